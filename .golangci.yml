@@ -1,0 +1,11 @@
+version: "2"
+linters:
+  default: standard
+  enable: [errorlint, misspell, nolintlint, revive, unconvert, unparam, usetesting]
+  settings:
+    misspell:
+      ignore-rules: [colour]
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]
