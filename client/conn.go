@@ -1,0 +1,201 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Options configure a connection.
+type Options struct {
+	// Name is how the application appears in statistics. The default is the
+	// program's name.
+	Name string
+	// Socket is the server's socket. The default is $GPUSRV_SOCKET, else the
+	// desktop session's.
+	Socket string
+	// Private keeps all of the connection's content from being shared or cached.
+	Private bool
+	// Debug records where each resource is created, for the report that is
+	// logged if it is garbage collected without having been released.
+	Debug bool
+	// Logger receives those reports. The default is slog.Default().
+	Logger *slog.Logger
+}
+
+// Conn is a connection to a server, and owns the resources made through it.
+type Conn struct {
+	opts    Options
+	info    Info
+	socket  *net.UnixConn
+	replies replies
+	closing sync.Once
+
+	// mu orders requests. Its holder may wait for the server, so the goroutine
+	// that receives replies never takes it.
+	mu       sync.Mutex
+	out      protocol.Encoder
+	seq      uint64 // of the last request that has a reply
+	staging  staging
+	list     drawList
+	handles  handles
+	deferred error // the first mistake in a call that returns no error
+}
+
+// Info describes the server at the other end of a connection.
+type Info struct {
+	Renderer      string // the driver's name for the device
+	Software      bool   // the device is the CPU
+	MaxTargetSide int    // in pixels
+	Dedup         bool   // equal content is stored once
+	Quota         int64  // the logical bytes that this connection may hold
+}
+
+// Stats is the server's account of its memory.
+type Stats = protocol.Stats
+
+// Dial connects to a running server. The context limits the connecting only.
+func Dial(ctx context.Context, opts Options) (*Conn, error) {
+	path := cmp.Or(opts.Socket, protocol.SocketPath())
+	if err := protocol.CheckSocketPath(path); err != nil {
+		return nil, err
+	}
+	socket, err := new(net.Dialer).DialContext(ctx, "unix", path)
+	if err != nil {
+		return nil, fmt.Errorf("no server answers (start one with `gpusrv serve`): %w", err)
+	}
+	return NewConn(ctx, socket.(*net.UnixConn), opts)
+}
+
+// NewConn is Dial for a socket that is already connected, such as one from an
+// embedded server. It takes the socket over, even if it fails.
+func NewConn(ctx context.Context, socket *net.UnixConn, opts Options) (*Conn, error) {
+	c := &Conn{opts: opts, socket: socket}
+	c.replies.start(socket)
+	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })
+	err := c.greet()
+	if !stop() {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		_ = c.Close()
+		return nil, fmt.Errorf("connecting to gpusrv: %w", err)
+	}
+	return c, nil
+}
+
+func (c *Conn) greet() error {
+	_, uid, err := protocol.Peer(c.socket)
+	if err != nil {
+		return err
+	}
+	if uid != os.Geteuid() {
+		return protocol.Errorf(protocol.CodeDenied, "the server belongs to user %d, not to you", uid)
+	}
+	var fd int
+	if c.staging.mem, fd, err = shm.Create("gpusrv-staging", chunkCount*chunkBytes); err != nil {
+		return err
+	}
+	files := []int{fd}
+	defer protocol.CloseFiles(files)
+
+	name := cmp.Or(c.opts.Name, filepath.Base(os.Args[0]))
+	hello := protocol.Hello{
+		Version: protocol.Version,
+		Name:    strings.ToValidUTF8(name[:min(len(name), protocol.MaxName)], ""),
+		Private: c.opts.Private,
+	}
+	var w protocol.Welcome
+	if err := c.call(&hello, &w, files...); err != nil {
+		return err
+	}
+	c.info = Info{Renderer: w.Renderer, Software: w.Software, MaxTargetSide: w.MaxSide, Dedup: w.Dedup, Quota: w.Quota}
+	return nil
+}
+
+// Close ends the connection, which releases all of its resources. Calls in
+// progress, and later ones, fail with ErrClosed.
+func (c *Conn) Close() error {
+	var err error
+	c.closing.Do(func() {
+		c.replies.fail(ErrClosed)
+		err = c.socket.Close() // first, to wake a holder of mu that waits for the server
+		c.replies.running.Wait()
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.list = drawList{}
+		c.staging.close()
+	})
+	if errors.Is(err, net.ErrClosed) {
+		return nil
+	}
+	return err
+}
+
+// Info describes the server.
+func (c *Conn) Info() Info { return c.info }
+
+// Flush sends the draws recorded so far, without waiting for them. Every other
+// call on the connection but a draw does that too.
+func (c *Conn) Flush() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.endList()
+	return c.write()
+}
+
+// Sync waits until the server has processed every earlier call, and returns the
+// first error among them that has not been reported yet.
+func (c *Conn) Sync() error {
+	return c.firstError(c.call(&protocol.Sync{}, nil))
+}
+
+// Finish is Sync, and waits until the GPU has done the work too.
+func (c *Conn) Finish() error {
+	return c.firstError(c.call(&protocol.Sync{Finish: true}, nil))
+}
+
+// Stats returns the server's account of its memory. This connection is among
+// the clients only if it holds a resource.
+func (c *Conn) Stats() (Stats, error) {
+	var stats Stats
+	err := c.call(&protocol.GetStats{}, &stats)
+	return stats, err
+}
+
+// GC empties the server's cache of content that nobody holds, and returns the
+// bytes freed.
+func (c *Conn) GC() (int64, error) {
+	var freed protocol.Collected
+	err := c.call(&protocol.GC{}, &freed)
+	return freed.Bytes, err
+}
+
+// keep notes a mistake for the next Sync. The caller holds mu.
+func (c *Conn) keep(err error) {
+	if c.deferred == nil {
+		c.deferred = err
+	}
+}
+
+// firstError joins the server's verdict with the mistake that keep noted.
+func (c *Conn) firstError(verdict error) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	kept := c.deferred
+	c.deferred = nil
+	if kept == nil {
+		return verdict
+	}
+	return errors.Join(kept, verdict)
+}

@@ -1,0 +1,34 @@
+// Package client draws through a gpusrv server. It is pure Go.
+//
+//	c, err := client.Dial(ctx, client.Options{Name: "gallery"})
+//	defer c.Close() // frees all that the app held; so does a crash
+//
+//	icon, err := c.LoadImage("folder.png") // decoded once for the whole desktop
+//	frame, err := c.NewTarget(image.Pt(800, 600), client.TargetOptions{})
+//
+//	canvas := frame.Canvas()
+//	canvas.Clear(color.White)
+//	canvas.DrawImage(icon, client.ImageOptions{At: client.Pt(16, 16)})
+//	picture, err := frame.Image()
+//
+// # Order
+//
+// Everything done on a connection takes effect in the order of the calls: a
+// draw sees the writes made before it and none made after, and a resource may
+// be released straight after it is drawn. All methods are safe to call from
+// several goroutines. Slices and images are copied before a call returns.
+//
+// # Errors
+//
+// Creating, writing and drawing do not wait for the server. A mistake that the
+// client can see is returned at once, if the method returns an error. Any other
+// is kept, and the first one is returned by the next [Conn.Sync], [Conn.Finish]
+// or read-back. A resource whose creation failed reports that same cause
+// whenever it is used. Test errors with errors.Is and the Err values, or with
+// errors.As and [*Error].
+//
+// # Sharing
+//
+// Equal content is stored once, whichever applications hold it. This cannot be
+// seen in the pixels: writing to a resource changes it for that handle alone.
+package client

@@ -1,0 +1,104 @@
+package client
+
+import (
+	"unsafe"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+const (
+	commandBytes = int(unsafe.Sizeof(protocol.Command{}))
+	quadBytes    = int(unsafe.Sizeof(protocol.Quad{}))
+	// drawBytes is the most that one draw adds to a list: a clip and a quad.
+	drawBytes = 2*commandBytes + int(unsafe.Sizeof(protocol.Rect{})+protocol.MaxTiltedClips*unsafe.Sizeof(protocol.Matrix{})) + quadBytes
+)
+
+// drawList is the list being recorded, straight into staging memory. It ends
+// when it is full, at a draw to another target, or at any other request, so
+// that calls keep their order. Conn.mu guards it.
+type drawList struct {
+	target *resource // nil if no list is open
+	room   []byte
+	used   int
+	clip   *clip
+	last   *protocol.Command // a run of quads or meshes that can still grow
+}
+
+// endList encodes the request for the open list, for the next write to send.
+func (c *Conn) endList() {
+	if l := &c.list; l.target != nil {
+		c.out.Encode(&protocol.Draw{Target: l.target.handle, List: c.commit(l.used)}, 0, 0)
+		*l = drawList{}
+	}
+}
+
+// prepare leaves a list open with cv's target and clip, and room for a draw.
+func (c *Conn) prepare(cv *Canvas) error {
+	l := &c.list
+	if cv.clip != nil && cv.clip.err != nil {
+		return cv.clip.err
+	}
+	if l.target != cv.target.res || len(l.room)-l.used < drawBytes {
+		if err := cv.target.res.usable(c); err != nil {
+			return err
+		}
+		c.endList()
+		if err := c.write(); err != nil {
+			return err
+		}
+		room, err := c.reserve(drawBytes)
+		if err != nil {
+			return err
+		}
+		l.target, l.room = cv.target.res, room
+	}
+	if l.clip != cv.clip {
+		k := cv.clip
+		if l.clip = k; k == nil {
+			k = &clip{box: cv.target.Bounds()}
+		}
+		l.add(protocol.Command{Op: protocol.DrawClip, Count: uint32(len(k.tilted))})
+		*extend[protocol.Rect](l) = protocol.RectOf(k.box)
+		l.used += copy(l.room[l.used:], shm.Bytes(k.tilted))
+	}
+	return nil
+}
+
+func (c *Conn) recordClear(cv *Canvas, value protocol.Color) error {
+	if err := c.prepare(cv); err != nil {
+		return err
+	}
+	c.list.add(protocol.Command{Op: protocol.DrawClear})
+	*extend[protocol.Color](&c.list) = value
+	return nil
+}
+
+// recordQuad returns a record for the caller to fill, under a command like
+// head. It returns nil if the draw cannot be recorded, and keeps the error.
+func (c *Conn) recordQuad(cv *Canvas, head protocol.Command) *protocol.Quad {
+	l := &c.list
+	if l.target != cv.target.res || l.clip != cv.clip || len(l.room)-l.used < drawBytes {
+		if err := c.prepare(cv); err != nil {
+			c.keep(err)
+			return nil
+		}
+	}
+	if l.last == nil || l.last.Op != head.Op || l.last.Flags != head.Flags || l.last.Geometry != head.Geometry {
+		l.add(head)
+	}
+	l.last.Count++
+	return extend[protocol.Quad](l)
+}
+
+func (l *drawList) add(head protocol.Command) {
+	l.last = extend[protocol.Command](l)
+	*l.last = head
+}
+
+// extend adds a record to the list, which prepare has made room for.
+func extend[T protocol.Command | protocol.Rect | protocol.Color | protocol.Quad](l *drawList) *T {
+	record := (*T)(unsafe.Pointer(&l.room[l.used]))
+	l.used += int(unsafe.Sizeof(*record))
+	return record
+}

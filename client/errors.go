@@ -1,0 +1,23 @@
+package client
+
+import (
+	"errors"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Error is a coded failure. One that matches ErrLimit gives the limit's name,
+// the amount asked and the amount allowed.
+type Error = protocol.Error
+
+// The kinds of failure, for errors.Is.
+const (
+	ErrHandle  = protocol.CodeHandle  // the resource is released, or another connection's
+	ErrInvalid = protocol.CodeInvalid // an argument is out of range
+	ErrLimit   = protocol.CodeLimit   // a size, the quota or the server's budget is exceeded
+	ErrImage   = protocol.CodeImage   // a file cannot be read as an image
+	ErrDevice  = protocol.CodeDevice  // the driver failed, or is out of memory
+)
+
+// ErrClosed means that the connection has ended, at either side.
+var ErrClosed = errors.New("the connection to gpusrv is closed")

@@ -1,0 +1,77 @@
+package client
+
+import (
+	"image/color"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Vertex is one corner of a mesh.
+type Vertex struct {
+	Pos   Point
+	UV    Point      // from 0 to 1 across the texture
+	Color color.RGBA // multiplies the texture, so the zero value is invisible
+}
+
+// Geometry is a triangle mesh on the GPU.
+type Geometry struct {
+	res  *resource
+	desc protocol.GeometryDesc
+}
+
+// GeometryOptions say how a mesh is kept.
+type GeometryOptions struct {
+	Private bool // as in TextureOptions
+}
+
+// NewGeometry makes a mesh in which every three indices are a triangle. Both
+// sides of a triangle are drawn.
+func (c *Conn) NewGeometry(vertices []Vertex, indices []uint32, opts GeometryOptions) (*Geometry, error) {
+	desc := protocol.GeometryDesc{Vertices: len(vertices), Indices: len(indices)}
+	if err := desc.Check(); err != nil {
+		return nil, err
+	}
+	res, err := c.create(protocol.KindGeometry, func(h protocol.Handle) error {
+		m := protocol.CreateGeometry{Handle: h, Desc: desc, Private: opts.Private}
+		return (&payload{c, &m, &m.Data}).addBytes(shm.Bytes(vertices), shm.Bytes(indices))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Geometry{res, desc}, nil
+}
+
+// Write replaces the vertices from first onwards.
+func (g *Geometry) Write(first int, vertices []Vertex) error {
+	return g.write(protocol.GeometryDesc{Vertices: first}, vertices, nil)
+}
+
+// WriteIndices replaces the indices from first onwards.
+func (g *Geometry) WriteIndices(first int, indices []uint32) error {
+	return g.write(protocol.GeometryDesc{Indices: first}, nil, indices)
+}
+
+func (g *Geometry) write(at protocol.GeometryDesc, vertices []Vertex, indices []uint32) error {
+	count := protocol.GeometryDesc{Vertices: len(vertices), Indices: len(indices)}
+	if err := g.desc.CheckRange(at, count); err != nil {
+		return err
+	}
+	return g.res.use(func() error {
+		m := protocol.WriteGeometry{Handle: g.res.handle, At: at, Count: count}
+		return (&payload{g.res.conn, &m, &m.Data}).addBytes(shm.Bytes(vertices), shm.Bytes(indices))
+	})
+}
+
+// Clone returns an independent copy, which takes no memory until one of the two
+// is changed.
+func (g *Geometry) Clone() (*Geometry, error) {
+	res, err := g.res.clone()
+	if err != nil {
+		return nil, err
+	}
+	return &Geometry{res, g.desc}, nil
+}
+
+// Release gives the mesh up. Releasing it again does nothing.
+func (g *Geometry) Release() { g.res.release() }

@@ -1,0 +1,74 @@
+package client
+
+import (
+	"image"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Image reads the texture back: as *image.RGBA or *image.RGBA64, their NRGBA
+// forms if it is Straight, or *image.Gray. Float formats need ReadPixels.
+func (t *Texture) Image() (image.Image, error) {
+	if f := t.desc.Format; f == RGBA16F || f == R32F {
+		return nil, protocol.Errorf(ErrInvalid, "package image has no type for %v pixels: use ReadPixels", f)
+	}
+	p := Pixels{Format: t.desc.Format, Size: t.Size(), Data: make([]byte, t.desc.Bytes())}
+	if err := t.ReadPixels(image.Point{}, p); err != nil {
+		return nil, err
+	}
+	pix, stride, bounds := p.Data, p.Size.X*p.Format.Bytes(), t.Bounds()
+	if p.Format == RGBA16 { // package image is big-endian
+		for i := 0; i < len(pix); i += 2 {
+			pix[i], pix[i+1] = pix[i+1], pix[i]
+		}
+	}
+	switch {
+	case p.Format == R8:
+		return &image.Gray{Pix: pix, Stride: stride, Rect: bounds}, nil
+	case p.Format == RGBA8 && t.desc.Straight:
+		return &image.NRGBA{Pix: pix, Stride: stride, Rect: bounds}, nil
+	case p.Format == RGBA8:
+		return &image.RGBA{Pix: pix, Stride: stride, Rect: bounds}, nil
+	case t.desc.Straight:
+		return &image.NRGBA64{Pix: pix, Stride: stride, Rect: bounds}, nil
+	}
+	return &image.RGBA64{Pix: pix, Stride: stride, Rect: bounds}, nil
+}
+
+// ReadPixels fills dst, which has the texture's format, with the pixels from at
+// onwards. Like Sync, it reports an earlier call's error, since the pixels may
+// not be what was meant.
+func (t *Texture) ReadPixels(at image.Point, dst Pixels) error {
+	if err := dst.check(); err != nil {
+		return err
+	}
+	if dst.Format != t.desc.Format {
+		return protocol.Errorf(ErrInvalid, "an %v texture cannot be read as %v", t.desc.Format, dst.Format)
+	}
+	if err := t.desc.CheckRegion(image.Rectangle{Min: at, Max: at.Add(dst.Size)}); err != nil {
+		return err
+	}
+	return t.res.conn.firstError(t.res.conn.read(t.res, at, dst))
+}
+
+// read keeps mu throughout, so that no other goroutine's write falls between
+// two parts.
+func (c *Conn) read(r *resource, at image.Point, dst Pixels) error {
+	return r.use(func() error {
+		c.endList()
+		for part, n := range parts(dst.Size, dst.Format) {
+			room, err := c.reserve(n)
+			if err != nil {
+				return err
+			}
+			m := protocol.ReadTexture{Handle: r.handle, Region: protocol.RectOf(part.Add(at)), Into: c.commit(n)}
+			if err := <-c.ask(&m, nil); err != nil {
+				return err
+			}
+			for row := range dst.rows(part) {
+				room = room[copy(row, room):]
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,149 @@
+package client
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"runtime"
+	"strings"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// handles chooses handle numbers. It reuses slots, since the server's table is
+// as long as the highest one.
+type handles struct {
+	free  []protocol.Handle
+	slots int
+}
+
+func (t *handles) take(kind protocol.Kind) (protocol.Handle, error) {
+	if n := len(t.free) - 1; n >= 0 {
+		old := t.free[n]
+		t.free = t.free[:n]
+		return protocol.NewHandle(kind, old.Generation()+1, old.Slot()), nil
+	}
+	if err := protocol.CheckLimit("handles", int64(t.slots)+1, protocol.MaxHandles); err != nil {
+		return 0, err
+	}
+	t.slots++
+	return protocol.NewHandle(kind, 0, t.slots-1), nil
+}
+
+func (t *handles) give(h protocol.Handle) { t.free = append(t.free, h) }
+
+// resource is what textures and geometry have in common. It is allocated by
+// itself, so that copies of the struct that points to it remain one handle.
+type resource struct {
+	conn     *Conn
+	handle   protocol.Handle
+	released bool // guarded by conn.mu
+	cleanup  runtime.Cleanup
+}
+
+// abandoned is what remains of a resource that was collected unreleased.
+type abandoned struct {
+	conn    *Conn
+	handle  protocol.Handle
+	callers []uintptr
+}
+
+// adopt returns the owner of a handle that the server knows.
+func (c *Conn) adopt(h protocol.Handle) *resource {
+	remains := abandoned{conn: c, handle: h}
+	if c.opts.Debug {
+		remains.callers = make([]uintptr, 24)
+		remains.callers = remains.callers[:runtime.Callers(2, remains.callers)]
+	}
+	r := &resource{conn: c, handle: h}
+	// Releasing may wait for the server, which would hold up other cleanups.
+	r.cleanup = runtime.AddCleanup(r, func(a abandoned) { go a.release() }, remains)
+	return r
+}
+
+// create takes a handle, and has request make it on the server, under mu.
+func (c *Conn) create(kind protocol.Kind, request func(protocol.Handle) error) (*resource, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	h, err := c.handles.take(kind)
+	if err != nil {
+		return nil, err
+	}
+	if err := request(h); err != nil {
+		c.handles.give(h)
+		return nil, err
+	}
+	return c.adopt(h), nil
+}
+
+// usable refuses a resource that c cannot name. The caller holds c.mu.
+func (r *resource) usable(c *Conn) error {
+	switch {
+	case r.conn != c:
+		return protocol.Errorf(ErrHandle, "the %v belongs to another connection", r.handle.Kind())
+	case r.released:
+		return protocol.Errorf(ErrHandle, "the %v has been released", r.handle.Kind())
+	}
+	return nil
+}
+
+// use runs request under mu, if r is usable.
+func (r *resource) use(request func() error) error {
+	r.conn.mu.Lock()
+	defer r.conn.mu.Unlock()
+	if err := r.usable(r.conn); err != nil {
+		return err
+	}
+	return request()
+}
+
+func (r *resource) clone() (*resource, error) {
+	c := r.conn
+	return c.create(r.handle.Kind(), func(h protocol.Handle) error {
+		if err := r.usable(c); err != nil {
+			return err
+		}
+		return c.send(&protocol.Clone{Handle: h, Source: r.handle})
+	})
+}
+
+func (r *resource) release() {
+	// Whether it is released already or the connection has ended, nothing is left.
+	_ = r.use(func() error {
+		r.released = true
+		r.cleanup.Stop()
+		return r.conn.release(r.handle)
+	})
+}
+
+func (c *Conn) release(h protocol.Handle) error {
+	c.handles.give(h)
+	return c.send(&protocol.Release{Handle: h})
+}
+
+func (a abandoned) release() {
+	c := a.conn
+	c.mu.Lock()
+	err := c.release(a.handle)
+	c.mu.Unlock()
+	if err == nil { // otherwise closing the connection has released it
+		cmp.Or(c.opts.Logger, slog.Default()).Warn("gpusrv: a resource was garbage collected without Release",
+			"kind", a.handle.Kind().String(), "created", a.origin())
+	}
+}
+
+// origin lists the callers outside this package, innermost first.
+func (a abandoned) origin() string {
+	if a.callers == nil {
+		return "set Options.Debug to see where"
+	}
+	var places []string
+	for frames, more := runtime.CallersFrames(a.callers), true; more; {
+		var f runtime.Frame
+		f, more = frames.Next()
+		if !strings.HasPrefix(f.Function, "github.com/gpusrv/gpusrv/client.") && !strings.HasPrefix(f.Function, "runtime.") {
+			places = append(places, fmt.Sprintf("%s:%d", f.File, f.Line))
+		}
+	}
+	return strings.Join(places, " < ")
+}

@@ -1,0 +1,171 @@
+package client
+
+import (
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+const (
+	// Chunks are small enough to stay in the CPU's cache between the client's
+	// copy and the server's, and the lowest free one is always the next used, so
+	// only as many pages are touched as are in flight.
+	chunkBytes = 256 << 10
+	chunkCount = 32
+	// A chunk that has not been used for this long, at most twice over, is given
+	// back to the system.
+	stagingIdle = 200 * time.Millisecond
+)
+
+// staging is the shared memory that bulk bytes travel through. Conn.mu guards
+// it.
+type staging struct {
+	mem     shm.Memory
+	chunks  [chunkCount]chunk
+	current int         // the chunk being filled
+	used    int         // how much of it is taken
+	sweeper *time.Timer // nil while no page is resident
+}
+
+type chunk struct {
+	until    uint64 // the server is done with it once this request is answered
+	resident bool
+	recent   bool // used since the last sweep
+}
+
+func (c *Conn) isFree(k *chunk) bool {
+	return k.until <= c.replies.acked.Load()
+}
+
+// reserve returns the free end of the current chunk, moving on to another chunk
+// if that is less than n bytes. The caller holds mu, has ended the draw list,
+// and calls commit for what it fills.
+func (c *Conn) reserve(n int) ([]byte, error) {
+	s := &c.staging
+	if err := c.replies.err(); err != nil {
+		return nil, err
+	}
+	if c.isFree(&s.chunks[s.current]) {
+		s.used = 0
+	}
+	if s.used == 0 || chunkBytes-s.used < n {
+		if err := c.nextChunk(); err != nil {
+			return nil, err
+		}
+	}
+	k := &s.chunks[s.current]
+	k.resident, k.recent = true, true
+	if s.sweeper == nil {
+		s.sweeper = time.AfterFunc(stagingIdle, c.sweep)
+	}
+	return s.mem[s.current*chunkBytes:][s.used:chunkBytes], nil
+}
+
+// nextChunk waits only when every chunk is in flight.
+func (c *Conn) nextChunk() error {
+	s := &c.staging
+	if s.chunks[s.current].until > c.seq {
+		c.seq++
+		c.out.Encode(&protocol.Ack{}, c.seq, 0)
+		if err := c.write(); err != nil {
+			return err
+		}
+	}
+	for {
+		for i := range s.chunks {
+			if c.isFree(&s.chunks[i]) {
+				s.current, s.used = i, 0
+				return nil
+			}
+		}
+		select {
+		case <-c.replies.moved:
+		case <-c.replies.failed:
+			return c.replies.cause
+		}
+	}
+}
+
+// commit takes the first n reserved bytes, for the request that is sent next.
+func (c *Conn) commit(n int) protocol.Span {
+	const align = 64 // a cache line
+	s := &c.staging
+	span := protocol.Span{Offset: s.current*chunkBytes + s.used, Length: n}
+	s.used += (n + align - 1) / align * align
+	s.chunks[s.current].until = c.seq + 1
+	return span
+}
+
+// sweep gives idle chunks back, and stops running when none is left.
+func (c *Conn) sweep() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := &c.staging
+	if c.replies.err() != nil {
+		return
+	}
+	if k := &s.chunks[s.current]; !k.recent {
+		if c.endList(); k.until > c.seq {
+			c.ask(&protocol.Ack{}, nil) // so that the next sweep finds it free
+		}
+	}
+	resident := false
+	for i := range s.chunks {
+		k := &s.chunks[i]
+		if k.resident && !k.recent && c.isFree(k) {
+			s.mem[i*chunkBytes:][:chunkBytes].Discard()
+			k.resident = false
+		}
+		k.recent = false
+		resident = resident || k.resident
+	}
+	if resident {
+		s.sweeper.Reset(stagingIdle)
+	} else {
+		s.sweeper = nil
+	}
+}
+
+func (s *staging) close() {
+	if s.sweeper != nil {
+		s.sweeper.Stop()
+	}
+	s.mem.Unmap()
+}
+
+// payload sends the bulk bytes of one request, in as many parts as they take.
+// Conn.mu is held throughout.
+type payload struct {
+	c       *Conn
+	request protocol.Message // what carries the next part
+	data    *protocol.Span   // its Data field
+}
+
+// add sends n bytes, at most chunkBytes, that fill writes.
+func (p *payload) add(n int, fill func([]byte)) error {
+	p.c.endList()
+	room, err := p.c.reserve(n)
+	if err != nil {
+		return err
+	}
+	fill(room[:n])
+	*p.data = p.c.commit(n)
+	err = p.c.send(p.request)
+	more := new(protocol.More)
+	p.request, p.data = more, &more.Data
+	return err
+}
+
+// addBytes sends the concatenation of a and b.
+func (p *payload) addBytes(a, b []byte) error {
+	for len(a)+len(b) > 0 {
+		if err := p.add(min(len(a)+len(b), chunkBytes), func(dst []byte) {
+			n := copy(dst, a)
+			a, b = a[n:], b[copy(dst[n:], b):]
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

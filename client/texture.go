@@ -1,0 +1,144 @@
+package client
+
+import (
+	"image"
+
+	"github.com/gpusrv/gpusrv/internal/pixel"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Texture is a picture on the GPU. It can be drawn, drawn into, written and
+// read.
+type Texture struct {
+	res  *resource
+	desc protocol.TextureDesc
+}
+
+// TextureOptions say how pixels are kept.
+type TextureOptions struct {
+	// Mipmaps keeps smaller copies, for a third more memory, so that the texture
+	// stays smooth when drawn at less than half its size.
+	Mipmaps bool
+	// Straight leaves colour unmultiplied by alpha, for channels that are data.
+	// Such a texture draws as a premultiplied one does, but cannot be drawn into.
+	Straight bool
+	// Private keeps the content from ever being shared or cached, so that no
+	// other application can find out that this one holds it.
+	Private bool
+}
+
+// TargetOptions configure a texture that starts empty. The fields mean what
+// they do in TextureOptions.
+type TargetOptions struct {
+	Format  Format
+	Mipmaps bool
+	Private bool
+}
+
+// NewTexture makes a texture of img: RGBA16 if it has 16 bits a channel, else
+// RGBA8. The corner of its bounds becomes (0, 0).
+func (c *Conn) NewTexture(img image.Image, opts TextureOptions) (*Texture, error) {
+	format := RGBA8
+	if pixel.IsDeep(img.ColorModel()) {
+		format = RGBA16
+	}
+	return c.newTexture(pictureOf(img, format, opts.Straight), opts)
+}
+
+// NewTexturePixels makes a texture of raw pixels.
+func (c *Conn) NewTexturePixels(p Pixels, opts TextureOptions) (*Texture, error) {
+	pic, err := p.picture()
+	if err != nil {
+		return nil, err
+	}
+	return c.newTexture(pic, opts)
+}
+
+func (c *Conn) newTexture(pic picture, opts TextureOptions) (*Texture, error) {
+	desc := opts.describe(pic.size, pic.format)
+	return c.createTexture(desc, func(h protocol.Handle) error {
+		m := protocol.CreateTexture{Handle: h, Desc: desc, Private: opts.Private}
+		return (&payload{c, &m, &m.Data}).addPicture(pic)
+	})
+}
+
+func (o TextureOptions) describe(size image.Point, format Format) protocol.TextureDesc {
+	return protocol.TextureDesc{Width: size.X, Height: size.Y, Format: format, Straight: o.Straight, Mipmaps: o.Mipmaps}
+}
+
+// NewTarget makes a transparent texture to draw into: see [Texture.Canvas].
+func (c *Conn) NewTarget(size image.Point, opts TargetOptions) (*Texture, error) {
+	if err := protocol.CheckLimit("target side", int64(max(size.X, size.Y)), int64(c.info.MaxTargetSide)); err != nil {
+		return nil, err
+	}
+	desc := TextureOptions{Mipmaps: opts.Mipmaps}.describe(size, opts.Format)
+	return c.createTexture(desc, func(h protocol.Handle) error {
+		return c.send(&protocol.CreateTarget{Handle: h, Desc: desc, Private: opts.Private})
+	})
+}
+
+func (c *Conn) createTexture(desc protocol.TextureDesc, request func(protocol.Handle) error) (*Texture, error) {
+	if err := desc.Check(); err != nil {
+		return nil, err
+	}
+	res, err := c.create(protocol.KindTexture, request)
+	if err != nil {
+		return nil, err
+	}
+	return &Texture{res, desc}, nil
+}
+
+// Size is the width and height in pixels.
+func (t *Texture) Size() image.Point { return image.Pt(t.desc.Width, t.desc.Height) }
+
+// Bounds is the rectangle from (0, 0) to Size.
+func (t *Texture) Bounds() image.Rectangle { return t.desc.Bounds() }
+
+// Format is the layout of the pixels.
+func (t *Texture) Format() Format { return t.desc.Format }
+
+// Write replaces the pixels from at onwards with img, which must fit inside t.
+// It takes an RGBA8 or RGBA16 texture; WritePixels takes any.
+func (t *Texture) Write(at image.Point, img image.Image) error {
+	if f := t.desc.Format; f != RGBA8 && f != RGBA16 {
+		return protocol.Errorf(ErrInvalid, "an image cannot be written to an %v texture: use WritePixels", f)
+	}
+	return t.write(at, pictureOf(img, t.desc.Format, t.desc.Straight))
+}
+
+// WritePixels replaces the pixels from at onwards with p, which must fit inside
+// t and have its format.
+func (t *Texture) WritePixels(at image.Point, p Pixels) error {
+	pic, err := p.picture()
+	if err != nil {
+		return err
+	}
+	if p.Format != t.desc.Format {
+		return protocol.Errorf(ErrInvalid, "%v pixels cannot be written to an %v texture", p.Format, t.desc.Format)
+	}
+	return t.write(at, pic)
+}
+
+func (t *Texture) write(at image.Point, pic picture) error {
+	region := image.Rectangle{Min: at, Max: at.Add(pic.size)}
+	if err := t.desc.CheckRegion(region); err != nil {
+		return err
+	}
+	return t.res.use(func() error {
+		m := protocol.WriteTexture{Handle: t.res.handle, Region: protocol.RectOf(region), Format: pic.format}
+		return (&payload{t.res.conn, &m, &m.Data}).addPicture(pic)
+	})
+}
+
+// Clone returns an independent copy, which takes no memory until one of the two
+// is changed.
+func (t *Texture) Clone() (*Texture, error) {
+	res, err := t.res.clone()
+	if err != nil {
+		return nil, err
+	}
+	return &Texture{res, t.desc}, nil
+}
+
+// Release gives the texture up. Releasing it again does nothing.
+func (t *Texture) Release() { t.res.release() }

@@ -1,0 +1,53 @@
+package protocol
+
+// A draw list is a run of commands in staging memory, each a Command followed
+// by its records. All are laid out as the structs below are on a little-endian
+// machine, with no padding. Every list starts unclipped.
+
+// DrawOp says what a Command does, and which records follow it.
+type DrawOp uint16
+
+// The draw commands.
+const (
+	// DrawClear replaces the pixels inside the clip: one Color follows.
+	DrawClear DrawOp = 1 + iota
+	// DrawClip replaces the clip with the intersection of the Rect that follows
+	// and Count parallelograms, each a Matrix applied to the unit square.
+	DrawClip
+	// DrawQuads blends Count Quads over the target, in order.
+	DrawQuads
+	// DrawMeshes blends Geometry over the target once for each of Count Quads.
+	DrawMeshes
+)
+
+// DrawFlags modify DrawQuads and DrawMeshes.
+type DrawFlags uint16
+
+// DrawNearest takes the nearest texel rather than filtering.
+const DrawNearest DrawFlags = 1
+
+// Command is the head of one draw command.
+type Command struct {
+	Op       DrawOp
+	Flags    DrawFlags
+	Count    uint32
+	Geometry Handle
+}
+
+// Matrix maps (x, y) to (m[0]x + m[2]y + m[4], m[1]x + m[3]y + m[5]).
+type Matrix [6]float32
+
+// Color is premultiplied RGBA, each from 0 to 65535.
+type Color [4]uint16
+
+// Quad is one rectangle or image, or one instance of a mesh.
+type Quad struct {
+	// Matrix leads to the target's pixels: from texels counted from Source's
+	// corner or, for a mesh, from its vertices.
+	Matrix Matrix
+	// Source is the part of Texture that is sampled; nothing outside it shows.
+	// With no texture it only gives the rectangle's size.
+	Source  Rect
+	Color   Color  // multiplies the texture
+	Texture Handle // 0 is opaque white
+}

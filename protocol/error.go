@@ -1,0 +1,65 @@
+package protocol
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Code is the stable name of a kind of failure. It is an error itself, so that
+// errors.Is(err, CodeLimit) works.
+type Code string
+
+// The error codes.
+const (
+	CodeMalformed   Code = "malformed"   // the stream makes no sense; the connection ends
+	CodeUnsupported Code = "unsupported" // a version or request that this server does not know
+	CodeDenied      Code = "denied"      // the peer is another user
+	CodeHandle      Code = "handle"      // a stale, foreign, occupied or mistyped handle
+	CodeInvalid     Code = "invalid"     // an argument is out of range
+	CodeLimit       Code = "limit"       // see Error.Limit
+	CodeImage       Code = "image"       // a file cannot be read as an image
+	CodeDevice      Code = "device"      // the driver failed, or is out of memory
+)
+
+func (c Code) Error() string { return string(c) }
+
+// Error is a failure with its code. As a message, it answers a request that
+// failed; with sequence number 0 it is the server's last word on a connection.
+type Error struct {
+	Code    Code   `msgpack:"code"`
+	Object  Handle `msgpack:"object,omitempty"` // the resource concerned, if any
+	Message string `msgpack:"message"`
+
+	// With CodeLimit: the limit's name, the amount asked and the amount allowed.
+	Limit   string `msgpack:"limit,omitempty"`
+	Asked   int64  `msgpack:"asked,omitempty"`
+	Allowed int64  `msgpack:"allowed,omitempty"`
+}
+
+// Errorf returns an *Error with a formatted message.
+func Errorf(code Code, format string, args ...any) error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// AsError returns err as it goes on the wire, about object unless it already
+// names one. An error without a code is the device's.
+func AsError(err error, object Handle) *Error {
+	wire := Error{Code: CodeDevice, Message: err.Error()}
+	if coded, ok := errors.AsType[*Error](err); ok {
+		wire = *coded
+	}
+	if wire.Object == 0 {
+		wire.Object = object
+	}
+	return &wire
+}
+
+func (e *Error) Error() string {
+	if e.Object != 0 {
+		return e.Object.String() + ": " + e.Message
+	}
+	return e.Message
+}
+
+// Unwrap returns the code.
+func (e *Error) Unwrap() error { return e.Code }

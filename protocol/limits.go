@@ -1,0 +1,35 @@
+package protocol
+
+import "fmt"
+
+// The fixed limits. A request past one fails with CodeLimit.
+const (
+	MaxSocketPath  = 107      // bytes: sun_path less its terminator
+	MaxRequest     = 64 << 10 // bytes in the body of a request
+	MaxReply       = 16 << 20 // bytes in the body of a reply
+	MaxNesting     = 8        // arrays and maps inside one another in a body
+	MaxFiles       = 64       // descriptors with one message
+	MaxConnections = 4096     // clients of one server
+	MaxName        = 256      // bytes in an application's name
+	MaxHandles     = 1 << 20  // live handles on one connection
+	MaxStaging     = 64 << 20 // bytes of one connection's staging memory
+	MaxFileBytes   = 1 << 31  // bytes in an encoded image file
+	MaxPixels      = 1 << 28  // pixels in one texture
+	MaxSide        = 1 << 18  // pixels along one side of a texture
+	MaxVertices    = 1 << 24  // vertices in one geometry
+	MaxIndices     = 1 << 26  // indices in one geometry
+	MaxDrawList    = 1 << 20  // bytes in one draw list; a frame may take many
+	MaxTiltedClips = 8        // rotated or sheared clips inside one another
+	MaxCoordinate  = 1 << 30  // magnitude of a coordinate or matrix element
+)
+
+// CheckLimit returns a CodeLimit error if asked is more than allowed.
+func CheckLimit(name string, asked, allowed int64) error {
+	if asked <= allowed {
+		return nil
+	}
+	return &Error{
+		Code: CodeLimit, Limit: name, Asked: asked, Allowed: allowed,
+		Message: fmt.Sprintf("over the limit on %s: %d asked, %d allowed", name, asked, allowed),
+	}
+}

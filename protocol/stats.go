@@ -1,0 +1,62 @@
+package protocol
+
+// Stats is the server's account of its memory. docs/architecture.md defines the
+// terms.
+type Stats struct {
+	Totals   Totals               `json:"totals" msgpack:"totals"`
+	Kinds    map[string]KindStats `json:"kinds" msgpack:"kinds"` // "texture", "geometry", "target"
+	Clients  []ClientStats        `json:"clients" msgpack:"clients"`
+	Counters Counters             `json:"counters" msgpack:"counters"`
+	Process  ProcessStats         `json:"process" msgpack:"process"`
+}
+
+// Totals sums over the whole server.
+type Totals struct {
+	Clients       int   `json:"clients" msgpack:"clients"`
+	Handles       int   `json:"handles" msgpack:"handles"`
+	Resources     int   `json:"resources" msgpack:"resources"`           // distinct contents that clients hold
+	LogicalBytes  int64 `json:"logical_bytes" msgpack:"logical_bytes"`   // what the handles would take with no sharing
+	PhysicalBytes int64 `json:"physical_bytes" msgpack:"physical_bytes"` // allocated for content, slack and cache included
+	CachedBytes   int64 `json:"cached_bytes" msgpack:"cached_bytes"`     // the part of that which no client holds
+	IndexBytes    int64 `json:"index_bytes" msgpack:"index_bytes"`       // host memory spent on finding duplicates
+	BudgetBytes   int64 `json:"budget_bytes" msgpack:"budget_bytes"`     // the limit on PhysicalBytes
+}
+
+// KindStats sums over one kind of resource.
+type KindStats struct {
+	Resources     int   `json:"resources" msgpack:"resources"`
+	LogicalBytes  int64 `json:"logical_bytes" msgpack:"logical_bytes"`
+	PhysicalBytes int64 `json:"physical_bytes" msgpack:"physical_bytes"`
+}
+
+// ClientStats sums over one connection. Name is the client's own text: quote it
+// before showing it.
+type ClientStats struct {
+	PID            int    `json:"pid" msgpack:"pid"`
+	Name           string `json:"name" msgpack:"name"`
+	Handles        int    `json:"handles" msgpack:"handles"`
+	LogicalBytes   int64  `json:"logical_bytes" msgpack:"logical_bytes"`
+	ExclusiveBytes int64  `json:"exclusive_bytes" msgpack:"exclusive_bytes"` // held by no other client
+	ShareBytes     int64  `json:"share_bytes" msgpack:"share_bytes"`         // each content divided among its holders
+}
+
+// Counters count work since the server started.
+type Counters struct {
+	Hits          int64 `json:"hits" msgpack:"hits"`     // creations answered with stored content
+	Misses        int64 `json:"misses" msgpack:"misses"` // creations looked up and not found
+	Decodes       int64 `json:"decodes" msgpack:"decodes"`
+	HashedBytes   int64 `json:"hashed_bytes" msgpack:"hashed_bytes"`
+	HashNanos     int64 `json:"hash_ns" msgpack:"hash_ns"`
+	UploadedBytes int64 `json:"uploaded_bytes" msgpack:"uploaded_bytes"`
+	Copies        int64 `json:"copies" msgpack:"copies"` // writes that had to copy shared content first
+	CopiedBytes   int64 `json:"copied_bytes" msgpack:"copied_bytes"`
+	DrawCalls     int64 `json:"draw_calls" msgpack:"draw_calls"`
+}
+
+// ProcessStats describes the process that the server runs in.
+type ProcessStats struct {
+	PID         int   `json:"pid" msgpack:"pid"`
+	Goroutines  int   `json:"goroutines" msgpack:"goroutines"`
+	Descriptors int   `json:"descriptors" msgpack:"descriptors"`
+	HeapBytes   int64 `json:"heap_bytes" msgpack:"heap_bytes"` // Go objects, dead ones not yet collected included
+}
