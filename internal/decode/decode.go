@@ -1,80 +1,106 @@
 // Package decode turns image files into the bytes that a texture holds.
+//
+//	h, err := decode.ReadHeader(data)
+//	// Refuse the file if h.Width*h.Height or h.Memory is too much, then:
+//	pix, err := decode.Decode(data, false)
+//
+// The two steps let the caller apply its limits before any pixel is allocated.
+// Errors are sentences that name the format and the cause, ready to follow a
+// file name. docs/images.md lists what is read and what is refused.
 package decode
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"image"
-	"image/gif"
-	"image/jpeg"
-	"image/png"
-	"io"
-
-	"golang.org/x/image/bmp"
-	"golang.org/x/image/tiff"
-	"golang.org/x/image/webp"
+	"math"
 
 	"github.com/gpusrv/gpusrv/internal/pixel"
 )
 
 // Header is what a file says of itself; reading it decodes and allocates no pixels.
 type Header struct {
-	Format        string
-	Width, Height int   // as shown, after orientation
-	Deep          bool  // decodes to 16 bits a channel
-	Memory        int64 // upper estimate of the peak bytes Decode allocates, result included
+	Format        string // PNG, JPEG, GIF, WebP, BMP or TIFF
+	Width, Height int    // as shown, after orientation; each from 1 to 2^31-1
+	Deep          bool   // decodes to 16 bits a channel
+	Memory        int64  // upper estimate of the peak bytes Decode holds, result included
 }
 
-type format struct {
-	name, magic string
-	config      func(io.Reader) (image.Config, error)
-	decode      func(io.Reader) (image.Image, error)
+// A picture is a file whose header has been read.
+type picture struct {
+	width, height int // as stored
+	deep          bool
+	orientation   orientation
+	scratch       int // bytes that read needs besides the raster it returns
+	read          func() (raster, error)
 }
 
-func identify(data []byte) (format, error) {
-	for _, f := range []format{
-		{"PNG", "\x89PNG", png.DecodeConfig, png.Decode},
-		{"JPEG", "\xff\xd8", jpeg.DecodeConfig, jpeg.Decode},
-		{"GIF", "GIF8", gif.DecodeConfig, gif.Decode},
-		{"WebP", "RIFF", webp.DecodeConfig, webp.Decode},
-		{"BMP", "BM", bmp.DecodeConfig, bmp.Decode},
-		{"TIFF", "II*", tiff.DecodeConfig, tiff.Decode},
-		{"TIFF", "MM\x00*", tiff.DecodeConfig, tiff.Decode},
-	} {
-		if bytes.HasPrefix(data, []byte(f.magic)) {
-			return f, nil
-		}
-	}
-	return format{}, errors.New("not an image in a known format (PNG, JPEG, GIF, WebP, BMP, TIFF)")
-}
+const (
+	// fixedMemory covers what does not grow with the picture: code tables,
+	// the inflate window, and the allocator's rounding.
+	fixedMemory = 512 << 10
 
-// ReadHeader identifies a file by its content and measures it.
+	// Past maxArea pixels the sums behind Header.Memory may overflow, so the
+	// header reports endlessMemory instead.
+	maxArea       = 1 << 36
+	endlessMemory = 1 << 62
+)
+
+// ReadHeader identifies a file by its content and measures it. It succeeds on
+// sizes too large to decode, and may succeed on a file whose pixels are missing.
 func ReadHeader(data []byte) (Header, error) {
-	f, err := identify(data)
-	if err != nil {
-		return Header{}, err
-	}
-	c, err := f.config(bytes.NewReader(data))
-	if err != nil {
-		return Header{}, fmt.Errorf("the %s is cut short or damaged: %w", f.name, err)
-	}
-	return Header{f.name, c.Width, c.Height, pixel.IsDeep(c.ColorModel), 16 * int64(c.Width) * int64(c.Height)}, nil
+	h, _, err := open(data)
+	return h, err
 }
 
-// Decode returns tightly packed RGBA, top row first.
-func Decode(data []byte, straight bool) ([]byte, error) {
-	h, err := ReadHeader(data)
+// Decode returns tightly packed RGBA in pixel.Layout{Deep: h.Deep, Straight:
+// straight}, exactly h.Width by h.Height, top row first, where h is the file's
+// Header. It allocates up to h.Memory: limiting that is the caller's job.
+func Decode(data []byte, straight bool) (pix []byte, err error) {
+	h, p, err := open(data)
 	if err != nil {
 		return nil, err
 	}
-	f, _ := identify(data)
-	m, err := f.decode(bytes.NewReader(data))
-	if err != nil {
-		return nil, fmt.Errorf("the %s is cut short or damaged: %w", f.name, err)
+	defer blame(h.Format, &err)
+	if h.Memory == endlessMemory {
+		return nil, tooLarge(h.Width, h.Height)
 	}
-	l := pixel.Layout{Deep: h.Deep, Straight: straight}
-	pix := make([]byte, h.Width*h.Height*l.Bytes())
-	l.Pack(pix, m, image.Rect(0, 0, h.Width, h.Height))
-	return pix, nil
+	r, err := p.read()
+	if err != nil {
+		return nil, err
+	}
+	r.convert(pixel.Layout{Deep: p.deep, Straight: straight})
+	return p.orientation.apply(r.pix, p.width, p.height), nil
+}
+
+func open(data []byte) (h Header, p picture, err error) {
+	f, err := identify(data)
+	if err != nil {
+		return h, p, err
+	}
+	defer blame(f.name, &err)
+	if p, err = f.open(data); err != nil {
+		return h, p, err
+	}
+	if p.width <= 0 || p.height <= 0 {
+		return h, p, damaged(fmt.Sprintf("its size is %dx%d", p.width, p.height))
+	}
+	if max(p.width, p.height) > math.MaxInt32 {
+		return h, p, tooLarge(p.width, p.height)
+	}
+	h = Header{Format: f.name, Width: p.width, Height: p.height, Deep: p.deep, Memory: p.memory()}
+	if p.orientation.transposes() {
+		h.Width, h.Height = h.Height, h.Width
+	}
+	return h, p, nil
+}
+
+func (p picture) memory() int64 {
+	area := p.width * p.height
+	if area > maxArea {
+		return endlessMemory
+	}
+	result := area * pixel.Layout{Deep: p.deep}.Bytes()
+	if p.orientation.moves() {
+		result *= 2
+	}
+	return int64(result + p.scratch + fixedMemory)
 }
