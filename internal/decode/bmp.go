@@ -173,14 +173,17 @@ func (f *bmpFile) read() (raster, error) {
 }
 
 func (f *bmpFile) unpack(dst, src []byte) {
+	usual := f.masks == [4]int{0xff0000, 0xff00, 0xff, 0xff000000}
 	for x := range f.width {
 		p := (*[4]byte)(dst[4*x:])
-		switch f.depth {
-		case 16:
+		switch {
+		case f.depth == 16:
 			*p = f.unmask(le16(src[2*x:]))
-		case 24:
+		case f.depth == 24:
 			*p = [4]byte{src[3*x+2], src[3*x+1], src[3*x], 0xff}
-		case 32:
+		case f.depth == 32 && usual:
+			*p = [4]byte{src[4*x+2], src[4*x+1], src[4*x], src[4*x+3]}
+		case f.depth == 32:
 			*p = f.unmask(le32(src[4*x:]))
 		default:
 			*p = f.colours[packed(src, x, f.depth)]

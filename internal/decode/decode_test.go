@@ -74,6 +74,18 @@ func TestJPEGCutShortButClosed(t *testing.T) {
 	wantError(t, slices.Concat(file[:len(file)-100], []byte{0xff, 0xd9}), "the JPEG is cut short")
 }
 
+func TestTIFFWhoseStripsAllSpanTheFile(t *testing.T) {
+	const strips, length = 8, 4096
+	var lists []byte
+	for _, v := range []int{8, length} {
+		lists = append(lists, bytes.Repeat(words(v), strips)...)
+	}
+	file := tiffOf(append(lists, make([]byte, length)...), map[int]int{256: 1, 257: strips, 258: 8, 278: 1})
+	file = bytes.Replace(file, words(273|4<<16, 1, 8), words(273|4<<16, strips, 8), 1)
+	file = bytes.Replace(file, words(279|4<<16, 1, len(lists)+length), words(279|4<<16, strips, 8+4*strips), 1)
+	wantError(t, file, "overlap")
+}
+
 func TestNotAnImage(t *testing.T) {
 	for file, want := range map[string]string{
 		"":                                      "the file is empty",

@@ -17,11 +17,12 @@ func TestTrailingBytesAreIgnored(t *testing.T) {
 	}
 }
 
-func TestPNGWithFlawedExtras(t *testing.T) {
+func TestPNGExtrasChangeNothing(t *testing.T) {
 	plain := saved(t, "convert in PNG32:out")
 	badChecksum := pngChunk("tEXt", []byte("Title\x00x"))
+	linear := pngChunk("gAMA", []byte{0, 1, 0x86, 0xa0})
 	badChecksum[len(badChecksum)-1]++
-	for _, extra := range [][]byte{badChecksum, pngChunk("tRNS", make([]byte, 6)), pngChunk("iCCP", []byte("junk"))} {
+	for _, extra := range [][]byte{badChecksum, pngChunk("tRNS", make([]byte, 6)), pngChunk("iCCP", []byte("junk")), linear} {
 		compare(t, reads(t, slices.Concat(plain[:pngHead], extra, plain[pngHead:])), reads(t, plain), exact)
 	}
 }

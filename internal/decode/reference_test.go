@@ -86,7 +86,7 @@ type pixels struct {
 
 func magickReads(t testing.TB, file []byte) pixels {
 	t.Helper()
-	out := run(t, file, "convert in[0] -auto-orient -colorspace sRGB -type TrueColorAlpha -depth 16 PAM:out")
+	out := run(t, file, "convert in[0] -auto-orient +set comment -colorspace sRGB -type TrueColorAlpha -depth 16 PAM:out")
 	var p pixels
 	if _, err := fmt.Sscanf(string(out[:40]), "P7\nWIDTH %d\nHEIGHT %d", &p.width, &p.height); err != nil {
 		t.Fatal(err)

@@ -25,7 +25,8 @@ type tiffFile struct {
 	alpha       alphaKind
 
 	compression, predictor int
-	planes                 int // 1 when samples are interleaved
+	reversesBits           bool // in each compressed byte
+	planes                 int  // 1 when samples are interleaved
 	tileWidth, tileHeight  int
 	offsets, lengths       field
 }
@@ -58,7 +59,7 @@ func openTIFF(data []byte) (picture, error) {
 		directory: d, width: d.value(tagWidth, 0), height: d.value(tagHeight, 0),
 		compression: d.value(tagCompression, compressionNone),
 	}
-	if err := cmp.Or(f.checkCompression(), f.readColourTags(), f.checkSamples()); err != nil {
+	if err := cmp.Or(f.readCompressionTags(), f.readColourTags(), f.checkSamples()); err != nil {
 		return picture{}, err
 	}
 	if err := f.readTileTags(); err != nil {
@@ -194,10 +195,16 @@ func (f *tiffFile) checkExtent() error {
 	if f.offsets.count < n || f.lengths.count < n && n > 1 {
 		return damaged("its list of strips or tiles is incomplete")
 	}
+	// Blank tiles may share their bytes, but reading the whole file again for
+	// every tile would take quadratic time.
+	tileSize, excess := f.stride()*f.tileHeight, 0
 	for i := range n {
 		src, ok := f.compressed(i)
-		if !ok || i == 0 && f.stride()*f.tileHeight > f.mostFrom(len(src)) {
+		if !ok || i == 0 && tileSize > f.mostFrom(len(src)) {
 			return errCutShort
+		}
+		if excess += max(0, len(src)-2*tileSize-1<<10); excess > len(f.file) {
+			return damaged("its strips or tiles overlap")
 		}
 	}
 	for d, pages := f.directory, 1; d.next != 0 && pages < maxTIFFPages; pages++ {

@@ -31,7 +31,8 @@ func (f *tiffFile) isFax() bool {
 	return f.compression == compressionGroup3 || f.compression == compressionGroup4
 }
 
-func (f *tiffFile) checkCompression() error {
+func (f *tiffFile) readCompressionTags() error {
+	f.reversesBits = f.value(tagFillOrder, 1) == 2 && f.compression != compressionJPEG
 	f.predictor = 1
 	switch f.compression {
 	case compressionLZW, compressionDeflate, compressionOldDeflate:
@@ -66,21 +67,17 @@ func (f *tiffFile) mostFrom(n int) int {
 	return n * 2 * maxLZWRatio
 }
 
-func (f *tiffFile) reversesBits() bool {
-	return f.value(tagFillOrder, 1) == 2 && f.compression != compressionJPEG
-}
-
 func (f *tiffFile) decompressorScratch() int {
 	n := 0
-	if f.reversesBits() {
+	if f.reversesBits {
 		n = len(f.file)
 	}
-	switch {
-	case f.compression == compressionGroup3: // a reader for each row
+	switch f.compression {
+	case compressionGroup3: // a reader for each row
 		n += f.tileHeight*(f.tileWidth+2<<10) + len(f.file)
-	case f.compression == compressionGroup4:
+	case compressionGroup4:
 		n += 2 * f.tileWidth
-	case f.compression == compressionJPEG:
+	case compressionJPEG:
 		blocks := (f.tileWidth + 2*jpegOverhang) * (f.tileHeight + 2*jpegOverhang) / 64 * f.samples / f.planes
 		n += jpegScratch(blocks, 2*(f.tileWidth+jpegOverhang), true)
 	}
@@ -96,7 +93,7 @@ type tiffDecompressor struct {
 
 // decompress fills dst, a whole number of rows, from the start of a tile.
 func (d *tiffDecompressor) decompress(dst, src []byte) error {
-	if d.reversesBits() {
+	if d.reversesBits {
 		src = bytes.Clone(src)
 		for i, b := range src {
 			src[i] = bits.Reverse8(b)

@@ -105,7 +105,7 @@ func ExampleLayout_Pack() {
 	for _, l := range []pixel.Layout{{}, {Straight: true}} {
 		dst := make([]byte, l.Bytes())
 		l.Pack(dst, orange, image.Rect(0, 0, 1, 1))
-		fmt.Println(dst)
+		fmt.Printf("%d\n", dst)
 	}
 	// Output:
 	// [128 64 0 128]
