@@ -1,0 +1,60 @@
+package measure
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+)
+
+// VRAMSource says how a figure for GPU memory was found.
+type VRAMSource string
+
+// The sources, the best first.
+const (
+	FromDRM    VRAMSource = "drm-fdinfo"    // by process, from the kernel
+	FromNvidia VRAMSource = "nvidia-smi"    // by process
+	FromChange VRAMSource = "device-change" // other programs' changes are in it too
+)
+
+// VRAM is memory that the GPU driver holds, which PSS does not show. The zero
+// value means that the driver gives no figure.
+type VRAM struct {
+	Bytes  int64
+	Source VRAMSource
+}
+
+// VRAMMeter measures the GPU memory of processes that start after it does.
+type VRAMMeter struct{ before int64 }
+
+// StartVRAM notes how much of the devices' memory is in use.
+func StartVRAM(ctx context.Context) VRAMMeter {
+	return VRAMMeter{queryNvidia(ctx).used() + sysfsUsed()}
+}
+
+// Read measures pids, of which at least contexts have a GL context. A list by
+// process that shows fewer is incomplete, as in a container, and is not used.
+func (m VRAMMeter) Read(ctx context.Context, pids []int, contexts int) VRAM {
+	if bytes := drmUsed(pids); bytes > 0 {
+		return VRAM{bytes, FromDRM}
+	}
+	nvidia := queryNvidia(ctx)
+	if bytes, listed := nvidia.usedBy(pids); bytes > 0 && listed >= contexts {
+		return VRAM{bytes, FromNvidia}
+	}
+	if change := nvidia.used() + sysfsUsed() - m.before; change > 0 {
+		return VRAM{change, FromChange}
+	}
+	return VRAM{}
+}
+
+// sysfsUsed sums over the devices whose driver is amdgpu.
+func sysfsUsed() int64 {
+	var used int64
+	files, _ := filepath.Glob("/sys/class/drm/renderD*/device/mem_info_vram_used") // the pattern is well formed
+	for _, file := range files {
+		if text, err := os.ReadFile(file); err == nil {
+			used += parseAmount(string(text))
+		}
+	}
+	return used
+}

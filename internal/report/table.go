@@ -1,0 +1,45 @@
+package report
+
+import (
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gpusrv/gpusrv/internal/cli"
+)
+
+// Table has names in its first column and figures, flush right, in the others.
+type Table struct {
+	Columns []string
+	Rows    [][]string
+}
+
+// WriteText writes the table for a terminal.
+func (t Table) WriteText(w io.Writer) error {
+	rows := append([][]string{t.Columns}, t.Rows...)
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], width(cell))
+		}
+	}
+	var b strings.Builder
+	for _, row := range rows {
+		for i, cell := range row {
+			if padding := strings.Repeat(" ", widths[i]-width(cell)); i == 0 {
+				b.WriteString(cli.Printable(cell) + padding)
+			} else {
+				b.WriteString("  " + padding + cli.Printable(cell))
+			}
+		}
+		b.WriteByte('\n')
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// width is the columns that s takes on a terminal, if none of it is wide.
+func width(s string) int { return utf8.RuneCountInString(cli.Printable(s)) }
