@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/internal/cli"
+	"github.com/gpusrv/gpusrv/internal/demo"
+)
+
+// drawing makes cmd play the scene that load returns, with the flags that every
+// drawing scene takes.
+func drawing(cmd *cobra.Command, load func(c *client.Conn, args []string) (demo.Scene, error)) *cobra.Command {
+	var opts demo.PlayOptions
+	cmd.Flags().StringVar(&opts.Out, "out", "", "save the first frame as `FILE.png`")
+	cmd.Flags().BoolVar(&opts.Hold, "hold", false, `print "ready" after the first frame, then keep everything until SIGTERM`)
+	cmd.Flags().IntVar(&opts.Frames, "frames", 0, "draw `N` frames and print the rate")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if cmd.Flags().Changed("frames") && opts.Frames < 1 {
+			return cli.UsageError("--frames must be at least 1")
+		}
+		ctx := cmd.Context()
+		c, err := client.Dial(ctx, clientOptions(cmd))
+		if err != nil {
+			return err
+		}
+		defer c.Close()
+		// Closing the connection ends whichever call is waiting for the server.
+		defer context.AfterFunc(ctx, func() { _ = c.Close() })()
+		scene, err := load(c, args)
+		if err == nil {
+			err = demo.Play(ctx, c, scene, opts, cmd.OutOrStdout())
+		}
+		if ctx.Err() != nil && errors.Is(err, client.ErrClosed) {
+			return context.Cause(ctx)
+		}
+		return err
+	}
+	return cmd
+}
+
+func galleryCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "gallery DIR",
+		Short: "Draw every image under DIR in a grid",
+		Args:  cobra.ExactArgs(1),
+	}
+	return drawing(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
+		return demo.NewGallery(c, args[0], func(err error) {
+			cmd.PrintErrln("demo-client: warning: " + cli.Printable(err.Error()))
+		})
+	})
+}
+
+func viewCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "view FILE",
+		Short: "Draw one image at its own size, on white",
+		Args:  cobra.ExactArgs(1),
+	}
+	var poke region
+	cmd.Flags().Var(&poke, "poke", "first write opaque red into this part of the texture")
+	return drawing(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
+		view, err := demo.NewView(c, args[0])
+		if err == nil && !poke.Empty() {
+			err = view.Poke(poke.Rectangle)
+		}
+		return view, err
+	})
+}

@@ -1,0 +1,115 @@
+// Package demo holds the scenes of demo-client. They use package client and
+// nothing else of gpusrv, as any application would.
+package demo
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"image"
+	"image/png"
+	"io"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"github.com/gpusrv/gpusrv/client"
+)
+
+// Scene is something to draw. Its resources last as long as its connection.
+type Scene interface {
+	// Size is the size of a frame in pixels.
+	Size() image.Point
+	// Draw covers the whole canvas with the given frame, counted from 0.
+	Draw(cv *client.Canvas, frame int)
+}
+
+// PlayOptions say what to do with a scene after its first frame.
+type PlayOptions struct {
+	Out    string // a PNG file for the first frame
+	Frames int    // how many more frames to draw and time
+	Hold   bool   // print "ready", then keep everything until the context ends
+}
+
+// Play draws scene off screen, and prints to out what opts ask for.
+func Play(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, out io.Writer) error {
+	p, err := newPlayer(c, scene)
+	if err != nil {
+		return err
+	}
+	defer p.close()
+	if opts.Out != "" {
+		if err := p.save(opts.Out); err != nil {
+			return err
+		}
+	}
+	if opts.Frames > 0 {
+		start := time.Now()
+		for range opts.Frames {
+			if err := p.next(); err != nil {
+				return err
+			}
+		}
+		printRate(out, opts.Frames, "frames", time.Since(start))
+	}
+	if opts.Hold {
+		debug.FreeOSMemory() // an idle process would keep its garbage for minutes
+		fmt.Fprintln(out, Ready)
+		<-ctx.Done()
+	}
+	return nil
+}
+
+// Ready is the line that an application prints once its first frame is finished.
+const Ready = "ready"
+
+func printRate(out io.Writer, count int, unit string, took time.Duration) {
+	fmt.Fprintf(out, "%d %s in %.3f s: %.1f %s/s\n", count, unit, took.Seconds(), float64(count)/took.Seconds(), unit)
+}
+
+// player draws the frames of a scene in turn.
+type player struct {
+	conn   *client.Conn
+	scene  Scene
+	target *client.Texture
+	frame  int
+}
+
+// newPlayer returns once the first frame is finished.
+func newPlayer(c *client.Conn, scene Scene) (*player, error) {
+	target, err := c.NewTarget(scene.Size(), client.TargetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	p := &player{conn: c, scene: scene, target: target}
+	if err := p.next(); err != nil {
+		p.close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// next draws a frame and waits for the GPU.
+func (p *player) next() error {
+	p.scene.Draw(p.target.Canvas(), p.frame)
+	p.frame++
+	return p.conn.Finish()
+}
+
+func (p *player) save(path string) error {
+	picture, err := p.target.Image()
+	if err != nil {
+		return err
+	}
+	var file bytes.Buffer
+	if err := png.Encode(&file, picture); err != nil {
+		return err
+	}
+	return os.WriteFile(path, file.Bytes(), 0o666)
+}
+
+func (p *player) close() {
+	p.target.Release()
+	runtime.KeepAlive(p.scene) // the collector releases what an unreachable scene holds
+}
