@@ -1,0 +1,137 @@
+// Package compare runs the same applications with a GL context each, through one
+// server, and through one server that stores equal content once, and measures
+// what each way costs. docs/compare.md gives the method.
+package compare
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/measure"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// DefaultUnique is the usual size of each app's own content.
+const DefaultUnique = 4 << 20
+
+// OwnContextCommand is the hidden command of gpusrv that runs a demo.Workload on
+// an embedded server.
+const OwnContextCommand = "own-context-app"
+
+// Config describes a comparison.
+type Config struct {
+	Apps   int    // at least 1
+	Device string // as `gpusrv serve` takes it
+
+	// The built-in app.
+	Assets   string // a folder of images; "" for the default sample
+	Unique   int64  // bytes of each app's own content
+	Disjoint bool   // the apps have no assets or meshes in common either
+
+	// The user's program, which takes the built-in app's place.
+	Command []string
+	Timeout time.Duration // how long a copy may take to get ready
+
+	Gpusrv     string // the path of gpusrv
+	DemoClient string // the path of demo-client, for the built-in app
+
+	Progress func(Step)  // may be nil
+	Warn     func(error) // gets each file that is left out; may be nil
+}
+
+// Step says how far a comparison is.
+type Step struct {
+	What        string
+	Done, Total int // 0 if there is nothing to count
+}
+
+// comparison is one call of Run.
+type comparison struct {
+	Config
+	dir       string   // private, for sockets, logs and workloads
+	workloads []string // the file for each built-in app
+	started   int      // processes and sockets so far, to name files by
+	greeting  greeting // what is known of the user's program
+}
+
+// Run carries out a comparison. Whatever the outcome, it leaves no process and
+// no file behind, and it touches no server but its own.
+func Run(ctx context.Context, cfg Config) (*Result, error) {
+	if cfg.Progress == nil {
+		cfg.Progress = func(Step) {}
+	}
+	if cfg.Warn == nil {
+		cfg.Warn = func(error) {}
+	}
+	dir, err := privateDir()
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	result, err := (&comparison{Config: cfg, dir: dir}).run(ctx)
+	if ctx.Err() != nil { // whatever failed did so because of this
+		return nil, context.Cause(ctx)
+	}
+	return result, err
+}
+
+func (c *comparison) run(ctx context.Context) (*Result, error) {
+	r := &Result{Workload: Workload{Apps: c.Apps, Command: c.Command}}
+	var err error
+	if c.isBuiltIn() {
+		err = c.prepare(ctx, &r.Workload)
+	} else {
+		err = checkFits(c.Apps, contextBytes)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, arm := range r.Arms.each() {
+		if err := c.runArm(ctx, arm); err != nil {
+			return nil, fmt.Errorf("%s: %w", arm.name, err)
+		}
+	}
+	r.conclude()
+	return r, nil
+}
+
+func (c *comparison) isBuiltIn() bool { return len(c.Command) == 0 }
+
+// privateDir makes a folder whose path leaves room for sockets' names.
+func privateDir() (string, error) {
+	const room = len("/gpusrv-compare-4294967295/9999999999.socket")
+	parent := os.TempDir()
+	if len(parent)+room > protocol.MaxSocketPath || parent[0] != '/' {
+		parent = "/tmp"
+	}
+	return os.MkdirTemp(parent, "gpusrv-compare-")
+}
+
+// contextBytes is a round figure above what a process with a GL context and an
+// 800×600 target takes before it loads anything.
+const contextBytes = 64 << 20
+
+// checkFits refuses more apps of the given size than there is memory for.
+func checkFits(apps int, each int64) error {
+	free, err := measure.Available()
+	if err != nil {
+		return err
+	}
+	if fit := free / max(each, 1); int64(apps) > fit {
+		return fmt.Errorf("the run would not fit in free memory: %d more apps need about %v each, and %v is free, enough for %d; use fewer apps or less content",
+			apps, size(each), size(free), fit)
+	}
+	return nil
+}
+
+// sleep returns early, with the cause, if ctx ends.
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

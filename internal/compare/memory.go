@@ -1,0 +1,91 @@
+package compare
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/measure"
+)
+
+func (a *armRun) measureMemory(ctx context.Context, meter measure.VRAMMeter) error {
+	if a.isBuiltIn() {
+		if err := a.rest(ctx); err != nil {
+			return err
+		}
+	}
+	m, settled, err := settle(ctx, a.sample)
+	if err != nil {
+		return err
+	}
+	pids, err := a.pids()
+	if err != nil {
+		return err
+	}
+	arm := a.arm
+	arm.settled, arm.Processes = settled, len(pids)
+	arm.PSSBytes, arm.UnmappedBytes, arm.ObserverBytes = m.Total(), m.Unmapped, m.Observer
+	contexts := a.Apps
+	if arm.oneServer {
+		contexts = 1
+	}
+	if vram := meter.Read(ctx, pids, contexts); vram.Source != "" {
+		arm.VRAMBytes, arm.VRAMSource = &vram.Bytes, vram.Source
+	}
+	return nil
+}
+
+// pids lists every process of the arm. It fails if an app or a server has gone,
+// since the sum would then flatter the arm.
+func (a *armRun) pids() ([]int, error) {
+	all := slices.Concat(a.servers, a.apps)
+	for _, p := range all {
+		if p.gone() {
+			return nil, p.failure(exitedEarly)
+		}
+	}
+	return measure.Family(leaders(all)...)
+}
+
+func (a *armRun) sample() (measure.Memory, error) {
+	// A wrapper's short-lived children can exit between the listing and the reading.
+	for tries := 1; ; tries++ {
+		pids, err := a.pids()
+		if err != nil {
+			return measure.Memory{}, err
+		}
+		m, err := measure.Processes(pids)
+		if vanished := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESRCH); !vanished || tries == 20 {
+			return m, err
+		}
+	}
+}
+
+// settle waits for idle processes to give memory back, and then samples until
+// two samples in a row agree. It reports false if they never do.
+func settle(ctx context.Context, sample func() (measure.Memory, error)) (measure.Memory, bool, error) {
+	const (
+		idle      = 1500 * time.Millisecond
+		interval  = 300 * time.Millisecond
+		samples   = 16
+		tolerance = 200 // one part in this many
+	)
+	var last measure.Memory
+	for n, pause := 0, idle; n < samples; n, pause = n+1, interval {
+		if err := sleep(ctx, pause); err != nil {
+			return last, false, err
+		}
+		m, err := sample()
+		if err != nil {
+			return last, false, err
+		}
+		if change := m.Total() - last.Total(); max(change, -change) <= m.Total()/tolerance {
+			return m, true, nil
+		}
+		last = m
+	}
+	return last, false, nil
+}

@@ -1,0 +1,66 @@
+package compare
+
+import (
+	"context"
+	"os"
+
+	"github.com/gpusrv/gpusrv/internal/demo"
+)
+
+// prepare chooses the built-in apps' assets, describes them in w, and writes
+// each app's workload.
+func (c *comparison) prepare(ctx context.Context, w *Workload) error {
+	// This much is known without reading a file, and bounds the sums below.
+	if err := checkFits(c.Apps, max(c.Unique, contextBytes)); err != nil {
+		return err
+	}
+	c.Progress(Step{What: "reading assets"})
+	assets, origin, err := c.chooseAssets(ctx)
+	if err != nil {
+		return err
+	}
+	// A quarter more is for the slack in atlases and for decoding.
+	if err := checkFits(c.Apps, contextBytes+(decodedBytes(assets)+c.Unique)*5/4); err != nil {
+		return err
+	}
+	if assets, err = c.keepReadable(ctx, assets, origin); err != nil {
+		return err
+	}
+	w.Assets, w.AssetFiles, w.AssetBytes = origin, len(assets), decodedBytes(assets)
+	w.UniqueBytes, w.Disjoint = demo.UniqueBytes(c.Unique), c.Disjoint
+
+	loads := make([]demo.Workload, c.Apps)
+	for i := range loads {
+		loads[i] = demo.Workload{App: i, Unique: c.Unique, Assets: paths(assets)}
+	}
+	if c.Disjoint {
+		if err := c.makeDisjoint(ctx, loads); err != nil {
+			return err
+		}
+	}
+	for _, load := range loads {
+		path := c.newPath(".workload")
+		if err := load.Save(path); err != nil {
+			return err
+		}
+		c.workloads = append(c.workloads, path)
+	}
+	return nil
+}
+
+// chooseAssets also says where they come from.
+func (c *comparison) chooseAssets(ctx context.Context) ([]asset, string, error) {
+	if c.Assets != "" {
+		assets, err := folderAssets(ctx, c.Assets, c.Warn)
+		return assets, c.Assets, err
+	}
+	if theme, assets := sampleTheme(iconDirs(), sampleBytes); assets != nil {
+		return assets, "a sample of the icon theme " + theme, nil
+	}
+	dir := c.newPath(".assets")
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return nil, "", err
+	}
+	assets, err := generateAssets(dir, sampleBytes)
+	return assets, "generated icons", err
+}
