@@ -48,8 +48,10 @@ func galleryCommand() *cobra.Command {
 		Short: "Draw every image under DIR in a grid",
 		Args:  cobra.ExactArgs(1),
 	}
+	var opts client.TextureOptions
+	cmd.Flags().BoolVar(&opts.Mipmaps, "mipmaps", false, "shrink large pictures smoothly, for a third more memory")
 	return drawing(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
-		return demo.NewGallery(c, args[0], func(err error) {
+		return demo.NewGallery(c, args[0], opts, func(err error) {
 			cmd.PrintErrln("demo-client: warning: " + cli.Printable(err.Error()))
 		})
 	})

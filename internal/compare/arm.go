@@ -21,6 +21,10 @@ type armRun struct {
 func (c *comparison) runArm(ctx context.Context, arm namedArm) error {
 	vram := measure.StartVRAM(ctx)
 	a := &armRun{comparison: c, arm: arm}
+	a.step("starting apps", 0, c.Apps)
+	if err := touchMemory(ctx, c.Apps, c.appBytes); err != nil {
+		return err
+	}
 	defer func() {
 		stop(a.apps)
 		stop(a.servers)

@@ -9,7 +9,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/measure"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -52,6 +51,7 @@ type comparison struct {
 	Config
 	dir       string   // private, for sockets, logs and workloads
 	workloads []string // the file for each built-in app
+	appBytes  int64    // an estimate of one app with its own context
 	started   int      // processes and sockets so far, to name files by
 	greeting  greeting // what is known of the user's program
 }
@@ -70,7 +70,7 @@ func Run(ctx context.Context, cfg Config) (*Result, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	result, err := (&comparison{Config: cfg, dir: dir}).run(ctx)
+	result, err := (&comparison{Config: cfg, dir: dir, appBytes: contextBytes}).run(ctx)
 	if ctx.Err() != nil { // whatever failed did so because of this
 		return nil, context.Cause(ctx)
 	}
@@ -83,7 +83,7 @@ func (c *comparison) run(ctx context.Context) (*Result, error) {
 	if c.isBuiltIn() {
 		err = c.prepare(ctx, &r.Workload)
 	} else {
-		err = checkFits(c.Apps, contextBytes)
+		err = checkFits(c.Apps, c.appBytes)
 	}
 	if err != nil {
 		return nil, err
@@ -107,23 +107,6 @@ func privateDir() (string, error) {
 		parent = "/tmp"
 	}
 	return os.MkdirTemp(parent, "gpusrv-compare-")
-}
-
-// contextBytes is a round figure above what a process with a GL context and an
-// 800×600 target takes before it loads anything.
-const contextBytes = 64 << 20
-
-// checkFits refuses more apps of the given size than there is memory for.
-func checkFits(apps int, each int64) error {
-	free, err := measure.Available()
-	if err != nil {
-		return err
-	}
-	if fit := free / max(each, 1); int64(apps) > fit {
-		return fmt.Errorf("the run would not fit in free memory: %d more apps need about %v each, and %v is free, enough for %d; use fewer apps or less content",
-			apps, size(each), size(free), fit)
-	}
-	return nil
 }
 
 // sleep returns early, with the cause, if ctx ends.

@@ -20,7 +20,8 @@ func (c *comparison) prepare(ctx context.Context, w *Workload) error {
 		return err
 	}
 	// A quarter more is for the slack in atlases and for decoding.
-	if err := checkFits(c.Apps, contextBytes+(decodedBytes(assets)+c.Unique)*5/4); err != nil {
+	c.appBytes = contextBytes + (decodedBytes(assets)+c.Unique)*5/4
+	if err := checkFits(c.Apps, c.appBytes); err != nil {
 		return err
 	}
 	if assets, err = c.keepReadable(ctx, assets, origin); err != nil {

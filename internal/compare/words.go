@@ -16,7 +16,7 @@ import (
 func size(bytes int64) string { return cli.Size(bytes).String() }
 
 func (w Workload) String() string {
-	if w.Command != nil {
+	if len(w.Command) > 0 {
 		words := slices.Clone(w.Command)
 		for i, word := range words {
 			if word == "" || strings.ContainsAny(word, " \t\n\"'") {
@@ -68,7 +68,7 @@ func (r *Result) verdict() string {
 func (r *Result) notes() []string {
 	notes := []string{r.verdict()}
 	own, dedup := r.Arms.OwnContext, r.Arms.Dedup
-	if r.Workload.Command != nil {
+	if len(r.Workload.Command) > 0 {
 		notes = append(notes, "Here own-context is one private server for each app, and its first frame includes that server's start.")
 	}
 	if own.FirstFrameMS == nil {

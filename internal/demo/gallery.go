@@ -18,12 +18,12 @@ type Gallery struct {
 
 // NewGallery loads the images under dir, and passes to warn each file that it
 // leaves out.
-func NewGallery(c *client.Conn, dir string, warn func(error)) (*Gallery, error) {
+func NewGallery(c *client.Conn, dir string, opts client.TextureOptions, warn func(error)) (*Gallery, error) {
 	paths, err := Files(dir, warn)
 	if err != nil {
 		return nil, err
 	}
-	textures, errs := loadFiles(c, paths)
+	textures, errs := loadFiles(c, paths, opts)
 	for _, err := range errs {
 		if errors.Is(err, client.ErrClosed) {
 			return nil, err
@@ -48,12 +48,12 @@ func NewGallery(c *client.Conn, dir string, warn func(error)) (*Gallery, error) 
 	return &Gallery{cards, arrange(textures, area, 0.08)}, nil
 }
 
-func loadFiles(c *client.Conn, paths []string) ([]*client.Texture, []error) {
+func loadFiles(c *client.Conn, paths []string, opts client.TextureOptions) ([]*client.Texture, []error) {
 	sources := make([]client.Source, len(paths))
 	for i, path := range paths {
 		sources[i] = client.File(path)
 	}
-	return c.LoadAll(sources, client.TextureOptions{})
+	return c.LoadAll(sources, opts)
 }
 
 // Size implements Scene.

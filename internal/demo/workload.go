@@ -66,7 +66,7 @@ func newWorkloadScene(c *client.Conn, w Workload) (*workloadScene, error) {
 	if err != nil {
 		return nil, err
 	}
-	assets, errs := loadFiles(c, w.Assets)
+	assets, errs := loadFiles(c, w.Assets, client.TextureOptions{})
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
 	}
