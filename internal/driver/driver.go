@@ -1,0 +1,182 @@
+// Package driver is the small GPU interface that the rest of the server is
+// written against.
+//
+// A Device belongs to the OS thread that opened it. Calls take effect in order,
+// and none leaves state behind for the next. Row 0 of a texture is its top, and
+// is at y = -1 in clip space. Callers check their ranges first.
+package driver
+
+import (
+	"errors"
+	"image"
+	"time"
+)
+
+// ErrLost means that the device was reset, and all of its contents are gone.
+var ErrLost = errors.New("the GPU was reset and the GL context is lost")
+
+// Device is one GPU context.
+type Device interface {
+	Info() Info
+
+	// NewTexture allocates a texture whose contents are undefined.
+	NewTexture(TextureDesc) (*Texture, error)
+	FreeTexture(*Texture)
+	// Upload and Read move rows that are stride bytes apart. Read waits for the
+	// GPU.
+	Upload(dst Surface, r image.Rectangle, pix []byte, stride int)
+	Read(src Surface, r image.Rectangle, pix []byte, stride int)
+	// Copy takes surfaces of one format, and rectangles that do not overlap.
+	Copy(dst Surface, at image.Point, src Surface, r image.Rectangle)
+	Clear(dst Surface, r image.Rectangle, rgba [4]float32)
+
+	// NewBuffer allocates a buffer whose contents are undefined.
+	NewBuffer(size int) (Buffer, error)
+	FreeBuffer(Buffer)
+	WriteBuffer(dst Range, data []byte)
+	ReadBuffer(src Range, data []byte)
+	CopyBuffer(dst, src Range)
+	// Stream copies a and then b, at most MaxStream bytes, to where the next draw
+	// can read them: the usamplerBuffer at binding 3, from the returned uvec4 onwards.
+	Stream(a, b []byte) int
+
+	// NewProgram compiles a program, which lasts as long as the device.
+	NewProgram(ProgramDesc) (Program, error)
+	Draw(*Draw)
+
+	// Fence marks the work issued so far, and starts it.
+	Fence() Fence
+	// Wait reports whether the fence's work finished within the timeout. If so,
+	// the fence is gone.
+	Wait(Fence, time.Duration) bool
+	// Err returns the first failure since it was last called, or ErrLost for good.
+	Err() error
+	// Trim gives back memory that the driver holds on to, and waits for the GPU.
+	Trim()
+	Close()
+}
+
+// MaxStream is the most that one call to Stream takes.
+const MaxStream = 512 << 10
+
+// Info describes a device.
+type Info struct {
+	Renderer string
+	Software bool  // the device is the CPU
+	MaxSide  int   // of a texture
+	Memory   int64 // bytes of dedicated memory, or 0 if the driver does not say
+}
+
+// Format is the layout of a texel. One channel samples as opaque grey.
+type Format uint8
+
+// The texel formats.
+const (
+	RGBA8 Format = iota
+	R8
+	RGBA16
+	RGBA16F
+	R32F
+	RG8
+)
+
+// Bytes is the size of a texel.
+func (f Format) Bytes() int { return [...]int{4, 1, 8, 8, 4, 2}[f] }
+
+// TextureDesc is the shape of a texture.
+type TextureDesc struct {
+	Format Format
+	Size   image.Point
+	Levels int // mip levels, at least 1
+	Layers int // of an array texture; 0 for a plain one
+}
+
+// LevelSize is the size of a mip level.
+func (d TextureDesc) LevelSize(level int) image.Point {
+	return image.Pt(max(d.Size.X>>level, 1), max(d.Size.Y>>level, 1))
+}
+
+// Bytes is the size of all levels and layers.
+func (d TextureDesc) Bytes() int64 {
+	var texels int64
+	for level := range d.Levels {
+		size := d.LevelSize(level)
+		texels += int64(size.X) * int64(size.Y)
+	}
+	return texels * int64(max(d.Layers, 1)*d.Format.Bytes())
+}
+
+// Texture is an allocated texture. It filters linearly within a level, and
+// clamps at its edges.
+type Texture struct {
+	TextureDesc
+	ID uint32
+}
+
+// Surface is one level of one layer of a texture.
+type Surface struct {
+	Texture      *Texture
+	Level, Layer int
+}
+
+// Buffer, Program and Fence are the device's names for its objects. Zero is none.
+type (
+	Buffer  uint32
+	Program uint32
+	Fence   uintptr
+)
+
+// Range is a run of bytes in a buffer.
+type Range struct {
+	Buffer       Buffer
+	Offset, Size int
+}
+
+// ProgramDesc is a vertex and a fragment shader, in GLSL 4.30 without the
+// version line, and the layout of their input.
+type ProgramDesc struct {
+	Vertex, Fragment string
+	Defines          []string
+	Stride           int // bytes in a vertex; 0 if the program takes none
+	Attributes       []Attribute
+}
+
+// Attribute is one value in a vertex buffer. The shader sees floats.
+type Attribute struct {
+	Location, Offset, Count int
+	Type                    Scalar
+}
+
+// Scalar is the type of an attribute's components.
+type Scalar uint8
+
+// The component types.
+const (
+	Float32 Scalar = iota
+	Unorm8         // 0 to 255 stand for 0 to 1
+)
+
+// Blend says how a draw's premultiplied colour meets the target's.
+type Blend uint8
+
+// The blend modes.
+const (
+	Replace Blend = iota
+	Over
+	Erase // scales the target by one minus alpha
+	Add
+)
+
+// Draw is one draw call of triangles, with all of its state.
+type Draw struct {
+	Program  Program
+	Target   Surface
+	Scissor  image.Rectangle
+	Blend    Blend
+	Textures [3]*Texture  // by binding; none may be the target's
+	Uniforms [][4]float32 // the vec4 array at location 0
+	Vertices Range
+	Indices  Buffer // uint32s from its start; with none, vertices are taken in order
+	// Count is the number of indices or vertices in each of Instances.
+	Count, Instances int
+}

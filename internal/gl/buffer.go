@@ -1,0 +1,48 @@
+package gl
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/go-gl/gl/v4.3-core/gl"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+)
+
+func (d *device) NewBuffer(size int) (driver.Buffer, error) {
+	var id uint32
+	gl.GenBuffers(1, &id)
+	gl.BindBuffer(gl.COPY_WRITE_BUFFER, id)
+	gl.BufferStorage(gl.COPY_WRITE_BUFFER, size, nil, 0)
+	if err := d.Err(); err != nil {
+		gl.DeleteBuffers(1, &id)
+		return 0, err
+	}
+	return driver.Buffer(id), nil
+}
+
+func (d *device) FreeBuffer(b driver.Buffer) {
+	id := uint32(b)
+	gl.DeleteBuffers(1, &id)
+	d.blank.due = true
+}
+
+func (d *device) WriteBuffer(dst driver.Range, data []byte) {
+	for part := range slices.Chunk(data, driver.MaxStream) {
+		mem, src := d.stream.take(len(part))
+		copy(mem, part)
+		d.CopyBuffer(dst, src)
+		dst.Offset += len(part)
+	}
+}
+
+func (d *device) ReadBuffer(src driver.Range, data []byte) {
+	gl.BindBuffer(gl.COPY_READ_BUFFER, uint32(src.Buffer))
+	gl.GetBufferSubData(gl.COPY_READ_BUFFER, src.Offset, len(data), unsafe.Pointer(&data[0]))
+}
+
+func (d *device) CopyBuffer(dst, src driver.Range) {
+	gl.BindBuffer(gl.COPY_READ_BUFFER, uint32(src.Buffer))
+	gl.BindBuffer(gl.COPY_WRITE_BUFFER, uint32(dst.Buffer))
+	gl.CopyBufferSubData(gl.COPY_READ_BUFFER, gl.COPY_WRITE_BUFFER, src.Offset, dst.Offset, src.Size)
+}

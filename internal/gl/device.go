@@ -1,0 +1,158 @@
+// Package gl implements driver.Device with OpenGL 4.3 on EGL.
+package gl
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-gl/gl/v4.3-core/gl"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+)
+
+const advice = "gpusrv needs OpenGL 4.3 through EGL. Install your GPU's driver, or Mesa, which can also render in software " +
+	"(Debian and Ubuntu: apt install libegl1 libegl-mesa0 libgl1-mesa-dri; Fedora: dnf install mesa-libEGL mesa-dri-drivers)"
+
+// loadFunctions fills go-gl's global table. Its entries are GLVND stubs that
+// dispatch on the thread's context, so one table serves every device.
+var loadFunctions = sync.OnceValue(gl.Init)
+
+type device struct {
+	context      *eglContext
+	info         driver.Info
+	stream       stream
+	framebuffers map[*driver.Texture]*framebuffer
+	programs     map[driver.Program]program
+	blank        blank
+	lost         bool
+}
+
+// Open makes a headless context current on the calling goroutine, which must be
+// locked to its thread. The choice is "" for the first real GPU that works, else
+// the software renderer; or "software"; or a device's number; or a part of its
+// name.
+func Open(choice string) (driver.Device, error) {
+	number, err := strconv.Atoi(choice)
+	devices := eglDevices()
+	byNumber := err == nil && number >= 0 && number < len(devices) // "4090" is a name
+	var tried []string
+	usable := false
+	for _, candidate := range devices {
+		if choice == "software" && !candidate.software || byNumber && candidate.index != number {
+			continue
+		}
+		d, err := open(candidate)
+		if err != nil {
+			tried = append(tried, fmt.Sprintf("\n  device %d: %v", candidate.index, err))
+			continue
+		}
+		if byNumber || choice == "software" || strings.Contains(strings.ToLower(d.info.Renderer), strings.ToLower(choice)) {
+			return d, nil
+		}
+		tried, usable = append(tried, fmt.Sprintf("\n  device %d: %s", candidate.index, d.info.Renderer)), true
+		d.Close()
+	}
+	if usable {
+		return nil, fmt.Errorf("no device matches %q; there are:%s", choice, strings.Join(tried, ""))
+	}
+	return nil, fmt.Errorf("no usable GL device%s\n%s", strings.Join(tried, ""), advice)
+}
+
+func open(candidate eglDevice) (*device, error) {
+	context, err := candidate.open()
+	if err != nil {
+		return nil, err
+	}
+	d := &device{
+		context:      context,
+		framebuffers: make(map[*driver.Texture]*framebuffer),
+		programs:     make(map[driver.Program]program),
+	}
+	if err := d.setUp(candidate.software); err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *device) setUp(software bool) error {
+	if err := loadFunctions(); err != nil {
+		return fmt.Errorf("the GL library lacks %w", err)
+	}
+	renderer := gl.GoStr(gl.GetString(gl.RENDERER))
+	d.info = driver.Info{
+		Renderer: renderer,
+		Software: software || strings.HasPrefix(renderer, "llvmpipe"), // it also stands in for a display-only card
+		MaxSide:  integer(gl.MAX_TEXTURE_SIZE),
+	}
+	var extensions []string
+	for i := range integer(gl.NUM_EXTENSIONS) {
+		extensions = append(extensions, gl.GoStr(gl.GetStringi(gl.EXTENSIONS, uint32(i))))
+	}
+	if !slices.Contains(extensions, "GL_ARB_buffer_storage") {
+		return fmt.Errorf("%s lacks GL_ARB_buffer_storage", renderer)
+	}
+	if slices.Contains(extensions, "GL_NVX_gpu_memory_info") && !d.info.Software {
+		const dedicatedKiB = 0x9047 // GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX
+		d.info.Memory = int64(integer(dedicatedKiB)) << 10
+	}
+	gl.PixelStorei(gl.UNPACK_ALIGNMENT, 1)
+	gl.PixelStorei(gl.PACK_ALIGNMENT, 1)
+	gl.Enable(gl.SCISSOR_TEST)
+	gl.Disable(gl.DITHER)
+	if err := d.stream.setUp(d.info.Software); err != nil {
+		return err
+	}
+	return d.Err()
+}
+
+func integer(name uint32) int {
+	var v int32
+	gl.GetIntegerv(name, &v)
+	return int(v)
+}
+
+func (d *device) Info() driver.Info { return d.info }
+
+func (d *device) Fence() driver.Fence {
+	fence := gl.FenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0)
+	gl.Flush()
+	return driver.Fence(fence)
+}
+
+func (d *device) Wait(fence driver.Fence, timeout time.Duration) bool {
+	if gl.ClientWaitSync(uintptr(fence), 0, uint64(timeout)) == gl.TIMEOUT_EXPIRED {
+		return false
+	}
+	gl.DeleteSync(uintptr(fence))
+	return true
+}
+
+func (d *device) Err() error {
+	code := gl.GetError()
+	if code != gl.NO_ERROR && (code == gl.CONTEXT_LOST || gl.GetGraphicsResetStatusARB() != gl.NO_ERROR) {
+		d.lost = true
+	}
+	if d.lost {
+		return driver.ErrLost
+	}
+	if code == gl.NO_ERROR {
+		return nil
+	}
+	// A driver may keep a flag for each kind of error.
+	for i := 0; i < 8 && gl.GetError() != gl.NO_ERROR; i++ {
+		continue
+	}
+	if code == gl.OUT_OF_MEMORY {
+		return errors.New("the GPU is out of memory")
+	}
+	return fmt.Errorf("GL error %#x", code)
+}
+
+// Close frees every object along with the context.
+func (d *device) Close() { d.context.close() }

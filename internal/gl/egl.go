@@ -1,0 +1,101 @@
+package gl
+
+/*
+#cgo pkg-config: egl
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+
+// Extension functions are not exported by libEGL, and Go cannot call a pointer.
+
+static int queryDevices(EGLDeviceEXT *devices, int room) {
+	PFNEGLQUERYDEVICESEXTPROC query = (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
+	EGLint count = 0;
+	return query && query(room, devices, &count) ? count : 0;
+}
+
+static const char *deviceExtensions(EGLDeviceEXT device) {
+	PFNEGLQUERYDEVICESTRINGEXTPROC query = (PFNEGLQUERYDEVICESTRINGEXTPROC)eglGetProcAddress("eglQueryDeviceStringEXT");
+	return query ? query(device, EGL_EXTENSIONS) : NULL;
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+// eglDevice is a GPU, or Mesa's software renderer.
+type eglDevice struct {
+	id       C.EGLDeviceEXT
+	index    int
+	software bool
+}
+
+// eglDevices lists the devices, real ones first.
+func eglDevices() []eglDevice {
+	var ids [32]C.EGLDeviceEXT
+	var hardware, software []eglDevice
+	for i, id := range ids[:C.queryDevices(&ids[0], C.int(len(ids)))] {
+		if slices.Contains(strings.Fields(C.GoString(C.deviceExtensions(id))), "EGL_MESA_device_software") {
+			software = append(software, eglDevice{id, i, true})
+		} else {
+			hardware = append(hardware, eglDevice{id, i, false})
+		}
+	}
+	return append(hardware, software...)
+}
+
+// eglContext is a surfaceless context, current on the calling thread.
+type eglContext struct {
+	display C.EGLDisplay
+	context C.EGLContext
+}
+
+func (d eglDevice) open() (*eglContext, error) {
+	display := C.eglGetPlatformDisplay(C.EGL_PLATFORM_DEVICE_EXT, unsafe.Pointer(d.id), nil)
+	if C.eglInitialize(display, nil, nil) == C.EGL_FALSE {
+		return nil, eglError("initialising the display")
+	}
+	if C.eglBindAPI(C.EGL_OPENGL_API) == C.EGL_FALSE {
+		return nil, eglError("choosing desktop OpenGL")
+	}
+	wanted := []C.EGLint{C.EGL_SURFACE_TYPE, C.EGL_PBUFFER_BIT, C.EGL_RENDERABLE_TYPE, C.EGL_OPENGL_BIT, C.EGL_NONE}
+	var config C.EGLConfig
+	var count C.EGLint
+	if C.eglChooseConfig(display, &wanted[0], &config, 1, &count) == C.EGL_FALSE || count == 0 {
+		return nil, eglError("choosing a configuration")
+	}
+	attributes := []C.EGLint{
+		C.EGL_CONTEXT_MAJOR_VERSION, 4,
+		C.EGL_CONTEXT_MINOR_VERSION, 3,
+		C.EGL_CONTEXT_OPENGL_PROFILE_MASK, C.EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+		C.EGL_CONTEXT_OPENGL_ROBUST_ACCESS, C.EGL_TRUE,
+		C.EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, C.EGL_LOSE_CONTEXT_ON_RESET,
+		C.EGL_NONE,
+	}
+	c := &eglContext{display, C.eglCreateContext(display, config, nil, &attributes[0])}
+	if c.context == nil {
+		return nil, eglError("creating a robust OpenGL 4.3 core context")
+	}
+	if C.eglMakeCurrent(display, nil, nil, c.context) == C.EGL_FALSE {
+		defer c.close()
+		return nil, eglError("making the context current")
+	}
+	return c, nil
+}
+
+// close leaves the display initialised: eglTerminate is not counted, and would
+// take it from another server in this process.
+func (c *eglContext) close() {
+	C.eglMakeCurrent(c.display, nil, nil, nil)
+	C.eglDestroyContext(c.display, c.context)
+	C.eglReleaseThread()
+}
+
+func eglError(step string) error {
+	return fmt.Errorf("%s failed (EGL error %#x)", step, int(C.eglGetError()))
+}

@@ -1,0 +1,155 @@
+package gl
+
+import (
+	"image"
+	"unsafe"
+
+	"github.com/go-gl/gl/v4.3-core/gl"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+)
+
+// layout is GL's three names for a format.
+type layout struct{ internal, channels, scalar uint32 }
+
+func layoutOf(f driver.Format) layout {
+	return [...]layout{
+		driver.RGBA8:   {gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE},
+		driver.R8:      {gl.R8, gl.RED, gl.UNSIGNED_BYTE},
+		driver.RGBA16:  {gl.RGBA16, gl.RGBA, gl.UNSIGNED_SHORT},
+		driver.RGBA16F: {gl.RGBA16F, gl.RGBA, gl.HALF_FLOAT},
+		driver.R32F:    {gl.R32F, gl.RED, gl.FLOAT},
+		driver.RG8:     {gl.RG8, gl.RG, gl.UNSIGNED_BYTE},
+	}[f]
+}
+
+func targetOf(t *driver.Texture) uint32 {
+	if t.Layers > 0 {
+		return gl.TEXTURE_2D_ARRAY
+	}
+	return gl.TEXTURE_2D
+}
+
+func (d *device) NewTexture(desc driver.TextureDesc) (*driver.Texture, error) {
+	t := &driver.Texture{TextureDesc: desc}
+	target, l := targetOf(t), layoutOf(desc.Format)
+	gl.GenTextures(1, &t.ID)
+	gl.BindTexture(target, t.ID)
+	gl.TexParameteri(target, gl.TEXTURE_WRAP_S, gl.CLAMP_TO_EDGE)
+	gl.TexParameteri(target, gl.TEXTURE_WRAP_T, gl.CLAMP_TO_EDGE)
+	if desc.Levels > 1 {
+		gl.TexParameteri(target, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_NEAREST)
+	} else {
+		gl.TexParameteri(target, gl.TEXTURE_MIN_FILTER, gl.LINEAR)
+	}
+	if l.channels == gl.RED {
+		gl.TexParameteri(target, gl.TEXTURE_SWIZZLE_G, gl.RED)
+		gl.TexParameteri(target, gl.TEXTURE_SWIZZLE_B, gl.RED)
+	}
+	if desc.Layers > 0 {
+		gl.TexStorage3D(target, int32(desc.Levels), l.internal, int32(desc.Size.X), int32(desc.Size.Y), int32(desc.Layers))
+	} else {
+		gl.TexStorage2D(target, int32(desc.Levels), l.internal, int32(desc.Size.X), int32(desc.Size.Y))
+	}
+	if err := d.Err(); err != nil {
+		gl.DeleteTextures(1, &t.ID)
+		return nil, err
+	}
+	return t, nil
+}
+
+func (d *device) FreeTexture(t *driver.Texture) {
+	if f, ok := d.framebuffers[t]; ok { // it would keep the texture's memory alive
+		gl.DeleteFramebuffers(1, &f.id)
+		delete(d.framebuffers, t)
+	}
+	gl.DeleteTextures(1, &t.ID)
+	d.blank.due = true
+}
+
+// Upload goes through the ring on a real GPU, where an upload from ordinary
+// memory stalls behind a copy. In software that would only be one more copy.
+func (d *device) Upload(dst driver.Surface, r image.Rectangle, pix []byte, stride int) {
+	gl.BindTexture(targetOf(dst.Texture), dst.Texture.ID)
+	texel := dst.Texture.Format.Bytes()
+	if d.info.Software {
+		gl.PixelStorei(gl.UNPACK_ROW_LENGTH, int32(stride/texel))
+		_ = pix[(r.Dy()-1)*stride+r.Dx()*texel-1]
+		subImage(dst, r, unsafe.Pointer(&pix[0]))
+		return
+	}
+	row := r.Dx() * texel
+	for top := r.Min.Y; top < r.Max.Y; top += driver.MaxStream / row {
+		band := image.Rect(r.Min.X, top, r.Max.X, min(top+driver.MaxStream/row, r.Max.Y))
+		mem, src := d.stream.take(row * band.Dy())
+		if rows := pix[(top-r.Min.Y)*stride:]; stride == row {
+			copy(mem, rows[:len(mem)])
+		} else {
+			for y := range band.Dy() {
+				copy(mem[y*row:], rows[y*stride:][:row])
+			}
+		}
+		subImageAt(dst, band, src.Offset)
+	}
+}
+
+func subImage(dst driver.Surface, r image.Rectangle, pix unsafe.Pointer) {
+	l := layoutOf(dst.Texture.Format)
+	x, y, w, h := box(r)
+	if dst.Texture.Layers > 0 {
+		gl.TexSubImage3D(gl.TEXTURE_2D_ARRAY, int32(dst.Level), x, y, int32(dst.Layer), w, h, 1, l.channels, l.scalar, pix)
+	} else {
+		gl.TexSubImage2D(gl.TEXTURE_2D, int32(dst.Level), x, y, w, h, l.channels, l.scalar, pix)
+	}
+}
+
+func (d *device) Read(src driver.Surface, r image.Rectangle, pix []byte, stride int) {
+	d.bindTarget(src)
+	texel, l := src.Texture.Format.Bytes(), layoutOf(src.Texture.Format)
+	_ = pix[(r.Dy()-1)*stride+r.Dx()*texel-1]
+	gl.PixelStorei(gl.PACK_ROW_LENGTH, int32(stride/texel))
+	x, y, w, h := box(r)
+	gl.ReadPixels(x, y, w, h, l.channels, l.scalar, unsafe.Pointer(&pix[0]))
+}
+
+func (d *device) Copy(dst driver.Surface, at image.Point, src driver.Surface, r image.Rectangle) {
+	x, y, w, h := box(r)
+	gl.CopyImageSubData(
+		src.Texture.ID, targetOf(src.Texture), int32(src.Level), x, y, int32(src.Layer),
+		dst.Texture.ID, targetOf(dst.Texture), int32(dst.Level), int32(at.X), int32(at.Y), int32(dst.Layer), w, h, 1)
+}
+
+func (d *device) Clear(dst driver.Surface, r image.Rectangle, rgba [4]float32) {
+	d.bindTarget(dst)
+	gl.Scissor(box(r))
+	gl.ClearColor(rgba[0], rgba[1], rgba[2], rgba[3])
+	gl.Clear(gl.COLOR_BUFFER_BIT)
+}
+
+// framebuffer is a texture's own, so that changing targets validates nothing.
+type framebuffer struct {
+	id       uint32
+	attached driver.Surface
+}
+
+func (d *device) bindTarget(s driver.Surface) {
+	f := d.framebuffers[s.Texture]
+	if f == nil {
+		f = new(framebuffer)
+		gl.GenFramebuffers(1, &f.id)
+		d.framebuffers[s.Texture] = f
+	}
+	gl.BindFramebuffer(gl.FRAMEBUFFER, f.id)
+	if f.attached == s {
+		return
+	}
+	if f.attached = s; s.Texture.Layers > 0 {
+		gl.FramebufferTextureLayer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, s.Texture.ID, int32(s.Level), int32(s.Layer))
+	} else {
+		gl.FramebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, s.Texture.ID, int32(s.Level))
+	}
+}
+
+func box(r image.Rectangle) (x, y, w, h int32) {
+	return int32(r.Min.X), int32(r.Min.Y), int32(r.Dx()), int32(r.Dy())
+}
