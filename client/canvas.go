@@ -134,7 +134,8 @@ type MeshOptions struct {
 func (cv *Canvas) Clear(c color.Color) {
 	var value protocol.Color
 	if c != nil {
-		value = paint(c, 1)
+		r, g, b, a := c.RGBA()
+		value = protocol.Color{uint16(r), uint16(g), uint16(b), uint16(a)}
 	}
 	conn := cv.target.res.conn
 	conn.mu.Lock()
@@ -248,12 +249,20 @@ func filter(nearest bool) protocol.DrawFlags {
 }
 
 // paint returns c, or white if it is nil, made fainter by opacity.
-func paint(c color.Color, opacity float32) protocol.Color {
-	fade := func(v uint32) uint16 { return uint16(float32(v)*opacity + 0.5) }
-	if c == nil {
-		v := fade(0xffff)
-		return protocol.Color{v, v, v, v}
+func paint(c color.Color, opacity float32) [4]uint8 {
+	if c == nil && opacity == 1 {
+		return [4]uint8{0xff, 0xff, 0xff, 0xff}
 	}
-	r, g, b, a := c.RGBA()
-	return protocol.Color{fade(r), fade(g), fade(b), fade(a)}
+	return fade(c, opacity)
+}
+
+func fade(c color.Color, opacity float32) (faded [4]uint8) {
+	channels := [4]uint32{0xffff, 0xffff, 0xffff, 0xffff}
+	if c != nil {
+		channels[0], channels[1], channels[2], channels[3] = c.RGBA()
+	}
+	for i, v := range channels {
+		faded[i] = uint8(float32(v)*(opacity/0x101) + 0.5)
+	}
+	return faded
 }

@@ -34,7 +34,7 @@ func (c *Conn) NewGeometry(vertices []Vertex, indices []uint32, opts GeometryOpt
 	}
 	res, err := c.create(protocol.KindGeometry, func(h protocol.Handle) error {
 		m := protocol.CreateGeometry{Handle: h, Desc: desc, Private: opts.Private}
-		return (&payload{c, &m, &m.Data}).addBytes(shm.Bytes(vertices), shm.Bytes(indices))
+		return (&payload{c, &m, &m.Data}).addBytes(shm.Bytes(indices), shm.Bytes(vertices))
 	})
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func (g *Geometry) write(at protocol.GeometryDesc, vertices []Vertex, indices []
 	}
 	return g.res.use(func() error {
 		m := protocol.WriteGeometry{Handle: g.res.handle, At: at, Count: count}
-		return (&payload{g.res.conn, &m, &m.Data}).addBytes(shm.Bytes(vertices), shm.Bytes(indices))
+		return (&payload{g.res.conn, &m, &m.Data}).addBytes(shm.Bytes(indices), shm.Bytes(vertices))
 	})
 }
 

@@ -140,5 +140,11 @@ func (t *Texture) Clone() (*Texture, error) {
 	return &Texture{res, t.desc}, nil
 }
 
+// Freeze says that drawing into a target is finished for good or for long. From
+// then on it is an ordinary texture, stored once if another has equal pixels.
+func (t *Texture) Freeze() error {
+	return t.res.use(func() error { return t.res.conn.send(&protocol.Freeze{Handle: t.res.handle}) })
+}
+
 // Release gives the texture up. Releasing it again does nothing.
 func (t *Texture) Release() { t.res.release() }

@@ -48,6 +48,6 @@ type Quad struct {
 	// Source is the part of Texture that is sampled; nothing outside it shows.
 	// With no texture it only gives the rectangle's size.
 	Source  Rect
-	Color   Color  // multiplies the texture
-	Texture Handle // 0 is opaque white
+	Color   [4]uint8 // premultiplied RGBA, which multiplies the texture
+	Texture Handle   // 0 is opaque white
 }

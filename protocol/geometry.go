@@ -30,7 +30,7 @@ func (d GeometryDesc) Check() error {
 	return CheckLimit("indices", int64(d.Indices), MaxIndices)
 }
 
-// Bytes is the size of the vertices followed by the indices.
+// Bytes is the size of the indices and the vertices together.
 func (d GeometryDesc) Bytes() int { return d.Vertices*VertexBytes + d.Indices*IndexBytes }
 
 // CheckRange refuses a run of count vertices or indices, from at, that is not

@@ -23,6 +23,12 @@ const (
 	MaxCoordinate  = 1 << 30  // magnitude of a coordinate or matrix element
 )
 
+// The names of the limits that each server sets for itself.
+const (
+	LimitQuota  = "the client's quota in bytes"
+	LimitBudget = "the server's budget in bytes"
+)
+
 // CheckLimit returns a CodeLimit error if asked is more than allowed.
 func CheckLimit(name string, asked, allowed int64) error {
 	if asked <= allowed {

@@ -21,6 +21,7 @@ const (
 	OpDraw
 	OpGetStats
 	OpGC
+	OpFreeze
 )
 
 // Replies, from the server.
@@ -138,7 +139,7 @@ type ReadTexture struct {
 	Into   Span   `msgpack:"into"`
 }
 
-// CreateGeometry makes a mesh. Its payload is the vertices, then the indices.
+// CreateGeometry makes a mesh. Its payload is the indices, then the vertices.
 type CreateGeometry struct {
 	Handle  Handle       `msgpack:"handle"`
 	Desc    GeometryDesc `msgpack:"desc"`
@@ -147,7 +148,7 @@ type CreateGeometry struct {
 }
 
 // WriteGeometry replaces Count vertices and indices, starting from At. Its
-// payload is the vertices, then the indices.
+// payload is the indices, then the vertices.
 type WriteGeometry struct {
 	Handle Handle       `msgpack:"handle"`
 	At     GeometryDesc `msgpack:"at"`
@@ -173,10 +174,16 @@ type Draw struct {
 	List   Span   `msgpack:"list"`
 }
 
+// Freeze says that a target is finished, so that it may be merged with equal
+// content.
+type Freeze struct {
+	Handle Handle `msgpack:"handle"`
+}
+
 // GetStats asks for Stats.
 type GetStats struct{}
 
-// GC empties the server's caches. The reply is Collected.
+// GC merges what has become equal, and empties the server's caches. The reply is Collected.
 type GC struct{}
 
 // Collected says what a GC gave back.
@@ -249,3 +256,6 @@ func (*Stats) Op() Op { return OpStats }
 
 // Op implements Message.
 func (*Collected) Op() Op { return OpCollected }
+
+// Op implements Message.
+func (*Freeze) Op() Op { return OpFreeze }

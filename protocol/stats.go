@@ -50,6 +50,9 @@ type Counters struct {
 	UploadedBytes int64 `json:"uploaded_bytes" msgpack:"uploaded_bytes"`
 	Copies        int64 `json:"copies" msgpack:"copies"` // writes that had to copy shared content first
 	CopiedBytes   int64 `json:"copied_bytes" msgpack:"copied_bytes"`
+	Flattenings   int64 `json:"flattenings" msgpack:"flattenings"` // patched textures made flat again
+	Merges        int64 `json:"merges" msgpack:"merges"`           // changed contents found equal to stored ones
+	NearHits      int64 `json:"near_hits" msgpack:"near_hits"`     // misses stored as patches on similar content
 	DrawCalls     int64 `json:"draw_calls" msgpack:"draw_calls"`
 }
 

@@ -1,0 +1,138 @@
+package resources
+
+import (
+	"math/bits"
+
+	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// kind is what content counts as in statistics.
+type kind string
+
+const (
+	kindTexture  kind = "texture"
+	kindTarget   kind = "target" // expected to change, so never hashed
+	kindGeometry kind = "geometry"
+)
+
+// content is one stored texture or mesh. It changes only while it has a single
+// reference and no key.
+type content struct {
+	view    View // first, since a draw reads little else
+	entry   *dedupe.Entry[*content]
+	kind    kind
+	private bool
+	handles int // the other references are patched textures, and pins
+
+	// A texture has a body of its own, or is patches on a base that has one.
+	desc    protocol.TextureDesc
+	body    body
+	base    *content
+	patches map[int]*cell // by tile number
+	family  *family       // of a base: the textures that patch it
+
+	mesh Mesh
+
+	// leaves are the keys of the body's tiles or the mesh's chunks; nil if none
+	// is known.
+	leaves  []dedupe.Key
+	sampled bool    // it is in Store.similar
+	writer  *Client // until it has a key, the only client that can hold it
+	version int     // rises with each change, and when it is freed
+}
+
+func textureShape(d protocol.TextureDesc) driver.TextureDesc {
+	shape := driver.TextureDesc{Size: d.Bounds().Size(), Levels: 1}
+	shape.Format = [...]driver.Format{
+		protocol.RGBA8: driver.RGBA8, protocol.R8: driver.R8, protocol.RGBA16: driver.RGBA16,
+		protocol.RGBA16F: driver.RGBA16F, protocol.R32F: driver.R32F,
+	}[d.Format]
+	if d.Mipmaps {
+		shape.Levels = bits.Len(uint(max(d.Width, d.Height)))
+	}
+	return shape
+}
+
+// logical is the size that c would have with nothing shared.
+func (c *content) logical() int64 {
+	if c.kind == kindGeometry {
+		return int64(c.mesh.Desc.Bytes())
+	}
+	return textureShape(c.desc).Bytes()
+}
+
+// root is the content whose body c shows.
+func (c *content) root() *content {
+	if c.base != nil {
+		return c.base
+	}
+	return c
+}
+
+// enter gives c its first reference.
+func (s *Store) enter(c *content) *content {
+	// Patches are charged in full, because they keep their base alive; small
+	// content is charged for its bookkeeping.
+	const overhead = 1024
+	c.entry = s.index.Add(c, c.logical()+overhead)
+	return c
+}
+
+func (s *Store) release(c *content) {
+	if root := c.root(); root.family != nil {
+		s.untidy = append(s.untidy, root)
+	}
+	s.index.Release(c.entry)
+}
+
+// free is called by the index when c is neither held nor cached.
+func (s *Store) free(c *content) {
+	c.version++
+	delete(s.unsettled, c)
+	s.unsample(c)
+	s.setLeaves(c, nil)
+	s.freeTexture(c.view.Table)
+	c.view = View{}
+	switch {
+	case c.kind == kindGeometry:
+		s.freeMesh(c)
+	case c.base != nil:
+		s.leaveFamily(c)
+	default:
+		s.dissolveFamily(c)
+		s.freeBody(c)
+	}
+}
+
+// shareable reports whether c may be given a key.
+func (s *Store) shareable(c *content) bool { return s.config.Dedup && !c.private }
+
+// soleHolder reports whether one handle is all that can see c. Patches that are
+// merely cached give way.
+func (s *Store) soleHolder(c *content) bool {
+	if f := c.family; f != nil && c.handles == 1 && len(f.live()) == 0 {
+		s.evictFamily(c)
+	}
+	return c.entry.Refs() == 1
+}
+
+// changing withdraws a slot's content from sharing before it is changed, and has
+// it hashed again later.
+func (c *Client) changing(sl *slot) {
+	s, t := c.store, sl.content
+	t.version++
+	t.writer = c
+	if sl.target {
+		t.kind = kindTarget
+	}
+	s.index.Forget(t.entry)
+	s.unsample(t)
+	s.unsettle(t)
+}
+
+func (s *Store) setLeaves(c *content, leaves []dedupe.Key) {
+	s.hostKeys += int64(len(leaves) - len(c.leaves))
+	c.leaves = leaves
+}

@@ -1,0 +1,159 @@
+package resources
+
+import (
+	"slices"
+
+	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// chunkBytes is the size of a leaf of a mesh's hash.
+const chunkBytes = 32 << 10
+
+func chunkCount(d protocol.GeometryDesc) int { return (d.Bytes() + chunkBytes - 1) / chunkBytes }
+
+// Mesh says how to draw a geometry.
+type Mesh struct {
+	Desc   protocol.GeometryDesc
+	Buffer driver.Buffer // the indices, then the vertices
+	Bounds Box           // around every vertex
+}
+
+// Vertices is the part of the buffer that follows the indices.
+func (m *Mesh) Vertices() driver.Range {
+	return driver.Range{Buffer: m.Buffer, Offset: m.Desc.Indices * protocol.IndexBytes, Size: m.Desc.Vertices * protocol.VertexBytes}
+}
+
+// Box is the least and greatest x and y.
+type Box struct{ X0, Y0, X1, Y1 float32 }
+
+func (b Box) union(o Box) Box {
+	return Box{min(b.X0, o.X0), min(b.Y0, o.Y0), max(b.X1, o.X1), max(b.Y1, o.Y1)}
+}
+
+// MeshData is indices and vertices that have been looked through.
+type MeshData struct {
+	count   protocol.GeometryDesc
+	data    []byte
+	highest int // index; -1 if there is none
+	bounds  Box
+}
+
+// ScanMesh refuses vertices that are not finite. The data is count.Bytes() long,
+// and in memory that no client can change. Any goroutine may call it.
+func ScanMesh(count protocol.GeometryDesc, data []byte) (*MeshData, error) {
+	const most = protocol.MaxCoordinate
+	m := &MeshData{count: count, data: data, highest: -1, bounds: Box{most, most, -most, -most}}
+	split := count.Indices * protocol.IndexBytes
+	if split > 0 {
+		m.highest = int(slices.Max(shm.View[uint32](data[:split])))
+	}
+	for i, v := range shm.View[protocol.Vertex](data[split:]) {
+		if !(max(v.X, v.Y, v.U, v.V) <= most && min(v.X, v.Y, v.U, v.V) >= -most) {
+			return nil, protocol.Errorf(protocol.CodeInvalid, "vertex %d has a coordinate that is not a number within ±%d", i, most)
+		}
+		m.bounds = m.bounds.union(Box{v.X, v.Y, v.X, v.Y})
+	}
+	return m, nil
+}
+
+func (m *MeshData) checkIndices(vertices int) error {
+	if m.highest >= vertices {
+		return protocol.Errorf(protocol.CodeInvalid, "index %d is out of range for %d vertices", m.highest, vertices)
+	}
+	return nil
+}
+
+// CreateGeometry gives h a mesh, whose counts have been checked.
+func (c *Client) CreateGeometry(h protocol.Handle, m *MeshData, d Digest, private bool) error {
+	s := c.store
+	return c.create(h, protocol.KindGeometry, func(sl *slot) error {
+		if err := m.checkIndices(m.count.Vertices); err != nil {
+			return err
+		}
+		return c.findOrStore(sl, d, int64(len(m.data)), func() (*content, error) {
+			g, err := s.newMesh(Mesh{Desc: m.count, Bounds: m.bounds}, private)
+			if err == nil {
+				s.writeMesh(g, 0, m.data)
+				s.setLeaves(g, d.leaves)
+			}
+			return g, err
+		})
+	})
+}
+
+// WriteGeometry replaces indices and vertices, for this handle alone. A shared
+// mesh is copied whole.
+func (c *Client) WriteGeometry(h protocol.Handle, at protocol.GeometryDesc, m *MeshData) error {
+	s := c.store
+	defer s.tidy()
+	sl, err := c.lookup(h, protocol.KindGeometry)
+	if err != nil {
+		return err
+	}
+	g := sl.content
+	if err := g.mesh.Desc.CheckRange(at, m.count); err != nil {
+		return err
+	}
+	if err := m.checkIndices(g.mesh.Desc.Vertices); err != nil || len(m.data) == 0 {
+		return err
+	}
+	if old := g; !s.soleHolder(old) {
+		if g, err = s.newMesh(old.mesh, old.private); err != nil {
+			return err
+		}
+		s.dev.CopyBuffer(driver.Range{Buffer: g.mesh.Buffer}, driver.Range{Buffer: old.mesh.Buffer, Size: old.mesh.Desc.Bytes()})
+		s.countCopy(old.logical())
+		s.setLeaves(g, slices.Clone(old.leaves))
+		c.hold(sl, g)
+	}
+	c.changing(sl)
+	g.mesh.Bounds = g.mesh.Bounds.union(m.bounds)
+	split := m.count.Indices * protocol.IndexBytes
+	s.writeMesh(g, at.Indices*protocol.IndexBytes, m.data[:split])
+	s.writeMesh(g, g.mesh.Vertices().Offset+at.Vertices*protocol.VertexBytes, m.data[split:])
+	return nil
+}
+
+// Mesh returns how to draw h. It is good until the store next changes.
+func (c *Client) Mesh(h protocol.Handle) (*Mesh, error) {
+	sl, err := c.lookup(h, protocol.KindGeometry)
+	if err != nil {
+		return nil, err
+	}
+	return &sl.content.mesh, nil
+}
+
+// newMesh returns content with a new, undefined buffer and one reference.
+func (s *Store) newMesh(like Mesh, private bool) (*content, error) {
+	size := like.Desc.Bytes()
+	err := s.makeRoom(int64(size))
+	if err != nil {
+		return nil, err
+	}
+	if like.Buffer, err = s.dev.NewBuffer(size); err != nil {
+		return nil, err
+	}
+	s.physical += int64(size)
+	s.buffers += int64(size)
+	return s.enter(&content{kind: kindGeometry, private: private, mesh: like}), nil
+}
+
+func (s *Store) freeMesh(g *content) {
+	s.dev.FreeBuffer(g.mesh.Buffer)
+	s.physical -= g.logical()
+	s.buffers -= g.logical()
+}
+
+func (s *Store) writeMesh(g *content, offset int, data []byte) {
+	if len(data) == 0 {
+		return
+	}
+	s.dev.WriteBuffer(driver.Range{Buffer: g.mesh.Buffer, Offset: offset}, data)
+	s.counters.UploadedBytes += int64(len(data))
+	for i := offset / chunkBytes; i < len(g.leaves) && i*chunkBytes < offset+len(data); i++ {
+		g.leaves[i] = dedupe.Key{}
+	}
+}

@@ -1,0 +1,145 @@
+// Package resources keeps the server's textures and geometry: their lifetime,
+// sharing, copy-on-write and accounting. It is the server's own; applications
+// use package client.
+//
+// A handle leads to content, and content to its place on the device. Handles
+// share content until one of them is written.
+//
+// Everything here belongs to the device's thread, except Hasher and the types
+// that it prepares.
+package resources
+
+import (
+	"image"
+
+	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Config sets a store's policy.
+type Config struct {
+	Dedup       bool  // find equal content, and store it once
+	WholeCopies bool  // copy all of a shared texture on a write, not only its tiles
+	Budget      int64 // physical bytes in all
+	Quota       int64 // logical bytes for each client
+	Cache       int64 // bytes of content that nobody holds
+	// Changed is called when there is new work for Age and Rehash.
+	Changed func()
+}
+
+// Store holds all content on one device.
+type Store struct {
+	dev     driver.Device
+	config  Config
+	index   *dedupe.Index[*content]
+	clients map[*Client]struct{}
+
+	atlases map[driver.Format]*atlas
+	scratch map[scratchKey]*driver.Texture
+	reduce  driver.Program
+	similar map[sample][]*content
+
+	untidy    []*content        // bases that have lost a holder or a patch
+	unsettled map[*content]bool // changed and not yet hashed; true if since the last Age
+	due       []*content        // those of them that Age found quiet
+
+	physical int64 // allocated on the device
+	buffers  int64 // the part of that which is geometry
+	hostKeys int64 // keys kept outside the index
+	counters protocol.Counters
+}
+
+// NewStore returns an empty store.
+func NewStore(dev driver.Device, config Config) *Store {
+	s := &Store{
+		dev: dev, config: config,
+		clients:   make(map[*Client]struct{}),
+		atlases:   make(map[driver.Format]*atlas),
+		scratch:   make(map[scratchKey]*driver.Texture),
+		similar:   make(map[sample][]*content),
+		unsettled: make(map[*content]bool),
+	}
+	s.index = dedupe.NewIndex(config.Cache, s.free)
+	return s
+}
+
+// EmptyCaches frees whatever no client holds.
+func (s *Store) EmptyCaches() {
+	for s.index.Evict() {
+		continue
+	}
+	s.tidy()
+	s.freeSparePages()
+	s.Trim()
+}
+
+// Trim frees working memory.
+func (s *Store) Trim() {
+	for _, t := range s.scratch {
+		s.freeTexture(t)
+	}
+	clear(s.scratch)
+}
+
+// Physical is the number of bytes allocated on the device.
+func (s *Store) Physical() int64 { return s.physical }
+
+// makeRoom evicts cached content until n more bytes fit in the budget.
+func (s *Store) makeRoom(n int64) error {
+	for s.physical+n > s.config.Budget && s.index.Evict() {
+		continue
+	}
+	if s.physical+n > s.config.Budget {
+		s.freeSparePages()
+	}
+	return protocol.CheckLimit(protocol.LimitBudget, s.physical+n, s.config.Budget)
+}
+
+func (s *Store) newTexture(desc driver.TextureDesc) (*driver.Texture, error) {
+	if err := s.makeRoom(desc.Bytes()); err != nil {
+		return nil, err
+	}
+	return s.newWorkingTexture(desc)
+}
+
+// newWorkingTexture ignores the budget. It is for small textures without which
+// an accepted write or draw could not be completed.
+func (s *Store) newWorkingTexture(desc driver.TextureDesc) (*driver.Texture, error) {
+	t, err := s.dev.NewTexture(desc)
+	if err == nil {
+		s.physical += t.Bytes()
+	}
+	return t, err
+}
+
+func (s *Store) freeTexture(t *driver.Texture) {
+	if t != nil {
+		s.physical -= t.Bytes()
+		s.dev.FreeTexture(t)
+	}
+}
+
+// scratchKey names a working texture; a pass reads one and writes another.
+type scratchKey struct {
+	format driver.Format
+	output bool
+}
+
+// scratchFor returns a working texture of at least the given size.
+func (s *Store) scratchFor(key scratchKey, size image.Point) (driver.Surface, error) {
+	t := s.scratch[key]
+	if t == nil || t.Size.X < size.X || t.Size.Y < size.Y {
+		side := tileSide
+		for side < max(size.X, size.Y) {
+			side *= 2
+		}
+		larger, err := s.newWorkingTexture(driver.TextureDesc{Format: key.format, Size: image.Pt(side, side), Levels: 1})
+		if err != nil {
+			return driver.Surface{}, err
+		}
+		s.freeTexture(t)
+		t, s.scratch[key] = larger, larger
+	}
+	return driver.Surface{Texture: t}, nil
+}

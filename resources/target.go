@@ -1,0 +1,107 @@
+package resources
+
+import (
+	"image"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Painter is something to draw into a texture.
+type Painter interface {
+	// Samples reports whether it reads the texture.
+	Samples(protocol.Handle) bool
+	// Touches calls touch with rectangles that cover all that it may change.
+	Touches(bounds image.Rectangle, touch func(image.Rectangle))
+	// Paint draws what falls inside area onto dst, moved by offset. It may be
+	// called for several areas.
+	Paint(dst driver.Surface, area image.Rectangle, offset image.Point) error
+}
+
+// Draw has p draw into a texture, which is a write like any other.
+func (c *Client) Draw(h protocol.Handle, p Painter) error {
+	s := c.store
+	defer s.tidy()
+	sl, err := c.lookup(h, protocol.KindTexture)
+	if err != nil {
+		return err
+	}
+	old := sl.content
+	if old.desc.Straight {
+		return protocol.Errorf(protocol.CodeInvalid, "a texture with straight alpha cannot be drawn into")
+	}
+	if p.Samples(h) {
+		// With a second holder, the old pixels stay as they are for p to read.
+		s.index.Retain(old.entry)
+		c.before = *sl
+		defer func() {
+			c.before = slot{}
+			s.release(old)
+		}()
+	}
+
+	bounds := old.desc.Bounds()
+	if old.standsAlone() && old.leaves == nil && !old.desc.Mipmaps && s.soleHolder(old) {
+		c.changing(sl) // the usual frame: nothing depends on which tiles change
+		return p.Paint(driver.Surface{Texture: old.body.texture}, bounds, image.Point{})
+	}
+
+	levels := levelsOf(textureShape(old.desc))
+	top := newDamage(levels[0])
+	p.Touches(bounds, top.add)
+	if len(top.parts) == 0 {
+		return p.Paint(driver.Surface{}, image.Rectangle{}, image.Point{}) // only for its errors
+	}
+	plan := spread(top, levels)
+	if err := c.makeWritable(sl, change{plan: plan, draws: true}); err != nil {
+		return err
+	}
+	if sl.target {
+		s.setLeaves(sl.content, nil)
+	}
+	painted := s.paint(sl.content, top, p)
+	if err := s.refreshMipmaps(sl.content, plan); err != nil {
+		return err
+	}
+	return painted
+}
+
+// paint draws into the damaged tiles. Where those lie apart, each block of them
+// is brought together for it.
+func (s *Store) paint(c *content, d damage, p Painter) error {
+	if c.standsAlone() {
+		return p.Paint(driver.Surface{Texture: c.body.texture}, d.bounds(), image.Point{})
+	}
+	var first error
+	for _, b := range d.blocks() {
+		surface, err := s.scratchFor(scratchKey{textureShape(c.desc).Format, true}, b.bounds.Size())
+		if err != nil {
+			return err
+		}
+		easel := piece{surface, b.bounds, b.bounds.Min.Mul(-1)}
+		for tile := range c.sinks(d, b) {
+			s.copyPiece(easel, tile)
+		}
+		if err := p.Paint(surface, b.bounds, easel.offset); first == nil {
+			first = err
+		}
+		for tile := range c.sinks(d, b) {
+			s.copyPiece(tile, easel)
+		}
+	}
+	return first
+}
+
+// Freeze makes a target an ordinary texture, to be merged with an equal one.
+func (c *Client) Freeze(h protocol.Handle) error {
+	sl, err := c.lookup(h, protocol.KindTexture)
+	if err != nil {
+		return err
+	}
+	sl.target = false
+	if t := sl.content; t.kind == kindTarget {
+		t.kind = kindTexture
+		c.store.unsettle(t)
+	}
+	return nil
+}

@@ -1,0 +1,165 @@
+package resources
+
+import (
+	"image"
+
+	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Picture is a texture's pixels on their way in.
+type Picture struct {
+	Desc    protocol.TextureDesc // checked
+	Pix     []byte               // packed, and in memory that no client can change
+	Private bool
+	Digest  Digest
+	File    dedupe.Key // of the file that it was decoded from, if any
+}
+
+// CreateTexture gives h the picture, by sharing what is stored where it can.
+func (c *Client) CreateTexture(h protocol.Handle, p *Picture) error {
+	s := c.store
+	return c.create(h, protocol.KindTexture, func(sl *slot) error {
+		err := c.findOrStore(sl, p.Digest, textureShape(p.Desc).Bytes(), func() (*content, error) { return s.storePicture(p) })
+		if err == nil && p.File != (dedupe.Key{}) {
+			s.index.Name(sl.content.entry, p.File)
+		}
+		return err
+	})
+}
+
+// findOrStore points sl at the content that has the digest, or at new content.
+func (c *Client) findOrStore(sl *slot, d Digest, logical int64, store func() (*content, error)) error {
+	s := c.store
+	if d.leaves != nil {
+		if found := s.index.Find(d.key); found != nil {
+			s.counters.Hits++
+			return c.share(sl, found.Value)
+		}
+		s.counters.Misses++
+	}
+	if err := c.checkQuota(logical); err != nil {
+		return err
+	}
+	made, err := store()
+	if err != nil {
+		return err
+	}
+	if c.hold(sl, made); d.leaves != nil {
+		s.publish(made, d.key)
+	}
+	return nil
+}
+
+// publish lets others find c.
+func (s *Store) publish(c *content, key dedupe.Key) {
+	c.writer = nil
+	s.index.Name(c.entry, key)
+	s.sample(c)
+}
+
+func (s *Store) storePicture(p *Picture) (*content, error) {
+	if c := s.storeAsPatches(p); c != nil {
+		return c, nil
+	}
+	c, err := s.newBody(&content{kind: kindTexture, private: p.Private, desc: p.Desc}, false)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.upload(c, c.damageTo(p.Desc.Bounds()), p.Desc.Bounds(), p.Pix); err != nil {
+		s.release(c)
+		return nil, err
+	}
+	s.setLeaves(c, p.Digest.leaves)
+	return c, nil
+}
+
+// OpenFile gives h the texture that a file was decoded to, if that is still
+// stored. Otherwise it returns the zero description, and leaves h free.
+func (c *Client) OpenFile(h protocol.Handle, file dedupe.Key) (protocol.TextureDesc, error) {
+	found := c.store.index.Find(file)
+	if found == nil {
+		return protocol.TextureDesc{}, nil
+	}
+	c.store.counters.Hits++
+	return found.Value.desc, c.create(h, protocol.KindTexture, func(sl *slot) error { return c.share(sl, found.Value) })
+}
+
+// Abandon frees h if its creation failed.
+func (c *Client) Abandon(h protocol.Handle) {
+	if sl, err := c.slot(h); err == nil && sl.poison != nil {
+		c.vacate(sl)
+	}
+}
+
+// CreateTarget gives h a texture of zeros. The description has been checked.
+func (c *Client) CreateTarget(h protocol.Handle, desc protocol.TextureDesc, private bool) error {
+	s := c.store
+	return c.create(h, protocol.KindTexture, func(sl *slot) error {
+		if err := protocol.CheckLimit("target side", int64(max(desc.Width, desc.Height)), int64(s.dev.Info().MaxSide)); err != nil {
+			return err
+		}
+		sl.target = true
+		shape := textureShape(desc)
+		return c.findOrStore(sl, Digest{}, shape.Bytes(), func() (*content, error) {
+			t, err := s.newBody(&content{kind: kindTarget, private: private, desc: desc}, true)
+			if err != nil {
+				return nil, err
+			}
+			for _, l := range levelsOf(shape) {
+				s.dev.Clear(driver.Surface{Texture: t.body.texture, Level: l.index}, l.bounds(), [4]float32{})
+			}
+			t.writer = c
+			return t, nil
+		})
+	})
+}
+
+// ReadTexture fills pix, which is exactly the size, with a region's pixels.
+func (c *Client) ReadTexture(h protocol.Handle, region image.Rectangle, pix []byte) error {
+	sl, err := c.lookup(h, protocol.KindTexture)
+	if err != nil {
+		return err
+	}
+	desc := sl.content.desc
+	if err := desc.CheckRegion(region); err != nil {
+		return err
+	}
+	if want := region.Dx() * region.Dy() * desc.Format.Bytes(); len(pix) != want {
+		return protocol.Errorf(protocol.CodeInvalid, "%v of an %v texture is %d bytes, not %d", region, desc.Format, want, len(pix))
+	}
+	for p := range sl.content.sources(levelsOf(textureShape(desc))[0], region) {
+		rows, stride := within(pix, region, p.part, desc.Format.Bytes())
+		c.store.dev.Read(p.surface, p.stored(), rows, stride)
+	}
+	return nil
+}
+
+// within returns the rows of part, given the packed pixels of region.
+func within(pix []byte, region, part image.Rectangle, texel int) (rows []byte, stride int) {
+	corner := part.Min.Sub(region.Min)
+	return pix[(corner.Y*region.Dx()+corner.X)*texel:], region.Dx() * texel
+}
+
+// damageTo returns the damage, level by level, of writing r.
+func (c *content) damageTo(r image.Rectangle) []damage {
+	levels := levelsOf(textureShape(c.desc))
+	top := newDamage(levels[0])
+	top.add(r)
+	return spread(top, levels)
+}
+
+// upload writes the damaged tiles of c from the packed pixels of region.
+func (s *Store) upload(c *content, plan []damage, region image.Rectangle, pix []byte) error {
+	all, texel := block{bounds: region}, c.desc.Format.Bytes()
+	for tile := range plan[0].parts {
+		all.tiles = append(all.tiles, tile)
+	}
+	for p := range c.sinks(plan[0], all) {
+		rows, stride := within(pix, region, p.part, texel)
+		s.dev.Upload(p.surface, p.stored(), rows, stride)
+		s.counters.UploadedBytes += int64(p.part.Dx() * p.part.Dy() * texel)
+	}
+	return s.refreshMipmaps(c, plan)
+}
