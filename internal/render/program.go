@@ -1,0 +1,75 @@
+package render
+
+import (
+	_ "embed"
+	"unsafe"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+var (
+	//go:embed common.glsl
+	commonShader string
+	//go:embed place.glsl
+	placeShader string
+	//go:embed sample.glsl
+	sampleShader string
+	//go:embed shade.glsl
+	shadeShader string
+)
+
+// features select a variant of the canvas's one shader, so that a draw pays only
+// for what it uses. All variants give the same pixels; common.glsl says what each
+// feature does.
+type features uint16
+
+const (
+	withMesh features = 1 << iota
+	withPieces
+	withFilter
+	withClips
+	withTexture
+	withNearest
+	withMipmaps
+	withStraight
+	withPrecision
+	withTable
+	withSheet
+	withTiledBody
+)
+
+func (f features) defines() []string {
+	var defines []string
+	for bit, name := range [...]string{
+		"MESH", "PIECES", "FILTER", "CLIPS", "TEXTURE", "NEAREST", "MIPMAPS", "STRAIGHT", "PRECISION", "TABLE", "SHEET", "TILED_BODY",
+	} {
+		if f&(1<<bit) != 0 {
+			defines = append(defines, name)
+		}
+	}
+	return defines
+}
+
+// program compiles a variant when it is first needed.
+func (r *Renderer) program(f features) (driver.Program, error) {
+	if f&withFilter == 0 { // one texel is fetched from level 0
+		f &^= withNearest | withMipmaps | withPrecision
+	}
+	if p, ok := r.programs[f]; ok {
+		return p, nil
+	}
+	desc := driver.ProgramDesc{Vertex: commonShader + placeShader, Fragment: commonShader + sampleShader + shadeShader, Defines: f.defines()}
+	if f&withMesh != 0 {
+		var v protocol.Vertex
+		desc.Stride, desc.Attributes = protocol.VertexBytes, []driver.Attribute{
+			{Location: 0, Offset: int(unsafe.Offsetof(v.X)), Count: 4, Type: driver.Float32},
+			{Location: 1, Offset: int(unsafe.Offsetof(v.Color)), Count: 4, Type: driver.Unorm8},
+		}
+	}
+	p, err := r.dev.NewProgram(desc)
+	if err == nil {
+		r.programs[f] = p
+	}
+	return p, err
+}
