@@ -1,0 +1,23 @@
+package client_test
+
+import (
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/gpusrvtest"
+	"github.com/gpusrv/gpusrv/server"
+)
+
+func TestMain(m *testing.M) {
+	// gpusrvtest's shared server lasts as long as the process.
+	goleak.VerifyTestMain(m,
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*scheduler).loop"),
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*Server).merge"))
+}
+
+// alone connects to a server that nothing else uses, so its counters are the test's.
+func alone(t *testing.T) *client.Conn {
+	return gpusrvtest.NewServer(t, server.Options{}).Connect(t, client.Options{})
+}

@@ -1,0 +1,24 @@
+// Command gpusrv serves one GPU context to a desktop session's applications, and
+// measures what that saves.
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpusrv/gpusrv/internal/cli"
+)
+
+func main() {
+	root := serveCommand()
+	root.Use = "gpusrv"
+	root.Short = "One GPU context, and one copy of each texture, for all of a desktop's applications"
+	root.Long = root.Short + ".\nWith no command, it serves."
+	root.Example = "  gpusrv &\n  demo-client gallery /usr/share/icons --out icons.png\n  gpusrv stats\n  gpusrv compare --apps 16"
+	root.PersistentFlags().String("socket", "", "the server's socket `PATH` (default $GPUSRV_SOCKET, else $XDG_RUNTIME_DIR/gpusrv/socket)")
+	root.AddCommand(serveCommand(), statsCommand(), gcCommand())
+	os.Exit(cli.Run(root))
+}
+
+func socketFlag(cmd *cobra.Command) string { return cmd.Flag("socket").Value.String() }

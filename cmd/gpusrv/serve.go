@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpusrv/gpusrv/internal/cli"
+	"github.com/gpusrv/gpusrv/server"
+)
+
+func serveCommand() *cobra.Command {
+	var opts server.Options
+	dedup, cow := choice{"on", "off"}, choice{"tile", "whole"}
+	cache := cli.Size(256 << 20)
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve applications until SIGTERM",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			opts.NoDedup, opts.WholeCopies = dedup.String() == "off", cow.String() == "whole"
+			if opts.Cache = int64(cache); cache == 0 {
+				opts.Cache = -1
+			}
+			opts.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+			return serve(cmd.Context(), socketFlag(cmd), opts)
+		},
+	}
+	flags := cmd.Flags()
+	flags.Bool("headless", false, "use no display")
+	flags.StringVar(&opts.Device, "device", "", "the `DEVICE` to use: software, a number, or a part of its name (default: a real GPU if there is one)")
+	flags.Var(&dedup, "dedup", "store equal content once")
+	flags.Var(&cow, "cow", "what a write to a shared texture copies")
+	flags.Var((*cli.Size)(&opts.Budget), "budget", "memory for all content (default: 3/4 of the GPU's, or half of the system's)")
+	flags.Var((*cli.Size)(&opts.Quota), "quota", "logical bytes for each client (default: half of the default budget)")
+	flags.Var(&cache, "cache", "memory for content that nobody holds, so that a relaunch is warm")
+	return cmd
+}
+
+// serve claims the socket before it opens the device, so that a second server is
+// refused at once, and listens after, so that a client never waits for the driver.
+func serve(ctx context.Context, path string, opts server.Options) error {
+	socket, err := server.Claim(path)
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	srv, err := server.New(opts)
+	if err != nil {
+		return err
+	}
+	defer srv.Close()
+	listener, err := socket.Listen()
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(ctx, func() { _ = srv.Close() })
+	opts.Logger.Info("serving", "socket", socket.Path(), "device", srv.Renderer(), "dedup", !opts.NoDedup)
+	return srv.Serve(listener)
+}
+
+// choice is a flag that is one of two words. The first is its value.
+type choice [2]string
+
+func (c *choice) String() string { return c[0] }
+
+func (c *choice) Type() string { return c[0] + "|" + c[1] }
+
+func (c *choice) Set(word string) error {
+	if word == c[1] {
+		c[0], c[1] = c[1], c[0]
+	}
+	if word != c[0] {
+		return fmt.Errorf("want %s or %s", c[0], c[1])
+	}
+	return nil
+}

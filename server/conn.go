@@ -1,0 +1,166 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// conn is one client. Its goroutine reads, checks, copies and hashes each
+// request, and queues what is left for the GPU's thread.
+type conn struct {
+	*Server
+	ctx     context.Context // ends with the connection
+	in      *protocol.Reader
+	out     *outbox
+	queue   *queue
+	staging shm.Memory
+	pid     int
+	name    string
+	private bool
+
+	loads     sync.WaitGroup
+	loadTurns chan struct{}
+
+	client *resources.Client // belongs to the GPU's thread
+}
+
+// serve runs a connection to its end, unless there is a refusal to tell it.
+func (s *Server) serve(socket *net.UnixConn, refusal error) {
+	out, err := newOutbox(socket)
+	defer out.close()
+	if err != nil {
+		return
+	}
+	ctx, cancel := context.WithCancel(s.ctx)
+	context.AfterFunc(ctx, func() { _ = socket.SetDeadline(time.Unix(0, 1)) })
+	c := &conn{
+		Server: s, ctx: ctx, in: protocol.NewReader(socket, protocol.MaxRequest), out: out,
+		queue: s.gpu.newQueue(), loadTurns: make(chan struct{}, loadsEachClient),
+	}
+	defer c.in.Close()
+
+	if err = refusal; err == nil {
+		err = c.greet(socket)
+	}
+	for err == nil {
+		err = c.next()
+	}
+	if last, ok := errors.AsType[*protocol.Error](err); ok {
+		s.log.Warn("ending a connection", "pid", c.pid, "name", c.name, "error", err)
+		out.send(0, last)
+	}
+	cancel()
+	c.loads.Wait()
+	c.queue.call(func() {
+		if c.client != nil {
+			c.client.Close()
+		}
+	})
+	c.staging.Unmap() // after the last job that writes to it
+}
+
+func (c *conn) greet(socket *net.UnixConn) error {
+	pid, uid, err := protocol.Peer(socket)
+	if c.pid = pid; err != nil {
+		return err
+	}
+	if uid != os.Geteuid() {
+		return protocol.Errorf(protocol.CodeDenied, "this server is user %d's, and you are user %d", os.Geteuid(), uid)
+	}
+	h, err := c.in.Next()
+	if err != nil {
+		return err
+	}
+	if h.Op != protocol.OpHello || h.Files != 1 || h.Seq == 0 {
+		return protocol.Errorf(protocol.CodeMalformed, "the first message must be a hello, with a sequence number and one descriptor")
+	}
+	var hello protocol.Hello
+	if err := c.in.Decode(&hello); err != nil {
+		return err
+	}
+	if hello.Version < 1 {
+		return protocol.Errorf(protocol.CodeUnsupported, "protocol version %d is not one of 1 to %d", hello.Version, protocol.Version)
+	}
+	if err := protocol.CheckLimit("name bytes", int64(len(hello.Name)), protocol.MaxName); err != nil {
+		return err
+	}
+	c.name, c.private = hello.Name, hello.Private
+	if c.staging, err = c.mapShared("staging memory", protocol.MaxStaging); err != nil {
+		return err
+	}
+	c.queue.post(0, func() error {
+		c.client = c.store.NewClient(c.pid, c.name)
+		return nil
+	})
+	welcome := c.welcome
+	welcome.Version = min(hello.Version, protocol.Version)
+	c.out.send(h.Seq, &welcome)
+	return nil
+}
+
+// mapShared maps the one descriptor of the current message.
+func (c *conn) mapShared(what string, limit int64) (shm.Memory, error) {
+	files := c.in.TakeFiles()
+	defer protocol.CloseFiles(files)
+	if len(files) != 1 {
+		return nil, protocol.Errorf(protocol.CodeMalformed, "%d descriptors came for the %s", len(files), what)
+	}
+	mem, err := shm.Map(files[0], limit)
+	if err != nil {
+		return nil, protocol.Errorf(protocol.CodeInvalid, "the %s is unusable: %v", what, err)
+	}
+	return mem, nil
+}
+
+// header returns the next message other than an Ack, answering those.
+func (c *conn) header() (protocol.Header, error) {
+	for {
+		c.out.waitForRoom()
+		h, err := c.in.Next()
+		if err != nil || h.Op != protocol.OpAck {
+			return h, err
+		}
+		c.reply(h.Seq, &protocol.Done{}, nil)
+	}
+}
+
+// reply answers a request with its result, or with err if there is one.
+func (c *conn) reply(seq uint64, result protocol.Message, err error) {
+	if err != nil {
+		result = protocol.AsError(err, 0)
+	}
+	if seq != 0 {
+		c.out.send(seq, result)
+	}
+}
+
+// do queues work on an object. Its error waits for the client's next Sync.
+func (c *conn) do(object protocol.Handle, bytes int, work func() error) {
+	c.queue.post(bytes, func() error {
+		if err := work(); err != nil {
+			return protocol.AsError(err, object)
+		}
+		return nil
+	})
+}
+
+// refuse queues an error that was found before the work was.
+func (c *conn) refuse(object protocol.Handle, err error) {
+	c.do(object, 0, func() error { return err })
+}
+
+// poison is refuse for a creation.
+func (c *conn) poison(h protocol.Handle, cause error) {
+	c.do(h, 0, func() error { return c.client.Poison(h, cause) })
+}
+
+// shares reports whether content is to be hashed.
+func (c *conn) shares(private bool) bool { return c.welcome.Dedup && !c.private && !private }

@@ -1,0 +1,264 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/sys/unix"
+
+	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/decode"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// loadsEachClient bounds one client's batches in progress, and so the
+// descriptors that it has the server hold.
+const loadsEachClient = 4
+
+// loader shares memory and processors among all clients' decodes. They are
+// reserved before they are used, since running out of memory is fatal in Go, and
+// always in this order, so that no two loads wait for each other.
+type loader struct {
+	files   allowance
+	pixels  allowance
+	workers *semaphore.Weighted
+	decodes atomic.Int64
+
+	mu       sync.Mutex
+	decoding map[dedupe.Key]chan struct{} // closed when the decode has ended
+}
+
+func newLoader(memory int64) *loader {
+	return &loader{
+		files: newAllowance(memory / 16), pixels: newAllowance(memory / 8),
+		workers:  semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
+		decoding: make(map[dedupe.Key]chan struct{}),
+	}
+}
+
+type allowance struct {
+	bytes *semaphore.Weighted
+	size  int64
+}
+
+func newAllowance(size int64) allowance { return allowance{semaphore.NewWeighted(size), size} }
+
+// reserve lets a request larger than the whole allowance run alone.
+func (a allowance) reserve(ctx context.Context, n int64) (release func(), err error) {
+	n = min(n, a.size)
+	return func() { a.bytes.Release(n) }, a.bytes.Acquire(ctx, n)
+}
+
+// loadImages works beside the connection's later requests, so that a slow decode
+// holds up no other goroutine of the client.
+func (c *conn) loadImages(seq uint64, m *protocol.LoadImages) error {
+	files := c.in.TakeFiles()
+	if len(files) != len(m.Handles) || len(files) > protocol.MaxFiles {
+		protocol.CloseFiles(files)
+		return protocol.Errorf(protocol.CodeMalformed, "%d files came for %d handles, of at most %d", len(files), len(m.Handles), protocol.MaxFiles)
+	}
+	c.loadTurns <- struct{}{}
+	c.loads.Go(func() {
+		defer func() { <-c.loadTurns }()
+		batch := load{c, m, files, make([]protocol.LoadedImage, len(files))}
+		batch.run()
+		protocol.CloseFiles(files)
+		c.reply(seq, &protocol.Loaded{Images: batch.results}, nil)
+	})
+	return nil
+}
+
+// load is one batch of files.
+type load struct {
+	*conn
+	request *protocol.LoadImages
+	files   []int
+	results []protocol.LoadedImage
+}
+
+func (l *load) run() {
+	if l.shares(l.request.Private) {
+		l.openStored()
+	}
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	pending := 0
+	for i := range l.files {
+		if !l.done(i) {
+			pending++
+		}
+	}
+	for range min(pending, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(l.files); i = int(next.Add(1)) - 1 {
+				if !l.done(i) {
+					l.fail(i, l.withFile(i, func(data []byte) error { return l.decodeOnce(i, data) }))
+				}
+			}
+		})
+	}
+	workers.Wait()
+}
+
+func (l *load) done(i int) bool { return l.results[i] != protocol.LoadedImage{} }
+
+func (l *load) fail(i int, err error) {
+	if err != nil {
+		l.results[i].Error = protocol.AsError(err, 0)
+		l.results[i].Error.Object = 0 // the client names the file instead
+	}
+}
+
+// settle records the outcome of a creation, on the GPU's thread.
+func (l *load) settle(i int, desc protocol.TextureDesc, err error) {
+	if err != nil {
+		l.client.Abandon(l.request.Handles[i])
+		l.fail(i, err)
+		return
+	}
+	l.results[i] = protocol.LoadedImage{Width: desc.Width, Height: desc.Height, Format: desc.Format}
+}
+
+func (l *load) key(data []byte) dedupe.Key {
+	return l.hasher.File(data, l.request.Straight, l.request.Mipmaps)
+}
+
+// openStored finds the files that have been decoded before, at the cost of a
+// read and a hash each, and one visit to the GPU's thread for all.
+func (l *load) openStored() {
+	keys := make([]dedupe.Key, len(l.files))
+	for i := range l.files {
+		l.fail(i, l.withFile(i, func(data []byte) error {
+			keys[i] = l.key(data)
+			return nil
+		}))
+	}
+	l.queue.call(func() {
+		for i, key := range keys {
+			if !l.done(i) {
+				l.open(i, key)
+			}
+		}
+	})
+}
+
+func (l *load) open(i int, key dedupe.Key) {
+	desc, err := l.client.OpenFile(l.request.Handles[i], key)
+	l.settle(i, desc, err)
+}
+
+// withFile reads a file for use. It does not map it: a mapped file that shrinks
+// raises SIGBUS.
+func (l *load) withFile(i int, use func([]byte) error) error {
+	var stat unix.Stat_t
+	if err := unix.Fstat(l.files[i], &stat); err != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
+		return protocol.Errorf(protocol.CodeImage, "not a regular file")
+	}
+	if err := protocol.CheckLimit("file bytes", stat.Size, protocol.MaxFileBytes); err != nil {
+		return err
+	}
+	release, err := l.loader.files.reserve(l.ctx, stat.Size)
+	if err != nil {
+		return err
+	}
+	defer release()
+	buf := l.buffers.get(int(stat.Size))
+	defer l.buffers.put(buf)
+	got := 0
+	for got < len(*buf) {
+		n, err := unix.Pread(l.files[i], (*buf)[got:], int64(got))
+		if errors.Is(err, unix.EINTR) {
+			continue
+		}
+		if err != nil {
+			return protocol.Errorf(protocol.CodeImage, "the file cannot be read: %v", err)
+		}
+		if got += n; n == 0 {
+			break
+		}
+	}
+	return use((*buf)[:got])
+}
+
+// decodeOnce decodes data unless another load has done or is doing so. It hashes
+// these very bytes, since the file may have changed since it was last read.
+func (l *load) decodeOnce(i int, data []byte) error {
+	if !l.shares(l.request.Private) {
+		return l.decode(i, data, dedupe.Key{})
+	}
+	key := l.key(data)
+	release, err := l.loader.claim(l.ctx, key)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if l.queue.call(func() { l.open(i, key) }); l.done(i) {
+		return nil
+	}
+	return l.decode(i, data, key)
+}
+
+// claim waits until no other load is working on the same file.
+func (l *loader) claim(ctx context.Context, key dedupe.Key) (release func(), err error) {
+	for {
+		l.mu.Lock()
+		ended, busy := l.decoding[key]
+		if !busy {
+			ended = make(chan struct{})
+			l.decoding[key] = ended
+		}
+		l.mu.Unlock()
+		if !busy {
+			return func() {
+				l.mu.Lock()
+				defer l.mu.Unlock()
+				delete(l.decoding, key)
+				close(ended)
+			}, nil
+		}
+		select {
+		case <-ended:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (l *load) decode(i int, data []byte, key dedupe.Key) error {
+	header, err := decode.ReadHeader(data)
+	if err != nil {
+		return protocol.Errorf(protocol.CodeImage, "%v", err)
+	}
+	desc := protocol.TextureDesc{Width: header.Width, Height: header.Height, Straight: l.request.Straight, Mipmaps: l.request.Mipmaps}
+	if header.Deep {
+		desc.Format = protocol.RGBA16
+	}
+	if err := desc.Check(); err != nil {
+		return err
+	}
+	if err := l.checkQuota(desc.Bytes()); err != nil {
+		return err
+	}
+	release, err := l.loader.pixels.reserve(l.ctx, header.Memory)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err := l.loader.workers.Acquire(l.ctx, 1); err != nil {
+		return err
+	}
+	l.loader.decodes.Add(1)
+	pix, err := decode.Decode(data, desc.Straight)
+	l.loader.workers.Release(1)
+	if err != nil {
+		return protocol.Errorf(protocol.CodeImage, "%v", err)
+	}
+	picture := l.picture(desc, pix, l.request.Private)
+	picture.File = key
+	l.queue.call(func() { l.settle(i, desc, l.client.CreateTexture(l.request.Handles[i], picture)) })
+	return nil
+}

@@ -1,0 +1,88 @@
+package server
+
+import (
+	"bytes"
+	"net"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// outboxBytes is how far a client may fall behind in reading before the server
+// stops reading from it. Replies to requests already queued come on top.
+const outboxBytes = 256 << 10
+
+// outbox sends replies and never waits for the client, so the GPU's thread can
+// use it. What the socket will not take at once is left to a goroutine.
+type outbox struct {
+	socket *net.UnixConn
+	raw    syscall.RawConn
+
+	mu       sync.Mutex
+	changed  sync.Cond
+	pending  protocol.Encoder
+	draining bool
+}
+
+func newOutbox(socket *net.UnixConn) (*outbox, error) {
+	raw, err := socket.SyscallConn()
+	o := &outbox{socket: socket, raw: raw}
+	o.changed.L = &o.mu
+	return o, err
+}
+
+func (o *outbox) send(seq uint64, m protocol.Message) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.pending.Encode(m, seq, 0); o.draining {
+		return
+	}
+	// If the socket is broken, drain finds that out too, and the reader ends it.
+	_ = o.raw.Write(func(fd uintptr) bool {
+		if n, err := unix.SendmsgN(int(fd), o.pending.Bytes(), nil, nil, unix.MSG_NOSIGNAL); err == nil {
+			o.pending.Next(n)
+		}
+		return true
+	})
+	if o.pending.Len() > 0 {
+		o.draining = true
+		go o.drain()
+	}
+}
+
+func (o *outbox) drain() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.pending.Len() > 0 {
+		data := o.pending.Bytes()
+		o.pending.Buffer = bytes.Buffer{}
+		o.changed.Broadcast()
+		o.mu.Unlock()
+		_, _ = o.socket.Write(data)
+		o.mu.Lock()
+	}
+	o.draining = false
+	o.changed.Broadcast()
+}
+
+// waitForRoom holds back a client that does not read its replies.
+func (o *outbox) waitForRoom() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.pending.Len() > outboxBytes {
+		o.changed.Wait()
+	}
+}
+
+// close ends the connection, and drops what the client has not made room for.
+func (o *outbox) close() {
+	_ = o.socket.Close()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.draining {
+		o.changed.Wait()
+	}
+}

@@ -1,0 +1,191 @@
+package server
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+)
+
+const (
+	// A queue's producer waits while it has this much in it. One job of any size
+	// is always let in.
+	queueJobs  = 256
+	queueBytes = 16 << 20
+	// idleAfter is how long the thread has no work before it gives memory back.
+	idleAfter = 400 * time.Millisecond
+	// fencePoll bounds how long new work waits while the thread waits for the GPU.
+	fencePoll = 100 * time.Microsecond
+)
+
+// scheduler runs jobs on the one thread that may call the device. It takes one
+// from each busy queue in turn, and sleeps when there are none.
+type scheduler struct {
+	dev     driver.Device
+	fences  []fenced // oldest first; only the thread uses it
+	wake    chan struct{}
+	stopped chan struct{}
+	fail    func(error)
+
+	mu      sync.Mutex
+	busy    []*queue
+	closing bool
+}
+
+type fenced struct {
+	fence driver.Fence
+	then  func()
+}
+
+// queue is a sequence of jobs, such as one connection's.
+type queue struct {
+	scheduler *scheduler
+	room      sync.Cond
+	jobs      []job
+	bytes     int
+	// failure is the first error since takeFailure. Only the thread uses it.
+	failure error
+}
+
+type job struct {
+	run   func() error
+	bytes int // of memory that it holds until it has run
+}
+
+// startScheduler calls open and idle on the thread. It calls fail if the device
+// is lost.
+func startScheduler(open func() (driver.Device, error), idle func(driver.Device), fail func(error)) (*scheduler, error) {
+	s := &scheduler{wake: make(chan struct{}, 1), stopped: make(chan struct{}), fail: fail}
+	opened := make(chan error)
+	go func() {
+		defer close(s.stopped)
+		runtime.LockOSThread() // for good: the thread ends with the context
+		var err error
+		s.dev, err = open()
+		if opened <- err; err == nil {
+			defer s.dev.Close()
+			s.loop(idle)
+		}
+	}()
+	return s, <-opened
+}
+
+func (s *scheduler) loop(idle func(driver.Device)) {
+	timer := time.NewTimer(idleAfter)
+	defer timer.Stop()
+	for {
+		q, next, closing := s.next()
+		switch {
+		case q != nil:
+			q.note(next.run())
+			q.note(s.dev.Err())
+			s.passFences(0)
+		case len(s.fences) > 0:
+			s.passFences(fencePoll)
+		case closing:
+			return
+		default:
+			timer.Reset(idleAfter)
+			select {
+			case <-s.wake:
+			case <-timer.C:
+				idle(s.dev)
+				<-s.wake
+			}
+		}
+	}
+}
+
+func (s *scheduler) next() (q *queue, next job, closing bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.busy) == 0 {
+		return nil, job{}, s.closing
+	}
+	q, next = s.busy[0], s.busy[0].jobs[0]
+	s.busy, q.jobs = slices.Delete(s.busy, 0, 1), slices.Delete(q.jobs, 0, 1)
+	if len(q.jobs) > 0 {
+		s.busy = append(s.busy, q)
+	}
+	q.bytes -= next.bytes
+	q.room.Broadcast()
+	return q, next, false
+}
+
+// afterGPU calls then once the GPU has done the work issued so far. Meanwhile
+// other jobs run.
+func (s *scheduler) afterGPU(then func()) {
+	s.fences = append(s.fences, fenced{s.dev.Fence(), then})
+}
+
+func (s *scheduler) passFences(timeout time.Duration) {
+	for len(s.fences) > 0 && s.dev.Wait(s.fences[0].fence, timeout) {
+		s.fences[0].then()
+		s.fences, timeout = slices.Delete(s.fences, 0, 1), 0
+	}
+}
+
+func (s *scheduler) signal() {
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+// close runs what is queued and ends the thread.
+func (s *scheduler) close() {
+	s.mu.Lock()
+	s.closing = true
+	s.mu.Unlock()
+	s.signal()
+	<-s.stopped
+}
+
+func (s *scheduler) newQueue() *queue {
+	return &queue{scheduler: s, room: sync.Cond{L: &s.mu}}
+}
+
+// post adds a job. An error from it is kept for takeFailure.
+func (q *queue) post(bytes int, run func() error) {
+	s := q.scheduler
+	s.mu.Lock()
+	for len(q.jobs) >= queueJobs || len(q.jobs) > 0 && q.bytes+bytes > queueBytes {
+		q.room.Wait()
+	}
+	if len(q.jobs) == 0 {
+		s.busy = append(s.busy, q)
+	}
+	q.jobs, q.bytes = append(q.jobs, job{run, bytes}), q.bytes+bytes
+	s.mu.Unlock()
+	s.signal()
+}
+
+// call posts a job and waits until it has run.
+func (q *queue) call(run func()) {
+	done := make(chan struct{})
+	q.post(0, func() error {
+		defer close(done)
+		run()
+		return nil
+	})
+	<-done
+}
+
+func (q *queue) note(err error) {
+	if errors.Is(err, driver.ErrLost) {
+		q.scheduler.fail(err)
+	}
+	if q.failure == nil {
+		q.failure = err
+	}
+}
+
+func (q *queue) takeFailure() error {
+	q.note(q.scheduler.dev.Err())
+	err := q.failure
+	q.failure = nil
+	return err
+}

@@ -1,0 +1,200 @@
+// Package server serves one GPU context to many clients. The gpusrv command is a
+// thin wrapper around it, and a program can embed it:
+//
+//	srv, err := server.New(server.Options{})
+//	defer srv.Close()
+//	socket, err := srv.Connect()
+//	c, err := client.NewConn(ctx, socket, client.Options{})
+//
+// It needs cgo, and OpenGL 4.3 through EGL.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/gl"
+	"github.com/gpusrv/gpusrv/internal/render"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// Options configure a server.
+type Options struct {
+	// Device is "software", a device's number or a part of its name. The default
+	// is the first real GPU that works, else the software renderer.
+	Device string
+	// NoDedup shares nothing between handles that were created separately, and
+	// hashes nothing.
+	NoDedup bool
+	// WholeCopies copies all of a shared texture when it is written, rather than
+	// the tiles touched. It is there to be measured against.
+	WholeCopies bool
+	// Budget limits the bytes allocated for content. The default is three quarters
+	// of the GPU's memory or, where that is the system's, half of it.
+	Budget int64
+	// Quota limits each client's logical bytes. The default is half of Budget's.
+	Quota int64
+	// Cache limits the bytes kept of content that nobody holds. The default is
+	// 256 MiB; a negative value keeps none.
+	Cache int64
+	// Logger defaults to slog.Default().
+	Logger *slog.Logger
+}
+
+// Server owns a GPU context, on a thread of its own.
+type Server struct {
+	log     *slog.Logger
+	welcome protocol.Welcome
+	gpu     *scheduler
+	hasher  resources.Hasher
+	loader  *loader
+	merger  merger
+	buffers buffers
+	lists   lists
+
+	// These belong to the GPU's thread.
+	store    *resources.Store
+	renderer *render.Renderer
+
+	ctx     context.Context // ends when the server is closed or fails
+	stop    context.CancelCauseFunc
+	closing sync.Once
+	workers sync.WaitGroup
+
+	mu          sync.Mutex
+	connections int
+}
+
+// New opens the device, and returns when the server is ready for clients.
+func New(opts Options) (*Server, error) {
+	var system unix.Sysinfo_t
+	if err := unix.Sysinfo(&system); err != nil {
+		return nil, os.NewSyscallError("sysinfo", err)
+	}
+	memory := int64(system.Totalram) * int64(system.Unit)
+
+	s := &Server{log: cmp.Or(opts.Logger, slog.Default()), loader: newLoader(memory), merger: newMerger()}
+	s.ctx, s.stop = context.WithCancelCause(context.Background())
+	var err error
+	s.gpu, err = startScheduler(func() (driver.Device, error) {
+		dev, err := gl.Open(opts.Device)
+		if err != nil {
+			return nil, err
+		}
+		if err := s.setUp(dev, opts, memory); err != nil {
+			dev.Close()
+			return nil, err
+		}
+		return dev, nil
+	}, s.trim, s.stop)
+	if err != nil {
+		s.stop(err)
+		return nil, err
+	}
+	s.workers.Go(s.merge)
+	return s, nil
+}
+
+func (s *Server) setUp(dev driver.Device, opts Options, memory int64) (err error) {
+	info := dev.Info()
+	budget := cmp.Or(info.Memory/4*3, memory/2)
+	config := resources.Config{
+		Dedup: !opts.NoDedup, WholeCopies: opts.WholeCopies,
+		Budget: cmp.Or(opts.Budget, budget), Quota: cmp.Or(opts.Quota, budget/2), Cache: max(cmp.Or(opts.Cache, 256<<20), 0),
+		Changed: s.merger.wake,
+	}
+	s.welcome = protocol.Welcome{
+		Version: protocol.Version, LastOp: lastOp, LastDraw: protocol.DrawMeshes,
+		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota,
+	}
+	s.store = resources.NewStore(dev, config)
+	s.renderer, err = render.New(dev)
+	return err
+}
+
+// Renderer is the driver's name for the device.
+func (s *Server) Renderer() string { return s.welcome.Renderer }
+
+// Serve accepts clients until the server is closed, and then returns nil, or
+// until it fails. It closes l, which usually comes from [Socket.Listen].
+func (s *Server) Serve(l *net.UnixListener) error {
+	defer l.Close()
+	defer context.AfterFunc(s.ctx, func() { _ = l.Close() })()
+	for {
+		socket, err := l.AcceptUnix()
+		switch {
+		case err == nil:
+			s.adopt(socket)
+		case s.ctx.Err() != nil:
+			if cause := context.Cause(s.ctx); !errors.Is(cause, net.ErrClosed) {
+				return cause
+			}
+			return nil
+		case errors.Is(err, net.ErrClosed):
+			return err
+		default: // out of descriptors or memory, which passes as clients leave
+			s.log.Warn("cannot accept a client", "error", err)
+			time.Sleep(100 * time.Millisecond)
+		}
+	}
+}
+
+// Connect returns a connection that needs no socket file, for client.NewConn.
+func (s *Server) Connect() (*net.UnixConn, error) {
+	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, os.NewSyscallError("socketpair", err)
+	}
+	ours, theirs := os.NewFile(uintptr(fds[0]), "server"), os.NewFile(uintptr(fds[1]), "client")
+	defer ours.Close()
+	defer theirs.Close()
+	near, err := net.FileConn(ours)
+	if err != nil {
+		return nil, err
+	}
+	s.adopt(near.(*net.UnixConn))
+	far, err := net.FileConn(theirs)
+	if err != nil {
+		return nil, err
+	}
+	return far.(*net.UnixConn), nil
+}
+
+func (s *Server) adopt(socket *net.UnixConn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ctx.Err() != nil {
+		_ = socket.Close()
+		return
+	}
+	s.connections++
+	refusal := protocol.CheckLimit("connections", int64(s.connections), protocol.MaxConnections)
+	s.workers.Go(func() {
+		s.serve(socket, refusal)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.connections--
+	})
+}
+
+// Close ends every connection and frees the device.
+func (s *Server) Close() error {
+	s.closing.Do(func() {
+		s.mu.Lock()
+		s.stop(net.ErrClosed)
+		s.mu.Unlock()
+		s.workers.Wait()
+		s.gpu.close()
+	})
+	return nil
+}
