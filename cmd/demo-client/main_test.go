@@ -1,0 +1,76 @@
+package main
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"image/png"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gpusrv/gpusrv/gpusrvtest"
+	"github.com/gpusrv/gpusrv/internal/cli"
+	"github.com/gpusrv/gpusrv/server"
+)
+
+func TestCommandLine(t *testing.T) {
+	t.Setenv("GPUSRV_SOCKET", gpusrvtest.NewServer(t, server.Options{}).Socket)
+	t.Chdir(t.TempDir())
+	var picture bytes.Buffer
+	if err := png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))); err != nil {
+		t.Fatal(err)
+	}
+	for name, data := range map[string][]byte{"a.png": picture.Bytes(), "bad\x1b[2J": []byte("text")} {
+		if err := os.WriteFile(name, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	out := filepath.Join(t.TempDir(), "out.png")
+	for _, test := range []struct {
+		args string
+		code int
+		says string
+	}{
+		{"gallery . --mipmaps", 0, `warning: load bad\x1b[2J: `},
+		{"--frames 2 view a.png --poke 1,2,3,4 --out " + out, 0, "2 frames in "},
+		{"churn --cycles 3", 0, "3 cycles in "},
+		{"gallery missing", 1, "missing: no such file"},
+		{"view missing.png", 1, "missing.png: no such file"},
+		{"view a.png --poke 6,6,3,3", 1, "outside the 8×8 picture"},
+		{"view a.png --poke=-1,0,3,3", 1, "outside the 8×8 picture"},
+		{"view a.png --out missing/out.png", 1, "missing/out.png"},
+		{"view a.png --socket missing", 1, "no server answers"},
+		{"view a.png --poke 1,2,3", 2, "X,Y,W,H"},
+		{"view a.png --poke 1,2,0,4", 2, "at least 1"},
+		{"view a.png --frames 0", 2, "at least 1"},
+		{"churn --cycles -1", 2, "at least 1"},
+		{"view", 2, "--help"},
+		{"nonsense", 2, "unknown command"},
+		{"", 2, "name a scene"},
+	} {
+		var printed strings.Builder
+		root := rootCommand()
+		root.SetArgs(strings.Fields(test.args))
+		root.SetOut(&printed)
+		root.SetErr(&printed)
+		if code := cli.Run(root); code != test.code || !strings.Contains(printed.String(), test.says) {
+			t.Errorf("%s: exit %d with %q, want %d with %q", test.args, code, &printed, test.code, test.says)
+		}
+	}
+
+	saved, err := os.ReadFile(out)
+	if err != nil {
+		t.Fatal(err)
+	}
+	frame, err := png.Decode(bytes.NewReader(saved))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for at, want := range map[image.Point]color.RGBA{{1, 2}: {R: 255, A: 255}, {3, 5}: {R: 255, A: 255}, {4, 5}: {A: 255}, {3, 6}: {A: 255}} {
+		if got := color.RGBAModel.Convert(frame.At(at.X, at.Y)); got != want {
+			t.Errorf("%v is %v, want %v", at, got, want)
+		}
+	}
+}

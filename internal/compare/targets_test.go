@@ -1,0 +1,128 @@
+package compare
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/internal/demo"
+	"github.com/gpusrv/gpusrv/internal/e2e"
+)
+
+// Each benchmark here is one whole measurement: run them with -benchtime 1x.
+
+const mebibyte = 1 << 20
+
+func defaults(b *testing.B) Config {
+	bin := e2e.Binaries(b)
+	return Config{
+		Apps: 16, Unique: DefaultUnique, Timeout: time.Minute,
+		Gpusrv: filepath.Join(bin, "gpusrv"), DemoClient: filepath.Join(bin, "demo-client"),
+		Progress: func(Step) {},
+	}
+}
+
+// dedupArm is a server with no apps yet.
+func dedupArm(b *testing.B) *armRun {
+	dir, err := privateDir()
+	must(b, err)
+	a := &armRun{comparison: &comparison{Config: defaults(b), dir: dir}, arm: new(Arms).each()[2]}
+	b.Cleanup(func() {
+		stop(a.apps)
+		stop(a.servers)
+		must(b, os.RemoveAll(dir))
+	})
+	must(b, a.addServer(b.Context()))
+	return a
+}
+
+func settledBytes(b *testing.B, a *armRun) float64 {
+	m, _, err := settle(b.Context(), a.sample)
+	must(b, err)
+	return float64(m.Total())
+}
+
+// The targets: memory at most 0.25 of own-context's, and a first frame at least
+// 10 times sooner. With nothing in common there is no target.
+func BenchmarkSixteenApps(b *testing.B) {
+	for _, name := range []string{"default", "nothing-in-common"} {
+		b.Run(name, func(b *testing.B) {
+			cfg := defaults(b)
+			cfg.Disjoint = name != "default"
+			var r *Result
+			for b.Loop() {
+				var err error
+				r, err = Run(b.Context(), cfg)
+				must(b, err)
+			}
+			if !*r.FramesIdentical {
+				b.Error("the arms drew different frames")
+			}
+			own, shared, dedup := r.Arms.OwnContext, r.Arms.Shared, r.Arms.Dedup
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(own.TotalBytes)/mebibyte, "own-MiB")
+			b.ReportMetric(float64(dedup.TotalBytes)/float64(own.TotalBytes), "memory-dedup/own")
+			b.ReportMetric(float64(shared.TotalBytes)/float64(own.TotalBytes), "memory-shared/own")
+			b.ReportMetric(*dedup.FirstFrameMS, "first-frame-ms")
+			b.ReportMetric(*own.FirstFrameMS / *dedup.FirstFrameMS, "first-frame-own/dedup")
+			b.ReportMetric(*dedup.FramesPerSecond / *own.FramesPerSecond, "rate-dedup/own")
+		})
+	}
+}
+
+// The target: at most 6 MiB, the server's growth included.
+func BenchmarkFurtherGalleryApp(b *testing.B) {
+	const further = 15
+	var each float64
+	for b.Loop() {
+		a := dedupArm(b)
+		assets, _, err := a.chooseAssets(b.Context())
+		must(b, err)
+		dir := b.TempDir()
+		for i, asset := range assets {
+			must(b, os.Symlink(asset.path, filepath.Join(dir, fmt.Sprint(i))))
+		}
+		a.Command = []string{a.DemoClient, "gallery", dir, "--hold"}
+		must(b, a.startCommand(b.Context(), 0))
+		one := settledBytes(b, a)
+		for i := range further {
+			must(b, a.startCommand(b.Context(), 1+i))
+		}
+		each = (settledBytes(b, a) - one) / further
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(each/mebibyte, "MiB/app")
+}
+
+// The targets: at least 2,000 cycles a second, nothing left, and memory flat.
+func BenchmarkChurn(b *testing.B) {
+	const warmUp, cycles = 2000, 100_000
+	a := dedupArm(b)
+	opts := client.Options{Socket: a.server.socket}
+	state := func() (client.Stats, float64) {
+		bytes := settledBytes(b, a)
+		conn, err := a.server.dial(b.Context())
+		must(b, err)
+		defer conn.Close()
+		stats, err := conn.Stats()
+		must(b, err)
+		return stats, bytes
+	}
+	must(b, demo.Churn(b.Context(), opts, warmUp, io.Discard))
+	before, bytesBefore := state()
+	for b.Loop() {
+		must(b, demo.Churn(b.Context(), opts, cycles, io.Discard))
+	}
+	after, bytesAfter := state()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(b.N*cycles)/b.Elapsed().Seconds(), "cycles/s")
+	b.ReportMetric(float64(after.Totals.Resources-before.Totals.Resources), "resources-left")
+	b.ReportMetric(float64(after.Process.Descriptors-before.Process.Descriptors), "descriptors-left")
+	b.ReportMetric(float64(after.Process.Goroutines-before.Process.Goroutines), "goroutines-left")
+	b.ReportMetric(bytesBefore/mebibyte, "MiB-before")
+	b.ReportMetric(bytesAfter/bytesBefore, "PSS-after/before")
+}
