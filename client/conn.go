@@ -49,6 +49,7 @@ type Conn struct {
 	staging  staging
 	list     drawList
 	handles  handles
+	streams  map[protocol.Handle]*frames
 	deferred error // the first mistake in a call that returns no error
 }
 
@@ -80,7 +81,7 @@ func Dial(ctx context.Context, opts Options) (*Conn, error) {
 // NewConn is Dial for a socket that is already connected, such as one from an
 // embedded server. It takes the socket over, even if it fails.
 func NewConn(ctx context.Context, socket *net.UnixConn, opts Options) (*Conn, error) {
-	c := &Conn{opts: opts, socket: socket}
+	c := &Conn{opts: opts, socket: socket, streams: make(map[protocol.Handle]*frames)}
 	c.replies.start(socket)
 	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })
 	err := c.greet()
@@ -135,6 +136,9 @@ func (c *Conn) Close() error {
 		defer c.mu.Unlock()
 		c.list = drawList{}
 		c.staging.close()
+		for h := range c.streams {
+			c.endStream(h)
+		}
 	})
 	if errors.Is(err, net.ErrClosed) {
 		return nil

@@ -13,10 +13,10 @@ import (
 )
 
 // send writes a request that has no reply. The caller holds mu.
-func (c *Conn) send(m protocol.Message) error {
+func (c *Conn) send(m protocol.Message, files ...int) error {
 	c.endList()
-	c.out.Encode(m, 0, 0)
-	return c.write()
+	c.out.Encode(m, 0, len(files))
+	return c.write(files...)
 }
 
 // ask writes a request and returns where its outcome arrives, after the reply

@@ -117,6 +117,7 @@ func (r *resource) release() {
 }
 
 func (c *Conn) release(h protocol.Handle) error {
+	c.endStream(h)
 	c.handles.give(h)
 	return c.send(&protocol.Release{Handle: h})
 }

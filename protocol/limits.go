@@ -13,6 +13,7 @@ const (
 	MaxName        = 256      // bytes in an application's name
 	MaxHandles     = 1 << 20  // live handles on one connection
 	MaxStaging     = 64 << 20 // bytes of one connection's staging memory
+	MaxStreams     = 64       // streams on one connection
 	MaxFileBytes   = 1 << 31  // bytes in an encoded image file
 	MaxPixels      = 1 << 28  // pixels in one texture
 	MaxSide        = 1 << 18  // pixels along one side of a texture

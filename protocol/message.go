@@ -22,6 +22,8 @@ const (
 	OpGetStats
 	OpGC
 	OpFreeze
+	OpCreateStream
+	OpUpdateStream
 )
 
 // Replies, from the server.

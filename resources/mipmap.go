@@ -7,12 +7,8 @@ import (
 	"github.com/gpusrv/gpusrv/internal/driver"
 )
 
-var (
-	//go:embed cover.glsl
-	coverShader string
-	//go:embed reduce.glsl
-	reduceShader string
-)
+//go:embed reduce.glsl
+var reduceShader string
 
 // reduced is the texels of the next level that r, in a level of the given size,
 // has a share in.
@@ -46,11 +42,9 @@ func (s *Store) refreshMipmaps(c *content, plan []damage) error {
 
 // reduceBlock computes r of the level below above, in working memory.
 func (s *Store) reduceBlock(c *content, above level, r image.Rectangle) (piece, error) {
-	var err error
-	if s.reduce == 0 {
-		if s.reduce, err = s.dev.NewProgram(driver.ProgramDesc{Vertex: coverShader, Fragment: reduceShader}); err != nil {
-			return piece{}, err
-		}
+	program, err := s.program(reduceShader)
+	if err != nil {
+		return piece{}, err
 	}
 	format, from := textureShape(c.desc).Format, footprint(r, above.size)
 	in, out := piece{part: from, offset: from.Min.Mul(-1)}, piece{part: r, offset: r.Min.Mul(-1)}
@@ -64,7 +58,7 @@ func (s *Store) reduceBlock(c *content, above level, r image.Rectangle) (piece, 
 		s.copyPiece(in, p)
 	}
 	s.dev.Draw(&driver.Draw{
-		Program: s.reduce, Target: out.surface, Scissor: out.stored(),
+		Program: program, Target: out.surface, Scissor: out.stored(),
 		Textures: [3]*driver.Texture{in.surface.Texture},
 		Uniforms: [][4]float32{{float32(r.Min.X), float32(r.Min.Y), float32(above.size.X), float32(above.size.Y)}},
 		Count:    3, Instances: 1,

@@ -10,8 +10,6 @@
 package resources
 
 import (
-	"image"
-
 	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -35,10 +33,10 @@ type Store struct {
 	index   *dedupe.Index[*content]
 	clients map[*Client]struct{}
 
-	atlases map[driver.Format]*atlas
-	scratch map[scratchKey]*driver.Texture
-	reduce  driver.Program
-	similar map[sample][]*content
+	atlases  map[driver.Format]*atlas
+	scratch  map[scratchKey]*driver.Texture
+	programs map[string]driver.Program // by fragment shader
+	similar  map[sample][]*content
 
 	untidy    []*content        // bases that have lost a holder or a patch
 	unsettled map[*content]bool // changed and not yet hashed; true if since the last Age
@@ -57,6 +55,7 @@ func NewStore(dev driver.Device, config Config) *Store {
 		clients:   make(map[*Client]struct{}),
 		atlases:   make(map[driver.Format]*atlas),
 		scratch:   make(map[scratchKey]*driver.Texture),
+		programs:  make(map[string]driver.Program),
 		similar:   make(map[sample][]*content),
 		unsettled: make(map[*content]bool),
 	}
@@ -118,28 +117,4 @@ func (s *Store) freeTexture(t *driver.Texture) {
 		s.physical -= t.Bytes()
 		s.dev.FreeTexture(t)
 	}
-}
-
-// scratchKey names a working texture; a pass reads one and writes another.
-type scratchKey struct {
-	format driver.Format
-	output bool
-}
-
-// scratchFor returns a working texture of at least the given size.
-func (s *Store) scratchFor(key scratchKey, size image.Point) (driver.Surface, error) {
-	t := s.scratch[key]
-	if t == nil || t.Size.X < size.X || t.Size.Y < size.Y {
-		side := tileSide
-		for side < max(size.X, size.Y) {
-			side *= 2
-		}
-		larger, err := s.newWorkingTexture(driver.TextureDesc{Format: key.format, Size: image.Pt(side, side), Levels: 1})
-		if err != nil {
-			return driver.Surface{}, err
-		}
-		s.freeTexture(t)
-		t, s.scratch[key] = larger, larger
-	}
-	return driver.Surface{Texture: t}, nil
 }

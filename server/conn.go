@@ -22,6 +22,7 @@ type conn struct {
 	out     *outbox
 	queue   *queue
 	staging shm.Memory
+	streams map[protocol.Handle]stream
 	pid     int
 	name    string
 	private bool
@@ -59,6 +60,9 @@ func (s *Server) serve(socket *net.UnixConn, refusal error) {
 	}
 	cancel()
 	c.loads.Wait()
+	for h := range c.streams {
+		c.endStream(h)
+	}
 	c.queue.call(func() {
 		if c.client != nil {
 			c.client.Close()

@@ -11,7 +11,7 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-const lastOp = protocol.OpFreeze
+const lastOp = protocol.OpUpdateStream
 
 // next deals with one request. An error ends the connection: it is for a stream
 // that cannot be followed any further, which includes one whose payload has a
@@ -50,6 +50,10 @@ func (c *conn) next() error {
 		return handle(c, h, c.gc)
 	case protocol.OpFreeze:
 		return handle(c, h, c.freeze)
+	case protocol.OpCreateStream:
+		return handle(c, h, c.createStream)
+	case protocol.OpUpdateStream:
+		return handle(c, h, c.updateStream)
 	case protocol.OpHello, protocol.OpMore:
 		return protocol.Errorf(protocol.CodeMalformed, "message %d is out of order", h.Op)
 	}
@@ -73,6 +77,9 @@ func handle[T any, M interface {
 }
 
 func (c *conn) sync(seq uint64, m *protocol.Sync) error {
+	if seq == 0 { // with no reply to carry it, the failure stays for the next
+		return nil
+	}
 	c.queue.post(0, func() error {
 		verdict := c.queue.takeFailure()
 		if m.Finish {
@@ -202,6 +209,7 @@ func (c *conn) clone(_ uint64, m *protocol.Clone) error {
 
 func (c *conn) release(_ uint64, m *protocol.Release) error {
 	c.do(m.Handle, 0, func() error { return c.client.Release(m.Handle) })
+	c.endStream(m.Handle)
 	return nil
 }
 

@@ -1,0 +1,146 @@
+package client
+
+import (
+	"image"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// StreamFormat is the layout of a stream's frames.
+type StreamFormat = protocol.StreamFormat
+
+// The stream formats. In the YCbCr ones, chroma has half the width and height,
+// rounded up.
+const (
+	StreamRGBA = protocol.StreamRGBA // one plane of premultiplied RGBA8
+	StreamNV12 = protocol.StreamNV12 // Y, then Cb and Cr interleaved
+	StreamI420 = protocol.StreamI420 // Y, then Cb, then Cr
+)
+
+// StreamOptions describe a stream's frames. YCbCr is taken to be as in HD video
+// unless they say otherwise; JPEG and image.YCbCr are BT601 and FullRange.
+type StreamOptions struct {
+	Format    StreamFormat
+	BT601     bool // rather than BT.709
+	FullRange bool // Y spans 0 to 255 rather than 16 to 235
+}
+
+// Stream feeds a texture that changes every frame, such as video. Frames are
+// filled in memory that the server uploads from, and are never hashed or shared.
+type Stream struct {
+	texture *Texture
+	desc    protocol.StreamDesc
+	frames  *frames
+
+	mu       sync.Mutex // lets one Update run at a time
+	next     int
+	uploaded [protocol.StreamFrames]<-chan error
+}
+
+// Plane is one plane of a frame.
+type Plane struct {
+	Data   []byte
+	Stride int // bytes from one row to the next
+}
+
+// frames is a stream's memory. It stays mapped until the handle has gone and no
+// Update is using it.
+type frames struct {
+	mem  shm.Memory
+	refs atomic.Int32
+}
+
+func (f *frames) release() {
+	if f.refs.Add(-1) == 0 {
+		f.mem.Unmap()
+	}
+}
+
+// NewStream makes a stream whose texture starts transparent.
+func (c *Conn) NewStream(size image.Point, opts StreamOptions) (*Stream, error) {
+	desc := protocol.StreamDesc{Width: size.X, Height: size.Y, Format: opts.Format, BT601: opts.BT601, FullRange: opts.FullRange}
+	if err := desc.Check(); err != nil {
+		return nil, err
+	}
+	if err := c.checkTargetSize(size); err != nil {
+		return nil, err
+	}
+	s := &Stream{desc: desc, frames: new(frames)}
+	var err error
+	s.texture, err = c.createTexture(desc.Texture(), func(h protocol.Handle) error {
+		if err := protocol.CheckLimit("streams", int64(len(c.streams)+1), protocol.MaxStreams); err != nil {
+			return err
+		}
+		mem, fd, err := shm.Create("gpusrv-stream", protocol.StreamFrames*desc.FrameBytes())
+		if err != nil {
+			return err
+		}
+		defer protocol.CloseFiles([]int{fd})
+		if err := c.send(&protocol.CreateStream{Handle: h, Desc: desc}, fd); err != nil {
+			mem.Unmap()
+			return err
+		}
+		s.frames.mem = mem
+		s.frames.refs.Store(1)
+		c.streams[h] = s.frames
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// endStream lets go of h's frames, if it has any. The caller holds mu.
+func (c *Conn) endStream(h protocol.Handle) {
+	if f, ok := c.streams[h]; ok {
+		delete(c.streams, h)
+		f.release()
+	}
+}
+
+// Texture is where the latest frame shows. A clone of it keeps that frame.
+func (s *Stream) Texture() *Texture { return s.texture }
+
+// Update has fill write the next frame, and sends it. The planes hold some
+// earlier frame, and must not be used after fill returns. Update waits only if
+// the server has not yet taken the three frames before.
+func (s *Stream) Update(fill func(planes []Plane)) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	res, c := s.texture.res, s.texture.res.conn
+	if uploaded := s.uploaded[s.next]; uploaded != nil {
+		s.uploaded[s.next] = nil
+		<-uploaded // a failure here is the connection's, which is reported below
+	}
+	if err := res.use(func() error {
+		err := c.replies.err()
+		if err == nil {
+			s.frames.refs.Add(1)
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	defer s.frames.release()
+
+	var planes []Plane
+	rest := s.frames.mem[s.next*s.desc.FrameBytes():]
+	for _, shape := range s.desc.Planes() {
+		n := shape.X * shape.Y
+		planes, rest = append(planes, Plane{rest[:n:n], shape.X}), rest[n:]
+	}
+	fill(planes)
+	return res.use(func() error {
+		s.uploaded[s.next] = c.ask(&protocol.UpdateStream{Handle: res.handle, Frame: s.next}, nil)
+		s.next = (s.next + 1) % protocol.StreamFrames
+		return c.replies.err()
+	})
+}
+
+// Release gives up the stream and its texture. Releasing the texture does the
+// same.
+func (s *Stream) Release() { s.texture.Release() }
