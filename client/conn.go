@@ -26,8 +26,8 @@ type Options struct {
 	Socket string
 	// Private keeps all of the connection's content from being shared or cached.
 	Private bool
-	// Debug records where each resource is created, for the report that is
-	// logged if it is garbage collected without having been released.
+	// Debug reports every resource that is garbage collected without having been
+	// released, with where it was created. Otherwise only the first is reported.
 	Debug bool
 	// Logger receives those reports. The default is slog.Default().
 	Logger *slog.Logger
@@ -50,16 +50,17 @@ type Conn struct {
 	list     drawList
 	handles  handles
 	streams  map[protocol.Handle]*frames
+	leaked   bool  // a resource has been collected unreleased
 	deferred error // the first mistake in a call that returns no error
 }
 
 // Info describes the server at the other end of a connection.
 type Info struct {
-	Renderer      string // the driver's name for the device
-	Software      bool   // the device is the CPU
-	MaxTargetSide int    // in pixels
-	Dedup         bool   // equal content is stored once
-	Quota         int64  // the logical bytes that this connection may hold
+	Renderer string // the driver's name for the device
+	Software bool   // the device is the CPU
+	MaxSide  int    // a longer texture is kept in pieces, which are slower to draw
+	Dedup    bool   // equal content is stored once
+	Quota    int64  // the logical bytes that this connection may hold
 }
 
 // Stats is the server's account of its memory.
@@ -120,7 +121,7 @@ func (c *Conn) greet() error {
 	if err := c.call(&hello, &w, files...); err != nil {
 		return err
 	}
-	c.info = Info{Renderer: w.Renderer, Software: w.Software, MaxTargetSide: w.MaxSide, Dedup: w.Dedup, Quota: w.Quota}
+	c.info = Info{Renderer: w.Renderer, Software: w.Software, MaxSide: w.MaxSide, Dedup: w.Dedup, Quota: w.Quota}
 	return nil
 }
 

@@ -126,8 +126,10 @@ func (a abandoned) release() {
 	c := a.conn
 	c.mu.Lock()
 	err := c.release(a.handle)
+	news := c.opts.Debug || !c.leaked // without a place, a second report says nothing new
+	c.leaked = true
 	c.mu.Unlock()
-	if err == nil { // otherwise closing the connection has released it
+	if err == nil && news { // with an error, closing the connection has released it
 		cmp.Or(c.opts.Logger, slog.Default()).Warn("gpusrv: a resource was garbage collected without Release",
 			"kind", a.handle.Kind().String(), "created", a.origin())
 	}
@@ -136,7 +138,7 @@ func (a abandoned) release() {
 // origin lists the callers outside this package, innermost first.
 func (a abandoned) origin() string {
 	if a.callers == nil {
-		return "set Options.Debug to see where"
+		return "set Options.Debug to see where, and to hear of each one"
 	}
 	var places []string
 	for frames, more := runtime.CallersFrames(a.callers), true; more; {

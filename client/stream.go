@@ -65,7 +65,7 @@ func (c *Conn) NewStream(size image.Point, opts StreamOptions) (*Stream, error) 
 	if err := desc.Check(); err != nil {
 		return nil, err
 	}
-	if err := c.checkTargetSize(size); err != nil {
+	if err := protocol.CheckLimit("stream side", int64(max(size.X, size.Y)), int64(c.info.MaxSide)); err != nil {
 		return nil, err
 	}
 	s := &Stream{desc: desc, frames: new(frames)}

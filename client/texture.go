@@ -68,17 +68,10 @@ func (o TextureOptions) describe(size image.Point, format Format) protocol.Textu
 
 // NewTarget makes a transparent texture to draw into: see [Texture.Canvas].
 func (c *Conn) NewTarget(size image.Point, opts TargetOptions) (*Texture, error) {
-	if err := c.checkTargetSize(size); err != nil {
-		return nil, err
-	}
 	desc := TextureOptions{Mipmaps: opts.Mipmaps}.describe(size, opts.Format)
 	return c.createTexture(desc, func(h protocol.Handle) error {
 		return c.send(&protocol.CreateTarget{Handle: h, Desc: desc, Private: opts.Private})
 	})
-}
-
-func (c *Conn) checkTargetSize(size image.Point) error {
-	return protocol.CheckLimit("target side", int64(max(size.X, size.Y)), int64(c.info.MaxTargetSide))
 }
 
 func (c *Conn) createTexture(desc protocol.TextureDesc, request func(protocol.Handle) error) (*Texture, error) {

@@ -118,7 +118,7 @@ func TestMistakesAreRefusedAndChangeNothing(t *testing.T) {
 	}
 	_, uniform := c.NewTexture(image.NewUniform(color.White), client.TextureOptions{})
 	_, clone := released.Clone()
-	_, vast := c.NewTarget(image.Pt(c.Info().MaxTargetSide+1, 1), client.TargetOptions{})
+	_, vast := c.NewTarget(image.Pt(1<<18+1, 1), client.TargetOptions{})
 	for name, mistake := range map[string]struct{ got, want error }{
 		"short stride":    {raw(client.Pixels{Size: image.Pt(4, 4), Stride: 15, Data: m.Pix}), client.ErrInvalid},
 		"negative stride": {raw(client.Pixels{Size: image.Pt(4, 4), Stride: -16, Data: m.Pix}), client.ErrInvalid},

@@ -59,7 +59,7 @@ type Welcome struct {
 	Version  int    `msgpack:"version"`
 	Renderer string `msgpack:"renderer"`  // the driver's name for the device
 	Software bool   `msgpack:"software"`  // the device is the CPU
-	MaxSide  int    `msgpack:"max_side"`  // the longest side of a render target
+	MaxSide  int    `msgpack:"max_side"`  // the longest side of a texture in one piece, and of a stream
 	Dedup    bool   `msgpack:"dedup"`     // equal content is stored once
 	Quota    int64  `msgpack:"quota"`     // logical bytes that one client may hold
 	LastOp   Op     `msgpack:"last_op"`   // every request up to this one is understood

@@ -97,23 +97,25 @@ func (c *Client) Abandon(h protocol.Handle) {
 func (c *Client) CreateTarget(h protocol.Handle, desc protocol.TextureDesc, private bool) error {
 	s := c.store
 	return c.create(h, protocol.KindTexture, func(sl *slot) error {
-		if err := protocol.CheckLimit("target side", int64(max(desc.Width, desc.Height)), int64(s.dev.Info().MaxSide)); err != nil {
-			return err
-		}
 		sl.target = true
-		shape := textureShape(desc)
-		return c.findOrStore(sl, Digest{}, shape.Bytes(), func() (*content, error) {
+		return c.findOrStore(sl, Digest{}, textureShape(desc).Bytes(), func() (*content, error) {
 			t, err := s.newBody(&content{kind: kindTarget, private: private, desc: desc}, true)
 			if err != nil {
 				return nil, err
 			}
-			for _, l := range levelsOf(shape) {
-				s.dev.Clear(driver.Surface{Texture: t.body.texture, Level: l.index}, l.bounds(), [4]float32{})
-			}
+			s.zero(t.body.texture)
 			t.writer = c
 			return t, nil
 		})
 	})
+}
+
+func (s *Store) zero(t *driver.Texture) {
+	for level := range t.Levels {
+		for layer := range max(t.Layers, 1) {
+			s.dev.Clear(driver.Surface{Texture: t, Level: level, Layer: layer}, image.Rectangle{Max: t.LevelSize(level)}, [4]float32{})
+		}
+	}
 }
 
 // ReadTexture fills pix, which is exactly the size, with a region's pixels.

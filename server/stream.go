@@ -37,6 +37,9 @@ func (c *conn) openStream(m *protocol.CreateStream) (stream, error) {
 	if err := m.Desc.Check(); err != nil {
 		return stream{}, err
 	}
+	if err := protocol.CheckLimit("stream side", int64(max(m.Desc.Width, m.Desc.Height)), int64(c.welcome.MaxSide)); err != nil {
+		return stream{}, err
+	}
 	size := protocol.StreamFrames * m.Desc.FrameBytes()
 	frames, err := c.mapShared("stream's memory", int64(size))
 	if err == nil && len(frames) < size {

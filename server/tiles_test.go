@@ -235,7 +235,7 @@ func TestChainsOfEditsDoNotPileUp(t *testing.T) {
 func TestAnImageWiderThanTheDeviceIsDrawnInPieces(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	c := d.app()
-	width := c.Info().MaxTargetSide + 1
+	width := c.Info().MaxSide + 1
 	picture, patch := check.Noise(1, width, 130), check.Noise(2, 70, 70)
 	for _, opts := range []client.TextureOptions{{}, {Mipmaps: true}} {
 		original := load(t, c, check.PNG(picture), opts)
@@ -246,6 +246,10 @@ func TestAnImageWiderThanTheDeviceIsDrawnInPieces(t *testing.T) {
 		check.Paste(want.SubImage(image.Rect(width-100, 0, width-90, 10)).(*image.RGBA), image.Pt(width-100, 0), image.NewUniform(color.White))
 		check.Shows(t, original, picture, 0)
 		check.Shows(t, clone, want, 0)
+
+		frame := keep(t, check.Target(c, width, 130))
+		frame.Canvas().DrawImage(clone, client.ImageOptions{})
+		check.Shows(t, frame, want, 0)
 
 		end := image.Rect(width-257, 0, width, 130)
 		reference := upload(t, c, want.SubImage(end), client.TextureOptions{})

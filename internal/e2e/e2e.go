@@ -3,9 +3,13 @@
 package e2e
 
 import (
+	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"syscall"
 	"testing"
+	"time"
 )
 
 // Binaries returns a folder that holds gpusrv and a cgo-free demo-client: the one
@@ -24,4 +28,45 @@ func Binaries(t testing.TB) string {
 		}
 	}
 	return dir
+}
+
+// Start runs a command in the background. It is killed when the test ends.
+func Start(t testing.TB, cmd *exec.Cmd) *exec.Cmd {
+	t.Helper()
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill() // it may have ended
+		_ = cmd.Wait()
+	})
+	return cmd
+}
+
+// Socket returns a path for a socket, shorter than t.TempDir would give.
+func Socket(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "gpusrv") //nolint:usetesting // see above
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return filepath.Join(dir, "socket")
+}
+
+// Serve starts `gpusrv serve` from the folder bin, and waits until it listens.
+func Serve(t testing.TB, bin, socket string, flags ...string) *exec.Cmd {
+	t.Helper()
+	cmd := Start(t, exec.Command(filepath.Join(bin, "gpusrv"), append([]string{"serve", "--headless", "--socket", socket}, flags...)...))
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(2 * time.Millisecond) {
+		conn, err := net.Dial("unix", socket)
+		if err == nil {
+			_ = conn.Close()
+			return cmd
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("the server never listened: %v", err)
+		}
+	}
 }

@@ -1,0 +1,45 @@
+# make demo   16 real client processes, three ways, and what each way costs
+# make test   lint and all tests
+# make bench  the speed and memory targets, as ratios
+
+BUILD_PACKAGES := gcc libc6-dev pkg-config libegl-dev libgl-dev libegl-mesa0 libgl1-mesa-dri
+DEMO_PACKAGES  := adwaita-icon-theme
+TEST_PACKAGES  := imagemagick webp
+LINT_VERSION   := v2.15.0
+LINT           := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+
+# Through the shell, since make itself looks for programs on its original PATH.
+SHELL := /bin/bash
+export PATH := $(CURDIR)/.tools/go/bin:$(PATH)
+
+.PHONY: build demo test lint bench tools clean
+.NOTPARALLEL:
+
+build: tools
+	CGO_ENABLED=1 go build -o bin/ ./cmd/gpusrv
+	CGO_ENABLED=0 go build -o bin/ ./cmd/demo-client
+
+demo: build
+	@scripts/install-packages $(DEMO_PACKAGES)
+	bin/gpusrv compare --apps 16 --report bin/compare.html
+
+test: build lint
+	@scripts/install-packages $(TEST_PACKAGES)
+	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -race -timeout 30m ./...
+
+lint: $(LINT)
+	go vet ./...
+	$(LINT) run
+
+bench: build
+	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./internal/bench ./internal/compare
+
+tools:
+	@scripts/install-packages $(BUILD_PACKAGES)
+	@scripts/install-go
+
+$(LINT): | tools
+	GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+clean:
+	rm -rf bin .tools

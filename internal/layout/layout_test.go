@@ -1,0 +1,68 @@
+// Package layout checks that imports run the way docs/architecture.md says.
+package layout
+
+import (
+	"go/build"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/gpusrv/gpusrv/"
+
+// mayImport lists, for the packages that are restricted, all of ours that they may
+// import. Go itself forbids cycles among the rest.
+var mayImport = map[string][]string{
+	"protocol":        {},
+	"dedupe":          {},
+	"internal/driver": {},
+	"internal/shm":    {},
+	"internal/pixel":  {},
+	"internal/decode": {"internal/pixel"},
+	"internal/gl":     {"internal/driver"},
+	"resources":       {"dedupe", "protocol", "internal/driver", "internal/shm"},
+	"internal/render": {"resources", "protocol", "internal/driver", "internal/shm"},
+	"client":          {"protocol", "internal/shm", "internal/pixel"},
+	"internal/demo":   {"client"},
+	"cmd/demo-client": {"client", "internal/demo", "internal/cli"},
+	"server": {
+		"protocol", "dedupe", "resources",
+		"internal/decode", "internal/driver", "internal/gl", "internal/render", "internal/shm",
+	},
+}
+
+// usesGL is the packages that may use cgo or GL.
+var usesGL = []string{"internal/gl", "internal/bench"}
+
+func TestImportDirections(t *testing.T) {
+	const root = "../.."
+	seen := 0
+	err := filepath.WalkDir(root, func(dir string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() || dir == root {
+			return err
+		}
+		if strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
+		}
+		name := strings.TrimPrefix(dir, root+"/")
+		pkg, _ := build.ImportDir(dir, 0) // a folder with no Go in it imports nothing
+		allowed, restricted := mayImport[name]
+		if restricted {
+			seen++
+		}
+		for _, path := range pkg.Imports {
+			if ours, ok := strings.CutPrefix(path, module); ok && restricted && !slices.Contains(allowed, ours) {
+				t.Errorf("%s imports %s", name, ours)
+			}
+			if (path == "C" || strings.HasPrefix(path, "github.com/go-gl/")) && !slices.Contains(usesGL, name) {
+				t.Errorf("%s imports %s", name, path)
+			}
+		}
+		return nil
+	})
+	if err != nil || seen != len(mayImport) {
+		t.Errorf("found %d of %d packages: %v", seen, len(mayImport), err)
+	}
+}
