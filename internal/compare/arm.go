@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/child"
 	"github.com/gpusrv/gpusrv/internal/measure"
 )
 
@@ -13,21 +14,21 @@ import (
 type armRun struct {
 	*comparison
 	arm     namedArm
-	apps    []*process
-	servers []*process
-	server  *server // the latest, which the next app uses
+	apps    []*child.Process
+	servers []*child.Process
+	server  *child.Server // the latest, which the next app uses
 }
 
 func (c *comparison) runArm(ctx context.Context, arm namedArm) error {
 	vram := measure.StartVRAM(ctx)
 	a := &armRun{comparison: c, arm: arm}
 	a.step("starting apps", 0, c.Apps)
-	if err := touchMemory(ctx, c.Apps, c.appBytes); err != nil {
+	if err := child.TouchMemory(ctx, c.Apps, c.appBytes); err != nil {
 		return err
 	}
 	defer func() {
-		stop(a.apps)
-		stop(a.servers)
+		child.Stop(a.apps)
+		child.Stop(a.servers)
 	}()
 	if err := a.startApps(ctx); err != nil {
 		return err
@@ -55,8 +56,8 @@ func (a *armRun) addServer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.server, a.servers = s, append(a.servers, s.process)
-	conn, err := s.dial(ctx)
+	a.server, a.servers = s, append(a.servers, s.Process)
+	conn, err := s.Dial(ctx, "compare")
 	if err != nil {
 		return err
 	}

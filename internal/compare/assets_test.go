@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gpusrv/gpusrv/internal/child"
 	"github.com/gpusrv/gpusrv/internal/decode"
 )
 
@@ -46,7 +47,10 @@ func TestThemeSample(t *testing.T) {
 
 func TestWithoutAThemeAssetsAreGenerated(t *testing.T) {
 	t.Setenv("XDG_DATA_DIRS", t.TempDir())
-	assets, origin, err := (&comparison{dir: t.TempDir()}).chooseAssets(t.Context())
+	dir, err := child.NewDir("compare")
+	must(t, err)
+	defer dir.Remove()
+	assets, origin, err := (&comparison{dir: dir}).chooseAssets(t.Context())
 	must(t, err)
 	if n := decodedBytes(assets); origin != "generated icons" || n < sampleBytes || n > sampleBytes+1<<20 {
 		t.Errorf("got %d bytes of %s", n, origin)

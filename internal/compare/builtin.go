@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/child"
 	"github.com/gpusrv/gpusrv/internal/demo"
 )
 
@@ -18,9 +19,9 @@ import (
 func (a *armRun) startBuiltIn(ctx context.Context, i int) error {
 	argv := append([]string{a.Gpusrv, OwnContextCommand, a.workloads[i]}, a.deviceFlag()...)
 	if a.arm.oneServer {
-		argv = []string{a.DemoClient, "workload", a.workloads[i], "--socket", a.server.socket}
+		argv = []string{a.DemoClient, "workload", a.workloads[i], "--socket", a.server.Socket}
 	}
-	app, err := a.start(appName(i), argv)
+	app, err := a.dir.Start(appName(i), argv)
 	if err != nil {
 		return err
 	}
@@ -28,8 +29,8 @@ func (a *armRun) startBuiltIn(ctx context.Context, i int) error {
 	return awaitReady(ctx, app)
 }
 
-func awaitReady(ctx context.Context, app *process) error {
-	return app.read(ctx, func(r *bufio.Reader) error {
+func awaitReady(ctx context.Context, app *child.Process) error {
+	return app.Read(ctx, func(r *bufio.Reader) error {
 		for { // a driver may print lines of its own first
 			if line, err := r.ReadString('\n'); err != nil || line == demo.Ready+"\n" {
 				return err
@@ -41,7 +42,7 @@ func awaitReady(ctx context.Context, app *process) error {
 // tell gives every app the same order.
 func (a *armRun) tell(order demo.Order) {
 	for _, app := range a.apps {
-		_, _ = fmt.Fprintln(app.stdin, order) // if it has gone, reading its answer says so
+		_, _ = fmt.Fprintln(app.Stdin, order) // if it has gone, reading its answer says so
 	}
 }
 
@@ -60,7 +61,7 @@ func (a *armRun) readFrames(ctx context.Context) error {
 	a.tell(demo.SendLast)
 	for i, app := range a.apps {
 		frame := image.NewRGBA(image.Rect(0, 0, demo.FrameWidth, demo.FrameHeight))
-		if err := app.read(ctx, func(r *bufio.Reader) error {
+		if err := app.Read(ctx, func(r *bufio.Reader) error {
 			_, err := io.ReadFull(r, frame.Pix)
 			return err
 		}); err != nil {
@@ -78,7 +79,7 @@ func (a *armRun) measureRate(ctx context.Context) error {
 	start, frames := time.Now(), 0
 	a.tell(demo.Sprint)
 	for _, app := range a.apps {
-		if err := app.read(ctx, func(r *bufio.Reader) error {
+		if err := app.Read(ctx, func(r *bufio.Reader) error {
 			line, err := r.ReadString('\n')
 			if err != nil {
 				return err

@@ -9,6 +9,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/child"
 	"github.com/gpusrv/gpusrv/internal/demo"
 )
 
@@ -36,14 +37,14 @@ func (a *armRun) startCommand(ctx context.Context, i int) error {
 	var before holdings
 	var err error
 	if a.arm.oneServer {
-		before, err = a.server.holdings(ctx)
+		before, err = holdingsOf(ctx, a.server)
 	} else {
 		err = a.addServer(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	app, err := a.start(appName(i), a.Command, "GPUSRV_SOCKET="+a.server.socket, fmt.Sprint("GPUSRV_COMPARE_APP=", i))
+	app, err := a.dir.Start(appName(i), a.Command, "GPUSRV_SOCKET="+a.server.Socket, fmt.Sprint("GPUSRV_COMPARE_APP=", i))
 	if err != nil {
 		return err
 	}
@@ -51,9 +52,9 @@ func (a *armRun) startCommand(ctx context.Context, i int) error {
 	return a.awaitCommand(ctx, app, before)
 }
 
-func (a *armRun) awaitCommand(ctx context.Context, app *process, before holdings) error {
+func (a *armRun) awaitCommand(ctx context.Context, app *child.Process, before holdings) error {
 	ready := make(chan struct{})
-	go watchForReady(app.stdout, ready)
+	go watchForReady(app.Stdout, ready)
 	quiet := firstQuiet
 	if a.greeting == silent {
 		quiet = laterQuiet
@@ -72,12 +73,12 @@ func (a *armRun) awaitCommand(ctx context.Context, app *process, before holdings
 			return nil
 		case <-poll.C:
 		}
-		if app.gone() {
-			return app.failure(exitedEarly)
+		if app.Gone() {
+			return app.Failure(exitedEarly)
 		}
 		late := time.Now().After(deadline)
 		if a.greeting != saysReady {
-			now, err := a.server.holdings(ctx)
+			now, err := holdingsOf(ctx, a.server)
 			if err != nil {
 				return err
 			}
@@ -91,7 +92,7 @@ func (a *armRun) awaitCommand(ctx context.Context, app *process, before holdings
 			}
 		}
 		if late {
-			return app.failure(fmt.Sprintf("was not ready within %v (--timeout): it must use the server at $GPUSRV_SOCKET, and should then print %q", a.Timeout, demo.Ready))
+			return app.Failure(fmt.Sprintf("was not ready within %v (--timeout): it must use the server at $GPUSRV_SOCKET, and should then print %q", a.Timeout, demo.Ready))
 		}
 	}
 }
@@ -114,12 +115,12 @@ func watchForReady(output *bufio.Reader, ready chan<- struct{}) {
 // vetCommand looks at the first copy of the user's program, whose size is
 // unknown until it runs.
 func (a *armRun) vetCommand(ctx context.Context) error {
-	held, err := a.server.holdings(ctx)
+	held, err := holdingsOf(ctx, a.server)
 	if err != nil {
 		return err
 	}
 	if held.handles == 0 {
-		return a.apps[0].failure("holds nothing on the server that it was given: it must connect to $GPUSRV_SOCKET, and keep running until SIGTERM")
+		return a.apps[0].Failure("holds nothing on the server that it was given: it must connect to $GPUSRV_SOCKET, and keep running until SIGTERM")
 	}
 	m, err := a.sample()
 	if err != nil {

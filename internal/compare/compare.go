@@ -6,10 +6,9 @@ package compare
 import (
 	"context"
 	"fmt"
-	"os"
 	"time"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/child"
 )
 
 // DefaultUnique is the usual size of each app's own content.
@@ -49,11 +48,10 @@ type Step struct {
 // comparison is one call of Run.
 type comparison struct {
 	Config
-	dir       string   // private, for sockets, logs and workloads
-	workloads []string // the file for each built-in app
-	appBytes  int64    // an estimate of one app with its own context
-	started   int      // processes and sockets so far, to name files by
-	greeting  greeting // what is known of the user's program
+	dir       *child.Dir // for sockets, logs and workloads
+	workloads []string   // the file for each built-in app
+	appBytes  int64      // an estimate of one app with its own context
+	greeting  greeting   // what is known of the user's program
 }
 
 // Run carries out a comparison. Whatever the outcome, it leaves no process and
@@ -65,11 +63,11 @@ func Run(ctx context.Context, cfg Config) (*Result, error) {
 	if cfg.Warn == nil {
 		cfg.Warn = func(error) {}
 	}
-	dir, err := privateDir()
+	dir, err := child.NewDir("compare")
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer dir.Remove()
 	result, err := (&comparison{Config: cfg, dir: dir, appBytes: contextBytes}).run(ctx)
 	if ctx.Err() != nil { // whatever failed did so because of this
 		return nil, context.Cause(ctx)
@@ -98,23 +96,3 @@ func (c *comparison) run(ctx context.Context) (*Result, error) {
 }
 
 func (c *comparison) isBuiltIn() bool { return len(c.Command) == 0 }
-
-// privateDir makes a folder whose path leaves room for sockets' names.
-func privateDir() (string, error) {
-	const room = len("/gpusrv-compare-4294967295/9999999999.socket")
-	parent := os.TempDir()
-	if len(parent)+room > protocol.MaxSocketPath || parent[0] != '/' {
-		parent = "/tmp"
-	}
-	return os.MkdirTemp(parent, "gpusrv-compare-")
-}
-
-// sleep returns early, with the cause, if ctx ends.
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}

@@ -25,7 +25,7 @@ func (c *comparison) makeDisjoint(ctx context.Context, loads []demo.Workload) er
 		c.Progress(Step{"recolouring assets for each app", i + 1, len(originals)})
 		copies := make([]string, len(loads))
 		for app := range loads {
-			copies[app] = c.newPath(".png")
+			copies[app] = c.dir.NewPath(".png")
 			loads[app].Assets[i] = copies[app]
 		}
 		group.Go(func() error { return writeCopies(originals[i], copies) })

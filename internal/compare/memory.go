@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/child"
 	"github.com/gpusrv/gpusrv/internal/measure"
 )
 
@@ -43,11 +44,11 @@ func (a *armRun) measureMemory(ctx context.Context, meter measure.VRAMMeter) err
 func (a *armRun) pids() ([]int, error) {
 	all := slices.Concat(a.servers, a.apps)
 	for _, p := range all {
-		if p.gone() {
-			return nil, p.failure(exitedEarly)
+		if p.Gone() {
+			return nil, p.Failure(exitedEarly)
 		}
 	}
-	return measure.Family(leaders(all)...)
+	return measure.Family(child.Leaders(all)...)
 }
 
 func (a *armRun) sample() (measure.Memory, error) {
@@ -75,7 +76,7 @@ func settle(ctx context.Context, sample func() (measure.Memory, error)) (measure
 	)
 	var last measure.Memory
 	for n, pause := 0, idle; n < samples; n, pause = n+1, interval {
-		if err := sleep(ctx, pause); err != nil {
+		if err := child.Sleep(ctx, pause); err != nil {
 			return last, false, err
 		}
 		m, err := sample()

@@ -40,7 +40,7 @@ func (c *comparison) prepare(ctx context.Context, w *Workload) error {
 		}
 	}
 	for _, load := range loads {
-		path := c.newPath(".workload")
+		path := c.dir.NewPath(".workload")
 		if err := load.Save(path); err != nil {
 			return err
 		}
@@ -58,7 +58,7 @@ func (c *comparison) chooseAssets(ctx context.Context) ([]asset, string, error) 
 	if theme, assets := sampleTheme(iconDirs(), sampleBytes); assets != nil {
 		return assets, "a sample of the icon theme " + theme, nil
 	}
-	dir := c.newPath(".assets")
+	dir := c.dir.NewPath(".assets")
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, "", err
 	}

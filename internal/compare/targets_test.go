@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/internal/child"
 	"github.com/gpusrv/gpusrv/internal/demo"
 	"github.com/gpusrv/gpusrv/internal/e2e"
 )
@@ -28,13 +29,13 @@ func defaults(b *testing.B) Config {
 
 // dedupArm is a server with no apps yet.
 func dedupArm(b *testing.B) *armRun {
-	dir, err := privateDir()
+	dir, err := child.NewDir("compare")
 	must(b, err)
 	a := &armRun{comparison: &comparison{Config: defaults(b), dir: dir}, arm: new(Arms).each()[2]}
 	b.Cleanup(func() {
-		stop(a.apps)
-		stop(a.servers)
-		must(b, os.RemoveAll(dir))
+		child.Stop(a.apps)
+		child.Stop(a.servers)
+		dir.Remove()
 	})
 	must(b, a.addServer(b.Context()))
 	return a
@@ -102,10 +103,10 @@ func BenchmarkFurtherGalleryApp(b *testing.B) {
 func BenchmarkChurn(b *testing.B) {
 	const warmUp, cycles = 2000, 100_000
 	a := dedupArm(b)
-	opts := client.Options{Socket: a.server.socket}
+	opts := client.Options{Socket: a.server.Socket}
 	state := func() (client.Stats, float64) {
 		bytes := settledBytes(b, a)
-		conn, err := a.server.dial(b.Context())
+		conn, err := a.server.Dial(b.Context(), "compare")
 		must(b, err)
 		defer conn.Close()
 		stats, err := conn.Stats()

@@ -1,4 +1,4 @@
-package compare
+package child
 
 import (
 	"bufio"
@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"syscall"
 	"time"
@@ -17,35 +16,30 @@ import (
 	"github.com/gpusrv/gpusrv/internal/measure"
 )
 
-// process is a child in a session of its own, by which its own children are
+// Process is a child in a session of its own, by which its own children are
 // found, and which keeps the terminal's Ctrl-C from it.
-type process struct {
+type Process struct {
+	PID    int
+	Stdin  *os.File
+	Stdout *bufio.Reader
+
 	name   string
-	pid    int
-	stdin  *os.File
-	stdout *bufio.Reader
-	pipe   *os.File      // under stdout
+	pipe   *os.File      // under Stdout
 	log    string        // the file that takes its standard error
 	exited chan struct{} // closed once state is set
 	state  *os.ProcessState
 }
 
-// newPath returns a name in the private folder that has not been used.
-func (c *comparison) newPath(extension string) string {
-	c.started++
-	return filepath.Join(c.dir, fmt.Sprint(c.started, extension))
-}
-
-// start runs argv with env added to the environment.
-func (c *comparison) start(name string, argv []string, env ...string) (*process, error) {
-	p := &process{name: name, log: c.newPath(".log"), exited: make(chan struct{})}
+// Start runs argv with env added to the environment.
+func (d *Dir) Start(name string, argv []string, env ...string) (*Process, error) {
+	p := &Process{name: name, log: d.NewPath(".log"), exited: make(chan struct{})}
 	stderr, logErr := os.Create(p.log)
 	stdin, orders, inErr := os.Pipe()
 	answers, stdout, outErr := os.Pipe()
 	defer stderr.Close()
 	defer stdin.Close()
 	defer stdout.Close()
-	p.stdin, p.pipe, p.stdout = orders, answers, bufio.NewReader(answers)
+	p.Stdin, p.pipe, p.Stdout = orders, answers, bufio.NewReader(answers)
 
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Env = append(os.Environ(), env...)
@@ -62,7 +56,7 @@ func (c *comparison) start(name string, argv []string, env ...string) (*process,
 	return p, nil
 }
 
-func (p *process) launch(cmd *exec.Cmd) error {
+func (p *Process) launch(cmd *exec.Cmd) error {
 	started := make(chan error)
 	go func() {
 		// Pdeathsig fires when the thread that forked ends, so that thread is kept.
@@ -72,7 +66,7 @@ func (p *process) launch(cmd *exec.Cmd) error {
 			started <- err
 			return
 		}
-		p.pid = cmd.Process.Pid
+		p.PID = cmd.Process.Pid
 		started <- nil
 		_ = cmd.Wait() // the state says it all
 		p.state = cmd.ProcessState
@@ -81,24 +75,24 @@ func (p *process) launch(cmd *exec.Cmd) error {
 	return <-started
 }
 
-func (p *process) closePipes() {
-	_ = p.stdin.Close()
+func (p *Process) closePipes() {
+	_ = p.Stdin.Close()
 	_ = p.pipe.Close()
 }
 
-// gone reports whether p has exited, and left no process running.
-func (p *process) gone() bool {
+// Gone reports whether p has exited, and left no process running.
+func (p *Process) Gone() bool {
 	select {
 	case <-p.exited:
-		family, err := measure.Family(p.pid)
+		family, err := measure.Family(p.PID)
 		return err == nil && len(family) == 0
 	default:
 		return false
 	}
 }
 
-// failure says that p did what, with its exit status and its last words.
-func (p *process) failure(what string) error {
+// Failure says that p did what, with its exit status and its last words.
+func (p *Process) Failure(what string) error {
 	select {
 	case <-p.exited:
 		what += " (" + p.state.String() + ")"
@@ -122,29 +116,30 @@ func tail(path string) []byte {
 	return bytes.TrimSpace(text)
 }
 
-// read runs a read of p's output that ends when ctx does.
-func (p *process) read(ctx context.Context, from func(*bufio.Reader) error) error {
+// Read runs a read of p's output that ends when ctx does.
+func (p *Process) Read(ctx context.Context, from func(*bufio.Reader) error) error {
 	defer context.AfterFunc(ctx, func() { _ = p.pipe.SetReadDeadline(time.Now()) })()
-	if err := from(p.stdout); err != nil {
-		return p.failure("stopped answering")
+	if err := from(p.Stdout); err != nil {
+		return p.Failure("stopped answering")
 	}
 	return nil
 }
 
-func leaders(procs []*process) []int {
+// Leaders returns the ids of procs, as measure.Family takes them.
+func Leaders(procs []*Process) []int {
 	pids := make([]int, len(procs))
 	for i, p := range procs {
-		pids[i] = p.pid
+		pids[i] = p.PID
 	}
 	return pids
 }
 
-// stop ends procs and their families: with SIGTERM, and then with SIGKILL.
-func stop(procs []*process) {
+// Stop ends procs and their families: with SIGTERM, and then with SIGKILL.
+func Stop(procs []*Process) {
 	const grace = 2 * time.Second
 	signalFamilies(procs, syscall.SIGTERM)
 	for _, p := range procs {
-		_ = p.stdin.Close() // which is what ends a built-in app
+		_ = p.Stdin.Close() // which is what ends one that takes orders
 	}
 	for start := time.Now(); time.Since(start) < 3*grace; time.Sleep(10 * time.Millisecond) {
 		var signal syscall.Signal // 0 only counts them
@@ -160,8 +155,8 @@ func stop(procs []*process) {
 	}
 }
 
-func signalFamilies(procs []*process, signal syscall.Signal) int {
-	family, _ := measure.Family(leaders(procs)...) // without /proc, Pdeathsig remains
+func signalFamilies(procs []*Process, signal syscall.Signal) int {
+	family, _ := measure.Family(Leaders(procs)...) // without /proc, Pdeathsig remains
 	for _, pid := range family {
 		_ = syscall.Kill(pid, signal) // it may have just exited
 	}
