@@ -10,6 +10,7 @@ type LineChart struct {
 	Title string
 	X, Y  Axis
 	Lines []Line
+	Half  bool // it shares its row with another
 }
 
 // Line joins its points in order. It leaves out any that an axis cannot show.
@@ -44,6 +45,9 @@ type dot struct {
 
 func (c LineChart) layOut() lineDrawing {
 	d := lineDrawing{LineChart: c, Width: chartWidth, Height: 360, Left: 90, Right: chartWidth - 40, Top: 30, Bottom: 305}
+	if c.Half {
+		d.Width, d.Height, d.Left, d.Right, d.Top, d.Bottom = chartWidth/2, 230, 62, chartWidth/2-20, 12, 180
+	}
 	var xs, ys []float64
 	shown := make([][]Point, len(c.Lines))
 	for i, line := range c.Lines {

@@ -34,6 +34,7 @@ type Section struct {
 	BarCharts  []BarChart
 	LineCharts []LineChart
 	Table      *Table
+	Details    []Table // folded away until the reader asks
 	Picture    *Picture
 	Notes      []string
 }
@@ -49,6 +50,7 @@ func (p Page) WriteHTML(w io.Writer) error {
 	t, err := template.New("page.html").Funcs(template.FuncMap{
 		"drawBars":  BarChart.layOut,
 		"drawLines": LineChart.layOut,
+		"span":      Table.span,
 		"dataURL":   dataURL,
 	}).ParseFS(files, "page.html", "page.css")
 	if err != nil {

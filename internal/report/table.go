@@ -10,6 +10,7 @@ import (
 
 // Table has names in its first column and figures, flush right, in the others.
 type Table struct {
+	Groups  []string // headings that divide the columns of figures equally; may be nil
 	Columns []string
 	Rows    [][]string
 }
@@ -27,6 +28,7 @@ func (t Table) WriteText(w io.Writer) error {
 		}
 	}
 	var b strings.Builder
+	t.writeGroups(&b, widths)
 	for _, row := range rows {
 		for i, cell := range row {
 			if padding := strings.Repeat(" ", widths[i]-width(cell)); i == 0 {
@@ -39,6 +41,25 @@ func (t Table) WriteText(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
+}
+
+// span is how many columns each group has.
+func (t Table) span() int { return (len(t.Columns) - 1) / len(t.Groups) }
+
+// writeGroups writes each heading on a rule as wide as its columns.
+func (t Table) writeGroups(b *strings.Builder, widths []int) {
+	if len(t.Groups) == 0 {
+		return
+	}
+	b.WriteString(strings.Repeat(" ", widths[0]))
+	for i, group := range t.Groups {
+		rule := -len("   ") - width(group)
+		for _, w := range widths[1+i*t.span():][:t.span()] {
+			rule += len("  ") + w
+		}
+		b.WriteString("  " + cli.Printable(group) + " " + strings.Repeat("─", max(rule, 0)))
+	}
+	b.WriteByte('\n')
 }
 
 // width is the columns that s takes on a terminal, if none of it is wide.
