@@ -19,6 +19,7 @@ func main() {
 	root.PersistentFlags().String("socket", "", "the server's socket `PATH` (default $GPUSRV_SOCKET, else $XDG_RUNTIME_DIR/gpusrv/socket)")
 	root.AddCommand(serveCommand(), statsCommand(), gcCommand())
 	root.AddCommand(compareCommands()...)
+	root.AddCommand(tradeoffCommand())
 	os.Exit(cli.Run(root))
 }
 

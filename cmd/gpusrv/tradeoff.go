@@ -1,0 +1,82 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpusrv/gpusrv/internal/cli"
+	"github.com/gpusrv/gpusrv/internal/report"
+	"github.com/gpusrv/gpusrv/internal/tradeoff"
+)
+
+func tradeoffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "tradeoff",
+		Short: "Measure what dedup costs, and where it stops paying",
+		Long: `Tradeoff measures three ways of keeping textures that several apps hold:
+
+  private  each app has a copy (serve --dedup=off)
+  whole    one copy, and a write copies all of it (serve --cow=whole)
+  tile     one copy, and a write copies the tiles it touches (the default)
+
+It varies the size of the edit, the number of sharers and the overlap between
+apps, and states the break-even points and every case where dedup loses.
+It starts servers of its own, and leaves a running one alone.`,
+		Example: "  gpusrv tradeoff --report tradeoff.html\n  gpusrv tradeoff --size 1024 --repeats 15 --json",
+		Args:    cobra.NoArgs,
+	}
+	var cfg tradeoff.Config
+	flags := cmd.Flags()
+	flags.IntVar(&cfg.Side, "size", 4096, "the texture's side, in `PIXELS`")
+	flags.IntVar(&cfg.Repeats, "repeats", 5, "time everything `N` times, and take the median")
+	flags.StringVar(&cfg.Device, "device", "", "the `GPU` to use, as for serve")
+	asJSON := flags.Bool("json", false, "print JSON")
+	page := flags.String("report", "", "also write a self-contained page to `FILE.html`")
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := checkTradeoffUsage(cfg); err != nil {
+			return err
+		}
+		if err := checkReportPath(*page); err != nil {
+			return err
+		}
+		result, err := runTradeoff(cmd, cfg)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			err = cli.PrintJSON(cmd.OutOrStdout(), result)
+		} else {
+			err = result.WriteText(cmd.OutOrStdout())
+		}
+		if *page != "" {
+			err = errors.Join(err, writeReport(*page, result.Page()))
+		}
+		return err
+	}
+	return cmd
+}
+
+func checkTradeoffUsage(cfg tradeoff.Config) error {
+	switch {
+	case cfg.Side < tradeoff.MinSide || cfg.Side > tradeoff.MaxSide || cfg.Side%tradeoff.SideStep != 0:
+		return cli.UsageError(fmt.Sprintf("--size must be a multiple of %d from %d to %d", tradeoff.SideStep, tradeoff.MinSide, tradeoff.MaxSide))
+	case cfg.Repeats < tradeoff.MinRepeats:
+		return cli.UsageError(fmt.Sprintf("--repeats must be at least %d, to tell a difference from noise", tradeoff.MinRepeats))
+	}
+	return nil
+}
+
+func runTradeoff(cmd *cobra.Command, cfg tradeoff.Config) (*tradeoff.Result, error) {
+	var err error
+	if cfg.Gpusrv, err = os.Executable(); err != nil {
+		return nil, err
+	}
+	progress := report.NewProgress(cmd.ErrOrStderr())
+	defer progress.Clear()
+	cfg.Progress = progress.Show
+	return tradeoff.Run(cmd.Context(), cfg)
+}

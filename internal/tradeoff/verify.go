@@ -1,0 +1,63 @@
+package tradeoff
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	imagedraw "image/draw"
+)
+
+// checkTextures reads back all that every app holds, and compares it with the
+// same edits made on the CPU.
+func (b *bench) checkTextures(r *rig) error {
+	want, got := b.pictures.want, b.pictures.got
+	for n, a := range append([]*app{r.last}, r.others...) {
+		copy(want.Pix, a.picture.Pix)
+		for _, area := range a.edited {
+			imagedraw.Draw(want, area, b.pictures.ink, area.Min, imagedraw.Src)
+		}
+		clear(got.Pix)
+		for i, part := range cut(b.Side, a.columns) {
+			if err := a.textures[i].ReadPixels(image.Point{}, pixels(got, part)); err != nil {
+				return err
+			}
+		}
+		if err := sameWithin(0, got, want); err != nil {
+			return fmt.Errorf("the texture of app %d is wrong: %w", n+1, err)
+		}
+	}
+	return nil
+}
+
+// checkFrames compares the last frame of each way with that of private copies.
+func (b *bench) checkFrames() error {
+	var frames [wayCount]*image.RGBA
+	return b.inTurn(0, func(r *rig, way Way) error {
+		frame := image.NewRGBA(r.frame.Bounds())
+		if err := r.frame.ReadPixels(image.Point{}, pixels(frame, frame.Rect)); err != nil {
+			return err
+		}
+		if frames[way] = frame; !frame.Opaque() {
+			return fmt.Errorf("the texture does not cover the %v frame", frame.Rect.Size())
+		}
+		if err := sameWithin(1, frame, frames[Private]); err != nil {
+			return fmt.Errorf("the frame is not that of %v: %w", Private, err)
+		}
+		return nil
+	})
+}
+
+// sameWithin names the first pixel at which a channel is off by more than the
+// tolerance, in 255ths. The images have the same bounds, and no padding.
+func sameWithin(tolerance int, got, want *image.RGBA) error {
+	if bytes.Equal(got.Pix, want.Pix) {
+		return nil
+	}
+	for i := range got.Pix {
+		if off := int(got.Pix[i]) - int(want.Pix[i]); max(off, -off) > tolerance {
+			x, y := i%got.Stride/4, i/got.Stride
+			return fmt.Errorf("pixel (%d, %d) is %v, not %v", x, y, got.RGBAAt(x, y), want.RGBAAt(x, y))
+		}
+	}
+	return nil
+}
