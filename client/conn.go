@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -43,15 +44,17 @@ type Conn struct {
 
 	// mu orders requests. Its holder may wait for the server, so the goroutine
 	// that receives replies never takes it.
-	mu       sync.Mutex
-	out      protocol.Encoder
-	seq      uint64 // of the last request that has a reply
-	staging  staging
-	list     drawList
-	handles  handles
-	streams  map[protocol.Handle]*frames
-	leaked   bool  // a resource has been collected unreleased
-	deferred error // the first mistake in a call that returns no error
+	mu        sync.Mutex
+	out       protocol.Encoder
+	linger    *time.Timer // runs writeLate
+	lingering bool
+	seq       uint64 // of the last request that has a reply
+	staging   staging
+	list      drawList
+	handles   handles
+	streams   map[protocol.Handle]*frames
+	leaked    bool  // a resource has been collected unreleased
+	deferred  error // the first mistake in a call that returns no error
 }
 
 // Info describes the server at the other end of a connection.
@@ -83,6 +86,8 @@ func Dial(ctx context.Context, opts Options) (*Conn, error) {
 // embedded server. It takes the socket over, even if it fails.
 func NewConn(ctx context.Context, socket *net.UnixConn, opts Options) (*Conn, error) {
 	c := &Conn{opts: opts, socket: socket, streams: make(map[protocol.Handle]*frames)}
+	c.linger = time.AfterFunc(time.Hour, c.writeLate)
+	c.linger.Stop()
 	c.replies.start(socket)
 	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })
 	err := c.greet()
@@ -150,8 +155,8 @@ func (c *Conn) Close() error {
 // Info describes the server.
 func (c *Conn) Info() Info { return c.info }
 
-// Flush sends the draws recorded so far, without waiting for them. Every other
-// call on the connection but a draw does that too.
+// Flush sends the draws recorded so far, without waiting for them. Any call on
+// the connection other than a draw sends them too, within a millisecond.
 func (c *Conn) Flush() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()

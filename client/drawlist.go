@@ -43,9 +43,11 @@ func (c *Conn) prepare(cv *Canvas) error {
 		if err := cv.target.res.usable(c); err != nil {
 			return err
 		}
-		c.endList()
-		if err := c.write(); err != nil {
-			return err
+		if l.target != nil {
+			c.endList()
+			if err := c.write(); err != nil {
+				return err
+			}
 		}
 		room, err := c.reserve(drawBytes)
 		if err != nil {

@@ -6,17 +6,38 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// send writes a request that has no reply. The caller holds mu.
+// Small requests wait a moment for company, since each write wakes the server.
+const (
+	lingerFor   = time.Millisecond
+	lingerBytes = 2048 // of messages
+)
+
+// send queues a request that has no reply. The caller holds mu.
 func (c *Conn) send(m protocol.Message, files ...int) error {
 	c.endList()
 	c.out.Encode(m, 0, len(files))
-	return c.write(files...)
+	if len(files) > 0 || c.out.Len() >= lingerBytes {
+		return c.write(files...)
+	}
+	if !c.lingering {
+		c.lingering = true
+		c.linger.Reset(lingerFor)
+	}
+	return c.replies.err()
+}
+
+// writeLate sends what is still lingering.
+func (c *Conn) writeLate() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_ = c.write() // a failure ends the connection, which the next call reports
 }
 
 // ask writes a request and returns where its outcome arrives, after the reply
@@ -40,6 +61,10 @@ func (c *Conn) call(m, result protocol.Message, files ...int) error {
 
 // write sends what has been encoded. The caller holds mu.
 func (c *Conn) write(files ...int) error {
+	if c.lingering {
+		c.lingering = false
+		c.linger.Stop()
+	}
 	data := c.out.Next(c.out.Len())
 	var err error
 	if len(files) > 0 {

@@ -55,6 +55,9 @@ func (c *Conn) reserve(n int) ([]byte, error) {
 		}
 	}
 	k := &s.chunks[s.current]
+	if !k.resident && n > chunkBytes/2 {
+		s.mem[s.current*chunkBytes:][:chunkBytes].Populate()
+	}
 	k.resident, k.recent = true, true
 	if s.sweeper == nil {
 		s.sweeper = time.AfterFunc(stagingIdle, c.sweep)
@@ -151,7 +154,9 @@ func (p *payload) add(n int, fill func([]byte)) error {
 	}
 	fill(room[:n])
 	*p.data = p.c.commit(n)
-	err = p.c.send(p.request)
+	if err = p.c.send(p.request); err == nil && n >= chunkBytes/4 {
+		err = p.c.write() // the server can copy this part while the next is filled
+	}
 	more := new(protocol.More)
 	p.request, p.data = more, &more.Data
 	return err

@@ -36,6 +36,7 @@ type Store struct {
 	atlases  map[driver.Format]*atlas
 	scratch  map[scratchKey]*driver.Texture
 	programs map[string]driver.Program // by fragment shader
+	spares   []*driver.Texture         // freed lately, the oldest first
 	similar  map[sample][]*content
 
 	untidy    []*content        // bases that have lost a holder or a patch
@@ -79,6 +80,7 @@ func (s *Store) Trim() {
 		s.freeTexture(t)
 	}
 	clear(s.scratch)
+	s.dropSpares(len(s.spares))
 }
 
 // Physical is the number of bytes allocated on the device.
@@ -91,30 +93,7 @@ func (s *Store) makeRoom(n int64) error {
 	}
 	if s.physical+n > s.config.Budget {
 		s.freeSparePages()
+		s.dropSpares(len(s.spares))
 	}
 	return protocol.CheckLimit(protocol.LimitBudget, s.physical+n, s.config.Budget)
-}
-
-func (s *Store) newTexture(desc driver.TextureDesc) (*driver.Texture, error) {
-	if err := s.makeRoom(desc.Bytes()); err != nil {
-		return nil, err
-	}
-	return s.newWorkingTexture(desc)
-}
-
-// newWorkingTexture ignores the budget. It is for small textures without which
-// an accepted write or draw could not be completed.
-func (s *Store) newWorkingTexture(desc driver.TextureDesc) (*driver.Texture, error) {
-	t, err := s.dev.NewTexture(desc)
-	if err == nil {
-		s.physical += t.Bytes()
-	}
-	return t, err
-}
-
-func (s *Store) freeTexture(t *driver.Texture) {
-	if t != nil {
-		s.physical -= t.Bytes()
-		s.dev.FreeTexture(t)
-	}
 }

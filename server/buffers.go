@@ -2,47 +2,93 @@ package server
 
 import (
 	"math/bits"
-	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
+	"slices"
 	"sync"
+	"time"
 
-	"github.com/gpusrv/gpusrv/internal/driver"
+	"golang.org/x/sys/unix"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+const (
+	// Buffers above this size are mappings of their own. Those can have huge pages,
+	// do not set the collector off, and can be refused without ending the process.
+	heapClass = 19
+	// keptBytes bounds the mappings that wait for reuse.
+	keptBytes = 256 << 20
 )
 
 // buffers lends memory for bytes on their way to the device. Reuse matters:
 // fresh pages cost several times what the copy into them does.
 type buffers struct {
-	pools [32]sync.Pool // of *[]byte, by the log of the capacity
-	// allocated is the process's count of bytes allocated, at the last trim.
-	allocated uint64
+	small [heapClass + 1]sync.Pool // of *[]byte, by the log of the capacity
+
+	mu     sync.Mutex
+	large  []*[]byte   // the least recently used first
+	kept   int         // their capacity
+	expiry *time.Timer // unmaps them once none has been returned for a while
 }
 
 func sizeClass(n int) int { return bits.Len(uint(max(n, 256) - 1)) }
 
-func (b *buffers) get(n int) *[]byte {
-	buf, _ := b.pools[sizeClass(n)].Get().(*[]byte)
-	if buf == nil {
-		buf = new(make([]byte, 1<<sizeClass(n)))
+// get returns n bytes of any value, which must be given to put.
+func (b *buffers) get(n int) (*[]byte, error) {
+	class := sizeClass(n)
+	var buf *[]byte
+	if class <= heapClass {
+		if buf, _ = b.small[class].Get().(*[]byte); buf == nil {
+			buf = new(make([]byte, 1<<class))
+		}
+	} else if buf = b.reuse(1 << class); buf == nil {
+		mem, err := unix.Mmap(-1, 0, 1<<class, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+		if err != nil {
+			return nil, protocol.Errorf(protocol.CodeDevice, "the server has no room for %d bytes: %v", n, err)
+		}
+		_ = unix.Madvise(mem, unix.MADV_HUGEPAGE) // only a hint
+		buf = &mem
 	}
 	*buf = (*buf)[:n]
-	return buf
+	return buf, nil
 }
 
-func (b *buffers) put(buf *[]byte) { b.pools[sizeClass(cap(*buf))].Put(buf) }
+func (b *buffers) reuse(capacity int) *[]byte {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for i, buf := range slices.Backward(b.large) {
+		if cap(*buf) == capacity {
+			b.large, b.kept = slices.Delete(b.large, i, i+1), b.kept-capacity
+			return buf
+		}
+	}
+	return nil
+}
 
-// trim gives memory back when the server has gone idle.
-func (s *Server) trim(dev driver.Device) {
-	s.store.Trim()
-	dev.Trim()
+// put takes back a buffer, or nil.
+func (b *buffers) put(buf *[]byte) {
+	if buf == nil {
+		return
+	}
+	if class := sizeClass(cap(*buf)); class <= heapClass {
+		b.small[class].Put(buf)
+		return
+	}
+	b.mu.Lock()
+	b.large, b.kept = append(b.large, buf), b.kept+cap(*buf)
+	if b.expiry == nil {
+		b.expiry = time.AfterFunc(idleAfter, func() { b.shrink(0) })
+	}
+	b.expiry.Reset(idleAfter)
+	b.mu.Unlock()
+	b.shrink(keptBytes)
+}
 
-	const worthCollecting = 1 << 20
-	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	if metrics.Read(allocated); allocated[0].Value.Uint64()-s.buffers.allocated >= worthCollecting {
-		s.buffers.allocated = allocated[0].Value.Uint64()
-		go func() {
-			runtime.GC() // a pool lets go at the second collection
-			debug.FreeOSMemory()
-		}()
+func (b *buffers) shrink(to int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for b.kept > to {
+		mem := (*b.large[0])[:cap(*b.large[0])]
+		b.large, b.kept = slices.Delete(b.large, 0, 1), b.kept-len(mem)
+		_ = unix.Munmap(mem) // fails only for what is not a mapping
 	}
 }

@@ -41,7 +41,7 @@ func (s *Server) serve(socket *net.UnixConn, refusal error) {
 		return
 	}
 	ctx, cancel := context.WithCancel(s.ctx)
-	context.AfterFunc(ctx, func() { _ = socket.SetDeadline(time.Unix(0, 1)) })
+	defer context.AfterFunc(s.ctx, func() { _ = socket.SetDeadline(time.Unix(0, 1)) })()
 	c := &conn{
 		Server: s, ctx: ctx, in: protocol.NewReader(socket, protocol.MaxRequest), out: out,
 		queue: s.gpu.newQueue(), loadTurns: make(chan struct{}, loadsEachClient),

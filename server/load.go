@@ -166,7 +166,10 @@ func (l *load) withFile(i int, use func([]byte) error) error {
 		return err
 	}
 	defer release()
-	buf := l.buffers.get(int(stat.Size))
+	buf, err := l.buffers.get(int(stat.Size))
+	if err != nil {
+		return err
+	}
 	defer l.buffers.put(buf)
 	got := 0
 	for got < len(*buf) {

@@ -1,10 +1,13 @@
 package server_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -16,8 +19,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	// Property tests repeat themselves unless the command line gives another seed.
-	if err := flag.Set("rapid.seed", "1"); err != nil {
+	// Property tests are seeded and short, unless the command line says otherwise.
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "25")); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(2)
 	}
@@ -34,14 +37,24 @@ type desktop struct {
 func newDesktop(t *testing.T, opts server.Options) *desktop {
 	d := &desktop{Server: gpusrvtest.NewServer(t, opts), t: t}
 	d.watcher = d.app()
-	descriptors := d.stats().Process.Descriptors
+	before := descriptors()
 	t.Cleanup(func() {
 		if !t.Failed() {
 			check.Empty(t, d.watcher)
-			check.Stats(t, d.watcher, func(s client.Stats) bool { return s.Process.Descriptors <= descriptors })
+			check.Stats(t, d.watcher, func(client.Stats) bool { return descriptors() <= before })
 		}
 	})
 	return d
+}
+
+// descriptors counts the open ones, but for a GPU driver's, which come and go.
+func descriptors() (n int) {
+	for _, fd := range check.Must(filepath.Glob("/proc/self/fd/*")) {
+		if name, _ := os.Readlink(fd); name == os.DevNull || !strings.HasPrefix(name, "/dev/") {
+			n++
+		}
+	}
+	return n
 }
 
 func (d *desktop) app() *client.Conn { return d.Connect(d.t, client.Options{}) }

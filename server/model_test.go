@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"fmt"
 	"image"
 	"image/color"
 	"slices"
@@ -148,8 +147,8 @@ func (m *model) Check(t *rapid.T) {
 }
 
 func TestAnySequenceMatchesPlainImages(t *testing.T) {
-	for _, opts := range []server.Options{{}, {Cache: mib}, {WholeCopies: true}, {NoDedup: true}} {
-		t.Run(fmt.Sprintf("%+v", opts), func(t *testing.T) {
+	for name, opts := range map[string]server.Options{"default": {}, "small cache": {Cache: mib}, "whole copies": {WholeCopies: true}, "no dedup": {NoDedup: true}} {
+		t.Run(name, func(t *testing.T) {
 			d := newDesktop(t, opts)
 			rapid.Check(t, func(t *rapid.T) {
 				m := &model{connect: func() *client.Conn {

@@ -12,53 +12,70 @@ func (c *conn) span(s protocol.Span) ([]byte, error) {
 	return c.staging[s.Offset:][:s.Length], nil
 }
 
-// receive copies a payload into the server's own memory, starting with its first
-// part. With a refusal it keeps nothing, but still reads to the payload's end.
-// An error ends the connection.
-func (c *conn) receive(part protocol.Span, size int, refusal error) (*[]byte, error) {
+// work is what is left to do, on the GPU's thread, with a payload.
+type work func() error
+
+// withPayload copies a request's payload into the server's own memory, has
+// prepare look at it, and queues the work that results. If there is a refusal on
+// the way, it goes to refuse. An error ends the connection.
+func (c *conn) withPayload(object protocol.Handle, first protocol.Span, size int, refuse func(protocol.Handle, error), prepare func([]byte) (work, error)) error {
 	var payload *[]byte
+	refusal := c.checkQuota(size)
 	if refusal == nil {
-		payload = c.buffers.get(size)
+		payload, refusal = c.buffers.get(size)
 	}
+	err := c.receive(payload, first, size)
+	var rest work
+	if err == nil && refusal == nil {
+		rest, refusal = prepare(*payload)
+	}
+	if err != nil || refusal != nil {
+		if c.buffers.put(payload); err == nil {
+			refuse(object, refusal)
+		}
+		return err
+	}
+	c.do(object, size, func() error {
+		defer c.buffers.put(payload)
+		return rest()
+	})
+	return nil
+}
+
+// receive reads a payload to its end, starting with a given part, and keeps it if
+// there is somewhere to.
+func (c *conn) receive(payload *[]byte, part protocol.Span, size int) error {
 	for got := 0; ; {
 		data, err := c.span(part)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if len(data) > size-got {
-			return nil, protocol.Errorf(protocol.CodeMalformed, "%d bytes came for a payload of %d", got+len(data), size)
+			return protocol.Errorf(protocol.CodeMalformed, "%d bytes came for a payload of %d", got+len(data), size)
 		}
 		if payload != nil {
 			copy((*payload)[got:], data)
 		}
 		if got += len(data); got == size {
-			return payload, nil
+			return nil
 		}
 		h, err := c.header()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if h.Op != protocol.OpMore {
-			return nil, protocol.Errorf(protocol.CodeMalformed, "message %d came after %d bytes of a payload of %d", h.Op, got, size)
+			return protocol.Errorf(protocol.CodeMalformed, "message %d came after %d bytes of a payload of %d", h.Op, got, size)
 		}
 		var more protocol.More
 		if err := c.in.Decode(&more); err != nil {
-			return nil, err
+			return err
 		}
 		part = more.Data
 	}
 }
 
-// checkQuota refuses, before any memory is taken for it, a payload that could
-// never be stored.
+// checkQuota refuses, before any memory is taken for it, what could never be
+// stored.
 func (c *conn) checkQuota(size int) error {
-	return protocol.CheckLimit(protocol.LimitQuota, int64(size), c.welcome.Quota)
-}
-
-// consume queues work that uses a payload, and then gives the payload back.
-func (c *conn) consume(object protocol.Handle, payload *[]byte, work func() error) {
-	c.do(object, len(*payload), func() error {
-		defer c.buffers.put(payload)
-		return work()
-	})
+	return protocol.CheckLimit(protocol.LimitQuota, int64(size), max(c.welcome.Quota, protocol.MaxDrawList))
 }

@@ -60,11 +60,12 @@ type Server struct {
 	loader  *loader
 	merger  merger
 	buffers buffers
-	lists   lists
+	lists   sync.Pool // of *render.List, whose slices are worth keeping
 
 	// These belong to the GPU's thread.
-	store    *resources.Store
-	renderer *render.Renderer
+	store       *resources.Store
+	renderer    *render.Renderer
+	collectedAt int64 // bytes that the process had allocated at the last collection
 
 	ctx     context.Context // ends when the server is closed or fails
 	stop    context.CancelCauseFunc
@@ -195,6 +196,7 @@ func (s *Server) Close() error {
 		s.mu.Unlock()
 		s.workers.Wait()
 		s.gpu.close()
+		s.buffers.shrink(0)
 	})
 	return nil
 }

@@ -27,6 +27,7 @@ func openGL(b *testing.B) driver.Device {
 		runtime.UnlockOSThread()
 	})
 	gl.Disable(gl.SCISSOR_TEST)
+	gl.ActiveTexture(gl.TEXTURE0)
 	gl.BindBuffer(gl.PIXEL_UNPACK_BUFFER, 0)
 	return dev
 }

@@ -22,6 +22,7 @@ func (d *device) NewBuffer(size int) (driver.Buffer, error) {
 }
 
 func (d *device) FreeBuffer(b driver.Buffer) {
+	d.detach(b)
 	id := uint32(b)
 	gl.DeleteBuffers(1, &id)
 	d.blank.due = true

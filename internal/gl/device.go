@@ -27,7 +27,8 @@ type device struct {
 	info         driver.Info
 	stream       stream
 	framebuffers map[*driver.Texture]*framebuffer
-	programs     map[driver.Program]program
+	programs     map[driver.Program]*program
+	bound        bound
 	blank        blank
 	lost         bool
 }
@@ -71,7 +72,7 @@ func open(candidate eglDevice) (*device, error) {
 	d := &device{
 		context:      context,
 		framebuffers: make(map[*driver.Texture]*framebuffer),
-		programs:     make(map[driver.Program]program),
+		programs:     make(map[driver.Program]*program),
 	}
 	if err := d.setUp(candidate.software); err != nil {
 		d.Close()

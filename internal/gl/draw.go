@@ -2,6 +2,7 @@ package gl
 
 import (
 	"fmt"
+	"image"
 	"strings"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -11,8 +12,10 @@ import (
 
 // program is what goes with a GL program: the vertex array with its layout.
 type program struct {
-	array  uint32
-	stride int32
+	array    uint32
+	stride   int32
+	vertices driver.Range
+	indices  driver.Buffer
 }
 
 func (d *device) NewProgram(desc driver.ProgramDesc) (driver.Program, error) {
@@ -30,6 +33,7 @@ func (d *device) NewProgram(desc driver.ProgramDesc) (driver.Program, error) {
 		return 0, fmt.Errorf("compiling a program: %s%s", logs, infoLog(id, gl.GetProgramInfoLog))
 	}
 	d.programs[driver.Program(id)] = describeVertices(desc)
+	d.bound.program = 0 // that changed the vertex array
 	return driver.Program(id), nil
 }
 
@@ -52,8 +56,8 @@ func infoLog(id uint32, get func(id uint32, room int32, length *int32, log *uint
 	return string(log[:length])
 }
 
-func describeVertices(desc driver.ProgramDesc) program {
-	p := program{stride: int32(desc.Stride)}
+func describeVertices(desc driver.ProgramDesc) *program {
+	p := &program{stride: int32(desc.Stride)}
 	gl.GenVertexArrays(1, &p.array)
 	gl.BindVertexArray(p.array)
 	for _, a := range desc.Attributes {
@@ -65,39 +69,85 @@ func describeVertices(desc driver.ProgramDesc) program {
 	return p
 }
 
-func (d *device) Draw(call *driver.Draw) {
-	d.bindTarget(call.Target)
-	size := call.Target.Texture.LevelSize(call.Target.Level)
-	gl.Viewport(0, 0, int32(size.X), int32(size.Y))
-	gl.Scissor(box(call.Scissor))
-	setBlend(call.Blend)
+// bound is the context's state, so that a draw sets only what differs.
+type bound struct {
+	framebuffer *framebuffer
+	viewport    image.Point
+	scissor     image.Rectangle
+	blend       driver.Blend
+	program     driver.Program
+	textures    [3]*driver.Texture
+}
 
-	gl.UseProgram(uint32(call.Program))
-	if len(call.Uniforms) > 0 {
-		gl.Uniform4fv(0, int32(len(call.Uniforms)), &call.Uniforms[0][0])
+// editUnit is the active texture unit between draws. No shader reads it.
+const editUnit = gl.TEXTURE4
+
+func (d *device) Draw(call *driver.Draw) {
+	now := &d.bound
+	d.bindTarget(call.Target)
+	d.setScissor(call.Scissor)
+	if size := call.Target.Texture.LevelSize(call.Target.Level); now.viewport != size {
+		now.viewport = size
+		gl.Viewport(0, 0, int32(size.X), int32(size.Y))
+	}
+	if now.blend != call.Blend {
+		now.blend = call.Blend
+		setBlend(call.Blend)
 	}
 	for unit, t := range call.Textures {
-		if t != nil {
+		if t != nil && now.textures[unit] != t {
+			now.textures[unit] = t
 			gl.ActiveTexture(gl.TEXTURE0 + uint32(unit))
 			gl.BindTexture(targetOf(t), t.ID)
+			gl.ActiveTexture(editUnit)
 		}
 	}
 
 	p := d.programs[call.Program]
-	gl.BindVertexArray(p.array)
-	// The vertex array lets go of buffers afterwards, or it would keep a deleted
-	// one's memory alive.
-	if p.stride > 0 {
-		gl.BindVertexBuffer(0, uint32(call.Vertices.Buffer), call.Vertices.Offset, p.stride)
-		defer gl.BindVertexBuffer(0, 0, 0, 0)
+	if now.program != call.Program {
+		now.program = call.Program
+		gl.UseProgram(uint32(call.Program))
+		gl.BindVertexArray(p.array)
 	}
+	if len(call.Uniforms) > 0 {
+		gl.Uniform4fv(0, int32(len(call.Uniforms)), &call.Uniforms[0][0])
+	}
+	p.bind(call.Vertices, call.Indices)
 	if call.Indices == 0 {
 		gl.DrawArraysInstanced(gl.TRIANGLES, 0, int32(call.Count), int32(call.Instances))
-		return
+	} else {
+		gl.DrawElementsInstanced(gl.TRIANGLES, int32(call.Count), gl.UNSIGNED_INT, nil, int32(call.Instances))
 	}
-	gl.BindBuffer(gl.ELEMENT_ARRAY_BUFFER, uint32(call.Indices))
-	gl.DrawElementsInstanced(gl.TRIANGLES, int32(call.Count), gl.UNSIGNED_INT, nil, int32(call.Instances))
-	gl.BindBuffer(gl.ELEMENT_ARRAY_BUFFER, 0)
+}
+
+// bind attaches buffers to p's vertex array, which is current.
+func (p *program) bind(vertices driver.Range, indices driver.Buffer) {
+	if p.vertices != vertices {
+		p.vertices = vertices
+		gl.BindVertexBuffer(0, uint32(vertices.Buffer), vertices.Offset, p.stride)
+	}
+	if p.indices != indices {
+		p.indices = indices
+		gl.BindBuffer(gl.ELEMENT_ARRAY_BUFFER, uint32(indices))
+	}
+}
+
+// detach takes a buffer out of every vertex array, which would keep it alive.
+func (d *device) detach(b driver.Buffer) {
+	for _, p := range d.programs {
+		if p.vertices.Buffer == b || p.indices == b {
+			gl.BindVertexArray(p.array)
+			p.bind(driver.Range{}, 0)
+			d.bound.program = 0
+		}
+	}
+}
+
+func (d *device) setScissor(r image.Rectangle) {
+	if d.bound.scissor != r {
+		d.bound.scissor = r
+		gl.Scissor(box(r))
+	}
 }
 
 func setBlend(blend driver.Blend) {

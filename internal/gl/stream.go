@@ -47,7 +47,7 @@ func (s *stream) setUp(software bool) error {
 	gl.ActiveTexture(gl.TEXTURE3)
 	gl.BindTexture(gl.TEXTURE_BUFFER, view)
 	gl.TexBuffer(gl.TEXTURE_BUFFER, gl.RGBA32UI, s.buffer)
-	gl.ActiveTexture(gl.TEXTURE0)
+	gl.ActiveTexture(editUnit)
 	if !software {
 		gl.BindBuffer(gl.PIXEL_UNPACK_BUFFER, s.buffer)
 	}

@@ -121,7 +121,7 @@ func (d *device) Copy(dst driver.Surface, at image.Point, src driver.Surface, r 
 
 func (d *device) Clear(dst driver.Surface, r image.Rectangle, rgba [4]float32) {
 	d.bindTarget(dst)
-	gl.Scissor(box(r))
+	d.setScissor(r)
 	gl.ClearColor(rgba[0], rgba[1], rgba[2], rgba[3])
 	gl.Clear(gl.COLOR_BUFFER_BIT)
 }
@@ -139,7 +139,10 @@ func (d *device) bindTarget(s driver.Surface) {
 		gl.GenFramebuffers(1, &f.id)
 		d.framebuffers[s.Texture] = f
 	}
-	gl.BindFramebuffer(gl.FRAMEBUFFER, f.id)
+	if d.bound.framebuffer != f {
+		d.bound.framebuffer = f
+		gl.BindFramebuffer(gl.FRAMEBUFFER, f.id)
+	}
 	if f.attached == s {
 		return
 	}

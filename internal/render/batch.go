@@ -98,9 +98,12 @@ func (b *batch) features() features {
 			f |= feature
 		}
 	}
-	set(withMesh|withFilter, b.mesh != nil)
-	set(withFilter, b.notes&noteOffGrid != 0)
+	set(withMesh|withFilter|withTint, b.mesh != nil)
+	set(withFilter, b.notes&noteFiltered != 0)
+	set(withSoftEdges|withTint, b.mesh == nil && b.notes&noteSoft != 0)
+	set(withTint, b.notes&(noteTinted|noteSolid) != 0)
 	if v := b.view; v != nil {
+		set(withSolids, b.notes&noteSolid != 0)
 		set(withTexture, true)
 		set(withNearest, b.nearest)
 		set(withMipmaps, v.Levels > 1)

@@ -2,7 +2,10 @@
 //
 //   MESH        the input is a mesh, drawn once for each quad
 //   PIECES      one quad, drawn in rectangular pieces of the target
-//   FILTER      without it, texels and edges fall exactly on pixels
+//   FILTER      without it, texels fall exactly on pixels
+//   SOFT_EDGES  without it, quads are upright and their edges lie between pixels
+//   TINT        without it, every quad is white
+//   SOLIDS      solid quads are among the textured ones
 //   CLIPS       there are tilted clips
 //   TEXTURE     without it, every quad is solid
 //   NEAREST     take the nearest texel
@@ -24,4 +27,26 @@ layout(location = 0) uniform vec4 u[40];
 #define bodyScale    u[3].zw // 1 over the size of the body's level 0
 #define clipAxis(i)  u[4 + (i)] // two for each clip: a unit normal, and the distances of two edges along it
 #define firstTile(l) int(u[20 + (l)].x)
+
+// Each value that a fragment takes in costs time, so a variant has only its own.
+#if defined(MESH)
+VARYING vec4 tint;
+VARYING vec2 position; // in texels from the source's corner
+#elif defined(TINT)
+flat VARYING vec4 tint;
+#endif
+
+#if defined(FILTER) && !defined(MESH)
+flat VARYING vec4 frame; // the source's corner on the target, and texels for each pixel along x and y
+#elif !defined(MESH)
+VARYING vec2 texel; // in the body; x < 0 if the quad is solid
+#endif
+
+#ifdef SOFT_EDGES
+flat VARYING vec4 slant; // texels of x for each pixel of y, and the reverse; pixels across a texel, or 0 for hard edges
+#endif
+
+#ifdef FILTER
+flat VARYING vec4 source; // its corner in the body, with x < 0 if the quad is solid; its size
+#endif
 

@@ -4,6 +4,7 @@ package render
 import (
 	"image"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
@@ -36,7 +37,9 @@ type note uint32
 const (
 	noteSolid note = 1 << (24 + iota)
 	noteSkip
-	noteOffGrid // it is scaled, turned or between pixels, so needs filtering
+	noteTinted   // its colour is not white
+	noteFiltered // its texels do not fall on pixels
+	noteSoft     // nor do its edges
 )
 
 // Parse makes l of data, which l goes on using and no client can change. It
@@ -113,42 +116,47 @@ func (l *List) parseClip(c *command, data *[]byte) error {
 }
 
 func (l *List) annotate(quads []protocol.Quad, target protocol.Handle) {
-	notes, samples := l.notes, false
+	first := len(l.notes)
+	l.notes = slices.Grow(l.notes, len(quads))[:first+len(quads)]
+	notes, samples := l.notes[first:], false
 	for i := range quads {
-		q := &quads[i]
-		var n note
+		q, n := &quads[i], note(0)
 		m := &q.Matrix
-		onGrid := m[1] == 0 && m[2] == 0 && whole(m[4]) && whole(m[5])
+		if q.Color != [4]uint8{0xff, 0xff, 0xff, 0xff} {
+			n = noteTinted
+		}
+		width, height := float32(q.Source.X1-q.Source.X0), float32(q.Source.Y1-q.Source.Y0)
+		if m[1] != 0 || m[2] != 0 || !onGrid(m[4], m[0]*width) || !onGrid(m[5], m[3]*height) {
+			if n |= noteFiltered | noteSoft; !l.finite(m) {
+				n |= noteSkip
+			}
+		}
 		if q.Texture == 0 {
-			n, onGrid = noteSolid, onGrid && whole(m[0]) && whole(m[3])
-			if q.Source.X1 <= q.Source.X0 || q.Source.Y1 <= q.Source.Y0 {
+			if n |= noteSolid; q.Source.X1 <= q.Source.X0 || q.Source.Y1 <= q.Source.Y0 {
 				n |= noteSkip
 			}
-		} else {
-			onGrid = onGrid && m[0] == 1 && m[3] == 1
-			samples = samples || q.Texture == target
+		} else if samples = samples || q.Texture == target; m[0] != 1 || m[3] != 1 {
+			n |= noteFiltered
 		}
-		if !onGrid {
-			if n |= noteOffGrid; !l.finite(m) {
-				n |= noteSkip
-			}
-		}
-		notes = append(notes, n)
+		notes[i] = n
 	}
-	l.notes, l.samplesTarget = notes, l.samplesTarget || samples
+	l.samplesTarget = l.samplesTarget || samples
 }
 
-// whole reports whether v is an integer small enough for exact sums.
-func whole(v float32) bool {
-	const shift = 3 << 22 // adding it rounds away the fraction of anything smaller
-	return float32(v+shift)-shift == v && math.Float32bits(v)<<1 < math.Float32bits(1<<22)<<1
+// onGrid reports whether an edge and the one a length from it lie between pixels,
+// but for the error of a scale that was found by division.
+func onGrid(edge, length float32) bool {
+	const slack = 1.0 / 4096
+	return max(magnitude(edge), magnitude(length)) < magnitude(1<<21) &&
+		float32(int32(edge)) == edge && magnitude(length-float32(int32(length+0.5))) < magnitude(slack)
 }
+
+// magnitude orders floats by their absolute value, with NaN last.
+func magnitude(v float32) uint32 { return math.Float32bits(v) << 1 }
 
 // finite reports whether m is in range, and notes it if not.
 func (l *List) finite(m *protocol.Matrix) bool {
-	// Without the sign, floats are ordered as their bits are, with NaN last.
-	size := func(i int) uint32 { return math.Float32bits(m[i]) << 1 }
-	if max(size(0), size(1), size(2), size(3), size(4), size(5)) <= math.Float32bits(protocol.MaxCoordinate)<<1 {
+	if max(magnitude(m[0]), magnitude(m[1]), magnitude(m[2]), magnitude(m[3]), magnitude(m[4]), magnitude(m[5])) <= magnitude(protocol.MaxCoordinate) {
 		return true
 	}
 	if l.Skipped == nil {

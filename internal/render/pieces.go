@@ -10,10 +10,10 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// Looking a tile up is nearly free on a GPU. In software it trebles the cost of a
-// pixel, so there a large quad is cut into rectangles of the target, and only
-// those near a patch pay for it. The cuts follow pixel boundaries, and the shader
-// finds texels from the pixel's position, so they cannot be seen.
+// Looking a tile up doubles or trebles the cost of a pixel. So a large quad is cut
+// into rectangles of the target, and only those near a patch pay for it. The cuts
+// follow pixel boundaries, and the shader finds texels from the pixel's position,
+// so they cannot be seen.
 
 func (p *pass) worthCutting(b *batch, v *resources.View, q *protocol.Quad, n note) bool {
 	const (
@@ -21,21 +21,27 @@ func (p *pass) worthCutting(b *batch, v *resources.View, q *protocol.Quad, n not
 		pixelsEachPatch = 1024 // below this, setting the pieces up costs more than it saves
 		pixelsEachCall  = 8192
 	)
-	return p.software && b.mesh == nil && !v.Tiled && n&noteSkip == 0 && len(v.Patched) <= maxPatches &&
+	return b.mesh == nil && !v.Tiled && n&noteSkip == 0 && len(v.Patched) <= maxPatches &&
 		pixels(quadReach(q).Intersect(p.clip)) >= pixelsEachCall+len(v.Patched)*pixelsEachPatch
 }
 
 func (p *pass) drawInPieces(b batch, v *resources.View, q *protocol.Quad, n note) {
-	area := quadReach(q).Intersect(p.clip)
+	area := quadReach(q)
+	if n&noteSoft == 0 { // nothing hides what the pieces cover beyond a hard edge
+		size := q.Source.Rectangle().Size()
+		area = reach(&q.Matrix, resources.Box{X1: float32(size.X), Y1: float32(size.Y)}, -0.25)
+	}
+	area = area.Intersect(p.clip)
 	var near []image.Rectangle
 	for _, patch := range v.Patched {
-		if r := patchReach(v, q, patch).Intersect(area); !r.Empty() {
+		if r := inBlocks(patchReach(v, q, patch)).Intersect(area); !r.Empty() {
 			near = append(near, r)
 		}
 	}
 	b.view, b.notes = v, n
-	plain, patched := cut(area, near, q)
-	for i, pieces := range [...][]protocol.Rect{plain, patched} {
+	c := newCutter(q)
+	c.cut(area, near)
+	for i, pieces := range [...][]protocol.Rect{c.plain, c.patched} {
 		b.table = i == 1
 		for part := range slices.Chunk(pieces, maxBatch) {
 			tail := append([]protocol.Rect{{X0: int32(n)}}, part...) // the note has a uvec4 to itself
@@ -46,8 +52,7 @@ func (p *pass) drawInPieces(b batch, v *resources.View, q *protocol.Quad, n note
 
 // patchReach returns pixels that include all whose colour a patch has a part in.
 func patchReach(v *resources.View, q *protocol.Quad, patch image.Rectangle) image.Rectangle {
-	x, y := texelsPerPixel(&q.Matrix)
-	spill := float32(1)
+	spill := float32(0.5)
 	if v.Levels > 1 {
 		// A texel of the coarser level in use spans under two pixels, and a change
 		// spreads by up to three such texels through reduction and filtering.
@@ -56,67 +61,91 @@ func patchReach(v *resources.View, q *protocol.Quad, patch image.Rectangle) imag
 		spill += 6 * float32(max(math.Hypot(float64(m[3]), float64(m[1])), math.Hypot(float64(m[2]), float64(m[0])))/area)
 	}
 	r := patch.Sub(q.Source.Rectangle().Min)
-	x, y = x+spill, y+spill // a soft edge shows the outermost texels a little further out
+	x, y := spill, spill
+	if !patch.In(q.Source.Rectangle().Inset(1)) { // a soft edge shows the outermost texels a little further out
+		x, y = texelsPerPixel(&q.Matrix)
+		x, y = x+spill, y+spill
+	}
 	return reach(&q.Matrix, resources.Box{X0: float32(r.Min.X) - x, Y0: float32(r.Min.Y) - y, X1: float32(r.Max.X) + x, Y1: float32(r.Max.Y) + y}, 0)
 }
 
-// cut divides area into rectangles outside and inside the union of near, band by
-// band. It may leave out what q does not reach.
-func cut(area image.Rectangle, near []image.Rectangle, q *protocol.Quad) (outside, inside []protocol.Rect) {
-	// The rasteriser shades 4×4 blocks, so a cut through one would shade it twice.
-	const block = 4
-	edges := []int{area.Min.Y, area.Max.Y}
-	for i, r := range near {
-		near[i] = image.Rect(r.Min.X&^(block-1), r.Min.Y&^(block-1), (r.Max.X+block-1)&^(block-1), (r.Max.Y+block-1)&^(block-1)).Intersect(area)
-		edges = append(edges, near[i].Min.Y, near[i].Max.Y)
-	}
-	if tilted(&q.Matrix) { // low bands can follow its slanting sides
-		for y := area.Min.Y&^15 + 16; y < area.Max.Y; y += 16 {
-			edges = append(edges, y)
-		}
-	}
-	slices.Sort(edges)
-	edges = slices.Compact(edges)
-	slices.SortFunc(near, func(a, b image.Rectangle) int { return a.Min.X - b.Min.X })
-
-	for i, top := range edges[:len(edges)-1] {
-		band := narrowed(image.Rect(area.Min.X, top, area.Max.X, edges[i+1]), q)
-		x := band.Min.X
-		run := func(pieces []protocol.Rect, to int) []protocol.Rect {
-			if to = min(to, band.Max.X); to > x {
-				pieces, x = append(pieces, protocol.RectOf(image.Rect(x, band.Min.Y, to, band.Max.Y))), to
-			}
-			return pieces
-		}
-		for _, r := range near {
-			if r.Overlaps(band) {
-				outside = run(outside, r.Min.X)
-				inside = run(inside, r.Max.X)
-			}
-		}
-		outside = run(outside, band.Max.X)
-	}
-	return outside, inside
+// inBlocks grows r to the 4×4 blocks that rasterisers shade together.
+func inBlocks(r image.Rectangle) image.Rectangle {
+	return image.Rect(r.Min.X&^3, r.Min.Y&^3, (r.Max.X+3)&^3, (r.Max.Y+3)&^3)
 }
 
-// narrowed trims the ends of a band that lie outside either pair of q's edges.
-func narrowed(band image.Rectangle, q *protocol.Quad) image.Rectangle {
-	m, size := &q.Matrix, q.Source.Rectangle().Size()
-	if !tilted(m) {
-		return band
+// cutter divides the area around a quad into rectangles away from and near its
+// patches.
+type cutter struct {
+	plain, patched []protocol.Rect
+	slabs          [][4]float32 // between the quad's opposite edges, if it is tilted
+}
+
+func newCutter(q *protocol.Quad) *cutter {
+	c, m, size := new(cutter), &q.Matrix, q.Source.Rectangle().Size()
+	if w, h := float32(size.X), float32(size.Y); tilted(m) {
+		c.slabs = [][4]float32{slab(m[4], m[5], m[0]*w, m[1]*w, m[2], m[3]), slab(m[4], m[5], m[2]*h, m[3]*h, m[0], m[1])}
 	}
-	w, h := float32(size.X), float32(size.Y)
-	from, to := float32(band.Min.X), float32(band.Max.X)
-	for _, s := range [...][4]float32{slab(m[4], m[5], m[0]*w, m[1]*w, m[2], m[3]), slab(m[4], m[5], m[2]*h, m[3]*h, m[0], m[1])} {
-		if s[0] > -1e-3 && s[0] < 1e-3 {
-			continue // the edges are all but level
+	return c
+}
+
+// cut halves area until each part is all near a patch, or not at all. It halves
+// the longer side where it can: the blocks along a rectangle's diagonal are shaded
+// twice, which in a thin one is most of them.
+func (c *cutter) cut(area image.Rectangle, near []image.Rectangle) {
+	misses, straddles := c.compare(area)
+	if misses || area.Empty() {
+		return
+	}
+	var inside []image.Rectangle
+	for _, r := range near {
+		if area.In(r) {
+			c.patched = append(c.patched, protocol.RectOf(area))
+			return
 		}
-		top, bottom := s[1]*float32(band.Min.Y), s[1]*float32(band.Max.Y)
-		a, b := (s[2]-1-max(top, bottom))/s[0], (s[3]+1-min(top, bottom))/s[0]
-		from, to = max(from, min(a, b)), min(to, max(a, b))
+		if r.Overlaps(area) {
+			inside = append(inside, r)
+		}
 	}
-	if !(from < to) {
-		return image.Rectangle{}
+	const fine = 32 // pixels, to which a slanting edge is followed
+	if len(inside) == 0 && (!straddles || max(area.Dx(), area.Dy()) <= fine) {
+		c.plain = append(c.plain, protocol.RectOf(area))
+		return
 	}
-	return image.Rect(int(from), band.Min.Y, int(math.Ceil(float64(to))), band.Max.Y)
+	x, cutsX := middleEdge(area.Min.X, area.Max.X, inside, func(p image.Point) int { return p.X })
+	y, cutsY := middleEdge(area.Min.Y, area.Max.Y, inside, func(p image.Point) int { return p.Y })
+	first, second := area, area
+	if cutsX && !cutsY || cutsX == cutsY && area.Dx() >= area.Dy() {
+		first.Max.X, second.Min.X = x, x
+	} else {
+		first.Max.Y, second.Min.Y = y, y
+	}
+	c.cut(first, inside)
+	c.cut(second, inside)
+}
+
+// middleEdge returns the rectangles' edge that is nearest the middle of a span
+// and inside it, or else that middle.
+func middleEdge(from, to int, rects []image.Rectangle, along func(image.Point) int) (at int, found bool) {
+	middle := (from + to) / 2
+	at = middle &^ 3
+	for _, r := range rects {
+		for _, edge := range [...]int{along(r.Min), along(r.Max)} {
+			if from < edge && edge < to && (!found || max(edge-middle, middle-edge) < max(at-middle, middle-at)) {
+				at, found = edge, true
+			}
+		}
+	}
+	return at, found
+}
+
+// compare reports whether r is wholly outside the quad, or partly.
+func (c *cutter) compare(r image.Rectangle) (misses, straddles bool) {
+	for _, s := range c.slabs {
+		x0, x1, y0, y1 := s[0]*float32(r.Min.X), s[0]*float32(r.Max.X), s[1]*float32(r.Min.Y), s[1]*float32(r.Max.Y)
+		from, to := min(x0, x1)+min(y0, y1), max(x0, x1)+max(y0, y1)
+		misses = misses || to < s[2]-1 || from > s[3]+1
+		straddles = straddles || from < s[2] || to > s[3]
+	}
+	return misses, straddles
 }

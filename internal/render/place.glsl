@@ -2,25 +2,11 @@
 
 layout(binding = 3) uniform usamplerBuffer stream;
 
-const uint SOLID = 1u << 24, SKIP = 1u << 25;
+const uint SOLID = 1u << 24, SKIP = 1u << 25, SOFT = 1u << 28;
 
 #ifdef MESH
 layout(location = 0) in vec4 vertex; // position and texture coordinates
 layout(location = 1) in vec4 vertexColor;
-out vec4 tint;
-out vec2 position; // in texels from the source's corner
-#else
-flat out vec4 tint;
-#ifdef FILTER
-flat out vec4 toSource; // a matrix from pixels to texels
-flat out vec4 frame;    // the source's corner on the target, and pixels across a texel
-#else
-out vec3 texel; // and 1 if the quad is solid
-#endif
-#endif
-
-#ifdef FILTER
-flat out vec4 source; // its corner in the body, with x < 0 if the quad is solid; its size
 #endif
 
 void main() {
@@ -37,44 +23,51 @@ void main() {
 	uint note = texelFetch(stream, firstNote + (quad >> 2))[quad & 3];
 
 	mat2 m = mat2(uintBitsToFloat(a));
+	float area = determinant(m);
 	vec2 origin = uintBitsToFloat(b.xy);
 	vec2 size = vec2(ivec2(c.xy - b.zw));
 	vec2 corner = vec2(ivec2(b.zw)) + vec2(note & 0xfffu, note >> 12 & 0xfffu);
-	bool solid = (note & SOLID) != 0u;
+	bool solid = (note & SOLID) != 0u, soft = (note & SOFT) != 0u;
+#ifdef TINT
 	tint = unpackUnorm4x8(c.z);
+#endif
 #ifdef FILTER
 	source = vec4(solid ? vec2(-1.0) : corner, size);
 #endif
 
-	float area = determinant(m);
 #ifdef MESH
 	vec2 p = origin + m * vertex.xy;
 	position = vertex.zw * size;
 	tint *= vertexColor;
 #else
-	// Coverage is worked out for each pixel, so any shape around the quad will do.
+	// A soft edge's coverage is worked out for each pixel, so any shape around such
+	// a quad will do.
 	vec2 side = vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1);
 #ifdef PIECES
 	vec4 box = vec4(ivec4(texelFetch(stream, firstNote + 1 + (gl_VertexID >> 2))));
 	vec2 p = mix(box.xy, box.zw, side);
 #else
 	vec2 far = origin + m * size;
-	vec2 p = clamp(mix(floor(min(origin, far)), ceil(max(origin, far)), bvec2(side)), scissor.xy, scissor.zw);
+	vec2 p = soft ? mix(floor(min(origin, far)), ceil(max(origin, far)), bvec2(side)) : mix(origin, roundEven(far), bvec2(side));
+	p = clamp(p, scissor.xy, scissor.zw);
 #endif
 
 #ifdef FILTER
-	precise vec4 back = vec4(m[1][1], -m[0][1], -m[1][0], m[0][0]) / area;
+	precise vec4 back = vec4(m[1][1], m[0][0], -m[1][0], -m[0][1]) / area;
+	frame = vec4(origin, back.xy);
+#else
+	texel = solid ? vec2(-1.0) : p - origin + corner;
+#endif
+
+#ifdef SOFT_EDGES
 	precise vec2 pitch = abs(area) / vec2(length(m[1]), length(m[0]));
-	toSource = back;
-	frame = vec4(origin, pitch);
+	slant = vec4(back.zw, soft ? pitch : vec2(0.0));
 #ifndef PIECES
 	if ((m[0][1] != 0.0 || m[1][0] != 0.0) && (m[0][0] != 0.0 || m[1][1] != 0.0)) {
 		vec2 margin = 0.6 / pitch;
 		p = origin + m * mix(-margin, size + margin, side);
 	}
 #endif
-#else
-	texel = vec3(solid ? vec2(0.0) : p - origin + corner, solid);
 #endif
 #endif
 

@@ -28,6 +28,9 @@ const (
 	withMesh features = 1 << iota
 	withPieces
 	withFilter
+	withSoftEdges
+	withTint
+	withSolids
 	withClips
 	withTexture
 	withNearest
@@ -42,7 +45,8 @@ const (
 func (f features) defines() []string {
 	var defines []string
 	for bit, name := range [...]string{
-		"MESH", "PIECES", "FILTER", "CLIPS", "TEXTURE", "NEAREST", "MIPMAPS", "STRAIGHT", "PRECISION", "TABLE", "SHEET", "TILED_BODY",
+		"MESH", "PIECES", "FILTER", "SOFT_EDGES", "TINT", "SOLIDS", "CLIPS",
+		"TEXTURE", "NEAREST", "MIPMAPS", "STRAIGHT", "PRECISION", "TABLE", "SHEET", "TILED_BODY",
 	} {
 		if f&(1<<bit) != 0 {
 			defines = append(defines, name)
@@ -59,7 +63,11 @@ func (r *Renderer) program(f features) (driver.Program, error) {
 	if p, ok := r.programs[f]; ok {
 		return p, nil
 	}
-	desc := driver.ProgramDesc{Vertex: commonShader + placeShader, Fragment: commonShader + sampleShader + shadeShader, Defines: f.defines()}
+	desc := driver.ProgramDesc{
+		Vertex:   "#define VARYING out\n" + commonShader + placeShader,
+		Fragment: "#define VARYING in\n" + commonShader + sampleShader + shadeShader,
+		Defines:  f.defines(),
+	}
 	if f&withMesh != 0 {
 		var v protocol.Vertex
 		desc.Stride, desc.Attributes = protocol.VertexBytes, []driver.Attribute{

@@ -16,7 +16,6 @@ const maxBatch = 8192
 // Renderer draws lists. It belongs to the device's thread.
 type Renderer struct {
 	dev      driver.Device
-	software bool
 	programs map[features]driver.Program
 	corners  driver.Buffer // the indices of maxBatch quads
 	calls    int64
@@ -34,7 +33,7 @@ func New(dev driver.Device) (*Renderer, error) {
 		return nil, err
 	}
 	dev.WriteBuffer(driver.Range{Buffer: corners}, shm.Bytes(indices))
-	return &Renderer{dev: dev, software: dev.Info().Software, programs: make(map[features]driver.Program), corners: corners}, nil
+	return &Renderer{dev: dev, programs: make(map[features]driver.Program), corners: corners}, nil
 }
 
 // Calls is the number of draw calls made so far.
@@ -144,7 +143,7 @@ func (p *pass) clear(c protocol.Color) {
 	fill := func(blend driver.Blend, color [4]uint8) {
 		p.call.Blend = blend
 		q := protocol.Quad{Matrix: protocol.Matrix{1, 0, 0, 1, float32(p.clip.Min.X), float32(p.clip.Min.Y)}, Source: protocol.RectOf(p.clip), Color: color}
-		p.submit(&batch{}, []protocol.Quad{q}, []note{noteSolid})
+		p.submit(&batch{notes: noteSolid}, []protocol.Quad{q}, []note{noteSolid})
 	}
 	fill(driver.Erase, [4]uint8{3: 0xff})
 	fill(driver.Add, [4]uint8{uint8(c[0] >> 8), uint8(c[1] >> 8), uint8(c[2] >> 8), uint8(c[3] >> 8)})

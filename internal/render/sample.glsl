@@ -63,6 +63,9 @@ vec4 filtered(sampler2DArray t, vec2 p, int layer) {
 // read samples a level at p, which is at least half a texel inside it.
 vec4 read(vec2 p, int level) {
 #ifdef TABLE
+#ifndef FILTER
+	p = floor(p) + 0.5; // it was interpolated, and may be a hair off
+#endif
 	vec2 tiles = max(ceil((levelSize(level) - 1.5) / TILE_PITCH), 1.0);
 	vec2 tile = min(floor((floor(p - 0.5) + 0.5) / TILE_PITCH), tiles - 1.0);
 	int number = firstTile(level) + int(tile.y * tiles.x + tile.x);
@@ -79,7 +82,7 @@ vec4 read(vec2 p, int level) {
 #endif
 }
 
-vec2 snapped(vec2 p) { return roundEven(p * 256.0) / 256.0; }
+vec2 snapped(vec2 p) { return roundEven(p * 256.0) * (1.0 / 256.0); }
 
 // A smaller level is read only where its texels are made wholly of the source's,
 // as long as there is one such texel.

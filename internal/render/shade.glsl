@@ -1,20 +1,3 @@
-#ifdef MESH
-in vec4 tint;
-in vec2 position;
-#else
-flat in vec4 tint;
-#ifdef FILTER
-flat in vec4 toSource;
-flat in vec4 frame;
-#else
-in vec3 texel;
-#endif
-#endif
-
-#ifdef FILTER
-flat in vec4 source;
-#endif
-
 out vec4 color;
 
 // covered is how much of a pixel lies between two parallel edges, given how far
@@ -23,8 +6,18 @@ vec2 covered(vec2 a, vec2 b) {
 	return max(min(a, 0.5) + min(b, 0.5), 0.0);
 }
 
+#ifdef SOLIDS
+#define UNLESS_SOLID(place, value) (place.x < 0.0 ? vec4(1.0) : value)
+#else
+#define UNLESS_SOLID(place, value) value
+#endif
+
 void main() {
+#ifdef TINT
 	color = tint;
+#else
+	color = vec4(1.0);
+#endif
 	vec2 pixel = gl_FragCoord.xy - surfaceShift;
 
 #ifdef MESH
@@ -35,14 +28,19 @@ void main() {
 	// The position comes from the pixel rather than from interpolation, so that it
 	// does not depend on how the quad was cut up.
 	precise vec2 from = pixel - frame.xy;
-	precise vec2 position = toSource.xy * from.x + toSource.zw * from.y;
-	vec2 inside = covered(position * frame.zw, (source.zw - position) * frame.zw);
-	color *= inside.x * inside.y;
+	precise vec2 position = from * frame.zw;
+	vec2 skew = vec2(0.0);
+#ifdef SOFT_EDGES
+	skew = slant.xy;
+	position += from.yx * skew;
+	vec2 inside = covered(position * slant.zw, (source.zw - position) * slant.zw);
+	color *= slant.z == 0.0 ? 1.0 : inside.x * inside.y;
+#endif
 #ifdef TEXTURE
-	color *= source.x < 0.0 ? vec4(1.0) : sampleSource(position, source, toSource.xy, toSource.zw);
+	color *= UNLESS_SOLID(source, sampleSource(position, source, vec2(frame.z, skew.y), vec2(skew.x, frame.w)));
 #endif
 #elif defined(TEXTURE)
-	color *= texel.z > 0.5 ? vec4(1.0) : read(floor(texel.xy) + 0.5, 0);
+	color *= UNLESS_SOLID(texel, read(texel, 0));
 #endif
 
 #ifdef CLIPS

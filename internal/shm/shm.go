@@ -59,6 +59,12 @@ func mmap(fd, size int) (Memory, error) {
 	return mem, os.NewSyscallError("mmap", err)
 }
 
+// Populate brings in the pages of m, a page-aligned part of a mapping, for less
+// than it costs to fault on each.
+func (m Memory) Populate() {
+	_ = unix.Madvise(m, unix.MADV_POPULATE_WRITE) // before Linux 5.14 they come by faults
+}
+
 // Discard gives the pages of m, a page-aligned part of a mapping, back to the
 // system. They read as zeros afterwards, in both processes.
 func (m Memory) Discard() {

@@ -1,0 +1,72 @@
+package resources
+
+import (
+	"slices"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+)
+
+// Making a texture and its framebuffer takes a driver about 100 µs, however small
+// it is. So a few small ones are kept for reuse, until the next Trim.
+const (
+	maxSpares     = 16
+	maxSpareBytes = 128 << 10
+)
+
+// newTexture returns a texture whose texels may be anybody's: the caller
+// overwrites all that can be sampled or read.
+func (s *Store) newTexture(desc driver.TextureDesc) (*driver.Texture, error) {
+	if t := s.takeSpare(desc); t != nil {
+		return t, nil
+	}
+	if err := s.makeRoom(desc.Bytes()); err != nil {
+		return nil, err
+	}
+	return s.newWorkingTexture(desc)
+}
+
+// newWorkingTexture ignores the budget. It is for textures without which an
+// accepted write or draw could not be completed.
+func (s *Store) newWorkingTexture(desc driver.TextureDesc) (*driver.Texture, error) {
+	if t := s.takeSpare(desc); t != nil {
+		return t, nil
+	}
+	t, err := s.dev.NewTexture(desc)
+	if err == nil {
+		s.physical += t.Bytes()
+	}
+	return t, err
+}
+
+func (s *Store) takeSpare(desc driver.TextureDesc) *driver.Texture {
+	for i, t := range slices.Backward(s.spares) {
+		if t.TextureDesc == desc {
+			s.spares = slices.Delete(s.spares, i, i+1)
+			return t
+		}
+	}
+	return nil
+}
+
+func (s *Store) freeTexture(t *driver.Texture) {
+	switch {
+	case t == nil:
+	case t.Bytes() <= maxSpareBytes:
+		s.spares = append(s.spares, t)
+		s.dropSpares(max(len(s.spares)-maxSpares, 0))
+	default:
+		s.destroy(t)
+	}
+}
+
+func (s *Store) dropSpares(n int) {
+	for _, t := range s.spares[:n] {
+		s.destroy(t)
+	}
+	s.spares = slices.Delete(s.spares, 0, n)
+}
+
+func (s *Store) destroy(t *driver.Texture) {
+	s.physical -= t.Bytes()
+	s.dev.FreeTexture(t)
+}
