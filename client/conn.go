@@ -39,11 +39,11 @@ type Conn struct {
 	opts    Options
 	info    Info
 	socket  *net.UnixConn
-	replies replies
+	replies *replies
 	closing sync.Once
 
-	// mu orders requests. Its holder may wait for the server, so the goroutine
-	// that receives replies never takes it.
+	// mu orders requests. Its holder may wait for the server, so receiving a reply
+	// never takes it.
 	mu        sync.Mutex
 	out       protocol.Encoder
 	linger    *time.Timer // runs writeLate
@@ -85,10 +85,9 @@ func Dial(ctx context.Context, opts Options) (*Conn, error) {
 // NewConn is Dial for a socket that is already connected, such as one from an
 // embedded server. It takes the socket over, even if it fails.
 func NewConn(ctx context.Context, socket *net.UnixConn, opts Options) (*Conn, error) {
-	c := &Conn{opts: opts, socket: socket, streams: make(map[protocol.Handle]*frames)}
+	c := &Conn{opts: opts, socket: socket, replies: newReplies(socket), streams: make(map[protocol.Handle]*frames)}
 	c.linger = time.AfterFunc(time.Hour, c.writeLate)
 	c.linger.Stop()
-	c.replies.start(socket)
 	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })
 	err := c.greet()
 	if !stop() {
@@ -133,11 +132,8 @@ func (c *Conn) greet() error {
 // Close ends the connection, which releases all of its resources. Calls in
 // progress, and later ones, fail with ErrClosed.
 func (c *Conn) Close() error {
-	var err error
+	c.replies.fail(ErrClosed) // first, to wake a holder of mu that waits for the server
 	c.closing.Do(func() {
-		c.replies.fail(ErrClosed)
-		err = c.socket.Close() // first, to wake a holder of mu that waits for the server
-		c.replies.running.Wait()
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.list = drawList{}
@@ -146,10 +142,7 @@ func (c *Conn) Close() error {
 			c.endStream(h)
 		}
 	})
-	if errors.Is(err, net.ErrClosed) {
-		return nil
-	}
-	return err
+	return nil
 }
 
 // Info describes the server.

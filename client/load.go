@@ -123,7 +123,7 @@ type loading struct {
 	indices []int // of the sources that were sent
 	handles []protocol.Handle
 	reply   protocol.Loaded
-	outcome <-chan error
+	outcome *pending
 }
 
 func (c *Conn) startLoading(sources []Source, first int, opts TextureOptions, errs []error) *loading {
@@ -154,7 +154,7 @@ func (c *Conn) startLoading(sources []Source, first int, opts TextureOptions, er
 }
 
 func (l *loading) finish(c *Conn, opts TextureOptions, textures []*Texture, errs []error) {
-	err := <-l.outcome
+	err := l.outcome.wait()
 	if err == nil && len(l.reply.Images) != len(l.handles) {
 		err = protocol.Errorf(protocol.CodeMalformed, "the server answered for %d files of %d", len(l.reply.Images), len(l.handles))
 	}

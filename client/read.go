@@ -62,7 +62,7 @@ func (c *Conn) read(r *resource, at image.Point, dst Pixels) error {
 				return err
 			}
 			m := protocol.ReadTexture{Handle: r.handle, Region: protocol.RectOf(part.Add(at)), Into: c.commit(n)}
-			if err := <-c.ask(&m, nil); err != nil {
+			if err := c.ask(&m, nil).wait(); err != nil {
 				return err
 			}
 			for row := range dst.rows(part) {

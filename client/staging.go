@@ -1,6 +1,7 @@
 package client
 
 import (
+	"slices"
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
@@ -34,7 +35,7 @@ type chunk struct {
 	recent   bool // used since the last sweep
 }
 
-func (c *Conn) isFree(k *chunk) bool {
+func (c *Conn) isFree(k chunk) bool {
 	return k.until <= c.replies.acked.Load()
 }
 
@@ -46,7 +47,7 @@ func (c *Conn) reserve(n int) ([]byte, error) {
 	if err := c.replies.err(); err != nil {
 		return nil, err
 	}
-	if c.isFree(&s.chunks[s.current]) {
+	if c.isFree(s.chunks[s.current]) {
 		s.used = 0
 	}
 	if s.used == 0 || chunkBytes-s.used < n {
@@ -75,19 +76,17 @@ func (c *Conn) nextChunk() error {
 			return err
 		}
 	}
-	for {
-		for i := range s.chunks {
-			if c.isFree(&s.chunks[i]) {
-				s.current, s.used = i, 0
-				return nil
-			}
-		}
-		select {
-		case <-c.replies.moved:
-		case <-c.replies.failed:
-			return c.replies.cause
-		}
+	first := func() int { return slices.IndexFunc(s.chunks[:], c.isFree) }
+	if i := first(); i < 0 || !s.chunks[i].resident {
+		c.replies.poll() // a chunk that is in memory already may have come free
 	}
+	return c.replies.await(func() bool {
+		i := first()
+		if i >= 0 {
+			s.current, s.used = i, 0
+		}
+		return i >= 0
+	})
 }
 
 // commit takes the first n reserved bytes, for the request that is sent next.
@@ -105,7 +104,7 @@ func (c *Conn) sweep() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := &c.staging
-	if c.replies.err() != nil {
+	if c.replies.poll(); c.replies.err() != nil {
 		return
 	}
 	if k := &s.chunks[s.current]; !k.recent {
@@ -116,7 +115,7 @@ func (c *Conn) sweep() {
 	resident := false
 	for i := range s.chunks {
 		k := &s.chunks[i]
-		if k.resident && !k.recent && c.isFree(k) {
+		if k.resident && !k.recent && c.isFree(*k) {
 			s.mem[i*chunkBytes:][:chunkBytes].Discard()
 			k.resident = false
 		}

@@ -37,7 +37,7 @@ type Stream struct {
 
 	mu       sync.Mutex // lets one Update run at a time
 	next     int
-	uploaded [protocol.StreamFrames]<-chan error
+	uploaded [protocol.StreamFrames]*pending
 }
 
 // Plane is one plane of a frame.
@@ -114,7 +114,7 @@ func (s *Stream) Update(fill func(planes []Plane)) error {
 	res, c := s.texture.res, s.texture.res.conn
 	if uploaded := s.uploaded[s.next]; uploaded != nil {
 		s.uploaded[s.next] = nil
-		<-uploaded // a failure here is the connection's, which is reported below
+		_ = uploaded.wait() // a failure here is the connection's, which is reported below
 	}
 	if err := res.use(func() error {
 		err := c.replies.err()

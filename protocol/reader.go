@@ -61,6 +61,21 @@ func (r *Reader) Next() (Header, error) {
 	return h, nil
 }
 
+// Buffered reports whether Next can return without waiting.
+func (r *Reader) Buffered() bool {
+	rest := r.buf[r.next:]
+	return len(rest) >= headerBytes && int64(len(rest)-headerBytes) >= int64(binary.LittleEndian.Uint32(rest))
+}
+
+// Ready reports whether a message has at least begun to arrive.
+func (r *Reader) Ready() bool {
+	waiting := len(r.buf) - r.next
+	if raw, err := r.conn.SyscallConn(); err == nil && waiting == 0 {
+		_ = raw.Control(func(fd uintptr) { waiting, _ = unix.IoctlGetInt(int(fd), unix.SIOCINQ) }) // a closed socket has nothing
+	}
+	return waiting > 0
+}
+
 // Decode fills m from the current message.
 func (r *Reader) Decode(m Message) error { return r.decoder.decode(r.body, m) }
 

@@ -17,15 +17,16 @@ import (
 // request, and queues what is left for the GPU's thread.
 type conn struct {
 	*Server
-	ctx     context.Context // ends with the connection
-	in      *protocol.Reader
-	out     *outbox
-	queue   *queue
-	staging shm.Memory
-	streams map[protocol.Handle]stream
-	pid     int
-	name    string
-	private bool
+	ctx         context.Context // ends with the connection
+	in          *protocol.Reader
+	out         *outbox
+	queue       *queue
+	staging     shm.Memory
+	streams     map[protocol.Handle]stream
+	pid         int
+	name        string
+	private     bool
+	unannounced bool // the GPU's thread may be asleep with work in the queue
 
 	loads     sync.WaitGroup
 	loadTurns chan struct{}
@@ -100,7 +101,7 @@ func (c *conn) greet(socket *net.UnixConn) error {
 	if c.staging, err = c.mapShared("staging memory", protocol.MaxStaging); err != nil {
 		return err
 	}
-	c.queue.post(0, func() error {
+	c.queue.add(0, func() error {
 		c.client = c.store.NewClient(c.pid, c.name)
 		return nil
 	})
@@ -127,6 +128,9 @@ func (c *conn) mapShared(what string, limit int64) (shm.Memory, error) {
 // header returns the next message other than an Ack, answering those.
 func (c *conn) header() (protocol.Header, error) {
 	for {
+		if c.unannounced && !c.in.Buffered() {
+			c.announce()
+		}
 		c.out.waitForRoom()
 		h, err := c.in.Next()
 		if err != nil || h.Op != protocol.OpAck {
@@ -146,14 +150,24 @@ func (c *conn) reply(seq uint64, result protocol.Message, err error) {
 	}
 }
 
-// do queues work on an object. Its error waits for the client's next Sync.
-func (c *conn) do(object protocol.Handle, bytes int, work func() error) {
-	c.queue.post(bytes, func() error {
+// do queues work on an object. Its error waits for the client's next Sync. Small
+// requests that arrived together wake the GPU's thread once.
+func (c *conn) do(object protocol.Handle, bytes int, work work) {
+	const small = 16 << 10
+	c.queue.add(bytes, func() error {
 		if err := work(); err != nil {
 			return protocol.AsError(err, object)
 		}
 		return nil
 	})
+	if c.unannounced = true; bytes > small {
+		c.announce()
+	}
+}
+
+func (c *conn) announce() {
+	c.unannounced = false
+	c.gpu.signal()
 }
 
 // refuse queues an error that was found before the work was.

@@ -73,7 +73,7 @@ func (c *conn) sync(seq uint64, m *protocol.Sync) error {
 	if seq == 0 { // with no reply to carry it, the failure stays for the next
 		return nil
 	}
-	c.queue.post(0, func() error {
+	c.do(0, 0, func() error {
 		verdict := c.queue.takeFailure()
 		if m.Finish {
 			c.gpu.afterGPU(func() { c.reply(seq, &protocol.Done{}, verdict) })

@@ -150,17 +150,24 @@ func (s *scheduler) newQueue() *queue {
 
 // post adds a job. An error from it is kept for takeFailure.
 func (q *queue) post(bytes int, run func() error) {
+	q.add(bytes, run)
+	q.scheduler.signal()
+}
+
+// add is post without waking the thread, which costs more than most jobs do. The
+// job runs when the thread is next woken.
+func (q *queue) add(bytes int, run func() error) {
 	s := q.scheduler
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	for len(q.jobs) >= queueJobs || len(q.jobs) > 0 && q.bytes+bytes > queueBytes {
+		s.signal()
 		q.room.Wait()
 	}
 	if len(q.jobs) == 0 {
 		s.busy = append(s.busy, q)
 	}
 	q.jobs, q.bytes = append(q.jobs, job{run, bytes}), q.bytes+bytes
-	s.mu.Unlock()
-	s.signal()
 }
 
 // call posts a job and waits until it has run.
