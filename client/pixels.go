@@ -52,7 +52,10 @@ func (p *Pixels) check() error {
 func (p Pixels) rows(r image.Rectangle) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		size := p.Format.Bytes()
-		for y := r.Min.Y; y < r.Max.Y && yield(p.Data[y*p.Stride:][r.Min.X*size:r.Max.X*size]); y++ {
+		for y := r.Min.Y; y < r.Max.Y; y++ {
+			if !yield(p.Data[y*p.Stride:][r.Min.X*size : r.Max.X*size]) {
+				return
+			}
 		}
 	}
 }

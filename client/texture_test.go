@@ -28,7 +28,7 @@ func TestOneChannelRowsNeedNoAlignment(t *testing.T) {
 		data[i] = byte(i)
 	}
 	tex := check.Must(gpusrvtest.Connect(t).NewTexturePixels(client.Pixels{Format: client.R8, Size: image.Pt(5, 5), Data: data}, client.TextureOptions{}))
-	check.Equal(t, "pixels", fmt.Sprint(readAll(t, tex)), fmt.Sprint(data))
+	check.Equal(t, "pixels", string(readAll(t, tex)), string(data))
 }
 
 func TestRawPixelsComeBackBitForBit(t *testing.T) {

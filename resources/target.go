@@ -48,7 +48,14 @@ func (c *Client) Draw(h protocol.Handle, p Painter) error {
 
 	levels := levelsOf(textureShape(old.desc))
 	top := newDamage(levels[0])
-	p.Touches(bounds, top.add)
+	var largest image.Rectangle // most draws fall within a background
+	p.Touches(bounds, func(r image.Rectangle) {
+		if !r.In(largest) {
+			if top.add(r); r.Dx()*r.Dy() > largest.Dx()*largest.Dy() {
+				largest = r
+			}
+		}
+	})
 	if len(top.parts) == 0 {
 		return p.Paint(driver.Surface{}, image.Rectangle{}, image.Point{}) // only for its errors
 	}

@@ -50,7 +50,7 @@ func Claim(path string) (*Socket, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB); err == unix.EWOULDBLOCK {
+	if err = unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
 		err = fmt.Errorf("a server is already running on %q", path)
 	} else if err == nil {
 		err = removeStale(path)

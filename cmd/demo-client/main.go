@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -41,6 +42,7 @@ func churnCommand() *cobra.Command {
 		if *cycles < 1 {
 			return cli.UsageError("--cycles must be at least 1")
 		}
+		runtime.GOMAXPROCS(1) // a second thread would only be woken to find nothing to do
 		return demo.Churn(cmd.Context(), clientOptions(cmd), *cycles, cmd.OutOrStdout())
 	}
 	return cmd

@@ -2,15 +2,14 @@ package compare
 
 import (
 	"fmt"
-	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/child"
-	"github.com/gpusrv/gpusrv/internal/demo"
 	"github.com/gpusrv/gpusrv/internal/e2e"
 )
 
@@ -103,7 +102,9 @@ func BenchmarkFurtherGalleryApp(b *testing.B) {
 func BenchmarkChurn(b *testing.B) {
 	const warmUp, cycles = 2000, 100_000
 	a := dedupArm(b)
-	opts := client.Options{Socket: a.server.Socket}
+	churn := func(cycles int) {
+		must(b, exec.Command(a.DemoClient, "churn", "--socket", a.server.Socket, "--cycles", fmt.Sprint(cycles)).Run())
+	}
 	state := func() (client.Stats, float64) {
 		bytes := settledBytes(b, a)
 		conn, err := a.server.Dial(b.Context(), "compare")
@@ -113,10 +114,10 @@ func BenchmarkChurn(b *testing.B) {
 		must(b, err)
 		return stats, bytes
 	}
-	must(b, demo.Churn(b.Context(), opts, warmUp, io.Discard))
+	churn(warmUp)
 	before, bytesBefore := state()
 	for b.Loop() {
-		must(b, demo.Churn(b.Context(), opts, cycles, io.Discard))
+		churn(cycles)
 	}
 	after, bytesAfter := state()
 	b.ReportMetric(0, "ns/op")

@@ -119,12 +119,14 @@ type Surface struct {
 	Level, Layer int
 }
 
-// Buffer, Program and Fence are the device's names for its objects. Zero is none.
-type (
-	Buffer  uint32
-	Program uint32
-	Fence   uintptr
-)
+// Buffer names a buffer. Zero is none.
+type Buffer uint32
+
+// Program names a program. Zero is none.
+type Program uint32
+
+// Fence names a point in the order of work.
+type Fence uintptr
 
 // Range is a run of bytes in a buffer.
 type Range struct {

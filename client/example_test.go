@@ -1,0 +1,113 @@
+package client_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"log"
+	"testing/fstest"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/server"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return v
+}
+
+// embedded stands in for client.Dial, so that the examples need no running server.
+func embedded() (c *client.Conn, stop func()) {
+	srv := must(server.New(server.Options{}))
+	c = must(client.NewConn(context.Background(), must(srv.Connect()), client.Options{Name: "example"}))
+	return c, func() { _ = errors.Join(c.Close(), srv.Close()) }
+}
+
+func ExampleCanvas() {
+	c, stop := embedded()
+	defer stop()
+	frame := must(c.NewTarget(image.Pt(100, 100), client.TargetOptions{}))
+	defer frame.Release()
+
+	canvas := frame.Canvas()
+	canvas.Clear(color.White)
+	panel := canvas.Transform(client.Translate(50, 0)).Clip(client.XYWH(0, 0, 20, 20)).Opacity(0.8)
+	panel.FillRect(client.XYWH(0, 0, 500, 500), color.Black)
+
+	picture := must(frame.Image())
+	fmt.Println(picture.At(60, 10), picture.At(80, 10))
+	// Output: {51 51 51 255} {255 255 255 255}
+}
+
+func ExampleConn_LoadAll() {
+	c, stop := embedded()
+	defer stop()
+	assets := fstest.MapFS{"icon.png": {Data: check.PNG(image.NewGray(image.Rect(0, 0, 24, 16)))}}
+
+	textures, errs := c.LoadAll([]client.Source{
+		client.FS(assets, "icon.png"),
+		client.Reader("download", bytes.NewReader(nil)),
+	}, client.TextureOptions{Mipmaps: true})
+	defer textures[0].Release()
+	fmt.Println(textures[0].Size())
+	fmt.Println(errs[1], errors.Is(errs[1], client.ErrImage))
+	// Output:
+	// (24,16)
+	// load download: the file is empty true
+}
+
+func ExampleTexture_Clone() {
+	c, stop := embedded()
+	defer stop()
+	original := must(c.NewTexture(image.NewRGBA(image.Rect(0, 0, 2048, 2048)), client.TextureOptions{}))
+	defer original.Release()
+
+	edited := must(original.Clone())
+	defer edited.Release()
+	if err := edited.WritePixels(image.Pt(10, 10), client.Pixels{Size: image.Pt(1, 1), Data: []byte{255, 0, 0, 255}}); err != nil {
+		log.Fatal(err)
+	}
+	totals := must(c.Stats()).Totals
+	fmt.Println(totals.LogicalBytes>>10, "KiB are stored in", totals.PhysicalBytes>>10)
+	// Output: 32768 KiB are stored in 16400
+}
+
+func ExampleCanvas_DrawMesh() {
+	c, stop := embedded()
+	defer stop()
+	frame := must(c.NewTarget(image.Pt(100, 100), client.TargetOptions{}))
+	defer frame.Release()
+
+	green := color.RGBA{G: 255, A: 255}
+	triangle := must(c.NewGeometry([]client.Vertex{
+		{Pos: client.Pt(50, 0), Color: green},
+		{Pos: client.Pt(100, 100), Color: green},
+		{Pos: client.Pt(0, 100), Color: green},
+	}, []uint32{0, 1, 2}, client.GeometryOptions{}))
+	defer triangle.Release()
+	frame.Canvas().DrawMesh(triangle, client.MeshOptions{})
+	fmt.Println(must(frame.Image()).At(50, 50))
+	// Output: {0 255 0 255}
+}
+
+func ExampleStream() {
+	c, stop := embedded()
+	defer stop()
+	video := must(c.NewStream(image.Pt(640, 360), client.StreamOptions{Format: client.StreamNV12}))
+	defer video.Release()
+
+	if err := video.Update(func(planes []client.Plane) { // a decoder would write here
+		copy(planes[0].Data, bytes.Repeat([]byte{235}, len(planes[0].Data)))
+		copy(planes[1].Data, bytes.Repeat([]byte{128}, len(planes[1].Data)))
+	}); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(must(video.Texture().Image()).At(0, 0))
+	// Output: {255 255 255 255}
+}
