@@ -77,8 +77,8 @@ func (c *Conn) nextChunk() error {
 		}
 	}
 	first := func() int { return slices.IndexFunc(s.chunks[:], c.isFree) }
-	if i := first(); i < 0 || !s.chunks[i].resident {
-		c.replies.poll() // a chunk that is in memory already may have come free
+	if i := first(); i < 0 || i > 1 {
+		c.replies.poll() // a lower one, which is still in the cache, may have come free
 	}
 	return c.replies.await(func() bool {
 		i := first()

@@ -69,7 +69,22 @@ func (s *Store) placeInAtlas(shape driver.TextureDesc) (spot, error) {
 			}
 			return spot{}, err
 		}
-		a.pages = append(a.pages, &page{texture: t, rows: gaps{{0, side}}})
+		a.addPage(t)
+	}
+}
+
+// addPage also closes the low shelves, which take long to fill. Textures that are
+// made together are mostly drawn together, and each change of page is a draw call.
+func (a *atlas) addPage(t *driver.Texture) {
+	const low = 48
+	a.pages = append(a.pages, &page{texture: t, rows: gaps{{0, t.Size.Y}}})
+	for height, open := range a.open {
+		if height <= low {
+			for _, sh := range open {
+				sh.open = false
+			}
+			delete(a.open, height)
+		}
 	}
 }
 
@@ -87,7 +102,7 @@ func (a *atlas) place(width, height int) (spot, bool) {
 }
 
 func (a *atlas) addShelf(height int) bool {
-	for _, p := range a.pages {
+	for _, p := range slices.Backward(a.pages) {
 		if y, ok := p.rows.take(height); ok {
 			p.shelves++
 			a.reopen(&shelf{page: p, y: y, height: height, columns: gaps{{0, p.texture.Size.X}}})

@@ -29,6 +29,7 @@ type device struct {
 	framebuffers map[*driver.Texture]*framebuffer
 	programs     map[driver.Program]*program
 	bound        bound
+	scenes       scenes
 	blank        blank
 	lost         bool
 }

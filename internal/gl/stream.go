@@ -60,10 +60,12 @@ func (d *device) Stream(a, b []byte) int {
 	return r.Offset / texelBytes
 }
 
+func (s *stream) segmentBytes() int { return len(s.mem) / segments }
+
 // take returns n write-only bytes, for a command that is issued before the next
 // call.
 func (s *stream) take(n int) ([]byte, driver.Range) {
-	size := len(s.mem) / segments
+	size := s.segmentBytes()
 	if s.used+n > size {
 		s.advance()
 	}
@@ -75,7 +77,12 @@ func (s *stream) take(n int) ([]byte, driver.Range) {
 func (s *stream) advance() {
 	s.fences[s.segment] = gl.FenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0)
 	s.segment, s.used = (s.segment+1)%segments, 0
-	if fence := &s.fences[s.segment]; *fence != 0 {
+	await(&s.fences[s.segment])
+}
+
+// await waits for a fence, if there is one, and deletes it.
+func await(fence *uintptr) {
+	if *fence != 0 {
 		gl.ClientWaitSync(*fence, gl.SYNC_FLUSH_COMMANDS_BIT, math.MaxInt64)
 		gl.DeleteSync(*fence)
 		*fence = 0

@@ -2,6 +2,7 @@ package gl
 
 import (
 	"image"
+	"sync"
 	"unsafe"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -79,17 +80,32 @@ func (d *device) Upload(dst driver.Surface, r image.Rectangle, pix []byte, strid
 		return
 	}
 	row := r.Dx() * texel
-	for top := r.Min.Y; top < r.Max.Y; top += driver.MaxStream / row {
-		band := image.Rect(r.Min.X, top, r.Max.X, min(top+driver.MaxStream/row, r.Max.Y))
+	rows := min(d.stream.segmentBytes()/row, r.Dy())
+	for top := r.Min.Y; top < r.Max.Y; top += rows {
+		band := image.Rect(r.Min.X, top, r.Max.X, min(top+rows, r.Max.Y))
 		mem, src := d.stream.take(row * band.Dy())
-		if rows := pix[(top-r.Min.Y)*stride:]; stride == row {
-			copy(mem, rows[:len(mem)])
-		} else {
-			for y := range band.Dy() {
-				copy(mem[y*row:], rows[y*stride:][:row])
-			}
-		}
+		pack(mem, pix[(top-r.Min.Y)*stride:], row, stride)
 		subImageAt(dst, band, src.Offset)
+	}
+}
+
+// pack fills dst with rows of src. It shares a large copy among threads, since
+// one core cannot keep the bus busy, and every client waits for this one.
+func pack(dst, src []byte, row, stride int) {
+	const alone = 1 << 20
+	if rows := len(dst) / row; len(dst) > alone && rows > 1 {
+		var other sync.WaitGroup
+		other.Go(func() { pack(dst[rows/2*row:], src[rows/2*stride:], row, stride) })
+		pack(dst[:rows/2*row], src, row, stride)
+		other.Wait()
+		return
+	}
+	if stride == row {
+		copy(dst, src[:len(dst)])
+		return
+	}
+	for y := range len(dst) / row {
+		copy(dst[y*row:], src[y*stride:][:row])
 	}
 }
 
@@ -139,7 +155,7 @@ func (d *device) bindTarget(s driver.Surface) {
 		gl.GenFramebuffers(1, &f.id)
 		d.framebuffers[s.Texture] = f
 	}
-	if d.bound.framebuffer != f {
+	if d.pace(d.bound.framebuffer != f); d.bound.framebuffer != f {
 		d.bound.framebuffer = f
 		gl.BindFramebuffer(gl.FRAMEBUFFER, f.id)
 	}

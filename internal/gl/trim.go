@@ -20,10 +20,31 @@ type blank struct {
 func (d *device) Trim() {
 	if d.blank.due {
 		d.blank.due = false
-		d.drawBlank()
+		for range 8 { // back to back, so as to use every scene again
+			d.drawBlank()
+			d.pace(true)
+		}
 	}
 	gl.Finish()
 	C.malloc_trim(0) // a software device's textures are malloc's
+}
+
+// llvmpipe gathers draws into a scene until the target changes or a fence comes.
+// It makes a new scene whenever all are busy, up to 64 of up to 36 MiB, and a
+// finished one keeps its memory and textures until it is used again.
+type scenes struct {
+	fences [2]uintptr
+	draws  int // since the last of them
+}
+
+// pace keeps a software device's scenes few and small.
+func (d *device) pace(newTarget bool) {
+	const sceneDraws = 512
+	s := &d.scenes
+	if s.draws++; d.info.Software && (newTarget || s.draws >= sceneDraws) {
+		await(&s.fences[0])
+		*s = scenes{fences: [2]uintptr{s.fences[1], gl.FenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0)}}
+	}
 }
 
 // drawBlank makes Mesa let go of what the last draw used: it keeps that alive,
