@@ -176,20 +176,22 @@ func (cv *Canvas) DrawImages(sprites []Sprite) {
 }
 
 func (cv *Canvas) drawImage(conn *Conn, t *Texture, opts *ImageOptions) {
-	source, ok := conn.source(cv, t, &opts.Source)
-	if !ok {
-		return
+	part := &opts.Source
+	if t == nil || t.res.conn != conn || t.res.released || t.res == cv.target.res || !whole(part) {
+		if !conn.checkSource(cv, t, part) {
+			return
+		}
 	}
 	q := conn.recordQuad(cv, protocol.Command{Op: protocol.DrawQuads, Flags: filter(opts.Nearest)})
 	if q == nil {
 		return
 	}
-	scale := Point{1, 1}
+	size, scale := t.source(&q.Source, part), Point{1, 1}
 	if opts.Size != (Point{}) {
-		scale = Point{opts.Size.X / float32(source.X1-source.X0), opts.Size.Y / float32(source.Y1-source.Y0)}
+		scale = Point{opts.Size.X / float32(size.X), opts.Size.Y / float32(size.Y)}
 	}
 	place(&q.Matrix, &cv.matrix, opts.At, scale)
-	q.Source, q.Color, q.Texture = source, paint(opts.Tint, cv.opacity), t.res.handle
+	q.Color, q.Texture = paint(opts.Tint, cv.opacity), t.res.handle
 }
 
 // DrawMesh draws the triangles of g, in order. Their edges are not anti-aliased,
@@ -208,10 +210,10 @@ func (cv *Canvas) DrawMesh(g *Geometry, opts MeshOptions) {
 	}
 	instance := protocol.Quad{Matrix: cv.matrix, Source: protocol.Rect{X1: 1, Y1: 1}, Color: paint(opts.Tint, cv.opacity)}
 	if opts.Texture != nil {
-		var ok bool
-		if instance.Source, ok = conn.source(cv, opts.Texture, &opts.Source); !ok {
+		if !conn.checkSource(cv, opts.Texture, &opts.Source) {
 			return
 		}
+		opts.Texture.source(&instance.Source, &opts.Source)
 		instance.Texture = opts.Texture.res.handle
 	}
 	head := protocol.Command{Op: protocol.DrawMeshes, Flags: filter(opts.Nearest), Geometry: g.res.handle}
@@ -220,25 +222,33 @@ func (cv *Canvas) DrawMesh(g *Geometry, opts MeshOptions) {
 	}
 }
 
-// source checks a texture that is about to be drawn, and resolves the part.
-func (c *Conn) source(cv *Canvas, t *Texture, part *image.Rectangle) (protocol.Rect, bool) {
+// checkSource reports whether a part of t can be drawn, and keeps the error if not.
+func (c *Conn) checkSource(cv *Canvas, t *Texture, part *image.Rectangle) bool {
 	if t == nil {
 		c.keep(protocol.Errorf(ErrHandle, "the texture is nil"))
-		return protocol.Rect{}, false
+		return false
 	}
-	if t.res.conn != c || t.res.released {
-		c.keep(t.res.usable(c))
-		return protocol.Rect{}, false
+	err := t.res.usable(c)
+	if err == nil && !whole(part) {
+		err = t.desc.CheckRegion(*part)
 	}
 	if t.res == cv.target.res {
 		c.endList() // a list samples its target as it was when the list began
 	}
-	if part.Min.X|part.Min.Y|part.Max.X|part.Max.Y == 0 {
-		return protocol.Rect{X1: int32(t.desc.Width), Y1: int32(t.desc.Height)}, true
-	}
-	err := t.desc.CheckRegion(*part)
 	c.keep(err)
-	return protocol.RectOf(*part), err == nil
+	return err == nil
+}
+
+func whole(part *image.Rectangle) bool { return part.Min.X|part.Min.Y|part.Max.X|part.Max.Y == 0 }
+
+// source sets dst to a checked part of t, and returns its size.
+func (t *Texture) source(dst *protocol.Rect, part *image.Rectangle) image.Point {
+	x0, y0, x1, y1 := part.Min.X, part.Min.Y, part.Max.X, part.Max.Y
+	if x1 == 0 {
+		x1, y1 = t.desc.Width, t.desc.Height
+	}
+	dst.X0, dst.Y0, dst.X1, dst.Y1 = int32(x0), int32(y0), int32(x1), int32(y1)
+	return image.Point{X: x1 - x0, Y: y1 - y0}
 }
 
 func filter(nearest bool) protocol.DrawFlags {

@@ -31,6 +31,17 @@ type View struct {
 	Patched []image.Rectangle // the extents of the patched tiles of level 0
 }
 
+// ReadyView is View for the usual case, small enough to be inlined in a loop over
+// quads. It returns nil if View is needed.
+func (c *Client) ReadyView(h protocol.Handle) *View {
+	if i := h.Slot(); i < len(c.slots) && h != c.before.handle {
+		if sl := &c.slots[i]; sl.handle == h && sl.content != nil && sl.content.view.fresh {
+			return &sl.content.view
+		}
+	}
+	return nil
+}
+
 // View returns how to sample h.
 func (c *Client) View(h protocol.Handle) (*View, error) {
 	sl := &c.before

@@ -19,7 +19,7 @@ type batch struct {
 }
 
 // drawRun draws the quads of one command, in as few calls as keep their order.
-func (p *pass) drawRun(c *command, notes []note) {
+func (p *pass) drawRun(c *command, textures []protocol.Handle) {
 	b := batch{nearest: c.Flags&protocol.DrawNearest != 0}
 	if c.Op == protocol.DrawMeshes {
 		var err error
@@ -31,7 +31,7 @@ func (p *pass) drawRun(c *command, notes []note) {
 	empty, start := b, 0
 	flush := func(end int) {
 		if end > start {
-			p.submit(&b, c.quads[start:end], notes[start:end])
+			p.submit(&b, c.quads[start:end])
 		}
 		b, start = empty, end
 	}
@@ -40,27 +40,25 @@ func (p *pass) drawRun(c *command, notes []note) {
 		if i-start == maxBatch {
 			flush(i)
 		}
-		if q.Texture == 0 {
+		if textures[i] == 0 {
 			if b.mesh != nil && b.view != nil {
 				flush(i)
 			}
-			b.notes |= notes[i]
+			b.notes |= q.note
 			continue
 		}
-		v, err := p.client.View(q.Texture)
-		if s := &q.Source; err == nil && (s.X0 < 0 || s.Y0 < 0 || s.X0 >= s.X1 || s.Y0 >= s.Y1 || int(s.X1) > v.Size.X || int(s.Y1) > v.Size.Y) {
-			err = protocol.AsError(protocol.TextureDesc{Width: v.Size.X, Height: v.Size.Y}.CheckRegion(s.Rectangle()), q.Texture)
+		v := p.client.ReadyView(textures[i])
+		if v == nil || !inside(&q.Source, v.Size) {
+			if v = p.view(textures[i], q); v == nil {
+				q.note |= noteSkip
+				continue
+			}
 		}
-		if err != nil {
-			p.fail(err)
-			notes[i] |= noteSkip
-			continue
-		}
-		notes[i] = notes[i]&^(noteSolid-1) | note(v.At.X|v.At.Y<<12)
+		q.note = q.note&^(noteSolid-1) | note(v.At.X|v.At.Y<<12)
 		table := v.Table != nil && (b.mesh != nil || needsTable(v, q))
-		if table && p.worthCutting(&b, v, q, notes[i]) {
+		if table && p.worthCutting(&b, v, q) {
 			flush(i)
-			p.drawInPieces(b, v, q, notes[i])
+			p.drawInPieces(b, v, q)
 			start = i + 1
 			continue
 		}
@@ -72,13 +70,30 @@ func (p *pass) drawRun(c *command, notes []note) {
 			flush(i)
 		}
 		b.view, b.table = v, table
-		b.notes |= notes[i]
+		b.notes |= q.note
 	}
 	flush(len(c.quads))
 }
 
+func inside(r *protocol.Rect, size image.Point) bool {
+	return r.X0|r.Y0 >= 0 && r.X0 < r.X1 && r.Y0 < r.Y1 && int(r.X1) <= size.X && int(r.Y1) <= size.Y
+}
+
+// view returns nil, having noted why, if q cannot sample the texture.
+func (p *pass) view(texture protocol.Handle, q *quad) *resources.View {
+	v, err := p.client.View(texture)
+	if err == nil {
+		err = protocol.TextureDesc{Width: v.Size.X, Height: v.Size.Y}.CheckRegion(q.Source.Rectangle())
+	}
+	if err != nil {
+		p.fail(protocol.AsError(err, texture))
+		return nil
+	}
+	return v
+}
+
 // needsTable reports whether q may sample anything but a flat body.
-func needsTable(v *resources.View, q *protocol.Quad) bool {
+func needsTable(v *resources.View, q *quad) bool {
 	const fewPatches = 32 // more are not worth searching for each quad
 	if v.Tiled || v.Levels > 1 || len(v.Patched) > fewPatches {
 		return true
@@ -117,12 +132,12 @@ func (b *batch) features() features {
 }
 
 // submit makes one draw call of quads, or of instances of the batch's mesh.
-func (p *pass) submit(b *batch, quads []protocol.Quad, notes []note) {
-	p.issue(b, b.features(), quads, shm.Bytes(notes), len(quads))
+func (p *pass) submit(b *batch, quads []quad) {
+	p.issue(b, b.features(), quads, nil)
 }
 
-// issue streams quads and what follows them, and draws count of something.
-func (p *pass) issue(b *batch, f features, quads []protocol.Quad, tail []byte, count int) {
+// issue draws the quads, or the one quad in pieces.
+func (p *pass) issue(b *batch, f features, quads []quad, pieces []protocol.Rect) {
 	if p.clip.Empty() {
 		return
 	}
@@ -136,12 +151,12 @@ func (p *pass) issue(b *batch, f features, quads []protocol.Quad, tail []byte, c
 		p.fail(err)
 		return
 	}
-	first := p.dev.Stream(shm.Bytes(quads), tail)
-	p.uniforms[2] = [4]float32{float32(first), float32(first + 3*len(quads)), 0, float32(p.tilted)}
+	first := p.dev.Stream(shm.Bytes(quads), shm.Bytes(pieces))
+	p.uniforms[2] = [4]float32{float32(first), 0, float32(p.tilted)}
 	call.Textures = [3]*driver.Texture{}
 	if v := b.view; v != nil {
 		call.Textures[0] = v.Body
-		p.uniforms[2][2] = float32(v.Levels - 1)
+		p.uniforms[2][1] = float32(v.Levels - 1)
 		p.uniforms[3] = [4]float32{float32(v.Size.X), float32(v.Size.Y), 1 / float32(v.Body.Size.X), 1 / float32(v.Body.Size.Y)}
 		if b.table {
 			call.Textures[1], call.Textures[2], uniforms = v.Sheet, v.Table, 20+len(v.First)
@@ -151,6 +166,7 @@ func (p *pass) issue(b *batch, f features, quads []protocol.Quad, tail []byte, c
 		}
 	}
 	call.Uniforms = p.uniforms[:uniforms]
+	count := max(len(quads), len(pieces))
 	if m := b.mesh; m != nil {
 		call.Vertices, call.Indices, call.Count, call.Instances = m.Vertices(), m.Buffer, m.Desc.Indices, count
 	} else {

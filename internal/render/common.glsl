@@ -20,9 +20,8 @@ layout(location = 0) uniform vec4 u[40];
 #define surfaceShift u[0].zw // from the target's pixels to the surface's
 #define scissor      u[1]    // in the target's pixels
 #define firstQuad    int(u[2].x)
-#define firstNote    int(u[2].y)
-#define lastLevel    u[2].z
-#define clipCount    int(u[2].w)
+#define lastLevel    u[2].y
+#define clipCount    int(u[2].z)
 #define pictureSize  u[3].xy
 #define bodyScale    u[3].zw // 1 over the size of the body's level 0
 #define clipAxis(i)  u[4 + (i)] // two for each clip: a unit normal, and the distances of two edges along it

@@ -15,7 +15,7 @@ import (
 // source rectangles are checked as it is drawn.
 type List struct {
 	commands      []command
-	notes         []note // one for each quad, of all commands
+	textures      []protocol.Handle // one for each quad, of all commands
 	samplesTarget bool
 	// Skipped is why some draws in the list will not be made, if any.
 	Skipped error
@@ -26,8 +26,17 @@ type command struct {
 	color  protocol.Color
 	box    image.Rectangle
 	tilted []protocol.Matrix
-	quads  []protocol.Quad
-	first  int // where its quads' notes start
+	quads  []quad
+	first  int // where its quads' textures start
+}
+
+// quad is a protocol.Quad as the shader reads it. Parse moves the texture's handle
+// aside, and puts a note in its place.
+type quad struct {
+	Matrix protocol.Matrix
+	Source protocol.Rect
+	Color  [4]uint8
+	note   note
 }
 
 // note is the server's word to the shader on one quad: the corner of the texture
@@ -45,13 +54,13 @@ const (
 // Parse makes l of data, which l goes on using and no client can change. It
 // needs no device, so it can run on any goroutine.
 func (l *List) Parse(data []byte, target protocol.Handle) error {
-	*l = List{commands: l.commands[:0], notes: l.notes[:0]}
+	*l = List{commands: l.commands[:0], textures: l.textures[:0]}
 	for len(data) > 0 {
 		head, ok := take[protocol.Command](&data, 1)
 		if !ok {
 			return errCutShort()
 		}
-		c := command{Command: head[0], first: len(l.notes)}
+		c := command{Command: head[0], first: len(l.textures)}
 		switch c.Op {
 		case protocol.DrawClear:
 			color, ok := take[protocol.Color](&data, 1)
@@ -64,7 +73,7 @@ func (l *List) Parse(data []byte, target protocol.Handle) error {
 				return err
 			}
 		case protocol.DrawQuads, protocol.DrawMeshes:
-			if c.quads, ok = take[protocol.Quad](&data, c.Count); !ok {
+			if c.quads, ok = take[quad](&data, c.Count); !ok {
 				return errCutShort()
 			}
 			l.annotate(c.quads, target)
@@ -81,7 +90,7 @@ func errCutShort() error {
 }
 
 // take cuts n records off the front of data.
-func take[T protocol.Command | protocol.Color | protocol.Rect | protocol.Matrix | protocol.Quad](data *[]byte, n uint32) ([]T, bool) {
+func take[T protocol.Command | protocol.Color | protocol.Rect | protocol.Matrix | quad](data *[]byte, n uint32) ([]T, bool) {
 	var record T
 	size := uint64(n) * uint64(unsafe.Sizeof(record))
 	if size > uint64(len(*data)) {
@@ -115,13 +124,13 @@ func (l *List) parseClip(c *command, data *[]byte) error {
 	return nil
 }
 
-func (l *List) annotate(quads []protocol.Quad, target protocol.Handle) {
-	first := len(l.notes)
-	l.notes = slices.Grow(l.notes, len(quads))[:first+len(quads)]
-	notes, samples := l.notes[first:], false
+func (l *List) annotate(quads []quad, target protocol.Handle) {
+	first := len(l.textures)
+	l.textures = slices.Grow(l.textures, len(quads))[:first+len(quads)]
+	textures, samples := l.textures[first:], false
 	for i := range quads {
 		q, n := &quads[i], note(0)
-		m := &q.Matrix
+		m, texture := &q.Matrix, protocol.Handle(q.note)
 		if q.Color != [4]uint8{0xff, 0xff, 0xff, 0xff} {
 			n = noteTinted
 		}
@@ -131,14 +140,14 @@ func (l *List) annotate(quads []protocol.Quad, target protocol.Handle) {
 				n |= noteSkip
 			}
 		}
-		if q.Texture == 0 {
+		if texture == 0 {
 			if n |= noteSolid; q.Source.X1 <= q.Source.X0 || q.Source.Y1 <= q.Source.Y0 {
 				n |= noteSkip
 			}
-		} else if samples = samples || q.Texture == target; m[0] != 1 || m[3] != 1 {
+		} else if samples = samples || texture == target; m[0] != 1 || m[3] != 1 {
 			n |= noteFiltered
 		}
-		notes[i] = n
+		textures[i], q.note = texture, n
 	}
 	l.samplesTarget = l.samplesTarget || samples
 }

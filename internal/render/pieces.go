@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
@@ -15,19 +14,19 @@ import (
 // follow pixel boundaries, and the shader finds texels from the pixel's position,
 // so they cannot be seen.
 
-func (p *pass) worthCutting(b *batch, v *resources.View, q *protocol.Quad, n note) bool {
+func (p *pass) worthCutting(b *batch, v *resources.View, q *quad) bool {
 	const (
 		maxPatches      = 512
 		pixelsEachPatch = 1024 // below this, setting the pieces up costs more than it saves
 		pixelsEachCall  = 8192
 	)
-	return b.mesh == nil && !v.Tiled && n&noteSkip == 0 && len(v.Patched) <= maxPatches &&
+	return b.mesh == nil && !v.Tiled && q.note&noteSkip == 0 && len(v.Patched) <= maxPatches &&
 		pixels(quadReach(q).Intersect(p.clip)) >= pixelsEachCall+len(v.Patched)*pixelsEachPatch
 }
 
-func (p *pass) drawInPieces(b batch, v *resources.View, q *protocol.Quad, n note) {
+func (p *pass) drawInPieces(b batch, v *resources.View, q *quad) {
 	area := quadReach(q)
-	if n&noteSoft == 0 { // nothing hides what the pieces cover beyond a hard edge
+	if q.note&noteSoft == 0 { // nothing hides what the pieces cover beyond a hard edge
 		size := q.Source.Rectangle().Size()
 		area = reach(&q.Matrix, resources.Box{X1: float32(size.X), Y1: float32(size.Y)}, -0.25)
 	}
@@ -38,20 +37,19 @@ func (p *pass) drawInPieces(b batch, v *resources.View, q *protocol.Quad, n note
 			near = append(near, r)
 		}
 	}
-	b.view, b.notes = v, n
+	b.view, b.notes = v, q.note
 	c := newCutter(q)
 	c.cut(area, near)
 	for i, pieces := range [...][]protocol.Rect{c.plain, c.patched} {
 		b.table = i == 1
 		for part := range slices.Chunk(pieces, maxBatch) {
-			tail := append([]protocol.Rect{{X0: int32(n)}}, part...) // the note has a uvec4 to itself
-			p.issue(&b, b.features()|withPieces, []protocol.Quad{*q}, shm.Bytes(tail), len(part))
+			p.issue(&b, b.features()|withPieces, []quad{*q}, part)
 		}
 	}
 }
 
 // patchReach returns pixels that include all whose colour a patch has a part in.
-func patchReach(v *resources.View, q *protocol.Quad, patch image.Rectangle) image.Rectangle {
+func patchReach(v *resources.View, q *quad, patch image.Rectangle) image.Rectangle {
 	spill := float32(0.5)
 	if v.Levels > 1 {
 		// A texel of the coarser level in use spans under two pixels, and a change
@@ -81,7 +79,7 @@ type cutter struct {
 	slabs          [][4]float32 // between the quad's opposite edges, if it is tilted
 }
 
-func newCutter(q *protocol.Quad) *cutter {
+func newCutter(q *quad) *cutter {
 	c, m, size := new(cutter), &q.Matrix, q.Source.Rectangle().Size()
 	if w, h := float32(size.X), float32(size.Y); tilted(m) {
 		c.slabs = [][4]float32{slab(m[4], m[5], m[0]*w, m[1]*w, m[2], m[3]), slab(m[4], m[5], m[2]*h, m[3]*h, m[0], m[1])}

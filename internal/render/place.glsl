@@ -1,4 +1,5 @@
-// Quads are read from the stream just as the client recorded them.
+// Quads are read from the stream as the client recorded them, but for a note
+// from the server in place of the texture's handle.
 
 layout(binding = 3) uniform usamplerBuffer stream;
 
@@ -20,7 +21,7 @@ void main() {
 	uvec4 a = texelFetch(stream, firstQuad + 3 * quad);
 	uvec4 b = texelFetch(stream, firstQuad + 3 * quad + 1);
 	uvec4 c = texelFetch(stream, firstQuad + 3 * quad + 2);
-	uint note = texelFetch(stream, firstNote + (quad >> 2))[quad & 3];
+	uint note = c.w;
 
 	mat2 m = mat2(uintBitsToFloat(a));
 	float area = determinant(m);
@@ -44,7 +45,7 @@ void main() {
 	// a quad will do.
 	vec2 side = vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1);
 #ifdef PIECES
-	vec4 box = vec4(ivec4(texelFetch(stream, firstNote + 1 + (gl_VertexID >> 2))));
+	vec4 box = vec4(ivec4(texelFetch(stream, firstQuad + 3 + (gl_VertexID >> 2))));
 	vec2 p = mix(box.xy, box.zw, side);
 #else
 	vec2 far = origin + m * size;

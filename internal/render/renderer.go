@@ -9,8 +9,7 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// maxBatch is the most quads in one draw call. With their notes they fit in
-// driver.MaxStream.
+// maxBatch is the most quads in one draw call. They fit in driver.MaxStream.
 const maxBatch = 8192
 
 // Renderer draws lists. It belongs to the device's thread.
@@ -82,7 +81,7 @@ func (p *pass) Touches(bounds image.Rectangle, touch func(image.Rectangle)) {
 		}
 		for j := range c.quads {
 			q := &c.quads[j]
-			if p.list.notes[c.first+j]&noteSkip != 0 {
+			if q.note&noteSkip != 0 {
 				continue
 			}
 			if mesh != nil {
@@ -110,7 +109,7 @@ func (p *pass) Paint(dst driver.Surface, area image.Rectangle, offset image.Poin
 		case protocol.DrawClear:
 			p.clear(c.color)
 		default:
-			p.drawRun(c, p.list.notes[c.first:][:len(c.quads)])
+			p.drawRun(c, p.list.textures[c.first:][:len(c.quads)])
 		}
 	}
 	return p.err
@@ -142,8 +141,8 @@ func (p *pass) clear(c protocol.Color) {
 	// Along a soft edge, the old colour gives way to the new as far as it is covered.
 	fill := func(blend driver.Blend, color [4]uint8) {
 		p.call.Blend = blend
-		q := protocol.Quad{Matrix: protocol.Matrix{1, 0, 0, 1, float32(p.clip.Min.X), float32(p.clip.Min.Y)}, Source: protocol.RectOf(p.clip), Color: color}
-		p.submit(&batch{notes: noteSolid}, []protocol.Quad{q}, []note{noteSolid})
+		q := quad{Matrix: protocol.Matrix{1, 0, 0, 1, float32(p.clip.Min.X), float32(p.clip.Min.Y)}, Source: protocol.RectOf(p.clip), Color: color, note: noteSolid}
+		p.submit(&batch{notes: noteSolid}, []quad{q})
 	}
 	fill(driver.Erase, [4]uint8{3: 0xff})
 	fill(driver.Add, [4]uint8{uint8(c[0] >> 8), uint8(c[1] >> 8), uint8(c[2] >> 8), uint8(c[3] >> 8)})

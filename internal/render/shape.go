@@ -25,7 +25,7 @@ func reach(m *protocol.Matrix, b resources.Box, margin float64) image.Rectangle 
 func tilted(m *protocol.Matrix) bool { return (m[1] != 0 || m[2] != 0) && (m[0] != 0 || m[3] != 0) }
 
 // quadReach returns pixels that include all that q colours.
-func quadReach(q *protocol.Quad) image.Rectangle {
+func quadReach(q *quad) image.Rectangle {
 	m, size := &q.Matrix, q.Source.Rectangle().Size()
 	b := resources.Box{X1: float32(size.X), Y1: float32(size.Y)}
 	if !tilted(m) {
