@@ -1,0 +1,114 @@
+package text
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/go-text/typesetting/font"
+	ot "github.com/go-text/typesetting/font/opentype"
+	"github.com/go-text/typesetting/font/opentype/tables"
+)
+
+// design is one parsed face of a file, before axis values are chosen. It is
+// immutable, and refers to none of the bytes that it is parsed from.
+type design struct {
+	font *font.Font
+	// outlines is font, or that of an earlier face of the collection with the same glyphs.
+	outlines *font.Font
+	shapes   shapeTables
+	axes     []tables.VariationAxisRecord
+	family   string
+	genre    genre
+	glyphs   int
+	bitmaps  bool
+	bytes    int64
+}
+
+// shapeTables are the tables that fix a face's outlines. It is zero for a face
+// that cannot share them.
+type shapeTables struct{ glyf, loca, hmtx, cff table }
+
+func shapesOf(directory map[string]table) shapeTables {
+	for _, tag := range []string{"fvar", "CBDT", "sbix", "COLR"} {
+		if directory[tag].length > 0 {
+			return shapeTables{}
+		}
+	}
+	if cff, ok := directory["CFF "]; ok {
+		return shapeTables{cff: cff}
+	}
+	return shapeTables{glyf: directory["glyf"], loca: directory["loca"], hmtx: directory["hmtx"]}
+}
+
+// parseDesign parses one face, borrowing outlines from a sibling where it can.
+func parseDesign(data []byte, index int, siblings []*design) (d *design, err error) {
+	defer survive(&err)
+	directory, err := readDirectory(data, index)
+	if err != nil {
+		return nil, err
+	}
+	has := func(tag string) bool { return directory[tag].length > 0 }
+	d = &design{shapes: shapesOf(directory), bitmaps: has("CBDT") || has("sbix")}
+	if !d.bitmaps && !has("glyf") && !has("CFF ") && !has("CFF2") {
+		return nil, errors.New("the font has neither outlines nor colour bitmaps")
+	}
+	unused := []string{"SVG ", "EBDT", "EBLC", "bdat", "bloc", "post", "vmtx"}
+	for _, s := range siblings {
+		if s.shapes == d.shapes && d.shapes != (shapeTables{}) {
+			d.outlines = s.outlines
+			unused = append(unused, "glyf", "loca", "CFF ")
+			break
+		}
+	}
+	reader := maskedReader{bytes.NewReader(data), map[int64]bool{}}
+	loaders, err := ot.NewLoaders(reader)
+	if err != nil {
+		return nil, fmt.Errorf("broken font: %w", err)
+	}
+	for _, tag := range unused {
+		if has(tag) {
+			reader.hidden[directory[tag].offset] = true
+			delete(directory, tag)
+		}
+	}
+	loader := loaders[index]
+	if d.font, err = font.NewFont(loader); err != nil {
+		return nil, fmt.Errorf("broken font: %w", err)
+	}
+	if d.outlines == nil {
+		d.outlines = d.font
+	}
+	// NewFont keeps these two to itself. It has checked maxp, and fvar is optional.
+	raw, _ := loader.RawTable(ot.MustNewTag("maxp"))
+	maxp, _, _ := tables.ParseMaxp(raw)
+	raw, _ = loader.RawTable(ot.MustNewTag("fvar"))
+	fvar, _, _ := tables.ParseFvar(raw)
+	d.glyphs, d.axes = int(maxp.NumGlyphs), fvar.Axis
+	if _, ok := (&font.Face{Font: d.outlines}).GlyphDataOutline(0); d.glyphs == 0 || !ok && !d.bitmaps {
+		return nil, errors.New("broken font: its glyphs cannot be read")
+	}
+	d.family = d.font.Describe().Family
+	d.genre = genreOf(font.NormalizeFamily(d.family))
+	d.bytes = parsedBytes(directory, d.glyphs)
+	return d, nil
+}
+
+// parsedBytes estimates the heap that a parsed face and its shaper hold. A test
+// compares it with the heap's real growth.
+func parsedBytes(directory map[string]table, glyphs int) int64 {
+	total := int64(16<<10 + 20*glyphs)
+	for tag, t := range directory {
+		switch tag {
+		case "glyf":
+			total += t.length*7/2 + 100*int64(glyphs)
+		case "CFF ", "CFF2", "CBDT", "sbix":
+			total += t.length + 32*int64(glyphs)
+		case "GSUB", "GPOS", "GDEF", "gvar", "COLR":
+			total += 5 * t.length
+		default:
+			total += t.length
+		}
+	}
+	return total
+}

@@ -1,0 +1,126 @@
+package text
+
+import (
+	"unicode"
+
+	"github.com/go-text/typesetting/fontscan"
+	"github.com/go-text/typesetting/harfbuzz"
+	"github.com/go-text/typesetting/language"
+	"golang.org/x/text/unicode/norm"
+)
+
+// maxRankings bounds the orders of fallback fonts that a library remembers.
+const maxRankings = 64
+
+type rankingKey struct {
+	family string
+	taste  taste
+	lang   language.Language
+}
+
+func (l *Library) ranking(key rankingKey) []*fontscan.Footprint {
+	l.mu.Lock()
+	ranked, ok := l.rankings[key]
+	l.mu.Unlock()
+	if ok {
+		return ranked
+	}
+	ranked = l.system.rank(key.family, key.taste, key.lang)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.rankings) >= maxRankings {
+		clear(l.rankings)
+	}
+	l.rankings[key] = ranked
+	return ranked
+}
+
+// chooser picks the face for each grapheme cluster of one layout.
+type chooser struct {
+	library *Library
+	font    *Font
+	lang    language.Language
+	chosen  map[string]*Face // by cluster
+	opened  map[*fontscan.Footprint]*Face
+}
+
+// coversAll ignores joiners and selectors, which need no glyph.
+func coversAll(cluster []rune, has func(rune) bool) bool {
+	for _, r := range cluster {
+		if !has(r) && !harfbuzz.IsDefaultIgnorable(r) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *Face) has(r rune) bool {
+	id, ok := f.design.font.NominalGlyph(r)
+	return ok && id != 0
+}
+
+func (f *Face) colourful() bool { return f.design.bitmaps || f.design.font.COLR != nil }
+
+// choose prefers the primary face, then previous, which may be nil and keeps
+// punctuation in the face of its words.
+func (c *chooser) choose(cluster []rune, previous *Face) *Face {
+	primary, emoji := c.font.face, wantsColour(cluster)
+	if (!emoji || primary.colourful()) && coversAll(cluster, primary.has) || unicode.IsControl(cluster[0]) {
+		return primary
+	}
+	if !emoji && previous != nil && !previous.colourful() && coversAll(cluster, previous.has) {
+		return previous
+	}
+	face, ok := c.chosen[string(cluster)]
+	if !ok {
+		if c.chosen == nil {
+			c.chosen, c.opened = map[string]*Face{}, map[*fontscan.Footprint]*Face{}
+		}
+		face = c.search(cluster, emoji)
+		c.chosen[string(cluster)] = face
+	}
+	return face
+}
+
+func (c *chooser) search(cluster []rune, emoji bool) *Face {
+	primary := c.font.face
+	// The shaper composes accents where the face has only the composed letter.
+	composed := []rune(norm.NFC.String(string(cluster)))
+	for _, wanted := range [...][]rune{cluster, cluster[:1]} {
+		if emoji {
+			if face := c.installed("emoji", wanted); face != nil {
+				return face
+			}
+		}
+		if coversAll(wanted, primary.has) || coversAll(composed, primary.has) {
+			return primary
+		}
+		if face := c.installed("", wanted); face != nil {
+			return face
+		}
+	}
+	return primary
+}
+
+// installed returns the best installed face that covers a cluster, or nil. Only
+// that face is loaded, since the index knows what each one covers.
+func (c *chooser) installed(family string, cluster []rune) *Face {
+	t, emoji := c.font.taste, family == "emoji"
+	for _, candidate := range c.library.ranking(rankingKey{family, t, c.lang}) {
+		if emoji && !isEmojiFamily(candidate.Family) || !coversAll(cluster, candidate.Runes.Contains) {
+			continue
+		}
+		face, ok := c.opened[candidate]
+		if !ok {
+			if f, err := c.library.openInstalled(candidate.Location, Query{Weight: t.weight, Italic: t.italic}); err == nil {
+				face = f.face
+				f.Release()
+			}
+			c.opened[candidate] = face
+		}
+		if face != nil && (!emoji || face.colourful()) && coversAll(cluster, face.has) {
+			return face
+		}
+	}
+	return nil
+}

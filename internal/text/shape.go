@@ -1,0 +1,131 @@
+package text
+
+import (
+	"sync"
+
+	"github.com/go-text/typesetting/font"
+	"github.com/go-text/typesetting/harfbuzz"
+)
+
+const (
+	// maxRunRunes bounds one call of the shaper: some lookups take quadratic time,
+	// and other users of the face wait meanwhile.
+	maxRunRunes = 512
+	// maxPlans bounds a buffer's plans, of which it keeps one for each language asked for.
+	maxPlans = 32
+	// subunits keeps the fractions of a font unit that variations give.
+	subunits = 16
+)
+
+// shaper is the state that shaping with one face needs. It is made at first use.
+type shaper struct {
+	mu     sync.Mutex
+	font   *harfbuzz.Font
+	buffer *harfbuzz.Buffer
+	plans  map[harfbuzz.SegmentProperties]bool
+}
+
+// run needs s.mu, and so does reading the buffer that it returns.
+func (s *shaper) run(f *Face, props harfbuzz.SegmentProperties, runes []rune, start, end int) *harfbuzz.Buffer {
+	if s.font == nil {
+		face := font.NewFace(f.design.font)
+		face.SetCoords(f.coords)
+		s.font = harfbuzz.NewFont(face)
+		s.font.XScale, s.font.YScale = int32(f.em)*subunits, int32(f.em)*subunits
+	}
+	if s.buffer == nil || len(s.plans) > maxPlans {
+		s.buffer, s.plans = harfbuzz.NewBuffer(), map[harfbuzz.SegmentProperties]bool{}
+	}
+	s.plans[props] = true
+	b := s.buffer
+	s.buffer = nil // a panic leaves the buffer in no state for reuse
+	b.Clear()
+	b.Props = props
+	b.AddRunes(runes, start, end-start)
+	b.Shape(s.font, nil)
+	s.buffer = b
+	return b
+}
+
+// shape gives glyphs and widths to cells[from:to]. The text around them is
+// context, so Arabic letters keep their joined forms where a word is broken.
+func (p *paragraph) shape(from, to int) {
+	for from < to {
+		end := p.runEnd(from, to)
+		for i := from; i < end; i++ {
+			p.cells[i].width, p.cells[i].glyphs, p.cells[i].entangled = 0, 0, i > from
+		}
+		if !p.cells[from].tab {
+			p.shapeRun(from, end)
+		}
+		from = end
+	}
+}
+
+// runEnd returns the end of the cells that can be shaped with cells[from].
+func (p *paragraph) runEnd(from, to int) int {
+	first, lastBreak := &p.cells[from], 0
+	for i := from + 1; i < to; i++ {
+		c := &p.cells[i]
+		if first.tab || c.tab || c.face != first.face || c.level != first.level || c.script != first.script {
+			return i
+		}
+		if c.mayBreak {
+			lastBreak = i
+		}
+		if c.end-first.start > maxRunRunes {
+			if lastBreak > 0 {
+				return lastBreak
+			}
+			return i
+		}
+	}
+	return to
+}
+
+func (p *paragraph) shapeRun(from, to int) {
+	first := p.cells[from]
+	face, rtl := first.face, first.level%2 == 1
+	props := harfbuzz.SegmentProperties{Direction: harfbuzz.LeftToRight, Script: first.script, Language: p.lang}
+	if rtl {
+		props.Direction = harfbuzz.RightToLeft
+	}
+	face.shaper.mu.Lock()
+	defer face.shaper.mu.Unlock()
+	b := face.shaper.run(face, props, p.runes, first.start, p.cells[to-1].end)
+	scale := p.style.Size / float32(face.em*subunits)
+	// The glyphs are in visual order. Each group of them spells cells[owner:next].
+	next := to
+	for i := 0; i < len(b.Info); {
+		owner, start := p.cellOf[b.Info[i].Cluster], len(p.glyphs)
+		pen, entangled := float32(0), false
+		for ; i < len(b.Info) && p.cellOf[b.Info[i].Cluster] == owner; i++ {
+			id, at := uint32(b.Info[i].Glyph), b.Pos[i]
+			if id >= uint32(face.design.glyphs) {
+				id = 0
+			}
+			advance, ink := float32(at.XAdvance)*scale, face.ink(id)
+			if !ink.empty() {
+				p.glyphs = append(p.glyphs, Glyph{face, id, pen + float32(at.XOffset)*scale, -float32(at.YOffset) * scale})
+			}
+			if ink.kind == boxed {
+				advance = max(advance, boxAdvance*p.style.Size)
+			}
+			pen += advance
+			entangled = entangled || b.Info[i].Mask&harfbuzz.GlyphUnsafeToBreak != 0
+		}
+		leftmost := owner
+		if rtl {
+			next = max(next, owner+1)
+			leftmost = next - 1
+		} else if next = to; i < len(b.Info) {
+			next = max(p.cellOf[b.Info[i].Cluster], owner+1)
+		}
+		for k := owner; k < next; k++ {
+			p.cells[k].width = max(pen, 0) / float32(next-owner)
+		}
+		p.cells[leftmost].glyphStart, p.cells[leftmost].glyphs = start, len(p.glyphs)-start
+		p.cells[owner].entangled = entangled
+		next = owner
+	}
+}
