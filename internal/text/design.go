@@ -10,8 +10,8 @@ import (
 	"github.com/go-text/typesetting/font/opentype/tables"
 )
 
-// design is one parsed face of a file, before axis values are chosen. It is
-// immutable, and refers to none of the bytes that it is parsed from.
+// design is one parsed face of a file, before axis values are chosen. It refers
+// to none of the bytes that it is parsed from, and only its shaper changes.
 type design struct {
 	font *font.Font
 	// outlines is font, or that of an earlier face of the collection with the same glyphs.
@@ -23,6 +23,7 @@ type design struct {
 	glyphs   int
 	bitmaps  bool
 	bytes    int64
+	shaper   shaper
 }
 
 // shapeTables are the tables that fix a face's outlines. It is zero for a face
@@ -73,6 +74,10 @@ func parseDesign(data []byte, index int, siblings []*design) (d *design, err err
 		}
 	}
 	loader := loaders[index]
+	colr, _ := loader.RawTable(ot.MustNewTag("COLR"))
+	if err := checkPaints(colr); err != nil {
+		return nil, err
+	}
 	if d.font, err = font.NewFont(loader); err != nil {
 		return nil, fmt.Errorf("broken font: %w", err)
 	}

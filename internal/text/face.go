@@ -24,8 +24,6 @@ type Face struct {
 
 	ascent, descent, gap float32 // in ems; descent is positive below the baseline
 
-	shaper shaper
-
 	mu   sync.RWMutex
 	inks map[uint32]ink
 }

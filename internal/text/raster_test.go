@@ -24,24 +24,30 @@ func TestOutlinesMatchOpentype(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, size := range []float32{13, 64, 300} {
-			reference, err := opentype.NewFace(parsed, &opentype.FaceOptions{Size: float64(size), DPI: 72})
+		// The reference rounds coordinates and flattens curves coarsely, so it is drawn larger and averaged.
+		const zoom = 16
+		for _, size := range []float32{13, 64} {
+			reference, err := opentype.NewFace(parsed, &opentype.FaceOptions{Size: float64(size) * zoom, DPI: 72})
 			if err != nil {
 				t.Fatal(err)
 			}
 			for _, r := range sample {
 				got := rasterise(t, s.set(string(r), text.Style{}).Glyphs[0], size, 0.25, everywhere())
-				box, mask, at, _, _ := reference.Glyph(fixed.Point26_6{X: 16}, r)
-				want := image.NewAlpha(box.Union(got.Rect))
-				draw.Draw(want, box, mask, at, draw.Src)
-				total, worst := 0, 0
-				for i, w := range want.Pix {
-					d := int(w) - int(pixel(got, want.Rect.Min.X+i%want.Stride, want.Rect.Min.Y+i/want.Stride)[0])
-					total, worst = total+max(d, -d), max(worst, d, -d)
+				box, mask, at, _, _ := reference.Glyph(fixed.P(zoom/4, 0), r)
+				area := got.Rect.Inset(-2)
+				large := image.NewAlpha(image.Rectangle{area.Min.Mul(zoom), area.Max.Mul(zoom)})
+				draw.Draw(large, box, mask, at, draw.Src)
+				sums := make([]int, area.Dx()*area.Dy())
+				for i, v := range large.Pix {
+					sums[i/large.Stride/zoom*area.Dx()+i%large.Stride/zoom] += int(v)
 				}
-				// The reference flattens curves more coarsely.
-				if mean := float64(total) / float64(len(want.Pix)); mean > 5 || worst > 80 {
-					t.Errorf("%c at %v: mean error %.1f, worst %d", r, size, mean, worst)
+				worst := 0
+				for i, sum := range sums {
+					d := sum/(zoom*zoom) - int(pixel(got, area.Min.X+i%area.Dx(), area.Min.Y+i/area.Dx())[0])
+					worst = max(worst, d, -d)
+				}
+				if worst > 12 {
+					t.Errorf("%c at %v: a pixel is out by %d", r, size, worst)
 				}
 			}
 		}

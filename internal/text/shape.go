@@ -1,51 +1,10 @@
 package text
 
-import (
-	"sync"
+import "github.com/go-text/typesetting/harfbuzz"
 
-	"github.com/go-text/typesetting/font"
-	"github.com/go-text/typesetting/harfbuzz"
-)
-
-const (
-	// maxRunRunes bounds one call of the shaper: some lookups take quadratic time,
-	// and other users of the face wait meanwhile.
-	maxRunRunes = 512
-	// maxPlans bounds a buffer's plans, of which it keeps one for each language asked for.
-	maxPlans = 32
-	// subunits keeps the fractions of a font unit that variations give.
-	subunits = 16
-)
-
-// shaper is the state that shaping with one face needs. It is made at first use.
-type shaper struct {
-	mu     sync.Mutex
-	font   *harfbuzz.Font
-	buffer *harfbuzz.Buffer
-	plans  map[harfbuzz.SegmentProperties]bool
-}
-
-// run needs s.mu, and so does reading the buffer that it returns.
-func (s *shaper) run(f *Face, props harfbuzz.SegmentProperties, runes []rune, start, end int) *harfbuzz.Buffer {
-	if s.font == nil {
-		face := font.NewFace(f.design.font)
-		face.SetCoords(f.coords)
-		s.font = harfbuzz.NewFont(face)
-		s.font.XScale, s.font.YScale = int32(f.em)*subunits, int32(f.em)*subunits
-	}
-	if s.buffer == nil || len(s.plans) > maxPlans {
-		s.buffer, s.plans = harfbuzz.NewBuffer(), map[harfbuzz.SegmentProperties]bool{}
-	}
-	s.plans[props] = true
-	b := s.buffer
-	s.buffer = nil // a panic leaves the buffer in no state for reuse
-	b.Clear()
-	b.Props = props
-	b.AddRunes(runes, start, end-start)
-	b.Shape(s.font, nil)
-	s.buffer = b
-	return b
-}
+// maxRunRunes bounds one call of the shaper: some lookups take quadratic time,
+// and other users of the font wait meanwhile.
+const maxRunRunes = 512
 
 // shape gives glyphs and widths to cells[from:to]. The text around them is
 // context, so Arabic letters keep their joined forms where a word is broken.
@@ -90,9 +49,9 @@ func (p *paragraph) shapeRun(from, to int) {
 	if rtl {
 		props.Direction = harfbuzz.RightToLeft
 	}
-	face.shaper.mu.Lock()
-	defer face.shaper.mu.Unlock()
-	b := face.shaper.run(face, props, p.runes, first.start, p.cells[to-1].end)
+	face.design.shaper.mu.Lock()
+	defer face.design.shaper.mu.Unlock()
+	b := face.design.shaper.run(face, props, p.runes, first.start, p.cells[to-1].end)
 	scale := p.style.Size / float32(face.em*subunits)
 	// The glyphs are in visual order. Each group of them spells cells[owner:next].
 	next := to
