@@ -3,8 +3,9 @@
 # make bench  the speed and memory targets, as ratios
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libegl-dev libgl-dev libegl-mesa0 libgl1-mesa-dri
-DEMO_PACKAGES  := adwaita-icon-theme
-TEST_PACKAGES  := imagemagick webp
+DEMO_PACKAGES  := adwaita-icon-theme fonts-dejavu-core
+FONT_PACKAGES  := fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-microhei
+TEST_PACKAGES  := imagemagick webp libharfbuzz-bin $(FONT_PACKAGES) fonts-lohit-deva fonts-tlwg-loma-otf fonts-inter-variable
 LINT_VERSION   := v2.15.0
 LINT           := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 
@@ -32,6 +33,7 @@ lint: $(LINT)
 	$(LINT) run
 
 bench: build
+	@scripts/install-packages $(DEMO_PACKAGES) $(FONT_PACKAGES)
 	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./internal/bench ./internal/compare
 
 tools:

@@ -51,6 +51,7 @@ type Conn struct {
 	seq       uint64 // of the last request that has a reply
 	staging   staging
 	list      drawList
+	layouts   layoutCache
 	handles   handles
 	streams   map[protocol.Handle]*frames
 	leaked    bool  // a resource has been collected unreleased

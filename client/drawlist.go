@@ -33,13 +33,14 @@ func (c *Conn) endList() {
 	}
 }
 
-// prepare leaves a list open with cv's target and clip, and room for a draw.
-func (c *Conn) prepare(cv *Canvas) error {
+// prepare leaves a list open with cv's target and clip, and room for a draw
+// and some extra bytes.
+func (c *Conn) prepare(cv *Canvas, extra int) error {
 	l := &c.list
 	if cv.clip != nil && cv.clip.err != nil {
 		return cv.clip.err
 	}
-	if l.target != cv.target.res || len(l.room)-l.used < drawBytes {
+	if l.target != cv.target.res || len(l.room)-l.used < drawBytes+extra {
 		if err := cv.target.res.usable(c); err != nil {
 			return err
 		}
@@ -49,7 +50,7 @@ func (c *Conn) prepare(cv *Canvas) error {
 				return err
 			}
 		}
-		room, err := c.reserve(drawBytes)
+		room, err := c.reserve(drawBytes + extra)
 		if err != nil {
 			return err
 		}
@@ -68,7 +69,7 @@ func (c *Conn) prepare(cv *Canvas) error {
 }
 
 func (c *Conn) recordClear(cv *Canvas, value protocol.Color) error {
-	if err := c.prepare(cv); err != nil {
+	if err := c.prepare(cv, 0); err != nil {
 		return err
 	}
 	c.list.add(protocol.Command{Op: protocol.DrawClear})
@@ -81,7 +82,7 @@ func (c *Conn) recordClear(cv *Canvas, value protocol.Color) error {
 func (c *Conn) recordQuad(cv *Canvas, head protocol.Command) *protocol.Quad {
 	l := &c.list
 	if l.target != cv.target.res || l.clip != cv.clip || len(l.room)-l.used < drawBytes {
-		if err := c.prepare(cv); err != nil {
+		if err := c.prepare(cv, 0); err != nil {
 			c.keep(err)
 			return nil
 		}
@@ -99,7 +100,7 @@ func (l *drawList) add(head protocol.Command) {
 }
 
 // extend adds a record to the list, which prepare has made room for.
-func extend[T protocol.Command | protocol.Rect | protocol.Color | protocol.Quad](l *drawList) *T {
+func extend[T protocol.Command | protocol.Rect | protocol.Color | protocol.Quad | protocol.TextRun](l *drawList) *T {
 	record := (*T)(unsafe.Pointer(&l.room[l.used]))
 	l.used += int(unsafe.Sizeof(*record))
 	return record

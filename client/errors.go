@@ -16,6 +16,7 @@ const (
 	ErrInvalid = protocol.CodeInvalid // an argument is out of range
 	ErrLimit   = protocol.CodeLimit   // a size, the quota or the server's budget is exceeded
 	ErrImage   = protocol.CodeImage   // a file cannot be read as an image
+	ErrFont    = protocol.CodeFont    // a file cannot be read as a font, or no font is installed
 	ErrDevice  = protocol.CodeDevice  // the driver failed, or is out of memory
 )
 

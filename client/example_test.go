@@ -111,3 +111,20 @@ func ExampleStream() {
 	fmt.Println(must(video.Texture().Image()).At(0, 0))
 	// Output: {255 255 255 255}
 }
+
+func ExampleCanvas_DrawText() {
+	c, stop := embedded()
+	defer stop()
+	frame := must(c.NewTarget(image.Pt(200, 100), client.TargetOptions{}))
+	defer frame.Release()
+	font := must(c.FindFont(client.FontOptions{Family: "monospace", Weight: 700}))
+	defer font.Release()
+
+	const text = "Laid out once for the whole desktop"
+	opts := client.TextOptions{At: client.Pt(8, 8), Font: font, Size: 14, Width: 100, MaxLines: 2}
+	frame.Canvas().DrawText(text, opts)
+
+	layout := must(c.Measure(text, opts))
+	fmt.Println(len(layout.Lines), layout.Truncated, layout.Hit(layout.Caret(5).Min))
+	// Output: 2 true 5
+}

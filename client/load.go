@@ -13,8 +13,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// Source is an image file for the server to decode: PNG, JPEG, GIF, WebP, BMP
-// or TIFF, known by its content.
+// Source is a file for the server to read. Its format is known by its content.
 type Source struct {
 	name string
 	open func() (fd int, err error)
@@ -58,6 +57,24 @@ func Reader(name string, r io.Reader) Source {
 	return Source{name, func() (int, error) { return spool(r) }}
 }
 
+func (s Source) descriptor() (int, error) {
+	if s.open == nil {
+		return -1, protocol.Errorf(ErrInvalid, "the Source is empty")
+	}
+	return s.open()
+}
+
+// blame names the file in an error.
+func (s Source) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	if named, ok := errors.AsType[*fs.PathError](err); ok {
+		err = named.Err
+	}
+	return &fs.PathError{Op: "load", Path: s.name, Err: err}
+}
+
 // spool copies r to a file in memory, since the server takes only descriptors.
 func spool(r io.Reader) (int, error) {
 	fd, err := unix.MemfdCreate("gpusrv-file", unix.MFD_CLOEXEC)
@@ -78,8 +95,8 @@ func (c *Conn) LoadImage(path string) (*Texture, error) {
 	return c.Load(File(path), TextureOptions{})
 }
 
-// Load makes a texture of an image file, turned as its EXIF data says. If any
-// application has the same bytes loaded, nothing is decoded or uploaded. The
+// Load makes a texture of a PNG, JPEG, GIF, WebP, BMP or TIFF file, turned as its
+// EXIF data says. If any application has the same bytes loaded, nothing is decoded or uploaded. The
 // error is an *fs.PathError that names the file.
 func (c *Conn) Load(src Source, opts TextureOptions) (*Texture, error) {
 	textures, errs := c.LoadAll([]Source{src}, opts)
@@ -108,12 +125,7 @@ func (c *Conn) LoadAll(sources []Source, opts TextureOptions) ([]*Texture, []err
 		l.finish(c, opts, textures, errs)
 	}
 	for i, err := range errs {
-		if err != nil {
-			if named, ok := errors.AsType[*fs.PathError](err); ok {
-				err = named.Err
-			}
-			errs[i] = &fs.PathError{Op: "load", Path: sources[i].name, Err: err}
-		}
+		errs[i] = sources[i].blame(err)
 	}
 	return textures, errs
 }
@@ -130,9 +142,7 @@ func (c *Conn) startLoading(sources []Source, first int, opts TextureOptions, er
 	l := new(loading)
 	var files []int
 	for i := first; i < min(first+loadBatch, len(sources)); i++ {
-		if sources[i].open == nil {
-			errs[i] = protocol.Errorf(ErrInvalid, "the Source is empty")
-		} else if fd, err := sources[i].open(); err != nil {
+		if fd, err := sources[i].descriptor(); err != nil {
 			errs[i] = err
 		} else {
 			files, l.indices = append(files, fd), append(l.indices, i)

@@ -117,6 +117,9 @@ func (r *resource) release() {
 }
 
 func (c *Conn) release(h protocol.Handle) error {
+	if h.Kind() == protocol.KindFont { // its handle may come to mean another
+		c.layouts = layoutCache{}
+	}
 	c.endStream(h)
 	c.handles.give(h)
 	return c.send(&protocol.Release{Handle: h})

@@ -18,6 +18,10 @@ const (
 	DrawQuads
 	// DrawMeshes blends Geometry over the target once for each of Count Quads.
 	DrawMeshes
+	// DrawText lays out and draws a paragraph: a TextRun and its text follow.
+	DrawText
+	// DrawGlyphs draws glyphs that are placed already: a TextRun and its Glyphs follow.
+	DrawGlyphs
 )
 
 // DrawFlags modify DrawQuads and DrawMeshes.

@@ -18,6 +18,7 @@ const (
 	CodeInvalid     Code = "invalid"     // an argument is out of range
 	CodeLimit       Code = "limit"       // see Error.Limit
 	CodeImage       Code = "image"       // a file cannot be read as an image
+	CodeFont        Code = "font"        // a file cannot be read as a font, or no font is installed
 	CodeDevice      Code = "device"      // the driver failed, or is out of memory
 )
 

@@ -9,6 +9,7 @@ type Kind uint8
 const (
 	KindTexture Kind = 1 + iota
 	KindGeometry
+	KindFont
 )
 
 func (k Kind) String() string {
@@ -17,6 +18,8 @@ func (k Kind) String() string {
 		return "texture"
 	case KindGeometry:
 		return "geometry"
+	case KindFont:
+		return "font"
 	}
 	return fmt.Sprintf("kind %d", uint8(k))
 }

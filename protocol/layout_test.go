@@ -12,6 +12,7 @@ func TestRecordsHaveTheirDocumentedSize(t *testing.T) {
 	for name, size := range map[string][3]int{
 		"Command": {12, binary.Size(Command{}), int(unsafe.Sizeof(Command{}))},
 		"Quad":    {48, binary.Size(Quad{}), int(unsafe.Sizeof(Quad{}))},
+		"TextRun": {80, binary.Size(TextRun{}), int(unsafe.Sizeof(TextRun{}))},
 		"Vertex":  {VertexBytes, binary.Size(Vertex{}), int(unsafe.Sizeof(Vertex{}))},
 	} {
 		if size[1] != size[0] || size[2] != size[0] {

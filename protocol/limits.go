@@ -24,6 +24,17 @@ const (
 	MaxCoordinate  = 1 << 30  // magnitude of a coordinate or matrix element
 )
 
+// The fixed limits on text.
+const (
+	MaxFonts          = 1024      // open on one connection
+	MaxFontBytes      = 256 << 20 // in a font file
+	MaxTextBytes      = 64 << 10  // in one paragraph
+	MaxTextSize       = 16384     // of the em, both as given and in pixels
+	MaxMeasure        = 128 << 10 // bytes in one MeasureText
+	MaxListGlyphs     = 1 << 20   // drawn by one list
+	MaxListGlyphBytes = 128 << 20 // of glyph pictures that one list needs rasterised
+)
+
 // The names of the limits that each server sets for itself.
 const (
 	LimitQuota  = "the client's quota in bytes"

@@ -24,6 +24,8 @@ const (
 	OpFreeze
 	OpCreateStream
 	OpUpdateStream
+	OpOpenFont
+	OpMeasureText
 )
 
 // Replies, from the server.
@@ -34,6 +36,8 @@ const (
 	OpLoaded
 	OpStats
 	OpCollected
+	OpFontInfo
+	OpMeasured
 )
 
 // Message is the body of a request or reply: a msgpack map, in which a missing

@@ -4,7 +4,7 @@ package protocol
 // terms.
 type Stats struct {
 	Totals   Totals               `json:"totals" msgpack:"totals"`
-	Kinds    map[string]KindStats `json:"kinds" msgpack:"kinds"` // "texture", "geometry", "target"
+	Kinds    map[string]KindStats `json:"kinds" msgpack:"kinds"` // "texture", "geometry", "target", "font", "glyph"
 	Clients  []ClientStats        `json:"clients" msgpack:"clients"`
 	Counters Counters             `json:"counters" msgpack:"counters"`
 	Process  ProcessStats         `json:"process" msgpack:"process"`
@@ -53,6 +53,7 @@ type Counters struct {
 	Flattenings   int64 `json:"flattenings" msgpack:"flattenings"` // patched textures made flat again
 	Merges        int64 `json:"merges" msgpack:"merges"`           // changed contents found equal to stored ones
 	NearHits      int64 `json:"near_hits" msgpack:"near_hits"`     // misses stored as patches on similar content
+	Shapings      int64 `json:"shapings" msgpack:"shapings"`       // paragraphs laid out, rather than found laid out
 	DrawCalls     int64 `json:"draw_calls" msgpack:"draw_calls"`
 }
 

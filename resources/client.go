@@ -12,7 +12,8 @@ type Client struct {
 	slots   []slot
 	handles int
 	logical int64
-	before  slot // while a list draws its target into itself: the target as it was
+	fonts   int64 // the part of that which is fonts
+	before  slot  // while a list draws its target into itself: the target as it was
 }
 
 // slot is a handle with its content, or with why it has none.
@@ -60,6 +61,17 @@ func (c *Client) Clone(h, source protocol.Handle) error {
 		sl.target = from.target
 		return c.share(sl, from.content)
 	})
+}
+
+// ChargeFont counts a font that the client has opened against its quota, or with
+// a negative size one that it has released. Fonts are kept outside the store.
+func (c *Client) ChargeFont(bytes int64) error {
+	if err := c.checkQuota(bytes); err != nil {
+		return err
+	}
+	c.logical += bytes
+	c.fonts += bytes
+	return nil
 }
 
 // Poison occupies h with a failed creation, and returns the cause.

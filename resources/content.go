@@ -15,6 +15,8 @@ const (
 	kindTexture  kind = "texture"
 	kindTarget   kind = "target" // expected to change, so never hashed
 	kindGeometry kind = "geometry"
+	kindFont     kind = "font"
+	kindGlyph    kind = "glyph"
 )
 
 // content is one stored texture or mesh. It changes only while it has a single

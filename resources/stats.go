@@ -49,7 +49,7 @@ func (s *Store) Stats(asking *Client) *protocol.Stats {
 	held := make(map[*Client]map[part]int64)
 	holders := make(map[part]int64)
 	for c := range s.clients {
-		if c != asking || c.handles > 0 {
+		if c != asking || c.handles > 0 || c.fonts > 0 {
 			held[c] = c.parts()
 			for p := range held[c] {
 				holders[p]++
@@ -78,7 +78,10 @@ func (s *Store) Stats(asking *Client) *protocol.Stats {
 
 // sumKinds fills in what is counted by content rather than by client.
 func (s *Store) sumKinds(stats *protocol.Stats, held map[part]int64) {
-	kinds := map[kind]*protocol.KindStats{kindTexture: {}, kindTarget: {}, kindGeometry: {PhysicalBytes: s.buffers}}
+	kinds := map[kind]*protocol.KindStats{kindTexture: {}, kindTarget: {}, kindGeometry: {PhysicalBytes: s.buffers}, kindFont: {}, kindGlyph: {PhysicalBytes: s.glyphs}}
+	for c := range s.clients {
+		kinds[kindFont].LogicalBytes += c.fonts
+	}
 	var live int64
 	counted := make(map[*driver.Texture]bool)
 	for p := range held {
@@ -107,8 +110,8 @@ func (s *Store) sumKinds(stats *protocol.Stats, held map[part]int64) {
 			}
 		}
 	}
-	// Whatever is cached and is not geometry is a texture.
-	kinds[kindTexture].PhysicalBytes = s.physical - s.buffers - kinds[kindTarget].PhysicalBytes
+	// Whatever is cached and is neither geometry nor glyphs is a texture.
+	kinds[kindTexture].PhysicalBytes = s.physical - s.buffers - s.glyphs - kinds[kindTarget].PhysicalBytes
 	stats.Totals.CachedBytes = s.physical - live
 	stats.Kinds = make(map[string]protocol.KindStats)
 	for name, k := range kinds {

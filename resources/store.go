@@ -45,6 +45,7 @@ type Store struct {
 
 	physical int64 // allocated on the device
 	buffers  int64 // the part of that which is geometry
+	glyphs   int64 // and which is glyph pages
 	hostKeys int64 // keys kept outside the index
 	counters protocol.Counters
 }
@@ -82,9 +83,6 @@ func (s *Store) Trim() {
 	clear(s.scratch)
 	s.dropSpares(len(s.spares))
 }
-
-// Physical is the number of bytes allocated on the device.
-func (s *Store) Physical() int64 { return s.physical }
 
 // makeRoom evicts cached content until n more bytes fit in the budget.
 func (s *Store) makeRoom(n int64) error {

@@ -16,6 +16,7 @@ const tableWidth = 256
 type View struct {
 	fresh    bool
 	Straight bool
+	Mask     bool            // its one channel is coverage
 	Tiled    bool            // Body is a grid of tiles
 	Levels   int             // of mipmaps
 	Size     image.Point     // of the picture

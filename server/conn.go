@@ -23,6 +23,7 @@ type conn struct {
 	queue       *queue
 	staging     shm.Memory
 	streams     map[protocol.Handle]stream
+	fonts       fonts
 	pid         int
 	name        string
 	private     bool
@@ -61,6 +62,7 @@ func (s *Server) serve(socket *net.UnixConn, refusal error) {
 	}
 	cancel()
 	c.loads.Wait()
+	c.closeFonts()
 	for h := range c.streams {
 		c.endStream(h)
 	}

@@ -24,6 +24,6 @@ func (c *conn) draw(_ uint64, m *protocol.Draw) error {
 				return err
 			}
 			return list.Skipped
-		}, list.Parse(data, m.Target)
+		}, list.Parse(data, m.Target, &typesetter{conn: c})
 	})
 }

@@ -96,7 +96,7 @@ func (l *load) run() {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(l.files); i = int(next.Add(1)) - 1 {
 				if !l.done(i) {
-					l.fail(i, l.withFile(i, func(data []byte) error { return l.decodeOnce(i, data) }))
+					l.fail(i, l.withFile(l.files[i], protocol.CodeImage, protocol.MaxFileBytes, func(data []byte) error { return l.decodeOnce(i, data) }))
 				}
 			}
 		})
@@ -132,7 +132,7 @@ func (l *load) key(data []byte) dedupe.Key {
 func (l *load) openStored() {
 	keys := make([]dedupe.Key, len(l.files))
 	for i := range l.files {
-		l.fail(i, l.withFile(i, func(data []byte) error {
+		l.fail(i, l.withFile(l.files[i], protocol.CodeImage, protocol.MaxFileBytes, func(data []byte) error {
 			keys[i] = l.key(data)
 			return nil
 		}))
@@ -153,32 +153,32 @@ func (l *load) open(i int, key dedupe.Key) {
 
 // withFile reads a file for use. It does not map it: a mapped file that shrinks
 // raises SIGBUS.
-func (l *load) withFile(i int, use func([]byte) error) error {
+func (c *conn) withFile(fd int, unreadable protocol.Code, limit int64, use func([]byte) error) error {
 	var stat unix.Stat_t
-	if err := unix.Fstat(l.files[i], &stat); err != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
-		return protocol.Errorf(protocol.CodeImage, "not a regular file")
+	if err := unix.Fstat(fd, &stat); err != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
+		return protocol.Errorf(unreadable, "not a regular file")
 	}
-	if err := protocol.CheckLimit("file bytes", stat.Size, protocol.MaxFileBytes); err != nil {
+	if err := protocol.CheckLimit("file bytes", stat.Size, limit); err != nil {
 		return err
 	}
-	release, err := l.loader.files.reserve(l.ctx, stat.Size)
+	release, err := c.loader.files.reserve(c.ctx, stat.Size)
 	if err != nil {
 		return err
 	}
 	defer release()
-	buf, err := l.buffers.get(int(stat.Size))
+	buf, err := c.buffers.get(int(stat.Size))
 	if err != nil {
 		return err
 	}
-	defer l.buffers.put(buf)
+	defer c.buffers.put(buf)
 	got := 0
 	for got < len(*buf) {
-		n, err := unix.Pread(l.files[i], (*buf)[got:], int64(got))
+		n, err := unix.Pread(fd, (*buf)[got:], int64(got))
 		if errors.Is(err, unix.EINTR) {
 			continue
 		}
 		if err != nil {
-			return protocol.Errorf(protocol.CodeImage, "the file cannot be read: %v", err)
+			return protocol.Errorf(unreadable, "the file cannot be read: %v", err)
 		}
 		if got += n; n == 0 {
 			break

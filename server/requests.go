@@ -4,7 +4,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-const lastOp = protocol.OpUpdateStream
+const lastOp = protocol.OpMeasureText
 
 // next deals with one request. An error ends the connection: it is for a stream
 // that cannot be followed any further, which includes one whose payload has a
@@ -47,6 +47,10 @@ func (c *conn) next() error {
 		return handle(c, h, c.createStream)
 	case protocol.OpUpdateStream:
 		return handle(c, h, c.updateStream)
+	case protocol.OpOpenFont:
+		return handle(c, h, c.openFont)
+	case protocol.OpMeasureText:
+		return handle(c, h, c.measureText)
 	case protocol.OpHello, protocol.OpMore:
 		return protocol.Errorf(protocol.CodeMalformed, "message %d is out of order", h.Op)
 	}
@@ -91,6 +95,10 @@ func (c *conn) clone(_ uint64, m *protocol.Clone) error {
 }
 
 func (c *conn) release(_ uint64, m *protocol.Release) error {
+	if m.Handle.Kind() == protocol.KindFont {
+		c.releaseFont(m.Handle)
+		return nil
+	}
 	c.do(m.Handle, 0, func() error { return c.client.Release(m.Handle) })
 	c.endStream(m.Handle)
 	return nil

@@ -24,6 +24,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/gl"
 	"github.com/gpusrv/gpusrv/internal/render"
+	"github.com/gpusrv/gpusrv/internal/text"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
@@ -53,14 +54,16 @@ type Options struct {
 
 // Server owns a GPU context, on a thread of its own.
 type Server struct {
-	log     *slog.Logger
-	welcome protocol.Welcome
-	gpu     *scheduler
-	hasher  resources.Hasher
-	loader  *loader
-	merger  merger
-	buffers buffers
-	lists   sync.Pool // of *render.List, whose slices are worth keeping
+	log         *slog.Logger
+	welcome     protocol.Welcome
+	gpu         *scheduler
+	hasher      resources.Hasher
+	installed   *text.System
+	commonPress *press
+	loader      *loader
+	merger      merger
+	buffers     buffers
+	lists       sync.Pool // of *render.List, whose slices are worth keeping
 
 	// These belong to the GPU's thread.
 	store       *resources.Store
@@ -74,6 +77,7 @@ type Server struct {
 
 	mu          sync.Mutex
 	connections int
+	presses     map[*press]struct{}
 }
 
 // New opens the device, and returns when the server is ready for clients.
@@ -115,10 +119,12 @@ func (s *Server) setUp(dev driver.Device, opts Options, memory int64) (err error
 		Changed: s.merger.wake,
 	}
 	s.welcome = protocol.Welcome{
-		Version: protocol.Version, LastOp: lastOp, LastDraw: protocol.DrawMeshes,
+		Version: protocol.Version, LastOp: lastOp, LastDraw: protocol.DrawGlyphs,
 		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota,
 	}
 	s.store = resources.NewStore(dev, config)
+	s.installed, s.presses = text.NewSystem(text.Options{Logger: s.log}), make(map[*press]struct{})
+	s.commonPress = s.newPress()
 	s.renderer, err = render.New(dev)
 	return err
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-func (c *conn) stats(seq uint64, _ *protocol.GetStats) error {
+// account returns the statistics of memory and work.
+func (c *conn) account() *protocol.Stats {
 	var stats *protocol.Stats
 	c.queue.call(func() {
 		stats = c.store.Stats(c.client)
@@ -15,7 +16,12 @@ func (c *conn) stats(seq uint64, _ *protocol.GetStats) error {
 	})
 	c.hasher.Report(&stats.Counters)
 	stats.Counters.Decodes = c.loader.decodes.Load()
+	c.addTextStats(stats)
+	return stats
+}
 
+func (c *conn) stats(seq uint64, _ *protocol.GetStats) error {
+	stats := c.account()
 	descriptors, _ := os.ReadDir("/proc/self/fd") // without /proc the count is 0
 	stats.Process = protocol.ProcessStats{
 		PID: os.Getpid(), Goroutines: runtime.NumGoroutine(), Descriptors: len(descriptors), HeapBytes: metric("/memory/classes/heap/objects:bytes"),
@@ -25,14 +31,20 @@ func (c *conn) stats(seq uint64, _ *protocol.GetStats) error {
 }
 
 func (c *conn) gc(seq uint64, _ *protocol.GC) error {
-	var before, after int64
-	c.queue.call(func() { before = c.store.Physical() })
+	before := c.account().Totals.PhysicalBytes
 	c.mergeNow(c.ctx)
+	presses := c.allPresses()
+	for _, p := range presses {
+		p.library.Trim()
+		p.pictures.Clear()
+	}
 	c.queue.call(func() {
+		for _, p := range presses {
+			p.atlas.Clear()
+		}
 		c.store.EmptyCaches()
 		c.trim(c.gpu.dev)
-		after = c.store.Physical()
 	})
-	c.reply(seq, &protocol.Collected{Bytes: max(before-after, 0)}, nil)
+	c.reply(seq, &protocol.Collected{Bytes: max(before-c.account().Totals.PhysicalBytes, 0)}, nil)
 	return nil
 }

@@ -23,13 +23,15 @@ var mayImport = map[string][]string{
 	"internal/decode": {"internal/pixel"},
 	"internal/gl":     {"internal/driver"},
 	"resources":       {"dedupe", "protocol", "internal/driver", "internal/shm"},
-	"internal/render": {"resources", "protocol", "internal/driver", "internal/shm"},
+	"internal/text":   {"dedupe"},
+	"internal/glyph":  {"internal/text", "resources", "protocol"},
+	"internal/render": {"internal/glyph", "resources", "protocol", "internal/driver", "internal/shm"},
 	"client":          {"protocol", "internal/shm", "internal/pixel"},
 	"internal/demo":   {"client"},
 	"cmd/demo-client": {"client", "internal/demo", "internal/cli"},
 	"server": {
 		"protocol", "dedupe", "resources",
-		"internal/decode", "internal/driver", "internal/gl", "internal/render", "internal/shm",
+		"internal/decode", "internal/driver", "internal/gl", "internal/glyph", "internal/render", "internal/shm", "internal/text",
 	},
 }
 

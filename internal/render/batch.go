@@ -16,6 +16,7 @@ type batch struct {
 	view    *resources.View // of any of its textures; nil while all quads are solid
 	table   bool            // tiles are looked up in the view's table
 	notes   note            // the union of its quads' notes
+	tint    *[4]uint8       // if set, the colour of all of its quads unless they are noted as tinted
 }
 
 // drawRun draws the quads of one command, in as few calls as keep their order.
@@ -115,13 +116,15 @@ func (b *batch) features() features {
 	}
 	set(withMesh|withFilter|withTint, b.mesh != nil)
 	set(withFilter, b.notes&noteFiltered != 0)
-	set(withSoftEdges|withTint, b.mesh == nil && b.notes&noteSoft != 0)
+	set(withSoftEdges|withTint, b.mesh == nil && b.notes&(noteSoft|noteSlanted) != 0)
 	set(withTint, b.notes&(noteTinted|noteSolid) != 0)
+	set(withOneTint, b.tint != nil && f&withTint == 0)
 	if v := b.view; v != nil {
 		set(withSolids, b.notes&noteSolid != 0)
 		set(withTexture, true)
 		set(withNearest, b.nearest)
 		set(withMipmaps, v.Levels > 1)
+		set(withMask, v.Mask)
 		set(withStraight, v.Straight)
 		set(withPrecision, v.Body.Format != driver.RGBA8 && v.Body.Format != driver.R8)
 		set(withTable, b.table)
@@ -141,7 +144,7 @@ func (p *pass) issue(b *batch, f features, quads []quad, pieces []protocol.Rect)
 	if p.clip.Empty() {
 		return
 	}
-	call, uniforms := &p.call, 4
+	call, uniforms := &p.call, 5
 	if p.tilted > 0 {
 		f |= withClips
 		uniforms += 2 * p.tilted
@@ -153,15 +156,18 @@ func (p *pass) issue(b *batch, f features, quads []quad, pieces []protocol.Rect)
 	}
 	first := p.dev.Stream(shm.Bytes(quads), shm.Bytes(pieces))
 	p.uniforms[2] = [4]float32{float32(first), 0, float32(p.tilted)}
+	if t := b.tint; t != nil {
+		p.uniforms[4] = [4]float32{float32(t[0]) / 0xff, float32(t[1]) / 0xff, float32(t[2]) / 0xff, float32(t[3]) / 0xff}
+	}
 	call.Textures = [3]*driver.Texture{}
 	if v := b.view; v != nil {
 		call.Textures[0] = v.Body
 		p.uniforms[2][1] = float32(v.Levels - 1)
 		p.uniforms[3] = [4]float32{float32(v.Size.X), float32(v.Size.Y), 1 / float32(v.Body.Size.X), 1 / float32(v.Body.Size.Y)}
 		if b.table {
-			call.Textures[1], call.Textures[2], uniforms = v.Sheet, v.Table, 20+len(v.First)
+			call.Textures[1], call.Textures[2], uniforms = v.Sheet, v.Table, 21+len(v.First)
 			for level, tile := range v.First {
-				p.uniforms[20+level][0] = float32(tile)
+				p.uniforms[21+level][0] = float32(tile)
 			}
 		}
 	}

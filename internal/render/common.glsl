@@ -4,12 +4,13 @@
 //   PIECES      one quad, drawn in rectangular pieces of the target
 //   FILTER      without it, texels fall exactly on pixels
 //   SOFT_EDGES  without it, quads are upright and their edges lie between pixels
-//   TINT        without it, every quad is white
+//   TINT        without it, every quad is white, or has the ONE_TINT
 //   SOLIDS      solid quads are among the textured ones
 //   CLIPS       there are tilted clips
 //   TEXTURE     without it, every quad is solid
 //   NEAREST     take the nearest texel
 //   MIPMAPS     blend the two nearest levels
+//   MASK        the one channel is coverage
 //   STRAIGHT    texels need multiplying by alpha, before they are filtered
 //   PRECISION   texels have more than 8 bits, which fixed-function filters lose
 //   TABLE       look each tile up; it may lie on the SHEET, or in a TILED_BODY
@@ -24,8 +25,9 @@ layout(location = 0) uniform vec4 u[40];
 #define clipCount    int(u[2].z)
 #define pictureSize  u[3].xy
 #define bodyScale    u[3].zw // 1 over the size of the body's level 0
-#define clipAxis(i)  u[4 + (i)] // two for each clip: a unit normal, and the distances of two edges along it
-#define firstTile(l) int(u[20 + (l)].x)
+#define oneTint      u[4]
+#define clipAxis(i)  u[5 + (i)] // two for each clip: a unit normal, and the distances of two edges along it
+#define firstTile(l) int(u[21 + (l)].x)
 
 // Each value that a fragment takes in costs time, so a variant has only its own.
 #if defined(MESH)

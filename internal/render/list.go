@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
 )
 
 // List is a draw list whose structure and numbers have been checked. Handles and
@@ -16,6 +17,9 @@ import (
 type List struct {
 	commands      []command
 	textures      []protocol.Handle // one for each quad, of all commands
+	texts         []textRun
+	glyphs        int // in them
+	atlas         *resources.GlyphAtlas
 	samplesTarget bool
 	// Skipped is why some draws in the list will not be made, if any.
 	Skipped error
@@ -27,7 +31,7 @@ type command struct {
 	box    image.Rectangle
 	tilted []protocol.Matrix
 	quads  []quad
-	first  int // where its quads' textures start
+	first  int // where its quads' textures, or its texts, start
 }
 
 // quad is a protocol.Quad as the shader reads it. Parse moves the texture's handle
@@ -49,12 +53,14 @@ const (
 	noteTinted   // its colour is not white
 	noteFiltered // its texels do not fall on pixels
 	noteSoft     // nor do its edges
+	noteSlanted  // it may be turned, and yet has hard edges
 )
 
 // Parse makes l of data, which l goes on using and no client can change. It
 // needs no device, so it can run on any goroutine.
-func (l *List) Parse(data []byte, target protocol.Handle) error {
-	*l = List{commands: l.commands[:0], textures: l.textures[:0]}
+func (l *List) Parse(data []byte, target protocol.Handle, setter Typesetter) error {
+	clear(l.texts)
+	*l = List{commands: l.commands[:0], textures: l.textures[:0], texts: l.texts[:0]}
 	for len(data) > 0 {
 		head, ok := take[protocol.Command](&data, 1)
 		if !ok {
@@ -77,6 +83,11 @@ func (l *List) Parse(data []byte, target protocol.Handle) error {
 				return errCutShort()
 			}
 			l.annotate(c.quads, target)
+		case protocol.DrawText, protocol.DrawGlyphs:
+			if err := l.parseText(c.Op, &data, setter); err != nil {
+				return err
+			}
+			continue
 		default:
 			return protocol.Errorf(protocol.CodeUnsupported, "unknown draw command %d", c.Op)
 		}
@@ -90,7 +101,7 @@ func errCutShort() error {
 }
 
 // take cuts n records off the front of data.
-func take[T protocol.Command | protocol.Color | protocol.Rect | protocol.Matrix | quad](data *[]byte, n uint32) ([]T, bool) {
+func take[T protocol.Command | protocol.Color | protocol.Rect | protocol.Matrix | protocol.TextRun | protocol.Glyph | quad](data *[]byte, n uint32) ([]T, bool) {
 	var record T
 	size := uint64(n) * uint64(unsafe.Sizeof(record))
 	if size > uint64(len(*data)) {
@@ -168,8 +179,12 @@ func (l *List) finite(m *protocol.Matrix) bool {
 	if max(magnitude(m[0]), magnitude(m[1]), magnitude(m[2]), magnitude(m[3]), magnitude(m[4]), magnitude(m[5])) <= magnitude(protocol.MaxCoordinate) {
 		return true
 	}
-	if l.Skipped == nil {
-		l.Skipped = protocol.Errorf(protocol.CodeInvalid, "a draw has a position, size or transform that is not a number within ±%d", protocol.MaxCoordinate)
-	}
+	l.skip(protocol.Errorf(protocol.CodeInvalid, "a draw has a position, size or transform that is not a number within ±%d", protocol.MaxCoordinate))
 	return false
+}
+
+func (l *List) skip(why error) {
+	if l.Skipped == nil {
+		l.Skipped = why
+	}
 }

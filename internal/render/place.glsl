@@ -65,7 +65,7 @@ void main() {
 	slant = vec4(back.zw, soft ? pitch : vec2(0.0));
 #ifndef PIECES
 	if ((m[0][1] != 0.0 || m[1][0] != 0.0) && (m[0][0] != 0.0 || m[1][1] != 0.0)) {
-		vec2 margin = 0.6 / pitch;
+		vec2 margin = soft ? 0.6 / pitch : vec2(0.0);
 		p = origin + m * mix(-margin, size + margin, side);
 	}
 #endif

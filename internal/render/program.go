@@ -22,7 +22,7 @@ var (
 // features select a variant of the canvas's one shader, so that a draw pays only
 // for what it uses. All variants give the same pixels; common.glsl says what each
 // feature does.
-type features uint16
+type features uint32
 
 const (
 	withMesh features = 1 << iota
@@ -30,11 +30,13 @@ const (
 	withFilter
 	withSoftEdges
 	withTint
+	withOneTint
 	withSolids
 	withClips
 	withTexture
 	withNearest
 	withMipmaps
+	withMask
 	withStraight
 	withPrecision
 	withTable
@@ -45,8 +47,8 @@ const (
 func (f features) defines() []string {
 	var defines []string
 	for bit, name := range [...]string{
-		"MESH", "PIECES", "FILTER", "SOFT_EDGES", "TINT", "SOLIDS", "CLIPS",
-		"TEXTURE", "NEAREST", "MIPMAPS", "STRAIGHT", "PRECISION", "TABLE", "SHEET", "TILED_BODY",
+		"MESH", "PIECES", "FILTER", "SOFT_EDGES", "TINT", "ONE_TINT", "SOLIDS", "CLIPS",
+		"TEXTURE", "NEAREST", "MIPMAPS", "MASK", "STRAIGHT", "PRECISION", "TABLE", "SHEET", "TILED_BODY",
 	} {
 		if f&(1<<bit) != 0 {
 			defines = append(defines, name)

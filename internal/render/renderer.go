@@ -14,11 +14,12 @@ const maxBatch = 8192
 
 // Renderer draws lists. It belongs to the device's thread.
 type Renderer struct {
-	dev      driver.Device
-	programs map[features]driver.Program
-	corners  driver.Buffer // the indices of maxBatch quads
-	calls    int64
-	pass     pass
+	dev        driver.Device
+	programs   map[features]driver.Program
+	corners    driver.Buffer // the indices of maxBatch quads
+	glyphQuads []quad        // room for a batch of them
+	calls      int64
+	pass       pass
 }
 
 // New returns a renderer for the device.
@@ -73,6 +74,8 @@ func (p *pass) Touches(bounds image.Rectangle, touch func(image.Rectangle)) {
 			clip = c.box.Intersect(bounds)
 		case protocol.DrawClear:
 			touch(clip)
+		case protocol.DrawText:
+			touchText(p.list.texts[c.first:][:c.Count], clip, touch)
 		case protocol.DrawMeshes:
 			var err error
 			if mesh, err = p.client.Mesh(c.Geometry); err != nil {
@@ -108,6 +111,8 @@ func (p *pass) Paint(dst driver.Surface, area image.Rectangle, offset image.Poin
 			p.setClip(c.box.Intersect(area), c.tilted)
 		case protocol.DrawClear:
 			p.clear(c.color)
+		case protocol.DrawText:
+			p.drawText(p.list.texts[c.first:][:c.Count])
 		default:
 			p.drawRun(c, p.list.textures[c.first:][:len(c.quads)])
 		}
@@ -125,8 +130,8 @@ func (p *pass) setClip(box image.Rectangle, tilted []protocol.Matrix) {
 	p.clip, p.tilted, p.call.Scissor = box, len(tilted), box.Add(p.offset)
 	p.uniforms[1] = [4]float32{float32(box.Min.X), float32(box.Min.Y), float32(box.Max.X), float32(box.Max.Y)}
 	for i, m := range tilted {
-		p.uniforms[4+2*i] = slab(m[4], m[5], m[0], m[1], m[2], m[3])
-		p.uniforms[5+2*i] = slab(m[4], m[5], m[2], m[3], m[0], m[1])
+		p.uniforms[5+2*i] = slab(m[4], m[5], m[0], m[1], m[2], m[3])
+		p.uniforms[6+2*i] = slab(m[4], m[5], m[2], m[3], m[0], m[1])
 	}
 }
 

@@ -77,6 +77,8 @@ vec4 read(vec2 p, int level) {
 #endif
 #ifdef TILED_BODY
 	return READ(body, inGrid, int(entry.z));
+#elif defined(MASK)
+	return READ(body, p, level).rrrr;
 #else
 	return READ(body, p, level);
 #endif

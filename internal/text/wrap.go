@@ -46,7 +46,7 @@ func (p *paragraph) advance(c *cell, x float64) float64 {
 		space = max(float64(face.view(face.design.font).HorizontalAdvance(id))/face.em, 0.05)
 	}
 	stop := tabSpaces * space * float64(p.style.Size)
-	return (math.Floor(x/stop+1e-4)+1)*stop - x
+	return (math.Floor(x/stop+0.5/tabSpaces)+1)*stop - x // a stop under half a space away would leave no gap
 }
 
 // fit returns the end, at most to, of a line that starts at from. Spaces may

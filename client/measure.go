@@ -1,0 +1,173 @@
+package client
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// TextLayout is where the parts of a paragraph lie, counted from its top left
+// corner. It is shared, and must not be changed.
+type TextLayout struct {
+	Size      Point
+	Lines     []TextLine // at least one
+	Truncated bool       // MaxLines left something out
+}
+
+// TextLine is one line of a paragraph.
+type TextLine struct {
+	Start, End int // bytes of the text
+	Bounds     Rect
+	Baseline   float32
+	clusters   []protocol.Cluster // from the left
+}
+
+// Measure lays text out as DrawText would; opts.At and opts.Color do not matter.
+// It remembers the result, so only new text costs a round trip.
+func (c *Conn) Measure(text string, opts TextOptions) (*TextLayout, error) {
+	layouts, err := c.MeasureAll([]string{text}, opts)
+	if err != nil {
+		return nil, err
+	}
+	return layouts[0], nil
+}
+
+// MeasureAll is Measure for many texts, with one round trip for thousands.
+func (c *Conn) MeasureAll(texts []string, opts TextOptions) ([]*TextLayout, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	layouts := make([]*TextLayout, len(texts))
+	var request []byte
+	var asked []int
+	ask := func() error {
+		var reply protocol.Measured
+		m := new(protocol.MeasureText)
+		c.endList()
+		room, err := c.reserve(len(request))
+		if err != nil {
+			return err
+		}
+		m.Texts = c.commit(copy(room, request))
+		if err := c.ask(m, &reply).wait(); err != nil {
+			return err
+		}
+		if len(reply.Texts) != len(asked) {
+			return protocol.Errorf(protocol.CodeMalformed, "the server measured %d texts of %d", len(reply.Texts), len(asked))
+		}
+		for n, i := range asked {
+			style, _ := c.style(&opts, len(texts[i])) // it was checked before it was sent
+			layouts[i] = layoutOf(&reply.Texts[n])
+			c.layouts.keep(layoutKey{style, strings.Clone(texts[i])}, layouts[i])
+		}
+		request, asked = request[:0], asked[:0]
+		return nil
+	}
+	for i, text := range texts {
+		style, err := c.style(&opts, len(text))
+		if err != nil {
+			return nil, err
+		}
+		if layouts[i] = c.layouts.find(layoutKey{style, text}); layouts[i] != nil {
+			continue
+		}
+		head := shm.Bytes([]protocol.TextStyle{style})
+		if len(request)+len(head)+padded(len(text)) > protocol.MaxMeasure {
+			if err := ask(); err != nil {
+				return nil, err
+			}
+		}
+		request = append(append(append(request, head...), text...), make([]byte, padded(len(text))-len(text))...)
+		asked = append(asked, i)
+	}
+	if len(asked) > 0 {
+		if err := ask(); err != nil {
+			return nil, err
+		}
+	}
+	return layouts, nil
+}
+
+func layoutOf(m *protocol.MeasuredText) *TextLayout {
+	layout := &TextLayout{Size: Point{m.Width, m.Height}, Truncated: m.Truncated}
+	clusters := shm.View[protocol.Cluster](m.Clusters)
+	for _, l := range shm.View[protocol.Line](m.Lines) {
+		n := min(int(l.Clusters), len(clusters))
+		layout.Lines = append(layout.Lines, TextLine{int(l.Start), int(l.End), Rect{Point{l.Left, l.Top}, Point{l.Right, l.Bottom}}, l.Baseline, clusters[:n]})
+		clusters = clusters[n:]
+	}
+	return layout
+}
+
+// Caret returns where a caret stands before the character at a byte offset, as a
+// rectangle with no width. An offset inside a character counts as its start.
+func (l *TextLayout) Caret(offset int) Rect {
+	next, _ := slices.BinarySearchFunc(l.Lines, offset, func(line TextLine, offset int) int {
+		if line.Start <= offset {
+			return -1
+		}
+		return 1
+	})
+	line := &l.Lines[max(next-1, 0)]
+	x, nearest := line.Bounds.Min.X, -1
+	for _, k := range line.clusters {
+		if start := int(k.Start); start > nearest && start <= max(offset, line.Start) {
+			if x, nearest = k.Before, start; offset >= int(k.End) {
+				x = k.After
+			}
+		}
+	}
+	return Rect{Point{x, line.Bounds.Min.Y}, Point{x, line.Bounds.Max.Y}}
+}
+
+// Hit returns the byte offset of the caret position that is nearest to p.
+func (l *TextLayout) Hit(p Point) int {
+	line := &l.Lines[len(l.Lines)-1]
+	if i := slices.IndexFunc(l.Lines, func(line TextLine) bool { return p.Y < line.Bounds.Max.Y }); i >= 0 {
+		line = &l.Lines[i]
+	}
+	// Where the direction changes, two offsets have an edge in common: the one whose
+	// character p is on wins.
+	offset, least := line.Start, math.Inf(1)
+	for _, k := range line.clusters {
+		if away := float64(max(min(k.Before, k.After)-p.X, p.X-max(k.Before, k.After), 0)); away < least {
+			if offset, least = int(k.Start), away; math.Abs(float64(p.X-k.After)) < math.Abs(float64(p.X-k.Before)) {
+				offset = int(k.End)
+			}
+		}
+	}
+	return offset
+}
+
+// layoutCache keeps the layouts used lately, in two generations of bounded size.
+// Conn.mu guards it.
+type layoutCache struct {
+	young, old map[layoutKey]*TextLayout
+	bytes      int // of the young
+}
+
+type layoutKey struct {
+	style protocol.TextStyle
+	text  string
+}
+
+func (c *layoutCache) find(key layoutKey) *TextLayout {
+	layout := c.young[key]
+	if layout == nil {
+		if layout = c.old[key]; layout != nil {
+			c.keep(layoutKey{key.style, strings.Clone(key.text)}, layout)
+		}
+	}
+	return layout
+}
+
+func (c *layoutCache) keep(key layoutKey, layout *TextLayout) {
+	const generation, eachByte, eachLine, eachText = 2 << 20, 17, 64, 160
+	if c.young == nil || c.bytes > generation {
+		*c = layoutCache{young: make(map[layoutKey]*TextLayout), old: c.young}
+	}
+	c.young[key] = layout
+	c.bytes += len(key.text)*eachByte + len(layout.Lines)*eachLine + eachText
+}

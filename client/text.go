@@ -1,0 +1,109 @@
+package client
+
+import (
+	"cmp"
+	"image/color"
+	"math"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Align is where lines lie within a paragraph's width.
+type Align = protocol.Align
+
+// The alignments. Start and end follow the direction of the text.
+const (
+	AlignStart  = protocol.AlignStart
+	AlignCenter = protocol.AlignCenter
+	AlignEnd    = protocol.AlignEnd
+	AlignLeft   = protocol.AlignLeft
+	AlignRight  = protocol.AlignRight
+)
+
+// TextOptions say how text is laid out and drawn.
+type TextOptions struct {
+	At    Point       // where the paragraph's top left corner goes
+	Color color.Color // nil for black
+	Font  *Font       // nil for the installed sans-serif
+	Size  float32     // of the em; 0 for 16
+
+	Width      float32 // to wrap at and align within; 0 for the widest line's
+	Align      Align
+	MaxLines   int     // the last ends in an ellipsis if there is more; 0 for all
+	LineHeight float32 // as a multiple of Size; 0 for the font's own
+	Language   string  // a BCP 47 tag, which chooses among forms of the same characters
+}
+
+// Glyph is one glyph of a font, for an application that shapes text itself.
+type Glyph struct {
+	ID  uint32
+	Pos Point // of its origin, on the baseline
+}
+
+// style checks what the client can of opts. The caller holds mu.
+func (c *Conn) style(opts *TextOptions, length int) (protocol.TextStyle, error) {
+	s := protocol.TextStyle{
+		Size: cmp.Or(opts.Size, 16), Width: opts.Width, LineHeight: opts.LineHeight, Align: opts.Align,
+		MaxLines: uint16(min(max(opts.MaxLines, 0), math.MaxUint16)), Length: uint32(length),
+	}
+	language := opts.Language
+	for len(language) > len(s.Language) { // the later subtags matter least
+		language = language[:max(strings.LastIndexAny(language, "-_"), 0)]
+	}
+	copy(s.Language[:], language)
+	if opts.Font != nil {
+		if err := opts.Font.res.usable(c); err != nil {
+			return s, err
+		}
+		s.Font = opts.Font.res.handle
+	}
+	return s, protocol.CheckLimit("text bytes", int64(length), protocol.MaxTextBytes)
+}
+
+// DrawText draws a paragraph, of at most 64 KiB. The server shapes it, in any
+// script and direction. Bytes that are not UTF-8 show as replacement characters,
+// and a character that no font has as a box.
+func (cv *Canvas) DrawText(text string, opts TextOptions) {
+	cv.drawRun(protocol.DrawText, len(text), unsafe.Slice(unsafe.StringData(text), len(text)), &opts)
+}
+
+// DrawGlyphs draws glyphs of opts.Font, at positions counted from opts.At. Of the
+// other options only Color and Size apply.
+func (cv *Canvas) DrawGlyphs(glyphs []Glyph, opts TextOptions) {
+	for part := range slices.Chunk(glyphs, protocol.MaxTextBytes/int(unsafe.Sizeof(Glyph{}))) {
+		cv.drawRun(protocol.DrawGlyphs, len(part), shm.Bytes(part), &opts)
+	}
+}
+
+func (cv *Canvas) drawRun(op protocol.DrawOp, length int, data []byte, opts *TextOptions) {
+	conn := cv.target.res.conn
+	conn.mu.Lock()
+	defer conn.mu.Unlock()
+	style, err := conn.style(opts, length)
+	if err == nil {
+		err = conn.prepare(cv, int(unsafe.Sizeof(protocol.TextRun{}))+padded(len(data)))
+	}
+	if err != nil {
+		conn.keep(err)
+		return
+	}
+	visible, ink := cv.target.Bounds(), opts.Color
+	if cv.clip != nil {
+		visible = cv.clip.box
+	}
+	if ink == nil {
+		ink = color.Black
+	}
+	l := &conn.list
+	l.add(protocol.Command{Op: op})
+	record := extend[protocol.TextRun](l)
+	*record = protocol.TextRun{Visible: protocol.RectOf(visible), Color: paint(ink, cv.opacity), Style: style}
+	place(&record.Matrix, &cv.matrix, opts.At, Point{1, 1})
+	l.used += padded(copy(l.room[l.used:], data))
+}
+
+func padded(n int) int { return (n + 3) &^ 3 }

@@ -1,0 +1,107 @@
+// Package glyph turns laid-out text into pictures of glyphs, and remembers both.
+//
+// Pictures are kept here, in host memory, and the atlas on the device is only a
+// cache of them. So either can drop anything at any time: a draw that is on its
+// way holds the pictures that it needs.
+package glyph
+
+import (
+	"image"
+	"sync"
+
+	"github.com/gpusrv/gpusrv/internal/text"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// generationBytes is half of the bound on a cache.
+const generationBytes = 4 << 20
+
+// Cache holds pictures and runs that were used lately. It is safe for concurrent
+// use, and the zero value is empty.
+type Cache struct {
+	mu sync.Mutex
+	// What is used moves to the young generation. When that is full it becomes the
+	// old one, and whatever was still in the old one is dropped.
+	young, old generation
+}
+
+type generation struct {
+	pictures map[pictureKey]*resources.Glyph
+	runs     map[runKey]*Run
+	bytes    int64
+}
+
+type pictureKey struct {
+	face    [32]byte
+	id      uint32
+	size    float32
+	phase   uint8
+	margins bool
+	part    image.Point // of a large glyph
+}
+
+type runKey struct {
+	layout *text.Layout
+	scale  float32
+	x, y   float32 // the fraction of a pixel at which the paragraph starts
+}
+
+const entryBytes = 160 // a key, its value's header and the map's slack
+
+func pictureBytes(g *resources.Glyph) int64 { return int64(len(g.Pix)) + entryBytes }
+
+// Bytes is an estimate of the memory held.
+func (c *Cache) Bytes() int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.young.bytes + c.old.bytes
+}
+
+// Clear drops everything.
+func (c *Cache) Clear() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.young, c.old = generation{}, generation{}
+}
+
+// makeRoom charges the young generation for an entry. The caller holds mu.
+func (c *Cache) makeRoom(bytes int64) {
+	if c.young.pictures == nil || c.young.bytes+bytes > generationBytes {
+		c.old, c.young = c.young, generation{pictures: make(map[pictureKey]*resources.Glyph), runs: make(map[runKey]*Run)}
+	}
+	c.young.bytes += bytes
+}
+
+// picture returns the one stored under key, after storing made if there is none.
+func (c *Cache) picture(key pictureKey, made *resources.Glyph) *resources.Glyph {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if g := c.young.pictures[key]; g != nil {
+		return g
+	}
+	if g := c.old.pictures[key]; g != nil {
+		delete(c.old.pictures, key)
+		made, c.old.bytes = g, c.old.bytes-pictureBytes(g)
+	}
+	if made != nil {
+		c.makeRoom(pictureBytes(made))
+		c.young.pictures[key] = made
+	}
+	return made
+}
+
+// findRun looks in the young generation only. A run keeps its pictures alive, so
+// it is made again from them in each generation, which has them counted.
+func (c *Cache) findRun(key runKey) *Run {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.young.runs[key]
+}
+
+func (c *Cache) keepRun(key runKey, run *Run) {
+	const eachGlyph = 16 + 64 // its place here, and in the layout that the key keeps alive
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.makeRoom(int64(len(run.Glyphs))*eachGlyph + entryBytes)
+	c.young.runs[key] = run
+}

@@ -1,0 +1,185 @@
+package glyph
+
+import (
+	"image"
+	"math"
+
+	"github.com/gpusrv/gpusrv/internal/text"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+const (
+	phases = 4 // positions within a pixel, along the line
+	// A glyph larger than a part is rasterised only where it can be seen.
+	partSide = resources.MaxGlyphSide
+	// Above this size a quarter of a pixel is not worth another picture.
+	subpixelSize = 48
+	// Text of up to this many glyphs is placed whole, to be used again wherever it
+	// is scrolled to.
+	maxCachedRun = 2048
+)
+
+// Placed is a picture, with its top left corner on a raster.
+type Placed struct {
+	Glyph *resources.Glyph
+	X, Y  int32
+}
+
+// Run is glyphs on a raster of whole pixels.
+type Run struct{ Glyphs []Placed }
+
+// Setter places the text of one draw list.
+type Setter struct {
+	Cache *Cache
+	// made is the bytes of pictures that it has rasterised, which the list will keep
+	// alive whatever the cache drops.
+	made int64
+}
+
+// raster is the grid that glyphs are drawn on.
+type raster struct {
+	scale    float32         // pixels to a unit of the text
+	x, y     float32         // where the text's origin is
+	toTarget protocol.Matrix // from its pixels
+	visible  image.Rectangle // in its pixels
+	upright  bool            // its pixels are the target's
+}
+
+// rasterFor lines text that is only moved and evenly scaled up with the target's
+// pixels. Other text is drawn on a finer raster, which is then filtered.
+func rasterFor(record *protocol.TextRun) (r raster, ok bool) {
+	m, visible := record.Matrix, record.Visible.Rectangle()
+	if m[1] == 0 && m[2] == 0 && m[0] == m[3] && m[0] > 0 {
+		x, y := floor(m[4]), floor(m[5])
+		return raster{
+			scale: m[0], x: floor((m[4]-x)*64) / 64, y: floor((m[5]-y)*64) / 64, upright: true,
+			toTarget: protocol.Matrix{1, 0, 0, 1, x, y}, visible: visible.Sub(image.Pt(int(x), int(y))),
+		}, true
+	}
+	// Steps of a quarter octave let a turning or zooming text keep its pictures.
+	stretch := max(math.Hypot(float64(m[0]), float64(m[1])), math.Hypot(float64(m[2]), float64(m[3])))
+	r.scale = float32(math.Exp2(math.Round(4*math.Log2(stretch*1.5)) / 4))
+	r.scale = min(r.scale, protocol.MaxTextSize/record.Style.Size)
+	// The side of a part then spans whole 256ths of a pixel, as rasterisers count,
+	// so that neighbouring parts have exactly the same corners and no crack.
+	r.toTarget = m
+	for i, v := range m[:4] {
+		r.toTarget[i] = floor(v/r.scale*256*partSide+0.5) / (256 * partSide)
+	}
+	t := r.toTarget
+	area := t[0]*t[3] - t[1]*t[2]
+	for i := range 4 {
+		x, y := float32([]int{visible.Min.X, visible.Max.X}[i%2])-t[4], float32([]int{visible.Min.Y, visible.Max.Y}[i/2])-t[5]
+		corner := image.Pt(whole((t[3]*x-t[2]*y)/area), whole((t[0]*y-t[1]*x)/area))
+		r.visible = r.visible.Union(image.Rectangle{Min: corner, Max: corner}.Inset(-2))
+	}
+	return r, area > 0 || area < 0
+}
+
+func floor(v float32) float32 { return float32(math.Floor(float64(v))) }
+
+// whole rounds down, to a number that sums of can be kept in an int32.
+func whole(v float32) int { return int(floor(min(max(v, -1<<29), 1<<29))) }
+
+// Set returns the pictures of glyphs, and the map from their raster to the target.
+// The layout that they are from, if any, lets the result be remembered.
+func (s *Setter) Set(record *protocol.TextRun, layout *text.Layout, glyphs []text.Glyph) ([]Placed, protocol.Matrix, error) {
+	r, ok := rasterFor(record)
+	if !ok || r.visible.Empty() {
+		return nil, r.toTarget, nil
+	}
+	size := record.Style.Size * r.scale
+	if err := protocol.CheckLimit("text size in pixels", int64(min(size, protocol.MaxCoordinate)), protocol.MaxTextSize); err != nil {
+		return nil, r.toTarget, err
+	}
+	if layout == nil || len(glyphs) > maxCachedRun || size > partSide/2 {
+		placed, err := s.place(&r, size, glyphs)
+		return placed, r.toTarget, err
+	}
+
+	around := image.Rect(0, 0, whole(max(layout.Width, record.Style.Width)*r.scale), whole(layout.Height*r.scale))
+	if !around.Inset(-4*whole(size) - whole(layout.Width*r.scale) - 2).Overlaps(r.visible) { // ink and long words overhang
+		return nil, r.toTarget, nil
+	}
+	key := runKey{layout, r.scale, r.x, r.y}
+	if !r.upright {
+		key.x = -1
+	}
+	run := s.Cache.findRun(key)
+	if run == nil {
+		r.visible = image.Rect(-1<<30, -1<<30, 1<<30, 1<<30)
+		placed, err := s.place(&r, size, glyphs)
+		if err != nil {
+			return nil, r.toTarget, err
+		}
+		run = &Run{placed}
+		s.Cache.keepRun(key, run)
+	}
+	return run.Glyphs, r.toTarget, nil
+}
+
+func (s *Setter) place(r *raster, size float32, glyphs []text.Glyph) ([]Placed, error) {
+	steps := float32(phases)
+	if size > subpixelSize {
+		steps = 1
+	}
+	var placed []Placed
+	for _, g := range glyphs {
+		// The baseline is on a pixel boundary, which keeps level strokes sharp.
+		x := floor((r.x+g.X*r.scale)*steps+0.5) / steps
+		origin := image.Pt(whole(x), whole(r.y+g.Y*r.scale+0.5))
+		key := pictureKey{face: g.Face.Key(), id: g.ID, size: size, phase: uint8((x - floor(x)) * phases), margins: !r.upright}
+
+		x0, y0, x1, y1 := g.Face.Extent(g.ID)
+		ink := image.Rect(whole(x0*size)-1, whole(y0*size)-1, whole(x1*size)+3, whole(y1*size)+2)
+		seen := ink.Intersect(r.visible.Sub(origin)).Sub(ink.Min)
+		if seen.Empty() {
+			continue
+		}
+		for key.part.Y = seen.Min.Y / partSide; key.part.Y*partSide < seen.Max.Y; key.part.Y++ {
+			for key.part.X = seen.Min.X / partSide; key.part.X*partSide < seen.Max.X; key.part.X++ {
+				corner := ink.Min.Add(key.part.Mul(partSide))
+				picture, err := s.picture(key, g.Face, image.Rect(0, 0, partSide, partSide).Add(corner).Intersect(ink))
+				if err == nil {
+					err = protocol.CheckLimit("glyphs in a draw list", int64(len(placed)), protocol.MaxListGlyphs)
+				}
+				if err != nil {
+					return nil, err
+				}
+				if !picture.Rect.Empty() {
+					placed = append(placed, Placed{picture, int32(origin.X + picture.Rect.Min.X), int32(origin.Y + picture.Rect.Min.Y)})
+				}
+			}
+		}
+	}
+	return placed, nil
+}
+
+// picture returns the part of a glyph that lies in clip.
+func (s *Setter) picture(key pictureKey, face *text.Face, clip image.Rectangle) (*resources.Glyph, error) {
+	if g := s.Cache.picture(key, nil); g != nil {
+		return g, nil
+	}
+	bitmap, err := face.Rasterise(key.id, key.size, float32(key.phase)/phases, clip)
+	if err != nil {
+		return nil, protocol.Errorf(protocol.CodeFont, "glyph %d: %v", key.id, err)
+	}
+	g := &resources.Glyph{Rect: bitmap.Rect, Color: bitmap.Color, Pix: bitmap.Pix}
+	if key.margins && !g.Rect.Empty() {
+		g = widened(g, clip)
+	}
+	s.made += pictureBytes(g)
+	return s.Cache.picture(key, g), protocol.CheckLimit("new glyph bytes in a draw list", s.made, protocol.MaxListGlyphBytes)
+}
+
+// widened returns g with transparent pixels out to r, for a filter to fade into.
+func widened(g *resources.Glyph, r image.Rectangle) *resources.Glyph {
+	texel := len(g.Pix) / (g.Rect.Dx() * g.Rect.Dy())
+	wide := &resources.Glyph{Rect: r, Color: g.Color, Pix: make([]byte, r.Dx()*r.Dy()*texel)}
+	corner, row := g.Rect.Min.Sub(r.Min), g.Rect.Dx()*texel
+	for y := range g.Rect.Dy() {
+		copy(wide.Pix[((corner.Y+y)*r.Dx()+corner.X)*texel:], g.Pix[y*row:][:row])
+	}
+	return wide
+}
