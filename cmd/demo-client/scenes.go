@@ -73,3 +73,19 @@ func viewCommand() *cobra.Command {
 		return view, err
 	})
 }
+
+func textCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "text TEXT",
+		Short: "Draw one line of text, black on white",
+		Args:  cobra.ExactArgs(1),
+	}
+	font := cmd.Flags().String("font", "", "use the font in `FILE` (default: the installed sans-serif)")
+	size := cmd.Flags().Float32("size", 32, "the size of the em, in `PX`")
+	return drawing(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
+		if !(*size > 0) {
+			return nil, cli.UsageError("--size must be more than 0")
+		}
+		return demo.NewText(c, args[0], *font, *size)
+	})
+}

@@ -130,7 +130,7 @@ func plainQuads(b *testing.B, atlas *image.RGBA, quads []quad, filter int32) (fr
 			out := shm.View[[16]float32](mem)
 			for i := range quads {
 				q, o := &quads[i], &out[i]
-				x, y, u, v := q.x+q.side, q.y+q.side, q.u+iconSide, q.v+iconSide
+				x, y, u, v := q.x+q.w, q.y+q.h, q.u+q.du, q.v+q.dv
 				o[0], o[1], o[2], o[3], o[4], o[5], o[6], o[7] = q.x, q.y, q.u, q.v, x, q.y, u, q.v
 				o[8], o[9], o[10], o[11], o[12], o[13], o[14], o[15] = q.x, y, q.u, v, x, y, u, v
 			}
@@ -143,7 +143,7 @@ func plainQuads(b *testing.B, atlas *image.RGBA, quads []quad, filter int32) (fr
 			out := shm.View[[8]float32](mem)
 			for i := range quads {
 				q, o := &quads[i], &out[i]
-				o[0], o[1], o[2], o[3], o[4], o[5], o[6], o[7] = q.x, q.y, q.u, q.v, q.x+q.side, q.y+q.side, q.u+iconSide, q.v+iconSide
+				o[0], o[1], o[2], o[3], o[4], o[5], o[6], o[7] = q.x, q.y, q.u, q.v, q.x+q.w, q.y+q.h, q.u+q.du, q.v+q.dv
 			}
 			begin(byInstance, arrays[1], buffer, 32)
 			gl.DrawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, int32(len(quads)))

@@ -17,11 +17,14 @@ const (
 	iconSide, iconsAcross   = 16, 16
 )
 
-// quad is one icon on the frame.
-type quad struct {
-	x, y, side float32
-	u, v       float32 // its corner in the baseline's atlas
-	icon       int
+// quad is a rectangle of the frame, and the part of the baseline's atlas that it shows.
+type quad struct{ x, y, w, h, u, v, du, dv float32 }
+
+func quadOf(on, part image.Rectangle) quad {
+	return quad{
+		float32(on.Min.X), float32(on.Min.Y), float32(on.Dx()), float32(on.Dy()),
+		float32(part.Min.X), float32(part.Min.Y), float32(part.Dx()), float32(part.Dy()),
+	}
 }
 
 // The target: at least 0.8 of the plain program's rate. Both sides build and send
@@ -29,7 +32,7 @@ type quad struct {
 func BenchmarkQuads(b *testing.B) {
 	for _, tc := range []struct {
 		name   string
-		side   float32
+		side   int
 		filter int32
 	}{{"unscaled", iconSide, gl.NEAREST}, {"scaled", 12, gl.LINEAR}} {
 		b.Run(tc.name, func(b *testing.B) {
@@ -45,12 +48,10 @@ func BenchmarkQuads(b *testing.B) {
 			random, quads, sprites := rand.New(rand.NewPCG(1, 2)), make([]quad, 10_000), make([]client.Sprite, 10_000)
 			for i := range quads {
 				icon := random.IntN(len(icons))
-				q := quad{
-					float32(random.IntN(frameWidth - iconSide)), float32(random.IntN(frameHeight - iconSide)), tc.side,
-					float32(icon % iconsAcross * iconSide), float32(icon / iconsAcross * iconSide), icon,
-				}
+				at, corner := image.Pt(random.IntN(frameWidth-iconSide), random.IntN(frameHeight-iconSide)), image.Pt(icon%iconsAcross, icon/iconsAcross).Mul(iconSide)
+				q := quadOf(image.Rect(0, 0, tc.side, tc.side).Add(at), image.Rect(0, 0, iconSide, iconSide).Add(corner))
 				quads[i] = q
-				sprites[i] = client.Sprite{Texture: icons[icon], ImageOptions: client.ImageOptions{At: client.Pt(q.x, q.y), Size: client.Pt(q.side, q.side)}}
+				sprites[i] = client.Sprite{Texture: icons[icon], ImageOptions: client.ImageOptions{At: client.Pt(q.x, q.y), Size: client.Pt(q.w, q.h)}}
 			}
 
 			plain, read := plainQuads(b, atlas, quads, tc.filter)

@@ -29,7 +29,7 @@ func (w Workload) String() string {
 	if w.Disjoint {
 		sharing = "recoloured so that the apps have nothing in common"
 	}
-	return fmt.Sprintf("%s at %d×%d. Each draws %s (%s decoded; %s) and %d meshes of %d triangles, %s, and %s of content of its own.",
+	return fmt.Sprintf("%s at %d×%d. Each draws %s (%s decoded; %s) and %d meshes of %d triangles, %s; a line of Latin text; and %s of content of its own.",
 		english.Plural(w.Apps, "app", ""), demo.FrameWidth, demo.FrameHeight, english.Plural(w.AssetFiles, "image", ""), size(w.AssetBytes), w.Assets,
 		demo.MeshCount, demo.MeshTriangles, sharing, size(w.UniqueBytes))
 }

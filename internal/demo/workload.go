@@ -42,9 +42,10 @@ func readWorkload(path string) (Workload, error) {
 	return w, nil
 }
 
-// The frame shows the assets above a band, which has the meshes on the left and
+// The frame shows the assets and a line of text above a band, which has the meshes on the left and
 // the app's own content on the right.
 const (
+	textTop    = 452
 	bandTop    = 480
 	bandMargin = 8
 	bandHeight = FrameHeight - bandTop - 2*bandMargin
@@ -55,6 +56,7 @@ const (
 type workloadScene struct {
 	sprites []client.Sprite
 	meshes  []*client.Geometry
+	caption string
 }
 
 func newWorkloadScene(c *client.Conn, w Workload) (*workloadScene, error) {
@@ -70,9 +72,9 @@ func newWorkloadScene(c *client.Conn, w Workload) (*workloadScene, error) {
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
 	}
-	sprites := arrange(assets, client.XYWH(bandMargin, bandMargin, FrameWidth-2*bandMargin, bandTop-2*bandMargin), 0.04)
+	sprites := arrange(assets, client.XYWH(bandMargin, bandMargin, FrameWidth-2*bandMargin, textTop-bandMargin), 0.04)
 	sprites = append(sprites, arrange(own, client.XYWH(FrameWidth/2+bandMargin, bandTop+bandMargin, bandWidth, bandHeight), 0.04)...)
-	return &workloadScene{sprites, meshes}, nil
+	return &workloadScene{sprites, meshes, fmt.Sprintf("App %d shows %d images, %d meshes, and %d textures of its own.", w.App+1, len(assets), len(meshes), len(own))}, nil
 }
 
 func (*workloadScene) Size() image.Point { return image.Pt(FrameWidth, FrameHeight) }
@@ -81,6 +83,7 @@ func (s *workloadScene) Draw(cv *client.Canvas, frame int) {
 	cv.Clear(backdrop())
 	cv.Clip(client.XYWH(0, bandTop, FrameWidth, FrameHeight-bandTop)).Clear(color.RGBA{0x1d, 0x24, 0x33, 0xff})
 	cv.DrawImages(s.sprites)
+	cv.DrawText(s.caption, client.TextOptions{At: client.Pt(0, textTop+4), Width: FrameWidth, Align: client.AlignCenter})
 	for i, cell := range cells(client.XYWH(bandMargin, bandTop+bandMargin, bandWidth, bandHeight), len(s.meshes)) {
 		radius := (cell.Max.X - cell.Min.X) / 2
 		place := client.Rotate(float64(frame) / 50).Then(client.Scale(radius, radius)).Then(client.Translate(cell.Min.X+radius, cell.Min.Y+radius))
