@@ -1,15 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sys/unix"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/cli"
@@ -50,30 +47,19 @@ after its first frame, that is timed. Its first arm is a private server for each
 	flags.BoolVar(&cfg.Disjoint, "disjoint", false, "give each app different assets of the same size, so that they have nothing in common")
 	flags.StringVar(&cfg.Device, "device", "", "the `GPU` to use, as for serve")
 	flags.DurationVar(&cfg.Timeout, "timeout", 30*time.Second, "how long each copy of CMD may take to get ready")
-	asJSON := flags.Bool("json", false, "print JSON")
-	page := flags.String("report", "", "also write a self-contained page to `FILE.html`")
+	out := outputFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		cfg.Command = args
 		if err := checkCompareUsage(cmd, cfg); err != nil {
 			return err
 		}
-		if err := checkReportPath(*page); err != nil {
-			return err
-		}
-		result, err := runCompare(cmd, cfg)
-		if err != nil {
-			return err
-		}
-		if *asJSON {
-			err = cli.PrintJSON(cmd.OutOrStdout(), result)
-		} else {
-			err = result.WriteText(cmd.OutOrStdout())
-		}
-		if *page != "" {
-			err = errors.Join(err, writeReport(*page, result.Page()))
-		}
-		if identical := result.FramesIdentical; identical != nil && !*identical {
+		var result *compare.Result
+		err := out.show(cmd, func() (_ findings, err error) {
+			result, err = runCompare(cmd, cfg)
+			return result, err
+		})
+		if result != nil && result.FramesIdentical != nil && !*result.FramesIdentical {
 			err = errors.Join(err, errors.New("the arms drew different frames"))
 		}
 		return err
@@ -116,31 +102,6 @@ func runCompare(cmd *cobra.Command, cfg compare.Config) (*compare.Result, error)
 		cmd.PrintErrln("gpusrv: warning: " + cli.Printable(err.Error()))
 	}
 	return compare.Run(cmd.Context(), cfg)
-}
-
-// checkReportPath finds a mistyped path before the run rather than after it.
-func checkReportPath(path string) error {
-	if path == "" {
-		return nil
-	}
-	err := unix.Access(path, unix.W_OK)
-	if errors.Is(err, unix.ENOENT) {
-		err = unix.Access(filepath.Dir(path), unix.W_OK)
-	} else if info, statErr := os.Stat(path); statErr == nil && info.IsDir() {
-		err = unix.EISDIR
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write the report %s: %w", path, err)
-	}
-	return nil
-}
-
-func writeReport(path string, page report.Page) error {
-	var html bytes.Buffer
-	if err := page.WriteHTML(&html); err != nil {
-		return err
-	}
-	return os.WriteFile(path, html.Bytes(), 0o666)
 }
 
 func ownContextCommand() *cobra.Command {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 
@@ -33,29 +32,13 @@ It starts servers of its own, and leaves a running one alone.`,
 	flags.IntVar(&cfg.Side, "size", 4096, "the texture's side, in `PIXELS`")
 	flags.IntVar(&cfg.Repeats, "repeats", 5, "time everything `N` times, and take the median")
 	flags.StringVar(&cfg.Device, "device", "", "the `GPU` to use, as for serve")
-	asJSON := flags.Bool("json", false, "print JSON")
-	page := flags.String("report", "", "also write a self-contained page to `FILE.html`")
+	out := outputFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if err := checkTradeoffUsage(cfg); err != nil {
 			return err
 		}
-		if err := checkReportPath(*page); err != nil {
-			return err
-		}
-		result, err := runTradeoff(cmd, cfg)
-		if err != nil {
-			return err
-		}
-		if *asJSON {
-			err = cli.PrintJSON(cmd.OutOrStdout(), result)
-		} else {
-			err = result.WriteText(cmd.OutOrStdout())
-		}
-		if *page != "" {
-			err = errors.Join(err, writeReport(*page, result.Page()))
-		}
-		return err
+		return out.show(cmd, func() (findings, error) { return runTradeoff(cmd, cfg) })
 	}
 	return cmd
 }
