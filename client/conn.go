@@ -36,11 +36,12 @@ type Options struct {
 
 // Conn is a connection to a server, and owns the resources made through it.
 type Conn struct {
-	opts    Options
-	info    Info
-	socket  *net.UnixConn
-	replies *replies
-	closing sync.Once
+	opts      Options
+	info      Info
+	socket    *net.UnixConn
+	replies   *replies
+	closing   sync.Once
+	loadTurns chan struct{} // one for each batch of files on its way
 
 	// mu orders requests. Its holder may wait for the server, so receiving a reply
 	// never takes it.
@@ -86,7 +87,7 @@ func Dial(ctx context.Context, opts Options) (*Conn, error) {
 // NewConn is Dial for a socket that is already connected, such as one from an
 // embedded server. It takes the socket over, even if it fails.
 func NewConn(ctx context.Context, socket *net.UnixConn, opts Options) (*Conn, error) {
-	c := &Conn{opts: opts, socket: socket, replies: newReplies(socket), streams: make(map[protocol.Handle]*frames)}
+	c := &Conn{opts: opts, socket: socket, replies: newReplies(socket), loadTurns: make(chan struct{}, protocol.MaxLoads), streams: make(map[protocol.Handle]*frames)}
 	c.linger = time.AfterFunc(time.Hour, c.writeLate)
 	c.linger.Stop()
 	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })

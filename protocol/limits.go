@@ -9,6 +9,7 @@ const (
 	MaxReply       = 16 << 20 // bytes in the body of a reply
 	MaxNesting     = 8        // arrays and maps inside one another in a body
 	MaxFiles       = 64       // descriptors with one message
+	MaxLoads       = 4        // LoadImages in progress on one connection; a further one holds up what follows it
 	MaxConnections = 4096     // clients of one server
 	MaxName        = 256      // bytes in an application's name
 	MaxHandles     = 1 << 20  // live handles on one connection
@@ -38,6 +39,7 @@ const (
 // The names of the limits that each server sets for itself.
 const (
 	LimitQuota  = "the client's quota in bytes"
+	LimitFiles  = "the server's open files" // which passes: try again with fewer
 	LimitBudget = "the server's budget in bytes"
 )
 

@@ -9,6 +9,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// LostFile stands for a descriptor that the receiver had no room for.
+const LostFile = -1
+
 // Reader takes messages, and the descriptors that come with them, off a socket.
 type Reader struct {
 	conn    *net.UnixConn
@@ -47,6 +50,12 @@ func (r *Reader) Next() (Header, error) {
 	}
 	if err := CheckLimit("message bytes", length, r.limit); err != nil {
 		return h, err
+	}
+	if err := CheckLimit("descriptors with a message", int64(h.Files), MaxFiles); err != nil {
+		return h, err
+	}
+	if lost := slices.Index(r.files, LostFile); lost >= 0 && lost < h.Files {
+		r.files = slices.Insert(r.files, lost, slices.Repeat([]int{LostFile}, h.Files-lost-1)...)
 	}
 	if h.Files > len(r.files) {
 		return h, Errorf(CodeMalformed, "message %d announces %d descriptors but %d came", h.Op, h.Files, len(r.files))
@@ -132,7 +141,7 @@ func (r *Reader) collect(control []byte, flags int) error {
 		}
 	}
 	if flags&unix.MSG_CTRUNC != 0 {
-		return Errorf(CodeLimit, "descriptors were lost: more than %d came with one message, or the receiver has run out", MaxFiles)
+		r.files = append(r.files, LostFile) // for the rest of them, which Next counts
 	}
 	// One read can finish a message and bring the descriptors of the next.
 	return CheckLimit("unclaimed descriptors", int64(len(r.files)), 2*MaxFiles)

@@ -2,6 +2,7 @@ package resources
 
 import (
 	"image"
+	"maps"
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
@@ -18,14 +19,22 @@ const (
 
 // atlas is the pages of one format.
 type atlas struct {
-	pages []*page
-	open  map[int][]*shelf // by height: the shelves that may have room
+	pages                  []*page
+	tenants                map[*content]struct{}
+	used, area             int              // texels that tenants take on their shelves, and in all pages
+	packedUsed, packedArea int              // as they were after the last compact
+	open                   map[int][]*shelf // by height: the shelves that may have room
+}
+
+func newAtlas() *atlas {
+	return &atlas{tenants: make(map[*content]struct{}), open: make(map[int][]*shelf)}
 }
 
 type page struct {
 	texture *driver.Texture
 	rows    gaps
 	shelves int
+	closing bool // its tenants are moving out
 }
 
 // shelf is a strip across a page, for textures of about its height.
@@ -49,27 +58,51 @@ func fitsAtlas(shape driver.TextureDesc) bool {
 		shape.Levels == 1 && max(shape.Size.X, shape.Size.Y) <= maxAtlasSide
 }
 
-func (s *Store) placeInAtlas(shape driver.TextureDesc) (spot, error) {
-	a := s.atlases[shape.Format]
-	if a == nil {
-		a = &atlas{open: make(map[int][]*shelf)}
-		s.atlases[shape.Format] = a
-	}
-	height := (shape.Size.Y + shelfStep - 1) / shelfStep * shelfStep
-	for {
-		if at, ok := a.place(shape.Size.X, height); ok {
-			return at, nil
-		}
+// placeInAtlas gives c a spot, on a page from newPage if there is none.
+func (s *Store) placeInAtlas(c *content, newPage func(driver.TextureDesc) (*driver.Texture, error)) error {
+	format := textureShape(c.desc).Format
+	a, height := s.atlases[format], (c.desc.Height+shelfStep-1)/shelfStep*shelfStep
+	at, ok := a.place(c.desc.Width, height)
+	if !ok {
 		side := min(firstPageSide<<min(len(a.pages), 2), maxPageSide)
-		t, err := s.newTexture(driver.TextureDesc{Format: shape.Format, Size: image.Pt(side, side), Levels: 1})
-		if err != nil {
-			// Evicting the cache for a page may have made room on the old ones.
-			if at, ok := a.place(shape.Size.X, height); ok {
-				return at, nil
-			}
-			return spot{}, err
+		t, err := newPage(driver.TextureDesc{Format: format, Size: image.Pt(side, side), Levels: 1})
+		if err == nil {
+			a.addPage(t)
 		}
-		a.addPage(t)
+		// Without a page, evicting the cache for one may have made room on the others.
+		if at, ok = a.place(c.desc.Width, height); !ok {
+			return err
+		}
+	}
+	c.body, c.view.fresh = body{texture: at.shelf.page.texture, spot: at}, false
+	a.tenants[c], a.used = struct{}{}, a.used+at.width*height
+	return nil
+}
+
+// compact moves every tenant to new pages once two thirds of the old ones are
+// empty, so that a few icons cannot pin many pages.
+func (s *Store) compact(a *atlas) {
+	const worthIt = 2 * maxPageSide * maxPageSide
+	if a.area <= worthIt || 3*a.used > a.area {
+		return
+	}
+	if a.area <= a.packedArea && 2*a.used > a.packedUsed { // a few tenants of many heights pack no better
+		return
+	}
+	defer func() { a.packedUsed, a.packedArea = a.used, a.area }()
+	for _, p := range a.pages {
+		p.closing = true
+	}
+	clear(a.open)
+	s.freeEmptyPages(a)
+	a.pages = nil // each is freed as its last tenant leaves
+	for _, c := range slices.Collect(maps.Keys(a.tenants)) {
+		bounds, old := c.desc.Bounds(), c.body
+		if s.placeInAtlas(c, s.newWorkingTexture) != nil {
+			return // the device is out of memory; the rest stay where they are
+		}
+		s.dev.Copy(driver.Surface{Texture: c.body.texture}, c.body.spot.at, driver.Surface{Texture: old.texture}, bounds.Add(old.spot.at))
+		s.leaveAtlas(nil, old.spot)
 	}
 }
 
@@ -77,7 +110,7 @@ func (s *Store) placeInAtlas(shape driver.TextureDesc) (spot, error) {
 // made together are mostly drawn together, and each change of page is a draw call.
 func (a *atlas) addPage(t *driver.Texture) {
 	const low = 48
-	a.pages = append(a.pages, &page{texture: t, rows: gaps{{0, t.Size.Y}}})
+	a.pages, a.area = append(a.pages, &page{texture: t, rows: gaps{{0, t.Size.Y}}}), a.area+t.Size.X*t.Size.Y
 	for height, open := range a.open {
 		if height <= low {
 			for _, sh := range open {
@@ -113,14 +146,17 @@ func (a *atlas) addShelf(height int) bool {
 }
 
 func (a *atlas) reopen(sh *shelf) {
-	if !sh.open {
+	if !sh.open && !sh.page.closing {
 		sh.open, a.open[sh.height] = true, append(a.open[sh.height], sh)
 	}
 }
 
-func (s *Store) leaveAtlas(at spot) {
+// leaveAtlas frees a spot, and forgets its tenant unless that is nil.
+func (s *Store) leaveAtlas(tenant *content, at spot) {
 	sh, p := at.shelf, at.shelf.page
 	a := s.atlases[p.texture.Format]
+	delete(a.tenants, tenant)
+	a.used -= at.width * sh.height
 	sh.columns.give(at.at.X, at.width)
 	if sh.tenants--; sh.tenants > 0 {
 		a.reopen(sh)
@@ -129,20 +165,27 @@ func (s *Store) leaveAtlas(at spot) {
 	a.open[sh.height] = slices.DeleteFunc(a.open[sh.height], func(o *shelf) bool { return o == sh })
 	p.rows.give(sh.y, sh.height)
 	// A first page stays as a spare, for the next short-lived client.
-	if p.shelves--; p.shelves == 0 && p.texture.Size.X > firstPageSide {
-		a.pages = slices.DeleteFunc(a.pages, func(o *page) bool { return o == p })
-		s.freeTexture(p.texture)
+	if p.shelves--; p.shelves == 0 && (p.closing || p.texture.Size.X > firstPageSide) {
+		s.freePage(a, p)
+	}
+}
+
+func (s *Store) freePage(a *atlas, p *page) {
+	a.pages, a.area = slices.DeleteFunc(a.pages, func(o *page) bool { return o == p }), a.area-p.texture.Size.X*p.texture.Size.Y
+	s.freeTexture(p.texture)
+}
+
+func (s *Store) freeEmptyPages(a *atlas) {
+	for _, p := range slices.Clone(a.pages) {
+		if p.shelves == 0 {
+			s.freePage(a, p)
+		}
 	}
 }
 
 func (s *Store) freeSparePages() {
 	for _, a := range s.atlases {
-		a.pages = slices.DeleteFunc(a.pages, func(p *page) bool {
-			if p.shelves == 0 {
-				s.freeTexture(p.texture)
-			}
-			return p.shelves == 0
-		})
+		s.freeEmptyPages(a)
 	}
 }
 

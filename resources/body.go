@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // body is where a texture's pixels lie: in a texture of their own, in a part of
@@ -16,21 +17,26 @@ type body struct {
 	tiled   bool
 }
 
+// bodyShape is the texture that holds a whole picture.
+func (s *Store) bodyShape(desc protocol.TextureDesc) driver.TextureDesc {
+	shape := textureShape(desc)
+	if max(desc.Width, desc.Height) > s.dev.Info().MaxSide {
+		return gridShape(shape.Format, tileCount(levelsOf(shape)))
+	}
+	return shape
+}
+
 // newBody returns content with undefined pixels and one reference. A texture
 // that is drawn into stands alone.
 func (s *Store) newBody(like *content, alone bool) (*content, error) {
 	c := &content{kind: like.kind, private: like.private, desc: like.desc}
-	shape := textureShape(c.desc)
+	shape := s.bodyShape(c.desc)
 	var err error
 	switch {
 	case !alone && !c.private && fitsAtlas(shape):
-		if c.body.spot, err = s.placeInAtlas(shape); err == nil {
-			c.body.texture = c.body.spot.shelf.page.texture
-		}
-	case max(shape.Size.X, shape.Size.Y) > s.dev.Info().MaxSide:
-		c.body.tiled = true
-		c.body.texture, err = s.newTexture(gridShape(shape.Format, tileCount(levelsOf(shape))))
+		err = s.placeInAtlas(c, s.newTexture)
 	default:
+		c.body.tiled = shape.Layers > 0
 		c.body.texture, err = s.newTexture(shape)
 	}
 	if err != nil {
@@ -41,7 +47,7 @@ func (s *Store) newBody(like *content, alone bool) (*content, error) {
 
 func (s *Store) freeBody(c *content) {
 	if c.body.spot.shelf != nil {
-		s.leaveAtlas(c.body.spot)
+		s.leaveAtlas(c, c.body.spot)
 	} else {
 		s.freeTexture(c.body.texture)
 	}

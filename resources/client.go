@@ -114,7 +114,7 @@ func (c *Client) checkQuota(more int64) error {
 
 // share points an empty slot at existing content.
 func (c *Client) share(sl *slot, to *content) error {
-	if err := c.checkQuota(to.logical()); err != nil {
+	if err := c.checkQuota(to.logical); err != nil {
 		return err
 	}
 	c.store.index.Retain(to.entry)
@@ -127,11 +127,11 @@ func (c *Client) hold(sl *slot, to *content) {
 	old := sl.content
 	if sl.content = to; to != nil {
 		to.handles++
-		c.logical += to.logical()
+		c.logical += to.logical
 	}
 	if old != nil {
 		old.handles--
-		c.logical -= old.logical()
+		c.logical -= old.logical
 		c.store.release(old)
 	}
 }

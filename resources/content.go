@@ -26,7 +26,8 @@ type content struct {
 	entry   *dedupe.Entry[*content]
 	kind    kind
 	private bool
-	handles int // the other references are patched textures, and pins
+	logical int64 // the bytes that it would take with nothing shared
+	handles int   // the other references are patched textures, and pins
 
 	// A texture has a body of its own, or is patches on a base that has one.
 	desc    protocol.TextureDesc
@@ -57,14 +58,6 @@ func textureShape(d protocol.TextureDesc) driver.TextureDesc {
 	return shape
 }
 
-// logical is the size that c would have with nothing shared.
-func (c *content) logical() int64 {
-	if c.kind == kindGeometry {
-		return int64(c.mesh.Desc.Bytes())
-	}
-	return textureShape(c.desc).Bytes()
-}
-
 // root is the content whose body c shows.
 func (c *content) root() *content {
 	if c.base != nil {
@@ -78,7 +71,10 @@ func (s *Store) enter(c *content) *content {
 	// Patches are charged in full, because they keep their base alive; small
 	// content is charged for its bookkeeping.
 	const overhead = 1024
-	c.entry = s.index.Add(c, c.logical()+overhead)
+	if c.logical = int64(c.mesh.Desc.Bytes()); c.kind != kindGeometry {
+		c.logical = s.bodyShape(c.desc).Bytes()
+	}
+	c.entry = s.index.Add(c, c.logical+overhead)
 	return c
 }
 

@@ -158,9 +158,7 @@ func (s *Store) evictFamily(base *content) {
 	}
 }
 
-// tidy gives back what families no longer need. It runs between operations, so
-// that none finds its content moved by an eviction that it caused.
-func (s *Store) tidy() {
+func (s *Store) tidyFamilies() {
 	for len(s.untidy) > 0 {
 		base := s.untidy[len(s.untidy)-1]
 		s.untidy = slices.Delete(s.untidy, len(s.untidy)-1, len(s.untidy))

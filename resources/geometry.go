@@ -105,7 +105,7 @@ func (c *Client) WriteGeometry(h protocol.Handle, at protocol.GeometryDesc, m *M
 			return err
 		}
 		s.dev.CopyBuffer(driver.Range{Buffer: g.mesh.Buffer}, driver.Range{Buffer: old.mesh.Buffer, Size: old.mesh.Desc.Bytes()})
-		s.countCopy(old.logical())
+		s.countCopy(old.logical)
 		s.setLeaves(g, slices.Clone(old.leaves))
 		c.hold(sl, g)
 	}
@@ -143,8 +143,8 @@ func (s *Store) newMesh(like Mesh, private bool) (*content, error) {
 
 func (s *Store) freeMesh(g *content) {
 	s.dev.FreeBuffer(g.mesh.Buffer)
-	s.physical -= g.logical()
-	s.buffers -= g.logical()
+	s.physical -= g.logical
+	s.buffers -= g.logical
 }
 
 func (s *Store) writeMesh(g *content, offset int, data []byte) {

@@ -32,8 +32,10 @@ type scratchKey struct {
 func (s *Store) scratchFor(key scratchKey, size image.Point) (driver.Surface, error) {
 	t := s.scratch[key]
 	if t == nil || t.Size.X < size.X || t.Size.Y < size.Y {
-		if t != nil {
-			size = image.Pt(max(size.X, t.Size.X), max(size.Y, t.Size.Y))
+		if t != nil { // it goes on serving what it did, unless one is wide and the other tall
+			if both := image.Pt(max(size.X, t.Size.X), max(size.Y, t.Size.Y)); both.X*both.Y <= max(2*size.X*size.Y, 1<<20) {
+				size = both
+			}
 		}
 		size = size.Add(image.Pt(tileSide-1, tileSide-1)).Div(tileSide).Mul(tileSide)
 		larger, err := s.newWorkingTexture(driver.TextureDesc{Format: key.format, Size: size, Levels: 1})

@@ -26,7 +26,7 @@ func (c *Client) parts() map[part]int64 {
 			continue
 		}
 		parts[part{content: t}] = 0
-		parts[part{content: t.root()}] = t.logical()
+		parts[part{content: t.root()}] = t.logical
 		for _, x := range t.patches {
 			parts[part{cell: x}] = cellBytes(textureShape(t.desc).Format)
 		}
@@ -92,11 +92,11 @@ func (s *Store) sumKinds(stats *protocol.Stats, held map[part]int64) {
 		k := kinds[c.kind]
 		if c.handles > 0 {
 			k.Resources++
-			k.LogicalBytes += int64(c.handles) * c.logical()
+			k.LogicalBytes += int64(c.handles) * c.logical
 			stats.Totals.Resources++
 		}
 		if c.kind == kindGeometry {
-			live += c.logical()
+			live += c.logical
 		}
 		textures := []*driver.Texture{c.body.texture, c.view.Table, nil}
 		if c.family != nil {

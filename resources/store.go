@@ -33,7 +33,7 @@ type Store struct {
 	index   *dedupe.Index[*content]
 	clients map[*Client]struct{}
 
-	atlases  map[driver.Format]*atlas
+	atlases  [2]*atlas // by format: RGBA8 and R8
 	scratch  map[scratchKey]*driver.Texture
 	programs map[string]driver.Program // by fragment shader
 	spares   []*driver.Texture         // freed lately, the oldest first
@@ -55,7 +55,7 @@ func NewStore(dev driver.Device, config Config) *Store {
 	s := &Store{
 		dev: dev, config: config,
 		clients:   make(map[*Client]struct{}),
-		atlases:   make(map[driver.Format]*atlas),
+		atlases:   [2]*atlas{newAtlas(), newAtlas()},
 		scratch:   make(map[scratchKey]*driver.Texture),
 		programs:  make(map[string]driver.Program),
 		similar:   make(map[sample][]*content),
@@ -86,7 +86,7 @@ func (s *Store) Trim() {
 
 // makeRoom evicts cached content until n more bytes fit in the budget.
 func (s *Store) makeRoom(n int64) error {
-	for s.physical+n > s.config.Budget && s.index.Evict() {
+	for s.physical+n > s.config.Budget && n <= s.config.Budget && s.index.Evict() {
 		continue
 	}
 	if s.physical+n > s.config.Budget {
@@ -94,4 +94,16 @@ func (s *Store) makeRoom(n int64) error {
 		s.dropSpares(len(s.spares))
 	}
 	return protocol.CheckLimit(protocol.LimitBudget, s.physical+n, s.config.Budget)
+}
+
+// tidy gives back what is no longer needed. It runs between operations, so
+// that none finds its content moved by an eviction that it caused.
+func (s *Store) tidy() {
+	s.tidyFamilies()
+	for _, a := range s.atlases {
+		s.compact(a)
+	}
+	if s.physical > s.config.Budget { // only working textures can take it there
+		s.Trim()
+	}
 }

@@ -21,7 +21,7 @@ type Picture struct {
 func (c *Client) CreateTexture(h protocol.Handle, p *Picture) error {
 	s := c.store
 	return c.create(h, protocol.KindTexture, func(sl *slot) error {
-		err := c.findOrStore(sl, p.Digest, textureShape(p.Desc).Bytes(), func() (*content, error) { return s.storePicture(p) })
+		err := c.findOrStore(sl, p.Digest, s.bodyShape(p.Desc).Bytes(), func() (*content, error) { return s.storePicture(p) })
 		if err == nil && p.File != (dedupe.Key{}) {
 			s.index.Name(sl.content.entry, p.File)
 		}
@@ -98,7 +98,7 @@ func (c *Client) CreateTarget(h protocol.Handle, desc protocol.TextureDesc, priv
 	s := c.store
 	return c.create(h, protocol.KindTexture, func(sl *slot) error {
 		sl.target = true
-		return c.findOrStore(sl, Digest{}, textureShape(desc).Bytes(), func() (*content, error) {
+		return c.findOrStore(sl, Digest{}, s.bodyShape(desc).Bytes(), func() (*content, error) {
 			t, err := s.newBody(&content{kind: kindTarget, private: private, desc: desc}, true)
 			if err != nil {
 				return nil, err

@@ -144,7 +144,7 @@ func (s *Store) flatCopy(c *content, ch change) (*content, error) {
 			s.copyPiece(flat.piece(l, 0, p.part), p)
 		}
 	}
-	s.countCopy(c.logical())
+	s.countCopy(c.logical)
 	s.setLeaves(flat, c.knownLeaves())
 	return flat, nil
 }

@@ -46,7 +46,7 @@ func (s *Server) serve(socket *net.UnixConn, refusal error) {
 	defer context.AfterFunc(s.ctx, func() { _ = socket.SetDeadline(time.Unix(0, 1)) })()
 	c := &conn{
 		Server: s, ctx: ctx, in: protocol.NewReader(socket, protocol.MaxRequest), out: out,
-		queue: s.gpu.newQueue(), loadTurns: make(chan struct{}, loadsEachClient),
+		queue: s.gpu.newQueue(), loadTurns: make(chan struct{}, protocol.MaxLoads),
 	}
 	defer c.in.Close()
 
@@ -119,6 +119,9 @@ func (c *conn) mapShared(what string, limit int64) (shm.Memory, error) {
 	defer protocol.CloseFiles(files)
 	if len(files) != 1 {
 		return nil, protocol.Errorf(protocol.CodeMalformed, "%d descriptors came for the %s", len(files), what)
+	}
+	if files[0] == protocol.LostFile {
+		return nil, errOutOfFiles()
 	}
 	mem, err := shm.Map(files[0], limit)
 	if err != nil {

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -15,9 +14,9 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// loadsEachClient bounds one client's batches in progress, and so the
-// descriptors that it has the server hold.
-const loadsEachClient = 4
+// smallFile is the most that is read before a file is known to be an image, and
+// read once more if it turns out to be new.
+const smallFile = 1 << 20
 
 // loader shares memory and processors among all clients' decodes. They are
 // reserved before they are used, since running out of memory is fatal in Go, and
@@ -57,9 +56,9 @@ func (a allowance) reserve(ctx context.Context, n int64) (release func(), err er
 // holds up no other goroutine of the client.
 func (c *conn) loadImages(seq uint64, m *protocol.LoadImages) error {
 	files := c.in.TakeFiles()
-	if len(files) != len(m.Handles) || len(files) > protocol.MaxFiles {
+	if len(files) != len(m.Handles) {
 		protocol.CloseFiles(files)
-		return protocol.Errorf(protocol.CodeMalformed, "%d files came for %d handles, of at most %d", len(files), len(m.Handles), protocol.MaxFiles)
+		return protocol.Errorf(protocol.CodeMalformed, "%d files came for %d handles", len(files), len(m.Handles))
 	}
 	c.loadTurns <- struct{}{}
 	c.loads.Go(func() {
@@ -96,12 +95,22 @@ func (l *load) run() {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(l.files); i = int(next.Add(1)) - 1 {
 				if !l.done(i) {
-					l.fail(i, l.withFile(l.files[i], protocol.CodeImage, protocol.MaxFileBytes, func(data []byte) error { return l.decodeOnce(i, data) }))
+					l.fail(i, l.loadFile(i))
 				}
 			}
 		})
 	}
 	workers.Wait()
+}
+
+func (l *load) loadFile(i int) error {
+	head := make([]byte, decode.HeadBytes)
+	if n, _ := unix.Pread(l.files[i], head, 0); n == len(head) { // withFile reports an error
+		if err := decode.CheckHead(head); err != nil {
+			return protocol.Errorf(protocol.CodeImage, "%v", err)
+		}
+	}
+	return l.withFile(l.files[i], protocol.CodeImage, protocol.MaxFileBytes, func(data []byte) error { return l.decodeOnce(i, data) })
 }
 
 func (l *load) done(i int) bool { return l.results[i] != protocol.LoadedImage{} }
@@ -127,21 +136,20 @@ func (l *load) key(data []byte) dedupe.Key {
 	return l.hasher.File(data, l.request.Straight, l.request.Mipmaps)
 }
 
-// openStored finds the files that have been decoded before, at the cost of a
+// openStored finds the small files that have been decoded before, at the cost of a
 // read and a hash each, and one visit to the GPU's thread for all.
 func (l *load) openStored() {
 	keys := make([]dedupe.Key, len(l.files))
 	for i := range l.files {
-		l.fail(i, l.withFile(l.files[i], protocol.CodeImage, protocol.MaxFileBytes, func(data []byte) error {
+		// A file that this cannot read is left to loadFile, which says why.
+		_ = l.withFile(l.files[i], protocol.CodeImage, smallFile, func(data []byte) error {
 			keys[i] = l.key(data)
 			return nil
-		}))
+		})
 	}
 	l.queue.call(func() {
 		for i, key := range keys {
-			if !l.done(i) {
-				l.open(i, key)
-			}
+			l.open(i, key) // nothing has the zero key
 		}
 	})
 }
@@ -149,42 +157,6 @@ func (l *load) openStored() {
 func (l *load) open(i int, key dedupe.Key) {
 	desc, err := l.client.OpenFile(l.request.Handles[i], key)
 	l.settle(i, desc, err)
-}
-
-// withFile reads a file for use. It does not map it: a mapped file that shrinks
-// raises SIGBUS.
-func (c *conn) withFile(fd int, unreadable protocol.Code, limit int64, use func([]byte) error) error {
-	var stat unix.Stat_t
-	if err := unix.Fstat(fd, &stat); err != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
-		return protocol.Errorf(unreadable, "not a regular file")
-	}
-	if err := protocol.CheckLimit("file bytes", stat.Size, limit); err != nil {
-		return err
-	}
-	release, err := c.loader.files.reserve(c.ctx, stat.Size)
-	if err != nil {
-		return err
-	}
-	defer release()
-	buf, err := c.buffers.get(int(stat.Size))
-	if err != nil {
-		return err
-	}
-	defer c.buffers.put(buf)
-	got := 0
-	for got < len(*buf) {
-		n, err := unix.Pread(fd, (*buf)[got:], int64(got))
-		if errors.Is(err, unix.EINTR) {
-			continue
-		}
-		if err != nil {
-			return protocol.Errorf(unreadable, "the file cannot be read: %v", err)
-		}
-		if got += n; n == 0 {
-			break
-		}
-	}
-	return use((*buf)[:got])
 }
 
 // decodeOnce decodes data unless another load has done or is doing so. It hashes

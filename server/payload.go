@@ -1,6 +1,8 @@
 package server
 
 import (
+	"cmp"
+
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -77,5 +79,8 @@ func (c *conn) receive(payload *[]byte, part protocol.Span, size int) error {
 // checkQuota refuses, before any memory is taken for it, what could never be
 // stored.
 func (c *conn) checkQuota(size int) error {
-	return protocol.CheckLimit(protocol.LimitQuota, int64(size), max(c.welcome.Quota, protocol.MaxDrawList))
+	if size <= protocol.MaxDrawList { // it may be a list, which is not stored
+		return nil
+	}
+	return cmp.Or(protocol.CheckLimit(protocol.LimitQuota, int64(size), c.welcome.Quota), protocol.CheckLimit(protocol.LimitBudget, int64(size), c.budget))
 }

@@ -55,6 +55,7 @@ type Options struct {
 // Server owns a GPU context, on a thread of its own.
 type Server struct {
 	log         *slog.Logger
+	budget      int64
 	welcome     protocol.Welcome
 	gpu         *scheduler
 	hasher      resources.Hasher
@@ -122,7 +123,7 @@ func (s *Server) setUp(dev driver.Device, opts Options, memory int64) (err error
 		Version: protocol.Version, LastOp: lastOp, LastDraw: protocol.DrawGlyphs,
 		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota,
 	}
-	s.store = resources.NewStore(dev, config)
+	s.store, s.budget = resources.NewStore(dev, config), config.Budget
 	s.installed, s.presses = text.NewSystem(text.Options{Logger: s.log}), make(map[*press]struct{})
 	s.commonPress = s.newPress()
 	s.renderer, err = render.New(dev)

@@ -13,6 +13,15 @@ type format struct {
 	open func(data []byte) (picture, error)
 }
 
+// HeadBytes is how much of a file CheckHead needs.
+const HeadBytes = 4096
+
+// CheckHead refuses a file that begins as no known image does.
+func CheckHead(head []byte) error {
+	_, err := identify(head)
+	return err
+}
+
 func identify(data []byte) (format, error) {
 	switch {
 	case len(data) == 0:

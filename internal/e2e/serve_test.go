@@ -16,6 +16,8 @@ import (
 	"syscall"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/e2e"
@@ -75,6 +77,7 @@ func TestCommands(t *testing.T) {
 		"a killed server is replaced and a paused one is not": replacing,
 		"a killed app's memory is freed":                      killedApp,
 		"a poke is one app's alone, at any size":              poking,
+		"few descriptors lose no file":                        fewDescriptors,
 		"names stay text":                                     hostileName,
 		"failures say why":                                    failures,
 	} {
@@ -139,6 +142,21 @@ func poking(s shell) {
 		check.Equal(s, "the poked picture", shows("--poke", fmt.Sprintf("%d,20,16,16", region.Min.X)), true)
 		check.Equal(s, "at most two tiles copied", check.Must(c.Stats()).Counters.CopiedBytes-before <= 2*64*64*4, true)
 	}
+}
+
+func fewDescriptors(s shell) {
+	server := e2e.Serve(s, s.bin, s.socket)
+	watcher := s.dial("watcher")
+	room := uint64(check.Must(watcher.Stats()).Process.Descriptors + 20)
+	check.OK(s, unix.Prlimit(server.Process.Pid, unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: room, Max: room}, nil))
+	dir := s.TempDir()
+	for i := range 300 {
+		check.OK(s, os.WriteFile(filepath.Join(dir, fmt.Sprint(i)), check.PNG(check.Noise(i, 4, 4)), 0o600))
+	}
+	out, err := exec.Command("sh", "-c", `ulimit -n 32 && exec "$@"`, "sh", filepath.Join(s.bin, "demo-client"), "gallery", dir).CombinedOutput()
+	check.OK(s, err)
+	check.Equal(s, "warnings", string(out), "")
+	check.Equal(s, "decodes", check.Must(watcher.Stats()).Counters.Decodes, 300)
 }
 
 func hostileName(s shell) {

@@ -1,0 +1,52 @@
+package server
+
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// withFile reads a file for use. It does not map it: a mapped file that shrinks
+// raises SIGBUS.
+func (c *conn) withFile(fd int, unreadable protocol.Code, limit int64, use func([]byte) error) error {
+	if fd == protocol.LostFile {
+		return errOutOfFiles()
+	}
+	var stat unix.Stat_t
+	if err := unix.Fstat(fd, &stat); err != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
+		return protocol.Errorf(unreadable, "not a regular file")
+	}
+	if err := protocol.CheckLimit("file bytes", stat.Size, limit); err != nil {
+		return err
+	}
+	release, err := c.loader.files.reserve(c.ctx, stat.Size)
+	if err != nil {
+		return err
+	}
+	defer release()
+	buf, err := c.buffers.get(int(stat.Size))
+	if err != nil {
+		return err
+	}
+	defer c.buffers.put(buf)
+	got := 0
+	for got < len(*buf) {
+		n, err := unix.Pread(fd, (*buf)[got:], int64(got))
+		if errors.Is(err, unix.EINTR) {
+			continue
+		}
+		if err != nil {
+			return protocol.Errorf(unreadable, "the file cannot be read: %v", err)
+		}
+		if got += n; n == 0 {
+			break
+		}
+	}
+	return use((*buf)[:got])
+}
+
+func errOutOfFiles() error {
+	return &protocol.Error{Code: protocol.CodeLimit, Limit: protocol.LimitFiles, Message: "the server has too many files open"}
+}
