@@ -14,22 +14,30 @@ const (
 	drawBytes = 2*commandBytes + int(unsafe.Sizeof(protocol.Rect{})+protocol.MaxTiltedClips*unsafe.Sizeof(protocol.Matrix{})) + quadBytes
 )
 
-// drawList is the list being recorded, straight into staging memory. It ends
-// when it is full, at a draw to another target, or at any other request, so
-// that calls keep their order. Conn.mu guards it.
+// drawList is the list being recorded. It ends when it is full, at a draw to
+// another target, or at any other request, so that calls keep their order.
+// Conn.mu guards it.
+//
+// It is recorded in private memory and copied to staging in one go. Staging was
+// last read by the server's core, and many small stores to it take twice as long.
 type drawList struct {
 	target *resource // nil if no list is open
 	room   []byte
 	used   int
 	clip   *clip
 	last   *protocol.Command // a run of quads or meshes that can still grow
+	lastAt int               // its place in room
 }
 
 // endList encodes the request for the open list, for the next write to send.
 func (c *Conn) endList() {
-	if l := &c.list; l.target != nil {
-		c.out.Encode(&protocol.Draw{Target: l.target.handle, List: c.commit(l.used)}, 0, 0)
-		*l = drawList{}
+	l := c.list
+	if l.target == nil {
+		return
+	}
+	c.list = drawList{room: l.room}
+	if staged, err := c.reserve(l.used); err == nil { // otherwise the connection has ended
+		c.out.Encode(&protocol.Draw{Target: l.target.handle, List: c.commit(copy(staged, l.room[:l.used]))}, 0, 0)
 	}
 }
 
@@ -40,7 +48,7 @@ func (c *Conn) prepare(cv *Canvas, extra int) error {
 	if cv.clip != nil && cv.clip.err != nil {
 		return cv.clip.err
 	}
-	if l.target != cv.target.res || len(l.room)-l.used < drawBytes+extra {
+	if l.target != cv.target.res || l.used+drawBytes+extra > chunkBytes {
 		if err := cv.target.res.usable(c); err != nil {
 			return err
 		}
@@ -50,11 +58,14 @@ func (c *Conn) prepare(cv *Canvas, extra int) error {
 				return err
 			}
 		}
-		room, err := c.reserve(drawBytes + extra)
-		if err != nil {
-			return err
+		l.target = cv.target.res
+	}
+	if need := l.used + drawBytes + extra; need > len(l.room) {
+		larger := make([]byte, min(4*need, chunkBytes))
+		copy(larger, l.room[:l.used])
+		if l.room = larger; l.last != nil {
+			l.last = (*protocol.Command)(unsafe.Pointer(&larger[l.lastAt]))
 		}
-		l.target, l.room = cv.target.res, room
 	}
 	if l.clip != cv.clip {
 		k := cv.clip
@@ -95,6 +106,7 @@ func (c *Conn) recordQuad(cv *Canvas, head protocol.Command) *protocol.Quad {
 }
 
 func (l *drawList) add(head protocol.Command) {
+	l.lastAt = l.used
 	l.last = extend[protocol.Command](l)
 	*l.last = head
 }

@@ -108,8 +108,11 @@ func (c *Conn) sweep() {
 		return
 	}
 	if k := &s.chunks[s.current]; !k.recent {
-		if c.endList(); k.until > c.seq {
+		if k.until > c.seq {
 			c.ask(&protocol.Ack{}, nil) // so that the next sweep finds it free
+		}
+		if c.list.target == nil {
+			c.list.room = nil
 		}
 	}
 	resident := false

@@ -103,10 +103,10 @@ func (c *conn) greet(socket *net.UnixConn) error {
 	if c.staging, err = c.mapShared("staging memory", protocol.MaxStaging); err != nil {
 		return err
 	}
-	c.queue.add(0, func() error {
+	c.queue.add(job{run: func() error {
 		c.client = c.store.NewClient(c.pid, c.name)
 		return nil
-	})
+	}})
 	welcome := c.welcome
 	welcome.Version = min(hello.Version, protocol.Version)
 	c.out.send(h.Seq, &welcome)
@@ -155,16 +155,35 @@ func (c *conn) reply(seq uint64, result protocol.Message, err error) {
 	}
 }
 
-// do queues work on an object. Its error waits for the client's next Sync. Small
-// requests that arrived together wake the GPU's thread once.
-func (c *conn) do(object protocol.Handle, bytes int, work work) {
-	const small = 16 << 10
-	c.queue.add(bytes, func() error {
-		if err := work(); err != nil {
+// do queues work on an object. Its error waits for the client's next Sync.
+func (c *conn) do(object protocol.Handle, bytes int, run func() error) {
+	c.doWork(object, bytes, work{run: run})
+}
+
+// work is what is left to do for a request.
+type work struct {
+	hash func()       // if set, on any goroutine, before run
+	run  func() error // on the GPU's thread
+}
+
+// doWork hashes a large payload beside the receiving of the next, and wakes the
+// GPU's thread once for small requests that arrived together.
+func (c *conn) doWork(object protocol.Handle, bytes int, w work) {
+	const small = 64 << 10
+	j := job{bytes: bytes, run: func() error {
+		if err := w.run(); err != nil {
 			return protocol.AsError(err, object)
 		}
 		return nil
-	})
+	}}
+	if w.hash != nil && bytes > small {
+		c.queue.addAfter(w.hash, j)
+		return
+	}
+	if w.hash != nil {
+		w.hash()
+	}
+	c.queue.add(j)
 	if c.unannounced = true; bytes > small {
 		c.announce()
 	}

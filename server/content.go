@@ -10,17 +10,13 @@ func (c *conn) createTexture(_ uint64, m *protocol.CreateTexture) error {
 		return err
 	}
 	return c.withPayload(m.Handle, m.Data, m.Desc.Bytes(), c.poison, func(pix []byte) (work, error) {
-		picture := c.picture(m.Desc, pix, m.Private)
-		return func() error { return c.client.CreateTexture(m.Handle, picture) }, nil
+		picture := &resources.Picture{Desc: m.Desc, Pix: pix, Private: m.Private || c.private}
+		w := work{run: func() error { return c.client.CreateTexture(m.Handle, picture) }}
+		if c.shares(m.Private) {
+			w.hash = func() { picture.Digest = c.hasher.Texture(m.Desc, pix) }
+		}
+		return w, nil
 	})
-}
-
-func (c *conn) picture(desc protocol.TextureDesc, pix []byte, private bool) *resources.Picture {
-	p := &resources.Picture{Desc: desc, Pix: pix, Private: private || c.private}
-	if c.shares(private) {
-		p.Digest = c.hasher.Texture(desc, pix)
-	}
-	return p
 }
 
 func (c *conn) createTarget(_ uint64, m *protocol.CreateTarget) error {
@@ -39,7 +35,7 @@ func (c *conn) writeTexture(_ uint64, m *protocol.WriteTexture) error {
 		return err
 	}
 	return c.withPayload(m.Handle, m.Data, shape.Bytes(), c.refuse, func(pix []byte) (work, error) {
-		return func() error { return c.client.WriteTexture(m.Handle, region, m.Format, pix) }, nil
+		return work{run: func() error { return c.client.WriteTexture(m.Handle, region, m.Format, pix) }}, nil
 	})
 }
 
@@ -59,10 +55,11 @@ func (c *conn) createGeometry(_ uint64, m *protocol.CreateGeometry) error {
 	return c.withPayload(m.Handle, m.Data, m.Desc.Bytes(), c.poison, func(data []byte) (work, error) {
 		mesh, err := resources.ScanMesh(m.Desc, data)
 		var digest resources.Digest
-		if err == nil && c.shares(m.Private) {
-			digest = c.hasher.Geometry(mesh)
+		w := work{run: func() error { return c.client.CreateGeometry(m.Handle, mesh, digest, m.Private || c.private) }}
+		if c.shares(m.Private) {
+			w.hash = func() { digest = c.hasher.Geometry(mesh) }
 		}
-		return func() error { return c.client.CreateGeometry(m.Handle, mesh, digest, m.Private || c.private) }, err
+		return w, err
 	})
 }
 
@@ -73,6 +70,6 @@ func (c *conn) writeGeometry(_ uint64, m *protocol.WriteGeometry) error {
 	}
 	return c.withPayload(m.Handle, m.Data, m.Count.Bytes(), c.refuse, func(data []byte) (work, error) {
 		mesh, err := resources.ScanMesh(m.Count, data)
-		return func() error { return c.client.WriteGeometry(m.Handle, m.At, mesh) }, err
+		return work{run: func() error { return c.client.WriteGeometry(m.Handle, m.At, mesh) }}, err
 	})
 }

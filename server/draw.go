@@ -18,12 +18,12 @@ func (c *conn) draw(_ uint64, m *protocol.Draw) error {
 		if !ok {
 			list = new(render.List)
 		}
-		return func() error {
+		return work{run: func() error {
 			defer c.lists.Put(list)
 			if err := c.renderer.Draw(c.client, m.Target, list); err != nil {
 				return err
 			}
 			return list.Skipped
-		}, list.Parse(data, m.Target, &typesetter{conn: c})
+		}}, list.Parse(data, m.Target, &typesetter{conn: c})
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/internal/decode"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
 )
 
 // smallFile is the most that is read before a file is known to be an image, and
@@ -232,8 +233,10 @@ func (l *load) decode(i int, data []byte, key dedupe.Key) error {
 	if err != nil {
 		return protocol.Errorf(protocol.CodeImage, "%v", err)
 	}
-	picture := l.picture(desc, pix, l.request.Private)
-	picture.File = key
+	picture := &resources.Picture{Desc: desc, Pix: pix, Private: l.request.Private || l.private, File: key}
+	if l.shares(l.request.Private) {
+		picture.Digest = l.hasher.Texture(desc, pix)
+	}
 	l.queue.call(func() { l.settle(i, desc, l.client.CreateTexture(l.request.Handles[i], picture)) })
 	return nil
 }

@@ -47,11 +47,15 @@ func newDesktop(t *testing.T, opts server.Options) *desktop {
 	return d
 }
 
-// descriptors counts the open ones, but for a GPU driver's, which come and go.
+// descriptors counts the open ones of the kinds that clients bring. A GPU's driver
+// opens devices and caches of its own as it goes.
 func descriptors() (n int) {
 	for _, fd := range check.Must(filepath.Glob("/proc/self/fd/*")) {
-		if name, _ := os.Readlink(fd); name == os.DevNull || !strings.HasPrefix(name, "/dev/") {
-			n++
+		name, _ := os.Readlink(fd) // it may be closed by now
+		for _, kind := range []string{"socket:", "pipe:", "/memfd:gpusrv", "/memfd:test", os.DevNull, filepath.Join(os.TempDir(), "Test")} {
+			if strings.HasPrefix(name, kind) {
+				n++
+			}
 		}
 	}
 	return n

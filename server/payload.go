@@ -14,9 +14,6 @@ func (c *conn) span(s protocol.Span) ([]byte, error) {
 	return c.staging[s.Offset:][:s.Length], nil
 }
 
-// work is what is left to do, on the GPU's thread, with a payload.
-type work func() error
-
 // withPayload copies a request's payload into the server's own memory, has
 // prepare look at it, and queues the work that results. If there is a refusal on
 // the way, it goes to refuse. An error ends the connection.
@@ -37,10 +34,10 @@ func (c *conn) withPayload(object protocol.Handle, first protocol.Span, size int
 		}
 		return err
 	}
-	c.do(object, size, func() error {
+	c.doWork(object, size, work{rest.hash, func() error {
 		defer c.buffers.put(payload)
-		return rest()
-	})
+		return rest.run()
+	}})
 	return nil
 }
 

@@ -46,13 +46,15 @@ type queue struct {
 	room      sync.Cond
 	jobs      []job
 	bytes     int
+	busy      bool // it is in the scheduler's list
 	// failure is the first error since takeFailure. Only the thread uses it.
 	failure error
 }
 
 type job struct {
 	run   func() error
-	bytes int // of memory that it holds until it has run
+	bytes int   // of memory that it holds until it has run
+	held  *bool // while true, it and the jobs behind it wait; nil for false
 }
 
 // startScheduler calls open and idle on the thread. It calls fail if the device
@@ -107,9 +109,8 @@ func (s *scheduler) next() (q *queue, next job, closing bool) {
 	}
 	q, next = s.busy[0], s.busy[0].jobs[0]
 	s.busy, q.jobs = slices.Delete(s.busy, 0, 1), slices.Delete(q.jobs, 0, 1)
-	if len(q.jobs) > 0 {
-		s.busy = append(s.busy, q)
-	}
+	q.busy = false
+	q.enlist()
 	q.bytes -= next.bytes
 	q.room.Broadcast()
 	return q, next, false
@@ -150,24 +151,44 @@ func (s *scheduler) newQueue() *queue {
 
 // post adds a job. An error from it is kept for takeFailure.
 func (q *queue) post(bytes int, run func() error) {
-	q.add(bytes, run)
+	q.add(job{run: run, bytes: bytes})
 	q.scheduler.signal()
 }
 
 // add is post without waking the thread, which costs more than most jobs do. The
 // job runs when the thread is next woken.
-func (q *queue) add(bytes int, run func() error) {
+func (q *queue) add(j job) {
 	s := q.scheduler
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for len(q.jobs) >= queueJobs || len(q.jobs) > 0 && q.bytes+bytes > queueBytes {
+	for len(q.jobs) >= queueJobs || len(q.jobs) > 0 && q.bytes+j.bytes > queueBytes {
 		s.signal()
 		q.room.Wait()
 	}
-	if len(q.jobs) == 0 {
-		s.busy = append(s.busy, q)
+	q.jobs, q.bytes = append(q.jobs, j), q.bytes+j.bytes
+	q.enlist()
+}
+
+// addAfter adds a job that keeps its place in the queue, but runs only once first
+// has, on a goroutine of its own.
+func (q *queue) addAfter(first func(), j job) {
+	j.held = new(true)
+	q.add(j)
+	go func() {
+		first()
+		q.scheduler.mu.Lock()
+		*j.held = false
+		q.enlist()
+		q.scheduler.mu.Unlock()
+		q.scheduler.signal()
+	}()
+}
+
+// enlist gives q a turn if its first job can run. The caller holds mu.
+func (q *queue) enlist() {
+	if !q.busy && len(q.jobs) > 0 && (q.jobs[0].held == nil || !*q.jobs[0].held) {
+		q.busy, q.scheduler.busy = true, append(q.scheduler.busy, q)
 	}
-	q.jobs, q.bytes = append(q.jobs, job{run, bytes}), q.bytes+bytes
 }
 
 // call posts a job and waits until it has run.
