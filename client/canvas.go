@@ -106,29 +106,6 @@ func (cv *Canvas) visible(r Rect) Rect {
 	return Rect{Point{max(r.Min.X, v.Min.X), max(r.Min.Y, v.Min.Y)}, Point{min(r.Max.X, v.Max.X), min(r.Max.Y, v.Max.Y)}}
 }
 
-// ImageOptions place a texture on a canvas.
-type ImageOptions struct {
-	At      Point           // where the top left corner goes
-	Size    Point           // how large it is drawn; zero for the size of Source
-	Source  image.Rectangle // the part to draw, which nothing around it bleeds into; zero for all
-	Tint    color.Color     // multiplies the texture; nil for white
-	Nearest bool            // show texels as squares rather than filtering them
-}
-
-// Sprite is one of the images of a DrawImages call.
-type Sprite struct {
-	Texture *Texture
-	ImageOptions
-}
-
-// MeshOptions say how a mesh is painted.
-type MeshOptions struct {
-	Texture *Texture        // nil for white
-	Source  image.Rectangle // the part of Texture that UV spans; zero for all
-	Tint    color.Color     // multiplies the texture and the vertices' colours; nil for white
-	Nearest bool            // as in ImageOptions
-}
-
 // Clear replaces every pixel inside the clip with c, whatever the transform and
 // opacity. A nil colour is transparent.
 func (cv *Canvas) Clear(c color.Color) {
@@ -155,107 +132,6 @@ func (cv *Canvas) FillRect(r Rect, c color.Color) {
 		*q = protocol.Quad{Source: protocol.Rect{X1: 1, Y1: 1}, Color: paint(c, cv.opacity)}
 		place(&q.Matrix, &cv.matrix, r.Min, Point{r.Max.X - r.Min.X, r.Max.Y - r.Min.Y})
 	}
-}
-
-// DrawImage draws t. A texture drawn into itself shows as it was before.
-func (cv *Canvas) DrawImage(t *Texture, opts ImageOptions) {
-	conn := cv.target.res.conn
-	conn.mu.Lock()
-	defer conn.mu.Unlock()
-	cv.drawImage(conn, t, &opts)
-}
-
-// DrawImages is DrawImage for each sprite in turn, at less cost for each.
-func (cv *Canvas) DrawImages(sprites []Sprite) {
-	conn := cv.target.res.conn
-	conn.mu.Lock()
-	defer conn.mu.Unlock()
-	for i := range sprites {
-		cv.drawImage(conn, sprites[i].Texture, &sprites[i].ImageOptions)
-	}
-}
-
-func (cv *Canvas) drawImage(conn *Conn, t *Texture, opts *ImageOptions) {
-	part := &opts.Source
-	if t == nil || t.res.conn != conn || t.res.released || t.res == cv.target.res || !whole(part) {
-		if !conn.checkSource(cv, t, part) {
-			return
-		}
-	}
-	q := conn.recordQuad(cv, protocol.Command{Op: protocol.DrawQuads, Flags: filter(opts.Nearest)})
-	if q == nil {
-		return
-	}
-	size, scale := t.source(&q.Source, part), Point{1, 1}
-	if opts.Size != (Point{}) {
-		scale = Point{opts.Size.X / float32(size.X), opts.Size.Y / float32(size.Y)}
-	}
-	place(&q.Matrix, &cv.matrix, opts.At, scale)
-	q.Color, q.Texture = paint(opts.Tint, cv.opacity), t.res.handle
-}
-
-// DrawMesh draws the triangles of g, in order. Their edges are not anti-aliased,
-// so neighbours meet with no seam.
-func (cv *Canvas) DrawMesh(g *Geometry, opts MeshOptions) {
-	conn := cv.target.res.conn
-	conn.mu.Lock()
-	defer conn.mu.Unlock()
-	if g == nil {
-		conn.keep(protocol.Errorf(ErrHandle, "the geometry is nil"))
-		return
-	}
-	if err := g.res.usable(conn); err != nil {
-		conn.keep(err)
-		return
-	}
-	instance := protocol.Quad{Matrix: cv.matrix, Source: protocol.Rect{X1: 1, Y1: 1}, Color: paint(opts.Tint, cv.opacity)}
-	if opts.Texture != nil {
-		if !conn.checkSource(cv, opts.Texture, &opts.Source) {
-			return
-		}
-		opts.Texture.source(&instance.Source, &opts.Source)
-		instance.Texture = opts.Texture.res.handle
-	}
-	head := protocol.Command{Op: protocol.DrawMeshes, Flags: filter(opts.Nearest), Geometry: g.res.handle}
-	if q := conn.recordQuad(cv, head); q != nil {
-		*q = instance
-	}
-}
-
-// checkSource reports whether a part of t can be drawn, and keeps the error if not.
-func (c *Conn) checkSource(cv *Canvas, t *Texture, part *image.Rectangle) bool {
-	if t == nil {
-		c.keep(protocol.Errorf(ErrHandle, "the texture is nil"))
-		return false
-	}
-	err := t.res.usable(c)
-	if err == nil && !whole(part) {
-		err = t.desc.CheckRegion(*part)
-	}
-	if t.res == cv.target.res {
-		c.endList() // a list samples its target as it was when the list began
-	}
-	c.keep(err)
-	return err == nil
-}
-
-func whole(part *image.Rectangle) bool { return part.Min.X|part.Min.Y|part.Max.X|part.Max.Y == 0 }
-
-// source sets dst to a checked part of t, and returns its size.
-func (t *Texture) source(dst *protocol.Rect, part *image.Rectangle) image.Point {
-	x0, y0, x1, y1 := part.Min.X, part.Min.Y, part.Max.X, part.Max.Y
-	if x1 == 0 {
-		x1, y1 = t.desc.Width, t.desc.Height
-	}
-	dst.X0, dst.Y0, dst.X1, dst.Y1 = int32(x0), int32(y0), int32(x1), int32(y1)
-	return image.Point{X: x1 - x0, Y: y1 - y0}
-}
-
-func filter(nearest bool) protocol.DrawFlags {
-	if nearest {
-		return protocol.DrawNearest
-	}
-	return 0
 }
 
 // paint returns c, or white if it is nil, made fainter by opacity.

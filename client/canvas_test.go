@@ -268,3 +268,34 @@ func TestEveryFormatCanBeDrawnIntoAndFrom(t *testing.T) {
 		check.Shows(t, target, filled(8, 8, color.Gray{100}), 0)
 	}
 }
+
+func TestDrawImagesIsDrawImageForEach(t *testing.T) {
+	c, random := gpusrvtest.Connect(t), rand.New(rand.NewPCG(3, 4))
+	textures := []*client.Texture{check.Texture(c, check.Noise(1, 4, 3)), check.Texture(c, check.Noise(2, 5, 5))}
+	sprites := make([]client.Sprite, 12000)
+	for i := range sprites {
+		s := &sprites[i]
+		s.Texture, s.At = textures[i%2], client.Pt(random.Float32()*400, random.Float32()*400)
+		switch random.IntN(40) {
+		case 0:
+			s.Tint = red
+		case 1:
+			s.Source = image.Rect(1, 1, 3, 3)
+		case 2:
+			s.Nearest = true
+		case 3, 4, 5, 6:
+			s.Size = client.Pt(7, 2)
+		case 7:
+			s.Texture = nil
+		}
+	}
+	batched, single := check.Target(c, 400, 400), check.Target(c, 400, 400)
+	on := func(t *client.Texture) *client.Canvas { return t.Canvas().Transform(client.Rotate(0.1)).Opacity(0.7) }
+	on(batched).DrawImages(sprites)
+	check.Is(t, c.Sync(), client.ErrHandle)
+	for _, s := range sprites {
+		on(single).DrawImage(s.Texture, s.ImageOptions)
+	}
+	check.Is(t, c.Sync(), client.ErrHandle)
+	check.Shows(t, batched, check.Must(single.Image()), 0)
+}

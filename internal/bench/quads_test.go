@@ -56,6 +56,7 @@ func BenchmarkQuads(b *testing.B) {
 
 			plain, read := plainQuads(b, atlas, quads, tc.filter)
 			target, finish := check.Target(c, frameWidth, frameHeight), finisher(b, c)
+			defer target.Release()
 			canvas := target.Canvas()
 			batched := func() {
 				canvas.Clear(color.White)
