@@ -91,7 +91,9 @@ func (r *rig) explain(err error) error {
 func (r *rig) held() (total, index int64, err error) {
 	now, err := r.conn.Stats()
 	index = now.Totals.IndexBytes - r.empty.Totals.IndexBytes
-	return now.Totals.PhysicalBytes - r.empty.Totals.PhysicalBytes + index, index, err
+	// Spare textures count as cached, and an edit that takes one must be charged for it.
+	kept := func(s client.Stats) int64 { return s.Totals.PhysicalBytes - s.Totals.CachedBytes }
+	return kept(now) - kept(r.empty) + index, index, err
 }
 
 // seat brings in every app of a case but the last.
