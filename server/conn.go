@@ -156,8 +156,8 @@ func (c *conn) reply(seq uint64, result protocol.Message, err error) {
 }
 
 // do queues work on an object. Its error waits for the client's next Sync.
-func (c *conn) do(object protocol.Handle, bytes int, run func() error) {
-	c.doWork(object, bytes, work{run: run})
+func (c *conn) do(object protocol.Handle, run func() error) {
+	c.doWork(object, 0, work{run: run})
 }
 
 // work is what is left to do for a request.
@@ -196,12 +196,12 @@ func (c *conn) announce() {
 
 // refuse queues an error that was found before the work was.
 func (c *conn) refuse(object protocol.Handle, err error) {
-	c.do(object, 0, func() error { return err })
+	c.do(object, func() error { return err })
 }
 
 // poison is refuse for a creation.
 func (c *conn) poison(h protocol.Handle, cause error) {
-	c.do(h, 0, func() error { return c.client.Poison(h, cause) })
+	c.do(h, func() error { return c.client.Poison(h, cause) })
 }
 
 // shares reports whether content is to be hashed.

@@ -24,7 +24,7 @@ func (c *conn) createTarget(_ uint64, m *protocol.CreateTarget) error {
 		c.poison(m.Handle, err)
 		return nil
 	}
-	c.do(m.Handle, 0, func() error { return c.client.CreateTarget(m.Handle, m.Desc, m.Private || c.private) })
+	c.do(m.Handle, func() error { return c.client.CreateTarget(m.Handle, m.Desc, m.Private || c.private) })
 	return nil
 }
 
@@ -44,7 +44,7 @@ func (c *conn) readTexture(seq uint64, m *protocol.ReadTexture) error {
 	if err != nil {
 		return err
 	}
-	c.do(m.Handle, 0, func() error { return c.client.ReadTexture(m.Handle, m.Region.Rectangle(), into) })
+	c.do(m.Handle, func() error { return c.client.ReadTexture(m.Handle, m.Region.Rectangle(), into) })
 	return c.sync(seq, &protocol.Sync{})
 }
 

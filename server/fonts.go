@@ -118,7 +118,7 @@ func (c *conn) releaseFont(h protocol.Handle) {
 	delete(c.fonts.opened, h)
 	bytes := font.Bytes()
 	font.Release()
-	c.do(h, 0, func() error { return c.client.ChargeFont(-bytes) })
+	c.do(h, func() error { return c.client.ChargeFont(-bytes) })
 }
 
 func (c *conn) closeFonts() {
@@ -129,7 +129,7 @@ func (c *conn) closeFonts() {
 		c.mu.Lock()
 		delete(c.presses, own)
 		c.mu.Unlock()
-		c.do(0, 0, func() error {
+		c.do(0, func() error {
 			own.atlas.Clear()
 			return nil
 		})

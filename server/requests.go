@@ -77,7 +77,7 @@ func (c *conn) sync(seq uint64, m *protocol.Sync) error {
 	if seq == 0 { // with no reply to carry it, the failure stays for the next
 		return nil
 	}
-	c.do(0, 0, func() error {
+	c.do(0, func() error {
 		verdict := c.queue.takeFailure()
 		if m.Finish {
 			c.gpu.afterGPU(func() { c.reply(seq, &protocol.Done{}, verdict) })
@@ -90,7 +90,7 @@ func (c *conn) sync(seq uint64, m *protocol.Sync) error {
 }
 
 func (c *conn) clone(_ uint64, m *protocol.Clone) error {
-	c.do(m.Handle, 0, func() error { return c.client.Clone(m.Handle, m.Source) })
+	c.do(m.Handle, func() error { return c.client.Clone(m.Handle, m.Source) })
 	return nil
 }
 
@@ -99,12 +99,12 @@ func (c *conn) release(_ uint64, m *protocol.Release) error {
 		c.releaseFont(m.Handle)
 		return nil
 	}
-	c.do(m.Handle, 0, func() error { return c.client.Release(m.Handle) })
+	c.do(m.Handle, func() error { return c.client.Release(m.Handle) })
 	c.endStream(m.Handle)
 	return nil
 }
 
 func (c *conn) freeze(_ uint64, m *protocol.Freeze) error {
-	c.do(m.Handle, 0, func() error { return c.client.Freeze(m.Handle) })
+	c.do(m.Handle, func() error { return c.client.Freeze(m.Handle) })
 	return nil
 }

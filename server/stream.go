@@ -23,7 +23,7 @@ func (c *conn) createStream(_ uint64, m *protocol.CreateStream) error {
 		c.streams = make(map[protocol.Handle]stream)
 	}
 	c.streams[m.Handle] = s
-	c.do(m.Handle, 0, func() error { return c.client.CreateTarget(m.Handle, m.Desc.Texture(), true) })
+	c.do(m.Handle, func() error { return c.client.CreateTarget(m.Handle, m.Desc.Texture(), true) })
 	return nil
 }
 
@@ -51,7 +51,7 @@ func (c *conn) openStream(m *protocol.CreateStream) (stream, error) {
 
 func (c *conn) updateStream(seq uint64, m *protocol.UpdateStream) error {
 	s, known := c.streams[m.Handle]
-	c.do(m.Handle, 0, func() error {
+	c.do(m.Handle, func() error {
 		defer c.reply(seq, &protocol.Done{}, nil)
 		if _, err := c.client.View(m.Handle); err != nil { // the first cause, if its creation failed
 			return err

@@ -86,6 +86,11 @@ func tradeoffFigures(r tradeoffRig) {
 	if w := s.EditSize.Cases[1].Ways; w.Whole.MemoryBytes < 2*texture || w.Tile.MemoryBytes > texture*9/8 || w.Tile.RehashedBytes == 0 {
 		r.Errorf("an edit of one pixel gives %+v", w)
 	}
+	for _, c := range s.EditSize.Cases[1:3] {
+		if w := c.Ways.Tile; w.MemoryBytes <= w.UneditedBytes {
+			r.Errorf("%s: the edit is charged nothing", c.Label)
+		}
+	}
 	if w := s.OverlapTiles.Cases[3].Ways; w.Whole.UneditedBytes < 2*texture || w.Tile.UneditedBytes > texture*3/2 {
 		r.Errorf("a near-duplicate gives %+v", w)
 	}
