@@ -182,7 +182,7 @@ func TestAtlasSpaceIsReused(t *testing.T) {
 			live[slot].Release()
 		}
 		pictures[slot] = check.Noise(i, 1+i*31%96, 1+i*17%96)
-		live[slot] = check.Texture(c, pictures[slot])
+		live[slot] = keep(t, check.Texture(c, pictures[slot]))
 	}
 	for i, tex := range live {
 		check.Shows(t, tex, pictures[i], 0)
