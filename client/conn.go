@@ -150,8 +150,8 @@ func (c *Conn) Close() error {
 // Info describes the server.
 func (c *Conn) Info() Info { return c.info }
 
-// Flush sends the draws recorded so far, without waiting for them. Any call on
-// the connection other than a draw sends them too, within a millisecond.
+// Flush sends the draws recorded so far, without waiting for them. Any other
+// request to the server sends them too, within a millisecond.
 func (c *Conn) Flush() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -19,7 +19,7 @@ const (
 // Conn.mu guards it.
 //
 // It is recorded in private memory and copied to staging in one go. Staging was
-// last read by the server's core, and many small stores to it take twice as long.
+// last read by the server's core, and small stores to it wait for that cache.
 type drawList struct {
 	target *resource // nil if no list is open
 	room   []byte
@@ -36,8 +36,9 @@ func (c *Conn) endList() {
 		return
 	}
 	c.list = drawList{room: l.room}
-	if staged, err := c.reserve(l.used); err == nil { // otherwise the connection has ended
-		c.out.Encode(&protocol.Draw{Target: l.target.handle, List: c.commit(copy(staged, l.room[:l.used]))}, 0, 0)
+	if room, span, err := c.stage(l.used); err == nil { // otherwise the connection has ended
+		copy(room, l.room)
+		c.out.Encode(&protocol.Draw{Target: l.target.handle, List: span}, 0, 0)
 	}
 }
 

@@ -44,14 +44,12 @@ func (c *Conn) MeasureAll(texts []string, opts TextOptions) ([]*TextLayout, erro
 	var asked []int
 	ask := func() error {
 		var reply protocol.Measured
-		m := new(protocol.MeasureText)
-		c.endList()
-		room, err := c.reserve(len(request))
+		room, span, err := c.stage(len(request))
 		if err != nil {
 			return err
 		}
-		m.Texts = c.commit(copy(room, request))
-		if err := c.ask(m, &reply).wait(); err != nil {
+		copy(room, request)
+		if err := c.ask(&protocol.MeasureText{Texts: span}, &reply).wait(); err != nil {
 			return err
 		}
 		if len(reply.Texts) != len(asked) {

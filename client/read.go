@@ -55,13 +55,12 @@ func (t *Texture) ReadPixels(at image.Point, dst Pixels) error {
 // two parts.
 func (c *Conn) read(r *resource, at image.Point, dst Pixels) error {
 	return r.use(func() error {
-		c.endList()
 		for part, n := range parts(dst.Size, dst.Format) {
-			room, err := c.reserve(n)
+			room, span, err := c.stage(n)
 			if err != nil {
 				return err
 			}
-			m := protocol.ReadTexture{Handle: r.handle, Region: protocol.RectOf(part.Add(at)), Into: c.commit(n)}
+			m := protocol.ReadTexture{Handle: r.handle, Region: protocol.RectOf(part.Add(at)), Into: span}
 			if err := c.ask(&m, nil).wait(); err != nil {
 				return err
 			}

@@ -39,9 +39,19 @@ func (c *Conn) isFree(k chunk) bool {
 	return k.until <= c.replies.acked.Load()
 }
 
+// stage ends the draw list, so that calls keep their order, and returns n bytes
+// with their span, for the request that is sent next. The caller holds mu.
+func (c *Conn) stage(n int) ([]byte, protocol.Span, error) {
+	c.endList()
+	room, err := c.reserve(n)
+	if err != nil {
+		return nil, protocol.Span{}, err
+	}
+	return room[:n], c.commit(n), nil
+}
+
 // reserve returns the free end of the current chunk, moving on to another chunk
-// if that is less than n bytes. The caller holds mu, has ended the draw list,
-// and calls commit for what it fills.
+// if that is less than n bytes.
 func (c *Conn) reserve(n int) ([]byte, error) {
 	s := &c.staging
 	if err := c.replies.err(); err != nil {
@@ -149,13 +159,12 @@ type payload struct {
 
 // add sends n bytes, at most chunkBytes, that fill writes.
 func (p *payload) add(n int, fill func([]byte)) error {
-	p.c.endList()
-	room, err := p.c.reserve(n)
+	room, span, err := p.c.stage(n)
 	if err != nil {
 		return err
 	}
-	fill(room[:n])
-	*p.data = p.c.commit(n)
+	fill(room)
+	*p.data = span
 	if err = p.c.send(p.request); err == nil && n >= chunkBytes/4 {
 		err = p.c.write() // the server can copy this part while the next is filled
 	}
