@@ -31,22 +31,13 @@ type compareRig struct {
 
 func newCompareRig(t *testing.T, bin string) compareRig {
 	t.Parallel()
-	r := compareRig{t, bin, filepath.Join(t.TempDir(), "<b>\x1b[2J"), shortTempDir(t)}
+	r := compareRig{t, bin, filepath.Join(t.TempDir(), "<b>\x1b[2J"), e2e.TempDir(t)}
 	var picture bytes.Buffer
 	r.must(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 2048, 2048))))
 	r.must(os.Mkdir(r.assets, 0o700))
 	r.must(os.WriteFile(filepath.Join(r.assets, "a.png"), picture.Bytes(), 0o600))
 	r.must(os.WriteFile(filepath.Join(r.assets, "cut.png"), picture.Bytes()[:100], 0o600))
 	return r
-}
-
-func shortTempDir(t *testing.T) string {
-	dir, err := os.MkdirTemp("/tmp", "gpusrv-test-") //nolint:usetesting // t.TempDir can be too long for sockets
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	return dir
 }
 
 func (r compareRig) must(err error) {
@@ -66,11 +57,15 @@ func (r compareRig) command(args ...string) *exec.Cmd {
 // run expects the given exit code, and nothing left behind.
 func (r compareRig) run(code int, args ...string) (stdout, stderr string) {
 	r.Helper()
+	return r.complete(r.command(args...), code)
+}
+
+func (r compareRig) complete(cmd *exec.Cmd, code int) (stdout, stderr string) {
+	r.Helper()
 	var out, errs strings.Builder
-	cmd := r.command(args...)
 	cmd.Stdout, cmd.Stderr = &out, &errs
 	if err := cmd.Run(); cmd.ProcessState.ExitCode() != code {
-		r.Fatalf("%q: got %v, want exit %d\n%s", args, err, code, &errs)
+		r.Fatalf("%q: got %v, want exit %d\n%s", cmd.Args[1:], err, code, &errs)
 	}
 	if strings.Contains(out.String()+errs.String(), "\x1b") {
 		r.Errorf("an escape reached the terminal: %q %q", &out, &errs)

@@ -28,9 +28,9 @@ type tradeoffRig struct {
 }
 
 func newTradeoffRig(t *testing.T, bin string) tradeoffRig {
-	users := check.Must(net.ListenUnix("unix", &net.UnixAddr{Name: filepath.Join(shortTempDir(t), "socket")}))
+	users := check.Must(net.ListenUnix("unix", &net.UnixAddr{Name: e2e.Socket(t)}))
 	t.Cleanup(func() { _ = users.Close() })
-	return tradeoffRig{compareRig{T: t, bin: bin, temp: shortTempDir(t)}, users}
+	return tradeoffRig{compareRig{T: t, bin: bin, temp: e2e.TempDir(t)}, users}
 }
 
 func (r tradeoffRig) command(args ...string) *exec.Cmd {
@@ -43,18 +43,12 @@ func (r tradeoffRig) command(args ...string) *exec.Cmd {
 // user's server.
 func (r tradeoffRig) run(code int, args ...string) (stdout, stderr string) {
 	r.Helper()
-	var out, errs strings.Builder
-	cmd := r.command(args...)
-	cmd.Stdout, cmd.Stderr = &out, &errs
-	if err := cmd.Run(); cmd.ProcessState.ExitCode() != code {
-		r.Fatalf("%q: got %v, want exit %d\n%s", args, err, code, &errs)
-	}
-	r.checkClean()
+	stdout, stderr = r.complete(r.command(args...), code)
 	r.must(check.Must(r.users.SyscallConn()).Control(func(fd uintptr) {
 		_, _, err := unix.Accept(int(fd))
 		check.Is(r, err, unix.EAGAIN)
 	}))
-	return out.String(), errs.String()
+	return stdout, stderr
 }
 
 func TestTradeoff(t *testing.T) {

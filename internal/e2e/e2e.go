@@ -44,15 +44,21 @@ func Start(t testing.TB, cmd *exec.Cmd) *exec.Cmd {
 	return cmd
 }
 
-// Socket returns a path for a socket, shorter than t.TempDir would give.
-func Socket(t testing.TB) string {
+// TempDir is t.TempDir with a path short enough for the sockets in it.
+func TempDir(t testing.TB) string {
 	t.Helper()
-	dir, err := os.MkdirTemp("", "gpusrv") //nolint:usetesting // see above
+	dir, err := os.MkdirTemp("/tmp", "gpusrv-test-") //nolint:usetesting // see above
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	return filepath.Join(dir, "socket")
+	return dir
+}
+
+// Socket returns a path for a socket.
+func Socket(t testing.TB) string {
+	t.Helper()
+	return filepath.Join(TempDir(t), "socket")
 }
 
 // Serve starts `gpusrv serve` from the folder bin, and waits until it listens.
