@@ -36,6 +36,24 @@ const (
 	MaxListGlyphBytes = 128 << 20 // of glyph pictures that one list needs rasterised
 )
 
+// The fixed limits on shapes and display lists.
+const (
+	MaxPathPoints = 1 << 22 // in one path, and verbs too
+	MaxDashes     = 255     // lengths in a dash pattern
+	MaxStops      = 1024    // in a gradient
+	MaxPathClips  = 16      // inside one another
+	MaxListDepth  = 32      // display lists and layers inside one another
+	MaxReplay     = 1 << 26 // bytes of display lists that one draw list replays, repeats included
+)
+
+// The fixed limits on windows.
+const (
+	MaxWindows   = 256      // on one connection
+	MaxTitle     = 4096     // bytes
+	MaxClipboard = 15 << 20 // bytes
+	MaxEvents    = 4096     // that wait for a client, after coalescing; further input is dropped
+)
+
 // The names of the limits that each server sets for itself.
 const (
 	LimitQuota  = "the client's quota in bytes"

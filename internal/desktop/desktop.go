@@ -1,0 +1,60 @@
+// Package desktop is the small interface to a window system that the server is
+// written against. Every method is safe on any goroutine.
+package desktop
+
+import (
+	"image"
+	"time"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Desktop is a place where windows appear.
+type Desktop interface {
+	// Admit returns nil if an application with these values of DISPLAY and
+	// WAYLAND_DISPLAY would see windows here, and otherwise says why not.
+	Admit(display, wayland string) error
+	// Visual is the X11 visual of every window, or 0 if they are off screen.
+	Visual() uint32
+	// Open makes a window. Its events go to report, one at a time, which must not
+	// wait. The first is an EventResize, before Open returns. There are no
+	// EventFrames, and EventGone only if something else destroys the window.
+	Open(opts Options, report func(protocol.Event)) (Window, error)
+
+	// Clipboard returns the clipboard's text, or "" if it holds none.
+	Clipboard() (string, error)
+	SetClipboard(text string) error
+}
+
+// EventDamage is reported when a window's pixels must be put on the screen again.
+// It never reaches a client.
+const EventDamage protocol.EventKind = 0xff
+
+// Options describe a new window. Sizes are in units, which the desktop's scale
+// turns into pixels.
+type Options struct {
+	App        string // the application's name, by which a desktop groups windows
+	Title      string
+	Size       image.Point
+	MinSize    image.Point
+	Fixed      bool // the user cannot resize it
+	Hidden     bool
+	Fullscreen bool
+}
+
+// Window is an open window. Its setters do not wait for their effect, which comes
+// as events. A window starts invisible, until an EventVisible says otherwise.
+type Window interface {
+	// ID is the X11 window, or 0 if it is off screen.
+	ID() uint32
+	// Period is the time between two refreshes of its monitor.
+	Period() time.Duration
+
+	SetTitle(string)
+	SetSize(image.Point)
+	SetFullscreen(bool)
+	SetHidden(bool)
+	SetCursor(protocol.Cursor)
+	// Close destroys the window. Nothing is reported after it returns.
+	Close()
+}
