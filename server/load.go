@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"image"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -205,7 +206,7 @@ func (l *loader) claim(ctx context.Context, key dedupe.Key) (release func(), err
 }
 
 func (l *load) decode(i int, data []byte, key dedupe.Key) error {
-	header, err := decode.ReadHeader(data)
+	header, err := decode.ReadHeader(data, image.Point{})
 	if err != nil {
 		return protocol.Errorf(protocol.CodeImage, "%v", err)
 	}
@@ -228,7 +229,7 @@ func (l *load) decode(i int, data []byte, key dedupe.Key) error {
 		return err
 	}
 	l.loader.decodes.Add(1)
-	pix, err := decode.Decode(data, desc.Straight)
+	pix, err := decode.Decode(data, image.Point{}, desc.Straight)
 	l.loader.workers.Release(1)
 	if err != nil {
 		return protocol.Errorf(protocol.CodeImage, "%v", err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"io/fs"
 	"os"
 
@@ -87,7 +88,7 @@ func inspect(path string) (int64, error) {
 }
 
 func decodedSize(file []byte) (int64, error) {
-	h, err := decode.ReadHeader(file)
+	h, err := decode.ReadHeader(file, image.Point{})
 	if err != nil {
 		return 0, err
 	}
@@ -109,7 +110,7 @@ func (c *comparison) keepReadable(ctx context.Context, assets []asset, origin st
 		c.Progress(Step{"reading assets", i + 1, len(assets)})
 		file, err := os.ReadFile(a.path)
 		if err == nil {
-			_, err = decode.Decode(file, false)
+			_, err = decode.Decode(file, image.Point{}, false)
 		}
 		if err != nil {
 			c.Warn(skipping(a.path, err))

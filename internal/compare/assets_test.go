@@ -71,7 +71,7 @@ func TestRecolouredCopiesKeepTheirSizeAndShareNoPixel(t *testing.T) {
 		for i, path := range copies {
 			file, err := os.ReadFile(path)
 			must(t, err)
-			pix[i], err = decode.Decode(file, false)
+			pix[i], err = decode.Decode(file, image.Point{}, false)
 			must(t, err)
 			if len(pix[i]) != 6*pixelBytes {
 				t.Fatalf("a copy decodes to %d bytes, want %d", len(pix[i]), 6*pixelBytes)

@@ -38,11 +38,11 @@ func writeCopies(original string, copies []string) error {
 	if err != nil {
 		return err
 	}
-	h, err := decode.ReadHeader(file)
+	h, err := decode.ReadHeader(file, image.Point{})
 	if err != nil {
 		return err
 	}
-	pix, err := decode.Decode(file, false)
+	pix, err := decode.Decode(file, image.Point{}, false)
 	if err != nil {
 		return err
 	}

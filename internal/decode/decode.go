@@ -1,8 +1,8 @@
 // Package decode turns image files into the bytes that a texture holds.
 //
-//	h, err := decode.ReadHeader(data)
+//	h, err := decode.ReadHeader(data, image.Point{})
 //	// Refuse the file if h.Width*h.Height or h.Memory is too much, then:
-//	pix, err := decode.Decode(data, false)
+//	pix, err := decode.Decode(data, image.Point{}, false)
 //
 // The two steps let the caller apply its limits before any pixel is allocated.
 // Errors are sentences that name the format and the cause, ready to follow a
@@ -11,6 +11,7 @@ package decode
 
 import (
 	"fmt"
+	"image"
 	"math"
 
 	"github.com/gpusrv/gpusrv/internal/pixel"
@@ -21,8 +22,19 @@ type Header struct {
 	Format        string // PNG, JPEG, GIF, WebP, BMP or TIFF
 	Width, Height int    // as shown, after orientation; each from 1 to 2^31-1
 	Deep          bool   // decodes to 16 bits a channel
+	Space         Space  // of the samples, which are never converted
 	Memory        int64  // upper estimate of the peak bytes Decode holds, result included
 }
+
+// Space is the colour space that a file declares.
+type Space uint8
+
+// A file that declares none of these counts as SRGB.
+const (
+	SRGB Space = iota
+	LinearSRGB
+	DisplayP3
+)
 
 // A picture is a file whose header has been read.
 type picture struct {
@@ -46,16 +58,19 @@ const (
 
 // ReadHeader identifies a file by its content and measures it. It succeeds on
 // sizes too large to decode, and may succeed on a file whose pixels are missing.
-func ReadHeader(data []byte) (Header, error) {
-	h, _, err := open(data)
+//
+// Only a Scalable file heeds size. Zero is the file's own size, one side zero
+// keeps the aspect ratio, and both set give exactly that many pixels.
+func ReadHeader(data []byte, size image.Point) (Header, error) {
+	h, _, err := open(data, size)
 	return h, err
 }
 
 // Decode returns tightly packed RGBA in pixel.Layout{Deep: h.Deep, Straight:
 // straight}, exactly h.Width by h.Height, top row first, where h is the file's
 // Header. It allocates up to h.Memory: limiting that is the caller's job.
-func Decode(data []byte, straight bool) (pix []byte, err error) {
-	h, p, err := open(data)
+func Decode(data []byte, size image.Point, straight bool) (pix []byte, err error) {
+	h, p, err := open(data, size)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +86,7 @@ func Decode(data []byte, straight bool) (pix []byte, err error) {
 	return p.orientation.apply(r.pix, p.width, p.height), nil
 }
 
-func open(data []byte) (h Header, p picture, err error) {
+func open(data []byte, _ image.Point) (h Header, p picture, err error) {
 	f, err := identify(data)
 	if err != nil {
 		return h, p, err

@@ -165,7 +165,7 @@ func TestHugeSizesAreReportedAndNotAllocated(t *testing.T) {
 		{side, tiffOf([]byte{0, 0}, map[int]int{256: side, 257: side, 258: 8, 259: 8})},
 	} {
 		n := allocated(func() {
-			h, err := decode.ReadHeader(c.file)
+			h, err := decode.ReadHeader(c.file, image.Point{})
 			if err != nil || h.Width != c.side || h.Height != c.side || h.Memory < 4*side*side {
 				t.Errorf("%q: got %+v, %v", c.file, h, err)
 			}
@@ -180,11 +180,11 @@ func TestHugeSizesAreReportedAndNotAllocated(t *testing.T) {
 // The total allocated is at least the peak, so this errs on the strict side.
 func TestMemoryBoundsAllocation(t *testing.T) {
 	for name, file := range specimensOf(t, 700, 500) {
-		h, err := decode.ReadHeader(file)
+		h, err := decode.ReadHeader(file, image.Point{})
 		if err != nil {
 			t.Fatal(name, err)
 		}
-		n := allocated(func() { _, err = decode.Decode(file, false) })
+		n := allocated(func() { _, err = decode.Decode(file, image.Point{}, false) })
 		t.Logf("%s: allocated %d of %d", name, n, h.Memory)
 		loose := !strings.HasPrefix(name, "WebP") && h.Memory > 2*n
 		if err != nil || n > h.Memory || loose {
@@ -204,10 +204,10 @@ func TestMutatedFilesNeverPanic(t *testing.T) {
 				at := [...]int{near, len(file) - 1 - near, random.IntN(len(file))}[random.IntN(3)]
 				file[at] = [...]byte{0, 0xff, file[at] + 1, byte(random.Uint32())}[random.IntN(4)]
 			}
-			h, err := decode.ReadHeader(file)
+			h, err := decode.ReadHeader(file, image.Point{})
 			var pix []byte
 			if err == nil && h.Memory < 16<<20 {
-				pix, err = decode.Decode(file, random.IntN(2) == 0)
+				pix, err = decode.Decode(file, image.Point{}, random.IntN(2) == 0)
 				if err == nil && len(pix) != h.Width*h.Height*(pixel.Layout{Deep: h.Deep}).Bytes() {
 					t.Fatalf("%s: %d bytes for %+v", name, len(pix), h)
 				}
@@ -240,7 +240,7 @@ func TestPNGMatchesPack(t *testing.T) {
 			l := pixel.Layout{Deep: pixel.IsDeep(m.ColorModel()), Straight: straight}
 			want := make([]byte, m.Bounds().Dx()*m.Bounds().Dy()*l.Bytes())
 			l.Pack(want, m, m.Bounds())
-			if got, err := decode.Decode(file, straight); err != nil || !bytes.Equal(got, want) {
+			if got, err := decode.Decode(file, image.Point{}, straight); err != nil || !bytes.Equal(got, want) {
 				t.Errorf("%s in %+v differs from Pack; error %v", name, l, err)
 			}
 		}
@@ -254,7 +254,7 @@ func BenchmarkDecode(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := decode.Decode(files[name], false); err != nil {
+				if _, err := decode.Decode(files[name], image.Point{}, false); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -22,6 +22,9 @@ func CheckHead(head []byte) error {
 	return err
 }
 
+// Scalable reports, from its first bytes, whether a file is drawn at the size asked for.
+func Scalable(data []byte) bool { return recogniseMarkup(data) == "an SVG file" }
+
 func identify(data []byte) (format, error) {
 	switch {
 	case len(data) == 0:

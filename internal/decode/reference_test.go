@@ -103,11 +103,11 @@ func magickReads(t testing.TB, file []byte) pixels {
 
 func decoded(t testing.TB, file []byte, straight bool) (decode.Header, pixels) {
 	t.Helper()
-	h, err := decode.ReadHeader(file)
+	h, err := decode.ReadHeader(file, image.Point{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	pix, err := decode.Decode(file, straight)
+	pix, err := decode.Decode(file, image.Point{}, straight)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -169,7 +169,7 @@ func compare(t testing.TB, got, want pixels, tolerance float64) {
 
 func wantError(t testing.TB, file []byte, text string) {
 	t.Helper()
-	if _, err := decode.Decode(file, false); err == nil || !strings.Contains(err.Error(), text) {
+	if _, err := decode.Decode(file, image.Point{}, false); err == nil || !strings.Contains(err.Error(), text) {
 		t.Errorf("%d bytes: got error %v, want %q", len(file), err, text)
 	}
 }
