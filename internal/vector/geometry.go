@@ -1,0 +1,53 @@
+package vector
+
+import (
+	"image"
+	"math"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// vec is a point or a direction.
+type vec struct{ x, y float64 }
+
+func vecOf(p protocol.Point) vec        { return vec{float64(p.X), float64(p.Y)} }
+func (a vec) add(b vec) vec             { return vec{a.x + b.x, a.y + b.y} }
+func (a vec) sub(b vec) vec             { return vec{a.x - b.x, a.y - b.y} }
+func (a vec) mul(k float64) vec         { return vec{a.x * k, a.y * k} }
+func (a vec) dot(b vec) float64         { return a.x*b.x + a.y*b.y }
+func (a vec) cross(b vec) float64       { return a.x*b.y - a.y*b.x }
+func (a vec) length() float64           { return math.Sqrt(a.dot(a)) }
+func (a vec) unit() vec                 { return a.mul(1 / a.length()) }
+func (a vec) normal() vec               { return vec{-a.y, a.x} }
+func (a vec) lerp(b vec, t float64) vec { return vec{a.x + (b.x-a.x)*t, a.y + (b.y-a.y)*t} }
+
+// affine is a protocol.Matrix with the precision to bring a far point back to a pixel.
+type affine struct{ x, y, origin vec }
+
+func affineOf(m protocol.Matrix) affine {
+	return affine{vec{float64(m[0]), float64(m[1])}, vec{float64(m[2]), float64(m[3])}, vec{float64(m[4]), float64(m[5])}}
+}
+
+func (m *affine) linear(p vec) vec { return vec{m.x.x*p.x + m.y.x*p.y, m.x.y*p.x + m.y.y*p.y} }
+func (m *affine) apply(p vec) vec  { return m.linear(p).add(m.origin) }
+func (m *affine) det() float64     { return m.x.cross(m.y) }
+
+// spread is half the width and height of the image of a circle of radius r.
+func (m *affine) spread(r float64) vec {
+	return vec{r * vec{m.x.x, m.y.x}.length(), r * vec{m.x.y, m.y.y}.length()}
+}
+
+// box is an upright rectangle.
+type box struct{ lo, hi vec }
+
+func boxOf(a, b, c, d vec) box {
+	return box{vec{min(a.x, b.x, c.x, d.x), min(a.y, b.y, c.y, d.y)}, vec{max(a.x, b.x, c.x, d.x), max(a.y, b.y, c.y, d.y)}}
+}
+
+func (b box) grow(by vec) box { return box{b.lo.sub(by), b.hi.add(by)} }
+
+// pixels rounds outwards, and clamps so that sums of coordinates fit 32 bits.
+func (b box) pixels() image.Rectangle {
+	whole := func(v float64) int { return int(max(-1<<29, min(v, 1<<29))) }
+	return image.Rect(whole(math.Floor(b.lo.x)), whole(math.Floor(b.lo.y)), whole(math.Ceil(b.hi.x)), whole(math.Ceil(b.hi.y)))
+}

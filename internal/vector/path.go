@@ -1,0 +1,75 @@
+package vector
+
+import (
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Path is a list of verbs and the points that they take.
+type Path struct {
+	Verbs  []protocol.Verb
+	Points []protocol.Point
+}
+
+// Parse views data as a path, with no copy, so data must not change while the path is in use.
+func Parse(desc protocol.PathDesc, data []byte) (Path, error) {
+	if err := desc.Check(); err != nil {
+		return Path{}, err
+	}
+	if len(data) != desc.Bytes() {
+		return Path{}, protocol.Errorf(protocol.CodeInvalid, "a path of %d verbs and %d points takes %d bytes, not %d",
+			desc.Verbs, desc.Points, desc.Bytes(), len(data))
+	}
+	head := len(data) - 8*int(desc.Points)
+	for _, b := range data[desc.Verbs:head] {
+		if b != 0 {
+			return Path{}, protocol.Errorf(protocol.CodeInvalid, "the padding after a path's verbs is not zero")
+		}
+	}
+	p := Path{shm.View[protocol.Verb](data[:desc.Verbs]), shm.View[protocol.Point](data[head:])}
+	if err := p.check(); err != nil {
+		return Path{}, err
+	}
+	return p, nil
+}
+
+func (p Path) check() error {
+	points, open := 0, false
+	for i, v := range p.Verbs {
+		switch {
+		case v > protocol.VerbClose:
+			return protocol.Errorf(protocol.CodeInvalid, "verb %d of the path is unknown: %d", i, v)
+		case !open && v != protocol.VerbMove:
+			return protocol.Errorf(protocol.CodeInvalid, "verb %d of the path starts a subpath, so it must be a move", i)
+		}
+		open = v != protocol.VerbClose
+		points += pointsOf(v)
+	}
+	if points != len(p.Points) {
+		return protocol.Errorf(protocol.CodeInvalid, "the path's verbs take %d points, but it has %d", points, len(p.Points))
+	}
+	for i, q := range p.Points {
+		if !inRange(q.X) || !inRange(q.Y) {
+			return protocol.Errorf(protocol.CodeInvalid, "point %d of the path, (%g, %g), is not within ±%d", i, q.X, q.Y, protocol.MaxCoordinate)
+		}
+	}
+	return nil
+}
+
+// Extent returns the corners of the box round the path's points, control points included.
+func (p Path) Extent() (lo, hi protocol.Point) {
+	if len(p.Points) == 0 {
+		return lo, hi
+	}
+	lo, hi = p.Points[0], p.Points[0]
+	for _, q := range p.Points[1:] {
+		lo = protocol.Point{X: min(lo.X, q.X), Y: min(lo.Y, q.Y)}
+		hi = protocol.Point{X: max(hi.X, q.X), Y: max(hi.Y, q.Y)}
+	}
+	return lo, hi
+}
+
+func pointsOf(v protocol.Verb) int { return [...]int{1, 1, 2, 3, 0}[v] }
+
+// inRange is false for NaN.
+func inRange(v float32) bool { return v >= -protocol.MaxCoordinate && v <= protocol.MaxCoordinate }

@@ -1,0 +1,85 @@
+package vector
+
+import (
+	"image"
+	"math"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Style says which area a path stands for.
+type Style struct {
+	protocol.ShapeStyle
+	// Pattern is the dash lengths, on and off in turn. An odd count repeats, and all zero is solid.
+	Pattern []float32
+}
+
+// Check refuses a style with a number out of range or an unknown cap, join or fill rule.
+func (s *Style) Check() error {
+	for _, f := range [...]struct {
+		name  string
+		value float32
+	}{{"stroke width", s.Width}, {"miter limit", s.MiterLimit}, {"blur", s.Blur}} {
+		if err := checkLength(f.name, f.value); err != nil {
+			return err
+		}
+	}
+	for _, length := range s.Pattern {
+		if err := checkLength("dash length", length); err != nil {
+			return err
+		}
+	}
+	switch {
+	case !inRange(s.DashOffset):
+		return protocol.Errorf(protocol.CodeInvalid, "the dash offset %g is not within ±%d", s.DashOffset, protocol.MaxCoordinate)
+	case s.Cap > protocol.CapSquare:
+		return protocol.Errorf(protocol.CodeInvalid, "unknown cap %d", s.Cap)
+	case s.Join > protocol.JoinBevel:
+		return protocol.Errorf(protocol.CodeInvalid, "unknown join %d", s.Join)
+	case s.EvenOdd > 1:
+		return protocol.Errorf(protocol.CodeInvalid, "unknown fill rule %d", s.EvenOdd)
+	}
+	return protocol.CheckLimit("lengths in a dash pattern", int64(len(s.Pattern)), protocol.MaxDashes)
+}
+
+func checkLength(name string, v float32) error {
+	if v < 0 || !inRange(v) {
+		return protocol.Errorf(protocol.CodeInvalid, "the %s %g is not from 0 to %d", name, v, protocol.MaxCoordinate)
+	}
+	return nil
+}
+
+func (s *Style) miterLimit() float64 {
+	if s.MiterLimit == 0 {
+		return 4
+	}
+	return max(1, float64(s.MiterLimit))
+}
+
+// radius is the furthest that the stroke goes from its path, in the path's units.
+func (s *Style) radius() float64 {
+	k := 1.0
+	if s.Cap == protocol.CapSquare {
+		k = math.Sqrt2
+	}
+	if s.Join == protocol.JoinMiter {
+		k = max(k, s.miterLimit())
+	}
+	return k * float64(s.Width) / 2
+}
+
+// sigma is the blur's standard deviation in pixels.
+func (s *Style) sigma(m affine) float64 { return float64(s.Blur) * math.Sqrt(math.Abs(m.det())) }
+
+// Reach returns pixels that include all that a path with this extent can cover.
+func Reach(lo, hi protocol.Point, s *Style, m protocol.Matrix) image.Rectangle {
+	a := affineOf(m)
+	p, q := vecOf(lo), vecOf(hi)
+	b := boxOf(a.apply(p), a.apply(q), a.apply(vec{p.x, q.y}), a.apply(vec{q.x, p.y})).grow(a.spread(s.radius()))
+	// The extra pixel holds rounding, and the widening of hairlines.
+	pad := 1.0
+	if sigma := s.sigma(a); sigma > 0 {
+		pad += 5*sigma + 1
+	}
+	return b.grow(vec{pad, pad}).pixels()
+}
