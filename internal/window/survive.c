@@ -1,0 +1,36 @@
+// Xlib's answer to any error is to exit. These handlers let the process live.
+
+#include <stdio.h>
+#include <X11/Xlibint.h>
+
+#include "_cgo_export.h"
+
+// A request about a window that another client has just destroyed always fails, and
+// whoever needs to know finds out from the reply.
+static int ignore_error(Display *display, XErrorEvent *error) { return 0; }
+
+// Xlib goes on to the display's own exit handler, which by default exits in silence.
+static int note_loss(Display *display) {
+	fprintf(stderr, "gpusrv: lost a connection to the X display %s\n", DisplayString(display));
+	return 0;
+}
+
+// Xlib no longer empties the buffer of a lost display, and crashes when it fills.
+static int discard_requests(Display *display) {
+	display->bufptr = display->buffer;
+	return 0;
+}
+
+static void on_loss(Display *display, void *unused) {
+	XSetAfterFunction(display, discard_requests);
+	windowDisplayLost();
+}
+
+void window_survive_errors(void) {
+	XSetErrorHandler(ignore_error);
+	XSetIOErrorHandler(note_loss);
+}
+
+void window_survive_loss(Display *display) { XSetIOErrorExitHandler(display, on_loss, NULL); }
+
+int window_is_lost(Display *display) { return display->flags & XlibDisplayIOError; }
