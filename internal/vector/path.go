@@ -63,10 +63,51 @@ func (p Path) Extent() (lo, hi protocol.Point) {
 	}
 	lo, hi = p.Points[0], p.Points[0]
 	for _, q := range p.Points[1:] {
-		lo = protocol.Point{X: min(lo.X, q.X), Y: min(lo.Y, q.Y)}
-		hi = protocol.Point{X: max(hi.X, q.X), Y: max(hi.Y, q.Y)}
+		lo.X, lo.Y, hi.X, hi.Y = min(lo.X, q.X), min(lo.Y, q.Y), max(hi.X, q.X), max(hi.Y, q.Y)
 	}
 	return lo, hi
+}
+
+// segment is a line from curve[0] to curve[3], or a cubic.
+type segment struct {
+	curve    cubic
+	straight bool
+}
+
+// subpaths yields each subpath, with its move and any close.
+func (p Path) subpaths(yield func(Path) bool) {
+	for len(p.Verbs) > 0 {
+		verbs, points := 1, 1
+		for ; verbs < len(p.Verbs) && p.Verbs[verbs] != protocol.VerbMove; verbs++ {
+			points += pointsOf(p.Verbs[verbs])
+		}
+		if !yield(Path{p.Verbs[:verbs], p.Points[:points]}) {
+			return
+		}
+		p = Path{p.Verbs[verbs:], p.Points[points:]}
+	}
+}
+
+// segments yields the lines and curves of a subpath.
+func (p Path) segments(yield func(segment) bool) {
+	at, rest := vecOf(p.Points[0]), p.Points[1:]
+	for _, v := range p.Verbs[1:] {
+		end := vecOf(p.Points[0])
+		if v != protocol.VerbClose {
+			end = vecOf(rest[pointsOf(v)-1])
+		}
+		s := segment{cubic{at, at, end, end}, v == protocol.VerbLine || v == protocol.VerbClose}
+		switch v {
+		case protocol.VerbQuad:
+			s.curve[1], s.curve[2] = at.lerp(vecOf(rest[0]), 2.0/3), end.lerp(vecOf(rest[0]), 2.0/3)
+		case protocol.VerbCubic:
+			s.curve[1], s.curve[2] = vecOf(rest[0]), vecOf(rest[1])
+		}
+		if !yield(s) {
+			return
+		}
+		at, rest = end, rest[pointsOf(v):]
+	}
 }
 
 func pointsOf(v protocol.Verb) int { return [...]int{1, 1, 2, 3, 0}[v] }

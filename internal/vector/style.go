@@ -56,8 +56,22 @@ func (s *Style) miterLimit() float64 {
 	return max(1, float64(s.MiterLimit))
 }
 
-// radius is the furthest that the stroke goes from its path, in the path's units.
-func (s *Style) radius() float64 {
+// hairline is the width in pixels below which a stroke gets no fainter.
+const hairline = 1.0 / 16
+
+// width is the stroke's width, raised to a hairline in every direction as far
+// as that leaves it within a pixel in the direction that m stretches most.
+func (s *Style) width(m *affine) float64 {
+	det := math.Abs(m.det())
+	if s.Width == 0 || det == 0 {
+		return 0
+	}
+	stretch := m.stretch()
+	return max(float64(s.Width), min(hairline*stretch/det, 1/stretch))
+}
+
+// overhang is the furthest that the stroke goes from its path, in half widths.
+func (s *Style) overhang() float64 {
 	k := 1.0
 	if s.Cap == protocol.CapSquare {
 		k = math.Sqrt2
@@ -65,21 +79,21 @@ func (s *Style) radius() float64 {
 	if s.Join == protocol.JoinMiter {
 		k = max(k, s.miterLimit())
 	}
-	return k * float64(s.Width) / 2
+	return k
 }
 
 // sigma is the blur's standard deviation in pixels.
-func (s *Style) sigma(m affine) float64 { return float64(s.Blur) * math.Sqrt(math.Abs(m.det())) }
+func (s *Style) sigma(m *affine) float64 { return float64(s.Blur) * math.Sqrt(math.Abs(m.det())) }
 
 // Reach returns pixels that include all that a path with this extent can cover.
 func Reach(lo, hi protocol.Point, s *Style, m protocol.Matrix) image.Rectangle {
 	a := affineOf(m)
 	p, q := vecOf(lo), vecOf(hi)
-	b := boxOf(a.apply(p), a.apply(q), a.apply(vec{p.x, q.y}), a.apply(vec{q.x, p.y})).grow(a.spread(s.radius()))
-	// The extra pixel holds rounding, and the widening of hairlines.
-	pad := 1.0
-	if sigma := s.sigma(a); sigma > 0 {
-		pad += 5*sigma + 1
+	b := boxOf(a.apply(p), a.apply(q), a.apply(vec{p.x, q.y}), a.apply(vec{q.x, p.y}))
+	b = b.grow(a.spread(s.overhang() * s.width(&a) / 2))
+	if sigma := s.sigma(&a); sigma > 0 {
+		// Further out, the blur of even a half-plane rounds to nothing.
+		b = b.grow(vec{3*sigma + 1, 3*sigma + 1})
 	}
-	return b.grow(vec{pad, pad}).pixels()
+	return b.pixels()
 }

@@ -1,88 +1,94 @@
-// Package vector turns paths into sparse anti-aliased coverage.
+// Package vector turns paths into sparse anti-aliased coverage, which a GPU draws as quads.
+//
+//	path, err := vector.Parse(desc, data)
+//	...
+//	mask, err := vector.Tessellate(path, &style, matrix, clip)
+//
+// A shape passes through four stages. Filling or stroking makes straight edges
+// of it. The rasteriser makes rows of runs from the edges. The cutter divides
+// the rows into strips and solid rectangles, and blurs the strips if need be.
+// The packer puts the strips on sheets.
+//
+// A pixel's coverage does not depend on the clip, so a shape can be drawn in
+// parts. Every stage keeps that true in the same way: the clip decides what is
+// dropped, but never where something is divided or how it is approximated.
 package vector
 
 import (
-	"cmp"
 	"image"
-	"slices"
+	"sync"
 
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// Tessellate returns the coverage of the shape under m, inside clip.
+// scratch is the memory that one call works in.
+type scratch struct {
+	budget  budget
+	outline outline
+	stroker stroker
+	raster  rasteriser
+	cover   coverage
+	blur    blur
+	cutter  cutter
+	packer  packer
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// Tessellate returns the coverage of the shape under m, inside clip. The path
+// must be one that Parse accepts. It is safe for concurrent use.
 func Tessellate(p Path, s *Style, m protocol.Matrix, clip image.Rectangle) (*Mask, error) {
-	a := affineOf(m)
-	var edges [][2]vec
-	var start, at vec
-	edge := func(p, q vec) { edges = append(edges, [2]vec{a.apply(p), a.apply(q)}) }
-	line := func(to vec) {
-		if s.Width == 0 {
-			edge(at, to)
-		} else if to != at {
-			n := to.sub(at).unit().normal().mul(float64(s.Width) / 2)
-			edge(at.add(n), to.add(n))
-			edge(to.add(n), to.sub(n))
-			edge(to.sub(n), at.sub(n))
-			edge(at.sub(n), at.add(n))
-		}
-		at = to
+	if err := s.Check(); err != nil {
+		return nil, err
 	}
-	points := p.Points
-	for _, v := range append(slices.Clip(p.Verbs), protocol.VerbClose+1) {
-		if v == protocol.VerbClose || s.Width == 0 && (v == protocol.VerbMove || v > protocol.VerbClose) {
-			line(start)
+	for _, v := range m {
+		if !inRange(v) {
+			return nil, protocol.Errorf(protocol.CodeInvalid, "the matrix element %g is not within ±%d", v, protocol.MaxCoordinate)
 		}
-		if v >= protocol.VerbClose {
-			continue
-		}
-		n := pointsOf(v)
-		if v == protocol.VerbMove {
-			start, at = vecOf(points[0]), vecOf(points[0])
-		}
-		c := [4]vec{at}
-		for i := range n {
-			c[i+1] = vecOf(points[i])
-		}
-		for i := range 16 {
-			d := c
-			for k := n; k > 0; k-- {
-				for j := range k {
-					d[j] = d[j].lerp(d[j+1], float64(i+1)/16)
-				}
-			}
-			line(d[0])
-		}
-		points = points[n:]
 	}
 	lo, hi := p.Extent()
-	r := Reach(lo, hi, s, m).Intersect(clip)
-	mask := &Mask{Bounds: r}
-	for y := r.Min.Y; y < r.Max.Y; y += 256 {
-		for x := r.Min.X; x < r.Max.X; x += 256 {
-			t := image.Rect(x, y, x+256, y+256).Intersect(r)
-			pix := make([]byte, t.Dx()*t.Dy())
-			for row := range t.Dy() {
-				var hits []vec
-				at := float64(y+row) + 0.5
-				for _, e := range edges {
-					if (e[0].y <= at) != (e[1].y <= at) {
-						hits = append(hits, vec{e[0].lerp(e[1], (at-e[0].y)/(e[1].y-e[0].y)).x, float64(cmp.Compare(e[0].y, e[1].y))})
-					}
-				}
-				slices.SortFunc(hits, func(a, b vec) int { return cmp.Compare(a.x, b.x) })
-				winding := 0
-				for i := range t.Dx() {
-					for ; len(hits) > 0 && hits[0].x < float64(x+i)+0.5; hits = hits[1:] {
-						winding += int(hits[0].y)
-					}
-					if winding&1 != 0 || winding != 0 && (s.EvenOdd == 0 || s.Width > 0) {
-						pix[row*t.Dx()+i] = 255
-					}
-				}
-			}
-			mask.Pieces = append(mask.Pieces, Piece{X: int32(x), Y: int32(y), W: int32(t.Dx()), H: int32(t.Dy()), Sheet: int16(len(mask.Sheets))})
-			mask.Sheets = append(mask.Sheets, Sheet{t.Size(), pix})
-		}
+	clip = clip.Intersect(Reach(lo, hi, s, m))
+	if err := protocol.CheckLimit(limitSide, int64(max(clip.Dx(), clip.Dy())), protocol.MaxSide); err != nil {
+		return nil, err
 	}
-	return mask, nil
+	a := affineOf(m)
+	if clip.Empty() || a.det() == 0 {
+		return &Mask{}, nil
+	}
+	w := scratches.Get().(*scratch)
+	mask := w.tessellate(p, s, a, clip)
+	err := w.budget.err
+	if w.budget.work <= maxPooledWork && err == nil {
+		scratches.Put(w)
+	}
+	return mask, err
+}
+
+// tessellate returns nil if the budget runs out.
+func (w *scratch) tessellate(p Path, s *Style, m affine, clip image.Rectangle) *Mask {
+	w.budget = budget{}
+	width := s.width(&m)
+	w.blur.reset(s.sigma(&m))
+	m = m.scaled(1 / w.blur.scale)
+	w.outline.reset(w.blur.source(clip), &w.budget)
+	if width > 0 {
+		w.stroker.stroke(&w.outline, p, s, width, m)
+	} else {
+		fill(&w.outline, p, &m)
+	}
+	if w.budget.err == nil {
+		w.raster.sweep(&w.cover, &w.outline, width == 0 && s.EvenOdd != 0)
+	}
+	if w.budget.err == nil {
+		w.cutter.cut(&w.cover, &w.blur, clip, &w.budget)
+	}
+	if w.budget.err != nil {
+		return nil
+	}
+	return w.packer.pack(&w.cutter)
+}
+
+// zeroed returns n zeros, in the memory of s if it is large enough.
+func zeroed[T int32 | uint64 | float32 | float64](s []T, n int) []T {
+	return append(s[:0], make([]T, n)...)
 }
