@@ -19,27 +19,18 @@ import (
 
 // Header is what a file says of itself; reading it decodes and allocates no pixels.
 type Header struct {
-	Format        string // PNG, JPEG, GIF, WebP, BMP or TIFF
+	Format        string // PNG, JPEG, GIF, WebP, BMP, TIFF or SVG
 	Width, Height int    // as shown, after orientation; each from 1 to 2^31-1
 	Deep          bool   // decodes to 16 bits a channel
 	Space         Space  // of the samples, which are never converted
 	Memory        int64  // upper estimate of the peak bytes Decode holds, result included
 }
 
-// Space is the colour space that a file declares.
-type Space uint8
-
-// A file that declares none of these counts as SRGB.
-const (
-	SRGB Space = iota
-	LinearSRGB
-	DisplayP3
-)
-
 // A picture is a file whose header has been read.
 type picture struct {
 	width, height int // as stored
 	deep          bool
+	space         Space
 	orientation   orientation
 	scratch       int // bytes that read needs besides the raster it returns
 	read          func() (raster, error)
@@ -47,7 +38,7 @@ type picture struct {
 
 const (
 	// fixedMemory covers what does not grow with the picture: code tables,
-	// the inflate window, and the allocator's rounding.
+	// the inflate window, a colour profile, and the allocator's rounding.
 	fixedMemory = 512 << 10
 
 	// Past maxArea pixels the sums behind Header.Memory may overflow, so the
@@ -86,8 +77,8 @@ func Decode(data []byte, size image.Point, straight bool) (pix []byte, err error
 	return p.orientation.apply(r.pix, p.width, p.height), nil
 }
 
-func open(data []byte, _ image.Point) (h Header, p picture, err error) {
-	f, err := identify(data)
+func open(data []byte, size image.Point) (h Header, p picture, err error) {
+	f, err := identify(data, size)
 	if err != nil {
 		return h, p, err
 	}
@@ -101,7 +92,7 @@ func open(data []byte, _ image.Point) (h Header, p picture, err error) {
 	if max(p.width, p.height) > math.MaxInt32 {
 		return h, p, tooLarge(p.width, p.height)
 	}
-	h = Header{Format: f.name, Width: p.width, Height: p.height, Deep: p.deep, Memory: p.memory()}
+	h = Header{Format: f.name, Width: p.width, Height: p.height, Deep: p.deep, Space: p.space, Memory: p.memory()}
 	if p.orientation.transposes() {
 		h.Width, h.Height = h.Height, h.Width
 	}

@@ -89,9 +89,9 @@ func TestTIFFWhoseStripsAllSpanTheFile(t *testing.T) {
 func TestNotAnImage(t *testing.T) {
 	for file, want := range map[string]string{
 		"":                                      "the file is empty",
-		"BMW parts, listed by their number":     "not an image in a known format (PNG, JPEG, GIF, WebP, BMP, TIFF)",
+		"BMW parts, listed by their number":     "not an image in a known format (PNG, JPEG, GIF, WebP, BMP, TIFF, SVG)",
 		"RIFF\x00\x00\x00\x00WAVEfmt ":          "not an image",
-		"\ufeff<?xml version='1.0'?>\n<svg/>":   "an SVG file",
+		"\ufeff<?xml version='1.0'?>\n<feed/>":  "an XML file",
 		"\n<!DOCTYPE html><svg/>":               "an HTML page",
 		"\x00\x00\x00\x18ftypheic":              "a HEIC file",
 		"\x00\x00\x00\x18ftypmif1\x00\x00avif":  "an AVIF file",

@@ -45,6 +45,7 @@ const (
 	tagExtraSamples  = 338
 	tagSampleFormat  = 339
 	tagJPEGTables    = 347
+	tagProfile       = 34675
 	tagDNGVersion    = 50706
 )
 

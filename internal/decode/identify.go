@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"image"
 )
 
-const knownFormats = "PNG, JPEG, GIF, WebP, BMP, TIFF"
+const knownFormats = "PNG, JPEG, GIF, WebP, BMP, TIFF, SVG"
 
 type format struct {
 	name string
@@ -18,14 +19,11 @@ const HeadBytes = 4096
 
 // CheckHead refuses a file that begins as no known image does.
 func CheckHead(head []byte) error {
-	_, err := identify(head)
+	_, err := identify(head, image.Point{})
 	return err
 }
 
-// Scalable reports, from its first bytes, whether a file is drawn at the size asked for.
-func Scalable(data []byte) bool { return recogniseMarkup(data) == "an SVG file" }
-
-func identify(data []byte) (format, error) {
+func identify(data []byte, size image.Point) (format, error) {
 	switch {
 	case len(data) == 0:
 		return format{}, errors.New("the file is empty")
@@ -41,6 +39,8 @@ func identify(data []byte) (format, error) {
 		return format{"BMP", openBMP}, nil
 	case hasAt(data, 0, "II*\x00", "MM\x00*", "II+\x00", "MM\x00+"):
 		return format{"TIFF", openTIFF}, nil
+	case Scalable(data):
+		return format{"SVG", func(data []byte) (picture, error) { return openSVG(data, size) }}, nil
 	}
 	if what := recognise(data); what != "" {
 		return format{}, fmt.Errorf("%s, not an image in a known format (%s)", what, knownFormats)
@@ -92,8 +92,8 @@ func recogniseMarkup(data []byte) string {
 		return ""
 	case hasAt(head, 0, "<!doctype html") || bytes.Contains(head, []byte("<html")):
 		return "an HTML page"
-	case bytes.Contains(head, []byte("<svg")):
-		return "an SVG file"
+	case hasAt(head, 0, "<?xml"):
+		return "an XML file"
 	}
 	return ""
 }

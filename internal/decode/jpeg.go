@@ -3,6 +3,7 @@ package decode
 import (
 	"bytes"
 	"fmt"
+	"slices"
 )
 
 // JPEG is decoded here because image/jpeg loses its place in a subsampled
@@ -23,6 +24,7 @@ const (
 	markerInterval    = 0xdd
 	markerJFIF        = 0xe0
 	markerEXIF        = 0xe1
+	markerProfile     = 0xe2
 	markerAdobe       = 0xee
 	markerJPEGLS      = 0xf7
 )
@@ -35,6 +37,7 @@ type jpegFile struct {
 	components    []component
 	across, down  int // blocks of the finest component in a minimum coded unit
 	orientation   orientation
+	profileParts  [][]byte // each is number count bytes
 	jfif, adobe   bool
 	transformed   bool // the Adobe segment says that the planes are YCbCr
 }
@@ -66,7 +69,22 @@ func openJPEG(data []byte) (picture, error) {
 		return picture{}, err
 	}
 	scratch := jpegScratch(f.blocks(), f.width, f.progressive)
-	return picture{width: f.width, height: f.height, orientation: f.orientation, scratch: scratch, read: f.read}, nil
+	return picture{
+		width: f.width, height: f.height, space: f.profile().space(),
+		orientation: f.orientation, scratch: scratch, read: f.read,
+	}, nil
+}
+
+// profile joins the parts, which may come in any order.
+func (f *jpegFile) profile() (p profile) {
+	slices.SortFunc(f.profileParts, func(a, b []byte) int { return int(a[0]) - int(b[0]) })
+	for i, part := range f.profileParts {
+		if int(part[0]) != i+1 || len(p)+len(part)-2 > maxProfile {
+			return nil
+		}
+		p = append(p, part[2:]...)
+	}
+	return p
 }
 
 func jpegScratch(blocks, width int, progressive bool) int {
@@ -93,6 +111,8 @@ func readJPEGHeader(data []byte) (*jpegFile, error) {
 			f.jfif = true
 		case marker == markerEXIF && hasAt(body, 0, exifMark) && f.orientation == 0:
 			f.orientation = exifOrientation(body)
+		case marker == markerProfile && hasAt(body, 0, "ICC_PROFILE\x00") && len(body) >= 14 && len(f.profileParts) < 255:
+			f.profileParts = append(f.profileParts, body[12:])
 		case marker == markerAdobe && hasAt(body, 0, "Adobe") && len(body) >= 12:
 			f.adobe, f.transformed = true, body[11] != 0
 		case marker == markerBaseline || marker == markerExtended || marker == markerProgressive:

@@ -2,6 +2,8 @@ package decode
 
 import (
 	"bytes"
+	"compress/zlib"
+	"hash/crc32"
 	"image"
 	"image/color"
 	"image/png"
@@ -33,6 +35,7 @@ type pngFile struct {
 	width, height, depth int
 	colourType           byte
 	orientation          orientation
+	profile, codePoints  []byte // bodies of iCCP and cICP
 	complete             bool
 }
 
@@ -52,7 +55,7 @@ func openPNG(data []byte) (picture, error) {
 		width: be32(data[16:]), height: be32(data[20:]), depth: int(data[24]), colourType: data[25],
 	}
 	f.findChunks(data)
-	p := picture{width: f.width, height: f.height, deep: f.depth == 16, orientation: f.orientation, read: f.read}
+	p := picture{width: f.width, height: f.height, deep: f.depth == 16, space: f.space(), orientation: f.orientation, read: f.read}
 	p.scratch = f.scratch(data[28] != 0)
 	return p, nil
 }
@@ -77,11 +80,45 @@ func (f *pngFile) findChunks(data []byte) {
 			f.palette = chunk
 		case name == "tRNS" && f.colourType&pngAlpha == 0:
 			f.transparency = chunk
+		case name == "iCCP" && intact(chunk):
+			f.profile = chunk[8 : len(chunk)-4]
+		case name == "cICP" && intact(chunk):
+			f.codePoints = chunk[8 : len(chunk)-4]
 		case name == "eXIf":
 			f.orientation = exifOrientation(chunk[8 : len(chunk)-4])
 		}
 		at += len(chunk)
 	}
+}
+
+func intact(chunk []byte) bool {
+	end := len(chunk) - 4
+	return int(crc32.ChecksumIEEE(chunk[4:end])) == be32(chunk[end:])
+}
+
+// space lets cICP overrule a profile, as the format requires.
+//
+//	cICP: primaries curve matrix full-range, numbered as in H.273
+//	iCCP: name 0 method deflated-profile
+func (f *pngFile) space() Space {
+	switch {
+	case string(f.codePoints) == "\x0c\x0d\x00\x01":
+		return DisplayP3
+	case string(f.codePoints) == "\x01\x08\x00\x01":
+		return LinearSRGB
+	case f.codePoints != nil || f.profile == nil:
+		return SRGB
+	}
+	_, deflated, _ := bytes.Cut(f.profile, []byte{0, 0})
+	r, err := zlib.NewReader(bytes.NewReader(deflated))
+	if err != nil {
+		return SRGB
+	}
+	p, err := io.ReadAll(io.LimitReader(r, maxProfile))
+	if err != nil {
+		return SRGB
+	}
+	return profile(p).space()
 }
 
 func (f *pngFile) scratch(interlaced bool) int {

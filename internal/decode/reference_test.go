@@ -62,7 +62,7 @@ func run(t testing.TB, input []byte, commands string) []byte {
 		cmd := exec.Command(args[0], args[1:]...)
 		cmd.Dir = dir
 		if output, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("%s (from the imagemagick or webp package): %v\n%s", command, err, output)
+			t.Fatalf("%s (from the imagemagick, webp or librsvg2-bin package): %v\n%s", command, err, output)
 		}
 	}
 	out, err := os.ReadFile(filepath.Join(dir, "out"))

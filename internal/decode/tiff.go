@@ -66,7 +66,7 @@ func openTIFF(data []byte) (picture, error) {
 		return picture{}, err
 	}
 	return picture{
-		width: f.width, height: f.height, deep: f.bits > 8,
+		width: f.width, height: f.height, deep: f.bits > 8, space: profile(d.field(tagProfile).data).space(),
 		orientation: orientation(d.value(tagOrientation, 0)), scratch: f.scratch(), read: f.read,
 	}, nil
 }

@@ -22,6 +22,7 @@ type webpFile struct {
 	alpha, colour []byte // chunk bodies
 	lossless      bool
 	orientation   orientation
+	profile       profile
 	flaw          error // spoils the pixels, but may leave the size known
 }
 
@@ -41,7 +42,10 @@ func openWebP(data []byte) (picture, error) {
 	if f.flaw != nil && f.width == 0 {
 		return picture{}, f.flaw
 	}
-	return picture{width: f.width, height: f.height, orientation: f.orientation, scratch: f.scratch(), read: f.read}, nil
+	return picture{
+		width: f.width, height: f.height, space: f.profile.space(),
+		orientation: f.orientation, scratch: f.scratch(), read: f.read,
+	}, nil
 }
 
 func (f *webpFile) findChunks(chunks []byte, topLevel bool) error {
@@ -51,6 +55,8 @@ func (f *webpFile) findChunks(chunks []byte, topLevel bool) error {
 		switch name := string(chunks[:4]); {
 		case name == "EXIF":
 			f.orientation = exifOrientation(body)
+		case name == "ICCP":
+			f.profile = body
 		case f.colour != nil: // a later frame
 		case name == "VP8X" && len(body) >= 10:
 			f.width, f.height = 1+le24(body[4:]), 1+le24(body[7:])
