@@ -3,8 +3,6 @@ package vector
 import "math"
 
 const (
-	// crowded is the number of points from which a stroke's core is worth finding.
-	crowded = 4096
 	// lanes is the number of parts of a column that are tracked apart, since a thin line never covers a whole one.
 	lanes = 8
 	// maxCoreReach bounds, in pixels, how far to each side a line is followed or looked at.

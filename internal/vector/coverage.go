@@ -53,9 +53,10 @@ func (c *coverage) paint(dst []byte, r image.Rectangle) {
 		i, _ := slices.BinarySearch(row, run(left+1)<<8)
 		for i = max(i-1, 0); i+1 < len(row) && row[i].x() < left+width; i++ {
 			if v := row[i].value(); v != 0 {
-				span := dst[max(row[i].x()-left, 0):min(row[i+1].x()-left, width)]
-				for x := range span {
-					span[x] = v
+				pix := dst[max(row[i].x()-left, 0):min(row[i+1].x()-left, width)]
+				pix[0] = v
+				for n := 1; n < len(pix); n *= 2 {
+					copy(pix[n:], pix[:n])
 				}
 			}
 		}

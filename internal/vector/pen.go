@@ -196,7 +196,7 @@ func (p *pen) sweep(to pose) {
 			p.extend(i, end)
 		}
 		limit := sin * p.radius * float64(1-2*i)
-		if limit <= 0 || chord.dot(p.dir) >= limit || chord.dot(to.dir) >= limit {
+		if math.Abs(chord.dot(p.dir)) >= limit || math.Abs(chord.dot(to.dir)) >= limit {
 			p.unfold(i)
 			p.follow(i, i, p.facing(i), to.facing(i))
 			continue

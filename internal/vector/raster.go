@@ -81,7 +81,8 @@ func (r *rasteriser) cutRow(y float64, b *budget) bool {
 		}
 		before := len(r.fragments)
 		r.cut(p, q)
-		if !b.spend(1+costFragment*(len(r.fragments)-before)) || len(r.fragments) > maxEdges && !b.check(limitEdges, int64(len(r.fragments)), maxEdges) {
+		n := len(r.fragments)
+		if !b.spend(1+costFragment*(n-before)) || n > maxEdges && !b.check(limitEdges, int64(n), maxEdges) {
 			return false
 		}
 		if e.bottom.y > y+1 {

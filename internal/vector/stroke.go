@@ -7,6 +7,8 @@ import (
 )
 
 const (
+	// crowded is the number of points from which a solid stroke is worth thinning and finding the core of.
+	crowded = 4096
 	// maxHalvings ends the division of a curve when precision has run out.
 	maxHalvings = 64
 	// maxDashSpan is the longest line, in pixels, that is dashed without looking for parts to cull.
@@ -18,12 +20,13 @@ const (
 
 // stroker leads a pen along a path, in the path's units, past whatever cannot be seen.
 type stroker struct {
-	pen    pen
-	dash   dasher
-	core   core
-	cap    protocol.Cap
-	near   box     // in pixels: a piece of the path outside it draws nothing in view
-	beyond float64 // how far the caps of dashes go along the path
+	pen     pen
+	dash    dasher
+	core    core
+	thinned Path
+	cap     protocol.Cap
+	near    box     // in pixels: a piece of the path outside it draws nothing in view
+	beyond  float64 // how far the caps of dashes go along the path
 }
 
 func (s *stroker) stroke(o *outline, p Path, style *Style, width float64, m affine) {
@@ -37,6 +40,8 @@ func (s *stroker) stroke(o *outline, p Path, style *Style, width float64, m affi
 	s.near = o.view.grow(m.spread(math.Hypot(r, s.beyond)))
 	s.core.columns = s.core.columns[:0]
 	if len(p.Points) >= crowded && !s.dash.dashed() {
+		s.thinned = thin(s.thinned, p, &m)
+		p = s.thinned
 		s.core.find(&s.pen, p, m.spread(r*style.overhang()))
 	}
 	for sub := range p.subpaths {

@@ -56,6 +56,7 @@ func Tessellate(p Path, s *Style, m protocol.Matrix, clip image.Rectangle) (*Mas
 		return &Mask{}, nil
 	}
 	w := scratches.Get().(*scratch)
+	w.budget = budget{}
 	mask := w.tessellate(p, s, a, clip)
 	err := w.budget.err
 	if w.budget.work <= maxPooledWork && err == nil {
@@ -66,7 +67,6 @@ func Tessellate(p Path, s *Style, m protocol.Matrix, clip image.Rectangle) (*Mas
 
 // tessellate returns nil if the budget runs out.
 func (w *scratch) tessellate(p Path, s *Style, m affine, clip image.Rectangle) *Mask {
-	w.budget = budget{}
 	width := s.width(&m)
 	w.blur.reset(s.sigma(&m))
 	m = m.scaled(1 / w.blur.scale)
