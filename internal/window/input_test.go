@@ -87,18 +87,19 @@ func TestKeys(t *testing.T) {
 func TestNothingStaysHeld(t *testing.T) {
 	withAndWithoutManager(t, func(r *rig, managed bool) {
 		p := r.focused()
-		if managed {
-			// Openbox grabs the keyboard for as long as Alt is down, and so has its release.
-			r.do("keydown 64 key 23")
-			p.await(key(protocol.KeyAlt, 56, protocol.ModAlt, true))
-			r.do("keyup 64")
-			p.await(key(protocol.KeyAlt, 56, 0, false))
-		}
 		r.do("mousemove --window", p.id, "10 10 keydown 50 mousedown 1")
 		p.await(key(protocol.KeyShift, 42, protocol.ModShift, true), button(protocol.ButtonLeft, 10, 10, protocol.ModShift, true))
 		other := r.open(desktop.Options{})
 		other.await(visible(true))
 		r.do("windowfocus", other.id)
 		p.await(focus(false), key(protocol.KeyShift, 42, 0, false), button(protocol.ButtonLeft, 10, 10, 0, false))
+		if managed {
+			// Openbox grabs the keyboard for as long as Alt is down, and so has its release.
+			other.await(focus(true))
+			r.do("keyup 50 mouseup 1 keydown 64 key 23")
+			other.await(key(protocol.KeyAlt, 56, protocol.ModAlt, true))
+			r.do("keyup 64")
+			other.await(key(protocol.KeyAlt, 56, 0, false))
+		}
 	})
 }

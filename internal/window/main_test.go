@@ -86,7 +86,7 @@ func (r *rig) until(what string, done func() bool) {
 	}
 }
 
-// freeze stops a child of this process until the test ends, or it is thawed.
+// freeze stops a child of this process, which can still be killed.
 func (r *rig) freeze(pid int) (thaw func()) {
 	r.Helper()
 	ok(r.T, syscall.Kill(pid, syscall.SIGSTOP))

@@ -5,31 +5,28 @@ import (
 	"time"
 )
 
-const (
-	paceRounds   = 4           // of changes between two echoes
-	pacePatience = time.Second // after which an echo has died with its window manager
-)
+// pacePatience is the age at which an echo is taken to have died with its window manager.
+const pacePatience = time.Second
 
-// pace keeps changes from outrunning the window manager. The X server queues for
-// it without limit, and every click on the desktop waits behind that queue.
+// pace holds back each round of changes until the window manager has dealt with the
+// last. The X server queues for it without limit, and every click on the desktop
+// waits behind that queue. It also loses a window that is shown again before it has
+// finished hiding it.
 type pace struct {
-	awaited atomic.Bool // an echo is on its way
-	sent    time.Time
-	rounds  int
+	sent atomic.Pointer[time.Time] // when the awaited echo left, if there is one
 }
 
-// ready says whether a round of changes may be sent.
-func (p *pace) ready() bool {
-	return p.rounds < paceRounds || !p.awaited.Load() || time.Since(p.sent) > pacePatience
+func (p *pace) ready() bool { return p.sent.Load() == nil || p.overdue() }
+
+func (p *pace) overdue() bool {
+	sent := p.sent.Load()
+	return sent != nil && time.Since(*sent) > pacePatience
 }
 
-// count notes a round that has reached the X server.
-func (p *pace) count(l *link) {
-	if p.rounds++; p.rounds > paceRounds {
-		p.rounds, p.sent = 0, time.Now()
-		p.awaited.Store(true)
-		l.echo()
-	}
+// endRound is for changes that have reached the X server.
+func (p *pace) endRound(l *link) {
+	p.sent.Store(new(time.Now()))
+	l.echo()
 }
 
-func (p *pace) caughtUp() { p.awaited.Store(false) }
+func (p *pace) caughtUp() { p.sent.Store(nil) }

@@ -192,9 +192,9 @@ func (h *host) work() bool {
 			}
 		})
 	}
-	if changed {
+	if ready && changed {
 		h.x.sync()
-		h.pace.count(h.link)
+		h.pace.endRound(h.link)
 	}
 	h.checkMonitors()
 	h.checkConnection()

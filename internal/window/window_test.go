@@ -199,7 +199,7 @@ func TestFrozenWindowManager(t *testing.T) {
 	ok(t, err)
 	thaw := r.freeze(pid)
 	late := r.open(desktop.Options{Size: image.Pt(300, 200), Fullscreen: true})
-	for i := range 4 * paceRounds {
+	for i := range 10 {
 		late.SetTitle(fmt.Sprint(i))
 		r.open(desktop.Options{Hidden: true}).Close()
 	}

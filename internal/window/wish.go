@@ -46,7 +46,7 @@ func (w *window) ask(change func()) {
 	first := w.wish == wish{}
 	change()
 	w.wishing.Unlock()
-	if first {
+	if first || w.host.pace.overdue() {
 		w.host.post(func() {})
 	}
 }
