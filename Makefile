@@ -2,10 +2,12 @@
 # make test   lint and all tests
 # make bench  the speed and memory targets, as ratios
 
-BUILD_PACKAGES := gcc libc6-dev pkg-config libegl-dev libgl-dev libegl-mesa0 libgl1-mesa-dri
+BUILD_PACKAGES := gcc libc6-dev pkg-config libegl-dev libgl-dev libegl-mesa0 libgl1-mesa-dri \
+                  libx11-dev libxcb1-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev
 DEMO_PACKAGES  := adwaita-icon-theme fonts-dejavu-core
 FONT_PACKAGES  := fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-microhei
-TEST_PACKAGES  := imagemagick webp libharfbuzz-bin $(FONT_PACKAGES) fonts-lohit-deva fonts-tlwg-loma-otf fonts-inter-variable
+TEST_PACKAGES  := imagemagick webp libharfbuzz-bin $(FONT_PACKAGES) fonts-lohit-deva fonts-tlwg-loma-otf fonts-inter-variable \
+                  adwaita-icon-theme librsvg2-bin xvfb xdotool xclip openbox x11-utils x11-xkb-utils
 LINT_VERSION   := v2.15.0
 LINT           := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 

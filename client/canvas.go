@@ -9,28 +9,31 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// Canvas draws into a texture, each draw over the ones before. Edges of
-// rectangles and images are anti-aliased.
+// Canvas draws into a texture, a window or a display list, each draw over the ones
+// before. Edges are anti-aliased. Colours are sRGB, whatever the target's space.
 //
 // A Canvas never changes: Transform, Clip and Opacity return a new one, so there
 // is nothing to save or restore. Its methods return no errors; see Conn.Sync.
 type Canvas struct {
-	target  *Texture
+	target  *resource // a texture, a window's frame or a recording
+	bounds  image.Rectangle
 	matrix  protocol.Matrix
 	clip    *clip // nil for none
 	opacity float32
 }
 
-// clip is the intersection of a rectangle and some parallelograms.
+// clip is the intersection of a rectangle, some parallelograms and some shapes.
 type clip struct {
 	box    image.Rectangle
+	exact  *Rect // what box is rounded from, in a recording
 	tilted []protocol.Matrix
+	shapes []clipShape
 	err    error
 }
 
 // Canvas returns a canvas that covers t, one unit to a pixel.
 func (t *Texture) Canvas() *Canvas {
-	return &Canvas{target: t, matrix: Transform{}.matrix(), opacity: 1}
+	return &Canvas{target: t.res, bounds: t.Bounds(), matrix: Transform{}.matrix(), opacity: 1}
 }
 
 func (cv *Canvas) transform() Transform { return Transform{cv.matrix, true} }
@@ -64,13 +67,25 @@ func (cv *Canvas) Clip(r Rect) *Canvas {
 	return &next
 }
 
-func (cv *Canvas) narrowed(r Rect) *clip {
-	k := clip{box: cv.target.Bounds()}
+func (cv *Canvas) copyClip() clip {
 	if cv.clip != nil {
-		k = *cv.clip
+		return *cv.clip
 	}
+	return clip{box: cv.bounds}
+}
+
+// area is the pixels that a draw can change.
+func (cv *Canvas) area() image.Rectangle {
+	if cv.clip != nil {
+		return cv.clip.box
+	}
+	return cv.bounds
+}
+
+func (cv *Canvas) narrowed(r Rect) *clip {
+	k := cv.copyClip()
 	if r = cv.visible(r); r.empty() {
-		return &clip{err: k.err}
+		return &clip{exact: new(Rect), err: k.err}
 	}
 	b := cv.transform().bounds(r)
 	if sum := b.Min.X + b.Min.Y + b.Max.X + b.Max.Y; math.IsNaN(float64(sum)) {
@@ -78,22 +93,28 @@ func (cv *Canvas) narrowed(r Rect) *clip {
 	}
 	if m := &cv.matrix; (m[1] != 0 || m[2] != 0) && (m[0] != 0 || m[3] != 0) {
 		var shape protocol.Matrix
-		place(&shape, m, r.Min, Point{r.Max.X - r.Min.X, r.Max.Y - r.Min.Y})
+		place(&shape, m, r.Min, r.Size())
 		k.tilted = append(slices.Clip(k.tilted), shape)
 		if k.err == nil {
 			k.err = protocol.CheckLimit("tilted clips", int64(len(k.tilted)), protocol.MaxTiltedClips)
 		}
 		b = Rect{Point{b.Min.X - 1, b.Min.Y - 1}, Point{b.Max.X + 1, b.Max.Y + 1}}
+	} else if cv.target.recording != nil {
+		if k.exact != nil {
+			b = b.intersect(*k.exact)
+		}
+		k.exact = new(b)
 	}
 	round := func(v float32) int { return int(min(max(v, 0), protocol.MaxSide) + 0.5) }
 	k.box = k.box.Intersect(image.Rect(round(b.Min.X), round(b.Min.Y), round(b.Max.X), round(b.Max.Y)))
 	return &k
 }
 
+const vast = 1 << 15
+
 // visible cuts a vast rectangle down to about the target. A corner and a size
 // in single precision cannot place its far edge to within a pixel otherwise.
 func (cv *Canvas) visible(r Rect) Rect {
-	const vast = 1 << 15
 	if r.Max.X-r.Min.X < vast && r.Max.Y-r.Min.Y < vast {
 		return r
 	}
@@ -101,23 +122,17 @@ func (cv *Canvas) visible(r Rect) Rect {
 	if !ok {
 		return Rect{}
 	}
-	size := cv.target.Size()
-	v := back.bounds(XYWH(-2, -2, float32(size.X+4), float32(size.Y+4)))
-	return Rect{Point{max(r.Min.X, v.Min.X), max(r.Min.Y, v.Min.Y)}, Point{min(r.Max.X, v.Max.X), min(r.Max.Y, v.Max.Y)}}
+	b := cv.bounds.Inset(-2)
+	return r.intersect(back.bounds(Rect{Point{float32(b.Min.X), float32(b.Min.Y)}, Point{float32(b.Max.X), float32(b.Max.Y)}}))
 }
 
 // Clear replaces every pixel inside the clip with c, whatever the transform and
 // opacity. A nil colour is transparent.
 func (cv *Canvas) Clear(c color.Color) {
-	var value protocol.Color
-	if c != nil {
-		r, g, b, a := c.RGBA()
-		value = protocol.Color{uint16(r), uint16(g), uint16(b), uint16(a)}
-	}
-	conn := cv.target.res.conn
+	conn := cv.target.conn
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
-	conn.keep(conn.recordClear(cv, value))
+	conn.keep(conn.recordClear(cv, deep(c)))
 }
 
 // FillRect draws r in one colour.
@@ -125,12 +140,12 @@ func (cv *Canvas) FillRect(r Rect, c color.Color) {
 	if r = cv.visible(r); r.empty() {
 		return
 	}
-	conn := cv.target.res.conn
+	conn := cv.target.conn
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
 	if q := conn.recordQuad(cv, protocol.Command{Op: protocol.DrawQuads}); q != nil {
 		*q = protocol.Quad{Source: protocol.Rect{X1: 1, Y1: 1}, Color: paint(c, cv.opacity)}
-		place(&q.Matrix, &cv.matrix, r.Min, Point{r.Max.X - r.Min.X, r.Max.Y - r.Min.Y})
+		place(&q.Matrix, &cv.matrix, r.Min, r.Size())
 	}
 }
 

@@ -47,11 +47,13 @@ type Conn struct {
 	// never takes it.
 	mu        sync.Mutex
 	out       protocol.Encoder
-	linger    *time.Timer // runs writeLate
+	lateWrite *time.Timer // runs writeLate
 	lingering bool
 	seq       uint64 // of the last request that has a reply
 	staging   staging
 	list      drawList
+	scratch   Path            // a simple shape, on its way into the list
+	stops     []protocol.Stop // and its gradient
 	layouts   layoutCache
 	handles   handles
 	streams   map[protocol.Handle]*frames
@@ -65,6 +67,7 @@ type Info struct {
 	Software bool   // the device is the CPU
 	MaxSide  int    // a longer texture is kept in pieces, which are slower to draw
 	Dedup    bool   // equal content is stored once
+	Headless bool   // windows are off screen
 	Quota    int64  // the logical bytes that this connection may hold
 }
 
@@ -88,8 +91,8 @@ func Dial(ctx context.Context, opts Options) (*Conn, error) {
 // embedded server. It takes the socket over, even if it fails.
 func NewConn(ctx context.Context, socket *net.UnixConn, opts Options) (*Conn, error) {
 	c := &Conn{opts: opts, socket: socket, replies: newReplies(socket), loadTurns: make(chan struct{}, protocol.MaxLoads), streams: make(map[protocol.Handle]*frames)}
-	c.linger = time.AfterFunc(time.Hour, c.writeLate)
-	c.linger.Stop()
+	c.lateWrite = time.AfterFunc(time.Hour, c.writeLate)
+	c.lateWrite.Stop()
 	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })
 	err := c.greet()
 	if !stop() {
@@ -127,7 +130,7 @@ func (c *Conn) greet() error {
 	if err := c.call(&hello, &w, files...); err != nil {
 		return err
 	}
-	c.info = Info{Renderer: w.Renderer, Software: w.Software, MaxSide: w.MaxSide, Dedup: w.Dedup, Quota: w.Quota}
+	c.info = Info{Renderer: w.Renderer, Software: w.Software, MaxSide: w.MaxSide, Dedup: w.Dedup, Headless: w.Headless, Quota: w.Quota}
 	return nil
 }
 
@@ -147,6 +150,9 @@ func (c *Conn) Close() error {
 	return nil
 }
 
+// Err is nil while the connection lasts. Afterwards it matches ErrClosed, and says why.
+func (c *Conn) Err() error { return c.replies.err() }
+
 // Info describes the server.
 func (c *Conn) Info() Info { return c.info }
 
@@ -155,8 +161,7 @@ func (c *Conn) Info() Info { return c.info }
 func (c *Conn) Flush() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.endList()
-	return c.write()
+	return cmp.Or(c.endList(), c.write())
 }
 
 // Sync waits until the server has processed every earlier call, and returns the
@@ -197,7 +202,7 @@ func (c *Conn) keep(err error) {
 func (c *Conn) firstError(verdict error) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	kept := c.deferred
+	kept := cmp.Or(c.deferred, c.replies.takeUnawaited())
 	c.deferred = nil
 	if kept == nil {
 		return verdict

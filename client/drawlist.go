@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
@@ -11,7 +12,7 @@ const (
 	commandBytes = int(unsafe.Sizeof(protocol.Command{}))
 	quadBytes    = int(unsafe.Sizeof(protocol.Quad{}))
 	// drawBytes is the most that one draw adds to a list: a clip and a quad.
-	drawBytes = 2*commandBytes + int(unsafe.Sizeof(protocol.Rect{})+protocol.MaxTiltedClips*unsafe.Sizeof(protocol.Matrix{})) + quadBytes
+	drawBytes = 2*commandBytes + int(unsafe.Sizeof(protocol.Rect{})+(protocol.MaxTiltedClips+1)*unsafe.Sizeof(protocol.Matrix{})) + quadBytes
 )
 
 // drawList is the list being recorded. It ends when it is full, at a draw to
@@ -21,25 +22,46 @@ const (
 // It is recorded in private memory and copied to staging in one go. Staging was
 // last read by the server's core, and small stores to it wait for that cache.
 type drawList struct {
-	target *resource // nil if no list is open
-	room   []byte
-	used   int
-	clip   *clip
-	last   *protocol.Command // a run of quads or meshes that can still grow
-	lastAt int               // its place in room
+	target  *resource // nil if no list is open
+	room    []byte
+	used    int
+	clip    *clip
+	last    *protocol.Command // a run of quads or meshes that can still grow
+	lastAt  int               // its place in room
+	present bool              // it ends a frame
 }
 
-// endList encodes the request for the open list, for the next write to send.
-func (c *Conn) endList() {
+// endList encodes the request for the open list, for the next write to send. An
+// error is the connection's, or has been kept, so most callers need not look.
+func (c *Conn) endList() error {
 	l := c.list
 	if l.target == nil {
-		return
+		return nil
 	}
 	c.list = drawList{room: l.room}
-	if room, span, err := c.stage(l.used); err == nil { // otherwise the connection has ended
-		copy(room, l.room)
-		c.out.Encode(&protocol.Draw{Target: l.target.handle, List: span}, 0, 0)
+	room, span, err := c.stage(l.used)
+	if err != nil {
+		return err
 	}
+	copy(room, l.room)
+	if r := l.target.recording; r != nil {
+		h, err := c.handles.take(protocol.KindList)
+		if c.keep(err); err == nil {
+			r.parts = append(r.parts, h)
+			c.out.Encode(&protocol.CreateList{Handle: h, List: span}, 0, 0)
+		}
+		return err
+	}
+	m, seq := protocol.Draw{Target: l.target.handle, List: span, Present: l.present}, uint64(0)
+	if f := l.target.frame; f != nil && !f.begun {
+		m.Begin, f.begun = &f.size, true
+	}
+	if l.present {
+		c.seq++
+		seq = c.seq
+	}
+	c.out.Encode(&m, seq, 0)
+	return nil
 }
 
 // prepare leaves a list open with cv's target and clip, and room for a draw
@@ -49,17 +71,26 @@ func (c *Conn) prepare(cv *Canvas, extra int) error {
 	if cv.clip != nil && cv.clip.err != nil {
 		return cv.clip.err
 	}
-	if l.target != cv.target.res || l.used+drawBytes+extra > chunkBytes {
-		if err := cv.target.res.usable(c); err != nil {
+	if cv.clip != nil {
+		for i := range cv.clip.shapes {
+			s := &cv.clip.shapes[i]
+			if extra += s.bytes(); s.stored != nil {
+				if err := s.stored.usable(c); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	if l.target != cv.target || l.used+drawBytes+extra > chunkBytes {
+		if err := cv.target.usable(c); err != nil {
 			return err
 		}
 		if l.target != nil {
-			c.endList()
-			if err := c.write(); err != nil {
+			if err := cmp.Or(c.endList(), c.write()); err != nil {
 				return err
 			}
 		}
-		l.target = cv.target.res
+		l.target = cv.target
 	}
 	if need := l.used + drawBytes + extra; need > len(l.room) {
 		larger := make([]byte, min(4*need, chunkBytes))
@@ -69,15 +100,29 @@ func (c *Conn) prepare(cv *Canvas, extra int) error {
 		}
 	}
 	if l.clip != cv.clip {
-		k := cv.clip
-		if l.clip = k; k == nil {
-			k = &clip{box: cv.target.Bounds()}
-		}
-		l.add(protocol.Command{Op: protocol.DrawClip, Count: uint32(len(k.tilted))})
-		*extend[protocol.Rect](l) = protocol.RectOf(k.box)
-		l.used += copy(l.room[l.used:], shm.Bytes(k.tilted))
+		l.addClip(cv)
 	}
 	return nil
+}
+
+func (l *drawList) addClip(cv *Canvas) {
+	k := cv.copyClip()
+	l.clip = cv.clip
+	l.add(protocol.Command{Op: protocol.DrawClip, Count: uint32(len(k.tilted))})
+	box := extend[protocol.Rect](l)
+	*box = protocol.RectOf(k.box)
+	l.used += copy(l.room[l.used:], shm.Bytes(k.tilted))
+	if cv.target.recording != nil {
+		if *box = (protocol.Rect{}); k.exact != nil {
+			size := k.exact.Size()
+			*extend[protocol.Matrix](l) = protocol.Matrix{max(size.X, 0), 0, 0, max(size.Y, 0), k.exact.Min.X, k.exact.Min.Y}
+			l.last.Count++
+		}
+	}
+	for i := range k.shapes {
+		s := &k.shapes[i]
+		l.addShape(protocol.Command{Op: protocol.DrawClipShape}, &protocol.Shape{Matrix: s.matrix, Visible: *box}, nil, &s.outline)
+	}
 }
 
 func (c *Conn) recordClear(cv *Canvas, value protocol.Color) error {
@@ -93,13 +138,13 @@ func (c *Conn) recordClear(cv *Canvas, value protocol.Color) error {
 // head. It returns nil if the draw cannot be recorded, and keeps the error.
 func (c *Conn) recordQuad(cv *Canvas, head protocol.Command) *protocol.Quad {
 	l := &c.list
-	if l.target != cv.target.res || l.clip != cv.clip || len(l.room)-l.used < drawBytes {
+	if l.target != cv.target || l.clip != cv.clip || len(l.room)-l.used < drawBytes {
 		if err := c.prepare(cv, 0); err != nil {
 			c.keep(err)
 			return nil
 		}
 	}
-	if l.last == nil || l.last.Op != head.Op || l.last.Flags != head.Flags || l.last.Geometry != head.Geometry {
+	if l.last == nil || l.last.Op != head.Op || l.last.Flags != head.Flags || l.last.Object != head.Object {
 		l.add(head)
 	}
 	l.last.Count++
@@ -113,7 +158,8 @@ func (l *drawList) add(head protocol.Command) {
 }
 
 // extend adds a record to the list, which prepare has made room for.
-func extend[T protocol.Command | protocol.Rect | protocol.Color | protocol.Quad | protocol.TextRun](l *drawList) *T {
+func extend[T protocol.Command | protocol.Rect | protocol.Color | protocol.Quad | protocol.TextRun |
+	protocol.Matrix | protocol.Shape | protocol.Paint | protocol.Replay](l *drawList) *T {
 	record := (*T)(unsafe.Pointer(&l.room[l.used]))
 	l.used += int(unsafe.Sizeof(*record))
 	return record

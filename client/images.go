@@ -33,7 +33,7 @@ type MeshOptions struct {
 
 // DrawImage draws t. A texture drawn into itself shows as it was before.
 func (cv *Canvas) DrawImage(t *Texture, opts ImageOptions) {
-	conn := cv.target.res.conn
+	conn := cv.target.conn
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
 	cv.drawImage(conn, t, &opts)
@@ -41,7 +41,7 @@ func (cv *Canvas) DrawImage(t *Texture, opts ImageOptions) {
 
 // DrawImages is DrawImage for each sprite in turn, at less cost for each.
 func (cv *Canvas) DrawImages(sprites []Sprite) {
-	conn := cv.target.res.conn
+	conn := cv.target.conn
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
 	for len(sprites) > 0 {
@@ -54,7 +54,7 @@ func (cv *Canvas) DrawImages(sprites []Sprite) {
 // extendRun adds sprites to the open run of quads for as long as they need nothing
 // but arithmetic, and returns how many. It is drawImage with the rest hoisted out.
 func (cv *Canvas) extendRun(conn *Conn, sprites []Sprite) (n int) {
-	l, target := &conn.list, cv.target.res
+	l, target := &conn.list, cv.target
 	if l.target != target || l.clip != cv.clip || l.last == nil || l.last.Op != protocol.DrawQuads {
 		return 0
 	}
@@ -80,8 +80,9 @@ func (cv *Canvas) extendRun(conn *Conn, sprites []Sprite) (n int) {
 
 func (cv *Canvas) drawImage(conn *Conn, t *Texture, opts *ImageOptions) {
 	part := &opts.Source
-	if t == nil || t.res.conn != conn || t.res.released || t.res == cv.target.res || !whole(part) {
-		if !conn.checkSource(cv, t, part) {
+	if t == nil || t.res.conn != conn || t.res.released || t.res == cv.target || !whole(part) {
+		if err := conn.checkSource(cv, t, part); err != nil {
+			conn.keep(err)
 			return
 		}
 	}
@@ -100,7 +101,7 @@ func (cv *Canvas) drawImage(conn *Conn, t *Texture, opts *ImageOptions) {
 // DrawMesh draws the triangles of g, in order. Their edges are not anti-aliased,
 // so neighbours meet with no seam.
 func (cv *Canvas) DrawMesh(g *Geometry, opts MeshOptions) {
-	conn := cv.target.res.conn
+	conn := cv.target.conn
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
 	if g == nil {
@@ -113,33 +114,32 @@ func (cv *Canvas) DrawMesh(g *Geometry, opts MeshOptions) {
 	}
 	instance := protocol.Quad{Matrix: cv.matrix, Source: protocol.Rect{X1: 1, Y1: 1}, Color: paint(opts.Tint, cv.opacity)}
 	if opts.Texture != nil {
-		if !conn.checkSource(cv, opts.Texture, &opts.Source) {
+		if err := conn.checkSource(cv, opts.Texture, &opts.Source); err != nil {
+			conn.keep(err)
 			return
 		}
 		opts.Texture.source(&instance.Source, &opts.Source)
 		instance.Texture = opts.Texture.res.handle
 	}
-	head := protocol.Command{Op: protocol.DrawMeshes, Flags: filter(opts.Nearest), Geometry: g.res.handle}
+	head := protocol.Command{Op: protocol.DrawMeshes, Flags: filter(opts.Nearest), Object: g.res.handle}
 	if q := conn.recordQuad(cv, head); q != nil {
 		*q = instance
 	}
 }
 
-// checkSource reports whether a part of t can be drawn, and keeps the error if not.
-func (c *Conn) checkSource(cv *Canvas, t *Texture, part *image.Rectangle) bool {
+// checkSource refuses a part of t that cannot be drawn.
+func (c *Conn) checkSource(cv *Canvas, t *Texture, part *image.Rectangle) error {
 	if t == nil {
-		c.keep(protocol.Errorf(ErrHandle, "the texture is nil"))
-		return false
+		return protocol.Errorf(ErrHandle, "the texture is nil")
 	}
 	err := t.res.usable(c)
 	if err == nil && !whole(part) {
 		err = t.desc.CheckRegion(*part)
 	}
-	if t.res == cv.target.res {
-		c.endList() // a list samples its target as it was when the list began
+	if err == nil && t.res == cv.target {
+		err = c.endList() // a list samples its target as it was when the list began
 	}
-	c.keep(err)
-	return err == nil
+	return err
 }
 
 func whole(part *image.Rectangle) bool { return part.Min.X|part.Min.Y|part.Max.X|part.Max.Y == 0 }

@@ -3,6 +3,7 @@ package client
 import (
 	"errors"
 	"image"
+	"math"
 	"slices"
 	"time"
 
@@ -16,9 +17,9 @@ func (c *Conn) LoadImage(path string) (*Texture, error) {
 	return c.Load(File(path), TextureOptions{})
 }
 
-// Load makes a texture of a PNG, JPEG, GIF, WebP, BMP or TIFF file, turned as its
-// EXIF data says. If any application has the same bytes loaded, nothing is decoded or uploaded. The
-// error is an *fs.PathError that names the file.
+// Load makes a texture of a PNG, JPEG, GIF, WebP, BMP, TIFF or SVG file, turned as its
+// EXIF data says. If any application has the same bytes loaded, nothing is decoded or
+// uploaded. The error is an *fs.PathError that names the file.
 func (c *Conn) Load(src Source, opts TextureOptions) (*Texture, error) {
 	textures, errs := c.LoadAll([]Source{src}, opts)
 	return textures[0], errs[0]
@@ -120,10 +121,15 @@ func (l *loader) start(indices []int) *batch {
 			b.handles = append(b.handles, h)
 		}
 	}
-	m := protocol.LoadImages{Handles: b.handles, Straight: l.opts.Straight, Mipmaps: l.opts.Mipmaps, Private: l.opts.Private}
+	m := protocol.LoadImages{
+		Handles: b.handles, Straight: l.opts.Straight, Mipmaps: l.opts.Mipmaps, Private: l.opts.Private,
+		Space: l.opts.Space, Width: side(l.opts.Size.X), Height: side(l.opts.Size.Y),
+	}
 	b.outcome = c.ask(&m, &b.reply, files[:len(b.handles)]...)
 	return b
 }
+
+func side(n int) int32 { return int32(min(max(n, math.MinInt32), math.MaxInt32)) }
 
 func (l *loader) finish(b *batch) {
 	c, err := l.conn, b.outcome.wait()
@@ -141,6 +147,7 @@ func (l *loader) finish(b *batch) {
 			l.errs[i] = img.Error
 		} else {
 			l.textures[i] = &Texture{c.adopt(h), l.opts.describe(image.Pt(img.Width, img.Height), img.Format)}
+			l.textures[i].desc.Space = img.Space
 			continue
 		}
 		c.handles.give(h)

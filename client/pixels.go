@@ -21,6 +21,17 @@ const (
 	R32F    = protocol.R32F
 )
 
+// Space is a colour space. Drawing converts from a texture's to the target's, and
+// blends in the target's.
+type Space = protocol.Space
+
+// The colour spaces. Windows are SRGB.
+const (
+	SRGB       = protocol.SRGB
+	LinearSRGB = protocol.LinearSRGB // needs more than 8 bits for dark colours
+	DisplayP3  = protocol.DisplayP3
+)
+
 // Pixels are raw rows, the top one first. They are stored bit for bit, so their
 // colour is taken to be premultiplied unless the texture is Straight.
 type Pixels struct {

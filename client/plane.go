@@ -23,6 +23,23 @@ func XYWH(x, y, w, h float32) Rect { return Rect{Point{x, y}, Point{x + w, y + h
 
 func (r Rect) empty() bool { return r.Min.X >= r.Max.X || r.Min.Y >= r.Max.Y }
 
+// Size is the width and height.
+func (r Rect) Size() Point { return Point{r.Max.X - r.Min.X, r.Max.Y - r.Min.Y} }
+
+// Inset returns r with each edge moved inwards, or outwards if by is negative.
+func (r Rect) Inset(by float32) Rect {
+	return Rect{Point{r.Min.X + by, r.Min.Y + by}, Point{r.Max.X - by, r.Max.Y - by}}
+}
+
+// Contains reports whether p is in r.
+func (r Rect) Contains(p Point) bool {
+	return r.Min.X <= p.X && p.X < r.Max.X && r.Min.Y <= p.Y && p.Y < r.Max.Y
+}
+
+func (r Rect) intersect(o Rect) Rect {
+	return Rect{Point{max(r.Min.X, o.Min.X), max(r.Min.Y, o.Min.Y)}, Point{min(r.Max.X, o.Max.X), min(r.Max.Y, o.Max.Y)}}
+}
+
 // Transform is an affine map of the plane. The zero value changes nothing.
 type Transform struct {
 	m   protocol.Matrix

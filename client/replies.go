@@ -22,6 +22,9 @@ type replies struct {
 	changed sync.Cond
 	in      *protocol.Reader // nil while a goroutine is using it
 	waiting map[uint64]*pending
+	inboxes map[protocol.Handle]*inbox
+	// unawaited is the first error in answer to a request that nobody waits for.
+	unawaited error
 }
 
 // pending is a request that has a reply.
@@ -33,7 +36,7 @@ type pending struct {
 }
 
 func newReplies(socket *net.UnixConn) *replies {
-	r := &replies{socket: socket, in: protocol.NewReader(socket, protocol.MaxReply), waiting: make(map[uint64]*pending)}
+	r := &replies{socket: socket, in: protocol.NewReader(socket, protocol.MaxReply), waiting: make(map[uint64]*pending), inboxes: make(map[protocol.Handle]*inbox)}
 	r.changed.L = &r.mu
 	return r
 }
@@ -100,6 +103,9 @@ func (r *replies) receive() {
 }
 
 func (r *replies) deliver(h protocol.Header) error {
+	if h.Op == protocol.OpEvent {
+		return r.deliverEvent()
+	}
 	var verdict error
 	if h.Op == protocol.OpError {
 		refusal := new(Error)
@@ -117,8 +123,18 @@ func (r *replies) deliver(h protocol.Header) error {
 			verdict = r.in.Decode(p.result)
 		}
 		p.answered, p.verdict = true, verdict
+	} else if r.unawaited == nil {
+		r.unawaited = verdict
 	}
 	return nil
+}
+
+func (r *replies) takeUnawaited() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	err := r.unawaited
+	r.unawaited = nil
+	return err
 }
 
 // fail ends the connection, with the first cause given. That wakes the goroutine

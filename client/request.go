@@ -18,14 +18,21 @@ const (
 
 // send queues a request that has no reply. The caller holds mu.
 func (c *Conn) send(m protocol.Message, files ...int) error {
-	c.endList()
-	c.out.Encode(m, 0, len(files))
-	if len(files) > 0 || c.out.Len() >= lingerBytes {
+	_ = c.endList()
+	if c.out.Encode(m, 0, len(files)); len(files) > 0 {
 		return c.write(files...)
+	}
+	return c.linger()
+}
+
+// linger has what has been encoded written soon.
+func (c *Conn) linger() error {
+	if c.out.Len() >= lingerBytes {
+		return c.write()
 	}
 	if !c.lingering {
 		c.lingering = true
-		c.linger.Reset(lingerFor)
+		c.lateWrite.Reset(lingerFor)
 	}
 	return c.replies.err()
 }
@@ -40,7 +47,7 @@ func (c *Conn) writeLate() {
 // ask writes a request, whose reply is decoded into result if that is not nil.
 // The caller holds mu.
 func (c *Conn) ask(m, result protocol.Message, files ...int) *pending {
-	c.endList()
+	_ = c.endList()
 	c.seq++
 	p := c.replies.expect(c.seq, result)
 	c.out.Encode(m, c.seq, len(files))
@@ -60,7 +67,7 @@ func (c *Conn) call(m, result protocol.Message, files ...int) error {
 func (c *Conn) write(files ...int) error {
 	if c.lingering {
 		c.lingering = false
-		c.linger.Stop()
+		c.lateWrite.Stop()
 	}
 	data := c.out.Next(c.out.Len())
 	var err error

@@ -32,13 +32,17 @@ func (t *handles) take(kind protocol.Kind) (protocol.Handle, error) {
 
 func (t *handles) give(h protocol.Handle) { t.free = append(t.free, h) }
 
-// resource is what textures and geometry have in common. It is allocated by
+// resource is what all things with a handle have in common. It is allocated by
 // itself, so that copies of the struct that points to it remain one handle.
 type resource struct {
 	conn     *Conn
 	handle   protocol.Handle
 	released bool // guarded by conn.mu
 	cleanup  runtime.Cleanup
+
+	// A canvas's target that is not a texture has one of these.
+	frame     *frame
+	recording *recording
 }
 
 // abandoned is what remains of a resource that was collected unreleased.
@@ -46,6 +50,7 @@ type abandoned struct {
 	conn    *Conn
 	handle  protocol.Handle
 	callers []uintptr
+	meant   bool // it was left to the collector
 }
 
 // adopt returns the owner of a handle that the server knows.
@@ -65,6 +70,10 @@ func (c *Conn) adopt(h protocol.Handle) *resource {
 func (c *Conn) create(kind protocol.Kind, request func(protocol.Handle) error) (*resource, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	return c.createLocked(kind, request)
+}
+
+func (c *Conn) createLocked(kind protocol.Kind, request func(protocol.Handle) error) (*resource, error) {
 	h, err := c.handles.take(kind)
 	if err != nil {
 		return nil, err
@@ -81,6 +90,10 @@ func (r *resource) usable(c *Conn) error {
 	switch {
 	case r.conn != c:
 		return protocol.Errorf(ErrHandle, "the %v belongs to another connection", r.handle.Kind())
+	case r.released && r.frame != nil:
+		return protocol.Errorf(ErrHandle, "the canvas's frame is over")
+	case r.released && r.recording != nil:
+		return protocol.Errorf(ErrHandle, "the canvas's recording is over")
 	case r.released:
 		return protocol.Errorf(ErrHandle, "the %v has been released", r.handle.Kind())
 	}
@@ -108,12 +121,23 @@ func (r *resource) clone() (*resource, error) {
 }
 
 func (r *resource) release() {
-	// Whether it is released already or the connection has ended, nothing is left.
-	_ = r.use(func() error {
+	r.conn.mu.Lock()
+	defer r.conn.mu.Unlock()
+	r.releaseLocked()
+}
+
+func (r *resource) releaseLocked() {
+	if !r.released {
 		r.released = true
 		r.cleanup.Stop()
-		return r.conn.release(r.handle)
-	})
+		_ = r.conn.release(r.handle) // if the connection has ended, nothing is left
+	}
+}
+
+// leaveToCollector is for a resource that the application does not know of.
+func (r *resource) leaveToCollector() {
+	r.cleanup.Stop()
+	r.cleanup = runtime.AddCleanup(r, func(a abandoned) { go a.release() }, abandoned{conn: r.conn, handle: r.handle, meant: true})
 }
 
 func (c *Conn) release(h protocol.Handle) error {
@@ -121,7 +145,7 @@ func (c *Conn) release(h protocol.Handle) error {
 		c.layouts = layoutCache{}
 	}
 	c.endStream(h)
-	c.handles.give(h)
+	defer c.handles.give(h) // not before: ending a recording's list takes a handle
 	return c.send(&protocol.Release{Handle: h})
 }
 
@@ -129,8 +153,8 @@ func (a abandoned) release() {
 	c := a.conn
 	c.mu.Lock()
 	err := c.release(a.handle)
-	news := c.opts.Debug || !c.leaked // without a place, a second report says nothing new
-	c.leaked = true
+	news := !a.meant && (c.opts.Debug || !c.leaked) // without a place, a second report says nothing new
+	c.leaked = c.leaked || !a.meant
 	c.mu.Unlock()
 	if err == nil && news { // with an error, closing the connection has released it
 		cmp.Or(c.opts.Logger, slog.Default()).Warn("gpusrv: a resource was garbage collected without Release",

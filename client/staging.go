@@ -42,7 +42,7 @@ func (c *Conn) isFree(k chunk) bool {
 // stage ends the draw list, so that calls keep their order, and returns n bytes
 // with their span, for the request that is sent next. The caller holds mu.
 func (c *Conn) stage(n int) ([]byte, protocol.Span, error) {
-	c.endList()
+	_ = c.endList()
 	room, err := c.reserve(n)
 	if err != nil {
 		return nil, protocol.Span{}, err

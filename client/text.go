@@ -80,7 +80,7 @@ func (cv *Canvas) DrawGlyphs(glyphs []Glyph, opts TextOptions) {
 }
 
 func (cv *Canvas) drawRun(op protocol.DrawOp, length int, data []byte, opts *TextOptions) {
-	conn := cv.target.res.conn
+	conn := cv.target.conn
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
 	style, err := conn.style(opts, length)
@@ -91,19 +91,17 @@ func (cv *Canvas) drawRun(op protocol.DrawOp, length int, data []byte, opts *Tex
 		conn.keep(err)
 		return
 	}
-	visible, ink := cv.target.Bounds(), opts.Color
-	if cv.clip != nil {
-		visible = cv.clip.box
-	}
+	ink := opts.Color
 	if ink == nil {
 		ink = color.Black
 	}
 	l := &conn.list
 	l.add(protocol.Command{Op: op})
 	record := extend[protocol.TextRun](l)
-	*record = protocol.TextRun{Visible: protocol.RectOf(visible), Color: paint(ink, cv.opacity), Style: style}
+	*record = protocol.TextRun{Visible: protocol.RectOf(cv.area()), Color: paint(ink, cv.opacity), Style: style}
 	place(&record.Matrix, &cv.matrix, opts.At, Point{1, 1})
-	l.used += padded(copy(l.room[l.used:], data))
+	clear(l.room[l.used+copy(l.room[l.used:], data):][:padded(len(data))-len(data)]) // equal lists are equal bytes
+	l.used += padded(len(data))
 }
 
 func padded(n int) int { return (n + 3) &^ 3 }

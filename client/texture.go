@@ -16,6 +16,11 @@ type Texture struct {
 
 // TextureOptions say how pixels are kept.
 type TextureOptions struct {
+	// Space is what the pixels mean. The zero value leaves a file's own in force.
+	Space Space
+	// Size is the pixels that an SVG file is rasterised to. With one side zero it keeps
+	// its shape, and with both its own size. Other files ignore it.
+	Size image.Point
 	// Mipmaps keeps smaller copies, for a third more memory, so that the texture
 	// stays smooth when drawn at less than half its size.
 	Mipmaps bool
@@ -31,6 +36,7 @@ type TextureOptions struct {
 // they do in TextureOptions.
 type TargetOptions struct {
 	Format  Format
+	Space   Space
 	Mipmaps bool
 	Private bool
 }
@@ -63,12 +69,12 @@ func (c *Conn) newTexture(pic picture, opts TextureOptions) (*Texture, error) {
 }
 
 func (o TextureOptions) describe(size image.Point, format Format) protocol.TextureDesc {
-	return protocol.TextureDesc{Width: size.X, Height: size.Y, Format: format, Straight: o.Straight, Mipmaps: o.Mipmaps}
+	return protocol.TextureDesc{Width: size.X, Height: size.Y, Format: format, Space: o.Space, Straight: o.Straight, Mipmaps: o.Mipmaps}
 }
 
 // NewTarget makes a transparent texture to draw into: see [Texture.Canvas].
 func (c *Conn) NewTarget(size image.Point, opts TargetOptions) (*Texture, error) {
-	desc := TextureOptions{Mipmaps: opts.Mipmaps}.describe(size, opts.Format)
+	desc := TextureOptions{Space: opts.Space, Mipmaps: opts.Mipmaps}.describe(size, opts.Format)
 	return c.createTexture(desc, func(h protocol.Handle) error {
 		return c.send(&protocol.CreateTarget{Handle: h, Desc: desc, Private: opts.Private})
 	})
@@ -93,6 +99,9 @@ func (t *Texture) Bounds() image.Rectangle { return t.desc.Bounds() }
 
 // Format is the layout of the pixels.
 func (t *Texture) Format() Format { return t.desc.Format }
+
+// Space is the colour space of the pixels, as they are written and read.
+func (t *Texture) Space() Space { return t.desc.Space }
 
 // Write replaces the pixels from at onwards with img, which must fit inside t.
 // It takes an RGBA8 or RGBA16 texture; WritePixels takes any.

@@ -13,35 +13,47 @@ const (
 	DrawClear DrawOp = 1 + iota
 	// DrawClip replaces the clip with the intersection of the Rect that follows
 	// and Count parallelograms, each a Matrix applied to the unit square.
+	// A display list has no pixels of its own, so its Rects here and its Visibles
+	// are ignored, and a parallelogram that turns out upright is rounded to pixels.
 	DrawClip
 	// DrawQuads blends Count Quads over the target, in order.
 	DrawQuads
-	// DrawMeshes blends Geometry over the target once for each of Count Quads.
+	// DrawMeshes blends the geometry Object over the target once for each of Count Quads.
 	DrawMeshes
 	// DrawText lays out and draws a paragraph: a TextRun and its text follow.
 	DrawText
 	// DrawGlyphs draws glyphs that are placed already: a TextRun and its Glyphs follow.
 	DrawGlyphs
+	// DrawShape fills or strokes a path, which is Object if that is set: a Shape follows.
+	DrawShape
+	// DrawClipShape narrows the clip to a Shape, until the next DrawClip.
+	DrawClipShape
+	// DrawList draws the display list Object, inside the clip: a Replay follows.
+	DrawList
 )
 
-// DrawFlags modify DrawQuads and DrawMeshes.
+// DrawFlags modify a command.
 type DrawFlags uint16
 
-// DrawNearest takes the nearest texel rather than filtering.
-const DrawNearest DrawFlags = 1
+// The flags.
+const (
+	DrawNearest DrawFlags = 1 << iota // take the nearest texel rather than filtering
+	DrawPainted                       // the Shape has a Paint
+	DrawLayer                         // draw the list on its own, and then blend the result
+)
 
 // Command is the head of one draw command.
 type Command struct {
-	Op       DrawOp
-	Flags    DrawFlags
-	Count    uint32
-	Geometry Handle
+	Op     DrawOp
+	Flags  DrawFlags
+	Count  uint32
+	Object Handle
 }
 
 // Matrix maps (x, y) to (m[0]x + m[2]y + m[4], m[1]x + m[3]y + m[5]).
 type Matrix [6]float32
 
-// Color is premultiplied RGBA, each from 0 to 65535.
+// Color is premultiplied sRGB and alpha, each from 0 to 65535.
 type Color [4]uint16
 
 // Quad is one rectangle or image, or one instance of a mesh.

@@ -115,3 +115,6 @@ const (
 	CursorResizeY
 	CursorNone
 )
+
+// Op implements Message.
+func (*Event) Op() Op { return OpEvent }

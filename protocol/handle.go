@@ -10,18 +10,17 @@ const (
 	KindTexture Kind = 1 + iota
 	KindGeometry
 	KindFont
+	KindPath
+	KindList
+	KindWindow
 )
 
 func (k Kind) String() string {
-	switch k {
-	case KindTexture:
-		return "texture"
-	case KindGeometry:
-		return "geometry"
-	case KindFont:
-		return "font"
+	names := [...]string{KindTexture: "texture", "geometry", "font", "path", "display list", "window"}
+	if k == 0 || int(k) >= len(names) {
+		return fmt.Sprintf("kind %d", uint8(k))
 	}
-	return fmt.Sprintf("kind %d", uint8(k))
+	return names[k]
 }
 
 // Handle names a resource on one connection. The client chooses it: 4 bits of

@@ -33,7 +33,7 @@ const (
 	MaxTextSize       = 16384     // of the em, both as given and in pixels
 	MaxMeasure        = 128 << 10 // bytes in one MeasureText
 	MaxListGlyphs     = 1 << 20   // drawn by one list
-	MaxListGlyphBytes = 128 << 20 // of glyph pictures that one list needs rasterised
+	MaxListGlyphBytes = 128 << 20 // of glyphs and shapes that one list needs rasterised
 )
 
 // The fixed limits on shapes and display lists.
@@ -42,16 +42,18 @@ const (
 	MaxDashes     = 255     // lengths in a dash pattern
 	MaxStops      = 1024    // in a gradient
 	MaxPathClips  = 16      // inside one another
-	MaxListDepth  = 32      // display lists and layers inside one another
+	MaxListPieces = 1 << 22 // rectangles that the shapes of one draw list come to
+	MaxListDepth  = 64      // display lists and layers inside one another
 	MaxReplay     = 1 << 26 // bytes of display lists that one draw list replays, repeats included
 )
 
 // The fixed limits on windows.
 const (
-	MaxWindows   = 256      // on one connection
-	MaxTitle     = 4096     // bytes
-	MaxClipboard = 15 << 20 // bytes
-	MaxEvents    = 4096     // that wait for a client, after coalescing; further input is dropped
+	MaxWindows    = 256      // on one connection
+	MaxWindowSide = 16384    // pixels
+	MaxTitle      = 4096     // bytes
+	MaxClipboard  = 15 << 20 // bytes
+	MaxEvents     = 4096     // that wait for a client, after coalescing; further input is dropped
 )
 
 // The names of the limits that each server sets for itself.

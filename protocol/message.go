@@ -26,6 +26,13 @@ const (
 	OpUpdateStream
 	OpOpenFont
 	OpMeasureText
+	OpCreatePath
+	OpCreateList
+	OpOpenWindow
+	OpSetWindow
+	OpInject
+	OpGetClipboard
+	OpSetClipboard
 )
 
 // Replies, from the server.
@@ -38,6 +45,8 @@ const (
 	OpCollected
 	OpFontInfo
 	OpMeasured
+	OpEvent
+	OpClipboard
 )
 
 // Message is the body of a request or reply: a msgpack map, in which a missing
@@ -66,6 +75,7 @@ type Welcome struct {
 	MaxSide  int    `msgpack:"max_side"`  // the longest side of a texture in one piece, and of a stream
 	Dedup    bool   `msgpack:"dedup"`     // equal content is stored once
 	Quota    int64  `msgpack:"quota"`     // logical bytes that one client may hold
+	Headless bool   `msgpack:"headless"`  // windows are off screen
 	LastOp   Op     `msgpack:"last_op"`   // every request up to this one is understood
 	LastDraw DrawOp `msgpack:"last_draw"` // and every draw command up to this one
 }
@@ -113,6 +123,9 @@ type LoadImages struct {
 	Straight bool     `msgpack:"straight,omitempty"`
 	Mipmaps  bool     `msgpack:"mipmaps,omitempty"`
 	Private  bool     `msgpack:"private,omitempty"`
+	Space    Space    `msgpack:"space,omitempty"` // overrides the file's, unless it is SRGB
+	Width    int32    `msgpack:"width,omitempty"` // to rasterise an SVG at; 0 keeps its shape, or its own size
+	Height   int32    `msgpack:"height,omitempty"`
 }
 
 // Loaded gives the outcome for each file of a LoadImages, in order.
@@ -125,6 +138,7 @@ type LoadedImage struct {
 	Width  int    `msgpack:"w,omitempty"`
 	Height int    `msgpack:"h,omitempty"`
 	Format Format `msgpack:"f,omitempty"`
+	Space  Space  `msgpack:"s,omitempty"`
 	Error  *Error `msgpack:"error,omitempty"`
 }
 
@@ -174,10 +188,13 @@ type Release struct {
 	Handle Handle `msgpack:"handle"`
 }
 
-// Draw runs a draw list on a texture.
+// Draw runs a draw list on a texture, or on a window's frame. With a sequence
+// number it is answered as Sync is.
 type Draw struct {
-	Target Handle `msgpack:"target"`
-	List   Span   `msgpack:"list"`
+	Target  Handle `msgpack:"target"`
+	List    Span   `msgpack:"list"`
+	Begin   *Size  `msgpack:"begin,omitempty"`   // first start a frame of this many pixels
+	Present bool   `msgpack:"present,omitempty"` // afterwards show the frame
 }
 
 // Freeze says that a target is finished, so that it may be merged with equal

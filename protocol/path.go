@@ -70,3 +70,6 @@ type ShapeStyle struct {
 	EvenOdd    uint8 // 1 for the even-odd fill rule, 0 for non-zero
 	Dashes     uint8 // the number of lengths, on and off in turn; 0 for a solid stroke
 }
+
+// Op implements Message.
+func (*CreatePath) Op() Op { return OpCreatePath }

@@ -4,7 +4,7 @@ package protocol
 // terms.
 type Stats struct {
 	Totals   Totals               `json:"totals" msgpack:"totals"`
-	Kinds    map[string]KindStats `json:"kinds" msgpack:"kinds"` // "texture", "geometry", "target", "font", "glyph"
+	Kinds    map[string]KindStats `json:"kinds" msgpack:"kinds"` // "texture", "geometry", "target", "window", "font", "glyph", "path", "list"
 	Clients  []ClientStats        `json:"clients" msgpack:"clients"`
 	Counters Counters             `json:"counters" msgpack:"counters"`
 	Process  ProcessStats         `json:"process" msgpack:"process"`
@@ -50,10 +50,12 @@ type Counters struct {
 	UploadedBytes int64 `json:"uploaded_bytes" msgpack:"uploaded_bytes"`
 	Copies        int64 `json:"copies" msgpack:"copies"` // writes that had to copy shared content first
 	CopiedBytes   int64 `json:"copied_bytes" msgpack:"copied_bytes"`
-	Flattenings   int64 `json:"flattenings" msgpack:"flattenings"` // patched textures made flat again
-	Merges        int64 `json:"merges" msgpack:"merges"`           // changed contents found equal to stored ones
-	NearHits      int64 `json:"near_hits" msgpack:"near_hits"`     // misses stored as patches on similar content
-	Shapings      int64 `json:"shapings" msgpack:"shapings"`       // paragraphs laid out, rather than found laid out
+	Flattenings   int64 `json:"flattenings" msgpack:"flattenings"`     // patched textures made flat again
+	Merges        int64 `json:"merges" msgpack:"merges"`               // changed contents found equal to stored ones
+	NearHits      int64 `json:"near_hits" msgpack:"near_hits"`         // misses stored as patches on similar content
+	Shapings      int64 `json:"shapings" msgpack:"shapings"`           // paragraphs laid out, rather than found laid out
+	Tessellations int64 `json:"tessellations" msgpack:"tessellations"` // shapes turned into coverage, rather than found so
+	Frames        int64 `json:"frames" msgpack:"frames"`               // shown in windows
 	DrawCalls     int64 `json:"draw_calls" msgpack:"draw_calls"`
 }
 

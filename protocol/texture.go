@@ -38,12 +38,23 @@ func (f Format) String() string {
 	return [...]string{"RGBA8", "R8", "RGBA16", "RGBA16F", "R32F"}[f]
 }
 
+// Space is a colour space: what a texture's numbers mean.
+type Space uint8
+
+// The colour spaces. All have the D65 white.
+const (
+	SRGB       Space = iota
+	LinearSRGB       // its primaries, with numbers in proportion to light
+	DisplayP3        // wider primaries, with sRGB's curve
+)
+
 // TextureDesc is all that a texture is besides its pixels. It is part of the
 // content key.
 type TextureDesc struct {
 	Width    int    `msgpack:"width"`
 	Height   int    `msgpack:"height"`
 	Format   Format `msgpack:"format,omitempty"`
+	Space    Space  `msgpack:"space,omitempty"`
 	Straight bool   `msgpack:"straight,omitempty"` // colour is not multiplied by alpha
 	Mipmaps  bool   `msgpack:"mipmaps,omitempty"`
 }
@@ -52,6 +63,9 @@ type TextureDesc struct {
 func (d TextureDesc) Check() error {
 	if d.Format.Bytes() == 0 {
 		return Errorf(CodeInvalid, "unknown pixel %v", d.Format)
+	}
+	if d.Space > DisplayP3 {
+		return Errorf(CodeInvalid, "unknown colour space %d", d.Space)
 	}
 	if d.Width <= 0 || d.Height <= 0 {
 		return Errorf(CodeInvalid, "a texture of %d×%d has no pixels", d.Width, d.Height)

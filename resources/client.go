@@ -1,19 +1,21 @@
 package resources
 
 import (
+	"sync/atomic"
+
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // Client is one connection's table of handles.
 type Client struct {
-	store   *Store
-	pid     int
-	name    string
-	slots   []slot
-	handles int
-	logical int64
-	fonts   int64 // the part of that which is fonts
-	before  slot  // while a list draws its target into itself: the target as it was
+	store    *Store
+	pid      int
+	name     string
+	slots    []slot
+	handles  int
+	logical  atomic.Int64
+	holdings holdings
+	before   slot // while a list draws its target into itself: the target as it was
 }
 
 // slot is a handle with its content, or with why it has none.
@@ -22,14 +24,16 @@ type slot struct {
 	target  bool // it was made to be drawn into, and is not frozen
 	content *content
 	poison  error
+	shown   *slot // of a window
 }
 
-// NewClient returns an empty table.
+// NewClient returns an empty table. Any goroutine may call it.
 func (s *Store) NewClient(pid int, name string) *Client {
-	c := &Client{store: s, pid: pid, name: name}
-	s.clients[c] = struct{}{}
-	return c
+	return &Client{store: s, pid: pid, name: name}
 }
+
+// Join enters c in the statistics.
+func (c *Client) Join() { c.store.clients[c] = struct{}{} }
 
 // Close releases every handle.
 func (c *Client) Close() {
@@ -37,7 +41,7 @@ func (c *Client) Close() {
 		c.vacate(&c.slots[i])
 	}
 	delete(c.store.clients, c)
-	c.store.tidy()
+	c.store.Tidy()
 }
 
 // Release frees a handle.
@@ -47,7 +51,7 @@ func (c *Client) Release(h protocol.Handle) error {
 		return err
 	}
 	c.vacate(sl)
-	c.store.tidy()
+	c.store.Tidy()
 	return nil
 }
 
@@ -58,20 +62,12 @@ func (c *Client) Clone(h, source protocol.Handle) error {
 		if err != nil {
 			return err
 		}
+		if from.shown != nil {
+			return handleError(source, "a window cannot be cloned")
+		}
 		sl.target = from.target
 		return c.share(sl, from.content)
 	})
-}
-
-// ChargeFont counts a font that the client has opened against its quota, or with
-// a negative size one that it has released. Fonts are kept outside the store.
-func (c *Client) ChargeFont(bytes int64) error {
-	if err := c.checkQuota(bytes); err != nil {
-		return err
-	}
-	c.logical += bytes
-	c.fonts += bytes
-	return nil
 }
 
 // Poison occupies h with a failed creation, and returns the cause.
@@ -81,7 +77,7 @@ func (c *Client) Poison(h protocol.Handle, cause error) error {
 
 // create occupies h's slot, and poisons it if fill fails.
 func (c *Client) create(h protocol.Handle, want protocol.Kind, fill func(*slot) error) error {
-	defer c.store.tidy()
+	defer c.store.Tidy()
 	if err := c.checkVacant(h, want); err != nil {
 		return err
 	}
@@ -99,7 +95,7 @@ func (c *Client) create(h protocol.Handle, want protocol.Kind, fill func(*slot) 
 }
 
 func (c *Client) checkVacant(h protocol.Handle, want protocol.Kind) error {
-	if h.Kind() != want || (want != protocol.KindTexture && want != protocol.KindGeometry) {
+	if h.Kind() != want || (want != protocol.KindTexture && want != protocol.KindGeometry && want != protocol.KindWindow) {
 		return handleError(h, "the handle is of the wrong kind")
 	}
 	if h.Slot() < len(c.slots) && c.slots[h.Slot()].handle != 0 {
@@ -109,7 +105,7 @@ func (c *Client) checkVacant(h protocol.Handle, want protocol.Kind) error {
 }
 
 func (c *Client) checkQuota(more int64) error {
-	return protocol.CheckLimit(protocol.LimitQuota, c.logical+more, c.store.config.Quota)
+	return protocol.CheckLimit(protocol.LimitQuota, c.logical.Load()+more, c.store.config.Quota)
 }
 
 // share points an empty slot at existing content.
@@ -127,18 +123,20 @@ func (c *Client) hold(sl *slot, to *content) {
 	old := sl.content
 	if sl.content = to; to != nil {
 		to.handles++
-		c.logical += to.logical
+		c.logical.Add(to.logical)
 	}
 	if old != nil {
 		old.handles--
-		c.logical -= old.logical
+		c.logical.Add(-old.logical)
 		c.store.release(old)
 	}
 }
 
 func (c *Client) vacate(sl *slot) {
 	if sl.handle != 0 {
-		c.hold(sl, nil)
+		if c.hold(sl, nil); sl.shown != nil {
+			c.hold(sl.shown, nil)
+		}
 		c.handles--
 		*sl = slot{}
 	}

@@ -8,26 +8,36 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// kind is what content counts as in statistics.
-type kind string
+// Kind is what content counts as in statistics.
+type Kind string
 
+// The kinds. Those of items are exported.
 const (
-	kindTexture  kind = "texture"
-	kindTarget   kind = "target" // expected to change, so never hashed
-	kindGeometry kind = "geometry"
-	kindFont     kind = "font"
-	kindGlyph    kind = "glyph"
+	kindTexture  Kind = "texture"
+	kindTarget   Kind = "target" // expected to change, so never hashed
+	kindWindow   Kind = "window"
+	kindGeometry Kind = "geometry"
+	kindGlyph    Kind = "glyph"
+	KindFont     Kind = "font"
+	KindPath     Kind = "path"
+	KindList     Kind = "list"
 )
+
+func allKinds() []Kind {
+	return []Kind{kindTexture, kindTarget, kindWindow, kindGeometry, kindGlyph, KindFont, KindPath, KindList}
+}
 
 // content is one stored texture or mesh. It changes only while it has a single
 // reference and no key.
 type content struct {
 	view    View // first, since a draw reads little else
 	entry   *dedupe.Entry[*content]
-	kind    kind
+	id      uint64
+	kind    Kind
 	private bool
 	logical int64 // the bytes that it would take with nothing shared
-	handles int   // the other references are patched textures, and pins
+	handles int
+	pins    int // the other references are patched textures
 
 	// A texture has a body of its own, or is patches on a base that has one.
 	desc    protocol.TextureDesc
@@ -74,7 +84,8 @@ func (s *Store) enter(c *content) *content {
 	if c.logical = int64(c.mesh.Desc.Bytes()); c.kind != kindGeometry {
 		c.logical = s.bodyShape(c.desc).Bytes()
 	}
-	c.entry = s.index.Add(c, c.logical+overhead)
+	s.lastID++
+	c.id, c.entry = s.lastID, s.index.Add(c, c.logical+overhead)
 	return c
 }
 

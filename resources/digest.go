@@ -49,10 +49,11 @@ func (h *Hasher) Geometry(m *MeshData) Digest {
 	return Digest{geometryKey(m.count, leaves), leaves}
 }
 
-// File returns the key of what an encoded image becomes with the given options.
-func (h *Hasher) File(data []byte, straight, mipmaps bool) dedupe.Key {
+// File returns the key of what an encoded image becomes with the given options. The
+// size is 0×0 unless the image is scalable.
+func (h *Hasher) File(data []byte, opts protocol.TextureDesc) dedupe.Key {
 	defer h.count(len(data), time.Now())
-	return dedupe.Root(describe('f', flag(straight), flag(mipmaps)), dedupe.Sum(data))
+	return dedupe.Root(describe('f', opts.Width, opts.Height, int(opts.Space), flag(opts.Straight), flag(opts.Mipmaps)), dedupe.Sum(data))
 }
 
 // Report adds the work done so far to c.
@@ -67,7 +68,7 @@ func (h *Hasher) count(bytes int, start time.Time) {
 }
 
 func textureKey(d protocol.TextureDesc, leaves []dedupe.Key) dedupe.Key {
-	return dedupe.Root(describe('t', d.Width, d.Height, int(d.Format), flag(d.Straight), flag(d.Mipmaps)), leaves...)
+	return dedupe.Root(describe('t', d.Width, d.Height, int(d.Format), int(d.Space), flag(d.Straight), flag(d.Mipmaps)), leaves...)
 }
 
 func geometryKey(d protocol.GeometryDesc, leaves []dedupe.Key) dedupe.Key {

@@ -26,13 +26,6 @@ func (m *Mesh) Vertices() driver.Range {
 	return driver.Range{Buffer: m.Buffer, Offset: m.Desc.Indices * protocol.IndexBytes, Size: m.Desc.Vertices * protocol.VertexBytes}
 }
 
-// Box is the least and greatest x and y.
-type Box struct{ X0, Y0, X1, Y1 float32 }
-
-func (b Box) union(o Box) Box {
-	return Box{min(b.X0, o.X0), min(b.Y0, o.Y0), max(b.X1, o.X1), max(b.Y1, o.Y1)}
-}
-
 // MeshData is indices and vertices that have been looked through.
 type MeshData struct {
 	count   protocol.GeometryDesc
@@ -54,7 +47,7 @@ func ScanMesh(count protocol.GeometryDesc, data []byte) (*MeshData, error) {
 		if !(max(v.X, v.Y, v.U, v.V) <= most && min(v.X, v.Y, v.U, v.V) >= -most) {
 			return nil, protocol.Errorf(protocol.CodeInvalid, "vertex %d has a coordinate that is not a number within ±%d", i, most)
 		}
-		m.bounds = m.bounds.union(Box{v.X, v.Y, v.X, v.Y})
+		m.bounds = m.bounds.Union(Box{v.X, v.Y, v.X, v.Y})
 	}
 	return m, nil
 }
@@ -88,7 +81,7 @@ func (c *Client) CreateGeometry(h protocol.Handle, m *MeshData, d Digest, privat
 // mesh is copied whole.
 func (c *Client) WriteGeometry(h protocol.Handle, at protocol.GeometryDesc, m *MeshData) error {
 	s := c.store
-	defer s.tidy()
+	defer s.Tidy()
 	sl, err := c.lookup(h, protocol.KindGeometry)
 	if err != nil {
 		return err
@@ -110,7 +103,7 @@ func (c *Client) WriteGeometry(h protocol.Handle, at protocol.GeometryDesc, m *M
 		c.hold(sl, g)
 	}
 	c.changing(sl)
-	g.mesh.Bounds = g.mesh.Bounds.union(m.bounds)
+	g.mesh.Bounds = g.mesh.Bounds.Union(m.bounds)
 	split := m.count.Indices * protocol.IndexBytes
 	s.writeMesh(g, at.Indices*protocol.IndexBytes, m.data[:split])
 	s.writeMesh(g, g.mesh.Vertices().Offset+at.Vertices*protocol.VertexBytes, m.data[split:])

@@ -62,7 +62,7 @@ func (h *Hasher) Stale(work *Stale) {
 // Rehash takes in hashed leaves, if any, and returns the next ones to hash, or
 // nil when no content is due.
 func (s *Store) Rehash(hashed *Stale) *Stale {
-	defer s.tidy()
+	defer s.Tidy()
 	// While content is unchanged it holds its cells and base, so they are too.
 	if hashed != nil && hashed.content.version == hashed.version {
 		for i, leaf := range hashed.leaves {

@@ -59,7 +59,7 @@ func (s *Store) reduceBlock(c *content, above level, r image.Rectangle) (piece, 
 	}
 	s.dev.Draw(&driver.Draw{
 		Program: program, Target: out.surface, Scissor: out.stored(),
-		Textures: [3]*driver.Texture{in.surface.Texture},
+		Textures: [5]*driver.Texture{in.surface.Texture},
 		Uniforms: [][4]float32{{float32(r.Min.X), float32(r.Min.Y), float32(above.size.X), float32(above.size.Y)}},
 		Count:    3, Instances: 1,
 	})

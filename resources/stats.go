@@ -2,33 +2,44 @@ package resources
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// part is a body, a mesh or a cell: the unit in which clients share memory.
+// part is a body, a mesh, a cell or an item: the unit in which clients share memory.
 type part struct {
 	content *content
 	cell    *cell
+	item    *Entry
 }
 
 // parts returns what c holds, each once, with its bytes.
 func (c *Client) parts() map[part]int64 {
 	parts := make(map[part]int64)
-	for _, sl := range c.slots {
-		t := sl.content
-		if t == nil {
-			continue
-		}
-		if _, seen := parts[part{content: t}]; seen {
-			continue
+	add := func(t *content) {
+		if _, seen := parts[part{content: t}]; seen || t == nil {
+			return
 		}
 		parts[part{content: t}] = 0
 		parts[part{content: t.root()}] = t.logical
 		for _, x := range t.patches {
 			parts[part{cell: x}] = cellBytes(textureShape(t.desc).Format)
+		}
+	}
+	for _, sl := range c.slots {
+		if add(sl.content); sl.shown != nil {
+			add(sl.shown.content)
+		}
+	}
+	c.holdings.mu.Lock()
+	defer c.holdings.mu.Unlock()
+	for item := range c.holdings.items {
+		parts[part{item: item.entry()}] = item.entry().Bytes
+		if pin, ok := item.(*Pin); ok {
+			add(pin.content)
 		}
 	}
 	return parts
@@ -38,6 +49,7 @@ func (c *Client) parts() map[part]int64 {
 // nothing, and the figures that are not the store's.
 func (s *Store) Stats(asking *Client) *protocol.Stats {
 	const keyBytes, sampleBytes = 32, 128
+	s.Tidy()
 	stats := &protocol.Stats{
 		Totals: protocol.Totals{
 			PhysicalBytes: s.physical, BudgetBytes: s.config.Budget,
@@ -49,7 +61,7 @@ func (s *Store) Stats(asking *Client) *protocol.Stats {
 	held := make(map[*Client]map[part]int64)
 	holders := make(map[part]int64)
 	for c := range s.clients {
-		if c != asking || c.handles > 0 || c.fonts > 0 {
+		if c != asking || c.handles > 0 || c.logical.Load() > 0 {
 			held[c] = c.parts()
 			for p := range held[c] {
 				holders[p]++
@@ -57,7 +69,7 @@ func (s *Store) Stats(asking *Client) *protocol.Stats {
 		}
 	}
 	for c, parts := range held {
-		row := protocol.ClientStats{PID: c.pid, Name: c.name, Handles: c.handles, LogicalBytes: c.logical}
+		row := protocol.ClientStats{PID: c.pid, Name: c.name, Handles: c.handles, LogicalBytes: c.logical.Load()}
 		for p, bytes := range parts {
 			row.ShareBytes += bytes / holders[p]
 			if holders[p] == 1 {
@@ -66,7 +78,7 @@ func (s *Store) Stats(asking *Client) *protocol.Stats {
 		}
 		stats.Clients = append(stats.Clients, row)
 		stats.Totals.Handles += c.handles
-		stats.Totals.LogicalBytes += c.logical
+		stats.Totals.LogicalBytes += row.LogicalBytes
 	}
 	stats.Totals.Clients = len(held)
 	slices.SortFunc(stats.Clients, func(a, b protocol.ClientStats) int {
@@ -77,20 +89,24 @@ func (s *Store) Stats(asking *Client) *protocol.Stats {
 }
 
 // sumKinds fills in what is counted by content rather than by client.
-func (s *Store) sumKinds(stats *protocol.Stats, held map[part]int64) {
-	kinds := map[kind]*protocol.KindStats{kindTexture: {}, kindTarget: {}, kindGeometry: {PhysicalBytes: s.buffers}, kindFont: {}, kindGlyph: {PhysicalBytes: s.glyphs}}
-	for c := range s.clients {
-		kinds[kindFont].LogicalBytes += c.fonts
+func (s *Store) sumKinds(stats *protocol.Stats, holders map[part]int64) {
+	kinds := make(map[Kind]*protocol.KindStats)
+	for _, k := range allKinds() {
+		kinds[k] = new(protocol.KindStats)
 	}
+	kinds[kindGeometry].PhysicalBytes, kinds[kindGlyph].PhysicalBytes = s.buffers, s.glyphs
 	var live int64
 	counted := make(map[*driver.Texture]bool)
-	for p := range held {
+	for p, n := range holders {
+		if e := p.item; e != nil {
+			kinds[e.Kind].LogicalBytes += n * (e.Bytes + e.Elsewhere)
+		}
 		c := p.content
 		if c == nil {
 			continue
 		}
 		k := kinds[c.kind]
-		if c.handles > 0 {
+		if c.handles+c.pins > 0 {
 			k.Resources++
 			k.LogicalBytes += int64(c.handles) * c.logical
 			stats.Totals.Resources++
@@ -111,10 +127,20 @@ func (s *Store) sumKinds(stats *protocol.Stats, held map[part]int64) {
 		}
 	}
 	// Whatever is cached and is neither geometry nor glyphs is a texture.
-	kinds[kindTexture].PhysicalBytes = s.physical - s.buffers - s.glyphs - kinds[kindTarget].PhysicalBytes
+	kinds[kindTexture].PhysicalBytes = s.physical - s.buffers - s.glyphs - kinds[kindTarget].PhysicalBytes - kinds[kindWindow].PhysicalBytes
 	stats.Totals.CachedBytes = s.physical - live
+
+	s.catalog.mu.Lock()
+	items := maps.Clone(s.catalog.kinds)
+	s.catalog.mu.Unlock()
 	stats.Kinds = make(map[string]protocol.KindStats)
 	for name, k := range kinds {
+		if name != KindFont { // a font's library counts its file
+			k.Resources += int(items[name].count)
+			stats.Totals.Resources += int(items[name].count)
+		}
+		k.PhysicalBytes += items[name].bytes
+		stats.Totals.PhysicalBytes += items[name].bytes
 		stats.Kinds[string(name)] = *k
 	}
 }

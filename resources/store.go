@@ -5,11 +5,13 @@
 // A handle leads to content, and content to its place on the device. Handles
 // share content until one of them is written.
 //
-// Everything here belongs to the device's thread, except Hasher and the types
-// that it prepares.
+// Everything here belongs to the device's thread, except Hasher, the types
+// that it prepares, and the catalog.
 package resources
 
 import (
+	"sync/atomic"
+
 	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -24,6 +26,8 @@ type Config struct {
 	Cache       int64 // bytes of content that nobody holds
 	// Changed is called when there is new work for Age and Rehash.
 	Changed func()
+	// Untidy is called, on any goroutine, when there is work for Tidy.
+	Untidy func()
 }
 
 // Store holds all content on one device.
@@ -32,11 +36,16 @@ type Store struct {
 	config  Config
 	index   *dedupe.Index[*content]
 	clients map[*Client]struct{}
+	lastID  uint64
+
+	catalog  catalog
+	unpinned atomic.Bool
 
 	atlases  [2]*atlas // by format: RGBA8 and R8
 	scratch  map[scratchKey]*driver.Texture
 	programs map[string]driver.Program // by fragment shader
 	spares   []*driver.Texture         // freed lately, the oldest first
+	returned []returned
 	similar  map[sample][]*content
 
 	untidy    []*content        // bases that have lost a holder or a patch
@@ -54,6 +63,7 @@ type Store struct {
 func NewStore(dev driver.Device, config Config) *Store {
 	s := &Store{
 		dev: dev, config: config,
+		catalog:   catalog{byKey: make(map[dedupe.Key]Item), kinds: make(map[Kind]tally)},
 		clients:   make(map[*Client]struct{}),
 		atlases:   [2]*atlas{newAtlas(), newAtlas()},
 		scratch:   make(map[scratchKey]*driver.Texture),
@@ -67,10 +77,11 @@ func NewStore(dev driver.Device, config Config) *Store {
 
 // EmptyCaches frees whatever no client holds.
 func (s *Store) EmptyCaches() {
+	s.Tidy()
 	for s.index.Evict() {
 		continue
 	}
-	s.tidy()
+	s.Tidy()
 	s.freeSparePages()
 	s.Trim()
 }
@@ -81,24 +92,29 @@ func (s *Store) Trim() {
 		s.freeTexture(t)
 	}
 	clear(s.scratch)
+	s.dropReturned(0)
 	s.dropSpares(len(s.spares))
 }
 
 // makeRoom evicts cached content until n more bytes fit in the budget.
 func (s *Store) makeRoom(n int64) error {
+	s.unpin()
 	for s.physical+n > s.config.Budget && n <= s.config.Budget && s.index.Evict() {
 		continue
 	}
 	if s.physical+n > s.config.Budget {
 		s.freeSparePages()
+		s.dropReturned(0)
 		s.dropSpares(len(s.spares))
 	}
 	return protocol.CheckLimit(protocol.LimitBudget, s.physical+n, s.config.Budget)
 }
 
-// tidy gives back what is no longer needed. It runs between operations, so
+// Tidy gives back what is no longer needed. It runs between operations, so
 // that none finds its content moved by an eviction that it caused.
-func (s *Store) tidy() {
+func (s *Store) Tidy() {
+	s.unpin()
+	s.dropReturned(maxReturned)
 	s.tidyFamilies()
 	for _, a := range s.atlases {
 		s.compact(a)

@@ -9,6 +9,8 @@ import (
 
 // Painter is something to draw into a texture.
 type Painter interface {
+	// Aim tells it what it will draw into.
+	Aim(protocol.TextureDesc)
 	// Samples reports whether it reads the texture.
 	Samples(protocol.Handle) bool
 	// Touches calls touch with rectangles that cover all that it may change.
@@ -21,8 +23,8 @@ type Painter interface {
 // Draw has p draw into a texture, which is a write like any other.
 func (c *Client) Draw(h protocol.Handle, p Painter) error {
 	s := c.store
-	defer s.tidy()
-	sl, err := c.lookup(h, protocol.KindTexture)
+	defer s.Tidy()
+	sl, err := c.lookupImage(h, false)
 	if err != nil {
 		return err
 	}
@@ -30,7 +32,7 @@ func (c *Client) Draw(h protocol.Handle, p Painter) error {
 	if old.desc.Straight {
 		return protocol.Errorf(protocol.CodeInvalid, "a texture with straight alpha cannot be drawn into")
 	}
-	if p.Samples(h) {
+	if p.Aim(old.desc); h.Kind() == protocol.KindTexture && p.Samples(h) {
 		// With a second holder, the old pixels stay as they are for p to read.
 		s.index.Retain(old.entry)
 		c.before = *sl

@@ -120,7 +120,7 @@ func (s *Store) zero(t *driver.Texture) {
 
 // ReadTexture fills pix, which is exactly the size, with a region's pixels.
 func (c *Client) ReadTexture(h protocol.Handle, region image.Rectangle, pix []byte) error {
-	sl, err := c.lookup(h, protocol.KindTexture)
+	sl, err := c.lookupImage(h, true)
 	if err != nil {
 		return err
 	}

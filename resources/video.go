@@ -82,6 +82,8 @@ func (s *Store) uploadPlanes(desc protocol.StreamDesc, frame []byte) (*conversio
 	return &conversion{s.dev, call}, nil
 }
 
+func (*conversion) Aim(protocol.TextureDesc) {}
+
 func (*conversion) Samples(protocol.Handle) bool { return false }
 
 func (*conversion) Touches(bounds image.Rectangle, touch func(image.Rectangle)) { touch(bounds) }

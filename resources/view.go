@@ -16,6 +16,7 @@ const tableWidth = 256
 type View struct {
 	fresh    bool
 	Straight bool
+	Space    protocol.Space
 	Mask     bool            // its one channel is coverage
 	Tiled    bool            // Body is a grid of tiles
 	Levels   int             // of mipmaps
@@ -52,9 +53,12 @@ func (c *Client) View(h protocol.Handle) (*View, error) {
 			return nil, err
 		}
 	}
-	t := sl.content
+	return c.store.view(sl.content)
+}
+
+func (s *Store) view(t *content) (*View, error) {
 	if !t.view.fresh {
-		if err := c.store.refreshView(t); err != nil {
+		if err := s.refreshView(t); err != nil {
 			return nil, err
 		}
 	}
@@ -64,7 +68,7 @@ func (c *Client) View(h protocol.Handle) (*View, error) {
 func (s *Store) refreshView(c *content) error {
 	shape, root := textureShape(c.desc), c.root()
 	v := View{
-		fresh: true, Straight: c.desc.Straight, Tiled: root.body.tiled, Levels: shape.Levels,
+		fresh: true, Straight: c.desc.Straight, Space: c.desc.Space, Tiled: root.body.tiled, Levels: shape.Levels,
 		Size: shape.Size, At: root.body.spot.at, Body: root.body.texture, Table: c.view.Table,
 	}
 	if !v.Tiled && len(c.patches) == 0 {

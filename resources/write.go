@@ -9,7 +9,7 @@ import (
 
 // WriteTexture replaces a region with packed pixels, for this handle alone.
 func (c *Client) WriteTexture(h protocol.Handle, region image.Rectangle, format protocol.Format, pix []byte) error {
-	defer c.store.tidy()
+	defer c.store.Tidy()
 	sl, err := c.lookup(h, protocol.KindTexture)
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
@@ -23,7 +24,10 @@ type conn struct {
 	queue       *queue
 	staging     shm.Memory
 	streams     map[protocol.Handle]stream
-	fonts       fonts
+	windows     map[protocol.Handle]*window
+	items       map[protocol.Handle]held
+	fonts       int          // among them
+	ownPress    *glyph.Press // nil until it is needed, or if the common one serves
 	pid         int
 	name        string
 	private     bool
@@ -32,7 +36,7 @@ type conn struct {
 	loads     sync.WaitGroup
 	loadTurns chan struct{}
 
-	client *resources.Client // belongs to the GPU's thread
+	client *resources.Client // belongs to the GPU's thread, but for Hold and Drop
 }
 
 // serve runs a connection to its end, unless there is a refusal to tell it.
@@ -47,6 +51,7 @@ func (s *Server) serve(socket *net.UnixConn, refusal error) {
 	c := &conn{
 		Server: s, ctx: ctx, in: protocol.NewReader(socket, protocol.MaxRequest), out: out,
 		queue: s.gpu.newQueue(), loadTurns: make(chan struct{}, protocol.MaxLoads),
+		windows: make(map[protocol.Handle]*window), items: make(map[protocol.Handle]held),
 	}
 	defer c.in.Close()
 
@@ -62,7 +67,13 @@ func (s *Server) serve(socket *net.UnixConn, refusal error) {
 	}
 	cancel()
 	c.loads.Wait()
-	c.closeFonts()
+	for h := range c.windows {
+		c.closeWindow(h)
+	}
+	for h := range c.items {
+		c.releaseItem(h)
+	}
+	c.closePress()
 	for h := range c.streams {
 		c.endStream(h)
 	}
@@ -103,8 +114,9 @@ func (c *conn) greet(socket *net.UnixConn) error {
 	if c.staging, err = c.mapShared("staging memory", protocol.MaxStaging); err != nil {
 		return err
 	}
+	c.client = c.store.NewClient(c.pid, c.name)
 	c.queue.add(job{run: func() error {
-		c.client = c.store.NewClient(c.pid, c.name)
+		c.client.Join()
 		return nil
 	}})
 	welcome := c.welcome
@@ -192,6 +204,16 @@ func (c *conn) doWork(object protocol.Handle, bytes int, w work) {
 func (c *conn) announce() {
 	c.unannounced = false
 	c.gpu.signal()
+}
+
+// beside runs a slow request on a goroutine, so that it holds up no later one.
+func (c *conn) beside(run func()) {
+	c.announce()
+	c.loadTurns <- struct{}{}
+	c.loads.Go(func() {
+		defer func() { <-c.loadTurns }()
+		run()
+	})
 }
 
 // refuse queues an error that was found before the work was.

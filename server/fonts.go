@@ -4,152 +4,126 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/internal/glyph"
+	"github.com/gpusrv/gpusrv/internal/render"
 	"github.com/gpusrv/gpusrv/internal/text"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// press is all that text is made with: fonts, layouts, pictures of glyphs and
-// their atlas. Clients share one, except that a client whose content is not to be
-// shared has its own.
-type press struct {
-	library  *text.Library
-	pictures glyph.Cache
-	atlas    *resources.GlyphAtlas
-}
-
-func (s *Server) newPress() *press {
-	p := &press{library: text.NewLibrary(s.installed), atlas: s.store.NewGlyphAtlas()}
+func (s *Server) newPress() *glyph.Press {
+	p := &glyph.Press{Library: text.NewLibrary(s.installed), Atlas: s.store.NewGlyphAtlas()}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.presses[p] = struct{}{}
 	return p
 }
 
-func (s *Server) allPresses() []*press {
+func (s *Server) allPresses() []*glyph.Press {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Collect(maps.Keys(s.presses))
 }
 
-// fonts is a connection's text. Only its goroutine uses it.
-type fonts struct {
-	own    *press                         // nil until it is needed, or if the common one serves
-	opened map[protocol.Handle]*text.Font // with the default font at 0
-}
-
-func (c *conn) press() *press {
+func (c *conn) press() *glyph.Press {
 	if c.shares(false) {
 		return c.commonPress
 	}
-	if c.fonts.own == nil {
-		c.fonts.own = c.newPress()
+	if c.ownPress == nil {
+		c.ownPress = c.newPress()
 	}
-	return c.fonts.own
+	return c.ownPress
 }
 
-func (c *conn) font(h protocol.Handle) (*text.Font, error) {
-	if font := c.fonts.opened[h]; font != nil {
-		return font, nil
+func (c *conn) closePress() {
+	if own := c.ownPress; own != nil {
+		c.mu.Lock()
+		delete(c.presses, own)
+		c.mu.Unlock()
+		c.do(0, func() error {
+			own.Atlas.Clear()
+			return nil
+		})
 	}
-	if h != 0 {
-		return nil, &protocol.Error{Code: protocol.CodeHandle, Object: h, Message: "no such font on this connection"}
+}
+
+func (c *conn) defaultFont() (resources.Item, error) {
+	if _, opened := c.items[0]; !opened {
+		if _, err := c.addFont(&protocol.OpenFont{}, nil); err != nil {
+			return nil, err
+		}
 	}
-	if err := c.addFont(&protocol.OpenFont{}, nil); err != nil {
-		return nil, err
-	}
-	return c.fonts.opened[0], nil
+	return c.items[0].item, nil
 }
 
 func (c *conn) openFont(seq uint64, m *protocol.OpenFont) error {
 	files := c.in.TakeFiles()
 	defer protocol.CloseFiles(files)
-	err := protocol.CheckLimit("fonts", int64(len(c.fonts.opened)+1), protocol.MaxFonts)
-	switch {
-	case err != nil:
-	case m.Handle.Kind() != protocol.KindFont || c.fonts.opened[m.Handle] != nil:
-		err = protocol.Errorf(protocol.CodeHandle, "%v is in use, or is not for a font", m.Handle)
-	case len(files) == 0:
-		err = c.addFont(m, nil)
-	default:
-		err = c.withFile(files[0], protocol.CodeFont, protocol.MaxFontBytes, func(data []byte) error { return c.addFont(m, &data) })
-	}
 	var info protocol.FontInfo
+	err := protocol.CheckLimit("fonts", int64(c.fonts+1), protocol.MaxFonts)
 	if err == nil {
-		info.Family = c.fonts.opened[m.Handle].Family()
+		err = c.checkVacant(m.Handle, protocol.KindFont)
+	}
+	if err == nil && len(files) == 0 {
+		info, err = c.addFont(m, nil)
+	} else if err == nil {
+		err = c.withFile(files[0], protocol.CodeFont, protocol.MaxFontBytes, func(data []byte) (err error) {
+			info, err = c.addFont(m, &data)
+			return err
+		})
 	}
 	c.reply(seq, &info, err)
 	return nil
 }
 
 // addFont opens a font in a file or, with none, an installed one.
-func (c *conn) addFont(m *protocol.OpenFont, file *[]byte) (err error) {
+func (c *conn) addFont(m *protocol.OpenFont, file *[]byte) (info protocol.FontInfo, err error) {
 	query := text.Query{Family: m.Family, Weight: m.Weight, Italic: m.Italic}
 	for _, axis := range m.Axes {
 		query.Axes = append(query.Axes, text.Axis(axis))
 	}
 	var font *text.Font
 	if file == nil {
-		font, err = c.press().library.Find(query)
+		font, err = c.press().Library.Find(query)
 	} else {
-		font, err = c.press().library.Load(*file, m.Index, query)
+		font, err = c.press().Library.Load(*file, m.Index, query)
 	}
 	if err != nil {
-		return protocol.Errorf(protocol.CodeFont, "%v", err)
+		return info, protocol.Errorf(protocol.CodeFont, "%v", err)
 	}
-	if c.queue.call(func() { err = c.client.ChargeFont(font.Bytes()) }); err != nil {
-		font.Release()
-		return err
+	item := resources.Intern(c.store, &render.Font{Font: font}, resources.Listing{
+		Kind: resources.KindFont, Key: c.ifShared(dedupe.Root(font.AppendKey([]byte{'F'}))), Elsewhere: font.Bytes(), Free: font.Release,
+	})
+	if err := c.hold(item); err != nil {
+		return info, err
 	}
-	if c.fonts.opened == nil {
-		c.fonts.opened = make(map[protocol.Handle]*text.Font)
-	}
-	c.fonts.opened[m.Handle] = font
-	return nil
+	c.items[m.Handle] = held{item: item}
+	c.fonts++
+	return protocol.FontInfo{Family: font.Family()}, nil
 }
 
-func (c *conn) releaseFont(h protocol.Handle) {
-	font, err := c.font(h)
-	if err != nil {
-		c.refuse(h, err)
-		return
+// addPressStats adds what lies in host memory. Glyphs and tessellations can always be
+// made again, so they count as cached, and so do fonts beyond those that clients have open.
+func (s *Server) addPressStats(stats *protocol.Stats) {
+	add := func(kind string, bytes int64, files int) {
+		k := stats.Kinds[kind]
+		k.PhysicalBytes, k.Resources = k.PhysicalBytes+bytes, k.Resources+files
+		stats.Kinds[kind] = k
+		stats.Totals.PhysicalBytes += bytes
 	}
-	delete(c.fonts.opened, h)
-	bytes := font.Bytes()
-	font.Release()
-	c.do(h, func() error { return c.client.ChargeFont(-bytes) })
-}
-
-func (c *conn) closeFonts() {
-	for h := range c.fonts.opened {
-		c.releaseFont(h)
-	}
-	if own := c.fonts.own; own != nil {
-		c.mu.Lock()
-		delete(c.presses, own)
-		c.mu.Unlock()
-		c.do(0, func() error {
-			own.atlas.Clear()
-			return nil
-		})
-	}
-}
-
-// addTextStats adds what lies in host memory. Glyphs can always be made again, so
-// they count as cached, and so do fonts beyond those that clients have open.
-func (s *Server) addTextStats(stats *protocol.Stats) {
-	fonts, glyphs := stats.Kinds["font"], stats.Kinds["glyph"]
-	var pictures int64
+	var fonts int64
 	for _, p := range s.allPresses() {
-		library := p.library.Stats()
-		fonts.Resources += library.Fonts
-		fonts.PhysicalBytes += library.FontBytes
-		pictures += library.LayoutBytes + p.pictures.Bytes()
+		library := p.Library.Stats()
+		pictures := library.LayoutBytes + p.Pictures.Bytes()
+		shapes, made := p.Shapes.Stats()
+		add("font", library.FontBytes, library.Fonts)
+		add("glyph", pictures, 0)
+		add("path", shapes, 0)
+		fonts += library.FontBytes
+		stats.Totals.CachedBytes += pictures + shapes
 		stats.Counters.Shapings += library.LayoutMisses
+		stats.Counters.Tessellations += made
 	}
-	glyphs.PhysicalBytes += pictures
-	stats.Kinds["font"], stats.Kinds["glyph"] = fonts, glyphs
-	stats.Totals.PhysicalBytes += fonts.PhysicalBytes + pictures
-	stats.Totals.CachedBytes += max(fonts.PhysicalBytes-fonts.LogicalBytes, 0) + pictures
+	stats.Totals.CachedBytes += max(fonts-stats.Kinds["font"].LogicalBytes, 0)
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"runtime"
@@ -62,9 +63,7 @@ func (c *conn) loadImages(seq uint64, m *protocol.LoadImages) error {
 		protocol.CloseFiles(files)
 		return protocol.Errorf(protocol.CodeMalformed, "%d files came for %d handles", len(files), len(m.Handles))
 	}
-	c.loadTurns <- struct{}{}
-	c.loads.Go(func() {
-		defer func() { <-c.loadTurns }()
+	c.beside(func() {
 		batch := load{c, m, files, make([]protocol.LoadedImage, len(files))}
 		batch.run()
 		protocol.CloseFiles(files)
@@ -131,11 +130,15 @@ func (l *load) settle(i int, desc protocol.TextureDesc, err error) {
 		l.fail(i, err)
 		return
 	}
-	l.results[i] = protocol.LoadedImage{Width: desc.Width, Height: desc.Height, Format: desc.Format}
+	l.results[i] = protocol.LoadedImage{Width: desc.Width, Height: desc.Height, Format: desc.Format, Space: desc.Space}
 }
 
 func (l *load) key(data []byte) dedupe.Key {
-	return l.hasher.File(data, l.request.Straight, l.request.Mipmaps)
+	opts := protocol.TextureDesc{Space: l.request.Space, Straight: l.request.Straight, Mipmaps: l.request.Mipmaps}
+	if decode.Scalable(data) {
+		opts.Width, opts.Height = int(l.request.Width), int(l.request.Height)
+	}
+	return l.hasher.File(data, opts)
 }
 
 // openStored finds the small files that have been decoded before, at the cost of a
@@ -206,11 +209,17 @@ func (l *loader) claim(ctx context.Context, key dedupe.Key) (release func(), err
 }
 
 func (l *load) decode(i int, data []byte, key dedupe.Key) error {
-	header, err := decode.ReadHeader(data, image.Point{})
+	size := image.Pt(int(l.request.Width), int(l.request.Height))
+	if err := l.loader.workers.Acquire(l.ctx, 1); err != nil { // an SVG's header is all of it
+		return err
+	}
+	header, err := decode.ReadHeader(data, size)
+	l.loader.workers.Release(1)
 	if err != nil {
 		return protocol.Errorf(protocol.CodeImage, "%v", err)
 	}
 	desc := protocol.TextureDesc{Width: header.Width, Height: header.Height, Straight: l.request.Straight, Mipmaps: l.request.Mipmaps}
+	desc.Space = cmp.Or(l.request.Space, [...]protocol.Space{decode.LinearSRGB: protocol.LinearSRGB, decode.DisplayP3: protocol.DisplayP3}[header.Space])
 	if header.Deep {
 		desc.Format = protocol.RGBA16
 	}
@@ -229,7 +238,7 @@ func (l *load) decode(i int, data []byte, key dedupe.Key) error {
 		return err
 	}
 	l.loader.decodes.Add(1)
-	pix, err := decode.Decode(data, image.Point{}, desc.Straight)
+	pix, err := decode.Decode(data, size, desc.Straight)
 	l.loader.workers.Release(1)
 	if err != nil {
 		return protocol.Errorf(protocol.CodeImage, "%v", err)

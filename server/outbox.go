@@ -24,6 +24,7 @@ type outbox struct {
 	mu       sync.Mutex
 	changed  sync.Cond
 	pending  protocol.Encoder
+	events   protocol.EventQueue // they wait apart, so that they can coalesce
 	draining bool
 }
 
@@ -37,9 +38,23 @@ func newOutbox(socket *net.UnixConn) (*outbox, error) {
 func (o *outbox) send(seq uint64, m protocol.Message) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.pending.Encode(m, seq, 0); o.draining {
+	if o.pending.Encode(m, seq, 0); !o.draining {
+		o.write()
+	}
+}
+
+func (o *outbox) sendEvent(e protocol.Event) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.draining {
+		o.events.Add(e)
 		return
 	}
+	o.pending.Encode(&e, 0, 0)
+	o.write()
+}
+
+func (o *outbox) write() {
 	// If the socket is broken, drain finds that out too, and the reader ends it.
 	_ = o.raw.Write(func(fd uintptr) bool {
 		if n, err := unix.SendmsgN(int(fd), o.pending.Bytes(), nil, nil, unix.MSG_NOSIGNAL); err == nil {
@@ -56,7 +71,11 @@ func (o *outbox) send(seq uint64, m protocol.Message) {
 func (o *outbox) drain() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for o.pending.Len() > 0 {
+	for o.pending.Len() > 0 || len(o.events) > 0 {
+		for i := range o.events {
+			o.pending.Encode(&o.events[i], 0, 0)
+		}
+		o.events = nil
 		data := o.pending.Bytes()
 		o.pending.Buffer = bytes.Buffer{}
 		o.changed.Broadcast()

@@ -15,7 +15,7 @@ func (c *conn) span(s protocol.Span) ([]byte, error) {
 }
 
 // withPayload copies a request's payload into the server's own memory, has
-// prepare look at it, and queues the work that results. If there is a refusal on
+// prepare look at it, and queues any work that results. If there is a refusal on
 // the way, it goes to refuse. An error ends the connection.
 func (c *conn) withPayload(object protocol.Handle, first protocol.Span, size int, refuse func(protocol.Handle, error), prepare func([]byte) (work, error)) error {
 	var payload *[]byte
@@ -28,8 +28,8 @@ func (c *conn) withPayload(object protocol.Handle, first protocol.Span, size int
 	if err == nil && refusal == nil {
 		rest, refusal = prepare(*payload)
 	}
-	if err != nil || refusal != nil {
-		if c.buffers.put(payload); err == nil {
+	if err != nil || refusal != nil || rest.run == nil {
+		if c.buffers.put(payload); err == nil && refusal != nil {
 			refuse(object, refusal)
 		}
 		return err

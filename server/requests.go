@@ -4,7 +4,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-const lastOp = protocol.OpMeasureText
+const lastOp = protocol.OpSetClipboard
 
 // next deals with one request. An error ends the connection: it is for a stream
 // that cannot be followed any further, which includes one whose payload has a
@@ -51,6 +51,20 @@ func (c *conn) next() error {
 		return handle(c, h, c.openFont)
 	case protocol.OpMeasureText:
 		return handle(c, h, c.measureText)
+	case protocol.OpCreatePath:
+		return handle(c, h, c.createPath)
+	case protocol.OpCreateList:
+		return handle(c, h, c.createList)
+	case protocol.OpOpenWindow:
+		return handle(c, h, c.openWindow)
+	case protocol.OpSetWindow:
+		return handle(c, h, c.setWindow)
+	case protocol.OpInject:
+		return handle(c, h, c.inject)
+	case protocol.OpGetClipboard:
+		return handle(c, h, c.getClipboard)
+	case protocol.OpSetClipboard:
+		return handle(c, h, c.setClipboard)
 	case protocol.OpHello, protocol.OpMore:
 		return protocol.Errorf(protocol.CodeMalformed, "message %d is out of order", h.Op)
 	}
@@ -95,10 +109,11 @@ func (c *conn) clone(_ uint64, m *protocol.Clone) error {
 }
 
 func (c *conn) release(_ uint64, m *protocol.Release) error {
-	if m.Handle.Kind() == protocol.KindFont {
-		c.releaseFont(m.Handle)
+	if isItem(m.Handle.Kind()) {
+		c.releaseItem(m.Handle)
 		return nil
 	}
+	c.closeWindow(m.Handle)
 	c.do(m.Handle, func() error { return c.client.Release(m.Handle) })
 	c.endStream(m.Handle)
 	return nil

@@ -57,9 +57,9 @@ type job struct {
 	held  *bool // while true, it and the jobs behind it wait; nil for false
 }
 
-// startScheduler calls open and idle on the thread. It calls fail if the device
-// is lost.
-func startScheduler(open func() (driver.Device, error), idle func(driver.Device), fail func(error)) (*scheduler, error) {
+// startScheduler calls these on the thread: open, first; drained, whenever it runs
+// out of jobs; idle, once that has lasted; and fail, if the device is lost.
+func startScheduler(open func() (driver.Device, error), drained func(), idle func(driver.Device), fail func(error)) (*scheduler, error) {
 	s := &scheduler{wake: make(chan struct{}, 1), stopped: make(chan struct{}), fail: fail}
 	opened := make(chan error)
 	go func() {
@@ -69,13 +69,13 @@ func startScheduler(open func() (driver.Device, error), idle func(driver.Device)
 		s.dev, err = open()
 		if opened <- err; err == nil {
 			defer s.dev.Close()
-			s.loop(idle)
+			s.loop(drained, idle)
 		}
 	}()
 	return s, <-opened
 }
 
-func (s *scheduler) loop(idle func(driver.Device)) {
+func (s *scheduler) loop(drained func(), idle func(driver.Device)) {
 	timer := time.NewTimer(idleAfter)
 	defer timer.Stop()
 	for {
@@ -90,6 +90,7 @@ func (s *scheduler) loop(idle func(driver.Device)) {
 		case closing:
 			return
 		default:
+			drained()
 			timer.Reset(idleAfter)
 			select {
 			case <-s.wake:

@@ -21,8 +21,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gpusrv/gpusrv/internal/desktop"
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/gl"
+	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/render"
 	"github.com/gpusrv/gpusrv/internal/text"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -48,6 +50,8 @@ type Options struct {
 	// Cache limits the bytes kept of content that nobody holds. The default is
 	// 256 MiB; a negative value keeps none.
 	Cache int64
+	// Desktop is for the gpusrv command. Without one, windows are off screen.
+	Desktop desktop.Desktop
 	// Logger defaults to slog.Default().
 	Logger *slog.Logger
 }
@@ -58,9 +62,10 @@ type Server struct {
 	budget      int64
 	welcome     protocol.Welcome
 	gpu         *scheduler
+	desktop     desktop.Desktop
 	hasher      resources.Hasher
 	installed   *text.System
-	commonPress *press
+	commonPress *glyph.Press
 	loader      *loader
 	merger      merger
 	buffers     buffers
@@ -69,6 +74,7 @@ type Server struct {
 	// These belong to the GPU's thread.
 	store       *resources.Store
 	renderer    *render.Renderer
+	frames      int64
 	collectedAt int64 // bytes that the process had allocated at the last collection
 
 	ctx     context.Context // ends when the server is closed or fails
@@ -78,7 +84,8 @@ type Server struct {
 
 	mu          sync.Mutex
 	connections int
-	presses     map[*press]struct{}
+	titles      map[*window]string
+	presses     map[*glyph.Press]struct{}
 }
 
 // New opens the device, and returns when the server is ready for clients.
@@ -89,11 +96,11 @@ func New(opts Options) (*Server, error) {
 	}
 	memory := int64(system.Totalram) * int64(system.Unit)
 
-	s := &Server{log: cmp.Or(opts.Logger, slog.Default()), loader: newLoader(memory), merger: newMerger()}
+	s := &Server{log: cmp.Or(opts.Logger, slog.Default()), loader: newLoader(memory), merger: newMerger(), titles: make(map[*window]string)}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	var err error
 	s.gpu, err = startScheduler(func() (driver.Device, error) {
-		dev, err := gl.Open(opts.Device)
+		dev, err := s.openDevice(opts)
 		if err != nil {
 			return nil, err
 		}
@@ -102,7 +109,7 @@ func New(opts Options) (*Server, error) {
 			return nil, err
 		}
 		return dev, nil
-	}, s.trim, s.stop)
+	}, func() { s.store.Tidy() }, s.trim, s.stop)
 	if err != nil {
 		s.stop(err)
 		return nil, err
@@ -111,20 +118,37 @@ func New(opts Options) (*Server, error) {
 	return s, nil
 }
 
+// openDevice takes the desktop's device if it can, since a context belongs to one
+// display. Otherwise the server does all but windows.
+func (s *Server) openDevice(opts Options) (driver.Device, error) {
+	if s.desktop = opts.Desktop; s.desktop == nil {
+		s.desktop = new(desktop.Offscreen)
+	}
+	if visual := s.desktop.Visual(); visual != 0 {
+		dev, err := gl.OpenX11(opts.Device, visual)
+		if err == nil {
+			return dev, nil
+		}
+		s.log.Warn("windows will be refused", "cause", err)
+		s.desktop = desktop.Unavailable(err)
+	}
+	return gl.Open(opts.Device)
+}
+
 func (s *Server) setUp(dev driver.Device, opts Options, memory int64) (err error) {
 	info := dev.Info()
 	budget := cmp.Or(info.Memory/4*3, memory/2)
 	config := resources.Config{
 		Dedup: !opts.NoDedup, WholeCopies: opts.WholeCopies,
 		Budget: cmp.Or(opts.Budget, budget), Quota: cmp.Or(opts.Quota, budget/2), Cache: max(cmp.Or(opts.Cache, 256<<20), 0),
-		Changed: s.merger.wake,
+		Changed: s.merger.wake, Untidy: func() { s.gpu.signal() },
 	}
 	s.welcome = protocol.Welcome{
-		Version: protocol.Version, LastOp: lastOp, LastDraw: protocol.DrawGlyphs,
+		Version: protocol.Version, LastOp: lastOp, LastDraw: protocol.DrawList, Headless: opts.Desktop == nil,
 		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota,
 	}
 	s.store, s.budget = resources.NewStore(dev, config), config.Budget
-	s.installed, s.presses = text.NewSystem(text.Options{Logger: s.log}), make(map[*press]struct{})
+	s.installed, s.presses = text.NewSystem(text.Options{Logger: s.log}), make(map[*glyph.Press]struct{})
 	s.commonPress = s.newPress()
 	s.renderer, err = render.New(dev)
 	return err

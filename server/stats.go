@@ -12,11 +12,11 @@ func (c *conn) account() *protocol.Stats {
 	var stats *protocol.Stats
 	c.queue.call(func() {
 		stats = c.store.Stats(c.client)
-		stats.Counters.DrawCalls = c.renderer.Calls()
+		stats.Counters.DrawCalls, stats.Counters.Frames = c.renderer.Calls(), c.frames
 	})
 	c.hasher.Report(&stats.Counters)
 	stats.Counters.Decodes = c.loader.decodes.Load()
-	c.addTextStats(stats)
+	c.addPressStats(stats)
 	return stats
 }
 
@@ -35,12 +35,13 @@ func (c *conn) gc(seq uint64, _ *protocol.GC) error {
 	c.mergeNow(c.ctx)
 	presses := c.allPresses()
 	for _, p := range presses {
-		p.library.Trim()
-		p.pictures.Clear()
+		p.Library.Trim()
+		p.Pictures.Clear()
+		p.Shapes.Clear()
 	}
 	c.queue.call(func() {
 		for _, p := range presses {
-			p.atlas.Clear()
+			p.Atlas.Clear()
 		}
 		c.store.EmptyCaches()
 		c.trim(c.gpu.dev)

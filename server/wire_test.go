@@ -64,7 +64,7 @@ func TestABadRequestGetsItsCode(t *testing.T) {
 		"zero handle":       {one(&protocol.Release{}), protocol.CodeHandle},
 		"stale handle":      {quad(protocol.NewHandle(protocol.KindTexture, 1, 1), pixel), protocol.CodeHandle},
 		"mesh as texture":   {quad(mesh, pixel), protocol.CodeHandle},
-		"texture as mesh":   {command(protocol.Command{Op: protocol.DrawMeshes, Geometry: icon}), protocol.CodeHandle},
+		"texture as mesh":   {command(protocol.Command{Op: protocol.DrawMeshes, Object: icon}), protocol.CodeHandle},
 		"occupied slot":     {one(&protocol.CreateTarget{Handle: icon, Desc: tiny}), protocol.CodeHandle},
 		"clone to new kind": {one(&protocol.Clone{Handle: unknown, Source: mesh}), protocol.CodeHandle},
 		"empty target":      {one(&protocol.CreateTarget{Handle: unknown}), protocol.CodeInvalid},
@@ -74,7 +74,7 @@ func TestABadRequestGetsItsCode(t *testing.T) {
 		"source backwards":  {quad(icon, protocol.Rect{X0: 3, X1: 1, Y1: 1}), protocol.CodeInvalid},
 		"list cut short":    {command(protocol.Command{Op: protocol.DrawQuads, Count: 1 << 31}), protocol.CodeInvalid},
 		"unknown command":   {command(protocol.Command{Op: 77}), protocol.CodeUnsupported},
-		"too many clips":    {command(protocol.Command{Op: protocol.DrawClip, Count: 9}), protocol.CodeLimit},
+		"too many clips":    {command(protocol.Command{Op: protocol.DrawClip, Count: 10}), protocol.CodeLimit},
 		"long list":         {one(&protocol.Draw{Target: target, List: protocol.Span{Length: protocol.MaxDrawList + 1}}), protocol.CodeLimit},
 		"write outside":     {one(&protocol.WriteTexture{Handle: icon, Region: protocol.Rect{X0: 4, X1: 5, Y1: 1}, Data: protocol.Span{Length: 4}}), protocol.CodeInvalid},
 		"write misformed":   {one(&protocol.WriteTexture{Handle: icon, Region: pixel, Format: protocol.R8, Data: protocol.Span{Length: 1}}), protocol.CodeInvalid},
@@ -235,7 +235,7 @@ func TestAnyDrawListIsSurvived(t *testing.T) {
 			}
 		}
 		op := rapid.SampledFrom([]protocol.DrawOp{protocol.DrawQuads, protocol.DrawQuads, protocol.DrawMeshes, protocol.DrawClip, 0}).Draw(t, "op")
-		p.draw(target, protocol.Command{Op: op, Count: uint32(len(quads)), Geometry: mesh}, quads...)
+		p.draw(target, protocol.Command{Op: op, Count: uint32(len(quads)), Object: mesh}, quads...)
 		if err := p.sync(); errors.Is(err, errHungUp) || errors.Is(err, protocol.CodeDevice) {
 			t.Fatal(err)
 		}

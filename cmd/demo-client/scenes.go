@@ -17,12 +17,14 @@ func drawing(cmd *cobra.Command, load func(c *client.Conn, args []string) (demo.
 	var opts demo.PlayOptions
 	cmd.Flags().StringVar(&opts.Out, "out", "", "save the first frame as `FILE.png`")
 	cmd.Flags().BoolVar(&opts.Hold, "hold", false, `print "ready" after the first frame, then keep everything until SIGTERM`)
+	cmd.Flags().BoolVar(&opts.Window, "window", false, "show it in a window, until that is closed or --out and --frames are done")
 	cmd.Flags().IntVar(&opts.Frames, "frames", 0, "draw `N` frames and print the rate")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if cmd.Flags().Changed("frames") && opts.Frames < 1 {
 			return cli.UsageError("--frames must be at least 1")
 		}
 		ctx := cmd.Context()
+		opts.Title = cmd.Root().Name() + " " + cmd.Name()
 		c, err := client.Dial(ctx, clientOptions(cmd))
 		if err != nil {
 			return err
@@ -88,4 +90,14 @@ func textCommand() *cobra.Command {
 		}
 		return demo.NewText(c, args[0], *font, *size)
 	})
+}
+
+func dashboardCommand() *cobra.Command {
+	return drawing(&cobra.Command{
+		Use:   "dashboard",
+		Short: "Draw a small application, with text, shapes, icons and layers",
+		Long: "Draw a small application, with text, shapes, icons and layers.\n" +
+			"In a window: type to search, click a city, point at the chart; Ctrl+C copies, Ctrl+V pastes, F11 is fullscreen.",
+		Args: cobra.NoArgs,
+	}, func(c *client.Conn, _ []string) (demo.Scene, error) { return demo.NewDashboard(c) })
 }

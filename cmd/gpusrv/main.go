@@ -4,11 +4,15 @@ package main
 
 import (
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gpusrv/gpusrv/internal/cli"
 )
+
+// GLFW belongs to the main thread, and only init is sure to run on it.
+func init() { runtime.LockOSThread() }
 
 func main() {
 	root := serveCommand()

@@ -8,11 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpusrv/gpusrv/internal/cli"
+	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/internal/window"
 	"github.com/gpusrv/gpusrv/server"
 )
 
 func serveCommand() *cobra.Command {
 	var opts server.Options
+	var headless bool
 	dedup, cow := choice{"on", "off"}, choice{"tile", "whole"}
 	cache := cli.Size(256 << 20)
 	cmd := &cobra.Command{
@@ -25,11 +28,20 @@ func serveCommand() *cobra.Command {
 				opts.Cache = -1
 			}
 			opts.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-			return serve(cmd.Context(), socketFlag(cmd), opts)
+			if headless {
+				return serve(cmd.Context(), socketFlag(cmd), opts)
+			}
+			return window.Run(func(d desktop.Desktop, unavailable error) error {
+				if opts.Desktop = d; unavailable != nil {
+					opts.Logger.Info("windows will be refused", "cause", unavailable)
+					opts.Desktop = desktop.Unavailable(unavailable)
+				}
+				return serve(cmd.Context(), socketFlag(cmd), opts)
+			})
 		},
 	}
 	flags := cmd.Flags()
-	flags.Bool("headless", false, "use no display")
+	flags.BoolVar(&headless, "headless", false, "use no display: windows are off screen, and take injected input")
 	flags.StringVar(&opts.Device, "device", "", "the `DEVICE` to use: software, a number, or a part of its name (default: a real GPU if there is one)")
 	flags.Var(&dedup, "dedup", "store equal content once")
 	flags.Var(&cow, "cow", "what a write to a shared texture copies")

@@ -12,8 +12,10 @@ import (
 
 // Gallery shows every image under a folder in a grid.
 type Gallery struct {
-	cards   []client.Rect
-	sprites []client.Sprite
+	textures []*client.Texture
+	scroll   scroller
+	cards    []client.Rect
+	sprites  []client.Sprite
 }
 
 // NewGallery loads the images under dir, and passes to warn each file that it
@@ -35,17 +37,41 @@ func NewGallery(c *client.Conn, dir string, opts client.TextureOptions, warn fun
 	if len(textures) == 0 {
 		return nil, fmt.Errorf("no images under %s", dir)
 	}
+	g := &Gallery{textures: textures}
+	g.lay(client.Pt(FrameWidth, FrameHeight), 0)
+	return g, nil
+}
 
+// lay fits the grid to a frame, or lets it run on below if that would make a cell
+// smaller than least.
+func (g *Gallery) lay(size client.Point, least float32) {
 	const border, smallestCard = 12, 24
-	area := client.XYWH(border, border, FrameWidth-2*border, FrameHeight-2*border)
-	cards := cells(area, len(textures))
-	if cards[0].Max.X-cards[0].Min.X < smallestCard {
-		return &Gallery{sprites: arrange(textures, area, 0.04)}, nil
+	area, n := client.XYWH(border, border, max(size.X-2*border, least, 1), max(size.Y-2*border, 1)), len(g.textures)
+	if g.cards = cells(area, n); g.cards[0].Size().X < least {
+		columns := int(area.Size().X / least)
+		area.Max.Y = area.Min.Y + floor(area.Size().X/float32(columns))*float32((n+columns-1)/columns)
+		g.cards = cells(area, n)
 	}
-	for i := range cards {
-		cards[i] = inset(cards[i], 0.03)
+	g.scroll.view, g.scroll.content = client.Rect{Max: size}, area.Max.Y+border
+	g.scroll.moveTo(g.scroll.top)
+	if g.cards[0].Size().X < smallestCard {
+		g.cards, g.sprites = nil, arrange(g.textures, area, 0.04)
+		return
 	}
-	return &Gallery{cards, arrange(textures, area, 0.08)}, nil
+	for i := range g.cards {
+		g.cards[i] = inset(g.cards[i], 0.03)
+	}
+	g.sprites = arrange(g.textures, area, 0.08)
+}
+
+// Handle implements Interactive.
+func (g *Gallery) Handle(win *client.Window, ev client.Event) {
+	const legible = 80
+	if resize, ok := ev.(client.ResizeEvent); ok {
+		g.lay(resize.Size, legible)
+	} else if g.scroll.handle(ev) {
+		win.RequestFrame()
+	}
 }
 
 func loadFiles(c *client.Conn, paths []string, opts client.TextureOptions) ([]*client.Texture, []error) {
@@ -62,6 +88,8 @@ func (*Gallery) Size() image.Point { return image.Pt(FrameWidth, FrameHeight) }
 // Draw implements Scene.
 func (g *Gallery) Draw(cv *client.Canvas, _ int) {
 	cv.Clear(backdrop())
+	defer g.scroll.drawBar(cv, ink.faint(0.45))
+	cv = g.scroll.canvas(cv)
 	shadows := cv.Transform(client.Translate(0, 1)).Opacity(0.15)
 	for _, card := range g.cards {
 		shadows.FillRect(card, color.Black)

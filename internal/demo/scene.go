@@ -29,18 +29,24 @@ type Scene interface {
 type PlayOptions struct {
 	Out    string // a PNG file for the first frame
 	Frames int    // how many more frames to draw and time
+	Window bool   // show it in a window
+	Title  string // of that
 	Hold   bool   // print "ready", then keep everything until the context ends
 }
 
-// Play draws scene off screen, and prints to out what opts ask for.
+// Play draws scene, and prints to out what opts ask for.
 func Play(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, out io.Writer) error {
+	if opts.Window {
+		defer runtime.KeepAlive(scene)
+		return show(ctx, c, scene, opts, out)
+	}
 	p, err := newPlayer(c, scene)
 	if err != nil {
 		return err
 	}
 	defer p.close()
 	if opts.Out != "" {
-		if err := p.save(opts.Out); err != nil {
+		if err := save(p.target.Image, opts.Out); err != nil {
 			return err
 		}
 	}
@@ -97,8 +103,8 @@ func (p *player) next() error {
 	return p.conn.Finish()
 }
 
-func (p *player) save(path string) error {
-	picture, err := p.target.Image()
+func save(read func() (image.Image, error), path string) error {
+	picture, err := read()
 	if err != nil {
 		return err
 	}

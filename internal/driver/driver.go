@@ -37,12 +37,20 @@ type Device interface {
 	ReadBuffer(src Range, data []byte)
 	CopyBuffer(dst, src Range)
 	// Stream copies a and then b, at most MaxStream bytes, to where the next draw
-	// can read them: the usamplerBuffer at binding 3, from the returned uvec4 onwards.
+	// can read them: the usamplerBuffer at StreamBinding, from the returned uvec4 onwards.
 	Stream(a, b []byte) int
 
 	// NewProgram compiles a program, which lasts as long as the device.
 	NewProgram(ProgramDesc) (Program, error)
 	Draw(*Draw)
+
+	// NewScreen returns a screen for an X11 window at its present size, on a device
+	// that was opened for the window's visual.
+	NewScreen(window uint32) (Screen, error)
+	FreeScreen(Screen)
+	// Show puts a texture in the top left of a screen of the given size, and a colour
+	// in the rest. It does not wait for the monitor.
+	Show(dst Screen, size image.Point, src *Texture, rest [4]float32) error
 
 	// Fence marks the work issued so far, and starts it.
 	Fence() Fence
@@ -58,6 +66,12 @@ type Device interface {
 
 // MaxStream is the most that one call to Stream takes.
 const MaxStream = 512 << 10
+
+// StreamBinding is the texture binding at which shaders find what was streamed.
+const StreamBinding = 31
+
+// Screen names the drawable part of a window. Zero is none.
+type Screen uintptr
 
 // Info describes a device.
 type Info struct {
@@ -175,7 +189,7 @@ type Draw struct {
 	Target   Surface
 	Scissor  image.Rectangle
 	Blend    Blend
-	Textures [3]*Texture  // by binding; none may be the target's
+	Textures [5]*Texture  // by binding; none may be the target's
 	Uniforms [][4]float32 // the vec4 array at location 0
 	Vertices Range
 	Indices  Buffer // uint32s from its start; with none, vertices are taken in order

@@ -31,6 +31,8 @@ type device struct {
 	bound        bound
 	scenes       scenes
 	blank        blank
+	screens      map[driver.Screen]*screen
+	lastScreen   driver.Screen
 	lost         bool
 }
 
@@ -48,12 +50,16 @@ func Open(choice string) (driver.Device, error) {
 		if choice == "software" && !candidate.software || byNumber && candidate.index != number {
 			continue
 		}
-		d, err := open(candidate)
+		context, err := candidate.open()
+		var d *device
+		if err == nil {
+			d, err = newDevice(context, candidate.software)
+		}
 		if err != nil {
 			tried = append(tried, fmt.Sprintf("\n  device %d: %v", candidate.index, err))
 			continue
 		}
-		if byNumber || choice == "software" || strings.Contains(strings.ToLower(d.info.Renderer), strings.ToLower(choice)) {
+		if byNumber || d.matches(choice) {
 			return d, nil
 		}
 		tried, usable = append(tried, fmt.Sprintf("\n  device %d: %s", candidate.index, d.info.Renderer)), true
@@ -65,17 +71,36 @@ func Open(choice string) (driver.Device, error) {
 	return nil, fmt.Errorf("no usable GL device%s\n%s", strings.Join(tried, ""), advice)
 }
 
-func open(candidate eglDevice) (*device, error) {
-	context, err := candidate.open()
+// OpenX11 is Open for the device that drives $DISPLAY, which can show textures in
+// windows of the given visual. It fails if that device is not the choice.
+func OpenX11(choice string, visual uint32) (driver.Device, error) {
+	context, err := openX11(visual)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the display has no usable GL: %w", err)
 	}
+	d, err := newDevice(context, false)
+	if err != nil {
+		return nil, fmt.Errorf("the display has no usable GL: %w", err)
+	}
+	if _, err := strconv.Atoi(choice); err == nil && len(choice) < 3 || !d.matches(choice) {
+		d.Close()
+		return nil, fmt.Errorf("the display is driven by %s, which --device does not name", d.info.Renderer)
+	}
+	return d, nil
+}
+
+func (d *device) matches(choice string) bool {
+	return choice == "software" && d.info.Software || strings.Contains(strings.ToLower(d.info.Renderer), strings.ToLower(choice))
+}
+
+func newDevice(context *eglContext, software bool) (*device, error) {
 	d := &device{
 		context:      context,
 		framebuffers: make(map[*driver.Texture]*framebuffer),
+		screens:      make(map[driver.Screen]*screen),
 		programs:     make(map[driver.Program]*program),
 	}
-	if err := d.setUp(candidate.software); err != nil {
+	if err := d.setUp(software); err != nil {
 		d.Close()
 		return nil, err
 	}

@@ -76,11 +76,11 @@ type bound struct {
 	scissor     image.Rectangle
 	blend       driver.Blend
 	program     driver.Program
-	textures    [3]*driver.Texture
+	textures    [5]*driver.Texture
 }
 
 // editUnit is the active texture unit between draws. No shader reads it.
-const editUnit = gl.TEXTURE4
+const editUnit = gl.TEXTURE0 + driver.StreamBinding + 1
 
 func (d *device) Draw(call *driver.Draw) {
 	now := &d.bound

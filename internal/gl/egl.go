@@ -53,21 +53,31 @@ func eglDevices() []eglDevice {
 type eglContext struct {
 	display C.EGLDisplay
 	context C.EGLContext
+	config  C.EGLConfig
+	current C.EGLSurface // the window that it last drew to, if any
 }
 
 func (d eglDevice) open() (*eglContext, error) {
-	display := C.eglGetPlatformDisplay(C.EGL_PLATFORM_DEVICE_EXT, unsafe.Pointer(d.id), nil)
+	return newContext(C.eglGetPlatformDisplay(C.EGL_PLATFORM_DEVICE_EXT, unsafe.Pointer(d.id), nil), 0)
+}
+
+// openX11 has EGL connect to $DISPLAY by itself. On GLFW's connection it could read
+// events off the socket that the main thread is asleep on.
+func openX11(visual uint32) (*eglContext, error) {
+	return newContext(C.eglGetPlatformDisplay(C.EGL_PLATFORM_X11_KHR, nil, nil), visual)
+}
+
+// newContext returns one that can draw to windows of a visual, unless that is 0.
+func newContext(display C.EGLDisplay, visual uint32) (*eglContext, error) {
 	if C.eglInitialize(display, nil, nil) == C.EGL_FALSE {
 		return nil, eglError("initialising the display")
 	}
 	if C.eglBindAPI(C.EGL_OPENGL_API) == C.EGL_FALSE {
 		return nil, eglError("choosing desktop OpenGL")
 	}
-	wanted := []C.EGLint{C.EGL_SURFACE_TYPE, C.EGL_PBUFFER_BIT, C.EGL_RENDERABLE_TYPE, C.EGL_OPENGL_BIT, C.EGL_NONE}
-	var config C.EGLConfig
-	var count C.EGLint
-	if C.eglChooseConfig(display, &wanted[0], &config, 1, &count) == C.EGL_FALSE || count == 0 {
-		return nil, eglError("choosing a configuration")
+	config, err := chooseConfig(display, visual)
+	if err != nil {
+		return nil, err
 	}
 	attributes := []C.EGLint{
 		C.EGL_CONTEXT_MAJOR_VERSION, 4,
@@ -77,7 +87,7 @@ func (d eglDevice) open() (*eglContext, error) {
 		C.EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, C.EGL_LOSE_CONTEXT_ON_RESET,
 		C.EGL_NONE,
 	}
-	c := &eglContext{display, C.eglCreateContext(display, config, nil, &attributes[0])}
+	c := &eglContext{display: display, config: config, context: C.eglCreateContext(display, config, nil, &attributes[0])}
 	if c.context == nil {
 		return nil, eglError("creating a robust OpenGL 4.3 core context")
 	}
@@ -86,6 +96,25 @@ func (d eglDevice) open() (*eglContext, error) {
 		return nil, eglError("making the context current")
 	}
 	return c, nil
+}
+
+// chooseConfig takes the first that suits, since EGL lists those without samples,
+// depth and stencil first.
+func chooseConfig(display C.EGLDisplay, visual uint32) (C.EGLConfig, error) {
+	wanted := []C.EGLint{C.EGL_SURFACE_TYPE, C.EGL_PBUFFER_BIT, C.EGL_RENDERABLE_TYPE, C.EGL_OPENGL_BIT, C.EGL_NONE}
+	if visual != 0 {
+		wanted[1] = C.EGL_WINDOW_BIT
+	}
+	var configs [1024]C.EGLConfig
+	var count C.EGLint
+	C.eglChooseConfig(display, &wanted[0], &configs[0], C.EGLint(len(configs)), &count)
+	for _, config := range configs[:count] {
+		var id C.EGLint
+		if C.eglGetConfigAttrib(display, config, C.EGL_NATIVE_VISUAL_ID, &id); visual == 0 || uint32(id) == visual {
+			return config, nil
+		}
+	}
+	return 0, eglError("choosing a configuration")
 }
 
 // close leaves the display initialised: eglTerminate is not counted, and would

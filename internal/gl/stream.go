@@ -44,7 +44,7 @@ func (s *stream) setUp(software bool) error {
 	}
 	var view uint32
 	gl.GenTextures(1, &view)
-	gl.ActiveTexture(gl.TEXTURE3)
+	gl.ActiveTexture(gl.TEXTURE0 + driver.StreamBinding)
 	gl.BindTexture(gl.TEXTURE_BUFFER, view)
 	gl.TexBuffer(gl.TEXTURE_BUFFER, gl.RGBA32UI, s.buffer)
 	gl.ActiveTexture(editUnit)

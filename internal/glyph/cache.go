@@ -1,4 +1,4 @@
-// Package glyph turns laid-out text into pictures of glyphs, and remembers both.
+// Package glyph turns text and shapes into pictures for the atlas, and remembers them.
 //
 // Pictures are kept here, in host memory, and the atlas on the device is only a
 // cache of them. So either can drop anything at any time: a draw that is on its

@@ -29,14 +29,6 @@ type Placed struct {
 // Run is glyphs on a raster of whole pixels.
 type Run struct{ Glyphs []Placed }
 
-// Setter places the text of one draw list.
-type Setter struct {
-	Cache *Cache
-	// made is the bytes of pictures that it has rasterised, which the list will keep
-	// alive whatever the cache drops.
-	made int64
-}
-
 // raster is the grid that glyphs are drawn on.
 type raster struct {
 	scale    float32         // pixels to a unit of the text
@@ -82,9 +74,9 @@ func floor(v float32) float32 { return float32(math.Floor(float64(v))) }
 // whole rounds down, to a number that sums of can be kept in an int32.
 func whole(v float32) int { return int(floor(min(max(v, -1<<29), 1<<29))) }
 
-// Set returns the pictures of glyphs, and the map from their raster to the target.
+// set returns the pictures of glyphs, and the map from their raster to the target.
 // The layout that they are from, if any, lets the result be remembered.
-func (s *Setter) Set(record *protocol.TextRun, layout *text.Layout, glyphs []text.Glyph) ([]Placed, protocol.Matrix, error) {
+func (s *Setter) set(record *protocol.TextRun, layout *text.Layout, glyphs []text.Glyph) ([]Placed, protocol.Matrix, error) {
 	r, ok := rasterFor(record)
 	if !ok || r.visible.Empty() {
 		return nil, r.toTarget, nil
@@ -106,7 +98,7 @@ func (s *Setter) Set(record *protocol.TextRun, layout *text.Layout, glyphs []tex
 	if !r.upright {
 		key.x = -1
 	}
-	run := s.Cache.findRun(key)
+	run := s.Press.Pictures.findRun(key)
 	if run == nil {
 		r.visible = image.Rect(-1<<30, -1<<30, 1<<30, 1<<30)
 		placed, err := s.place(&r, size, glyphs)
@@ -114,7 +106,7 @@ func (s *Setter) Set(record *protocol.TextRun, layout *text.Layout, glyphs []tex
 			return nil, r.toTarget, err
 		}
 		run = &Run{placed}
-		s.Cache.keepRun(key, run)
+		s.Press.Pictures.keepRun(key, run)
 	}
 	return run.Glyphs, r.toTarget, nil
 }
@@ -158,7 +150,7 @@ func (s *Setter) place(r *raster, size float32, glyphs []text.Glyph) ([]Placed, 
 
 // picture returns the part of a glyph that lies in clip.
 func (s *Setter) picture(key pictureKey, face *text.Face, clip image.Rectangle) (*resources.Glyph, error) {
-	if g := s.Cache.picture(key, nil); g != nil {
+	if g := s.Press.Pictures.picture(key, nil); g != nil {
 		return g, nil
 	}
 	bitmap, err := face.Rasterise(key.id, key.size, float32(key.phase)/phases, clip)
@@ -169,8 +161,7 @@ func (s *Setter) picture(key pictureKey, face *text.Face, clip image.Rectangle) 
 	if key.margins && !g.Rect.Empty() {
 		g = widened(g, clip)
 	}
-	s.made += pictureBytes(g)
-	return s.Cache.picture(key, g), protocol.CheckLimit("new glyph bytes in a draw list", s.made, protocol.MaxListGlyphBytes)
+	return s.Press.Pictures.picture(key, g), s.charge(pictureBytes(g))
 }
 
 // widened returns g with transparent pixels out to r, for a filter to fade into.

@@ -15,28 +15,32 @@ const module = "github.com/gpusrv/gpusrv/"
 // mayImport lists, for the packages that are restricted, all of ours that they may
 // import. Go itself forbids cycles among the rest.
 var mayImport = map[string][]string{
-	"protocol":        {},
-	"dedupe":          {},
-	"internal/driver": {},
-	"internal/shm":    {},
-	"internal/pixel":  {},
-	"internal/decode": {"internal/pixel"},
-	"internal/gl":     {"internal/driver"},
-	"resources":       {"dedupe", "protocol", "internal/driver", "internal/shm"},
-	"internal/text":   {"dedupe"},
-	"internal/glyph":  {"internal/text", "resources", "protocol"},
-	"internal/render": {"internal/glyph", "resources", "protocol", "internal/driver", "internal/shm"},
-	"client":          {"protocol", "internal/shm", "internal/pixel"},
-	"internal/demo":   {"client"},
-	"cmd/demo-client": {"client", "internal/demo", "internal/cli"},
+	"protocol":         {},
+	"dedupe":           {},
+	"internal/driver":  {},
+	"internal/shm":     {},
+	"internal/pixel":   {},
+	"internal/svg":     {},
+	"internal/decode":  {"internal/pixel", "internal/svg"},
+	"internal/vector":  {"protocol", "internal/shm"},
+	"internal/desktop": {"protocol"},
+	"internal/window":  {"protocol", "internal/desktop"},
+	"internal/gl":      {"internal/driver"},
+	"resources":        {"dedupe", "protocol", "internal/driver", "internal/shm"},
+	"internal/text":    {"dedupe"},
+	"internal/glyph":   {"internal/text", "internal/vector", "internal/shm", "resources", "dedupe", "protocol"},
+	"internal/render":  {"internal/glyph", "internal/text", "internal/vector", "resources", "dedupe", "protocol", "internal/driver", "internal/shm"},
+	"client":           {"protocol", "internal/shm", "internal/pixel"},
+	"internal/demo":    {"client"},
+	"cmd/demo-client":  {"client", "internal/demo", "internal/cli"},
 	"server": {
 		"protocol", "dedupe", "resources",
-		"internal/decode", "internal/driver", "internal/gl", "internal/glyph", "internal/render", "internal/shm", "internal/text",
+		"internal/decode", "internal/desktop", "internal/driver", "internal/gl", "internal/glyph", "internal/render", "internal/shm", "internal/text",
 	},
 }
 
 // usesGL is the packages that may use cgo or GL.
-var usesGL = []string{"internal/gl", "internal/bench"}
+var usesGL = []string{"internal/gl", "internal/window", "internal/bench"}
 
 func TestImportDirections(t *testing.T) {
 	const root = "../.."

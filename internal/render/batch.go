@@ -16,15 +16,19 @@ type batch struct {
 	view    *resources.View // of any of its textures; nil while all quads are solid
 	table   bool            // tiles are looked up in the view's table
 	notes   note            // the union of its quads' notes
-	tint    *[4]uint8       // if set, the colour of all of its quads unless they are noted as tinted
+	tint    [4]uint8        // if set, the colour of all of its quads unless they are noted as tinted
+	paint   *paint
+	// backdrop is the atlas page of a painted shape, whose view is its pattern's, or
+	// else what is under a layer that the shader blends.
+	backdrop *driver.Texture
 }
 
-// drawRun draws the quads of one command, in as few calls as keep their order.
-func (p *pass) drawRun(c *command, textures []protocol.Handle) {
+// drawQuads draws the quads of one command, in as few calls as keep their order.
+func (p *pass) drawQuads(c *command, textures []protocol.Handle) {
 	b := batch{nearest: c.Flags&protocol.DrawNearest != 0}
 	if c.Op == protocol.DrawMeshes {
 		var err error
-		if b.mesh, err = p.client.Mesh(c.Geometry); err != nil {
+		if b.mesh, err = p.mesh(c); err != nil {
 			p.fail(err)
 			return
 		}
@@ -50,7 +54,7 @@ func (p *pass) drawRun(c *command, textures []protocol.Handle) {
 		}
 		v := p.client.ReadyView(textures[i])
 		if v == nil || !inside(&q.Source, v.Size) {
-			if v = p.view(textures[i], q); v == nil {
+			if v = p.view(c, textures[i], q); v == nil {
 				q.note |= noteSkip
 				continue
 			}
@@ -67,7 +71,7 @@ func (p *pass) drawRun(c *command, textures []protocol.Handle) {
 			if b.mesh != nil {
 				flush(i)
 			}
-		} else if o.Body != v.Body || o.Straight != v.Straight || b.table != table || table && o != v {
+		} else if o.Body != v.Body || o.Straight != v.Straight || o.Space != v.Space || b.table != table || table && o != v {
 			flush(i)
 		}
 		b.view, b.table = v, table
@@ -80,10 +84,28 @@ func inside(r *protocol.Rect, size image.Point) bool {
 	return r.X0|r.Y0 >= 0 && r.X0 < r.X1 && r.Y0 < r.Y1 && int(r.X1) <= size.X && int(r.Y1) <= size.Y
 }
 
+func (p *pass) mesh(c *command) (*resources.Mesh, error) {
+	if c.pinned {
+		return c.mesh.Mesh(), nil
+	}
+	return p.client.Mesh(c.Object)
+}
+
+func (p *pass) lookUp(texture protocol.Handle, pin *resources.Pin) (*resources.View, error) {
+	if pin != nil {
+		return pin.View()
+	}
+	return p.client.View(texture)
+}
+
 // view returns nil, having noted why, if q cannot sample the texture.
-func (p *pass) view(texture protocol.Handle, q *quad) *resources.View {
-	v, err := p.client.View(texture)
-	if err == nil {
+func (p *pass) view(c *command, texture protocol.Handle, q *quad) *resources.View {
+	var pin *resources.Pin
+	if c.pinned {
+		texture, pin = 0, p.list.pins[texture-1]
+	}
+	v, err := p.lookUp(texture, pin)
+	if err == nil && !inside(&q.Source, v.Size) {
 		err = protocol.TextureDesc{Width: v.Size.X, Height: v.Size.Y}.CheckRegion(q.Source.Rectangle())
 	}
 	if err != nil {
@@ -118,7 +140,14 @@ func (b *batch) features() features {
 	set(withFilter, b.notes&noteFiltered != 0)
 	set(withSoftEdges|withTint, b.mesh == nil && b.notes&(noteSoft|noteSlanted) != 0)
 	set(withTint, b.notes&(noteTinted|noteSolid) != 0)
-	set(withOneTint, b.tint != nil && f&withTint == 0)
+	set(withOneTint, b.tint != [4]uint8{} && f&withTint == 0)
+	set(withBlendMode, b.backdrop != nil && b.paint == nil)
+	if b.paint != nil {
+		set(withSolids, true)
+		set(withPattern, b.paint.Kind == protocol.PaintImage)
+		set(withGradient, b.paint.Kind != protocol.PaintImage)
+		set(withRadial, b.paint.Kind == protocol.PaintRadial)
+	}
 	if v := b.view; v != nil {
 		set(withSolids, b.notes&noteSolid != 0)
 		set(withTexture, true)
@@ -144,22 +173,34 @@ func (p *pass) issue(b *batch, f features, quads []quad, pieces []protocol.Rect)
 	if p.clip.Empty() {
 		return
 	}
-	call, uniforms := &p.call, 5
+	call, uniforms, extra := &p.call, 5, shm.Bytes(pieces)
 	if p.tilted > 0 {
 		f |= withClips
 		uniforms += 2 * p.tilted
+	}
+	if p.mask.index != 0 {
+		f |= withClipMask
+		p.uniforms[uniformMask] = [4]float32{float32(p.mask.corner.X), float32(p.mask.corner.Y)}
+	}
+	if b.view != nil {
+		p.uniforms[uniformColor][0] = float32(b.view.Space)
+	}
+	if p.uniforms[uniformColor][1] = float32(p.space); p.space != protocol.SRGB || b.view != nil && b.view.Space != p.space {
+		f |= withConvert
 	}
 	var err error
 	if call.Program, err = p.program(f); err != nil {
 		p.fail(err)
 		return
 	}
-	first := p.dev.Stream(shm.Bytes(quads), shm.Bytes(pieces))
-	p.uniforms[2] = [4]float32{float32(first), 0, float32(p.tilted)}
-	if t := b.tint; t != nil {
-		p.uniforms[4] = [4]float32{float32(t[0]) / 0xff, float32(t[1]) / 0xff, float32(t[2]) / 0xff, float32(t[3]) / 0xff}
+	if b.paint != nil {
+		extra = shm.Bytes(b.paint.stops)
 	}
-	call.Textures = [3]*driver.Texture{}
+	first := p.dev.Stream(shm.Bytes(quads), extra)
+	p.uniforms[2] = [4]float32{float32(first), 0, float32(p.tilted), float32(first + 3*len(quads))}
+	t := b.tint
+	p.uniforms[4] = [4]float32{float32(t[0]) / 0xff, float32(t[1]) / 0xff, float32(t[2]) / 0xff, float32(t[3]) / 0xff}
+	call.Textures = [5]*driver.Texture{3: b.backdrop, 4: p.mask.texture}
 	if v := b.view; v != nil {
 		call.Textures[0] = v.Body
 		p.uniforms[2][1] = float32(v.Levels - 1)
@@ -170,6 +211,9 @@ func (p *pass) issue(b *batch, f features, quads []quad, pieces []protocol.Rect)
 				p.uniforms[21+level][0] = float32(tile)
 			}
 		}
+	}
+	if f >= withGradient {
+		uniforms = uniformCount
 	}
 	call.Uniforms = p.uniforms[:uniforms]
 	count := max(len(quads), len(pieces))

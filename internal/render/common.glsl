@@ -14,8 +14,14 @@
 //   STRAIGHT    texels need multiplying by alpha, before they are filtered
 //   PRECISION   texels have more than 8 bits, which fixed-function filters lose
 //   TABLE       look each tile up; it may lie on the SHEET, or in a TILED_BODY
+//   GRADIENT    quads are pieces of a shape, in a linear or RADIAL gradient
+//   PATTERN     or in the texture, repeated
+//   CLIP_MASK   the clip has shapes in it
+//   BLEND_MODE  the quad is a layer, and the result replaces the target
+//   CONVERT     without it, the texture and the target are sRGB
 
-layout(location = 0) uniform vec4 u[40];
+layout(location = 0) uniform vec4 u[45];
+layout(binding = 31) uniform usamplerBuffer stream;
 
 #define toClipSpace  u[0].xy // 2 over the surface's size
 #define surfaceShift u[0].zw // from the target's pixels to the surface's
@@ -23,11 +29,24 @@ layout(location = 0) uniform vec4 u[40];
 #define firstQuad    int(u[2].x)
 #define lastLevel    u[2].y
 #define clipCount    int(u[2].z)
+#define firstStop    int(u[2].w)
 #define pictureSize  u[3].xy
 #define bodyScale    u[3].zw // 1 over the size of the body's level 0
 #define oneTint      u[4]
 #define clipAxis(i)  u[5 + (i)] // two for each clip: a unit normal, and the distances of two edges along it
 #define firstTile(l) int(u[21 + (l)].x)
+
+#define toPaint       mat2(u[40]) // from pixels counted from paintOrigin
+#define paintOrigin   u[41].xy
+#define focus         u[41].zw
+#define patternCorner u[41].zw    // in the body
+#define extension     int(u[42].x)
+#define stopCount     int(u[42].y)
+#define maskCorner    u[43].xy
+#define sourceSpace   int(u[44].x)
+#define targetSpace   int(u[44].y)
+#define targetIsFloat (u[44].z != 0.0)
+#define blendMode     int(u[44].w)
 
 // Each value that a fragment takes in costs time, so a variant has only its own.
 #if defined(MESH)

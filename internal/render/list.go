@@ -1,182 +1,175 @@
 // Package render checks draw lists, and turns them into draw calls.
+//
+// A List is made on a connection's goroutine, where display lists are replayed into
+// it, text is set and shapes are tessellated. A Renderer draws it on the device's thread.
 package render
 
 import (
 	"image"
 	"math"
-	"slices"
-	"unsafe"
 
-	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// List is a draw list whose structure and numbers have been checked. Handles and
-// source rectangles are checked as it is drawn.
+// List is a draw list whose structure and numbers have been checked. Handles of
+// textures and meshes, and source rectangles, are checked as it is drawn.
 type List struct {
-	commands      []command
-	textures      []protocol.Handle // one for each quad, of all commands
-	texts         []textRun
-	glyphs        int // in them
-	atlas         *resources.GlyphAtlas
+	commands []command
+	textures []protocol.Handle // one for each quad, of all commands
+	replayed []quad            // copies of display lists' quads
+	pins     []*resources.Pin  // their textures
+	runs     []run
+	paints   []paint
+	clips    []clip
+	tilted   []protocol.Matrix // of all clips
+	masks    []clipMask
+
+	store         *resources.Store
+	held          []resources.Item // what keeps its pins alive
+	setter        glyph.Setter
+	glyphs        int // in its runs
+	pieces        int
+	replayedBytes int64
 	samplesTarget bool
 	// Skipped is why some draws in the list will not be made, if any.
 	Skipped error
 }
 
+// command is DrawClear, DrawQuads, DrawMeshes, DrawText for runs of glyphs and of
+// plain shapes, DrawShape for a painted one, or DrawList for a layer, whose own
+// commands follow it.
 type command struct {
 	protocol.Command
-	color  protocol.Color
-	box    image.Rectangle
-	tilted []protocol.Matrix
+	clip   int
+	first  int // where its quads' textures, or its runs, start
 	quads  []quad
-	first  int // where its quads' textures, or its texts, start
+	pinned bool           // its textures count from 1 in List.pins
+	mesh   *resources.Pin // if so
+	color  protocol.Color
+	paint  int
+	layer  layer
 }
 
-// quad is a protocol.Quad as the shader reads it. Parse moves the texture's handle
-// aside, and puts a note in its place.
-type quad struct {
-	Matrix protocol.Matrix
-	Source protocol.Rect
-	Color  [4]uint8
-	note   note
+// Names resolves the handles of fonts, paths and display lists.
+type Names interface {
+	Item(h protocol.Handle, want protocol.Kind) (resources.Item, error)
 }
 
-// note is the server's word to the shader on one quad: the corner of the texture
-// in its atlas page, 12 bits each way, and these flags.
-type note uint32
+func named[T resources.Item](names Names, h protocol.Handle, want protocol.Kind) (T, error) {
+	item, err := names.Item(h, want)
+	found, _ := item.(T)
+	return found, err
+}
 
-const (
-	noteSolid note = 1 << (24 + iota)
-	noteSkip
-	noteTinted   // its colour is not white
-	noteFiltered // its texels do not fall on pixels
-	noteSoft     // nor do its edges
-	noteSlanted  // it may be turned, and yet has hard edges
-)
+// scope is the place that commands are added in: the list itself, or a replay.
+type scope struct {
+	names   Names
+	target  protocol.Handle
+	from    *Recording // nil outside a replay, where what follows does not apply
+	matrix  protocol.Matrix
+	opacity float32
+	visible image.Rectangle
+	outer   int // the clip that its own are inside
+	clip    int // the current one
+}
 
 // Parse makes l of data, which l goes on using and no client can change. It
-// needs no device, so it can run on any goroutine.
-func (l *List) Parse(data []byte, target protocol.Handle, setter Typesetter) error {
-	clear(l.texts)
-	*l = List{commands: l.commands[:0], textures: l.textures[:0], texts: l.texts[:0]}
-	for len(data) > 0 {
-		head, ok := take[protocol.Command](&data, 1)
-		if !ok {
-			return errCutShort()
+// needs no device, so it can run on any goroutine. Whatever comes of it, Close follows.
+func (l *List) Parse(data []byte, target protocol.Handle, names Names, store *resources.Store, press *glyph.Press) error {
+	l.store, l.setter = store, glyph.Setter{Press: press}
+	l.clips = append(l.clips, clip{box: anyTarget()})
+	return l.parse(data, &scope{names: names, target: target})
+}
+
+func anyTarget() image.Rectangle { return image.Rect(0, 0, protocol.MaxSide, protocol.MaxSide) }
+
+// Close lets go of what l uses, and leaves it empty for another Parse.
+func (l *List) Close() {
+	for _, item := range l.held {
+		l.store.Release(item)
+	}
+	*l = List{
+		commands: emptied(l.commands), pins: emptied(l.pins), runs: emptied(l.runs), paints: emptied(l.paints),
+		masks: emptied(l.masks), held: emptied(l.held), clips: emptied(l.clips),
+		textures: l.textures[:0], replayed: l.replayed[:0], tilted: l.tilted[:0],
+	}
+}
+
+func emptied[T any](s []T) []T {
+	clear(s)
+	return s[:0]
+}
+
+func (l *List) parse(data []byte, s *scope) error {
+	var o op
+	for r := (reader{data: data}); len(r.data) > 0; {
+		err := r.next(&o)
+		if err != nil {
+			return err
 		}
-		c := command{Command: head[0], first: len(l.textures)}
-		switch c.Op {
+		switch o.Op {
 		case protocol.DrawClear:
-			color, ok := take[protocol.Color](&data, 1)
-			if !ok {
-				return errCutShort()
-			}
-			c.color = color[0]
+			l.commands = append(l.commands, command{Command: *o.Command, clip: s.clip, color: *o.color})
 		case protocol.DrawClip:
-			if err := l.parseClip(&c, &data); err != nil {
-				return err
-			}
+			err = l.setClip(&o, s)
+		case protocol.DrawClipShape:
+			err = l.clipToShape(&o, s)
 		case protocol.DrawQuads, protocol.DrawMeshes:
-			if c.quads, ok = take[quad](&data, c.Count); !ok {
-				return errCutShort()
-			}
-			l.annotate(c.quads, target)
+			l.addQuads(&o, s)
 		case protocol.DrawText, protocol.DrawGlyphs:
-			if err := l.parseText(c.Op, &data, setter); err != nil {
-				return err
-			}
-			continue
-		default:
-			return protocol.Errorf(protocol.CodeUnsupported, "unknown draw command %d", c.Op)
+			err = l.addText(&o, s)
+		case protocol.DrawShape:
+			err = l.addShape(&o, s)
+		case protocol.DrawList:
+			err = l.addReplay(&o, s)
 		}
-		l.commands = append(l.commands, c)
-	}
-	return nil
-}
-
-func errCutShort() error {
-	return protocol.Errorf(protocol.CodeInvalid, "the draw list ends inside a command")
-}
-
-// take cuts n records off the front of data.
-func take[T protocol.Command | protocol.Color | protocol.Rect | protocol.Matrix | protocol.TextRun | protocol.Glyph | quad](data *[]byte, n uint32) ([]T, bool) {
-	var record T
-	size := uint64(n) * uint64(unsafe.Sizeof(record))
-	if size > uint64(len(*data)) {
-		return nil, false
-	}
-	if size == 0 {
-		return nil, true
-	}
-	records := shm.View[T]((*data)[:size])
-	*data = (*data)[size:]
-	return records, true
-}
-
-func (l *List) parseClip(c *command, data *[]byte) error {
-	if err := protocol.CheckLimit("tilted clips", int64(c.Count), protocol.MaxTiltedClips); err != nil {
-		return err
-	}
-	box, ok := take[protocol.Rect](data, 1)
-	if ok {
-		c.tilted, ok = take[protocol.Matrix](data, c.Count)
-	}
-	if !ok {
-		return errCutShort()
-	}
-	c.box = box[0].Rectangle()
-	for i := range c.tilted {
-		if m := &c.tilted[i]; !l.finite(m) || m[0]*m[3] == m[1]*m[2] {
-			c.box = image.Rectangle{}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (l *List) annotate(quads []quad, target protocol.Handle) {
-	first := len(l.textures)
-	l.textures = slices.Grow(l.textures, len(quads))[:first+len(quads)]
-	textures, samples := l.textures[first:], false
-	for i := range quads {
-		q, n := &quads[i], note(0)
-		m, texture := &q.Matrix, protocol.Handle(q.note)
-		if q.Color != [4]uint8{0xff, 0xff, 0xff, 0xff} {
-			n = noteTinted
-		}
-		width, height := float32(q.Source.X1-q.Source.X0), float32(q.Source.Y1-q.Source.Y0)
-		if m[1] != 0 || m[2] != 0 || !onGrid(m[4], m[0]*width) || !onGrid(m[5], m[3]*height) {
-			if n |= noteFiltered | noteSoft; !l.finite(m) {
-				n |= noteSkip
-			}
-		}
-		if texture == 0 {
-			if n |= noteSolid; q.Source.X1 <= q.Source.X0 || q.Source.Y1 <= q.Source.Y0 {
-				n |= noteSkip
-			}
-		} else if samples = samples || texture == target; m[0] != 1 || m[3] != 1 {
-			n |= noteFiltered
-		}
-		textures[i], q.note = texture, n
+// last returns the command that a draw in s may join, if any.
+func (l *List) last(s *scope) *command {
+	if n := len(l.commands); n > 0 && l.commands[n-1].clip == s.clip {
+		return &l.commands[n-1]
 	}
-	l.samplesTarget = l.samplesTarget || samples
+	return nil
 }
 
-// onGrid reports whether an edge and the one a length from it lie between pixels,
-// but for the error of a scale that was found by division.
-func onGrid(edge, length float32) bool {
-	const slack = 1.0 / 4096
-	return max(magnitude(edge), magnitude(length)) < magnitude(1<<21) &&
-		float32(int32(edge)) == edge && magnitude(length-float32(int32(length+0.5))) < magnitude(slack)
+// place returns what m and a record's Visible come to on the target, and whether
+// anything there can be drawn.
+func (l *List) place(s *scope, m *protocol.Matrix, visible protocol.Rect) (protocol.Matrix, image.Rectangle, bool) {
+	placed, area := *m, visible.Rectangle()
+	if s.from != nil {
+		placed, area = compose(m, &s.matrix), s.visible
+	}
+	area = area.Intersect(l.clips[s.clip].box)
+	return placed, area, l.finite(&placed) && !area.Empty()
+}
+
+func (s *scope) faded(c [4]uint8) [4]uint8 {
+	if s.from != nil && s.opacity != 1 {
+		for i, v := range c {
+			c[i] = uint8(float32(v)*s.opacity + 0.5)
+		}
+	}
+	return c
 }
 
 // magnitude orders floats by their absolute value, with NaN last.
 func magnitude(v float32) uint32 { return math.Float32bits(v) << 1 }
 
+func inRange(m *protocol.Matrix) bool {
+	return max(magnitude(m[0]), magnitude(m[1]), magnitude(m[2]), magnitude(m[3]), magnitude(m[4]), magnitude(m[5])) <= magnitude(protocol.MaxCoordinate)
+}
+
 // finite reports whether m is in range, and notes it if not.
 func (l *List) finite(m *protocol.Matrix) bool {
-	if max(magnitude(m[0]), magnitude(m[1]), magnitude(m[2]), magnitude(m[3]), magnitude(m[4]), magnitude(m[5])) <= magnitude(protocol.MaxCoordinate) {
+	if inRange(m) {
 		return true
 	}
 	l.skip(protocol.Errorf(protocol.CodeInvalid, "a draw has a position, size or transform that is not a number within ±%d", protocol.MaxCoordinate))

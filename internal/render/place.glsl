@@ -1,8 +1,6 @@
 // Quads are read from the stream as the client recorded them, but for a note
 // from the server in place of the texture's handle.
 
-layout(binding = 3) uniform usamplerBuffer stream;
-
 const uint SOLID = 1u << 24, SKIP = 1u << 25, SOFT = 1u << 28;
 
 #ifdef MESH

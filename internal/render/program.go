@@ -15,6 +15,12 @@ var (
 	placeShader string
 	//go:embed sample.glsl
 	sampleShader string
+	//go:embed color.glsl
+	colorShader string
+	//go:embed paint.glsl
+	paintShader string
+	//go:embed blend.glsl
+	blendShader string
 	//go:embed shade.glsl
 	shadeShader string
 )
@@ -42,6 +48,12 @@ const (
 	withTable
 	withSheet
 	withTiledBody
+	withGradient // this and the later ones use the last uniforms
+	withRadial
+	withPattern
+	withClipMask
+	withBlendMode
+	withConvert
 )
 
 func (f features) defines() []string {
@@ -49,6 +61,7 @@ func (f features) defines() []string {
 	for bit, name := range [...]string{
 		"MESH", "PIECES", "FILTER", "SOFT_EDGES", "TINT", "ONE_TINT", "SOLIDS", "CLIPS",
 		"TEXTURE", "NEAREST", "MIPMAPS", "MASK", "STRAIGHT", "PRECISION", "TABLE", "SHEET", "TILED_BODY",
+		"GRADIENT", "RADIAL", "PATTERN", "CLIP_MASK", "BLEND_MODE", "CONVERT",
 	} {
 		if f&(1<<bit) != 0 {
 			defines = append(defines, name)
@@ -59,7 +72,7 @@ func (f features) defines() []string {
 
 // program compiles a variant when it is first needed.
 func (r *Renderer) program(f features) (driver.Program, error) {
-	if f&withFilter == 0 { // one texel is fetched from level 0
+	if f&(withFilter|withPattern) == 0 { // one texel is fetched from level 0
 		f &^= withNearest | withMipmaps | withPrecision
 	}
 	if p, ok := r.programs[f]; ok {
@@ -67,7 +80,7 @@ func (r *Renderer) program(f features) (driver.Program, error) {
 	}
 	desc := driver.ProgramDesc{
 		Vertex:   "#define VARYING out\n" + commonShader + placeShader,
-		Fragment: "#define VARYING in\n" + commonShader + sampleShader + shadeShader,
+		Fragment: "#define VARYING in\n" + commonShader + sampleShader + colorShader + paintShader + blendShader + shadeShader,
 		Defines:  f.defines(),
 	}
 	if f&withMesh != 0 {

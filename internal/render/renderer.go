@@ -9,17 +9,18 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// maxBatch is the most quads in one draw call. They fit in driver.MaxStream.
+// maxBatch is the most quads in one draw call. They fit in driver.MaxStream, with
+// the stops of a gradient.
 const maxBatch = 8192
 
 // Renderer draws lists. It belongs to the device's thread.
 type Renderer struct {
-	dev        driver.Device
-	programs   map[features]driver.Program
-	corners    driver.Buffer // the indices of maxBatch quads
-	glyphQuads []quad        // room for a batch of them
-	calls      int64
-	pass       pass
+	dev      driver.Device
+	programs map[features]driver.Program
+	corners  driver.Buffer // the indices of maxBatch quads
+	stamps   []quad        // room for a batch of glyphs and pieces of shapes
+	calls    int64
+	pass     pass
 }
 
 // New returns a renderer for the device.
@@ -53,33 +54,53 @@ type pass struct {
 	*Renderer
 	client *resources.Client
 	list   *List
+	space  protocol.Space
 
 	call     driver.Draw
-	uniforms [40][4]float32 // laid out as in common.glsl
+	uniforms [uniformCount][4]float32
+	area     image.Rectangle // of the target, which is all that it draws
 	offset   image.Point
 	clip     image.Rectangle // in the target's pixels
 	tilted   int
+	mask     drawnMask
 	err      error
 }
+
+// Places in the uniforms, which common.glsl lays out.
+const (
+	uniformPaint = 40
+	uniformMask  = 43
+	uniformColor = 44
+	uniformCount = 45
+)
+
+func (p *pass) Aim(desc protocol.TextureDesc) { p.space = desc.Space }
 
 func (p *pass) Samples(protocol.Handle) bool { return p.list.samplesTarget }
 
 func (p *pass) Touches(bounds image.Rectangle, touch func(image.Rectangle)) {
-	clip := bounds
-	for i := range p.list.commands {
-		c := &p.list.commands[i]
+	p.touches(p.list.commands, bounds, touch)
+}
+
+func (p *pass) touches(commands []command, bounds image.Rectangle, touch func(image.Rectangle)) {
+	for i := range commands {
+		c := &commands[i]
+		clip := p.list.clips[c.clip].box.Intersect(bounds)
 		var mesh *resources.Mesh
 		switch c.Op {
-		case protocol.DrawClip:
-			clip = c.box.Intersect(bounds)
 		case protocol.DrawClear:
 			touch(clip)
-		case protocol.DrawText:
-			touchText(p.list.texts[c.first:][:c.Count], clip, touch)
+		case protocol.DrawList:
+			if fillsClip(c.layer.blend) {
+				touch(clip)
+			}
+		case protocol.DrawText, protocol.DrawShape:
+			touchRuns(p.list.runs[c.first:][:c.Count], clip, touch)
 		case protocol.DrawMeshes:
 			var err error
-			if mesh, err = p.client.Mesh(c.Geometry); err != nil {
-				continue // Paint reports it
+			if mesh, err = p.mesh(c); err != nil {
+				p.fail(err)
+				continue
 			}
 		}
 		for j := range c.quads {
@@ -97,26 +118,48 @@ func (p *pass) Touches(bounds image.Rectangle, touch func(image.Rectangle)) {
 }
 
 func (p *pass) Paint(dst driver.Surface, area image.Rectangle, offset image.Point) error {
-	p.call = driver.Draw{Target: dst, Blend: driver.Over}
-	p.offset, p.err = offset, nil
-	if dst.Texture != nil {
-		size := dst.Texture.Size
-		p.uniforms[0] = [4]float32{2 / float32(size.X), 2 / float32(size.Y), float32(offset.X), float32(offset.Y)}
+	p.begin(dst, area, offset)
+	p.draw(p.list.commands)
+	return p.finish()
+}
+
+func (p *pass) begin(dst driver.Surface, area image.Rectangle, offset image.Point) {
+	p.call, p.area, p.offset = driver.Draw{Target: dst, Blend: driver.Over}, area, offset
+	if t := dst.Texture; t != nil {
+		p.uniforms[0] = [4]float32{2 / float32(t.Size.X), 2 / float32(t.Size.Y), float32(offset.X), float32(offset.Y)}
+		if t.Format == driver.RGBA16F || t.Format == driver.R32F {
+			p.uniforms[uniformColor][2] = 1
+		}
 	}
-	p.setClip(area, nil)
-	for i := range p.list.commands {
-		c := &p.list.commands[i]
+}
+
+func (p *pass) draw(commands []command) {
+	clip := -1
+	for i := 0; i < len(commands); i++ {
+		c := &commands[i]
+		if c.clip != clip {
+			clip = c.clip
+			p.applyClip(&p.list.clips[clip])
+		}
 		switch c.Op {
-		case protocol.DrawClip:
-			p.setClip(c.box.Intersect(area), c.tilted)
 		case protocol.DrawClear:
 			p.clear(c.color)
 		case protocol.DrawText:
-			p.drawText(p.list.texts[c.first:][:c.Count])
+			p.drawRuns(p.list.runs[c.first:][:c.Count])
+		case protocol.DrawShape:
+			p.drawPainted(p.list.runs[c.first:][:c.Count], &p.list.paints[c.paint])
+		case protocol.DrawList:
+			p.drawLayer(c.layer, commands[i+1:][:c.layer.commands])
+			i += c.layer.commands
 		default:
-			p.drawRun(c, p.list.textures[c.first:][:len(c.quads)])
+			p.drawQuads(c, p.list.textures[c.first:][:len(c.quads)])
 		}
 	}
+}
+
+func (p *pass) finish() error {
+	p.client.Return(p.mask.texture)
+	p.mask = drawnMask{}
 	return p.err
 }
 
@@ -126,21 +169,12 @@ func (p *pass) fail(err error) {
 	}
 }
 
-func (p *pass) setClip(box image.Rectangle, tilted []protocol.Matrix) {
-	p.clip, p.tilted, p.call.Scissor = box, len(tilted), box.Add(p.offset)
-	p.uniforms[1] = [4]float32{float32(box.Min.X), float32(box.Min.Y), float32(box.Max.X), float32(box.Max.Y)}
-	for i, m := range tilted {
-		p.uniforms[5+2*i] = slab(m[4], m[5], m[0], m[1], m[2], m[3])
-		p.uniforms[6+2*i] = slab(m[4], m[5], m[2], m[3], m[0], m[1])
-	}
-}
-
 func (p *pass) clear(c protocol.Color) {
 	if p.clip.Empty() {
 		return
 	}
-	if p.tilted == 0 {
-		p.dev.Clear(p.call.Target, p.call.Scissor, [4]float32{float32(c[0]) / 0xffff, float32(c[1]) / 0xffff, float32(c[2]) / 0xffff, float32(c[3]) / 0xffff})
+	if p.tilted == 0 && p.mask.index == 0 {
+		p.dev.Clear(p.call.Target, p.call.Scissor, Convert(c, p.space))
 		return
 	}
 	// Along a soft edge, the old colour gives way to the new as far as it is covered.

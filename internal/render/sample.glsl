@@ -99,11 +99,15 @@ vec4 readLevel(vec2 p, vec4 source, int level) {
 	return read(snapped(clamp(here, from + 0.5, to - 0.5)), level);
 }
 
+float detailOf(vec2 across, vec2 down) {
+	return clamp(0.5 * log2(max(max(dot(across, across), dot(down, down)), 1.0)), 0.0, lastLevel);
+}
+
 // sampleSource takes p in texels from the source's corner, and how it changes
 // from one pixel to the next.
 vec4 sampleSource(vec2 p, vec4 source, vec2 across, vec2 down) {
 #ifdef MIPMAPS
-	float detail = clamp(0.5 * log2(max(max(dot(across, across), dot(down, down)), 1.0)), 0.0, lastLevel);
+	float detail = detailOf(across, down);
 #ifdef NEAREST
 	return readLevel(p, source, int(detail + 0.5));
 #else

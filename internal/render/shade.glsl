@@ -1,4 +1,13 @@
+layout(binding = 3) uniform sampler2D backdrop; // or a painted shape's coverage
+layout(binding = 4) uniform sampler2D clipMask;
+
 out vec4 color;
+
+#ifdef MASK
+#define SHOWN(value) value
+#else
+#define SHOWN(value) converted(value, sourceSpace)
+#endif
 
 // covered is how much of a pixel lies between two parallel edges, given how far
 // inside each its middle is.
@@ -20,11 +29,14 @@ void main() {
 #else
 	color = vec4(1.0);
 #endif
+	color = converted(color, SRGB);
 	vec2 pixel = gl_FragCoord.xy - surfaceShift;
 
-#ifdef MESH
+#ifdef PAINTED
+	color *= painted(toPaint * (pixel - paintOrigin)) * UNLESS_SOLID(texel, texelFetch(backdrop, ivec2(texel), 0).rrrr);
+#elif defined(MESH)
 #ifdef TEXTURE
-	color *= sampleSource(position, source, dFdx(position), dFdy(position));
+	color *= SHOWN(sampleSource(position, source, dFdx(position), dFdy(position)));
 #endif
 #elif defined(FILTER)
 	// The position comes from the pixel rather than from interpolation, so that it
@@ -39,18 +51,29 @@ void main() {
 	color *= slant.z == 0.0 ? 1.0 : inside.x * inside.y;
 #endif
 #ifdef TEXTURE
-	color *= UNLESS_SOLID(source, sampleSource(position, source, vec2(frame.z, skew.y), vec2(skew.x, frame.w)));
+	color *= UNLESS_SOLID(source, SHOWN(sampleSource(position, source, vec2(frame.z, skew.y), vec2(skew.x, frame.w))));
 #endif
 #elif defined(TEXTURE)
-	color *= UNLESS_SOLID(texel, read(texel, 0));
+	color *= UNLESS_SOLID(texel, SHOWN(read(texel, 0)));
 #endif
 
+	float unclipped = 1.0;
+#ifdef CLIP_MASK
+	unclipped = texelFetch(clipMask, ivec2(pixel - maskCorner), 0).r;
+#endif
 #ifdef CLIPS
 	for (int i = 0; i < clipCount; i++) {
 		vec4 a = clipAxis(2 * i), b = clipAxis(2 * i + 1);
 		vec2 along = vec2(dot(a.xy, pixel), dot(b.xy, pixel));
 		vec2 within = covered(along - vec2(a.z, b.z), vec2(a.w, b.w) - along);
-		color *= within.x * within.y;
+		unclipped *= within.x * within.y;
 	}
+#endif
+
+#ifdef BLEND_MODE
+	vec4 under = texelFetch(backdrop, ivec2(texel), 0);
+	color = mix(under, blended(under, color), unclipped);
+#else
+	color *= unclipped;
 #endif
 }

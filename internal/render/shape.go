@@ -4,51 +4,116 @@ import (
 	"image"
 	"math"
 
+	"github.com/gpusrv/gpusrv/internal/glyph"
+	"github.com/gpusrv/gpusrv/internal/vector"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// reach returns the pixels around what m makes of a box, with a margin.
-func reach(m *protocol.Matrix, b resources.Box, margin float64) image.Rectangle {
-	span := func(a, c, origin float32) (int, int) {
-		x0, x1 := float64(a)*float64(b.X0), float64(a)*float64(b.X1)
-		y0, y1 := float64(c)*float64(b.Y0), float64(c)*float64(b.Y1)
-		from, to := float64(origin)+min(x0, x1)+min(y0, y1), float64(origin)+max(x0, x1)+max(y0, y1)
-		limit := func(v float64) int { return int(min(max(v, -1), protocol.MaxSide+1)) }
-		return limit(math.Floor(from - margin)), limit(math.Ceil(to + margin))
+// paint is a gradient or a pattern.
+type paint struct {
+	protocol.Paint // with a Matrix that leads from the target instead
+	stops          []protocol.Stop
+	nearest        bool
+	pin            *resources.Pin // in place of Texture, in a replay
+}
+
+func outlineOf(o *op, names Names) (glyph.Outline, error) {
+	if o.Object == 0 {
+		return glyph.NewOutline(o.shape.Path, o.bytes)
 	}
-	x0, x1 := span(m[0], m[2], m[4])
-	y0, y1 := span(m[1], m[3], m[5])
-	return image.Rect(x0, y0, x1, y1)
-}
-
-func tilted(m *protocol.Matrix) bool { return (m[1] != 0 || m[2] != 0) && (m[0] != 0 || m[3] != 0) }
-
-// quadReach returns pixels that include all that q colours.
-func quadReach(q *quad) image.Rectangle {
-	m, size := &q.Matrix, q.Source.Rectangle().Size()
-	b := resources.Box{X1: float32(size.X), Y1: float32(size.Y)}
-	if !tilted(m) {
-		return reach(m, b, 0)
+	path, err := named[*Path](names, o.Object, protocol.KindPath)
+	if err != nil {
+		return glyph.Outline{}, err
 	}
-	// A soft edge is half a pixel wide, which reaches further at a sharp corner.
-	x, y := texelsPerPixel(m)
-	return reach(m, resources.Box{X0: -x, Y0: -y, X1: b.X1 + x, Y1: b.Y1 + y}, 0)
+	return path.Outline, nil
 }
 
-// texelsPerPixel is how far one pixel can move along each of the source's axes.
-func texelsPerPixel(m *protocol.Matrix) (x, y float32) {
-	area := max(math.Abs(float64(m[0])*float64(m[3])-float64(m[1])*float64(m[2])), 1e-20)
-	return float32(math.Hypot(float64(m[2]), float64(m[3])) / area), float32(math.Hypot(float64(m[0]), float64(m[1])) / area)
+// tessellate returns a run with no shape if there is nothing to draw. An error is
+// for the whole list.
+func (l *List) tessellate(o *op, s *scope) (run, error) {
+	m, area, seen := l.place(s, &o.shape.Matrix, o.shape.Visible)
+	if !seen {
+		return run{}, nil
+	}
+	r := run{color: s.faded(o.shape.Color), onGrid: true}
+	outline, err := outlineOf(o, s.names)
+	if err == nil {
+		r.shape, r.origin, err = l.setter.Shape(&outline, &vector.Style{ShapeStyle: o.shape.Style, Pattern: o.dashes}, m, area)
+	}
+	if err != nil || r.shape == nil {
+		l.skip(err)
+		return run{}, l.setter.Err()
+	}
+	l.pieces += len(r.shape.Pieces)
+	return r, protocol.CheckLimit("pieces of shapes in a draw list", int64(l.pieces), protocol.MaxListPieces)
 }
 
-// slab describes the strip between two edges of a parallelogram that has a corner
-// at (x, y): those that run along one side, a step of the other side apart. It
-// returns their unit normal and their distances along it, the lesser first.
-func slab(x, y, stepX, stepY, alongX, alongY float32) [4]float32 {
-	length := float32(math.Hypot(float64(alongX), float64(alongY)))
-	nx, ny := alongY/length, -alongX/length
-	from := nx*x + ny*y
-	to := from + nx*stepX + ny*stepY
-	return [4]float32{nx, ny, min(from, to), max(from, to)}
+func (l *List) addShape(o *op, s *scope) error {
+	r, err := l.tessellate(o, s)
+	if r.shape == nil || err != nil {
+		return err
+	}
+	if o.paint == nil {
+		l.addRun(s, r)
+		return nil
+	}
+	p := paint{Paint: *o.paint, stops: o.stops, nearest: o.Flags&protocol.DrawNearest != 0}
+	if err := p.check(); err != nil {
+		l.skip(err)
+		return nil
+	}
+	if s.from != nil {
+		if p.Matrix = compose(&p.Matrix, &s.matrix); p.Kind == protocol.PaintImage {
+			p.pin = s.from.pin(p.Texture)
+		}
+	} else if p.Kind == protocol.PaintImage && p.Texture == s.target {
+		l.samplesTarget = true
+	}
+	// The paint's origin stays as it is: the shader takes it from the pixel's place.
+	m := p.Matrix
+	area := m[0]*m[3] - m[1]*m[2]
+	if p.Matrix = (protocol.Matrix{m[3] / area, -m[1] / area, -m[2] / area, m[0] / area, m[4], m[5]}); !l.finite(&m) || !inRange(&p.Matrix) {
+		return nil
+	}
+	l.commands = append(l.commands, command{Command: protocol.Command{Op: protocol.DrawShape, Count: 1}, clip: s.clip, first: len(l.runs), paint: len(l.paints)})
+	l.runs, l.paints = append(l.runs, r), append(l.paints, p)
+	return nil
+}
+
+func (p *paint) check() error {
+	if p.Kind > protocol.PaintImage || p.Extend > protocol.ExtendMirror || !(math.Hypot(float64(p.Focus.X), float64(p.Focus.Y)) < 1) {
+		return protocol.Errorf(protocol.CodeInvalid, "a paint cannot have kind %d, extension %d and focus %v", p.Kind, p.Extend, p.Focus)
+	}
+	if p.Kind != protocol.PaintImage && len(p.stops) == 0 {
+		return protocol.Errorf(protocol.CodeInvalid, "a gradient has no stops")
+	}
+	var least float32
+	for _, stop := range p.stops {
+		if !(stop.Offset >= least && stop.Offset <= 1) {
+			return protocol.Errorf(protocol.CodeInvalid, "a gradient has a stop at %v, after one at %v; they rise from 0 to 1", stop.Offset, least)
+		}
+		least = stop.Offset
+	}
+	return protocol.CheckLimit("gradient stops", int64(len(p.stops)), protocol.MaxStops)
+}
+
+func (r *run) bounds() image.Rectangle { return r.shape.Bounds.Add(r.origin) }
+
+// drawPainted draws a shape in a gradient or a pattern.
+func (p *pass) drawPainted(runs []run, with *paint) {
+	m, b := &with.Matrix, batch{paint: with, nearest: with.nearest}
+	p.uniforms[uniformPaint] = [4]float32(m[:4])
+	p.uniforms[uniformPaint+1] = [4]float32{m[4], m[5], with.Focus.X, with.Focus.Y}
+	p.uniforms[uniformPaint+2] = [4]float32{float32(with.Extend), float32(len(with.stops))}
+	if with.Kind == protocol.PaintImage {
+		var err error
+		if b.view, err = p.lookUp(with.Texture, with.pin); err != nil {
+			p.fail(err)
+			return
+		}
+		b.table = b.view.Table != nil
+		p.uniforms[uniformPaint+1][2], p.uniforms[uniformPaint+1][3] = float32(b.view.At.X), float32(b.view.At.Y)
+	}
+	p.drawRunsAs(b, runs)
 }

@@ -107,5 +107,8 @@ func (f *Font) Family() string { return f.face.design.family }
 // and does not change.
 func (f *Font) Bytes() int64 { return f.face.design.bytes }
 
+// AppendKey appends what tells the font from any that would lay text out differently.
+func (f *Font) AppendKey(b []byte) []byte { return fmt.Appendf(b, "%x %v", f.face.Key(), f.taste) }
+
 // Face returns the primary face, for runs that are already shaped.
 func (f *Font) Face() *Face { return f.face }

@@ -1,0 +1,149 @@
+package client
+
+import (
+	"image"
+	"unsafe"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// DisplayList is a recorded drawing, kept in the server. Drawing it sends 60 bytes,
+// and its text and shapes stay sharp under any transform.
+type DisplayList struct{ res *resource }
+
+// recording is a display list in the making. Whatever ends a draw list leaves a part
+// of it on the server, so calls keep their order here too.
+type recording struct{ parts []protocol.Handle }
+
+// Record returns what draw draws, on a canvas that has no edges and is of no use
+// afterwards. The list keeps the textures, meshes and fonts that it uses as they
+// were, whether they are then written or released. Equal lists are stored once.
+func (c *Conn) Record(draw func(*Canvas)) (*DisplayList, error) {
+	const far = 1 << 22 // to here, single precision still has half pixels
+	res, err := c.record(Canvas{bounds: image.Rect(-far, -far, far, far), matrix: Transform{}.matrix()}, draw)
+	if err != nil {
+		return nil, err
+	}
+	return &DisplayList{res}, nil
+}
+
+// record has draw use a canvas with the bounds and transform of like.
+func (c *Conn) record(like Canvas, draw func(*Canvas)) (res *resource, err error) {
+	target := &resource{conn: c, recording: new(recording)}
+	defer func() { // even after a panic, so that the parts are not left behind
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if res, err = c.endRecording(target); err != nil {
+			res = nil
+		}
+	}()
+	draw(&Canvas{target: target, bounds: like.bounds, matrix: like.matrix, opacity: 1})
+	return
+}
+
+// endRecording joins the parts into one list.
+func (c *Conn) endRecording(target *resource) (*resource, error) {
+	r, whole := target.recording, &Canvas{target: target, matrix: Transform{}.matrix()}
+	for {
+		if len(r.parts) == 0 {
+			if err := c.prepare(whole, 0); err != nil {
+				return nil, err
+			}
+		}
+		if err := c.endList(); err != nil {
+			return nil, err
+		}
+		parts := r.parts
+		if r.parts = nil; len(parts) == 1 {
+			target.released = true
+			return c.adopt(parts[0]), c.linger()
+		}
+		for _, part := range parts {
+			if err := c.recordReplay(whole, part, 0, protocol.Replay{Matrix: whole.matrix, Opacity: 1}); err != nil {
+				return nil, err
+			}
+		}
+		for _, part := range parts {
+			if err := c.release(part); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+// Release gives the list up. Releasing it again does nothing.
+func (l *DisplayList) Release() { l.res.release() }
+
+// DrawList draws l, as if its calls were made on cv.
+func (cv *Canvas) DrawList(l *DisplayList) {
+	c := cv.target.conn
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if l == nil {
+		c.keep(protocol.Errorf(ErrHandle, "the display list is nil"))
+	} else if err := l.res.usable(c); err != nil {
+		c.keep(err)
+	} else {
+		c.keep(c.recordReplay(cv, l.res.handle, 0, protocol.Replay{Matrix: cv.matrix, Opacity: cv.opacity}))
+	}
+}
+
+func (c *Conn) recordReplay(cv *Canvas, list protocol.Handle, flags protocol.DrawFlags, record protocol.Replay) error {
+	if err := c.prepare(cv, int(unsafe.Sizeof(record))); err != nil {
+		return err
+	}
+	record.Visible = protocol.RectOf(cv.area())
+	c.list.add(protocol.Command{Op: protocol.DrawList, Flags: flags, Object: list})
+	*extend[protocol.Replay](&c.list) = record
+	return nil
+}
+
+// Blend says how a layer meets what is under it.
+type Blend = protocol.Blend
+
+// The blend modes. Up to BlendLuminosity they are those of CSS.
+const (
+	BlendNormal     = protocol.BlendNormal
+	BlendMultiply   = protocol.BlendMultiply
+	BlendScreen     = protocol.BlendScreen
+	BlendOverlay    = protocol.BlendOverlay
+	BlendDarken     = protocol.BlendDarken
+	BlendLighten    = protocol.BlendLighten
+	BlendColorDodge = protocol.BlendColorDodge
+	BlendColorBurn  = protocol.BlendColorBurn
+	BlendHardLight  = protocol.BlendHardLight
+	BlendSoftLight  = protocol.BlendSoftLight
+	BlendDifference = protocol.BlendDifference
+	BlendExclusion  = protocol.BlendExclusion
+	BlendHue        = protocol.BlendHue
+	BlendSaturation = protocol.BlendSaturation
+	BlendColor      = protocol.BlendColor
+	BlendLuminosity = protocol.BlendLuminosity
+	BlendAdd        = protocol.BlendAdd
+	BlendErase      = protocol.BlendErase   // the layer cuts holes
+	BlendAtop       = protocol.BlendAtop    // it shows only where there is something under it
+	BlendMask       = protocol.BlendMask    // within the clip, only what is under it stays
+	BlendReplace    = protocol.BlendReplace // within the clip, only it stays
+)
+
+// LayerOptions say how a layer is put on its canvas.
+type LayerOptions struct {
+	Blend Blend
+}
+
+// Layer has draw draw on a transparent sheet, and then puts the sheet on cv. So cv's
+// opacity and clip apply to the drawing as a whole, and its parts do not show through
+// one another:
+//
+//	cv.Opacity(0.5).Layer(client.LayerOptions{}, func(cv *client.Canvas) { ... })
+func (cv *Canvas) Layer(opts LayerOptions, draw func(*Canvas)) {
+	c := cv.target.conn
+	sheet, err := c.record(*cv, draw)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err == nil {
+		err = c.recordReplay(cv, sheet.handle, protocol.DrawLayer, protocol.Replay{Matrix: Transform{}.matrix(), Opacity: cv.opacity, Blend: opts.Blend})
+		sheet.releaseLocked()
+	}
+	c.keep(err)
+}

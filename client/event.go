@@ -1,0 +1,153 @@
+package client
+
+import (
+	"image"
+	"math"
+	"time"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Event is one of the types in this package whose name ends in Event. Later releases
+// may add more. Positions and sizes are in the window's units.
+type Event interface {
+	wire(scale float32) protocol.Event
+}
+
+// FrameEvent asks for the window to be drawn, whole, and presented.
+type FrameEvent struct {
+	// Canvas starts as the window's background, and is scaled from units to pixels. It
+	// lasts until Present or the next FrameEvent.
+	Canvas *Canvas
+	Size   Point
+	Pixels image.Point
+	Scale  float32       // pixels to a unit
+	Time   time.Duration // since the window opened: what animations follow
+}
+
+// ResizeEvent gives a window's size and scale, at first and when they change. A
+// FrameEvent follows.
+type ResizeEvent struct {
+	Size  Point
+	Scale float32
+}
+
+// VisibleEvent says that a window has been shown or hidden. A hidden one gets no frames.
+type VisibleEvent struct{ Visible bool }
+
+// FocusEvent says that a window has gained or lost the keyboard.
+type FocusEvent struct{ Focused bool }
+
+// CloseEvent says that the user has asked for the window to be closed.
+type CloseEvent struct{}
+
+// MoveEvent says where the pointer is.
+type MoveEvent struct {
+	Pos  Point
+	Mods Modifiers
+}
+
+// HoverEvent says that the pointer has entered or left the window.
+type HoverEvent struct {
+	Pos    Point
+	Inside bool
+}
+
+// ButtonEvent says that a button of the pointer has gone down or up.
+type ButtonEvent struct {
+	Pos    Point
+	Button Button
+	Down   bool
+	Mods   Modifiers
+}
+
+// ScrollEvent says that the user has scrolled.
+type ScrollEvent struct {
+	Pos   Point
+	Delta Point // in notches of a wheel, towards the right and the bottom
+	Mods  Modifiers
+}
+
+// KeyEvent says that a key has gone down or up. What it types comes as a TextEvent.
+type KeyEvent struct {
+	Key    Key
+	Code   int // its position whatever the layout, as in Linux's input-event-codes.h
+	Down   bool
+	Repeat bool
+	Mods   Modifiers
+}
+
+// TextEvent is what the user has typed.
+type TextEvent struct{ Text string }
+
+// eventOf returns nil for a frame, and for a kind that is not known.
+func eventOf(e *protocol.Event, scale float32) Event {
+	pos := Point{e.X / scale, e.Y / scale}
+	switch e.Kind {
+	case protocol.EventResize:
+		return ResizeEvent{Point{float32(e.Width) / scale, float32(e.Height) / scale}, scale}
+	case protocol.EventVisible:
+		return VisibleEvent{e.On}
+	case protocol.EventFocus:
+		return FocusEvent{e.On}
+	case protocol.EventClose:
+		return CloseEvent{}
+	case protocol.EventMove:
+		return MoveEvent{pos, e.Mods}
+	case protocol.EventHover:
+		return HoverEvent{pos, e.On}
+	case protocol.EventButton:
+		return ButtonEvent{pos, e.Button, e.On, e.Mods}
+	case protocol.EventScroll:
+		return ScrollEvent{pos, Point{e.DX, e.DY}, e.Mods}
+	case protocol.EventKey:
+		return KeyEvent{e.Key, e.Code, e.On, e.Repeat, e.Mods}
+	case protocol.EventText:
+		return TextEvent{e.Text}
+	}
+	return nil
+}
+
+func (FrameEvent) wire(float32) protocol.Event { return protocol.Event{Kind: protocol.EventFrame} }
+
+func (e ResizeEvent) wire(scale float32) protocol.Event {
+	if e.Scale != 0 {
+		scale = e.Scale
+	}
+	pixels := func(v float32) int { return int(math.Round(float64(v * scale))) }
+	return protocol.Event{Kind: protocol.EventResize, Width: pixels(e.Size.X), Height: pixels(e.Size.Y), Scale: scale}
+}
+
+func (e VisibleEvent) wire(float32) protocol.Event {
+	return protocol.Event{Kind: protocol.EventVisible, On: e.Visible}
+}
+
+func (e FocusEvent) wire(float32) protocol.Event {
+	return protocol.Event{Kind: protocol.EventFocus, On: e.Focused}
+}
+
+func (CloseEvent) wire(float32) protocol.Event { return protocol.Event{Kind: protocol.EventClose} }
+
+func (e MoveEvent) wire(s float32) protocol.Event {
+	return protocol.Event{Kind: protocol.EventMove, X: e.Pos.X * s, Y: e.Pos.Y * s, Mods: e.Mods}
+}
+
+func (e HoverEvent) wire(s float32) protocol.Event {
+	return protocol.Event{Kind: protocol.EventHover, X: e.Pos.X * s, Y: e.Pos.Y * s, On: e.Inside}
+}
+
+func (e ButtonEvent) wire(s float32) protocol.Event {
+	return protocol.Event{Kind: protocol.EventButton, X: e.Pos.X * s, Y: e.Pos.Y * s, Button: e.Button, On: e.Down, Mods: e.Mods}
+}
+
+func (e ScrollEvent) wire(s float32) protocol.Event {
+	return protocol.Event{Kind: protocol.EventScroll, X: e.Pos.X * s, Y: e.Pos.Y * s, DX: e.Delta.X, DY: e.Delta.Y, Mods: e.Mods}
+}
+
+func (e KeyEvent) wire(float32) protocol.Event {
+	return protocol.Event{Kind: protocol.EventKey, Key: e.Key, Code: e.Code, On: e.Down, Repeat: e.Repeat, Mods: e.Mods}
+}
+
+func (e TextEvent) wire(float32) protocol.Event {
+	return protocol.Event{Kind: protocol.EventText, Text: e.Text}
+}

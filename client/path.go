@@ -1,0 +1,167 @@
+package client
+
+import (
+	"math"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Path is an outline made of lines and curves. The zero value is empty. It is sent
+// each time that it is drawn, unless it is stored: see [Conn.StorePath].
+type Path struct {
+	// EvenOdd fills where the outline is crossed an odd number of times on the way in,
+	// rather than wherever it winds around.
+	EvenOdd bool
+
+	verbs      []protocol.Verb
+	points     []Point
+	start, pen Point
+}
+
+// Reset empties p, and keeps its memory.
+func (p *Path) Reset() { *p = Path{EvenOdd: p.EvenOdd, verbs: p.verbs[:0], points: p.points[:0]} }
+
+// MoveTo starts a subpath.
+func (p *Path) MoveTo(to Point) {
+	p.verbs, p.points, p.start, p.pen = append(p.verbs, protocol.VerbMove), append(p.points, to), to, to
+}
+
+func (p *Path) add(verb protocol.Verb, points ...Point) {
+	if n := len(p.verbs); n == 0 {
+		p.MoveTo(points[0])
+	} else if p.verbs[n-1] == protocol.VerbClose {
+		p.MoveTo(p.start)
+	}
+	p.verbs, p.points, p.pen = append(p.verbs, verb), append(p.points, points...), points[len(points)-1]
+}
+
+// LineTo adds a straight line. On an empty path it is MoveTo.
+func (p *Path) LineTo(to Point) {
+	if len(p.verbs) == 0 {
+		p.MoveTo(to)
+	} else {
+		p.add(protocol.VerbLine, to)
+	}
+}
+
+// QuadTo adds a quadratic Bézier curve.
+func (p *Path) QuadTo(control, to Point) { p.add(protocol.VerbQuad, control, to) }
+
+// CubicTo adds a cubic Bézier curve.
+func (p *Path) CubicTo(control1, control2, to Point) {
+	p.add(protocol.VerbCubic, control1, control2, to)
+}
+
+// Arc adds a part of an upright ellipse, with a line to its start if a subpath is open.
+// Angles are in radians, clockwise from the x axis; the sweep may be negative, and is
+// cut to one turn.
+func (p *Path) Arc(center, radii Point, start, sweep float64) {
+	at := func(angle, ahead float64) Point { // on the tangent there
+		sin, cos := math.Sincos(angle)
+		return Point{center.X + radii.X*float32(cos-ahead*sin), center.Y + radii.Y*float32(sin+ahead*cos)}
+	}
+	if n := len(p.verbs); n == 0 || p.verbs[n-1] == protocol.VerbClose {
+		p.MoveTo(at(start, 0))
+	} else if from := at(start, 0); from != p.pen {
+		p.LineTo(from)
+	}
+	if math.IsNaN(sweep) {
+		p.LineTo(at(sweep, 0)) // for the server to refuse
+		return
+	}
+	// An eighth of a turn is off by four millionths of the radius.
+	sweep = min(max(sweep, -2*math.Pi), 2*math.Pi)
+	steps := math.Ceil(math.Abs(sweep)/(math.Pi/4) - 1e-6)
+	step := sweep / steps
+	for i, reach := 0.0, 4.0/3*math.Tan(step/4); i < steps; i++ {
+		from, to := start+i*step, start+(i+1)*step
+		p.CubicTo(at(from, reach), at(to, -reach), at(to, 0))
+	}
+}
+
+// Close ends a subpath with a line to its start.
+func (p *Path) Close() {
+	if n := len(p.verbs); n > 0 && p.verbs[n-1] != protocol.VerbClose {
+		p.verbs, p.pen = append(p.verbs, protocol.VerbClose), p.start
+	}
+}
+
+// AddRoundedRect adds a closed, clockwise subpath.
+func (p *Path) AddRoundedRect(r RoundedRect) {
+	if r.Rect.empty() {
+		return
+	}
+	lo, hi, radii := r.Rect.Min, r.Rect.Max, r.radii()
+	corners := [...]Point{lo, {hi.X, lo.Y}, hi, {lo.X, hi.Y}}
+	arrivals := [...]Point{{0, -1}, {1, 0}, {0, 1}, {-1, 0}} // the way of the side that leads to each
+	p.MoveTo(Point{lo.X, lo.Y + radii[0]})
+	for i, c := range corners {
+		in, out, radius := arrivals[i], arrivals[(i+1)%4], radii[i]
+		at := func(back, on float32) Point {
+			return Point{c.X + radius*(on*out.X-back*in.X), c.Y + radius*(on*out.Y-back*in.Y)}
+		}
+		if from := at(1, 0); from != p.pen {
+			p.LineTo(from)
+		}
+		if radius != 0 { // two eighths of a circle
+			p.CubicTo(at(0.7347835, 0), at(0.4804296, 0.1053568), at(0.2928932, 0.2928932))
+			p.CubicTo(at(0.1053568, 0.4804296), at(0, 0.7347835), at(0, 1))
+		}
+	}
+	p.Close()
+}
+
+// AddEllipse adds a closed, clockwise subpath.
+func (p *Path) AddEllipse(e Ellipse) {
+	if Rect(e).empty() {
+		return
+	}
+	radii := Point{(e.Max.X - e.Min.X) / 2, (e.Max.Y - e.Min.Y) / 2}
+	center := Point{e.Min.X + radii.X, e.Min.Y + radii.Y}
+	p.MoveTo(Point{center.X + radii.X, center.Y})
+	p.Arc(center, radii, 0, 2*math.Pi)
+	p.Close()
+}
+
+func (p *Path) desc() protocol.PathDesc {
+	return protocol.PathDesc{Verbs: uint32(min(len(p.verbs), math.MaxInt32)), Points: uint32(min(len(p.points), math.MaxInt32))}
+}
+
+// put writes the path as it goes on the wire.
+func (p *Path) put(dst []byte) {
+	n := copy(dst, shm.Bytes(p.verbs))
+	clear(dst[n:padded(n)])
+	copy(dst[padded(n):], shm.Bytes(p.points))
+}
+
+// StoredPath is a path in the server. Drawing it sends a few bytes, however long it is.
+type StoredPath struct {
+	res     *resource
+	evenOdd bool
+}
+
+// StorePath keeps p as it is now. Equal paths are stored once.
+func (c *Conn) StorePath(p *Path) (*StoredPath, error) {
+	res, err := c.create(protocol.KindPath, func(h protocol.Handle) error { return c.sendPath(h, p) })
+	if err != nil {
+		return nil, err
+	}
+	return &StoredPath{res, p.EvenOdd}, nil
+}
+
+func (c *Conn) sendPath(h protocol.Handle, p *Path) error {
+	m := protocol.CreatePath{Handle: h, Desc: p.desc()}
+	if err := m.Desc.Check(); err != nil {
+		return err
+	}
+	if len(p.verbs) == 0 {
+		return c.send(&m)
+	}
+	verbs := make([]byte, padded(len(p.verbs)))
+	copy(verbs, shm.Bytes(p.verbs))
+	return (&payload{c, &m, &m.Data}).addBytes(verbs, shm.Bytes(p.points))
+}
+
+// Release gives the path up. Releasing it again does nothing.
+func (p *StoredPath) Release() { p.res.release() }

@@ -1,0 +1,273 @@
+package client
+
+import (
+	"cmp"
+	"image/color"
+	"slices"
+	"unsafe"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Shape is a [Rect], a [RoundedRect], an [Ellipse], a *[Path] or a *[StoredPath].
+type Shape interface{ isShape() }
+
+func (Rect) isShape()        {}
+func (RoundedRect) isShape() {}
+func (Ellipse) isShape()     {}
+func (*Path) isShape()       {}
+func (*StoredPath) isShape() {}
+
+// RoundedRect is a rectangle with round corners. Radii that do not fit shrink together.
+type RoundedRect struct {
+	Rect  Rect
+	Radii [4]float32 // clockwise from the top left
+}
+
+// Rounded returns r with the same radius at each corner.
+func (r Rect) Rounded(radius float32) RoundedRect {
+	return RoundedRect{r, [4]float32{radius, radius, radius, radius}}
+}
+
+func (r RoundedRect) radii() (fitted [4]float32) {
+	size, fit := r.Rect.Size(), float32(1)
+	for i, radius := range r.Radii {
+		fitted[i] = min(max(radius, 0), protocol.MaxCoordinate)
+	}
+	for i, side := range [...]float32{size.X, size.Y, size.X, size.Y} {
+		if both := fitted[i] + fitted[(i+1)%4]; both > side {
+			fit = min(fit, side/both)
+		}
+	}
+	for i := range fitted {
+		fitted[i] *= fit
+	}
+	return fitted
+}
+
+// Ellipse is the one that fills a rectangle.
+type Ellipse Rect
+
+// Circle returns a round Ellipse.
+func Circle(center Point, radius float32) Ellipse {
+	return Ellipse(XYWH(center.X-radius, center.Y-radius, 2*radius, 2*radius))
+}
+
+// FillOptions say how a shape is coloured.
+type FillOptions struct {
+	Color color.Color // nil for black; with a Paint it is a tint, and nil for none
+	Paint Paint
+}
+
+// Cap is the shape of the ends of a stroke and of its dashes.
+type Cap = protocol.Cap
+
+// Join is the shape of a stroke's corners.
+type Join = protocol.Join
+
+// The caps and joins, as in SVG.
+const (
+	CapButt   = protocol.CapButt
+	CapRound  = protocol.CapRound
+	CapSquare = protocol.CapSquare
+
+	JoinMiter = protocol.JoinMiter
+	JoinRound = protocol.JoinRound
+	JoinBevel = protocol.JoinBevel
+)
+
+// StrokeOptions say how a shape's outline is drawn.
+type StrokeOptions struct {
+	Color color.Color // as in FillOptions
+	Paint Paint
+
+	Width      float32 // 0 for 1
+	Cap        Cap
+	Join       Join
+	MiterLimit float32   // a longer miter, in widths, is a bevel; 0 for 4
+	Dashes     []float32 // lengths that are drawn and left out, in turn
+	DashOffset float32   // how far into them the stroke starts
+}
+
+// ShadowOptions say how a shape's shadow is drawn.
+type ShadowOptions struct {
+	Color  color.Color // nil for black
+	Offset Point
+	Blur   float32 // the radius, as in CSS: twice the standard deviation
+}
+
+// Fill draws the inside of s.
+func (cv *Canvas) Fill(s Shape, opts FillOptions) {
+	cv.drawShape(s, &ink{color: opts.Color, paint: opts.Paint})
+}
+
+// Stroke draws along the outline of s, as far to one side as to the other.
+func (cv *Canvas) Stroke(s Shape, opts StrokeOptions) {
+	cv.drawShape(s, &ink{color: opts.Color, paint: opts.Paint, dashes: opts.Dashes, style: protocol.ShapeStyle{
+		Width: cmp.Or(opts.Width, 1), Cap: opts.Cap, Join: opts.Join, MiterLimit: opts.MiterLimit, DashOffset: opts.DashOffset,
+	}})
+}
+
+// Shadow draws s blurred. The shape itself usually follows.
+func (cv *Canvas) Shadow(s Shape, opts ShadowOptions) {
+	cv.drawShape(s, &ink{color: opts.Color, offset: opts.Offset, style: protocol.ShapeStyle{Blur: opts.Blur / 2}})
+}
+
+// ink is all of a draw but its shape.
+type ink struct {
+	color  color.Color
+	paint  Paint
+	offset Point
+	style  protocol.ShapeStyle
+	dashes []float32
+}
+
+// outline is a shape that is ready to record: a path, or a stored one.
+type outline struct {
+	path    *Path
+	stored  *resource
+	at      Point // where its origin goes
+	evenOdd bool
+}
+
+// maxInlinePath is the most bytes of a path that go in a draw list.
+const maxInlinePath = 8 << 10
+
+// outlineOf builds the simple shapes at the origin, so that one tessellation serves
+// wherever they are. The caller holds mu, and is done with the result before it lets go.
+func (c *Conn) outlineOf(s Shape) (outline, error) {
+	p := &c.scratch
+	p.Reset()
+	switch s := s.(type) {
+	case Rect:
+		return c.outlineOf(RoundedRect{Rect: s})
+	case RoundedRect:
+		at, r := s.Rect.atOrigin()
+		p.AddRoundedRect(RoundedRect{r, s.Radii})
+		return outline{path: p, at: at}, nil
+	case Ellipse:
+		at, r := Rect(s).atOrigin()
+		p.AddEllipse(Ellipse(r))
+		return outline{path: p, at: at}, nil
+	case *Path:
+		if s != nil {
+			return outline{path: s, evenOdd: s.EvenOdd}, nil
+		}
+	case *StoredPath:
+		if s != nil {
+			return outline{stored: s.res, evenOdd: s.evenOdd}, s.res.usable(c)
+		}
+	}
+	return outline{}, protocol.Errorf(ErrInvalid, "the shape is nil, or is a pointer to a Rect, RoundedRect or Ellipse")
+}
+
+// atOrigin leaves a vast rectangle where it is, since its size would not place its far edge.
+func (r Rect) atOrigin() (corner Point, moved Rect) {
+	if size := r.Size(); size.X < vast && size.Y < vast {
+		return r.Min, Rect{Max: size}
+	}
+	return Point{}, r
+}
+
+func (cv *Canvas) drawShape(s Shape, k *ink) {
+	c := cv.target.conn
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	o, err := c.outlineOf(s)
+	if err == nil && o.path != nil && o.path.desc().Bytes() > maxInlinePath {
+		if o.stored, err = c.createLocked(protocol.KindPath, func(h protocol.Handle) error { return c.sendPath(h, o.path) }); err == nil {
+			defer o.stored.releaseLocked()
+		}
+	}
+	if err == nil {
+		err = c.recordShape(cv, &o, k)
+	}
+	c.keep(err)
+}
+
+func (c *Conn) recordShape(cv *Canvas, o *outline, k *ink) error {
+	if err := protocol.CheckLimit("dash lengths", int64(len(k.dashes)), protocol.MaxDashes); err != nil {
+		return err
+	}
+	head, tint := protocol.Command{Op: protocol.DrawShape}, k.color
+	var with protocol.Paint
+	var stops []protocol.Stop
+	if k.paint != nil {
+		var err error
+		if with, stops, head.Flags, err = c.describePaint(cv, k.paint); err != nil {
+			return err
+		}
+	} else if tint == nil {
+		tint = color.Black
+	}
+	if err := c.prepare(cv, o.bytes()+4*len(k.dashes)+int(unsafe.Sizeof(with))+len(shm.Bytes(stops))); err != nil {
+		return err
+	}
+	record := protocol.Shape{Visible: protocol.RectOf(cv.area()), Color: paint(tint, cv.opacity), Style: k.style}
+	place(&record.Matrix, &cv.matrix, Point{o.at.X + k.offset.X, o.at.Y + k.offset.Y}, Point{1, 1})
+	l := &c.list
+	if l.addShape(head, &record, k.dashes, o); k.paint != nil {
+		*extend[protocol.Paint](l) = with
+		l.used += copy(l.room[l.used:], shm.Bytes(stops))
+	}
+	return nil
+}
+
+// bytes is the size of a command for o, but for dashes and paint.
+func (o *outline) bytes() int {
+	n := commandBytes + int(unsafe.Sizeof(protocol.Shape{}))
+	if o.stored == nil {
+		n += o.path.desc().Bytes()
+	}
+	return n
+}
+
+func (l *drawList) addShape(head protocol.Command, record *protocol.Shape, dashes []float32, o *outline) {
+	if o.stored != nil {
+		head.Object = o.stored.handle
+	} else {
+		record.Path = o.path.desc()
+	}
+	if record.Style.Dashes = uint8(len(dashes)); o.evenOdd && record.Style.Width == 0 {
+		record.Style.EvenOdd = 1
+	}
+	l.add(head)
+	*extend[protocol.Shape](l) = *record
+	if l.used += copy(l.room[l.used:], shm.Bytes(dashes)); o.stored == nil {
+		o.path.put(l.room[l.used:])
+		l.used += record.Path.Bytes()
+	}
+}
+
+// clipShape is a shape in a clip.
+type clipShape struct {
+	outline
+	matrix protocol.Matrix
+}
+
+// ClipShape returns a canvas that draws only inside s, with a soft edge, as well as
+// inside cv's own clip. A StoredPath must last as long as that canvas is used.
+func (cv *Canvas) ClipShape(s Shape) *Canvas {
+	c, next, k := cv.target.conn, *cv, cv.copyClip()
+	next.clip = &k
+	if k.err = cmp.Or(k.err, protocol.CheckLimit("shape clips", int64(len(k.shapes))+1, protocol.MaxPathClips)); k.err != nil {
+		return &next
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var o outline
+	switch o, k.err = c.outlineOf(s); {
+	case k.err != nil || o.stored != nil:
+	case o.path.desc().Bytes() > maxInlinePath:
+		if o.stored, k.err = c.createLocked(protocol.KindPath, func(h protocol.Handle) error { return c.sendPath(h, o.path) }); k.err == nil {
+			o.stored.leaveToCollector()
+		}
+	default:
+		o.path = &Path{verbs: slices.Clone(o.path.verbs), points: slices.Clone(o.path.points)}
+	}
+	shape := clipShape{outline: o}
+	place(&shape.matrix, &cv.matrix, o.at, Point{1, 1})
+	k.shapes = append(slices.Clip(k.shapes), shape)
+	return &next
+}

@@ -1,0 +1,261 @@
+package client
+
+import (
+	"cmp"
+	"image"
+	"image/color"
+	"iter"
+	"math"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// WindowOptions describe a window. Sizes are in units: pixels, divided by the
+// desktop's scale.
+type WindowOptions struct {
+	Title      string
+	Size       image.Point // zero for 800×600
+	MinSize    image.Point
+	Fixed      bool // the user cannot resize it
+	Hidden     bool
+	Fullscreen bool
+	Background color.Color // what each frame starts as; nil for white
+	// KeepOpen leaves it to the application to act on a CloseEvent. Otherwise the
+	// window closes after one.
+	KeepOpen bool
+}
+
+// Window is a window on the desktop or, with a headless server, off screen. Its
+// setters do not wait, and their effects come as events; see [Conn.Sync] for errors.
+type Window struct {
+	res      *resource
+	keepOpen bool
+	inbox    *inbox
+	scale    atomic.Uint32 // the bits of the last one that Events has met
+
+	// conn.mu guards these.
+	drawing *resource // the frame that has not been presented yet
+	shown   image.Point
+}
+
+// frame is what a FrameEvent's canvas draws into.
+type frame struct {
+	size  protocol.Size
+	begun bool
+}
+
+// NewWindow opens a window. If it could not appear on this process's display, the
+// error matches ErrDisplay and says why.
+func (c *Conn) NewWindow(opts WindowOptions) (*Window, error) {
+	if err := checkTitle(opts.Title); err != nil {
+		return nil, err
+	}
+	if opts.Background == nil {
+		opts.Background = color.White
+	}
+	m := protocol.OpenWindow{
+		Title: opts.Title, Size: sizeOf(cmp.Or(opts.Size, image.Pt(800, 600))), MinSize: sizeOf(opts.MinSize),
+		Fixed: opts.Fixed, Hidden: opts.Hidden, Fullscreen: opts.Fullscreen, Background: deep(opts.Background),
+		Display: os.Getenv("DISPLAY"), Wayland: os.Getenv("WAYLAND_DISPLAY"),
+	}
+	w := &Window{keepOpen: opts.KeepOpen}
+	w.scale.Store(math.Float32bits(1))
+	var opened *pending
+	var err error
+	if w.res, err = c.create(protocol.KindWindow, func(h protocol.Handle) error {
+		m.Handle, w.inbox = h, c.replies.listen(h)
+		opened = c.ask(&m, nil)
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	w.res.cleanup.Stop() // it stays on the screen whether or not the application keeps it
+	if err := opened.wait(); err != nil {
+		c.replies.ignore(m.Handle, w.inbox)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.handles.give(m.Handle)
+		return nil, err
+	}
+	return w, nil
+}
+
+func sizeOf(p image.Point) protocol.Size { return protocol.Size{Width: p.X, Height: p.Y} }
+
+func checkTitle(title string) error {
+	return protocol.CheckLimit("title bytes", int64(len(title)), protocol.MaxTitle)
+}
+
+// Events yields the window's events until it is closed or the connection ends: see
+// [Conn.Err]. While they wait to be read, motion and frames coalesce. One goroutine
+// at a time may read them, and another loop goes on where the last stopped.
+//
+// A FrameEvent comes when the window is shown or resized, and after RequestFrame.
+func (w *Window) Events() iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for {
+			e, ok := w.res.conn.replies.nextEvent(w.inbox)
+			if !ok || e.Kind == protocol.EventGone {
+				w.Close()
+				return
+			}
+			if e.Scale > 0 {
+				w.scale.Store(math.Float32bits(e.Scale))
+			}
+			event := eventOf(&e, math.Float32frombits(w.scale.Load()))
+			if e.Kind == protocol.EventFrame {
+				event = w.newFrame(&e)
+			}
+			more := event == nil || yield(event)
+			if e.Kind == protocol.EventClose && !w.keepOpen {
+				w.Close()
+			}
+			if !more {
+				return
+			}
+		}
+	}
+}
+
+func (w *Window) newFrame(e *protocol.Event) FrameEvent {
+	c, pixels := w.res.conn, image.Pt(e.Width, e.Height)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	w.abandonFrame()
+	w.drawing = &resource{conn: c, handle: w.res.handle, frame: &frame{size: sizeOf(pixels)}, released: w.res.released}
+	return FrameEvent{
+		Canvas: &Canvas{target: w.drawing, bounds: image.Rectangle{Max: pixels}, matrix: Scale(e.Scale, e.Scale).m, opacity: 1},
+		Size:   Point{float32(e.Width) / e.Scale, float32(e.Height) / e.Scale}, Pixels: pixels, Scale: e.Scale, Time: time.Duration(e.Time),
+	}
+}
+
+func (w *Window) abandonFrame() {
+	if c := w.res.conn; w.drawing != nil {
+		if c.list.target == w.drawing {
+			c.list = drawList{room: c.list.room}
+		}
+		w.drawing.released, w.drawing = true, nil
+	}
+}
+
+// Present shows the frame that has been drawn, all at once. It does not wait. It
+// returns what Sync would for earlier frames, as far as the server has got.
+func (w *Window) Present() error {
+	c := w.res.conn
+	return c.firstError(w.res.use(func() error {
+		target := w.drawing
+		if target == nil {
+			return protocol.Errorf(ErrInvalid, "there is no frame to present: each needs a FrameEvent")
+		}
+		if c.list.target != target {
+			if err := c.prepare(&Canvas{target: target}, 0); err != nil {
+				return err
+			}
+		}
+		c.list.present = true
+		err := cmp.Or(c.endList(), c.write())
+		w.shown, target.released, w.drawing = image.Pt(target.frame.size.Width, target.frame.size.Height), true, nil
+		return err
+	}))
+}
+
+// Image reads back the frame that was last presented. A hidden window has none.
+func (w *Window) Image() (image.Image, error) {
+	w.res.conn.mu.Lock()
+	size := w.shown
+	w.res.conn.mu.Unlock()
+	if size == (image.Point{}) {
+		return nil, protocol.Errorf(ErrInvalid, "the window has not presented a frame")
+	}
+	return (&Texture{w.res, TextureOptions{}.describe(size, RGBA8)}).Image()
+}
+
+// RequestFrame asks for a FrameEvent, which comes no sooner than the next refresh of
+// the monitor. An animation calls it in each frame.
+func (w *Window) RequestFrame() { w.set(protocol.SetWindow{Frame: true}, nil) }
+
+// SetTitle changes the title.
+func (w *Window) SetTitle(title string) { w.set(protocol.SetWindow{Title: &title}, checkTitle(title)) }
+
+// SetSize asks for a size, in units.
+func (w *Window) SetSize(size image.Point) { w.set(protocol.SetWindow{Size: new(sizeOf(size))}, nil) }
+
+// SetFullscreen covers the window's monitor, or stops doing so.
+func (w *Window) SetFullscreen(on bool) { w.set(protocol.SetWindow{Fullscreen: &on}, nil) }
+
+// SetHidden hides the window, which frees its image, or shows it.
+func (w *Window) SetHidden(hidden bool) { w.set(protocol.SetWindow{Hidden: &hidden}, nil) }
+
+// SetCursor chooses the pointer's shape over the window.
+func (w *Window) SetCursor(cursor Cursor) { w.set(protocol.SetWindow{Cursor: &cursor}, nil) }
+
+// set leaves the draw list open: a frame that is sent in one piece needs no second
+// image. It does nothing to a closed window, which the user can close at any moment.
+func (w *Window) set(m protocol.SetWindow, mistake error) {
+	c := w.res.conn
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.keep(mistake); mistake == nil && !w.res.released {
+		m.Handle = w.res.handle
+		c.out.Encode(&m, 0, 0)
+		_ = c.linger() // a failure ends the connection, which Events finds
+	}
+}
+
+// Inject has a headless server report an event of any type but FrameEvent, as if the
+// user had caused it. A ResizeEvent or a VisibleEvent takes effect too.
+func (w *Window) Inject(e Event) error {
+	m := protocol.Inject{Event: e.wire(math.Float32frombits(w.scale.Load()))}
+	m.Event.Window = w.res.handle
+	return w.res.conn.call(&m, nil)
+}
+
+// Inject is [Window.Inject] for the window that has the title, in any application that
+// is not private, so that a test can drive another process. Positions are in pixels.
+func (c *Conn) Inject(title string, e Event) error {
+	if err := checkTitle(title); err != nil {
+		return err
+	}
+	return c.call(&protocol.Inject{Title: title, Event: e.wire(1)}, nil)
+}
+
+// Close takes the window off the screen, and ends Events. Closing it again does nothing.
+func (w *Window) Close() {
+	c := w.res.conn
+	c.replies.ignore(w.res.handle, w.inbox)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	w.abandonFrame()
+	w.res.releaseLocked()
+}
+
+// Clipboard returns the text on the desktop's clipboard, or "" if there is none.
+func (c *Conn) Clipboard() (string, error) {
+	var reply protocol.Clipboard
+	err := c.call(&protocol.GetClipboard{}, &reply)
+	return reply.Text, err
+}
+
+// SetClipboard puts text on the desktop's clipboard, where it outlasts this
+// application. Like Sync, it reports an earlier call's error.
+func (c *Conn) SetClipboard(text string) error {
+	if err := protocol.CheckLimit("clipboard bytes", int64(len(text)), protocol.MaxClipboard); err != nil {
+		return err
+	}
+	m := protocol.SetClipboard{Length: uint32(len(text))}
+	c.mu.Lock()
+	var err error
+	if text == "" {
+		err = c.send(&m)
+	} else {
+		err = (&payload{c, &m, &m.Data}).addBytes([]byte(text), nil)
+	}
+	c.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	return c.Sync()
+}

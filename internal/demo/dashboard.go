@@ -1,0 +1,209 @@
+package demo
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"image"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/gpusrv/gpusrv/client"
+)
+
+//go:embed icons
+var iconFiles embed.FS
+
+// Dashboard is a small weather application, with made-up figures.
+type Dashboard struct {
+	conn       *client.Conn
+	bold, thin *client.Font
+	icons      map[string]*client.Texture // white, at the window's scale
+	hatch      *client.Texture
+	glow       *client.Texture     // in Display P3
+	panels     *client.DisplayList // all that depends only on the city and the size; nil when stale
+
+	size       client.Point
+	scale      float32
+	cities     []city
+	shown      []int // those that match the query
+	chosen     int
+	list       scroller
+	query      string
+	caret      int
+	pointer    client.Point
+	cursor     client.Cursor
+	fullscreen bool
+	now        time.Duration
+	chosenAt   time.Duration
+	fading     bool
+}
+
+// NewDashboard loads its fonts and icons.
+func NewDashboard(c *client.Conn) (*Dashboard, error) {
+	d := &Dashboard{conn: c, cities: sampleCities(), chosenAt: -time.Hour}
+	var errs [5]error
+	d.bold, errs[0] = c.FindFont(client.FontOptions{Weight: 700})
+	d.thin, errs[1] = c.FindFont(client.FontOptions{Weight: 200})
+	d.hatch, errs[2] = newHatch(c)
+	d.glow, errs[3] = newGlow(c)
+	errs[4] = d.resize(client.Pt(float32(d.Size().X), float32(d.Size().Y)), 1)
+	return d, errors.Join(errs[:]...)
+}
+
+// Size implements Scene.
+func (*Dashboard) Size() image.Point { return image.Pt(1040, 640) }
+
+func (d *Dashboard) resize(size client.Point, scale float32) error {
+	d.size = client.Pt(max(size.X, 860), max(size.Y, 520))
+	d.list.view = client.XYWH(0, 124, sidebarWidth, size.Y-124)
+	d.search(d.query, d.caret)
+	if d.forgetPanels(); scale == d.scale {
+		return nil
+	}
+	icons := make(map[string]*client.Texture)
+	for _, name := range []string{"search", "wind", "drop", "sun"} {
+		icon, err := d.conn.Load(client.FS(iconFiles, "icons/"+name+".svg"), client.TextureOptions{Size: image.Pt(int(iconSide*scale+0.5), 0)})
+		if err != nil {
+			return err
+		}
+		icons[name] = icon
+	}
+	for _, old := range d.icons {
+		old.Release()
+	}
+	d.icons, d.scale = icons, scale
+	return nil
+}
+
+func (d *Dashboard) forgetPanels() {
+	if d.panels != nil {
+		d.panels.Release()
+		d.panels = nil
+	}
+}
+
+func (d *Dashboard) search(query string, caret int) {
+	d.query, d.caret, d.shown = query, caret, nil
+	for i, c := range d.cities {
+		if strings.Contains(strings.ToLower(c.name+" "+c.local), strings.ToLower(query)) {
+			d.shown = append(d.shown, i)
+		}
+	}
+	d.list.content = float32(len(d.shown)) * rowHeight
+	d.list.moveTo(d.list.top)
+}
+
+// Handle implements Interactive.
+func (d *Dashboard) Handle(win *client.Window, ev client.Event) {
+	d.list.handle(ev)
+	switch ev := ev.(type) {
+	case client.FrameEvent:
+		if d.now = ev.Time; d.fading {
+			d.chosenAt, d.fading = ev.Time, false
+		}
+		if d.now-d.chosenAt >= fadeTime {
+			return
+		}
+	case client.ResizeEvent:
+		_ = d.resize(ev.Size, ev.Scale) // the icons that it has will do
+		return
+	case client.MoveEvent:
+		d.hover(win, ev.Pos)
+	case client.HoverEvent:
+		if !ev.Inside {
+			d.hover(win, client.Pt(-1, -1))
+		}
+	case client.ButtonEvent:
+		if ev.Down && ev.Button == client.ButtonLeft {
+			d.click(win, ev.Pos)
+		}
+	case client.TextEvent:
+		d.insert(ev.Text)
+	case client.KeyEvent:
+		if ev.Down {
+			d.press(win, ev)
+		}
+	case client.VisibleEvent, client.FocusEvent:
+		return
+	}
+	win.RequestFrame()
+}
+
+// rowAt returns the city under a point, or -1.
+func (d *Dashboard) rowAt(p client.Point) int {
+	if row := int((p.Y - d.list.view.Min.Y + d.list.top) / rowHeight); d.list.view.Contains(p) && row < len(d.shown) {
+		return d.shown[row]
+	}
+	return -1
+}
+
+func (d *Dashboard) hover(win *client.Window, p client.Point) {
+	cursor := client.CursorArrow
+	switch d.pointer = p; {
+	case searchBox().Contains(p):
+		cursor = client.CursorText
+	case d.rowAt(p) >= 0:
+		cursor = client.CursorHand
+	case d.plot().Contains(p):
+		cursor = client.CursorCrosshair
+	}
+	if cursor != d.cursor {
+		d.cursor = cursor
+		win.SetCursor(cursor)
+	}
+}
+
+func (d *Dashboard) click(win *client.Window, p client.Point) {
+	if opts := queryText(); searchBox().Contains(p) {
+		if layout, err := d.conn.Measure(d.query, opts); err == nil {
+			d.caret = layout.Hit(client.Pt(p.X-opts.At.X, p.Y-opts.At.Y))
+		}
+	}
+	d.choose(win, d.rowAt(p))
+}
+
+func (d *Dashboard) choose(win *client.Window, index int) {
+	if index >= 0 && index != d.chosen {
+		d.chosen, d.fading = index, true
+		d.forgetPanels()
+		win.SetTitle(d.cities[index].name)
+	}
+}
+
+func (d *Dashboard) insert(text string) {
+	const longest = 64
+	if text, _, _ = strings.Cut(text, "\n"); len(d.query)+len(text) <= longest {
+		d.search(d.query[:d.caret]+text+d.query[d.caret:], d.caret+len(text))
+	}
+}
+
+// press ignores a clipboard that does not answer, as text fields do.
+func (d *Dashboard) press(win *client.Window, ev client.KeyEvent) {
+	_, before := utf8.DecodeLastRuneInString(d.query[:d.caret])
+	_, after := utf8.DecodeRuneInString(d.query[d.caret:])
+	switch control := ev.Mods&client.ModControl != 0; {
+	case ev.Key == client.KeyBackspace:
+		d.search(d.query[:d.caret-before]+d.query[d.caret:], d.caret-before)
+	case ev.Key == client.KeyDelete:
+		d.search(d.query[:d.caret]+d.query[d.caret+after:], d.caret)
+	case ev.Key == client.KeyLeft:
+		d.caret -= before
+	case ev.Key == client.KeyRight:
+		d.caret += after
+	case ev.Key == client.KeyEscape:
+		d.search("", 0)
+	case ev.Key == client.KeyEnter && len(d.shown) > 0:
+		d.choose(win, d.shown[0])
+	case ev.Key == "F11":
+		d.fullscreen = !d.fullscreen
+		win.SetFullscreen(d.fullscreen)
+	case ev.Key == "c" && control:
+		c := &d.cities[d.chosen]
+		_ = d.conn.SetClipboard(fmt.Sprintf("%s (%s): %.0f °C", c.name, c.local, c.at(15)))
+	case ev.Key == "v" && control:
+		text, _ := d.conn.Clipboard()
+		d.insert(text)
+	}
+}

@@ -1,0 +1,68 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/gpusrv/gpusrv/client"
+)
+
+// Interactive is a Scene that responds in a window.
+type Interactive interface {
+	// Handle sees every event, and a frame's before Draw does. It asks the window for
+	// a frame when it wants one.
+	Handle(win *client.Window, ev client.Event)
+}
+
+// show plays a scene in a window. With a frame to save or frames to time it ends
+// after those, unless it is to hold; otherwise, when the user closes the window.
+func show(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, out io.Writer) error {
+	win, err := c.NewWindow(client.WindowOptions{Title: opts.Title, Size: scene.Size()})
+	if err != nil {
+		return err
+	}
+	defer win.Close()
+	defer context.AfterFunc(ctx, win.Close)()
+	var start time.Time
+	drawn := 0
+	for ev := range win.Events() {
+		if scene, ok := scene.(Interactive); ok {
+			scene.Handle(win, ev)
+		}
+		frame, ok := ev.(client.FrameEvent)
+		if !ok {
+			continue
+		}
+		scene.Draw(frame.Canvas, drawn)
+		if err = win.Present(); err == nil && drawn <= opts.Frames {
+			err = c.Finish()
+		}
+		if drawn == 0 && err == nil && opts.Out != "" {
+			err = save(win.Image, opts.Out)
+		}
+		if err != nil && ctx.Err() == nil {
+			return err
+		}
+		if drawn == 0 {
+			start = time.Now()
+		}
+		if drawn++; drawn <= opts.Frames {
+			win.RequestFrame()
+		} else if drawn == opts.Frames+1 {
+			if opts.Frames > 0 {
+				printRate(out, opts.Frames, "frames", time.Since(start))
+			}
+			if opts.Hold {
+				fmt.Fprintln(out, Ready)
+			} else if opts.Frames > 0 || opts.Out != "" {
+				return nil
+			}
+		}
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return c.Err()
+}

@@ -1,0 +1,101 @@
+package desktop
+
+import (
+	"image"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Offscreen is a desktop that nobody sees, with a 1920×1080 monitor at 60 Hz and a
+// clipboard of its own. The zero value is ready to use.
+type Offscreen struct {
+	mu        sync.Mutex
+	clipboard string
+}
+
+// Admit implements Desktop.
+func (*Offscreen) Admit(_, _ string) error { return nil }
+
+// Visual implements Desktop.
+func (*Offscreen) Visual() uint32 { return 0 }
+
+// Clipboard implements Desktop.
+func (o *Offscreen) Clipboard() (string, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.clipboard, nil
+}
+
+// SetClipboard implements Desktop.
+func (o *Offscreen) SetClipboard(text string) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.clipboard = text
+	return nil
+}
+
+// Open implements Desktop. The window is an Injector.
+func (*Offscreen) Open(opts Options, report func(protocol.Event)) (Window, error) {
+	w := &offscreenWindow{report: report, size: opts.Size, least: opts.MinSize, scale: 1}
+	w.SetFullscreen(opts.Fullscreen)
+	w.SetHidden(opts.Hidden)
+	return w, nil
+}
+
+// Injector is a window that can be given events that did not happen.
+type Injector interface{ Inject(protocol.Event) }
+
+type offscreenWindow struct {
+	mu          sync.Mutex
+	report      func(protocol.Event) // nil once it is closed
+	size, least image.Point
+	scale       float32
+	fullscreen  bool
+}
+
+func (*offscreenWindow) ID() uint32                { return 0 }
+func (*offscreenWindow) Period() time.Duration     { return time.Second / 60 }
+func (*offscreenWindow) SetTitle(string)           {}
+func (*offscreenWindow) SetCursor(protocol.Cursor) {}
+
+func (w *offscreenWindow) SetSize(size image.Point) { w.resize(func() { w.size = size }) }
+func (w *offscreenWindow) SetFullscreen(on bool)    { w.resize(func() { w.fullscreen = on }) }
+
+func (w *offscreenWindow) SetHidden(hidden bool) {
+	w.Inject(protocol.Event{Kind: protocol.EventVisible, On: !hidden})
+}
+
+func (w *offscreenWindow) resize(change func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	change()
+	e := protocol.Event{Kind: protocol.EventResize, Width: 1920, Height: 1080, Scale: w.scale}
+	if !w.fullscreen {
+		e.Width, e.Height = times(max(w.size.X, w.least.X), w.scale), times(max(w.size.Y, w.least.Y), w.scale)
+	}
+	if w.report != nil {
+		w.report(e)
+	}
+}
+
+func times(n int, factor float32) int { return int(math.Round(float64(n) * float64(factor))) }
+
+func (w *offscreenWindow) Inject(e protocol.Event) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if e.Kind == protocol.EventResize {
+		w.size, w.scale = image.Pt(times(e.Width, 1/e.Scale), times(e.Height, 1/e.Scale)), e.Scale
+	}
+	if w.report != nil {
+		w.report(e)
+	}
+}
+
+func (w *offscreenWindow) Close() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.report = nil
+}

@@ -1,0 +1,20 @@
+package desktop
+
+import (
+	"fmt"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Unavailable returns a desktop that refuses everything, with the cause.
+func Unavailable(cause error) Desktop {
+	return unavailable{fmt.Errorf("the server can show no windows: %w (start it inside the desktop session, or with --headless for offscreen windows)", cause)}
+}
+
+type unavailable struct{ why error }
+
+func (u unavailable) Admit(_, _ string) error                            { return u.why }
+func (unavailable) Visual() uint32                                       { return 0 }
+func (u unavailable) Open(Options, func(protocol.Event)) (Window, error) { return nil, u.why }
+func (u unavailable) Clipboard() (string, error)                         { return "", u.why }
+func (u unavailable) SetClipboard(string) error                          { return u.why }

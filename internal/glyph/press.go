@@ -1,0 +1,103 @@
+package glyph
+
+import (
+	"bytes"
+	"math"
+	"unsafe"
+
+	"github.com/gpusrv/gpusrv/internal/text"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// Press is all that text and shapes are made with: fonts, layouts, pictures and
+// their atlas. Clients share one, unless their content is not to be shared.
+type Press struct {
+	Library  *text.Library
+	Pictures Cache
+	Shapes   ShapeCache
+	Atlas    *resources.GlyphAtlas // belongs to the device's thread
+}
+
+// Setter places the text and shapes of one draw list.
+type Setter struct {
+	Press *Press
+	// made is the bytes of pictures that it has rasterised, which the list will keep
+	// alive whatever the caches drop.
+	made int64
+}
+
+func (s *Setter) charge(bytes int64) error {
+	s.made += bytes
+	return s.Err()
+}
+
+// Err is not nil once the list has asked for too much to go on.
+func (s *Setter) Err() error {
+	return protocol.CheckLimit("bytes of new glyphs and shapes in a draw list", s.made, protocol.MaxListGlyphBytes)
+}
+
+// Text returns the pictures of a paragraph, and the map from their raster to the target.
+func (s *Setter) Text(record *protocol.TextRun, font *text.Font, utf8 []byte) ([]Placed, protocol.Matrix, error) {
+	layout, err := s.Press.Layout(&record.Style, font, utf8)
+	if err != nil {
+		return nil, protocol.Matrix{}, err
+	}
+	return s.set(record, layout, layout.Glyphs)
+}
+
+// Glyphs is Text for glyphs that are placed already.
+func (s *Setter) Glyphs(record *protocol.TextRun, font *text.Font, glyphs []protocol.Glyph) ([]Placed, protocol.Matrix, error) {
+	run, err := Resolve(&record.Style, font, glyphs)
+	if err != nil {
+		return nil, protocol.Matrix{}, err
+	}
+	return s.set(record, nil, run)
+}
+
+// Resolve checks glyphs that a client has placed.
+func Resolve(style *protocol.TextStyle, font *text.Font, glyphs []protocol.Glyph) ([]text.Glyph, error) {
+	face, run := font.Face(), make([]text.Glyph, len(glyphs))
+	for i, g := range glyphs {
+		if int64(g.ID) >= int64(face.Glyphs()) {
+			return nil, protocol.Errorf(protocol.CodeInvalid, "there is no glyph %d in a font of %d", g.ID, face.Glyphs())
+		}
+		if !inRange(g.X, -protocol.MaxCoordinate) || !inRange(g.Y, -protocol.MaxCoordinate) {
+			return nil, protocol.Errorf(protocol.CodeInvalid, "a glyph's position is not a number within ±%d", protocol.MaxCoordinate)
+		}
+		run[i] = text.Glyph{Face: face, ID: g.ID, X: g.X, Y: g.Y}
+	}
+	return run, checkStyle(style)
+}
+
+func inRange(v, least float32) bool { return v >= least && v <= protocol.MaxCoordinate }
+
+func checkStyle(s *protocol.TextStyle) error {
+	if !inRange(s.Size, math.SmallestNonzeroFloat32) || !inRange(s.Width, 0) || !inRange(s.LineHeight, 0) || s.Align > protocol.AlignRight {
+		return protocol.Errorf(protocol.CodeInvalid, "text cannot have size %v, width %v, line height %v and alignment %d", s.Size, s.Width, s.LineHeight, s.Align)
+	}
+	return protocol.CheckLimit("text size", int64(math.Ceil(float64(s.Size))), protocol.MaxTextSize)
+}
+
+// Layout checks a style, and lays a paragraph out in it.
+func (p *Press) Layout(s *protocol.TextStyle, font *text.Font, utf8 []byte) (*text.Layout, error) {
+	if err := protocol.CheckLimit("text bytes", int64(len(utf8)), protocol.MaxTextBytes); err != nil {
+		return nil, err
+	}
+	if err := checkStyle(s); err != nil {
+		return nil, err
+	}
+	// The library copies the text if it keeps it.
+	layout, err := p.Library.Layout(font, unsafe.String(unsafe.SliceData(utf8), len(utf8)), text.Style{
+		Size: s.Size, Width: s.Width, LineHeight: s.LineHeight, MaxLines: int(s.MaxLines),
+		Language: string(bytes.TrimRight(s.Language[:], "\x00")),
+		Align: [...]text.Align{
+			protocol.AlignStart: text.AlignStart, protocol.AlignCenter: text.AlignCenter, protocol.AlignEnd: text.AlignEnd,
+			protocol.AlignLeft: text.AlignLeft, protocol.AlignRight: text.AlignRight,
+		}[s.Align],
+	})
+	if err != nil {
+		return nil, protocol.Errorf(protocol.CodeFont, "%v", err)
+	}
+	return layout, nil
+}

@@ -1,0 +1,94 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// quad is a protocol.Quad as the shader reads it. Parse moves the texture's handle
+// aside, and puts a note in its place.
+type quad struct {
+	Matrix protocol.Matrix
+	Source protocol.Rect
+	Color  [4]uint8
+	note   note
+}
+
+// note is the server's word to the shader on one quad: the corner of the texture
+// in its atlas page, 12 bits each way, and these flags.
+type note uint32
+
+const (
+	noteSolid note = 1 << (24 + iota)
+	noteSkip
+	noteTinted   // its colour is not white
+	noteFiltered // its texels do not fall on pixels
+	noteSoft     // nor do its edges
+	noteSlanted  // it may be turned, and yet has hard edges
+)
+
+func (l *List) addQuads(o *op, s *scope) {
+	c := command{Command: *o.Command, clip: s.clip, first: len(l.textures), quads: o.quads}
+	if s.from == nil {
+		l.annotate(c.quads, s.target)
+		l.commands = append(l.commands, c)
+		return
+	}
+	start := len(l.replayed)
+	l.replayed = append(l.replayed, o.quads...)
+	c.quads, c.pinned = l.replayed[start:], true
+	for i := range c.quads {
+		q := &c.quads[i]
+		if q.Matrix, q.Color = compose(&q.Matrix, &s.matrix), s.faded(q.Color); q.note != 0 {
+			if pin := s.from.pin(protocol.Handle(q.note)); len(l.pins) == 0 || l.pins[len(l.pins)-1] != pin {
+				l.pins = append(l.pins, pin)
+			}
+			q.note = note(len(l.pins))
+		}
+	}
+	if l.annotate(c.quads, 0); c.Op == protocol.DrawMeshes {
+		c.mesh = s.from.pin(c.Object)
+	}
+	if last := l.last(s); last != nil && last.pinned && last.Op == c.Op && last.Flags == c.Flags && last.mesh == c.mesh {
+		last.quads = l.replayed[start-len(last.quads):]
+	} else {
+		l.commands = append(l.commands, c)
+	}
+}
+
+func (l *List) annotate(quads []quad, target protocol.Handle) {
+	first := len(l.textures)
+	l.textures = slices.Grow(l.textures, len(quads))[:first+len(quads)]
+	textures, samples := l.textures[first:], false
+	for i := range quads {
+		q, n := &quads[i], note(0)
+		m, texture := &q.Matrix, protocol.Handle(q.note)
+		if q.Color != [4]uint8{0xff, 0xff, 0xff, 0xff} {
+			n = noteTinted
+		}
+		width, height := float32(q.Source.X1-q.Source.X0), float32(q.Source.Y1-q.Source.Y0)
+		if m[1] != 0 || m[2] != 0 || !onGrid(m[4], m[0]*width) || !onGrid(m[5], m[3]*height) {
+			if n |= noteFiltered | noteSoft; !l.finite(m) {
+				n |= noteSkip
+			}
+		}
+		if texture == 0 {
+			if n |= noteSolid; q.Source.X1 <= q.Source.X0 || q.Source.Y1 <= q.Source.Y0 {
+				n |= noteSkip
+			}
+		} else if samples = samples || texture == target; m[0] != 1 || m[3] != 1 {
+			n |= noteFiltered
+		}
+		textures[i], q.note = texture, n
+	}
+	l.samplesTarget = l.samplesTarget || samples
+}
+
+// onGrid reports whether an edge and the one a length from it lie between pixels,
+// but for the error of a scale that was found by division.
+func onGrid(edge, length float32) bool {
+	const slack = 1.0 / 4096
+	return max(magnitude(edge), magnitude(length)) < magnitude(1<<21) &&
+		float32(int32(edge)) == edge && magnitude(length-float32(int32(length+0.5))) < magnitude(slack)
+}

@@ -1,0 +1,164 @@
+package render
+
+import (
+	"cmp"
+	"image"
+
+	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/glyph"
+	"github.com/gpusrv/gpusrv/internal/text"
+	"github.com/gpusrv/gpusrv/internal/vector"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// Font is an open font, as an item.
+type Font struct {
+	resources.Entry
+	Font *text.Font
+}
+
+// Path is a stored path.
+type Path struct {
+	resources.Entry
+	Outline glyph.Outline
+}
+
+// Recording is a display list. Its handles count from 1 among its parts, in the
+// order of their first use, so equal drawings are equal bytes in any client.
+type Recording struct {
+	resources.Entry
+	data  []byte
+	depth int
+	// Extent includes all that it draws.
+	Extent resources.Box
+}
+
+// Item implements Names.
+func (r *Recording) Item(h protocol.Handle, _ protocol.Kind) (resources.Item, error) {
+	return r.Parts[h-1], nil
+}
+
+func (r *Recording) pin(h protocol.Handle) *resources.Pin { return r.Parts[h-1].(*resources.Pin) }
+
+// Use is a handle, and the kind that it must be.
+type Use struct {
+	Handle protocol.Handle
+	Kind   protocol.Kind
+}
+
+// Renumber checks the structure of a list that is to be recorded, rewrites its
+// handles, and returns what they were.
+func Renumber(data []byte) ([]Use, error) {
+	var uses []Use
+	var o op
+	numbers := make(map[Use]protocol.Handle)
+	for r := (reader{data: data}); len(r.data) > 0; {
+		if err := r.next(&o); err != nil {
+			return nil, err
+		}
+		o.handles(func(h *protocol.Handle, kind protocol.Kind) {
+			use := Use{*h, kind}
+			if numbers[use] == 0 {
+				uses = append(uses, use)
+				numbers[use] = protocol.Handle(len(uses))
+			}
+			*h = numbers[use]
+		})
+	}
+	return uses, nil
+}
+
+// Record returns a reference to the display list of renumbered data, which it keeps,
+// and the item for each of its uses.
+func Record(store *resources.Store, press *glyph.Press, data []byte, parts []resources.Item, share bool) (*Recording, error) {
+	r, listing := &Recording{data: data}, resources.Listing{Kind: resources.KindList, Bytes: int64(cap(data)), Parts: parts}
+	description := []byte{'l'}
+	for _, part := range parts {
+		description = resources.AppendID(description, part)
+		if inner, ok := part.(*Recording); ok {
+			r.depth = max(r.depth, inner.depth+1)
+		}
+	}
+	if err := protocol.CheckLimit("display lists inside one another", int64(r.depth+1), protocol.MaxListDepth); err != nil {
+		return nil, err
+	}
+	if share {
+		listing.Key = dedupe.Root(description, dedupe.Sum(data))
+	}
+	r.Parts = parts
+	r.measure(press)
+	return resources.Intern(store, r, listing), nil
+}
+
+// measure sets Extent. A draw that is wrong reaches everywhere, so that each replay
+// comes to it and says why.
+func (r *Recording) measure(press *glyph.Press) {
+	var o op
+	r.Extent = resources.Nowhere()
+	clip := resources.Everywhere()
+	for in := (reader{data: r.data}); len(in.data) > 0 && in.next(&o) == nil; {
+		if o.Op == protocol.DrawClip {
+			clip = resources.Everywhere()
+			for i := range o.tilted {
+				clip = clip.Intersect(resources.Box{X1: 1, Y1: 1}.Under(&o.tilted[i]))
+			}
+		} else if o.Op != protocol.DrawClipShape {
+			r.Extent = r.Extent.Union(r.extentOf(&o, press).Intersect(clip))
+		}
+	}
+}
+
+func (r *Recording) extentOf(o *op, press *glyph.Press) resources.Box {
+	switch {
+	case o.text != nil:
+		return textExtent(o, r.Parts[o.text.Style.Font-1].(*Font).Font, press).Under(&o.text.Matrix)
+	case o.shape != nil:
+		style := vector.Style{ShapeStyle: o.shape.Style, Pattern: o.dashes}
+		if outline, err := outlineOf(o, r); cmp.Or(err, style.Check()) == nil && inRange(&o.shape.Matrix) {
+			style.Blur *= 2 // it is round on the target, so an uneven scale can carry it further one way
+			return boxOf(vector.Reach(outline.Min, outline.Max, &style, o.shape.Matrix))
+		}
+	case o.replay != nil && !fillsClip(o.replay.Blend):
+		return r.Parts[o.Object-1].(*Recording).Extent.Under(&o.replay.Matrix)
+	case o.Op == protocol.DrawQuads || o.Op == protocol.DrawMeshes:
+		extent := resources.Nowhere()
+		for i := range o.quads {
+			size := o.quads[i].Source.Rectangle().Size()
+			b := boxOf(image.Rectangle{Max: size})
+			if o.Op == protocol.DrawMeshes {
+				b = r.pin(o.Object).Bounds
+			}
+			extent = extent.Union(b.Under(&o.quads[i].Matrix))
+		}
+		return extent
+	}
+	return resources.Everywhere()
+}
+
+func boxOf(r image.Rectangle) resources.Box {
+	const clamped = 1 << 29 // as vector.Reach is
+	if max(-r.Min.X, -r.Min.Y, r.Max.X, r.Max.Y) >= clamped {
+		return resources.Everywhere()
+	}
+	return resources.Box{X0: float32(r.Min.X), Y0: float32(r.Min.Y), X1: float32(r.Max.X), Y1: float32(r.Max.Y)}
+}
+
+func textExtent(o *op, font *text.Font, press *glyph.Press) resources.Box {
+	glyphs, err := glyph.Resolve(&o.text.Style, font, o.glyphs)
+	if o.Op == protocol.DrawText && err == nil {
+		var layout *text.Layout
+		if layout, err = press.Layout(&o.text.Style, font, o.bytes); err == nil {
+			glyphs = layout.Glyphs
+		}
+	}
+	if err != nil {
+		return resources.Everywhere()
+	}
+	extent, size := resources.Nowhere(), o.text.Style.Size
+	for _, g := range glyphs {
+		x0, y0, x1, y1 := g.Face.Extent(g.ID)
+		extent = extent.Union(resources.Box{X0: g.X + x0*size, Y0: g.Y + y0*size, X1: g.X + x1*size, Y1: g.Y + y1*size})
+	}
+	return extent
+}

@@ -1,0 +1,52 @@
+package render
+
+import (
+	"image"
+
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// addReplay adds the commands of a display list, unless it is out of sight.
+func (l *List) addReplay(o *op, s *scope) error {
+	r, err := named[*Recording](s.names, o.Object, protocol.KindList)
+	record := *o.replay
+	if err == nil && (!(record.Opacity >= 0 && record.Opacity <= 1) || record.Blend > protocol.BlendReplace) {
+		err = protocol.Errorf(protocol.CodeInvalid, "a display list cannot have opacity %v and blend mode %d", record.Opacity, record.Blend)
+	}
+	if err != nil {
+		l.skip(err)
+		return nil
+	}
+	inner := scope{names: r, from: r, opacity: record.Opacity, outer: s.clip, clip: s.clip}
+	var seen bool
+	if inner.matrix, inner.visible, seen = l.place(s, &record.Matrix, record.Visible); !seen {
+		return nil
+	}
+	layer := o.Flags&protocol.DrawLayer != 0
+	if !(layer && fillsClip(record.Blend)) && !visible(r.Extent, &inner.matrix, inner.visible) {
+		return nil
+	}
+	if s.from != nil {
+		inner.opacity *= s.opacity
+	} else {
+		l.store.Retain(r)
+		l.held = append(l.held, r)
+	}
+	l.replayedBytes += int64(len(r.data))
+	if err := protocol.CheckLimit("bytes of display lists in a draw list", l.replayedBytes, protocol.MaxReplay); err != nil {
+		return err
+	}
+	if layer {
+		defer l.endLayer(l.beginLayer(&inner, record.Blend))
+	}
+	return l.parse(r.data, &inner)
+}
+
+// visible reports whether something within an extent may colour a pixel of area.
+func visible(extent resources.Box, m *protocol.Matrix, area image.Rectangle) bool {
+	const margin = 3 // soft edges, and glyphs moved to the grid
+	b := extent.Under(m)
+	return !b.Empty() && b.X0 < float32(area.Max.X+margin) && b.X1 > float32(area.Min.X-margin) &&
+		b.Y0 < float32(area.Max.Y+margin) && b.Y1 > float32(area.Min.Y-margin)
+}

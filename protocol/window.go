@@ -1,0 +1,75 @@
+package protocol
+
+// OpenWindow makes a window. The reply is Done; after an Error the handle is still
+// free. Sizes are in units, which the desktop's scale turns into pixels. Release
+// closes the window.
+type OpenWindow struct {
+	Handle     Handle `msgpack:"handle"`
+	Title      string `msgpack:"title,omitempty"`
+	Size       Size   `msgpack:"size"`
+	MinSize    Size   `msgpack:"min_size"`
+	Fixed      bool   `msgpack:"fixed,omitempty"`
+	Hidden     bool   `msgpack:"hidden,omitempty"`
+	Fullscreen bool   `msgpack:"fullscreen,omitempty"`
+	Background Color  `msgpack:"background"` // what each frame starts as
+
+	// Where the application expects its windows: its DISPLAY and WAYLAND_DISPLAY.
+	Display string `msgpack:"display,omitempty"`
+	Wayland string `msgpack:"wayland,omitempty"`
+}
+
+// Size is a width and a height.
+type Size struct {
+	Width  int `msgpack:"w"`
+	Height int `msgpack:"h"`
+}
+
+// SetWindow changes whatever it has a field for.
+type SetWindow struct {
+	Handle     Handle  `msgpack:"handle"`
+	Title      *string `msgpack:"title,omitempty"`
+	Size       *Size   `msgpack:"size,omitempty"`
+	Fullscreen *bool   `msgpack:"fullscreen,omitempty"`
+	Hidden     *bool   `msgpack:"hidden,omitempty"`
+	Cursor     *Cursor `msgpack:"cursor,omitempty"`
+	Frame      bool    `msgpack:"frame,omitempty"` // asks for one EventFrame
+}
+
+// Inject gives an event to a window of a headless server, as a desktop would: to
+// Event.Window, or else to any client's window that has the title. The reply is Done.
+type Inject struct {
+	Title string `msgpack:"title,omitempty"`
+	Event Event  `msgpack:"event"`
+}
+
+// GetClipboard asks for Clipboard.
+type GetClipboard struct{}
+
+// Clipboard is the clipboard's text.
+type Clipboard struct {
+	Text string `msgpack:"text"`
+}
+
+// SetClipboard replaces the clipboard with its payload: Length bytes of UTF-8.
+type SetClipboard struct {
+	Length uint32 `msgpack:"length"`
+	Data   Span   `msgpack:"data"`
+}
+
+// Op implements Message.
+func (*OpenWindow) Op() Op { return OpOpenWindow }
+
+// Op implements Message.
+func (*SetWindow) Op() Op { return OpSetWindow }
+
+// Op implements Message.
+func (*Inject) Op() Op { return OpInject }
+
+// Op implements Message.
+func (*GetClipboard) Op() Op { return OpGetClipboard }
+
+// Op implements Message.
+func (*Clipboard) Op() Op { return OpClipboard }
+
+// Op implements Message.
+func (*SetClipboard) Op() Op { return OpSetClipboard }

@@ -1,0 +1,48 @@
+package resources
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+)
+
+// Layers, clip masks and frames in the making need a large texture for a moment,
+// and again in the next frame. A returned one waits that long for reuse.
+const (
+	maxReturned = 8
+	returnedFor = 400 * time.Millisecond
+)
+
+type returned struct {
+	texture *driver.Texture
+	at      time.Time
+}
+
+// Borrow lends a texture whose texels may be anybody's.
+func (c *Client) Borrow(desc driver.TextureDesc) (*driver.Texture, error) {
+	s := c.store
+	for i, r := range slices.Backward(s.returned) {
+		if r.texture.TextureDesc == desc {
+			s.returned = slices.Delete(s.returned, i, i+1)
+			return r.texture, nil
+		}
+	}
+	return s.newTexture(desc)
+}
+
+// Return ends a loan. It takes nil too.
+func (c *Client) Return(t *driver.Texture) {
+	if s := c.store; t != nil {
+		s.returned = append(s.returned, returned{t, time.Now()})
+		s.dropReturned(maxReturned)
+	}
+}
+
+// dropReturned keeps at most n, and none that has waited too long.
+func (s *Store) dropReturned(n int) {
+	for len(s.returned) > n || len(s.returned) > 0 && time.Since(s.returned[0].at) > returnedFor {
+		s.destroy(s.returned[0].texture)
+		s.returned = slices.Delete(s.returned, 0, 1)
+	}
+}

@@ -1,0 +1,99 @@
+package resources
+
+import (
+	"image"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// A window's slot has content only while a frame is being drawn. The last whole
+// frame is in its shown slot.
+
+// OpenWindow gives h a window with no image.
+func (c *Client) OpenWindow(h protocol.Handle) error {
+	return c.create(h, protocol.KindWindow, func(sl *slot) error {
+		sl.shown = new(slot)
+		return nil
+	})
+}
+
+// BeginFrame gives a window an image of one colour to draw into. If the frame will
+// be ended before anything else happens, that is the one being shown.
+func (c *Client) BeginFrame(h protocol.Handle, size image.Point, background [4]float32, atOnce bool) error {
+	s := c.store
+	defer s.Tidy()
+	sl, err := c.lookup(h, protocol.KindWindow)
+	if err != nil {
+		return err
+	}
+	c.hold(sl, nil) // a frame that was never ended
+	desc, old := protocol.TextureDesc{Width: size.X, Height: size.Y}, sl.shown.content
+	if atOnce && old != nil && old.desc == desc {
+		sl.content, sl.shown.content = old, nil
+	} else {
+		more := int64(desc.Bytes())
+		if old != nil {
+			more -= old.logical // the quota is for one image
+		}
+		if err := c.checkQuota(more); err != nil {
+			return err
+		}
+		texture, err := c.Borrow(textureShape(desc))
+		if err != nil {
+			return err
+		}
+		c.hold(sl, s.enter(&content{kind: kindWindow, private: true, desc: desc, body: body{texture: texture}}))
+	}
+	s.dev.Clear(driver.Surface{Texture: sl.content.body.texture}, desc.Bounds(), background)
+	return nil
+}
+
+// EndFrame makes the frame that was begun, if any, the one that is shown.
+func (c *Client) EndFrame(h protocol.Handle) {
+	sl, err := c.lookup(h, protocol.KindWindow)
+	if err != nil || sl.content == nil {
+		return
+	}
+	if old := sl.shown.content; old != nil && old.desc == sl.content.desc {
+		c.Return(old.body.texture)
+		old.body = body{}
+	}
+	c.hold(sl.shown, nil)
+	sl.shown.content, sl.content = sl.content, nil
+}
+
+// Shown returns a window's last whole frame, or nil.
+func (c *Client) Shown(h protocol.Handle) *driver.Texture {
+	if sl, err := c.lookup(h, protocol.KindWindow); err == nil && sl.shown.content != nil {
+		return sl.shown.content.body.texture
+	}
+	return nil
+}
+
+// DropFrames frees a window's images.
+func (c *Client) DropFrames(h protocol.Handle) {
+	if sl, err := c.lookup(h, protocol.KindWindow); err == nil {
+		c.hold(sl, nil)
+		c.hold(sl.shown, nil)
+	}
+}
+
+// lookupImage is lookup for a texture, or for a window's frame in the making or as
+// it is shown.
+func (c *Client) lookupImage(h protocol.Handle, shown bool) (*slot, error) {
+	if h.Kind() != protocol.KindWindow {
+		return c.lookup(h, protocol.KindTexture)
+	}
+	sl, err := c.lookup(h, protocol.KindWindow)
+	if err != nil {
+		return nil, err
+	}
+	if shown {
+		sl = sl.shown
+	}
+	if sl.content == nil {
+		return nil, protocol.Errorf(protocol.CodeInvalid, "the window has no frame: it is hidden, or none has been drawn")
+	}
+	return sl, nil
+}

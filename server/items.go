@@ -1,0 +1,172 @@
+package server
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/glyph"
+	"github.com/gpusrv/gpusrv/internal/render"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// held is what a handle of a font, a path or a display list leads to. Unlike
+// textures, these are known to the connection's goroutine.
+type held struct {
+	item   resources.Item
+	poison error
+}
+
+func isItem(kind protocol.Kind) bool {
+	return kind == protocol.KindFont || kind == protocol.KindPath || kind == protocol.KindList
+}
+
+// Item implements render.Names. Font 0 is the default one.
+func (c *conn) Item(h protocol.Handle, want protocol.Kind) (resources.Item, error) {
+	if h == 0 && want == protocol.KindFont {
+		return c.defaultFont()
+	}
+	found, ok := c.items[h]
+	if !ok || h.Kind() != want {
+		return nil, &protocol.Error{Code: protocol.CodeHandle, Object: h, Message: "no such " + want.String() + " on this connection"}
+	}
+	return found.item, found.poison
+}
+
+func (c *conn) checkVacant(h protocol.Handle, want protocol.Kind) error {
+	if _, taken := c.items[h]; taken || h.Kind() != want {
+		return protocol.Errorf(protocol.CodeHandle, "%v is in use, or is not for a %v", h, want)
+	}
+	return protocol.CheckLimit("handles", int64(len(c.items))+1, protocol.MaxHandles)
+}
+
+// hold charges the client for an item, and gives up the caller's reference if it cannot.
+func (c *conn) hold(item resources.Item) error {
+	err := c.client.Hold(item)
+	if errors.Is(err, protocol.CodeLimit) {
+		c.queue.call(func() {}) // earlier releases may still be on their way
+		err = c.client.Hold(item)
+	}
+	if err != nil {
+		c.store.Release(item)
+	}
+	return err
+}
+
+func (c *conn) drop(item resources.Item) {
+	if item != nil {
+		c.client.Drop(item)
+		c.store.Release(item)
+	}
+}
+
+// createItem gives h what build makes of a payload, or poisons it.
+func (c *conn) createItem(h protocol.Handle, kind protocol.Kind, first protocol.Span, size int, build func([]byte) (resources.Item, error)) error {
+	occupied := c.checkVacant(h, kind)
+	refuse := func(h protocol.Handle, cause error) {
+		if occupied == nil {
+			c.items[h] = held{poison: protocol.AsError(cause, h)}
+		}
+		c.refuse(h, cause)
+	}
+	return c.withPayload(h, first, size, refuse, func(data []byte) (work, error) {
+		if occupied != nil {
+			return work{}, occupied
+		}
+		item, err := build(bytes.Clone(data))
+		if err == nil {
+			if err = c.hold(item); err == nil {
+				c.items[h] = held{item: item}
+			}
+		}
+		return work{}, err
+	})
+}
+
+func (c *conn) releaseItem(h protocol.Handle) {
+	found, ok := c.items[h]
+	if !ok {
+		_, err := c.Item(h, h.Kind())
+		c.refuse(h, err)
+		return
+	}
+	if delete(c.items, h); h.Kind() == protocol.KindFont {
+		c.fonts--
+	}
+	c.drop(found.item)
+}
+
+func (c *conn) createPath(_ uint64, m *protocol.CreatePath) error {
+	if err := m.Desc.Check(); err != nil {
+		return err
+	}
+	return c.createItem(m.Handle, protocol.KindPath, m.Data, m.Desc.Bytes(), func(data []byte) (resources.Item, error) {
+		outline, err := glyph.NewOutline(m.Desc, data)
+		if err != nil {
+			return nil, err
+		}
+		return resources.Intern(c.store, &render.Path{Outline: outline}, resources.Listing{Kind: resources.KindPath, Key: c.ifShared(outline.Key), Bytes: int64(cap(data))}), nil
+	})
+}
+
+func (c *conn) ifShared(key dedupe.Key) dedupe.Key {
+	if c.shares(false) {
+		return key
+	}
+	return dedupe.Key{}
+}
+
+func (c *conn) createList(_ uint64, m *protocol.CreateList) error {
+	if _, err := c.span(m.List); err != nil {
+		return err
+	}
+	return c.createItem(m.Handle, protocol.KindList, m.List, m.List.Length, func(data []byte) (resources.Item, error) {
+		if err := protocol.CheckLimit("draw list bytes", int64(len(data)), protocol.MaxDrawList); err != nil {
+			return nil, err
+		}
+		uses, err := render.Renumber(data)
+		if err != nil {
+			return nil, err
+		}
+		parts, release, err := c.resolve(uses)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+		return render.Record(c.store, c.press(), data, parts, c.shares(false))
+	})
+}
+
+// resolve returns an item for each use, which lasts until release is called. Textures
+// and meshes are pinned as they are once all earlier requests have been processed.
+func (c *conn) resolve(uses []render.Use) (items []resources.Item, release func(), err error) {
+	items = make([]resources.Item, len(uses))
+	var onDevice []int
+	for i, use := range uses {
+		if !isItem(use.Kind) {
+			onDevice = append(onDevice, i)
+		} else if items[i], err = c.Item(use.Handle, use.Kind); err != nil {
+			return nil, nil, err
+		}
+	}
+	var pins []*resources.Pin
+	release = func() {
+		for _, pin := range pins {
+			c.store.Release(pin)
+		}
+	}
+	if len(onDevice) > 0 {
+		c.queue.call(func() {
+			for _, i := range onDevice {
+				var pin *resources.Pin
+				if pin, err = c.client.Pin(uses[i].Handle, uses[i].Kind); err != nil {
+					release()
+					return
+				}
+				items[i], pins = pin, append(pins, pin)
+			}
+		})
+	}
+	return items, release, err
+}
