@@ -11,13 +11,16 @@ const MaxGlyphSide = 256
 
 // Glyph is a picture of a glyph, for one atlas. Its exported fields never change.
 type Glyph struct {
+	page *GlyphPage // where it was last put; first, since a draw reads little else
+	spot Spot
+
 	Rect  image.Rectangle // around the glyph's origin
 	Color bool
 	Pix   []byte // coverage, or premultiplied RGBA if Color
-
-	page *GlyphPage // where it was last put
-	at   image.Point
 }
+
+// Spot is a size, and a corner on a page.
+type Spot struct{ W, H, U, V uint16 }
 
 // GlyphPage is a texture full of glyphs, from its making until it is full.
 type GlyphPage struct {
@@ -38,13 +41,19 @@ type GlyphAtlas struct {
 // NewGlyphAtlas returns an atlas with no pages yet. Any goroutine may call it.
 func (s *Store) NewGlyphAtlas() *GlyphAtlas { return &GlyphAtlas{store: s} }
 
-// Find returns where g is, or nil if it is not on the device.
-func (g *Glyph) Find() (*GlyphPage, image.Point) {
+// Page returns the one that g is on, or nil if it is not on the device.
+func (g *Glyph) Page() *GlyphPage {
 	if g.page == nil || g.page.shelves == nil {
-		return nil, image.Point{}
+		return nil
 	}
-	return g.page, g.at
+	return g.page
 }
+
+// On reports whether g is on a page, which has not been replaced.
+func (g *Glyph) On(page *GlyphPage) bool { return g.page == page }
+
+// Spot is where g is on its page.
+func (g *Glyph) Spot() Spot { return g.spot }
 
 // Add puts g on the device. If that takes a new page it calls flush first, for
 // the caller to draw what it has found on the old one.
@@ -68,8 +77,8 @@ func (a *GlyphAtlas) Add(g *Glyph, flush func()) error {
 		a.store.glyphs += t.Bytes()
 		*page = &GlyphPage{View: View{Mask: !g.Color, Levels: 1, Size: t.Size, Body: t}, shelves: make(map[int]image.Point)}
 	}
-	body := g.page.View.Body
-	a.store.dev.Upload(driver.Surface{Texture: body}, image.Rectangle{Min: g.at, Max: g.at.Add(g.Rect.Size())}, g.Pix, g.Rect.Dx()*body.Format.Bytes())
+	body, at := g.page.View.Body, image.Pt(int(g.spot.U), int(g.spot.V))
+	a.store.dev.Upload(driver.Surface{Texture: body}, image.Rectangle{Min: at, Max: at.Add(g.Rect.Size())}, g.Pix, g.Rect.Dx()*body.Format.Bytes())
 	a.store.counters.UploadedBytes += int64(len(g.Pix))
 	return nil
 }
@@ -84,7 +93,7 @@ func (p *GlyphPage) place(g *Glyph) bool {
 		}
 		at, p.free = image.Pt(0, p.free), p.free+height
 	}
-	g.page, g.at, p.shelves[height] = p, at, at.Add(image.Pt(size.X, 0))
+	g.page, g.spot, p.shelves[height] = p, Spot{uint16(size.X), uint16(size.Y), uint16(at.X), uint16(at.Y)}, at.Add(image.Pt(size.X, 0))
 	return true
 }
 

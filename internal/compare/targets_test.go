@@ -76,26 +76,43 @@ func BenchmarkSixteenApps(b *testing.B) {
 
 // The target: at most 6 MiB, the server's growth included.
 func BenchmarkFurtherGalleryApp(b *testing.B) {
+	a := dedupArm(b)
+	assets, _, err := a.chooseAssets(b.Context())
+	must(b, err)
+	dir := b.TempDir()
+	for i, asset := range assets {
+		must(b, os.Symlink(asset.path, filepath.Join(dir, fmt.Sprint(i))))
+	}
+	reportFurtherApp(b, a, "gallery", dir)
+}
+
+const mixedText = "Documents and pictures, 書類と写真 📁📷"
+
+// The same target, for an app that shows a line of Latin, CJK and emoji.
+func BenchmarkFurtherTextApp(b *testing.B) { reportFurtherApp(b, dedupArm(b), "text", mixedText) }
+
+func reportFurtherApp(b *testing.B, a *armRun, scene, argument string) {
 	const further = 15
-	var each float64
-	for b.Loop() {
-		a := dedupArm(b)
-		assets, _, err := a.chooseAssets(b.Context())
-		must(b, err)
-		dir := b.TempDir()
-		for i, asset := range assets {
-			must(b, os.Symlink(asset.path, filepath.Join(dir, fmt.Sprint(i))))
-		}
-		a.Command = []string{a.DemoClient, "gallery", dir, "--hold"}
-		must(b, a.startCommand(b.Context(), 0))
-		one := settledBytes(b, a)
-		for i := range further {
-			must(b, a.startCommand(b.Context(), 1+i))
-		}
-		each = (settledBytes(b, a) - one) / further
+	a.Command = []string{a.DemoClient, scene, argument, "--hold"}
+	must(b, a.startCommand(b.Context(), 0))
+	one := settledBytes(b, a)
+	for i := range further {
+		must(b, a.startCommand(b.Context(), 1+i))
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(each/mebibyte, "MiB/app")
+	b.ReportMetric((settledBytes(b, a)-one)/further/mebibyte, "MiB/app")
+}
+
+// The target: a warm app has that line drawn 10 times sooner than one that must first
+// have a context and fonts of its own.
+func BenchmarkFirstText(b *testing.B) {
+	cfg := defaults(b)
+	cfg.Command = []string{cfg.DemoClient, "text", mixedText, "--hold"}
+	r, err := Run(b.Context(), cfg)
+	must(b, err)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(*r.Arms.Dedup.FirstFrameMS, "first-frame-ms")
+	b.ReportMetric(*r.Arms.OwnContext.FirstFrameMS / *r.Arms.Dedup.FirstFrameMS, "first-frame-own/dedup")
 }
 
 // The targets: at least 2,000 cycles a second, nothing left, and memory flat.

@@ -165,11 +165,11 @@ func (b *batch) features() features {
 
 // submit makes one draw call of quads, or of instances of the batch's mesh.
 func (p *pass) submit(b *batch, quads []quad) {
-	p.issue(b, b.features(), quads, nil)
+	p.issue(b, b.features(), shm.Bytes(quads), nil, len(quads))
 }
 
-// issue draws the quads, or the one quad in pieces.
-func (p *pass) issue(b *batch, f features, quads []quad, pieces []protocol.Rect) {
+// issue draws count quads or stamps, or one quad in count pieces.
+func (p *pass) issue(b *batch, f features, records []byte, pieces []protocol.Rect, count int) {
 	if p.clip.Empty() {
 		return
 	}
@@ -196,8 +196,8 @@ func (p *pass) issue(b *batch, f features, quads []quad, pieces []protocol.Rect)
 	if b.paint != nil {
 		extra = shm.Bytes(b.paint.stops)
 	}
-	first := p.dev.Stream(shm.Bytes(quads), extra)
-	p.uniforms[2] = [4]float32{float32(first), 0, float32(p.tilted), float32(first + 3*len(quads))}
+	first := p.dev.Stream(records, extra)
+	p.uniforms[2] = [4]float32{float32(first), 0, float32(p.tilted), float32(first + len(records)/16)}
 	t := b.tint
 	p.uniforms[4] = [4]float32{float32(t[0]) / 0xff, float32(t[1]) / 0xff, float32(t[2]) / 0xff, float32(t[3]) / 0xff}
 	call.Textures = [5]*driver.Texture{3: b.backdrop, 4: p.mask.texture}
@@ -216,7 +216,6 @@ func (p *pass) issue(b *batch, f features, quads []quad, pieces []protocol.Rect)
 		uniforms = uniformCount
 	}
 	call.Uniforms = p.uniforms[:uniforms]
-	count := max(len(quads), len(pieces))
 	if m := b.mesh; m != nil {
 		call.Vertices, call.Indices, call.Count, call.Instances = m.Vertices(), m.Buffer, m.Desc.Indices, count
 	} else {

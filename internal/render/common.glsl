@@ -1,6 +1,7 @@
 // The canvas's shader. Its variants are chosen by:
 //
 //   MESH        the input is a mesh, drawn once for each quad
+//   STAMPS      the input is stamps rather than quads
 //   PIECES      one quad, drawn in rectangular pieces of the target
 //   FILTER      without it, texels fall exactly on pixels
 //   SOFT_EDGES  without it, quads are upright and their edges lie between pixels

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
@@ -43,7 +44,7 @@ func (p *pass) drawInPieces(b batch, v *resources.View, q *quad) {
 	for i, pieces := range [...][]protocol.Rect{c.plain, c.patched} {
 		b.table = i == 1
 		for part := range slices.Chunk(pieces, maxBatch) {
-			p.issue(&b, b.features()|withPieces, []quad{*q}, part)
+			p.issue(&b, b.features()|withPieces, shm.Bytes([]quad{*q}), part, len(part))
 		}
 	}
 }

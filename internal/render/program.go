@@ -13,6 +13,8 @@ var (
 	commonShader string
 	//go:embed place.glsl
 	placeShader string
+	//go:embed stamp.glsl
+	stampShader string
 	//go:embed sample.glsl
 	sampleShader string
 	//go:embed color.glsl
@@ -32,6 +34,7 @@ type features uint32
 
 const (
 	withMesh features = 1 << iota
+	withStamps
 	withPieces
 	withFilter
 	withSoftEdges
@@ -59,7 +62,7 @@ const (
 func (f features) defines() []string {
 	var defines []string
 	for bit, name := range [...]string{
-		"MESH", "PIECES", "FILTER", "SOFT_EDGES", "TINT", "ONE_TINT", "SOLIDS", "CLIPS",
+		"MESH", "STAMPS", "PIECES", "FILTER", "SOFT_EDGES", "TINT", "ONE_TINT", "SOLIDS", "CLIPS",
 		"TEXTURE", "NEAREST", "MIPMAPS", "MASK", "STRAIGHT", "PRECISION", "TABLE", "SHEET", "TILED_BODY",
 		"GRADIENT", "RADIAL", "PATTERN", "CLIP_MASK", "BLEND_MODE", "CONVERT",
 	} {
@@ -82,6 +85,9 @@ func (r *Renderer) program(f features) (driver.Program, error) {
 		Vertex:   "#define VARYING out\n" + commonShader + placeShader,
 		Fragment: "#define VARYING in\n" + commonShader + sampleShader + colorShader + paintShader + blendShader + shadeShader,
 		Defines:  f.defines(),
+	}
+	if f&withStamps != 0 {
+		desc.Vertex = "#define VARYING out\n" + commonShader + stampShader
 	}
 	if f&withMesh != 0 {
 		var v protocol.Vertex

@@ -18,7 +18,8 @@ type Renderer struct {
 	dev      driver.Device
 	programs map[features]driver.Program
 	corners  driver.Buffer // the indices of maxBatch quads
-	stamps   []quad        // room for a batch of glyphs and pieces of shapes
+	stamps   []stamp       // room for a batch
+	slants   []quad        // and for one of glyphs that are off the grid
 	calls    int64
 	pass     pass
 }

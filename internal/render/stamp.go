@@ -1,0 +1,168 @@
+package render
+
+import (
+	"image"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// stamp is a rectangle of an atlas page, put on whole pixels. Nearly all text and
+// every shape is made of these, which are a third the size of a quad.
+type stamp struct {
+	x, y  int16 // on the surface
+	spot  resources.Spot
+	color [4]uint8
+}
+
+// solid is the U of a stamp that takes nothing from the page.
+const solid = 0xffff
+
+// stamper gathers the stamps or quads of runs, and makes one call of those on the same page.
+type stamper struct {
+	*pass
+	like    batch
+	page    *resources.GlyphPage
+	slanted bool // it has quads rather than stamps
+	n       int
+	notes   note
+	first   [4]uint8 // the colour of the first
+}
+
+func (p *pass) drawRuns(runs []run) { p.drawRunsAs(batch{}, runs) }
+
+func (p *pass) drawRunsAs(like batch, runs []run) {
+	if p.stamps == nil {
+		p.stamps = make([]stamp, maxBatch)
+	}
+	s := stamper{pass: p, like: like}
+	for i := range runs {
+		r := &runs[i]
+		if s.slanted == r.onGrid {
+			s.flush()
+			s.slanted = !r.onGrid
+		}
+		switch {
+		case r.shape != nil:
+			s.addShape(r)
+		case r.onGrid:
+			s.addGlyphs(r)
+		default:
+			s.addSlanted(r)
+		}
+	}
+	s.flush()
+}
+
+func (s *stamper) flush() {
+	if s.n == 0 {
+		return
+	}
+	b := s.like
+	b.notes, b.tint = s.notes, s.first
+	if s.page != nil && b.paint != nil {
+		b.backdrop = s.page.View.Body
+	} else if s.page != nil {
+		b.view = &s.page.View
+	}
+	if s.slanted {
+		s.submit(&b, s.slants[:s.n])
+	} else {
+		s.issue(&b, b.features()|withStamps, shm.Bytes(s.stamps[:s.n]), nil, s.n)
+	}
+	s.n, s.notes = 0, 0
+}
+
+// ready makes room for one more of a colour, on the page that g is on, if g is not nil.
+func (s *stamper) ready(g *resources.Glyph, color [4]uint8) bool {
+	if g != nil && g.Page() == nil {
+		if err := s.list.setter.Press.Atlas.Add(g, s.flush); err != nil {
+			s.fail(err)
+			s.page = nil
+			return false
+		}
+	}
+	if s.n == maxBatch || g != nil && s.page != nil && g.Page() != s.page {
+		s.flush()
+	}
+	if g != nil {
+		s.page = g.Page()
+	}
+	if s.n == 0 {
+		s.first = color
+	}
+	if color != s.first || color == [4]uint8{} {
+		s.notes |= noteTinted
+	}
+	return true
+}
+
+// colorOf leaves a colour glyph its own colours.
+func (r *run) colorOf(g *resources.Glyph) [4]uint8 {
+	if alpha := r.color[3]; g.Color {
+		return [4]uint8{alpha, alpha, alpha, alpha}
+	}
+	return r.color
+}
+
+func (s *stamper) addGlyphs(r *run) {
+	dx, dy := int32(r.toTarget[4])+int32(s.offset.X), int32(r.toTarget[5])+int32(s.offset.Y)
+	for glyphs := r.glyphs; len(glyphs) > 0; {
+		color := r.colorOf(glyphs[0].Glyph)
+		if !s.ready(glyphs[0].Glyph, color) {
+			return
+		}
+		room, n := s.stamps[s.n:], 0
+		for ; n < len(room) && len(glyphs) > 0 && glyphs[0].Glyph.On(s.page); glyphs = glyphs[1:] {
+			g := &glyphs[0]
+			if x, y := g.X+dx, g.Y+dy; x == int32(int16(x)) && y == int32(int16(y)) { // no surface reaches further
+				room[n] = stamp{int16(x), int16(y), g.Glyph.Spot(), color}
+				n++
+			}
+		}
+		s.n += n
+	}
+}
+
+func (s *stamper) addSlanted(r *run) {
+	// Its pictures have transparent margins, or meet the next part of a large glyph.
+	const kind = noteFiltered | noteSlanted
+	if s.slants == nil {
+		s.slants = make([]quad, maxBatch)
+	}
+	for i := range r.glyphs {
+		g := &r.glyphs[i]
+		color := r.colorOf(g.Glyph)
+		if !s.ready(g.Glyph, color) {
+			return
+		}
+		q, spot := &s.slants[s.n], g.Glyph.Spot()
+		r.set(q, g)
+		q.Color, q.note, s.notes, s.n = color, kind|note(spot.U)|note(spot.V)<<12, s.notes|kind, s.n+1
+	}
+}
+
+func (s *stamper) addShape(r *run) {
+	for _, p := range r.shape.Pieces {
+		whole := image.Rect(int(p.X), int(p.Y), int(p.X+p.W), int(p.Y+p.H)).Add(r.origin)
+		seen := whole.Intersect(s.clip)
+		if seen.Empty() {
+			continue
+		}
+		var sheet *resources.Glyph
+		if p.Sheet >= 0 {
+			sheet = r.shape.Sheets[p.Sheet]
+		}
+		if !s.ready(sheet, r.color) {
+			return
+		}
+		spot, at := resources.Spot{W: uint16(seen.Dx()), H: uint16(seen.Dy()), U: solid}, seen.Min.Add(s.offset)
+		if cut := seen.Min.Sub(whole.Min); sheet != nil {
+			spot.U, spot.V = sheet.Spot().U+uint16(int(p.U)+cut.X), sheet.Spot().V+uint16(int(p.V)+cut.Y)
+		} else {
+			s.notes |= noteSolid
+		}
+		s.stamps[s.n] = stamp{int16(at.X), int16(at.Y), spot, r.color}
+		s.n++
+	}
+}
