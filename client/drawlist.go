@@ -28,7 +28,8 @@ type drawList struct {
 	clip    *clip
 	last    *protocol.Command // a run of quads or meshes that can still grow
 	lastAt  int               // its place in room
-	present bool              // it ends a frame
+	present bool              // it ends a frame, or commits a scene
+	pass    *Pass             // whose command is the last
 }
 
 // endList encodes the request for the open list, for the next write to send. An
@@ -60,7 +61,11 @@ func (c *Conn) endList() error {
 		c.seq++
 		seq = c.seq
 	}
-	c.out.Encode(&m, seq, 0)
+	if m.Target.Kind() == protocol.KindScene {
+		c.out.Encode(&protocol.EditScene{Handle: m.Target, Edits: span, Commit: l.present}, seq, 0)
+	} else {
+		c.out.Encode(&m, seq, 0)
+	}
 	return nil
 }
 
@@ -152,14 +157,21 @@ func (c *Conn) recordQuad(cv *Canvas, head protocol.Command) *protocol.Quad {
 }
 
 func (l *drawList) add(head protocol.Command) {
-	l.lastAt = l.used
+	l.lastAt, l.pass = l.used, nil
 	l.last = extend[protocol.Command](l)
 	*l.last = head
 }
 
+// addPadded pads with zeros, so that equal lists are equal bytes.
+func (l *drawList) addPadded(data []byte) {
+	n := copy(l.room[l.used:], data)
+	clear(l.room[l.used+n : l.used+padded(n)])
+	l.used += padded(n)
+}
+
 // extend adds a record to the list, which prepare has made room for.
 func extend[T protocol.Command | protocol.Rect | protocol.Color | protocol.Quad | protocol.TextRun |
-	protocol.Matrix | protocol.Shape | protocol.Paint | protocol.Replay](l *drawList) *T {
+	protocol.Matrix | protocol.Shape | protocol.Paint | protocol.Replay | protocol.Pass | protocol.Step | protocol.Edit](l *drawList) *T {
 	record := (*T)(unsafe.Pointer(&l.room[l.used]))
 	l.used += int(unsafe.Sizeof(*record))
 	return record

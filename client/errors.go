@@ -17,6 +17,7 @@ const (
 	ErrLimit   = protocol.CodeLimit   // a size, the quota or the server's budget is exceeded
 	ErrImage   = protocol.CodeImage   // a file cannot be read as an image
 	ErrFont    = protocol.CodeFont    // a file cannot be read as a font, or no font is installed
+	ErrShader  = protocol.CodeShader  // a program cannot be compiled or used
 	ErrDisplay = protocol.CodeDisplay // a window cannot appear, or the desktop does not answer
 	ErrDevice  = protocol.CodeDevice  // the driver failed, or is out of memory
 )

@@ -80,6 +80,14 @@ type KeyEvent struct {
 // TextEvent is what the user has typed.
 type TextEvent struct{ Text string }
 
+// WithdrawnEvent says that an embedded subtree is gone, as when its owner quits. The scene
+// that embeds it gets one, and so do the windows that it is set on.
+type WithdrawnEvent struct{ Token string }
+
+func (WithdrawnEvent) wire(float32) protocol.Event {
+	return protocol.Event{Kind: protocol.EventWithdrawn}
+}
+
 // eventOf returns nil for a frame, and for a kind that is not known.
 func eventOf(e *protocol.Event, scale float32) Event {
 	pos := Point{e.X / scale, e.Y / scale}
@@ -104,6 +112,8 @@ func eventOf(e *protocol.Event, scale float32) Event {
 		return KeyEvent{e.Key, e.Code, e.On, e.Repeat, e.Mods}
 	case protocol.EventText:
 		return TextEvent{e.Text}
+	case protocol.EventWithdrawn:
+		return WithdrawnEvent{e.Text}
 	}
 	return nil
 }

@@ -86,11 +86,13 @@ func (cv *Canvas) drawImage(conn *Conn, t *Texture, opts *ImageOptions) {
 			return
 		}
 	}
-	q := conn.recordQuad(cv, protocol.Command{Op: protocol.DrawQuads, Flags: filter(opts.Nearest)})
-	if q == nil {
-		return
+	if q := conn.recordQuad(cv, protocol.Command{Op: protocol.DrawQuads, Flags: filter(opts.Nearest)}); q != nil {
+		cv.setQuad(q, t, opts)
 	}
-	size, scale := t.source(&q.Source, part), Point{1, 1}
+}
+
+func (cv *Canvas) setQuad(q *protocol.Quad, t *Texture, opts *ImageOptions) {
+	size, scale := t.source(&q.Source, &opts.Source), Point{1, 1}
 	if opts.Size != (Point{}) {
 		scale = Point{opts.Size.X / float32(size.X), opts.Size.Y / float32(size.Y)}
 	}

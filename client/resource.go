@@ -88,6 +88,8 @@ func (c *Conn) createLocked(kind protocol.Kind, request func(protocol.Handle) er
 // usable refuses a resource that c cannot name. The caller holds c.mu.
 func (r *resource) usable(c *Conn) error {
 	switch {
+	case r == nil:
+		return protocol.Errorf(ErrHandle, "the texture is nil")
 	case r.conn != c:
 		return protocol.Errorf(ErrHandle, "the %v belongs to another connection", r.handle.Kind())
 	case r.released && r.frame != nil:

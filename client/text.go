@@ -83,25 +83,29 @@ func (cv *Canvas) drawRun(op protocol.DrawOp, length int, data []byte, opts *Tex
 	conn := cv.target.conn
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
-	style, err := conn.style(opts, length)
+	record, err := conn.textRun(cv, opts, length)
 	if err == nil {
-		err = conn.prepare(cv, int(unsafe.Sizeof(protocol.TextRun{}))+padded(len(data)))
+		err = conn.prepare(cv, int(unsafe.Sizeof(record))+padded(len(data)))
 	}
 	if err != nil {
 		conn.keep(err)
 		return
 	}
+	l := &conn.list
+	l.add(protocol.Command{Op: op})
+	*extend[protocol.TextRun](l) = record
+	l.addPadded(data)
+}
+
+func (c *Conn) textRun(cv *Canvas, opts *TextOptions, length int) (protocol.TextRun, error) {
 	ink := opts.Color
 	if ink == nil {
 		ink = color.Black
 	}
-	l := &conn.list
-	l.add(protocol.Command{Op: op})
-	record := extend[protocol.TextRun](l)
-	*record = protocol.TextRun{Visible: protocol.RectOf(cv.area()), Color: paint(ink, cv.opacity), Style: style}
+	style, err := c.style(opts, length)
+	record := protocol.TextRun{Visible: protocol.RectOf(cv.area()), Color: paint(ink, cv.opacity), Style: style}
 	place(&record.Matrix, &cv.matrix, opts.At, Point{1, 1})
-	clear(l.room[l.used+copy(l.room[l.used:], data):][:padded(len(data))-len(data)]) // equal lists are equal bytes
-	l.used += padded(len(data))
+	return record, err
 }
 
 func padded(n int) int { return (n + 3) &^ 3 }

@@ -30,6 +30,10 @@ const (
 	DrawClipShape
 	// DrawList draws the display list Object, inside the clip: a Replay follows.
 	DrawList
+	// DrawPass draws with pipelines, whatever the clip: a Pass and its Steps follow.
+	DrawPass
+	// DrawScene draws the scene Object: a Replay follows. Neither of these can be in a display list.
+	DrawScene
 )
 
 // DrawFlags modify a command.

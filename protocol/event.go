@@ -1,6 +1,6 @@
 package protocol
 
-// Event is news of a window, for the client that owns it. It has sequence number
+// Event is news of a window or a scene, for the client that owns it. It has sequence number
 // 0. A client ignores a kind that it does not know.
 type Event struct {
 	Window Handle    `msgpack:"window"`
@@ -31,18 +31,19 @@ type EventKind uint8
 
 // The kinds of event.
 const (
-	EventFrame   EventKind = 1 + iota // Width, Height, Scale, Time: draw one now
-	EventResize                       // Width, Height, Scale
-	EventVisible                      // On
-	EventFocus                        // On
-	EventClose                        // the user asks for the window to be closed
-	EventGone                         // the window is no more, and this is its last event
-	EventMove                         // X, Y, Mods
-	EventHover                        // X, Y; On if the pointer has entered, else it has left
-	EventButton                       // X, Y, Mods, Button; On if it went down
-	EventScroll                       // X, Y, Mods, DX, DY
-	EventKey                          // Key, Code, Mods, Repeat; On if it went down
-	EventText                         // Text
+	EventFrame     EventKind = 1 + iota // Width, Height, Scale, Time: draw one now
+	EventResize                         // Width, Height, Scale
+	EventVisible                        // On
+	EventFocus                          // On
+	EventClose                          // the user asks for the window to be closed
+	EventGone                           // the window is no more, and this is its last event
+	EventMove                           // X, Y, Mods
+	EventHover                          // X, Y; On if the pointer has entered, else it has left
+	EventButton                         // X, Y, Mods, Button; On if it went down
+	EventScroll                         // X, Y, Mods, DX, DY
+	EventKey                            // Key, Code, Mods, Repeat; On if it went down
+	EventText                           // Text
+	EventWithdrawn                      // Text: a token, in hexadecimal, that a scene embeds and that has ended
 )
 
 // Button is a button of the pointer.

@@ -13,10 +13,19 @@ const (
 	KindPath
 	KindList
 	KindWindow
+	KindBuffer
+	KindProgram
+	KindPipeline
+	KindLayers
+	KindDepth
+	KindScene
 )
 
 func (k Kind) String() string {
-	names := [...]string{KindTexture: "texture", "geometry", "font", "path", "display list", "window"}
+	names := [...]string{
+		KindTexture: "texture", "geometry", "font", "path", "display list", "window",
+		"buffer", "program", "pipeline", "layered texture", "depth buffer", "scene",
+	}
 	if k == 0 || int(k) >= len(names) {
 		return fmt.Sprintf("kind %d", uint8(k))
 	}

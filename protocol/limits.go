@@ -47,6 +47,30 @@ const (
 	MaxReplay     = 1 << 26 // bytes of display lists that one draw list replays, repeats included
 )
 
+// The fixed limits on pipelines.
+const (
+	MaxShaderBytes  = 1 << 20 // of a program's source
+	MaxBufferBytes  = 1 << 30
+	MaxAttributes   = 16 // columns of a vertex shader's inputs, and vertex buffers
+	MaxStride       = 2048
+	MaxSamplers     = 16       // in a program
+	MaxBlocks       = 8        // uniform blocks in a program, and storage blocks too
+	MaxUniformBytes = 64 << 10 // of a program's uniforms outside blocks
+	MaxLayers       = 2048
+	MaxDrawVertices = 1 << 28 // in one draw, over all of its instances
+	BlockAlignment  = 256     // of a block's offset in a buffer
+)
+
+// The fixed limits on scenes.
+const (
+	MaxScenes     = 1024    // on one connection
+	MaxSceneNodes = 1 << 20 // in one scene
+	MaxSceneDepth = 256
+	MaxTokens     = 1024 // that a scene has published, and that it embeds
+	MaxEmbedDepth = 16   // embedded subtrees inside one another
+	MaxLights     = 8    // under one camera, besides ambient ones
+)
+
 // The fixed limits on windows.
 const (
 	MaxWindows    = 256      // on one connection

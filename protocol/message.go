@@ -33,6 +33,17 @@ const (
 	OpInject
 	OpGetClipboard
 	OpSetClipboard
+	OpCreateBuffer
+	OpWriteBuffer
+	OpReadBuffer
+	OpCreateProgram
+	OpAwaitProgram
+	OpCreatePipeline
+	OpCreateLayers
+	OpCreateDepth
+	OpCreateScene
+	OpEditScene
+	OpPublish
 )
 
 // Replies, from the server.
@@ -47,6 +58,8 @@ const (
 	OpMeasured
 	OpEvent
 	OpClipboard
+	OpProgramInfo
+	OpPublished
 )
 
 // Message is the body of a request or reply: a msgpack map, in which a missing

@@ -32,6 +32,7 @@ type SetWindow struct {
 	Fullscreen *bool   `msgpack:"fullscreen,omitempty"`
 	Hidden     *bool   `msgpack:"hidden,omitempty"`
 	Cursor     *Cursor `msgpack:"cursor,omitempty"`
+	Scene      *Handle `msgpack:"scene,omitempty"` // for the server to draw it from; 0 for none
 	Frame      bool    `msgpack:"frame,omitempty"` // asks for one EventFrame
 }
 

@@ -1,0 +1,70 @@
+package client
+
+import (
+	"encoding/hex"
+	"strings"
+	"unsafe"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// SetList has n show a display list or, if that is nil, nothing.
+func (n *Node) SetList(l *DisplayList) *Node {
+	return n.change(func() error {
+		if l == nil {
+			return n.set(protocol.EditDrawing)
+		}
+		if err := l.res.usable(n.scene.res.conn); err != nil {
+			return err
+		}
+		return n.set(protocol.EditDrawing, bytesOf(&protocol.Command{Op: protocol.DrawList, Object: l.res.handle}),
+			bytesOf(&protocol.Replay{Matrix: Transform{}.matrix(), Opacity: 1}))
+	})
+}
+
+// SetDrawing is SetList of what [Conn.Record] makes of draw.
+func (n *Node) SetDrawing(draw func(*Canvas)) *Node {
+	l, err := n.scene.res.conn.Record(draw)
+	if err != nil {
+		return n.change(func() error { return err })
+	}
+	defer l.Release()
+	return n.SetList(l)
+}
+
+// SetText has n show a paragraph, as Canvas.DrawText would.
+func (n *Node) SetText(text string, opts TextOptions) *Node {
+	return n.change(func() error {
+		record, err := n.scene.res.conn.textRun(&Canvas{matrix: Transform{}.matrix(), opacity: 1}, &opts, len(text))
+		if err != nil {
+			return err
+		}
+		return n.set(protocol.EditDrawing, bytesOf(&protocol.Command{Op: protocol.DrawText}), bytesOf(&record), unsafe.Slice(unsafe.StringData(text), len(text)))
+	})
+}
+
+// SetImage has n show a texture, as Canvas.DrawImage would.
+func (n *Node) SetImage(t *Texture, opts ImageOptions) *Node {
+	return n.change(func() error {
+		cv := Canvas{matrix: Transform{}.matrix(), opacity: 1}
+		if err := n.scene.res.conn.checkSource(&cv, t, &opts.Source); err != nil {
+			return err
+		}
+		var q protocol.Quad
+		cv.setQuad(&q, t, &opts)
+		return n.set(protocol.EditDrawing, bytesOf(&protocol.Command{Op: protocol.DrawQuads, Flags: filter(opts.Nearest), Count: 1}), bytesOf(&q))
+	})
+}
+
+// SetEmbed has n show, live, the subtree that a token from [Node.Publish] stands for. Give
+// n a clip, since the owner can draw anywhere. If the owner quits or withdraws it, n shows
+// nothing and there is a WithdrawnEvent.
+func (n *Node) SetEmbed(token string) *Node {
+	return n.change(func() error {
+		wire, err := hex.DecodeString(strings.TrimSpace(token))
+		if err != nil || len(wire) != len(protocol.Token{}) {
+			return protocol.Errorf(ErrInvalid, "a token is 32 hexadecimal digits")
+		}
+		return n.set(protocol.EditEmbed, wire)
+	})
+}

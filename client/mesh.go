@@ -1,0 +1,195 @@
+package client
+
+import (
+	"cmp"
+	"image/color"
+	"math"
+	"slices"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Vertex3 is one corner of a Mesh.
+type Vertex3 struct {
+	Pos    Vec3
+	Normal Vec3     // with none, each triangle is flat, and lines and points are unlit
+	UV     [2]Point // two sets, for a material's maps to choose from
+	// Color is linear, and multiplies the material's if the mesh is Colored.
+	Color color.NRGBA64
+}
+
+// Mesh is geometry in three dimensions, for a scene. Equal meshes are stored once.
+type Mesh struct {
+	buffer *Buffer
+	wire   protocol.Mesh
+}
+
+// Mesh3Options say how a Mesh's vertices are read and kept.
+type Mesh3Options struct {
+	Topology Topology
+	Colored  bool // its vertices' colours are set
+	Private  bool // as in TextureOptions
+}
+
+// NewMesh makes a mesh of the vertices that the indices name or, with none, of all in
+// order. The front of a triangle is where it runs anticlockwise.
+func (c *Conn) NewMesh(vertices []Vertex3, indices []uint32, opts Mesh3Options) (*Mesh, error) {
+	if len(vertices) == 0 {
+		return nil, protocol.Errorf(ErrInvalid, "a mesh has no vertices")
+	}
+	if len(indices) > 0 && int(slices.Max(indices)) >= len(vertices) {
+		return nil, protocol.Errorf(ErrInvalid, "index %d is out of range for %d vertices", slices.Max(indices), len(vertices))
+	}
+	lo, hi := vertices[0].Pos, vertices[0].Pos
+	for i := range vertices {
+		p := &vertices[i].Pos
+		lo, hi = V3(min(lo.X, p.X), min(lo.Y, p.Y), min(lo.Z, p.Z)), V3(max(hi.X, p.X), max(hi.Y, p.Y), max(hi.Z, p.Z))
+		if !(max(-lo.X, -lo.Y, -lo.Z, hi.X, hi.Y, hi.Z) <= protocol.MaxCoordinate) {
+			return nil, protocol.Errorf(ErrInvalid, "vertex %d has a coordinate that is not a number within ±%d", i, protocol.MaxCoordinate)
+		}
+	}
+	a, b := shm.Bytes(indices), shm.Bytes(vertices)
+	buffer, err := c.newBuffer(len(a)+len(b), a, b, BufferOptions{Private: opts.Private})
+	if err != nil {
+		return nil, err
+	}
+	return &Mesh{buffer, protocol.Mesh{
+		Buffer: buffer.res.handle, Indices: uint32(len(indices)), Vertices: uint32(len(vertices)), Min: lo, Max: hi, Topology: opts.Topology, Colored: bit(opts.Colored),
+	}}, nil
+}
+
+// Bounds returns the corners of the box around the vertices.
+func (m *Mesh) Bounds() (lo, hi Vec3) { return m.wire.Min, m.wire.Max }
+
+// Release gives the mesh up; nodes that show it keep it. Releasing it again does nothing.
+func (m *Mesh) Release() { m.buffer.Release() }
+
+// Material is how a mesh looks: glTF's metallic-roughness model. The zero value is
+// white, glossy plastic. Each map multiplies its factor.
+type Material struct {
+	Color     color.Color // nil for white
+	Metallic  float32     // from 0 to 1
+	Roughness float32     // from 0 to 1
+	Emissive  Vec3        // linear light of its own
+
+	ColorMap             Map
+	MetallicRoughnessMap Map     // roughness in green, and metal in blue
+	NormalMap            Map     // in tangent space
+	NormalScale          float32 // of that map's x and y; 0 for 1
+	OcclusionMap         Map     // in red
+	Occlusion            float32 // how much of that applies; 0 for 1
+	EmissiveMap          Map
+
+	Alpha       AlphaMode
+	CutBelow    float32 // with AlphaMask, the least alpha that shows
+	DoubleSided bool
+	Unlit       bool
+}
+
+// Map is one of a material's textures, which is best Straight and with Mipmaps.
+type Map struct {
+	Texture   *Texture // nil for none
+	Sampler   Sampler
+	UV        int       // which of the vertex's sets
+	Transform Transform // of that
+}
+
+// AlphaMode is what a material's alpha means.
+type AlphaMode = protocol.AlphaMode
+
+// The alpha modes. Meshes that blend are drawn last, the furthest first.
+const (
+	AlphaOpaque = protocol.AlphaOpaque
+	AlphaMask   = protocol.AlphaMask
+	AlphaBlend  = protocol.AlphaBlend
+)
+
+// linear returns c, or white if it is nil, in proportion to light and not premultiplied.
+func linear(c color.Color) (Vec3, float32) {
+	if c == nil {
+		return V3(1, 1, 1), 1
+	}
+	n := color.NRGBA64Model.Convert(c).(color.NRGBA64)
+	if straight, ok := c.(color.NRGBA); ok { // the model would lose a transparent one's colour
+		n.R, n.G, n.B = 0x101*uint16(straight.R), 0x101*uint16(straight.G), 0x101*uint16(straight.B)
+	}
+	decode := func(channel uint16) float32 {
+		v := float64(channel) / 0xffff
+		if v <= 0.04045 {
+			return float32(v / 12.92)
+		}
+		return float32(math.Pow((v+0.055)/1.055, 2.4))
+	}
+	return V3(decode(n.R), decode(n.G), decode(n.B)), float32(n.A) / 0xffff
+}
+
+// SetMesh has n show a mesh, if it is under a camera. Equal meshes in equal materials
+// are drawn together.
+func (n *Node) SetMesh(mesh *Mesh, m Material) *Node {
+	return n.change(func() error {
+		c := n.scene.res.conn
+		if mesh == nil {
+			return protocol.Errorf(ErrHandle, "the mesh is nil")
+		}
+		record, err := mesh.wire, mesh.buffer.res.usable(c)
+		base, alpha := linear(m.Color)
+		record.Material = protocol.Material{
+			Color: [4]float32{base.X, base.Y, base.Z, alpha}, Emissive: m.Emissive, Metallic: m.Metallic, Roughness: m.Roughness,
+			NormalScale: cmp.Or(m.NormalScale, 1), Occlusion: cmp.Or(m.Occlusion, 1), CutBelow: m.CutBelow,
+			Alpha: m.Alpha, DoubleSided: bit(m.DoubleSided), Unlit: bit(m.Unlit),
+		}
+		for i, given := range [protocol.MapCount]*Map{&m.ColorMap, &m.MetallicRoughnessMap, &m.NormalMap, &m.OcclusionMap, &m.EmissiveMap} {
+			if t := given.Texture; t != nil {
+				record.Material.Maps[i] = protocol.Map{Texture: t.res.handle, Sampler: given.Sampler, Matrix: given.Transform.matrix(), UV: uint32(given.UV)}
+				err = cmp.Or(err, t.res.usable(c))
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return n.set(protocol.EditMesh, bytesOf(&record))
+	})
+}
+
+// Camera shows the meshes and lights that are under its node. Nothing else under it is drawn.
+type Camera struct {
+	Viewport   Rect // where the picture goes, in the node's coordinates
+	View       Mat4 // see LookAt
+	Projection Mat4 // see Perspective
+}
+
+// SetCamera makes n a camera.
+func (n *Node) SetCamera(c Camera) *Node {
+	return n.change(func() error { return n.set(protocol.EditCamera, bytesOf(&c)) })
+}
+
+// Light lights all meshes under the camera that it is under. A camera with none has a
+// light over its shoulder, and some ambient light.
+type Light struct {
+	Kind      LightKind
+	Color     color.Color // nil for white
+	Intensity float32     // 0 for 1, at which white that faces the light is white; for a point, at a distance of 1
+	Direction Vec3        // that a directional light shines in; zero for -z
+	Position  Vec3        // of a point light
+}
+
+// LightKind is how a light falls.
+type LightKind = protocol.LightKind
+
+// The kinds of light.
+const (
+	LightDirectional = protocol.LightDirectional
+	LightPoint       = protocol.LightPoint
+	LightAmbient     = protocol.LightAmbient
+)
+
+// SetLight makes n a light.
+func (n *Node) SetLight(l Light) *Node {
+	tint, _ := linear(l.Color)
+	record := protocol.Light{Kind: l.Kind, Color: tint.Mul(cmp.Or(l.Intensity, 1)), Vector: l.Position}
+	if l.Kind == LightDirectional {
+		record.Vector = cmp.Or(l.Direction, V3(0, 0, -1))
+	}
+	return n.change(func() error { return n.set(protocol.EditLight, bytesOf(&record)) })
+}

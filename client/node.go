@@ -1,0 +1,207 @@
+package client
+
+import (
+	"encoding/binary"
+	"slices"
+	"unsafe"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Node is a part of a scene. It has a transform, an opacity and a clip, which apply to
+// all that is in it; at most one thing to show; and children, drawn after that in order.
+//
+// Its setters return it, so that they chain, and no errors: see [Scene.Commit]. They
+// take textures, lists and fonts as those are at the time, so these can be released.
+type Node struct {
+	scene    *Scene
+	parent   *Node
+	children []*Node
+	index    int // where it was last seen among its parent's
+	removed  bool
+}
+
+func errRemoved() error { return protocol.Errorf(ErrHandle, "the node has been removed") }
+
+// change runs action under mu, and keeps its error.
+func (n *Node) change(action func() error) *Node {
+	c := n.scene.res.conn
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if n.removed {
+		c.keep(errRemoved())
+	} else {
+		c.keep(action())
+	}
+	return n
+}
+
+func (n *Node) set(op protocol.EditOp, record ...[]byte) error {
+	return n.scene.edit(op, n.path(), record...)
+}
+
+// edit records a change, whose record is the parts, each padded.
+func (s *Scene) edit(op protocol.EditOp, path []int, parts ...[]byte) error {
+	c, size := s.res.conn, 0
+	for _, part := range parts {
+		size += padded(len(part))
+	}
+	if err := c.prepare(&Canvas{target: s.res}, int(unsafe.Sizeof(protocol.Edit{}))+binary.MaxVarintLen32*len(path)+size); err != nil {
+		return err
+	}
+	l := &c.list
+	head := extend[protocol.Edit](l)
+	way := l.room[l.used:l.used]
+	for _, index := range path {
+		way = binary.AppendUvarint(way, uint64(index))
+	}
+	*head = protocol.Edit{Op: op, PathBytes: uint16(len(way)), Bytes: uint32(size)}
+	l.addPadded(way)
+	for _, part := range parts {
+		l.addPadded(part)
+	}
+	return nil
+}
+
+// path returns the way from the root, which lasts until the next call.
+func (n *Node) path() []int {
+	s := n.scene
+	s.path = s.path[:0]
+	for ; n.parent != nil; n = n.parent {
+		s.path = append(s.path, n.locate())
+	}
+	slices.Reverse(s.path)
+	return s.path
+}
+
+// locate finds n among its siblings, which may have come and gone.
+func (n *Node) locate() int {
+	if siblings := n.parent.children; n.index >= len(siblings) || siblings[n.index] != n {
+		n.index = slices.Index(siblings, n)
+	}
+	return n.index
+}
+
+// Add returns a new, empty last child of n.
+func (n *Node) Add() *Node { return n.Insert(-1) }
+
+// Insert is Add at an index among the children. One that is out of range is the last.
+func (n *Node) Insert(index int) *Node {
+	s := n.scene
+	child := &Node{scene: s, parent: n, removed: true}
+	n.change(func() error {
+		child.index = n.place(index)
+		path := append(n.path(), child.index)
+		err := protocol.CheckLimit("scene depth", int64(len(path)), protocol.MaxSceneDepth)
+		if err == nil {
+			err = protocol.CheckLimit("nodes in a scene", int64(s.nodes)+1, protocol.MaxSceneNodes)
+		}
+		if err == nil {
+			err = s.edit(protocol.EditInsert, path)
+		}
+		if child.removed = err != nil; err == nil {
+			n.children = slices.Insert(n.children, child.index, child)
+			s.nodes++
+		}
+		return err
+	})
+	return child
+}
+
+func (n *Node) place(index int) int { return int(min(uint(index), uint(len(n.children)))) }
+
+// Remove takes n, and all that is under it, out of the scene for good.
+func (n *Node) Remove() {
+	n.change(func() error {
+		if n.parent == nil {
+			return protocol.Errorf(ErrInvalid, "the root cannot be removed")
+		}
+		err := n.set(protocol.EditRemove)
+		n.detach()
+		n.forget()
+		return err
+	})
+}
+
+// RemoveChildren removes all that is under n.
+func (n *Node) RemoveChildren() {
+	n.change(func() error {
+		for _, child := range n.children {
+			child.forget()
+		}
+		n.children = nil
+		return n.set(protocol.EditEmpty)
+	})
+}
+
+func (n *Node) detach() {
+	i := n.locate()
+	n.parent.children = slices.Delete(n.parent.children, i, i+1)
+}
+
+func (n *Node) forget() {
+	for _, child := range n.children {
+		child.forget()
+	}
+	n.children, n.removed = nil, true
+	n.scene.nodes--
+}
+
+// MoveTo makes n a child of another node of its scene, or of the same, at an index as
+// for Insert.
+func (n *Node) MoveTo(parent *Node, index int) *Node {
+	return n.change(func() error {
+		if parent == nil || parent.scene != n.scene || parent.removed {
+			return protocol.Errorf(ErrHandle, "the new parent is not in the node's scene")
+		}
+		depth := n.height()
+		for above := parent; above != nil; above, depth = above.parent, depth+1 {
+			if above == n {
+				return protocol.Errorf(ErrInvalid, "a node cannot be moved under itself")
+			}
+		}
+		if err := protocol.CheckLimit("scene depth", int64(depth), protocol.MaxSceneDepth); err != nil {
+			return err
+		}
+		from := slices.Clone(n.path())
+		n.detach()
+		n.parent, n.index = parent, parent.place(index)
+		parent.children = slices.Insert(parent.children, n.index, n)
+		var to []uint32
+		for _, step := range n.path() {
+			to = append(to, uint32(step))
+		}
+		return n.scene.edit(protocol.EditMove, from, shm.Bytes(to))
+	})
+}
+
+func (n *Node) height() (levels int) {
+	for _, child := range n.children {
+		levels = max(levels, child.height()+1)
+	}
+	return levels
+}
+
+// SetTransform places n within its parent.
+func (n *Node) SetTransform(t Transform) *Node { return n.SetMatrix(t.matrix().Mat4()) }
+
+// SetMatrix is SetTransform in three dimensions. Its last row is taken to be 0 0 0 1.
+func (n *Node) SetMatrix(m Mat4) *Node {
+	return n.change(func() error { return n.set(protocol.EditTransform, bytesOf(&m)) })
+}
+
+// SetOpacity makes n fainter, as a whole, by a factor from 0 to 1. Under a camera it
+// applies to each mesh.
+func (n *Node) SetOpacity(factor float32) *Node {
+	factor = min(max(factor, 0), 1)
+	return n.change(func() error { return n.set(protocol.EditOpacity, bytesOf(&factor)) })
+}
+
+// SetClip keeps all that is in n within r, in n's own coordinates.
+func (n *Node) SetClip(r Rect) *Node {
+	return n.change(func() error { return n.set(protocol.EditClip, bytesOf(&r)) })
+}
+
+// Unclip undoes SetClip.
+func (n *Node) Unclip() *Node { return n.change(func() error { return n.set(protocol.EditClip) }) }

@@ -1,0 +1,59 @@
+package client
+
+import (
+	"slices"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// PipelineOptions are how a program draws. The zero value draws both sides of triangles
+// that have no attributes, with no tests and no blending.
+type PipelineOptions = protocol.PipelineState
+
+// Pipeline is a program with all the state that it draws with. It never changes.
+type Pipeline struct {
+	res       *resource
+	program   *Program
+	usesDepth bool
+}
+
+// NewPipeline checks opts against a program, which must have each of its inputs fed.
+func (c *Conn) NewPipeline(program *Program, opts PipelineOptions) (*Pipeline, error) {
+	if program == nil {
+		return nil, protocol.Errorf(ErrHandle, "the program is nil")
+	}
+	if err := program.checkNames(opts.Vertices); err != nil {
+		return nil, err
+	}
+	res, err := c.create(protocol.KindPipeline, func(h protocol.Handle) error {
+		if err := program.res.usable(c); err != nil {
+			return err
+		}
+		return c.ask(&protocol.CreatePipeline{Handle: h, Program: program.res.handle, State: opts}, nil).wait()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Pipeline{res, program, opts.UsesDepth()}, nil
+}
+
+func (p *Program) checkNames(layouts []VertexLayout) error {
+	size := len(layouts)
+	for _, layout := range layouts {
+		for _, a := range layout.Attributes {
+			size += 64 + len(a.Name)
+			if !slices.ContainsFunc(p.info.Attributes, func(v protocol.Variable) bool { return v.Name == a.Name }) {
+				if err := p.unused("input", a.Name); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	if err := protocol.CheckLimit("vertex buffers", int64(len(layouts)), protocol.MaxAttributes); err != nil {
+		return err
+	}
+	return protocol.CheckLimit("bytes that describe vertices", int64(size), protocol.MaxRequest/2)
+}
+
+// Release gives the pipeline up. Releasing it again does nothing.
+func (p *Pipeline) Release() { p.res.release() }

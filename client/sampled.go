@@ -1,0 +1,93 @@
+package client
+
+import (
+	"image"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Sampled is what a shader can sample: a *[Texture], *[Layers] or *[DepthBuffer].
+type Sampled interface{ sampled() *resource }
+
+func (t *Texture) sampled() *resource {
+	if t == nil {
+		return nil
+	}
+	return t.res
+}
+
+func (l *Layers) sampled() *resource {
+	if l == nil {
+		return nil
+	}
+	return l.res
+}
+
+func (d *DepthBuffer) sampled() *resource {
+	if d == nil {
+		return nil
+	}
+	return d.res
+}
+
+// Layers is an array texture or a cube. It never changes, and equal ones are stored once.
+type Layers struct{ res *resource }
+
+// NewTextureArray copies textures of one size, format and options, for a sampler2DArray.
+// They may be released afterwards.
+func (c *Conn) NewTextureArray(layers []*Texture) (*Layers, error) { return c.newLayers(layers, false) }
+
+// NewCube is NewTextureArray for a samplerCube. Its square faces are +x, -x, +y, -y, +z and -z.
+func (c *Conn) NewCube(faces [6]*Texture) (*Layers, error) { return c.newLayers(faces[:], true) }
+
+func (c *Conn) newLayers(layers []*Texture, cube bool) (*Layers, error) {
+	if err := protocol.CheckLimit("layers", int64(len(layers)), protocol.MaxLayers); err != nil {
+		return nil, err
+	}
+	res, err := c.create(protocol.KindLayers, func(h protocol.Handle) error {
+		m := protocol.CreateLayers{Handle: h, Cube: cube}
+		for _, t := range layers {
+			if err := t.sampled().usable(c); err != nil {
+				return err
+			}
+			m.Layers = append(m.Layers, t.res.handle)
+		}
+		return c.send(&m)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Layers{res}, nil
+}
+
+// Release gives the layers up. Releasing them again does nothing.
+func (l *Layers) Release() { l.res.release() }
+
+// DepthBuffer is depth and stencil that outlast a pass, as a shadow map does. A pass
+// that needs them only while it draws has its own.
+type DepthBuffer struct{ res *resource }
+
+// DepthOptions configure a depth buffer.
+type DepthOptions struct {
+	Samples int // for each pixel, of the passes that use it; with more than 1 it cannot be sampled
+}
+
+// NewDepthBuffer makes one of depth 1 and stencil 0, for targets of a size.
+func (c *Conn) NewDepthBuffer(size image.Point, opts DepthOptions) (*DepthBuffer, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	res, err := c.newDepth(size, opts.Samples)
+	if err != nil {
+		return nil, err
+	}
+	return &DepthBuffer{res}, nil
+}
+
+func (c *Conn) newDepth(size image.Point, samples int) (*resource, error) {
+	return c.createLocked(protocol.KindDepth, func(h protocol.Handle) error {
+		return c.send(&protocol.CreateDepth{Handle: h, Size: sizeOf(size), Samples: samples})
+	})
+}
+
+// Release gives the buffer up. Releasing it again does nothing.
+func (d *DepthBuffer) Release() { d.res.release() }

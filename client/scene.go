@@ -1,0 +1,185 @@
+package client
+
+import (
+	"cmp"
+	"encoding/hex"
+	"iter"
+	"os"
+	"slices"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Scene is a tree of nodes that the server keeps and draws. Changes to its nodes become
+// visible together, at Commit. Equal subtrees are stored once, for all applications.
+type Scene struct {
+	res   *resource
+	inbox *inbox
+
+	// conn.mu guards these, and all of the nodes.
+	root      Node
+	nodes     int
+	published []*publication
+	path      []int // room for one
+}
+
+// publication is a token, and where the server thinks that its node is.
+type publication struct {
+	token  protocol.Token
+	node   *Node
+	path   []int
+	placed bool
+}
+
+// NewScene makes a scene with nothing in it.
+func (c *Conn) NewScene() (*Scene, error) {
+	s := &Scene{nodes: 1}
+	s.root.scene = s
+	var err error
+	if s.res, err = c.create(protocol.KindScene, func(h protocol.Handle) error {
+		s.inbox = c.replies.listen(h)
+		return c.send(&protocol.CreateScene{Handle: h})
+	}); err != nil {
+		return nil, err
+	}
+	s.res.cleanup.Stop() // a window or another application may be showing it
+	return s, nil
+}
+
+// Root returns the node that all others are under.
+func (s *Scene) Root() *Node { return &s.root }
+
+// Commit makes all changes since the last one visible, wherever the scene is shown or
+// embedded. Like Sync, it waits for the server and reports the first mistake. A change
+// that was mistaken is left out. If the whole is refused, as a cycle of embeddings is, the
+// last commit stays visible and the changes wait for the next.
+func (s *Scene) Commit() error {
+	c := s.res.conn
+	var done *pending
+	err := s.res.use(func() error {
+		if err := cmp.Or(s.placePublished(), c.prepare(&Canvas{target: s.res}, 0)); err != nil {
+			return err
+		}
+		c.list.present = true
+		err := c.endList()
+		done = c.replies.expect(c.seq, nil)
+		return cmp.Or(err, c.write())
+	})
+	if err == nil {
+		err = done.wait()
+	}
+	return c.firstError(err)
+}
+
+func (s *Scene) placePublished() (err error) {
+	s.published = slices.DeleteFunc(s.published, func(p *publication) bool {
+		if p.node == nil || p.node.removed {
+			err = cmp.Or(err, s.edit(protocol.EditWithdraw, nil, p.token[:]))
+			return true
+		}
+		if path := p.node.path(); !p.placed || !slices.Equal(path, p.path) {
+			p.path, p.placed = slices.Clone(path), true
+			err = cmp.Or(err, s.edit(protocol.EditPlace, path, p.token[:]))
+		}
+		return false
+	})
+	return err
+}
+
+// Publish returns an unguessable token, with which any application can embed n and all
+// that is under it: see [Node.SetEmbed]. It shows from the next Commit, and lasts until n
+// is removed or withdrawn, or its scene is released.
+func (n *Node) Publish() (token string, err error) {
+	s := n.scene
+	m := protocol.Publish{Scene: s.res.handle}
+	if _, err := unix.Getrandom(m.Secret[:], 0); err != nil {
+		return "", os.NewSyscallError("getrandom", err)
+	}
+	var reply protocol.Published
+	if err := s.res.use(func() error {
+		if n.removed {
+			return errRemoved()
+		}
+		if err := s.res.conn.ask(&m, &reply).wait(); err != nil {
+			return err
+		}
+		s.published = append(s.published, &publication{token: reply.Token, node: n})
+		return nil
+	}); err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(reply.Token[:]), nil
+}
+
+// Withdraw ends all of n's tokens, at the next Commit.
+func (n *Node) Withdraw() {
+	n.change(func() error {
+		for _, p := range n.scene.published {
+			if p.node == n {
+				p.node = nil
+			}
+		}
+		return nil
+	})
+}
+
+// Events yields a WithdrawnEvent for each subtree that the scene loses, until it is
+// released or the connection ends.
+func (s *Scene) Events() iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for {
+			e, ok := s.res.conn.replies.nextEvent(s.inbox)
+			if event := eventOf(&e, 1); !ok || event != nil && !yield(event) {
+				return
+			}
+		}
+	}
+}
+
+// Release gives the scene up, and empties the windows that show it. Releasing it again
+// does nothing.
+func (s *Scene) Release() {
+	s.res.conn.replies.ignore(s.res.handle, s.inbox)
+	s.res.release()
+}
+
+// DrawScene draws s as it was last committed. In a window, a FrameEvent comes whenever
+// that would look different. A display list or a layer cannot have a scene.
+func (cv *Canvas) DrawScene(s *Scene) {
+	c := cv.target.conn
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case s == nil:
+		c.keep(protocol.Errorf(ErrHandle, "the scene is nil"))
+	case cv.target.recording != nil:
+		c.keep(protocol.Errorf(ErrInvalid, "a display list or a layer cannot have a scene"))
+	case s.res.usable(c) != nil:
+		c.keep(s.res.usable(c))
+	default:
+		if err := c.prepare(cv, int(unsafe.Sizeof(protocol.Replay{}))); err != nil {
+			c.keep(err)
+			return
+		}
+		c.list.add(protocol.Command{Op: protocol.DrawScene, Object: s.res.handle})
+		*extend[protocol.Replay](&c.list) = protocol.Replay{Matrix: cv.matrix, Visible: protocol.RectOf(cv.area()), Opacity: cv.opacity}
+	}
+}
+
+// SetScene has the server draw the window by itself, whenever the scene or the window
+// changes and while anything in it is animated, even if this process is stopped. There
+// are no FrameEvents until the scene is set to nil.
+func (w *Window) SetScene(s *Scene) {
+	var h protocol.Handle
+	c := w.res.conn
+	c.mu.Lock()
+	var err error
+	if s != nil {
+		h, err = s.res.handle, s.res.usable(c)
+	}
+	c.mu.Unlock()
+	w.set(protocol.SetWindow{Scene: &h}, err)
+}

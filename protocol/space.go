@@ -1,0 +1,73 @@
+package protocol
+
+import "math"
+
+// Add returns v + o.
+func (v Vec3) Add(o Vec3) Vec3 { return Vec3{v.X + o.X, v.Y + o.Y, v.Z + o.Z} }
+
+// Sub returns v - o.
+func (v Vec3) Sub(o Vec3) Vec3 { return Vec3{v.X - o.X, v.Y - o.Y, v.Z - o.Z} }
+
+// Mul returns v times a number.
+func (v Vec3) Mul(k float32) Vec3 { return Vec3{v.X * k, v.Y * k, v.Z * k} }
+
+// Dot returns the scalar product.
+func (v Vec3) Dot(o Vec3) float32 { return v.X*o.X + v.Y*o.Y + v.Z*o.Z }
+
+// Cross returns the vector product.
+func (v Vec3) Cross(o Vec3) Vec3 {
+	return Vec3{v.Y*o.Z - v.Z*o.Y, v.Z*o.X - v.X*o.Z, v.X*o.Y - v.Y*o.X}
+}
+
+// Len returns the length.
+func (v Vec3) Len() float32 {
+	return float32(math.Hypot(math.Hypot(float64(v.X), float64(v.Y)), float64(v.Z)))
+}
+
+// Unit returns v with length 1, unless it is zero.
+func (v Vec3) Unit() Vec3 {
+	if length := v.Len(); length > 0 {
+		return Vec3{v.X / length, v.Y / length, v.Z / length}
+	}
+	return v
+}
+
+// Identity returns the matrix that changes nothing.
+func Identity() Mat4 { return Mat4{0: 1, 5: 1, 10: 1, 15: 1} }
+
+// Translation returns the matrix that moves by v.
+func Translation(v Vec3) Mat4 { return Mat4{0: 1, 5: 1, 10: 1, 12: v.X, v.Y, v.Z, 1} }
+
+// Scaling returns the matrix that stretches along each axis.
+func Scaling(v Vec3) Mat4 { return Mat4{0: v.X, 5: v.Y, 10: v.Z, 15: 1} }
+
+// Rotation returns the matrix that turns about an axis, by the right-hand rule.
+func Rotation(axis Vec3, radians float64) Mat4 {
+	sin, cos := math.Sincos(radians)
+	u := axis.Unit()
+	s, c, k := u.Mul(float32(sin)), float32(cos), u.Mul(float32(1-cos))
+	return Mat4{
+		k.X*u.X + c, k.X*u.Y + s.Z, k.X*u.Z - s.Y, 0,
+		k.Y*u.X - s.Z, k.Y*u.Y + c, k.Y*u.Z + s.X, 0,
+		k.Z*u.X + s.Y, k.Z*u.Y - s.X, k.Z*u.Z + c, 0,
+		0, 0, 0, 1,
+	}
+}
+
+// Then returns the matrix that applies m and then next.
+func (m Mat4) Then(next Mat4) (product Mat4) {
+	for c := 0; c < 16; c += 4 {
+		for r := range 4 {
+			product[c+r] = next[r]*m[c] + next[4+r]*m[c+1] + next[8+r]*m[c+2] + next[12+r]*m[c+3]
+		}
+	}
+	return product
+}
+
+// Apply returns where m takes a point, leaving out its last row.
+func (m Mat4) Apply(p Vec3) Vec3 {
+	return Vec3{m[0]*p.X + m[4]*p.Y + m[8]*p.Z + m[12], m[1]*p.X + m[5]*p.Y + m[9]*p.Z + m[13], m[2]*p.X + m[6]*p.Y + m[10]*p.Z + m[14]}
+}
+
+// Mat4 returns m as a map of space that leaves z alone.
+func (m Matrix) Mat4() Mat4 { return Mat4{m[0], m[1], 4: m[2], m[3], 10: 1, 12: m[4], m[5], 0, 1} }
