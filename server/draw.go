@@ -12,6 +12,7 @@ func (c *conn) draw(seq uint64, m *protocol.Draw) error {
 		return err
 	}
 	w := c.windows[m.Target]
+	w.expect(m)
 	refuse := func(_ protocol.Handle, cause error) {
 		c.do(m.Target, func() error { return w.frame(m, func() error { return cause }) })
 	}

@@ -29,7 +29,7 @@ type window struct {
 	tending bool // chores has a job
 
 	wanted   bool // a frame event is owed
-	inFlight int  // frames that the GPU has not finished
+	inFlight int  // frames presented that the GPU has not finished
 	due      time.Time
 	timer    *time.Timer
 
@@ -128,11 +128,22 @@ func (w *window) look() (size image.Point, visible bool, native desktop.Window) 
 	return w.size, w.visible, w.native
 }
 
+// expect counts a frame from when it arrives, so that a client whose frames wait
+// behind other work is not asked for more. Every m must go on to frame.
+func (w *window) expect(m *protocol.Draw) {
+	if w != nil && m.Present {
+		w.repace(func() { w.inFlight++ })
+	}
+}
+
 // frame runs one Draw, on the GPU's thread. With a nil window, that is only draw.
 // A frame is dropped if the window is hidden at any point in it.
 func (w *window) frame(m *protocol.Draw, draw func() error) error {
 	if w == nil {
 		return draw()
+	}
+	if m.Present {
+		defer w.gpu.afterGPU(func() { w.repace(func() { w.inFlight-- }) })
 	}
 	if m.Begin != nil {
 		if _, w.drawing, _ = w.look(); w.drawing {
@@ -155,10 +166,7 @@ func (w *window) frame(m *protocol.Draw, draw func() error) error {
 	w.drawing = false
 	w.client.EndFrame(w.handle)
 	w.frames++
-	w.repace(func() { w.inFlight++ })
-	err = cmp.Or(err, w.show())
-	w.gpu.afterGPU(func() { w.repace(func() { w.inFlight-- }) })
-	return err
+	return cmp.Or(err, w.show())
 }
 
 // show puts the last frame on the screen or, if the window is hidden, frees all
