@@ -63,6 +63,13 @@ func (c *Client) EndFrame(h protocol.Handle) {
 	sl.shown.content, sl.content = sl.content, nil
 }
 
+// AbandonFrame frees the frame that was begun, if any.
+func (c *Client) AbandonFrame(h protocol.Handle) {
+	if sl, err := c.lookup(h, protocol.KindWindow); err == nil {
+		c.hold(sl, nil)
+	}
+}
+
 // Shown returns a window's last whole frame, or nil.
 func (c *Client) Shown(h protocol.Handle) *driver.Texture {
 	if sl, err := c.lookup(h, protocol.KindWindow); err == nil && sl.shown.content != nil {

@@ -14,7 +14,10 @@ func (c *conn) draw(seq uint64, m *protocol.Draw) error {
 	w := c.windows[m.Target]
 	w.expect(m)
 	refuse := func(_ protocol.Handle, cause error) {
-		c.do(m.Target, func() error { return w.frame(m, func() error { return cause }) })
+		c.do(m.Target, func() error {
+			w.spoil(m)
+			return cause
+		})
 	}
 	if err := protocol.CheckLimit("draw list bytes", int64(m.List.Length), protocol.MaxDrawList); err != nil {
 		refuse(m.Target, err)

@@ -129,10 +129,25 @@ func (w *window) look() (size image.Point, visible bool, native desktop.Window) 
 }
 
 // expect counts a frame from when it arrives, so that a client whose frames wait
-// behind other work is not asked for more. Every m must go on to frame.
+// behind other work is not asked for more. Every m must go on to frame or spoil.
 func (w *window) expect(m *protocol.Draw) {
 	if w != nil && m.Present {
 		w.repace(func() { w.inFlight++ })
+	}
+}
+
+func (w *window) settle(m *protocol.Draw) {
+	if m.Present {
+		w.gpu.afterGPU(func() { w.repace(func() { w.inFlight-- }) })
+	}
+}
+
+// spoil is frame for a Draw that is refused. The last whole frame stays on the screen.
+func (w *window) spoil(m *protocol.Draw) {
+	if w != nil {
+		w.drawing = false
+		w.client.AbandonFrame(w.handle)
+		w.settle(m)
 	}
 }
 
@@ -142,9 +157,7 @@ func (w *window) frame(m *protocol.Draw, draw func() error) error {
 	if w == nil {
 		return draw()
 	}
-	if m.Present {
-		defer w.gpu.afterGPU(func() { w.repace(func() { w.inFlight-- }) })
-	}
+	defer w.settle(m)
 	if m.Begin != nil {
 		if _, w.drawing, _ = w.look(); w.drawing {
 			err := w.checkWindowSize(*m.Begin, 1)
