@@ -50,7 +50,7 @@ type frame struct {
 // NewWindow opens a window. If it could not appear on this process's display, the
 // error matches ErrDisplay and says why.
 func (c *Conn) NewWindow(opts WindowOptions) (*Window, error) {
-	if err := checkTitle(opts.Title); err != nil {
+	if err := protocol.CheckTitle(opts.Title); err != nil {
 		return nil, err
 	}
 	if opts.Background == nil {
@@ -84,10 +84,6 @@ func (c *Conn) NewWindow(opts WindowOptions) (*Window, error) {
 }
 
 func sizeOf(p image.Point) protocol.Size { return protocol.Size{Width: p.X, Height: p.Y} }
-
-func checkTitle(title string) error {
-	return protocol.CheckLimit("title bytes", int64(len(title)), protocol.MaxTitle)
-}
 
 // Events yields the window's events until it is closed or the connection ends: see
 // [Conn.Err]. While they wait to be read, motion and frames coalesce. One goroutine
@@ -178,7 +174,9 @@ func (w *Window) Image() (image.Image, error) {
 func (w *Window) RequestFrame() { w.set(protocol.SetWindow{Frame: true}, nil) }
 
 // SetTitle changes the title.
-func (w *Window) SetTitle(title string) { w.set(protocol.SetWindow{Title: &title}, checkTitle(title)) }
+func (w *Window) SetTitle(title string) {
+	w.set(protocol.SetWindow{Title: &title}, protocol.CheckTitle(title))
+}
 
 // SetSize asks for a size, in units.
 func (w *Window) SetSize(size image.Point) { w.set(protocol.SetWindow{Size: new(sizeOf(size))}, nil) }
@@ -208,18 +206,22 @@ func (w *Window) set(m protocol.SetWindow, mistake error) {
 // Inject has a headless server report an event of any type but FrameEvent, as if the
 // user had caused it. A ResizeEvent or a VisibleEvent takes effect too.
 func (w *Window) Inject(e Event) error {
-	m := protocol.Inject{Event: e.wire(math.Float32frombits(w.scale.Load()))}
-	m.Event.Window = w.res.handle
-	return w.res.conn.call(&m, nil)
+	event := e.wire(math.Float32frombits(w.scale.Load()))
+	event.Window = w.res.handle
+	return w.res.conn.inject("", event)
 }
 
 // Inject is [Window.Inject] for the window that has the title, in any application that
 // is not private, so that a test can drive another process. Positions are in pixels.
-func (c *Conn) Inject(title string, e Event) error {
-	if err := checkTitle(title); err != nil {
+func (c *Conn) Inject(title string, e Event) error { return c.inject(title, e.wire(1)) }
+
+// inject checks what the server does, since a request that is too long ends the connection.
+func (c *Conn) inject(title string, e protocol.Event) error {
+	m := protocol.Inject{Title: title, Event: e}
+	if err := m.Check(); err != nil {
 		return err
 	}
-	return c.call(&protocol.Inject{Title: title, Event: e.wire(1)}, nil)
+	return c.call(&m, nil)
 }
 
 // Close takes the window off the screen, and ends Events. Closing it again does nothing.

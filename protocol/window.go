@@ -1,5 +1,7 @@
 package protocol
 
+import "cmp"
+
 // OpenWindow makes a window. The reply is Done; after an Error the handle is still
 // free. Sizes are in units, which the desktop's scale turns into pixels. Release
 // closes the window.
@@ -41,6 +43,14 @@ type Inject struct {
 	Title string `msgpack:"title,omitempty"`
 	Event Event  `msgpack:"event"`
 }
+
+// Check refuses a title or a text that is too long.
+func (m *Inject) Check() error {
+	return cmp.Or(CheckTitle(m.Title), CheckLimit("bytes of text in an event", int64(len(m.Event.Text)+len(m.Event.Key)), MaxTitle))
+}
+
+// CheckTitle refuses a window's title that is too long.
+func CheckTitle(title string) error { return CheckLimit("title bytes", int64(len(title)), MaxTitle) }
 
 // GetClipboard asks for Clipboard.
 type GetClipboard struct{}

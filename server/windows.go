@@ -20,10 +20,6 @@ func (s *Server) checkWindowSize(size protocol.Size, least int) error {
 	return protocol.CheckLimit("window side", int64(max(size.Width, size.Height)), int64(s.maxWindowSide()))
 }
 
-func checkTitle(title string) error {
-	return protocol.CheckLimit("title bytes", int64(len(title)), protocol.MaxTitle)
-}
-
 func pointOf(s protocol.Size) image.Point { return image.Pt(s.Width, s.Height) }
 
 // displayError gives a code to what the desktop has said, unless it has one.
@@ -40,7 +36,7 @@ func displayError(err error) error {
 
 func (c *conn) openWindow(seq uint64, m *protocol.OpenWindow) error {
 	err := cmp.Or(
-		protocol.CheckLimit("windows", int64(len(c.windows))+1, protocol.MaxWindows), checkTitle(m.Title),
+		protocol.CheckLimit("windows", int64(len(c.windows))+1, protocol.MaxWindows), protocol.CheckTitle(m.Title),
 		c.checkWindowSize(m.Size, 1), c.checkWindowSize(m.MinSize, 0), displayError(c.desktop.Admit(m.Display, m.Wayland)),
 		protocol.CheckLimit(protocol.LimitQuota, 4*int64(m.Size.Width)*int64(m.Size.Height), c.welcome.Quota),
 	)
@@ -96,7 +92,7 @@ func (c *conn) window(h protocol.Handle) (*window, error) {
 func (c *conn) setWindow(_ uint64, m *protocol.SetWindow) error {
 	w, err := c.window(m.Handle)
 	if err == nil && m.Title != nil {
-		err = checkTitle(*m.Title)
+		err = protocol.CheckTitle(*m.Title)
 	}
 	if err == nil && m.Size != nil {
 		err = c.checkWindowSize(*m.Size, 1)
@@ -131,11 +127,12 @@ func (c *conn) setWindow(_ uint64, m *protocol.SetWindow) error {
 }
 
 func (c *conn) inject(seq uint64, m *protocol.Inject) error {
-	c.reply(seq, &protocol.Done{}, c.injectEvent(m.Title, m.Event))
+	c.reply(seq, &protocol.Done{}, c.injectEvent(m))
 	return nil
 }
 
-func (c *conn) injectEvent(title string, e protocol.Event) error {
+func (c *conn) injectEvent(m *protocol.Inject) error {
+	e := m.Event
 	if !c.welcome.Headless {
 		return protocol.Errorf(protocol.CodeDisplay, "only a server started with --headless takes injected events")
 	}
@@ -149,12 +146,12 @@ func (c *conn) injectEvent(title string, e protocol.Event) error {
 	} else if e.Kind < protocol.EventVisible || e.Kind > protocol.EventText || e.Kind == protocol.EventGone {
 		return protocol.Errorf(protocol.CodeInvalid, "an event of kind %d cannot be injected", e.Kind)
 	}
-	if err := protocol.CheckLimit("bytes of text in an event", int64(len(e.Text)+len(e.Key)), protocol.MaxTitle); err != nil {
+	if err := m.Check(); err != nil {
 		return err
 	}
 	w, err := c.window(e.Window)
 	if e.Window == 0 {
-		w, err = c.titled(title)
+		w, err = c.titled(m.Title)
 	}
 	if err == nil {
 		w.native.(desktop.Injector).Inject(e)
