@@ -3,6 +3,7 @@ package desktop
 import (
 	"image"
 	"math"
+	"strings"
 	"sync"
 	"time"
 
@@ -33,7 +34,7 @@ func (o *Offscreen) Clipboard() (string, error) {
 func (o *Offscreen) SetClipboard(text string) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.clipboard = text
+	o.clipboard = strings.ToValidUTF8(text, "\uFFFD") // as on a real desktop
 	return nil
 }
 
