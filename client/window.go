@@ -138,7 +138,9 @@ func (w *Window) abandonFrame() {
 }
 
 // Present shows the frame that has been drawn, all at once. It does not wait. It
-// returns what Sync would for earlier frames, as far as the server has got.
+// returns what Sync would for earlier frames, as far as the server has got. After
+// Close, which another goroutine may call in the middle of a frame, the error matches
+// ErrHandle.
 func (w *Window) Present() error {
 	c := w.res.conn
 	return c.firstError(w.res.use(func() error {
@@ -232,32 +234,4 @@ func (w *Window) Close() {
 	defer c.mu.Unlock()
 	w.abandonFrame()
 	w.res.releaseLocked()
-}
-
-// Clipboard returns the text on the desktop's clipboard, or "" if there is none.
-func (c *Conn) Clipboard() (string, error) {
-	var reply protocol.Clipboard
-	err := c.call(&protocol.GetClipboard{}, &reply)
-	return reply.Text, err
-}
-
-// SetClipboard puts text on the desktop's clipboard, where it outlasts this
-// application. Like Sync, it reports an earlier call's error.
-func (c *Conn) SetClipboard(text string) error {
-	if err := protocol.CheckLimit("clipboard bytes", int64(len(text)), protocol.MaxClipboard); err != nil {
-		return err
-	}
-	m := protocol.SetClipboard{Length: uint32(len(text))}
-	c.mu.Lock()
-	var err error
-	if text == "" {
-		err = c.send(&m)
-	} else {
-		err = (&payload{c, &m, &m.Data}).addBytes([]byte(text), nil)
-	}
-	c.mu.Unlock()
-	if err != nil {
-		return err
-	}
-	return c.Sync()
 }

@@ -1,0 +1,64 @@
+package server
+
+import (
+	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+func (c *conn) inject(seq uint64, m *protocol.Inject) error {
+	c.reply(seq, &protocol.Done{}, c.injectEvent(m))
+	return nil
+}
+
+func (c *conn) injectEvent(m *protocol.Inject) error {
+	e := m.Event
+	if !c.welcome.Headless {
+		return protocol.Errorf(protocol.CodeDisplay, "only a server started with --headless takes injected events")
+	}
+	if e.Kind == protocol.EventResize {
+		if !(e.Scale >= 0.25 && e.Scale <= 16) {
+			return protocol.Errorf(protocol.CodeInvalid, "a scale of %v is not from 0.25 to 16", e.Scale)
+		}
+		if err := c.checkWindowSize(protocol.Size{Width: e.Width, Height: e.Height}, 1); err != nil {
+			return err
+		}
+	} else if e.Kind < protocol.EventVisible || e.Kind > protocol.EventText || e.Kind == protocol.EventGone {
+		return protocol.Errorf(protocol.CodeInvalid, "an event of kind %d cannot be injected", e.Kind)
+	}
+	if err := m.Check(); err != nil {
+		return err
+	}
+	w, err := c.window(e.Window)
+	if e.Window == 0 {
+		w, err = c.titled(m.Title)
+	}
+	if err == nil {
+		w.native.(desktop.Injector).Inject(e)
+	}
+	return err
+}
+
+func (s *Server) titled(title string) (found *window, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	matches := 0
+	for w, has := range s.titles {
+		if has == title && !w.private {
+			found = w
+			matches++
+		}
+	}
+	if matches != 1 {
+		return nil, protocol.Errorf(protocol.CodeHandle, "%d windows have the title %q", matches, title)
+	}
+	return found, nil
+}
+
+// setTitle keeps track of windows for inject. A nil title forgets one.
+func (s *Server) setTitle(w *window, title *string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if delete(s.titles, w); title != nil {
+		s.titles[w] = *title
+	}
+}
