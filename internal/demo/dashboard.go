@@ -55,8 +55,12 @@ func NewDashboard(c *client.Conn) (*Dashboard, error) {
 // Size implements Scene.
 func (*Dashboard) Size() image.Point { return image.Pt(1040, 640) }
 
+// MinSize implements Interactive.
+func (*Dashboard) MinSize() image.Point { return image.Pt(860, 520) }
+
 func (d *Dashboard) resize(size client.Point, scale float32) error {
-	d.size = client.Pt(max(size.X, 860), max(size.Y, 520))
+	least := d.MinSize() // which a tiling window manager ignores
+	d.size = client.Pt(max(size.X, float32(least.X)), max(size.Y, float32(least.Y)))
 	d.list.view = client.XYWH(0, 124, sidebarWidth, size.Y-124)
 	d.search(d.query, d.caret)
 	if d.forgetPanels(); scale == d.scale {

@@ -112,7 +112,7 @@ func (d *Dashboard) drawSidebar(cv *client.Canvas) {
 	d.drawIcon(cv, "search", client.Pt(26, 81), muted)
 	field, opts := cv.Clip(searchBox().Inset(6)), queryText()
 	if layout, err := d.conn.Measure(d.query, opts); err == nil {
-		field.FillRect(client.XYWH(floor(opts.At.X+layout.Caret(d.caret).Min.X)-1, opts.At.Y, 1, 17), white)
+		field.FillRect(client.XYWH(floor(opts.At.X+layout.Caret(d.caret).Min.X+0.5), opts.At.Y, 1, 17), white)
 	}
 	if field.DrawText(d.query, opts); d.query == "" {
 		opts.Color = muted

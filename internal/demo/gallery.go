@@ -64,6 +64,9 @@ func (g *Gallery) lay(size client.Point, least float32) {
 	g.sprites = arrange(g.textures, area, 0.08)
 }
 
+// MinSize implements Interactive.
+func (*Gallery) MinSize() image.Point { return image.Pt(120, 120) }
+
 // Handle implements Interactive.
 func (g *Gallery) Handle(win *client.Window, ev client.Event) {
 	const legible = 80

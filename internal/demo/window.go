@@ -3,6 +3,7 @@ package demo
 import (
 	"context"
 	"fmt"
+	"image"
 	"io"
 	"time"
 
@@ -11,6 +12,8 @@ import (
 
 // Interactive is a Scene that responds in a window.
 type Interactive interface {
+	// MinSize is the smallest window that it can be laid out in.
+	MinSize() image.Point
 	// Handle sees every event, and a frame's before Draw does. It asks the window for
 	// a frame when it wants one.
 	Handle(win *client.Window, ev client.Event)
@@ -19,7 +22,12 @@ type Interactive interface {
 // show plays a scene in a window. With a frame to save or frames to time it ends
 // after those, unless it is to hold; otherwise, when the user closes the window.
 func show(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, out io.Writer) error {
-	win, err := c.NewWindow(client.WindowOptions{Title: opts.Title, Size: scene.Size()})
+	wanted := client.WindowOptions{Title: opts.Title, Size: scene.Size()}
+	interactive, responds := scene.(Interactive)
+	if responds {
+		wanted.MinSize = interactive.MinSize()
+	}
+	win, err := c.NewWindow(wanted)
 	if err != nil {
 		return err
 	}
@@ -28,8 +36,8 @@ func show(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, ou
 	var start time.Time
 	drawn := 0
 	for ev := range win.Events() {
-		if scene, ok := scene.(Interactive); ok {
-			scene.Handle(win, ev)
+		if responds {
+			interactive.Handle(win, ev)
 		}
 		frame, ok := ev.(client.FrameEvent)
 		if !ok {
