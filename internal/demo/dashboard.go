@@ -56,7 +56,7 @@ func NewDashboard(c *client.Conn) (*Dashboard, error) {
 func (*Dashboard) Size() image.Point { return image.Pt(1040, 640) }
 
 // MinSize implements Interactive.
-func (*Dashboard) MinSize() image.Point { return image.Pt(860, 520) }
+func (*Dashboard) MinSize() image.Point { return image.Pt(860, 580) }
 
 func (d *Dashboard) resize(size client.Point, scale float32) error {
 	least := d.MinSize() // which a tiling window manager ignores
