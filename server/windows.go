@@ -20,10 +20,6 @@ func (s *Server) checkWindowSize(size protocol.Size, least int) error {
 	return protocol.CheckLimit("window side", int64(max(size.Width, size.Height)), int64(s.maxWindowSide()))
 }
 
-func checkTitle(title string) error {
-	return protocol.CheckLimit("title bytes", int64(len(title)), protocol.MaxTitle)
-}
-
 func pointOf(s protocol.Size) image.Point { return image.Pt(s.Width, s.Height) }
 
 // displayError gives a code to what the desktop has said, unless it has one.
@@ -40,7 +36,7 @@ func displayError(err error) error {
 
 func (c *conn) openWindow(seq uint64, m *protocol.OpenWindow) error {
 	err := cmp.Or(
-		protocol.CheckLimit("windows", int64(len(c.windows))+1, protocol.MaxWindows), checkTitle(m.Title),
+		protocol.CheckLimit("windows", int64(len(c.windows))+1, protocol.MaxWindows), protocol.CheckTitle(m.Title),
 		c.checkWindowSize(m.Size, 1), c.checkWindowSize(m.MinSize, 0), displayError(c.desktop.Admit(m.Display, m.Wayland)),
 		protocol.CheckLimit(protocol.LimitQuota, 4*int64(m.Size.Width)*int64(m.Size.Height), c.welcome.Quota),
 	)
@@ -69,15 +65,6 @@ func (c *conn) addWindow(m *protocol.OpenWindow) error {
 	return nil
 }
 
-// setTitle keeps track of windows for inject. A nil title forgets one.
-func (s *Server) setTitle(w *window, title *string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if delete(s.titles, w); title != nil {
-		s.titles[w] = *title
-	}
-}
-
 func (c *conn) closeWindow(h protocol.Handle) {
 	if w := c.windows[h]; w != nil {
 		delete(c.windows, h)
@@ -96,7 +83,7 @@ func (c *conn) window(h protocol.Handle) (*window, error) {
 func (c *conn) setWindow(_ uint64, m *protocol.SetWindow) error {
 	w, err := c.window(m.Handle)
 	if err == nil && m.Title != nil {
-		err = checkTitle(*m.Title)
+		err = protocol.CheckTitle(*m.Title)
 	}
 	if err == nil && m.Size != nil {
 		err = c.checkWindowSize(*m.Size, 1)
@@ -128,70 +115,4 @@ func (c *conn) setWindow(_ uint64, m *protocol.SetWindow) error {
 		w.wantFrame()
 	}
 	return nil
-}
-
-func (c *conn) inject(seq uint64, m *protocol.Inject) error {
-	c.reply(seq, &protocol.Done{}, c.injectEvent(m.Title, m.Event))
-	return nil
-}
-
-func (c *conn) injectEvent(title string, e protocol.Event) error {
-	if !c.welcome.Headless {
-		return protocol.Errorf(protocol.CodeDisplay, "only a server started with --headless takes injected events")
-	}
-	if e.Kind == protocol.EventResize {
-		if !(e.Scale >= 0.25 && e.Scale <= 16) {
-			return protocol.Errorf(protocol.CodeInvalid, "a scale of %v is not from 0.25 to 16", e.Scale)
-		}
-		if err := c.checkWindowSize(protocol.Size{Width: e.Width, Height: e.Height}, 1); err != nil {
-			return err
-		}
-	} else if e.Kind < protocol.EventVisible || e.Kind > protocol.EventText || e.Kind == protocol.EventGone {
-		return protocol.Errorf(protocol.CodeInvalid, "an event of kind %d cannot be injected", e.Kind)
-	}
-	if err := protocol.CheckLimit("bytes of text in an event", int64(len(e.Text)+len(e.Key)), protocol.MaxTitle); err != nil {
-		return err
-	}
-	w, err := c.window(e.Window)
-	if e.Window == 0 {
-		w, err = c.titled(title)
-	}
-	if err == nil {
-		w.native.(desktop.Injector).Inject(e)
-	}
-	return err
-}
-
-func (s *Server) titled(title string) (found *window, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	matches := 0
-	for w, has := range s.titles {
-		if has == title && !w.private {
-			found = w
-			matches++
-		}
-	}
-	if matches != 1 {
-		return nil, protocol.Errorf(protocol.CodeHandle, "%d windows have the title %q", matches, title)
-	}
-	return found, nil
-}
-
-// getClipboard works beside later requests, since the clipboard's owner may be slow.
-func (c *conn) getClipboard(seq uint64, _ *protocol.GetClipboard) error {
-	c.beside(func() {
-		text, err := c.desktop.Clipboard()
-		c.reply(seq, &protocol.Clipboard{Text: text}, displayError(err))
-	})
-	return nil
-}
-
-func (c *conn) setClipboard(_ uint64, m *protocol.SetClipboard) error {
-	if err := protocol.CheckLimit("clipboard bytes", int64(m.Length), protocol.MaxClipboard); err != nil {
-		return err
-	}
-	return c.withPayload(0, m.Data, int(m.Length), c.refuse, func(text []byte) (work, error) {
-		return work{}, displayError(c.desktop.SetClipboard(string(text)))
-	})
 }
