@@ -157,7 +157,7 @@ func (c *Conn) recordQuad(cv *Canvas, head protocol.Command) *protocol.Quad {
 }
 
 func (l *drawList) add(head protocol.Command) {
-	l.lastAt, l.pass = l.used, nil
+	l.lastAt, l.pass, l.target.lastPass = l.used, nil, nil
 	l.last = extend[protocol.Command](l)
 	*l.last = head
 }

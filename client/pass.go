@@ -66,7 +66,7 @@ func (cv *Canvas) Render(opts PassOptions, draw func(*Pass)) {
 	defer func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if p.over = true; p.own {
+		if p.over, cv.target.lastPass = true, nil; p.own {
 			p.depth.releaseLocked()
 		}
 	}()
@@ -135,8 +135,9 @@ func (p *Pass) resume(extra int) error {
 	if err := c.prepare(&p.cv, extra); err != nil || l.pass == p {
 		return err
 	}
+	head.Resumed = uint32(bit(p.cv.target.lastPass == p))
 	l.add(protocol.Command{Op: protocol.DrawPass})
-	*extend[protocol.Pass](l), l.pass = head, p
+	*extend[protocol.Pass](l), l.pass, l.target.lastPass = head, p, p
 	for _, s := range steps {
 		l.addStep(s.Step, s.record)
 	}

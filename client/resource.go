@@ -43,6 +43,7 @@ type resource struct {
 	// A canvas's target that is not a texture has one of these.
 	frame     *frame
 	recording *recording
+	lastPass  *Pass // if nothing has changed the target since
 }
 
 // abandoned is what remains of a resource that was collected unreleased.

@@ -131,6 +131,7 @@ func (t *Texture) write(at image.Point, pic picture) error {
 		return err
 	}
 	return t.res.use(func() error {
+		t.res.lastPass = nil
 		m := protocol.WriteTexture{Handle: t.res.handle, Region: protocol.RectOf(region), Format: pic.format}
 		return (&payload{t.res.conn, &m, &m.Data}).addPicture(pic)
 	})

@@ -32,6 +32,14 @@ type Entry[V any] struct {
 // Refs is the number of references; 0 means that the value is cached or gone.
 func (e *Entry[V]) Refs() int { return e.refs }
 
+// Key returns the first key that e was given, if it has one.
+func (e *Entry[V]) Key() (Key, bool) {
+	if len(e.keys) == 0 {
+		return Key{}, false
+	}
+	return e.keys[0], true
+}
+
 // NewIndex returns an index that caches values up to a total cost, and calls
 // free once for each value that leaves. Free may release other entries.
 func NewIndex[V any](capacity int64, free func(V)) *Index[V] {

@@ -4,6 +4,9 @@ package protocol
 // follow. A pass starts with no pipeline, and with the target as its viewport and scissor.
 type Pass struct {
 	Depth Handle // the size of the target; 0 for none
+	// Resumed is 1 if nothing has changed the target since the last pass with Depth, so
+	// that its samples go on from there.
+	Resumed uint32
 }
 
 // Step is the head of one step of a pass.

@@ -4,7 +4,7 @@ package protocol
 // terms.
 type Stats struct {
 	Totals   Totals               `json:"totals" msgpack:"totals"`
-	Kinds    map[string]KindStats `json:"kinds" msgpack:"kinds"` // "texture", "geometry", "target", "window", "font", "glyph", "path", "list"
+	Kinds    map[string]KindStats `json:"kinds" msgpack:"kinds"` // "texture", "geometry", "target", "window", "font", "glyph", "path", "list", "program", "scene"
 	Clients  []ClientStats        `json:"clients" msgpack:"clients"`
 	Counters Counters             `json:"counters" msgpack:"counters"`
 	Process  ProcessStats         `json:"process" msgpack:"process"`
@@ -55,6 +55,7 @@ type Counters struct {
 	NearHits      int64 `json:"near_hits" msgpack:"near_hits"`         // misses stored as patches on similar content
 	Shapings      int64 `json:"shapings" msgpack:"shapings"`           // paragraphs laid out, rather than found laid out
 	Tessellations int64 `json:"tessellations" msgpack:"tessellations"` // shapes turned into coverage, rather than found so
+	Compilations  int64 `json:"compilations" msgpack:"compilations"`   // of clients' programs
 	Frames        int64 `json:"frames" msgpack:"frames"`               // shown in windows
 	DrawCalls     int64 `json:"draw_calls" msgpack:"draw_calls"`
 }

@@ -62,8 +62,8 @@ func (c *Client) Clone(h, source protocol.Handle) error {
 		if err != nil {
 			return err
 		}
-		if from.shown != nil {
-			return handleError(source, "a window cannot be cloned")
+		if kind := source.Kind(); kind == protocol.KindWindow || kind == protocol.KindDepth {
+			return handleError(source, "a "+kind.String()+" cannot be cloned")
 		}
 		sl.target = from.target
 		return c.share(sl, from.content)
@@ -94,8 +94,17 @@ func (c *Client) create(h protocol.Handle, want protocol.Kind, fill func(*slot) 
 	return sl.poison
 }
 
+// OnDevice reports whether handles of a kind are a Client's, rather than those of items.
+func OnDevice(kind protocol.Kind) bool {
+	switch kind {
+	case protocol.KindTexture, protocol.KindGeometry, protocol.KindWindow, protocol.KindBuffer, protocol.KindProgram, protocol.KindLayers, protocol.KindDepth:
+		return true
+	}
+	return false
+}
+
 func (c *Client) checkVacant(h protocol.Handle, want protocol.Kind) error {
-	if h.Kind() != want || (want != protocol.KindTexture && want != protocol.KindGeometry && want != protocol.KindWindow) {
+	if h.Kind() != want || !OnDevice(want) {
 		return handleError(h, "the handle is of the wrong kind")
 	}
 	if h.Slot() < len(c.slots) && c.slots[h.Slot()].handle != 0 {

@@ -18,16 +18,18 @@ const (
 	kindWindow   Kind = "window"
 	kindGeometry Kind = "geometry"
 	kindGlyph    Kind = "glyph"
+	kindProgram  Kind = "program"
+	KindScene    Kind = "scene"
 	KindFont     Kind = "font"
 	KindPath     Kind = "path"
 	KindList     Kind = "list"
 )
 
 func allKinds() []Kind {
-	return []Kind{kindTexture, kindTarget, kindWindow, kindGeometry, kindGlyph, KindFont, KindPath, KindList}
+	return []Kind{kindTexture, kindTarget, kindWindow, kindGeometry, kindGlyph, KindFont, KindPath, KindList, kindProgram, KindScene}
 }
 
-// content is one stored texture or mesh. It changes only while it has a single
+// content is one stored texture, mesh, buffer or program. It changes only while it has a single
 // reference and no key.
 type content struct {
 	view    View // first, since a draw reads little else
@@ -46,7 +48,9 @@ type content struct {
 	patches map[int]*cell // by tile number
 	family  *family       // of a base: the textures that patch it
 
-	mesh Mesh
+	mesh    Mesh
+	program *program
+	own     [2]*driver.Texture // layers; or a depth buffer, and the colour of its samples
 
 	// leaves are the keys of the body's tiles or the mesh's chunks; nil if none
 	// is known.
@@ -81,7 +85,7 @@ func (s *Store) enter(c *content) *content {
 	// Patches are charged in full, because they keep their base alive; small
 	// content is charged for its bookkeeping.
 	const overhead = 1024
-	if c.logical = int64(c.mesh.Desc.Bytes()); c.kind != kindGeometry {
+	if c.logical == 0 {
 		c.logical = s.bodyShape(c.desc).Bytes()
 	}
 	s.lastID++
@@ -107,6 +111,10 @@ func (s *Store) free(c *content) {
 	switch {
 	case c.kind == kindGeometry:
 		s.freeMesh(c)
+	case c.program != nil:
+		s.freeProgram(c)
+	case c.own[0] != nil:
+		s.freeOwn(c)
 	case c.base != nil:
 		s.leaveFamily(c)
 	default:

@@ -42,11 +42,18 @@ func (h *Hasher) Texture(desc protocol.TextureDesc, pix []byte) Digest {
 
 // Geometry hashes a mesh, chunk by chunk.
 func (h *Hasher) Geometry(m *MeshData) Digest {
-	defer h.count(len(m.data), time.Now())
-	leaves := dedupe.Leaves(chunkCount(m.count), 0, func(i int, _ []byte) []byte {
-		return m.data[i*chunkBytes : min((i+1)*chunkBytes, len(m.data))]
+	return h.chunks(&Mesh{Desc: m.count, Size: len(m.data)}, m.data)
+}
+
+// Buffer is Geometry for plain bytes.
+func (h *Hasher) Buffer(data []byte) Digest { return h.chunks(&Mesh{Size: len(data)}, data) }
+
+func (h *Hasher) chunks(m *Mesh, data []byte) Digest {
+	defer h.count(len(data), time.Now())
+	leaves := dedupe.Leaves(chunkCount(len(data)), 0, func(i int, _ []byte) []byte {
+		return data[i*chunkBytes : min((i+1)*chunkBytes, len(data))]
 	})
-	return Digest{geometryKey(m.count, leaves), leaves}
+	return Digest{geometryKey(m, leaves), leaves}
 }
 
 // File returns the key of what an encoded image becomes with the given options. The
@@ -71,8 +78,8 @@ func textureKey(d protocol.TextureDesc, leaves []dedupe.Key) dedupe.Key {
 	return dedupe.Root(describe('t', d.Width, d.Height, int(d.Format), int(d.Space), flag(d.Straight), flag(d.Mipmaps)), leaves...)
 }
 
-func geometryKey(d protocol.GeometryDesc, leaves []dedupe.Key) dedupe.Key {
-	return dedupe.Root(describe('g', d.Vertices, d.Indices), leaves...)
+func geometryKey(m *Mesh, leaves []dedupe.Key) dedupe.Key {
+	return dedupe.Root(describe('g', m.Desc.Vertices, m.Desc.Indices, m.Size), leaves...)
 }
 
 func describe(domain byte, fields ...int) []byte {

@@ -12,13 +12,15 @@ import (
 // chunkBytes is the size of a leaf of a mesh's hash.
 const chunkBytes = 32 << 10
 
-func chunkCount(d protocol.GeometryDesc) int { return (d.Bytes() + chunkBytes - 1) / chunkBytes }
+func chunkCount(bytes int) int { return (bytes + chunkBytes - 1) / chunkBytes }
 
 // Mesh says how to draw a geometry.
 type Mesh struct {
-	Desc   protocol.GeometryDesc
-	Buffer driver.Buffer // the indices, then the vertices
-	Bounds Box           // around every vertex
+	Desc    protocol.GeometryDesc
+	Buffer  driver.Buffer // the indices, then the vertices
+	Size    int           // of that
+	Bounds  Box           // around every vertex
+	indices indexBounds
 }
 
 // Vertices is the part of the buffer that follows the indices.
@@ -67,7 +69,7 @@ func (c *Client) CreateGeometry(h protocol.Handle, m *MeshData, d Digest, privat
 			return err
 		}
 		return c.findOrStore(sl, d, int64(len(m.data)), func() (*content, error) {
-			g, err := s.newMesh(Mesh{Desc: m.count, Bounds: m.bounds}, private)
+			g, err := s.newMesh(Mesh{Desc: m.count, Size: len(m.data), Bounds: m.bounds}, private)
 			if err == nil {
 				s.writeMesh(g, 0, m.data)
 				s.setLeaves(g, d.leaves)
@@ -93,20 +95,32 @@ func (c *Client) WriteGeometry(h protocol.Handle, at protocol.GeometryDesc, m *M
 	if err := m.checkIndices(g.mesh.Desc.Vertices); err != nil || len(m.data) == 0 {
 		return err
 	}
-	if old := g; !s.soleHolder(old) {
-		if g, err = s.newMesh(old.mesh, old.private); err != nil {
-			return err
-		}
-		s.dev.CopyBuffer(driver.Range{Buffer: g.mesh.Buffer}, driver.Range{Buffer: old.mesh.Buffer, Size: old.mesh.Desc.Bytes()})
-		s.countCopy(old.logical)
-		s.setLeaves(g, slices.Clone(old.leaves))
-		c.hold(sl, g)
+	if err := c.ownMesh(sl, true); err != nil {
+		return err
 	}
-	c.changing(sl)
+	g = sl.content
 	g.mesh.Bounds = g.mesh.Bounds.Union(m.bounds)
 	split := m.count.Indices * protocol.IndexBytes
 	s.writeMesh(g, at.Indices*protocol.IndexBytes, m.data[:split])
 	s.writeMesh(g, g.mesh.Vertices().Offset+at.Vertices*protocol.VertexBytes, m.data[split:])
+	return nil
+}
+
+// ownMesh leaves sl with a mesh or buffer that nobody else can see, and that is about to change.
+func (c *Client) ownMesh(sl *slot, keepBytes bool) error {
+	if s, old := c.store, sl.content; !s.soleHolder(old) {
+		g, err := s.newMesh(old.mesh, old.private)
+		if err != nil {
+			return err
+		}
+		if keepBytes {
+			s.dev.CopyBuffer(driver.Range{Buffer: g.mesh.Buffer}, driver.Range{Buffer: old.mesh.Buffer, Size: old.mesh.Size})
+			s.countCopy(old.logical)
+			s.setLeaves(g, slices.Clone(old.leaves))
+		}
+		c.hold(sl, g)
+	}
+	c.changing(sl)
 	return nil
 }
 
@@ -121,7 +135,7 @@ func (c *Client) Mesh(h protocol.Handle) (*Mesh, error) {
 
 // newMesh returns content with a new, undefined buffer and one reference.
 func (s *Store) newMesh(like Mesh, private bool) (*content, error) {
-	size := like.Desc.Bytes()
+	size := like.Size
 	err := s.makeRoom(int64(size))
 	if err != nil {
 		return nil, err
@@ -131,7 +145,7 @@ func (s *Store) newMesh(like Mesh, private bool) (*content, error) {
 	}
 	s.physical += int64(size)
 	s.buffers += int64(size)
-	return s.enter(&content{kind: kindGeometry, private: private, mesh: like}), nil
+	return s.enter(&content{kind: kindGeometry, private: private, logical: int64(size), mesh: like}), nil
 }
 
 func (s *Store) freeMesh(g *content) {

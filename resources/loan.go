@@ -32,8 +32,10 @@ func (c *Client) Borrow(desc driver.TextureDesc) (*driver.Texture, error) {
 }
 
 // Return ends a loan. It takes nil too.
-func (c *Client) Return(t *driver.Texture) {
-	if s := c.store; t != nil {
+func (c *Client) Return(t *driver.Texture) { c.store.takeBack(t) }
+
+func (s *Store) takeBack(t *driver.Texture) {
+	if t != nil {
 		s.returned = append(s.returned, returned{t, time.Now()})
 		s.dropReturned(maxReturned)
 	}

@@ -88,7 +88,7 @@ func (s *Store) Rehash(hashed *Stale) *Stale {
 
 func (c *content) leafCount() int {
 	if c.kind == kindGeometry {
-		return chunkCount(c.mesh.Desc)
+		return chunkCount(c.mesh.Size)
 	}
 	return levelsOf(textureShape(c.desc))[0].count()
 }
@@ -139,7 +139,7 @@ func (s *Store) readStale(c *content) *Stale {
 
 func (s *Store) readLeaf(c *content, leaf int) []byte {
 	if c.kind == kindGeometry {
-		data := make([]byte, min(chunkBytes, c.mesh.Desc.Bytes()-leaf*chunkBytes))
+		data := make([]byte, min(chunkBytes, c.mesh.Size-leaf*chunkBytes))
 		s.dev.ReadBuffer(driver.Range{Buffer: c.mesh.Buffer, Offset: leaf * chunkBytes}, data)
 		return data
 	}
@@ -156,7 +156,7 @@ func (s *Store) settle(c *content) {
 	if c.base != nil {
 		s.sharePatches(c)
 	}
-	key := geometryKey(c.mesh.Desc, c.leaves)
+	key := geometryKey(&c.mesh, c.leaves)
 	if c.kind != kindGeometry {
 		key = textureKey(c.desc, c.knownLeaves())
 	}

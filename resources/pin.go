@@ -7,12 +7,13 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// Pin is an item that keeps a texture or a mesh as it was, whatever becomes of the
+// Pin is an item that keeps a texture, mesh, buffer or program as it was, whatever becomes of the
 // handle: it is one more holder, so a write copies.
 type Pin struct {
 	Entry
 	Desc   protocol.TextureDesc
 	Bounds Box // of a mesh
+	Size   int // of a buffer
 
 	store   *Store
 	content *content
@@ -27,7 +28,7 @@ func (c *Client) Pin(h protocol.Handle, want protocol.Kind) (*Pin, error) {
 	s, t := c.store, sl.content
 	s.index.Retain(t.entry)
 	t.pins++
-	p := &Pin{Desc: t.desc, Bounds: t.mesh.Bounds, store: s, content: t}
+	p := &Pin{Desc: t.desc, Bounds: t.mesh.Bounds, Size: t.mesh.Size, store: s, content: t}
 	key := dedupe.Root(binary.LittleEndian.AppendUint64([]byte{'p'}, t.id))
 	return Intern(s, p, Listing{Kind: KindList, Key: key, Elsewhere: t.logical, Free: p.retire}), nil
 }

@@ -95,6 +95,7 @@ func (s *Store) sumKinds(stats *protocol.Stats, holders map[part]int64) {
 		kinds[k] = new(protocol.KindStats)
 	}
 	kinds[kindGeometry].PhysicalBytes, kinds[kindGlyph].PhysicalBytes = s.buffers, s.glyphs
+	kinds[kindProgram].PhysicalBytes = s.programBytes
 	var live int64
 	counted := make(map[*driver.Texture]bool)
 	for p, n := range holders {
@@ -111,10 +112,10 @@ func (s *Store) sumKinds(stats *protocol.Stats, holders map[part]int64) {
 			k.LogicalBytes += int64(c.handles) * c.logical
 			stats.Totals.Resources++
 		}
-		if c.kind == kindGeometry {
+		if c.kind == kindGeometry || c.kind == kindProgram {
 			live += c.logical
 		}
-		textures := []*driver.Texture{c.body.texture, c.view.Table, nil}
+		textures := []*driver.Texture{c.body.texture, c.view.Table, nil, c.own[0], c.own[1]}
 		if c.family != nil {
 			textures[2] = c.family.sheet
 		}
@@ -126,8 +127,8 @@ func (s *Store) sumKinds(stats *protocol.Stats, holders map[part]int64) {
 			}
 		}
 	}
-	// Whatever is cached and is neither geometry nor glyphs is a texture.
-	kinds[kindTexture].PhysicalBytes = s.physical - s.buffers - s.glyphs - kinds[kindTarget].PhysicalBytes - kinds[kindWindow].PhysicalBytes
+	// Whatever is cached and is none of those is a texture.
+	kinds[kindTexture].PhysicalBytes = s.physical - s.buffers - s.glyphs - s.programBytes - kinds[kindTarget].PhysicalBytes - kinds[kindWindow].PhysicalBytes
 	stats.Totals.CachedBytes = s.physical - live
 
 	s.catalog.mu.Lock()

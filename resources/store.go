@@ -52,11 +52,12 @@ type Store struct {
 	unsettled map[*content]bool // changed and not yet hashed; true if since the last Age
 	due       []*content        // those of them that Age found quiet
 
-	physical int64 // allocated on the device
-	buffers  int64 // the part of that which is geometry
-	glyphs   int64 // and which is glyph pages
-	hostKeys int64 // keys kept outside the index
-	counters protocol.Counters
+	physical     int64 // allocated on the device
+	buffers      int64 // the part of that which is geometry
+	glyphs       int64 // and which is glyph pages
+	programBytes int64 // and programs
+	hostKeys     int64 // keys kept outside the index
+	counters     protocol.Counters
 }
 
 // NewStore returns an empty store.

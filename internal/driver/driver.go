@@ -9,6 +9,7 @@ package driver
 import (
 	"errors"
 	"image"
+	"math/bits"
 	"time"
 )
 
@@ -18,6 +19,7 @@ var ErrLost = errors.New("the GPU was reset and the GL context is lost")
 // Device is one GPU context.
 type Device interface {
 	Info() Info
+	Shaders
 
 	// NewTexture allocates a texture whose contents are undefined.
 	NewTexture(TextureDesc) (*Texture, error)
@@ -29,10 +31,14 @@ type Device interface {
 	// Copy takes surfaces of one format, and rectangles that do not overlap.
 	Copy(dst Surface, at image.Point, src Surface, r image.Rectangle)
 	Clear(dst Surface, r image.Rectangle, rgba [4]float32)
+	// ResetDepth fills a Depth texture with depth 1 and stencil 0.
+	ResetDepth(*Texture)
 
-	// NewBuffer allocates a buffer whose contents are undefined.
+	// NewBuffer allocates a buffer whose contents are undefined. At least 16 zeros
+	// follow them.
 	NewBuffer(size int) (Buffer, error)
 	FreeBuffer(Buffer)
+	ZeroBuffer(Buffer)
 	WriteBuffer(dst Range, data []byte)
 	ReadBuffer(src Range, data []byte)
 	CopyBuffer(dst, src Range)
@@ -79,6 +85,18 @@ type Info struct {
 	Software bool  // the device is the CPU
 	MaxSide  int   // of a texture
 	Memory   int64 // bytes of dedicated memory, or 0 if the driver does not say
+
+	MaxSamples int   // for each pixel
+	MaxStorage int64 // bytes in a storage block
+}
+
+// Samples returns a TextureDesc's Samples for a number that is wanted. Every driver has
+// four, and some have no two.
+func (i Info) Samples(wanted int) int {
+	if wanted <= 1 {
+		return 0
+	}
+	return min(max(1<<(bits.Len(uint(wanted))-1), 4), i.MaxSamples)
 }
 
 // Format is the layout of a texel. One channel samples as opaque grey.
@@ -92,17 +110,20 @@ const (
 	RGBA16F
 	R32F
 	RG8
+	Depth // and stencil
 )
 
 // Bytes is the size of a texel.
-func (f Format) Bytes() int { return [...]int{4, 1, 8, 8, 4, 2}[f] }
+func (f Format) Bytes() int { return [...]int{4, 1, 8, 8, 4, 2, 4}[f] }
 
 // TextureDesc is the shape of a texture.
 type TextureDesc struct {
-	Format Format
-	Size   image.Point
-	Levels int // mip levels, at least 1
-	Layers int // of an array texture; 0 for a plain one
+	Format  Format
+	Size    image.Point
+	Levels  int  // mip levels, at least 1
+	Layers  int  // of an array texture; 0 for a plain one
+	Cube    bool // its six layers are faces
+	Samples int  // for each pixel; 0 for one
 }
 
 // LevelSize is the size of a mip level.
@@ -117,7 +138,7 @@ func (d TextureDesc) Bytes() int64 {
 		size := d.LevelSize(level)
 		texels += int64(size.X) * int64(size.Y)
 	}
-	return texels * int64(max(d.Layers, 1)*d.Format.Bytes())
+	return texels * int64(max(d.Layers, 1)*max(d.Samples, 1)*d.Format.Bytes())
 }
 
 // Texture is an allocated texture. It filters linearly within a level, and

@@ -13,7 +13,9 @@ func (d *device) NewBuffer(size int) (driver.Buffer, error) {
 	var id uint32
 	gl.GenBuffers(1, &id)
 	gl.BindBuffer(gl.COPY_WRITE_BUFFER, id)
-	gl.BufferStorage(gl.COPY_WRITE_BUFFER, size, nil, 0)
+	padded := size + 16 + -size&15
+	gl.BufferStorage(gl.COPY_WRITE_BUFFER, padded, nil, 0)
+	gl.ClearBufferSubData(gl.COPY_WRITE_BUFFER, gl.R8, size, padded-size, gl.RED, gl.UNSIGNED_BYTE, nil)
 	if err := d.Err(); err != nil {
 		gl.DeleteBuffers(1, &id)
 		return 0, err
@@ -26,6 +28,11 @@ func (d *device) FreeBuffer(b driver.Buffer) {
 	id := uint32(b)
 	gl.DeleteBuffers(1, &id)
 	d.blank.due = true
+}
+
+func (d *device) ZeroBuffer(b driver.Buffer) {
+	gl.BindBuffer(gl.COPY_WRITE_BUFFER, uint32(b))
+	gl.ClearBufferData(gl.COPY_WRITE_BUFFER, gl.RGBA32UI, gl.RGBA_INTEGER, gl.UNSIGNED_INT, nil)
 }
 
 func (d *device) WriteBuffer(dst driver.Range, data []byte) {
@@ -43,6 +50,7 @@ func (d *device) ReadBuffer(src driver.Range, data []byte) {
 }
 
 func (d *device) CopyBuffer(dst, src driver.Range) {
+	d.pass.batch.run()
 	gl.BindBuffer(gl.COPY_READ_BUFFER, uint32(src.Buffer))
 	gl.BindBuffer(gl.COPY_WRITE_BUFFER, uint32(dst.Buffer))
 	gl.CopyBufferSubData(gl.COPY_READ_BUFFER, gl.COPY_WRITE_BUFFER, src.Offset, dst.Offset, src.Size)

@@ -4,6 +4,7 @@ package gl
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +29,10 @@ type device struct {
 	stream       stream
 	framebuffers map[*driver.Texture]*framebuffer
 	programs     map[driver.Program]*program
+	shaders      map[*driver.Shader]*shader
+	pass         pass
+	parallel     bool // it compiles in the background
+	anisotropic  bool
 	bound        bound
 	scenes       scenes
 	blank        blank
@@ -98,6 +103,7 @@ func newDevice(context *eglContext, software bool) (*device, error) {
 		context:      context,
 		framebuffers: make(map[*driver.Texture]*framebuffer),
 		screens:      make(map[driver.Screen]*screen),
+		shaders:      make(map[*driver.Shader]*shader),
 		programs:     make(map[driver.Program]*program),
 	}
 	if err := d.setUp(software); err != nil {
@@ -113,10 +119,12 @@ func (d *device) setUp(software bool) error {
 	}
 	renderer := gl.GoStr(gl.GetString(gl.RENDERER))
 	d.info = driver.Info{
-		Renderer: renderer,
-		Software: software || strings.HasPrefix(renderer, "llvmpipe"), // it also stands in for a display-only card
-		MaxSide:  integer(gl.MAX_TEXTURE_SIZE),
+		Renderer:   renderer,
+		Software:   software || strings.HasPrefix(renderer, "llvmpipe"), // it also stands in for a display-only card
+		MaxSide:    integer(gl.MAX_TEXTURE_SIZE),
+		MaxSamples: min(integer(gl.MAX_COLOR_TEXTURE_SAMPLES), integer(gl.MAX_DEPTH_TEXTURE_SAMPLES), 8),
 	}
+	gl.GetInteger64v(gl.MAX_SHADER_STORAGE_BLOCK_SIZE, &d.info.MaxStorage)
 	var extensions []string
 	for i := range integer(gl.NUM_EXTENSIONS) {
 		extensions = append(extensions, gl.GoStr(gl.GetStringi(gl.EXTENSIONS, uint32(i))))
@@ -128,6 +136,11 @@ func (d *device) setUp(software bool) error {
 		const dedicatedKiB = 0x9047 // GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX
 		d.info.Memory = int64(integer(dedicatedKiB)) << 10
 	}
+	if d.parallel = slices.Contains(extensions, "GL_ARB_parallel_shader_compile"); d.parallel {
+		gl.MaxShaderCompilerThreadsARB(math.MaxUint32) // as many as the driver likes
+	}
+	d.anisotropic = slices.Contains(extensions, "GL_EXT_texture_filter_anisotropic")
+	gl.Enable(gl.TEXTURE_CUBE_MAP_SEAMLESS)
 	gl.PixelStorei(gl.UNPACK_ALIGNMENT, 1)
 	gl.PixelStorei(gl.PACK_ALIGNMENT, 1)
 	gl.Enable(gl.SCISSOR_TEST)

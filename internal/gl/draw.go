@@ -25,35 +25,14 @@ func (d *device) NewProgram(desc driver.ProgramDesc) (driver.Program, error) {
 		fmt.Fprintf(&head, "#define %s\n", define)
 	}
 	id := gl.CreateProgram()
-	logs := attach(id, gl.VERTEX_SHADER, head.String()+desc.Vertex) + attach(id, gl.FRAGMENT_SHADER, head.String()+desc.Fragment)
-	gl.LinkProgram(id)
-	var linked int32
-	if gl.GetProgramiv(id, gl.LINK_STATUS, &linked); linked == gl.FALSE {
+	vertex, fragment := compile(id, gl.VERTEX_SHADER, head.String()+desc.Vertex), compile(id, gl.FRAGMENT_SHADER, head.String()+desc.Fragment)
+	if gl.LinkProgram(id); programValue(id, gl.LINK_STATUS) == gl.FALSE {
 		defer gl.DeleteProgram(id)
-		return 0, fmt.Errorf("compiling a program: %s%s", logs, infoLog(id, gl.GetProgramInfoLog))
+		return 0, fmt.Errorf("compiling a program: %s%s%s", failureOf(vertex), failureOf(fragment), infoLog(id, gl.GetProgramInfoLog))
 	}
 	d.programs[driver.Program(id)] = describeVertices(desc)
 	d.bound.program = 0 // that changed the vertex array
 	return driver.Program(id), nil
-}
-
-// attach returns the compiler's log.
-func attach(program, stage uint32, source string) string {
-	shader := gl.CreateShader(stage)
-	defer gl.DeleteShader(shader) // it lasts while it is attached
-	text, free := gl.Strs(source + "\x00")
-	defer free()
-	gl.ShaderSource(shader, 1, text, nil)
-	gl.CompileShader(shader)
-	gl.AttachShader(program, shader)
-	return infoLog(shader, gl.GetShaderInfoLog)
-}
-
-func infoLog(id uint32, get func(id uint32, room int32, length *int32, log *uint8)) string {
-	log := make([]byte, 4096)
-	var length int32
-	get(id, int32(len(log)), &length, &log[0])
-	return string(log[:length])
 }
 
 func describeVertices(desc driver.ProgramDesc) *program {

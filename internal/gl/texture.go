@@ -20,12 +20,18 @@ func layoutOf(f driver.Format) layout {
 		driver.RGBA16:  {gl.RGBA16, gl.RGBA, gl.UNSIGNED_SHORT},
 		driver.RGBA16F: {gl.RGBA16F, gl.RGBA, gl.HALF_FLOAT},
 		driver.R32F:    {gl.R32F, gl.RED, gl.FLOAT},
+		driver.Depth:   {gl.DEPTH24_STENCIL8, gl.DEPTH_STENCIL, gl.UNSIGNED_INT_24_8},
 		driver.RG8:     {gl.RG8, gl.RG, gl.UNSIGNED_BYTE},
 	}[f]
 }
 
 func targetOf(t *driver.Texture) uint32 {
-	if t.Layers > 0 {
+	switch {
+	case t.Samples > 0:
+		return gl.TEXTURE_2D_MULTISAMPLE
+	case t.Cube:
+		return gl.TEXTURE_CUBE_MAP
+	case t.Layers > 0:
 		return gl.TEXTURE_2D_ARRAY
 	}
 	return gl.TEXTURE_2D
@@ -36,27 +42,36 @@ func (d *device) NewTexture(desc driver.TextureDesc) (*driver.Texture, error) {
 	target, l := targetOf(t), layoutOf(desc.Format)
 	gl.GenTextures(1, &t.ID)
 	gl.BindTexture(target, t.ID)
-	gl.TexParameteri(target, gl.TEXTURE_WRAP_S, gl.CLAMP_TO_EDGE)
-	gl.TexParameteri(target, gl.TEXTURE_WRAP_T, gl.CLAMP_TO_EDGE)
-	if desc.Levels > 1 {
-		gl.TexParameteri(target, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_NEAREST)
-	} else {
-		gl.TexParameteri(target, gl.TEXTURE_MIN_FILTER, gl.LINEAR)
-	}
-	if l.channels == gl.RED {
-		gl.TexParameteri(target, gl.TEXTURE_SWIZZLE_G, gl.RED)
-		gl.TexParameteri(target, gl.TEXTURE_SWIZZLE_B, gl.RED)
-	}
-	if desc.Layers > 0 {
-		gl.TexStorage3D(target, int32(desc.Levels), l.internal, int32(desc.Size.X), int32(desc.Size.Y), int32(desc.Layers))
-	} else {
-		gl.TexStorage2D(target, int32(desc.Levels), l.internal, int32(desc.Size.X), int32(desc.Size.Y))
+	switch w, h := int32(desc.Size.X), int32(desc.Size.Y); target {
+	case gl.TEXTURE_2D_MULTISAMPLE:
+		gl.TexStorage2DMultisample(target, int32(desc.Samples), l.internal, w, h, true)
+	case gl.TEXTURE_2D_ARRAY:
+		setSampling(t)
+		gl.TexStorage3D(target, int32(desc.Levels), l.internal, w, h, int32(desc.Layers))
+	default:
+		setSampling(t)
+		gl.TexStorage2D(target, int32(desc.Levels), l.internal, w, h)
 	}
 	if err := d.Err(); err != nil {
 		gl.DeleteTextures(1, &t.ID)
 		return nil, err
 	}
 	return t, nil
+}
+
+func setSampling(t *driver.Texture) {
+	target := targetOf(t)
+	gl.TexParameteri(target, gl.TEXTURE_WRAP_S, gl.CLAMP_TO_EDGE)
+	gl.TexParameteri(target, gl.TEXTURE_WRAP_T, gl.CLAMP_TO_EDGE)
+	if t.Levels > 1 {
+		gl.TexParameteri(target, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_NEAREST)
+	} else {
+		gl.TexParameteri(target, gl.TEXTURE_MIN_FILTER, gl.LINEAR)
+	}
+	if layoutOf(t.Format).channels == gl.RED {
+		gl.TexParameteri(target, gl.TEXTURE_SWIZZLE_G, gl.RED)
+		gl.TexParameteri(target, gl.TEXTURE_SWIZZLE_B, gl.RED)
+	}
 }
 
 func (d *device) FreeTexture(t *driver.Texture) {
@@ -142,6 +157,13 @@ func (d *device) Clear(dst driver.Surface, r image.Rectangle, rgba [4]float32) {
 	gl.Clear(gl.COLOR_BUFFER_BIT)
 }
 
+func (d *device) ResetDepth(t *driver.Texture) {
+	d.bindTarget(driver.Surface{Texture: t})
+	d.setScissor(image.Rectangle{Max: t.Size})
+	setMasks(true, true, 0xff)
+	gl.ClearBufferfi(gl.DEPTH_STENCIL, 0, 1, 0)
+}
+
 // framebuffer is a texture's own, so that changing targets validates nothing.
 type framebuffer struct {
 	id       uint32
@@ -162,7 +184,9 @@ func (d *device) bindTarget(s driver.Surface) {
 	if f.attached == s {
 		return
 	}
-	if f.attached = s; s.Texture.Layers > 0 {
+	if f.attached = s; s.Texture.Format == driver.Depth {
+		gl.FramebufferTexture(gl.FRAMEBUFFER, gl.DEPTH_STENCIL_ATTACHMENT, s.Texture.ID, 0)
+	} else if s.Texture.Layers > 0 {
 		gl.FramebufferTextureLayer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, s.Texture.ID, int32(s.Level), int32(s.Layer))
 	} else {
 		gl.FramebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, s.Texture.ID, int32(s.Level))

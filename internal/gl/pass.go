@@ -1,0 +1,238 @@
+package gl
+
+import (
+	"image"
+	"unsafe"
+
+	"github.com/go-gl/gl/v4.3-core/gl"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// pass implements driver.Pass. The device has one, which is used again.
+type pass struct {
+	*device
+	driver.Attachments
+	framebuffer, array uint32
+	samplers           map[protocol.Sampler]uint32
+	batch              batch
+	draws              int
+
+	pipeline  *driver.Pipeline // nil for the state that Draw expects
+	shader    *shader
+	unset     []bool // by uniform: it has another client's value, perhaps
+	anyUnset  bool
+	mode      uint32
+	indices   driver.Range
+	indexSize uint32
+	reference uint8
+}
+
+func (d *device) BeginPass(a driver.Attachments) driver.Pass {
+	p := &d.pass
+	if p.device == nil {
+		p.device, p.samplers = d, make(map[protocol.Sampler]uint32)
+		gl.GenFramebuffers(1, &p.framebuffer)
+		gl.GenVertexArrays(1, &p.array)
+	}
+	p.Attachments, p.reference, p.draws = a, 0, 0
+	all := image.Rectangle{Max: a.Size}
+	d.bindTarget(a.Color)
+	d.setScissor(all)
+	if a.Depth != nil { // Color stays the framebuffer that is read
+		gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, p.framebuffer)
+		d.bound.framebuffer = nil
+		p.attach(a.Color.Texture.ID, a.Depth.ID)
+	}
+	if a.Samples != nil {
+		if p.attach(a.Samples.ID, a.Depth.ID); a.Load {
+			p.blit()
+		}
+	}
+	p.SetViewport(all)
+	gl.BindVertexArray(p.array)
+	d.bound.program = 0
+	return p
+}
+
+func (*pass) attach(color, depth uint32) {
+	gl.FramebufferTexture(gl.DRAW_FRAMEBUFFER, gl.COLOR_ATTACHMENT0, color, 0)
+	gl.FramebufferTexture(gl.DRAW_FRAMEBUFFER, gl.DEPTH_STENCIL_ATTACHMENT, depth, 0)
+}
+
+func (p *pass) blit() {
+	w, h := int32(p.Size.X), int32(p.Size.Y)
+	gl.BlitFramebuffer(0, 0, w, h, 0, 0, w, h, gl.COLOR_BUFFER_BIT, gl.NEAREST)
+}
+
+func (p *pass) End() {
+	p.Use(nil)
+	if p.Samples != nil {
+		p.bindTarget(p.Color)
+		p.setScissor(image.Rectangle{Max: p.Size})
+		gl.BindFramebuffer(gl.READ_FRAMEBUFFER, p.framebuffer)
+		p.blit()
+	}
+	if p.Depth != nil { // it would keep their memory alive
+		gl.BindFramebuffer(gl.FRAMEBUFFER, p.framebuffer)
+		p.attach(0, 0)
+		p.bound.framebuffer = nil
+	}
+	p.Attachments, p.bound.viewport = driver.Attachments{}, image.Point{}
+}
+
+func (p *pass) Use(next *driver.Pipeline) {
+	p.batch.run()
+	if p.pipeline == nil && next == nil {
+		return
+	}
+	if p.pipeline != next {
+		p.unbind()
+		p.pipeline, p.shader = next, nil
+		if p.setState(); next == nil {
+			gl.UseProgram(0)
+			return
+		}
+		p.shader = p.shaders[next.Shader]
+		gl.UseProgram(next.Shader.ID)
+		p.setLayout()
+	}
+	p.unset, p.anyUnset = p.unset[:0], true
+	for i := range p.shader.uniforms {
+		p.unset = append(p.unset, p.shader.uniforms[i].changed)
+	}
+}
+
+// unbind leaves nothing of the pipeline's for another to find, or to keep alive.
+func (p *pass) unbind() {
+	if p.pipeline == nil {
+		return
+	}
+	for _, c := range p.pipeline.Columns {
+		gl.DisableVertexAttribArray(uint32(c.Location))
+	}
+	for slot := range p.pipeline.State.Vertices {
+		gl.BindVertexBuffer(uint32(slot), 0, 0, 0)
+	}
+	gl.BindBuffer(gl.ELEMENT_ARRAY_BUFFER, 0)
+	for i, b := range p.pipeline.Shader.Info.Bindings {
+		if unit := p.shader.units[i]; b.Kind >= protocol.BindUniform {
+			gl.BindBufferBase(blockTarget(b.Kind), unit, 0)
+		} else {
+			gl.ActiveTexture(gl.TEXTURE0 + unit)
+			gl.BindTexture([...]uint32{gl.TEXTURE_2D, gl.TEXTURE_2D_ARRAY, gl.TEXTURE_CUBE_MAP, gl.TEXTURE_2D}[b.Kind], 0)
+		}
+	}
+	gl.ActiveTexture(editUnit)
+}
+
+func blockTarget(kind protocol.BindingKind) uint32 {
+	if kind == protocol.BindStorage {
+		return gl.SHADER_STORAGE_BUFFER
+	}
+	return gl.UNIFORM_BUFFER
+}
+
+func (p *pass) SetVertices(slot int, r driver.Range) {
+	p.batch.run()
+	gl.BindVertexBuffer(uint32(slot), uint32(r.Buffer), r.Offset, int32(p.pipeline.State.Vertices[slot].Stride))
+}
+
+func (p *pass) SetIndices(r driver.Range, bytesEach int) {
+	p.batch.run()
+	p.indices, p.indexSize = r, uint32(bytesEach)
+	gl.BindBuffer(gl.ELEMENT_ARRAY_BUFFER, uint32(r.Buffer))
+}
+
+func (p *pass) SetTexture(index int, t *driver.Texture, s protocol.Sampler) {
+	p.batch.run()
+	shadow := p.pipeline.Shader.Info.Bindings[index].Kind == protocol.BindShadow
+	if !shadow {
+		s.Compare = protocol.CompareAlways
+	} else if s.Compare == protocol.CompareAlways {
+		s.Compare = protocol.CompareLessEqual
+	}
+	unit := p.shader.units[index]
+	gl.ActiveTexture(gl.TEXTURE0 + unit)
+	gl.BindTexture(targetOf(t), t.ID)
+	gl.ActiveTexture(editUnit)
+	gl.BindSampler(unit, p.sampler(s))
+}
+
+func (p *pass) SetBlock(index int, r driver.Range) {
+	p.batch.run()
+	gl.BindBufferRange(blockTarget(p.pipeline.Shader.Info.Bindings[index].Kind), p.shader.units[index], uint32(r.Buffer), r.Offset, r.Size)
+}
+
+func (p *pass) SetUniform(index int, data []byte) {
+	u := &p.shader.uniforms[index]
+	u.changed, p.unset[index] = true, false
+	p.batch.uniform(u, unsafe.Slice((*uint32)(unsafe.Pointer(&data[0])), len(data)/4)[:len(u.initial)])
+}
+
+func (p *pass) SetViewport(r image.Rectangle) {
+	p.batch.run()
+	gl.Viewport(box(r))
+}
+
+func (p *pass) SetScissor(r image.Rectangle) {
+	p.batch.run()
+	p.setScissor(r)
+}
+
+func (p *pass) SetStencil(reference uint8) {
+	p.batch.run()
+	p.reference = reference
+	p.setState()
+}
+
+func (p *pass) ClearColor(rgba [4]float32) {
+	p.clear(func() { gl.ClearBufferfv(gl.COLOR, 0, &rgba[0]) })
+}
+
+func (p *pass) ClearDepth(depth float32, stencil uint8) {
+	p.clear(func() { gl.ClearBufferfi(gl.DEPTH_STENCIL, 0, depth, int32(stencil)) })
+}
+
+// clear lifts the pipeline's write masks, which apply to clears too.
+func (p *pass) clear(run func()) {
+	p.batch.run()
+	setMasks(true, true, 0xff)
+	run()
+	p.setState()
+}
+
+func (p *pass) Draw(call *protocol.Call, indexed bool) {
+	if p.anyUnset {
+		for i, unset := range p.unset {
+			if u := &p.shader.uniforms[i]; unset {
+				p.batch.uniform(u, u.initial)
+				u.changed = false
+			}
+		}
+		p.anyUnset = false
+	}
+	if indexed {
+		p.batch.elements(p.mode, call, uint32(p.indices.Offset)+call.First*p.indexSize, gl.UNSIGNED_SHORT+p.indexSize-2)
+	} else {
+		p.batch.arrays(p.mode, call)
+	}
+	const batchDraws = 512 // few enough to stay in the cache, and for a scene of llvmpipe's
+	if p.draws++; p.draws%batchDraws == 0 {
+		p.batch.run()
+		p.pace(true)
+	}
+}
+
+func (p *pass) Barrier() {
+	p.batch.run()
+	gl.MemoryBarrier(gl.ALL_BARRIER_BITS)
+}
+
+func (d *device) StreamRange(data []byte) driver.Range {
+	d.pass.batch.run() // the ring's fences must come after the draws that read it
+	mem, r := d.stream.take(len(data))
+	copy(mem, data)
+	return r
+}

@@ -1,0 +1,116 @@
+// Package glsl prepares users' shaders for the driver, and the driver's messages for users.
+package glsl
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Source is a text as a compiler sees it: its lines are the user's, but with no
+// comments or continuations. Nothing can hide in it from the checks here.
+type Source struct {
+	lines []string
+}
+
+// Clean takes a text as people save it.
+func Clean(text string) (Source, error) {
+	if strings.Contains(text, "\x00") {
+		return Source{}, protocol.Errorf(protocol.CodeShader, "the source has a NUL byte: it must be UTF-8, not UTF-16")
+	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ", "\v", " ", "\f", " ").Replace(text)
+	var s Source
+	var line []byte
+	var comment byte // the second character of the one that is open
+	joined := 0      // lines that have become part of this one
+	// next skips continuations, which apply even inside the marks of a comment.
+	next := func() (c byte) {
+		for ; strings.HasPrefix(text, "\\\n"); text = text[2:] {
+			joined++
+		}
+		if text != "" {
+			c = text[0]
+		}
+		return c
+	}
+	for c := next(); c != 0; c = next() {
+		text = text[1:]
+		switch {
+		case c == '\n' && comment == '*' && isDirective(string(line)):
+			joined++
+		case c == '\n':
+			s.lines = append(append(s.lines, string(line)), make([]string, joined)...)
+			if line, joined = line[:0], 0; comment == '/' {
+				comment = 0
+			}
+		case comment == '*' && c == '*' && next() == '/':
+			text, comment = text[1:], 0
+		case comment != 0:
+		case c == '/' && (next() == '/' || next() == '*'):
+			text, comment, line = text[1:], text[0], append(line, ' ')
+		case c == '\\':
+			return s, protocol.Errorf(protocol.CodeShader, "line %d has a backslash that does not end it", len(s.lines)+joined+1)
+		default:
+			line = append(line, c)
+		}
+	}
+	s.lines = append(s.lines, string(line))
+	return s, s.checkExtensions()
+}
+
+func isDirective(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, " \t"), "#") }
+
+var token = regexp.MustCompile(`[A-Za-z0-9_]+|##|\S`)
+
+// directive returns the words after a line's #, if it has one.
+func directive(line string) []string {
+	if !isDirective(line) {
+		return nil
+	}
+	return token.FindAllString(line, -1)[1:]
+}
+
+// checkExtensions lets through those that cannot reach memory which is not bound.
+func (s Source) checkExtensions() error {
+	harmless := strings.Fields(`GL_ARB_separate_shader_objects GL_ARB_shading_language_420pack GL_ARB_explicit_attrib_location
+		GL_ARB_explicit_uniform_location GL_ARB_enhanced_layouts GL_ARB_shader_storage_buffer_object GL_ARB_uniform_buffer_object
+		GL_ARB_gpu_shader5 GL_ARB_gpu_shader_fp64 GL_ARB_shader_draw_parameters GL_ARB_shader_texture_lod GL_ARB_texture_gather
+		GL_ARB_texture_query_lod GL_ARB_derivative_control GL_ARB_shader_bit_encoding GL_ARB_shading_language_packing GL_ARB_compute_shader
+		GL_ARB_shader_ballot GL_ARB_shader_group_vote GL_ARB_gpu_shader_int64 GL_OES_standard_derivatives GL_EXT_shader_texture_lod`)
+	for i, line := range s.lines {
+		words := directive(line)
+		if len(words) > 1 && words[0] == "extension" && !slices.Contains(harmless, words[1]) {
+			return protocol.Errorf(protocol.CodeShader, "line %d: the extension %.80s is not allowed", i+1, words[1])
+		}
+		if len(words) > 1 && words[0] == "pragma" && words[1] == "optionNV" {
+			s.lines[i] = ""
+		}
+	}
+	return nil
+}
+
+// Whole returns the text with a version, and with head after that. Lines keep their numbers.
+func (s Source) Whole(head string) string {
+	version, body, firstLine := "#version 430 core", slices.Clone(s.lines), 1
+	if i := slices.IndexFunc(body, func(line string) bool { return strings.TrimSpace(line) != "" }); i >= 0 {
+		if words := directive(body[i]); len(words) > 1 && words[0] == "version" {
+			version, body[i] = body[i], ""
+			if n, _ := strconv.Atoi(words[1]); n > 100 && n < 300 { // there, #line numbers its own line
+				firstLine = 0
+			}
+		}
+	}
+	return fmt.Sprintf("%s\n%s\n#line %d\n%s\n", version, head, firstLine, strings.Join(body, "\n"))
+}
+
+func (s Source) String() string { return strings.Join(s.lines, "\n") + "\n" }
+
+// Upright is Whole for a vertex shader, which it turns so that y is up in a target whose
+// first row is its top.
+func (s Source) Upright(head string) string {
+	return s.Whole(head+"#define main gpusrv_main") + "#undef main\nvoid main() { gpusrv_main(); gl_Position.y = -gl_Position.y; }\n"
+}

@@ -1,0 +1,135 @@
+package pipeline
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// check gives the device whatever has changed, and refuses what is missing or too small.
+func (r *runner) check() error {
+	p := r.using
+	if p == nil {
+		return errNoPipeline()
+	}
+	if p.State.UsesDepth() && r.target.Depth == nil {
+		return invalid("the pipeline uses depth or stencil, and the pass has neither")
+	}
+	if p.writes {
+		if err := r.ownWritten(); err != nil {
+			return err
+		}
+	}
+	for i := range p.Shader.Info.Bindings {
+		if b := &r.bindings[i]; !b.applied {
+			if err := r.apply(i, b, &p.Shader.Info.Bindings[i]); err != nil {
+				return err
+			}
+			b.applied = true
+		}
+	}
+	r.mostVertices, r.mostInstances = math.MaxInt32, math.MaxInt32
+	for slot, reach := range p.reach {
+		b, layout, most := &r.vertices[slot], &p.State.Vertices[slot], &r.mostVertices
+		if reach == 0 {
+			continue
+		}
+		if !b.applied {
+			if err := r.resolve(b, "a vertex buffer", 4); err != nil {
+				return err
+			}
+			r.SetVertices(slot, b.bytes)
+			b.applied = true
+		}
+		if layout.PerInstance {
+			most = &r.mostInstances
+		}
+		*most = min(*most, int64((b.bytes.Size+layout.Stride-reach)/layout.Stride))
+	}
+	r.checked = true
+	return nil
+}
+
+// ownWritten copies the shared buffers that the next draw may write. A handle may then
+// lead elsewhere, so all are looked up again.
+func (r *runner) ownWritten() error {
+	r.indices.applied = false
+	for i := range r.vertices {
+		r.vertices[i].applied = false
+	}
+	for i, wanted := range r.using.Shader.Info.Bindings {
+		b := &r.bindings[i]
+		if b.applied = false; wanted.Writes && b.Handle != 0 {
+			if _, err := r.client.Buffer(b.Handle, true); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *runner) resolve(b *binding, what string, alignment int) (err error) {
+	if b.Handle == 0 {
+		return invalid("a draw lacks %s", what)
+	}
+	if int(b.Offset)%alignment != 0 {
+		return invalid("the offset of %s is %d, which is not a multiple of %d", what, b.Offset, alignment)
+	}
+	if b.buffer, err = r.client.Buffer(b.Handle, false); err == nil {
+		b.bytes, err = b.buffer.Range(int(b.Offset), int(b.Size))
+	}
+	return err
+}
+
+func describe(b *protocol.Binding) string { return fmt.Sprintf("the %v %q", b.Kind, b.Name) }
+
+func (r *runner) apply(index int, b *binding, wanted *protocol.Binding) error {
+	if b.Handle == 0 {
+		return invalid("a draw lacks %s", describe(wanted))
+	}
+	if wanted.Kind < protocol.BindUniform {
+		return r.applyTexture(index, b, wanted)
+	}
+	if err := r.resolve(b, "a block", protocol.BlockAlignment); err != nil {
+		return err
+	}
+	// The driver rounds a block's size up to 16 bytes, and a buffer has that many to spare.
+	if b.bytes.Size == 0 || b.bytes.Size < wanted.Bytes-15 {
+		return invalid("%s takes %d bytes, and has %d", describe(wanted), wanted.Bytes, b.bytes.Size)
+	}
+	if wanted.Kind == protocol.BindUniform {
+		b.bytes.Size = wanted.Bytes
+	} else if err := protocol.CheckLimit("bytes in a storage block", int64(b.bytes.Size), r.mostStorage); err != nil {
+		return err
+	}
+	r.SetBlock(index, b.bytes)
+	return nil
+}
+
+func (r *runner) applyTexture(index int, b *binding, wanted *protocol.Binding) error {
+	if err := b.Sampler.Check(); err != nil {
+		return err
+	}
+	t, err := r.client.Sampled(b.Handle)
+	if err != nil {
+		return protocol.AsError(err, b.Handle)
+	}
+	is := protocol.BindTexture
+	switch {
+	case t == r.target.Depth || t.Samples > 0:
+		return invalid("%s cannot be the pass's own depth buffer, or one with several samples", describe(wanted))
+	case t.Cube:
+		is = protocol.BindCube
+	case t.Layers > 0:
+		is = protocol.BindArray
+	case t.Format == driver.Depth && wanted.Kind == protocol.BindShadow:
+		is = protocol.BindShadow
+	}
+	if is != wanted.Kind {
+		return invalid("%s has a texture for a %v", describe(wanted), is)
+	}
+	r.SetTexture(index, t, b.Sampler)
+	return nil
+}
