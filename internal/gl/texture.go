@@ -129,6 +129,12 @@ func (d *device) Read(src driver.Surface, r image.Rectangle, pix []byte, stride 
 }
 
 func (d *device) Copy(dst driver.Surface, at image.Point, src driver.Surface, r image.Rectangle) {
+	// llvmpipe copies on this thread, and does not always wait for its other threads
+	// to finish drawing into a source that they have also sampled.
+	if f := d.framebuffers[src.Texture]; d.info.Software && f != nil && f.drawn {
+		f.drawn = false
+		gl.Finish()
+	}
 	x, y, w, h := box(r)
 	gl.CopyImageSubData(
 		src.Texture.ID, targetOf(src.Texture), int32(src.Level), x, y, int32(src.Layer),
@@ -146,6 +152,7 @@ func (d *device) Clear(dst driver.Surface, r image.Rectangle, rgba [4]float32) {
 type framebuffer struct {
 	id       uint32
 	attached driver.Surface
+	drawn    bool // it has been bound since the last copy from its texture
 }
 
 func (d *device) bindTarget(s driver.Surface) {
@@ -159,7 +166,7 @@ func (d *device) bindTarget(s driver.Surface) {
 		d.bound.framebuffer = f
 		gl.BindFramebuffer(gl.FRAMEBUFFER, f.id)
 	}
-	if f.attached == s {
+	if f.drawn = true; f.attached == s {
 		return
 	}
 	if f.attached = s; s.Texture.Layers > 0 {
