@@ -119,8 +119,11 @@ func (s *Store) free(c *content) {
 func (s *Store) shareable(c *content) bool { return s.config.Dedup && !c.private }
 
 // soleHolder reports whether one handle is all that can see c. Patches that are
-// merely cached give way.
+// merely cached give way, and so do the pins of lists that are gone.
 func (s *Store) soleHolder(c *content) bool {
+	if c.pins > 0 {
+		s.unpin()
+	}
 	if f := c.family; f != nil && c.handles == 1 && len(f.live()) == 0 {
 		s.evictFamily(c)
 	}
