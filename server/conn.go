@@ -176,6 +176,7 @@ func (c *conn) do(object protocol.Handle, run func() error) {
 type work struct {
 	hash func()       // if set, on any goroutine, before run
 	run  func() error // on the GPU's thread
+	more int          // bytes that it holds beyond its payload
 }
 
 // doWork hashes a large payload beside the receiving of the next, and wakes the

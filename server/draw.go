@@ -25,7 +25,7 @@ func (c *conn) draw(seq uint64, m *protocol.Draw) error {
 			c.recycle(list)
 			return work{}, err
 		}
-		return work{run: func() error {
+		return work{more: list.Bytes(), run: func() error {
 			defer c.recycle(list)
 			return w.frame(m, func() error { return cmp.Or(c.renderer.Draw(c.client, m.Target, list), list.Skipped) })
 		}}, nil

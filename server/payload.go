@@ -34,7 +34,7 @@ func (c *conn) withPayload(object protocol.Handle, first protocol.Span, size int
 		}
 		return err
 	}
-	c.doWork(object, size, work{rest.hash, func() error {
+	c.doWork(object, size+rest.more, work{hash: rest.hash, run: func() error {
 		defer c.buffers.put(payload)
 		return rest.run()
 	}})

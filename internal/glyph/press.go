@@ -32,6 +32,9 @@ func (s *Setter) charge(bytes int64) error {
 	return s.Err()
 }
 
+// Made is the bytes of the pictures that it has rasterised.
+func (s *Setter) Made() int64 { return s.made }
+
 // Err is not nil once the list has asked for too much to go on.
 func (s *Setter) Err() error {
 	return protocol.CheckLimit("bytes of new glyphs and shapes in a draw list", s.made, protocol.MaxListGlyphBytes)

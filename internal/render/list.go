@@ -7,6 +7,7 @@ package render
 import (
 	"image"
 	"math"
+	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -95,6 +96,17 @@ func (l *List) Close() {
 		masks: emptied(l.masks), held: emptied(l.held), clips: emptied(l.clips),
 		textures: l.textures[:0], replayed: l.replayed[:0], tilted: l.tilted[:0],
 	}
+}
+
+// Bytes estimates the memory that l holds beyond its data. With replays and new
+// pictures, that can be far more than the data is.
+func (l *List) Bytes() int {
+	return sizeOf(l.commands) + sizeOf(l.replayed) + sizeOf(l.runs) + sizeOf(l.paints) + sizeOf(l.clips) + sizeOf(l.masks) + int(l.setter.Made())
+}
+
+func sizeOf[T command | quad | run | paint | clip | clipMask](s []T) int {
+	var element T
+	return len(s) * int(unsafe.Sizeof(element))
 }
 
 func emptied[T any](s []T) []T {
