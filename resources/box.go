@@ -25,12 +25,13 @@ func (b Box) Union(o Box) Box {
 	return Box{min(b.X0, o.X0), min(b.Y0, o.Y0), max(b.X1, o.X1), max(b.Y1, o.Y1)}
 }
 
-// Intersect returns what is in both.
-func (b Box) Intersect(o Box) Box {
-	if b = (Box{max(b.X0, o.X0), max(b.Y0, o.Y0), min(b.X1, o.X1), min(b.Y1, o.Y1)}); b.Empty() {
+// Within returns what is in both or, if they do not meet, the edge of o that is
+// nearest to b: once they are rounded to pixels, they may meet there after all.
+func (b Box) Within(o Box) Box {
+	if b.Empty() {
 		return Nowhere()
 	}
-	return b
+	return Box{min(max(b.X0, o.X0), o.X1), min(max(b.Y0, o.Y0), o.Y1), min(max(b.X1, o.X0), o.X1), min(max(b.Y1, o.Y0), o.Y1)}
 }
 
 // Under returns the box around what m makes of b, or Everywhere if that cannot be told.

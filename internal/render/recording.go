@@ -101,10 +101,10 @@ func (r *Recording) measure(press *glyph.Press) {
 		if o.Op == protocol.DrawClip {
 			clip = resources.Everywhere()
 			for i := range o.tilted {
-				clip = clip.Intersect(resources.Box{X1: 1, Y1: 1}.Under(&o.tilted[i]))
+				clip = clip.Within(resources.Box{X1: 1, Y1: 1}.Under(&o.tilted[i]))
 			}
 		} else if o.Op != protocol.DrawClipShape {
-			r.Extent = r.Extent.Union(r.extentOf(&o, press).Intersect(clip))
+			r.Extent = r.Extent.Union(r.extentOf(&o, press).Within(clip))
 		}
 	}
 }

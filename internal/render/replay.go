@@ -24,7 +24,7 @@ func (l *List) addReplay(o *op, s *scope) error {
 		return nil
 	}
 	layer := o.Flags&protocol.DrawLayer != 0
-	if !(layer && fillsClip(record.Blend)) && !visible(r.Extent, &inner.matrix, inner.visible) {
+	if everywhere := layer && fillsClip(record.Blend); !everywhere && !visible(r.Extent, &inner.matrix, inner.visible) {
 		return nil
 	}
 	if s.from != nil {
