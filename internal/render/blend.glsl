@@ -38,7 +38,8 @@ vec3 mixed(vec3 under, vec3 over) {
 	case 4: return min(under, over);
 	case 5: return max(under, over);
 	case 6: return min(under / max(1.0 - over, 1e-9), 1.0);
-	case 7: return 1.0 - min(max(1.0 - under, 0.0) / max(over, 1e-9), 1.0);
+	// A GPU's division can leave a full channel a hair short of 1, which must not burn.
+	case 7: return 1.0 - min(max(1.0 - 1e-6 - under, 0.0) / max(over, 1e-9), 1.0);
 	case 8: return hardLight(under, over);
 	case 9: return softLight(under, over);
 	case 10: return abs(under - over);
