@@ -64,13 +64,7 @@ func (c *Conn) describePaint(cv *Canvas, paint Paint) (p protocol.Paint, stops [
 	var plane Transform
 	var given []Stop
 	extend := func(e, otherwise Extend) protocol.Extend { return protocol.Extend(cmp.Or(e, otherwise) - 1) }
-	switch g := paint.(type) {
-	case *LinearGradient:
-		return c.describePaint(cv, *g)
-	case *RadialGradient:
-		return c.describePaint(cv, *g)
-	case *Pattern:
-		return c.describePaint(cv, *g)
+	switch g := direct(paint).(type) {
 	case LinearGradient:
 		x, y := g.To.X-g.From.X, g.To.Y-g.From.Y
 		p, plane, given = protocol.Paint{Extend: extend(g.Extend, ExtendPad)}, Affine(x, y, -y, x, g.From.X, g.From.Y), g.Stops
@@ -87,6 +81,8 @@ func (c *Conn) describePaint(cv *Canvas, paint Paint) (p protocol.Paint, stops [
 		p = protocol.Paint{Kind: protocol.PaintImage, Extend: extend(g.Extend, ExtendRepeat), Texture: g.Texture.res.handle}
 		p.Matrix = g.Transform.Then(cv.transform()).matrix()
 		return p, nil, protocol.DrawPainted | filter(g.Nearest), nil
+	default:
+		return p, nil, 0, protocol.Errorf(ErrInvalid, "the paint is a nil pointer, or is not a LinearGradient, RadialGradient or Pattern")
 	}
 	if err := protocol.CheckLimit("gradient stops", int64(len(given)), protocol.MaxStops); err != nil {
 		return p, nil, 0, err
@@ -102,6 +98,26 @@ func (c *Conn) describePaint(cv *Canvas, paint Paint) (p protocol.Paint, stops [
 	}
 	p.Matrix, p.Stops = plane.Then(cv.transform()).matrix(), uint16(len(stops))
 	return p, stops, protocol.DrawPainted, nil
+}
+
+// direct follows a pointer, which has the methods of what it points to.
+func direct(paint Paint) Paint {
+	switch g := paint.(type) {
+	case *LinearGradient:
+		return pointee(g)
+	case *RadialGradient:
+		return pointee(g)
+	case *Pattern:
+		return pointee(g)
+	}
+	return paint
+}
+
+func pointee[P Paint](p *P) Paint {
+	if p == nil {
+		return nil
+	}
+	return *p
 }
 
 // deep returns c, or transparent if it is nil.

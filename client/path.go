@@ -155,6 +155,12 @@ func (c *Conn) sendPath(h protocol.Handle, p *Path) error {
 	if err := m.Desc.Check(); err != nil {
 		return err
 	}
+	// The server would refuse it too, and with it the whole of any list or layer that it is in.
+	for i, q := range p.points {
+		if !(max(q.X, -q.X, q.Y, -q.Y) <= protocol.MaxCoordinate) {
+			return protocol.Errorf(ErrInvalid, "point %d of the path, (%g, %g), is not within ±%d", i, q.X, q.Y, protocol.MaxCoordinate)
+		}
+	}
 	if len(p.verbs) == 0 {
 		return c.send(&m)
 	}
