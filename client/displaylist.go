@@ -18,6 +18,7 @@ type recording struct{ parts []protocol.Handle }
 // Record returns what draw draws, on a canvas that has no edges and is of no use
 // afterwards. The list keeps the textures, meshes and fonts that it uses as they
 // were, whether they are then written or released. Equal lists are stored once.
+// Like other creation, it does not wait for the server: see [Conn.Sync].
 func (c *Conn) Record(draw func(*Canvas)) (*DisplayList, error) {
 	const far = 1 << 22 // to here, single precision still has half pixels
 	res, err := c.record(Canvas{bounds: image.Rect(-far, -far, far, far), matrix: Transform{}.matrix()}, draw)
@@ -133,7 +134,7 @@ type LayerOptions struct {
 
 // Layer has draw draw on a transparent sheet, and then puts the sheet on cv. So cv's
 // opacity and clip apply to the drawing as a whole, and its parts do not show through
-// one another:
+// one another. The sheet's canvas has cv's transform, and is of no use afterwards.
 //
 //	cv.Opacity(0.5).Layer(client.LayerOptions{}, func(cv *client.Canvas) { ... })
 func (cv *Canvas) Layer(opts LayerOptions, draw func(*Canvas)) {

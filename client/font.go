@@ -21,7 +21,7 @@ type FontOptions struct {
 	Family string
 	// Index is for LoadFont: which face of a collection.
 	Index int
-	// Weight is from 100 to 900, as in CSS. The default is 400, and bold is 700.
+	// Weight is from 1 to 1000, as in CSS. The default is 400, and bold is 700.
 	Weight float32
 	Italic bool
 	// Axes sets those of a variable font, by their tags, such as "wdth".

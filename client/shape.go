@@ -247,7 +247,8 @@ type clipShape struct {
 }
 
 // ClipShape returns a canvas that draws only inside s, with a soft edge, as well as
-// inside cv's own clip. A StoredPath must last as long as that canvas is used.
+// inside cv's own clip. A StoredPath must last as long as that canvas is used; any
+// other shape is copied.
 func (cv *Canvas) ClipShape(s Shape) *Canvas {
 	c, next, k := cv.target.conn, *cv, cv.copyClip()
 	next.clip = &k
