@@ -38,7 +38,6 @@ type Window struct {
 
 	// conn.mu guards these.
 	drawing *resource // the frame that has not been presented yet
-	shown   image.Point
 }
 
 // frame is what a FrameEvent's canvas draws into.
@@ -155,20 +154,18 @@ func (w *Window) Present() error {
 		}
 		c.list.present = true
 		err := cmp.Or(c.endList(), c.write())
-		w.shown, target.released, w.drawing = image.Pt(target.frame.size.Width, target.frame.size.Height), true, nil
+		target.released, w.drawing = true, nil
 		return err
 	}))
 }
 
-// Image reads back the frame that was last presented. A hidden window has none.
+// Image reads back the frame that the window shows. A hidden window has none.
 func (w *Window) Image() (image.Image, error) {
-	w.res.conn.mu.Lock()
-	size := w.shown
-	w.res.conn.mu.Unlock()
-	if size == (image.Point{}) {
-		return nil, protocol.Errorf(ErrInvalid, "the window has not presented a frame")
+	var shown protocol.FrameInfo
+	if err := w.res.use(func() error { return w.res.conn.ask(&protocol.GetFrame{Handle: w.res.handle}, &shown).wait() }); err != nil {
+		return nil, err
 	}
-	return (&Texture{w.res, TextureOptions{}.describe(size, RGBA8)}).Image()
+	return (&Texture{w.res, protocol.TextureDesc{Width: shown.Size.Width, Height: shown.Size.Height}}).Image()
 }
 
 // RequestFrame asks for a FrameEvent, which comes no sooner than the next refresh of

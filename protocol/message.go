@@ -44,6 +44,7 @@ const (
 	OpCreateScene
 	OpEditScene
 	OpPublish
+	OpGetFrame
 )
 
 // Replies, from the server.
@@ -60,6 +61,7 @@ const (
 	OpClipboard
 	OpProgramInfo
 	OpPublished
+	OpFrameInfo
 )
 
 // Message is the body of a request or reply: a msgpack map, in which a missing

@@ -84,3 +84,19 @@ func (*Clipboard) Op() Op { return OpClipboard }
 
 // Op implements Message.
 func (*SetClipboard) Op() Op { return OpSetClipboard }
+
+// GetFrame asks for FrameInfo about the frame that a window shows.
+type GetFrame struct {
+	Handle Handle `msgpack:"handle"`
+}
+
+// FrameInfo is a frame's size in pixels.
+type FrameInfo struct {
+	Size Size `msgpack:"size"`
+}
+
+// Op implements Message.
+func (*GetFrame) Op() Op { return OpGetFrame }
+
+// Op implements Message.
+func (*FrameInfo) Op() Op { return OpFrameInfo }

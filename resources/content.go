@@ -18,7 +18,7 @@ const (
 	kindWindow   Kind = "window"
 	kindGeometry Kind = "geometry"
 	kindGlyph    Kind = "glyph"
-	kindProgram  Kind = "program"
+	KindProgram  Kind = "program"
 	KindScene    Kind = "scene"
 	KindFont     Kind = "font"
 	KindPath     Kind = "path"
@@ -26,7 +26,7 @@ const (
 )
 
 func allKinds() []Kind {
-	return []Kind{kindTexture, kindTarget, kindWindow, kindGeometry, kindGlyph, KindFont, KindPath, KindList, kindProgram, KindScene}
+	return []Kind{kindTexture, kindTarget, kindWindow, kindGeometry, kindGlyph, KindFont, KindPath, KindList, KindProgram, KindScene}
 }
 
 // content is one stored texture, mesh, buffer or program. It changes only while it has a single

@@ -45,7 +45,7 @@ func (c *Client) CreateProgram(h protocol.Handle, source *ProgramSource) error {
 			s.counters.Compilations++
 			p := &program{shader: s.dev.StartShader(source.Vertex, source.Fragment), writes: source.Writes}
 			p.shader.SizesPoints = source.SizesPoints
-			return s.enter(&content{kind: kindProgram, logical: size, program: p}), nil
+			return s.enter(&content{kind: KindProgram, logical: size, program: p}), nil
 		})
 	})
 }

@@ -95,7 +95,7 @@ func (s *Store) sumKinds(stats *protocol.Stats, holders map[part]int64) {
 		kinds[k] = new(protocol.KindStats)
 	}
 	kinds[kindGeometry].PhysicalBytes, kinds[kindGlyph].PhysicalBytes = s.buffers, s.glyphs
-	kinds[kindProgram].PhysicalBytes = s.programBytes
+	kinds[KindProgram].PhysicalBytes = s.programBytes
 	var live int64
 	counted := make(map[*driver.Texture]bool)
 	for p, n := range holders {
@@ -112,7 +112,7 @@ func (s *Store) sumKinds(stats *protocol.Stats, holders map[part]int64) {
 			k.LogicalBytes += int64(c.handles) * c.logical
 			stats.Totals.Resources++
 		}
-		if c.kind == kindGeometry || c.kind == kindProgram {
+		if c.kind == kindGeometry || c.kind == KindProgram {
 			live += c.logical
 		}
 		textures := []*driver.Texture{c.body.texture, c.view.Table, nil, c.own[0], c.own[1]}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/glyph"
+	"github.com/gpusrv/gpusrv/internal/scene"
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
@@ -26,7 +27,9 @@ type conn struct {
 	streams     map[protocol.Handle]stream
 	windows     map[protocol.Handle]*window
 	items       map[protocol.Handle]held
-	fonts       int          // among them
+	fonts       int // among them
+	scenes      map[protocol.Handle]*scene.Scene
+	owner       *scene.Owner // of those; nil until there is one
 	ownPress    *glyph.Press // nil until it is needed, or if the common one serves
 	pid         int
 	name        string
@@ -69,6 +72,9 @@ func (s *Server) serve(socket *net.UnixConn, refusal error) {
 	c.loads.Wait()
 	for h := range c.windows {
 		c.closeWindow(h)
+	}
+	for h := range c.scenes {
+		c.closeScene(h)
 	}
 	for h := range c.items {
 		c.releaseItem(h)

@@ -73,3 +73,59 @@ func (c *conn) writeGeometry(_ uint64, m *protocol.WriteGeometry) error {
 		return work{run: func() error { return c.client.WriteGeometry(m.Handle, m.At, mesh) }}, err
 	})
 }
+
+func (c *conn) createBuffer(_ uint64, m *protocol.CreateBuffer) error {
+	size, private := int(m.Size), m.Private || c.private
+	if err := protocol.CheckLimit("buffer bytes", int64(size), protocol.MaxBufferBytes); err != nil {
+		return err
+	}
+	if size == 0 {
+		c.poison(m.Handle, protocol.Errorf(protocol.CodeInvalid, "a buffer cannot have 0 bytes"))
+		return nil
+	}
+	if m.Zero {
+		c.do(m.Handle, func() error { return c.client.CreateBuffer(m.Handle, size, nil, resources.Digest{}, private) })
+		return nil
+	}
+	return c.withPayload(m.Handle, m.Data, size, c.poison, func(data []byte) (work, error) {
+		var scanned *resources.BufferData
+		var digest resources.Digest
+		return work{
+			hash: func() {
+				if scanned = resources.ScanBuffer(0, data); c.shares(m.Private) {
+					digest = c.hasher.Buffer(data)
+				}
+			},
+			run: func() error { return c.client.CreateBuffer(m.Handle, size, scanned, digest, private) },
+		}, nil
+	})
+}
+
+func (c *conn) writeBuffer(_ uint64, m *protocol.WriteBuffer) error {
+	if err := protocol.CheckLimit("buffer bytes", int64(m.Size), protocol.MaxBufferBytes); err != nil {
+		return err
+	}
+	return c.withPayload(m.Handle, m.Data, int(m.Size), c.refuse, func(data []byte) (work, error) {
+		scanned := resources.ScanBuffer(int(m.Offset), data)
+		return work{run: func() error { return c.client.WriteBuffer(m.Handle, int(m.Offset), scanned) }}, nil
+	})
+}
+
+func (c *conn) readBuffer(seq uint64, m *protocol.ReadBuffer) error {
+	into, err := c.span(m.Into)
+	if err != nil {
+		return err
+	}
+	c.do(m.Handle, func() error { return c.client.ReadBuffer(m.Handle, int(m.Offset), into) })
+	return c.sync(seq, &protocol.Sync{})
+}
+
+func (c *conn) createLayers(_ uint64, m *protocol.CreateLayers) error {
+	c.do(m.Handle, func() error { return c.client.CreateLayers(m.Handle, m.Layers, m.Cube) })
+	return nil
+}
+
+func (c *conn) createDepth(_ uint64, m *protocol.CreateDepth) error {
+	c.do(m.Handle, func() error { return c.client.CreateDepth(m.Handle, pointOf(m.Size), m.Samples) })
+	return nil
+}

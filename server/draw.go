@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/gpusrv/gpusrv/internal/render"
+	"github.com/gpusrv/gpusrv/internal/scene"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -25,7 +26,7 @@ func (c *conn) draw(seq uint64, m *protocol.Draw) error {
 	}
 	err := c.withPayload(m.Target, m.List, m.List.Length, refuse, func(data []byte) (work, error) {
 		list := c.newList()
-		if err := list.Parse(data, m.Target, c, c.store, c.press()); err != nil {
+		if err := c.parse(list, data, m, w); err != nil {
 			c.recycle(list)
 			return work{}, err
 		}
@@ -38,6 +39,33 @@ func (c *conn) draw(seq uint64, m *protocol.Draw) error {
 		return err
 	}
 	return c.sync(seq, &protocol.Sync{})
+}
+
+// parse has a window ask for another frame when a scene in this one would look different.
+func (c *conn) parse(list *render.List, data []byte, m *protocol.Draw, w *window) error {
+	env := render.Env{Names: c, Store: c.store, Press: c.press()}
+	if c.owner == nil {
+		return list.Parse(data, m.Target, env)
+	}
+	var watcher *scene.Watcher
+	if w != nil {
+		if watcher = &w.watcher; m.Begin != nil {
+			c.stage.Forget(watcher)
+		}
+	}
+	frame := c.stage.NewFrame(watcher)
+	env.Scene = func(h protocol.Handle, at render.Placer, toTarget protocol.Matrix) error {
+		s, err := c.scene(h)
+		if at.Skip(err); err != nil {
+			return nil
+		}
+		return frame.Draw(s, at, toTarget)
+	}
+	err := list.Parse(data, m.Target, env)
+	if w != nil && frame.Moving {
+		w.wantFrame()
+	}
+	return err
 }
 
 func (s *Server) newList() *render.List {

@@ -11,7 +11,7 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// held is what a handle of a font, a path or a display list leads to. Unlike
+// held is what a handle of a font, path, display list or pipeline leads to. Unlike
 // textures, these are known to the connection's goroutine.
 type held struct {
 	item   resources.Item
@@ -19,7 +19,7 @@ type held struct {
 }
 
 func isItem(kind protocol.Kind) bool {
-	return kind == protocol.KindFont || kind == protocol.KindPath || kind == protocol.KindList
+	return kind == protocol.KindFont || kind == protocol.KindPath || kind == protocol.KindList || kind == protocol.KindPipeline
 }
 
 // Item implements render.Names. Font 0 is the default one.
@@ -125,48 +125,8 @@ func (c *conn) createList(_ uint64, m *protocol.CreateList) error {
 		if err := protocol.CheckLimit("draw list bytes", int64(len(data)), protocol.MaxDrawList); err != nil {
 			return nil, err
 		}
-		uses, err := render.Renumber(data)
-		if err != nil {
-			return nil, err
-		}
-		parts, release, err := c.resolve(uses)
-		if err != nil {
-			return nil, err
-		}
-		defer release()
-		return render.Record(c.store, c.press(), data, parts, c.shares(false))
+		from := resolver{conn: c}
+		defer from.close()
+		return from.record(data, nil, c.shares(false))
 	})
-}
-
-// resolve returns an item for each use, which lasts until release is called. Textures
-// and meshes are pinned as they are once all earlier requests have been processed.
-func (c *conn) resolve(uses []render.Use) (items []resources.Item, release func(), err error) {
-	items = make([]resources.Item, len(uses))
-	var onDevice []int
-	for i, use := range uses {
-		if !isItem(use.Kind) {
-			onDevice = append(onDevice, i)
-		} else if items[i], err = c.Item(use.Handle, use.Kind); err != nil {
-			return nil, nil, err
-		}
-	}
-	var pins []*resources.Pin
-	release = func() {
-		for _, pin := range pins {
-			c.store.Release(pin)
-		}
-	}
-	if len(onDevice) > 0 {
-		c.queue.call(func() {
-			for _, i := range onDevice {
-				var pin *resources.Pin
-				if pin, err = c.client.Pin(uses[i].Handle, uses[i].Kind); err != nil {
-					release()
-					return
-				}
-				items[i], pins = pin, append(pins, pin)
-			}
-		})
-	}
-	return items, release, err
 }

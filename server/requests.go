@@ -4,7 +4,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-const lastOp = protocol.OpSetClipboard
+const lastOp = protocol.OpGetFrame
 
 // next deals with one request. An error ends the connection: it is for a stream
 // that cannot be followed any further, which includes one whose payload has a
@@ -65,6 +65,30 @@ func (c *conn) next() error {
 		return handle(c, h, c.getClipboard)
 	case protocol.OpSetClipboard:
 		return handle(c, h, c.setClipboard)
+	case protocol.OpCreateBuffer:
+		return handle(c, h, c.createBuffer)
+	case protocol.OpWriteBuffer:
+		return handle(c, h, c.writeBuffer)
+	case protocol.OpReadBuffer:
+		return handle(c, h, c.readBuffer)
+	case protocol.OpCreateProgram:
+		return handle(c, h, c.createProgram)
+	case protocol.OpAwaitProgram:
+		return handle(c, h, c.awaitProgram)
+	case protocol.OpCreatePipeline:
+		return handle(c, h, c.createPipeline)
+	case protocol.OpCreateLayers:
+		return handle(c, h, c.createLayers)
+	case protocol.OpCreateDepth:
+		return handle(c, h, c.createDepth)
+	case protocol.OpCreateScene:
+		return handle(c, h, c.createScene)
+	case protocol.OpEditScene:
+		return handle(c, h, c.editScene)
+	case protocol.OpPublish:
+		return handle(c, h, c.publish)
+	case protocol.OpGetFrame:
+		return handle(c, h, c.getFrame)
 	case protocol.OpHello, protocol.OpMore:
 		return protocol.Errorf(protocol.CodeMalformed, "message %d is out of order", h.Op)
 	}
@@ -111,6 +135,10 @@ func (c *conn) clone(_ uint64, m *protocol.Clone) error {
 func (c *conn) release(_ uint64, m *protocol.Release) error {
 	if isItem(m.Handle.Kind()) {
 		c.releaseItem(m.Handle)
+		return nil
+	}
+	if m.Handle.Kind() == protocol.KindScene {
+		c.closeScene(m.Handle)
 		return nil
 	}
 	c.closeWindow(m.Handle)

@@ -26,6 +26,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/gl"
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/render"
+	"github.com/gpusrv/gpusrv/internal/scene"
 	"github.com/gpusrv/gpusrv/internal/text"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
@@ -63,6 +64,7 @@ type Server struct {
 	welcome     protocol.Welcome
 	gpu         *scheduler
 	desktop     desktop.Desktop
+	stage       *scene.Stage
 	hasher      resources.Hasher
 	installed   *text.System
 	commonPress *glyph.Press
@@ -144,12 +146,12 @@ func (s *Server) setUp(dev driver.Device, opts Options, memory int64) (err error
 		Changed: s.merger.wake, Untidy: func() { s.gpu.signal() },
 	}
 	s.welcome = protocol.Welcome{
-		Version: protocol.Version, LastOp: lastOp, LastDraw: protocol.DrawList, Headless: opts.Desktop == nil,
+		Version: protocol.Version, LastOp: lastOp, LastDraw: protocol.DrawScene, Headless: opts.Desktop == nil,
 		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota,
 	}
 	s.store, s.budget = resources.NewStore(dev, config), config.Budget
 	s.installed, s.presses = text.NewSystem(text.Options{Logger: s.log}), make(map[*glyph.Press]struct{})
-	s.commonPress = s.newPress()
+	s.commonPress, s.stage = s.newPress(), scene.NewStage(s.store, dev)
 	s.renderer, err = render.New(dev)
 	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/desktop"
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/scene"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -18,9 +19,12 @@ type window struct {
 	handle     protocol.Handle
 	background [4]float32
 	opened     time.Time
-	chores     *queue // apart from the client's, which may be long
+	chores     *queue         // apart from the client's, which may be long
+	watcher    scene.Watcher  // of the scenes in its last frame
+	composing  sync.WaitGroup // drawScene
 
 	state   sync.Mutex
+	shown   shownScene
 	native  desktop.Window // set once, before the connection's goroutine uses it
 	size    image.Point
 	scale   float32
@@ -85,8 +89,8 @@ func (w *window) repace(change func()) {
 	w.pace()
 }
 
-// pace sends a frame event that is owed, at most once a refresh, and not while the
-// GPU is behind. The caller holds state.
+// pace asks for a frame that is owed, or starts it, at most once a refresh, and not
+// while the GPU is behind. The caller holds state.
 func (w *window) pace() {
 	if !w.wanted || !w.visible || w.inFlight > 0 || w.native == nil {
 		return
@@ -103,7 +107,12 @@ func (w *window) pace() {
 	if now.Sub(w.due) > period { // otherwise it keeps the beat
 		w.due = now
 	}
-	w.out.sendEvent(protocol.Event{Window: w.handle, Kind: protocol.EventFrame, Width: w.size.X, Height: w.size.Y, Scale: w.scale, Time: int64(w.due.Sub(w.opened))})
+	if from, size, scale := w.shown, w.size, w.scale; from.scene != nil {
+		w.inFlight++
+		w.composing.Go(func() { w.drawScene(from, size, scale) })
+	} else {
+		w.out.sendEvent(protocol.Event{Window: w.handle, Kind: protocol.EventFrame, Width: size.X, Height: size.Y, Scale: scale, Time: int64(w.due.Sub(w.opened))})
+	}
 	w.due, w.wanted = w.due.Add(period), false
 }
 
@@ -213,6 +222,8 @@ func (w *window) show() (err error) {
 func (w *window) close() {
 	w.queue.call(func() {})
 	w.report(protocol.Event{Kind: protocol.EventGone})
+	w.composing.Wait()
+	w.stage.Forget(&w.watcher)
 	w.chores.call(func() {})
 	w.native.Close()
 	w.repace(func() {

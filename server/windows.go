@@ -3,6 +3,8 @@ package server
 import (
 	"cmp"
 	"image"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/desktop"
@@ -52,6 +54,7 @@ func (c *conn) openWindow(seq uint64, m *protocol.OpenWindow) error {
 
 func (c *conn) addWindow(m *protocol.OpenWindow) error {
 	w := &window{conn: c, handle: m.Handle, opened: time.Now(), chores: c.gpu.newQueue(), background: render.Convert(m.Background, protocol.SRGB)}
+	w.watcher.Changed = w.wantFrame
 	native, err := c.desktop.Open(desktop.Options{
 		App: c.name, Title: m.Title, Size: pointOf(m.Size), MinSize: pointOf(m.MinSize), Fixed: m.Fixed, Hidden: m.Hidden, Fullscreen: m.Fullscreen,
 	}, w.report)
@@ -91,9 +94,17 @@ func (c *conn) setWindow(_ uint64, m *protocol.SetWindow) error {
 	if err == nil && m.Cursor != nil && *m.Cursor > protocol.CursorNone {
 		err = protocol.Errorf(protocol.CodeInvalid, "there is no cursor %d", *m.Cursor)
 	}
+	var shown shownScene
+	if err == nil && m.Scene != nil && *m.Scene != 0 {
+		shown = shownScene{handle: *m.Scene, press: c.press()}
+		shown.scene, err = c.scene(*m.Scene)
+	}
 	if err != nil {
 		c.refuse(m.Handle, err)
 		return nil
+	}
+	if m.Scene != nil {
+		w.repace(func() { w.shown, w.wanted = shown, true })
 	}
 	if m.Title != nil {
 		w.native.SetTitle(*m.Title)
@@ -115,4 +126,22 @@ func (c *conn) setWindow(_ uint64, m *protocol.SetWindow) error {
 		w.wantFrame()
 	}
 	return nil
+}
+
+func (c *conn) getFrame(seq uint64, m *protocol.GetFrame) error {
+	c.do(0, func() error {
+		if frame := c.client.Shown(m.Handle); frame != nil {
+			c.reply(seq, &protocol.FrameInfo{Size: protocol.Size{Width: frame.Size.X, Height: frame.Size.Y}}, nil)
+		} else {
+			c.reply(seq, nil, protocol.Errorf(protocol.CodeInvalid, "the window has no frame: it is hidden, or none has been drawn"))
+		}
+		return nil
+	})
+	return nil
+}
+
+func (s *Server) allWindows() []*window {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Keys(s.titles))
 }

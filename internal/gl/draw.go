@@ -120,6 +120,9 @@ func (d *device) detach(b driver.Buffer) {
 			d.bound.program = 0
 		}
 	}
+	if d.pass.Color.Texture != nil { // making room in the middle of a pass has come here
+		gl.BindVertexArray(d.pass.array)
+	}
 }
 
 func (d *device) setScissor(r image.Rectangle) {

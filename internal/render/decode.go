@@ -16,12 +16,13 @@ type op struct {
 	quads  []quad
 	text   *protocol.TextRun
 	glyphs []protocol.Glyph
-	bytes  []byte // of the text or the path
+	bytes  []byte // of the text, the path or the steps
 	shape  *protocol.Shape
 	dashes []float32
 	paint  *protocol.Paint
 	stops  []protocol.Stop
 	replay *protocol.Replay
+	pass   *protocol.Pass
 }
 
 // reader cuts records off the front of a list. Once it is short, it gives zeros.
@@ -32,7 +33,7 @@ type reader struct {
 
 type record interface {
 	protocol.Command | protocol.Color | protocol.Rect | protocol.Matrix | quad | protocol.TextRun | protocol.Glyph |
-		protocol.Shape | protocol.Paint | protocol.Stop | protocol.Replay | float32
+		protocol.Shape | protocol.Paint | protocol.Stop | protocol.Replay | protocol.Pass | float32
 }
 
 func many[T record](r *reader, n uint32) []T {
@@ -95,8 +96,10 @@ func (r *reader) next(o *op) error {
 			o.paint = one[protocol.Paint](r)
 			o.stops = many[protocol.Stop](r, uint32(o.paint.Stops))
 		}
-	case protocol.DrawList:
+	case protocol.DrawList, protocol.DrawScene:
 		o.replay = one[protocol.Replay](r)
+	case protocol.DrawPass:
+		o.pass, o.bytes = one[protocol.Pass](r), r.bytes(uint64(o.Count))
 	default:
 		if !r.short {
 			return protocol.Errorf(protocol.CodeUnsupported, "unknown draw command %d", o.Op)

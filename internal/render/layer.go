@@ -59,8 +59,7 @@ func (p *pass) drawLayer(l layer, commands []command) {
 	if area.Empty() {
 		return
 	}
-	under := p.call.Target
-	format := [...]driver.Format{driver.RGBA16: driver.RGBA16, driver.RGBA16F: driver.RGBA16F, driver.R32F: driver.RGBA16F}[under.Texture.Format]
+	format := [...]driver.Format{driver.RGBA16: driver.RGBA16, driver.RGBA16F: driver.RGBA16F, driver.R32F: driver.RGBA16F}[p.call.Target.Texture.Format]
 	inner := p.aside(format, area)
 	if inner == nil {
 		return
@@ -69,9 +68,13 @@ func (p *pass) drawLayer(l layer, commands []command) {
 	defer p.client.Return(drawn)
 	inner.draw(commands)
 	p.fail(inner.finish())
+	p.composite(drawn, p.space, area, l)
+}
 
-	alpha := uint8(l.opacity*0xff + 0.5)
-	b := batch{view: &resources.View{Space: p.space, Levels: 1, Size: drawn.Size, Body: drawn}, notes: noteTinted}
+// composite blends the corner of a texture onto an area.
+func (p *pass) composite(drawn *driver.Texture, space protocol.Space, area image.Rectangle, l layer) {
+	under, alpha := p.call.Target, uint8(l.opacity*0xff+0.5)
+	b := batch{view: &resources.View{Space: space, Levels: 1, Size: drawn.Size, Body: drawn}, notes: noteTinted}
 	if l.blend != protocol.BlendNormal { // the shader blends, with a copy of what is under the layer
 		if b.backdrop = p.borrow(under.Texture.Format, area.Size()); b.backdrop == nil {
 			return

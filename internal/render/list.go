@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/glyph"
+	"github.com/gpusrv/gpusrv/internal/pipeline"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
@@ -27,7 +28,7 @@ type List struct {
 	tilted   []protocol.Matrix // of all clips
 	masks    []clipMask
 
-	store         *resources.Store
+	env           Env
 	held          []resources.Item // what keeps its pins alive
 	setter        glyph.Setter
 	glyphs        int // in its runs
@@ -39,8 +40,8 @@ type List struct {
 }
 
 // command is DrawClear, DrawQuads, DrawMeshes, DrawText for runs of glyphs and of
-// plain shapes, DrawShape for a painted one, or DrawList for a layer, whose own
-// commands follow it.
+// plain shapes, DrawShape for a painted one, DrawList for a layer, whose own
+// commands follow it, DrawPass, or DrawScene for an inset.
 type command struct {
 	protocol.Command
 	clip   int
@@ -51,9 +52,20 @@ type command struct {
 	color  protocol.Color
 	paint  int
 	layer  layer
+	custom *pipeline.Pass
+	inset  Inset
 }
 
-// Names resolves the handles of fonts, paths and display lists.
+// Env is what a list is made with.
+type Env struct {
+	Names Names
+	Store *resources.Store
+	Press *glyph.Press
+	// Scene adds a client's scene. It is nil if the client has none.
+	Scene func(h protocol.Handle, at Placer, toTarget protocol.Matrix) error
+}
+
+// Names resolves the handles of fonts, paths, display lists and pipelines.
 type Names interface {
 	Item(h protocol.Handle, want protocol.Kind) (resources.Item, error)
 }
@@ -78,10 +90,14 @@ type scope struct {
 
 // Parse makes l of data, which l goes on using and no client can change. It
 // needs no device, so it can run on any goroutine. Whatever comes of it, Close follows.
-func (l *List) Parse(data []byte, target protocol.Handle, names Names, store *resources.Store, press *glyph.Press) error {
-	l.store, l.setter = store, glyph.Setter{Press: press}
+func (l *List) Parse(data []byte, target protocol.Handle, env Env) error {
+	l.start(env)
+	return l.parse(data, &scope{names: env.Names, target: target})
+}
+
+func (l *List) start(env Env) {
+	l.env, l.setter = env, glyph.Setter{Press: env.Press}
 	l.clips = append(l.clips, clip{box: anyTarget()})
-	return l.parse(data, &scope{names: names, target: target})
 }
 
 func anyTarget() image.Rectangle { return image.Rect(0, 0, protocol.MaxSide, protocol.MaxSide) }
@@ -89,7 +105,7 @@ func anyTarget() image.Rectangle { return image.Rect(0, 0, protocol.MaxSide, pro
 // Close lets go of what l uses, and leaves it empty for another Parse.
 func (l *List) Close() {
 	for _, item := range l.held {
-		l.store.Release(item)
+		l.env.Store.Release(item)
 	}
 	*l = List{
 		commands: emptied(l.commands), pins: emptied(l.pins), runs: emptied(l.runs), paints: emptied(l.paints),
@@ -136,6 +152,10 @@ func (l *List) parse(data []byte, s *scope) error {
 			err = l.addShape(&o, s)
 		case protocol.DrawList:
 			err = l.addReplay(&o, s)
+		case protocol.DrawPass:
+			l.addPass(&o, s)
+		case protocol.DrawScene:
+			err = l.addScene(&o, s)
 		}
 		if err != nil {
 			return err

@@ -32,6 +32,10 @@ type Recording struct {
 	depth int
 	// Extent includes all that it draws.
 	Extent resources.Box
+	// Single says that it is one draw, which needs no layer to be faded.
+	Single bool
+	// Intrusive says that it may clear, or blend with, what is under it.
+	Intrusive bool
 }
 
 // Item implements Names.
@@ -57,6 +61,9 @@ func Renumber(data []byte) ([]Use, error) {
 		if err := r.next(&o); err != nil {
 			return nil, err
 		}
+		if o.Op == protocol.DrawPass || o.Op == protocol.DrawScene {
+			return nil, protocol.Errorf(protocol.CodeInvalid, "a display list cannot have a pass or a scene")
+		}
 		o.handles(func(h *protocol.Handle, kind protocol.Kind) {
 			use := Use{*h, kind}
 			if numbers[use] == 0 {
@@ -70,10 +77,10 @@ func Renumber(data []byte) ([]Use, error) {
 }
 
 // Record returns a reference to the display list of renumbered data, which it keeps,
-// and the item for each of its uses.
-func Record(store *resources.Store, press *glyph.Press, data []byte, parts []resources.Item, share bool) (*Recording, error) {
+// and the item for each of its uses. If it is to share, it does with those that have the same salt.
+func Record(store *resources.Store, press *glyph.Press, data []byte, parts []resources.Item, salt []byte, share bool) (*Recording, error) {
 	r, listing := &Recording{data: data}, resources.Listing{Kind: resources.KindList, Bytes: int64(cap(data)), Parts: parts}
-	description := []byte{'l'}
+	description := append([]byte{'l', byte(len(salt))}, salt...)
 	for _, part := range parts {
 		description = resources.AppendID(description, part)
 		if inner, ok := part.(*Recording); ok {
@@ -96,9 +103,10 @@ func Record(store *resources.Store, press *glyph.Press, data []byte, parts []res
 func (r *Recording) measure(press *glyph.Press) {
 	var o op
 	r.Extent = resources.Nowhere()
-	clip := resources.Everywhere()
+	clip, first := resources.Everywhere(), true
 	for in := (reader{data: r.data}); len(in.data) > 0 && in.next(&o) == nil; {
-		if o.Op == protocol.DrawClip {
+		r.classify(&o, first && len(in.data) == 0)
+		if first = false; o.Op == protocol.DrawClip {
 			clip = resources.Everywhere()
 			for i := range o.tilted {
 				clip = clip.Within(resources.Box{X1: 1, Y1: 1}.Under(&o.tilted[i]))
@@ -106,6 +114,20 @@ func (r *Recording) measure(press *glyph.Press) {
 		} else if o.Op != protocol.DrawClipShape {
 			r.Extent = r.Extent.Union(r.extentOf(&o, press).Within(clip))
 		}
+	}
+}
+
+func (r *Recording) classify(o *op, alone bool) {
+	switch {
+	case o.Op == protocol.DrawClear:
+		r.Intrusive = true
+	case o.replay != nil && o.Flags&protocol.DrawLayer != 0:
+		r.Single, r.Intrusive = alone && o.replay.Blend == protocol.BlendNormal, r.Intrusive || o.replay.Blend != protocol.BlendNormal
+	case o.replay != nil:
+		inner := r.Parts[o.Object-1].(*Recording)
+		r.Single, r.Intrusive = alone && inner.Single, r.Intrusive || inner.Intrusive
+	default:
+		r.Single = alone && o.Op != protocol.DrawMeshes && len(o.quads) <= 1
 	}
 }
 

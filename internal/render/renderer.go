@@ -55,6 +55,7 @@ type pass struct {
 	*Renderer
 	client *resources.Client
 	list   *List
+	desc   protocol.TextureDesc // of the target, unless it draws aside
 	space  protocol.Space
 
 	call     driver.Draw
@@ -75,7 +76,7 @@ const (
 	uniformCount = 45
 )
 
-func (p *pass) Aim(desc protocol.TextureDesc) { p.space = desc.Space }
+func (p *pass) Aim(desc protocol.TextureDesc) { p.desc, p.space = desc, desc.Space }
 
 func (p *pass) Samples(protocol.Handle) bool { return p.list.samplesTarget }
 
@@ -89,7 +90,7 @@ func (p *pass) touches(commands []command, bounds image.Rectangle, touch func(im
 		clip := p.list.clips[c.clip].box.Intersect(bounds)
 		var mesh *resources.Mesh
 		switch c.Op {
-		case protocol.DrawClear:
+		case protocol.DrawClear, protocol.DrawPass, protocol.DrawScene:
 			touch(clip)
 		case protocol.DrawList:
 			if fillsClip(c.layer.blend) {
@@ -152,6 +153,10 @@ func (p *pass) draw(commands []command) {
 		case protocol.DrawList:
 			p.drawLayer(c.layer, commands[i+1:][:c.layer.commands])
 			i += c.layer.commands
+		case protocol.DrawPass:
+			p.drawCustom(c.custom)
+		case protocol.DrawScene:
+			p.drawInset(c.inset)
 		default:
 			p.drawQuads(c, p.list.textures[c.first:][:len(c.quads)])
 		}

@@ -30,17 +30,21 @@ func (l *List) addReplay(o *op, s *scope) error {
 	if s.from != nil {
 		inner.opacity *= s.opacity
 	} else {
-		l.store.Retain(r)
+		l.env.Store.Retain(r)
 		l.held = append(l.held, r)
-	}
-	l.replayedBytes += int64(len(r.data))
-	if err := protocol.CheckLimit("bytes of display lists in a draw list", l.replayedBytes, protocol.MaxReplay); err != nil {
-		return err
 	}
 	if layer {
 		defer l.endLayer(l.beginLayer(&inner, record.Blend))
 	}
-	return l.parse(r.data, &inner)
+	return l.replay(&inner)
+}
+
+func (l *List) replay(s *scope) error {
+	l.replayedBytes += int64(len(s.from.data))
+	if err := protocol.CheckLimit("bytes of display lists in a draw list", l.replayedBytes, protocol.MaxReplay); err != nil {
+		return err
+	}
+	return l.parse(s.from.data, s)
 }
 
 // visible reports whether something within an extent may colour a pixel of area.

@@ -76,7 +76,7 @@ func (s *stamper) flush() {
 // ready makes room for one more of a colour, on the page that g is on, if g is not nil.
 func (s *stamper) ready(g *resources.Glyph, color [4]uint8) bool {
 	if g != nil && g.Page() == nil {
-		if err := s.list.setter.Press.Atlas.Add(g, s.flush); err != nil {
+		if err := s.list.env.Press.Atlas.Add(g, s.flush); err != nil {
 			s.fail(err)
 			s.page = nil
 			return false

@@ -1,0 +1,38 @@
+package render
+
+import (
+	"image"
+
+	"github.com/gpusrv/gpusrv/internal/pipeline"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// addPass adds a pass of the client's own pipelines. It belongs to no clip.
+func (l *List) addPass(o *op, s *scope) {
+	custom, err := pipeline.Parse(*o.pass, o.bytes, s.target, s.names.Item)
+	if err != nil {
+		l.skip(err)
+		return
+	}
+	for i, p := range custom.Pipelines {
+		if i == 0 || p != custom.Pipelines[i-1] {
+			l.env.Store.Retain(p)
+			l.held = append(l.held, p)
+		}
+	}
+	l.samplesTarget = l.samplesTarget || custom.SamplesTarget
+	l.commands = append(l.commands, command{Command: protocol.Command{Op: protocol.DrawPass}, custom: custom})
+}
+
+// drawCustom has the whole target in one texture, since a pass touches all of it,
+// unless the device has none so large.
+func (p *pass) drawCustom(custom *pipeline.Pass) {
+	size := p.desc.Bounds().Size()
+	if p.area != p.desc.Bounds() || p.offset != (image.Point{}) || p.call.Target.Texture.Size != size {
+		p.fail(protocol.CheckLimit("the side of a texture in a pass", int64(max(size.X, size.Y)), int64(p.dev.Info().MaxSide)))
+		return
+	}
+	calls, err := custom.Run(p.dev, p.client, p.call.Target)
+	p.calls += calls
+	p.fail(err)
+}

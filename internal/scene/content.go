@@ -1,0 +1,116 @@
+package scene
+
+import (
+	"cmp"
+	"unsafe"
+
+	"github.com/gpusrv/gpusrv/internal/render"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// Resolver is a client's connection, for the length of one run of edits.
+type Resolver interface {
+	// Record returns a reference to the display list of data, which it leaves alone.
+	Record(data []byte, salt []byte) (*render.Recording, error)
+	// Resolve returns an item for each use.
+	Resolve([]render.Use) ([]resources.Item, error)
+	// Hold charges the client for an item, and gives up the caller's reference if it cannot.
+	Hold(resources.Item) error
+}
+
+type camera struct {
+	resources.Entry
+	protocol.Camera
+}
+
+type light struct {
+	resources.Entry
+	protocol.Light
+}
+
+// mesh has 1 in place of each handle that it has a pin for.
+type mesh struct {
+	resources.Entry
+	protocol.Mesh
+	buffer *resources.Pin
+	maps   [protocol.MapCount]*resources.Pin
+}
+
+// content returns a reference to what an edit has a node show.
+func (s *Scene) content(op protocol.EditOp, data []byte, from Resolver) (resources.Item, error) {
+	m := &s.owner.maker
+	switch op {
+	case protocol.EditDrawing:
+		return from.Record(data, m.salt)
+	case protocol.EditMesh:
+		return m.mesh(data, from)
+	case protocol.EditCamera:
+		record, err := numbersOf[protocol.Camera]("camera", data)
+		if err != nil {
+			return nil, err
+		}
+		return resources.Intern(m.store, &camera{Camera: *record}, m.listing('c', unsafe.Sizeof(camera{}), nil, data)), nil
+	case protocol.EditLight:
+		record, err := recordOf[protocol.Light](data)
+		if err == nil && record.Kind > protocol.LightAmbient {
+			err = protocol.Errorf(protocol.CodeInvalid, "there is no kind of light %d", record.Kind)
+		}
+		if err = cmp.Or(err, checkNumbers("light", bytesOf(&record.Color), bytesOf(&record.Vector))); err != nil {
+			return nil, err
+		}
+		return resources.Intern(m.store, &light{Light: *record}, m.listing('l', unsafe.Sizeof(light{}), nil, data)), nil
+	case protocol.EditEmbed:
+		token, err := recordOf[protocol.Token](data)
+		if err != nil {
+			return nil, err
+		}
+		return s.stage.find(*token)
+	}
+	return nil, protocol.Errorf(protocol.CodeUnsupported, "unknown edit %d", op)
+}
+
+func (m *maker) mesh(data []byte, from Resolver) (resources.Item, error) {
+	record, err := recordOf[protocol.Mesh](data)
+	if err = cmp.Or(err, checkMesh(record)); err != nil {
+		return nil, err
+	}
+	made := &mesh{Mesh: *record}
+	uses, pins := []render.Use{{Handle: record.Buffer, Kind: protocol.KindBuffer}}, []**resources.Pin{&made.buffer}
+	made.Buffer = 1
+	for i := range made.maps {
+		if h := &made.Material.Maps[i].Texture; *h != 0 {
+			uses, pins, *h = append(uses, render.Use{Handle: *h, Kind: protocol.KindTexture}), append(pins, &made.maps[i]), 1
+		}
+	}
+	parts, err := from.Resolve(uses)
+	if err != nil {
+		return nil, err
+	}
+	for i, part := range parts {
+		*pins[i] = part.(*resources.Pin)
+	}
+	if need := made.indexBytes() + int(made.Vertices)*vertexBytes; need > made.buffer.Size {
+		return nil, protocol.Errorf(protocol.CodeInvalid, "%d indices and %d vertices are %d bytes, and the buffer has %d", made.Indices, made.Vertices, need, made.buffer.Size)
+	}
+	return resources.Intern(m.store, made, m.listing('m', unsafe.Sizeof(*made), parts, bytesOf(&made.Mesh))), nil
+}
+
+const vertexBytes = int(unsafe.Sizeof(protocol.Vertex3{}))
+
+func (m *mesh) indexBytes() int { return int(m.Indices) * protocol.IndexBytes }
+
+func checkMesh(m *protocol.Mesh) error {
+	material := &m.Material
+	if m.Vertices == 0 || m.Topology > protocol.Points || material.Alpha > protocol.AlphaBlend {
+		return protocol.Errorf(protocol.CodeInvalid, "a mesh cannot have %d vertices, topology %d and alpha mode %d", m.Vertices, m.Topology, material.Alpha)
+	}
+	err := checkNumbers("mesh or material", bytesOf(&m.Min), bytesOf(&m.Max), bytesOf(material)[:unsafe.Offsetof(material.Maps)])
+	for i := range material.Maps {
+		one := &material.Maps[i]
+		if err = cmp.Or(err, one.Sampler.Check(), checkNumbers("map", bytesOf(&one.Matrix))); err == nil && one.UV > 1 {
+			err = protocol.Errorf(protocol.CodeInvalid, "a vertex has no texture coordinates %d", one.UV)
+		}
+	}
+	return err
+}

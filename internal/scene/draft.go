@@ -1,0 +1,174 @@
+package scene
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// draft is a node that can change. Its children are those of base, but for the changed
+// ones, until they come or go; then they are all listed.
+type draft struct {
+	look
+	base    *node
+	changed map[int]*draft
+	listed  []child
+}
+
+// child is a draft if it has changed, and otherwise a node.
+type child struct {
+	node  *node
+	draft *draft
+}
+
+// What drafts cost, in units of a listed child.
+const (
+	draftWeight = 16
+	maxWeight   = 2 * protocol.MaxSceneNodes * (draftWeight + 1) // of all of a client's
+)
+
+func (s *Scene) thaw(n *node) *draft {
+	s.weigh(draftWeight)
+	return &draft{look: n.look, base: n}
+}
+
+func (s *Scene) weigh(more int) {
+	s.weight += more
+	s.owner.weight += more
+}
+
+func (d *draft) len() int {
+	if d.base != nil {
+		return int(d.base.children)
+	}
+	return len(d.listed)
+}
+
+func errNoNode() error {
+	return protocol.Errorf(protocol.CodeInvalid, "an edit names a node that the scene does not have")
+}
+
+// open returns the draft at a path.
+func (s *Scene) open(path []int) (*draft, error) {
+	if s.draft == nil {
+		s.draft = s.thaw(s.edited)
+	}
+	d := s.draft
+	for _, i := range path {
+		switch {
+		case i >= d.len():
+			return nil, errNoNode()
+		case d.base == nil:
+			if c := &d.listed[i]; c.draft == nil {
+				*c = child{draft: s.thaw(c.node)}
+			}
+			d = d.listed[i].draft
+		default:
+			if d.changed == nil {
+				d.changed = make(map[int]*draft)
+			}
+			if d.changed[i] == nil {
+				d.changed[i] = s.thaw(d.base.child(i))
+			}
+			d = d.changed[i]
+		}
+	}
+	return d, nil
+}
+
+// siblings returns the list that a path ends in, and its place there. That may be
+// past the end by the given room.
+func (s *Scene) siblings(path []int, room int) (*[]child, int, error) {
+	if len(path) == 0 {
+		return nil, 0, errNoNode()
+	}
+	d, err := s.open(path[:len(path)-1])
+	i := path[len(path)-1]
+	if err != nil || i >= d.len()+room {
+		return nil, 0, errNoNode()
+	}
+	if d.base != nil {
+		d.listed = d.base.appendChildren(make([]child, 0, d.len()+1))
+		for i, changed := range d.changed {
+			d.listed[i] = child{draft: changed}
+		}
+		d.base, d.changed = nil, nil
+		s.weigh(len(d.listed))
+	}
+	return &d.listed, i, nil
+}
+
+func (s *Scene) insert(path []int, c child) error {
+	list, i, err := s.siblings(path, 1)
+	if err == nil {
+		*list = slices.Insert(*list, i, c)
+	}
+	return err
+}
+
+func (s *Scene) remove(path []int) (child, error) {
+	list, i, err := s.siblings(path, 0)
+	if err != nil {
+		return child{}, err
+	}
+	c := (*list)[i]
+	if i == 0 { // as a queue does, at no cost
+		(*list)[0], *list = child{}, (*list)[1:]
+	} else {
+		*list = slices.Delete(*list, i, i+1)
+	}
+	return c, nil
+}
+
+// count returns the nodes in c, or more than any limit if it goes deeper than levels.
+func (c child) count(levels int) int {
+	const tooDeep = 1 << 40
+	d := c.draft
+	switch {
+	case levels < 0 || d == nil && int(c.node.height) > levels:
+		return tooDeep
+	case d == nil:
+		return int(c.node.size)
+	}
+	n := 1
+	for _, listed := range d.listed {
+		n = min(n+listed.count(levels-1), tooDeep)
+	}
+	if d.base != nil {
+		n = child{node: d.base}.count(levels)
+		for i, changed := range d.changed {
+			n = min(n+child{draft: changed}.count(levels-1)-int(d.base.child(i).size), tooDeep)
+		}
+	}
+	return n
+}
+
+// freeze returns a reference to the node that c has become.
+func (m *maker) freeze(c child, now moment) *node {
+	d := c.draft
+	if d == nil {
+		m.store.Retain(c.node)
+		return c.node
+	}
+	l := d.look
+	if l.motion != nil && l.motion.start == (moment{}) {
+		l.motion = &motion{l.motion.Motion, now}
+	}
+	if l.fade != nil && l.fade.start == (moment{}) {
+		l.fade = &fade{l.fade.Fade, now}
+	}
+	if d.base == nil {
+		children := make([]resources.Item, len(d.listed))
+		for i, listed := range d.listed {
+			children[i] = m.freeze(listed, now)
+		}
+		return m.tree(&l, children)
+	}
+	var changes []replacement
+	for _, i := range slices.Sorted(maps.Keys(d.changed)) {
+		changes = append(changes, replacement{i, m.freeze(child{draft: d.changed[i]}, now)})
+	}
+	return m.revise(d.base, &l, 0, changes)
+}

@@ -1,0 +1,184 @@
+package scene
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// Edit applies a run of edits to the draft. One that is mistaken is left out, and the
+// first such error is returned. A fault in the tree's structure is for good, since the
+// client's idea of it can no longer be right.
+func (s *Scene) Edit(data []byte, from Resolver) (first error) {
+	var path []int
+	for len(data) > 0 && s.broken == nil {
+		var head protocol.Edit
+		data = data[copy(bytesOf(&head), data):]
+		way := (int(head.PathBytes) + 3) &^ 3
+		if head.Op == 0 || head.Bytes%4 != 0 || way+int(head.Bytes) > len(data) {
+			s.broken = protocol.Errorf(protocol.CodeInvalid, "the edits end inside one")
+			break
+		}
+		record := data[way:][:head.Bytes]
+		if path, s.broken = parsePath(path[:0], data[:head.PathBytes]); s.broken != nil {
+			break
+		}
+		data = data[way+len(record):]
+		var mistake error
+		switch {
+		case head.Op <= protocol.EditEmpty:
+			s.broken = s.restructure(head.Op, path, record)
+		case head.Op == protocol.EditPlace || head.Op == protocol.EditWithdraw:
+			mistake = s.place(head.Op, path, record)
+		default:
+			var d *draft
+			if d, s.broken = s.open(path); s.broken == nil {
+				mistake = s.restyle(&d.look, head.Op, record, from)
+			}
+		}
+		if first == nil {
+			first = mistake
+		}
+		if s.broken == nil {
+			s.broken = protocol.CheckLimit("changes that wait for a commit", int64(s.owner.weight), maxWeight)
+		}
+	}
+	if s.broken != nil {
+		s.dropDraft()
+		return s.broken
+	}
+	return first
+}
+
+func parsePath(path []int, data []byte) ([]int, error) {
+	for len(data) > 0 {
+		index, n := binary.Uvarint(data)
+		if n <= 0 || index > math.MaxInt32 {
+			return nil, errNoNode()
+		}
+		path, data = append(path, int(index)), data[n:]
+	}
+	return path, protocol.CheckLimit("scene depth", int64(len(path)), protocol.MaxSceneDepth)
+}
+
+func (s *Scene) restructure(op protocol.EditOp, path []int, record []byte) error {
+	switch op {
+	case protocol.EditInsert:
+		s.weigh(draftWeight + 1)
+		return s.insert(path, child{draft: &draft{look: group()}})
+	case protocol.EditEmpty:
+		d, err := s.open(path)
+		if err == nil {
+			*d = draft{look: d.look}
+		}
+		return err
+	}
+	c, err := s.remove(path)
+	if err != nil || op == protocol.EditRemove {
+		return err
+	}
+	var to []int
+	for _, index := range shm.View[uint32](record) {
+		to = append(to, int(index))
+	}
+	return s.insert(to, c)
+}
+
+// recordOf copies a record that must be all of data.
+func recordOf[T any](data []byte) (*T, error) {
+	record := new(T)
+	if len(data) != copy(bytesOf(record), data) || len(data) != int(unsafe.Sizeof(*record)) {
+		return record, protocol.Errorf(protocol.CodeInvalid, "an edit has a record of %d bytes, where %d are needed", len(data), unsafe.Sizeof(*record))
+	}
+	return record, nil
+}
+
+// checkNumbers refuses what is not finite. Each of the parts is all float32s.
+func checkNumbers(what string, parts ...[]byte) error {
+	for _, part := range parts {
+		if slices.ContainsFunc(shm.View[float32](part), func(v float32) bool { return !(max(v, -v) <= protocol.MaxCoordinate) }) {
+			return protocol.Errorf(protocol.CodeInvalid, "a node's %s is not made of numbers within ±%d", what, protocol.MaxCoordinate)
+		}
+	}
+	return nil
+}
+
+// numbersOf is recordOf for one that is all float32s.
+func numbersOf[T any](what string, data []byte) (*T, error) {
+	record, err := recordOf[T](data)
+	if err != nil {
+		return record, err
+	}
+	return record, checkNumbers(what, data)
+}
+
+// restyle changes l only if all is well.
+func (s *Scene) restyle(l *look, op protocol.EditOp, data []byte, from Resolver) error {
+	next, err := *l, error(nil)
+	switch none := len(data) == 0; {
+	case op == protocol.EditTransform:
+		var m *protocol.Mat4
+		m, err = numbersOf[protocol.Mat4]("transform", data)
+		next.matrix = affineOf(m)
+	case op == protocol.EditOpacity:
+		var opacity *float32
+		opacity, err = numbersOf[float32]("opacity", data)
+		next.opacity = min(max(*opacity, 0), 1)
+	case op == protocol.EditClip && none:
+		next.clipped, next.clip = 0, protocol.Area{}
+	case op == protocol.EditClip:
+		var clip *protocol.Area
+		clip, err = numbersOf[protocol.Area]("clip", data)
+		next.clipped, next.clip = 1, *clip
+	case op == protocol.EditMotion && none:
+		next.motion = nil
+	case op == protocol.EditMotion:
+		next.motion = new(motion)
+		err = readAnimation(&next.motion.Motion, &next.motion.Timing, data)
+	case op == protocol.EditFade && none:
+		next.fade = nil
+	case op == protocol.EditFade:
+		next.fade = new(fade)
+		err = readAnimation(&next.fade.Fade, &next.fade.Timing, data)
+	case op == protocol.EditDrawing && none:
+		next.content = nil
+	default:
+		if next.content, err = s.content(op, data, from); err == nil {
+			err = s.keep(next.content, from)
+		}
+	}
+	if err == nil {
+		*l = next
+	}
+	return err
+}
+
+// readAnimation fills a record that is a timing and then numbers.
+func readAnimation[T protocol.Motion | protocol.Fade](into *T, timing *protocol.Timing, data []byte) error {
+	record, err := recordOf[T](data)
+	if *into = *record; err != nil {
+		return err
+	}
+	if err := checkTiming(timing); err != nil {
+		return err
+	}
+	return checkNumbers("animation", data[unsafe.Sizeof(*timing):])
+}
+
+// keep takes over a reference, and charges the client for it until the draft ends.
+func (s *Scene) keep(item resources.Item, from Resolver) error {
+	if _, kept := s.kept[item]; kept {
+		s.stage.store.Release(item)
+		return nil
+	}
+	if err := from.Hold(item); err != nil {
+		return err
+	}
+	s.kept[item] = struct{}{}
+	return nil
+}

@@ -1,0 +1,128 @@
+package scene
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// outlet is a published subtree. Nodes that embed it keep it alive, but not its tree, so
+// they need no change when that does, and are not charged for it.
+type outlet struct {
+	resources.Entry
+	token protocol.Token
+
+	// These are its scene's, and take effect at a commit.
+	path            []int
+	placed, leaving bool
+
+	// The stage's mu guards these.
+	source source
+	ended  bool
+}
+
+// Publish returns the token for a secret, which an embedder cannot work back from it.
+func (s *Scene) Publish(secret protocol.Token) (token protocol.Token, err error) {
+	if err := protocol.CheckLimit("tokens of a scene", int64(len(s.outlets))+1, protocol.MaxTokens); err != nil {
+		return token, err
+	}
+	key := dedupe.Sum(append([]byte("gpusrv token"), secret[:]...))
+	token = protocol.Token(key[:len(token)])
+	s.stage.change(func(c *change) {
+		if c.outlets[token] != nil {
+			err = protocol.Errorf(protocol.CodeHandle, "the token is in use")
+			return
+		}
+		o := resources.Intern(c.store, &outlet{token: token}, resources.Listing{Kind: resources.KindScene, Bytes: int64(unsafe.Sizeof(outlet{}))})
+		c.outlets[token], s.outlets[token] = o, o
+	})
+	return token, err
+}
+
+func errNoToken() error {
+	return protocol.Errorf(protocol.CodeHandle, "no subtree is published under the token: it is mistyped, or has been withdrawn")
+}
+
+func (s *Scene) place(op protocol.EditOp, path []int, data []byte) error {
+	token, err := recordOf[protocol.Token](data)
+	if err != nil {
+		return err
+	}
+	o := s.outlets[*token]
+	if o == nil {
+		return errNoToken()
+	}
+	o.path, o.placed, o.leaving = slices.Clone(path), true, o.leaving || op == protocol.EditWithdraw
+	return nil
+}
+
+// find returns a reference to an outlet.
+func (s *Stage) find(token protocol.Token) (resources.Item, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	o := s.outlets[token]
+	if o == nil {
+		return nil, errNoToken()
+	}
+	s.store.Retain(o)
+	return o, nil
+}
+
+func (c *change) end(owner *Scene, o *outlet) {
+	c.set(&o.source, nil)
+	o.ended, c.ended = true, true
+	delete(c.outlets, o.token)
+	delete(owner.outlets, o.token)
+	c.store.Release(o)
+}
+
+// tell lets a scene know, once, of each ended outlet that it embeds.
+func (c *change) tell(s *Scene) {
+	if s.source.root == nil {
+		return
+	}
+	told := s.told
+	s.told = nil
+	for _, o := range s.source.root.embeds {
+		if !o.ended {
+			continue
+		}
+		if s.told == nil {
+			s.told = make(map[*outlet]bool)
+		}
+		if s.told[o] = true; !told[o] {
+			c.after = append(c.after, func() { s.withdrawn(o.token) })
+		}
+	}
+}
+
+// hasCycle reports whether an outlet would be inside itself, if these had these trees.
+// The others have none among themselves. The caller holds the stage's mu.
+func hasCycle(next map[*outlet]*node) bool {
+	const entered, left = 1, 2
+	state := make(map[*outlet]int)
+	var loops func(o *outlet) bool
+	loops = func(o *outlet) bool {
+		if state[o] != 0 {
+			return state[o] == entered
+		}
+		root, changing := next[o]
+		if !changing {
+			root = o.source.root
+		}
+		if state[o] = entered; root != nil && slices.ContainsFunc(root.embeds, loops) {
+			return true
+		}
+		state[o] = left
+		return false
+	}
+	for o := range next {
+		if loops(o) {
+			return true
+		}
+	}
+	return false
+}

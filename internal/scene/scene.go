@@ -1,0 +1,118 @@
+package scene
+
+import (
+	"fmt"
+
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// Owner is what one client's scenes have in common. It belongs to the connection's
+// goroutine, and so do their drafts.
+type Owner struct {
+	stage  *Stage
+	client *resources.Client
+	maker  maker
+	weight int
+}
+
+// NewOwner returns one whose nodes are shared with other clients' or not.
+func (s *Stage) NewOwner(client *resources.Client, shares bool) *Owner {
+	o := &Owner{stage: s, client: client, maker: maker{store: s.store}}
+	if !shares {
+		o.maker.salt = fmt.Appendf(nil, "%d/", s.owners.Add(1))
+	}
+	return o
+}
+
+// Scene is a tree that is being edited, and the last that was committed.
+type Scene struct {
+	stage *Stage
+	owner *Owner
+
+	edited *node  // what the draft starts from; the client is charged for it
+	draft  *draft // nil if nothing has changed
+	weight int
+	kept   map[resources.Item]struct{} // what the draft shows
+	broken error
+
+	outlets map[protocol.Token]*outlet
+
+	// The stage's mu guards these.
+	source    source
+	told      map[*outlet]bool
+	withdrawn func(protocol.Token)
+}
+
+// NewScene returns an empty one. It calls withdrawn, on any goroutine and without
+// waiting, when a subtree that the scene embeds has ended.
+func (o *Owner) NewScene(withdrawn func(protocol.Token)) (*Scene, error) {
+	s := &Scene{
+		stage: o.stage, owner: o, edited: o.maker.tree(new(group()), nil), withdrawn: withdrawn,
+		kept: make(map[resources.Item]struct{}), outlets: make(map[protocol.Token]*outlet),
+	}
+	if err := o.client.Hold(s.edited); err != nil {
+		o.stage.store.Release(s.edited)
+		return nil, err
+	}
+	o.stage.change(func(*change) { o.stage.scenes[s] = struct{}{} })
+	return s, nil
+}
+
+// Commit makes the draft what is shown. If it fails, nothing has changed.
+func (s *Scene) Commit(from Resolver) error {
+	if s.broken != nil {
+		return s.broken
+	}
+	root := child{s.edited, s.draft}
+	if n := root.count(protocol.MaxSceneDepth); n > 1<<30 {
+		return protocol.CheckLimit("scene depth", protocol.MaxSceneDepth+1, protocol.MaxSceneDepth)
+	} else if err := protocol.CheckLimit("nodes in a scene", int64(n), protocol.MaxSceneNodes); err != nil {
+		return err
+	}
+	next := s.owner.maker.freeze(root, s.stage.now())
+	if err := from.Hold(next); err != nil {
+		return err
+	}
+	err := protocol.CheckLimit("subtrees that a scene embeds", int64(len(next.embeds)), protocol.MaxTokens)
+	if err == nil {
+		s.stage.change(func(c *change) { err = c.show(s, next) })
+	}
+	if err != nil {
+		s.drop(next)
+		return err
+	}
+	s.dropDraft()
+	s.drop(s.edited)
+	s.edited = next
+	return nil
+}
+
+func (s *Scene) drop(item resources.Item) {
+	s.owner.client.Drop(item)
+	s.stage.store.Release(item)
+}
+
+func (s *Scene) dropDraft() {
+	for item := range s.kept {
+		s.drop(item)
+	}
+	if len(s.kept) > 0 { // clearing would keep its size
+		s.kept = make(map[resources.Item]struct{})
+	}
+	s.weigh(-s.weight)
+	s.draft = nil
+}
+
+// Close ends the scene and its tokens.
+func (s *Scene) Close() {
+	s.stage.change(func(c *change) {
+		delete(s.stage.scenes, s)
+		c.set(&s.source, nil)
+		for _, o := range s.outlets {
+			c.end(s, o)
+		}
+	})
+	s.dropDraft()
+	s.drop(s.edited)
+}

@@ -1,0 +1,126 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+	"unsafe"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/glsl"
+	"github.com/gpusrv/gpusrv/internal/pipeline"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+func (c *conn) createProgram(_ uint64, m *protocol.CreateProgram) error {
+	size := int(m.Defines) + int(m.Vertex) + int(m.Fragment)
+	if err := protocol.CheckLimit("shader bytes", int64(size), protocol.MaxShaderBytes); err != nil {
+		return err
+	}
+	// AwaitProgram reports a failure, so Sync does not.
+	poison := func(h protocol.Handle, cause error) {
+		c.do(h, func() error {
+			_ = c.client.Poison(h, cause)
+			return nil
+		})
+	}
+	return c.withPayload(m.Handle, m.Data, size, poison, func(data []byte) (work, error) {
+		defines, err0 := cleanSource("defines", data[:m.Defines])
+		vertex, err1 := cleanSource("vertex shader", data[m.Defines:][:m.Vertex])
+		fragment, err2 := cleanSource("fragment shader", data[m.Defines+m.Vertex:])
+		if err := cmp.Or(err0, err1, err2); err != nil {
+			return work{}, err
+		}
+		source := &resources.ProgramSource{
+			Vertex: vertex.Upright(defines.String()), Fragment: fragment.Whole(defines.String()), Writes: glsl.Writable(defines, vertex, fragment),
+		}
+		if source.SizesPoints = strings.Contains(source.Vertex, "gl_PointSize"); c.shares(m.Private) {
+			source.Digest = c.hasher.Program(source.Vertex, source.Fragment)
+		}
+		return work{run: func() error {
+			_ = c.client.CreateProgram(m.Handle, source)
+			return nil
+		}}, nil
+	})
+}
+
+func cleanSource(stage string, text []byte) (glsl.Source, error) {
+	source, err := glsl.Clean(string(text))
+	if err != nil {
+		err = protocol.Errorf(protocol.CodeShader, "%s: %v", stage, err)
+	}
+	return source, err
+}
+
+// program is Client.Program, with the compiler's messages put in one form.
+func (c *conn) program(h protocol.Handle) (*driver.Shader, error) {
+	shader, err := c.client.Program(h)
+	if failed, ok := errors.AsType[*driver.CompileError](err); ok {
+		lines := slices.Concat(glsl.Messages("vertex shader", failed.Vertex), glsl.Messages("fragment shader", failed.Fragment))
+		if len(lines) == 0 {
+			lines = glsl.Messages("linking", failed.Link)
+		}
+		err = protocol.Errorf(protocol.CodeShader, "%s", strings.Join(lines, "\n"))
+	}
+	return shader, err
+}
+
+// awaitProgram asks the driver now and then, since it has no way to tell.
+func (c *conn) awaitProgram(seq uint64, m *protocol.AwaitProgram) error {
+	c.beside(func() {
+		var shader *driver.Shader
+		var err error
+		for pause := 200 * time.Microsecond; c.ctx.Err() == nil; pause = min(pause*5/4, 10*time.Millisecond) {
+			if c.queue.call(func() { shader, err = c.program(m.Handle) }); err != nil {
+				refusal := protocol.AsError(err, 0)
+				refusal.Object = 0 // the client never had the program
+				c.reply(seq, refusal, nil)
+				return
+			}
+			if shader != nil {
+				c.reply(seq, &shader.Info, nil)
+				return
+			}
+			time.Sleep(pause)
+		}
+	})
+	return nil
+}
+
+func (c *conn) createPipeline(seq uint64, m *protocol.CreatePipeline) error {
+	c.reply(seq, &protocol.Done{}, c.addPipeline(m))
+	return nil
+}
+
+func (c *conn) addPipeline(m *protocol.CreatePipeline) (err error) {
+	if err := c.checkVacant(m.Handle, protocol.KindPipeline); err != nil {
+		return err
+	}
+	var shader *driver.Shader
+	var pin *resources.Pin
+	c.queue.call(func() {
+		if shader, err = c.program(m.Program); err == nil && shader == nil {
+			err = protocol.Errorf(protocol.CodeInvalid, "the program is still being compiled")
+		}
+		if err == nil {
+			pin, err = c.client.Pin(m.Program, protocol.KindProgram)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	defer c.store.Release(pin)
+	p, err := pipeline.New(shader, m.State)
+	if err != nil {
+		return err
+	}
+	bytes := int(unsafe.Sizeof(*p)) + len(p.Columns)*int(unsafe.Sizeof(driver.Column{}))
+	p = resources.Intern(c.store, p, resources.Listing{Kind: resources.KindProgram, Bytes: int64(bytes), Parts: []resources.Item{pin}})
+	if err = c.hold(p); err == nil {
+		c.items[m.Handle] = held{item: p}
+	}
+	return err
+}

@@ -1,0 +1,134 @@
+package server
+
+import (
+	"cmp"
+	"encoding/hex"
+	"image"
+
+	"github.com/gpusrv/gpusrv/internal/glyph"
+	"github.com/gpusrv/gpusrv/internal/render"
+	"github.com/gpusrv/gpusrv/internal/scene"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+func (c *conn) createScene(_ uint64, m *protocol.CreateScene) error {
+	if err := c.addScene(m.Handle); err != nil {
+		c.refuse(m.Handle, err)
+	}
+	return nil
+}
+
+func (c *conn) addScene(h protocol.Handle) error {
+	if h.Kind() != protocol.KindScene || c.scenes[h] != nil {
+		return protocol.Errorf(protocol.CodeHandle, "%v is in use, or is not for a scene", h)
+	}
+	if err := protocol.CheckLimit("scenes", int64(len(c.scenes))+1, protocol.MaxScenes); err != nil {
+		return err
+	}
+	if c.owner == nil {
+		c.owner, c.scenes = c.stage.NewOwner(c.client, c.shares(false)), make(map[protocol.Handle]*scene.Scene)
+	}
+	s, err := c.owner.NewScene(func(token protocol.Token) {
+		e := protocol.Event{Window: h, Kind: protocol.EventWithdrawn, Text: hex.EncodeToString(token[:])}
+		c.out.sendEvent(e)
+		for _, w := range c.allWindows() {
+			if w.conn == c && w.showing().handle == h {
+				w.report(e)
+			}
+		}
+	})
+	if err == nil {
+		c.scenes[h] = s
+	}
+	return err
+}
+
+func (c *conn) scene(h protocol.Handle) (*scene.Scene, error) {
+	if s := c.scenes[h]; s != nil {
+		return s, nil
+	}
+	return nil, &protocol.Error{Code: protocol.CodeHandle, Object: h, Message: "no such scene on this connection"}
+}
+
+func (c *conn) closeScene(h protocol.Handle) {
+	s, err := c.scene(h)
+	if err != nil {
+		c.refuse(h, err)
+		return
+	}
+	delete(c.scenes, h)
+	s.Close()
+	c.out.sendEvent(protocol.Event{Window: h, Kind: protocol.EventGone})
+}
+
+func (c *conn) editScene(seq uint64, m *protocol.EditScene) error {
+	if _, err := c.span(m.Edits); err != nil {
+		return err
+	}
+	if err := protocol.CheckLimit("bytes of edits", int64(m.Edits.Length), protocol.MaxDrawList); err != nil {
+		return err
+	}
+	if err := c.withPayload(m.Handle, m.Edits, m.Edits.Length, c.refuse, func(data []byte) (work, error) {
+		s, err := c.scene(m.Handle)
+		if err != nil {
+			return work{}, err
+		}
+		from := &resolver{conn: c}
+		defer from.close()
+		if err = s.Edit(data, from); m.Commit {
+			err = cmp.Or(s.Commit(from), err)
+		}
+		return work{}, err
+	}); err != nil {
+		return err
+	}
+	return c.sync(seq, &protocol.Sync{})
+}
+
+func (c *conn) publish(seq uint64, m *protocol.Publish) error {
+	var reply protocol.Published
+	s, err := c.scene(m.Scene)
+	if err == nil {
+		reply.Token, err = s.Publish(m.Secret)
+	}
+	c.reply(seq, &reply, err)
+	return nil
+}
+
+// shownScene is what the server draws a window from.
+type shownScene struct {
+	handle protocol.Handle
+	scene  *scene.Scene // nil if the client draws
+	press  *glyph.Press
+}
+
+func (w *window) showing() shownScene {
+	w.state.Lock()
+	defer w.state.Unlock()
+	return w.shown
+}
+
+// drawScene makes one frame that has been counted as in flight. It needs nothing of the
+// connection's goroutine, or of its queue.
+func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
+	w.stage.Forget(&w.watcher)
+	list, frame := w.newList(), w.stage.NewFrame(&w.watcher)
+	at := list.Start(render.Env{Store: w.store, Press: from.press}, image.Rectangle{Max: size})
+	err := frame.Draw(from.scene, at, protocol.Matrix{0: scale, 3: scale})
+	if frame.Moving && err == nil {
+		w.wantFrame()
+	}
+	m := &protocol.Draw{Begin: &protocol.Size{Width: size.X, Height: size.Y}, Present: true}
+	w.chores.post(0, func() error {
+		defer w.recycle(list)
+		if err != nil {
+			w.spoil(m)
+		} else {
+			err = w.frame(m, func() error { return cmp.Or(w.renderer.Draw(w.client, w.handle, list), list.Skipped) })
+		}
+		if err != nil { // for the client's next Sync or Commit
+			w.queue.note(protocol.AsError(err, from.handle))
+		}
+		return nil
+	})
+}
