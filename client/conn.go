@@ -57,6 +57,7 @@ type Conn struct {
 	layouts   layoutCache
 	handles   handles
 	streams   map[protocol.Handle]*frames
+	backings  map[protocol.Handle]*backing
 	leaked    bool  // a resource has been collected unreleased
 	deferred  error // the first mistake in a call that returns no error
 }
@@ -145,6 +146,9 @@ func (c *Conn) Close() error {
 		c.staging.close()
 		for h := range c.streams {
 			c.endStream(h)
+		}
+		for h := range c.backings {
+			c.endBacking(h, false)
 		}
 	})
 	return nil

@@ -18,6 +18,7 @@ const (
 	ErrImage   = protocol.CodeImage   // a file cannot be read as an image
 	ErrFont    = protocol.CodeFont    // a file cannot be read as a font, or no font is installed
 	ErrShader  = protocol.CodeShader  // a program cannot be compiled or used
+	ErrFile    = protocol.CodeFile    // an array's file cannot be read or written
 	ErrDisplay = protocol.CodeDisplay // a window cannot appear, or the desktop does not answer
 	ErrDevice  = protocol.CodeDevice  // the driver failed, or is out of memory
 )

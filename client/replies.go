@@ -33,6 +33,7 @@ type pending struct {
 	result   protocol.Message
 	answered bool
 	verdict  error
+	progress protocol.Progress // the latest
 }
 
 func newReplies(socket *net.UnixConn) *replies {
@@ -106,6 +107,9 @@ func (r *replies) deliver(h protocol.Header) error {
 	if h.Op == protocol.OpEvent {
 		return r.deliverEvent()
 	}
+	if h.Op == protocol.OpProgress {
+		return r.deliverProgress()
+	}
 	var verdict error
 	if h.Op == protocol.OpError {
 		refusal := new(Error)
@@ -150,4 +154,13 @@ func (r *replies) err() error {
 		return *cause
 	}
 	return nil
+}
+
+func (r *replies) deliverProgress() error {
+	var latest protocol.Progress
+	err := r.in.Decode(&latest)
+	if p := r.waiting[latest.Request]; p != nil {
+		p.progress = latest
+	}
+	return err
 }

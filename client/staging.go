@@ -31,12 +31,13 @@ type staging struct {
 
 type chunk struct {
 	until    uint64 // the server is done with it once this request is answered
+	reading  int    // replies that have been written to it, or will be, and are not copied out yet
 	resident bool
 	recent   bool // used since the last sweep
 }
 
 func (c *Conn) isFree(k chunk) bool {
-	return k.until <= c.replies.acked.Load()
+	return k.reading == 0 && k.until <= c.replies.acked.Load()
 }
 
 // stage ends the draw list, so that calls keep their order, and returns n bytes

@@ -20,6 +20,8 @@ const (
 	CodeImage       Code = "image"       // a file cannot be read as an image
 	CodeFont        Code = "font"        // a file cannot be read as a font, or no font is installed
 	CodeShader      Code = "shader"      // a program cannot be compiled or used
+	CodeFile        Code = "file"        // an array's file cannot be read or written
+	CodeCancelled   Code = "cancelled"   // by the client
 	CodeDisplay     Code = "display"     // a window cannot appear, or the desktop does not answer
 	CodeDevice      Code = "device"      // the driver failed, or is out of memory
 )

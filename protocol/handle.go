@@ -19,12 +19,14 @@ const (
 	KindLayers
 	KindDepth
 	KindScene
+	KindArray
+	KindKernel
 )
 
 func (k Kind) String() string {
 	names := [...]string{
 		KindTexture: "texture", "geometry", "font", "path", "display list", "window",
-		"buffer", "program", "pipeline", "layered texture", "depth buffer", "scene",
+		"buffer", "program", "pipeline", "layered texture", "depth buffer", "scene", "array", "kernel",
 	}
 	if k == 0 || int(k) >= len(names) {
 		return fmt.Sprintf("kind %d", uint8(k))

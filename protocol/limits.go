@@ -71,6 +71,17 @@ const (
 	MaxLights     = 8    // under one camera, besides ambient ones
 )
 
+// ChunkBytes is the unit in which arrays are stored, shared and copied on a write.
+const ChunkBytes = 16 << 20
+
+// The fixed limits on arrays.
+const (
+	MaxElements       = 1<<32 - 1 // in an array on the device
+	MaxBackedElements = 1 << 48   // in one in a file
+	MaxBackedArrays   = 256       // on one connection
+	MaxTerms          = 256       // in an expression
+)
+
 // The fixed limits on windows.
 const (
 	MaxWindows    = 256      // on one connection

@@ -45,6 +45,21 @@ const (
 	OpEditScene
 	OpPublish
 	OpGetFrame
+	OpCreateArray
+	OpWriteArray
+	OpReadArray
+	OpCopyArray
+	OpResizeArray
+	OpRearrange
+	OpDerive
+	OpArrayToTexture
+	OpGetMemInfo
+	OpEvaluate
+	OpCancel
+	OpCreateKernel
+	OpRunKernel
+	OpGetTime
+	OpGetLimits
 )
 
 // Replies, from the server.
@@ -62,6 +77,11 @@ const (
 	OpProgramInfo
 	OpPublished
 	OpFrameInfo
+	OpMemInfo
+	OpReduced
+	OpProgress
+	OpTime
+	OpLimits
 )
 
 // Message is the body of a request or reply: a msgpack map, in which a missing

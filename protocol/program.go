@@ -11,7 +11,7 @@ type CreateProgram struct {
 	Data     Span   `msgpack:"data"`
 }
 
-// AwaitProgram asks for ProgramInfo once the program is compiled. It runs beside later
+// AwaitProgram asks for ProgramInfo once the program or kernel is compiled. It runs beside later
 // requests.
 type AwaitProgram struct {
 	Handle Handle `msgpack:"handle"`
@@ -22,6 +22,10 @@ type ProgramInfo struct {
 	Attributes []Variable `msgpack:"attributes"`
 	Uniforms   []Variable `msgpack:"uniforms"` // those outside any block
 	Bindings   []Binding  `msgpack:"bindings"`
+
+	// Of a kernel: the size of a work group, and the memory that it shares.
+	Group       [3]int `msgpack:"group"`
+	SharedBytes int    `msgpack:"shared,omitempty"`
 }
 
 // Variable is a scalar, vector or matrix, or an array of them. It is packed column by

@@ -4,7 +4,7 @@ package protocol
 // terms.
 type Stats struct {
 	Totals   Totals               `json:"totals" msgpack:"totals"`
-	Kinds    map[string]KindStats `json:"kinds" msgpack:"kinds"` // "texture", "geometry", "target", "window", "font", "glyph", "path", "list", "program", "scene"
+	Kinds    map[string]KindStats `json:"kinds" msgpack:"kinds"` // "texture", "geometry", "target", "window", "font", "glyph", "path", "list", "program", "scene", "array"
 	Clients  []ClientStats        `json:"clients" msgpack:"clients"`
 	Counters Counters             `json:"counters" msgpack:"counters"`
 	Process  ProcessStats         `json:"process" msgpack:"process"`
@@ -42,22 +42,24 @@ type ClientStats struct {
 
 // Counters count work since the server started.
 type Counters struct {
-	Hits          int64 `json:"hits" msgpack:"hits"`     // creations answered with stored content
-	Misses        int64 `json:"misses" msgpack:"misses"` // creations looked up and not found
-	Decodes       int64 `json:"decodes" msgpack:"decodes"`
-	HashedBytes   int64 `json:"hashed_bytes" msgpack:"hashed_bytes"`
-	HashNanos     int64 `json:"hash_ns" msgpack:"hash_ns"`
-	UploadedBytes int64 `json:"uploaded_bytes" msgpack:"uploaded_bytes"`
-	Copies        int64 `json:"copies" msgpack:"copies"` // writes that had to copy shared content first
-	CopiedBytes   int64 `json:"copied_bytes" msgpack:"copied_bytes"`
-	Flattenings   int64 `json:"flattenings" msgpack:"flattenings"`     // patched textures made flat again
-	Merges        int64 `json:"merges" msgpack:"merges"`               // changed contents found equal to stored ones
-	NearHits      int64 `json:"near_hits" msgpack:"near_hits"`         // misses stored as patches on similar content
-	Shapings      int64 `json:"shapings" msgpack:"shapings"`           // paragraphs laid out, rather than found laid out
-	Tessellations int64 `json:"tessellations" msgpack:"tessellations"` // shapes turned into coverage, rather than found so
-	Compilations  int64 `json:"compilations" msgpack:"compilations"`   // of clients' programs
-	Frames        int64 `json:"frames" msgpack:"frames"`               // shown in windows
-	DrawCalls     int64 `json:"draw_calls" msgpack:"draw_calls"`
+	Hits            int64 `json:"hits" msgpack:"hits"`     // creations answered with stored content
+	Misses          int64 `json:"misses" msgpack:"misses"` // creations looked up and not found
+	Decodes         int64 `json:"decodes" msgpack:"decodes"`
+	HashedBytes     int64 `json:"hashed_bytes" msgpack:"hashed_bytes"`
+	HashNanos       int64 `json:"hash_ns" msgpack:"hash_ns"`
+	UploadedBytes   int64 `json:"uploaded_bytes" msgpack:"uploaded_bytes"`
+	DownloadedBytes int64 `json:"downloaded_bytes" msgpack:"downloaded_bytes"` // of arrays
+	Dispatches      int64 `json:"dispatches" msgpack:"dispatches"`             // of kernels, built in or not
+	Copies          int64 `json:"copies" msgpack:"copies"`                     // writes that had to copy shared content first
+	CopiedBytes     int64 `json:"copied_bytes" msgpack:"copied_bytes"`
+	Flattenings     int64 `json:"flattenings" msgpack:"flattenings"`     // patched textures made flat again
+	Merges          int64 `json:"merges" msgpack:"merges"`               // changed contents found equal to stored ones
+	NearHits        int64 `json:"near_hits" msgpack:"near_hits"`         // misses stored as patches on similar content
+	Shapings        int64 `json:"shapings" msgpack:"shapings"`           // paragraphs laid out, rather than found laid out
+	Tessellations   int64 `json:"tessellations" msgpack:"tessellations"` // shapes turned into coverage, rather than found so
+	Compilations    int64 `json:"compilations" msgpack:"compilations"`   // of clients' programs
+	Frames          int64 `json:"frames" msgpack:"frames"`               // shown in windows
+	DrawCalls       int64 `json:"draw_calls" msgpack:"draw_calls"`
 }
 
 // ProcessStats describes the process that the server runs in.

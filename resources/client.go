@@ -15,6 +15,7 @@ type Client struct {
 	handles  int
 	logical  atomic.Int64
 	holdings holdings
+	backed   int  // arrays in files
 	before   slot // while a list draws its target into itself: the target as it was
 }
 
@@ -24,6 +25,7 @@ type slot struct {
 	target  bool // it was made to be drawn into, and is not frozen
 	content *content
 	poison  error
+	array   *Array
 	shown   *slot // of a window
 }
 
@@ -65,6 +67,9 @@ func (c *Client) Clone(h, source protocol.Handle) error {
 		if kind := source.Kind(); kind == protocol.KindWindow || kind == protocol.KindDepth {
 			return handleError(source, "a "+kind.String()+" cannot be cloned")
 		}
+		if from.array != nil {
+			return c.cloneArray(sl, from.array)
+		}
 		sl.target = from.target
 		return c.share(sl, from.content)
 	})
@@ -97,7 +102,8 @@ func (c *Client) create(h protocol.Handle, want protocol.Kind, fill func(*slot) 
 // OnDevice reports whether handles of a kind are a Client's, rather than those of items.
 func OnDevice(kind protocol.Kind) bool {
 	switch kind {
-	case protocol.KindTexture, protocol.KindGeometry, protocol.KindWindow, protocol.KindBuffer, protocol.KindProgram, protocol.KindLayers, protocol.KindDepth:
+	case protocol.KindTexture, protocol.KindGeometry, protocol.KindWindow, protocol.KindBuffer, protocol.KindProgram, protocol.KindLayers, protocol.KindDepth,
+		protocol.KindArray, protocol.KindKernel:
 		return true
 	}
 	return false
@@ -146,6 +152,7 @@ func (c *Client) vacate(sl *slot) {
 		if c.hold(sl, nil); sl.shown != nil {
 			c.hold(sl.shown, nil)
 		}
+		c.dropArray(sl)
 		c.handles--
 		*sl = slot{}
 	}

@@ -19,6 +19,7 @@ const (
 	kindGeometry Kind = "geometry"
 	kindGlyph    Kind = "glyph"
 	KindProgram  Kind = "program"
+	kindArray    Kind = "array"
 	KindScene    Kind = "scene"
 	KindFont     Kind = "font"
 	KindPath     Kind = "path"
@@ -26,10 +27,10 @@ const (
 )
 
 func allKinds() []Kind {
-	return []Kind{kindTexture, kindTarget, kindWindow, kindGeometry, kindGlyph, KindFont, KindPath, KindList, KindProgram, KindScene}
+	return []Kind{kindTexture, kindTarget, kindWindow, kindGeometry, kindGlyph, KindFont, KindPath, KindList, KindProgram, KindScene, kindArray}
 }
 
-// content is one stored texture, mesh, buffer or program. It changes only while it has a single
+// content is one stored texture, mesh, buffer, program or chunk of an array. It changes only while it has a single
 // reference and no key.
 type content struct {
 	view    View // first, since a draw reads little else
@@ -50,6 +51,7 @@ type content struct {
 
 	mesh    Mesh
 	program *program
+	block   *Block
 	own     [2]*driver.Texture // layers; or a depth buffer, and the colour of its samples
 
 	// leaves are the keys of the body's tiles or the mesh's chunks; nil if none
@@ -111,6 +113,8 @@ func (s *Store) free(c *content) {
 	switch {
 	case c.kind == kindGeometry:
 		s.freeMesh(c)
+	case c.block != nil:
+		s.giveBlock(c.block)
 	case c.program != nil:
 		s.freeProgram(c)
 	case c.own[0] != nil:

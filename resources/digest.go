@@ -48,6 +48,13 @@ func (h *Hasher) Geometry(m *MeshData) Digest {
 // Buffer is Geometry for plain bytes.
 func (h *Hasher) Buffer(data []byte) Digest { return h.chunks(&Mesh{Size: len(data)}, data) }
 
+// Chunk is Geometry for a chunk of an array.
+func (h *Hasher) Chunk(data []byte) Digest {
+	d := h.Buffer(data)
+	d.key = dedupe.Root(describe('a'), d.key)
+	return d
+}
+
 func (h *Hasher) chunks(m *Mesh, data []byte) Digest {
 	defer h.count(len(data), time.Now())
 	leaves := dedupe.Leaves(chunkCount(len(data)), 0, func(i int, _ []byte) []byte {

@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"errors"
 	"time"
 
 	"github.com/gpusrv/gpusrv/dedupe"
@@ -14,12 +15,21 @@ type ProgramSource struct {
 	SizesPoints      bool
 	Writes           func(block string) bool
 	Digest           Digest
+
+	// A kernel has these instead. Probe, if it is set, is compiled only for Vet to look at.
+	// A limit error from that explains a failure to compile, and is otherwise ignored.
+	Kernel, Probe string
+	Args          []protocol.KernelArg
+	Vet           func(shader, probe *driver.Shader) error
 }
 
 // program is compiled, or being compiled.
 type program struct {
 	shader *driver.Shader
-	writes func(block string) bool // nil once it is finished
+	probe  *driver.Shader
+	probed bool
+	source *ProgramSource // nil once it is finished
+	args   []protocol.KernelArg
 	err    error
 }
 
@@ -34,8 +44,12 @@ func (h *Hasher) Program(vertex, fragment string) Digest {
 func (c *Client) CreateProgram(h protocol.Handle, source *ProgramSource) error {
 	s := c.store
 	// A driver does not say what a program takes. This is the order of it.
-	size := int64(32<<10 + 2*len(source.Vertex) + 2*len(source.Fragment))
-	return c.create(h, protocol.KindProgram, func(sl *slot) error {
+	size := int64(32<<10 + 2*len(source.Vertex) + 2*len(source.Fragment) + 2*len(source.Kernel))
+	kind := protocol.KindProgram
+	if source.Kernel != "" {
+		kind = protocol.KindKernel
+	}
+	return c.create(h, kind, func(sl *slot) error {
 		return c.findOrStore(sl, source.Digest, size, func() (*content, error) {
 			if err := s.makeRoom(size); err != nil {
 				return nil, err
@@ -43,38 +57,96 @@ func (c *Client) CreateProgram(h protocol.Handle, source *ProgramSource) error {
 			s.physical += size
 			s.programBytes += size
 			s.counters.Compilations++
-			p := &program{shader: s.dev.StartShader(source.Vertex, source.Fragment), writes: source.Writes}
-			p.shader.SizesPoints = source.SizesPoints
+			p := s.startProgram(source)
 			return s.enter(&content{kind: KindProgram, logical: size, program: p}), nil
 		})
 	})
 }
 
-// Program returns h's shader, or nil while it is being compiled.
+func (s *Store) startProgram(source *ProgramSource) *program {
+	p := &program{source: source, args: source.Args}
+	if source.Kernel == "" {
+		p.shader = s.dev.StartShader(source.Vertex, source.Fragment)
+		p.shader.SizesPoints = source.SizesPoints
+		return p
+	}
+	if p.shader = s.dev.StartKernel(source.Kernel); source.Probe != "" {
+		p.probe = s.dev.StartKernel(source.Probe)
+	}
+	return p
+}
+
+// Program returns the shader of a program or a kernel, or nil while it is being compiled.
 func (c *Client) Program(h protocol.Handle) (*driver.Shader, error) {
-	sl, err := c.lookup(h, protocol.KindProgram)
+	kind := protocol.KindProgram
+	if h.Kind() == protocol.KindKernel {
+		kind = protocol.KindKernel
+	}
+	sl, err := c.lookup(h, kind)
 	if err != nil {
 		return nil, err
 	}
 	p := sl.content.program
-	if p.writes != nil {
-		var done bool
-		if done, p.err = c.store.dev.FinishShader(p.shader); !done {
-			return nil, nil
-		}
-		for i := range p.shader.Info.Bindings {
-			b := &p.shader.Info.Bindings[i]
-			b.Writes = b.Writes && p.writes(b.Name)
-		}
-		if p.writes = nil; p.err != nil { // it is not worth caching
-			c.store.index.Forget(sl.content.entry)
-		}
+	if p.source != nil && !p.finish(c.store.dev) {
+		return nil, nil
+	}
+	if p.err != nil { // it is not worth caching
+		c.store.index.Forget(sl.content.entry)
 	}
 	return p.shader, p.err
 }
 
+// finish reports whether the compiler is done.
+func (p *program) finish(dev driver.Device) (done bool) {
+	if p.probe != nil && !p.probed {
+		var err error
+		if p.probed, err = dev.FinishShader(p.probe); !p.probed {
+			return false
+		} else if err != nil {
+			p.probe.Info = protocol.ProgramInfo{}
+		}
+	}
+	if done, p.err = dev.FinishShader(p.shader); !done {
+		return false
+	}
+	if p.source.Vet != nil {
+		if err := p.source.Vet(p.shader, p.probe); errors.Is(err, protocol.CodeLimit) == (p.err != nil) {
+			p.err = err
+		}
+	} else {
+		for i := range p.shader.Info.Bindings {
+			b := &p.shader.Info.Bindings[i]
+			b.Writes = b.Writes && p.source.Writes(b.Name)
+		}
+	}
+	p.dropProbe(dev)
+	p.source = nil
+	return true
+}
+
+func (p *program) dropProbe(dev driver.Device) {
+	if p.probe != nil {
+		dev.FreeShader(p.probe)
+		p.probe = nil
+	}
+}
+
+// Kernel returns one that has been compiled, and its arguments.
+func (c *Client) Kernel(h protocol.Handle) (*driver.Shader, []protocol.KernelArg, error) {
+	sl, err := c.lookup(h, protocol.KindKernel)
+	if err != nil {
+		return nil, nil, err
+	}
+	shader, err := c.Program(h)
+	if shader == nil && err == nil {
+		err = protocol.Errorf(protocol.CodeInvalid, "the kernel is still being compiled")
+	}
+	return shader, sl.content.program.args, err
+}
+
 func (s *Store) freeProgram(c *content) {
 	s.dev.FreeShader(c.program.shader)
+	c.program.dropProbe(s.dev)
 	s.physical -= c.logical
 	s.programBytes -= c.logical
 }

@@ -33,6 +33,11 @@ func (c *Client) parts() map[part]int64 {
 		if add(sl.content); sl.shown != nil {
 			add(sl.shown.content)
 		}
+		if sl.array != nil {
+			for _, chunk := range sl.array.chunks {
+				add(chunk)
+			}
+		}
 	}
 	c.holdings.mu.Lock()
 	defer c.holdings.mu.Unlock()
@@ -95,7 +100,7 @@ func (s *Store) sumKinds(stats *protocol.Stats, holders map[part]int64) {
 		kinds[k] = new(protocol.KindStats)
 	}
 	kinds[kindGeometry].PhysicalBytes, kinds[kindGlyph].PhysicalBytes = s.buffers, s.glyphs
-	kinds[KindProgram].PhysicalBytes = s.programBytes
+	kinds[KindProgram].PhysicalBytes, kinds[kindArray].PhysicalBytes = s.programBytes, s.pool.bytes
 	var live int64
 	counted := make(map[*driver.Texture]bool)
 	for p, n := range holders {
@@ -112,7 +117,7 @@ func (s *Store) sumKinds(stats *protocol.Stats, holders map[part]int64) {
 			k.LogicalBytes += int64(c.handles) * c.logical
 			stats.Totals.Resources++
 		}
-		if c.kind == kindGeometry || c.kind == KindProgram {
+		if c.kind == kindGeometry || c.kind == KindProgram || c.kind == kindArray {
 			live += c.logical
 		}
 		textures := []*driver.Texture{c.body.texture, c.view.Table, nil, c.own[0], c.own[1]}
@@ -128,7 +133,7 @@ func (s *Store) sumKinds(stats *protocol.Stats, holders map[part]int64) {
 		}
 	}
 	// Whatever is cached and is none of those is a texture.
-	kinds[kindTexture].PhysicalBytes = s.physical - s.buffers - s.glyphs - s.programBytes - kinds[kindTarget].PhysicalBytes - kinds[kindWindow].PhysicalBytes
+	kinds[kindTexture].PhysicalBytes = s.physical - s.buffers - s.glyphs - s.programBytes - s.pool.bytes - kinds[kindTarget].PhysicalBytes - kinds[kindWindow].PhysicalBytes
 	stats.Totals.CachedBytes = s.physical - live
 
 	s.catalog.mu.Lock()

@@ -45,6 +45,7 @@ type Store struct {
 	scratch  map[scratchKey]*driver.Texture
 	programs map[string]driver.Program // by fragment shader
 	spares   []*driver.Texture         // freed lately, the oldest first
+	pool     pool
 	returned []returned
 	similar  map[sample][]*content
 
@@ -64,6 +65,7 @@ type Store struct {
 func NewStore(dev driver.Device, config Config) *Store {
 	s := &Store{
 		dev: dev, config: config,
+		pool:      pool{used: make(map[*Block]struct{}), free: make(map[blockShape][]*Block)},
 		catalog:   catalog{byKey: make(map[dedupe.Key]Item), kinds: make(map[Kind]tally)},
 		clients:   make(map[*Client]struct{}),
 		atlases:   [2]*atlas{newAtlas(), newAtlas()},
@@ -79,9 +81,10 @@ func NewStore(dev driver.Device, config Config) *Store {
 // EmptyCaches frees whatever no client holds.
 func (s *Store) EmptyCaches() {
 	s.Tidy()
-	for s.index.Evict() {
+	for s.index.Evict() || s.dropBlock() {
 		continue
 	}
+	s.pool.peak = s.pool.bytes
 	s.Tidy()
 	s.freeSparePages()
 	s.Trim()
@@ -97,10 +100,10 @@ func (s *Store) Trim() {
 	s.dropSpares(len(s.spares))
 }
 
-// makeRoom evicts cached content until n more bytes fit in the budget.
+// makeRoom empties the pool and evicts cached content until n more bytes fit in the budget.
 func (s *Store) makeRoom(n int64) error {
 	s.unpin()
-	for s.physical+n > s.config.Budget && n <= s.config.Budget && s.index.Evict() {
+	for s.physical+n > s.config.Budget && n <= s.config.Budget && (s.dropBlock() || s.index.Evict()) {
 		continue
 	}
 	if s.physical+n > s.config.Budget {
@@ -116,6 +119,7 @@ func (s *Store) makeRoom(n int64) error {
 func (s *Store) Tidy() {
 	s.unpin()
 	s.dropReturned(maxReturned)
+	s.expireBlocks()
 	s.tidyFamilies()
 	for _, a := range s.atlases {
 		s.compact(a)
@@ -124,3 +128,9 @@ func (s *Store) Tidy() {
 		s.Trim()
 	}
 }
+
+// Counters are for work that is done outside the store, on its thread.
+func (s *Store) Counters() *protocol.Counters { return &s.counters }
+
+// Budget is the limit on physical bytes.
+func (s *Store) Budget() int64 { return s.config.Budget }

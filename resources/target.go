@@ -114,3 +114,17 @@ func (c *Client) Freeze(h protocol.Handle) error {
 	}
 	return nil
 }
+
+// Filled is Freeze for a new target whose one texture has been written directly.
+func (c *Client) Filled(h protocol.Handle) error {
+	sl, err := c.lookup(h, protocol.KindTexture)
+	if err != nil {
+		return err
+	}
+	if t := sl.content; t.desc.Mipmaps {
+		if err := c.store.refreshMipmaps(t, t.damageTo(t.desc.Bounds())); err != nil {
+			return err
+		}
+	}
+	return c.Freeze(h)
+}

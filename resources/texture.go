@@ -165,3 +165,12 @@ func (s *Store) upload(c *content, plan []damage, region image.Rectangle, pix []
 	}
 	return s.refreshMipmaps(c, plan)
 }
+
+// Describe returns what a texture is, and whether it is private.
+func (c *Client) Describe(h protocol.Handle) (protocol.TextureDesc, bool, error) {
+	sl, err := c.lookup(h, protocol.KindTexture)
+	if err != nil {
+		return protocol.TextureDesc{}, false, err
+	}
+	return sl.content.desc, sl.content.private, nil
+}

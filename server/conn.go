@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/compute"
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/scene"
 	"github.com/gpusrv/gpusrv/internal/shm"
@@ -35,6 +36,10 @@ type conn struct {
 	name        string
 	private     bool
 	unannounced bool // the GPU's thread may be asleep with work in the queue
+
+	session  *compute.Session // nil until it is needed
+	cancels  sync.Map         // of *atomic.Bool, by sequence number
+	detached sync.WaitGroup   // tasks that have left the queue
 
 	loads     sync.WaitGroup
 	loadTurns chan struct{}
@@ -88,6 +93,7 @@ func (s *Server) serve(socket *net.UnixConn, refusal error) {
 			c.client.Close()
 		}
 	})
+	c.detached.Wait()
 	c.staging.Unmap() // after the last job that writes to it
 }
 
@@ -180,21 +186,39 @@ func (c *conn) do(object protocol.Handle, run func() error) {
 
 // work is what is left to do for a request.
 type work struct {
-	hash func()       // if set, on any goroutine, before run
-	run  func() error // on the GPU's thread
-	more int          // bytes that it holds beyond its payload
+	hash func()                                   // if set, on any goroutine, before run
+	run  func() error                             // on the GPU's thread
+	step func(wake func()) (done bool, err error) // in place of run: see job
+	more int                                      // bytes that it holds beyond its payload
+}
+
+// then returns w with something to do to its outcome.
+func (w work) then(finish func(error) error) work {
+	next := w
+	if w.step == nil {
+		next.run = func() error { return finish(w.run()) }
+		return next
+	}
+	next.step = func(wake func()) (done bool, err error) {
+		if done, err = w.step(wake); done {
+			err = finish(err)
+		}
+		return done, err
+	}
+	return next
 }
 
 // doWork hashes a large payload beside the receiving of the next, and wakes the
 // GPU's thread once for small requests that arrived together.
 func (c *conn) doWork(object protocol.Handle, bytes int, w work) {
 	const small = 64 << 10
-	j := job{bytes: bytes, run: func() error {
-		if err := w.run(); err != nil {
+	w = w.then(func(err error) error {
+		if err != nil {
 			return protocol.AsError(err, object)
 		}
 		return nil
-	}}
+	})
+	j := job{bytes: bytes, run: w.run, step: w.step}
 	if w.hash != nil && bytes > small {
 		c.queue.addAfter(w.hash, j)
 		return

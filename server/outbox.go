@@ -105,3 +105,13 @@ func (o *outbox) close() {
 		o.changed.Wait()
 	}
 }
+
+// offer sends a message that a later one will outdate, unless the client is behind.
+func (o *outbox) offer(m protocol.Message) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !o.draining {
+		o.pending.Encode(m, 0, 0)
+		o.write()
+	}
+}

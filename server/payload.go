@@ -28,16 +28,16 @@ func (c *conn) withPayload(object protocol.Handle, first protocol.Span, size int
 	if err == nil && refusal == nil {
 		rest, refusal = prepare(*payload)
 	}
-	if err != nil || refusal != nil || rest.run == nil {
+	if err != nil || refusal != nil || rest.run == nil && rest.step == nil {
 		if c.buffers.put(payload); err == nil && refusal != nil {
 			refuse(object, refusal)
 		}
 		return err
 	}
-	c.doWork(object, size+rest.more, work{hash: rest.hash, run: func() error {
-		defer c.buffers.put(payload)
-		return rest.run()
-	}})
+	c.doWork(object, size+rest.more, rest.then(func(err error) error {
+		c.buffers.put(payload)
+		return err
+	}))
 	return nil
 }
 

@@ -20,14 +20,7 @@ func (c *conn) createProgram(_ uint64, m *protocol.CreateProgram) error {
 	if err := protocol.CheckLimit("shader bytes", int64(size), protocol.MaxShaderBytes); err != nil {
 		return err
 	}
-	// AwaitProgram reports a failure, so Sync does not.
-	poison := func(h protocol.Handle, cause error) {
-		c.do(h, func() error {
-			_ = c.client.Poison(h, cause)
-			return nil
-		})
-	}
-	return c.withPayload(m.Handle, m.Data, size, poison, func(data []byte) (work, error) {
+	return c.withPayload(m.Handle, m.Data, size, c.poisonQuietly, func(data []byte) (work, error) {
 		defines, err0 := cleanSource("defines", data[:m.Defines])
 		vertex, err1 := cleanSource("vertex shader", data[m.Defines:][:m.Vertex])
 		fragment, err2 := cleanSource("fragment shader", data[m.Defines+m.Vertex:])
@@ -40,10 +33,22 @@ func (c *conn) createProgram(_ uint64, m *protocol.CreateProgram) error {
 		if source.SizesPoints = strings.Contains(source.Vertex, "gl_PointSize"); c.shares(m.Private) {
 			source.Digest = c.hasher.Program(source.Vertex, source.Fragment)
 		}
-		return work{run: func() error {
-			_ = c.client.CreateProgram(m.Handle, source)
-			return nil
-		}}, nil
+		return c.startProgram(m.Handle, source), nil
+	})
+}
+
+// startProgram and poisonQuietly leave a failure for AwaitProgram to report, rather than Sync.
+func (c *conn) startProgram(h protocol.Handle, source *resources.ProgramSource) work {
+	return work{run: func() error {
+		_ = c.client.CreateProgram(h, source)
+		return nil
+	}}
+}
+
+func (c *conn) poisonQuietly(h protocol.Handle, cause error) {
+	c.do(h, func() error {
+		_ = c.client.Poison(h, cause)
+		return nil
 	})
 }
 
@@ -59,7 +64,11 @@ func cleanSource(stage string, text []byte) (glsl.Source, error) {
 func (c *conn) program(h protocol.Handle) (*driver.Shader, error) {
 	shader, err := c.client.Program(h)
 	if failed, ok := errors.AsType[*driver.CompileError](err); ok {
-		lines := slices.Concat(glsl.Messages("vertex shader", failed.Vertex), glsl.Messages("fragment shader", failed.Fragment))
+		first := "vertex shader"
+		if h.Kind() == protocol.KindKernel {
+			first = "kernel"
+		}
+		lines := slices.Concat(glsl.Messages(first, failed.Vertex), glsl.Messages("fragment shader", failed.Fragment))
 		if len(lines) == 0 {
 			lines = glsl.Messages("linking", failed.Link)
 		}

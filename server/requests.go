@@ -4,7 +4,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-const lastOp = protocol.OpGetFrame
+const lastOp = protocol.OpGetLimits
 
 // next deals with one request. An error ends the connection: it is for a stream
 // that cannot be followed any further, which includes one whose payload has a
@@ -89,6 +89,36 @@ func (c *conn) next() error {
 		return handle(c, h, c.publish)
 	case protocol.OpGetFrame:
 		return handle(c, h, c.getFrame)
+	case protocol.OpCreateArray:
+		return handle(c, h, c.createArray)
+	case protocol.OpWriteArray:
+		return handle(c, h, c.writeArray)
+	case protocol.OpReadArray:
+		return handle(c, h, c.readArray)
+	case protocol.OpCopyArray:
+		return handle(c, h, c.copyArray)
+	case protocol.OpResizeArray:
+		return handle(c, h, c.resizeArray)
+	case protocol.OpRearrange:
+		return handle(c, h, c.rearrange)
+	case protocol.OpDerive:
+		return handle(c, h, c.derive)
+	case protocol.OpArrayToTexture:
+		return handle(c, h, c.arrayToTexture)
+	case protocol.OpGetMemInfo:
+		return handle(c, h, c.getMemInfo)
+	case protocol.OpEvaluate:
+		return handle(c, h, c.evaluate)
+	case protocol.OpCancel:
+		return handle(c, h, c.cancel)
+	case protocol.OpCreateKernel:
+		return handle(c, h, c.createKernel)
+	case protocol.OpRunKernel:
+		return handle(c, h, c.runKernel)
+	case protocol.OpGetTime:
+		return handle(c, h, c.getTime)
+	case protocol.OpGetLimits:
+		return handle(c, h, c.getLimits)
 	case protocol.OpHello, protocol.OpMore:
 		return protocol.Errorf(protocol.CodeMalformed, "message %d is out of order", h.Op)
 	}

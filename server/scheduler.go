@@ -42,17 +42,21 @@ type fenced struct {
 
 // queue is a sequence of jobs, such as one connection's.
 type queue struct {
-	scheduler *scheduler
-	room      sync.Cond
-	jobs      []job
-	bytes     int
-	busy      bool // it is in the scheduler's list
+	scheduler               *scheduler
+	room                    sync.Cond
+	jobs                    []job
+	bytes                   int
+	busy                    bool // it is in the scheduler's list
+	parked, stepping, woken bool // of its first job, if that has steps
 	// failure is the first error since takeFailure. Only the thread uses it.
 	failure error
 }
 
 type job struct {
-	run   func() error
+	run func() error
+	// step is in place of run, for a job that takes turns until it is done. After each it
+	// waits, and the jobs behind it too, until any goroutine has called wake.
+	step  func(wake func()) (done bool, err error)
 	bytes int   // of memory that it holds until it has run
 	held  *bool // while true, it and the jobs behind it wait; nil for false
 }
@@ -82,7 +86,7 @@ func (s *scheduler) loop(drained func(), idle func(driver.Device)) {
 		q, next, closing := s.next()
 		switch {
 		case q != nil:
-			q.note(next.run())
+			q.note(q.run(next))
 			q.note(s.dev.Err())
 			s.passFences(0)
 		case len(s.fences) > 0:
@@ -109,12 +113,44 @@ func (s *scheduler) next() (q *queue, next job, closing bool) {
 		return nil, job{}, s.closing
 	}
 	q, next = s.busy[0], s.busy[0].jobs[0]
-	s.busy, q.jobs = slices.Delete(s.busy, 0, 1), slices.Delete(q.jobs, 0, 1)
-	q.busy = false
-	q.enlist()
-	q.bytes -= next.bytes
-	q.room.Broadcast()
+	s.busy, q.busy = slices.Delete(s.busy, 0, 1), false
+	if next.step != nil {
+		q.stepping, q.woken = true, false
+	} else {
+		q.pop()
+	}
 	return q, next, false
+}
+
+// pop drops the first job. The caller holds mu.
+func (q *queue) pop() {
+	q.bytes -= q.jobs[0].bytes
+	q.jobs = slices.Delete(q.jobs, 0, 1)
+	q.enlist()
+	q.room.Broadcast()
+}
+
+func (q *queue) run(j job) error {
+	if j.step == nil {
+		return j.run()
+	}
+	done, err := j.step(q.wake)
+	q.scheduler.mu.Lock()
+	defer q.scheduler.mu.Unlock()
+	if q.stepping, q.parked = false, !done && !q.woken; done {
+		q.pop()
+	}
+	q.enlist()
+	return err
+}
+
+// wake may come late, for a job that is done: the next looks at what it waits for again.
+func (q *queue) wake() {
+	q.scheduler.mu.Lock()
+	q.parked, q.woken = false, true
+	q.enlist()
+	q.scheduler.mu.Unlock()
+	q.scheduler.signal()
 }
 
 // afterGPU calls then once the GPU has done the work issued so far. Meanwhile
@@ -187,7 +223,7 @@ func (q *queue) addAfter(first func(), j job) {
 
 // enlist gives q a turn if its first job can run. The caller holds mu.
 func (q *queue) enlist() {
-	if !q.busy && len(q.jobs) > 0 && (q.jobs[0].held == nil || !*q.jobs[0].held) {
+	if !q.busy && !q.parked && !q.stepping && len(q.jobs) > 0 && (q.jobs[0].held == nil || !*q.jobs[0].held) {
 		q.busy, q.scheduler.busy = true, append(q.scheduler.busy, q)
 	}
 }

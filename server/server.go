@@ -21,6 +21,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gpusrv/gpusrv/internal/compute"
 	"github.com/gpusrv/gpusrv/internal/desktop"
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/gl"
@@ -62,6 +63,7 @@ type Server struct {
 	log         *slog.Logger
 	budget      int64
 	welcome     protocol.Welcome
+	limits      protocol.Limits
 	gpu         *scheduler
 	desktop     desktop.Desktop
 	stage       *scene.Stage
@@ -75,6 +77,7 @@ type Server struct {
 
 	// These belong to the GPU's thread.
 	store       *resources.Store
+	engine      *compute.Engine
 	renderer    *render.Renderer
 	frames      int64
 	collectedAt int64 // bytes that the process had allocated at the last collection
@@ -152,8 +155,16 @@ func (s *Server) setUp(dev driver.Device, opts Options, memory int64) (err error
 	s.store, s.budget = resources.NewStore(dev, config), config.Budget
 	s.installed, s.presses = text.NewSystem(text.Options{Logger: s.log}), make(map[*glyph.Press]struct{})
 	s.commonPress, s.stage = s.newPress(), scene.NewStage(s.store, dev)
+	s.engine, s.limits = compute.NewEngine(dev, s.store, func(then func()) { s.gpu.afterGPU(then) }), limitsOf(info, config)
 	s.renderer, err = render.New(dev)
 	return err
+}
+
+func limitsOf(info driver.Info, config resources.Config) protocol.Limits {
+	l := info.Compute
+	l.Renderer, l.Software, l.MemoryBytes, l.BudgetBytes, l.QuotaBytes = info.Renderer, info.Software, info.Memory, config.Budget, config.Quota
+	l.TextureSide, l.Samples, l.ChunkBytes, l.StorageBytes = info.MaxSide, info.MaxSamples, protocol.ChunkBytes, info.MaxStorage
+	return l
 }
 
 // Renderer is the driver's name for the device.

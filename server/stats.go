@@ -43,6 +43,7 @@ func (c *conn) gc(seq uint64, _ *protocol.GC) error {
 		for _, p := range presses {
 			p.Atlas.Clear()
 		}
+		c.engine.EmptyCaches()
 		c.store.EmptyCaches()
 		c.trim(c.gpu.dev)
 	})

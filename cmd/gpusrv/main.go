@@ -21,7 +21,7 @@ func main() {
 	root.Long = root.Short + ".\nWith no command, it serves."
 	root.Example = "  gpusrv &\n  demo-client gallery /usr/share/icons --out icons.png\n  gpusrv stats\n  gpusrv compare --apps 16"
 	root.PersistentFlags().String("socket", "", "the server's socket `PATH` (default $GPUSRV_SOCKET, else $XDG_RUNTIME_DIR/gpusrv/socket)")
-	root.AddCommand(serveCommand(), statsCommand(), gcCommand())
+	root.AddCommand(serveCommand(), statsCommand(), gcCommand(), infoCommand())
 	root.AddCommand(compareCommands()...)
 	root.AddCommand(tradeoffCommand())
 	os.Exit(cli.Run(root))

@@ -11,6 +11,8 @@ import (
 	"image"
 	"math/bits"
 	"time"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // ErrLost means that the device was reset, and all of its contents are gone.
@@ -20,6 +22,7 @@ var ErrLost = errors.New("the GPU was reset and the GL context is lost")
 type Device interface {
 	Info() Info
 	Shaders
+	Computer
 
 	// NewTexture allocates a texture whose contents are undefined.
 	NewTexture(TextureDesc) (*Texture, error)
@@ -86,8 +89,9 @@ type Info struct {
 	MaxSide  int   // of a texture
 	Memory   int64 // bytes of dedicated memory, or 0 if the driver does not say
 
-	MaxSamples int   // for each pixel
-	MaxStorage int64 // bytes in a storage block
+	MaxSamples int             // for each pixel
+	MaxStorage int64           // bytes in a storage block
+	Compute    protocol.Limits // those that concern kernels
 }
 
 // Samples returns a TextureDesc's Samples for a number that is wanted. Every driver has

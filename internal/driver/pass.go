@@ -31,7 +31,8 @@ type Shader struct {
 	SizesPoints bool  // it sets gl_PointSize
 }
 
-// CompileError is what the driver has to say of each stage, and of linking them.
+// CompileError is what the driver has to say of each stage, and of linking them. A kernel is
+// the first stage.
 type CompileError struct{ Vertex, Fragment, Link string }
 
 func (e *CompileError) Error() string { return e.Vertex + e.Fragment + e.Link }

@@ -139,6 +139,7 @@ func (d *device) setUp(software bool) error {
 	if d.parallel = slices.Contains(extensions, "GL_ARB_parallel_shader_compile"); d.parallel {
 		gl.MaxShaderCompilerThreadsARB(math.MaxUint32) // as many as the driver likes
 	}
+	d.findLimits(extensions)
 	d.anisotropic = slices.Contains(extensions, "GL_EXT_texture_filter_anisotropic")
 	gl.Enable(gl.TEXTURE_CUBE_MAP_SEAMLESS)
 	gl.PixelStorei(gl.UNPACK_ALIGNMENT, 1)

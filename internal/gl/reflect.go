@@ -85,7 +85,7 @@ func (s *shader) reflect(of *driver.Shader) error {
 		}
 		info.Attributes, of.Locations = append(info.Attributes, v), append(of.Locations, r.value(gl.LOCATION))
 	}
-	for _, kind := range []uint32{gl.VERTEX_SUBROUTINE_UNIFORM, gl.FRAGMENT_SUBROUTINE_UNIFORM} {
+	for _, kind := range []uint32{gl.VERTEX_SUBROUTINE_UNIFORM, gl.FRAGMENT_SUBROUTINE_UNIFORM, gl.COMPUTE_SUBROUTINE_UNIFORM} {
 		for r := range resourcesOf(of.ID, kind) {
 			return r.refuse()
 		}
@@ -152,7 +152,7 @@ func readUniform(program uint32, location int32, scalar protocol.Scalar, into *u
 
 func (s *shader) reflectBlocks(of *driver.Shader, kind uint32, as protocol.BindingKind, assign func(program, block, point uint32)) error {
 	for r := range resourcesOf(of.ID, kind) {
-		if err := protocol.CheckLimit(as.String()+"s", int64(r.index)+1, protocol.MaxBlocks); err != nil {
+		if err := protocol.CheckLimit(as.String()+"s", int64(r.index)+1, int64(s.maxBlocks)); err != nil {
 			return err
 		}
 		assign(of.ID, r.index, r.index)

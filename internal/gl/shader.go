@@ -4,13 +4,15 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // shader is what the device keeps beside a driver.Shader.
 type shader struct {
-	stages   [2]uint32 // until it is finished
-	uniforms []uniform
-	units    []uint32 // for each binding: a texture unit, or a block's binding point
+	stages    [2]uint32 // until it is finished; a kernel has one
+	maxBlocks int
+	uniforms  []uniform
+	units     []uint32 // for each binding: a texture unit, or a block's binding point
 }
 
 type uniform struct {
@@ -54,13 +56,21 @@ func (d *device) FinishShader(s *driver.Shader) (done bool, err error) {
 	if programValue(s.ID, gl.LINK_STATUS) == gl.FALSE {
 		return true, &driver.CompileError{Vertex: failureOf(own.stages[0]), Fragment: failureOf(own.stages[1]), Link: infoLog(s.ID, gl.GetProgramInfoLog)}
 	}
-	for _, stage := range own.stages {
-		gl.DetachShader(s.ID, stage)
+	own.maxBlocks = protocol.MaxBlocks
+	if gl.DetachShader(s.ID, own.stages[0]); own.stages[1] != 0 {
+		gl.DetachShader(s.ID, own.stages[1])
+	} else {
+		var group [3]int32
+		gl.GetProgramiv(s.ID, gl.COMPUTE_WORK_GROUP_SIZE, &group[0])
+		s.Info.Group, own.maxBlocks = [3]int{int(group[0]), int(group[1]), int(group[2])}, d.info.Compute.Arguments
 	}
 	return true, own.reflect(s)
 }
 
 func failureOf(stage uint32) string {
+	if stage == 0 {
+		return ""
+	}
 	var compiled int32
 	if gl.GetShaderiv(stage, gl.COMPILE_STATUS, &compiled); compiled == gl.TRUE {
 		return ""

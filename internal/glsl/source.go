@@ -114,3 +114,14 @@ func (s Source) String() string { return strings.Join(s.lines, "\n") + "\n" }
 func (s Source) Upright(head string) string {
 	return s.Whole(head+"#define main gpusrv_main") + "#undef main\nvoid main() { gpusrv_main(); gl_Position.y = -gl_Position.y; }\n"
 }
+
+// WithDeclarations is Whole for a head that declares things, which no #extension may follow.
+func (s Source) WithDeclarations(head string) string {
+	body := Source{slices.Clone(s.lines)}
+	for i, line := range body.lines {
+		if words := directive(line); len(words) > 0 && words[0] == "extension" {
+			head, body.lines[i] = line+"\n"+head, ""
+		}
+	}
+	return body.Whole(head)
+}

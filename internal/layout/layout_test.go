@@ -18,6 +18,9 @@ var mayImport = map[string][]string{
 	"protocol":          {},
 	"dedupe":            {},
 	"internal/driver":   {"protocol"},
+	"internal/shuffle":  {},
+	"internal/kernel":   {"protocol"},
+	"internal/compute":  {"protocol", "resources", "internal/driver", "internal/kernel", "internal/shm", "internal/shuffle"},
 	"internal/glsl":     {"protocol"},
 	"internal/pipeline": {"protocol", "resources", "internal/driver"},
 	"internal/scene":    {"protocol", "dedupe", "resources", "internal/driver", "internal/pipeline", "internal/render", "internal/shm"},
@@ -39,7 +42,7 @@ var mayImport = map[string][]string{
 	"server": {
 		"protocol", "dedupe", "resources",
 		"internal/decode", "internal/desktop", "internal/driver", "internal/gl", "internal/glyph", "internal/render", "internal/shm", "internal/text",
-		"internal/glsl", "internal/pipeline", "internal/scene",
+		"internal/compute", "internal/glsl", "internal/kernel", "internal/pipeline", "internal/scene",
 	},
 }
 

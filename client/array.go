@@ -1,0 +1,278 @@
+package client
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Number is the types of element.
+type Number interface {
+	float32 | float64 | complex64 | complex128 | int32 | uint32 | uint8
+}
+
+// Elem names one of those.
+type Elem = protocol.Elem
+
+// TypeOf returns T's name.
+func TypeOf[T Number]() Elem {
+	var zero T
+	switch any(zero).(type) {
+	case float32:
+		return protocol.ElemFloat32
+	case float64:
+		return protocol.ElemFloat64
+	case complex64:
+		return protocol.ElemComplex64
+	case complex128:
+		return protocol.ElemComplex128
+	case int32:
+		return protocol.ElemInt32
+	case uint32:
+		return protocol.ElemUint32
+	}
+	return protocol.ElemUint8
+}
+
+// Dims are the lengths of up to four dimensions. With none, an array has one element.
+type Dims []int
+
+// Len is the number of elements.
+func (d Dims) Len() int {
+	n := 1
+	for _, length := range d {
+		n *= length
+	}
+	return n
+}
+
+func (d Dims) String() string { return fmt.Sprint([]int(d)) }
+
+func (d Dims) check() error {
+	if err := protocol.CheckLimit("dimensions", int64(len(d)), 4); err != nil {
+		return err
+	}
+	n := 1.0
+	for _, length := range d {
+		if n *= float64(max(length, 1)); length < 0 {
+			return protocol.Errorf(ErrInvalid, "an array cannot have the shape %v", d)
+		}
+	}
+	return protocol.CheckLimit("elements", int64(min(n, 1<<62)), protocol.MaxBackedElements)
+}
+
+func (d Dims) checkAxis(axis int) error {
+	if axis < 0 || axis >= len(d) {
+		return protocol.Errorf(ErrInvalid, "the shape %v has no axis %d", d, axis)
+	}
+	return nil
+}
+
+// around returns the elements before, along and after an axis.
+func (d Dims) around(axis int) [3]int64 {
+	return [3]int64{int64(d[:axis].Len()), int64(d[axis]), int64(d[axis+1:].Len())}
+}
+
+// Array is numbers on the GPU, in a file, or in host memory.
+//
+// Elements are packed in row-major order, as in C and in NumPy by default: the last index
+// varies fastest. There are no strides and no views. On the GPU an array lies in chunks of 16
+// MiB. Equal chunks that applications supply are stored once, and a change to a shared one
+// copies it, so no other holder ever sees a change.
+//
+// Operations do not wait, unless they return a value. A mistake that the client can see is
+// returned at once, and any other by the next call that waits: see [Conn.Sync].
+type Array[T Number] struct{ *array }
+
+// array is what does not depend on the type.
+type array struct {
+	res     *resource
+	elem    Elem
+	dims    Dims // conn.mu guards it; the slice is replaced, never changed
+	private bool
+	backing *backing // or nil
+}
+
+// ArrayOptions say how an array is kept.
+type ArrayOptions struct {
+	Private bool // as in TextureOptions; what is computed from it is private too
+}
+
+// NewArray makes an array of zeros on the GPU.
+func NewArray[T Number](c *Conn, dims Dims, opts ArrayOptions) (*Array[T], error) {
+	return newArray[T](c, dims, opts, nil)
+}
+
+// NewArrayOf makes an array of data on the GPU. Nil dims are one dimension.
+func NewArrayOf[T Number](c *Conn, dims Dims, data []T, opts ArrayOptions) (*Array[T], error) {
+	if dims == nil {
+		dims = Dims{len(data)}
+	}
+	if dims.check() == nil && dims.Len() != len(data) {
+		return nil, protocol.Errorf(ErrInvalid, "the shape %v has %d elements, and the data %d", dims, dims.Len(), len(data))
+	}
+	rest := shm.Bytes(data)
+	return newArray[T](c, dims, opts, func(dst []byte) { rest = rest[copy(dst, rest):] })
+}
+
+// newArray has fill, unless that is nil, give the bytes in order, a part at a time.
+func newArray[T Number](c *Conn, dims Dims, opts ArrayOptions, fill func([]byte)) (*Array[T], error) {
+	a := &array{elem: TypeOf[T](), dims: slices.Clone(dims), private: opts.Private}
+	return makeArray[T](c, a, func(h protocol.Handle) error {
+		err := c.send(&protocol.CreateArray{Handle: h, Elem: a.elem, Len: int64(dims.Len()), Private: opts.Private, Pending: fill != nil})
+		if fill == nil || err != nil {
+			return err
+		}
+		return c.writeArray(protocol.WriteArray{Handle: h, Fills: true, Private: opts.Private}, a.bytes(), fill)
+	})
+}
+
+// makeArray checks a's shape, and has request make it, under mu.
+func makeArray[T Number](c *Conn, a *array, request func(protocol.Handle) error) (_ *Array[T], err error) {
+	if err = a.dims.check(); err == nil && a.backing == nil {
+		err = protocol.CheckLimit("elements in an array on the device", int64(a.dims.Len()), protocol.MaxElements)
+	}
+	if err == nil {
+		a.res, err = c.create(protocol.KindArray, request)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Array[T]{a}, nil
+}
+
+func (a *array) bytes() int64 { return int64(a.dims.Len()) * a.elem.Bytes() }
+
+// writeArray sends a request like m for each chunk that some bytes lie in.
+func (c *Conn) writeArray(like protocol.WriteArray, size int64, fill func([]byte)) error {
+	for end := like.Offset + size; like.Offset < end; like.Offset += int64(like.Size) {
+		like.Size = uint32(min(end-like.Offset, protocol.ChunkBytes-like.Offset%protocol.ChunkBytes))
+		m := like
+		p := payload{c, &m, &m.Data}
+		for left := int(m.Size); left > 0; left -= chunkBytes {
+			if err := p.add(min(left, chunkBytes), fill); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (a *array) shape() Dims {
+	a.res.conn.mu.Lock()
+	defer a.res.conn.mu.Unlock()
+	return a.dims
+}
+
+// Dims returns the shape.
+func (a *Array[T]) Dims() Dims { return slices.Clone(a.shape()) }
+
+// Len is the number of elements.
+func (a *Array[T]) Len() int { return a.shape().Len() }
+
+func (a *array) checkRun(offset, count int) error {
+	if n := a.dims.Len(); offset < 0 || count < 0 || offset > n || count > n-offset {
+		return protocol.Errorf(ErrInvalid, "%d elements from %d do not fit in an array of %d", count, offset, n)
+	}
+	return nil
+}
+
+// Write replaces the elements from offset onwards, counted in row-major order.
+func (a *Array[T]) Write(offset int, data []T) error {
+	rest, at := shm.Bytes(data), int64(offset)*a.elem.Bytes()
+	return a.access(offset, len(data), func() error { return a.backing.write(rest, at) }, func() error {
+		return a.res.conn.writeArray(protocol.WriteArray{Handle: a.res.handle, Offset: at}, int64(len(rest)), func(dst []byte) { rest = rest[copy(dst, rest):] })
+	})
+}
+
+// Read fills dst with the elements from offset onwards. Like Sync, it reports an earlier
+// call's error.
+func (a *Array[T]) Read(offset int, dst []T) error {
+	c, into, at := a.res.conn, shm.Bytes(dst), int64(offset)*a.elem.Bytes()
+	return c.firstError(a.access(offset, len(dst), func() error { return a.backing.read(into, at) }, func() error { return c.readArray(a.res.handle, at, into) }))
+}
+
+// access runs one of two ways to some elements, under mu. The way through a file waits for
+// all that the server has been asked to do with it.
+func (a *array) access(offset, count int, inFile, onDevice func() error) error {
+	return a.res.use(func() error {
+		if err := a.checkRun(offset, count); err != nil {
+			return err
+		}
+		if a.backing == nil {
+			return onDevice()
+		}
+		if err := a.settle(); err != nil {
+			return err
+		}
+		return inFile()
+	})
+}
+
+// readArray keeps a few parts on their way, each in a chunk of staging that stays taken
+// until its bytes have been copied out.
+func (c *Conn) readArray(h protocol.Handle, offset int64, dst []byte) (err error) {
+	const ahead = 8
+	type part struct {
+		room, dst []byte
+		chunk     *chunk
+		read      *pending
+	}
+	var sent []part
+	for first := true; first || len(sent) > 0; first = false {
+		for err == nil && len(sent) < ahead && (len(dst) > 0 || first && len(sent) == 0) {
+			var p part
+			var span protocol.Span
+			if p.room, span, err = c.stage(min(len(dst), chunkBytes)); err != nil {
+				break
+			}
+			p.chunk, p.dst = &c.staging.chunks[c.staging.current], dst[:len(p.room)]
+			p.chunk.reading++
+			p.read = c.ask(&protocol.ReadArray{Handle: h, Offset: offset, Into: span}, nil)
+			sent, dst, offset = append(sent, p), dst[len(p.room):], offset+int64(len(p.room))
+		}
+		if len(sent) == 0 {
+			break
+		}
+		if failure := sent[0].read.wait(); err == nil {
+			err = failure
+		}
+		copy(sent[0].dst, sent[0].room)
+		sent[0].chunk.reading--
+		sent = sent[1:]
+	}
+	return err
+}
+
+// Values returns all elements.
+func (a *Array[T]) Values() ([]T, error) {
+	values := make([]T, a.Len())
+	if err := a.Read(0, values); err != nil {
+		return nil, err
+	}
+	return values, nil
+}
+
+// Clone returns an independent copy of an array on the GPU, which takes no memory until one
+// of the two is changed.
+func (a *Array[T]) Clone() (*Array[T], error) {
+	clone, err := a.clone()
+	if err != nil {
+		return nil, err
+	}
+	return &Array[T]{clone}, nil
+}
+
+func (a *array) clone() (*array, error) {
+	if a.backing != nil {
+		return nil, errBacked()
+	}
+	clone, err := &array{elem: a.elem, dims: a.shape(), private: a.private}, error(nil)
+	clone.res, err = a.res.clone()
+	return clone, err
+}
+
+// Release gives the array up. Releasing it again does nothing.
+func (a *Array[T]) Release() { a.res.release() }

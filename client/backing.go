@@ -1,0 +1,165 @@
+package client
+
+import (
+	"errors"
+	"io"
+	"os"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// backing is the file of an array that is not on the GPU. Conn.mu guards it.
+type backing struct {
+	file     *os.File
+	offset   int64
+	mem      shm.Memory // if it is host memory
+	lent     bool       // the application may have a slice of that
+	transfer *pending   // the last, which may be under way
+}
+
+func errBacked() error {
+	return protocol.Errorf(ErrInvalid, "the array is in a file or in host memory, and this needs it on the GPU: copy it there")
+}
+
+// NewFileArray makes an array that is the bytes of a regular file from an offset on, and
+// takes no memory on the GPU. Expressions, reductions and chunked kernels stream it through
+// a small buffer there, so it may be far larger than the GPU is. To be written, f must be
+// open for that. It can be closed afterwards.
+func NewFileArray[T Number](c *Conn, f *os.File, offset int64, dims Dims) (*Array[T], error) {
+	fd, err := unix.FcntlInt(f.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, &os.PathError{Op: "dup", Path: f.Name(), Err: err}
+	}
+	return newBacked[T](c, &backing{file: os.NewFile(uintptr(fd), f.Name()), offset: offset}, dims)
+}
+
+// NewHostArray is NewFileArray for zeros in memory that this process shares with the
+// server: see [Array.Host].
+func NewHostArray[T Number](c *Conn, dims Dims) (*Array[T], error) {
+	if err := dims.check(); err != nil {
+		return nil, err
+	}
+	mem, fd, err := shm.Create("gpusrv-array", max(dims.Len()*int(TypeOf[T]().Bytes()), 1))
+	if err != nil {
+		return nil, err
+	}
+	return newBacked[T](c, &backing{file: os.NewFile(uintptr(fd), "host memory"), mem: mem}, dims)
+}
+
+func newBacked[T Number](c *Conn, b *backing, dims Dims) (*Array[T], error) {
+	a := &array{elem: TypeOf[T](), dims: slices.Clone(dims), backing: b}
+	made, err := makeArray[T](c, a, func(h protocol.Handle) error {
+		if info, err := b.file.Stat(); err != nil || !info.Mode().IsRegular() || b.offset < 0 {
+			return protocol.Errorf(ErrFile, "%s is not a regular file, or the offset is negative", b.file.Name())
+		} else if info.Size()-b.offset < a.bytes() {
+			return protocol.Errorf(ErrFile, "%s has %d bytes, and %v of %v take %d from %d", b.file.Name(), info.Size(), dims, a.elem, a.bytes(), b.offset)
+		}
+		err := c.send(&protocol.CreateArray{Handle: h, Elem: a.elem, Len: int64(dims.Len()), Offset: b.offset}, int(b.file.Fd()))
+		if c.backings == nil {
+			c.backings = make(map[protocol.Handle]*backing)
+		}
+		if err == nil {
+			c.backings[h] = b
+		}
+		return err
+	})
+	if err != nil {
+		b.mem.Unmap()
+		_ = b.file.Close() // nothing has been written
+	}
+	return made, err
+}
+
+// Host returns the elements of an array from NewHostArray, or nil for any other. The slice
+// must not be used while an operation or a transfer uses the array, or after Release.
+func (a *Array[T]) Host() []T {
+	a.res.conn.mu.Lock()
+	defer a.res.conn.mu.Unlock()
+	if a.backing == nil || a.backing.mem == nil || a.res.released {
+		return nil
+	}
+	a.backing.lent = true
+	return shm.View[T](a.backing.mem)[:a.dims.Len():a.dims.Len()]
+}
+
+// endBacking lets go of h's file, if it has one. Memory that the application may
+// still be using stays mapped, unless it has asked. The caller holds mu.
+func (c *Conn) endBacking(h protocol.Handle, asked bool) {
+	b := c.backings[h]
+	if b == nil {
+		return
+	}
+	delete(c.backings, h)
+	_ = b.file.Close() // its writes have been checked
+	if asked || !b.lent {
+		b.mem.Unmap()
+	}
+}
+
+// settle waits until the server is done with a's file. The caller holds mu.
+func (a *array) settle() error {
+	if t := a.backing.transfer; t != nil {
+		_ = t.wait() // its Transfer reports that
+	}
+	return a.res.conn.ask(&protocol.Sync{}, nil).wait()
+}
+
+func (b *backing) read(dst []byte, at int64) error {
+	_, err := b.file.ReadAt(dst, b.offset+at)
+	if errors.Is(err, io.EOF) {
+		return protocol.Errorf(ErrFile, "%s has shrunk: it ends before byte %d", b.file.Name(), b.offset+at+int64(len(dst)))
+	}
+	return err
+}
+
+func (b *backing) write(data []byte, at int64) error {
+	_, err := b.file.WriteAt(data, b.offset+at)
+	return err
+}
+
+// Transfer is a copy that is under way.
+type Transfer struct{ parts []*pending }
+
+// Wait returns when the copy is complete, with its error. It may be called again, or never.
+func (t *Transfer) Wait() (err error) {
+	for _, p := range t.parts {
+		if failure := p.wait(); err == nil {
+			err = failure
+		}
+	}
+	return err
+}
+
+// CopyFrom starts replacing count elements of a, from the index to, with those of src from
+// the index from. Either may be anywhere. Later operations see the result, and those that
+// use neither array's file run while the copy does.
+func (a *Array[T]) CopyFrom(to int, src *Array[T], from, count int) (*Transfer, error) {
+	if src == nil {
+		return nil, errNilArray()
+	}
+	c, t := a.res.conn, new(Transfer)
+	if err := a.res.use(func() error {
+		for _, err := range [...]error{src.res.usable(c), a.checkRun(to, count), src.checkRun(from, count)} {
+			if err != nil {
+				return err
+			}
+		}
+		done := c.ask(&protocol.CopyArray{Dst: a.res.handle, To: int64(to), Src: src.res.handle, From: int64(from), Count: int64(count)}, nil)
+		for _, b := range [...]*backing{a.backing, src.backing} {
+			if b != nil { // a transfer waits for the one before it with the same file
+				b.transfer = done
+			}
+		}
+		t.parts = append(t.parts, done)
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func errNilArray() error { return protocol.Errorf(ErrHandle, "the array is nil") }

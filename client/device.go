@@ -1,0 +1,112 @@
+package client
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Limits are what the server's device can do.
+type Limits = protocol.Limits
+
+// Limits returns them.
+func (c *Conn) Limits() (Limits, error) {
+	var limits Limits
+	err := c.call(&protocol.GetLimits{}, &limits)
+	return limits, err
+}
+
+// MemInfo accounts for the memory of all applications' arrays, block by block.
+type MemInfo = protocol.MemInfo
+
+// MemInfo returns it, as it is after all earlier calls. A block that is freed is pooled for
+// half a minute, unless the memory is needed or there is a [Conn.GC].
+func (c *Conn) MemInfo() (MemInfo, error) {
+	var info MemInfo
+	err := c.call(&protocol.GetMemInfo{}, &info)
+	return info, err
+}
+
+// Time returns how long the GPU took, by its own timer, from before what work asks of it until
+// after. That includes any of other applications' work, and any time that it was kept waiting.
+// Like Sync, it reports an earlier call's error.
+func (c *Conn) Time(work func() error) (time.Duration, error) {
+	var from, to protocol.Time
+	c.mu.Lock()
+	_ = c.endList()
+	c.seq++
+	started := c.replies.expect(c.seq, &from)
+	c.out.Encode(&protocol.GetTime{}, c.seq, 0) // it goes with the first of the work
+	c.mu.Unlock()
+	if err := cmp.Or(work(), c.call(&protocol.GetTime{}, &to), started.wait(), c.Sync()); err != nil {
+		return 0, err
+	}
+	return time.Duration(to.Nanos - from.Nanos), nil
+}
+
+// Trial is how a kernel did with one size of work group.
+type Trial struct {
+	Group [3]int
+	Time  time.Duration // the least of a few runs
+	Err   error         // if it could not be compiled or run
+}
+
+// Tune times a kernel with each size of work group, and returns it with the best, and the trials
+// from the best down. With no candidates it tries 32 to 1,024 along x. The source must leave
+// its group's size to the options, and can find it in gl_WorkGroupSize. Arguments that are
+// written are cloned, so they do not change, and must be on the GPU.
+func (c *Conn) Tune(opts KernelOptions, run RunOptions, candidates ...[3]int) (*Kernel, []Trial, error) {
+	if len(candidates) == 0 {
+		candidates = [][3]int{{32}, {64}, {128}, {256}, {512}, {1024}}
+	}
+	run.Args = slices.Clone(run.Args)
+	for i, arg := range run.Args {
+		if i < len(opts.Args) && opts.Args[i].Written && arg != nil && arg.untyped() != nil {
+			clone, err := arg.untyped().clone()
+			if err != nil {
+				return nil, nil, err
+			}
+			defer clone.res.release()
+			run.Args[i] = clone
+		}
+	}
+	var best *Kernel
+	var trials []Trial
+	for _, opts.Group = range candidates {
+		k, trial := c.try(opts, run)
+		at, _ := slices.BinarySearchFunc(trials, trial, func(a, b Trial) int {
+			return cmp.Or(cmp.Compare(bit(a.Err != nil), bit(b.Err != nil)), cmp.Compare(a.Time, b.Time), -1)
+		})
+		if trials = slices.Insert(trials, at, trial); at == 0 && trial.Err == nil {
+			best, k = k, best
+		}
+		if k != nil {
+			k.Release()
+		}
+	}
+	if best == nil {
+		return nil, trials, errors.Join(errors.New("no size of work group works"), trials[0].Err)
+	}
+	return best, trials, nil
+}
+
+func (a *array) untyped() *array { return a }
+
+func (c *Conn) try(opts KernelOptions, run RunOptions) (*Kernel, Trial) {
+	const rounds = 5
+	k, err := c.NewKernel(opts)
+	if err != nil {
+		return nil, Trial{Group: opts.Group, Err: err}
+	}
+	trial := Trial{Group: k.Info().Group}
+	for round := 0; round <= rounds && trial.Err == nil; round++ { // the first copies, and finishes compiling
+		var took time.Duration
+		if took, trial.Err = c.Time(func() error { return k.Run(run) }); round <= 1 || took < trial.Time {
+			trial.Time = took
+		}
+	}
+	return k, trial
+}

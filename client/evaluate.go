@@ -1,0 +1,188 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Reduction is a way to make one value of many.
+type Reduction = protocol.Reduction
+
+// The reductions. Whole numbers wrap, so Convert small ones first.
+const (
+	ReduceSum     = protocol.ReduceSum
+	ReduceProduct = protocol.ReduceProduct
+	ReduceMin     = protocol.ReduceMin
+	ReduceMax     = protocol.ReduceMax
+)
+
+// Progress is told now and then how many of an operation's elements are done, and at the
+// end that all are. It is called by the goroutine that waits. It may be nil.
+type Progress func(done, total int64)
+
+// formula is an expression as it goes on the wire.
+type formula struct {
+	terms  []protocol.Term
+	arrays []*array
+	places map[*term]int
+}
+
+// add returns the index of t, which comes once however often it is used.
+func (f *formula) add(t *term, depth int) (int, error) {
+	if i, ok := f.places[t]; ok {
+		return i, nil
+	}
+	if t == nil {
+		return 0, protocol.Errorf(ErrHandle, "an expression has an operand that is nil")
+	}
+	if err := protocol.CheckLimit("terms in an expression", int64(max(len(f.terms), depth))+1, protocol.MaxTerms); err != nil {
+		return 0, err
+	}
+	wire := protocol.Term{Op: t.op, Elem: t.elem, Value: t.value}
+	for _, operand := range t.operands {
+		i, err := f.add(operand, depth+1)
+		if err != nil {
+			return 0, err
+		}
+		wire.Operands = append(wire.Operands, i)
+	}
+	if t.array != nil {
+		wire.Array, f.arrays = t.array.res.handle, append(f.arrays, t.array)
+	}
+	f.places[t], f.terms = len(f.terms), append(f.terms, wire)
+	return len(f.terms) - 1, nil
+}
+
+// formulaOf returns one whose first array is dst, unless that is nil.
+func formulaOf(t *term, dst *array) (*formula, error) {
+	f := &formula{places: make(map[*term]int)}
+	if dst != nil {
+		f.arrays = append(f.arrays, dst)
+	}
+	_, err := f.add(t, 0)
+	if err == nil && len(f.arrays) == 0 {
+		err = protocol.Errorf(ErrInvalid, "an expression with no array in it has no shape: Assign it to one")
+	}
+	return f, err
+}
+
+func (f *formula) conn() *Conn { return f.arrays[0].res.conn }
+
+// check runs under mu.
+func (f *formula) check() error {
+	for _, a := range f.arrays {
+		if err := a.res.usable(f.conn()); err != nil {
+			return err
+		}
+		if first := f.arrays[0]; !slices.Equal(a.dims, first.dims) {
+			return protocol.Errorf(ErrInvalid, "the shapes %v and %v do not match", first.dims, a.dims)
+		}
+	}
+	return nil
+}
+
+// Eval returns a new array of e's values, on the GPU.
+func (e Expr[T]) Eval() (*Array[T], error) {
+	f, err := formulaOf(e.term, nil)
+	if err != nil {
+		return nil, err
+	}
+	a := &array{elem: TypeOf[T](), dims: f.arrays[0].shape()}
+	return makeArray[T](f.conn(), a, func(h protocol.Handle) error {
+		if err := f.check(); err != nil {
+			return err
+		}
+		return f.conn().send(&protocol.Evaluate{Terms: f.terms, Dst: h, Len: new(int64(a.dims.Len()))})
+	})
+}
+
+// Assign replaces each element with x's, which may use a itself. That takes no memory.
+func (a *Array[T]) Assign(x Operand[T]) error {
+	f, err := formulaOf(termOf(x), a.array)
+	if err != nil {
+		return err
+	}
+	return a.res.use(func() error {
+		if err := f.check(); err != nil {
+			return err
+		}
+		return a.res.conn.send(&protocol.Evaluate{Terms: f.terms, Dst: a.res.handle})
+	})
+}
+
+// AssignContext is Assign, and waits as Sync does. If ctx ends first, the work stops, and
+// some elements have been replaced.
+func (a *Array[T]) AssignContext(ctx context.Context, x Operand[T], progress Progress) error {
+	f, err := formulaOf(termOf(x), a.array)
+	if err != nil {
+		return err
+	}
+	return f.run(ctx, &protocol.Evaluate{Terms: f.terms, Dst: a.res.handle}, nil, progress)
+}
+
+// Fill sets every element.
+func (a *Array[T]) Fill(v T) error { return a.Assign(Const(v)) }
+
+// Reduce makes one value of all of e's, and waits as Sync does. If ctx ends first, the work stops.
+func (e Expr[T]) Reduce(ctx context.Context, r Reduction, progress Progress) (value T, err error) {
+	f, err := formulaOf(e.term, nil)
+	if err != nil {
+		return value, err
+	}
+	var reply protocol.Reduced
+	if err = f.run(ctx, &protocol.Evaluate{Terms: f.terms, Reduction: r}, &reply, progress); err == nil {
+		copy(bytesOf(&value), reply.Value[:])
+	}
+	return value, err
+}
+
+// Sum is Reduce with ReduceSum.
+func (e Expr[T]) Sum() (T, error) { return e.Reduce(context.Background(), ReduceSum, nil) }
+
+// Sum adds all elements.
+func (a *Array[T]) Sum() (T, error) { return a.Expr().Sum() }
+
+func (f *formula) run(ctx context.Context, m, result protocol.Message, progress Progress) error {
+	return f.conn().follow(ctx, progress, func() (protocol.Message, int, error) { return m, f.arrays[0].dims.Len(), f.check() }, result)
+}
+
+// follow sends what request returns, under mu, and sees it through. That gives the total too.
+func (c *Conn) follow(ctx context.Context, progress Progress, request func() (protocol.Message, int, error), result protocol.Message) error {
+	c.mu.Lock()
+	m, total, err := request()
+	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+		c.mu.Unlock()
+		return err
+	}
+	p := c.ask(m, result)
+	seq := c.seq
+	c.mu.Unlock()
+	defer context.AfterFunc(ctx, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.out.Encode(&protocol.Cancel{Request: seq}, 0, 0)
+		_ = c.write() // a failure reaches whoever waits
+	})()
+	for told, answered := int64(0), progress == nil; !answered; {
+		var done int64
+		if c.replies.await(func() bool {
+			done, answered = p.progress.Done, p.answered
+			return answered || done > told
+		}) != nil {
+			break
+		}
+		if told = done; !answered {
+			progress(done, int64(total))
+		}
+	}
+	if err = p.wait(); errors.Is(err, protocol.CodeCancelled) {
+		err = context.Cause(ctx)
+	} else if err == nil && progress != nil {
+		progress(int64(total), int64(total))
+	}
+	return c.firstError(err)
+}

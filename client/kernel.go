@@ -1,0 +1,212 @@
+package client
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// KernelArg declares an array that a kernel takes. For one named x, the server declares x[],
+// x_len, x_get(i) and, if it is written, x_set(i, v). Elements of uint8 lie four to a uint of
+// x[], so the functions are the way to them.
+//
+// An argument is whole unless it is Chunked: the kernel may use any element. Above 16 MiB
+// that takes a copy while it runs, and it cannot exceed the device's storage block. With
+// Chunked arguments, which have one length, the kernel runs for a piece of them at a time,
+// with an invocation along x for each element. Then x[0] is element PIECE_FIRST, and the
+// piece has PIECE_COUNT. That takes no copy, and the arrays may be anywhere and of any size.
+type KernelArg = protocol.KernelArg
+
+// KernelOptions are the source of a kernel.
+type KernelOptions struct {
+	// Source is a GLSL compute shader. The last work group may reach past the end, so main
+	// compares gl_GlobalInvocationID with a length. On llvmpipe a loop silently ends
+	// after 65,535 rounds.
+	Source  string
+	Defines map[string]string
+	Args    []KernelArg
+	// Group is the size of a work group, in which a 0 is 1. With none it is what Source
+	// says, or else 64.
+	Group   [3]int
+	Private bool // as in TextureOptions
+}
+
+// Kernel is a compiled compute shader. Equal ones are compiled once, for all applications.
+type Kernel struct {
+	program Program
+	args    []KernelArg
+	limits  Limits
+}
+
+// NewKernel compiles a kernel, and waits for that. Errors are as for NewProgram. Too much
+// shared memory matches ErrLimit, and gives the bytes asked and allowed.
+func (c *Conn) NewKernel(opts KernelOptions) (*Kernel, error) {
+	defines, err := defineLines(opts.Defines)
+	if err != nil {
+		return nil, err
+	}
+	k := &Kernel{program: Program{source: defines + opts.Source}, args: slices.Clone(opts.Args)}
+	if k.limits, err = c.Limits(); err != nil {
+		return nil, err
+	}
+	if err := k.check(&opts); err != nil {
+		return nil, err
+	}
+	p := &k.program
+	if p.res, err = c.create(protocol.KindKernel, func(h protocol.Handle) error {
+		m := protocol.CreateKernel{Handle: h, Args: opts.Args, Group: opts.Group, Defines: uint32(len(defines)), Source: uint32(len(opts.Source)), Private: opts.Private}
+		return (&payload{c, &m, &m.Data}).addBytes([]byte(p.source), nil)
+	}); err != nil {
+		return nil, err
+	}
+	if err := c.callBeside(&protocol.AwaitProgram{Handle: p.res.handle}, &p.info); err != nil {
+		k.Release()
+		return nil, err
+	}
+	return k, nil
+}
+
+// check fills in the group.
+func (k *Kernel) check(opts *KernelOptions) error {
+	if opts.Source == "" {
+		return protocol.Errorf(ErrShader, "the kernel has no source")
+	}
+	for i, n := range opts.Group {
+		if n == 0 && opts.Group != [3]int{} {
+			opts.Group[i] = 1
+		}
+	}
+	for _, a := range opts.Args {
+		if err := protocol.CheckLimit("bytes in an argument's name", int64(len(a.Name)), 64); err != nil {
+			return err
+		}
+	}
+	if err := protocol.CheckLimit("arguments of a kernel", int64(len(opts.Args)), int64(k.limits.Arguments)); err != nil {
+		return err
+	}
+	return protocol.CheckLimit("shader bytes", int64(len(k.program.source)), protocol.MaxShaderBytes)
+}
+
+// KernelInfo is what a kernel takes of the device.
+type KernelInfo struct {
+	Group [3]int
+	// SharedBytes is the shared memory that a group uses. A driver may round each
+	// declaration up to 16 bytes, and one that a macro makes is not counted.
+	SharedBytes int
+	// Resident is the most groups that the device runs at once, going by their invocations;
+	// registers and shared memory can make it fewer. It is 0 if the device does not tell.
+	Resident int
+	Limits   Limits
+}
+
+// Info describes k.
+func (k *Kernel) Info() KernelInfo {
+	g, l := k.program.info.Group, k.limits
+	info := KernelInfo{Group: g, SharedBytes: k.program.info.SharedBytes, Limits: l}
+	if l.WarpSize > 0 {
+		info.Resident = l.Processors * (l.Warps / ((g[0]*g[1]*g[2] + l.WarpSize - 1) / l.WarpSize))
+	}
+	return info
+}
+
+// AnyArray is an *Array of any type.
+type AnyArray interface{ untyped() *array }
+
+func (a *Array[T]) untyped() *array {
+	if a == nil {
+		return nil
+	}
+	return a.array
+}
+
+// RunOptions are a kernel's input.
+type RunOptions struct {
+	Args []AnyArray // in the order of their declaration
+	// Size is the invocations along each axis, in which a 0 is 1. With none it is the length
+	// of the first argument. Chunked arguments decide it by themselves.
+	Size [3]int
+	// Floats and Ints set the kernel's own uniforms, as a Pass's SetFloats and SetInts do.
+	Floats map[string][]float32
+	Ints   map[string][]int32
+}
+
+// Run runs k. It writes only what is its own: a shared array is copied first.
+func (k *Kernel) Run(opts RunOptions) error {
+	return k.program.res.use(func() error {
+		m, _, err := k.request(&opts)
+		if err != nil {
+			return err
+		}
+		return k.program.res.conn.send(m)
+	})
+}
+
+// RunContext is Run, and waits as Sync does. If ctx ends first, the work stops after the
+// piece that it has come to.
+func (k *Kernel) RunContext(ctx context.Context, opts RunOptions, progress Progress) error {
+	return k.program.res.conn.follow(ctx, progress, func() (protocol.Message, int, error) { return k.request(&opts) }, nil)
+}
+
+// request runs under mu. It returns the number of invocations along x too.
+func (k *Kernel) request(opts *RunOptions) (protocol.Message, int, error) {
+	res, size := k.program.res, opts.Size
+	if err := res.usable(res.conn); err != nil {
+		return nil, 0, err
+	}
+	if len(opts.Args) != len(k.args) {
+		return nil, 0, protocol.Errorf(ErrInvalid, "the kernel takes %d arrays, not %d", len(k.args), len(opts.Args))
+	}
+	m := &protocol.RunKernel{Kernel: res.handle, Size: [3]int64{1, 1, 1}}
+	for i, n := range size {
+		if n != 0 {
+			m.Size[i] = int64(n)
+		}
+	}
+	for i, arg := range opts.Args {
+		if arg == nil || arg.untyped() == nil {
+			return nil, 0, errNilArray()
+		}
+		a := arg.untyped()
+		if err := a.res.usable(res.conn); err != nil {
+			return nil, 0, err
+		}
+		if a.elem != k.args[i].Type {
+			return nil, 0, protocol.Errorf(ErrInvalid, "the argument %q is of %v, and the array of %v", k.args[i].Name, k.args[i].Type, a.elem)
+		}
+		if m.Args = append(m.Args, a.res.handle); k.args[i].Chunked || i == 0 && size == [3]int{} {
+			m.Size[0] = int64(a.dims.Len())
+		}
+	}
+	return m, int(m.Size[0]), k.setUniforms(m, opts)
+}
+
+func (k *Kernel) setUniforms(m *protocol.RunKernel, opts *RunOptions) error {
+	total := 0
+	set := func(name string, floats bool, data []byte) error {
+		i, data, err := k.program.uniform(name, floats, data)
+		if i < 0 {
+			return err
+		}
+		if total += len(data); m.Uniforms == nil {
+			m.Uniforms = make([][]byte, len(k.program.info.Uniforms))
+		}
+		m.Uniforms[i] = data
+		return protocol.CheckLimit("bytes of a kernel's uniforms", int64(total+4*len(m.Uniforms)), protocol.MaxRequest/2)
+	}
+	for name, values := range opts.Floats {
+		if err := set(name, true, shm.Bytes(values)); err != nil {
+			return err
+		}
+	}
+	for name, values := range opts.Ints {
+		if err := set(name, false, shm.Bytes(values)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Release gives the kernel up. Releasing it again does nothing.
+func (k *Kernel) Release() { k.program.Release() }

@@ -1,0 +1,212 @@
+package compute
+
+import (
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/shuffle"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// array returns h's, with zeros for any chunk that was pending and with no transfer
+// under way. It is good until the task ends or detaches.
+func (t *Task) array(h protocol.Handle) (*resources.Array, error) {
+	a, err := t.client.PendingArray(h)
+	if err != nil {
+		return nil, protocol.AsError(err, h)
+	}
+	t.until(func() bool { return t.tails[a.Backing] == 0 })
+	for i := a.Pending(); i >= 0 && err == nil; i = a.Pending() {
+		err = t.own(a, int64(i)*protocol.ChunkBytes, 1, true)
+	}
+	return a, err
+}
+
+// resident is array for an operation that needs it on the device.
+func (t *Task) resident(h protocol.Handle, length int64) (*resources.Array, error) {
+	a, err := t.array(h)
+	switch {
+	case err != nil:
+	case a.Backing != nil:
+		err = invalid("the array is in a file or in host memory, and this needs it on the device: copy it there")
+	case length >= 0 && a.Len != length:
+		err = invalid("the array has %d elements, and the shape %d", a.Len, length)
+	}
+	return a, err
+}
+
+// own leaves the chunks that some bytes lie in to a alone.
+func (t *Task) own(a *resources.Array, offset, size int64, keep bool) error {
+	for i := offset / protocol.ChunkBytes; a.Backing == nil && size > 0 && i*protocol.ChunkBytes < offset+size; i++ {
+		before := t.client.Owns(a, int(i))
+		if err := t.client.Own(a, int(i), keep); err != nil {
+			return err
+		}
+		if !before && keep {
+			if err := t.spend(2 * a.ChunkBytes(int(i))); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// derive gives h a new array that fill overwrites, or the reason that it could not.
+func (t *Task) derive(h protocol.Handle, a *resources.Array, fill func() error) error {
+	if err := t.client.CreateArray(h, a); err != nil {
+		return err
+	}
+	err := t.own(a, 0, a.Bytes(), false)
+	if err == nil && a.Len > 0 {
+		err = fill()
+	}
+	return t.client.Spoil(h, err)
+}
+
+// Create makes an array of zeros, or one in a file.
+func (t *Task) Create(h protocol.Handle, a *resources.Array, pending bool) error {
+	if err := t.client.CreateArray(h, a); err != nil || pending {
+		return err
+	}
+	return t.client.Spoil(h, t.own(a, 0, a.Bytes(), true))
+}
+
+// Resize cuts an array short, or adds zeros.
+func (t *Task) Resize(m *protocol.ResizeArray) error {
+	a, err := t.resident(m.Handle, -1)
+	if err != nil {
+		return err
+	}
+	return t.client.ResizeArray(a, m.Len)
+}
+
+func checkRun(a *resources.Array, offset, size, unit int64) error {
+	if total := a.Bytes() / unit; offset < 0 || size < 0 || offset > total || size > total-offset {
+		return invalid("%d from %d do not fit in an array of %d", size, offset, total)
+	}
+	return nil
+}
+
+// Write replaces some bytes. With a chunk that fills a new array, a failure spoils that.
+func (t *Task) Write(m *protocol.WriteArray, data []byte, digest resources.Digest) error {
+	a, err := t.client.PendingArray(m.Handle)
+	if err == nil && a.Backing != nil {
+		err = invalid("an array in a file is written through the file")
+	}
+	if err == nil {
+		err = checkRun(a, m.Offset, int64(len(data)), 1)
+	}
+	if err != nil || len(data) == 0 {
+		return err
+	}
+	i := int(m.Offset / protocol.ChunkBytes)
+	if !m.Fills || m.Offset%protocol.ChunkBytes != 0 || int64(len(data)) != a.ChunkBytes(i) {
+		return t.upload(a, m.Offset, data, true)
+	}
+	if !t.client.ShareChunk(a, i, digest, false) {
+		if err := t.upload(a, m.Offset, data, false); err != nil {
+			return t.client.Spoil(m.Handle, err)
+		}
+		t.client.ShareChunk(a, i, digest, true) // another client may have come first meanwhile
+	}
+	return nil
+}
+
+func (t *Task) upload(a *resources.Array, offset int64, data []byte, keep bool) error {
+	if err := t.own(a, offset, int64(len(data)), keep); err != nil {
+		return err
+	}
+	for at, n := range shuffle.Steps(int64(len(data)), driver.MaxStream) {
+		for done, r := range a.Spans(offset+at, n) {
+			t.dev.WriteBuffer(r, data[at+done:][:r.Size])
+		}
+		t.store.Counters().UploadedBytes += n
+		if err := t.spend(n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Read fills into from some bytes on. It goes through host memory that the GPU writes, since
+// a driver may move a buffer that is read directly.
+func (t *Task) Read(m *protocol.ReadArray, into []byte) error {
+	a, err := t.resident(m.Handle, -1)
+	if err == nil {
+		err = checkRun(a, m.Offset, int64(len(into)), 1)
+	}
+	if err != nil || len(into) == 0 {
+		return err
+	}
+	through, err := t.borrow(min(int64(len(into)), scratchBytes), true)
+	if err != nil {
+		return err
+	}
+	for at, n := range shuffle.Steps(int64(len(into)), scratchBytes) {
+		t.copyOut(through.Range, a, m.Offset+at, n)
+		t.waitForGPU()
+		copy(into[at:][:n], through.Mem)
+		t.store.Counters().DownloadedBytes += n
+	}
+	return nil
+}
+
+// copyOut and copyIn move bytes between an array on the device and the start of a range.
+func (t *Task) copyOut(dst driver.Range, a *resources.Array, offset, size int64) {
+	for done, r := range a.Spans(offset, size) {
+		t.dev.CopyBuffer(driver.Range{Buffer: dst.Buffer, Offset: dst.Offset + int(done)}, r)
+	}
+}
+
+func (t *Task) copyIn(a *resources.Array, offset, size int64, src driver.Range) {
+	for done, r := range a.Spans(offset, size) {
+		t.dev.CopyBuffer(r, driver.Range{Buffer: src.Buffer, Offset: src.Offset + int(done), Size: r.Size})
+	}
+}
+
+// Copy detaches once all is issued, so that later kernels run while its last pieces travel.
+func (t *Task) Copy(m *protocol.CopyArray) error {
+	dst, err := t.array(m.Dst)
+	if err != nil {
+		return err
+	}
+	src, err := t.array(m.Src)
+	switch {
+	case err != nil:
+		return err
+	case src.Elem != dst.Elem:
+		return invalid("an array of %v cannot be copied to one of %v", src.Elem, dst.Elem)
+	case src == dst:
+		return invalid("an array cannot be copied to itself")
+	}
+	each := src.Elem.Bytes()
+	for _, err := range [...]error{checkRun(dst, m.To, m.Count, each), checkRun(src, m.From, m.Count, each)} {
+		if err != nil {
+			return err
+		}
+	}
+	if err := t.own(dst, m.To*each, m.Count*each, true); err != nil {
+		return err
+	}
+	var operands []operand
+	for _, o := range [...]operand{{array: src, first: m.From, reads: true}, {array: dst, first: m.To, writes: true}} {
+		if o.array.Backing != nil {
+			operands = append(operands, o)
+		}
+	}
+	return t.stream(operands, m.Count, min(t.slice/2, protocol.ChunkBytes)/each, true, func(first, count int64, pieces []driver.Range) error {
+		from, to, size := (m.From+first)*each, (m.To+first)*each, count*each
+		switch {
+		case len(pieces) == 2:
+			t.dev.CopyBuffer(pieces[1], pieces[0])
+		case src.Backing != nil:
+			t.copyIn(dst, to, size, pieces[0])
+		case dst.Backing != nil:
+			t.copyOut(pieces[0], src, from, size)
+		default:
+			for done, r := range dst.Spans(to, size) {
+				t.copyOut(r, src, from+done, int64(r.Size))
+			}
+		}
+		return t.spend(2 * size)
+	})
+}

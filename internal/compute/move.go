@@ -1,0 +1,160 @@
+package compute
+
+import (
+	"sort"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/kernel"
+	"github.com/gpusrv/gpusrv/internal/shuffle"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// mover makes moves between arrays and scratch buffers. That is how an operation that goes
+// by shape reaches any number of chunks with two bindings.
+type mover struct {
+	*Task
+	program *program
+	unit    int64 // in bytes
+	scratch []driver.Range
+}
+
+// unitFor returns the most bytes that can be moved at once, in items of a size.
+func unitFor(item int64) int64 {
+	if unit := min(item&-item, 16); unit >= 4 {
+		return unit
+	}
+	return 1
+}
+
+// newMover borrows buffers that need be no larger than bytes.
+func (t *Task) newMover(unit int64, buffers int, bytes int64) (*mover, error) {
+	m := &mover{Task: t}
+	for range buffers {
+		b, err := t.borrow(min(bytes, scratchBytes), false)
+		if err != nil {
+			return nil, err
+		}
+		m.scratch = append(m.scratch, b.Range)
+	}
+	return m.in(unit)
+}
+
+// in returns a mover with the same buffers and another unit.
+func (m mover) in(unit int64) (_ *mover, err error) {
+	m.unit = unit
+	m.program, err = m.Task.program(kernel.Move(unit))
+	return &m, err
+}
+
+func (m *mover) room() int64 { return int64(m.scratch[0].Size) / m.unit }
+
+func words(v [4]int64) [4]uint32 {
+	return [4]uint32{uint32(v[0]), uint32(v[1]), uint32(v[2]), uint32(v[3])}
+}
+
+// do makes moves in turn. An array that is stored into has been owned.
+func (m *mover) do(a *resources.Array, moves ...shuffle.Move) error {
+	for _, move := range moves {
+		b, n, scratch := move.Box, move.Box.Len(), m.scratch[move.Scratch]
+		switch packed := move.Mode == shuffle.Plain && move.Offset == 0 && move.Strides == shuffle.Packed(b.Size) && b.At(n-1) == b.Start+n-1; {
+		case packed && move.Store:
+			m.copyIn(a, b.Start*m.unit, n*m.unit, scratch)
+		case packed:
+			m.copyOut(scratch, a, b.Start*m.unit, n*m.unit)
+		default:
+			m.scatter(a, &move)
+			m.dev.Barrier()
+		}
+		if err := m.spend(4 * n * max(m.unit, 4)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scatter dispatches once for each chunk that has some of the box.
+func (m *mover) scatter(a *resources.Array, move *shuffle.Move) {
+	b, each, g := move.Box, protocol.ChunkBytes/m.unit, max(move.G, 1)
+	numbers := [][4]uint32{
+		words(b.Size), words(b.Stride), words(move.Strides), {},
+		words([4]int64{move.M, move.N, move.Row, move.Column}), words([4]int64{move.M / g, move.N / g, int64(move.Mode)}),
+	}
+	for first, n := int64(0), b.Len(); first < n; {
+		chunk := b.At(first) / each
+		count := int64(sort.Search(int(n-first), func(i int) bool { return b.At(first+int64(i)) >= (chunk+1)*each }))
+		numbers[3] = words([4]int64{first, count, b.Start - chunk*each, move.Offset})
+		from, to := a.Chunk(int(chunk)), m.scratch[move.Scratch]
+		if move.Store {
+			from, to, numbers[5][3] = to, from, 1
+		}
+		m.run(m.program, [3]int{groupsFor(count, kernel.GroupSize), 1, 1}, numbers, from, to)
+		first += count
+	}
+}
+
+// lengthOf returns the elements in a shape, or more than any array has if it is no shape.
+func lengthOf(dims ...int64) int64 {
+	const tooMany = protocol.MaxElements + 1
+	n := int64(1)
+	for _, d := range dims {
+		if d < 0 || d > protocol.MaxElements {
+			return tooMany
+		}
+		n = int64(min(uint64(n)*uint64(d), tooMany))
+	}
+	return n
+}
+
+// Rearrange takes all that it needs before it changes anything.
+func (t *Task) Rearrange(m *protocol.Rearrange) error {
+	a, err := t.resident(m.Handle, -1)
+	if err != nil {
+		return err
+	}
+	if err := protocol.CheckLimit("steps of a rearrangement", int64(len(m.Steps)), 8); err != nil {
+		return err
+	}
+	var movers []*mover
+	for _, step := range m.Steps {
+		if n := lengthOf(step.Dims[:]...); n != a.Len {
+			return invalid("the array has %d elements, and the shape %v", a.Len, step.Dims)
+		} else if n == 0 {
+			return nil
+		}
+		var next *mover
+		if unit := unitFor(itemOf(step) * a.Elem.Bytes()); len(movers) == 0 {
+			next, err = t.newMover(unit, 2, a.Bytes())
+		} else {
+			next, err = movers[0].in(unit)
+		}
+		if movers = append(movers, next); err != nil {
+			return err
+		}
+	}
+	if err := t.own(a, 0, a.Bytes(), true); err != nil {
+		return err
+	}
+	for i, step := range m.Steps {
+		d, mv := step.Dims, movers[i]
+		item := itemOf(step) * a.Elem.Bytes() / mv.unit
+		plan := shuffle.Transpose([4]int64{d[0], d[1], d[2], item}, mv.room())
+		if step.Flip {
+			plan = shuffle.Flip(d[0], d[1], item, mv.room())
+		}
+		for move := range plan {
+			if err := mv.do(a, move); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// itemOf is the number of elements that stay together.
+func itemOf(step protocol.Arrangement) int64 {
+	if step.Flip {
+		return step.Dims[2] * step.Dims[3]
+	}
+	return step.Dims[3]
+}

@@ -1,0 +1,240 @@
+package compute
+
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/shuffle"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// operand is an array that is gone through piece by piece. Only one in a file may start
+// anywhere but at its first element.
+type operand struct {
+	array         *resources.Array
+	first         int64
+	reads, writes bool
+
+	// The lanes use these, since the array may be released once the task has detached.
+	file *resources.Backing
+	each int64
+}
+
+// Pieces of files take turns in a few lanes of mapped memory, which kernels use directly. A
+// goroutine for each lane reads and writes while the GPU works on the others.
+const lanes = 4
+
+type lane struct {
+	blocks []*resources.Block // by operand; nil for one on the device
+	filled atomic.Bool
+	used   chan struct{} // the GPU is done with the piece
+}
+
+// flow is the files of one operation on their way.
+type flow struct {
+	operands    []operand
+	total, step int64
+	lanes       []lane
+	stop        chan struct{}
+	running     atomic.Int32
+
+	mu   sync.Mutex
+	err  error
+	wake func()
+}
+
+// stream calls body for each piece of some elements, in order, with where each operand has
+// it. A piece has at most the given number, lies in one chunk, and starts at a multiple of 256.
+func (t *Task) stream(operands []operand, total, most int64, detach bool, body func(first, count int64, pieces []driver.Range) error) error {
+	f := &flow{operands: operands, total: total, step: t.pieceLength(operands, most), stop: make(chan struct{}), wake: t.wake}
+	if err := t.startLanes(f); err != nil {
+		return err
+	}
+	pieces, err := make([]driver.Range, len(operands)), error(nil)
+	for first, count := range shuffle.Steps(total, f.step) {
+		var l *lane
+		if len(f.lanes) > 0 {
+			l = &f.lanes[first/f.step%lanes]
+			t.until(func() bool { return l.filled.Load() || f.failure() != nil })
+			if err = f.failure(); err != nil {
+				break
+			}
+			l.filled.Store(false)
+		}
+		for i, o := range operands {
+			pieces[i] = t.piece(o, l, i, first, count)
+		}
+		if err = body(first, count, pieces); err != nil {
+			break
+		}
+		if l != nil {
+			t.dev.Barrier()
+			t.afterGPU(func() { l.used <- struct{}{} })
+		}
+		if err = t.cancelled(); err != nil {
+			break
+		}
+		if t.control.Progress != nil {
+			t.control.Progress(first+count, total)
+		}
+	}
+	if len(f.lanes) == 0 {
+		return err
+	}
+	return t.endLanes(f, err, detach)
+}
+
+func (t *Task) pieceLength(operands []operand, most int64) int64 {
+	var backed int64 // bytes for each index
+	for _, o := range operands {
+		each := o.array.Elem.Bytes()
+		if most = min(most, protocol.ChunkBytes/each); o.array.Backing != nil {
+			most, backed = min(most, scratchBytes/each), backed+each
+		}
+	}
+	if backed > 0 { // all lanes take a quarter of the budget at most
+		most = min(most, t.store.Budget()/4/lanes/backed)
+	}
+	return max(int64(1)<<bits.Len64(uint64(most))/2, 256)
+}
+
+func (t *Task) piece(o operand, l *lane, index int, first, count int64) driver.Range {
+	each := o.array.Elem.Bytes()
+	if o.array.Backing == nil {
+		r := o.array.Chunk(int(first * each / protocol.ChunkBytes))
+		return driver.Range{Buffer: r.Buffer, Offset: int(first * each % protocol.ChunkBytes), Size: int(count * each)}
+	}
+	if o.reads {
+		t.store.Counters().UploadedBytes += count * each
+	}
+	if o.writes {
+		t.store.Counters().DownloadedBytes += count * each
+	}
+	return driver.Range{Buffer: l.blocks[index].Buffer, Size: int(count * each)}
+}
+
+func (t *Task) startLanes(f *flow) error {
+	for i, o := range f.operands {
+		if o.array.Backing == nil || f.total == 0 {
+			continue
+		}
+		f.operands[i].file, f.operands[i].each = o.array.Backing, o.array.Elem.Bytes()
+		if f.lanes == nil {
+			f.lanes = make([]lane, min(groupsFor(f.total, f.step), lanes))
+		}
+		for n := range f.lanes {
+			l := &f.lanes[n]
+			if l.blocks == nil {
+				l.blocks, l.used = make([]*resources.Block, len(f.operands)), make(chan struct{}, 1)
+			}
+			var err error
+			if l.blocks[i], err = t.borrow(min(f.step, f.total)*o.array.Elem.Bytes(), true); err != nil {
+				return err
+			}
+		}
+	}
+	f.running.Store(int32(len(f.lanes)))
+	for n := range f.lanes {
+		go func() {
+			err := f.serve(n)
+			f.signal(func() {
+				if f.running.Add(-1); f.err == nil {
+					f.err = err
+				}
+			})
+		}()
+	}
+	return nil
+}
+
+// endLanes waits until neither the goroutines nor the GPU use the lanes. If the task
+// detaches meanwhile, later ones wait only if they use the same files.
+func (t *Task) endLanes(f *flow, err error, detach bool) error {
+	if err != nil {
+		close(f.stop)
+	} else if detach {
+		for _, o := range f.operands {
+			o.file.Retain()
+			t.tails[o.file]++
+			defer t.endTail(o.file)
+		}
+		t.yield(Detached)
+		f.signal(func() { f.wake = t.wake })
+	}
+	if t.until(func() bool { return f.running.Load() == 0 }); err == nil {
+		err = f.failure()
+	}
+	if err != nil {
+		t.waitForGPU()
+	}
+	return err
+}
+
+func (s *Session) endTail(file *resources.Backing) {
+	if s.tails[file]--; s.tails[file] == 0 {
+		delete(s.tails, file)
+	}
+	file.Release()
+	s.wake()
+}
+
+func (f *flow) signal(change func()) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	change()
+	f.wake()
+}
+
+func (f *flow) failure() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.err
+}
+
+// serve takes one lane through its pieces.
+func (f *flow) serve(n int) error {
+	l := &f.lanes[n]
+	for first := int64(n) * f.step; first < f.total; first += lanes * f.step {
+		if err := f.each(l, first, func(o operand, mem, rest []byte, at int64) error {
+			if first < lanes*f.step { // a kernel can reach all of the block, which was anybody's
+				clear(rest)
+			}
+			if !o.reads {
+				return nil
+			}
+			return o.file.Read(mem, at)
+		}); err != nil {
+			return err
+		}
+		f.signal(func() { l.filled.Store(true) })
+		select {
+		case <-l.used:
+		case <-f.stop:
+			return nil
+		}
+		if err := f.each(l, first, func(o operand, mem, _ []byte, at int64) error {
+			if !o.writes {
+				return nil
+			}
+			return o.file.Write(mem, at)
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *flow) each(l *lane, first int64, do func(o operand, mem, rest []byte, at int64) error) error {
+	for i, o := range f.operands {
+		if b := l.blocks[i]; b != nil {
+			size := min(f.step, f.total-first) * o.each
+			if err := do(o, b.Mem[:size], b.Mem[size:], (o.first+first)*o.each); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

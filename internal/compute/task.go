@@ -1,0 +1,189 @@
+// Package compute does clients' operations on arrays.
+//
+// An operation is a Task: straight-line code that runs on the device's thread as a
+// coroutine. It gives the thread up after each slice of work, and whenever it must wait for
+// the GPU, a compiler or a file, so other clients' frames go on meanwhile.
+package compute
+
+import (
+	"iter"
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// Engine is what all tasks share. It belongs to the device's thread.
+type Engine struct {
+	dev      driver.Device
+	store    *resources.Store
+	afterGPU func(func())
+	programs programs
+	// slice is the cost of the work between two pauses, in bytes moved, or their worth in
+	// arithmetic. It is a millisecond's on a GPU, and a few in software.
+	slice int64
+}
+
+// NewEngine takes a way to be called once the GPU has done the work issued so far.
+func NewEngine(dev driver.Device, store *resources.Store, afterGPU func(func())) *Engine {
+	e := &Engine{dev: dev, store: store, afterGPU: afterGPU, programs: programs{bySource: make(map[string]*program)}, slice: 1 << 30}
+	if dev.Info().Software {
+		e.slice = 8 << 20
+	}
+	return e
+}
+
+// Session is one client's tasks, which run one after another.
+type Session struct {
+	*Engine
+	client   *resources.Client
+	cost     int64 // since the last fence
+	inFlight int   // slices that the GPU has not finished
+	tails    map[*resources.Backing]int
+	wake     func() // that of the task that has the turn
+}
+
+// NewSession may be called on any goroutine.
+func (e *Engine) NewSession(client *resources.Client) *Session {
+	return &Session{Engine: e, client: client, tails: make(map[*resources.Backing]int)}
+}
+
+// Control is a task's link to its request. Both are called on the device's thread.
+type Control struct {
+	Cancelled func() bool
+	Progress  func(done, total int64) // or nil
+}
+
+// State is where a step has left a task.
+type State uint8
+
+// The states.
+const (
+	Waiting  State = iota // until it is woken
+	Detached              // and later requests need not wait for it any longer
+	Done
+)
+
+// Task is one operation under way.
+type Task struct {
+	*Session
+	control Control
+	yield   func(State) bool
+	wake    func()
+	resumed time.Time
+	loans   []*resources.Block
+	using   []*program
+}
+
+// Start returns a function that runs the operation for a step, until it is Done. Any
+// goroutine may call Start, and the wake that each step is given.
+func (s *Session) Start(control Control, operation func(*Task) error) func(wake func()) (State, error) {
+	t := &Task{Session: s, control: control}
+	var next func() (State, bool)
+	var err error
+	return func(wake func()) (State, error) {
+		if t.wake, t.resumed = wake, time.Now(); next == nil {
+			s.wake = wake
+			next, _ = iter.Pull(func(yield func(State) bool) { // it always runs to its end
+				t.yield = yield
+				defer t.finish()
+				if err = t.cancelled(); err == nil {
+					err = operation(t)
+				}
+			})
+		}
+		if state, more := next(); more {
+			return state, nil
+		}
+		return Done, err
+	}
+}
+
+func (t *Task) finish() {
+	t.dev.Barrier()
+	for _, b := range t.loans {
+		t.client.ReturnBlock(b)
+	}
+	for _, p := range t.using {
+		p.users--
+	}
+	t.store.Tidy()
+}
+
+func (t *Task) cancelled() error {
+	if t.control.Cancelled() {
+		return protocol.Errorf(protocol.CodeCancelled, "the operation was cancelled")
+	}
+	return nil
+}
+
+// until gives the thread up while done is false. Whatever makes it true must wake the task.
+func (t *Task) until(done func() bool) {
+	for !done() {
+		t.yield(Waiting)
+	}
+}
+
+// waitForGPU returns once all work so far is done, and can be read.
+func (t *Task) waitForGPU() {
+	passed := false
+	t.dev.Barrier()
+	t.afterGPU(func() {
+		passed = true
+		t.wake()
+	})
+	t.until(func() bool { return passed })
+}
+
+// spend counts work that has been issued, and pauses at the end of a slice. At most two
+// slices wait for the GPU, so another client's frame is never behind more.
+func (t *Task) spend(cost int64) error {
+	const (
+		eachCall = 512 // as a fraction of a slice
+		longest  = 2 * time.Millisecond
+	)
+	s := t.Session
+	if s.cost += cost + t.slice/eachCall; s.cost < t.slice && time.Since(t.resumed) < longest {
+		return nil
+	}
+	s.cost = 0
+	s.inFlight++
+	t.afterGPU(func() {
+		s.inFlight--
+		s.wake()
+	})
+	t.wake()
+	t.yield(Waiting)
+	t.until(func() bool { return s.inFlight < 2 })
+	return t.cancelled()
+}
+
+// scratchBytes is the size of the buffers that operations on shapes work through.
+const scratchBytes = 4 << 20
+
+// borrow returns a block for the rest of the task, with anybody's bytes.
+func (t *Task) borrow(bytes int64, mapped bool) (*resources.Block, error) {
+	size := int64(4 << 10)
+	for size < bytes { // so that the pool has few sizes
+		size *= 2
+	}
+	b, err := t.client.BorrowBlock(min(size, max(bytes, scratchBytes)), mapped)
+	if err == nil {
+		t.loans = append(t.loans, b)
+	}
+	return b, err
+}
+
+// Now returns the GPU's time, in nanoseconds, at the end of the work so far. Later requests
+// go ahead meanwhile.
+func (t *Task) Now() int64 {
+	stamp := t.dev.Stamp()
+	t.yield(Detached)
+	t.waitForGPU()
+	return t.dev.Stamped(stamp)
+}
+
+func invalid(format string, args ...any) error {
+	return protocol.Errorf(protocol.CodeInvalid, format, args...)
+}

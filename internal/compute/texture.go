@@ -1,0 +1,88 @@
+package compute
+
+import (
+	"image"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/shuffle"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// channels returns the elements in a pixel.
+func channels(f protocol.Format, e protocol.Elem) (int64, error) {
+	if e != protocol.ElemFloat32 && e != protocol.ElemUint8 {
+		return 0, invalid("a texture's channels are float32 or uint8, not %v", e)
+	}
+	if f == protocol.R8 || f == protocol.R32F {
+		return 1, nil
+	}
+	return 4, nil
+}
+
+// bands calls move for each band of a texture's rows that fits in a buffer, with its place
+// in an array of them all.
+func (t *Task) bands(a *resources.Array, size image.Point, move func(band image.Rectangle, through driver.Range, offset, bytes int64)) error {
+	through, err := t.borrow(min(a.Bytes(), scratchBytes), false)
+	if err != nil {
+		return err
+	}
+	row := a.Bytes() / int64(size.Y)
+	for y, rows := range shuffle.Steps(int64(size.Y), int64(through.Size)/row) {
+		move(image.Rect(0, int(y), size.X, int(y+rows)), through.Range, y*row, rows*row)
+		if err := t.spend(4 * rows * row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Task) texels(h protocol.Handle, e protocol.Elem) (derivation, error) {
+	desc, private, err := t.client.Describe(h)
+	if err != nil {
+		return derivation{}, err
+	}
+	each, err := channels(desc.Format, e)
+	if err != nil {
+		return derivation{}, err
+	}
+	texture, err := t.client.Sampled(h)
+	return derivation{resources.Array{Elem: e, Len: int64(desc.Width*desc.Height) * each, Private: private}, func(dst *resources.Array) error {
+		return t.bands(dst, texture.Size, func(band image.Rectangle, through driver.Range, offset, bytes int64) {
+			t.dev.ReadInto(driver.Surface{Texture: texture}, band, through.Buffer, e == protocol.ElemFloat32)
+			t.copyIn(dst, offset, bytes, through)
+		})
+	}}, err
+}
+
+// ToTexture makes a texture of an array.
+func (t *Task) ToTexture(m *protocol.ArrayToTexture) error {
+	a, err := t.resident(m.Source, -1)
+	var each int64
+	if err == nil {
+		err = m.Desc.Check()
+	}
+	if err == nil {
+		each, err = channels(m.Desc.Format, a.Elem)
+	}
+	if err == nil && a.Len != int64(m.Desc.Width*m.Desc.Height)*each {
+		err = invalid("an array of %d is not %d×%d pixels of %d channels", a.Len, m.Desc.Width, m.Desc.Height, each)
+	}
+	if err != nil {
+		return t.client.Poison(m.Handle, err)
+	}
+	if err := t.client.CreateTarget(m.Handle, m.Desc, m.Private || a.Private); err != nil {
+		return err
+	}
+	texture, err := t.client.Sampled(m.Handle)
+	if err == nil {
+		err = t.bands(a, texture.Size, func(band image.Rectangle, through driver.Range, offset, bytes int64) {
+			t.copyOut(through, a, offset, bytes)
+			t.dev.UploadFrom(driver.Surface{Texture: texture}, band, through.Buffer, a.Elem == protocol.ElemFloat32)
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return t.client.Filled(m.Handle)
+}

@@ -1,0 +1,44 @@
+package glsl
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+// SharedPrefix starts the names of the blocks that Unshared makes.
+const SharedPrefix = "gpusrv_shared"
+
+var sharedWord = regexp.MustCompile(`\bshared\b\s*([^\s,)]|$)`)
+
+// Unshared returns a compute shader with each declaration of shared memory made a storage
+// block, and whether there was any. GL tells the size of a block, and not of shared memory;
+// so the compiler itself works out the macros, constants and structs.
+func (s Source) Unshared() (Source, bool) {
+	lines, blocks, open := slices.Clone(s.lines), 0, false
+	for i, line := range lines {
+		if isDirective(line) {
+			continue
+		}
+		for at := 0; at < len(line); at++ {
+			if open {
+				if line[at] == ';' {
+					line, at, open = line[:at]+"; };"+line[at+1:], at+3, false
+				}
+				continue
+			}
+			found := sharedWord.FindStringIndex(line[at:])
+			if found == nil {
+				break
+			}
+			head := fmt.Sprintf("layout(std430) buffer %s%d {", SharedPrefix, blocks)
+			at += found[0]
+			line, at, open, blocks = line[:at]+head+line[at+len("shared"):], at+len(head)-1, true, blocks+1
+			if blocks > 64 { // more than any device has
+				return s, false
+			}
+		}
+		lines[i] = line
+	}
+	return Source{lines}, blocks > 0
+}

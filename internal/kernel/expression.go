@@ -1,0 +1,201 @@
+package kernel
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Expression is terms fused into one kernel. It takes each of Arrays as a block, and then
+// the block that it writes. The first uniform is the low and high words of the first
+// element's index, the number of elements, and the quads that an invocation reduces. Values
+// follow, so that one kernel serves for any constants.
+type Expression struct {
+	Source string
+	Arrays []protocol.Handle
+	Elems  []protocol.Elem // of those
+	Values []protocol.Value
+	Result protocol.Elem
+	Work   int64 // the arithmetic for an element, as the bytes that take as long to move
+}
+
+// Fuse returns the kernel that stores each element or, with a reduction, one uvec4 for
+// each work group.
+func Fuse(terms []protocol.Term, reduce *protocol.Reduction) (*Expression, error) {
+	if err := protocol.CheckLimit("terms in an expression", int64(len(terms)), protocol.MaxTerms); err != nil {
+		return nil, err
+	}
+	if len(terms) == 0 {
+		return nil, protocol.Errorf(protocol.CodeInvalid, "the expression is empty")
+	}
+	x := &Expression{Result: terms[len(terms)-1].Elem}
+	var body strings.Builder
+	var complexes, doubles bool
+	for i, t := range terms {
+		value, err := x.term(t, terms[:i])
+		if err != nil {
+			return nil, err
+		}
+		fmt.Fprintf(&body, "\t%s t%d = %s;\n", scalar(t.Elem), i, value)
+		x.Work += workOf(t)
+		complexes, doubles = complexes || t.Elem.Complex(), doubles || part(t.Elem) == protocol.ElemFloat64
+	}
+
+	var w strings.Builder
+	fmt.Fprintf(&w, "%slayout(local_size_x = %d) in;\nuniform uvec4 u[%d];\n%s", version, GroupSize, 1+len(x.Values), library(complexes, doubles))
+	parameters := "uvec2 index"
+	for i, e := range x.Elems {
+		fmt.Fprintf(&w, "layout(std430) readonly buffer b%d { %s a%[1]d[]; };\n", i, quadType(e))
+		parameters += fmt.Sprintf(", %s x%d", scalar(e), i)
+	}
+	fmt.Fprintf(&w, "%s evaluate(%s) {\n%s\treturn t%d;\n}\n", scalar(x.Result), parameters, &body, len(terms)-1)
+	if reduce == nil {
+		x.writeMap(&w)
+	} else if err := CheckReduction(x.Result, *reduce); err != nil {
+		return nil, err
+	} else {
+		x.writeReduce(&w, *reduce)
+	}
+	x.Source = w.String()
+	return x, nil
+}
+
+func (x *Expression) term(t protocol.Term, earlier []protocol.Term) (string, error) {
+	if t.Elem.Bytes() == 0 || len(t.Operands) != t.Op.Operands() {
+		return "", protocol.Errorf(protocol.CodeInvalid, "there is no term %d of %v with %d operands", t.Op, t.Elem, len(t.Operands))
+	}
+	var names []string
+	for _, i := range t.Operands {
+		if i < 0 || i >= len(earlier) {
+			return "", protocol.Errorf(protocol.CodeInvalid, "an operand is not an earlier term")
+		}
+		if names = append(names, fmt.Sprint("t", i)); t.Op == protocol.TermConvert {
+			return convert(earlier[i].Elem, t.Elem, names[0]), nil
+		} else if earlier[i].Elem != t.Elem {
+			return "", protocol.Errorf(protocol.CodeInvalid, "a term of %v has an operand of %v", t.Elem, earlier[i].Elem)
+		}
+	}
+	if t.Value != nil {
+		x.Values = append(x.Values, *t.Value)
+	}
+	uniform, value := fmt.Sprintf("u[%d]", len(x.Values)), ""
+	switch {
+	case t.Op == protocol.TermArray:
+		i := slices.Index(x.Arrays, t.Array)
+		if i < 0 {
+			i, x.Arrays, x.Elems = len(x.Arrays), append(x.Arrays, t.Array), append(x.Elems, t.Elem)
+		}
+		if x.Elems[i] == t.Elem {
+			value = fmt.Sprint("x", i)
+		}
+	case t.Op == protocol.TermConst:
+		value = wrapped(t.Elem, decode(t.Elem, func(i int) string { return fmt.Sprintf("%s[%d]", uniform, i) }))
+	case len(names) == 0:
+		value = generate(t.Op, t.Elem, uniform)
+	default:
+		value = apply(t.Op, t.Elem, names...)
+	}
+	if value == "" {
+		return "", protocol.Errorf(protocol.CodeInvalid, "%s does not apply to %v", nameOf(t.Op), t.Elem)
+	}
+	return value, nil
+}
+
+func workOf(t protocol.Term) int64 {
+	switch {
+	case t.Op == protocol.TermArray || t.Op == protocol.TermConst:
+		return 0
+	case t.Op == protocol.TermUniform || t.Op == protocol.TermNormal || t.Op == protocol.TermPow || t.Op >= protocol.TermSqrt && t.Op <= protocol.TermTanh:
+		return t.Elem.Bytes() * t.Elem.Bytes()
+	}
+	return 1
+}
+
+func nameOf(op protocol.TermOp) string {
+	names := strings.Fields([...]string{
+		"Array Const Index Random Normal", "Convert Neg Abs Floor Conj Imag Sqrt Exp Log Sin Cos Tanh",
+		"Add Sub Mul Div Rem Pow Min Max Less Equal Complex", "Select",
+	}[min(op.Operands(), 3)])
+	if int(op%32) < len(names) && op <= protocol.TermSelect {
+		return names[op%32]
+	}
+	return fmt.Sprint("term ", op)
+}
+
+// An invocation takes four elements at a time, a quad, in the widest loads that there are.
+
+func quadType(e protocol.Elem) string {
+	if e == protocol.ElemUint8 {
+		return "uint"
+	}
+	return "uvec4"
+}
+
+// writeQuad sets r0 to r3 to the results for the quad q.
+func (x *Expression) writeQuad(w *strings.Builder) {
+	for i, e := range x.Elems {
+		loads := max(e.Bytes()/4, 1)
+		for n := range loads {
+			fmt.Fprintf(w, "\t%s w%d_%d = a%[2]d[%[4]du * q + %[3]du];\n", quadType(e), i, n, loads)
+		}
+	}
+	for k := range 4 {
+		fmt.Fprintf(w, "\t%s r%d = evaluate(uvec2(u[0].x + 4u * q + %[2]du, u[0].y)", scalar(x.Result), k)
+		for i, e := range x.Elems {
+			w.WriteString(", " + decode(e, func(n int) string {
+				if n += k * int(e.Bytes()/4); e == protocol.ElemUint8 {
+					return fmt.Sprintf("w%d_0 >> %d & 255u", i, 8*k)
+				}
+				return fmt.Sprintf("w%d_%d[%d]", i, n/4, n%4)
+			}))
+		}
+		w.WriteString(");\n")
+	}
+}
+
+func (x *Expression) writeMap(w *strings.Builder) {
+	e := x.Result
+	fmt.Fprintf(w, "layout(std430) writeonly buffer b%d { %s result[]; };\n", len(x.Arrays), quadType(e))
+	w.WriteString("void main() {\n\tuint q = gl_GlobalInvocationID.x;\n\tif (4u * q >= u[0].z) return;\n")
+	x.writeQuad(w)
+	var words []string
+	for k := range 4 {
+		fmt.Fprintf(w, "\tif (4u * q + %du >= u[0].z) r%[1]d = %s(0);\n", k, scalar(e)) // a chunk's padding stays zero
+		words = append(words, encode(e, fmt.Sprint("r", k))...)
+	}
+	if e == protocol.ElemUint8 {
+		w.WriteString("\tresult[q] = r0 | r1 << 8 | r2 << 16 | r3 << 24;\n}\n")
+		return
+	}
+	for n := range len(words) / 4 {
+		fmt.Fprintf(w, "\tresult[%du * q + %du] = uvec4(%s);\n", len(words)/4, n, strings.Join(words[4*n:][:4], ", "))
+	}
+	w.WriteString("}\n")
+}
+
+func (x *Expression) writeReduce(w *strings.Builder, r protocol.Reduction) {
+	fmt.Fprintf(w, "%slayout(std430) writeonly buffer b%d { uvec4 result[]; };\nshared T partial[%d];\n", reduction(x.Result, r), len(x.Arrays), GroupSize)
+	w.WriteString("T whole(uint q) {\n")
+	x.writeQuad(w)
+	w.WriteString("\treturn combine(combine(r0, r1), combine(r2, r3));\n}\nT last(uint q) {\n")
+	x.writeQuad(w)
+	fmt.Fprintf(w, `	return combine(r0, combine(4u * q + 1u < u[0].z ? r1 : NEUTRAL, 4u * q + 2u < u[0].z ? r2 : NEUTRAL));
+}
+void main() {
+	const uint LANES = gl_WorkGroupSize.x;
+	uint me = gl_LocalInvocationID.x, q = gl_WorkGroupID.x * u[0].w * LANES + me, quads = u[0].z / 4u;
+	uint end = (gl_WorkGroupID.x + 1u) * u[0].w * LANES;
+	T value = NEUTRAL;
+	for (; q < min(end, quads); q += LANES) value = combine(value, whole(q));
+	if (q == quads && q < end && u[0].z %% 4u != 0u) value = combine(value, last(q));
+	partial[me] = value;
+	for (uint apart = LANES / 2u; apart > 0u; apart >>= 1) {
+		barrier();
+		if (me < apart) partial[me] = combine(partial[me], partial[me + apart]);
+	}
+	if (me == 0u) result[gl_WorkGroupID.x] = uvec4(%s);
+}
+`, strings.Join(append(encode(x.Result, "partial[0]"), "0u", "0u", "0u")[:4], ", "))
+}

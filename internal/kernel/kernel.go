@@ -1,0 +1,92 @@
+// Package kernel writes the GLSL of compute shaders: the built-in ones, those that
+// expressions are fused into, and the declarations of users' own.
+//
+// A built-in one takes blocks b0, b1 and so on, and numbers in the uniform uvec4 array u.
+package kernel
+
+import (
+	_ "embed"
+	"fmt"
+	"strings"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+var (
+	//go:embed move.glsl
+	moveSource string
+	//go:embed along.glsl
+	alongSource string
+	//go:embed multiply.glsl
+	multiplySource string
+)
+
+const version = "#version 430 core\n"
+
+// GroupSize is the invocations in a work group of a built-in kernel.
+const GroupSize = 256
+
+// scalar is the GLSL type that an element is worked on as.
+func scalar(e protocol.Elem) string {
+	return [...]string{"float", "double", "vec2", "dvec2", "int", "uint", "uint"}[e]
+}
+
+// Declare returns a block of elements, with functions name_get and name_set. Those are the
+// only way to one of type uint8, which lie four to a uint.
+func Declare(block, name string, e protocol.Elem, written bool) string {
+	access, get, set := "readonly ", "@[i_]", "@[i_] = v_;"
+	if e == protocol.ElemUint8 {
+		get = "@[i_ >> 2] >> (8u * (i_ & 3u)) & 255u"
+		set = "uint s_ = 8u * (i_ & 3u); atomicAnd(@[i_ >> 2], ~(255u << s_)); atomicOr(@[i_ >> 2], (v_ & 255u) << s_);"
+	}
+	text := "$ @_get(uint i_) { return " + get + "; }\n"
+	if written {
+		access, text = "", text+"void @_set(uint i_, $ v_) { "+set+" }\n"
+	}
+	return strings.NewReplacer("@", name, "$", scalar(e)).Replace("layout(std430) " + access + "buffer " + block + " { $ @[]; };\n" + text)
+}
+
+// Move returns the kernel of a shuffle.Move, for units of 1, 4, 8 or 16 bytes.
+func Move(unit int64) string {
+	if unit == 1 {
+		return version + Declare("b0", "from", protocol.ElemUint8, false) + Declare("b1", "to", protocol.ElemUint8, true) + moveSource
+	}
+	return version + fmt.Sprintf(`layout(std430) readonly buffer b0 { %[1]s from[]; };
+layout(std430) buffer b1 { %[1]s to[]; };
+#define from_get(i) from[i]
+#define to_set(i, v) to[i] = v
+`, map[int64]string{4: "uint", 8: "uvec2", 16: "uvec4"}[unit]) + moveSource
+}
+
+// Along returns the kernel that reduces the middle of three dimensions.
+func Along(e protocol.Elem, r protocol.Reduction) string {
+	return version + library(e.Complex(), e == protocol.ElemFloat64 || e == protocol.ElemComplex128) + reduction(e, r) +
+		Declare("b0", "from", e, false) + Declare("b1", "to", e, true) + alongSource
+}
+
+// Multiply returns the kernel that multiplies tiles of matrices, 64×64 to a work group.
+func Multiply(e protocol.Elem) string {
+	return version + library(e.Complex(), e == protocol.ElemComplex128) + fmt.Sprintf("#define T %s\n#define times(a, b) %s\n", scalar(e), apply(protocol.TermMul, e, "a", "b")) +
+		Declare("b0", "left", e, false) + Declare("b1", "right", e, false) + Declare("b2", "to", e, true) + multiplySource
+}
+
+// CheckReduction refuses one that makes no sense for a type.
+func CheckReduction(e protocol.Elem, r protocol.Reduction) error {
+	if r > protocol.ReduceMax || r >= protocol.ReduceMin && e.Complex() {
+		return protocol.Errorf(protocol.CodeInvalid, "there is no reduction %d of %v: complex numbers have no order", r, e)
+	}
+	return nil
+}
+
+// reduction defines T, combine and NEUTRAL.
+func reduction(e protocol.Elem, r protocol.Reduction) string {
+	const infinity = "uintBitsToFloat(0x7f800000u)"
+	neutral := [...]string{convert(protocol.ElemUint32, e, "0u"), convert(protocol.ElemUint32, e, "1u"), "T(" + infinity + ")", "T(-" + infinity + ")"}
+	if e == protocol.ElemInt32 {
+		neutral[protocol.ReduceMin], neutral[protocol.ReduceMax] = "0x7fffffff", "int(0x80000000u)"
+	} else if e.Integer() {
+		neutral[protocol.ReduceMin], neutral[protocol.ReduceMax] = "0xffffffffu", "0u"
+	}
+	op := [...]protocol.TermOp{protocol.TermAdd, protocol.TermMul, protocol.TermMin, protocol.TermMax}[r]
+	return fmt.Sprintf("#define T %s\n#define NEUTRAL %s\nT combine(T a, T b) { return %s; }\n", scalar(e), neutral[r], apply(op, e, "a", "b"))
+}

@@ -1,0 +1,164 @@
+package kernel
+
+import (
+	_ "embed"
+	"fmt"
+	"strings"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+var (
+	//go:embed number.glsl
+	numberSource string
+	//go:embed double.glsl
+	doubleSource string
+	//go:embed real.glsl
+	realSource string
+	//go:embed complex.glsl
+	complexSource string
+)
+
+// library returns the functions that terms are made of.
+func library(complexes, doubles bool) string {
+	generic := realSource
+	if complexes {
+		generic += complexSource
+	}
+	const undefine = "#undef R\n#undef C\n#undef TURN\n"
+	text := numberSource + "#define R float\n#define C vec2\n#define TURN 6.2831853\n" + generic + undefine
+	if doubles {
+		text += doubleSource + "#define R double\n#define C dvec2\n#define TURN 6.283185307179586lf\n" + generic + undefine
+	}
+	return text
+}
+
+// part is the type of each of a complex type's two, or else e.
+func part(e protocol.Elem) protocol.Elem {
+	if e.Complex() {
+		return e - protocol.ElemComplex64
+	}
+	return e
+}
+
+// forms returns how an operation is written for integers, reals and complex numbers, or ""
+// where it has no meaning. T is the type, and A, B and C are the operands.
+func forms(op protocol.TermOp) [3]string {
+	same := func(form string) [3]string { return [3]string{form, form, form} }
+	return map[protocol.TermOp][3]string{
+		protocol.TermNeg:     same("-A"),
+		protocol.TermAbs:     {"(A < T(0) ? -A : A)", "abs(A)", "T(modulus(A), 0)"},
+		protocol.TermFloor:   {"A", "floor(A)", ""},
+		protocol.TermConj:    {"A", "A", "T(A.x, -A.y)"},
+		protocol.TermImag:    {"T(0)", "T(0)", "T(A.y, 0)"},
+		protocol.TermSqrt:    {"", "sqrt(A)", "sqrt_(A)"},
+		protocol.TermExp:     {"", "exp_(A)", "exp_(A)"},
+		protocol.TermLog:     {"", "log_(A)", "log_(A)"},
+		protocol.TermSin:     {"", "circle(A).y", "sin_(A)"},
+		protocol.TermCos:     {"", "circle(A).x", "cos_(A)"},
+		protocol.TermTanh:    {"", "tanh_(A)", "tanh_(A)"},
+		protocol.TermAdd:     same("A + B"),
+		protocol.TermSub:     same("A - B"),
+		protocol.TermMul:     {"A * B", "A * B", "product(A, B)"},
+		protocol.TermDiv:     {"quotient(A, B)", "A / B", "quotient(A, B)"},
+		protocol.TermRem:     {"A - B * quotient(A, B)", "A - B * trunc(A / B)", ""},
+		protocol.TermPow:     {"", "pow_(A, B)", "pow_(A, B)"},
+		protocol.TermMin:     {"min(A, B)", "least(A, B)", ""},
+		protocol.TermMax:     {"max(A, B)", "most(A, B)", ""},
+		protocol.TermLess:    {"T(A < B)", "T(A < B)", ""},
+		protocol.TermEqual:   {"T(A == B)", "T(A == B)", "T(A == B, 0)"},
+		protocol.TermComplex: {"", "", "T(A.x, B.x)"},
+		protocol.TermSelect:  same("(A != T(0) ? B : C)"),
+	}[op]
+}
+
+// apply writes an operation on named operands, or returns "" if the type has none such.
+func apply(op protocol.TermOp, e protocol.Elem, operands ...string) string {
+	form := forms(op)[1]
+	if e.Integer() {
+		form = forms(op)[0]
+	} else if e.Complex() {
+		form = forms(op)[2]
+	}
+	if form == "" {
+		return ""
+	}
+	pairs := []string{"T", scalar(e)}
+	for i, name := range operands {
+		pairs = append(pairs, string(rune('A'+i)), name)
+	}
+	return wrapped(e, "("+strings.NewReplacer(pairs...).Replace(form)+")")
+}
+
+func wrapped(e protocol.Elem, value string) string {
+	if e == protocol.ElemUint8 {
+		return "(" + value + " & 255u)"
+	}
+	return value
+}
+
+// convert writes a conversion. A complex number gives its real part to a real one.
+func convert(from, to protocol.Elem, value string) string {
+	switch {
+	case from.Complex() && !to.Complex():
+		return convert(part(from), to, value+".x")
+	case to.Complex() && !from.Complex():
+		return fmt.Sprintf("%s(%s, 0)", scalar(to), value)
+	case from.Integer() || !to.Integer():
+		return wrapped(to, scalar(to)+"("+value+")")
+	case to == protocol.ElemInt32:
+		return "toInt(" + value + ")"
+	case to == protocol.ElemUint8:
+		return "min(toUint(" + value + "), 255u)"
+	}
+	return "toUint(" + value + ")"
+}
+
+// generate writes a term that depends only on the index, a uvec2, and a seed.
+func generate(op protocol.TermOp, e protocol.Elem, seed string) string {
+	random, scalarPart := "mixed("+seed+".xy, index)", scalar(part(e))
+	fractions, pick := "fractions_"+scalarPart+"("+random+")", ".x"
+	if e.Complex() {
+		pick = ""
+	}
+	switch {
+	case op == protocol.TermIndex && e.Integer():
+		return convert(protocol.ElemUint32, e, "index.x")
+	case op == protocol.TermIndex:
+		return convert(part(e), e, fmt.Sprintf("(%[1]s(index.y) * 4294967296.0 + %[1]s(index.x))", scalarPart))
+	case op == protocol.TermUniform && e.Integer():
+		return convert(protocol.ElemUint32, e, random+".x")
+	case op == protocol.TermUniform:
+		return fractions + pick
+	case op == protocol.TermNormal && !e.Integer():
+		return "normals(" + fractions + ")" + pick
+	}
+	return ""
+}
+
+// decode writes the element whose bytes start at one of some words.
+func decode(e protocol.Elem, word func(int) string) string {
+	switch e {
+	case protocol.ElemFloat32:
+		return "uintBitsToFloat(" + word(0) + ")"
+	case protocol.ElemFloat64:
+		return "packDouble2x32(uvec2(" + word(0) + ", " + word(1) + "))"
+	case protocol.ElemComplex64, protocol.ElemComplex128:
+		second := func(i int) string { return word(i + int(e.Bytes()/8)) }
+		return scalar(e) + "(" + decode(part(e), word) + ", " + decode(part(e), second) + ")"
+	}
+	return scalar(e) + "(" + word(0) + ")"
+}
+
+// encode returns an element's words.
+func encode(e protocol.Elem, value string) []string {
+	switch e {
+	case protocol.ElemFloat32:
+		return []string{"floatBitsToUint(" + value + ")"}
+	case protocol.ElemFloat64:
+		return []string{"unpackDouble2x32(" + value + ").x", "unpackDouble2x32(" + value + ").y"}
+	case protocol.ElemComplex64, protocol.ElemComplex128:
+		return append(encode(part(e), value+".x"), encode(part(e), value+".y")...)
+	}
+	return []string{"uint(" + value + ")"}
+}

@@ -1,0 +1,194 @@
+package server
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/compute"
+	"github.com/gpusrv/gpusrv/internal/kernel"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// task returns the work of an operation on arrays.
+func (c *conn) task(operation func(*compute.Task) error) work {
+	return c.controlled(compute.Control{Cancelled: func() bool { return c.ctx.Err() != nil }}, operation)
+}
+
+func (c *conn) controlled(control compute.Control, operation func(*compute.Task) error) work {
+	if c.session == nil {
+		c.session = c.engine.NewSession(c.client)
+	}
+	step := c.session.Start(control, operation)
+	return work{step: func(wake func()) (bool, error) {
+		state, err := step(wake)
+		if state == compute.Detached {
+			c.detached.Add(1)
+			c.gpu.newQueue().add(job{step: func(wake func()) (bool, error) {
+				state, _ := step(wake) // it answers for itself
+				if state == compute.Done {
+					c.detached.Done()
+				}
+				return state == compute.Done, nil
+			}})
+		}
+		return state != compute.Waiting, err
+	}}
+}
+
+// operate queues an operation. With a sequence number it can be cancelled, reports its
+// progress, and is answered with result, as Sync would be.
+func (c *conn) operate(seq uint64, object protocol.Handle, result protocol.Message, operation func(*compute.Task) error) error {
+	if seq == 0 {
+		c.doWork(object, 0, c.task(operation))
+		return nil
+	}
+	cancelled, reported := new(atomic.Bool), time.Now()
+	c.cancels.Store(seq, cancelled)
+	c.doWork(object, 0, c.controlled(compute.Control{
+		Cancelled: func() bool { return cancelled.Load() || c.ctx.Err() != nil },
+		Progress: func(done, total int64) {
+			if now := time.Now(); done < total && now.Sub(reported) > 20*time.Millisecond {
+				reported = now
+				c.out.offer(&protocol.Progress{Request: seq, Done: done, Total: total})
+			}
+		},
+	}, operation))
+	c.do(0, func() error {
+		c.cancels.Delete(seq)
+		c.reply(seq, result, c.queue.takeFailure())
+		return nil
+	})
+	return nil
+}
+
+func (c *conn) cancel(_ uint64, m *protocol.Cancel) error {
+	if cancelled, ok := c.cancels.Load(m.Request); ok {
+		cancelled.(*atomic.Bool).Store(true)
+	}
+	return nil
+}
+
+func (c *conn) createArray(_ uint64, m *protocol.CreateArray) error {
+	a, files := &resources.Array{Elem: m.Elem, Len: m.Len, Private: m.Private || c.private}, c.in.TakeFiles()
+	if len(files) > 0 {
+		protocol.CloseFiles(files[1:])
+		err := errOutOfFiles()
+		if files[0] != protocol.LostFile {
+			a.Backing, err = resources.NewBacking(files[0], m.Offset, min(m.Len, protocol.MaxBackedElements)*m.Elem.Bytes())
+		}
+		if err != nil {
+			c.poison(m.Handle, err)
+		} else {
+			c.do(m.Handle, func() error { return c.client.CreateArray(m.Handle, a) })
+		}
+		return nil
+	}
+	return c.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.Create(m.Handle, a, m.Pending) })
+}
+
+func (c *conn) writeArray(_ uint64, m *protocol.WriteArray) error {
+	if err := protocol.CheckLimit("bytes in a write to an array", int64(m.Size), protocol.ChunkBytes); err != nil {
+		return err
+	}
+	refuse := func(h protocol.Handle, cause error) {
+		c.do(h, func() error {
+			if m.Fills {
+				return c.client.Spoil(h, cause)
+			}
+			return cause
+		})
+	}
+	return c.withPayload(m.Handle, m.Data, int(m.Size), refuse, func(data []byte) (work, error) {
+		var digest resources.Digest
+		w := c.task(func(t *compute.Task) error { return t.Write(m, data, digest) })
+		if m.Fills && c.shares(m.Private) {
+			w.hash = func() { digest = c.hasher.Chunk(data) }
+		}
+		return w, nil
+	})
+}
+
+func (c *conn) readArray(seq uint64, m *protocol.ReadArray) error {
+	into, err := c.span(m.Into)
+	if err != nil {
+		return err
+	}
+	return c.operate(seq, m.Handle, &protocol.Done{}, func(t *compute.Task) error { return t.Read(m, into) })
+}
+
+func (c *conn) copyArray(seq uint64, m *protocol.CopyArray) error {
+	return c.operate(0, 0, nil, func(t *compute.Task) error {
+		err := t.Copy(m)
+		if seq == 0 {
+			return err
+		}
+		c.reply(seq, &protocol.Done{}, err)
+		return nil
+	})
+}
+
+func (c *conn) resizeArray(seq uint64, m *protocol.ResizeArray) error {
+	return c.operate(seq, m.Handle, &protocol.Done{}, func(t *compute.Task) error { return t.Resize(m) })
+}
+
+func (c *conn) rearrange(seq uint64, m *protocol.Rearrange) error {
+	c.doWork(m.Handle, 0, c.task(func(t *compute.Task) error { return t.Rearrange(m) }))
+	return c.sync(seq, &protocol.Sync{})
+}
+
+func (c *conn) derive(_ uint64, m *protocol.Derive) error {
+	return c.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.Derive(m) })
+}
+
+func (c *conn) arrayToTexture(_ uint64, m *protocol.ArrayToTexture) error {
+	m.Private = m.Private || c.private
+	return c.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.ToTexture(m) })
+}
+
+func (c *conn) evaluate(seq uint64, m *protocol.Evaluate) error {
+	if m.Dst == 0 {
+		x, err := kernel.Fuse(m.Terms, &m.Reduction)
+		result := new(protocol.Reduced)
+		return c.operate(seq, 0, result, func(t *compute.Task) error {
+			if err == nil {
+				result.Value, err = t.Reduce(x, m.Reduction)
+			}
+			return err
+		})
+	}
+	x, err := kernel.Fuse(m.Terms, nil)
+	return c.operate(seq, m.Dst, &protocol.Done{}, func(t *compute.Task) error {
+		switch {
+		case err == nil:
+			return t.Assign(x, m.Dst, m.Len, c.private)
+		case m.Len != nil:
+			return c.client.Poison(m.Dst, err)
+		}
+		return err
+	})
+}
+
+func (c *conn) runKernel(seq uint64, m *protocol.RunKernel) error {
+	return c.operate(seq, m.Kernel, &protocol.Done{}, func(t *compute.Task) error { return t.Run(m) })
+}
+
+func (c *conn) getTime(seq uint64, _ *protocol.GetTime) error {
+	return c.operate(0, 0, nil, func(t *compute.Task) error {
+		c.reply(seq, &protocol.Time{Nanos: t.Now()}, nil)
+		return nil
+	})
+}
+
+func (c *conn) getMemInfo(seq uint64, _ *protocol.GetMemInfo) error {
+	c.do(0, func() error {
+		c.reply(seq, c.client.MemInfo(), nil)
+		return nil
+	})
+	return nil
+}
+
+func (c *conn) getLimits(seq uint64, _ *protocol.GetLimits) error {
+	c.reply(seq, &c.limits, nil)
+	return nil
+}
