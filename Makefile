@@ -7,7 +7,7 @@ BUILD_PACKAGES := gcc libc6-dev pkg-config libegl-dev libgl-dev libegl-mesa0 lib
 DEMO_PACKAGES  := adwaita-icon-theme fonts-dejavu-core
 FONT_PACKAGES  := fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-microhei
 TEST_PACKAGES  := imagemagick webp libharfbuzz-bin $(FONT_PACKAGES) fonts-lohit-deva fonts-tlwg-loma-otf fonts-inter-variable \
-                  adwaita-icon-theme librsvg2-bin xvfb xdotool xclip openbox x11-utils x11-xkb-utils
+                  adwaita-icon-theme librsvg2-bin xvfb xdotool xclip openbox x11-utils x11-xkb-utils assimp-testmodels
 LINT_VERSION   := v2.15.0
 LINT           := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 

@@ -31,7 +31,8 @@ var mayImport = map[string][]string{
 	"internal/glyph":   {"internal/text", "internal/vector", "internal/shm", "resources", "dedupe", "protocol"},
 	"internal/render":  {"internal/glyph", "internal/text", "internal/vector", "resources", "dedupe", "protocol", "internal/driver", "internal/shm"},
 	"client":           {"protocol", "internal/shm", "internal/pixel"},
-	"internal/demo":    {"client"},
+	"gltf":             {"client"},
+	"internal/demo":    {"client", "gltf"},
 	"cmd/demo-client":  {"client", "internal/demo", "internal/cli"},
 	"server": {
 		"protocol", "dedupe", "resources",

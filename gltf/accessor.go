@@ -1,0 +1,207 @@
+package gltf
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+)
+
+// component is the type of an accessor's numbers, by its code in GL.
+type component natural
+
+const (
+	signed8    component = 5120
+	unsigned8  component = 5121
+	signed16   component = 5122
+	unsigned16 component = 5123
+	unsigned32 component = 5125
+	float      component = 5126
+)
+
+// size is 0 for a code that has no meaning.
+func (c component) size() int {
+	switch c {
+	case signed8, unsigned8:
+		return 1
+	case signed16, unsigned16:
+		return 2
+	case unsigned32, float:
+		return 4
+	}
+	return 0
+}
+
+func (c component) isUnsigned() bool { return c == unsigned8 || c == unsigned16 || c == unsigned32 }
+
+func (c component) unsigned(b []byte) uint32 {
+	switch c.size() {
+	case 1:
+		return uint32(b[0])
+	case 2:
+		return uint32(binary.LittleEndian.Uint16(b))
+	}
+	return binary.LittleEndian.Uint32(b)
+}
+
+func (c component) number(b []byte, normalised bool) float32 {
+	bits := c.unsigned(b)
+	v, one := float32(bits), float32(uint64(1)<<(8*c.size())-1)
+	switch c {
+	case float:
+		return math.Float32frombits(bits)
+	case signed8:
+		v, one = float32(int8(bits)), math.MaxInt8
+	case signed16:
+		v, one = float32(int16(bits)), math.MaxInt16
+	}
+	if normalised {
+		return max(v/one, -1)
+	}
+	return v
+}
+
+// elements reads an accessor in place, in any order. All of its ranges have been checked.
+type elements struct {
+	component     component
+	normalised    bool
+	count         int
+	rows, columns int
+	column        int // bytes from one to the next
+
+	data   []byte // nil for zeros
+	stride int
+
+	// A sparse accessor has values that replace the elements at some places, which ascend.
+	replaced       int
+	placeComponent component
+	places, values []byte
+}
+
+func (e *elements) size() int { return e.columns * e.column }
+
+func (e *elements) place(n int) uint32 {
+	return e.placeComponent.unsigned(e.places[n*e.placeComponent.size():])
+}
+
+// bytes returns element i and what follows it, or nil if it is all zeros.
+func (e *elements) bytes(i uint32) []byte {
+	if e.replaced > 0 {
+		if n, found := sort.Find(e.replaced, func(n int) int { return cmp.Compare(i, e.place(n)) }); found {
+			return e.values[n*e.size():]
+		}
+	}
+	if e.data == nil {
+		return nil
+	}
+	return e.data[int(i)*e.stride:]
+}
+
+// read puts element i at the start of dst, column by column.
+func (e *elements) read(i uint32, dst []float32) {
+	b, size := e.bytes(i), e.component.size()
+	if b == nil {
+		clear(dst[:e.rows*e.columns])
+		return
+	}
+	for c := range e.columns {
+		for r := range e.rows {
+			dst[c*e.rows+r] = e.component.number(b[c*e.column+r*size:], e.normalised)
+		}
+	}
+}
+
+// index is read for an unsigned scalar, which a float32 could not hold.
+func (e *elements) index(i uint32) uint32 {
+	if b := e.bytes(i); b != nil {
+		return e.component.unsigned(b)
+	}
+	return 0
+}
+
+// elements opens an accessor, which must have one of the types.
+func (r *reader) elements(index natural, types ...string) (*elements, error) {
+	a := &r.Accessors[index]
+	if !slices.Contains(types, a.Type) {
+		return nil, fmt.Errorf("accessor %d has the type %q, not %s", index, a.Type, strings.Join(types, " or "))
+	}
+	if r.accessorOf[index] == nil {
+		e, err := r.open(a)
+		if err != nil {
+			return nil, fmt.Errorf("accessor %d: %w", index, err)
+		}
+		r.accessorOf[index] = e
+	}
+	return r.accessorOf[index], nil
+}
+
+// open takes an accessor whose type is SCALAR, VEC2 to VEC4, or MAT2 to MAT4.
+func (r *reader) open(a *accessor) (e *elements, err error) {
+	e = &elements{component: component(a.ComponentType), normalised: a.Normalized, count: int(a.Count), rows: 1, columns: 1}
+	if e.component.size() == 0 {
+		return nil, fmt.Errorf("there is no componentType %d", a.ComponentType)
+	}
+	if err := checkLimit("elements in an accessor", int64(a.Count), maxIndices); err != nil {
+		return nil, err
+	}
+	if a.Type != "SCALAR" {
+		e.rows = int(a.Type[3] - '0')
+	}
+	if e.column = e.rows * e.component.size(); strings.HasPrefix(a.Type, "MAT") {
+		e.columns, e.column = e.rows, (e.column+3)&^3
+	}
+	if a.BufferView != nil {
+		if e.stride = cmp.Or(int(r.BufferViews[*a.BufferView].ByteStride), e.size()); e.stride < e.size() {
+			return nil, fmt.Errorf("its elements have %d bytes, and buffer view %d has a byteStride of %d", e.size(), *a.BufferView, e.stride)
+		}
+		if e.data, err = r.span(*a.BufferView, a.ByteOffset, max((e.count-1)*e.stride+e.size(), 0)); err != nil {
+			return nil, err
+		}
+	}
+	if a.Sparse != nil {
+		err = r.openSparse(a, e)
+	}
+	return e, err
+}
+
+func (r *reader) span(view, offset natural, size int) ([]byte, error) {
+	data := r.view(view)
+	if end := int(offset) + size; end > len(data) {
+		return nil, fmt.Errorf("it is out of range: it ends at byte %d, and buffer view %d has %d", end, view, len(data))
+	}
+	return data[offset:][:size], nil
+}
+
+func (r *reader) openSparse(a *accessor, e *elements) (err error) {
+	indices, values := a.Sparse.Indices, a.Sparse.Values
+	e.replaced, e.placeComponent = int(a.Sparse.Count), component(indices.ComponentType)
+	if indices.BufferView == nil || values.BufferView == nil || !e.placeComponent.isUnsigned() {
+		return errors.New("sparse needs unsigned indices and values, each in a buffer view")
+	}
+	if e.places, err = r.span(*indices.BufferView, indices.ByteOffset, e.replaced*e.placeComponent.size()); err != nil {
+		return fmt.Errorf("sparse.indices: %w", err)
+	}
+	if e.values, err = r.span(*values.BufferView, values.ByteOffset, e.replaced*e.size()); err != nil {
+		return fmt.Errorf("sparse.values: %w", err)
+	}
+	if err := r.spendElements(e.replaced); err != nil {
+		return err
+	}
+	for n := range e.replaced {
+		if int(e.place(n)) >= e.count {
+			return fmt.Errorf("sparse index %d is out of range for %d elements", e.place(n), e.count)
+		}
+		if n > 0 && e.place(n) <= e.place(n-1) {
+			return fmt.Errorf("sparse index %d follows %d, and they must ascend", e.place(n), e.place(n-1))
+		}
+	}
+	return nil
+}
+
+func (r *reader) spendElements(count int) error {
+	return spend(&r.spent.elements, "elements read from a model's accessors", int64(count), maxElements)
+}

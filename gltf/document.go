@@ -1,0 +1,124 @@
+package gltf
+
+// document is the parts of glTF's JSON that are read. A pointer or a slice is nil where
+// its property is absent.
+type document struct {
+	header
+	Scene       *natural
+	Scenes      []scene
+	Nodes       []node
+	Meshes      []mesh
+	Skins       []skin
+	Materials   []material
+	Textures    []texture
+	Samplers    []sampler
+	Images      []picture
+	Accessors   []accessor
+	BufferViews []bufferView
+	Buffers     []buffer
+}
+
+// header says whether the rest can be understood.
+type header struct {
+	Asset              struct{ Version, MinVersion string }
+	ExtensionsRequired []string
+}
+
+type scene struct {
+	Name  string
+	Nodes []natural
+}
+
+type node struct {
+	Children                             []natural
+	Mesh, Skin                           *natural
+	Matrix, Translation, Rotation, Scale []float32
+	Weights                              []float32
+}
+
+type mesh struct {
+	Primitives []primitive
+	Weights    []float32
+}
+
+type primitive struct {
+	Attributes              map[string]natural
+	Targets                 []map[string]natural
+	Indices, Material, Mode *natural
+}
+
+type skin struct {
+	Joints              []natural
+	InverseBindMatrices *natural
+}
+
+type material struct {
+	PBR struct {
+		BaseColorFactor                            []float32
+		MetallicFactor, RoughnessFactor            *float32
+		BaseColorTexture, MetallicRoughnessTexture *textureUse
+	} `json:"pbrMetallicRoughness"`
+	NormalTexture, OcclusionTexture, EmissiveTexture *textureUse
+
+	EmissiveFactor []float32
+	AlphaMode      string
+	AlphaCutoff    *float32
+	DoubleSided    bool
+	Extensions     struct {
+		Unlit    *struct{}                           `json:"KHR_materials_unlit"`
+		Emissive struct{ EmissiveStrength *float32 } `json:"KHR_materials_emissive_strength"`
+		Glossy   *struct {
+			DiffuseFactor    []float32
+			DiffuseTexture   *textureUse
+			GlossinessFactor *float32
+		} `json:"KHR_materials_pbrSpecularGlossiness"`
+	}
+}
+
+type textureUse struct {
+	Index           *natural
+	TexCoord        natural
+	Scale, Strength *float32 // of a normal map, and of occlusion
+	Extensions      struct {
+		Transform struct {
+			Offset, Scale []float32
+			Rotation      float64
+			TexCoord      *natural
+		} `json:"KHR_texture_transform"`
+	}
+}
+
+type texture struct {
+	Sampler, Source *natural
+	Extensions      struct {
+		WebP struct{ Source *natural } `json:"EXT_texture_webp"`
+	}
+}
+
+type sampler struct{ MagFilter, MinFilter, WrapS, WrapT natural }
+
+type picture struct {
+	URI        string
+	BufferView *natural
+}
+
+type accessor struct {
+	BufferView                       *natural
+	ByteOffset, ComponentType, Count natural
+	Type                             string
+	Normalized                       bool
+	Sparse                           *struct {
+		Count           natural
+		Indices, Values struct {
+			BufferView                *natural
+			ByteOffset, ComponentType natural
+		}
+	}
+}
+
+type bufferView struct{ Buffer, ByteOffset, ByteLength, ByteStride natural }
+
+type buffer struct {
+	URI        string
+	ByteLength natural
+}

@@ -1,0 +1,110 @@
+// Package gltf loads glTF 2.0 models, for the scenes of package client.
+//
+//	model, err := gltf.Load(c, "engine.glb")
+//	if err != nil {
+//		return err
+//	}
+//	defer model.Release()
+//	model.AddTo(scene.Root().Add().SetCamera(camera))
+//	return scene.Commit()
+//
+// Applications that load the same model hold one copy of its meshes and textures.
+// docs/models.md lists what is read, and the limits.
+package gltf
+
+import (
+	"io/fs"
+	"path"
+
+	"github.com/gpusrv/gpusrv/client"
+)
+
+// Load reads a .gltf or .glb file, which it tells apart by content, and the files that it
+// refers to. It never fetches a URL.
+//
+// The error is an *fs.PathError that names the part at fault. It matches
+// errors.ErrUnsupported for a version or a required extension that is not read,
+// client.ErrLimit for a model that is too large, and fs.ErrNotExist for a missing file.
+func Load(c *client.Conn, path string) (*Model, error) { return load(c, nil, path) }
+
+// LoadFS is Load for a model in fsys, which can refer to no file outside it.
+func LoadFS(c *client.Conn, fsys fs.FS, name string) (*Model, error) { return load(c, fsys, name) }
+
+func load(c *client.Conn, fsys fs.FS, name string) (*Model, error) {
+	var model *Model
+	all, err := read(fsys, name)
+	if err == nil {
+		model, err = upload(c, all)
+	}
+	if err != nil {
+		return nil, &fs.PathError{Op: "load", Path: name, Err: err}
+	}
+	return model, nil
+}
+
+// content is what a file shows, checked and ready for the server.
+type content struct {
+	geometries []geometry
+	looks      []look
+	images     []client.Source
+	parts      []part
+}
+
+// part is one geometry in one place.
+type part struct {
+	geometry, look int
+	matrix         client.Mat4
+}
+
+// reader turns a document into content.
+type reader struct {
+	document
+	content
+	folder folder
+	spent  budget
+	data   [][]byte // of each buffer
+
+	parents []int // of each node, or none
+	numbers []uint32
+
+	// What has been read already, so that all its users share it.
+	geometryOf map[shape]int
+	lookOf     map[lookKey]int
+	imageOf    map[natural]int
+	accessorOf map[natural]*elements
+	worldOf    map[natural]client.Mat4
+	jointsOf   map[natural][]client.Mat4
+}
+
+// none is the index of nothing.
+const none = -1
+
+// read takes files from fsys or, if that is nil, from the system.
+func read(fsys fs.FS, name string) (*content, error) {
+	dir, _ := path.Split(name)
+	r := &reader{
+		folder: folder{fsys, dir}, geometryOf: map[shape]int{}, lookOf: map[lookKey]int{}, imageOf: map[natural]int{},
+		accessorOf: map[natural]*elements{}, worldOf: map[natural]client.Mat4{}, jointsOf: map[natural][]client.Mat4{},
+	}
+	file, err := r.folder.readModel(name)
+	if err != nil {
+		return nil, err
+	}
+	text, binary, err := unpack(file)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.parse(text); err != nil {
+		return nil, err
+	}
+	if err := r.checkReferences(); err != nil {
+		return nil, err
+	}
+	if err := r.readBuffers(binary); err != nil {
+		return nil, err
+	}
+	if err := r.readScene(); err != nil {
+		return nil, err
+	}
+	return &r.content, nil
+}

@@ -1,0 +1,95 @@
+package gltf
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/gpusrv/gpusrv/client"
+)
+
+// extent is what a node comes to, with all that is under it. The specification gives a
+// node one parent, but a node with several is drawn under each, so a few lines can
+// describe more nodes than there is memory for.
+type extent struct {
+	nodes, parts int64 // which stop growing far past their limits
+	height       int   // 0 until the node is reached
+	measured     bool
+}
+
+func (e *extent) add(child extent) {
+	const far = 1 << 60
+	e.nodes, e.parts, e.height = min(e.nodes+child.nodes, far), min(e.parts+child.parts, far), max(e.height, child.height+1)
+}
+
+// survey refuses cycles and too great a depth, finds each node's parent, and returns its extent.
+func (r *reader) survey() ([]extent, error) {
+	extents := make([]extent, len(r.Nodes))
+	r.parents = make([]int, len(r.Nodes))
+	for i := range r.parents {
+		r.parents[i] = none
+	}
+	for i := range r.Nodes {
+		if err := r.surveyNode(extents, natural(i), 1); err != nil {
+			return nil, err
+		}
+	}
+	return extents, nil
+}
+
+func (r *reader) surveyNode(extents []extent, index natural, depth int) error {
+	e, n := &extents[index], &r.Nodes[index]
+	if err := checkLimit("depth of a model's nodes", int64(depth+max(e.height-1, 0)), maxDepth); err != nil || e.measured {
+		return err
+	}
+	if e.height > 0 {
+		return fmt.Errorf("node %d is its own ancestor: the nodes form a cycle", index)
+	}
+	if e.nodes, e.height = 1, 1; n.Mesh != nil {
+		e.parts = int64(len(r.Meshes[*n.Mesh].Primitives))
+	}
+	for _, child := range n.Children {
+		if err := r.surveyNode(extents, child, depth+1); err != nil {
+			return err
+		}
+		r.parents[child] = int(index)
+		e.add(extents[child])
+	}
+	e.measured = true
+	return nil
+}
+
+// local returns the map from a node to its parent.
+func (r *reader) local(index natural) (client.Mat4, error) {
+	n, m := &r.Nodes[index], client.Identity()
+	t, q, s := [3]float32{}, [4]float32{3: 1}, [3]float32{1, 1, 1}
+	if err := cmp.Or(fill(m[:], "matrix", n.Matrix), fill(t[:], "translation", n.Translation), fill(q[:], "rotation", n.Rotation), fill(s[:], "scale", n.Scale)); err != nil {
+		return m, fmt.Errorf("node %d: %w", index, err)
+	}
+	if m != client.Identity() {
+		m[3], m[7], m[11], m[15] = 0, 0, 0, 1
+		return m, nil
+	}
+	// By way of an axis and an angle, a quaternion need not have a length of exactly 1.
+	axis := client.V3(q[0], q[1], q[2])
+	turn := client.Rotation(axis, 2*math.Atan2(float64(axis.Len()), float64(q[3])))
+	return client.Scaling(client.V3(s[0], s[1], s[2])).Then(turn).Then(client.Translation(client.V3(t[0], t[1], t[2]))), nil
+}
+
+// world returns the map from a joint to the scene.
+func (r *reader) world(index natural) (client.Mat4, error) {
+	m, done := r.worldOf[index]
+	if done {
+		return m, nil
+	}
+	m, err := r.local(index)
+	if parent := r.parents[index]; err == nil && parent != none {
+		var above client.Mat4
+		above, err = r.world(natural(parent))
+		m = m.Then(above)
+	}
+	if err == nil {
+		r.worldOf[index] = m
+	}
+	return m, err
+}

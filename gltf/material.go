@@ -1,0 +1,117 @@
+package gltf
+
+import (
+	"cmp"
+	"fmt"
+	"image/color"
+	"math"
+
+	"github.com/gpusrv/gpusrv/client"
+)
+
+const mapCount = 5
+
+// look is a material that waits for its textures.
+type look struct {
+	client.Material
+	images [mapCount]int // of each map, or none
+	uvSets [2]natural    // the TEXCOORD attributes that go in a vertex
+}
+
+// lookKey tells looks apart.
+type lookKey struct {
+	material natural // or none
+	bare     bool    // for lines and points that have no colour from anywhere
+}
+
+func (l *look) maps() [mapCount]*client.Map {
+	return [...]*client.Map{&l.ColorMap, &l.MetallicRoughnessMap, &l.NormalMap, &l.OcclusionMap, &l.EmissiveMap}
+}
+
+// textures returns those that go in a look's maps, and last that of the diffuse colour.
+func (m *material) textures() [mapCount + 1]*textureUse {
+	uses := [mapCount + 1]*textureUse{m.PBR.BaseColorTexture, m.PBR.MetallicRoughnessTexture, m.NormalTexture, m.OcclusionTexture, m.EmissiveTexture}
+	if m.Extensions.Glossy != nil {
+		uses[mapCount] = m.Extensions.Glossy.DiffuseTexture
+	}
+	return uses
+}
+
+func (l look) with(textures []*client.Texture) client.Material {
+	for i, m := range l.maps() {
+		if l.images[i] != none {
+			m.Texture = textures[l.images[i]]
+		}
+	}
+	return l.Material
+}
+
+// lookFor returns the index of a primitive's look.
+func (r *reader) lookFor(p *primitive) (int, error) {
+	_, coloured := p.Attributes["COLOR_0"]
+	key := lookKey{or(p.Material, none), p.Material == nil && !coloured && !p.hasFaces()}
+	if index, done := r.lookOf[key]; done {
+		return index, nil
+	}
+	var m material
+	if key.material != none {
+		m = r.Materials[key.material]
+	} else if key.bare { // the default is white, which with no shading is lost on a white page
+		m.PBR.BaseColorFactor = []float32{0.1, 0.1, 0.1, 1}
+	}
+	l, err := r.readMaterial(m)
+	if err != nil {
+		return none, fmt.Errorf("material %d: %w", key.material, err)
+	}
+	r.lookOf[key], r.looks = len(r.looks), append(r.looks, l)
+	return r.lookOf[key], nil
+}
+
+func (r *reader) readMaterial(m material) (look, error) {
+	pbr := &m.PBR
+	if g := m.Extensions.Glossy; g != nil && pbr.BaseColorFactor == nil && pbr.BaseColorTexture == nil { // there is no fallback
+		pbr.BaseColorFactor, pbr.BaseColorTexture = g.DiffuseFactor, g.DiffuseTexture
+		pbr.MetallicFactor, pbr.RoughnessFactor = new(float32(0)), new(1-or(g.GlossinessFactor, 1))
+	}
+	base, glow := [4]float32{1, 1, 1, 1}, [3]float32{}
+	if err := cmp.Or(fill(base[:], "baseColorFactor", pbr.BaseColorFactor), fill(glow[:], "emissiveFactor", m.EmissiveFactor)); err != nil {
+		return look{}, err
+	}
+	l := look{Material: client.Material{
+		Color:    color.NRGBA64{R: encode(base[0]), G: encode(base[1]), B: encode(base[2]), A: channel(base[3])},
+		Metallic: min(max(or(pbr.MetallicFactor, 1), 0), 1), Roughness: min(max(or(pbr.RoughnessFactor, 1), 0), 1),
+		Emissive:    client.V3(glow[0], glow[1], glow[2]).Mul(or(m.Extensions.Emissive.EmissiveStrength, 1)),
+		DoubleSided: m.DoubleSided, Unlit: m.Extensions.Unlit != nil,
+	}}
+	switch m.AlphaMode {
+	case "", "OPAQUE":
+	case "MASK":
+		l.Alpha, l.CutBelow = client.AlphaMask, or(m.AlphaCutoff, 0.5)
+	case "BLEND":
+		l.Alpha = client.AlphaBlend
+	default:
+		return look{}, fmt.Errorf("there is no alphaMode %q", m.AlphaMode)
+	}
+	// To the client a strength of 0 is 1, so a map that has no effect is left out.
+	if m.NormalTexture != nil {
+		if l.NormalScale = or(m.NormalTexture.Scale, 1); l.NormalScale == 0 {
+			m.NormalTexture = nil
+		}
+	}
+	if m.OcclusionTexture != nil {
+		if l.Occlusion = or(m.OcclusionTexture.Strength, 1); l.Occlusion == 0 {
+			m.OcclusionTexture = nil
+		}
+	}
+	uses := m.textures()
+	err := r.readMaps(&l, uses[:mapCount])
+	return l, err
+}
+
+// encode takes a channel from linear light to sRGB, as a color.Color has it.
+func encode(linear float32) uint16 {
+	if linear <= 0.0031308 {
+		return channel(12.92 * linear)
+	}
+	return channel(float32(1.055*math.Pow(float64(linear), 1/2.4) - 0.055))
+}

@@ -1,0 +1,85 @@
+package gltf
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gpusrv/gpusrv/client"
+)
+
+// Model is the meshes and textures of a file's scene, and where each mesh goes.
+type Model struct {
+	meshes    []*client.Mesh
+	textures  []*client.Texture
+	materials []client.Material
+	parts     []part
+	lo, hi    client.Vec3
+}
+
+func upload(c *client.Conn, all *content) (*Model, error) {
+	m := &Model{parts: all.parts}
+	var errs []error
+	m.textures, errs = c.LoadAll(all.images, client.TextureOptions{Straight: true, Mipmaps: true})
+	if err := cmp.Or(errs...); err != nil {
+		m.Release()
+		return nil, err
+	}
+	for _, l := range all.looks {
+		m.materials = append(m.materials, l.with(m.textures))
+	}
+	for _, g := range all.geometries {
+		mesh, err := c.NewMesh(g.vertices, g.indices, g.opts)
+		if err != nil {
+			m.Release()
+			return nil, fmt.Errorf("%v: %w", g.shape, err)
+		}
+		m.meshes = append(m.meshes, mesh)
+	}
+	// Only now does a refusal, such as for the quota, come back.
+	if err := c.Sync(); err != nil {
+		m.Release()
+		return nil, err
+	}
+	m.measure()
+	return m, nil
+}
+
+func (m *Model) measure() {
+	for i, p := range m.parts {
+		lo, hi := m.meshes[p.geometry].Bounds()
+		for corner := range 8 {
+			at := p.matrix.Apply(client.V3([]float32{lo.X, hi.X}[corner&1], []float32{lo.Y, hi.Y}[corner>>1&1], []float32{lo.Z, hi.Z}[corner>>2]))
+			if i == 0 && corner == 0 {
+				m.lo, m.hi = at, at
+			}
+			m.lo = client.V3(min(m.lo.X, at.X), min(m.lo.Y, at.Y), min(m.lo.Z, at.Z))
+			m.hi = client.V3(max(m.hi.X, at.X), max(m.hi.Y, at.Y), max(m.hi.Z, at.Z))
+		}
+	}
+}
+
+// AddTo shows the model in a new child of parent, which it returns. That belongs under a
+// camera. A model can be added many times, to any scene of its connection.
+func (m *Model) AddTo(parent *client.Node) *client.Node {
+	root := parent.Add()
+	for _, p := range m.parts {
+		root.Add().SetMatrix(p.matrix).SetMesh(m.meshes[p.geometry], m.materials[p.look])
+	}
+	return root
+}
+
+// Bounds returns the corners of a box around the model, in the coordinates of the node
+// that AddTo returns. Both are zero if the model has nothing to draw.
+func (m *Model) Bounds() (lo, hi client.Vec3) { return m.lo, m.hi }
+
+// Release gives the model up; nodes that show it keep it. Releasing it again does nothing.
+func (m *Model) Release() {
+	for _, mesh := range m.meshes {
+		mesh.Release()
+	}
+	for _, t := range m.textures {
+		if t != nil {
+			t.Release()
+		}
+	}
+}

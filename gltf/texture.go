@@ -1,0 +1,109 @@
+package gltf
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gpusrv/gpusrv/client"
+)
+
+func (u *textureUse) uvSet() natural { return or(u.Extensions.Transform.TexCoord, u.TexCoord) }
+
+// chooseUVSets returns the two that a vertex has room for. They are 0 and 1 where those
+// will do, so that a mesh is the same whatever its material.
+func chooseUVSets(uses []*textureUse) [2]natural {
+	var sets []natural
+	for _, use := range uses {
+		if use != nil && !slices.Contains(sets, use.uvSet()) {
+			sets = append(sets, use.uvSet())
+		}
+	}
+	if len(sets) == 0 || slices.Max(sets) <= 1 {
+		return [2]natural{0, 1}
+	}
+	return [2]natural(append(sets, none))
+}
+
+func (r *reader) readMaps(l *look, uses []*textureUse) error {
+	l.uvSets = chooseUVSets(uses)
+	for i, m := range l.maps() {
+		use := uses[i]
+		if l.images[i] = none; use == nil || !slices.Contains(l.uvSets[:], use.uvSet()) {
+			continue
+		}
+		if use.Index == nil {
+			return errors.New("one of its textures has no index")
+		}
+		t, transform := r.Textures[*use.Index], use.Extensions.Transform
+		offset, scale := [2]float32{}, [2]float32{1, 1}
+		err := cmp.Or(fill(offset[:], "offset", transform.Offset), fill(scale[:], "scale", transform.Scale))
+		if err == nil {
+			m.Sampler, err = r.readSampler(t.Sampler)
+		}
+		if source := cmp.Or(t.Extensions.WebP.Source, t.Source); source != nil && err == nil {
+			l.images[i], err = r.imageFor(*source)
+		}
+		if err != nil {
+			return err
+		}
+		m.UV = slices.Index(l.uvSets[:], use.uvSet())
+		// The extension turns anticlockwise.
+		m.Transform = client.Scale(scale[0], scale[1]).Then(client.Rotate(-transform.Rotation)).Then(client.Translate(offset[0], offset[1]))
+	}
+	return nil
+}
+
+// readSampler follows GL's codes, with 0 for one that is absent.
+func (r *reader) readSampler(index *natural) (client.Sampler, error) {
+	const linear, nearest, unused = client.FilterLinear, client.FilterNearest, client.FilterNone
+	var given sampler
+	if index != nil {
+		given = r.Samplers[*index]
+	}
+	filters := map[natural]struct{ within, between client.Filter }{
+		0: {linear, linear}, 9728: {nearest, unused}, 9729: {linear, unused},
+		9984: {nearest, nearest}, 9985: {linear, nearest}, 9986: {nearest, linear}, 9987: {linear, linear},
+	}
+	wraps := map[natural]client.Wrap{0: client.WrapRepeat, 10497: client.WrapRepeat, 33071: client.WrapClamp, 33648: client.WrapMirror}
+	larger, okLarger := filters[given.MagFilter]
+	smaller, okSmaller := filters[given.MinFilter]
+	u, okU := wraps[given.WrapS]
+	v, okV := wraps[given.WrapT]
+	if !okLarger || !okSmaller || !okU || !okV {
+		return client.Sampler{}, fmt.Errorf("sampler %d has a code that is no filter or wrap: %+v", *index, given)
+	}
+	return client.Sampler{Mag: larger.within, Min: smaller.within, Mip: smaller.between, WrapU: u, WrapV: v}, nil
+}
+
+// imageFor returns an image's index among those to load.
+func (r *reader) imageFor(index natural) (int, error) {
+	if _, done := r.imageOf[index]; !done {
+		name := fmt.Sprint("image ", index)
+		source, err := r.imageSource(r.Images[index], name)
+		if err != nil {
+			return none, fmt.Errorf("%s: %w", name, err)
+		}
+		r.imageOf[index], r.images = len(r.images), append(r.images, source)
+	}
+	return r.imageOf[index], nil
+}
+
+func (r *reader) imageSource(p picture, name string) (client.Source, error) {
+	var data []byte
+	var err error
+	switch {
+	case p.BufferView != nil:
+		data = r.view(*p.BufferView)
+	case isData(p.URI):
+		data, err = decodeData(p.URI)
+	case p.URI != "":
+		name, _, err = r.folder.find(p.URI)
+		return r.folder.source(name), err
+	default:
+		err = errors.New("it has neither a uri nor a buffer view")
+	}
+	return client.Reader(name, bytes.NewReader(data)), cmp.Or(err, spend(&r.spent.images, "bytes of images inside a model", int64(len(data)), maxBytes))
+}
