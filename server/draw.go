@@ -12,8 +12,12 @@ func (c *conn) draw(seq uint64, m *protocol.Draw) error {
 		return err
 	}
 	w := c.windows[m.Target]
+	w.expect(m)
 	refuse := func(_ protocol.Handle, cause error) {
-		c.do(m.Target, func() error { return w.frame(m, func() error { return cause }) })
+		c.do(m.Target, func() error {
+			w.spoil(m)
+			return cause
+		})
 	}
 	if err := protocol.CheckLimit("draw list bytes", int64(m.List.Length), protocol.MaxDrawList); err != nil {
 		refuse(m.Target, err)
@@ -25,7 +29,7 @@ func (c *conn) draw(seq uint64, m *protocol.Draw) error {
 			c.recycle(list)
 			return work{}, err
 		}
-		return work{run: func() error {
+		return work{more: list.Bytes(), run: func() error {
 			defer c.recycle(list)
 			return w.frame(m, func() error { return cmp.Or(c.renderer.Draw(c.client, m.Target, list), list.Skipped) })
 		}}, nil
