@@ -1,0 +1,81 @@
+package gltf
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"testing"
+	"testing/fstest"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/gpusrvtest"
+	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/server"
+)
+
+// poster is a square from -1 to 1 that faces +z, unlit, with a red, a green, a blue and a
+// transparent black texel.
+func poster(node, material, transform string) fstest.MapFS {
+	texels := &image.NRGBA{Pix: []byte{255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255, 0, 0, 0, 0}, Stride: 8, Rect: image.Rect(0, 0, 2, 2)}
+	d := new(draft).accessor("VEC3", float, 4, pack[float32](-1, 1, 0, -1, -1, 0, 1, 1, 0, 1, -1, 0)).accessor("VEC2", unsigned8, 4, []byte{0, 0, 0, 1, 1, 0, 1, 1})
+	files := fileOf(d.json(meshOf(`,"TEXCOORD_0":1`, `,"mode":5,"material":0`) + fmt.Sprintf(`,"nodes":[{"mesh":0%s}],
+		"materials":[{"extensions":{"KHR_materials_unlit":{}}%s,"pbrMetallicRoughness":{"baseColorTexture":{"index":0,"extensions":{"KHR_texture_transform":{%s}}}}}],
+		"textures":[{"source":0,"sampler":0}],"samplers":[{"magFilter":9728}],"images":[{"uri":"texels.png"}]`, node, material, transform)))
+	files["texels.png"] = &fstest.MapFile{Data: check.PNG(texels)}
+	return files
+}
+
+// quarters draws a model on white, and returns a letter for the colour in each quarter.
+func quarters(t *testing.T, c *client.Conn, files fstest.MapFS) (letters string) {
+	t.Helper()
+	model, err := LoadFS(c, files, "model")
+	check.OK(t, err)
+	scene, target := check.Must(c.NewScene()), check.Target(c, 32, 32)
+	defer scene.Release()
+	defer target.Release()
+	model.AddTo(scene.Root().Add().SetCamera(client.Camera{Viewport: client.XYWH(0, 0, 32, 32), View: client.Identity(), Projection: client.Orthographic(client.Pt(2, 2), -1, 1)}))
+	model.Release()
+	check.OK(t, scene.Commit())
+	target.Canvas().Clear(color.White)
+	target.Canvas().DrawScene(scene)
+	frame := check.Copy(check.Must(target.Image()))
+	names := map[color.RGBA]string{{255, 0, 0, 255}: "r", {0, 255, 0, 255}: "g", {0, 0, 255, 255}: "b", {0, 0, 0, 255}: "k", {255, 255, 255, 255}: "w"}
+	for i := range 4 {
+		letters += names[frame.RGBAAt(6+16*(i%2), 8+16*(i/2))]
+	}
+	return letters
+}
+
+func TestModelsLookAsTheirFilesSay(t *testing.T) {
+	c := gpusrvtest.NewServer(t, server.Options{}).Connect(t, client.Options{})
+	const turned = `,"rotation":[0,1,0,0]`
+	for _, test := range []struct{ what, node, material, transform, want string }{
+		{"opaque", "", "", "", "rgbk"},
+		{"masked", "", `,"alphaMode":"MASK"`, "", "rgbw"},
+		{"blended", "", `,"alphaMode":"BLEND"`, "", "rgbw"},
+		{"from behind", turned, "", "", "wwww"},
+		{"double-sided", turned, `,"doubleSided":true`, "", "grkb"},
+		{"mirrored", `,"scale":[-1,1,1]`, "", "", "grkb"},
+		{"repeated", "", "", `"offset":[0,0.5]`, "bkrg"},
+		{"with its coordinates turned", "", "", `"rotation":1.5707963`, "brkg"},
+	} {
+		if got := quarters(t, c, poster(test.node, test.material, test.transform)); got != test.want {
+			t.Errorf("%s: got %q, want %q", test.what, got, test.want)
+		}
+	}
+	check.Empty(t, c)
+}
+
+func TestAFailedLoadLeavesNothing(t *testing.T) {
+	c := gpusrvtest.NewServer(t, server.Options{Quota: 1 << 20}).Connect(t, client.Options{})
+	files := poster("", "", "")
+	files["texels.png"].Data = []byte("not a picture")
+	_, err := LoadFS(c, files, "model")
+	check.Is(t, err, client.ErrImage)
+	says(t, "a broken image", err, "texels.png")
+
+	_, err = LoadFS(c, fileOf(new(draft).accessor("VEC3", float, 90000, nil).json(meshOf("", ""))), "model")
+	check.Is(t, err, client.ErrLimit)
+	check.OK(t, c.Sync())
+	check.Empty(t, c)
+}
