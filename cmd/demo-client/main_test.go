@@ -22,7 +22,9 @@ func TestCommandLine(t *testing.T) {
 	if err := png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))); err != nil {
 		t.Fatal(err)
 	}
-	for name, data := range map[string][]byte{"a.png": picture.Bytes(), "bad\x1b[2J": []byte("text")} {
+	const box = "/usr/share/assimp/models/glTF2/BoxTextured-glTF/BoxTextured.gltf"
+	shader := []byte("void mainImage(out vec4 c, vec2 p) { c = vec4(iTime); }")
+	for name, data := range map[string][]byte{"a.png": picture.Bytes(), "a.frag": shader, "bad\x1b[2J": []byte("text")} {
 		if err := os.WriteFile(name, data, 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -39,6 +41,13 @@ func TestCommandLine(t *testing.T) {
 		{"text Hello --size 20 --frames 1", 0, "1 frames in "},
 		{"text Hello --font a.png", 1, "load a.png: "},
 		{"text Hello --size 0", 2, "more than 0"},
+		{"model " + box + " --frames 2", 0, "2 frames in "},
+		{"model " + box + " --frames 2 --window", 0, "2 frames in "},
+		{"model a.png", 1, "load a.png: not a glTF file"},
+		{"shader a.frag --frames 2 --window", 0, "2 frames in "},
+		{"shader missing.frag", 1, "missing.frag: no such file"},
+		{"embed --token 12", 1, "32 hexadecimal digits"},
+		{"embed --publish --window", 2, "cannot go with --window"},
 		{"gallery missing", 1, "missing: no such file"},
 		{"view missing.png", 1, "missing.png: no such file"},
 		{"view a.png --poke 6,6,3,3", 1, "outside the 8×8 picture"},

@@ -101,3 +101,35 @@ func dashboardCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}, func(c *client.Conn, _ []string) (demo.Scene, error) { return demo.NewDashboard(c) })
 }
+
+func modelCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "model FILE",
+		Short: "Draw a glTF model, lit, on white",
+		Long: "Draw a glTF 2.0 model (.gltf or .glb), lit and fitted to the frame, on white.\n" +
+			"In a window it orbits: drag to turn it, and scroll to zoom.",
+		Args: cobra.ExactArgs(1),
+	}
+	return drawing(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
+		model, err := demo.NewModel(c, args[0])
+		if err == nil && model.Empty() {
+			cmd.PrintErrln("demo-client: warning: " + cli.Printable(args[0]) + " has nothing to draw that has a size")
+		}
+		return model, err
+	})
+}
+
+func shaderCommand() *cobra.Command {
+	return drawing(&cobra.Command{
+		Use:   "shader FILE",
+		Short: "Run a fragment shader over the frame",
+		Long: "Run a GLSL fragment shader over the frame. FILE has one of:\n\n" +
+			"  void main()\n" +
+			"      It may declare `uniform float time` in seconds, `uniform vec2 resolution, mouse` in pixels,\n" +
+			"      and `in vec2 uv` from 0 to 1. Like gl_FragCoord, these start at the top left.\n" +
+			"  void mainImage(out vec4 colour, in vec2 position)\n" +
+			"      As on Shadertoy, from the bottom left, with iTime, iTimeDelta, iFrame, iResolution and iMouse.\n\n" +
+			"Off screen, time starts at 0 and each frame is a sixtieth of a second.",
+		Args: cobra.ExactArgs(1),
+	}, func(c *client.Conn, args []string) (demo.Scene, error) { return demo.NewShader(c, args[0]) })
+}

@@ -19,6 +19,9 @@ type Interactive interface {
 	Handle(win *client.Window, ev client.Event)
 }
 
+// Retained is a Scene that is all in the server, which can draw its window alone.
+type Retained interface{ Graph() *client.Scene }
+
 // show plays a scene in a window. With a frame to save or frames to time it ends
 // after those, unless it is to hold; otherwise, when the user closes the window.
 func show(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, out io.Writer) error {
@@ -61,6 +64,9 @@ func show(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, ou
 		} else if drawn == opts.Frames+1 {
 			if opts.Frames > 0 {
 				printRate(out, opts.Frames, "frames", time.Since(start))
+			}
+			if scene, ok := scene.(Retained); ok {
+				win.SetScene(scene.Graph())
 			}
 			if opts.Hold {
 				fmt.Fprintln(out, Ready)

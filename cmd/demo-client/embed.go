@@ -1,0 +1,83 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/internal/cli"
+	"github.com/gpusrv/gpusrv/internal/demo"
+)
+
+func embedCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "embed",
+		Short: "Show one process's live scene inside another's",
+		Long: "Show one process's live scene inside another's. With neither --publish nor --token,\n" +
+			"a second process is started to own the scene.",
+		Args: cobra.NoArgs,
+	}
+	publish := cmd.Flags().Bool("publish", false, "be the owner: print a token, then keep committing until SIGTERM")
+	token := cmd.Flags().String("token", "", "embed what the token `T` stands for")
+	stopOwner := func() {}
+	embed := drawing(cmd, func(c *client.Conn, _ []string) (scene demo.Scene, err error) {
+		if !cmd.Flags().Changed("token") {
+			if *token, stopOwner, err = startOwner(cmd); err != nil {
+				return nil, err
+			}
+		}
+		return demo.NewEmbed(c, *token, cmd.OutOrStdout())
+	}).RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *publish {
+			return runOwner(cmd)
+		}
+		defer func() { stopOwner() }()
+		return embed(cmd, args)
+	}
+	return cmd
+}
+
+func runOwner(cmd *cobra.Command) error {
+	for _, name := range []string{"token", "out", "window", "frames"} {
+		if cmd.Flags().Changed(name) {
+			return cli.UsageError("--publish draws nothing itself, and cannot go with --" + name)
+		}
+	}
+	c, err := client.Dial(cmd.Context(), clientOptions(cmd))
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	defer context.AfterFunc(cmd.Context(), func() { _ = c.Close() })()
+	return demo.Publish(cmd.Context(), c, cmd.OutOrStdout())
+}
+
+// startOwner runs this program with --publish. Calling stop ends that, whatever the error.
+func startOwner(cmd *cobra.Command) (token string, stop func(), err error) {
+	self, err := os.Executable()
+	owner := exec.Command(self, "embed", "--publish", "--socket", clientOptions(cmd).Socket)
+	owner.Stderr = cmd.ErrOrStderr()
+	// Its own group keeps Ctrl-C from it, so that it is not seen to quit first.
+	owner.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	printed, pipeErr := owner.StdoutPipe()
+	if err = cmp.Or(err, pipeErr); err == nil {
+		err = owner.Start()
+	}
+	if err != nil {
+		return "", func() {}, fmt.Errorf("starting the owner: %w", err)
+	}
+	kill := func() { _ = owner.Process.Kill() } // which works on a stopped process too
+	defer context.AfterFunc(cmd.Context(), kill)()
+	if token, err = bufio.NewReader(printed).ReadString('\n'); err != nil {
+		err = fmt.Errorf("the owner gave no token: %w", err)
+	}
+	return token, func() { kill(); _ = owner.Wait() }, err
+}

@@ -1,0 +1,98 @@
+package demo
+
+import (
+	"image"
+	"image/color"
+	"math"
+	"time"
+
+	"github.com/gpusrv/gpusrv/client"
+)
+
+const (
+	orbitTime   = 16 * time.Second
+	dragRadians = 0.008 // for each unit that the pointer moves
+	zoomNotch   = 1.15
+)
+
+// Model shows a glTF model on white. In a window it orbits, and can be dragged and zoomed.
+type Model struct {
+	stage    *stage
+	inWindow bool
+	orbiting time.Time // since when; zero while it is dragged
+	pointer  client.Point
+}
+
+// NewModel loads the model at path.
+func NewModel(c *client.Conn, path string) (*Model, error) {
+	s, err := newStage(c, path, client.Pt(FrameWidth, FrameHeight))
+	if err != nil {
+		return nil, err
+	}
+	return &Model{stage: s}, nil
+}
+
+// Empty reports whether the model has nothing to draw.
+func (m *Model) Empty() bool { return m.stage.half == client.Vec3{} }
+
+// Size implements Scene.
+func (*Model) Size() image.Point { return image.Pt(FrameWidth, FrameHeight) }
+
+// Draw implements Scene.
+func (m *Model) Draw(cv *client.Canvas, frame int) {
+	if !m.inWindow {
+		m.stage.turnTo(frame)
+	}
+	cv.Clear(color.White)
+	cv.DrawScene(m.stage.scene)
+}
+
+// Graph implements Retained.
+func (m *Model) Graph() *client.Scene { return m.stage.scene }
+
+// Handle implements Interactive.
+func (m *Model) Handle(_ *client.Window, ev client.Event) {
+	s := m.stage
+	switch ev := ev.(type) {
+	case client.ResizeEvent:
+		if s.size = ev.Size; !m.inWindow {
+			m.inWindow = true
+			m.orbit(true)
+		}
+	case client.ButtonEvent:
+		if ev.Button != client.ButtonLeft {
+			return
+		}
+		m.pointer = ev.Pos
+		m.orbit(!ev.Down)
+	case client.MoveEvent:
+		if !m.orbiting.IsZero() {
+			return
+		}
+		s.yaw += dragRadians * float64(ev.Pos.X-m.pointer.X)
+		s.pitch = min(max(s.pitch+dragRadians*float64(ev.Pos.Y-m.pointer.Y), -math.Pi/2), math.Pi/2)
+		m.pointer = ev.Pos
+	case client.ScrollEvent:
+		s.zoom = min(max(s.zoom*float32(math.Pow(zoomNotch, -float64(ev.Delta.Y))), 0.2), 50)
+	default:
+		return
+	}
+	_ = s.commit() // it fails only with the connection, which ends the window's events
+}
+
+// orbit starts or stops the server's animation, from the angle that it has reached.
+func (m *Model) orbit(on bool) {
+	if !m.orbiting.IsZero() {
+		m.stage.yaw += 2 * math.Pi * time.Since(m.orbiting).Seconds() / orbitTime.Seconds()
+	}
+	var motion client.Motion
+	if m.orbiting = (time.Time{}); on {
+		m.orbiting, motion = time.Now(), spin(client.V3(0, 1, 0), orbitTime)
+	}
+	m.stage.turntable.SetMotion(motion)
+}
+
+// spin is a turn about the origin that goes on for ever.
+func spin(axis client.Vec3, period time.Duration) client.Motion {
+	return client.Motion{Timing: client.Timing{Duration: period, Repeat: client.Forever}, To: client.Pose{Angle: 2 * math.Pi}, Axis: axis}
+}
