@@ -26,7 +26,7 @@ type Config struct {
 	// The built-in app.
 	Assets   string // a folder of images; "" for the default sample
 	Unique   int64  // bytes of each app's own content
-	Disjoint bool   // the apps have no assets or meshes in common either
+	Disjoint bool   // the apps have no assets, meshes or model in common either
 
 	// The user's program, which takes the built-in app's place.
 	Command []string

@@ -12,12 +12,16 @@ import (
 	"github.com/gpusrv/gpusrv/internal/demo"
 )
 
-// makeDisjoint gives each app meshes of its own, and a recoloured copy of every
-// asset in place of the original.
+// makeDisjoint gives each app meshes and a model of its own, and a recoloured copy of
+// every asset in place of the original.
 func (c *comparison) makeDisjoint(ctx context.Context, loads []demo.Workload) error {
 	originals := loads[0].Assets
 	for app := range loads {
 		loads[app].Meshes, loads[app].Assets = app, make([]string, len(originals))
+		loads[app].Model = c.dir.NewPath(".glb")
+		if err := writeModel(loads[app].Model, app); err != nil {
+			return err
+		}
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(runtime.GOMAXPROCS(0), c.Apps)) // so it takes no more memory than the apps will

@@ -30,9 +30,13 @@ func (c *comparison) prepare(ctx context.Context, w *Workload) error {
 	w.Assets, w.AssetFiles, w.AssetBytes = origin, len(assets), decodedBytes(assets)
 	w.UniqueBytes, w.Disjoint = demo.UniqueBytes(c.Unique), c.Disjoint
 
+	model := c.dir.NewPath(".glb")
+	if err := writeModel(model, 0); err != nil {
+		return err
+	}
 	loads := make([]demo.Workload, c.Apps)
 	for i := range loads {
-		loads[i] = demo.Workload{App: i, Unique: c.Unique, Assets: paths(assets)}
+		loads[i] = demo.Workload{App: i, Unique: c.Unique, Model: model, Assets: paths(assets)}
 	}
 	if c.Disjoint {
 		if err := c.makeDisjoint(ctx, loads); err != nil {

@@ -103,6 +103,33 @@ func reportFurtherApp(b *testing.B, a *armRun, scene, argument string) {
 	b.ReportMetric((settledBytes(b, a)-one)/further/mebibyte, "MiB/app")
 }
 
+// The target: eight viewers of one model hold one copy of its geometry, textures and programs.
+func BenchmarkEightViewers(b *testing.B) {
+	a, model := dedupArm(b), filepath.Join(b.TempDir(), "knot.glb")
+	must(b, writeModel(model, 0))
+	a.Command = []string{a.DemoClient, "model", model, "--hold"}
+	statsWith := func(viewers int) client.Stats {
+		for len(a.apps) < viewers {
+			must(b, a.startCommand(b.Context(), len(a.apps)))
+		}
+		conn, err := a.server.Dial(b.Context(), "compare")
+		must(b, err)
+		defer conn.Close()
+		stats, err := conn.Stats()
+		must(b, err)
+		return stats
+	}
+	one, eight := statsWith(1), statsWith(8)
+	b.ReportMetric(0, "ns/op")
+	for _, kind := range []string{"geometry", "texture", "program"} {
+		first, all := one.Kinds[kind].PhysicalBytes, eight.Kinds[kind].PhysicalBytes
+		if first == 0 || all != first {
+			b.Errorf("one viewer holds %d bytes of %s, and eight hold %d", first, kind, all)
+		}
+		b.ReportMetric(float64(all)/float64(first), kind+"-eight/one")
+	}
+}
+
 // The target: a warm app has that line drawn 10 times sooner than one that must first
 // have a context and fonts of its own.
 func BenchmarkFirstText(b *testing.B) {

@@ -29,9 +29,9 @@ func (w Workload) String() string {
 	if w.Disjoint {
 		sharing = "recoloured so that the apps have nothing in common"
 	}
-	return fmt.Sprintf("%s at %d×%d. Each draws %s (%s decoded; %s) and %d meshes of %d triangles, %s; a line of Latin text; and %s of content of its own.",
+	return fmt.Sprintf("%s at %d×%d. Each draws %s (%s decoded; %s), %d meshes of %d triangles and a lit glTF model of %d, %s; a line of Latin text; and %s of content of its own.",
 		english.Plural(w.Apps, "app", ""), demo.FrameWidth, demo.FrameHeight, english.Plural(w.AssetFiles, "image", ""), size(w.AssetBytes), w.Assets,
-		demo.MeshCount, demo.MeshTriangles, sharing, size(w.UniqueBytes))
+		demo.MeshCount, demo.MeshTriangles, knotTriangles, sharing, size(w.UniqueBytes))
 }
 
 // finding is the result in one sentence.

@@ -16,6 +16,7 @@ type Workload struct {
 	App    int      // chooses the app's own content
 	Unique int64    // bytes of that content; see UniqueBytes
 	Meshes int      // chooses the meshes: equal numbers give equal ones
+	Model  string   // a glTF file, or "" for none
 	Assets []string // image files
 }
 
@@ -25,7 +26,7 @@ const workloadNumbers = "%d %d %d"
 
 // Save writes w to a file for RunWorkload.
 func (w Workload) Save(path string) error {
-	fields := append([]string{fmt.Sprintf(workloadNumbers, w.App, w.Unique, w.Meshes)}, w.Assets...)
+	fields := append([]string{fmt.Sprintf(workloadNumbers, w.App, w.Unique, w.Meshes), w.Model}, w.Assets...)
 	return os.WriteFile(path, []byte(strings.Join(fields, "\x00")), 0o600)
 }
 
@@ -35,27 +36,31 @@ func readWorkload(path string) (Workload, error) {
 		return Workload{}, err
 	}
 	fields := strings.Split(string(data), "\x00")
-	w := Workload{Assets: fields[1:]}
+	if len(fields) < 2 {
+		return Workload{}, fmt.Errorf("%s is not a workload", path)
+	}
+	w := Workload{Model: fields[1], Assets: fields[2:]}
 	if _, err := fmt.Sscanf(fields[0], workloadNumbers, &w.App, &w.Unique, &w.Meshes); err != nil {
 		return Workload{}, fmt.Errorf("%s is not a workload: %w", path, err)
 	}
 	return w, nil
 }
 
-// The frame shows the assets and a line of text above a band, which has the meshes on the left and
-// the app's own content on the right.
+// The frame shows the assets and a line of text above a band, which has the meshes on the left,
+// the model in the middle and the app's own content on the right.
 const (
 	textTop    = 452
 	bandTop    = 480
 	bandMargin = 8
 	bandHeight = FrameHeight - bandTop - 2*bandMargin
-	bandWidth  = FrameWidth/2 - 2*bandMargin
+	bandWidth  = (FrameWidth-bandHeight)/2 - 2*bandMargin
 )
 
 // workloadScene draws all that a Workload holds, in every frame.
 type workloadScene struct {
 	sprites []client.Sprite
 	meshes  []*client.Geometry
+	model   *stage
 	caption string
 }
 
@@ -73,13 +78,22 @@ func newWorkloadScene(c *client.Conn, w Workload) (*workloadScene, error) {
 		return nil, err
 	}
 	sprites := arrange(assets, client.XYWH(bandMargin, bandMargin, FrameWidth-2*bandMargin, textTop-bandMargin), 0.04)
-	sprites = append(sprites, arrange(own, client.XYWH(FrameWidth/2+bandMargin, bandTop+bandMargin, bandWidth, bandHeight), 0.04)...)
-	return &workloadScene{sprites, meshes, fmt.Sprintf("App %d shows %d images, %d meshes, and %d textures of its own.", w.App+1, len(assets), len(meshes), len(own))}, nil
+	sprites = append(sprites, arrange(own, client.XYWH(FrameWidth-bandMargin-bandWidth, bandTop+bandMargin, bandWidth, bandHeight), 0.04)...)
+	var model *stage
+	if w.Model != "" {
+		if model, err = newStage(c, w.Model, client.Pt(bandHeight, bandHeight)); err != nil {
+			return nil, err
+		}
+	}
+	return &workloadScene{sprites, meshes, model, fmt.Sprintf("App %d shows %d images, %d meshes, and %d textures of its own.", w.App+1, len(assets), len(meshes), len(own))}, nil
 }
 
 func (*workloadScene) Size() image.Point { return image.Pt(FrameWidth, FrameHeight) }
 
 func (s *workloadScene) Draw(cv *client.Canvas, frame int) {
+	if s.model != nil {
+		s.model.turnTo(frame) // first, since a commit ends the frame's draw list
+	}
 	cv.Clear(backdrop())
 	cv.Clip(client.XYWH(0, bandTop, FrameWidth, FrameHeight-bandTop)).Clear(color.RGBA{0x1d, 0x24, 0x33, 0xff})
 	cv.DrawImages(s.sprites)
@@ -88,5 +102,8 @@ func (s *workloadScene) Draw(cv *client.Canvas, frame int) {
 		radius := (cell.Max.X - cell.Min.X) / 2
 		place := client.Rotate(float64(frame) / 50).Then(client.Scale(radius, radius)).Then(client.Translate(cell.Min.X+radius, cell.Min.Y+radius))
 		cv.Transform(place).DrawMesh(s.meshes[i], client.MeshOptions{})
+	}
+	if s.model != nil {
+		cv.Transform(client.Translate((FrameWidth-bandHeight)/2, bandTop+bandMargin)).DrawScene(s.model.scene)
 	}
 }
