@@ -104,10 +104,19 @@ func reportFurtherApp(b *testing.B, a *armRun, scene, argument string) {
 }
 
 // The target: eight viewers of one model hold one copy of its geometry, textures and programs.
+// The programs of its materials are the server's own, which no client holds and statistics
+// leave out, so a shader stands in to show that a client's program is held once too.
 func BenchmarkEightViewers(b *testing.B) {
-	a, model := dedupArm(b), filepath.Join(b.TempDir(), "knot.glb")
+	model, shader := filepath.Join(b.TempDir(), "knot.glb"), filepath.Join(b.TempDir(), "ramp.frag")
 	must(b, writeModel(model, 0))
-	a.Command = []string{a.DemoClient, "model", model, "--hold"}
+	must(b, os.WriteFile(shader, []byte("void mainImage(out vec4 c, vec2 p) { c = vec4(p / iResolution.xy, 0, 1); }"), 0o600))
+	b.Run("model", func(b *testing.B) { reportEightViewers(b, "model", model, "geometry", "texture") })
+	b.Run("shader", func(b *testing.B) { reportEightViewers(b, "shader", shader, "program") })
+}
+
+func reportEightViewers(b *testing.B, scene, file string, kinds ...string) {
+	a := dedupArm(b)
+	a.Command = []string{a.DemoClient, scene, file, "--hold"}
 	statsWith := func(viewers int) client.Stats {
 		for len(a.apps) < viewers {
 			must(b, a.startCommand(b.Context(), len(a.apps)))
@@ -121,7 +130,7 @@ func BenchmarkEightViewers(b *testing.B) {
 	}
 	one, eight := statsWith(1), statsWith(8)
 	b.ReportMetric(0, "ns/op")
-	for _, kind := range []string{"geometry", "texture", "program"} {
+	for _, kind := range kinds {
 		first, all := one.Kinds[kind].PhysicalBytes, eight.Kinds[kind].PhysicalBytes
 		if first == 0 || all != first {
 			b.Errorf("one viewer holds %d bytes of %s, and eight hold %d", first, kind, all)

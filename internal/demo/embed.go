@@ -19,6 +19,8 @@ type Embed struct {
 	page, status *client.Node
 }
 
+var _ Interactive = (*Embed)(nil)
+
 // NewEmbed embeds what a token from Publish stands for, and prints to out when that goes.
 func NewEmbed(c *client.Conn, token string, out io.Writer) (*Embed, error) {
 	scene, err := c.NewScene()
@@ -88,6 +90,9 @@ func (e *Embed) Draw(cv *client.Canvas, _ int) { cv.DrawScene(e.scene) }
 
 // Graph implements Retained.
 func (e *Embed) Graph() *client.Scene { return e.scene }
+
+// MinSize implements Interactive.
+func (*Embed) MinSize() image.Point { return image.Pt(FrameWidth/4, FrameHeight/4) }
 
 // Handle implements Interactive.
 func (e *Embed) Handle(_ *client.Window, ev client.Event) {

@@ -23,6 +23,8 @@ type Model struct {
 	pointer  client.Point
 }
 
+var _ Interactive = (*Model)(nil)
+
 // NewModel loads the model at path.
 func NewModel(c *client.Conn, path string) (*Model, error) {
 	s, err := newStage(c, path, client.Pt(FrameWidth, FrameHeight))
@@ -49,6 +51,9 @@ func (m *Model) Draw(cv *client.Canvas, frame int) {
 
 // Graph implements Retained.
 func (m *Model) Graph() *client.Scene { return m.stage.scene }
+
+// MinSize implements Interactive.
+func (*Model) MinSize() image.Point { return image.Pt(64, 64) }
 
 // Handle implements Interactive.
 func (m *Model) Handle(_ *client.Window, ev client.Event) {

@@ -18,13 +18,17 @@ const assimpModels = "/usr/share/assimp/models/glTF2/"
 
 const boxModel = assimpModels + "BoxTextured-glTF-Binary/BoxTextured.glb"
 
-// inked is the smallest rectangle around what is clearly not white.
-func inked(img image.Image) (r image.Rectangle) {
-	for y := range img.Bounds().Dy() {
-		for x := range img.Bounds().Dx() {
-			if c := color.RGBAModel.Convert(img.At(x, y)).(color.RGBA); min(c.R, c.G, c.B) < 240 {
-				r = r.Union(image.Rect(x, y, x+1, y+1))
-			}
+// inked is the smallest rectangle around what is clearly not white in a scene's first frame.
+func inked(t *testing.T, c *client.Conn, scene Scene) (r image.Rectangle) {
+	t.Helper()
+	p, err := newPlayer(c, scene)
+	must(t, err)
+	defer p.close()
+	pix := make([]byte, FrameBytes)
+	must(t, p.target.ReadPixels(image.Point{}, client.Pixels{Size: scene.Size(), Data: pix}))
+	for i := 0; i < len(pix); i += 4 {
+		if x, y := i/4%FrameWidth, i/4/FrameWidth; min(pix[i], pix[i+1], pix[i+2]) < 240 {
+			r = r.Union(image.Rect(x, y, x+1, y+1))
 		}
 	}
 	return r
@@ -50,7 +54,7 @@ func TestAssimpModelsDrawOrSayWhyNot(t *testing.T) {
 		"wrongTypes/badString.gltf":                         "scenes.name: found number",
 		"wrongTypes/badUint.gltf":                           "baseColorTexture.index: found -1",
 	}
-	// Later releases of the package add files from fuzzers and crash reports, so the folders are named.
+	// The folders are named, to leave out files from fuzzers and crash reports.
 	folders := []string{
 		"2CylinderEngine-", "BoxBadNormals-", "BoxTexcoords-", "BoxTextured-", "BoxWithInfinites-", "ClearCoat-", "IncorrectVertexArrays/",
 		"IndexOutOfRange/", "MissingBin/", "RecursiveNodes/", "SchemaFailures/", "TestNoRootNode/", "cameras/", "draco/",
@@ -74,7 +78,7 @@ func TestAssimpModelsDrawOrSayWhyNot(t *testing.T) {
 				return
 			}
 			must(t, err)
-			ink := inked(firstFrame(t, c, model))
+			ink := inked(t, c, model)
 			if name == "TestNoRootNode/SceneWithoutNodes.gltf" {
 				if !model.Empty() || !ink.Empty() {
 					t.Errorf("an empty scene covers %v", ink)
@@ -97,7 +101,7 @@ func TestModelIsDraggedZoomedAndResized(t *testing.T) {
 		for _, ev := range events {
 			model.Handle(nil, ev)
 		}
-		return inked(firstFrame(t, c, model))
+		return inked(t, c, model)
 	}
 	// Holding the button stops the orbit, so that the frames do not depend on the clock.
 	small := after(client.ResizeEvent{Size: client.Pt(400, 300), Scale: 1}, client.ButtonEvent{Button: client.ButtonLeft, Down: true})

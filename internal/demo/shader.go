@@ -25,6 +25,8 @@ type Shader struct {
 	down, clicked    bool
 }
 
+var _ Interactive = (*Shader)(nil)
+
 // NewShader compiles the shader at path.
 func NewShader(c *client.Conn, path string) (*Shader, error) {
 	const most = 16 << 20 // well past the server's limit, which then refuses it
@@ -86,6 +88,9 @@ func (s *Shader) Draw(cv *client.Canvas, frame int) {
 		p.Draw(client.DrawOptions{Count: 3})
 	})
 }
+
+// MinSize implements Interactive.
+func (*Shader) MinSize() image.Point { return image.Pt(64, 64) }
 
 // Handle implements Interactive.
 func (s *Shader) Handle(win *client.Window, ev client.Event) {
