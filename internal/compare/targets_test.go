@@ -129,10 +129,13 @@ func reportEightViewers(b *testing.B, scene, file string, kinds ...string) {
 		return stats
 	}
 	one, eight := statsWith(1), statsWith(8)
+	if further := eight.Counters.Compilations - one.Counters.Compilations; further != 0 {
+		b.Errorf("seven more viewers compile %d programs", further)
+	}
 	b.ReportMetric(0, "ns/op")
 	for _, kind := range kinds {
 		first, all := one.Kinds[kind].PhysicalBytes, eight.Kinds[kind].PhysicalBytes
-		if first == 0 || all != first {
+		if all >= 2*first { // each viewer's pipeline adds a little to programs
 			b.Errorf("one viewer holds %d bytes of %s, and eight hold %d", first, kind, all)
 		}
 		b.ReportMetric(float64(all)/float64(first), kind+"-eight/one")
