@@ -103,6 +103,45 @@ func reportFurtherApp(b *testing.B, a *armRun, scene, argument string) {
 	b.ReportMetric((settledBytes(b, a)-one)/further/mebibyte, "MiB/app")
 }
 
+// The target: eight viewers of one model hold one copy of its geometry, textures and programs.
+// The programs of its materials are the server's own, which no client holds and statistics
+// leave out, so a shader stands in to show that a client's program is held once too.
+func BenchmarkEightViewers(b *testing.B) {
+	model, shader := filepath.Join(b.TempDir(), "knot.glb"), filepath.Join(b.TempDir(), "ramp.frag")
+	must(b, writeModel(model, 0))
+	must(b, os.WriteFile(shader, []byte("void mainImage(out vec4 c, vec2 p) { c = vec4(p / iResolution.xy, 0, 1); }"), 0o600))
+	b.Run("model", func(b *testing.B) { reportEightViewers(b, "model", model, "geometry", "texture") })
+	b.Run("shader", func(b *testing.B) { reportEightViewers(b, "shader", shader, "program") })
+}
+
+func reportEightViewers(b *testing.B, scene, file string, kinds ...string) {
+	a := dedupArm(b)
+	a.Command = []string{a.DemoClient, scene, file, "--hold"}
+	statsWith := func(viewers int) client.Stats {
+		for len(a.apps) < viewers {
+			must(b, a.startCommand(b.Context(), len(a.apps)))
+		}
+		conn, err := a.server.Dial(b.Context(), "compare")
+		must(b, err)
+		defer conn.Close()
+		stats, err := conn.Stats()
+		must(b, err)
+		return stats
+	}
+	one, eight := statsWith(1), statsWith(8)
+	if further := eight.Counters.Compilations - one.Counters.Compilations; further != 0 {
+		b.Errorf("seven more viewers compile %d programs", further)
+	}
+	b.ReportMetric(0, "ns/op")
+	for _, kind := range kinds {
+		first, all := one.Kinds[kind].PhysicalBytes, eight.Kinds[kind].PhysicalBytes
+		if all >= 2*first { // each viewer's pipeline adds a little to programs
+			b.Errorf("one viewer holds %d bytes of %s, and eight hold %d", first, kind, all)
+		}
+		b.ReportMetric(float64(all)/float64(first), kind+"-eight/one")
+	}
+}
+
 // The target: a warm app has that line drawn 10 times sooner than one that must first
 // have a context and fonts of its own.
 func BenchmarkFirstText(b *testing.B) {
