@@ -34,6 +34,7 @@ type List struct {
 	glyphs        int // in its runs
 	pieces        int
 	replayedBytes int64
+	others        spending // by other clients' subtrees
 	samplesTarget bool
 	// Skipped is why some draws in the list will not be made, if any.
 	Skipped error
@@ -44,16 +45,17 @@ type List struct {
 // commands follow it, DrawPass, or DrawScene for an inset.
 type command struct {
 	protocol.Command
-	clip   int
-	first  int // where its quads' textures, or its runs, start
-	quads  []quad
-	pinned bool           // its textures count from 1 in List.pins
-	mesh   *resources.Pin // if so
-	color  protocol.Color
-	paint  int
-	layer  layer
-	custom *pipeline.Pass
-	inset  Inset
+	clip    int
+	first   int // where its quads' textures, or its runs, start
+	quads   []quad
+	pinned  bool           // its textures count from 1 in List.pins
+	mesh    *resources.Pin // if so
+	color   protocol.Color
+	paint   int
+	layer   layer
+	custom  *pipeline.Pass
+	inset   Inset
+	foreign bool // another client's, whose errors are not this one's
 }
 
 // Env is what a list is made with.
@@ -117,7 +119,7 @@ func (l *List) Close() {
 // Bytes estimates the memory that l holds beyond its data. With replays and new
 // pictures, that can be far more than the data is.
 func (l *List) Bytes() int {
-	return sizeOf(l.commands) + sizeOf(l.replayed) + sizeOf(l.runs) + sizeOf(l.paints) + sizeOf(l.clips) + sizeOf(l.masks) + int(l.setter.Made())
+	return sizeOf(l.commands) + sizeOf(l.replayed) + sizeOf(l.runs) + sizeOf(l.paints) + sizeOf(l.clips) + sizeOf(l.masks) + int(l.setter.Made()+l.others.setter.Made())
 }
 
 func sizeOf[T command | quad | run | paint | clip | clipMask](s []T) int {

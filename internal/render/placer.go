@@ -4,6 +4,7 @@ import (
 	"image"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
@@ -14,12 +15,13 @@ type Placer struct {
 	list    *List
 	clip    int
 	visible image.Rectangle
+	apart   bool
 }
 
 // Start is Parse for a list that is made with a Placer alone.
 func (l *List) Start(env Env, bounds image.Rectangle) Placer {
 	l.start(env)
-	return Placer{l, 0, bounds}
+	return Placer{list: l, visible: bounds}
 }
 
 func (l *List) addScene(o *op, s *scope) error {
@@ -31,7 +33,7 @@ func (l *List) addScene(o *op, s *scope) error {
 	if !seen || !(o.replay.Opacity > 0) {
 		return nil
 	}
-	return Placer{l, s.clip, area}.Faded(min(o.replay.Opacity, 1), func(at Placer) error { return l.env.Scene(o.Object, at, m) })
+	return Placer{list: l, clip: s.clip, visible: area}.Faded(min(o.replay.Opacity, 1), func(at Placer) error { return l.env.Scene(o.Object, at, m) })
 }
 
 // Area is the pixels that can change.
@@ -69,7 +71,7 @@ func (p Placer) Clip(r protocol.Area, m *protocol.Matrix) (Placer, error) {
 func (p Placer) Layer(opacity float32, draw func(Placer) error) error {
 	s := scope{opacity: opacity, visible: p.Area(), clip: p.clip}
 	defer p.list.endLayer(p.list.beginLayer(&s, protocol.BlendNormal))
-	return draw(Placer{p.list, s.clip, s.visible})
+	return draw(Placer{p.list, s.clip, s.visible, p.apart})
 }
 
 // Faded is Layer, unless that would change nothing.
@@ -80,16 +82,39 @@ func (p Placer) Faded(opacity float32, draw func(Placer) error) error {
 	return p.Layer(opacity, draw)
 }
 
+// spending is what has counted towards a list's limits.
+type spending struct {
+	setter         glyph.Setter
+	glyphs, pieces int
+	replayedBytes  int64
+}
+
+// swapSpending goes from counting the client's own draws to counting others', or back.
+func (l *List) swapSpending() {
+	next := l.others
+	l.others = spending{l.setter, l.glyphs, l.pieces, l.replayedBytes}
+	l.setter, l.glyphs, l.pieces, l.replayedBytes = next.setter, next.glyphs, next.pieces, next.replayedBytes
+	l.setter.Press = l.env.Press
+}
+
 // Apart has draw add what is another client's doing, and reports whether it could.
-// If not, the list is as it was; either way, the list has no error from it.
+// If not, the list is as it was. Either way, the list has no error from it, and its own
+// client has as much of each limit left.
 func (p Placer) Apart(draw func(Placer) error) bool {
 	l, s := p.list, scope{}
+	if !p.apart {
+		l.swapSpending()
+		defer l.swapSpending()
+	}
 	l.enter(&s, l.clips[p.clip]) // so that nothing joins an earlier command
 	before := *l
-	err := draw(Placer{l, s.clip, p.visible})
+	err := draw(Placer{l, s.clip, p.visible, true})
 	if l.Skipped = before.Skipped; err != nil {
 		before.held = l.held
 		*l = before
+	}
+	for i := len(before.commands); i < len(l.commands); i++ {
+		l.commands[i].foreign = true
 	}
 	return err == nil
 }

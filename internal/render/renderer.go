@@ -138,7 +138,7 @@ func (p *pass) begin(dst driver.Surface, area image.Rectangle, offset image.Poin
 func (p *pass) draw(commands []command) {
 	clip := -1
 	for i := 0; i < len(commands); i++ {
-		c := &commands[i]
+		c, before := &commands[i], p.err
 		if c.clip != clip {
 			clip = c.clip
 			p.applyClip(&p.list.clips[clip])
@@ -159,6 +159,9 @@ func (p *pass) draw(commands []command) {
 			p.drawInset(c.inset)
 		default:
 			p.drawQuads(c, p.list.textures[c.first:][:len(c.quads)])
+		}
+		if c.foreign {
+			p.err = before
 		}
 	}
 }
