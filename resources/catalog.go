@@ -122,14 +122,25 @@ type holdings struct {
 }
 
 // Hold charges the client for an item and its parts, each once however often it is
-// held, or refuses. Any goroutine may call it, and Drop.
-func (c *Client) Hold(item Item) error {
-	c.holdings.mu.Lock()
-	defer c.holdings.mu.Unlock()
-	more := c.holdings.add(item, 1)
-	if err := c.checkQuota(more); err != nil && more > 0 {
-		c.holdings.add(item, -1)
-		return err
+// held, or refuses. The quota is judged without the items that it replaces, which the
+// caller goes on to Drop, or else this one. Any goroutine may call it, and Drop.
+func (c *Client) Hold(item Item, replaced ...Item) error {
+	h := &c.holdings
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	more := h.add(item, 1)
+	if more > 0 && c.checkQuota(more) != nil {
+		net := more
+		for _, old := range replaced {
+			net -= h.add(old, -1)
+		}
+		for _, old := range replaced {
+			h.add(old, 1)
+		}
+		if err := c.checkQuota(net); err != nil && net > 0 {
+			h.add(item, -1)
+			return err
+		}
 	}
 	c.logical.Add(more)
 	return nil

@@ -42,11 +42,11 @@ func (c *conn) checkVacant(h protocol.Handle, want protocol.Kind) error {
 }
 
 // hold charges the client for an item, and gives up the caller's reference if it cannot.
-func (c *conn) hold(item resources.Item) error {
-	err := c.client.Hold(item)
+func (c *conn) hold(item resources.Item, replaced ...resources.Item) error {
+	err := c.client.Hold(item, replaced...)
 	if errors.Is(err, protocol.CodeLimit) {
 		c.queue.call(func() {}) // earlier releases may still be on their way
-		err = c.client.Hold(item)
+		err = c.client.Hold(item, replaced...)
 	}
 	if err != nil {
 		c.store.Release(item)

@@ -55,7 +55,9 @@ func (r *resolver) close() {
 	}
 }
 
-func (r *resolver) Hold(item resources.Item) error { return r.hold(item) }
+func (r *resolver) Hold(item resources.Item, replaced ...resources.Item) error {
+	return r.hold(item, replaced...)
+}
 
 func (r *resolver) Record(data, salt []byte) (*render.Recording, error) {
 	return r.record(bytes.Clone(data), salt, true)

@@ -15,8 +15,8 @@ type Resolver interface {
 	Record(data []byte, salt []byte) (*render.Recording, error)
 	// Resolve returns an item for each use.
 	Resolve([]render.Use) ([]resources.Item, error)
-	// Hold charges the client for an item, and gives up the caller's reference if it cannot.
-	Hold(resources.Item) error
+	// Hold is the client's, and gives up the caller's reference if it refuses.
+	Hold(item resources.Item, replaced ...resources.Item) error
 }
 
 type camera struct {

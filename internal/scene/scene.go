@@ -2,6 +2,8 @@ package scene
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
@@ -71,7 +73,7 @@ func (s *Scene) Commit(from Resolver) error {
 		return err
 	}
 	next := s.owner.maker.freeze(root, s.stage.now())
-	if err := from.Hold(next); err != nil {
+	if err := from.Hold(next, slices.AppendSeq([]resources.Item{s.edited}, maps.Keys(s.kept))...); err != nil {
 		return err
 	}
 	err := protocol.CheckLimit("subtrees that a scene embeds", int64(len(next.embeds)), protocol.MaxTokens)
