@@ -122,27 +122,18 @@ func (s *Scene) remove(path []int) (child, error) {
 	return c, nil
 }
 
-// count returns the nodes in c, or more than any limit if it goes deeper than levels.
-func (c child) count(levels int) int {
-	const tooDeep = 1 << 40
-	d := c.draft
-	switch {
-	case levels < 0 || d == nil && int(c.node.height) > levels:
-		return tooDeep
-	case d == nil:
-		return int(c.node.size)
+// deeper reports whether there are drafts more than levels below d. Moves can stack them
+// far deeper than a path can be long, and freeze would run out of stack.
+func (d *draft) deeper(levels int) bool {
+	if d == nil || levels < 0 {
+		return d != nil
 	}
-	n := 1
-	for _, listed := range d.listed {
-		n = min(n+listed.count(levels-1), tooDeep)
-	}
-	if d.base != nil {
-		n = child{node: d.base}.count(levels)
-		for i, changed := range d.changed {
-			n = min(n+child{draft: changed}.count(levels-1)-int(d.base.child(i).size), tooDeep)
+	for _, changed := range d.changed {
+		if changed.deeper(levels - 1) {
+			return true
 		}
 	}
-	return n
+	return slices.ContainsFunc(d.listed, func(c child) bool { return c.draft.deeper(levels - 1) })
 }
 
 // freeze returns a reference to the node that c has become.

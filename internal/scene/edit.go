@@ -18,10 +18,11 @@ func (s *Scene) Edit(data []byte, from Resolver) (first error) {
 	var path []int
 	for len(data) > 0 && s.broken == nil {
 		var head protocol.Edit
+		short := len(data) < int(unsafe.Sizeof(head))
 		data = data[copy(bytesOf(&head), data):]
 		way := (int(head.PathBytes) + 3) &^ 3
-		if head.Op == 0 || head.Bytes%4 != 0 || way+int(head.Bytes) > len(data) {
-			s.broken = protocol.Errorf(protocol.CodeInvalid, "the edits end inside one")
+		if short || head.Op == 0 || head.Bytes%4 != 0 || way+int(head.Bytes) > len(data) {
+			s.broken = protocol.Errorf(protocol.CodeInvalid, "an edit is malformed, or the edits end inside one")
 			break
 		}
 		record := data[way:][:head.Bytes]

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -66,20 +67,23 @@ func (s *Scene) Commit(from Resolver) error {
 	if s.broken != nil {
 		return s.broken
 	}
-	root := child{s.edited, s.draft}
-	if n := root.count(protocol.MaxSceneDepth); n > 1<<30 {
+	if s.draft.deeper(protocol.MaxSceneDepth) {
 		return protocol.CheckLimit("scene depth", protocol.MaxSceneDepth+1, protocol.MaxSceneDepth)
-	} else if err := protocol.CheckLimit("nodes in a scene", int64(n), protocol.MaxSceneNodes); err != nil {
+	}
+	next := s.owner.maker.freeze(child{s.edited, s.draft}, s.stage.now())
+	err := cmp.Or(
+		protocol.CheckLimit("scene depth", int64(next.height), protocol.MaxSceneDepth),
+		protocol.CheckLimit("nodes in a scene", int64(next.size), protocol.MaxSceneNodes),
+		protocol.CheckLimit("subtrees that a scene embeds", int64(len(next.embeds)), protocol.MaxTokens),
+	)
+	if err != nil {
+		s.stage.store.Release(next)
 		return err
 	}
-	next := s.owner.maker.freeze(root, s.stage.now())
 	if err := from.Hold(next, slices.AppendSeq([]resources.Item{s.edited}, maps.Keys(s.kept))...); err != nil {
 		return err
 	}
-	err := protocol.CheckLimit("subtrees that a scene embeds", int64(len(next.embeds)), protocol.MaxTokens)
-	if err == nil {
-		s.stage.change(func(c *change) { err = c.show(s, next) })
-	}
+	s.stage.change(func(c *change) { err = c.show(s, next) })
 	if err != nil {
 		s.drop(next)
 		return err
