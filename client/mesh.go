@@ -164,8 +164,8 @@ func (n *Node) SetCamera(c Camera) *Node {
 	return n.change(func() error { return n.set(protocol.EditCamera, bytesOf(&c)) })
 }
 
-// Light lights all meshes under the camera that it is under. A camera with none has a
-// light over its shoulder, and some ambient light.
+// Light lights all meshes under the camera that it is under, unless that is an embedder's.
+// A camera with none has a light over its shoulder, and some ambient light.
 type Light struct {
 	Kind      LightKind
 	Color     color.Color // nil for white

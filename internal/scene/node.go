@@ -56,6 +56,7 @@ type traits uint8
 const (
 	hasLight  traits = 1 << iota
 	intrusive        // it may clear or blend with what is under it
+	cropped          // its bounds follow a clip, which means nothing under a camera
 )
 
 // span returns the number of children under each full branch of a node that has n.
@@ -140,7 +141,9 @@ func (m *maker) node(l *look, children int, branches []resources.Item) *node {
 		n.bounds = n.bounds.union(b.outerBounds())
 		n.embeds = merged(n.embeds, b.embeds)
 	}
-	n.addContent()
+	if n.addContent(); l.clipped != 0 {
+		n.bounds, n.traits = n.bounds.within(areaBox(l.clip)), n.traits|cropped
+	}
 	var moving, fading []byte
 	if l.motion != nil {
 		moving = bytesOf(l.motion)
@@ -167,7 +170,7 @@ func (n *node) addContent() {
 	case *light:
 		n.traits |= hasLight
 	case *outlet: // what it has in it changes
-		n.bounds, n.traits, n.embeds = everywhere(), n.traits|hasLight, merged(n.embeds, []*outlet{c})
+		n.bounds, n.embeds = everywhere(), merged(n.embeds, []*outlet{c})
 	case *camera:
 		n.bounds, n.traits = areaBox(c.Viewport), 0
 	}

@@ -36,7 +36,7 @@ func (v *view) Paint(client *resources.Client, dst *driver.Texture, area image.R
 		d.lights[2*i+1] = [4]float32{l.Vector.X, l.Vector.Y, l.Vector.Z, float32(l.Kind)}
 	}
 	for i := range v.batches {
-		if failure := d.draw(&v.batches[i]); err == nil {
+		if failure := d.draw(&v.batches[i]); err == nil && !v.batches[i].foreign {
 			err = failure
 		}
 	}

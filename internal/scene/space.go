@@ -52,6 +52,17 @@ func upper(a, b vec3) vec3 { return vec3{X: max(a.X, b.X), Y: max(a.Y, b.Y), Z: 
 
 func (b box) union(o box) box { return box{lower(b.min, o.min), upper(b.max, o.max)} }
 
+// within returns a box around what a flat clip leaves of b, from whichever side it is seen.
+func (b box) within(clip box) box {
+	if b.empty() || clip.empty() {
+		return nowhere()
+	}
+	if b.min.Z != 0 || b.max.Z != 0 {
+		return clip
+	}
+	return flat(b.shadow().Within(clip.shadow()))
+}
+
 func flat(b resources.Box) box {
 	if b.Empty() {
 		return nowhere()

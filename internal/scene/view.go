@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/render"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
 )
 
 // view is what a camera sees, in its own coordinates. It implements render.Inset.
@@ -14,11 +15,11 @@ type view struct {
 	painter     *painter
 	toTarget    protocol.Mat4 // from those to the target's pixels, and depth
 	perspective bool
+	depth       int           // of embeddings, at the camera
 	planes      [6][4]float32 // the sides of what can be seen, facing in
 
 	lights  []protocol.Light
 	ambient vec3
-	lit     bool
 	placed  []placement
 	batches []batch
 }
@@ -27,6 +28,7 @@ type placement struct {
 	mesh    *mesh
 	matrix  affine
 	opacity float32
+	foreign bool // it is embedded, so its errors are not the camera's owner's
 }
 
 // batch is one draw call.
@@ -36,8 +38,8 @@ type batch struct {
 }
 
 type batchKey struct {
-	mesh             *mesh
-	mirrored, blends bool
+	mesh                      *mesh
+	mirrored, blends, foreign bool
 }
 
 // instance is as the shader takes it.
@@ -53,7 +55,7 @@ func (f *Frame) drawView(n *node, c *camera, at render.Placer, m *protocol.Matri
 	}
 	lo, hi := c.Viewport.Min, c.Viewport.Max
 	toViewport := protocol.Matrix{(hi.X - lo.X) / 2, 0, 0, (lo.Y - hi.Y) / 2, (lo.X + hi.X) / 2, (lo.Y + hi.Y) / 2}
-	v := &view{painter: &f.stage.painter, toTarget: c.Projection.Then(toViewport.Mat4()).Then(m.Mat4()), perspective: c.Projection[11] != 0}
+	v := &view{painter: &f.stage.painter, toTarget: c.Projection.Then(toViewport.Mat4()).Then(m.Mat4()), perspective: c.Projection[11] != 0, depth: f.depth}
 	clip := v.projection(at.Area())
 	for i := range v.planes {
 		for column := range 4 {
@@ -67,7 +69,7 @@ func (f *Frame) drawView(n *node, c *camera, at render.Placer, m *protocol.Matri
 		v.lights = v.lights[:protocol.MaxLights]
 		at.Skip(err)
 	}
-	if !v.lit {
+	if !slices.ContainsFunc(n.branches(), func(b resources.Item) bool { return b.(*node).traits&hasLight != 0 }) {
 		v.ambient, v.lights = all(0.35), []protocol.Light{{Color: all(0.85), Vector: vec3{X: 0.4, Y: -0.6, Z: -0.7}}}
 	}
 	if v.sort(); len(v.batches) > 0 {
@@ -104,7 +106,9 @@ func (f *Frame) gatherBranches(v *view, n *node, at render.Placer, m *affine, op
 }
 
 func (f *Frame) gather(v *view, n *node, at render.Placer, parent *affine, above float32) error {
-	m, opacity, seen, err := f.pose(n, parent, func(b box, m *affine) bool { return n.traits&hasLight != 0 || v.sees(b, m) })
+	foreign := f.depth > v.depth
+	unbounded := n.traits&cropped != 0 || n.traits&hasLight != 0 && !foreign
+	m, opacity, seen, err := f.pose(n, parent, func(b box, m *affine) bool { return unbounded || v.sees(b, m) })
 	if !seen {
 		return err
 	}
@@ -113,11 +117,13 @@ func (f *Frame) gather(v *view, n *node, at render.Placer, parent *affine, above
 	case *camera:
 		return nil
 	case *mesh:
-		if n.children == 0 || v.sees(box{c.Min, c.Max}, &m) {
-			v.placed = append(v.placed, placement{c, m, opacity})
+		if n.children == 0 && !unbounded || v.sees(box{c.Min, c.Max}, &m) {
+			v.placed = append(v.placed, placement{c, m, opacity, foreign})
 		}
 	case *light:
-		v.addLight(c.Light, &m, opacity)
+		if !foreign { // it would change how the embedder's own meshes look
+			v.addLight(c.Light, &m, opacity)
+		}
 	case *outlet:
 		placed := len(v.placed)
 		if !f.embed(c, at, func(root *node, at render.Placer) error { return f.gather(v, root, at, &m, opacity) }) {
@@ -128,7 +134,7 @@ func (f *Frame) gather(v *view, n *node, at render.Placer, parent *affine, above
 }
 
 func (v *view) addLight(l protocol.Light, m *affine, opacity float32) {
-	switch v.lit, l.Color = true, l.Color.Mul(opacity); l.Kind {
+	switch l.Color = l.Color.Mul(opacity); l.Kind {
 	case protocol.LightAmbient:
 		v.ambient = v.ambient.Add(l.Color)
 		return
@@ -150,7 +156,7 @@ func (v *view) sort() {
 			blending = append(blending, p)
 			continue
 		}
-		key := batchKey{p.mesh, p.matrix.mirrors(), false}
+		key := batchKey{p.mesh, p.matrix.mirrors(), false, p.foreign}
 		i, found := opaque[key]
 		if !found {
 			i, v.batches = len(v.batches), append(v.batches, batch{batchKey: key})
@@ -161,7 +167,7 @@ func (v *view) sort() {
 	depth := func(p *placement) float32 { return p.matrix.apply(between(p.mesh.Min, p.mesh.Max, 0.5)).Z }
 	slices.SortStableFunc(blending, func(a, b placement) int { return cmp.Compare(depth(&a), depth(&b)) })
 	for _, p := range blending {
-		if key := (batchKey{p.mesh, p.matrix.mirrors(), true}); len(v.batches) == 0 || v.batches[len(v.batches)-1].batchKey != key {
+		if key := (batchKey{p.mesh, p.matrix.mirrors(), true, p.foreign}); len(v.batches) == 0 || v.batches[len(v.batches)-1].batchKey != key {
 			v.batches = append(v.batches, batch{batchKey: key})
 		}
 		last := &v.batches[len(v.batches)-1]

@@ -13,9 +13,10 @@ type Frame struct {
 	// Moving says that something in sight is animated, so a later frame will differ.
 	Moving bool
 
-	visits   int
-	depth    int // of embeddings
-	failures int // of those
+	visits       int
+	othersVisits int // in embedded subtrees, which have a limit of their own
+	depth        int // of embeddings
+	failures     int // of those
 }
 
 // What one draw list may ask for. An embedded subtree that goes past a limit is left out,
@@ -74,10 +75,7 @@ func (f *Frame) pose(n *node, parent *affine, sees func(box, *affine) bool) (m a
 
 func (f *Frame) draw(n *node, at render.Placer, parent *affine) error {
 	m, opacity, seen, err := f.pose(n, parent, func(b box, m *affine) bool {
-		if b = b.under(m); n.clipped != 0 && n.motion == nil && !at.Sees(areaBox(n.clip).shadow(), m.plane()) {
-			return false
-		}
-		return at.Sees(b.shadow(), &protocol.Matrix{0: 1, 3: 1})
+		return at.Sees(b.under(m).shadow(), &protocol.Matrix{0: 1, 3: 1})
 	})
 	if !seen {
 		return err
@@ -127,11 +125,17 @@ func (f *Frame) embed(o *outlet, at render.Placer, draw func(*node, render.Place
 	if root == nil || f.depth == protocol.MaxEmbedDepth || f.failures >= maxFailures {
 		return false
 	}
-	visits := f.visits
-	f.depth++
+	visits, failures := f.visits, f.failures
+	if f.depth++; f.depth == 1 {
+		f.visits = f.othersVisits
+	}
+	before := f.visits
 	ok := at.Apart(func(at render.Placer) error { return draw(root, at) })
-	if f.depth--; !ok {
-		f.visits, f.failures = visits, f.failures+1
+	if !ok {
+		f.visits, f.failures = before, f.failures+1
+	}
+	if f.depth--; f.depth == 0 { // whatever went wrong inside it is one failure
+		f.visits, f.othersVisits, f.failures = visits, f.visits, min(f.failures, failures+1)
 	}
 	return ok
 }
