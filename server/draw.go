@@ -62,8 +62,8 @@ func (c *conn) parse(list *render.List, data []byte, m *protocol.Draw, w *window
 		return frame.Draw(s, at, toTarget)
 	}
 	err := list.Parse(data, m.Target, env)
-	if w != nil && frame.Moving {
-		w.wantFrame()
+	if w != nil {
+		w.follow(&frame)
 	}
 	return err
 }

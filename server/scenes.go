@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/hex"
 	"image"
+	"time"
 
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/render"
@@ -108,6 +109,28 @@ func (w *window) showing() shownScene {
 	return w.shown
 }
 
+// follow asks for a frame when the animations in this one next change.
+func (w *window) follow(frame *scene.Frame) {
+	wait, animated := frame.Lasts()
+	if !animated {
+		return
+	}
+	w.repace(func() {
+		at := time.Now().Add(wait)
+		switch {
+		case wait == 0:
+			w.wanted = true
+		case w.alarm == nil:
+			w.alarm, w.alarmAt = time.AfterFunc(wait, w.wantFrame), at
+		case at.Before(w.alarmAt) || !w.alarm.Stop(): // another list of the frame may have set it
+			w.alarmAt = at
+			fallthrough
+		default:
+			w.alarm.Reset(time.Until(w.alarmAt))
+		}
+	})
+}
+
 // drawScene makes one frame that has been counted as in flight. It needs nothing of the
 // connection's goroutine, or of its queue.
 func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
@@ -115,8 +138,8 @@ func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
 	list, frame := w.newList(), w.stage.NewFrame(&w.watcher)
 	at := list.Start(render.Env{Store: w.store, Press: from.press}, image.Rectangle{Max: size})
 	err := frame.Draw(from.scene, at, protocol.Matrix{0: scale, 3: scale})
-	if frame.Moving && err == nil {
-		w.wantFrame()
+	if err == nil {
+		w.follow(&frame)
 	}
 	m := &protocol.Draw{Begin: &protocol.Size{Width: size.X, Height: size.Y}, Present: true}
 	w.chores.post(0, func() error {

@@ -36,6 +36,8 @@ type window struct {
 	inFlight int  // frames presented that the GPU has not finished
 	due      time.Time
 	timer    *time.Timer
+	alarm    *time.Timer // for the end of an animation's delay
+	alarmAt  time.Time
 
 	// These belong to the GPU's thread.
 	drawing    bool
@@ -227,8 +229,10 @@ func (w *window) close() {
 	w.chores.call(func() {})
 	w.native.Close()
 	w.repace(func() {
-		if w.timer != nil {
-			w.timer.Stop()
+		for _, t := range [...]*time.Timer{w.timer, w.alarm} {
+			if t != nil {
+				t.Stop()
+			}
 		}
 	})
 }

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"math"
+	"time"
 
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -34,16 +35,19 @@ func checkTiming(t *protocol.Timing) error {
 	return nil
 }
 
-// progress returns how far an animation is from its first pose to its second, and
-// whether that will change.
-func progress(t *protocol.Timing, start, now moment) (share float32, running bool) {
-	runs, last := max(now.seconds()-start.seconds()-float64(t.Delay), 0)/float64(t.Duration), float64(t.Repeat)
-	run, x := math.Modf(runs)
-	switch running = true; {
-	case t.Duration == 0 && now.seconds() < start.seconds()+float64(t.Delay):
-		run, x = 0, 0
+// never is the wait for what will not change.
+const never = time.Duration(math.MaxInt64)
+
+// progress returns how far an animation is from its first pose to its second, and how
+// long it stays there.
+func progress(t *protocol.Timing, start, now moment) (share float32, wait time.Duration) {
+	elapsed, last := now.seconds()-start.seconds()-float64(t.Delay), float64(t.Repeat)
+	run, x := math.Modf(elapsed / float64(t.Duration))
+	switch {
+	case elapsed < 0:
+		run, x, wait = 0, 0, time.Duration(-elapsed*float64(time.Second))
 	case t.Duration == 0 || t.Repeat >= 0 && run > last:
-		run, x, running = max(last, 0), 1, false
+		run, x, wait = max(last, 0), 1, never
 	}
 	if t.Alternate != 0 && math.Mod(run, 2) == 1 {
 		x = 1 - x
@@ -56,7 +60,7 @@ func progress(t *protocol.Timing, start, now moment) (share float32, running boo
 	case protocol.EaseInOut:
 		x *= x * (3 - 2*x)
 	}
-	return float32(x), running
+	return float32(x), wait
 }
 
 func between(a, b vec3, share float32) vec3 { return a.Mul(1 - share).Add(b.Mul(share)) }

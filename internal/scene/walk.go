@@ -1,6 +1,8 @@
 package scene
 
 import (
+	"time"
+
 	"github.com/gpusrv/gpusrv/internal/render"
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -10,8 +12,7 @@ type Frame struct {
 	stage   *Stage
 	watcher *Watcher
 	now     moment
-	// Moving says that something in sight is animated, so a later frame will differ.
-	Moving bool
+	wait    time.Duration // until an animation in sight changes anything
 
 	visits       int
 	othersVisits int // in embedded subtrees, which have a limit of their own
@@ -28,8 +29,11 @@ const (
 
 // NewFrame returns one that has watcher, if that is not nil, told when its scenes change.
 func (s *Stage) NewFrame(watcher *Watcher) Frame {
-	return Frame{stage: s, watcher: watcher, now: s.now()}
+	return Frame{stage: s, watcher: watcher, now: s.now(), wait: never}
 }
+
+// Lasts returns how long what has been drawn stays true, if an animation will end that.
+func (f *Frame) Lasts() (wait time.Duration, animated bool) { return f.wait, f.wait != never }
 
 // Draw adds the scene's last commit to a list.
 func (f *Frame) Draw(s *Scene, at render.Placer, m protocol.Matrix) error {
@@ -62,13 +66,13 @@ func (f *Frame) pose(n *node, parent *affine, sees func(box, *affine) bool) (m a
 		if !sees(n.motion.sweep(n.bounds), &m) {
 			return m, 0, false, nil
 		}
-		share, running := progress(&n.motion.Timing, n.motion.start, f.now)
-		m, f.Moving = new(n.motion.at(share)).then(&m), f.Moving || running
+		share, wait := progress(&n.motion.Timing, n.motion.start, f.now)
+		m, f.wait = new(n.motion.at(share)).then(&m), min(f.wait, wait)
 	}
 	if seen = sees(n.bounds, &m); seen && n.fade != nil {
-		share, running := progress(&n.fade.Timing, n.fade.start, f.now)
+		share, wait := progress(&n.fade.Timing, n.fade.start, f.now)
 		opacity *= min(max(n.fade.From+(n.fade.To-n.fade.From)*share, 0), 1)
-		f.Moving = f.Moving || running
+		f.wait = min(f.wait, wait)
 	}
 	return m, opacity, seen && opacity > 0, nil
 }
