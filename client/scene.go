@@ -171,7 +171,8 @@ func (cv *Canvas) DrawScene(s *Scene) {
 
 // SetScene has the server draw the window by itself, whenever the scene or the window
 // changes and while anything in it is animated, even if this process is stopped. There
-// are no FrameEvents until the scene is set to nil.
+// are no FrameEvents until the scene is set to nil. Sync and Commit report what goes
+// wrong in those frames.
 func (w *Window) SetScene(s *Scene) {
 	var h protocol.Handle
 	c := w.res.conn
@@ -179,6 +180,9 @@ func (w *Window) SetScene(s *Scene) {
 	var err error
 	if s != nil {
 		h, err = s.res.handle, s.res.usable(c)
+	}
+	if err == nil {
+		w.hasScene.Store(s != nil)
 	}
 	c.mu.Unlock()
 	w.set(protocol.SetWindow{Scene: &h}, err)

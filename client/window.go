@@ -35,6 +35,7 @@ type Window struct {
 	keepOpen bool
 	inbox    *inbox
 	scale    atomic.Uint32 // the bits of the last one that Events has met
+	hasScene atomic.Bool   // the server draws it, so a frame event is from before
 
 	// conn.mu guards these.
 	drawing *resource // the frame that has not been presented yet
@@ -101,7 +102,7 @@ func (w *Window) Events() iter.Seq[Event] {
 				w.scale.Store(math.Float32bits(e.Scale))
 			}
 			event := eventOf(&e, math.Float32frombits(w.scale.Load()))
-			if e.Kind == protocol.EventFrame {
+			if e.Kind == protocol.EventFrame && !w.hasScene.Load() {
 				event = w.newFrame(&e)
 			}
 			more := event == nil || yield(event)

@@ -47,6 +47,10 @@ func (c *conn) parse(list *render.List, data []byte, m *protocol.Draw, w *window
 	if c.owner == nil {
 		return list.Parse(data, m.Target, env)
 	}
+	if w != nil && w.showing().scene != nil { // a frame that was asked for before the scene was set
+		w.wantFrame()
+		w = nil
+	}
 	var watcher *scene.Watcher
 	if w != nil {
 		if watcher = &w.watcher; m.Begin != nil {
