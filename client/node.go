@@ -18,7 +18,8 @@ type Node struct {
 	scene    *Scene
 	parent   *Node
 	children []*Node
-	index    int // where it was last seen among its parent's
+	index    int   // where it was last seen among its parent's
+	misses   uint8 // children that were not where they were last seen
 	removed  bool
 }
 
@@ -75,10 +76,25 @@ func (n *Node) path() []int {
 	return s.path
 }
 
-// locate finds n among its siblings, which may have come and gone.
+// locate finds n among its siblings, which may have come and gone. One insertion can
+// displace them all, so after a few searches it is cheaper to count them afresh.
 func (n *Node) locate() int {
-	if siblings := n.parent.children; n.index >= len(siblings) || siblings[n.index] != n {
-		n.index = slices.Index(siblings, n)
+	const searches = 16
+	p := n.parent
+	if n.index < len(p.children) && p.children[n.index] == n {
+		return n.index
+	}
+	if p.children[0] == n { // as in a queue
+		n.index = 0
+		return 0
+	}
+	if p.misses++; p.misses < searches {
+		n.index = slices.Index(p.children, n)
+		return n.index
+	}
+	p.misses = 0
+	for i, child := range p.children {
+		child.index = i
 	}
 	return n.index
 }
@@ -136,8 +152,11 @@ func (n *Node) RemoveChildren() {
 }
 
 func (n *Node) detach() {
-	i := n.locate()
-	n.parent.children = slices.Delete(n.parent.children, i, i+1)
+	if i, p := n.locate(), n.parent; i == 0 {
+		p.children[0], p.children = nil, p.children[1:]
+	} else {
+		p.children = slices.Delete(p.children, i, i+1)
+	}
 }
 
 func (n *Node) forget() {
@@ -198,7 +217,8 @@ func (n *Node) SetOpacity(factor float32) *Node {
 	return n.change(func() error { return n.set(protocol.EditOpacity, bytesOf(&factor)) })
 }
 
-// SetClip keeps all that is in n within r, in n's own coordinates.
+// SetClip keeps all that is in n within r, in n's own coordinates. Under a camera it
+// does nothing.
 func (n *Node) SetClip(r Rect) *Node {
 	return n.change(func() error { return n.set(protocol.EditClip, bytesOf(&r)) })
 }
