@@ -155,12 +155,16 @@ func (n *Node) SetMesh(mesh *Mesh, m Material) *Node {
 // Camera shows the meshes and lights that are under its node. Nothing else under it is drawn.
 type Camera struct {
 	Viewport   Rect // where the picture goes, in the node's coordinates
-	View       Mat4 // see LookAt
-	Projection Mat4 // see Perspective
+	View       Mat4 // see LookAt; zero for an eye at the origin that looks along -z
+	Projection Mat4 // see Perspective; zero for 45° from top to bottom, and from 0.1 away
 }
 
 // SetCamera makes n a camera.
 func (n *Node) SetCamera(c Camera) *Node {
+	c.View = cmp.Or(c.View, Identity())
+	if size := c.Viewport.Size(); c.Projection == (Mat4{}) && size.X > 0 && size.Y > 0 {
+		c.Projection = Perspective(math.Pi/4, size.X/size.Y, 0.1, float32(math.Inf(1)))
+	}
 	return n.change(func() error { return n.set(protocol.EditCamera, bytesOf(&c)) })
 }
 

@@ -36,10 +36,11 @@ func LookAt(eye, at, up Vec3) Mat4 {
 }
 
 // Perspective returns a projection with a vertical field of view, a width over height,
-// and the nearest and furthest distances that show.
+// and the nearest and furthest distances that show. The furthest may be infinite.
 func Perspective(radians float64, aspect, near, far float32) Mat4 {
 	zoom := float32(1 / math.Tan(radians/2))
-	return Mat4{0: zoom / aspect, 5: zoom, 10: (far + near) / (near - far), -1, 14: 2 * near * (far / (near - far))}
+	stretch := 1 / (near/far - 1)
+	return Mat4{0: zoom / aspect, 5: zoom, 10: 2*stretch + 1, -1, 14: 2 * near * stretch}
 }
 
 // Orthographic returns a projection with no perspective, which shows a width and height.
