@@ -66,7 +66,7 @@ func (s *Server) serve(socket *net.UnixConn, refusal error) {
 	}
 	if last, ok := errors.AsType[*protocol.Error](err); ok {
 		s.log.Warn("ending a connection", "pid", c.pid, "name", c.name, "error", err)
-		out.send(0, last)
+		out.sendLast(last)
 	}
 	cancel()
 	c.loads.Wait()

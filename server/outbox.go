@@ -26,6 +26,7 @@ type outbox struct {
 	pending  protocol.Encoder
 	events   protocol.EventQueue // they wait apart, so that they can coalesce
 	draining bool
+	ended    bool // its last message has been sent
 }
 
 func newOutbox(socket *net.UnixConn) (*outbox, error) {
@@ -38,6 +39,21 @@ func newOutbox(socket *net.UnixConn) (*outbox, error) {
 func (o *outbox) send(seq uint64, m protocol.Message) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.add(seq, m)
+}
+
+// sendLast says why the connection ends. What its closing brings about is not sent.
+func (o *outbox) sendLast(why *protocol.Error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.add(0, why)
+	o.ended, o.events = true, nil
+}
+
+func (o *outbox) add(seq uint64, m protocol.Message) {
+	if o.ended {
+		return
+	}
 	if o.pending.Encode(m, seq, 0); !o.draining {
 		o.write()
 	}
@@ -46,12 +62,11 @@ func (o *outbox) send(seq uint64, m protocol.Message) {
 func (o *outbox) sendEvent(e protocol.Event) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.draining {
+	if o.draining && !o.ended {
 		o.events.Add(e)
 		return
 	}
-	o.pending.Encode(&e, 0, 0)
-	o.write()
+	o.add(0, &e)
 }
 
 func (o *outbox) write() {
