@@ -1,18 +1,17 @@
 package scene
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
-// draft is a node that can change. Its children are those of base, but for the changed
-// ones, until they come or go; then they are all listed.
+// draft is a node that can change. Its first children are those of base, but for the
+// changed ones. From where any has come or gone, they are listed.
 type draft struct {
 	look
 	base    *node
+	kept    int // of base's children
 	changed map[int]*draft
 	listed  []child
 }
@@ -31,7 +30,7 @@ const (
 
 func (s *Scene) thaw(n *node) *draft {
 	s.weigh(draftWeight)
-	return &draft{look: n.look, base: n}
+	return &draft{look: n.look, base: n, kept: int(n.children)}
 }
 
 func (s *Scene) weigh(more int) {
@@ -39,12 +38,7 @@ func (s *Scene) weigh(more int) {
 	s.owner.weight += more
 }
 
-func (d *draft) len() int {
-	if d.base != nil {
-		return int(d.base.children)
-	}
-	return len(d.listed)
-}
+func (d *draft) len() int { return d.kept + len(d.listed) }
 
 func errNoNode() error {
 	return protocol.Errorf(protocol.CodeInvalid, "an edit names a node that the scene does not have")
@@ -60,11 +54,12 @@ func (s *Scene) open(path []int) (*draft, error) {
 		switch {
 		case i >= d.len():
 			return nil, errNoNode()
-		case d.base == nil:
-			if c := &d.listed[i]; c.draft == nil {
+		case i >= d.kept:
+			c := &d.listed[i-d.kept]
+			if c.draft == nil {
 				*c = child{draft: s.thaw(c.node)}
 			}
-			d = d.listed[i].draft
+			d = c.draft
 		default:
 			if d.changed == nil {
 				d.changed = make(map[int]*draft)
@@ -89,15 +84,18 @@ func (s *Scene) siblings(path []int, room int) (*[]child, int, error) {
 	if err != nil || i >= d.len()+room {
 		return nil, 0, errNoNode()
 	}
-	if d.base != nil {
-		d.listed = d.base.appendChildren(make([]child, 0, d.len()+1))
-		for i, changed := range d.changed {
-			d.listed[i] = child{draft: changed}
+	if i < d.kept {
+		more := make([]child, d.kept-i)
+		for j := range more {
+			if more[j].draft = d.changed[i+j]; more[j].draft == nil {
+				more[j].node = d.base.child(i + j)
+			}
+			delete(d.changed, i+j)
 		}
-		d.base, d.changed = nil, nil
-		s.weigh(len(d.listed))
+		d.listed, d.kept = slices.Insert(d.listed, 0, more...), i
+		s.weigh(len(more))
 	}
-	return &d.listed, i, nil
+	return &d.listed, i - d.kept, nil
 }
 
 func (s *Scene) insert(path []int, c child) error {
@@ -134,32 +132,4 @@ func (d *draft) deeper(levels int) bool {
 		}
 	}
 	return slices.ContainsFunc(d.listed, func(c child) bool { return c.draft.deeper(levels - 1) })
-}
-
-// freeze returns a reference to the node that c has become.
-func (m *maker) freeze(c child, now moment) *node {
-	d := c.draft
-	if d == nil {
-		m.store.Retain(c.node)
-		return c.node
-	}
-	l := d.look
-	if l.motion != nil && l.motion.start == (moment{}) {
-		l.motion = &motion{l.motion.Motion, now}
-	}
-	if l.fade != nil && l.fade.start == (moment{}) {
-		l.fade = &fade{l.fade.Fade, now}
-	}
-	if d.base == nil {
-		children := make([]resources.Item, len(d.listed))
-		for i, listed := range d.listed {
-			children[i] = m.freeze(listed, now)
-		}
-		return m.tree(&l, children)
-	}
-	var changes []replacement
-	for _, i := range slices.Sorted(maps.Keys(d.changed)) {
-		changes = append(changes, replacement{i, m.freeze(child{draft: d.changed[i]}, now)})
-	}
-	return m.revise(d.base, &l, 0, changes)
 }

@@ -83,15 +83,15 @@ func (n *node) child(i int) *node {
 	return n.Parts[i].(*node)
 }
 
-func (n *node) appendChildren(to []child) []child {
-	for _, item := range n.branches() {
-		if branch := item.(*node); n.children > fan {
-			to = branch.appendChildren(to)
-		} else {
-			to = append(to, child{node: branch})
+// grouping returns the plain group that has exactly these of n's children, or nil.
+func (n *node) grouping(first, count int) *node {
+	for n.children > fan {
+		each := span(int(n.children))
+		if n, first = n.Parts[first/each].(*node), first%each; first == 0 && int(n.children) == count {
+			return n
 		}
 	}
-	return to
+	return nil
 }
 
 // find returns the node at a path, or nil.
@@ -197,45 +197,4 @@ func (n *node) outerBounds() box {
 		b = n.motion.sweep(b)
 	}
 	return b.under(&n.matrix)
-}
-
-// tree returns a node with these children, whose references it takes over.
-func (m *maker) tree(l *look, children []resources.Item) *node {
-	each := span(len(children))
-	if each == 1 {
-		return m.node(l, len(children), slices.Clone(children))
-	}
-	var branches []resources.Item
-	for part := range slices.Chunk(children, each) {
-		branches = append(branches, m.tree(new(group()), part))
-	}
-	return m.node(l, len(children), branches)
-}
-
-// replacement is a reference to the node that is to be a child.
-type replacement struct {
-	index int
-	node  *node
-}
-
-// revise returns old with another look and some other children, which are in order and
-// counted from first.
-func (m *maker) revise(old *node, l *look, first int, changes []replacement) *node {
-	each, branches := span(int(old.children)), slices.Clone(old.branches())
-	for i, branch := range branches {
-		n := 0
-		for n < len(changes) && changes[n].index < first+(i+1)*each {
-			n++
-		}
-		switch {
-		case n == 0:
-			m.store.Retain(branch)
-		case each == 1:
-			branches[i] = changes[0].node
-		default:
-			branches[i] = m.revise(branch.(*node), new(group()), first+i*each, changes[:n])
-		}
-		changes = changes[n:]
-	}
-	return m.node(l, int(old.children), branches)
 }

@@ -51,7 +51,7 @@ type Scene struct {
 // waiting, when a subtree that the scene embeds has ended.
 func (o *Owner) NewScene(withdrawn func(protocol.Token)) (*Scene, error) {
 	s := &Scene{
-		stage: o.stage, owner: o, edited: o.maker.tree(new(group()), nil), withdrawn: withdrawn,
+		stage: o.stage, owner: o, edited: o.maker.node(new(group()), 0, nil), withdrawn: withdrawn,
 		kept: make(map[resources.Item]struct{}), outlets: make(map[protocol.Token]*outlet),
 	}
 	if err := o.client.Hold(s.edited); err != nil {
