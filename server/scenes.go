@@ -111,24 +111,18 @@ func (w *window) showing() shownScene {
 
 // follow asks for a frame when the animations in this one next change.
 func (w *window) follow(frame *scene.Frame) {
-	wait, animated := frame.Lasts()
-	if !animated {
-		return
+	switch wait, animated := frame.Lasts(); {
+	case wait == 0:
+		w.wantFrame()
+	case animated:
+		w.repace(func() {
+			at := time.Now().Add(wait)
+			if w.alarm != nil && w.alarm.Stop() && w.alarmAt.Before(at) { // another list of the frame set it
+				at = w.alarmAt
+			}
+			w.alarm, w.alarmAt = time.AfterFunc(time.Until(at), w.wantFrame), at
+		})
 	}
-	w.repace(func() {
-		at := time.Now().Add(wait)
-		switch {
-		case wait == 0:
-			w.wanted = true
-		case w.alarm == nil:
-			w.alarm, w.alarmAt = time.AfterFunc(wait, w.wantFrame), at
-		case at.Before(w.alarmAt) || !w.alarm.Stop(): // another list of the frame may have set it
-			w.alarmAt = at
-			fallthrough
-		default:
-			w.alarm.Reset(time.Until(w.alarmAt))
-		}
-	})
 }
 
 // drawScene makes one frame that has been counted as in flight. It needs nothing of the
