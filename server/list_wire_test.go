@@ -63,7 +63,7 @@ func (d *desktop) tapped(t *testing.T) (*client.Conn, *tap) {
 	return c, kept
 }
 
-// take returns the bytes written since it was last called, and those of the draw lists that they name.
+// take returns the bytes written since it was last called, and those of the draw lists and edits that they name.
 func (k *tap) take(t *testing.T) (socket, lists int) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -74,6 +74,11 @@ func (k *tap) take(t *testing.T) (socket, lists int) {
 			var m protocol.Draw
 			check.OK(t, msgpack.Unmarshal(body, &m))
 			lists += m.List.Length
+		}
+		if op == protocol.OpEditScene {
+			var m protocol.EditScene
+			check.OK(t, msgpack.Unmarshal(body, &m))
+			lists += m.Edits.Length
 		}
 	}
 	return socket, lists
