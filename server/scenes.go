@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/hex"
 	"image"
+	"time"
 
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/render"
@@ -108,6 +109,22 @@ func (w *window) showing() shownScene {
 	return w.shown
 }
 
+// follow asks for a frame when the animations in this one next change.
+func (w *window) follow(frame *scene.Frame) {
+	switch wait, animated := frame.Lasts(); {
+	case wait == 0:
+		w.wantFrame()
+	case animated:
+		w.repace(func() {
+			at := time.Now().Add(wait)
+			if w.alarm != nil && w.alarm.Stop() && w.alarmAt.Before(at) { // another list of the frame set it
+				at = w.alarmAt
+			}
+			w.alarm, w.alarmAt = time.AfterFunc(time.Until(at), w.wantFrame), at
+		})
+	}
+}
+
 // drawScene makes one frame that has been counted as in flight. It needs nothing of the
 // connection's goroutine, or of its queue.
 func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
@@ -115,8 +132,8 @@ func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
 	list, frame := w.newList(), w.stage.NewFrame(&w.watcher)
 	at := list.Start(render.Env{Store: w.store, Press: from.press}, image.Rectangle{Max: size})
 	err := frame.Draw(from.scene, at, protocol.Matrix{0: scale, 3: scale})
-	if frame.Moving && err == nil {
-		w.wantFrame()
+	if err == nil {
+		w.follow(&frame)
 	}
 	m := &protocol.Draw{Begin: &protocol.Size{Width: size.X, Height: size.Y}, Present: true}
 	w.chores.post(0, func() error {

@@ -1,6 +1,8 @@
 package scene
 
 import (
+	"time"
+
 	"github.com/gpusrv/gpusrv/internal/render"
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -10,12 +12,12 @@ type Frame struct {
 	stage   *Stage
 	watcher *Watcher
 	now     moment
-	// Moving says that something in sight is animated, so a later frame will differ.
-	Moving bool
+	wait    time.Duration // until an animation in sight changes anything
 
-	visits   int
-	depth    int // of embeddings
-	failures int // of those
+	visits       int
+	othersVisits int // in embedded subtrees, which have a limit of their own
+	depth        int // of embeddings
+	failures     int // of those
 }
 
 // What one draw list may ask for. An embedded subtree that goes past a limit is left out,
@@ -27,8 +29,11 @@ const (
 
 // NewFrame returns one that has watcher, if that is not nil, told when its scenes change.
 func (s *Stage) NewFrame(watcher *Watcher) Frame {
-	return Frame{stage: s, watcher: watcher, now: s.now()}
+	return Frame{stage: s, watcher: watcher, now: s.now(), wait: never}
 }
+
+// Lasts returns how long what has been drawn stays true, if an animation will end that.
+func (f *Frame) Lasts() (wait time.Duration, animated bool) { return f.wait, f.wait != never }
 
 // Draw adds the scene's last commit to a list.
 func (f *Frame) Draw(s *Scene, at render.Placer, m protocol.Matrix) error {
@@ -61,23 +66,20 @@ func (f *Frame) pose(n *node, parent *affine, sees func(box, *affine) bool) (m a
 		if !sees(n.motion.sweep(n.bounds), &m) {
 			return m, 0, false, nil
 		}
-		share, running := progress(&n.motion.Timing, n.motion.start, f.now)
-		m, f.Moving = new(n.motion.at(share)).then(&m), f.Moving || running
+		share, wait := progress(&n.motion.Timing, n.motion.start, f.now)
+		m, f.wait = new(n.motion.at(share)).then(&m), min(f.wait, wait)
 	}
 	if seen = sees(n.bounds, &m); seen && n.fade != nil {
-		share, running := progress(&n.fade.Timing, n.fade.start, f.now)
+		share, wait := progress(&n.fade.Timing, n.fade.start, f.now)
 		opacity *= min(max(n.fade.From+(n.fade.To-n.fade.From)*share, 0), 1)
-		f.Moving = f.Moving || running
+		f.wait = min(f.wait, wait)
 	}
 	return m, opacity, seen && opacity > 0, nil
 }
 
 func (f *Frame) draw(n *node, at render.Placer, parent *affine) error {
 	m, opacity, seen, err := f.pose(n, parent, func(b box, m *affine) bool {
-		if b = b.under(m); n.clipped != 0 && n.motion == nil && !at.Sees(areaBox(n.clip).shadow(), m.plane()) {
-			return false
-		}
-		return at.Sees(b.shadow(), &protocol.Matrix{0: 1, 3: 1})
+		return at.Sees(b.under(m).shadow(), &protocol.Matrix{0: 1, 3: 1})
 	})
 	if !seen {
 		return err
@@ -127,11 +129,17 @@ func (f *Frame) embed(o *outlet, at render.Placer, draw func(*node, render.Place
 	if root == nil || f.depth == protocol.MaxEmbedDepth || f.failures >= maxFailures {
 		return false
 	}
-	visits := f.visits
-	f.depth++
+	visits, failures := f.visits, f.failures
+	if f.depth++; f.depth == 1 {
+		f.visits = f.othersVisits
+	}
+	before := f.visits
 	ok := at.Apart(func(at render.Placer) error { return draw(root, at) })
-	if f.depth--; !ok {
-		f.visits, f.failures = visits, f.failures+1
+	if !ok {
+		f.visits, f.failures = before, f.failures+1
+	}
+	if f.depth--; f.depth == 0 { // whatever went wrong inside it is one failure
+		f.visits, f.othersVisits, f.failures = visits, f.visits, min(f.failures, failures+1)
 	}
 	return ok
 }
