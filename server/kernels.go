@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/glsl"
 	"github.com/gpusrv/gpusrv/internal/kernel"
@@ -32,9 +33,15 @@ func (c *conn) prepareKernel(m *protocol.CreateKernel, data []byte) (*resources.
 	if m.Group == [3]int{} && !strings.Contains(text.String(), "local_size_") {
 		m.Group = [3]int{64, 1, 1}
 	}
-	head, err2 := kernel.Head(m.Args, m.Group)
+	secret := dedupe.Sum(fmt.Append(nil, defines, text, m.Args))
+	head, err2 := kernel.Head(m.Args, m.Group, secret[:16])
 	if err := cmp.Or(err0, err1, err2, protocol.CheckLimit("arguments of a kernel", int64(len(m.Args)), int64(c.limits.Arguments)), c.checkGroup(m.Group)); err != nil {
 		return nil, err
+	}
+	for _, a := range m.Args {
+		if !a.Written {
+			defines, text = defines.Calling(a.Name, kernel.ReadSuffix), text.Calling(a.Name, kernel.ReadSuffix)
+		}
 	}
 	head += defines.String()
 	source := &resources.ProgramSource{Kernel: text.WithDeclarations(head), Args: m.Args, Vet: func(shader, probe *driver.Shader) error {

@@ -187,8 +187,8 @@ func (s *scheduler) newQueue() *queue {
 }
 
 // post adds a job. An error from it is kept for takeFailure.
-func (q *queue) post(bytes int, run func() error) {
-	q.add(job{run: run, bytes: bytes})
+func (q *queue) post(run func() error) {
+	q.add(job{run: run})
 	q.scheduler.signal()
 }
 
@@ -231,7 +231,7 @@ func (q *queue) enlist() {
 // call posts a job and waits until it has run.
 func (q *queue) call(run func()) {
 	done := make(chan struct{})
-	q.post(0, func() error {
+	q.post(func() error {
 		defer close(done)
 		run()
 		return nil

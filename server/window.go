@@ -124,7 +124,7 @@ func (w *window) tendSoon() {
 		return
 	}
 	w.tending = true
-	w.chores.post(0, func() error {
+	w.chores.post(func() error {
 		w.repace(func() { w.tending = false })
 		if err := w.show(); err != nil { // a window can be destroyed at any moment
 			w.log.Debug("cannot repaint a window", "pid", w.pid, "name", w.name, "error", err)

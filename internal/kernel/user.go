@@ -17,8 +17,14 @@ const (
 
 var identifier = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9]|_[A-Za-z0-9]){0,63}$`)
 
+// ReadSuffix ends the name of the function that stands for indexing an argument that is only read.
+const ReadSuffix = "_at"
+
 // Head returns what comes before a user's kernel. A group of zeros is left to that.
-func Head(args []protocol.KernelArg, group [3]int) (string, error) {
+//
+// Mesa lets atomics and out parameters write to a readonly block. So such an argument's array
+// has a name that the kernel cannot know, made from a secret such as the hash of its text.
+func Head(args []protocol.KernelArg, group [3]int, secret []byte) (string, error) {
 	var w strings.Builder
 	if group != [3]int{} {
 		fmt.Fprintf(&w, "layout(local_size_x = %d, local_size_y = %d, local_size_z = %d) in;\n", group[0], group[1], group[2])
@@ -31,7 +37,15 @@ func Head(args []protocol.KernelArg, group [3]int) (string, error) {
 			return "", protocol.Errorf(protocol.CodeInvalid, "argument %d cannot be %.80q of %v: each needs a GLSL name of its own", i, a.Name, a.Type)
 		}
 		seen[a.Name] = true
-		fmt.Fprintf(&w, "%s#define %s_len %s[%d]\n", Declare(fmt.Sprint(BlockPrefix, i), a.Name, a.Type, a.Written), a.Name, LenUniform, i)
+		block := fmt.Sprint(BlockPrefix, i)
+		if a.Written {
+			w.WriteString(Declare(block, a.Name, a.Type, true))
+		} else {
+			hidden := fmt.Sprintf("gpusrv_%x_%d", secret, i)
+			fmt.Fprintf(&w, "%s%s %s_get(uint i_) { return %s_get(i_); }\n%[2]s %[3]s%[5]s(uint i_) { return %[4]s[i_]; }\n",
+				Declare(block, hidden, a.Type, false), scalar(a.Type), a.Name, hidden, ReadSuffix)
+		}
+		fmt.Fprintf(&w, "#define %s_len %s[%d]\n", a.Name, LenUniform, i)
 	}
 	return w.String(), nil
 }
