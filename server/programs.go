@@ -50,7 +50,7 @@ func (c *conn) createProgram(_ uint64, m *protocol.CreateProgram) error {
 func cleanSource(stage string, text []byte) (glsl.Source, error) {
 	source, err := glsl.Clean(string(text))
 	if err != nil {
-		err = protocol.Errorf(protocol.CodeShader, "%s: %v", stage, err)
+		err = protocol.Errorf(protocol.CodeShader, "%s, %v", stage, err)
 	}
 	return source, err
 }

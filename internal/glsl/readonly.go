@@ -5,44 +5,136 @@ import (
 	"strings"
 )
 
-// Writable returns a test of whether the sources may write a storage block. GL does not
-// say, and has no read-only binding, so the answer is no only where no macro can make it
-// otherwise: where each "buffer" either follows a plain "readonly" on its line, or is
-// followed there by the plain name of another block.
+// GL has no read-only storage binding, and does not say which blocks a program writes.
+// A compiler refuses an assignment to a block that is declared readonly, but Mesa's lets
+// an atomic function or an out parameter write it. So a block counts as read-only if it
+// is declared so and no name of its own is handed to such a function.
+//
+// Macros are not expanded. Wherever one, or an #if, could make the text mean something
+// else, the block counts as written, which costs a copy and nothing more.
+
+// Writable returns a test of whether the sources may write a storage block.
 func Writable(sources ...Source) func(block string) bool {
-	macros, writable, unsure := map[string]bool{}, map[string]bool{}, false
-	qualifiers := []string{"restrict", "coherent", "volatile", "readonly"}
-	for _, s := range sources {
-		for _, line := range s.lines {
-			if words := directive(line); len(words) > 1 && words[0] == "define" {
-				macros[words[1]] = true
-			}
-			if unsure = unsure || strings.Contains(line, "##"); !strings.Contains(line, "buffer") {
-				continue
-			}
-			words, readonly := token.FindAllString(line, -1), false
-			for i, word := range words {
-				if word == "buffer" && isDirective(line) || word == "buffer" && !readonly && i+1 == len(words) {
-					unsure = true
-				} else if word == "buffer" && !readonly {
-					writable[words[i+1]] = true
-				}
-				readonly = word == "readonly" || readonly && slices.Contains(qualifiers, word)
-			}
-		}
+	var readonly map[string]bool
+	if slices.ContainsFunc(sources, func(s Source) bool { return strings.Contains(s.String(), "buffer") }) {
+		readonly = readCode(sources).readonlyBlocks()
 	}
-	for name := range writable {
-		unsure = unsure || macros[name] || !isName(name) || slices.Contains(qualifiers, name) || name == "layout" || name == "writeonly"
-	}
-	unsure = unsure || slices.ContainsFunc(qualifiers, func(q string) bool { return macros[q] })
 	return func(block string) bool {
 		block, _, _ = strings.Cut(block, "[")
-		return unsure || writable[block]
+		return !readonly[block]
 	}
 }
 
-// isName leaves out the predefined macros, which start with two underscores or GL_.
+// code is the tokens of a program, with a "#" for each directive and after each source.
+type code struct {
+	tokens []string
+	macros map[string]bool // true if it has parameters or names, so that it can stand for anything
+	bodies []string        // the tokens of all macros
+	unsure bool
+}
+
 func isName(word string) bool {
 	c := word[0] | 0x20
-	return (word[0] == '_' || 'a' <= c && c <= 'z') && !strings.HasPrefix(word, "__") && !strings.HasPrefix(word, "GL_")
+	return word[0] == '_' || 'a' <= c && c <= 'z'
+}
+
+func nesting(word string) int {
+	switch word {
+	case "(", "[", "{":
+		return 1
+	case ")", "]", "}":
+		return -1
+	}
+	return 0
+}
+
+func (c *code) isMacro(word string) bool {
+	_, is := c.macros[word]
+	return is
+}
+
+func readCode(sources []Source) *code {
+	c := &code{tokens: []string{"#"}, macros: make(map[string]bool)}
+	for _, s := range sources {
+		for _, line := range s.lines {
+			if !isDirective(line) {
+				c.tokens = append(c.tokens, token.FindAllString(line, -1)...)
+				continue
+			}
+			if words := directive(line); len(words) > 1 && words[0] == "define" {
+				c.define(words[1], words[2:])
+			}
+			c.tokens = append(c.tokens, "#")
+		}
+		c.tokens = append(c.tokens, "#")
+	}
+	return c
+}
+
+func (c *code) define(name string, body []string) {
+	c.macros[name] = c.macros[name] || slices.ContainsFunc(body, isName)
+	c.bodies = append(c.bodies, body...)
+	var open []byte
+	for _, word := range body {
+		if n := nesting(word); n > 0 {
+			open = append(open, word[0])
+		} else if last := len(open) - 1; n < 0 && last >= 0 && strings.Contains("() [] {}", string(open[last])+word) {
+			open = open[:last]
+		} else if n < 0 {
+			c.unsure = true
+		}
+	}
+	c.unsure = c.unsure || len(open) > 0 || name == "buffer"
+}
+
+// readonlyBlocks has false, or nothing, for a block that may be written.
+func (c *code) readonlyBlocks() map[string]bool {
+	handed, blocks := c.handedNames(c.writers()), make(map[string]bool)
+	depth, qualified := 0, false
+	for i, word := range c.tokens {
+		switch {
+		case word == "(":
+			depth++
+		case word == ")":
+			depth--
+		case word == "#" || word == ";" || word == "{" || word == "}" || c.isMacro(word):
+			qualified = false
+		case word == "readonly" && depth == 0:
+			qualified = true
+		case word == "buffer" && depth == 0:
+			if name, readonly := c.block(c.tokens[i+1:], qualified, handed); name != "" {
+				before, seen := blocks[name]
+				blocks[name] = readonly && (before || !seen)
+			}
+		case word == "buffer":
+			c.unsure = true
+		}
+	}
+	if c.unsure {
+		return nil
+	}
+	return blocks
+}
+
+// block reads the declaration that follows a "buffer". It has no name if it only sets a default layout.
+func (c *code) block(rest []string, qualified bool, handed map[string]bool) (name string, readonly bool) {
+	head := slices.IndexFunc(rest, func(word string) bool {
+		return word == "{" || word == ";" || word == "#" || word == "buffer" || c.isMacro(word)
+	})
+	if rest[head] != "{" || head == 0 {
+		c.unsure = c.unsure || rest[head] != ";"
+		return "", false
+	}
+	name, readonly = rest[head-1], qualified || head > 1 && rest[head-2] == "readonly"
+	for i, depth := head, 0; rest[i] != ";" || depth > 0; i++ {
+		word := rest[i]
+		if word == "#" || word == "buffer" || c.macros[word] {
+			return name, false
+		}
+		isType := isName(rest[i+1]) && !c.isMacro(rest[i+1])
+		if depth += nesting(word); handed[word] && !isType {
+			readonly = false
+		}
+	}
+	return name, readonly
 }

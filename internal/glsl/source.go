@@ -19,14 +19,16 @@ type Source struct {
 
 // Clean takes a text as people save it.
 func Clean(text string) (Source, error) {
-	if strings.Contains(text, "\x00") {
-		return Source{}, protocol.Errorf(protocol.CodeShader, "the source has a NUL byte: it must be UTF-8, not UTF-16")
+	if before, _, found := strings.Cut(text, "\x00"); found {
+		return Source{}, protocol.Errorf(protocol.CodeShader, "line %d: there is a NUL byte: the source must be UTF-8, not UTF-16", strings.Count(before, "\n")+1)
 	}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ", "\v", " ", "\f", " ").Replace(text)
 	var s Source
 	var line []byte
 	var comment byte // the second character of the one that is open
+	var first byte   // of the line, less spaces
 	joined := 0      // lines that have become part of this one
+	opened := 0      // the line where that comment began
 	// next skips continuations, which apply even inside the marks of a comment.
 	next := func() (c byte) {
 		for ; strings.HasPrefix(text, "\\\n"); text = text[2:] {
@@ -40,11 +42,11 @@ func Clean(text string) (Source, error) {
 	for c := next(); c != 0; c = next() {
 		text = text[1:]
 		switch {
-		case c == '\n' && comment == '*' && isDirective(string(line)):
+		case c == '\n' && comment == '*' && first == '#':
 			joined++
 		case c == '\n':
 			s.lines = append(append(s.lines, string(line)), make([]string, joined)...)
-			if line, joined = line[:0], 0; comment == '/' {
+			if line, joined, first = line[:0], 0, 0; comment == '/' {
 				comment = 0
 			}
 		case comment == '*' && c == '*' && next() == '/':
@@ -52,11 +54,17 @@ func Clean(text string) (Source, error) {
 		case comment != 0:
 		case c == '/' && (next() == '/' || next() == '*'):
 			text, comment, line = text[1:], text[0], append(line, ' ')
+			opened = len(s.lines) + joined + 1
 		case c == '\\':
-			return s, protocol.Errorf(protocol.CodeShader, "line %d has a backslash that does not end it", len(s.lines)+joined+1)
+			return s, protocol.Errorf(protocol.CodeShader, "line %d: a backslash must end its line", len(s.lines)+joined+1)
 		default:
-			line = append(line, c)
+			if line = append(line, c); first == 0 && c != ' ' && c != '\t' {
+				first = c
+			}
 		}
+	}
+	if comment == '*' {
+		return s, protocol.Errorf(protocol.CodeShader, "line %d: a comment is never closed", opened)
 	}
 	s.lines = append(s.lines, string(line))
 	return s, s.checkExtensions()
@@ -95,7 +103,13 @@ func (s Source) checkExtensions() error {
 
 // Whole returns the text with a version, and with head after that. Lines keep their numbers.
 func (s Source) Whole(head string) string {
-	version, body, firstLine := "#version 430 core", slices.Clone(s.lines), 1
+	version, body, firstLine := s.version()
+	return fmt.Sprintf("%s\n%s\n#line %d\n%s\n", version, head, firstLine, strings.Join(body, "\n"))
+}
+
+// version takes the #version line out, and returns what #line must say before line 1.
+func (s Source) version() (version string, body []string, firstLine int) {
+	version, body, firstLine = "#version 430 core", slices.Clone(s.lines), 1
 	if i := slices.IndexFunc(body, func(line string) bool { return strings.TrimSpace(line) != "" }); i >= 0 {
 		if words := directive(body[i]); len(words) > 1 && words[0] == "version" {
 			version, body[i] = body[i], ""
@@ -104,13 +118,17 @@ func (s Source) Whole(head string) string {
 			}
 		}
 	}
-	return fmt.Sprintf("%s\n%s\n#line %d\n%s\n", version, head, firstLine, strings.Join(body, "\n"))
+	return version, body, firstLine
 }
 
 func (s Source) String() string { return strings.Join(s.lines, "\n") + "\n" }
 
 // Upright is Whole for a vertex shader, which it turns so that y is up in a target whose
-// first row is its top.
+// first row is its top. What it adds shares the last line, which is where a compiler then
+// finds a brace or a main missing.
 func (s Source) Upright(head string) string {
-	return s.Whole(head+"#define main gpusrv_main") + "#undef main\nvoid main() { gpusrv_main(); gl_Position.y = -gl_Position.y; }\n"
+	whole := strings.TrimRight(s.Whole(head+"#define main gpusrv_main"), " \t\n")
+	last := strings.Count(strings.TrimRight(s.String(), " \t\n"), "\n")
+	_, _, first := s.version()
+	return fmt.Sprintf("%s\n#undef main\n#line %d\nvoid main() { gpusrv_main(); gl_Position[1] = -gl_Position[1]; }\n", whole, first+last)
 }
