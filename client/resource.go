@@ -43,7 +43,7 @@ type resource struct {
 	// A canvas's target that is not a texture has one of these.
 	frame     *frame
 	recording *recording
-	lastPass  *Pass // if nothing has changed the target since
+	lastPass  *Pass // of a target or a depth buffer, if nothing has changed it since
 }
 
 // abandoned is what remains of a resource that was collected unreleased.
@@ -114,8 +114,14 @@ func (r *resource) use(request func() error) error {
 }
 
 func (r *resource) clone() (*resource, error) {
+	r.conn.mu.Lock()
+	defer r.conn.mu.Unlock()
+	return r.cloneLocked()
+}
+
+func (r *resource) cloneLocked() (*resource, error) {
 	c := r.conn
-	return c.create(r.handle.Kind(), func(h protocol.Handle) error {
+	return c.createLocked(r.handle.Kind(), func(h protocol.Handle) error {
 		if err := r.usable(c); err != nil {
 			return err
 		}
