@@ -6,7 +6,7 @@ package gl
 #include <GL/gl.h>
 #include <GL/glext.h>
 
-enum { ARRAYS = 1000, ELEMENTS };
+enum { ARRAYS = 1000, ELEMENTS, TEXTURE, SAMPLER, VERTICES, INDICES, BLOCK };
 
 static void setUniform(uint32_t shape, GLint at, GLsizei n, const void *v) {
 	switch (shape) {
@@ -34,37 +34,70 @@ static void setUniform(uint32_t shape, GLint at, GLsizei n, const void *v) {
 	}
 }
 
-static void runBatch(const uint32_t *w, size_t words) {
+// runBatch finds the active texture unit at rest, and leaves it there.
+static void runBatch(const uint32_t *w, size_t words, GLenum rest) {
+	GLenum active = rest;
 	for (const uint32_t *end = w + words; w < end;) {
-		if (w[0] == ARRAYS) {
+		switch (w[0]) {
+		case ARRAYS:
 			if (w[4] == 1 && w[5] == 0) glDrawArrays(w[1], w[2], w[3]);
 			else glDrawArraysInstancedBaseInstance(w[1], w[2], w[3], w[4], w[5]);
 			w += 6;
-		} else if (w[0] == ELEMENTS) {
+			break;
+		case ELEMENTS: {
 			const void *offset = (const void *)(uintptr_t)w[2];
 			if (w[4] == 1 && w[5] == 0 && w[7] == 0) glDrawElements(w[1], w[3], w[6], offset);
 			else glDrawElementsInstancedBaseVertexBaseInstance(w[1], w[3], w[6], offset, w[4], w[7], w[5]);
 			w += 8;
-		} else {
-			setUniform(w[0], w[1], w[2], w + 3);
-			w += 3 + w[0] / 10 % 10 * (w[0] % 10) * w[2];
+			break;
+		}
+		case TEXTURE:
+			if (active != GL_TEXTURE0 + w[1]) glActiveTexture(active = GL_TEXTURE0 + w[1]);
+			glBindTexture(w[2], w[3]);
+			w += 4;
+			break;
+		case SAMPLER: glBindSampler(w[1], w[2]); w += 3; break;
+		case VERTICES: glBindVertexBuffer(w[1], w[2], w[3], w[4]); w += 5; break;
+		case INDICES: glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, w[1]); w += 2; break;
+		case BLOCK: glBindBufferRange(w[1], w[2], w[3], w[4], w[5]); w += 6; break;
+		default:
+			setUniform(w[0], w[1], w[2], w + 4);
+			w += 4 + w[3];
 		}
 	}
+	if (active != rest) glActiveTexture(rest);
 }
 */
 import "C"
 
-import "github.com/gpusrv/gpusrv/protocol"
+import (
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/protocol"
+)
 
-// batch gathers uniforms and draws, to make them in one call into C: that call takes
-// longer than a driver does over either.
+// batch gathers uniforms, bindings and draws, to make them in one call into C: that call
+// takes longer than a driver does over any of them.
 type batch []uint32
 
 // shapeOf numbers a variable's type by the digits of its scalar, columns and rows.
 func shapeOf(v *protocol.Variable) uint32 { return uint32(100*int(v.Scalar) + 10*v.Columns + v.Rows) }
 
 func (b *batch) uniform(u *uniform, value []uint32) {
-	*b = append(append(*b, u.shape, uint32(u.location), u.count), value...)
+	*b = append(append(*b, u.shape, uint32(u.location), u.count, uint32(len(value))), value...)
+}
+
+func (b *batch) texture(unit, target, id uint32) { *b = append(*b, C.TEXTURE, unit, target, id) }
+
+func (b *batch) sampler(unit, id uint32) { *b = append(*b, C.SAMPLER, unit, id) }
+
+func (b *batch) vertices(slot int, r driver.Range, stride int) {
+	*b = append(*b, C.VERTICES, uint32(slot), uint32(r.Buffer), uint32(r.Offset), uint32(stride))
+}
+
+func (b *batch) indices(buffer driver.Buffer) { *b = append(*b, C.INDICES, uint32(buffer)) }
+
+func (b *batch) block(target, point uint32, r driver.Range) {
+	*b = append(*b, C.BLOCK, target, point, uint32(r.Buffer), uint32(r.Offset), uint32(r.Size))
 }
 
 func (b *batch) arrays(mode uint32, c *protocol.Call) {
@@ -77,7 +110,7 @@ func (b *batch) elements(mode uint32, c *protocol.Call, offset, scalar uint32) {
 
 func (b *batch) run() {
 	if len(*b) > 0 {
-		C.runBatch((*C.uint32_t)(&(*b)[0]), C.size_t(len(*b)))
+		C.runBatch((*C.uint32_t)(&(*b)[0]), C.size_t(len(*b)), editUnit)
 		*b = (*b)[:0]
 	}
 }

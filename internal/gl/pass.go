@@ -18,6 +18,8 @@ type pass struct {
 	samplers           map[protocol.Sampler]uint32
 	batch              batch
 	draws              int
+	changed            image.Rectangle // around the earlier scissors that were drawn in
+	drawn              bool            // in the present one
 
 	pipeline  *driver.Pipeline // nil for the state that Draw expects
 	shader    *shader
@@ -27,6 +29,13 @@ type pass struct {
 	indices   driver.Range
 	indexSize uint32
 	reference uint8
+	sampling  [protocol.MaxSamplers]sampling // by unit, from firstUnit
+}
+
+// sampling is the sampler that this pass has bound to a unit, if any.
+type sampling struct {
+	protocol.Sampler
+	known bool
 }
 
 func (d *device) BeginPass(a driver.Attachments) driver.Pass {
@@ -35,8 +44,11 @@ func (d *device) BeginPass(a driver.Attachments) driver.Pass {
 		p.device, p.samplers = d, make(map[protocol.Sampler]uint32)
 		gl.GenFramebuffers(1, &p.framebuffer)
 		gl.GenVertexArrays(1, &p.array)
+		gl.PointParameteri(gl.POINT_SPRITE_COORD_ORIGIN, gl.LOWER_LEFT) // which is row 0, the top
 	}
 	p.Attachments, p.reference, p.draws = a, 0, 0
+	p.changed, p.drawn = image.Rectangle{}, false
+	clear(p.sampling[:])
 	all := image.Rectangle{Max: a.Size}
 	d.bindTarget(a.Color)
 	d.setScissor(all)
@@ -47,7 +59,7 @@ func (d *device) BeginPass(a driver.Attachments) driver.Pass {
 	}
 	if a.Samples != nil {
 		if p.attach(a.Samples.ID, a.Depth.ID); a.Load {
-			p.blit()
+			blit(all)
 		}
 	}
 	p.SetViewport(all)
@@ -61,18 +73,20 @@ func (*pass) attach(color, depth uint32) {
 	gl.FramebufferTexture(gl.DRAW_FRAMEBUFFER, gl.DEPTH_STENCIL_ATTACHMENT, depth, 0)
 }
 
-func (p *pass) blit() {
-	w, h := int32(p.Size.X), int32(p.Size.Y)
-	gl.BlitFramebuffer(0, 0, w, h, 0, 0, w, h, gl.COLOR_BUFFER_BIT, gl.NEAREST)
+func blit(r image.Rectangle) {
+	x, y, w, h := box(r)
+	gl.BlitFramebuffer(x, y, x+w, y+h, x, y, x+w, y+h, gl.COLOR_BUFFER_BIT, gl.NEAREST)
 }
 
+// End resolves only what may have changed. That is less work, and llvmpipe draws into
+// some samples of the pixels just above and left of a scissor.
 func (p *pass) End() {
 	p.Use(nil)
-	if p.Samples != nil {
+	if p.leaveScissor(); p.Samples != nil && !p.changed.Empty() {
 		p.bindTarget(p.Color)
-		p.setScissor(image.Rectangle{Max: p.Size})
+		p.setScissor(p.changed)
 		gl.BindFramebuffer(gl.READ_FRAMEBUFFER, p.framebuffer)
-		p.blit()
+		blit(p.changed)
 	}
 	if p.Depth != nil { // it would keep their memory alive
 		gl.BindFramebuffer(gl.FRAMEBUFFER, p.framebuffer)
@@ -135,18 +149,15 @@ func blockTarget(kind protocol.BindingKind) uint32 {
 }
 
 func (p *pass) SetVertices(slot int, r driver.Range) {
-	p.batch.run()
-	gl.BindVertexBuffer(uint32(slot), uint32(r.Buffer), r.Offset, int32(p.pipeline.State.Vertices[slot].Stride))
+	p.batch.vertices(slot, r, p.pipeline.State.Vertices[slot].Stride)
 }
 
 func (p *pass) SetIndices(r driver.Range, bytesEach int) {
-	p.batch.run()
 	p.indices, p.indexSize = r, uint32(bytesEach)
-	gl.BindBuffer(gl.ELEMENT_ARRAY_BUFFER, uint32(r.Buffer))
+	p.batch.indices(r.Buffer)
 }
 
 func (p *pass) SetTexture(index int, t *driver.Texture, s protocol.Sampler) {
-	p.batch.run()
 	shadow := p.pipeline.Shader.Info.Bindings[index].Kind == protocol.BindShadow
 	if !shadow {
 		s.Compare = protocol.CompareAlways
@@ -154,15 +165,15 @@ func (p *pass) SetTexture(index int, t *driver.Texture, s protocol.Sampler) {
 		s.Compare = protocol.CompareLessEqual
 	}
 	unit := p.shader.units[index]
-	gl.ActiveTexture(gl.TEXTURE0 + unit)
-	gl.BindTexture(targetOf(t), t.ID)
-	gl.ActiveTexture(editUnit)
-	gl.BindSampler(unit, p.sampler(s))
+	p.batch.texture(unit, targetOf(t), t.ID)
+	if now := &p.sampling[unit-firstUnit]; !now.known || now.Sampler != s {
+		*now = sampling{s, true}
+		p.batch.sampler(unit, p.sampler(s))
+	}
 }
 
 func (p *pass) SetBlock(index int, r driver.Range) {
-	p.batch.run()
-	gl.BindBufferRange(blockTarget(p.pipeline.Shader.Info.Bindings[index].Kind), p.shader.units[index], uint32(r.Buffer), r.Offset, r.Size)
+	p.batch.block(blockTarget(p.pipeline.Shader.Info.Bindings[index].Kind), p.shader.units[index], r)
 }
 
 func (p *pass) SetUniform(index int, data []byte) {
@@ -178,7 +189,14 @@ func (p *pass) SetViewport(r image.Rectangle) {
 
 func (p *pass) SetScissor(r image.Rectangle) {
 	p.batch.run()
+	p.leaveScissor()
 	p.setScissor(r)
+}
+
+func (p *pass) leaveScissor() {
+	if p.drawn {
+		p.changed, p.drawn = p.changed.Union(p.bound.scissor), false
+	}
 }
 
 func (p *pass) SetStencil(reference uint8) {
@@ -188,6 +206,7 @@ func (p *pass) SetStencil(reference uint8) {
 }
 
 func (p *pass) ClearColor(rgba [4]float32) {
+	p.drawn = true
 	p.clear(func() { gl.ClearBufferfv(gl.COLOR, 0, &rgba[0]) })
 }
 
@@ -213,7 +232,7 @@ func (p *pass) Draw(call *protocol.Call, indexed bool) {
 		}
 		p.anyUnset = false
 	}
-	if indexed {
+	if p.drawn = true; indexed {
 		p.batch.elements(p.mode, call, uint32(p.indices.Offset)+call.First*p.indexSize, gl.UNSIGNED_SHORT+p.indexSize-2)
 	} else {
 		p.batch.arrays(p.mode, call)
