@@ -171,7 +171,7 @@ func (l *drawList) addPadded(data []byte) {
 
 // extend adds a record to the list, which prepare has made room for.
 func extend[T protocol.Command | protocol.Rect | protocol.Color | protocol.Quad | protocol.TextRun |
-	protocol.Matrix | protocol.Shape | protocol.Paint | protocol.Replay | protocol.Pass | protocol.Step | protocol.Edit](l *drawList) *T {
+	protocol.Matrix | protocol.Shape | protocol.Paint | protocol.Replay | protocol.Pass | protocol.Edit](l *drawList) *T {
 	record := (*T)(unsafe.Pointer(&l.room[l.used]))
 	l.used += int(unsafe.Sizeof(*record))
 	return record

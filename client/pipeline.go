@@ -15,6 +15,7 @@ type Pipeline struct {
 	res       *resource
 	program   *Program
 	usesDepth bool
+	slots     int // for vertex buffers
 }
 
 // NewPipeline checks opts against a program, which must have each of its inputs fed.
@@ -34,7 +35,7 @@ func (c *Conn) NewPipeline(program *Program, opts PipelineOptions) (*Pipeline, e
 	if err != nil {
 		return nil, err
 	}
-	return &Pipeline{res, program, opts.UsesDepth()}, nil
+	return &Pipeline{res, program, opts.UsesDepth(), len(opts.Vertices)}, nil
 }
 
 func (p *Program) checkNames(layouts []VertexLayout) error {
@@ -43,7 +44,7 @@ func (p *Program) checkNames(layouts []VertexLayout) error {
 		for _, a := range layout.Attributes {
 			size += 64 + len(a.Name)
 			if !slices.ContainsFunc(p.info.Attributes, func(v protocol.Variable) bool { return v.Name == a.Name }) {
-				if err := p.unused("input", a.Name); err != nil {
+				if err := p.dropped("input", a.Name); err != nil {
 					return err
 				}
 			}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -13,7 +14,7 @@ import (
 type ProgramOptions struct {
 	// Vertex and Fragment are GLSL. Without a #version line they are 430 core.
 	Vertex, Fragment string
-	// Defines are macros for both.
+	// Defines are macros for both. A name may have parameters, as in "SQUARE(x)".
 	Defines map[string]string
 	Private bool // as in TextureOptions
 }
@@ -24,6 +25,13 @@ type Program struct {
 	res    *resource
 	info   protocol.ProgramInfo
 	source string // to tell a name that the compiler dropped from a mistake
+	unused unusedNames
+}
+
+// unusedNames are those found to be dropped, so that the source is not searched for each draw.
+type unusedNames struct {
+	sync.Mutex
+	names map[string]bool
 }
 
 // NewProgram compiles a program, and waits for that. An error that matches ErrShader
@@ -63,8 +71,12 @@ func defineLines(defines map[string]string) (string, error) {
 	var lines strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(defines)) {
 		line := name + " " + defines[name]
-		if name == "" || strings.ContainsAny(line, "\r\n\\") {
-			return "", protocol.Errorf(ErrInvalid, "the define %q has no name, or is not one line", name)
+		word, _, _ := strings.Cut(name, "(")
+		if word == "" || word[0] <= '9' || strings.ContainsFunc(word, notInWord) {
+			return "", protocol.Errorf(ErrInvalid, "%q cannot be the name of a define", name)
+		}
+		if strings.ContainsAny(line, "\r\n\\") || strings.Contains(line, "/*") {
+			return "", protocol.Errorf(ErrInvalid, "the define %q has a line break, a backslash or a block comment", name)
 		}
 		fmt.Fprintf(&lines, "#define %s\n", line)
 	}
@@ -76,7 +88,7 @@ func (c *Conn) startProgram(opts *ProgramOptions) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{source: defines + opts.Vertex + opts.Fragment}
+	p := &Program{source: defines + opts.Vertex + opts.Fragment, unused: unusedNames{names: make(map[string]bool)}}
 	if opts.Vertex == "" || opts.Fragment == "" {
 		return nil, protocol.Errorf(ErrShader, "a program needs a vertex shader and a fragment shader")
 	}
@@ -92,25 +104,61 @@ func (c *Conn) startProgram(opts *ProgramOptions) (*Program, error) {
 	return p, nil
 }
 
-// unused returns nil if the source has the name, so that the compiler has dropped it.
-// Which names it drops depends on the driver.
-func (p *Program) unused(what, name string) error {
-	isWord := func(r rune) bool { return r == '_' || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z' }
-	word := name
-	if end := strings.IndexFunc(name, func(r rune) bool { return !isWord(r) }); end >= 0 {
-		word = name[:end]
+func notInWord(r rune) bool {
+	return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+}
+
+// dropped returns nil for a name that the program lacks because the compiler found no use
+// for it, which depends on the driver. It takes any name whose words are in the source
+// for one, unless the program has it as something else.
+func (p *Program) dropped(what, name string) error {
+	p.unused.Lock()
+	defer p.unused.Unlock()
+	if p.unused.names[name] {
+		return nil
 	}
-	for rest := p.source; word != ""; {
-		before, after, found := strings.Cut(rest, word)
-		if !found {
-			break
-		}
-		if (before == "" || !isWord(rune(before[len(before)-1]))) && (after == "" || !isWord(rune(after[0]))) {
-			return nil
-		}
-		rest = rest[len(before)+len(word):]
+	is := func(v protocol.Variable) bool { return v.Name == name }
+	mistaken := name == "" || p.binding(name) >= 0 || slices.ContainsFunc(p.info.Uniforms, is) || slices.ContainsFunc(p.info.Attributes, is)
+	for word := range strings.FieldsFuncSeq(name, notInWord) {
+		mistaken = mistaken || (word[0] < '0' || word[0] > '9') && !p.mentions(word)
 	}
-	return protocol.Errorf(ErrInvalid, "the program has no %s %q", what, name)
+	if mistaken {
+		return protocol.Errorf(ErrInvalid, "the program has no %s %q", what, name)
+	}
+	if i := strings.LastIndexByte(name, '['); i >= 0 && p.uniform(name[:i]) >= 0 {
+		return protocol.Errorf(ErrInvalid, "%q is an array, which is set as a whole", name[:i])
+	}
+	p.unused.names[name] = true
+	return nil
+}
+
+func (p *Program) mentions(word string) bool {
+	for other := range strings.FieldsFuncSeq(p.source, notInWord) {
+		if other == word {
+			return true
+		}
+	}
+	return false
+}
+
+// uniform returns the index of one, or -1.
+func (p *Program) uniform(name string) int {
+	for i := range p.info.Uniforms {
+		if p.info.Uniforms[i].Name == name {
+			return i
+		}
+	}
+	return -1
+}
+
+// binding returns the index of a sampler or block, or -1.
+func (p *Program) binding(name string) int {
+	for i := range p.info.Bindings {
+		if p.info.Bindings[i].Name == name {
+			return i
+		}
+	}
+	return -1
 }
 
 // Release gives the program up; its pipelines keep working. Releasing it again does nothing.

@@ -74,6 +74,9 @@ type DepthOptions struct {
 
 // NewDepthBuffer makes one of depth 1 and stencil 0, for targets of a size.
 func (c *Conn) NewDepthBuffer(size image.Point, opts DepthOptions) (*DepthBuffer, error) {
+	if err := (protocol.TextureDesc{Width: size.X, Height: size.Y}).Check(); err != nil {
+		return nil, err
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	res, err := c.newDepth(size, opts.Samples)

@@ -43,7 +43,7 @@ type Bound struct {
 type Call struct {
 	First, Count             uint32 // vertices or indices
 	FirstInstance, Instances uint32
-	BaseVertex               int32 // added to each index
+	BaseVertex               int32 // added to each index; not negative
 }
 
 // Sampler is how a shader reads a texture. The zero value filters linearly, within

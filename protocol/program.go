@@ -32,6 +32,7 @@ type Variable struct {
 	Rows    int    `msgpack:"rows"`
 	Columns int    `msgpack:"columns"`
 	Count   int    `msgpack:"count"`
+	Array   bool   `msgpack:"array,omitempty"` // the compiler may have cut it short, even to one
 }
 
 // Bytes is the variable's packed size.
@@ -111,7 +112,7 @@ type CreateLayers struct {
 type CreateDepth struct {
 	Handle  Handle `msgpack:"handle"`
 	Size    Size   `msgpack:"size"`
-	Samples int    `msgpack:"samples"` // the device may give fewer
+	Samples int    `msgpack:"samples"` // the device gives the nearest that it has
 }
 
 // Op implements Message.

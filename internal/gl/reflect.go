@@ -46,7 +46,7 @@ func (r resource) value(property uint32) int {
 
 // variable returns one with no rows if r is not made of 32-bit numbers.
 func (r resource) variable() protocol.Variable {
-	v := protocol.Variable{Name: strings.TrimSuffix(r.name, "[0]"), Count: max(r.value(gl.ARRAY_SIZE), 1)}
+	v := protocol.Variable{Name: strings.TrimSuffix(r.name, "[0]"), Count: max(r.value(gl.ARRAY_SIZE), 1), Array: strings.HasSuffix(r.name, "[0]")}
 	for _, family := range [...]struct {
 		scalar  protocol.Scalar
 		columns int

@@ -37,7 +37,13 @@ func (r *runner) check() error {
 			continue
 		}
 		if !b.applied {
-			if err := r.resolve(b, "a vertex buffer", 4); err != nil {
+			if b.Handle == 0 {
+				return invalid("a draw lacks vertex buffer %d", slot)
+			}
+			if b.Offset%4 != 0 {
+				return misaligned(fmt.Sprintf("vertex buffer %d", slot), b.Offset, 4)
+			}
+			if err := r.resolve(b); err != nil {
 				return err
 			}
 			r.SetVertices(slot, b.bytes)
@@ -70,13 +76,11 @@ func (r *runner) ownWritten() error {
 	return nil
 }
 
-func (r *runner) resolve(b *binding, what string, alignment int) (err error) {
-	if b.Handle == 0 {
-		return invalid("a draw lacks %s", what)
-	}
-	if int(b.Offset)%alignment != 0 {
-		return invalid("the offset of %s is %d, which is not a multiple of %d", what, b.Offset, alignment)
-	}
+func misaligned(what string, offset uint32, alignment int) error {
+	return invalid("the offset of %s is %d, which is not a multiple of %d", what, offset, alignment)
+}
+
+func (r *runner) resolve(b *binding) (err error) {
 	if b.buffer, err = r.client.Buffer(b.Handle, false); err == nil {
 		b.bytes, err = b.buffer.Range(int(b.Offset), int(b.Size))
 	}
@@ -92,7 +96,10 @@ func (r *runner) apply(index int, b *binding, wanted *protocol.Binding) error {
 	if wanted.Kind < protocol.BindUniform {
 		return r.applyTexture(index, b, wanted)
 	}
-	if err := r.resolve(b, "a block", protocol.BlockAlignment); err != nil {
+	if b.Offset%protocol.BlockAlignment != 0 {
+		return misaligned(describe(wanted), b.Offset, protocol.BlockAlignment)
+	}
+	if err := r.resolve(b); err != nil {
 		return err
 	}
 	// The driver rounds a block's size up to 16 bytes, and a buffer has that many to spare.

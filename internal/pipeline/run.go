@@ -15,6 +15,7 @@ type runner struct {
 	client      *resources.Client
 	target      driver.Attachments
 	mostStorage int64
+	mostSide    int64
 	calls       int64
 	err         error
 	inUse
@@ -44,7 +45,7 @@ type binding struct {
 // Run draws on the device's thread, and returns the number of draw calls. A draw that
 // cannot be made is left out, and the first such error is returned.
 func (p *Pass) Run(dev driver.Device, client *resources.Client, target driver.Surface) (int64, error) {
-	r := runner{client: client, mostStorage: dev.Info().MaxStorage, target: driver.Attachments{Color: target, Size: target.Texture.Size}}
+	r := runner{client: client, mostStorage: dev.Info().MaxStorage, mostSide: int64(dev.Info().MaxSide), target: driver.Attachments{Color: target, Size: target.Texture.Size}}
 	if p.head.Depth != 0 {
 		if err := client.Attach(&r.target, p.head.Depth, p.head.Resumed != 0); err != nil {
 			return 0, err
@@ -77,8 +78,7 @@ func (p *Pass) Run(dev driver.Device, client *resources.Client, target driver.Su
 func (r *runner) set(s protocol.Step, data []byte) error {
 	switch i := int(s.Index); {
 	case s.Op == protocol.StepViewport:
-		const far = protocol.MaxCoordinate - 1
-		r.SetViewport(record[protocol.Rect](data).Rectangle().Intersect(image.Rect(-far, -far, far, far)))
+		return r.setViewport(record[protocol.Rect](data).Rectangle())
 	case s.Op == protocol.StepScissor:
 		r.SetScissor(record[protocol.Rect](data).Rectangle().Intersect(image.Rectangle{Max: r.target.Size}))
 	case s.Op == protocol.StepStencil:
@@ -101,6 +101,21 @@ func (r *runner) set(s protocol.Step, data []byte) error {
 		return invalid("the pipeline has no vertex slot, binding or size of index %d", i)
 	}
 	return nil
+}
+
+// setViewport refuses what the driver would shrink or move without a word. Nothing is
+// drawn until there is another.
+func (r *runner) setViewport(to image.Rectangle) error {
+	if to.Empty() || !to.Overlaps(image.Rectangle{Max: r.target.Size}) {
+		r.SetViewport(image.Rectangle{})
+		return nil
+	}
+	err := protocol.CheckLimit("the side of a viewport", int64(max(to.Dx(), to.Dy())), r.mostSide)
+	if err != nil {
+		to = image.Rectangle{}
+	}
+	r.SetViewport(to)
+	return err
 }
 
 func errNoPipeline() error { return invalid("the pass has no pipeline") }
@@ -138,14 +153,23 @@ func (r *runner) draw(call *protocol.Call, indexed bool) error {
 func (r *runner) checkIndices(call *protocol.Call) error {
 	b := &r.indices
 	if !b.applied {
-		if err := r.resolve(b, "the indices", r.each); err != nil {
+		if b.Handle == 0 {
+			return invalid("a draw lacks its indices")
+		}
+		if int(b.Offset)%r.each != 0 {
+			return misaligned("the indices", b.Offset, r.each)
+		}
+		if err := r.resolve(b); err != nil {
 			return err
 		}
 		r.SetIndices(b.bytes, r.each)
 		b.applied = true
 	}
-	if have := b.bytes.Size / r.each; int64(call.First)+int64(call.Count) > int64(have) || call.BaseVertex < 0 {
-		return invalid("%d indices from %d are not among the %d in the buffer, or their base of %d is negative", call.Count, call.First, have, call.BaseVertex)
+	if have := b.bytes.Size / r.each; int64(call.First)+int64(call.Count) > int64(have) {
+		return invalid("%d indices from %d are more than the %d in the buffer", call.Count, call.First, have)
+	}
+	if call.BaseVertex < 0 {
+		return invalid("the base vertex is %d, and cannot be negative", call.BaseVertex)
 	}
 	return r.client.CheckIndices(b.buffer, b.bytes.Offset+int(call.First)*r.each, int(call.Count), r.each, r.mostVertices-int64(call.BaseVertex))
 }

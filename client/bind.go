@@ -1,0 +1,177 @@
+package client
+
+import (
+	"cmp"
+
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// binding is a buffer or a texture that a pass has given its pipeline.
+type binding struct {
+	head     protocol.Step
+	record   protocol.Bound
+	res      *resource // nil for none
+	snapshot bool      // it is the pass's own clone of its target
+}
+
+func (b *binding) clear() {
+	old := *b
+	if *b = (binding{head: b.head}); old.snapshot {
+		old.res.releaseLocked()
+	}
+}
+
+// place returns the binding that a step replaces, emptied.
+func (p *Pass) place(head protocol.Step) *binding {
+	for i := range p.bound {
+		if b := &p.bound[i]; b.head == head || b.head.Op == head.Op && head.Op == protocol.StepIndices {
+			b.clear()
+			b.head = head
+			return b
+		}
+	}
+	p.bound = append(p.bound, binding{head: head})
+	return &p.bound[len(p.bound)-1]
+}
+
+// bind binds nothing after a mistake, so that draws are refused rather than made with
+// what was there before.
+func (p *Pass) bind(head protocol.Step, res *resource, record protocol.Bound, mistake error) error {
+	c, b := p.conn, p.place(head)
+	if mistake == nil {
+		mistake = res.usable(c)
+	}
+	snapshot := res == p.cv.target
+	if mistake == nil && snapshot {
+		res, mistake = res.cloneLocked()
+	}
+	if mistake != nil {
+		return cmp.Or(mistake, addStep(p, head, protocol.Bound{}))
+	}
+	record.Handle = res.handle
+	err := addStep(p, head, record)
+	b.record, b.res, b.snapshot = record, res, snapshot
+	return err
+}
+
+func (p *Pass) bindRange(op protocol.StepOp, index int, r Range, mistake error) error {
+	head := protocol.Step{Op: op, Index: uint16(index)}
+	if r.Buffer == nil {
+		return p.bind(head, nil, protocol.Bound{}, protocol.Errorf(ErrHandle, "the buffer is nil"))
+	}
+	if mistake == nil {
+		mistake = r.Buffer.checkRange(r.Offset, r.Size)
+	}
+	return p.bind(head, r.Buffer.res, protocol.Bound{Offset: uint32(r.Offset), Size: uint32(r.Size)}, mistake)
+}
+
+// SetVertices feeds one of the pipeline's vertex layouts, from a multiple of 4.
+func (p *Pass) SetVertices(slot int, r Range) {
+	c := p.conn
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case !p.hasPipeline():
+		c.keep(p.errPipeline())
+	case slot < 0 || slot >= p.pipeline.slots:
+		c.keep(protocol.Errorf(ErrInvalid, "the pipeline has no vertex buffer %d", slot))
+	default:
+		c.keep(p.bindRange(protocol.StepVertices, slot, r, nil))
+	}
+}
+
+// SetIndices gives DrawIndexed its indices, which are Uint16 or Uint32.
+func (p *Pass) SetIndices(r Range, of Component) {
+	c := p.conn
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case !p.hasPipeline():
+		c.keep(p.errPipeline())
+	case of != Uint16 && of != Uint32:
+		c.keep(p.bindRange(protocol.StepIndices, Uint16.Bytes(), r, protocol.Errorf(ErrInvalid, "indices are Uint16 or Uint32")))
+	default:
+		c.keep(p.bindRange(protocol.StepIndices, of.Bytes(), r, nil))
+	}
+}
+
+// named returns the index of a block or a sampler, or -1 if there is none to bind.
+func (p *Pass) named(name string, block bool) int {
+	if !p.hasPipeline() {
+		p.conn.keep(p.errPipeline())
+		return -1
+	}
+	program := p.pipeline.program
+	if i := program.binding(name); i >= 0 && block == (program.info.Bindings[i].Kind >= protocol.BindUniform) {
+		return i
+	}
+	p.conn.keep(program.dropped([...]string{"sampler", "block"}[bit(block)], name))
+	return -1
+}
+
+// SetTexture gives a sampler uniform its texture, which is read as it is stored: with
+// no conversion of colour or alpha. One in an array is named as in "shadows[1]". The
+// pass's own target is read as it was at this call.
+func (p *Pass) SetTexture(name string, t Sampled, s Sampler) {
+	p.conn.mu.Lock()
+	defer p.conn.mu.Unlock()
+	if i := p.named(name, false); i >= 0 {
+		var res *resource
+		if t != nil {
+			res = t.sampled()
+		}
+		p.conn.keep(p.bind(protocol.Step{Op: protocol.StepBind, Index: uint16(i)}, res, protocol.Bound{Sampler: s}, nil))
+	}
+}
+
+// SetBuffer gives a uniform or storage block its bytes, from a multiple of 256. The name
+// is the block's, not its instance's. A draw writes the buffer of a storage block that
+// is not declared readonly.
+func (p *Pass) SetBuffer(block string, r Range) {
+	p.conn.mu.Lock()
+	defer p.conn.mu.Unlock()
+	if i := p.named(block, true); i >= 0 {
+		p.conn.keep(p.bindRange(protocol.StepBind, i, r, nil))
+	}
+}
+
+// SetFloats sets a uniform that is a float, a vector, a matrix by columns, or an array
+// of those. The rest of an array is zero. A struct's are named as in "lights[0].colour".
+func (p *Pass) SetFloats(name string, values ...float32) { p.setUniform(name, true, shm.Bytes(values)) }
+
+// SetInts is SetFloats for ints, uints and bools.
+func (p *Pass) SetInts(name string, values ...int32) { p.setUniform(name, false, shm.Bytes(values)) }
+
+func (p *Pass) setUniform(name string, floats bool, data []byte) {
+	c := p.conn
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !p.hasPipeline() {
+		c.keep(p.errPipeline())
+		return
+	}
+	program := p.pipeline.program
+	i := program.uniform(name)
+	if i < 0 {
+		c.keep(program.dropped("uniform", name))
+		return
+	}
+	u := &program.info.Uniforms[i]
+	size := u.Bytes()
+	// An array takes more than its size too, since the compiler may have dropped its end.
+	if floats != (u.Scalar == protocol.Float) || len(data) != size && (!u.Array || len(data)%(size/u.Count) != 0) {
+		c.keep(protocol.Errorf(ErrInvalid, "the uniform %q is %d of %v, which those %d values are not", u.Name, size/4, u.Scalar, len(data)/4))
+		return
+	}
+	value := append(p.uniforms[i][:0], data[:min(len(data), size)]...)
+	if len(value) < size {
+		value = append(value, make([]byte, size-len(value))...)
+	}
+	p.uniforms[i] = value
+	if err := p.makeRoom(size); err != nil {
+		c.keep(err)
+		return
+	}
+	c.list.putBytes(protocol.Step{Op: protocol.StepUniform, Index: uint16(i)}, value)
+}
