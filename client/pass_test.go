@@ -1,0 +1,387 @@
+package client_test
+
+import (
+	"image"
+	"image/color"
+	"testing"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/gpusrvtest"
+	"github.com/gpusrv/gpusrv/internal/check"
+)
+
+func TestClipSpaceIsUpAndPixelsAreDown(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	pipeline := pipelineOf(t, c, placeVertex, "out vec4 colour; void main() { colour = vec4(gl_FragCoord.xy / 16.0, gl_FrontFacing, 1.0); }",
+		client.PipelineOptions{Vertices: placeInput.Vertices, Topology: client.TriangleStrip})
+	topRight := bufferOf[float32](t, c, 0, 0, 1, 0, 0, 1, 1, 1)
+	check.Shows(t, rendered(t, c, 16, 16, func(p *client.Pass) {
+		p.Use(pipeline)
+		p.SetVertices(0, topRight.All())
+		p.Draw(client.DrawOptions{Count: 4})
+	}), computed(16, 16, func(x, y float64) shade {
+		if x > 8 && y < 8 {
+			return shade{x / 16, y / 16, 1, 1}
+		}
+		return shade{}
+	}), 1)
+}
+
+func TestAPointSpriteStartsAtItsTopLeft(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	pipeline := pipelineOf(t, c, "void main() { gl_Position = vec4(0.0, 0.0, 0.0, 1.0); gl_PointSize = 8.0; }",
+		"out vec4 colour; void main() { colour = vec4(gl_PointCoord, 0.0, 1.0); }", client.PipelineOptions{Topology: client.Points})
+	check.Shows(t, rendered(t, c, 8, 8, func(p *client.Pass) {
+		p.Use(pipeline)
+		p.Draw(client.DrawOptions{Count: 1})
+	}), computed(8, 8, func(x, y float64) shade { return shade{x / 8, y / 8, 0, 1} }), 2)
+}
+
+func TestViewportScissorAndClip(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	pipeline := covering(t, c, "in vec2 uv; out vec4 colour; void main() { colour = vec4(uv, 0.0, 1.0); }")
+	check.Shows(t, sketch(t, c, 32, 24, func(cv *client.Canvas) {
+		cv.Clip(client.XYWH(0, 0, 32, 15)).Render(client.PassOptions{}, func(p *client.Pass) {
+			p.SetViewport(image.Rect(-4, 2, 28, 18))
+			p.SetScissor(image.Rect(3, 0, 100, 100))
+			p.Use(pipeline)
+			p.Draw(three)
+			p.SetViewport(image.Rect(1<<20, 0, 1<<20+32, 24))
+			p.Draw(three)
+		})
+	}), computed(32, 24, func(x, y float64) shade {
+		if box(3, 2, 28, 15)(x, y) {
+			return shade{(x + 4) / 32, (y - 2) / 16, 0, 1}
+		}
+		return shade{}
+	}), 1)
+}
+
+func TestCulling(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	var pipelines []*client.Pipeline
+	for _, opts := range []client.PipelineOptions{
+		{Cull: client.CullBack}, {Cull: client.CullFront}, {Cull: client.CullBack, Clockwise: true}, {Cull: client.CullFront, Clockwise: true}, {Clockwise: true},
+	} {
+		pipelines = append(pipelines, pipelineOf(t, c, coverVertex, tintFragment, opts))
+	}
+	check.Shows(t, rendered(t, c, 5, 1, func(p *client.Pass) {
+		for x, pipeline := range pipelines {
+			column(p, x)
+			p.Use(pipeline)
+			p.Draw(three)
+		}
+	}), strip(red, color.RGBA{}, color.RGBA{}, red, red), 0)
+}
+
+func TestEachDepthTest(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	write := pipelineOf(t, c, coverVertex, tintFragment, client.PipelineOptions{DepthWrite: true})
+	for test, passes := range map[client.Compare][3]bool{ // for nearer, level and further
+		client.CompareAlways: {true, true, true}, client.CompareNever: {}, client.CompareEqual: {1: true}, client.CompareNotEqual: {0: true, 2: true},
+		client.CompareLess: {true}, client.CompareLessEqual: {true, true}, client.CompareGreater: {2: true}, client.CompareGreaterEqual: {1: true, 2: true},
+	} {
+		pipeline, want := pipelineOf(t, c, coverVertex, tintFragment, client.PipelineOptions{DepthTest: test}), filled(3, 1, red)
+		check.Shows(t, rendered(t, c, 3, 1, func(p *client.Pass) {
+			p.Use(write)
+			p.Draw(three)
+			p.Use(pipeline)
+			setTint(p, blue)
+			for x, passes := range passes {
+				column(p, x)
+				p.SetFloats("z", float32(x-1)/2)
+				if p.Draw(three); passes {
+					want.SetRGBA(x, 0, blue)
+				}
+			}
+		}), want, 0)
+	}
+}
+
+func TestDepthLastsOnlyInADepthBuffer(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	pipeline := pipelineOf(t, c, coverVertex, tintFragment, client.PipelineOptions{DepthTest: client.CompareLess, DepthWrite: true})
+	biased := pipelineOf(t, c, coverVertex, tintFragment, client.PipelineOptions{DepthTest: client.CompareLess, DepthBias: -64})
+	depth := check.Must(c.NewDepthBuffer(image.Pt(3, 1), client.DepthOptions{}))
+	defer depth.Release()
+	for opts, second := range map[client.PassOptions]color.RGBA{{}: blue, {Depth: depth}: red} {
+		check.Shows(t, sketch(t, c, 3, 1, func(cv *client.Canvas) {
+			cv.Render(opts, func(p *client.Pass) {
+				p.Use(pipeline)
+				p.Draw(three)
+			})
+			cv.Render(opts, func(p *client.Pass) {
+				column(p, 1)
+				p.ClearDepth(0.9, 0)
+				p.SetScissor(image.Rect(0, 0, 3, 1))
+				p.Use(pipeline)
+				setTint(p, blue)
+				p.Draw(three)
+				column(p, 2)
+				p.Use(biased)
+				setTint(p, lime)
+				p.Draw(three)
+			})
+		}), strip(second, blue, lime), 0)
+	}
+}
+
+func TestEachStencilChange(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	equal := pipelineOf(t, c, coverVertex, tintFragment, client.PipelineOptions{Stencil: &client.Stencil{Front: client.StencilFace{Test: client.CompareEqual}}})
+	passing := func(op client.StencilOp) client.Stencil { return client.Stencil{Front: client.StencilFace{Pass: op}} }
+	for _, tc := range []struct {
+		stencil  client.Stencil
+		depth    client.Compare
+		from, to uint8
+	}{
+		{stencil: passing(client.StencilKeep), from: 5, to: 5},
+		{stencil: passing(client.StencilZero), from: 5, to: 0},
+		{stencil: passing(client.StencilReplace), from: 5, to: 0x39},
+		{stencil: passing(client.StencilInvert), from: 5, to: 250},
+		{stencil: passing(client.StencilIncrement), from: 255, to: 255},
+		{stencil: passing(client.StencilDecrement), from: 5, to: 4},
+		{stencil: passing(client.StencilIncrementWrap), from: 255, to: 0},
+		{stencil: passing(client.StencilDecrementWrap), from: 0, to: 255},
+		{stencil: client.Stencil{Back: client.StencilFace{Pass: client.StencilZero}}, from: 5, to: 5},
+		{stencil: client.Stencil{Front: client.StencilFace{Pass: client.StencilReplace}, Kept: 0x0f}, from: 5, to: 0x35},
+		{stencil: client.Stencil{Front: client.StencilFace{Test: client.CompareEqual, Fail: client.StencilIncrement}}, from: 9, to: 10},
+		{stencil: client.Stencil{Front: client.StencilFace{Test: client.CompareEqual, Fail: client.StencilIncrement}, Ignored: 0xf0}, from: 9, to: 9},
+		{stencil: client.Stencil{Front: client.StencilFace{DepthFail: client.StencilIncrement}}, depth: client.CompareNever, from: 9, to: 10},
+	} {
+		change := pipelineOf(t, c, coverVertex, tintFragment, client.PipelineOptions{Stencil: &tc.stencil, DepthTest: tc.depth, NoColor: true})
+		check.Shows(t, rendered(t, c, 2, 1, func(p *client.Pass) {
+			p.ClearDepth(1, tc.from)
+			p.SetStencil(0x39)
+			p.Use(change)
+			p.Draw(three)
+			p.Use(equal)
+			for x := range 2 {
+				column(p, x)
+				p.SetStencil(tc.to + uint8(x))
+				p.Draw(three)
+			}
+		}), strip(red, color.RGBA{}), 0)
+	}
+}
+
+func TestBlending(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	over, under := color.RGBA{51, 102, 25, 153}, color.RGBA{170, 34, 85, 204}
+	src, dst := shadeOf(over), shadeOf(under)
+	blends := func(b *client.Blending, want shade) {
+		t.Helper()
+		pipeline := pipelineOf(t, c, coverVertex, tintFragment, client.PipelineOptions{Blend: b})
+		check.Shows(t, sketch(t, c, 1, 1, func(cv *client.Canvas) {
+			cv.Clear(under)
+			cv.Render(client.PassOptions{}, func(p *client.Pass) {
+				p.Use(pipeline)
+				setTint(p, over)
+				p.Draw(three)
+			})
+		}), computed(1, 1, func(_, _ float64) shade { return want }), 2)
+	}
+	blends(nil, src)
+	blends(client.Over(), src.over(dst))
+	each := func(of func(i int) float64) shade { return shade{of(0), of(1), of(2), dst[3]} }
+	keep := client.Equation{Dst: client.FactorOne}
+	for factor, by := range map[client.Factor]func(i int) float64{
+		client.FactorSrc: func(i int) float64 { return src[i] }, client.FactorOneMinusSrc: func(i int) float64 { return 1 - src[i] },
+		client.FactorDst: func(i int) float64 { return dst[i] }, client.FactorOneMinusDst: func(i int) float64 { return 1 - dst[i] },
+		client.FactorSrcAlpha: func(int) float64 { return src[3] }, client.FactorOneMinusSrcAlpha: func(int) float64 { return 1 - src[3] },
+		client.FactorDstAlpha: func(int) float64 { return dst[3] }, client.FactorOneMinusDstAlpha: func(int) float64 { return 1 - dst[3] },
+	} {
+		blends(&client.Blending{Color: client.Equation{Src: factor}, Alpha: keep}, each(func(i int) float64 { return src[i] * by(i) }))
+	}
+	for combine, of := range map[client.Combine]func(i int) float64{
+		client.CombineAdd:      func(i int) float64 { return src[i] + dst[i] },
+		client.CombineSubtract: func(i int) float64 { return src[i] - dst[i] }, client.CombineReverseSubtract: func(i int) float64 { return dst[i] - src[i] },
+		client.CombineMin: func(i int) float64 { return min(src[i], dst[i]) }, client.CombineMax: func(i int) float64 { return max(src[i], dst[i]) },
+	} {
+		blends(&client.Blending{Color: client.Equation{Src: client.FactorOne, Dst: client.FactorOne, Combine: combine}, Alpha: keep}, each(of))
+	}
+}
+
+// An edge through the middle of a pixel leaves half of its samples on each side. If they
+// were resolved between the two halves, some of the background would show through.
+func TestSamplesLastAsLongAsTheirPass(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	pipeline := pipelineOf(t, c, placeVertex, tintFragment, placeInput)
+	halves := bufferOf[float32](t, c, 0, -4, 0, 4, -4, 0, 0, -4, 0, 4, 4, 0)
+	for name, between := range map[string]func(*client.Pass){
+		"in one list":      func(*client.Pass) {},
+		"across a request": func(*client.Pass) { check.OK(t, c.Sync()) },
+		"across full lists": func(p *client.Pass) {
+			for range 30_000 {
+				p.Draw(client.DrawOptions{})
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			check.Shows(t, sketch(t, c, 5, 1, func(cv *client.Canvas) {
+				cv.Clear(lime)
+				cv.Render(client.PassOptions{Samples: 4}, func(p *client.Pass) {
+					p.SetScissor(image.Rect(1, 0, 4, 1))
+					p.Use(pipeline)
+					p.SetVertices(0, halves.All())
+					p.Draw(three)
+					setTint(p, blue)
+					between(p)
+					p.Draw(client.DrawOptions{First: 3, Count: 3})
+				})
+			}), strip(lime, red, color.RGBA{128, 0, 128, 255}, blue, lime), 2)
+		})
+	}
+}
+
+func TestPassesInsideOneAnotherShareSamples(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	pipeline := covering(t, c, tintFragment)
+	right := covering(t, c, "out vec4 colour; void main() { if (gl_FragCoord.x < 1.0) discard; colour = vec4(0.0, 0.0, 1.0, 1.0); }")
+	depth := check.Must(c.NewDepthBuffer(image.Pt(2, 1), client.DepthOptions{Samples: 4}))
+	defer depth.Release()
+	check.Shows(t, sketch(t, c, 2, 1, func(cv *client.Canvas) {
+		cv.Render(client.PassOptions{Depth: depth}, func(outer *client.Pass) {
+			outer.Use(pipeline)
+			outer.Draw(three)
+			sketch(t, c, 2, 1, func(cv *client.Canvas) {
+				cv.Render(client.PassOptions{Depth: depth}, func(inner *client.Pass) {
+					inner.Use(pipeline)
+					setTint(inner, lime)
+					inner.Draw(three)
+				})
+			})
+			outer.Use(right)
+			outer.Draw(three)
+		})
+	}), strip(red, blue), 0)
+}
+
+func TestPassesMixWithTheCanvas(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	pipeline := covering(t, c, tintFragment)
+	want := filled(40, 30, white)
+	for i, colour := range []color.RGBA{lime, red, blue, red, lime} {
+		fill(want, image.Rect(5*i, 4*i, 40, 30), colour)
+	}
+	for _, samples := range []int{1, 4} {
+		draw := func(cv *client.Canvas) {
+			cv.Clear(white)
+			cv.FillRect(client.XYWH(0, 0, 40, 30), lime)
+			cv.Render(client.PassOptions{Samples: samples}, func(p *client.Pass) {
+				p.Use(pipeline)
+				p.SetScissor(image.Rect(5, 4, 40, 30))
+				p.Draw(three)
+				cv.FillRect(client.XYWH(10, 8, 40, 30), blue)
+				p.SetScissor(image.Rect(15, 12, 40, 30))
+				p.Draw(three)
+			})
+			cv.FillRect(client.XYWH(20, 16, 40, 30), lime)
+		}
+		check.Shows(t, sketch(t, c, 40, 30, draw), want, 0)
+
+		win := openWindow(t, c, client.WindowOptions{})
+		draw(nextFrame(t, win).Canvas)
+		check.OK(t, win.Present())
+		check.Shows(t, textureOf(t, c, check.Must(win.Image()), client.TextureOptions{}), want, 0)
+	}
+}
+
+func TestAPassIntoSharedPixelsCopiesThem(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	pipeline := covering(t, c, tintFragment)
+	for _, side := range []int{16, 600} { // in an atlas, and by itself
+		picture, patch := check.Noise(side, side, side), image.Rect(2, 3, 9, 7)
+		theirs, ours := textureOf(t, c, picture, client.TextureOptions{}), textureOf(t, c, picture, client.TextureOptions{})
+		ours.Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
+			p.SetScissor(patch)
+			p.Use(pipeline)
+			p.Draw(three)
+		})
+		check.Shows(t, theirs, picture, 0)
+		fill(picture, patch, red)
+		check.Shows(t, ours, picture, 0)
+	}
+}
+
+func TestAPassSamplesItsTargetAsItWasWhenBound(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	left := covering(t, c, `uniform sampler2D picture; out vec4 colour;
+		void main() { colour = texelFetch(picture, ivec2((int(gl_FragCoord.x) + 1) % 3, 0), 0); }`)
+	target := textureOf(t, c, strip(red, lime, white), client.TextureOptions{})
+	target.Canvas().FillRect(client.XYWH(2, 0, 1, 1), blue)
+	target.Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
+		p.Use(left)
+		p.SetTexture("picture", target, nearest)
+		for range 2 {
+			p.Draw(three)
+			check.Shows(t, target, strip(lime, blue, red), 0)
+		}
+		p.SetTexture("picture", target, nearest)
+		p.Draw(three)
+	})
+	check.Shows(t, target, strip(blue, red, lime), 0)
+}
+
+func TestAFloatTargetKeepsWhatAShaderWrites(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	target := check.Must(c.NewTarget(image.Pt(1, 1), client.TargetOptions{Format: client.RGBA16F}))
+	defer target.Release()
+	tint, scaled := covering(t, c, tintFragment), covering(t, c, "uniform sampler2D picture; out vec4 colour; void main() { colour = texture(picture, vec2(0.5)) / -10.0; }")
+	target.Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
+		p.Use(tint)
+		p.SetFloats("tint", -2, -4, -6, -10)
+		p.Draw(three)
+	})
+	check.Shows(t, rendered(t, c, 1, 1, func(p *client.Pass) {
+		p.Use(scaled)
+		p.SetTexture("picture", target, nearest)
+		p.Draw(three)
+	}), strip(color.RGBA{51, 102, 153, 255}), 1)
+}
+
+func TestWhereThereCannotBeAPass(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	pipeline := covering(t, c, tintFragment)
+	var kept *client.Pass
+	draw := func(p *client.Pass) {
+		kept = p
+		p.Use(pipeline)
+		p.Draw(three)
+	}
+	target := rendered(t, c, 1, 1, draw)
+	setTint(kept, blue)
+	kept.SetStencil(1)
+	kept.Draw(three)
+	refused(t, c.Sync(), client.ErrHandle, "the pass is over")
+	check.Shows(t, target, strip(red), 0)
+
+	recorded(t, c, func(cv *client.Canvas) { cv.Render(client.PassOptions{}, draw) })
+	refused(t, c.Sync(), client.ErrInvalid, "display list")
+
+	sketch(t, c, c.Info().MaxSide+1, 1, func(cv *client.Canvas) { cv.Render(client.PassOptions{}, draw) })
+	refused(t, c.Sync(), client.ErrLimit, "side")
+
+	small := check.Must(c.NewDepthBuffer(image.Pt(2, 2), client.DepthOptions{}))
+	defer small.Release()
+	target.Canvas().Render(client.PassOptions{Depth: small}, draw)
+	refused(t, c.Sync(), client.ErrInvalid, "does not fit")
+	target.Canvas().Render(client.PassOptions{Samples: -1}, draw)
+	refused(t, c.Sync(), client.ErrInvalid, "samples")
+}
+
+func TestRecordingADrawAllocatesNothing(t *testing.T) {
+	c := alone(t)
+	pipeline := covering(t, c, "uniform float spare; uniform vec4 tint; uniform sampler2D picture; out vec4 colour; void main() { colour = tint * texture(picture, vec2(0.0)); }")
+	picture := textureOf(t, c, strip(red), client.TextureOptions{})
+	rendered(t, c, 1, 1, func(p *client.Pass) {
+		check.Equal(t, "allocations", testing.AllocsPerRun(1000, func() {
+			p.Use(pipeline)
+			p.SetFloats("tint", 1, 1, 1, 1)
+			p.SetFloats("spare", 1)
+			p.SetTexture("picture", picture, nearest)
+			p.Draw(three)
+		}), 0)
+	})
+	check.OK(t, c.Sync())
+}
