@@ -151,27 +151,14 @@ func (p *Pass) setUniform(name string, floats bool, data []byte) {
 		c.keep(p.errPipeline())
 		return
 	}
-	program := p.pipeline.program
-	i := program.uniform(name)
-	if i < 0 {
-		c.keep(program.dropped("uniform", name))
-		return
+	i, value, err := p.pipeline.program.uniform(name, floats, data)
+	if i >= 0 {
+		err = p.makeRoom(len(value))
 	}
-	u := &program.info.Uniforms[i]
-	size := u.Bytes()
-	// An array takes more than its size too, since the compiler may have dropped its end.
-	if floats != (u.Scalar == protocol.Float) || len(data) != size && (!u.Array || len(data)%(size/u.Count) != 0) {
-		c.keep(protocol.Errorf(ErrInvalid, "the uniform %q is %d of %v, which those %d values are not", u.Name, size/4, u.Scalar, len(data)/4))
-		return
-	}
-	value := append(p.uniforms[i][:0], data[:min(len(data), size)]...)
-	if len(value) < size {
-		value = append(value, make([]byte, size-len(value))...)
-	}
-	p.uniforms[i] = value
-	if err := p.makeRoom(size); err != nil {
+	if i < 0 || err != nil {
 		c.keep(err)
 		return
 	}
 	c.list.putBytes(protocol.Step{Op: protocol.StepUniform, Index: uint16(i)}, value)
+	p.uniforms[i] = append(p.uniforms[i][:0], value...)
 }

@@ -125,7 +125,7 @@ func (p *Program) dropped(what, name string) error {
 	if mistaken {
 		return protocol.Errorf(ErrInvalid, "the program has no %s %q", what, name)
 	}
-	if i := strings.LastIndexByte(name, '['); i >= 0 && p.uniform(name[:i]) >= 0 {
+	if i := strings.LastIndexByte(name, '['); i >= 0 && p.uniformIndex(name[:i]) >= 0 {
 		return protocol.Errorf(ErrInvalid, "%q is an array, which is set as a whole", name[:i])
 	}
 	p.unused.names[name] = true
@@ -141,8 +141,25 @@ func (p *Program) mentions(word string) bool {
 	return false
 }
 
-// uniform returns the index of one, or -1.
-func (p *Program) uniform(name string) int {
+// uniform returns the index of one, or -1 if it is not to be set, and data at its size.
+func (p *Program) uniform(name string, floats bool, data []byte) (int, []byte, error) {
+	i := p.uniformIndex(name)
+	if i < 0 {
+		return -1, nil, p.dropped("uniform", name)
+	}
+	u := &p.info.Uniforms[i]
+	size := u.Bytes()
+	if floats != (u.Scalar == protocol.Float) || len(data) != size && (!u.Array || len(data)%(size/u.Count) != 0) {
+		return -1, nil, protocol.Errorf(ErrInvalid, "the uniform %q is %d of %v, which those %d values are not", u.Name, size/4, u.Scalar, len(data)/4)
+	}
+	if len(data) < size {
+		data = append(slices.Clip(data), make([]byte, size-len(data))...)
+	}
+	return i, data[:size], nil // the compiler may have dropped the end of an array
+}
+
+// uniformIndex returns that of one, or -1.
+func (p *Program) uniformIndex(name string) int {
 	for i := range p.info.Uniforms {
 		if p.info.Uniforms[i].Name == name {
 			return i
