@@ -211,22 +211,3 @@ func (k *Kernel) setUniforms(m *protocol.RunKernel, opts *RunOptions) error {
 
 // Release gives the kernel up. Releasing it again does nothing.
 func (k *Kernel) Release() { k.program.Release() }
-
-// uniform returns the index of one, or -1 if it is not to be set, and data at its size.
-func (p *Program) uniform(name string, floats bool, data []byte) (int, []byte, error) {
-	for i := range p.info.Uniforms {
-		u := &p.info.Uniforms[i]
-		if u.Name != name {
-			continue
-		}
-		size := u.Bytes()
-		if floats != (u.Scalar == protocol.Float) || len(data) != size && (len(data)%(size/u.Count) != 0 || len(data) > size && u.Count == 1) {
-			return -1, nil, protocol.Errorf(ErrInvalid, "the uniform %q is %d of %v, which those %d values are not", u.Name, size/4, u.Scalar, len(data)/4)
-		}
-		if len(data) < size {
-			data = append(slices.Clone(data), make([]byte, size-len(data))...)
-		}
-		return i, data[:size], nil // the compiler may have dropped the end of an array
-	}
-	return -1, nil, p.unused("uniform", name)
-}
