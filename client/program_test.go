@@ -75,8 +75,10 @@ func TestWhatAProgramMayNotHave(t *testing.T) {
 		using("layout(binding = 0) uniform atomic_uint count;", "atomicCounterIncrement(count)"): `"count"`,
 		using("\n#extension GL_ARB_bindless_texture : require", "1.0"):                           "fragment shader, line 2: the extension GL_ARB_bindless_texture",
 	} {
-		_, err := c.NewProgram(client.ProgramOptions{Vertex: coverVertex, Fragment: fragment})
-		refused(t, err, client.ErrShader, words)
+		t.Run(words, func(t *testing.T) {
+			_, err := c.NewProgram(client.ProgramOptions{Vertex: coverVertex, Fragment: fragment})
+			refused(t, err, client.ErrShader, words)
+		})
 	}
 	check.OK(t, c.Sync())
 }

@@ -148,7 +148,7 @@ func (c *conn) arrayToTexture(_ uint64, m *protocol.ArrayToTexture) error {
 
 func (c *conn) evaluate(seq uint64, m *protocol.Evaluate) error {
 	if m.Dst == 0 {
-		x, err := kernel.Fuse(m.Terms, &m.Reduction)
+		x, err := kernel.Fuse(m.Terms, &m.Reduction, c.limits.Software)
 		result := new(protocol.Reduced)
 		return c.operate(seq, 0, result, func(t *compute.Task) error {
 			if err == nil {
@@ -157,7 +157,7 @@ func (c *conn) evaluate(seq uint64, m *protocol.Evaluate) error {
 			return err
 		})
 	}
-	x, err := kernel.Fuse(m.Terms, nil)
+	x, err := kernel.Fuse(m.Terms, nil, c.limits.Software)
 	return c.operate(seq, m.Dst, &protocol.Done{}, func(t *compute.Task) error {
 		switch {
 		case err == nil:

@@ -79,6 +79,7 @@ func BenchmarkSceneSize(b *testing.B) {
 				return repeated(scaled(c, 2, 20), func() {
 					cv.Clear(color.White)
 					cv.DrawScene(g.Scene)
+					check.OK(b, c.Flush())
 				}, finisher(b, c))
 			}
 			insert := func(index int) side {

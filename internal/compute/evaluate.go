@@ -14,19 +14,20 @@ import (
 // fused is an expression that is ready to run.
 type fused struct {
 	*Task
-	program  *program
-	operands []operand
-	length   int64 // of each of those, or -1
-	private  bool
-	numbers  [][4]uint32
-	cost     int64 // of an element
+	program   *program
+	operands  []operand
+	length    int64 // of each of those, or -1
+	private   bool
+	numbers   [][4]uint32
+	cost      int64 // of an element
+	eachGroup int64
 }
 
 func (t *Task) fuse(x *kernel.Expression) (*fused, error) {
 	if err := protocol.CheckLimit("arrays in an expression", int64(len(x.Arrays)), int64(t.dev.Info().Compute.Arguments-1)); err != nil {
 		return nil, err
 	}
-	f := &fused{Task: t, length: -1, numbers: make([][4]uint32, 1+len(x.Values)), cost: x.Result.Bytes() + x.Work}
+	f := &fused{Task: t, length: -1, eachGroup: x.Each, numbers: make([][4]uint32, 1+len(x.Values)), cost: x.Result.Bytes() + x.Work}
 	copy(shm.Bytes(f.numbers[1:]), shm.Bytes(x.Values))
 	for i, h := range x.Arrays {
 		a, err := t.array(h)
@@ -56,7 +57,7 @@ func (f *fused) admit(a *resources.Array, elem protocol.Elem) error {
 func (f *fused) each(body func(count int64, blocks []driver.Range) error) error {
 	const most = 4 * kernel.GroupSize << 15 // in a dispatch
 	return f.stream(f.operands, f.length, min(f.slice/f.cost, most), false, func(first, count int64, blocks []driver.Range) error {
-		f.numbers[0] = [4]uint32{uint32(first), uint32(first >> 32), uint32(count), f.numbers[0][3]}
+		f.numbers[0] = [4]uint32{uint32(first), uint32(first >> 32), uint32(count)}
 		for i := range blocks {
 			blocks[i].Size = (blocks[i].Size + 63) &^ 63
 		}
@@ -101,7 +102,7 @@ func (f *fused) store(dst *resources.Array) error {
 	}
 	f.operands[out].writes = true
 	return f.each(func(count int64, blocks []driver.Range) error {
-		f.run(f.program, [3]int{groupsFor(count, 4*kernel.GroupSize), 1, 1}, f.numbers, append(blocks[:inputs:inputs], blocks[out])...)
+		f.run(f.program, [3]int{groupsFor(count, f.eachGroup), 1, 1}, f.numbers, append(blocks[:inputs:inputs], blocks[out])...)
 		return nil
 	})
 }
@@ -123,12 +124,6 @@ func (t *Task) Reduce(x *kernel.Expression, r protocol.Reduction) (protocol.Valu
 	if err != nil {
 		return protocol.Value{}, err
 	}
-	// A barrier costs llvmpipe as much as hundreds of loads do.
-	quads := int64(16)
-	if t.dev.Info().Software {
-		quads = 128
-	}
-	f.numbers[0][3] = uint32(quads)
 	total, used := newFold(x.Result, r), 0
 	collect := func() {
 		t.waitForGPU()
@@ -136,7 +131,7 @@ func (t *Task) Reduce(x *kernel.Expression, r protocol.Reduction) (protocol.Valu
 		used = 0
 	}
 	err = f.each(func(count int64, blocks []driver.Range) error {
-		groups := groupsFor(count, 4*quads*kernel.GroupSize)
+		groups := groupsFor(count, x.Each)
 		size := (groups*partialBytes + protocol.BlockAlignment - 1) &^ (protocol.BlockAlignment - 1)
 		if used+size > room {
 			collect()

@@ -36,6 +36,14 @@ func (f *fold) fillNeutral(values []protocol.Value) {
 }
 
 func (f *fold) add(values []protocol.Value) {
+	if f.elem == protocol.ElemFloat32 && f.reduction == protocol.ReduceSum { // the usual one, while the GPU stands idle
+		sum := real(f.total)
+		for i := range values {
+			sum += float64(*as[float32](&values[i]))
+		}
+		f.total = complex(sum, 0)
+		return
+	}
 	for i := range values {
 		switch v := f.decode(&values[i]); {
 		case f.reduction == protocol.ReduceMin:

@@ -21,14 +21,14 @@ type Engine struct {
 	afterGPU func(func())
 	programs programs
 	// slice is the cost of the work between two pauses, in bytes moved, or their worth in
-	// arithmetic. It is a millisecond's on a GPU, and a few in software.
+	// arithmetic. It is a few milliseconds' work, going by the size of the device.
 	slice int64
 }
 
 // NewEngine takes a way to be called once the GPU has done the work issued so far.
 func NewEngine(dev driver.Device, store *resources.Store, afterGPU func(func())) *Engine {
-	e := &Engine{dev: dev, store: store, afterGPU: afterGPU, programs: programs{bySource: make(map[string]*program)}, slice: 1 << 30}
-	if dev.Info().Software {
+	e := &Engine{dev: dev, store: store, afterGPU: afterGPU, programs: programs{bySource: make(map[string]*program)}, slice: 256 << 20}
+	if e.slice = max(e.slice, int64(dev.Info().Compute.Processors)*32<<20); dev.Info().Software {
 		e.slice = 8 << 20
 	}
 	return e

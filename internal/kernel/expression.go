@@ -10,7 +10,7 @@ import (
 
 // Expression is terms fused into one kernel. It takes each of Arrays as a block, and then
 // the block that it writes. The first uniform is the low and high words of the first
-// element's index, the number of elements, and the quads that an invocation reduces. Values
+// element's index, and the number of elements. Values
 // follow, so that one kernel serves for any constants.
 type Expression struct {
 	Source string
@@ -18,12 +18,16 @@ type Expression struct {
 	Elems  []protocol.Elem // of those
 	Values []protocol.Value
 	Result protocol.Elem
-	Work   int64 // the arithmetic for an element, as the bytes that take as long to move
+	// Each is the elements that one work group takes.
+	Each         int64
+	lanes, quads int   // invocations in a group, and what each of them takes
+	unrolled     int   // quads that it loads together
+	Work         int64 // the arithmetic for an element, as the bytes that take as long to move
 }
 
 // Fuse returns the kernel that stores each element or, with a reduction, one uvec4 for
 // each work group.
-func Fuse(terms []protocol.Term, reduce *protocol.Reduction) (*Expression, error) {
+func Fuse(terms []protocol.Term, reduce *protocol.Reduction, software bool) (*Expression, error) {
 	if err := protocol.CheckLimit("terms in an expression", int64(len(terms)), protocol.MaxTerms); err != nil {
 		return nil, err
 	}
@@ -43,8 +47,9 @@ func Fuse(terms []protocol.Term, reduce *protocol.Reduction) (*Expression, error
 		complexes, doubles = complexes || t.Elem.Complex(), doubles || part(t.Elem) == protocol.ElemFloat64
 	}
 
+	x.divide(reduce != nil, software)
 	var w strings.Builder
-	fmt.Fprintf(&w, "%slayout(local_size_x = %d) in;\nuniform uvec4 u[%d];\n%s", version, GroupSize, 1+len(x.Values), library(complexes, doubles))
+	fmt.Fprintf(&w, "%slayout(local_size_x = %d) in;\nuniform uvec4 u[%d];\n%s", version, x.lanes, 1+len(x.Values), library(complexes, doubles))
 	parameters := "uvec2 index"
 	for i, e := range x.Elems {
 		fmt.Fprintf(&w, "layout(std430) readonly buffer b%d { %s a%[1]d[]; };\n", i, quadType(e))
@@ -60,6 +65,22 @@ func Fuse(terms []protocol.Term, reduce *protocol.Reduction) (*Expression, error
 	}
 	x.Source = w.String()
 	return x, nil
+}
+
+// divide shares the elements out. A GPU reaches its bandwidth only with several loads under
+// way for each invocation, which a heavy expression has no registers for. To llvmpipe a
+// barrier costs as much as hundreds of loads.
+func (x *Expression) divide(reduces, software bool) {
+	x.lanes, x.quads, x.unrolled = GroupSize, 1, 1
+	if light := x.Work+int64(len(x.Arrays))*x.Result.Bytes() <= 24; light && !software {
+		x.lanes, x.quads, x.unrolled = 1024, 4, 4
+	}
+	if reduces {
+		if x.quads = 8192 / x.lanes; software {
+			x.lanes, x.quads = 32, 256
+		}
+	}
+	x.Each = int64(4 * x.lanes * x.quads)
 }
 
 func (x *Expression) term(t protocol.Term, earlier []protocol.Term) (string, error) {
@@ -156,27 +177,36 @@ func (x *Expression) writeQuad(w *strings.Builder) {
 }
 
 func (x *Expression) writeMap(w *strings.Builder) {
-	e := x.Result
-	fmt.Fprintf(w, "layout(std430) writeonly buffer b%d { %s result[]; };\n", len(x.Arrays), quadType(e))
-	w.WriteString("void main() {\n\tuint q = gl_GlobalInvocationID.x;\n\tif (4u * q >= u[0].z) return;\n")
+	e, stores := x.Result, max(int(x.Result.Bytes()/4), 1)
+	fmt.Fprintf(w, "layout(std430) writeonly buffer b%d { %s result[]; };\n%[2]s[%d] quad(uint q) {\n", len(x.Arrays), quadType(e), stores)
 	x.writeQuad(w)
-	var words []string
+	var words, vectors []string
 	for k := range 4 {
 		fmt.Fprintf(w, "\tif (4u * q + %du >= u[0].z) r%[1]d = %s(0);\n", k, scalar(e)) // a chunk's padding stays zero
 		words = append(words, encode(e, fmt.Sprint("r", k))...)
 	}
-	if e == protocol.ElemUint8 {
-		w.WriteString("\tresult[q] = r0 | r1 << 8 | r2 << 16 | r3 << 24;\n}\n")
-		return
+	for part := range slices.Chunk(words, 4) {
+		vectors = append(vectors, "uvec4("+strings.Join(part, ", ")+")")
 	}
-	for n := range len(words) / 4 {
-		fmt.Fprintf(w, "\tresult[%du * q + %du] = uvec4(%s);\n", len(words)/4, n, strings.Join(words[4*n:][:4], ", "))
+	if e == protocol.ElemUint8 {
+		vectors[0] = "r0 | r1 << 8 | r2 << 16 | r3 << 24"
+	}
+	fmt.Fprintf(w, "\treturn %s[](%s);\n}\n", quadType(e), strings.Join(vectors, ", "))
+	fmt.Fprintf(w, "void main() {\n\tuint q = gl_WorkGroupID.x * %du + gl_LocalInvocationID.x, last = (u[0].z - 1u) / 4u;\n", x.lanes*x.quads)
+	for k := range x.quads {
+		fmt.Fprintf(w, "\t%s v%d[] = quad(min(q + %du, last));\n", quadType(e), k, k*x.lanes)
+	}
+	for k := range x.quads {
+		fmt.Fprintf(w, "\tif (q + %du > last) return;\n", k*x.lanes)
+		for n := range stores {
+			fmt.Fprintf(w, "\tresult[%du * (q + %du) + %du] = v%d[%[3]d];\n", stores, k*x.lanes, n, k)
+		}
 	}
 	w.WriteString("}\n")
 }
 
 func (x *Expression) writeReduce(w *strings.Builder, r protocol.Reduction) {
-	fmt.Fprintf(w, "%slayout(std430) writeonly buffer b%d { uvec4 result[]; };\nshared T partial[%d];\n", reduction(x.Result, r), len(x.Arrays), GroupSize)
+	fmt.Fprintf(w, "%slayout(std430) writeonly buffer b%d { uvec4 result[]; };\nshared T partial[%d];\n", reduction(x.Result, r), len(x.Arrays), x.lanes)
 	w.WriteString("T whole(uint q) {\n")
 	x.writeQuad(w)
 	w.WriteString("\treturn combine(combine(r0, r1), combine(r2, r3));\n}\nT last(uint q) {\n")
@@ -184,10 +214,14 @@ func (x *Expression) writeReduce(w *strings.Builder, r protocol.Reduction) {
 	fmt.Fprintf(w, `	return combine(r0, combine(4u * q + 1u < u[0].z ? r1 : NEUTRAL, 4u * q + 2u < u[0].z ? r2 : NEUTRAL));
 }
 void main() {
-	const uint LANES = gl_WorkGroupSize.x;
-	uint me = gl_LocalInvocationID.x, q = gl_WorkGroupID.x * u[0].w * LANES + me, quads = u[0].z / 4u;
-	uint end = (gl_WorkGroupID.x + 1u) * u[0].w * LANES;
+	const uint LANES = gl_WorkGroupSize.x, EACH = %du * LANES;
+	uint me = gl_LocalInvocationID.x, q = gl_WorkGroupID.x * EACH + me, quads = u[0].z / 4u, end = (gl_WorkGroupID.x + 1u) * EACH;
 	T value = NEUTRAL;
+#if %d > 1
+	for (; q + 3u * LANES < min(end, quads); q += 4u * LANES) {
+		value = combine(value, combine(combine(whole(q), whole(q + LANES)), combine(whole(q + 2u * LANES), whole(q + 3u * LANES))));
+	}
+#endif
 	for (; q < min(end, quads); q += LANES) value = combine(value, whole(q));
 	if (q == quads && q < end && u[0].z %% 4u != 0u) value = combine(value, last(q));
 	partial[me] = value;
@@ -197,5 +231,5 @@ void main() {
 	}
 	if (me == 0u) result[gl_WorkGroupID.x] = uvec4(%s);
 }
-`, strings.Join(append(encode(x.Result, "partial[0]"), "0u", "0u", "0u")[:4], ", "))
+`, x.quads, x.unrolled, strings.Join(append(encode(x.Result, "partial[0]"), "0u", "0u", "0u")[:4], ", "))
 }
