@@ -1,4 +1,4 @@
-// Package client draws through a gpusrv server. It is pure Go.
+// Package client draws and computes through a gpusrv server. It is pure Go.
 //
 //	c, err := client.Dial(ctx, client.Options{Name: "gallery"})
 //	defer c.Close() // frees all that the app held; so does a crash
@@ -10,6 +10,12 @@
 //	canvas.Clear(color.White)
 //	canvas.DrawImage(icon, client.ImageOptions{At: client.Pt(16, 16)})
 //	picture, err := frame.Image()
+//
+// # Where to start
+//
+// A [Canvas] draws images, text and shapes, into a [Texture], a [Window] or a
+// [DisplayList]. A [Pass] draws with shaders of your own. A [Scene] is kept and
+// animated by the server. An [Array] is for computing, with an [Expr] or a [Kernel].
 //
 // # Order
 //
