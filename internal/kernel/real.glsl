@@ -11,14 +11,26 @@ R tanh_(R x) {
 }
 
 R pow_(R x, R y) {
-	if (y == R(0) || x == R(1)) return R(1);
-	if (x >= R(0) || y != floor(y)) return exp_(y * log_(x));
-	return exp_(y * log_(-x)) * (floor(y * R(0.5)) == y * R(0.5) ? R(1) : R(-1));
+	if (y == R(0) || x == R(1) || (x == R(-1) && isinf(y))) return R(1);
+	R size = exp_(y * log_(abs(x)));
+	if (x >= R(0) || isinf(y)) return size;
+	if (y != floor(y)) return isinf(x) ? size : R(uintBitsToFloat(0x7fc00000u));
+	return floor(y * R(0.5)) == y * R(0.5) ? size : -size;
+}
+
+// A GPU's quotient may be a last place out, and so a whole one out once it is rounded down.
+R rem_(R a, R b) {
+	R x = abs(a), y = abs(b);
+	if (x < y) return a;
+	precise R rest = fma(-floor(x / y), y, x);
+	rest = rest < R(0) ? rest + y : rest >= y ? rest - y : rest;
+	return a < R(0) ? -rest : rest;
 }
 
 // Conversions go towards zero, and stop at the ends of the range.
 int toInt(R x) { return isnan(x) ? 0 : x >= R(2147483648.0) ? 0x7fffffff : int(max(x, R(-2147483648.0))); }
 uint toUint(R x) { return isnan(x) ? 0u : x >= R(4294967296.0) ? 0xffffffffu : uint(max(x, R(0))); }
 
-// normals makes two normal numbers of two uniform ones, as Box and Muller do.
-C normals(C f) { return sqrt(R(-2) * log_(R(1) - f.x)) * circle(f.y * R(TURN)); }
+// normals makes two normal numbers of two uniform ones, as Box and Muller do. GLSL lets a
+// logarithm near 1 have the wrong sign.
+C normals(C f) { return sqrt(R(2) * abs(log_(R(1) - f.x))) * circle(f.y * R(TURN)); }

@@ -61,7 +61,7 @@ func forms(op protocol.TermOp) [3]string {
 		protocol.TermSub:     same("A - B"),
 		protocol.TermMul:     {"A * B", "A * B", "product(A, B)"},
 		protocol.TermDiv:     {"quotient(A, B)", "A / B", "quotient(A, B)"},
-		protocol.TermRem:     {"A - B * quotient(A, B)", "A - B * trunc(A / B)", ""},
+		protocol.TermRem:     {"A - B * quotient(A, B)", "rem_(A, B)", ""},
 		protocol.TermPow:     {"", "pow_(A, B)", "pow_(A, B)"},
 		protocol.TermMin:     {"min(A, B)", "least(A, B)", ""},
 		protocol.TermMax:     {"max(A, B)", "most(A, B)", ""},
