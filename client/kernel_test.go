@@ -1,0 +1,238 @@
+package client_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/gpusrvtest"
+	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+func kernelOf(t *testing.T, c *client.Conn, opts client.KernelOptions) *client.Kernel {
+	t.Helper()
+	k, err := c.NewKernel(opts)
+	check.OK(t, err)
+	t.Cleanup(k.Release)
+	return k
+}
+
+// inAndOut declares src, which is read, and dst, which is written.
+func inAndOut[T client.Number](chunked bool) []client.KernelArg {
+	return []client.KernelArg{{Name: "src", Type: client.TypeOf[T](), Chunked: chunked}, {Name: "dst", Type: client.TypeOf[T](), Written: true, Chunked: chunked}}
+}
+
+func over(arrays ...client.AnyArray) client.RunOptions { return client.RunOptions{Args: arrays} }
+
+const reversing = `void main() {
+	uint i = gl_GlobalInvocationID.x;
+	if (i < dst_len) dst_set(i, src_get(src_len - 1u - i));
+}`
+
+func TestKernelArguments(t *testing.T) {
+	forTypes(t, reverses[float32], reverses[float64], reverses[complex64], reverses[complex128], reverses[int32], reverses[uint32], reverses[uint8])
+}
+
+func reverses[T client.Number](t *testing.T, c *client.Conn) {
+	k := kernelOf(t, c, client.KernelOptions{Source: reversing, Args: inAndOut[T](false)})
+	lengths := []int{0, 1, 67, 1031}
+	if client.TypeOf[T]() == protocol.ElemComplex128 {
+		lengths = append(lengths, protocol.ChunkBytes/16+67)
+	}
+	for _, n := range lengths {
+		data := slices.Repeat(smallWholes[T](seeded(n), 1031), n/1031+1)[:n]
+		src, dst := arrayOf(t, c, nil, data), zeroArray[T](t, c, n)
+		check.OK(t, k.Run(over(src, dst)))
+		slices.Reverse(data)
+		sameBits(t, fmt.Sprint(n, " reversed"), check.Must(dst.Values()), data)
+	}
+}
+
+func TestChunkedKernel(t *testing.T) {
+	const n = protocol.ChunkBytes/4 + 1031
+	c := gpusrvtest.Connect(t)
+	k := kernelOf(t, c, client.KernelOptions{
+		Args: []client.KernelArg{
+			{Name: "table", Type: client.TypeOf[uint32]()},
+			{Name: "codes", Type: client.TypeOf[uint8](), Chunked: true},
+			{Name: "sums", Type: client.TypeOf[uint32](), Chunked: true, Written: true},
+			{Name: "seen", Type: client.TypeOf[uint32](), Written: true},
+		},
+		Source: `void main() {
+			uint i = gl_GlobalInvocationID.x;
+			if (i >= PIECE_COUNT) return;
+			sums[i] += table[codes_get(i)] + PIECE_FIRST + i;
+			if (i == 0u) seen[0] += sums_len;
+		}`})
+	table, codes, want := anyBits[uint32](1, 256), anyBits[uint8](2, n), anyBits[uint32](3, n)
+	sums, seen := arrayOf(t, c, nil, want), zeroArray[uint32](t, c, 1)
+	var last [2]int64
+	check.OK(t, k.RunContext(t.Context(), over(arrayOf(t, c, nil, table), arrayOf(t, c, nil, codes), sums, seen), func(done, total int64) { last = [2]int64{done, total} }))
+	check.Equal(t, "the last progress", last, [2]int64{n, n})
+	for i := range want {
+		want[i] += table[codes[i]] + uint32(i)
+	}
+	sameBits(t, "sums", check.Must(sums.Values()), want)
+	sameBits(t, "elements in all pieces", check.Must(seen.Values()), []uint32{n})
+}
+
+func TestKernelSeesTheTransposedLayout(t *testing.T) {
+	const rows, columns = 13, 31
+	c, data := gpusrvtest.Connect(t), make([]int32, rows*columns)
+	for i := range data {
+		data[i] = int32(i/columns*100 + i%columns)
+	}
+	src, dst := arrayOf(t, c, client.Dims{rows, columns}, data), zeroArray[int32](t, c, columns, rows)
+	check.OK(t, src.Transpose())
+	k := kernelOf(t, c, client.KernelOptions{Args: inAndOut[int32](false), Group: [3]int{8, 4}, Defines: map[string]string{"HUNDRED": "100"}, Source: `
+		uniform ivec2 size;
+		uniform float extra = 2.0;
+		void main() {
+			ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+			int i = at.y * size.x + at.x;
+			if (all(lessThan(at, size))) dst[i] = src[i] - (at.x * HUNDRED + at.y) + int(extra);
+		}`})
+	run := client.RunOptions{Args: []client.AnyArray{src, dst}, Size: [3]int{rows, columns}, Ints: map[string][]int32{"size": {rows, columns}}}
+	for _, extra := range []int32{7, 2} { // a run that leaves a uniform out has its default, not the last run's
+		if run.Floats = nil; extra != 2 {
+			run.Floats = map[string][]float32{"extra": {float32(extra)}}
+		}
+		check.OK(t, k.Run(run))
+		sameBits(t, "differences", check.Must(dst.Values()), slices.Repeat([]int32{extra}, len(data)))
+	}
+	run.Floats = map[string][]float32{"size": {1, 2}}
+	mentions(t, k.Run(run), client.ErrInvalid, "size")
+	run.Floats = map[string][]float32{"missing": {1}}
+	mentions(t, k.Run(run), client.ErrInvalid, "missing")
+}
+
+func TestKernelErrorsHaveTheUsersLineNumbers(t *testing.T) {
+	_, err := gpusrvtest.Connect(t).NewKernel(client.KernelOptions{
+		Args: inAndOut[uint8](false), Defines: map[string]string{"A": "1", "B": "2"},
+		Source: "#version 430\n/* two\nlines */\nvoid main() {\n\tdst_set(0u, src[0] + nonsense);\n}",
+	})
+	mentions(t, err, client.ErrShader, "line 5", "nonsense")
+}
+
+func sharing(floats int) client.KernelOptions {
+	return client.KernelOptions{Args: inAndOut[float32](false), Defines: map[string]string{"N": fmt.Sprint(floats)}, Source: `
+		layout(local_size_x = 32) in;
+		shared float tile[N];
+		shared vec4 more[gl_WorkGroupSize.x];
+		void main() {
+			uint me = gl_LocalInvocationID.x;
+			for (uint i = me; i < uint(N); i += 32u) tile[i] = src[i % src_len];
+			more[me] = vec4(src[me]);
+			barrier();
+			dst[me] = tile[uint(src[me]) % uint(N)] + more[31u - me][me % 4u];
+		}`}
+}
+
+func TestSharedMemory(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	k := kernelOf(t, c, sharing(256))
+	info := k.Info()
+	check.Equal(t, "group", info.Group, [3]int{32, 1, 1})
+	check.Equal(t, "shared bytes", info.SharedBytes, 256*4+32*16)
+	check.Equal(t, "limits", info.Limits, check.Must(c.Limits()))
+	check.Equal(t, "whether it says how many groups fit", info.Resident > 0, info.Limits.Processors > 0)
+	data := make([]float32, 32)
+	for i := range data {
+		data[i] = float32(i)
+	}
+	dst := zeroArray[float32](t, c, 32)
+	check.OK(t, k.Run(over(arrayOf(t, c, nil, data), dst)))
+	sameBits(t, "results", check.Must(dst.Values()), slices.Repeat([]float32{31}, 32))
+
+	allowed := info.Limits.SharedBytes
+	check.Equal(t, "the most shared bytes", kernelOf(t, c, sharing(allowed/4-128)).Info().SharedBytes, allowed)
+	for _, asked := range []int{allowed + 16, 1 << 20} {
+		refusal := overLimit(t, failureOf(c.NewKernel(sharing(asked/4-128))))
+		check.Equal(t, "asked and allowed", [2]int64{refusal.Asked, refusal.Allowed}, [2]int64{int64(asked), int64(allowed)})
+	}
+}
+
+func TestAnArgumentThatIsReadCannotBeWritten(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	for _, source := range []string{
+		"void main() { src[0] = 1u; }",
+		"void main() { src[0]++; }",
+		"void main() { src_set(0u, 1u); }",
+		"void main() { atomicAdd(src[0], 1u); }",
+		"void put(out uint v) { v = 1u; }\nvoid main() { put(src[0]); }",
+		"void main() { uint low; umulExtended(dst[0], dst[1], src[0], low); }",
+		"#define IT src\nvoid main() { atomicAdd(IT[0], 1u); }",
+	} {
+		k, err := c.NewKernel(client.KernelOptions{Source: source, Args: inAndOut[uint32](false)})
+		if err != nil {
+			check.Is(t, err, client.ErrShader)
+			continue
+		}
+		// A compiler may let the write go to a temporary.
+		src := zeroArray[uint32](t, c, 2)
+		check.OK(t, k.Run(over(src, arrayOf(t, c, nil, []uint32{1 << 31, 8}))))
+		sameBits(t, source, check.Must(src.Values()), []uint32{0, 0})
+		k.Release()
+	}
+}
+
+func TestMistakesWithKernels(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	limits, args := check.Must(c.Limits()), inAndOut[int32](false)
+	refused := func(opts client.KernelOptions) error { return failureOf(c.NewKernel(opts)) }
+	check.Is(t, refused(client.KernelOptions{}), client.ErrShader)
+	for _, name := range []string{"", "2x", "a b", "gl_x", "a__b", "src"} {
+		check.Is(t, refused(client.KernelOptions{Source: reversing, Args: append(args[:2:2], client.KernelArg{Name: name})}), client.ErrInvalid)
+	}
+	mentions(t, refused(client.KernelOptions{Source: "buffer Own { int v; };\nvoid main() { v = 1; }"}), client.ErrShader, "Own")
+	check.Is(t, refused(client.KernelOptions{Source: reversing, Args: args, Group: [3]int{-1}}), client.ErrInvalid)
+	check.Equal(t, "invocations allowed", overLimit(t, refused(client.KernelOptions{Source: reversing, Args: args, Group: [3]int{512, 512}})).Allowed, int64(limits.Invocations))
+	check.Is(t, refused(client.KernelOptions{Source: reversing, Args: slices.Repeat(args, limits.Arguments)}), client.ErrLimit)
+	check.Is(t, refused(client.KernelOptions{Source: strings.Repeat(" ", protocol.MaxShaderBytes+1)}), client.ErrLimit)
+
+	whole := kernelOf(t, c, client.KernelOptions{Source: reversing, Args: args})
+	chunked := kernelOf(t, c, client.KernelOptions{Source: reversing, Args: inAndOut[int32](true)})
+	a, b := zeroArray[int32](t, c, 5), zeroArray[int32](t, c, 7)
+	host := check.Must(client.NewHostArray[int32](c, client.Dims{5}))
+	defer host.Release()
+	mentions(t, whole.Run(over(a)), client.ErrInvalid, "2", "1")
+	mentions(t, whole.Run(over(a, zeroArray[float32](t, c, 5))), client.ErrInvalid, "dst", "int32", "float32")
+	check.Is(t, whole.Run(over(a, nil)), client.ErrHandle)
+	mentions(t, whole.RunContext(t.Context(), over(a, a), nil), client.ErrInvalid, "src", "dst")
+	mentions(t, whole.RunContext(t.Context(), over(host, a), nil), client.ErrInvalid, "src", "Chunked")
+	mentions(t, chunked.RunContext(t.Context(), over(a, b), nil), client.ErrInvalid, "5", "7")
+	run := over(a, b)
+	run.Size = [3]int{1, limits.Groups[1] + 1}
+	check.Equal(t, "groups allowed", overLimit(t, whole.RunContext(t.Context(), run, nil)).Allowed, int64(limits.Groups[1]))
+	run.Size = [3]int{-1}
+	check.Is(t, whole.RunContext(t.Context(), run, nil), client.ErrInvalid)
+	whole.Release()
+	check.Is(t, whole.Run(over(a, b)), client.ErrHandle)
+}
+
+func TestTune(t *testing.T) {
+	c, data := gpusrvtest.Connect(t), anyBits[int32](1, 10007)
+	src, dst := arrayOf(t, c, nil, data), zeroArray[int32](t, c, len(data))
+	opts := client.KernelOptions{Source: reversing, Args: inAndOut[int32](false)}
+	k, trials, err := c.Tune(opts, over(src, dst), [3]int{1 << 20}, [3]int{32}, [3]int{128})
+	check.OK(t, err)
+	defer k.Release()
+	check.Equal(t, "trials", len(trials), 3)
+	check.Equal(t, "the kernel's group", k.Info().Group, trials[0].Group)
+	check.Equal(t, "the best comes first", trials[0].Time <= trials[1].Time && trials[1].Err == nil, true)
+	check.Is(t, trials[2].Err, client.ErrLimit)
+	sameBits(t, "the written argument after tuning", check.Must(dst.Values()), make([]int32, len(data)))
+
+	took, err := c.Time(func() error { return k.Run(over(src, dst)) })
+	check.OK(t, err)
+	check.Equal(t, "the timer has moved", took > 0, true)
+	slices.Reverse(data)
+	sameBits(t, "results", check.Must(dst.Values()), data)
+
+	_, _, err = c.Tune(opts, over(src, dst), [3]int{1 << 20})
+	check.Is(t, err, client.ErrLimit)
+	check.Is(t, failureOf(c.Time(func() error { return src.Assign(src.Expr().Sqrt()) })), client.ErrInvalid)
+}
