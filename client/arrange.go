@@ -31,6 +31,9 @@ func (a *Array[T]) Reshape(dims ...int) error {
 // resize makes a one-dimensional array on the GPU shorter, or adds zeros.
 func (a *array) resize(n int) error {
 	return a.res.use(func() error {
+		if err := a.res.conn.ask(&protocol.Sync{}, nil).wait(); err != nil { // so that the next verdict is this one's
+			return err
+		}
 		if err := a.res.conn.ask(&protocol.ResizeArray{Handle: a.res.handle, Len: int64(n)}, nil).wait(); err != nil {
 			return err
 		}
