@@ -68,7 +68,7 @@ func TestWhatAProgramMayNotHave(t *testing.T) {
 		"void other() {}":                     "",
 		"\n/* open":                           "fragment shader, line 2: ",
 		"v\x00o\x00i\x00d\x00":                "UTF-8",
-		using("in vec4 uv;", "uv"):            "linking",
+		using("vec4 missing();", "missing()"): "linking",
 		using("uniform double wide;", "wide"): `"wide"`,
 		using("uniform sampler3D solid;", "texture(solid, vec3(0.0))"):                           `"solid"`,
 		using("layout(rgba8) readonly uniform image2D pixels;", "imageLoad(pixels, ivec2(0))"):   `"pixels"`,

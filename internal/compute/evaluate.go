@@ -40,7 +40,7 @@ func (t *Task) fuse(x *kernel.Expression) (*fused, error) {
 		f.operands, f.private, f.cost = append(f.operands, operand{array: a, reads: true}), f.private || a.Private, f.cost+a.Elem.Bytes()
 	}
 	var err error
-	f.program, err = t.program(x.Source)
+	f.program, err = t.keyedProgram(x.Key, x.Source)
 	return f, err
 }
 

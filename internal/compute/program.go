@@ -10,8 +10,8 @@ import (
 
 // programs are the built-in kernels and fused expressions that were used lately.
 type programs struct {
-	bySource map[string]*program
-	clock    int64
+	byKey map[string]*program
+	clock int64
 }
 
 const maxPrograms = 256
@@ -25,13 +25,17 @@ type program struct {
 	used     int64
 }
 
-// program waits for the compiler without holding the thread.
 func (t *Task) program(source string) (*program, error) {
-	p := t.programs.bySource[source]
+	return t.keyedProgram(source, func() string { return source })
+}
+
+// keyedProgram waits for the compiler without holding the thread.
+func (t *Task) keyedProgram(key string, source func() string) (*program, error) {
+	p := t.programs.byKey[key]
 	if p == nil {
 		t.keepPrograms(maxPrograms - 1)
-		p = &program{shader: t.dev.StartKernel(source)}
-		t.programs.bySource[source] = p
+		p = &program{shader: t.dev.StartKernel(source())}
+		t.programs.byKey[key] = p
 	}
 	t.programs.clock++
 	p.users, p.used, t.using = p.users+1, t.programs.clock, append(t.using, p)
@@ -59,19 +63,19 @@ func numbers(shader *driver.Shader, prefix string) ([]int, error) {
 
 // keepPrograms frees all but n, the least recently used first, unless they are in use.
 func (e *Engine) keepPrograms(n int) {
-	for len(e.programs.bySource) > n {
+	for len(e.programs.byKey) > n {
 		var oldest *program
 		var key string
-		for source, p := range e.programs.bySource {
+		for k, p := range e.programs.byKey {
 			if p.users == 0 && (oldest == nil || p.used < oldest.used) {
-				oldest, key = p, source
+				oldest, key = p, k
 			}
 		}
 		if oldest == nil {
 			return
 		}
 		e.dev.FreeShader(oldest.shader)
-		delete(e.programs.bySource, key)
+		delete(e.programs.byKey, key)
 	}
 }
 

@@ -27,7 +27,7 @@ type Engine struct {
 
 // NewEngine takes a way to be called once the GPU has done the work issued so far.
 func NewEngine(dev driver.Device, store *resources.Store, afterGPU func(func())) *Engine {
-	e := &Engine{dev: dev, store: store, afterGPU: afterGPU, programs: programs{bySource: make(map[string]*program)}, slice: 256 << 20}
+	e := &Engine{dev: dev, store: store, afterGPU: afterGPU, programs: programs{byKey: make(map[string]*program)}, slice: 256 << 20}
 	if e.slice = max(e.slice, int64(dev.Info().Compute.Processors)*32<<20); dev.Info().Software {
 		e.slice = 8 << 20
 	}

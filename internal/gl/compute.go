@@ -52,6 +52,9 @@ func (d *device) Dispatch(run *driver.Dispatch) {
 	}
 	b.run()
 	gl.DispatchCompute(uint32(run.Groups[0]), uint32(run.Groups[1]), uint32(run.Groups[2]))
+	if d.dispatches++; d.dispatches == 4 || d.dispatches%32 == 16 { // the GPU starts while the rest are issued
+		gl.Flush()
+	}
 }
 
 func (*device) Barrier() { gl.MemoryBarrier(gl.ALL_BARRIER_BITS) }

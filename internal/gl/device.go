@@ -32,6 +32,7 @@ type device struct {
 	shaders      map[*driver.Shader]*shader
 	pass         pass
 	parallel     bool // it compiles in the background
+	dispatches   int  // since the last fence
 	anisotropic  bool
 	bound        bound
 	scenes       scenes
@@ -163,6 +164,7 @@ func (d *device) Info() driver.Info { return d.info }
 func (d *device) Fence() driver.Fence {
 	fence := gl.FenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0)
 	gl.Flush()
+	d.dispatches = 0
 	return driver.Fence(fence)
 }
 

@@ -92,6 +92,7 @@ func (s *shader) reflect(of *driver.Shader) error {
 	}
 	return cmp.Or(
 		s.reflectUniforms(of),
+		refuseCounters(of.ID),
 		s.reflectBlocks(of, gl.UNIFORM_BLOCK, protocol.BindUniform, gl.UniformBlockBinding),
 		s.reflectBlocks(of, gl.SHADER_STORAGE_BLOCK, protocol.BindStorage, gl.ShaderStorageBlockBinding),
 	)
@@ -103,7 +104,7 @@ func (s *shader) reflectUniforms(of *driver.Shader) error {
 	}
 	bytes := 0
 	for r := range resourcesOf(of.ID, gl.UNIFORM) {
-		if r.value(gl.BLOCK_INDEX) >= 0 {
+		if r.value(gl.BLOCK_INDEX) >= 0 && r.value(gl.TYPE) != gl.UNSIGNED_INT_ATOMIC_COUNTER {
 			continue
 		}
 		v := r.variable()
@@ -134,6 +135,14 @@ func (s *shader) reflectUniforms(of *driver.Shader) error {
 		if !isSampler {
 			of.Info.Uniforms, s.uniforms = append(of.Info.Uniforms, v), append(s.uniforms, u)
 		}
+	}
+	return nil
+}
+
+// refuseCounters is for a driver that does not list them among the uniforms.
+func refuseCounters(program uint32) error {
+	if programValue(program, gl.ACTIVE_ATOMIC_COUNTER_BUFFERS) > 0 {
+		return resource{name: "atomic_uint"}.refuse()
 	}
 	return nil
 }

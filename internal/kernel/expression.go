@@ -13,16 +13,21 @@ import (
 // element's index, and the number of elements. Values
 // follow, so that one kernel serves for any constants.
 type Expression struct {
-	Source string
+	// Key is short, and is equal for those whose Source is.
+	Key    string
 	Arrays []protocol.Handle
 	Elems  []protocol.Elem // of those
 	Values []protocol.Value
 	Result protocol.Elem
 	// Each is the elements that one work group takes.
-	Each         int64
-	lanes, quads int   // invocations in a group, and what each of them takes
-	unrolled     int   // quads that it loads together
-	Work         int64 // the arithmetic for an element, as the bytes that take as long to move
+	Each int64
+
+	body               string
+	reduce             *protocol.Reduction
+	complexes, doubles bool
+	lanes, quads       int   // invocations in a group, and what each of them takes
+	unrolled           int   // quads that it loads together
+	Work               int64 // the arithmetic for an element, as the bytes that take as long to move
 }
 
 // Fuse returns the kernel that stores each element or, with a reduction, one uvec4 for
@@ -36,7 +41,6 @@ func Fuse(terms []protocol.Term, reduce *protocol.Reduction, software bool) (*Ex
 	}
 	x := &Expression{Result: terms[len(terms)-1].Elem}
 	var body strings.Builder
-	var complexes, doubles bool
 	for i, t := range terms {
 		value, err := x.term(t, terms[:i])
 		if err != nil {
@@ -44,27 +48,34 @@ func Fuse(terms []protocol.Term, reduce *protocol.Reduction, software bool) (*Ex
 		}
 		fmt.Fprintf(&body, "\t%s t%d = %s;\n", scalar(t.Elem), i, value)
 		x.Work += workOf(t)
-		complexes, doubles = complexes || t.Elem.Complex(), doubles || part(t.Elem) == protocol.ElemFloat64
+		x.complexes, x.doubles = x.complexes || t.Elem.Complex(), x.doubles || part(t.Elem) == protocol.ElemFloat64
 	}
-
+	fmt.Fprintf(&body, "\treturn t%d;\n", len(terms)-1)
+	x.body, x.reduce = body.String(), reduce
 	x.divide(reduce != nil, software)
+	if x.Key = fmt.Sprint(x.body, len(x.Values), x.Elems, x.Result); reduce == nil {
+		return x, nil
+	}
+	x.Key += fmt.Sprint(" reduced by ", *reduce)
+	return x, CheckReduction(x.Result, *reduce)
+}
+
+// Source returns the kernel.
+func (x *Expression) Source() string {
 	var w strings.Builder
-	fmt.Fprintf(&w, "%slayout(local_size_x = %d) in;\nuniform uvec4 u[%d];\n%s", version, x.lanes, 1+len(x.Values), library(complexes, doubles))
+	fmt.Fprintf(&w, "%slayout(local_size_x = %d) in;\nuniform uvec4 u[%d];\n%s", version, x.lanes, 1+len(x.Values), library(x.complexes, x.doubles))
 	parameters := "uvec2 index"
 	for i, e := range x.Elems {
 		fmt.Fprintf(&w, "layout(std430) readonly buffer b%d { %s a%[1]d[]; };\n", i, quadType(e))
 		parameters += fmt.Sprintf(", %s x%d", scalar(e), i)
 	}
-	fmt.Fprintf(&w, "%s evaluate(%s) {\n%s\treturn t%d;\n}\n", scalar(x.Result), parameters, &body, len(terms)-1)
-	if reduce == nil {
+	fmt.Fprintf(&w, "%s evaluate(%s) {\n%s}\n", scalar(x.Result), parameters, x.body)
+	if x.reduce == nil {
 		x.writeMap(&w)
-	} else if err := CheckReduction(x.Result, *reduce); err != nil {
-		return nil, err
 	} else {
-		x.writeReduce(&w, *reduce)
+		x.writeReduce(&w, *x.reduce)
 	}
-	x.Source = w.String()
-	return x, nil
+	return w.String()
 }
 
 // divide shares the elements out. A GPU reaches its bandwidth only with several loads under

@@ -3,6 +3,7 @@ package render
 import (
 	"image"
 
+	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/resources"
 )
@@ -112,16 +113,22 @@ func (s *stamper) addGlyphs(r *run) {
 		if !s.ready(glyphs[0].Glyph, color) {
 			return
 		}
-		room, n := s.stamps[s.n:], 0
-		for ; n < len(room) && len(glyphs) > 0 && glyphs[0].Glyph.On(s.page); glyphs = glyphs[1:] {
-			g := &glyphs[0]
-			if x, y := g.X+dx, g.Y+dy; x == int32(int16(x)) && y == int32(int16(y)) { // no surface reaches further
-				room[n] = stamp{int16(x), int16(y), g.Glyph.Spot(), color}
-				n++
-			}
-		}
-		s.n += n
+		made, taken := stampOnPage(s.stamps[s.n:], glyphs, s.page, dx, dy, color)
+		s.n, glyphs = s.n+made, glyphs[taken:]
 	}
+}
+
+// stampOnPage is the inner loop of all text. It stops at a glyph that is not on the page. Each
+// field is stored by itself: a whole stamp would be put together on the stack, and wait there.
+func stampOnPage(room []stamp, glyphs []glyph.Placed, page *resources.GlyphPage, dx, dy int32, color [4]uint8) (made, taken int) {
+	for ; taken < len(glyphs) && made < len(room) && glyphs[taken].Glyph.On(page); taken++ {
+		g, s := &glyphs[taken], &room[made]
+		if x, y := g.X+dx, g.Y+dy; x == int32(int16(x)) && y == int32(int16(y)) { // no surface reaches further
+			s.x, s.y, s.spot, s.color = int16(x), int16(y), g.Glyph.Spot(), color
+			made++
+		}
+	}
+	return made, taken
 }
 
 func (s *stamper) addSlanted(r *run) {
