@@ -21,15 +21,16 @@ func channels(f protocol.Format, e protocol.Elem) (int64, error) {
 }
 
 // bands calls move for each band of a texture's rows that fits in a buffer, with its place
-// in an array of them all.
-func (t *Task) bands(a *resources.Array, size image.Point, move func(band image.Rectangle, through driver.Range, offset, bytes int64)) error {
-	through, err := t.borrow(min(a.Bytes(), scratchBytes), false)
-	if err != nil {
-		return err
-	}
-	row := a.Bytes() / int64(size.Y)
-	for y, rows := range shuffle.Steps(int64(size.Y), int64(through.Size)/row) {
-		move(image.Rect(0, int(y), size.X, int(y+rows)), through.Range, y*row, rows*row)
+// in an array of them all. It looks the texture up each time, since that may be merged with
+// an equal one, and freed, while the task pauses.
+func (t *Task) bands(h protocol.Handle, desc protocol.TextureDesc, a *resources.Array, through driver.Range, move func(s driver.Surface, band image.Rectangle, offset, bytes int64)) error {
+	row := a.Bytes() / int64(desc.Height)
+	for y, rows := range shuffle.Steps(int64(desc.Height), max(int64(through.Size)/row, 1)) {
+		texture, err := t.client.Sampled(h)
+		if err != nil {
+			return err
+		}
+		move(driver.Surface{Texture: texture}, image.Rect(0, int(y), desc.Width, int(y+rows)), y*row, rows*row)
 		if err := t.spend(4 * rows * row); err != nil {
 			return err
 		}
@@ -46,13 +47,16 @@ func (t *Task) texels(h protocol.Handle, e protocol.Elem) (derivation, error) {
 	if err != nil {
 		return derivation{}, err
 	}
-	texture, err := t.client.Sampled(h)
 	return derivation{resources.Array{Elem: e, Len: int64(desc.Width*desc.Height) * each, Private: private}, func(dst *resources.Array) error {
-		return t.bands(dst, texture.Size, func(band image.Rectangle, through driver.Range, offset, bytes int64) {
-			t.dev.ReadInto(driver.Surface{Texture: texture}, band, through.Buffer, e == protocol.ElemFloat32)
-			t.copyIn(dst, offset, bytes, through)
+		through, err := t.borrow(min(dst.Bytes(), scratchBytes), false)
+		if err != nil {
+			return err
+		}
+		return t.bands(h, desc, dst, through.Range, func(s driver.Surface, band image.Rectangle, offset, bytes int64) {
+			t.dev.ReadInto(s, band, through.Buffer, e == protocol.ElemFloat32)
+			t.copyIn(dst, offset, bytes, through.Range)
 		})
-	}}, err
+	}}, nil
 }
 
 // ToTexture makes a texture of an array.
@@ -68,20 +72,23 @@ func (t *Task) ToTexture(m *protocol.ArrayToTexture) error {
 	if err == nil && a.Len != int64(m.Desc.Width*m.Desc.Height)*each {
 		err = invalid("an array of %d is not %d×%d pixels of %d channels", a.Len, m.Desc.Width, m.Desc.Height, each)
 	}
+	if err == nil {
+		err = protocol.CheckLimit("the side of a texture made from an array", int64(max(m.Desc.Width, m.Desc.Height)), int64(t.dev.Info().MaxSide))
+	}
+	var through *resources.Block
+	if err == nil { // before there is a texture, which a refusal would leave blank
+		through, err = t.borrow(min(a.Bytes(), scratchBytes), false)
+	}
 	if err != nil {
 		return t.client.Poison(m.Handle, err)
 	}
 	if err := t.client.CreateTarget(m.Handle, m.Desc, m.Private || a.Private); err != nil {
 		return err
 	}
-	texture, err := t.client.Sampled(m.Handle)
-	if err == nil {
-		err = t.bands(a, texture.Size, func(band image.Rectangle, through driver.Range, offset, bytes int64) {
-			t.copyOut(through, a, offset, bytes)
-			t.dev.UploadFrom(driver.Surface{Texture: texture}, band, through.Buffer, a.Elem == protocol.ElemFloat32)
-		})
-	}
-	if err != nil {
+	if err := t.bands(m.Handle, m.Desc, a, through.Range, func(s driver.Surface, band image.Rectangle, offset, bytes int64) {
+		t.copyOut(through.Range, a, offset, bytes)
+		t.dev.UploadFrom(s, band, through.Buffer, a.Elem == protocol.ElemFloat32)
+	}); err != nil {
 		return err
 	}
 	return t.client.Filled(m.Handle)
