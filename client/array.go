@@ -166,8 +166,8 @@ func (a *array) shape() Dims {
 	return a.dims
 }
 
-// Dims returns the shape.
-func (a *Array[T]) Dims() Dims { return slices.Clone(a.shape()) }
+// Dims returns the shape, which is never nil.
+func (a *Array[T]) Dims() Dims { return append(Dims{}, a.shape()...) }
 
 // Len is the number of elements.
 func (a *Array[T]) Len() int { return a.shape().Len() }

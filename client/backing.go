@@ -111,14 +111,31 @@ func (a *array) settle() error {
 func (b *backing) read(dst []byte, at int64) error {
 	_, err := b.file.ReadAt(dst, b.offset+at)
 	if errors.Is(err, io.EOF) {
-		return protocol.Errorf(ErrFile, "%s has shrunk: it ends before byte %d", b.file.Name(), b.offset+at+int64(len(dst)))
+		return b.errShrunk(b.offset + at + int64(len(dst)))
 	}
-	return err
+	return fileError(err)
 }
 
+// write does not make a file that has shrunk grow again, which would hide the loss.
 func (b *backing) write(data []byte, at int64) error {
-	_, err := b.file.WriteAt(data, b.offset+at)
-	return err
+	info, err := b.file.Stat()
+	if end := b.offset + at + int64(len(data)); err == nil && info.Size() < end {
+		return b.errShrunk(end)
+	} else if err == nil {
+		_, err = b.file.WriteAt(data, b.offset+at)
+	}
+	return fileError(err)
+}
+
+func (b *backing) errShrunk(end int64) error {
+	return protocol.Errorf(ErrFile, "%s has shrunk: it ends before byte %d", b.file.Name(), end)
+}
+
+func fileError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return protocol.Errorf(ErrFile, "%v", err)
 }
 
 // Transfer is a copy that is under way.
@@ -135,8 +152,8 @@ func (t *Transfer) Wait() (err error) {
 }
 
 // CopyFrom starts replacing count elements of a, from the index to, with those of src from
-// the index from. Either may be anywhere. Later operations see the result, and those that
-// use neither array's file run while the copy does.
+// the index from. They are two arrays, and either may be anywhere. Later operations see the
+// result, and those that use neither array's file run while the copy does.
 func (a *Array[T]) CopyFrom(to int, src *Array[T], from, count int) (*Transfer, error) {
 	if src == nil {
 		return nil, errNilArray()

@@ -101,7 +101,7 @@ func (e Expr[T]) Mul(x Operand[T]) Expr[T] { return e.with(protocol.TermMul, x) 
 // Div is e / x.
 func (e Expr[T]) Div(x Operand[T]) Expr[T] { return e.with(protocol.TermDiv, x) }
 
-// Rem is what is left of e / x, with e's sign.
+// Rem is what is left of e / x, with e's sign. For whole numbers that is e if x is 0.
 func (e Expr[T]) Rem(x Operand[T]) Expr[T] { return e.with(protocol.TermRem, x) }
 
 // Pow is e to the power x.
