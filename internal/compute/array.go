@@ -1,6 +1,8 @@
 package compute
 
 import (
+	"errors"
+
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/shuffle"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -38,7 +40,11 @@ func (t *Task) resident(h protocol.Handle, length int64) (*resources.Array, erro
 func (t *Task) own(a *resources.Array, offset, size int64, keep bool) error {
 	for i := offset / protocol.ChunkBytes; a.Backing == nil && size > 0 && i*protocol.ChunkBytes < offset+size; i++ {
 		before := t.client.Owns(a, int(i))
-		if err := t.client.Own(a, int(i), keep); err != nil {
+		err := t.client.Own(a, int(i), keep)
+		if t.roomMade(err) {
+			err = t.client.Own(a, int(i), keep)
+		}
+		if err != nil {
 			return err
 		}
 		if !before && keep {
@@ -48,6 +54,16 @@ func (t *Task) own(a *resources.Array, offset, size int64, keep bool) error {
 		}
 	}
 	return nil
+}
+
+// roomMade reports whether memory that was refused is worth asking for again, once it has
+// waited for the client's detached transfers to give theirs back.
+func (t *Task) roomMade(refusal error) bool {
+	if !errors.Is(refusal, protocol.CodeLimit) || len(t.tails) == 0 {
+		return false
+	}
+	t.until(func() bool { return len(t.tails) == 0 })
+	return true
 }
 
 // derive gives h a new array that fill overwrites, or the reason that it could not.

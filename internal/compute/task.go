@@ -169,6 +169,9 @@ func (t *Task) borrow(bytes int64, mapped bool) (*resources.Block, error) {
 		size *= 2
 	}
 	b, err := t.client.BorrowBlock(min(size, max(bytes, scratchBytes)), mapped)
+	if t.roomMade(err) {
+		return t.borrow(bytes, mapped)
+	}
 	if err == nil {
 		t.loans = append(t.loans, b)
 	}
