@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -78,6 +79,7 @@ func TestCommands(t *testing.T) {
 		"a killed app's memory is freed":                      killedApp,
 		"a poke is one app's alone, at any size":              poking,
 		"few descriptors lose no file":                        fewDescriptors,
+		"info gives the device's limits":                      deviceLimits,
 		"names stay text":                                     hostileName,
 		"failures say why":                                    failures,
 	} {
@@ -163,6 +165,18 @@ func hostileName(s shell) {
 	e2e.Serve(s, s.bin, s.socket)
 	s.dial("a\x1b[2J\n\tb")
 	check.Equal(s, "the escaped name", strings.Contains(s.run(0, "", "gpusrv", "stats"), `  a\x1b[2J\n\tb`+"\n"), true)
+}
+
+func deviceLimits(s shell) {
+	s.run(1, "gpusrv serve", "gpusrv", "info")
+	e2e.Serve(s, s.bin, s.socket)
+	var limits client.Limits
+	check.OK(s, json.Unmarshal([]byte(s.run(0, "", "gpusrv", "info", "--json")), &limits))
+	check.Equal(s, "limits", limits, check.Must(s.dial("app").Limits()))
+	check.Equal(s, "OpenGL's least limits are met", limits.SharedBytes >= 32<<10 && limits.Invocations >= 1024 && limits.Arguments >= 8, true)
+	for _, part := range []string{limits.Renderer, "16 MiB", strconv.Itoa(limits.SharedBytes) + " bytes"} {
+		check.Equal(s, "whether it prints "+part, strings.Contains(s.run(0, "", "gpusrv", "info"), part), true)
+	}
 }
 
 func failures(s shell) {

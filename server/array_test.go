@@ -1,0 +1,259 @@
+package server_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/server"
+)
+
+type words = client.Array[uint32]
+
+func someWords(seed, bytes int) []uint32 { return shm.View[uint32](check.Bytes(seed, bytes)) }
+
+func wordsOf(t *testing.T, c *client.Conn, data []uint32, opts client.ArrayOptions) *words {
+	a := check.Must(client.NewArrayOf(c, nil, data, opts))
+	t.Cleanup(a.Release)
+	return a
+}
+
+func zeroWords(t *testing.T, c *client.Conn, bytes int) *words {
+	a := check.Must(client.NewArray[uint32](c, client.Dims{bytes / 4}, client.ArrayOptions{}))
+	t.Cleanup(a.Release)
+	return a
+}
+
+func holdsWords(t *testing.T, what string, a *words, want []uint32) {
+	t.Helper()
+	got, err := a.Values()
+	check.OK(t, err)
+	check.Equal(t, what+" is as expected", string(shm.Bytes(got)) == string(shm.Bytes(want)), true)
+}
+
+func memInfo(c *client.Conn) client.MemInfo { return check.Must(c.MemInfo()) }
+
+func errorOf[V any](_ V, err error) error { return err }
+
+// adding is a kernel that adds each element's index to it.
+func adding(t *testing.T, c *client.Conn, chunked bool) *client.Kernel {
+	k := check.Must(c.NewKernel(client.KernelOptions{
+		Args:   []client.KernelArg{{Name: "v", Type: client.TypeOf[uint32](), Written: true, Chunked: chunked}},
+		Source: "void main() { uint i = gl_GlobalInvocationID.x; if (i < v_len) v[i] += PIECE_FIRST + i; }",
+	}))
+	t.Cleanup(k.Release)
+	return k
+}
+
+func on(a *words) client.RunOptions { return client.RunOptions{Args: []client.AnyArray{a}} }
+
+func TestEightClientsWithEqualArrays(t *testing.T) {
+	for name, tc := range map[string]struct {
+		server        server.Options
+		conn          client.Options
+		array         client.ArrayOptions
+		bytes, copies int
+	}{
+		"hold one copy":       {bytes: 17 * mib, copies: 1},
+		"private arrays":      {array: client.ArrayOptions{Private: true}, bytes: mib, copies: 8},
+		"private connections": {conn: client.Options{Private: true}, bytes: mib, copies: 8},
+		"no deduplication":    {server: server.Options{NoDedup: true}, bytes: mib, copies: 8},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d, data := newDesktop(t, tc.server), someWords(1, tc.bytes)
+			var arrays [8]*words
+			var apps sync.WaitGroup
+			for i := range arrays {
+				c := d.Connect(t, tc.conn)
+				apps.Go(func() {
+					arrays[i] = wordsOf(t, c, data, tc.array)
+					if err := c.Sync(); err != nil {
+						t.Error(err)
+					}
+				})
+			}
+			apps.Wait()
+			check.Equal(t, "bytes in use", memInfo(d.watcher).InUse, int64(tc.copies*tc.bytes))
+			stats := d.stats()
+			check.Equal(t, "logical bytes", stats.Kinds["array"].LogicalBytes, int64(8*tc.bytes))
+			check.Equal(t, "anything is hashed", stats.Counters.HashedBytes > 0, tc.copies == 1)
+			holdsWords(t, "the last array", arrays[7], data)
+		})
+	}
+}
+
+func TestWorkInPlaceChangesNothingForOtherHolders(t *testing.T) {
+	d, data := newDesktop(t, server.Options{}), someWords(2, 4*31*67)
+	c, theirs := d.app(), wordsOf(t, d.app(), data, client.ArrayOptions{})
+	holdsWords(t, "the first array", theirs, data)
+	for name, change := range map[string]func(*words) error{
+		"write":          func(a *words) error { return a.Write(5, []uint32{1}) },
+		"assign":         func(a *words) error { return a.Assign(a.Expr().Add(client.Index[uint32]())) },
+		"flip":           func(a *words) error { return a.Flip(0) },
+		"transpose":      func(a *words) error { return errors.Join(a.Reshape(31, 67), a.Transpose()) },
+		"copy":           func(a *words) error { return check.Must(a.CopyFrom(9, zeroWords(t, c, 8), 0, 2)).Wait() },
+		"kernel":         func(a *words) error { return adding(t, c, false).Run(on(a)) },
+		"chunked kernel": func(a *words) error { return adding(t, c, true).Run(on(a)) },
+	} {
+		mine := wordsOf(t, c, data, client.ArrayOptions{})
+		check.OK(t, c.Sync())
+		before := d.stats().Counters.Copies
+		check.OK(t, change(mine))
+		check.Equal(t, name+" changes nothing", slices.Equal(check.Must(mine.Values()), data), false)
+		check.Equal(t, "copies for "+name, d.stats().Counters.Copies-before, 1)
+		holdsWords(t, "after "+name+", the other's array", theirs, data)
+
+		// Content that has one holder is changed where it lies, and is no longer what was supplied.
+		own := someWords(len(name), 4*len(data))
+		own[0] = uint32(before)
+		check.OK(t, errors.Join(change(wordsOf(t, c, own, client.ArrayOptions{})), c.Sync()))
+		check.Equal(t, "copies for "+name+" by the only holder", d.stats().Counters.Copies-before, 1)
+		holdsWords(t, "after "+name+", the same data again", wordsOf(t, c, own, client.ArrayOptions{}), own)
+	}
+}
+
+func TestASmallWriteCopiesOneChunk(t *testing.T) {
+	d, data := newDesktop(t, server.Options{}), someWords(3, 17*mib)
+	c := d.app()
+	a := wordsOf(t, c, data, client.ArrayOptions{})
+	clone := check.Must(a.Clone())
+	defer clone.Release()
+	check.Equal(t, "bytes in use", memInfo(c).InUse, 17*mib)
+	check.OK(t, clone.Write(len(data)-1, []uint32{7}))
+	check.Equal(t, "bytes in use after a write to the short chunk", memInfo(c).InUse, 18*mib)
+	check.Equal(t, "bytes copied", d.stats().Counters.CopiedBytes, mib)
+	holdsWords(t, "the original", a, data)
+	holdsWords(t, "the clone", clone, append(data[:len(data)-1], 7))
+}
+
+func TestWorkInPlaceTakesLittleMemory(t *testing.T) {
+	c := newDesktop(t, server.Options{}).app()
+	a := check.Must(client.NewArray[complex128](c, client.Dims{96, 5461, 3}, client.ArrayOptions{}))
+	defer a.Release()
+	size := memInfo(c).InUse
+	check.OK(t, errors.Join(a.Assign(a.Expr().Offset(1)), a.Flip(0), a.Transpose(1, 0, 2)))
+	check.Equal(t, "bytes above the array at the peak", memInfo(c).Peak-size, 8*mib)
+}
+
+func TestAKernelIsCompiledOnce(t *testing.T) {
+	d := newDesktop(t, server.Options{})
+	for range 3 {
+		adding(t, d.app(), false)
+	}
+	check.Equal(t, "compilations", d.stats().Counters.Compilations, 1)
+	adding(t, d.app(), true)
+	check.Equal(t, "compilations with other arguments", d.stats().Counters.Compilations, 2)
+	adding(t, d.Connect(t, client.Options{Private: true}), false)
+	check.Equal(t, "compilations with a private one", d.stats().Counters.Compilations, 3)
+}
+
+func TestRefusalsLoseNoArray(t *testing.T) {
+	limitOf := func(t *testing.T, err error) string {
+		t.Helper()
+		check.Is(t, err, client.ErrLimit)
+		refusal, _ := errors.AsType[*client.Error](err)
+		return refusal.Limit
+	}
+	data := someWords(4, 2*mib)
+	for limit, opts := range map[string]server.Options{protocol.LimitQuota: {Quota: 3 * mib}, protocol.LimitBudget: {Budget: 3 * mib}} {
+		t.Run(limit, func(t *testing.T) {
+			c := newDesktop(t, opts).app()
+			a := wordsOf(t, c, data, client.ArrayOptions{})
+			for _, refused := range []func() *words{
+				func() *words { return zeroWords(t, c, 2*mib) },
+				func() *words { return wordsOf(t, c, someWords(5, 2*mib), client.ArrayOptions{}) },
+				func() *words { return check.Must(a.Expr().Add(client.Index[uint32]()).Eval()) },
+				func() *words { return check.Must(a.Slice()) },
+			} {
+				b := refused()
+				check.Equal(t, "limit", limitOf(t, c.Sync()), limit)
+				check.Equal(t, "limit on using it", limitOf(t, b.Read(0, make([]uint32, 1))), limit)
+				b.Release()
+				check.Equal(t, "bytes in use", memInfo(c).InUse, 2*mib)
+			}
+			if limit == protocol.LimitBudget { // a shared array cannot be copied to be changed
+				clone := check.Must(a.Clone())
+				defer clone.Release()
+				check.OK(t, a.Reshape(512, -1))
+				check.Is(t, a.Transpose(), client.ErrLimit)
+				check.Equal(t, "shape", a.Dims().String(), "[512 1024]")
+				check.OK(t, a.Write(0, []uint32{1}))
+				check.Is(t, c.Sync(), client.ErrLimit)
+				check.Is(t, a.AssignContext(t.Context(), a.Expr().Add(client.Index[uint32]()), nil), client.ErrLimit)
+			}
+			holdsWords(t, "the array", a, data)
+		})
+	}
+}
+
+func TestBadNumbersForArraysGetTheirCode(t *testing.T) {
+	d := newDesktop(t, server.Options{})
+	unharmed := bystander(t, d)
+	handle := func(slot int) protocol.Handle { return protocol.NewHandle(protocol.KindArray, 0, slot) }
+	floats, ints, free := handle(3), handle(4), handle(5)
+	const huge, invalid, limit = math.MaxInt64, protocol.CodeInvalid, protocol.CodeLimit
+	array := protocol.Term{Op: protocol.TermArray, Array: floats}
+	assign := func(terms ...protocol.Term) protocol.Message { return &protocol.Evaluate{Terms: terms, Dst: floats} }
+	rearrange := func(dims ...int64) protocol.Message {
+		return &protocol.Rearrange{Handle: floats, Steps: []protocol.Arrangement{{Dims: [4]int64(dims)}}}
+	}
+	slice := func(start, step, count int64) protocol.Message {
+		return &protocol.Derive{Handle: free, Source: floats, Slice: &protocol.Slice{
+			Dims: [4]int64{1, 1, 1, 12}, Start: [4]int64{3: start}, Step: [4]int64{1, 1, 1, step}, Count: [4]int64{1, 1, 1, count}}}
+	}
+	along := func(r protocol.Reduction, dims ...int64) protocol.Message {
+		return &protocol.Derive{Handle: free, Source: floats, Along: &protocol.Along{Dims: [3]int64(dims), Reduction: r}}
+	}
+	times := func(right protocol.Handle, m, k, n int64) protocol.Message {
+		return &protocol.Derive{Handle: free, Source: floats, Times: &protocol.Times{Right: right, M: m, K: k, N: n}}
+	}
+	for want, requests := range map[protocol.Code][]protocol.Message{
+		invalid: {
+			&protocol.CreateArray{Handle: free, Len: -1}, &protocol.CreateArray{Handle: free, Elem: 7},
+			&protocol.WriteArray{Handle: floats, Offset: 45, Size: 4, Data: protocol.Span{Length: 4}}, &protocol.WriteArray{Handle: floats, Offset: -4},
+			&protocol.ReadArray{Handle: floats, Offset: huge, Into: protocol.Span{Length: 4}}, &protocol.ResizeArray{Handle: floats, Len: -1},
+			&protocol.CopyArray{Dst: floats, Src: ints, Count: 1}, &protocol.CopyArray{Dst: floats, Src: floats, Count: 1},
+			rearrange(1, 3, 5, 1), rearrange(1, -3, -4, 1), rearrange(1<<62+3, 4, 1, 1), rearrange(0, 3, 4, 1),
+			slice(-1, 1, 1), slice(12, 1, 1), slice(0, 0, 1), slice(0, huge, 2), slice(0, 1, 13), slice(0, 4, 1<<62+1), slice(0, 1, -1),
+			along(9, 1, 12, 1), along(0, 1, 13, 1), along(0, -1, -12, 1),
+			times(ints, 3, 4, 3), times(floats, 3, 4, 4), times(floats, -3, -4, -3),
+			&protocol.Derive{Handle: free, Source: icon, Texels: &protocol.TexelType{Elem: protocol.ElemInt32}},
+			&protocol.ArrayToTexture{Handle: protocol.NewHandle(protocol.KindTexture, 0, 5), Source: floats, Desc: tiny},
+			assign(), assign(protocol.Term{Op: 31}), assign(protocol.Term{Op: 255}), assign(protocol.Term{Op: protocol.TermIndex, Elem: 200}),
+			assign(protocol.Term{Op: protocol.TermNeg, Operands: []int{0}}), assign(array, protocol.Term{Op: protocol.TermNeg, Operands: []int{-1}}),
+			assign(array, protocol.Term{Op: protocol.TermAdd, Operands: []int{0}}), assign(protocol.Term{Op: protocol.TermArray, Array: ints}),
+			assign(array, protocol.Term{Op: protocol.TermNeg, Elem: protocol.ElemInt32, Operands: []int{0}}),
+			&protocol.Evaluate{Terms: []protocol.Term{array}, Reduction: 9}, &protocol.Evaluate{Terms: []protocol.Term{{Op: protocol.TermIndex}}},
+			&protocol.Evaluate{Terms: []protocol.Term{array}, Dst: free, Len: new(int64(13))}, &protocol.Evaluate{Terms: []protocol.Term{array}, Dst: free, Len: new(int64(-1))},
+		},
+		limit: {
+			&protocol.CreateArray{Handle: free, Len: huge}, &protocol.ResizeArray{Handle: floats, Len: huge},
+			&protocol.Rearrange{Handle: floats, Steps: make([]protocol.Arrangement, 9)}, assign(slices.Repeat([]protocol.Term{array}, protocol.MaxTerms+1)...),
+		},
+		protocol.CodeHandle: {
+			&protocol.ReadArray{Handle: icon}, &protocol.CopyArray{Dst: floats, Src: free}, &protocol.RunKernel{Kernel: floats},
+			assign(protocol.Term{Op: protocol.TermArray}), &protocol.Derive{Handle: free, Source: floats, Texels: &protocol.TexelType{}},
+		},
+		protocol.CodeUnsupported: {&protocol.Derive{Handle: free, Source: floats}},
+	} {
+		for i, request := range requests {
+			t.Run(fmt.Sprintf("%T %d", request, i), func(t *testing.T) {
+				p := d.greeted(t).furnish()
+				p.send(&protocol.CreateArray{Handle: floats, Len: 12}, 0)
+				p.send(&protocol.CreateArray{Handle: ints, Elem: protocol.ElemInt32, Len: 12}, 0)
+				check.OK(t, p.sync())
+				p.send(request, 0)
+				check.Is(t, p.sync(), want)
+				check.OK(t, p.sync())
+			})
+		}
+	}
+	unharmed(t)
+}
