@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -166,16 +167,8 @@ func TestAnArgumentThatIsReadCannotBeWritten(t *testing.T) {
 		"void main() { uint low; umulExtended(dst[0], dst[1], src[0], low); }",
 		"#define IT src\nvoid main() { atomicAdd(IT[0], 1u); }",
 	} {
-		k, err := c.NewKernel(client.KernelOptions{Source: source, Args: inAndOut[uint32](false)})
-		if err != nil {
-			check.Is(t, err, client.ErrShader)
-			continue
-		}
-		// A compiler may let the write go to a temporary.
-		src := zeroArray[uint32](t, c, 2)
-		check.OK(t, k.Run(over(src, arrayOf(t, c, nil, []uint32{1 << 31, 8}))))
-		sameBits(t, source, check.Must(src.Values()), []uint32{0, 0})
-		k.Release()
+		_, err := c.NewKernel(client.KernelOptions{Source: source, Args: inAndOut[uint32](false)})
+		check.Equal(t, "whether it refuses "+source, errors.Is(err, client.ErrShader), true)
 	}
 }
 

@@ -7,7 +7,8 @@ import (
 )
 
 // Calling returns the source with each name[i] made name+suffix(i), and name.length()
-// made name_len, for an array that is to be reached only through a function.
+// made name_len, for an array that is to be reached only through a function. The call is
+// negated twice, since Mesa takes an assignment to a bare one, and does nothing.
 func (s Source) Calling(name, suffix string) Source {
 	text := strings.Join(s.lines, "\n")
 	use := regexp.MustCompile(`(^|[^.\w])` + name + `[ \t]*(\[|\.[ \t]*length[ \t]*\([ \t]*\))`)
@@ -24,7 +25,7 @@ func (s Source) Calling(name, suffix string) Source {
 			} else if c == ']' && n >= 0 {
 				closes := ours[n]
 				if ours = slices.Delete(ours, n, n+1); closes {
-					out.WriteString("))")
+					out.WriteString("))))")
 					continue
 				}
 			}
@@ -35,7 +36,7 @@ func (s Source) Calling(name, suffix string) Source {
 		}
 		if uses[at[4]] == '[' {
 			ours = append(ours, true)
-			out.WriteString(name + suffix + "(uint(")
+			out.WriteString("(-(-" + name + suffix + "(uint(")
 		} else {
 			out.WriteString("int(" + name + "_len)")
 		}
