@@ -12,6 +12,7 @@ R tanh_(R x) {
 
 R pow_(R x, R y) {
 	if (y == R(0) || x == R(1) || (x == R(-1) && isinf(y))) return R(1);
+	if (y == R(2)) return x * x;
 	R size = exp_(y * log_(abs(x)));
 	if (x >= R(0) || isinf(y)) return size;
 	if (y != floor(y)) return isinf(x) ? size : R(uintBitsToFloat(0x7fc00000u));
