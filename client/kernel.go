@@ -23,8 +23,8 @@ type KernelArg = protocol.KernelArg
 // KernelOptions are the source of a kernel.
 type KernelOptions struct {
 	// Source is a GLSL compute shader. The last work group may reach past the end, so main
-	// compares gl_GlobalInvocationID with a length. On llvmpipe a loop silently ends
-	// after 65,535 rounds.
+	// compares gl_GlobalInvocationID with a length. On llvmpipe loops silently end once
+	// an invocation has made 65,535 rounds of them, all counted together.
 	Source  string
 	Defines map[string]string
 	Args    []KernelArg
@@ -94,7 +94,8 @@ func (k *Kernel) check(opts *KernelOptions) error {
 type KernelInfo struct {
 	Group [3]int
 	// SharedBytes is the shared memory that a group uses. A driver may round each
-	// declaration up to 16 bytes, and one that a macro makes is not counted.
+	// declaration up to 16 bytes, and one that a macro makes is not counted. It is 0 if
+	// the declarations and the arguments together are more than Limits.Arguments.
 	SharedBytes int
 	// Resident is the most groups that the device runs at once, going by their invocations;
 	// registers and shared memory can make it fewer. It is 0 if the device does not tell.
