@@ -130,7 +130,7 @@ func derive[T Number](a *array, from, dims Dims, m protocol.Derive, others ...*a
 // Span is the indices from From up to but not including To, Step apart. A Step of 0 is 1.
 type Span struct{ From, To, Step int }
 
-// End, as a Span's To, is the length of its dimension.
+// End is, as a Span's To, the length of its dimension.
 const End = -1
 
 // Slice returns a copy of a part of a, with a span for each of its first dimensions.

@@ -208,7 +208,7 @@ func converts[To client.Number](t *testing.T, c *client.Conn) {
 	}
 	each := len(want) / len(exprs)
 	for i, got := range drained(inTurn(each, exprs...).Eval()) {
-		if got != want[i] && (got == got || want[i] == want[i]) { //nolint:staticcheck // NaN
+		if !within(widened(got), widened(want[i]), 0) {
 			t.Errorf("input %d of %v: got %v, want %v", i%each, client.Elem(i/each), got, want[i])
 		}
 	}
