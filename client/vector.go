@@ -1,0 +1,332 @@
+package client
+
+import (
+	"cmp"
+	"math"
+	"sync"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Vector is one run of numbers with a copy on the host and a copy on the GPU. It knows in
+// which ranges each is out of date, and transfers those when that side is used, and no others.
+//
+// Ranges that touch become one. Beyond 256 on a side, the two nearest are joined with the gap
+// between them. If that happens to changes on the host, what is newer on the GPU is
+// downloaded first. The range of a transfer that fails stays out of date, so the next call
+// that needs it tries again.
+//
+// Any goroutine may use a vector. It is locked while a function that one of its methods was
+// given runs, so that function must not call its methods.
+type Vector[T Number] struct {
+	mu           sync.Mutex
+	host, device mirror[T]
+	mem          []T // all of the host's array, which has room to grow; nil once released
+	length       int
+	reached      int // the greatest length that mem has had: beyond that it is zeros
+	// kept is the least length since the device's array was last given the vector's. What
+	// that array has beyond it was cut off.
+	kept int
+}
+
+// VectorCounters are the bytes of a vector's transfers that have succeeded.
+type VectorCounters struct{ UploadedBytes, DownloadedBytes int64 }
+
+func everything() interval { return interval{0, math.MaxInt} }
+
+// NewVector makes a vector of n zeros, which takes no transfer. It counts as one of the
+// connection's 256 arrays in files or host memory, and as two while it grows.
+func NewVector[T Number](c *Conn, n int, opts ArrayOptions) (*Vector[T], error) {
+	device, err := NewArray[T](c, Dims{n}, opts)
+	if err != nil {
+		return nil, err
+	}
+	v := &Vector[T]{device: mirror[T]{Array: device}, length: n, reached: n, kept: n}
+	if err := v.rehouse(n); err != nil {
+		device.Release()
+		return nil, err
+	}
+	return v, nil
+}
+
+// rehouse moves the host's side to new memory, or changes nothing.
+func (v *Vector[T]) rehouse(capacity int) error {
+	const least = 1024
+	c := v.device.res.conn
+	host, err := NewHostArray[T](c, Dims{max(capacity, least)})
+	if err != nil {
+		return err
+	}
+	// An empty copy has a verdict of its own on both arrays, which no other goroutine's Sync takes.
+	probe, err := v.device.CopyFrom(0, host, 0, 0)
+	if err == nil {
+		err = probe.Wait()
+	}
+	if err != nil {
+		host.Release()
+		return cmp.Or(c.Sync(), err) // so that it is not reported again
+	}
+	mem := host.Host()
+	if v.mem != nil {
+		v.settle(everything())
+		copy(mem, v.mem[:v.length])
+		v.host.Release()
+	}
+	v.host.Array, v.mem, v.reached = host, mem, v.length
+	return nil
+}
+
+// settle waits until no transfer uses r. A failure has left its range stale, and is for its
+// Transfer to report.
+func (v *Vector[T]) settle(r interval) {
+	_, _ = v.host.await(r), v.device.await(r)
+}
+
+// use runs work under mu, if a range is in the vector.
+func (v *Vector[T]) use(from, to int, work func(interval) error) error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.mem == nil {
+		return protocol.Errorf(ErrHandle, "the vector has been released")
+	}
+	if to == End {
+		to = v.length
+	}
+	if from < 0 || from > to || to > v.length {
+		return protocol.Errorf(ErrInvalid, "the range from %d to %d does not fit in a vector of %d", from, to, v.length)
+	}
+	if err := v.device.res.conn.Err(); err != nil {
+		return err
+	}
+	return work(interval{from, to})
+}
+
+// Len is the number of elements.
+func (v *Vector[T]) Len() int {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.length
+}
+
+// ReadHost calls read with the elements from one index up to another, which may be [End].
+// It must neither change nor keep them. If the work that changed them on the GPU has failed,
+// or a call before that, it returns the error instead, as Sync would.
+func (v *Vector[T]) ReadHost(from, to int, read func([]T)) error {
+	return v.use(from, to, func(r interval) error {
+		err := v.fetchChecked(r)
+		if err == nil {
+			read(v.mem[r.from:r.to:r.to])
+		}
+		return err
+	})
+}
+
+// Values returns a copy of all elements.
+func (v *Vector[T]) Values() (values []T, err error) {
+	err = v.ReadHost(0, End, func(all []T) { values = append([]T{}, all...) })
+	return values, err
+}
+
+// ChangeHost is ReadHost for a function that may change the elements. It waits for any
+// upload of them.
+func (v *Vector[T]) ChangeHost(from, to int, change func([]T)) error {
+	return v.use(from, to, func(r interval) error {
+		err := v.fetchChecked(r)
+		if err == nil {
+			err = v.claim(r)
+		}
+		if err == nil {
+			change(v.mem[r.from:r.to:r.to])
+		}
+		return err
+	})
+}
+
+// Write replaces the elements from offset onwards, on the host. Unlike ChangeHost, it has no
+// need to download them.
+func (v *Vector[T]) Write(offset int, data []T) error {
+	return v.use(offset, offset+len(data), func(r interval) error {
+		err := v.claim(r)
+		if err == nil {
+			copy(v.mem[r.from:], data)
+		}
+		return err
+	})
+}
+
+// claim makes the host's the newer side in r, which the caller is about to change.
+func (v *Vector[T]) claim(r interval) error {
+	if r.empty() {
+		return nil
+	}
+	// Only a gap in which the host is current can be uploaded with its neighbours.
+	crowded := len(v.device.stale) >= maxRanges || len(v.host.stale) >= 2*maxRanges
+	if crowded {
+		if err := v.fetch(everything()); err != nil {
+			return err
+		}
+	}
+	v.settle(r)
+	v.host.stale.remove(r)
+	if v.device.stale.add(r); crowded {
+		v.device.stale.coalesce(maxRanges)
+	}
+	return nil
+}
+
+func (v *Vector[T]) startDownload(r interval) error {
+	parts := v.host.owed(r)
+	if len(parts) > 0 {
+		v.device.res.conn.askVerdict()
+	}
+	return v.host.start(&v.device, parts)
+}
+
+// fetch makes the host current in r.
+func (v *Vector[T]) fetch(r interval) error {
+	if err := v.startDownload(r); err != nil {
+		return err
+	}
+	return v.host.await(r)
+}
+
+// fetchChecked is fetch, and fails if the work that gave the elements has.
+func (v *Vector[T]) fetchChecked(r interval) error {
+	return v.device.res.conn.firstError(v.fetch(r))
+}
+
+// Device brings the GPU's side up to date, waits for that, and returns it to be read. The
+// array remains the vector's, so it must not be changed or released. After a change on the
+// host it is out of date, until Device is called again.
+func (v *Vector[T]) Device() (a *Array[T], err error) {
+	err = v.use(0, End, func(interval) error {
+		err := v.push()
+		if err == nil {
+			a = v.device.Array
+		}
+		return err
+	})
+	return a, err
+}
+
+// ChangeDevice calls change with the array that Device returns, all of it, and returns its
+// error. Its operations may change the elements from one index up to another, which may be
+// [End], and no others. It need not wait for them.
+func (v *Vector[T]) ChangeDevice(from, to int, change func(*Array[T]) error) error {
+	return v.use(from, to, func(r interval) error {
+		if err := v.push(); err != nil {
+			return err
+		}
+		v.host.stale.add(r)
+		v.host.stale.coalesce(maxRanges) // the device is current in every gap
+		return change(v.device.Array)
+	})
+}
+
+func (v *Vector[T]) startUpload() error {
+	for _, n := range [...]int{v.kept, v.length} {
+		if v.device.Len() != n {
+			if err := v.device.resize(n); err != nil {
+				return err
+			}
+		}
+		v.kept = n
+	}
+	return v.device.start(&v.host, v.device.owed(everything()))
+}
+
+// push makes the device current.
+func (v *Vector[T]) push() error {
+	if err := v.startUpload(); err != nil {
+		return err
+	}
+	return v.device.await(everything())
+}
+
+// Upload starts what Device would wait for, so that it travels while kernels on other arrays
+// run. It waits for the server only if the length has changed. The Transfer includes earlier
+// uploads that are still under way.
+func (v *Vector[T]) Upload() (*Transfer, error) { return v.begin(&v.device, v.startUpload) }
+
+// Download is Upload for the other way: it starts what Values would wait for.
+func (v *Vector[T]) Download() (*Transfer, error) {
+	return v.begin(&v.host, func() error { return v.startDownload(everything()) })
+}
+
+func (v *Vector[T]) begin(to *mirror[T], start func() error) (t *Transfer, err error) {
+	err = v.use(0, End, func(interval) error {
+		err := start()
+		if err == nil {
+			t = to.transfer()
+		}
+		return err
+	})
+	return t, err
+}
+
+// Append adds elements at the end, on the host. The room there doubles when it runs out,
+// and the GPU's array takes the new length when it is next needed.
+func (v *Vector[T]) Append(data ...T) error {
+	return v.use(0, End, func(all interval) error {
+		r := interval{all.to, all.to + len(data)}
+		err := v.reserve(r.to)
+		if err == nil {
+			err = v.claim(r)
+		}
+		if err == nil {
+			copy(v.mem[r.from:], data)
+			v.length, v.reached = r.to, max(v.reached, r.to)
+		}
+		return err
+	})
+}
+
+// Resize cuts the vector short, or adds zeros, which takes no transfer. The host keeps its room.
+func (v *Vector[T]) Resize(n int) error {
+	return v.use(0, End, func(interval) error {
+		if err := v.reserve(n); err != nil {
+			return err
+		}
+		cut := interval{n, v.length}
+		v.settle(cut)
+		v.host.stale.remove(cut)
+		v.device.stale.remove(cut)
+		if n > v.length {
+			clear(v.mem[v.length:min(n, v.reached)])
+		}
+		v.length, v.reached, v.kept = n, max(v.reached, n), min(v.kept, n)
+		return nil
+	})
+}
+
+// reserve makes room on the host for a length, unless the GPU could never have as much.
+func (v *Vector[T]) reserve(n int) error {
+	if n < 0 {
+		return protocol.Errorf(ErrInvalid, "a vector cannot have %d elements", n)
+	}
+	if err := protocol.CheckLimit("elements in a vector", int64(n), protocol.MaxElements); err != nil || n <= len(v.mem) {
+		return err
+	}
+	if err := protocol.CheckLimit(protocol.LimitQuota, int64(n)*v.device.elem.Bytes(), v.device.res.conn.info.Quota); err != nil {
+		return err
+	}
+	return v.rehouse(max(n, 2*len(v.mem)))
+}
+
+// Counters returns the bytes moved each way. A transfer is among them once it has been waited for.
+func (v *Vector[T]) Counters() VectorCounters {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.host.collect()
+	v.device.collect()
+	return VectorCounters{UploadedBytes: v.device.received, DownloadedBytes: v.host.received}
+}
+
+// Release gives both sides up. Releasing it again does nothing.
+func (v *Vector[T]) Release() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.mem, v.length = nil, 0
+	v.host.Release()
+	v.device.Release()
+}
