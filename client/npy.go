@@ -1,0 +1,220 @@
+package client
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/gpusrv/gpusrv/internal/npy"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// NPYHeader is what a NumPy .npy file says of its array.
+type NPYHeader struct {
+	Elem      Elem
+	Dims      Dims
+	Fortran   bool  // the first index varies fastest
+	BigEndian bool  // never for uint8
+	Offset    int64 // of the first element, in bytes
+}
+
+// ReadNPYHeader reads a .npy file up to its first element. One that is damaged, or that no
+// Array can hold, gives an error that matches ErrFile and names the cause.
+func ReadNPYHeader(r io.Reader) (NPYHeader, error) {
+	h, err := npy.Read(r)
+	if err != nil {
+		return NPYHeader{}, err
+	}
+	return NPYHeader{Elem: h.Elem, Dims: h.Dims, Fortran: h.Fortran, BigEndian: h.BigEndian, Offset: h.Offset}, nil
+}
+
+// readNPYHeader is for a file that must be of T. Fortran is set only where it makes a difference.
+func readNPYHeader[T Number](r io.Reader) (npy.Header, error) {
+	h, err := npy.Read(r)
+	if err == nil && h.Elem != TypeOf[T]() {
+		err = protocol.Errorf(ErrInvalid, "it holds %v, and an array of %v was asked for", h.Elem, TypeOf[T]())
+	}
+	h.Fortran = h.Fortran && npy.OrderMatters(h.Dims)
+	return h, err
+}
+
+func npyBytes(h npy.Header) int64 { return int64(Dims(h.Dims).Len()) * h.Elem.Bytes() }
+
+// checkNPYSize refuses a file that has too few bytes after its header.
+func checkNPYSize(h npy.Header, has int64) error {
+	if has < npyBytes(h) {
+		return protocol.Errorf(ErrFile, "it is truncated: %v of %v take %d bytes, and it has %d", h.Dims, h.Elem, npyBytes(h), has)
+	}
+	return nil
+}
+
+// LoadNPY makes an array on the GPU of a NumPy .npy file of T, in either order and either
+// byte order, and waits as Sync does. This process holds no copy, and all that load equal
+// arrays share one, however their files store them.
+func LoadNPY[T Number](c *Conn, path string, opts ArrayOptions) (*Array[T], error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	a, err := loadNPY[T](c, f, opts)
+	if err != nil {
+		return nil, &os.PathError{Op: "load", Path: path, Err: err}
+	}
+	return a, nil
+}
+
+func loadNPY[T Number](c *Conn, f *os.File, opts ArrayOptions) (*Array[T], error) {
+	info, err := f.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return ReadNPY[T](c, f, opts)
+	}
+	h, err := readNPYHeader[T](f)
+	if err == nil {
+		err = cmp.Or(checkNPYSize(h, info.Size()-h.Offset), checkNPYQuota(c, h))
+	}
+	if err != nil {
+		return nil, err
+	}
+	next := func(dst []byte) error {
+		_, err := io.ReadFull(f, dst)
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return protocol.Errorf(ErrFile, "the file has shrunk")
+		}
+		return err
+	}
+	if h.Fortran {
+		t, err := npy.NewTransposer(f, h)
+		if err != nil { // not every file system can map
+			return streamNPY[T](c, h, f, opts)
+		}
+		defer t.Close()
+		next = t.Next
+	}
+	var failure error
+	a, err := newArray[T](c, h.Dims, opts, func(dst []byte) {
+		if failure == nil {
+			failure = next(dst)
+		}
+		if failure != nil { // the payload has been announced, and must come
+			clear(dst)
+		} else if h.BigEndian {
+			npy.Swap(dst, h.Elem)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if now, err := f.Stat(); err == nil { // a mapping has zeros for what the file has lost of its last page
+		failure = cmp.Or(failure, checkNPYSize(h, max(now.Size()-h.Offset, 0)))
+	}
+	return keepIfWhole(a, failure)
+}
+
+// checkNPYQuota spares reading a file that the server is sure to refuse.
+func checkNPYQuota(c *Conn, h npy.Header) error {
+	return protocol.CheckLimit(protocol.LimitQuota, npyBytes(h), c.info.Quota)
+}
+
+// keepIfWhole releases an array unless both this side and the server have filled it.
+func keepIfWhole[T Number](a *Array[T], failure error) (*Array[T], error) {
+	if failure == nil { // otherwise a read would have the server make the chunks that never came
+		failure = a.Read(0, nil)
+	}
+	if failure != nil {
+		a.Release()
+		return nil, failure
+	}
+	return a, nil
+}
+
+// ReadNPY is LoadNPY for a stream, such as a member of a .npz archive, which it reads no
+// further than the array's end. It holds 16 MiB at a time. An array in Fortran order is
+// transposed on the GPU, and so is not shared.
+func ReadNPY[T Number](c *Conn, r io.Reader, opts ArrayOptions) (*Array[T], error) {
+	h, err := readNPYHeader[T](r)
+	if err == nil {
+		err = checkNPYQuota(c, h)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return streamNPY[T](c, h, r, opts)
+}
+
+func streamNPY[T Number](c *Conn, h npy.Header, r io.Reader, opts ArrayOptions) (*Array[T], error) {
+	stored := &array{elem: h.Elem, dims: slices.Clone(h.Dims), private: opts.Private}
+	if h.Fortran {
+		slices.Reverse(stored.dims)
+	}
+	a, err := makeArray[T](c, stored, func(handle protocol.Handle) error {
+		return c.send(&protocol.CreateArray{Handle: handle, Elem: h.Elem, Len: int64(stored.dims.Len()), Private: opts.Private, Pending: true})
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err = a.fillFrom(r, h); err == nil && h.Fortran {
+		err = a.Transpose()
+	}
+	return keepIfWhole(a, err)
+}
+
+// fillFrom reads each chunk before it takes the connection's lock, since r may be slow, end
+// early, or be fed through the same connection.
+func (a *array) fillFrom(r io.Reader, h npy.Header) error {
+	var parts [][]byte // made as the bytes come, so that a header alone takes little memory
+	for at, total := int64(0), npyBytes(h); at < total; at += protocol.ChunkBytes {
+		size := min(total-at, protocol.ChunkBytes)
+		for i, got := 0, int64(0); got < size; i++ {
+			n := min(size-got, chunkBytes)
+			if i == len(parts) {
+				parts = append(parts, make([]byte, n))
+			}
+			read, err := io.ReadFull(r, parts[i][:n])
+			if got += int64(read); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+				return checkNPYSize(h, at+got)
+			} else if err != nil {
+				return err
+			}
+		}
+		rest := parts
+		if err := a.res.use(func() error {
+			return a.res.conn.writeArray(protocol.WriteArray{Handle: a.res.handle, Offset: at, Fills: true, Private: a.private}, size, func(dst []byte) {
+				copy(dst, rest[0]) // it asks for chunkBytes at a time
+				if rest = rest[1:]; h.BigEndian {
+					npy.Swap(dst, h.Elem)
+				}
+			})
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// OpenNPY is NewFileArray for a .npy file of T that is little-endian and in C order.
+func OpenNPY[T Number](c *Conn, f *os.File) (*Array[T], error) {
+	h, err := inspectNPY[T](f)
+	if err != nil {
+		return nil, &os.PathError{Op: "open", Path: f.Name(), Err: err}
+	}
+	return NewFileArray[T](c, f, h.Offset, h.Dims)
+}
+
+func inspectNPY[T Number](f *os.File) (h npy.Header, err error) {
+	info, err := f.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return h, cmp.Or(err, protocol.Errorf(ErrFile, "it is not a regular file"))
+	}
+	switch h, err = readNPYHeader[T](io.NewSectionReader(f, 0, info.Size())); {
+	case err != nil:
+		return h, err
+	case h.BigEndian:
+		return h, protocol.Errorf(ErrFile, "it is big-endian, so it cannot be used where it lies: load it instead")
+	case h.Fortran:
+		return h, protocol.Errorf(ErrFile, "it is in Fortran order, so it cannot be used where it lies: load it instead")
+	}
+	return h, checkNPYSize(h, info.Size()-h.Offset)
+}

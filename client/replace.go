@@ -1,0 +1,60 @@
+package client
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+)
+
+// replaceFile has write fill a file beside path, which takes its place only if all goes
+// well. A link is followed, and a pipe or a device is written directly.
+func replaceFile(path string, write func(io.Writer) error) error {
+	old, err := os.OpenFile(path, os.O_WRONLY, 0) // a rename would not ask whether it may be written
+	if errors.Is(err, fs.ErrNotExist) {
+		return writeBeside(path, nil, write)
+	} else if err != nil {
+		return errors.Unwrap(err) // the caller names the path
+	}
+	defer old.Close()
+	info, err := old.Stat()
+	if err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() {
+		return write(old)
+	}
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return err
+	}
+	return writeBeside(path, info, write)
+}
+
+func writeBeside(path string, old fs.FileInfo, write func(io.Writer) error) error {
+	dir, _ := filepath.Split(path)
+	mode := fs.FileMode(0o666)
+	if old != nil {
+		mode = old.Mode().Perm()
+	}
+	f, err := os.OpenFile(fmt.Sprintf("%s.gpusrv-%016x", dir, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return errors.Unwrap(err)
+	}
+	if old != nil {
+		_ = f.Chmod(mode) // this undoes the umask, where the file system has permissions
+	}
+	if err = write(f); err == nil {
+		err = f.Sync()
+	}
+	if err = cmp.Or(err, f.Close()); err == nil {
+		err = os.Rename(f.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(f.Name()) // the first failure is the one to report
+	}
+	return err
+}
