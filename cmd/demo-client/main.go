@@ -19,11 +19,11 @@ func rootCommand() *cobra.Command {
 		Use:   "demo-client",
 		Short: "Draw scenes through a gpusrv server",
 		RunE: func(*cobra.Command, []string) error {
-			return cli.UsageError("name a scene, such as gallery, view, text, dashboard, model or churn")
+			return cli.UsageError("name a scene, such as gallery, view, text, dashboard, model, transpose, stream or churn")
 		},
 	}
 	root.PersistentFlags().String("socket", "", "the server's socket `PATH` (default $GPUSRV_SOCKET, else the session's)")
-	root.AddCommand(galleryCommand(), viewCommand(), textCommand(), dashboardCommand(), modelCommand(), shaderCommand(), embedCommand(), churnCommand(), workloadCommand())
+	root.AddCommand(galleryCommand(), viewCommand(), textCommand(), dashboardCommand(), modelCommand(), shaderCommand(), embedCommand(), transposeCommand(), streamCommand(), churnCommand(), workloadCommand())
 	return root
 }
 

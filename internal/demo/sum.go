@@ -1,0 +1,124 @@
+package demo
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/gpusrv/gpusrv/client"
+)
+
+// Summed is what SumFile found, and what that took.
+type Summed struct {
+	Elem  client.Elem
+	Count int
+	Sum   complex128 // the imaginary part is 0 for a real type
+	Time  time.Duration
+}
+
+// SumFile adds up a file's elements in double precision, as they stream through the GPU. A .npy
+// file has its own type, which must agree with elem unless that is nil. Any other is raw
+// little-endian elements, of float32 if elem is nil.
+func SumFile(ctx context.Context, c *client.Conn, path string, elem *client.Elem, progress client.Progress) (Summed, error) {
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe is refused, not waited for
+	if err != nil {
+		return Summed{}, err
+	}
+	defer f.Close()
+	h, err := layoutOf(f, elem)
+	if err != nil {
+		return Summed{}, fmt.Errorf("%s: %w", path, err)
+	}
+	sum := map[client.Elem]func(context.Context, *client.Conn, *os.File, client.NPYHeader, client.Progress) (complex128, error){
+		client.TypeOf[float32](): sumAs[float32], client.TypeOf[float64](): sumAs[float64],
+		client.TypeOf[complex64](): sumAs[complex64], client.TypeOf[complex128](): sumAs[complex128],
+		client.TypeOf[int32](): sumAs[int32], client.TypeOf[uint32](): sumAs[uint32], client.TypeOf[uint8](): sumAs[uint8],
+	}[h.Elem]
+	start := time.Now()
+	total, err := sum(ctx, c, f, h, progress)
+	return Summed{Elem: h.Elem, Count: h.Dims.Len(), Sum: total, Time: time.Since(start)}, err
+}
+
+// layoutOf describes a raw file as a .npy one would describe itself.
+func layoutOf(f *os.File, elem *client.Elem) (h client.NPYHeader, err error) {
+	const magic = "\x93NUMPY"
+	info, err := f.Stat()
+	if err != nil {
+		return h, err
+	} else if !info.Mode().IsRegular() {
+		return h, errors.New("it is not a regular file")
+	}
+	var start [len(magic)]byte
+	if _, err := f.ReadAt(start[:], 0); err != nil && !errors.Is(err, io.EOF) {
+		return h, err
+	}
+	if string(start[:]) != magic {
+		if h.Elem = client.TypeOf[float32](); elem != nil {
+			h.Elem = *elem
+		}
+		if h.Dims = (client.Dims{int(info.Size() / h.Elem.Bytes())}); info.Size()%h.Elem.Bytes() != 0 {
+			err = fmt.Errorf("its %d bytes are not a multiple of the %d that a %v takes", info.Size(), h.Elem.Bytes(), h.Elem)
+		}
+		return h, err
+	}
+	h, err = client.ReadNPYHeader(f)
+	switch need := int64(h.Dims.Len()) * h.Elem.Bytes(); {
+	case err != nil:
+	case elem != nil && *elem != h.Elem:
+		err = fmt.Errorf("it is a .npy file of %v, not of %v", h.Elem, *elem)
+	case info.Size()-h.Offset < need:
+		err = fmt.Errorf("it is truncated: %v of %v take %d bytes, and it has %d", h.Dims, h.Elem, need, info.Size()-h.Offset)
+	}
+	return h, err
+}
+
+// sumAs pays no heed to Fortran order, which makes no difference to a sum.
+func sumAs[T client.Number](ctx context.Context, c *client.Conn, f *os.File, h client.NPYHeader, progress client.Progress) (complex128, error) {
+	if h.BigEndian {
+		return sumBigEndian[T](ctx, c, io.NewSectionReader(f, h.Offset, int64(h.Dims.Len())*h.Elem.Bytes()), h.Dims.Len(), progress)
+	}
+	a, err := client.NewFileArray[T](c, f, h.Offset, h.Dims)
+	if err != nil {
+		return 0, err
+	}
+	defer a.Release()
+	return sumWide(ctx, a, progress)
+}
+
+// sumBigEndian goes by way of host memory, since the server takes a file's bytes as they are.
+func sumBigEndian[T client.Number](ctx context.Context, c *client.Conn, r io.Reader, count int, progress client.Progress) (total complex128, err error) {
+	a, err := client.NewHostArray[T](c, client.Dims{min(count, 1<<18)})
+	if err != nil {
+		return 0, err
+	}
+	defer a.Release()
+	for room, done := a.Host(), 0; done < count; {
+		n := min(len(room), count-done)
+		if err := binary.Read(r, binary.BigEndian, room[:n]); err != nil {
+			return 0, fmt.Errorf("reading element %d onwards: %w", done, err)
+		}
+		clear(room[n:])
+		part, err := sumWide(ctx, a, nil)
+		if err != nil {
+			return 0, err
+		}
+		if total, done = total+part, done+n; progress != nil {
+			progress(int64(done), int64(count))
+		}
+	}
+	return total, nil
+}
+
+// sumWide converts as it goes, so that whole numbers do not wrap.
+func sumWide[T client.Number](ctx context.Context, a *client.Array[T], progress client.Progress) (complex128, error) {
+	if client.TypeOf[T]().Complex() {
+		return client.Convert[complex128](a).Reduce(ctx, client.ReduceSum, progress)
+	}
+	sum, err := client.Convert[float64](a).Reduce(ctx, client.ReduceSum, progress)
+	return complex(sum, 0), err
+}

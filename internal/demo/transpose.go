@@ -1,0 +1,123 @@
+package demo
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/gpusrv/gpusrv/client"
+)
+
+// TransposeOptions say what Transpose rearranges.
+type TransposeOptions struct {
+	Elem client.Elem
+	Dims client.Dims // at least one
+	Axes []int       // as for Array.Transpose; with none, the first two are swapped
+}
+
+// Transposed is what Transpose did, and what that took.
+type Transposed struct {
+	Flipped int // the axis
+	Dims    client.Dims
+	Bytes   int64 // of the array
+	Peak    int64 // the most array memory in the server, above what it had before
+	Time    time.Duration
+}
+
+// Transpose fills an array on the GPU, flips and transposes it in place, and checks every
+// element. It empties the server's caches first, since that starts the peak afresh.
+func Transpose(c *client.Conn, opts TransposeOptions) (Transposed, error) {
+	if opts.Axes == nil {
+		opts.Axes = []int{1, 0, 2, 3}[:len(opts.Dims)]
+		if len(opts.Dims) == 1 {
+			opts.Axes = []int{0}
+		}
+	}
+	switch opts.Elem {
+	case client.TypeOf[float32]():
+		return transpose(c, opts, realPattern[float32](24))
+	case client.TypeOf[float64]():
+		return transpose(c, opts, realPattern[float64](32))
+	case client.TypeOf[complex64]():
+		return transpose(c, opts, complexPattern[complex64](24))
+	case client.TypeOf[complex128]():
+		return transpose(c, opts, complexPattern[complex128](32))
+	case client.TypeOf[int32]():
+		return transpose(c, opts, realPattern[int32](32))
+	case client.TypeOf[uint32]():
+		return transpose(c, opts, realPattern[uint32](32))
+	}
+	return transpose(c, opts, realPattern[uint8](8))
+}
+
+func transpose[T client.Number](c *client.Conn, opts TransposeOptions, p pattern[T]) (done Transposed, err error) {
+	if _, err := c.GC(); err != nil {
+		return done, err
+	}
+	before, err := c.MemInfo()
+	if err != nil {
+		return done, err
+	}
+	a, err := client.NewArray[T](c, opts.Dims, client.ArrayOptions{})
+	if err != nil {
+		return done, err
+	}
+	defer a.Release()
+	done.Flipped, done.Bytes = min(1, len(opts.Dims)-1), int64(a.Len())*opts.Elem.Bytes()
+	var start time.Time
+	for _, step := range []func() error{
+		func() error { return a.Assign(p.expr) },
+		c.Finish,
+		func() error { start = time.Now(); return a.Flip(done.Flipped) },
+		func() error { return a.Transpose(opts.Axes...) },
+		c.Finish,
+		func() error {
+			done.Time = time.Since(start)
+			return checkMoved(a, opts, done.Flipped, p)
+		},
+	} {
+		if err := step(); err != nil {
+			return done, err
+		}
+	}
+	after, err := c.MemInfo()
+	done.Dims, done.Peak = a.Dims(), after.Peak-before.Peak
+	return done, err
+}
+
+// checkMoved follows, for each element in turn, the index that it had at first.
+func checkMoved[T client.Number](a *client.Array[T], opts TransposeOptions, flipped int, p pattern[T]) error {
+	const partBytes = 256 << 10
+	var dims client.Dims
+	var strides []int
+	source := 0
+	for _, axis := range opts.Axes {
+		length, stride := opts.Dims[axis], opts.Dims[axis+1:].Len()
+		if axis == flipped {
+			source, stride = (length-1)*stride, -stride
+		}
+		dims, strides = append(dims, length), append(strides, stride)
+	}
+	if !slices.Equal(a.Dims(), dims) {
+		return fmt.Errorf("the shape is %v, and should be %v", a.Dims(), dims)
+	}
+	index, room := make([]int, len(dims)), make([]T, partBytes/opts.Elem.Bytes())
+	for at, total := 0, dims.Len(); at < total; at += len(room) {
+		part := room[:min(len(room), total-at)]
+		if err := a.Read(at, part); err != nil {
+			return err
+		}
+		for _, got := range part {
+			if want := p.at(uint32(source)); got != want {
+				return fmt.Errorf("element %v is %v, and should be %v", index, got, want)
+			}
+			for i := len(dims) - 1; i >= 0; i-- {
+				if index[i], source = index[i]+1, source+strides[i]; index[i] < dims[i] {
+					break
+				}
+				index[i], source = 0, source-dims[i]*strides[i]
+			}
+		}
+	}
+	return nil
+}
