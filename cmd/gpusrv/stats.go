@@ -103,5 +103,6 @@ func printStats(out io.Writer, stats client.Stats) error {
 	fmt.Fprintf(w, "lookups %d hits, %d misses (%d of them near), %d decodes; %v hashed in %v\n",
 		n.Hits, n.Misses, n.NearHits, n.Decodes, cli.Size(n.HashedBytes), time.Duration(n.HashNanos).Round(100*time.Microsecond))
 	fmt.Fprintf(w, "writes  %d copies (%v), %d flattenings, %d merges\n", n.Copies, cli.Size(n.CopiedBytes), n.Flattenings, n.Merges)
+	fmt.Fprintf(w, "device  %v uploaded, %v of arrays downloaded, %d dispatches\n", cli.Size(n.UploadedBytes), cli.Size(n.DownloadedBytes), n.Dispatches)
 	return w.Flush()
 }
