@@ -68,15 +68,17 @@ func TestWhatAProgramMayNotHave(t *testing.T) {
 		"void other() {}":                     "",
 		"\n/* open":                           "fragment shader, line 2: ",
 		"v\x00o\x00i\x00d\x00":                "UTF-8",
-		using("in vec4 uv;", "uv"):            "linking",
+		using("vec4 missing();", "missing()"): "linking",
 		using("uniform double wide;", "wide"): `"wide"`,
 		using("uniform sampler3D solid;", "texture(solid, vec3(0.0))"):                           `"solid"`,
 		using("layout(rgba8) readonly uniform image2D pixels;", "imageLoad(pixels, ivec2(0))"):   `"pixels"`,
 		using("layout(binding = 0) uniform atomic_uint count;", "atomicCounterIncrement(count)"): `"count"`,
 		using("\n#extension GL_ARB_bindless_texture : require", "1.0"):                           "fragment shader, line 2: the extension GL_ARB_bindless_texture",
 	} {
-		_, err := c.NewProgram(client.ProgramOptions{Vertex: coverVertex, Fragment: fragment})
-		refused(t, err, client.ErrShader, words)
+		t.Run(words, func(t *testing.T) {
+			_, err := c.NewProgram(client.ProgramOptions{Vertex: coverVertex, Fragment: fragment})
+			refused(t, err, client.ErrShader, words)
+		})
 	}
 	check.OK(t, c.Sync())
 }
