@@ -275,4 +275,10 @@ func (a *array) clone() (*array, error) {
 }
 
 // Release gives the array up. Releasing it again does nothing.
-func (a *Array[T]) Release() { a.res.release() }
+func (a *Array[T]) Release() {
+	a.res.conn.mu.Lock()
+	defer a.res.conn.mu.Unlock()
+	if a.res.releaseLocked(); a.backing != nil {
+		a.backing.unmap()
+	}
+}

@@ -86,18 +86,21 @@ func (a *Array[T]) Host() []T {
 	return shm.View[T](a.backing.mem)[:a.dims.Len():a.dims.Len()]
 }
 
-// endBacking lets go of h's file, if it has one. Memory that the application may
-// still be using stays mapped, unless it has asked. The caller holds mu.
-func (c *Conn) endBacking(h protocol.Handle, asked bool) {
-	b := c.backings[h]
-	if b == nil {
-		return
+// endBacking lets go of h's file, if it has one. Memory that the application may still be
+// using stays mapped until it releases the array. The caller holds mu.
+func (c *Conn) endBacking(h protocol.Handle) {
+	if b := c.backings[h]; b != nil {
+		delete(c.backings, h)
+		_ = b.file.Close() // its writes have been checked
+		if !b.lent {
+			b.unmap()
+		}
 	}
-	delete(c.backings, h)
-	_ = b.file.Close() // its writes have been checked
-	if asked || !b.lent {
-		b.mem.Unmap()
-	}
+}
+
+func (b *backing) unmap() {
+	b.mem.Unmap()
+	b.mem = nil
 }
 
 // settle waits until the server is done with a's file. The caller holds mu.

@@ -148,7 +148,7 @@ func (c *Conn) Close() error {
 			c.endStream(h)
 		}
 		for h := range c.backings {
-			c.endBacking(h, false)
+			c.endBacking(h)
 		}
 	})
 	return nil

@@ -139,7 +139,6 @@ func (r *resource) releaseLocked() {
 	if !r.released {
 		r.released = true
 		r.cleanup.Stop()
-		r.conn.endBacking(r.handle, true)
 		_ = r.conn.release(r.handle) // if the connection has ended, nothing is left
 	}
 }
@@ -155,7 +154,7 @@ func (c *Conn) release(h protocol.Handle) error {
 		c.layouts = layoutCache{}
 	}
 	c.endStream(h)
-	c.endBacking(h, false)
+	c.endBacking(h)
 	defer c.handles.give(h) // not before: ending a recording's list takes a handle
 	return c.send(&protocol.Release{Handle: h})
 }

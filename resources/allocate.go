@@ -31,7 +31,11 @@ func (s *Store) newWorkingTexture(desc driver.TextureDesc) (*driver.Texture, err
 	if t := s.takeSpare(desc); t != nil {
 		return t, nil
 	}
-	t, err := s.dev.NewTexture(desc)
+	var t *driver.Texture
+	err := s.allocate(func() (err error) {
+		t, err = s.dev.NewTexture(desc)
+		return err
+	})
 	if err == nil {
 		s.physical += t.Bytes()
 	}

@@ -140,7 +140,10 @@ func (s *Store) newMesh(like Mesh, private bool) (*content, error) {
 	if err != nil {
 		return nil, err
 	}
-	if like.Buffer, err = s.dev.NewBuffer(size); err != nil {
+	if err := s.allocate(func() (err error) {
+		like.Buffer, err = s.dev.NewBuffer(size)
+		return err
+	}); err != nil {
 		return nil, err
 	}
 	s.physical += int64(size)

@@ -41,8 +41,8 @@ type pool struct {
 func padded(bytes int64) int { return int(max(bytes+255, 256) &^ 255) }
 
 // takeBlock returns one whose bytes may be anybody's.
-func (s *Store) takeBlock(shape blockShape) (b *Block, err error) {
-	p := &s.pool
+func (s *Store) takeBlock(shape blockShape) (*Block, error) {
+	p, b := &s.pool, (*Block)(nil)
 	// Making room may put a cached chunk in the pool, which is as good as a new one.
 	for len(p.free[shape]) == 0 && s.physical+int64(shape.size) > s.config.Budget && (s.dropBlock() || s.index.Evict()) {
 		continue
@@ -56,7 +56,10 @@ func (s *Store) takeBlock(shape blockShape) (b *Block, err error) {
 			return nil, err
 		}
 		b = &Block{Range: driver.Range{Size: shape.size}}
-		if b.Buffer, b.Mem, err = s.dev.NewBlock(shape.size, shape.mapped); err != nil {
+		if err := s.allocate(func() (err error) {
+			b.Buffer, b.Mem, err = s.dev.NewBlock(shape.size, shape.mapped)
+			return err
+		}); err != nil {
 			return nil, err
 		}
 		s.physical += int64(b.Size)
@@ -123,6 +126,26 @@ func (s *Store) dropBlock() bool {
 	s.dev.FreeBuffer(b.Buffer)
 	s.physical, p.bytes, p.pooled = s.physical-int64(b.Size), p.bytes-int64(b.Size), p.pooled-int64(b.Size)
 	return true
+}
+
+// allocate tries again with an empty pool if the driver has no room, as it can within the
+// budget when other processes use the device.
+func (s *Store) allocate(try func() error) error {
+	err := try()
+	if err == nil || s.pool.pooled == 0 {
+		return err
+	}
+	for s.dropBlock() {
+		continue
+	}
+	return try()
+}
+
+// Close stops the store's timer. The device frees all else.
+func (s *Store) Close() {
+	if s.pool.timer != nil {
+		s.pool.timer.Stop()
+	}
 }
 
 func (s *Store) expireBlocks() {

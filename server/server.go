@@ -240,6 +240,7 @@ func (s *Server) Close() error {
 		s.mu.Unlock()
 		s.workers.Wait()
 		s.gpu.close()
+		s.store.Close()
 		s.buffers.shrink(0)
 	})
 	return nil
