@@ -53,7 +53,7 @@ func Fuse(terms []protocol.Term, reduce *protocol.Reduction, software bool) (*Ex
 	fmt.Fprintf(&body, "\treturn t%d;\n", len(terms)-1)
 	x.body, x.reduce = body.String(), reduce
 	x.divide(reduce != nil, software)
-	if x.Key = fmt.Sprint(x.body, len(x.Values), x.Elems, x.Result); reduce == nil {
+	if x.Key = fmt.Sprintf("%s%d %d %d", x.body, len(x.Values), x.Elems, x.Result); reduce == nil {
 		return x, nil
 	}
 	x.Key += fmt.Sprint(" reduced by ", *reduce)
