@@ -107,8 +107,8 @@ func (f *fused) store(dst *resources.Array) error {
 	})
 }
 
-// Reduce has each work group leave one value in host memory, and folds those there, floats
-// in double precision.
+// Reduce has each work group leave one value, and folds those on the host, floats in
+// double precision.
 func (t *Task) Reduce(x *kernel.Expression, r protocol.Reduction) (protocol.Value, error) {
 	const partialBytes, room = 16, 256 << 10
 	f, err := t.fuse(x)
@@ -120,25 +120,35 @@ func (t *Task) Reduce(x *kernel.Expression, r protocol.Reduction) (protocol.Valu
 	if err != nil {
 		return protocol.Value{}, err
 	}
-	partials, err := t.borrow(room, true)
+	partials, err := t.borrow(room, false) // a dispatch that writes to host memory ends slowly
+	if err != nil {
+		return protocol.Value{}, err
+	}
+	fetched, err := t.borrow(room, true)
 	if err != nil {
 		return protocol.Value{}, err
 	}
 	total, used := newFold(x.Result, r), 0
+	var written []driver.Range
 	collect := func() {
-		t.waitForGPU()
-		total.add(shm.View[protocol.Value](partials.Mem[:used]))
-		used = 0
+		if used > 0 {
+			t.dev.Barrier()
+			t.dev.CopyBuffer(fetched.Range, driver.Range{Buffer: partials.Buffer, Size: used})
+			t.waitForGPU()
+		}
+		for _, w := range written {
+			total.add(shm.View[protocol.Value](fetched.Mem[w.Offset:][:w.Size]))
+		}
+		used, written = 0, written[:0]
 	}
 	err = f.each(func(count int64, blocks []driver.Range) error {
 		groups := groupsFor(count, x.Each)
-		size := (groups*partialBytes + protocol.BlockAlignment - 1) &^ (protocol.BlockAlignment - 1)
-		if used+size > room {
+		if used+groups*partialBytes > room {
 			collect()
 		}
-		total.fillNeutral(shm.View[protocol.Value](partials.Mem[used+groups*partialBytes : used+size]))
-		t.run(f.program, [3]int{groups, 1, 1}, f.numbers, append(slices.Clip(blocks), driver.Range{Buffer: partials.Buffer, Offset: used, Size: size})...)
-		used += size
+		into := driver.Range{Buffer: partials.Buffer, Offset: used, Size: groups * partialBytes}
+		t.run(f.program, [3]int{groups, 1, 1}, f.numbers, append(slices.Clip(blocks), into)...)
+		used, written = (used+into.Size+protocol.BlockAlignment-1)&^(protocol.BlockAlignment-1), append(written, into)
 		return nil
 	})
 	collect()

@@ -12,7 +12,6 @@ type fold struct {
 	elem      protocol.Elem
 	reduction protocol.Reduction
 	total     complex128
-	neutral   protocol.Value
 }
 
 func newFold(e protocol.Elem, r protocol.Reduction) *fold {
@@ -22,18 +21,10 @@ func newFold(e protocol.Elem, r protocol.Reduction) *fold {
 	} else if e.Integer() {
 		least, most = 0, math.MaxUint32
 	}
-	f := &fold{elem: e, reduction: r, total: complex([...]float64{0, 1, most, least}[r], 0)}
-	f.neutral = f.value()
-	return f
+	return &fold{elem: e, reduction: r, total: complex([...]float64{0, 1, most, least}[r], 0)}
 }
 
 func as[T any](v *protocol.Value) *T { return (*T)(unsafe.Pointer(v)) }
-
-func (f *fold) fillNeutral(values []protocol.Value) {
-	for i := range values {
-		values[i] = f.neutral
-	}
-}
 
 func (f *fold) add(values []protocol.Value) {
 	if f.elem == protocol.ElemFloat32 && f.reduction == protocol.ReduceSum { // the usual one, while the GPU stands idle
