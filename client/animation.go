@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -77,7 +78,7 @@ func (n *Node) SetMotion(m Motion) *Node {
 		if m == (Motion{}) {
 			return n.set(protocol.EditMotion)
 		}
-		return n.set(protocol.EditMotion, bytesOf(&protocol.Motion{
+		return n.set(protocol.EditMotion, shm.BytesOf(&protocol.Motion{
 			Timing: m.wire(), From: m.From.wire(), To: m.To.wire(), Pivot: m.Pivot, Axis: cmp.Or(m.Axis, V3(0, 0, 1)),
 		}))
 	})
@@ -89,6 +90,6 @@ func (n *Node) SetFade(f Fade) *Node {
 		if f == (Fade{}) {
 			return n.set(protocol.EditFade)
 		}
-		return n.set(protocol.EditFade, bytesOf(&protocol.Fade{Timing: f.wire(), From: f.From, To: f.To}))
+		return n.set(protocol.EditFade, shm.BytesOf(&protocol.Fade{Timing: f.wire(), From: f.From, To: f.To}))
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -17,8 +18,8 @@ func (n *Node) SetList(l *DisplayList) *Node {
 		if err := l.res.usable(n.scene.res.conn); err != nil {
 			return err
 		}
-		return n.set(protocol.EditDrawing, bytesOf(&protocol.Command{Op: protocol.DrawList, Object: l.res.handle}),
-			bytesOf(&protocol.Replay{Matrix: Transform{}.matrix(), Opacity: 1}))
+		return n.set(protocol.EditDrawing, shm.BytesOf(&protocol.Command{Op: protocol.DrawList, Object: l.res.handle}),
+			shm.BytesOf(&protocol.Replay{Matrix: Transform{}.matrix(), Opacity: 1}))
 	})
 }
 
@@ -39,7 +40,7 @@ func (n *Node) SetText(text string, opts TextOptions) *Node {
 		if err != nil {
 			return err
 		}
-		return n.set(protocol.EditDrawing, bytesOf(&protocol.Command{Op: protocol.DrawText}), bytesOf(&record), unsafe.Slice(unsafe.StringData(text), len(text)))
+		return n.set(protocol.EditDrawing, shm.BytesOf(&protocol.Command{Op: protocol.DrawText}), shm.BytesOf(&record), unsafe.Slice(unsafe.StringData(text), len(text)))
 	})
 }
 
@@ -52,7 +53,7 @@ func (n *Node) SetImage(t *Texture, opts ImageOptions) *Node {
 		}
 		var q protocol.Quad
 		cv.setQuad(&q, t, &opts)
-		return n.set(protocol.EditDrawing, bytesOf(&protocol.Command{Op: protocol.DrawQuads, Flags: filter(opts.Nearest), Count: 1}), bytesOf(&q))
+		return n.set(protocol.EditDrawing, shm.BytesOf(&protocol.Command{Op: protocol.DrawQuads, Flags: filter(opts.Nearest), Count: 1}), shm.BytesOf(&q))
 	})
 }
 

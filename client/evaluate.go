@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -135,7 +136,7 @@ func (e Expr[T]) Reduce(ctx context.Context, r Reduction, progress Progress) (va
 	}
 	var reply protocol.Reduced
 	if err = f.run(ctx, &protocol.Evaluate{Terms: f.terms, Reduction: r}, &reply, progress); err == nil {
-		copy(bytesOf(&value), reply.Value[:])
+		copy(shm.BytesOf(&value), reply.Value[:])
 	}
 	return value, err
 }

@@ -3,6 +3,7 @@ package client
 import (
 	"encoding/binary"
 
+	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -43,7 +44,7 @@ func valued[T Number](op protocol.TermOp, value []byte) Expr[T] {
 }
 
 // Const is the same for every element. Expressions that differ only in constants share a kernel.
-func Const[T Number](v T) Expr[T] { return valued[T](protocol.TermConst, bytesOf(&v)) }
+func Const[T Number](v T) Expr[T] { return valued[T](protocol.TermConst, shm.BytesOf(&v)) }
 
 // Index is each element's own, counted in row-major order.
 func Index[T Number]() Expr[T] { return Expr[T]{&term{op: protocol.TermIndex, elem: TypeOf[T]()}} }

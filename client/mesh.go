@@ -148,7 +148,7 @@ func (n *Node) SetMesh(mesh *Mesh, m Material) *Node {
 		if err != nil {
 			return err
 		}
-		return n.set(protocol.EditMesh, bytesOf(&record))
+		return n.set(protocol.EditMesh, shm.BytesOf(&record))
 	})
 }
 
@@ -165,7 +165,7 @@ func (n *Node) SetCamera(c Camera) *Node {
 	if size := c.Viewport.Size(); c.Projection == (Mat4{}) && size.X > 0 && size.Y > 0 {
 		c.Projection = Perspective(math.Pi/4, size.X/size.Y, 0.1, float32(math.Inf(1)))
 	}
-	return n.change(func() error { return n.set(protocol.EditCamera, bytesOf(&c)) })
+	return n.change(func() error { return n.set(protocol.EditCamera, shm.BytesOf(&c)) })
 }
 
 // Light lights all meshes under the camera that it is under, unless that is an embedder's.
@@ -195,5 +195,5 @@ func (n *Node) SetLight(l Light) *Node {
 	if l.Kind == LightDirectional {
 		record.Vector = cmp.Or(l.Direction, V3(0, 0, -1))
 	}
-	return n.change(func() error { return n.set(protocol.EditLight, bytesOf(&record)) })
+	return n.change(func() error { return n.set(protocol.EditLight, shm.BytesOf(&record)) })
 }

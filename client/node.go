@@ -207,20 +207,20 @@ func (n *Node) SetTransform(t Transform) *Node { return n.SetMatrix(t.matrix().M
 
 // SetMatrix is SetTransform in three dimensions. Its last row is taken to be 0 0 0 1.
 func (n *Node) SetMatrix(m Mat4) *Node {
-	return n.change(func() error { return n.set(protocol.EditTransform, bytesOf(&m)) })
+	return n.change(func() error { return n.set(protocol.EditTransform, shm.BytesOf(&m)) })
 }
 
 // SetOpacity makes n fainter, as a whole, by a factor from 0 to 1. Under a camera it
 // applies to each mesh.
 func (n *Node) SetOpacity(factor float32) *Node {
 	factor = min(max(factor, 0), 1)
-	return n.change(func() error { return n.set(protocol.EditOpacity, bytesOf(&factor)) })
+	return n.change(func() error { return n.set(protocol.EditOpacity, shm.BytesOf(&factor)) })
 }
 
 // SetClip keeps all that is in n within r, in n's own coordinates. Under a camera it
 // does nothing.
 func (n *Node) SetClip(r Rect) *Node {
-	return n.change(func() error { return n.set(protocol.EditClip, bytesOf(&r)) })
+	return n.change(func() error { return n.set(protocol.EditClip, shm.BytesOf(&r)) })
 }
 
 // Unclip undoes SetClip.

@@ -143,11 +143,18 @@ type StoredPath struct {
 
 // StorePath keeps p as it is now. Equal paths are stored once.
 func (c *Conn) StorePath(p *Path) (*StoredPath, error) {
-	res, err := c.create(protocol.KindPath, func(h protocol.Handle) error { return c.sendPath(h, p) })
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	res, err := c.storePath(p)
 	if err != nil {
 		return nil, err
 	}
 	return &StoredPath{res, p.EvenOdd}, nil
+}
+
+// storePath runs under mu.
+func (c *Conn) storePath(p *Path) (*resource, error) {
+	return c.createLocked(protocol.KindPath, func(h protocol.Handle) error { return c.sendPath(h, p) })
 }
 
 func (c *Conn) sendPath(h protocol.Handle, p *Path) error {

@@ -3,7 +3,6 @@ package client
 import (
 	"unsafe"
 
-	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -19,8 +18,6 @@ const (
 type stepRecord interface {
 	protocol.Handle | protocol.Bound | protocol.Rect | float32
 }
-
-func bytesOf[T any](record *T) []byte { return shm.Bytes(unsafe.Slice(record, 1)) }
 
 // step adds one to a list that has room, and returns where its record of n bytes goes.
 func (l *drawList) step(head protocol.Step, n int) unsafe.Pointer {

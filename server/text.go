@@ -29,7 +29,7 @@ func (c *conn) measureAll(data []byte) ([]protocol.MeasuredText, error) {
 	for len(data) > 0 {
 		var style protocol.TextStyle
 		var utf8 []byte
-		ok := copy(unsafe.Slice((*byte)(unsafe.Pointer(&style)), styleBytes), data) == styleBytes
+		ok := copy(shm.BytesOf(&style), data) == styleBytes
 		if ok {
 			data = data[styleBytes:]
 			utf8, ok = render.TakeText(&data, style.Length)

@@ -5,12 +5,10 @@ import (
 	"encoding/binary"
 	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/cli"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -60,13 +58,6 @@ func TestArrayCommands(t *testing.T) {
 		{"stream .", 1, "not a regular file"},
 		{"stream missing", 1, "no such file"},
 	} {
-		var printed strings.Builder
-		root := rootCommand()
-		root.SetArgs(strings.Fields(test.args))
-		root.SetOut(&printed)
-		root.SetErr(&printed)
-		if code := cli.Run(root); code != test.code || !strings.Contains(printed.String(), test.says) {
-			t.Errorf("%s: exit %d with %q, want %d with %q", test.args, code, &printed, test.code, test.says)
-		}
+		expect(t, test.args, test.code, test.says)
 	}
 }

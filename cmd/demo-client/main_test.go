@@ -62,14 +62,7 @@ func TestCommandLine(t *testing.T) {
 		{"nonsense", 2, "unknown command"},
 		{"", 2, "name a scene"},
 	} {
-		var printed strings.Builder
-		root := rootCommand()
-		root.SetArgs(strings.Fields(test.args))
-		root.SetOut(&printed)
-		root.SetErr(&printed)
-		if code := cli.Run(root); code != test.code || !strings.Contains(printed.String(), test.says) {
-			t.Errorf("%s: exit %d with %q, want %d with %q", test.args, code, &printed, test.code, test.says)
-		}
+		expect(t, test.args, test.code, test.says)
 	}
 
 	saved, err := os.ReadFile(out)
@@ -84,5 +77,18 @@ func TestCommandLine(t *testing.T) {
 		if got := color.RGBAModel.Convert(frame.At(at.X, at.Y)); got != want {
 			t.Errorf("%v is %v, want %v", at, got, want)
 		}
+	}
+}
+
+// expect runs the command, and checks its exit code and what it prints.
+func expect(t *testing.T, args string, wantCode int, says string) {
+	t.Helper()
+	var printed strings.Builder
+	root := rootCommand()
+	root.SetArgs(strings.Fields(args))
+	root.SetOut(&printed)
+	root.SetErr(&printed)
+	if code := cli.Run(root); code != wantCode || !strings.Contains(printed.String(), says) {
+		t.Errorf("%s: exit %d with %q, want %d with %q", args, code, &printed, wantCode, says)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/render"
+	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
@@ -56,7 +57,7 @@ func (s *Scene) content(op protocol.EditOp, data []byte, from Resolver) (resourc
 		if err == nil && record.Kind > protocol.LightAmbient {
 			err = protocol.Errorf(protocol.CodeInvalid, "there is no kind of light %d", record.Kind)
 		}
-		if err = cmp.Or(err, checkNumbers("light", bytesOf(&record.Color), bytesOf(&record.Vector))); err != nil {
+		if err = cmp.Or(err, checkNumbers("light", shm.BytesOf(&record.Color), shm.BytesOf(&record.Vector))); err != nil {
 			return nil, err
 		}
 		return resources.Intern(m.store, &light{Light: *record}, m.listing('l', unsafe.Sizeof(light{}), nil, data)), nil
@@ -93,7 +94,7 @@ func (m *maker) mesh(data []byte, from Resolver) (resources.Item, error) {
 	if need := made.indexBytes() + int(made.Vertices)*vertexBytes; need > made.buffer.Size {
 		return nil, protocol.Errorf(protocol.CodeInvalid, "%d indices and %d vertices are %d bytes, and the buffer has %d", made.Indices, made.Vertices, need, made.buffer.Size)
 	}
-	return resources.Intern(m.store, made, m.listing('m', unsafe.Sizeof(*made), parts, bytesOf(&made.Mesh))), nil
+	return resources.Intern(m.store, made, m.listing('m', unsafe.Sizeof(*made), parts, shm.BytesOf(&made.Mesh))), nil
 }
 
 const vertexBytes = int(unsafe.Sizeof(protocol.Vertex3{}))
@@ -105,10 +106,10 @@ func checkMesh(m *protocol.Mesh) error {
 	if m.Vertices == 0 || m.Topology > protocol.Points || material.Alpha > protocol.AlphaBlend {
 		return protocol.Errorf(protocol.CodeInvalid, "a mesh cannot have %d vertices, topology %d and alpha mode %d", m.Vertices, m.Topology, material.Alpha)
 	}
-	err := checkNumbers("mesh or material", bytesOf(&m.Min), bytesOf(&m.Max), bytesOf(material)[:unsafe.Offsetof(material.Maps)])
+	err := checkNumbers("mesh or material", shm.BytesOf(&m.Min), shm.BytesOf(&m.Max), shm.BytesOf(material)[:unsafe.Offsetof(material.Maps)])
 	for i := range material.Maps {
 		one := &material.Maps[i]
-		if err = cmp.Or(err, one.Sampler.Check(), checkNumbers("map", bytesOf(&one.Matrix))); err == nil && one.UV > 1 {
+		if err = cmp.Or(err, one.Sampler.Check(), checkNumbers("map", shm.BytesOf(&one.Matrix))); err == nil && one.UV > 1 {
 			err = protocol.Errorf(protocol.CodeInvalid, "a vertex has no texture coordinates %d", one.UV)
 		}
 	}

@@ -19,7 +19,7 @@ func (s *Scene) Edit(data []byte, from Resolver) (first error) {
 	for len(data) > 0 && s.broken == nil {
 		var head protocol.Edit
 		short := len(data) < int(unsafe.Sizeof(head))
-		data = data[copy(bytesOf(&head), data):]
+		data = data[copy(shm.BytesOf(&head), data):]
 		way := (int(head.PathBytes) + 3) &^ 3
 		if short || head.Op == 0 || head.Bytes%4 != 0 || way+int(head.Bytes) > len(data) {
 			s.broken = protocol.Errorf(protocol.CodeInvalid, "an edit is malformed, or the edits end inside one")
@@ -93,7 +93,7 @@ func (s *Scene) restructure(op protocol.EditOp, path []int, record []byte) error
 // recordOf copies a record that must be all of data.
 func recordOf[T any](data []byte) (*T, error) {
 	record := new(T)
-	if len(data) != copy(bytesOf(record), data) || len(data) != int(unsafe.Sizeof(*record)) {
+	if len(data) != copy(shm.BytesOf(record), data) || len(data) != int(unsafe.Sizeof(*record)) {
 		return record, protocol.Errorf(protocol.CodeInvalid, "an edit has a record of %d bytes, where %d are needed", len(data), unsafe.Sizeof(*record))
 	}
 	return record, nil

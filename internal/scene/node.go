@@ -112,8 +112,6 @@ type maker struct {
 	key   []byte
 }
 
-func bytesOf[T any](v *T) []byte { return shm.Bytes(unsafe.Slice(v, 1)) }
-
 // listing keys an item by some bytes and its parts.
 func (m *maker) listing(tag byte, size uintptr, parts []resources.Item, data ...[]byte) resources.Listing {
 	m.key = append(append(m.key[:0], m.salt...), 'S', tag, byte(len(parts)))
@@ -146,13 +144,13 @@ func (m *maker) node(l *look, children int, branches []resources.Item) *node {
 	}
 	var moving, fading []byte
 	if l.motion != nil {
-		moving = bytesOf(l.motion)
+		moving = shm.BytesOf(l.motion)
 	}
 	if l.fade != nil {
-		fading = bytesOf(l.fade)
+		fading = shm.BytesOf(l.fade)
 	}
 	size := unsafe.Sizeof(*n) + uintptr(len(moving)+len(fading)+8*len(n.embeds))
-	n = resources.Intern(m.store, n, m.listing('n', size, parts, bytesOf(&l.plain), bytesOf(&n.children), moving, fading))
+	n = resources.Intern(m.store, n, m.listing('n', size, parts, shm.BytesOf(&l.plain), shm.BytesOf(&n.children), moving, fading))
 	for _, item := range branches {
 		m.store.Release(item)
 	}

@@ -77,9 +77,9 @@ func (d *drawer) draw(b *batch) error {
 	if d.using != s {
 		d.using = s
 		d.Use(s.pipeline)
-		d.set(s.projection, bytesOf(&d.projection))
-		d.set(s.lights, bytesOf(&d.lights))
-		d.set(s.setting, bytesOf(&[2][4]float32{{v.ambient.X, v.ambient.Y, v.ambient.Z, float32(len(v.lights))}, {flag(v.perspective)}}))
+		d.set(s.projection, shm.BytesOf(&d.projection))
+		d.set(s.lights, shm.BytesOf(&d.lights))
+		d.set(s.setting, shm.BytesOf(&[2][4]float32{{v.ambient.X, v.ambient.Y, v.ambient.Z, float32(len(v.lights))}, {flag(v.perspective)}}))
 	}
 	if err := d.setMaterial(s, m); err != nil {
 		return err
@@ -127,6 +127,6 @@ func (d *drawer) setMaterial(s *style, m *mesh) error {
 		values[4+2*i] = [4]float32(one.Matrix[:4])
 		values[5+2*i] = [4]float32{one.Matrix[4], one.Matrix[5], float32(one.UV), flag(!pin.Desc.Straight) + 2*flag(pin.Desc.Space == protocol.LinearSRGB)}
 	}
-	d.set(s.material, bytesOf(&values))
+	d.set(s.material, shm.BytesOf(&values))
 	return nil
 }

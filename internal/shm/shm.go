@@ -87,3 +87,6 @@ func Bytes[T any](s []T) []byte {
 	var t T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(t)))
 }
+
+// BytesOf is Bytes for one record.
+func BytesOf[T any](record *T) []byte { return Bytes(unsafe.Slice(record, 1)) }
