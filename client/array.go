@@ -51,7 +51,7 @@ func (d Dims) Len() int {
 func (d Dims) String() string { return fmt.Sprint([]int(d)) }
 
 func (d Dims) check() error {
-	if err := protocol.CheckLimit("dimensions", int64(len(d)), 4); err != nil {
+	if err := protocol.CheckLimit("dimensions", int64(len(d)), protocol.MaxDims); err != nil {
 		return err
 	}
 	n := 1.0

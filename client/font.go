@@ -50,7 +50,7 @@ func (c *Conn) openFont(opts FontOptions, file ...int) (*Font, error) {
 	for _, tag := range slices.Sorted(maps.Keys(opts.Axes)) {
 		m.Axes, size = append(m.Axes, protocol.FontAxis{Tag: tag, Value: opts.Axes[tag]}), size+len(tag)
 	}
-	if err := protocol.CheckLimit("bytes of font names and tags", int64(size+len(m.Axes)), 4*protocol.MaxName); err != nil {
+	if err := protocol.CheckLimit("bytes of font names and tags", int64(size+len(m.Axes)), protocol.MaxFontQuery); err != nil {
 		return nil, err
 	}
 	var info protocol.FontInfo

@@ -80,7 +80,7 @@ func (k *Kernel) check(opts *KernelOptions) error {
 		}
 	}
 	for _, a := range opts.Args {
-		if err := protocol.CheckLimit("bytes in an argument's name", int64(len(a.Name)), 64); err != nil {
+		if err := protocol.CheckLimit("bytes in an argument's name", int64(len(a.Name)), protocol.MaxArgumentName); err != nil {
 			return err
 		}
 	}
@@ -195,7 +195,7 @@ func (k *Kernel) setUniforms(m *protocol.RunKernel, opts *RunOptions) error {
 			m.Uniforms = make([][]byte, len(k.program.info.Uniforms))
 		}
 		m.Uniforms[i] = data
-		return protocol.CheckLimit("bytes of a kernel's uniforms", int64(total+4*len(m.Uniforms)), protocol.MaxRequest/2)
+		return protocol.CheckLimit("bytes of a kernel's uniforms", int64(total+4*len(m.Uniforms)), protocol.MaxRunBytes)
 	}
 	for name, values := range opts.Floats {
 		if err := set(name, true, shm.Bytes(values)); err != nil {

@@ -53,7 +53,7 @@ func (p *Program) checkNames(layouts []VertexLayout) error {
 	if err := protocol.CheckLimit("vertex buffers", int64(len(layouts)), protocol.MaxAttributes); err != nil {
 		return err
 	}
-	return protocol.CheckLimit("bytes that describe vertices", int64(size), protocol.MaxRequest/2)
+	return protocol.CheckLimit("bytes that describe vertices", int64(size), protocol.MaxLayoutBytes)
 }
 
 // Release gives the pipeline up. Releasing it again does nothing.

@@ -144,7 +144,7 @@ func (r *Reader) collect(control []byte, flags int) error {
 		r.files = append(r.files, LostFile) // for the rest of them, which Next counts
 	}
 	// One read can finish a message and bring the descriptors of the next.
-	return CheckLimit("unclaimed descriptors", int64(len(r.files)), 2*MaxFiles)
+	return CheckLimit("unclaimed descriptors", int64(len(r.files)), MaxWaitingFiles)
 }
 
 // Peer returns the process and user at the other end of conn, as the kernel

@@ -88,7 +88,7 @@ func (c *conn) createArray(_ uint64, m *protocol.CreateArray) error {
 }
 
 func (c *conn) writeArray(_ uint64, m *protocol.WriteArray) error {
-	if err := protocol.CheckLimit("bytes in a write to an array", int64(m.Size), protocol.ChunkBytes); err != nil {
+	if err := protocol.CheckLimit("bytes in a write to an array", int64(m.Size), protocol.MaxArrayWrite); err != nil {
 		return err
 	}
 	refuse := func(h protocol.Handle, cause error) {

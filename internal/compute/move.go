@@ -112,7 +112,7 @@ func (t *Task) Rearrange(m *protocol.Rearrange) error {
 	if err != nil {
 		return err
 	}
-	if err := protocol.CheckLimit("steps of a rearrangement", int64(len(m.Steps)), 8); err != nil {
+	if err := protocol.CheckLimit("steps of a rearrangement", int64(len(m.Steps)), protocol.MaxArrangements); err != nil {
 		return err
 	}
 	var movers []*mover

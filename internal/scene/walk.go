@@ -20,13 +20,6 @@ type Frame struct {
 	failures     int // of those
 }
 
-// What one draw list may ask for. An embedded subtree that goes past a limit is left out,
-// and after a few of those the rest are too.
-const (
-	maxVisits   = 4 * protocol.MaxSceneNodes
-	maxFailures = 4
-)
-
 // NewFrame returns one that has watcher, if that is not nil, told when its scenes change.
 func (s *Stage) NewFrame(watcher *Watcher) Frame {
 	return Frame{stage: s, watcher: watcher, now: s.now(), wait: never}
@@ -55,8 +48,8 @@ func (f *Frame) take(src *source, at render.Placer) *node {
 // pose returns n's map to where its parent's leads, and its opacity. It notes animations
 // only if they can be seen, by the test given.
 func (f *Frame) pose(n *node, parent *affine, sees func(box, *affine) bool) (m affine, opacity float32, seen bool, err error) {
-	if f.visits++; f.visits > maxVisits {
-		return m, 0, false, protocol.CheckLimit("nodes in sight", int64(f.visits), maxVisits)
+	if f.visits++; f.visits > protocol.MaxNodesInSight {
+		return m, 0, false, protocol.CheckLimit("nodes in sight", int64(f.visits), protocol.MaxNodesInSight)
 	}
 	m, opacity = n.matrix.then(parent), n.opacity
 	if opacity == 0 {
@@ -126,7 +119,7 @@ func (f *Frame) drawInside(n *node, at render.Placer, m affine) (err error) {
 // embed has draw add another client's tree. Whatever is wrong with that, the rest is drawn.
 func (f *Frame) embed(o *outlet, at render.Placer, draw func(*node, render.Placer) error) bool {
 	root := f.take(&o.source, at)
-	if root == nil || f.depth == protocol.MaxEmbedDepth || f.failures >= maxFailures {
+	if root == nil || f.depth == protocol.MaxEmbedDepth || f.failures >= protocol.MaxEmbedFailures {
 		return false
 	}
 	visits, failures := f.visits, f.failures

@@ -5,11 +5,13 @@ import (
 	"math"
 
 	"github.com/go-gl/glfw/v3.3/glfw"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // maxSide is the most pixels along a window: well within X's 16 bits, and as much
 // as drivers draw into.
-const maxSide = 16384
+const maxSide = protocol.MaxWindowSide
 
 // placement is a window's size and mode, in pixels.
 //
