@@ -3,6 +3,8 @@ package gltf
 import (
 	"errors"
 	"fmt"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // readBuffers fetches every buffer, and checks that every view lies within its own.
@@ -27,7 +29,7 @@ func (r *reader) readBuffers(binary []byte) error {
 
 func (r *reader) readBuffer(i int, binary []byte) error {
 	uri, size := r.Buffers[i].URI, int64(r.Buffers[i].ByteLength)
-	err := spend(&r.spent.buffers, "bytes in a model's buffers", size, maxBytes)
+	err := spend(&r.spent.buffers, "bytes in a model's buffers", size, protocol.MaxModelBytes)
 	switch {
 	case err != nil:
 	case uri != "":

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 func TestErrorsNameTheirCause(t *testing.T) {
@@ -95,17 +96,17 @@ func TestLimits(t *testing.T) {
 	for want, text := range map[string]string{
 		"nodes in a model's scene":      triangle().json(mesh + chain(200, 2)),
 		"primitives in a model's scene": triangle().json(`"meshes":[{"primitives":[{},{},{}]}]` + chain(18, 2)),
-		"depth of a model's nodes":      triangle().json(mesh + chain(maxDepth, 1)),
+		"depth of a model's nodes":      triangle().json(mesh + chain(protocol.MaxModelDepth, 1)),
 		"vertices that a model draws":   zeros(3000).json(mesh + chain(17, 2)),
-		"vertices in a model":           zeros(maxVertices + 3).json(mesh),
+		"vertices in a model":           zeros(protocol.MaxVertices + 3).json(mesh),
 		"elements in an accessor":       zeros(1 << 39).json(mesh),
 		"bytes in a model's buffers":    strings.Replace(uriOf("gone.bin"), "36.0", "3e9", 1),
-		"commas in a model's JSON":      "{" + strings.Repeat(",", maxCommas+1),
+		"commas in a model's JSON":      "{" + strings.Repeat(",", protocol.MaxModelCommas+1),
 	} {
 		_, err := read(fileOf(text), "model")
 		if refusal, ok := errors.AsType[*client.Error](err); !ok || refusal.Limit != want {
 			t.Errorf("got %v, want the limit on %s", err, want)
 		}
 	}
-	check.Equal(t, "parts at the greatest depth", len(mustRead(t, triangle().json(mesh+chain(maxDepth-1, 1))).parts), 1)
+	check.Equal(t, "parts at the greatest depth", len(mustRead(t, triangle().json(mesh+chain(protocol.MaxModelDepth-1, 1))).parts), 1)
 }

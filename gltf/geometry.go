@@ -6,6 +6,7 @@ import (
 	"image/color"
 
 	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // shape is all that decides a geometry's vertices.
@@ -107,7 +108,7 @@ func (a *assembly) chooseVertices() error {
 }
 
 func (a *assembly) spendVertices(count int) error {
-	return spend(&a.spent.vertices, "vertices in a model", int64(count), maxVertices)
+	return spend(&a.spent.vertices, "vertices in a model", int64(count), protocol.MaxVertices)
 }
 
 // readIndices numbers the vertices in the order of their first use. Meanwhile a.numbers
@@ -124,11 +125,11 @@ func (a *assembly) readIndices(accessor natural) error {
 	if a.opts.Topology, count, err = a.primitive.topology(indices.count); err != nil {
 		return err
 	}
-	if err := spend(&a.spent.indices, "indices in a model", int64(count), maxIndices); err != nil {
+	if err := spend(&a.spent.indices, "indices in a model", int64(count), protocol.MaxIndices); err != nil {
 		return err
 	}
 	if len(a.numbers) < a.count {
-		a.numbers = make([]uint32, min(2*a.count, maxIndices))
+		a.numbers = make([]uint32, min(2*a.count, protocol.MaxIndices))
 	}
 	a.indices = make([]uint32, count)
 	for i := range a.indices {
@@ -205,7 +206,7 @@ func (a *assembly) readVertices(uvSets [2]natural) error {
 	for i := range a.vertices {
 		v := &a.vertices[i]
 		if !inReach(v.Pos.X) || !inReach(v.Pos.Y) || !inReach(v.Pos.Z) {
-			return fmt.Errorf("POSITION: vertex %d is at %v, which is not finite and within ±%d", a.sources[i], v.Pos, maxDistance)
+			return fmt.Errorf("POSITION: vertex %d is at %v, which is not finite and within ±%d", a.sources[i], v.Pos, protocol.MaxCoordinate)
 		}
 		if v.Normal = v.Normal.Unit(); !inReach(v.Normal.Dot(v.Normal)) {
 			v.Normal = client.Vec3{}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 func (d *document) parse(text []byte) error {
@@ -18,7 +20,7 @@ func (d *document) parse(text []byte) error {
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return errors.New("not a glTF file: it is neither GLB nor a JSON object")
 	}
-	if err := checkLimit("commas in a model's JSON", int64(bytes.Count(text, []byte(","))), maxCommas); err != nil {
+	if err := protocol.CheckLimit("commas in a model's JSON", int64(bytes.Count(text, []byte(","))), protocol.MaxModelCommas); err != nil {
 		return err
 	}
 	err := json.Unmarshal(text, d)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 func (u *textureUse) uvSet() natural { return or(u.Extensions.Transform.TexCoord, u.TexCoord) }
@@ -105,5 +106,5 @@ func (r *reader) imageSource(p picture, name string) (client.Source, error) {
 	default:
 		err = errors.New("it has neither a uri nor a buffer view")
 	}
-	return client.Reader(name, bytes.NewReader(data)), cmp.Or(err, spend(&r.spent.images, "bytes of images inside a model", int64(len(data)), maxBytes))
+	return client.Reader(name, bytes.NewReader(data)), cmp.Or(err, spend(&r.spent.images, "bytes of images inside a model", int64(len(data)), protocol.MaxModelBytes))
 }

@@ -90,7 +90,7 @@ func (c *conn) addFont(m *protocol.OpenFont, file *[]byte) (info protocol.FontIn
 		font, err = c.press().Library.Load(*file, m.Index, query)
 	}
 	if err != nil {
-		return info, protocol.Errorf(protocol.CodeFont, "%v", err)
+		return info, unreadable(protocol.CodeFont, err)
 	}
 	item := resources.Intern(c.store, &render.Font{Font: font}, resources.Listing{
 		Kind: resources.KindFont, Key: c.ifShared(dedupe.Root(font.AppendKey([]byte{'F'}))), Elsewhere: font.Bytes(), Free: font.Release,

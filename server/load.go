@@ -216,7 +216,7 @@ func (l *load) decode(i int, data []byte, key dedupe.Key) error {
 	header, err := decode.ReadHeader(data, size)
 	l.loader.workers.Release(1)
 	if err != nil {
-		return protocol.Errorf(protocol.CodeImage, "%v", err)
+		return unreadable(protocol.CodeImage, err)
 	}
 	desc := protocol.TextureDesc{Width: header.Width, Height: header.Height, Straight: l.request.Straight, Mipmaps: l.request.Mipmaps}
 	desc.Space = cmp.Or(l.request.Space, [...]protocol.Space{decode.LinearSRGB: protocol.LinearSRGB, decode.DisplayP3: protocol.DisplayP3}[header.Space])
@@ -241,7 +241,7 @@ func (l *load) decode(i int, data []byte, key dedupe.Key) error {
 	pix, err := decode.Decode(data, size, desc.Straight)
 	l.loader.workers.Release(1)
 	if err != nil {
-		return protocol.Errorf(protocol.CodeImage, "%v", err)
+		return unreadable(protocol.CodeImage, err)
 	}
 	picture := &resources.Picture{Desc: desc, Pix: pix, Private: l.request.Private || l.private, File: key}
 	if l.shares(l.request.Private) {

@@ -6,7 +6,8 @@
 //
 // The two steps let the caller apply its limits before any pixel is allocated.
 // Errors are sentences that name the format and the cause, ready to follow a
-// file name. docs/images.md lists what is read and what is refused.
+// file name, or else refusals past a limit. docs/images.md lists what is read
+// and what is refused.
 package decode
 
 import (

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // A fault is the predicate of a sentence whose subject is the file, so that
@@ -39,7 +41,7 @@ func libraryFault(err error) error {
 func blame(format string, err *error) {
 	if r := recover(); r != nil {
 		*err = fmt.Errorf("the %s could not be decoded: %v", format, r)
-	} else if *err != nil {
+	} else if *err != nil && !errors.Is(*err, protocol.CodeLimit) {
 		*err = fmt.Errorf("the %s %w", format, *err)
 	}
 }

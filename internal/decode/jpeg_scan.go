@@ -1,6 +1,10 @@
 package decode
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
 
 // A component is one channel of a JPEG, on its way to becoming a plane.
 type component struct {
@@ -23,10 +27,6 @@ type jpegDecoder struct {
 	dc, ac     [4]*huffman
 	interval   int // units between restart markers
 }
-
-// maxScans bounds the time spent on a file: a scan of a few bytes can visit
-// every block. Encoders write about ten.
-const maxScans = 256
 
 // decode fills the planes of f.
 func (d *jpegDecoder) decode(f *jpegFile) error {
@@ -66,8 +66,9 @@ func (d *jpegDecoder) readSegments(data []byte, f *jpegFile) error {
 		case marker == markerInterval && len(body) == 2:
 			d.interval = be16(body)
 		case marker == markerScan && f != nil:
-			if scans++; scans > maxScans {
-				return damaged("too many scans")
+			scans++
+			if err := protocol.CheckLimit("scans in a JPEG", int64(scans), protocol.MaxJPEGScans); err != nil {
+				return err
 			}
 			rest, err = d.readScan(f, body, rest)
 		}

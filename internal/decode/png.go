@@ -9,6 +9,8 @@ import (
 	"image/png"
 	"io"
 	"strings"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 const (
@@ -114,7 +116,7 @@ func (f *pngFile) space() Space {
 	if err != nil {
 		return SRGB
 	}
-	p, err := io.ReadAll(io.LimitReader(r, maxProfile))
+	p, err := io.ReadAll(io.LimitReader(r, protocol.MaxProfileBytes))
 	if err != nil {
 		return SRGB
 	}

@@ -12,10 +12,6 @@ const (
 	DisplayP3
 )
 
-// maxProfile is the most of a profile that is unpacked or joined. One with
-// three sampled curves takes about 25 KiB.
-const maxProfile = 64 << 10
-
 // A profile is an ICC profile.
 //
 //	size[4] ... "RGB " at 16, "XYZ " at 20, "acsp" at 36 ...

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/gpusrv/gpusrv/internal/decode"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 func gzipped(file string) string {
@@ -172,34 +173,35 @@ func TestSVGLimits(t *testing.T) {
 	}
 	repeat := strings.Repeat
 	for name, c := range map[string]struct {
-		file []byte
-		want string
+		file    []byte
+		allowed int64
 	}{
-		"long":           {icon(repeat(" ", 5<<20)), "4 MiB"},
-		"gzip":           {[]byte(gzipped("<svg>" + repeat(" ", 20<<20))), "4 MiB"},
-		"entities":       {laughs(repeat("ha", 50)), "4 MiB"},
-		"empty entities": {laughs(""), "too much work"},
-		"entity cycle":   {laughs("&e40;"), "nesting"},
-		"deep":           {icon(repeat("<g>", 1000)), "nesting"},
-		"many":           {icon(repeat("<g/>", 60000)), "50000 elements"},
-		"attributes":     {icon("<g" + repeat(` a=""`, 800000) + "/>"), "128 MiB"},
-		"use":            {icon(doubling(`<g id="e%d"><use href="#e%d"/><use href="#e%[2]d"/></g>`)), "50000 elements"},
-		"use cycle":      {icon(`<use id="a" href="#a"/>`), "refers to itself"},
-		"symbol cycle":   {icon(`<symbol id="a"><use href="#a"/></symbol><use href="#a"/>`), "refers to itself"},
-		"mask cycle":     {icon(`<mask id="a"><circle id="c" r="9" mask="url(#a)"/></mask><use href="#c"/>`), "refers to itself"},
-		"clip cycle":     {icon(`<clipPath id="a" clip-path="url(#a)"><circle r="9"/></clipPath><circle r="9" clip-path="url(#a)"/>`), "refers to itself"},
-		"gradient cycle": {icon(`<linearGradient id="a" href="#a"/><circle r="9" fill="url(#a)"/>`), "refers to itself"},
-		"selectors":      {icon("<style>a" + repeat(" g", 40) + "{fill:red}</style>" + repeat("<g>", 90) + repeat("</g>", 90)), "too much work"},
-		"far":            {icon(`<path d="M0 0 1e300 9 0 9"/>`), "coordinates too large"},
-		"far stroke":     {icon(`<path d="M0 0h1e9" stroke="red"/>`), "coordinates too large"},
-		"curves":         {icon(`<path d="M0 0` + repeat("c1e6 0 0 1e6 0 1", 9000) + `"/>`), "128 MiB"},
-		"dashes":         {icon(`<path d="M0 0l1e5 1e5" stroke="red" stroke-dasharray=".002"/>`), "128 MiB"},
-		"overpainting":   {[]byte(`<svg width="16000" height="16000">` + repeat(`<circle r="20000"/>`, 100) + `</svg>`), "too much work"},
-		"overdraw":       {[]byte(`<svg width="1000" height="1000"><path d="M0 0` + repeat("l999 999L0 1", 90000) + `"/></svg>`), "too much work"},
+		"long":           {icon(repeat(" ", 5<<20)), protocol.MaxSVGBytes},
+		"gzip":           {[]byte(gzipped("<svg>" + repeat(" ", 20<<20))), protocol.MaxSVGBytes},
+		"entities":       {laughs(repeat("ha", 50)), protocol.MaxSVGBytes},
+		"empty entities": {laughs(""), protocol.MaxSVGLayoutSteps},
+		"entity cycle":   {laughs("&e40;"), protocol.MaxSVGDepth},
+		"deep":           {icon(repeat("<g>", 1000)), protocol.MaxSVGDepth},
+		"many":           {icon(repeat("<g/>", 60000)), protocol.MaxSVGElements},
+		"attributes":     {icon("<g" + repeat(` a=""`, 800000) + "/>"), protocol.MaxSVGMemory},
+		"use":            {icon(doubling(`<g id="e%d"><use href="#e%d"/><use href="#e%[2]d"/></g>`)), protocol.MaxSVGElements},
+		"use cycle":      {icon(`<use id="a" href="#a"/>`), protocol.MaxSVGDepth},
+		"symbol cycle":   {icon(`<symbol id="a"><use href="#a"/></symbol><use href="#a"/>`), protocol.MaxSVGDepth},
+		"mask cycle":     {icon(`<mask id="a"><circle id="c" r="9" mask="url(#a)"/></mask><use href="#c"/>`), protocol.MaxSVGDepth},
+		"clip cycle":     {icon(`<clipPath id="a" clip-path="url(#a)"><circle r="9"/></clipPath><circle r="9" clip-path="url(#a)"/>`), protocol.MaxSVGDepth},
+		"gradient cycle": {icon(`<linearGradient id="a" href="#a"/><circle r="9" fill="url(#a)"/>`), protocol.MaxSVGDepth},
+		"selectors":      {icon("<style>a" + repeat(" g", 40) + "{fill:red}</style>" + repeat("<g>", 90) + repeat("</g>", 90)), protocol.MaxSVGLayoutSteps},
+		"far":            {icon(`<path d="M0 0 1e300 9 0 9"/>`), protocol.MaxCoordinate},
+		"far stroke":     {icon(`<path d="M0 0h1e9" stroke="red"/>`), protocol.MaxSVGStroke},
+		"wide stroke":    {icon(`<path d="M0 0h1" stroke="red" stroke-width="1e5"/>`), protocol.MaxSVGStrokeWidth},
+		"curves":         {icon(`<path d="M0 0` + repeat("c1e6 0 0 1e6 0 1", 9000) + `"/>`), protocol.MaxSVGMemory},
+		"dashes":         {icon(`<path d="M0 0l1e5 1e5" stroke="red" stroke-dasharray=".002"/>`), protocol.MaxSVGMemory},
+		"overpainting":   {[]byte(`<svg width="16000" height="16000">` + repeat(`<circle r="20000"/>`, 100) + `</svg>`), protocol.MaxSVGDrawSteps},
+		"overdraw":       {[]byte(`<svg width="1000" height="1000"><path d="M0 0` + repeat("l999 999L0 1", 90000) + `"/></svg>`), 1<<26 + 32*1000*1000},
 	} {
 		t.Run(name, func(t *testing.T) {
 			start := time.Now()
-			n := allocated(func() { wantError(t, c.file, c.want) })
+			n := allocated(func() { past(t, c.file, c.allowed) })
 			if t.Logf("%d MiB in %v", n>>20, time.Since(start)); n > 256<<20 {
 				t.Fail()
 			}

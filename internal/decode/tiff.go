@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/gpusrv/gpusrv/internal/pixel"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // A tiffFile is the first page of a TIFF. Its samples lie in tiles, each
@@ -39,8 +40,7 @@ const (
 	photometricInks        = 5
 	photometricYCbCr       = 6
 
-	maxTIFFSamples = 64
-	maxTIFFPages   = 1 << 10 // that are checked for being in the file
+	maxTIFFPages = 1 << 10 // that are checked for being in the file
 )
 
 func openTIFF(data []byte) (picture, error) {
@@ -99,7 +99,10 @@ func (f *tiffFile) readColourTags() error {
 	default:
 		return unsupported(fmt.Sprintf("photometric interpretation %d", f.photometric))
 	}
-	if f.samples < f.colours || f.samples > maxTIFFSamples {
+	if err := protocol.CheckLimit("samples in a TIFF's pixel", int64(f.samples), protocol.MaxTIFFSamples); err != nil {
+		return err
+	}
+	if f.samples < f.colours {
 		return damaged(fmt.Sprintf("it has %d samples a pixel", f.samples))
 	}
 	f.findAlpha()

@@ -1,6 +1,7 @@
 package glyph
 
 import (
+	"errors"
 	"image"
 	"math"
 
@@ -154,6 +155,9 @@ func (s *Setter) picture(key pictureKey, face *text.Face, clip image.Rectangle) 
 		return g, nil
 	}
 	bitmap, err := face.Rasterise(key.id, key.size, float32(key.phase)/phases, clip)
+	if errors.Is(err, protocol.CodeLimit) {
+		return nil, err
+	}
 	if err != nil {
 		return nil, protocol.Errorf(protocol.CodeFont, "glyph %d: %v", key.id, err)
 	}

@@ -16,10 +16,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-const (
-	magic   = "\x93NUMPY"
-	maxText = 1 << 20 // only a structured type needs more than a line
-)
+const magic = "\x93NUMPY"
 
 // Header is what a file says of its array.
 type Header struct {
@@ -63,8 +60,8 @@ func Read(r io.Reader) (Header, error) {
 	var length [4]byte
 	copy(length[:], field)
 	size := int64(binary.LittleEndian.Uint32(length[:]))
-	if size > maxText {
-		return Header{}, refuse("its header claims %d bytes, and %d are allowed", size, maxText)
+	if size > protocol.MaxNPYHeader {
+		return Header{}, refuse("its header claims %d bytes, and %d are allowed", size, protocol.MaxNPYHeader)
 	}
 	text, err := readPart(r, size)
 	if err != nil {

@@ -110,7 +110,6 @@ func (s *scanner) truth() (bool, error) {
 }
 
 func (s *scanner) shape() ([]int, error) {
-	const maxDims = 4
 	closing := ")"
 	if s.take("[") {
 		closing = "]"
@@ -124,15 +123,15 @@ func (s *scanner) shape() ([]int, error) {
 		if err != nil || n < 0 {
 			return at.expected("a length")
 		}
-		if count++; count <= maxDims {
+		if count++; count <= protocol.MaxDims {
 			dims, elements = append(dims, n), elements*float64(max(n, 1))
 		}
 		return nil
 	})
 	switch {
 	case err != nil:
-	case count > maxDims:
-		err = refuse("it has %d dimensions, and an array has at most %d", count, maxDims)
+	case count > protocol.MaxDims:
+		err = refuse("it has %d dimensions, and an array has at most %d", count, protocol.MaxDims)
 	case elements > protocol.MaxBackedElements:
 		err = refuse("its shape %v is too large for an array", dims)
 	}

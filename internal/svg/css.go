@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // A rule is one selector of a style sheet, with its declarations.
@@ -132,7 +134,7 @@ func (m *meter) rule(selector string, declarations []declaration) rule {
 			r.selector, word = append(r.selector, word[:end]), word[end:]
 		}
 	}
-	if !known || len(r.selector) == 0 || len(r.selector) > maxDepth {
+	if !known || len(r.selector) == 0 || len(r.selector) > protocol.MaxSVGDepth {
 		m.fail(unsupported(fmt.Sprintf("the CSS selector %.60q", strings.TrimSpace(selector))))
 	}
 	return r

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/golang/freetype/raster"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 const (
@@ -43,8 +45,11 @@ func (l *layout) drawingMemory() int {
 
 // Draw returns packed RGBA with straight alpha.
 func (d *Drawing) Draw() ([]byte, error) {
-	if d.scene != nil && d.scene.area(d.scene.bounds) > drawingSteps(d.Width*d.Height) {
-		return nil, errTooSlow
+	steps := drawingSteps(d.Width * d.Height)
+	if d.scene != nil {
+		if err := protocol.CheckLimit(limitDrawSteps, int64(d.scene.area(d.scene.bounds)), int64(steps)); err != nil {
+			return nil, err
+		}
 	}
 	pix := make([]byte, 4*d.Width*d.Height)
 	if d.scene == nil {
@@ -53,15 +58,15 @@ func (d *Drawing) Draw() ([]byte, error) {
 	w, h := min(d.Width, tileSide), min(d.Height, tileSide)
 	c := &canvas{
 		stride: w, rasteriser: raster.NewRasterizer(w*cellsAcross, h*cellsAcross), coverage: make([]uint32, w*h),
-		stepsLeft: drawingSteps(d.Width * d.Height),
+		stepsLeft: steps,
 	}
 	all := d.scene.bounds
 	for top := all.Min.Y; top < all.Max.Y; top += h {
 		for left := all.Min.X; left < all.Max.X; left += w {
 			c.tile = image.Rect(left, top, left+w, top+h).Intersect(all)
 			drawn := c.alone(c.tile, d.scene)
-			if c.stepsLeft < 0 {
-				return nil, errTooSlow
+			if err := protocol.CheckLimit(limitDrawSteps, int64(steps-c.stepsLeft), int64(steps)); err != nil {
+				return nil, err
 			}
 			for y := top; y < c.tile.Max.Y; y++ {
 				out := pix[4*(y*d.Width+left):]

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 const (
@@ -50,12 +52,12 @@ func (l *layout) parse(data []byte) *element {
 		switch t := token.(type) {
 		case xml.StartElement:
 			open = l.newElement(t, open)
-			if all = append(all, open); len(all) > maxElements {
-				l.fail(errTooMany)
+			if all = append(all, open); len(all) > protocol.MaxSVGElements {
+				l.within(limitElements, len(all), protocol.MaxSVGElements)
 			} else if all[0].name != "svg" {
 				l.fail(damaged(fmt.Sprintf("its root element is %.40q in the namespace %.60q", t.Name.Local, t.Name.Space)))
-			} else if depth++; depth > maxDepth {
-				l.fail(errTooDeep)
+			} else if depth++; depth > protocol.MaxSVGDepth {
+				l.within(limitDepth, depth, protocol.MaxSVGDepth)
 			}
 		case xml.EndElement:
 			if open.parent != nil && open.hasText {

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/srwiley/rasterx"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 type point struct{ x, y float64 }
@@ -88,6 +90,6 @@ func (b box) unit() matrix { return matrix{A: b.size().x, D: b.size().y, E: b.mi
 
 // pixels returns those that b touches.
 func (b box) pixels() image.Rectangle {
-	whole := func(v float64) int { return int(min(max(v, -maxReach), maxReach)) }
+	whole := func(v float64) int { return int(min(max(v, -protocol.MaxCoordinate), protocol.MaxCoordinate)) }
 	return image.Rect(whole(math.Floor(b.min.x)), whole(math.Floor(b.min.y)), whole(math.Ceil(b.max.x)), whole(math.Ceil(b.max.y)))
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"image"
 	"strings"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // A layout turns elements into items.
@@ -57,11 +59,9 @@ func group(items ...*item) *item {
 func (l *layout) enter(f *frame) bool {
 	f.depth++
 	l.deepest = max(l.deepest, f.depth)
-	if l.placed++; l.placed > maxElements {
-		l.fail(errTooMany)
-	} else if f.depth > maxDepth {
-		l.fail(errTooDeep)
-	}
+	l.placed++
+	l.within(limitElements, l.placed, protocol.MaxSVGElements)
+	l.within(limitDepth, f.depth, protocol.MaxSVGDepth)
 	return l.hold(bytesPerElement)
 }
 

@@ -3,21 +3,13 @@ package svg
 import (
 	"errors"
 	"fmt"
-)
+	"math"
 
-const (
-	maxBytes    = 4 << 20   // as stored, after gunzip, and after entities are expanded
-	maxDepth    = 100       // of elements, references and entities
-	maxElements = 50_000    // in the file, and again with every reference followed
-	maxMemory   = 128 << 20 // for the elements and their outlines
-	maxReach    = 1 << 30   // pixels from the origin to a point of a fill
-
-	// A step is about ten nanoseconds' work: a byte read, an edge tested or a pixel painted.
-	maxLayoutSteps = 1 << 26
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // drawingSteps is the work allowed for a picture of so many pixels.
-func drawingSteps(pixels int) int { return min(1<<26+32*pixels, 1<<31) }
+func drawingSteps(pixels int) int { return min(1<<26+32*pixels, protocol.MaxSVGDrawSteps) }
 
 // What each thing adds to the memory estimate, with its share of the slices and
 // maps that grow to hold it.
@@ -29,19 +21,14 @@ const (
 	bytesPerPoint     = 200
 )
 
-var (
-	errCutShort    = errors.New("is cut short")
-	errTooLong     = exceeds(maxBytes>>20, "MiB of text")
-	errTooDeep     = exceeds(maxDepth, "levels of nesting, or refers to itself")
-	errTooMany     = exceeds(maxElements, "elements")
-	errTooDetailed = exceeds(maxMemory>>20, "MiB of elements and outlines")
-	errTooSlow     = errors.New("takes too much work to draw")
-	errTooFar      = errors.New("has coordinates too large to draw")
-)
+var errCutShort = errors.New("is cut short")
 
-func exceeds(limit int, what string) error {
-	return fmt.Errorf("exceeds the limit of %d %s", limit, what)
-}
+const (
+	limitBytes     = "bytes of an SVG's text"
+	limitDepth     = "nesting or references in an SVG"
+	limitElements  = "elements in an SVG"
+	limitDrawSteps = "steps to draw an SVG"
+)
 
 func damaged(why string) error { return errors.New("is damaged: " + why) }
 
@@ -65,16 +52,29 @@ func (m *meter) refuse(name, value string) { m.fail(unsupported(fmt.Sprintf("%s=
 
 // hold counts bytes, and reports whether to carry on.
 func (m *meter) hold(bytes int) bool {
-	if m.memory += bytes; m.memory > maxMemory {
-		m.fail(errTooDetailed)
-	}
-	return m.err == nil
+	m.memory += bytes
+	return m.within("bytes of an SVG's elements and outlines", m.memory, protocol.MaxSVGMemory)
 }
 
 // work counts steps, and reports whether to carry on.
 func (m *meter) work(steps int) bool {
-	if m.steps += steps; m.steps > maxLayoutSteps {
-		m.fail(errTooSlow)
+	m.steps += steps
+	return m.within("steps to lay out an SVG", m.steps, protocol.MaxSVGLayoutSteps)
+}
+
+// within fails past a limit, and reports whether to carry on.
+func (m *meter) within(name string, asked, allowed int) bool {
+	if asked > allowed && m.err == nil {
+		m.err = protocol.CheckLimit(name, int64(asked), int64(allowed))
 	}
 	return m.err == nil
+}
+
+// reaches is within for a length in pixels. One that is not a number is endless.
+func (m *meter) reaches(name string, length float64, allowed int) {
+	const endless = 1 << 62
+	if !(length < endless) {
+		length = endless
+	}
+	m.within(name, int(math.Ceil(length)), allowed)
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"sort"
 	"strings"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // A paint is a colour or a gradient.
@@ -57,8 +59,8 @@ func (l *layout) paint(e *element, property string, bounds box, f frame) *paint 
 func (l *layout) gradient(p *paint, g *element, bounds box, f frame) bool {
 	var chain []*element // g and its templates
 	for t := g; t != nil && l.work(64); t = l.find(l.own(t, "href")) {
-		if chain = append(chain, t); len(chain) > maxDepth {
-			l.fail(errTooDeep)
+		if chain = append(chain, t); len(chain) > protocol.MaxSVGDepth {
+			l.within(limitDepth, len(chain), protocol.MaxSVGDepth)
 		}
 		if p.stops == nil {
 			p.stops = l.stopsOf(t)

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/srwiley/rasterx"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 const (
@@ -243,9 +245,7 @@ func (p *path) edges(m matrix) (edges []edge) {
 
 // appendEdge leaves out level edges, which bound nothing on any row.
 func (m *meter) appendEdge(edges []edge, from, to point) []edge {
-	if !(max(from.norm(), to.norm()) < maxReach) {
-		m.fail(errTooFar)
-	}
+	m.reaches("pixels from an SVG's origin to a point", max(from.norm(), to.norm()), protocol.MaxCoordinate)
 	if from.y == to.y || !m.hold(bytesPerPoint) {
 		return edges
 	}

@@ -12,6 +12,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 const (
@@ -87,7 +89,7 @@ func splitProlog(s string) (body string, entities map[string]string) {
 			var declaration string
 			declaration, s = cutUnquoted(s, "[>")
 			rest, isEntity := strings.CutPrefix(declaration, "<!ENTITY")
-			if i := strings.IndexAny(rest, `"'`); isEntity && i >= 0 && len(entities) < maxElements {
+			if i := strings.IndexAny(rest, `"'`); isEntity && i >= 0 && len(entities) < protocol.MaxSVGElements {
 				entities[strings.TrimSpace(rest[:i])], _, _ = strings.Cut(rest[i+1:], rest[i:i+1])
 			}
 		default:
@@ -115,17 +117,15 @@ func cutUnquoted(s, separators string) (before, after string) {
 
 // source returns a file's root element as plain UTF-8.
 func (m *meter) source(data []byte) string {
-	if len(data) <= maxBytes && bytes.HasPrefix(data, []byte(gzipMark)) {
+	if len(data) <= protocol.MaxSVGBytes && bytes.HasPrefix(data, []byte(gzipMark)) {
 		var err error
-		if data, err = gunzip(data, maxBytes+1); errors.Is(err, io.ErrUnexpectedEOF) {
+		if data, err = gunzip(data, protocol.MaxSVGBytes+1); errors.Is(err, io.ErrUnexpectedEOF) {
 			m.fail(errCutShort)
 		} else if err != nil {
 			m.fail(fmt.Errorf("is damaged: %w", err))
 		}
 	}
-	if len(data) > maxBytes {
-		m.fail(errTooLong)
-	}
+	m.within(limitBytes, len(data), protocol.MaxSVGBytes)
 	if !m.hold(bytesPerByte * len(data)) {
 		return ""
 	}
@@ -145,9 +145,7 @@ func (m *meter) source(data []byte) string {
 
 // expand replaces entities here because package xml sets no limit on them.
 func (m *meter) expand(out *strings.Builder, s string, entities map[string]string, depth int) {
-	if depth > maxDepth {
-		m.fail(errTooDeep)
-	}
+	m.within(limitDepth, depth, protocol.MaxSVGDepth)
 	first := true
 	for piece := range strings.SplitSeq(s, "&") {
 		if !m.work(16 + len(piece)) {
@@ -160,8 +158,7 @@ func (m *meter) expand(out *strings.Builder, s string, entities map[string]strin
 		} else if !first {
 			out.WriteByte('&')
 		}
-		if first = false; out.Len()+len(piece) > maxBytes {
-			m.fail(errTooLong)
+		if first = false; !m.within(limitBytes, out.Len()+len(piece), protocol.MaxSVGBytes) {
 			return
 		}
 		out.WriteString(piece)

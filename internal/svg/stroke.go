@@ -7,6 +7,8 @@ import (
 
 	"github.com/srwiley/rasterx"
 	"golang.org/x/image/math/fixed"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // Package rasterx strokes with a round pen, in 32-bit integers. So a stroke is
@@ -14,9 +16,9 @@ import (
 // library's products from overflowing.
 const (
 	gridPerPixel = 512
-	gridReach    = 1 << 29 // from the path's corner to any point, and of a dash
-	gridLongest  = 1 << 14 // line or half width
-	gridShortest = 8       // line whose direction survives rounding
+	gridReach    = protocol.MaxSVGStroke * gridPerPixel // from the path's corner to any point, and of a dash
+	gridLongest  = protocol.MaxSVGStrokeWidth / 2       // line or half width
+	gridShortest = 8                                    // line whose direction survives rounding
 )
 
 // A stroker collects the edges that its dasher emits.
@@ -51,9 +53,8 @@ func (m *meter) stroke(e *element, p *path, f frame) []edge {
 		m.refuse("vector-effect", v)
 	}
 	grid := min(gridPerPixel*p.scale, 2*gridLongest/width)
-	if !(p.bounds.size().norm()*grid < gridReach && grid >= p.scale) {
-		m.fail(errTooFar)
-	}
+	m.reaches("pixels across a stroked path in an SVG", p.bounds.size().norm()*p.scale, protocol.MaxSVGStroke)
+	m.reaches("pixels in the width of an SVG's stroke", width*p.scale, protocol.MaxSVGStrokeWidth)
 	s := &stroker{meter: m, join: rasterx.Miter, toPixels: f.matrix.Translate(p.bounds.min.x, p.bounds.min.y).Scale(1/grid, 1/grid)}
 	switch m.inherited(e, "stroke-linejoin") {
 	case "round":
@@ -103,7 +104,7 @@ func (m *meter) dashes(e *element, whole, grid float64) (dashes []float64, offse
 	period *= float64(1 + len(dashes)%2)
 	offset = m.resolve(e, "stroke-dashoffset", m.inherited(e, "stroke-dashoffset"), whole) * grid / 64
 	if offset = math.Mod(math.Mod(offset, period)+period, period); !(offset < 2*gridReach/64) {
-		m.fail(errTooFar)
+		m.fail(unsupported("a dash offset far into a vast pattern"))
 	}
 	return dashes, offset
 }

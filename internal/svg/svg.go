@@ -8,9 +8,9 @@
 // reads the document for them, because the SVG readers that come with such
 // libraries draw ordinary icons wrongly without saying so.
 //
-// Nothing that a file names is ever opened. An error is the predicate of a
-// sentence about the file, such as "is cut short". docs/images.md lists what is
-// drawn and what is refused.
+// Nothing that a file names is ever opened. An error is a refusal past a limit, or
+// else the predicate of a sentence about the file, such as "is cut short".
+// docs/images.md lists what is drawn and what is refused.
 package svg
 
 import (

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 const defaultFontSize = 16
@@ -34,11 +36,11 @@ func (s *scanner) number() float64 {
 	}
 	const digits = "0123456789"
 	skip("+-", 1)
-	skip(digits, maxBytes)
+	skip(digits, protocol.MaxSVGBytes)
 	skip(".", 1)
-	skip(digits, maxBytes)
+	skip(digits, protocol.MaxSVGBytes)
 	if mantissa := end; skip("eE", 1) {
-		if skip("+-", 1); !skip(digits, maxBytes) { // the e of "em"
+		if skip("+-", 1); !skip(digits, protocol.MaxSVGBytes) { // the e of "em"
 			end = mantissa
 		}
 	}

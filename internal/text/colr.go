@@ -6,16 +6,14 @@ import (
 
 	"github.com/go-text/typesetting/font"
 	"github.com/go-text/typesetting/font/opentype/tables"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
-const (
-	// A paint graph can hold cycles, and can name a subgraph many times.
-	maxPaintDepth = 64
-	maxPaints     = 1 << 14
-	// paintTile bounds the side of the surfaces that nested paints each need.
-	paintTile = 128
-)
+// paintTile bounds the side of the surfaces that nested paints each need.
+const paintTile = 128
 
+// A paint graph can hold cycles, and can name a subgraph many times.
 var errPaintGraph = errors.New("broken font: a colour glyph has a cycle or too many layers")
 
 // painter walks the paint graph of a COLR glyph.
@@ -78,7 +76,7 @@ func paintLayers(face *font.Face, id uint16, m affine, r image.Rectangle) ([]byt
 
 // paint draws a paint over dst, or only measures it if dst is nil.
 func (p *painter) paint(paint tables.PaintTable, m affine, dst *surface, depth int) error {
-	if p.visits++; p.visits > maxPaints || depth > maxPaintDepth {
+	if p.visits++; p.visits > protocol.MaxGlyphPaints || depth > protocol.MaxPaintDepth {
 		return errPaintGraph
 	}
 	if child, n, ok := transformOf(paint); ok {

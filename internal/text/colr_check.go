@@ -1,9 +1,11 @@
 package text
 
-import "encoding/binary"
+import (
+	"cmp"
+	"encoding/binary"
 
-// maxParsedPaints is several times the paints and stops of a full emoji font.
-const maxParsedPaints = 1 << 21
+	"github.com/gpusrv/gpusrv/protocol"
+)
 
 // checkPaints refuses a COLR table that typesetting would take too long over: it
 // parses a paint afresh for each path to it, which can be exponential. An offset
@@ -15,10 +17,10 @@ func checkPaints(colr []byte) error {
 	if len(colr) < 22 || u16(0) != 1 {
 		return nil
 	}
-	budget := maxParsedPaints
+	paints, deepest := 0, 0
 	var walk func(base, offset, depth int) bool
 	walk = func(base, offset, depth int) bool {
-		if budget--; budget < 0 || depth > maxPaintDepth {
+		if paints, deepest = paints+1, max(deepest, depth); paints > protocol.MaxFontPaints || depth > protocol.MaxPaintDepth {
 			return false
 		}
 		if offset == 0 {
@@ -27,7 +29,7 @@ func checkPaints(colr []byte) error {
 		at := base + offset
 		switch format := colr[at]; {
 		case format >= 4 && format <= 9: // gradients
-			budget -= u16(at + u24(at+1) + 1)
+			paints += u16(at + u24(at+1) + 1)
 		case format == 10, format >= 12 && format <= 31: // outlines and transforms
 			return walk(at, u24(at+1), depth+1)
 		case format == 32: // composite
@@ -39,7 +41,10 @@ func checkPaints(colr []byte) error {
 	for _, list := range []struct{ at, record int }{{u32(14), 6}, {u32(18), 4}} {
 		for i := 1; list.at != 0 && i <= u32(list.at); i++ {
 			if !walk(list.at, u32(list.at+i*list.record), 0) {
-				return errPaintGraph
+				return cmp.Or(
+					protocol.CheckLimit("paints in a colour font", int64(paints), protocol.MaxFontPaints),
+					protocol.CheckLimit("depth of a colour glyph's paints", int64(deepest), protocol.MaxPaintDepth),
+				)
 			}
 		}
 	}

@@ -5,10 +5,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-)
 
-// maxFontBytes bounds a file, and the sum of one face's unpacked tables.
-const maxFontBytes = 256 << 20
+	"github.com/gpusrv/gpusrv/protocol"
+)
 
 var errTruncated = errors.New("broken font: the file is cut short")
 
@@ -65,8 +64,9 @@ func readDirectory(data []byte, index int) (map[string]table, error) {
 			return nil, errTruncated
 		}
 		t := table{offset, max(stored, u32(at+12))}
-		if total += t.length; total > maxFontBytes {
-			return nil, fmt.Errorf("the font unpacks to more than %d MiB", maxFontBytes>>20)
+		total += t.length
+		if err := protocol.CheckLimit("bytes of a font's unpacked tables", total, protocol.MaxFontBytes); err != nil {
+			return nil, err
 		}
 		if t.length > 0 {
 			tables[string(data[at:at+4])] = t

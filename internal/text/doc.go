@@ -16,18 +16,17 @@ package text
 import (
 	"errors"
 	"fmt"
-)
 
-// MaxSize is the largest size of text, in pixels per em.
-const MaxSize = 16384
+	"github.com/gpusrv/gpusrv/protocol"
+)
 
 var errNoFonts = errors.New("no usable fonts are installed: install some, such as the package fonts-dejavu-core")
 
 func checkSize(size float32) error {
-	if size > 0 && size <= MaxSize {
+	if size > 0 && size <= protocol.MaxTextSize {
 		return nil
 	}
-	return fmt.Errorf("text size is %v: it must be above 0 and at most %d", size, MaxSize)
+	return fmt.Errorf("text size is %v: it must be above 0 and at most %d", size, protocol.MaxTextSize)
 }
 
 // survive is deferred around typesetting, which trusts the indices in a font.

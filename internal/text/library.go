@@ -1,7 +1,6 @@
 package text
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/go-text/typesetting/fontscan"
 
 	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 const (
@@ -135,8 +135,8 @@ func (l *Library) Load(data []byte, index int, q Query) (*Font, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > maxFontBytes {
-		return nil, fmt.Errorf("the font has %d bytes: the limit is %d", len(data), maxFontBytes)
+	if err := protocol.CheckLimit("file bytes", int64(len(data)), protocol.MaxFontBytes); err != nil {
+		return nil, err
 	}
 	key := dedupe.Sum(data)
 	l.mu.Lock()

@@ -149,7 +149,7 @@ func TestBadFonts(t *testing.T) {
 		{data: slices.Concat([]byte("wOF2"), good), want: "WOFF2"},
 		{data: buildFont(map[string][]byte{"cmap": {1}}), want: "broken font"},
 		{data: buildFont(map[string][]byte{"loca": words(0, 900, 17, 34)}), want: "broken font"},
-		{data: buildPainted(slices.Concat(bytes.Repeat([]byte{32, 0, 0, 8, 3, 0, 0, 8}, 40), []byte{2, 0, 0, 0, 0})), want: "too many layers"},
+		{data: buildPainted(slices.Concat(bytes.Repeat([]byte{32, 0, 0, 8, 3, 0, 0, 8}, 40), []byte{2, 0, 0, 0, 0})), want: "paints in a colour font"},
 		{data: good, index: 1, want: "index"},
 		{data: good, index: -1, want: "index"},
 		{data: good, query: text.Query{Weight: float32(math.NaN())}, want: "weight"},

@@ -11,10 +11,9 @@ import (
 	"math"
 
 	"github.com/go-text/typesetting/font"
-)
 
-// maxPictureSide is far above the largest strike of any emoji font.
-const maxPictureSide = 2048
+	"github.com/gpusrv/gpusrv/protocol"
+)
 
 func decodePicture(picture font.GlyphBitmap) (*image.RGBA, error) {
 	configure, decode := png.DecodeConfig, png.Decode
@@ -27,8 +26,8 @@ func decodePicture(picture font.GlyphBitmap) (*image.RGBA, error) {
 	if err != nil {
 		return nil, err
 	}
-	if max(config.Width, config.Height) > maxPictureSide {
-		return nil, fmt.Errorf("it is %d×%d pixels: the limit is %d a side", config.Width, config.Height, maxPictureSide)
+	if err := protocol.CheckLimit("the side of a glyph's picture", int64(max(config.Width, config.Height)), protocol.MaxStrikeSide); err != nil {
+		return nil, err
 	}
 	decoded, err := decode(bytes.NewReader(picture.Data))
 	if err != nil {

@@ -2,16 +2,8 @@ package vector
 
 import "github.com/gpusrv/gpusrv/protocol"
 
-// The limits on one shape, which count only what the clip leaves of it.
-const (
-	maxWork       = 1 << 28 // in steps, each of which takes a few nanoseconds
-	maxEdges      = 1 << 23
-	maxPieces     = 1 << 20
-	maxSheetBytes = 64 << 20
-
-	// maxPooledWork keeps the memory of a rare, huge shape out of the pool.
-	maxPooledWork = 1 << 24
-)
+// maxPooledWork keeps the memory of a rare, huge shape out of the pool.
+const maxPooledWork = 1 << 24
 
 const (
 	limitWork       = "steps to draw a shape"
@@ -39,8 +31,8 @@ type budget struct {
 // spend reports whether work may go on.
 func (b *budget) spend(steps int) bool {
 	b.work += int64(steps)
-	if b.work > maxWork {
-		b.check(limitWork, b.work, maxWork)
+	if b.work > protocol.MaxShapeSteps {
+		b.check(limitWork, b.work, protocol.MaxShapeSteps)
 	}
 	return b.err == nil
 }

@@ -116,7 +116,7 @@ func TestHugeShapesAreCulled(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			alike(t, picture(t, c.path, c.style, c.m, clip), drawn(clip, c.want), 12)
 			var w scratch
-			if w.tessellate(c.path, c.style, affineOf(c.m), clip); w.budget.work > maxWork/200 {
+			if w.tessellate(c.path, c.style, affineOf(c.m), clip); w.budget.work > protocol.MaxShapeSteps/200 {
 				t.Errorf("it takes %d steps", w.budget.work)
 			}
 		})
@@ -140,7 +140,9 @@ func TestExtremeNumbersDoNotPanic(t *testing.T) {
 }
 
 // short returns scratch with only some steps left.
-func short(steps int64) *scratch { return &scratch{budget: budget{work: maxWork - steps}} }
+func short(steps int64) *scratch {
+	return &scratch{budget: budget{work: protocol.MaxShapeSteps - steps}}
+}
 
 func TestLimits(t *testing.T) {
 	refused := func(limit string, err error) {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"image"
 	"slices"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 const (
@@ -51,7 +53,7 @@ func (p *packer) pack(c *cutter) *Mask {
 	for _, size := range p.sizes {
 		total += size.X * size.Y
 	}
-	if !c.budget.check(limitSheetBytes, int64(total), maxSheetBytes) {
+	if !c.budget.check(limitSheetBytes, int64(total), protocol.MaxShapeBytes) {
 		return nil
 	}
 	pix := make([]byte, total)

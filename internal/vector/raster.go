@@ -1,6 +1,10 @@
 package vector
 
-import "math"
+import (
+	"math"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
 
 // rasteriser sweeps down an outline a row at a time, and visits only the pixels that edges pass through.
 type rasteriser struct {
@@ -82,7 +86,7 @@ func (r *rasteriser) cutRow(y float64, b *budget) bool {
 		before := len(r.fragments)
 		r.cut(p, q)
 		n := len(r.fragments)
-		if !b.spend(1+costFragment*(n-before)) || n > maxEdges && !b.check(limitEdges, int64(n), maxEdges) {
+		if !b.spend(1+costFragment*(n-before)) || n > protocol.MaxShapeEdges && !b.check(limitEdges, int64(n), protocol.MaxShapeEdges) {
 			return false
 		}
 		if e.bottom.y > y+1 {

@@ -1,0 +1,15 @@
+package server
+
+import (
+	"errors"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// unreadable gives a parser's error a code, unless it is a refusal past a limit.
+func unreadable(code protocol.Code, err error) error {
+	if errors.Is(err, protocol.CodeLimit) {
+		return err
+	}
+	return protocol.Errorf(code, "%v", err)
+}
