@@ -27,7 +27,7 @@ func (c *conn) addScene(h protocol.Handle) error {
 		return err
 	}
 	if c.owner == nil {
-		c.owner, c.scenes = c.stage.NewOwner(c.client, c.shares(false)), make(map[protocol.Handle]*scene.Scene)
+		c.owner, c.scenes = c.stage.NewOwner(c.client, c.welcome.Quota, c.shares(false)), make(map[protocol.Handle]*scene.Scene)
 	}
 	s, err := c.owner.NewScene(func(token protocol.Token) {
 		e := protocol.Event{Window: h, Kind: protocol.EventWithdrawn, Text: hex.EncodeToString(token[:])}

@@ -2,10 +2,12 @@ package glyph
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/text"
+	"github.com/gpusrv/gpusrv/internal/vector"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
@@ -24,7 +26,11 @@ type Setter struct {
 	Press *Press
 	// made is the bytes of pictures that it has rasterised, which the list will keep
 	// alive whatever the caches drop.
-	made int64
+	made  int64
+	meter vector.Meter
+	// textBytes counts a paragraph whether or not its layout is cached, so that a list
+	// passes or fails whatever was drawn before it.
+	textBytes int64
 }
 
 func (s *Setter) charge(bytes int64) error {
@@ -37,11 +43,19 @@ func (s *Setter) Made() int64 { return s.made }
 
 // Err is not nil once the list has asked for too much to go on.
 func (s *Setter) Err() error {
-	return protocol.CheckLimit("bytes of new glyphs and shapes in a draw list", s.made, protocol.MaxListGlyphBytes)
+	return cmp.Or(
+		protocol.CheckLimit("bytes of new glyphs and shapes in a draw list", s.made, protocol.MaxListGlyphBytes),
+		protocol.CheckLimit("steps to draw the shapes of a draw list", s.meter.Steps, protocol.MaxListSteps),
+		protocol.CheckLimit("bytes of text in a draw list", s.textBytes, protocol.MaxListTextBytes),
+	)
 }
 
 // Text returns the pictures of a paragraph, and the map from their raster to the target.
 func (s *Setter) Text(record *protocol.TextRun, font *text.Font, utf8 []byte) ([]Placed, protocol.Matrix, error) {
+	s.textBytes += int64(len(utf8))
+	if err := s.Err(); err != nil {
+		return nil, protocol.Matrix{}, err
+	}
 	layout, err := s.Press.Layout(&record.Style, font, utf8)
 	if err != nil {
 		return nil, protocol.Matrix{}, err

@@ -72,7 +72,7 @@ func (s *Setter) Shape(o *Outline, style *vector.Style, m protocol.Matrix, visib
 	if found := s.Press.Shapes.find(key); found != nil {
 		return found, origin, nil
 	}
-	mask, err := vector.Tessellate(o.Path, style, key.matrix, key.clip)
+	mask, err := s.meter.Tessellate(o.Path, style, key.matrix, key.clip)
 	if err != nil {
 		return nil, origin, err
 	}

@@ -1,6 +1,8 @@
 package scene
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/gpusrv/gpusrv/protocol"
@@ -25,8 +27,18 @@ type child struct {
 // What drafts cost, in units of a listed child.
 const (
 	draftWeight = 16
-	maxWeight   = 2 * protocol.MaxSceneNodes * (draftWeight + 1) // of all of a client's
+	addedWeight = draftWeight + 1 // of a new node
+	weightBytes = 16              // in each unit
 )
+
+// checkDrafts bounds what a client has not committed, which its quota does not count. Twice the
+// quota lets a commit that is somewhat too large fail, and be mended.
+func (o *Owner) checkDrafts() error {
+	return cmp.Or(
+		protocol.CheckLimit("changes that wait for a commit", int64((o.weight+addedWeight-1)/addedWeight), protocol.MaxDraftNodes),
+		protocol.CheckLimit("bytes of changes that wait for a commit", int64(o.weight)*weightBytes, 2*min(o.quota, math.MaxInt64/2)),
+	)
+}
 
 func (s *Scene) thaw(n *node) *draft {
 	s.weigh(draftWeight)

@@ -46,7 +46,7 @@ func (s *Scene) Edit(data []byte, from Resolver) (first error) {
 			first = mistake
 		}
 		if s.broken == nil {
-			s.broken = protocol.CheckLimit("changes that wait for a commit", int64(s.owner.weight), maxWeight)
+			s.broken = s.owner.checkDrafts()
 		}
 	}
 	if s.broken != nil {
@@ -70,7 +70,7 @@ func parsePath(path []int, data []byte) ([]int, error) {
 func (s *Scene) restructure(op protocol.EditOp, path []int, record []byte) error {
 	switch op {
 	case protocol.EditInsert:
-		s.weigh(draftWeight + 1)
+		s.weigh(addedWeight)
 		return s.insert(path, child{draft: &draft{look: group()}})
 	case protocol.EditEmpty:
 		d, err := s.open(path)

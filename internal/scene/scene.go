@@ -16,12 +16,13 @@ type Owner struct {
 	stage  *Stage
 	client *resources.Client
 	maker  maker
+	quota  int64
 	weight int
 }
 
 // NewOwner returns one whose nodes are shared with other clients' or not.
-func (s *Stage) NewOwner(client *resources.Client, shares bool) *Owner {
-	o := &Owner{stage: s, client: client, maker: maker{store: s.store}}
+func (s *Stage) NewOwner(client *resources.Client, quota int64, shares bool) *Owner {
+	o := &Owner{stage: s, client: client, quota: quota, maker: maker{store: s.store}}
 	if !shares {
 		o.maker.salt = fmt.Appendf(nil, "%d/", s.owners.Add(1))
 	}

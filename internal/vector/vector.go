@@ -38,6 +38,14 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 // Tessellate returns the coverage of the shape under m, inside clip. The path
 // must be one that Parse accepts. It is safe for concurrent use.
 func Tessellate(p Path, s *Style, m protocol.Matrix, clip image.Rectangle) (*Mask, error) {
+	return new(Meter).Tessellate(p, s, m, clip)
+}
+
+// Meter adds up the work of several shapes, whether or not anything comes of it.
+type Meter struct{ Steps int64 }
+
+// Tessellate is the function of that name, with its work counted.
+func (t *Meter) Tessellate(p Path, s *Style, m protocol.Matrix, clip image.Rectangle) (*Mask, error) {
 	if err := s.Check(); err != nil {
 		return nil, err
 	}
@@ -47,6 +55,7 @@ func Tessellate(p Path, s *Style, m protocol.Matrix, clip image.Rectangle) (*Mas
 		}
 	}
 	lo, hi := p.Extent()
+	t.Steps += int64(len(p.Verbs) + len(p.Points))
 	clip = clip.Intersect(Reach(lo, hi, s, m))
 	if err := protocol.CheckLimit(limitSide, int64(max(clip.Dx(), clip.Dy())), protocol.MaxSide); err != nil {
 		return nil, err
@@ -58,6 +67,7 @@ func Tessellate(p Path, s *Style, m protocol.Matrix, clip image.Rectangle) (*Mas
 	w := scratches.Get().(*scratch)
 	w.budget = budget{}
 	mask := w.tessellate(p, s, a, clip)
+	t.Steps += w.budget.work
 	err := w.budget.err
 	if w.budget.work <= maxPooledWork && err == nil {
 		scratches.Put(w)
