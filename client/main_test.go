@@ -14,7 +14,10 @@ func TestMain(m *testing.M) {
 	// gpusrvtest's shared server lasts as long as the process.
 	goleak.VerifyTestMain(m,
 		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*scheduler).loop"),
-		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*Server).merge"))
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*scheduler).watch"),
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*worker).work"),
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*Server).supervise"),
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*service).merge"))
 }
 
 // alone connects to a server that nothing else uses, so its counters are the test's.

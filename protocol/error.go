@@ -23,6 +23,7 @@ const (
 	CodeFile        Code = "file"        // an array's file cannot be read or written
 	CodeCancelled   Code = "cancelled"   // by the client
 	CodeDisplay     Code = "display"     // a window cannot appear, or the desktop does not answer
+	CodeLost        Code = "lost"        // the content went with the server, or with its GL context
 	CodeDevice      Code = "device"      // the driver failed, or is out of memory
 )
 

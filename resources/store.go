@@ -28,6 +28,9 @@ type Config struct {
 	Changed func()
 	// Untidy is called, on any goroutine, when there is work for Tidy.
 	Untidy func()
+	// Moved counts bytes that have been uploaded, copied, cleared or read. It may pause the
+	// operation, while other clients' run.
+	Moved func(bytes int64)
 }
 
 // Store holds all content on one device.

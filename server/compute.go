@@ -24,7 +24,7 @@ func (c *conn) controlled(control compute.Control, operation func(*compute.Task)
 		state, err := step(wake)
 		if state == compute.Detached {
 			c.detached.Add(1)
-			c.gpu.newQueue().add(job{step: func(wake func()) (bool, error) {
+			c.gpu.newQueue(c.share).add(job{step: func(wake func()) (bool, error) {
 				state, _ := step(wake) // it answers for itself
 				if state == compute.Done {
 					c.detached.Done()

@@ -19,11 +19,13 @@ import (
 // conn is one client. Its goroutine reads, checks, copies and hashes each
 // request, and queues what is left for the GPU's thread.
 type conn struct {
-	*Server
+	*service
 	ctx         context.Context // ends with the connection
 	in          *protocol.Reader
 	out         *outbox
+	share       *share
 	queue       *queue
+	farewell    []byte // in staging
 	staging     shm.Memory
 	streams     map[protocol.Handle]stream
 	windows     map[protocol.Handle]*window
@@ -48,7 +50,7 @@ type conn struct {
 }
 
 // serve runs a connection to its end, unless there is a refusal to tell it.
-func (s *Server) serve(socket *net.UnixConn, refusal error) {
+func (s *service) serve(socket *net.UnixConn, refusal error) {
 	out, err := newOutbox(socket)
 	defer out.close()
 	if err != nil {
@@ -57,10 +59,11 @@ func (s *Server) serve(socket *net.UnixConn, refusal error) {
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer context.AfterFunc(s.ctx, func() { _ = socket.SetDeadline(time.Unix(0, 1)) })()
 	c := &conn{
-		Server: s, ctx: ctx, in: protocol.NewReader(socket, protocol.MaxRequest), out: out,
-		queue: s.gpu.newQueue(), loadTurns: make(chan struct{}, protocol.MaxLoads),
+		service: s, ctx: ctx, in: protocol.NewReader(socket, protocol.MaxRequest), out: out,
+		share: new(share), loadTurns: make(chan struct{}, protocol.MaxLoads),
 		windows: make(map[protocol.Handle]*window), items: make(map[protocol.Handle]held),
 	}
+	c.queue = s.gpu.newQueue(c.share)
 	defer c.in.Close()
 
 	if err = refusal; err == nil {
@@ -74,6 +77,7 @@ func (s *Server) serve(socket *net.UnixConn, refusal error) {
 		out.sendLast(last)
 	}
 	cancel()
+	c.share.gone.Store(true)
 	c.loads.Wait()
 	for h := range c.windows {
 		c.closeWindow(h)
@@ -94,6 +98,7 @@ func (s *Server) serve(socket *net.UnixConn, refusal error) {
 		}
 	})
 	c.detached.Wait()
+	c.leave()
 	c.staging.Unmap() // after the last job that writes to it
 }
 
@@ -126,6 +131,10 @@ func (c *conn) greet(socket *net.UnixConn) error {
 	if c.staging, err = c.mapShared("staging memory", protocol.MaxStaging); err != nil {
 		return err
 	}
+	if c.farewell, err = c.span(hello.Farewell); err != nil {
+		return err
+	}
+	c.enter()
 	c.client = c.store.NewClient(c.pid, c.name)
 	c.queue.add(job{run: func() error {
 		c.client.Join()
@@ -190,6 +199,9 @@ type work struct {
 	run  func() error                             // on the GPU's thread
 	step func(wake func()) (done bool, err error) // in place of run: see job
 	more int                                      // bytes that it holds beyond its payload
+
+	frame bool            // it draws, so it is not bulk whatever its size
+	blame protocol.Handle // as in job
 }
 
 // then returns w with something to do to its outcome.
@@ -218,7 +230,7 @@ func (c *conn) doWork(object protocol.Handle, bytes int, w work) {
 		}
 		return nil
 	})
-	j := job{bytes: bytes, run: w.run, step: w.step}
+	j := job{bytes: bytes, run: w.run, step: w.step, blame: w.blame, bulk: !w.frame && (bytes > small || w.step != nil)}
 	if w.hash != nil && bytes > small {
 		c.queue.addAfter(w.hash, j)
 		return

@@ -30,7 +30,7 @@ func (c *conn) draw(seq uint64, m *protocol.Draw) error {
 			c.recycle(list)
 			return work{}, err
 		}
-		return work{more: list.Bytes(), run: func() error {
+		return work{more: list.Bytes(), frame: true, run: func() error {
 			defer c.recycle(list)
 			return w.frame(m, func() error { return cmp.Or(c.renderer.Draw(c.client, m.Target, list), list.Skipped) })
 		}}, nil
@@ -72,14 +72,14 @@ func (c *conn) parse(list *render.List, data []byte, m *protocol.Draw, w *window
 	return err
 }
 
-func (s *Server) newList() *render.List {
+func (s *service) newList() *render.List {
 	if list, ok := s.lists.Get().(*render.List); ok {
 		return list
 	}
 	return new(render.List)
 }
 
-func (s *Server) recycle(list *render.List) {
+func (s *service) recycle(list *render.List) {
 	list.Close()
 	s.lists.Put(list)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-func (s *Server) newPress() *glyph.Press {
+func (s *service) newPress() *glyph.Press {
 	p := &glyph.Press{Library: text.NewLibrary(s.installed), Atlas: s.store.NewGlyphAtlas()}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -20,7 +20,7 @@ func (s *Server) newPress() *glyph.Press {
 	return p
 }
 
-func (s *Server) allPresses() []*glyph.Press {
+func (s *service) allPresses() []*glyph.Press {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Collect(maps.Keys(s.presses))
@@ -105,7 +105,7 @@ func (c *conn) addFont(m *protocol.OpenFont, file *[]byte) (info protocol.FontIn
 
 // addPressStats adds what lies in host memory. Glyphs and tessellations can always be
 // made again, so they count as cached, and so do fonts beyond those that clients have open.
-func (s *Server) addPressStats(stats *protocol.Stats) {
+func (s *service) addPressStats(stats *protocol.Stats) {
 	add := func(kind string, bytes int64, files int) {
 		k := stats.Kinds[kind]
 		k.PhysicalBytes, k.Resources = k.PhysicalBytes+bytes, k.Resources+files

@@ -9,7 +9,7 @@ import (
 )
 
 // trim gives memory back, on the GPU's thread, when the server has gone idle.
-func (s *Server) trim(dev driver.Device) {
+func (s *service) trim(dev driver.Device) {
 	s.store.Trim()
 	dev.Trim()
 

@@ -38,7 +38,7 @@ func (c *conn) injectEvent(m *protocol.Inject) error {
 	return err
 }
 
-func (s *Server) titled(title string) (found *window, err error) {
+func (s *service) titled(title string) (found *window, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	matches := 0
@@ -55,7 +55,7 @@ func (s *Server) titled(title string) (found *window, err error) {
 }
 
 // setTitle keeps track of windows for inject. A nil title forgets one.
-func (s *Server) setTitle(w *window, title *string) {
+func (s *service) setTitle(w *window, title *string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if delete(s.titles, w); title != nil {

@@ -53,7 +53,7 @@ func (c *conn) prepareKernel(m *protocol.CreateKernel, data []byte) (*resources.
 	return source, nil
 }
 
-func (s *Server) checkGroup(group [3]int) error {
+func (s *service) checkGroup(group [3]int) error {
 	if group == [3]int{} {
 		return nil
 	}

@@ -16,19 +16,15 @@ const quietFor = 250 * time.Millisecond
 type merger struct {
 	changed chan struct{}
 	pass    *sync.Mutex // the store follows one pass at a time
+	share   *share
 }
 
-func newMerger() merger { return merger{make(chan struct{}, 1), new(sync.Mutex)} }
+func newMerger() merger { return merger{make(chan struct{}, 1), new(sync.Mutex), new(share)} }
 
-func (m merger) wake() {
-	select {
-	case m.changed <- struct{}{}:
-	default:
-	}
-}
+func (m merger) wake() { nudge(m.changed) }
 
 // merge runs for the server's life, and sleeps while nothing has changed.
-func (s *Server) merge() {
+func (s *service) merge() {
 	var tick <-chan time.Time
 	for {
 		select {
@@ -47,7 +43,7 @@ func (s *Server) merge() {
 }
 
 // mergeNow does not wait for content to be quiet.
-func (s *Server) mergeNow(ctx context.Context) {
+func (s *service) mergeNow(ctx context.Context) {
 	// Merging one texture can free the base of another to be merged.
 	for range 2 {
 		s.mergeQuiet(ctx, 2)
@@ -56,10 +52,10 @@ func (s *Server) mergeNow(ctx context.Context) {
 
 // mergeQuiet ages the changed content some times, and settles what is then due.
 // It reports whether there was any changed content.
-func (s *Server) mergeQuiet(ctx context.Context, ages int) (found bool) {
+func (s *service) mergeQuiet(ctx context.Context, ages int) (found bool) {
 	s.merger.pass.Lock()
 	defer s.merger.pass.Unlock()
-	queue := s.gpu.newQueue()
+	queue := s.gpu.newQueue(s.merger.share)
 	var work *resources.Stale
 	queue.call(func() {
 		for range ages {

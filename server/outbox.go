@@ -50,6 +50,14 @@ func (o *outbox) sendLast(why *protocol.Error) {
 	o.ended, o.events = true, nil
 }
 
+// hangUp ends the connection at once, from any goroutine.
+func (o *outbox) hangUp() {
+	o.mu.Lock()
+	o.ended, o.events = true, nil
+	o.mu.Unlock()
+	_ = o.socket.Close()
+}
+
 func (o *outbox) add(seq uint64, m protocol.Message) {
 	if o.ended {
 		return
@@ -126,7 +134,6 @@ func (o *outbox) offer(m protocol.Message) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if !o.draining {
-		o.pending.Encode(m, 0, 0)
-		o.write()
+		o.add(0, m)
 	}
 }

@@ -39,7 +39,7 @@ func (c *conn) createProgram(_ uint64, m *protocol.CreateProgram) error {
 
 // startProgram and poisonQuietly leave a failure for AwaitProgram to report, rather than Sync.
 func (c *conn) startProgram(h protocol.Handle, source *resources.ProgramSource) work {
-	return work{run: func() error {
+	return work{blame: h, run: func() error {
 		_ = c.client.CreateProgram(h, source)
 		return nil
 	}}
@@ -83,7 +83,7 @@ func (c *conn) awaitProgram(seq uint64, m *protocol.AwaitProgram) error {
 		var shader *driver.Shader
 		var err error
 		for pause := 200 * time.Microsecond; c.ctx.Err() == nil; pause = min(pause*5/4, 10*time.Millisecond) {
-			if c.queue.call(func() { shader, err = c.program(m.Handle) }); err != nil {
+			if c.queue.callAs(job{blame: m.Handle}, func() { shader, err = c.program(m.Handle) }); err != nil {
 				refusal := protocol.AsError(err, 0)
 				refusal.Object = 0 // the client never had the program
 				c.reply(seq, refusal, nil)

@@ -136,7 +136,7 @@ func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
 		w.follow(&frame)
 	}
 	m := &protocol.Draw{Begin: &protocol.Size{Width: size.X, Height: size.Y}, Present: true}
-	w.chores.post(func() error {
+	w.chores.post(job{blame: from.handle, run: func() error {
 		defer w.recycle(list)
 		if err != nil {
 			w.spoil(m)
@@ -147,5 +147,5 @@ func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
 			w.queue.note(protocol.AsError(err, from.handle))
 		}
 		return nil
-	})
+	}})
 }

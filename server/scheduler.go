@@ -1,70 +1,66 @@
 package server
 
 import (
-	"errors"
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/pace"
 )
 
-const (
-	// A queue's producer waits while it has this much in it. One job of any size
-	// is always let in.
-	queueJobs  = 256
-	queueBytes = 16 << 20
-	// idleAfter is how long the thread has no work before it gives memory back.
-	idleAfter = 400 * time.Millisecond
-	// fencePoll bounds how long new work waits while the thread waits for the GPU.
-	fencePoll = 100 * time.Microsecond
-)
+// idleAfter is how long the thread has no work before it gives memory back.
+const idleAfter = 400 * time.Millisecond
 
-// scheduler runs jobs on the one thread that may call the device. It takes one
-// from each busy queue in turn, and sleeps when there are none.
+// scheduler runs jobs on the one thread that may call the device. Clients take turns of a
+// slice each, by the time that they have had: see share, and package pace. It sleeps when
+// there is nothing to do.
 type scheduler struct {
-	dev     driver.Device
-	fences  []fenced // oldest first; only the thread uses it
+	drained func()              // called on the thread whenever it runs out of jobs
+	idle    func(driver.Device) // and once that has lasted
+	fail    func(failure)       // on any goroutine, if the device is lost or hangs
+
 	wake    chan struct{}
+	roused  chan struct{} // for the watchdog
+	hung    chan struct{}
 	stopped chan struct{}
-	fail    func(error)
+	napping atomic.Bool // the thread waits for work
+	dozing  atomic.Bool // and has no timer running
 
-	mu      sync.Mutex
-	busy    []*queue
-	closing bool
+	// Only the thread uses these.
+	dev       driver.Device
+	meter     *pace.Meter
+	moving    pace.Rate // of bytes
+	spare     pace.Tally
+	keepsTurn bool    // the open slice has begun, and is not over
+	free      *worker // or nil
+
+	// The thread, which alone changes all of these but busy and closing, reads those without mu.
+	mu       sync.Mutex
+	busy     []*queue
+	closing  bool
+	running  *queue
+	open     slice
+	issued   []slice       // oldest first
+	passed   time.Time     // when the last of those ended
+	clock    time.Duration // what the busy clients have had
+	lastUsed time.Time     // by a client that is not resting
+	beats    uint64        // rises while the thread gets on
 }
 
-type fenced struct {
-	fence driver.Fence
-	then  func()
+func newScheduler(drained func(), idle func(driver.Device), fail func(failure)) *scheduler {
+	s := &scheduler{
+		drained: drained, idle: idle, fail: fail, moving: pace.NewRate(1),
+		wake: make(chan struct{}, 1), roused: make(chan struct{}, 1), hung: make(chan struct{}), stopped: make(chan struct{}),
+	}
+	s.meter = pace.NewMeter(s)
+	return s
 }
 
-// queue is a sequence of jobs, such as one connection's.
-type queue struct {
-	scheduler               *scheduler
-	room                    sync.Cond
-	jobs                    []job
-	bytes                   int
-	busy                    bool // it is in the scheduler's list
-	parked, stepping, woken bool // of its first job, if that has steps
-	// failure is the first error since takeFailure. Only the thread uses it.
-	failure error
-}
-
-type job struct {
-	run func() error
-	// step is in place of run, for a job that takes turns until it is done. After each it
-	// waits, and the jobs behind it too, until any goroutine has called wake.
-	step  func(wake func()) (done bool, err error)
-	bytes int   // of memory that it holds until it has run
-	held  *bool // while true, it and the jobs behind it wait; nil for false
-}
-
-// startScheduler calls these on the thread: open, first; drained, whenever it runs
-// out of jobs; idle, once that has lasted; and fail, if the device is lost.
-func startScheduler(open func() (driver.Device, error), drained func(), idle func(driver.Device), fail func(error)) (*scheduler, error) {
-	s := &scheduler{wake: make(chan struct{}, 1), stopped: make(chan struct{}), fail: fail}
+// start returns once open has, on the thread.
+func (s *scheduler) start(open func() (driver.Device, error)) error {
 	opened := make(chan error)
 	go func() {
 		defer close(s.stopped)
@@ -73,102 +69,129 @@ func startScheduler(open func() (driver.Device, error), drained func(), idle fun
 		s.dev, err = open()
 		if opened <- err; err == nil {
 			defer s.dev.Close()
-			s.loop(drained, idle)
+			defer s.dismissWorker()
+			s.loop()
 		}
 	}()
-	return s, <-opened
+	return <-opened
 }
 
-func (s *scheduler) loop(drained func(), idle func(driver.Device)) {
+func (s *scheduler) loop() {
 	timer := time.NewTimer(idleAfter)
 	defer timer.Stop()
 	for {
-		q, next, closing := s.next()
+		now := time.Now()
+		if s.keepsTurn && s.meter.Spent(now) {
+			s.closeSlice(now, nil)
+		}
+		q, next, state := s.next(now)
 		switch {
 		case q != nil:
-			q.note(q.run(next))
-			q.note(s.dev.Err())
+			s.run(q, next, now)
 			s.passFences(0)
-		case len(s.fences) > 0:
-			s.passFences(fencePoll)
-		case closing:
+		case state.changeover || len(s.open.shaders) > 0:
+			s.closeSlice(now, nil)
+		case len(s.issued) > 0:
+			s.passFences(s.poll())
+		case !state.later.IsZero():
+			s.sleep(timer, state.later.Sub(now))
+		case state.closing:
 			return
 		default:
-			drained()
-			timer.Reset(idleAfter)
-			select {
-			case <-s.wake:
-			case <-timer.C:
-				idle(s.dev)
-				<-s.wake
+			if s.drained(); !s.sleep(timer, idleAfter) {
+				s.idle(s.dev)
+				s.checkLoss(s.dev.Err())
+				s.doze()
 			}
 		}
 	}
 }
 
-func (s *scheduler) next() (q *queue, next job, closing bool) {
+// standstill is why there is no job to run.
+type standstill struct {
+	changeover bool      // the open slice is another client's than the next job
+	later      time.Time // when a client's rest may be over
+	closing    bool
+}
+
+// next takes the queue whose job runs now, if there is one.
+func (s *scheduler) next(now time.Time) (*queue, job, standstill) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.busy) == 0 {
-		return nil, job{}, s.closing
+	s.beats++
+	i, later := s.choose(now)
+	if i < 0 {
+		return nil, job{}, standstill{later: later, closing: s.closing}
 	}
-	q, next = s.busy[0], s.busy[0].jobs[0]
-	s.busy, q.busy = slices.Delete(s.busy, 0, 1), false
-	if next.step != nil {
-		q.stepping, q.woken = true, false
+	q := s.busy[i]
+	if changeover := s.keepsTurn && q.share != s.open.share; changeover || !s.keepsTurn && !s.mayIssue(q.share) {
+		return nil, job{}, standstill{changeover: changeover}
+	}
+	s.busy, q.busy = slices.Delete(s.busy, i, i+1), false
+	s.running, q.running, q.woken = q, true, false
+	s.open.share, s.clock = q.share, max(s.clock, q.share.spent)
+	if !now.Before(q.share.restUntil) {
+		s.lastUsed = now
+	}
+	return q, q.jobs[0], standstill{}
+}
+
+func (s *scheduler) run(q *queue, j job, now time.Time) {
+	var done bool
+	var err error
+	s.meter.Resume(now)
+	if s.keepsTurn = true; j.step != nil {
+		done, err = j.step(q.wake)
 	} else {
+		done, err = s.runOrResume(q, j.run)
+	}
+	q.note(err)
+	q.note(s.dev.Err())
+	now = time.Now()
+	s.keepsTurn = s.keepsTurn || s.meter.Begun()
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	q.share.spent += s.meter.Halt(now)
+	s.running, q.running, q.share.paused = nil, false, nil
+	switch {
+	case done:
 		q.pop()
-	}
-	return q, next, false
-}
-
-// pop drops the first job. The caller holds mu.
-func (q *queue) pop() {
-	q.bytes -= q.jobs[0].bytes
-	q.jobs = slices.Delete(q.jobs, 0, 1)
-	q.enlist()
-	q.room.Broadcast()
-}
-
-func (q *queue) run(j job) error {
-	if j.step == nil {
-		return j.run()
-	}
-	done, err := j.step(q.wake)
-	q.scheduler.mu.Lock()
-	defer q.scheduler.mu.Unlock()
-	if q.stepping, q.parked = false, !done && !q.woken; done {
-		q.pop()
+	case j.step != nil:
+		q.parked = !q.woken
+	default:
+		q.share.paused = q
 	}
 	q.enlist()
-	return err
 }
 
-// wake may come late, for a job that is done: the next looks at what it waits for again.
-func (q *queue) wake() {
-	q.scheduler.mu.Lock()
-	q.parked, q.woken = false, true
-	q.enlist()
-	q.scheduler.mu.Unlock()
-	q.scheduler.signal()
-}
-
-// afterGPU calls then once the GPU has done the work issued so far. Meanwhile
-// other jobs run.
-func (s *scheduler) afterGPU(then func()) {
-	s.fences = append(s.fences, fenced{s.dev.Fence(), then})
-}
-
-func (s *scheduler) passFences(timeout time.Duration) {
-	for len(s.fences) > 0 && s.dev.Wait(s.fences[0].fence, timeout) {
-		s.fences[0].then()
-		s.fences, timeout = slices.Delete(s.fences, 0, 1), 0
-	}
-}
-
-func (s *scheduler) signal() {
+// sleep reports whether the thread was woken before the time was up.
+func (s *scheduler) sleep(timer *time.Timer, most time.Duration) bool {
+	timer.Reset(most)
+	s.napping.Store(true)
+	defer s.napping.Store(false)
 	select {
-	case s.wake <- struct{}{}:
+	case <-s.wake:
+		return true
+	case <-timer.C:
+		return false
+	}
+}
+
+// doze sleeps until there is work, and lets the watchdog sleep too.
+func (s *scheduler) doze() {
+	s.dozing.Store(true)
+	<-s.wake
+	s.dozing.Store(false)
+	nudge(s.roused)
+}
+
+func (s *scheduler) signal() { nudge(s.wake) }
+
+// nudge wakes whoever waits on a channel that has room for one, now or next.
+func nudge(sleeper chan<- struct{}) {
+	select {
+	case sleeper <- struct{}{}:
 	default:
 	}
 }
@@ -180,77 +203,4 @@ func (s *scheduler) close() {
 	s.mu.Unlock()
 	s.signal()
 	<-s.stopped
-}
-
-func (s *scheduler) newQueue() *queue {
-	return &queue{scheduler: s, room: sync.Cond{L: &s.mu}}
-}
-
-// post adds a job. An error from it is kept for takeFailure.
-func (q *queue) post(run func() error) {
-	q.add(job{run: run})
-	q.scheduler.signal()
-}
-
-// add is post without waking the thread, which costs more than most jobs do. The
-// job runs when the thread is next woken.
-func (q *queue) add(j job) {
-	s := q.scheduler
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for len(q.jobs) >= queueJobs || len(q.jobs) > 0 && q.bytes+j.bytes > queueBytes {
-		s.signal()
-		q.room.Wait()
-	}
-	q.jobs, q.bytes = append(q.jobs, j), q.bytes+j.bytes
-	q.enlist()
-}
-
-// addAfter adds a job that keeps its place in the queue, but runs only once first
-// has, on a goroutine of its own.
-func (q *queue) addAfter(first func(), j job) {
-	j.held = new(true)
-	q.add(j)
-	go func() {
-		first()
-		q.scheduler.mu.Lock()
-		*j.held = false
-		q.enlist()
-		q.scheduler.mu.Unlock()
-		q.scheduler.signal()
-	}()
-}
-
-// enlist gives q a turn if its first job can run. The caller holds mu.
-func (q *queue) enlist() {
-	if !q.busy && !q.parked && !q.stepping && len(q.jobs) > 0 && (q.jobs[0].held == nil || !*q.jobs[0].held) {
-		q.busy, q.scheduler.busy = true, append(q.scheduler.busy, q)
-	}
-}
-
-// call posts a job and waits until it has run.
-func (q *queue) call(run func()) {
-	done := make(chan struct{})
-	q.post(func() error {
-		defer close(done)
-		run()
-		return nil
-	})
-	<-done
-}
-
-func (q *queue) note(err error) {
-	if errors.Is(err, driver.ErrLost) {
-		q.scheduler.fail(err)
-	}
-	if q.failure == nil {
-		q.failure = err
-	}
-}
-
-func (q *queue) takeFailure() error {
-	q.note(q.scheduler.dev.Err())
-	err := q.failure
-	q.failure = nil
-	return err
 }

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -24,12 +25,18 @@ import (
 type Socket struct {
 	path string
 	lock *os.File
+	// passed is the listening socket of the process that this one has replaced, if any.
+	passed   *os.File
+	listener atomic.Pointer[net.UnixListener]
 }
 
 // Claim takes the right to a path, or to the default one if it is empty. It
 // makes missing folders, for this user alone.
 func Claim(path string) (*Socket, error) {
 	path = cmp.Or(path, protocol.SocketPath())
+	if s := inherit(path); s != nil {
+		return s, nil
+	}
 	if err := protocol.CheckSocketPath(path); err != nil {
 		return nil, err
 	}
@@ -58,7 +65,7 @@ func Claim(path string) (*Socket, error) {
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
-	return &Socket{path, lock}, nil
+	return &Socket{path: path, lock: lock}, nil
 }
 
 func checkPrivate(dir string) error {
@@ -100,17 +107,28 @@ func (s *Socket) Path() string { return s.path }
 
 // Listen creates the socket. Closing the listener removes it.
 func (s *Socket) Listen() (*net.UnixListener, error) {
+	l, err := s.listen()
+	if err != nil {
+		return nil, err
+	}
+	listener := l.(*net.UnixListener)
+	listener.SetUnlinkOnClose(true)
+	s.listener.Store(listener)
+	return listener, nil
+}
+
+func (s *Socket) listen() (net.Listener, error) {
+	if s.passed != nil {
+		defer s.passed.Close()
+		return net.FileListener(s.passed)
+	}
 	// Linux gives the file the mode that the socket has when it is bound.
 	config := net.ListenConfig{Control: func(_, _ string, raw syscall.RawConn) error {
 		var err error
 		closed := raw.Control(func(fd uintptr) { err = unix.Fchmod(int(fd), 0o600) })
 		return errors.Join(closed, err)
 	}}
-	l, err := config.Listen(context.Background(), "unix", s.path)
-	if err != nil {
-		return nil, err
-	}
-	return l.(*net.UnixListener), nil
+	return config.Listen(context.Background(), "unix", s.path)
 }
 
 // Close gives the right up. Close the listener first.

@@ -69,9 +69,9 @@ func (c *conn) updateStream(seq uint64, m *protocol.UpdateStream) error {
 func (c *conn) endStream(h protocol.Handle) {
 	if s, ok := c.streams[h]; ok {
 		delete(c.streams, h)
-		c.queue.post(func() error {
+		c.queue.post(job{run: func() error {
 			s.frames.Unmap()
 			return nil
-		})
+		}})
 	}
 }

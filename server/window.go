@@ -124,13 +124,13 @@ func (w *window) tendSoon() {
 		return
 	}
 	w.tending = true
-	w.chores.post(func() error {
+	w.chores.post(job{run: func() error {
 		w.repace(func() { w.tending = false })
 		if err := w.show(); err != nil { // a window can be destroyed at any moment
 			w.log.Debug("cannot repaint a window", "pid", w.pid, "name", w.name, "error", err)
 		}
 		return nil
-	})
+	}})
 }
 
 func (w *window) look() (size image.Point, visible bool, native desktop.Window) {

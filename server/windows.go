@@ -13,9 +13,9 @@ import (
 )
 
 // maxWindowSide is the longest side of a frame, on a device that allows it.
-func (s *Server) maxWindowSide() int { return min(s.welcome.MaxSide, protocol.MaxWindowSide) }
+func (s *service) maxWindowSide() int { return min(s.welcome.MaxSide, protocol.MaxWindowSide) }
 
-func (s *Server) checkWindowSize(size protocol.Size, least int) error {
+func (s *service) checkWindowSize(size protocol.Size, least int) error {
 	if size.Width < least || size.Height < least {
 		return protocol.Errorf(protocol.CodeInvalid, "a window cannot be %d×%d", size.Width, size.Height)
 	}
@@ -53,7 +53,7 @@ func (c *conn) openWindow(seq uint64, m *protocol.OpenWindow) error {
 }
 
 func (c *conn) addWindow(m *protocol.OpenWindow) error {
-	w := &window{conn: c, handle: m.Handle, opened: time.Now(), chores: c.gpu.newQueue(), background: render.Convert(m.Background, protocol.SRGB)}
+	w := &window{conn: c, handle: m.Handle, opened: time.Now(), chores: c.gpu.newQueue(c.share), background: render.Convert(m.Background, protocol.SRGB)}
 	w.watcher.Changed = w.wantFrame
 	native, err := c.desktop.Open(desktop.Options{
 		App: c.name, Title: m.Title, Size: pointOf(m.Size), MinSize: pointOf(m.MinSize), Fixed: m.Fixed, Hidden: m.Hidden, Fullscreen: m.Fullscreen,
@@ -140,7 +140,7 @@ func (c *conn) getFrame(seq uint64, m *protocol.GetFrame) error {
 	return nil
 }
 
-func (s *Server) allWindows() []*window {
+func (s *service) allWindows() []*window {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Collect(maps.Keys(s.titles))

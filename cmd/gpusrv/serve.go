@@ -48,6 +48,7 @@ func serveCommand() *cobra.Command {
 	flags.Var((*cli.Size)(&opts.Budget), "budget", "memory for all content (default: 3/4 of the GPU's, or half of the system's)")
 	flags.Var((*cli.Size)(&opts.Quota), "quota", "logical bytes for each client (default: half of the default budget)")
 	flags.Var(&cache, "cache", "memory for content that nobody holds, so that a relaunch is warm")
+	flags.DurationVar(&opts.Watchdog, "watchdog", 0, "restart if one GL call takes this `LONG`; negative for never (default: 10s, or 1m in software)")
 	return cmd
 }
 
@@ -59,6 +60,7 @@ func serve(ctx context.Context, path string, opts server.Options) error {
 		return err
 	}
 	defer socket.Close()
+	opts.Restart = socket.Restart
 	srv, err := server.New(opts)
 	if err != nil {
 		return err

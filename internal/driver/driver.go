@@ -61,7 +61,7 @@ type Device interface {
 	// in the rest. It does not wait for the monitor.
 	Show(dst Screen, size image.Point, src *Texture, rest [4]float32) error
 
-	// Fence marks the work issued so far, and starts it.
+	// Fence marks the work issued so far, and starts it. A pass may be open.
 	Fence() Fence
 	// Wait reports whether the fence's work finished within the timeout. If so,
 	// the fence is gone.

@@ -162,6 +162,7 @@ func integer(name uint32) int {
 func (d *device) Info() driver.Info { return d.info }
 
 func (d *device) Fence() driver.Fence {
+	d.pass.batch.run()
 	fence := gl.FenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0)
 	gl.Flush()
 	d.dispatches = 0
@@ -173,6 +174,8 @@ func (d *device) Wait(fence driver.Fence, timeout time.Duration) bool {
 		return false
 	}
 	gl.DeleteSync(uintptr(fence))
+	// A reset passes every fence, and before GL 4.5 it need not set an error.
+	d.lost = d.lost || gl.GetGraphicsResetStatusARB() != gl.NO_ERROR
 	return true
 }
 

@@ -18,6 +18,8 @@ var mayImport = map[string][]string{
 	"protocol":          {},
 	"dedupe":            {},
 	"internal/driver":   {"protocol"},
+	"internal/pace":     {"protocol"},
+	"internal/fault":    {"protocol", "internal/driver"},
 	"internal/shuffle":  {},
 	"internal/kernel":   {"protocol"},
 	"internal/compute":  {"protocol", "resources", "internal/driver", "internal/kernel", "internal/shm", "internal/shuffle"},
@@ -44,7 +46,7 @@ var mayImport = map[string][]string{
 	"server": {
 		"protocol", "dedupe", "resources",
 		"internal/decode", "internal/desktop", "internal/driver", "internal/gl", "internal/glyph", "internal/render", "internal/shm", "internal/text",
-		"internal/compute", "internal/glsl", "internal/kernel", "internal/pipeline", "internal/scene",
+		"internal/compute", "internal/glsl", "internal/kernel", "internal/pace", "internal/pipeline", "internal/scene",
 	},
 }
 

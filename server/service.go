@@ -1,0 +1,175 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net"
+	"os"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gpusrv/gpusrv/internal/compute"
+	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/gl"
+	"github.com/gpusrv/gpusrv/internal/glyph"
+	"github.com/gpusrv/gpusrv/internal/render"
+	"github.com/gpusrv/gpusrv/internal/scene"
+	"github.com/gpusrv/gpusrv/internal/text"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+// service is one GL context, with all that depends on it: content, keys and connections.
+// None of that outlasts the context, so nothing can lead to dead storage.
+type service struct {
+	log         *slog.Logger
+	budget      int64
+	welcome     protocol.Welcome
+	limits      protocol.Limits
+	gpu         *scheduler
+	desktop     desktop.Desktop
+	stage       *scene.Stage
+	hasher      resources.Hasher
+	installed   *text.System
+	commonPress *glyph.Press
+	loader      *loader
+	merger      merger
+	buffers     buffers
+	lists       sync.Pool // of *render.List, whose slices are worth keeping
+
+	// These belong to the GPU's thread.
+	store       *resources.Store
+	engine      *compute.Engine
+	renderer    *render.Renderer
+	frames      int64
+	collectedAt int64 // bytes that the process had allocated at the last collection
+
+	ctx     context.Context // ends with the service, once its clients have been told
+	stop    context.CancelCauseFunc
+	workers sync.WaitGroup
+
+	mu          sync.Mutex
+	connections int
+	greeted     map[*conn]struct{}
+	titles      map[*window]string
+	presses     map[*glyph.Press]struct{}
+}
+
+func newService(opts Options) (*service, error) {
+	var system unix.Sysinfo_t
+	if err := unix.Sysinfo(&system); err != nil {
+		return nil, os.NewSyscallError("sysinfo", err)
+	}
+	memory := int64(system.Totalram) * int64(system.Unit)
+
+	s := &service{
+		log: opts.Logger, loader: newLoader(memory), merger: newMerger(),
+		greeted: make(map[*conn]struct{}), titles: make(map[*window]string), presses: make(map[*glyph.Press]struct{}),
+	}
+	s.ctx, s.stop = context.WithCancelCause(context.Background())
+	s.gpu = newScheduler(func() { s.store.Tidy() }, s.trim, s.end)
+	if err := s.gpu.start(func() (driver.Device, error) {
+		dev, err := s.openDevice(opts)
+		if err != nil {
+			return nil, err
+		}
+		if opts.Wrap != nil {
+			dev = opts.Wrap(dev)
+		}
+		if err := s.setUp(dev, opts, memory); err != nil {
+			dev.Close()
+			return nil, err
+		}
+		return dev, nil
+	}); err != nil {
+		s.stop(err)
+		return nil, err
+	}
+	go s.gpu.watch(patienceFor(opts.Watchdog, s.welcome.Software))
+	s.workers.Go(s.merge)
+	return s, nil
+}
+
+// openDevice takes the desktop's device if it can, since a context belongs to one
+// display. Otherwise the server does all but windows.
+func (s *service) openDevice(opts Options) (driver.Device, error) {
+	if s.desktop = opts.Desktop; s.desktop == nil {
+		s.desktop = new(desktop.Offscreen)
+	}
+	if visual := s.desktop.Visual(); visual != 0 {
+		dev, err := gl.OpenX11(opts.Device, visual)
+		if err == nil {
+			return dev, nil
+		}
+		s.log.Warn("windows will be refused", "cause", err)
+		s.desktop = desktop.Unavailable(err)
+	}
+	return gl.Open(opts.Device)
+}
+
+func (s *service) setUp(dev driver.Device, opts Options, memory int64) (err error) {
+	info := dev.Info()
+	budget := cmp.Or(info.Memory/4*3, memory/2)
+	config := resources.Config{
+		Dedup: !opts.NoDedup, WholeCopies: opts.WholeCopies,
+		Budget: cmp.Or(opts.Budget, budget), Quota: cmp.Or(opts.Quota, budget/2), Cache: max(cmp.Or(opts.Cache, 256<<20), 0),
+		Changed: s.merger.wake, Untidy: s.gpu.signal, Moved: s.gpu.moved,
+	}
+	s.welcome = protocol.Welcome{
+		Version: protocol.Version, LastOp: lastOp, LastDraw: protocol.DrawScene, Headless: opts.Desktop == nil,
+		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota,
+	}
+	s.store, s.budget = resources.NewStore(dev, config), config.Budget
+	s.installed = text.NewSystem(text.Options{Logger: s.log})
+	s.commonPress, s.stage = s.newPress(), scene.NewStage(s.store, dev)
+	s.engine, s.limits = compute.NewEngine(dev, s.store, s.gpu.afterGPU), limitsOf(info, config)
+	s.renderer, err = render.New(dev)
+	return err
+}
+
+func limitsOf(info driver.Info, config resources.Config) protocol.Limits {
+	l := info.Compute
+	l.Renderer, l.Software, l.MemoryBytes, l.BudgetBytes, l.QuotaBytes = info.Renderer, info.Software, info.Memory, config.Budget, config.Quota
+	l.TextureSide, l.Samples, l.ChunkBytes, l.StorageBytes = info.MaxSide, info.MaxSamples, protocol.ChunkBytes, info.MaxStorage
+	return l
+}
+
+// adopt serves a connection, and reports false if the service has ended.
+func (s *service) adopt(socket *net.UnixConn) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ctx.Err() != nil {
+		return false
+	}
+	s.connections++
+	refusal := protocol.CheckLimit("connections", int64(s.connections), protocol.MaxConnections)
+	s.workers.Go(func() {
+		s.serve(socket, refusal)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.connections--
+	})
+	return true
+}
+
+// close frees all that an ended service has. It reports false, and leaves that to happen
+// whenever it can, if the GPU's thread has hung.
+func (s *service) close() bool {
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		s.workers.Wait()
+		s.gpu.close()
+		s.store.Close()
+		s.buffers.shrink(0)
+	}()
+	select {
+	case <-closed:
+		return true
+	case <-s.gpu.hung:
+		return false
+	}
+}

@@ -1,0 +1,70 @@
+package server
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/pace"
+)
+
+const (
+	// credit is how far behind the busy clients one that has been idle starts. A frame that
+	// takes less than this runs in one go.
+	credit = 32 * time.Millisecond
+	// handicap is added to the time of a client whose next job is bulk. It puts frames first,
+	// and yet starves nobody: the client's share is the same in the long run.
+	handicap = credit / 2
+	// A client whose shader has held others up for longer than overrun rests for as long, or
+	// until they have been idle for lull. They could not make the time up otherwise, since
+	// they wait for each frame.
+	overrun = 8 * pace.Slice
+	lull    = 50 * time.Millisecond
+)
+
+// share is one client's claim on the GPU, over all of its queues. The client that has had the
+// least time goes next. The scheduler's mu guards it.
+type share struct {
+	spent     time.Duration // measured, but never far below the scheduler's clock
+	paused    *queue        // whose job is, if any
+	restUntil time.Time
+	gone      atomic.Bool // nobody will see what it draws
+}
+
+func (q *queue) rank() time.Duration {
+	if q.jobs[0].bulk {
+		return q.share.spent + handicap
+	}
+	return q.share.spent
+}
+
+// choose returns the index of the busy queue that goes next or, with none, -1 and when to
+// look again, if ever. The open slice's client keeps its turn. The caller holds mu.
+func (s *scheduler) choose(now time.Time) (best int, later time.Time) {
+	best = -1
+	for i, q := range s.busy {
+		switch of := q.share; {
+		case of.paused != nil && of.paused != q:
+		case now.Before(of.restUntil) && now.Sub(s.lastUsed) < lull:
+			later = s.lastUsed.Add(lull)
+		case of == s.open.share && s.keepsTurn:
+			return i, time.Time{}
+		case best < 0 || q.rank() < s.busy[best].rank():
+			best = i
+		}
+	}
+	return best, later
+}
+
+// rivalled reports whether another client has a job that would go before more of q's.
+func (s *scheduler) rivalled(q *queue, now time.Time) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.clock = max(s.clock, q.share.spent)
+	resting := now.Before(q.share.restUntil)
+	for _, other := range s.busy {
+		if other.share != q.share && (resting || other.rank() <= q.rank()) {
+			return true
+		}
+	}
+	return false
+}

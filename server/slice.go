@@ -1,0 +1,151 @@
+package server
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/pace"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// backlog is the most work that waits on the GPU before more is issued: enough to keep it
+// busy, and all that a newcomer's frame can be behind.
+const backlog = pace.Slice * 3 / 2
+
+// slice is a few milliseconds of one client's work, from when it is issued until the GPU
+// has done it.
+type slice struct {
+	share   *share
+	shaders []protocol.Handle // the client's own that run in it
+	tally   pace.Tally
+	busy    time.Duration // the thread's time on it
+	fence   driver.Fence
+	issued  time.Time
+	then    func() // or nil
+}
+
+// closeSlice starts the open slice's work, unless there is none and nothing is to follow it.
+// The next belongs to the same client. The thread's clock is halted.
+func (s *scheduler) closeSlice(now time.Time, then func()) {
+	done := s.open
+	done.busy, done.issued, done.then = s.meter.Busy(now), now, then
+	done.tally, s.spare, s.keepsTurn = s.meter.Take(s.spare), pace.Tally{}, false
+	if then == nil && done.tally.Estimate() == 0 {
+		s.spare = done.tally
+		return
+	}
+	done.fence = s.dev.Fence()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.issued, s.open.shaders = append(s.issued, done), nil
+}
+
+// afterGPU calls then, which must not use the device, once the GPU has done the work issued so
+// far. Meanwhile other jobs run. Only a job may call it.
+func (s *scheduler) afterGPU(then func()) {
+	now := s.halt()
+	s.closeSlice(now, then)
+	s.meter.Resume(now)
+}
+
+// halt charges the running job's client for the thread's time.
+func (s *scheduler) halt() time.Time {
+	now := time.Now()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.open.share.spent += s.meter.Halt(now)
+	s.beats++
+	return now
+}
+
+// mayIssue reports whether the GPU has room for more of a client's work. Nobody else's follows
+// a client's own shaders until those are done, so that their time, or a hang, is laid at the
+// right door.
+func (s *scheduler) mayIssue(of *share) bool {
+	var waiting time.Duration
+	for i := range s.issued {
+		t := &s.issued[i]
+		if waiting += t.tally.Estimate(); waiting >= backlog || len(t.shaders) > 0 && t.share != of {
+			return false
+		}
+	}
+	return true
+}
+
+// poll bounds how long new work waits while the thread waits for the GPU.
+func (s *scheduler) poll() time.Duration {
+	select {
+	case <-s.hung: // there is none
+		return time.Second
+	default:
+		return 100 * time.Microsecond
+	}
+}
+
+// passFences ends the slices that the GPU has done, waiting a while for the first.
+func (s *scheduler) passFences(timeout time.Duration) {
+	for ; len(s.issued) > 0 && s.dev.Wait(s.issued[0].fence, timeout); timeout = 0 {
+		if err := s.dev.Err(); s.running != nil { // a reset passes fences too
+			s.running.note(err)
+		} else {
+			s.checkLoss(err)
+		}
+		if then := s.finishSlice(time.Now()); then != nil {
+			then()
+		}
+	}
+}
+
+// finishSlice charges for the oldest slice's time on the GPU.
+func (s *scheduler) finishSlice(now time.Time) (then func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := s.issued[0]
+	took := min(now.Sub(t.issued), now.Sub(s.passed))
+	if len(t.shaders) == 0 { // other jobs ran meanwhile, so the fence may have been noticed late
+		took = min(took, 4*max(t.tally.Estimate(), pace.Slice))
+	} else if took+t.busy > overrun && slices.ContainsFunc(s.busy, func(q *queue) bool { return q.share != t.share }) {
+		t.share.restUntil, s.lastUsed = now.Add(took+t.busy), now
+	}
+	t.share.spent += took
+	t.tally.Learn(took + t.busy)
+	s.issued, s.passed, s.spare = slices.Delete(s.issued, 0, 1), now, t.tally
+	return t.then
+}
+
+// Cut implements pace.Turns.
+func (s *scheduler) Cut() bool {
+	q, now := s.running, s.halt()
+	s.closeSlice(now, nil)
+	defer func() { s.meter.Resume(now) }()
+	for timeout := time.Duration(0); ; timeout = s.poll() {
+		s.passFences(timeout)
+		if now = time.Now(); s.rivalled(q, now) {
+			return true
+		}
+		if s.mayIssue(q.share) {
+			return false
+		}
+	}
+}
+
+// Suspect implements pace.Turns.
+func (s *scheduler) Suspect(shader protocol.Handle) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.open.shaders = append(s.open.shaders, shader)
+}
+
+// Abandoned implements pace.Turns.
+func (s *scheduler) Abandoned() bool { return s.open.share.gone.Load() }
+
+// moved is resources.Config.Moved.
+func (s *scheduler) moved(bytes int64) {
+	if s.running == nil {
+		return
+	}
+	if s.meter.Spend(&s.moving, bytes); s.running.worker != nil && s.meter.Due() {
+		s.Pause()
+	}
+}
