@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"unsafe"
 
+	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/render"
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/internal/text"
@@ -32,7 +33,7 @@ func (c *conn) measureAll(data []byte) ([]protocol.MeasuredText, error) {
 		ok := copy(shm.BytesOf(&style), data) == styleBytes
 		if ok {
 			data = data[styleBytes:]
-			utf8, ok = render.TakeText(&data, style.Length)
+			utf8, ok = drawlist.TakeText(&data, style.Length)
 		}
 		if !ok {
 			return nil, protocol.Errorf(protocol.CodeInvalid, "the texts to measure end inside one")

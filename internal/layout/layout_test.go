@@ -37,16 +37,17 @@ var mayImport = map[string][]string{
 	"resources":         {"dedupe", "protocol", "internal/driver", "internal/shm"},
 	"internal/text":     {"protocol", "dedupe"},
 	"internal/glyph":    {"internal/text", "internal/vector", "internal/shm", "resources", "dedupe", "protocol"},
-	"internal/render":   {"internal/glyph", "internal/pipeline", "internal/text", "internal/vector", "resources", "dedupe", "protocol", "internal/driver", "internal/shm"},
+	"internal/drawlist": {"protocol", "internal/shm"},
+	"internal/render":   {"internal/drawlist", "internal/glyph", "internal/pipeline", "internal/text", "internal/vector", "resources", "dedupe", "protocol", "internal/driver", "internal/shm"},
 	"internal/npy":      {"protocol"},
-	"client":            {"protocol", "internal/npy", "internal/shm", "internal/pixel"},
+	"client":            {"protocol", "internal/drawlist", "internal/npy", "internal/shm", "internal/pixel"},
 	"gltf":              {"protocol", "client"},
 	"internal/demo":     {"client", "gltf"},
 	"cmd/demo-client":   {"client", "internal/demo", "internal/cli"},
 	"server": {
 		"protocol", "dedupe", "resources",
 		"internal/decode", "internal/desktop", "internal/driver", "internal/gl", "internal/glyph", "internal/render", "internal/shm", "internal/text",
-		"internal/compute", "internal/glsl", "internal/kernel", "internal/pace", "internal/pipeline", "internal/scene",
+		"internal/compute", "internal/drawlist", "internal/glsl", "internal/kernel", "internal/pace", "internal/pipeline", "internal/scene",
 	},
 }
 

@@ -3,6 +3,7 @@ package render
 import (
 	"image"
 
+	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
@@ -27,16 +28,16 @@ func (l *List) enter(s *scope, k clip) {
 	l.clips, s.clip = append(l.clips, k), len(l.clips)
 }
 
-func (l *List) setClip(o *op, s *scope) error {
+func (l *List) setClip(o *drawlist.Op, s *scope) error {
 	k, start := l.clips[s.outer], len(l.tilted)
 	if s.from == nil {
-		k.box = k.box.Intersect(o.box.Rectangle())
-	} else if len(o.tilted) == 0 {
+		k.box = k.box.Intersect(o.Box.Rectangle())
+	} else if len(o.Tilted) == 0 {
 		s.clip = s.outer
 		return nil
 	}
 	l.tilted = append(l.tilted, k.tilted...)
-	for _, m := range o.tilted {
+	for _, m := range o.Tilted {
 		if s.from != nil {
 			m = compose(&m, &s.matrix)
 		}
@@ -56,7 +57,7 @@ func (l *List) setClip(o *op, s *scope) error {
 	return protocol.CheckLimit("tilted clips", int64(len(k.tilted)), protocol.MaxTiltedClips)
 }
 
-func (l *List) clipToShape(o *op, s *scope) error {
+func (l *List) clipToShape(o *drawlist.Op, s *scope) error {
 	k := l.clips[s.clip]
 	m := clipMask{outer: k.mask, depth: 1}
 	if k.mask != 0 {

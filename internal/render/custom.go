@@ -3,13 +3,14 @@ package render
 import (
 	"image"
 
+	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/pipeline"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // addPass adds a pass of the client's own pipelines. It belongs to no clip.
-func (l *List) addPass(o *op, s *scope) {
-	custom, err := pipeline.Parse(*o.pass, o.bytes, s.target, s.names.Item)
+func (l *List) addPass(o *drawlist.Op, s *scope) {
+	custom, err := pipeline.Parse(*o.Pass, o.Bytes, s.target, s.names.Item)
 	if err != nil {
 		l.skip(err)
 		return

@@ -9,6 +9,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/pipeline"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -133,15 +134,15 @@ func emptied[T any](s []T) []T {
 }
 
 func (l *List) parse(data []byte, s *scope) error {
-	var o op
-	for r := (reader{data: data}); len(r.data) > 0; {
-		err := r.next(&o)
-		if err != nil {
+	var o drawlist.Op
+	for len(data) > 0 {
+		var err error
+		if data, err = o.Take(data); err != nil {
 			return err
 		}
 		switch o.Op {
 		case protocol.DrawClear:
-			l.commands = append(l.commands, command{Command: *o.Command, clip: s.clip, color: *o.color})
+			l.commands = append(l.commands, command{Command: *o.Command, clip: s.clip, color: *o.Color})
 		case protocol.DrawClip:
 			err = l.setClip(&o, s)
 		case protocol.DrawClipShape:

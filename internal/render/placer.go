@@ -3,6 +3,7 @@ package render
 import (
 	"image"
 
+	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -24,16 +25,16 @@ func (l *List) Start(env Env, bounds image.Rectangle) Placer {
 	return Placer{list: l, visible: bounds}
 }
 
-func (l *List) addScene(o *op, s *scope) error {
+func (l *List) addScene(o *drawlist.Op, s *scope) error {
 	if l.env.Scene == nil {
 		l.skip(&protocol.Error{Code: protocol.CodeHandle, Object: o.Object, Message: "no such scene on this connection"})
 		return nil
 	}
-	m, area, seen := l.place(s, &o.replay.Matrix, o.replay.Visible)
-	if !seen || !(o.replay.Opacity > 0) {
+	m, area, seen := l.place(s, &o.Replay.Matrix, o.Replay.Visible)
+	if !seen || !(o.Replay.Opacity > 0) {
 		return nil
 	}
-	return Placer{list: l, clip: s.clip, visible: area}.Faded(min(o.replay.Opacity, 1), func(at Placer) error { return l.env.Scene(o.Object, at, m) })
+	return Placer{list: l, clip: s.clip, visible: area}.Faded(min(o.Replay.Opacity, 1), func(at Placer) error { return l.env.Scene(o.Object, at, m) })
 }
 
 // Area is the pixels that can change.
@@ -62,7 +63,7 @@ func (p Placer) Draw(r *Recording, m *protocol.Matrix, opacity float32) error {
 // Clip returns the place that is inside a rectangle too.
 func (p Placer) Clip(r protocol.Area, m *protocol.Matrix) (Placer, error) {
 	s := scope{from: new(Recording), matrix: *m, outer: p.clip}
-	err := p.list.setClip(&op{tilted: []protocol.Matrix{{max(r.Max.X-r.Min.X, 0), 0, 0, max(r.Max.Y-r.Min.Y, 0), r.Min.X, r.Min.Y}}}, &s)
+	err := p.list.setClip(&drawlist.Op{Tilted: []protocol.Matrix{{max(r.Max.X-r.Min.X, 0), 0, 0, max(r.Max.Y-r.Min.Y, 0), r.Min.X, r.Min.Y}}}, &s)
 	p.clip = s.clip
 	return p, err
 }

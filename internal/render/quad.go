@@ -3,6 +3,8 @@ package render
 import (
 	"slices"
 
+	"github.com/gpusrv/gpusrv/internal/drawlist"
+	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -28,15 +30,15 @@ const (
 	noteSlanted  // it may be turned, and yet has hard edges
 )
 
-func (l *List) addQuads(o *op, s *scope) {
-	c := command{Command: *o.Command, clip: s.clip, first: len(l.textures), quads: o.quads}
+func (l *List) addQuads(o *drawlist.Op, s *scope) {
+	c := command{Command: *o.Command, clip: s.clip, first: len(l.textures), quads: shm.View[quad](shm.Bytes(o.Quads))}
 	if s.from == nil {
 		l.annotate(c.quads, s.target)
 		l.commands = append(l.commands, c)
 		return
 	}
 	start := len(l.replayed)
-	l.replayed = append(l.replayed, o.quads...)
+	l.replayed = append(l.replayed, c.quads...)
 	c.quads, c.pinned = l.replayed[start:], true
 	for i := range c.quads {
 		q := &c.quads[i]

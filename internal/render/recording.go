@@ -5,6 +5,7 @@ import (
 	"image"
 
 	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/text"
 	"github.com/gpusrv/gpusrv/internal/vector"
@@ -55,16 +56,17 @@ type Use struct {
 // handles, and returns what they were.
 func Renumber(data []byte) ([]Use, error) {
 	var uses []Use
-	var o op
+	var o drawlist.Op
 	numbers := make(map[Use]protocol.Handle)
-	for r := (reader{data: data}); len(r.data) > 0; {
-		if err := r.next(&o); err != nil {
+	for len(data) > 0 {
+		var err error
+		if data, err = o.Take(data); err != nil {
 			return nil, err
 		}
 		if o.Op == protocol.DrawPass || o.Op == protocol.DrawScene {
 			return nil, protocol.Errorf(protocol.CodeInvalid, "a display list cannot have a pass or a scene")
 		}
-		o.handles(func(h *protocol.Handle, kind protocol.Kind) {
+		o.Handles(func(h *protocol.Handle, kind protocol.Kind) {
 			use := Use{*h, kind}
 			if numbers[use] == 0 {
 				uses = append(uses, use)
@@ -101,15 +103,19 @@ func Record(store *resources.Store, press *glyph.Press, data []byte, parts []res
 // measure sets Extent. A draw that is wrong reaches everywhere, so that each replay
 // comes to it and says why.
 func (r *Recording) measure(press *glyph.Press) {
-	var o op
+	var o drawlist.Op
 	r.Extent = resources.Nowhere()
 	clip, first := resources.Everywhere(), true
-	for in := (reader{data: r.data}); len(in.data) > 0 && in.next(&o) == nil; {
-		r.classify(&o, first && len(in.data) == 0)
+	for rest := r.data; len(rest) > 0; {
+		var err error
+		if rest, err = o.Take(rest); err != nil {
+			return
+		}
+		r.classify(&o, first && len(rest) == 0)
 		if first = false; o.Op == protocol.DrawClip {
 			clip = resources.Everywhere()
-			for i := range o.tilted {
-				clip = clip.Within(resources.Box{X1: 1, Y1: 1}.Under(&o.tilted[i]))
+			for i := range o.Tilted {
+				clip = clip.Within(resources.Box{X1: 1, Y1: 1}.Under(&o.Tilted[i]))
 			}
 		} else if o.Op != protocol.DrawClipShape {
 			r.Extent = r.Extent.Union(r.extentOf(&o, press).Within(clip))
@@ -117,41 +123,41 @@ func (r *Recording) measure(press *glyph.Press) {
 	}
 }
 
-func (r *Recording) classify(o *op, alone bool) {
+func (r *Recording) classify(o *drawlist.Op, alone bool) {
 	switch {
 	case o.Op == protocol.DrawClear:
 		r.Intrusive = true
-	case o.replay != nil && o.Flags&protocol.DrawLayer != 0:
-		r.Single, r.Intrusive = alone && o.replay.Blend == protocol.BlendNormal, r.Intrusive || o.replay.Blend != protocol.BlendNormal
-	case o.replay != nil:
+	case o.Replay != nil && o.Flags&protocol.DrawLayer != 0:
+		r.Single, r.Intrusive = alone && o.Replay.Blend == protocol.BlendNormal, r.Intrusive || o.Replay.Blend != protocol.BlendNormal
+	case o.Replay != nil:
 		inner := r.Parts[o.Object-1].(*Recording)
 		r.Single, r.Intrusive = alone && inner.Single, r.Intrusive || inner.Intrusive
 	default:
-		r.Single = alone && o.Op != protocol.DrawMeshes && len(o.quads) <= 1
+		r.Single = alone && o.Op != protocol.DrawMeshes && len(o.Quads) <= 1
 	}
 }
 
-func (r *Recording) extentOf(o *op, press *glyph.Press) resources.Box {
+func (r *Recording) extentOf(o *drawlist.Op, press *glyph.Press) resources.Box {
 	switch {
-	case o.text != nil:
-		return textExtent(o, r.Parts[o.text.Style.Font-1].(*Font).Font, press).Under(&o.text.Matrix)
-	case o.shape != nil:
-		style := vector.Style{ShapeStyle: o.shape.Style, Pattern: o.dashes}
-		if outline, err := outlineOf(o, r); cmp.Or(err, style.Check()) == nil && inRange(&o.shape.Matrix) {
+	case o.Text != nil:
+		return textExtent(o, r.Parts[o.Text.Style.Font-1].(*Font).Font, press).Under(&o.Text.Matrix)
+	case o.Shape != nil:
+		style := vector.Style{ShapeStyle: o.Shape.Style, Pattern: o.Dashes}
+		if outline, err := outlineOf(o, r); cmp.Or(err, style.Check()) == nil && inRange(&o.Shape.Matrix) {
 			style.Blur *= 2 // it is round on the target, so an uneven scale can carry it further one way
-			return boxOf(vector.Reach(outline.Min, outline.Max, &style, o.shape.Matrix))
+			return boxOf(vector.Reach(outline.Min, outline.Max, &style, o.Shape.Matrix))
 		}
-	case o.replay != nil && !fillsClip(o.replay.Blend):
-		return r.Parts[o.Object-1].(*Recording).Extent.Under(&o.replay.Matrix)
+	case o.Replay != nil && !fillsClip(o.Replay.Blend):
+		return r.Parts[o.Object-1].(*Recording).Extent.Under(&o.Replay.Matrix)
 	case o.Op == protocol.DrawQuads || o.Op == protocol.DrawMeshes:
 		extent := resources.Nowhere()
-		for i := range o.quads {
-			size := o.quads[i].Source.Rectangle().Size()
+		for i := range o.Quads {
+			size := o.Quads[i].Source.Rectangle().Size()
 			b := boxOf(image.Rectangle{Max: size})
 			if o.Op == protocol.DrawMeshes {
 				b = r.pin(o.Object).Bounds
 			}
-			extent = extent.Union(b.Under(&o.quads[i].Matrix))
+			extent = extent.Union(b.Under(&o.Quads[i].Matrix))
 		}
 		return extent
 	}
@@ -166,18 +172,18 @@ func boxOf(r image.Rectangle) resources.Box {
 	return resources.Box{X0: float32(r.Min.X), Y0: float32(r.Min.Y), X1: float32(r.Max.X), Y1: float32(r.Max.Y)}
 }
 
-func textExtent(o *op, font *text.Font, press *glyph.Press) resources.Box {
-	glyphs, err := glyph.Resolve(&o.text.Style, font, o.glyphs)
+func textExtent(o *drawlist.Op, font *text.Font, press *glyph.Press) resources.Box {
+	glyphs, err := glyph.Resolve(&o.Text.Style, font, o.Glyphs)
 	if o.Op == protocol.DrawText && err == nil {
 		var layout *text.Layout
-		if layout, err = press.Layout(&o.text.Style, font, o.bytes); err == nil {
+		if layout, err = press.Layout(&o.Text.Style, font, o.Bytes); err == nil {
 			glyphs = layout.Glyphs
 		}
 	}
 	if err != nil {
 		return resources.Everywhere()
 	}
-	extent, size := resources.Nowhere(), o.text.Style.Size
+	extent, size := resources.Nowhere(), o.Text.Style.Size
 	for _, g := range glyphs {
 		x0, y0, x1, y1 := g.Face.Extent(g.ID)
 		extent = extent.Union(resources.Box{X0: g.X + x0*size, Y0: g.Y + y0*size, X1: g.X + x1*size, Y1: g.Y + y1*size})

@@ -3,14 +3,15 @@ package render
 import (
 	"image"
 
+	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
 
 // addReplay adds the commands of a display list, unless it is out of sight.
-func (l *List) addReplay(o *op, s *scope) error {
+func (l *List) addReplay(o *drawlist.Op, s *scope) error {
 	r, err := named[*Recording](s.names, o.Object, protocol.KindList)
-	record := *o.replay
+	record := *o.Replay
 	if err == nil && (!(record.Opacity >= 0 && record.Opacity <= 1) || record.Blend > protocol.BlendReplace) {
 		err = protocol.Errorf(protocol.CodeInvalid, "a display list cannot have opacity %v and blend mode %d", record.Opacity, record.Blend)
 	}

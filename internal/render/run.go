@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 
+	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -29,8 +30,8 @@ func (l *List) addRun(s *scope, r run) {
 	l.commands[len(l.commands)-1].Count++
 }
 
-func (l *List) addText(o *op, s *scope) error {
-	record := *o.text
+func (l *List) addText(o *drawlist.Op, s *scope) error {
+	record := *o.Text
 	m, area, seen := l.place(s, &record.Matrix, record.Visible)
 	if !seen {
 		return nil
@@ -39,9 +40,9 @@ func (l *List) addText(o *op, s *scope) error {
 	r := run{color: s.faded(record.Color)}
 	font, err := named[*Font](s.names, record.Style.Font, protocol.KindFont)
 	if err == nil && o.Op == protocol.DrawText {
-		r.glyphs, r.toTarget, err = l.setter.Text(&record, font.Font, o.bytes)
+		r.glyphs, r.toTarget, err = l.setter.Text(&record, font.Font, o.Bytes)
 	} else if err == nil {
-		r.glyphs, r.toTarget, err = l.setter.Glyphs(&record, font.Font, o.glyphs)
+		r.glyphs, r.toTarget, err = l.setter.Glyphs(&record, font.Font, o.Glyphs)
 	}
 	if err != nil {
 		l.skip(err)

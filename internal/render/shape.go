@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 
+	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/vector"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -18,9 +19,9 @@ type paint struct {
 	pin            *resources.Pin // in place of Texture, in a replay
 }
 
-func outlineOf(o *op, names Names) (glyph.Outline, error) {
+func outlineOf(o *drawlist.Op, names Names) (glyph.Outline, error) {
 	if o.Object == 0 {
-		return glyph.NewOutline(o.shape.Path, o.bytes)
+		return glyph.NewOutline(o.Shape.Path, o.Bytes)
 	}
 	path, err := named[*Path](names, o.Object, protocol.KindPath)
 	if err != nil {
@@ -31,15 +32,15 @@ func outlineOf(o *op, names Names) (glyph.Outline, error) {
 
 // tessellate returns a run with no shape if there is nothing to draw. An error is
 // for the whole list.
-func (l *List) tessellate(o *op, s *scope) (run, error) {
-	m, area, seen := l.place(s, &o.shape.Matrix, o.shape.Visible)
+func (l *List) tessellate(o *drawlist.Op, s *scope) (run, error) {
+	m, area, seen := l.place(s, &o.Shape.Matrix, o.Shape.Visible)
 	if !seen {
 		return run{}, nil
 	}
-	r := run{color: s.faded(o.shape.Color), onGrid: true}
+	r := run{color: s.faded(o.Shape.Color), onGrid: true}
 	outline, err := outlineOf(o, s.names)
 	if err == nil {
-		r.shape, r.origin, err = l.setter.Shape(&outline, &vector.Style{ShapeStyle: o.shape.Style, Pattern: o.dashes}, m, area)
+		r.shape, r.origin, err = l.setter.Shape(&outline, &vector.Style{ShapeStyle: o.Shape.Style, Pattern: o.Dashes}, m, area)
 	}
 	if err != nil || r.shape == nil {
 		l.skip(err)
@@ -49,16 +50,16 @@ func (l *List) tessellate(o *op, s *scope) (run, error) {
 	return r, protocol.CheckLimit("pieces of shapes in a draw list", int64(l.pieces), protocol.MaxListPieces)
 }
 
-func (l *List) addShape(o *op, s *scope) error {
+func (l *List) addShape(o *drawlist.Op, s *scope) error {
 	r, err := l.tessellate(o, s)
 	if r.shape == nil || err != nil {
 		return err
 	}
-	if o.paint == nil {
+	if o.Paint == nil {
 		l.addRun(s, r)
 		return nil
 	}
-	p := paint{Paint: *o.paint, stops: o.stops, nearest: o.Flags&protocol.DrawNearest != 0}
+	p := paint{Paint: *o.Paint, stops: o.Stops, nearest: o.Flags&protocol.DrawNearest != 0}
 	if err := p.check(); err != nil {
 		l.skip(err)
 		return nil
