@@ -94,8 +94,8 @@ func (k *Kernel) check(opts *KernelOptions) error {
 type KernelInfo struct {
 	Group [3]int
 	// SharedBytes is the shared memory that a group uses. A driver may round each
-	// declaration up to 16 bytes, and one that a macro makes is not counted. It is 0 if
-	// the declarations and the arguments together are more than Limits.Arguments.
+	// declaration up to 16 bytes. It is 0 if the declarations and the arguments together
+	// are more than Limits.Arguments.
 	SharedBytes int
 	// Resident is the most groups that the device runs at once, going by their invocations;
 	// registers and shared memory can make it fewer. It is 0 if the device does not tell.

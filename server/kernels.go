@@ -43,12 +43,15 @@ func (c *conn) prepareKernel(m *protocol.CreateKernel, data []byte) (*resources.
 			defines, text = defines.Calling(a.Name, kernel.ReadSuffix), text.Calling(a.Name, kernel.ReadSuffix)
 		}
 	}
-	head += defines.String()
-	source := &resources.ProgramSource{Kernel: text.WithDeclarations(head), Args: m.Args, Vet: func(shader, probe *driver.Shader) error {
+	cleared, declarations, err := text.Clearing(defines)
+	if err != nil {
+		return nil, protocol.Errorf(protocol.CodeShader, "kernel, %v", err)
+	}
+	source := &resources.ProgramSource{Kernel: cleared.WithDeclarations(head + declarations + defines.String()), Args: m.Args, Vet: func(shader, probe *driver.Shader) error {
 		return vetKernel(&shader.Info, probe, len(m.Args), c.limits.SharedBytes)
 	}}
 	if probe, shares := text.Unshared(); shares {
-		source.Probe = probe.WithDeclarations(head)
+		source.Probe = probe.WithDeclarations(head + defines.String())
 	}
 	return source, nil
 }

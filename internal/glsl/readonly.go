@@ -7,8 +7,9 @@ import (
 
 // GL has no read-only storage binding, and does not say which blocks a program writes.
 // A compiler refuses an assignment to a block that is declared readonly, but Mesa's lets
-// an atomic function or an out parameter write it. So a block counts as read-only if it
-// is declared so and no name of its own is handed to such a function.
+// an atomic function or an out parameter write it, and a member's own qualifier replace
+// the block's. So a block counts as read-only if it is declared so, no member is declared
+// otherwise, and no name of its own is handed to such a function.
 //
 // Macros are not expanded. Wherever one, or an #if, could make the text mean something
 // else, the block counts as written, which costs a copy and nothing more.
@@ -30,7 +31,9 @@ type code struct {
 	tokens []string
 	macros map[string]bool // true if it has parameters or names, so that it can stand for anything
 	bodies []string        // the tokens of all macros
-	unsure bool
+	// definitions has what follows a macro's name, each time that it is defined.
+	definitions map[string][][]string
+	unsure      bool
 }
 
 func isName(word string) bool {
@@ -54,7 +57,7 @@ func (c *code) isMacro(word string) bool {
 }
 
 func readCode(sources []Source) *code {
-	c := &code{tokens: []string{"#"}, macros: make(map[string]bool)}
+	c := &code{tokens: []string{"#"}, macros: make(map[string]bool), definitions: make(map[string][][]string)}
 	for _, s := range sources {
 		for _, line := range s.lines {
 			if !isDirective(line) {
@@ -68,12 +71,19 @@ func readCode(sources []Source) *code {
 		}
 		c.tokens = append(c.tokens, "#")
 	}
+	c.unsure = c.unsure || slices.ContainsFunc(c.tokens, isForeign) || slices.ContainsFunc(c.bodies, isForeign)
 	return c
+}
+
+// isForeign reports whether a token is not GLSL's, or may be a name that the server adds,
+// such as the one that it gives to main.
+func isForeign(word string) bool {
+	return strings.HasPrefix(word, "gpusrv_") || !isWordByte(word[0]) && !strings.Contains("##.+-/*%<>[](){}^|&~=!:;,?", word)
 }
 
 func (c *code) define(name string, body []string) {
 	c.macros[name] = c.macros[name] || slices.ContainsFunc(body, isName)
-	c.bodies = append(c.bodies, body...)
+	c.bodies, c.definitions[name] = append(c.bodies, body...), append(c.definitions[name], body)
 	var open []byte
 	for _, word := range body {
 		if n := nesting(word); n > 0 {
@@ -128,7 +138,7 @@ func (c *code) block(rest []string, qualified bool, handed map[string]bool) (nam
 	name, readonly = rest[head-1], qualified || head > 1 && rest[head-2] == "readonly"
 	for i, depth := head, 0; rest[i] != ";" || depth > 0; i++ {
 		word := rest[i]
-		if word == "#" || word == "buffer" || c.macros[word] {
+		if word == "#" || word == "buffer" || word == "writeonly" || c.macros[word] {
 			return name, false
 		}
 		isType := isName(rest[i+1]) && !c.isMacro(rest[i+1])

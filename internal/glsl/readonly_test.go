@@ -42,6 +42,11 @@ func TestBlocksThatMayBeWritten(t *testing.T) {
 		"#if 0\n" + block + "#endif\n#define KIND buffer\nKIND B { uint n; };",
 		"#if 0\n" + block + "#endif\n#define JOIN(a, b) a##b\nJOIN(buf, fer) B { uint n; };",
 
+		"readonly buffer B { writeonly uint n; };",
+		"#define HASH #\nHASH pragma readonly\nbuffer B { uint n; };",
+		"\x1a readonly buffer B { uint n; };",
+		block + "void gpusrv_main(out uint v) { v = 1u; } void main() { main(n); }",
+
 		block + "void main() { atomicAdd(n, 1u); }",
 		block + "void main() { atomicOr((list[0]), 1u); }",
 		block + "void main() { uaddCarry(1u, 2u, n); }",
@@ -69,13 +74,14 @@ func TestBlocksThatMayBeWritten(t *testing.T) {
 }
 
 func FuzzAnyText(f *testing.F) {
-	for _, text := range []string{block + setter, "buffer", "buffer B {", "( ] ) out", "#define\n#", "atomicAdd", "#define A )\n/*"} {
+	for _, text := range []string{block + setter, "buffer", "buffer B {", "( ] ) out", "#define\n#", "atomicAdd", "#define A )\n/*", "struct S { S s[2]; }; shared S a[2], b;"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(_ *testing.T, text string) {
 		if source, err := glsl.Clean(text); err == nil {
 			source.Upright("")
 			glsl.Writable(source)("B")
+			_, _, _ = source.Clearing(glsl.Source{})
 		}
 	})
 }

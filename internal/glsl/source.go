@@ -67,7 +67,35 @@ func Clean(text string) (Source, error) {
 		return s, protocol.Errorf(protocol.CodeShader, "line %d: a comment is never closed", opened)
 	}
 	s.lines = append(s.lines, string(line))
+	for i, line := range s.lines {
+		s.lines[i] = separated(line)
+	}
 	return s, s.checkExtensions()
+}
+
+// separated keeps a macro's expansion from being read as anything but its tokens. Mesa
+// prints the preprocessor's output and reads that again, so F(ato)micAdd would be one
+// word. And a # that is neither a directive's nor a paste could start a directive there.
+func separated(line string) string {
+	out, directive := make([]byte, 0, len(line)), isDirective(line)
+	first := strings.IndexByte(line, '#')
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case c == ')' && i+1 < len(line) && isWordByte(line[i+1]):
+			out = append(out, ") "...)
+		case c != '#' || directive && i == first:
+			out = append(out, c)
+		case directive && strings.HasPrefix(line[i:], "##"):
+			out, i = append(out, "##"...), i+1
+		default:
+			out = append(out, '@') // as much of an error, wherever that is one
+		}
+	}
+	return string(out)
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }
 
 func isDirective(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, " \t"), "#") }

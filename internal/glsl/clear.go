@@ -1,0 +1,217 @@
+package glsl
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A work group's shared memory starts with whatever the last group there left in it, and
+// that may have been another client's. So each declaration is followed by a function that
+// zeroes it, and a new main calls those before the kernel's own. Each overloads an empty
+// one, which is what is called if an #if has left the declaration out.
+//
+// Macros are not expanded, so a kernel is refused if one could make or hide a declaration.
+
+const (
+	maxDeclarations = 64   // as many as Unshared takes
+	maxParts        = 1024 // members and dimensions in all of them, which structs multiply
+
+	// addedWords are those of the added code, which no macro may change.
+	addedWords = "main void int ivec3 float for length barrier memoryBarrierShared gl_LocalInvocationIndex gl_WorkGroupSize shared struct"
+	newMain    = "\n#undef main\n#line %d\nvoid main() { ivec3 gpusrv_size = ivec3(gl_WorkGroupSize); %smemoryBarrierShared(); barrier(); gpusrv_main(); }"
+)
+
+// vectorType matches the types that have members without being structs.
+var vectorType = regexp.MustCompile(`^([biud]|[iu]64)?vec[234]$`)
+
+// variable is one name in a declaration.
+type variable struct {
+	kind, name string
+	dimensions int
+}
+
+// clearer writes the statements that zero variables.
+type clearer struct {
+	*code
+	structs map[string][]int // where the members start, in each definition of a name
+	parts   int
+
+	madeStructs bool // a macro may define one
+}
+
+// Clearing returns a compute shader whose shared memory starts as zeros, and what must be
+// declared before it and its defines. Lines keep their numbers.
+func (s Source) Clearing(defines Source) (cleared Source, declarations string, err error) {
+	c := &clearer{code: readCode([]Source{defines, s}), structs: make(map[string][]int)}
+	if slices.Contains(c.bodies, "shared") || c.canPaste("shared") {
+		return s, "", errors.New("shared memory must be declared outside macros, and ## must not be able to spell \"shared\"")
+	}
+	c.madeStructs = slices.Contains(c.bodies, "struct") || c.canPaste("struct")
+	bodies, err := c.declarations(len(readCode([]Source{defines}).tokens))
+	if err != nil || len(bodies) == 0 {
+		return s, "", err
+	}
+	var calls string
+	for i := range bodies {
+		declarations += fmt.Sprintf("void gpusrv_clear%d(float gpusrv_step) {}\n", i)
+		calls += fmt.Sprintf("gpusrv_clear%d(gpusrv_size[0] * gpusrv_size[1] * gpusrv_size[2]); ", i)
+	}
+	cleared = s.afterShared(func(i int) string { return fmt.Sprintf(" void gpusrv_clear%d(int gpusrv_step) { %s}", i, bodies[i]) })
+	for strings.TrimSpace(cleared.lines[len(cleared.lines)-1]) == "" {
+		cleared.lines = cleared.lines[:len(cleared.lines)-1]
+	}
+	_, _, first := s.version()
+	cleared.lines[len(cleared.lines)-1] += fmt.Sprintf(newMain, first+len(cleared.lines)-1, calls)
+	return cleared, declarations + "#define main gpusrv_main\n", nil
+}
+
+// afterShared adds text after the semicolon of each declaration of shared memory.
+func (s Source) afterShared(text func(declaration int) string) Source {
+	lines, count, open := slices.Clone(s.lines), 0, false
+	for i, line := range lines {
+		if isDirective(line) {
+			continue
+		}
+		lines[i] = token.ReplaceAllStringFunc(line, func(word string) string {
+			if open = open || word == "shared"; open && word == ";" {
+				open, count = false, count+1
+				return word + text(count-1)
+			}
+			return word
+		})
+	}
+	return Source{lines}
+}
+
+// canPaste reports whether ## could make a word of the program's tokens.
+func (c *code) canPaste(word string) bool {
+	if !slices.Contains(c.bodies, "##") {
+		return false
+	}
+	spelt := make([]bool, len(word)+1)
+	spelt[0] = true
+	for from := range len(word) {
+		for to := from + 1; to <= len(word) && to-from < len(word) && spelt[from]; to++ {
+			spelt[to] = spelt[to] || slices.Contains(c.tokens, word[from:to]) || slices.Contains(c.bodies, word[from:to])
+		}
+	}
+	return spelt[len(word)]
+}
+
+// declarations returns the statements that zero each one. Those before start are in the defines.
+func (c *clearer) declarations(start int) (bodies []string, err error) {
+	parameters := slices.Contains(c.bodies, "(") // a macro may take arguments
+	depth, hidden := 0, c.unsure || slices.ContainsFunc(strings.Fields(addedWords), c.isMacro)
+	for i, word := range c.tokens {
+		switch {
+		case word == "(":
+			depth++
+		case word == ")":
+			depth--
+			hidden = hidden || depth < 0
+		case word == "#":
+			hidden = hidden || depth > 0 && parameters
+		case word == "struct" && i+2 < len(c.tokens) && c.tokens[i+2] == "{" && depth == 0 && !c.isMacro(c.tokens[i+1]):
+			c.structs[c.tokens[i+1]] = append(c.structs[c.tokens[i+1]], i+3)
+		case word == "struct":
+			c.madeStructs = true
+		case word == "shared":
+			variables, _ := c.variables(c.tokens[i+1:])
+			if hidden || depth != 0 || i < start || variables == nil || len(bodies) == maxDeclarations {
+				return nil, errUnclear(c.tokens[i:])
+			}
+			var body strings.Builder
+			for _, v := range variables {
+				if !c.zero(&body, v, v.name, v.name, nil) {
+					return nil, errUnclear(c.tokens[i:])
+				}
+			}
+			bodies = append(bodies, body.String())
+		}
+	}
+	return bodies, nil
+}
+
+func errUnclear(declaration []string) error {
+	return fmt.Errorf("%.80q cannot be made to start as zeros: declare shared memory plainly, in at most %d declarations, with macros only for sizes and for the names of built-in types",
+		strings.Join(declaration[:min(len(declaration), 3)], " "), maxDeclarations)
+}
+
+// variables reads "type name[size], name;", and returns what follows. It returns no
+// variables for anything else.
+func (c *clearer) variables(words []string) (list []variable, rest []string) {
+	for slices.Contains([]string{"highp", "mediump", "lowp", "precise", "coherent", "volatile"}, words[0]) && !c.isMacro(words[0]) {
+		words = words[1:]
+	}
+	kind := words[0]
+	if !isName(kind) {
+		return nil, nil
+	}
+	common, words := dimensions(words[1:])
+	for isName(words[0]) && !c.isMacro(words[0]) {
+		v := variable{kind: kind, name: words[0]}
+		v.dimensions, words = dimensions(words[1:])
+		v.dimensions += common
+		if list = append(list, v); words[0] == ";" {
+			return list, words[1:]
+		} else if words[0] != "," {
+			break
+		}
+		words = words[1:]
+	}
+	return nil, nil
+}
+
+// dimensions counts the sizes in brackets that words start with, and stops at a directive.
+func dimensions(words []string) (n int, rest []string) {
+	for depth := 0; (words[0] == "[" || depth > 0) && words[0] != "#" && words[0] != ";"; words = words[1:] {
+		if depth += nesting(words[0]); depth == 0 {
+			n++
+		}
+	}
+	return n, words
+}
+
+// zero writes a loop for each member of v that is not a struct, in which the invocations share
+// its elements. Both place and first name v: the one with the loop's indices, and the other with
+// zeros. Lengths are those of the arrays that it lies in.
+func (c *clearer) zero(w *strings.Builder, v variable, place, first string, lengths []string) bool {
+	if c.parts += 1 + v.dimensions; c.parts > maxParts || len(lengths)+v.dimensions > 8 || len(place) > 1024 {
+		return false
+	}
+	for range v.dimensions {
+		index := fmt.Sprintf("gpusrv_i / (%s) %% %s.length()", cmp.Or(strings.Join(lengths, " * "), "1"), first)
+		place, first, lengths = place+"["+index+"]", first+"[0]", append(slices.Clip(lengths), first+".length()")
+	}
+	starts := c.structs[v.kind]
+	if !c.isOneName(v.kind) || len(starts) > 1 || len(starts) == 1 && (c.madeStructs || c.isMacro(v.kind) || vectorType.MatchString(v.kind)) {
+		return false
+	}
+	if len(starts) == 0 { // a struct that is not known has no such constructor, unless that fills it
+		fmt.Fprintf(w, "for (int gpusrv_i = int(gl_LocalInvocationIndex); gpusrv_i < %s; gpusrv_i += gpusrv_step) %s = %s(0); ",
+			cmp.Or(strings.Join(lengths, " * "), "1"), place, v.kind)
+		return true
+	}
+	for words := c.tokens[starts[0]:]; words[0] != "}"; {
+		var members []variable
+		if members, words = c.variables(words); members == nil {
+			return false
+		}
+		for _, m := range members {
+			if !c.zero(w, m, place+"."+m.name, first+"."+m.name, lengths) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// isOneName reports whether a word is a name however it is defined.
+func (c *clearer) isOneName(word string) bool {
+	c.parts++
+	return isName(word) && c.parts <= maxParts && !slices.ContainsFunc(c.definitions[word], func(body []string) bool { return len(body) != 1 || !c.isOneName(body[0]) })
+}
