@@ -169,7 +169,7 @@ func (s *Store) newChunk(a *Array, bytes int64) (*content, error) {
 }
 
 // Owns reports whether a chunk is there, and nobody else can see it.
-func (*Client) Owns(a *Array, i int) bool { return a.chunks[i] != nil && a.chunks[i].entry.Refs() == 1 }
+func (*Client) Owns(a *Array, i int) bool { return a.chunks[i] != nil && a.chunks[i].holders() == 1 }
 
 // Own leaves a chunk that nobody else can see, and that is about to change. Unless it is to
 // be kept, it may have anybody's bytes: the caller overwrites them all, or spoils the array.

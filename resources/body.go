@@ -145,3 +145,12 @@ func (s *Store) copyPiece(dst, src piece) {
 	part := dst.part.Intersect(src.part)
 	s.dev.Copy(dst.surface, part.Min.Add(dst.offset), src.surface, part.Add(src.offset))
 }
+
+// copyLevel copies a level of c, band by band, to wherever dst then says.
+func (s *Store) copyLevel(p pace, c *content, l level, dst func(image.Rectangle) piece) {
+	for area := range s.areas(p, l.bounds(), c.desc.Format.Bytes()) {
+		for src := range c.sources(l, area) {
+			s.copyPiece(dst(area), src)
+		}
+	}
+}

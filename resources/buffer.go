@@ -50,7 +50,10 @@ func (c *Client) CreateBuffer(h protocol.Handle, size int, b *BufferData, d Dige
 				return nil, err
 			}
 			if g.writer = c; b == nil {
-				s.dev.ZeroBuffer(g.mesh.Buffer)
+				defer s.leave(s.occupy(g))
+				for at, n := range s.runs(pausing, size) {
+					s.dev.ZeroRange(driver.Range{Buffer: g.mesh.Buffer, Offset: at, Size: n})
+				}
 			} else {
 				s.writeMesh(g, 0, b.data)
 				s.setLeaves(g, d.leaves)
@@ -85,7 +88,7 @@ func (c *Client) WriteBuffer(h protocol.Handle, offset int, b *BufferData) error
 	defer c.store.Tidy()
 	sl, err := c.lookupRange(h, offset, len(b.data))
 	if err == nil {
-		err = c.ownMesh(sl, len(b.data) < sl.content.mesh.Size)
+		err = c.ownMesh(sl, len(b.data) < sl.content.mesh.Size, pausing)
 	}
 	if err != nil {
 		return err
@@ -102,10 +105,15 @@ func (c *Client) WriteBuffer(h protocol.Handle, offset int, b *BufferData) error
 // ReadBuffer fills data from an offset.
 func (c *Client) ReadBuffer(h protocol.Handle, offset int, data []byte) error {
 	sl, err := c.lookupRange(h, offset, len(data))
-	if err == nil && len(data) > 0 {
-		c.store.dev.ReadBuffer(driver.Range{Buffer: sl.content.mesh.Buffer, Offset: offset}, data)
+	if err != nil {
+		return err
 	}
-	return err
+	s, g := c.store, sl.content
+	defer s.leave(s.occupy(g))
+	for at, n := range s.runs(pausing, len(data)) {
+		s.dev.ReadBuffer(driver.Range{Buffer: g.mesh.Buffer, Offset: offset + at}, data[at:][:n])
+	}
+	return nil
 }
 
 // Buffer returns h's, which is good until the store next changes. If a shader is to
@@ -113,7 +121,7 @@ func (c *Client) ReadBuffer(h protocol.Handle, offset int, data []byte) error {
 func (c *Client) Buffer(h protocol.Handle, writes bool) (*Mesh, error) {
 	sl, err := c.lookup(h, protocol.KindBuffer)
 	if err == nil && writes {
-		if err = c.ownMesh(sl, true); err == nil {
+		if err = c.ownMesh(sl, true, steady); err == nil {
 			c.store.setLeaves(sl.content, nil)
 			sl.content.mesh.indices = unknownIndices()
 		}

@@ -40,7 +40,8 @@ type content struct {
 	private bool
 	logical int64 // the bytes that it would take with nothing shared
 	handles int
-	pins    int // the other references are patched textures
+	pins    int
+	busy    int // operations under way; the other references are patched textures
 
 	// A texture has a body of its own, or is patches on a base that has one.
 	desc    protocol.TextureDesc
@@ -139,7 +140,7 @@ func (s *Store) soleHolder(c *content) bool {
 	if f := c.family; f != nil && c.handles == 1 && len(f.live()) == 0 {
 		s.evictFamily(c)
 	}
-	return c.entry.Refs() == 1
+	return c.holders() == 1
 }
 
 // changing withdraws a slot's content from sharing before it is changed, and has

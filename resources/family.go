@@ -169,6 +169,7 @@ func (s *Store) tidyFamilies() {
 			if base.writer != nil {
 				s.unsettle(base) // its members kept it from being merged
 			}
+		case base.busy > 0: // it is looked at again afterwards
 		case base.handles+base.pins == 0 && len(f.live()) == 1:
 			s.fold(f.live()[0])
 		case f.used() == 0:

@@ -95,7 +95,7 @@ func (c *Client) WriteGeometry(h protocol.Handle, at protocol.GeometryDesc, m *M
 	if err := m.checkIndices(g.mesh.Desc.Vertices); err != nil || len(m.data) == 0 {
 		return err
 	}
-	if err := c.ownMesh(sl, true); err != nil {
+	if err := c.ownMesh(sl, true, pausing); err != nil {
 		return err
 	}
 	g = sl.content
@@ -107,14 +107,18 @@ func (c *Client) WriteGeometry(h protocol.Handle, at protocol.GeometryDesc, m *M
 }
 
 // ownMesh leaves sl with a mesh or buffer that nobody else can see, and that is about to change.
-func (c *Client) ownMesh(sl *slot, keepBytes bool) error {
+func (c *Client) ownMesh(sl *slot, keepBytes bool, p pace) error {
 	if s, old := c.store, sl.content; !s.soleHolder(old) {
+		defer s.leave(s.occupy(old))
 		g, err := s.newMesh(old.mesh, old.private)
 		if err != nil {
 			return err
 		}
 		if keepBytes {
-			s.dev.CopyBuffer(driver.Range{Buffer: g.mesh.Buffer}, driver.Range{Buffer: old.mesh.Buffer, Size: old.mesh.Size})
+			defer s.leave(s.occupy(g))
+			for at, n := range s.runs(p, old.mesh.Size) {
+				s.dev.CopyBuffer(driver.Range{Buffer: g.mesh.Buffer, Offset: at}, driver.Range{Buffer: old.mesh.Buffer, Offset: at, Size: n})
+			}
 			s.countCopy(old.logical)
 			s.setLeaves(g, slices.Clone(old.leaves))
 		}
@@ -161,7 +165,10 @@ func (s *Store) writeMesh(g *content, offset int, data []byte) {
 	if len(data) == 0 {
 		return
 	}
-	s.dev.WriteBuffer(driver.Range{Buffer: g.mesh.Buffer, Offset: offset}, data)
+	defer s.leave(s.occupy(g))
+	for at, n := range s.runs(pausing, len(data)) {
+		s.dev.WriteBuffer(driver.Range{Buffer: g.mesh.Buffer, Offset: offset + at}, data[at:][:n])
+	}
 	s.counters.UploadedBytes += int64(len(data))
 	for i := offset / chunkBytes; i < len(g.leaves) && i*chunkBytes < offset+len(data); i++ {
 		g.leaves[i] = dedupe.Key{}

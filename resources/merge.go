@@ -74,6 +74,10 @@ func (s *Store) Rehash(hashed *Stale) *Stale {
 		if recent, waiting := s.unsettled[c]; !waiting || recent {
 			continue
 		}
+		if c.busy > 0 {
+			s.unsettled[c] = true
+			continue
+		}
 		if work := s.readStale(c); work != nil {
 			return work
 		}

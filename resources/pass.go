@@ -28,22 +28,41 @@ type scratchKey struct {
 	second bool
 }
 
-// scratchFor returns a working texture of at least the given size.
-func (s *Store) scratchFor(key scratchKey, size image.Point) (driver.Surface, error) {
+// scratch is a working texture that one operation has to itself.
+type scratch struct {
+	driver.Surface
+	key scratchKey
+}
+
+// takeScratch returns a working texture of at least the given size, or none for no size.
+func (s *Store) takeScratch(key scratchKey, size image.Point) (scratch, error) {
+	if size == (image.Point{}) {
+		return scratch{}, nil
+	}
 	t := s.scratch[key]
-	if t == nil || t.Size.X < size.X || t.Size.Y < size.Y {
+	if delete(s.scratch, key); t == nil || t.Size.X < size.X || t.Size.Y < size.Y {
 		if t != nil { // it goes on serving what it did, unless one is wide and the other tall
-			if both := image.Pt(max(size.X, t.Size.X), max(size.Y, t.Size.Y)); both.X*both.Y <= max(2*size.X*size.Y, 1<<20) {
+			if both := larger(size, t.Size); both.X*both.Y <= max(2*size.X*size.Y, 1<<20) {
 				size = both
 			}
 		}
-		size = size.Add(image.Pt(tileSide-1, tileSide-1)).Div(tileSide).Mul(tileSide)
-		larger, err := s.newWorkingTexture(driver.TextureDesc{Format: key.format, Size: size, Levels: 1})
-		if err != nil {
-			return driver.Surface{}, err
-		}
 		s.freeTexture(t)
-		t, s.scratch[key] = larger, larger
+		size = size.Add(image.Pt(tileSide-1, tileSide-1)).Div(tileSide).Mul(tileSide)
+		var err error
+		if t, err = s.newWorkingTexture(driver.TextureDesc{Format: key.format, Size: size, Levels: 1}); err != nil {
+			return scratch{}, err
+		}
 	}
-	return driver.Surface{Texture: t}, nil
+	return scratch{driver.Surface{Texture: t}, key}, nil
 }
+
+func (s *Store) giveScratch(all ...scratch) {
+	for _, w := range all {
+		if w.Texture != nil {
+			s.freeTexture(s.scratch[w.key])
+			s.scratch[w.key] = w.Texture
+		}
+	}
+}
+
+func larger(a, b image.Point) image.Point { return image.Pt(max(a.X, b.X), max(a.Y, b.Y)) }

@@ -37,7 +37,7 @@ func (s *Store) isolate(c *content) (*driver.Texture, error) {
 	case c.root().body.tiled:
 		return nil, s.checkSide(c.desc.Bounds().Size())
 	}
-	flat, err := s.flatCopy(c, change{draws: true})
+	flat, err := s.flatCopy(c, change{draws: true, pace: steady})
 	if err != nil {
 		return nil, err
 	}
@@ -69,6 +69,7 @@ func (c *Client) CreateLayers(h protocol.Handle, layers []protocol.Handle, cube 
 		shape, digest := textureShape(sources[0].desc), Digest{}
 		shape.Layers, shape.Cube = len(sources), cube
 		for _, t := range sources {
+			defer s.leave(s.occupy(t))
 			if key, ok := t.entry.Key(); ok {
 				digest.leaves = append(digest.leaves, key)
 			}
@@ -81,14 +82,16 @@ func (c *Client) CreateLayers(h protocol.Handle, layers []protocol.Handle, cube 
 			if err != nil {
 				return nil, err
 			}
+			made := s.enter(&content{kind: kindTexture, logical: shape.Bytes(), own: [2]*driver.Texture{whole}})
+			defer s.leave(s.occupy(made))
 			for layer, t := range sources {
 				for _, l := range levelsOf(textureShape(t.desc)) {
-					for p := range t.sources(l, l.bounds()) {
-						s.copyPiece(piece{surface: driver.Surface{Texture: whole, Level: l.index, Layer: layer}, part: p.part}, p)
-					}
+					s.copyLevel(pausing, t, l, func(area image.Rectangle) piece {
+						return piece{surface: driver.Surface{Texture: made.own[0], Level: l.index, Layer: layer}, part: area}
+					})
 				}
 			}
-			return s.enter(&content{kind: kindTexture, logical: shape.Bytes(), own: [2]*driver.Texture{whole}}), nil
+			return made, nil
 		})
 	})
 }

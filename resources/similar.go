@@ -101,10 +101,17 @@ func (s *Store) storeAsPatches(p *Picture) *content {
 		return nil
 	}
 	c := s.newPatches(base)
-	if s.ownTiles(c, change{plan: plan, replaces: top.bounds()}) != nil || s.upload(c, plan, top.bounds(), p.Pix) != nil {
+	defer s.leave(s.occupy(c))
+	w, err := s.openWorkshop(p.Desc, plan, false)
+	if err == nil {
+		defer s.closeWorkshop(w)
+		err = s.ownTiles(c, change{plan: plan, replaces: top.bounds(), pace: pausing})
+	}
+	if err != nil {
 		s.release(c)
 		return nil
 	}
+	s.upload(c, w, top.bounds(), p.Pix)
 	for tile := range top.parts {
 		c.patches[tile].id.key = p.Digest.leaves[tile]
 	}

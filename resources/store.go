@@ -40,14 +40,15 @@ type Store struct {
 	index   *dedupe.Index[*content]
 	clients map[*Client]struct{}
 	lastID  uint64
+	band    int // bytes between two pauses
 
 	catalog  catalog
 	unpinned atomic.Bool
 
-	atlases  [2]*atlas // by format: RGBA8 and R8
-	scratch  map[scratchKey]*driver.Texture
-	programs map[string]driver.Program // by fragment shader
-	spares   []*driver.Texture         // freed lately, the oldest first
+	atlases  [2]*atlas                      // by format: RGBA8 and R8
+	scratch  map[scratchKey]*driver.Texture // those that are not in use
+	programs map[string]driver.Program      // by fragment shader
+	spares   []*driver.Texture              // freed lately, the oldest first
 	pool     pool
 	returned []returned
 	similar  map[sample][]*content
@@ -67,7 +68,7 @@ type Store struct {
 // NewStore returns an empty store.
 func NewStore(dev driver.Device, config Config) *Store {
 	s := &Store{
-		dev: dev, config: config,
+		dev: dev, config: config, band: bandBytes(dev.Info().Software),
 		pool:      pool{used: make(map[*Block]struct{}), free: make(map[blockShape][]*Block)},
 		catalog:   catalog{byKey: make(map[dedupe.Key]Item), kinds: make(map[Kind]tally)},
 		clients:   make(map[*Client]struct{}),

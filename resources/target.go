@@ -16,7 +16,8 @@ type Painter interface {
 	// Touches calls touch with rectangles that cover all that it may change.
 	Touches(bounds image.Rectangle, touch func(image.Rectangle))
 	// Paint draws what falls inside area onto dst, moved by offset. It may be
-	// called for several areas.
+	// called for several areas. It may pause between draw calls, if it then looks up
+	// again all but dst and what it has borrowed.
 	Paint(dst driver.Surface, area image.Rectangle, offset image.Point) error
 }
 
@@ -32,6 +33,7 @@ func (c *Client) Draw(h protocol.Handle, p Painter) error {
 	if old.desc.Straight {
 		return protocol.Errorf(protocol.CodeInvalid, "a texture with straight alpha cannot be drawn into")
 	}
+	defer s.leave(s.occupy(old))
 	if p.Aim(old.desc); h.Kind() == protocol.KindTexture && p.Samples(h) {
 		// With a second holder, the old pixels stay as they are for p to read.
 		s.index.Retain(old.entry)
@@ -62,41 +64,43 @@ func (c *Client) Draw(h protocol.Handle, p Painter) error {
 		return p.Paint(driver.Surface{}, image.Rectangle{}, image.Point{}) // only for its errors
 	}
 	plan := spread(top, levels)
-	if err := c.makeWritable(sl, change{plan: plan, draws: true}); err != nil {
+	if err := c.makeWritable(sl, change{plan: plan, draws: true, pace: pausing}); err != nil {
 		return err
 	}
+	t := sl.content
+	defer s.leave(s.occupy(t))
 	if sl.target {
-		s.setLeaves(sl.content, nil)
+		s.setLeaves(t, nil)
 	}
-	painted := s.paint(sl.content, top, p)
-	if err := s.refreshMipmaps(sl.content, plan); err != nil {
+	w, err := s.openWorkshop(t.desc, plan, !t.standsAlone())
+	if err != nil {
 		return err
 	}
-	return painted
+	defer s.closeWorkshop(w)
+	err = s.paint(t, w, p)
+	s.refreshMipmaps(t, w)
+	return err
 }
 
 // paint draws into the damaged tiles. Where those lie apart, each block of them
 // is brought together for it.
-func (s *Store) paint(c *content, d damage, p Painter) error {
-	if c.standsAlone() {
-		return p.Paint(driver.Surface{Texture: c.body.texture}, d.bounds(), image.Point{})
+func (s *Store) paint(c *content, w workshop, p Painter) error {
+	if w.blocks[0] == nil {
+		return p.Paint(driver.Surface{Texture: c.body.texture}, c.desc.Bounds(), image.Point{})
 	}
 	var first error
-	for _, b := range d.blocks() {
-		surface, err := s.scratchFor(scratchKey{textureShape(c.desc).Format, true}, b.bounds.Size())
-		if err != nil {
-			return err
-		}
-		easel := piece{surface, b.bounds, b.bounds.Min.Mul(-1)}
-		for tile := range c.sinks(d, b) {
+	for _, b := range w.blocks[0] {
+		easel := piece{w.out.Surface, b.bounds, b.bounds.Min.Mul(-1)}
+		for tile := range c.sinks(w.plan[0], b) {
 			s.copyPiece(easel, tile)
 		}
-		if err := p.Paint(surface, b.bounds, easel.offset); first == nil {
+		if err := p.Paint(easel.surface, b.bounds, easel.offset); first == nil {
 			first = err
 		}
-		for tile := range c.sinks(d, b) {
+		for tile := range c.sinks(w.plan[0], b) {
 			s.copyPiece(tile, easel)
 		}
+		s.moved(pausing, 2*texels(b.bounds)*c.desc.Format.Bytes())
 	}
 	return first
 }
@@ -122,9 +126,14 @@ func (c *Client) Filled(h protocol.Handle) error {
 		return err
 	}
 	if t := sl.content; t.desc.Mipmaps {
-		if err := c.store.refreshMipmaps(t, t.damageTo(t.desc.Bounds())); err != nil {
+		s := c.store
+		defer s.leave(s.occupy(t))
+		w, err := s.openWorkshop(t.desc, t.damageTo(t.desc.Bounds()), false)
+		if err != nil {
 			return err
 		}
+		s.refreshMipmaps(t, w)
+		s.closeWorkshop(w)
 	}
 	return c.Freeze(h)
 }

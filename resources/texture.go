@@ -2,6 +2,7 @@ package resources
 
 import (
 	"image"
+	"iter"
 
 	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/internal/driver"
@@ -29,15 +30,12 @@ func (c *Client) CreateTexture(h protocol.Handle, p *Picture) error {
 	})
 }
 
-// findOrStore points sl at the content that has the digest, or at new content.
+// findOrStore points sl at the content that has the digest, or at new content. Nobody can
+// find that until it is whole, so another client may have come first by then.
 func (c *Client) findOrStore(sl *slot, d Digest, logical int64, store func() (*content, error)) error {
 	s := c.store
-	if d.leaves != nil {
-		if found := s.index.Find(d.key); found != nil {
-			s.counters.Hits++
-			return c.share(sl, found.Value)
-		}
-		s.counters.Misses++
+	if found := s.find(d); found != nil {
+		return c.share(sl, found)
 	}
 	if err := c.checkQuota(logical); err != nil {
 		return err
@@ -46,10 +44,27 @@ func (c *Client) findOrStore(sl *slot, d Digest, logical int64, store func() (*c
 	if err != nil {
 		return err
 	}
-	if c.hold(sl, made); d.leaves != nil {
-		s.publish(made, d.key)
+	if c.hold(sl, made); d.leaves == nil {
+		return nil
 	}
+	if found := s.find(d); found != nil {
+		s.index.Retain(found.entry)
+		c.hold(sl, found)
+		return nil
+	}
+	s.counters.Misses++
+	s.publish(made, d.key)
 	return nil
+}
+
+// find counts a hit, if there is one.
+func (s *Store) find(d Digest) *content {
+	found := s.index.Find(d.key)
+	if d.leaves == nil || found == nil {
+		return nil
+	}
+	s.counters.Hits++
+	return found.Value
 }
 
 // publish lets others find c.
@@ -67,10 +82,14 @@ func (s *Store) storePicture(p *Picture) (*content, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.upload(c, c.damageTo(p.Desc.Bounds()), p.Desc.Bounds(), p.Pix); err != nil {
+	defer s.leave(s.occupy(c))
+	w, err := s.openWorkshop(p.Desc, c.damageTo(p.Desc.Bounds()), false)
+	if err != nil {
 		s.release(c)
 		return nil, err
 	}
+	defer s.closeWorkshop(w)
+	s.upload(c, w, p.Desc.Bounds(), p.Pix)
 	s.setLeaves(c, p.Digest.leaves)
 	return c, nil
 }
@@ -103,17 +122,32 @@ func (c *Client) CreateTarget(h protocol.Handle, desc protocol.TextureDesc, priv
 			if err != nil {
 				return nil, err
 			}
-			s.zero(t.body.texture)
+			s.zero(t)
 			t.writer = c
 			return t, nil
 		})
 	})
 }
 
-func (s *Store) zero(t *driver.Texture) {
-	for level := range t.Levels {
-		for layer := range max(t.Layers, 1) {
-			s.dev.Clear(driver.Surface{Texture: t, Level: level, Layer: layer}, image.Rectangle{Max: t.LevelSize(level)}, [4]float32{})
+func (s *Store) zero(c *content) {
+	defer s.leave(s.occupy(c))
+	t := c.body.texture
+	for surface, bounds := range surfacesOf(t) {
+		for area := range s.areas(pausing, bounds, t.Format.Bytes()) {
+			s.dev.Clear(surface, area, [4]float32{})
+		}
+	}
+}
+
+// surfacesOf yields each level of each layer, with its bounds.
+func surfacesOf(t *driver.Texture) iter.Seq2[driver.Surface, image.Rectangle] {
+	return func(yield func(driver.Surface, image.Rectangle) bool) {
+		for level := range t.Levels {
+			for layer := range max(t.Layers, 1) {
+				if !yield(driver.Surface{Texture: t, Level: level, Layer: layer}, image.Rectangle{Max: t.LevelSize(level)}) {
+					return
+				}
+			}
 		}
 	}
 }
@@ -131,9 +165,13 @@ func (c *Client) ReadTexture(h protocol.Handle, region image.Rectangle, pix []by
 	if want := region.Dx() * region.Dy() * desc.Format.Bytes(); len(pix) != want {
 		return protocol.Errorf(protocol.CodeInvalid, "%v of an %v texture is %d bytes, not %d", region, desc.Format, want, len(pix))
 	}
-	for p := range sl.content.sources(levelsOf(textureShape(desc))[0], region) {
-		rows, stride := within(pix, region, p.part, desc.Format.Bytes())
-		c.store.dev.Read(p.surface, p.stored(), rows, stride)
+	s, t, top := c.store, sl.content, levelsOf(textureShape(desc))[0]
+	defer s.leave(s.occupy(t))
+	for area := range s.areas(pausing, region, desc.Format.Bytes()) {
+		for p := range t.sources(top, area) {
+			rows, stride := within(pix, region, p.part, desc.Format.Bytes())
+			s.dev.Read(p.surface, p.stored(), rows, stride)
+		}
 	}
 	return nil
 }
@@ -152,18 +190,25 @@ func (c *content) damageTo(r image.Rectangle) []damage {
 	return spread(top, levels)
 }
 
-// upload writes the damaged tiles of c from the packed pixels of region.
-func (s *Store) upload(c *content, plan []damage, region image.Rectangle, pix []byte) error {
-	all, texel := block{bounds: region}, c.desc.Format.Bytes()
-	for tile := range plan[0].parts {
-		all.tiles = append(all.tiles, tile)
-	}
-	for p := range c.sinks(plan[0], all) {
+// upload writes the damaged tiles of c, which is busy, from the packed pixels of region.
+func (s *Store) upload(c *content, w workshop, region image.Rectangle, pix []byte) {
+	top, texel := w.plan[0], c.desc.Format.Bytes()
+	write := func(p piece) {
 		rows, stride := within(pix, region, p.part, texel)
 		s.dev.Upload(p.surface, p.stored(), rows, stride)
-		s.counters.UploadedBytes += int64(p.part.Dx() * p.part.Dy() * texel)
+		s.counters.UploadedBytes += int64(texels(p.part) * texel)
 	}
-	return s.refreshMipmaps(c, plan)
+	if c.base == nil && !c.body.tiled {
+		for area := range s.areas(pausing, region, texel) {
+			write(c.piece(top.level, 0, area))
+		}
+	} else {
+		for tile, part := range top.parts {
+			write(c.piece(top.level, tile, part))
+			s.moved(pausing, texels(part)*texel)
+		}
+	}
+	s.refreshMipmaps(c, w)
 }
 
 // Describe returns what a texture is, and whether it is private.

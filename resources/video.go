@@ -23,27 +23,30 @@ func (c *Client) WriteFrame(h protocol.Handle, desc protocol.StreamDesc, frame [
 	if desc.Format == protocol.StreamRGBA {
 		return c.WriteTexture(h, desc.Texture().Bounds(), protocol.RGBA8, frame)
 	}
-	conversion, err := c.store.uploadPlanes(desc, frame)
-	if err != nil {
+	converter := &conversion{store: c.store}
+	defer func() { c.store.giveScratch(converter.planes[:]...) }()
+	if err := converter.upload(desc, frame); err != nil {
 		return err
 	}
-	return c.Draw(h, conversion)
+	return c.Draw(h, converter)
 }
 
 // conversion is a Painter that turns YCbCr planes into RGB.
 type conversion struct {
-	dev  driver.Device
-	call driver.Draw
+	store  *Store
+	planes [2]scratch
+	call   driver.Draw
 }
 
-// uploadPlanes puts luma in one working texture and chroma in another: for I420,
+// upload puts luma in one working texture and chroma in another: for I420,
 // Cb above Cr, as they are in the frame.
-func (s *Store) uploadPlanes(desc protocol.StreamDesc, frame []byte) (*conversion, error) {
+func (c *conversion) upload(desc protocol.StreamDesc, frame []byte) error {
+	s, call := c.store, &c.call
 	program, err := s.program(ycbcrShader)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	call := driver.Draw{Program: program, Count: 3, Instances: 1}
+	*call = driver.Draw{Program: program, Count: 3, Instances: 1}
 	half := image.Pt((desc.Width+1)/2, (desc.Height+1)/2)
 	chroma, chromaSize, crRow := scratchKey{driver.RG8, true}, half, 0
 	if desc.Format == protocol.StreamI420 {
@@ -53,14 +56,16 @@ func (s *Store) uploadPlanes(desc protocol.StreamDesc, frame []byte) (*conversio
 		key  scratchKey
 		size image.Point
 	}{{scratchKey{driver.R8, false}, image.Pt(desc.Width, desc.Height)}, {chroma, chromaSize}} {
-		surface, err := s.scratchFor(plane.key, plane.size)
-		if err != nil {
-			return nil, err
+		if c.planes[i], err = s.takeScratch(plane.key, plane.size); err != nil {
+			return err
 		}
-		stride := plane.size.X * plane.key.format.Bytes()
-		s.dev.Upload(surface, image.Rectangle{Max: plane.size}, frame, stride)
-		s.counters.UploadedBytes += int64(stride * plane.size.Y)
-		call.Textures[i], frame = surface.Texture, frame[stride*plane.size.Y:]
+		all, texel := image.Rectangle{Max: plane.size}, plane.key.format.Bytes()
+		for area := range s.areas(pausing, all, texel) {
+			rows, stride := within(frame, all, area, texel)
+			s.dev.Upload(c.planes[i].Surface, area, rows, stride)
+		}
+		s.counters.UploadedBytes += int64(texels(all) * texel)
+		call.Textures[i], frame = c.planes[i].Texture, frame[texels(all)*texel:]
 	}
 
 	red, blue := float32(0.2126), float32(0.0722) // their shares of luma
@@ -79,7 +84,7 @@ func (s *Store) uploadPlanes(desc protocol.StreamDesc, frame []byte) (*conversio
 		{black, lumaScale, chromaScale},
 		{red, 1 - red - blue, blue},
 	}
-	return &conversion{s.dev, call}, nil
+	return nil
 }
 
 func (*conversion) Aim(protocol.TextureDesc) {}
@@ -89,8 +94,11 @@ func (*conversion) Samples(protocol.Handle) bool { return false }
 func (*conversion) Touches(bounds image.Rectangle, touch func(image.Rectangle)) { touch(bounds) }
 
 func (c *conversion) Paint(dst driver.Surface, area image.Rectangle, offset image.Point) error {
-	c.call.Target, c.call.Scissor = dst, area.Add(offset)
+	c.call.Target = dst
 	c.call.Uniforms[0] = [4]float32{float32(offset.X), float32(offset.Y)}
-	c.dev.Draw(&c.call)
+	for band := range c.store.areas(pausing, area, dst.Texture.Format.Bytes()) {
+		c.call.Scissor = band.Add(offset)
+		c.store.dev.Draw(&c.call)
+	}
 	return nil
 }

@@ -29,7 +29,7 @@ func (c *Client) BeginFrame(h protocol.Handle, size image.Point, background [4]f
 	}
 	c.hold(sl, nil) // a frame that was never ended
 	desc, old := protocol.TextureDesc{Width: size.X, Height: size.Y}, sl.shown.content
-	if atOnce && old != nil && old.desc == desc {
+	if atOnce && old != nil && old.desc == desc && old.busy == 0 {
 		sl.content, sl.shown.content = old, nil
 	} else {
 		more := int64(desc.Bytes())
@@ -55,7 +55,7 @@ func (c *Client) EndFrame(h protocol.Handle) {
 	if err != nil || sl.content == nil {
 		return
 	}
-	if old := sl.shown.content; old != nil && old.desc == sl.content.desc {
+	if old := sl.shown.content; old != nil && old.desc == sl.content.desc && old.busy == 0 {
 		c.Return(old.body.texture)
 		old.body = body{}
 	}

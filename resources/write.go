@@ -9,7 +9,8 @@ import (
 
 // WriteTexture replaces a region with packed pixels, for this handle alone.
 func (c *Client) WriteTexture(h protocol.Handle, region image.Rectangle, format protocol.Format, pix []byte) error {
-	defer c.store.Tidy()
+	s := c.store
+	defer s.Tidy()
 	sl, err := c.lookup(h, protocol.KindTexture)
 	if err != nil {
 		return err
@@ -21,11 +22,18 @@ func (c *Client) WriteTexture(h protocol.Handle, region image.Rectangle, format 
 	if format != desc.Format {
 		return protocol.Errorf(protocol.CodeInvalid, "%v pixels cannot be written to an %v texture", format, desc.Format)
 	}
-	plan := sl.content.damageTo(region)
-	if err := c.makeWritable(sl, change{plan: plan, replaces: region}); err != nil {
+	defer s.leave(s.occupy(sl.content))
+	w, err := s.openWorkshop(desc, sl.content.damageTo(region), false)
+	if err != nil {
 		return err
 	}
-	return c.store.upload(sl.content, plan, region, pix)
+	defer s.closeWorkshop(w)
+	if err := c.makeWritable(sl, change{plan: w.plan, replaces: region, pace: pausing}); err != nil {
+		return err
+	}
+	defer s.leave(s.occupy(sl.content))
+	s.upload(sl.content, w, region, pix)
+	return nil
 }
 
 // change is what is about to happen to a texture.
@@ -33,12 +41,13 @@ type change struct {
 	plan     []damage
 	replaces image.Rectangle // old pixels inside this need not be kept
 	draws    bool            // it is drawn into, which an atlas page cannot be
+	pace     pace
 }
 
 // makeWritable leaves sl with content whose damaged tiles nobody else can see.
 // This is copy-on-write: a sole holder keeps its content; another gets patches,
 // or a whole copy where patches would be over half of one. If it fails, nothing
-// has changed.
+// has changed. The content is busy.
 func (c *Client) makeWritable(sl *slot, ch change) error {
 	s, old := c.store, sl.content
 	sole := s.soleHolder(old)
@@ -101,19 +110,33 @@ func (s *Store) ownTiles(c *content, ch change) error {
 	if err := s.reserveCells(c.base, missing); err != nil {
 		return err
 	}
-	var copied int64
+	// Before any pause, in which others could find c or take the free cells.
+	defer s.leave(s.occupy(c))
+	s.index.Forget(c.entry)
+	c.version++
+	fresh := make(map[int]*cell, missing)
 	for _, d := range ch.plan {
 		for tile := range d.parts {
 			if owns(tile) {
 				f.forget(c.patches[tile])
+			} else {
+				fresh[tile] = f.newCell(tile)
+			}
+		}
+	}
+	var copied int64
+	for _, d := range ch.plan {
+		for tile := range d.parts {
+			if fresh[tile] == nil {
 				continue
 			}
 			extent := d.extent(tile)
 			old := c.piece(d.level, tile, extent)
-			c.setPatch(tile, f.newCell(tile))
-			if d.index > 0 || !extent.In(ch.replaces) {
+			if c.setPatch(tile, fresh[tile]); d.index > 0 || !extent.In(ch.replaces) {
 				s.copyPiece(c.piece(d.level, tile, extent), old)
-				copied += int64(extent.Dx() * extent.Dy() * c.desc.Format.Bytes())
+				bytes := texels(extent) * c.desc.Format.Bytes()
+				copied += int64(bytes)
+				s.moved(ch.pace, bytes)
 			}
 		}
 	}
@@ -127,6 +150,7 @@ func (s *Store) flatCopy(c *content, ch change) (*content, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer s.leave(s.occupy(flat))
 	if c.base != nil {
 		s.counters.Flattenings++
 	}
@@ -137,12 +161,11 @@ func (s *Store) flatCopy(c *content, ch change) (*content, error) {
 		if flat.body.tiled {
 			for tile, extent := range l.tiles(l.bounds()) {
 				s.copyPiece(flat.piece(l, tile, extent), c.piece(l, tile, extent))
+				s.moved(ch.pace, texels(extent)*c.desc.Format.Bytes())
 			}
 			continue
 		}
-		for p := range c.sources(l, l.bounds()) {
-			s.copyPiece(flat.piece(l, 0, p.part), p)
-		}
+		s.copyLevel(ch.pace, c, l, func(area image.Rectangle) piece { return flat.piece(l, 0, area) })
 	}
 	s.countCopy(c.logical)
 	s.setLeaves(flat, c.knownLeaves())
