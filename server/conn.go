@@ -136,10 +136,7 @@ func (c *conn) greet(socket *net.UnixConn) error {
 	}
 	c.enter()
 	c.client = c.store.NewClient(c.pid, c.name)
-	c.queue.add(job{run: func() error {
-		c.client.Join()
-		return nil
-	}})
+	c.queue.call(c.client.Join)
 	welcome := c.welcome
 	welcome.Version = min(hello.Version, protocol.Version)
 	c.out.send(h.Seq, &welcome)
