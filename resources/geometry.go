@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gpusrv/gpusrv/dedupe"
@@ -16,11 +17,13 @@ func chunkCount(bytes int) int { return (bytes + chunkBytes - 1) / chunkBytes }
 
 // Mesh says how to draw a geometry.
 type Mesh struct {
-	Desc    protocol.GeometryDesc
-	Buffer  driver.Buffer // the indices, then the vertices
-	Size    int           // of that
-	Bounds  Box           // around every vertex
-	indices indexBounds
+	Desc   protocol.GeometryDesc
+	Buffer driver.Buffer // the indices, then the vertices
+	Size   int           // of that
+	Bounds Box           // around every vertex
+	// Overdraw is the area of the triangles over that of Bounds, as they were at first.
+	Overdraw float32
+	indices  indexBounds
 }
 
 // Vertices is the part of the buffer that follows the indices.
@@ -30,10 +33,11 @@ func (m *Mesh) Vertices() driver.Range {
 
 // MeshData is indices and vertices that have been looked through.
 type MeshData struct {
-	count   protocol.GeometryDesc
-	data    []byte
-	highest int // index; -1 if there is none
-	bounds  Box
+	count    protocol.GeometryDesc
+	data     []byte
+	highest  int // index; -1 if there is none
+	bounds   Box
+	overdraw float32
 }
 
 // ScanMesh refuses vertices that are not finite. The data is count.Bytes() long,
@@ -51,7 +55,22 @@ func ScanMesh(count protocol.GeometryDesc, data []byte) (*MeshData, error) {
 		}
 		m.bounds = m.bounds.Union(Box{v.X, v.Y, v.X, v.Y})
 	}
+	if m.highest < count.Vertices {
+		m.overdraw = overdraw(shm.View[uint32](data[:split]), shm.View[protocol.Vertex](data[split:]), m.bounds)
+	}
 	return m, nil
+}
+
+func overdraw(indices []uint32, vertices []protocol.Vertex, around Box) float32 {
+	var twice float64
+	for ; len(indices) >= 3; indices = indices[3:] {
+		a, b, c := &vertices[indices[0]], &vertices[indices[1]], &vertices[indices[2]]
+		twice += math.Abs(float64((b.X-a.X)*(c.Y-a.Y) - (b.Y-a.Y)*(c.X-a.X)))
+	}
+	if twice == 0 {
+		return 0
+	}
+	return float32(twice / 2 / float64(around.X1-around.X0) / float64(around.Y1-around.Y0))
 }
 
 func (m *MeshData) checkIndices(vertices int) error {
@@ -69,7 +88,7 @@ func (c *Client) CreateGeometry(h protocol.Handle, m *MeshData, d Digest, privat
 			return err
 		}
 		return c.findOrStore(sl, d, int64(len(m.data)), func() (*content, error) {
-			g, err := s.newMesh(Mesh{Desc: m.count, Size: len(m.data), Bounds: m.bounds}, private)
+			g, err := s.newMesh(Mesh{Desc: m.count, Size: len(m.data), Bounds: m.bounds, Overdraw: m.overdraw}, private)
 			if err == nil {
 				s.writeMesh(g, 0, m.data)
 				s.setLeaves(g, d.leaves)

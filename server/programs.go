@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/glsl"
+	"github.com/gpusrv/gpusrv/internal/pace"
 	"github.com/gpusrv/gpusrv/internal/pipeline"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
@@ -126,6 +127,7 @@ func (c *conn) addPipeline(m *protocol.CreatePipeline) (err error) {
 	if err != nil {
 		return err
 	}
+	p.Rate = pace.ShaderRate(m.Handle)
 	bytes := int(unsafe.Sizeof(*p)) + len(p.Columns)*int(unsafe.Sizeof(driver.Column{}))
 	p = resources.Intern(c.store, p, resources.Listing{Kind: resources.KindProgram, Bytes: int64(bytes), Parts: []resources.Item{pin}})
 	if err = c.hold(p); err == nil {

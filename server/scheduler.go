@@ -152,7 +152,7 @@ func (s *scheduler) run(q *queue, j job, now time.Time) {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	q.share.spent += s.meter.Halt(now)
+	s.charge(q.share, s.meter.Halt(now), now)
 	s.running, q.running, q.share.paused = nil, false, nil
 	switch {
 	case done:

@@ -125,8 +125,8 @@ func (s *service) setUp(dev driver.Device, opts Options, memory int64) (err erro
 	s.store, s.budget = resources.NewStore(dev, config), config.Budget
 	s.installed = text.NewSystem(text.Options{Logger: s.log})
 	s.commonPress, s.stage = s.newPress(), scene.NewStage(s.store, dev)
-	s.engine, s.limits = compute.NewEngine(dev, s.store, s.gpu.afterGPU), limitsOf(info, config)
-	s.renderer, err = render.New(dev)
+	s.engine, s.limits = compute.NewEngine(dev, s.store, s.gpu.meter, s.gpu.afterGPU), limitsOf(info, config)
+	s.renderer, err = render.New(dev, s.gpu.meter)
 	return err
 }
 

@@ -14,9 +14,9 @@ const (
 	// handicap is added to the time of a client whose next job is bulk. It puts frames first,
 	// and yet starves nobody: the client's share is the same in the long run.
 	handicap = credit / 2
-	// A client whose shader has held others up for longer than overrun rests for as long, or
-	// until they have been idle for lull. They could not make the time up otherwise, since
-	// they wait for each frame.
+	// Some work cannot be cut up, such as one call with a client's own shader. Others could not
+	// make that time up, since they wait for each frame. So after an overrun the client rests
+	// for its lead on them, or until they have been idle for lull.
 	overrun = 8 * pace.Slice
 	lull    = 50 * time.Millisecond
 )
@@ -28,6 +28,18 @@ type share struct {
 	paused    *queue        // whose job is, if any
 	restUntil time.Time
 	gone      atomic.Bool // nobody will see what it draws
+}
+
+// charge adds a stretch of time to a client's. The caller holds mu.
+func (s *scheduler) charge(of *share, took time.Duration, now time.Time) {
+	if of.spent += took; took < overrun {
+		return
+	}
+	for _, q := range s.busy {
+		if until := now.Add(min(of.spent-q.share.spent-credit, took)); until.After(of.restUntil) {
+			of.restUntil, s.lastUsed = until, now
+		}
+	}
 }
 
 func (q *queue) rank() time.Duration {

@@ -54,7 +54,7 @@ func (s *scheduler) halt() time.Time {
 	now := time.Now()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.open.share.spent += s.meter.Halt(now)
+	s.charge(s.open.share, s.meter.Halt(now), now)
 	s.beats++
 	return now
 }
@@ -105,10 +105,8 @@ func (s *scheduler) finishSlice(now time.Time) (then func()) {
 	took := min(now.Sub(t.issued), now.Sub(s.passed))
 	if len(t.shaders) == 0 { // other jobs ran meanwhile, so the fence may have been noticed late
 		took = min(took, 4*max(t.tally.Estimate(), pace.Slice))
-	} else if took+t.busy > overrun && slices.ContainsFunc(s.busy, func(q *queue) bool { return q.share != t.share }) {
-		t.share.restUntil, s.lastUsed = now.Add(took+t.busy), now
 	}
-	t.share.spent += took
+	s.charge(t.share, took, now)
 	t.tally.Learn(took + t.busy)
 	s.issued, s.passed, s.spare = slices.Delete(s.issued, 0, 1), now, t.tally
 	return t.then

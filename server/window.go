@@ -184,7 +184,7 @@ func (w *window) frame(m *protocol.Draw, draw func() error) error {
 		return nil
 	}
 	err := draw()
-	if !m.Present {
+	if !m.Present || w.share.gone.Load() { // the draw may have been cut short
 		return err
 	}
 	w.drawing = false

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/kernel"
+	"github.com/gpusrv/gpusrv/internal/pace"
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/internal/shuffle"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -15,7 +16,9 @@ import (
 type launch struct {
 	*Task
 	call    driver.Dispatch
-	numbers []int // of the argument for each binding
+	rate    *pace.Rate // of a rateUnit
+	known   bool       // that has been measured
+	numbers []int      // of the argument for each binding
 	args    []protocol.KernelArg
 	arrays  []*resources.Array
 	blocks  []driver.Range // by argument
@@ -34,6 +37,7 @@ func (t *Task) Run(m *protocol.RunKernel) error {
 		return invalid("the kernel takes %d arrays, not %d", len(args), len(m.Args))
 	}
 	l := &launch{Task: t, args: args, blocks: make([]driver.Range, len(args)), lengths: make([]uint32, max(len(args), 1))}
+	l.findRate(m.Kernel)
 	if err := l.setUp(shader, m.Uniforms); err != nil {
 		return err
 	}
@@ -55,6 +59,21 @@ func (t *Task) Run(m *protocol.RunKernel) error {
 		}
 	}
 	return err
+}
+
+// rateUnit is the invocations that a kernel's rate is for.
+const rateUnit = 1024
+
+func (l *launch) findRate(h protocol.Handle) {
+	const most = 256 // released ones among them
+	if l.rate, l.known = l.kernels[h]; l.known {
+		return
+	}
+	if len(l.kernels) == most {
+		clear(l.kernels)
+	}
+	l.rate = new(pace.ShaderRate(h))
+	l.kernels[h] = l.rate
 }
 
 func (l *launch) setUp(shader *driver.Shader, uniforms [][]byte) (err error) {
@@ -139,7 +158,7 @@ func inWords(r driver.Range) driver.Range {
 }
 
 func (l *launch) runOver(size [3]int64) error {
-	cost := int64(16)
+	cost := int64(1)
 	for i, n := range size {
 		if n < 0 {
 			return invalid("a kernel cannot run over %v", size)
@@ -156,8 +175,9 @@ func (l *launch) runOver(size [3]int64) error {
 	for i, n := range l.numbers {
 		l.call.Blocks[i] = l.blocks[n]
 	}
+	l.meter.Spend(l.rate, cost/rateUnit+1)
 	l.dispatch(&l.call)
-	return l.spend(cost)
+	return l.takeTurns()
 }
 
 func (l *launch) runPieces() error {
@@ -173,6 +193,9 @@ func (l *launch) runPieces() error {
 		operands, which = append(operands, operand{array: a, reads: true, writes: l.args[i].Written}), append(which, i)
 	}
 	most := min(int64(l.call.Shader.Info.Group[0])<<15, l.slice/16)
+	if l.known {
+		most = min(most, max(l.rate.Fits(), 16)*rateUnit)
+	}
 	return l.stream(operands, operands[0].array.Len, most, false, func(first, count int64, pieces []driver.Range) error {
 		for n, i := range which {
 			l.blocks[i], l.lengths[i] = inWords(pieces[n]), uint32(count)

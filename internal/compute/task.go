@@ -7,9 +7,9 @@ package compute
 
 import (
 	"iter"
-	"time"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/pace"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
@@ -18,18 +18,19 @@ import (
 type Engine struct {
 	dev      driver.Device
 	store    *resources.Store
+	meter    *pace.Meter
 	afterGPU func(func())
 	programs programs
-	// slice is the cost of the work between two pauses, in bytes moved, or their worth in
-	// arithmetic. It is a few milliseconds' work, going by the size of the device.
+	// slice is the most that is issued at once, in bytes moved, or their worth in
+	// arithmetic. It is about a pace.Slice, going by the size of the device.
 	slice int64
 }
 
 // NewEngine takes a way to be called once the GPU has done the work issued so far.
-func NewEngine(dev driver.Device, store *resources.Store, afterGPU func(func())) *Engine {
-	e := &Engine{dev: dev, store: store, afterGPU: afterGPU, programs: programs{byKey: make(map[string]*program)}, slice: 256 << 20}
+func NewEngine(dev driver.Device, store *resources.Store, meter *pace.Meter, afterGPU func(func())) *Engine {
+	e := &Engine{dev: dev, store: store, meter: meter, afterGPU: afterGPU, programs: programs{byKey: make(map[string]*program)}, slice: 256 << 20}
 	if e.slice = max(e.slice, int64(dev.Info().Compute.Processors)*32<<20); dev.Info().Software {
-		e.slice = 8 << 20
+		e.slice = 4 << 20
 	}
 	return e
 }
@@ -37,16 +38,19 @@ func NewEngine(dev driver.Device, store *resources.Store, afterGPU func(func()))
 // Session is one client's tasks, which run one after another.
 type Session struct {
 	*Engine
-	client   *resources.Client
-	cost     int64 // since the last fence
-	inFlight int   // slices that the GPU has not finished
-	tails    map[*resources.Backing]int
-	wake     func() // that of the task that has the turn
+	client  *resources.Client
+	rate    pace.Rate
+	kernels map[protocol.Handle]*pace.Rate
+	tails   map[*resources.Backing]int
+	wake    func() // that of the task that has the turn
 }
 
 // NewSession may be called on any goroutine.
 func (e *Engine) NewSession(client *resources.Client) *Session {
-	return &Session{Engine: e, client: client, tails: make(map[*resources.Backing]int)}
+	return &Session{
+		Engine: e, client: client, tails: make(map[*resources.Backing]int),
+		rate: pace.NewRate(float64(pace.Slice) / float64(e.slice)), kernels: make(map[protocol.Handle]*pace.Rate),
+	}
 }
 
 // Control is a task's link to its request. Both are called on the device's thread.
@@ -71,7 +75,6 @@ type Task struct {
 	control Control
 	yield   func(State) bool
 	wake    func()
-	resumed time.Time
 	loans   []*resources.Block
 	using   []*program
 }
@@ -83,7 +86,7 @@ func (s *Session) Start(control Control, operation func(*Task) error) func(wake 
 	var next func() (State, bool)
 	var err error
 	return func(wake func()) (State, error) {
-		if t.wake, t.resumed = wake, time.Now(); next == nil {
+		if t.wake = wake; next == nil {
 			s.wake = wake
 			next, _ = iter.Pull(func(yield func(State) bool) { // it always runs to its end
 				t.yield = yield
@@ -136,26 +139,18 @@ func (t *Task) waitForGPU() {
 	t.until(func() bool { return passed })
 }
 
-// spend counts work that has been issued, and pauses at the end of a slice. At most two
-// slices wait for the GPU, so another client's frame is never behind more.
+// spend counts work that has been issued, and takes turns.
 func (t *Task) spend(cost int64) error {
-	const (
-		eachCall = 512 // as a fraction of a slice
-		longest  = 2 * time.Millisecond
-	)
-	s := t.Session
-	if s.cost += cost + t.slice/eachCall; s.cost < t.slice && time.Since(t.resumed) < longest {
-		return nil
+	const eachCall = 512 // as a fraction of a slice
+	t.meter.Spend(&t.rate, cost+t.slice/eachCall)
+	return t.takeTurns()
+}
+
+func (t *Task) takeTurns() error {
+	if t.meter.DueNow() {
+		t.wake()
+		t.yield(Waiting)
 	}
-	s.cost = 0
-	s.inFlight++
-	t.afterGPU(func() {
-		s.inFlight--
-		s.wake()
-	})
-	t.wake()
-	t.yield(Waiting)
-	t.until(func() bool { return s.inFlight < 2 })
 	return t.cancelled()
 }
 

@@ -218,6 +218,6 @@ type Draw struct {
 	Uniforms [][4]float32 // the vec4 array at location 0
 	Vertices Range
 	Indices  Buffer // uint32s from its start; with none, vertices are taken in order
-	// Count is the number of indices or vertices in each of Instances.
-	Count, Instances int
+	// Count is the number of indices or vertices in each of Instances, from the First.
+	First, Count, Instances int
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // program is what goes with a GL program: the vertex array with its layout.
@@ -93,9 +94,10 @@ func (d *device) Draw(call *driver.Draw) {
 	}
 	p.bind(call.Vertices, call.Indices)
 	if call.Indices == 0 {
-		gl.DrawArraysInstanced(gl.TRIANGLES, 0, int32(call.Count), int32(call.Instances))
+		gl.DrawArraysInstanced(gl.TRIANGLES, int32(call.First), int32(call.Count), int32(call.Instances))
 	} else {
-		gl.DrawElementsInstanced(gl.TRIANGLES, int32(call.Count), gl.UNSIGNED_INT, nil, int32(call.Instances))
+		d.pass.batch.elements(gl.TRIANGLES, &protocol.Call{Count: uint32(call.Count), Instances: uint32(call.Instances)}, uint32(4*call.First), gl.UNSIGNED_INT)
+		d.pass.batch.run() // go-gl takes no offset here
 	}
 }
 

@@ -81,6 +81,17 @@ type use struct {
 	nanos float64
 }
 
+// PixelRate is NewRate for shading, in which a vertex is worth VertexPixels.
+func PixelRate(software bool) Rate {
+	if software {
+		return NewRate(20)
+	}
+	return NewRate(0.25)
+}
+
+// VertexPixels is about what setting up a vertex, and its part of a triangle, costs in pixels.
+const VertexPixels = 32
+
 // Fits is the units in a whole slice.
 func (r *Rate) Fits() int64 { return int64(float64(Slice)/r.nanos) + 1 }
 
@@ -105,9 +116,10 @@ func (m *Meter) note(r *Rate) {
 
 // Due reports whether the slice is over and another client is waiting, so that the caller
 // should Pause. A pass may be open.
-func (m *Meter) Due() bool { return m.open.estimate >= m.look && m.due() }
+func (m *Meter) Due() bool { return m.open.estimate >= m.look && m.DueNow() }
 
-func (m *Meter) due() bool {
+// DueNow is Due for work that may take the thread far longer than the GPU. It always looks at the clock.
+func (m *Meter) DueNow() bool {
 	if !m.Spent(time.Now()) {
 		m.look = min(m.open.estimate+float64(Slice/8), float64(Slice))
 		return false
@@ -152,14 +164,14 @@ func (m *Meter) Take(spare Tally) Tally {
 func (t *Tally) Estimate() time.Duration { return time.Duration(t.estimate) }
 
 // Learn corrects the rates by what the slice took. A short one that was reckoned short says
-// nothing, since much of its time is the fence's. Overshooting by half is let pass as noise.
+// nothing, since much of its time is the fence's, and nor does the odd late one.
 func (t *Tally) Learn(took time.Duration) {
 	const (
-		mostFall = 8
-		least    = 1e-6
+		growth = 8 // the most, from one slice to the next
+		least  = 1e-6
 	)
-	ratio := max(float64(took)/t.estimate, 1.0/mostFall)
-	if took > Slice*3/2 && ratio > 1 || t.estimate >= float64(Slice/2) && ratio < 1 {
+	ratio := max(float64(took), float64(Slice/growth)) / t.estimate
+	if took > 3*Slice && ratio > 1 || t.estimate >= float64(Slice/2) && ratio < 1 {
 		for _, u := range t.uses {
 			u.rate.nanos = min(max(u.nanos*ratio, least), u.rate.most)
 		}

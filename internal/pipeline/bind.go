@@ -61,19 +61,25 @@ func (r *runner) check() error {
 // ownWritten copies the shared buffers that the next draw may write. A handle may then
 // lead elsewhere, so all are looked up again.
 func (r *runner) ownWritten() error {
-	r.indices.applied = false
-	for i := range r.vertices {
-		r.vertices[i].applied = false
-	}
+	r.forgetApplied()
 	for i, wanted := range r.using.Shader.Info.Bindings {
-		b := &r.bindings[i]
-		if b.applied = false; wanted.Writes && b.Handle != 0 {
+		if b := &r.bindings[i]; wanted.Writes && b.Handle != 0 {
 			if _, err := r.client.Buffer(b.Handle, true); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (r *runner) forgetApplied() {
+	r.indices.applied, r.checked = false, false
+	for i := range r.vertices {
+		r.vertices[i].applied = false
+	}
+	for i := range r.bindings {
+		r.bindings[i].applied = false
+	}
 }
 
 func misaligned(what string, offset uint32, alignment int) error {

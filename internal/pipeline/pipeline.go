@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/pace"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
@@ -15,6 +16,8 @@ type Pipeline struct {
 	driver.Pipeline
 	reach  []int // for each slot, the bytes of a record that are read; 0 if none is
 	writes bool
+	// Rate is for a client's own pipeline, in draws and hundreds of vertices.
+	Rate pace.Rate
 }
 
 func invalid(format string, args ...any) error {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/pace"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
@@ -18,7 +19,14 @@ type runner struct {
 	mostSide    int64
 	calls       int64
 	err         error
+	meter       *pace.Meter
+	clearing    *pace.Rate
 	inUse
+
+	// These are set again after a pause.
+	viewport, scissor image.Rectangle
+	stencil           uint8
+	uniforms          [][]byte // by index; nil for one that is not set
 }
 
 // inUse is what a change of pipeline forgets.
@@ -43,27 +51,36 @@ type binding struct {
 }
 
 // Run draws on the device's thread, and returns the number of draw calls. A draw that
-// cannot be made is left out, and the first such error is returned.
-func (p *Pass) Run(dev driver.Device, client *resources.Client, target driver.Surface) (int64, error) {
-	r := runner{client: client, mostStorage: dev.Info().MaxStorage, mostSide: int64(dev.Info().MaxSide), target: driver.Attachments{Color: target, Size: target.Texture.Size}}
-	if p.head.Depth != 0 {
-		if err := client.Attach(&r.target, p.head.Depth, p.head.Resumed != 0); err != nil {
-			return 0, err
-		}
+// cannot be made is left out, and the first such error is returned. It may pause between two.
+func (p *Pass) Run(dev driver.Device, meter *pace.Meter, clearing *pace.Rate, client *resources.Client, target driver.Surface) (int64, error) {
+	all := image.Rectangle{Max: target.Texture.Size}
+	r := runner{
+		client: client, meter: meter, clearing: clearing, mostStorage: dev.Info().MaxStorage, mostSide: int64(dev.Info().MaxSide),
+		target: driver.Attachments{Color: target, Size: all.Max}, viewport: all, scissor: all,
 	}
-	r.Pass = dev.BeginPass(r.target)
-	defer r.End()
+	if err := r.begin(dev, p.head.Depth, p.head.Resumed != 0); err != nil {
+		return 0, err
+	}
 	for steps, pipelines := p.steps, p.Pipelines; len(steps) > 0; {
+		if meter.Due() {
+			r.End()
+			meter.Pause()
+			if err := r.resume(dev, p.head.Depth); err != nil {
+				return r.calls, err
+			}
+		}
 		s, err := *record[protocol.Step](steps), error(nil)
 		data := steps[stepBytes:][:recordBytes(s, r.using)]
 		switch steps = steps[stepBytes+len(data):]; s.Op {
 		case protocol.StepDraw:
 			err = r.draw(record[protocol.Call](data), s.Index != 0)
 		case protocol.StepUniform:
+			r.uniforms[s.Index] = data
 			r.SetUniform(int(s.Index), data)
 		case protocol.StepUse:
 			r.inUse = inUse{using: pipelines[0]}
-			r.Use(&pipelines[0].Pipeline)
+			r.uniforms = append(r.uniforms[:0], make([][]byte, len(r.using.Shader.Info.Uniforms))...)
+			r.Use(&r.using.Pipeline)
 			pipelines = pipelines[1:]
 		default:
 			err = r.set(s, data)
@@ -72,7 +89,38 @@ func (p *Pass) Run(dev driver.Device, client *resources.Client, target driver.Su
 			r.err = err
 		}
 	}
+	r.End()
 	return r.calls, r.err
+}
+
+func (r *runner) begin(dev driver.Device, depth protocol.Handle, resumed bool) error {
+	if depth != 0 {
+		if err := r.client.Attach(&r.target, depth, resumed); err != nil {
+			return err
+		}
+	}
+	r.Pass = dev.BeginPass(r.target)
+	return nil
+}
+
+// resume begins again with all that was in force. What is bound may have moved, so the next draw looks it up.
+func (r *runner) resume(dev driver.Device, depth protocol.Handle) error {
+	if err := r.begin(dev, depth, true); err != nil {
+		return err
+	}
+	r.SetViewport(r.viewport)
+	r.SetScissor(r.scissor)
+	if r.SetStencil(r.stencil); r.using == nil {
+		return nil
+	}
+	r.Use(&r.using.Pipeline)
+	for i, data := range r.uniforms {
+		if data != nil {
+			r.SetUniform(i, data)
+		}
+	}
+	r.forgetApplied()
+	return nil
 }
 
 func (r *runner) set(s protocol.Step, data []byte) error {
@@ -80,14 +128,17 @@ func (r *runner) set(s protocol.Step, data []byte) error {
 	case s.Op == protocol.StepViewport:
 		return r.setViewport(record[protocol.Rect](data).Rectangle())
 	case s.Op == protocol.StepScissor:
-		r.SetScissor(record[protocol.Rect](data).Rectangle().Intersect(image.Rectangle{Max: r.target.Size}))
+		r.scissor = record[protocol.Rect](data).Rectangle().Intersect(image.Rectangle{Max: r.target.Size})
+		r.SetScissor(r.scissor)
 	case s.Op == protocol.StepStencil:
-		r.SetStencil(uint8(i))
+		r.stencil = uint8(i)
+		r.SetStencil(r.stencil)
 	case s.Op == protocol.StepClearDepth:
 		depth := *record[float32](data)
 		if !(depth >= 0 && depth <= 1) || r.target.Depth == nil {
 			return invalid("depth cannot be cleared to %v, or the pass has none", depth)
 		}
+		r.meter.Spend(r.clearing, int64(r.scissor.Dx()*r.scissor.Dy()))
 		r.ClearDepth(depth, uint8(i))
 	case r.using == nil:
 		return errNoPipeline()
@@ -105,16 +156,13 @@ func (r *runner) set(s protocol.Step, data []byte) error {
 
 // setViewport refuses what the driver would shrink or move without a word. Nothing is
 // drawn until there is another.
-func (r *runner) setViewport(to image.Rectangle) error {
-	if to.Empty() || !to.Overlaps(image.Rectangle{Max: r.target.Size}) {
-		r.SetViewport(image.Rectangle{})
-		return nil
+func (r *runner) setViewport(to image.Rectangle) (err error) {
+	if r.viewport = (image.Rectangle{}); to.Overlaps(image.Rectangle{Max: r.target.Size}) {
+		if err = protocol.CheckLimit("the side of a viewport", int64(max(to.Dx(), to.Dy())), r.mostSide); err == nil {
+			r.viewport = to
+		}
 	}
-	err := protocol.CheckLimit("the side of a viewport", int64(max(to.Dx(), to.Dy())), r.mostSide)
-	if err != nil {
-		to = image.Rectangle{}
-	}
-	r.SetViewport(to)
+	r.SetViewport(r.viewport)
 	return err
 }
 
@@ -142,6 +190,10 @@ func (r *runner) draw(call *protocol.Call, indexed bool) error {
 	} else if int64(call.First)+int64(call.Count) > r.mostVertices {
 		return invalid("%d vertices from %d are more than the %d in the buffers", call.Count, call.First, r.mostVertices)
 	}
+	if r.meter.Abandoned() {
+		return nil
+	}
+	r.meter.Spend(&r.using.Rate, 1+int64(call.Count)*int64(call.Instances)/100)
 	r.Draw(call, indexed)
 	if r.calls++; r.using.writes {
 		r.Barrier()

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"image"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
@@ -11,43 +12,50 @@ import (
 
 // batch is what the quads of one draw call have in common.
 type batch struct {
-	mesh    *resources.Mesh
-	nearest bool
-	view    *resources.View // of any of its textures; nil while all quads are solid
-	table   bool            // tiles are looked up in the view's table
-	notes   note            // the union of its quads' notes
-	tint    [4]uint8        // if set, the colour of all of its quads unless they are noted as tinted
-	paint   *paint
+	mesh     *resources.Mesh
+	nearest  bool
+	view     *resources.View // of any of its textures; nil while all quads are solid
+	table    bool            // tiles are looked up in the view's table
+	notes    note            // the union of its quads' notes
+	tint     [4]uint8        // if set, the colour of all of its quads unless they are noted as tinted
+	paint    *paint
+	pieces   bool // it is one quad, to be cut around its texture's patches
+	from, to int  // the mesh's indices that are drawn; 0 and 0 for all
 	// backdrop is the atlas page of a painted shape, whose view is its pattern's, or
 	// else what is under a layer that the shader blends.
 	backdrop *driver.Texture
 }
 
-// drawQuads draws the quads of one command, in as few calls as keep their order.
+// drawQuads draws the quads of one command, in as few calls as keep their order. It gathers
+// each batch afresh, since textures may move while it pauses.
 func (p *pass) drawQuads(c *command, textures []protocol.Handle) {
-	b := batch{nearest: c.Flags&protocol.DrawNearest != 0}
-	if c.Op == protocol.DrawMeshes {
-		var err error
-		if b.mesh, err = p.mesh(c); err != nil {
-			p.fail(err)
+	var begun progress
+	for done := 0; p.goOn(); {
+		b := batch{nearest: c.Flags&protocol.DrawNearest != 0}
+		if c.Op == protocol.DrawMeshes {
+			var err error
+			if b.mesh, err = p.mesh(c); err != nil {
+				p.fail(err)
+				return
+			}
+		}
+		quads := c.quads[done:min(done+maxBatch, len(c.quads))]
+		if len(quads) > 0 {
+			done += p.drawSome(c, &b, quads[:p.gather(c, &b, quads, textures[done:])], &begun)
+		}
+		if done == len(c.quads) {
 			return
 		}
 	}
-	empty, start := b, 0
-	flush := func(end int) {
-		if end > start {
-			p.submit(&b, c.quads[start:end])
-		}
-		b, start = empty, end
-	}
-	for i := range c.quads {
-		q := &c.quads[i]
-		if i-start == maxBatch {
-			flush(i)
-		}
+}
+
+// gather fills b in for as many of the first quads as can be drawn together, which is at least one.
+func (p *pass) gather(c *command, b *batch, quads []quad, textures []protocol.Handle) int {
+	for i := range quads {
+		q := &quads[i]
 		if textures[i] == 0 {
 			if b.mesh != nil && b.view != nil {
-				flush(i)
+				return i
 			}
 			b.notes |= q.note
 			continue
@@ -61,23 +69,23 @@ func (p *pass) drawQuads(c *command, textures []protocol.Handle) {
 		}
 		q.note = q.note&^(noteSolid-1) | note(v.At.X|v.At.Y<<12)
 		table := v.Table != nil && (b.mesh != nil || needsTable(v, q))
-		if table && p.worthCutting(&b, v, q) {
-			flush(i)
-			p.drawInPieces(b, v, q)
-			start = i + 1
-			continue
+		if table && p.worthCutting(b, v, q) {
+			if i == 0 {
+				b.view, b.notes, b.pieces = v, q.note, true
+			}
+			return max(i, 1)
 		}
 		if o := b.view; o == nil {
-			if b.mesh != nil {
-				flush(i)
+			if b.mesh != nil && i > 0 {
+				return i
 			}
 		} else if o.Body != v.Body || o.Straight != v.Straight || o.Space != v.Space || b.table != table || table && o != v {
-			flush(i)
+			return i
 		}
 		b.view, b.table = v, table
 		b.notes |= q.note
 	}
-	flush(len(c.quads))
+	return len(quads)
 }
 
 func inside(r *protocol.Rect, size image.Point) bool {
@@ -165,6 +173,10 @@ func (b *batch) features() features {
 
 // submit makes one draw call of quads, or of instances of the batch's mesh.
 func (p *pass) submit(b *batch, quads []quad) {
+	if b.pieces {
+		p.drawInPieces(*b, &quads[0])
+		return
+	}
 	p.issue(b, b.features(), shm.Bytes(quads), nil, len(quads))
 }
 
@@ -217,9 +229,10 @@ func (p *pass) issue(b *batch, f features, records []byte, pieces []protocol.Rec
 	}
 	call.Uniforms = p.uniforms[:uniforms]
 	if m := b.mesh; m != nil {
-		call.Vertices, call.Indices, call.Count, call.Instances = m.Vertices(), m.Buffer, m.Desc.Indices, count
+		call.Vertices, call.Indices, call.Instances = m.Vertices(), m.Buffer, count
+		call.First, call.Count = b.from, cmp.Or(b.to, m.Desc.Indices)-b.from
 	} else {
-		call.Vertices, call.Indices, call.Count, call.Instances = driver.Range{}, p.corners, 6*count, 1
+		call.Vertices, call.Indices, call.First, call.Count, call.Instances = driver.Range{}, p.corners, 0, 6*count, 1
 	}
 	p.dev.Draw(call)
 	p.calls++

@@ -33,7 +33,7 @@ func (p *pass) drawCustom(custom *pipeline.Pass) {
 		p.fail(protocol.CheckLimit("the side of a texture in a pass", int64(max(size.X, size.Y)), int64(p.dev.Info().MaxSide)))
 		return
 	}
-	calls, err := custom.Run(p.dev, p.client, p.call.Target)
+	calls, err := custom.Run(p.dev, p.meter, &p.filling, p.client, p.call.Target)
 	p.calls += calls
 	p.fail(err)
 }

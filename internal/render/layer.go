@@ -38,7 +38,7 @@ func (p *pass) aside(format driver.Format, area image.Rectangle) *pass {
 	}
 	inner := &pass{Renderer: p.Renderer, client: p.client, list: p.list, space: p.space}
 	inner.begin(driver.Surface{Texture: t}, area, area.Min.Mul(-1))
-	p.dev.Clear(inner.call.Target, image.Rectangle{Max: area.Size()}, [4]float32{})
+	p.fill(inner.call.Target, image.Rectangle{Max: area.Size()}, [4]float32{})
 	return inner
 }
 
@@ -80,12 +80,14 @@ func (p *pass) composite(drawn *driver.Texture, space protocol.Space, area image
 			return
 		}
 		defer p.client.Return(b.backdrop)
-		p.dev.Copy(driver.Surface{Texture: b.backdrop}, image.Point{}, under, area.Add(p.offset))
+		for band := range p.bands(area, &p.filling) {
+			p.dev.Copy(driver.Surface{Texture: b.backdrop}, band.Min.Sub(area.Min), under, band.Add(p.offset))
+		}
 		p.call.Blend, p.uniforms[uniformColor][3] = driver.Replace, float32(l.blend)
 	}
-	p.submit(&b, []quad{{
+	p.cover(&b, quad{
 		Matrix: protocol.Matrix{1, 0, 0, 1, float32(area.Min.X), float32(area.Min.Y)},
 		Source: protocol.RectOf(image.Rectangle{Max: area.Size()}), Color: [4]uint8{alpha, alpha, alpha, alpha},
-	}})
+	}, area)
 	p.call.Blend = driver.Over
 }

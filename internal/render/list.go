@@ -49,6 +49,7 @@ type command struct {
 	clip    int
 	first   int // where its quads' textures, or its runs, start
 	quads   []quad
+	pixels  float32        // that those cover, unclipped, unless they are instances of a mesh
 	pinned  bool           // its textures count from 1 in List.pins
 	mesh    *resources.Pin // if so
 	color   protocol.Color

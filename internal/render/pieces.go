@@ -25,8 +25,8 @@ func (p *pass) worthCutting(b *batch, v *resources.View, q *quad) bool {
 		pixels(quadReach(q).Intersect(p.clip)) >= pixelsEachCall+len(v.Patched)*pixelsEachPatch
 }
 
-func (p *pass) drawInPieces(b batch, v *resources.View, q *quad) {
-	area := quadReach(q)
+func (p *pass) drawInPieces(b batch, q *quad) {
+	v, area := b.view, quadReach(q)
 	if q.note&noteSoft == 0 { // nothing hides what the pieces cover beyond a hard edge
 		size := q.Source.Rectangle().Size()
 		area = reach(&q.Matrix, resources.Box{X1: float32(size.X), Y1: float32(size.Y)}, -0.25)
@@ -38,7 +38,6 @@ func (p *pass) drawInPieces(b batch, v *resources.View, q *quad) {
 			near = append(near, r)
 		}
 	}
-	b.view, b.notes = v, q.note
 	c := newCutter(q)
 	c.cut(area, near)
 	for i, pieces := range [...][]protocol.Rect{c.plain, c.patched} {

@@ -6,6 +6,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/glyph"
+	"github.com/gpusrv/gpusrv/internal/pace"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
@@ -123,8 +124,8 @@ func (p Placer) Apart(draw func(Placer) error) bool {
 // Inset is something that draws itself, on the device's thread.
 type Inset interface {
 	// Paint draws an area of the target into the corner of a transparent, sRGB texture,
-	// and returns the number of draw calls.
-	Paint(client *resources.Client, dst *driver.Texture, area image.Rectangle) (int64, error)
+	// and returns the number of draw calls. It may pause.
+	Paint(client *resources.Client, meter *pace.Meter, dst *driver.Texture, area image.Rectangle) (int64, error)
 }
 
 // Inset blends one over all of the place.
@@ -143,7 +144,7 @@ func (p *pass) drawInset(inset Inset) {
 	if inner := p.aside(driver.RGBA8, p.clip); inner != nil {
 		drawn := inner.call.Target.Texture
 		defer p.client.Return(drawn)
-		calls, err := inset.Paint(p.client, drawn, p.clip)
+		calls, err := inset.Paint(p.client, p.meter, drawn, p.clip)
 		p.calls += calls
 		p.fail(err)
 		p.composite(drawn, protocol.SRGB, p.clip, layer{opacity: 1})

@@ -33,7 +33,7 @@ const (
 func (l *List) addQuads(o *drawlist.Op, s *scope) {
 	c := command{Command: *o.Command, clip: s.clip, first: len(l.textures), quads: shm.View[quad](shm.Bytes(o.Quads))}
 	if s.from == nil {
-		l.annotate(c.quads, s.target)
+		c.pixels = l.annotate(c.quads, s.target)
 		l.commands = append(l.commands, c)
 		return
 	}
@@ -49,17 +49,18 @@ func (l *List) addQuads(o *drawlist.Op, s *scope) {
 			q.note = note(len(l.pins))
 		}
 	}
-	if l.annotate(c.quads, 0); c.Op == protocol.DrawMeshes {
+	if c.pixels = l.annotate(c.quads, 0); c.Op == protocol.DrawMeshes {
 		c.mesh = s.from.pin(c.Object)
 	}
 	if last := l.last(s); last != nil && last.pinned && last.Op == c.Op && last.Flags == c.Flags && last.mesh == c.mesh {
-		last.quads = l.replayed[start-len(last.quads):]
+		last.quads, last.pixels = l.replayed[start-len(last.quads):], last.pixels+c.pixels
 	} else {
 		l.commands = append(l.commands, c)
 	}
 }
 
-func (l *List) annotate(quads []quad, target protocol.Handle) {
+// annotate returns the pixels that the quads cover.
+func (l *List) annotate(quads []quad, target protocol.Handle) (pixels float32) {
 	first := len(l.textures)
 	l.textures = slices.Grow(l.textures, len(quads))[:first+len(quads)]
 	textures, samples := l.textures[first:], false
@@ -70,6 +71,7 @@ func (l *List) annotate(quads []quad, target protocol.Handle) {
 			n = noteTinted
 		}
 		width, height := float32(q.Source.X1-q.Source.X0), float32(q.Source.Y1-q.Source.Y0)
+		pixels += abs(stretch(m) * width * height)
 		if m[1] != 0 || m[2] != 0 || !onGrid(m[4], m[0]*width) || !onGrid(m[5], m[3]*height) {
 			if n |= noteFiltered | noteSoft; !l.finite(m) {
 				n |= noteSkip
@@ -85,6 +87,7 @@ func (l *List) annotate(quads []quad, target protocol.Handle) {
 		textures[i], q.note = texture, n
 	}
 	l.samplesTarget = l.samplesTarget || samples
+	return pixels
 }
 
 // onGrid reports whether an edge and the one a length from it lie between pixels,

@@ -4,6 +4,7 @@ import (
 	"image"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/pace"
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
@@ -21,11 +22,14 @@ type Renderer struct {
 	stamps   []stamp       // room for a batch
 	slants   []quad        // and for one of glyphs that are off the grid
 	calls    int64
-	pass     pass
+	spare    *pass
+	meter    *pace.Meter
+	rates    map[features]*pace.Rate
+	filling  pace.Rate // of clears and copies
 }
 
 // New returns a renderer for the device.
-func New(dev driver.Device) (*Renderer, error) {
+func New(dev driver.Device, meter *pace.Meter) (*Renderer, error) {
 	indices := make([]uint32, 0, 6*maxBatch)
 	for v := uint32(0); v < 4*maxBatch; v += 4 {
 		indices = append(indices, v, v+1, v+2, v+2, v+1, v+3)
@@ -35,18 +39,25 @@ func New(dev driver.Device) (*Renderer, error) {
 		return nil, err
 	}
 	dev.WriteBuffer(driver.Range{Buffer: corners}, shm.Bytes(indices))
-	return &Renderer{dev: dev, programs: make(map[features]driver.Program), corners: corners}, nil
+	return &Renderer{
+		dev: dev, programs: make(map[features]driver.Program), corners: corners,
+		meter: meter, rates: make(map[features]*pace.Rate), filling: pace.PixelRate(dev.Info().Software),
+	}, nil
 }
 
-// Calls is the number of draw calls made so far.
+// Calls is the number of draw calls made so far, less those that only take turns.
 func (r *Renderer) Calls() int64 { return r.calls }
 
 // Draw draws a list into one of a client's textures. A draw that cannot be made
-// is left out, and the first such error is returned.
+// is left out, and the first such error is returned. It may pause.
 func (r *Renderer) Draw(client *resources.Client, target protocol.Handle, list *List) error {
-	r.pass = pass{Renderer: r, client: client, list: list}
-	err := client.Draw(target, &r.pass)
-	r.pass = pass{}
+	p := r.spare
+	if r.spare = nil; p == nil { // another client's list has paused
+		p = new(pass)
+	}
+	p.Renderer, p.client, p.list = r, client, list
+	err := client.Draw(target, p)
+	*p, r.spare = pass{}, p
 	return err
 }
 
@@ -81,7 +92,18 @@ func (p *pass) Aim(desc protocol.TextureDesc) { p.desc, p.space = desc, desc.Spa
 func (p *pass) Samples(protocol.Handle) bool { return p.list.samplesTarget }
 
 func (p *pass) Touches(bounds image.Rectangle, touch func(image.Rectangle)) {
-	p.touches(p.list.commands, bounds, touch)
+	// The caller's work goes by the area of each, so past a point the rest are taken together.
+	const most = 1 << 26
+	var rest image.Rectangle
+	sum := 0
+	p.touches(p.list.commands, bounds, func(r image.Rectangle) {
+		if sum += pixels(r); sum-pixels(r) < most {
+			touch(r)
+		} else {
+			rest = rest.Union(r)
+		}
+	})
+	touch(rest)
 }
 
 func (p *pass) touches(commands []command, bounds image.Rectangle, touch func(image.Rectangle)) {
@@ -137,7 +159,7 @@ func (p *pass) begin(dst driver.Surface, area image.Rectangle, offset image.Poin
 
 func (p *pass) draw(commands []command) {
 	clip := -1
-	for i := 0; i < len(commands); i++ {
+	for i := 0; i < len(commands) && p.goOn(); i++ {
 		c, before := &commands[i], p.err
 		if c.clip != clip {
 			clip = c.clip
@@ -183,14 +205,14 @@ func (p *pass) clear(c protocol.Color) {
 		return
 	}
 	if p.tilted == 0 && p.mask.index == 0 {
-		p.dev.Clear(p.call.Target, p.call.Scissor, Convert(c, p.space))
+		p.fill(p.call.Target, p.call.Scissor, Convert(c, p.space))
 		return
 	}
 	// Along a soft edge, the old colour gives way to the new as far as it is covered.
 	fill := func(blend driver.Blend, color [4]uint8) {
 		p.call.Blend = blend
 		q := quad{Matrix: protocol.Matrix{1, 0, 0, 1, float32(p.clip.Min.X), float32(p.clip.Min.Y)}, Source: protocol.RectOf(p.clip), Color: color, note: noteSolid}
-		p.submit(&batch{notes: noteSolid}, []quad{q})
+		p.cover(&batch{notes: noteSolid}, q, p.clip)
 	}
 	fill(driver.Erase, [4]uint8{3: 0xff})
 	fill(driver.Add, [4]uint8{uint8(c[0] >> 8), uint8(c[1] >> 8), uint8(c[2] >> 8), uint8(c[3] >> 8)})

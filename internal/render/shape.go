@@ -107,14 +107,22 @@ func (p *pass) drawPainted(runs []run, with *paint) {
 	p.uniforms[uniformPaint] = [4]float32(m[:4])
 	p.uniforms[uniformPaint+1] = [4]float32{m[4], m[5], with.Focus.X, with.Focus.Y}
 	p.uniforms[uniformPaint+2] = [4]float32{float32(with.Extend), float32(len(with.stops))}
-	if with.Kind == protocol.PaintImage {
-		var err error
-		if b.view, err = p.lookUp(with.Texture, with.pin); err != nil {
-			p.fail(err)
-			return
-		}
-		b.table = b.view.Table != nil
-		p.uniforms[uniformPaint+1][2], p.uniforms[uniformPaint+1][3] = float32(b.view.At.X), float32(b.view.At.Y)
+	if p.findPattern(&b) {
+		p.drawRunsAs(b, runs)
 	}
-	p.drawRunsAs(b, runs)
+}
+
+// findPattern looks up the texture of a batch's paint, if it has one, and reports whether it can be drawn.
+func (p *pass) findPattern(b *batch) bool {
+	if b.paint == nil || b.paint.Kind != protocol.PaintImage {
+		return true
+	}
+	var err error
+	if b.view, err = p.lookUp(b.paint.Texture, b.paint.pin); err != nil {
+		p.fail(err)
+		return false
+	}
+	b.table = b.view.Table != nil
+	p.uniforms[uniformPaint+1][2], p.uniforms[uniformPaint+1][3] = float32(b.view.At.X), float32(b.view.At.Y)
+	return true
 }

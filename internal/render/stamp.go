@@ -4,6 +4,7 @@ import (
 	"image"
 
 	"github.com/gpusrv/gpusrv/internal/glyph"
+	"github.com/gpusrv/gpusrv/internal/pace"
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/resources"
 )
@@ -28,6 +29,10 @@ type stamper struct {
 	n       int
 	notes   note
 	first   [4]uint8 // the colour of the first
+
+	rate       *pace.Rate
+	cost, room int64 // in pixels: of those that it has, and what they may come to
+	stopped    bool
 }
 
 func (p *pass) drawRuns(runs []run) { p.drawRunsAs(batch{}, runs) }
@@ -36,8 +41,9 @@ func (p *pass) drawRunsAs(like batch, runs []run) {
 	if p.stamps == nil {
 		p.stamps = make([]stamp, maxBatch)
 	}
-	s := stamper{pass: p, like: like}
-	for i := range runs {
+	s := stamper{pass: p, like: like, rate: p.rate(like.features() | withStamps)}
+	s.room = p.meter.Room(s.rate)
+	for i := 0; i < len(runs) && !s.stopped; i++ {
 		r := &runs[i]
 		if s.slanted == r.onGrid {
 			s.flush()
@@ -66,16 +72,32 @@ func (s *stamper) flush() {
 	} else if s.page != nil {
 		b.view = &s.page.View
 	}
-	if s.slanted {
+	if s.meter.Spend(s.rate, s.cost); s.slanted {
 		s.submit(&b, s.slants[:s.n])
 	} else {
 		s.issue(&b, b.features()|withStamps, shm.Bytes(s.stamps[:s.n]), nil, s.n)
 	}
-	s.n, s.notes = 0, 0
+	s.n, s.notes, s.room, s.cost = 0, 0, s.room-s.cost, 0
+}
+
+// takeTurns draws what fills a slice, after which the page and the pattern may move.
+func (s *stamper) takeTurns() {
+	if s.n > 0 {
+		s.flush()
+		s.calls--
+	}
+	s.stopped = !s.goOn() || !s.findPattern(&s.like)
+	s.page, s.room = nil, s.meter.Room(s.rate)
 }
 
 // ready makes room for one more of a colour, on the page that g is on, if g is not nil.
 func (s *stamper) ready(g *resources.Glyph, color [4]uint8) bool {
+	if s.cost >= s.room && !s.stopped {
+		s.takeTurns()
+	}
+	if s.stopped {
+		return false
+	}
 	if g != nil && g.Page() == nil {
 		if err := s.list.env.Press.Atlas.Add(g, s.flush); err != nil {
 			s.fail(err)
@@ -113,8 +135,11 @@ func (s *stamper) addGlyphs(r *run) {
 		if !s.ready(glyphs[0].Glyph, color) {
 			return
 		}
-		made, taken := stampOnPage(s.stamps[s.n:], glyphs, s.page, dx, dy, color)
-		s.n, glyphs = s.n+made, glyphs[taken:]
+		// The glyphs of a run are of about one size.
+		each := int64(pixels(glyphs[0].Glyph.Rect)) + quadPixels
+		some := glyphs[:min(int64(len(glyphs)), max(s.room-s.cost, 0)/each+1)]
+		made, taken := stampOnPage(s.stamps[s.n:], some, s.page, dx, dy, color)
+		s.n, s.cost, glyphs = s.n+made, s.cost+int64(made)*each, glyphs[taken:]
 	}
 }
 
@@ -145,6 +170,7 @@ func (s *stamper) addSlanted(r *run) {
 		}
 		q, spot := &s.slants[s.n], g.Glyph.Spot()
 		r.set(q, g)
+		s.cost += s.costOf(q, nil)
 		q.Color, q.note, s.notes, s.n = color, kind|note(spot.U)|note(spot.V)<<12, s.notes|kind, s.n+1
 	}
 }
@@ -152,24 +178,26 @@ func (s *stamper) addSlanted(r *run) {
 func (s *stamper) addShape(r *run) {
 	for _, p := range r.shape.Pieces {
 		whole := image.Rect(int(p.X), int(p.Y), int(p.X+p.W), int(p.Y+p.H)).Add(r.origin)
-		seen := whole.Intersect(s.clip)
-		if seen.Empty() {
-			continue
-		}
 		var sheet *resources.Glyph
 		if p.Sheet >= 0 {
 			sheet = r.shape.Sheets[p.Sheet]
 		}
-		if !s.ready(sheet, r.color) {
-			return
+		for rest := whole.Intersect(s.clip); !rest.Empty(); {
+			if !s.ready(sheet, r.color) {
+				return
+			}
+			seen := rest
+			if int64(pixels(seen)) > s.room {
+				seen = firstRows(rest, s.room)
+			}
+			spot, at := resources.Spot{W: uint16(seen.Dx()), H: uint16(seen.Dy()), U: solid}, seen.Min.Add(s.offset)
+			if cut := seen.Min.Sub(whole.Min); sheet != nil {
+				spot.U, spot.V = sheet.Spot().U+uint16(int(p.U)+cut.X), sheet.Spot().V+uint16(int(p.V)+cut.Y)
+			} else {
+				s.notes |= noteSolid
+			}
+			s.stamps[s.n] = stamp{int16(at.X), int16(at.Y), spot, r.color}
+			s.n, s.cost, rest.Min.Y = s.n+1, s.cost+int64(pixels(seen))+quadPixels, seen.Max.Y
 		}
-		spot, at := resources.Spot{W: uint16(seen.Dx()), H: uint16(seen.Dy()), U: solid}, seen.Min.Add(s.offset)
-		if cut := seen.Min.Sub(whole.Min); sheet != nil {
-			spot.U, spot.V = sheet.Spot().U+uint16(int(p.U)+cut.X), sheet.Spot().V+uint16(int(p.V)+cut.Y)
-		} else {
-			s.notes |= noteSolid
-		}
-		s.stamps[s.n] = stamp{int16(at.X), int16(at.Y), spot, r.color}
-		s.n++
 	}
 }

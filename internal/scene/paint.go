@@ -1,18 +1,19 @@
 package scene
 
 import (
+	"cmp"
 	"image"
-	"slices"
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/pace"
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
 )
 
 // Paint draws with four samples to a pixel, in borrowed memory.
-func (v *view) Paint(client *resources.Client, dst *driver.Texture, area image.Rectangle) (calls int64, err error) {
+func (v *view) Paint(client *resources.Client, meter *pace.Meter, dst *driver.Texture, area image.Rectangle) (calls int64, err error) {
 	dev := v.painter.dev
 	target, shape := driver.Attachments{Color: driver.Surface{Texture: dst}, Size: area.Size()}, dst.TextureDesc
 	if shape.Samples = dev.Info().Samples(4); shape.Samples > 0 {
@@ -27,8 +28,7 @@ func (v *view) Paint(client *resources.Client, dst *driver.Texture, area image.R
 	}
 	defer client.Return(target.Depth)
 
-	d := drawer{view: v, client: client, Pass: dev.BeginPass(target), projection: v.projection(area)}
-	defer d.End()
+	d := drawer{view: v, client: client, meter: meter, target: target, Pass: dev.BeginPass(target), projection: v.projection(area)}
 	d.ClearColor([4]float32{})
 	d.ClearDepth(1, 0)
 	for i, l := range v.lights {
@@ -40,6 +40,7 @@ func (v *view) Paint(client *resources.Client, dst *driver.Texture, area image.R
 			err = failure
 		}
 	}
+	d.End()
 	return d.calls, err
 }
 
@@ -48,6 +49,8 @@ type drawer struct {
 	driver.Pass
 	view       *view
 	client     *resources.Client
+	meter      *pace.Meter
+	target     driver.Attachments
 	projection protocol.Mat4
 	lights     [2 * protocol.MaxLights][4]float32
 	using      *style
@@ -67,7 +70,60 @@ func flag(on bool) float32 {
 	return 0
 }
 
+// draw issues as many instances at a time as fit in a slice, and a larger one in parts.
 func (d *drawer) draw(b *batch) error {
+	const most = driver.MaxStream / int64(unsafe.Sizeof(instance{}))
+	m, all := b.mesh, cmp.Or(b.mesh.Indices, b.mesh.Vertices)
+	if err := protocol.CheckLimit("vertices in a draw", int64(all)*min(int64(len(b.instances)), most), protocol.MaxDrawVertices); err != nil {
+		return err
+	}
+	divisible := m.Topology == protocol.Triangles || m.Topology == protocol.Lines || m.Topology == protocol.Points
+	call, bound := protocol.Call{}, false
+	for rest := b.instances; len(rest) > 0 && !d.meter.Abandoned(); {
+		if d.meter.Due() {
+			d.End()
+			d.meter.Pause()
+			d.Pass, d.using, bound = d.view.painter.dev.BeginPass(d.target), nil, false
+		}
+		if !bound {
+			if err := d.bind(b); err != nil {
+				return err
+			}
+		}
+		room, cost, n := d.meter.Room(&d.using.rate), d.costOf(m, &rest[0]), int64(1)
+		if call.Count, bound = all-call.First, true; divisible && (call.First > 0 || cost > 2*room) {
+			call.Count = uint32(min(int64(call.Count), (int64(float64(all)*float64(room)/float64(cost))/6+1)*6))
+			cost = int64(float64(cost)*float64(call.Count)/float64(all)) + 1
+		} else {
+			for ; n < min(int64(len(rest)), most) && cost < room; n++ {
+				cost += d.costOf(m, &rest[n])
+			}
+		}
+		d.meter.Spend(&d.using.rate, cost)
+		d.SetVertices(1, d.view.painter.dev.StreamRange(shm.Bytes(rest[:n])))
+		call.Instances = uint32(n)
+		d.Draw(&call, m.Indices > 0)
+		if call.First += call.Count; call.First == all {
+			call.First, rest = 0, rest[n:]
+		}
+	}
+	d.calls += (int64(len(b.instances)) + most - 1) / most
+	return nil
+}
+
+// costOf reckons an instance by its vertices, and by the pixels of the sphere around it.
+func (d *drawer) costOf(m *mesh, one *instance) int64 {
+	across, p := one.matrix.turn(m.Max.Sub(m.Min)), &d.projection
+	w := p[11]*one.matrix.apply(between(m.Min, m.Max, 0.5)).Z + p[15]
+	share := across.Dot(across) * p[0] * p[5] / (4 * w * w)
+	if share = max(share, -share); !(share < 1) {
+		share = 1
+	}
+	return int64(share*float32(d.target.Size.X*d.target.Size.Y)) + int64(cmp.Or(m.Indices, m.Vertices))*pace.VertexPixels
+}
+
+// bind sets all that a batch draws with but its instances.
+func (d *drawer) bind(b *batch) error {
 	m, v := b.mesh, d.view
 	t := &v.toTarget
 	s, err := v.painter.style(b, t[0]*t[5]-t[1]*t[4] > 0) // y goes from up to down, unless the viewport is mirrored
@@ -84,23 +140,13 @@ func (d *drawer) draw(b *batch) error {
 	if err := d.setMaterial(s, m); err != nil {
 		return err
 	}
-	buffer, call := m.buffer.Mesh(), protocol.Call{Count: m.Vertices}
+	buffer := m.buffer.Mesh()
 	d.SetVertices(0, driver.Range{Buffer: buffer.Buffer, Offset: m.indexBytes()})
 	if m.Indices > 0 {
 		if err := d.client.CheckIndices(buffer, 0, int(m.Indices), protocol.IndexBytes, int64(m.Vertices)); err != nil {
 			return err
 		}
-		call.Count = m.Indices
 		d.SetIndices(driver.Range{Buffer: buffer.Buffer}, protocol.IndexBytes)
-	}
-	for part := range slices.Chunk(b.instances, driver.MaxStream/int(unsafe.Sizeof(instance{}))) {
-		if err := protocol.CheckLimit("vertices in a draw", int64(call.Count)*int64(len(part)), protocol.MaxDrawVertices); err != nil {
-			return err
-		}
-		d.SetVertices(1, v.painter.dev.StreamRange(shm.Bytes(part)))
-		call.Instances = uint32(len(part))
-		d.Draw(&call, m.Indices > 0)
-		d.calls++
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/pace"
 	"github.com/gpusrv/gpusrv/internal/pipeline"
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -47,6 +48,7 @@ type style struct {
 	pipeline                              *driver.Pipeline
 	projection, lights, setting, material int
 	maps                                  [protocol.MapCount]int
+	rate                                  pace.Rate
 }
 
 func mapNames() [protocol.MapCount]string {
@@ -73,7 +75,10 @@ func (p *painter) style(b *batch, mirrored bool) (*style, error) {
 	uniform := func(name string) int {
 		return slices.IndexFunc(shader.Info.Uniforms, func(u protocol.Variable) bool { return u.Name == name })
 	}
-	s := &style{pipeline: &made.Pipeline, projection: uniform("projection"), lights: uniform("lights"), setting: uniform("setting"), material: uniform("material")}
+	s := &style{
+		pipeline: &made.Pipeline, rate: pace.PixelRate(p.dev.Info().Software),
+		projection: uniform("projection"), lights: uniform("lights"), setting: uniform("setting"), material: uniform("material"),
+	}
 	for i, name := range mapNames() {
 		s.maps[i] = slices.IndexFunc(shader.Info.Bindings, func(b protocol.Binding) bool { return b.Name == name })
 	}
