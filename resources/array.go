@@ -161,11 +161,16 @@ func (s *Store) newChunk(a *Array, bytes int64) (*content, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.zeroPadding(b, bytes)
+	b.chunk = s.enter(&content{kind: kindArray, private: a.Private, logical: int64(b.Size), block: b})
+	return b.chunk, nil
+}
+
+// zeroPadding may zero some of the elements before it too.
+func (s *Store) zeroPadding(b *Block, bytes int64) {
 	if int(bytes) < b.Size {
 		s.dev.ZeroRange(driver.Range{Buffer: b.Buffer, Offset: b.Size - 256, Size: 256})
 	}
-	b.chunk = s.enter(&content{kind: kindArray, private: a.Private, logical: int64(b.Size), block: b})
-	return b.chunk, nil
 }
 
 // Owns reports whether a chunk is there, and nobody else can see it.
@@ -176,7 +181,9 @@ func (*Client) Owns(a *Array, i int) bool { return a.chunks[i] != nil && a.chunk
 func (c *Client) Own(a *Array, i int, keep bool) error {
 	s, old := c.store, a.chunks[i]
 	if c.Owns(a, i) {
-		s.index.Forget(old.entry)
+		if s.index.Forget(old.entry); !keep { // a kernel may have written there, and the key that it gets next does not cover that
+			s.zeroPadding(old.block, a.ChunkBytes(i))
+		}
 		return nil
 	}
 	chunk, err := s.newChunk(a, a.ChunkBytes(i))
