@@ -72,6 +72,11 @@ func (c *Client) Draw(h protocol.Handle, p Painter) error {
 	if sl.target {
 		s.setLeaves(t, nil)
 	}
+	if t.standsAlone() { // all that p is let change is hashed again, so no key rests on its reckoning
+		top.add(top.around())
+		plan = spread(top, levels)
+		t.forgetLeaves(top)
+	}
 	w, err := s.openWorkshop(t.desc, plan, !t.standsAlone())
 	if err != nil {
 		return err
@@ -86,7 +91,7 @@ func (c *Client) Draw(h protocol.Handle, p Painter) error {
 // is brought together for it.
 func (s *Store) paint(c *content, w workshop, p Painter) error {
 	if w.blocks[0] == nil {
-		return p.Paint(driver.Surface{Texture: c.body.texture}, c.desc.Bounds(), image.Point{})
+		return p.Paint(driver.Surface{Texture: c.body.texture}, w.plan[0].around(), image.Point{})
 	}
 	var first error
 	for _, b := range w.blocks[0] {

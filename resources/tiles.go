@@ -89,6 +89,14 @@ func (d damage) add(r image.Rectangle) {
 	}
 }
 
+// around is the least rectangle that has all of the damage.
+func (d damage) around() (r image.Rectangle) {
+	for _, part := range d.parts {
+		r = r.Union(part)
+	}
+	return r
+}
+
 // spread returns top, the damage to the first level, and what follows from it in
 // each smaller one.
 func spread(top damage, levels []level) []damage {

@@ -71,12 +71,16 @@ func (c *Client) makeWritable(sl *slot, ch change) error {
 		c.hold(sl, next)
 	}
 	c.changing(sl)
-	if next.leaves != nil {
-		for tile := range ch.plan[0].parts {
-			next.leaves[tile] = dedupe.Key{}
+	next.forgetLeaves(ch.plan[0])
+	return nil
+}
+
+func (c *content) forgetLeaves(top damage) {
+	if c.leaves != nil {
+		for tile := range top.parts {
+			c.leaves[tile] = dedupe.Key{}
 		}
 	}
-	return nil
 }
 
 // worthPatching reports whether c, after the plan, is at most half patches.
