@@ -45,8 +45,11 @@ type conn struct {
 
 	loads     sync.WaitGroup
 	loadTurns chan struct{}
+	portion   means      // of the loader's
+	composer  sync.Mutex // lets one of its windows at a time make a list of its scene
 
-	client *resources.Client // belongs to the GPU's thread, but for Hold and Drop
+	compiling []protocol.Handle // belongs to the GPU's thread
+	client    *resources.Client // belongs to the GPU's thread, but for Hold and Drop
 }
 
 // serve runs a connection to its end, unless there is a refusal to tell it.
@@ -60,7 +63,7 @@ func (s *service) serve(socket *net.UnixConn, refusal error) {
 	defer context.AfterFunc(s.ctx, func() { _ = socket.SetDeadline(time.Unix(0, 1)) })()
 	c := &conn{
 		service: s, ctx: ctx, in: protocol.NewReader(socket, protocol.MaxRequest), out: out,
-		share: new(share), loadTurns: make(chan struct{}, protocol.MaxLoads),
+		share: new(share), portion: s.loader.newPortion(), loadTurns: make(chan struct{}, protocol.MaxLoads),
 		windows: make(map[protocol.Handle]*window), items: make(map[protocol.Handle]held),
 	}
 	c.queue = s.gpu.newQueue(c.share)

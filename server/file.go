@@ -21,7 +21,7 @@ func (c *conn) withFile(fd int, unreadable protocol.Code, limit int64, use func(
 	if err := protocol.CheckLimit("file bytes", stat.Size, limit); err != nil {
 		return err
 	}
-	release, err := c.loader.files.reserve(c.ctx, stat.Size)
+	release, err := c.portion.files.reserve(c.ctx, stat.Size)
 	if err != nil {
 		return err
 	}

@@ -2,13 +2,12 @@ package server
 
 import (
 	"cmp"
-	"context"
 	"image"
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
-	"golang.org/x/sync/semaphore"
 	"golang.org/x/sys/unix"
 
 	"github.com/gpusrv/gpusrv/dedupe"
@@ -21,40 +20,6 @@ import (
 // read once more if it turns out to be new.
 const smallFile = 1 << 20
 
-// loader shares memory and processors among all clients' decodes. They are
-// reserved before they are used, since running out of memory is fatal in Go, and
-// always in this order, so that no two loads wait for each other.
-type loader struct {
-	files   allowance
-	pixels  allowance
-	workers *semaphore.Weighted
-	decodes atomic.Int64
-
-	mu       sync.Mutex
-	decoding map[dedupe.Key]chan struct{} // closed when the decode has ended
-}
-
-func newLoader(memory int64) *loader {
-	return &loader{
-		files: newAllowance(memory / 16), pixels: newAllowance(memory / 8),
-		workers:  semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
-		decoding: make(map[dedupe.Key]chan struct{}),
-	}
-}
-
-type allowance struct {
-	bytes *semaphore.Weighted
-	size  int64
-}
-
-func newAllowance(size int64) allowance { return allowance{semaphore.NewWeighted(size), size} }
-
-// reserve lets a request larger than the whole allowance run alone.
-func (a allowance) reserve(ctx context.Context, n int64) (release func(), err error) {
-	n = min(n, a.size)
-	return func() { a.bytes.Release(n) }, a.bytes.Acquire(ctx, n)
-}
-
 // loadImages works beside the connection's later requests, so that a slow decode
 // holds up no other goroutine of the client.
 func (c *conn) loadImages(seq uint64, m *protocol.LoadImages) error {
@@ -64,7 +29,7 @@ func (c *conn) loadImages(seq uint64, m *protocol.LoadImages) error {
 		return protocol.Errorf(protocol.CodeMalformed, "%d files came for %d handles", len(files), len(m.Handles))
 	}
 	c.beside(func() {
-		batch := load{c, m, files, make([]protocol.LoadedImage, len(files))}
+		batch := load{c, c.gpu.newQueue(c.share), m, files, make([]protocol.LoadedImage, len(files))}
 		batch.run()
 		protocol.CloseFiles(files)
 		c.reply(seq, &protocol.Loaded{Images: batch.results}, nil)
@@ -75,6 +40,9 @@ func (c *conn) loadImages(seq uint64, m *protocol.LoadImages) error {
 // load is one batch of files.
 type load struct {
 	*conn
+	// own is for what is done while memory or a claim is held that others may wait for. The
+	// connection's queue can be long.
+	own     *queue
 	request *protocol.LoadImages
 	files   []int
 	results []protocol.LoadedImage
@@ -83,6 +51,8 @@ type load struct {
 func (l *load) run() {
 	if l.shares(l.request.Private) {
 		l.openStored()
+	} else {
+		l.queue.call(func() {}) // an earlier request may free a handle
 	}
 	var next atomic.Int64
 	var workers sync.WaitGroup
@@ -168,7 +138,7 @@ func (l *load) open(i int, key dedupe.Key) {
 // these very bytes, since the file may have changed since it was last read.
 func (l *load) decodeOnce(i int, data []byte) error {
 	if !l.shares(l.request.Private) {
-		return l.decode(i, data, dedupe.Key{})
+		return l.decode(i, data, dedupe.Key{}, func() {})
 	}
 	key := l.key(data)
 	release, err := l.loader.claim(l.ctx, key)
@@ -176,45 +146,27 @@ func (l *load) decodeOnce(i int, data []byte) error {
 		return err
 	}
 	defer release()
-	if l.queue.call(func() { l.open(i, key) }); l.done(i) {
+	if l.callBriefly(release, func() { l.open(i, key) }); l.done(i) {
 		return nil
 	}
-	return l.decode(i, data, key)
+	return l.decode(i, data, key, release)
 }
 
-// claim waits until no other load is working on the same file.
-func (l *loader) claim(ctx context.Context, key dedupe.Key) (release func(), err error) {
-	for {
-		l.mu.Lock()
-		ended, busy := l.decoding[key]
-		if !busy {
-			ended = make(chan struct{})
-			l.decoding[key] = ended
-		}
-		l.mu.Unlock()
-		if !busy {
-			return func() {
-				l.mu.Lock()
-				defer l.mu.Unlock()
-				delete(l.decoding, key)
-				close(ended)
-			}, nil
-		}
-		select {
-		case <-ended:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
+// callBriefly runs a job. If that has to wait long, as it does behind the client's own endless
+// draw list, it gives up its claim meanwhile.
+func (l *load) callBriefly(unclaim, run func()) {
+	defer time.AfterFunc(5*time.Second, unclaim).Stop()
+	l.own.callAs(job{bulk: true}, run)
 }
 
-func (l *load) decode(i int, data []byte, key dedupe.Key) error {
+func (l *load) decode(i int, data []byte, key dedupe.Key, unclaim func()) error {
 	size := image.Pt(int(l.request.Width), int(l.request.Height))
-	if err := l.loader.workers.Acquire(l.ctx, 1); err != nil { // an SVG's header is all of it
+	rest, err := l.portion.workers.reserve(l.ctx, 1) // an SVG's header is all of it
+	if err != nil {
 		return err
 	}
 	header, err := decode.ReadHeader(data, size)
-	l.loader.workers.Release(1)
+	rest()
 	if err != nil {
 		return unreadable(protocol.CodeImage, err)
 	}
@@ -229,17 +181,17 @@ func (l *load) decode(i int, data []byte, key dedupe.Key) error {
 	if err := l.checkQuota(desc.Bytes()); err != nil {
 		return err
 	}
-	release, err := l.loader.pixels.reserve(l.ctx, header.Memory)
+	release, err := l.portion.pixels.reserve(l.ctx, header.Memory)
 	if err != nil {
 		return err
 	}
 	defer release()
-	if err := l.loader.workers.Acquire(l.ctx, 1); err != nil {
+	if rest, err = l.portion.workers.reserve(l.ctx, 1); err != nil {
 		return err
 	}
 	l.loader.decodes.Add(1)
 	pix, err := decode.Decode(data, size, desc.Straight)
-	l.loader.workers.Release(1)
+	rest()
 	if err != nil {
 		return unreadable(protocol.CodeImage, err)
 	}
@@ -247,6 +199,6 @@ func (l *load) decode(i int, data []byte, key dedupe.Key) error {
 	if l.shares(l.request.Private) {
 		picture.Digest = l.hasher.Texture(desc, pix)
 	}
-	l.queue.call(func() { l.settle(i, desc, l.client.CreateTexture(l.request.Handles[i], picture)) })
+	l.callBriefly(unclaim, func() { l.settle(i, desc, l.client.CreateTexture(l.request.Handles[i], picture)) })
 	return nil
 }

@@ -40,9 +40,21 @@ func (c *conn) createProgram(_ uint64, m *protocol.CreateProgram) error {
 
 // startProgram and poisonQuietly leave a failure for AwaitProgram to report, rather than Sync.
 func (c *conn) startProgram(h protocol.Handle, source *resources.ProgramSource) work {
-	return work{blame: h, run: func() error {
+	const most = 8 // of one client's, in the driver's own threads
+	return work{blame: h, step: func(wake func()) (bool, error) {
+		if len(c.compiling) == most {
+			c.compiling = slices.DeleteFunc(c.compiling, func(earlier protocol.Handle) bool {
+				shader, err := c.client.Program(earlier)
+				return shader != nil || err != nil
+			})
+		}
+		if len(c.compiling) == most {
+			time.AfterFunc(time.Millisecond, wake)
+			return false, nil
+		}
 		_ = c.client.CreateProgram(h, source)
-		return nil
+		c.compiling = append(c.compiling, h)
+		return true, nil
 	}}
 }
 

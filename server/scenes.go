@@ -128,6 +128,8 @@ func (w *window) follow(frame *scene.Frame) {
 // drawScene makes one frame that has been counted as in flight. It needs nothing of the
 // connection's goroutine, or of its queue.
 func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
+	w.composer.Lock()
+	defer w.composer.Unlock()
 	w.stage.Forget(&w.watcher)
 	list, frame := w.newList(), w.stage.NewFrame(&w.watcher)
 	at := list.Start(render.Env{Store: w.store, Press: from.press}, image.Rectangle{Max: size})
