@@ -10,6 +10,7 @@ import "fmt"
 const (
 	MaxSocketPath   = 107          // bytes: sun_path less its terminator
 	MaxConnections  = 4096         // clients of one server
+	MaxProcessFiles = 2048         // connections, and files that the server holds, of one client process
 	MaxName         = 256          // bytes in an application's name
 	MaxRequest      = 64 << 10     // bytes in the body of a request
 	MaxReply        = 16 << 20     // bytes in the body of a reply

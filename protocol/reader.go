@@ -14,6 +14,10 @@ const LostFile = -1
 
 // Reader takes messages, and the descriptors that come with them, off a socket.
 type Reader struct {
+	// Admit, if set, is asked about each descriptor as it comes. One that it refuses is
+	// closed with those after it, and they are lost as if there had been no room.
+	Admit func(fd int) bool
+
 	conn    *net.UnixConn
 	limit   int64
 	buf     []byte // received; buf[next:] is not yet returned
@@ -135,12 +139,18 @@ func (r *Reader) collect(control []byte, flags int) error {
 	if err != nil {
 		return err
 	}
+	var came []int
 	for i := range messages {
 		if fds, err := unix.ParseUnixRights(&messages[i]); err == nil {
-			r.files = append(r.files, fds...)
+			came = append(came, fds...)
 		}
 	}
-	if flags&unix.MSG_CTRUNC != 0 {
+	kept := 0
+	for kept < len(came) && (r.Admit == nil || r.Admit(came[kept])) {
+		kept++
+	}
+	CloseFiles(came[kept:])
+	if r.files = append(r.files, came[:kept]...); kept < len(came) || flags&unix.MSG_CTRUNC != 0 {
 		r.files = append(r.files, LostFile) // for the rest of them, which Next counts
 	}
 	// One read can finish a message and bring the descriptors of the next.

@@ -52,8 +52,8 @@ type conn struct {
 	client    *resources.Client // belongs to the GPU's thread, but for Hold and Drop
 }
 
-// serve runs a connection to its end, unless there is a refusal to tell it.
-func (s *service) serve(socket *net.UnixConn, refusal error) {
+// serve runs a connection to its end.
+func (s *service) serve(socket *net.UnixConn, admit func(fd int) bool) {
 	out, err := newOutbox(socket)
 	defer out.close()
 	if err != nil {
@@ -67,11 +67,10 @@ func (s *service) serve(socket *net.UnixConn, refusal error) {
 		windows: make(map[protocol.Handle]*window), items: make(map[protocol.Handle]held),
 	}
 	c.queue = s.gpu.newQueue(c.share)
+	c.in.Admit = admit
 	defer c.in.Close()
 
-	if err = refusal; err == nil {
-		err = c.greet(socket)
-	}
+	err = c.greet(socket)
 	for err == nil {
 		err = c.next()
 	}

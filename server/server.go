@@ -98,6 +98,7 @@ func (s *Server) Renderer() string { return s.renderer }
 func (s *Server) Serve(l *net.UnixListener) error {
 	defer l.Close()
 	defer context.AfterFunc(s.ctx, func() { _ = l.Close() })()
+	var failures complaint
 	for {
 		socket, err := l.AcceptUnix()
 		switch {
@@ -111,7 +112,7 @@ func (s *Server) Serve(l *net.UnixListener) error {
 		case errors.Is(err, net.ErrClosed):
 			return err
 		default: // out of descriptors or memory, which passes as clients leave
-			s.log.Warn("cannot accept a client", "error", err)
+			failures.warn(s.log, "cannot accept a client", err)
 			time.Sleep(100 * time.Millisecond)
 		}
 	}

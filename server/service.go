@@ -38,6 +38,7 @@ type service struct {
 	loader      *loader
 	merger      merger
 	buffers     buffers
+	files       fileTable
 	lists       sync.Pool // of *render.List, whose slices are worth keeping
 
 	// These belong to the GPU's thread.
@@ -53,6 +54,7 @@ type service struct {
 
 	mu          sync.Mutex
 	connections int
+	refusals    complaint
 	greeted     map[*conn]struct{}
 	titles      map[*window]string
 	presses     map[*glyph.Press]struct{}
@@ -137,17 +139,22 @@ func limitsOf(info driver.Info, config resources.Config) protocol.Limits {
 	return l
 }
 
-// adopt serves a connection, and reports false if the service has ended.
+// adopt serves or refuses a connection, and reports false if the service has ended.
 func (s *service) adopt(socket *net.UnixConn) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.ctx.Err() != nil {
 		return false
 	}
+	admit, err := s.files.admitSocket(socket)
+	if err = cmp.Or(protocol.CheckLimit("connections", int64(s.connections)+1, protocol.MaxConnections), err); err != nil {
+		s.refusals.warn(s.log, "refusing a connection", err)
+		turnAway(socket, err)
+		return true
+	}
 	s.connections++
-	refusal := protocol.CheckLimit("connections", int64(s.connections), protocol.MaxConnections)
 	s.workers.Go(func() {
-		s.serve(socket, refusal)
+		s.serve(socket, admit)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.connections--
