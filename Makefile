@@ -1,6 +1,7 @@
 # make demo   16 real client processes, three ways, and what each way costs
 # make test   lint and all tests
 # make bench  the speed and memory targets, as ratios
+# make fuzz   each fuzz target, for FUZZTIME
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libegl-dev libgl-dev libegl-mesa0 libgl1-mesa-dri \
                   libx11-dev libxcb1-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev
@@ -15,7 +16,7 @@ LINT           := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 SHELL := /bin/bash
 export PATH := $(CURDIR)/.tools/go/bin:$(PATH)
 
-.PHONY: build demo test lint bench tools clean
+.PHONY: build demo test lint bench fuzz tools clean
 .NOTPARALLEL:
 
 build: tools
@@ -37,6 +38,14 @@ lint: $(LINT)
 bench: build
 	@scripts/install-packages $(DEMO_PACKAGES) $(FONT_PACKAGES)
 	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./internal/bench ./internal/compare
+
+FUZZTIME ?= 30s
+
+fuzz: tools
+	@scripts/install-packages $(TEST_PACKAGES)
+	@set -e; grep -ro --include='*_test.go' '^func Fuzz\w*' . | sed 's|/[^/]*:func||' | sort | while read -r package target; do \
+		echo "$$package $$target"; go test $$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x; \
+	done
 
 tools:
 	@scripts/install-packages $(BUILD_PACKAGES)

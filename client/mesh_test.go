@@ -180,7 +180,7 @@ func TestMeshGeometry(t *testing.T) {
 	})
 }
 
-func TestMeshLights(t *testing.T) {
+func TestMeshLightsAndTheirLimit(t *testing.T) {
 	inStudios(t, map[string]func(studio){
 		"directional": func(s studio) {
 			s.wall(matt)

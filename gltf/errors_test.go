@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -92,21 +91,29 @@ func chain(length, times int) string {
 
 func TestLimits(t *testing.T) {
 	zeros := func(count int) *draft { return new(draft).accessor("VEC3", float, count, nil) }
-	mesh := meshOf("", "")
-	for want, text := range map[string]string{
-		"nodes in a model's scene":      triangle().json(mesh + chain(200, 2)),
-		"primitives in a model's scene": triangle().json(`"meshes":[{"primitives":[{},{},{}]}]` + chain(18, 2)),
-		"depth of a model's nodes":      triangle().json(mesh + chain(protocol.MaxModelDepth, 1)),
-		"vertices that a model draws":   zeros(3000).json(mesh + chain(17, 2)),
-		"vertices in a model":           zeros(protocol.MaxVertices + 3).json(mesh),
-		"elements in an accessor":       zeros(1 << 39).json(mesh),
-		"bytes in a model's buffers":    strings.Replace(uriOf("gone.bin"), "36.0", "3e9", 1),
-		"commas in a model's JSON":      "{" + strings.Repeat(",", protocol.MaxModelCommas+1),
+	mesh, thousand := meshOf("", ""), strings.Repeat("0,", 1<<10)
+	for _, limit := range []struct {
+		name    string
+		allowed int64
+		text    string
+	}{
+		{"nodes in a model's scene", protocol.MaxModelNodes, triangle().json(mesh + chain(20, 2))},
+		{"nodes in a model's scene", protocol.MaxModelNodes, triangle().json(mesh + chain(200, 2))},
+		{"primitives in a model's scene", protocol.MaxModelParts, triangle().json(`"meshes":[{"primitives":[{},{},{}]}]` + chain(18, 2))},
+		{"depth of a model's nodes", protocol.MaxModelDepth, triangle().json(mesh + chain(protocol.MaxModelDepth, 1))},
+		{"vertices that a model draws", protocol.MaxDrawVertices, zeros(3000).json(mesh + chain(17, 2))},
+		{"vertices in a model", protocol.MaxVertices, zeros(protocol.MaxVertices + 3).json(mesh)},
+		{"elements in an accessor", protocol.MaxIndices, zeros(protocol.MaxIndices + 1).json(mesh)},
+		{"elements read from a model's accessors", protocol.MaxModelElements, zeros(1 << 18).json(
+			`"meshes":[{"weights":[` + strings.ReplaceAll(thousand, "0", "1") + `1],"primitives":[{"attributes":{"POSITION":0},"targets":[` +
+				strings.ReplaceAll(thousand, "0", `{"POSITION":0}`) + `{}]}]}]`)},
+		{"bytes in a model's buffers", protocol.MaxModelBytes, strings.Replace(uriOf("gone.bin"), "36.0", fmt.Sprint(protocol.MaxModelBytes+1), 1)},
+		{"commas in a model's JSON", protocol.MaxModelCommas, "{" + strings.Repeat(",", protocol.MaxModelCommas+1)},
 	} {
-		_, err := read(fileOf(text), "model")
-		if refusal, ok := errors.AsType[*client.Error](err); !ok || refusal.Limit != want {
-			t.Errorf("got %v, want the limit on %s", err, want)
-		}
+		var err error
+		check.Allocates(t, 64<<20, func() { _, err = read(fileOf(limit.text), "model") })
+		check.Past(t, err, limit.allowed)
+		says(t, "reading", err, limit.name)
 	}
 	check.Equal(t, "parts at the greatest depth", len(mustRead(t, triangle().json(mesh+chain(protocol.MaxModelDepth-1, 1))).parts), 1)
 }

@@ -111,7 +111,7 @@ func doubled(t *testing.T, c *client.Conn, list *client.DisplayList, n int) *cli
 	return list
 }
 
-func TestAListThatMultipliesItselfIsStopped(t *testing.T) {
+func TestAListThatMultipliesItselfIsBounded(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	c, unharmed := d.app(), bystander(t, d)
 	target := keep(t, check.Target(c, 512, 512))

@@ -7,23 +7,20 @@ import (
 	"image/png"
 	"maps"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/decode"
 	"github.com/gpusrv/gpusrv/internal/pixel"
 )
 
 func specimens(t testing.TB) map[string][]byte { return specimensOf(t, sampleWidth, sampleHeight) }
 
-// specimensOf returns a file for each path through the decoders. A name starts
-// with the format's.
-func specimensOf(t testing.TB, w, h int) map[string][]byte {
-	source := run(t, encodePNG(t, sample(w, h)), "convert in -depth 8 PAM:out")
-	files := map[string][]byte{}
-	for name, commands := range map[string]string{
+// recipes make a file for each path through the decoders. A name starts with the format's.
+func recipes() map[string]string {
+	return map[string]string{
 		"PNG":                 "convert in -strip -quality 10 PNG32:out",
 		"PNG deep interlaced": "convert in -strip -quality 10 -interlace PNG PNG64:out",
 		"PNG indexed":         "convert in -strip +dither -posterize 4 PNG8:out",
@@ -42,7 +39,13 @@ func specimensOf(t testing.TB, w, h int) map[string][]byte {
 		"TIFF JPEG":           "convert in" + flat + "-compress JPEG TIFF:out",
 		"TIFF Group 3":        "convert in" + flat + "-threshold 50% -compress Fax TIFF:out",
 		"TIFF Group 4":        "convert in" + flat + "-threshold 50% -compress Group4 TIFF:out",
-	} {
+	}
+}
+
+func specimensOf(t testing.TB, w, h int) map[string][]byte {
+	source := run(t, encodePNG(t, sample(w, h)), "convert in -depth 8 PAM:out")
+	files := map[string][]byte{}
+	for name, commands := range recipes() {
 		files[name] = run(t, source, commands)
 	}
 	files["JPEG turned"] = withEXIF(files["JPEG"], exif(binary.BigEndian, 6))
@@ -135,14 +138,6 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	}
 }
 
-func allocated(f func()) int64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	f()
-	runtime.ReadMemStats(&after)
-	return int64(after.TotalAlloc - before.TotalAlloc)
-}
-
 func TestHugeSizesAreReportedAndNotAllocated(t *testing.T) {
 	const side = 60000
 	pngOf := func(side int) []byte {
@@ -164,7 +159,7 @@ func TestHugeSizesAreReportedAndNotAllocated(t *testing.T) {
 		{side, bitmap{headerSize: 40, width: side, height: side, depth: 8, compression: 1}.bytes()},
 		{side, tiffOf([]byte{0, 0}, map[int]int{256: side, 257: side, 258: 8, 259: 8})},
 	} {
-		n := allocated(func() {
+		n := check.Allocated(func() {
 			h, err := decode.ReadHeader(c.file, image.Point{})
 			if err != nil || h.Width != c.side || h.Height != c.side || h.Memory < 4*side*side {
 				t.Errorf("%q: got %+v, %v", c.file, h, err)
@@ -184,7 +179,7 @@ func TestMemoryBoundsAllocation(t *testing.T) {
 		if err != nil {
 			t.Fatal(name, err)
 		}
-		n := allocated(func() { _, err = decode.Decode(file, image.Point{}, false) })
+		n := check.Allocated(func() { _, err = decode.Decode(file, image.Point{}, false) })
 		t.Logf("%s: allocated %d of %d", name, n, h.Memory)
 		loose := !strings.HasPrefix(name, "WebP") && h.Memory > 2*n
 		if err != nil || n > h.Memory || loose {

@@ -2,12 +2,12 @@ package decode_test
 
 import (
 	"bytes"
-	"errors"
 	"image"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/decode"
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -16,11 +16,7 @@ import (
 func past(t *testing.T, file []byte, allowed int64) int64 {
 	t.Helper()
 	_, err := decode.Decode(file, image.Point{}, false)
-	refusal, ok := errors.AsType[*protocol.Error](err)
-	if !ok || refusal.Code != protocol.CodeLimit || refusal.Allowed != allowed {
-		t.Fatalf("got error %v, want one for a limit of %d", err, allowed)
-	}
-	return refusal.Asked - allowed
+	return check.Past(t, err, allowed)
 }
 
 func TestLimitsAtTheirEdges(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/decode"
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -201,7 +202,7 @@ func TestSVGLimits(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			start := time.Now()
-			n := allocated(func() { past(t, c.file, c.allowed) })
+			n := check.Allocated(func() { past(t, c.file, c.allowed) })
 			if t.Logf("%d MiB in %v", n>>20, time.Since(start)); n > 256<<20 {
 				t.Fail()
 			}
@@ -229,7 +230,7 @@ func TestSVGMemoryBoundsAllocation(t *testing.T) {
 			if err != nil {
 				t.Fatal(name, err)
 			}
-			n := allocated(func() { drawn(t, file, size) })
+			n := check.Allocated(func() { drawn(t, file, size) })
 			if t.Logf("%s at %v: allocated %d of %d", name, size, n, h.Memory); n > h.Memory {
 				t.Fail()
 			}

@@ -49,8 +49,10 @@ func buildColour(colr []byte) []byte {
 }
 
 // buildPainted gives glyph 1 a COLR version 1 paint.
-func buildPainted(paint []byte) []byte {
-	return buildColour(slices.Concat(words(1, 0), make([]byte, 10), long(34), make([]byte, 16), long(1), words(1), long(10), paint))
+func buildPainted(paint []byte) []byte { return buildColour(paintTable(paint)) }
+
+func paintTable(paint []byte) []byte {
+	return slices.Concat(words(1, 0), make([]byte, 10), long(34), make([]byte, 16), long(1), words(1), long(10), paint)
 }
 
 // nest makes a paint whose first field points at a child.

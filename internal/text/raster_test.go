@@ -116,8 +116,6 @@ func TestColourGlyphs(t *testing.T) {
 	if err := png.Encode(&encoded, picture); err != nil {
 		t.Fatal(err)
 	}
-	end := 28 + encoded.Len()
-	sbix := slices.Concat(words(1, 1, 0, 1, 0, 12, 200, 72), long(20), long(20), long(end), long(end), words(0, 0), []byte("png "), encoded.Bytes())
 
 	// Each font is sampled a quarter and three quarters of the way across, at half height.
 	type rgba = [4]byte
@@ -138,7 +136,7 @@ func TestColourGlyphs(t *testing.T) {
 		"sweep":     {filled(gradient(8, 0, 500, 250, -1<<14, 0)), mix(0.75), mix(0.25)},
 		"dest out":  {composite(8), none, blue},
 		"screen":    {composite(13), rgba{255, 0, 255, 255}, blue},
-		"sbix":      {buildFont(map[string][]byte{"sbix": sbix}), rgba{128, 0, 0, 128}, none},
+		"sbix":      {buildPictured(encoded.Bytes()), rgba{128, 0, 0, 128}, none},
 	} {
 		b := rasterise(t, newSetter(t, c.font).set("A", text.Style{}).Glyphs[0], 400, 0, everywhere())
 		left, right := pixel(b, 100, -200), pixel(b, 300, -200)

@@ -1,0 +1,32 @@
+package scene
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// These start just short of limits that take seconds to reach.
+
+func TestTheLimitOnDrafts(t *testing.T) {
+	const others = (protocol.MaxDraftNodes - 2) * addedWeight
+	s := &Scene{owner: &Owner{quota: math.MaxInt64, weight: others}, edited: new(node)}
+	insert := slices.Concat(shm.Bytes([]protocol.Edit{{Op: protocol.EditInsert, PathBytes: 1}}), make([]byte, 4))
+	check.OK(t, s.Edit(insert, nil)) // which changes the root too
+	check.JustPast(t, s.Edit(insert, nil), protocol.MaxDraftNodes)
+	check.Equal(t, "the weight that is left", s.owner.weight, others)
+}
+
+func TestTheLimitOnNodesInSight(t *testing.T) {
+	f := Frame{visits: protocol.MaxNodesInSight - 1}
+	visit := func() error {
+		_, _, _, err := f.pose(&node{look: group()}, new(identity()), func(box, *affine) bool { return true })
+		return err
+	}
+	check.OK(t, visit())
+	check.JustPast(t, visit(), protocol.MaxNodesInSight)
+}

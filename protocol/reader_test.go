@@ -1,0 +1,122 @@
+package protocol_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"reflect"
+	"slices"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// readerOf returns a reader of a socket that has data written to it, so many bytes at a time.
+func readerOf(t *testing.T, data []byte, each int, limit int64) *protocol.Reader {
+	fds := check.Must(unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0))
+	near, far := os.NewFile(uintptr(fds[0]), "near"), os.NewFile(uintptr(fds[1]), "far")
+	defer near.Close()
+	conn, written := check.Must(net.FileConn(near)), make(chan struct{})
+	go func() {
+		defer close(written)
+		defer far.Close()
+		for part := range slices.Chunk(data, each) {
+			if _, err := far.Write(part); err != nil {
+				return
+			}
+		}
+	}()
+	t.Cleanup(func() {
+		_ = conn.Close()
+		<-written
+	})
+	return protocol.NewReader(conn.(*net.UnixConn), limit)
+}
+
+func TestTheLimitOnAReply(t *testing.T) {
+	next := func(length, sent int) error {
+		head := binary.LittleEndian.AppendUint32(nil, uint32(length))
+		_, err := readerOf(t, append(head, make([]byte, 12+sent)...), 1<<20, protocol.MaxReply).Next()
+		return err
+	}
+	check.OK(t, next(protocol.MaxReply, protocol.MaxReply))
+	check.Allocates(t, 64<<10, func() { check.JustPast(t, next(protocol.MaxReply+1, 0), protocol.MaxReply) })
+}
+
+// samples are the messages with the most structure.
+func samples() []protocol.Message {
+	return []protocol.Message{
+		&protocol.Hello{Version: 1, Name: "app"},
+		&protocol.LoadImages{Handles: []protocol.Handle{1, 2}, Width: 3},
+		&protocol.Draw{Target: 1, List: protocol.Span{Offset: 1 << 20, Length: 60}, Begin: &protocol.Size{Width: 1, Height: 2}},
+		&protocol.OpenFont{Family: "serif", Axes: []protocol.FontAxis{{Tag: "wght", Value: 700}}},
+		&protocol.CreatePipeline{State: protocol.PipelineState{Vertices: []protocol.VertexLayout{{Stride: 8, Attributes: []protocol.Attribute{{Name: "at"}}}}}},
+		&protocol.Publish{Secret: protocol.Token{1, 2, 3}},
+		&protocol.Rearrange{Steps: []protocol.Arrangement{{Dims: [4]int64{1, 2, 3, 4}, Flip: true}}},
+		&protocol.Evaluate{Terms: []protocol.Term{{Op: protocol.TermNeg, Operands: []int{0}}}, Len: new(int64(9))},
+		&protocol.RunKernel{Uniforms: [][]byte{{1, 2, 3, 4}, nil}},
+		&protocol.Loaded{Images: []protocol.LoadedImage{{Width: 1}, {Error: &protocol.Error{Code: protocol.CodeImage}}}},
+		&protocol.Measured{Texts: []protocol.MeasuredText{{Lines: []byte{1}}}},
+	}
+}
+
+func encoded(m protocol.Message, seq uint64) []byte {
+	var out protocol.Encoder
+	out.Encode(m, seq, 0)
+	return out.Bytes()
+}
+
+// However a stream is cut up, the reader finds the frames that are in it, takes memory in
+// proportion to it, and gives errors with codes. What it decodes survives a round trip.
+func FuzzReader(f *testing.F) {
+	var all []byte
+	for i, m := range samples() {
+		f.Add(encoded(m, uint64(i)), uint8(i))
+		all = append(all, encoded(m, 0)...)
+	}
+	f.Add(all, uint8(255))
+	f.Fuzz(func(t *testing.T, stream []byte, each uint8) {
+		in := readerOf(t, stream, int(each)+1, protocol.MaxRequest)
+		for {
+			h, err := in.Next()
+			if len(stream) < 16 {
+				check.Is(t, err, io.EOF)
+				return
+			}
+			size := 16 + int(binary.LittleEndian.Uint32(stream))
+			if whole := size <= min(len(stream), 16+protocol.MaxRequest) && h.Files == 0; !whole {
+				check.Equal(t, "the stream is refused", err != nil, true)
+				return
+			}
+			check.OK(t, err)
+			check.Equal(t, "the header", h, protocol.Header{Op: protocol.Op(binary.LittleEndian.Uint16(stream[4:])), Seq: binary.LittleEndian.Uint64(stream[8:])})
+			stream = stream[size:]
+			for _, sample := range samples() {
+				if sample.Op() == h.Op {
+					roundTrip(t, in, size, reflect.TypeOf(sample).Elem())
+				}
+			}
+		}
+	})
+}
+
+func roundTrip(t *testing.T, in *protocol.Reader, size int, of reflect.Type) {
+	m, again := reflect.New(of).Interface().(protocol.Message), reflect.New(of).Interface().(protocol.Message)
+	var err error
+	check.Allocates(t, 4<<20+512*int64(size), func() { err = in.Decode(m) })
+	if errors.Is(err, protocol.CodeMalformed) || errors.Is(err, protocol.CodeLimit) {
+		return
+	}
+	check.OK(t, err)
+	back := readerOf(t, encoded(m, 0), 1<<20, protocol.MaxReply)
+	check.Must(back.Next())
+	if check.OK(t, back.Decode(again)); !bytes.Equal(encoded(m, 0), encoded(again, 0)) {
+		t.Fatalf("%+v became %+v", m, again)
+	}
+}
