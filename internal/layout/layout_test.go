@@ -1,4 +1,5 @@
-// Package layout checks that imports run the way docs/architecture.md says.
+// Package layout checks that imports run the way docs/architecture.md says, and that
+// each limit is in the code, the docs and the tests.
 package layout
 
 import (
