@@ -69,6 +69,11 @@ func (c *Conn) write(files ...int) error {
 		c.lingering = false
 		c.lateWrite.Stop()
 	}
+	// The server stops reading once it holds too many replies, and nobody may be waiting for them.
+	const mostUnread = 256
+	if c.seq > c.replies.acked.Load()+mostUnread {
+		c.replies.poll()
+	}
 	data := c.out.Next(c.out.Len())
 	var err error
 	if len(files) > 0 {
