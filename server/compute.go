@@ -180,11 +180,11 @@ func (c *conn) getTime(seq uint64, _ *protocol.GetTime) error {
 	})
 }
 
+// getMemInfo waits, so that a client that reads nothing cannot have a queue full of long replies made.
 func (c *conn) getMemInfo(seq uint64, _ *protocol.GetMemInfo) error {
-	c.do(0, func() error {
-		c.reply(seq, c.client.MemInfo(), nil)
-		return nil
-	})
+	var info *protocol.MemInfo
+	c.queue.call(func() { info = c.client.MemInfo() })
+	c.reply(seq, info, nil)
 	return nil
 }
 
