@@ -40,7 +40,7 @@ func (p *peer) stock() *peer {
 	p.send(&protocol.CreateDepth{Handle: stocked(protocol.KindDepth), Size: protocol.Size{Width: 4, Height: 4}, Samples: 1}, 0)
 	p.send(&protocol.CreateArray{Handle: stocked(protocol.KindArray), Len: 16}, 0)
 	check.OK(p.t, p.try(&protocol.CreatePath{Handle: stocked(protocol.KindPath), Desc: desc, Data: staged(path)}))
-	check.OK(p.t, p.try(&protocol.CreateList{Handle: stocked(protocol.KindList), List: staged(drawings()[0])}))
+	check.OK(p.t, p.try(&protocol.CreateList{Handle: stocked(protocol.KindList), List: staged(recordable()[0])}))
 	p.send(&protocol.CreateProgram{Handle: stocked(protocol.KindProgram), Vertex: uint32(len(vertex)), Fragment: uint32(len(fragment)), Data: staged([]byte(vertex + fragment))}, 0)
 	check.OK(p.t, p.ask(&protocol.AwaitProgram{Handle: stocked(protocol.KindProgram)}))
 	check.OK(p.t, p.ask(&protocol.CreatePipeline{Handle: stocked(protocol.KindPipeline), Program: stocked(protocol.KindProgram), State: protocol.PipelineState{
@@ -49,8 +49,8 @@ func (p *peer) stock() *peer {
 	return p
 }
 
-// drawings are lists that can be recorded, with every command that can.
-func drawings() [][]byte {
+// recordable returns lists with every command that a display list can have.
+func recordable() [][]byte {
 	type command = protocol.Command
 	same, all, white := protocol.Matrix{0: 1, 3: 1}, protocol.Rect{X1: 4, Y1: 4}, [4]uint8{255, 255, 255, 255}
 	quad := record(protocol.Quad{Matrix: same, Source: all, Color: white, Texture: icon})
@@ -114,7 +114,7 @@ func sceneEdits() [][]byte {
 		wireEdit(protocol.EditFade, first, record(protocol.Fade{Timing: protocol.Timing{Duration: 1}, From: 1})...),
 	}
 	for i, style := range styles {
-		edits = append(edits, slices.Concat(two, style, wireEdit(protocol.EditDrawing, inner, drawings()[i]...)))
+		edits = append(edits, slices.Concat(two, style, wireEdit(protocol.EditDrawing, inner, recordable()[i]...)))
 	}
 	return edits
 }
@@ -156,7 +156,7 @@ func (p *peer) drawList(list []byte) error {
 // A seed that is refused would leave most of the server out of the fuzzer's reach.
 func TestTheFuzzersSeedsAreValid(t *testing.T) {
 	d := newDesktop(t, server.Options{})
-	for _, list := range append(drawings(), passDrawing(), sceneDrawing()) {
+	for _, list := range append(recordable(), passDrawing(), sceneDrawing()) {
 		check.OK(t, d.greeted(t).stock().drawList(list))
 	}
 	for _, edits := range sceneEdits() {
@@ -168,7 +168,7 @@ func TestTheFuzzersSeedsAreValid(t *testing.T) {
 
 // A list is drawn as it is, and then recorded and replayed.
 func FuzzDrawList(f *testing.F) {
-	for _, list := range append(drawings(), passDrawing(), sceneDrawing()) {
+	for _, list := range append(recordable(), passDrawing(), sceneDrawing()) {
 		f.Add(list)
 	}
 	run := fuzzed(f)
