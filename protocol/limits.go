@@ -111,6 +111,7 @@ const (
 	MaxSceneNodes    = 1 << 20 // in one scene
 	MaxSceneDepth    = 256
 	MaxDraftNodes    = 2 * MaxSceneNodes // added or changed on one connection, and not committed
+	MaxEditShifts    = 1 << 32           // of children along their lists, by one EditScene
 	MaxNodesInSight  = 4 * MaxSceneNodes // in one draw list
 	MaxTokens        = 1024              // that a scene has published, and that it embeds
 	MaxEmbedDepth    = 16                // embedded subtrees inside one another

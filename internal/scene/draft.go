@@ -104,6 +104,7 @@ func (s *Scene) siblings(path []int, room int) (*[]child, int, error) {
 			}
 			delete(d.changed, i+j)
 		}
+		s.shifts += int64(len(d.listed))
 		d.listed, d.kept = slices.Insert(d.listed, 0, more...), i
 		s.weigh(len(more))
 	}
@@ -113,6 +114,7 @@ func (s *Scene) siblings(path []int, room int) (*[]child, int, error) {
 func (s *Scene) insert(path []int, c child) error {
 	list, i, err := s.siblings(path, 1)
 	if err == nil {
+		s.shifts += int64(len(*list) - i)
 		*list = slices.Insert(*list, i, c)
 	}
 	return err
@@ -127,6 +129,7 @@ func (s *Scene) remove(path []int) (child, error) {
 	if i == 0 { // as a queue does, at no cost
 		(*list)[0], *list = child{}, (*list)[1:]
 	} else {
+		s.shifts += int64(len(*list) - i - 1)
 		*list = slices.Delete(*list, i, i+1)
 	}
 	return c, nil

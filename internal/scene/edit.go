@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -14,7 +15,12 @@ import (
 // Edit applies a run of edits to the draft. One that is mistaken is left out, and the
 // first such error is returned. A fault in the tree's structure is for good, since the
 // client's idea of it can no longer be right.
-func (s *Scene) Edit(data []byte, from Resolver) (first error) {
+func (s *Scene) Edit(data []byte, from Resolver) error {
+	s.shifts = 0
+	return s.apply(data, from)
+}
+
+func (s *Scene) apply(data []byte, from Resolver) (first error) {
 	var path []int
 	for len(data) > 0 && s.broken == nil {
 		var head protocol.Edit
@@ -46,7 +52,7 @@ func (s *Scene) Edit(data []byte, from Resolver) (first error) {
 			first = mistake
 		}
 		if s.broken == nil {
-			s.broken = s.owner.checkDrafts()
+			s.broken = cmp.Or(s.owner.checkDrafts(), protocol.CheckLimit("siblings shifted by a run of edits", s.shifts, protocol.MaxEditShifts))
 		}
 	}
 	if s.broken != nil {

@@ -12,10 +12,22 @@ import (
 
 // These start just short of limits that take seconds to reach.
 
+func prepending() []byte {
+	return slices.Concat(shm.Bytes([]protocol.Edit{{Op: protocol.EditInsert, PathBytes: 1}}), make([]byte, 4))
+}
+
+func TestTheLimitOnShifts(t *testing.T) {
+	s := &Scene{owner: &Owner{quota: math.MaxInt64}, edited: new(node), shifts: protocol.MaxEditShifts}
+	check.OK(t, s.Edit(slices.Repeat(prepending(), 3), nil)) // each run starts afresh
+	s.shifts = protocol.MaxEditShifts - 3
+	check.OK(t, s.apply(prepending(), nil))
+	check.Equal(t, "the excess", check.Past(t, s.apply(prepending(), nil), protocol.MaxEditShifts), 4)
+}
+
 func TestTheLimitOnDrafts(t *testing.T) {
 	const others = (protocol.MaxDraftNodes - 2) * addedWeight
 	s := &Scene{owner: &Owner{quota: math.MaxInt64, weight: others}, edited: new(node)}
-	insert := slices.Concat(shm.Bytes([]protocol.Edit{{Op: protocol.EditInsert, PathBytes: 1}}), make([]byte, 4))
+	insert := prepending()
 	check.OK(t, s.Edit(insert, nil)) // which changes the root too
 	check.JustPast(t, s.Edit(insert, nil), protocol.MaxDraftNodes)
 	check.Equal(t, "the weight that is left", s.owner.weight, others)

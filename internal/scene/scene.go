@@ -37,6 +37,7 @@ type Scene struct {
 	edited *node  // what the draft starts from; the client is charged for it
 	draft  *draft // nil if nothing has changed
 	weight int
+	shifts int64                       // of listed children, by this run of edits
 	kept   map[resources.Item]struct{} // what the draft shows
 	broken error
 
