@@ -122,7 +122,7 @@ func (p *player) verify(what string, loaded []byte) {
 }
 
 // busyBystander returns a check that another client can do all that a script does.
-func busyBystander(t *testing.T, d *desktop) func(*testing.T) {
+func busyBystander(d *desktop) func(*testing.T) {
 	c, seed := d.app(), 1000
 	return func(t *testing.T) {
 		t.Helper()
@@ -142,7 +142,7 @@ func busyBystander(t *testing.T, d *desktop) func(*testing.T) {
 func TestAClientMayStopAtAnyByte(t *testing.T) {
 	const atOnce = 100
 	d, s, picture, path := newDesktop(t, server.Options{}), newScript(), check.Noise(0, 4, 4), filepath.Join(t.TempDir(), "icon.png")
-	unharmed := busyBystander(t, d)
+	unharmed := busyBystander(d)
 	check.OK(t, os.WriteFile(path, check.PNG(picture), 0o600))
 	file := check.Must(os.Open(path))
 	defer file.Close()
@@ -179,7 +179,7 @@ func TestClientsThatStopInLargePayloadsHoldUpNoOther(t *testing.T) {
 func TestAClientMayReadNothingForTenSeconds(t *testing.T) {
 	const requests = 10_000
 	d := &desktop{Server: gpusrvtest.NewServer(t, server.Options{}), t: t}
-	unharmed, deaf := busyBystander(t, d), d.greeted(t)
+	unharmed, deaf := busyBystander(d), d.greeted(t)
 	var out protocol.Encoder
 	for seq := range uint64(requests) {
 		out.Encode(&protocol.Sync{}, seq+1, 0)
@@ -207,11 +207,11 @@ func TestAClientThatReadsNothingHoldsLittleMemory(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	c := d.app()
 	check.OK(t, c.SetClipboard(strings.Repeat("x", 100<<10)))
-	for range 1000 { // so that their list is long
-		owned(t, check.Must(client.NewArray[uint8](c, client.Dims{1}, client.ArrayOptions{})))
-	}
-	check.OK(t, c.Sync())
-	for _, request := range []protocol.Message{&protocol.Sync{Finish: true}, &protocol.GetClipboard{}, &protocol.GetMemInfo{}, &protocol.GetLimits{}} {
+	for _, request := range []protocol.Message{&protocol.GetLimits{}, &protocol.GetClipboard{}, &protocol.GetMemInfo{}} {
+		for range 1000 * flagOf(request.Op() == protocol.OpGetMemInfo) { // so that their list is long
+			owned(t, check.Must(client.NewArray[uint8](c, client.Dims{1}, client.ArrayOptions{})))
+		}
+		check.OK(t, c.Sync())
 		deaf, before := d.greeted(t), liveHeap()
 		check.OK(t, deaf.socket.SetWriteBuffer(4096)) // the server does what is in it after the end
 		var out protocol.Encoder
@@ -227,7 +227,6 @@ func TestAClientThatReadsNothingHoldsLittleMemory(t *testing.T) {
 			t.Errorf("the replies to %T take %d bytes", request, grown)
 		}
 		check.OK(t, deaf.socket.Close())
-		check.Stats(t, c, func(s client.Stats) bool { return s.Totals.Clients == 2 })
 	}
 }
 

@@ -65,11 +65,18 @@ func Socket(t testing.TB) string {
 func Serve(t testing.TB, bin, socket string, flags ...string) *exec.Cmd {
 	t.Helper()
 	cmd := Start(t, exec.Command(filepath.Join(bin, "gpusrv"), append([]string{"serve", "--headless", "--socket", socket}, flags...)...))
+	AwaitSocket(t, socket)
+	return cmd
+}
+
+// AwaitSocket returns once a server listens.
+func AwaitSocket(t testing.TB, socket string) {
+	t.Helper()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(2 * time.Millisecond) {
 		conn, err := net.Dial("unix", socket)
 		if err == nil {
 			_ = conn.Close()
-			return cmd
+			return
 		}
 		if time.Now().After(deadline) {
 			t.Fatalf("the server never listened: %v", err)
