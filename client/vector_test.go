@@ -233,7 +233,7 @@ func TestVectorUploadKeepsWhatItWasGiven(t *testing.T) {
 
 func TestVectorRetriesAFailedTransfer(t *testing.T) {
 	const budget, n = 1 << 20, 1 << 14
-	c := gpusrvtest.NewServer(t, server.Options{Budget: budget, Quota: 2 * budget}).Connect(t, client.Options{})
+	c := gpusrvtest.NewServer(t, server.Options{Budget: budget, Spill: -1, Quota: 2 * budget}).Connect(t, client.Options{})
 	v, want := must(client.NewVector[int32](c, n, client.ArrayOptions{})), slices.Repeat([]int32{3}, n)
 	defer v.Release()
 	withNoRoom := func(work func()) {

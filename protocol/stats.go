@@ -1,11 +1,12 @@
 package protocol
 
-// Stats is the server's account of its memory. docs/architecture.md defines the
+// Stats is the server's account of its memory. docs/memory.md defines the
 // terms.
 type Stats struct {
 	Totals   Totals               `json:"totals" msgpack:"totals"`
 	Kinds    map[string]KindStats `json:"kinds" msgpack:"kinds"` // "texture", "geometry", "target", "window", "font", "glyph", "path", "list", "program", "scene", "array"
 	Clients  []ClientStats        `json:"clients" msgpack:"clients"`
+	Limits   MemoryLimits         `json:"limits" msgpack:"limits"`
 	Counters Counters             `json:"counters" msgpack:"counters"`
 	Process  ProcessStats         `json:"process" msgpack:"process"`
 }
@@ -19,14 +20,33 @@ type Totals struct {
 	PhysicalBytes int64 `json:"physical_bytes" msgpack:"physical_bytes"` // allocated for content, slack and cache included
 	CachedBytes   int64 `json:"cached_bytes" msgpack:"cached_bytes"`     // the part of that which no client holds
 	IndexBytes    int64 `json:"index_bytes" msgpack:"index_bytes"`       // host memory spent on finding duplicates
-	BudgetBytes   int64 `json:"budget_bytes" msgpack:"budget_bytes"`     // the limit on PhysicalBytes
+	BudgetBytes   int64 `json:"budget_bytes" msgpack:"budget_bytes"`     // the limit on DeviceBytes
+	DeviceBytes   int64 `json:"device_bytes" msgpack:"device_bytes"`     // the part of PhysicalBytes that is on the device
+	HostBytes     int64 `json:"host_bytes" msgpack:"host_bytes"`         // the rest
+	SpilledBytes  int64 `json:"spilled_bytes" msgpack:"spilled_bytes"`   // the part of that which has been moved off the device
 }
+
+// MemoryLimits are the server's settings, besides Totals.BudgetBytes.
+type MemoryLimits struct {
+	QuotaBytes int64 `json:"quota_bytes" msgpack:"quota_bytes"` // on each client's LogicalBytes
+	SpillBytes int64 `json:"spill_bytes" msgpack:"spill_bytes"` // on SpilledBytes
+	ItemBytes  int64 `json:"item_bytes" msgpack:"item_bytes"`   // on fonts, paths, display lists, pipelines and scenes
+}
+
+// The names of the limits on memory, besides LimitQuota and LimitBudget.
+const (
+	LimitItems       = "the server's bytes of fonts, paths, lists, pipelines and scenes"
+	LimitClientItems = "the client's bytes of fonts, paths, lists, pipelines and scenes"
+	LimitAnchored    = "the client's bytes of windows, depth buffers and programs"
+)
 
 // KindStats sums over one kind of resource.
 type KindStats struct {
 	Resources     int   `json:"resources" msgpack:"resources"`
 	LogicalBytes  int64 `json:"logical_bytes" msgpack:"logical_bytes"`
 	PhysicalBytes int64 `json:"physical_bytes" msgpack:"physical_bytes"`
+	DeviceBytes   int64 `json:"device_bytes" msgpack:"device_bytes"`
+	HostBytes     int64 `json:"host_bytes" msgpack:"host_bytes"`
 }
 
 // ClientStats sums over one connection. Name is the client's own text: quote it
@@ -38,6 +58,8 @@ type ClientStats struct {
 	LogicalBytes   int64  `json:"logical_bytes" msgpack:"logical_bytes"`
 	ExclusiveBytes int64  `json:"exclusive_bytes" msgpack:"exclusive_bytes"` // held by no other client
 	ShareBytes     int64  `json:"share_bytes" msgpack:"share_bytes"`         // each content divided among its holders
+	DeviceBytes    int64  `json:"device_bytes" msgpack:"device_bytes"`       // the part of ShareBytes that is on the device
+	HostBytes      int64  `json:"host_bytes" msgpack:"host_bytes"`           // the rest
 }
 
 // Counters count work since the server started.
@@ -52,9 +74,13 @@ type Counters struct {
 	Dispatches      int64 `json:"dispatches" msgpack:"dispatches"`             // of kernels, built in or not
 	Copies          int64 `json:"copies" msgpack:"copies"`                     // writes that had to copy shared content first
 	CopiedBytes     int64 `json:"copied_bytes" msgpack:"copied_bytes"`
-	Flattenings     int64 `json:"flattenings" msgpack:"flattenings"`     // patched textures made flat again
-	Merges          int64 `json:"merges" msgpack:"merges"`               // changed contents found equal to stored ones
-	NearHits        int64 `json:"near_hits" msgpack:"near_hits"`         // misses stored as patches on similar content
+	Flattenings     int64 `json:"flattenings" msgpack:"flattenings"` // patched textures made flat again
+	Merges          int64 `json:"merges" msgpack:"merges"`           // changed contents found equal to stored ones
+	NearHits        int64 `json:"near_hits" msgpack:"near_hits"`     // misses stored as patches on similar content
+	Spills          int64 `json:"spills" msgpack:"spills"`           // contents moved to host memory
+	SpilledBytes    int64 `json:"spilled_bytes" msgpack:"spilled_bytes"`
+	Restores        int64 `json:"restores" msgpack:"restores"` // contents brought back
+	RestoredBytes   int64 `json:"restored_bytes" msgpack:"restored_bytes"`
 	Shapings        int64 `json:"shapings" msgpack:"shapings"`           // paragraphs laid out, rather than found laid out
 	Tessellations   int64 `json:"tessellations" msgpack:"tessellations"` // shapes turned into coverage, rather than found so
 	Compilations    int64 `json:"compilations" msgpack:"compilations"`   // of clients' programs

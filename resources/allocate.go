@@ -16,30 +16,45 @@ const (
 // newTexture returns a texture whose texels may be anybody's: the caller
 // overwrites all that can be sampled or read.
 func (s *Store) newTexture(desc driver.TextureDesc) (*driver.Texture, error) {
+	return s.claimTexture(desc, claim{})
+}
+
+func (s *Store) claimTexture(desc driver.TextureDesc, c claim) (*driver.Texture, error) {
 	if t := s.takeSpare(desc); t != nil {
 		return t, nil
 	}
-	if err := s.makeRoom(desc.Bytes()); err != nil {
-		return nil, err
-	}
-	return s.newWorkingTexture(desc)
+	var t *driver.Texture
+	c.bytes = desc.Bytes()
+	err := s.allocate(c, func() (err error) {
+		t, err = s.dev.NewTexture(desc)
+		return err
+	})
+	return t, err
 }
 
 // newWorkingTexture ignores the budget. It is for textures without which an
 // accepted write or draw could not be completed.
 func (s *Store) newWorkingTexture(desc driver.TextureDesc) (*driver.Texture, error) {
-	if t := s.takeSpare(desc); t != nil {
+	t := s.takeSpare(desc)
+	if t != nil {
 		return t, nil
 	}
-	var t *driver.Texture
-	err := s.allocate(func() (err error) {
+	err := s.insist(claim{bytes: desc.Bytes()}, func() (err error) {
 		t, err = s.dev.NewTexture(desc)
 		return err
 	})
-	if err == nil {
-		s.physical += t.Bytes()
-	}
 	return t, err
+}
+
+// newBuffer returns one for a mesh, whose bytes may be anybody's.
+func (s *Store) newBuffer(c claim) (b driver.Buffer, err error) {
+	if err = s.allocate(c, func() (err error) {
+		b, err = s.dev.NewBuffer(int(c.bytes))
+		return err
+	}); err == nil {
+		s.buffers += c.bytes
+	}
+	return b, err
 }
 
 func (s *Store) takeSpare(desc driver.TextureDesc) *driver.Texture {
@@ -55,7 +70,7 @@ func (s *Store) takeSpare(desc driver.TextureDesc) *driver.Texture {
 func (s *Store) freeTexture(t *driver.Texture) {
 	switch {
 	case t == nil:
-	case t.Bytes() <= maxSpareBytes:
+	case t.Bytes() <= maxSpareBytes && !onHost(t):
 		s.spares = append(s.spares, t)
 		s.dropSpares(max(len(s.spares)-maxSpares, 0))
 	default:
@@ -71,6 +86,11 @@ func (s *Store) dropSpares(n int) {
 }
 
 func (s *Store) destroy(t *driver.Texture) {
+	if onHost(t) {
+		s.host.give(s.standIns[t])
+		delete(s.standIns, t)
+		return
+	}
 	s.physical -= t.Bytes()
 	s.dev.FreeTexture(t)
 }

@@ -1,10 +1,8 @@
 package resources
 
 import (
-	"iter"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -33,23 +31,6 @@ func (a *Array) logical() int64 {
 // ChunkBytes is the size of the elements in one chunk.
 func (a *Array) ChunkBytes(i int) int64 {
 	return min(a.Bytes()-int64(i)*protocol.ChunkBytes, protocol.ChunkBytes)
-}
-
-// Chunk is all of one's block.
-func (a *Array) Chunk(i int) driver.Range { return a.chunks[i].block.Range }
-
-// Spans yields where some bytes lie, each part with how many came before it.
-func (a *Array) Spans(offset, size int64) iter.Seq2[int64, driver.Range] {
-	return func(yield func(int64, driver.Range) bool) {
-		for done := int64(0); done < size; {
-			i, at := (offset+done)/protocol.ChunkBytes, (offset+done)%protocol.ChunkBytes
-			n := min(size-done, protocol.ChunkBytes-at)
-			if !yield(done, driver.Range{Buffer: a.chunks[i].block.Buffer, Offset: int(at), Size: int(n)}) {
-				return
-			}
-			done += n
-		}
-	}
 }
 
 func (a *Array) check() error {
@@ -157,19 +138,20 @@ func (a *Array) Pending() int { return slices.Index(a.chunks, nil) }
 
 // newChunk returns a reference to one whose elements may be anybody's.
 func (s *Store) newChunk(a *Array, bytes int64) (*content, error) {
-	b, err := s.takeBlock(blockShape{size: padded(bytes)})
+	b, err := s.takeBlock(claim{bytes: int64(padded(bytes))}, false)
 	if err != nil {
 		return nil, err
 	}
-	s.zeroPadding(b, bytes)
 	b.chunk = s.enter(&content{kind: kindArray, private: a.Private, logical: int64(b.Size), block: b})
+	s.zeroPadding(b.chunk, bytes)
 	return b.chunk, nil
 }
 
 // zeroPadding may zero some of the elements before it too.
-func (s *Store) zeroPadding(b *Block, bytes int64) {
-	if int(bytes) < b.Size {
-		s.dev.ZeroRange(driver.Range{Buffer: b.Buffer, Offset: b.Size - 256, Size: 256})
+func (s *Store) zeroPadding(chunk *content, bytes int64) {
+	if bytes < chunk.logical {
+		chunk.touched = s.clock
+		s.zeroSpan(chunk.span(int(chunk.logical)-256, 256))
 	}
 }
 
@@ -177,15 +159,16 @@ func (s *Store) zeroPadding(b *Block, bytes int64) {
 func (*Client) Owns(a *Array, i int) bool { return a.chunks[i] != nil && a.chunks[i].holders() == 1 }
 
 // Own leaves a chunk that nobody else can see, and that is about to change. Unless it is to
-// be kept, it may have anybody's bytes: the caller overwrites them all, or spoils the array.
+// be kept, it may have anybody's bytes: the caller overwrites them all, or spoils the array. It unbinds.
 func (c *Client) Own(a *Array, i int, keep bool) error {
 	s, old := c.store, a.chunks[i]
 	if c.Owns(a, i) {
 		if s.index.Forget(old.entry); !keep { // a kernel may have written there, and the key that it gets next does not cover that
-			s.zeroPadding(old.block, a.ChunkBytes(i))
+			s.zeroPadding(old, a.ChunkBytes(i))
 		}
 		return nil
 	}
+	c.Unbind()
 	chunk, err := s.newChunk(a, a.ChunkBytes(i))
 	switch {
 	case err != nil:
@@ -193,7 +176,7 @@ func (c *Client) Own(a *Array, i int, keep bool) error {
 	case keep && old == nil:
 		s.dev.ZeroRange(chunk.block.Range)
 	case keep:
-		s.dev.CopyBuffer(chunk.block.Range, old.block.Range)
+		s.copySpan(span{device: chunk.block.Range}, old.span(0, chunk.block.Size))
 		s.countCopy(old.logical)
 	}
 	s.setChunk(a, i, chunk)
@@ -235,7 +218,8 @@ func (c *Client) ResizeArray(a *Array, n int64) error {
 			return err
 		}
 		s.dev.ZeroRange(chunk.block.Range)
-		s.dev.CopyBuffer(chunk.block.Range, driver.Range{Buffer: a.Chunk(i).Buffer, Size: int(min(a.ChunkBytes(i), next.ChunkBytes(i)))})
+		kept := int(min(a.ChunkBytes(i), next.ChunkBytes(i)))
+		s.copySpan(chunk.span(0, kept), a.chunks[i].span(0, kept))
 		s.setChunk(a, i, chunk)
 	}
 	for i := count; i < len(a.chunks); i++ {

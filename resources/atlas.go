@@ -74,7 +74,7 @@ func (s *Store) placeInAtlas(c *content, newPage func(driver.TextureDesc) (*driv
 			return err
 		}
 	}
-	c.body, c.view.fresh = body{texture: at.shelf.page.texture, spot: at}, false
+	c.body, c.view.fresh = body{texture: at.shelf.page.texture, spot: at, small: true}, false
 	a.tenants[c], a.used = struct{}{}, a.used+at.width*height
 	return nil
 }
@@ -208,7 +208,8 @@ func (g *gaps) take(n int) (int, bool) {
 	return from, true
 }
 
-func (g *gaps) give(from, n int) {
+// give returns the run that has become free, with its neighbours.
+func (g *gaps) give(from, n int) gap {
 	joined := gap{from, from + n}
 	first, _ := slices.BinarySearchFunc(*g, from, func(r gap, from int) int { return r.to - from })
 	last := first
@@ -216,4 +217,5 @@ func (g *gaps) give(from, n int) {
 		joined = gap{min(joined.from, (*g)[last].from), max(joined.to, (*g)[last].to)}
 	}
 	*g = slices.Replace(*g, first, last, joined)
+	return joined
 }

@@ -14,6 +14,7 @@ import (
 type body struct {
 	texture *driver.Texture
 	spot    spot // if spot.shelf is set, texture is an atlas page
+	small   bool // it belongs in an atlas, and is in one unless it is spilled
 	tiled   bool
 }
 
@@ -28,7 +29,7 @@ func (s *Store) bodyShape(desc protocol.TextureDesc) driver.TextureDesc {
 
 // newBody returns content with undefined pixels and one reference. A texture
 // that is drawn into stands alone.
-func (s *Store) newBody(like *content, alone bool) (*content, error) {
+func (s *Store) newBody(like *content, alone bool, p pace) (*content, error) {
 	c := &content{kind: like.kind, private: like.private, desc: like.desc}
 	shape := s.bodyShape(c.desc)
 	var err error
@@ -36,6 +37,7 @@ func (s *Store) newBody(like *content, alone bool) (*content, error) {
 	case !alone && !c.private && fitsAtlas(shape):
 		err = s.placeInAtlas(c, s.newTexture)
 	default:
+		s.clearWay(claim{bytes: shape.Bytes()}, p)
 		c.body.tiled = shape.Layers > 0
 		c.body.texture, err = s.newTexture(shape)
 	}
@@ -56,7 +58,7 @@ func (s *Store) freeBody(c *content) {
 
 // standsAlone reports whether c is all of an ordinary texture.
 func (c *content) standsAlone() bool {
-	return c.base == nil && !c.body.tiled && c.body.spot.shelf == nil
+	return c.base == nil && !c.body.tiled && !c.body.small
 }
 
 // gridShape is an array texture with room for n tiles, and few more.
@@ -143,7 +145,7 @@ func (c *content) sinks(d damage, b block) iter.Seq[piece] {
 // copyPiece copies the part that two pieces have in common.
 func (s *Store) copyPiece(dst, src piece) {
 	part := dst.part.Intersect(src.part)
-	s.dev.Copy(dst.surface, part.Min.Add(dst.offset), src.surface, part.Add(src.offset))
+	s.copyPixels(dst.surface, part.Min.Add(dst.offset), src.surface, part.Add(src.offset))
 }
 
 // copyLevel copies a level of c, band by band, to wherever dst then says.

@@ -45,14 +45,14 @@ func (c *Client) CreateBuffer(h protocol.Handle, size int, b *BufferData, d Dige
 	s := c.store
 	return c.create(h, protocol.KindBuffer, func(sl *slot) error {
 		return c.findOrStore(sl, d, int64(size), func() (*content, error) {
-			g, err := s.newMesh(Mesh{Size: size}, private)
+			g, err := s.newMesh(Mesh{Size: size}, private, pausing)
 			if err != nil {
 				return nil, err
 			}
 			if g.writer = c; b == nil {
 				defer s.leave(s.occupy(g))
 				for at, n := range s.runs(pausing, size) {
-					s.dev.ZeroRange(driver.Range{Buffer: g.mesh.Buffer, Offset: at, Size: n})
+					s.zeroSpan(g.span(at, n))
 				}
 			} else {
 				s.writeMesh(g, 0, b.data)
@@ -111,7 +111,7 @@ func (c *Client) ReadBuffer(h protocol.Handle, offset int, data []byte) error {
 	s, g := c.store, sl.content
 	defer s.leave(s.occupy(g))
 	for at, n := range s.runs(pausing, len(data)) {
-		s.dev.ReadBuffer(driver.Range{Buffer: g.mesh.Buffer, Offset: offset + at}, data[at:][:n])
+		s.copySpan(span{host: data[at:][:n]}, g.span(offset+at, n))
 	}
 	return nil
 }
@@ -129,7 +129,7 @@ func (c *Client) Buffer(h protocol.Handle, writes bool) (*Mesh, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &sl.content.mesh, nil
+	return c.store.mesh(sl.content)
 }
 
 // CheckIndices refuses a run of indices, which is inside m, unless all are below a limit.

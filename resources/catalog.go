@@ -27,8 +27,8 @@ type Entry struct {
 type Listing struct {
 	Kind Kind
 	Key  dedupe.Key // zero if it is not to be shared
-	// Bytes is the host memory that it takes. Elsewhere is what it keeps alive
-	// outside the catalog, and counts against quotas too.
+	// Bytes is the host memory that it takes. Elsewhere is the host memory that it
+	// keeps alive outside the catalog, and counts against the limits too.
 	Bytes, Elsewhere int64
 	Parts            []Item
 	Free             func() // if set, called once the item is gone or has proved to be a duplicate
@@ -47,7 +47,8 @@ type catalog struct {
 	byKey  map[dedupe.Key]Item
 	last   uint64 // id
 	kinds  map[Kind]tally
-	unpins []*Pin // for the device's thread to finish
+	bytes  atomic.Int64 // of all items, with what they keep alive elsewhere
+	unpins []*Pin       // for the device's thread to finish
 }
 
 type tally struct{ count, bytes int64 }
@@ -83,6 +84,7 @@ func Intern[T Item](s *Store, fresh T, listing Listing) T {
 }
 
 func (c *catalog) count(e *Entry, sign int64) {
+	c.bytes.Add(sign * (e.Bytes + e.Elsewhere))
 	t := c.kinds[e.Kind]
 	c.kinds[e.Kind] = tally{t.count + sign, t.bytes + sign*e.Bytes}
 }
@@ -113,61 +115,4 @@ func (s *Store) Release(item Item) {
 	if e.Free != nil {
 		e.Free()
 	}
-}
-
-// holdings are the items that a client can reach, each with the number of ways.
-type holdings struct {
-	mu    sync.Mutex
-	items map[Item]int32
-}
-
-// Hold charges the client for an item and its parts, each once however often it is
-// held, or refuses. The quota is judged without the items that it replaces, which the
-// caller goes on to Drop, or else this one. Any goroutine may call it, and Drop.
-func (c *Client) Hold(item Item, replaced ...Item) error {
-	h := &c.holdings
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	more := h.add(item, 1)
-	if more > 0 && c.checkQuota(more) != nil {
-		net := more
-		for _, old := range replaced {
-			net -= h.add(old, -1)
-		}
-		for _, old := range replaced {
-			h.add(old, 1)
-		}
-		if err := c.checkQuota(net); err != nil && net > 0 {
-			h.add(item, -1)
-			return err
-		}
-	}
-	c.logical.Add(more)
-	return nil
-}
-
-// Drop undoes a Hold.
-func (c *Client) Drop(item Item) {
-	c.holdings.mu.Lock()
-	defer c.holdings.mu.Unlock()
-	c.logical.Add(-c.holdings.add(item, -1))
-}
-
-// add returns the bytes that have come within reach, or gone out of it.
-func (h *holdings) add(item Item, step int32) int64 {
-	if h.items == nil {
-		h.items = make(map[Item]int32)
-	}
-	before := h.items[item]
-	if before+step == 0 {
-		delete(h.items, item)
-	} else if h.items[item] = before + step; before != 0 {
-		return 0
-	}
-	e := item.entry()
-	bytes := e.Bytes + e.Elsewhere
-	for _, part := range e.Parts {
-		bytes += h.add(part, step)
-	}
-	return bytes
 }

@@ -15,8 +15,9 @@ type Client struct {
 	handles  int
 	logical  atomic.Int64
 	holdings holdings
-	backed   int  // arrays in files
-	before   slot // while a list draws its target into itself: the target as it was
+	anchored int64 // the part of logical that can never be spilled
+	backed   int   // arrays in files
+	before   slot  // while a list draws its target into itself: the target as it was
 }
 
 // slot is a handle with its content, or with why it has none.
@@ -31,7 +32,7 @@ type slot struct {
 
 // NewClient returns an empty table. Any goroutine may call it.
 func (s *Store) NewClient(pid int, name string) *Client {
-	return &Client{store: s, pid: pid, name: name}
+	return &Client{store: s, pid: pid, name: name, holdings: holdings{items: make(map[Item]int32), contents: make(map[*content]holding)}}
 }
 
 // Join enters c in the statistics.
@@ -83,6 +84,7 @@ func (c *Client) Poison(h protocol.Handle, cause error) error {
 // create occupies h's slot, and poisons it if fill fails.
 func (c *Client) create(h protocol.Handle, want protocol.Kind, fill func(*slot) error) error {
 	defer c.store.Tidy()
+	c.Unbind()
 	if err := c.checkVacant(h, want); err != nil {
 		return err
 	}
@@ -123,6 +125,12 @@ func (c *Client) checkQuota(more int64) error {
 	return protocol.CheckLimit(protocol.LimitQuota, c.logical.Load()+more, c.store.config.Quota)
 }
 
+// checkAnchored keeps a client whose quota is larger than the budget from filling the device
+// with what cannot be spilled. A small budget is one client's if it needs it.
+func (c *Client) checkAnchored(more int64) error {
+	return protocol.CheckLimit(protocol.LimitAnchored, c.anchored+more, max(c.store.config.Budget/2, 256<<20))
+}
+
 // share points an empty slot at existing content.
 func (c *Client) share(sl *slot, to *content) error {
 	if err := c.checkQuota(to.logical); err != nil {
@@ -137,14 +145,20 @@ func (c *Client) share(sl *slot, to *content) error {
 func (c *Client) hold(sl *slot, to *content) {
 	old := sl.content
 	if sl.content = to; to != nil {
-		to.handles++
-		c.logical.Add(to.logical)
+		c.count(to, 1)
 	}
 	if old != nil {
-		old.handles--
-		c.logical.Add(-old.logical)
+		c.count(old, -1)
 		c.store.release(old)
 	}
+}
+
+// count charges for a handle more, or one fewer.
+func (c *Client) count(t *content, step int) {
+	t.handles += step
+	c.logical.Add(int64(step) * t.logical)
+	c.anchored += int64(step*flag(t.anchored())) * t.logical
+	c.changeHolding(t, func(h *holding) { h.handles += int32(step) })
 }
 
 func (c *Client) vacate(sl *slot) {
@@ -159,6 +173,7 @@ func (c *Client) vacate(sl *slot) {
 }
 
 func (c *Client) slot(h protocol.Handle) (*slot, error) {
+	c.store.acting = c
 	if i := h.Slot(); h != 0 && i < len(c.slots) && c.slots[i].handle == h {
 		return &c.slots[i], nil
 	}
@@ -175,6 +190,18 @@ func (c *Client) lookup(h protocol.Handle, want protocol.Kind) (*slot, error) {
 		return nil, handleError(h, "a "+want.String()+" is needed")
 	}
 	return sl, sl.poison
+}
+
+// source returns what a draw finds at h.
+func (c *Client) source(h protocol.Handle, want protocol.Kind) (*content, error) {
+	if h == c.before.handle && h != 0 {
+		return c.before.content, nil
+	}
+	sl, err := c.lookup(h, want)
+	if err != nil {
+		return nil, err
+	}
+	return sl.content, nil
 }
 
 func handleError(h protocol.Handle, message string) error {

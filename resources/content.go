@@ -33,7 +33,8 @@ func allKinds() []Kind {
 // content is one stored texture, mesh, buffer, program or chunk of an array. It changes only while it has a single
 // reference and no key.
 type content struct {
-	view    View // first, since a draw reads little else
+	used    moment // when it was last looked up for a shader
+	view    View   // these two first, since a draw reaches little else
 	entry   *dedupe.Entry[*content]
 	id      uint64
 	kind    Kind
@@ -50,10 +51,17 @@ type content struct {
 	patches map[int]*cell // by tile number
 	family  *family       // of a base: the textures that patch it
 
+	spilled *hostRun // the bytes of a mesh or a chunk, while they are not on the device
 	mesh    Mesh
 	program *program
 	block   *Block
 	own     [2]*driver.Texture // layers; or a depth buffer, and the colour of its samples
+
+	firstUsed moment
+	touched   moment  // when it was last made, read or written
+	user      *Client // that last looked it up
+	fixed     int     // operations that keep it on the device
+	moves     int     // begun, to the host or back
 
 	// leaves are the keys of the body's tiles or the mesh's chunks; nil if none
 	// is known.
@@ -92,6 +100,7 @@ func (s *Store) enter(c *content) *content {
 		c.logical = s.bodyShape(c.desc).Bytes()
 	}
 	s.lastID++
+	s.contents[c], c.touched = struct{}{}, s.clock
 	c.id, c.entry = s.lastID, s.index.Add(c, c.logical+overhead)
 	return c
 }
@@ -106,16 +115,15 @@ func (s *Store) release(c *content) {
 // free is called by the index when c is neither held nor cached.
 func (s *Store) free(c *content) {
 	c.version++
+	delete(s.contents, c)
 	delete(s.unsettled, c)
 	s.unsample(c)
 	s.setLeaves(c, nil)
 	s.freeTexture(c.view.Table)
 	c.view = View{}
 	switch {
-	case c.kind == kindGeometry:
-		s.freeMesh(c)
-	case c.block != nil:
-		s.giveBlock(c.block)
+	case c.isBytes():
+		s.freeBytes(c)
 	case c.program != nil:
 		s.freeProgram(c)
 	case c.own[0] != nil:

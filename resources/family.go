@@ -119,7 +119,7 @@ func (s *Store) resizeSheet(base *content, slots int) error {
 	for slot, x := range cells {
 		dst, at := gridPlace(sheet, slot)
 		src, from := gridPlace(f.sheet, x.slot)
-		s.dev.Copy(dst, at, src, image.Rect(0, 0, tileSide, tileSide).Add(from))
+		s.copyPixels(dst, at, src, image.Rect(0, 0, tileSide, tileSide).Add(from))
 		x.slot = slot
 	}
 	s.counters.CopiedBytes += int64(len(cells)) * cellBytes(sheet.Format)
@@ -145,7 +145,7 @@ func (s *Store) leaveFamily(c *content) {
 func (s *Store) dissolveFamily(base *content) {
 	if base.family != nil {
 		s.freeTexture(base.family.sheet)
-		base.family = nil
+		base.family.sheet, base.family = nil, nil
 	}
 }
 
@@ -175,7 +175,7 @@ func (s *Store) tidyFamilies() {
 		case f.used() == 0:
 			s.freeTexture(f.sheet)
 			f.sheet, f.cells, f.free = nil, nil, nil
-		case f.used() < len(f.cells)/3 && len(f.live()) > 0: // making room could evict a cached family
+		case f.used() < len(f.cells)/3 && len(f.live()) > 0 && !onHost(f.sheet): // making room could evict a cached family
 			_ = s.resizeSheet(base, f.used()) // with no room for that, the large one serves
 		}
 	}

@@ -88,7 +88,7 @@ func (c *Client) CreateGeometry(h protocol.Handle, m *MeshData, d Digest, privat
 			return err
 		}
 		return c.findOrStore(sl, d, int64(len(m.data)), func() (*content, error) {
-			g, err := s.newMesh(Mesh{Desc: m.count, Size: len(m.data), Bounds: m.bounds, Overdraw: m.overdraw}, private)
+			g, err := s.newMesh(Mesh{Desc: m.count, Size: len(m.data), Bounds: m.bounds, Overdraw: m.overdraw}, private, pausing)
 			if err == nil {
 				s.writeMesh(g, 0, m.data)
 				s.setLeaves(g, d.leaves)
@@ -128,15 +128,18 @@ func (c *Client) WriteGeometry(h protocol.Handle, at protocol.GeometryDesc, m *M
 // ownMesh leaves sl with a mesh or buffer that nobody else can see, and that is about to change.
 func (c *Client) ownMesh(sl *slot, keepBytes bool, p pace) error {
 	if s, old := c.store, sl.content; !s.soleHolder(old) {
+		if err := c.checkParting(old); err != nil {
+			return err
+		}
 		defer s.leave(s.occupy(old))
-		g, err := s.newMesh(old.mesh, old.private)
+		g, err := s.newMesh(old.mesh, old.private, p)
 		if err != nil {
 			return err
 		}
 		if keepBytes {
 			defer s.leave(s.occupy(g))
 			for at, n := range s.runs(p, old.mesh.Size) {
-				s.dev.CopyBuffer(driver.Range{Buffer: g.mesh.Buffer, Offset: at}, driver.Range{Buffer: old.mesh.Buffer, Offset: at, Size: n})
+				s.copySpan(g.span(at, n), old.span(at, n))
 			}
 			s.countCopy(old.logical)
 			s.setLeaves(g, slices.Clone(old.leaves))
@@ -153,31 +156,33 @@ func (c *Client) Mesh(h protocol.Handle) (*Mesh, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &sl.content.mesh, nil
+	return c.store.mesh(sl.content)
+}
+
+func (s *Store) mesh(g *content) (*Mesh, error) {
+	if err := s.bring(g, false); err != nil {
+		return nil, err
+	}
+	return &g.mesh, nil
+}
+
+// Bounds is that of h's Mesh, which stays where it is.
+func (c *Client) Bounds(h protocol.Handle) (Box, error) {
+	sl, err := c.lookup(h, protocol.KindGeometry)
+	if err != nil {
+		return Box{}, err
+	}
+	return sl.content.mesh.Bounds, nil
 }
 
 // newMesh returns content with a new, undefined buffer and one reference.
-func (s *Store) newMesh(like Mesh, private bool) (*content, error) {
-	size := like.Size
-	err := s.makeRoom(int64(size))
-	if err != nil {
+func (s *Store) newMesh(like Mesh, private bool, p pace) (_ *content, err error) {
+	size := claim{bytes: int64(like.Size)}
+	s.clearWay(size, p)
+	if like.Buffer, err = s.newBuffer(size); err != nil {
 		return nil, err
 	}
-	if err := s.allocate(func() (err error) {
-		like.Buffer, err = s.dev.NewBuffer(size)
-		return err
-	}); err != nil {
-		return nil, err
-	}
-	s.physical += int64(size)
-	s.buffers += int64(size)
-	return s.enter(&content{kind: kindGeometry, private: private, logical: int64(size), mesh: like}), nil
-}
-
-func (s *Store) freeMesh(g *content) {
-	s.dev.FreeBuffer(g.mesh.Buffer)
-	s.physical -= g.logical
-	s.buffers -= g.logical
+	return s.enter(&content{kind: kindGeometry, private: private, logical: size.bytes, mesh: like}), nil
 }
 
 func (s *Store) writeMesh(g *content, offset int, data []byte) {
@@ -186,7 +191,7 @@ func (s *Store) writeMesh(g *content, offset int, data []byte) {
 	}
 	defer s.leave(s.occupy(g))
 	for at, n := range s.runs(pausing, len(data)) {
-		s.dev.WriteBuffer(driver.Range{Buffer: g.mesh.Buffer, Offset: offset + at}, data[at:][:n])
+		s.copySpan(g.span(offset+at, n), span{host: data[at:][:n]})
 	}
 	s.counters.UploadedBytes += int64(len(data))
 	for i := offset / chunkBytes; i < len(g.leaves) && i*chunkBytes < offset+len(data); i++ {

@@ -75,6 +75,7 @@ func (a *GlyphAtlas) Add(g *Glyph, flush func()) error {
 			return err
 		}
 		a.store.glyphs += t.Bytes()
+		a.store.lettered[a] = struct{}{}
 		*page = &GlyphPage{View: View{Mask: !g.Color, Levels: 1, Size: t.Size, Body: t}, shelves: make(map[int]image.Point)}
 	}
 	body, at := g.page.View.Body, image.Pt(int(g.spot.U), int(g.spot.V))
@@ -102,6 +103,15 @@ func (a *GlyphAtlas) Clear() {
 	for i := range a.pages {
 		a.drop(&a.pages[i])
 	}
+	delete(a.store.lettered, a)
+}
+
+// dropGlyphs is the last way to make room, since most frames need their glyphs again.
+func (s *Store) dropGlyphs() {
+	for a := range s.lettered {
+		a.Clear()
+	}
+	s.Trim()
 }
 
 func (a *GlyphAtlas) drop(page **GlyphPage) {

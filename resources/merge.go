@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/dedupe"
-	"github.com/gpusrv/gpusrv/internal/driver"
 )
 
 // A write leaves content with no key, and hashes nothing. Once the content has
@@ -144,14 +143,14 @@ func (s *Store) readStale(c *content) *Stale {
 func (s *Store) readLeaf(c *content, leaf int) []byte {
 	if c.kind == kindGeometry {
 		data := make([]byte, min(chunkBytes, c.mesh.Size-leaf*chunkBytes))
-		s.dev.ReadBuffer(driver.Range{Buffer: c.mesh.Buffer, Offset: leaf * chunkBytes}, data)
+		s.copySpan(span{host: data}, c.span(leaf*chunkBytes, len(data)))
 		return data
 	}
 	top := levelsOf(textureShape(c.desc))[0]
 	p := c.piece(top, leaf, top.extent(leaf))
 	stride := p.part.Dx() * c.desc.Format.Bytes()
 	data := make([]byte, stride*p.part.Dy())
-	s.dev.Read(p.surface, p.stored(), data, stride)
+	s.readPixels(p.surface, p.stored(), data, stride)
 	return data
 }
 

@@ -28,8 +28,11 @@ func bandBytes(software bool) int {
 
 // moved ends a band.
 func (s *Store) moved(p pace, bytes int) {
-	if p == pausing && s.config.Moved != nil {
+	if p == pausing {
+		acting := s.acting
+		s.clock++
 		s.config.Moved(int64(bytes))
+		s.acting = acting
 	}
 }
 
@@ -66,14 +69,15 @@ func (s *Store) runs(p pace, size int) iter.Seq2[int, int] {
 func texels(r image.Rectangle) int { return r.Dx() * r.Dy() }
 
 // occupation is the busy mark on content, and on its base. Busy content stays alive, and
-// is not hashed, merged or folded.
+// is not hashed, merged or folded. It is the last to be spilled, and its operation then goes on
+// in host memory.
 type occupation struct{ content, root *content }
 
 func (s *Store) occupy(c *content) occupation {
 	o := occupation{c, c.root()}
 	for _, t := range [...]*content{o.content, o.root} {
 		s.index.Retain(t.entry)
-		t.busy++
+		t.busy, t.touched = t.busy+1, s.clock
 	}
 	return o
 }
@@ -83,6 +87,17 @@ func (s *Store) leave(o occupation) {
 		t.busy--
 		s.release(t)
 	}
+}
+
+// fix is occupy for content whose place on the device is in hand across pauses.
+func (s *Store) fix(c *content) occupation {
+	c.fixed++
+	return s.occupy(c)
+}
+
+func (s *Store) unfix(o occupation) {
+	o.content.fixed--
+	s.leave(o)
 }
 
 // holders is the number of references that can see c.

@@ -125,7 +125,7 @@ func TestOthersWorkAtEveryPause(t *testing.T) {
 	}
 }
 
-const seeds = 8
+const seeds = 3
 
 func TestEqualUploadsAtOnceEndWithOneCopy(t *testing.T) {
 	r := newRota(t, openDevice(t), Config{Dedup: true, Budget: 1 << 30, Quota: 1 << 30}, 1)

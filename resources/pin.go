@@ -30,7 +30,7 @@ func (c *Client) Pin(h protocol.Handle, want protocol.Kind) (*Pin, error) {
 	t.pins++
 	p := &Pin{Desc: t.desc, Bounds: t.mesh.Bounds, Size: t.mesh.Size, store: s, content: t}
 	key := dedupe.Root(binary.LittleEndian.AppendUint64([]byte{'p'}, t.id))
-	return Intern(s, p, Listing{Kind: KindList, Key: key, Elsewhere: t.logical, Free: p.retire}), nil
+	return Intern(s, p, Listing{Kind: KindList, Key: key, Free: p.retire}), nil
 }
 
 // retire runs on any goroutine.
@@ -63,4 +63,4 @@ func (s *Store) unpin() {
 func (p *Pin) View() (*View, error) { return p.store.view(p.content) }
 
 // Mesh is Client.Mesh for a pinned mesh.
-func (p *Pin) Mesh() *Mesh { return &p.content.mesh }
+func (p *Pin) Mesh() (*Mesh, error) { return p.store.mesh(p.content) }

@@ -41,10 +41,10 @@ type pool struct {
 func padded(bytes int64) int { return int(max(bytes+255, 256) &^ 255) }
 
 // takeBlock returns one whose bytes may be anybody's.
-func (s *Store) takeBlock(shape blockShape) (*Block, error) {
-	p, b := &s.pool, (*Block)(nil)
+func (s *Store) takeBlock(c claim, mapped bool) (*Block, error) {
+	p, b, shape := &s.pool, (*Block)(nil), blockShape{int(c.bytes), mapped}
 	// Making room may put a cached chunk in the pool, which is as good as a new one.
-	for len(p.free[shape]) == 0 && s.physical+int64(shape.size) > s.config.Budget && (s.dropBlock() || s.index.Evict()) {
+	for len(p.free[shape]) == 0 && s.short(c) > 0 && c.bytes <= s.config.Budget && (s.dropBlock() || s.index.Evict()) {
 		continue
 	}
 	if free := p.free[shape]; len(free) > 0 {
@@ -52,17 +52,13 @@ func (s *Store) takeBlock(shape blockShape) (*Block, error) {
 		p.setFree(shape, free[:len(free)-1])
 		p.pooled -= int64(b.Size)
 	} else {
-		if err := s.makeRoom(int64(shape.size)); err != nil {
-			return nil, err
-		}
 		b = &Block{Range: driver.Range{Size: shape.size}}
-		if err := s.allocate(func() (err error) {
+		if err := s.allocate(c, func() (err error) {
 			b.Buffer, b.Mem, err = s.dev.NewBlock(shape.size, shape.mapped)
 			return err
 		}); err != nil {
 			return nil, err
 		}
-		s.physical += int64(b.Size)
 		p.bytes += int64(b.Size)
 		p.peak = max(p.peak, p.bytes)
 	}
@@ -76,9 +72,10 @@ func (p *pool) setFree(shape blockShape, blocks []*Block) {
 	}
 }
 
-// BorrowBlock lends working memory for an operation, whose bytes may be anybody's.
+// BorrowBlock lends working memory for an operation, whose bytes may be anybody's. It unbinds.
 func (c *Client) BorrowBlock(bytes int64, mapped bool) (*Block, error) {
-	return c.store.takeBlock(blockShape{padded(bytes), mapped})
+	c.Unbind()
+	return c.store.takeBlock(claim{bytes: int64(padded(bytes))}, mapped)
 }
 
 // ReturnBlock ends a loan. The GPU must be done with a mapped block.
@@ -126,26 +123,6 @@ func (s *Store) dropBlock() bool {
 	s.dev.FreeBuffer(b.Buffer)
 	s.physical, p.bytes, p.pooled = s.physical-int64(b.Size), p.bytes-int64(b.Size), p.pooled-int64(b.Size)
 	return true
-}
-
-// allocate tries again with an empty pool if the driver has no room, as it can within the
-// budget when other processes use the device.
-func (s *Store) allocate(try func() error) error {
-	err := try()
-	if err == nil || s.pool.pooled == 0 {
-		return err
-	}
-	for s.dropBlock() {
-		continue
-	}
-	return try()
-}
-
-// Close stops the store's timer. The device frees all else.
-func (s *Store) Close() {
-	if s.pool.timer != nil {
-		s.pool.timer.Stop()
-	}
 }
 
 func (s *Store) expireBlocks() {

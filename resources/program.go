@@ -51,7 +51,10 @@ func (c *Client) CreateProgram(h protocol.Handle, source *ProgramSource) error {
 	}
 	return c.create(h, kind, func(sl *slot) error {
 		return c.findOrStore(sl, source.Digest, size, func() (*content, error) {
-			if err := s.makeRoom(size); err != nil {
+			if err := c.checkAnchored(size); err != nil {
+				return nil, err
+			}
+			if err := s.makeRoom(claim{bytes: size}); err != nil {
 				return nil, err
 			}
 			s.physical += size

@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"cmp"
 	"image"
 
 	"github.com/gpusrv/gpusrv/dedupe"
@@ -11,35 +12,40 @@ import (
 // Sampled returns h as a whole texture with nothing else in it, for a shader that is not
 // the canvas's: a texture, layers or a depth buffer.
 func (c *Client) Sampled(h protocol.Handle) (*driver.Texture, error) {
-	sl, kind := &c.before, protocol.KindTexture
+	kind := protocol.KindTexture
 	if h.Kind() == protocol.KindLayers || h.Kind() == protocol.KindDepth {
 		kind = h.Kind()
 	}
-	if h != sl.handle || h == 0 {
-		var err error
-		if sl, err = c.lookup(h, kind); err != nil {
-			return nil, err
-		}
+	t, err := c.source(h, kind)
+	if err != nil {
+		return nil, err
 	}
-	return c.store.isolate(sl.content)
+	return c.store.sampled(t)
 }
 
 // Sampled is Client.Sampled for a pinned texture.
-func (p *Pin) Sampled() (*driver.Texture, error) { return p.store.isolate(p.content) }
+func (p *Pin) Sampled() (*driver.Texture, error) { return p.store.sampled(p.content) }
+
+func (s *Store) sampled(c *content) (*driver.Texture, error) {
+	if c.own[0] == nil && !c.standsAlone() {
+		if err := s.isolate(c); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.bring(c, false); err != nil {
+		return nil, err
+	}
+	return cmp.Or(c.own[0], c.body.texture), nil
+}
 
 // isolate moves a texture out of its atlas page, or flattens it, for all of its holders.
-func (s *Store) isolate(c *content) (*driver.Texture, error) {
-	switch {
-	case c.own[0] != nil:
-		return c.own[0], nil
-	case c.standsAlone():
-		return c.body.texture, nil
-	case c.root().body.tiled:
-		return nil, s.checkSide(c.desc.Bounds().Size())
+func (s *Store) isolate(c *content) error {
+	if c.root().body.tiled {
+		return s.checkSide(c.desc.Bounds().Size())
 	}
 	flat, err := s.flatCopy(c, change{draws: true, pace: steady})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if c.base != nil {
 		s.leaveFamily(c)
@@ -51,7 +57,7 @@ func (s *Store) isolate(c *content) (*driver.Texture, error) {
 	c.version++
 	s.setLeaves(c, flat.leaves)
 	s.release(flat)
-	return c.body.texture, nil
+	return nil
 }
 
 func (s *Store) checkSide(size image.Point) error {
@@ -78,6 +84,7 @@ func (c *Client) CreateLayers(h protocol.Handle, layers []protocol.Handle, cube 
 			digest = Digest{}
 		}
 		return c.findOrStore(sl, digest, shape.Bytes(), func() (*content, error) {
+			s.clearWay(claim{bytes: shape.Bytes()}, pausing)
 			whole, err := s.newTexture(shape)
 			if err != nil {
 				return nil, err
@@ -133,6 +140,9 @@ func (c *Client) CreateDepth(h protocol.Handle, size image.Point, samples int) e
 		shape := driver.TextureDesc{Format: driver.Depth, Size: size, Levels: 1, Samples: s.dev.Info().Samples(samples)}
 		logical := shape.Bytes() * int64(1+flag(shape.Samples > 0))
 		return c.findOrStore(sl, Digest{}, logical, func() (*content, error) {
+			if err := c.checkAnchored(logical); err != nil {
+				return nil, err
+			}
 			t, err := c.Borrow(shape)
 			if err != nil {
 				return nil, err

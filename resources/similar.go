@@ -31,7 +31,7 @@ func samplesOf(leaves []dedupe.Key) iter.Seq[sample] {
 
 // sample lets uploads that resemble c find it. All of c's leaves are known.
 func (s *Store) sample(c *content) {
-	if !s.shareable(c) || s.config.WholeCopies || c.kind != kindTexture || c.body.spot.shelf != nil || len(c.leaves) < minSimilarTiles {
+	if !s.shareable(c) || s.config.WholeCopies || c.kind != kindTexture || c.body.small || len(c.leaves) < minSimilarTiles {
 		return
 	}
 	c.sampled = true

@@ -11,6 +11,7 @@ package resources
 
 import (
 	"sync/atomic"
+	"time"
 
 	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/internal/driver"
@@ -21,7 +22,9 @@ import (
 type Config struct {
 	Dedup       bool  // find equal content, and store it once
 	WholeCopies bool  // copy all of a shared texture on a write, not only its tiles
-	Budget      int64 // physical bytes in all
+	Budget      int64 // bytes on the device
+	Spill       int64 // bytes of content moved to host memory
+	Items       int64 // bytes of items
 	Quota       int64 // logical bytes for each client
 	Cache       int64 // bytes of content that nobody holds
 	// Changed is called when there is new work for Age and Rehash.
@@ -42,6 +45,14 @@ type Store struct {
 	lastID  uint64
 	band    int // bytes between two pauses
 
+	contents map[*content]struct{} // all that are held or cached
+	host     hostMemory
+	standIns map[*driver.Texture]*hostRun
+	epoch    time.Time
+	clock    moment
+	acting   *Client // whose operation is under way, as far as is known
+	tidying  bool
+
 	catalog  catalog
 	unpinned atomic.Bool
 
@@ -50,6 +61,7 @@ type Store struct {
 	programs map[string]driver.Program      // by fragment shader
 	spares   []*driver.Texture              // freed lately, the oldest first
 	pool     pool
+	lettered map[*GlyphAtlas]struct{} // those that have had pages since they were cleared
 	returned []returned
 	similar  map[sample][]*content
 
@@ -69,8 +81,13 @@ type Store struct {
 func NewStore(dev driver.Device, config Config) *Store {
 	s := &Store{
 		dev: dev, config: config, band: bandBytes(dev.Info().Software),
-		pool:      pool{used: make(map[*Block]struct{}), free: make(map[blockShape][]*Block)},
-		catalog:   catalog{byKey: make(map[dedupe.Key]Item), kinds: make(map[Kind]tally)},
+		pool:     pool{used: make(map[*Block]struct{}), free: make(map[blockShape][]*Block)},
+		catalog:  catalog{byKey: make(map[dedupe.Key]Item), kinds: make(map[Kind]tally)},
+		contents: make(map[*content]struct{}),
+		host:     hostMemory{segments: make(map[*segment]struct{})},
+		standIns: make(map[*driver.Texture]*hostRun),
+		epoch:    time.Now(), clock: 1,
+		lettered:  make(map[*GlyphAtlas]struct{}),
 		clients:   make(map[*Client]struct{}),
 		atlases:   [2]*atlas{newAtlas(), newAtlas()},
 		scratch:   make(map[scratchKey]*driver.Texture),
@@ -82,16 +99,22 @@ func NewStore(dev driver.Device, config Config) *Store {
 	return s
 }
 
+// Close frees what the store has outside the device, which frees all else.
+func (s *Store) Close() {
+	if s.host.close(); s.pool.timer != nil {
+		s.pool.timer.Stop()
+	}
+}
+
 // EmptyCaches frees whatever no client holds.
 func (s *Store) EmptyCaches() {
 	s.Tidy()
-	for s.index.Evict() || s.dropBlock() {
+	for s.index.Evict() {
 		continue
 	}
-	s.pool.peak = s.pool.bytes
 	s.Tidy()
-	s.freeSparePages()
-	s.Trim()
+	s.emptyPools()
+	s.pool.peak = s.pool.bytes
 }
 
 // Trim frees working memory.
@@ -104,23 +127,12 @@ func (s *Store) Trim() {
 	s.dropSpares(len(s.spares))
 }
 
-// makeRoom empties the pool and evicts cached content until n more bytes fit in the budget.
-func (s *Store) makeRoom(n int64) error {
-	s.unpin()
-	for s.physical+n > s.config.Budget && n <= s.config.Budget && (s.dropBlock() || s.index.Evict()) {
-		continue
-	}
-	if s.physical+n > s.config.Budget {
-		s.freeSparePages()
-		s.dropReturned(0)
-		s.dropSpares(len(s.spares))
-	}
-	return protocol.CheckLimit(protocol.LimitBudget, s.physical+n, s.config.Budget)
-}
-
 // Tidy gives back what is no longer needed. It runs between operations, so
 // that none finds its content moved by an eviction that it caused.
 func (s *Store) Tidy() {
+	s.endOperation()
+	s.tidying = true // nothing is spilled for its sake
+	defer func() { s.tidying = false }()
 	s.unpin()
 	s.dropReturned(maxReturned)
 	s.expireBlocks()
@@ -136,5 +148,5 @@ func (s *Store) Tidy() {
 // Counters are for work that is done outside the store, on its thread.
 func (s *Store) Counters() *protocol.Counters { return &s.counters }
 
-// Budget is the limit on physical bytes.
+// Budget is the limit on the bytes on the device.
 func (s *Store) Budget() int64 { return s.config.Budget }

@@ -33,6 +33,9 @@ func (c *Client) Draw(h protocol.Handle, p Painter) error {
 	if old.desc.Straight {
 		return protocol.Errorf(protocol.CodeInvalid, "a texture with straight alpha cannot be drawn into")
 	}
+	if old.holders() == 1 {
+		s.prefetch(old)
+	}
 	defer s.leave(s.occupy(old))
 	if p.Aim(old.desc); h.Kind() == protocol.KindTexture && p.Samples(h) {
 		// With a second holder, the old pixels stay as they are for p to read.
@@ -46,6 +49,10 @@ func (c *Client) Draw(h protocol.Handle, p Painter) error {
 
 	bounds := old.desc.Bounds()
 	if old.standsAlone() && old.leaves == nil && !old.desc.Mipmaps && s.soleHolder(old) {
+		if err := s.bring(old, false); err != nil {
+			return err
+		}
+		defer s.unfix(s.fix(old))
 		c.changing(sl) // the usual frame: nothing depends on which tiles change
 		return p.Paint(driver.Surface{Texture: old.body.texture}, bounds, image.Point{})
 	}
@@ -76,6 +83,10 @@ func (c *Client) Draw(h protocol.Handle, p Painter) error {
 		top.add(top.around())
 		plan = spread(top, levels)
 		t.forgetLeaves(top)
+		if err := s.bring(t, false); err != nil {
+			return err
+		}
+		defer s.unfix(s.fix(t))
 	}
 	w, err := s.openWorkshop(t.desc, plan, !t.standsAlone())
 	if err != nil {

@@ -78,7 +78,7 @@ func (s *Store) storePicture(p *Picture) (*content, error) {
 	if c := s.storeAsPatches(p); c != nil {
 		return c, nil
 	}
-	c, err := s.newBody(&content{kind: kindTexture, private: p.Private, desc: p.Desc}, false)
+	c, err := s.newBody(&content{kind: kindTexture, private: p.Private, desc: p.Desc}, false, pausing)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func (c *Client) CreateTarget(h protocol.Handle, desc protocol.TextureDesc, priv
 	return c.create(h, protocol.KindTexture, func(sl *slot) error {
 		sl.target = true
 		return c.findOrStore(sl, Digest{}, s.bodyShape(desc).Bytes(), func() (*content, error) {
-			t, err := s.newBody(&content{kind: kindTarget, private: private, desc: desc}, true)
+			t, err := s.newBody(&content{kind: kindTarget, private: private, desc: desc}, true, pausing)
 			if err != nil {
 				return nil, err
 			}
@@ -130,7 +130,7 @@ func (c *Client) CreateTarget(h protocol.Handle, desc protocol.TextureDesc, priv
 }
 
 func (s *Store) zero(c *content) {
-	defer s.leave(s.occupy(c))
+	defer s.unfix(s.fix(c))
 	t := c.body.texture
 	for surface, bounds := range surfacesOf(t) {
 		for area := range s.areas(pausing, bounds, t.Format.Bytes()) {
@@ -170,7 +170,7 @@ func (c *Client) ReadTexture(h protocol.Handle, region image.Rectangle, pix []by
 	for area := range s.areas(pausing, region, desc.Format.Bytes()) {
 		for p := range t.sources(top, area) {
 			rows, stride := within(pix, region, p.part, desc.Format.Bytes())
-			s.dev.Read(p.surface, p.stored(), rows, stride)
+			s.readPixels(p.surface, p.stored(), rows, stride)
 		}
 	}
 	return nil
@@ -195,7 +195,7 @@ func (s *Store) upload(c *content, w workshop, region image.Rectangle, pix []byt
 	top, texel := w.plan[0], c.desc.Format.Bytes()
 	write := func(p piece) {
 		rows, stride := within(pix, region, p.part, texel)
-		s.dev.Upload(p.surface, p.stored(), rows, stride)
+		s.writePixels(p.surface, p.stored(), rows, stride)
 		s.counters.UploadedBytes += int64(texels(p.part) * texel)
 	}
 	if c.base == nil && !c.body.tiled {

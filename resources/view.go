@@ -38,6 +38,7 @@ type View struct {
 func (c *Client) ReadyView(h protocol.Handle) *View {
 	if i := h.Slot(); i < len(c.slots) && h != c.before.handle {
 		if sl := &c.slots[i]; sl.handle == h && sl.content != nil && sl.content.view.fresh {
+			sl.content.used = c.store.clock
 			return &sl.content.view
 		}
 	}
@@ -46,18 +47,18 @@ func (c *Client) ReadyView(h protocol.Handle) *View {
 
 // View returns how to sample h.
 func (c *Client) View(h protocol.Handle) (*View, error) {
-	sl := &c.before
-	if h != sl.handle || h == 0 {
-		var err error
-		if sl, err = c.lookup(h, protocol.KindTexture); err != nil {
-			return nil, err
-		}
+	t, err := c.source(h, protocol.KindTexture)
+	if err != nil {
+		return nil, err
 	}
-	return c.store.view(sl.content)
+	return c.store.view(t)
 }
 
 func (s *Store) view(t *content) (*View, error) {
-	if !t.view.fresh {
+	if s.use(t); !t.view.fresh { // which it never is while it is spilled
+		if err := s.bring(t, false); err != nil {
+			return nil, err
+		}
 		if err := s.refreshView(t); err != nil {
 			return nil, err
 		}

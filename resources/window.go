@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"cmp"
 	"image"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
@@ -36,7 +37,7 @@ func (c *Client) BeginFrame(h protocol.Handle, size image.Point, background [4]f
 		if old != nil {
 			more -= old.logical // the quota is for one image
 		}
-		if err := c.checkQuota(more); err != nil {
+		if err := cmp.Or(c.checkQuota(more), c.checkAnchored(more)); err != nil {
 			return err
 		}
 		texture, err := c.Borrow(textureShape(desc))

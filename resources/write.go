@@ -51,9 +51,10 @@ type change struct {
 func (c *Client) makeWritable(sl *slot, ch change) error {
 	s, old := c.store, sl.content
 	sole := s.soleHolder(old)
-	next, err := old, error(nil)
+	next, err := old, c.checkParting(old)
 	switch {
-	case sole && old.base == nil && (!ch.draws || old.body.spot.shelf == nil):
+	case err != nil:
+	case sole && old.base == nil && (!ch.draws || !old.body.small):
 	case s.worthPatching(old, ch.plan):
 		if !sole {
 			next = s.newPatches(old)
@@ -86,7 +87,7 @@ func (c *content) forgetLeaves(top damage) {
 // worthPatching reports whether c, after the plan, is at most half patches.
 // Beyond that the saving is small, and drawing is slower than from a flat copy.
 func (s *Store) worthPatching(c *content, plan []damage) bool {
-	if s.config.WholeCopies || c.root().body.spot.shelf != nil {
+	if s.config.WholeCopies || c.root().body.small {
 		return false
 	}
 	cells := len(c.patches)
@@ -150,7 +151,7 @@ func (s *Store) ownTiles(c *content, ch change) error {
 
 // flatCopy returns a copy of c with a body of its own, and one reference.
 func (s *Store) flatCopy(c *content, ch change) (*content, error) {
-	flat, err := s.newBody(c, ch.draws)
+	flat, err := s.newBody(c, ch.draws, ch.pace)
 	if err != nil {
 		return nil, err
 	}

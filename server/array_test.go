@@ -162,7 +162,7 @@ func TestRefusalsLoseNoArray(t *testing.T) {
 		return refusal.Limit
 	}
 	data := someWords(4, 2*mib)
-	for limit, opts := range map[string]server.Options{protocol.LimitQuota: {Quota: 3 * mib}, protocol.LimitBudget: {Budget: 3 * mib}} {
+	for limit, opts := range map[string]server.Options{protocol.LimitQuota: {Quota: 3 * mib}, protocol.LimitBudget: {Budget: 3 * mib, Spill: -1, Quota: plenty}} {
 		t.Run(limit, func(t *testing.T) {
 			c := newDesktop(t, opts).app()
 			a := wordsOf(t, c, data, client.ArrayOptions{})

@@ -67,6 +67,7 @@ func TestThePoolGivesWay(t *testing.T) {
 		zeroWords(t, c, size*mib).Release()
 		check.OK(t, c.Sync())
 	}
+	check.Equal(t, "spills", d.stats().Counters.Spills, 0)
 	check.Equal(t, "the peak is within the budget", memInfo(c).Peak <= budget, true)
 
 	target := check.Must(c.NewTarget(image.Pt(4096, 3584), client.TargetOptions{}))
@@ -76,10 +77,12 @@ func TestThePoolGivesWay(t *testing.T) {
 }
 
 func TestASmallBlockPinsNoLargeOne(t *testing.T) {
-	c := newDesktop(t, server.Options{Budget: 64 * mib}).app()
+	d := newDesktop(t, server.Options{Budget: 64 * mib})
+	c := d.app()
 	zeroWords(t, c, 48*mib).Release()
 	zeroWords(t, c, mib)
 	zeroWords(t, c, 50*mib)
 	check.OK(t, c.Sync())
 	check.Equal(t, "bytes in use", memInfo(c).InUse, 51*mib)
+	check.Equal(t, "spills", d.stats().Counters.Spills, 0)
 }

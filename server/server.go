@@ -36,11 +36,19 @@ type Options struct {
 	// WholeCopies copies all of a shared texture when it is written, rather than
 	// the tiles touched. It is there to be measured against.
 	WholeCopies bool
-	// Budget limits the bytes allocated for content. The default is three quarters
+	// Budget limits the bytes of content on the device. The default is three quarters
 	// of the GPU's memory or, where that is the system's, half of it.
 	Budget int64
-	// Quota limits each client's logical bytes. The default is half of Budget's.
+	// Spill limits the bytes of cold content that are moved to host memory when the device
+	// is full. The default is a quarter of the system's memory or less, and at most four times
+	// a Budget that is given; a negative value moves none.
+	Spill int64
+	// Quota limits each client's logical bytes. The default is half of Budget and Spill
+	// together, but all of a Budget of up to 256 MiB.
 	Quota int64
+	// Items limits the host memory for fonts, paths, display lists, pipelines and scenes. One
+	// client may have half. The default is a quarter of the system's memory.
+	Items int64
 	// Cache limits the bytes kept of content that nobody holds. The default is
 	// 256 MiB; a negative value keeps none.
 	Cache int64

@@ -114,12 +114,9 @@ func (s *service) openDevice(opts Options) (driver.Device, error) {
 
 func (s *service) setUp(dev driver.Device, opts Options, memory int64) (err error) {
 	info := dev.Info()
-	budget := cmp.Or(info.Memory/4*3, memory/2)
-	config := resources.Config{
-		Dedup: !opts.NoDedup, WholeCopies: opts.WholeCopies,
-		Budget: cmp.Or(opts.Budget, budget), Quota: cmp.Or(opts.Quota, budget/2), Cache: max(cmp.Or(opts.Cache, 256<<20), 0),
-		Changed: s.merger.wake, Untidy: s.gpu.signal, Moved: s.gpu.moved,
-	}
+	config := memoryConfig(opts, info, memory)
+	config.Dedup, config.WholeCopies = !opts.NoDedup, opts.WholeCopies
+	config.Changed, config.Untidy, config.Moved = s.merger.wake, s.gpu.signal, s.gpu.moved
 	s.welcome = protocol.Welcome{
 		Version: protocol.Version, LastOp: lastOp, LastDraw: protocol.DrawScene, Headless: opts.Desktop == nil,
 		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota,

@@ -38,10 +38,10 @@ func TestAccountingByClientAndKind(t *testing.T) {
 
 	stats := d.stats()
 	pid := stats.Process.PID
-	check.Equal(t, "a", stats.Clients[0], protocol.ClientStats{PID: pid, Name: "a", Handles: 1, LogicalBytes: mib, ShareBytes: mib / 2})
-	check.Equal(t, "b", stats.Clients[1], protocol.ClientStats{PID: pid, Name: "b", Handles: 3, LogicalBytes: 4 * mib, ExclusiveBytes: 2 * mib, ShareBytes: 2*mib + mib/2})
-	check.Equal(t, "textures", stats.Kinds["texture"], protocol.KindStats{Resources: 1, LogicalBytes: 3 * mib, PhysicalBytes: mib})
-	check.Equal(t, "targets", stats.Kinds["target"], protocol.KindStats{Resources: 1, LogicalBytes: 2 * mib, PhysicalBytes: 2 * mib})
+	check.Equal(t, "a", stats.Clients[0], protocol.ClientStats{PID: pid, Name: "a", Handles: 1, LogicalBytes: mib, ShareBytes: mib / 2, DeviceBytes: mib / 2})
+	check.Equal(t, "b", stats.Clients[1], protocol.ClientStats{PID: pid, Name: "b", Handles: 3, LogicalBytes: 4 * mib, ExclusiveBytes: 2 * mib, ShareBytes: 2*mib + mib/2, DeviceBytes: 2*mib + mib/2})
+	check.Equal(t, "textures", stats.Kinds["texture"], protocol.KindStats{Resources: 1, LogicalBytes: 3 * mib, PhysicalBytes: mib, DeviceBytes: mib})
+	check.Equal(t, "targets", stats.Kinds["target"], protocol.KindStats{Resources: 1, LogicalBytes: 2 * mib, PhysicalBytes: 2 * mib, DeviceBytes: 2 * mib})
 	check.Equal(t, "clients", stats.Totals.Clients, 2)
 
 	d.leave(b)
@@ -146,7 +146,7 @@ func TestTheDescriptorIsPartOfTheKey(t *testing.T) {
 }
 
 func TestQuotaAndBudgetRefuseAndLoseNothing(t *testing.T) {
-	d := newDesktop(t, server.Options{Quota: 2 * mib, Budget: 3 * mib})
+	d := newDesktop(t, server.Options{Quota: 2 * mib, Budget: 3 * mib, Spill: -1})
 	refusal := func(err error) protocol.Error {
 		t.Helper()
 		e, ok := errors.AsType[*client.Error](err)

@@ -17,6 +17,11 @@ func (c *conn) account() *protocol.Stats {
 	c.hasher.Report(&stats.Counters)
 	stats.Counters.Decodes = c.loader.decodes.Load()
 	c.addPressStats(stats)
+	stats.Totals.HostBytes = stats.Totals.PhysicalBytes - stats.Totals.DeviceBytes
+	for name, k := range stats.Kinds {
+		k.HostBytes = k.PhysicalBytes - k.DeviceBytes
+		stats.Kinds[name] = k
+	}
 	return stats
 }
 

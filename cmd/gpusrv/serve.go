@@ -17,7 +17,7 @@ func serveCommand() *cobra.Command {
 	var opts server.Options
 	var headless bool
 	dedup, cow := choice{"on", "off"}, choice{"tile", "whole"}
-	cache := cli.Size(256 << 20)
+	cache, spill := cli.Size(256<<20), cli.Size(0)
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve applications until SIGTERM",
@@ -26,6 +26,9 @@ func serveCommand() *cobra.Command {
 			opts.NoDedup, opts.WholeCopies = dedup.String() == "off", cow.String() == "whole"
 			if opts.Cache = int64(cache); cache == 0 {
 				opts.Cache = -1
+			}
+			if opts.Spill = int64(spill); spill == 0 && cmd.Flags().Changed("spill") {
+				opts.Spill = -1
 			}
 			opts.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			if headless {
@@ -45,8 +48,10 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&opts.Device, "device", "", "the `DEVICE` to use: software, a number, or a part of its name (default: a real GPU if there is one)")
 	flags.Var(&dedup, "dedup", "store equal content once")
 	flags.Var(&cow, "cow", "what a write to a shared texture copies")
-	flags.Var((*cli.Size)(&opts.Budget), "budget", "memory for all content (default: 3/4 of the GPU's, or half of the system's)")
-	flags.Var((*cli.Size)(&opts.Quota), "quota", "logical bytes for each client (default: half of the default budget)")
+	flags.Var((*cli.Size)(&opts.Budget), "budget", "memory on the device for all content (default: 3/4 of the GPU's, or half of the system's)")
+	flags.Var((*cli.Size)(&opts.Quota), "quota", "logical bytes for each client (default: half of the budget and --spill together, but all of a small budget)")
+	flags.Var(&spill, "spill", "host memory for cold content when the device is full; 0 for none (default: up to 1/4 of the system's, and 4 times a given --budget)")
+	flags.Var((*cli.Size)(&opts.Items), "items", "host memory for fonts, paths, display lists, pipelines and scenes (default: 1/4 of the system's)")
 	flags.Var(&cache, "cache", "memory for content that nobody holds, so that a relaunch is warm")
 	flags.DurationVar(&opts.Watchdog, "watchdog", 0, "restart if one GL call takes this `LONG`; negative for never (default: 10s, or 1m in software)")
 	return cmd

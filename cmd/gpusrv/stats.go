@@ -83,23 +83,26 @@ func gcCommand() *cobra.Command {
 func printStats(out io.Writer, stats client.Stats) error {
 	t, n := stats.Totals, stats.Counters
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprint(w, "KIND\tRESOURCES\tLOGICAL\tPHYSICAL\t\n")
+	fmt.Fprint(w, "KIND\tRESOURCES\tLOGICAL\tPHYSICAL\tDEVICE\tHOST\t\n")
 	for _, name := range slices.Sorted(maps.Keys(stats.Kinds)) {
 		k := stats.Kinds[name]
-		fmt.Fprintf(w, "%s\t%d\t%v\t%v\t\n", name, k.Resources, cli.Size(k.LogicalBytes), cli.Size(k.PhysicalBytes))
+		fmt.Fprintf(w, "%s\t%d\t%v\t%v\t%v\t%v\t\n", name, k.Resources, cli.Size(k.LogicalBytes), cli.Size(k.PhysicalBytes), cli.Size(k.DeviceBytes), cli.Size(k.HostBytes))
 	}
-	fmt.Fprintf(w, "total\t%d\t%v\t%v\t\n\n", t.Resources, cli.Size(t.LogicalBytes), cli.Size(t.PhysicalBytes))
+	fmt.Fprintf(w, "total\t%d\t%v\t%v\t%v\t%v\t\n\n", t.Resources, cli.Size(t.LogicalBytes), cli.Size(t.PhysicalBytes), cli.Size(t.DeviceBytes), cli.Size(t.HostBytes))
 
 	if len(stats.Clients) > 0 {
-		fmt.Fprint(w, "PID\tHANDLES\tLOGICAL\tEXCLUSIVE\tSHARE\t  NAME\n")
+		fmt.Fprint(w, "PID\tHANDLES\tLOGICAL\tEXCLUSIVE\tSHARE\tDEVICE\tHOST\t  NAME\n")
 		for _, c := range stats.Clients {
-			fmt.Fprintf(w, "%d\t%d\t%v\t%v\t%v\t  %s\n",
-				c.PID, c.Handles, cli.Size(c.LogicalBytes), cli.Size(c.ExclusiveBytes), cli.Size(c.ShareBytes), cli.Printable(c.Name))
+			fmt.Fprintf(w, "%d\t%d\t%v\t%v\t%v\t%v\t%v\t  %s\n",
+				c.PID, c.Handles, cli.Size(c.LogicalBytes), cli.Size(c.ExclusiveBytes), cli.Size(c.ShareBytes),
+				cli.Size(c.DeviceBytes), cli.Size(c.HostBytes), cli.Printable(c.Name))
 		}
 		fmt.Fprintln(w)
 	}
 	fmt.Fprintf(w, "saved   %v, net of atlas slack and %v of index\n", cli.Size(t.LogicalBytes-(t.PhysicalBytes-t.CachedBytes)-t.IndexBytes), cli.Size(t.IndexBytes))
 	fmt.Fprintf(w, "cached  %v of the physical total; the budget is %v\n", cli.Size(t.CachedBytes), cli.Size(t.BudgetBytes))
+	fmt.Fprintf(w, "spilled %v of at most %v; %d spills (%v), %d restores (%v)\n",
+		cli.Size(t.SpilledBytes), cli.Size(stats.Limits.SpillBytes), n.Spills, cli.Size(n.SpilledBytes), n.Restores, cli.Size(n.RestoredBytes))
 	fmt.Fprintf(w, "lookups %d hits, %d misses (%d of them near), %d decodes; %v hashed in %v\n",
 		n.Hits, n.Misses, n.NearHits, n.Decodes, cli.Size(n.HashedBytes), time.Duration(n.HashNanos).Round(100*time.Microsecond))
 	fmt.Fprintf(w, "writes  %d copies (%v), %d flattenings, %d merges\n", n.Copies, cli.Size(n.CopiedBytes), n.Flattenings, n.Merges)

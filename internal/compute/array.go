@@ -47,8 +47,8 @@ func (t *Task) own(a *resources.Array, offset, size int64, keep bool) error {
 		if err != nil {
 			return err
 		}
-		if !before && keep {
-			if err := t.spend(2 * a.ChunkBytes(int(i))); err != nil {
+		if !before { // even one that is not kept may have had room made for it
+			if err := t.spend(2 * a.ChunkBytes(int(i)) * int64(flag(keep))); err != nil {
 				return err
 			}
 		}
@@ -56,10 +56,14 @@ func (t *Task) own(a *resources.Array, offset, size int64, keep bool) error {
 	return nil
 }
 
+func noRoom(err error) bool {
+	return errors.Is(err, protocol.CodeLimit) || errors.Is(err, protocol.CodeDevice)
+}
+
 // roomMade reports whether memory that was refused is worth asking for again, once it has
 // waited for the client's detached transfers to give theirs back.
 func (t *Task) roomMade(refusal error) bool {
-	if !errors.Is(refusal, protocol.CodeLimit) || len(t.tails) == 0 {
+	if !noRoom(refusal) || len(t.tails) == 0 {
 		return false
 	}
 	t.until(func() bool { return len(t.tails) == 0 })
@@ -132,9 +136,7 @@ func (t *Task) upload(a *resources.Array, offset int64, data []byte, keep bool) 
 		return err
 	}
 	for at, n := range shuffle.Steps(int64(len(data)), driver.MaxStream) {
-		for done, r := range a.Spans(offset+at, n) {
-			t.dev.WriteBuffer(r, data[at+done:][:r.Size])
-		}
+		t.client.WriteArray(a, offset+at, data[at:][:n])
 		t.store.Counters().UploadedBytes += n
 		if err := t.spend(n); err != nil {
 			return err
@@ -144,7 +146,8 @@ func (t *Task) upload(a *resources.Array, offset int64, data []byte, keep bool) 
 }
 
 // Read fills into from some bytes on. It goes through host memory that the GPU writes, since
-// a driver may move a buffer that is read directly.
+// a driver may move a buffer that is read directly. So it does not if there is no room for that,
+// or the bytes are spilled.
 func (t *Task) Read(m *protocol.ReadArray, into []byte) error {
 	a, err := t.resident(m.Handle, -1)
 	if err == nil {
@@ -153,30 +156,26 @@ func (t *Task) Read(m *protocol.ReadArray, into []byte) error {
 	if err != nil || len(into) == 0 {
 		return err
 	}
-	through, err := t.borrow(min(int64(len(into)), scratchBytes), true)
-	if err != nil {
-		return err
+	var through *resources.Block
+	if !a.Spilled(m.Offset) {
+		if through, err = t.borrow(min(int64(len(into)), scratchBytes), true); err != nil && !noRoom(err) {
+			return err
+		}
 	}
 	for at, n := range shuffle.Steps(int64(len(into)), scratchBytes) {
-		t.copyOut(through.Range, a, m.Offset+at, n)
+		t.store.Counters().DownloadedBytes += n
+		if through == nil || a.Spilled(m.Offset+at) {
+			t.client.ReadArray(a, m.Offset+at, into[at:][:n])
+			if err := t.spend(n); err != nil {
+				return err
+			}
+			continue
+		}
+		t.client.CopyOut(through.Range, a, m.Offset+at, n)
 		t.waitForGPU()
 		copy(into[at:][:n], through.Mem)
-		t.store.Counters().DownloadedBytes += n
 	}
 	return nil
-}
-
-// copyOut and copyIn move bytes between an array on the device and the start of a range.
-func (t *Task) copyOut(dst driver.Range, a *resources.Array, offset, size int64) {
-	for done, r := range a.Spans(offset, size) {
-		t.dev.CopyBuffer(driver.Range{Buffer: dst.Buffer, Offset: dst.Offset + int(done)}, r)
-	}
-}
-
-func (t *Task) copyIn(a *resources.Array, offset, size int64, src driver.Range) {
-	for done, r := range a.Spans(offset, size) {
-		t.dev.CopyBuffer(r, driver.Range{Buffer: src.Buffer, Offset: src.Offset + int(done), Size: r.Size})
-	}
 }
 
 // Copy detaches once all is issued, so that later kernels run while its last pieces travel.
@@ -215,13 +214,11 @@ func (t *Task) Copy(m *protocol.CopyArray) error {
 		case len(pieces) == 2:
 			t.dev.CopyBuffer(pieces[1], pieces[0])
 		case src.Backing != nil:
-			t.copyIn(dst, to, size, pieces[0])
+			t.client.CopyIn(dst, to, size, pieces[0])
 		case dst.Backing != nil:
-			t.copyOut(pieces[0], src, from, size)
+			t.client.CopyOut(pieces[0], src, from, size)
 		default:
-			for done, r := range dst.Spans(to, size) {
-				t.copyOut(r, src, from+done, int64(r.Size))
-			}
+			t.client.CopyArray(dst, to, src, from, size)
 		}
 		return t.spend(2 * size)
 	})

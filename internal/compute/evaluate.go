@@ -143,12 +143,12 @@ func (t *Task) Reduce(x *kernel.Expression, r protocol.Reduction) (protocol.Valu
 	}
 	err = f.each(func(count int64, blocks []driver.Range) error {
 		groups := groupsFor(count, x.Each)
-		if used+groups*partialBytes > room {
-			collect()
-		}
 		into := driver.Range{Buffer: partials.Buffer, Offset: used, Size: groups * partialBytes}
 		t.run(f.program, [3]int{groups, 1, 1}, f.numbers, append(slices.Clip(blocks), into)...)
 		used, written = (used+into.Size+protocol.BlockAlignment-1)&^(protocol.BlockAlignment-1), append(written, into)
+		if used+into.Size > room { // no later piece is larger, and the next is looked up after the pause
+			collect()
+		}
 		return nil
 	})
 	collect()

@@ -24,6 +24,7 @@ type launch struct {
 	blocks  []driver.Range // by argument
 	place   [4]uint32
 	lengths []uint32
+	direct  []int // the whole arguments that are one chunk
 	joined  []int // the arguments whose chunks have been copied into one block
 }
 
@@ -55,7 +56,7 @@ func (t *Task) Run(m *protocol.RunKernel) error {
 	t.dev.Barrier()
 	for _, i := range l.joined {
 		if args[i].Written {
-			t.copyIn(l.arrays[i], 0, l.arrays[i].Bytes(), l.blocks[i])
+			t.client.CopyIn(l.arrays[i], 0, l.arrays[i].Bytes(), l.blocks[i])
 		}
 	}
 	return err
@@ -133,7 +134,7 @@ func (l *launch) bindWhole() error {
 			continue
 		}
 		if l.lengths[i] = uint32(a.Len); a.Len > 0 && a.Bytes() <= protocol.ChunkBytes {
-			l.blocks[i] = inWords(driver.Range{Buffer: a.Chunk(0).Buffer, Size: int(a.Bytes())})
+			l.direct = append(l.direct, i)
 			continue
 		}
 		whole, err := l.borrow(a.Bytes(), false)
@@ -143,7 +144,7 @@ func (l *launch) bindWhole() error {
 		l.dev.ZeroRange(driver.Range{Buffer: whole.Buffer, Offset: int(a.Bytes()), Size: whole.Size - int(a.Bytes())})
 		l.blocks[i], l.joined = inWords(driver.Range{Buffer: whole.Buffer, Size: max(int(a.Bytes()), 1)}), append(l.joined, i)
 		for at, n := range shuffle.Steps(a.Bytes(), scratchBytes) {
-			l.copyOut(driver.Range{Buffer: whole.Buffer, Offset: int(at)}, a, at, n)
+			l.client.CopyOut(driver.Range{Buffer: whole.Buffer, Offset: int(at)}, a, at, n)
 			if err := l.spend(2 * n); err != nil {
 				return err
 			}
@@ -171,6 +172,13 @@ func (l *launch) runOver(size [3]int64) error {
 	}
 	if l.place[2] == 0 {
 		l.place[2] = uint32(size[0])
+	}
+	for _, i := range l.direct { // it may have been spilled since the last piece
+		chunk, err := l.client.Chunk(l.arrays[i], 0, l.place[0]|l.place[1] != 0)
+		if err != nil {
+			return err
+		}
+		l.blocks[i] = inWords(driver.Range{Buffer: chunk.Buffer, Size: int(l.arrays[i].Bytes())})
 	}
 	for i, n := range l.numbers {
 		l.call.Blocks[i] = l.blocks[n]

@@ -17,6 +17,7 @@ type mover struct {
 	program *program
 	unit    int64 // in bytes
 	scratch []driver.Range
+	inPlace bool // a refusal would leave the array half changed
 }
 
 // unitFor returns the most bytes that can be moved at once, in items of a size.
@@ -59,11 +60,13 @@ func (m *mover) do(a *resources.Array, moves ...shuffle.Move) error {
 		b, n, scratch := move.Box, move.Box.Len(), m.scratch[move.Scratch]
 		switch packed := move.Mode == shuffle.Plain && move.Offset == 0 && move.Strides == shuffle.Packed(b.Size) && b.At(n-1) == b.Start+n-1; {
 		case packed && move.Store:
-			m.copyIn(a, b.Start*m.unit, n*m.unit, scratch)
+			m.client.CopyIn(a, b.Start*m.unit, n*m.unit, scratch)
 		case packed:
-			m.copyOut(scratch, a, b.Start*m.unit, n*m.unit)
+			m.client.CopyOut(scratch, a, b.Start*m.unit, n*m.unit)
 		default:
-			m.scatter(a, &move)
+			if err := m.scatter(a, &move); err != nil {
+				return err
+			}
 			m.dev.Barrier()
 		}
 		if err := m.spend(4 * n * max(m.unit, 4)); err != nil {
@@ -74,7 +77,7 @@ func (m *mover) do(a *resources.Array, moves ...shuffle.Move) error {
 }
 
 // scatter dispatches once for each chunk that has some of the box.
-func (m *mover) scatter(a *resources.Array, move *shuffle.Move) {
+func (m *mover) scatter(a *resources.Array, move *shuffle.Move) error {
 	b, each, g := move.Box, protocol.ChunkBytes/m.unit, max(move.G, 1)
 	numbers := [][4]uint32{
 		words(b.Size), words(b.Stride), words(move.Strides), {},
@@ -84,13 +87,19 @@ func (m *mover) scatter(a *resources.Array, move *shuffle.Move) {
 		chunk := b.At(first) / each
 		count := int64(sort.Search(int(n-first), func(i int) bool { return b.At(first+int64(i)) >= (chunk+1)*each }))
 		numbers[3] = words([4]int64{first, count, b.Start - chunk*each, move.Offset})
-		from, to := a.Chunk(int(chunk)), m.scratch[move.Scratch]
+		m.client.Unbind()
+		from, err := m.client.Chunk(a, int(chunk), m.inPlace)
+		if err != nil {
+			return err
+		}
+		to := m.scratch[move.Scratch]
 		if move.Store {
 			from, to, numbers[5][3] = to, from, 1
 		}
 		m.run(m.program, [3]int{groupsFor(count, kernel.GroupSize), 1, 1}, numbers, from, to)
 		first += count
 	}
+	return nil
 }
 
 // lengthOf returns the elements in a shape, or more than any array has if it is no shape.
@@ -135,8 +144,14 @@ func (t *Task) Rearrange(m *protocol.Rearrange) error {
 	if err := t.own(a, 0, a.Bytes(), true); err != nil {
 		return err
 	}
+	if len(movers) > 0 { // if there is room for one chunk, each can have it in turn
+		if _, err := t.client.Chunk(a, 0, false); err != nil {
+			return err
+		}
+	}
 	for i, step := range m.Steps {
 		d, mv := step.Dims, movers[i]
+		mv.inPlace = true
 		item := itemOf(step) * a.Elem.Bytes() / mv.unit
 		plan := shuffle.Transpose([4]int64{d[0], d[1], d[2], item}, mv.room())
 		if step.Flip {

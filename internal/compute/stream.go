@@ -27,6 +27,9 @@ type operand struct {
 // goroutine for each lane reads and writes while the GPU works on the others.
 const lanes = 4
 
+// leastStep is the fewest elements in a piece that is not the last.
+const leastStep = 256
+
 type lane struct {
 	blocks []*resources.Block // by operand; nil for one on the device
 	filled atomic.Bool
@@ -64,8 +67,12 @@ func (t *Task) stream(operands []operand, total, most int64, detach bool, body f
 			}
 			l.filled.Store(false)
 		}
-		for i, o := range operands {
-			pieces[i] = t.piece(o, l, i, first, count)
+		t.client.Unbind()
+		for i := 0; i < len(operands) && err == nil; i++ {
+			pieces[i], err = t.piece(operands[i], l, i, first, count)
+		}
+		if err != nil {
+			break
 		}
 		if err = body(first, count, pieces); err != nil {
 			break
@@ -95,17 +102,19 @@ func (t *Task) pieceLength(operands []operand, most int64) int64 {
 			most, backed = min(most, scratchBytes/each), backed+each
 		}
 	}
-	if backed > 0 { // all lanes take a quarter of the budget at most
+	if backed > 0 { // all lanes take a quarter of the budget at most, and less if that is refused
 		most = min(most, t.store.Budget()/4/lanes/backed)
 	}
-	return max(int64(1)<<bits.Len64(uint64(most))/2, 256)
+	return max(int64(1)<<bits.Len64(uint64(most))/2, leastStep)
 }
 
-func (t *Task) piece(o operand, l *lane, index int, first, count int64) driver.Range {
+// piece can be refused only if it is the first, so that a refusal changes nothing. Each later
+// one takes the room of the one before.
+func (t *Task) piece(o operand, l *lane, index int, first, count int64) (driver.Range, error) {
 	each := o.array.Elem.Bytes()
 	if o.array.Backing == nil {
-		r := o.array.Chunk(int(first * each / protocol.ChunkBytes))
-		return driver.Range{Buffer: r.Buffer, Offset: int(first * each % protocol.ChunkBytes), Size: int(count * each)}
+		r, err := t.client.Chunk(o.array, int(first*each/protocol.ChunkBytes), first > 0)
+		return driver.Range{Buffer: r.Buffer, Offset: int(first * each % protocol.ChunkBytes), Size: int(count * each)}, err
 	}
 	if o.reads {
 		t.store.Counters().UploadedBytes += count * each
@@ -113,10 +122,10 @@ func (t *Task) piece(o operand, l *lane, index int, first, count int64) driver.R
 	if o.writes {
 		t.store.Counters().DownloadedBytes += count * each
 	}
-	return driver.Range{Buffer: l.blocks[index].Buffer, Size: int(count * each)}
+	return driver.Range{Buffer: l.blocks[index].Buffer, Size: int(count * each)}, nil
 }
 
-func (t *Task) startLanes(f *flow) error {
+func (t *Task) borrowLanes(f *flow) error {
 	for i, o := range f.operands {
 		if o.array.Backing == nil || f.total == 0 {
 			continue
@@ -135,6 +144,31 @@ func (t *Task) startLanes(f *flow) error {
 				return err
 			}
 		}
+	}
+	for _, o := range f.operands { // the lanes must leave room for these
+		if o.array.Backing == nil && f.total > 0 {
+			if _, err := t.client.Chunk(o.array, 0, false); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// startLanes makes the pieces smaller until there is room for them.
+func (t *Task) startLanes(f *flow) error {
+	for before := len(t.loans); ; f.step, f.lanes = f.step/2, nil {
+		err := t.borrowLanes(f)
+		if err == nil {
+			break
+		}
+		if !noRoom(err) || f.lanes == nil || f.step == leastStep {
+			return err
+		}
+		for _, b := range t.loans[before:] {
+			t.client.ReturnBlock(b)
+		}
+		t.loans = t.loans[:before]
 	}
 	f.running.Store(int32(len(f.lanes)))
 	for n := range f.lanes {

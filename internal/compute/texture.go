@@ -22,10 +22,11 @@ func channels(f protocol.Format, e protocol.Elem) (int64, error) {
 
 // bands calls move for each band of a texture's rows that fits in a buffer, with its place
 // in an array of them all. It looks the texture up each time, since that may be merged with
-// an equal one, and freed, while the task pauses.
+// an equal one, or spilled, while the task pauses.
 func (t *Task) bands(h protocol.Handle, desc protocol.TextureDesc, a *resources.Array, through driver.Range, move func(s driver.Surface, band image.Rectangle, offset, bytes int64)) error {
 	row := a.Bytes() / int64(desc.Height)
 	for y, rows := range shuffle.Steps(int64(desc.Height), max(int64(through.Size)/row, 1)) {
+		t.client.Unbind()
 		texture, err := t.client.Sampled(h)
 		if err != nil {
 			return err
@@ -54,7 +55,7 @@ func (t *Task) texels(h protocol.Handle, e protocol.Elem) (derivation, error) {
 		}
 		return t.bands(h, desc, dst, through.Range, func(s driver.Surface, band image.Rectangle, offset, bytes int64) {
 			t.dev.ReadInto(s, band, through.Buffer, e == protocol.ElemFloat32)
-			t.copyIn(dst, offset, bytes, through.Range)
+			t.client.CopyIn(dst, offset, bytes, through.Range)
 		})
 	}}, nil
 }
@@ -85,11 +86,15 @@ func (t *Task) ToTexture(m *protocol.ArrayToTexture) error {
 	if err := t.client.CreateTarget(m.Handle, m.Desc, m.Private || a.Private); err != nil {
 		return err
 	}
-	if err := t.bands(m.Handle, m.Desc, a, through.Range, func(s driver.Surface, band image.Rectangle, offset, bytes int64) {
-		t.copyOut(through.Range, a, offset, bytes)
+	err = t.bands(m.Handle, m.Desc, a, through.Range, func(s driver.Surface, band image.Rectangle, offset, bytes int64) {
+		t.client.CopyOut(through.Range, a, offset, bytes)
 		t.dev.UploadFrom(s, band, through.Buffer, a.Elem == protocol.ElemFloat32)
-	}); err != nil {
-		return err
+	})
+	if err == nil {
+		err = t.client.Filled(m.Handle)
 	}
-	return t.client.Filled(m.Handle)
+	if err != nil && t.client.Release(m.Handle) == nil { // rather than leave it half filled
+		return t.client.Poison(m.Handle, err)
+	}
+	return err
 }

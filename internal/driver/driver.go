@@ -18,6 +18,9 @@ import (
 // ErrLost means that the device was reset, and all of its contents are gone.
 var ErrLost = errors.New("the GPU was reset and the GL context is lost")
 
+// ErrOutOfMemory refuses one allocation, and harms nothing else.
+var ErrOutOfMemory = errors.New("the GPU is out of memory")
+
 // Device is one GPU context.
 type Device interface {
 	Info() Info
@@ -41,7 +44,6 @@ type Device interface {
 	// follow them.
 	NewBuffer(size int) (Buffer, error)
 	FreeBuffer(Buffer)
-	ZeroBuffer(Buffer)
 	WriteBuffer(dst Range, data []byte)
 	ReadBuffer(src Range, data []byte)
 	CopyBuffer(dst, src Range)

@@ -16,7 +16,7 @@ type Shaders interface {
 	FinishShader(*Shader) (done bool, err error)
 	FreeShader(*Shader)
 
-	// BeginPass lasts until the pass's End. Meanwhile there may be no Draw, Clear or Read.
+	// BeginPass lasts until the pass's End. Meanwhile there may be no Draw or Clear.
 	BeginPass(Attachments) Pass
 	// StreamRange copies at most MaxStream bytes to where the next draw can read them.
 	// Only the server's own shaders may, since others' bytes lie next to them.

@@ -3,7 +3,6 @@
 package fault
 
 import (
-	"errors"
 	"image"
 	"strings"
 	"sync"
@@ -28,6 +27,7 @@ type Injector struct {
 	opened  atomic.Int64
 	hangs   atomic.Int64
 	full    atomic.Int64
+	memory  atomic.Int64
 
 	once     sync.Once
 	released chan struct{}
@@ -35,7 +35,7 @@ type Injector struct {
 
 // Wrap is for server.Options.
 func (i *Injector) Wrap(sound driver.Device) driver.Device {
-	d := &device{Device: sound, injector: i, sources: make(map[*driver.Shader]string)}
+	d := &device{Device: sound, injector: i, sources: make(map[*driver.Shader]string), buffers: make(map[driver.Buffer]int64)}
 	i.current.Store(d)
 	i.opened.Add(1)
 	return d
@@ -70,19 +70,14 @@ func (i *Injector) hang() {
 	<-i.release()
 }
 
-func (i *Injector) allocate() error {
-	if i.full.Add(-1) >= 0 {
-		return errors.New("the GPU is out of memory")
-	}
-	return nil
-}
-
 type device struct {
 	driver.Device
 	injector    *Injector
 	lost        atomic.Bool
 	uploadHangs atomic.Bool
 	sources     map[*driver.Shader]string
+	allocated   atomic.Int64
+	buffers     map[driver.Buffer]int64
 	stuck       bool
 	stuckFences map[driver.Fence]bool
 }
@@ -115,27 +110,6 @@ func (d *device) Upload(dst driver.Surface, r image.Rectangle, pix []byte, strid
 		d.injector.hang()
 	}
 	d.Device.Upload(dst, r, pix, stride)
-}
-
-func (d *device) NewTexture(desc driver.TextureDesc) (*driver.Texture, error) {
-	if err := d.injector.allocate(); err != nil {
-		return nil, err
-	}
-	return d.Device.NewTexture(desc)
-}
-
-func (d *device) NewBuffer(size int) (driver.Buffer, error) {
-	if err := d.injector.allocate(); err != nil {
-		return 0, err
-	}
-	return d.Device.NewBuffer(size)
-}
-
-func (d *device) NewBlock(size int, mapped bool) (driver.Buffer, []byte, error) {
-	if err := d.injector.allocate(); err != nil {
-		return 0, nil, err
-	}
-	return d.Device.NewBlock(size, mapped)
 }
 
 func (d *device) StartShader(vertex, fragment string) *driver.Shader {

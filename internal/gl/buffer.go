@@ -30,12 +30,8 @@ func (d *device) FreeBuffer(b driver.Buffer) {
 	d.blank.due = true
 }
 
-func (d *device) ZeroBuffer(b driver.Buffer) {
-	gl.BindBuffer(gl.COPY_WRITE_BUFFER, uint32(b))
-	gl.ClearBufferData(gl.COPY_WRITE_BUFFER, gl.RGBA32UI, gl.RGBA_INTEGER, gl.UNSIGNED_INT, nil)
-}
-
 func (d *device) WriteBuffer(dst driver.Range, data []byte) {
+	d.pass.batch.run() // its draws may read the ring
 	for part := range slices.Chunk(data, driver.MaxStream) {
 		mem, src := d.stream.take(len(part))
 		copy(mem, part)
@@ -45,6 +41,7 @@ func (d *device) WriteBuffer(dst driver.Range, data []byte) {
 }
 
 func (d *device) ReadBuffer(src driver.Range, data []byte) {
+	d.pass.batch.run()
 	gl.BindBuffer(gl.COPY_READ_BUFFER, uint32(src.Buffer))
 	gl.GetBufferSubData(gl.COPY_READ_BUFFER, src.Offset, len(data), unsafe.Pointer(&data[0]))
 }

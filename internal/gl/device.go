@@ -2,7 +2,6 @@
 package gl
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -136,6 +135,11 @@ func (d *device) setUp(software bool) error {
 	if slices.Contains(extensions, "GL_NVX_gpu_memory_info") && !d.info.Software {
 		const dedicatedKiB = 0x9047 // GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX
 		d.info.Memory = int64(integer(dedicatedKiB)) << 10
+	} else if slices.Contains(extensions, "GL_ATI_meminfo") && !d.info.Software {
+		const freeKiB = 0x87fc // TEXTURE_FREE_MEMORY_ATI: four numbers, of which the first is the total
+		var free [4]int32
+		gl.GetIntegerv(freeKiB, &free[0])
+		d.info.Memory = int64(free[0]) << 10
 	}
 	if d.parallel = slices.Contains(extensions, "GL_ARB_parallel_shader_compile"); d.parallel {
 		gl.MaxShaderCompilerThreadsARB(math.MaxUint32) // as many as the driver likes
@@ -195,7 +199,7 @@ func (d *device) Err() error {
 		continue
 	}
 	if code == gl.OUT_OF_MEMORY {
-		return errors.New("the GPU is out of memory")
+		return driver.ErrOutOfMemory
 	}
 	return fmt.Errorf("GL error %#x", code)
 }

@@ -68,6 +68,17 @@ func (d *device) BeginPass(a driver.Attachments) driver.Pass {
 	return p
 }
 
+// bindAgain returns to the pass's framebuffers, if it is open.
+func (p *pass) bindAgain() {
+	if p.Color.Texture == nil {
+		return
+	}
+	if p.bindTarget(p.Color); p.Depth != nil {
+		gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, p.framebuffer)
+		p.bound.framebuffer = nil
+	}
+}
+
 func (*pass) attach(color, depth uint32) {
 	gl.FramebufferTexture(gl.DRAW_FRAMEBUFFER, gl.COLOR_ATTACHMENT0, color, 0)
 	gl.FramebufferTexture(gl.DRAW_FRAMEBUFFER, gl.DEPTH_STENCIL_ATTACHMENT, depth, 0)

@@ -37,6 +37,14 @@ func targetOf(t *driver.Texture) uint32 {
 	return gl.TEXTURE_2D
 }
 
+// faceOf is the target of a surface that is no layer of an array.
+func faceOf(s driver.Surface) uint32 {
+	if s.Texture.Cube {
+		return gl.TEXTURE_CUBE_MAP_POSITIVE_X + uint32(s.Layer)
+	}
+	return gl.TEXTURE_2D
+}
+
 func (d *device) NewTexture(desc driver.TextureDesc) (*driver.Texture, error) {
 	t := &driver.Texture{TextureDesc: desc}
 	target, l := targetOf(t), layoutOf(desc.Format)
@@ -86,6 +94,7 @@ func (d *device) FreeTexture(t *driver.Texture) {
 // Upload goes through the ring on a real GPU, where an upload from ordinary
 // memory stalls behind a copy. In software that would only be one more copy.
 func (d *device) Upload(dst driver.Surface, r image.Rectangle, pix []byte, stride int) {
+	d.pass.batch.run() // its draws may read the ring
 	gl.BindTexture(targetOf(dst.Texture), dst.Texture.ID)
 	texel := dst.Texture.Format.Bytes()
 	if d.info.Software {
@@ -127,14 +136,16 @@ func pack(dst, src []byte, row, stride int) {
 func subImage(dst driver.Surface, r image.Rectangle, pix unsafe.Pointer) {
 	l := layoutOf(dst.Texture.Format)
 	x, y, w, h := box(r)
-	if dst.Texture.Layers > 0 {
+	if dst.Texture.Layers > 0 && !dst.Texture.Cube {
 		gl.TexSubImage3D(gl.TEXTURE_2D_ARRAY, int32(dst.Level), x, y, int32(dst.Layer), w, h, 1, l.channels, l.scalar, pix)
 	} else {
-		gl.TexSubImage2D(gl.TEXTURE_2D, int32(dst.Level), x, y, w, h, l.channels, l.scalar, pix)
+		gl.TexSubImage2D(faceOf(dst), int32(dst.Level), x, y, w, h, l.channels, l.scalar, pix)
 	}
 }
 
 func (d *device) Read(src driver.Surface, r image.Rectangle, pix []byte, stride int) {
+	d.pass.batch.run()
+	defer d.pass.bindAgain()
 	d.bindTarget(src)
 	texel, l := src.Texture.Format.Bytes(), layoutOf(src.Texture.Format)
 	_ = pix[(r.Dy()-1)*stride+r.Dx()*texel-1]
@@ -193,10 +204,10 @@ func (d *device) bindTarget(s driver.Surface) {
 	}
 	if f.attached = s; s.Texture.Format == driver.Depth {
 		gl.FramebufferTexture(gl.FRAMEBUFFER, gl.DEPTH_STENCIL_ATTACHMENT, s.Texture.ID, 0)
-	} else if s.Texture.Layers > 0 {
+	} else if s.Texture.Layers > 0 && !s.Texture.Cube {
 		gl.FramebufferTextureLayer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, s.Texture.ID, int32(s.Level), int32(s.Layer))
 	} else {
-		gl.FramebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, s.Texture.ID, int32(s.Level))
+		gl.FramebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, faceOf(s), s.Texture.ID, int32(s.Level))
 	}
 }
 

@@ -9,8 +9,8 @@ package gl
 // go-gl wants an unsafe.Pointer there, and Go's runtime aborts if it finds a
 // small number in one while it moves a stack.
 
-static void subImage2D(GLint level, GLint x, GLint y, GLsizei w, GLsizei h, GLenum channels, GLenum scalar, uintptr_t offset) {
-	glTexSubImage2D(GL_TEXTURE_2D, level, x, y, w, h, channels, scalar, (const void *)offset);
+static void subImage2D(GLenum target, GLint level, GLint x, GLint y, GLsizei w, GLsizei h, GLenum channels, GLenum scalar, uintptr_t offset) {
+	glTexSubImage2D(target, level, x, y, w, h, channels, scalar, (const void *)offset);
 }
 
 static void subImage3D(GLint level, GLint x, GLint y, GLint layer, GLsizei w, GLsizei h, GLenum channels, GLenum scalar, uintptr_t offset) {
@@ -29,9 +29,9 @@ import (
 func subImageAt(dst driver.Surface, r image.Rectangle, offset int) {
 	l := layoutOf(dst.Texture.Format)
 	level, x, y, w, h := C.GLint(dst.Level), C.GLint(r.Min.X), C.GLint(r.Min.Y), C.GLsizei(r.Dx()), C.GLsizei(r.Dy())
-	if dst.Texture.Layers > 0 {
+	if dst.Texture.Layers > 0 && !dst.Texture.Cube {
 		C.subImage3D(level, x, y, C.GLint(dst.Layer), w, h, C.GLenum(l.channels), C.GLenum(l.scalar), C.uintptr_t(offset))
 	} else {
-		C.subImage2D(level, x, y, w, h, C.GLenum(l.channels), C.GLenum(l.scalar), C.uintptr_t(offset))
+		C.subImage2D(C.GLenum(faceOf(dst)), level, x, y, w, h, C.GLenum(l.channels), C.GLenum(l.scalar), C.uintptr_t(offset))
 	}
 }

@@ -17,6 +17,10 @@ func (r *runner) check() error {
 	if p.State.UsesDepth() && r.target.Depth == nil {
 		return invalid("the pipeline uses depth or stencil, and the pass has neither")
 	}
+	if r.client.Crowded() {
+		r.forgetApplied()
+		r.client.Unbind()
+	}
 	if p.writes {
 		if err := r.ownWritten(); err != nil {
 			return err

@@ -31,6 +31,9 @@ type batch struct {
 func (p *pass) drawQuads(c *command, textures []protocol.Handle) {
 	var begun progress
 	for done := 0; p.goOn(); {
+		if done < len(textures) {
+			p.client.Fetch(p.source(c, textures[done]))
+		}
 		b := batch{nearest: c.Flags&protocol.DrawNearest != 0}
 		if c.Op == protocol.DrawMeshes {
 			var err error
@@ -62,6 +65,9 @@ func (p *pass) gather(c *command, b *batch, quads []quad, textures []protocol.Ha
 		}
 		v := p.client.ReadyView(textures[i])
 		if v == nil || !inside(&q.Source, v.Size) {
+			if i > 0 && p.client.Away(p.source(c, textures[i])) { // the batch's own may have to make room for it
+				return i
+			}
 			if v = p.view(c, textures[i], q); v == nil {
 				q.note |= noteSkip
 				continue
@@ -94,9 +100,17 @@ func inside(r *protocol.Rect, size image.Point) bool {
 
 func (p *pass) mesh(c *command) (*resources.Mesh, error) {
 	if c.pinned {
-		return c.mesh.Mesh(), nil
+		return c.mesh.Mesh()
 	}
 	return p.client.Mesh(c.Object)
+}
+
+// bounds is that of a command's mesh, wherever that lies.
+func (p *pass) bounds(c *command) (resources.Box, error) {
+	if c.pinned {
+		return c.mesh.Bounds, nil
+	}
+	return p.client.Bounds(c.Object)
 }
 
 func (p *pass) lookUp(texture protocol.Handle, pin *resources.Pin) (*resources.View, error) {
@@ -106,12 +120,17 @@ func (p *pass) lookUp(texture protocol.Handle, pin *resources.Pin) (*resources.V
 	return p.client.View(texture)
 }
 
+// source returns a quad's texture as a handle, or else as a pin.
+func (p *pass) source(c *command, texture protocol.Handle) (protocol.Handle, *resources.Pin) {
+	if c.pinned && texture != 0 {
+		return 0, p.list.pins[texture-1]
+	}
+	return texture, nil
+}
+
 // view returns nil, having noted why, if q cannot sample the texture.
 func (p *pass) view(c *command, texture protocol.Handle, q *quad) *resources.View {
-	var pin *resources.Pin
-	if c.pinned {
-		texture, pin = 0, p.list.pins[texture-1]
-	}
+	texture, pin := p.source(c, texture)
 	v, err := p.lookUp(texture, pin)
 	if err == nil && !inside(&q.Source, v.Size) {
 		err = protocol.TextureDesc{Width: v.Size.X, Height: v.Size.Y}.CheckRegion(q.Source.Rectangle())

@@ -110,7 +110,7 @@ func (p *pass) touches(commands []command, bounds image.Rectangle, touch func(im
 	for i := range commands {
 		c := &commands[i]
 		clip := p.list.clips[c.clip].box.Intersect(bounds)
-		var mesh *resources.Mesh
+		var mesh resources.Box
 		switch c.Op {
 		case protocol.DrawClear, protocol.DrawPass, protocol.DrawScene:
 			touch(clip)
@@ -122,7 +122,7 @@ func (p *pass) touches(commands []command, bounds image.Rectangle, touch func(im
 			touchRuns(p.list.runs[c.first:][:c.Count], clip, touch)
 		case protocol.DrawMeshes:
 			var err error
-			if mesh, err = p.mesh(c); err != nil {
+			if mesh, err = p.bounds(c); err != nil {
 				p.fail(err)
 				continue
 			}
@@ -132,8 +132,8 @@ func (p *pass) touches(commands []command, bounds image.Rectangle, touch func(im
 			if q.note&noteSkip != 0 {
 				continue
 			}
-			if mesh != nil {
-				touch(reach(&q.Matrix, mesh.Bounds, 1).Intersect(clip))
+			if c.Op == protocol.DrawMeshes {
+				touch(reach(&q.Matrix, mesh, 1).Intersect(clip))
 			} else {
 				touch(quadReach(q).Intersect(clip))
 			}

@@ -32,6 +32,7 @@ func (p *pass) goOn() bool {
 	if p.meter.Due() {
 		p.meter.Pause()
 	}
+	p.client.Unbind()
 	return !p.meter.Abandoned()
 }
 

@@ -137,10 +137,14 @@ func (d *drawer) bind(b *batch) error {
 		d.set(s.lights, shm.BytesOf(&d.lights))
 		d.set(s.setting, shm.BytesOf(&[2][4]float32{{v.ambient.X, v.ambient.Y, v.ambient.Z, float32(len(v.lights))}, {flag(v.perspective)}}))
 	}
+	d.client.Unbind()
 	if err := d.setMaterial(s, m); err != nil {
 		return err
 	}
-	buffer := m.buffer.Mesh()
+	buffer, err := m.buffer.Mesh()
+	if err != nil {
+		return err
+	}
 	d.SetVertices(0, driver.Range{Buffer: buffer.Buffer, Offset: m.indexBytes()})
 	if m.Indices > 0 {
 		if err := d.client.CheckIndices(buffer, 0, int(m.Indices), protocol.IndexBytes, int64(m.Vertices)); err != nil {
