@@ -82,6 +82,7 @@ const (
 	OpProgress
 	OpTime
 	OpLimits
+	OpRefused
 )
 
 // Message is the body of a request or reply: a msgpack map, in which a missing
@@ -172,11 +173,12 @@ type Loaded struct {
 
 // LoadedImage is a texture's size and format, or why its handle is still free.
 type LoadedImage struct {
-	Width  int    `msgpack:"w,omitempty"`
-	Height int    `msgpack:"h,omitempty"`
-	Format Format `msgpack:"f,omitempty"`
-	Space  Space  `msgpack:"s,omitempty"`
-	Error  *Error `msgpack:"error,omitempty"`
+	Width  int      `msgpack:"w,omitempty"`
+	Height int      `msgpack:"h,omitempty"`
+	Format Format   `msgpack:"f,omitempty"`
+	Space  Space    `msgpack:"s,omitempty"`
+	Sum    Checksum `msgpack:"sum,omitempty"` // of the file's bytes, as they were read
+	Error  *Error   `msgpack:"error,omitempty"`
 }
 
 // WriteTexture replaces a region. Its payload is the region's packed pixels in

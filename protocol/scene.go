@@ -14,6 +14,12 @@ type EditScene struct {
 	Commit bool   `msgpack:"commit,omitempty"`
 }
 
+// Refused comes before the reply to a commit that has not taken effect. An Error alone does
+// not say that: it may be about an edit that was left out, or an earlier request.
+type Refused struct {
+	Request uint64 `msgpack:"request"`
+}
+
 // Publish asks for the token that a secret of 16 random bytes stands for, and makes
 // it the scene's. The reply is Published.
 type Publish struct {
@@ -58,11 +64,18 @@ const (
 	EditMesh    // a Mesh
 	EditCamera  // a Camera
 	EditLight   // a Light
-	EditEmbed   // a Token
+	EditEmbed   // a Token, or an Awaited
 
 	EditPlace    // a Token of the scene's, which from now on stands for the node at the path
 	EditWithdraw // a Token of the scene's, which ends at the commit; the path is empty
 )
+
+// Awaited embeds a token that may not have been published yet, as after a restart. If it
+// has not been within the time, it counts as withdrawn.
+type Awaited struct {
+	Token        Token
+	Milliseconds uint32
+}
 
 // Vec3 is a point or a direction in space.
 type Vec3 struct{ X, Y, Z float32 }
@@ -75,7 +88,7 @@ type Area struct{ Min, Max Point }
 
 // Timing is the course of an animation, which starts at the commit.
 type Timing struct {
-	Delay, Duration float32 // in seconds
+	Delay, Duration float32 // in seconds; with a negative delay it starts partway
 	Repeat          int32   // further runs; negative for no end
 	Easing          Easing
 	Alternate       uint8 // 1 if every other run goes backwards
@@ -205,3 +218,6 @@ func (*Publish) Op() Op { return OpPublish }
 
 // Op implements Message.
 func (*Published) Op() Op { return OpPublished }
+
+// Op implements Message.
+func (*Refused) Op() Op { return OpRefused }

@@ -20,7 +20,8 @@ type FontAxis struct {
 
 // FontInfo describes the font that was opened.
 type FontInfo struct {
-	Family string `msgpack:"family"`
+	Family string   `msgpack:"family"`
+	Sum    Checksum `msgpack:"sum,omitempty"` // of the file's bytes, if one came
 }
 
 // Align is where lines lie within a paragraph's width.

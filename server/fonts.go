@@ -70,6 +70,7 @@ func (c *conn) openFont(seq uint64, m *protocol.OpenFont) error {
 	} else if err == nil {
 		err = c.withFile(files[0], protocol.CodeFont, protocol.MaxFontBytes, func(data []byte) (err error) {
 			info, err = c.addFont(m, &data)
+			info.Sum = info.Sum.Add(data)
 			return err
 		})
 	}

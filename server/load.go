@@ -29,7 +29,7 @@ func (c *conn) loadImages(seq uint64, m *protocol.LoadImages) error {
 		return protocol.Errorf(protocol.CodeMalformed, "%d files came for %d handles", len(files), len(m.Handles))
 	}
 	c.beside(func() {
-		batch := load{c, c.gpu.newQueue(c.share), m, files, make([]protocol.LoadedImage, len(files))}
+		batch := load{c, c.gpu.newQueue(c.share), m, files, make([]protocol.LoadedImage, len(files)), make([]protocol.Checksum, len(files))}
 		batch.run()
 		protocol.CloseFiles(files)
 		c.reply(seq, &protocol.Loaded{Images: batch.results}, nil)
@@ -46,6 +46,7 @@ type load struct {
 	request *protocol.LoadImages
 	files   []int
 	results []protocol.LoadedImage
+	sums    []protocol.Checksum // of each file, when it was last read
 }
 
 func (l *load) run() {
@@ -84,7 +85,7 @@ func (l *load) loadFile(i int) error {
 	return l.withFile(l.files[i], protocol.CodeImage, protocol.MaxFileBytes, func(data []byte) error { return l.decodeOnce(i, data) })
 }
 
-func (l *load) done(i int) bool { return l.results[i] != protocol.LoadedImage{} }
+func (l *load) done(i int) bool { return l.results[i].Width > 0 || l.results[i].Error != nil }
 
 func (l *load) fail(i int, err error) {
 	if err != nil {
@@ -100,7 +101,7 @@ func (l *load) settle(i int, desc protocol.TextureDesc, err error) {
 		l.fail(i, err)
 		return
 	}
-	l.results[i] = protocol.LoadedImage{Width: desc.Width, Height: desc.Height, Format: desc.Format, Space: desc.Space}
+	l.results[i] = protocol.LoadedImage{Width: desc.Width, Height: desc.Height, Format: desc.Format, Space: desc.Space, Sum: l.sums[i]}
 }
 
 func (l *load) key(data []byte) dedupe.Key {
@@ -118,7 +119,7 @@ func (l *load) openStored() {
 	for i := range l.files {
 		// A file that this cannot read is left to loadFile, which says why.
 		_ = l.withFile(l.files[i], protocol.CodeImage, smallFile, func(data []byte) error {
-			keys[i] = l.key(data)
+			keys[i], l.sums[i] = l.key(data), protocol.Checksum(0).Add(data)
 			return nil
 		})
 	}
@@ -137,6 +138,7 @@ func (l *load) open(i int, key dedupe.Key) {
 // decodeOnce decodes data unless another load has done or is doing so. It hashes
 // these very bytes, since the file may have changed since it was last read.
 func (l *load) decodeOnce(i int, data []byte) error {
+	l.sums[i] = protocol.Checksum(0).Add(data)
 	if !l.shares(l.request.Private) {
 		return l.decode(i, data, dedupe.Key{}, func() {})
 	}

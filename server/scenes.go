@@ -69,6 +69,7 @@ func (c *conn) editScene(seq uint64, m *protocol.EditScene) error {
 	if err := protocol.CheckLimit("bytes of edits", int64(m.Edits.Length), protocol.MaxDrawList); err != nil {
 		return err
 	}
+	refused := m.Commit
 	if err := c.withPayload(m.Handle, m.Edits, m.Edits.Length, c.refuse, func(data []byte) (work, error) {
 		s, err := c.scene(m.Handle)
 		if err != nil {
@@ -77,11 +78,15 @@ func (c *conn) editScene(seq uint64, m *protocol.EditScene) error {
 		from := &resolver{conn: c}
 		defer from.close()
 		if err = s.Edit(data, from); m.Commit {
-			err = cmp.Or(s.Commit(from), err)
+			refusal := s.Commit(from)
+			refused, err = refusal != nil, cmp.Or(refusal, err)
 		}
 		return work{}, err
 	}); err != nil {
 		return err
+	}
+	if refused && seq != 0 {
+		c.out.send(0, &protocol.Refused{Request: seq})
 	}
 	return c.sync(seq, &protocol.Sync{})
 }

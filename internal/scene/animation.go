@@ -29,7 +29,7 @@ type fade struct {
 }
 
 func checkTiming(t *protocol.Timing) error {
-	if !(t.Delay >= 0 && t.Duration >= 0 && t.Delay+t.Duration <= protocol.MaxCoordinate) || t.Easing > protocol.EaseInOut {
+	if !(t.Delay >= -protocol.MaxCoordinate && t.Duration >= 0 && t.Delay+t.Duration <= protocol.MaxCoordinate) || t.Easing > protocol.EaseInOut {
 		return protocol.Errorf(protocol.CodeInvalid, "an animation cannot have a delay of %v s, a duration of %v s and easing %d", t.Delay, t.Duration, t.Easing)
 	}
 	return nil

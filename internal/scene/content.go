@@ -62,6 +62,9 @@ func (s *Scene) content(op protocol.EditOp, data []byte, from Resolver) (resourc
 		}
 		return resources.Intern(m.store, &light{Light: *record}, m.listing('l', unsafe.Sizeof(light{}), nil, data)), nil
 	case protocol.EditEmbed:
+		if awaited, err := recordOf[protocol.Awaited](data); err == nil {
+			return s.await(awaited)
+		}
 		token, err := recordOf[protocol.Token](data)
 		if err != nil {
 			return nil, err

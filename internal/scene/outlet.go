@@ -2,6 +2,7 @@ package scene
 
 import (
 	"slices"
+	"time"
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/dedupe"
@@ -22,6 +23,9 @@ type outlet struct {
 	// The stage's mu guards these.
 	source source
 	ended  bool
+	// waiters counts the scenes that await its publisher. While there are any, the stage has
+	// the reference that the publisher will.
+	waiters int
 }
 
 // Publish returns the token for a secret, which an embedder cannot work back from it.
@@ -32,14 +36,59 @@ func (s *Scene) Publish(secret protocol.Token) (token protocol.Token, err error)
 	key := dedupe.Sum(append([]byte("gpusrv token"), secret[:]...))
 	token = protocol.Token(key[:len(token)])
 	s.stage.change(func(c *change) {
-		if c.outlets[token] != nil {
+		o := c.outlets[token]
+		if o == nil {
+			o = c.newOutlet(token)
+		} else if o.waiters == 0 {
 			err = protocol.Errorf(protocol.CodeHandle, "the token is in use")
 			return
 		}
-		o := resources.Intern(c.store, &outlet{token: token}, resources.Listing{Kind: resources.KindScene, Bytes: int64(unsafe.Sizeof(outlet{}))})
-		c.outlets[token], s.outlets[token] = o, o
+		o.waiters, s.outlets[token] = 0, o
 	})
 	return token, err
+}
+
+func (c *change) newOutlet(token protocol.Token) *outlet {
+	o := resources.Intern(c.store, &outlet{token: token}, resources.Listing{Kind: resources.KindScene, Bytes: int64(unsafe.Sizeof(outlet{}))})
+	c.outlets[token] = o
+	return o
+}
+
+// await is find for a token whose publisher may be yet to come.
+func (s *Scene) await(a *protocol.Awaited) (found resources.Item, err error) {
+	s.stage.change(func(c *change) {
+		o := c.outlets[a.Token]
+		if o == nil || o.waiters > 0 && s.awaited[o] == nil {
+			if err = protocol.CheckLimit("subtrees that a scene embeds", int64(len(s.awaited))+1, protocol.MaxTokens); err != nil {
+				return
+			}
+			if o == nil {
+				o = c.newOutlet(a.Token)
+			}
+			if o.waiters++; s.awaited == nil {
+				s.awaited = make(map[*outlet]*time.Timer)
+			}
+			s.awaited[o] = time.AfterFunc(time.Duration(a.Milliseconds)*time.Millisecond, func() {
+				s.stage.change(func(c *change) { c.giveUp(s, o) })
+			})
+		}
+		c.store.Retain(o)
+		found = o
+	})
+	return found, err
+}
+
+// giveUp ends a scene's wait for an outlet, and the outlet if that was the last.
+func (c *change) giveUp(s *Scene, o *outlet) {
+	timer := s.awaited[o]
+	if timer == nil {
+		return
+	}
+	timer.Stop()
+	if delete(s.awaited, o); o.waiters == 1 {
+		c.end(o)
+	}
+	o.waiters = max(o.waiters-1, 0)
 }
 
 func errNoToken() error {
@@ -71,11 +120,10 @@ func (s *Stage) find(token protocol.Token) (resources.Item, error) {
 	return o, nil
 }
 
-func (c *change) end(owner *Scene, o *outlet) {
+func (c *change) end(o *outlet) {
 	c.set(&o.source, nil)
 	o.ended, c.ended = true, true
 	delete(c.outlets, o.token)
-	delete(owner.outlets, o.token)
 	c.store.Release(o)
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/resources"
@@ -45,6 +46,7 @@ type Scene struct {
 
 	// The stage's mu guards these.
 	source    source
+	awaited   map[*outlet]*time.Timer
 	told      map[*outlet]bool
 	withdrawn func(protocol.Token)
 }
@@ -118,7 +120,10 @@ func (s *Scene) Close() {
 		delete(s.stage.scenes, s)
 		c.set(&s.source, nil)
 		for _, o := range s.outlets {
-			c.end(s, o)
+			c.end(o)
+		}
+		for o := range s.awaited {
+			c.giveUp(s, o)
 		}
 	})
 	s.dropDraft()

@@ -116,7 +116,8 @@ func (c *change) show(s *Scene, root *node) error {
 	c.set(&s.source, root)
 	for o, subtree := range next {
 		if c.set(&o.source, subtree); o.leaving {
-			c.end(s, o)
+			delete(s.outlets, o.token)
+			c.end(o)
 		}
 	}
 	c.tell(s)
