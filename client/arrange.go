@@ -34,6 +34,7 @@ func (a *array) resize(n int) error {
 		if err := a.res.conn.ask(&protocol.Sync{}, nil).wait(); err != nil { // so that the next verdict is this one's
 			return err
 		}
+		a.changed()
 		if err := a.res.conn.ask(&protocol.ResizeArray{Handle: a.res.handle, Len: int64(n)}, nil).wait(); err != nil {
 			return err
 		}
@@ -52,6 +53,7 @@ func (a *Array[T]) Flip(axis int) error {
 			return errBacked()
 		}
 		d := a.dims.around(axis)
+		a.changed()
 		return a.res.conn.send(&protocol.Rearrange{Handle: a.res.handle, Steps: []protocol.Arrangement{{Dims: [4]int64{d[0], d[1], d[2], 1}, Flip: true}}})
 	})
 }
@@ -61,7 +63,12 @@ func (a *Array[T]) Flip(axis int) error {
 // most. It waits for the server, so that a failure leaves the shape as it was.
 func (a *Array[T]) Transpose(axes ...int) error {
 	c := a.res.conn
-	return c.firstError(a.res.use(func() error {
+	return c.firstError(c.once(func() error { return a.transpose(axes) }))
+}
+
+func (a *array) transpose(axes []int) error {
+	c := a.res.conn
+	return a.res.use(func() error {
 		if a.backing != nil {
 			return errBacked()
 		}
@@ -73,11 +80,12 @@ func (a *Array[T]) Transpose(axes ...int) error {
 		if err := c.ask(&protocol.Sync{}, nil).wait(); err != nil { // so that the next verdict is this one's
 			return err
 		}
+		a.changed()
 		if err = c.ask(&m, nil).wait(); err == nil {
 			a.dims = dims
 		}
 		return err
-	}))
+	})
 }
 
 // planTranspose brings each run of axes that stays together to its place in turn, by
@@ -113,8 +121,8 @@ func planTranspose(dims Dims, axes []int, steps *[]protocol.Arrangement) (Dims, 
 
 // derive makes an array from one on the GPU, whose shape was seen to be from.
 func derive[T Number](a *array, from, dims Dims, m protocol.Derive, others ...*array) (*Array[T], error) {
-	c, made := a.res.conn, &array{elem: a.elem, dims: dims, private: a.private}
-	return makeArray[T](c, made, func(h protocol.Handle) error {
+	c, made := a.res.conn, &array{elem: a.elem, dims: dims}
+	return makeArray[T](c, made, a.res.private || len(others) > 0 && others[0].res.private, func(h protocol.Handle) error {
 		for _, source := range append(others, a) {
 			if err := source.res.usable(c); err != nil {
 				return err
@@ -196,7 +204,7 @@ func NewArrayFromTexture[T uint8 | float32](t *Texture) (*Array[T], error) {
 	if t.desc.Format == R8 || t.desc.Format == R32F {
 		a.dims = a.dims[:2]
 	}
-	return makeArray[T](c, a, func(h protocol.Handle) error {
+	return makeArray[T](c, a, t.res.private, func(h protocol.Handle) error {
 		if err := t.res.usable(c); err != nil {
 			return err
 		}
@@ -215,7 +223,7 @@ func (a *Array[T]) Texture(format Format, opts TextureOptions) (*Texture, error)
 		return nil, protocol.Errorf(ErrInvalid, "an array of %v of %v is not %v pixels: those are uint8 or float32, with the shape [height width] and then %v", dims, a.elem, format, channels)
 	}
 	desc := opts.describe(image.Pt(dims[1], dims[0]), format)
-	return c.createTexture(desc, func(h protocol.Handle) error {
+	return c.createTexture(desc, opts.Private || a.res.private, func(h protocol.Handle) error {
 		if err := a.res.usable(c); err != nil {
 			return err
 		}

@@ -90,8 +90,7 @@ type Array[T Number] struct{ *array }
 type array struct {
 	res     *resource
 	elem    Elem
-	dims    Dims // conn.mu guards it; the slice is replaced, never changed
-	private bool
+	dims    Dims     // conn.mu guards it; the slice is replaced, never changed
 	backing *backing // or nil
 }
 
@@ -113,24 +112,39 @@ func NewArrayOf[T Number](c *Conn, dims Dims, data []T, opts ArrayOptions) (*Arr
 	if dims.check() == nil && dims.Len() != len(data) {
 		return nil, protocol.Errorf(ErrInvalid, "the shape %v has %d elements, and the data %d", dims, dims.Len(), len(data))
 	}
-	rest := shm.Bytes(data)
-	return newArray[T](c, dims, opts, func(dst []byte) { rest = rest[copy(dst, rest):] })
+	return newArray[T](c, dims, opts, pour(shm.Bytes(data)))
+}
+
+// pour returns a function that gives data in order, a part at a time.
+func pour(data []byte) func([]byte) {
+	return func(dst []byte) { data = data[copy(dst, data):] }
 }
 
 // newArray has fill, unless that is nil, give the bytes in order, a part at a time.
 func newArray[T Number](c *Conn, dims Dims, opts ArrayOptions, fill func([]byte)) (*Array[T], error) {
-	a := &array{elem: TypeOf[T](), dims: slices.Clone(dims), private: opts.Private}
-	return makeArray[T](c, a, func(h protocol.Handle) error {
-		err := c.send(&protocol.CreateArray{Handle: h, Elem: a.elem, Len: int64(dims.Len()), Private: opts.Private, Pending: fill != nil})
-		if fill == nil || err != nil {
-			return err
+	a, n := &array{elem: TypeOf[T](), dims: slices.Clone(dims)}, dims.Len()
+	return makeArray[T](c, a, opts.Private, func(h protocol.Handle) error {
+		if fill == nil {
+			c.remember(h, c.zeros(a.elem, n, opts.Private))
 		}
-		return c.writeArray(protocol.WriteArray{Handle: h, Fills: true, Private: opts.Private}, a.bytes(), fill)
+		return c.sendArray(h, a.elem, n, opts.Private, fill)
 	})
 }
 
+func (c *Conn) zeros(elem Elem, n int, private bool) maker {
+	return plain(func(h protocol.Handle) error { return c.sendArray(h, elem, n, private, nil) })
+}
+
+func (c *Conn) sendArray(h protocol.Handle, elem Elem, n int, private bool, fill func([]byte)) error {
+	err := c.send(&protocol.CreateArray{Handle: h, Elem: elem, Len: int64(n), Private: private, Pending: fill != nil})
+	if fill == nil || err != nil {
+		return err
+	}
+	return c.writeArray(protocol.WriteArray{Handle: h, Fills: true, Private: private}, int64(n)*elem.Bytes(), fill)
+}
+
 // makeArray checks a's shape, and has request make it, under mu.
-func makeArray[T Number](c *Conn, a *array, request func(protocol.Handle) error) (_ *Array[T], err error) {
+func makeArray[T Number](c *Conn, a *array, private bool, request func(protocol.Handle) error) (_ *Array[T], err error) {
 	if err = a.dims.check(); err == nil && a.backing == nil {
 		err = protocol.CheckLimit("elements in an array on the device", int64(a.dims.Len()), protocol.MaxElements)
 	}
@@ -140,7 +154,15 @@ func makeArray[T Number](c *Conn, a *array, request func(protocol.Handle) error)
 	if err != nil {
 		return nil, err
 	}
+	a.res.private = private
 	return &Array[T]{a}, nil
+}
+
+// changed is Conn.changed, for a request that has the server write a. The caller holds mu.
+func (a *array) changed() {
+	if a.res.conn.changed(a.res.handle); a.backing != nil {
+		a.backing.written = a.res.conn.seq + 1
+	}
 }
 
 func (a *array) bytes() int64 { return int64(a.dims.Len()) * a.elem.Bytes() }
@@ -183,7 +205,8 @@ func (a *array) checkRun(offset, count int) error {
 func (a *Array[T]) Write(offset int, data []T) error {
 	rest, at := shm.Bytes(data), int64(offset)*a.elem.Bytes()
 	return a.access(offset, len(data), func() error { return a.backing.write(rest, at) }, func() error {
-		return a.res.conn.writeArray(protocol.WriteArray{Handle: a.res.handle, Offset: at}, int64(len(rest)), func(dst []byte) { rest = rest[copy(dst, rest):] })
+		a.changed()
+		return a.res.conn.writeArray(protocol.WriteArray{Handle: a.res.handle, Offset: at}, int64(len(rest)), pour(rest))
 	})
 }
 
@@ -197,7 +220,7 @@ func (a *Array[T]) Read(offset int, dst []T) error {
 // access runs one of two ways to some elements, under mu. The way through a file waits for
 // all that the server has been asked to do with it.
 func (a *array) access(offset, count int, inFile, onDevice func() error) error {
-	return a.res.use(func() error {
+	return a.res.insist(func() error {
 		if err := a.checkRun(offset, count); err != nil {
 			return err
 		}
@@ -269,7 +292,7 @@ func (a *array) clone() (*array, error) {
 	if a.backing != nil {
 		return nil, errBacked()
 	}
-	clone, err := &array{elem: a.elem, dims: a.shape(), private: a.private}, error(nil)
+	clone, err := &array{elem: a.elem, dims: a.shape()}, error(nil)
 	clone.res, err = a.res.clone()
 	return clone, err
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -19,6 +20,19 @@ type backing struct {
 	mem      shm.Memory // if it is host memory
 	lent     bool       // the application may have a slice of that
 	transfer *pending   // the last, which may be under way
+	filling  *pending   // the last that writes to it
+	written  uint64     // the request of the last other operation that does, as in slot.touched
+}
+
+// interrupted reports whether a server that had carried out all requests up to one may have
+// been writing to b when it went.
+func (b *backing) interrupted(settled uint64) bool {
+	if b.filling != nil {
+		if _, cut := errors.AsType[*interruption](b.filling.wait()); cut {
+			return true
+		}
+	}
+	return b.written > settled
 }
 
 func errBacked() error {
@@ -52,18 +66,17 @@ func NewHostArray[T Number](c *Conn, dims Dims) (*Array[T], error) {
 
 func newBacked[T Number](c *Conn, b *backing, dims Dims) (*Array[T], error) {
 	a := &array{elem: TypeOf[T](), dims: slices.Clone(dims), backing: b}
-	made, err := makeArray[T](c, a, func(h protocol.Handle) error {
+	made, err := makeArray[T](c, a, false, func(h protocol.Handle) error {
 		if info, err := b.file.Stat(); err != nil || !info.Mode().IsRegular() || b.offset < 0 {
 			return protocol.Errorf(ErrFile, "%s is not a regular file, or the offset is negative", b.file.Name())
 		} else if info.Size()-b.offset < a.bytes() {
 			return protocol.Errorf(ErrFile, "%s has %d bytes, and %v of %v take %d from %d", b.file.Name(), info.Size(), dims, a.elem, a.bytes(), b.offset)
 		}
-		err := c.send(&protocol.CreateArray{Handle: h, Elem: a.elem, Len: int64(dims.Len()), Offset: b.offset}, int(b.file.Fd()))
-		if c.backings == nil {
-			c.backings = make(map[protocol.Handle]*backing)
-		}
+		m := protocol.CreateArray{Handle: h, Elem: a.elem, Len: int64(dims.Len()), Offset: b.offset}
+		request := func(protocol.Handle) error { return c.send(&m, int(b.file.Fd())) }
+		err := request(h)
 		if err == nil {
-			c.backings[h] = b
+			c.backings[h], c.version(h).reload = b, plain(request)
 		}
 		return err
 	})
@@ -142,16 +155,19 @@ func fileError(err error) error {
 }
 
 // Transfer is a copy that is under way.
-type Transfer struct{ parts []*pending }
+type Transfer struct {
+	conn  *Conn
+	parts []*pending
+}
 
 // Wait returns when the copy is complete, with its error. It may be called again, or never.
-func (t *Transfer) Wait() (err error) {
-	for _, p := range t.parts {
-		if failure := p.wait(); err == nil {
-			err = failure
+func (t *Transfer) Wait() error {
+	return t.conn.once(func() (err error) {
+		for _, p := range t.parts {
+			err = cmp.Or(err, p.wait())
 		}
-	}
-	return err
+		return err
+	})
 }
 
 // CopyFrom starts replacing count elements of a, from the index to, with those of src from
@@ -161,18 +177,24 @@ func (a *Array[T]) CopyFrom(to int, src *Array[T], from, count int) (*Transfer, 
 	if src == nil {
 		return nil, errNilArray()
 	}
-	c, t := a.res.conn, new(Transfer)
+	c, t := a.res.conn, &Transfer{conn: a.res.conn}
 	if err := a.res.use(func() error {
 		for _, err := range [...]error{src.res.usable(c), a.checkRun(to, count), src.checkRun(from, count)} {
 			if err != nil {
 				return err
 			}
 		}
+		if count > 0 {
+			c.changed(a.res.handle)
+		}
 		done := c.ask(&protocol.CopyArray{Dst: a.res.handle, To: int64(to), Src: src.res.handle, From: int64(from), Count: int64(count)}, nil)
 		for _, b := range [...]*backing{a.backing, src.backing} {
 			if b != nil { // a transfer waits for the one before it with the same file
 				b.transfer = done
 			}
+		}
+		if a.backing != nil && count > 0 {
+			a.backing.filling = done
 		}
 		t.parts = append(t.parts, done)
 		return nil

@@ -44,14 +44,18 @@ func (p *Pass) bind(head protocol.Step, res *resource, record protocol.Bound, mi
 	}
 	snapshot := res == p.cv.target
 	if mistake == nil && snapshot {
-		res, mistake = res.cloneLocked()
+		if res, mistake = res.cloneLocked(); mistake == nil {
+			res.hide()
+		}
 	}
 	if mistake != nil {
 		return cmp.Or(mistake, addStep(p, head, protocol.Bound{}))
 	}
 	record.Handle = res.handle
 	err := addStep(p, head, record)
-	b.record, b.res, b.snapshot = record, res, snapshot
+	if b.record, b.res, b.snapshot = record, res, snapshot; p.writes(head) {
+		p.noteWrites()
+	}
 	return err
 }
 
@@ -73,11 +77,11 @@ func (p *Pass) SetVertices(slot int, r Range) {
 	defer c.mu.Unlock()
 	switch {
 	case !p.hasPipeline():
-		c.keep(p.errPipeline())
+		p.keep(p.errPipeline())
 	case slot < 0 || slot >= p.pipeline.slots:
-		c.keep(protocol.Errorf(ErrInvalid, "the pipeline has no vertex buffer %d", slot))
+		p.keep(protocol.Errorf(ErrInvalid, "the pipeline has no vertex buffer %d", slot))
 	default:
-		c.keep(p.bindRange(protocol.StepVertices, slot, r, nil))
+		p.keep(p.bindRange(protocol.StepVertices, slot, r, nil))
 	}
 }
 
@@ -88,25 +92,25 @@ func (p *Pass) SetIndices(r Range, of Component) {
 	defer c.mu.Unlock()
 	switch {
 	case !p.hasPipeline():
-		c.keep(p.errPipeline())
+		p.keep(p.errPipeline())
 	case of != Uint16 && of != Uint32:
-		c.keep(p.bindRange(protocol.StepIndices, Uint16.Bytes(), r, protocol.Errorf(ErrInvalid, "indices are Uint16 or Uint32")))
+		p.keep(p.bindRange(protocol.StepIndices, Uint16.Bytes(), r, protocol.Errorf(ErrInvalid, "indices are Uint16 or Uint32")))
 	default:
-		c.keep(p.bindRange(protocol.StepIndices, of.Bytes(), r, nil))
+		p.keep(p.bindRange(protocol.StepIndices, of.Bytes(), r, nil))
 	}
 }
 
 // named returns the index of a block or a sampler, or -1 if there is none to bind.
 func (p *Pass) named(name string, block bool) int {
 	if !p.hasPipeline() {
-		p.conn.keep(p.errPipeline())
+		p.keep(p.errPipeline())
 		return -1
 	}
 	program := p.pipeline.program
 	if i := program.binding(name); i >= 0 && block == (program.info.Bindings[i].Kind >= protocol.BindUniform) {
 		return i
 	}
-	p.conn.keep(program.dropped([...]string{"sampler", "block"}[bit(block)], name))
+	p.keep(program.dropped([...]string{"sampler", "block"}[bit(block)], name))
 	return -1
 }
 
@@ -121,7 +125,7 @@ func (p *Pass) SetTexture(name string, t Sampled, s Sampler) {
 		if t != nil {
 			res = t.sampled()
 		}
-		p.conn.keep(p.bind(protocol.Step{Op: protocol.StepBind, Index: uint16(i)}, res, protocol.Bound{Sampler: s}, nil))
+		p.keep(p.bind(protocol.Step{Op: protocol.StepBind, Index: uint16(i)}, res, protocol.Bound{Sampler: s}, nil))
 	}
 }
 
@@ -132,7 +136,7 @@ func (p *Pass) SetBuffer(block string, r Range) {
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
 	if i := p.named(block, true); i >= 0 {
-		p.conn.keep(p.bindRange(protocol.StepBind, i, r, nil))
+		p.keep(p.bindRange(protocol.StepBind, i, r, nil))
 	}
 }
 
@@ -148,7 +152,7 @@ func (p *Pass) setUniform(name string, floats bool, data []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !p.hasPipeline() {
-		c.keep(p.errPipeline())
+		p.keep(p.errPipeline())
 		return
 	}
 	i, value, err := p.pipeline.program.uniform(name, floats, data)
@@ -156,7 +160,7 @@ func (p *Pass) setUniform(name string, floats bool, data []byte) {
 		err = p.makeRoom(len(value))
 	}
 	if i < 0 || err != nil {
-		c.keep(err)
+		p.keep(err)
 		return
 	}
 	c.list.putBytes(protocol.Step{Op: protocol.StepUniform, Index: uint16(i)}, value)

@@ -40,16 +40,24 @@ func (c *Conn) newBuffer(size int, a, b []byte, opts BufferOptions) (*Buffer, er
 		return nil, err
 	}
 	res, err := c.create(protocol.KindBuffer, func(h protocol.Handle) error {
-		m := protocol.CreateBuffer{Handle: h, Size: uint32(size), Zero: len(a)+len(b) == 0, Private: opts.Private}
-		if m.Zero {
-			return c.send(&m)
+		if len(a)+len(b) == 0 {
+			c.remember(h, plain(func(h protocol.Handle) error { return c.sendBuffer(h, size, nil, nil, opts.Private) }))
 		}
-		return (&payload{c, &m, &m.Data}).addBytes(a, b)
+		return c.sendBuffer(h, size, a, b, opts.Private)
 	})
 	if err != nil {
 		return nil, err
 	}
+	res.private = opts.Private
 	return &Buffer{res, size}, nil
+}
+
+func (c *Conn) sendBuffer(h protocol.Handle, size int, a, b []byte, private bool) error {
+	m := protocol.CreateBuffer{Handle: h, Size: uint32(size), Zero: len(a)+len(b) == 0, Private: private}
+	if m.Zero {
+		return c.send(&m)
+	}
+	return (&payload{c, &m, &m.Data}).addBytes(a, b)
 }
 
 // Size is the number of bytes.
@@ -67,7 +75,7 @@ func (b *Buffer) Write(offset int, data []byte) error {
 	if err := b.checkRange(offset, len(data)); err != nil {
 		return err
 	}
-	return b.res.use(func() error {
+	return b.res.alter(func() error {
 		m := protocol.WriteBuffer{Handle: b.res.handle, Offset: uint32(offset), Size: uint32(len(data))}
 		return (&payload{b.res.conn, &m, &m.Data}).addBytes(data, nil)
 	})
@@ -80,7 +88,8 @@ func (b *Buffer) Read(offset int, dst []byte) error {
 		return err
 	}
 	c := b.res.conn
-	return c.firstError(b.res.use(func() error {
+	return c.firstError(b.res.insist(func() error {
+		offset := offset
 		for part := range slices.Chunk(dst, chunkBytes) {
 			room, span, err := c.stage(len(part))
 			if err == nil {

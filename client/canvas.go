@@ -132,7 +132,7 @@ func (cv *Canvas) Clear(c color.Color) {
 	conn := cv.target.conn
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
-	conn.keep(conn.recordClear(cv, deep(c)))
+	conn.keepDrawn(cv.target, conn.recordClear(cv, deep(c)))
 }
 
 // FillRect draws r in one colour.

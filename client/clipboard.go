@@ -15,17 +15,16 @@ func (c *Conn) SetClipboard(text string) error {
 	if err := protocol.CheckLimit("clipboard bytes", int64(len(text)), protocol.MaxClipboard); err != nil {
 		return err
 	}
-	m := protocol.SetClipboard{Length: uint32(len(text))}
-	c.mu.Lock()
-	var err error
-	if text == "" {
-		err = c.send(&m)
-	} else {
-		err = (&payload{c, &m, &m.Data}).addBytes([]byte(text), nil)
-	}
-	c.mu.Unlock()
-	if err != nil {
-		return err
-	}
-	return c.Sync()
+	return c.firstError(c.retry(func() error {
+		m := protocol.SetClipboard{Length: uint32(len(text))}
+		c.mu.Lock()
+		if text == "" {
+			_ = c.send(&m) // a failure reaches whoever waits
+		} else {
+			_ = (&payload{c, &m, &m.Data}).addBytes([]byte(text), nil)
+		}
+		done := c.ask(&protocol.Sync{}, nil)
+		c.mu.Unlock()
+		return done.wait()
+	}))
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
@@ -32,16 +33,25 @@ type Options struct {
 	Debug bool
 	// Logger receives those reports. The default is slog.Default().
 	Logger *slog.Logger
+	// Patience is how long calls wait for a server that has gone to come back, before the
+	// connection ends. The default is 30 s. With a negative value it ends at once.
+	Patience time.Duration
+	// Redial returns a socket to the server that takes a lost one's place. It is called until it
+	// succeeds. Dial has a default; NewConn without one does not reconnect.
+	Redial func(context.Context) (*net.UnixConn, error)
 }
 
 // Conn is a connection to a server, and owns the resources made through it.
 type Conn struct {
-	opts      Options
-	info      Info
-	socket    *net.UnixConn
-	replies   *replies
-	closing   sync.Once
-	loadTurns chan struct{} // one for each batch of files on its way
+	opts       Options
+	info       atomic.Pointer[Info]
+	inbox      *inbox
+	stopWatch  context.CancelFunc
+	watcher    sync.WaitGroup
+	recoveries atomic.Uint64
+	replies    *replies
+	closing    sync.Once
+	loadTurns  chan struct{} // one for each batch of files on its way
 
 	// mu orders requests. Its holder may wait for the server, so receiving a reply
 	// never takes it.
@@ -58,8 +68,12 @@ type Conn struct {
 	handles   handles
 	streams   map[protocol.Handle]*frames
 	backings  map[protocol.Handle]*backing
-	leaked    bool  // a resource has been collected unreleased
-	deferred  error // the first mistake in a call that returns no error
+	windows   map[protocol.Handle]*Window
+	scenes    map[protocol.Handle]*Scene
+	undone    []protocol.Handle // lost with work on them that no answer had covered
+	returned  time.Time         // from the last recovery
+	leaked    bool              // a resource has been collected unreleased
+	deferred  error             // the first mistake in a call that returns no error
 }
 
 // Info describes the server at the other end of a connection.
@@ -81,64 +95,105 @@ func Dial(ctx context.Context, opts Options) (*Conn, error) {
 	if err := protocol.CheckSocketPath(path); err != nil {
 		return nil, err
 	}
+	socket, err := dial(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Redial == nil {
+		if whole := absolute(path); protocol.CheckSocketPath(whole) == nil {
+			path = whole
+		}
+		opts.Redial = func(ctx context.Context) (*net.UnixConn, error) { return dial(ctx, path) }
+	}
+	return NewConn(ctx, socket, opts)
+}
+
+func dial(ctx context.Context, path string) (*net.UnixConn, error) {
 	socket, err := new(net.Dialer).DialContext(ctx, "unix", path)
 	if err != nil {
 		return nil, fmt.Errorf("no server answers (start one with `gpusrv serve`): %w", err)
 	}
-	return NewConn(ctx, socket.(*net.UnixConn), opts)
+	return socket.(*net.UnixConn), nil
 }
 
 // NewConn is Dial for a socket that is already connected, such as one from an
 // embedded server. It takes the socket over, even if it fails.
 func NewConn(ctx context.Context, socket *net.UnixConn, opts Options) (*Conn, error) {
-	c := &Conn{opts: opts, socket: socket, replies: newReplies(socket), loadTurns: make(chan struct{}, protocol.MaxLoads), streams: make(map[protocol.Handle]*frames)}
+	opts.Patience = cmp.Or(opts.Patience, defaultPatience)
+	c := &Conn{
+		opts: opts, replies: newReplies(opts.Patience > 0 && opts.Redial != nil), loadTurns: make(chan struct{}, protocol.MaxLoads),
+		streams: make(map[protocol.Handle]*frames), backings: make(map[protocol.Handle]*backing),
+		windows: make(map[protocol.Handle]*Window), scenes: make(map[protocol.Handle]*Scene),
+	}
+	c.inbox = c.replies.listen(0)
 	c.lateWrite = time.AfterFunc(time.Hour, c.writeLate)
 	c.lateWrite.Stop()
-	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })
-	err := c.greet()
-	if !stop() {
-		err = context.Cause(ctx)
-	}
-	if err != nil {
+	var life context.Context
+	life, c.stopWatch = context.WithCancel(context.WithoutCancel(ctx))
+	if err := c.attach(ctx, socket); err != nil {
 		_ = c.Close()
 		return nil, fmt.Errorf("connecting to gpusrv: %w", err)
+	}
+	if c.replies.reconnects {
+		c.watcher.Go(func() { c.watch(life) })
 	}
 	return c, nil
 }
 
-func (c *Conn) greet() error {
-	_, uid, err := protocol.Peer(c.socket)
+// attach makes a socket the connection's, with new staging memory. If it fails, the socket is
+// closed and the connection's link is cut. The caller holds mu, or is alone.
+func (c *Conn) attach(ctx context.Context, socket *net.UnixConn) error {
+	l := &link{socket: socket}
+	mem, fd, err := c.equip(l)
 	if err != nil {
+		l.close()
 		return err
 	}
-	if uid != os.Geteuid() {
-		return protocol.Errorf(protocol.CodeDenied, "the server belongs to user %d, not to you", uid)
-	}
-	var fd int
-	if c.staging.mem, fd, err = shm.Create("gpusrv-staging", chunkCount*chunkBytes); err != nil {
-		return err
-	}
-	files := []int{fd}
-	defer protocol.CloseFiles(files)
-
+	defer protocol.CloseFiles([]int{fd})
+	hello := protocol.Hello{Version: protocol.Version, Private: c.opts.Private, Farewell: protocol.Span{Offset: stagingBytes, Length: farewellBytes}}
 	name := cmp.Or(c.opts.Name, filepath.Base(os.Args[0]))
-	hello := protocol.Hello{
-		Version: protocol.Version,
-		Name:    strings.ToValidUTF8(name[:min(len(name), protocol.MaxName)], ""),
-		Private: c.opts.Private,
-	}
+	hello.Name = strings.ToValidUTF8(name[:min(len(name), protocol.MaxName)], "")
+	l.farewell = &shm.View[protocol.Farewell](mem[stagingBytes:])[0]
+	c.replies.attach(l, c.seq)
+	c.staging.replace(mem)
+	c.out.Reset()
+
+	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })
 	var w protocol.Welcome
-	if err := c.call(&hello, &w, files...); err != nil {
+	if err = c.ask(&hello, &w, fd).wait(); !stop() {
+		err = context.Cause(ctx)
+	} else if cut, interrupted := errors.AsType[*interruption](err); interrupted {
+		err = fmt.Errorf("%w: %w", ErrClosed, cut.why)
+	}
+	if err != nil {
+		_ = socket.Close()
+		c.replies.drain()
 		return err
 	}
-	c.info = Info{Renderer: w.Renderer, Software: w.Software, MaxSide: w.MaxSide, Dedup: w.Dedup, Headless: w.Headless, Quota: w.Quota}
+	c.info.Store(&Info{Renderer: w.Renderer, Software: w.Software, MaxSide: w.MaxSide, Dedup: w.Dedup, Headless: w.Headless, Quota: w.Quota})
 	return nil
+}
+
+// equip checks a new link's peer, and returns staging memory for it.
+func (c *Conn) equip(l *link) (shm.Memory, int, error) {
+	_, uid, err := protocol.Peer(l.socket)
+	if err == nil && uid != os.Geteuid() {
+		err = protocol.Errorf(protocol.CodeDenied, "the server belongs to user %d, not to you", uid)
+	}
+	if err == nil && c.replies.reconnects {
+		err = l.watchHangUp()
+	}
+	if err != nil {
+		return nil, -1, err
+	}
+	return shm.Create("gpusrv-staging", stagingBytes+farewellBytes)
 }
 
 // Close ends the connection, which releases all of its resources. Calls in
 // progress, and later ones, fail with ErrClosed.
 func (c *Conn) Close() error {
 	c.replies.fail(ErrClosed) // first, to wake a holder of mu that waits for the server
+	c.stopWatch()
 	c.closing.Do(func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -151,6 +206,7 @@ func (c *Conn) Close() error {
 			c.endBacking(h)
 		}
 	})
+	c.watcher.Wait()
 	return nil
 }
 
@@ -158,7 +214,7 @@ func (c *Conn) Close() error {
 func (c *Conn) Err() error { return c.replies.err() }
 
 // Info describes the server.
-func (c *Conn) Info() Info { return c.info }
+func (c *Conn) Info() Info { return *c.info.Load() }
 
 // Flush sends the draws recorded so far, without waiting for them. Any other
 // request to the server sends them too, within a millisecond.
@@ -169,14 +225,19 @@ func (c *Conn) Flush() error {
 }
 
 // Sync waits until the server has processed every earlier call, and returns the
-// first error among them that has not been reported yet.
-func (c *Conn) Sync() error {
-	return c.firstError(c.call(&protocol.Sync{}, nil))
-}
+// first error among them that has not been reported yet. That matches ErrLost if
+// work since the last wait went to something that has been lost, and is still held.
+func (c *Conn) Sync() error { return c.sync(&protocol.Sync{}) }
 
 // Finish is Sync, and waits until the GPU has done the work too.
-func (c *Conn) Finish() error {
-	return c.firstError(c.call(&protocol.Sync{Finish: true}, nil))
+func (c *Conn) Finish() error { return c.sync(&protocol.Sync{Finish: true}) }
+
+func (c *Conn) sync(m *protocol.Sync) error {
+	verdict := c.firstError(c.call(m, nil))
+	if undone := c.takeUndone(); undone != nil && !errors.Is(verdict, ErrLost) {
+		return errors.Join(verdict, undone)
+	}
+	return verdict
 }
 
 // Stats returns the server's account of its memory. This connection is among

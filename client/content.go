@@ -3,6 +3,7 @@ package client
 import (
 	"encoding/hex"
 	"strings"
+	"time"
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
@@ -65,6 +66,10 @@ func (n *Node) SetEmbed(token string) *Node {
 		wire, err := hex.DecodeString(strings.TrimSpace(token))
 		if err != nil || len(wire) != len(protocol.Token{}) {
 			return protocol.Errorf(ErrInvalid, "a token is 32 hexadecimal digits")
+		}
+		c := n.scene.res.conn
+		if left := c.opts.Patience - time.Since(c.returned); left > 0 && !c.returned.IsZero() { // its owner may not be back yet
+			return n.set(protocol.EditEmbed, wire, shm.BytesOf(new(milliseconds(left))))
 		}
 		return n.set(protocol.EditEmbed, wire)
 	})

@@ -38,10 +38,15 @@ func (c *Conn) Time(work func() error) (time.Duration, error) {
 	c.mu.Lock()
 	_ = c.endList()
 	c.seq++
-	started := c.replies.expect(c.seq, &from)
+	started := c.replies.expect(c.seq, protocol.OpGetTime, &from)
 	c.out.Encode(&protocol.GetTime{}, c.seq, 0) // it goes with the first of the work
 	c.mu.Unlock()
-	if err := cmp.Or(work(), c.call(&protocol.GetTime{}, &to), started.wait(), c.Sync()); err != nil {
+	if err := c.once(func() error {
+		err := cmp.Or(work(), c.callOnce(&protocol.GetTime{}, &to), started.wait(), c.Sync())
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		return cmp.Or(err, c.outlived(started.link)) // two servers have two clocks
+	}); err != nil {
 		return 0, err
 	}
 	return time.Duration(to.Nanos - from.Nanos), nil
@@ -77,6 +82,14 @@ func (c *Conn) Tune(opts KernelOptions, run RunOptions, candidates ...[3]int) (*
 	var trials []Trial
 	for _, opts.Group = range candidates {
 		k, trial := c.try(opts, run)
+		if errors.Is(trial.Err, ErrLost) { // another size would hang the GPU as well, or has no arrays
+			for _, k := range [...]*Kernel{k, best} {
+				if k != nil {
+					k.Release()
+				}
+			}
+			return nil, trials, trial.Err
+		}
 		at, _ := slices.BinarySearchFunc(trials, trial, func(a, b Trial) int {
 			return cmp.Or(cmp.Compare(bit(a.Err != nil), bit(b.Err != nil)), cmp.Compare(a.Time, b.Time), -1)
 		})

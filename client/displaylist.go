@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"image"
 	"unsafe"
 
@@ -13,29 +14,43 @@ type DisplayList struct{ res *resource }
 
 // recording is a display list in the making. Whatever ends a draw list leaves a part
 // of it on the server, so calls keep their order here too.
-type recording struct{ parts []protocol.Handle }
+type recording struct {
+	parts []protocol.Handle
+	kept  bool  // it outlasts the call that makes it, so its parts have recipes
+	flaw  error // something lost was left out
+}
+
+// lasting reports whether what is drawn on a target is kept as a list.
+func (r *resource) lasting() bool { return r.recording != nil && r.recording.kept }
 
 // Record returns what draw draws, on a canvas that has no edges and is of no use
 // afterwards. The list keeps the textures, meshes and fonts that it uses as they
 // were, whether they are then written or released. Equal lists are stored once.
 // Like other creation, it does not wait for the server: see [Conn.Sync].
+// If draw uses something that is lost, the error matches ErrLost.
 func (c *Conn) Record(draw func(*Canvas)) (*DisplayList, error) {
 	const far = 1 << 22 // to here, single precision still has half pixels
-	res, err := c.record(Canvas{bounds: image.Rect(-far, -far, far, far), matrix: Transform{}.matrix()}, draw)
+	res, err := c.record(Canvas{bounds: image.Rect(-far, -far, far, far), matrix: Transform{}.matrix()}, true, draw)
 	if err != nil {
+		if res != nil {
+			res.release()
+		}
 		return nil, err
 	}
 	return &DisplayList{res}, nil
 }
 
-// record has draw use a canvas with the bounds and transform of like.
-func (c *Conn) record(like Canvas, draw func(*Canvas)) (res *resource, err error) {
-	target := &resource{conn: c, recording: new(recording)}
+// record has draw use a canvas with the bounds and transform of like. With an error
+// that matches ErrLost there may still be a list, of the rest.
+func (c *Conn) record(like Canvas, kept bool, draw func(*Canvas)) (res *resource, err error) {
+	target := &resource{conn: c, recording: &recording{kept: kept}}
 	defer func() { // even after a panic, so that the parts are not left behind
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if res, err = c.endRecording(target); err != nil {
 			res = nil
+		} else if err = target.recording.flaw; !kept || err != nil {
+			res.hide()
 		}
 	}()
 	draw(&Canvas{target: target, bounds: like.bounds, matrix: like.matrix, opacity: 1})
@@ -55,7 +70,12 @@ func (c *Conn) endRecording(target *resource) (*resource, error) {
 			return nil, err
 		}
 		parts := r.parts
-		if r.parts = nil; len(parts) == 1 {
+		r.parts = nil
+		if err := c.checkParts(parts); err != nil {
+			target.released = true
+			return nil, err
+		}
+		if len(parts) == 1 {
 			target.released = true
 			return c.adopt(parts[0]), c.linger()
 		}
@@ -72,6 +92,17 @@ func (c *Conn) endRecording(target *resource) (*resource, error) {
 	}
 }
 
+// checkParts releases them all if one has been lost while the rest were recorded.
+func (c *Conn) checkParts(parts []protocol.Handle) (err error) {
+	for _, part := range parts {
+		err = cmp.Or(err, c.handles.lost(part))
+	}
+	for i := 0; err != nil && i < len(parts); i++ {
+		_ = c.release(parts[i]) // if the connection has ended, nothing is left
+	}
+	return err
+}
+
 // Release gives the list up. Releasing it again does nothing.
 func (l *DisplayList) Release() { l.res.release() }
 
@@ -83,9 +114,9 @@ func (cv *Canvas) DrawList(l *DisplayList) {
 	if l == nil {
 		c.keep(protocol.Errorf(ErrHandle, "the display list is nil"))
 	} else if err := l.res.usable(c); err != nil {
-		c.keep(err)
+		c.keepDrawn(cv.target, err)
 	} else {
-		c.keep(c.recordReplay(cv, l.res.handle, 0, protocol.Replay{Matrix: cv.matrix, Opacity: cv.opacity}))
+		c.keepDrawn(cv.target, c.recordReplay(cv, l.res.handle, 0, protocol.Replay{Matrix: cv.matrix, Opacity: cv.opacity}))
 	}
 }
 
@@ -139,12 +170,16 @@ type LayerOptions struct {
 //	cv.Opacity(0.5).Layer(client.LayerOptions{}, func(cv *client.Canvas) { ... })
 func (cv *Canvas) Layer(opts LayerOptions, draw func(*Canvas)) {
 	c := cv.target.conn
-	sheet, err := c.record(*cv, draw)
+	sheet, err := c.record(*cv, cv.target.lasting(), draw)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err == nil {
-		err = c.recordReplay(cv, sheet.handle, protocol.DrawLayer, protocol.Replay{Matrix: Transform{}.matrix(), Opacity: cv.opacity, Blend: opts.Blend})
+	if sheet != nil {
+		failure := sheet.usable(c)
+		if failure == nil {
+			failure = c.recordReplay(cv, sheet.handle, protocol.DrawLayer, protocol.Replay{Matrix: Transform{}.matrix(), Opacity: cv.opacity, Blend: opts.Blend})
+		}
+		err = cmp.Or(err, failure)
 		sheet.releaseLocked()
 	}
-	c.keep(err)
+	c.keepDrawn(cv.target, err)
 }

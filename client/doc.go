@@ -33,6 +33,13 @@
 // whenever it is used. Test errors with errors.Is and the Err values, or with
 // errors.As and [*Error].
 //
+// # Recovery
+//
+// If the server dies or loses its GPU, the connection waits for another and carries on. Windows,
+// scenes, programs, fonts and whatever came from a file come back, and so does what has a reload
+// function: see [Texture.SetReload]. Using anything else gives ErrLost, never wrong pixels. A
+// [RecoveredEvent] says when that has happened.
+//
 // # Sharing
 //
 // Equal content is stored once, whichever applications hold it. This cannot be

@@ -48,7 +48,9 @@ func (c *Conn) endList() error {
 	if r := l.target.recording; r != nil {
 		h, err := c.handles.take(protocol.KindList)
 		if c.keep(err); err == nil {
-			r.parts = append(r.parts, h)
+			if r.parts = append(r.parts, h); r.kept {
+				c.rememberList(h, l.room[:l.used])
+			}
 			c.out.Encode(&protocol.CreateList{Handle: h, List: span}, 0, 0)
 		}
 		return err
@@ -95,7 +97,9 @@ func (c *Conn) prepare(cv *Canvas, extra int) error {
 				return err
 			}
 		}
-		l.target = cv.target
+		if l.target = cv.target; l.target.handle.Kind() == protocol.KindTexture {
+			c.changed(l.target.handle)
+		}
 	}
 	if need := l.used + drawBytes + extra; need > len(l.room) {
 		larger := make([]byte, min(4*need, chunkBytes))
@@ -145,7 +149,7 @@ func (c *Conn) recordQuad(cv *Canvas, head protocol.Command) *protocol.Quad {
 	l := &c.list
 	if l.target != cv.target || l.clip != cv.clip || len(l.room)-l.used < drawBytes {
 		if err := c.prepare(cv, 0); err != nil {
-			c.keep(err)
+			c.keepDrawn(cv.target, err)
 			return nil
 		}
 	}

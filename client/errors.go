@@ -20,8 +20,13 @@ const (
 	ErrShader  = protocol.CodeShader  // a program cannot be compiled or used
 	ErrFile    = protocol.CodeFile    // an array's file cannot be read or written
 	ErrDisplay = protocol.CodeDisplay // a window cannot appear, or the desktop does not answer
+	ErrLost    = protocol.CodeLost    // the content or the work went with a server, and has not come back
 	ErrDevice  = protocol.CodeDevice  // the driver failed, or is out of memory
 )
 
 // ErrClosed means that the connection has ended, at either side.
 var ErrClosed = errors.New("the connection to gpusrv is closed")
+
+// ErrGuilty comes with ErrLost when the server was reset because this application's work did
+// not end. Making the same program or kernel again would do the same to every application.
+var ErrGuilty = errors.New("this application's work hung the GPU")

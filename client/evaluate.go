@@ -93,7 +93,8 @@ func (e Expr[T]) Eval() (*Array[T], error) {
 		return nil, err
 	}
 	a := &array{elem: TypeOf[T](), dims: f.arrays[0].shape()}
-	return makeArray[T](f.conn(), a, func(h protocol.Handle) error {
+	private := slices.ContainsFunc(f.arrays, func(a *array) bool { return a.res.private })
+	return makeArray[T](f.conn(), a, private, func(h protocol.Handle) error {
 		if err := f.check(); err != nil {
 			return err
 		}
@@ -111,6 +112,7 @@ func (a *Array[T]) Assign(x Operand[T]) error {
 		if err := f.check(); err != nil {
 			return err
 		}
+		a.changed()
 		return a.res.conn.send(&protocol.Evaluate{Terms: f.terms, Dst: a.res.handle})
 	})
 }
@@ -122,7 +124,13 @@ func (a *Array[T]) AssignContext(ctx context.Context, x Operand[T], progress Pro
 	if err != nil {
 		return err
 	}
-	return f.run(ctx, &protocol.Evaluate{Terms: f.terms, Dst: a.res.handle}, nil, progress)
+	return f.conn().follow(ctx, 1, progress, func() (protocol.Message, int, error) {
+		err := cmp.Or(f.check(), context.Cause(ctx))
+		if err == nil {
+			a.changed()
+		}
+		return &protocol.Evaluate{Terms: f.terms, Dst: a.res.handle}, a.dims.Len(), err
+	}, nil)
 }
 
 // Fill sets every element.
@@ -135,7 +143,9 @@ func (e Expr[T]) Reduce(ctx context.Context, r Reduction, progress Progress) (va
 		return value, err
 	}
 	var reply protocol.Reduced
-	if err = f.run(ctx, &protocol.Evaluate{Terms: f.terms, Reduction: r}, &reply, progress); err == nil {
+	if err = f.conn().follow(ctx, maxTries, progress, func() (protocol.Message, int, error) {
+		return &protocol.Evaluate{Terms: f.terms, Reduction: r}, f.arrays[0].dims.Len(), f.check()
+	}, &reply); err == nil {
 		copy(shm.BytesOf(&value), reply.Value[:])
 	}
 	return value, err
@@ -147,12 +157,17 @@ func (e Expr[T]) Sum() (T, error) { return e.Reduce(context.Background(), Reduce
 // Sum adds all elements.
 func (a *Array[T]) Sum() (T, error) { return a.Expr().Sum() }
 
-func (f *formula) run(ctx context.Context, m, result protocol.Message, progress Progress) error {
-	return f.conn().follow(ctx, progress, func() (protocol.Message, int, error) { return m, f.arrays[0].dims.Len(), f.check() }, result)
+// follow sends what request returns, under mu, and sees it through. That gives the total too.
+func (c *Conn) follow(ctx context.Context, tries int, progress Progress, request func() (protocol.Message, int, error), result protocol.Message) error {
+	sent := false
+	err := c.attempt(tries, func() error { return c.followOnce(ctx, progress, request, result, &sent) })
+	if !sent {
+		return err
+	}
+	return c.firstError(err)
 }
 
-// follow sends what request returns, under mu, and sees it through. That gives the total too.
-func (c *Conn) follow(ctx context.Context, progress Progress, request func() (protocol.Message, int, error), result protocol.Message) error {
+func (c *Conn) followOnce(ctx context.Context, progress Progress, request func() (protocol.Message, int, error), result protocol.Message, sent *bool) error {
 	c.mu.Lock()
 	m, total, err := request()
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
@@ -161,6 +176,7 @@ func (c *Conn) follow(ctx context.Context, progress Progress, request func() (pr
 	}
 	p := c.ask(m, result)
 	seq := c.seq
+	*sent = true
 	c.mu.Unlock()
 	defer context.AfterFunc(ctx, func() {
 		c.mu.Lock()
@@ -185,5 +201,5 @@ func (c *Conn) follow(ctx context.Context, progress Progress, request func() (pr
 	} else if err == nil && progress != nil {
 		progress(int64(total), int64(total))
 	}
-	return c.firstError(err)
+	return err
 }

@@ -1,7 +1,11 @@
 package client
 
 import (
+	"bytes"
+	"fmt"
+	"io"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/gpusrv/gpusrv/protocol"
@@ -29,22 +33,69 @@ type FontOptions struct {
 }
 
 // FindFont opens the installed font that matches best.
-func (c *Conn) FindFont(opts FontOptions) (*Font, error) { return c.openFont(opts) }
+func (c *Conn) FindFont(opts FontOptions) (*Font, error) { return c.openFont(opts, nil) }
 
 // LoadFont opens a font in a TTF, OTF, collection or WOFF file. The server keeps
 // one copy of a file, however many applications load it and with whatever options.
 // The error is an *fs.PathError that names the file.
 func (c *Conn) LoadFont(src Source, opts FontOptions) (*Font, error) {
-	fd, err := src.descriptor()
+	fd, spent, err := src.descriptor()
 	if err != nil {
 		return nil, src.blame(err)
 	}
-	defer protocol.CloseFiles([]int{fd})
-	font, err := c.openFont(opts, fd)
+	first := os.NewFile(uintptr(fd), src.name)
+	defer first.Close()
+	file := &fontFile{source: src.anchored()}
+	if spent {
+		if file.data, err = io.ReadAll(io.NewSectionReader(first, 0, protocol.MaxFontBytes)); err != nil {
+			return nil, src.blame(err)
+		}
+		file.source, file.data = Source{name: src.name}, bytes.Clone(file.data) // with no room to spare
+	}
+	font, err := c.openFont(opts, file, fd)
 	return font, src.blame(err)
 }
 
-func (c *Conn) openFont(opts FontOptions, file ...int) (*Font, error) {
+// fontFile is where a font's bytes are. Those of a Reader are kept, as they are not pixels.
+type fontFile struct {
+	source Source
+	data   []byte
+}
+
+func (f *fontFile) reopen() (int, error) {
+	if f.data != nil {
+		return spool(bytes.NewReader(f.data))
+	}
+	return f.source.reopen()
+}
+
+// fontMaker refuses another font than there was, whose glyphs would have other numbers.
+func (c *Conn) fontMaker(m protocol.OpenFont, file *fontFile, was protocol.FontInfo) maker {
+	return func(h protocol.Handle, _ []protocol.Handle) (func() error, error) {
+		var files []int
+		if m.Handle = h; file != nil {
+			fd, err := file.reopen()
+			if err != nil {
+				return nil, file.source.blame(err)
+			}
+			files = []int{fd}
+			defer protocol.CloseFiles(files)
+		}
+		var info protocol.FontInfo
+		opened := c.ask(&m, &info, files...)
+		return func() error {
+			switch err := opened.wait(); {
+			case err != nil || info == was:
+				return err
+			case file != nil:
+				return file.source.blame(errChanged())
+			}
+			return fmt.Errorf("the installed font that matches is now %q, not %q", info.Family, was.Family)
+		}, nil
+	}
+}
+
+func (c *Conn) openFont(opts FontOptions, file *fontFile, files ...int) (*Font, error) {
 	m := protocol.OpenFont{Family: opts.Family, Index: opts.Index, Weight: opts.Weight, Italic: opts.Italic}
 	size := len(m.Family)
 	for _, tag := range slices.Sorted(maps.Keys(opts.Axes)) {
@@ -54,9 +105,11 @@ func (c *Conn) openFont(opts FontOptions, file ...int) (*Font, error) {
 		return nil, err
 	}
 	var info protocol.FontInfo
-	res, err := c.create(protocol.KindFont, func(h protocol.Handle) error {
+	res, err := c.createWaiting(protocol.KindFont, func(h protocol.Handle) error {
 		m.Handle = h
-		return c.ask(&m, &info, file...).wait()
+		err := c.ask(&m, &info, files...).wait()
+		c.remember(h, c.fontMaker(m, file, info))
+		return err
 	})
 	if err != nil {
 		return nil, err

@@ -32,14 +32,17 @@ func (c *Conn) NewGeometry(vertices []Vertex, indices []uint32, opts GeometryOpt
 	if err := desc.Check(); err != nil {
 		return nil, err
 	}
-	res, err := c.create(protocol.KindGeometry, func(h protocol.Handle) error {
-		m := protocol.CreateGeometry{Handle: h, Desc: desc, Private: opts.Private}
-		return (&payload{c, &m, &m.Data}).addBytes(shm.Bytes(indices), shm.Bytes(vertices))
-	})
+	res, err := c.create(protocol.KindGeometry, func(h protocol.Handle) error { return c.sendGeometry(h, vertices, indices, opts.Private) })
 	if err != nil {
 		return nil, err
 	}
+	res.private = opts.Private
 	return &Geometry{res, desc}, nil
+}
+
+func (c *Conn) sendGeometry(h protocol.Handle, vertices []Vertex, indices []uint32, private bool) error {
+	m := protocol.CreateGeometry{Handle: h, Desc: protocol.GeometryDesc{Vertices: len(vertices), Indices: len(indices)}, Private: private}
+	return (&payload{c, &m, &m.Data}).addBytes(shm.Bytes(indices), shm.Bytes(vertices))
 }
 
 // Write replaces the vertices from first onwards.
@@ -57,7 +60,7 @@ func (g *Geometry) write(at protocol.GeometryDesc, vertices []Vertex, indices []
 	if err := g.desc.CheckRange(at, count); err != nil {
 		return err
 	}
-	return g.res.use(func() error {
+	return g.res.alter(func() error {
 		m := protocol.WriteGeometry{Handle: g.res.handle, At: at, Count: count}
 		return (&payload{g.res.conn, &m, &m.Data}).addBytes(shm.Bytes(indices), shm.Bytes(vertices))
 	})

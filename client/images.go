@@ -63,7 +63,7 @@ func (cv *Canvas) extendRun(conn *Conn, sprites []Sprite) (n int) {
 	for ; n < len(sprites) && n < len(quads); n++ {
 		s, q := &sprites[n], &quads[n]
 		t := s.Texture
-		if t == nil || t.res.conn != conn || t.res.released || t.res == target || s.Nearest != nearest || s.Tint != nil || !whole(&s.Source) {
+		if t == nil || !t.res.fit(conn) || t.res == target || s.Nearest != nearest || s.Tint != nil || !whole(&s.Source) {
 			break
 		}
 		scale := Point{1, 1}
@@ -80,9 +80,9 @@ func (cv *Canvas) extendRun(conn *Conn, sprites []Sprite) (n int) {
 
 func (cv *Canvas) drawImage(conn *Conn, t *Texture, opts *ImageOptions) {
 	part := &opts.Source
-	if t == nil || t.res.conn != conn || t.res.released || t.res == cv.target || !whole(part) {
+	if t == nil || !t.res.fit(conn) || t.res == cv.target || !whole(part) {
 		if err := conn.checkSource(cv, t, part); err != nil {
-			conn.keep(err)
+			conn.keepDrawn(cv.target, err)
 			return
 		}
 	}
@@ -107,17 +107,17 @@ func (cv *Canvas) DrawMesh(g *Geometry, opts MeshOptions) {
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
 	if g == nil {
-		conn.keep(protocol.Errorf(ErrHandle, "the geometry is nil"))
+		conn.keepDrawn(cv.target, protocol.Errorf(ErrHandle, "the geometry is nil"))
 		return
 	}
 	if err := g.res.usable(conn); err != nil {
-		conn.keep(err)
+		conn.keepDrawn(cv.target, err)
 		return
 	}
 	instance := protocol.Quad{Matrix: cv.matrix, Source: protocol.Rect{X1: 1, Y1: 1}, Color: paint(opts.Tint, cv.opacity)}
 	if opts.Texture != nil {
 		if err := conn.checkSource(cv, opts.Texture, &opts.Source); err != nil {
-			conn.keep(err)
+			conn.keepDrawn(cv.target, err)
 			return
 		}
 		opts.Texture.source(&instance.Source, &opts.Source)

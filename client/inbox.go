@@ -1,18 +1,28 @@
 package client
 
-import "github.com/gpusrv/gpusrv/protocol"
+import (
+	"time"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
 
 // inbox is the events of one handle that have come and not been read. The mu of its
 // replies guards it.
 type inbox struct {
 	events protocol.EventQueue
+	news   *RecoveredEvent // which comes before them
 	closed bool
+
+	// A window's.
+	size    protocol.Size // in units
+	opened  time.Time
+	earlier time.Duration // its time on earlier servers
 }
 
 func (r *replies) listen(h protocol.Handle) *inbox {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.inboxes[h] = new(inbox)
+	r.inboxes[h] = &inbox{opened: time.Now()}
 	return r.inboxes[h]
 }
 
@@ -31,18 +41,60 @@ func (r *replies) deliverEvent() error {
 	var e protocol.Event
 	err := r.in.Decode(&e)
 	if in := r.inboxes[e.Window]; in != nil && err == nil {
+		if e.Time += int64(in.earlier); e.Kind == protocol.EventResize && e.Scale > 0 {
+			units := func(pixels int) int { return max(int(float32(pixels)/e.Scale+0.5), 1) }
+			in.size = protocol.Size{Width: units(e.Width), Height: units(e.Height)}
+		}
 		in.events.Add(e)
 	}
 	return err
 }
 
-func (r *replies) nextEvent(in *inbox) (e protocol.Event, ok bool) {
-	r.poll()                  // so that what is stale coalesces
-	_ = r.await(func() bool { // an error lasts, for Conn.Err
-		if ok = len(in.events) > 0 && !in.closed; ok {
+// nextEvent returns the server's, or else news.
+func (r *replies) nextEvent(in *inbox) (e protocol.Event, news Event, ok bool) {
+	r.poll() // so that what is stale coalesces
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for {
+		switch r.awaitRecoveryLocked(); {
+		case in.closed:
+			return e, nil, false
+		case in.news != nil:
+			news, in.news = *in.news, nil
+			return e, news, true
+		case len(in.events) > 0:
 			e, in.events = in.events[0], in.events[1:]
+			return e, nil, true
+		case r.err() != nil:
+			return e, nil, false
+		case r.in == nil:
+			r.changed.Wait()
+		default:
+			r.receive()
 		}
-		return ok || in.closed
-	})
-	return e, ok
+	}
+}
+
+// resume ends a recovery, unless the new link has been cut already.
+func (r *replies) resume(news RecoveredEvent) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, in := range r.inboxes {
+		merged := news
+		if old := in.news; old != nil {
+			if merged.Lost += old.Lost; old.Guilty {
+				merged.Cause, merged.Guilty = old.Cause, true
+			}
+		}
+		in.news = &merged
+	}
+	r.mending = r.cut() != nil
+	r.changed.Broadcast()
+}
+
+// with runs f, which uses an inbox.
+func (r *replies) with(f func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	f()
 }

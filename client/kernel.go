@@ -55,15 +55,13 @@ func (c *Conn) NewKernel(opts KernelOptions) (*Kernel, error) {
 	if err := k.check(&opts); err != nil {
 		return nil, err
 	}
-	p := &k.program
-	if p.res, err = c.create(protocol.KindKernel, func(h protocol.Handle) error {
-		m := protocol.CreateKernel{Handle: h, Args: opts.Args, Group: opts.Group, Defines: uint32(len(defines)), Source: uint32(len(opts.Source)), Private: opts.Private}
-		return (&payload{c, &m, &m.Data}).addBytes([]byte(p.source), nil)
-	}); err != nil {
-		return nil, err
-	}
-	if err := c.callBeside(&protocol.AwaitProgram{Handle: p.res.handle}, &p.info); err != nil {
-		k.Release()
+	like := protocol.CreateKernel{Args: k.args, Group: opts.Group, Defines: uint32(len(defines)), Source: uint32(len(opts.Source)), Private: opts.Private}
+	source := k.program.source
+	if err := (&compilation{conn: c, kind: protocol.KindKernel, program: &k.program, request: func(h protocol.Handle) error {
+		m := like
+		m.Handle = h
+		return (&payload{c, &m, &m.Data}).addBytes([]byte(source), nil)
+	}}).finish(); err != nil {
 		return nil, err
 	}
 	return k, nil
@@ -148,7 +146,7 @@ func (k *Kernel) Run(opts RunOptions) error {
 // RunContext is Run, and waits as Sync does. If ctx ends first, the work stops after the
 // piece that it has come to.
 func (k *Kernel) RunContext(ctx context.Context, opts RunOptions, progress Progress) error {
-	return k.program.res.conn.follow(ctx, progress, func() (protocol.Message, int, error) { return k.request(&opts) }, nil)
+	return k.program.res.conn.follow(ctx, 1, progress, func() (protocol.Message, int, error) { return k.request(&opts) }, nil)
 }
 
 // request runs under mu. It returns the number of invocations along x too.
@@ -181,7 +179,15 @@ func (k *Kernel) request(opts *RunOptions) (protocol.Message, int, error) {
 			m.Size[0] = int64(a.dims.Len())
 		}
 	}
-	return m, int(m.Size[0]), k.setUniforms(m, opts)
+	if err := k.setUniforms(m, opts); err != nil {
+		return nil, 0, err
+	}
+	for i, arg := range opts.Args {
+		if k.args[i].Written {
+			arg.untyped().changed()
+		}
+	}
+	return m, int(m.Size[0]), nil
 }
 
 func (k *Kernel) setUniforms(m *protocol.RunKernel, opts *RunOptions) error {

@@ -1,8 +1,10 @@
 package client
 
 import (
+	"cmp"
 	"errors"
 	"image"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -32,23 +34,50 @@ const loadBatch = 32
 // LoadAll is Load for many files, and much faster than one at a time. For each
 // source it returns, at the same index, either a texture or an error.
 func (c *Conn) LoadAll(sources []Source, opts TextureOptions) ([]*Texture, []error) {
-	l := loader{c, sources, opts, make([]*Texture, len(sources)), make([]error, len(sources))}
+	l := loader{conn: c, sources: sources, opts: &opts, textures: make([]*Texture, len(sources)), errs: make([]error, len(sources)), spent: make(map[int]int)}
 	todo := make([]int, len(sources))
 	for i := range todo {
 		todo[i] = i
 	}
-	// Files that found either process out of descriptors go again, fewer at a time.
-	const tries = 10
-	for try := 0; try < tries && len(todo) > 0; try++ {
-		time.Sleep(time.Duration(try*try) * time.Millisecond)
-		l.load(todo, max(loadBatch>>try, 1))
-		todo = slices.DeleteFunc(todo, func(i int) bool { return !outOfFiles(l.errs[i]) || !sources[i].repeatable() })
+	// What is interrupted goes again, and at the last try alone: one file may be killing the server.
+	_ = c.attempt(maxTries-1, func() error { return l.loadAll(&todo) })
+	for _, i := range todo {
+		l.errs[i] = c.once(func() error {
+			if cut, _ := errors.AsType[*interruption](l.errs[i]); !cut.guilty() {
+				_ = l.loadAll(&[]int{i}) // it is in errs
+			}
+			return l.errs[i]
+		})
 	}
+	protocol.CloseFiles(slices.Collect(maps.Values(l.spent)))
 	for i, err := range l.errs {
 		l.errs[i] = sources[i].blame(err)
 	}
 	return l.textures, l.errs
 }
+
+// loadAll leaves in todo those that were interrupted, and returns the error of one.
+func (l *loader) loadAll(todo *[]int) (interrupted error) {
+	// Files that found either process out of descriptors go again, fewer at a time.
+	rest := slices.Clone(*todo)
+	for try := 0; try < loadTries && len(rest) > 0; try++ {
+		pauseForFiles(try)
+		l.load(rest, max(loadBatch>>try, 1))
+		rest = slices.DeleteFunc(rest, func(i int) bool { return !outOfFiles(l.errs[i]) || l.spent[i] < 0 })
+	}
+	*todo = slices.DeleteFunc(*todo, func(i int) bool {
+		cut, is := errors.AsType[*interruption](l.errs[i])
+		if is && (interrupted == nil || cut.guilty()) {
+			interrupted = cut
+		}
+		return !is
+	})
+	return interrupted
+}
+
+const loadTries = 10
+
+func pauseForFiles(try int) { time.Sleep(time.Duration(try*try) * time.Millisecond) }
 
 func outOfFiles(err error) bool {
 	refusal, coded := errors.AsType[*Error](err)
@@ -59,9 +88,12 @@ func outOfFiles(err error) bool {
 type loader struct {
 	conn     *Conn
 	sources  []Source
-	opts     TextureOptions
+	opts     *TextureOptions
 	textures []*Texture
 	errs     []error
+	// spent has a descriptor for each source that cannot be opened again, while it may have
+	// to be sent again, and then -1.
+	spent map[int]int
 }
 
 // batch is some files on their way.
@@ -104,14 +136,22 @@ func (l *loader) takeTurn(wait bool) bool {
 
 func (l *loader) start(indices []int) *batch {
 	b, c := new(batch), l.conn
-	var files []int
+	var files, opened []int
 	for _, i := range indices {
-		var fd int
-		if fd, l.errs[i] = l.sources[i].descriptor(); l.errs[i] == nil {
+		fd, spent := l.spent[i]
+		if l.errs[i] = nil; !spent {
+			fd, spent, l.errs[i] = l.sources[i].descriptor()
+		}
+		if spent {
+			l.spent[i] = fd
+		} else if l.errs[i] == nil {
+			opened = append(opened, fd)
+		}
+		if l.errs[i] == nil {
 			files, b.indices = append(files, fd), append(b.indices, i)
 		}
 	}
-	defer protocol.CloseFiles(files)
+	defer protocol.CloseFiles(opened)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -121,35 +161,53 @@ func (l *loader) start(indices []int) *batch {
 			b.handles = append(b.handles, h)
 		}
 	}
-	m := protocol.LoadImages{
-		Handles: b.handles, Straight: l.opts.Straight, Mipmaps: l.opts.Mipmaps, Private: l.opts.Private,
-		Space: l.opts.Space, Width: side(l.opts.Size.X), Height: side(l.opts.Size.Y),
-	}
-	b.outcome = c.ask(&m, &b.reply, files[:len(b.handles)]...)
+	b.outcome = c.ask(l.opts.request(b.handles), &b.reply, files[:len(b.handles)]...)
 	return b
+}
+
+func (o *TextureOptions) request(handles []protocol.Handle) *protocol.LoadImages {
+	return &protocol.LoadImages{
+		Handles: handles, Straight: o.Straight, Mipmaps: o.Mipmaps, Private: o.Private,
+		Space: o.Space, Width: side(o.Size.X), Height: side(o.Size.Y),
+	}
 }
 
 func side(n int) int32 { return int32(min(max(n, math.MinInt32), math.MaxInt32)) }
 
+func checkLoaded(reply *protocol.Loaded, files int) error {
+	if len(reply.Images) != files {
+		return protocol.Errorf(protocol.CodeMalformed, "the server answered for %d files of %d", len(reply.Images), files)
+	}
+	return nil
+}
+
 func (l *loader) finish(b *batch) {
 	c, err := l.conn, b.outcome.wait()
 	<-c.loadTurns
-	if err == nil && len(b.reply.Images) != len(b.handles) {
-		err = protocol.Errorf(protocol.CodeMalformed, "the server answered for %d files of %d", len(b.reply.Images), len(b.handles))
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	err = cmp.Or(err, c.outlived(b.outcome.link), checkLoaded(&b.reply, len(b.handles)))
 	for n, h := range b.handles {
 		i := b.indices[n]
 		if err != nil {
 			l.errs[i] = err
-		} else if img := b.reply.Images[n]; img.Error != nil {
-			l.errs[i] = img.Error
-		} else {
-			l.textures[i] = &Texture{c.adopt(h), l.opts.describe(image.Pt(img.Width, img.Height), img.Format)}
-			l.textures[i].desc.Space = img.Space
+			c.handles.give(h)
 			continue
 		}
-		c.handles.give(h)
+		img := b.reply.Images[n]
+		fd, spent := l.spent[i]
+		if spent {
+			protocol.CloseFiles([]int{fd})
+			l.spent[i] = -1
+		}
+		if img.Error != nil {
+			l.errs[i] = img.Error
+			c.handles.give(h)
+			continue
+		}
+		t := &Texture{c.adopt(h), l.opts.describe(image.Pt(img.Width, img.Height), img.Format)}
+		if l.textures[i], t.desc.Space, t.res.private = t, img.Space, l.opts.Private; !spent {
+			c.remember(h, nil).file = &imageFile{l.sources[i].anchored(), l.opts, img}
+		}
 	}
 }

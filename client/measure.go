@@ -36,7 +36,15 @@ func (c *Conn) Measure(text string, opts TextOptions) (*TextLayout, error) {
 }
 
 // MeasureAll is Measure for many texts, with one round trip for thousands.
-func (c *Conn) MeasureAll(texts []string, opts TextOptions) ([]*TextLayout, error) {
+func (c *Conn) MeasureAll(texts []string, opts TextOptions) (layouts []*TextLayout, err error) {
+	err = c.retry(func() (err error) {
+		layouts, err = c.measureAll(texts, opts)
+		return err
+	})
+	return layouts, err
+}
+
+func (c *Conn) measureAll(texts []string, opts TextOptions) ([]*TextLayout, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	layouts := make([]*TextLayout, len(texts))

@@ -50,7 +50,7 @@ func (s *mirror[T]) start(other *mirror[T], parts intervals) error {
 
 // transfer returns all that is on its way.
 func (s *mirror[T]) transfer() *Transfer {
-	t := new(Transfer)
+	t := &Transfer{conn: s.res.conn}
 	for _, a := range s.arriving {
 		t.parts = append(t.parts, a.done)
 	}
@@ -99,6 +99,10 @@ func (p *pending) ready() bool {
 func (c *Conn) askVerdict() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.askVerdictLocked()
+}
+
+func (c *Conn) askVerdictLocked() {
 	_ = c.endList()
 	c.seq++
 	c.out.Encode(&protocol.Sync{}, c.seq, 0)

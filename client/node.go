@@ -2,6 +2,7 @@ package client
 
 import (
 	"encoding/binary"
+	"errors"
 	"slices"
 	"unsafe"
 
@@ -15,12 +16,14 @@ import (
 // Its setters return it, so that they chain, and no errors: see [Scene.Commit]. They
 // take textures, lists and fonts as those are at the time, so these can be released.
 type Node struct {
-	scene    *Scene
-	parent   *Node
-	children []*Node
-	index    int   // where it was last seen among its parent's
-	misses   uint8 // children that were not where they were last seen
-	removed  bool
+	scene       *Scene
+	parent      *Node
+	children    []*Node
+	index       int   // where it was last seen among its parent's
+	misses      uint8 // children that were not where they were last seen
+	removed     bool
+	born, saved uint32 // the rounds of its scene's history in which it was inserted, and its look was
+	look        look
 }
 
 func errRemoved() error { return protocol.Errorf(ErrHandle, "the node has been removed") }
@@ -32,22 +35,46 @@ func (n *Node) change(action func() error) *Node {
 	defer c.mu.Unlock()
 	if n.removed {
 		c.keep(errRemoved())
+	} else if err := action(); errors.Is(err, ErrLost) && n.set(protocol.EditDrawing) == nil {
+		n.setLost(err) // rather than go on showing what was to be replaced
 	} else {
-		c.keep(action())
+		c.keep(err)
 	}
 	return n
 }
 
-func (n *Node) set(op protocol.EditOp, record ...[]byte) error {
-	return n.scene.edit(op, n.path(), record...)
+func (n *Node) setLost(err error) {
+	if n.scene.lostNodes == nil {
+		n.scene.lostNodes = make(map[*Node]error)
+	}
+	n.scene.lostNodes[n] = err
+}
+
+// set changes n's look, here and on the server.
+func (n *Node) set(op protocol.EditOp, parts ...[]byte) error {
+	s, c := n.scene, n.scene.res.conn
+	if err := s.edit(op, n.path(), parts...); err != nil {
+		return err
+	}
+	s.history.restyling(n, slices.Contains(animations(), op))
+	record := n.look.put(op, c.list.room[c.list.used-paddedSum(parts):c.list.used])
+	if shows(op) {
+		n.look.parts = c.captureParts(op, record, n.look.parts)
+		delete(s.lostNodes, n)
+	}
+	return nil
+}
+
+func paddedSum(parts [][]byte) (size int) {
+	for _, part := range parts {
+		size += padded(len(part))
+	}
+	return size
 }
 
 // edit records a change, whose record is the parts, each padded.
 func (s *Scene) edit(op protocol.EditOp, path []int, parts ...[]byte) error {
-	c, size := s.res.conn, 0
-	for _, part := range parts {
-		size += padded(len(part))
-	}
+	c, size := s.res.conn, paddedSum(parts)
 	if err := c.prepare(&Canvas{target: s.res}, int(unsafe.Sizeof(protocol.Edit{}))+binary.MaxVarintLen32*len(path)+size); err != nil {
 		return err
 	}
@@ -117,12 +144,19 @@ func (n *Node) Insert(index int) *Node {
 			err = s.edit(protocol.EditInsert, path)
 		}
 		if child.removed = err != nil; err == nil {
-			n.children = slices.Insert(n.children, child.index, child)
+			child.born = s.history.round
+			n.adopt(child)
 			s.nodes++
 		}
 		return err
 	})
 	return child
+}
+
+// adopt puts a child at its index.
+func (n *Node) adopt(child *Node) {
+	n.scene.history.restructuring(inserted, n, child.index, nil)
+	n.children = slices.Insert(n.children, child.index, child)
 }
 
 func (n *Node) place(index int) int { return int(min(uint(index), uint(len(n.children)))) }
@@ -133,7 +167,7 @@ func (n *Node) Remove() {
 		if n.parent == nil {
 			return protocol.Errorf(ErrInvalid, "the root cannot be removed")
 		}
-		err := n.set(protocol.EditRemove)
+		err := n.scene.edit(protocol.EditRemove, n.path())
 		n.detach()
 		n.forget()
 		return err
@@ -143,27 +177,32 @@ func (n *Node) Remove() {
 // RemoveChildren removes all that is under n.
 func (n *Node) RemoveChildren() {
 	n.change(func() error {
-		for _, child := range n.children {
-			child.forget()
-		}
-		n.children = nil
-		return n.set(protocol.EditEmpty)
+		n.empty()
+		return n.scene.edit(protocol.EditEmpty, n.path())
 	})
 }
 
 func (n *Node) detach() {
-	if i, p := n.locate(), n.parent; i == 0 {
+	i, p := n.locate(), n.parent
+	if n.scene.history.restructuring(removed, p, i, n); i == 0 {
 		p.children[0], p.children = nil, p.children[1:]
 	} else {
 		p.children = slices.Delete(p.children, i, i+1)
 	}
 }
 
-func (n *Node) forget() {
+func (n *Node) empty() {
 	for _, child := range n.children {
 		child.forget()
 	}
-	n.children, n.removed = nil, true
+	n.scene.history.restructuring(emptied, n, 0, nil)
+	n.children = nil
+}
+
+func (n *Node) forget() {
+	n.empty()
+	n.removed = true
+	delete(n.scene.lostNodes, n)
 	n.scene.nodes--
 }
 
@@ -186,7 +225,7 @@ func (n *Node) MoveTo(parent *Node, index int) *Node {
 		from := slices.Clone(n.path())
 		n.detach()
 		n.parent, n.index = parent, parent.place(index)
-		parent.children = slices.Insert(parent.children, n.index, n)
+		parent.adopt(n)
 		var to []uint32
 		for _, step := range n.path() {
 			to = append(to, uint32(step))

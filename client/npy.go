@@ -59,14 +59,14 @@ func LoadNPY[T Number](c *Conn, path string, opts ArrayOptions) (*Array[T], erro
 		return nil, err
 	}
 	defer f.Close()
-	a, err := loadNPY[T](c, f, opts)
+	a, err := loadNPY[T](c, f, File(path).anchored(), opts)
 	if err != nil {
 		return nil, &os.PathError{Op: "load", Path: path, Err: err}
 	}
 	return a, nil
 }
 
-func loadNPY[T Number](c *Conn, f *os.File, opts ArrayOptions) (*Array[T], error) {
+func loadNPY[T Number](c *Conn, f *os.File, src Source, opts ArrayOptions) (*Array[T], error) {
 	info, err := f.Stat()
 	if err != nil || !info.Mode().IsRegular() {
 		return ReadNPY[T](c, f, opts)
@@ -78,44 +78,101 @@ func loadNPY[T Number](c *Conn, f *os.File, opts ArrayOptions) (*Array[T], error
 	if err != nil {
 		return nil, err
 	}
-	next := func(dst []byte) error {
-		_, err := io.ReadFull(f, dst)
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return protocol.Errorf(ErrFile, "the file has shrunk")
-		}
+	file, err := newNPYFile(f, h)
+	if err != nil { // not every file system can map
+		return streamNPY[T](c, h, f, opts)
+	}
+	defer file.close()
+	a, err := makeArray[T](c, &array{elem: h.Elem, dims: slices.Clone(h.Dims)}, opts.Private, func(handle protocol.Handle) error {
+		err := file.send(c, handle, opts.Private)
+		sum := file.sum
+		c.remember(handle, plain(func(handle protocol.Handle) error { return src.blame(c.reloadNPY(handle, src, h, sum, opts.Private)) }))
 		return err
-	}
-	if h.Fortran {
-		t, err := npy.NewTransposer(f, h)
-		if err != nil { // not every file system can map
-			return streamNPY[T](c, h, f, opts)
-		}
-		defer t.Close()
-		next = t.Next
-	}
-	var failure error
-	a, err := newArray[T](c, h.Dims, opts, func(dst []byte) {
-		if failure == nil {
-			failure = next(dst)
-		}
-		if failure != nil { // the payload has been announced, and must come
-			clear(dst)
-		} else if h.BigEndian {
-			npy.Swap(dst, h.Elem)
-		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	if now, err := f.Stat(); err == nil { // a mapping has zeros for what the file has lost of its last page
-		failure = cmp.Or(failure, checkNPYSize(h, max(now.Size()-h.Offset, 0)))
+	return keepIfWhole(a, file.failure)
+}
+
+func (c *Conn) reloadNPY(handle protocol.Handle, src Source, was npy.Header, sum protocol.Checksum, private bool) error {
+	fd, err := src.reopen()
+	if err != nil {
+		return err
 	}
-	return keepIfWhole(a, failure)
+	f := os.NewFile(uintptr(fd), src.name)
+	defer f.Close()
+	h, err := npy.Read(f)
+	if h.Fortran = h.Fortran && npy.OrderMatters(h.Dims); err != nil || h.Elem != was.Elem || !slices.Equal(h.Dims, was.Dims) {
+		return errChanged()
+	}
+	file, err := newNPYFile(f, h)
+	if err != nil {
+		return err
+	}
+	defer file.close()
+	if err = cmp.Or(file.send(c, handle, private), file.failure); err == nil && file.sum != sum {
+		err = errChanged()
+	}
+	return err
+}
+
+// npyFile is a regular file that has been read up to its first element.
+type npyFile struct {
+	f          *os.File
+	header     npy.Header
+	transposer *npy.Transposer   // if it is in Fortran order
+	sum        protocol.Checksum // of the elements that were sent
+	failure    error
+}
+
+func newNPYFile(f *os.File, h npy.Header) (file *npyFile, err error) {
+	if file = (&npyFile{f: f, header: h}); h.Fortran {
+		file.transposer, err = npy.NewTransposer(f, h)
+	}
+	return file, err
+}
+
+func (n *npyFile) close() {
+	if n.transposer != nil {
+		n.transposer.Close()
+	}
+}
+
+func (n *npyFile) next(dst []byte) error {
+	if n.transposer != nil {
+		return n.transposer.Next(dst)
+	}
+	_, err := io.ReadFull(n.f, dst)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return protocol.Errorf(ErrFile, "the file has shrunk")
+	}
+	return err
+}
+
+// send makes the array, even if the file fails. The caller holds mu.
+func (n *npyFile) send(c *Conn, handle protocol.Handle, private bool) error {
+	h := n.header
+	err := c.sendArray(handle, h.Elem, Dims(h.Dims).Len(), private, func(dst []byte) {
+		if n.failure == nil {
+			n.failure = n.next(dst)
+		}
+		if n.failure != nil { // the payload has been announced, and must come
+			clear(dst)
+		} else if h.BigEndian {
+			npy.Swap(dst, h.Elem)
+		}
+		n.sum = n.sum.Add(dst)
+	})
+	if now, err := n.f.Stat(); err == nil { // a mapping has zeros for what the file has lost of its last page
+		n.failure = cmp.Or(n.failure, checkNPYSize(h, max(now.Size()-h.Offset, 0)))
+	}
+	return err
 }
 
 // checkNPYQuota spares reading a file that the server is sure to refuse.
 func checkNPYQuota(c *Conn, h npy.Header) error {
-	return protocol.CheckLimit(protocol.LimitQuota, npyBytes(h), c.info.Quota)
+	return protocol.CheckLimit(protocol.LimitQuota, npyBytes(h), c.Info().Quota)
 }
 
 // keepIfWhole releases an array unless both this side and the server have filled it.
@@ -145,11 +202,11 @@ func ReadNPY[T Number](c *Conn, r io.Reader, opts ArrayOptions) (*Array[T], erro
 }
 
 func streamNPY[T Number](c *Conn, h npy.Header, r io.Reader, opts ArrayOptions) (*Array[T], error) {
-	stored := &array{elem: h.Elem, dims: slices.Clone(h.Dims), private: opts.Private}
+	stored := &array{elem: h.Elem, dims: slices.Clone(h.Dims)}
 	if h.Fortran {
 		slices.Reverse(stored.dims)
 	}
-	a, err := makeArray[T](c, stored, func(handle protocol.Handle) error {
+	a, err := makeArray[T](c, stored, opts.Private, func(handle protocol.Handle) error {
 		return c.send(&protocol.CreateArray{Handle: handle, Elem: h.Elem, Len: int64(stored.dims.Len()), Private: opts.Private, Pending: true})
 	})
 	if err != nil {
@@ -180,8 +237,8 @@ func (a *array) fillFrom(r io.Reader, h npy.Header) error {
 			}
 		}
 		rest := parts
-		if err := a.res.use(func() error {
-			return a.res.conn.writeArray(protocol.WriteArray{Handle: a.res.handle, Offset: at, Fills: true, Private: a.private}, size, func(dst []byte) {
+		if err := a.res.alter(func() error {
+			return a.res.conn.writeArray(protocol.WriteArray{Handle: a.res.handle, Offset: at, Fills: true, Private: a.res.private}, size, func(dst []byte) {
 				copy(dst, rest[0]) // it asks for chunkBytes at a time
 				if rest = rest[1:]; h.BigEndian {
 					npy.Swap(dst, h.Elem)

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"errors"
 	"image"
 	"math"
 
@@ -29,6 +30,7 @@ type Pass struct {
 	depth *resource
 	own   bool // that is the pass's own
 	over  bool
+	flaw  error // something lost was left out
 
 	// A pass can outlast a draw list, and the next starts by setting all this again.
 	viewport, scissor protocol.Rect
@@ -47,7 +49,7 @@ func (cv *Canvas) Render(opts PassOptions, draw func(*Pass)) {
 		viewport: protocol.RectOf(cv.bounds), scissor: protocol.RectOf(cv.area()),
 	}
 	p.conn.mu.Lock()
-	p.conn.keep(p.begin(cv, opts.Samples))
+	p.keep(p.begin(cv, opts.Samples))
 	p.conn.mu.Unlock()
 	defer p.end()
 	draw(p)
@@ -82,6 +84,43 @@ func (p *Pass) end() {
 	}
 }
 
+// keep is Conn.keepDrawn, for all that the pass writes.
+func (p *Pass) keep(err error) {
+	if err == nil {
+		return
+	}
+	if p.conn.keepDrawn(p.cv.target, err); errors.Is(err, ErrLost) {
+		p.flaw = err
+		p.noteWrites()
+	}
+}
+
+// noteWrites is Conn.changed for what the pass writes besides its target.
+func (p *Pass) noteWrites() {
+	if f := p.cv.target.frame; f != nil && f.dropped != nil {
+		p.flaw = f.dropped
+	}
+	note := func(r *resource) {
+		if p.flaw != nil {
+			p.conn.taint(r, p.flaw)
+		} else if r.fit(p.conn) {
+			p.conn.changed(r.handle)
+		}
+	}
+	if p.depth != nil {
+		note(p.depth)
+	}
+	for i := range p.bound {
+		if b := &p.bound[i]; b.res != nil && p.writes(b.head) {
+			note(b.res)
+		}
+	}
+}
+
+func (p *Pass) writes(head protocol.Step) bool {
+	return head.Op == protocol.StepBind && p.pipeline.program.info.Bindings[head.Index].Writes
+}
+
 func errPassOver() error { return protocol.Errorf(ErrHandle, "the pass is over") }
 
 func (p *Pass) needDepth(samples int) (err error) {
@@ -89,8 +128,10 @@ func (p *Pass) needDepth(samples int) (err error) {
 		return errPassOver()
 	}
 	if p.depth == nil {
-		p.depth, err = p.conn.newDepth(p.cv.bounds.Size(), samples)
-		p.own = err == nil
+		p.depth, err = p.conn.createLocked(protocol.KindDepth, func(h protocol.Handle) error { return p.conn.sendDepth(h, p.cv.bounds.Size(), samples) })
+		if p.own = err == nil; p.own {
+			p.depth.hide()
+		}
 	}
 	return err
 }
@@ -100,7 +141,7 @@ func (p *Pass) needDepth(samples int) (err error) {
 func (p *Pass) Use(pipeline *Pipeline) {
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
-	p.conn.keep(p.use(pipeline))
+	p.keep(p.use(pipeline))
 }
 
 // use leaves no pipeline if it fails, so that what follows is not drawn with the last one.
@@ -135,7 +176,7 @@ func (p *Pass) forget() {
 	p.pipeline, p.bound = nil, p.bound[:0]
 }
 
-func (p *Pass) hasPipeline() bool { return p.pipeline != nil && !p.pipeline.res.released }
+func (p *Pass) hasPipeline() bool { return p.pipeline != nil && p.pipeline.res.fit(p.conn) }
 
 // errPipeline says why there is no pipeline.
 func (p *Pass) errPipeline() error {
@@ -163,7 +204,7 @@ func (p *Pass) SetScissor(r image.Rectangle) {
 func (p *Pass) setRect(kept *protocol.Rect, op protocol.StepOp, r image.Rectangle) {
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
-	p.conn.keep(addStep(p, protocol.Step{Op: op}, protocol.RectOf(r)))
+	p.keep(addStep(p, protocol.Step{Op: op}, protocol.RectOf(r)))
 	*kept = protocol.RectOf(r)
 }
 
@@ -171,7 +212,7 @@ func (p *Pass) setRect(kept *protocol.Rect, op protocol.StepOp, r image.Rectangl
 func (p *Pass) SetStencil(reference uint8) {
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
-	p.conn.keep(p.addBytes(protocol.Step{Op: protocol.StepStencil, Index: uint16(reference)}, nil))
+	p.keep(p.addBytes(protocol.Step{Op: protocol.StepStencil, Index: uint16(reference)}, nil))
 	p.stencil = reference
 }
 
@@ -183,7 +224,7 @@ func (p *Pass) ClearDepth(depth float32, stencil uint8) {
 	if err == nil {
 		err = addStep(p, protocol.Step{Op: protocol.StepClearDepth, Index: uint16(stencil)}, depth)
 	}
-	p.conn.keep(err)
+	p.keep(err)
 }
 
 // DrawOptions say which vertices and instances are drawn. None may be negative.
@@ -205,11 +246,11 @@ func (p *Pass) draw(indexed uint16, o *DrawOptions) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !p.hasPipeline() {
-		c.keep(p.errPipeline())
+		p.keep(p.errPipeline())
 	} else if uint(o.First|o.Count|o.Instances|o.FirstInstance|o.BaseVertex) > math.MaxInt32 {
-		c.keep(protocol.Errorf(ErrInvalid, "a draw cannot have %+v", *o))
+		p.keep(protocol.Errorf(ErrInvalid, "a draw cannot have %+v", *o))
 	} else if err := p.makeRoom(callBytes); err != nil {
-		c.keep(err)
+		p.keep(err)
 	} else {
 		call := (*protocol.Call)(c.list.step(protocol.Step{Op: protocol.StepDraw, Index: indexed}, callBytes))
 		call.First, call.Count, call.BaseVertex = uint32(o.First), uint32(o.Count), int32(o.BaseVertex)

@@ -145,16 +145,22 @@ type StoredPath struct {
 func (c *Conn) StorePath(p *Path) (*StoredPath, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	res, err := c.storePath(p)
+	res, err := c.storePath(p, true)
 	if err != nil {
 		return nil, err
 	}
 	return &StoredPath{res, p.EvenOdd}, nil
 }
 
-// storePath runs under mu.
-func (c *Conn) storePath(p *Path) (*resource, error) {
-	return c.createLocked(protocol.KindPath, func(h protocol.Handle) error { return c.sendPath(h, p) })
+// storePath runs under mu. A path that is drawn and released at once needs no recipe.
+func (c *Conn) storePath(p *Path, lasting bool) (*resource, error) {
+	return c.createLocked(protocol.KindPath, func(h protocol.Handle) error {
+		err := c.sendPath(h, p)
+		if err == nil && lasting {
+			c.rememberPath(h, p)
+		}
+		return err
+	})
 }
 
 func (c *Conn) sendPath(h protocol.Handle, p *Path) error {

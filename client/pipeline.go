@@ -26,16 +26,36 @@ func (c *Conn) NewPipeline(program *Program, opts PipelineOptions) (*Pipeline, e
 	if err := program.checkNames(opts.Vertices); err != nil {
 		return nil, err
 	}
-	res, err := c.create(protocol.KindPipeline, func(h protocol.Handle) error {
+	state := copyState(opts)
+	how := func(h protocol.Handle, parts []protocol.Handle) (func() error, error) {
+		return c.ask(&protocol.CreatePipeline{Handle: h, Program: parts[0], State: state}, nil).wait, nil
+	}
+	res, err := c.createWaiting(protocol.KindPipeline, func(h protocol.Handle) error {
 		if err := program.res.usable(c); err != nil {
 			return err
 		}
-		return c.ask(&protocol.CreatePipeline{Handle: h, Program: program.res.handle, State: opts}, nil).wait()
+		wait, _ := c.remember(h, how, c.capture(program.res.handle)).make(h, []protocol.Handle{program.res.handle})
+		return wait()
 	})
 	if err != nil {
 		return nil, err
 	}
 	return &Pipeline{res, program, opts.UsesDepth(), len(opts.Vertices)}, nil
+}
+
+// copyState returns what the application cannot change.
+func copyState(s PipelineOptions) PipelineOptions {
+	s.Vertices = slices.Clone(s.Vertices)
+	for i := range s.Vertices {
+		s.Vertices[i].Attributes = slices.Clone(s.Vertices[i].Attributes)
+	}
+	if s.Blend != nil {
+		s.Blend = new(*s.Blend)
+	}
+	if s.Stencil != nil {
+		s.Stencil = new(*s.Stencil)
+	}
+	return s
 }
 
 func (p *Program) checkNames(layouts []VertexLayout) error {

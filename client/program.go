@@ -45,26 +45,21 @@ func (c *Conn) NewProgram(opts ProgramOptions) (*Program, error) {
 // For each it returns, at the same index, either a program or an error.
 func (c *Conn) NewPrograms(sources []ProgramOptions) ([]*Program, []error) {
 	programs, errs := make([]*Program, len(sources)), make([]error, len(sources))
+	started := make([]*compilation, len(sources))
 	for i := range sources {
-		programs[i], errs[i] = c.startProgram(&sources[i])
-	}
-	for i, p := range programs {
-		if p == nil {
-			continue
+		if started[i], errs[i] = c.newCompilation(&sources[i]); errs[i] == nil {
+			errs[i] = started[i].start()
 		}
-		if errs[i] = c.callBeside(&protocol.AwaitProgram{Handle: p.res.handle}, &p.info); errs[i] != nil {
-			p.Release()
-			programs[i] = nil
+	}
+	for i, m := range started {
+		if errs[i] == nil {
+			errs[i] = m.finish()
+		}
+		if errs[i] == nil {
+			programs[i] = m.program
 		}
 	}
 	return programs, errs
-}
-
-// callBeside is call for a request that the server runs beside later ones.
-func (c *Conn) callBeside(m, result protocol.Message) error {
-	c.loadTurns <- struct{}{}
-	defer func() { <-c.loadTurns }()
-	return c.call(m, result)
 }
 
 func defineLines(defines map[string]string) (string, error) {
@@ -83,7 +78,7 @@ func defineLines(defines map[string]string) (string, error) {
 	return lines.String(), nil
 }
 
-func (c *Conn) startProgram(opts *ProgramOptions) (*Program, error) {
+func (c *Conn) newCompilation(opts *ProgramOptions) (*compilation, error) {
 	defines, err := defineLines(opts.Defines)
 	if err != nil {
 		return nil, err
@@ -95,13 +90,13 @@ func (c *Conn) startProgram(opts *ProgramOptions) (*Program, error) {
 	if err := protocol.CheckLimit("shader bytes", int64(len(p.source)), protocol.MaxShaderBytes); err != nil {
 		return nil, err
 	}
-	if p.res, err = c.create(protocol.KindProgram, func(h protocol.Handle) error {
-		m := protocol.CreateProgram{Handle: h, Defines: uint32(len(defines)), Vertex: uint32(len(opts.Vertex)), Fragment: uint32(len(opts.Fragment)), Private: opts.Private}
-		return (&payload{c, &m, &m.Data}).addBytes([]byte(p.source), nil)
-	}); err != nil {
-		return nil, err
-	}
-	return p, nil
+	like := protocol.CreateProgram{Defines: uint32(len(defines)), Vertex: uint32(len(opts.Vertex)), Fragment: uint32(len(opts.Fragment)), Private: opts.Private}
+	source := p.source
+	return &compilation{conn: c, kind: protocol.KindProgram, program: p, request: func(h protocol.Handle) error {
+		m := like
+		m.Handle = h
+		return (&payload{c, &m, &m.Data}).addBytes([]byte(source), nil)
+	}}, nil
 }
 
 func notInWord(r rune) bool {

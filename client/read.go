@@ -9,14 +9,18 @@ import (
 // Image reads the texture back: as *image.RGBA or *image.RGBA64, their NRGBA
 // forms if it is Straight, or *image.Gray. Float formats need ReadPixels.
 func (t *Texture) Image() (image.Image, error) {
-	if f := t.desc.Format; f == RGBA16F || f == R32F {
+	return imageOf(t.desc, func(p Pixels) error { return t.ReadPixels(image.Point{}, p) })
+}
+
+func imageOf(desc protocol.TextureDesc, read func(Pixels) error) (image.Image, error) {
+	if f := desc.Format; f == RGBA16F || f == R32F {
 		return nil, protocol.Errorf(ErrInvalid, "package image has no type for %v pixels: use ReadPixels", f)
 	}
-	p := Pixels{Format: t.desc.Format, Size: t.Size(), Data: make([]byte, t.desc.Bytes())}
-	if err := t.ReadPixels(image.Point{}, p); err != nil {
+	p := Pixels{Format: desc.Format, Size: desc.Bounds().Size(), Stride: desc.Width * desc.Format.Bytes(), Data: make([]byte, desc.Bytes())}
+	if err := read(p); err != nil {
 		return nil, err
 	}
-	pix, stride, bounds := p.Data, p.Size.X*p.Format.Bytes(), t.Bounds()
+	pix, stride, bounds := p.Data, p.Stride, desc.Bounds()
 	if p.Format == RGBA16 { // package image is big-endian
 		for i := 0; i < len(pix); i += 2 {
 			pix[i], pix[i+1] = pix[i+1], pix[i]
@@ -25,11 +29,11 @@ func (t *Texture) Image() (image.Image, error) {
 	switch {
 	case p.Format == R8:
 		return &image.Gray{Pix: pix, Stride: stride, Rect: bounds}, nil
-	case p.Format == RGBA8 && t.desc.Straight:
+	case p.Format == RGBA8 && desc.Straight:
 		return &image.NRGBA{Pix: pix, Stride: stride, Rect: bounds}, nil
 	case p.Format == RGBA8:
 		return &image.RGBA{Pix: pix, Stride: stride, Rect: bounds}, nil
-	case t.desc.Straight:
+	case desc.Straight:
 		return &image.NRGBA64{Pix: pix, Stride: stride, Rect: bounds}, nil
 	}
 	return &image.RGBA64{Pix: pix, Stride: stride, Rect: bounds}, nil
@@ -48,26 +52,24 @@ func (t *Texture) ReadPixels(at image.Point, dst Pixels) error {
 	if err := t.desc.CheckRegion(image.Rectangle{Min: at, Max: at.Add(dst.Size)}); err != nil {
 		return err
 	}
-	return t.res.conn.firstError(t.res.conn.read(t.res, at, dst))
+	return t.res.conn.firstError(t.res.insist(func() error { return t.res.conn.read(t.res, at, dst) }))
 }
 
-// read keeps mu throughout, so that no other goroutine's write falls between
+// read runs under mu throughout, so that no other goroutine's write falls between
 // two parts.
 func (c *Conn) read(r *resource, at image.Point, dst Pixels) error {
-	return r.use(func() error {
-		for part, n := range parts(dst.Size, dst.Format) {
-			room, span, err := c.stage(n)
-			if err != nil {
-				return err
-			}
-			m := protocol.ReadTexture{Handle: r.handle, Region: protocol.RectOf(part.Add(at)), Into: span}
-			if err := c.ask(&m, nil).wait(); err != nil {
-				return err
-			}
-			for row := range dst.rows(part) {
-				room = room[copy(row, room):]
-			}
+	for part, n := range parts(dst.Size, dst.Format) {
+		room, span, err := c.stage(n)
+		if err != nil {
+			return err
 		}
-		return nil
-	})
+		m := protocol.ReadTexture{Handle: r.handle, Region: protocol.RectOf(part.Add(at)), Into: span}
+		if err := c.ask(&m, nil).wait(); err != nil {
+			return err
+		}
+		for row := range dst.rows(part) {
+			room = room[copy(row, room):]
+		}
+	}
+	return nil
 }

@@ -3,7 +3,8 @@ package client
 import (
 	"errors"
 	"fmt"
-	"net"
+	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -14,9 +15,10 @@ import (
 // goroutine is waiting does the reading, for the others too: passing each reply on
 // from a goroutine of its own would take longer than the server does.
 type replies struct {
-	socket *net.UnixConn
-	acked  atomic.Uint64         // the highest sequence number answered
-	cause  atomic.Pointer[error] // why the connection ended
+	reconnects bool
+	link       atomic.Pointer[link]  // changes under both this mu and the connection's
+	acked      atomic.Uint64         // the highest sequence number answered
+	cause      atomic.Pointer[error] // why the connection ended
 
 	mu      sync.Mutex
 	changed sync.Cond
@@ -25,28 +27,53 @@ type replies struct {
 	inboxes map[protocol.Handle]*inbox
 	// unawaited is the first error in answer to a request that nobody waits for.
 	unawaited error
+	settled   uint64 // as in interruption
+	mending   bool   // from a hang-up until the recovery is complete
 }
 
 // pending is a request that has a reply.
 type pending struct {
 	replies  *replies
+	link     *link
+	settles  bool // its reply comes when all earlier requests have been carried out
+	refused  bool // it is a commit that has not taken effect
 	result   protocol.Message
 	answered bool
 	verdict  error
 	progress protocol.Progress // the latest
 }
 
-func newReplies(socket *net.UnixConn) *replies {
-	r := &replies{socket: socket, in: protocol.NewReader(socket, protocol.MaxReply), waiting: make(map[uint64]*pending), inboxes: make(map[protocol.Handle]*inbox)}
+func newReplies(reconnects bool) *replies {
+	r := &replies{reconnects: reconnects, waiting: make(map[uint64]*pending), inboxes: make(map[protocol.Handle]*inbox)}
 	r.changed.L = &r.mu
 	return r
 }
 
-func (r *replies) expect(seq uint64, result protocol.Message) *pending {
-	p := &pending{replies: r, result: result}
+// attach takes replies from l, on which nothing up to seq is outstanding.
+func (r *replies) attach(l *link, seq uint64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.err() == nil {
+	r.in = protocol.NewReader(l.socket, protocol.MaxReply)
+	r.acked.Store(seq)
+	if r.link.Store(l); r.err() != nil {
+		l.close()
+	}
+}
+
+func (r *replies) expect(seq uint64, op protocol.Op, result protocol.Message) *pending {
+	p := &pending{replies: r, link: r.link.Load(), result: result}
+	switch op {
+	case protocol.OpSync, protocol.OpReadTexture, protocol.OpReadBuffer, protocol.OpReadArray, protocol.OpEvaluate, protocol.OpRunKernel:
+		p.settles = true
+	default:
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch cut := r.cut(); {
+	case r.err() != nil:
+	case cut != nil:
+		p.answered, p.verdict = true, cut
+	default:
 		r.waiting[seq] = p
 	}
 	return p
@@ -68,7 +95,7 @@ func (r *replies) await(done func() bool) error {
 		if err := r.err(); err != nil {
 			return err
 		}
-		if r.in == nil {
+		if r.in == nil || r.cut() != nil {
 			r.changed.Wait()
 		} else {
 			r.receive()
@@ -79,7 +106,7 @@ func (r *replies) await(done func() bool) error {
 
 // poll takes in the replies that have come, unless another goroutine is doing so.
 func (r *replies) poll() {
-	_ = r.await(func() bool { return r.in == nil || !r.in.Ready() }) // an error lasts, for the next call to find
+	_ = r.await(func() bool { return r.in == nil || r.cut() != nil || !r.in.Ready() }) // an error lasts, for the next call to find
 }
 
 // receive reads one message. The caller holds mu, which is released meanwhile.
@@ -95,10 +122,11 @@ func (r *replies) receive() {
 		err = r.deliver(h)
 	}
 	if err != nil {
-		if _, coded := errors.AsType[*Error](err); !coded {
-			err = errors.New("the server has gone")
+		if _, coded := errors.AsType[*Error](err); coded {
+			r.failLocked(fmt.Errorf("%w: %w", ErrClosed, err))
+		} else {
+			r.hungUp()
 		}
-		r.fail(fmt.Errorf("%w: %w", ErrClosed, err))
 		in.Close()
 	}
 }
@@ -109,6 +137,9 @@ func (r *replies) deliver(h protocol.Header) error {
 	}
 	if h.Op == protocol.OpProgress {
 		return r.deliverProgress()
+	}
+	if h.Op == protocol.OpRefused {
+		return r.deliverRefusal()
 	}
 	var verdict error
 	if h.Op == protocol.OpError {
@@ -126,7 +157,9 @@ func (r *replies) deliver(h protocol.Header) error {
 		if verdict == nil && p.result != nil {
 			verdict = r.in.Decode(p.result)
 		}
-		p.answered, p.verdict = true, verdict
+		if p.answered, p.verdict = true, verdict; p.settles {
+			r.settled = max(r.settled, h.Seq)
+		}
 	} else if r.unawaited == nil {
 		r.unawaited = verdict
 	}
@@ -141,12 +174,72 @@ func (r *replies) takeUnawaited() error {
 	return err
 }
 
-// fail ends the connection, with the first cause given. That wakes the goroutine
-// that is reading, and it the others.
-func (r *replies) fail(cause error) {
-	if r.cause.CompareAndSwap(nil, &cause) {
-		_ = r.socket.Close() // nothing more is to be sent
+// drain takes in all that a server sent before it hung up.
+func (r *replies) drain() {
+	_ = r.await(func() bool { return r.cut() != nil }) // an error lasts
+}
+
+// hungUp cuts the link, or ends the connection. The caller holds mu.
+func (r *replies) hungUp() {
+	l := r.link.Load()
+	if r.err() != nil {
+		return
 	}
+	cut, final := interruptionOf(l.farewell)
+	if final || !r.reconnects {
+		r.failLocked(fmt.Errorf("%w: %w", ErrClosed, cut.why))
+		return
+	}
+	cut.settled, r.mending = r.settled, true
+	l.cut.Store(cut)
+	l.close()
+	r.acked.Store(math.MaxUint64) // all staging is free
+	for _, p := range r.waiting {
+		p.answered, p.verdict = true, cut
+	}
+	clear(r.waiting)
+	for _, in := range r.inboxes {
+		in.events = slices.DeleteFunc(in.events, func(e protocol.Event) bool { return e.Kind == protocol.EventFrame })
+	}
+}
+
+// cut is nil unless the link is.
+func (r *replies) cut() *interruption { return r.link.Load().cut.Load() }
+
+// failure is what a request would get in place of a reply, if anything.
+func (r *replies) failure() error {
+	if cut := r.cut(); cut != nil && r.err() == nil {
+		return cut
+	}
+	return r.err()
+}
+
+// awaitRecovery does not read, so that it is never left waiting for the new server.
+func (r *replies) awaitRecovery() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.awaitRecoveryLocked()
+	return r.err()
+}
+
+func (r *replies) awaitRecoveryLocked() {
+	for r.mending && r.err() == nil {
+		r.changed.Wait()
+	}
+}
+
+// fail ends the connection, with the first cause given. Nothing reads the farewell after that.
+func (r *replies) fail(cause error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.failLocked(cause)
+}
+
+func (r *replies) failLocked(cause error) {
+	if l := r.link.Load(); r.cause.CompareAndSwap(nil, &cause) && l != nil {
+		l.close() // which wakes the goroutine that is reading
+	}
+	r.changed.Broadcast()
 }
 
 func (r *replies) err() error {
@@ -161,6 +254,15 @@ func (r *replies) deliverProgress() error {
 	err := r.in.Decode(&latest)
 	if p := r.waiting[latest.Request]; p != nil {
 		p.progress = latest
+	}
+	return err
+}
+
+func (r *replies) deliverRefusal() error {
+	var m protocol.Refused
+	err := r.in.Decode(&m)
+	if p := r.waiting[m.Request]; p != nil {
+		p.refused = true
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package client
 import (
 	"errors"
 	"fmt"
+	"net"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -47,18 +48,28 @@ func (c *Conn) writeLate() {
 // ask writes a request, whose reply is decoded into result if that is not nil.
 // The caller holds mu.
 func (c *Conn) ask(m, result protocol.Message, files ...int) *pending {
-	_ = c.endList()
-	c.seq++
-	p := c.replies.expect(c.seq, result)
-	c.out.Encode(m, c.seq, len(files))
+	p := c.askLater(m, result, files...)
 	_ = c.write(files...) // a failure reaches whoever waits
 	return p
 }
 
-// call makes a request and waits for its reply.
-func (c *Conn) call(m, result protocol.Message, files ...int) error {
+// askLater is ask, but leaves the request for the next write.
+func (c *Conn) askLater(m, result protocol.Message, files ...int) *pending {
+	_ = c.endList()
+	c.seq++
+	p := c.replies.expect(c.seq, m.Op(), result)
+	c.out.Encode(m, c.seq, len(files))
+	return p
+}
+
+// call makes a request that names no resource, and waits for its reply.
+func (c *Conn) call(m, result protocol.Message) error {
+	return c.retry(func() error { return c.callOnce(m, result) })
+}
+
+func (c *Conn) callOnce(m, result protocol.Message) error {
 	c.mu.Lock()
-	p := c.ask(m, result, files...)
+	p := c.ask(m, result)
 	c.mu.Unlock()
 	return p.wait()
 }
@@ -75,18 +86,19 @@ func (c *Conn) write(files ...int) error {
 		c.replies.poll()
 	}
 	data := c.out.Next(c.out.Len())
+	socket := c.replies.link.Load().socket
 	var err error
 	if len(files) > 0 {
 		var n int
-		if n, _, err = c.socket.WriteMsgUnix(data, unix.UnixRights(files...), nil); err == nil {
+		if n, _, err = socket.WriteMsgUnix(data, unix.UnixRights(files...), nil); err == nil {
 			data = data[n:]
 		}
 	}
 	if err == nil && len(data) > 0 {
-		_, err = c.socket.Write(data)
+		_, err = socket.Write(data)
 	}
-	if errors.Is(err, unix.EPIPE) || errors.Is(err, unix.ECONNRESET) {
-		_ = c.replies.await(func() bool { return false }) // the server's last message says why it hung up
+	if errors.Is(err, unix.EPIPE) || errors.Is(err, unix.ECONNRESET) || errors.Is(err, net.ErrClosed) {
+		c.replies.drain() // the server's last message says why it hung up
 	} else if err != nil {
 		c.replies.fail(fmt.Errorf("%w: %w", ErrClosed, err))
 	}

@@ -10,34 +10,13 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// handles chooses handle numbers. It reuses slots, since the server's table is
-// as long as the highest one.
-type handles struct {
-	free  []protocol.Handle
-	slots int
-}
-
-func (t *handles) take(kind protocol.Kind) (protocol.Handle, error) {
-	if n := len(t.free) - 1; n >= 0 {
-		old := t.free[n]
-		t.free = t.free[:n]
-		return protocol.NewHandle(kind, old.Generation()+1, old.Slot()), nil
-	}
-	if err := protocol.CheckLimit("handles", int64(t.slots)+1, protocol.MaxHandles); err != nil {
-		return 0, err
-	}
-	t.slots++
-	return protocol.NewHandle(kind, 0, t.slots-1), nil
-}
-
-func (t *handles) give(h protocol.Handle) { t.free = append(t.free, h) }
-
 // resource is what all things with a handle have in common. It is allocated by
 // itself, so that copies of the struct that points to it remain one handle.
 type resource struct {
 	conn     *Conn
 	handle   protocol.Handle
 	released bool // guarded by conn.mu
+	private  bool
 	cleanup  runtime.Cleanup
 
 	// A canvas's target that is not a texture has one of these.
@@ -62,6 +41,7 @@ func (c *Conn) adopt(h protocol.Handle) *resource {
 		remains.callers = remains.callers[:runtime.Callers(2, remains.callers)]
 	}
 	r := &resource{conn: c, handle: h}
+	c.handles.at(h).known = true
 	// Releasing may wait for the server, which would hold up other cleanups.
 	r.cleanup = runtime.AddCleanup(r, func(a abandoned) { go a.release() }, remains)
 	return r
@@ -74,6 +54,15 @@ func (c *Conn) create(kind protocol.Kind, request func(protocol.Handle) error) (
 	return c.createLocked(kind, request)
 }
 
+// createWaiting is create for a request that waits, and can be made again.
+func (c *Conn) createWaiting(kind protocol.Kind, request func(protocol.Handle) error) (res *resource, err error) {
+	err = c.retry(func() (err error) {
+		res, err = c.create(kind, request)
+		return err
+	})
+	return res, err
+}
+
 func (c *Conn) createLocked(kind protocol.Kind, request func(protocol.Handle) error) (*resource, error) {
 	h, err := c.handles.take(kind)
 	if err != nil {
@@ -83,7 +72,16 @@ func (c *Conn) createLocked(kind protocol.Kind, request func(protocol.Handle) er
 		c.handles.give(h)
 		return nil, err
 	}
+	c.handles.at(h).touched = c.seq + 1
 	return c.adopt(h), nil
+}
+
+// hide keeps the application from hearing of the loss of what it does not know. The caller holds mu.
+func (r *resource) hide() { r.conn.handles.at(r.handle).known = false }
+
+// fit reports whether r is usable, for a caller that has to be quick.
+func (r *resource) fit(c *Conn) bool {
+	return r.conn == c && !r.released && (c.handles.losses == 0 || c.handles.at(r.handle).lost == nil)
 }
 
 // usable refuses a resource that c cannot name. The caller holds c.mu.
@@ -99,8 +97,10 @@ func (r *resource) usable(c *Conn) error {
 		return protocol.Errorf(ErrHandle, "the canvas's recording is over")
 	case r.released:
 		return protocol.Errorf(ErrHandle, "the %v has been released", r.handle.Kind())
+	case r.recording != nil:
+		return nil
 	}
-	return nil
+	return c.handles.lost(r.handle)
 }
 
 // use runs request under mu, if r is usable.
@@ -113,10 +113,28 @@ func (r *resource) use(request func() error) error {
 	return request()
 }
 
+// alter is use for a request that changes r.
+func (r *resource) alter(request func() error) error {
+	return r.use(func() error {
+		r.conn.changed(r.handle)
+		return request()
+	})
+}
+
+// insist is use for a request that waits, and can be made again.
+func (r *resource) insist(request func() error) error {
+	return r.conn.retry(func() error { return r.use(request) })
+}
+
 func (r *resource) clone() (*resource, error) {
 	r.conn.mu.Lock()
 	defer r.conn.mu.Unlock()
-	return r.cloneLocked()
+	clone, err := r.cloneLocked()
+	if err == nil {
+		clone.private = r.private
+		r.conn.rememberClone(clone.handle, r.handle)
+	}
+	return clone, err
 }
 
 func (r *resource) cloneLocked() (*resource, error) {
@@ -145,6 +163,7 @@ func (r *resource) releaseLocked() {
 
 // leaveToCollector is for a resource that the application does not know of.
 func (r *resource) leaveToCollector() {
+	r.hide()
 	r.cleanup.Stop()
 	r.cleanup = runtime.AddCleanup(r, func(a abandoned) { go a.release() }, abandoned{conn: r.conn, handle: r.handle, meant: true})
 }
@@ -155,7 +174,15 @@ func (c *Conn) release(h protocol.Handle) error {
 	}
 	c.endStream(h)
 	c.endBacking(h)
+	delete(c.windows, h)
+	delete(c.scenes, h)
 	defer c.handles.give(h) // not before: ending a recording's list takes a handle
+	if c.handles.at(h).absent {
+		if h.Kind() == protocol.KindScene {
+			c.ask(&protocol.Ack{}, nil) // in place of the event that wakes its reader
+		}
+		return c.replies.err()
+	}
 	return c.send(&protocol.Release{Handle: h})
 }
 

@@ -45,14 +45,18 @@ func (c *Conn) newLayers(layers []*Texture, cube bool) (*Layers, error) {
 		return nil, err
 	}
 	res, err := c.create(protocol.KindLayers, func(h protocol.Handle) error {
-		m := protocol.CreateLayers{Handle: h, Cube: cube}
+		var handles []protocol.Handle
+		var parts []*recipe
 		for _, t := range layers {
 			if err := t.sampled().usable(c); err != nil {
 				return err
 			}
-			m.Layers = append(m.Layers, t.res.handle)
+			handles, parts = append(handles, t.res.handle), append(parts, c.capture(t.res.handle))
 		}
-		return c.send(&m)
+		_, err := c.remember(h, func(h protocol.Handle, layers []protocol.Handle) (func() error, error) {
+			return nil, c.send(&protocol.CreateLayers{Handle: h, Layers: layers, Cube: cube})
+		}, parts...).make(h, handles)
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -77,19 +81,15 @@ func (c *Conn) NewDepthBuffer(size image.Point, opts DepthOptions) (*DepthBuffer
 	if err := (protocol.TextureDesc{Width: size.X, Height: size.Y}).Check(); err != nil {
 		return nil, err
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	res, err := c.newDepth(size, opts.Samples)
+	res, err := c.create(protocol.KindDepth, c.repeatable(func(h protocol.Handle) error { return c.sendDepth(h, size, opts.Samples) }))
 	if err != nil {
 		return nil, err
 	}
 	return &DepthBuffer{res}, nil
 }
 
-func (c *Conn) newDepth(size image.Point, samples int) (*resource, error) {
-	return c.createLocked(protocol.KindDepth, func(h protocol.Handle) error {
-		return c.send(&protocol.CreateDepth{Handle: h, Size: sizeOf(size), Samples: samples})
-	})
+func (c *Conn) sendDepth(h protocol.Handle, size image.Point, samples int) error {
+	return c.send(&protocol.CreateDepth{Handle: h, Size: sizeOf(size), Samples: samples})
 }
 
 // Release gives the buffer up. Releasing it again does nothing.

@@ -3,9 +3,11 @@ package client
 import (
 	"cmp"
 	"encoding/hex"
+	"errors"
 	"iter"
 	"os"
 	"slices"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -24,27 +26,37 @@ type Scene struct {
 	nodes     int
 	published []*publication
 	path      []int // room for one
+	history   history
+	made      time.Time
+	lostNodes map[*Node]error // of the draft
+	lacks     error           // what was last committed has such a node
+	rebuilt   bool            // the draft has been sent to a new server, and not yet committed
 }
 
 // publication is a token, and where the server thinks that its node is.
 type publication struct {
-	token  protocol.Token
-	node   *Node
-	path   []int
-	placed bool
+	secret, token protocol.Token
+	node          *Node
+	path          []int
+	placed        bool
+	shown         bool // a commit has placed it
+	leaving       bool
 }
 
 // NewScene makes a scene with nothing in it.
 func (c *Conn) NewScene() (*Scene, error) {
-	s := &Scene{nodes: 1}
+	s := &Scene{nodes: 1, made: time.Now(), history: history{round: 1}}
 	s.root.scene = s
 	var err error
-	if s.res, err = c.create(protocol.KindScene, func(h protocol.Handle) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if s.res, err = c.createLocked(protocol.KindScene, func(h protocol.Handle) error {
 		s.inbox = c.replies.listen(h)
 		return c.send(&protocol.CreateScene{Handle: h})
 	}); err != nil {
 		return nil, err
 	}
+	c.scenes[s.res.handle] = s
 	s.res.cleanup.Stop() // a window or another application may be showing it
 	return s, nil
 }
@@ -55,28 +67,75 @@ func (s *Scene) Root() *Node { return &s.root }
 // Commit makes all changes since the last one visible, wherever the scene is shown or
 // embedded. Like Sync, it waits for the server and reports the first mistake. A change
 // that was mistaken is left out. If the whole is refused, as a cycle of embeddings is, the
-// last commit stays visible and the changes wait for the next.
-func (s *Scene) Commit() error {
+// last commit stays visible and the changes wait for the next. While a node is lost, each
+// commit takes effect and reports that: see [Node.Lost].
+func (s *Scene) Commit() error { return s.res.conn.firstError(s.res.conn.retry(s.commit)) }
+
+func (s *Scene) commit() error {
 	c := s.res.conn
-	var done *pending
-	err := s.res.use(func() error {
-		if err := cmp.Or(s.placePublished(), c.prepare(&Canvas{target: s.res}, 0)); err != nil {
-			return err
-		}
-		c.list.present = true
-		err := c.endList()
-		done = c.replies.expect(c.seq, nil)
-		return cmp.Or(err, c.write())
-	})
-	if err == nil {
-		err = done.wait()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	err := s.res.usable(c)
+	if err == nil && s.rebuilt {
+		err = s.retime()
 	}
-	return c.firstError(err)
+	if err == nil {
+		err = s.placePublished()
+	}
+	if err != nil {
+		return err
+	}
+	done, err := s.sendCommit()
+	if err != nil {
+		return err
+	}
+	mark, lacks := s.history.mark(), error(nil)
+	for _, lacks = range s.lostNodes {
+		break
+	}
+	c.mu.Unlock()
+	verdict := done.wait()
+	c.mu.Lock()
+	if _, cut := errors.AsType[*interruption](verdict); cut || c.replies.err() != nil || done.refused {
+		return verdict
+	}
+	if err := c.outlived(done.link); err != nil { // the new server has the commit before
+		return err
+	}
+	s.history.commit(mark, s.age())
+	for _, p := range s.published {
+		p.shown = p.placed
+	}
+	s.lacks, s.rebuilt = lacks, false
+	return cmp.Or(verdict, lacks)
+}
+
+// sendCommit runs under mu.
+func (s *Scene) sendCommit() (*pending, error) {
+	c := s.res.conn
+	if err := c.prepare(&Canvas{target: s.res}, 0); err != nil {
+		return nil, err
+	}
+	c.list.present = true
+	err := c.endList()
+	done := c.replies.expect(c.seq, protocol.OpEditScene, nil)
+	return done, cmp.Or(err, c.write())
+}
+
+// age is never zero.
+func (s *Scene) age() time.Duration { return time.Since(s.made) + 1 }
+
+// flaw returns why s does not look as it was committed. The caller holds mu.
+func (s *Scene) flaw() error {
+	if s.res.released {
+		return nil
+	}
+	return cmp.Or(s.res.conn.handles.lost(s.res.handle), s.lacks)
 }
 
 func (s *Scene) placePublished() (err error) {
 	s.published = slices.DeleteFunc(s.published, func(p *publication) bool {
-		if p.node == nil || p.node.removed {
+		if p.leaving || p.node.removed {
 			err = cmp.Or(err, s.edit(protocol.EditWithdraw, nil, p.token[:]))
 			return true
 		}
@@ -99,14 +158,14 @@ func (n *Node) Publish() (token string, err error) {
 		return "", os.NewSyscallError("getrandom", err)
 	}
 	var reply protocol.Published
-	if err := s.res.use(func() error {
+	if err := s.res.insist(func() error {
 		if n.removed {
 			return errRemoved()
 		}
 		if err := s.res.conn.ask(&m, &reply).wait(); err != nil {
 			return err
 		}
-		s.published = append(s.published, &publication{token: reply.Token, node: n})
+		s.published = append(s.published, &publication{secret: m.Secret, token: reply.Token, node: n})
 		return nil
 	}); err != nil {
 		return "", err
@@ -119,25 +178,16 @@ func (n *Node) Withdraw() {
 	n.change(func() error {
 		for _, p := range n.scene.published {
 			if p.node == n {
-				p.node = nil
+				p.leaving = true
 			}
 		}
 		return nil
 	})
 }
 
-// Events yields a WithdrawnEvent for each subtree that the scene loses, until it is
-// released or the connection ends.
-func (s *Scene) Events() iter.Seq[Event] {
-	return func(yield func(Event) bool) {
-		for {
-			e, ok := s.res.conn.replies.nextEvent(s.inbox)
-			if event := eventOf(&e, 1); !ok || event != nil && !yield(event) {
-				return
-			}
-		}
-	}
-}
+// Events yields a WithdrawnEvent for each subtree that the scene loses, and a RecoveredEvent
+// after each recovery, until it is released or the connection ends.
+func (s *Scene) Events() iter.Seq[Event] { return s.res.conn.events(s.inbox) }
 
 // Release gives the scene up, and empties the windows that show it. Releasing it again
 // does nothing.
@@ -158,12 +208,13 @@ func (cv *Canvas) DrawScene(s *Scene) {
 	case cv.target.recording != nil:
 		c.keep(protocol.Errorf(ErrInvalid, "a display list or a layer cannot have a scene"))
 	case s.res.usable(c) != nil:
-		c.keep(s.res.usable(c))
+		c.keepDrawn(cv.target, s.res.usable(c))
 	default:
 		if err := c.prepare(cv, int(unsafe.Sizeof(protocol.Replay{}))); err != nil {
-			c.keep(err)
+			c.keepDrawn(cv.target, err)
 			return
 		}
+		c.keepDrawn(cv.target, s.lacks)
 		c.list.add(protocol.Command{Op: protocol.DrawScene, Object: s.res.handle})
 		*extend[protocol.Replay](&c.list) = protocol.Replay{Matrix: cv.matrix, Visible: protocol.RectOf(cv.area()), Opacity: cv.opacity}
 	}
@@ -177,13 +228,14 @@ func (w *Window) SetScene(s *Scene) {
 	var h protocol.Handle
 	c := w.res.conn
 	c.mu.Lock()
+	defer c.mu.Unlock()
 	var err error
 	if s != nil {
 		h, err = s.res.handle, s.res.usable(c)
 	}
 	if err == nil {
+		w.scene = s
 		w.hasScene.Store(s != nil)
 	}
-	c.mu.Unlock()
-	w.set(protocol.SetWindow{Scene: &h}, err)
+	w.setLocked(protocol.SetWindow{Scene: &h}, err)
 }

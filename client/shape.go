@@ -176,14 +176,14 @@ func (cv *Canvas) drawShape(s Shape, k *ink) {
 	defer c.mu.Unlock()
 	o, err := c.outlineOf(s)
 	if err == nil && o.path != nil && o.path.desc().Bytes() > maxInlinePath {
-		if o.stored, err = c.storePath(o.path); err == nil {
+		if o.stored, err = c.storePath(o.path, cv.target.lasting()); err == nil {
 			defer o.stored.releaseLocked()
 		}
 	}
 	if err == nil {
 		err = c.recordShape(cv, &o, k)
 	}
-	c.keep(err)
+	c.keepDrawn(cv.target, err)
 }
 
 func (c *Conn) recordShape(cv *Canvas, o *outline, k *ink) error {
@@ -261,7 +261,7 @@ func (cv *Canvas) ClipShape(s Shape) *Canvas {
 	switch o, k.err = c.outlineOf(s); {
 	case k.err != nil || o.stored != nil:
 	case o.path.desc().Bytes() > maxInlinePath:
-		if o.stored, k.err = c.storePath(o.path); k.err == nil {
+		if o.stored, k.err = c.storePath(o.path, true); k.err == nil {
 			o.stored.leaveToCollector()
 		}
 	default:

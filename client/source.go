@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/sys/unix"
 
@@ -13,60 +14,99 @@ import (
 
 // Source is a file for the server to read. Its format is known by its content.
 type Source struct {
-	name string
-	open func() (fd int, err error)
-	once bool // opening it uses it up
+	name   string
+	kind   sourceKind
+	fsys   fs.FS
+	reader io.Reader
 }
+
+type sourceKind uint8
+
+const (
+	fromPath sourceKind = 1 + iota
+	fromFS
+	fromReader
+)
 
 // File is the file at path.
-func File(path string) Source {
-	return Source{name: path, open: func() (int, error) {
-		// Not os.Open, which spends several system calls on polling the file.
-		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-		for err == unix.EINTR {
-			fd, err = unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-		}
-		if err != nil {
-			return -1, err
-		}
-		var stat unix.Stat_t
-		if unix.Fstat(fd, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG {
-			return fd, nil
-		}
-		stream := os.NewFile(uintptr(fd), path) // a pipe, say
-		defer stream.Close()
-		return spool(stream)
-	}}
-}
+func File(path string) Source { return Source{name: path, kind: fromPath} }
 
-// FS is the file called name in fsys.
-func FS(fsys fs.FS, name string) Source {
-	return Source{name: name, open: func() (int, error) {
-		f, err := fsys.Open(name)
+// FS is the file called name in fsys. After a recovery it is opened again, on another goroutine.
+func FS(fsys fs.FS, name string) Source { return Source{name: name, kind: fromFS, fsys: fsys} }
+
+// Reader is the rest of r. The name appears in errors. An image from it cannot be loaded again
+// after a recovery, so it is lost unless it has a reload function.
+func Reader(name string, r io.Reader) Source { return Source{name: name, kind: fromReader, reader: r} }
+
+// descriptor opens s. If that has used it up, the descriptor has the only copy.
+func (s Source) descriptor() (fd int, spent bool, err error) {
+	switch s.kind {
+	case fromPath:
+		fd, regular, err := openPath(s.name, 0)
+		if err != nil || regular {
+			return fd, false, err
+		}
+		stream := os.NewFile(uintptr(fd), s.name) // a pipe, say
+		defer stream.Close()
+		fd, err = spool(stream)
+		return fd, true, err
+	case fromFS:
+		f, err := s.fsys.Open(s.name)
 		if err != nil {
-			return -1, err
+			return -1, false, err
 		}
 		defer f.Close()
-		return spool(f)
-	}}
-}
-
-// Reader is the rest of r. The name appears in errors.
-func Reader(name string, r io.Reader) Source {
-	return Source{name: name, once: true, open: func() (int, error) { return spool(r) }}
-}
-
-// repeatable reports whether opening s again gives the same bytes.
-func (s Source) repeatable() bool {
-	info, err := os.Stat(s.name)
-	return !s.once && (err != nil || info.Mode().IsRegular()) // not a pipe
-}
-
-func (s Source) descriptor() (int, error) {
-	if s.open == nil {
-		return -1, protocol.Errorf(ErrInvalid, "the Source is empty")
+		fd, err = spool(f)
+		return fd, false, err
+	case fromReader:
+		fd, err = spool(s.reader)
+		return fd, true, err
 	}
-	return s.open()
+	return -1, false, protocol.Errorf(ErrInvalid, "the Source is empty")
+}
+
+// reopen is descriptor for a source that was not spent. It does not wait for a pipe that has
+// taken the file's place.
+func (s Source) reopen() (int, error) {
+	if s.kind != fromPath {
+		fd, _, err := s.descriptor()
+		return fd, err
+	}
+	fd, regular, err := openPath(s.name, unix.O_NONBLOCK)
+	if err == nil && !regular {
+		protocol.CloseFiles([]int{fd})
+		return -1, errChanged()
+	}
+	return fd, err
+}
+
+// openPath is not os.Open, which spends several system calls on polling the file.
+func openPath(path string, flags int) (fd int, regular bool, err error) {
+	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
+		fd, err = unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|flags, 0)
+	}
+	var stat unix.Stat_t
+	return fd, err == nil && unix.Fstat(fd, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG, err
+}
+
+// anchored returns s as it can be opened from any working directory.
+func (s Source) anchored() Source {
+	if s.kind == fromPath {
+		s.name = absolute(s.name)
+	}
+	return s
+}
+
+// absolute is not filepath.Abs, which would take ".." out of a path that goes through a link.
+func absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	dir, err := unix.Getwd()
+	if err != nil {
+		return path
+	}
+	return dir + "/" + path
 }
 
 // blame names the file in an error.

@@ -3,6 +3,7 @@ package client
 import (
 	"slices"
 	"time"
+	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -14,6 +15,9 @@ const (
 	// only as many pages are touched as are in flight.
 	chunkBytes = 256 << 10
 	chunkCount = 32
+	// The server's farewell lies after the chunks.
+	stagingBytes  = chunkCount * chunkBytes
+	farewellBytes = int(unsafe.Sizeof(protocol.Farewell{}))
 	// A chunk that has not been used for this long, at most twice over, is given
 	// back to the system.
 	stagingIdle = 200 * time.Millisecond
@@ -141,6 +145,12 @@ func (c *Conn) sweep() {
 	} else {
 		s.sweeper = nil
 	}
+}
+
+// replace forgets all that was on its way to another server.
+func (s *staging) replace(mem shm.Memory) {
+	s.mem.Unmap()
+	*s = staging{mem: mem, sweeper: s.sweeper}
 }
 
 func (s *staging) close() {

@@ -73,6 +73,13 @@ func (p *Pass) resume(n int) error {
 			return err
 		}
 	}
+	for i := range p.bound {
+		if b := &p.bound[i]; b.res != nil && !b.res.released && !b.res.fit(c) {
+			err := b.res.usable(c)
+			b.clear()
+			return err
+		}
+	}
 	n += (5 + len(p.bound)) * smallStepBytes
 	for _, value := range p.uniforms {
 		n += stepBytes + len(value)
@@ -80,7 +87,7 @@ func (p *Pass) resume(n int) error {
 	if err := c.prepare(&p.cv, n); err != nil || l.pass == p {
 		return err
 	}
-	if p.depth != nil {
+	if p.noteWrites(); p.depth != nil {
 		head = protocol.Pass{Depth: p.depth.handle, Resumed: uint32(bit(l.target.lastPass == p && p.depth.lastPass == p))}
 		p.depth.lastPass = p
 	}

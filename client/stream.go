@@ -1,6 +1,7 @@
 package client
 
 import (
+	"errors"
 	"image"
 	"sync"
 	"sync/atomic"
@@ -51,6 +52,11 @@ type Plane struct {
 type frames struct {
 	mem  shm.Memory
 	refs atomic.Int32
+
+	// Conn.mu guards these, which are for another server.
+	file   int    // -1 once the handle has gone
+	last   int    // the frame that the texture shows, or -1
+	writes uint32 // its slot's count then
 }
 
 func (f *frames) release() {
@@ -65,12 +71,12 @@ func (c *Conn) NewStream(size image.Point, opts StreamOptions) (*Stream, error) 
 	if err := desc.Check(); err != nil {
 		return nil, err
 	}
-	if err := protocol.CheckLimit("stream side", int64(max(size.X, size.Y)), int64(c.info.MaxSide)); err != nil {
+	if err := protocol.CheckLimit("stream side", int64(max(size.X, size.Y)), int64(c.Info().MaxSide)); err != nil {
 		return nil, err
 	}
 	s := &Stream{desc: desc, frames: new(frames)}
 	var err error
-	s.texture, err = c.createTexture(desc.Texture(), func(h protocol.Handle) error {
+	s.texture, err = c.createTexture(desc.Texture(), false, func(h protocol.Handle) error {
 		if err := protocol.CheckLimit("streams", int64(len(c.streams)+1), protocol.MaxStreams); err != nil {
 			return err
 		}
@@ -78,12 +84,13 @@ func (c *Conn) NewStream(size image.Point, opts StreamOptions) (*Stream, error) 
 		if err != nil {
 			return err
 		}
-		defer protocol.CloseFiles([]int{fd})
 		if err := c.send(&protocol.CreateStream{Handle: h, Desc: desc}, fd); err != nil {
 			mem.Unmap()
+			protocol.CloseFiles([]int{fd})
 			return err
 		}
-		s.frames.mem = mem
+		s.frames.mem, s.frames.file, s.frames.last = mem, fd, -1
+		c.version(h).reload = c.streamMaker(h, desc, s.frames)
 		s.frames.refs.Store(1)
 		c.streams[h] = s.frames
 		return nil
@@ -94,10 +101,25 @@ func (c *Conn) NewStream(size image.Point, opts StreamOptions) (*Stream, error) 
 	return s, nil
 }
 
+// streamMaker shares the same memory, in which the last frame still lies.
+func (c *Conn) streamMaker(own protocol.Handle, desc protocol.StreamDesc, f *frames) maker {
+	return func(h protocol.Handle, _ []protocol.Handle) (func() error, error) {
+		if f.file < 0 || c.handles.at(own).writes != f.writes {
+			return nil, errors.New("its stream has been released, or drawn over since the last frame")
+		}
+		if err := c.send(&protocol.CreateStream{Handle: h, Desc: desc}, f.file); err != nil || f.last < 0 {
+			return nil, err
+		}
+		return c.ask(&protocol.UpdateStream{Handle: h, Frame: f.last}, nil).wait, nil
+	}
+}
+
 // endStream lets go of h's frames, if it has any. The caller holds mu.
 func (c *Conn) endStream(h protocol.Handle) {
 	if f, ok := c.streams[h]; ok {
 		delete(c.streams, h)
+		protocol.CloseFiles([]int{f.file})
+		f.file = -1
 		f.release()
 	}
 }
@@ -134,7 +156,8 @@ func (s *Stream) Update(fill func(planes []Plane)) error {
 		planes, rest = append(planes, Plane{rest[:n:n], shape.X}), rest[n:]
 	}
 	fill(planes)
-	return res.use(func() error {
+	return res.alter(func() error {
+		s.frames.last, s.frames.writes = s.next, c.handles.at(res.handle).writes
 		s.uploaded[s.next] = c.ask(&protocol.UpdateStream{Handle: res.handle, Frame: s.next}, nil)
 		s.next = (s.next + 1) % protocol.StreamFrames
 		return c.replies.err()

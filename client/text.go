@@ -88,7 +88,7 @@ func (cv *Canvas) drawRun(op protocol.DrawOp, length int, data []byte, opts *Tex
 		err = conn.prepare(cv, int(unsafe.Sizeof(record))+padded(len(data)))
 	}
 	if err != nil {
-		conn.keep(err)
+		conn.keepDrawn(cv.target, err)
 		return
 	}
 	l := &conn.list

@@ -62,10 +62,12 @@ func (c *Conn) NewTexturePixels(p Pixels, opts TextureOptions) (*Texture, error)
 
 func (c *Conn) newTexture(pic picture, opts TextureOptions) (*Texture, error) {
 	desc := opts.describe(pic.size, pic.format)
-	return c.createTexture(desc, func(h protocol.Handle) error {
-		m := protocol.CreateTexture{Handle: h, Desc: desc, Private: opts.Private}
-		return (&payload{c, &m, &m.Data}).addPicture(pic)
-	})
+	return c.createTexture(desc, opts.Private, func(h protocol.Handle) error { return c.sendTexture(h, desc, pic, opts.Private) })
+}
+
+func (c *Conn) sendTexture(h protocol.Handle, desc protocol.TextureDesc, pic picture, private bool) error {
+	m := protocol.CreateTexture{Handle: h, Desc: desc, Private: private}
+	return (&payload{c, &m, &m.Data}).addPicture(pic)
 }
 
 func (o TextureOptions) describe(size image.Point, format Format) protocol.TextureDesc {
@@ -75,12 +77,12 @@ func (o TextureOptions) describe(size image.Point, format Format) protocol.Textu
 // NewTarget makes a transparent texture to draw into: see [Texture.Canvas].
 func (c *Conn) NewTarget(size image.Point, opts TargetOptions) (*Texture, error) {
 	desc := TextureOptions{Space: opts.Space, Mipmaps: opts.Mipmaps}.describe(size, opts.Format)
-	return c.createTexture(desc, func(h protocol.Handle) error {
+	return c.createTexture(desc, opts.Private, c.repeatable(func(h protocol.Handle) error {
 		return c.send(&protocol.CreateTarget{Handle: h, Desc: desc, Private: opts.Private})
-	})
+	}))
 }
 
-func (c *Conn) createTexture(desc protocol.TextureDesc, request func(protocol.Handle) error) (*Texture, error) {
+func (c *Conn) createTexture(desc protocol.TextureDesc, private bool, request func(protocol.Handle) error) (*Texture, error) {
 	if err := desc.Check(); err != nil {
 		return nil, err
 	}
@@ -88,6 +90,7 @@ func (c *Conn) createTexture(desc protocol.TextureDesc, request func(protocol.Ha
 	if err != nil {
 		return nil, err
 	}
+	res.private = private
 	return &Texture{res, desc}, nil
 }
 
@@ -130,7 +133,7 @@ func (t *Texture) write(at image.Point, pic picture) error {
 	if err := t.desc.CheckRegion(region); err != nil {
 		return err
 	}
-	return t.res.use(func() error {
+	return t.res.alter(func() error {
 		t.res.lastPass = nil
 		m := protocol.WriteTexture{Handle: t.res.handle, Region: protocol.RectOf(region), Format: pic.format}
 		return (&payload{t.res.conn, &m, &m.Data}).addPicture(pic)

@@ -27,6 +27,10 @@ type Vector[T Number] struct {
 	// kept is the least length since the device's array was last given the vector's. What
 	// that array has beyond it was cut off.
 	kept int
+
+	recoveries uint64 // of the connection's, that it has been mended after
+	exposed    bool   // the GPU has what the host lacks
+	lost       error
 }
 
 // VectorCounters are the bytes of a vector's transfers that have succeeded.
@@ -37,11 +41,13 @@ func everything() interval { return interval{0, math.MaxInt} }
 // NewVector makes a vector of n zeros, which takes no transfer. It counts as one of the
 // connection's 256 arrays in files or host memory, and as two while it grows.
 func NewVector[T Number](c *Conn, n int, opts ArrayOptions) (*Vector[T], error) {
+	recoveries := c.recoveries.Load()
 	device, err := NewArray[T](c, Dims{n}, opts)
 	if err != nil {
 		return nil, err
 	}
-	v := &Vector[T]{device: mirror[T]{Array: device}, length: n, reached: n, kept: n}
+	v := &Vector[T]{device: mirror[T]{Array: device}, length: n, reached: n, kept: n, recoveries: recoveries}
+	device.setKnown(false)
 	if err := v.rehouse(n); err != nil {
 		device.Release()
 		return nil, err
@@ -58,11 +64,14 @@ func (v *Vector[T]) rehouse(capacity int) error {
 		return err
 	}
 	// An empty copy has a verdict of its own on both arrays, which no other goroutine's Sync takes.
-	probe, err := v.device.CopyFrom(0, host, 0, 0)
-	if err == nil {
-		err = probe.Wait()
-	}
-	if err != nil {
+	host.setKnown(false)
+	if err := v.insist(func() error {
+		probe, err := v.device.CopyFrom(0, host, 0, 0)
+		if err != nil {
+			return err
+		}
+		return probe.Wait()
+	}); err != nil {
 		host.Release()
 		return cmp.Or(c.Sync(), err) // so that it is not reported again
 	}
@@ -98,6 +107,10 @@ func (v *Vector[T]) use(from, to int, work func(interval) error) error {
 	if err := v.device.res.conn.Err(); err != nil {
 		return err
 	}
+	if err := v.mend(); err != nil {
+		return err
+	}
+	defer v.expose()
 	return work(interval{from, to})
 }
 
@@ -187,7 +200,7 @@ func (v *Vector[T]) fetch(r interval) error {
 	if err := v.startDownload(r); err != nil {
 		return err
 	}
-	return v.host.await(r)
+	return v.device.res.conn.once(func() error { return v.host.await(r) })
 }
 
 // fetchChecked is fetch, and fails if the work that gave the elements has.
@@ -219,6 +232,7 @@ func (v *Vector[T]) ChangeDevice(from, to int, change func(*Array[T]) error) err
 		}
 		v.host.stale.add(r)
 		v.host.stale.coalesce(maxRanges) // the device is current in every gap
+		v.expose()
 		return change(v.device.Array)
 	})
 }
@@ -237,10 +251,12 @@ func (v *Vector[T]) startUpload() error {
 
 // push makes the device current.
 func (v *Vector[T]) push() error {
-	if err := v.startUpload(); err != nil {
-		return err
-	}
-	return v.device.await(everything())
+	return v.insist(func() error {
+		if err := v.startUpload(); err != nil {
+			return err
+		}
+		return v.device.await(everything())
+	})
 }
 
 // Upload starts what Device would wait for, so that it travels while kernels on other arrays
@@ -255,7 +271,7 @@ func (v *Vector[T]) Download() (*Transfer, error) {
 
 func (v *Vector[T]) begin(to *mirror[T], start func() error) (t *Transfer, err error) {
 	err = v.use(0, End, func(interval) error {
-		err := start()
+		err := v.insist(start)
 		if err == nil {
 			t = to.transfer()
 		}
@@ -307,7 +323,7 @@ func (v *Vector[T]) reserve(n int) error {
 	if err := protocol.CheckLimit("elements in a vector", int64(n), protocol.MaxElements); err != nil || n <= len(v.mem) {
 		return err
 	}
-	if err := protocol.CheckLimit(protocol.LimitQuota, int64(n)*v.device.elem.Bytes(), v.device.res.conn.info.Quota); err != nil {
+	if err := protocol.CheckLimit(protocol.LimitQuota, int64(n)*v.device.elem.Bytes(), v.device.res.conn.Info().Quota); err != nil {
 		return err
 	}
 	return v.rehouse(max(n, 2*len(v.mem)))

@@ -38,13 +38,19 @@ type Window struct {
 	hasScene atomic.Bool   // the server draws it, so a frame event is from before
 
 	// conn.mu guards these.
-	drawing *resource // the frame that has not been presented yet
+	drawing *resource           // the frame that has not been presented yet
+	flaw    error               // why the frame that it shows is not what was drawn
+	state   protocol.OpenWindow // as it would be opened now, but for the size in its inbox
+	cursor  Cursor
+	scene   *Scene
 }
 
 // frame is what a FrameEvent's canvas draws into.
 type frame struct {
-	size  protocol.Size
-	begun bool
+	size    protocol.Size
+	begun   bool
+	dropped error // it was asked for by a server that has gone
+	flaw    error // something lost was left out
 }
 
 // NewWindow opens a window. If it could not appear on this process's display, the
@@ -61,26 +67,35 @@ func (c *Conn) NewWindow(opts WindowOptions) (*Window, error) {
 		Fixed: opts.Fixed, Hidden: opts.Hidden, Fullscreen: opts.Fullscreen, Background: deep(opts.Background),
 		Display: os.Getenv("DISPLAY"), Wayland: os.Getenv("WAYLAND_DISPLAY"),
 	}
-	w := &Window{keepOpen: opts.KeepOpen}
+	w := &Window{keepOpen: opts.KeepOpen, state: m}
 	w.scale.Store(math.Float32bits(1))
-	var opened *pending
-	var err error
-	if w.res, err = c.create(protocol.KindWindow, func(h protocol.Handle) error {
-		m.Handle, w.inbox = h, c.replies.listen(h)
-		opened = c.ask(&m, nil)
-		return nil
-	}); err != nil {
-		return nil, err
-	}
-	w.res.cleanup.Stop() // it stays on the screen whether or not the application keeps it
-	if err := opened.wait(); err != nil {
-		c.replies.ignore(m.Handle, w.inbox)
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.handles.give(m.Handle)
+	if err := c.retry(func() error { return w.open(c) }); err != nil {
 		return nil, err
 	}
 	return w, nil
+}
+
+func (w *Window) open(c *Conn) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	h, err := c.handles.take(protocol.KindWindow)
+	if err != nil {
+		return err
+	}
+	w.state.Handle, w.inbox = h, c.replies.listen(h)
+	c.replies.with(func() { w.inbox.size = w.state.Size })
+	opened := c.ask(&w.state, nil)
+	c.mu.Unlock()
+	err = opened.wait()
+	c.mu.Lock()
+	if err = cmp.Or(err, c.outlived(opened.link)); err != nil {
+		c.replies.ignore(h, w.inbox)
+		c.handles.give(h)
+		return err
+	}
+	w.res, c.windows[h] = c.adopt(h), w
+	w.res.cleanup.Stop() // it stays on the screen whether or not the application keeps it
+	return nil
 }
 
 func sizeOf(p image.Point) protocol.Size { return protocol.Size{Width: p.X, Height: p.Y} }
@@ -89,11 +104,11 @@ func sizeOf(p image.Point) protocol.Size { return protocol.Size{Width: p.X, Heig
 // [Conn.Err]. While they wait to be read, motion and frames coalesce. One goroutine
 // at a time may read them, and another loop goes on where the last stopped.
 //
-// A FrameEvent comes when the window is shown or resized, and after RequestFrame.
+// A FrameEvent comes when the window is shown, resized or recovered, and after RequestFrame.
 func (w *Window) Events() iter.Seq[Event] {
 	return func(yield func(Event) bool) {
 		for {
-			e, ok := w.res.conn.replies.nextEvent(w.inbox)
+			e, news, ok := w.res.conn.replies.nextEvent(w.inbox)
 			if !ok || e.Kind == protocol.EventGone {
 				w.Close()
 				return
@@ -102,7 +117,9 @@ func (w *Window) Events() iter.Seq[Event] {
 				w.scale.Store(math.Float32bits(e.Scale))
 			}
 			event := eventOf(&e, math.Float32frombits(w.scale.Load()))
-			if e.Kind == protocol.EventFrame && !w.hasScene.Load() {
+			if news != nil {
+				event = news
+			} else if e.Kind == protocol.EventFrame && !w.hasScene.Load() {
 				event = w.newFrame(&e)
 			}
 			more := event == nil || yield(event)
@@ -122,6 +139,11 @@ func (w *Window) newFrame(e *protocol.Event) FrameEvent {
 	defer c.mu.Unlock()
 	w.abandonFrame()
 	w.drawing = &resource{conn: c, handle: w.res.handle, frame: &frame{size: sizeOf(pixels)}, released: w.res.released}
+	c.replies.with(func() {
+		if news := w.inbox.news; news != nil { // a recovery has come between the event and now
+			w.dropFrame(errLost("window's frame", news.Cause))
+		}
+	})
 	return FrameEvent{
 		Canvas: &Canvas{target: w.drawing, bounds: image.Rectangle{Max: pixels}, matrix: Scale(e.Scale, e.Scale).m, opacity: 1},
 		Size:   Point{float32(e.Width) / e.Scale, float32(e.Height) / e.Scale}, Pixels: pixels, Scale: e.Scale, Time: time.Duration(e.Time),
@@ -155,18 +177,29 @@ func (w *Window) Present() error {
 		}
 		c.list.present = true
 		err := cmp.Or(c.endList(), c.write())
-		target.released, w.drawing = true, nil
+		target.released, w.drawing, w.flaw = true, nil, cmp.Or(target.frame.dropped, target.frame.flaw)
 		return err
 	}))
 }
 
-// Image reads back the frame that the window shows. A hidden window has none.
-func (w *Window) Image() (image.Image, error) {
-	var shown protocol.FrameInfo
-	if err := w.res.use(func() error { return w.res.conn.ask(&protocol.GetFrame{Handle: w.res.handle}, &shown).wait() }); err != nil {
+// Image reads back the frame that the window shows. A hidden window has none. The error
+// matches ErrLost if the frame lacks something lost, or if there has been none since a recovery.
+func (w *Window) Image() (img image.Image, err error) {
+	c := w.res.conn
+	if err = c.firstError(w.res.insist(func() error {
+		var shown protocol.FrameInfo
+		err, flaw := c.ask(&protocol.GetFrame{Handle: w.res.handle}, &shown).wait(), w.flaw
+		if w.scene != nil && err == nil {
+			flaw = w.scene.flaw()
+		}
+		if err = cmp.Or(c.replies.failure(), flaw, err); err == nil {
+			img, err = imageOf(protocol.TextureDesc{Width: shown.Size.Width, Height: shown.Size.Height}, func(p Pixels) error { return c.read(w.res, image.Point{}, p) })
+		}
+		return err
+	})); err != nil {
 		return nil, err
 	}
-	return (&Texture{w.res, protocol.TextureDesc{Width: shown.Size.Width, Height: shown.Size.Height}}).Image()
+	return img, nil
 }
 
 // RequestFrame asks for a FrameEvent, which comes no sooner than the next refresh of
@@ -193,11 +226,16 @@ func (w *Window) SetCursor(cursor Cursor) { w.set(protocol.SetWindow{Cursor: &cu
 // set leaves the draw list open: a frame that is sent in one piece needs no second
 // image. It does nothing to a closed window, which the user can close at any moment.
 func (w *Window) set(m protocol.SetWindow, mistake error) {
+	w.res.conn.mu.Lock()
+	defer w.res.conn.mu.Unlock()
+	w.setLocked(m, mistake)
+}
+
+func (w *Window) setLocked(m protocol.SetWindow, mistake error) {
 	c := w.res.conn
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.keep(mistake); mistake == nil && !w.res.released {
+	if c.keep(mistake); mistake == nil && w.res.fit(c) {
 		m.Handle = w.res.handle
+		w.note(&m)
 		c.out.Encode(&m, 0, 0)
 		_ = c.linger() // a failure ends the connection, which Events finds
 	}
@@ -221,7 +259,7 @@ func (c *Conn) inject(title string, e protocol.Event) error {
 	if err := m.Check(); err != nil {
 		return err
 	}
-	return c.call(&m, nil)
+	return c.once(func() error { return c.callOnce(&m, nil) })
 }
 
 // Close takes the window off the screen, and ends Events. Closing it again does nothing.

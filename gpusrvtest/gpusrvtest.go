@@ -9,7 +9,9 @@ package gpusrvtest
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
+	"net"
 	"os"
 	"path/filepath"
 	"sync"
@@ -87,6 +89,9 @@ func connect(t testing.TB, srv *server.Server, opts client.Options) *client.Conn
 		t.Fatal(err)
 	}
 	opts.Name = cmp.Or(opts.Name, t.Name())
+	if opts.Redial == nil {
+		opts.Redial = func(context.Context) (*net.UnixConn, error) { return srv.Connect() }
+	}
 	c, err := client.NewConn(t.Context(), socket, opts)
 	if err != nil {
 		t.Fatal(err)

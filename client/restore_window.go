@@ -1,0 +1,75 @@
+package client
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// note keeps what a request sets, unless the server will refuse it. The caller holds mu.
+func (w *Window) note(m *protocol.SetWindow) {
+	if m.Title != nil {
+		w.state.Title = *m.Title
+	}
+	if m.Hidden != nil {
+		w.state.Hidden = *m.Hidden
+	}
+	if m.Cursor != nil && *m.Cursor <= protocol.CursorNone {
+		w.cursor = *m.Cursor
+	}
+	if s := m.Size; s != nil && min(s.Width, s.Height) > 0 && max(s.Width, s.Height) <= min(protocol.MaxWindowSide, w.res.conn.Info().MaxSide) {
+		w.res.conn.replies.with(func() { w.inbox.size = *s })
+	}
+	if m.Fullscreen != nil && *m.Fullscreen != w.state.Fullscreen {
+		w.res.conn.replies.with(func() { // the monitor's size is not the one to come back to
+			if w.state.Fullscreen = *m.Fullscreen; *m.Fullscreen {
+				w.state.Size = w.inbox.size
+			} else {
+				w.inbox.size = w.state.Size
+			}
+		})
+	}
+}
+
+// dropFrame has the server ignore the rest of a frame in the making, as it does any that it
+// has not seen begin. The caller holds mu.
+func (w *Window) dropFrame(why error) {
+	if w.flaw = why; w.drawing != nil {
+		w.drawing.frame.begun, w.drawing.frame.dropped = true, why
+	}
+}
+
+// restoreWindows opens each again. One that cannot be gets its last event.
+func (r *restorer) restoreWindows() {
+	c := r.conn
+	opened := make(map[*Window]*pending)
+	for h, w := range c.windows {
+		if c.handles.lost(h) == nil {
+			m := w.state
+			c.replies.with(func() {
+				if w.inbox.earlier = time.Since(w.inbox.opened); !m.Fullscreen {
+					m.Size = w.inbox.size
+				}
+			})
+			opened[w] = c.ask(&m, nil)
+		}
+	}
+	for w, outcome := range opened {
+		h, err := w.res.handle, outcome.wait()
+		if r.interrupted() {
+			return
+		}
+		if err != nil {
+			r.lose(h, fmt.Errorf("%w, and it cannot be opened again: %w", r.why, err))
+			c.handles.at(h).absent = true
+			c.replies.with(func() { w.inbox.events.Add(protocol.Event{Kind: protocol.EventGone}) })
+			continue
+		}
+		m := protocol.SetWindow{Handle: h, Cursor: &w.cursor}
+		if s := w.scene; s != nil && !s.res.released && !c.handles.at(s.res.handle).absent {
+			m.Scene = &s.res.handle
+		}
+		_ = c.send(&m) // a failure is the link's
+	}
+}
