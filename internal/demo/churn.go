@@ -26,6 +26,7 @@ func Churn(ctx context.Context, opts client.Options, cycles int, out io.Writer) 
 }
 
 func cycle(ctx context.Context, opts client.Options, n int) error {
+	opts.Patience = -1 // it measures one server
 	c, err := client.Dial(ctx, opts)
 	if err != nil {
 		return err
