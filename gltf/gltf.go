@@ -9,6 +9,7 @@
 //	return scene.Commit()
 //
 // Applications that load the same model hold one copy of its meshes and textures.
+// After a recovery a model comes back from its file, unless that has changed.
 // docs/models.md lists what is read, and the limits.
 package gltf
 
@@ -34,6 +35,7 @@ func load(c *client.Conn, fsys fs.FS, name string) (*Model, error) {
 	var model *Model
 	all, err := read(fsys, name)
 	if err == nil {
+		defer all.origin.forget()
 		model, err = upload(c, all)
 	}
 	if err != nil {
@@ -48,6 +50,8 @@ type content struct {
 	looks      []look
 	images     []client.Source
 	parts      []part
+	origin     *origin
+	embedded   map[string][]byte // the images inside the file, by name
 }
 
 // part is one geometry in one place.
@@ -86,6 +90,7 @@ func read(fsys fs.FS, name string) (*content, error) {
 		folder: folder{fsys, dir}, geometryOf: map[shape]int{}, lookOf: map[lookKey]int{}, imageOf: map[natural]int{},
 		accessorOf: map[natural]*elements{}, worldOf: map[natural]client.Mat4{}, jointsOf: map[natural][]client.Mat4{},
 	}
+	r.origin, r.embedded = newOrigin(fsys, name), map[string][]byte{}
 	file, err := r.folder.readModel(name)
 	if err != nil {
 		return nil, err
@@ -106,5 +111,6 @@ func read(fsys fs.FS, name string) (*content, error) {
 	if err := r.readScene(); err != nil {
 		return nil, err
 	}
+	r.origin.content = &r.content
 	return &r.content, nil
 }

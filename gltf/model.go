@@ -27,13 +27,16 @@ func upload(c *client.Conn, all *content) (*Model, error) {
 	for _, l := range all.looks {
 		m.materials = append(m.materials, l.with(m.textures))
 	}
-	for _, g := range all.geometries {
+	for i, g := range all.geometries {
 		mesh, err := c.NewMesh(g.vertices, g.indices, g.opts)
+		if err == nil {
+			m.meshes = append(m.meshes, mesh)
+			err = mesh.SetReload(all.origin.reloader(i, g.checksum()))
+		}
 		if err != nil {
 			m.Release()
 			return nil, fmt.Errorf("%v: %w", g.shape, err)
 		}
-		m.meshes = append(m.meshes, mesh)
 	}
 	// Only now does a refusal, such as for the quota, come back.
 	if err := c.Sync(); err != nil {

@@ -1,7 +1,6 @@
 package gltf
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -106,5 +105,6 @@ func (r *reader) imageSource(p picture, name string) (client.Source, error) {
 	default:
 		err = errors.New("it has neither a uri nor a buffer view")
 	}
-	return client.Reader(name, bytes.NewReader(data)), cmp.Or(err, spend(&r.spent.images, "bytes of images inside a model", int64(len(data)), protocol.MaxModelBytes))
+	r.embedded[name] = data
+	return client.FS(r.origin, name), cmp.Or(err, spend(&r.spent.images, "bytes of images inside a model", int64(len(data)), protocol.MaxModelBytes))
 }

@@ -70,6 +70,9 @@ var errHungUp = errors.New("the server hung up")
 // reply returns the next reply's error, joined with errHungUp if it is the last.
 func (p *peer) reply() error {
 	h, err := p.in.Next()
+	if err == nil && h.Op == protocol.OpRefused {
+		return p.reply()
+	}
 	if err != nil || h.Op != protocol.OpError {
 		return err
 	}

@@ -55,7 +55,9 @@ func workloadCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, err := client.Dial(cmd.Context(), clientOptions(cmd))
+			opts := clientOptions(cmd)
+			opts.Patience = -1 // it measures one server
+			c, err := client.Dial(cmd.Context(), opts)
 			if err != nil {
 				return err
 			}

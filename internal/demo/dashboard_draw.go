@@ -78,7 +78,26 @@ func newHatch(c *client.Conn) (*client.Texture, error) {
 // newGlow returns four colours, to be stretched into a wash.
 func newGlow(c *client.Conn) (*client.Texture, error) {
 	pix := []byte{52, 84, 226, 255, 186, 88, 214, 255, 36, 60, 190, 255, 244, 124, 118, 255}
-	return c.NewTexturePixels(client.Pixels{Size: image.Pt(2, 2), Data: pix}, client.TextureOptions{Space: client.DisplayP3})
+	pixels := client.Pixels{Size: image.Pt(2, 2), Data: pix}
+	glow, err := c.NewTexturePixels(pixels, client.TextureOptions{Space: client.DisplayP3})
+	if err != nil {
+		return nil, err
+	}
+	return glow, glow.SetReloadPixels(func() (client.Pixels, error) { return pixels, nil })
+}
+
+// Mend implements Mender. The hatching was drawn, so it is drawn again, and the panels with it.
+func (d *Dashboard) Mend() error {
+	if d.hatch.Lost() == nil {
+		return nil
+	}
+	hatch, err := newHatch(d.conn)
+	if hatch != nil {
+		d.hatch.Release()
+		d.hatch = hatch
+		d.forgetPanels()
+	}
+	return err
 }
 
 // Draw implements Scene.
@@ -86,7 +105,11 @@ func (d *Dashboard) Draw(cv *client.Canvas, _ int) {
 	cv.Clear(paper)
 	d.drawSidebar(cv)
 	if d.panels == nil {
-		d.panels, _ = d.conn.Record(d.drawPanels) // it fails only with the connection
+		var err error
+		if d.panels, err = d.conn.Record(d.drawPanels); err != nil {
+			d.drawPanels(cv) // so that the frame's end reports it
+			return
+		}
 	}
 	if shown := float32(d.now-d.chosenAt) / float32(fadeTime); shown < 1 {
 		cv.Opacity(0.3+0.7*shown).Layer(client.LayerOptions{}, func(cv *client.Canvas) { cv.DrawList(d.panels) })

@@ -68,11 +68,15 @@ func drawBars(cv *client.Canvas, commit int) {
 
 // addRings makes camera show a gimbal, which the server keeps turning.
 func addRings(c *client.Conn, camera *client.Node) error {
-	ring, err := newRing(c)
+	vertices, indices, _ := torus()
+	ring, err := c.NewMesh(vertices, indices, client.Mesh3Options{})
 	if err != nil {
 		return err
 	}
 	defer ring.Release()
+	if err := ring.SetReload(torus); err != nil {
+		return err
+	}
 	const top, height = 48, 232
 	camera.SetCamera(client.Camera{
 		Viewport:   client.XYWH(0, top, cardWidth, height),
@@ -90,11 +94,9 @@ func addRings(c *client.Conn, camera *client.Node) error {
 	return nil
 }
 
-// newRing makes a torus of radius 1 about the z axis.
-func newRing(c *client.Conn) (*client.Mesh, error) {
+// torus has a radius of 1 about the z axis.
+func torus() (vertices []client.Vertex3, indices []uint32, _ error) {
 	const along, around, thickness = 64, 12, 0.1
-	var vertices []client.Vertex3
-	var indices []uint32
 	for i := range uint32(along) {
 		place := client.Rotation(client.V3(0, 0, 1), 2*math.Pi*float64(i)/along)
 		for j := range uint32(around) {
@@ -104,5 +106,5 @@ func newRing(c *client.Conn) (*client.Mesh, error) {
 			indices = append(indices, at(0, 0), at(1, 0), at(1, 1), at(0, 0), at(1, 1), at(0, 1))
 		}
 	}
-	return c.NewMesh(vertices, indices, client.Mesh3Options{})
+	return vertices, indices, nil
 }

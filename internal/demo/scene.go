@@ -46,7 +46,7 @@ func Play(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, ou
 	}
 	defer p.close()
 	if opts.Out != "" {
-		if err := save(p.target.Image, opts.Out); err != nil {
+		if err := persist(p.redraw, func() error { return save(p.target.Image, opts.Out) }); err != nil {
 			return err
 		}
 	}
@@ -62,7 +62,7 @@ func Play(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, ou
 	if opts.Hold {
 		debug.FreeOSMemory() // an idle process would keep its garbage for minutes
 		fmt.Fprintln(out, Ready)
-		<-ctx.Done()
+		return p.hold(ctx)
 	}
 	return nil
 }
@@ -98,9 +98,44 @@ func newPlayer(c *client.Conn, scene Scene) (*player, error) {
 
 // next draws a frame and waits for the GPU.
 func (p *player) next() error {
-	p.scene.Draw(p.target.Canvas(), p.frame)
 	p.frame++
+	return persist(p.mend, p.draw)
+}
+
+func (p *player) draw() error {
+	p.scene.Draw(p.target.Canvas(), p.frame-1)
 	return p.conn.Finish()
+}
+
+// mend replaces the target, whose pixels went with the server.
+func (p *player) mend() error {
+	target, err := p.conn.NewTarget(p.scene.Size(), client.TargetOptions{})
+	if err != nil {
+		return err
+	}
+	p.target.Release()
+	p.target = target
+	return mend(p.scene)
+}
+
+// redraw gets the last frame back.
+func (p *player) redraw() error {
+	if err := p.mend(); err != nil {
+		return err
+	}
+	return p.draw()
+}
+
+// hold keeps the last frame through each recovery, until the context ends.
+func (p *player) hold(ctx context.Context) error {
+	defer context.AfterFunc(ctx, func() { _ = p.conn.Close() })() // which ends its events
+	for range p.conn.Events() {
+		if err := persist(func() error { return nil }, p.redraw); err != nil && p.conn.Err() == nil {
+			return err
+		}
+	}
+	<-ctx.Done()
+	return nil
 }
 
 func save(read func() (image.Image, error), path string) error {

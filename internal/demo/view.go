@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"image/color"
@@ -10,7 +11,12 @@ import (
 )
 
 // View shows one image at its own size, on white.
-type View struct{ picture *client.Texture }
+type View struct {
+	conn    *client.Conn
+	path    string
+	picture *client.Texture
+	poked   []image.Rectangle
+}
 
 // NewView loads the image file at path.
 func NewView(c *client.Conn, path string) (*View, error) {
@@ -18,7 +24,7 @@ func NewView(c *client.Conn, path string) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &View{picture}, nil
+	return &View{conn: c, path: path, picture: picture}, nil
 }
 
 // Poke writes opaque red into a region of the image. Other applications that
@@ -28,9 +34,31 @@ func (v *View) Poke(region image.Rectangle) error {
 		return fmt.Errorf("cannot poke %d×%d at %d,%d: that is outside the %d×%d picture",
 			region.Dx(), region.Dy(), region.Min.X, region.Min.Y, size.X, size.Y)
 	}
+	v.poked = append(v.poked, region)
+	return persist(v.Mend, func() error { return v.paint(region) })
+}
+
+func (v *View) paint(region image.Rectangle) error {
 	patch := image.NewRGBA(region)
 	draw.Draw(patch, region, image.NewUniform(color.RGBA{R: 0xff, A: 0xff}), image.Point{}, draw.Src)
 	return v.picture.Write(region.Min, patch)
+}
+
+// Mend implements Mender. A picture that has been written is no longer its file's.
+func (v *View) Mend() error {
+	if lost := v.picture.Lost(); lost == nil || len(v.poked) == 0 {
+		return lost
+	}
+	picture, err := v.conn.LoadImage(v.path)
+	if err != nil {
+		return err
+	}
+	v.picture.Release()
+	v.picture = picture
+	for _, region := range v.poked {
+		err = cmp.Or(err, v.paint(region))
+	}
+	return err
 }
 
 // Size implements Scene.

@@ -37,14 +37,20 @@ func show(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, ou
 	defer win.Close()
 	defer context.AfterFunc(ctx, win.Close)()
 	var start time.Time
-	drawn := 0
+	drawn, spoilt := 0, 0
 	for ev := range win.Events() {
+		if news, ok := ev.(client.RecoveredEvent); ok && news.Guilty {
+			return news.Cause
+		}
 		if responds {
 			interactive.Handle(win, ev)
 		}
 		frame, ok := ev.(client.FrameEvent)
 		if !ok {
 			continue
+		}
+		if err := mend(scene); err != nil && !mendable(err) && ctx.Err() == nil {
+			return err
 		}
 		scene.Draw(frame.Canvas, drawn)
 		if err = win.Present(); err == nil && drawn <= opts.Frames {
@@ -53,7 +59,11 @@ func show(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, ou
 		if drawn == 0 && err == nil && opts.Out != "" {
 			err = save(win.Image, opts.Out)
 		}
-		if err != nil && ctx.Err() == nil {
+		if spoilt++; mendable(err) && spoilt < tries {
+			win.RequestFrame()
+			continue
+		}
+		if spoilt = 0; err != nil && ctx.Err() == nil {
 			return err
 		}
 		if drawn == 0 {

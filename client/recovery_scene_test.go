@@ -1,0 +1,198 @@
+package client_test
+
+import (
+	"errors"
+	"image"
+	"image/color"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/server"
+)
+
+func TestRecoverAWindow(t *testing.T) {
+	r := relayed(t)
+	win := check.Must(r.NewWindow(client.WindowOptions{Title: "first", Size: image.Pt(16, 16), Background: blue}))
+	hidden := check.Must(r.NewWindow(client.WindowOptions{Size: image.Pt(16, 16)}))
+	hidden.SetHidden(true)
+	win.SetTitle("second")
+	check.OK(t, win.Inject(client.ResizeEvent{Size: client.Pt(24, 12)}))
+	plain, file := textureOf(t, r.Conn, filled(4, 4, lime), client.TextureOptions{}), loaded(t, r.Conn, filled(4, 4, red))
+	before := check.Next[client.FrameEvent](t, win)
+	before.Canvas.Clear(white)
+
+	r.crash()
+	before.Canvas.DrawImage(plain, client.ImageOptions{}) // the application has not heard yet
+	check.OK(t, win.Present())
+	check.Is(t, failureOf(win.Image()), client.ErrLost)
+	check.Equal(t, "lost", check.Next[client.RecoveredEvent](t, win).Lost, 1)
+	after := check.Next[client.FrameEvent](t, win)
+	check.Equal(t, "size", after.Pixels, image.Pt(24, 12))
+	check.Equal(t, "time goes on", after.Time > before.Time, true)
+	after.Canvas.DrawImage(file, client.ImageOptions{})
+	check.OK(t, win.Present())
+	check.Becomes(t, win, 0, 0, red)
+	check.Becomes(t, win, 8, 8, blue)
+	check.OK(t, r.Inject("second", client.TextEvent{Text: "found"}))
+	check.Next[client.RecoveredEvent](t, hidden)
+	check.Equal(t, "the hidden one gets a frame", slices.ContainsFunc(check.Pending(t, hidden), isFrameEvent), false)
+
+	win.RequestFrame()
+	check.Next[client.FrameEvent](t, win).Canvas.DrawImage(plain, client.ImageOptions{})
+	check.Is(t, win.Present(), client.ErrLost)
+	check.Is(t, failureOf(win.Image()), client.ErrLost)
+}
+
+// One scene is edited at random and crashes, and its twin is only edited.
+func TestRecoverScenesAsCommittedWithEditsPending(t *testing.T) {
+	srv, _ := softServer(t, server.Options{})
+	for seed := range 8 {
+		sides, random := [2]*relay{newRelay(t, srv, client.Options{}), newRelay(t, srv, client.Options{})}, seeded(seed)
+		var scenes [2]*client.Scene
+		var nodes [2][]*client.Node
+		var pictures [2]*client.Texture
+		for i, r := range sides {
+			scenes[i], pictures[i] = newScene(t, r.Conn), loaded(t, r.Conn, check.Noise(seed, 6, 6))
+			nodes[i] = []*client.Node{scenes[i].Root()}
+		}
+		edit := func() {
+			op, a, b, n := random.IntN(14), random.IntN(len(nodes[0])), random.IntN(len(nodes[0])), random.IntN(24)
+			for i := range sides {
+				switch node, tint := nodes[i][a], (color.RGBA{uint8(10 * n), uint8(40 * b), uint8(90 * a), 0xff}); op {
+				case 0:
+					node.Remove()
+				case 1:
+					nodes[i][max(a, b)].RemoveChildren()
+				case 2, 3:
+					node.MoveTo(nodes[i][b], n%3)
+				case 4:
+					node.SetTransform(client.Translate(float32(n%5), float32(n/5)))
+				case 5:
+					node.SetOpacity(0.5 + float32(n)/48).SetClip(client.XYWH(0, 0, 30, float32(8+n)))
+				case 6:
+					node.SetImage(pictures[i], client.ImageOptions{At: client.Pt(float32(n), 3)}).Unclip()
+				case 7:
+					node.SetText("abc"[:n%4], client.TextOptions{Color: tint})
+				default:
+					nodes[i] = append(nodes[i], nodes[i][min(a, b)].Insert(n%3).SetDrawing(func(cv *client.Canvas) { cv.FillRect(client.XYWH(float32(n), float32(b%24), 8, 8), tint) }))
+				}
+			}
+		}
+		same := func() {
+			t.Helper()
+			for _, r := range sides {
+				check.Equal(t, "something is lost", errors.Is(r.Sync(), client.ErrLost), false) // some edits are mistaken
+			}
+			draw := func(i int) []byte {
+				return page(sides[i].Conn, 32, 32, func(cv *client.Canvas) { cv.DrawScene(scenes[i]) }).Pix
+			}
+			sameBits(t, "pixels", draw(0), draw(1))
+		}
+		for round := range 4 {
+			for range 25 {
+				edit()
+			}
+			if same(); round%2 == 1 {
+				sides[0].crash()
+				same()
+				edit()
+				same()
+				sides[0].dieAt(protocol.OpEditScene, round/2)
+			}
+			check.OK(t, errors.Join(scenes[0].Commit(), scenes[1].Commit()))
+			same()
+		}
+	}
+}
+
+func TestRecoverAfterARefusedCommit(t *testing.T) {
+	r := relayed(t)
+	s := newScene(t, r.Conn)
+	block := check.Block(s.Root(), smallTile, soot)
+	token := check.Must(block.Publish())
+	check.OK(t, s.Commit())
+	loop := block.SetTransform(client.Translate(8, 0)).Add().SetEmbed(token)
+	check.Is(t, s.Commit(), client.ErrInvalid)
+	r.crash()
+	check.Shows(t, lastCommit(t, r.Conn, s), sootAt(image.Rect(0, 0, 8, 8)), 0)
+	loop.Remove()
+	check.Shows(t, committed(t, r.Conn, s), sootAt(image.Rect(8, 0, 16, 8)), 0)
+}
+
+func TestRecoverASceneWithALostNode(t *testing.T) {
+	r := relayed(t)
+	s, plain := newScene(t, r.Conn), textureOf(t, r.Conn, filled(8, 8, red), client.TextureOptions{})
+	sound, doomed := check.Block(s.Root(), smallTile, soot), s.Root().Add().SetImage(plain, client.ImageOptions{})
+	win := sceneWindow(t, r.Conn, s)
+	check.Equal(t, "lost", r.crash().Lost, 2)
+	check.OK(t, sound.Lost())
+	for _, err := range []error{doomed.Lost(), s.Lost(), s.Commit(), s.Commit(), failureOf(win.Image())} {
+		check.Is(t, err, client.ErrLost)
+	}
+	target := check.Target(r.Conn, 8, 8)
+	target.Canvas().DrawScene(s)
+	check.Is(t, r.Sync(), client.ErrLost)
+	check.Is(t, target.Lost(), client.ErrLost)
+
+	doomed.Remove()
+	check.OK(t, errors.Join(s.Commit(), s.Lost()))
+	check.Becomes(t, win, 0, 0, soot)
+	sound.SetImage(plain, client.ImageOptions{})
+	check.Is(t, s.Commit(), client.ErrLost)
+}
+
+func TestRecoverAnimationsWhereTheyWere(t *testing.T) {
+	r := relayed(t)
+	s := newScene(t, r.Conn)
+	check.Block(s.Root(), smallTile, soot).SetMotion(client.Motion{Timing: client.Timing{Duration: 200 * time.Millisecond}, To: client.Pose{Move: client.V3(16, 0, 0)}})
+	win := sceneWindow(t, r.Conn, s)
+	check.Rests(t, r.Conn)
+	s.Root().Add() // so the draft is sent too
+	r.crash()
+	check.Shows(t, lastCommit(t, r.Conn, s), sootAt(image.Rect(16, 0, 24, 8)), 0)
+	check.Shows(t, committed(t, r.Conn, s), sootAt(image.Rect(16, 0, 24, 8)), 0)
+	check.Becomes(t, win, 23, 0, soot)
+}
+
+func TestRecoverTokensInEitherOrder(t *testing.T) {
+	srv, _ := softServer(t, server.Options{})
+	owner, embedder, hasty := newRelay(t, srv, client.Options{}), newRelay(t, srv, client.Options{}), newRelay(t, srv, client.Options{Patience: time.Second})
+	theirs := newScene(t, owner.Conn)
+	theirs.Root().Add()
+	token := check.Must(check.Block(theirs.Root(), smallTile, red).Publish())
+	check.OK(t, theirs.Commit())
+	ours := newScene(t, embedder.Conn)
+	ours.Root().SetEmbed(token)
+	win := sceneWindow(t, embedder.Conn, ours)
+	for _, order := range [][2]*relay{{owner, embedder}, {embedder, owner}} {
+		order[1].down.Store(true)
+		order[1].kill()
+		check.Stats(t, hasty.Conn, func(s client.Stats) bool { return s.Totals.Clients == 1 })
+		order[0].crash()
+		order[1].down.Store(false)
+		recovery(t, order[1].Conn)
+		check.Becomes(t, win, 0, 0, red)
+	}
+
+	waiting := newScene(t, hasty.Conn)
+	waiting.Root().SetEmbed(token)
+	check.OK(t, errors.Join(waiting.Commit(), embedder.Close()))
+	hasty.down.Store(true)
+	hasty.kill()
+	owner.close()
+	hasty.down.Store(false)
+	var last client.Event
+	for ev := range waiting.Events() {
+		if _, back := last.(client.RecoveredEvent); back {
+			check.Equal[client.Event](t, "event", ev, client.WithdrawnEvent{Token: token})
+			break
+		}
+		last = ev
+	}
+	waiting.Release()
+	check.Empty(t, hasty.Conn)
+}
