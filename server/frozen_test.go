@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -196,11 +197,16 @@ func TestAClientMayReadNothingForTenSeconds(t *testing.T) {
 	check.OK(t, deaf.sync())
 }
 
+// liveHeap takes the least of a few looks, since what is allocated during a collection counts as live.
 func liveHeap() int64 {
 	var stats runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
+	least := int64(math.MaxInt64)
+	for range 8 {
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		least = min(least, int64(stats.HeapAlloc))
+	}
+	return least
 }
 
 func TestAClientThatReadsNothingHoldsLittleMemory(t *testing.T) {
@@ -208,6 +214,7 @@ func TestAClientThatReadsNothingHoldsLittleMemory(t *testing.T) {
 	c := d.app()
 	check.OK(t, c.SetClipboard(strings.Repeat("x", 100<<10)))
 	for _, request := range []protocol.Message{&protocol.GetLimits{}, &protocol.GetClipboard{}, &protocol.GetMemInfo{}} {
+		check.Stats(t, c, func(s client.Stats) bool { return s.Totals.Clients == 1 }) // the watcher
 		for range 1000 * flagOf(request.Op() == protocol.OpGetMemInfo) { // so that their list is long
 			owned(t, check.Must(client.NewArray[uint8](c, client.Dims{1}, client.ArrayOptions{})))
 		}
