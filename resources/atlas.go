@@ -183,6 +183,13 @@ func (s *Store) freeEmptyPages(a *atlas) {
 	}
 }
 
+func (s *Store) pageBytes() (bytes int64) {
+	for format, a := range s.atlases {
+		bytes += int64(a.area * driver.Format(format).Bytes())
+	}
+	return bytes
+}
+
 func (s *Store) freeSparePages() {
 	for _, a := range s.atlases {
 		s.freeEmptyPages(a)

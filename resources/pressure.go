@@ -1,10 +1,8 @@
 package resources
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -43,8 +41,7 @@ func (s *Store) clearWay(c claim, p pace) {
 	}
 	for _, v := range s.victimsFor(c) {
 		for _, t := range v.contents {
-			_, alive := s.contents[t]
-			if h := s.heatOf(heat{}, t); alive && h.last <= v.last && !h.busy && !h.stays && t.deviceBytes() <= s.hostRoom(c) {
+			if s.untouched(t, v.last) && t.deviceBytes() <= s.hostRoom(c) {
 				_ = s.spill(t, pausing) // makeRoom tries again
 			}
 		}
@@ -79,7 +76,7 @@ func (s *Store) victimsFor(c claim) []*victim {
 		s.emptyPools()
 	}
 	short := s.short(c)
-	if short <= 0 || c.bytes > s.config.Budget {
+	if short <= 0 || c.bytes > s.config.Budget || short > s.hostRoom(c)+s.pageBytes()+s.glyphs { // a full host spares the search
 		return nil
 	}
 	victims, freed := s.choose(short, s.hostRoom(c))
@@ -146,70 +143,4 @@ func (s *Store) relieve(bytes, hostRoom int64) bool {
 		s.dropGlyphs()
 	}
 	return s.physical < before
-}
-
-// victim is what must be spilled together to free an allocation: one content, or the
-// tenants of an atlas page.
-type victim struct {
-	heat
-	contents     []*content
-	frees, takes int64 // on the device, and on the host
-	chosen       bool
-}
-
-// candidates returns all that could be spilled now, the least recently used first.
-func (s *Store) candidates() []*victim {
-	var all []*victim
-	pages := make(map[*page]*victim)
-	for c := range s.contents {
-		bytes := c.deviceBytes()
-		if bytes == 0 || c.anchored() {
-			continue
-		}
-		v := &victim{frees: bytes + c.tableBytes()}
-		if sh := c.body.spot.shelf; sh != nil {
-			v.frees = sh.page.texture.Bytes()
-			v = cmp.Or(pages[sh.page], v)
-			pages[sh.page] = v
-		}
-		if v.contents == nil {
-			all = append(all, v)
-		}
-		v.heat, v.contents, v.takes = s.heatOf(v.heat, c), append(v.contents, c), v.takes+bytes
-	}
-	slices.SortFunc(all, func(a, b *victim) int {
-		return cmp.Or(cmp.Compare(a.last, b.last), cmp.Compare(a.contents[0].id, b.contents[0].id))
-	})
-	return all
-}
-
-// choose returns victims that free some bytes, or as many as it can.
-func (s *Store) choose(bytes, hostRoom int64) (chosen []*victim, freed int64) {
-	if s.tidying || s.config.Spill == 0 || hostRoom <= 0 {
-		return nil, 0
-	}
-	all, using := s.candidates(), map[*Client]int64{s.acting: bytes}
-	for _, v := range all {
-		if v.user != nil {
-			using[v.user] += v.frees
-		}
-	}
-	// Small victims are taken a few more at a time, so that not every claim costs a search.
-	fair, plenty := min(s.config.Budget, s.physical+bytes)/int64(len(using)), bytes+min(s.physical/64, 16<<20)
-	for rank, goes := range [...]func(*victim) bool{
-		func(v *victim) bool { return !v.busy && v.user == nil },
-		func(v *victim) bool { return !v.busy && using[v.user] > fair },
-		func(v *victim) bool { return v.user == s.acting },
-		func(v *victim) bool { return !v.busy },
-		func(*victim) bool { return true },
-	} {
-		for _, v := range all {
-			wanted := freed < bytes || rank <= 1 && freed+v.frees <= plenty
-			if wanted && !v.chosen && !v.stays && v.takes <= hostRoom && goes(v) {
-				v.chosen, chosen, freed, hostRoom = true, append(chosen, v), freed+v.frees, hostRoom-v.takes
-				using[v.user] -= v.frees
-			}
-		}
-	}
-	return chosen, freed
 }

@@ -16,11 +16,11 @@ func (c *content) anchored() bool {
 }
 
 // textures returns where c keeps those that can be spilled, any of which may be nil.
-func (c *content) textures() []**driver.Texture {
+func (c *content) textures() [2]**driver.Texture {
 	if c.family != nil {
-		return []**driver.Texture{&c.body.texture, &c.family.sheet}
+		return [2]**driver.Texture{&c.body.texture, &c.family.sheet}
 	}
-	return []**driver.Texture{&c.body.texture, &c.own[0]}
+	return [2]**driver.Texture{&c.body.texture, &c.own[0]}
 }
 
 func (c *content) isBytes() bool { return c.kind == kindGeometry || c.kind == kindArray }

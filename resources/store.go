@@ -47,6 +47,7 @@ type Store struct {
 
 	contents map[*content]struct{} // all that are held or cached
 	host     hostMemory
+	cold     []*victim // not in use at the last search, the coldest first
 	standIns map[*driver.Texture]*hostRun
 	epoch    time.Time
 	clock    moment
@@ -136,7 +137,9 @@ func (s *Store) Tidy() {
 	s.unpin()
 	s.dropReturned(maxReturned)
 	s.expireBlocks()
-	s.tidyFamilies()
+	if s.tidyFamilies(); s.host.bytes == 0 {
+		s.cold = nil
+	}
 	for _, a := range s.atlases {
 		s.compact(a)
 	}
