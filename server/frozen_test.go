@@ -215,7 +215,7 @@ func TestAClientThatReadsNothingHoldsLittleMemory(t *testing.T) {
 	check.OK(t, c.SetClipboard(strings.Repeat("x", 100<<10)))
 	for _, request := range []protocol.Message{&protocol.GetLimits{}, &protocol.GetClipboard{}, &protocol.GetMemInfo{}} {
 		check.Stats(t, c, func(s client.Stats) bool { return s.Totals.Clients == 1 }) // the watcher
-		for range 1000 * flagOf(request.Op() == protocol.OpGetMemInfo) { // so that their list is long
+		for range 1000 * flagOf(request.Op() == protocol.OpGetMemInfo) {              // so that their list is long
 			owned(t, check.Must(client.NewArray[uint8](c, client.Dims{1}, client.ArrayOptions{})))
 		}
 		check.OK(t, c.Sync())

@@ -168,6 +168,16 @@ func (v *tourist) fetchAround(tex client.Sampled) {
 		func(p *client.Pass) { p.SetTexture("picture", tex, client.Sampler{WrapU: client.WrapRepeat}) })
 }
 
+func (v *tourist) lookPastBuffer(b *client.Buffer) {
+	v.t.Helper()
+	v.shade(`layout(std140) uniform Block { uvec4 fixed_[2]; }; readonly buffer Data { uint words[]; }; void main() {
+		uint i = uint(gl_FragCoord.x) + 32u * uint(gl_FragCoord.y);
+		colour = unpackUnorm4x8(words[i] | words[i * 4099u] | words[~i] | fixed_[i / 4u % 2u][i % 4u]); }`, func(p *client.Pass) {
+		p.SetBuffer("Block", b.All())
+		p.SetBuffer("Data", b.All())
+	})
+}
+
 func (v *tourist) array(dims ...int) *client.Array[uint8] {
 	return hold(v, check.Must(client.NewArrayOf(v.c, dims, bytes.Repeat([]byte{v.ink}, client.Dims(dims).Len()), client.ArrayOptions{Private: true})))
 }
@@ -329,14 +339,8 @@ func bytesTour() []stop {
 	return []stop{
 		{"buffers and their padding", false, func(v *tourist) {
 			filled := hold(v, check.Must(v.c.NewBuffer(bytes.Repeat([]byte{v.ink}, 20), client.BufferOptions{Private: true})))
-			for _, b := range []*client.Buffer{filled, hold(v, check.Must(v.c.NewEmptyBuffer(20, client.BufferOptions{})))} {
-				v.shade(`layout(std140) uniform Block { uvec4 fixed_[2]; }; readonly buffer Data { uint words[]; }; void main() {
-					uint i = uint(gl_FragCoord.x) + 32u * uint(gl_FragCoord.y);
-					colour = unpackUnorm4x8(words[i] | words[i * 4099u] | words[~i] | fixed_[i / 4u % 2u][i % 4u]); }`, func(p *client.Pass) {
-					p.SetBuffer("Block", b.All())
-					p.SetBuffer("Data", b.All())
-				})
-			}
+			v.lookPastBuffer(filled)
+			v.lookPastBuffer(hold(v, check.Must(v.c.NewEmptyBuffer(20, client.BufferOptions{}))))
 		}},
 		{"new and resized arrays", false, func(v *tourist) {
 			v.array(1024)
@@ -370,12 +374,30 @@ func bytesTour() []stop {
 	}
 }
 
+const tourBudget = 12 * mib
+
+func spillingTour() []stop {
+	return []stop{{"content that has been spilled", true, func(v *tourist) {
+		icon, array := v.texture(client.RGBA8, 9, 5, client.TextureOptions{}), v.array(1001)
+		buffer := hold(v, check.Must(v.c.NewBuffer(bytes.Repeat([]byte{v.ink}, 20), client.BufferOptions{})))
+		patched := hold(v, check.Must(v.texture(client.RGBA8, 519, 515, client.TextureOptions{Mipmaps: true}).Clone()))
+		check.OK(v.t, patched.WritePixels(image.Pt(504, 504), v.pixels(client.RGBA8, 15, 11)))
+		check.Must(v.c.NewEmptyBuffer(tourBudget-256<<10, client.BufferOptions{})).Release()
+		before := check.Must(v.c.Stats()).Counters.Restores
+		v.sample(icon)
+		v.sample(patched)
+		v.lookPast(array, false)
+		v.lookPastBuffer(buffer)
+		check.Equal(v.t, "whether they came back", check.Must(v.c.Stats()).Counters.Restores-before >= 3, true)
+	}}}
+}
+
 // What a client sees must not depend on what was in memory before, or is beside it.
 func TestNoMemoryShowsWhatWasInIt(t *testing.T) {
 	var marker atomic.Uint32
-	d := newDesktop(t, server.Options{Wrap: soiling(&marker)})
+	d := newDesktop(t, server.Options{Wrap: soiling(&marker), Budget: tourBudget, Quota: 64 * mib})
 	victim, spy := d.app(), d.app()
-	for _, stop := range slices.Concat(textureTour(), drawingTour(), bytesTour()) {
+	for _, stop := range slices.Concat(textureTour(), drawingTour(), bytesTour(), spillingTour()) {
 		t.Run(stop.name, func(t *testing.T) {
 			var clean [][]byte
 			for _, ink := range []byte{0, 0x7b, 0xff} { // as floats, vast and not a number
