@@ -245,6 +245,9 @@ func (p *Pass) draw(indexed uint16, o *DrawOptions) {
 	c := p.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if p.flaw != nil { // the loss has been reported, and the server would only miss a binding
+		return
+	}
 	if !p.hasPipeline() {
 		p.keep(p.errPipeline())
 	} else if uint(o.First|o.Count|o.Instances|o.FirstInstance|o.BaseVertex) > math.MaxInt32 {

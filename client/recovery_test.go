@@ -271,3 +271,25 @@ func TestRecoverKeepsNoPixels(t *testing.T) {
 		r.crash()
 	}
 }
+
+func TestRecoverCallsNoPassWrongForWhatIsLost(t *testing.T) {
+	r := relayed(t)
+	lost := textureOf(t, r.Conn, check.Noise(1, 8, 8), client.TextureOptions{})
+	program := check.Must(r.NewProgram(client.ProgramOptions{Vertex: coverVertex, Fragment: "uniform sampler2D picture; out vec4 colour; void main() { colour = texture(picture, vec2(0)); }"}))
+	defer program.Release()
+	pipeline := check.Must(r.NewPipeline(program, client.PipelineOptions{}))
+	defer pipeline.Release()
+	check.OK(t, r.Sync())
+	r.crash()
+	target := check.Target(r.Conn, 8, 8)
+	defer target.Release()
+	target.Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
+		p.Use(pipeline)
+		p.SetTexture("picture", lost, nearest)
+		p.Draw(three)
+	})
+	err := r.Sync()
+	check.Is(t, err, client.ErrLost)
+	check.Equal(t, "whether a mistake is reported too", errors.Is(err, client.ErrInvalid), false)
+	check.Is(t, target.Lost(), client.ErrLost)
+}
