@@ -66,6 +66,15 @@ func (s *service) serve(socket *net.UnixConn, admit func(fd int) bool) {
 		share: new(share), portion: s.loader.newPortion(), loadTurns: make(chan struct{}, protocol.MaxLoads),
 		windows: make(map[protocol.Handle]*window), items: make(map[protocol.Handle]held),
 	}
+	abandon := func() {
+		cancel()
+		c.share.gone.Store(true)
+	}
+	c.share.check = func() {
+		if out.hungUp() {
+			abandon()
+		}
+	}
 	c.queue = s.gpu.newQueue(c.share)
 	c.in.Admit = admit
 	defer c.in.Close()
@@ -78,8 +87,7 @@ func (s *service) serve(socket *net.UnixConn, admit func(fd int) bool) {
 		s.log.Warn("ending a connection", "pid", c.pid, "name", c.name, "error", err)
 		out.sendLast(last)
 	}
-	cancel()
-	c.share.gone.Store(true)
+	abandon()
 	c.loads.Wait()
 	for h := range c.windows {
 		c.closeWindow(h)

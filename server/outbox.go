@@ -58,6 +58,16 @@ func (o *outbox) hangUp() {
 	_ = o.socket.Close()
 }
 
+// hungUp reports whether either end has closed the socket, even if requests are still unread.
+func (o *outbox) hungUp() bool {
+	var state [1]unix.PollFd
+	closed := o.raw.Control(func(fd uintptr) {
+		state[0].Fd = int32(fd)
+		_, _ = unix.Poll(state[:], 0) // after a failure nothing is set
+	})
+	return closed != nil || state[0].Revents&unix.POLLHUP != 0
+}
+
 func (o *outbox) add(seq uint64, m protocol.Message) {
 	if o.ended {
 		return

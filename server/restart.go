@@ -34,7 +34,7 @@ func (s *Socket) Restart() error {
 		if closed := raw.Control(func(fd uintptr) { kept[i], err = unix.Dup(int(fd)) }); closed != nil || err != nil {
 			return errors.Join(closed, err)
 		}
-		defer unix.Close(kept[i]) //nolint:errcheck // Linux frees it whatever it returns
+		defer unix.Close(kept[i])
 	}
 	return unix.Exec(program, os.Args, append(os.Environ(), fmt.Sprint(restartVariable, "=", os.Getpid(), kept[0], kept[1])))
 }

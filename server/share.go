@@ -28,6 +28,9 @@ type share struct {
 	paused    *queue        // whose job is, if any
 	restUntil time.Time
 	gone      atomic.Bool // nobody will see what it draws
+	// check, if it is set, looks whether the client has gone. Its connection cannot find that
+	// out while it waits for room in the queue.
+	check func()
 }
 
 // charge adds a stretch of time to a client's. The caller holds mu.

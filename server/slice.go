@@ -35,7 +35,9 @@ func (s *scheduler) closeSlice(now time.Time, then func()) {
 		s.spare = done.tally
 		return
 	}
-	done.fence = s.dev.Fence()
+	if done.fence = s.dev.Fence(); then == nil && done.share.check != nil {
+		done.share.check()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.issued, s.open.shaders = append(s.issued, done), nil

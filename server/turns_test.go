@@ -104,7 +104,9 @@ func TestFramesGoOnInTheMiddleOfALongList(t *testing.T) {
 			draw := drawings(t, greedy, float32(side), 1500)[name]
 			check.OK(t, greedy.Finish())
 			calls := d.stats().Counters.DrawCalls
-			target.Canvas().FillRect(client.XYWH(0, 0, 1, 1), color.White) // which shows that the list has begun
+			// These two cannot share a call, so the first shows that the list has begun.
+			target.Canvas().FillRect(client.XYWH(0, 0, 1, 1), color.White)
+			target.Canvas().Fill(client.Circle(client.Pt(4, 4), 2), client.FillOptions{})
 			draw(target.Canvas())
 			finished := make(chan error)
 			go func() { finished <- greedy.Finish() }()
@@ -117,6 +119,20 @@ func TestFramesGoOnInTheMiddleOfALongList(t *testing.T) {
 			check.Is(t, <-finished, client.ErrClosed) // so it was still under way
 		})
 	}
+}
+
+func TestTheWorkOfAClientThatHasGoneIsDropped(t *testing.T) {
+	d := newDesktop(t, server.Options{})
+	c := d.app()
+	canvas, draw := keep(t, check.Target(c, 4096, 4096)).Canvas(), drawings(t, c, 8192, 5000)["quads"]
+	for range 10 { // hours of work, in software
+		draw(canvas)
+	}
+	for range 300 { // more than its queue takes, so the server reads no further
+		keep(t, check.Target(c, 1, 1))
+	}
+	check.OK(t, c.Flush())
+	d.leave(c)
 }
 
 func filled(side int, c color.Color) *image.RGBA {
