@@ -11,7 +11,7 @@ type Client struct {
 	store    *Store
 	pid      int
 	name     string
-	slots    []slot
+	slots    slotTable
 	handles  int
 	logical  atomic.Int64
 	holdings holdings
@@ -40,8 +40,8 @@ func (c *Client) Join() { c.store.clients[c] = struct{}{} }
 
 // Close releases every handle.
 func (c *Client) Close() {
-	for i := range c.slots {
-		c.vacate(&c.slots[i])
+	for sl := range c.slots.all() {
+		c.vacate(sl)
 	}
 	delete(c.store.clients, c)
 	c.store.Tidy()
@@ -88,15 +88,12 @@ func (c *Client) create(h protocol.Handle, want protocol.Kind, fill func(*slot) 
 	if err := c.checkVacant(h, want); err != nil {
 		return err
 	}
-	if missing := h.Slot() + 1 - len(c.slots); missing > 0 {
-		c.slots = append(c.slots, make([]slot, missing)...)
-	}
 	var sl slot
 	if err := fill(&sl); err != nil {
 		sl.poison = protocol.AsError(err, h)
 	}
 	sl.handle = h
-	c.slots[h.Slot()] = sl
+	*c.slots.open(h.Slot()) = sl
 	c.handles++
 	return sl.poison
 }
@@ -115,7 +112,7 @@ func (c *Client) checkVacant(h protocol.Handle, want protocol.Kind) error {
 	if h.Kind() != want || !OnDevice(want) {
 		return handleError(h, "the handle is of the wrong kind")
 	}
-	if h.Slot() < len(c.slots) && c.slots[h.Slot()].handle != 0 {
+	if sl := c.slots.find(h.Slot()); sl != nil && sl.handle != 0 {
 		return handleError(h, "the handle's slot is in use")
 	}
 	return nil
@@ -174,8 +171,8 @@ func (c *Client) vacate(sl *slot) {
 
 func (c *Client) slot(h protocol.Handle) (*slot, error) {
 	c.store.acting = c
-	if i := h.Slot(); h != 0 && i < len(c.slots) && c.slots[i].handle == h {
-		return &c.slots[i], nil
+	if sl := c.slots.find(h.Slot()); h != 0 && sl != nil && sl.handle == h {
+		return sl, nil
 	}
 	return nil, handleError(h, "no such handle on this connection")
 }

@@ -181,8 +181,8 @@ func (s *Store) settle(c *content) {
 // merge moves every handle of c to an equal content.
 func (s *Store) merge(c, into *content) {
 	holder := c.writer
-	for i := range holder.slots {
-		if sl := &holder.slots[i]; sl.content == c {
+	for sl := range holder.slots.all() {
+		if sl.content == c {
 			s.index.Retain(into.entry)
 			holder.hold(sl, into)
 		}

@@ -36,7 +36,7 @@ func (c *Client) parts() map[part]extent {
 			parts[part{cell: x}] = extent{cellBytes(textureShape(t.desc).Format), onHost(root.family.sheet)}
 		}
 	}
-	for _, sl := range c.slots {
+	for sl := range c.slots.all() {
 		if add(sl.content); sl.shown != nil {
 			add(sl.shown.content)
 		}

@@ -36,8 +36,8 @@ type View struct {
 // ReadyView is View for the usual case, small enough to be inlined in a loop over
 // quads. It returns nil if View is needed.
 func (c *Client) ReadyView(h protocol.Handle) *View {
-	if i := h.Slot(); i < len(c.slots) && h != c.before.handle {
-		if sl := &c.slots[i]; sl.handle == h && sl.content != nil && sl.content.view.fresh {
+	if i := uint(h % protocol.MaxHandles / pageSlots); i < uint(len(c.slots)) && h != c.before.handle && c.slots[i] != nil {
+		if sl := &c.slots[i][h%pageSlots]; sl.handle == h && sl.content != nil && sl.content.view.fresh {
 			sl.content.used = c.store.clock
 			return &sl.content.view
 		}

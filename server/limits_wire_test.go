@@ -298,3 +298,11 @@ func TestTheLimitOnEmbeddingsThatFail(t *testing.T) {
 		s.Release()
 	}
 }
+
+func TestTheLastSlotTakesBoundedMemory(t *testing.T) {
+	p := newDesktop(t, server.Options{}).greeted(t).furnish()
+	last := protocol.NewHandle(protocol.KindTexture, 0, protocol.MaxHandles-1)
+	check.Allocates(t, mib, func() { check.OK(t, p.try(&protocol.Clone{Handle: last, Source: icon})) })
+	check.OK(t, p.try(&protocol.Release{Handle: last}))
+	check.Is(t, p.try(&protocol.Release{Handle: last - 1000}), protocol.CodeHandle)
+}
