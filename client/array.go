@@ -171,7 +171,9 @@ func (a *array) bytes() int64 { return int64(a.dims.Len()) * a.elem.Bytes() }
 func (c *Conn) writeArray(like protocol.WriteArray, size int64, fill func([]byte)) error {
 	for end := like.Offset + size; like.Offset < end; like.Offset += int64(like.Size) {
 		like.Size = uint32(min(end-like.Offset, protocol.ChunkBytes-like.Offset%protocol.ChunkBytes))
+		like.Rest = end - like.Offset - int64(like.Size)
 		m := like
+		like.Follows = true
 		p := payload{c, &m, &m.Data}
 		for left := int(m.Size); left > 0; left -= chunkBytes {
 			if err := p.add(min(left, chunkBytes), fill); err != nil {

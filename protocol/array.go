@@ -59,6 +59,11 @@ type WriteArray struct {
 	Fills   bool   `msgpack:"fills,omitempty"`   // it is such a chunk
 	Private bool   `msgpack:"private,omitempty"` // the array is, so there is no need to hash it
 	Data    Span   `msgpack:"data"`
+
+	// A larger write is several requests, which are refused together. Rest is the bytes in
+	// those after this one, and Follows is set in all but the first.
+	Rest    int64 `msgpack:"rest,omitempty"`
+	Follows bool  `msgpack:"follows,omitempty"`
 }
 
 // ReadArray has the server fill Into from an array on the device. It is answered as Sync is.

@@ -14,6 +14,8 @@ type Array struct {
 	Len     int64
 	Private bool
 	Backing *Backing // or nil, if it is on the device
+	// Refused is where the next part of a write that was refused would go, or 0.
+	Refused int64
 
 	chunks []*content // nil where it is pending
 }

@@ -93,3 +93,18 @@ func TestStreamingFitsInWhatIsLeft(t *testing.T) {
 	check.OK(t, err)
 	check.Equal(t, "the sum", got, sum)
 }
+
+func TestAWriteAcrossSharedChunksIsRefusedWhole(t *testing.T) {
+	c := newDesktop(t, server.Options{Budget: 19 * mib, Spill: -1, Quota: plenty}).app()
+	const n, edge = 17 * mib / 4, protocol.ChunkBytes / 4
+	a, want := zeroWords(t, c, 4*n), make([]uint32, n)
+	clone := owned(t, check.Must(a.Clone()))
+	check.OK(t, a.Write(edge-1, []uint32{1, 2})) // there is room to copy the second chunk only
+	check.Is(t, c.Sync(), client.ErrLimit)
+	holdsWords(t, "the array", a, want)
+
+	clone.Release()
+	check.OK(t, a.Write(edge-1, []uint32{1, 2}))
+	want[edge-1], want[edge] = 1, 2
+	holdsWords(t, "the array with room", a, want)
+}

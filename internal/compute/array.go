@@ -119,7 +119,10 @@ func (t *Task) Write(m *protocol.WriteArray, data []byte, digest resources.Diges
 		return err
 	}
 	i := int(m.Offset / protocol.ChunkBytes)
-	if !m.Fills || m.Offset%protocol.ChunkBytes != 0 || int64(len(data)) != a.ChunkBytes(i) {
+	if !m.Fills {
+		return t.writePart(a, m, data)
+	}
+	if m.Offset%protocol.ChunkBytes != 0 || int64(len(data)) != a.ChunkBytes(i) {
 		return t.upload(a, m.Offset, data, true)
 	}
 	if !t.client.ShareChunk(a, i, digest, false) {
@@ -129,6 +132,26 @@ func (t *Task) Write(m *protocol.WriteArray, data []byte, digest resources.Diges
 		t.client.ShareChunk(a, i, digest, true) // another client may have come first meanwhile
 	}
 	return nil
+}
+
+// writePart takes the room for the later parts too, so that a refusal changes nothing.
+func (t *Task) writePart(a *resources.Array, m *protocol.WriteArray, data []byte) error {
+	next := m.Offset + int64(len(data))
+	if m.Follows && m.Offset == a.Refused { // the first part has said why
+		a.Refused = next * int64(flag(m.Rest > 0))
+		return nil
+	}
+	err := checkRun(a, next, m.Rest, 1)
+	if err == nil && m.Rest > 0 && !m.Follows {
+		a.Refused = next
+		if err = t.own(a, m.Offset, int64(len(data))+m.Rest, true); err == nil {
+			a.Refused = 0
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return t.upload(a, m.Offset, data, true)
 }
 
 func (t *Task) upload(a *resources.Array, offset int64, data []byte, keep bool) error {
