@@ -64,12 +64,7 @@ func (c *conn) drop(item resources.Item) {
 // createItem gives h what build makes of a payload, or poisons it.
 func (c *conn) createItem(h protocol.Handle, kind protocol.Kind, first protocol.Span, size int, build func([]byte) (resources.Item, error)) error {
 	occupied := c.checkVacant(h, kind)
-	refuse := func(h protocol.Handle, cause error) {
-		if occupied == nil {
-			c.items[h] = held{poison: protocol.AsError(cause, h)}
-		}
-		c.refuse(h, cause)
-	}
+	refuse := func(h protocol.Handle, cause error) { c.poisonItem(h, kind, cause) }
 	return c.withPayload(h, first, size, refuse, func(data []byte) (work, error) {
 		if occupied != nil {
 			return work{}, occupied
@@ -82,6 +77,14 @@ func (c *conn) createItem(h protocol.Handle, kind protocol.Kind, first protocol.
 		}
 		return work{}, err
 	})
+}
+
+// poisonItem leaves a handle that is in use as it is.
+func (c *conn) poisonItem(h protocol.Handle, kind protocol.Kind, cause error) {
+	if c.checkVacant(h, kind) == nil {
+		c.items[h] = held{poison: protocol.AsError(cause, h)}
+	}
+	c.refuse(h, cause)
 }
 
 func (c *conn) releaseItem(h protocol.Handle) {
@@ -121,10 +124,11 @@ func (c *conn) createList(_ uint64, m *protocol.CreateList) error {
 	if _, err := c.span(m.List); err != nil {
 		return err
 	}
+	if err := protocol.CheckLimit("draw list bytes", int64(m.List.Length), protocol.MaxDrawList); err != nil {
+		c.poisonItem(m.Handle, protocol.KindList, err)
+		return nil
+	}
 	return c.createItem(m.Handle, protocol.KindList, m.List, m.List.Length, func(data []byte) (resources.Item, error) {
-		if err := protocol.CheckLimit("draw list bytes", int64(len(data)), protocol.MaxDrawList); err != nil {
-			return nil, err
-		}
 		from := resolver{conn: c}
 		defer from.close()
 		return from.record(data, nil, c.shares(false))
