@@ -19,6 +19,10 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if socket := os.Getenv(faultyVariable); socket != "" {
+		serveFaultily(socket)
+		return
+	}
 	// Property tests are seeded and short, unless the command line says otherwise.
 	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "25")); err != nil {
 		fmt.Fprintln(os.Stderr, err)
