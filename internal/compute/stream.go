@@ -165,10 +165,7 @@ func (t *Task) startLanes(f *flow) error {
 		if !noRoom(err) || f.lanes == nil || f.step == leastStep {
 			return err
 		}
-		for _, b := range t.loans[before:] {
-			t.client.ReturnBlock(b)
-		}
-		t.loans = t.loans[:before]
+		t.repay(before)
 	}
 	f.running.Store(int32(len(f.lanes)))
 	for n := range f.lanes {

@@ -7,6 +7,7 @@ package compute
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/pace"
@@ -24,6 +25,9 @@ type Engine struct {
 	// slice is the most that is issued at once, in bytes moved, or their worth in
 	// arithmetic. It is about a pace.Slice, going by the size of the device.
 	slice int64
+
+	lent      int64   // bytes of all tasks' loans
+	borrowers []*Task // that wait for those to be fewer
 }
 
 // NewEngine takes a way to be called once the GPU has done the work issued so far.
@@ -105,9 +109,7 @@ func (s *Session) Start(control Control, operation func(*Task) error) func(wake 
 
 func (t *Task) finish() {
 	t.dev.Barrier()
-	for _, b := range t.loans {
-		t.client.ReturnBlock(b)
-	}
+	t.repay(0)
 	for _, p := range t.using {
 		p.users--
 	}
@@ -163,14 +165,39 @@ func (t *Task) borrow(bytes int64, mapped bool) (*resources.Block, error) {
 	for size < bytes { // so that the pool has few sizes
 		size *= 2
 	}
+	// Loans cannot be spilled, so many at once would have others refused. A task that
+	// has some does not wait, since others may be waiting for it.
+	for len(t.loans) == 0 && t.lent > t.store.Budget()/2 {
+		if !slices.Contains(t.borrowers, t) {
+			t.borrowers = append(t.borrowers, t)
+		}
+		t.yield(Waiting)
+		if err := t.cancelled(); err != nil {
+			return nil, err
+		}
+	}
 	b, err := t.client.BorrowBlock(min(size, max(bytes, scratchBytes)), mapped)
 	if t.roomMade(err) {
 		return t.borrow(bytes, mapped)
 	}
 	if err == nil {
-		t.loans = append(t.loans, b)
+		t.loans, t.lent = append(t.loans, b), t.lent+int64(b.Size)
 	}
 	return b, err
+}
+
+// repay ends all loans but the first few.
+func (t *Task) repay(kept int) {
+	for _, b := range t.loans[kept:] {
+		t.lent -= int64(b.Size)
+		t.client.ReturnBlock(b)
+	}
+	if t.loans = t.loans[:kept]; t.lent <= t.store.Budget()/2 {
+		for _, other := range t.borrowers {
+			other.wake()
+		}
+		t.borrowers = nil
+	}
 }
 
 // Now returns the GPU's time, in nanoseconds, at the end of the work so far. Later requests

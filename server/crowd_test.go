@@ -1,0 +1,38 @@
+package server_test
+
+import (
+	"errors"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/server"
+)
+
+// Working memory cannot be spilled, and all of these operations together would take six budgets of it.
+func TestNobodyIsRefusedForOthersWorkingMemory(t *testing.T) {
+	d := newDesktop(t, server.Options{Budget: 8 * mib})
+	arrays, failures := make([]*words, 24), make([]error, 24)
+	for i := range arrays {
+		c := d.app()
+		arrays[i] = wordsOf(t, c, someWords(i, mib), client.ArrayOptions{})
+		check.OK(t, c.Sync())
+	}
+	var all sync.WaitGroup
+	for i, a := range arrays {
+		all.Go(func() {
+			flipped := a.Flip(0)
+			_, read := a.Values()
+			failures[i] = errors.Join(flipped, read)
+		})
+	}
+	all.Wait()
+	check.OK(t, errors.Join(failures...))
+	for i, a := range arrays {
+		want := someWords(i, mib)
+		slices.Reverse(want)
+		holdsWords(t, "a flipped array", a, want)
+	}
+}
