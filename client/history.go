@@ -11,7 +11,7 @@ import (
 type history struct {
 	changes []change // beyond its length, room for looks
 	dropped int      // changes that have been committed
-	round   uint32   // commits that have been sent
+	round   uint64   // commits that have been sent
 }
 
 type change struct {

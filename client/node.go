@@ -22,7 +22,7 @@ type Node struct {
 	index       int   // where it was last seen among its parent's
 	misses      uint8 // children that were not where they were last seen
 	removed     bool
-	born, saved uint32 // the rounds of its scene's history in which it was inserted, and its look was
+	born, saved uint64 // the rounds of its scene's history in which it was inserted, and its look was
 	look        look
 }
 

@@ -143,6 +143,10 @@ func TestRecoverASceneWithALostNode(t *testing.T) {
 	check.Becomes(t, win, 0, 0, soot)
 	sound.SetImage(plain, client.ImageOptions{})
 	check.Is(t, s.Commit(), client.ErrLost)
+
+	s.Release()
+	r.crash()
+	check.Becomes(t, win, 0, 0, white)
 }
 
 func TestRecoverAnimationsWhereTheyWere(t *testing.T) {

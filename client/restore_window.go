@@ -66,10 +66,21 @@ func (r *restorer) restoreWindows() {
 			c.replies.with(func() { w.inbox.events.Add(protocol.Event{Kind: protocol.EventGone}) })
 			continue
 		}
-		m := protocol.SetWindow{Handle: h, Cursor: &w.cursor}
-		if s := w.scene; s != nil && !s.res.released && !c.handles.at(s.res.handle).absent {
-			m.Scene = &s.res.handle
-		}
-		_ = c.send(&m) // a failure is the link's
+		w.dress()
 	}
+}
+
+// dress sets what OpenWindow has no field for. A failure is the link's.
+func (w *Window) dress() {
+	c := w.res.conn
+	m := protocol.SetWindow{Handle: w.res.handle, Cursor: &w.cursor}
+	if s := w.scene; s != nil && !s.res.released && !c.handles.at(s.res.handle).absent {
+		m.Scene = &s.res.handle
+	} else if s != nil { // a scene that has ended leaves the background
+		if empty, err := c.createLocked(protocol.KindScene, func(h protocol.Handle) error { return c.send(&protocol.CreateScene{Handle: h}) }); err == nil {
+			m.Scene = &empty.handle
+			defer empty.releaseLocked()
+		}
+	}
+	_ = c.send(&m)
 }

@@ -241,7 +241,7 @@ func (w *Window) setLocked(m protocol.SetWindow, mistake error) {
 	}
 }
 
-// Inject has a headless server report an event of any type but FrameEvent, as if the
+// Inject has a headless server report an event of any type that the desktop sends, as if the
 // user had caused it. A ResizeEvent or a VisibleEvent takes effect too.
 func (w *Window) Inject(e Event) error {
 	event := e.wire(math.Float32frombits(w.scale.Load()))

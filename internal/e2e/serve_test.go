@@ -80,6 +80,8 @@ func TestCommands(t *testing.T) {
 		"a poke is one app's alone, at any size":              poking,
 		"few descriptors lose no file":                        fewDescriptors,
 		"info gives the device's limits":                      deviceLimits,
+		"apps outlive a killed server":                        outliving,
+		"a steady frame keeps no recipes":                     steadyFrames,
 		"names stay text":                                     hostileName,
 		"failures say why":                                    failures,
 	} {

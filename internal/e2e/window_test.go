@@ -55,6 +55,7 @@ func TestWindows(t *testing.T) {
 			"the user closes a window":         closing,
 		})
 	})
+	t.Run("the scenes outlive a killed server", func(t *testing.T) { outlivingWindows(t, bin) })
 	t.Run("no display", func(t *testing.T) { noDisplay(newShell(t, bin)) })
 }
 

@@ -1,0 +1,48 @@
+package client_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"log/slog"
+	"net"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/internal/fault"
+	"github.com/gpusrv/gpusrv/server"
+)
+
+func ExampleTexture_SetReload() {
+	var gpu fault.Injector // which stands in for a driver that fails
+	srv := must(server.New(server.Options{Device: "software", Wrap: gpu.Wrap, Logger: slog.New(slog.DiscardHandler)}))
+	defer srv.Close()
+	c := must(client.NewConn(context.Background(), must(srv.Connect()), client.Options{
+		Redial: func(context.Context) (*net.UnixConn, error) { return srv.Connect() }, // Dial needs none
+	}))
+	defer c.Close()
+
+	paint := func() (image.Image, error) { return filled(4, 4, color.White), nil }
+	swatch := must(c.NewTexture(must(paint()), client.TextureOptions{}))
+	defer swatch.Release()
+	frame := must(c.NewTarget(image.Pt(4, 4), client.TargetOptions{}))
+	defer frame.Release()
+	frame.Canvas().DrawImage(swatch, client.ImageOptions{})
+	fmt.Println(swatch.SetReload(paint), c.Finish())
+
+	gpu.Lose()
+	fmt.Println(must(swatch.Image()).At(0, 0))
+	fmt.Println(errors.Is(frame.Lost(), client.ErrLost))
+	for ev := range c.Events() {
+		if ev, ok := ev.(client.RecoveredEvent); ok {
+			fmt.Println(ev.Cause, "and took", ev.Lost)
+			break
+		}
+	}
+	// Output:
+	// <nil> <nil>
+	// {255 255 255 255}
+	// true
+	// the server's GPU context was reset and took 1
+}
