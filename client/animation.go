@@ -12,7 +12,7 @@ import (
 // Timing is the course of an animation. It starts at the next Commit, runs in the server
 // whatever the application is doing, and stays at its end.
 type Timing struct {
-	Delay, Duration time.Duration
+	Delay, Duration time.Duration // with a negative delay it starts partway
 	Easing          Easing
 	Repeat          int  // further runs, or Forever
 	Alternate       bool // every other run goes backwards
