@@ -27,15 +27,17 @@ func (c *Conn) NewPipeline(program *Program, opts PipelineOptions) (*Pipeline, e
 		return nil, err
 	}
 	state := copyState(opts)
-	how := func(h protocol.Handle, parts []protocol.Handle) (func() error, error) {
-		return c.ask(&protocol.CreatePipeline{Handle: h, Program: parts[0], State: state}, nil).wait, nil
+	ask := func(h, program protocol.Handle) *pending {
+		return c.ask(&protocol.CreatePipeline{Handle: h, Program: program, State: state}, nil)
 	}
 	res, err := c.createWaiting(protocol.KindPipeline, func(h protocol.Handle) error {
 		if err := program.res.usable(c); err != nil {
 			return err
 		}
-		wait, _ := c.remember(h, how, c.capture(program.res.handle)).make(h, []protocol.Handle{program.res.handle})
-		return wait()
+		c.remember(h, func(h protocol.Handle, parts []protocol.Handle) (func() error, error) {
+			return ask(h, parts[0]).wait, nil
+		}, c.capture(program.res.handle))
+		return ask(h, program.res.handle).wait()
 	})
 	if err != nil {
 		return nil, err

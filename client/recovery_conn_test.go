@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"image"
@@ -8,6 +9,8 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -213,4 +216,74 @@ func TestRecoverFromACrashAtEveryRequest(t *testing.T) {
 	check.Empty(t, watcher.Conn)
 	check.Equal(t, "descriptors", descriptors(), before)
 	goleak.VerifyNone(t, goroutines)
+}
+
+func TestRecoverWithManyGoroutinesAtWork(t *testing.T) {
+	r, picture := relayed(t), check.Noise(1, 8, 8)
+	path := fileOf(t, check.PNG(picture))
+	file, scene := loaded(t, r.Conn, picture), newScene(t, r.Conn)
+	var over atomic.Bool
+	var workers sync.WaitGroup
+	shows := func(draw func(*client.Canvas)) error {
+		target := check.Target(r.Conn, 8, 8)
+		defer target.Release()
+		draw(target.Canvas())
+		got, err := target.Image()
+		if err == nil && !bytes.Equal(check.Copy(got).Pix, picture.Pix) {
+			return errors.New("the pixels are wrong")
+		}
+		return err
+	}
+	scene.Root().SetImage(file, client.ImageOptions{})
+	check.OK(t, scene.Commit())
+	edit := func() error {
+		node := scene.Root().Insert(0).SetDrawing(func(cv *client.Canvas) { cv.DrawImage(file, client.ImageOptions{}) })
+		defer node.Remove()
+		return errors.Join(scene.Commit(), shows(func(cv *client.Canvas) { cv.DrawScene(scene) }))
+	}
+	for _, work := range []func() error{edit, edit,
+		func() error {
+			tex, err := r.LoadImage(path)
+			if err != nil {
+				return err
+			}
+			defer tex.Release()
+			return shows(func(cv *client.Canvas) {
+				cv.Layer(client.LayerOptions{}, func(cv *client.Canvas) { cv.DrawImage(tex, client.ImageOptions{}) })
+			})
+		},
+		func() error {
+			return released(r.NewProgram(client.ProgramOptions{Vertex: coverVertex, Fragment: tintFragment}))
+		},
+		func() error {
+			win, err := r.NewWindow(client.WindowOptions{Size: image.Pt(8, 8)})
+			if err != nil {
+				return err
+			}
+			defer win.Close()
+			for ev := range win.Events() {
+				if isFrameEvent(ev) {
+					break
+				}
+			}
+			return win.Present()
+		},
+	} {
+		workers.Go(func() {
+			for !over.Load() {
+				if err := work(); err != nil && !errors.Is(err, client.ErrLost) {
+					t.Error(err)
+					return
+				}
+			}
+		})
+	}
+	for random, crash := seeded(1), 0; crash < 7; crash++ {
+		fatal := r.requests.Load() + 20 + random.Int64N(200)
+		r.fatal.Store(new(func(n int64, _ protocol.Op) bool { return n == fatal }))
+		recovery(t, r.Conn)
+	}
+	over.Store(true)
+	workers.Wait()
+	check.OK(t, errors.Join(file.Lost(), scene.Lost()))
 }

@@ -128,12 +128,8 @@ func (r *relay) pass(near, far *net.UnixConn) bool {
 
 // dieAt kills the server at the next few requests of a kind.
 func (r *relay) dieAt(op protocol.Op, times int) {
-	r.fatal.Store(new(func(_ int64, got protocol.Op) bool {
-		if got == op {
-			times--
-		}
-		return got == op && times >= 0
-	}))
+	var seen atomic.Int64
+	r.fatal.Store(new(func(_ int64, got protocol.Op) bool { return got == op && seen.Add(1) <= int64(times) }))
 }
 
 func (r *relay) kill() { check.OK(r.t, r.near.Load().CloseRead()) }
