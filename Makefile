@@ -1,6 +1,7 @@
 # make demo   16 real client processes, three ways, and what each way costs
 # make test   lint and all tests
 # make bench  the speed and memory targets, as ratios
+# make soak   64 applications that are stopped and killed, with their server, for DURATION, from SEED
 # make fuzz   each fuzz target, for FUZZTIME
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libegl-dev libgl-dev libegl-mesa0 libgl1-mesa-dri \
@@ -9,6 +10,8 @@ DEMO_PACKAGES  := adwaita-icon-theme fonts-dejavu-core
 FONT_PACKAGES  := fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-microhei
 TEST_PACKAGES  := imagemagick webp libharfbuzz-bin $(FONT_PACKAGES) fonts-lohit-deva fonts-tlwg-loma-otf fonts-inter-variable \
                   adwaita-icon-theme librsvg2-bin xvfb xdotool xclip openbox x11-utils x11-xkb-utils assimp-testmodels
+DURATION       := 10m
+SEED           := 1
 LINT_VERSION   := v2.15.0
 LINT           := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 
@@ -16,7 +19,7 @@ LINT           := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 SHELL := /bin/bash
 export PATH := $(CURDIR)/.tools/go/bin:$(PATH)
 
-.PHONY: build demo test lint bench fuzz tools clean
+.PHONY: build demo test lint bench soak fuzz tools clean
 .NOTPARALLEL:
 
 build: tools
@@ -46,6 +49,10 @@ fuzz: tools
 	@set -e; grep -ro --include='*_test.go' '^func Fuzz\w*' . | sed 's|/[^/]*:func||' | sort | while read -r package target; do \
 		echo "$$package $$target"; go test $$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x; \
 	done
+
+soak: build
+	@scripts/install-packages $(DEMO_PACKAGES)
+	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -count 1 -timeout 0 -v ./internal/soak -clients 64 -duration $(DURATION) -seed $(SEED)
 
 tools:
 	@scripts/install-packages $(BUILD_PACKAGES)
