@@ -27,7 +27,7 @@ func (d narrow) Info() driver.Info {
 
 func openDevice(t *testing.T) driver.Device {
 	runtime.LockOSThread()
-	dev := check.Must(gl.Open("software"))
+	dev := check.Must(gl.Open(""))
 	t.Cleanup(dev.Close)
 	return narrow{dev}
 }

@@ -89,7 +89,7 @@ func (s *scheduler) loop() {
 		case q != nil:
 			s.run(q, next, now)
 			s.passFences(0)
-		case state.changeover || len(s.open.shaders) > 0:
+		case state.changeover:
 			s.closeSlice(now, nil)
 		case len(s.issued) > 0:
 			s.passFences(s.poll())
@@ -99,6 +99,9 @@ func (s *scheduler) loop() {
 			return
 		default:
 			if s.drained(); !s.sleep(timer, idleAfter) {
+				for s.closeSlice(time.Now(), nil); len(s.issued) > 0; {
+					s.passFences(s.poll())
+				}
 				s.idle(s.dev)
 				s.checkLoss(s.dev.Err())
 				s.doze()

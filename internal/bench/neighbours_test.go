@@ -36,8 +36,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// floodOf returns a step of work that never waits for its result, and takes the device far
-// longer than a frame.
+// floodOf returns a step of work that never waits for its result.
 func floodOf(c *client.Conn, kind string) func() {
 	large := check.Noise(1, 4096, 4096)
 	switch kind {
@@ -57,6 +56,9 @@ func floodOf(c *client.Conn, kind string) func() {
 		}
 	}
 	canvas, picture := check.Target(c, 1920, 1080).Canvas(), check.Texture(c, check.Noise(2, 512, 512))
+	if kind == "frames" { // so small that what it has sent when it is stopped is soon done
+		return func() { canvas.DrawImage(picture, client.ImageOptions{Size: client.Pt(4, 4)}) }
+	}
 	if kind == "text" {
 		words := strings.Repeat("flood of words ", 4000)
 		return func() { canvas.DrawText(fmt.Sprint(time.Now(), words), client.TextOptions{Width: 1920, Size: 9}) }
@@ -137,6 +139,14 @@ func (a *interactive) leave(neighbours ...*exec.Cmd) {
 	time.Sleep(time.Second)
 }
 
+// awaitQuiet returns once the server has done all that it has been sent.
+func (a *interactive) awaitQuiet() {
+	check.Stats(a.b, a.conn, func(s client.Stats) bool {
+		time.Sleep(time.Second)
+		return check.Must(a.conn.Stats()).Counters == s.Counters
+	})
+}
+
 func percentile(times []time.Duration, p int) float64 {
 	return slices.Sorted(slices.Values(times))[(len(times)-1)*p/100].Seconds() * 1000
 }
@@ -171,11 +181,11 @@ func BenchmarkBesideFrozenClients(b *testing.B) {
 		alone = append(alone, a.frames(200)...)
 		var frozen []*exec.Cmd
 		for i := range 12 {
-			frozen = append(frozen, flood(b, a.socket, [...]string{"uploads", "text"}[i%2]))
+			frozen = append(frozen, flood(b, a.socket, [...]string{"uploads", "frames"}[i%2]))
 			time.Sleep(time.Duration(3*i) * time.Millisecond)
 			check.OK(b, frozen[i].Process.Signal(syscall.SIGSTOP))
 		}
-		time.Sleep(3 * time.Second) // for what they had sent
+		a.awaitQuiet()
 		beside = append(beside, a.frames(200)...)
 		a.leave(frozen...)
 	}
