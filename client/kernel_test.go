@@ -118,6 +118,16 @@ func TestKernelErrorsHaveTheUsersLineNumbers(t *testing.T) {
 	mentions(t, err, client.ErrShader, "line 5", "nonsense")
 }
 
+func TestAKernelCanConvertItsGroupSize(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	k := kernelOf(t, c, client.KernelOptions{
+		Args: inAndOut[float32](false), Group: [3]int{2, 3}, Source: "void main() { dst[0] = src[0] + dot(vec3(gl_WorkGroupSize), vec3(100, 10, 1)); }",
+	})
+	dst := zeroArray[float32](t, c, 1)
+	check.OK(t, k.Run(over(zeroArray[float32](t, c, 1), dst)))
+	sameBits(t, "the size", check.Must(dst.Values()), []float32{231})
+}
+
 func sharing(floats int) client.KernelOptions {
 	return client.KernelOptions{Args: inAndOut[float32](false), Defines: map[string]string{"N": fmt.Sprint(floats)}, Source: `
 		layout(local_size_x = 32) in;

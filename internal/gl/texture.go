@@ -60,11 +60,21 @@ func (d *device) NewTexture(desc driver.TextureDesc) (*driver.Texture, error) {
 		setSampling(t)
 		gl.TexStorage2D(target, int32(desc.Levels), l.internal, w, h)
 	}
+	d.materialise(t)
 	if err := d.Err(); err != nil {
-		gl.DeleteTextures(1, &t.ID)
+		d.FreeTexture(t)
 		return nil, err
 	}
 	return t, nil
+}
+
+// materialise draws into a large, new texture, unless a pass is open. NVIDIA's driver otherwise
+// gives it memory at the first upload, which then takes half a millisecond for each MiB.
+func (d *device) materialise(t *driver.Texture) {
+	const large = 1 << 20
+	if !d.info.Software && t.Bytes() >= large && t.Format != driver.Depth && t.Samples == 0 && d.pass.Color.Texture == nil {
+		d.Clear(driver.Surface{Texture: t}, image.Rect(0, 0, 1, 1), [4]float32{})
+	}
 }
 
 func setSampling(t *driver.Texture) {

@@ -161,7 +161,7 @@ func (s Source) Upright(head string) string {
 	return fmt.Sprintf("%s\n#undef main\n#line %d\nvoid main() { gpusrv_main(); gl_Position[1] = -gl_Position[1]; }\n", whole, first+last)
 }
 
-// WithDeclarations is Whole for a head that declares things, which no #extension may follow.
+// WithDeclarations is Whole for a kernel, and a head that declares things, which no #extension may follow.
 func (s Source) WithDeclarations(head string) string {
 	body := Source{slices.Clone(s.lines)}
 	for i, line := range body.lines {
@@ -169,5 +169,9 @@ func (s Source) WithDeclarations(head string) string {
 			head, body.lines[i] = line+"\n"+head, ""
 		}
 	}
-	return body.Whole(head)
+	return groupSize.ReplaceAllString(body.Whole(head), "($0 + 0u)")
 }
+
+// groupSize crashes NVIDIA's compiler if it is converted whole, as in ivec3(gl_WorkGroupSize).
+// A sum of it is as constant, and does not.
+var groupSize = regexp.MustCompile(`\bgl_WorkGroupSize\b`)
