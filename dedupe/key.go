@@ -45,7 +45,7 @@ func Leaves(n, scratchBytes int, leaf func(i int, scratch []byte) []byte) []Key 
 		}
 	}
 	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), n/run) - 1 {
+	for range min(runtime.GOMAXPROCS(0), runtime.NumCPU(), n/run) - 1 {
 		helpers.Go(work)
 	}
 	work()

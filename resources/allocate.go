@@ -13,6 +13,10 @@ const (
 	maxSpareBytes = 128 << 10
 )
 
+// A software device clears a new texture in one call, which from this size on holds every
+// client up. So such a one waits for reuse as a returned loan does, unless memory is short.
+const slowBytes = 16 << 20
+
 // newTexture returns a texture whose texels may be anybody's: the caller
 // overwrites all that can be sampled or read.
 func (s *Store) newTexture(desc driver.TextureDesc) (*driver.Texture, error) {
@@ -64,6 +68,9 @@ func (s *Store) takeSpare(desc driver.TextureDesc) *driver.Texture {
 			return t
 		}
 	}
+	if desc.Bytes() >= slowBytes {
+		return s.takeReturned(desc)
+	}
 	return nil
 }
 
@@ -73,6 +80,8 @@ func (s *Store) freeTexture(t *driver.Texture) {
 	case t.Bytes() <= maxSpareBytes && !onHost(t):
 		s.spares = append(s.spares, t)
 		s.dropSpares(max(len(s.spares)-maxSpares, 0))
+	case t.Bytes() >= slowBytes && !onHost(t) && s.dev.Info().Software && s.physical <= s.config.Budget/4:
+		s.takeBack(t)
 	default:
 		s.destroy(t)
 	}

@@ -21,14 +21,20 @@ type returned struct {
 
 // Borrow lends a texture whose texels may be anybody's.
 func (c *Client) Borrow(desc driver.TextureDesc) (*driver.Texture, error) {
-	s := c.store
+	if t := c.store.takeReturned(desc); t != nil {
+		return t, nil
+	}
+	return c.store.newTexture(desc)
+}
+
+func (s *Store) takeReturned(desc driver.TextureDesc) *driver.Texture {
 	for i, r := range slices.Backward(s.returned) {
 		if r.texture.TextureDesc == desc {
 			s.returned = slices.Delete(s.returned, i, i+1)
-			return r.texture, nil
+			return r.texture
 		}
 	}
-	return s.newTexture(desc)
+	return nil
 }
 
 // Return ends a loan. It takes nil too.

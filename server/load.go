@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"image"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -63,7 +62,7 @@ func (l *load) run() {
 			pending++
 		}
 	}
-	for range min(pending, runtime.GOMAXPROCS(0)) {
+	for range min(int64(pending), l.portion.workers.size) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(l.files); i = int(next.Add(1)) - 1 {
 				if !l.done(i) {

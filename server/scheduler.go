@@ -34,8 +34,11 @@ type scheduler struct {
 	meter     *pace.Meter
 	moving    pace.Rate // of bytes
 	spare     pace.Tally
-	keepsTurn bool    // the open slice has begun, and is not over
-	free      *worker // or nil
+	occupied  time.Time // when a fence was last seen not to have passed
+	cleared   time.Time // and the same for the last that has
+	changed   time.Time // when the turn last went to another client
+	keepsTurn bool      // the open slice has begun, and is not over
+	free      *worker   // or nil
 
 	// The thread, which alone changes all of these but busy and closing, reads those without mu.
 	mu       sync.Mutex
@@ -132,6 +135,9 @@ func (s *scheduler) next(now time.Time) (*queue, job, standstill) {
 	}
 	s.busy, q.busy = slices.Delete(s.busy, i, i+1), false
 	s.running, q.running, q.woken = q, true, false
+	if s.open.share != q.share {
+		s.changed = now
+	}
 	s.open.share, s.clock = q.share, max(s.clock, q.share.spent)
 	if !now.Before(q.share.restUntil) {
 		s.lastUsed = now

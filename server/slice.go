@@ -9,9 +9,13 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// backlog is the most work that waits on the GPU before more is issued: enough to keep it
-// busy, and all that a newcomer's frame can be behind.
-const backlog = pace.Slice * 3 / 2
+const (
+	// backlog is the most slices that wait on the GPU before more is issued: enough to keep it
+	// busy, and all that a newcomer's frame can be behind.
+	backlog = 1.5
+	// aloneAfter is how long a client has had no rival before its slices grow.
+	aloneAfter = 250 * time.Millisecond
+)
 
 // slice is a few milliseconds of one client's work, from when it is issued until the GPU
 // has done it.
@@ -30,7 +34,7 @@ type slice struct {
 func (s *scheduler) closeSlice(now time.Time, then func()) {
 	done := s.open
 	done.busy, done.issued, done.then = s.meter.Busy(now), now, then
-	done.tally, s.spare, s.keepsTurn = s.meter.Take(s.spare), pace.Tally{}, false
+	done.tally, s.spare, s.keepsTurn = s.meter.Take(s.spare, now.Sub(s.changed) > aloneAfter), pace.Tally{}, false
 	if then == nil && done.tally.Estimate() == 0 {
 		s.spare = done.tally
 		return
@@ -63,12 +67,13 @@ func (s *scheduler) halt() time.Time {
 
 // mayIssue reports whether the GPU has room for more of a client's work. Nobody else's follows
 // a client's own shaders until those are done, so that their time, or a hang, is laid at the
-// right door.
+// right door. Nor does a busy client's follow what a light one is waiting for: that would be
+// noticed late and, in software, be done late.
 func (s *scheduler) mayIssue(of *share) bool {
-	var waiting time.Duration
+	var waiting float64
 	for i := range s.issued {
 		t := &s.issued[i]
-		if waiting += t.tally.Estimate(); waiting >= backlog || len(t.shaders) > 0 && t.share != of {
+		if waiting += t.tally.Fullness(); waiting >= backlog || t.share != of && (len(t.shaders) > 0 || t.then != nil && t.share.spent+handicap < of.spent) {
 			return false
 		}
 	}
@@ -87,7 +92,11 @@ func (s *scheduler) poll() time.Duration {
 
 // passFences ends the slices that the GPU has done, waiting a while for the first.
 func (s *scheduler) passFences(timeout time.Duration) {
-	for ; len(s.issued) > 0 && s.dev.Wait(s.issued[0].fence, timeout); timeout = 0 {
+	for ; len(s.issued) > 0; timeout = 0 {
+		if asked := time.Now(); !s.dev.Wait(s.issued[0].fence, timeout) {
+			s.occupied = asked
+			return
+		}
 		if err := s.dev.Err(); s.running != nil { // a reset passes fences too
 			s.running.note(err)
 		} else {
@@ -109,7 +118,9 @@ func (s *scheduler) finishSlice(now time.Time) (then func()) {
 		took = min(took, 4*max(t.tally.Estimate(), pace.Slice))
 	}
 	s.charge(t.share, took, now)
-	t.tally.Learn(took + t.busy)
+	// A fence that was noticed late makes the next slice look short, and rates must not fall by that.
+	t.tally.Learn(took+t.busy, min(now.Sub(t.issued), now.Sub(s.cleared))+t.busy)
+	s.cleared = s.occupied
 	s.issued, s.passed, s.spare = slices.Delete(s.issued, 0, 1), now, t.tally
 	return t.then
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -60,6 +61,9 @@ func serveCommand() *cobra.Command {
 // serve claims the socket before it opens the device, so that a second server is
 // refused at once, and listens after, so that a client never waits for the driver.
 func serve(ctx context.Context, path string, opts server.Options) error {
+	// Go lets a goroutine run for 10 ms. With places to spare it is the kernel that shares the
+	// processors, and that prefers whoever has slept to one client's hashing or decoding.
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 3)
 	socket, err := server.Claim(path)
 	if err != nil {
 		return err

@@ -46,6 +46,11 @@ func floodOf(c *client.Conn, kind string) func() {
 			check.Texture(c, large).Release()
 			check.Must(c.NewTexture(large, client.TextureOptions{Private: true, Mipmaps: true})).Release()
 		}
+	case "new-sizes": // for which the driver must allocate each time
+		return func() {
+			large.Rect.Max.Y = 3500 + (large.Rect.Max.Y+1)%500
+			check.Must(c.NewTexture(large, client.TextureOptions{Private: true})).Release()
+		}
 	case "compute":
 		a := check.Must(client.NewArray[float32](c, client.Dims{scaled(c, 4096, 16384), 8192}, client.ArrayOptions{}))
 		square := check.Must(client.NewArray[float32](c, client.Dims{scaled(c, 512, 4096), scaled(c, 512, 4096)}, client.ArrayOptions{}))
@@ -154,7 +159,7 @@ func percentile(times []time.Duration, p int) float64 {
 // The target: beside one flooding client, the 99th percentile of a frame's time is at most a
 // 60 Hz frame more than alone.
 func BenchmarkBesideAFlood(b *testing.B) {
-	for _, kind := range []string{"draws", "uploads", "compute", "text"} {
+	for _, kind := range []string{"draws", "uploads", "compute", "text", "new-sizes"} {
 		b.Run(kind, func(b *testing.B) {
 			a := newInteractive(b)
 			var alone, beside []time.Duration

@@ -58,34 +58,36 @@ func words(v [4]int64) [4]uint32 {
 func (m *mover) do(a *resources.Array, moves ...shuffle.Move) error {
 	for _, move := range moves {
 		b, n, scratch := move.Box, move.Box.Len(), m.scratch[move.Scratch]
+		var err error
 		switch packed := move.Mode == shuffle.Plain && move.Offset == 0 && move.Strides == shuffle.Packed(b.Size) && b.At(n-1) == b.Start+n-1; {
 		case packed && move.Store:
 			m.client.CopyIn(a, b.Start*m.unit, n*m.unit, scratch)
+			err = m.spend(2 * n * m.unit)
 		case packed:
 			m.client.CopyOut(scratch, a, b.Start*m.unit, n*m.unit)
+			err = m.spend(2 * n * m.unit)
 		default:
-			if err := m.scatter(a, &move); err != nil {
-				return err
-			}
+			err = m.scatter(a, &move)
 			m.dev.Barrier()
 		}
-		if err := m.spend(4 * n * max(m.unit, 4)); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// scatter dispatches once for each chunk that has some of the box.
+// scatter dispatches once for each chunk that has some of the box, or for each slice of that.
 func (m *mover) scatter(a *resources.Array, move *shuffle.Move) error {
 	b, each, g := move.Box, protocol.ChunkBytes/m.unit, max(move.G, 1)
+	cost := 8 * max(m.unit, 4)
 	numbers := [][4]uint32{
 		words(b.Size), words(b.Stride), words(move.Strides), {},
 		words([4]int64{move.M, move.N, move.Row, move.Column}), words([4]int64{move.M / g, move.N / g, int64(move.Mode)}),
 	}
 	for first, n := int64(0), b.Len(); first < n; {
 		chunk := b.At(first) / each
-		count := int64(sort.Search(int(n-first), func(i int) bool { return b.At(first+int64(i)) >= (chunk+1)*each }))
+		count := int64(sort.Search(int(min(n-first, m.slice/cost)), func(i int) bool { return b.At(first+int64(i)) >= (chunk+1)*each }))
 		numbers[3] = words([4]int64{first, count, b.Start - chunk*each, move.Offset})
 		m.client.Unbind()
 		from, err := m.client.Chunk(a, int(chunk), m.inPlace)
@@ -98,6 +100,9 @@ func (m *mover) scatter(a *resources.Array, move *shuffle.Move) error {
 		}
 		m.run(m.program, [3]int{groupsFor(count, kernel.GroupSize), 1, 1}, numbers, from, to)
 		first += count
+		if err := m.spend(count * cost); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -27,6 +27,10 @@ import (
 // Slice is the time that a client has before another can have a turn.
 const Slice = 2 * time.Millisecond
 
+// longSlice is for a client that has the device to itself. It costs less, and a newcomer's
+// first frame is still not a refresh late.
+const longSlice = 3 * Slice
+
 // Rate is the time that a unit of some kind of work takes.
 type Rate struct {
 	nanos, most float64
@@ -67,12 +71,14 @@ type Meter struct {
 }
 
 // NewMeter returns one with an empty slice.
-func NewMeter(turns Turns) *Meter { return &Meter{Turns: turns, number: 1} }
+func NewMeter(turns Turns) *Meter {
+	return &Meter{Turns: turns, number: 1, open: Tally{length: float64(Slice)}}
+}
 
 // Tally is what was in a slice.
 type Tally struct {
-	estimate float64
-	uses     []use
+	length, estimate float64
+	uses             []use
 }
 
 // use is a rate, with the value that it had.
@@ -97,7 +103,7 @@ func (r *Rate) Fits() int64 { return int64(float64(Slice)/r.nanos) + 1 }
 
 // Room is the units that may be issued at once now. It is enough to be worth a call.
 func (m *Meter) Room(r *Rate) int64 {
-	return int64(max(float64(Slice)-m.open.estimate, float64(Slice/4))/r.nanos) + 1
+	return int64(max(m.open.length-m.open.estimate, m.open.length/4)/r.nanos) + 1
 }
 
 // Spend counts work that is about to be issued.
@@ -121,7 +127,7 @@ func (m *Meter) Due() bool { return m.open.estimate >= m.look && m.DueNow() }
 // DueNow is Due for work that may take the thread far longer than the GPU. It always looks at the clock.
 func (m *Meter) DueNow() bool {
 	if !m.Spent(time.Now()) {
-		m.look = min(m.open.estimate+float64(Slice/8), float64(Slice))
+		m.look = min(m.open.estimate+float64(Slice/8), m.open.length)
 		return false
 	}
 	return m.Cut()
@@ -129,7 +135,7 @@ func (m *Meter) DueNow() bool {
 
 // Spent reports whether the slice is over, by the reckoning or by the thread's own time.
 func (m *Meter) Spent(now time.Time) bool {
-	return m.open.estimate >= float64(Slice) || m.Busy(now) >= Slice
+	return max(m.open.estimate, float64(m.Busy(now))) >= m.open.length
 }
 
 // Begun reports whether any work has been counted in the slice.
@@ -154,24 +160,34 @@ func (m *Meter) Busy(now time.Time) time.Duration {
 }
 
 // Take ends the slice, whose clock is halted. The next reuses the memory of a spare tally.
-func (m *Meter) Take(spare Tally) Tally {
+func (m *Meter) Take(spare Tally, alone bool) Tally {
 	taken := m.open
-	m.open, m.number, m.look, m.before = Tally{uses: spare.uses[:0]}, m.number+1, float64(Slice/8), 0
+	m.open, m.number, m.look, m.before = Tally{length: float64(Slice), uses: spare.uses[:0]}, m.number+1, float64(Slice/8), 0
+	if alone {
+		m.open.length = float64(longSlice)
+	}
 	return taken
 }
 
 // Estimate is the time that the work was reckoned to take.
 func (t *Tally) Estimate() time.Duration { return time.Duration(t.estimate) }
 
-// Learn corrects the rates by what the slice took. A short one that was reckoned short says
-// nothing, since much of its time is the fence's, and nor does the odd late one.
-func (t *Tally) Learn(took time.Duration) {
+// Fullness is that as a part of the slice's length.
+func (t *Tally) Fullness() float64 { return t.estimate / t.length }
+
+// Learn corrects the rates by what the slice took, and the most that it may have. A short one
+// that was reckoned short says nothing, since much of its time is the fence's, and nor does the
+// odd late one. Rates fall only to twice what was measured, as the next work may be dearer.
+func (t *Tally) Learn(took, atMost time.Duration) {
 	const (
-		growth = 8 // the most, from one slice to the next
+		growth = 16 // the most, from one slice to the next
 		least  = 1e-6
 	)
-	ratio := max(float64(took), float64(Slice/growth)) / t.estimate
-	if took > 3*Slice && ratio > 1 || t.estimate >= float64(Slice/2) && ratio < 1 {
+	ratio := float64(took) / t.estimate
+	if float64(took) <= 2*t.length || ratio < 1 {
+		ratio = min(2*max(float64(atMost), t.length/growth/2)/t.estimate, 1)
+	}
+	if ratio > 1 || t.Fullness() >= 0.5 && ratio < 1 {
 		for _, u := range t.uses {
 			u.rate.nanos = min(max(u.nanos*ratio, least), u.rate.most)
 		}
