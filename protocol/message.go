@@ -60,6 +60,8 @@ const (
 	OpRunKernel
 	OpGetTime
 	OpGetLimits
+	OpListResources
+	OpSetLabel
 )
 
 // Replies, from the server.
@@ -83,6 +85,7 @@ const (
 	OpTime
 	OpLimits
 	OpRefused
+	OpResourceList
 )
 
 // Message is the body of a request or reply: a msgpack map, in which a missing

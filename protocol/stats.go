@@ -6,6 +6,8 @@ type Stats struct {
 	Totals   Totals               `json:"totals" msgpack:"totals"`
 	Kinds    map[string]KindStats `json:"kinds" msgpack:"kinds"` // "texture", "geometry", "target", "window", "font", "glyph", "path", "list", "program", "scene", "array"
 	Clients  []ClientStats        `json:"clients" msgpack:"clients"`
+	Places   []KindPlaces         `json:"places" msgpack:"places"` // always the same rows, in the same order
+	Driver   *DriverStats         `json:"driver" msgpack:"driver"` // nil if there is no such figure
 	Limits   MemoryLimits         `json:"limits" msgpack:"limits"`
 	Counters Counters             `json:"counters" msgpack:"counters"`
 	Process  ProcessStats         `json:"process" msgpack:"process"`
@@ -24,6 +26,31 @@ type Totals struct {
 	DeviceBytes   int64 `json:"device_bytes" msgpack:"device_bytes"`     // the part of PhysicalBytes that is on the device
 	HostBytes     int64 `json:"host_bytes" msgpack:"host_bytes"`         // the rest
 	SpilledBytes  int64 `json:"spilled_bytes" msgpack:"spilled_bytes"`   // the part of that which has been moved off the device
+	FileBytes     int64 `json:"file_bytes" msgpack:"file_bytes"`         // of arrays in files, which are neither logical nor physical bytes
+	// SavedBytes is LogicalBytes, less IndexBytes and the PhysicalBytes that are not cached. It may be negative.
+	SavedBytes int64 `json:"saved_bytes" msgpack:"saved_bytes"`
+}
+
+// KindPlaces is a row of the table of kind against place. Over all rows, the bytes add up to the
+// Totals of the same names.
+type KindPlaces struct {
+	// Kind is "texture", "glyph", "vertex", "index", "buffer", "program", "array", "target", "window",
+	// "font", "path", "list", "scene", "pool" or "cache".
+	Kind        string `json:"kind" msgpack:"kind"`
+	DeviceBytes int64  `json:"device_bytes" msgpack:"device_bytes"`
+	HostBytes   int64  `json:"host_bytes" msgpack:"host_bytes"`
+	FileBytes   int64  `json:"file_bytes" msgpack:"file_bytes"`
+}
+
+// DriverStats is the driver's or the kernel's figure for the server's memory, beside the server's own.
+type DriverStats struct {
+	// Source is "drm-fdinfo" for the kernel's count of the server's GPU memory; "gl-memory-info" for the
+	// driver's count of the whole GPU's, other programs' included; or, on a software device,
+	// "process" for the server's resident memory.
+	Source           string `json:"source" msgpack:"source"`
+	Bytes            int64  `json:"bytes" msgpack:"bytes"`
+	AccountedBytes   int64  `json:"accounted_bytes" msgpack:"accounted_bytes"`     // Totals.DeviceBytes, or PhysicalBytes for "process"
+	UnaccountedBytes int64  `json:"unaccounted_bytes" msgpack:"unaccounted_bytes"` // Bytes less that; it may be negative
 }
 
 // MemoryLimits are the server's settings, besides Totals.BudgetBytes.
@@ -52,6 +79,7 @@ type KindStats struct {
 // ClientStats sums over one connection. Name is the client's own text: quote it
 // before showing it.
 type ClientStats struct {
+	ID             uint64 `json:"id" msgpack:"id"` // never 0, and never another connection's
 	PID            int    `json:"pid" msgpack:"pid"`
 	Name           string `json:"name" msgpack:"name"`
 	Handles        int    `json:"handles" msgpack:"handles"`
@@ -60,6 +88,11 @@ type ClientStats struct {
 	ShareBytes     int64  `json:"share_bytes" msgpack:"share_bytes"`         // each content divided among its holders
 	DeviceBytes    int64  `json:"device_bytes" msgpack:"device_bytes"`       // the part of ShareBytes that is on the device
 	HostBytes      int64  `json:"host_bytes" msgpack:"host_bytes"`           // the rest
+	Private        bool   `json:"private" msgpack:"private"`                 // the whole connection is
+	// These two count from when it connected. Frames are those shown in its windows or, while it
+	// has no window, the times that it has drawn into targets and then waited.
+	Frames   int64 `json:"frames" msgpack:"frames"`
+	GPUNanos int64 `json:"gpu_ns" msgpack:"gpu_ns"` // on the GPU's thread, and waiting for the GPU
 }
 
 // Counters count work since the server started.
@@ -94,4 +127,6 @@ type ProcessStats struct {
 	Goroutines  int   `json:"goroutines" msgpack:"goroutines"`
 	Descriptors int   `json:"descriptors" msgpack:"descriptors"`
 	HeapBytes   int64 `json:"heap_bytes" msgpack:"heap_bytes"` // Go objects, dead ones not yet collected included
+	// ClockNanos is when the sample was taken, by the system's monotonic clock. Rates are differences over its difference.
+	ClockNanos int64 `json:"clock_ns" msgpack:"clock_ns"`
 }
