@@ -26,6 +26,9 @@ type Options struct {
 	// Socket is the server's socket. The default is $GPUSRV_SOCKET, else the
 	// desktop session's.
 	Socket string
+	// NoStart keeps Dial from starting a server when there is none, at first or after a
+	// crash. So does $GPUSRV_NO_START, set to anything but "" or "0".
+	NoStart bool
 	// Private keeps all of the connection's content from being shared or cached.
 	Private bool
 	// Debug reports every resource that is garbage collected without having been

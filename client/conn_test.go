@@ -32,7 +32,7 @@ func TestDialFindsTheServerThroughTheEnvironment(t *testing.T) {
 
 func TestDialSaysWhatIsWrong(t *testing.T) {
 	t.Chdir(t.TempDir())
-	_, err := client.Dial(t.Context(), client.Options{Socket: "absent"})
+	_, err := client.Dial(t.Context(), client.Options{Socket: "absent", NoStart: true})
 	check.Equal(t, "advice in "+err.Error(), strings.Contains(err.Error(), "gpusrv serve"), true)
 	_, err = client.Dial(t.Context(), client.Options{Socket: filepath.Join(strings.Repeat("x", 101), "socket")})
 	check.Is(t, err, client.ErrLimit)

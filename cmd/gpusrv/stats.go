@@ -21,7 +21,7 @@ func withServer(work func(*cobra.Command, *client.Conn) error) func(*cobra.Comma
 		const patience = 10 * time.Second
 		ctx, cancel := context.WithTimeoutCause(cmd.Context(), patience, fmt.Errorf("the server has not answered in %v: is it stopped?", patience))
 		defer cancel()
-		c, err := client.Dial(ctx, client.Options{Name: cmd.CommandPath(), Socket: socketFlag(cmd), Patience: -1})
+		c, err := client.Dial(ctx, client.Options{Name: cmd.CommandPath(), Socket: socketFlag(cmd), Patience: -1, NoStart: true})
 		if err != nil {
 			return err
 		}

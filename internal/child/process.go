@@ -42,7 +42,7 @@ func (d *Dir) Start(name string, argv []string, env ...string) (*Process, error)
 	p.Stdin, p.pipe, p.Stdout = orders, answers, bufio.NewReader(answers)
 
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Env = append(os.Environ(), env...)
+	cmd.Env = append(append(os.Environ(), "GPUSRV_NO_START=1"), env...) // a server that an app started would escape
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 	err := errors.Join(logErr, inErr, outErr)

@@ -27,7 +27,7 @@ func (d *Dir) StartServer(gpusrv string, flags ...string) (*Server, error) {
 // Dial waits until the server is ready, and connects under the given name.
 func (s *Server) Dial(ctx context.Context, name string) (*client.Conn, error) {
 	for {
-		conn, err := client.Dial(ctx, client.Options{Name: name, Socket: s.Socket, Patience: -1})
+		conn, err := client.Dial(ctx, client.Options{Name: name, Socket: s.Socket, Patience: -1, NoStart: true})
 		if err == nil {
 			return conn, nil
 		}

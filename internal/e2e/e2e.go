@@ -13,9 +13,11 @@ import (
 )
 
 // Binaries returns a folder that holds gpusrv and a cgo-free demo-client: the one
-// named by $GPUSRV_TEST_BIN, else one that it builds them in.
+// named by $GPUSRV_TEST_BIN, else one that it builds them in. For the rest of the
+// test, neither this process nor its children start a server on demand.
 func Binaries(t testing.TB) string {
 	t.Helper()
+	t.Setenv("GPUSRV_NO_START", "1")
 	if dir := os.Getenv("GPUSRV_TEST_BIN"); dir != "" {
 		return dir
 	}
