@@ -4,7 +4,7 @@
 # make soak   64 applications that are stopped and killed, with their server, for DURATION, from SEED
 # make fuzz   each fuzz target, for FUZZTIME
 
-BUILD_PACKAGES := gcc libc6-dev pkg-config libegl-dev libgl-dev libegl-mesa0 libgl1-mesa-dri \
+BUILD_PACKAGES := gcc libc6-dev pkg-config libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri \
                   libx11-dev libxcb1-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev
 DEMO_PACKAGES  := adwaita-icon-theme fonts-dejavu-core
 FONT_PACKAGES  := fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-microhei

@@ -14,7 +14,9 @@ import (
 // GLFW belongs to the main thread, and only init is sure to run on it.
 func init() { runtime.LockOSThread() }
 
-func main() {
+func main() { os.Exit(cli.Run(rootCommand())) }
+
+func rootCommand() *cobra.Command {
 	root := serveCommand()
 	root.Use = "gpusrv"
 	root.Short = "One GPU context, and one copy of each texture, for all of a desktop's applications"
@@ -24,7 +26,7 @@ func main() {
 	root.AddCommand(serveCommand(), statsCommand(), gcCommand(), infoCommand())
 	root.AddCommand(compareCommands()...)
 	root.AddCommand(tradeoffCommand())
-	os.Exit(cli.Run(root))
+	return root
 }
 
 func socketFlag(cmd *cobra.Command) string { return cmd.Flag("socket").Value.String() }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/cli"
 	"github.com/gpusrv/gpusrv/internal/desktop"
-	"github.com/gpusrv/gpusrv/internal/window"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -35,7 +34,7 @@ func serveCommand() *cobra.Command {
 			if headless {
 				return serve(cmd.Context(), socketFlag(cmd), opts)
 			}
-			return window.Run(func(d desktop.Desktop, unavailable error) error {
+			return withDesktop(func(d desktop.Desktop, unavailable error) error {
 				if opts.Desktop = d; unavailable != nil {
 					opts.Logger.Info("windows will be refused", "cause", unavailable)
 					opts.Desktop = desktop.Unavailable(unavailable)

@@ -1,7 +1,8 @@
 package gl
 
 /*
-#cgo pkg-config: gl
+#cgo !headless pkg-config: gl
+#cgo headless pkg-config: opengl
 #include <stdint.h>
 #include <GL/gl.h>
 

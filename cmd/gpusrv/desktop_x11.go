@@ -1,0 +1,14 @@
+//go:build !headless
+
+package main
+
+import (
+	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/internal/window"
+)
+
+// withDesktop calls work with the session's desktop, or with the reason that there is
+// none. It must be called on the main goroutine.
+func withDesktop(work func(d desktop.Desktop, unavailable error) error) error {
+	return window.Run(work)
+}
