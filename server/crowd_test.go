@@ -1,10 +1,12 @@
 package server_test
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
@@ -35,4 +37,24 @@ func TestNobodyIsRefusedForOthersWorkingMemory(t *testing.T) {
 		slices.Reverse(want)
 		holdsWords(t, "a flipped array", a, want)
 	}
+}
+
+func TestLongOperationsHoldUpNoOther(t *testing.T) {
+	d := newDesktop(t, server.Options{Budget: 8 * mib})
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	var streams sync.WaitGroup
+	defer streams.Wait()
+	defer cancel()
+	for range 4 { // which have over half of the budget between them
+		a, begun := endlessWords(t, d.app()), make(chan error, 2)
+		once := sync.OnceFunc(func() { begun <- nil })
+		streams.Go(func() { begun <- errorOf(a.Expr().Reduce(ctx, client.ReduceSum, func(int64, int64) { once() })) })
+		check.OK(t, <-begun)
+	}
+	want := someWords(1, 256<<10)
+	a := wordsOf(t, d.app(), want, client.ArrayOptions{})
+	check.OK(t, a.Flip(0))
+	slices.Reverse(want)
+	holdsWords(t, "a flipped array", a, want)
+	check.OK(t, ctx.Err())
 }

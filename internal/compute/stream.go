@@ -102,8 +102,8 @@ func (t *Task) pieceLength(operands []operand, most int64) int64 {
 			most, backed = min(most, scratchBytes/each), backed+each
 		}
 	}
-	if backed > 0 { // all lanes take a quarter of the budget at most, and less if that is refused
-		most = min(most, t.store.Budget()/4/lanes/backed)
+	if backed > 0 { // and less if that is refused
+		most = min(most, t.laneRoom()/lanes/backed)
 	}
 	return max(int64(1)<<bits.Len64(uint64(most))/2, leastStep)
 }

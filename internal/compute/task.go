@@ -7,7 +7,6 @@ package compute
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/pace"
@@ -27,7 +26,8 @@ type Engine struct {
 	slice int64
 
 	lent      int64   // bytes of all tasks' loans
-	borrowers []*Task // that wait for those to be fewer
+	lentLong  int64   // the part of those that nobody waits for
+	borrowers []*Task // that wait for the rest to be fewer, in the order that they came
 }
 
 // NewEngine takes a way to be called once the GPU has done the work issued so far.
@@ -79,8 +79,8 @@ type Task struct {
 	control Control
 	yield   func(State) bool
 	wake    func()
-	loans   []*resources.Block
-	using   []*program
+	debt
+	using []*program
 }
 
 // Start returns a function that runs the operation for a step, until it is Done. Any
@@ -149,55 +149,11 @@ func (t *Task) spend(cost int64) error {
 }
 
 func (t *Task) takeTurns() error {
-	if t.meter.DueNow() {
+	if t.age(); t.meter.DueNow() {
 		t.wake()
 		t.yield(Waiting)
 	}
 	return t.cancelled()
-}
-
-// scratchBytes is the size of the buffers that operations on shapes work through.
-const scratchBytes = 4 << 20
-
-// borrow returns a block for the rest of the task, with anybody's bytes.
-func (t *Task) borrow(bytes int64, mapped bool) (*resources.Block, error) {
-	size := int64(4 << 10)
-	for size < bytes { // so that the pool has few sizes
-		size *= 2
-	}
-	// Loans cannot be spilled, so many at once would have others refused. A task that
-	// has some does not wait, since others may be waiting for it.
-	for len(t.loans) == 0 && t.lent > t.store.Budget()/2 {
-		if !slices.Contains(t.borrowers, t) {
-			t.borrowers = append(t.borrowers, t)
-		}
-		t.yield(Waiting)
-		if err := t.cancelled(); err != nil {
-			return nil, err
-		}
-	}
-	b, err := t.client.BorrowBlock(min(size, max(bytes, scratchBytes)), mapped)
-	if t.roomMade(err) {
-		return t.borrow(bytes, mapped)
-	}
-	if err == nil {
-		t.loans, t.lent = append(t.loans, b), t.lent+int64(b.Size)
-	}
-	return b, err
-}
-
-// repay ends all loans but the first few.
-func (t *Task) repay(kept int) {
-	for _, b := range t.loans[kept:] {
-		t.lent -= int64(b.Size)
-		t.client.ReturnBlock(b)
-	}
-	if t.loans = t.loans[:kept]; t.lent <= t.store.Budget()/2 {
-		for _, other := range t.borrowers {
-			other.wake()
-		}
-		t.borrowers = nil
-	}
 }
 
 // Now returns the GPU's time, in nanoseconds, at the end of the work so far. Later requests
