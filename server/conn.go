@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"io"
 	"net"
 	"os"
 	"sync"
@@ -37,6 +38,7 @@ type conn struct {
 	pid         int
 	name        string
 	private     bool
+	requests    int  // read so far
 	unannounced bool // the GPU's thread may be asleep with work in the queue
 
 	session  *compute.Session // nil until it is needed
@@ -176,13 +178,24 @@ func (c *conn) header() (protocol.Header, error) {
 		if c.unannounced && !c.in.Buffered() {
 			c.announce()
 		}
-		c.out.waitForRoom()
+		if c.out.waitForRoom(); c.deserted() {
+			return protocol.Header{}, io.EOF
+		}
 		h, err := c.in.Next()
 		if err != nil || h.Op != protocol.OpAck {
 			return h, err
 		}
 		c.reply(h.Seq, &protocol.Done{}, nil)
 	}
+}
+
+// deserted reports whether the client has gone, leaving requests whose results nobody would see.
+func (c *conn) deserted() bool {
+	const every = 16 // since a look is a system call
+	if c.requests++; c.requests%every == 0 {
+		c.share.check()
+	}
+	return c.share.gone.Load()
 }
 
 // reply answers a request with its result, or with err if there is one.

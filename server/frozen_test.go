@@ -220,7 +220,6 @@ func TestAClientThatReadsNothingHoldsLittleMemory(t *testing.T) {
 		}
 		check.OK(t, c.Sync())
 		deaf, before := d.greeted(t), liveHeap()
-		check.OK(t, deaf.socket.SetWriteBuffer(4096)) // the server does what is in it after the end
 		var out protocol.Encoder
 		for seq := range uint64(400) {
 			out.Encode(request, seq+1, 0)

@@ -1,0 +1,39 @@
+package server_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/fault"
+	"github.com/gpusrv/gpusrv/server"
+)
+
+// stall keeps the GPU's thread in an upload of c's until the faults are released.
+func stall(t *testing.T, faults *fault.Injector, c *client.Conn) {
+	faults.HangNextUpload()
+	keep(t, check.Texture(c, check.Noise(0, 8, 8)))
+	check.OK(t, c.Flush())
+	for faults.Hangs() == 0 {
+		time.Sleep(time.Millisecond)
+	}
+}
+
+func TestTheRequestsThatAClientLeavesBehindAreNotRead(t *testing.T) {
+	const sent = 600 // over twice what its queue takes
+	var faults fault.Injector
+	d := newDesktop(t, server.Options{Device: "software", Wrap: faults.Wrap})
+	c := d.app()
+	stall(t, &faults, d.app())
+	for i := range sent {
+		keep(t, check.Texture(c, check.Noise(1+i, 2, 2)))
+	}
+	check.OK(t, c.Flush())
+	check.OK(t, c.Close())
+	faults.Release()
+	check.Stats(t, d.watcher, func(s client.Stats) bool { return s.Totals.Clients == 1 })
+	if made := d.stats().Counters.Misses; made > sent/2 {
+		t.Fatalf("%d of %d textures were made", made, sent)
+	}
+}
