@@ -81,6 +81,7 @@ const (
 	MaxDrawList       = 1 << 20   // bytes of its own, and in one EditScene
 	MaxListDepth      = 64        // display lists and layers inside one another
 	MaxReplay         = 1 << 26   // bytes of display lists, repeats included
+	MaxListMemory     = 128 << 20 // bytes that its commands, quads and clips take in the server
 	MaxListPieces     = 1 << 22   // rectangles that its shapes come to
 	MaxListSteps      = 1 << 30   // for its new shapes, those that fail included
 	MaxListTextBytes  = 8 << 20   // of its paragraphs, repeats included

@@ -1,12 +1,14 @@
 package server_test
 
 import (
+	"image/color"
 	"testing"
 	"time"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/fault"
+	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -36,4 +38,19 @@ func TestTheRequestsThatAClientLeavesBehindAreNotRead(t *testing.T) {
 	if made := d.stats().Counters.Misses; made > sent/2 {
 		t.Fatalf("%d of %d textures were made", made, sent)
 	}
+}
+
+// clears returns a display list of 2^n small commands, no two of which can be joined.
+func clears(t *testing.T, c *client.Conn, n int) *client.DisplayList {
+	return doubled(t, c, recording(t, c, func(cv *client.Canvas) {
+		for range 1 << 10 {
+			cv.Clear(color.White)
+		}
+	}), n-10)
+}
+
+func TestWhatAListOfSmallCommandsComesToIsBounded(t *testing.T) {
+	c := newDesktop(t, server.Options{}).app()
+	keep(t, check.Target(c, 1, 1)).Canvas().DrawList(clears(t, c, 30))
+	check.Equal(t, "stopped at the first list too many", past(t, c.Sync(), protocol.MaxListMemory) < mib, true)
 }

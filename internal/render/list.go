@@ -35,6 +35,7 @@ type List struct {
 	glyphs        int // in its runs
 	pieces        int
 	replayedBytes int64
+	notOwnBytes   int      // of its size, which count towards the other allowance
 	others        spending // by other clients' subtrees
 	samplesTarget bool
 	// Skipped is why some draws in the list will not be made, if any.
@@ -121,10 +122,20 @@ func (l *List) Close() {
 // Bytes estimates the memory that l holds beyond its data. With replays and new
 // pictures, that can be far more than the data is.
 func (l *List) Bytes() int {
-	return sizeOf(l.commands) + sizeOf(l.replayed) + sizeOf(l.runs) + sizeOf(l.paints) + sizeOf(l.clips) + sizeOf(l.masks) + int(l.setter.Made()+l.others.setter.Made())
+	return l.size() + int(l.setter.Made()+l.others.setter.Made())
 }
 
-func sizeOf[T command | quad | run | paint | clip | clipMask](s []T) int {
+func (l *List) size() int {
+	return sizeOf(l.commands) + sizeOf(l.replayed) + sizeOf(l.textures) + sizeOf(l.pins) + sizeOf(l.runs) + sizeOf(l.paints) +
+		sizeOf(l.clips) + sizeOf(l.tilted) + sizeOf(l.masks)
+}
+
+// checkSize comes before each step that a short list can ask for millions of.
+func (l *List) checkSize() error {
+	return protocol.CheckLimit("bytes that a draw list comes to", int64(l.size()-l.notOwnBytes), protocol.MaxListMemory)
+}
+
+func sizeOf[T any](s []T) int {
 	var element T
 	return len(s) * int(unsafe.Sizeof(element))
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"image"
 
 	"github.com/gpusrv/gpusrv/internal/drawlist"
@@ -66,11 +67,14 @@ func (p Placer) Clip(r protocol.Area, m *protocol.Matrix) (Placer, error) {
 	s := scope{from: new(Recording), matrix: *m, outer: p.clip}
 	err := p.list.setClip(&drawlist.Op{Tilted: []protocol.Matrix{{max(r.Max.X-r.Min.X, 0), 0, 0, max(r.Max.Y-r.Min.Y, 0), r.Min.X, r.Min.Y}}}, &s)
 	p.clip = s.clip
-	return p, err
+	return p, cmp.Or(err, p.list.checkSize())
 }
 
 // Layer has draw draw a layer.
 func (p Placer) Layer(opacity float32, draw func(Placer) error) error {
+	if err := p.list.checkSize(); err != nil {
+		return err
+	}
 	s := scope{opacity: opacity, visible: p.Area(), clip: p.clip}
 	defer p.list.endLayer(p.list.beginLayer(&s, protocol.BlendNormal))
 	return draw(Placer{p.list, s.clip, s.visible, p.apart})
@@ -96,7 +100,7 @@ func (l *List) swapSpending() {
 	next := l.others
 	l.others = spending{l.setter, l.glyphs, l.pieces, l.replayedBytes}
 	l.setter, l.glyphs, l.pieces, l.replayedBytes = next.setter, next.glyphs, next.pieces, next.replayedBytes
-	l.setter.Press = l.env.Press
+	l.setter.Press, l.notOwnBytes = l.env.Press, l.size()-l.notOwnBytes
 }
 
 // Apart has draw add what is another client's doing, and reports whether it could.

@@ -45,6 +45,9 @@ func (l *List) replay(s *scope) error {
 	if err := protocol.CheckLimit("bytes of display lists in a draw list", l.replayedBytes, protocol.MaxReplay); err != nil {
 		return err
 	}
+	if err := l.checkSize(); err != nil {
+		return err
+	}
 	return l.parse(s.from.data, s)
 }
 
