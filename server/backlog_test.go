@@ -1,7 +1,9 @@
 package server_test
 
 import (
+	"image"
 	"image/color"
+	"runtime"
 	"testing"
 	"time"
 
@@ -53,4 +55,33 @@ func TestWhatAListOfSmallCommandsComesToIsBounded(t *testing.T) {
 	c := newDesktop(t, server.Options{}).app()
 	keep(t, check.Target(c, 1, 1)).Canvas().DrawList(clears(t, c, 30))
 	check.Equal(t, "stopped at the first list too many", past(t, c.Sync(), protocol.MaxListMemory) < mib, true)
+}
+
+func TestAClientsWindowsHoldOneLargeListAtATime(t *testing.T) {
+	var faults fault.Injector
+	d := newDesktop(t, server.Options{Device: "software", Wrap: faults.Wrap})
+	c := d.app()
+	scene, list := check.Must(c.NewScene()), clears(t, c, 17) // about 20 MiB in the server
+	scene.Root().SetList(list)
+	check.OK(t, scene.Commit())
+	windows := make([]*client.Window, 6)
+	for i := range windows {
+		windows[i] = check.Must(c.NewWindow(client.WindowOptions{Size: image.Pt(4, 4)}))
+	}
+	stall(t, &faults, d.app())
+	defer faults.Release()
+	defer c.Close()
+	before := liveHeap()
+	for _, win := range windows {
+		win.SetScene(scene)
+	}
+	check.OK(t, c.Flush())
+	for liveHeap()-before < 10*mib {
+		continue
+	}
+	time.Sleep(500 * time.Millisecond) // for more to be made, if they are going to be
+	if grown := liveHeap() - before; grown > 64*mib {
+		t.Fatalf("the lists take %d MiB", grown/mib)
+	}
+	runtime.KeepAlive(scene)
 }

@@ -143,7 +143,7 @@ func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
 		w.follow(&frame)
 	}
 	m := &protocol.Draw{Begin: &protocol.Size{Width: size.X, Height: size.Y}, Present: true}
-	w.chores.post(job{blame: from.handle, run: func() error {
+	paint := func() {
 		defer w.recycle(list)
 		if err != nil {
 			w.spoil(m)
@@ -153,6 +153,13 @@ func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
 		if err != nil { // for the client's next Sync or Commit
 			w.queue.note(protocol.AsError(err, from.handle))
 		}
+	}
+	if list.Bytes() > queueBytes/protocol.MaxWindows { // so that all windows together hold no more than a queue
+		w.chores.callAs(job{blame: from.handle}, paint)
+		return
+	}
+	w.chores.post(job{blame: from.handle, run: func() error {
+		paint()
 		return nil
 	}})
 }
