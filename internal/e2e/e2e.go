@@ -13,11 +13,11 @@ import (
 )
 
 // Binaries returns a folder that holds gpusrv and a cgo-free demo-client: the one
-// named by $GPUSRV_TEST_BIN, else one that it builds them in. For the rest of the
-// test, neither this process nor its children start a server on demand.
+// named by $GPUSRV_TEST_BIN, else one that it builds them in. From then on,
+// neither this process nor its children start a server on demand.
 func Binaries(t testing.TB) string {
 	t.Helper()
-	t.Setenv("GPUSRV_NO_START", "1")
+	_ = os.Setenv("GPUSRV_NO_START", "1") //nolint:usetesting // callers may be parallel
 	if dir := os.Getenv("GPUSRV_TEST_BIN"); dir != "" {
 		return dir
 	}
