@@ -22,14 +22,19 @@ import (
 type elemFlag struct{ client.Elem }
 
 func (e *elemFlag) Set(text string) error {
-	var names []string
-	for elem := client.Elem(0); elem.Bytes() > 0; elem++ {
-		if names = append(names, elem.String()); elem.String() == text {
-			e.Elem = elem
-			return nil
-		}
+	i := slices.Index(elemNames(), text)
+	if i < 0 {
+		return errors.New("not one of " + strings.Join(elemNames(), ", "))
 	}
-	return errors.New("not one of " + strings.Join(names, ", "))
+	e.Elem = client.Elem(i)
+	return nil
+}
+
+func elemNames() (names []string) {
+	for elem := client.Elem(0); elem.Bytes() > 0; elem++ {
+		names = append(names, elem.String())
+	}
+	return names
 }
 
 func (*elemFlag) Type() string { return "TYPE" }
@@ -55,10 +60,13 @@ func transposeCommand() *cobra.Command {
 		Short: "Flip and transpose an array in place, and check every element",
 		Long: "Fill an array on the GPU, flip its axis 1, swap its first two axes, and check every element.\n" +
 			"An array of one dimension is only flipped. The server's caches are emptied first, to measure the peak.",
+		Example: `  demo-client transpose
+  demo-client transpose --type float32 --dims 100,200,3 --axes 2,0,1`,
 		Args: cobra.NoArgs,
 	}
 	elem := elemFlag{client.TypeOf[complex128]()}
 	cmd.Flags().Var(&elem, "type", "float32, float64, complex64, complex128, int32, uint32 or uint8")
+	cli.CompleteFlag(cmd, "type", cli.Words(elemNames()...))
 	dims := cmd.Flags().IntSlice("dims", []int{768, 16384, 3}, "the `LENGTHS` of one to four dimensions")
 	axes := cmd.Flags().IntSlice("axes", nil, "the new `ORDER` of the axes, such as 2,0,1 (default: swap the first two)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -91,10 +99,13 @@ func streamCommand() *cobra.Command {
 		Short: "Sum a file that may be far larger than the server's --budget",
 		Long: "Sum a file in double precision, as it streams through the GPU. It may be far larger than the server's --budget.\n" +
 			"FILE is raw little-endian elements, or a NumPy .npy file, whatever its name.",
+		Example: `  demo-client stream samples.npy
+  demo-client stream samples.raw --type float32`,
 		Args: cobra.ExactArgs(1),
 	}
 	var flag elemFlag
 	cmd.Flags().Var(&flag, "type", "a raw file's elements: float32, float64, complex64, complex128, int32, uint32 or uint8")
+	cli.CompleteFlag(cmd, "type", cli.Words(elemNames()...))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var elem *client.Elem
 		if cmd.Flags().Changed("type") {

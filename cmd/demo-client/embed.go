@@ -22,6 +22,8 @@ func embedCommand() *cobra.Command {
 		Short: "Show one process's live scene inside another's",
 		Long: "Show one process's live scene inside another's. With neither --publish nor --token,\n" +
 			"a second process is started to own the scene.",
+		Example: `  demo-client embed --window
+  demo-client embed --publish`,
 		Args: cobra.NoArgs,
 	}
 	publish := cmd.Flags().Bool("publish", false, "be the owner: print a token, then keep committing until SIGTERM")

@@ -16,8 +16,9 @@ func main() { os.Exit(cli.Run(rootCommand())) }
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:   "demo-client",
-		Short: "Draw scenes through a gpusrv server",
+		Use:     "demo-client",
+		Short:   "Draw scenes through a gpusrv server",
+		Example: "  demo-client dashboard --window\n  demo-client --version",
 		RunE: func(*cobra.Command, []string) error {
 			return cli.UsageError("name a scene, such as gallery, view, text, dashboard, model, transpose, stream or churn")
 		},
@@ -33,9 +34,10 @@ func clientOptions(cmd *cobra.Command) client.Options {
 
 func churnCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "churn",
-		Short: "Connect, create, draw and disconnect, over and over, and print the rate",
-		Args:  cobra.NoArgs,
+		Use:     "churn",
+		Short:   "Connect, create, draw and disconnect, over and over, and print the rate",
+		Example: `  demo-client churn --cycles 100`,
+		Args:    cobra.NoArgs,
 	}
 	cycles := cmd.Flags().Int("cycles", 1000, "do it `N` times")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -48,7 +48,9 @@ func galleryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gallery DIR",
 		Short: "Draw every image under DIR in a grid",
-		Args:  cobra.ExactArgs(1),
+		Example: `  demo-client gallery /usr/share/icons --window
+  demo-client gallery ~/Pictures --mipmaps --out pictures.png`,
+		Args: cobra.ExactArgs(1),
 	}
 	var opts client.TextureOptions
 	cmd.Flags().BoolVar(&opts.Mipmaps, "mipmaps", false, "shrink large pictures smoothly, for a third more memory")
@@ -63,8 +65,11 @@ func viewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "view FILE",
 		Short: "Draw one image at its own size, on white",
-		Args:  cobra.ExactArgs(1),
+		Example: `  demo-client view photo.jpg --window
+  demo-client view photo.jpg --poke 10,10,16,16 --out poked.png`,
+		Args: cobra.ExactArgs(1),
 	}
+	cmd.ValidArgsFunction = cli.Files("png", "jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff", "svg", "JPG", "PNG")
 	var poke region
 	cmd.Flags().Var(&poke, "poke", "first write opaque red into this part of the texture")
 	return drawing(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
@@ -78,11 +83,13 @@ func viewCommand() *cobra.Command {
 
 func textCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "text TEXT",
-		Short: "Draw one line of text, black on white",
-		Args:  cobra.ExactArgs(1),
+		Use:     "text TEXT",
+		Short:   "Draw one line of text, black on white",
+		Example: `  demo-client text "Hello, world" --size 48 --out hello.png`,
+		Args:    cobra.ExactArgs(1),
 	}
 	font := cmd.Flags().String("font", "", "use the font in `FILE` (default: the installed sans-serif)")
+	cli.CompleteFlag(cmd, "font", cli.Files("ttf", "otf", "ttc"))
 	size := cmd.Flags().Float32("size", 32, "the size of the em, in `PX`")
 	return drawing(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
 		if !(*size > 0) {
@@ -98,6 +105,8 @@ func dashboardCommand() *cobra.Command {
 		Short: "Draw a small application, with text, shapes, icons and layers",
 		Long: "Draw a small application, with text, shapes, icons and layers.\n" +
 			"In a window: type to search, click a city, point at the chart; Ctrl+C copies, Ctrl+V pastes, F11 is fullscreen.",
+		Example: `  demo-client dashboard --window
+  demo-client dashboard --frames 100`,
 		Args: cobra.NoArgs,
 	}, func(c *client.Conn, _ []string) (demo.Scene, error) { return demo.NewDashboard(c) })
 }
@@ -108,8 +117,10 @@ func modelCommand() *cobra.Command {
 		Short: "Draw a glTF model, lit, on white",
 		Long: "Draw a glTF 2.0 model (.gltf or .glb), lit and fitted to the frame, on white.\n" +
 			"In a window it orbits: drag to turn it, and scroll to zoom.",
-		Args: cobra.ExactArgs(1),
+		Example: `  demo-client model engine.glb --window`,
+		Args:    cobra.ExactArgs(1),
 	}
+	cmd.ValidArgsFunction = cli.Files("gltf", "glb")
 	return drawing(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
 		model, err := demo.NewModel(c, args[0])
 		if err == nil && model.Empty() {
@@ -130,6 +141,7 @@ func shaderCommand() *cobra.Command {
 			"  void mainImage(out vec4 colour, in vec2 position)\n" +
 			"      As on Shadertoy, from the bottom left, with iTime, iTimeDelta, iFrame, iResolution and iMouse.\n\n" +
 			"Off screen, time starts at 0 and each frame is a sixtieth of a second.",
-		Args: cobra.ExactArgs(1),
+		Example: `  demo-client shader plasma.frag --window`,
+		Args:    cobra.ExactArgs(1),
 	}, func(c *client.Conn, args []string) (demo.Scene, error) { return demo.NewShader(c, args[0]) })
 }

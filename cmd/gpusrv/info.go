@@ -17,7 +17,9 @@ func infoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "info",
 		Short: "Show the limits of the running server's device",
-		Args:  cobra.NoArgs,
+		Example: `  gpusrv info
+  gpusrv info --json`,
+		Args: cobra.NoArgs,
 		RunE: withServer(func(cmd *cobra.Command, c *client.Conn) error {
 			limits, err := c.Limits()
 			if err != nil {

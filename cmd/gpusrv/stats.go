@@ -54,9 +54,10 @@ func statsCommand() *cobra.Command {
 
 func gcCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "gc",
-		Short: "Merge what has become equal, and empty the running server's caches",
-		Args:  cobra.NoArgs,
+		Use:     "gc",
+		Short:   "Merge what has become equal, and empty the running server's caches",
+		Example: `  gpusrv gc`,
+		Args:    cobra.NoArgs,
 		RunE: withServer(func(cmd *cobra.Command, c *client.Conn) error {
 			before, err := c.Stats()
 			if err != nil {

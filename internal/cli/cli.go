@@ -11,6 +11,7 @@ import (
 	"math"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"syscall"
@@ -25,6 +26,15 @@ type UsageError string
 
 func (e UsageError) Error() string { return string(e) }
 
+// Prepare gives a program --version and shell completion. Run calls it.
+func Prepare(root *cobra.Command) {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		root.Version = version(info)
+	}
+	root.AddCommand(completionCommand(root.Name()))
+	addCompletions(root)
+}
+
 // Run executes root and returns the exit code: 0, 1 for a failure, or 2 for
 // wrong usage. SIGINT, SIGTERM and SIGHUP cancel the command's context; a second
 // signal ends the process.
@@ -33,6 +43,7 @@ func Run(root *cobra.Command) int {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 
+	Prepare(root)
 	parsed := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -13,5 +13,5 @@ func FindDemoClient(gpusrv string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", errors.New("demo-client is neither beside gpusrv nor on PATH; build it with `CGO_ENABLED=0 go build ./cmd/demo-client`")
+	return "", errors.New("demo-client is neither beside gpusrv nor on PATH; `go install ./cmd/...` in a clone installs both")
 }

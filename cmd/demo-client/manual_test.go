@@ -1,0 +1,11 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/gpusrv/gpusrv/internal/manual"
+)
+
+func TestExamples(t *testing.T) { manual.CheckExamples(t, rootCommand) }
+
+func TestManPages(t *testing.T) { manual.WriteManPages(t, rootCommand) }
