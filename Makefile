@@ -3,6 +3,9 @@
 # make bench  the speed and memory targets, as ratios
 # make soak   64 applications that are stopped and killed, with their server, for DURATION, from SEED
 # make fuzz   each fuzz target, for FUZZTIME
+# make docs   docs/commands.md, from the commands
+# make package         a .deb and a tarball, in dist/
+# make verify-package  those, go install and go get, each tried outside the checkout
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri \
                   libx11-dev libxcb1-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev
@@ -19,7 +22,7 @@ LINT           := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 SHELL := /bin/bash
 export PATH := $(CURDIR)/.tools/go/bin:$(PATH)
 
-.PHONY: build demo test lint bench soak fuzz tools clean
+.PHONY: build demo test lint bench soak fuzz docs package verify-package tools clean
 .NOTPARALLEL:
 
 build: tools
@@ -54,6 +57,17 @@ soak: build
 	@scripts/install-packages $(DEMO_PACKAGES)
 	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -count 1 -timeout 0 -v ./internal/soak -clients 64 -duration $(DURATION) -seed $(SEED)
 
+docs: tools
+	GPUSRV_UPDATE=1 go test -p 1 -count 1 -run '^TestReference$$' ./cmd/...
+
+package: tools
+	@scripts/install-packages dpkg-dev git
+	scripts/package
+
+verify-package: package
+	@scripts/install-packages debootstrap file
+	scripts/verify-package
+
 tools:
 	@scripts/install-packages $(BUILD_PACKAGES)
 	@scripts/install-go
@@ -62,4 +76,4 @@ $(LINT): | tools
 	GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
 clean:
-	rm -rf bin .tools
+	rm -rf bin dist .tools
