@@ -25,7 +25,7 @@ func rootCommand() *cobra.Command {
 	root.PersistentFlags().String("socket", "", "the server's socket `PATH` (default $GPUSRV_SOCKET, else $XDG_RUNTIME_DIR/gpusrv/socket)")
 	root.AddCommand(serveCommand(), statsCommand(), gcCommand(), infoCommand())
 	root.AddCommand(compareCommands()...)
-	root.AddCommand(tradeoffCommand())
+	root.AddCommand(tradeoffCommand(), topCommand())
 	return root
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/unix"
 
-	"github.com/gpusrv/gpusrv/internal/cli"
 	"github.com/gpusrv/gpusrv/internal/report"
 )
 
@@ -44,7 +43,7 @@ func (o *output) show(cmd *cobra.Command, measure func() (findings, error)) erro
 		return err
 	}
 	if o.asJSON {
-		err = cli.PrintJSON(cmd.OutOrStdout(), result)
+		err = report.WriteJSON(cmd.OutOrStdout(), result)
 	} else {
 		err = result.WriteText(cmd.OutOrStdout())
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/cli"
 	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/internal/metrics"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -32,20 +33,21 @@ func serveCommand() *cobra.Command {
 			}
 			opts.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			if headless {
-				return serve(cmd.Context(), socketFlag(cmd), opts)
+				return serve(cmd.Context(), socketFlag(cmd), cmd.Flag("metrics").Value.String(), opts)
 			}
 			return withDesktop(func(d desktop.Desktop, unavailable error) error {
 				if opts.Desktop = d; unavailable != nil {
 					opts.Logger.Info("windows will be refused", "cause", unavailable)
 					opts.Desktop = desktop.Unavailable(unavailable)
 				}
-				return serve(cmd.Context(), socketFlag(cmd), opts)
+				return serve(cmd.Context(), socketFlag(cmd), cmd.Flag("metrics").Value.String(), opts)
 			})
 		},
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&headless, "headless", false, "use no display: windows are off screen, and take injected input")
 	flags.StringVar(&opts.Device, "device", "", "the `DEVICE` to use: software, a number, or a part of its name (default: a real GPU if there is one)")
+	flags.String("metrics", "", "serve Prometheus metrics at http://`HOST:PORT`/metrics, to anyone who can reach it (default: none)")
 	flags.Var(&dedup, "dedup", "store equal content once")
 	flags.Var(&cow, "cow", "what a write to a shared texture copies")
 	flags.Var((*cli.Size)(&opts.Budget), "budget", "memory on the device for all content (default: 3/4 of the GPU's, or half of the system's)")
@@ -59,7 +61,7 @@ func serveCommand() *cobra.Command {
 
 // serve claims the socket before it opens the device, so that a second server is
 // refused at once, and listens after, so that a client never waits for the driver.
-func serve(ctx context.Context, path string, opts server.Options) error {
+func serve(ctx context.Context, path, metricsAddress string, opts server.Options) error {
 	// Go lets a goroutine run for 10 ms. With places to spare it is the kernel that shares the
 	// processors, and that prefers whoever has slept to one client's hashing or decoding.
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 3)
@@ -74,6 +76,13 @@ func serve(ctx context.Context, path string, opts server.Options) error {
 		return err
 	}
 	defer srv.Close()
+	if metricsAddress != "" {
+		stop, err := metrics.Serve(metricsAddress, srv.Stats, opts.Logger)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
 	listener, err := socket.Listen()
 	if err != nil {
 		return err

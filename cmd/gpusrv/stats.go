@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"text/tabwriter"
@@ -13,7 +12,15 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/cli"
+	"github.com/gpusrv/gpusrv/internal/top"
 )
+
+// dialer connects a command to a server that is running already.
+func dialer(cmd *cobra.Command) top.Dial {
+	return func(ctx context.Context) (*client.Conn, error) {
+		return client.Dial(ctx, client.Options{Name: cmd.CommandPath(), Socket: socketFlag(cmd), Patience: -1, NoStart: true})
+	}
+}
 
 // withServer runs a command's work on a connection that an interrupt closes.
 func withServer(work func(*cobra.Command, *client.Conn) error) func(*cobra.Command, []string) error {
@@ -21,7 +28,7 @@ func withServer(work func(*cobra.Command, *client.Conn) error) func(*cobra.Comma
 		const patience = 10 * time.Second
 		ctx, cancel := context.WithTimeoutCause(cmd.Context(), patience, fmt.Errorf("the server has not answered in %v: is it stopped?", patience))
 		defer cancel()
-		c, err := client.Dial(ctx, client.Options{Name: cmd.CommandPath(), Socket: socketFlag(cmd), Patience: -1, NoStart: true})
+		c, err := dialer(cmd)(ctx)
 		if err != nil {
 			return err
 		}
@@ -32,23 +39,32 @@ func withServer(work func(*cobra.Command, *client.Conn) error) func(*cobra.Comma
 }
 
 func statsCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "stats",
-		Short: "Show the running server's memory, by kind and by client",
-		Args:  cobra.NoArgs,
-		RunE: withServer(func(cmd *cobra.Command, c *client.Conn) error {
-			stats, err := c.Stats()
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return cli.PrintJSON(cmd.OutOrStdout(), stats)
-			}
-			return printStats(cmd.OutOrStdout(), stats)
-		}),
+		Use:     "stats",
+		Short:   "Show the running server's memory, by app, kind and place",
+		Example: "  gpusrv stats\n  gpusrv stats --app 4711\n  gpusrv stats --json --period 1s\n  gpusrv stats --report stats.html --period 30s",
+		Args:    cobra.NoArgs,
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	request := top.Request{Steps: 1}
+	cmd.Flags().StringVar(&request.App, "app", "", "also list the resources of the `APP` with this PID or name, or of all")
+	cmd.Flags().DurationVar(&request.Period, "period", 0, "the `TIME` to watch for rates and history (default: 500ms; 0 with --json; 5s with --report)")
+	out := outputFlags(cmd)
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if request.Period < 0 {
+			return cli.UsageError("--period must not be negative")
+		}
+		usual := 500 * time.Millisecond
+		if out.page != "" {
+			usual, request.Steps = 5*time.Second, 20
+		} else if out.asJSON {
+			usual = 0
+		}
+		if !cmd.Flags().Changed("period") {
+			request.Period = usual
+		}
+		return out.show(cmd, func() (findings, error) { return top.Take(cmd.Context(), dialer(cmd), request) })
+	}
 	return cmd
 }
 
@@ -79,34 +95,4 @@ func gcCommand() *cobra.Command {
 			return w.Flush()
 		}),
 	}
-}
-
-func printStats(out io.Writer, stats client.Stats) error {
-	t, n := stats.Totals, stats.Counters
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprint(w, "KIND\tRESOURCES\tLOGICAL\tPHYSICAL\tDEVICE\tHOST\t\n")
-	for _, name := range slices.Sorted(maps.Keys(stats.Kinds)) {
-		k := stats.Kinds[name]
-		fmt.Fprintf(w, "%s\t%d\t%v\t%v\t%v\t%v\t\n", name, k.Resources, cli.Size(k.LogicalBytes), cli.Size(k.PhysicalBytes), cli.Size(k.DeviceBytes), cli.Size(k.HostBytes))
-	}
-	fmt.Fprintf(w, "total\t%d\t%v\t%v\t%v\t%v\t\n\n", t.Resources, cli.Size(t.LogicalBytes), cli.Size(t.PhysicalBytes), cli.Size(t.DeviceBytes), cli.Size(t.HostBytes))
-
-	if len(stats.Clients) > 0 {
-		fmt.Fprint(w, "PID\tHANDLES\tLOGICAL\tEXCLUSIVE\tSHARE\tDEVICE\tHOST\t  NAME\n")
-		for _, c := range stats.Clients {
-			fmt.Fprintf(w, "%d\t%d\t%v\t%v\t%v\t%v\t%v\t  %s\n",
-				c.PID, c.Handles, cli.Size(c.LogicalBytes), cli.Size(c.ExclusiveBytes), cli.Size(c.ShareBytes),
-				cli.Size(c.DeviceBytes), cli.Size(c.HostBytes), cli.Printable(c.Name))
-		}
-		fmt.Fprintln(w)
-	}
-	fmt.Fprintf(w, "saved   %v, net of atlas slack and %v of index\n", cli.Size(t.LogicalBytes-(t.PhysicalBytes-t.CachedBytes)-t.IndexBytes), cli.Size(t.IndexBytes))
-	fmt.Fprintf(w, "cached  %v of the physical total; the budget is %v\n", cli.Size(t.CachedBytes), cli.Size(t.BudgetBytes))
-	fmt.Fprintf(w, "spilled %v of at most %v; %d spills (%v), %d restores (%v)\n",
-		cli.Size(t.SpilledBytes), cli.Size(stats.Limits.SpillBytes), n.Spills, cli.Size(n.SpilledBytes), n.Restores, cli.Size(n.RestoredBytes))
-	fmt.Fprintf(w, "lookups %d hits, %d misses (%d of them near), %d decodes; %v hashed in %v\n",
-		n.Hits, n.Misses, n.NearHits, n.Decodes, cli.Size(n.HashedBytes), time.Duration(n.HashNanos).Round(100*time.Microsecond))
-	fmt.Fprintf(w, "writes  %d copies (%v), %d flattenings, %d merges\n", n.Copies, cli.Size(n.CopiedBytes), n.Flattenings, n.Merges)
-	fmt.Fprintf(w, "device  %v uploaded, %v of arrays downloaded, %d dispatches\n", cli.Size(n.UploadedBytes), cli.Size(n.DownloadedBytes), n.Dispatches)
-	return w.Flush()
 }

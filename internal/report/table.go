@@ -3,7 +3,8 @@ package report
 import (
 	"io"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/gpusrv/gpusrv/internal/cli"
 )
@@ -13,6 +14,7 @@ type Table struct {
 	Groups  []string // headings that divide the columns of figures equally; may be nil
 	Columns []string
 	Rows    [][]string
+	Words   int // how many columns at the end are text, flush left
 }
 
 // WriteText writes the table for a terminal.
@@ -30,18 +32,21 @@ func (t Table) WriteText(w io.Writer) error {
 	var b strings.Builder
 	t.writeGroups(&b, widths)
 	for _, row := range rows {
+		padded := make([]string, len(row))
 		for i, cell := range row {
-			if padding := strings.Repeat(" ", widths[i]-width(cell)); i == 0 {
-				b.WriteString(cli.Printable(cell) + padding)
+			if padding := strings.Repeat(" ", widths[i]-width(cell)); i == 0 || t.isWords(i) {
+				padded[i] = cli.Printable(cell) + padding
 			} else {
-				b.WriteString("  " + padding + cli.Printable(cell))
+				padded[i] = padding + cli.Printable(cell)
 			}
 		}
-		b.WriteByte('\n')
+		b.WriteString(strings.TrimRight(strings.Join(padded, "  "), " ") + "\n")
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
 }
+
+func (t Table) isWords(column int) bool { return t.Words > 0 && column >= len(t.Columns)-t.Words }
 
 // span is how many columns each group has.
 func (t Table) span() int { return (len(t.Columns) - 1) / len(t.Groups) }
@@ -62,5 +67,5 @@ func (t Table) writeGroups(b *strings.Builder, widths []int) {
 	b.WriteByte('\n')
 }
 
-// width is the columns that s takes on a terminal, if none of it is wide.
-func width(s string) int { return utf8.RuneCountInString(cli.Printable(s)) }
+// width is the columns that s takes on a terminal.
+func width(s string) int { return ansi.StringWidthWc(cli.Printable(s)) }

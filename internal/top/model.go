@@ -1,0 +1,161 @@
+package top
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/gpusrv/gpusrv/client"
+)
+
+// Config says how to watch.
+type Config struct {
+	Dial     Dial
+	Interval time.Duration // between samples
+	Colour   bool
+}
+
+// Run shows the live view on a terminal until the user leaves it or ctx ends.
+func Run(ctx context.Context, terminal io.Writer, cfg Config) error {
+	ctx, cancel := context.WithCancel(ctx)
+	m := newModel(ctx, cfg)
+	defer m.source.close()
+	defer cancel()
+	// Nothing moves between samples, so a low frame rate is enough to answer keys.
+	program := tea.NewProgram(m, tea.WithOutput(terminal), tea.WithoutSignalHandler(), tea.WithFPS(30))
+	defer context.AfterFunc(ctx, program.Quit)()
+	_, err := program.Run()
+	return err
+}
+
+// panel is how much of the table of kinds shows, with the graph beside it.
+type panel int
+
+const (
+	chiefKinds panel = iota
+	allKinds
+	noKinds
+	panels
+)
+
+// maxHistory is more moments than a terminal has columns.
+const maxHistory = 1024
+
+// model is the state of the live view.
+type model struct {
+	ctx      context.Context
+	source   *source
+	interval time.Duration
+	palette  palette
+
+	stats    client.Stats // empty while there is trouble
+	renderer string
+	trouble  error // why the last sample failed
+	history  []Moment
+
+	apps      *list[App]
+	opened    *App // whose resources show in the place of the apps
+	gone      bool // it has left
+	resources *list[resource]
+	held      int // by the opened app, of which resources has the largest; -1 until that is known
+
+	width, height int
+	turns         panel // how far the user has turned the panel from the one that suits the height
+}
+
+func newModel(ctx context.Context, cfg Config) *model {
+	return &model{
+		ctx: ctx, source: &source{dial: cfg.Dial, patience: 5 * time.Second}, interval: cfg.Interval, palette: palette{cfg.Colour},
+		trouble: errors.New("connecting"),
+		// An app has a new ID when it comes back to a server that has been replaced.
+		apps: newList(appColumns(), "SHARE",
+			func(a, b App) bool { return a.ID == b.ID && a.PID == b.PID },
+			func(a, b App) bool { return a.PID == b.PID && a.Name == b.Name }),
+		resources: newList(resourceColumns(), "SIZE", func(a, b resource) bool {
+			return a.Kind == b.Kind && a.Label == b.Label && a.Bytes == b.Bytes && slices.Equal(a.Shape, b.Shape)
+		}),
+	}
+}
+
+// Init implements tea.Model.
+func (m *model) Init() tea.Cmd { return func() tea.Msg { return m.source.sample(m.ctx) } }
+
+// Update implements tea.Model.
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.KeyPressMsg:
+		cmd = m.press(msg.String())
+	case sampled:
+		m.take(msg)
+		cmd = tea.Batch(m.listOpened(), tea.Tick(m.interval, func(time.Time) tea.Msg { return m.source.sample(m.ctx) }))
+	case listed:
+		if msg.err == nil && m.opened != nil && msg.app == m.opened.ID && !m.gone {
+			m.held = msg.page.Total
+			m.resources.set(msg.page.Resources)
+		}
+	}
+	m.layOut()
+	return m, cmd
+}
+
+func (m *model) take(s sampled) {
+	m.history = append(m.history[max(len(m.history)-maxHistory, 0):], moment(s.stats))
+	before := m.stats
+	if m.stats, m.renderer, m.trouble = s.stats, s.renderer, s.err; s.err != nil {
+		return // the lists keep their selections for the server's return
+	}
+	if before.Process.PID != s.stats.Process.PID {
+		before = client.Stats{}
+	}
+	m.apps.set(apps(before, s.stats))
+	if m.opened == nil {
+		return
+	}
+	i := m.apps.find(*m.opened)
+	if m.gone = i < 0; m.gone {
+		m.resources.set(nil)
+	} else {
+		m.opened, m.apps.cursor = new(m.apps.rows[i]), i
+	}
+}
+
+func (m *model) listOpened() tea.Cmd {
+	if m.opened == nil || m.gone || m.trouble != nil {
+		return nil
+	}
+	id := m.opened.ID
+	return func() tea.Msg { return m.source.list(m.ctx, id, 0) }
+}
+
+func (m *model) press(key string) tea.Cmd {
+	switch key {
+	case "q", "ctrl+c":
+		return tea.Quit
+	case "ctrl+z":
+		return tea.Suspend
+	case "tab":
+		m.turns++
+	case "esc", "backspace":
+		m.opened = nil
+	case "enter":
+		if app, ok := m.apps.selected(); ok && m.opened == nil && m.trouble == nil {
+			m.opened, m.gone, m.held = &app, false, -1
+			m.resources.set(nil)
+			return m.listOpened()
+		}
+	default:
+		if m.opened != nil {
+			m.resources.press(key)
+		} else {
+			m.apps.press(key)
+		}
+	}
+	return nil
+}

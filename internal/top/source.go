@@ -1,0 +1,85 @@
+package top
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/gpusrv/gpusrv/client"
+)
+
+// Dial connects to a server that is running already.
+type Dial func(context.Context) (*client.Conn, error)
+
+// source is a connection that is made when it is needed, and again after a failure.
+type source struct {
+	dial     Dial
+	patience time.Duration // for each answer
+
+	mu   sync.Mutex
+	conn *client.Conn
+}
+
+// ask runs question on the connection, which it closes if the answer is late or ctx ends.
+func (s *source) ask(ctx context.Context, question func(*client.Conn) error) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	ctx, cancel := context.WithTimeoutCause(ctx, s.patience, fmt.Errorf("the server has not answered in %v: is it stopped?", s.patience))
+	defer cancel()
+	if s.conn == nil {
+		if s.conn, err = s.dial(ctx); err != nil {
+			return err
+		}
+	}
+	conn := s.conn
+	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	if err = question(conn); !stop() {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		_ = conn.Close()
+		s.conn = nil
+	}
+	return err
+}
+
+func (s *source) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.conn != nil {
+		_ = s.conn.Close()
+	}
+}
+
+// sampled is a sample, or why there is none.
+type sampled struct {
+	stats    client.Stats
+	renderer string
+	err      error
+}
+
+func (s *source) sample(ctx context.Context) (got sampled) {
+	got.err = s.ask(ctx, func(c *client.Conn) (err error) {
+		got.renderer = c.Info().Renderer
+		got.stats, err = c.Stats()
+		return err
+	})
+	return got
+}
+
+// listed is a page of an app's resources, or why there is none.
+type listed struct {
+	app  uint64
+	page client.ResourceList
+	err  error
+}
+
+func (s *source) list(ctx context.Context, app uint64, offset int) listed {
+	got := listed{app: app}
+	got.err = s.ask(ctx, func(c *client.Conn) (err error) {
+		got.page, err = c.Resources(app, offset, 0)
+		return err
+	})
+	return got
+}
