@@ -195,7 +195,8 @@ func (c *Conn) equip(l *link) (shm.Memory, int, error) {
 // Close ends the connection, which releases all of its resources. Calls in
 // progress, and later ones, fail with ErrClosed.
 func (c *Conn) Close() error {
-	c.replies.fail(ErrClosed) // first, to wake a holder of mu that waits for the server
+	c.writeLast()
+	c.replies.fail(ErrClosed) // before mu, to wake a holder of mu that waits for the server
 	c.stopWatch()
 	c.closing.Do(func() {
 		c.mu.Lock()

@@ -16,6 +16,7 @@ type slot struct {
 	place   int32           // where capture last put its recipe
 	recipe  *recipe         // of what it holds now, or nil
 	lost    error
+	label   string
 	touched uint64 // it was last made or changed by this request, or just before it
 	writes  uint32
 	absent  bool // the present server does not know the handle

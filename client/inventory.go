@@ -13,3 +13,19 @@ func (c *Conn) Resources(id uint64, offset, count int) (ResourceList, error) {
 	err := c.call(&protocol.ListResources{Client: id, Offset: offset, Count: count}, &list)
 	return list, err
 }
+
+// Trace is a part of a recording of all connections' work.
+type Trace = protocol.Trace
+
+// ReadTrace returns what has been recorded since it was last called. The first call starts the
+// recording, which one connection can have at a time. The server keeps 32,768 events between calls.
+func (c *Conn) ReadTrace() (Trace, error) { return c.trace(false) }
+
+// StopTrace is ReadTrace, and ends the recording. Closing the connection ends it too.
+func (c *Conn) StopTrace() (Trace, error) { return c.trace(true) }
+
+func (c *Conn) trace(stop bool) (Trace, error) {
+	var part Trace
+	err := c.call(&protocol.GetTrace{Stop: stop}, &part)
+	return part, err
+}

@@ -172,5 +172,6 @@ func (c *Conn) revive(h protocol.Handle, from *recipe) error {
 		return c.handles.lost(h)
 	}
 	c.handles.at(h).absent, c.handles.at(h).recipe = false, from
+	c.restoreLabel(c.handles.at(h))
 	return nil
 }

@@ -45,6 +45,18 @@ func (c *Conn) writeLate() {
 	_ = c.write() // a failure ends the connection, which the next call reports
 }
 
+// writeLast is writeLate for Close, and never waits. Without it, the server would take the
+// last resources that were released for leaks.
+func (c *Conn) writeLast() {
+	if !c.mu.TryLock() {
+		return
+	}
+	defer c.mu.Unlock()
+	if raw, err := c.replies.link.Load().socket.SyscallConn(); err == nil && c.lingering {
+		_ = raw.Control(func(fd uintptr) { _ = unix.Send(int(fd), c.out.Next(c.out.Len()), unix.MSG_DONTWAIT|unix.MSG_NOSIGNAL) })
+	}
+}
+
 // ask writes a request, whose reply is decoded into result if that is not nil.
 // The caller holds mu.
 func (c *Conn) ask(m, result protocol.Message, files ...int) *pending {

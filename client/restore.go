@@ -95,6 +95,7 @@ func (r *restorer) restoreAll() {
 	}
 	r.restoreScenes(scenes)
 	r.restoreWindows()
+	r.restoreLabels()
 	r.restoreDrafts() // last, since their mistakes are for the application's next Commit
 }
 

@@ -6,6 +6,9 @@ type SetLabel struct {
 	Label  string `msgpack:"label,omitempty"`
 }
 
+// CheckLabel refuses one that is too long.
+func CheckLabel(label string) error { return CheckLimit("label bytes", int64(len(label)), MaxLabel) }
+
 // ListResources asks for a page of any connection's resources, the largest first. The reply is ResourceList.
 type ListResources struct {
 	Client uint64 `msgpack:"client"` // as in ClientStats.ID
@@ -19,17 +22,17 @@ type ResourceList struct {
 	Resources []ResourceInfo `json:"resources" msgpack:"resources"`
 }
 
-// ResourceInfo describes what one handle holds. Of a private one it has only Private, Kind and
+// ResourceInfo describes what one handle holds. Of a private one it has only
 // the bytes. Label is the client's own text: quote it before showing it.
 type ResourceInfo struct {
-	Kind        string `json:"kind" msgpack:"kind"` // as Kind.String has it, or "target"
+	Kind        string `json:"kind" msgpack:"kind"` // as Kind.String has it, or "target", or "private"
 	Private     bool   `json:"private" msgpack:"private"`
 	Bytes       int64  `json:"bytes" msgpack:"bytes"` // with nothing shared: the sum of the next three
 	DeviceBytes int64  `json:"device_bytes" msgpack:"device_bytes"`
 	HostBytes   int64  `json:"host_bytes" msgpack:"host_bytes"`
 	FileBytes   int64  `json:"file_bytes" msgpack:"file_bytes"`
 	Label       string `json:"label,omitempty" msgpack:"label,omitempty"`
-	Shape       []int  `json:"shape,omitempty" msgpack:"shape,omitempty"` // a picture's width and height, or an array's dimensions
+	Shape       []int  `json:"shape,omitempty" msgpack:"shape,omitempty"` // a picture's width and height, or an array's length
 	// SharedWith is the number of other connections that hold some of the same memory. Sharers
 	// has the IDs of the first few.
 	SharedWith int      `json:"shared_with,omitempty" msgpack:"shared_with,omitempty"`

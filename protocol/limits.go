@@ -156,6 +156,15 @@ const (
 	MaxEvents     = 4096     // that wait for a client, after coalescing; further input is dropped
 )
 
+// The fixed limits on watching a server.
+const (
+	MaxLabel       = 128      // bytes
+	MaxLabelBytes  = 16 << 20 // of one connection's labels, with 64 more for each
+	MaxListed      = 1024     // resources in one ResourceList
+	MaxSharers     = 16       // named for one of those
+	MaxTraceEvents = 1 << 15  // between two GetTraces
+)
+
 // The names of the limits that each server sets for itself.
 const (
 	LimitQuota  = "the client's quota in bytes"

@@ -62,6 +62,7 @@ const (
 	OpGetLimits
 	OpListResources
 	OpSetLabel
+	OpGetTrace
 )
 
 // Replies, from the server.
@@ -86,6 +87,7 @@ const (
 	OpLimits
 	OpRefused
 	OpResourceList
+	OpTrace
 )
 
 // Message is the body of a request or reply: a msgpack map, in which a missing

@@ -18,9 +18,11 @@ type Item interface{ entry() *Entry }
 // Entry is an item's place in the catalog.
 type Entry struct {
 	Listing
-	id   uint64
-	refs atomic.Int64
-	gone bool // guarded by the catalog's mu
+	id      uint64
+	refs    atomic.Int64
+	circle  *circle // nil if no client holds it
+	private bool    // it shows private content
+	gone    bool    // guarded by the catalog's mu
 }
 
 // Listing describes an item.
@@ -75,6 +77,7 @@ func Intern[T Item](s *Store, fresh T, listing Listing) T {
 	e.refs.Store(1)
 	for _, part := range e.Parts {
 		s.Retain(part)
+		e.private = e.private || part.entry().private
 	}
 	if e.Key != (dedupe.Key{}) {
 		c.byKey[e.Key] = fresh

@@ -8,16 +8,25 @@ import (
 
 // Client is one connection's table of handles.
 type Client struct {
-	store    *Store
-	pid      int
-	name     string
-	slots    slotTable
-	handles  int
-	logical  atomic.Int64
-	holdings holdings
-	anchored int64 // the part of logical that can never be spilled
-	backed   int   // arrays in files
-	before   slot  // while a list draws its target into itself: the target as it was
+	Identity
+	store     *Store
+	tag       tag
+	itemBytes map[Kind]int64 // that it is charged for
+	slots     slotTable
+	handles   int
+	logical   atomic.Int64
+	holdings  holdings
+	anchored  int64 // the part of logical that can never be spilled
+	backed    int   // arrays in files
+	before    slot  // while a list draws its target into itself: the target as it was
+}
+
+// Identity is who a client is, for statistics.
+type Identity struct {
+	ID      uint64
+	PID     int
+	Name    string
+	Private bool
 }
 
 // slot is a handle with its content, or with why it has none.
@@ -31,8 +40,11 @@ type slot struct {
 }
 
 // NewClient returns an empty table. Any goroutine may call it.
-func (s *Store) NewClient(pid int, name string) *Client {
-	return &Client{store: s, pid: pid, name: name, holdings: holdings{items: make(map[Item]int32), contents: make(map[*content]holding)}}
+func (s *Store) NewClient(who Identity) *Client {
+	return &Client{
+		Identity: who, store: s, tag: newTag(), itemBytes: make(map[Kind]int64),
+		holdings: holdings{items: make(map[Item]int32), contents: make(map[*content]holding), pinned: make(map[*content]struct{})},
+	}
 }
 
 // Join enters c in the statistics.

@@ -30,6 +30,22 @@ func allKinds() []Kind {
 	return []Kind{kindTexture, kindTarget, kindWindow, kindGeometry, kindGlyph, KindFont, KindPath, KindList, KindProgram, KindScene, kindArray}
 }
 
+// The rows of the table of places that are not kinds.
+const (
+	rowVertex Kind = "vertex"
+	rowIndex  Kind = "index"
+	rowBuffer Kind = "buffer"
+	rowPool   Kind = "pool"
+	RowCache  Kind = "cache"
+)
+
+func allRows() []Kind {
+	return []Kind{
+		kindTexture, kindGlyph, rowVertex, rowIndex, rowBuffer, KindProgram, kindArray, kindTarget, kindWindow,
+		KindFont, KindPath, KindList, KindScene, rowPool, RowCache,
+	}
+}
+
 // content is one stored texture, mesh, buffer, program or chunk of an array. It changes only while it has a single
 // reference and no key.
 type content struct {
@@ -40,6 +56,7 @@ type content struct {
 	kind    Kind
 	private bool
 	logical int64 // the bytes that it would take with nothing shared
+	mark    mark
 	handles int
 	pins    int
 	busy    int // operations under way; the other references are patched textures

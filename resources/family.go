@@ -24,6 +24,7 @@ type family struct {
 type cell struct {
 	slot int
 	refs int
+	mark mark
 	id   sample // its key is zero until it is hashed
 }
 

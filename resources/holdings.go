@@ -15,6 +15,7 @@ type holdings struct {
 	// The device's thread takes this lock, and so cannot be kept waiting by a large Hold.
 	contentMu sync.Mutex
 	contents  map[*content]holding
+	pinned    map[*content]struct{} // those of them that are
 }
 
 // holding is how a client holds some content. A pin is charged for it only while no handle is.
@@ -33,13 +34,26 @@ func (h *holdings) of(c *content) holding {
 	return h.contents[c]
 }
 
+func (h *holdings) pinCharges() (bytes int64) {
+	h.contentMu.Lock()
+	defer h.contentMu.Unlock()
+	for t := range h.pinned {
+		bytes += h.contents[t].pinCharge(t)
+	}
+	return bytes
+}
+
 func (c *Client) changeHolding(t *content, change func(*holding)) {
 	h := &c.holdings
 	h.contentMu.Lock()
 	defer h.contentMu.Unlock()
 	now := h.contents[t]
-	before := now.pinCharge(t)
-	change(&now)
+	before, pinned := now.pinCharge(t), now.pinned
+	if change(&now); now.pinned {
+		h.pinned[t] = struct{}{}
+	} else if pinned {
+		delete(h.pinned, t)
+	}
 	if h.contents[t] = now; now == (holding{}) {
 		delete(h.contents, t)
 	}
@@ -68,16 +82,16 @@ func (c *Client) Hold(item Item, replaced ...Item) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	var more reach
-	if h.add(item, 1, &more); c.checkReach(more) != nil {
+	if c.addItem(item, 1, &more); c.checkReach(more) != nil {
 		net := reach{bytes: more.bytes, pinned: more.pinned}
 		for _, old := range replaced {
-			h.add(old, -1, &net)
+			c.addItem(old, -1, &net)
 		}
 		for _, old := range replaced {
-			h.add(old, 1, new(reach))
+			c.addItem(old, 1, new(reach))
 		}
 		if err := c.checkReach(net); err != nil {
-			h.add(item, -1, new(reach))
+			c.addItem(item, -1, new(reach))
 			return err
 		}
 	}
@@ -90,7 +104,7 @@ func (c *Client) Drop(item Item) {
 	c.holdings.mu.Lock()
 	defer c.holdings.mu.Unlock()
 	var less reach
-	c.holdings.add(item, -1, &less)
+	c.addItem(item, -1, &less)
 	c.charge(less)
 }
 
@@ -120,7 +134,8 @@ func (c *Client) charge(r reach) {
 	}
 }
 
-func (h *holdings) add(item Item, step int32, r *reach) {
+func (c *Client) addItem(item Item, step int32, r *reach) {
+	h := &c.holdings
 	before := h.items[item]
 	if before+step == 0 {
 		delete(h.items, item)
@@ -128,12 +143,13 @@ func (h *holdings) add(item Item, step int32, r *reach) {
 		return
 	}
 	e := item.entry()
+	c.store.circles.change(e, c, step)
 	r.bytes += int64(step) * (e.Bytes + e.Elsewhere)
 	if pin, ok := item.(*Pin); ok {
 		r.pins = append(r.pins, pin)
 		r.pinned += int64(step) * holding{h.of(pin.content).handles, true}.pinCharge(pin.content)
 	}
 	for _, part := range e.Parts {
-		h.add(part, step, r)
+		c.addItem(part, step, r)
 	}
 }

@@ -102,7 +102,7 @@ func (r *rota) run(jobs ...func()) {
 func (r *rota) runApps(refused func(error) bool) protocol.Counters {
 	var jobs []func()
 	for i := range 3 {
-		a := &app{Client: r.NewClient(i, ""), t: r.t, random: rand.New(rand.NewPCG(r.random.Uint64(), 0)), refused: refused}
+		a := &app{Client: r.NewClient(Identity{PID: i}), t: r.t, random: rand.New(rand.NewPCG(r.random.Uint64(), 0)), refused: refused}
 		a.Join()
 		jobs = append(jobs, func() { a.run(80) })
 	}
@@ -132,7 +132,7 @@ func TestEqualUploadsAtOnceEndWithOneCopy(t *testing.T) {
 	p := &Picture{Desc: protocol.TextureDesc{Width: 512, Height: 512}, Pix: check.Noise(1, 512, 512).Pix}
 	p.Digest = r.hasher.Texture(p.Desc, p.Pix)
 	upload := func() {
-		c := r.NewClient(0, "")
+		c := r.NewClient(Identity{})
 		c.Join()
 		check.OK(t, c.CreateTexture(protocol.NewHandle(protocol.KindTexture, 0, 1), p))
 	}

@@ -28,7 +28,7 @@ func (c *Client) Pin(h protocol.Handle, want protocol.Kind) (*Pin, error) {
 	s, t := c.store, sl.content
 	s.index.Retain(t.entry)
 	t.pins++
-	p := &Pin{Desc: t.desc, Bounds: t.mesh.Bounds, Size: t.mesh.Size, store: s, content: t}
+	p := &Pin{Entry: Entry{private: t.private}, Desc: t.desc, Bounds: t.mesh.Bounds, Size: t.mesh.Size, store: s, content: t}
 	key := dedupe.Root(binary.LittleEndian.AppendUint64([]byte{'p'}, t.id))
 	return Intern(s, p, Listing{Kind: KindList, Key: key, Free: p.retire}), nil
 }

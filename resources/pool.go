@@ -140,12 +140,15 @@ func (s *Store) expireBlocks() {
 
 // MemInfo lists the pool's blocks, as one client sees them.
 func (c *Client) MemInfo() *protocol.MemInfo {
-	p, mine := &c.store.pool, c.parts()
+	p, mine := &c.store.pool, &c.store.census
+	mine.begin()
+	mine.add(c, func(*content) {})
+	mine.end()
 	info := &protocol.MemInfo{Pooled: p.pooled, Peak: p.peak, Blocks: []protocol.Block{}}
 	for b := range p.used {
 		row, total := protocol.Block{Bytes: int64(b.Size), State: "working"}, &info.InUse
 		if b.chunk != nil {
-			_, row.Yours = mine[part{content: b.chunk}]
+			row.Yours = mine.reached(&b.chunk.mark)
 			if row.State, row.Holders = "held", b.chunk.handles; b.chunk.entry.Refs() == 0 {
 				row.State, total = "cached", &info.Cached
 			}

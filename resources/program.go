@@ -15,6 +15,7 @@ type ProgramSource struct {
 	SizesPoints      bool
 	Writes           func(block string) bool
 	Digest           Digest
+	Private          bool
 
 	// A kernel has these instead. Probe, if it is set, is compiled only for Vet to look at.
 	// A limit error from that explains a failure to compile, and is otherwise ignored.
@@ -61,7 +62,7 @@ func (c *Client) CreateProgram(h protocol.Handle, source *ProgramSource) error {
 			s.programBytes += size
 			s.counters.Compilations++
 			p := s.startProgram(source)
-			return s.enter(&content{kind: KindProgram, logical: size, program: p}), nil
+			return s.enter(&content{kind: KindProgram, private: source.Private, logical: size, program: p}), nil
 		})
 	})
 }

@@ -3,6 +3,7 @@ package resources
 import (
 	"cmp"
 	"image"
+	"slices"
 
 	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/internal/driver"
@@ -89,7 +90,8 @@ func (c *Client) CreateLayers(h protocol.Handle, layers []protocol.Handle, cube 
 			if err != nil {
 				return nil, err
 			}
-			made := s.enter(&content{kind: kindTexture, logical: shape.Bytes(), own: [2]*driver.Texture{whole}})
+			private := slices.ContainsFunc(sources, func(t *content) bool { return t.private })
+			made := s.enter(&content{kind: kindTexture, private: private, logical: shape.Bytes(), own: [2]*driver.Texture{whole}})
 			defer s.leave(s.occupy(made))
 			for layer, t := range sources {
 				for _, l := range levelsOf(textureShape(t.desc)) {

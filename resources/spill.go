@@ -66,7 +66,7 @@ func (c *content) hostBytes() (bytes int64) {
 // away reports whether any of what c shows is in host memory.
 func (c *content) away() bool {
 	r := c.root()
-	return r.spilled != nil || onHost(r.body.texture) || onHost(r.own[0]) || r.family != nil && onHost(r.family.sheet)
+	return r.bodyAway() || r.family != nil && onHost(r.family.sheet)
 }
 
 // move is content on its way to or from the host. One that pauses is given up if anything

@@ -54,6 +54,8 @@ type Store struct {
 	acting   *Client // whose operation is under way, as far as is known
 	tidying  bool
 
+	census   census
+	circles  circles
 	catalog  catalog
 	unpinned atomic.Bool
 
@@ -84,6 +86,7 @@ func NewStore(dev driver.Device, config Config) *Store {
 		dev: dev, config: config, band: bandBytes(dev.Info().Software),
 		pool:     pool{used: make(map[*Block]struct{}), free: make(map[blockShape][]*Block)},
 		catalog:  catalog{byKey: make(map[dedupe.Key]Item), kinds: make(map[Kind]tally)},
+		circles:  circles{byTag: make(map[tag]*circle)},
 		contents: make(map[*content]struct{}),
 		host:     hostMemory{segments: make(map[*segment]struct{})},
 		standIns: make(map[*driver.Texture]*hostRun),

@@ -25,7 +25,7 @@ func TestADrawBeyondItsReckoningPlantsNothing(t *testing.T) {
 	p := &Picture{Desc: protocol.TextureDesc{Width: 300, Height: 300}, Pix: picture.Pix}
 	p.Digest = r.hasher.Texture(p.Desc, p.Pix)
 	for _, stray := range []image.Rectangle{image.Rect(100, 100, 110, 110), image.Rect(280, 10, 290, 20)} {
-		rude, honest := r.NewClient(1, ""), r.NewClient(2, "")
+		rude, honest := r.NewClient(Identity{PID: 1}), r.NewClient(Identity{PID: 2})
 		check.OK(t, rude.CreateTexture(h, p))
 		check.OK(t, rude.Draw(h, sloppy{whitener{r.Store, stray}}))
 		for r.Age() {

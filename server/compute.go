@@ -19,12 +19,12 @@ func (c *conn) controlled(control compute.Control, operation func(*compute.Task)
 	if c.session == nil {
 		c.session = c.engine.NewSession(c.client)
 	}
-	step := c.session.Start(control, operation)
+	step, activity := c.session.Start(control, operation), c.activity
 	return work{step: func(wake func()) (bool, error) {
 		state, err := step(wake)
 		if state == compute.Detached {
 			c.detached.Add(1)
-			c.gpu.newQueue(c.share).add(job{step: func(wake func()) (bool, error) {
+			c.gpu.newQueue(c.share).add(job{work: activity, step: func(wake func()) (bool, error) {
 				state, _ := step(wake) // it answers for itself
 				if state == compute.Done {
 					c.detached.Done()
@@ -54,6 +54,7 @@ func (c *conn) operate(seq uint64, object protocol.Handle, result protocol.Messa
 			}
 		},
 	}, operation))
+	c.activity = 0
 	c.do(0, func() error {
 		c.cancels.Delete(seq)
 		c.reply(seq, result, c.queue.takeFailure())

@@ -38,8 +38,11 @@ type conn struct {
 	pid         int
 	name        string
 	private     bool
-	requests    int  // read so far
-	unannounced bool // the GPU's thread may be asleep with work in the queue
+	requests    int // read so far
+	register    register
+	activity    protocol.Activity // of the request in hand
+	drew        bool              // into a target, since it last waited
+	unannounced bool              // the GPU's thread may be asleep with work in the queue
 
 	session  *compute.Session // nil until it is needed
 	cancels  sync.Map         // of *atomic.Bool, by sequence number
@@ -67,6 +70,7 @@ func (s *service) serve(socket *net.UnixConn, admit func(fd int) bool) {
 		service: s, ctx: ctx, in: protocol.NewReader(socket, protocol.MaxRequest), out: out,
 		share: new(share), portion: s.loader.newPortion(), loadTurns: make(chan struct{}, protocol.MaxLoads),
 		windows: make(map[protocol.Handle]*window), items: make(map[protocol.Handle]held),
+		register: register{entries: make(map[protocol.Handle]registered)},
 	}
 	abandon := func() {
 		cancel()
@@ -81,16 +85,17 @@ func (s *service) serve(socket *net.UnixConn, admit func(fd int) bool) {
 	c.in.Admit = admit
 	defer c.in.Close()
 
-	err = c.greet(socket)
-	for err == nil {
-		err = c.next()
+	if err = c.greet(socket); err == nil {
+		err = c.serveRequests()
 	}
 	if last, ok := errors.AsType[*protocol.Error](err); ok {
 		s.log.Warn("ending a connection", "pid", c.pid, "name", c.name, "error", err)
 		out.sendLast(last)
 	}
 	abandon()
+	s.gpu.stopTrace(c.share)
 	c.loads.Wait()
+	c.logLeftovers(err)
 	for h := range c.windows {
 		c.closeWindow(h)
 	}
@@ -146,8 +151,9 @@ func (c *conn) greet(socket *net.UnixConn) error {
 	if c.farewell, err = c.span(hello.Farewell); err != nil {
 		return err
 	}
+	c.share.who = resources.Identity{ID: c.newID(), PID: c.pid, Name: c.name, Private: c.private}
+	c.client = c.store.NewClient(c.share.who)
 	c.enter()
-	c.client = c.store.NewClient(c.pid, c.name)
 	c.queue.call(c.client.Join)
 	welcome := c.welcome
 	welcome.Version = min(hello.Version, protocol.Version)
@@ -250,7 +256,7 @@ func (c *conn) doWork(object protocol.Handle, bytes int, w work) {
 		}
 		return nil
 	})
-	j := job{bytes: bytes, run: w.run, step: w.step, blame: w.blame, bulk: !w.frame && (bytes > small || w.step != nil)}
+	j := job{bytes: bytes, run: w.run, step: w.step, blame: w.blame, work: c.activity, bulk: !w.frame && (bytes > small || w.step != nil)}
 	if w.hash != nil && bytes > small {
 		c.queue.addAfter(w.hash, j)
 		return

@@ -14,6 +14,7 @@ func (c *conn) draw(seq uint64, m *protocol.Draw) error {
 	}
 	w := c.windows[m.Target]
 	w.expect(m)
+	c.drew = c.drew || w == nil
 	refuse := func(_ protocol.Handle, cause error) {
 		c.do(m.Target, func() error {
 			w.spoil(m)

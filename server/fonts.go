@@ -99,7 +99,7 @@ func (c *conn) addFont(m *protocol.OpenFont, file *[]byte) (info protocol.FontIn
 	if err := c.hold(item); err != nil {
 		return info, err
 	}
-	c.items[m.Handle] = held{item: item}
+	c.keep(m.Handle, item)
 	c.fonts++
 	return protocol.FontInfo{Family: font.Family()}, nil
 }
@@ -112,6 +112,7 @@ func (s *service) addPressStats(stats *protocol.Stats) {
 		k.PhysicalBytes, k.Resources = k.PhysicalBytes+bytes, k.Resources+files
 		stats.Kinds[kind] = k
 		stats.Totals.PhysicalBytes += bytes
+		placeOf(stats, resources.Kind(kind)).HostBytes += bytes
 	}
 	var fonts int64
 	for _, p := range s.allPresses() {
@@ -126,5 +127,7 @@ func (s *service) addPressStats(stats *protocol.Stats) {
 		stats.Counters.Shapings += library.LayoutMisses
 		stats.Counters.Tessellations += made
 	}
-	stats.Totals.CachedBytes += max(fonts-stats.Kinds["font"].LogicalBytes, 0)
+	unopened := max(fonts-stats.Kinds["font"].LogicalBytes, 0)
+	stats.Totals.CachedBytes += unopened
+	placeOf(stats, resources.KindFont).HostBytes -= unopened
 }

@@ -54,6 +54,13 @@ func (c *conn) hold(item resources.Item, replaced ...resources.Item) error {
 	return err
 }
 
+// keep gives a handle an item that is held.
+func (c *conn) keep(h protocol.Handle, item resources.Item) {
+	if c.items[h] = (held{item: item}); h != 0 { // the default font is not the client's to release
+		c.register.change(h, func(e *registered) { e.item = item })
+	}
+}
+
 func (c *conn) drop(item resources.Item) {
 	if item != nil {
 		c.client.Drop(item)
@@ -72,7 +79,7 @@ func (c *conn) createItem(h protocol.Handle, kind protocol.Kind, first protocol.
 		item, err := build(bytes.Clone(data))
 		if err == nil {
 			if err = c.hold(item); err == nil {
-				c.items[h] = held{item: item}
+				c.keep(h, item)
 			}
 		}
 		return work{}, err

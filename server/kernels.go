@@ -47,7 +47,7 @@ func (c *conn) prepareKernel(m *protocol.CreateKernel, data []byte) (*resources.
 	if err != nil {
 		return nil, protocol.Errorf(protocol.CodeShader, "kernel, %v", err)
 	}
-	source := &resources.ProgramSource{Kernel: cleared.WithDeclarations(head + declarations + defines.String()), Args: m.Args, Vet: func(shader, probe *driver.Shader) error {
+	source := &resources.ProgramSource{Kernel: cleared.WithDeclarations(head + declarations + defines.String()), Args: m.Args, Private: m.Private || c.private, Vet: func(shader, probe *driver.Shader) error {
 		return vetKernel(&shader.Info, probe, len(m.Args), c.limits.SharedBytes)
 	}}
 	if probe, shares := text.Unshared(); shares {

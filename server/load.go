@@ -157,7 +157,7 @@ func (l *load) decodeOnce(i int, data []byte) error {
 // draw list, it gives up its claim meanwhile.
 func (l *load) callBriefly(unclaim, run func()) {
 	defer time.AfterFunc(5*time.Second, unclaim).Stop()
-	l.own.callAs(job{bulk: true}, run)
+	l.own.callAs(job{bulk: true, work: protocol.ActivityUpload}, run)
 }
 
 func (l *load) decode(i int, data []byte, key dedupe.Key, unclaim func()) error {

@@ -30,6 +30,7 @@ func (c *conn) createProgram(_ uint64, m *protocol.CreateProgram) error {
 		}
 		source := &resources.ProgramSource{
 			Vertex: vertex.Upright(defines.String()), Fragment: fragment.Whole(defines.String()), Writes: glsl.Writable(defines, vertex, fragment),
+			Private: m.Private || c.private,
 		}
 		if source.SizesPoints = strings.Contains(source.Vertex, "gl_PointSize"); c.shares(m.Private) {
 			source.Digest = c.hasher.Program(source.Vertex, source.Fragment)
@@ -143,7 +144,7 @@ func (c *conn) addPipeline(m *protocol.CreatePipeline) (err error) {
 	bytes := int(unsafe.Sizeof(*p)) + len(p.Columns)*int(unsafe.Sizeof(driver.Column{}))
 	p = resources.Intern(c.store, p, resources.Listing{Kind: resources.KindProgram, Bytes: int64(bytes), Parts: []resources.Item{pin}})
 	if err = c.hold(p); err == nil {
-		c.items[m.Handle] = held{item: p}
+		c.keep(m.Handle, p)
 	}
 	return err
 }

@@ -37,10 +37,11 @@ type job struct {
 	// step is in place of run, for a job that takes turns until it is done. After each it
 	// waits, and the jobs behind it too, until any goroutine has called wake.
 	step  func(wake func()) (done bool, err error)
-	bytes int             // of memory that it holds until it has run
-	held  *bool           // while true, it and the jobs behind it wait; nil for false
-	bulk  bool            // frames go before it
-	blame protocol.Handle // what it works on, if sending that again could hang the driver again
+	bytes int               // of memory that it holds until it has run
+	held  *bool             // while true, it and the jobs behind it wait; nil for false
+	work  protocol.Activity // for a trace
+	bulk  bool              // frames go before it
+	blame protocol.Handle   // what it works on, if sending that again could hang the driver again
 }
 
 func (s *scheduler) newQueue(of *share) *queue {

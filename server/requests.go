@@ -4,7 +4,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-const lastOp = protocol.OpGetLimits
+const lastOp = protocol.OpGetTrace
 
 // next deals with one request. An error ends the connection: it is for a stream
 // that cannot be followed any further, which includes one whose payload has a
@@ -14,6 +14,7 @@ func (c *conn) next() error {
 	if err != nil {
 		return err
 	}
+	c.activity = activityOf(h.Op)
 	switch h.Op {
 	case protocol.OpSync:
 		return handle(c, h, c.sync)
@@ -119,6 +120,12 @@ func (c *conn) next() error {
 		return handle(c, h, c.getTime)
 	case protocol.OpGetLimits:
 		return handle(c, h, c.getLimits)
+	case protocol.OpListResources:
+		return handle(c, h, c.listResources)
+	case protocol.OpSetLabel:
+		return handle(c, h, c.setLabel)
+	case protocol.OpGetTrace:
+		return handle(c, h, c.getTrace)
 	case protocol.OpHello, protocol.OpMore:
 		return protocol.Errorf(protocol.CodeMalformed, "message %d is out of order", h.Op)
 	}
@@ -145,7 +152,12 @@ func (c *conn) sync(seq uint64, m *protocol.Sync) error {
 	if seq == 0 { // with no reply to carry it, the failure stays for the next
 		return nil
 	}
+	endsFrame := c.drew && len(c.windows) == 0
+	c.drew, c.activity = false, 0
 	c.do(0, func() error {
+		if endsFrame {
+			c.gpu.countFrame(c.share)
+		}
 		verdict := c.queue.takeFailure()
 		if m.Finish {
 			c.gpu.afterGPU(func() { c.reply(seq, &protocol.Done{}, verdict) })
@@ -163,7 +175,7 @@ func (c *conn) clone(_ uint64, m *protocol.Clone) error {
 }
 
 func (c *conn) release(_ uint64, m *protocol.Release) error {
-	if isItem(m.Handle.Kind()) {
+	if c.register.forget(m.Handle); isItem(m.Handle.Kind()) {
 		c.releaseItem(m.Handle)
 		return nil
 	}

@@ -40,8 +40,13 @@ func (c *conn) addScene(h protocol.Handle) error {
 	})
 	if err == nil {
 		c.scenes[h] = s
+		c.registerScene(h, s)
 	}
 	return err
+}
+
+func (c *conn) registerScene(h protocol.Handle, s *scene.Scene) {
+	c.register.change(h, func(e *registered) { e.item, e.nodes = s.Committed() })
 }
 
 func (c *conn) scene(h protocol.Handle) (*scene.Scene, error) {
@@ -79,6 +84,7 @@ func (c *conn) editScene(seq uint64, m *protocol.EditScene) error {
 		defer from.close()
 		if err = s.Edit(data, from); m.Commit {
 			refusal := s.Commit(from)
+			c.registerScene(m.Handle, s)
 			refused, err = refusal != nil, cmp.Or(refusal, err)
 		}
 		return work{}, err
@@ -155,10 +161,10 @@ func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
 		}
 	}
 	if list.Bytes() > queueBytes/protocol.MaxWindows { // so that all windows together hold no more than a queue
-		w.chores.callAs(job{blame: from.handle}, paint)
+		w.chores.callAs(job{work: protocol.ActivityDraw, blame: from.handle}, paint)
 		return
 	}
-	w.chores.post(job{blame: from.handle, run: func() error {
+	w.chores.post(job{work: protocol.ActivityDraw, blame: from.handle, run: func() error {
 		paint()
 		return nil
 	}})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/pace"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // idleAfter is how long the thread has no work before it gives memory back.
@@ -34,23 +35,25 @@ type scheduler struct {
 	meter     *pace.Meter
 	moving    pace.Rate // of bytes
 	spare     pace.Tally
-	occupied  time.Time // when a fence was last seen not to have passed
-	cleared   time.Time // and the same for the last that has
-	changed   time.Time // when the turn last went to another client
-	keepsTurn bool      // the open slice has begun, and is not over
-	free      *worker   // or nil
+	occupied  time.Time         // when a fence was last seen not to have passed
+	cleared   time.Time         // and the same for the last that has
+	changed   time.Time         // when the turn last went to another client
+	keepsTurn bool              // the open slice has begun, and is not over
+	doing     protocol.Activity // the running job's
+	free      *worker           // or nil
 
 	// The thread, which alone changes all of these but busy and closing, reads those without mu.
-	mu       sync.Mutex
-	busy     []*queue
-	closing  bool
-	running  *queue
-	open     slice
-	issued   []slice       // oldest first
-	passed   time.Time     // when the last of those ended
-	clock    time.Duration // what the busy clients have had
-	lastUsed time.Time     // by a client that is not resting
-	beats    uint64        // rises while the thread gets on
+	mu        sync.Mutex
+	busy      []*queue
+	closing   bool
+	running   *queue
+	open      slice
+	issued    []slice       // oldest first
+	passed    time.Time     // when the last of those ended
+	clock     time.Duration // what the busy clients have had
+	lastUsed  time.Time     // by a client that is not resting
+	recording *recording    // or nil; the thread needs mu for it too
+	beats     uint64        // rises while the thread gets on
 }
 
 func newScheduler(drained func(), idle func(driver.Device), fail func(failure)) *scheduler {
@@ -145,10 +148,12 @@ func (s *scheduler) next(now time.Time) (*queue, job, standstill) {
 	return q, q.jobs[0], standstill{}
 }
 
-func (s *scheduler) run(q *queue, j job, now time.Time) {
+func (s *scheduler) run(q *queue, j job, began time.Time) {
 	var done bool
 	var err error
-	s.meter.Resume(now)
+	s.meter.Resume(began)
+	s.doing = j.work
+	s.open.work |= j.work
 	if s.keepsTurn = true; j.step != nil {
 		done, err = j.step(q.wake)
 	} else {
@@ -156,13 +161,16 @@ func (s *scheduler) run(q *queue, j job, now time.Time) {
 	}
 	q.note(err)
 	q.note(s.dev.Err())
-	now = time.Now()
+	now := time.Now()
 	s.keepsTurn = s.keepsTurn || s.meter.Begun()
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.charge(q.share, s.meter.Halt(now), now)
-	s.running, q.running, q.share.paused = nil, false, nil
+	if s.recording != nil {
+		s.recording.addJob(q.share, j, done, began, now)
+	}
+	s.running, q.running, q.share.paused, s.doing = nil, false, nil, 0
 	switch {
 	case done:
 		q.pop()

@@ -30,6 +30,7 @@ type service struct {
 	welcome     protocol.Welcome
 	limits      protocol.Limits
 	gpu         *scheduler
+	gauge       gauge
 	desktop     desktop.Desktop
 	stage       *scene.Stage
 	hasher      resources.Hasher
@@ -54,6 +55,7 @@ type service struct {
 
 	mu          sync.Mutex
 	connections int
+	lastID      uint64
 	refusals    complaint
 	greeted     map[*conn]struct{}
 	titles      map[*window]string
@@ -122,6 +124,7 @@ func (s *service) setUp(dev driver.Device, opts Options, memory int64) (err erro
 		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota,
 	}
 	s.store, s.budget = resources.NewStore(dev, config), config.Budget
+	s.gauge = newGauge(info)
 	s.installed = text.NewSystem(text.Options{Logger: s.log})
 	s.commonPress, s.stage = s.newPress(), scene.NewStage(s.store, dev)
 	s.engine, s.limits = compute.NewEngine(dev, s.store, s.gpu.meter, s.gpu.afterGPU), limitsOf(info, config)

@@ -22,6 +22,7 @@ const (
 type slice struct {
 	share   *share
 	shaders []protocol.Handle // the client's own that run in it
+	work    protocol.Activity // only the thread uses it
 	tally   pace.Tally
 	busy    time.Duration // the thread's time on it
 	fence   driver.Fence
@@ -33,6 +34,7 @@ type slice struct {
 // The next belongs to the same client. The thread's clock is halted.
 func (s *scheduler) closeSlice(now time.Time, then func()) {
 	done := s.open
+	s.open.work = s.doing
 	done.busy, done.issued, done.then = s.meter.Busy(now), now, then
 	done.tally, s.spare, s.keepsTurn = s.meter.Take(s.spare, now.Sub(s.changed) > aloneAfter), pace.Tally{}, false
 	if then == nil && done.tally.Estimate() == 0 {
@@ -117,7 +119,9 @@ func (s *scheduler) finishSlice(now time.Time) (then func()) {
 	if len(t.shaders) == 0 { // other jobs ran meanwhile, so the fence may have been noticed late
 		took = min(took, 4*max(t.tally.Estimate(), pace.Slice))
 	}
-	s.charge(t.share, took, now)
+	if s.charge(t.share, took, now); s.recording != nil {
+		s.recording.add(t.share, protocol.TraceEvent{Track: protocol.TrackGPU, Work: t.work, Nanos: int64(took)}, now.Add(-took))
+	}
 	// A fence that was noticed late makes the next slice look short, and rates must not fall by that.
 	t.tally.Learn(took+t.busy, min(now.Sub(t.issued), now.Sub(s.cleared))+t.busy)
 	s.cleared = s.occupied

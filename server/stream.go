@@ -23,6 +23,7 @@ func (c *conn) createStream(_ uint64, m *protocol.CreateStream) error {
 		c.streams = make(map[protocol.Handle]stream)
 	}
 	c.streams[m.Handle] = s
+	c.register.change(m.Handle, func(e *registered) { e.stream = true })
 	c.do(m.Handle, func() error { return c.client.CreateTarget(m.Handle, m.Desc.Texture(), true) })
 	return nil
 }

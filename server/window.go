@@ -190,6 +190,7 @@ func (w *window) frame(m *protocol.Draw, draw func() error) error {
 	w.drawing = false
 	w.client.EndFrame(w.handle)
 	w.frames++
+	w.gpu.countFrame(w.share)
 	return cmp.Or(err, w.show())
 }
 

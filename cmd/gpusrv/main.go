@@ -26,6 +26,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(serveCommand(), statsCommand(), gcCommand(), infoCommand())
 	root.AddCommand(compareCommands()...)
 	root.AddCommand(tradeoffCommand(), topCommand())
+	root.AddCommand(traceCommand())
 	return root
 }
 

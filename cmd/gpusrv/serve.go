@@ -17,6 +17,7 @@ import (
 func serveCommand() *cobra.Command {
 	var opts server.Options
 	var headless bool
+	var level slog.Level
 	dedup, cow := choice{"on", "off"}, choice{"tile", "whole"}
 	cache, spill := cli.Size(256<<20), cli.Size(0)
 	cmd := &cobra.Command{
@@ -31,7 +32,7 @@ func serveCommand() *cobra.Command {
 			if opts.Spill = int64(spill); spill == 0 && cmd.Flags().Changed("spill") {
 				opts.Spill = -1
 			}
-			opts.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+			opts.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
 			if headless {
 				return serve(cmd.Context(), socketFlag(cmd), cmd.Flag("metrics").Value.String(), opts)
 			}
@@ -48,6 +49,7 @@ func serveCommand() *cobra.Command {
 	flags.BoolVar(&headless, "headless", false, "use no display: windows are off screen, and take injected input")
 	flags.StringVar(&opts.Device, "device", "", "the `DEVICE` to use: software, a number, or a part of its name (default: a real GPU if there is one)")
 	flags.String("metrics", "", "serve Prometheus metrics at http://`HOST:PORT`/metrics, to anyone who can reach it (default: none)")
+	flags.TextVar(&level, "log-level", level, "the least `LEVEL` that is logged: debug, which names leaks, info, warn or error")
 	flags.Var(&dedup, "dedup", "store equal content once")
 	flags.Var(&cow, "cow", "what a write to a shared texture copies")
 	flags.Var((*cli.Size)(&opts.Budget), "budget", "memory on the device for all content (default: 3/4 of the GPU's, or half of the system's)")

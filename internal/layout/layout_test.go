@@ -48,7 +48,7 @@ var mayImport = map[string][]string{
 	"server": {
 		"protocol", "dedupe", "resources",
 		"internal/decode", "internal/desktop", "internal/driver", "internal/gl", "internal/glyph", "internal/render", "internal/shm", "internal/text",
-		"internal/compute", "internal/drawlist", "internal/glsl", "internal/kernel", "internal/pace", "internal/pipeline", "internal/scene",
+		"internal/compute", "internal/drawlist", "internal/glsl", "internal/kernel", "internal/measure", "internal/pace", "internal/pipeline", "internal/scene",
 	},
 }
 

@@ -9,17 +9,27 @@ import (
 // drmClient identifies an open DRM file, which many descriptors may refer to.
 type drmClient struct{ device, id string }
 
-func drmUsed(pids []int) int64 {
-	clients := make(map[drmClient]int64)
+// DRMFiles is the fdinfo of some open DRM files.
+type DRMFiles []string
+
+func drmFiles(pids []int) (files DRMFiles) {
 	for _, pid := range pids {
 		for _, link := range descriptors(pid) {
-			if path, err := os.Readlink(link); err != nil || !strings.HasPrefix(path, "/dev/dri/") {
-				continue
+			if path, err := os.Readlink(link); err == nil && strings.HasPrefix(path, "/dev/dri/") {
+				files = append(files, strings.Replace(link, "/fd/", "/fdinfo/", 1))
 			}
-			if text, err := os.ReadFile(strings.Replace(link, "/fd/", "/fdinfo/", 1)); err == nil {
-				client, bytes := parseDRM(string(text))
-				clients[client] = bytes
-			}
+		}
+	}
+	return files
+}
+
+// Used returns the GPU memory that the kernel counts for them, or 0 if it does not say.
+func (files DRMFiles) Used() int64 {
+	clients := make(map[drmClient]int64)
+	for _, file := range files {
+		if text, err := os.ReadFile(file); err == nil {
+			client, bytes := parseDRM(string(text))
+			clients[client] = bytes
 		}
 	}
 	var used int64

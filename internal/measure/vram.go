@@ -34,7 +34,7 @@ func StartVRAM(ctx context.Context) VRAMMeter {
 // Read measures pids, of which at least contexts have a GL context. A list by
 // process that shows fewer is incomplete, as in a container, and is not used.
 func (m VRAMMeter) Read(ctx context.Context, pids []int, contexts int) VRAM {
-	if bytes := drmUsed(pids); bytes > 0 {
+	if bytes := drmFiles(pids).Used(); bytes > 0 {
 		return VRAM{bytes, FromDRM}
 	}
 	nvidia := queryNvidia(ctx)

@@ -1,0 +1,105 @@
+package client
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+func (r *resource) setLabel(label string) error {
+	if err := protocol.CheckLabel(label); err != nil {
+		return err
+	}
+	return r.use(func() error { return r.labelLocked(label) })
+}
+
+// labelLocked keeps a private resource's label from the server, which would not show it.
+func (r *resource) labelLocked(label string) error {
+	c := r.conn
+	if r.private || c.opts.Private || label == c.handles.at(r.handle).label {
+		return nil
+	}
+	c.handles.at(r.handle).label = label
+	return c.send(&protocol.SetLabel{Handle: r.handle, Label: label})
+}
+
+// nameAfter labels what has just come from a file.
+func (r *resource) nameAfter(path string) {
+	_ = r.setLabel(fileLabel(path)) // a failure is the link's, or a loss, which the next use reports
+}
+
+func fileLabel(path string) string {
+	_, name := filepath.Split(path)
+	return strings.ToValidUTF8(name[:min(len(name), protocol.MaxLabel)], "")
+}
+
+func (r *restorer) restoreLabels() {
+	for i := range r.conn.handles.slots {
+		r.conn.restoreLabel(&r.conn.handles.slots[i])
+	}
+}
+
+func (c *Conn) restoreLabel(s *slot) {
+	if s.label != "" && !s.absent {
+		_ = c.send(&protocol.SetLabel{Handle: s.handle, Label: s.label}) // a failure is the link's
+	}
+}
+
+// SetLabel names the texture in [Conn.Resources], in gpusrv top and in the server's debug log,
+// where any application can read it. A label has up to 128 bytes. It belongs to this handle:
+// a clone starts with none, and what is loaded from a file with the file's name. A private
+// resource's is never shown.
+func (t *Texture) SetLabel(label string) error { return t.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel].
+func (g *Geometry) SetLabel(label string) error { return g.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel].
+func (b *Buffer) SetLabel(label string) error { return b.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel].
+func (m *Mesh) SetLabel(label string) error { return m.buffer.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel].
+func (l *Layers) SetLabel(label string) error { return l.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel].
+func (d *DepthBuffer) SetLabel(label string) error { return d.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel].
+func (s *Stream) SetLabel(label string) error { return s.texture.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel].
+func (f *Font) SetLabel(label string) error { return f.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel].
+func (p *StoredPath) SetLabel(label string) error { return p.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel].
+func (l *DisplayList) SetLabel(label string) error { return l.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel].
+func (s *Scene) SetLabel(label string) error { return s.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel].
+func (w *Window) SetLabel(label string) error { return w.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel].
+func (p *Program) SetLabel(label string) error { return p.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel].
+func (p *Pipeline) SetLabel(label string) error { return p.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel].
+func (k *Kernel) SetLabel(label string) error { return k.program.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel].
+func (a *Array[T]) SetLabel(label string) error { return a.res.setLabel(label) }
+
+// SetLabel is as [Texture.SetLabel], for the vector's array on the GPU.
+func (v *Vector[T]) SetLabel(label string) error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.device.SetLabel(label)
+}

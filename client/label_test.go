@@ -1,0 +1,64 @@
+package client_test
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/internal/check"
+)
+
+func labelsOf(c *client.Conn) string {
+	var labels []string
+	for _, r := range check.Must(c.Resources(check.Must(c.Stats()).Clients[0].ID, 0, 0)).Resources {
+		if r.Label != "" {
+			labels = append(labels, r.Kind+":"+r.Label)
+		}
+	}
+	slices.Sort(labels)
+	return strings.Join(labels, " ")
+}
+
+func TestLabelsComeBackAfterARecovery(t *testing.T) {
+	r := relayed(t)
+	c, picture := r.Conn, check.Noise(1, 16, 16)
+	texture, win, stream := reloadable(t, c, picture), check.Must(c.NewWindow(client.WindowOptions{})), check.Must(c.NewStream(image.Pt(4, 4), client.StreamOptions{}))
+	defer win.Close()
+	check.OK(t, win.SetLabel("a"))
+	for _, res := range []interface {
+		SetLabel(string) error
+		Release()
+	}{
+		texture, stream, listOf(t, c, texture), goFont(t, c), check.Must(c.NewScene()), check.Must(c.StorePath(ring(20, 20, 12, 9))),
+		check.Must(client.NewVector[float32](c, 4, client.ArrayOptions{})),
+	} {
+		defer res.Release()
+		check.OK(t, res.SetLabel("a"))
+	}
+	lost := check.Must(c.Load(client.Reader("dir/z"+strings.Repeat("é", 100), bytes.NewReader(check.PNG(picture))), client.TextureOptions{}))
+	defer lost.Release()
+	want := "array:a display list:a font:a path:a scene:a texture:a texture:a texture:z" + strings.Repeat("é", 63) + " window:a"
+	check.Equal(t, "labels", labelsOf(c), want)
+	r.crash()
+	check.OK(t, lost.SetReload(func() (image.Image, error) { return picture, nil }))
+	check.Equal(t, "labels afterwards", labelsOf(c), want)
+}
+
+func ExampleTexture_SetLabel() {
+	c, stop := embedded()
+	defer stop()
+	backdrop := must(c.NewTarget(image.Pt(640, 480), client.TargetOptions{}))
+	defer backdrop.Release()
+	_ = backdrop.SetLabel("backdrop")
+
+	for _, app := range must(c.Stats()).Clients {
+		for _, r := range must(c.Resources(app.ID, 0, 10)).Resources {
+			fmt.Printf("%s %q %v: %d bytes\n", r.Kind, r.Label, r.Shape, r.Bytes)
+		}
+	}
+	// Output: target "backdrop" [640 480]: 1228800 bytes
+}

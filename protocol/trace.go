@@ -1,0 +1,59 @@
+package protocol
+
+// GetTrace asks for what has been recorded since the last one. The first starts the recording,
+// which one connection can have at a time, and which ends with that. The reply is Trace.
+type GetTrace struct {
+	Stop bool `msgpack:"stop,omitempty"` // and end it
+}
+
+// Trace is a part of a recording of all connections' work.
+type Trace struct {
+	Clients []TracedClient `msgpack:"clients"` // those that the events name
+	Events  []TraceEvent   `msgpack:"events"`  // those of one track in order, and not overlapping
+	Dropped int            `msgpack:"dropped"` // events that followed these, and found no room
+}
+
+// TracedClient is as in ClientStats. ID 0 is the server's own work.
+type TracedClient struct {
+	ID   uint64 `msgpack:"id"`
+	PID  int    `msgpack:"pid"`
+	Name string `msgpack:"name"`
+}
+
+// TraceEvent is a stretch of one connection's work, or the moment of a frame.
+type TraceEvent struct {
+	Client uint64   `msgpack:"c"`
+	Track  Track    `msgpack:"t"`
+	Work   Activity `msgpack:"w,omitempty"`
+	Start  int64    `msgpack:"s"`           // nanoseconds since the recording began
+	Nanos  int64    `msgpack:"n,omitempty"` // that it lasted
+	Bytes  int      `msgpack:"b,omitempty"` // in the payload of an upload, on its last stretch
+}
+
+// Track is where an event takes place.
+type Track uint8
+
+// The tracks.
+const (
+	TrackThread Track = iota // the one that calls the driver
+	TrackGPU                 // from when a slice of work could start until it was seen to be done
+	TrackFrames              // those that ClientStats.Frames counts
+)
+
+// Activity is a set of kinds of work. It is empty for any other, and for all of a private connection's.
+type Activity uint8
+
+// The kinds of work.
+const (
+	ActivityDraw Activity = 1 << iota
+	ActivityUpload
+	ActivityRead
+	ActivityKernel // or any other operation on arrays
+	ActivityCompile
+)
+
+// Op implements Message.
+func (*GetTrace) Op() Op { return OpGetTrace }
+
+// Op implements Message.
+func (*Trace) Op() Op { return OpTrace }
