@@ -38,6 +38,9 @@ func TestAccountingByClientAndKind(t *testing.T) {
 
 	stats := d.stats()
 	pid := stats.Process.PID
+	for i := range stats.Clients {
+		stats.Clients[i].ID, stats.Clients[i].GPUNanos = 0, 0
+	}
 	check.Equal(t, "a", stats.Clients[0], protocol.ClientStats{PID: pid, Name: "a", Handles: 1, LogicalBytes: mib, ShareBytes: mib / 2, DeviceBytes: mib / 2})
 	check.Equal(t, "b", stats.Clients[1], protocol.ClientStats{PID: pid, Name: "b", Handles: 3, LogicalBytes: 4 * mib, ExclusiveBytes: 2 * mib, ShareBytes: 2*mib + mib/2, DeviceBytes: 2*mib + mib/2})
 	check.Equal(t, "textures", stats.Kinds["texture"], protocol.KindStats{Resources: 1, LogicalBytes: 3 * mib, PhysicalBytes: mib, DeviceBytes: mib})
