@@ -40,13 +40,14 @@ type Options struct {
 	// connection ends. The default is 30 s. With a negative value it ends at once.
 	Patience time.Duration
 	// Redial returns a socket to the server that takes a lost one's place. It is called until it
-	// succeeds. Dial has a default; NewConn without one does not reconnect.
+	// succeeds. Dial has a default, which alone starts servers; NewConn without one does not reconnect.
 	Redial func(context.Context) (*net.UnixConn, error)
 }
 
 // Conn is a connection to a server, and owns the resources made through it.
 type Conn struct {
 	opts       Options
+	startAt    string // the socket to start a server on if this one dies, if any
 	info       atomic.Pointer[Info]
 	inbox      *inbox
 	stopWatch  context.CancelFunc
@@ -75,6 +76,7 @@ type Conn struct {
 	scenes    map[protocol.Handle]*Scene
 	undone    []protocol.Handle // lost with work on them that no answer had covered
 	returned  time.Time         // from the last recovery
+	onDemand  bool              // a client started the server
 	leaked    bool              // a resource has been collected unreleased
 	deferred  error             // the first mistake in a call that returns no error
 }
@@ -92,23 +94,37 @@ type Info struct {
 // Stats is the server's account of its memory.
 type Stats = protocol.Stats
 
-// Dial connects to a running server. The context limits the connecting only.
+// Dial connects to the server. If there is none it starts gpusrv from PATH, which outlives the
+// application until it has been idle for a while. The context limits the connecting only.
 func Dial(ctx context.Context, opts Options) (*Conn, error) {
 	path := cmp.Or(opts.Socket, protocol.SocketPath())
 	if err := protocol.CheckSocketPath(path); err != nil {
 		return nil, err
 	}
-	socket, err := dial(ctx, path)
-	if err != nil {
-		return nil, err
-	}
+	starts, startAt := mayStart(opts), ""
 	if opts.Redial == nil {
-		if whole := absolute(path); protocol.CheckSocketPath(whole) == nil {
+		if whole := absolute(path); path[0] != '@' && protocol.CheckSocketPath(whole) == nil {
 			path = whole
 		}
 		opts.Redial = func(ctx context.Context) (*net.UnixConn, error) { return dial(ctx, path) }
+		if starts {
+			startAt = path
+		}
 	}
-	return NewConn(ctx, socket, opts)
+	for try := 1; ; try++ {
+		socket, err := dial(ctx, path)
+		if starts && unattended(err) {
+			socket, err = startServer(ctx, path)
+		}
+		var c *Conn
+		if err == nil {
+			c, err = newConn(ctx, socket, opts, startAt)
+		}
+		// A server that is leaving drops those whom it has not accepted.
+		if left := errors.Is(err, errGone) || unattended(err); !left || !starts || try == maxTries {
+			return c, err
+		}
+	}
 }
 
 func dial(ctx context.Context, path string) (*net.UnixConn, error) {
@@ -122,9 +138,13 @@ func dial(ctx context.Context, path string) (*net.UnixConn, error) {
 // NewConn is Dial for a socket that is already connected, such as one from an
 // embedded server. It takes the socket over, even if it fails.
 func NewConn(ctx context.Context, socket *net.UnixConn, opts Options) (*Conn, error) {
+	return newConn(ctx, socket, opts, "")
+}
+
+func newConn(ctx context.Context, socket *net.UnixConn, opts Options, startAt string) (*Conn, error) {
 	opts.Patience = cmp.Or(opts.Patience, defaultPatience)
 	c := &Conn{
-		opts: opts, replies: newReplies(opts.Patience > 0 && opts.Redial != nil), loadTurns: make(chan struct{}, protocol.MaxLoads),
+		opts: opts, startAt: startAt, replies: newReplies(opts.Patience > 0 && opts.Redial != nil), loadTurns: make(chan struct{}, protocol.MaxLoads),
 		streams: make(map[protocol.Handle]*frames), backings: make(map[protocol.Handle]*backing),
 		windows: make(map[protocol.Handle]*Window), scenes: make(map[protocol.Handle]*Scene),
 	}
@@ -173,6 +193,7 @@ func (c *Conn) attach(ctx context.Context, socket *net.UnixConn) error {
 		c.replies.drain()
 		return err
 	}
+	c.onDemand = w.OnDemand
 	c.info.Store(&Info{Renderer: w.Renderer, Software: w.Software, MaxSide: w.MaxSide, Dedup: w.Dedup, Headless: w.Headless, Quota: w.Quota})
 	return nil
 }

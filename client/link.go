@@ -36,11 +36,13 @@ func (i *interruption) Error() string { return i.why.Error() }
 
 func (i *interruption) guilty() bool { return errors.Is(i.why, ErrGuilty) }
 
+var errGone = errors.New("the server has gone")
+
 // interruptionOf returns one that is final if the server is not to be sought again.
 func interruptionOf(f *protocol.Farewell) (cut *interruption, final bool) {
 	switch f.Cause {
 	case protocol.CauseUnknown:
-		return &interruption{why: errors.New("the server has gone")}, false
+		return &interruption{why: errGone}, false
 	case protocol.CauseStopped:
 		return &interruption{why: errors.New("the server has gone: it was told to stop")}, true
 	case protocol.CauseGuilty:

@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"os"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -11,6 +12,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	_ = os.Setenv("GPUSRV_NO_START", "1") // a gpusrv may be installed
 	// gpusrvtest's shared server lasts as long as the process.
 	goleak.VerifyTestMain(m,
 		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*scheduler).loop"),

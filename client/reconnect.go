@@ -98,9 +98,13 @@ func (c *Conn) reconnect(ctx context.Context, pace *backoff) error {
 func (c *Conn) redial(ctx context.Context, pause time.Duration, deadline time.Time) (err error) {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
+	restarts := c.newRestarter()
 	sleep(ctx, pause)
 	for began := time.Now(); ctx.Err() == nil && c.replies.err() == nil; {
 		socket, failure := c.opts.Redial(ctx)
+		if failure != nil {
+			socket, failure = restarts.after(ctx, failure)
+		}
 		if failure == nil {
 			failure = c.attach(ctx, socket)
 		}

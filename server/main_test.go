@@ -19,6 +19,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	_ = os.Setenv("GPUSRV_NO_START", "1") // a gpusrv may be installed
 	if socket := os.Getenv(faultyVariable); socket != "" {
 		serveFaultily(socket)
 		return

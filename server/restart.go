@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// restartVariable holds the process id, and the descriptors of the lock and the socket.
+// restartVariable holds the process id, the descriptors of the lock and the socket, whether that is borrowed, and its path.
 const restartVariable = "GPUSRV_RESTART"
 
 // Restart replaces the process with a new run of its program, which is the only way to be
@@ -36,17 +36,19 @@ func (s *Socket) Restart() error {
 		}
 		defer unix.Close(kept[i])
 	}
-	return unix.Exec(program, os.Args, append(os.Environ(), fmt.Sprint(restartVariable, "=", os.Getpid(), kept[0], kept[1])))
+	return unix.Exec(program, os.Args, append(os.Environ(), fmt.Sprintf("%s=%d %d %d %t %q", restartVariable, os.Getpid(), kept[0], kept[1], s.borrowed, s.path)))
 }
 
 // inherit returns what Restart has left to this process, or nil.
-func inherit(path string) *Socket {
+func inherit() *Socket {
 	var pid, lock, listener int
-	if _, err := fmt.Sscan(os.Getenv(restartVariable), &pid, &lock, &listener); err != nil || pid != os.Getpid() {
+	s := new(Socket)
+	if _, err := fmt.Sscanf(os.Getenv(restartVariable), "%d %d %d %t %q", &pid, &lock, &listener, &s.borrowed, &s.path); err != nil || pid != os.Getpid() {
 		return nil
 	}
 	_ = os.Unsetenv(restartVariable) // the name is a valid one
 	unix.CloseOnExec(lock)
 	unix.CloseOnExec(listener)
-	return &Socket{path: path, lock: os.NewFile(uintptr(lock), path+".lock"), passed: os.NewFile(uintptr(listener), path)}
+	s.lock, s.passed = os.NewFile(uintptr(lock), "lock"), os.NewFile(uintptr(listener), s.path)
+	return s
 }

@@ -60,6 +60,11 @@ type Options struct {
 	// [Socket.Restart]. If it is nil or returns, the server goes on with a new context, and
 	// the hung thread keeps the old one's memory.
 	Restart func() error
+	// Idle has Serve return once there has been no connection for this long. The default is never.
+	Idle time.Duration
+	// OnDemand tells clients that one of them started the server. If it dies, they need not
+	// leave time for a person or systemd to start the next.
+	OnDemand bool
 	// Wrap is for gpusrv's own tests, which inject faults with it.
 	Wrap func(driver.Device) driver.Device
 	// Desktop is for the gpusrv command. Without one, windows are off screen.
@@ -74,6 +79,7 @@ type Server struct {
 	opts     Options
 	log      *slog.Logger
 	renderer string
+	occupied occupancy
 
 	ctx    context.Context // ends when the server is closed or fails
 	stop   context.CancelCauseFunc
@@ -93,7 +99,7 @@ func New(opts Options) (*Server, error) {
 	}
 	s := &Server{opts: opts, log: opts.Logger, renderer: first.welcome.Renderer, closed: make(chan struct{}), current: first}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
-	s.replaced.L = &s.mu
+	s.replaced.L, s.occupied.idle = &s.mu, opts.Idle
 	go s.supervise(first)
 	return s, nil
 }
@@ -101,11 +107,12 @@ func New(opts Options) (*Server, error) {
 // Renderer is the driver's name for the device.
 func (s *Server) Renderer() string { return s.renderer }
 
-// Serve accepts clients until the server is closed, and then returns nil, or
+// Serve accepts clients until the server is closed or idle, and then returns nil, or
 // until it fails. It closes l, which usually comes from [Socket.Listen].
 func (s *Server) Serve(l *net.UnixListener) error {
 	defer l.Close()
 	defer context.AfterFunc(s.ctx, func() { _ = l.Close() })()
+	s.occupied.watch(l)
 	var failures complaint
 	for {
 		socket, err := l.AcceptUnix()
@@ -116,6 +123,9 @@ func (s *Server) Serve(l *net.UnixListener) error {
 			if cause := context.Cause(s.ctx); !errors.Is(cause, net.ErrClosed) {
 				return cause
 			}
+			return nil
+		case errors.Is(err, os.ErrDeadlineExceeded):
+			s.log.Info("no client has come", "for", s.opts.Idle)
 			return nil
 		case errors.Is(err, net.ErrClosed):
 			return err
@@ -149,15 +159,18 @@ func (s *Server) Connect() (*net.UnixConn, error) {
 
 // adopt waits while the service is being replaced.
 func (s *Server) adopt(socket *net.UnixConn) {
+	s.occupied.add(1)
+	left := func() { s.occupied.add(-1) }
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for s.current != nil {
-		if s.current.adopt(socket) {
+		if s.current.adopt(socket, left) {
 			return
 		}
 		s.replaced.Wait()
 	}
 	_ = socket.Close()
+	left()
 }
 
 // Close tells every client that the server has stopped for good, and frees the device.

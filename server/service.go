@@ -120,7 +120,7 @@ func (s *service) setUp(dev driver.Device, opts Options, memory int64) (err erro
 	config.Dedup, config.WholeCopies = !opts.NoDedup, opts.WholeCopies
 	config.Changed, config.Untidy, config.Moved = s.merger.wake, s.gpu.signal, s.gpu.moved
 	s.welcome = protocol.Welcome{
-		Version: protocol.Version, LastOp: lastOp, LastDraw: protocol.DrawScene, Headless: opts.Desktop == nil,
+		Version: protocol.Version, LastOp: lastOp, LastDraw: protocol.DrawScene, Headless: opts.Desktop == nil, OnDemand: opts.OnDemand,
 		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota,
 	}
 	s.store, s.budget = resources.NewStore(dev, config), config.Budget
@@ -140,7 +140,8 @@ func limitsOf(info driver.Info, config resources.Config) protocol.Limits {
 }
 
 // adopt serves or refuses a connection, and reports false if the service has ended.
-func (s *service) adopt(socket *net.UnixConn) bool {
+// Otherwise it calls left when the connection is over.
+func (s *service) adopt(socket *net.UnixConn, left func()) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.ctx.Err() != nil {
@@ -150,11 +151,13 @@ func (s *service) adopt(socket *net.UnixConn) bool {
 	if err = cmp.Or(protocol.CheckLimit("connections", int64(s.connections)+1, protocol.MaxConnections), err); err != nil {
 		s.refusals.warn(s.log, "refusing a connection", err)
 		turnAway(socket, err)
+		left()
 		return true
 	}
 	s.connections++
 	s.workers.Go(func() {
 		s.serve(socket, admit)
+		left()
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.connections--

@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"path/filepath"
 	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gpusrv/gpusrv/internal/instance"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -25,8 +25,10 @@ import (
 type Socket struct {
 	path string
 	lock *os.File
-	// passed is the listening socket of the process that this one has replaced, if any.
+	// passed is the listening socket of the process that this one has replaced, or a borrowed one.
 	passed   *os.File
+	borrowed bool
+	file     fs.FileInfo // what Listen made
 	listener atomic.Pointer[net.UnixListener]
 }
 
@@ -34,85 +36,81 @@ type Socket struct {
 // makes missing folders, for this user alone.
 func Claim(path string) (*Socket, error) {
 	path = cmp.Or(path, protocol.SocketPath())
-	if s := inherit(path); s != nil {
+	if s := inherit(); s != nil {
 		return s, nil
 	}
-	if err := protocol.CheckSocketPath(path); err != nil {
+	if err := instance.Prepare(path); err != nil {
 		return nil, err
 	}
-	if path[0] == '@' {
-		return nil, fmt.Errorf("%q would be an abstract socket, which has no permissions: name a file", path)
+	// The lock file is left behind: if it were removed, two servers could each lock another.
+	lock, err := instance.Lock(path)
+	if errors.Is(err, instance.ErrLocked) {
+		return nil, fmt.Errorf("a server is already running on %q", path)
 	}
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, fmt.Errorf("making the socket's folder: %w", err)
-	}
-	if dir == protocol.SocketDir() { // its name is predictable, and may be in /tmp
-		if err := checkPrivate(dir); err != nil {
-			return nil, err
-		}
-	}
-	// The lock file is never removed: two servers could then each lock another.
-	lock, err := os.OpenFile(path+".lock", os.O_RDWR|os.O_CREATE|unix.O_NOFOLLOW, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	if err = unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
-		err = fmt.Errorf("a server is already running on %q", path)
-	} else if err == nil {
-		err = removeStale(path)
-	}
-	if err != nil {
+	if err := removeStale(path); err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
 	return &Socket{path: path, lock: lock}, nil
 }
 
-func checkPrivate(dir string) error {
-	info, err := os.Lstat(dir)
+// Borrow is Claim for a socket that listens already and stays its maker's, as systemd's
+// does. It takes the file over, even if it fails.
+func Borrow(listening *os.File) (*Socket, error) {
+	path, err := pathOf(listening)
 	if err != nil {
-		return err
+		return nil, errors.Join(err, listening.Close())
 	}
-	if !info.IsDir() || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() || info.Mode().Perm()&0o077 != 0 {
-		return fmt.Errorf("%q must be a folder that is yours alone (mode 0700)", dir)
+	lock, err := instance.Lock(path)
+	if errors.Is(err, instance.ErrLocked) && os.Remove(instance.LockPath(path)) == nil {
+		// The holder's socket has been replaced by this one, so no new client can reach it.
+		lock, err = instance.Lock(path)
 	}
-	return nil
+	if err != nil {
+		return nil, errors.Join(err, listening.Close())
+	}
+	return &Socket{path: path, lock: lock, passed: listening, borrowed: true}, nil
 }
 
-// removeStale does not trust the lock alone: the socket may be another
+func pathOf(listening *os.File) (string, error) {
+	l, err := net.FileListener(listening)
+	if err != nil {
+		return "", err
+	}
+	defer l.Close()
+	if l.Addr().Network() != "unix" {
+		return "", fmt.Errorf("the socket that was passed, %s, is not a Unix stream socket", l.Addr())
+	}
+	return l.Addr().String(), instance.CheckPath(l.Addr().String())
+}
+
+// removeStale does not trust the lock alone: the socket may be systemd's or another
 // program's, or a cleaner may have removed a live server's lock file.
 func removeStale(path string) error {
-	info, err := os.Lstat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	if info.Mode().Type() != fs.ModeSocket {
-		return fmt.Errorf("%q exists and is not a socket", path)
-	}
-	probe, err := net.Dial("unix", path)
-	if errors.Is(err, unix.ECONNREFUSED) {
+	state, err := instance.Look(path)
+	switch state {
+	case instance.Stale:
 		return os.Remove(path)
+	case instance.Held:
+		return fmt.Errorf("a program is already listening on %q (if it is systemd, `systemctl --user stop gpusrv.socket` frees the socket)", path)
 	}
-	if err == nil {
-		_ = probe.Close()
-	}
-	return fmt.Errorf("a program is already listening on %q", path)
+	return err
 }
 
 // Path is the socket's file name.
 func (s *Socket) Path() string { return s.path }
 
-// Listen creates the socket. Closing the listener removes it.
+// Listen creates the socket. Close removes it, unless it is borrowed.
 func (s *Socket) Listen() (*net.UnixListener, error) {
 	l, err := s.listen()
 	if err != nil {
 		return nil, err
 	}
 	listener := l.(*net.UnixListener)
-	listener.SetUnlinkOnClose(true)
+	listener.SetUnlinkOnClose(false)
+	s.file, _ = os.Lstat(s.path) // if it has gone, there is nothing to remove
 	s.listener.Store(listener)
 	return listener, nil
 }
@@ -132,4 +130,11 @@ func (s *Socket) listen() (net.Listener, error) {
 }
 
 // Close gives the right up. Close the listener first.
-func (s *Socket) Close() error { return s.lock.Close() }
+func (s *Socket) Close() error {
+	var err error
+	// The file may be another by now: systemd binds over whatever it finds.
+	if now, _ := os.Lstat(s.path); os.SameFile(now, s.file) && !s.borrowed {
+		err = os.Remove(s.path)
+	}
+	return errors.Join(err, s.lock.Close())
+}

@@ -32,6 +32,7 @@ func serveFaultily(path string) {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
 	socket := check.Must(server.Claim(path))
+	defer socket.Close()
 	srv := check.Must(server.New(server.Options{Device: "software", Watchdog: patience, Restart: socket.Restart, Wrap: new(fault.Injector).Wrap}))
 	defer srv.Close()
 	context.AfterFunc(ctx, func() { _ = srv.Close() })

@@ -4,26 +4,33 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"os"
 	"runtime"
 
+	"github.com/coreos/go-systemd/v22/activation"
+	"github.com/coreos/go-systemd/v22/daemon"
 	"github.com/spf13/cobra"
 
 	"github.com/gpusrv/gpusrv/internal/cli"
 	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/internal/instance"
+	"github.com/gpusrv/gpusrv/internal/launch"
 	"github.com/gpusrv/gpusrv/internal/metrics"
 	"github.com/gpusrv/gpusrv/server"
 )
 
 func serveCommand() *cobra.Command {
 	var opts server.Options
-	var headless bool
 	var level slog.Level
+	var headless, ownLog bool
 	dedup, cow := choice{"on", "off"}, choice{"tile", "whole"}
 	cache, spill := cli.Size(256<<20), cli.Size(0)
 	cmd := &cobra.Command{
-		Use:   "serve",
-		Short: "Serve applications until SIGTERM",
-		Args:  cobra.NoArgs,
+		Use:     "serve",
+		Short:   "Serve applications until SIGTERM",
+		Long:    "Serve applications until SIGTERM, in the foreground. A socket that systemd passes takes the place of --socket.",
+		Example: "  gpusrv serve --budget 2GiB\n  gpusrv serve --headless --device software --socket /tmp/mine/socket --idle 10m",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			opts.NoDedup, opts.WholeCopies = dedup.String() == "off", cow.String() == "whole"
 			if opts.Cache = int64(cache); cache == 0 {
@@ -33,6 +40,11 @@ func serveCommand() *cobra.Command {
 				opts.Spill = -1
 			}
 			opts.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
+			if ownLog {
+				if err := launch.BoundLog(os.Stderr); err != nil {
+					opts.Logger.Warn("this log is trimmed only at the next start", "error", err)
+				}
+			}
 			if headless {
 				return serve(cmd.Context(), socketFlag(cmd), cmd.Flag("metrics").Value.String(), opts)
 			}
@@ -58,6 +70,10 @@ func serveCommand() *cobra.Command {
 	flags.Var((*cli.Size)(&opts.Items), "items", "host memory for fonts, paths, display lists, pipelines and scenes (default: 1/4 of the system's)")
 	flags.Var(&cache, "cache", "memory for content that nobody holds, so that a relaunch is warm")
 	flags.DurationVar(&opts.Watchdog, "watchdog", 0, "restart if one GL call takes this `LONG`; negative for never (default: 10s, or 1m in software)")
+	flags.DurationVar(&opts.Idle, "idle", 0, "exit when there has been no client for this `LONG` (default: never)")
+	flags.BoolVar(&opts.OnDemand, "on-demand", false, "an application started the server")
+	flags.BoolVar(&ownLog, "own-log", false, "standard error is a file to keep small")
+	flags.Lookup("on-demand").Hidden, flags.Lookup("own-log").Hidden = true, true // gpusrv start gives these
 	return cmd
 }
 
@@ -67,11 +83,14 @@ func serve(ctx context.Context, path, metricsAddress string, opts server.Options
 	// Go lets a goroutine run for 10 ms. With places to spare it is the kernel that shares the
 	// processors, and that prefers whoever has slept to one client's hashing or decoding.
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 3)
-	socket, err := server.Claim(path)
+	socket, err := claim(path)
 	if err != nil {
 		return err
 	}
 	defer socket.Close()
+	if err := instance.Sign(socket.Path()); err != nil {
+		return err
+	}
 	opts.Restart = socket.Restart
 	srv, err := server.New(opts)
 	if err != nil {
@@ -91,7 +110,22 @@ func serve(ctx context.Context, path, metricsAddress string, opts server.Options
 	}
 	context.AfterFunc(ctx, func() { _ = srv.Close() })
 	opts.Logger.Info("serving", "socket", socket.Path(), "device", srv.Renderer(), "dedup", !opts.NoDedup)
+	if _, err := daemon.SdNotify(false, daemon.SdNotifyReady); err != nil {
+		opts.Logger.Warn("cannot tell systemd that the server is ready", "error", err)
+	}
 	return srv.Serve(listener)
+}
+
+// claim prefers a socket from systemd. Its variables are unset, since a restart keeps the process id.
+func claim(path string) (*server.Socket, error) {
+	switch passed := activation.Files(true); len(passed) {
+	case 0:
+		return server.Claim(path)
+	case 1:
+		return server.Borrow(passed[0])
+	default:
+		return nil, fmt.Errorf("systemd has passed %d sockets, and a server listens on one", len(passed))
+	}
 }
 
 // choice is a flag that is one of two words. The first is its value.

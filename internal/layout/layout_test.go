@@ -40,6 +40,8 @@ var mayImport = map[string][]string{
 	"internal/glyph":    {"internal/text", "internal/vector", "internal/shm", "resources", "dedupe", "protocol"},
 	"internal/drawlist": {"protocol", "internal/shm"},
 	"internal/render":   {"internal/drawlist", "internal/glyph", "internal/pipeline", "internal/text", "internal/vector", "resources", "dedupe", "protocol", "internal/driver", "internal/shm", "internal/pace"},
+	"internal/instance": {"protocol"},
+	"internal/launch":   {"protocol", "internal/instance"},
 	"internal/npy":      {"protocol"},
 	"client":            {"protocol", "internal/drawlist", "internal/npy", "internal/shm", "internal/pixel"},
 	"gltf":              {"protocol", "client"},
@@ -48,7 +50,7 @@ var mayImport = map[string][]string{
 	"server": {
 		"protocol", "dedupe", "resources",
 		"internal/decode", "internal/desktop", "internal/driver", "internal/gl", "internal/glyph", "internal/render", "internal/shm", "internal/text",
-		"internal/compute", "internal/drawlist", "internal/glsl", "internal/kernel", "internal/measure", "internal/pace", "internal/pipeline", "internal/scene",
+		"internal/compute", "internal/drawlist", "internal/glsl", "internal/instance", "internal/kernel", "internal/measure", "internal/pace", "internal/pipeline", "internal/scene",
 	},
 }
 

@@ -41,6 +41,9 @@ func NewSystem(o Options) *System {
 	return s
 }
 
+// Len is the number of installed faces.
+func (s *System) Len() int { return len(s.fonts()) }
+
 func (s *System) scan(dir string) (fonts []fontscan.Footprint, err error) {
 	defer survive(&err)
 	if dir == "" {

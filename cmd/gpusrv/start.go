@@ -1,0 +1,60 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpusrv/gpusrv/internal/cli"
+	"github.com/gpusrv/gpusrv/internal/launch"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+func startCommand() *cobra.Command {
+	var onDemand bool
+	cmd := &cobra.Command{
+		Use:   "start [-- FLAGS OF SERVE]",
+		Short: "Start a server in the background, unless there is one",
+		Long: "Start a server in the background, and return when it is ready. Its log is the socket's name with .log added.\n" +
+			"Nothing is started if a server is running, or if systemd holds the socket.",
+		Example: "  gpusrv start\n  gpusrv start -- --budget 2GiB --idle 1h",
+		RunE: func(cmd *cobra.Command, flags []string) error {
+			if len(flags) > 0 && cmd.ArgsLenAtDash() != 0 {
+				return cli.UsageError("the flags of serve come after --, and there are no other arguments")
+			}
+			socket := socketPath(cmd)
+			if socket[0] != '@' { // which is refused by name
+				var err error
+				if socket, err = filepath.Abs(socket); err != nil {
+					return err
+				}
+			}
+			if onDemand {
+				flags = append(flags, "--on-demand", "--idle", cmp.Or(os.Getenv("GPUSRV_IDLE"), "5m"))
+			}
+			const patience = time.Minute
+			ctx, cancel := context.WithTimeoutCause(cmd.Context(), patience, fmt.Errorf("%v has passed; run `gpusrv doctor`", patience))
+			defer cancel()
+			started, err := launch.Start(ctx, socket, flags)
+			if err != nil {
+				return err
+			}
+			if started {
+				fmt.Fprintf(cmd.OutOrStdout(), "Started a server. Its log is %s.\n", cli.Printable(launch.LogPath(socket)))
+			} else {
+				fmt.Fprintf(cmd.OutOrStdout(), "Started nothing: %s is served already.\n", cli.Printable(socket))
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&onDemand, "on-demand", false, "an application is starting the server")
+	cmd.Flag("on-demand").Hidden = true
+	return cmd
+}
+
+func socketPath(cmd *cobra.Command) string { return cmp.Or(socketFlag(cmd), protocol.SocketPath()) }

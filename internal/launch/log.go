@@ -1,0 +1,72 @@
+package launch
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	maxLog    = 1 << 20 // past which the log is cut to its last half
+	lastWords = 4 << 10
+)
+
+// LogPath is where a server in the background writes.
+func LogPath(socket string) string { return socket + ".log" }
+
+func openLog(socket string) (*os.File, error) {
+	return os.OpenFile(LogPath(socket), os.O_RDWR|os.O_CREATE|os.O_APPEND|unix.O_NOFOLLOW, 0o600)
+}
+
+// BoundLog trims a log that Start has opened whenever it grows, until the process ends. It
+// watches the file, since the driver and the runtime write there too.
+func BoundLog(log *os.File) error {
+	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
+	if err != nil {
+		return os.NewSyscallError("inotify_init1", err)
+	}
+	changes := os.NewFile(uintptr(fd), "inotify")
+	if _, err := unix.InotifyAddWatch(fd, fmt.Sprint("/proc/self/fd/", log.Fd()), unix.IN_MODIFY); err != nil {
+		_ = changes.Close()
+		return os.NewSyscallError("inotify_add_watch", err)
+	}
+	go func() {
+		var events [16 * unix.SizeofInotifyEvent]byte
+		for {
+			if _, err := changes.Read(events[:]); err != nil {
+				return
+			}
+			_, _ = trim(log) // there is nowhere else to complain
+		}
+	}()
+	return nil
+}
+
+// trim returns the length that it leaves.
+func trim(log *os.File) (int64, error) {
+	info, err := log.Stat()
+	if err != nil {
+		return 0, err
+	}
+	if info.Size() <= maxLog {
+		return info.Size(), nil
+	}
+	kept := make([]byte, maxLog/2)
+	if _, err := log.ReadAt(kept, info.Size()-maxLog/2); err != nil {
+		return 0, err
+	}
+	if err := log.Truncate(0); err != nil {
+		return 0, err
+	}
+	n, err := log.Write(kept[bytes.IndexByte(kept, '\n')+1:])
+	return int64(n), err
+}
+
+// since returns the start of what was written after an offset: a crash's cause comes before its trace.
+func since(log *os.File, offset int64) []byte {
+	words, _ := io.ReadAll(io.NewSectionReader(log, offset, lastWords)) // the log's name is given too
+	return bytes.TrimSpace(words)
+}
