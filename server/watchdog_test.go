@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/coreos/go-systemd/v22/activation"
+
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
@@ -31,7 +33,12 @@ const patience = 3 * time.Second
 func serveFaultily(path string) {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
-	socket := check.Must(server.Claim(path))
+	var socket *server.Socket
+	if passed := activation.Files(true); len(passed) > 0 {
+		socket = check.Must(server.Borrow(passed[0]))
+	} else {
+		socket = check.Must(server.Claim(path))
+	}
 	defer socket.Close()
 	srv := check.Must(server.New(server.Options{Device: "software", Watchdog: patience, Restart: socket.Restart, Wrap: new(fault.Injector).Wrap}))
 	defer srv.Close()

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -80,7 +81,7 @@ func run(ctx context.Context, socket string, flags []string) error {
 	if err := errors.Join(err, withholdDescriptors()); err != nil {
 		return err
 	}
-	cmd := exec.Command(program, append([]string{"serve", "--socket", socket, "--own-log"}, flags...)...)
+	cmd := exec.Command(program, slices.Concat([]string{"serve"}, flags, []string{"--socket", socket, "--own-log"})...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = "/", environment(os.Environ(), socket), log, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
