@@ -67,7 +67,9 @@ func (c *Client) LogicalBytes() int64 { return c.logical.Load() }
 // Sharers calls found once for each other client that holds some of the memory of one of
 // c's holdings, with that one's index.
 func (c *Client) Sharers(of []Holding, found func(i int, other *Client)) {
-	wanted := make(map[*content][]int)
+	n, wanted := &c.store.census, make(map[*content][]int, len(of))
+	n.begin()
+	n.visit++
 	for i, h := range of {
 		if h.Item != nil {
 			for _, other := range c.store.circles.membersOf(h.Item.entry()) {
@@ -77,19 +79,19 @@ func (c *Client) Sharers(of []Holding, found func(i int, other *Client)) {
 			}
 		} else if sl := c.slots.find(h.Handle.Slot()); sl != nil && sl.handle == h.Handle {
 			sl.eachContent(func(t *content) bool {
+				n.count(&t.root().mark)
 				wanted[t.root()] = append(wanted[t.root()], i)
 				return true
 			})
 		}
 	}
-	n, last := &c.store.census, make([]*Client, len(of))
-	n.begin()
+	last := make([]*Client, len(of))
 	for other := range c.store.clients {
 		if n.visit++; other == c {
 			continue
 		}
 		for t := range other.contents() {
-			if root := t.root(); n.count(&root.mark) {
+			if root := t.root(); n.reached(&root.mark) && n.count(&root.mark) {
 				for _, i := range wanted[root] {
 					if last[i] != other {
 						last[i] = other

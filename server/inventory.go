@@ -151,7 +151,9 @@ func addSharer(info *protocol.ResourceInfo, other resources.Identity) {
 		return
 	}
 	at, _ := slices.BinarySearch(info.Sharers, other.ID)
-	info.SharedWith++
+	if info.SharedWith++; info.Sharers == nil {
+		info.Sharers = make([]uint64, 0, protocol.MaxSharers+1)
+	}
 	info.Sharers = slices.Insert(info.Sharers, at, other.ID)[:min(info.SharedWith, protocol.MaxSharers)]
 }
 

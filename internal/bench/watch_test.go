@@ -12,8 +12,8 @@ import (
 )
 
 // The target: a sample a second costs an application under 1% of its frame rate. That is less than
-// runs differ by, so a sample is taken beside every frame, and the time that each adds is given
-// as a part of a second. With a list, the viewer also reads a page of one client's resources.
+// runs differ by, so samples are taken back to back, and the time that each adds to the frames is
+// given as a part of a second. With a list, the viewer also reads a page of one client's resources.
 func BenchmarkWatching(b *testing.B) {
 	for name, fill := range map[string]func(*testing.B, func() *client.Conn) (change func()){
 		"alone": func(*testing.B, func() *client.Conn) func() { return func() {} },
@@ -36,27 +36,39 @@ func BenchmarkWatching(b *testing.B) {
 			change, c, viewer := fill(b, connect), connect(), connect()
 			target := check.Target(c, frameWidth, frameHeight)
 			defer target.Release()
-			frames := func(beside func()) side {
-				return repeated(20, func() {
-					done := make(chan struct{})
-					go func() {
-						defer close(done)
-						beside()
-					}()
-					change()
-					target.Canvas().Clear(color.White)
-					target.Canvas().FillRect(client.XYWH(0, 0, 300, 300), color.Black)
-					check.OK(b, c.Finish())
-					<-done
-				}, func() {})
+			frame := func() {
+				change()
+				target.Canvas().Clear(color.White)
+				target.Canvas().FillRect(client.XYWH(0, 0, 300, 300), color.Black)
+				check.OK(b, c.Finish())
 			}
 			sample := func() { check.Must(viewer.Stats()) }
 			list := func() { check.Must(viewer.Resources(check.Must(viewer.Stats()).Clients[0].ID, 0, 0)) }
-			t := race(b, 15, frames(func() {}), frames(sample), frames(list))
+			t := race(b, 15, repeated(100, frame, func() {}), lostTo(sample, frame), lostTo(list, frame))
 			b.ReportMetric(t[0], "frame-µs")
-			b.ReportMetric((t[1]-t[0])/1e4, "%-lost")
-			b.ReportMetric((t[2]-t[0])/1e4, "%-lost-with-list")
+			b.ReportMetric(t[1]/1e4, "%-lost")
+			b.ReportMetric(t[2]/1e4, "%-lost-with-list")
 		})
+	}
+}
+
+// lostTo gives the time that frames lose to each look.
+func lostTo(look, frame func()) side {
+	const looks = 30
+	return func() time.Duration {
+		done, frames := make(chan struct{}, 1), 0
+		go func() {
+			for range looks {
+				look()
+			}
+			done <- struct{}{}
+		}()
+		watched := timed(func() {
+			for ; frames == 0 || len(done) == 0; frames++ {
+				frame()
+			}
+		})
+		return (watched - repeated(frames, frame, func() {})()*time.Duration(frames)) / looks
 	}
 }
 
