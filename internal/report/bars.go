@@ -72,22 +72,17 @@ func (c BarChart) WriteText(w io.Writer) error {
 	return err
 }
 
-// Charts are drawn this wide, in pixels, and scaled to the page.
-const chartWidth = 820
-
-// barDrawing is a BarChart in the coordinates of its SVG.
+// barDrawing is a BarChart in hundredths of the room for bars, which is the page's to choose.
 type barDrawing struct {
-	Title         string
-	Legend        []key
-	Width, Height int
-	Rows          []barRow
+	Title  string
+	Legend []key
+	Rows   []barRow
 }
 
 type barRow struct {
 	Bar
-	Y             int
-	LabelX, TextX float64
-	Parts         []barPart
+	Parts []barPart
+	End   float64
 }
 
 type barPart struct {
@@ -96,23 +91,17 @@ type barPart struct {
 }
 
 func (c BarChart) layOut() barDrawing {
-	const rowHeight, letter, gap = 34, 8, 10
-	d := barDrawing{Title: c.Title, Width: chartWidth, Height: rowHeight * len(c.Bars)}
+	d := barDrawing{Title: c.Title}
 	for i, name := range c.Series {
 		d.Legend = append(d.Legend, key{name, i % seriesColours})
 	}
-	longest, label, text := c.extent()
-	// The least margins let charts that stand together share their scale's ends.
-	left, right := min(max(label, 14), 36)*letter+gap, min(max(text, 12), 30)*letter+gap
-	for n, bar := range c.Bars {
-		row := barRow{Bar: bar, Y: n * rowHeight, LabelX: float64(left - gap)}
-		x := float64(left)
+	longest, _, _ := c.extent()
+	for _, bar := range c.Bars {
+		row := barRow{Bar: bar}
 		for i, v := range bar.Values {
-			w := length(v) / longest * float64(chartWidth-left-right)
-			row.Parts = append(row.Parts, barPart{x, w, i % seriesColours})
-			x += w
+			part := barPart{row.End, length(v) / longest * 100, i % seriesColours}
+			row.Parts, row.End = append(row.Parts, part), part.X+part.Width
 		}
-		row.TextX = x + gap
 		d.Rows = append(d.Rows, row)
 	}
 	return d

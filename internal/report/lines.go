@@ -22,14 +22,12 @@ type Line struct {
 // Point is one measurement.
 type Point struct{ X, Y float64 }
 
-// lineDrawing is a LineChart in the coordinates of its SVG.
+// lineDrawing is a LineChart in hundredths of its plot, which stretches to the page while its text does not.
 type lineDrawing struct {
 	LineChart
-	Legend                   []key
-	Width, Height            int
-	Left, Right, Top, Bottom float64 // of the plot
-	XTicks, YTicks           []tick
-	Paths                    []path
+	Legend         []key
+	XTicks, YTicks []tick
+	Paths          []path
 }
 
 type path struct {
@@ -44,10 +42,7 @@ type dot struct {
 }
 
 func (c LineChart) layOut() lineDrawing {
-	d := lineDrawing{LineChart: c, Width: chartWidth, Height: 360, Left: 90, Right: chartWidth - 40, Top: 30, Bottom: 305}
-	if c.Half {
-		d.Width, d.Height, d.Left, d.Right, d.Top, d.Bottom = chartWidth/2, 230, 62, chartWidth/2-20, 12, 180
-	}
+	d := lineDrawing{LineChart: c}
 	var xs, ys []float64
 	shown := make([][]Point, len(c.Lines))
 	for i, line := range c.Lines {
@@ -57,14 +52,14 @@ func (c LineChart) layOut() lineDrawing {
 			}
 		}
 	}
-	x, y := c.X.scale(xs, d.Left, d.Right), c.Y.scale(ys, d.Bottom, d.Top)
+	x, y := c.X.scale(xs, 0, 100), c.Y.scale(ys, 100, 0)
 	d.XTicks, d.YTicks = x.ticks(), y.ticks()
 	for i, line := range c.Lines {
 		drawn := path{Colour: i % seriesColours}
 		var points strings.Builder
 		for _, p := range shown[i] {
 			at := Point{x.place(p.X), y.place(p.Y)}
-			fmt.Fprintf(&points, "%.1f,%.1f ", at.X, at.Y)
+			fmt.Fprintf(&points, "%.2f,%.2f ", at.X, at.Y)
 			drawn.Dots = append(drawn.Dots, dot{at, fmt.Sprintf("%s: %s at %s", line.Name, c.Y.format(p.Y), c.X.format(p.X))})
 		}
 		drawn.Points = points.String()

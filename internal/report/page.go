@@ -7,10 +7,13 @@ import (
 	"bytes"
 	"embed"
 	"encoding/base64"
+	"fmt"
 	"html/template"
 	"image"
 	"image/png"
 	"io"
+
+	"github.com/gpusrv/gpusrv/internal/cli"
 )
 
 //go:embed page.html page.css
@@ -51,7 +54,10 @@ func (p Page) WriteHTML(w io.Writer) error {
 		"drawBars":  BarChart.layOut,
 		"drawLines": LineChart.layOut,
 		"span":      Table.span,
+		"isWords":   Table.isWords,
 		"dataURL":   dataURL,
+		"text":      cli.Printable, // the template sees to markup, but not to a character that reverses a paragraph
+		"percent":   func(v float64) string { return fmt.Sprintf("%.2f%%", v) },
 	}).ParseFS(files, "page.html", "page.css")
 	if err != nil {
 		return err

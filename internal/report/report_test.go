@@ -61,7 +61,7 @@ func TestAxes(t *testing.T) {
 }
 
 func TestPageShowsTextAsTextAndStandsAlone(t *testing.T) {
-	const text = `"><script>alert(1)</script>`
+	const text = `"><script>alert(1)</script>` + "\u202e\x1b"
 	page := Page{Title: text, Lead: text, Headlines: []Headline{{text, text}}, Sections: []Section{{
 		Title: text, Paragraphs: []string{text}, Notes: []string{text},
 		BarCharts: []BarChart{{Title: text, Series: []string{text}, Bars: []Bar{{text, []float64{0}, text}}}},
@@ -76,7 +76,7 @@ func TestPageShowsTextAsTextAndStandsAlone(t *testing.T) {
 	}
 	for part, want := range map[string]int{
 		"<script": 0, "http": 0, "href": 0, "NaN": 0, "ZgotmplZ": 0,
-		"<svg": 2, "<circle": 2, "src=": 1, `src="data:image/png;base64,`: 1,
+		"\u202e": 0, "\x1b": 0, `<svg role="img"`: 2, "<circle": 2, "src=": 1, `src="data:image/png;base64,`: 1,
 	} {
 		if got := strings.Count(out.String(), part); got != want {
 			t.Errorf("the page has %q %d times, want %d", part, got, want)
