@@ -36,7 +36,9 @@ func (s *service) sample(result chan<- *protocol.Stats) bool {
 	}
 	s.workers.Go(func() {
 		onlooker := &conn{service: s, queue: s.gpu.newQueue(new(share))}
-		result <- onlooker.account()
+		stats := onlooker.account()
+		stats.Driver = onlooker.driverStats(stats.Totals)
+		result <- stats
 	})
 	return true
 }

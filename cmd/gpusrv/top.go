@@ -34,7 +34,7 @@ If its output is not a terminal, it prints one snapshot. NO_COLOR turns colour o
 		if err != nil {
 			return err
 		}
-		return snapshot.WriteText(cmd.OutOrStdout())
+		return snapshot.WriteBrief(cmd.OutOrStdout())
 	}
 	return cmd
 }

@@ -73,12 +73,7 @@ func resourceColumns() []column[resource] {
 		words("PLACE", 11, 56, placeText),
 		shape,
 		figure("SHARERS", 8, 0, func(r resource) int { return r.SharedWith }, strconv.Itoa),
-		words("LABEL", 0, 0, func(r resource) string {
-			if r.Private {
-				return "(private)"
-			}
-			return r.Label
-		}),
+		words("LABEL", 0, 0, func(r resource) string { return r.Label }),
 	}
 }
 

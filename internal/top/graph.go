@@ -9,13 +9,13 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// graph draws the latest moments, one to a column: physical bytes solid, and shaded above them the
-// logical bytes that sharing spares. A zero Moment is a gap.
+// graph draws the latest moments, one to a column: physical bytes solid, and shaded above them
+// what sharing saves. A zero Moment is a gap.
 func graph(p palette, history []Moment, interval time.Duration, width, height int) []string {
 	history = history[max(len(history)-width, 0):]
 	var peak int64
 	for _, m := range history {
-		peak = max(peak, m.LogicalBytes, m.PhysicalBytes)
+		peak = max(peak, m.PhysicalBytes, m.PhysicalBytes+m.SavedBytes)
 	}
 	rows := height - 2
 	eighths := func(bytes int64) int { return int(math.Ceil(float64(bytes) / float64(max(peak, 1)) * float64(8*rows))) }
@@ -23,16 +23,16 @@ func graph(p palette, history []Moment, interval time.Duration, width, height in
 	shaded := func(s string) string { return p.tinted(ansi.Green, s) }
 	blocks := []rune(" ▁▂▃▄▅▆▇█")
 
-	lines := []string{p.heading(spread("HISTORY", "peak "+size(peak), width))}
+	lines := []string{p.heading(spread("HISTORY", "0 to "+size(peak), width))}
 	for row := rows - 1; row >= 0; row-- {
 		var b strings.Builder
 		b.WriteString(strings.Repeat(" ", width-len(history)))
 		for _, m := range history {
-			physical, logical := eighths(m.PhysicalBytes)-8*row, eighths(m.LogicalBytes)-8*row
+			physical, unshared := eighths(m.PhysicalBytes)-8*row, eighths(m.PhysicalBytes+m.SavedBytes)-8*row
 			switch {
-			case physical > 0 && (physical >= 4 || logical < 8 || row == 0):
+			case physical > 0 && (physical >= 4 || unshared < 8 || row == 0):
 				b.WriteString(solid(string(blocks[min(physical, 8)])))
-			case logical >= 4:
+			case unshared >= 4:
 				b.WriteString(shaded("░"))
 			default:
 				b.WriteByte(' ')
@@ -41,7 +41,7 @@ func graph(p palette, history []Moment, interval time.Duration, width, height in
 		lines = append(lines, b.String())
 	}
 	span := (time.Duration(width) * interval).Round(time.Second)
-	return append(lines, spread(fmt.Sprintf("-%v  %s physical %s logical", span, solid("█"), shaded("░")), "now", width))
+	return append(lines, spread(fmt.Sprintf("-%v  %s physical %s saved", span, solid("█"), shaded("░")), "now", width))
 }
 
 // spread puts right at the end of a line, and cuts left to make room for it.

@@ -47,15 +47,7 @@ func (s *Snapshot) appSection() report.Section {
 			Label: a.String(), Values: []float64{float64(a.ExclusiveBytes), float64(a.ShareBytes - a.ExclusiveBytes)}, Text: size(a.ShareBytes),
 		})
 	}
-	// The page is as wide as a terminal of this many columns.
-	var columns []column[App]
-	for _, c := range appColumns() {
-		if c.needs <= 80 {
-			columns = append(columns, c)
-		}
-	}
-	titles, rows := cells(columns, s.largestFirst())
-	return report.Section{Title: "Apps", BarCharts: []report.BarChart{chart}, Table: &report.Table{Columns: titles, Rows: rows, Words: 1}}
+	return report.Section{Title: "Apps", BarCharts: []report.BarChart{chart}, Table: new(s.appTable(usualWidth))}
 }
 
 func (s *Snapshot) placeSection() report.Section {

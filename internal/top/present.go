@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,32 +14,46 @@ import (
 	"github.com/gpusrv/gpusrv/internal/report"
 )
 
-// WriteText writes the snapshot as plain tables.
+// WriteBrief writes what the live view shows on a small terminal, as plain tables.
+func (s *Snapshot) WriteBrief(w io.Writer) error {
+	_, err := io.WriteString(w, s.overview(usualWidth))
+	return err
+}
+
+// WriteText writes the whole snapshot as plain tables.
 func (s *Snapshot) WriteText(w io.Writer) error {
 	var b strings.Builder
-	table := func(t report.Table) {
-		b.WriteByte('\n')
-		_ = t.WriteText(&b) // a Builder does not fail
-	}
-	fmt.Fprintf(&b, "%s on %s\n%s\n%s\n", count(len(s.Clients), "app"), cli.Printable(s.Renderer), savingLine(s.Totals), driverLine(s.Driver))
-	if len(s.Clients) > 0 {
-		table(s.appTable())
-	}
-	table(s.placeTable())
-	table(s.kindTable())
-	fmt.Fprintf(&b, "\n%s\n", strings.Join(s.work(), "\n"))
+	fmt.Fprintf(&b, "%s%s\n%s\n", s.overview(math.MaxInt), paragraph(s.kindTable()), strings.Join(s.work(), "\n"))
 	for _, app := range s.largestFirst() {
-		if app.Resources != nil {
-			fmt.Fprintf(&b, "\n%s of pid %v", count(app.Resources.Total, "resource"), app)
-			table(s.resourceTable(app.Resources.Resources))
+		if list := app.Resources; list != nil {
+			fmt.Fprintf(&b, "\n%s of pid %v%s", count(list.Total, "resource"), app, paragraph(s.resourceTable(list.Resources)))
 		}
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
 }
 
-func (s *Snapshot) appTable() report.Table {
-	titles, rows := cells(appColumns(), s.largestFirst())
+func (s *Snapshot) overview(width int) string {
+	text := fmt.Sprintf("%s\n%s\n%s\n%s\n", cli.Printable(s.Renderer), savingLine(s.Totals), totalsLine(s.Totals), driverLine(s.Driver))
+	if len(s.Clients) > 0 {
+		text += paragraph(s.appTable(width))
+	}
+	return text + paragraph(s.placeTable())
+}
+
+// paragraph is a table after a line break.
+func paragraph(t report.Table) string {
+	var b strings.Builder
+	_ = t.WriteText(&b) // a Builder does not fail
+	return "\n" + b.String()
+}
+
+// usualWidth is a small terminal's, and about what a page has room for.
+const usualWidth = 80
+
+// appTable has the columns that a terminal of some width shows.
+func (s *Snapshot) appTable(width int) report.Table {
+	titles, rows := cells(slices.DeleteFunc(appColumns(), func(c column[App]) bool { return c.needs > width }), s.largestFirst())
 	return report.Table{Columns: titles, Rows: rows, Words: 1}
 }
 
@@ -67,11 +82,10 @@ func (s *Snapshot) kindTable() report.Table {
 	return table
 }
 
-// work is the limits, and the counters since the server started.
+// work is what the server has done since the server started.
 func (s *Snapshot) work() []string {
 	t, n := s.Totals, s.Counters
 	return []string{
-		fmt.Sprintf("cached  %s of the physical total; the budget is %s", size(t.CachedBytes), size(t.BudgetBytes)),
 		fmt.Sprintf("spilled %s of at most %s; %d spills (%s), %d restores (%s)",
 			size(t.SpilledBytes), size(s.Limits.SpillBytes), n.Spills, size(n.SpilledBytes), n.Restores, size(n.RestoredBytes)),
 		fmt.Sprintf("lookups %d hits, %d misses (%d of them near), %d decodes; %s hashed in %v",

@@ -15,7 +15,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// App is one connection. Its rates are nil until it has been in two samples.
+// App is one connection. Its rates are nil until there have been two samples.
 type App struct {
 	protocol.ClientStats
 	FrameRate *float64 `json:"frames_per_second"`
@@ -34,7 +34,7 @@ func apps(before, now client.Stats) []App {
 	all := make([]App, len(now.Clients))
 	for i, c := range now.Clients {
 		all[i].ClientStats = c
-		if was, ok := earlier[c.ID]; ok && elapsed > 0 {
+		if was := earlier[c.ID]; before.Process.ClockNanos > 0 && elapsed > 0 { // one that is new has started from 0
 			all[i].FrameRate = new(float64(c.Frames-was.Frames) / elapsed.Seconds())
 			all[i].GPUBusy = new(float64(c.GPUNanos-was.GPUNanos) / float64(elapsed))
 		}
@@ -47,10 +47,11 @@ func (a App) String() string { return fmt.Sprint(a.PID, " ", cli.Printable(a.Nam
 
 // sharers names the other apps that hold some of r.
 func sharers(r protocol.ResourceInfo, all []App) string {
+	const longest = 32 // so that one name does not hide the rest
 	var names []string
 	for _, id := range r.Sharers {
 		if i := slices.IndexFunc(all, func(a App) bool { return a.ID == id }); i >= 0 {
-			names = append(names, fmt.Sprint("pid ", all[i]))
+			names = append(names, clip(fmt.Sprint("pid ", all[i]), longest))
 		}
 	}
 	if more := r.SharedWith - len(names); more > 0 {
@@ -80,9 +81,12 @@ func count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
-// savingLine is the totals, in 80 columns.
 func savingLine(t protocol.Totals) string {
-	return fmt.Sprintf("logical %s  physical %s  saved %s net of %s index", size(t.LogicalBytes), size(t.PhysicalBytes), size(t.SavedBytes), size(t.IndexBytes))
+	return fmt.Sprintf("%s  saved %s net of %s index", count(t.Clients, "app"), size(t.SavedBytes), size(t.IndexBytes))
+}
+
+func totalsLine(t protocol.Totals) string {
+	return fmt.Sprintf("logical %s  physical %s (%s cached)  budget %s", size(t.LogicalBytes), size(t.PhysicalBytes), size(t.CachedBytes), size(t.BudgetBytes))
 }
 
 // driverLine is the driver's figure beside ours.

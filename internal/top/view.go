@@ -61,8 +61,8 @@ func (m *model) above() []string {
 	}
 	t := m.stats.Totals
 	lines := []string{
-		spread(title+"  "+cli.Printable(m.renderer), fmt.Sprintf("%s  budget %s", count(t.Clients, "app"), size(t.BudgetBytes)), m.width),
-		savingLine(t),
+		title + "  " + savingLine(t) + "  on " + cli.Printable(m.renderer),
+		totalsLine(t),
 		driverLine(m.stats.Driver),
 	}
 	var gap []string
