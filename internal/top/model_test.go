@@ -46,7 +46,7 @@ func newViewer(t *testing.T, cfg Config) *viewer {
 // show gives it a sample, two seconds after the last.
 func (v *viewer) show(clients ...protocol.ClientStats) {
 	v.clock += 2 * time.Second
-	stats := client.Stats{Clients: clients, Process: protocol.ProcessStats{PID: 1, ClockNanos: int64(v.clock)}}
+	stats := client.Stats{Clients: slices.Clone(clients), Process: protocol.ProcessStats{PID: 1, ClockNanos: int64(v.clock)}}
 	stats.Totals = protocol.Totals{Clients: len(clients), PhysicalBytes: 1 << 20, SavedBytes: 1 << 20}
 	for kind := range strings.FieldsSeq("texture glyph vertex index buffer program array target window font path list scene pool cache") {
 		stats.Places = append(stats.Places, places{Kind: kind, DeviceBytes: 1 << 20})
