@@ -59,9 +59,16 @@ func TestAnArrayThatWasNeverFilledShowsNothing(t *testing.T) {
 func TestACancelledFillShowsNothing(t *testing.T) {
 	d := newDesktop(t, server.Options{Wrap: soiledDevice})
 	p, array, n := d.greeted(t), protocol.NewHandle(protocol.KindArray, 0, 0), int64(24*mib)
+	terms := []protocol.Term{{Op: protocol.TermConst, Elem: protocol.ElemUint8, Value: new(protocol.Value)}}
+	if !d.watcher.Info().Software { // zeros still, but slowly
+		terms = append(terms, protocol.Term{Op: protocol.TermIndex, Elem: protocol.ElemUint8})
+		for last := 0; len(terms) < 200; last = len(terms) - 1 {
+			terms = append(terms, protocol.Term{Op: protocol.TermRem, Elem: protocol.ElemUint8, Operands: []int{last, 1}})
+		}
+	}
 	for seq := uint64(1); ; seq++ { // until the cancelling comes while the array is being filled
 		before := d.stats().Counters.Dispatches
-		p.send(&protocol.Evaluate{Terms: []protocol.Term{{Op: protocol.TermConst, Elem: protocol.ElemUint8, Value: new(protocol.Value)}}, Dst: array, Len: &n}, seq)
+		p.send(&protocol.Evaluate{Terms: terms, Dst: array, Len: &n}, seq)
 		check.Stats(t, d.watcher, func(s client.Stats) bool { return s.Counters.Dispatches > before })
 		p.send(&protocol.Cancel{Request: seq}, 0)
 		verdict := p.answer()
@@ -73,7 +80,7 @@ func TestACancelledFillShowsNothing(t *testing.T) {
 			check.Is(t, err, protocol.CodeCancelled)
 			return
 		}
-		n = min(2*n, 256*mib)
+		n = min(2*n, 1024*mib)
 		if seq == 20 {
 			t.Fatal("no fill was ever cancelled")
 		}

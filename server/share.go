@@ -65,7 +65,12 @@ func (s *scheduler) choose(now time.Time) (best int, later time.Time) {
 		switch of := q.share; {
 		case of.paused != nil && of.paused != q:
 		case now.Before(of.restUntil) && now.Sub(s.lastUsed) < lull:
-			later = s.lastUsed.Add(lull)
+			if later.IsZero() {
+				later = s.lastUsed.Add(lull)
+			}
+			if of.restUntil.Before(later) {
+				later = of.restUntil
+			}
 		case of == s.open.share && s.keepsTurn:
 			return i, time.Time{}
 		case best < 0 || q.rank() < s.busy[best].rank():

@@ -37,7 +37,7 @@ func (s *scheduler) closeSlice(now time.Time, then func()) {
 	s.open.work = s.doing
 	done.busy, done.issued, done.then = s.meter.Busy(now), now, then
 	done.tally, s.spare, s.keepsTurn = s.meter.Take(s.spare, now.Sub(s.changed) > aloneAfter), pace.Tally{}, false
-	if then == nil && done.tally.Estimate() == 0 {
+	if then == nil && done.tally.Fullness() == 0 {
 		s.spare = done.tally
 		return
 	}
@@ -136,6 +136,7 @@ func (s *scheduler) Cut() bool {
 	defer func() { s.meter.Resume(now) }()
 	for timeout := time.Duration(0); ; timeout = s.poll() {
 		s.passFences(timeout)
+		s.beat()
 		if now = time.Now(); s.rivalled(q, now) {
 			return true
 		}

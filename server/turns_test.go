@@ -56,7 +56,7 @@ func drawings(t *testing.T, c *client.Conn, side float32, n int) map[string]func
 			cv.Fill(all, client.FillOptions{Color: faint, Paint: client.Pattern{Texture: icon}})
 		}),
 		"text": times(func(cv *client.Canvas, _ int) {
-			cv.DrawText(strings.Repeat("MW@", 20), client.TextOptions{Size: side / 6, Width: side, LineHeight: 0.8, Color: faint})
+			cv.DrawText(strings.Repeat("MW@", max(20, int(side)/40)), client.TextOptions{Size: min(side/6, 250), Width: side, LineHeight: 0.8, Color: faint})
 		}),
 		"a layer in a clip": func(cv *client.Canvas) {
 			cv.ClipShape(client.Ellipse(all)).Layer(client.LayerOptions{Blend: client.BlendMultiply}, stretched(icon))

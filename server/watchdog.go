@@ -27,6 +27,13 @@ type pulse struct {
 	oldest time.Time // when the first unfinished slice was issued; zero if there is none
 }
 
+// beat says that the thread is not stuck in a call, even if it is waiting for the GPU.
+func (s *scheduler) beat() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.beats++
+}
+
 func (s *scheduler) pulse() pulse {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -68,17 +75,17 @@ func (s *scheduler) watch(patience time.Duration) {
 		}
 		last = now
 	}
-	s.fail(s.accuse(fmt.Errorf("the GPU or its driver has hung for %v", patience)))
+	s.fail(s.accuse(fmt.Errorf("the GPU or its driver has hung for %v", patience), thread < looks/2))
 	close(s.hung)
 }
 
 // accuse finds whose work the device is stuck in. That is a client's own shaders, if any are
-// unfinished; otherwise the running job, or else the oldest work on the GPU.
-func (s *scheduler) accuse(why error) failure {
+// unfinished; otherwise the running job, unless that only waits; or else the oldest work on the GPU.
+func (s *scheduler) accuse(why error, waiting bool) failure {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f := failure{why: why}
-	if q := s.running; q != nil {
+	if q := s.running; q != nil && !waiting {
 		if f.guilty = q.share; q.jobs[0].blame != 0 {
 			f.blamed = []protocol.Handle{q.jobs[0].blame}
 		}
@@ -105,7 +112,7 @@ func (s *scheduler) checkLoss(err error) {
 	now := time.Now()
 	if len(s.open.shaders) > 0 && s.meter.Busy(now) > suspicious ||
 		slices.ContainsFunc(s.issued, func(t slice) bool { return len(t.shaders) > 0 && now.Sub(t.issued)+t.busy > suspicious }) {
-		s.fail(s.accuse(err))
+		s.fail(s.accuse(err, true))
 	} else {
 		s.fail(failure{why: err})
 	}

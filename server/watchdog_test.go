@@ -139,6 +139,22 @@ func TestAHangInTheServersOwnWorkIsLaidAtItsClientsDoor(t *testing.T) {
 	check.Equal(t, "contexts", faults.Opened(), 2)
 }
 
+func TestAClientThatWaitsBehindAHangIsNotBlamed(t *testing.T) {
+	t.Parallel()
+	var faults fault.Injector
+	srv := gpusrvtest.NewServer(t, server.Options{Device: "software", Watchdog: patience, Wrap: faults.Wrap})
+	defer faults.Release()
+	guilty, bystander := srv.Connect(t, client.Options{}), srv.Connect(t, client.Options{})
+	canvas, draw := keep(t, check.Target(bystander, 1024, 1024)).Canvas(), drawings(t, bystander, 1024, 100)["quads"]
+	check.OK(t, bystander.Finish())
+	faults.HangNextClear()
+	keep(t, check.Target(guilty, 8, 8))
+	check.OK(t, guilty.Sync())
+	draw(canvas)
+	check.OK(t, bystander.Flush())
+	check.Equal(t, "who is guilty", [2]bool{recovered(t, guilty).Guilty, recovered(t, bystander).Guilty}, [2]bool{true, false})
+}
+
 func TestALostContextIsReplacedEachTime(t *testing.T) {
 	t.Parallel()
 	var faults fault.Injector

@@ -51,6 +51,9 @@ func (i *Injector) Lose() { i.current.Load().lost.Store(true) }
 // HangNextUpload makes the next upload of pixels a call that does not return.
 func (i *Injector) HangNextUpload() { i.current.Load().uploadHangs.Store(true) }
 
+// HangNextClear makes the next clear work that the GPU never finishes.
+func (i *Injector) HangNextClear() { i.current.Load().clearHangs.Store(true) }
+
 // Hangs is the number that have begun.
 func (i *Injector) Hangs() int { return int(i.hangs.Load()) }
 
@@ -75,6 +78,7 @@ type device struct {
 	injector    *Injector
 	lost        atomic.Bool
 	uploadHangs atomic.Bool
+	clearHangs  atomic.Bool
 	sources     map[*driver.Shader]string
 	allocated   atomic.Int64
 	buffers     map[driver.Buffer]int64
@@ -135,7 +139,20 @@ func (d *device) FreeShader(s *driver.Shader) {
 func (d *device) running(s *driver.Shader) {
 	if strings.Contains(d.sources[s], HangInCall) {
 		d.injector.hang()
-	} else if !d.stuck && strings.Contains(d.sources[s], HangOnGPU) {
+	} else if strings.Contains(d.sources[s], HangOnGPU) {
+		d.stick()
+	}
+}
+
+func (d *device) Clear(dst driver.Surface, r image.Rectangle, rgba [4]float32) {
+	if d.clearHangs.Swap(false) {
+		d.stick()
+	}
+	d.Device.Clear(dst, r, rgba)
+}
+
+func (d *device) stick() {
+	if !d.stuck {
 		d.stuck, d.stuckFences = true, make(map[driver.Fence]bool)
 		d.injector.hangs.Add(1)
 	}
