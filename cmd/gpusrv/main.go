@@ -20,7 +20,7 @@ func rootCommand() *cobra.Command {
 	root := serveCommand()
 	root.Use = "gpusrv"
 	root.Short = "One GPU context, and one copy of each texture, for all of a desktop's applications"
-	root.Long = root.Short + ".\nWith no command, it serves."
+	root.Long = root.Short + ".\nWith no command, it serves, and takes the flags of serve."
 	root.Example = "  gpusrv &\n  demo-client gallery /usr/share/icons --out icons.png\n  gpusrv stats\n  gpusrv compare --apps 16"
 	root.PersistentFlags().String("socket", "", "the server's socket `PATH` (default $GPUSRV_SOCKET, else $XDG_RUNTIME_DIR/gpusrv/socket)")
 	root.AddCommand(serveCommand(), statsCommand(), gcCommand(), infoCommand())

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -19,18 +20,31 @@ func WriteManPages(t *testing.T, p Program) {
 	commands := visible(root)
 	for _, cmd := range commands {
 		cmd.Long = markdown(cmp.Or(cmd.Long, cmd.Short+"."))
+		cmd.InitDefaultHelpFlag()
 		cmd.LocalFlags().VisitAll(nameValue)
 	}
 	dir := cmp.Or(os.Getenv("GPUSRV_MAN_DIR"), t.TempDir())
-	if err := doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "gpusrv", Manual: "gpusrv manual"}, dir); err != nil {
-		t.Fatal(err)
-	}
 	for _, cmd := range commands {
-		page, err := os.ReadFile(filepath.Join(dir, strings.ReplaceAll(cmd.CommandPath(), " ", "-")+".1"))
-		if err != nil || !strings.Contains(string(page), ".SH DESCRIPTION") {
-			t.Errorf("%s has no man page: %v", cmd.CommandPath(), err)
+		var b strings.Builder
+		if err := doc.GenMan(cmd, &doc.GenManHeader{Section: "1", Source: "gpusrv", Manual: "gpusrv manual"}, &b); err != nil {
+			t.Fatal(err)
+		}
+		page := tidy(b.String())
+		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
+			if !f.Hidden && !strings.Contains(page, "--"+f.Name) {
+				t.Errorf("the man page of %s lacks --%s", cmd.CommandPath(), f.Name)
+			}
+		})
+		if err := os.WriteFile(filepath.Join(dir, strings.ReplaceAll(cmd.CommandPath(), " ", "-")+".1"), []byte(page), 0o666); err != nil {
+			t.Fatal(err)
 		}
 	}
+}
+
+// tidy gives each flag a tagged paragraph, and drops the value that cobra shows for a switch.
+func tidy(roff string) string {
+	flag := regexp.MustCompile(`(?m)^(?:\.PP\n)?(\\fB-.*?)(?:\[=false\])?\n\t`)
+	return flag.ReplaceAllString(roff, ".TP\n$1\n")
 }
 
 // nameValue has a man page say --apps=N, as the help does. Cobra would print the default there.

@@ -36,12 +36,14 @@ func CheckReference(t *testing.T, p Program, path string) {
 func reference(p Program) string {
 	var b strings.Builder
 	for _, cmd := range visible(p.root()) {
+		flags := cmd.PersistentFlags() // a root's others are those of its default command
 		if cmd.HasParent() {
+			flags = cmd.LocalFlags()
 			fmt.Fprintf(&b, "\n### %s\n", cmd.CommandPath())
 		}
 		fmt.Fprintf(&b, "\n%s\n```text\n%s\n", markdown(cmp.Or(cmd.Long, cmd.Short+".")), cmd.UseLine())
-		if flags := cmd.LocalFlags().FlagUsagesWrapped(120); flags != "" {
-			b.WriteString("\n" + flags)
+		if usages := flags.FlagUsagesWrapped(120); usages != "" {
+			b.WriteString("\n" + usages)
 		}
 		fmt.Fprintf(&b, "```\n\n```sh%s\n```\n", strings.ReplaceAll("\n"+cmd.Example, "\n  ", "\n"))
 	}
