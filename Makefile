@@ -66,7 +66,7 @@ package: tools
 	scripts/package
 
 verify-package: package
-	@scripts/install-packages debootstrap file
+	@scripts/install-packages $(DEMO_PACKAGES) debootstrap file
 	scripts/verify-package
 
 tools:
