@@ -89,7 +89,7 @@ func (o Options) checkServer(ctx context.Context) ([]Finding, bool) {
 	}
 	if errors.Is(absence, instance.ErrNone) {
 		if name = "what holds the socket"; state != instance.Held {
-			return one(OK, "none is running; the first application starts one", "")
+			return one(OK, "none is running; the first application starts one, unless it is told not to", "")
 		}
 	}
 	info, err := o.ask(ctx)

@@ -84,6 +84,11 @@ func (s shell) pause(pid int) {
 
 func (s shell) vacant() bool { return !check.Must(instance.Locked(s.socket)) }
 
+func (s shell) signed() bool {
+	text, _ := os.ReadFile(s.socket + ".lock") // there may be none yet
+	return len(text) > 0
+}
+
 func (s shell) log() string { return string(check.Must(os.ReadFile(s.socket + ".log"))) }
 
 func (s shell) nothingStarted() {
@@ -115,6 +120,7 @@ func TestLaunch(t *testing.T) {
 			"its log is bounded":                        boundedLog,
 			"it can be turned off":                      turnedOff,
 			"a failure says why":                        failedStarts,
+			"a start that hangs ends with the context":  hangingStart,
 			"a crash starts one and a goodbye none":     afterACrash,
 			"a person has time to start theirs again":   grace,
 			"failed starts are spaced out":              backingOff,
@@ -242,6 +248,21 @@ func failedStarts(s shell) {
 	s.says(s.refusal(client.Options{}), "no usable GL device", "apt install libegl1", s.socket+".log")
 	s.Setenv("PATH", s.TempDir())
 	s.says(s.refusal(client.Options{}), "not found in $PATH", "install gpusrv")
+}
+
+func hangingStart(s shell) {
+	s.hangDriver()
+	ctx, cancel := context.WithCancel(s.Context())
+	defer cancel()
+	failure := make(chan error)
+	go func() {
+		_, err := client.Dial(ctx, client.Options{})
+		failure <- err
+	}()
+	s.until("a server has signed", s.signed)
+	defer syscall.Kill(s.server().PID, syscall.SIGKILL) //nolint:errcheck // it is there
+	cancel()
+	check.Is(s, <-failure, context.Canceled)
 }
 
 func afterACrash(s shell) {

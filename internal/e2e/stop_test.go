@@ -61,7 +61,7 @@ func (s shell) hangDriver() {
 func stoppingStuck(s shell) {
 	s.hangDriver()
 	pid := e2e.Start(s, s.command("gpusrv", "serve")).Process.Pid
-	s.until("it has signed", func() bool { text, _ := os.ReadFile(s.socket + ".lock"); return len(text) > 0 })
+	s.until("it has signed", s.signed)
 	s.finds(1, "failure server", "stuck in starting", "--timeout=300ms")
 	s.run(1, fmt.Sprint("kill -KILL ", pid), "gpusrv", "stop", "--timeout=100ms")
 }
