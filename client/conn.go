@@ -129,6 +129,9 @@ func Dial(ctx context.Context, opts Options) (*Conn, error) {
 
 func dial(ctx context.Context, path string) (*net.UnixConn, error) {
 	socket, err := new(net.Dialer).DialContext(ctx, "unix", path)
+	if errors.Is(err, os.ErrPermission) {
+		return nil, fmt.Errorf("the socket or its folder is closed to you (`gpusrv doctor` says how to mend that): %w", err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("no server answers (start one with `gpusrv serve`): %w", err)
 	}

@@ -18,7 +18,10 @@ import (
 	"github.com/gpusrv/gpusrv/internal/launch"
 )
 
-const elsewhere = "name another socket in $GPUSRV_SOCKET"
+const (
+	elsewhere = "name another socket in $GPUSRV_SOCKET"
+	ownFolder = "see that $XDG_RUNTIME_DIR is a folder of your own (su and sudo may keep another's), or " + elsewhere
+)
 
 // checkSocket also reports whether it is worth looking for a server there.
 func checkSocket(path string) (Finding, bool) {
@@ -29,7 +32,10 @@ func checkSocket(path string) (Finding, bool) {
 	dir := filepath.Dir(path)
 	info, err := os.Lstat(path)
 	if err == nil && instance.Owner(info) != os.Geteuid() {
-		return fail(fmt.Sprintf("%q belongs to user %d, not to you", path, instance.Owner(info)), "see that $XDG_RUNTIME_DIR is your own (su and sudo may keep another's), or "+elsewhere)
+		return fail(fmt.Sprintf("%q belongs to user %d, not to you", path, instance.Owner(info)), ownFolder)
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return fail(err.Error(), ownFolder)
 	}
 	if err == nil && info.Mode().Type() == fs.ModeSocket && unix.Access(path, unix.W_OK) != nil {
 		return fail(fmt.Sprintf("%q has mode %#o, which keeps you out", path, info.Mode().Perm()), "chmod 600 it")
@@ -52,7 +58,7 @@ func checkSocket(path string) (Finding, bool) {
 		return Finding{"socket", OK, path, ""}, true
 	}
 	if folder, err := creatable(dir); err != nil {
-		return fail(fmt.Sprintf("no socket can be made under %q: %v", folder, err), "see that $XDG_RUNTIME_DIR is a folder of your own, or "+elsewhere)
+		return fail(fmt.Sprintf("no socket can be made under %q: %v", folder, err), ownFolder)
 	}
 	if state == instance.Stale {
 		return Finding{"socket", Warning, fmt.Sprintf("%q is stale: its server died", path),
