@@ -65,12 +65,12 @@ func appColumns() []column[App] {
 type resource = protocol.ResourceInfo
 
 func resourceColumns() []column[resource] {
-	shape := words("SHAPE", 13, 70, shapeText)
+	shape := words("SHAPE", 11, 70, shapeText)
 	shape.compare = func(a, b resource) int { return slices.Compare(b.Shape, a.Shape) }
 	return []column[resource]{
-		words("KIND", 8, 0, func(r resource) string { return r.Kind }),
+		words("KIND", len("display list"), 0, func(r resource) string { return r.Kind }),
 		bytes("SIZE", 0, func(r resource) int64 { return r.Bytes }),
-		words("PLACE", 11, 56, placeText),
+		words("PLACE", 6, 56, placeText),
 		shape,
 		figure("SHARERS", 8, 0, func(r resource) int { return r.SharedWith }, strconv.Itoa),
 		words("LABEL", 0, 0, func(r resource) string { return r.Label }),
@@ -86,13 +86,17 @@ func shapeText(r resource) string {
 }
 
 func placeText(r resource) string {
-	var places []string
-	for i, n := range [...]int64{r.DeviceBytes, r.HostBytes, r.FileBytes} {
-		if n > 0 {
-			places = append(places, [...]string{"device", "host", "file"}[i])
-		}
+	switch r.Bytes {
+	case 0:
+		return "-"
+	case r.DeviceBytes:
+		return "device"
+	case r.HostBytes:
+		return "host"
+	case r.FileBytes:
+		return "file"
 	}
-	return cmp.Or(strings.Join(places, "+"), "-")
+	return "mixed"
 }
 
 // cells returns the titles, and the text of each row.
