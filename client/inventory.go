@@ -6,7 +6,7 @@ import "github.com/gpusrv/gpusrv/protocol"
 type ResourceList = protocol.ResourceList
 
 // Resources lists what any connection holds, the largest first: up to count of them, after the
-// first offset. The connection is named by its ID in [Conn.Stats]. A page has at most 1,024,
+// first offset. The connection is named by its ID in [Conn.Stats]. A page has at most 256,
 // which is what a count of 0 asks for.
 func (c *Conn) Resources(id uint64, offset, count int) (ResourceList, error) {
 	var list ResourceList

@@ -158,11 +158,11 @@ const (
 
 // The fixed limits on watching a server.
 const (
-	MaxLabel       = 128      // bytes
-	MaxLabelBytes  = 16 << 20 // of one connection's labels, with 64 more for each
-	MaxListed      = 1024     // resources in one ResourceList
-	MaxSharers     = 16       // named for one of those
-	MaxTraceEvents = 1 << 15  // between two GetTraces
+	MaxLabel       = 128     // bytes
+	MaxLabelBytes  = 4 << 20 // of one connection's labels, with 64 more for each
+	MaxListed      = 256     // resources in one ResourceList
+	MaxSharers     = 16      // named for one of those
+	MaxTraceEvents = 1 << 15 // between two GetTraces
 )
 
 // The names of the limits that each server sets for itself.
