@@ -52,14 +52,13 @@ func (r watchRig) command(args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (r watchRig) app(name, label string) *client.Conn {
+func (r watchRig) app(name, label string) {
 	c := check.Must(client.Dial(r.Context(), client.Options{Name: name, Socket: r.socket, Patience: -1}))
 	r.Cleanup(func() { _ = c.Close() })
 	tex := check.Texture(c, check.Noise(1, 64, 64))
 	r.Cleanup(tex.Release)
 	check.OK(r, tex.SetLabel(label))
 	check.OK(r, c.Sync())
-	return c
 }
 
 // terminal is a command on a pty of 80×24.
