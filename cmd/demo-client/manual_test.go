@@ -9,3 +9,5 @@ import (
 func TestExamples(t *testing.T) { manual.CheckExamples(t, rootCommand) }
 
 func TestManPages(t *testing.T) { manual.WriteManPages(t, rootCommand) }
+
+func TestReference(t *testing.T) { manual.CheckReference(t, rootCommand, "../../docs/commands.md") }
