@@ -1,11 +1,6 @@
 package client
 
-import (
-	"path/filepath"
-	"strings"
-
-	"github.com/gpusrv/gpusrv/protocol"
-)
+import "github.com/gpusrv/gpusrv/protocol"
 
 func (r *resource) setLabel(label string) error {
 	if err := protocol.CheckLabel(label); err != nil {
@@ -26,12 +21,7 @@ func (r *resource) labelLocked(label string) error {
 
 // nameAfter labels what has just come from a file.
 func (r *resource) nameAfter(path string) {
-	_ = r.setLabel(fileLabel(path)) // a failure is the link's, or a loss, which the next use reports
-}
-
-func fileLabel(path string) string {
-	_, name := filepath.Split(path)
-	return strings.ToValidUTF8(name[:min(len(name), protocol.MaxLabel)], "")
+	_ = r.setLabel(protocol.FileLabel(path)) // a failure is the link's, or a loss, which the next use reports
 }
 
 func (r *restorer) restoreLabels() {

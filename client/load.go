@@ -209,6 +209,6 @@ func (l *loader) finish(b *batch) {
 		if l.textures[i], t.desc.Space, t.res.private = t, img.Space, l.opts.Private; !spent {
 			c.remember(h, nil).file = &imageFile{l.sources[i].anchored(), l.opts, img}
 		}
-		_ = t.res.labelLocked(fileLabel(l.sources[i].name)) // a failure is the link's
+		_ = t.res.labelLocked(protocol.FileLabel(l.sources[i].name)) // a failure is the link's
 	}
 }

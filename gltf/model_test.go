@@ -1,15 +1,19 @@
 package gltf
 
 import (
+	"bytes"
 	"fmt"
 	"image"
 	"image/color"
+	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -62,6 +66,24 @@ func TestModelsLookAsTheirFilesSay(t *testing.T) {
 		if got := quarters(t, c, poster(test.node, test.material, test.transform)); got != test.want {
 			t.Errorf("%s: got %q, want %q", test.what, got, test.want)
 		}
+	}
+	check.Empty(t, c)
+}
+
+func TestMeshesAndTexturesAreLabelledWithTheirFiles(t *testing.T) {
+	c := gpusrvtest.NewServer(t, server.Options{}).Connect(t, client.Options{})
+	files := poster("", "", "")
+	long := strings.Repeat("n", protocol.MaxLabel)
+	files["dir/"+long+".gltf"] = &fstest.MapFile{Data: bytes.Replace(files["model"].Data, []byte("texels.png"), []byte(dataURI(files["texels.png"].Data)), 1)}
+	for name, want := range map[string]string{"model": "model texels.png", "dir/" + long + ".gltf": long + " " + long} {
+		model := check.Must(LoadFS(c, files, name))
+		var labels []string
+		for _, r := range check.Must(c.Resources(check.Must(c.Stats()).Clients[0].ID, 0, 0)).Resources {
+			labels = append(labels, r.Label)
+		}
+		model.Release()
+		slices.Sort(labels)
+		check.Equal(t, "labels", strings.Join(labels, " "), want)
 	}
 	check.Empty(t, c)
 }

@@ -1,5 +1,10 @@
 package protocol
 
+import (
+	"path/filepath"
+	"strings"
+)
+
 // SetLabel names a handle in statistics and in the server's log, or with no text takes its name away.
 type SetLabel struct {
 	Handle Handle `msgpack:"handle"`
@@ -8,6 +13,12 @@ type SetLabel struct {
 
 // CheckLabel refuses one that is too long.
 func CheckLabel(label string) error { return CheckLimit("label bytes", int64(len(label)), MaxLabel) }
+
+// FileLabel is the label of what comes from a file: as much of its name as fits, without its folder.
+func FileLabel(path string) string {
+	_, name := filepath.Split(path)
+	return strings.ToValidUTF8(name[:min(len(name), MaxLabel)], "")
+}
 
 // ListResources asks for a page of any connection's resources, the largest first. The reply is ResourceList.
 type ListResources struct {
