@@ -19,12 +19,20 @@ type returned struct {
 	at      time.Time
 }
 
-// Borrow lends a texture whose texels may be anybody's.
+// Borrow lends an operation a texture whose texels may be anybody's.
 func (c *Client) Borrow(desc driver.TextureDesc) (*driver.Texture, error) {
-	if t := c.store.takeReturned(desc); t != nil {
+	t, err := c.store.returnedOrNew(desc)
+	if err == nil {
+		c.store.lent += t.Bytes()
+	}
+	return t, err
+}
+
+func (s *Store) returnedOrNew(desc driver.TextureDesc) (*driver.Texture, error) {
+	if t := s.takeReturned(desc); t != nil {
 		return t, nil
 	}
-	return c.store.newTexture(desc)
+	return s.newTexture(desc)
 }
 
 func (s *Store) takeReturned(desc driver.TextureDesc) *driver.Texture {
@@ -38,7 +46,12 @@ func (s *Store) takeReturned(desc driver.TextureDesc) *driver.Texture {
 }
 
 // Return ends a loan. It takes nil too.
-func (c *Client) Return(t *driver.Texture) { c.store.takeBack(t) }
+func (c *Client) Return(t *driver.Texture) {
+	if t != nil {
+		c.store.lent -= t.Bytes()
+		c.store.takeBack(t)
+	}
+}
 
 func (s *Store) takeBack(t *driver.Texture) {
 	if t != nil {

@@ -53,12 +53,14 @@ func (s *Store) takeScratch(key scratchKey, size image.Point) (scratch, error) {
 			return scratch{}, err
 		}
 	}
+	s.lent += t.Bytes()
 	return scratch{driver.Surface{Texture: t}, key}, nil
 }
 
 func (s *Store) giveScratch(all ...scratch) {
 	for _, w := range all {
 		if w.Texture != nil {
+			s.lent -= w.Texture.Bytes()
 			s.freeTexture(s.scratch[w.key])
 			s.scratch[w.key] = w.Texture
 		}

@@ -145,7 +145,7 @@ func (c *Client) CreateDepth(h protocol.Handle, size image.Point, samples int) e
 			if err := c.checkAnchored(logical); err != nil {
 				return nil, err
 			}
-			t, err := c.Borrow(shape)
+			t, err := c.store.returnedOrNew(shape)
 			if err != nil {
 				return nil, err
 			}
@@ -171,8 +171,8 @@ func (c *Client) Attach(a *driver.Attachments, h protocol.Handle, resumed bool) 
 	}
 	shape := a.Depth.TextureDesc
 	if shape.Format = a.Color.Texture.Format; own[1] == nil || own[1].TextureDesc != shape {
-		c.Return(own[1])
-		if own[1], err = c.Borrow(shape); err != nil {
+		c.store.takeBack(own[1])
+		if own[1], err = c.store.returnedOrNew(shape); err != nil {
 			return err
 		}
 		resumed = false

@@ -190,7 +190,7 @@ func (a *account) sumDevice() {
 
 // workingBytes is the device's memory that has no content in it.
 func (s *Store) workingBytes() int64 {
-	bytes := s.pool.pooled
+	bytes := s.pool.pooled + s.lent
 	for b := range s.pool.used {
 		if b.chunk == nil {
 			bytes += int64(b.Size)

@@ -76,6 +76,7 @@ type Store struct {
 	buffers      int64 // the part of that which is geometry
 	glyphs       int64 // and which is glyph pages
 	programBytes int64 // and programs
+	lent         int64 // and working textures that operations have now
 	hostKeys     int64 // keys kept outside the index
 	counters     protocol.Counters
 }

@@ -40,7 +40,7 @@ func (c *Client) BeginFrame(h protocol.Handle, size image.Point, background [4]f
 		if err := cmp.Or(c.checkQuota(more), c.checkAnchored(more)); err != nil {
 			return err
 		}
-		texture, err := c.Borrow(textureShape(desc))
+		texture, err := c.store.returnedOrNew(textureShape(desc))
 		if err != nil {
 			return err
 		}
@@ -57,7 +57,7 @@ func (c *Client) EndFrame(h protocol.Handle) {
 		return
 	}
 	if old := sl.shown.content; old != nil && old.desc == sl.content.desc && old.busy == 0 {
-		c.Return(old.body.texture)
+		c.store.takeBack(old.body.texture)
 		old.body = body{}
 	}
 	c.hold(sl.shown, nil)
