@@ -92,7 +92,7 @@ func (s *scheduler) accuse(why error, waiting bool) failure {
 	} else if len(s.issued) > 0 {
 		f.guilty = s.issued[0].share
 	}
-	for _, t := range append(slices.Clip(s.issued), s.open) {
+	for _, t := range append(slices.Clip(s.issued), slice{share: s.open.share, shaders: s.open.shaders}) { // mu guards no more of it
 		for _, shader := range t.shaders {
 			if f.guilty = t.share; !slices.Contains(f.blamed, shader) {
 				f.blamed = append(f.blamed, shader)
