@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -26,6 +28,9 @@ func startCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, flags []string) error {
 			if len(flags) > 0 && cmd.ArgsLenAtDash() != 0 {
 				return cli.UsageError("the flags of serve come after --, and there are no other arguments")
+			}
+			if slices.ContainsFunc(flags, func(f string) bool { return strings.HasPrefix(f, "--socket") || f == "--help" || f == "-h" }) {
+				return cli.UsageError("--socket and --help come before --")
 			}
 			socket := socketPath(cmd)
 			if socket[0] != '@' { // which is refused by name

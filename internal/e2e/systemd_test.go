@@ -95,6 +95,7 @@ func units(s shell) {
 		}
 	}
 	s.says(string(check.Must(os.ReadFile("../../packaging/gpusrv.desktop"))), "\nExec=gpusrv start\n")
+	s.run(2, "before --", "gpusrv", "start", "--", "--socket", "elsewhere")
 	s.says(s.run(0, "", "gpusrv", "start", "--", "--dedup=off"), "Started a server")
 	s.says(s.run(0, "", "gpusrv", "start"), "Started nothing")
 	check.Equal(s, "dedup", s.dial("app").Info().Dedup, false)
