@@ -23,8 +23,7 @@ type queue struct {
 	bytes     int
 	busy      bool // it is in the scheduler's list
 
-	running       bool // its first job
-	parked, woken bool // of that, if it has steps
+	parked, woken bool // of its first job, if that has steps
 
 	// Only the thread uses these.
 	worker  *worker // that has the first job paused, if any
@@ -100,7 +99,7 @@ func (q *queue) callAs(j job, run func()) {
 
 // enlist has q wait for a turn if its first job can run. The caller holds mu.
 func (q *queue) enlist() {
-	if s := q.scheduler; !q.busy && !q.parked && !q.running && len(q.jobs) > 0 && (q.jobs[0].held == nil || !*q.jobs[0].held) {
+	if s := q.scheduler; !q.busy && !q.parked && s.running != q && len(q.jobs) > 0 && (q.jobs[0].held == nil || !*q.jobs[0].held) {
 		q.busy, s.busy = true, append(s.busy, q)
 		q.share.spent = max(q.share.spent, s.clock-credit)
 	}

@@ -137,7 +137,7 @@ func (s *scheduler) next(now time.Time) (*queue, job, standstill) {
 		return nil, job{}, standstill{changeover: changeover}
 	}
 	s.busy, q.busy = slices.Delete(s.busy, i, i+1), false
-	s.running, q.running, q.woken = q, true, false
+	s.running, q.woken = q, false
 	if s.open.share != q.share {
 		s.changed = now
 	}
@@ -170,7 +170,7 @@ func (s *scheduler) run(q *queue, j job, began time.Time) {
 	if s.recording != nil {
 		s.recording.addJob(q.share, j, done, began, now)
 	}
-	s.running, q.running, q.share.paused, s.doing = nil, false, nil, 0
+	s.running, q.share.paused, s.doing = nil, nil, 0
 	switch {
 	case done:
 		q.pop()
