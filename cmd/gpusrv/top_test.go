@@ -79,13 +79,10 @@ func onTerminal(t *testing.T, cmd *exec.Cmd) *terminal {
 	term.modes = term.currentModes()
 	check.OK(t, pty.Setsize(master, &pty.Winsize{Cols: 80, Rows: 24}))
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Pdeathsig: syscall.SIGKILL}
-	check.OK(t, cmd.Start())
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	t.Cleanup(func() { _, _ = slave.Close(), master.Close() })
+	e2e.Start(t, cmd)
 	go func() { _, _ = io.Copy(term, master) }()
-	t.Cleanup(func() {
-		_, _ = cmd.Process.Kill(), cmd.Wait() // it may have ended
-		_, _ = slave.Close(), master.Close()
-	})
 	return term
 }
 

@@ -18,19 +18,23 @@ import (
 	"github.com/gpusrv/gpusrv/internal/e2e"
 )
 
-// The application is the one in the manual.
-func TestAStoppedAppsAnimationGoesOn(t *testing.T) {
-	s := newShell(t, e2e.Binaries(t))
-	e2e.Serve(t, s.bin, s.socket)
-	_, rest, _ := strings.Cut(string(check.Must(os.ReadFile("../../docs/scenes.md"))), "```go\n")
+// manualsProgram builds the first Go code in a page of the docs, without cgo.
+func manualsProgram(t *testing.T, page string) string {
+	_, rest, _ := strings.Cut(string(check.Must(os.ReadFile(filepath.Join("../../docs", page)))), "```go\n")
 	code, _, _ := strings.Cut(rest, "```")
 	source, program := filepath.Join(t.TempDir(), "main.go"), filepath.Join(t.TempDir(), "app")
 	check.OK(t, os.WriteFile(source, []byte(code), 0o600))
 	build := exec.Command("go", "build", "-o", program, source)
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), t.Output()
 	check.OK(t, build.Run())
+	return program
+}
 
-	app := exec.Command(program)
+// The application is the one in the manual.
+func TestAStoppedAppsAnimationGoesOn(t *testing.T) {
+	s := newShell(t, e2e.Binaries(t))
+	e2e.Serve(t, s.bin, s.socket)
+	app := exec.Command(manualsProgram(t, "scenes.md"))
 	out := check.Must(app.StdoutPipe())
 	e2e.Start(t, app)
 	token := strings.TrimSpace(check.Must(bufio.NewReader(out).ReadString('\n')))

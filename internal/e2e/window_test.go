@@ -315,15 +315,7 @@ func wrongDisplay(s screen) {
 }
 
 func manualsApp(s screen) {
-	_, rest, _ := strings.Cut(string(check.Must(os.ReadFile("../../docs/windows.md"))), "```go\n")
-	code, _, _ := strings.Cut(rest, "```")
-	source, program := filepath.Join(s.TempDir(), "main.go"), filepath.Join(s.TempDir(), "app")
-	check.OK(s, os.WriteFile(source, []byte(code), 0o600))
-	build := exec.Command("go", "build", "-o", program, source)
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), s.Output()
-	check.OK(s, build.Run())
-
-	app := e2e.Start(s, exec.Command(program))
+	app := e2e.Start(s, exec.Command(manualsProgram(s.T, "windows.md")))
 	id := s.x.Find(s, "Dots")
 	s.do("windowfocus --sync", id, "mousemove --window", id, "200 150 click 1")
 	s.until("a dot", func() bool {
