@@ -14,6 +14,7 @@ FONT_PACKAGES  := fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-microhei
 TEST_PACKAGES  := imagemagick webp libharfbuzz-bin $(FONT_PACKAGES) fonts-lohit-deva fonts-tlwg-loma-otf fonts-inter-variable \
                   adwaita-icon-theme librsvg2-bin xvfb xdotool xclip openbox x11-utils x11-xkb-utils assimp-testmodels \
                   systemd desktop-file-utils
+MODULES        := . $(patsubst %/go.mod,%,$(wildcard adapters/*/go.mod bench/go.mod))
 DURATION       := 10m
 SEED           := 1
 LINT_VERSION   := v2.15.0
@@ -36,11 +37,10 @@ demo: build
 
 test: build lint
 	@scripts/install-packages $(TEST_PACKAGES)
-	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -race -timeout 30m ./...
+	set -e; for module in $(MODULES); do GPUSRV_TEST_BIN=$(CURDIR)/bin go -C $$module test -race -timeout 30m ./...; done
 
 lint: $(LINT)
-	go vet ./...
-	$(LINT) run
+	set -e; for module in $(MODULES); do (cd $$module && go vet ./... && $(CURDIR)/$(LINT) run); done
 
 bench: build
 	@scripts/install-packages $(DEMO_PACKAGES) $(FONT_PACKAGES)
