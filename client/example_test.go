@@ -10,6 +10,8 @@ import (
 	"log"
 	"testing/fstest"
 
+	"golang.org/x/image/font/gofont/goregular"
+
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/server"
@@ -110,6 +112,20 @@ func ExampleStream() {
 	}
 	fmt.Println(must(video.Texture().Image()).At(0, 0))
 	// Output: {255 255 255 255}
+}
+
+func ExampleFontOptions_fallback() {
+	c, stop := embedded()
+	defer stop()
+	mono := must(c.FindFont(client.FontOptions{Family: "monospace"}))
+	font := must(c.LoadFont(client.Reader("Go", bytes.NewReader(goregular.TTF)), client.FontOptions{Fallback: []*client.Font{mono}}))
+	defer font.Release()
+
+	// The Go font has no snowman.
+	want := must(c.Measure("☃", client.TextOptions{Font: mono})).Size.X
+	mono.Release()
+	fmt.Println(must(c.Measure("☃", client.TextOptions{Font: font})).Size.X == want)
+	// Output: true
 }
 
 func ExampleCanvas_DrawText() {

@@ -12,7 +12,7 @@ import (
 )
 
 // Font is a typeface at one weight and style, at any size. Characters that it
-// lacks come from the installed fonts.
+// lacks come from its fallbacks, and then from the installed fonts.
 type Font struct {
 	res    *resource
 	family string
@@ -30,6 +30,9 @@ type FontOptions struct {
 	Italic bool
 	// Axes sets those of a variable font, by their tags, such as "wdth".
 	Axes map[string]float32
+	// Fallback are tried in order for a character that the font lacks, each followed by
+	// its own, before the installed fonts. The new font keeps them, so they may be released.
+	Fallback []*Font
 }
 
 // FindFont opens the installed font that matches best.
@@ -74,9 +77,9 @@ func (f *fontFile) reopen() (int, error) {
 
 // fontMaker refuses another font than there was, whose glyphs would have other numbers.
 func (c *Conn) fontMaker(m protocol.OpenFont, file *fontFile, was protocol.FontInfo) maker {
-	return func(h protocol.Handle, _ []protocol.Handle) (func() error, error) {
+	return func(h protocol.Handle, fallback []protocol.Handle) (func() error, error) {
 		var files []int
-		if m.Handle = h; file != nil {
+		if m.Handle, m.Fallback = h, fallback; file != nil {
 			fd, err := file.reopen()
 			if err != nil {
 				return nil, file.source.blame(err)
@@ -107,11 +110,24 @@ func (c *Conn) openFont(opts FontOptions, file *fontFile, files ...int) (*Font, 
 	if err := protocol.CheckLimit("bytes of font names and tags", int64(size+len(m.Axes)), protocol.MaxFontQuery); err != nil {
 		return nil, err
 	}
+	if err := protocol.CheckLimit("fallback fonts", int64(len(opts.Fallback)), protocol.MaxFallbacks); err != nil {
+		return nil, err
+	}
 	var info protocol.FontInfo
 	res, err := c.createWaiting(protocol.KindFont, func(h protocol.Handle) error {
-		m.Handle = h
+		m.Handle, m.Fallback = h, nil
+		var parts []*recipe
+		for _, f := range opts.Fallback {
+			if f == nil {
+				return protocol.Errorf(ErrHandle, "a fallback font is nil")
+			}
+			if err := f.res.usable(c); err != nil {
+				return err
+			}
+			m.Fallback, parts = append(m.Fallback, f.res.handle), append(parts, c.capture(f.res.handle))
+		}
 		err := c.ask(&m, &info, files...).wait()
-		c.remember(h, c.fontMaker(m, file, info))
+		c.remember(h, c.fontMaker(m, file, info), parts...)
 		return err
 	})
 	if err != nil {

@@ -50,6 +50,7 @@ const (
 	MaxFonts       = 1024      // open on one connection
 	MaxFontBytes   = 256 << 20 // in a font file, and in one face's unpacked tables
 	MaxFontQuery   = 1024      // bytes of the family and axes that a font is asked for by
+	MaxFallbacks   = 32        // fonts that one falls back on, with those that they do
 	MaxFontPaints  = 1 << 21   // paints and stops in a COLR table, each as often as it is reached
 	MaxPaintDepth  = 64        // of a colour glyph's paints
 	MaxGlyphPaints = 1 << 14   // in one colour glyph, each as often as it is reached

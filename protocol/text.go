@@ -10,6 +10,8 @@ type OpenFont struct {
 	Weight float32    `msgpack:"weight,omitempty"` // 0 is 400
 	Italic bool       `msgpack:"italic,omitempty"`
 	Axes   []FontAxis `msgpack:"axes,omitempty"`
+	// Fallback are fonts for the characters that this one lacks, each followed by its own.
+	Fallback []Handle `msgpack:"fallback,omitempty"`
 }
 
 // FontAxis sets one axis of a variable font, such as "wdth".

@@ -84,6 +84,14 @@ func (c *conn) addFont(m *protocol.OpenFont, file *[]byte) (info protocol.FontIn
 	for _, axis := range m.Axes {
 		query.Axes = append(query.Axes, text.Axis(axis))
 	}
+	var parts []resources.Item
+	for _, h := range m.Fallback {
+		part, err := c.Item(h, protocol.KindFont)
+		if err != nil {
+			return info, err
+		}
+		parts, query.Fallback = append(parts, part), append(query.Fallback, part.(*render.Font).Font)
+	}
 	var font *text.Font
 	if file == nil {
 		font, err = c.press().Library.Find(query)
@@ -94,7 +102,8 @@ func (c *conn) addFont(m *protocol.OpenFont, file *[]byte) (info protocol.FontIn
 		return info, unreadable(protocol.CodeFont, err)
 	}
 	item := resources.Intern(c.store, &render.Font{Font: font}, resources.Listing{
-		Kind: resources.KindFont, Key: c.ifShared(dedupe.Root(font.AppendKey([]byte{'F'}))), Elsewhere: font.Bytes(), Free: font.Release,
+		Kind: resources.KindFont, Key: c.ifShared(dedupe.Root(font.AppendKey([]byte{'F'}))),
+		Elsewhere: font.Bytes(), Parts: parts, Free: font.Release,
 	})
 	if err := c.hold(item); err != nil {
 		return info, err

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"sync"
 	"unsafe"
+
+	"github.com/gpusrv/gpusrv/dedupe"
 )
 
 // maxLayoutBytes bounds each library's cache of layouts.
@@ -12,6 +14,7 @@ const maxLayoutBytes = 16 << 20
 // layoutKey names a font by content, so that separate holders share layouts.
 type layoutKey struct {
 	face  [32]byte
+	chain dedupe.Key
 	taste taste
 	style Style
 	text  string

@@ -1,13 +1,42 @@
 package text
 
 import (
+	"cmp"
 	"unicode"
 
 	"github.com/go-text/typesetting/fontscan"
 	"github.com/go-text/typesetting/harfbuzz"
 	"github.com/go-text/typesetting/language"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/gpusrv/gpusrv/dedupe"
 )
+
+// chain is the faces that a font was given to fall back on, in order.
+type chain struct {
+	faces []*Face
+	key   dedupe.Key // zero if there are none
+}
+
+func chainOf(fonts []*Font) (c chain) {
+	for _, f := range fonts {
+		c.faces = append(append(c.faces, f.face), f.chain.faces...)
+	}
+	for _, face := range c.faces {
+		c.key = dedupe.Sum(append(c.key[:], face.key[:]...))
+	}
+	return c
+}
+
+// first returns the first face that covers a cluster, in colour if that is asked, or nil.
+func (c chain) first(cluster []rune, colour bool) *Face {
+	for _, face := range c.faces {
+		if (!colour || face.colourful()) && coversAll(cluster, face.has) {
+			return face
+		}
+	}
+	return nil
+}
 
 // maxRankings bounds the orders of fallback fonts that a library remembers.
 const maxRankings = 64
@@ -62,13 +91,13 @@ func (f *Face) has(r rune) bool {
 func (f *Face) colourful() bool { return f.design.bitmaps || f.design.font.COLR != nil }
 
 // choose prefers the primary face, then previous, which may be nil and keeps
-// punctuation in the face of its words.
+// punctuation in the face of its words unless the chain has it.
 func (c *chooser) choose(cluster []rune, previous *Face) *Face {
 	primary, emoji := c.font.face, wantsColour(cluster)
 	if (!emoji || primary.colourful()) && coversAll(cluster, primary.has) || unicode.IsControl(cluster[0]) {
 		return primary
 	}
-	if !emoji && previous != nil && !previous.colourful() && coversAll(cluster, previous.has) {
+	if !emoji && previous != nil && !previous.colourful() && coversAll(cluster, previous.has) && c.font.chain.first(cluster, false) == nil {
 		return previous
 	}
 	face, ok := c.chosen[string(cluster)]
@@ -83,16 +112,25 @@ func (c *chooser) choose(cluster []rune, previous *Face) *Face {
 }
 
 func (c *chooser) search(cluster []rune, emoji bool) *Face {
-	primary := c.font.face
+	primary, chain := c.font.face, c.font.chain
 	// The shaper composes accents where the face has only the composed letter.
 	composed := []rune(norm.NFC.String(string(cluster)))
 	for _, wanted := range [...][]rune{cluster, cluster[:1]} {
+		if emoji {
+			if face := chain.first(wanted, true); face != nil {
+				return face
+			}
+		}
+		own := coversAll(wanted, primary.has) || coversAll(composed, primary.has)
+		if face := cmp.Or(chain.first(wanted, false), chain.first(composed, false)); face != nil && !own {
+			return face
+		}
 		if emoji {
 			if face := c.installed("emoji", wanted); face != nil {
 				return face
 			}
 		}
-		if coversAll(wanted, primary.has) || coversAll(composed, primary.has) {
+		if own {
 			return primary
 		}
 		if face := c.installed("", wanted); face != nil {

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/go-text/typesetting/font"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // Query chooses a font. The zero value is the regular sans-serif one.
@@ -13,6 +15,9 @@ type Query struct {
 	Weight float32 // 1 to 1000; 0 is 400
 	Italic bool
 	Axes   []Axis // these override Weight and Italic; axes that the font lacks are ignored
+	// Fallback come before the installed fonts, each followed by its own. Their files
+	// count in the library's Stats only while the caller holds them.
+	Fallback []*Font
 }
 
 // Axis is a value for one axis of a variable font.
@@ -37,7 +42,11 @@ func (q Query) checked() (Query, error) {
 			return q, fmt.Errorf("font axis %q is %v: it must be finite", a.Tag, a.Value)
 		}
 	}
-	return q, nil
+	chained := 0
+	for _, f := range q.Fallback {
+		chained += 1 + len(f.chain.faces)
+	}
+	return q, protocol.CheckLimit("fallback fonts", int64(chained), protocol.MaxFallbacks)
 }
 
 // coords returns a checked query's place on the axes; nil is the default place.
@@ -83,6 +92,7 @@ type Font struct {
 	library  *Library
 	file     *file
 	face     *Face
+	chain    chain
 	taste    taste
 	released bool // guarded by library.mu
 }
@@ -108,7 +118,9 @@ func (f *Font) Family() string { return f.face.design.family }
 func (f *Font) Bytes() int64 { return f.face.design.bytes }
 
 // AppendKey appends what tells the font from any that would lay text out differently.
-func (f *Font) AppendKey(b []byte) []byte { return fmt.Appendf(b, "%x %v", f.face.Key(), f.taste) }
+func (f *Font) AppendKey(b []byte) []byte {
+	return fmt.Appendf(b, "%x %x %v", f.face.Key(), f.chain.key, f.taste)
+}
 
 // Face returns the primary face, for runs that are already shaped.
 func (f *Font) Face() *Face { return f.face }

@@ -96,7 +96,7 @@ func (l *Library) Layout(f *Font, text string, s Style) (*Layout, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
-	key := layoutKey{f.face.key, f.taste, s, text}
+	key := layoutKey{f.face.key, f.chain.key, f.taste, s, text}
 	if layout := l.layouts.get(key); layout != nil {
 		return layout, nil
 	}

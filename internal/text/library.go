@@ -226,5 +226,5 @@ func (l *Library) open(held *file, index int, q Query) (_ *Font, err error) {
 		held.faces[key] = face
 	}
 	held.holders++
-	return &Font{library: l, file: held, face: face, taste: taste{d.genre, q.Weight, q.Italic}}, nil
+	return &Font{library: l, file: held, face: face, chain: chainOf(q.Fallback), taste: taste{d.genre, q.Weight, q.Italic}}, nil
 }
