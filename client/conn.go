@@ -83,12 +83,13 @@ type Conn struct {
 
 // Info describes the server at the other end of a connection.
 type Info struct {
-	Renderer string // the driver's name for the device
-	Software bool   // the device is the CPU
-	MaxSide  int    // a longer texture is kept in pieces, which are slower to draw
-	Dedup    bool   // equal content is stored once
-	Headless bool   // windows are off screen
-	Quota    int64  // the logical bytes that this connection may hold
+	Renderer string  // the driver's name for the device
+	Software bool    // the device is the CPU
+	MaxSide  int     // a longer texture is kept in pieces, which are slower to draw
+	Dedup    bool    // equal content is stored once
+	Headless bool    // windows are off screen
+	Quota    int64   // the logical bytes that this connection may hold
+	Scale    float32 // the desktop's pixels to a unit, which a new window starts with
 }
 
 // Stats is the server's account of its memory.
@@ -197,7 +198,7 @@ func (c *Conn) attach(ctx context.Context, socket *net.UnixConn) error {
 		return err
 	}
 	c.onDemand = w.OnDemand
-	c.info.Store(&Info{Renderer: w.Renderer, Software: w.Software, MaxSide: w.MaxSide, Dedup: w.Dedup, Headless: w.Headless, Quota: w.Quota})
+	c.info.Store(&Info{Renderer: w.Renderer, Software: w.Software, MaxSide: w.MaxSide, Dedup: w.Dedup, Headless: w.Headless, Quota: w.Quota, Scale: cmp.Or(w.Scale, 1)})
 	return nil
 }
 

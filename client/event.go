@@ -3,6 +3,7 @@ package client
 import (
 	"image"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/gpusrv/gpusrv/protocol"
@@ -80,6 +81,12 @@ type KeyEvent struct {
 // TextEvent is what the user has typed.
 type TextEvent struct{ Text string }
 
+// DropEvent says that the user has dropped files on the window.
+type DropEvent struct {
+	Pos   Point
+	Paths []string // absolute, as the program that they were dragged from gave them
+}
+
 // WithdrawnEvent says that an embedded subtree is gone, as when its owner quits. The scene
 // that embeds it gets one, and so do the windows that it is set on.
 type WithdrawnEvent struct{ Token string }
@@ -112,6 +119,8 @@ func eventOf(e *protocol.Event, scale float32) Event {
 		return KeyEvent{e.Key, e.Code, e.On, e.Repeat, e.Mods}
 	case protocol.EventText:
 		return TextEvent{e.Text}
+	case protocol.EventDrop:
+		return DropEvent{pos, strings.FieldsFunc(e.Text, func(r rune) bool { return r == 0 })}
 	case protocol.EventWithdrawn:
 		return WithdrawnEvent{e.Text}
 	}
@@ -160,4 +169,8 @@ func (e KeyEvent) wire(float32) protocol.Event {
 
 func (e TextEvent) wire(float32) protocol.Event {
 	return protocol.Event{Kind: protocol.EventText, Text: e.Text}
+}
+
+func (e DropEvent) wire(s float32) protocol.Event {
+	return protocol.Event{Kind: protocol.EventDrop, X: e.Pos.X * s, Y: e.Pos.Y * s, Text: strings.Join(e.Paths, "\x00") + "\x00"}
 }

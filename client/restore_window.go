@@ -16,10 +16,17 @@ func (w *Window) note(m *protocol.SetWindow) {
 		w.state.Hidden = *m.Hidden
 	}
 	if m.Cursor != nil && *m.Cursor <= protocol.CursorNone {
-		w.cursor = *m.Cursor
+		w.cursor, w.cursorImage = *m.Cursor, nil
 	}
-	if s := m.Size; s != nil && min(s.Width, s.Height) > 0 && max(s.Width, s.Height) <= min(protocol.MaxWindowSide, w.res.conn.Info().MaxSide) {
-		w.res.conn.replies.with(func() { w.inbox.size = *s })
+	if m.Fixed != nil {
+		w.state.Fixed = *m.Fixed
+	}
+	w.state.Centered = w.state.Centered || m.Center
+	if w.allows(m.MinSize, 0) {
+		w.state.MinSize = *m.MinSize
+	}
+	if w.allows(m.Size, 1) {
+		w.res.conn.replies.with(func() { w.inbox.size = *m.Size })
 	}
 	if m.Fullscreen != nil && *m.Fullscreen != w.state.Fullscreen {
 		w.res.conn.replies.with(func() { // the monitor's size is not the one to come back to
@@ -30,6 +37,10 @@ func (w *Window) note(m *protocol.SetWindow) {
 			}
 		})
 	}
+}
+
+func (w *Window) allows(s *protocol.Size, least int) bool {
+	return s != nil && min(s.Width, s.Height) >= least && max(s.Width, s.Height) <= min(protocol.MaxWindowSide, w.res.conn.Info().MaxSide)
 }
 
 // dropFrame has the server ignore the rest of a frame in the making, as it does any that it
@@ -83,4 +94,9 @@ func (w *Window) dress() {
 		}
 	}
 	_ = c.send(&m)
+	for _, kept := range [...]*icon{w.icon, w.cursorImage} {
+		if kept != nil {
+			_ = kept.send(c)
+		}
+	}
 }

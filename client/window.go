@@ -16,13 +16,15 @@ import (
 // WindowOptions describe a window. Sizes are in units: pixels, divided by the
 // desktop's scale.
 type WindowOptions struct {
-	Title      string
-	Size       image.Point // zero for 800×600
-	MinSize    image.Point
-	Fixed      bool // the user cannot resize it
-	Hidden     bool
-	Fullscreen bool
-	Background color.Color // what each frame starts as; nil for white
+	Title       string
+	Size        image.Point // zero for 800×600
+	MinSize     image.Point
+	Fixed       bool // the user cannot resize it
+	Hidden      bool
+	Fullscreen  bool
+	Undecorated bool        // it has no title bar or border
+	Centered    bool        // see Window.Center
+	Background  color.Color // what each frame starts as; nil for white
 	// KeepOpen leaves it to the application to act on a CloseEvent. Otherwise the
 	// window closes after one.
 	KeepOpen bool
@@ -38,11 +40,12 @@ type Window struct {
 	hasScene atomic.Bool   // the server draws it, so a frame event is from before
 
 	// conn.mu guards these.
-	drawing *resource           // the frame that has not been presented yet
-	flaw    error               // why the frame that it shows is not what was drawn
-	state   protocol.OpenWindow // as it would be opened now, but for the size in its inbox
-	cursor  Cursor
-	scene   *Scene
+	drawing           *resource           // the frame that has not been presented yet
+	flaw              error               // why the frame that it shows is not what was drawn
+	state             protocol.OpenWindow // as it would be opened now, but for the size in its inbox
+	cursor            Cursor
+	icon, cursorImage *icon // nil for none
+	scene             *Scene
 }
 
 // frame is what a FrameEvent's canvas draws into.
@@ -65,6 +68,7 @@ func (c *Conn) NewWindow(opts WindowOptions) (*Window, error) {
 	m := protocol.OpenWindow{
 		Title: opts.Title, Size: sizeOf(cmp.Or(opts.Size, image.Pt(800, 600))), MinSize: sizeOf(opts.MinSize),
 		Fixed: opts.Fixed, Hidden: opts.Hidden, Fullscreen: opts.Fullscreen, Background: deep(opts.Background),
+		Undecorated: opts.Undecorated, Centered: opts.Centered,
 		Display: os.Getenv("DISPLAY"), Wayland: os.Getenv("WAYLAND_DISPLAY"),
 	}
 	w := &Window{keepOpen: opts.KeepOpen, state: m}
@@ -211,8 +215,24 @@ func (w *Window) SetTitle(title string) {
 	w.set(protocol.SetWindow{Title: &title}, protocol.CheckTitle(title))
 }
 
-// SetSize asks for a size, in units.
+// SetSize asks for a size, in units, even for a fixed window.
 func (w *Window) SetSize(size image.Point) { w.set(protocol.SetWindow{Size: new(sizeOf(size))}, nil) }
+
+// SetMinSize sets the least size, in units, and enlarges a window that is smaller. Zero is no limit.
+func (w *Window) SetMinSize(size image.Point) {
+	w.set(protocol.SetWindow{MinSize: new(sizeOf(size))}, nil)
+}
+
+// SetFixed stops the user from resizing the window, or allows it.
+func (w *Window) SetFixed(fixed bool) { w.set(protocol.SetWindow{Fixed: &fixed}, nil) }
+
+// Center moves the window to the middle of its monitor. A hidden window goes to the
+// middle of the pointer's when it is shown, and a full-screen one waits until that ends.
+func (w *Window) Center() { w.set(protocol.SetWindow{Center: true}, nil) }
+
+// RequestFocus asks for the window to be raised and given the keyboard, which a window
+// manager may decline. It does nothing to a hidden window.
+func (w *Window) RequestFocus() { w.set(protocol.SetWindow{Focus: true}, nil) }
 
 // SetFullscreen covers the window's monitor, or stops doing so.
 func (w *Window) SetFullscreen(on bool) { w.set(protocol.SetWindow{Fullscreen: &on}, nil) }
@@ -220,7 +240,7 @@ func (w *Window) SetFullscreen(on bool) { w.set(protocol.SetWindow{Fullscreen: &
 // SetHidden hides the window, which frees its image, or shows it.
 func (w *Window) SetHidden(hidden bool) { w.set(protocol.SetWindow{Hidden: &hidden}, nil) }
 
-// SetCursor chooses the pointer's shape over the window.
+// SetCursor chooses the pointer's shape over the window, in place of any image.
 func (w *Window) SetCursor(cursor Cursor) { w.set(protocol.SetWindow{Cursor: &cursor}, nil) }
 
 // set leaves the draw list open: a frame that is sent in one piece needs no second

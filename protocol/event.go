@@ -44,6 +44,7 @@ const (
 	EventKey                            // Key, Code, Mods, Repeat; On if it went down
 	EventText                           // Text
 	EventWithdrawn                      // Text: a token, in hexadecimal, that a scene embeds and that has ended
+	EventDrop                           // X, Y; Text: the paths of files, with a zero byte after each
 )
 
 // Button is a button of the pointer.

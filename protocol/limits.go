@@ -153,6 +153,9 @@ const (
 	MaxWindows    = 256      // on one connection
 	MaxWindowSide = 16384    // pixels
 	MaxTitle      = 4096     // bytes
+	MaxIconSide   = 128      // pixels along an icon or a cursor
+	MaxDropBytes  = 1 << 20  // of the paths in one drop
+	MaxDrops      = 16       // that wait for a client
 	MaxClipboard  = 15 << 20 // bytes
 	MaxEvents     = 4096     // that wait for a client, after coalescing; further input is dropped
 )

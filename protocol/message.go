@@ -63,6 +63,7 @@ const (
 	OpListResources
 	OpSetLabel
 	OpGetTrace
+	OpSetIcon
 )
 
 // Replies, from the server.
@@ -122,6 +123,8 @@ type Welcome struct {
 	OnDemand bool   `msgpack:"on_demand"` // a client started the server, and nobody else will start the next
 	LastOp   Op     `msgpack:"last_op"`   // every request up to this one is understood
 	LastDraw DrawOp `msgpack:"last_draw"` // and every draw command up to this one
+
+	Scale float32 `msgpack:"scale"` // the desktop's pixels to a unit
 }
 
 // Ack asks for Done at once. Like any reply, it tells the client that the

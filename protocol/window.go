@@ -15,6 +15,9 @@ type OpenWindow struct {
 	Fullscreen bool   `msgpack:"fullscreen,omitempty"`
 	Background Color  `msgpack:"background"` // what each frame starts as
 
+	Undecorated bool `msgpack:"undecorated,omitempty"`
+	Centered    bool `msgpack:"centered,omitempty"`
+
 	// Where the application expects its windows: its DISPLAY and WAYLAND_DISPLAY.
 	Display string `msgpack:"display,omitempty"`
 	Wayland string `msgpack:"wayland,omitempty"`
@@ -31,11 +34,26 @@ type SetWindow struct {
 	Handle     Handle  `msgpack:"handle"`
 	Title      *string `msgpack:"title,omitempty"`
 	Size       *Size   `msgpack:"size,omitempty"`
+	MinSize    *Size   `msgpack:"min_size,omitempty"`
+	Fixed      *bool   `msgpack:"fixed,omitempty"`
 	Fullscreen *bool   `msgpack:"fullscreen,omitempty"`
 	Hidden     *bool   `msgpack:"hidden,omitempty"`
 	Cursor     *Cursor `msgpack:"cursor,omitempty"`
 	Scene      *Handle `msgpack:"scene,omitempty"` // for the server to draw it from; 0 for none
 	Frame      bool    `msgpack:"frame,omitempty"` // asks for one EventFrame
+	Center     bool    `msgpack:"center,omitempty"`
+	Focus      bool    `msgpack:"focus,omitempty"`
+}
+
+// SetIcon gives a window its icon, or the pointer its picture over the window. The payload
+// is premultiplied sRGB pixels in RGBA8. A size of zero brings back the desktop's own.
+type SetIcon struct {
+	Handle Handle `msgpack:"handle"`
+	Size   Size   `msgpack:"size"`
+	Cursor bool   `msgpack:"cursor,omitempty"`
+	HotX   int    `msgpack:"hot_x,omitempty"` // the pixel of a cursor that points
+	HotY   int    `msgpack:"hot_y,omitempty"`
+	Data   Span   `msgpack:"data"`
 }
 
 // Inject gives an event to a window of a headless server, as a desktop would: to
@@ -72,6 +90,9 @@ func (*OpenWindow) Op() Op { return OpOpenWindow }
 
 // Op implements Message.
 func (*SetWindow) Op() Op { return OpSetWindow }
+
+// Op implements Message.
+func (*SetIcon) Op() Op { return OpSetIcon }
 
 // Op implements Message.
 func (*Inject) Op() Op { return OpInject }

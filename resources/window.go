@@ -79,6 +79,18 @@ func (c *Client) Shown(h protocol.Handle) *driver.Texture {
 	return nil
 }
 
+// ShownSize is the size of a window's last whole frame.
+func (c *Client) ShownSize(h protocol.Handle) (protocol.Size, error) {
+	if _, err := c.lookup(h, protocol.KindWindow); err != nil {
+		return protocol.Size{}, err
+	}
+	sl, err := c.lookupImage(h, true)
+	if err != nil {
+		return protocol.Size{}, err
+	}
+	return protocol.Size{Width: sl.content.desc.Width, Height: sl.content.desc.Height}, nil
+}
+
 // DropFrames frees a window's images.
 func (c *Client) DropFrames(h protocol.Handle) {
 	if sl, err := c.lookup(h, protocol.KindWindow); err == nil {

@@ -22,7 +22,7 @@ func (c *conn) injectEvent(m *protocol.Inject) error {
 		if err := c.checkWindowSize(protocol.Size{Width: e.Width, Height: e.Height}, 1); err != nil {
 			return err
 		}
-	} else if e.Kind < protocol.EventVisible || e.Kind > protocol.EventText || e.Kind == protocol.EventGone {
+	} else if e.Kind < protocol.EventVisible || e.Kind > protocol.EventText && e.Kind != protocol.EventDrop || e.Kind == protocol.EventGone {
 		return protocol.Errorf(protocol.CodeInvalid, "an event of kind %d cannot be injected", e.Kind)
 	}
 	if err := m.Check(); err != nil {

@@ -4,7 +4,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-const lastOp = protocol.OpGetTrace
+const lastOp = protocol.OpSetIcon
 
 // next deals with one request. An error ends the connection: it is for a stream
 // that cannot be followed any further, which includes one whose payload has a
@@ -60,6 +60,8 @@ func (c *conn) next() error {
 		return handle(c, h, c.openWindow)
 	case protocol.OpSetWindow:
 		return handle(c, h, c.setWindow)
+	case protocol.OpSetIcon:
+		return handle(c, h, c.setIcon)
 	case protocol.OpInject:
 		return handle(c, h, c.inject)
 	case protocol.OpGetClipboard:

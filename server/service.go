@@ -121,7 +121,7 @@ func (s *service) setUp(dev driver.Device, opts Options, memory int64) (err erro
 	config.Changed, config.Untidy, config.Moved = s.merger.wake, s.gpu.signal, s.gpu.moved
 	s.welcome = protocol.Welcome{
 		Version: protocol.Version, LastOp: lastOp, LastDraw: protocol.DrawScene, Headless: opts.Desktop == nil, OnDemand: opts.OnDemand,
-		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota,
+		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota, Scale: s.desktop.Scale(),
 	}
 	s.store, s.budget = resources.NewStore(dev, config), config.Budget
 	s.gauge = newGauge(info)

@@ -63,6 +63,11 @@ func (w *window) report(e protocol.Event) {
 	case desktop.EventDamage:
 		w.tendSoon()
 		return
+	case protocol.EventDrop:
+		if err := protocol.CheckLimit("bytes of dropped paths", int64(len(e.Text)), protocol.MaxDropBytes); err != nil {
+			w.log.Warn("a drop is ignored", "pid", w.pid, "name", w.name, "error", err)
+			return
+		}
 	case protocol.EventResize:
 		e.Width, e.Height = min(max(e.Width, 1), w.maxWindowSide()), min(max(e.Height, 1), w.maxWindowSide())
 		if w.size == image.Pt(e.Width, e.Height) && w.scale == e.Scale {

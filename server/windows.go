@@ -57,6 +57,7 @@ func (c *conn) addWindow(m *protocol.OpenWindow) error {
 	w.watcher.Changed = w.wantFrame
 	native, err := c.desktop.Open(desktop.Options{
 		App: c.name, Title: m.Title, Size: pointOf(m.Size), MinSize: pointOf(m.MinSize), Fixed: m.Fixed, Hidden: m.Hidden, Fullscreen: m.Fullscreen,
+		Undecorated: m.Undecorated, Centered: m.Centered,
 	}, w.report)
 	if err != nil {
 		c.do(m.Handle, func() error { return c.client.Release(m.Handle) })
@@ -91,6 +92,9 @@ func (c *conn) setWindow(_ uint64, m *protocol.SetWindow) error {
 	if err == nil && m.Size != nil {
 		err = c.checkWindowSize(*m.Size, 1)
 	}
+	if err == nil && m.MinSize != nil {
+		err = c.checkWindowSize(*m.MinSize, 0)
+	}
 	if err == nil && m.Cursor != nil && *m.Cursor > protocol.CursorNone {
 		err = protocol.Errorf(protocol.CodeInvalid, "there is no cursor %d", *m.Cursor)
 	}
@@ -110,14 +114,26 @@ func (c *conn) setWindow(_ uint64, m *protocol.SetWindow) error {
 		w.native.SetTitle(*m.Title)
 		c.setTitle(w, m.Title)
 	}
+	if m.MinSize != nil {
+		w.native.SetMinSize(pointOf(*m.MinSize))
+	}
+	if m.Fixed != nil {
+		w.native.SetFixed(*m.Fixed)
+	}
 	if m.Size != nil {
 		w.native.SetSize(pointOf(*m.Size))
 	}
 	if m.Fullscreen != nil {
 		w.native.SetFullscreen(*m.Fullscreen)
 	}
+	if m.Center {
+		w.native.Center()
+	}
 	if m.Hidden != nil {
 		w.native.SetHidden(*m.Hidden)
+	}
+	if m.Focus {
+		w.native.RequestFocus()
 	}
 	if m.Cursor != nil {
 		w.native.SetCursor(*m.Cursor)
@@ -130,11 +146,8 @@ func (c *conn) setWindow(_ uint64, m *protocol.SetWindow) error {
 
 func (c *conn) getFrame(seq uint64, m *protocol.GetFrame) error {
 	c.do(0, func() error {
-		if frame := c.client.Shown(m.Handle); frame != nil {
-			c.reply(seq, &protocol.FrameInfo{Size: protocol.Size{Width: frame.Size.X, Height: frame.Size.Y}}, nil)
-		} else {
-			c.reply(seq, nil, protocol.Errorf(protocol.CodeInvalid, "the window has no frame: it is hidden, or none has been drawn"))
-		}
+		size, err := c.client.ShownSize(m.Handle)
+		c.reply(seq, &protocol.FrameInfo{Size: size}, err)
 		return nil
 	})
 	return nil

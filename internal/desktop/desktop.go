@@ -16,6 +16,8 @@ type Desktop interface {
 	Admit(display, wayland string) error
 	// Visual is the X11 visual of every window, or 0 if they are off screen.
 	Visual() uint32
+	// Scale is the pixels to a unit.
+	Scale() float32
 	// Open makes a window. Its events go to report, one at a time, which must not
 	// wait. The first is an EventResize, before Open returns. There are no
 	// EventFrames, and EventGone only if something else destroys the window.
@@ -33,13 +35,15 @@ const EventDamage protocol.EventKind = 0xff
 // Options describe a new window. Sizes are in units, which the desktop's scale
 // turns into pixels.
 type Options struct {
-	App        string // the application's name, by which a desktop groups windows
-	Title      string
-	Size       image.Point
-	MinSize    image.Point
-	Fixed      bool // the user cannot resize it
-	Hidden     bool
-	Fullscreen bool
+	App         string // the application's name, by which a desktop groups windows
+	Title       string
+	Size        image.Point
+	MinSize     image.Point
+	Fixed       bool // the user cannot resize it
+	Hidden      bool
+	Fullscreen  bool
+	Undecorated bool
+	Centered    bool
 }
 
 // Window is an open window. Its setters do not wait for their effect, which comes
@@ -52,9 +56,18 @@ type Window interface {
 
 	SetTitle(string)
 	SetSize(image.Point)
+	// SetMinSize also enlarges a window that is smaller.
+	SetMinSize(image.Point)
+	SetFixed(bool)
 	SetFullscreen(bool)
 	SetHidden(bool)
+	// Center waits, if the window is hidden or fills the screen, until that ends.
+	Center()
+	RequestFocus()
+	// SetIcon takes nil for none. The window may keep the picture, as it may a cursor's.
+	SetIcon(*image.RGBA)
 	SetCursor(protocol.Cursor)
+	SetCursorImage(picture *image.RGBA, hot image.Point)
 	// Close destroys the window. Nothing is reported after it returns.
 	Close()
 }

@@ -23,6 +23,9 @@ func (*Offscreen) Admit(_, _ string) error { return nil }
 // Visual implements Desktop.
 func (*Offscreen) Visual() uint32 { return 0 }
 
+// Scale implements Desktop.
+func (*Offscreen) Scale() float32 { return 1 }
+
 // Clipboard implements Desktop.
 func (o *Offscreen) Clipboard() (string, error) {
 	o.mu.Lock()
@@ -50,32 +53,49 @@ func (*Offscreen) Open(opts Options, report func(protocol.Event)) (Window, error
 type Injector interface{ Inject(protocol.Event) }
 
 type offscreenWindow struct {
-	mu          sync.Mutex
-	report      func(protocol.Event) // nil once it is closed
-	size, least image.Point
-	scale       float32
-	fullscreen  bool
+	mu               sync.Mutex
+	report           func(protocol.Event) // nil once it is closed
+	size, least      image.Point
+	scale            float32
+	fullscreen       bool
+	visible, focused bool
 }
 
-func (*offscreenWindow) ID() uint32                { return 0 }
-func (*offscreenWindow) Period() time.Duration     { return time.Second / 60 }
-func (*offscreenWindow) SetTitle(string)           {}
-func (*offscreenWindow) SetCursor(protocol.Cursor) {}
+func (*offscreenWindow) ID() uint32                              { return 0 }
+func (*offscreenWindow) Period() time.Duration                   { return time.Second / 60 }
+func (*offscreenWindow) SetTitle(string)                         {}
+func (*offscreenWindow) SetCursor(protocol.Cursor)               {}
+func (*offscreenWindow) SetCursorImage(*image.RGBA, image.Point) {}
+func (*offscreenWindow) SetIcon(*image.RGBA)                     {}
+func (*offscreenWindow) SetFixed(bool)                           {}
+func (*offscreenWindow) Center()                                 {}
 
-func (w *offscreenWindow) SetSize(size image.Point) { w.resize(func() { w.size = size }) }
-func (w *offscreenWindow) SetFullscreen(on bool)    { w.resize(func() { w.fullscreen = on }) }
+func (w *offscreenWindow) SetSize(size image.Point)    { w.resize(func() { w.size = size }) }
+func (w *offscreenWindow) SetMinSize(size image.Point) { w.resize(func() { w.least = size }) }
+func (w *offscreenWindow) SetFullscreen(on bool)       { w.resize(func() { w.fullscreen = on }) }
 
 func (w *offscreenWindow) SetHidden(hidden bool) {
 	w.Inject(protocol.Event{Kind: protocol.EventVisible, On: !hidden})
+}
+
+// RequestFocus takes it from no other window, so that tests which share a server stay apart.
+func (w *offscreenWindow) RequestFocus() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.visible && !w.focused && w.report != nil {
+		w.focused = true
+		w.report(protocol.Event{Kind: protocol.EventFocus, On: true})
+	}
 }
 
 func (w *offscreenWindow) resize(change func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	change()
+	w.size = image.Pt(max(w.size.X, w.least.X), max(w.size.Y, w.least.Y))
 	e := protocol.Event{Kind: protocol.EventResize, Width: 1920, Height: 1080, Scale: w.scale}
 	if !w.fullscreen {
-		e.Width, e.Height = times(max(w.size.X, w.least.X), w.scale), times(max(w.size.Y, w.least.Y), w.scale)
+		e.Width, e.Height = times(w.size.X, w.scale), times(w.size.Y, w.scale)
 	}
 	if w.report != nil {
 		w.report(e)
@@ -87,7 +107,12 @@ func times(n int, factor float32) int { return int(math.Round(float64(n) * float
 func (w *offscreenWindow) Inject(e protocol.Event) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if e.Kind == protocol.EventResize {
+	switch e.Kind {
+	case protocol.EventVisible:
+		w.visible = e.On
+	case protocol.EventFocus:
+		w.focused = e.On
+	case protocol.EventResize:
 		w.size, w.scale = image.Pt(times(e.Width, 1/e.Scale), times(e.Height, 1/e.Scale)), e.Scale
 	}
 	if w.report != nil {

@@ -15,6 +15,7 @@ type unavailable struct{ why error }
 
 func (u unavailable) Admit(_, _ string) error                            { return u.why }
 func (unavailable) Visual() uint32                                       { return 0 }
+func (unavailable) Scale() float32                                       { return 1 }
 func (u unavailable) Open(Options, func(protocol.Event)) (Window, error) { return nil, u.why }
 func (u unavailable) Clipboard() (string, error)                         { return "", u.why }
 func (u unavailable) SetClipboard(string) error                          { return u.why }

@@ -3,7 +3,9 @@ package window
 import (
 	"image"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/go-gl/glfw/v3.3/glfw"
 
@@ -50,6 +52,14 @@ func (w *window) listen() {
 		}
 	})
 	w.glfw.SetCharCallback(func(_ *glfw.Window, r rune) { w.send(protocol.Event{Kind: protocol.EventText, Text: string(r)}) })
+	w.glfw.SetDropCallback(func(_ *glfw.Window, names []string) { w.drop(names) })
+}
+
+// drop leaves out what is not a file, such as a browser's link, which GLFW passes on as a name.
+func (w *window) drop(names []string) {
+	if names = slices.DeleteFunc(names, func(name string) bool { return !path.IsAbs(name) }); len(names) > 0 {
+		w.send(protocol.Event{Kind: protocol.EventDrop, X: float32(w.pointer.X), Y: float32(w.pointer.Y), Text: strings.Join(names, "\x00") + "\x00"})
+	}
 }
 
 func (w *window) focus(on bool) {

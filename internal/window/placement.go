@@ -19,13 +19,22 @@ const maxSide = protocol.MaxWindowSide
 // maps the window, with a timeout that stops running once any other event is queued.
 // SetMonitor also shows a hidden window and turns off the screen saver.
 type placement struct {
-	size       image.Point // as last asked for
+	size       image.Point // as last asked for or seen, apart from full screen
 	least      image.Point
 	fixed      bool
 	withdrawn  bool
 	fullscreen bool
 	deferred   bool            // size waits for the end of full screen
+	centring   bool            // Center waits for that too, and for the window to be shown
 	windowed   image.Rectangle // the bounds to return to, if no window manager keeps them
+}
+
+// readScale is worth repeating, since GLFW has none to give while there is no monitor.
+func (h *host) readScale() {
+	scale := contentScale()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.scale = scale
 }
 
 // contentScale is the same for every monitor on X11.
@@ -55,13 +64,50 @@ func (w *window) limitSize() {
 	w.glfw.SetSizeLimits(least.X, least.Y, most.X, most.Y)
 }
 
+// reshape grants the part of a wish that is about size.
+func (w *window) reshape(want *wish) {
+	if !w.fullscreen && !w.fixed { // the user may have changed it
+		w.size = image.Pt(w.glfw.GetSize())
+	}
+	if want.least.set {
+		w.least = w.host.pixels(want.least.value, image.Pt(1, 1))
+	}
+	if want.fixed.set {
+		w.fixed = want.fixed.value
+	}
+	size := image.Pt(max(w.size.X, w.least.X), max(w.size.Y, w.least.Y))
+	if want.size.set {
+		size = w.host.pixels(want.size.value, w.least)
+	}
+	if want.size.set || size != w.size {
+		w.resize(size)
+	} else if want.least.set || want.fixed.set {
+		w.limitSize()
+	}
+}
+
+// centre puts the window in the middle of a monitor, if that is owed: the one that it is on
+// or, as it appears, the pointer's. One that is too large keeps its top left corner in sight.
+func (w *window) centre(appearing bool) {
+	if !w.centring || w.fullscreen || w.withdrawn {
+		return
+	}
+	w.centring = false
+	x, place := w.host.x, image.Rectangle{Max: w.size}.Add(image.Pt(w.glfw.GetPos()))
+	if appearing {
+		at, _ := x.pointer(uint32(x.root))
+		place = image.Rect(0, 0, 1, 1).Add(at)
+	}
+	screen := w.host.monitors.under(place).bounds
+	margin := screen.Size().Sub(w.size).Div(2)
+	w.glfw.SetPos(screen.Min.X+max(margin.X, 0), screen.Min.Y+max(margin.Y, 0))
+}
+
 func (w *window) resize(size image.Point) {
 	if w.size, w.deferred = size, w.fullscreen; w.deferred {
 		return
 	}
-	if w.fixed {
-		w.limitSize()
-	}
+	w.limitSize()
 	w.glfw.SetSize(size.X, size.Y)
 }
 
@@ -97,6 +143,7 @@ func (w *window) hide(on bool) {
 		return
 	}
 	if was {
+		w.centre(true)
 		x.markFullscreen(w.id, w.fullscreen)
 	}
 	x.show(w.id)

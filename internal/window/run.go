@@ -31,13 +31,13 @@ type host struct {
 	mu      sync.Mutex
 	roused  sync.Cond // stands in for WaitEvents while GLFW is down
 	up      bool      // GLFW is initialised; only the main thread writes this
+	scale   float32   // likewise
 	over    bool      // serve has returned
 	calls   []func()
 	stirred map[uint32]bool // X windows of which the link has news
 
 	// The main thread owns the rest.
 	x        xlib
-	scale    float32
 	windows  map[*window]bool
 	cursors  map[protocol.Cursor]*glfw.Cursor
 	monitors monitors
@@ -87,6 +87,12 @@ func connect(name string) (*host, error) {
 
 func (h *host) Visual() uint32 { return h.visual }
 
+func (h *host) Scale() float32 {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.scale
+}
+
 // start brings GLFW up, if it is down. After xkill, which cuts GLFW's connection and
 // leaves the link, it does so again. A dead link means a dead X server, whose name
 // may by now be another's.
@@ -105,6 +111,7 @@ func (h *host) start() error {
 	}
 	h.cursors, h.monitors = map[protocol.Cursor]*glfw.Cursor{}, monitors{}
 	h.post(func() { h.up = true })
+	h.readScale()
 	return nil
 }
 

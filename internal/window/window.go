@@ -35,6 +35,7 @@ type window struct {
 	bounds    image.Rectangle // on the screen
 	visible   bool
 	iconified bool
+	ownCursor *glfw.Cursor // if it shows one that was made for it
 	placement
 	input
 }
@@ -70,18 +71,22 @@ func (w *window) open(opts desktop.Options) error {
 func (w *window) create(opts desktop.Options) (err error) {
 	h := w.host
 	class := cmp.Or(printable(opts.App, maxClass), "gpusrv")
+	decorated := glfw.True
+	if opts.Undecorated {
+		decorated = glfw.False
+	}
 	glfw.WindowHint(glfw.ClientAPI, glfw.NoAPI)
 	glfw.WindowHint(glfw.Visible, glfw.False)
 	glfw.WindowHintString(glfw.X11ClassName, class)
 	glfw.WindowHintString(glfw.X11InstanceName, class)
-	h.scale = contentScale()
-	w.placement = placement{least: h.pixels(opts.MinSize, image.Pt(1, 1)), fixed: opts.Fixed, withdrawn: true}
+	glfw.WindowHint(glfw.Decorated, decorated)
+	h.readScale()
+	w.placement = placement{least: h.pixels(opts.MinSize, image.Pt(1, 1)), fixed: opts.Fixed, withdrawn: true, centring: opts.Centered}
 	w.size = h.pixels(opts.Size, w.least)
 	if w.glfw, err = glfw.CreateWindow(w.size.X, w.size.Y, printable(opts.Title, protocol.MaxTitle), nil, nil); w.glfw == nil {
 		return cmp.Or(err, errors.New("GLFW refuses it"))
 	}
 	w.id = uint32(w.glfw.GetX11Window())
-	h.x.refuseDrops(w.id)
 	w.limitSize()
 	h.x.sync()
 	if !h.link.watch(w.id) {
@@ -164,4 +169,5 @@ func (w *window) destroy() {
 	w.silence()
 	delete(w.host.windows, w)
 	_ = safely(w.glfw.Destroy)
+	_ = safely(w.freeCursor)
 }

@@ -6,8 +6,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/go-gl/glfw/v3.3/glfw"
-
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -16,9 +14,14 @@ import (
 type wish struct {
 	title      latest[string]
 	size       latest[image.Point]
+	least      latest[image.Point]
+	fixed      latest[bool]
 	fullscreen latest[bool]
 	hidden     latest[bool]
-	cursor     latest[protocol.Cursor]
+	icon       latest[*image.RGBA]
+	cursor     latest[cursor]
+	centre     bool
+	focus      bool
 	close      bool
 }
 
@@ -33,7 +36,19 @@ func (w *window) SetTitle(title string)       { w.ask(func() { w.wish.title.put(
 func (w *window) SetSize(size image.Point)    { w.ask(func() { w.wish.size.put(size) }) }
 func (w *window) SetFullscreen(on bool)       { w.ask(func() { w.wish.fullscreen.put(on) }) }
 func (w *window) SetHidden(on bool)           { w.ask(func() { w.wish.hidden.put(on) }) }
-func (w *window) SetCursor(c protocol.Cursor) { w.ask(func() { w.wish.cursor.put(c) }) }
+func (w *window) SetMinSize(size image.Point) { w.ask(func() { w.wish.least.put(size) }) }
+func (w *window) SetFixed(on bool)            { w.ask(func() { w.wish.fixed.put(on) }) }
+func (w *window) SetIcon(picture *image.RGBA) { w.ask(func() { w.wish.icon.put(picture) }) }
+func (w *window) Center()                     { w.ask(func() { w.wish.centre = true }) }
+func (w *window) RequestFocus()               { w.ask(func() { w.wish.focus = true }) }
+
+func (w *window) SetCursor(shape protocol.Cursor) {
+	w.ask(func() { w.wish.cursor.put(cursor{shape: shape}) })
+}
+
+func (w *window) SetCursorImage(picture *image.RGBA, hot image.Point) {
+	w.ask(func() { w.wish.cursor.put(cursor{picture: picture, hot: hot}) })
+}
 
 func (w *window) Close() {
 	w.silence()
@@ -68,38 +83,35 @@ func (w *window) apply(ready bool) bool {
 	if want.title.set {
 		w.glfw.SetTitle(printable(want.title.value, protocol.MaxTitle))
 	}
-	if want.size.set {
-		w.resize(w.host.pixels(want.size.value, w.least))
+	if want.icon.set {
+		w.showIcon(want.icon.value)
 	}
+	if want.size.set || want.least.set || want.fixed.set || want.fullscreen.set || want.hidden.set || want.centre {
+		w.reshape(&want)
+	}
+	w.centring = w.centring || want.centre
 	if want.fullscreen.set {
 		w.fillScreen(want.fullscreen.value)
 	}
 	if want.hidden.set {
 		w.hide(want.hidden.value)
 	}
+	w.centre(false)
+	if want.focus && !w.withdrawn {
+		w.host.x.activate(w.id)
+	}
 	if want.cursor.set {
-		w.glfw.SetCursor(w.host.cursor(want.cursor.value))
+		w.showCursor(want.cursor.value)
 	}
 	return want != wish{}
 }
 
-// cursor returns nil, which is the desktop's own arrow, for a shape it does not know.
-func (h *host) cursor(shape protocol.Cursor) *glfw.Cursor {
-	if h.cursors[shape] != nil {
-		return h.cursors[shape]
+func (w *window) showIcon(picture *image.RGBA) {
+	var sizes []image.Image
+	if picture != nil {
+		sizes = append(sizes, picture)
 	}
-	standard, ok := map[protocol.Cursor]glfw.StandardCursor{
-		protocol.CursorArrow: glfw.ArrowCursor, protocol.CursorText: glfw.IBeamCursor,
-		protocol.CursorCrosshair: glfw.CrosshairCursor, protocol.CursorHand: glfw.HandCursor,
-		protocol.CursorResizeX: glfw.HResizeCursor, protocol.CursorResizeY: glfw.VResizeCursor,
-	}[shape]
-	if ok {
-		h.cursors[shape] = glfw.CreateStandardCursor(standard)
-	} else if shape == protocol.CursorNone {
-		// GLFW's hidden mode would release the pointer in the middle of a drag.
-		h.cursors[shape] = glfw.CreateCursor(image.NewNRGBA(image.Rect(0, 0, 1, 1)), 0, 0)
-	}
-	return h.cursors[shape]
+	w.glfw.SetIcon(sizes)
 }
 
 // printable returns at most limit bytes of text, as valid UTF-8 with spaces for NUL

@@ -80,9 +80,6 @@ func (x xlib) place(id uint32, r image.Rectangle) {
 	C.XRaiseWindow(x.display, C.Window(id))
 }
 
-// refuseDrops takes back GLFW's offer to accept files, for which there is no event.
-func (x xlib) refuseDrops(id uint32) { C.XDeleteProperty(x.display, C.Window(id), x.atom("XdndAware")) }
-
 // managed says whether a window manager is running at this moment.
 func (x xlib) managed() bool {
 	var a C.XWindowAttributes
@@ -99,16 +96,33 @@ func (x xlib) markFullscreen(id uint32, on bool) {
 	C.XChangeProperty(x.display, C.Window(id), x.atom("_NET_WM_STATE"), C.XA_ATOM, 32, C.PropModeReplace, (*C.uchar)(unsafe.Pointer(&state)), count)
 }
 
+// fromApplication tells a window manager that a request is not a pager's.
+const fromApplication = 1
+
 // askFullscreen is for a window that the window manager has.
 func (x xlib) askFullscreen(id uint32, on bool) {
-	const remove, add, fromApplication = 0, 1, 1
+	const remove, add = 0, 1
 	data := [5]C.long{remove, C.long(x.atom("_NET_WM_STATE_FULLSCREEN")), 0, fromApplication}
 	if on {
 		data[0] = add
 	}
+	x.askManager(id, "_NET_WM_STATE", data)
+}
+
+// activate raises a window and gives it the keyboard, unless a window manager declines.
+func (x xlib) activate(id uint32) {
+	if x.managed() {
+		x.askManager(id, "_NET_ACTIVE_WINDOW", [5]C.long{fromApplication, C.CurrentTime})
+		return
+	}
+	C.XRaiseWindow(x.display, C.Window(id))
+	x.focus(id)
+}
+
+func (x xlib) askManager(id uint32, request string, data [5]C.long) {
 	var event C.XEvent
 	message := (*C.XClientMessageEvent)(unsafe.Pointer(&event))
-	message._type, message.window, message.message_type, message.format = C.ClientMessage, C.Window(id), x.atom("_NET_WM_STATE"), 32
+	message._type, message.window, message.message_type, message.format = C.ClientMessage, C.Window(id), x.atom(request), 32
 	*(*[5]C.long)(unsafe.Pointer(&message.data)) = data
 	C.XSendEvent(x.display, x.root, C.False, C.SubstructureNotifyMask|C.SubstructureRedirectMask, &event)
 }

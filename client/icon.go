@@ -1,0 +1,99 @@
+package client
+
+import (
+	"errors"
+	"image"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// icon is a window's or a cursor's picture, kept to be sent to another server.
+type icon struct {
+	request protocol.SetIcon
+	pixels  []byte
+}
+
+// SetIcon sets the picture that stands for the window in task bars and the like; nil is none.
+// It waits while t is read, so t may then be changed or released. A texture with a side of more
+// than 128 pixels is scaled down. See [Conn.Sync] for errors.
+func (w *Window) SetIcon(t *Texture) { w.setIcon(t, false, image.Point{}) }
+
+// SetCursorImage makes t the pointer over the window, until the next SetCursor; nil is the
+// arrow. The pixel that points is hot, or the nearest in t. The texture is taken as SetIcon
+// takes it, and shown in pixels, whatever the desktop's scale.
+func (w *Window) SetCursorImage(t *Texture, hot image.Point) {
+	if t == nil {
+		w.SetCursor(CursorArrow)
+		return
+	}
+	w.setIcon(t, true, hot)
+}
+
+func (w *Window) setIcon(t *Texture, cursor bool, hot image.Point) {
+	c, made := w.res.conn, &icon{request: protocol.SetIcon{Handle: w.res.handle, Cursor: cursor}}
+	var earlier, err error
+	if t != nil {
+		earlier = c.Sync() // which the read would otherwise take for its own
+		err = made.read(c, t, hot)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.keep(errors.Join(earlier, err)); err != nil || !w.res.fit(c) {
+		return
+	}
+	if cursor {
+		w.cursorImage = made
+	} else {
+		w.icon = made
+	}
+	_ = made.send(c) // a failure ends the connection, which Events finds
+}
+
+// read takes t at a size within the limit.
+func (i *icon) read(c *Conn, t *Texture, hot image.Point) error {
+	from, size := t.Size(), t.Size()
+	if side := max(from.X, from.Y); side > protocol.MaxIconSide {
+		size = from.Mul(protocol.MaxIconSide).Add(image.Pt(side/2, side/2)).Div(side)
+		size = image.Pt(max(size.X, 1), max(size.Y, 1))
+	}
+	small, err := c.scaled(t, size)
+	if err != nil {
+		return err
+	}
+	defer small.Release()
+	nearest := func(at, from, to int) int { return min(max(at, 0), from-1) * to / from }
+	i.request.Size, i.request.HotX, i.request.HotY = sizeOf(size), nearest(hot.X, from.X, size.X), nearest(hot.Y, from.Y, size.Y)
+	i.pixels = make([]byte, small.desc.Bytes())
+	if err := c.Finish(); err != nil { // so that it is not the server's thread that waits for the GPU
+		return err
+	}
+	return small.ReadPixels(image.Point{}, Pixels{Size: size, Data: i.pixels})
+}
+
+// scaled draws t into a new target. It gets there by halves, each of which averages four pixels,
+// from a size that bounds the memory and the work.
+func (c *Conn) scaled(t *Texture, size image.Point) (*Texture, error) {
+	const largestStep = 8 * protocol.MaxIconSide
+	if twice := size.Mul(2); max(twice.X, twice.Y) <= largestStep && (twice.X < t.desc.Width || twice.Y < t.desc.Height) {
+		step, err := c.scaled(t, twice)
+		if err != nil {
+			return nil, err
+		}
+		defer step.Release()
+		t = step
+	}
+	target, err := c.NewTarget(size, TargetOptions{Private: true})
+	if err == nil {
+		target.Canvas().DrawImage(t, ImageOptions{Size: Pt(float32(size.X), float32(size.Y))})
+	}
+	return target, err
+}
+
+// send needs mu to be held.
+func (i *icon) send(c *Conn) error {
+	m := i.request
+	if len(i.pixels) == 0 {
+		return c.send(&m)
+	}
+	return (&payload{c, &m, &m.Data}).addBytes(i.pixels, nil)
+}
