@@ -36,7 +36,7 @@ var mayImport = map[string][]string{
 	"internal/window":   {"protocol", "internal/desktop"},
 	"internal/gl":       {"internal/driver", "protocol"},
 	"resources":         {"dedupe", "protocol", "internal/driver", "internal/shm"},
-	"internal/text":     {"protocol", "dedupe"},
+	"internal/text":     {"protocol", "dedupe", "internal/svg"},
 	"internal/glyph":    {"internal/text", "internal/vector", "internal/shm", "resources", "dedupe", "protocol"},
 	"internal/drawlist": {"protocol", "internal/shm"},
 	"internal/render":   {"internal/drawlist", "internal/glyph", "internal/pipeline", "internal/text", "internal/vector", "resources", "dedupe", "protocol", "internal/driver", "internal/shm", "internal/pace"},

@@ -19,6 +19,8 @@ type layout struct {
 	longest         float64 // boundary of any shape, in pixels
 }
 
+func newLayout() *layout { return &layout{ids: map[string]*element{}, stops: map[*element][]stop{}} }
+
 // A frame is the setting in which an element is placed.
 type frame struct {
 	matrix   matrix // from user space to pixels

@@ -35,16 +35,21 @@ func Open(data []byte, size image.Point) (*Drawing, error) {
 	if size.X < 0 || size.Y < 0 {
 		return nil, fmt.Errorf("cannot be drawn at %dx%d", size.X, size.Y)
 	}
-	l := &layout{ids: map[string]*element{}, stops: map[*element][]stop{}}
+	l := newLayout()
 	root := l.parse(data)
 	if l.err != nil {
 		return nil, l.err
 	}
 	view, size := l.measure(root, size)
-	l.canvas = image.Rectangle{Max: size}
-	scene, _ := l.place(root, frame{
+	return l.drawing(root, size, frame{
 		matrix: l.fit(root, view, box{max: point{float64(size.X), float64(size.Y)}}), viewport: view.size(),
 	})
+}
+
+// drawing places e on a canvas of the given size.
+func (l *layout) drawing(e *element, size image.Point, f frame) (*Drawing, error) {
+	l.canvas = image.Rectangle{Max: size}
+	scene, _ := l.place(e, f)
 	if l.err != nil {
 		return nil, l.err
 	}

@@ -22,6 +22,7 @@ type design struct {
 	genre    genre
 	glyphs   int
 	bitmaps  bool
+	drawings drawings
 	bytes    int64
 	shaper   shaper
 }
@@ -67,13 +68,15 @@ func parseDesign(data []byte, index int, siblings []*design) (d *design, err err
 	if err != nil {
 		return nil, fmt.Errorf("broken font: %w", err)
 	}
+	loader := loaders[index]
+	svg, _ := loader.RawTable(ot.MustNewTag("SVG "))
+	d.drawings = parseDrawings(svg)
 	for _, tag := range unused {
 		if has(tag) {
 			reader.hidden[directory[tag].offset] = true
 			delete(directory, tag)
 		}
 	}
-	loader := loaders[index]
 	colr, _ := loader.RawTable(ot.MustNewTag("COLR"))
 	if err := checkPaints(colr); err != nil {
 		return nil, err
@@ -95,7 +98,7 @@ func parseDesign(data []byte, index int, siblings []*design) (d *design, err err
 	}
 	d.family = d.font.Describe().Family
 	d.genre = genreOf(font.NormalizeFamily(d.family))
-	d.bytes = parsedBytes(directory, d.glyphs)
+	d.bytes = parsedBytes(directory, d.glyphs) + int64(len(svg))
 	return d, nil
 }
 

@@ -42,6 +42,7 @@ const (
 	outlined inkKind = iota
 	layered
 	pictured
+	drawn // from an SVG
 	boxed // missing or unreadable, and drawn as a box of our own
 )
 
@@ -126,6 +127,9 @@ func (f *Face) measure(id uint32) (_ ink, err error) {
 			return b.with(toEms.apply(float64(e.XBearing+e.Width), float64(e.YBearing+e.Height))).ink(pictured), nil
 		}
 	}
+	if b, ok := f.measureDrawing(id); ok {
+		return b.ink(drawn), nil
+	}
 	outline, _ := v.GlyphDataOutline(font.GID(id))
 	return boundsOf(outline.Segments, toEms).ink(outlined), nil
 }
@@ -146,7 +150,7 @@ func (f *Face) Rasterise(id uint32, size, offsetX float32, clip image.Rectangle)
 	}
 	i, s, dx := f.ink(id), float64(size), float64(offsetX)
 	box := bounds{float64(i.x0)*s + dx, float64(i.y0) * s, float64(i.x1)*s + dx, float64(i.y1) * s}
-	b := Bitmap{Color: i.kind == layered || i.kind == pictured}
+	b := Bitmap{Color: i.kind == layered || i.kind == pictured || i.kind == drawn}
 	if b.Rect = box.pixels().Intersect(clip); b.Rect.Empty() {
 		return b, nil
 	}
@@ -160,6 +164,8 @@ func (f *Face) Rasterise(id uint32, size, offsetX float32, clip image.Rectangle)
 	case pictured:
 		picture, _ := v.GlyphDataBitmap(font.GID(id))
 		b.Pix, err = scalePicture(picture, box, b.Rect)
+	case drawn:
+		b.Pix, err = f.paintDrawing(id, s, dx, b.Rect)
 	case boxed:
 		b.Pix = quantise(cover(missingBox(), affine{xx: s, yy: -s, dx: dx}, b.Rect))
 	case outlined:

@@ -88,7 +88,9 @@ func (f *Face) has(r rune) bool {
 	return ok && id != 0
 }
 
-func (f *Face) colourful() bool { return f.design.bitmaps || f.design.font.COLR != nil }
+func (f *Face) colourful() bool {
+	return f.design.bitmaps || f.design.font.COLR != nil || len(f.design.drawings.DocumentRecords) > 0
+}
 
 // choose prefers the primary face, then previous, which may be nil and keeps
 // punctuation in the face of its words unless the chain has it.
