@@ -10,7 +10,7 @@ import (
 )
 
 // TextLayout is where the parts of a paragraph lie, counted from its top left
-// corner. It is shared, and must not be changed.
+// corner unless FromBaseline is set. It is shared, and must not be changed.
 type TextLayout struct {
 	Size      Point      // the widest line's width, wherever Align puts it, and the height of all
 	Lines     []TextLine // at least one

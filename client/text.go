@@ -36,6 +36,12 @@ type TextOptions struct {
 	MaxLines   int     // the last ends in an ellipsis if there is more; 0 for all
 	LineHeight float32 // as a multiple of Size; 0 for the font's own
 	Language   string  // a BCP 47 tag, which chooses among forms of the same characters
+
+	// FromBaseline puts the first line's baseline at At, in place of its top. Measure
+	// then counts from there too.
+	FromBaseline bool
+	// NoLigatures keeps letters such as "fi" apart, unless their script requires otherwise.
+	NoLigatures bool
 }
 
 // Glyph is one glyph of a font, for an application that shapes text itself.
@@ -49,6 +55,12 @@ func (c *Conn) style(opts *TextOptions, length int) (protocol.TextStyle, error) 
 	s := protocol.TextStyle{
 		Size: cmp.Or(opts.Size, 16), Width: opts.Width, LineHeight: opts.LineHeight, Align: opts.Align,
 		MaxLines: uint16(min(max(opts.MaxLines, 0), math.MaxUint16)), Length: uint32(length),
+	}
+	if opts.FromBaseline {
+		s.Flags |= protocol.TextFromBaseline
+	}
+	if opts.NoLigatures {
+		s.Flags |= protocol.TextNoLigatures
 	}
 	language := opts.Language
 	for len(language) > len(s.Language) { // the later subtags matter least

@@ -170,6 +170,33 @@ func TestMeasuringAgreesWithDrawingAndIsRemembered(t *testing.T) {
 	}
 }
 
+func TestTextFromItsBaseline(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	for _, lineHeight := range []float32{0, 40} {
+		opts := client.TextOptions{Size: 20, LineHeight: lineHeight}
+		opts.At.Y = 30 - check.Must(c.Measure("Ag", opts)).Lines[0].Baseline
+		want := page(c, 40, 40, func(cv *client.Canvas) { cv.DrawText("Ag", opts) })
+		opts.At.Y, opts.FromBaseline = 30, true
+		got := page(c, 40, 40, func(cv *client.Canvas) { cv.DrawText("Ag", opts) })
+		amount, _ := ink(got)
+		check.Equal(t, "the same picture", amount > 50 && bytes.Equal(got.Pix, want.Pix), true)
+		check.Equal(t, "baseline", check.Must(c.Measure("Ag", opts)).Lines[0].Baseline, 0)
+	}
+}
+
+func TestTextWithoutLigatures(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	bold := check.Must(c.LoadFont(client.File(boldFile), client.FontOptions{}))
+	defer bold.Release()
+	width := func(text string, none bool) float32 {
+		return check.Must(c.Measure(text, client.TextOptions{Font: bold, Size: 100, NoLigatures: none})).Size.X
+	}
+	check.Equal(t, "joined", width("fi", false), width("\ufb01", false))
+	check.Equal(t, "apart", width("fi", true), width("f", false)+width("i", false))
+	check.Equal(t, "the two differ", width("fi", true) != width("fi", false), true)
+	check.Equal(t, "lam and alef", width("لا", true), width("لا", false))
+}
+
 func TestCaretsAndHits(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	for text, offsets := range map[string][]int{

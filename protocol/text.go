@@ -38,6 +38,15 @@ const (
 	AlignRight
 )
 
+// TextFlags are the choices of a TextStyle that are yes or no.
+type TextFlags uint8
+
+// The flags. Any other is refused.
+const (
+	TextFromBaseline TextFlags = 1 << iota // y counts from the first line's baseline, not from its top
+	TextNoLigatures                        // none but those that a script requires
+)
+
 // TextStyle is all that a text's layout depends on. In shared memory it is
 // followed by the text, in UTF-8, padded to a multiple of four bytes.
 type TextStyle struct {
@@ -47,7 +56,7 @@ type TextStyle struct {
 	LineHeight float32 // as a multiple of Size; 0 for the font's own
 	MaxLines   uint16  // the last ends in an ellipsis; 0 for all
 	Align      Align
-	_          uint8
+	Flags      TextFlags
 	Language   [12]byte // a BCP 47 tag, padded with zeros
 	Length     uint32   // of the text in bytes, or the number of Glyphs
 }

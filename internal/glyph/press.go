@@ -93,6 +93,9 @@ func checkStyle(s *protocol.TextStyle) error {
 	if !inRange(s.Size, math.SmallestNonzeroFloat32) || !inRange(s.Width, 0) || !inRange(s.LineHeight, 0) || s.Align > protocol.AlignRight {
 		return protocol.Errorf(protocol.CodeInvalid, "text cannot have size %v, width %v, line height %v and alignment %d", s.Size, s.Width, s.LineHeight, s.Align)
 	}
+	if s.Flags&^(protocol.TextFromBaseline|protocol.TextNoLigatures) != 0 {
+		return protocol.Errorf(protocol.CodeInvalid, "text cannot have the flags %#x", s.Flags)
+	}
 	return protocol.CheckLimit("text size", int64(math.Ceil(float64(s.Size))), protocol.MaxTextSize)
 }
 
@@ -107,6 +110,7 @@ func (p *Press) Layout(s *protocol.TextStyle, font *text.Font, utf8 []byte) (*te
 	// The library copies the text if it keeps it.
 	layout, err := p.Library.Layout(font, unsafe.String(unsafe.SliceData(utf8), len(utf8)), text.Style{
 		Size: s.Size, Width: s.Width, LineHeight: s.LineHeight, MaxLines: int(s.MaxLines),
+		FromBaseline: s.Flags&protocol.TextFromBaseline != 0, NoLigatures: s.Flags&protocol.TextNoLigatures != 0,
 		Language: string(bytes.TrimRight(s.Language[:], "\x00")),
 		Align: [...]text.Align{
 			protocol.AlignStart: text.AlignStart, protocol.AlignCenter: text.AlignCenter, protocol.AlignEnd: text.AlignEnd,

@@ -91,7 +91,8 @@ func (s *Setter) set(record *protocol.TextRun, layout *text.Layout, glyphs []tex
 		return placed, r.toTarget, err
 	}
 
-	around := image.Rect(0, 0, whole(max(layout.Width, record.Style.Width)*r.scale), whole(layout.Height*r.scale))
+	top := layout.Lines[0].Top
+	around := image.Rect(0, whole(top*r.scale), whole(max(layout.Width, record.Style.Width)*r.scale), whole((top+layout.Height)*r.scale))
 	if !around.Inset(-4*whole(size) - whole(layout.Width*r.scale) - 2).Overlaps(r.visible) { // ink and long words overhang
 		return nil, r.toTarget, nil
 	}

@@ -30,6 +30,9 @@ type Style struct {
 	MaxLines   int     // 0 is all; what is left over becomes an ellipsis
 	LineHeight float32 // a multiple of Size; 0 is the font's own
 	Language   string  // a BCP 47 tag
+
+	FromBaseline bool // the origin is on the first line's baseline
+	NoLigatures  bool // but for those that a script requires
 }
 
 // Layout is shaped text. Its origin is at the top left, with y down. It is shared
@@ -137,8 +140,21 @@ func (l *Library) build(f *Font, text string, s Style) (_ *Layout, err error) {
 		start = next
 	}
 	c.align()
+	if s.FromBaseline {
+		c.layout.raise(c.layout.Lines[0].Baseline)
+	}
 	c.layout.Glyphs = slices.Clone(c.layout.Glyphs) // sheds spare capacity before it is cached
 	return c.layout, nil
+}
+
+func (l *Layout) raise(by float32) {
+	for i := range l.Lines {
+		line := &l.Lines[i]
+		line.Top, line.Baseline, line.Bottom = line.Top-by, line.Baseline-by, line.Bottom-by
+	}
+	for i := range l.Glyphs {
+		l.Glyphs[i].Y -= by
+	}
 }
 
 func (c *composer) full() bool { return len(c.layout.Lines) == c.style.MaxLines }

@@ -1,6 +1,9 @@
 package text
 
-import "github.com/go-text/typesetting/harfbuzz"
+import (
+	ot "github.com/go-text/typesetting/font/opentype"
+	"github.com/go-text/typesetting/harfbuzz"
+)
 
 // maxRunRunes bounds one call of the shaper: some lookups take quadratic time,
 // and other users of the font wait meanwhile.
@@ -51,7 +54,7 @@ func (p *paragraph) shapeRun(from, to int) {
 	}
 	face.design.shaper.mu.Lock()
 	defer face.design.shaper.mu.Unlock()
-	b := face.design.shaper.run(face, props, p.runes, first.start, p.cells[to-1].end)
+	b := face.design.shaper.run(face, props, p.style.features(), p.runes, first.start, p.cells[to-1].end)
 	scale := p.style.Size / float32(face.em*subunits)
 	// The glyphs are in visual order. Each group of them spells cells[owner:next].
 	next := to
@@ -86,5 +89,16 @@ func (p *paragraph) shapeRun(from, to int) {
 		p.cells[leftmost].glyphStart, p.cells[leftmost].glyphs = start, len(p.glyphs)-start
 		p.cells[owner].entangled = entangled
 		next = owner
+	}
+}
+
+// features are where a style departs from the shaper's defaults.
+func (s Style) features() []harfbuzz.Feature {
+	if !s.NoLigatures {
+		return nil
+	}
+	return []harfbuzz.Feature{
+		{Tag: ot.MustNewTag("liga"), End: harfbuzz.FeatureGlobalEnd},
+		{Tag: ot.MustNewTag("clig"), End: harfbuzz.FeatureGlobalEnd},
 	}
 }

@@ -28,12 +28,13 @@ type shaper struct {
 }
 
 type plan struct {
-	face  [32]byte
-	props harfbuzz.SegmentProperties
+	face     [32]byte
+	props    harfbuzz.SegmentProperties
+	features int
 }
 
 // run needs s.mu, and so does reading the buffer that it returns.
-func (s *shaper) run(f *Face, props harfbuzz.SegmentProperties, runes []rune, start, end int) *harfbuzz.Buffer {
+func (s *shaper) run(f *Face, props harfbuzz.SegmentProperties, features []harfbuzz.Feature, runes []rune, start, end int) *harfbuzz.Buffer {
 	if s.font == nil {
 		s.font = harfbuzz.NewFont(font.NewFace(f.design.font))
 		s.font.XScale, s.font.YScale = int32(f.em)*subunits, int32(f.em)*subunits
@@ -45,7 +46,7 @@ func (s *shaper) run(f *Face, props harfbuzz.SegmentProperties, runes []rune, st
 	if s.plans == nil || len(s.plans) > maxPlans {
 		s.buffers, s.plans = map[[32]byte]*harfbuzz.Buffer{}, map[plan]bool{}
 	}
-	s.plans[plan{f.key, props}] = true
+	s.plans[plan{f.key, props, len(features)}] = true
 	b := s.buffers[f.key]
 	if b == nil {
 		b = harfbuzz.NewBuffer()
@@ -54,7 +55,7 @@ func (s *shaper) run(f *Face, props harfbuzz.SegmentProperties, runes []rune, st
 	b.Clear()
 	b.Props = props
 	b.AddRunes(runes, start, end-start)
-	b.Shape(s.font, nil)
+	b.Shape(s.font, features)
 	s.buffers[f.key] = b
 	return b
 }
