@@ -216,6 +216,8 @@ func requestSeeds() []protocol.Message {
 		&protocol.CreateDepth{Handle: vacant(protocol.KindDepth), Size: size, Samples: 4},
 		&protocol.OpenFont{Handle: vacant(protocol.KindFont), Family: "serif", Weight: 700}, &protocol.MeasureText{Texts: some},
 		&protocol.OpenWindow{Handle: vacant(protocol.KindWindow), Title: "a", Size: size},
+		&protocol.SetIcon{Handle: vacant(protocol.KindWindow), Size: protocol.Size{Width: 4, Height: 4}, Cursor: true, Data: some},
+		&protocol.OpenWindow{Handle: vacant(protocol.KindWindow), Size: size, Centered: true},
 		&protocol.Draw{Target: vacant(protocol.KindWindow), Begin: &size, Present: true},
 		&protocol.SetClipboard{Length: 64, Data: some}, &protocol.Publish{Scene: stocked(protocol.KindScene), Secret: protocol.Token{1}},
 		&protocol.WriteArray{Handle: array, Size: 64, Data: some}, &protocol.ResizeArray{Handle: array, Len: 20}, &protocol.ReadArray{Handle: array, Offset: 4, Into: some},

@@ -70,7 +70,7 @@ var errHungUp = errors.New("the server hung up")
 // reply returns the next reply's error, joined with errHungUp if it is the last.
 func (p *peer) reply() error {
 	h, err := p.in.Next()
-	if err == nil && h.Op == protocol.OpRefused {
+	if err == nil && (h.Op == protocol.OpRefused || h.Op == protocol.OpEvent) {
 		return p.reply()
 	}
 	if err != nil || h.Op != protocol.OpError {

@@ -79,6 +79,12 @@ func TestABadRequestGetsItsCode(t *testing.T) {
 		"write outside":     {one(&protocol.WriteTexture{Handle: icon, Region: protocol.Rect{X0: 4, X1: 5, Y1: 1}, Data: protocol.Span{Length: 4}}), protocol.CodeInvalid},
 		"write misformed":   {one(&protocol.WriteTexture{Handle: icon, Region: pixel, Format: protocol.R8, Data: protocol.Span{Length: 1}}), protocol.CodeInvalid},
 		"read too small":    {one(&protocol.ReadTexture{Handle: icon, Region: pixel, Into: protocol.Span{Length: 3}}), protocol.CodeInvalid},
+		"icon of no window": {one(&protocol.SetIcon{Handle: icon}), protocol.CodeHandle},
+		"hot spot outside": {func(p *peer) {
+			window, size := protocol.NewHandle(protocol.KindWindow, 0, 9), protocol.Size{Width: 4, Height: 4}
+			check.OK(p.t, p.ask(&protocol.OpenWindow{Handle: window, Size: size, Hidden: true}))
+			p.send(&protocol.SetIcon{Handle: window, Size: size, Cursor: true, HotX: 4, Data: protocol.Span{Length: 64}}, 0)
+		}, protocol.CodeInvalid},
 		"vertices outside": {one(&protocol.WriteGeometry{
 			Handle: mesh, At: protocol.GeometryDesc{Vertices: 1}, Count: protocol.GeometryDesc{Vertices: 1}, Data: protocol.Span{Length: 20},
 		}), protocol.CodeInvalid},
@@ -123,9 +129,13 @@ func TestAStreamThatMakesNoSenseEndsItsConnectionOnly(t *testing.T) {
 		"span outside":      {create(protocol.Span{Offset: 2*mib - 63, Length: 64}), protocol.CodeMalformed},
 		"span negative":     {create(protocol.Span{Offset: -1, Length: 64}), protocol.CodeMalformed},
 		"span overflowing":  {create(protocol.Span{Offset: 1<<63 - 1, Length: 64}), protocol.CodeMalformed},
-		"files missing":     {func(p *peer) { p.write(frame(protocol.OpLoadImages, 1, 3, "\x80")) }, protocol.CodeMalformed},
-		"files unwanted":    {func(p *peer) { p.send(&protocol.LoadImages{}, 0, nulls(2)...) }, protocol.CodeMalformed},
-		"files too many":    {func(p *peer) { p.send(&protocol.LoadImages{}, 0, nulls(200)...) }, protocol.CodeLimit},
+		"icon too large": {func(p *peer) {
+			p.send(&protocol.SetIcon{Size: protocol.Size{Width: protocol.MaxIconSide + 1, Height: 1}}, 0)
+		}, protocol.CodeLimit},
+		"icon negative":  {func(p *peer) { p.send(&protocol.SetIcon{Size: protocol.Size{Width: -1, Height: -1}}, 0) }, protocol.CodeInvalid},
+		"files missing":  {func(p *peer) { p.write(frame(protocol.OpLoadImages, 1, 3, "\x80")) }, protocol.CodeMalformed},
+		"files unwanted": {func(p *peer) { p.send(&protocol.LoadImages{}, 0, nulls(2)...) }, protocol.CodeMalformed},
+		"files too many": {func(p *peer) { p.send(&protocol.LoadImages{}, 0, nulls(200)...) }, protocol.CodeLimit},
 		"files unannounced": {func(p *peer) {
 			for range 3 {
 				p.write(frame(protocol.OpAck, 1, 0, "\x80"), nulls(60)...)

@@ -46,6 +46,8 @@ func TestWindows(t *testing.T) {
 			"the clipboard is the desktop's":        sharedClipboard,
 			"another display is an error with why":  wrongDisplay,
 			"the manual's app draws and then quits": manualsApp,
+			"a window has its icon and cursor":      dressing,
+			"files are dropped on a window":         dropping,
 		})
 	})
 	t.Run("openbox at scale 2", func(t *testing.T) {
@@ -53,6 +55,9 @@ func TestWindows(t *testing.T) {
 			"a resize asks for a frame":        resizing,
 			"a minimised window holds nothing": minimising,
 			"the user closes a window":         closing,
+			"a window has its icon and cursor": dressing,
+			"files are dropped on a window":    dropping,
+			"a splash window has no frame":     splash,
 		})
 	})
 	t.Run("the scenes outlive a killed server", func(t *testing.T) { outlivingWindows(t, bin) })
@@ -194,6 +199,58 @@ func resizing(s screen) {
 	expect(image.Pt(502, 304))
 	win.SetSize(image.Pt(120, 50))
 	expect(image.Pt(120, 50).Mul(s.scale))
+}
+
+func dressing(s screen) {
+	c := s.dial("app")
+	win := check.Must(c.NewWindow(client.WindowOptions{Title: "dressed", Size: image.Pt(200, 100)}))
+	id := s.x.Find(s, "dressed")
+	property := func(name string) string {
+		return s.x.Run(s, "xprop", "-id", id, "-notype", "-f", name, "32x", " $0+", name)
+	}
+	check.Equal(s, "class", s.x.Run(s, "xprop", "-id", id, "WM_CLASS"), `WM_CLASS(STRING) = "app", "app"`)
+
+	picture := &image.RGBA{Pix: []byte{0x10, 0x20, 0x30, 0xff, 0x33, 0, 0, 0x33}, Stride: 8, Rect: image.Rect(0, 0, 2, 1)}
+	tex := check.Texture(c, picture)
+	win.SetIcon(tex)
+	win.SetCursorImage(tex, image.Pt(1, 0))
+	tex.Release()
+	const straight = "0x2, 0x1, 0xff102030, 0x33ff0000"
+	s.until("the icon", func() bool { return strings.HasSuffix(property("_NET_WM_ICON"), straight) })
+	s.do("mousemove --window", id, "50 50")
+	ours := func() bool {
+		shown, hot := s.x.Cursor(s)
+		return equalPixels(shown, picture) && hot == image.Pt(1, 0)
+	}
+	s.until("the cursor", ours)
+
+	win.SetIcon(nil)
+	win.SetCursor(client.CursorText)
+	s.until("both to go", func() bool { return !ours() && !strings.HasSuffix(property("_NET_WM_ICON"), straight) })
+	check.OK(s, c.Sync())
+}
+
+func dropping(s screen) {
+	win, id := s.open("target")
+	s.x.Drop(s, id, image.Pt(1, 1), "https://example.org/no-file")
+	s.x.Drop(s, id, image.Pt(40, 20).Mul(s.scale), "file:///tmp/a%20b.txt", "https://example.org/", "file://localhost/caf%C3%A9")
+	drop := check.Next[client.DropEvent](s, win)
+	check.Equal(s, "position", drop.Pos, client.Pt(40, 20))
+	check.Equal(s, "paths", strings.Join(drop.Paths, "|"), "/tmp/a b.txt|/café")
+}
+
+func splash(s screen) {
+	c := s.dial("app")
+	check.Equal(s, "scale", c.Info().Scale, float32(s.scale))
+	frameless := func(id string) bool {
+		return strings.HasSuffix(s.x.Run(s, "xprop", "-id", id, "_NET_FRAME_EXTENTS"), "= 0, 0, 0, 0")
+	}
+	check.Must(c.NewWindow(client.WindowOptions{Title: "splash", Size: image.Pt(200, 100), Undecorated: true, Centered: true}))
+	id := s.x.Find(s, "splash")
+	check.Equal(s, "it has no frame", frameless(id), true)
+	check.Equal(s, "it is in the middle", strings.Contains(s.x.Run(s, "xwininfo", "-id", id), "+440+300  -440+300"), true)
+	_, id = s.open("plain")
+	check.Equal(s, "nor has the next", frameless(id), false)
 }
 
 func repainting(s screen) {
