@@ -13,7 +13,7 @@ DEMO_PACKAGES  := adwaita-icon-theme fonts-dejavu-core
 FONT_PACKAGES  := fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-microhei
 TEST_PACKAGES  := imagemagick webp libharfbuzz-bin $(FONT_PACKAGES) fonts-lohit-deva fonts-tlwg-loma-otf fonts-inter-variable \
                   adwaita-icon-theme librsvg2-bin xvfb xdotool xclip openbox x11-utils x11-xkb-utils assimp-testmodels \
-                  systemd desktop-file-utils
+                  systemd desktop-file-utils dbus-daemon
 MODULES        := . $(patsubst %/go.mod,%,$(wildcard adapters/*/go.mod bench/go.mod))
 DURATION       := 10m
 SEED           := 1

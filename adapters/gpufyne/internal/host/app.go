@@ -32,6 +32,7 @@ type App struct {
 	build     build
 	files     watcher
 	bus       bus
+	tray      tray
 	lifecycle lifecycle
 	settings  *settings
 	prefs     *preferences
@@ -84,11 +85,13 @@ func configRoot() string {
 func (a *App) Run() {
 	a.files.start()
 	go a.followColourScheme()
+	a.startTray()
 	a.driver.DoFromGoroutine(a.lifecycle.started.fire, false)
 
 	a.driver.Run()
 
 	a.files.stop()
+	a.stopTray()
 	a.SetForeground(false)
 	a.lifecycle.stopped.fire()
 	a.prefs.stopDelaying()

@@ -1,12 +1,17 @@
 package host
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // maxFileSize limits the settings and the preferences, which are held in memory whole.
@@ -38,17 +43,44 @@ func readFile(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(f, maxFileSize))
 }
 
-// replaceFile writes data so that a reader, or a crash, finds either all of it or the old content. It writes through
-// a symbolic link, and keeps the file's permissions; a new file is private.
-func replaceFile(path string, data []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
+// readText reads a file that a person may have edited: it obeys and drops a byte order mark, and trims blank space.
+func readText(path string) ([]byte, error) {
+	data, err := readFile(path)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	return bytes.TrimSpace(data), err
+}
+
+// writeFile makes the folders and the file, all private, if they are missing. It writes through a symbolic link,
+// keeps a file's permissions, and refuses a read-only one.
+func writeFile(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(dir, "."+filepath.Base(path)+"-")
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	err = replaceFile(path, data)
+	if !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) && !errors.Is(err, syscall.EBUSY) {
+		return err
+	}
+	// The file may be written but not replaced: its folder is read-only, or it is mounted into a container.
+	if _, err := f.Write(data); err != nil {
+		return err
+	}
+	return errors.Join(f.Truncate(int64(len(data))), f.Sync())
+}
+
+// replaceFile writes data so that a reader, or a crash, finds either all of it or the old content.
+func replaceFile(path string, data []byte) error {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-")
 	if err != nil {
 		return err
 	}

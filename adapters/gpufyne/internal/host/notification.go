@@ -65,7 +65,7 @@ func (a *App) iconFile() string {
 	}
 	path := filepath.Join(cache, "fyne", a.UniqueID(), "icon.png")
 	if old, _ := readFile(path); !bytes.Equal(old, icon.Content()) {
-		if err := replaceFile(path, icon.Content()); err != nil {
+		if err := writeFile(path, icon.Content()); err != nil {
 			fyne.LogError("Cannot store the app's icon", err)
 			return ""
 		}

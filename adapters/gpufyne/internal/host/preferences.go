@@ -69,9 +69,14 @@ func (p *preferences) report(err error) {
 	}
 }
 
-// merge takes in the file. While that is missing, empty or damaged, the current values stand.
+// merge takes in the file. Where that is missing, empty or damaged, the current values stand.
 func (p *preferences) merge() error {
 	stored, err := p.file.read()
+	if errors.Is(err, errDamaged) {
+		salvaged := stored
+		stored = maps.Clone(p.current)
+		stored.apply(salvaged)
+	}
 	if stored != nil {
 		stored.apply(p.unsaved)
 		p.unheard = p.unheard || !stored.equal(p.current)

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"os"
@@ -44,9 +45,9 @@ func newSettings(path string, b build) *settings {
 // reload reads the file. While that is missing, empty or damaged, the last choices stand.
 func (s *settings) reload() {
 	var chosen choices
-	data, err := readFile(s.path)
+	data, err := readText(s.path)
 	if len(data) > 0 {
-		err = json.Unmarshal(data, &chosen)
+		err = json.NewDecoder(bytes.NewReader(data)).Decode(&chosen) // Like Fyne, it ignores what follows.
 	}
 	if err != nil {
 		fyne.LogError("Cannot read "+s.path, err)
