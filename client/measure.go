@@ -28,11 +28,25 @@ type TextLine struct {
 // Measure lays text out as DrawText would; opts.At and opts.Color do not matter.
 // It remembers the result, so only new text costs a round trip.
 func (c *Conn) Measure(text string, opts TextOptions) (*TextLayout, error) {
+	if layout := c.measured(text, &opts); layout != nil {
+		return layout, nil
+	}
 	layouts, err := c.MeasureAll([]string{text}, opts)
 	if err != nil {
 		return nil, err
 	}
 	return layouts[0], nil
+}
+
+// measured allocates nothing, since a toolkit measures each of its texts several times a frame.
+func (c *Conn) measured(text string, opts *TextOptions) *TextLayout {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	style, err := c.style(opts, len(text))
+	if err != nil {
+		return nil
+	}
+	return c.layouts.find(layoutKey{style, text})
 }
 
 // MeasureAll is Measure for many texts, with one round trip for thousands.

@@ -1,0 +1,184 @@
+package driver
+
+import (
+	"image"
+	"image/color"
+	"math"
+	"sync/atomic"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/gpusrv/gpusrv/adapters/gpufyne/internal/menubar"
+	"github.com/gpusrv/gpusrv/adapters/gpufyne/internal/paint"
+	"github.com/gpusrv/gpusrv/adapters/gpufyne/internal/tree"
+	"github.com/gpusrv/gpusrv/client"
+)
+
+// maxSurveys bounds the passes before one frame, for a layout that never comes to rest.
+const maxSurveys = 4
+
+// surface implements [fyne.Canvas]: a window's content, over that its menu bar, and over both its overlays.
+type surface struct {
+	fyne.ShortcutHandler
+	window   *window
+	painter  *paint.Painter
+	surveyor tree.Surveyor
+	dirty    atomic.Bool // a frame has been asked for
+	drawn    bool
+
+	content, menu tree.Layer
+	bar           *menubar.Bar
+	overlays      overlays
+
+	size, least fyne.Size
+	padded      bool
+
+	onRune                    func(rune)
+	onKey, onKeyDown, onKeyUp func(*fyne.KeyEvent)
+}
+
+var _ desktop.Canvas = (*surface)(nil)
+
+func newSurface(d *Driver, w *window) *surface {
+	c := &surface{window: w, painter: paint.New(d.conn, d.fonts), padded: true}
+	c.surveyor = tree.Surveyor{Index: &d.index, Canvas: c, Stale: c.painter.Stale}
+	c.content.Root, c.overlays.canvas = &canvas.Rectangle{}, c
+	return c
+}
+
+func (c *surface) Content() fyne.CanvasObject                  { return c.content.Root }
+func (c *surface) Size() fyne.Size                             { return c.size }
+func (c *surface) Scale() float32                              { return c.window.scale() }
+func (c *surface) Overlays() fyne.OverlayStack                 { return &c.overlays }
+func (c *surface) InteractiveArea() (fyne.Position, fyne.Size) { return fyne.Position{}, c.size }
+
+func (c *surface) OnTypedRune() func(rune)              { return c.onRune }
+func (c *surface) OnTypedKey() func(*fyne.KeyEvent)     { return c.onKey }
+func (c *surface) OnKeyDown() func(*fyne.KeyEvent)      { return c.onKeyDown }
+func (c *surface) OnKeyUp() func(*fyne.KeyEvent)        { return c.onKeyUp }
+func (c *surface) SetOnTypedRune(f func(rune))          { c.onRune = f }
+func (c *surface) SetOnTypedKey(f func(*fyne.KeyEvent)) { c.onKey = f }
+func (c *surface) SetOnKeyDown(f func(*fyne.KeyEvent))  { c.onKeyDown = f }
+func (c *surface) SetOnKeyUp(f func(*fyne.KeyEvent))    { c.onKeyUp = f }
+
+func (c *surface) PixelCoordinateForPosition(p fyne.Position) (x, y int) {
+	return int(math.Round(float64(p.X * c.Scale()))), int(math.Round(float64(p.Y * c.Scale())))
+}
+
+func (c *surface) SetContent(content fyne.CanvasObject) {
+	if content == nil {
+		content = &canvas.Rectangle{}
+	}
+	content.Resize(content.MinSize()) // text that wraps knows its height only once it has a width
+	c.content.SetRoot(content)
+	c.window.fit()
+}
+
+func (c *surface) setBar(bar *menubar.Bar) {
+	c.bar, c.menu = bar, tree.Layer{}
+	if bar != nil {
+		c.menu.Root = bar
+	}
+}
+
+// Refresh is for any goroutine.
+func (c *surface) Refresh(o fyne.CanvasObject) {
+	c.surveyor.Index.Refreshed(o)
+	c.SetDirty()
+}
+
+// SetDirty is for any goroutine. Fyne looks for it by name, when an object moves or is hidden.
+func (c *surface) SetDirty() {
+	if !c.dirty.Swap(true) {
+		c.window.tell((*client.Window).RequestFrame)
+	}
+}
+
+// roots are in the order of drawing.
+func (c *surface) roots() []fyne.CanvasObject {
+	roots := append(make([]fyne.CanvasObject, 0, 4), c.content.Root)
+	if c.bar != nil {
+		roots = append(roots, c.bar)
+	}
+	return append(roots, c.overlays.List()...)
+}
+
+// margins are the room around the content, and that of the menu bar.
+func (c *surface) margins() (padding, bar float32) {
+	if c.padded {
+		padding = theme.Padding()
+	}
+	if c.bar != nil {
+		bar = c.bar.MinSize().Height
+	}
+	return padding, bar
+}
+
+func (c *surface) minSize() fyne.Size {
+	padding, bar := c.margins()
+	return c.content.Root.MinSize().AddWidthHeight(2*padding, 2*padding+bar)
+}
+
+func (c *surface) resize(size fyne.Size) {
+	c.size = fyne.NewSize(float32(math.Ceil(float64(size.Width))), float32(math.Ceil(float64(size.Height))))
+	padding, bar := c.margins()
+	c.content.Root.Resize(c.size.SubtractWidthHeight(2*padding, 2*padding+bar))
+	c.content.Root.Move(fyne.NewPos(padding, padding+bar))
+	if c.bar != nil {
+		c.bar.Resize(fyne.NewSize(c.size.Width, bar))
+		c.bar.Refresh()
+	}
+	for _, overlay := range c.overlays.List() {
+		if tree.Is[*widget.PopUp](overlay) { // whose Resize is its content's
+			overlay.Refresh()
+		} else {
+			overlay.Resize(c.size)
+		}
+	}
+	c.SetDirty()
+}
+
+// settle brings the layout up to date, and reports whether it has come to rest.
+func (c *surface) settle() bool {
+	for range maxSurveys {
+		moved := c.surveyor.Survey(c.roots())
+		if least := c.minSize(); least != c.least {
+			c.least, moved = least, true
+			c.window.fit()
+		}
+		if !moved {
+			return true
+		}
+	}
+	return false
+}
+
+// paint draws on a canvas that counts in pixels, and is filled with one colour so far.
+func (c *surface) paint(cv *client.Canvas, pixels image.Point, filled color.Color) {
+	if background := theme.Color(theme.ColorNameBackground); filled == nil || color.RGBA64Model.Convert(background) != color.RGBA64Model.Convert(filled) {
+		cv.Clear(background)
+	}
+	c.painter.Paint(cv, pixels, c.Scale(), c.roots())
+}
+
+// Capture draws the canvas again, so it works for a window that is hidden or was never shown.
+func (c *surface) Capture() image.Image {
+	c.settle()
+	side := func(v float32) int { return max(int(math.Ceil(float64(v*c.Scale()))), 1) }
+	pixels := image.Pt(side(c.size.Width), side(c.size.Height))
+	target, err := c.window.driver.conn.NewTarget(pixels, client.TargetOptions{})
+	if err == nil {
+		defer target.Release()
+		c.paint(target.Canvas(), pixels, nil)
+		var picture image.Image
+		if picture, err = target.Image(); err == nil {
+			return picture
+		}
+	}
+	report("capture a canvas", err)
+	return image.NewRGBA(image.Rectangle{})
+}

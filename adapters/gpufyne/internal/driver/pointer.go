@@ -1,0 +1,252 @@
+package driver
+
+import (
+	"image"
+	"reflect"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+
+	"github.com/gpusrv/gpusrv/adapters/gpufyne/internal/tree"
+	"github.com/gpusrv/gpusrv/client"
+)
+
+const (
+	dragAfter = 2  // units along either axis
+	notch     = 25 // units that one of the wheel scrolls by
+)
+
+// pointer makes hovers, taps and drags of a window's motion and buttons.
+type pointer struct {
+	window  *window
+	at      fyne.Position
+	held    desktop.MouseButton
+	cursor  desktop.Cursor // nil for the arrow
+	hovered fyne.CanvasObject
+	pressed fyne.CanvasObject
+	drag    drag
+	first   *firstTap
+}
+
+// drag begins with a press on something that can be dragged.
+type drag struct {
+	object fyne.CanvasObject
+	moving bool
+	last   fyne.Position // of the pointer
+	corner fyne.Position // of the object on the canvas, at the press
+	place  fyne.Position // of the object in its parent, at the press
+}
+
+// firstTap waits to become a double tap.
+type firstTap struct {
+	object fyne.CanvasObject
+	event  fyne.PointEvent
+	timer  *time.Timer
+}
+
+// dragged is nil until a drag has gone far enough to be one.
+func (p *pointer) dragged() fyne.CanvasObject {
+	if !p.drag.moving {
+		return nil
+	}
+	return p.drag.object
+}
+
+func (p *pointer) point(hit tree.Hit) fyne.PointEvent {
+	return fyne.PointEvent{Position: hit.At, AbsolutePosition: p.at}
+}
+
+func (p *pointer) move(to fyne.Position, modifiers fyne.KeyModifier) {
+	p.at = to
+	d := &p.drag
+	step := fyne.NewDelta(to.X-d.last.X, to.Y-d.last.Y)
+	d.moving = d.moving || d.object != nil && max(step.DX, -step.DX, step.DY, -step.DY) >= dragAfter
+
+	hits := p.window.canvas.under(to)
+	p.shape(hits.Front(tree.Is[desktop.Cursorable]).Object)
+	p.hover(hits.Front(tree.Is[desktop.Hoverable]), modifiers)
+	if d.moving {
+		d.last = to
+		inside := to.Subtract(d.corner).Subtract(d.object.Position().Subtract(d.place))
+		d.object.(fyne.Draggable).Dragged(&fyne.DragEvent{PointEvent: p.point(tree.Hit{At: inside}), Dragged: step})
+	}
+}
+
+// hover leaves what is being dragged as it was, hovered or not.
+func (p *pointer) hover(hit tree.Hit, modifiers fyne.KeyModifier) {
+	event := &desktop.MouseEvent{PointEvent: p.point(hit), Button: p.held, Modifier: modifiers}
+	switch dragged := p.dragged(); {
+	case hit.Object == nil || hit.Object == dragged:
+		p.leave()
+	case hit.Object == p.hovered:
+		hit.Object.(desktop.Hoverable).MouseMoved(event)
+	default:
+		p.unhover()
+		p.hovered = hit.Object
+		hit.Object.(desktop.Hoverable).MouseIn(event)
+	}
+}
+
+func (p *pointer) leave() {
+	if p.hovered != p.dragged() {
+		p.unhover()
+	}
+}
+
+func (p *pointer) unhover() {
+	if was := p.hovered; was != nil {
+		p.hovered = nil
+		was.(desktop.Hoverable).MouseOut()
+	}
+}
+
+// shape gives the pointer the cursor that o wants, if there is an o.
+func (p *pointer) shape(o fyne.CanvasObject) {
+	var cursor desktop.Cursor
+	if o != nil {
+		cursor = o.(desktop.Cursorable).Cursor()
+	}
+	if cursor == desktop.DefaultCursor {
+		cursor = nil
+	}
+	if reflect.DeepEqual(cursor, p.cursor) { // an app's cursor need not be comparable
+		return
+	}
+	p.cursor = cursor
+	p.window.tell(func(remote *client.Window) {
+		if cursor != nil {
+			if picture, x, y := cursor.Image(); picture != nil {
+				texture, err := p.window.driver.conn.NewTexture(picture, client.TextureOptions{})
+				if report("make a cursor", err); err == nil {
+					defer texture.Release()
+					remote.SetCursorImage(texture, image.Pt(x, y))
+				}
+				return
+			}
+		}
+		standard, _ := cursor.(desktop.StandardCursor)
+		remote.SetCursor(map[desktop.StandardCursor]client.Cursor{
+			desktop.TextCursor: client.CursorText, desktop.CrosshairCursor: client.CursorCrosshair,
+			desktop.PointerCursor: client.CursorHand, desktop.HiddenCursor: client.CursorNone,
+			desktop.HResizeCursor: client.CursorResizeX, desktop.VResizeCursor: client.CursorResizeY,
+		}[standard])
+	})
+}
+
+func takesButtons(o fyne.CanvasObject) bool {
+	switch o.(type) {
+	case fyne.Tappable, fyne.SecondaryTappable, fyne.DoubleTappable, fyne.Focusable, desktop.Mouseable:
+		return true
+	}
+	return false
+}
+
+func (p *pointer) button(e client.ButtonEvent) {
+	var button desktop.MouseButton
+	switch e.Button {
+	case client.ButtonLeft:
+		button = desktop.MouseButtonPrimary
+	case client.ButtonRight:
+		button = desktop.MouseButtonSecondary
+	case client.ButtonMiddle:
+		button = desktop.MouseButtonTertiary
+	default:
+		return // Fyne has no name for it
+	}
+	p.at = p.window.place(e.Pos)
+	p.window.keyboard.lone = ""
+	hits := p.window.canvas.under(p.at)
+	hit := hits.Front(takesButtons)
+	event := &desktop.MouseEvent{PointEvent: p.point(hit), Button: button, Modifier: modifiersOf(e.Mods)}
+	if e.Down {
+		p.press(hits, hit.Object, event)
+	} else {
+		p.release(hit.Object, event)
+	}
+}
+
+func (p *pointer) press(hits tree.Hits, o fyne.CanvasObject, e *desktop.MouseEvent) {
+	if p.first != nil && p.first.object != o {
+		p.singleTap(p.first)
+	}
+	p.held, p.pressed = p.held|e.Button, o
+	if hit := hits.Front(tree.Is[fyne.Draggable]); hit.Object != nil && e.Button != desktop.MouseButtonSecondary && !p.drag.moving {
+		p.drag = drag{object: hit.Object, last: p.at, corner: p.at.Subtract(hit.At), place: hit.Object.Position()}
+	}
+	if hits.Front(tree.Is[fyne.Focusable]).Object == nil {
+		p.window.canvas.Unfocus()
+	}
+	if target, ok := o.(desktop.Mouseable); ok {
+		target.MouseDown(e)
+	}
+}
+
+func (p *pointer) release(o fyne.CanvasObject, e *desktop.MouseEvent) {
+	p.held &^= e.Button
+	pressed, dragged := p.pressed, p.dragged()
+	if target, ok := dragged.(desktop.Mouseable); ok {
+		e.Position = p.at.Subtract(p.drag.corner)
+		target.MouseUp(e)
+	} else if target, ok := o.(desktop.Mouseable); ok {
+		target.MouseUp(e)
+	}
+	p.pressed, p.drag = nil, drag{}
+	switch {
+	case dragged != nil:
+		dragged.(fyne.Draggable).DragEnd()
+		p.move(p.at, e.Modifier)
+	case o == nil || o != pressed:
+	case e.Button == desktop.MouseButtonPrimary:
+		p.tap(o, e.PointEvent)
+	case e.Button == desktop.MouseButtonSecondary:
+		if target, ok := o.(fyne.SecondaryTappable); ok {
+			target.TappedSecondary(&e.PointEvent)
+		}
+	}
+}
+
+// tap holds a tap back from an object that would rather have a double one.
+func (p *pointer) tap(o fyne.CanvasObject, e fyne.PointEvent) {
+	target, doubles := o.(fyne.DoubleTappable)
+	if first := p.first; doubles && first != nil && first.object == o {
+		first.timer.Stop()
+		p.first = nil
+		target.DoubleTapped(&first.event)
+		return
+	}
+	tap := &firstTap{object: o, event: e}
+	if p.first = tap; doubles {
+		tap.timer = time.AfterFunc(doubleTapDelay, func() { p.window.driver.loop.Post(func() { p.singleTap(tap) }) })
+	} else {
+		p.singleTap(tap)
+	}
+}
+
+func (p *pointer) singleTap(tap *firstTap) {
+	if p.first != tap || p.window.closed {
+		return
+	}
+	p.first = nil
+	if target, ok := tap.object.(fyne.Tappable); ok {
+		target.Tapped(&tap.event)
+	}
+}
+
+// cancel is for buttons whose release will never come.
+func (p *pointer) cancel() {
+	dragged := p.dragged()
+	p.held, p.pressed, p.drag = 0, nil, drag{}
+	if dragged != nil {
+		dragged.(fyne.Draggable).DragEnd()
+	}
+}
+
+func (p *pointer) scroll(at fyne.Position, notches client.Point) {
+	p.at = at
+	if hit := p.window.canvas.under(at).Front(tree.Is[fyne.Scrollable]); hit.Object != nil {
+		hit.Object.(fyne.Scrollable).Scrolled(&fyne.ScrollEvent{
+			PointEvent: p.point(hit), Scrolled: fyne.NewDelta(-notches.X*notch, -notches.Y*notch),
+		})
+	}
+}

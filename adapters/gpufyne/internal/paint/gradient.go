@@ -1,0 +1,69 @@
+package paint
+
+import (
+	"image/color"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+
+	"github.com/gpusrv/gpusrv/client"
+)
+
+func (p *Painter) between(start, end color.Color) []client.Stop {
+	p.stops = [2]client.Stop{{Color: start}, {Offset: 1, Color: end}}
+	return p.stops[:]
+}
+
+// direction is the way that a gradient runs. Fyne knows only multiples of 45°, and takes any
+// other angle for downwards.
+func direction(angle float64) (x, y float32) {
+	if angle < 0 {
+		angle += 360
+	}
+	switch angle {
+	case 45:
+		return -1, 1
+	case 90:
+		return -1, 0
+	case 135:
+		return -1, -1
+	case 180:
+		return 0, -1
+	case 225:
+		return 1, -1
+	case 270:
+		return 1, 0
+	case 315:
+		return 1, 1
+	}
+	return 0, 1
+}
+
+func (p *Painter) linear(s sheet, g *canvas.LinearGradient, at fyne.Position) {
+	box := p.span(at, g.Size())
+	if empty(box) || !s.shows(box, 0) {
+		return
+	}
+	x, y := direction(g.Angle)
+	centre, size := middle(box), box.Size()
+	reach := (x*x*size.X + y*y*size.Y) / (x*x + y*y) / 2 // to where the furthest corner lies along it
+	s.Fill(box, client.FillOptions{Paint: client.LinearGradient{
+		From: client.Pt(centre.X-x*reach, centre.Y-y*reach), To: client.Pt(centre.X+x*reach, centre.Y+y*reach),
+		Stops: p.between(g.StartColor, g.EndColor),
+	}})
+}
+
+// radial ends at the ellipse that reaches the furthest sides, so a circle is stretched to that.
+func (p *Painter) radial(s sheet, g *canvas.RadialGradient, at fyne.Position) {
+	box := p.span(at, g.Size())
+	if empty(box) || !s.shows(box, 0) {
+		return
+	}
+	size, x, y := box.Size(), float32(g.CenterOffsetX), float32(g.CenterOffsetY)
+	radius := size.X * (0.5 + max(x, -x))
+	stretch := size.Y * (0.5 + max(y, -y)) / radius
+	size.Y /= stretch
+	s.Transform(client.Affine(1, 0, 0, stretch, box.Min.X, box.Min.Y)).Fill(client.Rect{Max: size}, client.FillOptions{Paint: client.RadialGradient{
+		Center: client.Pt(size.X*(0.5+x), size.Y*(0.5+y)), Radius: radius, Stops: p.between(g.StartColor, g.EndColor),
+	}})
+}
