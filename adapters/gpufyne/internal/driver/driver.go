@@ -86,7 +86,8 @@ func (d *Driver) Run() {
 		}
 	}()
 	go func() {
-		for range d.conn.Events() { //nolint:revive // windows get the same events; only the end matters here
+		for range d.conn.Events() {
+			continue // each window hears of a recovery for itself
 		}
 		d.loop.Post(func() {
 			log.Print("gpufyne: ", d.conn.Err())

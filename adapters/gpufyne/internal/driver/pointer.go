@@ -76,10 +76,10 @@ func (p *pointer) move(to fyne.Position, modifiers fyne.KeyModifier) {
 // hover leaves what is being dragged as it was, hovered or not.
 func (p *pointer) hover(hit tree.Hit, modifiers fyne.KeyModifier) {
 	event := &desktop.MouseEvent{PointEvent: p.point(hit), Button: p.held, Modifier: modifiers}
-	switch dragged := p.dragged(); {
-	case hit.Object == nil || hit.Object == dragged:
+	switch hit.Object {
+	case nil, p.dragged():
 		p.leave()
-	case hit.Object == p.hovered:
+	case p.hovered:
 		hit.Object.(desktop.Hoverable).MouseMoved(event)
 	default:
 		p.unhover()

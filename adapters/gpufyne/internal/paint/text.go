@@ -94,7 +94,8 @@ func firstPiece(text string) string {
 	if len(text) > maxPiece {
 		end := strings.LastIndexByte(text[:maxPiece], ' ') + 1
 		if end == 0 {
-			for end = maxPiece; !utf8.RuneStart(text[end]); end-- {
+			for end = maxPiece; !utf8.RuneStart(text[end]); {
+				end--
 			}
 		}
 		text = text[:end]

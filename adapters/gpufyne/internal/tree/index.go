@@ -86,10 +86,3 @@ func (x *Index) keep(o fyne.CanvasObject) {
 		}
 	}
 }
-
-// Len is the number of objects that it knows.
-func (x *Index) Len() int {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	return len(x.entries)
-}
