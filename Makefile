@@ -1,6 +1,7 @@
 # make demo   16 real client processes, three ways, and what each way costs
 # make test   lint and all tests
 # make bench  the speed and memory targets, as ratios
+# make bench-apps  Fyne programs in real windows, stock beside gpusrv; screenshots go to bin/_artifacts
 # make soak   64 applications that are stopped and killed, with their server, for DURATION, from SEED
 # make fuzz   each fuzz target, for FUZZTIME
 # make docs   docs/commands.md, from the commands
@@ -11,8 +12,10 @@ BUILD_PACKAGES := gcc libc6-dev pkg-config libegl-dev libgl-dev libopengl-dev li
                   libx11-dev libxcb1-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev
 DEMO_PACKAGES  := adwaita-icon-theme fonts-dejavu-core
 FONT_PACKAGES  := fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-microhei
+# Stock Fyne builds with BUILD_PACKAGES, and draws through GLX.
+APPS_PACKAGES  := libgl1 libglx-mesa0 xvfb xdotool openbox x11-utils
 TEST_PACKAGES  := imagemagick webp libharfbuzz-bin $(FONT_PACKAGES) fonts-lohit-deva fonts-tlwg-loma-otf fonts-inter-variable \
-                  adwaita-icon-theme librsvg2-bin xvfb xdotool xclip openbox x11-utils x11-xkb-utils assimp-testmodels \
+                  adwaita-icon-theme librsvg2-bin $(APPS_PACKAGES) xclip x11-xkb-utils assimp-testmodels \
                   systemd desktop-file-utils dbus-daemon
 MODULES        := . $(patsubst %/go.mod,%,$(wildcard adapters/*/go.mod bench/go.mod))
 DURATION       := 10m
@@ -24,7 +27,7 @@ LINT           := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 SHELL := /bin/bash
 export PATH := $(CURDIR)/.tools/go/bin:$(PATH)
 
-.PHONY: build demo test lint bench soak fuzz docs package verify-package tools clean
+.PHONY: build demo test lint bench bench-apps soak fuzz docs package verify-package tools clean
 .NOTPARALLEL:
 
 build: tools
@@ -45,6 +48,11 @@ lint: $(LINT)
 bench: build
 	@scripts/install-packages $(DEMO_PACKAGES) $(FONT_PACKAGES)
 	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./internal/bench ./internal/compare
+
+bench-apps: build
+	@scripts/install-packages $(APPS_PACKAGES)
+	GPUSRV_TEST_BIN=$(CURDIR)/bin go -C adapters/gpufyne test -v -run '^$$' -bench . -benchtime 1x -timeout 60m \
+		-artifacts -outputdir $(CURDIR)/bin ./internal/apps
 
 FUZZTIME ?= 30s
 

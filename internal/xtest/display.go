@@ -27,11 +27,15 @@ type Options struct {
 	Size          image.Point
 	WindowManager bool // openbox, with its default settings
 	DPI           int  // Xft.dpi, of which 96 is a scale of 1
+	// Framebuffer is a folder in which the screen lies, without the pointer, as the
+	// XWD file Xvfb_screen0. Reading that takes none of the X server's time.
+	Framebuffer string
 }
 
 // Display is a running Xvfb.
 type Display struct {
 	Name string // the value of DISPLAY
+	PID  int    // of the X server
 
 	open    context.Context // ends with Close, after which Name may be someone else's
 	cancel  context.CancelFunc
@@ -43,7 +47,7 @@ type Display struct {
 func Start(opts Options) (*Display, error) {
 	d := &Display{}
 	d.open, d.cancel = context.WithCancel(context.Background())
-	err := d.startServer(cmp.Or(opts.Size, image.Pt(1280, 800)))
+	err := d.startServer(cmp.Or(opts.Size, image.Pt(1280, 800)), opts.Framebuffer)
 	if err == nil && opts.DPI != 0 {
 		_, err = d.output("xprop", "-root", "-f", "RESOURCE_MANAGER", "8s", "-set", "RESOURCE_MANAGER", fmt.Sprintf("Xft.dpi: %d\n", opts.DPI))
 	}
@@ -63,13 +67,19 @@ func (d *Display) Close() {
 	d.daemons.Wait()
 }
 
-func (d *Display) startServer(size image.Point) error {
+func (d *Display) startServer(size image.Point, framebuffer string) error {
 	// Without -noreset, the server forgets its properties whenever it has no client.
 	cmd := d.Command("Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", fmt.Sprintf("%dx%dx24", size.X, size.Y))
+	if framebuffer != "" {
+		cmd.Args = append(cmd.Args, "-fbdir", framebuffer, "-nocursor")
+	}
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that it removes its socket
 	number, err := d.daemon(cmd, syscall.SIGTERM)
-	d.Name = ":" + number
-	return err
+	if err != nil {
+		return err
+	}
+	d.Name, d.PID = ":"+number, cmd.Process.Pid
+	return nil
 }
 
 func (d *Display) startWindowManager() error {
@@ -89,15 +99,21 @@ func (d *Display) daemon(cmd *exec.Cmd, signal syscall.Signal) (string, error) {
 	var stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, &stderr, 5*time.Second
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: signal}
-	ended := make(chan error, 1)
+	started, ended := make(chan struct{}), make(chan error, 1)
 	d.daemons.Go(func() {
 		// Pdeathsig fires when the thread that forked ends, so that thread is kept.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		defer lines.Close()
 		defer stdout.Close()
-		ended <- cmd.Run()
+		err := cmd.Start()
+		close(started)
+		if err == nil {
+			err = cmd.Wait()
+		}
+		ended <- err
 	})
+	<-started
 	_ = lines.SetReadDeadline(time.Now().Add(patience))
 	for scanner := bufio.NewScanner(lines); scanner.Scan(); {
 		// Anything longer than a word is a complaint.
