@@ -1,6 +1,7 @@
 package gpufyne_test
 
 import (
+	"fmt"
 	"image"
 	"image/color"
 	"math"
@@ -173,4 +174,16 @@ func TestTextGoesAsStrings(t *testing.T) {
 		check.Equal(t, "there is ink", difference(check.Copy(picture.SubImage(band)), blank) > 0.02, true)
 	}
 	check.Equal(t, "bytes of textures", check.Must(d.conn.Stats()).Kinds["texture"].LogicalBytes, 0)
+}
+
+// A hundredth of a unit in a line's height moves the rows further down by a whole pixel.
+func TestLinesAreAsHighAsFynes(t *testing.T) {
+	d := open(t, func(fyne.Window) fyne.CanvasObject { return block(red, 1, 1) })
+	for _, style := range []fyne.TextStyle{{}, {Bold: true}, {Italic: true}, {Monospace: true}} {
+		for _, size := range []float32{9, 11, 14, 18, 24, 37} {
+			got, gotBaseline := d.app.Driver().RenderedTextSize("M", size, style, nil)
+			want, wantBaseline := test.NewDriver().RenderedTextSize("M", size, style, nil)
+			check.Equal(t, fmt.Sprintf("height and baseline at %g in %+v", size, style), [2]float32{got.Height, gotBaseline}, [2]float32{want.Height, wantBaseline})
+		}
+	}
 }

@@ -63,6 +63,9 @@ func (p *Painter) radial(s sheet, g *canvas.RadialGradient, at fyne.Position) {
 	radius := size.X * (0.5 + max(x, -x))
 	stretch := size.Y * (0.5 + max(y, -y)) / radius
 	size.Y /= stretch
+	if !inReach(radius, stretch, size.Y) {
+		return
+	}
 	s.Transform(client.Affine(1, 0, 0, stretch, box.Min.X, box.Min.Y)).Fill(client.Rect{Max: size}, client.FillOptions{Paint: client.RadialGradient{
 		Center: client.Pt(size.X*(0.5+x), size.Y*(0.5+y)), Radius: radius, Stops: p.between(g.StartColor, g.EndColor),
 	}})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/adapters/gpufyne/internal/tree"
 	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // Painter draws one canvas, and holds the textures of its images.
@@ -36,10 +37,23 @@ type sheet struct {
 	view client.Rect
 }
 
+// reach is well inside the furthest that the server lets a point lie. It refuses a whole frame for
+// one beyond that, or one that is not a number, and so such an object is left out.
+const reach = protocol.MaxCoordinate / 4
+
+func inReach(values ...float32) bool {
+	for _, v := range values {
+		if !(v >= -reach && v <= reach) {
+			return false
+		}
+	}
+	return true
+}
+
 // shows reports whether any of r is in view, when what is drawn may reach a margin beyond it.
 func (s sheet) shows(r client.Rect, margin float32) bool {
 	r = r.Inset(-margin)
-	return r.Min.X < s.view.Max.X && r.Max.X > s.view.Min.X && r.Min.Y < s.view.Max.Y && r.Max.Y > s.view.Min.Y
+	return inReach(r.Min.X, r.Min.Y, r.Max.X, r.Max.Y) && r.Min.X < s.view.Max.X && r.Max.X > s.view.Min.X && r.Min.Y < s.view.Max.Y && r.Max.Y > s.view.Min.Y
 }
 
 // Paint draws the roots in turn, with scale pixels to Fyne's unit, on a canvas that counts in pixels.

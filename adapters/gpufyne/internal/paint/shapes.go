@@ -20,7 +20,7 @@ type coat struct {
 // apply draws a shape that has some depth from its outline to its innermost point. It gets the
 // outline at any distance inwards from inset.
 func (c coat) apply(s sheet, depth float32, inset func(by float32) client.Shape) {
-	if depth <= 0 {
+	if depth <= 0 || math.IsNaN(float64(c.width)) {
 		return
 	}
 	if c.width >= depth {
@@ -69,6 +69,9 @@ func (p *Painter) circle(s sheet, c *canvas.Circle, at fyne.Position) {
 }
 
 func roundedBox(s sheet, box client.Rect, radii [4]float32, c coat) {
+	if !inReach(radii[:]...) {
+		return
+	}
 	c.apply(s, shortSide(box)/2, func(by float32) client.Shape {
 		shape := client.RoundedRect{Rect: box.Inset(by)}
 		for i, radius := range radii {
@@ -88,6 +91,9 @@ func (p *Painter) line(s sheet, l *canvas.Line, origin fyne.Position) {
 	}
 	ends := p.span(origin.Add(l.Position1), fyne.NewSize(l.Position2.X-l.Position1.X, l.Position2.Y-l.Position1.Y))
 	from, to := ends.Min, ends.Max
+	if !inReach(from.X, from.Y, to.X, to.Y) {
+		return
+	}
 	if l.StrokeWidth <= 1 { // a thin, upright line lies beside its coordinate, and so is sharp
 		switch beside := max(p.pixels(l.StrokeWidth), 1) / 2; {
 		case from.X == to.X:
@@ -107,7 +113,7 @@ const maxSides = 512
 
 func (p *Painter) polygon(s sheet, g *canvas.Polygon, at fyne.Position) {
 	box := p.box(at, g.Size())
-	if g.Sides < 3 || !s.shows(box, 0) {
+	if g.Sides < 3 || !inReach(g.Angle, min(g.CornerRadius, reach)) || !s.shows(box, 0) {
 		return
 	}
 	sides, centre, radius := int(min(g.Sides, maxSides)), middle(box), shortSide(box)/2
@@ -126,7 +132,7 @@ func (p *Painter) polygon(s sheet, g *canvas.Polygon, at fyne.Position) {
 
 func (p *Painter) arc(s sheet, a *canvas.Arc, at fyne.Position) {
 	box := p.box(at, a.Size())
-	if a.StartAngle == a.EndAngle || !s.shows(box, 0) {
+	if a.StartAngle == a.EndAngle || !inReach(a.StartAngle, a.EndAngle, a.CutoutRatio, min(a.CornerRadius, reach)) || !s.shows(box, 0) {
 		return
 	}
 	ring := sector{centre: middle(box), outer: shortSide(box) / 2, from: bearing(min(a.StartAngle, a.EndAngle)), to: bearing(max(a.StartAngle, a.EndAngle))}

@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 const (
@@ -62,8 +63,12 @@ func (l *line) metrics() (height, baseline float32) {
 	if len(space.Lines) == 0 {
 		return 0, 0
 	}
-	return space.Size.Y, space.Lines[0].Baseline
+	baseline = space.Lines[0].Baseline
+	return sixtyFourths(baseline) + sixtyFourths(space.Size.Y-baseline), sixtyFourths(baseline)
 }
+
+// sixtyFourths rounds as Fyne's shaper does, so that a column of rows adds up to the same pixels.
+func sixtyFourths(v float32) float32 { return float32(math.Round(float64(v)*64) / 64) }
 
 // piece is a part of a line that has no tab, and where it lies.
 type piece struct {
@@ -133,7 +138,7 @@ func (p *Painter) text(s sheet, t *canvas.Text, at fyne.Position) {
 	room := t.Size()
 	band := p.span(at, fyne.NewSize(0, room.Height))
 	band.Min.X, band.Max.X = s.view.Min.X, s.view.Max.X
-	if !(t.TextSize > 0) || t.Text == "" || !s.shows(band, 2*t.TextSize*p.scale) {
+	if !(t.TextSize > 0) || t.TextSize*p.scale > protocol.MaxTextSize || t.Text == "" || !s.shows(band, 2*t.TextSize*p.scale) {
 		return
 	}
 	l := p.fonts.line(t, overrideOf(t))
@@ -145,6 +150,9 @@ func (p *Painter) text(s sheet, t *canvas.Text, at fyne.Position) {
 		at.X += room.Width - l.width()
 	}
 	left := p.pixels(at.X)
+	if !inReach(left) {
+		return
+	}
 	opts := client.TextOptions{Font: l.opts.Font, Size: t.TextSize * p.scale, Color: t.Color, FromBaseline: true}
 	opts.At.Y = p.pixels(at.Y+max(room.Height-height, 0)/2) + float32(math.Ceil(float64(baseline*p.scale)))
 	if opts.Color == nil {
