@@ -189,3 +189,62 @@ func TestRecovery(t *testing.T) {
 	d.rest()
 	check.Equal(t, "difference", difference(d.capture(), want), 0)
 }
+
+func TestRefusedSize(t *testing.T) {
+	d := open(t, func(fyne.Window) fyne.CanvasObject { return block(red, 10, 10) })
+	fills := func() bool { return d.window.Canvas().Size() == fyne.NewSize(1920, 1080) }
+	d.window.SetFullScreen(true)
+	d.until("it fills the screen", fills)
+	d.window.Resize(fyne.NewSize(500, 400))
+	d.rest()
+	d.until("it still fills the screen", fills)
+}
+
+func TestThemeChangeKeepsTheSize(t *testing.T) {
+	t.Setenv("FYNE_SCALE", "1.5")
+	d := open(t, func(fyne.Window) fyne.CanvasObject { return block(red, 10, 10) })
+	d.user(client.ResizeEvent{Size: client.Pt(604, 454), Scale: 1}) // no whole number of Fyne's units
+	d.rest()
+	before := d.stats().LogicalBytes
+	fyne.DoAndWait(func() { d.app.Settings().SetTheme(roomy{theme.DefaultTheme()}) })
+	d.rest()
+	check.Equal(t, "bytes of the window's image", d.stats().LogicalBytes, before)
+}
+
+func TestShowingAgainPlacesNewContent(t *testing.T) {
+	d := open(t, func(fyne.Window) fyne.CanvasObject { return block(red, 10, 10) })
+	check.Equal(t, "its canvas", ask(func() fyne.Canvas {
+		fresh := widget.NewLabel("fresh")
+		d.window.Hide()
+		d.window.SetContent(fresh)
+		d.window.Show()
+		return d.app.Driver().CanvasForObject(fresh)
+	}), d.window.Canvas())
+}
+
+func TestWindowsFromAnotherGoroutine(t *testing.T) {
+	d := open(t, func(fyne.Window) fyne.CanvasObject { return widget.NewLabel("first") })
+	for i := range 5 {
+		w := d.app.NewWindow("other")
+		w.SetContent(canvas.NewImageFromImage(check.Noise(i, 8, 8)))
+		w.Show()
+		w.Resize(fyne.NewSize(100, 100))
+		w.SetTitle("renamed")
+		check.Equal(t, "the last window", d.app.Driver().AllWindows()[1], w)
+		w.Close()
+	}
+	// Only the loop's own goroutine keeps what it posts from running.
+	var overtaken bool
+	d.window.SetOnClosed(func() {
+		ran := make(chan struct{})
+		fyne.Do(func() { close(ran) })
+		select {
+		case <-ran:
+			overtaken = true
+		case <-time.After(50 * time.Millisecond):
+		}
+	})
+	d.app.Quit()
+	<-d.ended
+	check.Equal(t, "the loop went on during a callback", overtaken, false)
+}

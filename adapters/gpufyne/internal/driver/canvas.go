@@ -45,7 +45,7 @@ type surface struct {
 var _ desktop.Canvas = (*surface)(nil)
 
 func newSurface(d *Driver, w *window) *surface {
-	c := &surface{window: w, painter: paint.New(d.conn, d.fonts), padded: true}
+	c := &surface{window: w, painter: paint.New(d.conn, d.fonts)}
 	c.surveyor = tree.Surveyor{Index: &d.index, Canvas: c, Stale: c.painter.Stale}
 	c.content.Root, c.overlays.canvas = &canvas.Rectangle{}, c
 	return c

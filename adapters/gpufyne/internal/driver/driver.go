@@ -66,8 +66,12 @@ func (d *Driver) applySettings() {
 	}
 	d.forgetThemed()
 	d.fonts.Forget()
+	was := d.userScale
 	d.userScale = userScale(d.app.Settings())
 	for _, w := range slices.Clone(d.windows) {
+		if d.userScale != was {
+			w.rescale()
+		}
 		w.restyle()
 	}
 }
@@ -114,30 +118,28 @@ func (d *Driver) StartAnimation(a *fyne.Animation) { d.loop.StartAnimation(a) }
 func (d *Driver) StopAnimation(a *fyne.Animation) { d.loop.StopAnimation(a) }
 
 // CreateWindow returns a window that the server learns of when it is first shown.
-func (d *Driver) CreateWindow(title string) fyne.Window { return d.newWindow(title) }
+func (d *Driver) CreateWindow(title string) fyne.Window { return d.newWindow(title, false) }
 
 // CreateSplashWindow returns a bare window for the middle of the screen.
-func (d *Driver) CreateSplashWindow() fyne.Window {
-	w := d.newWindow("")
-	w.opts.Undecorated, w.opts.Centered, w.canvas.padded = true, true, false
-	return w
-}
+func (d *Driver) CreateSplashWindow() fyne.Window { return d.newWindow("", true) }
 
-func (d *Driver) newWindow(title string) *window {
+func (d *Driver) newWindow(title string, splash bool) lenient {
 	w := &window{driver: d, desktopScale: cmp.Or(d.conn.Info().Scale, 1)}
 	w.canvas = newSurface(d, w)
 	w.pointer.window, w.keyboard.window = w, w
+	w.opts.Undecorated, w.opts.Centered, w.canvas.padded = splash, splash, !splash
 	w.SetTitle(cmp.Or(title, "Fyne Application"))
-	d.windows = append(d.windows, w)
-	return w
+	d.loop.Ensure(func() { d.windows = append(d.windows, w) })
+	return lenient{w}
 }
 
 // AllWindows returns those that have not been closed.
-func (d *Driver) AllWindows() []fyne.Window {
-	all := make([]fyne.Window, len(d.windows))
-	for i, w := range d.windows {
-		all[i] = w
-	}
+func (d *Driver) AllWindows() (all []fyne.Window) {
+	d.loop.Ensure(func() {
+		for _, w := range d.windows {
+			all = append(all, lenient{w})
+		}
+	})
 	return all
 }
 

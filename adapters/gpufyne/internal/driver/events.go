@@ -36,7 +36,10 @@ func (w *window) handle(remote *client.Window, event client.Event) {
 			w.desktopScale = e.Scale
 			defer w.restyle()
 		}
-		w.resized(image.Pt(int(math.Round(float64(e.Size.X))), int(math.Round(float64(e.Size.Y)))))
+		if whole(e.Size) == w.opts.Size {
+			w.answerDue = nil
+		}
+		w.resized(whole(e.Size))
 	case client.MoveEvent:
 		w.pointer.move(w.place(e.Pos), modifiersOf(e.Mods))
 	case client.HoverEvent:
@@ -71,6 +74,10 @@ func (w *window) handle(remote *client.Window, event client.Event) {
 	}
 }
 
+func whole(size client.Point) image.Point {
+	return image.Pt(int(math.Round(float64(size.X))), int(math.Round(float64(size.Y))))
+}
+
 // resized keeps a size that would have given these units, so that rounding does not creep.
 func (w *window) resized(units image.Point) {
 	if w.opts.Size = units; units != w.units(w.canvas.size) {
@@ -83,6 +90,9 @@ func (w *window) frame(remote *client.Window, e client.FrameEvent) {
 	c := w.canvas
 	first := !c.drawn
 	c.dirty.Store(true) // what laying out changes is in this frame, and needs no other
+	if size := whole(e.Size); size != w.opts.Size && w.answerDue == nil {
+		w.resized(size)
+	}
 	settled := c.settle()
 	if c.dirty.Store(false); !settled {
 		c.SetDirty()

@@ -21,6 +21,7 @@ type tidier struct {
 	timer   *time.Timer
 	stirred bool // since the last sweep
 	resting bool
+	heap    heapGauge
 }
 
 // stir notes that something has changed.
@@ -54,7 +55,9 @@ func (d *Driver) sweep() {
 		return
 	}
 	d.index.Sweep(roots) // what has gone gets no second chance, since the next sweep is far off
-	go debug.FreeOSMemory()
+	if t.heap.worthFreeing() || t.resting {
+		go debug.FreeOSMemory()
+	}
 	if !t.resting {
 		t.resting = true
 		t.timer.Reset(lastSweepAfter)

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"image"
 	"math"
+	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver"
@@ -17,6 +19,10 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
+// resizePatience is how long a desktop has to grant a size. It does not say when it refuses one,
+// as it does for a window that is maximised or tiled.
+const resizePatience = 250 * time.Millisecond
+
 // window implements [fyne.Window].
 type window struct {
 	driver   *Driver
@@ -27,6 +33,7 @@ type window struct {
 	remote       atomic.Pointer[client.Window] // nil until it is shown, and once it is closed
 	opts         client.WindowOptions          // as it is, or will be when it is shown
 	desktopScale float32
+	answerDue    *time.Timer // runs while the desktop may still grant the size that was asked for
 
 	title          string
 	icon           fyne.Resource
@@ -123,8 +130,8 @@ func (w *window) SetMainMenu(menu *fyne.MainMenu) {
 	var bar *menubar.Bar
 	if w.menu = menu; menu != nil && len(menu.Items) > 0 {
 		bar = menubar.New(menu, w.canvas, func() {
-			for _, each := range w.driver.AllWindows() {
-				each.(*window).askToClose()
+			for _, each := range slices.Clone(w.driver.windows) {
+				each.askToClose()
 			}
 		})
 	}
@@ -158,6 +165,19 @@ func (w *window) Resize(size fyne.Size) {
 	w.limit()
 	w.opts.Size = w.units(w.canvas.size)
 	w.tell(func(r *client.Window) { r.SetSize(w.opts.Size) })
+	if w.remote.Load() == nil || w.opts.Fullscreen {
+		return
+	}
+	var due *time.Timer
+	due = time.AfterFunc(resizePatience, func() {
+		w.driver.loop.Post(func() {
+			if w.answerDue == due {
+				w.answerDue = nil
+				w.canvas.SetDirty()
+			}
+		})
+	})
+	w.answerDue = due
 }
 
 // fit lays the canvas out again, and enlarges the window if its content needs that.
@@ -178,25 +198,32 @@ func (w *window) limit() {
 	}
 }
 
+// rescale follows the user's scale: the window changes its size, or if it cannot, the canvas does.
+func (w *window) rescale() {
+	if w.opts.Fullscreen {
+		w.resized(w.opts.Size)
+	} else {
+		w.Resize(w.canvas.size)
+	}
+}
+
 func (w *window) restyle() {
 	for _, root := range w.canvas.roots() {
 		tree.Restyle(root)
-	}
-	if w.opts.Fullscreen {
-		w.resized(w.opts.Size)
-	} else if w.units(w.canvas.size) != w.opts.Size {
-		w.Resize(w.canvas.size)
 	}
 	w.fit()
 }
 
 func (w *window) Show() {
-	w.opts.Hidden = false
-	if remote := w.remote.Load(); remote != nil || w.closed {
-		w.tell(func(r *client.Window) { r.SetHidden(false) })
+	if w.closed {
 		return
 	}
-	w.canvas.settle()
+	w.opts.Hidden = false
+	w.canvas.settle() // apps expect their objects to know their canvas from here on
+	if remote := w.remote.Load(); remote != nil {
+		remote.SetHidden(false)
+		return
+	}
 	w.Resize(w.canvas.size)
 	w.opts.KeepOpen, w.opts.Background = true, theme.Color(theme.ColorNameBackground)
 	remote, err := w.driver.conn.NewWindow(w.opts)

@@ -142,6 +142,19 @@ func (l *Loop) Do(f func(), wait bool) {
 	}
 }
 
+// Ensure runs f on the loop and waits, or before the start runs it at once. After the end it
+// runs only the owner's, and reports false to anyone else.
+func (l *Loop) Ensure(f func()) bool {
+	l.mu.Lock()
+	early := l.phase == waiting
+	l.mu.Unlock()
+	if early || goroutine() == l.owner.Load() {
+		f()
+		return true
+	}
+	return l.Call(f)
+}
+
 // goroutine reads the caller's number from its stack trace, which is the only place that has it.
 func goroutine() uint64 {
 	var trace [32]byte
