@@ -40,7 +40,9 @@ func (c *Client) BeginFrame(h protocol.Handle, size image.Point, background [4]f
 		if err := cmp.Or(c.checkQuota(more), c.checkAnchored(more)); err != nil {
 			return err
 		}
-		texture, err := c.store.returnedOrNew(textureShape(desc))
+		shape := textureShape(desc)
+		shape.Frame = true
+		texture, err := c.store.returnedOrNew(shape)
 		if err != nil {
 			return err
 		}

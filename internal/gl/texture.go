@@ -57,8 +57,11 @@ func (d *device) NewTexture(desc driver.TextureDesc) (*driver.Texture, error) {
 		setSampling(t)
 		gl.TexStorage3D(target, int32(desc.Levels), l.internal, w, h, int32(desc.Layers))
 	default:
-		setSampling(t)
-		gl.TexStorage2D(target, int32(desc.Levels), l.internal, w, h)
+		if setSampling(t); d.inScreenOrder(t) {
+			gl.TexImage2D(target, 0, gl.RGBA, w, h, 0, gl.BGRA, gl.UNSIGNED_BYTE, nil)
+		} else {
+			gl.TexStorage2D(target, int32(desc.Levels), l.internal, w, h)
+		}
 	}
 	d.materialise(t)
 	if err := d.Err(); err != nil {
@@ -67,6 +70,10 @@ func (d *device) NewTexture(desc driver.TextureDesc) (*driver.Texture, error) {
 	}
 	return t, nil
 }
+
+// inScreenOrder reports whether t has blue first, as X's windows do. Mesa then shows it with a
+// plain copy; otherwise llvmpipe shades every pixel again. Only an unsized format leaves it that choice.
+func (d *device) inScreenOrder(t *driver.Texture) bool { return t.Frame && d.info.Software }
 
 // materialise draws into a large, new texture, unless a pass is open. NVIDIA's driver otherwise
 // gives it memory at the first upload, which then takes half a millisecond for each MiB.
@@ -172,6 +179,12 @@ func (d *device) Copy(dst driver.Surface, at image.Point, src driver.Surface, r 
 		gl.Finish()
 	}
 	x, y, w, h := box(r)
+	if d.inScreenOrder(src.Texture) { // an unsized format is compatible with no other
+		d.bindTarget(src)
+		gl.BindTexture(gl.TEXTURE_2D, dst.Texture.ID)
+		gl.CopyTexSubImage2D(gl.TEXTURE_2D, int32(dst.Level), int32(at.X), int32(at.Y), x, y, w, h)
+		return
+	}
 	gl.CopyImageSubData(
 		src.Texture.ID, targetOf(src.Texture), int32(src.Level), x, y, int32(src.Layer),
 		dst.Texture.ID, targetOf(dst.Texture), int32(dst.Level), int32(at.X), int32(at.Y), int32(dst.Layer), w, h, 1)
