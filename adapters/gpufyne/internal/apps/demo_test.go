@@ -85,9 +85,11 @@ func (p pair) change(what, commands string, part image.Rectangle) {
 	}
 }
 
-// dismiss closes the notice with which the demo opens.
+// closeNotice clicks the button of the notice with which the demo opens.
+const closeNotice = "mousemove --window WINDOW 320 279 click 1"
+
 func (p pair) dismiss() {
-	p.change("the notice to go", "mousemove --window WINDOW 320 279 click 1", image.Rect(10, 100, 100, 110))
+	p.change("the notice to go", closeNotice, image.Rect(10, 100, 100, 110))
 }
 
 // enlarge makes room for every page, and gives the tree the keyboard.

@@ -17,14 +17,14 @@ type placed struct {
 // mix leaves out the extras' map, which fetches tiles.
 func mix() []placed {
 	return []placed{
-		{demo(), image.Pt(10, 10)},
-		{program{fyneVersion, "fyne_settings", "Fyne Settings"}, image.Pt(660, 10)},
-		{program{fyneVersion, "hello", "Hello"}, image.Pt(10, 560)},
-		{program{extrasVersion, "calendar_demo", "Calendar"}, image.Pt(200, 560)},
-		{program{extrasVersion, "hexwidget_demo", "Hex Widget Demo"}, image.Pt(600, 560)},
-		{program{extrasVersion, "portion_demo", "Portions"}, image.Pt(1200, 10)},
-		{program{extrasVersion, "responsive_layout", "Responsive"}, image.Pt(1200, 300)},
-		{program{extrasVersion, "wrapper", "Wrapper example"}, image.Pt(1540, 10)},
+		{demo(), image.Pt(10, 30)},
+		{program{fyneVersion, "fyne_settings", "Fyne Settings"}, image.Pt(665, 30)},
+		{program{fyneVersion, "hello", "Hello"}, image.Pt(790, 600)},
+		{program{extrasVersion, "calendar_demo", "Calendar"}, image.Pt(10, 530)},
+		{program{extrasVersion, "hexwidget_demo", "Hex Widget Demo"}, image.Pt(280, 530)},
+		{program{extrasVersion, "portion_demo", "Portions"}, image.Pt(280, 850)},
+		{program{extrasVersion, "responsive_layout", "Responsive"}, image.Pt(1200, 30)},
+		{program{extrasVersion, "wrapper", "Wrapper example"}, image.Pt(1012, 600)},
 	}
 }
 
@@ -37,13 +37,14 @@ func BenchmarkMix(b *testing.B) {
 	}
 	stock, ours := buildBoth(b, programs...)
 	arm := func(name string, build build, flags ...string) float64 {
-		d := newDesktop(b, build, image.Pt(2000, 1100))
+		d := newDesktop(b, build, image.Pt(1530, 1015))
 		defer d.display.Close()
 		defer d.closeAll()
 		d.serve(flags...)
 		for _, p := range mix() {
 			d.open(p.program).do(fmt.Sprintf("windowmove WINDOW %d %d", p.at.X, p.at.Y))
 		}
+		d.apps[0].do(closeNotice) // the demo's
 		d.processes().rest(b)
 		mib := d.processes().mib(b)
 		b.ReportMetric(mib, "MiB-"+name)
