@@ -1,0 +1,148 @@
+// Package rig runs the rows of the benchmark, each in a process of its own, and reports their figures.
+package rig
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"runtime/debug"
+	"slices"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/child"
+)
+
+// Row is one comparison.
+type Row struct {
+	Name string
+	// Measure has a process to itself, and may open a GL context there. It fails by Fatalf
+	// or a panic, so package check serves it as it does a test.
+	Measure func(*Rig)
+	// App is the program of the processes that Measure starts with StartApp, if it starts any.
+	App func(r *Rig, args []string)
+}
+
+// Settings are the same for every process of a run.
+type Settings struct {
+	Gpusrv   string // the server's program
+	Rounds   int
+	Quick    bool // the least work that still checks the outputs
+	Software bool // the device is the CPU
+}
+
+// Rig is what a row works with.
+type Rig struct {
+	Settings
+	dir      *child.Dir
+	cleanups []func()
+	result   Result
+}
+
+// ended is the panic with which a row stops early, once its result says why.
+type ended struct{}
+
+// Helper is there for check.T.
+func (*Rig) Helper() {}
+
+// Fatalf ends the row as a failure.
+func (r *Rig) Fatalf(format string, args ...any) {
+	r.result.Failure = fmt.Sprintf(format, args...)
+	panic(ended{})
+}
+
+// NotRun ends the row for want of a peer.
+func (r *Rig) NotRun(reason string) {
+	r.result.NotRun = reason
+	panic(ended{})
+}
+
+// Need returns the path of a peer's program. Without it the row is not run.
+func (r *Rig) Need(program, debianPackage string) string {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		r.NotRun(fmt.Sprintf("%s is not on the PATH; Debian has it in %s", program, debianPackage))
+	}
+	return path
+}
+
+// Context never ends, since a row is stopped by ending its process.
+func (*Rig) Context() context.Context { return context.Background() }
+
+// Cleanup has f called at the end of the row or the Scope, the last first.
+func (r *Rig) Cleanup(f func()) { r.cleanups = append(r.cleanups, f) }
+
+// Scope runs work, and then ends all that it started.
+func (r *Rig) Scope(work func()) {
+	outer := r.cleanups
+	r.cleanups = nil
+	defer func() {
+		inner := r.cleanups
+		r.cleanups = outer
+		for _, f := range slices.Backward(inner) {
+			f()
+		}
+	}()
+	work()
+}
+
+// run turns whatever ends work into a result.
+func (r *Rig) run(work func()) {
+	defer func() {
+		if cause := recover(); cause != nil && cause != (ended{}) {
+			r.result.Failure = fmt.Sprintf("%v\n%s", cause, debug.Stack())
+		}
+	}()
+	r.Scope(work)
+}
+
+// Count chooses an amount of work that takes long enough to time.
+func (s Settings) Count(quick, software, gpu int) int {
+	switch {
+	case s.Quick:
+		return quick
+	case s.Software:
+		return software
+	}
+	return gpu
+}
+
+// Dir is a private folder, which goes with the run.
+func (r *Rig) Dir() *child.Dir {
+	if r.dir == nil {
+		r.dir = check.Must(child.NewDir("bench"))
+	}
+	return r.dir
+}
+
+// Start runs a program until the end of the row, with env added to its environment.
+func (r *Rig) Start(name string, argv []string, env ...string) *child.Process {
+	p, err := r.Dir().Start(name, argv, env...)
+	check.OK(r, err)
+	r.stopLater(p)
+	return p
+}
+
+func (r *Rig) stopLater(p *child.Process) { r.Cleanup(func() { child.Stop([]*child.Process{p}) }) }
+
+// Serve starts a server with the given flags, and waits until it is ready.
+func (r *Rig) Serve(flags ...string) *child.Server {
+	s, err := r.Dir().StartServer(r.Gpusrv, flags...)
+	check.OK(r, err)
+	r.stopLater(s.Process)
+	c, err := s.Dial(r.Context(), "bench")
+	check.OK(r, err)
+	check.OK(r, c.Close())
+	return s
+}
+
+// Connect returns a connection to the server at a socket.
+func (r *Rig) Connect(socket string) *client.Conn {
+	c, err := client.Dial(r.Context(), client.Options{Name: r.result.Row, Socket: socket, NoStart: true})
+	check.OK(r, err)
+	r.Cleanup(func() { _ = c.Close() })
+	return c
+}
+
+// Finisher returns a wait for all of c's work.
+func Finisher(t check.T, c *client.Conn) func() { return func() { check.OK(t, c.Finish()) } }

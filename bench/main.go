@@ -1,0 +1,21 @@
+// Bench measures gpusrv beside its peers, on the same work and in one run. README.md gives the method.
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/gpusrv/gpusrv/bench/internal/rig"
+)
+
+// rows are in the order of the report. Each has a file.
+func rows() []rig.Row {
+	return []rig.Row{}
+}
+
+func main() {
+	if err := rig.Main(rows()); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
