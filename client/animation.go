@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -32,8 +33,8 @@ const (
 	EaseInOut  = protocol.EaseInOut
 )
 
-func (t Timing) wire() protocol.Timing {
-	return protocol.Timing{
+func (t Timing) wire() wire.Timing {
+	return wire.Timing{
 		Delay: float32(t.Delay.Seconds()), Duration: float32(t.Duration.Seconds()),
 		Repeat: int32(min(max(t.Repeat, Forever), math.MaxInt32)), Easing: t.Easing, Alternate: bit(t.Alternate),
 	}
@@ -62,8 +63,8 @@ type Pose struct {
 	Grow  Vec3    // added to a scale of 1 along each axis
 }
 
-func (p Pose) wire() protocol.Pose {
-	return protocol.Pose{Move: p.Move, Angle: p.Angle, Scale: p.Grow.Add(V3(1, 1, 1))}
+func (p Pose) wire() wire.Pose {
+	return wire.Pose{Move: p.Move, Angle: p.Angle, Scale: p.Grow.Add(V3(1, 1, 1))}
 }
 
 // Fade is a factor on a node's opacity that goes from one value to another.
@@ -76,9 +77,9 @@ type Fade struct {
 func (n *Node) SetMotion(m Motion) *Node {
 	return n.change(func() error {
 		if m == (Motion{}) {
-			return n.set(protocol.EditMotion)
+			return n.set(wire.EditMotion)
 		}
-		return n.set(protocol.EditMotion, shm.BytesOf(&protocol.Motion{
+		return n.set(wire.EditMotion, shm.BytesOf(&wire.Motion{
 			Timing: m.wire(), From: m.From.wire(), To: m.To.wire(), Pivot: m.Pivot, Axis: cmp.Or(m.Axis, V3(0, 0, 1)),
 		}))
 	})
@@ -88,8 +89,8 @@ func (n *Node) SetMotion(m Motion) *Node {
 func (n *Node) SetFade(f Fade) *Node {
 	return n.change(func() error {
 		if f == (Fade{}) {
-			return n.set(protocol.EditFade)
+			return n.set(wire.EditFade)
 		}
-		return n.set(protocol.EditFade, shm.BytesOf(&protocol.Fade{Timing: f.wire(), From: f.From, To: f.To}))
+		return n.set(wire.EditFade, shm.BytesOf(&wire.Fade{Timing: f.wire(), From: f.From, To: f.To}))
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -21,7 +22,7 @@ func (a *Array[T]) Reshape(dims ...int) error {
 			return err
 		}
 		if next.Len() != n {
-			return protocol.Errorf(ErrInvalid, "the shape %v has %d elements, so it cannot become %v", a.dims, n, dims)
+			return wire.Errorf(ErrInvalid, "the shape %v has %d elements, so it cannot become %v", a.dims, n, dims)
 		}
 		a.dims = next
 		return nil
@@ -31,11 +32,11 @@ func (a *Array[T]) Reshape(dims ...int) error {
 // resize makes a one-dimensional array on the GPU shorter, or adds zeros.
 func (a *array) resize(n int) error {
 	return a.res.use(func() error {
-		if err := a.res.conn.ask(&protocol.Sync{}, nil).wait(); err != nil { // so that the next verdict is this one's
+		if err := a.res.conn.ask(&wire.Sync{}, nil).wait(); err != nil { // so that the next verdict is this one's
 			return err
 		}
 		a.changed()
-		if err := a.res.conn.ask(&protocol.ResizeArray{Handle: a.res.handle, Len: int64(n)}, nil).wait(); err != nil {
+		if err := a.res.conn.ask(&wire.ResizeArray{Handle: a.res.handle, Len: int64(n)}, nil).wait(); err != nil {
 			return err
 		}
 		a.dims = Dims{n}
@@ -54,7 +55,7 @@ func (a *Array[T]) Flip(axis int) error {
 		}
 		d := a.dims.around(axis)
 		a.changed()
-		return a.res.conn.send(&protocol.Rearrange{Handle: a.res.handle, Steps: []protocol.Arrangement{{Dims: [4]int64{d[0], d[1], d[2], 1}, Flip: true}}})
+		return a.res.conn.send(&wire.Rearrange{Handle: a.res.handle, Steps: []wire.Arrangement{{Dims: [4]int64{d[0], d[1], d[2], 1}, Flip: true}}})
 	})
 }
 
@@ -72,12 +73,12 @@ func (a *array) transpose(axes []int) error {
 		if a.backing != nil {
 			return errBacked()
 		}
-		m := protocol.Rearrange{Handle: a.res.handle}
+		m := wire.Rearrange{Handle: a.res.handle}
 		dims, err := planTranspose(a.dims, axes, &m.Steps)
 		if err != nil {
 			return err
 		}
-		if err := c.ask(&protocol.Sync{}, nil).wait(); err != nil { // so that the next verdict is this one's
+		if err := c.ask(&wire.Sync{}, nil).wait(); err != nil { // so that the next verdict is this one's
 			return err
 		}
 		a.changed()
@@ -90,7 +91,7 @@ func (a *array) transpose(axes []int) error {
 
 // planTranspose brings each run of axes that stays together to its place in turn, by
 // exchanging it with all that lies between.
-func planTranspose(dims Dims, axes []int, steps *[]protocol.Arrangement) (Dims, error) {
+func planTranspose(dims Dims, axes []int, steps *[]wire.Arrangement) (Dims, error) {
 	order := make([]int, len(dims))
 	for i := range order {
 		order[i] = i
@@ -100,7 +101,7 @@ func planTranspose(dims Dims, axes []int, steps *[]protocol.Arrangement) (Dims, 
 		slices.Reverse(axes)
 	}
 	if !slices.Equal(slices.Sorted(slices.Values(axes)), order) {
-		return nil, protocol.Errorf(ErrInvalid, "%v is not an order of the axes of the shape %v", axes, dims)
+		return nil, wire.Errorf(ErrInvalid, "%v is not an order of the axes of the shape %v", axes, dims)
 	}
 	dims = slices.Clone(dims)
 	for i := range axes {
@@ -112,7 +113,7 @@ func planTranspose(dims Dims, axes []int, steps *[]protocol.Arrangement) (Dims, 
 		for to < len(order) && order[to] == axes[i+to-from] {
 			to++
 		}
-		*steps = append(*steps, protocol.Arrangement{Dims: [4]int64{int64(dims[:i].Len()), int64(dims[i:from].Len()), int64(dims[from:to].Len()), int64(dims[to:].Len())}})
+		*steps = append(*steps, wire.Arrangement{Dims: [4]int64{int64(dims[:i].Len()), int64(dims[i:from].Len()), int64(dims[from:to].Len()), int64(dims[to:].Len())}})
 		dims = slices.Concat(dims[:i], dims[from:to], dims[i:from], dims[to:])
 		order = slices.Concat(order[:i], order[from:to], order[i:from], order[to:])
 	}
@@ -120,9 +121,9 @@ func planTranspose(dims Dims, axes []int, steps *[]protocol.Arrangement) (Dims, 
 }
 
 // derive makes an array from one on the GPU, whose shape was seen to be from.
-func derive[T Number](a *array, from, dims Dims, m protocol.Derive, others ...*array) (*Array[T], error) {
+func derive[T Number](a *array, from, dims Dims, m wire.Derive, others ...*array) (*Array[T], error) {
 	c, made := a.res.conn, &array{elem: a.elem, dims: dims}
-	return makeArray[T](c, made, a.res.private || len(others) > 0 && others[0].res.private, func(h protocol.Handle) error {
+	return makeArray[T](c, made, a.res.private || len(others) > 0 && others[0].res.private, func(h wire.Handle) error {
 		for _, source := range append(others, a) {
 			if err := source.res.usable(c); err != nil {
 				return err
@@ -131,7 +132,7 @@ func derive[T Number](a *array, from, dims Dims, m protocol.Derive, others ...*a
 			}
 		}
 		if !slices.Equal(a.dims, from) {
-			return protocol.Errorf(ErrInvalid, "the shape has changed from %v to %v meanwhile", from, a.dims)
+			return wire.Errorf(ErrInvalid, "the shape has changed from %v to %v meanwhile", from, a.dims)
 		}
 		m.Handle, m.Source = h, a.res.handle
 		return c.send(&m)
@@ -148,10 +149,10 @@ const End = -1
 func (a *Array[T]) Slice(spans ...Span) (*Array[T], error) {
 	from := a.shape()
 	if len(spans) > len(from) {
-		return nil, protocol.Errorf(ErrInvalid, "there are %d spans for the shape %v", len(spans), from)
+		return nil, wire.Errorf(ErrInvalid, "there are %d spans for the shape %v", len(spans), from)
 	}
 	ones := [4]int64{1, 1, 1, 1}
-	s, dims := protocol.Slice{Dims: ones, Step: ones, Count: ones}, slices.Clone(from)
+	s, dims := wire.Slice{Dims: ones, Step: ones, Count: ones}, slices.Clone(from)
 	for i, length := range from {
 		span := Span{To: End}
 		if i < len(spans) {
@@ -161,13 +162,13 @@ func (a *Array[T]) Slice(spans ...Span) (*Array[T], error) {
 			span.To = length
 		}
 		if span.From < 0 || span.From > span.To || span.To > length || span.Step < 0 {
-			return nil, protocol.Errorf(ErrInvalid, "%+v does not fit in axis %d of the shape %v", span, i, from)
+			return nil, wire.Errorf(ErrInvalid, "%+v does not fit in axis %d of the shape %v", span, i, from)
 		}
 		step, j := min(max(span.Step, 1), max(length, 1)), 4-len(from)+i
 		dims[i] = (span.To - span.From + step - 1) / step
 		s.Dims[j], s.Start[j], s.Step[j], s.Count[j] = int64(length), int64(span.From), int64(step), int64(dims[i])
 	}
-	return derive[T](a.array, from, dims, protocol.Derive{Slice: &s})
+	return derive[T](a.array, from, dims, wire.Derive{Slice: &s})
 }
 
 // ReduceAxis returns an array that lacks an axis, with that reduced to one value.
@@ -176,7 +177,7 @@ func (a *Array[T]) ReduceAxis(r Reduction, axis int) (*Array[T], error) {
 	if err := from.checkAxis(axis); err != nil {
 		return nil, err
 	}
-	return derive[T](a.array, from, slices.Concat(from[:axis], from[axis+1:]), protocol.Derive{Along: &protocol.Along{Dims: from.around(axis), Reduction: r}})
+	return derive[T](a.array, from, slices.Concat(from[:axis], from[axis+1:]), wire.Derive{Along: &wire.Along{Dims: from.around(axis), Reduction: r}})
 }
 
 // MatMul returns the product of two matrices. A vector on the left is a row, and on the right
@@ -187,28 +188,28 @@ func (a *Array[T]) MatMul(b *Array[T]) (*Array[T], error) {
 	}
 	left, right := a.shape(), b.shape()
 	if len(left) < 1 || len(left) > 2 || len(right) < 1 || len(right) > 2 || left[len(left)-1] != right[0] {
-		return nil, protocol.Errorf(ErrInvalid, "a matrix of shape %v cannot be multiplied by one of %v", left, right)
+		return nil, wire.Errorf(ErrInvalid, "a matrix of shape %v cannot be multiplied by one of %v", left, right)
 	}
 	rows, columns := left[:len(left)-1], right[1:]
-	times := protocol.Times{Right: b.res.handle, M: int64(rows.Len()), K: int64(right[0]), N: int64(columns.Len())}
-	return derive[T](a.array, left, slices.Concat(rows, columns), protocol.Derive{Times: &times}, b.array)
+	times := wire.Times{Right: b.res.handle, M: int64(rows.Len()), K: int64(right[0]), N: int64(columns.Len())}
+	return derive[T](a.array, left, slices.Concat(rows, columns), wire.Derive{Times: &times}, b.array)
 }
 
 // NewArrayFromTexture copies a texture, on the GPU, to an array of height×width×4, or of
 // height×width if it has one channel. As float32, 8- and 16-bit channels are from 0 to 1.
 func NewArrayFromTexture[T uint8 | float32](t *Texture) (*Array[T], error) {
 	if t == nil {
-		return nil, protocol.Errorf(ErrHandle, "the texture is nil")
+		return nil, wire.Errorf(ErrHandle, "the texture is nil")
 	}
 	c, a := t.res.conn, &array{elem: TypeOf[T](), dims: Dims{t.desc.Height, t.desc.Width, 4}}
 	if t.desc.Format == R8 || t.desc.Format == R32F {
 		a.dims = a.dims[:2]
 	}
-	return makeArray[T](c, a, t.res.private, func(h protocol.Handle) error {
+	return makeArray[T](c, a, t.res.private, func(h wire.Handle) error {
 		if err := t.res.usable(c); err != nil {
 			return err
 		}
-		return c.send(&protocol.Derive{Handle: h, Source: t.res.handle, Texels: &protocol.TexelType{Elem: a.elem}})
+		return c.send(&wire.Derive{Handle: h, Source: t.res.handle, Texels: &wire.TexelType{Elem: a.elem}})
 	})
 }
 
@@ -220,13 +221,13 @@ func (a *Array[T]) Texture(format Format, opts TextureOptions) (*Texture, error)
 		channels = nil
 	}
 	if len(dims) < 2 || !slices.Equal(dims[2:], channels) || a.elem != protocol.ElemUint8 && a.elem != protocol.ElemFloat32 {
-		return nil, protocol.Errorf(ErrInvalid, "an array of %v of %v is not %v pixels: those are uint8 or float32, with the shape [height width] and then %v", dims, a.elem, format, channels)
+		return nil, wire.Errorf(ErrInvalid, "an array of %v of %v is not %v pixels: those are uint8 or float32, with the shape [height width] and then %v", dims, a.elem, format, channels)
 	}
 	desc := opts.describe(image.Pt(dims[1], dims[0]), format)
-	return c.createTexture(desc, opts.Private || a.res.private, func(h protocol.Handle) error {
+	return c.createTexture(desc, opts.Private || a.res.private, func(h wire.Handle) error {
 		if err := a.res.usable(c); err != nil {
 			return err
 		}
-		return c.send(&protocol.ArrayToTexture{Handle: h, Source: a.res.handle, Desc: desc, Private: opts.Private})
+		return c.send(&wire.ArrayToTexture{Handle: h, Source: a.res.handle, Desc: desc, Private: opts.Private})
 	})
 }

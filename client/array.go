@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -51,21 +52,21 @@ func (d Dims) Len() int {
 func (d Dims) String() string { return fmt.Sprint([]int(d)) }
 
 func (d Dims) check() error {
-	if err := protocol.CheckLimit("dimensions", int64(len(d)), protocol.MaxDims); err != nil {
+	if err := wire.CheckLimit("dimensions", int64(len(d)), wire.MaxDims); err != nil {
 		return err
 	}
 	n := 1.0
 	for _, length := range d {
 		if n *= float64(max(length, 1)); length < 0 {
-			return protocol.Errorf(ErrInvalid, "an array cannot have the shape %v", d)
+			return wire.Errorf(ErrInvalid, "an array cannot have the shape %v", d)
 		}
 	}
-	return protocol.CheckLimit("elements", int64(min(n, 1<<62)), protocol.MaxBackedElements)
+	return wire.CheckLimit("elements", int64(min(n, 1<<62)), wire.MaxBackedElements)
 }
 
 func (d Dims) checkAxis(axis int) error {
 	if axis < 0 || axis >= len(d) {
-		return protocol.Errorf(ErrInvalid, "the shape %v has no axis %d", d, axis)
+		return wire.Errorf(ErrInvalid, "the shape %v has no axis %d", d, axis)
 	}
 	return nil
 }
@@ -110,7 +111,7 @@ func NewArrayOf[T Number](c *Conn, dims Dims, data []T, opts ArrayOptions) (*Arr
 		dims = Dims{len(data)}
 	}
 	if dims.check() == nil && dims.Len() != len(data) {
-		return nil, protocol.Errorf(ErrInvalid, "the shape %v has %d elements, and the data %d", dims, dims.Len(), len(data))
+		return nil, wire.Errorf(ErrInvalid, "the shape %v has %d elements, and the data %d", dims, dims.Len(), len(data))
 	}
 	return newArray[T](c, dims, opts, pour(shm.Bytes(data)))
 }
@@ -123,7 +124,7 @@ func pour(data []byte) func([]byte) {
 // newArray has fill, unless that is nil, give the bytes in order, a part at a time.
 func newArray[T Number](c *Conn, dims Dims, opts ArrayOptions, fill func([]byte)) (*Array[T], error) {
 	a, n := &array{elem: TypeOf[T](), dims: slices.Clone(dims)}, dims.Len()
-	return makeArray[T](c, a, opts.Private, func(h protocol.Handle) error {
+	return makeArray[T](c, a, opts.Private, func(h wire.Handle) error {
 		if fill == nil {
 			c.remember(h, c.zeros(a.elem, n, opts.Private))
 		}
@@ -132,24 +133,24 @@ func newArray[T Number](c *Conn, dims Dims, opts ArrayOptions, fill func([]byte)
 }
 
 func (c *Conn) zeros(elem Elem, n int, private bool) maker {
-	return plain(func(h protocol.Handle) error { return c.sendArray(h, elem, n, private, nil) })
+	return plain(func(h wire.Handle) error { return c.sendArray(h, elem, n, private, nil) })
 }
 
-func (c *Conn) sendArray(h protocol.Handle, elem Elem, n int, private bool, fill func([]byte)) error {
-	err := c.send(&protocol.CreateArray{Handle: h, Elem: elem, Len: int64(n), Private: private, Pending: fill != nil})
+func (c *Conn) sendArray(h wire.Handle, elem Elem, n int, private bool, fill func([]byte)) error {
+	err := c.send(&wire.CreateArray{Handle: h, Elem: elem, Len: int64(n), Private: private, Pending: fill != nil})
 	if fill == nil || err != nil {
 		return err
 	}
-	return c.writeArray(protocol.WriteArray{Handle: h, Fills: true, Private: private}, int64(n)*elem.Bytes(), fill)
+	return c.writeArray(wire.WriteArray{Handle: h, Fills: true, Private: private}, int64(n)*elem.Bytes(), fill)
 }
 
 // makeArray checks a's shape, and has request make it, under mu.
-func makeArray[T Number](c *Conn, a *array, private bool, request func(protocol.Handle) error) (_ *Array[T], err error) {
+func makeArray[T Number](c *Conn, a *array, private bool, request func(wire.Handle) error) (_ *Array[T], err error) {
 	if err = a.dims.check(); err == nil && a.backing == nil {
-		err = protocol.CheckLimit("elements in an array on the device", int64(a.dims.Len()), protocol.MaxElements)
+		err = wire.CheckLimit("elements in an array on the device", int64(a.dims.Len()), wire.MaxElements)
 	}
 	if err == nil {
-		a.res, err = c.create(protocol.KindArray, request)
+		a.res, err = c.create(wire.KindArray, request)
 	}
 	if err != nil {
 		return nil, err
@@ -168,9 +169,9 @@ func (a *array) changed() {
 func (a *array) bytes() int64 { return int64(a.dims.Len()) * a.elem.Bytes() }
 
 // writeArray sends a request like m for each chunk that some bytes lie in.
-func (c *Conn) writeArray(like protocol.WriteArray, size int64, fill func([]byte)) error {
+func (c *Conn) writeArray(like wire.WriteArray, size int64, fill func([]byte)) error {
 	for end := like.Offset + size; like.Offset < end; like.Offset += int64(like.Size) {
-		like.Size = uint32(min(end-like.Offset, protocol.ChunkBytes-like.Offset%protocol.ChunkBytes))
+		like.Size = uint32(min(end-like.Offset, wire.ChunkBytes-like.Offset%wire.ChunkBytes))
 		like.Rest = end - like.Offset - int64(like.Size)
 		m := like
 		like.Follows = true
@@ -198,7 +199,7 @@ func (a *Array[T]) Len() int { return a.shape().Len() }
 
 func (a *array) checkRun(offset, count int) error {
 	if n := a.dims.Len(); offset < 0 || count < 0 || offset > n || count > n-offset {
-		return protocol.Errorf(ErrInvalid, "%d elements from %d do not fit in an array of %d", count, offset, n)
+		return wire.Errorf(ErrInvalid, "%d elements from %d do not fit in an array of %d", count, offset, n)
 	}
 	return nil
 }
@@ -208,7 +209,7 @@ func (a *Array[T]) Write(offset int, data []T) error {
 	rest, at := shm.Bytes(data), int64(offset)*a.elem.Bytes()
 	return a.access(offset, len(data), func() error { return a.backing.write(rest, at) }, func() error {
 		a.changed()
-		return a.res.conn.writeArray(protocol.WriteArray{Handle: a.res.handle, Offset: at}, int64(len(rest)), pour(rest))
+		return a.res.conn.writeArray(wire.WriteArray{Handle: a.res.handle, Offset: at}, int64(len(rest)), pour(rest))
 	})
 }
 
@@ -238,7 +239,7 @@ func (a *array) access(offset, count int, inFile, onDevice func() error) error {
 
 // readArray keeps a few parts on their way, each in a chunk of staging that stays taken
 // until its bytes have been copied out.
-func (c *Conn) readArray(h protocol.Handle, offset int64, dst []byte) (err error) {
+func (c *Conn) readArray(h wire.Handle, offset int64, dst []byte) (err error) {
 	const ahead = 8
 	type part struct {
 		room, dst []byte
@@ -249,13 +250,13 @@ func (c *Conn) readArray(h protocol.Handle, offset int64, dst []byte) (err error
 	for first := true; first || len(sent) > 0; first = false {
 		for err == nil && len(sent) < ahead && (len(dst) > 0 || first && len(sent) == 0) {
 			var p part
-			var span protocol.Span
+			var span wire.Span
 			if p.room, span, err = c.stage(min(len(dst), chunkBytes)); err != nil {
 				break
 			}
 			p.chunk, p.dst = &c.staging.chunks[c.staging.current], dst[:len(p.room)]
 			p.chunk.reading++
-			p.read = c.ask(&protocol.ReadArray{Handle: h, Offset: offset, Into: span}, nil)
+			p.read = c.ask(&wire.ReadArray{Handle: h, Offset: offset, Into: span}, nil)
 			sent, dst, offset = append(sent, p), dst[len(p.room):], offset+int64(len(p.room))
 		}
 		if len(sent) == 0 {

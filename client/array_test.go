@@ -15,6 +15,7 @@ import (
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -226,7 +227,7 @@ func copies[T client.Number](t *testing.T, c *client.Conn) {
 }
 
 func TestAccessAcrossChunks(t *testing.T) {
-	const edge = protocol.ChunkBytes
+	const edge = wire.ChunkBytes
 	c, want := gpusrvtest.Connect(t), anyBits[uint8](1, edge+4099)
 	a, part := arrayOf(t, c, nil, want), anyBits[uint8](2, 1001)
 	check.OK(t, a.Write(edge-333, part))

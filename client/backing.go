@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // backing is the file of an array that is not on the GPU. Conn.mu guards it.
@@ -36,7 +36,7 @@ func (b *backing) interrupted(settled uint64) bool {
 }
 
 func errBacked() error {
-	return protocol.Errorf(ErrInvalid, "the array is in a file or in host memory, and this needs it on the GPU: copy it there")
+	return wire.Errorf(ErrInvalid, "the array is in a file or in host memory, and this needs it on the GPU: copy it there")
 }
 
 // NewFileArray makes an array that is the bytes of a regular file from an offset on, and
@@ -70,14 +70,14 @@ func NewHostArray[T Number](c *Conn, dims Dims) (*Array[T], error) {
 
 func newBacked[T Number](c *Conn, b *backing, dims Dims) (*Array[T], error) {
 	a := &array{elem: TypeOf[T](), dims: slices.Clone(dims), backing: b}
-	made, err := makeArray[T](c, a, false, func(h protocol.Handle) error {
+	made, err := makeArray[T](c, a, false, func(h wire.Handle) error {
 		if info, err := b.file.Stat(); err != nil || !info.Mode().IsRegular() || b.offset < 0 {
-			return protocol.Errorf(ErrFile, "%s is not a regular file, or the offset is negative", b.file.Name())
+			return wire.Errorf(ErrFile, "%s is not a regular file, or the offset is negative", b.file.Name())
 		} else if info.Size()-b.offset < a.bytes() {
-			return protocol.Errorf(ErrFile, "%s has %d bytes, and %v of %v take %d from %d", b.file.Name(), info.Size(), dims, a.elem, a.bytes(), b.offset)
+			return wire.Errorf(ErrFile, "%s has %d bytes, and %v of %v take %d from %d", b.file.Name(), info.Size(), dims, a.elem, a.bytes(), b.offset)
 		}
-		m := protocol.CreateArray{Handle: h, Elem: a.elem, Len: int64(dims.Len()), Offset: b.offset}
-		request := func(protocol.Handle) error { return c.send(&m, int(b.file.Fd())) }
+		m := wire.CreateArray{Handle: h, Elem: a.elem, Len: int64(dims.Len()), Offset: b.offset}
+		request := func(wire.Handle) error { return c.send(&m, int(b.file.Fd())) }
 		err := request(h)
 		if err == nil {
 			c.backings[h], c.version(h).reload = b, plain(request)
@@ -105,7 +105,7 @@ func (a *Array[T]) Host() []T {
 
 // endBacking lets go of h's file, if it has one. Memory that the application may still be
 // using stays mapped until it releases the array. The caller holds mu.
-func (c *Conn) endBacking(h protocol.Handle) {
+func (c *Conn) endBacking(h wire.Handle) {
 	if b := c.backings[h]; b != nil {
 		delete(c.backings, h)
 		_ = b.file.Close() // its writes have been checked
@@ -125,7 +125,7 @@ func (a *array) settle() error {
 	if t := a.backing.transfer; t != nil {
 		_ = t.wait() // its Transfer reports that
 	}
-	return a.res.conn.ask(&protocol.Sync{}, nil).wait()
+	return a.res.conn.ask(&wire.Sync{}, nil).wait()
 }
 
 func (b *backing) read(dst []byte, at int64) error {
@@ -148,14 +148,14 @@ func (b *backing) write(data []byte, at int64) error {
 }
 
 func (b *backing) errShrunk(end int64) error {
-	return protocol.Errorf(ErrFile, "%s has shrunk: it ends before byte %d", b.file.Name(), end)
+	return wire.Errorf(ErrFile, "%s has shrunk: it ends before byte %d", b.file.Name(), end)
 }
 
 func fileError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return protocol.Errorf(ErrFile, "%v", err)
+	return wire.Errorf(ErrFile, "%v", err)
 }
 
 // Transfer is a copy that is under way.
@@ -191,7 +191,7 @@ func (a *Array[T]) CopyFrom(to int, src *Array[T], from, count int) (*Transfer, 
 		if count > 0 {
 			c.changed(a.res.handle)
 		}
-		done := c.ask(&protocol.CopyArray{Dst: a.res.handle, To: int64(to), Src: src.res.handle, From: int64(from), Count: int64(count)}, nil)
+		done := c.ask(&wire.CopyArray{Dst: a.res.handle, To: int64(to), Src: src.res.handle, From: int64(from), Count: int64(count)}, nil)
 		for _, b := range [...]*backing{a.backing, src.backing} {
 			if b != nil { // a transfer waits for the one before it with the same file
 				b.transfer = done
@@ -208,4 +208,4 @@ func (a *Array[T]) CopyFrom(to int, src *Array[T], from, count int) (*Transfer, 
 	return t, nil
 }
 
-func errNilArray() error { return protocol.Errorf(ErrHandle, "the array is nil") }
+func errNilArray() error { return wire.Errorf(ErrHandle, "the array is nil") }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // binding is a buffer or a texture that a pass has given its pipeline.
 type binding struct {
-	head     protocol.Step
-	record   protocol.Bound
+	head     wire.Step
+	record   wire.Bound
 	res      *resource // nil for none
 	snapshot bool      // it is the pass's own clone of its target
 }
@@ -23,9 +23,9 @@ func (b *binding) clear() {
 }
 
 // place returns the binding that a step replaces, emptied.
-func (p *Pass) place(head protocol.Step) *binding {
+func (p *Pass) place(head wire.Step) *binding {
 	for i := range p.bound {
-		if b := &p.bound[i]; b.head == head || b.head.Op == head.Op && head.Op == protocol.StepIndices {
+		if b := &p.bound[i]; b.head == head || b.head.Op == head.Op && head.Op == wire.StepIndices {
 			b.clear()
 			b.head = head
 			return b
@@ -37,7 +37,7 @@ func (p *Pass) place(head protocol.Step) *binding {
 
 // bind binds nothing after a mistake, so that draws are refused rather than made with
 // what was there before.
-func (p *Pass) bind(head protocol.Step, res *resource, record protocol.Bound, mistake error) error {
+func (p *Pass) bind(head wire.Step, res *resource, record wire.Bound, mistake error) error {
 	c, b := p.conn, p.place(head)
 	if mistake == nil {
 		mistake = res.usable(c)
@@ -49,7 +49,7 @@ func (p *Pass) bind(head protocol.Step, res *resource, record protocol.Bound, mi
 		}
 	}
 	if mistake != nil {
-		return cmp.Or(mistake, addStep(p, head, protocol.Bound{}))
+		return cmp.Or(mistake, addStep(p, head, wire.Bound{}))
 	}
 	record.Handle = res.handle
 	err := addStep(p, head, record)
@@ -59,15 +59,15 @@ func (p *Pass) bind(head protocol.Step, res *resource, record protocol.Bound, mi
 	return err
 }
 
-func (p *Pass) bindRange(op protocol.StepOp, index int, r Range, mistake error) error {
-	head := protocol.Step{Op: op, Index: uint16(index)}
+func (p *Pass) bindRange(op wire.StepOp, index int, r Range, mistake error) error {
+	head := wire.Step{Op: op, Index: uint16(index)}
 	if r.Buffer == nil {
-		return p.bind(head, nil, protocol.Bound{}, protocol.Errorf(ErrHandle, "the buffer is nil"))
+		return p.bind(head, nil, wire.Bound{}, wire.Errorf(ErrHandle, "the buffer is nil"))
 	}
 	if mistake == nil {
 		mistake = r.Buffer.checkRange(r.Offset, r.Size)
 	}
-	return p.bind(head, r.Buffer.res, protocol.Bound{Offset: uint32(r.Offset), Size: uint32(r.Size)}, mistake)
+	return p.bind(head, r.Buffer.res, wire.Bound{Offset: uint32(r.Offset), Size: uint32(r.Size)}, mistake)
 }
 
 // SetVertices feeds one of the pipeline's vertex layouts, from a multiple of 4.
@@ -79,9 +79,9 @@ func (p *Pass) SetVertices(slot int, r Range) {
 	case !p.hasPipeline():
 		p.keep(p.errPipeline())
 	case slot < 0 || slot >= p.pipeline.slots:
-		p.keep(protocol.Errorf(ErrInvalid, "the pipeline has no vertex buffer %d", slot))
+		p.keep(wire.Errorf(ErrInvalid, "the pipeline has no vertex buffer %d", slot))
 	default:
-		p.keep(p.bindRange(protocol.StepVertices, slot, r, nil))
+		p.keep(p.bindRange(wire.StepVertices, slot, r, nil))
 	}
 }
 
@@ -94,9 +94,9 @@ func (p *Pass) SetIndices(r Range, of Component) {
 	case !p.hasPipeline():
 		p.keep(p.errPipeline())
 	case of != Uint16 && of != Uint32:
-		p.keep(p.bindRange(protocol.StepIndices, Uint16.Bytes(), r, protocol.Errorf(ErrInvalid, "indices are Uint16 or Uint32")))
+		p.keep(p.bindRange(wire.StepIndices, Uint16.Bytes(), r, wire.Errorf(ErrInvalid, "indices are Uint16 or Uint32")))
 	default:
-		p.keep(p.bindRange(protocol.StepIndices, of.Bytes(), r, nil))
+		p.keep(p.bindRange(wire.StepIndices, of.Bytes(), r, nil))
 	}
 }
 
@@ -107,7 +107,7 @@ func (p *Pass) named(name string, block bool) int {
 		return -1
 	}
 	program := p.pipeline.program
-	if i := program.binding(name); i >= 0 && block == (program.info.Bindings[i].Kind >= protocol.BindUniform) {
+	if i := program.binding(name); i >= 0 && block == (program.info.Bindings[i].Kind >= wire.BindUniform) {
 		return i
 	}
 	p.keep(program.dropped([...]string{"sampler", "block"}[bit(block)], name))
@@ -125,7 +125,7 @@ func (p *Pass) SetTexture(name string, t Sampled, s Sampler) {
 		if t != nil {
 			res = t.sampled()
 		}
-		p.keep(p.bind(protocol.Step{Op: protocol.StepBind, Index: uint16(i)}, res, protocol.Bound{Sampler: s}, nil))
+		p.keep(p.bind(wire.Step{Op: wire.StepBind, Index: uint16(i)}, res, wire.Bound{Sampler: s}, nil))
 	}
 }
 
@@ -136,7 +136,7 @@ func (p *Pass) SetBuffer(block string, r Range) {
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
 	if i := p.named(block, true); i >= 0 {
-		p.keep(p.bindRange(protocol.StepBind, i, r, nil))
+		p.keep(p.bindRange(wire.StepBind, i, r, nil))
 	}
 }
 
@@ -163,6 +163,6 @@ func (p *Pass) setUniform(name string, floats bool, data []byte) {
 		p.keep(err)
 		return
 	}
-	c.list.putBytes(protocol.Step{Op: protocol.StepUniform, Index: uint16(i)}, value)
+	c.list.putBytes(wire.Step{Op: wire.StepUniform, Index: uint16(i)}, value)
 	p.uniforms[i] = append(p.uniforms[i][:0], value...)
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Buffer is bytes on the GPU, for a pipeline's vertices, indices or blocks. Equal
@@ -34,14 +34,14 @@ func (c *Conn) NewEmptyBuffer(size int, opts BufferOptions) (*Buffer, error) {
 
 func (c *Conn) newBuffer(size int, a, b []byte, opts BufferOptions) (*Buffer, error) {
 	if size <= 0 {
-		return nil, protocol.Errorf(ErrInvalid, "a buffer cannot have %d bytes", size)
+		return nil, wire.Errorf(ErrInvalid, "a buffer cannot have %d bytes", size)
 	}
-	if err := protocol.CheckLimit("buffer bytes", int64(size), protocol.MaxBufferBytes); err != nil {
+	if err := wire.CheckLimit("buffer bytes", int64(size), wire.MaxBufferBytes); err != nil {
 		return nil, err
 	}
-	res, err := c.create(protocol.KindBuffer, func(h protocol.Handle) error {
+	res, err := c.create(wire.KindBuffer, func(h wire.Handle) error {
 		if len(a)+len(b) == 0 {
-			c.remember(h, plain(func(h protocol.Handle) error { return c.sendBuffer(h, size, nil, nil, opts.Private) }))
+			c.remember(h, plain(func(h wire.Handle) error { return c.sendBuffer(h, size, nil, nil, opts.Private) }))
 		}
 		return c.sendBuffer(h, size, a, b, opts.Private)
 	})
@@ -52,8 +52,8 @@ func (c *Conn) newBuffer(size int, a, b []byte, opts BufferOptions) (*Buffer, er
 	return &Buffer{res, size}, nil
 }
 
-func (c *Conn) sendBuffer(h protocol.Handle, size int, a, b []byte, private bool) error {
-	m := protocol.CreateBuffer{Handle: h, Size: uint32(size), Zero: len(a)+len(b) == 0, Private: private}
+func (c *Conn) sendBuffer(h wire.Handle, size int, a, b []byte, private bool) error {
+	m := wire.CreateBuffer{Handle: h, Size: uint32(size), Zero: len(a)+len(b) == 0, Private: private}
 	if m.Zero {
 		return c.send(&m)
 	}
@@ -65,7 +65,7 @@ func (b *Buffer) Size() int { return b.size }
 
 func (b *Buffer) checkRange(offset, size int) error {
 	if offset < 0 || size < 0 || offset > b.size || size > b.size-offset {
-		return protocol.Errorf(ErrInvalid, "%d bytes from %d do not fit in a buffer of %d", size, offset, b.size)
+		return wire.Errorf(ErrInvalid, "%d bytes from %d do not fit in a buffer of %d", size, offset, b.size)
 	}
 	return nil
 }
@@ -76,7 +76,7 @@ func (b *Buffer) Write(offset int, data []byte) error {
 		return err
 	}
 	return b.res.alter(func() error {
-		m := protocol.WriteBuffer{Handle: b.res.handle, Offset: uint32(offset), Size: uint32(len(data))}
+		m := wire.WriteBuffer{Handle: b.res.handle, Offset: uint32(offset), Size: uint32(len(data))}
 		return (&payload{b.res.conn, &m, &m.Data}).addBytes(data, nil)
 	})
 }
@@ -93,7 +93,7 @@ func (b *Buffer) Read(offset int, dst []byte) error {
 		for part := range slices.Chunk(dst, chunkBytes) {
 			room, span, err := c.stage(len(part))
 			if err == nil {
-				err = c.ask(&protocol.ReadBuffer{Handle: b.res.handle, Offset: uint32(offset), Into: span}, nil).wait()
+				err = c.ask(&wire.ReadBuffer{Handle: b.res.handle, Offset: uint32(offset), Into: span}, nil).wait()
 			}
 			if err != nil {
 				return err

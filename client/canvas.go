@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Canvas draws into a texture, a window or a display list, each draw over the ones
@@ -17,7 +17,7 @@ import (
 type Canvas struct {
 	target  *resource // a texture, a window's frame or a recording
 	bounds  image.Rectangle
-	matrix  protocol.Matrix
+	matrix  wire.Matrix
 	clip    *clip // nil for none
 	opacity float32
 }
@@ -26,7 +26,7 @@ type Canvas struct {
 type clip struct {
 	box    image.Rectangle
 	exact  *Rect // what box is rounded from, in a recording
-	tilted []protocol.Matrix
+	tilted []wire.Matrix
 	shapes []clipShape
 	err    error
 }
@@ -89,14 +89,14 @@ func (cv *Canvas) narrowed(r Rect) *clip {
 	}
 	b := cv.transform().bounds(r)
 	if sum := b.Min.X + b.Min.Y + b.Max.X + b.Max.Y; math.IsNaN(float64(sum)) {
-		return &clip{err: protocol.Errorf(ErrInvalid, "a clip, or the transform that applies to it, is not a number")}
+		return &clip{err: wire.Errorf(ErrInvalid, "a clip, or the transform that applies to it, is not a number")}
 	}
 	if m := &cv.matrix; (m[1] != 0 || m[2] != 0) && (m[0] != 0 || m[3] != 0) {
-		var shape protocol.Matrix
+		var shape wire.Matrix
 		place(&shape, m, r.Min, r.Size())
 		k.tilted = append(slices.Clip(k.tilted), shape)
 		if k.err == nil {
-			k.err = protocol.CheckLimit("tilted clips", int64(len(k.tilted)), protocol.MaxTiltedClips)
+			k.err = wire.CheckLimit("tilted clips", int64(len(k.tilted)), wire.MaxTiltedClips)
 		}
 		b = Rect{Point{b.Min.X - 1, b.Min.Y - 1}, Point{b.Max.X + 1, b.Max.Y + 1}}
 	} else if cv.target.recording != nil {
@@ -105,7 +105,7 @@ func (cv *Canvas) narrowed(r Rect) *clip {
 		}
 		k.exact = new(b)
 	}
-	round := func(v float32) int { return int(min(max(v, 0), protocol.MaxSide) + 0.5) }
+	round := func(v float32) int { return int(min(max(v, 0), wire.MaxSide) + 0.5) }
 	k.box = k.box.Intersect(image.Rect(round(b.Min.X), round(b.Min.Y), round(b.Max.X), round(b.Max.Y)))
 	return &k
 }
@@ -143,8 +143,8 @@ func (cv *Canvas) FillRect(r Rect, c color.Color) {
 	conn := cv.target.conn
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
-	if q := conn.recordQuad(cv, protocol.Command{Op: protocol.DrawQuads}); q != nil {
-		*q = protocol.Quad{Source: protocol.Rect{X1: 1, Y1: 1}, Color: paint(c, cv.opacity)}
+	if q := conn.recordQuad(cv, wire.Command{Op: wire.DrawQuads}); q != nil {
+		*q = wire.Quad{Source: wire.Rect{X1: 1, Y1: 1}, Color: paint(c, cv.opacity)}
 		place(&q.Matrix, &cv.matrix, r.Min, r.Size())
 	}
 }

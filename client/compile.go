@@ -5,17 +5,17 @@ import (
 	"errors"
 	"reflect"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // compilation is a program or a kernel on its way. It has a recipe only once it has compiled,
 // so a recovery never repeats a source that has yet to show that it can be.
 type compilation struct {
 	conn    *Conn
-	kind    protocol.Kind
+	kind    wire.Kind
 	program *Program
-	request func(protocol.Handle) error // which does not refer to the program
-	link    *link                       // that it was started on
+	request func(wire.Handle) error // which does not refer to the program
+	link    *link                   // that it was started on
 }
 
 func (m *compilation) start() (err error) {
@@ -56,7 +56,7 @@ func (m *compilation) await() error {
 	if err := c.outlived(m.link); err != nil {
 		return err
 	}
-	compiled := c.ask(&protocol.AwaitProgram{Handle: p.res.handle}, &p.info)
+	compiled := c.ask(&wire.AwaitProgram{Handle: p.res.handle}, &p.info)
 	c.mu.Unlock()
 	err := compiled.wait()
 	c.mu.Lock()
@@ -65,10 +65,10 @@ func (m *compilation) await() error {
 	}
 	c.handles.at(p.res.handle).known = true
 	request, was := m.request, p.info
-	c.remember(p.res.handle, func(h protocol.Handle, _ []protocol.Handle) (func() error, error) {
+	c.remember(p.res.handle, func(h wire.Handle, _ []wire.Handle) (func() error, error) {
 		err := request(h)
-		var info protocol.ProgramInfo
-		compiled := c.ask(&protocol.AwaitProgram{Handle: h}, &info)
+		var info wire.ProgramInfo
+		compiled := c.ask(&wire.AwaitProgram{Handle: h}, &info)
 		return func() error {
 			err := compiled.wait()
 			if err == nil && !reflect.DeepEqual(info, was) { // passes name uniforms and bindings by index

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -60,25 +61,25 @@ type Conn struct {
 	// mu orders requests. Its holder may wait for the server, so receiving a reply
 	// never takes it.
 	mu        sync.Mutex
-	out       protocol.Encoder
+	out       wire.Encoder
 	lateWrite *time.Timer // runs writeLate
 	lingering bool
 	seq       uint64 // of the last request that has a reply
 	staging   staging
 	list      drawList
-	scratch   Path            // a simple shape, on its way into the list
-	stops     []protocol.Stop // and its gradient
+	scratch   Path        // a simple shape, on its way into the list
+	stops     []wire.Stop // and its gradient
 	layouts   layoutCache
 	handles   handles
-	streams   map[protocol.Handle]*frames
-	backings  map[protocol.Handle]*backing
-	windows   map[protocol.Handle]*Window
-	scenes    map[protocol.Handle]*Scene
-	undone    []protocol.Handle // lost with work on them that no answer had covered
-	returned  time.Time         // from the last recovery
-	onDemand  bool              // a client started the server
-	leaked    bool              // a resource has been collected unreleased
-	deferred  error             // the first mistake in a call that returns no error
+	streams   map[wire.Handle]*frames
+	backings  map[wire.Handle]*backing
+	windows   map[wire.Handle]*Window
+	scenes    map[wire.Handle]*Scene
+	undone    []wire.Handle // lost with work on them that no answer had covered
+	returned  time.Time     // from the last recovery
+	onDemand  bool          // a client started the server
+	leaked    bool          // a resource has been collected unreleased
+	deferred  error         // the first mistake in a call that returns no error
 }
 
 // Info describes the server at the other end of a connection.
@@ -98,13 +99,13 @@ type Stats = protocol.Stats
 // Dial connects to the server. If there is none it starts gpusrv from PATH, which outlives the
 // application until it has been idle for a while. The context limits the connecting only.
 func Dial(ctx context.Context, opts Options) (*Conn, error) {
-	path := cmp.Or(opts.Socket, protocol.SocketPath())
-	if err := protocol.CheckSocketPath(path); err != nil {
+	path := cmp.Or(opts.Socket, wire.SocketPath())
+	if err := wire.CheckSocketPath(path); err != nil {
 		return nil, err
 	}
 	starts, startAt := mayStart(opts), ""
 	if opts.Redial == nil {
-		if whole := absolute(path); path[0] != '@' && protocol.CheckSocketPath(whole) == nil {
+		if whole := absolute(path); path[0] != '@' && wire.CheckSocketPath(whole) == nil {
 			path = whole
 		}
 		opts.Redial = func(ctx context.Context) (*net.UnixConn, error) { return dial(ctx, path) }
@@ -148,9 +149,9 @@ func NewConn(ctx context.Context, socket *net.UnixConn, opts Options) (*Conn, er
 func newConn(ctx context.Context, socket *net.UnixConn, opts Options, startAt string) (*Conn, error) {
 	opts.Patience = cmp.Or(opts.Patience, defaultPatience)
 	c := &Conn{
-		opts: opts, startAt: startAt, replies: newReplies(opts.Patience > 0 && opts.Redial != nil), loadTurns: make(chan struct{}, protocol.MaxLoads),
-		streams: make(map[protocol.Handle]*frames), backings: make(map[protocol.Handle]*backing),
-		windows: make(map[protocol.Handle]*Window), scenes: make(map[protocol.Handle]*Scene),
+		opts: opts, startAt: startAt, replies: newReplies(opts.Patience > 0 && opts.Redial != nil), loadTurns: make(chan struct{}, wire.MaxLoads),
+		streams: make(map[wire.Handle]*frames), backings: make(map[wire.Handle]*backing),
+		windows: make(map[wire.Handle]*Window), scenes: make(map[wire.Handle]*Scene),
 	}
 	c.inbox = c.replies.listen(0)
 	c.lateWrite = time.AfterFunc(time.Hour, c.writeLate)
@@ -176,17 +177,17 @@ func (c *Conn) attach(ctx context.Context, socket *net.UnixConn) error {
 		l.close()
 		return err
 	}
-	defer protocol.CloseFiles([]int{fd})
-	hello := protocol.Hello{Version: protocol.Version, Private: c.opts.Private, Farewell: protocol.Span{Offset: stagingBytes, Length: farewellBytes}}
+	defer wire.CloseFiles([]int{fd})
+	hello := wire.Hello{Version: wire.Version, Private: c.opts.Private, Farewell: wire.Span{Offset: stagingBytes, Length: farewellBytes}}
 	name := cmp.Or(c.opts.Name, filepath.Base(os.Args[0]))
-	hello.Name = strings.ToValidUTF8(name[:min(len(name), protocol.MaxName)], "")
-	l.farewell = &shm.View[protocol.Farewell](mem[stagingBytes:])[0]
+	hello.Name = strings.ToValidUTF8(name[:min(len(name), wire.MaxName)], "")
+	l.farewell = &shm.View[wire.Farewell](mem[stagingBytes:])[0]
 	c.replies.attach(l, c.seq)
 	c.staging.replace(mem)
 	c.out.Reset()
 
 	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })
-	var w protocol.Welcome
+	var w wire.Welcome
 	if err = c.ask(&hello, &w, fd).wait(); !stop() {
 		err = context.Cause(ctx)
 	} else if cut, interrupted := errors.AsType[*interruption](err); interrupted {
@@ -204,9 +205,9 @@ func (c *Conn) attach(ctx context.Context, socket *net.UnixConn) error {
 
 // equip checks a new link's peer, and returns staging memory for it.
 func (c *Conn) equip(l *link) (shm.Memory, int, error) {
-	_, uid, err := protocol.Peer(l.socket)
+	_, uid, err := wire.Peer(l.socket)
 	if err == nil && uid != os.Geteuid() {
-		err = protocol.Errorf(protocol.CodeDenied, "the server belongs to user %d, not to you", uid)
+		err = wire.Errorf(protocol.CodeDenied, "the server belongs to user %d, not to you", uid)
 	}
 	if err == nil && c.replies.reconnects {
 		err = l.watchHangUp()
@@ -256,12 +257,12 @@ func (c *Conn) Flush() error {
 // Sync waits until the server has processed every earlier call, and returns the
 // first error among them that has not been reported yet. That matches ErrLost if
 // work since the last wait went to something that has been lost, and is still held.
-func (c *Conn) Sync() error { return c.sync(&protocol.Sync{}) }
+func (c *Conn) Sync() error { return c.sync(&wire.Sync{}) }
 
 // Finish is Sync, and waits until the GPU has done the work too.
-func (c *Conn) Finish() error { return c.sync(&protocol.Sync{Finish: true}) }
+func (c *Conn) Finish() error { return c.sync(&wire.Sync{Finish: true}) }
 
-func (c *Conn) sync(m *protocol.Sync) error {
+func (c *Conn) sync(m *wire.Sync) error {
 	verdict := c.firstError(c.call(m, nil))
 	if undone := c.takeUndone(); undone != nil && !errors.Is(verdict, ErrLost) {
 		return errors.Join(verdict, undone)
@@ -273,15 +274,15 @@ func (c *Conn) sync(m *protocol.Sync) error {
 // the clients only if it holds a resource.
 func (c *Conn) Stats() (Stats, error) {
 	var stats Stats
-	err := c.call(&protocol.GetStats{}, &stats)
+	err := c.call(&wire.GetStats{}, (*wire.StatsReply)(&stats))
 	return stats, err
 }
 
 // GC empties the server's cache of content that nobody holds, and returns the
 // bytes freed.
 func (c *Conn) GC() (int64, error) {
-	var freed protocol.Collected
-	err := c.call(&protocol.GC{}, &freed)
+	var freed wire.Collected
+	err := c.call(&wire.GC{}, &freed)
 	return freed.Bytes, err
 }
 

@@ -7,20 +7,20 @@ import (
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // SetList has n show a display list or, if that is nil, nothing.
 func (n *Node) SetList(l *DisplayList) *Node {
 	return n.change(func() error {
 		if l == nil {
-			return n.set(protocol.EditDrawing)
+			return n.set(wire.EditDrawing)
 		}
 		if err := l.res.usable(n.scene.res.conn); err != nil {
 			return err
 		}
-		return n.set(protocol.EditDrawing, shm.BytesOf(&protocol.Command{Op: protocol.DrawList, Object: l.res.handle}),
-			shm.BytesOf(&protocol.Replay{Matrix: Transform{}.matrix(), Opacity: 1}))
+		return n.set(wire.EditDrawing, shm.BytesOf(&wire.Command{Op: wire.DrawList, Object: l.res.handle}),
+			shm.BytesOf(&wire.Replay{Matrix: Transform{}.matrix(), Opacity: 1}))
 	})
 }
 
@@ -41,7 +41,7 @@ func (n *Node) SetText(text string, opts TextOptions) *Node {
 		if err != nil {
 			return err
 		}
-		return n.set(protocol.EditDrawing, shm.BytesOf(&protocol.Command{Op: protocol.DrawText}), shm.BytesOf(&record), unsafe.Slice(unsafe.StringData(text), len(text)))
+		return n.set(wire.EditDrawing, shm.BytesOf(&wire.Command{Op: wire.DrawText}), shm.BytesOf(&record), unsafe.Slice(unsafe.StringData(text), len(text)))
 	})
 }
 
@@ -52,9 +52,9 @@ func (n *Node) SetImage(t *Texture, opts ImageOptions) *Node {
 		if err := n.scene.res.conn.checkSource(&cv, t, &opts.Source); err != nil {
 			return err
 		}
-		var q protocol.Quad
+		var q wire.Quad
 		cv.setQuad(&q, t, &opts)
-		return n.set(protocol.EditDrawing, shm.BytesOf(&protocol.Command{Op: protocol.DrawQuads, Flags: filter(opts.Nearest), Count: 1}), shm.BytesOf(&q))
+		return n.set(wire.EditDrawing, shm.BytesOf(&wire.Command{Op: wire.DrawQuads, Flags: filter(opts.Nearest), Count: 1}), shm.BytesOf(&q))
 	})
 }
 
@@ -63,14 +63,14 @@ func (n *Node) SetImage(t *Texture, opts ImageOptions) *Node {
 // nothing and there is a WithdrawnEvent.
 func (n *Node) SetEmbed(token string) *Node {
 	return n.change(func() error {
-		wire, err := hex.DecodeString(strings.TrimSpace(token))
-		if err != nil || len(wire) != len(protocol.Token{}) {
-			return protocol.Errorf(ErrInvalid, "a token is 32 hexadecimal digits")
+		raw, err := hex.DecodeString(strings.TrimSpace(token))
+		if err != nil || len(raw) != len(wire.Token{}) {
+			return wire.Errorf(ErrInvalid, "a token is 32 hexadecimal digits")
 		}
 		c := n.scene.res.conn
 		if left := c.opts.Patience - time.Since(c.returned); left > 0 && !c.returned.IsZero() { // its owner may not be back yet
-			return n.set(protocol.EditEmbed, wire, shm.BytesOf(new(milliseconds(left))))
+			return n.set(wire.EditEmbed, raw, shm.BytesOf(new(milliseconds(left))))
 		}
-		return n.set(protocol.EditEmbed, wire)
+		return n.set(wire.EditEmbed, raw)
 	})
 }

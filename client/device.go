@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -15,7 +16,7 @@ type Limits = protocol.Limits
 // Limits returns them.
 func (c *Conn) Limits() (Limits, error) {
 	var limits Limits
-	err := c.call(&protocol.GetLimits{}, &limits)
+	err := c.call(&wire.GetLimits{}, (*wire.LimitsReply)(&limits))
 	return limits, err
 }
 
@@ -26,7 +27,7 @@ type MemInfo = protocol.MemInfo
 // half a minute, unless the memory is needed or there is a [Conn.GC].
 func (c *Conn) MemInfo() (MemInfo, error) {
 	var info MemInfo
-	err := c.call(&protocol.GetMemInfo{}, &info)
+	err := c.call(&wire.GetMemInfo{}, (*wire.MemInfoReply)(&info))
 	return info, err
 }
 
@@ -34,15 +35,15 @@ func (c *Conn) MemInfo() (MemInfo, error) {
 // after. That includes any of other applications' work, and any time that it was kept waiting.
 // Like Sync, it reports an earlier call's error.
 func (c *Conn) Time(work func() error) (time.Duration, error) {
-	var from, to protocol.Time
+	var from, to wire.Time
 	c.mu.Lock()
 	_ = c.endList()
 	c.seq++
-	started := c.replies.expect(c.seq, protocol.OpGetTime, &from)
-	c.out.Encode(&protocol.GetTime{}, c.seq, 0) // it goes with the first of the work
+	started := c.replies.expect(c.seq, wire.OpGetTime, &from)
+	c.out.Encode(&wire.GetTime{}, c.seq, 0) // it goes with the first of the work
 	c.mu.Unlock()
 	if err := c.once(func() error {
-		err := cmp.Or(work(), c.callOnce(&protocol.GetTime{}, &to), started.wait(), c.Sync())
+		err := cmp.Or(work(), c.callOnce(&wire.GetTime{}, &to), started.wait(), c.Sync())
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		return cmp.Or(err, c.outlived(started.link)) // two servers have two clocks

@@ -5,6 +5,7 @@ import (
 	"image"
 	"unsafe"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -15,7 +16,7 @@ type DisplayList struct{ res *resource }
 // recording is a display list in the making. Whatever ends a draw list leaves a part
 // of it on the server, so calls keep their order here too.
 type recording struct {
-	parts []protocol.Handle
+	parts []wire.Handle
 	kept  bool  // it outlasts the call that makes it, so its parts have recipes
 	flaw  error // something lost was left out
 }
@@ -80,7 +81,7 @@ func (c *Conn) endRecording(target *resource) (*resource, error) {
 			return c.adopt(parts[0]), c.linger()
 		}
 		for _, part := range parts {
-			if err := c.recordReplay(whole, part, 0, protocol.Replay{Matrix: whole.matrix, Opacity: 1}); err != nil {
+			if err := c.recordReplay(whole, part, 0, wire.Replay{Matrix: whole.matrix, Opacity: 1}); err != nil {
 				return nil, err
 			}
 		}
@@ -93,7 +94,7 @@ func (c *Conn) endRecording(target *resource) (*resource, error) {
 }
 
 // checkParts releases them all if one has been lost while the rest were recorded.
-func (c *Conn) checkParts(parts []protocol.Handle) (err error) {
+func (c *Conn) checkParts(parts []wire.Handle) (err error) {
 	for _, part := range parts {
 		err = cmp.Or(err, c.handles.lost(part))
 	}
@@ -112,21 +113,21 @@ func (cv *Canvas) DrawList(l *DisplayList) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if l == nil {
-		c.keep(protocol.Errorf(ErrHandle, "the display list is nil"))
+		c.keep(wire.Errorf(ErrHandle, "the display list is nil"))
 	} else if err := l.res.usable(c); err != nil {
 		c.keepDrawn(cv.target, err)
 	} else {
-		c.keepDrawn(cv.target, c.recordReplay(cv, l.res.handle, 0, protocol.Replay{Matrix: cv.matrix, Opacity: cv.opacity}))
+		c.keepDrawn(cv.target, c.recordReplay(cv, l.res.handle, 0, wire.Replay{Matrix: cv.matrix, Opacity: cv.opacity}))
 	}
 }
 
-func (c *Conn) recordReplay(cv *Canvas, list protocol.Handle, flags protocol.DrawFlags, record protocol.Replay) error {
+func (c *Conn) recordReplay(cv *Canvas, list wire.Handle, flags wire.DrawFlags, record wire.Replay) error {
 	if err := c.prepare(cv, int(unsafe.Sizeof(record))); err != nil {
 		return err
 	}
-	record.Visible = protocol.RectOf(cv.area())
-	c.list.add(protocol.Command{Op: protocol.DrawList, Flags: flags, Object: list})
-	*extend[protocol.Replay](&c.list) = record
+	record.Visible = wire.RectOf(cv.area())
+	c.list.add(wire.Command{Op: wire.DrawList, Flags: flags, Object: list})
+	*extend[wire.Replay](&c.list) = record
 	return nil
 }
 
@@ -176,7 +177,7 @@ func (cv *Canvas) Layer(opts LayerOptions, draw func(*Canvas)) {
 	if sheet != nil {
 		failure := sheet.usable(c)
 		if failure == nil {
-			failure = c.recordReplay(cv, sheet.handle, protocol.DrawLayer, protocol.Replay{Matrix: Transform{}.matrix(), Opacity: cv.opacity, Blend: opts.Blend})
+			failure = c.recordReplay(cv, sheet.handle, wire.DrawLayer, wire.Replay{Matrix: Transform{}.matrix(), Opacity: cv.opacity, Blend: opts.Blend})
 		}
 		err = cmp.Or(err, failure)
 		sheet.releaseLocked()

@@ -5,14 +5,14 @@ import (
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 const (
-	commandBytes = int(unsafe.Sizeof(protocol.Command{}))
-	quadBytes    = int(unsafe.Sizeof(protocol.Quad{}))
+	commandBytes = int(unsafe.Sizeof(wire.Command{}))
+	quadBytes    = int(unsafe.Sizeof(wire.Quad{}))
 	// drawBytes is the most that one draw adds to a list: a clip and a quad.
-	drawBytes = 2*commandBytes + int(unsafe.Sizeof(protocol.Rect{})+(protocol.MaxTiltedClips+1)*unsafe.Sizeof(protocol.Matrix{})) + quadBytes
+	drawBytes = 2*commandBytes + int(unsafe.Sizeof(wire.Rect{})+(wire.MaxTiltedClips+1)*unsafe.Sizeof(wire.Matrix{})) + quadBytes
 )
 
 // drawList is the list being recorded. It ends when it is full, at a draw to
@@ -26,10 +26,10 @@ type drawList struct {
 	room    []byte
 	used    int
 	clip    *clip
-	last    *protocol.Command // a run of quads or meshes that can still grow
-	lastAt  int               // its place in room
-	present bool              // it ends a frame, or commits a scene
-	pass    *Pass             // whose command is the last
+	last    *wire.Command // a run of quads or meshes that can still grow
+	lastAt  int           // its place in room
+	present bool          // it ends a frame, or commits a scene
+	pass    *Pass         // whose command is the last
 }
 
 // endList encodes the request for the open list, for the next write to send. An
@@ -46,16 +46,16 @@ func (c *Conn) endList() error {
 	}
 	copy(room, l.room)
 	if r := l.target.recording; r != nil {
-		h, err := c.handles.take(protocol.KindList)
+		h, err := c.handles.take(wire.KindList)
 		if c.keep(err); err == nil {
 			if r.parts = append(r.parts, h); r.kept {
 				c.rememberList(h, l.room[:l.used])
 			}
-			c.out.Encode(&protocol.CreateList{Handle: h, List: span}, 0, 0)
+			c.out.Encode(&wire.CreateList{Handle: h, List: span}, 0, 0)
 		}
 		return err
 	}
-	m, seq := protocol.Draw{Target: l.target.handle, List: span, Present: l.present}, uint64(0)
+	m, seq := wire.Draw{Target: l.target.handle, List: span, Present: l.present}, uint64(0)
 	if f := l.target.frame; f != nil && !f.begun {
 		m.Begin, f.begun = &f.size, true
 	}
@@ -63,8 +63,8 @@ func (c *Conn) endList() error {
 		c.seq++
 		seq = c.seq
 	}
-	if m.Target.Kind() == protocol.KindScene {
-		c.out.Encode(&protocol.EditScene{Handle: m.Target, Edits: span, Commit: l.present}, seq, 0)
+	if m.Target.Kind() == wire.KindScene {
+		c.out.Encode(&wire.EditScene{Handle: m.Target, Edits: span, Commit: l.present}, seq, 0)
 	} else {
 		c.out.Encode(&m, seq, 0)
 	}
@@ -97,7 +97,7 @@ func (c *Conn) prepare(cv *Canvas, extra int) error {
 				return err
 			}
 		}
-		if l.target = cv.target; l.target.handle.Kind() == protocol.KindTexture {
+		if l.target = cv.target; l.target.handle.Kind() == wire.KindTexture {
 			c.changed(l.target.handle)
 		}
 	}
@@ -105,7 +105,7 @@ func (c *Conn) prepare(cv *Canvas, extra int) error {
 		larger := make([]byte, min(4*need, chunkBytes))
 		copy(larger, l.room[:l.used])
 		if l.room = larger; l.last != nil {
-			l.last = (*protocol.Command)(unsafe.Pointer(&larger[l.lastAt]))
+			l.last = (*wire.Command)(unsafe.Pointer(&larger[l.lastAt]))
 		}
 	}
 	if l.clip != cv.clip {
@@ -117,35 +117,35 @@ func (c *Conn) prepare(cv *Canvas, extra int) error {
 func (l *drawList) addClip(cv *Canvas) {
 	k := cv.copyClip()
 	l.clip = cv.clip
-	l.add(protocol.Command{Op: protocol.DrawClip, Count: uint32(len(k.tilted))})
-	box := extend[protocol.Rect](l)
-	*box = protocol.RectOf(k.box)
+	l.add(wire.Command{Op: wire.DrawClip, Count: uint32(len(k.tilted))})
+	box := extend[wire.Rect](l)
+	*box = wire.RectOf(k.box)
 	l.used += copy(l.room[l.used:], shm.Bytes(k.tilted))
 	if cv.target.recording != nil {
-		if *box = (protocol.Rect{}); k.exact != nil {
+		if *box = (wire.Rect{}); k.exact != nil {
 			size := k.exact.Size()
-			*extend[protocol.Matrix](l) = protocol.Matrix{max(size.X, 0), 0, 0, max(size.Y, 0), k.exact.Min.X, k.exact.Min.Y}
+			*extend[wire.Matrix](l) = wire.Matrix{max(size.X, 0), 0, 0, max(size.Y, 0), k.exact.Min.X, k.exact.Min.Y}
 			l.last.Count++
 		}
 	}
 	for i := range k.shapes {
 		s := &k.shapes[i]
-		l.addShape(protocol.Command{Op: protocol.DrawClipShape}, &protocol.Shape{Matrix: s.matrix, Visible: *box}, nil, &s.outline)
+		l.addShape(wire.Command{Op: wire.DrawClipShape}, &wire.Shape{Matrix: s.matrix, Visible: *box}, nil, &s.outline)
 	}
 }
 
-func (c *Conn) recordClear(cv *Canvas, value protocol.Color) error {
+func (c *Conn) recordClear(cv *Canvas, value wire.Color) error {
 	if err := c.prepare(cv, 0); err != nil {
 		return err
 	}
-	c.list.add(protocol.Command{Op: protocol.DrawClear})
-	*extend[protocol.Color](&c.list) = value
+	c.list.add(wire.Command{Op: wire.DrawClear})
+	*extend[wire.Color](&c.list) = value
 	return nil
 }
 
 // recordQuad returns a record for the caller to fill, under a command like
 // head. It returns nil if the draw cannot be recorded, and keeps the error.
-func (c *Conn) recordQuad(cv *Canvas, head protocol.Command) *protocol.Quad {
+func (c *Conn) recordQuad(cv *Canvas, head wire.Command) *wire.Quad {
 	l := &c.list
 	if l.target != cv.target || l.clip != cv.clip || len(l.room)-l.used < drawBytes {
 		if err := c.prepare(cv, 0); err != nil {
@@ -157,12 +157,12 @@ func (c *Conn) recordQuad(cv *Canvas, head protocol.Command) *protocol.Quad {
 		l.add(head)
 	}
 	l.last.Count++
-	return extend[protocol.Quad](l)
+	return extend[wire.Quad](l)
 }
 
-func (l *drawList) add(head protocol.Command) {
+func (l *drawList) add(head wire.Command) {
 	l.lastAt, l.pass, l.target.lastPass = l.used, nil, nil
-	l.last = extend[protocol.Command](l)
+	l.last = extend[wire.Command](l)
 	*l.last = head
 }
 
@@ -174,8 +174,8 @@ func (l *drawList) addPadded(data []byte) {
 }
 
 // extend adds a record to the list, which prepare has made room for.
-func extend[T protocol.Command | protocol.Rect | protocol.Color | protocol.Quad | protocol.TextRun |
-	protocol.Matrix | protocol.Shape | protocol.Paint | protocol.Replay | protocol.Pass | protocol.Edit](l *drawList) *T {
+func extend[T wire.Command | wire.Rect | wire.Color | wire.Quad | wire.TextRun |
+	wire.Matrix | wire.Shape | wire.Paint | wire.Replay | wire.Pass | wire.Edit](l *drawList) *T {
 	record := (*T)(unsafe.Pointer(&l.room[l.used]))
 	l.used += int(unsafe.Sizeof(*record))
 	return record

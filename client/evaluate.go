@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -27,7 +28,7 @@ type Progress func(done, total int64)
 
 // formula is an expression as it goes on the wire.
 type formula struct {
-	terms  []protocol.Term
+	terms  []wire.Term
 	arrays []*array
 	places map[*term]int
 }
@@ -38,23 +39,23 @@ func (f *formula) add(t *term, depth int) (int, error) {
 		return i, nil
 	}
 	if t == nil {
-		return 0, protocol.Errorf(ErrHandle, "an expression has an operand that is nil")
+		return 0, wire.Errorf(ErrHandle, "an expression has an operand that is nil")
 	}
-	if err := protocol.CheckLimit("terms in an expression", int64(max(len(f.terms), depth))+1, protocol.MaxTerms); err != nil {
+	if err := wire.CheckLimit("terms in an expression", int64(max(len(f.terms), depth))+1, wire.MaxTerms); err != nil {
 		return 0, err
 	}
-	wire := protocol.Term{Op: t.op, Elem: t.elem, Value: t.value}
+	sent := wire.Term{Op: t.op, Elem: t.elem, Value: t.value}
 	for _, operand := range t.operands {
 		i, err := f.add(operand, depth+1)
 		if err != nil {
 			return 0, err
 		}
-		wire.Operands = append(wire.Operands, i)
+		sent.Operands = append(sent.Operands, i)
 	}
 	if t.array != nil {
-		wire.Array, f.arrays = t.array.res.handle, append(f.arrays, t.array)
+		sent.Array, f.arrays = t.array.res.handle, append(f.arrays, t.array)
 	}
-	f.places[t], f.terms = len(f.terms), append(f.terms, wire)
+	f.places[t], f.terms = len(f.terms), append(f.terms, sent)
 	return len(f.terms) - 1, nil
 }
 
@@ -66,7 +67,7 @@ func formulaOf(t *term, dst *array) (*formula, error) {
 	}
 	_, err := f.add(t, 0)
 	if err == nil && len(f.arrays) == 0 {
-		err = protocol.Errorf(ErrInvalid, "an expression with no array in it has no shape: Assign it to one")
+		err = wire.Errorf(ErrInvalid, "an expression with no array in it has no shape: Assign it to one")
 	}
 	return f, err
 }
@@ -80,7 +81,7 @@ func (f *formula) check() error {
 			return err
 		}
 		if first := f.arrays[0]; !slices.Equal(a.dims, first.dims) {
-			return protocol.Errorf(ErrInvalid, "the shapes %v and %v do not match", first.dims, a.dims)
+			return wire.Errorf(ErrInvalid, "the shapes %v and %v do not match", first.dims, a.dims)
 		}
 	}
 	return nil
@@ -94,11 +95,11 @@ func (e Expr[T]) Eval() (*Array[T], error) {
 	}
 	a := &array{elem: TypeOf[T](), dims: f.arrays[0].shape()}
 	private := slices.ContainsFunc(f.arrays, func(a *array) bool { return a.res.private })
-	return makeArray[T](f.conn(), a, private, func(h protocol.Handle) error {
+	return makeArray[T](f.conn(), a, private, func(h wire.Handle) error {
 		if err := f.check(); err != nil {
 			return err
 		}
-		return f.conn().send(&protocol.Evaluate{Terms: f.terms, Dst: h, Len: new(int64(a.dims.Len()))})
+		return f.conn().send(&wire.Evaluate{Terms: f.terms, Dst: h, Len: new(int64(a.dims.Len()))})
 	})
 }
 
@@ -113,7 +114,7 @@ func (a *Array[T]) Assign(x Operand[T]) error {
 			return err
 		}
 		a.changed()
-		return a.res.conn.send(&protocol.Evaluate{Terms: f.terms, Dst: a.res.handle})
+		return a.res.conn.send(&wire.Evaluate{Terms: f.terms, Dst: a.res.handle})
 	})
 }
 
@@ -124,12 +125,12 @@ func (a *Array[T]) AssignContext(ctx context.Context, x Operand[T], progress Pro
 	if err != nil {
 		return err
 	}
-	return f.conn().follow(ctx, 1, progress, func() (protocol.Message, int, error) {
+	return f.conn().follow(ctx, 1, progress, func() (wire.Message, int, error) {
 		err := cmp.Or(f.check(), context.Cause(ctx))
 		if err == nil {
 			a.changed()
 		}
-		return &protocol.Evaluate{Terms: f.terms, Dst: a.res.handle}, a.dims.Len(), err
+		return &wire.Evaluate{Terms: f.terms, Dst: a.res.handle}, a.dims.Len(), err
 	}, nil)
 }
 
@@ -142,9 +143,9 @@ func (e Expr[T]) Reduce(ctx context.Context, r Reduction, progress Progress) (va
 	if err != nil {
 		return value, err
 	}
-	var reply protocol.Reduced
-	if err = f.conn().follow(ctx, maxTries, progress, func() (protocol.Message, int, error) {
-		return &protocol.Evaluate{Terms: f.terms, Reduction: r}, f.arrays[0].dims.Len(), f.check()
+	var reply wire.Reduced
+	if err = f.conn().follow(ctx, maxTries, progress, func() (wire.Message, int, error) {
+		return &wire.Evaluate{Terms: f.terms, Reduction: r}, f.arrays[0].dims.Len(), f.check()
 	}, &reply); err == nil {
 		copy(shm.BytesOf(&value), reply.Value[:])
 	}
@@ -158,7 +159,7 @@ func (e Expr[T]) Sum() (T, error) { return e.Reduce(context.Background(), Reduce
 func (a *Array[T]) Sum() (T, error) { return a.Expr().Sum() }
 
 // follow sends what request returns, under mu, and sees it through. That gives the total too.
-func (c *Conn) follow(ctx context.Context, tries int, progress Progress, request func() (protocol.Message, int, error), result protocol.Message) error {
+func (c *Conn) follow(ctx context.Context, tries int, progress Progress, request func() (wire.Message, int, error), result wire.Message) error {
 	sent := false
 	err := c.attempt(tries, func() error { return c.followOnce(ctx, progress, request, result, &sent) })
 	if !sent {
@@ -167,7 +168,7 @@ func (c *Conn) follow(ctx context.Context, tries int, progress Progress, request
 	return c.firstError(err)
 }
 
-func (c *Conn) followOnce(ctx context.Context, progress Progress, request func() (protocol.Message, int, error), result protocol.Message, sent *bool) error {
+func (c *Conn) followOnce(ctx context.Context, progress Progress, request func() (wire.Message, int, error), result wire.Message, sent *bool) error {
 	c.mu.Lock()
 	m, total, err := request()
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
@@ -181,7 +182,7 @@ func (c *Conn) followOnce(ctx context.Context, progress Progress, request func()
 	defer context.AfterFunc(ctx, func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.out.Encode(&protocol.Cancel{Request: seq}, 0, 0)
+		c.out.Encode(&wire.Cancel{Request: seq}, 0, 0)
 		_ = c.write() // a failure reaches whoever waits
 	})()
 	for told, answered := int64(0), progress == nil; !answered; {

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Event is one of the types in this package whose name ends in Event. Later releases
 // may add more. Positions and sizes are in the window's units.
 type Event interface {
-	wire(scale float32) protocol.Event
+	wire(scale float32) wire.Event
 }
 
 // FrameEvent asks for the window to be drawn, whole, and presented.
@@ -91,86 +91,86 @@ type DropEvent struct {
 // that embeds it gets one, and so do the windows that it is set on.
 type WithdrawnEvent struct{ Token string }
 
-func (WithdrawnEvent) wire(float32) protocol.Event {
-	return protocol.Event{Kind: protocol.EventWithdrawn}
+func (WithdrawnEvent) wire(float32) wire.Event {
+	return wire.Event{Kind: wire.EventWithdrawn}
 }
 
 // eventOf returns nil for a frame, and for a kind that is not known.
-func eventOf(e *protocol.Event, scale float32) Event {
+func eventOf(e *wire.Event, scale float32) Event {
 	pos := Point{e.X / scale, e.Y / scale}
 	switch e.Kind {
-	case protocol.EventResize:
+	case wire.EventResize:
 		return ResizeEvent{Point{float32(e.Width) / scale, float32(e.Height) / scale}, scale}
-	case protocol.EventVisible:
+	case wire.EventVisible:
 		return VisibleEvent{e.On}
-	case protocol.EventFocus:
+	case wire.EventFocus:
 		return FocusEvent{e.On}
-	case protocol.EventClose:
+	case wire.EventClose:
 		return CloseEvent{}
-	case protocol.EventMove:
+	case wire.EventMove:
 		return MoveEvent{pos, e.Mods}
-	case protocol.EventHover:
+	case wire.EventHover:
 		return HoverEvent{pos, e.On}
-	case protocol.EventButton:
+	case wire.EventButton:
 		return ButtonEvent{pos, e.Button, e.On, e.Mods}
-	case protocol.EventScroll:
+	case wire.EventScroll:
 		return ScrollEvent{pos, Point{e.DX, e.DY}, e.Mods}
-	case protocol.EventKey:
+	case wire.EventKey:
 		return KeyEvent{e.Key, e.Code, e.On, e.Repeat, e.Mods}
-	case protocol.EventText:
+	case wire.EventText:
 		return TextEvent{e.Text}
-	case protocol.EventDrop:
+	case wire.EventDrop:
 		return DropEvent{pos, strings.FieldsFunc(e.Text, func(r rune) bool { return r == 0 })}
-	case protocol.EventWithdrawn:
+	case wire.EventWithdrawn:
 		return WithdrawnEvent{e.Text}
 	}
 	return nil
 }
 
-func (FrameEvent) wire(float32) protocol.Event { return protocol.Event{Kind: protocol.EventFrame} }
+func (FrameEvent) wire(float32) wire.Event { return wire.Event{Kind: wire.EventFrame} }
 
-func (e ResizeEvent) wire(scale float32) protocol.Event {
+func (e ResizeEvent) wire(scale float32) wire.Event {
 	if e.Scale != 0 {
 		scale = e.Scale
 	}
 	pixels := func(v float32) int { return int(math.Round(float64(v * scale))) }
-	return protocol.Event{Kind: protocol.EventResize, Width: pixels(e.Size.X), Height: pixels(e.Size.Y), Scale: scale}
+	return wire.Event{Kind: wire.EventResize, Width: pixels(e.Size.X), Height: pixels(e.Size.Y), Scale: scale}
 }
 
-func (e VisibleEvent) wire(float32) protocol.Event {
-	return protocol.Event{Kind: protocol.EventVisible, On: e.Visible}
+func (e VisibleEvent) wire(float32) wire.Event {
+	return wire.Event{Kind: wire.EventVisible, On: e.Visible}
 }
 
-func (e FocusEvent) wire(float32) protocol.Event {
-	return protocol.Event{Kind: protocol.EventFocus, On: e.Focused}
+func (e FocusEvent) wire(float32) wire.Event {
+	return wire.Event{Kind: wire.EventFocus, On: e.Focused}
 }
 
-func (CloseEvent) wire(float32) protocol.Event { return protocol.Event{Kind: protocol.EventClose} }
+func (CloseEvent) wire(float32) wire.Event { return wire.Event{Kind: wire.EventClose} }
 
-func (e MoveEvent) wire(s float32) protocol.Event {
-	return protocol.Event{Kind: protocol.EventMove, X: e.Pos.X * s, Y: e.Pos.Y * s, Mods: e.Mods}
+func (e MoveEvent) wire(s float32) wire.Event {
+	return wire.Event{Kind: wire.EventMove, X: e.Pos.X * s, Y: e.Pos.Y * s, Mods: e.Mods}
 }
 
-func (e HoverEvent) wire(s float32) protocol.Event {
-	return protocol.Event{Kind: protocol.EventHover, X: e.Pos.X * s, Y: e.Pos.Y * s, On: e.Inside}
+func (e HoverEvent) wire(s float32) wire.Event {
+	return wire.Event{Kind: wire.EventHover, X: e.Pos.X * s, Y: e.Pos.Y * s, On: e.Inside}
 }
 
-func (e ButtonEvent) wire(s float32) protocol.Event {
-	return protocol.Event{Kind: protocol.EventButton, X: e.Pos.X * s, Y: e.Pos.Y * s, Button: e.Button, On: e.Down, Mods: e.Mods}
+func (e ButtonEvent) wire(s float32) wire.Event {
+	return wire.Event{Kind: wire.EventButton, X: e.Pos.X * s, Y: e.Pos.Y * s, Button: e.Button, On: e.Down, Mods: e.Mods}
 }
 
-func (e ScrollEvent) wire(s float32) protocol.Event {
-	return protocol.Event{Kind: protocol.EventScroll, X: e.Pos.X * s, Y: e.Pos.Y * s, DX: e.Delta.X, DY: e.Delta.Y, Mods: e.Mods}
+func (e ScrollEvent) wire(s float32) wire.Event {
+	return wire.Event{Kind: wire.EventScroll, X: e.Pos.X * s, Y: e.Pos.Y * s, DX: e.Delta.X, DY: e.Delta.Y, Mods: e.Mods}
 }
 
-func (e KeyEvent) wire(float32) protocol.Event {
-	return protocol.Event{Kind: protocol.EventKey, Key: e.Key, Code: e.Code, On: e.Down, Repeat: e.Repeat, Mods: e.Mods}
+func (e KeyEvent) wire(float32) wire.Event {
+	return wire.Event{Kind: wire.EventKey, Key: e.Key, Code: e.Code, On: e.Down, Repeat: e.Repeat, Mods: e.Mods}
 }
 
-func (e TextEvent) wire(float32) protocol.Event {
-	return protocol.Event{Kind: protocol.EventText, Text: e.Text}
+func (e TextEvent) wire(float32) wire.Event {
+	return wire.Event{Kind: wire.EventText, Text: e.Text}
 }
 
-func (e DropEvent) wire(s float32) protocol.Event {
-	return protocol.Event{Kind: protocol.EventDrop, X: e.Pos.X * s, Y: e.Pos.Y * s, Text: strings.Join(e.Paths, "\x00") + "\x00"}
+func (e DropEvent) wire(s float32) wire.Event {
+	return wire.Event{Kind: wire.EventDrop, X: e.Pos.X * s, Y: e.Pos.Y * s, Text: strings.Join(e.Paths, "\x00") + "\x00"}
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Expr is a formula for each element. Making one does no work: all of it becomes one kernel
@@ -19,11 +19,11 @@ type Expr[T Number] struct{ term *term }
 type Operand[T Number] interface{ Expr() Expr[T] }
 
 type term struct {
-	op       protocol.TermOp
+	op       wire.TermOp
 	elem     Elem
 	operands []*term
 	array    *array
-	value    *protocol.Value
+	value    *wire.Value
 }
 
 // Expr returns e.
@@ -34,36 +34,36 @@ func (a *Array[T]) Expr() Expr[T] {
 	if a == nil {
 		return Expr[T]{}
 	}
-	return Expr[T]{&term{op: protocol.TermArray, elem: a.elem, array: a.array}}
+	return Expr[T]{&term{op: wire.TermArray, elem: a.elem, array: a.array}}
 }
 
-func valued[T Number](op protocol.TermOp, value []byte) Expr[T] {
-	t := &term{op: op, elem: TypeOf[T](), value: new(protocol.Value)}
+func valued[T Number](op wire.TermOp, value []byte) Expr[T] {
+	t := &term{op: op, elem: TypeOf[T](), value: new(wire.Value)}
 	copy(t.value[:], value)
 	return Expr[T]{t}
 }
 
 // Const is the same for every element. Expressions that differ only in constants share a kernel.
-func Const[T Number](v T) Expr[T] { return valued[T](protocol.TermConst, shm.BytesOf(&v)) }
+func Const[T Number](v T) Expr[T] { return valued[T](wire.TermConst, shm.BytesOf(&v)) }
 
 // Index is each element's own, counted in row-major order.
-func Index[T Number]() Expr[T] { return Expr[T]{&term{op: protocol.TermIndex, elem: TypeOf[T]()}} }
+func Index[T Number]() Expr[T] { return Expr[T]{&term{op: wire.TermIndex, elem: TypeOf[T]()}} }
 
 // Random is uniform from 0 up to 1 in each part, or over all values of a whole number. It
 // depends only on the seed and the index.
 func Random[T Number](seed uint64) Expr[T] {
-	return valued[T](protocol.TermUniform, binary.LittleEndian.AppendUint64(nil, seed))
+	return valued[T](wire.TermUniform, binary.LittleEndian.AppendUint64(nil, seed))
 }
 
 // Normal is Random with a mean of 0 and a standard deviation of 1.
 func Normal[T Number](seed uint64) Expr[T] {
-	return valued[T](protocol.TermNormal, binary.LittleEndian.AppendUint64(nil, seed))
+	return valued[T](wire.TermNormal, binary.LittleEndian.AppendUint64(nil, seed))
 }
 
 // Convert changes the type. A float goes towards zero and stops at the ends of a whole
 // number's range; a complex number gives its real part.
 func Convert[To, From Number](x Operand[From]) Expr[To] {
-	return Expr[To]{&term{op: protocol.TermConvert, elem: TypeOf[To](), operands: []*term{termOf(x)}}}
+	return Expr[To]{&term{op: wire.TermConvert, elem: TypeOf[To](), operands: []*term{termOf(x)}}}
 }
 
 func termOf[T Number](x Operand[T]) *term {
@@ -73,7 +73,7 @@ func termOf[T Number](x Operand[T]) *term {
 	return x.Expr().term
 }
 
-func (e Expr[T]) with(op protocol.TermOp, others ...Operand[T]) Expr[T] {
+func (e Expr[T]) with(op wire.TermOp, others ...Operand[T]) Expr[T] {
 	t := &term{op: op, elem: TypeOf[T](), operands: []*term{e.term}}
 	for _, x := range others {
 		t.operands = append(t.operands, termOf(x))
@@ -88,70 +88,70 @@ func (e Expr[T]) Scale(v T) Expr[T] { return e.Mul(Const(v)) }
 func (e Expr[T]) Offset(v T) Expr[T] { return e.Add(Const(v)) }
 
 // Select is x where e is not zero, and otherwise y.
-func (e Expr[T]) Select(x, y Operand[T]) Expr[T] { return e.with(protocol.TermSelect, x, y) }
+func (e Expr[T]) Select(x, y Operand[T]) Expr[T] { return e.with(wire.TermSelect, x, y) }
 
 // Add is e + x.
-func (e Expr[T]) Add(x Operand[T]) Expr[T] { return e.with(protocol.TermAdd, x) }
+func (e Expr[T]) Add(x Operand[T]) Expr[T] { return e.with(wire.TermAdd, x) }
 
 // Sub is e - x.
-func (e Expr[T]) Sub(x Operand[T]) Expr[T] { return e.with(protocol.TermSub, x) }
+func (e Expr[T]) Sub(x Operand[T]) Expr[T] { return e.with(wire.TermSub, x) }
 
 // Mul is e × x.
-func (e Expr[T]) Mul(x Operand[T]) Expr[T] { return e.with(protocol.TermMul, x) }
+func (e Expr[T]) Mul(x Operand[T]) Expr[T] { return e.with(wire.TermMul, x) }
 
 // Div is e / x.
-func (e Expr[T]) Div(x Operand[T]) Expr[T] { return e.with(protocol.TermDiv, x) }
+func (e Expr[T]) Div(x Operand[T]) Expr[T] { return e.with(wire.TermDiv, x) }
 
 // Rem is what is left of e / x, with e's sign. For whole numbers that is e if x is 0.
-func (e Expr[T]) Rem(x Operand[T]) Expr[T] { return e.with(protocol.TermRem, x) }
+func (e Expr[T]) Rem(x Operand[T]) Expr[T] { return e.with(wire.TermRem, x) }
 
 // Pow is e to the power x.
-func (e Expr[T]) Pow(x Operand[T]) Expr[T] { return e.with(protocol.TermPow, x) }
+func (e Expr[T]) Pow(x Operand[T]) Expr[T] { return e.with(wire.TermPow, x) }
 
 // Min is the lesser, or NaN if either is.
-func (e Expr[T]) Min(x Operand[T]) Expr[T] { return e.with(protocol.TermMin, x) }
+func (e Expr[T]) Min(x Operand[T]) Expr[T] { return e.with(wire.TermMin, x) }
 
 // Max is the greater, or NaN if either is.
-func (e Expr[T]) Max(x Operand[T]) Expr[T] { return e.with(protocol.TermMax, x) }
+func (e Expr[T]) Max(x Operand[T]) Expr[T] { return e.with(wire.TermMax, x) }
 
 // Less is e < x.
-func (e Expr[T]) Less(x Operand[T]) Expr[T] { return e.with(protocol.TermLess, x) }
+func (e Expr[T]) Less(x Operand[T]) Expr[T] { return e.with(wire.TermLess, x) }
 
 // Equal is e == x.
-func (e Expr[T]) Equal(x Operand[T]) Expr[T] { return e.with(protocol.TermEqual, x) }
+func (e Expr[T]) Equal(x Operand[T]) Expr[T] { return e.with(wire.TermEqual, x) }
 
 // Complex has e's real part, and x's real part for its imaginary one.
-func (e Expr[T]) Complex(x Operand[T]) Expr[T] { return e.with(protocol.TermComplex, x) }
+func (e Expr[T]) Complex(x Operand[T]) Expr[T] { return e.with(wire.TermComplex, x) }
 
 // Neg is -e.
-func (e Expr[T]) Neg() Expr[T] { return e.with(protocol.TermNeg) }
+func (e Expr[T]) Neg() Expr[T] { return e.with(wire.TermNeg) }
 
 // Abs is the distance from zero.
-func (e Expr[T]) Abs() Expr[T] { return e.with(protocol.TermAbs) }
+func (e Expr[T]) Abs() Expr[T] { return e.with(wire.TermAbs) }
 
 // Floor rounds down.
-func (e Expr[T]) Floor() Expr[T] { return e.with(protocol.TermFloor) }
+func (e Expr[T]) Floor() Expr[T] { return e.with(wire.TermFloor) }
 
 // Conj is the complex conjugate.
-func (e Expr[T]) Conj() Expr[T] { return e.with(protocol.TermConj) }
+func (e Expr[T]) Conj() Expr[T] { return e.with(wire.TermConj) }
 
 // Imag is the imaginary part, as a real one.
-func (e Expr[T]) Imag() Expr[T] { return e.with(protocol.TermImag) }
+func (e Expr[T]) Imag() Expr[T] { return e.with(wire.TermImag) }
 
 // Sqrt is the square root.
-func (e Expr[T]) Sqrt() Expr[T] { return e.with(protocol.TermSqrt) }
+func (e Expr[T]) Sqrt() Expr[T] { return e.with(wire.TermSqrt) }
 
 // Exp is the exponential.
-func (e Expr[T]) Exp() Expr[T] { return e.with(protocol.TermExp) }
+func (e Expr[T]) Exp() Expr[T] { return e.with(wire.TermExp) }
 
 // Log is the natural logarithm.
-func (e Expr[T]) Log() Expr[T] { return e.with(protocol.TermLog) }
+func (e Expr[T]) Log() Expr[T] { return e.with(wire.TermLog) }
 
 // Sin is the sine.
-func (e Expr[T]) Sin() Expr[T] { return e.with(protocol.TermSin) }
+func (e Expr[T]) Sin() Expr[T] { return e.with(wire.TermSin) }
 
 // Cos is the cosine.
-func (e Expr[T]) Cos() Expr[T] { return e.with(protocol.TermCos) }
+func (e Expr[T]) Cos() Expr[T] { return e.with(wire.TermCos) }
 
 // Tanh is the hyperbolic tangent.
-func (e Expr[T]) Tanh() Expr[T] { return e.with(protocol.TermTanh) }
+func (e Expr[T]) Tanh() Expr[T] { return e.with(wire.TermTanh) }

@@ -11,6 +11,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -412,10 +413,10 @@ func TestMistakesInExpressions(t *testing.T) {
 	}
 
 	long := whole.Expr()
-	for range protocol.MaxTerms {
+	for range wire.MaxTerms {
 		long = long.Neg()
 	}
-	check.Equal(t, "terms allowed", overLimit(t, whole.Assign(long)).Allowed, protocol.MaxTerms)
+	check.Equal(t, "terms allowed", overLimit(t, whole.Assign(long)).Allowed, wire.MaxTerms)
 	wide, most := whole.Expr(), check.Must(c.Limits()).Arguments-1
 	for range most - 1 {
 		wide = wide.Add(arrayOf(t, c, nil, []int32{1}))

@@ -8,7 +8,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Font is a typeface at one weight and style, at any size. Characters that it
@@ -50,7 +50,7 @@ func (c *Conn) LoadFont(src Source, opts FontOptions) (*Font, error) {
 	defer first.Close()
 	file := &fontFile{source: src.anchored()}
 	if spent {
-		if file.data, err = io.ReadAll(io.NewSectionReader(first, 0, protocol.MaxFontBytes)); err != nil {
+		if file.data, err = io.ReadAll(io.NewSectionReader(first, 0, wire.MaxFontBytes)); err != nil {
 			return nil, src.blame(err)
 		}
 		file.source, file.data = Source{name: src.name}, bytes.Clone(file.data) // with no room to spare
@@ -76,8 +76,8 @@ func (f *fontFile) reopen() (int, error) {
 }
 
 // fontMaker refuses another font than there was, whose glyphs would have other numbers.
-func (c *Conn) fontMaker(m protocol.OpenFont, file *fontFile, was protocol.FontInfo) maker {
-	return func(h protocol.Handle, fallback []protocol.Handle) (func() error, error) {
+func (c *Conn) fontMaker(m wire.OpenFont, file *fontFile, was wire.FontInfo) maker {
+	return func(h wire.Handle, fallback []wire.Handle) (func() error, error) {
 		var files []int
 		if m.Handle, m.Fallback = h, fallback; file != nil {
 			fd, err := file.reopen()
@@ -85,9 +85,9 @@ func (c *Conn) fontMaker(m protocol.OpenFont, file *fontFile, was protocol.FontI
 				return nil, file.source.blame(err)
 			}
 			files = []int{fd}
-			defer protocol.CloseFiles(files)
+			defer wire.CloseFiles(files)
 		}
-		var info protocol.FontInfo
+		var info wire.FontInfo
 		opened := c.ask(&m, &info, files...)
 		return func() error {
 			switch err := opened.wait(); {
@@ -102,24 +102,24 @@ func (c *Conn) fontMaker(m protocol.OpenFont, file *fontFile, was protocol.FontI
 }
 
 func (c *Conn) openFont(opts FontOptions, file *fontFile, files ...int) (*Font, error) {
-	m := protocol.OpenFont{Family: opts.Family, Index: opts.Index, Weight: opts.Weight, Italic: opts.Italic}
+	m := wire.OpenFont{Family: opts.Family, Index: opts.Index, Weight: opts.Weight, Italic: opts.Italic}
 	size := len(m.Family)
 	for _, tag := range slices.Sorted(maps.Keys(opts.Axes)) {
-		m.Axes, size = append(m.Axes, protocol.FontAxis{Tag: tag, Value: opts.Axes[tag]}), size+len(tag)
+		m.Axes, size = append(m.Axes, wire.FontAxis{Tag: tag, Value: opts.Axes[tag]}), size+len(tag)
 	}
-	if err := protocol.CheckLimit("bytes of font names and tags", int64(size+len(m.Axes)), protocol.MaxFontQuery); err != nil {
+	if err := wire.CheckLimit("bytes of font names and tags", int64(size+len(m.Axes)), wire.MaxFontQuery); err != nil {
 		return nil, err
 	}
-	if err := protocol.CheckLimit("fallback fonts", int64(len(opts.Fallback)), protocol.MaxFallbacks); err != nil {
+	if err := wire.CheckLimit("fallback fonts", int64(len(opts.Fallback)), wire.MaxFallbacks); err != nil {
 		return nil, err
 	}
-	var info protocol.FontInfo
-	res, err := c.createWaiting(protocol.KindFont, func(h protocol.Handle) error {
+	var info wire.FontInfo
+	res, err := c.createWaiting(wire.KindFont, func(h wire.Handle) error {
 		m.Handle, m.Fallback = h, nil
 		var parts []*recipe
 		for _, f := range opts.Fallback {
 			if f == nil {
-				return protocol.Errorf(ErrHandle, "a fallback font is nil")
+				return wire.Errorf(ErrHandle, "a fallback font is nil")
 			}
 			if err := f.res.usable(c); err != nil {
 				return err

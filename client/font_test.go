@@ -10,7 +10,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -95,13 +95,13 @@ func TestAFontKeepsItsFallbacksThroughACrash(t *testing.T) {
 
 func TestLimitOnFallbacks(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	most := slices.Repeat([]*client.Font{goFont(t, c)}, protocol.MaxFallbacks)
+	most := slices.Repeat([]*client.Font{goFont(t, c)}, wire.MaxFallbacks)
 	full := check.Must(goFontWith(c, most...))
 	defer full.Release()
 	_, err := goFontWith(c, append(most, most[0])...)
-	check.JustPast(t, err, protocol.MaxFallbacks)
+	check.JustPast(t, err, wire.MaxFallbacks)
 	_, err = goFontWith(c, full)
-	check.JustPast(t, err, protocol.MaxFallbacks)
+	check.JustPast(t, err, wire.MaxFallbacks)
 }
 
 func TestUnusableFallbacksAreRefused(t *testing.T) {

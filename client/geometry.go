@@ -4,7 +4,7 @@ import (
 	"image/color"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Vertex is one corner of a mesh.
@@ -17,7 +17,7 @@ type Vertex struct {
 // Geometry is a triangle mesh on the GPU.
 type Geometry struct {
 	res  *resource
-	desc protocol.GeometryDesc
+	desc wire.GeometryDesc
 }
 
 // GeometryOptions say how a mesh is kept.
@@ -28,11 +28,11 @@ type GeometryOptions struct {
 // NewGeometry makes a mesh in which every three indices are a triangle. Both
 // sides of a triangle are drawn.
 func (c *Conn) NewGeometry(vertices []Vertex, indices []uint32, opts GeometryOptions) (*Geometry, error) {
-	desc := protocol.GeometryDesc{Vertices: len(vertices), Indices: len(indices)}
+	desc := wire.GeometryDesc{Vertices: len(vertices), Indices: len(indices)}
 	if err := desc.Check(); err != nil {
 		return nil, err
 	}
-	res, err := c.create(protocol.KindGeometry, func(h protocol.Handle) error { return c.sendGeometry(h, vertices, indices, opts.Private) })
+	res, err := c.create(wire.KindGeometry, func(h wire.Handle) error { return c.sendGeometry(h, vertices, indices, opts.Private) })
 	if err != nil {
 		return nil, err
 	}
@@ -40,28 +40,28 @@ func (c *Conn) NewGeometry(vertices []Vertex, indices []uint32, opts GeometryOpt
 	return &Geometry{res, desc}, nil
 }
 
-func (c *Conn) sendGeometry(h protocol.Handle, vertices []Vertex, indices []uint32, private bool) error {
-	m := protocol.CreateGeometry{Handle: h, Desc: protocol.GeometryDesc{Vertices: len(vertices), Indices: len(indices)}, Private: private}
+func (c *Conn) sendGeometry(h wire.Handle, vertices []Vertex, indices []uint32, private bool) error {
+	m := wire.CreateGeometry{Handle: h, Desc: wire.GeometryDesc{Vertices: len(vertices), Indices: len(indices)}, Private: private}
 	return (&payload{c, &m, &m.Data}).addBytes(shm.Bytes(indices), shm.Bytes(vertices))
 }
 
 // Write replaces the vertices from first onwards.
 func (g *Geometry) Write(first int, vertices []Vertex) error {
-	return g.write(protocol.GeometryDesc{Vertices: first}, vertices, nil)
+	return g.write(wire.GeometryDesc{Vertices: first}, vertices, nil)
 }
 
 // WriteIndices replaces the indices from first onwards.
 func (g *Geometry) WriteIndices(first int, indices []uint32) error {
-	return g.write(protocol.GeometryDesc{Indices: first}, nil, indices)
+	return g.write(wire.GeometryDesc{Indices: first}, nil, indices)
 }
 
-func (g *Geometry) write(at protocol.GeometryDesc, vertices []Vertex, indices []uint32) error {
-	count := protocol.GeometryDesc{Vertices: len(vertices), Indices: len(indices)}
+func (g *Geometry) write(at wire.GeometryDesc, vertices []Vertex, indices []uint32) error {
+	count := wire.GeometryDesc{Vertices: len(vertices), Indices: len(indices)}
 	if err := g.desc.CheckRange(at, count); err != nil {
 		return err
 	}
 	return g.res.alter(func() error {
-		m := protocol.WriteGeometry{Handle: g.res.handle, At: at, Count: count}
+		m := wire.WriteGeometry{Handle: g.res.handle, At: at, Count: count}
 		return (&payload{g.res.conn, &m, &m.Data}).addBytes(shm.Bytes(indices), shm.Bytes(vertices))
 	})
 }

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"image"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // icon is a window's or a cursor's picture, kept to be sent to another server.
 type icon struct {
-	request protocol.SetIcon
+	request wire.SetIcon
 	pixels  []byte
 }
 
@@ -30,7 +30,7 @@ func (w *Window) SetCursorImage(t *Texture, hot image.Point) {
 }
 
 func (w *Window) setIcon(t *Texture, cursor bool, hot image.Point) {
-	c, made := w.res.conn, &icon{request: protocol.SetIcon{Handle: w.res.handle, Cursor: cursor}}
+	c, made := w.res.conn, &icon{request: wire.SetIcon{Handle: w.res.handle, Cursor: cursor}}
 	var earlier, err error
 	if t != nil {
 		earlier = c.Sync() // which the read would otherwise take for its own
@@ -52,8 +52,8 @@ func (w *Window) setIcon(t *Texture, cursor bool, hot image.Point) {
 // read takes t at a size within the limit.
 func (i *icon) read(c *Conn, t *Texture, hot image.Point) error {
 	from, size := t.Size(), t.Size()
-	if side := max(from.X, from.Y); side > protocol.MaxIconSide {
-		size = from.Mul(protocol.MaxIconSide).Add(image.Pt(side/2, side/2)).Div(side)
+	if side := max(from.X, from.Y); side > wire.MaxIconSide {
+		size = from.Mul(wire.MaxIconSide).Add(image.Pt(side/2, side/2)).Div(side)
 		size = image.Pt(max(size.X, 1), max(size.Y, 1))
 	}
 	small, err := c.scaled(t, size)
@@ -73,7 +73,7 @@ func (i *icon) read(c *Conn, t *Texture, hot image.Point) error {
 // scaled draws t into a new target. It gets there by halves, each of which averages four pixels,
 // from a size that bounds the memory and the work.
 func (c *Conn) scaled(t *Texture, size image.Point) (*Texture, error) {
-	const largestStep = 8 * protocol.MaxIconSide
+	const largestStep = 8 * wire.MaxIconSide
 	if twice := size.Mul(2); max(twice.X, twice.Y) <= largestStep && (twice.X < t.desc.Width || twice.Y < t.desc.Height) {
 		step, err := c.scaled(t, twice)
 		if err != nil {

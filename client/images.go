@@ -5,7 +5,7 @@ import (
 	"image/color"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // ImageOptions place a texture on a canvas.
@@ -55,10 +55,10 @@ func (cv *Canvas) DrawImages(sprites []Sprite) {
 // but arithmetic, and returns how many. It is drawImage with the rest hoisted out.
 func (cv *Canvas) extendRun(conn *Conn, sprites []Sprite) (n int) {
 	l, target := &conn.list, cv.target
-	if l.target != target || l.clip != cv.clip || l.last == nil || l.last.Op != protocol.DrawQuads {
+	if l.target != target || l.clip != cv.clip || l.last == nil || l.last.Op != wire.DrawQuads {
 		return 0
 	}
-	quads, nearest := shm.View[protocol.Quad](l.room[l.used:]), l.last.Flags == protocol.DrawNearest
+	quads, nearest := shm.View[wire.Quad](l.room[l.used:]), l.last.Flags == wire.DrawNearest
 	white, m := paint(nil, cv.opacity), cv.matrix
 	for ; n < len(sprites) && n < len(quads); n++ {
 		s, q := &sprites[n], &quads[n]
@@ -71,7 +71,7 @@ func (cv *Canvas) extendRun(conn *Conn, sprites []Sprite) (n int) {
 			scale = Point{s.Size.X / float32(t.desc.Width), s.Size.Y / float32(t.desc.Height)}
 		}
 		place(&q.Matrix, &m, s.At, scale)
-		q.Source, q.Color, q.Texture = protocol.Rect{X1: int32(t.desc.Width), Y1: int32(t.desc.Height)}, white, t.res.handle
+		q.Source, q.Color, q.Texture = wire.Rect{X1: int32(t.desc.Width), Y1: int32(t.desc.Height)}, white, t.res.handle
 	}
 	l.used += n * quadBytes
 	l.last.Count += uint32(n)
@@ -86,12 +86,12 @@ func (cv *Canvas) drawImage(conn *Conn, t *Texture, opts *ImageOptions) {
 			return
 		}
 	}
-	if q := conn.recordQuad(cv, protocol.Command{Op: protocol.DrawQuads, Flags: filter(opts.Nearest)}); q != nil {
+	if q := conn.recordQuad(cv, wire.Command{Op: wire.DrawQuads, Flags: filter(opts.Nearest)}); q != nil {
 		cv.setQuad(q, t, opts)
 	}
 }
 
-func (cv *Canvas) setQuad(q *protocol.Quad, t *Texture, opts *ImageOptions) {
+func (cv *Canvas) setQuad(q *wire.Quad, t *Texture, opts *ImageOptions) {
 	size, scale := t.source(&q.Source, &opts.Source), Point{1, 1}
 	if opts.Size != (Point{}) {
 		scale = Point{opts.Size.X / float32(size.X), opts.Size.Y / float32(size.Y)}
@@ -107,14 +107,14 @@ func (cv *Canvas) DrawMesh(g *Geometry, opts MeshOptions) {
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
 	if g == nil {
-		conn.keepDrawn(cv.target, protocol.Errorf(ErrHandle, "the geometry is nil"))
+		conn.keepDrawn(cv.target, wire.Errorf(ErrHandle, "the geometry is nil"))
 		return
 	}
 	if err := g.res.usable(conn); err != nil {
 		conn.keepDrawn(cv.target, err)
 		return
 	}
-	instance := protocol.Quad{Matrix: cv.matrix, Source: protocol.Rect{X1: 1, Y1: 1}, Color: paint(opts.Tint, cv.opacity)}
+	instance := wire.Quad{Matrix: cv.matrix, Source: wire.Rect{X1: 1, Y1: 1}, Color: paint(opts.Tint, cv.opacity)}
 	if opts.Texture != nil {
 		if err := conn.checkSource(cv, opts.Texture, &opts.Source); err != nil {
 			conn.keepDrawn(cv.target, err)
@@ -123,7 +123,7 @@ func (cv *Canvas) DrawMesh(g *Geometry, opts MeshOptions) {
 		opts.Texture.source(&instance.Source, &opts.Source)
 		instance.Texture = opts.Texture.res.handle
 	}
-	head := protocol.Command{Op: protocol.DrawMeshes, Flags: filter(opts.Nearest), Object: g.res.handle}
+	head := wire.Command{Op: wire.DrawMeshes, Flags: filter(opts.Nearest), Object: g.res.handle}
 	if q := conn.recordQuad(cv, head); q != nil {
 		*q = instance
 	}
@@ -132,7 +132,7 @@ func (cv *Canvas) DrawMesh(g *Geometry, opts MeshOptions) {
 // checkSource refuses a part of t that cannot be drawn.
 func (c *Conn) checkSource(cv *Canvas, t *Texture, part *image.Rectangle) error {
 	if t == nil {
-		return protocol.Errorf(ErrHandle, "the texture is nil")
+		return wire.Errorf(ErrHandle, "the texture is nil")
 	}
 	err := t.res.usable(c)
 	if err == nil && !whole(part) {
@@ -147,7 +147,7 @@ func (c *Conn) checkSource(cv *Canvas, t *Texture, part *image.Rectangle) error 
 func whole(part *image.Rectangle) bool { return part.Min.X|part.Min.Y|part.Max.X|part.Max.Y == 0 }
 
 // source sets dst to a checked part of t, and returns its size.
-func (t *Texture) source(dst *protocol.Rect, part *image.Rectangle) image.Point {
+func (t *Texture) source(dst *wire.Rect, part *image.Rectangle) image.Point {
 	x0, y0, x1, y1 := part.Min.X, part.Min.Y, part.Max.X, part.Max.Y
 	if x1 == 0 {
 		x1, y1 = t.desc.Width, t.desc.Height
@@ -156,9 +156,9 @@ func (t *Texture) source(dst *protocol.Rect, part *image.Rectangle) image.Point 
 	return image.Point{X: x1 - x0, Y: y1 - y0}
 }
 
-func filter(nearest bool) protocol.DrawFlags {
+func filter(nearest bool) wire.DrawFlags {
 	if nearest {
-		return protocol.DrawNearest
+		return wire.DrawNearest
 	}
 	return 0
 }

@@ -3,23 +3,23 @@ package client
 import (
 	"time"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // inbox is the events of one handle that have come and not been read. The mu of its
 // replies guards it.
 type inbox struct {
-	events protocol.EventQueue
+	events wire.EventQueue
 	news   *RecoveredEvent // which comes before them
 	closed bool
 
 	// A window's.
-	size    protocol.Size // in units
+	size    wire.Size // in units
 	opened  time.Time
 	earlier time.Duration // its time on earlier servers
 }
 
-func (r *replies) listen(h protocol.Handle) *inbox {
+func (r *replies) listen(h wire.Handle) *inbox {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.inboxes[h] = &inbox{opened: time.Now()}
@@ -27,7 +27,7 @@ func (r *replies) listen(h protocol.Handle) *inbox {
 }
 
 // ignore ends nextEvent. If that is reading the socket, the server's EventGone wakes it.
-func (r *replies) ignore(h protocol.Handle, in *inbox) {
+func (r *replies) ignore(h wire.Handle, in *inbox) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !in.closed {
@@ -38,12 +38,12 @@ func (r *replies) ignore(h protocol.Handle, in *inbox) {
 }
 
 func (r *replies) deliverEvent() error {
-	var e protocol.Event
+	var e wire.Event
 	err := r.in.Decode(&e)
 	if in := r.inboxes[e.Window]; in != nil && err == nil {
-		if e.Time += int64(in.earlier); e.Kind == protocol.EventResize && e.Scale > 0 {
+		if e.Time += int64(in.earlier); e.Kind == wire.EventResize && e.Scale > 0 {
 			units := func(pixels int) int { return max(int(float32(pixels)/e.Scale+0.5), 1) }
-			in.size = protocol.Size{Width: units(e.Width), Height: units(e.Height)}
+			in.size = wire.Size{Width: units(e.Width), Height: units(e.Height)}
 		}
 		in.events.Add(e)
 	}
@@ -51,7 +51,7 @@ func (r *replies) deliverEvent() error {
 }
 
 // nextEvent returns the server's, or else news.
-func (r *replies) nextEvent(in *inbox) (e protocol.Event, news Event, ok bool) {
+func (r *replies) nextEvent(in *inbox) (e wire.Event, news Event, ok bool) {
 	r.poll() // so that what is stale coalesces
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -1,6 +1,9 @@
 package client
 
-import "github.com/gpusrv/gpusrv/protocol"
+import (
+	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol"
+)
 
 // ResourceList is a page of one connection's resources.
 type ResourceList = protocol.ResourceList
@@ -10,7 +13,7 @@ type ResourceList = protocol.ResourceList
 // which is what a count of 0 asks for.
 func (c *Conn) Resources(id uint64, offset, count int) (ResourceList, error) {
 	var list ResourceList
-	err := c.call(&protocol.ListResources{Client: id, Offset: offset, Count: count}, &list)
+	err := c.call(&wire.ListResources{Client: id, Offset: offset, Count: count}, (*wire.ResourceListReply)(&list))
 	return list, err
 }
 
@@ -26,6 +29,6 @@ func (c *Conn) StopTrace() (Trace, error) { return c.trace(true) }
 
 func (c *Conn) trace(stop bool) (Trace, error) {
 	var part Trace
-	err := c.call(&protocol.GetTrace{Stop: stop}, &part)
+	err := c.call(&wire.GetTrace{Stop: stop}, (*wire.TraceReply)(&part))
 	return part, err
 }

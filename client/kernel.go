@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -55,9 +56,9 @@ func (c *Conn) NewKernel(opts KernelOptions) (*Kernel, error) {
 	if err := k.check(&opts); err != nil {
 		return nil, err
 	}
-	like := protocol.CreateKernel{Args: k.args, Group: opts.Group, Defines: uint32(len(defines)), Source: uint32(len(opts.Source)), Private: opts.Private}
+	like := wire.CreateKernel{Args: k.args, Group: opts.Group, Defines: uint32(len(defines)), Source: uint32(len(opts.Source)), Private: opts.Private}
 	source := k.program.source
-	if err := (&compilation{conn: c, kind: protocol.KindKernel, program: &k.program, request: func(h protocol.Handle) error {
+	if err := (&compilation{conn: c, kind: wire.KindKernel, program: &k.program, request: func(h wire.Handle) error {
 		m := like
 		m.Handle = h
 		return (&payload{c, &m, &m.Data}).addBytes([]byte(source), nil)
@@ -70,7 +71,7 @@ func (c *Conn) NewKernel(opts KernelOptions) (*Kernel, error) {
 // check fills in the group.
 func (k *Kernel) check(opts *KernelOptions) error {
 	if opts.Source == "" {
-		return protocol.Errorf(ErrShader, "the kernel has no source")
+		return wire.Errorf(ErrShader, "the kernel has no source")
 	}
 	for i, n := range opts.Group {
 		if n == 0 && opts.Group != [3]int{} {
@@ -78,14 +79,14 @@ func (k *Kernel) check(opts *KernelOptions) error {
 		}
 	}
 	for _, a := range opts.Args {
-		if err := protocol.CheckLimit("bytes in an argument's name", int64(len(a.Name)), protocol.MaxArgumentName); err != nil {
+		if err := wire.CheckLimit("bytes in an argument's name", int64(len(a.Name)), wire.MaxArgumentName); err != nil {
 			return err
 		}
 	}
-	if err := protocol.CheckLimit("arguments of a kernel", int64(len(opts.Args)), int64(k.limits.Arguments)); err != nil {
+	if err := wire.CheckLimit("arguments of a kernel", int64(len(opts.Args)), int64(k.limits.Arguments)); err != nil {
 		return err
 	}
-	return protocol.CheckLimit("shader bytes", int64(len(k.program.source)), protocol.MaxShaderBytes)
+	return wire.CheckLimit("shader bytes", int64(len(k.program.source)), wire.MaxShaderBytes)
 }
 
 // KernelInfo is what a kernel takes of the device.
@@ -146,19 +147,19 @@ func (k *Kernel) Run(opts RunOptions) error {
 // RunContext is Run, and waits as Sync does. If ctx ends first, the work stops after the
 // piece that it has come to.
 func (k *Kernel) RunContext(ctx context.Context, opts RunOptions, progress Progress) error {
-	return k.program.res.conn.follow(ctx, 1, progress, func() (protocol.Message, int, error) { return k.request(&opts) }, nil)
+	return k.program.res.conn.follow(ctx, 1, progress, func() (wire.Message, int, error) { return k.request(&opts) }, nil)
 }
 
 // request runs under mu. It returns the number of invocations along x too.
-func (k *Kernel) request(opts *RunOptions) (protocol.Message, int, error) {
+func (k *Kernel) request(opts *RunOptions) (wire.Message, int, error) {
 	res, size := k.program.res, opts.Size
 	if err := res.usable(res.conn); err != nil {
 		return nil, 0, err
 	}
 	if len(opts.Args) != len(k.args) {
-		return nil, 0, protocol.Errorf(ErrInvalid, "the kernel takes %d arrays, not %d", len(k.args), len(opts.Args))
+		return nil, 0, wire.Errorf(ErrInvalid, "the kernel takes %d arrays, not %d", len(k.args), len(opts.Args))
 	}
-	m := &protocol.RunKernel{Kernel: res.handle, Size: [3]int64{1, 1, 1}}
+	m := &wire.RunKernel{Kernel: res.handle, Size: [3]int64{1, 1, 1}}
 	for i, n := range size {
 		if n != 0 {
 			m.Size[i] = int64(n)
@@ -173,7 +174,7 @@ func (k *Kernel) request(opts *RunOptions) (protocol.Message, int, error) {
 			return nil, 0, err
 		}
 		if a.elem != k.args[i].Type {
-			return nil, 0, protocol.Errorf(ErrInvalid, "the argument %q is of %v, and the array of %v", k.args[i].Name, k.args[i].Type, a.elem)
+			return nil, 0, wire.Errorf(ErrInvalid, "the argument %q is of %v, and the array of %v", k.args[i].Name, k.args[i].Type, a.elem)
 		}
 		if m.Args = append(m.Args, a.res.handle); k.args[i].Chunked || i == 0 && size == [3]int{} {
 			m.Size[0] = int64(a.dims.Len())
@@ -190,7 +191,7 @@ func (k *Kernel) request(opts *RunOptions) (protocol.Message, int, error) {
 	return m, int(m.Size[0]), nil
 }
 
-func (k *Kernel) setUniforms(m *protocol.RunKernel, opts *RunOptions) error {
+func (k *Kernel) setUniforms(m *wire.RunKernel, opts *RunOptions) error {
 	total := 0
 	set := func(name string, floats bool, data []byte) error {
 		i, data, err := k.program.uniform(name, floats, data)
@@ -201,7 +202,7 @@ func (k *Kernel) setUniforms(m *protocol.RunKernel, opts *RunOptions) error {
 			m.Uniforms = make([][]byte, len(k.program.info.Uniforms))
 		}
 		m.Uniforms[i] = data
-		return protocol.CheckLimit("bytes of a kernel's uniforms", int64(total+4*len(m.Uniforms)), protocol.MaxRunBytes)
+		return wire.CheckLimit("bytes of a kernel's uniforms", int64(total+4*len(m.Uniforms)), wire.MaxRunBytes)
 	}
 	for name, values := range opts.Floats {
 		if err := set(name, true, shm.Bytes(values)); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -41,7 +42,7 @@ func reverses[T client.Number](t *testing.T, c *client.Conn) {
 	k := kernelOf(t, c, client.KernelOptions{Source: reversing, Args: inAndOut[T](false)})
 	lengths := []int{0, 1, 67, 1031}
 	if client.TypeOf[T]() == protocol.ElemComplex128 {
-		lengths = append(lengths, protocol.ChunkBytes/16+67)
+		lengths = append(lengths, wire.ChunkBytes/16+67)
 	}
 	for _, n := range lengths {
 		data := slices.Repeat(smallWholes[T](seeded(n), 1031), n/1031+1)[:n]
@@ -53,7 +54,7 @@ func reverses[T client.Number](t *testing.T, c *client.Conn) {
 }
 
 func TestChunkedKernel(t *testing.T) {
-	const n = protocol.ChunkBytes/4 + 1031
+	const n = wire.ChunkBytes/4 + 1031
 	c := gpusrvtest.Connect(t)
 	k := kernelOf(t, c, client.KernelOptions{
 		Args: []client.KernelArg{
@@ -194,7 +195,7 @@ func TestMistakesWithKernels(t *testing.T) {
 	check.Is(t, refused(client.KernelOptions{Source: reversing, Args: args, Group: [3]int{-1}}), client.ErrInvalid)
 	check.Equal(t, "invocations allowed", overLimit(t, refused(client.KernelOptions{Source: reversing, Args: args, Group: [3]int{512, 512}})).Allowed, int64(limits.Invocations))
 	check.Is(t, refused(client.KernelOptions{Source: reversing, Args: slices.Repeat(args, limits.Arguments)}), client.ErrLimit)
-	check.Is(t, refused(client.KernelOptions{Source: strings.Repeat(" ", protocol.MaxShaderBytes+1)}), client.ErrLimit)
+	check.Is(t, refused(client.KernelOptions{Source: strings.Repeat(" ", wire.MaxShaderBytes+1)}), client.ErrLimit)
 
 	whole := kernelOf(t, c, client.KernelOptions{Source: reversing, Args: args})
 	chunked := kernelOf(t, c, client.KernelOptions{Source: reversing, Args: inAndOut[int32](true)})

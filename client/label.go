@@ -1,9 +1,9 @@
 package client
 
-import "github.com/gpusrv/gpusrv/protocol"
+import "github.com/gpusrv/gpusrv/internal/wire"
 
 func (r *resource) setLabel(label string) error {
-	if err := protocol.CheckLabel(label); err != nil {
+	if err := wire.CheckLabel(label); err != nil {
 		return err
 	}
 	return r.use(func() error { return r.labelLocked(label) })
@@ -16,12 +16,12 @@ func (r *resource) labelLocked(label string) error {
 		return nil
 	}
 	c.handles.at(r.handle).label = label
-	return c.send(&protocol.SetLabel{Handle: r.handle, Label: label})
+	return c.send(&wire.SetLabel{Handle: r.handle, Label: label})
 }
 
 // nameAfter labels what has just come from a file.
 func (r *resource) nameAfter(path string) {
-	_ = r.setLabel(protocol.FileLabel(path)) // a failure is the link's, or a loss, which the next use reports
+	_ = r.setLabel(wire.FileLabel(path)) // a failure is the link's, or a loss, which the next use reports
 }
 
 func (r *restorer) restoreLabels() {
@@ -32,7 +32,7 @@ func (r *restorer) restoreLabels() {
 
 func (c *Conn) restoreLabel(s *slot) {
 	if s.label != "" && !s.absent {
-		_ = c.send(&protocol.SetLabel{Handle: s.handle, Label: s.label}) // a failure is the link's
+		_ = c.send(&wire.SetLabel{Handle: s.handle, Label: s.label}) // a failure is the link's
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // released returns the error of a creation, having released what it made.
@@ -28,14 +28,14 @@ func TestLimitsThatTheClientChecks(t *testing.T) {
 		most int
 		try  func(n int) error
 	}{
-		"dimensions": {protocol.MaxDims, func(n int) error {
+		"dimensions": {wire.MaxDims, func(n int) error {
 			return released(client.NewArray[uint8](c, slices.Repeat([]int{1}, n), client.ArrayOptions{}))
 		}},
-		"font query": {protocol.MaxFontQuery, func(n int) error { return released(c.FindFont(client.FontOptions{Family: strings.Repeat("x", n)})) }},
-		"argument's name": {protocol.MaxArgumentName, func(n int) error {
+		"font query": {wire.MaxFontQuery, func(n int) error { return released(c.FindFont(client.FontOptions{Family: strings.Repeat("x", n)})) }},
+		"argument's name": {wire.MaxArgumentName, func(n int) error {
 			return released(c.NewKernel(client.KernelOptions{Source: "void main() {}", Args: []client.KernelArg{{Name: strings.Repeat("x", n)}}}))
 		}},
-		"vertex layouts": {protocol.MaxLayoutBytes, func(n int) error {
+		"vertex layouts": {wire.MaxLayoutBytes, func(n int) error {
 			unused := strings.Repeat("x.", n)[:n-64-1]
 			program := check.Must(c.NewProgram(client.ProgramOptions{Vertex: "in float x; void main() { gl_Position = vec4(0.0); }", Fragment: "void main() {}"}))
 			defer program.Release()
@@ -48,7 +48,7 @@ func TestLimitsThatTheClientChecks(t *testing.T) {
 			check.OK(t, c.Sync())
 		})
 	}
-	check.JustPast(t, released(client.NewArray[uint8](c, []int{protocol.MaxBackedElements + 1}, client.ArrayOptions{})), protocol.MaxBackedElements)
+	check.JustPast(t, released(client.NewArray[uint8](c, []int{wire.MaxBackedElements + 1}, client.ArrayOptions{})), wire.MaxBackedElements)
 }
 
 // A driver may have less room for uniforms than the limits allow. Then it is the one to refuse.
@@ -60,17 +60,17 @@ func TestLimitsOnUniforms(t *testing.T) {
 			Args:   []client.KernelArg{{Name: "a", Written: true}},
 		})
 	}
-	if err := released(kernel(protocol.MaxUniformBytes/16 + 1)); !errors.Is(err, client.ErrShader) {
-		check.Equal(t, "the excess", check.Past(t, err, protocol.MaxUniformBytes), 16)
+	if err := released(kernel(wire.MaxUniformBytes/16 + 1)); !errors.Is(err, client.ErrShader) {
+		check.Equal(t, "the excess", check.Past(t, err, wire.MaxUniformBytes), 16)
 	}
-	k, err := kernel(protocol.MaxRunBytes / 16)
+	k, err := kernel(wire.MaxRunBytes / 16)
 	if errors.Is(err, client.ErrShader) && !check.Must(c.Limits()).Software {
 		return
 	}
 	check.OK(t, err)
 	defer k.Release()
-	run := client.RunOptions{Floats: map[string][]float32{"u": make([]float32, protocol.MaxRunBytes/4)}, Args: []client.AnyArray{zeroArray[float32](t, c, 1)}}
-	check.Past(t, k.RunContext(t.Context(), run, nil), protocol.MaxRunBytes)
+	run := client.RunOptions{Floats: map[string][]float32{"u": make([]float32, wire.MaxRunBytes/4)}, Args: []client.AnyArray{zeroArray[float32](t, c, 1)}}
+	check.Past(t, k.RunContext(t.Context(), run, nil), wire.MaxRunBytes)
 }
 
 func TestTheLimitOnAnNPYHeader(t *testing.T) {
@@ -79,6 +79,6 @@ func TestTheLimitOnAnNPYHeader(t *testing.T) {
 		head := binary.LittleEndian.AppendUint32([]byte("\x93NUMPY\x02\x00"), uint32(n))
 		return failureOf(client.ReadNPYHeader(strings.NewReader(string(head) + text + strings.Repeat(" ", n-len(text)))))
 	}
-	check.OK(t, read(protocol.MaxNPYHeader))
-	refused(t, read(protocol.MaxNPYHeader+1), client.ErrFile, "claims 1048577 bytes")
+	check.OK(t, read(wire.MaxNPYHeader))
+	refused(t, read(wire.MaxNPYHeader+1), client.ErrFile, "claims 1048577 bytes")
 }

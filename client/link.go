@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // link is one socket to one server. A connection has a new one after each recovery.
@@ -21,14 +21,14 @@ type link struct {
 	hangUp *os.File // an epoll descriptor, if the connection reconnects
 	cut    atomic.Pointer[interruption]
 
-	farewell *protocol.Farewell // in staging
+	farewell *wire.Farewell // in staging
 }
 
 // interruption is the verdict on each request that a link's server never answered.
 // Applications get what [Conn.retry] makes of it.
 type interruption struct {
 	why     error
-	blamed  []protocol.Handle
+	blamed  []wire.Handle
 	settled uint64 // all requests up to this one had been carried out
 }
 
@@ -39,14 +39,14 @@ func (i *interruption) guilty() bool { return errors.Is(i.why, ErrGuilty) }
 var errGone = errors.New("the server has gone")
 
 // interruptionOf returns one that is final if the server is not to be sought again.
-func interruptionOf(f *protocol.Farewell) (cut *interruption, final bool) {
+func interruptionOf(f *wire.Farewell) (cut *interruption, final bool) {
 	switch f.Cause {
-	case protocol.CauseUnknown:
+	case wire.CauseUnknown:
 		return &interruption{why: errGone}, false
-	case protocol.CauseStopped:
+	case wire.CauseStopped:
 		return &interruption{why: errors.New("the server has gone: it was told to stop")}, true
-	case protocol.CauseGuilty:
-		return &interruption{why: ErrGuilty, blamed: slices.DeleteFunc(slices.Clone(f.Blamed[:]), func(h protocol.Handle) bool { return h == 0 })}, false
+	case wire.CauseGuilty:
+		return &interruption{why: ErrGuilty, blamed: slices.DeleteFunc(slices.Clone(f.Blamed[:]), func(h wire.Handle) bool { return h == 0 })}, false
 	}
 	return &interruption{why: errors.New("the server's GPU context was reset")}, false
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -49,7 +50,7 @@ func (c *Conn) LoadAll(sources []Source, opts TextureOptions) ([]*Texture, []err
 			return l.errs[i]
 		})
 	}
-	protocol.CloseFiles(slices.Collect(maps.Values(l.spent)))
+	wire.CloseFiles(slices.Collect(maps.Values(l.spent)))
 	for i, err := range l.errs {
 		l.errs[i] = sources[i].blame(err)
 	}
@@ -81,7 +82,7 @@ func pauseForFiles(try int) { time.Sleep(time.Duration(try*try) * time.Milliseco
 
 func outOfFiles(err error) bool {
 	refusal, coded := errors.AsType[*Error](err)
-	return coded && refusal.Limit == protocol.LimitFiles || errors.Is(err, unix.EMFILE)
+	return coded && refusal.Limit == wire.LimitFiles || errors.Is(err, unix.EMFILE)
 }
 
 // loader is one call of LoadAll.
@@ -99,8 +100,8 @@ type loader struct {
 // batch is some files on their way.
 type batch struct {
 	indices []int // of the sources that were sent
-	handles []protocol.Handle
-	reply   protocol.Loaded
+	handles []wire.Handle
+	reply   wire.Loaded
 	outcome *pending
 }
 
@@ -151,13 +152,13 @@ func (l *loader) start(indices []int) *batch {
 			files, b.indices = append(files, fd), append(b.indices, i)
 		}
 	}
-	defer protocol.CloseFiles(opened)
+	defer wire.CloseFiles(opened)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, i := range b.indices {
-		var h protocol.Handle
-		if h, l.errs[i] = c.handles.take(protocol.KindTexture); l.errs[i] == nil {
+		var h wire.Handle
+		if h, l.errs[i] = c.handles.take(wire.KindTexture); l.errs[i] == nil {
 			b.handles = append(b.handles, h)
 		}
 	}
@@ -165,8 +166,8 @@ func (l *loader) start(indices []int) *batch {
 	return b
 }
 
-func (o *TextureOptions) request(handles []protocol.Handle) *protocol.LoadImages {
-	return &protocol.LoadImages{
+func (o *TextureOptions) request(handles []wire.Handle) *wire.LoadImages {
+	return &wire.LoadImages{
 		Handles: handles, Straight: o.Straight, Mipmaps: o.Mipmaps, Private: o.Private,
 		Space: o.Space, Width: side(o.Size.X), Height: side(o.Size.Y),
 	}
@@ -174,9 +175,9 @@ func (o *TextureOptions) request(handles []protocol.Handle) *protocol.LoadImages
 
 func side(n int) int32 { return int32(min(max(n, math.MinInt32), math.MaxInt32)) }
 
-func checkLoaded(reply *protocol.Loaded, files int) error {
+func checkLoaded(reply *wire.Loaded, files int) error {
 	if len(reply.Images) != files {
-		return protocol.Errorf(protocol.CodeMalformed, "the server answered for %d files of %d", len(reply.Images), files)
+		return wire.Errorf(protocol.CodeMalformed, "the server answered for %d files of %d", len(reply.Images), files)
 	}
 	return nil
 }
@@ -197,7 +198,7 @@ func (l *loader) finish(b *batch) {
 		img := b.reply.Images[n]
 		fd, spent := l.spent[i]
 		if spent {
-			protocol.CloseFiles([]int{fd})
+			wire.CloseFiles([]int{fd})
 			l.spent[i] = -1
 		}
 		if img.Error != nil {
@@ -209,6 +210,6 @@ func (l *loader) finish(b *batch) {
 		if l.textures[i], t.desc.Space, t.res.private = t, img.Space, l.opts.Private; !spent {
 			c.remember(h, nil).file = &imageFile{l.sources[i].anchored(), l.opts, img}
 		}
-		_ = t.res.labelLocked(protocol.FileLabel(l.sources[i].name)) // a failure is the link's
+		_ = t.res.labelLocked(wire.FileLabel(l.sources[i].name)) // a failure is the link's
 	}
 }

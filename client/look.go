@@ -8,10 +8,10 @@ import (
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
-const editBytes = int(unsafe.Sizeof(protocol.Edit{}))
+const editBytes = int(unsafe.Sizeof(wire.Edit{}))
 
 // look is what has been set on a node, kept to be sent to another server.
 type look struct {
@@ -20,15 +20,15 @@ type look struct {
 	started [2]time.Duration // the scene's age when each of its animations did, or 0
 }
 
-func animations() []protocol.EditOp { return []protocol.EditOp{protocol.EditMotion, protocol.EditFade} }
+func animations() []wire.EditOp { return []wire.EditOp{wire.EditMotion, wire.EditFade} }
 
 // shows reports whether an edit replaces what a node shows.
-func shows(op protocol.EditOp) bool { return op >= protocol.EditDrawing }
+func shows(op wire.EditOp) bool { return op >= wire.EditDrawing }
 
-func (l *look) records() iter.Seq2[protocol.EditOp, []byte] {
-	return func(yield func(protocol.EditOp, []byte) bool) {
+func (l *look) records() iter.Seq2[wire.EditOp, []byte] {
+	return func(yield func(wire.EditOp, []byte) bool) {
 		for rest := l.edits; len(rest) > 0; {
-			head := shm.View[protocol.Edit](rest)[0]
+			head := shm.View[wire.Edit](rest)[0]
 			if rest = rest[editBytes:]; !yield(head.Op, rest[:head.Bytes]) {
 				return
 			}
@@ -38,7 +38,7 @@ func (l *look) records() iter.Seq2[protocol.EditOp, []byte] {
 }
 
 // put replaces the edit of op's kind, and returns its copy of the record.
-func (l *look) put(op protocol.EditOp, record []byte) []byte {
+func (l *look) put(op wire.EditOp, record []byte) []byte {
 	from, size := 0, 0
 	for old, record := range l.records() {
 		if old == op || shows(old) && shows(op) {
@@ -53,7 +53,7 @@ func (l *look) put(op protocol.EditOp, record []byte) []byte {
 		l.edits = slices.Grow(l.edits, size)[:from+size]
 	}
 	edit := l.edits[from:][:size]
-	shm.View[protocol.Edit](edit)[0] = protocol.Edit{Op: op, Bytes: uint32(len(record))}
+	shm.View[wire.Edit](edit)[0] = wire.Edit{Op: op, Bytes: uint32(len(record))}
 	copy(edit[editBytes:], record)
 	if i := slices.Index(animations(), op); i >= 0 {
 		l.started[i] = 0
@@ -65,12 +65,12 @@ func (l *look) put(op protocol.EditOp, record []byte) []byte {
 }
 
 // advance has a copy of an animation's record start where that has got to.
-func (l *look) advance(op protocol.EditOp, record []byte, now time.Duration) {
+func (l *look) advance(op wire.EditOp, record []byte, now time.Duration) {
 	i := slices.Index(animations(), op)
 	if i < 0 || len(record) == 0 || l.started[i] == 0 {
 		return
 	}
-	t := &shm.View[protocol.Timing](record)[0]
+	t := &shm.View[wire.Timing](record)[0]
 	elapsed := (now - l.started[i]).Seconds() - float64(t.Delay)
 	if t.Repeat < 0 && t.Duration > 0 && elapsed > 0 { // single precision would not hold days
 		elapsed = math.Mod(elapsed, 2*float64(t.Duration))

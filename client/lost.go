@@ -4,15 +4,15 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 func errLost(what string, why error) error {
-	return fmt.Errorf("%w: %w", protocol.Errorf(ErrLost, "the %s is lost", what), why)
+	return fmt.Errorf("%w: %w", wire.Errorf(ErrLost, "the %s is lost", what), why)
 }
 
 // lose makes every use of h fail. The caller holds mu.
-func (c *Conn) lose(h protocol.Handle, why error) {
+func (c *Conn) lose(h wire.Handle, why error) {
 	if c.handles.lost(h) == nil {
 		c.handles.setLost(h, errLost(h.Kind().String(), why))
 		c.handles.at(h).recipe = nil

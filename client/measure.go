@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -22,7 +23,7 @@ type TextLine struct {
 	Start, End int // bytes of the text
 	Bounds     Rect
 	Baseline   float32
-	clusters   []protocol.Cluster // from the left
+	clusters   []wire.Cluster // from the left
 }
 
 // Measure lays text out as DrawText would; opts.At and opts.Color do not matter.
@@ -65,17 +66,17 @@ func (c *Conn) measureAll(texts []string, opts TextOptions) ([]*TextLayout, erro
 	var request []byte
 	var asked []int
 	ask := func() error {
-		var reply protocol.Measured
+		var reply wire.Measured
 		room, span, err := c.stage(len(request))
 		if err != nil {
 			return err
 		}
 		copy(room, request)
-		if err := c.ask(&protocol.MeasureText{Texts: span}, &reply).wait(); err != nil {
+		if err := c.ask(&wire.MeasureText{Texts: span}, &reply).wait(); err != nil {
 			return err
 		}
 		if len(reply.Texts) != len(asked) {
-			return protocol.Errorf(protocol.CodeMalformed, "the server measured %d texts of %d", len(reply.Texts), len(asked))
+			return wire.Errorf(protocol.CodeMalformed, "the server measured %d texts of %d", len(reply.Texts), len(asked))
 		}
 		for n, i := range asked {
 			style, _ := c.style(&opts, len(texts[i])) // it was checked before it was sent
@@ -93,8 +94,8 @@ func (c *Conn) measureAll(texts []string, opts TextOptions) ([]*TextLayout, erro
 		if layouts[i] = c.layouts.find(layoutKey{style, text}); layouts[i] != nil {
 			continue
 		}
-		head := shm.Bytes([]protocol.TextStyle{style})
-		if len(request)+len(head)+padded(len(text)) > protocol.MaxMeasure {
+		head := shm.Bytes([]wire.TextStyle{style})
+		if len(request)+len(head)+padded(len(text)) > wire.MaxMeasure {
 			if err := ask(); err != nil {
 				return nil, err
 			}
@@ -110,10 +111,10 @@ func (c *Conn) measureAll(texts []string, opts TextOptions) ([]*TextLayout, erro
 	return layouts, nil
 }
 
-func layoutOf(m *protocol.MeasuredText) *TextLayout {
+func layoutOf(m *wire.MeasuredText) *TextLayout {
 	layout := &TextLayout{Size: Point{m.Width, m.Height}, Truncated: m.Truncated}
-	clusters := shm.View[protocol.Cluster](m.Clusters)
-	for _, l := range shm.View[protocol.Line](m.Lines) {
+	clusters := shm.View[wire.Cluster](m.Clusters)
+	for _, l := range shm.View[wire.Line](m.Lines) {
 		n := min(int(l.Clusters), len(clusters))
 		layout.Lines = append(layout.Lines, TextLine{int(l.Start), int(l.End), Rect{Point{l.Left, l.Top}, Point{l.Right, l.Bottom}}, l.Baseline, clusters[:n]})
 		clusters = clusters[n:]
@@ -169,7 +170,7 @@ type layoutCache struct {
 }
 
 type layoutKey struct {
-	style protocol.TextStyle
+	style wire.TextStyle
 	text  string
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -22,7 +23,7 @@ type Vertex3 struct {
 // Mesh is geometry in three dimensions, for a scene. Equal meshes are stored once.
 type Mesh struct {
 	buffer *Buffer
-	wire   protocol.Mesh
+	wire   wire.Mesh
 }
 
 // Mesh3Options say how a Mesh's vertices are read and kept.
@@ -36,17 +37,17 @@ type Mesh3Options struct {
 // order. The front of a triangle is where it runs anticlockwise.
 func (c *Conn) NewMesh(vertices []Vertex3, indices []uint32, opts Mesh3Options) (*Mesh, error) {
 	if len(vertices) == 0 {
-		return nil, protocol.Errorf(ErrInvalid, "a mesh has no vertices")
+		return nil, wire.Errorf(ErrInvalid, "a mesh has no vertices")
 	}
 	if len(indices) > 0 && int(slices.Max(indices)) >= len(vertices) {
-		return nil, protocol.Errorf(ErrInvalid, "index %d is out of range for %d vertices", slices.Max(indices), len(vertices))
+		return nil, wire.Errorf(ErrInvalid, "index %d is out of range for %d vertices", slices.Max(indices), len(vertices))
 	}
 	lo, hi := vertices[0].Pos, vertices[0].Pos
 	for i := range vertices {
 		p := &vertices[i].Pos
 		lo, hi = V3(min(lo.X, p.X), min(lo.Y, p.Y), min(lo.Z, p.Z)), V3(max(hi.X, p.X), max(hi.Y, p.Y), max(hi.Z, p.Z))
-		if !(max(-lo.X, -lo.Y, -lo.Z, hi.X, hi.Y, hi.Z) <= protocol.MaxCoordinate) {
-			return nil, protocol.Errorf(ErrInvalid, "vertex %d has a coordinate that is not a number within ±%d", i, protocol.MaxCoordinate)
+		if !(max(-lo.X, -lo.Y, -lo.Z, hi.X, hi.Y, hi.Z) <= wire.MaxCoordinate) {
+			return nil, wire.Errorf(ErrInvalid, "vertex %d has a coordinate that is not a number within ±%d", i, wire.MaxCoordinate)
 		}
 	}
 	a, b := shm.Bytes(indices), shm.Bytes(vertices)
@@ -54,7 +55,7 @@ func (c *Conn) NewMesh(vertices []Vertex3, indices []uint32, opts Mesh3Options) 
 	if err != nil {
 		return nil, err
 	}
-	return &Mesh{buffer, protocol.Mesh{
+	return &Mesh{buffer, wire.Mesh{
 		Buffer: buffer.res.handle, Indices: uint32(len(indices)), Vertices: uint32(len(vertices)), Min: lo, Max: hi, Topology: opts.Topology, Colored: bit(opts.Colored),
 	}}, nil
 }
@@ -130,25 +131,25 @@ func (n *Node) SetMesh(mesh *Mesh, m Material) *Node {
 	return n.change(func() error {
 		c := n.scene.res.conn
 		if mesh == nil {
-			return protocol.Errorf(ErrHandle, "the mesh is nil")
+			return wire.Errorf(ErrHandle, "the mesh is nil")
 		}
 		record, err := mesh.wire, mesh.buffer.res.usable(c)
 		base, alpha := linear(m.Color)
-		record.Material = protocol.Material{
+		record.Material = wire.Material{
 			Color: [4]float32{base.X, base.Y, base.Z, alpha}, Emissive: m.Emissive, Metallic: m.Metallic, Roughness: m.Roughness,
 			NormalScale: cmp.Or(m.NormalScale, 1), Occlusion: cmp.Or(m.Occlusion, 1), CutBelow: m.CutBelow,
 			Alpha: m.Alpha, DoubleSided: bit(m.DoubleSided), Unlit: bit(m.Unlit),
 		}
-		for i, given := range [protocol.MapCount]*Map{&m.ColorMap, &m.MetallicRoughnessMap, &m.NormalMap, &m.OcclusionMap, &m.EmissiveMap} {
+		for i, given := range [wire.MapCount]*Map{&m.ColorMap, &m.MetallicRoughnessMap, &m.NormalMap, &m.OcclusionMap, &m.EmissiveMap} {
 			if t := given.Texture; t != nil {
-				record.Material.Maps[i] = protocol.Map{Texture: t.res.handle, Sampler: given.Sampler, Matrix: given.Transform.matrix(), UV: uint32(given.UV)}
+				record.Material.Maps[i] = wire.Map{Texture: t.res.handle, Sampler: given.Sampler, Matrix: given.Transform.matrix(), UV: uint32(given.UV)}
 				err = cmp.Or(err, t.res.usable(c))
 			}
 		}
 		if err != nil {
 			return err
 		}
-		return n.set(protocol.EditMesh, shm.BytesOf(&record))
+		return n.set(wire.EditMesh, shm.BytesOf(&record))
 	})
 }
 
@@ -165,7 +166,7 @@ func (n *Node) SetCamera(c Camera) *Node {
 	if size := c.Viewport.Size(); c.Projection == (Mat4{}) && size.X > 0 && size.Y > 0 {
 		c.Projection = Perspective(math.Pi/4, size.X/size.Y, 0.1, float32(math.Inf(1)))
 	}
-	return n.change(func() error { return n.set(protocol.EditCamera, shm.BytesOf(&c)) })
+	return n.change(func() error { return n.set(wire.EditCamera, shm.BytesOf(&c)) })
 }
 
 // Light lights all meshes under the camera that it is under, unless that is an embedder's.
@@ -191,9 +192,9 @@ const (
 // SetLight makes n a light.
 func (n *Node) SetLight(l Light) *Node {
 	tint, _ := linear(l.Color)
-	record := protocol.Light{Kind: l.Kind, Color: tint.Mul(cmp.Or(l.Intensity, 1)), Vector: l.Position}
+	record := wire.Light{Kind: l.Kind, Color: tint.Mul(cmp.Or(l.Intensity, 1)), Vector: l.Position}
 	if l.Kind == LightDirectional {
 		record.Vector = cmp.Or(l.Direction, V3(0, 0, -1))
 	}
-	return n.change(func() error { return n.set(protocol.EditLight, shm.BytesOf(&record)) })
+	return n.change(func() error { return n.set(wire.EditLight, shm.BytesOf(&record)) })
 }

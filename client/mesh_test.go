@@ -10,7 +10,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // wallCorners face +z, and have a picture upright on them. The second coordinates are mirrored.
@@ -202,7 +202,7 @@ func TestMeshLightsAndTheirLimit(t *testing.T) {
 		},
 		"ambient lights add up": func(s studio) {
 			s.wall(matt)
-			for range protocol.MaxLights + 2 {
+			for range wire.MaxLights + 2 {
 				s.camera.Add().SetLight(client.Light{Kind: client.LightAmbient, Intensity: 0.03})
 			}
 			s.isAll(glow(0.3 * skyGain))
@@ -226,14 +226,14 @@ func TestMeshLightsAndTheirLimit(t *testing.T) {
 		},
 		"the limit": func(s studio) {
 			s.wall(matt)
-			for range protocol.MaxLights {
+			for range wire.MaxLights {
 				s.camera.Add().SetLight(client.Light{Intensity: 0.05})
 			}
 			s.isAll(glow(0.4 * chalk(1)))
 			s.camera.Add().SetLight(client.Light{})
 			check.OK(s, s.scene.Commit())
 			target := sketch(s.T, s.c, 32, 32, func(cv *client.Canvas) { cv.DrawScene(s.scene) })
-			justPast(s.T, s.c.Sync(), protocol.MaxLights)
+			justPast(s.T, s.c.Sync(), wire.MaxLights)
 			check.Shows(s, target, computed(32, 32, func(_, _ float64) shade { return glow(0.4 * chalk(1)) }), 3)
 		},
 	})

@@ -3,7 +3,7 @@ package client
 import (
 	"slices"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // maxRanges bounds the ranges that a side is owed, and so the work of a change and the
@@ -105,6 +105,6 @@ func (c *Conn) askVerdict() {
 func (c *Conn) askVerdictLocked() {
 	_ = c.endList()
 	c.seq++
-	c.out.Encode(&protocol.Sync{}, c.seq, 0)
+	c.out.Encode(&wire.Sync{}, c.seq, 0)
 	_ = c.linger() // a failure ends the connection, which the next call reports
 }

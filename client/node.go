@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Node is a part of a scene. It has a transform, an opacity and a clip, which apply to
@@ -26,7 +26,7 @@ type Node struct {
 	look        look
 }
 
-func errRemoved() error { return protocol.Errorf(ErrHandle, "the node has been removed") }
+func errRemoved() error { return wire.Errorf(ErrHandle, "the node has been removed") }
 
 // change runs action under mu, and keeps its error.
 func (n *Node) change(action func() error) *Node {
@@ -35,7 +35,7 @@ func (n *Node) change(action func() error) *Node {
 	defer c.mu.Unlock()
 	if n.removed {
 		c.keep(errRemoved())
-	} else if err := action(); errors.Is(err, ErrLost) && n.set(protocol.EditDrawing) == nil {
+	} else if err := action(); errors.Is(err, ErrLost) && n.set(wire.EditDrawing) == nil {
 		n.setLost(err) // rather than go on showing what was to be replaced
 	} else {
 		c.keep(err)
@@ -51,7 +51,7 @@ func (n *Node) setLost(err error) {
 }
 
 // set changes n's look, here and on the server.
-func (n *Node) set(op protocol.EditOp, parts ...[]byte) error {
+func (n *Node) set(op wire.EditOp, parts ...[]byte) error {
 	s, c := n.scene, n.scene.res.conn
 	if err := s.edit(op, n.path(), parts...); err != nil {
 		return err
@@ -73,18 +73,18 @@ func paddedSum(parts [][]byte) (size int) {
 }
 
 // edit records a change, whose record is the parts, each padded.
-func (s *Scene) edit(op protocol.EditOp, path []int, parts ...[]byte) error {
+func (s *Scene) edit(op wire.EditOp, path []int, parts ...[]byte) error {
 	c, size := s.res.conn, paddedSum(parts)
-	if err := c.prepare(&Canvas{target: s.res}, int(unsafe.Sizeof(protocol.Edit{}))+binary.MaxVarintLen32*len(path)+size); err != nil {
+	if err := c.prepare(&Canvas{target: s.res}, int(unsafe.Sizeof(wire.Edit{}))+binary.MaxVarintLen32*len(path)+size); err != nil {
 		return err
 	}
 	l := &c.list
-	head := extend[protocol.Edit](l)
+	head := extend[wire.Edit](l)
 	way := l.room[l.used:l.used]
 	for _, index := range path {
 		way = binary.AppendUvarint(way, uint64(index))
 	}
-	*head = protocol.Edit{Op: op, PathBytes: uint16(len(way)), Bytes: uint32(size)}
+	*head = wire.Edit{Op: op, PathBytes: uint16(len(way)), Bytes: uint32(size)}
 	l.addPadded(way)
 	for _, part := range parts {
 		l.addPadded(part)
@@ -136,12 +136,12 @@ func (n *Node) Insert(index int) *Node {
 	n.change(func() error {
 		child.index = n.place(index)
 		path := append(n.path(), child.index)
-		err := protocol.CheckLimit("scene depth", int64(len(path)), protocol.MaxSceneDepth)
+		err := wire.CheckLimit("scene depth", int64(len(path)), wire.MaxSceneDepth)
 		if err == nil {
-			err = protocol.CheckLimit("nodes in a scene", int64(s.nodes)+1, protocol.MaxSceneNodes)
+			err = wire.CheckLimit("nodes in a scene", int64(s.nodes)+1, wire.MaxSceneNodes)
 		}
 		if err == nil {
-			err = s.edit(protocol.EditInsert, path)
+			err = s.edit(wire.EditInsert, path)
 		}
 		if child.removed = err != nil; err == nil {
 			child.born = s.history.round
@@ -165,9 +165,9 @@ func (n *Node) place(index int) int { return int(min(uint(index), uint(len(n.chi
 func (n *Node) Remove() {
 	n.change(func() error {
 		if n.parent == nil {
-			return protocol.Errorf(ErrInvalid, "the root cannot be removed")
+			return wire.Errorf(ErrInvalid, "the root cannot be removed")
 		}
-		err := n.scene.edit(protocol.EditRemove, n.path())
+		err := n.scene.edit(wire.EditRemove, n.path())
 		n.detach()
 		n.forget()
 		return err
@@ -178,7 +178,7 @@ func (n *Node) Remove() {
 func (n *Node) RemoveChildren() {
 	n.change(func() error {
 		n.empty()
-		return n.scene.edit(protocol.EditEmpty, n.path())
+		return n.scene.edit(wire.EditEmpty, n.path())
 	})
 }
 
@@ -211,15 +211,15 @@ func (n *Node) forget() {
 func (n *Node) MoveTo(parent *Node, index int) *Node {
 	return n.change(func() error {
 		if parent == nil || parent.scene != n.scene || parent.removed {
-			return protocol.Errorf(ErrHandle, "the new parent is not in the node's scene")
+			return wire.Errorf(ErrHandle, "the new parent is not in the node's scene")
 		}
 		depth := n.height()
 		for above := parent; above != nil; above, depth = above.parent, depth+1 {
 			if above == n {
-				return protocol.Errorf(ErrInvalid, "a node cannot be moved under itself")
+				return wire.Errorf(ErrInvalid, "a node cannot be moved under itself")
 			}
 		}
-		if err := protocol.CheckLimit("scene depth", int64(depth), protocol.MaxSceneDepth); err != nil {
+		if err := wire.CheckLimit("scene depth", int64(depth), wire.MaxSceneDepth); err != nil {
 			return err
 		}
 		from := slices.Clone(n.path())
@@ -230,7 +230,7 @@ func (n *Node) MoveTo(parent *Node, index int) *Node {
 		for _, step := range n.path() {
 			to = append(to, uint32(step))
 		}
-		return n.scene.edit(protocol.EditMove, from, shm.Bytes(to))
+		return n.scene.edit(wire.EditMove, from, shm.Bytes(to))
 	})
 }
 
@@ -246,21 +246,21 @@ func (n *Node) SetTransform(t Transform) *Node { return n.SetMatrix(t.matrix().M
 
 // SetMatrix is SetTransform in three dimensions. Its last row is taken to be 0 0 0 1.
 func (n *Node) SetMatrix(m Mat4) *Node {
-	return n.change(func() error { return n.set(protocol.EditTransform, shm.BytesOf(&m)) })
+	return n.change(func() error { return n.set(wire.EditTransform, shm.BytesOf(&m)) })
 }
 
 // SetOpacity makes n fainter, as a whole, by a factor from 0 to 1. Under a camera it
 // applies to each mesh.
 func (n *Node) SetOpacity(factor float32) *Node {
 	factor = min(max(factor, 0), 1)
-	return n.change(func() error { return n.set(protocol.EditOpacity, shm.BytesOf(&factor)) })
+	return n.change(func() error { return n.set(wire.EditOpacity, shm.BytesOf(&factor)) })
 }
 
 // SetClip keeps all that is in n within r, in n's own coordinates. Under a camera it
 // does nothing.
 func (n *Node) SetClip(r Rect) *Node {
-	return n.change(func() error { return n.set(protocol.EditClip, shm.BytesOf(&r)) })
+	return n.change(func() error { return n.set(wire.EditClip, shm.BytesOf(&r)) })
 }
 
 // Unclip undoes SetClip.
-func (n *Node) Unclip() *Node { return n.change(func() error { return n.set(protocol.EditClip) }) }
+func (n *Node) Unclip() *Node { return n.change(func() error { return n.set(wire.EditClip) }) }

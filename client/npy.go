@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/npy"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // NPYHeader is what a NumPy .npy file says of its array.
@@ -34,7 +34,7 @@ func ReadNPYHeader(r io.Reader) (NPYHeader, error) {
 func readNPYHeader[T Number](r io.Reader) (npy.Header, error) {
 	h, err := npy.Read(r)
 	if err == nil && h.Elem != TypeOf[T]() {
-		err = protocol.Errorf(ErrInvalid, "it holds %v, and an array of %v was asked for", h.Elem, TypeOf[T]())
+		err = wire.Errorf(ErrInvalid, "it holds %v, and an array of %v was asked for", h.Elem, TypeOf[T]())
 	}
 	h.Fortran = h.Fortran && npy.OrderMatters(h.Dims)
 	return h, err
@@ -45,7 +45,7 @@ func npyBytes(h npy.Header) int64 { return int64(Dims(h.Dims).Len()) * h.Elem.By
 // checkNPYSize refuses a file that has too few bytes after its header.
 func checkNPYSize(h npy.Header, has int64) error {
 	if has < npyBytes(h) {
-		return protocol.Errorf(ErrFile, "it is truncated: %v of %v take %d bytes, and it has %d", h.Dims, h.Elem, npyBytes(h), has)
+		return wire.Errorf(ErrFile, "it is truncated: %v of %v take %d bytes, and it has %d", h.Dims, h.Elem, npyBytes(h), has)
 	}
 	return nil
 }
@@ -84,10 +84,10 @@ func loadNPY[T Number](c *Conn, f *os.File, src Source, opts ArrayOptions) (*Arr
 		return streamNPY[T](c, h, f, opts)
 	}
 	defer file.close()
-	a, err := makeArray[T](c, &array{elem: h.Elem, dims: slices.Clone(h.Dims)}, opts.Private, func(handle protocol.Handle) error {
+	a, err := makeArray[T](c, &array{elem: h.Elem, dims: slices.Clone(h.Dims)}, opts.Private, func(handle wire.Handle) error {
 		err := file.send(c, handle, opts.Private)
 		sum := file.sum
-		c.remember(handle, plain(func(handle protocol.Handle) error { return src.blame(c.reloadNPY(handle, src, h, sum, opts.Private)) }))
+		c.remember(handle, plain(func(handle wire.Handle) error { return src.blame(c.reloadNPY(handle, src, h, sum, opts.Private)) }))
 		return err
 	})
 	if err != nil {
@@ -96,7 +96,7 @@ func loadNPY[T Number](c *Conn, f *os.File, src Source, opts ArrayOptions) (*Arr
 	return keepIfWhole(a, file.failure)
 }
 
-func (c *Conn) reloadNPY(handle protocol.Handle, src Source, was npy.Header, sum protocol.Checksum, private bool) error {
+func (c *Conn) reloadNPY(handle wire.Handle, src Source, was npy.Header, sum wire.Checksum, private bool) error {
 	fd, err := src.reopen()
 	if err != nil {
 		return err
@@ -122,8 +122,8 @@ func (c *Conn) reloadNPY(handle protocol.Handle, src Source, was npy.Header, sum
 type npyFile struct {
 	f          *os.File
 	header     npy.Header
-	transposer *npy.Transposer   // if it is in Fortran order
-	sum        protocol.Checksum // of the elements that were sent
+	transposer *npy.Transposer // if it is in Fortran order
+	sum        wire.Checksum   // of the elements that were sent
 	failure    error
 }
 
@@ -146,13 +146,13 @@ func (n *npyFile) next(dst []byte) error {
 	}
 	_, err := io.ReadFull(n.f, dst)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return protocol.Errorf(ErrFile, "the file has shrunk")
+		return wire.Errorf(ErrFile, "the file has shrunk")
 	}
 	return err
 }
 
 // send makes the array, even if the file fails. The caller holds mu.
-func (n *npyFile) send(c *Conn, handle protocol.Handle, private bool) error {
+func (n *npyFile) send(c *Conn, handle wire.Handle, private bool) error {
 	h := n.header
 	err := c.sendArray(handle, h.Elem, Dims(h.Dims).Len(), private, func(dst []byte) {
 		if n.failure == nil {
@@ -173,7 +173,7 @@ func (n *npyFile) send(c *Conn, handle protocol.Handle, private bool) error {
 
 // checkNPYQuota spares reading a file that the server is sure to refuse.
 func checkNPYQuota(c *Conn, h npy.Header) error {
-	return protocol.CheckLimit(protocol.LimitQuota, npyBytes(h), c.Info().Quota)
+	return wire.CheckLimit(wire.LimitQuota, npyBytes(h), c.Info().Quota)
 }
 
 // keepIfWhole releases an array unless both this side and the server have filled it.
@@ -207,8 +207,8 @@ func streamNPY[T Number](c *Conn, h npy.Header, r io.Reader, opts ArrayOptions) 
 	if h.Fortran {
 		slices.Reverse(stored.dims)
 	}
-	a, err := makeArray[T](c, stored, opts.Private, func(handle protocol.Handle) error {
-		return c.send(&protocol.CreateArray{Handle: handle, Elem: h.Elem, Len: int64(stored.dims.Len()), Private: opts.Private, Pending: true})
+	a, err := makeArray[T](c, stored, opts.Private, func(handle wire.Handle) error {
+		return c.send(&wire.CreateArray{Handle: handle, Elem: h.Elem, Len: int64(stored.dims.Len()), Private: opts.Private, Pending: true})
 	})
 	if err != nil {
 		return nil, err
@@ -223,8 +223,8 @@ func streamNPY[T Number](c *Conn, h npy.Header, r io.Reader, opts ArrayOptions) 
 // early, or be fed through the same connection.
 func (a *array) fillFrom(r io.Reader, h npy.Header) error {
 	var parts [][]byte // made as the bytes come, so that a header alone takes little memory
-	for at, total := int64(0), npyBytes(h); at < total; at += protocol.ChunkBytes {
-		size := min(total-at, protocol.ChunkBytes)
+	for at, total := int64(0), npyBytes(h); at < total; at += wire.ChunkBytes {
+		size := min(total-at, wire.ChunkBytes)
 		for i, got := 0, int64(0); got < size; i++ {
 			n := min(size-got, chunkBytes)
 			if i == len(parts) {
@@ -239,7 +239,7 @@ func (a *array) fillFrom(r io.Reader, h npy.Header) error {
 		}
 		rest := parts
 		if err := a.res.alter(func() error {
-			return a.res.conn.writeArray(protocol.WriteArray{Handle: a.res.handle, Offset: at, Fills: true, Private: a.res.private}, size, func(dst []byte) {
+			return a.res.conn.writeArray(wire.WriteArray{Handle: a.res.handle, Offset: at, Fills: true, Private: a.res.private}, size, func(dst []byte) {
 				copy(dst, rest[0]) // it asks for chunkBytes at a time
 				if rest = rest[1:]; h.BigEndian {
 					npy.Swap(dst, h.Elem)
@@ -264,15 +264,15 @@ func OpenNPY[T Number](c *Conn, f *os.File) (*Array[T], error) {
 func inspectNPY[T Number](f *os.File) (h npy.Header, err error) {
 	info, err := f.Stat()
 	if err != nil || !info.Mode().IsRegular() {
-		return h, cmp.Or(err, protocol.Errorf(ErrFile, "it is not a regular file"))
+		return h, cmp.Or(err, wire.Errorf(ErrFile, "it is not a regular file"))
 	}
 	switch h, err = readNPYHeader[T](io.NewSectionReader(f, 0, info.Size())); {
 	case err != nil:
 		return h, err
 	case h.BigEndian:
-		return h, protocol.Errorf(ErrFile, "it is big-endian, so it cannot be used where it lies: load it instead")
+		return h, wire.Errorf(ErrFile, "it is big-endian, so it cannot be used where it lies: load it instead")
 	case h.Fortran:
-		return h, protocol.Errorf(ErrFile, "it is in Fortran order, so it cannot be used where it lies: load it instead")
+		return h, wire.Errorf(ErrFile, "it is in Fortran order, so it cannot be used where it lies: load it instead")
 	}
 	return h, checkNPYSize(h, info.Size()-h.Offset)
 }

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Paint is a [LinearGradient], a [RadialGradient] or a [Pattern]. It lies in the same
@@ -60,44 +60,44 @@ type Pattern struct {
 }
 
 // describePaint returns stops that last until its next call. The caller holds mu.
-func (c *Conn) describePaint(cv *Canvas, paint Paint) (p protocol.Paint, stops []protocol.Stop, flags protocol.DrawFlags, err error) {
+func (c *Conn) describePaint(cv *Canvas, paint Paint) (p wire.Paint, stops []wire.Stop, flags wire.DrawFlags, err error) {
 	var plane Transform
 	var given []Stop
-	extend := func(e, otherwise Extend) protocol.Extend { return protocol.Extend(cmp.Or(e, otherwise) - 1) }
+	extend := func(e, otherwise Extend) wire.Extend { return wire.Extend(cmp.Or(e, otherwise) - 1) }
 	switch g := direct(paint).(type) {
 	case LinearGradient:
 		x, y := g.To.X-g.From.X, g.To.Y-g.From.Y
-		p, plane, given = protocol.Paint{Extend: extend(g.Extend, ExtendPad)}, Affine(x, y, -y, x, g.From.X, g.From.Y), g.Stops
+		p, plane, given = wire.Paint{Extend: extend(g.Extend, ExtendPad)}, Affine(x, y, -y, x, g.From.X, g.From.Y), g.Stops
 	case RadialGradient:
-		p = protocol.Paint{Kind: protocol.PaintRadial, Extend: extend(g.Extend, ExtendPad)}
+		p = wire.Paint{Kind: wire.PaintRadial, Extend: extend(g.Extend, ExtendPad)}
 		if reach := max(g.Radius, float32(math.Hypot(float64(g.Focus.X), float64(g.Focus.Y)))/0.999); g.Radius > 0 {
-			p.Focus = protocol.Point{X: g.Focus.X / reach, Y: g.Focus.Y / reach}
+			p.Focus = wire.Point{X: g.Focus.X / reach, Y: g.Focus.Y / reach}
 		}
 		plane, given = Affine(max(g.Radius, 0), 0, 0, max(g.Radius, 0), g.Center.X, g.Center.Y), g.Stops
 	case Pattern:
 		if err := c.checkSource(cv, g.Texture, new(image.Rectangle)); err != nil {
 			return p, nil, 0, err
 		}
-		p = protocol.Paint{Kind: protocol.PaintImage, Extend: extend(g.Extend, ExtendRepeat), Texture: g.Texture.res.handle}
+		p = wire.Paint{Kind: wire.PaintImage, Extend: extend(g.Extend, ExtendRepeat), Texture: g.Texture.res.handle}
 		p.Matrix = g.Transform.Then(cv.transform()).matrix()
-		return p, nil, protocol.DrawPainted | filter(g.Nearest), nil
+		return p, nil, wire.DrawPainted | filter(g.Nearest), nil
 	default:
-		return p, nil, 0, protocol.Errorf(ErrInvalid, "the paint is a nil pointer, or is not a LinearGradient, RadialGradient or Pattern")
+		return p, nil, 0, wire.Errorf(ErrInvalid, "the paint is a nil pointer, or is not a LinearGradient, RadialGradient or Pattern")
 	}
-	if err := protocol.CheckLimit("gradient stops", int64(len(given)), protocol.MaxStops); err != nil {
+	if err := wire.CheckLimit("gradient stops", int64(len(given)), wire.MaxStops); err != nil {
 		return p, nil, 0, err
 	}
 	stops = c.stops[:0]
 	for _, s := range given {
-		stops = append(stops, protocol.Stop{Offset: min(max(s.Offset, 0), 1), Color: deep(s.Color)})
+		stops = append(stops, wire.Stop{Offset: min(max(s.Offset, 0), 1), Color: deep(s.Color)})
 	}
 	c.stops = stops
-	slices.SortStableFunc(stops, func(a, b protocol.Stop) int { return cmp.Compare(a.Offset, b.Offset) })
+	slices.SortStableFunc(stops, func(a, b wire.Stop) int { return cmp.Compare(a.Offset, b.Offset) })
 	if m := plane.matrix(); m[0] == 0 && m[1] == 0 && len(stops) > 0 { // with no length, it is all past its end
 		plane, stops = Transform{}, stops[len(stops)-1:]
 	}
 	p.Matrix, p.Stops = plane.Then(cv.transform()).matrix(), uint16(len(stops))
-	return p, stops, protocol.DrawPainted, nil
+	return p, stops, wire.DrawPainted, nil
 }
 
 // direct follows a pointer, which has the methods of what it points to.
@@ -121,10 +121,10 @@ func pointee[P Paint](p *P) Paint {
 }
 
 // deep returns c, or transparent if it is nil.
-func deep(c color.Color) protocol.Color {
+func deep(c color.Color) wire.Color {
 	if c == nil {
-		return protocol.Color{}
+		return wire.Color{}
 	}
 	r, g, b, a := c.RGBA()
-	return protocol.Color{uint16(r), uint16(g), uint16(b), uint16(a)}
+	return wire.Color{uint16(r), uint16(g), uint16(b), uint16(a)}
 }

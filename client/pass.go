@@ -5,7 +5,7 @@ import (
 	"image"
 	"math"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // PassOptions say what a pass draws with.
@@ -33,7 +33,7 @@ type Pass struct {
 	flaw  error // something lost was left out
 
 	// A pass can outlast a draw list, and the next starts by setting all this again.
-	viewport, scissor protocol.Rect
+	viewport, scissor wire.Rect
 	stencil           uint8
 	pipeline          *Pipeline
 	bound             []binding
@@ -46,7 +46,7 @@ type Pass struct {
 func (cv *Canvas) Render(opts PassOptions, draw func(*Pass)) {
 	p := &Pass{
 		conn: cv.target.conn, cv: Canvas{target: cv.target, bounds: cv.bounds}, box: cv.area(), depth: opts.Depth.sampled(),
-		viewport: protocol.RectOf(cv.bounds), scissor: protocol.RectOf(cv.area()),
+		viewport: wire.RectOf(cv.bounds), scissor: wire.RectOf(cv.area()),
 	}
 	p.conn.mu.Lock()
 	p.keep(p.begin(cv, opts.Samples))
@@ -59,7 +59,7 @@ func (p *Pass) begin(cv *Canvas, samples int) error {
 	switch {
 	case cv.target.recording != nil:
 		p.over = true
-		return protocol.Errorf(ErrInvalid, "a display list or a layer cannot have a pass: render to a target, and draw that")
+		return wire.Errorf(ErrInvalid, "a display list or a layer cannot have a pass: render to a target, and draw that")
 	case cv.clip != nil && cv.clip.err != nil:
 		p.over = true
 		return cv.clip.err
@@ -117,18 +117,18 @@ func (p *Pass) noteWrites() {
 	}
 }
 
-func (p *Pass) writes(head protocol.Step) bool {
-	return head.Op == protocol.StepBind && p.pipeline.program.info.Bindings[head.Index].Writes
+func (p *Pass) writes(head wire.Step) bool {
+	return head.Op == wire.StepBind && p.pipeline.program.info.Bindings[head.Index].Writes
 }
 
-func errPassOver() error { return protocol.Errorf(ErrHandle, "the pass is over") }
+func errPassOver() error { return wire.Errorf(ErrHandle, "the pass is over") }
 
 func (p *Pass) needDepth(samples int) (err error) {
 	if p.over {
 		return errPassOver()
 	}
 	if p.depth == nil {
-		p.depth, err = p.conn.createLocked(protocol.KindDepth, func(h protocol.Handle) error { return p.conn.sendDepth(h, p.cv.bounds.Size(), samples) })
+		p.depth, err = p.conn.createLocked(wire.KindDepth, func(h wire.Handle) error { return p.conn.sendDepth(h, p.cv.bounds.Size(), samples) })
 		if p.own = err == nil; p.own {
 			p.depth.hide()
 		}
@@ -147,14 +147,14 @@ func (p *Pass) Use(pipeline *Pipeline) {
 // use leaves no pipeline if it fails, so that what follows is not drawn with the last one.
 func (p *Pass) use(pipeline *Pipeline) error {
 	if p.forget(); pipeline == nil {
-		return protocol.Errorf(ErrHandle, "the pipeline is nil")
+		return wire.Errorf(ErrHandle, "the pipeline is nil")
 	}
 	err := pipeline.res.usable(p.conn)
 	if err == nil && pipeline.usesDepth {
 		err = p.needDepth(1)
 	}
 	if err == nil {
-		err = addStep(p, protocol.Step{Op: protocol.StepUse}, pipeline.res.handle)
+		err = addStep(p, wire.Step{Op: wire.StepUse}, pipeline.res.handle)
 	}
 	if err != nil {
 		return err
@@ -186,33 +186,33 @@ func (p *Pass) errPipeline() error {
 	case p.pipeline != nil:
 		return p.pipeline.res.usable(p.conn)
 	}
-	return protocol.Errorf(ErrInvalid, "the pass has no pipeline: call Use first")
+	return wire.Errorf(ErrInvalid, "the pass has no pipeline: call Use first")
 }
 
 // SetViewport chooses the pixels that clip space spans. At first it is the whole target.
 // It may reach beyond that, with sides of up to Info.MaxSide.
 func (p *Pass) SetViewport(r image.Rectangle) {
-	const far = protocol.MaxCoordinate
-	p.setRect(&p.viewport, protocol.StepViewport, r.Intersect(image.Rect(-far, -far, far, far)))
+	const far = wire.MaxCoordinate
+	p.setRect(&p.viewport, wire.StepViewport, r.Intersect(image.Rect(-far, -far, far, far)))
 }
 
 // SetScissor keeps draws and clears within r, as well as within the canvas's clip.
 func (p *Pass) SetScissor(r image.Rectangle) {
-	p.setRect(&p.scissor, protocol.StepScissor, r.Intersect(p.box))
+	p.setRect(&p.scissor, wire.StepScissor, r.Intersect(p.box))
 }
 
-func (p *Pass) setRect(kept *protocol.Rect, op protocol.StepOp, r image.Rectangle) {
+func (p *Pass) setRect(kept *wire.Rect, op wire.StepOp, r image.Rectangle) {
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
-	p.keep(addStep(p, protocol.Step{Op: op}, protocol.RectOf(r)))
-	*kept = protocol.RectOf(r)
+	p.keep(addStep(p, wire.Step{Op: op}, wire.RectOf(r)))
+	*kept = wire.RectOf(r)
 }
 
 // SetStencil sets the reference value of the stencil test, which at first is 0.
 func (p *Pass) SetStencil(reference uint8) {
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
-	p.keep(p.addBytes(protocol.Step{Op: protocol.StepStencil, Index: uint16(reference)}, nil))
+	p.keep(p.addBytes(wire.Step{Op: wire.StepStencil, Index: uint16(reference)}, nil))
 	p.stencil = reference
 }
 
@@ -222,7 +222,7 @@ func (p *Pass) ClearDepth(depth float32, stencil uint8) {
 	defer p.conn.mu.Unlock()
 	err := p.needDepth(1)
 	if err == nil {
-		err = addStep(p, protocol.Step{Op: protocol.StepClearDepth, Index: uint16(stencil)}, depth)
+		err = addStep(p, wire.Step{Op: wire.StepClearDepth, Index: uint16(stencil)}, depth)
 	}
 	p.keep(err)
 }
@@ -251,11 +251,11 @@ func (p *Pass) draw(indexed uint16, o *DrawOptions) {
 	if !p.hasPipeline() {
 		p.keep(p.errPipeline())
 	} else if uint(o.First|o.Count|o.Instances|o.FirstInstance|o.BaseVertex) > math.MaxInt32 {
-		p.keep(protocol.Errorf(ErrInvalid, "a draw cannot have %+v", *o))
+		p.keep(wire.Errorf(ErrInvalid, "a draw cannot have %+v", *o))
 	} else if err := p.makeRoom(callBytes); err != nil {
 		p.keep(err)
 	} else {
-		call := (*protocol.Call)(c.list.step(protocol.Step{Op: protocol.StepDraw, Index: indexed}, callBytes))
+		call := (*wire.Call)(c.list.step(wire.Step{Op: wire.StepDraw, Index: indexed}, callBytes))
 		call.First, call.Count, call.BaseVertex = uint32(o.First), uint32(o.Count), int32(o.BaseVertex)
 		call.FirstInstance, call.Instances = uint32(o.FirstInstance), uint32(max(o.Instances, 1))
 	}

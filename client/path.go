@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Path is an outline made of lines and curves. The zero value is empty. It is sent
@@ -14,7 +14,7 @@ type Path struct {
 	// rather than wherever it winds around.
 	EvenOdd bool
 
-	verbs      []protocol.Verb
+	verbs      []wire.Verb
 	points     []Point
 	start, pen Point
 }
@@ -24,13 +24,13 @@ func (p *Path) Reset() { *p = Path{EvenOdd: p.EvenOdd, verbs: p.verbs[:0], point
 
 // MoveTo starts a subpath.
 func (p *Path) MoveTo(to Point) {
-	p.verbs, p.points, p.start, p.pen = append(p.verbs, protocol.VerbMove), append(p.points, to), to, to
+	p.verbs, p.points, p.start, p.pen = append(p.verbs, wire.VerbMove), append(p.points, to), to, to
 }
 
-func (p *Path) add(verb protocol.Verb, points ...Point) {
+func (p *Path) add(verb wire.Verb, points ...Point) {
 	if n := len(p.verbs); n == 0 {
 		p.MoveTo(points[0])
-	} else if p.verbs[n-1] == protocol.VerbClose {
+	} else if p.verbs[n-1] == wire.VerbClose {
 		p.MoveTo(p.start)
 	}
 	p.verbs, p.points, p.pen = append(p.verbs, verb), append(p.points, points...), points[len(points)-1]
@@ -41,16 +41,16 @@ func (p *Path) LineTo(to Point) {
 	if len(p.verbs) == 0 {
 		p.MoveTo(to)
 	} else {
-		p.add(protocol.VerbLine, to)
+		p.add(wire.VerbLine, to)
 	}
 }
 
 // QuadTo adds a quadratic Bézier curve.
-func (p *Path) QuadTo(control, to Point) { p.add(protocol.VerbQuad, control, to) }
+func (p *Path) QuadTo(control, to Point) { p.add(wire.VerbQuad, control, to) }
 
 // CubicTo adds a cubic Bézier curve.
 func (p *Path) CubicTo(control1, control2, to Point) {
-	p.add(protocol.VerbCubic, control1, control2, to)
+	p.add(wire.VerbCubic, control1, control2, to)
 }
 
 // Arc adds a part of an upright ellipse, with a line to its start if a subpath is open.
@@ -61,7 +61,7 @@ func (p *Path) Arc(center, radii Point, start, sweep float64) {
 		sin, cos := math.Sincos(angle)
 		return Point{center.X + radii.X*float32(cos-ahead*sin), center.Y + radii.Y*float32(sin+ahead*cos)}
 	}
-	if n := len(p.verbs); n == 0 || p.verbs[n-1] == protocol.VerbClose {
+	if n := len(p.verbs); n == 0 || p.verbs[n-1] == wire.VerbClose {
 		p.MoveTo(at(start, 0))
 	} else if from := at(start, 0); from != p.pen {
 		p.LineTo(from)
@@ -82,8 +82,8 @@ func (p *Path) Arc(center, radii Point, start, sweep float64) {
 
 // Close ends a subpath with a line to its start.
 func (p *Path) Close() {
-	if n := len(p.verbs); n > 0 && p.verbs[n-1] != protocol.VerbClose {
-		p.verbs, p.pen = append(p.verbs, protocol.VerbClose), p.start
+	if n := len(p.verbs); n > 0 && p.verbs[n-1] != wire.VerbClose {
+		p.verbs, p.pen = append(p.verbs, wire.VerbClose), p.start
 	}
 }
 
@@ -124,8 +124,8 @@ func (p *Path) AddEllipse(e Ellipse) {
 	p.Close()
 }
 
-func (p *Path) desc() protocol.PathDesc {
-	return protocol.PathDesc{Verbs: uint32(min(len(p.verbs), math.MaxInt32)), Points: uint32(min(len(p.points), math.MaxInt32))}
+func (p *Path) desc() wire.PathDesc {
+	return wire.PathDesc{Verbs: uint32(min(len(p.verbs), math.MaxInt32)), Points: uint32(min(len(p.points), math.MaxInt32))}
 }
 
 // put writes the path as it goes on the wire.
@@ -154,7 +154,7 @@ func (c *Conn) StorePath(p *Path) (*StoredPath, error) {
 
 // storePath runs under mu. A path that is drawn and released at once needs no recipe.
 func (c *Conn) storePath(p *Path, lasting bool) (*resource, error) {
-	return c.createLocked(protocol.KindPath, func(h protocol.Handle) error {
+	return c.createLocked(wire.KindPath, func(h wire.Handle) error {
 		err := c.sendPath(h, p)
 		if err == nil && lasting {
 			c.rememberPath(h, p)
@@ -163,15 +163,15 @@ func (c *Conn) storePath(p *Path, lasting bool) (*resource, error) {
 	})
 }
 
-func (c *Conn) sendPath(h protocol.Handle, p *Path) error {
-	m := protocol.CreatePath{Handle: h, Desc: p.desc()}
+func (c *Conn) sendPath(h wire.Handle, p *Path) error {
+	m := wire.CreatePath{Handle: h, Desc: p.desc()}
 	if err := m.Desc.Check(); err != nil {
 		return err
 	}
 	// The server would refuse it too, and with it the whole of any list or layer that it is in.
 	for i, q := range p.points {
-		if !(max(q.X, -q.X, q.Y, -q.Y) <= protocol.MaxCoordinate) {
-			return protocol.Errorf(ErrInvalid, "point %d of the path, (%g, %g), is not within ±%d", i, q.X, q.Y, protocol.MaxCoordinate)
+		if !(max(q.X, -q.X, q.Y, -q.Y) <= wire.MaxCoordinate) {
+			return wire.Errorf(ErrInvalid, "point %d of the path, (%g, %g), is not within ±%d", i, q.X, q.Y, wire.MaxCoordinate)
 		}
 	}
 	if len(p.verbs) == 0 {

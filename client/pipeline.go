@@ -3,6 +3,7 @@ package client
 import (
 	"slices"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -21,20 +22,20 @@ type Pipeline struct {
 // NewPipeline checks opts against a program, which must have each of its inputs fed.
 func (c *Conn) NewPipeline(program *Program, opts PipelineOptions) (*Pipeline, error) {
 	if program == nil {
-		return nil, protocol.Errorf(ErrHandle, "the program is nil")
+		return nil, wire.Errorf(ErrHandle, "the program is nil")
 	}
 	if err := program.checkNames(opts.Vertices); err != nil {
 		return nil, err
 	}
 	state := copyState(opts)
-	ask := func(h, program protocol.Handle) *pending {
-		return c.ask(&protocol.CreatePipeline{Handle: h, Program: program, State: state}, nil)
+	ask := func(h, program wire.Handle) *pending {
+		return c.ask(&wire.CreatePipeline{Handle: h, Program: program, State: state}, nil)
 	}
-	res, err := c.createWaiting(protocol.KindPipeline, func(h protocol.Handle) error {
+	res, err := c.createWaiting(wire.KindPipeline, func(h wire.Handle) error {
 		if err := program.res.usable(c); err != nil {
 			return err
 		}
-		c.remember(h, func(h protocol.Handle, parts []protocol.Handle) (func() error, error) {
+		c.remember(h, func(h wire.Handle, parts []wire.Handle) (func() error, error) {
 			return ask(h, parts[0]).wait, nil
 		}, c.capture(program.res.handle))
 		return ask(h, program.res.handle).wait()
@@ -42,7 +43,7 @@ func (c *Conn) NewPipeline(program *Program, opts PipelineOptions) (*Pipeline, e
 	if err != nil {
 		return nil, err
 	}
-	return &Pipeline{res, program, opts.UsesDepth(), len(opts.Vertices)}, nil
+	return &Pipeline{res, program, wire.UsesDepth(&opts), len(opts.Vertices)}, nil
 }
 
 // copyState returns what the application cannot change.
@@ -65,17 +66,17 @@ func (p *Program) checkNames(layouts []VertexLayout) error {
 	for _, layout := range layouts {
 		for _, a := range layout.Attributes {
 			size += 64 + len(a.Name)
-			if !slices.ContainsFunc(p.info.Attributes, func(v protocol.Variable) bool { return v.Name == a.Name }) {
+			if !slices.ContainsFunc(p.info.Attributes, func(v wire.Variable) bool { return v.Name == a.Name }) {
 				if err := p.dropped("input", a.Name); err != nil {
 					return err
 				}
 			}
 		}
 	}
-	if err := protocol.CheckLimit("vertex buffers", int64(len(layouts)), protocol.MaxAttributes); err != nil {
+	if err := wire.CheckLimit("vertex buffers", int64(len(layouts)), wire.MaxAttributes); err != nil {
 		return err
 	}
-	return protocol.CheckLimit("bytes that describe vertices", int64(size), protocol.MaxLayoutBytes)
+	return wire.CheckLimit("bytes that describe vertices", int64(size), wire.MaxLayoutBytes)
 }
 
 // Release gives the pipeline up. Releasing it again does nothing.

@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/gpusrv/gpusrv/internal/pixel"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -43,7 +44,7 @@ type Pixels struct {
 
 // check refuses a size, stride and length that disagree, and fills in Stride.
 func (p *Pixels) check() error {
-	if err := (protocol.TextureDesc{Width: p.Size.X, Height: p.Size.Y, Format: p.Format}).Check(); err != nil {
+	if err := (wire.TextureDesc{Width: p.Size.X, Height: p.Size.Y, Format: p.Format}).Check(); err != nil {
 		return err
 	}
 	row := p.Size.X * p.Format.Bytes()
@@ -51,10 +52,10 @@ func (p *Pixels) check() error {
 		p.Stride = row
 	}
 	if p.Stride < row {
-		return protocol.Errorf(ErrInvalid, "a stride of %d is less than the %d bytes in a row of %d %v pixels", p.Stride, row, p.Size.X, p.Format)
+		return wire.Errorf(ErrInvalid, "a stride of %d is less than the %d bytes in a row of %d %v pixels", p.Stride, row, p.Size.X, p.Format)
 	}
 	if len(p.Data) < row || (len(p.Data)-row)/p.Stride < p.Size.Y-1 {
-		return protocol.Errorf(ErrInvalid, "%d bytes are too few for %d×%d %v pixels with a stride of %d", len(p.Data), p.Size.X, p.Size.Y, p.Format, p.Stride)
+		return wire.Errorf(ErrInvalid, "%d bytes are too few for %d×%d %v pixels with a stride of %d", len(p.Data), p.Size.X, p.Size.Y, p.Format, p.Stride)
 	}
 	return nil
 }

@@ -3,7 +3,7 @@ package client
 import (
 	"math"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Point is a position or a size, in pixels until a transform says otherwise. X
@@ -42,13 +42,13 @@ func (r Rect) intersect(o Rect) Rect {
 
 // Transform is an affine map of the plane. The zero value changes nothing.
 type Transform struct {
-	m   protocol.Matrix
+	m   wire.Matrix
 	set bool
 }
 
 // Affine maps (x, y) to (ax + cy + e, bx + dy + f).
 func Affine(a, b, c, d, e, f float32) Transform {
-	return Transform{protocol.Matrix{a, b, c, d, e, f}, true}
+	return Transform{wire.Matrix{a, b, c, d, e, f}, true}
 }
 
 // Translate moves by (x, y).
@@ -86,15 +86,15 @@ func (t Transform) Apply(p Point) Point {
 	return Point{m[0]*p.X + m[2]*p.Y + m[4], m[1]*p.X + m[3]*p.Y + m[5]}
 }
 
-func (t Transform) matrix() protocol.Matrix {
+func (t Transform) matrix() wire.Matrix {
 	if !t.set {
-		return protocol.Matrix{1, 0, 0, 1, 0, 0}
+		return wire.Matrix{1, 0, 0, 1, 0, 0}
 	}
 	return t.m
 }
 
 // place sets dst to the map that scales, moves to at, and then applies m.
-func place(dst, m *protocol.Matrix, at, scale Point) {
+func place(dst, m *wire.Matrix, at, scale Point) {
 	dst[0], dst[1] = m[0]*scale.X, m[1]*scale.X
 	dst[2], dst[3] = m[2]*scale.Y, m[3]*scale.Y
 	dst[4], dst[5] = m[0]*at.X+m[2]*at.Y+m[4], m[1]*at.X+m[3]*at.Y+m[5]

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // ProgramOptions are the source of a program.
@@ -23,7 +23,7 @@ type ProgramOptions struct {
 // applications. It has no state: see [Pipeline] and [Pass].
 type Program struct {
 	res    *resource
-	info   protocol.ProgramInfo
+	info   wire.ProgramInfo
 	source string // to tell a name that the compiler dropped from a mistake
 	unused unusedNames
 }
@@ -68,10 +68,10 @@ func defineLines(defines map[string]string) (string, error) {
 		line := name + " " + defines[name]
 		word, _, _ := strings.Cut(name, "(")
 		if word == "" || word[0] <= '9' || strings.ContainsFunc(word, notInWord) {
-			return "", protocol.Errorf(ErrInvalid, "%q cannot be the name of a define", name)
+			return "", wire.Errorf(ErrInvalid, "%q cannot be the name of a define", name)
 		}
 		if strings.ContainsAny(line, "\r\n\\") || strings.Contains(line, "/*") {
-			return "", protocol.Errorf(ErrInvalid, "the define %q has a line break, a backslash or a block comment", name)
+			return "", wire.Errorf(ErrInvalid, "the define %q has a line break, a backslash or a block comment", name)
 		}
 		fmt.Fprintf(&lines, "#define %s\n", line)
 	}
@@ -85,14 +85,14 @@ func (c *Conn) newCompilation(opts *ProgramOptions) (*compilation, error) {
 	}
 	p := &Program{source: defines + opts.Vertex + opts.Fragment, unused: unusedNames{names: make(map[string]bool)}}
 	if opts.Vertex == "" || opts.Fragment == "" {
-		return nil, protocol.Errorf(ErrShader, "a program needs a vertex shader and a fragment shader")
+		return nil, wire.Errorf(ErrShader, "a program needs a vertex shader and a fragment shader")
 	}
-	if err := protocol.CheckLimit("shader bytes", int64(len(p.source)), protocol.MaxShaderBytes); err != nil {
+	if err := wire.CheckLimit("shader bytes", int64(len(p.source)), wire.MaxShaderBytes); err != nil {
 		return nil, err
 	}
-	like := protocol.CreateProgram{Defines: uint32(len(defines)), Vertex: uint32(len(opts.Vertex)), Fragment: uint32(len(opts.Fragment)), Private: opts.Private}
+	like := wire.CreateProgram{Defines: uint32(len(defines)), Vertex: uint32(len(opts.Vertex)), Fragment: uint32(len(opts.Fragment)), Private: opts.Private}
 	source := p.source
-	return &compilation{conn: c, kind: protocol.KindProgram, program: p, request: func(h protocol.Handle) error {
+	return &compilation{conn: c, kind: wire.KindProgram, program: p, request: func(h wire.Handle) error {
 		m := like
 		m.Handle = h
 		return (&payload{c, &m, &m.Data}).addBytes([]byte(source), nil)
@@ -112,16 +112,16 @@ func (p *Program) dropped(what, name string) error {
 	if p.unused.names[name] {
 		return nil
 	}
-	is := func(v protocol.Variable) bool { return v.Name == name }
+	is := func(v wire.Variable) bool { return v.Name == name }
 	mistaken := name == "" || p.binding(name) >= 0 || slices.ContainsFunc(p.info.Uniforms, is) || slices.ContainsFunc(p.info.Attributes, is)
 	for word := range strings.FieldsFuncSeq(name, notInWord) {
 		mistaken = mistaken || (word[0] < '0' || word[0] > '9') && !p.mentions(word)
 	}
 	if mistaken {
-		return protocol.Errorf(ErrInvalid, "the program has no %s %q", what, name)
+		return wire.Errorf(ErrInvalid, "the program has no %s %q", what, name)
 	}
 	if i := strings.LastIndexByte(name, '['); i >= 0 && p.uniformIndex(name[:i]) >= 0 {
-		return protocol.Errorf(ErrInvalid, "%q is an array, which is set as a whole", name[:i])
+		return wire.Errorf(ErrInvalid, "%q is an array, which is set as a whole", name[:i])
 	}
 	p.unused.names[name] = true
 	return nil
@@ -144,8 +144,8 @@ func (p *Program) uniform(name string, floats bool, data []byte) (int, []byte, e
 	}
 	u := &p.info.Uniforms[i]
 	size := u.Bytes()
-	if floats != (u.Scalar == protocol.Float) || len(data) != size && (!u.Array || len(data)%(size/u.Count) != 0) {
-		return -1, nil, protocol.Errorf(ErrInvalid, "the uniform %q is %d of %v, which those %d values are not", u.Name, size/4, u.Scalar, len(data)/4)
+	if floats != (u.Scalar == wire.Float) || len(data) != size && (!u.Array || len(data)%(size/u.Count) != 0) {
+		return -1, nil, wire.Errorf(ErrInvalid, "the uniform %q is %d of %v, which those %d values are not", u.Name, size/4, u.Scalar, len(data)/4)
 	}
 	if len(data) < size {
 		data = append(slices.Clip(data), make([]byte, size-len(data))...)

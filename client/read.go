@@ -3,7 +3,7 @@ package client
 import (
 	"image"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Image reads the texture back: as *image.RGBA or *image.RGBA64, their NRGBA
@@ -12,9 +12,9 @@ func (t *Texture) Image() (image.Image, error) {
 	return imageOf(t.desc, func(p Pixels) error { return t.ReadPixels(image.Point{}, p) })
 }
 
-func imageOf(desc protocol.TextureDesc, read func(Pixels) error) (image.Image, error) {
+func imageOf(desc wire.TextureDesc, read func(Pixels) error) (image.Image, error) {
 	if f := desc.Format; f == RGBA16F || f == R32F {
-		return nil, protocol.Errorf(ErrInvalid, "package image has no type for %v pixels: use ReadPixels", f)
+		return nil, wire.Errorf(ErrInvalid, "package image has no type for %v pixels: use ReadPixels", f)
 	}
 	p := Pixels{Format: desc.Format, Size: desc.Bounds().Size(), Stride: desc.Width * desc.Format.Bytes(), Data: make([]byte, desc.Bytes())}
 	if err := read(p); err != nil {
@@ -47,7 +47,7 @@ func (t *Texture) ReadPixels(at image.Point, dst Pixels) error {
 		return err
 	}
 	if dst.Format != t.desc.Format {
-		return protocol.Errorf(ErrInvalid, "an %v texture cannot be read as %v", t.desc.Format, dst.Format)
+		return wire.Errorf(ErrInvalid, "an %v texture cannot be read as %v", t.desc.Format, dst.Format)
 	}
 	if err := t.desc.CheckRegion(image.Rectangle{Min: at, Max: at.Add(dst.Size)}); err != nil {
 		return err
@@ -63,7 +63,7 @@ func (c *Conn) read(r *resource, at image.Point, dst Pixels) error {
 		if err != nil {
 			return err
 		}
-		m := protocol.ReadTexture{Handle: r.handle, Region: protocol.RectOf(part.Add(at)), Into: span}
+		m := wire.ReadTexture{Handle: r.handle, Region: wire.RectOf(part.Add(at)), Into: span}
 		if err := c.ask(&m, nil).wait(); err != nil {
 			return err
 		}

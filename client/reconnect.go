@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 const (
@@ -149,7 +149,7 @@ func (c *Conn) attempt(tries int, call func() error) error {
 }
 
 func errInterrupted(why error) error {
-	return fmt.Errorf("%w: %w", protocol.Errorf(ErrLost, "the work is lost"), why)
+	return fmt.Errorf("%w: %w", wire.Errorf(ErrLost, "the work is lost"), why)
 }
 
 // outlived returns l's interruption if there has been a recovery since l was in use. What
@@ -170,7 +170,7 @@ type RecoveredEvent struct {
 	Guilty bool  // this application's work hung the GPU, and would again
 }
 
-func (RecoveredEvent) wire(float32) protocol.Event { return protocol.Event{} }
+func (RecoveredEvent) wire(float32) wire.Event { return wire.Event{} }
 
 // Events yields a RecoveredEvent after each recovery, until the connection ends. One goroutine
 // at a time may read them.

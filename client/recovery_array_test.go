@@ -7,7 +7,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 func TestRecoverArrays(t *testing.T) {
@@ -35,14 +35,14 @@ func TestRecoverArrays(t *testing.T) {
 	check.OK(t, kernel.Run(over(kept, reversed)))
 	sameValues(t, "reversed", check.Must(reversed.Values()), []int32{6, 5, 4, 3, 2, 1})
 
-	r.dieAt(protocol.OpEvaluate, 1)
+	r.dieAt(wire.OpEvaluate, 1)
 	check.OK(t, onHost.Fill(7))
 	check.Is(t, c.Sync(), client.ErrLost)
 	mentions(t, onHost.Lost(), client.ErrLost, "while it was writing")
-	r.dieAt(protocol.OpCopyArray, 1)
+	r.dieAt(wire.OpCopyArray, 1)
 	check.Is(t, check.Must(inFile.CopyFrom(0, given, 0, 6)).Wait(), client.ErrLost)
 	check.Is(t, inFile.Lost(), client.ErrLost)
-	r.dieAt(protocol.OpEvaluate, 1)
+	r.dieAt(wire.OpEvaluate, 1)
 	check.Equal(t, "a sum that was interrupted", check.Must(kept.Sum()), 21)
 }
 
@@ -62,6 +62,6 @@ func TestRecoverVectors(t *testing.T) {
 	check.Equal(t, "sum", check.Must(check.Must(current.Device()).Sum()), 36)
 
 	check.OK(t, current.Append(4))
-	r.dieAt(protocol.OpCopyArray, 1)
+	r.dieAt(wire.OpCopyArray, 1)
 	check.Equal(t, "sum", check.Must(check.Must(current.Device()).Sum()), 40)
 }

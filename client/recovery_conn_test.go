@@ -19,7 +19,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/fault"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -88,7 +88,7 @@ func TestRecoverNotAfterAGoodbye(t *testing.T) {
 	deaf, deafRedials := direct(t, srv)
 	check.Must(deaf.NewWindow(client.WindowOptions{Title: "deaf", Size: image.Pt(8, 8)}))
 	for range 200 { // far more than its socket holds
-		check.OK(t, idle.Inject("deaf", client.TextEvent{Text: string(make([]byte, protocol.MaxTitle))}))
+		check.OK(t, idle.Inject("deaf", client.TextEvent{Text: string(make([]byte, wire.MaxTitle))}))
 	}
 	check.OK(t, srv.Close())
 	for _, c := range []*client.Conn{idle, deaf} {
@@ -195,7 +195,7 @@ func TestRecoverFromACrashAtEveryRequest(t *testing.T) {
 	run := func(fatal ...int64) (requests int64, err error) {
 		r := newRelay(t, srv, client.Options{})
 		defer r.close()
-		r.fatal.Store(new(func(n int64, _ protocol.Op) bool { return slices.Contains(fatal, n) }))
+		r.fatal.Store(new(func(n int64, _ wire.Op) bool { return slices.Contains(fatal, n) }))
 		err = script(t, r.Conn, path, picture)
 		return r.requests.Load(), err
 	}
@@ -280,7 +280,7 @@ func TestRecoverWithManyGoroutinesAtWork(t *testing.T) {
 	}
 	for random, crash := seeded(1), 0; crash < 7; crash++ {
 		fatal := r.requests.Load() + 20 + random.Int64N(200)
-		r.fatal.Store(new(func(n int64, _ protocol.Op) bool { return n == fatal }))
+		r.fatal.Store(new(func(n int64, _ wire.Op) bool { return n == fatal }))
 		recovery(t, r.Conn)
 	}
 	over.Store(true)

@@ -18,7 +18,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/fault"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -41,7 +41,7 @@ type relay struct {
 	t        *testing.T
 	srv      *server.Server
 	requests atomic.Int64
-	fatal    atomic.Pointer[func(n int64, op protocol.Op) bool] // a request that is never passed on
+	fatal    atomic.Pointer[func(n int64, op wire.Op) bool] // a request that is never passed on
 	down     atomic.Bool
 	dials    atomic.Int64
 	near     atomic.Pointer[net.UnixConn]
@@ -103,13 +103,13 @@ func (r *relay) dial(context.Context) (*net.UnixConn, error) {
 
 // pass forwards one request, with its descriptors.
 func (r *relay) pass(near, far *net.UnixConn) bool {
-	head, control := make([]byte, 16), make([]byte, unix.CmsgSpace(4*protocol.MaxFiles))
+	head, control := make([]byte, 16), make([]byte, unix.CmsgSpace(4*wire.MaxFiles))
 	n, controlBytes, _, _, err := near.ReadMsgUnix(head, control)
 	if err != nil || n == 0 {
 		return false
 	}
 	for _, m := range check.Must(unix.ParseSocketControlMessage(control[:controlBytes])) {
-		defer protocol.CloseFiles(check.Must(unix.ParseUnixRights(&m)))
+		defer wire.CloseFiles(check.Must(unix.ParseUnixRights(&m)))
 	}
 	if _, err := io.ReadFull(near, head[n:]); err != nil {
 		return false
@@ -119,7 +119,7 @@ func (r *relay) pass(near, far *net.UnixConn) bool {
 		return false
 	}
 	count := r.requests.Add(1)
-	if fatal := r.fatal.Load(); fatal != nil && (*fatal)(count, protocol.Op(binary.LittleEndian.Uint16(head[4:]))) {
+	if fatal := r.fatal.Load(); fatal != nil && (*fatal)(count, wire.Op(binary.LittleEndian.Uint16(head[4:]))) {
 		return false
 	}
 	_, _, err = far.WriteMsgUnix(append(head, body...), control[:controlBytes], nil)
@@ -127,9 +127,9 @@ func (r *relay) pass(near, far *net.UnixConn) bool {
 }
 
 // dieAt kills the server at the next few requests of a kind.
-func (r *relay) dieAt(op protocol.Op, times int) {
+func (r *relay) dieAt(op wire.Op, times int) {
 	var seen atomic.Int64
-	r.fatal.Store(new(func(_ int64, got protocol.Op) bool { return got == op && seen.Add(1) <= int64(times) }))
+	r.fatal.Store(new(func(_ int64, got wire.Op) bool { return got == op && seen.Add(1) <= int64(times) }))
 }
 
 func (r *relay) kill() { check.OK(r.t, r.near.Load().CloseRead()) }

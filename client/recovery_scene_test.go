@@ -10,7 +10,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -101,7 +101,7 @@ func TestRecoverScenesAsCommittedWithEditsPending(t *testing.T) {
 				same()
 				edit()
 				same()
-				sides[0].dieAt(protocol.OpEditScene, round/2)
+				sides[0].dieAt(wire.OpEditScene, round/2)
 			}
 			check.OK(t, errors.Join(scenes[0].Commit(), scenes[1].Commit()))
 			same()

@@ -17,7 +17,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -189,7 +189,7 @@ func TestRecoverByReloading(t *testing.T) {
 	check.Shows(t, replayed(t, c, 8, 8, shownFirst), first, 0)
 
 	check.Is(t, failing.SetReload(func() (image.Image, error) { return nil, fs.ErrClosed }), fs.ErrClosed)
-	r.dieAt(protocol.OpCreateTexture, 1)
+	r.dieAt(wire.OpCreateTexture, 1)
 	check.OK(t, failing.SetReload(func() (image.Image, error) { return second, nil }))
 	check.Shows(t, failing, second, 0)
 }
@@ -197,24 +197,24 @@ func TestRecoverByReloading(t *testing.T) {
 func TestRecoverWaitingCalls(t *testing.T) {
 	srv, _ := softServer(t, server.Options{})
 	picture := check.Noise(1, 8, 8)
-	for op, call := range map[protocol.Op]func(c *client.Conn) error{
-		protocol.OpLoadImages: func(c *client.Conn) error {
+	for op, call := range map[wire.Op]func(c *client.Conn) error{
+		wire.OpLoadImages: func(c *client.Conn) error {
 			tex, err := c.Load(client.Reader("pipe", bytes.NewReader(check.PNG(picture))), client.TextureOptions{})
 			if err == nil {
 				check.Shows(t, tex, picture, 0)
 			}
 			return err
 		},
-		protocol.OpOpenFont: func(c *client.Conn) error {
+		wire.OpOpenFont: func(c *client.Conn) error {
 			return failureOf(c.LoadFont(client.Reader("Go", bytes.NewReader(goregular.TTF)), client.FontOptions{}))
 		},
-		protocol.OpCreateProgram: func(c *client.Conn) error {
+		wire.OpCreateProgram: func(c *client.Conn) error {
 			return failureOf(c.NewProgram(client.ProgramOptions{Vertex: coverVertex, Fragment: tintFragment}))
 		},
-		protocol.OpMeasureText: func(c *client.Conn) error { return failureOf(c.Measure("x", client.TextOptions{})) },
-		protocol.OpOpenWindow:  func(c *client.Conn) error { return failureOf(c.NewWindow(client.WindowOptions{})) },
-		protocol.OpReadTexture: func(c *client.Conn) error { return failureOf(reloadable(t, c, picture).Image()) },
-		protocol.OpGetStats:    func(c *client.Conn) error { return failureOf(c.Stats()) },
+		wire.OpMeasureText: func(c *client.Conn) error { return failureOf(c.Measure("x", client.TextOptions{})) },
+		wire.OpOpenWindow:  func(c *client.Conn) error { return failureOf(c.NewWindow(client.WindowOptions{})) },
+		wire.OpReadTexture: func(c *client.Conn) error { return failureOf(reloadable(t, c, picture).Image()) },
+		wire.OpGetStats:    func(c *client.Conn) error { return failureOf(c.Stats()) },
 	} {
 		r := newRelay(t, srv, client.Options{})
 		r.dieAt(op, 2)
@@ -230,7 +230,7 @@ func TestRecoverSyncReportsUndoneWork(t *testing.T) {
 	r := relayed(t)
 	target := check.Target(r.Conn, 8, 8)
 	target.Canvas().Clear(red)
-	r.dieAt(protocol.OpSync, 1)
+	r.dieAt(wire.OpSync, 1)
 	check.Is(t, r.Finish(), client.ErrLost)
 	check.OK(t, r.Finish())
 

@@ -6,7 +6,7 @@ import (
 	"image"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // SetReload says how to get t's pixels again, should the server be lost. The function returns
@@ -19,12 +19,12 @@ import (
 func (t *Texture) SetReload(reload func() (image.Image, error)) error {
 	desc := t.desc
 	if f := desc.Format; f != RGBA8 && f != RGBA16 {
-		return protocol.Errorf(ErrInvalid, "an %v texture cannot be made of an image: use SetReloadPixels", f)
+		return wire.Errorf(ErrInvalid, "an %v texture cannot be made of an image: use SetReloadPixels", f)
 	}
 	return t.setReload(reload != nil, func() (picture, error) {
 		img, err := reload()
 		if err == nil && img == nil {
-			err = protocol.Errorf(ErrInvalid, "the reload function gave no image")
+			err = wire.Errorf(ErrInvalid, "the reload function gave no image")
 		}
 		if err != nil {
 			return picture{}, err
@@ -46,13 +46,13 @@ func (t *Texture) SetReloadPixels(reload func() (Pixels, error)) error {
 
 func (t *Texture) setReload(given bool, reload func() (picture, error)) error {
 	c, desc, private := t.res.conn, t.desc, t.res.private
-	return t.res.setReload(given, func(h protocol.Handle) error {
+	return t.res.setReload(given, func(h wire.Handle) error {
 		pic, err := reload()
 		if err != nil {
 			return err
 		}
 		if pic.size != desc.Bounds().Size() || pic.format != desc.Format {
-			return protocol.Errorf(ErrInvalid, "the reload function gave %v of %v for %v of %v", pic.size, pic.format, desc.Bounds().Size(), desc.Format)
+			return wire.Errorf(ErrInvalid, "the reload function gave %v of %v for %v of %v", pic.size, pic.format, desc.Bounds().Size(), desc.Format)
 		}
 		return c.sendTexture(h, desc, pic, private)
 	})
@@ -68,7 +68,7 @@ func (b *Buffer) SetReload(reload func() ([]byte, error)) error {
 
 func (b *Buffer) setReload(given bool, reload func() (first, second []byte, err error)) error {
 	c, size, private := b.res.conn, b.size, b.res.private
-	return b.res.setReload(given, func(h protocol.Handle) error {
+	return b.res.setReload(given, func(h wire.Handle) error {
 		first, second, err := reload()
 		if err == nil {
 			err = checkReloaded("bytes", len(first)+len(second), size)
@@ -95,7 +95,7 @@ func (m *Mesh) SetReload(reload func() ([]Vertex3, []uint32, error)) error {
 // SetReload is as for a texture.
 func (g *Geometry) SetReload(reload func() ([]Vertex, []uint32, error)) error {
 	c, desc, private := g.res.conn, g.desc, g.res.private
-	return g.res.setReload(reload != nil, func(h protocol.Handle) error {
+	return g.res.setReload(reload != nil, func(h wire.Handle) error {
 		vertices, indices, err := reload()
 		if err == nil {
 			err = cmp.Or(checkReloaded("vertices", len(vertices), desc.Vertices), checkReloaded("indices", len(indices), desc.Indices))
@@ -114,7 +114,7 @@ func (a *Array[T]) SetReload(reload func() ([]T, error)) error {
 		return errBacked()
 	}
 	c, n, private := a.res.conn, a.Len(), a.res.private
-	return a.res.setReload(reload != nil, func(h protocol.Handle) error {
+	return a.res.setReload(reload != nil, func(h wire.Handle) error {
 		data, err := reload()
 		if err == nil {
 			err = checkReloaded("elements", len(data), n)
@@ -128,12 +128,12 @@ func (a *Array[T]) SetReload(reload func() ([]T, error)) error {
 
 func checkReloaded(what string, got, want int) error {
 	if got != want {
-		return protocol.Errorf(ErrInvalid, "the reload function gave %d %s, and there were %d", got, what, want)
+		return wire.Errorf(ErrInvalid, "the reload function gave %d %s, and there were %d", got, what, want)
 	}
 	return nil
 }
 
-func (r *resource) setReload(given bool, request func(protocol.Handle) error) error {
+func (r *resource) setReload(given bool, request func(wire.Handle) error) error {
 	c, h := r.conn, r.handle
 	return c.retry(func() error {
 		c.mu.Lock()
@@ -142,7 +142,7 @@ func (r *resource) setReload(given bool, request func(protocol.Handle) error) er
 		case r.released:
 			return r.usable(c)
 		case c.streams[h] != nil:
-			return protocol.Errorf(ErrInvalid, "a stream comes back by itself, with its last frame")
+			return wire.Errorf(ErrInvalid, "a stream comes back by itself, with its last frame")
 		case !given:
 			c.version(h).reload = nil
 		case lost == nil:
@@ -155,10 +155,10 @@ func (r *resource) setReload(given bool, request func(protocol.Handle) error) er
 }
 
 // revive makes a lost handle again, and waits for that. The caller holds mu.
-func (c *Conn) revive(h protocol.Handle, from *recipe) error {
+func (c *Conn) revive(h wire.Handle, from *recipe) error {
 	if !c.handles.at(h).absent {
 		c.handles.at(h).absent = true
-		_ = c.send(&protocol.Release{Handle: h}) // a failure reaches whoever waits
+		_ = c.send(&wire.Release{Handle: h}) // a failure reaches whoever waits
 	}
 	c.askVerdictLocked() // so that the next is this one's
 	r := newRestorer(c, errors.New("it went with a server"))

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // replies hands the server's messages to the requests that they answer. Whichever
@@ -22,9 +22,9 @@ type replies struct {
 
 	mu      sync.Mutex
 	changed sync.Cond
-	in      *protocol.Reader // nil while a goroutine is using it
+	in      *wire.Reader // nil while a goroutine is using it
 	waiting map[uint64]*pending
-	inboxes map[protocol.Handle]*inbox
+	inboxes map[wire.Handle]*inbox
 	// unawaited is the first error in answer to a request that nobody waits for.
 	unawaited error
 	settled   uint64 // as in interruption
@@ -37,14 +37,14 @@ type pending struct {
 	link     *link
 	settles  bool // its reply comes when all earlier requests have been carried out
 	refused  bool // it is a commit that has not taken effect
-	result   protocol.Message
+	result   wire.Message
 	answered bool
 	verdict  error
-	progress protocol.Progress // the latest
+	progress wire.Progress // the latest
 }
 
 func newReplies(reconnects bool) *replies {
-	r := &replies{reconnects: reconnects, waiting: make(map[uint64]*pending), inboxes: make(map[protocol.Handle]*inbox)}
+	r := &replies{reconnects: reconnects, waiting: make(map[uint64]*pending), inboxes: make(map[wire.Handle]*inbox)}
 	r.changed.L = &r.mu
 	return r
 }
@@ -53,17 +53,17 @@ func newReplies(reconnects bool) *replies {
 func (r *replies) attach(l *link, seq uint64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.in = protocol.NewReader(l.socket, protocol.MaxReply)
+	r.in = wire.NewReader(l.socket, wire.MaxReply)
 	r.acked.Store(seq)
 	if r.link.Store(l); r.err() != nil {
 		l.close()
 	}
 }
 
-func (r *replies) expect(seq uint64, op protocol.Op, result protocol.Message) *pending {
+func (r *replies) expect(seq uint64, op wire.Op, result wire.Message) *pending {
 	p := &pending{replies: r, link: r.link.Load(), result: result}
 	switch op {
-	case protocol.OpSync, protocol.OpReadTexture, protocol.OpReadBuffer, protocol.OpReadArray, protocol.OpEvaluate, protocol.OpRunKernel:
+	case wire.OpSync, wire.OpReadTexture, wire.OpReadBuffer, wire.OpReadArray, wire.OpEvaluate, wire.OpRunKernel:
 		p.settles = true
 	default:
 	}
@@ -131,20 +131,20 @@ func (r *replies) receive() {
 	}
 }
 
-func (r *replies) deliver(h protocol.Header) error {
-	if h.Op == protocol.OpEvent {
+func (r *replies) deliver(h wire.Header) error {
+	if h.Op == wire.OpEvent {
 		return r.deliverEvent()
 	}
-	if h.Op == protocol.OpProgress {
+	if h.Op == wire.OpProgress {
 		return r.deliverProgress()
 	}
-	if h.Op == protocol.OpRefused {
+	if h.Op == wire.OpRefused {
 		return r.deliverRefusal()
 	}
 	var verdict error
-	if h.Op == protocol.OpError {
+	if h.Op == wire.OpError {
 		refusal := new(Error)
-		if err := r.in.Decode(refusal); err != nil {
+		if err := r.in.Decode((*wire.ErrorReply)(refusal)); err != nil {
 			return err
 		}
 		if verdict = refusal; h.Seq == 0 {
@@ -199,7 +199,7 @@ func (r *replies) hungUp() {
 	}
 	clear(r.waiting)
 	for _, in := range r.inboxes {
-		in.events = slices.DeleteFunc(in.events, func(e protocol.Event) bool { return e.Kind == protocol.EventFrame })
+		in.events = slices.DeleteFunc(in.events, func(e wire.Event) bool { return e.Kind == wire.EventFrame })
 	}
 }
 
@@ -250,7 +250,7 @@ func (r *replies) err() error {
 }
 
 func (r *replies) deliverProgress() error {
-	var latest protocol.Progress
+	var latest wire.Progress
 	err := r.in.Decode(&latest)
 	if p := r.waiting[latest.Request]; p != nil {
 		p.progress = latest
@@ -259,7 +259,7 @@ func (r *replies) deliverProgress() error {
 }
 
 func (r *replies) deliverRefusal() error {
-	var m protocol.Refused
+	var m wire.Refused
 	err := r.in.Decode(&m)
 	if p := r.waiting[m.Request]; p != nil {
 		p.refused = true

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Small requests wait a moment for company, since each write wakes the server.
@@ -18,7 +18,7 @@ const (
 )
 
 // send queues a request that has no reply. The caller holds mu.
-func (c *Conn) send(m protocol.Message, files ...int) error {
+func (c *Conn) send(m wire.Message, files ...int) error {
 	_ = c.endList()
 	if c.out.Encode(m, 0, len(files)); len(files) > 0 {
 		return c.write(files...)
@@ -59,14 +59,14 @@ func (c *Conn) writeLast() {
 
 // ask writes a request, whose reply is decoded into result if that is not nil.
 // The caller holds mu.
-func (c *Conn) ask(m, result protocol.Message, files ...int) *pending {
+func (c *Conn) ask(m, result wire.Message, files ...int) *pending {
 	p := c.askLater(m, result, files...)
 	_ = c.write(files...) // a failure reaches whoever waits
 	return p
 }
 
 // askLater is ask, but leaves the request for the next write.
-func (c *Conn) askLater(m, result protocol.Message, files ...int) *pending {
+func (c *Conn) askLater(m, result wire.Message, files ...int) *pending {
 	_ = c.endList()
 	c.seq++
 	p := c.replies.expect(c.seq, m.Op(), result)
@@ -75,11 +75,11 @@ func (c *Conn) askLater(m, result protocol.Message, files ...int) *pending {
 }
 
 // call makes a request that names no resource, and waits for its reply.
-func (c *Conn) call(m, result protocol.Message) error {
+func (c *Conn) call(m, result wire.Message) error {
 	return c.retry(func() error { return c.callOnce(m, result) })
 }
 
-func (c *Conn) callOnce(m, result protocol.Message) error {
+func (c *Conn) callOnce(m, result wire.Message) error {
 	c.mu.Lock()
 	p := c.ask(m, result)
 	c.mu.Unlock()

@@ -7,14 +7,14 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // resource is what all things with a handle have in common. It is allocated by
 // itself, so that copies of the struct that points to it remain one handle.
 type resource struct {
 	conn     *Conn
-	handle   protocol.Handle
+	handle   wire.Handle
 	released bool // guarded by conn.mu
 	private  bool
 	cleanup  runtime.Cleanup
@@ -28,13 +28,13 @@ type resource struct {
 // abandoned is what remains of a resource that was collected unreleased.
 type abandoned struct {
 	conn    *Conn
-	handle  protocol.Handle
+	handle  wire.Handle
 	callers []uintptr
 	meant   bool // it was left to the collector
 }
 
 // adopt returns the owner of a handle that the server knows.
-func (c *Conn) adopt(h protocol.Handle) *resource {
+func (c *Conn) adopt(h wire.Handle) *resource {
 	remains := abandoned{conn: c, handle: h}
 	if c.opts.Debug {
 		remains.callers = make([]uintptr, 24)
@@ -48,14 +48,14 @@ func (c *Conn) adopt(h protocol.Handle) *resource {
 }
 
 // create takes a handle, and has request make it on the server, under mu.
-func (c *Conn) create(kind protocol.Kind, request func(protocol.Handle) error) (*resource, error) {
+func (c *Conn) create(kind wire.Kind, request func(wire.Handle) error) (*resource, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.createLocked(kind, request)
 }
 
 // createWaiting is create for a request that waits, and can be made again.
-func (c *Conn) createWaiting(kind protocol.Kind, request func(protocol.Handle) error) (res *resource, err error) {
+func (c *Conn) createWaiting(kind wire.Kind, request func(wire.Handle) error) (res *resource, err error) {
 	err = c.retry(func() (err error) {
 		res, err = c.create(kind, request)
 		return err
@@ -63,7 +63,7 @@ func (c *Conn) createWaiting(kind protocol.Kind, request func(protocol.Handle) e
 	return res, err
 }
 
-func (c *Conn) createLocked(kind protocol.Kind, request func(protocol.Handle) error) (*resource, error) {
+func (c *Conn) createLocked(kind wire.Kind, request func(wire.Handle) error) (*resource, error) {
 	h, err := c.handles.take(kind)
 	if err != nil {
 		return nil, err
@@ -88,15 +88,15 @@ func (r *resource) fit(c *Conn) bool {
 func (r *resource) usable(c *Conn) error {
 	switch {
 	case r == nil:
-		return protocol.Errorf(ErrHandle, "the texture is nil")
+		return wire.Errorf(ErrHandle, "the texture is nil")
 	case r.conn != c:
-		return protocol.Errorf(ErrHandle, "the %v belongs to another connection", r.handle.Kind())
+		return wire.Errorf(ErrHandle, "the %v belongs to another connection", r.handle.Kind())
 	case r.released && r.frame != nil:
-		return protocol.Errorf(ErrHandle, "the canvas's frame is over")
+		return wire.Errorf(ErrHandle, "the canvas's frame is over")
 	case r.released && r.recording != nil:
-		return protocol.Errorf(ErrHandle, "the canvas's recording is over")
+		return wire.Errorf(ErrHandle, "the canvas's recording is over")
 	case r.released:
-		return protocol.Errorf(ErrHandle, "the %v has been released", r.handle.Kind())
+		return wire.Errorf(ErrHandle, "the %v has been released", r.handle.Kind())
 	case r.recording != nil:
 		return nil
 	}
@@ -139,11 +139,11 @@ func (r *resource) clone() (*resource, error) {
 
 func (r *resource) cloneLocked() (*resource, error) {
 	c := r.conn
-	return c.createLocked(r.handle.Kind(), func(h protocol.Handle) error {
+	return c.createLocked(r.handle.Kind(), func(h wire.Handle) error {
 		if err := r.usable(c); err != nil {
 			return err
 		}
-		return c.send(&protocol.Clone{Handle: h, Source: r.handle})
+		return c.send(&wire.Clone{Handle: h, Source: r.handle})
 	})
 }
 
@@ -168,8 +168,8 @@ func (r *resource) leaveToCollector() {
 	r.cleanup = runtime.AddCleanup(r, func(a abandoned) { go a.release() }, abandoned{conn: r.conn, handle: r.handle, meant: true})
 }
 
-func (c *Conn) release(h protocol.Handle) error {
-	if h.Kind() == protocol.KindFont { // its handle may come to mean another
+func (c *Conn) release(h wire.Handle) error {
+	if h.Kind() == wire.KindFont { // its handle may come to mean another
 		c.layouts = layoutCache{}
 	}
 	c.endStream(h)
@@ -178,12 +178,12 @@ func (c *Conn) release(h protocol.Handle) error {
 	delete(c.scenes, h)
 	defer c.handles.give(h) // not before: ending a recording's list takes a handle
 	if c.handles.at(h).absent {
-		if h.Kind() == protocol.KindScene {
-			c.ask(&protocol.Ack{}, nil) // in place of the event that wakes its reader
+		if h.Kind() == wire.KindScene {
+			c.ask(&wire.Ack{}, nil) // in place of the event that wakes its reader
 		}
 		return c.replies.err()
 	}
-	return c.send(&protocol.Release{Handle: h})
+	return c.send(&wire.Release{Handle: h})
 }
 
 func (a abandoned) release() {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // restoreBatch is how many things are on their way at once.
@@ -26,7 +26,7 @@ type restorer struct {
 // job is the making of one recipe.
 type job struct {
 	*recipe
-	handle    protocol.Handle
+	handle    wire.Handle
 	temporary bool // only other things need it
 	level     int
 	sent      bool // the server may know the handle
@@ -60,7 +60,7 @@ func (r *restorer) survey(cut *interruption) {
 }
 
 // lose is Conn.lose, and sees that the application hears.
-func (r *restorer) lose(h protocol.Handle, why error) {
+func (r *restorer) lose(h wire.Handle, why error) {
 	c := r.conn
 	if s := *c.handles.at(h); s.lost == nil && s.known {
 		if r.lost++; s.touched > r.settled {
@@ -77,7 +77,7 @@ func (r *restorer) restoreAll() {
 	var own []*job
 	for i := range c.handles.slots {
 		s := &c.handles.slots[i]
-		if kind := s.handle.Kind(); s.handle != 0 && kind != protocol.KindWindow && kind != protocol.KindScene {
+		if kind := s.handle.Kind(); s.handle != 0 && kind != wire.KindWindow && kind != wire.KindScene {
 			if s.absent = true; s.lost == nil {
 				j := r.plan(c.version(s.handle))
 				j.handle, own = s.handle, append(own, j)
@@ -155,11 +155,11 @@ func (r *restorer) runBatch(batch []*job) {
 	failed := false
 	for _, j := range batch {
 		if j.sent && j.err != nil {
-			_, failed = c.send(&protocol.Release{Handle: j.handle}), true
+			_, failed = c.send(&wire.Release{Handle: j.handle}), true
 		}
 	}
 	if failed {
-		_ = c.ask(&protocol.Sync{}, nil).wait()
+		_ = c.ask(&wire.Sync{}, nil).wait()
 	}
 }
 
@@ -179,7 +179,7 @@ func (r *restorer) admit(j *job) (err error) {
 
 // start follows each creation with a Sync, whose verdict is then that one's.
 func (r *restorer) start(j *job) {
-	how, parts := j.reload, []protocol.Handle(nil)
+	how, parts := j.reload, []wire.Handle(nil)
 	if how == nil {
 		how = j.make
 		if parts, j.err = r.handlesOf(j.parts); j.err != nil {
@@ -187,7 +187,7 @@ func (r *restorer) start(j *job) {
 		}
 	}
 	check, err := how(j.handle, parts)
-	j.sent, j.check, j.verdict = true, check, r.conn.askLater(&protocol.Sync{}, nil)
+	j.sent, j.check, j.verdict = true, check, r.conn.askLater(&wire.Sync{}, nil)
 	j.fail(r.why, err)
 	_ = r.conn.linger()
 	r.conn.replies.poll() // the server stops reading if its replies pile up
@@ -200,8 +200,8 @@ func (j *job) fail(why, err error) {
 }
 
 // handlesOf returns those of things that have been made, or why one has not.
-func (r *restorer) handlesOf(parts []*recipe) ([]protocol.Handle, error) {
-	made := make([]protocol.Handle, len(parts))
+func (r *restorer) handlesOf(parts []*recipe) ([]wire.Handle, error) {
+	made := make([]wire.Handle, len(parts))
 	for i, part := range parts {
 		j := r.jobs[part]
 		if errors.Is(j.err, ErrLost) { // through a part of its own
@@ -225,7 +225,7 @@ func (r *restorer) finish() {
 			j.barred = ErrGuilty
 		}
 		if j.err == nil {
-			_ = c.send(&protocol.Release{Handle: j.handle}) // a failure is the link's
+			_ = c.send(&wire.Release{Handle: j.handle}) // a failure is the link's
 		}
 		c.handles.give(j.handle)
 	}

@@ -5,14 +5,14 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // imageFile is the recipe of a texture that was loaded.
 type imageFile struct {
 	source Source
 	opts   *TextureOptions // shared by all that were loaded together
-	loaded protocol.LoadedImage
+	loaded wire.LoadedImage
 }
 
 func errChanged() error { return errors.New("the file has changed") }
@@ -27,7 +27,7 @@ func (r *restorer) loadFiles(jobs []*job) {
 	var sent []func()
 	for opts, group := range groups {
 		for batch := range slices.Chunk(group, loadBatch) {
-			if len(sent) == protocol.MaxLoads {
+			if len(sent) == wire.MaxLoads {
 				sent[0]()
 				sent = sent[1:]
 			}
@@ -51,14 +51,14 @@ func (r *restorer) loadFiles(jobs []*job) {
 func (r *restorer) startFiles(batch []*job, opts *TextureOptions) func() {
 	var files []int
 	var opened []*job
-	m, reply := opts.request(nil), new(protocol.Loaded)
+	m, reply := opts.request(nil), new(wire.Loaded)
 	for _, j := range batch {
 		fd, err := j.file.source.reopen()
 		if j.fail(r.why, j.file.source.blame(err)); err == nil {
 			files, opened, m.Handles = append(files, fd), append(opened, j), append(m.Handles, j.handle)
 		}
 	}
-	defer protocol.CloseFiles(files)
+	defer wire.CloseFiles(files)
 	outcome := r.conn.ask(m, reply, files...)
 	return func() {
 		failure := cmp.Or(outcome.wait(), checkLoaded(reply, len(opened)))

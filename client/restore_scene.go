@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // rebuild is the making of one scene on a new server.
@@ -16,7 +16,7 @@ type rebuild struct {
 	*restorer
 	scene   *Scene
 	tree    pastTree // nil for the draft
-	tokens  map[*Node][]protocol.Token
+	tokens  map[*Node][]wire.Token
 	record  []byte
 	created *pending
 	shown   *pending
@@ -46,8 +46,8 @@ func (r *restorer) restoreScenes(scenes []*rebuild) {
 	c := r.conn
 	for _, b := range scenes {
 		h := b.scene.res.handle
-		_ = c.send(&protocol.CreateScene{Handle: h}) // a failure is the link's
-		if b.created = c.askLater(&protocol.Sync{}, nil); c.handles.lost(h) == nil {
+		_ = c.send(&wire.CreateScene{Handle: h}) // a failure is the link's
+		if b.created = c.askLater(&wire.Sync{}, nil); c.handles.lost(h) == nil {
 			b.commit()
 		}
 	}
@@ -71,9 +71,9 @@ func (r *restorer) restoreScenes(scenes []*rebuild) {
 
 func (b *rebuild) commit() {
 	s, c := b.scene, b.conn
-	b.tokens = make(map[*Node][]protocol.Token)
+	b.tokens = make(map[*Node][]wire.Token)
 	for _, p := range s.published {
-		c.askLater(&protocol.Publish{Scene: s.res.handle, Secret: p.secret}, nil) // placing it fails too
+		c.askLater(&wire.Publish{Scene: s.res.handle, Secret: p.secret}, nil) // placing it fails too
 		if p.placed = false; p.shown {
 			b.tokens[p.node] = append(b.tokens[p.node], p.token)
 		}
@@ -86,7 +86,7 @@ func (b *rebuild) commit() {
 func (r *restorer) restoreDrafts() {
 	for h, s := range r.conn.scenes {
 		if s.rebuilt = len(s.history.changes) > 0; s.rebuilt && r.conn.handles.lost(h) == nil && !r.interrupted() {
-			_ = s.edit(protocol.EditEmpty, nil) // a failure is the connection's
+			_ = s.edit(wire.EditEmpty, nil) // a failure is the connection's
 			pastTree(nil).walk(&s.root, nil, (&rebuild{restorer: r, scene: s}).node)
 		}
 	}
@@ -96,28 +96,28 @@ func (r *restorer) restoreDrafts() {
 func (b *rebuild) node(n *Node, l *look, path []int) {
 	s := b.scene
 	if len(path) > 0 {
-		_ = s.edit(protocol.EditInsert, path)
+		_ = s.edit(wire.EditInsert, path)
 	}
 	parts, err := b.handlesOf(l.parts)
 	if err != nil {
 		if err = errLost("node's content", err); b.tree != nil {
 			s.lacks = err
 		}
-		if l.put(protocol.EditDrawing, nil); l == &n.look && !n.removed {
+		if l.put(wire.EditDrawing, nil); l == &n.look && !n.removed {
 			n.setLost(err)
 			b.lost++
 		}
 	}
 	for op, record := range l.records() {
 		b.record = append(b.record[:0], record...)
-		if nameParts(op, b.record, parts); op == protocol.EditEmbed {
-			b.record = append(b.record[:len(protocol.Token{})], shm.BytesOf(new(milliseconds(b.conn.opts.Patience)))...)
+		if nameParts(op, b.record, parts); op == wire.EditEmbed {
+			b.record = append(b.record[:len(wire.Token{})], shm.BytesOf(new(milliseconds(b.conn.opts.Patience)))...)
 		}
 		l.advance(op, b.record, s.age())
 		_ = s.edit(op, path, b.record)
 	}
 	for _, token := range b.tokens[n] {
-		_ = s.edit(protocol.EditPlace, path, token[:])
+		_ = s.edit(wire.EditPlace, path, token[:])
 	}
 }
 

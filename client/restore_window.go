@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // note keeps what a request sets, unless the server will refuse it. The caller holds mu.
-func (w *Window) note(m *protocol.SetWindow) {
+func (w *Window) note(m *wire.SetWindow) {
 	if m.Title != nil {
 		w.state.Title = *m.Title
 	}
@@ -39,8 +40,8 @@ func (w *Window) note(m *protocol.SetWindow) {
 	}
 }
 
-func (w *Window) allows(s *protocol.Size, least int) bool {
-	return s != nil && min(s.Width, s.Height) >= least && max(s.Width, s.Height) <= min(protocol.MaxWindowSide, w.res.conn.Info().MaxSide)
+func (w *Window) allows(s *wire.Size, least int) bool {
+	return s != nil && min(s.Width, s.Height) >= least && max(s.Width, s.Height) <= min(wire.MaxWindowSide, w.res.conn.Info().MaxSide)
 }
 
 // dropFrame has the server ignore the rest of a frame in the making, as it does any that it
@@ -74,7 +75,7 @@ func (r *restorer) restoreWindows() {
 		if err != nil {
 			r.lose(h, fmt.Errorf("%w, and it cannot be opened again: %w", r.why, err))
 			c.handles.at(h).absent = true
-			c.replies.with(func() { w.inbox.events.Add(protocol.Event{Kind: protocol.EventGone}) })
+			c.replies.with(func() { w.inbox.events.Add(wire.Event{Kind: wire.EventGone}) })
 			continue
 		}
 		w.dress()
@@ -84,11 +85,11 @@ func (r *restorer) restoreWindows() {
 // dress sets what OpenWindow has no field for. A failure is the link's.
 func (w *Window) dress() {
 	c := w.res.conn
-	m := protocol.SetWindow{Handle: w.res.handle, Cursor: &w.cursor}
+	m := wire.SetWindow{Handle: w.res.handle, Cursor: &w.cursor}
 	if s := w.scene; s != nil && !s.res.released && !c.handles.at(s.res.handle).absent {
 		m.Scene = &s.res.handle
 	} else if s != nil { // a scene that has ended leaves the background
-		if empty, err := c.createLocked(protocol.KindScene, func(h protocol.Handle) error { return c.send(&protocol.CreateScene{Handle: h}) }); err == nil {
+		if empty, err := c.createLocked(wire.KindScene, func(h wire.Handle) error { return c.send(&wire.CreateScene{Handle: h}) }); err == nil {
 			m.Scene = &empty.handle
 			defer empty.releaseLocked()
 		}

@@ -3,7 +3,7 @@ package client
 import (
 	"image"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Sampled is what a shader can sample: a *[Texture], *[Layers] or *[DepthBuffer].
@@ -41,11 +41,11 @@ func (c *Conn) NewTextureArray(layers []*Texture) (*Layers, error) { return c.ne
 func (c *Conn) NewCube(faces [6]*Texture) (*Layers, error) { return c.newLayers(faces[:], true) }
 
 func (c *Conn) newLayers(layers []*Texture, cube bool) (*Layers, error) {
-	if err := protocol.CheckLimit("layers", int64(len(layers)), protocol.MaxLayers); err != nil {
+	if err := wire.CheckLimit("layers", int64(len(layers)), wire.MaxLayers); err != nil {
 		return nil, err
 	}
-	res, err := c.create(protocol.KindLayers, func(h protocol.Handle) error {
-		var handles []protocol.Handle
+	res, err := c.create(wire.KindLayers, func(h wire.Handle) error {
+		var handles []wire.Handle
 		var parts []*recipe
 		for _, t := range layers {
 			if err := t.sampled().usable(c); err != nil {
@@ -53,8 +53,8 @@ func (c *Conn) newLayers(layers []*Texture, cube bool) (*Layers, error) {
 			}
 			handles, parts = append(handles, t.res.handle), append(parts, c.capture(t.res.handle))
 		}
-		_, err := c.remember(h, func(h protocol.Handle, layers []protocol.Handle) (func() error, error) {
-			return nil, c.send(&protocol.CreateLayers{Handle: h, Layers: layers, Cube: cube})
+		_, err := c.remember(h, func(h wire.Handle, layers []wire.Handle) (func() error, error) {
+			return nil, c.send(&wire.CreateLayers{Handle: h, Layers: layers, Cube: cube})
 		}, parts...).make(h, handles)
 		return err
 	})
@@ -78,18 +78,18 @@ type DepthOptions struct {
 
 // NewDepthBuffer makes one of depth 1 and stencil 0, for targets of a size.
 func (c *Conn) NewDepthBuffer(size image.Point, opts DepthOptions) (*DepthBuffer, error) {
-	if err := (protocol.TextureDesc{Width: size.X, Height: size.Y}).Check(); err != nil {
+	if err := (wire.TextureDesc{Width: size.X, Height: size.Y}).Check(); err != nil {
 		return nil, err
 	}
-	res, err := c.create(protocol.KindDepth, c.repeatable(func(h protocol.Handle) error { return c.sendDepth(h, size, opts.Samples) }))
+	res, err := c.create(wire.KindDepth, c.repeatable(func(h wire.Handle) error { return c.sendDepth(h, size, opts.Samples) }))
 	if err != nil {
 		return nil, err
 	}
 	return &DepthBuffer{res}, nil
 }
 
-func (c *Conn) sendDepth(h protocol.Handle, size image.Point, samples int) error {
-	return c.send(&protocol.CreateDepth{Handle: h, Size: sizeOf(size), Samples: samples})
+func (c *Conn) sendDepth(h wire.Handle, size image.Point, samples int) error {
+	return c.send(&wire.CreateDepth{Handle: h, Size: sizeOf(size), Samples: samples})
 }
 
 // Release gives the buffer up. Releasing it again does nothing.

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Scene is a tree of nodes that the server keeps and draws. Changes to its nodes become
@@ -35,7 +35,7 @@ type Scene struct {
 
 // publication is a token, and where the server thinks that its node is.
 type publication struct {
-	secret, token protocol.Token
+	secret, token wire.Token
 	node          *Node
 	path          []int
 	placed        bool
@@ -50,9 +50,9 @@ func (c *Conn) NewScene() (*Scene, error) {
 	var err error
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if s.res, err = c.createLocked(protocol.KindScene, func(h protocol.Handle) error {
+	if s.res, err = c.createLocked(wire.KindScene, func(h wire.Handle) error {
 		s.inbox = c.replies.listen(h)
-		return c.send(&protocol.CreateScene{Handle: h})
+		return c.send(&wire.CreateScene{Handle: h})
 	}); err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func (s *Scene) sendCommit() (*pending, error) {
 	}
 	c.list.present = true
 	err := c.endList()
-	done := c.replies.expect(c.seq, protocol.OpEditScene, nil)
+	done := c.replies.expect(c.seq, wire.OpEditScene, nil)
 	return done, cmp.Or(err, c.write())
 }
 
@@ -136,12 +136,12 @@ func (s *Scene) flaw() error {
 func (s *Scene) placePublished() (err error) {
 	s.published = slices.DeleteFunc(s.published, func(p *publication) bool {
 		if p.leaving || p.node.removed {
-			err = cmp.Or(err, s.edit(protocol.EditWithdraw, nil, p.token[:]))
+			err = cmp.Or(err, s.edit(wire.EditWithdraw, nil, p.token[:]))
 			return true
 		}
 		if path := p.node.path(); !p.placed || !slices.Equal(path, p.path) {
 			p.path, p.placed = slices.Clone(path), true
-			err = cmp.Or(err, s.edit(protocol.EditPlace, path, p.token[:]))
+			err = cmp.Or(err, s.edit(wire.EditPlace, path, p.token[:]))
 		}
 		return false
 	})
@@ -153,11 +153,11 @@ func (s *Scene) placePublished() (err error) {
 // is removed or withdrawn, or its scene is released.
 func (n *Node) Publish() (token string, err error) {
 	s := n.scene
-	m := protocol.Publish{Scene: s.res.handle}
+	m := wire.Publish{Scene: s.res.handle}
 	if _, err := unix.Getrandom(m.Secret[:], 0); err != nil {
 		return "", os.NewSyscallError("getrandom", err)
 	}
-	var reply protocol.Published
+	var reply wire.Published
 	if err := s.res.insist(func() error {
 		if n.removed {
 			return errRemoved()
@@ -204,19 +204,19 @@ func (cv *Canvas) DrawScene(s *Scene) {
 	defer c.mu.Unlock()
 	switch {
 	case s == nil:
-		c.keep(protocol.Errorf(ErrHandle, "the scene is nil"))
+		c.keep(wire.Errorf(ErrHandle, "the scene is nil"))
 	case cv.target.recording != nil:
-		c.keep(protocol.Errorf(ErrInvalid, "a display list or a layer cannot have a scene"))
+		c.keep(wire.Errorf(ErrInvalid, "a display list or a layer cannot have a scene"))
 	case s.res.usable(c) != nil:
 		c.keepDrawn(cv.target, s.res.usable(c))
 	default:
-		if err := c.prepare(cv, int(unsafe.Sizeof(protocol.Replay{}))); err != nil {
+		if err := c.prepare(cv, int(unsafe.Sizeof(wire.Replay{}))); err != nil {
 			c.keepDrawn(cv.target, err)
 			return
 		}
 		c.keepDrawn(cv.target, s.lacks)
-		c.list.add(protocol.Command{Op: protocol.DrawScene, Object: s.res.handle})
-		*extend[protocol.Replay](&c.list) = protocol.Replay{Matrix: cv.matrix, Visible: protocol.RectOf(cv.area()), Opacity: cv.opacity}
+		c.list.add(wire.Command{Op: wire.DrawScene, Object: s.res.handle})
+		*extend[wire.Replay](&c.list) = wire.Replay{Matrix: cv.matrix, Visible: wire.RectOf(cv.area()), Opacity: cv.opacity}
 	}
 }
 
@@ -225,7 +225,7 @@ func (cv *Canvas) DrawScene(s *Scene) {
 // are no FrameEvents until the scene is set to nil. Sync and Commit report what goes
 // wrong in those frames.
 func (w *Window) SetScene(s *Scene) {
-	var h protocol.Handle
+	var h wire.Handle
 	c := w.res.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -237,5 +237,5 @@ func (w *Window) SetScene(s *Scene) {
 		w.scene = s
 		w.hasScene.Store(s != nil)
 	}
-	w.setLocked(protocol.SetWindow{Scene: &h}, err)
+	w.setLocked(wire.SetWindow{Scene: &h}, err)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -295,15 +296,15 @@ func TestSceneDepthAtItsEdge(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	s := newScene(t, c)
 	chain := []*client.Node{s.Root()}
-	for i := range protocol.MaxSceneDepth - 1 {
+	for i := range wire.MaxSceneDepth - 1 {
 		chain = append(chain, chain[i].Add())
 	}
 	deepest, beside := check.Block(chain[len(chain)-1], smallTile, soot), s.Root().Add()
 	check.Shows(t, committed(t, c, s), sootAt(image.Rect(0, 0, 8, 8)), 0)
 	deepest.Add()
-	justPast(t, s.Commit(), protocol.MaxSceneDepth)
+	justPast(t, s.Commit(), wire.MaxSceneDepth)
 	chain[1].MoveTo(beside, 0)
-	justPast(t, s.Commit(), protocol.MaxSceneDepth)
+	justPast(t, s.Commit(), wire.MaxSceneDepth)
 	deepest.Remove() // which makes room, in the same commit
 	chain[1].MoveTo(beside, 0)
 	check.OK(t, s.Commit())
@@ -312,19 +313,19 @@ func TestSceneDepthAtItsEdge(t *testing.T) {
 func TestSceneCountsAtTheirEdges(t *testing.T) {
 	c := alone(t)
 	s := newScene(t, c)
-	for range protocol.MaxSceneNodes - 1 {
+	for range wire.MaxSceneNodes - 1 {
 		s.Root().Add()
 	}
 	check.OK(t, c.Sync())
 	s.Root().Add()
-	justPast(t, c.Sync(), protocol.MaxSceneNodes)
+	justPast(t, c.Sync(), wire.MaxSceneNodes)
 	s.Root().RemoveChildren()
 	s.Root().Add()
 	check.OK(t, s.Commit())
 
-	for range protocol.MaxScenes - 1 {
+	for range wire.MaxScenes - 1 {
 		check.Must(c.NewScene())
 	}
 	check.OK(t, c.Sync())
-	justPast(t, check.Must(c.NewScene()).Commit(), protocol.MaxScenes)
+	justPast(t, check.Must(c.NewScene()).Commit(), wire.MaxScenes)
 }

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -33,7 +34,7 @@ func (r Rect) Rounded(radius float32) RoundedRect {
 func (r RoundedRect) radii() (fitted [4]float32) {
 	size, fit := r.Rect.Size(), float32(1)
 	for i, radius := range r.Radii {
-		fitted[i] = min(max(radius, 0), protocol.MaxCoordinate)
+		fitted[i] = min(max(radius, 0), wire.MaxCoordinate)
 	}
 	for i, side := range [...]float32{size.X, size.Y, size.X, size.Y} {
 		if both := fitted[i] + fitted[(i+1)%4]; both > side {
@@ -104,14 +105,14 @@ func (cv *Canvas) Fill(s Shape, opts FillOptions) {
 
 // Stroke draws along the outline of s, as far to one side as to the other.
 func (cv *Canvas) Stroke(s Shape, opts StrokeOptions) {
-	cv.drawShape(s, &ink{color: opts.Color, paint: opts.Paint, dashes: opts.Dashes, style: protocol.ShapeStyle{
+	cv.drawShape(s, &ink{color: opts.Color, paint: opts.Paint, dashes: opts.Dashes, style: wire.ShapeStyle{
 		Width: cmp.Or(opts.Width, 1), Cap: opts.Cap, Join: opts.Join, MiterLimit: opts.MiterLimit, DashOffset: opts.DashOffset,
 	}})
 }
 
 // Shadow draws s blurred. The shape itself usually follows.
 func (cv *Canvas) Shadow(s Shape, opts ShadowOptions) {
-	cv.drawShape(s, &ink{color: opts.Color, offset: opts.Offset, style: protocol.ShapeStyle{Blur: opts.Blur / 2}})
+	cv.drawShape(s, &ink{color: opts.Color, offset: opts.Offset, style: wire.ShapeStyle{Blur: opts.Blur / 2}})
 }
 
 // ink is all of a draw but its shape.
@@ -119,7 +120,7 @@ type ink struct {
 	color  color.Color
 	paint  Paint
 	offset Point
-	style  protocol.ShapeStyle
+	style  wire.ShapeStyle
 	dashes []float32
 }
 
@@ -159,7 +160,7 @@ func (c *Conn) outlineOf(s Shape) (outline, error) {
 			return outline{stored: s.res, evenOdd: s.evenOdd}, s.res.usable(c)
 		}
 	}
-	return outline{}, protocol.Errorf(ErrInvalid, "the shape is nil, or is a pointer to a Rect, RoundedRect or Ellipse")
+	return outline{}, wire.Errorf(ErrInvalid, "the shape is nil, or is a pointer to a Rect, RoundedRect or Ellipse")
 }
 
 // atOrigin leaves a vast rectangle where it is, since its size would not place its far edge.
@@ -187,12 +188,12 @@ func (cv *Canvas) drawShape(s Shape, k *ink) {
 }
 
 func (c *Conn) recordShape(cv *Canvas, o *outline, k *ink) error {
-	if err := protocol.CheckLimit("dash lengths", int64(len(k.dashes)), protocol.MaxDashes); err != nil {
+	if err := wire.CheckLimit("dash lengths", int64(len(k.dashes)), wire.MaxDashes); err != nil {
 		return err
 	}
-	head, tint := protocol.Command{Op: protocol.DrawShape}, k.color
-	var with protocol.Paint
-	var stops []protocol.Stop
+	head, tint := wire.Command{Op: wire.DrawShape}, k.color
+	var with wire.Paint
+	var stops []wire.Stop
 	if k.paint != nil {
 		var err error
 		if with, stops, head.Flags, err = c.describePaint(cv, k.paint); err != nil {
@@ -204,11 +205,11 @@ func (c *Conn) recordShape(cv *Canvas, o *outline, k *ink) error {
 	if err := c.prepare(cv, o.bytes()+4*len(k.dashes)+int(unsafe.Sizeof(with))+len(shm.Bytes(stops))); err != nil {
 		return err
 	}
-	record := protocol.Shape{Visible: protocol.RectOf(cv.area()), Color: paint(tint, cv.opacity), Style: k.style}
+	record := wire.Shape{Visible: wire.RectOf(cv.area()), Color: paint(tint, cv.opacity), Style: k.style}
 	place(&record.Matrix, &cv.matrix, Point{o.at.X + k.offset.X, o.at.Y + k.offset.Y}, Point{1, 1})
 	l := &c.list
 	if l.addShape(head, &record, k.dashes, o); k.paint != nil {
-		*extend[protocol.Paint](l) = with
+		*extend[wire.Paint](l) = with
 		l.used += copy(l.room[l.used:], shm.Bytes(stops))
 	}
 	return nil
@@ -216,14 +217,14 @@ func (c *Conn) recordShape(cv *Canvas, o *outline, k *ink) error {
 
 // bytes is the size of a command for o, but for dashes and paint.
 func (o *outline) bytes() int {
-	n := commandBytes + int(unsafe.Sizeof(protocol.Shape{}))
+	n := commandBytes + int(unsafe.Sizeof(wire.Shape{}))
 	if o.stored == nil {
 		n += o.path.desc().Bytes()
 	}
 	return n
 }
 
-func (l *drawList) addShape(head protocol.Command, record *protocol.Shape, dashes []float32, o *outline) {
+func (l *drawList) addShape(head wire.Command, record *wire.Shape, dashes []float32, o *outline) {
 	if o.stored != nil {
 		head.Object = o.stored.handle
 	} else {
@@ -233,7 +234,7 @@ func (l *drawList) addShape(head protocol.Command, record *protocol.Shape, dashe
 		record.Style.EvenOdd = 1
 	}
 	l.add(head)
-	*extend[protocol.Shape](l) = *record
+	*extend[wire.Shape](l) = *record
 	if l.used += copy(l.room[l.used:], shm.Bytes(dashes)); o.stored == nil {
 		o.path.put(l.room[l.used:])
 		l.used += record.Path.Bytes()
@@ -243,7 +244,7 @@ func (l *drawList) addShape(head protocol.Command, record *protocol.Shape, dashe
 // clipShape is a shape in a clip.
 type clipShape struct {
 	outline
-	matrix protocol.Matrix
+	matrix wire.Matrix
 }
 
 // ClipShape returns a canvas that draws only inside s, with a soft edge, as well as
@@ -252,7 +253,7 @@ type clipShape struct {
 func (cv *Canvas) ClipShape(s Shape) *Canvas {
 	c, next, k := cv.target.conn, *cv, cv.copyClip()
 	next.clip = &k
-	if k.err = cmp.Or(k.err, protocol.CheckLimit("shape clips", int64(len(k.shapes))+1, protocol.MaxPathClips)); k.err != nil {
+	if k.err = cmp.Or(k.err, wire.CheckLimit("shape clips", int64(len(k.shapes))+1, wire.MaxPathClips)); k.err != nil {
 		return &next
 	}
 	c.mu.Lock()

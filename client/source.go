@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Source is a file for the server to read. Its format is known by its content.
@@ -62,7 +62,7 @@ func (s Source) descriptor() (fd int, spent bool, err error) {
 		fd, err = spool(s.reader)
 		return fd, true, err
 	}
-	return -1, false, protocol.Errorf(ErrInvalid, "the Source is empty")
+	return -1, false, wire.Errorf(ErrInvalid, "the Source is empty")
 }
 
 // reopen is descriptor for a source that was not spent. It does not wait for a pipe that has
@@ -74,7 +74,7 @@ func (s Source) reopen() (int, error) {
 	}
 	fd, regular, err := openPath(s.name, unix.O_NONBLOCK)
 	if err == nil && !regular {
-		protocol.CloseFiles([]int{fd})
+		wire.CloseFiles([]int{fd})
 		return -1, errChanged()
 	}
 	return fd, err
@@ -129,7 +129,7 @@ func spool(r io.Reader) (int, error) {
 	f := os.NewFile(uintptr(fd), "memory")
 	defer f.Close()
 	// One byte more than the limit is enough for the server to refuse it.
-	if _, err := io.Copy(f, io.LimitReader(r, protocol.MaxFileBytes+1)); err != nil {
+	if _, err := io.Copy(f, io.LimitReader(r, wire.MaxFileBytes+1)); err != nil {
 		return -1, err
 	}
 	return unix.FcntlInt(f.Fd(), unix.F_DUPFD_CLOEXEC, 0)

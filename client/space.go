@@ -3,6 +3,7 @@ package client
 import (
 	"math"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -16,16 +17,16 @@ func V3(x, y, z float32) Vec3 { return Vec3{X: x, Y: y, Z: z} }
 type Mat4 = protocol.Mat4
 
 // Identity returns the matrix that changes nothing.
-func Identity() Mat4 { return protocol.Identity() }
+func Identity() Mat4 { return wire.Identity() }
 
 // Translation returns the matrix that moves by v.
-func Translation(v Vec3) Mat4 { return protocol.Translation(v) }
+func Translation(v Vec3) Mat4 { return wire.Translation(v) }
 
 // Scaling returns the matrix that stretches along each axis.
-func Scaling(v Vec3) Mat4 { return protocol.Scaling(v) }
+func Scaling(v Vec3) Mat4 { return wire.Scaling(v) }
 
 // Rotation returns the matrix that turns about an axis, by the right-hand rule.
-func Rotation(axis Vec3, radians float64) Mat4 { return protocol.Rotation(axis, radians) }
+func Rotation(axis Vec3, radians float64) Mat4 { return wire.Rotation(axis, radians) }
 
 // LookAt returns the view of an eye that looks at a point, along its own -z.
 func LookAt(eye, at, up Vec3) Mat4 {

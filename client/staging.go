@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 	chunkCount = 32
 	// The server's farewell lies after the chunks.
 	stagingBytes  = chunkCount * chunkBytes
-	farewellBytes = int(unsafe.Sizeof(protocol.Farewell{}))
+	farewellBytes = int(unsafe.Sizeof(wire.Farewell{}))
 	// A chunk that has not been used for this long, at most twice over, is given
 	// back to the system.
 	stagingIdle = 200 * time.Millisecond
@@ -46,11 +46,11 @@ func (c *Conn) isFree(k chunk) bool {
 
 // stage ends the draw list, so that calls keep their order, and returns n bytes
 // with their span, for the request that is sent next. The caller holds mu.
-func (c *Conn) stage(n int) ([]byte, protocol.Span, error) {
+func (c *Conn) stage(n int) ([]byte, wire.Span, error) {
 	_ = c.endList()
 	room, err := c.reserve(n)
 	if err != nil {
-		return nil, protocol.Span{}, err
+		return nil, wire.Span{}, err
 	}
 	return room[:n], c.commit(n), nil
 }
@@ -86,7 +86,7 @@ func (c *Conn) nextChunk() error {
 	s := &c.staging
 	if s.chunks[s.current].until > c.seq {
 		c.seq++
-		c.out.Encode(&protocol.Ack{}, c.seq, 0)
+		c.out.Encode(&wire.Ack{}, c.seq, 0)
 		if err := c.write(); err != nil {
 			return err
 		}
@@ -105,10 +105,10 @@ func (c *Conn) nextChunk() error {
 }
 
 // commit takes the first n reserved bytes, for the request that is sent next.
-func (c *Conn) commit(n int) protocol.Span {
+func (c *Conn) commit(n int) wire.Span {
 	const align = 64 // a cache line
 	s := &c.staging
-	span := protocol.Span{Offset: s.current*chunkBytes + s.used, Length: n}
+	span := wire.Span{Offset: s.current*chunkBytes + s.used, Length: n}
 	s.used += (n + align - 1) / align * align
 	s.chunks[s.current].until = c.seq + 1
 	return span
@@ -124,7 +124,7 @@ func (c *Conn) sweep() {
 	}
 	if k := &s.chunks[s.current]; !k.recent {
 		if k.until > c.seq {
-			c.ask(&protocol.Ack{}, nil) // so that the next sweep finds it free
+			c.ask(&wire.Ack{}, nil) // so that the next sweep finds it free
 		}
 		if c.list.target == nil {
 			c.list.room = nil
@@ -164,8 +164,8 @@ func (s *staging) close() {
 // Conn.mu is held throughout.
 type payload struct {
 	c       *Conn
-	request protocol.Message // what carries the next part
-	data    *protocol.Span   // its Data field
+	request wire.Message // what carries the next part
+	data    *wire.Span   // its Data field
 }
 
 // add sends n bytes, at most chunkBytes, that fill writes.
@@ -179,7 +179,7 @@ func (p *payload) add(n int, fill func([]byte)) error {
 	if err = p.c.send(p.request); err == nil && n >= chunkBytes/4 {
 		err = p.c.write() // the server can copy this part while the next is filled
 	}
-	more := new(protocol.More)
+	more := new(wire.More)
 	p.request, p.data = more, &more.Data
 	return err
 }

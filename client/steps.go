@@ -3,41 +3,41 @@ package client
 import (
 	"unsafe"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // A pass's steps go straight into the draw list. Conn.mu is held throughout.
 
 const (
-	stepBytes = int(unsafe.Sizeof(protocol.Step{}))
-	callBytes = int(unsafe.Sizeof(protocol.Call{}))
+	stepBytes = int(unsafe.Sizeof(wire.Step{}))
+	callBytes = int(unsafe.Sizeof(wire.Call{}))
 	// smallStepBytes is the most that any step but a uniform takes.
-	smallStepBytes = stepBytes + int(max(unsafe.Sizeof(protocol.Bound{}), unsafe.Sizeof(protocol.Rect{})))
+	smallStepBytes = stepBytes + int(max(unsafe.Sizeof(wire.Bound{}), unsafe.Sizeof(wire.Rect{})))
 )
 
 type stepRecord interface {
-	protocol.Handle | protocol.Bound | protocol.Rect | float32
+	wire.Handle | wire.Bound | wire.Rect | float32
 }
 
 // step adds one to a list that has room, and returns where its record of n bytes goes.
-func (l *drawList) step(head protocol.Step, n int) unsafe.Pointer {
+func (l *drawList) step(head wire.Step, n int) unsafe.Pointer {
 	at := unsafe.Pointer(&l.room[l.used:][:stepBytes+n+1][0])
-	*(*protocol.Step)(at) = head
+	*(*wire.Step)(at) = head
 	l.used += stepBytes + n
 	l.last.Count += uint32(stepBytes + n)
 	return unsafe.Add(at, stepBytes)
 }
 
-func putStep[T stepRecord](l *drawList, head protocol.Step, record T) {
+func putStep[T stepRecord](l *drawList, head wire.Step, record T) {
 	*(*T)(l.step(head, int(unsafe.Sizeof(record)))) = record
 }
 
-func (l *drawList) putBytes(head protocol.Step, record []byte) {
+func (l *drawList) putBytes(head wire.Step, record []byte) {
 	l.step(head, len(record))
 	copy(l.room[l.used-len(record):], record)
 }
 
-func addStep[T stepRecord](p *Pass, head protocol.Step, record T) error {
+func addStep[T stepRecord](p *Pass, head wire.Step, record T) error {
 	err := p.makeRoom(int(unsafe.Sizeof(record)))
 	if err == nil {
 		putStep(&p.conn.list, head, record)
@@ -45,7 +45,7 @@ func addStep[T stepRecord](p *Pass, head protocol.Step, record T) error {
 	return err
 }
 
-func (p *Pass) addBytes(head protocol.Step, record []byte) error {
+func (p *Pass) addBytes(head wire.Step, record []byte) error {
 	err := p.makeRoom(len(record))
 	if err == nil {
 		p.conn.list.putBytes(head, record)
@@ -64,7 +64,7 @@ func (p *Pass) makeRoom(n int) error {
 // resume starts a command, if the last is not this pass's, with all that is in force.
 // What has been released is left out, so a draw that needs it is refused.
 func (p *Pass) resume(n int) error {
-	c, l, head := p.conn, &p.conn.list, protocol.Pass{}
+	c, l, head := p.conn, &p.conn.list, wire.Pass{}
 	if p.over {
 		return errPassOver()
 	}
@@ -88,20 +88,20 @@ func (p *Pass) resume(n int) error {
 		return err
 	}
 	if p.noteWrites(); p.depth != nil {
-		head = protocol.Pass{Depth: p.depth.handle, Resumed: uint32(bit(l.target.lastPass == p && p.depth.lastPass == p))}
+		head = wire.Pass{Depth: p.depth.handle, Resumed: uint32(bit(l.target.lastPass == p && p.depth.lastPass == p))}
 		p.depth.lastPass = p
 	}
-	l.add(protocol.Command{Op: protocol.DrawPass})
-	*extend[protocol.Pass](l), l.pass, l.target.lastPass = head, p, p
-	putStep(l, protocol.Step{Op: protocol.StepViewport}, p.viewport)
-	putStep(l, protocol.Step{Op: protocol.StepScissor}, p.scissor)
+	l.add(wire.Command{Op: wire.DrawPass})
+	*extend[wire.Pass](l), l.pass, l.target.lastPass = head, p, p
+	putStep(l, wire.Step{Op: wire.StepViewport}, p.viewport)
+	putStep(l, wire.Step{Op: wire.StepScissor}, p.scissor)
 	if p.stencil != 0 {
-		l.step(protocol.Step{Op: protocol.StepStencil, Index: uint16(p.stencil)}, 0)
+		l.step(wire.Step{Op: wire.StepStencil, Index: uint16(p.stencil)}, 0)
 	}
 	if !p.hasPipeline() {
 		return nil
 	}
-	putStep(l, protocol.Step{Op: protocol.StepUse}, p.pipeline.res.handle)
+	putStep(l, wire.Step{Op: wire.StepUse}, p.pipeline.res.handle)
 	for i := range p.bound {
 		if b := &p.bound[i]; b.res != nil && !b.res.released {
 			putStep(l, b.head, b.record)
@@ -109,7 +109,7 @@ func (p *Pass) resume(n int) error {
 	}
 	for i, value := range p.uniforms {
 		if len(value) > 0 {
-			l.putBytes(protocol.Step{Op: protocol.StepUniform, Index: uint16(i)}, value)
+			l.putBytes(wire.Step{Op: wire.StepUniform, Index: uint16(i)}, value)
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -33,12 +34,12 @@ type StreamOptions struct {
 // filled in memory that the server uploads from, and are never hashed or shared.
 type Stream struct {
 	texture *Texture
-	desc    protocol.StreamDesc
+	desc    wire.StreamDesc
 	frames  *frames
 
 	mu       sync.Mutex // lets one Update run at a time
 	next     int
-	uploaded [protocol.StreamFrames]*pending
+	uploaded [wire.StreamFrames]*pending
 }
 
 // Plane is one plane of a frame.
@@ -67,26 +68,26 @@ func (f *frames) release() {
 
 // NewStream makes a stream whose texture starts transparent.
 func (c *Conn) NewStream(size image.Point, opts StreamOptions) (*Stream, error) {
-	desc := protocol.StreamDesc{Width: size.X, Height: size.Y, Format: opts.Format, BT601: opts.BT601, FullRange: opts.FullRange}
+	desc := wire.StreamDesc{Width: size.X, Height: size.Y, Format: opts.Format, BT601: opts.BT601, FullRange: opts.FullRange}
 	if err := desc.Check(); err != nil {
 		return nil, err
 	}
-	if err := protocol.CheckLimit("stream side", int64(max(size.X, size.Y)), int64(c.Info().MaxSide)); err != nil {
+	if err := wire.CheckLimit("stream side", int64(max(size.X, size.Y)), int64(c.Info().MaxSide)); err != nil {
 		return nil, err
 	}
 	s := &Stream{desc: desc, frames: new(frames)}
 	var err error
-	s.texture, err = c.createTexture(desc.Texture(), false, func(h protocol.Handle) error {
-		if err := protocol.CheckLimit("streams", int64(len(c.streams)+1), protocol.MaxStreams); err != nil {
+	s.texture, err = c.createTexture(desc.Texture(), false, func(h wire.Handle) error {
+		if err := wire.CheckLimit("streams", int64(len(c.streams)+1), wire.MaxStreams); err != nil {
 			return err
 		}
-		mem, fd, err := shm.Create("gpusrv-stream", protocol.StreamFrames*desc.FrameBytes())
+		mem, fd, err := shm.Create("gpusrv-stream", wire.StreamFrames*desc.FrameBytes())
 		if err != nil {
 			return err
 		}
-		if err := c.send(&protocol.CreateStream{Handle: h, Desc: desc}, fd); err != nil {
+		if err := c.send(&wire.CreateStream{Handle: h, Desc: desc}, fd); err != nil {
 			mem.Unmap()
-			protocol.CloseFiles([]int{fd})
+			wire.CloseFiles([]int{fd})
 			return err
 		}
 		s.frames.mem, s.frames.file, s.frames.last = mem, fd, -1
@@ -102,23 +103,23 @@ func (c *Conn) NewStream(size image.Point, opts StreamOptions) (*Stream, error) 
 }
 
 // streamMaker shares the same memory, in which the last frame still lies.
-func (c *Conn) streamMaker(own protocol.Handle, desc protocol.StreamDesc, f *frames) maker {
-	return func(h protocol.Handle, _ []protocol.Handle) (func() error, error) {
+func (c *Conn) streamMaker(own wire.Handle, desc wire.StreamDesc, f *frames) maker {
+	return func(h wire.Handle, _ []wire.Handle) (func() error, error) {
 		if f.file < 0 || c.handles.at(own).writes != f.writes {
 			return nil, errors.New("its stream has been released, or drawn over since the last frame")
 		}
-		if err := c.send(&protocol.CreateStream{Handle: h, Desc: desc}, f.file); err != nil || f.last < 0 {
+		if err := c.send(&wire.CreateStream{Handle: h, Desc: desc}, f.file); err != nil || f.last < 0 {
 			return nil, err
 		}
-		return c.ask(&protocol.UpdateStream{Handle: h, Frame: f.last}, nil).wait, nil
+		return c.ask(&wire.UpdateStream{Handle: h, Frame: f.last}, nil).wait, nil
 	}
 }
 
 // endStream lets go of h's frames, if it has any. The caller holds mu.
-func (c *Conn) endStream(h protocol.Handle) {
+func (c *Conn) endStream(h wire.Handle) {
 	if f, ok := c.streams[h]; ok {
 		delete(c.streams, h)
-		protocol.CloseFiles([]int{f.file})
+		wire.CloseFiles([]int{f.file})
 		f.file = -1
 		f.release()
 	}
@@ -158,8 +159,8 @@ func (s *Stream) Update(fill func(planes []Plane)) error {
 	fill(planes)
 	return res.alter(func() error {
 		s.frames.last, s.frames.writes = s.next, c.handles.at(res.handle).writes
-		s.uploaded[s.next] = c.ask(&protocol.UpdateStream{Handle: res.handle, Frame: s.next}, nil)
-		s.next = (s.next + 1) % protocol.StreamFrames
+		s.uploaded[s.next] = c.ask(&wire.UpdateStream{Handle: res.handle, Frame: s.next}, nil)
+		s.next = (s.next + 1) % wire.StreamFrames
 		return c.replies.err()
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -51,16 +52,16 @@ type Glyph struct {
 }
 
 // style checks what the client can of opts. The caller holds mu.
-func (c *Conn) style(opts *TextOptions, length int) (protocol.TextStyle, error) {
-	s := protocol.TextStyle{
+func (c *Conn) style(opts *TextOptions, length int) (wire.TextStyle, error) {
+	s := wire.TextStyle{
 		Size: cmp.Or(opts.Size, 16), Width: opts.Width, LineHeight: opts.LineHeight, Align: opts.Align,
 		MaxLines: uint16(min(max(opts.MaxLines, 0), math.MaxUint16)), Length: uint32(length),
 	}
 	if opts.FromBaseline {
-		s.Flags |= protocol.TextFromBaseline
+		s.Flags |= wire.TextFromBaseline
 	}
 	if opts.NoLigatures {
-		s.Flags |= protocol.TextNoLigatures
+		s.Flags |= wire.TextNoLigatures
 	}
 	language := opts.Language
 	for len(language) > len(s.Language) { // the later subtags matter least
@@ -73,25 +74,25 @@ func (c *Conn) style(opts *TextOptions, length int) (protocol.TextStyle, error) 
 		}
 		s.Font = opts.Font.res.handle
 	}
-	return s, protocol.CheckLimit("text bytes", int64(length), protocol.MaxTextBytes)
+	return s, wire.CheckLimit("text bytes", int64(length), wire.MaxTextBytes)
 }
 
 // DrawText draws a paragraph, of at most 64 KiB. The server shapes it, in any
 // script and direction. Bytes that are not UTF-8 show as replacement characters,
 // and a character that no font has as a box.
 func (cv *Canvas) DrawText(text string, opts TextOptions) {
-	cv.drawRun(protocol.DrawText, len(text), unsafe.Slice(unsafe.StringData(text), len(text)), &opts)
+	cv.drawRun(wire.DrawText, len(text), unsafe.Slice(unsafe.StringData(text), len(text)), &opts)
 }
 
 // DrawGlyphs draws glyphs of opts.Font, at positions counted from opts.At. Of the
 // other options only Color and Size apply.
 func (cv *Canvas) DrawGlyphs(glyphs []Glyph, opts TextOptions) {
-	for part := range slices.Chunk(glyphs, protocol.MaxTextBytes/int(unsafe.Sizeof(Glyph{}))) {
-		cv.drawRun(protocol.DrawGlyphs, len(part), shm.Bytes(part), &opts)
+	for part := range slices.Chunk(glyphs, wire.MaxTextBytes/int(unsafe.Sizeof(Glyph{}))) {
+		cv.drawRun(wire.DrawGlyphs, len(part), shm.Bytes(part), &opts)
 	}
 }
 
-func (cv *Canvas) drawRun(op protocol.DrawOp, length int, data []byte, opts *TextOptions) {
+func (cv *Canvas) drawRun(op wire.DrawOp, length int, data []byte, opts *TextOptions) {
 	conn := cv.target.conn
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
@@ -104,18 +105,18 @@ func (cv *Canvas) drawRun(op protocol.DrawOp, length int, data []byte, opts *Tex
 		return
 	}
 	l := &conn.list
-	l.add(protocol.Command{Op: op})
-	*extend[protocol.TextRun](l) = record
+	l.add(wire.Command{Op: op})
+	*extend[wire.TextRun](l) = record
 	l.addPadded(data)
 }
 
-func (c *Conn) textRun(cv *Canvas, opts *TextOptions, length int) (protocol.TextRun, error) {
+func (c *Conn) textRun(cv *Canvas, opts *TextOptions, length int) (wire.TextRun, error) {
 	ink := opts.Color
 	if ink == nil {
 		ink = color.Black
 	}
 	style, err := c.style(opts, length)
-	record := protocol.TextRun{Visible: protocol.RectOf(cv.area()), Color: paint(ink, cv.opacity), Style: style}
+	record := wire.TextRun{Visible: wire.RectOf(cv.area()), Color: paint(ink, cv.opacity), Style: style}
 	place(&record.Matrix, &cv.matrix, opts.At, Point{1, 1})
 	return record, err
 }

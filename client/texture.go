@@ -4,14 +4,14 @@ import (
 	"image"
 
 	"github.com/gpusrv/gpusrv/internal/pixel"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Texture is a picture on the GPU. It can be drawn, drawn into, written and
 // read.
 type Texture struct {
 	res  *resource
-	desc protocol.TextureDesc
+	desc wire.TextureDesc
 }
 
 // TextureOptions say how pixels are kept.
@@ -62,31 +62,31 @@ func (c *Conn) NewTexturePixels(p Pixels, opts TextureOptions) (*Texture, error)
 
 func (c *Conn) newTexture(pic picture, opts TextureOptions) (*Texture, error) {
 	desc := opts.describe(pic.size, pic.format)
-	return c.createTexture(desc, opts.Private, func(h protocol.Handle) error { return c.sendTexture(h, desc, pic, opts.Private) })
+	return c.createTexture(desc, opts.Private, func(h wire.Handle) error { return c.sendTexture(h, desc, pic, opts.Private) })
 }
 
-func (c *Conn) sendTexture(h protocol.Handle, desc protocol.TextureDesc, pic picture, private bool) error {
-	m := protocol.CreateTexture{Handle: h, Desc: desc, Private: private}
+func (c *Conn) sendTexture(h wire.Handle, desc wire.TextureDesc, pic picture, private bool) error {
+	m := wire.CreateTexture{Handle: h, Desc: desc, Private: private}
 	return (&payload{c, &m, &m.Data}).addPicture(pic)
 }
 
-func (o TextureOptions) describe(size image.Point, format Format) protocol.TextureDesc {
-	return protocol.TextureDesc{Width: size.X, Height: size.Y, Format: format, Space: o.Space, Straight: o.Straight, Mipmaps: o.Mipmaps}
+func (o TextureOptions) describe(size image.Point, format Format) wire.TextureDesc {
+	return wire.TextureDesc{Width: size.X, Height: size.Y, Format: format, Space: o.Space, Straight: o.Straight, Mipmaps: o.Mipmaps}
 }
 
 // NewTarget makes a transparent texture to draw into: see [Texture.Canvas].
 func (c *Conn) NewTarget(size image.Point, opts TargetOptions) (*Texture, error) {
 	desc := TextureOptions{Space: opts.Space, Mipmaps: opts.Mipmaps}.describe(size, opts.Format)
-	return c.createTexture(desc, opts.Private, c.repeatable(func(h protocol.Handle) error {
-		return c.send(&protocol.CreateTarget{Handle: h, Desc: desc, Private: opts.Private})
+	return c.createTexture(desc, opts.Private, c.repeatable(func(h wire.Handle) error {
+		return c.send(&wire.CreateTarget{Handle: h, Desc: desc, Private: opts.Private})
 	}))
 }
 
-func (c *Conn) createTexture(desc protocol.TextureDesc, private bool, request func(protocol.Handle) error) (*Texture, error) {
+func (c *Conn) createTexture(desc wire.TextureDesc, private bool, request func(wire.Handle) error) (*Texture, error) {
 	if err := desc.Check(); err != nil {
 		return nil, err
 	}
-	res, err := c.create(protocol.KindTexture, request)
+	res, err := c.create(wire.KindTexture, request)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func (t *Texture) Space() Space { return t.desc.Space }
 // It takes an RGBA8 or RGBA16 texture; WritePixels takes any.
 func (t *Texture) Write(at image.Point, img image.Image) error {
 	if f := t.desc.Format; f != RGBA8 && f != RGBA16 {
-		return protocol.Errorf(ErrInvalid, "an image cannot be written to an %v texture: use WritePixels", f)
+		return wire.Errorf(ErrInvalid, "an image cannot be written to an %v texture: use WritePixels", f)
 	}
 	return t.write(at, pictureOf(img, t.desc.Format, t.desc.Straight))
 }
@@ -123,7 +123,7 @@ func (t *Texture) WritePixels(at image.Point, p Pixels) error {
 		return err
 	}
 	if p.Format != t.desc.Format {
-		return protocol.Errorf(ErrInvalid, "%v pixels cannot be written to an %v texture", p.Format, t.desc.Format)
+		return wire.Errorf(ErrInvalid, "%v pixels cannot be written to an %v texture", p.Format, t.desc.Format)
 	}
 	return t.write(at, pic)
 }
@@ -135,7 +135,7 @@ func (t *Texture) write(at image.Point, pic picture) error {
 	}
 	return t.res.alter(func() error {
 		t.res.lastPass = nil
-		m := protocol.WriteTexture{Handle: t.res.handle, Region: protocol.RectOf(region), Format: pic.format}
+		m := wire.WriteTexture{Handle: t.res.handle, Region: wire.RectOf(region), Format: pic.format}
 		return (&payload{t.res.conn, &m, &m.Data}).addPicture(pic)
 	})
 }
@@ -153,7 +153,7 @@ func (t *Texture) Clone() (*Texture, error) {
 // Freeze says that drawing into a target is finished for good or for long. From
 // then on it is an ordinary texture, stored once if another has equal pixels.
 func (t *Texture) Freeze() error {
-	return t.res.use(func() error { return t.res.conn.send(&protocol.Freeze{Handle: t.res.handle}) })
+	return t.res.use(func() error { return t.res.conn.send(&wire.Freeze{Handle: t.res.handle}) })
 }
 
 // Release gives the texture up. Releasing it again does nothing.

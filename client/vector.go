@@ -5,7 +5,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Vector is one run of numbers with a copy on the host and a copy on the GPU. It knows in
@@ -96,13 +96,13 @@ func (v *Vector[T]) use(from, to int, work func(interval) error) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.mem == nil {
-		return protocol.Errorf(ErrHandle, "the vector has been released")
+		return wire.Errorf(ErrHandle, "the vector has been released")
 	}
 	if to == End {
 		to = v.length
 	}
 	if from < 0 || from > to || to > v.length {
-		return protocol.Errorf(ErrInvalid, "the range from %d to %d does not fit in a vector of %d", from, to, v.length)
+		return wire.Errorf(ErrInvalid, "the range from %d to %d does not fit in a vector of %d", from, to, v.length)
 	}
 	if err := v.device.res.conn.Err(); err != nil {
 		return err
@@ -318,12 +318,12 @@ func (v *Vector[T]) Resize(n int) error {
 // reserve makes room on the host for a length, unless the GPU could never have as much.
 func (v *Vector[T]) reserve(n int) error {
 	if n < 0 {
-		return protocol.Errorf(ErrInvalid, "a vector cannot have %d elements", n)
+		return wire.Errorf(ErrInvalid, "a vector cannot have %d elements", n)
 	}
-	if err := protocol.CheckLimit("elements in a vector", int64(n), protocol.MaxElements); err != nil || n <= len(v.mem) {
+	if err := wire.CheckLimit("elements in a vector", int64(n), wire.MaxElements); err != nil || n <= len(v.mem) {
 		return err
 	}
-	if err := protocol.CheckLimit(protocol.LimitQuota, int64(n)*v.device.elem.Bytes(), v.device.res.conn.Info().Quota); err != nil {
+	if err := wire.CheckLimit(wire.LimitQuota, int64(n)*v.device.elem.Bytes(), v.device.res.conn.Info().Quota); err != nil {
 		return err
 	}
 	return v.rehouse(max(n, 2*len(v.mem)))

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // WindowOptions describe a window. Sizes are in units: pixels, divided by the
@@ -40,9 +40,9 @@ type Window struct {
 	hasScene atomic.Bool   // the server draws it, so a frame event is from before
 
 	// conn.mu guards these.
-	drawing           *resource           // the frame that has not been presented yet
-	flaw              error               // why the frame that it shows is not what was drawn
-	state             protocol.OpenWindow // as it would be opened now, but for the size in its inbox
+	drawing           *resource       // the frame that has not been presented yet
+	flaw              error           // why the frame that it shows is not what was drawn
+	state             wire.OpenWindow // as it would be opened now, but for the size in its inbox
 	cursor            Cursor
 	icon, cursorImage *icon // nil for none
 	scene             *Scene
@@ -50,7 +50,7 @@ type Window struct {
 
 // frame is what a FrameEvent's canvas draws into.
 type frame struct {
-	size    protocol.Size
+	size    wire.Size
 	begun   bool
 	dropped error // it was asked for by a server that has gone
 	flaw    error // something lost was left out
@@ -59,13 +59,13 @@ type frame struct {
 // NewWindow opens a window. If it could not appear on this process's display, the
 // error matches ErrDisplay and says why.
 func (c *Conn) NewWindow(opts WindowOptions) (*Window, error) {
-	if err := protocol.CheckTitle(opts.Title); err != nil {
+	if err := wire.CheckTitle(opts.Title); err != nil {
 		return nil, err
 	}
 	if opts.Background == nil {
 		opts.Background = color.White
 	}
-	m := protocol.OpenWindow{
+	m := wire.OpenWindow{
 		Title: opts.Title, Size: sizeOf(cmp.Or(opts.Size, image.Pt(800, 600))), MinSize: sizeOf(opts.MinSize),
 		Fixed: opts.Fixed, Hidden: opts.Hidden, Fullscreen: opts.Fullscreen, Background: deep(opts.Background),
 		Undecorated: opts.Undecorated, Centered: opts.Centered,
@@ -82,7 +82,7 @@ func (c *Conn) NewWindow(opts WindowOptions) (*Window, error) {
 func (w *Window) open(c *Conn) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	h, err := c.handles.take(protocol.KindWindow)
+	h, err := c.handles.take(wire.KindWindow)
 	if err != nil {
 		return err
 	}
@@ -102,7 +102,7 @@ func (w *Window) open(c *Conn) error {
 	return nil
 }
 
-func sizeOf(p image.Point) protocol.Size { return protocol.Size{Width: p.X, Height: p.Y} }
+func sizeOf(p image.Point) wire.Size { return wire.Size{Width: p.X, Height: p.Y} }
 
 // Events yields the window's events until it is closed or the connection ends: see
 // [Conn.Err]. While they wait to be read, motion and frames coalesce. One goroutine
@@ -113,7 +113,7 @@ func (w *Window) Events() iter.Seq[Event] {
 	return func(yield func(Event) bool) {
 		for {
 			e, news, ok := w.res.conn.replies.nextEvent(w.inbox)
-			if !ok || e.Kind == protocol.EventGone {
+			if !ok || e.Kind == wire.EventGone {
 				w.Close()
 				return
 			}
@@ -123,11 +123,11 @@ func (w *Window) Events() iter.Seq[Event] {
 			event := eventOf(&e, math.Float32frombits(w.scale.Load()))
 			if news != nil {
 				event = news
-			} else if e.Kind == protocol.EventFrame && !w.hasScene.Load() {
+			} else if e.Kind == wire.EventFrame && !w.hasScene.Load() {
 				event = w.newFrame(&e)
 			}
 			more := event == nil || yield(event)
-			if e.Kind == protocol.EventClose && !w.keepOpen {
+			if e.Kind == wire.EventClose && !w.keepOpen {
 				w.Close()
 			}
 			if !more {
@@ -137,7 +137,7 @@ func (w *Window) Events() iter.Seq[Event] {
 	}
 }
 
-func (w *Window) newFrame(e *protocol.Event) FrameEvent {
+func (w *Window) newFrame(e *wire.Event) FrameEvent {
 	c, pixels := w.res.conn, image.Pt(e.Width, e.Height)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -172,7 +172,7 @@ func (w *Window) Present() error {
 	return c.firstError(w.res.use(func() error {
 		target := w.drawing
 		if target == nil {
-			return protocol.Errorf(ErrInvalid, "there is no frame to present: each needs a FrameEvent")
+			return wire.Errorf(ErrInvalid, "there is no frame to present: each needs a FrameEvent")
 		}
 		if c.list.target != target {
 			if err := c.prepare(&Canvas{target: target}, 0); err != nil {
@@ -191,13 +191,13 @@ func (w *Window) Present() error {
 func (w *Window) Image() (img image.Image, err error) {
 	c := w.res.conn
 	if err = c.firstError(w.res.insist(func() error {
-		var shown protocol.FrameInfo
-		err, flaw := c.ask(&protocol.GetFrame{Handle: w.res.handle}, &shown).wait(), w.flaw
+		var shown wire.FrameInfo
+		err, flaw := c.ask(&wire.GetFrame{Handle: w.res.handle}, &shown).wait(), w.flaw
 		if w.scene != nil && err == nil {
 			flaw = w.scene.flaw()
 		}
 		if err = cmp.Or(c.replies.failure(), flaw, err); err == nil {
-			img, err = imageOf(protocol.TextureDesc{Width: shown.Size.Width, Height: shown.Size.Height}, func(p Pixels) error { return c.read(w.res, image.Point{}, p) })
+			img, err = imageOf(wire.TextureDesc{Width: shown.Size.Width, Height: shown.Size.Height}, func(p Pixels) error { return c.read(w.res, image.Point{}, p) })
 		}
 		return err
 	})); err != nil {
@@ -208,50 +208,50 @@ func (w *Window) Image() (img image.Image, err error) {
 
 // RequestFrame asks for a FrameEvent, which comes no sooner than the next refresh of
 // the monitor. An animation calls it in each frame.
-func (w *Window) RequestFrame() { w.set(protocol.SetWindow{Frame: true}, nil) }
+func (w *Window) RequestFrame() { w.set(wire.SetWindow{Frame: true}, nil) }
 
 // SetTitle changes the title.
 func (w *Window) SetTitle(title string) {
-	w.set(protocol.SetWindow{Title: &title}, protocol.CheckTitle(title))
+	w.set(wire.SetWindow{Title: &title}, wire.CheckTitle(title))
 }
 
 // SetSize asks for a size, in units, even for a fixed window.
-func (w *Window) SetSize(size image.Point) { w.set(protocol.SetWindow{Size: new(sizeOf(size))}, nil) }
+func (w *Window) SetSize(size image.Point) { w.set(wire.SetWindow{Size: new(sizeOf(size))}, nil) }
 
 // SetMinSize sets the least size, in units, and enlarges a window that is smaller. Zero is no limit.
 func (w *Window) SetMinSize(size image.Point) {
-	w.set(protocol.SetWindow{MinSize: new(sizeOf(size))}, nil)
+	w.set(wire.SetWindow{MinSize: new(sizeOf(size))}, nil)
 }
 
 // SetFixed stops the user from resizing the window, or allows it.
-func (w *Window) SetFixed(fixed bool) { w.set(protocol.SetWindow{Fixed: &fixed}, nil) }
+func (w *Window) SetFixed(fixed bool) { w.set(wire.SetWindow{Fixed: &fixed}, nil) }
 
 // Center moves the window to the middle of its monitor. A hidden window goes to the
 // middle of the pointer's when it is shown, and a full-screen one waits until that ends.
-func (w *Window) Center() { w.set(protocol.SetWindow{Center: true}, nil) }
+func (w *Window) Center() { w.set(wire.SetWindow{Center: true}, nil) }
 
 // RequestFocus asks for the window to be raised and given the keyboard, which a window
 // manager may decline. It does nothing to a hidden window.
-func (w *Window) RequestFocus() { w.set(protocol.SetWindow{Focus: true}, nil) }
+func (w *Window) RequestFocus() { w.set(wire.SetWindow{Focus: true}, nil) }
 
 // SetFullscreen covers the window's monitor, or stops doing so.
-func (w *Window) SetFullscreen(on bool) { w.set(protocol.SetWindow{Fullscreen: &on}, nil) }
+func (w *Window) SetFullscreen(on bool) { w.set(wire.SetWindow{Fullscreen: &on}, nil) }
 
 // SetHidden hides the window, which frees its image, or shows it.
-func (w *Window) SetHidden(hidden bool) { w.set(protocol.SetWindow{Hidden: &hidden}, nil) }
+func (w *Window) SetHidden(hidden bool) { w.set(wire.SetWindow{Hidden: &hidden}, nil) }
 
 // SetCursor chooses the pointer's shape over the window, in place of any image.
-func (w *Window) SetCursor(cursor Cursor) { w.set(protocol.SetWindow{Cursor: &cursor}, nil) }
+func (w *Window) SetCursor(cursor Cursor) { w.set(wire.SetWindow{Cursor: &cursor}, nil) }
 
 // set leaves the draw list open: a frame that is sent in one piece needs no second
 // image. It does nothing to a closed window, which the user can close at any moment.
-func (w *Window) set(m protocol.SetWindow, mistake error) {
+func (w *Window) set(m wire.SetWindow, mistake error) {
 	w.res.conn.mu.Lock()
 	defer w.res.conn.mu.Unlock()
 	w.setLocked(m, mistake)
 }
 
-func (w *Window) setLocked(m protocol.SetWindow, mistake error) {
+func (w *Window) setLocked(m wire.SetWindow, mistake error) {
 	c := w.res.conn
 	if c.keep(mistake); mistake == nil && w.res.fit(c) {
 		m.Handle = w.res.handle
@@ -274,8 +274,8 @@ func (w *Window) Inject(e Event) error {
 func (c *Conn) Inject(title string, e Event) error { return c.inject(title, e.wire(1)) }
 
 // inject checks what the server does, since a request that is too long ends the connection.
-func (c *Conn) inject(title string, e protocol.Event) error {
-	m := protocol.Inject{Title: title, Event: e}
+func (c *Conn) inject(title string, e wire.Event) error {
+	m := wire.Inject{Title: title, Event: e}
 	if err := m.Check(); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
@@ -26,7 +27,7 @@ type spy struct {
 
 type given struct {
 	desktop.Options
-	report       func(protocol.Event)
+	report       func(wire.Event)
 	icon, cursor *image.RGBA
 	hot          image.Point
 }
@@ -58,7 +59,7 @@ func (s *spy) after(t *testing.T, c *client.Conn) (latest given) {
 
 func (*spy) Scale() float32 { return 1.5 }
 
-func (s *spy) Open(opts desktop.Options, report func(protocol.Event)) (desktop.Window, error) {
+func (s *spy) Open(opts desktop.Options, report func(wire.Event)) (desktop.Window, error) {
 	s.note(func(g *given) { *g = given{Options: opts, report: report} })
 	w, err := s.Offscreen.Open(opts, report)
 	return spiedWindow{w, s}, err
@@ -106,7 +107,7 @@ func TestAnIconIsTheTextureAsItWas(t *testing.T) {
 }
 
 func TestAnIconPastTheLimitIsAveraged(t *testing.T) {
-	const side = protocol.MaxIconSide
+	const side = wire.MaxIconSide
 	r, s := spied(t)
 	win, stripes := openWindow(t, r.Conn, client.WindowOptions{}), image.NewGray(image.Rect(0, 0, 8*side, 4*side))
 	for i := 0; i < len(stripes.Pix); i += 8 {
@@ -188,19 +189,19 @@ func TestDropsAreBounded(t *testing.T) {
 	drop := func(i int) client.DropEvent {
 		return client.DropEvent{Pos: client.Pt(float32(i), 2), Paths: []string{"/a b\n", "/\xff"}}
 	}
-	for i := range protocol.MaxDrops + 1 {
+	for i := range wire.MaxDrops + 1 {
 		check.OK(t, win.Inject(drop(i)))
 	}
 	events := check.Pending(t, win)
-	check.Equal(t, "drops", len(events), protocol.MaxDrops)
+	check.Equal(t, "drops", len(events), wire.MaxDrops)
 	for i, ev := range events {
 		check.Equal(t, "a drop", fmt.Sprintf("%#v", ev), fmt.Sprintf("%#v", drop(i)))
 	}
 
 	r, s := spied(t)
 	win = openWindow(t, r.Conn, client.WindowOptions{})
-	for _, length := range []int{protocol.MaxDropBytes, protocol.MaxDropBytes - 1} {
-		s.after(t, r.Conn).report(protocol.Event{Kind: protocol.EventDrop, Text: strings.Repeat("/", length) + "\x00"})
+	for _, length := range []int{wire.MaxDropBytes, wire.MaxDropBytes - 1} {
+		s.after(t, r.Conn).report(wire.Event{Kind: wire.EventDrop, Text: strings.Repeat("/", length) + "\x00"})
 	}
-	check.Equal(t, "the longest path", len(check.Next[client.DropEvent](t, win).Paths[0]), protocol.MaxDropBytes-1)
+	check.Equal(t, "the longest path", len(check.Next[client.DropEvent](t, win).Paths[0]), wire.MaxDropBytes-1)
 }

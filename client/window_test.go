@@ -14,7 +14,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // openWindow returns a 40×30 window that has presented its first frame.
@@ -246,7 +246,7 @@ func TestEventsCoalesceForAReaderThatIsBehind(t *testing.T) {
 func TestWaitingEventsAreBounded(t *testing.T) {
 	win := openWindow(t, gpusrvtest.Connect(t), client.WindowOptions{})
 	var want []client.Event
-	for i := range protocol.MaxEvents + 1 {
+	for i := range wire.MaxEvents + 1 {
 		want = append(want, client.TextEvent{Text: strconv.Itoa(i)})
 		check.OK(t, win.Inject(want[i]))
 	}
@@ -255,12 +255,12 @@ func TestWaitingEventsAreBounded(t *testing.T) {
 	} {
 		check.OK(t, win.Inject(ev))
 	}
-	sameEvents(t, slices.Collect(win.Events()), append(want[:protocol.MaxEvents], client.KeyEvent{Key: "b"}, client.FocusEvent{}, client.CloseEvent{})...)
+	sameEvents(t, slices.Collect(win.Events()), append(want[:wire.MaxEvents], client.KeyEvent{Key: "b"}, client.FocusEvent{}, client.CloseEvent{})...)
 }
 
 func TestTheClipboardOutlastsItsWriter(t *testing.T) {
 	reader := gpusrvtest.Connect(t)
-	longest := strings.Repeat("x", protocol.MaxClipboard)
+	longest := strings.Repeat("x", wire.MaxClipboard)
 	for _, text := range [][2]string{{"東京\n\x00", "東京\n\x00"}, {longest, longest}, {"a\xffb", "a\uFFFDb"}, {"", ""}} {
 		writer := gpusrvtest.Connect(t)
 		check.OK(t, writer.SetClipboard(text[0]))
@@ -274,7 +274,7 @@ func TestTheClipboardOutlastsItsWriter(t *testing.T) {
 
 func TestWindowLimitsHoldAtTheirEdge(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	side, title := min(c.Info().MaxSide, protocol.MaxWindowSide), strings.Repeat("x", protocol.MaxTitle)
+	side, title := min(c.Info().MaxSide, wire.MaxWindowSide), strings.Repeat("x", wire.MaxTitle)
 	refused := func(want error, opts client.WindowOptions) {
 		t.Helper()
 		_, err := c.NewWindow(opts)
@@ -302,14 +302,14 @@ func TestWindowLimitsHoldAtTheirEdge(t *testing.T) {
 
 	check.OK(t, win.Inject(client.TextEvent{Text: title}))
 	check.Is(t, win.Inject(client.TextEvent{Text: title + "x"}), client.ErrLimit)
-	check.Is(t, win.Inject(client.TextEvent{Text: strings.Repeat("x", protocol.MaxRequest)}), client.ErrLimit)
+	check.Is(t, win.Inject(client.TextEvent{Text: strings.Repeat("x", wire.MaxRequest)}), client.ErrLimit)
 	check.Is(t, win.Inject(client.FrameEvent{}), client.ErrInvalid)
 	check.Is(t, win.Inject(client.ResizeEvent{Size: client.Pt(float32(side+1), 1)}), client.ErrLimit)
 	for _, scale := range []float32{0.24, 16.01, float32(math.NaN())} {
 		check.Is(t, win.Inject(client.ResizeEvent{Size: client.Pt(8, 8), Scale: scale}), client.ErrInvalid)
 	}
 
-	for range protocol.MaxWindows - 1 {
+	for range wire.MaxWindows - 1 {
 		check.Must(c.NewWindow(client.WindowOptions{Hidden: true}))
 	}
 	refused(client.ErrLimit, client.WindowOptions{})

@@ -10,7 +10,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // component is the type of an accessor's numbers, by its code in GL.
@@ -147,7 +147,7 @@ func (r *reader) open(a *accessor) (e *elements, err error) {
 	if e.component.size() == 0 {
 		return nil, fmt.Errorf("there is no componentType %d", a.ComponentType)
 	}
-	if err := protocol.CheckLimit("elements in an accessor", int64(a.Count), protocol.MaxIndices); err != nil {
+	if err := wire.CheckLimit("elements in an accessor", int64(a.Count), wire.MaxIndices); err != nil {
 		return nil, err
 	}
 	if a.Type != "SCALAR" {
@@ -205,5 +205,5 @@ func (r *reader) openSparse(a *accessor, e *elements) (err error) {
 }
 
 func (r *reader) spendElements(count int) error {
-	return spend(&r.spent.elements, "elements read from a model's accessors", int64(count), protocol.MaxModelElements)
+	return spend(&r.spent.elements, "elements read from a model's accessors", int64(count), wire.MaxModelElements)
 }

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // readBuffers fetches every buffer, and checks that every view lies within its own.
@@ -29,7 +29,7 @@ func (r *reader) readBuffers(binary []byte) error {
 
 func (r *reader) readBuffer(i int, binary []byte) error {
 	uri, size := r.Buffers[i].URI, int64(r.Buffers[i].ByteLength)
-	err := spend(&r.spent.buffers, "bytes in a model's buffers", size, protocol.MaxModelBytes)
+	err := spend(&r.spent.buffers, "bytes in a model's buffers", size, wire.MaxModelBytes)
 	switch {
 	case err != nil:
 	case uri != "":

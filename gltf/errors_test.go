@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 func TestErrorsNameTheirCause(t *testing.T) {
@@ -97,23 +97,23 @@ func TestLimits(t *testing.T) {
 		allowed int64
 		text    string
 	}{
-		{"nodes in a model's scene", protocol.MaxModelNodes, triangle().json(mesh + chain(20, 2))},
-		{"nodes in a model's scene", protocol.MaxModelNodes, triangle().json(mesh + chain(200, 2))},
-		{"primitives in a model's scene", protocol.MaxModelParts, triangle().json(`"meshes":[{"primitives":[{},{},{}]}]` + chain(18, 2))},
-		{"depth of a model's nodes", protocol.MaxModelDepth, triangle().json(mesh + chain(protocol.MaxModelDepth, 1))},
-		{"vertices that a model draws", protocol.MaxDrawVertices, zeros(3000).json(mesh + chain(17, 2))},
-		{"vertices in a model", protocol.MaxVertices, zeros(protocol.MaxVertices + 3).json(mesh)},
-		{"elements in an accessor", protocol.MaxIndices, zeros(protocol.MaxIndices + 1).json(mesh)},
-		{"elements read from a model's accessors", protocol.MaxModelElements, zeros(1 << 18).json(
+		{"nodes in a model's scene", wire.MaxModelNodes, triangle().json(mesh + chain(20, 2))},
+		{"nodes in a model's scene", wire.MaxModelNodes, triangle().json(mesh + chain(200, 2))},
+		{"primitives in a model's scene", wire.MaxModelParts, triangle().json(`"meshes":[{"primitives":[{},{},{}]}]` + chain(18, 2))},
+		{"depth of a model's nodes", wire.MaxModelDepth, triangle().json(mesh + chain(wire.MaxModelDepth, 1))},
+		{"vertices that a model draws", wire.MaxDrawVertices, zeros(3000).json(mesh + chain(17, 2))},
+		{"vertices in a model", wire.MaxVertices, zeros(wire.MaxVertices + 3).json(mesh)},
+		{"elements in an accessor", wire.MaxIndices, zeros(wire.MaxIndices + 1).json(mesh)},
+		{"elements read from a model's accessors", wire.MaxModelElements, zeros(1 << 18).json(
 			`"meshes":[{"weights":[` + strings.ReplaceAll(thousand, "0", "1") + `1],"primitives":[{"attributes":{"POSITION":0},"targets":[` +
 				strings.ReplaceAll(thousand, "0", `{"POSITION":0}`) + `{}]}]}]`)},
-		{"bytes in a model's buffers", protocol.MaxModelBytes, strings.Replace(uriOf("gone.bin"), "36.0", fmt.Sprint(protocol.MaxModelBytes+1), 1)},
-		{"commas in a model's JSON", protocol.MaxModelCommas, "{" + strings.Repeat(",", protocol.MaxModelCommas+1)},
+		{"bytes in a model's buffers", wire.MaxModelBytes, strings.Replace(uriOf("gone.bin"), "36.0", fmt.Sprint(wire.MaxModelBytes+1), 1)},
+		{"commas in a model's JSON", wire.MaxModelCommas, "{" + strings.Repeat(",", wire.MaxModelCommas+1)},
 	} {
 		var err error
 		check.Allocates(t, 64<<20, func() { _, err = read(fileOf(limit.text), "model") })
 		check.Past(t, err, limit.allowed)
 		says(t, "reading", err, limit.name)
 	}
-	check.Equal(t, "parts at the greatest depth", len(mustRead(t, triangle().json(mesh+chain(protocol.MaxModelDepth-1, 1))).parts), 1)
+	check.Equal(t, "parts at the greatest depth", len(mustRead(t, triangle().json(mesh+chain(wire.MaxModelDepth-1, 1))).parts), 1)
 }

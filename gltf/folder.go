@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // folder is where a model's URIs start from.
@@ -63,14 +63,14 @@ func (f folder) readModel(name string) ([]byte, error) {
 	if err != nil {
 		return nil, cause(err)
 	}
-	if err := protocol.CheckLimit(limit, info.Size(), protocol.MaxModelBytes); err != nil {
+	if err := wire.CheckLimit(limit, info.Size(), wire.MaxModelBytes); err != nil {
 		return nil, err
 	}
 	data := bytes.NewBuffer(make([]byte, 0, max(info.Size(), 0)+bytes.MinRead))
-	if _, err := data.ReadFrom(io.LimitReader(file, protocol.MaxModelBytes+1)); err != nil {
+	if _, err := data.ReadFrom(io.LimitReader(file, wire.MaxModelBytes+1)); err != nil {
 		return nil, cause(err)
 	}
-	return data.Bytes(), protocol.CheckLimit(limit, int64(data.Len()), protocol.MaxModelBytes)
+	return data.Bytes(), wire.CheckLimit(limit, int64(data.Len()), wire.MaxModelBytes)
 }
 
 // find returns the name and size of the regular file that a URI stands for. Anything else,

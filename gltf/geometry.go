@@ -6,7 +6,7 @@ import (
 	"image/color"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // shape is all that decides a geometry's vertices.
@@ -108,7 +108,7 @@ func (a *assembly) chooseVertices() error {
 }
 
 func (a *assembly) spendVertices(count int) error {
-	return spend(&a.spent.vertices, "vertices in a model", int64(count), protocol.MaxVertices)
+	return spend(&a.spent.vertices, "vertices in a model", int64(count), wire.MaxVertices)
 }
 
 // readIndices numbers the vertices in the order of their first use. Meanwhile a.numbers
@@ -125,11 +125,11 @@ func (a *assembly) readIndices(accessor natural) error {
 	if a.opts.Topology, count, err = a.primitive.topology(indices.count); err != nil {
 		return err
 	}
-	if err := spend(&a.spent.indices, "indices in a model", int64(count), protocol.MaxIndices); err != nil {
+	if err := spend(&a.spent.indices, "indices in a model", int64(count), wire.MaxIndices); err != nil {
 		return err
 	}
 	if len(a.numbers) < a.count {
-		a.numbers = make([]uint32, min(2*a.count, protocol.MaxIndices))
+		a.numbers = make([]uint32, min(2*a.count, wire.MaxIndices))
 	}
 	a.indices = make([]uint32, count)
 	for i := range a.indices {
@@ -206,7 +206,7 @@ func (a *assembly) readVertices(uvSets [2]natural) error {
 	for i := range a.vertices {
 		v := &a.vertices[i]
 		if !inReach(v.Pos.X) || !inReach(v.Pos.Y) || !inReach(v.Pos.Z) {
-			return fmt.Errorf("POSITION: vertex %d is at %v, which is not finite and within ±%d", a.sources[i], v.Pos, protocol.MaxCoordinate)
+			return fmt.Errorf("POSITION: vertex %d is at %v, which is not finite and within ±%d", a.sources[i], v.Pos, wire.MaxCoordinate)
 		}
 		if v.Normal = v.Normal.Unit(); !inReach(v.Normal.Dot(v.Normal)) {
 			v.Normal = client.Vec3{}

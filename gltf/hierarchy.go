@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // extent is what a node comes to, with all that is under it. The specification gives a
@@ -40,7 +40,7 @@ func (r *reader) survey() ([]extent, error) {
 
 func (r *reader) surveyNode(extents []extent, index natural, depth int) error {
 	e, n := &extents[index], &r.Nodes[index]
-	if err := protocol.CheckLimit("depth of a model's nodes", int64(depth+max(e.height-1, 0)), protocol.MaxModelDepth); err != nil || e.measured {
+	if err := wire.CheckLimit("depth of a model's nodes", int64(depth+max(e.height-1, 0)), wire.MaxModelDepth); err != nil || e.measured {
 		return err
 	}
 	if e.height > 0 {

@@ -1,6 +1,6 @@
 package gltf
 
-import "github.com/gpusrv/gpusrv/protocol"
+import "github.com/gpusrv/gpusrv/internal/wire"
 
 // budget is what a model has taken of the limits that are sums. Like the rest, each is
 // checked before the memory or the time is spent.
@@ -8,8 +8,8 @@ type budget struct{ buffers, images, vertices, indices, elements, drawn int64 }
 
 func spend(sum *int64, name string, more, allowed int64) error {
 	*sum += more
-	return protocol.CheckLimit(name, *sum, allowed)
+	return wire.CheckLimit(name, *sum, allowed)
 }
 
 // inReach is false for what is not a number, too.
-func inReach(v float32) bool { return -protocol.MaxCoordinate <= v && v <= protocol.MaxCoordinate }
+func inReach(v float32) bool { return -wire.MaxCoordinate <= v && v <= wire.MaxCoordinate }

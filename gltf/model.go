@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Model is the meshes and textures of a file's scene, and where each mesh goes.
@@ -51,7 +51,7 @@ func upload(c *client.Conn, all *content) (*Model, error) {
 
 // label names what is in the model's own file. A failure is the link's, which Sync reports.
 func (m *Model) label(all *content) {
-	label := protocol.FileLabel(all.origin.name)
+	label := wire.FileLabel(all.origin.name)
 	for _, mesh := range m.meshes {
 		_ = mesh.SetLabel(label)
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -73,7 +73,7 @@ func TestModelsLookAsTheirFilesSay(t *testing.T) {
 func TestMeshesAndTexturesAreLabelledWithTheirFiles(t *testing.T) {
 	c := gpusrvtest.NewServer(t, server.Options{}).Connect(t, client.Options{})
 	files := poster("", "", "")
-	long := strings.Repeat("n", protocol.MaxLabel)
+	long := strings.Repeat("n", wire.MaxLabel)
 	files["dir/"+long+".gltf"] = &fstest.MapFile{Data: bytes.Replace(files["model"].Data, []byte("texels.png"), []byte(dataURI(files["texels.png"].Data)), 1)}
 	for name, want := range map[string]string{"model": "model texels.png", "dir/" + long + ".gltf": long + " " + long} {
 		model := check.Must(LoadFS(c, files, name))

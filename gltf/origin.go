@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // keepFor is how long a model that has been read again stays in memory, so that one reading
@@ -63,12 +63,12 @@ func (o *origin) errChanged() error {
 	return &fs.PathError{Op: "load", Path: o.name, Err: errors.New("the file has changed")}
 }
 
-func (g *geometry) checksum() protocol.Checksum {
-	return protocol.Checksum(0).Add(client.Bytes(g.indices)).Add(client.Bytes(g.vertices))
+func (g *geometry) checksum() wire.Checksum {
+	return wire.Checksum(0).Add(client.Bytes(g.indices)).Add(client.Bytes(g.vertices))
 }
 
 // reloader returns the reload function of one of the geometries.
-func (o *origin) reloader(index int, was protocol.Checksum) func() ([]client.Vertex3, []uint32, error) {
+func (o *origin) reloader(index int, was wire.Checksum) func() ([]client.Vertex3, []uint32, error) {
 	return func() ([]client.Vertex3, []uint32, error) {
 		all, err := o.read()
 		if err != nil {

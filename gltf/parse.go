@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 func (d *document) parse(text []byte) error {
@@ -20,7 +20,7 @@ func (d *document) parse(text []byte) error {
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return errors.New("not a glTF file: it is neither GLB nor a JSON object")
 	}
-	if err := protocol.CheckLimit("commas in a model's JSON", int64(bytes.Count(text, []byte(","))), protocol.MaxModelCommas); err != nil {
+	if err := wire.CheckLimit("commas in a model's JSON", int64(bytes.Count(text, []byte(","))), wire.MaxModelCommas); err != nil {
 		return err
 	}
 	err := json.Unmarshal(text, d)

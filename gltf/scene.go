@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // readScene flattens the hierarchy into parts. Nothing in it moves, and so a model's depth
@@ -27,7 +27,7 @@ func (r *reader) readScene() error {
 	for _, root := range roots {
 		all.add(extents[root])
 	}
-	if err := cmp.Or(protocol.CheckLimit("nodes in a model's scene", all.nodes, protocol.MaxModelNodes), protocol.CheckLimit("primitives in a model's scene", all.parts, protocol.MaxModelParts)); err != nil {
+	if err := cmp.Or(wire.CheckLimit("nodes in a model's scene", all.nodes, wire.MaxModelNodes), wire.CheckLimit("primitives in a model's scene", all.parts, wire.MaxModelParts)); err != nil {
 		return err
 	}
 	return r.place(roots, client.Identity())
@@ -66,7 +66,7 @@ func (r *reader) place(nodes []natural, parent client.Mat4) error {
 func (r *reader) placeMesh(index natural, world client.Mat4) error {
 	n := &r.Nodes[index]
 	if slices.ContainsFunc(world[:], func(v float32) bool { return !inReach(v) }) {
-		return fmt.Errorf("node %d: its transform has a number that is not within ±%d", index, protocol.MaxCoordinate)
+		return fmt.Errorf("node %d: its transform has a number that is not within ±%d", index, wire.MaxCoordinate)
 	}
 	for i := range r.Meshes[*n.Mesh].Primitives {
 		p := &r.Meshes[*n.Mesh].Primitives[i]
@@ -87,7 +87,7 @@ func (r *reader) placeMesh(index natural, world client.Mat4) error {
 		if placed.geometry == none {
 			continue
 		}
-		if err := spend(&r.spent.drawn, "vertices that a model draws", int64(r.geometries[placed.geometry].drawn()), protocol.MaxDrawVertices); err != nil {
+		if err := spend(&r.spent.drawn, "vertices that a model draws", int64(r.geometries[placed.geometry].drawn()), wire.MaxDrawVertices); err != nil {
 			return err
 		}
 		r.parts = append(r.parts, placed)

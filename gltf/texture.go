@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 func (u *textureUse) uvSet() natural { return or(u.Extensions.Transform.TexCoord, u.TexCoord) }
@@ -109,5 +109,5 @@ func (r *reader) imageSource(p picture, name string) (client.Source, error) {
 		err = errors.New("it has neither a uri nor a buffer view")
 	}
 	r.embedded[name] = data
-	return client.FS(r.origin, name), cmp.Or(err, spend(&r.spent.images, "bytes of images inside a model", int64(len(data)), protocol.MaxModelBytes))
+	return client.FS(r.origin, name), cmp.Or(err, spend(&r.spent.images, "bytes of images inside a model", int64(len(data)), wire.MaxModelBytes))
 }

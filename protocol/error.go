@@ -1,10 +1,5 @@
 package protocol
 
-import (
-	"errors"
-	"fmt"
-)
-
 // Code is the stable name of a kind of failure. It is an error itself, so that
 // errors.Is(err, CodeLimit) works.
 type Code string
@@ -33,7 +28,7 @@ func (c Code) Error() string { return string(c) }
 // failed; with sequence number 0 it is the server's last word on a connection.
 type Error struct {
 	Code    Code   `msgpack:"code"`
-	Object  Handle `msgpack:"object,omitempty"` // the resource concerned, if any
+	Object  string `msgpack:"object,omitempty"` // the resource concerned, if any, such as "texture 3.1"
 	Message string `msgpack:"message"`
 
 	// With CodeLimit: the limit's name, the amount asked and the amount allowed.
@@ -42,27 +37,9 @@ type Error struct {
 	Allowed int64  `msgpack:"allowed,omitempty"`
 }
 
-// Errorf returns an *Error with a formatted message.
-func Errorf(code Code, format string, args ...any) error {
-	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
-}
-
-// AsError returns err as it goes on the wire, about object unless it already
-// names one. An error without a code is the device's.
-func AsError(err error, object Handle) *Error {
-	wire := Error{Code: CodeDevice, Message: err.Error()}
-	if coded, ok := errors.AsType[*Error](err); ok {
-		wire = *coded
-	}
-	if wire.Object == 0 {
-		wire.Object = object
-	}
-	return &wire
-}
-
 func (e *Error) Error() string {
-	if e.Object != 0 {
-		return e.Object.String() + ": " + e.Message
+	if e.Object != "" {
+		return e.Object + ": " + e.Message
 	}
 	return e.Message
 }

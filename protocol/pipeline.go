@@ -1,16 +1,5 @@
 package protocol
 
-// CreatePipeline joins a compiled program to the state that it draws with. The reply
-// is Done; after an Error the handle is still free.
-type CreatePipeline struct {
-	Handle  Handle        `msgpack:"handle"`
-	Program Handle        `msgpack:"program"`
-	State   PipelineState `msgpack:"state"`
-}
-
-// Op implements Message.
-func (*CreatePipeline) Op() Op { return OpCreatePipeline }
-
 // PipelineState is how a program draws. The zero value draws both sides of triangles
 // that have no attributes, with no tests and no blending.
 type PipelineState struct {
@@ -28,11 +17,6 @@ type PipelineState struct {
 	Stencil *Stencil  `msgpack:"stencil,omitempty"`
 	Blend   *Blending `msgpack:"blend,omitempty"`
 	NoColor bool      `msgpack:"no_color,omitempty"` // only depth and stencil change
-}
-
-// UsesDepth reports whether a pass needs a depth buffer for s.
-func (s *PipelineState) UsesDepth() bool {
-	return s.DepthTest != CompareAlways || s.DepthWrite || s.Stencil != nil
 }
 
 // VertexLayout is the records in one vertex buffer.

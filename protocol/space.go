@@ -32,28 +32,6 @@ func (v Vec3) Unit() Vec3 {
 	return v
 }
 
-// Identity returns the matrix that changes nothing.
-func Identity() Mat4 { return Mat4{0: 1, 5: 1, 10: 1, 15: 1} }
-
-// Translation returns the matrix that moves by v.
-func Translation(v Vec3) Mat4 { return Mat4{0: 1, 5: 1, 10: 1, 12: v.X, v.Y, v.Z, 1} }
-
-// Scaling returns the matrix that stretches along each axis.
-func Scaling(v Vec3) Mat4 { return Mat4{0: v.X, 5: v.Y, 10: v.Z, 15: 1} }
-
-// Rotation returns the matrix that turns about an axis, by the right-hand rule.
-func Rotation(axis Vec3, radians float64) Mat4 {
-	sin, cos := math.Sincos(radians)
-	u := axis.Unit()
-	s, c, k := u.Mul(float32(sin)), float32(cos), u.Mul(float32(1-cos))
-	return Mat4{
-		k.X*u.X + c, k.X*u.Y + s.Z, k.X*u.Z - s.Y, 0,
-		k.Y*u.X - s.Z, k.Y*u.Y + c, k.Y*u.Z + s.X, 0,
-		k.Z*u.X + s.Y, k.Z*u.Y - s.X, k.Z*u.Z + c, 0,
-		0, 0, 0, 1,
-	}
-}
-
 // Then returns the matrix that applies m and then next.
 func (m Mat4) Then(next Mat4) (product Mat4) {
 	for c := 0; c < 16; c += 4 {
@@ -68,6 +46,3 @@ func (m Mat4) Then(next Mat4) (product Mat4) {
 func (m Mat4) Apply(p Vec3) Vec3 {
 	return Vec3{m[0]*p.X + m[4]*p.Y + m[8]*p.Z + m[12], m[1]*p.X + m[5]*p.Y + m[9]*p.Z + m[13], m[2]*p.X + m[6]*p.Y + m[10]*p.Z + m[14]}
 }
-
-// Mat4 returns m as a map of space that leaves z alone.
-func (m Matrix) Mat4() Mat4 { return Mat4{m[0], m[1], 4: m[2], m[3], 10: 1, 12: m[4], m[5], 0, 1} }

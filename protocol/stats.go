@@ -60,13 +60,6 @@ type MemoryLimits struct {
 	ItemBytes  int64 `json:"item_bytes" msgpack:"item_bytes"`   // on fonts, paths, display lists, pipelines and scenes
 }
 
-// The names of the limits on memory, besides LimitQuota and LimitBudget.
-const (
-	LimitItems       = "the server's bytes of fonts, paths, lists, pipelines and scenes"
-	LimitClientItems = "the client's bytes of fonts, paths, lists, pipelines and scenes"
-	LimitAnchored    = "the client's bytes of windows, depth buffers and programs"
-)
-
 // KindStats sums over one kind of resource.
 type KindStats struct {
 	Resources     int   `json:"resources" msgpack:"resources"`

@@ -1,11 +1,5 @@
 package protocol
 
-// GetTrace asks for what has been recorded since the last one. The first starts the recording,
-// which one connection can have at a time, and which ends with that. The reply is Trace.
-type GetTrace struct {
-	Stop bool `msgpack:"stop,omitempty"` // and end it
-}
-
 // Trace is a part of a recording of all connections' work.
 type Trace struct {
 	Clients []TracedClient `msgpack:"clients"` // those that the events name
@@ -51,9 +45,3 @@ const (
 	ActivityKernel // or any other operation on arrays
 	ActivityCompile
 )
-
-// Op implements Message.
-func (*GetTrace) Op() Op { return OpGetTrace }
-
-// Op implements Message.
-func (*Trace) Op() Op { return OpTrace }

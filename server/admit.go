@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // fileTable shares the server's room for open files among clients' processes.
@@ -41,13 +41,13 @@ func (d *fileTable) admit(pid, fd, more, free int) error {
 		return err
 	}
 	table := int(min(limit.Cur, math.MaxInt32))
-	if err := protocol.CheckLimit(protocol.LimitFiles, int64(fd+1+more), int64(table-table/free)); err != nil || pid == os.Getpid() {
+	if err := wire.CheckLimit(wire.LimitFiles, int64(fd+1+more), int64(table-table/free)); err != nil || pid == os.Getpid() {
 		return err
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.forget(fd)
-	share := min(table/2, protocol.MaxProcessFiles)
+	share := min(table/2, wire.MaxProcessFiles)
 	if len(d.held[pid])+1+more > share {
 		for old := range d.held[pid] {
 			if _, err := unix.FcntlInt(uintptr(old), unix.F_GETFD, 0); err != nil {
@@ -55,7 +55,7 @@ func (d *fileTable) admit(pid, fd, more, free int) error {
 			}
 		}
 	}
-	if err := protocol.CheckLimit("connections and files of one process", int64(len(d.held[pid])+1+more), int64(share)); err != nil {
+	if err := wire.CheckLimit("connections and files of one process", int64(len(d.held[pid])+1+more), int64(share)); err != nil {
 		return err
 	}
 	if d.owners == nil {
@@ -80,7 +80,7 @@ func (d *fileTable) forget(fd int) {
 // admitSocket leaves room for the staging memory that comes with a hello. It returns the
 // test for the connection's files.
 func (d *fileTable) admitSocket(socket *net.UnixConn) (admit func(fd int) bool, err error) {
-	pid, _, err := protocol.Peer(socket)
+	pid, _, err := wire.Peer(socket)
 	if err != nil {
 		return nil, err
 	}
@@ -95,8 +95,8 @@ func (d *fileTable) admitSocket(socket *net.UnixConn) (admit func(fd int) bool, 
 // turnAway tells a new connection why, and closes it at once, so that refusals take no
 // descriptors themselves. An empty socket has room for the message.
 func turnAway(socket *net.UnixConn, why error) {
-	var out protocol.Encoder
-	out.Encode(protocol.AsError(why, 0), 0, 0)
+	var out wire.Encoder
+	out.Encode((*wire.ErrorReply)(wire.AsError(why, 0)), 0, 0)
 	_, _ = socket.Write(out.Bytes()) // the client may have left
 	_ = socket.Close()
 }

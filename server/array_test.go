@@ -11,6 +11,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
@@ -162,7 +163,7 @@ func TestRefusalsLoseNoArray(t *testing.T) {
 		return refusal.Limit
 	}
 	data := someWords(4, 2*mib)
-	for limit, opts := range map[string]server.Options{protocol.LimitQuota: {Quota: 3 * mib}, protocol.LimitBudget: {Budget: 3 * mib, Spill: -1, Quota: plenty}} {
+	for limit, opts := range map[string]server.Options{wire.LimitQuota: {Quota: 3 * mib}, wire.LimitBudget: {Budget: 3 * mib, Spill: -1, Quota: plenty}} {
 		t.Run(limit, func(t *testing.T) {
 			c := newDesktop(t, opts).app()
 			a := wordsOf(t, c, data, client.ArrayOptions{})
@@ -178,7 +179,7 @@ func TestRefusalsLoseNoArray(t *testing.T) {
 				b.Release()
 				check.Equal(t, "bytes in use", memInfo(c).InUse, 2*mib)
 			}
-			if limit == protocol.LimitBudget { // a shared array cannot be copied to be changed
+			if limit == wire.LimitBudget { // a shared array cannot be copied to be changed
 				clone := check.Must(a.Clone())
 				defer clone.Release()
 				check.OK(t, a.Reshape(512, -1))
@@ -196,58 +197,58 @@ func TestRefusalsLoseNoArray(t *testing.T) {
 func TestBadNumbersForArraysGetTheirCode(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	unharmed := bystander(t, d)
-	handle := func(slot int) protocol.Handle { return protocol.NewHandle(protocol.KindArray, 0, slot) }
+	handle := func(slot int) wire.Handle { return wire.NewHandle(wire.KindArray, 0, slot) }
 	floats, ints, free := handle(3), handle(4), handle(5)
 	const huge, invalid, limit = math.MaxInt64, protocol.CodeInvalid, protocol.CodeLimit
-	array := protocol.Term{Op: protocol.TermArray, Array: floats}
-	assign := func(terms ...protocol.Term) protocol.Message { return &protocol.Evaluate{Terms: terms, Dst: floats} }
-	rearrange := func(dims ...int64) protocol.Message {
-		return &protocol.Rearrange{Handle: floats, Steps: []protocol.Arrangement{{Dims: [4]int64(dims)}}}
+	array := wire.Term{Op: wire.TermArray, Array: floats}
+	assign := func(terms ...wire.Term) wire.Message { return &wire.Evaluate{Terms: terms, Dst: floats} }
+	rearrange := func(dims ...int64) wire.Message {
+		return &wire.Rearrange{Handle: floats, Steps: []wire.Arrangement{{Dims: [4]int64(dims)}}}
 	}
-	slice := func(start, step, count int64) protocol.Message {
-		return &protocol.Derive{Handle: free, Source: floats, Slice: &protocol.Slice{
+	slice := func(start, step, count int64) wire.Message {
+		return &wire.Derive{Handle: free, Source: floats, Slice: &wire.Slice{
 			Dims: [4]int64{1, 1, 1, 12}, Start: [4]int64{3: start}, Step: [4]int64{1, 1, 1, step}, Count: [4]int64{1, 1, 1, count}}}
 	}
-	along := func(r protocol.Reduction, dims ...int64) protocol.Message {
-		return &protocol.Derive{Handle: free, Source: floats, Along: &protocol.Along{Dims: [3]int64(dims), Reduction: r}}
+	along := func(r protocol.Reduction, dims ...int64) wire.Message {
+		return &wire.Derive{Handle: free, Source: floats, Along: &wire.Along{Dims: [3]int64(dims), Reduction: r}}
 	}
-	times := func(right protocol.Handle, m, k, n int64) protocol.Message {
-		return &protocol.Derive{Handle: free, Source: floats, Times: &protocol.Times{Right: right, M: m, K: k, N: n}}
+	times := func(right wire.Handle, m, k, n int64) wire.Message {
+		return &wire.Derive{Handle: free, Source: floats, Times: &wire.Times{Right: right, M: m, K: k, N: n}}
 	}
-	for want, requests := range map[protocol.Code][]protocol.Message{
+	for want, requests := range map[protocol.Code][]wire.Message{
 		invalid: {
-			&protocol.CreateArray{Handle: free, Len: -1}, &protocol.CreateArray{Handle: free, Elem: 7},
-			&protocol.WriteArray{Handle: floats, Offset: 45, Size: 4, Data: protocol.Span{Length: 4}}, &protocol.WriteArray{Handle: floats, Offset: -4},
-			&protocol.ReadArray{Handle: floats, Offset: huge, Into: protocol.Span{Length: 4}}, &protocol.ResizeArray{Handle: floats, Len: -1},
-			&protocol.CopyArray{Dst: floats, Src: ints, Count: 1}, &protocol.CopyArray{Dst: floats, Src: floats, Count: 1},
+			&wire.CreateArray{Handle: free, Len: -1}, &wire.CreateArray{Handle: free, Elem: 7},
+			&wire.WriteArray{Handle: floats, Offset: 45, Size: 4, Data: wire.Span{Length: 4}}, &wire.WriteArray{Handle: floats, Offset: -4},
+			&wire.ReadArray{Handle: floats, Offset: huge, Into: wire.Span{Length: 4}}, &wire.ResizeArray{Handle: floats, Len: -1},
+			&wire.CopyArray{Dst: floats, Src: ints, Count: 1}, &wire.CopyArray{Dst: floats, Src: floats, Count: 1},
 			rearrange(1, 3, 5, 1), rearrange(1, -3, -4, 1), rearrange(1<<62+3, 4, 1, 1), rearrange(0, 3, 4, 1),
 			slice(-1, 1, 1), slice(12, 1, 1), slice(0, 0, 1), slice(0, huge, 2), slice(0, 1, 13), slice(0, 4, 1<<62+1), slice(0, 1, -1),
 			along(9, 1, 12, 1), along(0, 1, 13, 1), along(0, -1, -12, 1),
 			times(ints, 3, 4, 3), times(floats, 3, 4, 4), times(floats, -3, -4, -3),
-			&protocol.Derive{Handle: free, Source: icon, Texels: &protocol.TexelType{Elem: protocol.ElemInt32}},
-			&protocol.ArrayToTexture{Handle: protocol.NewHandle(protocol.KindTexture, 0, 5), Source: floats, Desc: tiny},
-			assign(), assign(protocol.Term{Op: 31}), assign(protocol.Term{Op: 255}), assign(protocol.Term{Op: protocol.TermIndex, Elem: 200}),
-			assign(protocol.Term{Op: protocol.TermNeg, Operands: []int{0}}), assign(array, protocol.Term{Op: protocol.TermNeg, Operands: []int{-1}}),
-			assign(array, protocol.Term{Op: protocol.TermAdd, Operands: []int{0}}), assign(protocol.Term{Op: protocol.TermArray, Array: ints}),
-			assign(array, protocol.Term{Op: protocol.TermNeg, Elem: protocol.ElemInt32, Operands: []int{0}}),
-			&protocol.Evaluate{Terms: []protocol.Term{array}, Reduction: 9}, &protocol.Evaluate{Terms: []protocol.Term{{Op: protocol.TermIndex}}},
-			&protocol.Evaluate{Terms: []protocol.Term{array}, Dst: free, Len: new(int64(13))}, &protocol.Evaluate{Terms: []protocol.Term{array}, Dst: free, Len: new(int64(-1))},
+			&wire.Derive{Handle: free, Source: icon, Texels: &wire.TexelType{Elem: protocol.ElemInt32}},
+			&wire.ArrayToTexture{Handle: wire.NewHandle(wire.KindTexture, 0, 5), Source: floats, Desc: tiny},
+			assign(), assign(wire.Term{Op: 31}), assign(wire.Term{Op: 255}), assign(wire.Term{Op: wire.TermIndex, Elem: 200}),
+			assign(wire.Term{Op: wire.TermNeg, Operands: []int{0}}), assign(array, wire.Term{Op: wire.TermNeg, Operands: []int{-1}}),
+			assign(array, wire.Term{Op: wire.TermAdd, Operands: []int{0}}), assign(wire.Term{Op: wire.TermArray, Array: ints}),
+			assign(array, wire.Term{Op: wire.TermNeg, Elem: protocol.ElemInt32, Operands: []int{0}}),
+			&wire.Evaluate{Terms: []wire.Term{array}, Reduction: 9}, &wire.Evaluate{Terms: []wire.Term{{Op: wire.TermIndex}}},
+			&wire.Evaluate{Terms: []wire.Term{array}, Dst: free, Len: new(int64(13))}, &wire.Evaluate{Terms: []wire.Term{array}, Dst: free, Len: new(int64(-1))},
 		},
 		limit: {
-			&protocol.CreateArray{Handle: free, Len: huge}, &protocol.ResizeArray{Handle: floats, Len: huge},
-			&protocol.Rearrange{Handle: floats, Steps: make([]protocol.Arrangement, 9)}, assign(slices.Repeat([]protocol.Term{array}, protocol.MaxTerms+1)...),
+			&wire.CreateArray{Handle: free, Len: huge}, &wire.ResizeArray{Handle: floats, Len: huge},
+			&wire.Rearrange{Handle: floats, Steps: make([]wire.Arrangement, 9)}, assign(slices.Repeat([]wire.Term{array}, wire.MaxTerms+1)...),
 		},
 		protocol.CodeHandle: {
-			&protocol.ReadArray{Handle: icon}, &protocol.CopyArray{Dst: floats, Src: free}, &protocol.RunKernel{Kernel: floats},
-			assign(protocol.Term{Op: protocol.TermArray}), &protocol.Derive{Handle: free, Source: floats, Texels: &protocol.TexelType{}},
+			&wire.ReadArray{Handle: icon}, &wire.CopyArray{Dst: floats, Src: free}, &wire.RunKernel{Kernel: floats},
+			assign(wire.Term{Op: wire.TermArray}), &wire.Derive{Handle: free, Source: floats, Texels: &wire.TexelType{}},
 		},
-		protocol.CodeUnsupported: {&protocol.Derive{Handle: free, Source: floats}},
+		protocol.CodeUnsupported: {&wire.Derive{Handle: free, Source: floats}},
 	} {
 		for i, request := range requests {
 			t.Run(fmt.Sprintf("%T %d", request, i), func(t *testing.T) {
 				p := d.greeted(t).furnish()
-				p.send(&protocol.CreateArray{Handle: floats, Len: 12}, 0)
-				p.send(&protocol.CreateArray{Handle: ints, Elem: protocol.ElemInt32, Len: 12}, 0)
+				p.send(&wire.CreateArray{Handle: floats, Len: 12}, 0)
+				p.send(&wire.CreateArray{Handle: ints, Elem: protocol.ElemInt32, Len: 12}, 0)
 				check.OK(t, p.sync())
 				p.send(request, 0)
 				check.Is(t, p.sync(), want)

@@ -10,7 +10,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/fault"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -54,7 +54,7 @@ func clears(t *testing.T, c *client.Conn, n int) *client.DisplayList {
 func TestWhatAListOfSmallCommandsComesToIsBounded(t *testing.T) {
 	c := newDesktop(t, server.Options{}).app()
 	keep(t, check.Target(c, 1, 1)).Canvas().DrawList(clears(t, c, 30))
-	check.Equal(t, "stopped at the first list too many", past(t, c.Sync(), protocol.MaxListMemory) < mib, true)
+	check.Equal(t, "stopped at the first list too many", past(t, c.Sync(), wire.MaxListMemory) < mib, true)
 }
 
 func TestAClientsWindowsHoldOneLargeListAtATime(t *testing.T) {

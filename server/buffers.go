@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -43,7 +44,7 @@ func (b *buffers) get(n int) (*[]byte, error) {
 	} else if buf = b.reuse(1 << class); buf == nil {
 		mem, err := unix.Mmap(-1, 0, 1<<class, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 		if err != nil {
-			return nil, protocol.Errorf(protocol.CodeDevice, "the server has no room for %d bytes: %v", n, err)
+			return nil, wire.Errorf(protocol.CodeDevice, "the server has no room for %d bytes: %v", n, err)
 		}
 		_ = unix.Madvise(mem, unix.MADV_HUGEPAGE) // only a hint
 		buf = &mem

@@ -6,8 +6,9 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/compute"
 	"github.com/gpusrv/gpusrv/internal/kernel"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // task returns the work of an operation on arrays.
@@ -38,7 +39,7 @@ func (c *conn) controlled(control compute.Control, operation func(*compute.Task)
 
 // operate queues an operation. With a sequence number it can be cancelled, reports its
 // progress, and is answered with result, as Sync would be.
-func (c *conn) operate(seq uint64, object protocol.Handle, result protocol.Message, operation func(*compute.Task) error) error {
+func (c *conn) operate(seq uint64, object wire.Handle, result wire.Message, operation func(*compute.Task) error) error {
 	if seq == 0 {
 		c.doWork(object, 0, c.task(operation))
 		return nil
@@ -50,7 +51,7 @@ func (c *conn) operate(seq uint64, object protocol.Handle, result protocol.Messa
 		Progress: func(done, total int64) {
 			if now := time.Now(); done < total && now.Sub(reported) > 20*time.Millisecond {
 				reported = now
-				c.out.offer(&protocol.Progress{Request: seq, Done: done, Total: total})
+				c.out.offer(&wire.Progress{Request: seq, Done: done, Total: total})
 			}
 		},
 	}, operation))
@@ -63,20 +64,20 @@ func (c *conn) operate(seq uint64, object protocol.Handle, result protocol.Messa
 	return nil
 }
 
-func (c *conn) cancel(_ uint64, m *protocol.Cancel) error {
+func (c *conn) cancel(_ uint64, m *wire.Cancel) error {
 	if cancelled, ok := c.cancels.Load(m.Request); ok {
 		cancelled.(*atomic.Bool).Store(true)
 	}
 	return nil
 }
 
-func (c *conn) createArray(_ uint64, m *protocol.CreateArray) error {
+func (c *conn) createArray(_ uint64, m *wire.CreateArray) error {
 	a, files := &resources.Array{Elem: m.Elem, Len: m.Len, Private: m.Private || c.private}, c.in.TakeFiles()
 	if len(files) > 0 {
-		protocol.CloseFiles(files[1:])
+		wire.CloseFiles(files[1:])
 		err := errOutOfFiles()
-		if files[0] != protocol.LostFile {
-			a.Backing, err = resources.NewBacking(files[0], m.Offset, min(m.Len, protocol.MaxBackedElements)*m.Elem.Bytes())
+		if files[0] != wire.LostFile {
+			a.Backing, err = resources.NewBacking(files[0], m.Offset, min(m.Len, wire.MaxBackedElements)*m.Elem.Bytes())
 		}
 		if err != nil {
 			c.poison(m.Handle, err)
@@ -88,11 +89,11 @@ func (c *conn) createArray(_ uint64, m *protocol.CreateArray) error {
 	return c.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.Create(m.Handle, a, m.Pending) })
 }
 
-func (c *conn) writeArray(_ uint64, m *protocol.WriteArray) error {
-	if err := protocol.CheckLimit("bytes in a write to an array", int64(m.Size), protocol.MaxArrayWrite); err != nil {
+func (c *conn) writeArray(_ uint64, m *wire.WriteArray) error {
+	if err := wire.CheckLimit("bytes in a write to an array", int64(m.Size), wire.MaxArrayWrite); err != nil {
 		return err
 	}
-	refuse := func(h protocol.Handle, cause error) {
+	refuse := func(h wire.Handle, cause error) {
 		c.do(h, func() error {
 			if m.Fills {
 				return c.client.Spoil(h, cause)
@@ -110,47 +111,47 @@ func (c *conn) writeArray(_ uint64, m *protocol.WriteArray) error {
 	})
 }
 
-func (c *conn) readArray(seq uint64, m *protocol.ReadArray) error {
+func (c *conn) readArray(seq uint64, m *wire.ReadArray) error {
 	into, err := c.span(m.Into)
 	if err != nil {
 		return err
 	}
-	return c.operate(seq, m.Handle, &protocol.Done{}, func(t *compute.Task) error { return t.Read(m, into) })
+	return c.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return t.Read(m, into) })
 }
 
-func (c *conn) copyArray(seq uint64, m *protocol.CopyArray) error {
+func (c *conn) copyArray(seq uint64, m *wire.CopyArray) error {
 	return c.operate(0, 0, nil, func(t *compute.Task) error {
 		err := t.Copy(m)
 		if seq == 0 {
 			return err
 		}
-		c.reply(seq, &protocol.Done{}, err)
+		c.reply(seq, &wire.Done{}, err)
 		return nil
 	})
 }
 
-func (c *conn) resizeArray(seq uint64, m *protocol.ResizeArray) error {
-	return c.operate(seq, m.Handle, &protocol.Done{}, func(t *compute.Task) error { return t.Resize(m) })
+func (c *conn) resizeArray(seq uint64, m *wire.ResizeArray) error {
+	return c.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return t.Resize(m) })
 }
 
-func (c *conn) rearrange(seq uint64, m *protocol.Rearrange) error {
+func (c *conn) rearrange(seq uint64, m *wire.Rearrange) error {
 	c.doWork(m.Handle, 0, c.task(func(t *compute.Task) error { return t.Rearrange(m) }))
-	return c.sync(seq, &protocol.Sync{})
+	return c.sync(seq, &wire.Sync{})
 }
 
-func (c *conn) derive(_ uint64, m *protocol.Derive) error {
+func (c *conn) derive(_ uint64, m *wire.Derive) error {
 	return c.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.Derive(m) })
 }
 
-func (c *conn) arrayToTexture(_ uint64, m *protocol.ArrayToTexture) error {
+func (c *conn) arrayToTexture(_ uint64, m *wire.ArrayToTexture) error {
 	m.Private = m.Private || c.private
 	return c.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.ToTexture(m) })
 }
 
-func (c *conn) evaluate(seq uint64, m *protocol.Evaluate) error {
+func (c *conn) evaluate(seq uint64, m *wire.Evaluate) error {
 	if m.Dst == 0 {
 		x, err := kernel.Fuse(m.Terms, &m.Reduction, c.limits.Software)
-		result := new(protocol.Reduced)
+		result := new(wire.Reduced)
 		return c.operate(seq, 0, result, func(t *compute.Task) error {
 			if err == nil {
 				result.Value, err = t.Reduce(x, m.Reduction)
@@ -159,7 +160,7 @@ func (c *conn) evaluate(seq uint64, m *protocol.Evaluate) error {
 		})
 	}
 	x, err := kernel.Fuse(m.Terms, nil, c.limits.Software)
-	return c.operate(seq, m.Dst, &protocol.Done{}, func(t *compute.Task) error {
+	return c.operate(seq, m.Dst, &wire.Done{}, func(t *compute.Task) error {
 		switch {
 		case err == nil:
 			return t.Assign(x, m.Dst, m.Len, c.private)
@@ -170,26 +171,26 @@ func (c *conn) evaluate(seq uint64, m *protocol.Evaluate) error {
 	})
 }
 
-func (c *conn) runKernel(seq uint64, m *protocol.RunKernel) error {
-	return c.operate(seq, m.Kernel, &protocol.Done{}, func(t *compute.Task) error { return t.Run(m) })
+func (c *conn) runKernel(seq uint64, m *wire.RunKernel) error {
+	return c.operate(seq, m.Kernel, &wire.Done{}, func(t *compute.Task) error { return t.Run(m) })
 }
 
-func (c *conn) getTime(seq uint64, _ *protocol.GetTime) error {
+func (c *conn) getTime(seq uint64, _ *wire.GetTime) error {
 	return c.operate(0, 0, nil, func(t *compute.Task) error {
-		c.reply(seq, &protocol.Time{Nanos: t.Now()}, nil)
+		c.reply(seq, &wire.Time{Nanos: t.Now()}, nil)
 		return nil
 	})
 }
 
 // getMemInfo waits, so that a client that reads nothing cannot have a queue full of long replies made.
-func (c *conn) getMemInfo(seq uint64, _ *protocol.GetMemInfo) error {
+func (c *conn) getMemInfo(seq uint64, _ *wire.GetMemInfo) error {
 	var info *protocol.MemInfo
 	c.queue.call(func() { info = c.client.MemInfo() })
-	c.reply(seq, info, nil)
+	c.reply(seq, (*wire.MemInfoReply)(info), nil)
 	return nil
 }
 
-func (c *conn) getLimits(seq uint64, _ *protocol.GetLimits) error {
-	c.reply(seq, &c.limits, nil)
+func (c *conn) getLimits(seq uint64, _ *wire.GetLimits) error {
+	c.reply(seq, (*wire.LimitsReply)(&c.limits), nil)
 	return nil
 }

@@ -11,10 +11,11 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/compute"
 	"github.com/gpusrv/gpusrv/internal/glyph"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/scene"
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // conn is one client. Its goroutine reads, checks, copies and hashes each
@@ -22,17 +23,17 @@ import (
 type conn struct {
 	*service
 	ctx         context.Context // ends with the connection
-	in          *protocol.Reader
+	in          *wire.Reader
 	out         *outbox
 	share       *share
 	queue       *queue
 	farewell    []byte // in staging
 	staging     shm.Memory
-	streams     map[protocol.Handle]stream
-	windows     map[protocol.Handle]*window
-	items       map[protocol.Handle]held
+	streams     map[wire.Handle]stream
+	windows     map[wire.Handle]*window
+	items       map[wire.Handle]held
 	fonts       int // among them
-	scenes      map[protocol.Handle]*scene.Scene
+	scenes      map[wire.Handle]*scene.Scene
 	owner       *scene.Owner // of those; nil until there is one
 	ownPress    *glyph.Press // nil until it is needed, or if the common one serves
 	pid         int
@@ -53,7 +54,7 @@ type conn struct {
 	portion   means      // of the loader's
 	composer  sync.Mutex // lets one of its windows at a time make a list of its scene
 
-	compiling []protocol.Handle // belongs to the GPU's thread
+	compiling []wire.Handle     // belongs to the GPU's thread
 	client    *resources.Client // belongs to the GPU's thread, but for Hold and Drop
 }
 
@@ -67,10 +68,10 @@ func (s *service) serve(socket *net.UnixConn, admit func(fd int) bool) {
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer context.AfterFunc(s.ctx, func() { _ = socket.SetDeadline(time.Unix(0, 1)) })()
 	c := &conn{
-		service: s, ctx: ctx, in: protocol.NewReader(socket, protocol.MaxRequest), out: out,
-		share: new(share), portion: s.loader.newPortion(), loadTurns: make(chan struct{}, protocol.MaxLoads),
-		windows: make(map[protocol.Handle]*window), items: make(map[protocol.Handle]held),
-		register: register{entries: make(map[protocol.Handle]registered)},
+		service: s, ctx: ctx, in: wire.NewReader(socket, wire.MaxRequest), out: out,
+		share: new(share), portion: s.loader.newPortion(), loadTurns: make(chan struct{}, wire.MaxLoads),
+		windows: make(map[wire.Handle]*window), items: make(map[wire.Handle]held),
+		register: register{entries: make(map[wire.Handle]registered)},
 	}
 	abandon := func() {
 		cancel()
@@ -120,32 +121,32 @@ func (s *service) serve(socket *net.UnixConn, admit func(fd int) bool) {
 }
 
 func (c *conn) greet(socket *net.UnixConn) error {
-	pid, uid, err := protocol.Peer(socket)
+	pid, uid, err := wire.Peer(socket)
 	if c.pid = pid; err != nil {
 		return err
 	}
 	if uid != os.Geteuid() {
-		return protocol.Errorf(protocol.CodeDenied, "this server is user %d's, and you are user %d", os.Geteuid(), uid)
+		return wire.Errorf(protocol.CodeDenied, "this server is user %d's, and you are user %d", os.Geteuid(), uid)
 	}
 	h, err := c.in.Next()
 	if err != nil {
 		return err
 	}
-	if h.Op != protocol.OpHello || h.Files != 1 || h.Seq == 0 {
-		return protocol.Errorf(protocol.CodeMalformed, "the first message must be a hello, with a sequence number and one descriptor")
+	if h.Op != wire.OpHello || h.Files != 1 || h.Seq == 0 {
+		return wire.Errorf(protocol.CodeMalformed, "the first message must be a hello, with a sequence number and one descriptor")
 	}
-	var hello protocol.Hello
+	var hello wire.Hello
 	if err := c.in.Decode(&hello); err != nil {
 		return err
 	}
 	if hello.Version < 1 {
-		return protocol.Errorf(protocol.CodeUnsupported, "protocol version %d is not one of 1 to %d", hello.Version, protocol.Version)
+		return wire.Errorf(protocol.CodeUnsupported, "protocol version %d is not one of 1 to %d", hello.Version, wire.Version)
 	}
-	if err := protocol.CheckLimit("name bytes", int64(len(hello.Name)), protocol.MaxName); err != nil {
+	if err := wire.CheckLimit("name bytes", int64(len(hello.Name)), wire.MaxName); err != nil {
 		return err
 	}
 	c.name, c.private = hello.Name, hello.Private
-	if c.staging, err = c.mapShared("staging memory", protocol.MaxStaging); err != nil {
+	if c.staging, err = c.mapShared("staging memory", wire.MaxStaging); err != nil {
 		return err
 	}
 	if c.farewell, err = c.span(hello.Farewell); err != nil {
@@ -156,7 +157,7 @@ func (c *conn) greet(socket *net.UnixConn) error {
 	c.enter()
 	c.queue.call(c.client.Join)
 	welcome := c.welcome
-	welcome.Version = min(hello.Version, protocol.Version)
+	welcome.Version = min(hello.Version, wire.Version)
 	c.out.send(h.Seq, &welcome)
 	return nil
 }
@@ -164,34 +165,34 @@ func (c *conn) greet(socket *net.UnixConn) error {
 // mapShared maps the one descriptor of the current message.
 func (c *conn) mapShared(what string, limit int64) (shm.Memory, error) {
 	files := c.in.TakeFiles()
-	defer protocol.CloseFiles(files)
+	defer wire.CloseFiles(files)
 	if len(files) != 1 {
-		return nil, protocol.Errorf(protocol.CodeMalformed, "%d descriptors came for the %s", len(files), what)
+		return nil, wire.Errorf(protocol.CodeMalformed, "%d descriptors came for the %s", len(files), what)
 	}
-	if files[0] == protocol.LostFile {
+	if files[0] == wire.LostFile {
 		return nil, errOutOfFiles()
 	}
 	mem, err := shm.Map(files[0], limit)
 	if err != nil {
-		return nil, protocol.Errorf(protocol.CodeInvalid, "the %s is unusable: %v", what, err)
+		return nil, wire.Errorf(protocol.CodeInvalid, "the %s is unusable: %v", what, err)
 	}
 	return mem, nil
 }
 
 // header returns the next message other than an Ack, answering those.
-func (c *conn) header() (protocol.Header, error) {
+func (c *conn) header() (wire.Header, error) {
 	for {
 		if c.unannounced && !c.in.Buffered() {
 			c.announce()
 		}
 		if c.out.waitForRoom(); c.deserted() {
-			return protocol.Header{}, io.EOF
+			return wire.Header{}, io.EOF
 		}
 		h, err := c.in.Next()
-		if err != nil || h.Op != protocol.OpAck {
+		if err != nil || h.Op != wire.OpAck {
 			return h, err
 		}
-		c.reply(h.Seq, &protocol.Done{}, nil)
+		c.reply(h.Seq, &wire.Done{}, nil)
 	}
 }
 
@@ -205,9 +206,9 @@ func (c *conn) deserted() bool {
 }
 
 // reply answers a request with its result, or with err if there is one.
-func (c *conn) reply(seq uint64, result protocol.Message, err error) {
+func (c *conn) reply(seq uint64, result wire.Message, err error) {
 	if err != nil {
-		result = protocol.AsError(err, 0)
+		result = (*wire.ErrorReply)(wire.AsError(err, 0))
 	}
 	if seq != 0 {
 		c.out.send(seq, result)
@@ -215,7 +216,7 @@ func (c *conn) reply(seq uint64, result protocol.Message, err error) {
 }
 
 // do queues work on an object. Its error waits for the client's next Sync.
-func (c *conn) do(object protocol.Handle, run func() error) {
+func (c *conn) do(object wire.Handle, run func() error) {
 	c.doWork(object, 0, work{run: run})
 }
 
@@ -226,8 +227,8 @@ type work struct {
 	step func(wake func()) (done bool, err error) // in place of run: see job
 	more int                                      // bytes that it holds beyond its payload
 
-	frame bool            // it draws, so it is not bulk whatever its size
-	blame protocol.Handle // as in job
+	frame bool        // it draws, so it is not bulk whatever its size
+	blame wire.Handle // as in job
 }
 
 // then returns w with something to do to its outcome.
@@ -248,11 +249,11 @@ func (w work) then(finish func(error) error) work {
 
 // doWork hashes a large payload beside the receiving of the next, and wakes the
 // GPU's thread once for small requests that arrived together.
-func (c *conn) doWork(object protocol.Handle, bytes int, w work) {
+func (c *conn) doWork(object wire.Handle, bytes int, w work) {
 	const small = 64 << 10
 	w = w.then(func(err error) error {
 		if err != nil {
-			return protocol.AsError(err, object)
+			return wire.AsError(err, object)
 		}
 		return nil
 	})
@@ -286,12 +287,12 @@ func (c *conn) beside(run func()) {
 }
 
 // refuse queues an error that was found before the work was.
-func (c *conn) refuse(object protocol.Handle, err error) {
+func (c *conn) refuse(object wire.Handle, err error) {
 	c.do(object, func() error { return err })
 }
 
 // poison is refuse for a creation.
-func (c *conn) poison(h protocol.Handle, cause error) {
+func (c *conn) poison(h wire.Handle, cause error) {
 	c.do(h, func() error { return c.client.Poison(h, cause) })
 }
 

@@ -1,11 +1,12 @@
 package server
 
 import (
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
-func (c *conn) createTexture(_ uint64, m *protocol.CreateTexture) error {
+func (c *conn) createTexture(_ uint64, m *wire.CreateTexture) error {
 	if err := m.Desc.Check(); err != nil {
 		return err
 	}
@@ -19,7 +20,7 @@ func (c *conn) createTexture(_ uint64, m *protocol.CreateTexture) error {
 	})
 }
 
-func (c *conn) createTarget(_ uint64, m *protocol.CreateTarget) error {
+func (c *conn) createTarget(_ uint64, m *wire.CreateTarget) error {
 	if err := m.Desc.Check(); err != nil {
 		c.poison(m.Handle, err)
 		return nil
@@ -28,9 +29,9 @@ func (c *conn) createTarget(_ uint64, m *protocol.CreateTarget) error {
 	return nil
 }
 
-func (c *conn) writeTexture(_ uint64, m *protocol.WriteTexture) error {
+func (c *conn) writeTexture(_ uint64, m *wire.WriteTexture) error {
 	region := m.Region.Rectangle()
-	shape := protocol.TextureDesc{Width: region.Dx(), Height: region.Dy(), Format: m.Format}
+	shape := wire.TextureDesc{Width: region.Dx(), Height: region.Dy(), Format: m.Format}
 	if err := shape.Check(); err != nil {
 		return err
 	}
@@ -39,16 +40,16 @@ func (c *conn) writeTexture(_ uint64, m *protocol.WriteTexture) error {
 	})
 }
 
-func (c *conn) readTexture(seq uint64, m *protocol.ReadTexture) error {
+func (c *conn) readTexture(seq uint64, m *wire.ReadTexture) error {
 	into, err := c.span(m.Into)
 	if err != nil {
 		return err
 	}
 	c.do(m.Handle, func() error { return c.client.ReadTexture(m.Handle, m.Region.Rectangle(), into) })
-	return c.sync(seq, &protocol.Sync{})
+	return c.sync(seq, &wire.Sync{})
 }
 
-func (c *conn) createGeometry(_ uint64, m *protocol.CreateGeometry) error {
+func (c *conn) createGeometry(_ uint64, m *wire.CreateGeometry) error {
 	if err := m.Desc.Check(); err != nil {
 		return err
 	}
@@ -63,9 +64,9 @@ func (c *conn) createGeometry(_ uint64, m *protocol.CreateGeometry) error {
 	})
 }
 
-func (c *conn) writeGeometry(_ uint64, m *protocol.WriteGeometry) error {
-	most := protocol.GeometryDesc{Vertices: protocol.MaxVertices, Indices: protocol.MaxIndices}
-	if err := most.CheckRange(protocol.GeometryDesc{}, m.Count); err != nil {
+func (c *conn) writeGeometry(_ uint64, m *wire.WriteGeometry) error {
+	most := wire.GeometryDesc{Vertices: wire.MaxVertices, Indices: wire.MaxIndices}
+	if err := most.CheckRange(wire.GeometryDesc{}, m.Count); err != nil {
 		return err
 	}
 	return c.withPayload(m.Handle, m.Data, m.Count.Bytes(), c.refuse, func(data []byte) (work, error) {
@@ -74,13 +75,13 @@ func (c *conn) writeGeometry(_ uint64, m *protocol.WriteGeometry) error {
 	})
 }
 
-func (c *conn) createBuffer(_ uint64, m *protocol.CreateBuffer) error {
+func (c *conn) createBuffer(_ uint64, m *wire.CreateBuffer) error {
 	size, private := int(m.Size), m.Private || c.private
-	if err := protocol.CheckLimit("buffer bytes", int64(size), protocol.MaxBufferBytes); err != nil {
+	if err := wire.CheckLimit("buffer bytes", int64(size), wire.MaxBufferBytes); err != nil {
 		return err
 	}
 	if size == 0 {
-		c.poison(m.Handle, protocol.Errorf(protocol.CodeInvalid, "a buffer cannot have 0 bytes"))
+		c.poison(m.Handle, wire.Errorf(protocol.CodeInvalid, "a buffer cannot have 0 bytes"))
 		return nil
 	}
 	if m.Zero {
@@ -101,8 +102,8 @@ func (c *conn) createBuffer(_ uint64, m *protocol.CreateBuffer) error {
 	})
 }
 
-func (c *conn) writeBuffer(_ uint64, m *protocol.WriteBuffer) error {
-	if err := protocol.CheckLimit("buffer bytes", int64(m.Size), protocol.MaxBufferBytes); err != nil {
+func (c *conn) writeBuffer(_ uint64, m *wire.WriteBuffer) error {
+	if err := wire.CheckLimit("buffer bytes", int64(m.Size), wire.MaxBufferBytes); err != nil {
 		return err
 	}
 	return c.withPayload(m.Handle, m.Data, int(m.Size), c.refuse, func(data []byte) (work, error) {
@@ -111,21 +112,21 @@ func (c *conn) writeBuffer(_ uint64, m *protocol.WriteBuffer) error {
 	})
 }
 
-func (c *conn) readBuffer(seq uint64, m *protocol.ReadBuffer) error {
+func (c *conn) readBuffer(seq uint64, m *wire.ReadBuffer) error {
 	into, err := c.span(m.Into)
 	if err != nil {
 		return err
 	}
 	c.do(m.Handle, func() error { return c.client.ReadBuffer(m.Handle, int(m.Offset), into) })
-	return c.sync(seq, &protocol.Sync{})
+	return c.sync(seq, &wire.Sync{})
 }
 
-func (c *conn) createLayers(_ uint64, m *protocol.CreateLayers) error {
+func (c *conn) createLayers(_ uint64, m *wire.CreateLayers) error {
 	c.do(m.Handle, func() error { return c.client.CreateLayers(m.Handle, m.Layers, m.Cube) })
 	return nil
 }
 
-func (c *conn) createDepth(_ uint64, m *protocol.CreateDepth) error {
+func (c *conn) createDepth(_ uint64, m *wire.CreateDepth) error {
 	c.do(m.Handle, func() error { return c.client.CreateDepth(m.Handle, pointOf(m.Size), m.Samples) })
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
@@ -15,19 +16,19 @@ func TestUploadsByDescriptorLeaveNoneOpen(t *testing.T) {
 	const uploads, batch = 2000, 20
 	d := newDesktop(t, server.Options{Quota: 16 << 10, Logger: slog.New(slog.DiscardHandler)})
 	picture := check.PNG(check.Noise(1, 4, 4))
-	kinds := []int{sparseFile(t, picture, 0), sparseFile(t, picture[:40], 0), sparseFile(t, nil, 0), sparseFile(t, picture, protocol.MaxFileBytes+1)}
+	kinds := []int{sparseFile(t, picture, 0), sparseFile(t, picture[:40], 0), sparseFile(t, nil, 0), sparseFile(t, picture, wire.MaxFileBytes+1)}
 	before, p := descriptors(), d.greeted(t)
 	outcomes := make(map[protocol.Code]int)
 	for first := 0; first < uploads; first += batch {
-		var m protocol.LoadImages
+		var m wire.LoadImages
 		var files []int
 		for i := first; i < first+batch; i++ {
-			m.Handles, files = append(m.Handles, protocol.NewHandle(protocol.KindTexture, 0, i%1500)), append(files, kinds[i%len(kinds)])
+			m.Handles, files = append(m.Handles, wire.NewHandle(wire.KindTexture, 0, i%1500)), append(files, kinds[i%len(kinds)])
 		}
-		if p.send(&m, 2, files...); first >= uploads-(protocol.MaxLoads+2)*batch {
+		if p.send(&m, 2, files...); first >= uploads-(wire.MaxLoads+2)*batch {
 			continue // it leaves with these on their way
 		}
-		var loaded protocol.Loaded
+		var loaded wire.Loaded
 		check.OK(t, errors.Join(p.reply(), p.in.Decode(&loaded)))
 		for _, image := range loaded.Images {
 			if image.Error == nil {
@@ -39,7 +40,7 @@ func TestUploadsByDescriptorLeaveNoneOpen(t *testing.T) {
 	for _, code := range []protocol.Code{"", protocol.CodeImage, protocol.CodeLimit, protocol.CodeHandle} {
 		check.Equal(t, "some end in "+string(code), outcomes[code] > 0, true)
 	}
-	p.write(frame(protocol.OpLoadImages, 100, len(kinds), "half"), kinds...)
+	p.write(frame(wire.OpLoadImages, 100, len(kinds), "half"), kinds...)
 	check.OK(t, p.socket.Close())
 	check.Stats(t, d.watcher, func(s client.Stats) bool { return s.Totals.Clients == 0 && descriptors() <= before })
 }
@@ -47,17 +48,17 @@ func TestUploadsByDescriptorLeaveNoneOpen(t *testing.T) {
 func TestTheLimitOnConnections(t *testing.T) {
 	d := newDesktop(t, server.Options{Logger: slog.New(slog.DiscardHandler)})
 	unharmed := bystander(t, d)
-	for range protocol.MaxConnections - 3 {
+	for range wire.MaxConnections - 3 {
 		d.dial(t) // and it never says hello
 	}
 	last := d.greeted(t)
 	_, err := client.Dial(t.Context(), client.Options{Socket: d.Socket})
-	check.JustPast(t, err, protocol.MaxConnections)
+	check.JustPast(t, err, wire.MaxConnections)
 	unharmed(t)
 	check.OK(t, last.socket.Close())
 	check.Stats(t, d.watcher, func(client.Stats) bool {
 		p := d.dial(t)
-		p.hello(protocol.Hello{Version: 1})
+		p.hello(wire.Hello{Version: 1})
 		return p.reply() == nil
 	})
 }

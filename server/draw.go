@@ -5,25 +5,25 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/render"
 	"github.com/gpusrv/gpusrv/internal/scene"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
-func (c *conn) draw(seq uint64, m *protocol.Draw) error {
+func (c *conn) draw(seq uint64, m *wire.Draw) error {
 	if _, err := c.span(m.List); err != nil {
 		return err
 	}
 	w := c.windows[m.Target]
 	w.expect(m)
 	c.drew = c.drew || w == nil
-	refuse := func(_ protocol.Handle, cause error) {
+	refuse := func(_ wire.Handle, cause error) {
 		c.do(m.Target, func() error {
 			w.spoil(m)
 			return cause
 		})
 	}
-	if err := protocol.CheckLimit("draw list bytes", int64(m.List.Length), protocol.MaxDrawList); err != nil {
+	if err := wire.CheckLimit("draw list bytes", int64(m.List.Length), wire.MaxDrawList); err != nil {
 		refuse(m.Target, err)
-		return c.sync(seq, &protocol.Sync{})
+		return c.sync(seq, &wire.Sync{})
 	}
 	err := c.withPayload(m.Target, m.List, m.List.Length, refuse, func(data []byte) (work, error) {
 		list := c.newList()
@@ -39,11 +39,11 @@ func (c *conn) draw(seq uint64, m *protocol.Draw) error {
 	if err != nil {
 		return err
 	}
-	return c.sync(seq, &protocol.Sync{})
+	return c.sync(seq, &wire.Sync{})
 }
 
 // parse has a window ask for another frame when a scene in this one would look different.
-func (c *conn) parse(list *render.List, data []byte, m *protocol.Draw, w *window) error {
+func (c *conn) parse(list *render.List, data []byte, m *wire.Draw, w *window) error {
 	env := render.Env{Names: c, Store: c.store, Press: c.press()}
 	if c.owner == nil {
 		return list.Parse(data, m.Target, env)
@@ -59,7 +59,7 @@ func (c *conn) parse(list *render.List, data []byte, m *protocol.Draw, w *window
 		}
 	}
 	frame := c.stage.NewFrame(watcher)
-	env.Scene = func(h protocol.Handle, at render.Placer, toTarget protocol.Matrix) error {
+	env.Scene = func(h wire.Handle, at render.Placer, toTarget wire.Matrix) error {
 		s, err := c.scene(h)
 		if at.Skip(err); err != nil {
 			return nil

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -233,7 +233,7 @@ func TestAnOwnerCannotHarmTheEmbeddersFrame(t *testing.T) {
 		"too many clips": func(p publisher) {
 			n := p.node
 			check.Block(n, pane, color.Black) // it is left out whole
-			for range protocol.MaxTiltedClips + 1 {
+			for range wire.MaxTiltedClips + 1 {
 				n = check.Block(n, pane, color.Black).SetTransform(client.Rotate(0.01)).SetClip(pane)
 			}
 		},
@@ -245,7 +245,7 @@ func TestAnOwnerCannotHarmTheEmbeddersFrame(t *testing.T) {
 		"many failures": func(p publisher) {
 			inner := p.scene.Root().Add()
 			token := check.Must(inner.Publish())
-			for range protocol.MaxTiltedClips + 1 {
+			for range wire.MaxTiltedClips + 1 {
 				inner = check.Block(inner, pane, color.Black).SetTransform(client.Rotate(0.01)).SetClip(pane)
 			}
 			for range 10 {
@@ -256,7 +256,7 @@ func TestAnOwnerCannotHarmTheEmbeddersFrame(t *testing.T) {
 			mesh := check.Must(p.NewMesh(make([]client.Vertex3, 1), make([]uint32, 1<<16), client.Mesh3Options{}))
 			defer mesh.Release()
 			p.node.SetCamera(client.Camera{Viewport: pane, Projection: client.Identity()})
-			for range protocol.MaxDrawVertices>>16 + 1 {
+			for range wire.MaxDrawVertices>>16 + 1 {
 				p.node.Add().SetMesh(mesh, client.Material{})
 			}
 		},
@@ -287,7 +287,7 @@ func TestEmbeddedMeshesAreLitByTheEmbedderAlone(t *testing.T) {
 	}
 	owner, c := d.publisher(), d.app()
 	wall(owner.Conn, owner.node, -1)
-	for range protocol.MaxLights + 1 {
+	for range wire.MaxLights + 1 {
 		owner.node.Add().SetLight(client.Light{Intensity: 100})
 	}
 	check.OK(t, owner.scene.Commit())
@@ -327,23 +327,23 @@ func TestEmbeddingLimitsAtTheirEdges(t *testing.T) {
 	c := d.app()
 	owner, s := check.Must(c.NewScene()), check.Must(c.NewScene())
 	token := check.Must(check.Block(owner.Root(), pane, grey(10)).Publish())
-	for depth := 1; depth <= protocol.MaxEmbedDepth+1; depth++ {
+	for depth := 1; depth <= wire.MaxEmbedDepth+1; depth++ {
 		s.Root().SetEmbed(token)
 		check.OK(t, owner.Commit())
 		check.OK(t, s.Commit())
-		check.Equal(t, "it shows", overGrey(t, c, s).RGBAAt(4, 4) == grey(10), depth <= protocol.MaxEmbedDepth)
+		check.Equal(t, "it shows", overGrey(t, c, s).RGBAAt(4, 4) == grey(10), depth <= wire.MaxEmbedDepth)
 		token = check.Must(owner.Root().Add().SetEmbed(token).Publish())
 	}
 
 	owner = check.Must(c.NewScene())
 	s.Root().SetList(nil)
-	for range protocol.MaxTokens {
+	for range wire.MaxTokens {
 		token := check.Must(owner.Root().Publish())
 		s.Root().Add().SetEmbed(token)
 	}
 	check.OK(t, s.Commit())
 	_, err := owner.Root().Publish()
-	check.Equal(t, "excess tokens", past(t, err, protocol.MaxTokens), 1)
+	check.Equal(t, "excess tokens", past(t, err, wire.MaxTokens), 1)
 	s.Root().SetEmbed(token)
-	check.Equal(t, "excess embeddings", past(t, s.Commit(), protocol.MaxTokens), 1)
+	check.Equal(t, "excess embeddings", past(t, s.Commit(), wire.MaxTokens), 1)
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // failure is why a service ends.
@@ -13,7 +13,7 @@ type failure struct {
 	why        error
 	deliberate bool
 	guilty     *share // or nil
-	blamed     []protocol.Handle
+	blamed     []wire.Handle
 }
 
 func (f failure) Error() string { return f.why.Error() }
@@ -52,11 +52,11 @@ func (c *conn) leave() {
 }
 
 func (c *conn) dismiss(f failure) {
-	record := protocol.Farewell{Cause: protocol.CauseReset}
+	record := wire.Farewell{Cause: wire.CauseReset}
 	if f.deliberate {
-		record.Cause = protocol.CauseStopped
+		record.Cause = wire.CauseStopped
 	} else if f.guilty == c.share {
-		record.Cause = protocol.CauseGuilty
+		record.Cause = wire.CauseGuilty
 		copy(record.Blamed[:], f.blamed)
 		c.log.Error("a client's work is to blame", "pid", c.pid, "name", c.name, "objects", f.blamed)
 	}

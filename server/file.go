@@ -5,20 +5,21 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // withFile reads a file for use. It does not map it: a mapped file that shrinks
 // raises SIGBUS.
 func (c *conn) withFile(fd int, unreadable protocol.Code, limit int64, use func([]byte) error) error {
-	if fd == protocol.LostFile {
+	if fd == wire.LostFile {
 		return errOutOfFiles()
 	}
 	var stat unix.Stat_t
 	if err := unix.Fstat(fd, &stat); err != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
-		return protocol.Errorf(unreadable, "not a regular file")
+		return wire.Errorf(unreadable, "not a regular file")
 	}
-	if err := protocol.CheckLimit("file bytes", stat.Size, limit); err != nil {
+	if err := wire.CheckLimit("file bytes", stat.Size, limit); err != nil {
 		return err
 	}
 	release, err := c.portion.files.reserve(c.ctx, stat.Size)
@@ -38,7 +39,7 @@ func (c *conn) withFile(fd int, unreadable protocol.Code, limit int64, use func(
 			continue
 		}
 		if err != nil {
-			return protocol.Errorf(unreadable, "the file cannot be read: %v", err)
+			return wire.Errorf(unreadable, "the file cannot be read: %v", err)
 		}
 		if got += n; n == 0 {
 			break
@@ -48,5 +49,5 @@ func (c *conn) withFile(fd int, unreadable protocol.Code, limit int64, use func(
 }
 
 func errOutOfFiles() error {
-	return &protocol.Error{Code: protocol.CodeLimit, Limit: protocol.LimitFiles, Message: "the server has too many files open"}
+	return &protocol.Error{Code: protocol.CodeLimit, Limit: wire.LimitFiles, Message: "the server has too many files open"}
 }

@@ -4,12 +4,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/dedupe"
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/render"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/text"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 func (s *service) newPress() *glyph.Press {
@@ -50,25 +51,25 @@ func (c *conn) closePress() {
 
 func (c *conn) defaultFont() (resources.Item, error) {
 	if _, opened := c.items[0]; !opened {
-		if _, err := c.addFont(&protocol.OpenFont{}, nil); err != nil {
+		if _, err := c.addFont(&wire.OpenFont{}, nil); err != nil {
 			return nil, err
 		}
 	}
 	return c.items[0].item, nil
 }
 
-func (c *conn) openFont(seq uint64, m *protocol.OpenFont) error {
+func (c *conn) openFont(seq uint64, m *wire.OpenFont) error {
 	files := c.in.TakeFiles()
-	defer protocol.CloseFiles(files)
-	var info protocol.FontInfo
-	err := protocol.CheckLimit("fonts", int64(c.fonts+1), protocol.MaxFonts)
+	defer wire.CloseFiles(files)
+	var info wire.FontInfo
+	err := wire.CheckLimit("fonts", int64(c.fonts+1), wire.MaxFonts)
 	if err == nil {
-		err = c.checkVacant(m.Handle, protocol.KindFont)
+		err = c.checkVacant(m.Handle, wire.KindFont)
 	}
 	if err == nil && len(files) == 0 {
 		info, err = c.addFont(m, nil)
 	} else if err == nil {
-		err = c.withFile(files[0], protocol.CodeFont, protocol.MaxFontBytes, func(data []byte) (err error) {
+		err = c.withFile(files[0], protocol.CodeFont, wire.MaxFontBytes, func(data []byte) (err error) {
 			info, err = c.addFont(m, &data)
 			info.Sum = info.Sum.Add(data)
 			return err
@@ -79,14 +80,14 @@ func (c *conn) openFont(seq uint64, m *protocol.OpenFont) error {
 }
 
 // addFont opens a font in a file or, with none, an installed one.
-func (c *conn) addFont(m *protocol.OpenFont, file *[]byte) (info protocol.FontInfo, err error) {
+func (c *conn) addFont(m *wire.OpenFont, file *[]byte) (info wire.FontInfo, err error) {
 	query := text.Query{Family: m.Family, Weight: m.Weight, Italic: m.Italic}
 	for _, axis := range m.Axes {
 		query.Axes = append(query.Axes, text.Axis(axis))
 	}
 	var parts []resources.Item
 	for _, h := range m.Fallback {
-		part, err := c.Item(h, protocol.KindFont)
+		part, err := c.Item(h, wire.KindFont)
 		if err != nil {
 			return info, err
 		}
@@ -110,7 +111,7 @@ func (c *conn) addFont(m *protocol.OpenFont, file *[]byte) (info protocol.FontIn
 	}
 	c.keep(m.Handle, item)
 	c.fonts++
-	return protocol.FontInfo{Family: font.Family()}, nil
+	return wire.FontInfo{Family: font.Family()}, nil
 }
 
 // addPressStats adds what lies in host memory. Glyphs and tessellations can always be

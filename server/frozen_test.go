@@ -17,13 +17,14 @@ import (
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
 
 // script is the bytes of a session. Its hello and its load each bring a descriptor, with their first byte.
 type script struct {
-	protocol.Encoder
+	wire.Encoder
 	loadAt  int
 	replies uint64 // numbered from 1, but for the load's
 }
@@ -34,34 +35,34 @@ const (
 	givenAt, listAt, textureAt, frameAt, arrayAt = 0, 256, 512, 768, 1024
 )
 
-var loadedIcon = protocol.NewHandle(protocol.KindTexture, 0, 4)
+var loadedIcon = wire.NewHandle(wire.KindTexture, 0, 4)
 
 func frameList() []byte {
-	quad := protocol.Quad{Matrix: protocol.Matrix{1, 0, 0, 1}, Source: protocol.Rect{X1: 4, Y1: 4}, Texture: icon, Color: [4]uint8{0xff, 0xff, 0xff, 0xff}}
-	return slices.Concat(shm.Bytes([]protocol.Command{{Op: protocol.DrawQuads, Count: 1}}), shm.Bytes([]protocol.Quad{quad}))
+	quad := wire.Quad{Matrix: wire.Matrix{1, 0, 0, 1}, Source: wire.Rect{X1: 4, Y1: 4}, Texture: icon, Color: [4]uint8{0xff, 0xff, 0xff, 0xff}}
+	return slices.Concat(shm.Bytes([]wire.Command{{Op: wire.DrawQuads, Count: 1}}), shm.Bytes([]wire.Quad{quad}))
 }
 
 func newScript() *script {
-	s, window, array := new(script), protocol.NewHandle(protocol.KindWindow, 0, 0), protocol.NewHandle(protocol.KindArray, 0, 2)
-	size, all := protocol.Size{Width: 4, Height: 4}, protocol.Rect{X1: 4, Y1: 4}
-	tell := func(m protocol.Message) { s.Encode(m, 0, 0) }
-	ask := func(m protocol.Message, files int) {
+	s, window, array := new(script), wire.NewHandle(wire.KindWindow, 0, 0), wire.NewHandle(wire.KindArray, 0, 2)
+	size, all := wire.Size{Width: 4, Height: 4}, wire.Rect{X1: 4, Y1: 4}
+	tell := func(m wire.Message) { s.Encode(m, 0, 0) }
+	ask := func(m wire.Message, files int) {
 		s.replies++
 		s.Encode(m, s.replies, files)
 	}
-	ask(&protocol.Hello{Version: protocol.Version}, 1)
-	ask(&protocol.OpenWindow{Handle: window, Size: size}, 0)
-	tell(&protocol.CreateTexture{Handle: icon, Desc: tiny, Data: protocol.Span{Offset: givenAt, Length: 40}})
-	tell(&protocol.More{Data: protocol.Span{Offset: givenAt + 40, Length: 24}})
-	tell(&protocol.Draw{Target: window, Begin: &size, List: protocol.Span{Offset: listAt, Length: len(frameList())}})
+	ask(&wire.Hello{Version: wire.Version}, 1)
+	ask(&wire.OpenWindow{Handle: window, Size: size}, 0)
+	tell(&wire.CreateTexture{Handle: icon, Desc: tiny, Data: wire.Span{Offset: givenAt, Length: 40}})
+	tell(&wire.More{Data: wire.Span{Offset: givenAt + 40, Length: 24}})
+	tell(&wire.Draw{Target: window, Begin: &size, List: wire.Span{Offset: listAt, Length: len(frameList())}})
 	s.loadAt = s.Len()
-	s.Encode(&protocol.LoadImages{Handles: []protocol.Handle{loadedIcon}}, loadSeq, 1)
-	tell(&protocol.CreateArray{Handle: array, Elem: protocol.ElemUint8, Len: 64})
-	tell(&protocol.WriteArray{Handle: array, Size: 64, Data: protocol.Span{Offset: givenAt, Length: 64}})
-	ask(&protocol.Rearrange{Handle: array, Steps: []protocol.Arrangement{{Dims: [4]int64{1, 64, 1, 1}, Flip: true}}}, 0)
-	tell(&protocol.Draw{Target: window, Present: true})
-	ask(&protocol.ReadArray{Handle: array, Into: protocol.Span{Offset: arrayAt, Length: 64}}, 0)
-	ask(&protocol.ReadTexture{Handle: window, Region: all, Into: protocol.Span{Offset: frameAt, Length: 64}}, 0)
+	s.Encode(&wire.LoadImages{Handles: []wire.Handle{loadedIcon}}, loadSeq, 1)
+	tell(&wire.CreateArray{Handle: array, Elem: protocol.ElemUint8, Len: 64})
+	tell(&wire.WriteArray{Handle: array, Size: 64, Data: wire.Span{Offset: givenAt, Length: 64}})
+	ask(&wire.Rearrange{Handle: array, Steps: []wire.Arrangement{{Dims: [4]int64{1, 64, 1, 1}, Flip: true}}}, 0)
+	tell(&wire.Draw{Target: window, Present: true})
+	ask(&wire.ReadArray{Handle: array, Into: wire.Span{Offset: arrayAt, Length: 64}}, 0)
+	ask(&wire.ReadTexture{Handle: window, Region: all, Into: wire.Span{Offset: frameAt, Length: 64}}, 0)
 	return s
 }
 
@@ -79,7 +80,7 @@ func (d *desktop) newPlayer(t *testing.T, s *script, seed int, file *os.File) *p
 	mem, fd, err := shm.Create("test", 4096)
 	check.OK(t, err)
 	t.Cleanup(mem.Unmap)
-	t.Cleanup(func() { protocol.CloseFiles([]int{fd}) })
+	t.Cleanup(func() { wire.CloseFiles([]int{fd}) })
 	p.staging, p.files = mem, map[int]int{0: fd, s.loadAt: int(file.Fd())}
 	copy(mem[givenAt:], p.picture)
 	copy(mem[listAt:], frameList())
@@ -106,7 +107,7 @@ func (p *player) verify(what string, loaded []byte) {
 	for next, loading := uint64(1), true; next <= p.script.replies || loading; {
 		h, err := p.in.Next()
 		check.OK(p.t, err)
-		check.Equal(p.t, what+": whether there is an error", h.Op == protocol.OpError, false)
+		check.Equal(p.t, what+": whether there is an error", h.Op == wire.OpError, false)
 		if h.Seq == loadSeq {
 			loading = false
 		} else if h.Seq != 0 {
@@ -114,7 +115,7 @@ func (p *player) verify(what string, loaded []byte) {
 			next++
 		}
 	}
-	p.send(&protocol.ReadTexture{Handle: loadedIcon, Region: protocol.Rect{X1: 4, Y1: 4}, Into: protocol.Span{Offset: textureAt, Length: 64}}, 1)
+	p.send(&wire.ReadTexture{Handle: loadedIcon, Region: wire.Rect{X1: 4, Y1: 4}, Into: wire.Span{Offset: textureAt, Length: 64}}, 1)
 	check.OK(p.t, p.answer())
 	slices.Reverse(p.staging[arrayAt:][:64])
 	for at, want := range map[int][]byte{textureAt: loaded, frameAt: p.picture, arrayAt: p.picture} {
@@ -165,11 +166,11 @@ func TestAClientMayStopAtAnyByte(t *testing.T) {
 }
 
 func TestClientsThatStopInLargePayloadsHoldUpNoOther(t *testing.T) {
-	d, desc := newDesktop(t, server.Options{}), protocol.TextureDesc{Width: 4096, Height: 4096}
+	d, desc := newDesktop(t, server.Options{}), wire.TextureDesc{Width: 4096, Height: 4096}
 	for range 32 {
 		p := d.greeted(t)
-		p.send(&protocol.CreateTexture{Handle: icon, Desc: desc, Data: protocol.Span{Length: 64}}, 0)
-		p.send(&protocol.Ack{}, 1) // which is answered inside a payload
+		p.send(&wire.CreateTexture{Handle: icon, Desc: desc, Data: wire.Span{Length: 64}}, 0)
+		p.send(&wire.Ack{}, 1) // which is answered inside a payload
 		check.OK(t, p.reply())
 	}
 	picture := check.Noise(1, 1024, 1024)
@@ -181,9 +182,9 @@ func TestAClientMayReadNothingForTenSeconds(t *testing.T) {
 	const requests = 10_000
 	d := &desktop{Server: gpusrvtest.NewServer(t, server.Options{}), t: t}
 	unharmed, deaf := busyBystander(d), d.greeted(t)
-	var out protocol.Encoder
+	var out wire.Encoder
 	for seq := range uint64(requests) {
-		out.Encode(&protocol.Sync{}, seq+1, 0)
+		out.Encode(&wire.Sync{}, seq+1, 0)
 	}
 	deaf.write(out.Bytes())
 	waking := time.After(10 * time.Second)
@@ -213,14 +214,14 @@ func TestAClientThatReadsNothingHoldsLittleMemory(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	c := d.app()
 	check.OK(t, c.SetClipboard(strings.Repeat("x", 100<<10)))
-	for _, request := range []protocol.Message{&protocol.GetLimits{}, &protocol.GetClipboard{}, &protocol.GetMemInfo{}} {
+	for _, request := range []wire.Message{&wire.GetLimits{}, &wire.GetClipboard{}, &wire.GetMemInfo{}} {
 		check.Stats(t, c, func(s client.Stats) bool { return s.Totals.Clients == 1 }) // the watcher
-		for range 1000 * flagOf(request.Op() == protocol.OpGetMemInfo) {              // so that their list is long
+		for range 1000 * flagOf(request.Op() == wire.OpGetMemInfo) {                  // so that their list is long
 			owned(t, check.Must(client.NewArray[uint8](c, client.Dims{1}, client.ArrayOptions{})))
 		}
 		check.OK(t, c.Sync())
 		deaf, before := d.greeted(t), liveHeap()
-		var out protocol.Encoder
+		var out wire.Encoder
 		for seq := range uint64(400) {
 			out.Encode(request, seq+1, 0)
 		}
@@ -245,20 +246,20 @@ func TestMotionAndFramesCoalesceForAClientThatReadsNothing(t *testing.T) {
 		check.OK(t, d.watcher.Inject("asleep", client.MoveEvent{Pos: client.Pt(float32(i+1), 0)}))
 	}
 	for range 5 {
-		p.send(&protocol.SetWindow{Handle: window, Frame: true}, 0)
+		p.send(&wire.SetWindow{Handle: window, Frame: true}, 0)
 		check.Refreshes(t, d.watcher, 2)
 	}
 	check.OK(t, d.watcher.Inject("asleep", client.CloseEvent{}))
-	counts, last := make(map[protocol.EventKind]int), float32(0)
-	for e := p.event(); e.Kind != protocol.EventClose; e = p.event() {
-		if counts[e.Kind]++; e.Kind == protocol.EventMove {
+	counts, last := make(map[wire.EventKind]int), float32(0)
+	for e := p.event(); e.Kind != wire.EventClose; e = p.event() {
+		if counts[e.Kind]++; e.Kind == wire.EventMove {
 			check.Equal(t, "whether the pointer moves on", e.X > last, true)
 			last = e.X
 		}
 	}
 	check.Equal(t, "where the pointer ends", last, moves)
-	check.Equal(t, "whether moves coalesced", counts[protocol.EventMove] < moves/2, true)
-	check.Equal(t, "frame events", counts[protocol.EventFrame], 1)
+	check.Equal(t, "whether moves coalesced", counts[wire.EventMove] < moves/2, true)
+	check.Equal(t, "frame events", counts[wire.EventFrame], 1)
 }
 
 // The server stops reading a client that is behind with its replies, so the client has to

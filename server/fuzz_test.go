@@ -12,38 +12,39 @@ import (
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
 
 // stocked is the handle of a kind that stock creates, and vacant one that it leaves free.
-func stocked(kind protocol.Kind) protocol.Handle { return protocol.NewHandle(kind, 0, 3+int(kind)) }
-func vacant(kind protocol.Kind) protocol.Handle  { return protocol.NewHandle(kind, 0, 3) }
+func stocked(kind wire.Kind) wire.Handle { return wire.NewHandle(kind, 0, 3+int(kind)) }
+func vacant(kind wire.Kind) wire.Handle  { return wire.NewHandle(kind, 0, 3) }
 
 func record[T any](records ...T) []byte { return shm.Bytes(records) }
 
-func trianglePath() (protocol.PathDesc, []byte) {
-	return protocol.PathDesc{Verbs: 4, Points: 3},
-		slices.Concat(record(protocol.VerbMove, protocol.VerbLine, protocol.VerbLine, protocol.VerbClose), record[float32](0, 0, 4, 0, 0, 4))
+func trianglePath() (wire.PathDesc, []byte) {
+	return wire.PathDesc{Verbs: 4, Points: 3},
+		slices.Concat(record(wire.VerbMove, wire.VerbLine, wire.VerbLine, wire.VerbClose), record[float32](0, 0, 4, 0, 0, 4))
 }
 
 // stock gives p one thing of most kinds, besides those of furnish.
 func (p *peer) stock() *peer {
-	staged := func(data []byte) protocol.Span {
-		return protocol.Span{Offset: mib, Length: copy(p.staging[mib:], data)}
+	staged := func(data []byte) wire.Span {
+		return wire.Span{Offset: mib, Length: copy(p.staging[mib:], data)}
 	}
 	const vertex, fragment = "in vec2 at; void main() { gl_Position = vec4(at, 0.0, 1.0); }",
 		"uniform vec4 tint; uniform sampler2D s; out vec4 c; void main() { c = tint * texture(s, vec2(0.0)); }"
 	desc, path := trianglePath()
-	p.furnish().newScene(stocked(protocol.KindScene).Slot())
-	p.send(&protocol.CreateBuffer{Handle: stocked(protocol.KindBuffer), Size: 256, Zero: true}, 0)
-	p.send(&protocol.CreateDepth{Handle: stocked(protocol.KindDepth), Size: protocol.Size{Width: 4, Height: 4}, Samples: 1}, 0)
-	p.send(&protocol.CreateArray{Handle: stocked(protocol.KindArray), Len: 16}, 0)
-	check.OK(p.t, p.try(&protocol.CreatePath{Handle: stocked(protocol.KindPath), Desc: desc, Data: staged(path)}))
-	check.OK(p.t, p.try(&protocol.CreateList{Handle: stocked(protocol.KindList), List: staged(recordable()[0])}))
-	p.send(&protocol.CreateProgram{Handle: stocked(protocol.KindProgram), Vertex: uint32(len(vertex)), Fragment: uint32(len(fragment)), Data: staged([]byte(vertex + fragment))}, 0)
-	check.OK(p.t, p.ask(&protocol.AwaitProgram{Handle: stocked(protocol.KindProgram)}))
-	check.OK(p.t, p.ask(&protocol.CreatePipeline{Handle: stocked(protocol.KindPipeline), Program: stocked(protocol.KindProgram), State: protocol.PipelineState{
+	p.furnish().newScene(stocked(wire.KindScene).Slot())
+	p.send(&wire.CreateBuffer{Handle: stocked(wire.KindBuffer), Size: 256, Zero: true}, 0)
+	p.send(&wire.CreateDepth{Handle: stocked(wire.KindDepth), Size: wire.Size{Width: 4, Height: 4}, Samples: 1}, 0)
+	p.send(&wire.CreateArray{Handle: stocked(wire.KindArray), Len: 16}, 0)
+	check.OK(p.t, p.try(&wire.CreatePath{Handle: stocked(wire.KindPath), Desc: desc, Data: staged(path)}))
+	check.OK(p.t, p.try(&wire.CreateList{Handle: stocked(wire.KindList), List: staged(recordable()[0])}))
+	p.send(&wire.CreateProgram{Handle: stocked(wire.KindProgram), Vertex: uint32(len(vertex)), Fragment: uint32(len(fragment)), Data: staged([]byte(vertex + fragment))}, 0)
+	check.OK(p.t, p.ask(&wire.AwaitProgram{Handle: stocked(wire.KindProgram)}))
+	check.OK(p.t, p.ask(&wire.CreatePipeline{Handle: stocked(wire.KindPipeline), Program: stocked(wire.KindProgram), State: protocol.PipelineState{
 		Vertices: []protocol.VertexLayout{{Stride: 8, Attributes: []protocol.Attribute{{Name: "at"}}}},
 	}}))
 	return p
@@ -51,70 +52,70 @@ func (p *peer) stock() *peer {
 
 // recordable returns lists with every command that a display list can have.
 func recordable() [][]byte {
-	type command = protocol.Command
-	same, all, white := protocol.Matrix{0: 1, 3: 1}, protocol.Rect{X1: 4, Y1: 4}, [4]uint8{255, 255, 255, 255}
-	quad := record(protocol.Quad{Matrix: same, Source: all, Color: white, Texture: icon})
-	text := record(protocol.TextRun{Matrix: same, Visible: all, Color: white, Style: protocol.TextStyle{Size: 4, Length: 1}})
+	type command = wire.Command
+	same, all, white := wire.Matrix{0: 1, 3: 1}, wire.Rect{X1: 4, Y1: 4}, [4]uint8{255, 255, 255, 255}
+	quad := record(wire.Quad{Matrix: same, Source: all, Color: white, Texture: icon})
+	text := record(wire.TextRun{Matrix: same, Visible: all, Color: white, Style: wire.TextStyle{Size: 4, Length: 1}})
 	desc, path := trianglePath()
-	shape := func(style protocol.ShapeStyle) []byte {
-		return record(protocol.Shape{Matrix: same, Visible: all, Color: white, Style: style, Path: desc})
+	shape := func(style wire.ShapeStyle) []byte {
+		return record(wire.Shape{Matrix: same, Visible: all, Color: white, Style: style, Path: desc})
 	}
 	return [][]byte{
-		slices.Concat(record(command{Op: protocol.DrawQuads, Count: 1}), quad, record(command{Op: protocol.DrawMeshes, Count: 1, Object: mesh}), quad),
-		slices.Concat(record(command{Op: protocol.DrawClip, Count: 1}), record(all), record(protocol.Matrix{3, 1, -1, 3}), record(command{Op: protocol.DrawClear}), record(protocol.Color{})),
-		slices.Concat(record(command{Op: protocol.DrawText}), text, []byte("a\x00\x00\x00"), record(command{Op: protocol.DrawGlyphs}), text, record(protocol.Glyph{ID: 40, Y: 3})),
-		slices.Concat(record(command{Op: protocol.DrawShape}), shape(protocol.ShapeStyle{Width: 1, MiterLimit: 4, Blur: 1, Dashes: 2}), record[float32](1, 2), path),
+		slices.Concat(record(command{Op: wire.DrawQuads, Count: 1}), quad, record(command{Op: wire.DrawMeshes, Count: 1, Object: mesh}), quad),
+		slices.Concat(record(command{Op: wire.DrawClip, Count: 1}), record(all), record(wire.Matrix{3, 1, -1, 3}), record(command{Op: wire.DrawClear}), record(wire.Color{})),
+		slices.Concat(record(command{Op: wire.DrawText}), text, []byte("a\x00\x00\x00"), record(command{Op: wire.DrawGlyphs}), text, record(wire.Glyph{ID: 40, Y: 3})),
+		slices.Concat(record(command{Op: wire.DrawShape}), shape(wire.ShapeStyle{Width: 1, MiterLimit: 4, Blur: 1, Dashes: 2}), record[float32](1, 2), path),
 		slices.Concat(
-			record(command{Op: protocol.DrawClipShape}), shape(protocol.ShapeStyle{}), path,
-			record(command{Op: protocol.DrawShape, Flags: protocol.DrawPainted, Object: stocked(protocol.KindPath)}), shape(protocol.ShapeStyle{}),
-			record(protocol.Paint{Matrix: same, Stops: 2}), record(protocol.Stop{}, protocol.Stop{Offset: 1}),
+			record(command{Op: wire.DrawClipShape}), shape(wire.ShapeStyle{}), path,
+			record(command{Op: wire.DrawShape, Flags: wire.DrawPainted, Object: stocked(wire.KindPath)}), shape(wire.ShapeStyle{}),
+			record(wire.Paint{Matrix: same, Stops: 2}), record(wire.Stop{}, wire.Stop{Offset: 1}),
 		),
 		slices.Concat(
-			record(command{Op: protocol.DrawList, Flags: protocol.DrawLayer, Object: stocked(protocol.KindList)}),
-			record(protocol.Replay{Matrix: same, Visible: all, Opacity: 0.5, Blend: protocol.BlendScreen}),
+			record(command{Op: wire.DrawList, Flags: wire.DrawLayer, Object: stocked(wire.KindList)}),
+			record(wire.Replay{Matrix: same, Visible: all, Opacity: 0.5, Blend: protocol.BlendScreen}),
 		),
 	}
 }
 
 func passDrawing() []byte {
-	type step = protocol.Step
-	buffer, all := record(protocol.Bound{Handle: stocked(protocol.KindBuffer)}), record(protocol.Rect{X1: 4, Y1: 4})
+	type step = wire.Step
+	buffer, all := record(wire.Bound{Handle: stocked(wire.KindBuffer)}), record(wire.Rect{X1: 4, Y1: 4})
 	steps := slices.Concat(
-		record(step{Op: protocol.StepUse}), record(stocked(protocol.KindPipeline)), record(step{Op: protocol.StepClearDepth}), record[float32](1),
-		record(step{Op: protocol.StepVertices}), buffer, record(step{Op: protocol.StepIndices, Index: 2}), buffer,
-		record(step{Op: protocol.StepBind}), record(protocol.Bound{Handle: icon}), record(step{Op: protocol.StepUniform}), record[float32](1, 1, 1, 1),
-		record(step{Op: protocol.StepViewport}), all, record(step{Op: protocol.StepScissor}), all, record(step{Op: protocol.StepStencil}),
-		record(step{Op: protocol.StepDraw, Index: 1}), record(protocol.Call{Count: 3, Instances: 1}),
+		record(step{Op: wire.StepUse}), record(stocked(wire.KindPipeline)), record(step{Op: wire.StepClearDepth}), record[float32](1),
+		record(step{Op: wire.StepVertices}), buffer, record(step{Op: wire.StepIndices, Index: 2}), buffer,
+		record(step{Op: wire.StepBind}), record(wire.Bound{Handle: icon}), record(step{Op: wire.StepUniform}), record[float32](1, 1, 1, 1),
+		record(step{Op: wire.StepViewport}), all, record(step{Op: wire.StepScissor}), all, record(step{Op: wire.StepStencil}),
+		record(step{Op: wire.StepDraw, Index: 1}), record(wire.Call{Count: 3, Instances: 1}),
 	)
-	return slices.Concat(record(protocol.Command{Op: protocol.DrawPass, Count: uint32(len(steps))}), record(protocol.Pass{Depth: stocked(protocol.KindDepth)}), steps)
+	return slices.Concat(record(wire.Command{Op: wire.DrawPass, Count: uint32(len(steps))}), record(wire.Pass{Depth: stocked(wire.KindDepth)}), steps)
 }
 
 func sceneDrawing() []byte {
 	return slices.Concat(
-		record(protocol.Command{Op: protocol.DrawScene, Object: stocked(protocol.KindScene)}),
-		record(protocol.Replay{Matrix: protocol.Matrix{0: 1, 3: 1}, Visible: protocol.Rect{X1: 4, Y1: 4}, Opacity: 1}),
+		record(wire.Command{Op: wire.DrawScene, Object: stocked(wire.KindScene)}),
+		record(wire.Replay{Matrix: wire.Matrix{0: 1, 3: 1}, Visible: wire.Rect{X1: 4, Y1: 4}, Opacity: 1}),
 	)
 }
 
 func sceneEdits() [][]byte {
 	first, inner, same := []uint64{0}, []uint64{0, 0}, protocol.Mat4{0: 1, 5: 1, 10: 1, 15: 1}
-	two, all := slices.Concat(wireEdit(protocol.EditInsert, first), wireEdit(protocol.EditInsert, inner)), protocol.Area{Max: protocol.Point{X: 4, Y: 4}}
+	two, all := slices.Concat(wireEdit(wire.EditInsert, first), wireEdit(wire.EditInsert, inner)), wire.Area{Max: wire.Point{X: 4, Y: 4}}
 	edits := [][]byte{
-		slices.Concat(two, wireEdit(protocol.EditMove, inner, record[uint32](1)...), wireEdit(protocol.EditEmpty, first), wireEdit(protocol.EditRemove, first)),
+		slices.Concat(two, wireEdit(wire.EditMove, inner, record[uint32](1)...), wireEdit(wire.EditEmpty, first), wireEdit(wire.EditRemove, first)),
 		slices.Concat(
-			two, wireEdit(protocol.EditCamera, first, record(protocol.Camera{Viewport: all, View: same, Projection: same})...),
-			wireEdit(protocol.EditMesh, inner, record(protocol.Mesh{Buffer: stocked(protocol.KindBuffer), Indices: 3, Vertices: 3, Max: protocol.Vec3{X: 1, Y: 1}})...),
-			wireEdit(protocol.EditInsert, inner), wireEdit(protocol.EditLight, inner, record(protocol.Light{Kind: protocol.LightAmbient})...),
+			two, wireEdit(wire.EditCamera, first, record(wire.Camera{Viewport: all, View: same, Projection: same})...),
+			wireEdit(wire.EditMesh, inner, record(wire.Mesh{Buffer: stocked(wire.KindBuffer), Indices: 3, Vertices: 3, Max: protocol.Vec3{X: 1, Y: 1}})...),
+			wireEdit(wire.EditInsert, inner), wireEdit(wire.EditLight, inner, record(wire.Light{Kind: protocol.LightAmbient})...),
 		),
 	}
 	styles := [][]byte{
-		wireEdit(protocol.EditTransform, first, record(same)...), wireEdit(protocol.EditOpacity, first, record[float32](0.5)...),
-		wireEdit(protocol.EditClip, first, record(all)...),
-		wireEdit(protocol.EditMotion, first, record(protocol.Motion{Timing: protocol.Timing{Duration: 1}, Axis: protocol.Vec3{Z: 1}})...),
-		wireEdit(protocol.EditFade, first, record(protocol.Fade{Timing: protocol.Timing{Duration: 1}, From: 1})...),
+		wireEdit(wire.EditTransform, first, record(same)...), wireEdit(wire.EditOpacity, first, record[float32](0.5)...),
+		wireEdit(wire.EditClip, first, record(all)...),
+		wireEdit(wire.EditMotion, first, record(wire.Motion{Timing: wire.Timing{Duration: 1}, Axis: protocol.Vec3{Z: 1}})...),
+		wireEdit(wire.EditFade, first, record(wire.Fade{Timing: wire.Timing{Duration: 1}, From: 1})...),
 	}
 	for i, style := range styles {
-		edits = append(edits, slices.Concat(two, style, wireEdit(protocol.EditDrawing, inner, recordable()[i]...)))
+		edits = append(edits, slices.Concat(two, style, wireEdit(wire.EditDrawing, inner, recordable()[i]...)))
 	}
 	return edits
 }
@@ -150,7 +151,7 @@ func answered(t *testing.T, err error) bool {
 }
 
 func (p *peer) drawList(list []byte) error {
-	return p.try(&protocol.Draw{Target: target, List: protocol.Span{Length: copy(p.staging[:protocol.MaxDrawList], list)}})
+	return p.try(&wire.Draw{Target: target, List: wire.Span{Length: copy(p.staging[:wire.MaxDrawList], list)}})
 }
 
 // A seed that is refused would leave most of the server out of the fuzzer's reach.
@@ -161,7 +162,7 @@ func TestTheFuzzersSeedsAreValid(t *testing.T) {
 	}
 	for _, edits := range sceneEdits() {
 		p := d.greeted(t).stock()
-		check.OK(t, p.editScene(stocked(protocol.KindScene), true, edits))
+		check.OK(t, p.editScene(stocked(wire.KindScene), true, edits))
 		check.OK(t, p.drawList(sceneDrawing()))
 	}
 }
@@ -175,9 +176,9 @@ func FuzzDrawList(f *testing.F) {
 	f.Fuzz(func(t *testing.T, list []byte) {
 		run(t, func(p *peer) {
 			answered(t, p.drawList(list))
-			if answered(t, p.try(&protocol.CreateList{Handle: vacant(protocol.KindList), List: protocol.Span{Length: len(list)}})) {
+			if answered(t, p.try(&wire.CreateList{Handle: vacant(wire.KindList), List: wire.Span{Length: len(list)}})) {
 				replay := sceneDrawing()
-				copy(replay, record(protocol.Command{Op: protocol.DrawList, Object: vacant(protocol.KindList)}))
+				copy(replay, record(wire.Command{Op: wire.DrawList, Object: vacant(wire.KindList)}))
 				answered(t, p.drawList(replay))
 			}
 		})
@@ -194,44 +195,44 @@ func FuzzSceneEdits(f *testing.F) {
 	f.Fuzz(func(t *testing.T, first, second []byte) {
 		run(t, func(p *peer) {
 			for _, edits := range [][]byte{first, second} {
-				answered(t, p.editScene(stocked(protocol.KindScene), true, edits))
+				answered(t, p.editScene(stocked(wire.KindScene), true, edits))
 				answered(t, p.drawList(sceneDrawing()))
 			}
 		})
 	})
 }
 
-func requestSeeds() []protocol.Message {
-	array, buffer, some := stocked(protocol.KindArray), stocked(protocol.KindBuffer), protocol.Span{Length: 64}
-	all, size := protocol.Rect{X1: 4, Y1: 4}, protocol.Size{Width: 4, Height: 4}
-	terms := []protocol.Term{{Op: protocol.TermArray, Array: array}, {Op: protocol.TermAdd, Operands: []int{0, 0}}}
-	return []protocol.Message{
-		&protocol.CreateTexture{Handle: unknown, Desc: protocol.TextureDesc{Width: 4, Height: 2, Format: protocol.RGBA16, Mipmaps: true}, Data: some},
-		&protocol.WriteTexture{Handle: icon, Region: all, Data: protocol.Span{Length: 32}}, &protocol.More{Data: protocol.Span{Length: 32}},
-		&protocol.Clone{Handle: unknown, Source: target}, &protocol.ReadTexture{Handle: unknown, Region: all, Into: some},
-		&protocol.CreateTarget{Handle: unknown, Desc: tiny, Private: true}, &protocol.Freeze{Handle: unknown},
-		&protocol.WriteGeometry{Handle: mesh, Count: protocol.GeometryDesc{Vertices: 1}, Data: protocol.Span{Length: 20}}, &protocol.Release{Handle: mesh},
-		&protocol.WriteBuffer{Handle: buffer, Offset: 4, Size: 64, Data: some}, &protocol.ReadBuffer{Handle: buffer, Offset: 4, Into: some},
-		&protocol.CreateLayers{Handle: vacant(protocol.KindLayers), Layers: []protocol.Handle{icon, target}},
-		&protocol.CreateDepth{Handle: vacant(protocol.KindDepth), Size: size, Samples: 4},
-		&protocol.OpenFont{Handle: vacant(protocol.KindFont), Family: "serif", Weight: 700}, &protocol.MeasureText{Texts: some},
-		&protocol.OpenWindow{Handle: vacant(protocol.KindWindow), Title: "a", Size: size},
-		&protocol.SetIcon{Handle: vacant(protocol.KindWindow), Size: protocol.Size{Width: 4, Height: 4}, Cursor: true, Data: some},
-		&protocol.OpenWindow{Handle: vacant(protocol.KindWindow), Size: size, Centered: true},
-		&protocol.Draw{Target: vacant(protocol.KindWindow), Begin: &size, Present: true},
-		&protocol.SetClipboard{Length: 64, Data: some}, &protocol.Publish{Scene: stocked(protocol.KindScene), Secret: protocol.Token{1}},
-		&protocol.WriteArray{Handle: array, Size: 64, Data: some}, &protocol.ResizeArray{Handle: array, Len: 20}, &protocol.ReadArray{Handle: array, Offset: 4, Into: some},
-		&protocol.Rearrange{Handle: array, Steps: []protocol.Arrangement{{Dims: [4]int64{1, 2, 8, 1}}}},
-		&protocol.Derive{Handle: vacant(protocol.KindArray), Source: array, Along: &protocol.Along{Dims: [3]int64{2, 8, 1}}},
-		&protocol.CopyArray{Dst: array, To: 1, Src: vacant(protocol.KindArray), Count: 1},
-		&protocol.Evaluate{Terms: terms, Dst: array}, &protocol.ArrayToTexture{Handle: unknown, Source: array, Desc: protocol.TextureDesc{Width: 4, Height: 4, Format: protocol.R32F}},
+func requestSeeds() []wire.Message {
+	array, buffer, some := stocked(wire.KindArray), stocked(wire.KindBuffer), wire.Span{Length: 64}
+	all, size := wire.Rect{X1: 4, Y1: 4}, wire.Size{Width: 4, Height: 4}
+	terms := []wire.Term{{Op: wire.TermArray, Array: array}, {Op: wire.TermAdd, Operands: []int{0, 0}}}
+	return []wire.Message{
+		&wire.CreateTexture{Handle: unknown, Desc: wire.TextureDesc{Width: 4, Height: 2, Format: protocol.RGBA16, Mipmaps: true}, Data: some},
+		&wire.WriteTexture{Handle: icon, Region: all, Data: wire.Span{Length: 32}}, &wire.More{Data: wire.Span{Length: 32}},
+		&wire.Clone{Handle: unknown, Source: target}, &wire.ReadTexture{Handle: unknown, Region: all, Into: some},
+		&wire.CreateTarget{Handle: unknown, Desc: tiny, Private: true}, &wire.Freeze{Handle: unknown},
+		&wire.WriteGeometry{Handle: mesh, Count: wire.GeometryDesc{Vertices: 1}, Data: wire.Span{Length: 20}}, &wire.Release{Handle: mesh},
+		&wire.WriteBuffer{Handle: buffer, Offset: 4, Size: 64, Data: some}, &wire.ReadBuffer{Handle: buffer, Offset: 4, Into: some},
+		&wire.CreateLayers{Handle: vacant(wire.KindLayers), Layers: []wire.Handle{icon, target}},
+		&wire.CreateDepth{Handle: vacant(wire.KindDepth), Size: size, Samples: 4},
+		&wire.OpenFont{Handle: vacant(wire.KindFont), Family: "serif", Weight: 700}, &wire.MeasureText{Texts: some},
+		&wire.OpenWindow{Handle: vacant(wire.KindWindow), Title: "a", Size: size},
+		&wire.SetIcon{Handle: vacant(wire.KindWindow), Size: wire.Size{Width: 4, Height: 4}, Cursor: true, Data: some},
+		&wire.OpenWindow{Handle: vacant(wire.KindWindow), Size: size, Centered: true},
+		&wire.Draw{Target: vacant(wire.KindWindow), Begin: &size, Present: true},
+		&wire.SetClipboard{Length: 64, Data: some}, &wire.Publish{Scene: stocked(wire.KindScene), Secret: wire.Token{1}},
+		&wire.WriteArray{Handle: array, Size: 64, Data: some}, &wire.ResizeArray{Handle: array, Len: 20}, &wire.ReadArray{Handle: array, Offset: 4, Into: some},
+		&wire.Rearrange{Handle: array, Steps: []wire.Arrangement{{Dims: [4]int64{1, 2, 8, 1}}}},
+		&wire.Derive{Handle: vacant(wire.KindArray), Source: array, Along: &wire.Along{Dims: [3]int64{2, 8, 1}}},
+		&wire.CopyArray{Dst: array, To: 1, Src: vacant(wire.KindArray), Count: 1},
+		&wire.Evaluate{Terms: terms, Dst: array}, &wire.ArrayToTexture{Handle: unknown, Source: array, Desc: wire.TextureDesc{Width: 4, Height: 4, Format: protocol.R32F}},
 	}
 }
 
 // Two requests of any kind, with any staging memory, are answered in whole messages.
 func FuzzRequests(f *testing.F) {
-	body := func(m protocol.Message) string {
-		var out protocol.Encoder
+	body := func(m wire.Message) string {
+		var out wire.Encoder
 		out.Encode(m, 0, 0)
 		return out.String()[len(frame(0, 0, 0, "")):]
 	}
@@ -245,22 +246,22 @@ func FuzzRequests(f *testing.F) {
 			copy(p.staging, staging)
 			for i, body := range []string{body0, body1} {
 				// No shader comes from the fuzzer, since one might never end.
-				if op := protocol.Op([]uint8{op0, op1}[i]); op != protocol.OpCreateProgram && op != protocol.OpCreateKernel {
+				if op := wire.Op([]uint8{op0, op1}[i]); op != wire.OpCreateProgram && op != wire.OpCreateKernel {
 					request := frame(op, len(body), 0, body)
 					request[8] = byte(10 + i) // its sequence number
 					p.write(request)
 				}
 			}
 			const last = 12
-			p.send(&protocol.Sync{Finish: true}, last)
-			for h := (protocol.Header{}); h.Seq != last; {
+			p.send(&wire.Sync{Finish: true}, last)
+			for h := (wire.Header{}); h.Seq != last; {
 				var err error
 				if h, err = p.in.Next(); errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
 					t.Fatal("the server hung up without saying why")
 				}
-				if check.OK(t, err); h.Op == protocol.OpError {
+				if check.OK(t, err); h.Op == wire.OpError {
 					var refusal protocol.Error
-					check.OK(t, p.in.Decode(&refusal))
+					check.OK(t, p.in.Decode((*wire.ErrorReply)(&refusal)))
 					if answered(t, &refusal); h.Seq == 0 {
 						return
 					}

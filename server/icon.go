@@ -4,16 +4,17 @@ import (
 	"bytes"
 	"image"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // setIcon has no work for the GPU's thread.
-func (c *conn) setIcon(_ uint64, m *protocol.SetIcon) error {
+func (c *conn) setIcon(_ uint64, m *wire.SetIcon) error {
 	bounds, hot := image.Rectangle{Max: pointOf(m.Size)}, image.Pt(m.HotX, m.HotY)
-	if bounds.Empty() && m.Size != (protocol.Size{}) {
-		return protocol.Errorf(protocol.CodeInvalid, "an icon cannot be %d×%d", m.Size.Width, m.Size.Height)
+	if bounds.Empty() && m.Size != (wire.Size{}) {
+		return wire.Errorf(protocol.CodeInvalid, "an icon cannot be %d×%d", m.Size.Width, m.Size.Height)
 	}
-	if err := protocol.CheckLimit("icon side", int64(max(m.Size.Width, m.Size.Height)), protocol.MaxIconSide); err != nil {
+	if err := wire.CheckLimit("icon side", int64(max(m.Size.Width, m.Size.Height)), wire.MaxIconSide); err != nil {
 		return err
 	}
 	stride := 4 * m.Size.Width
@@ -34,7 +35,7 @@ func (c *conn) setIcon(_ uint64, m *protocol.SetIcon) error {
 		case hot.In(bounds):
 			w.native.SetCursorImage(picture, hot)
 		default:
-			err = protocol.Errorf(protocol.CodeInvalid, "the hot spot %v is outside the %d×%d cursor", hot, m.Size.Width, m.Size.Height)
+			err = wire.Errorf(protocol.CodeInvalid, "the hot spot %v is outside the %d×%d cursor", hot, m.Size.Width, m.Size.Height)
 		}
 		return work{}, err
 	})

@@ -2,28 +2,29 @@ package server
 
 import (
 	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-func (c *conn) inject(seq uint64, m *protocol.Inject) error {
-	c.reply(seq, &protocol.Done{}, c.injectEvent(m))
+func (c *conn) inject(seq uint64, m *wire.Inject) error {
+	c.reply(seq, &wire.Done{}, c.injectEvent(m))
 	return nil
 }
 
-func (c *conn) injectEvent(m *protocol.Inject) error {
+func (c *conn) injectEvent(m *wire.Inject) error {
 	e := m.Event
 	if !c.welcome.Headless {
-		return protocol.Errorf(protocol.CodeDisplay, "only a server started with --headless takes injected events")
+		return wire.Errorf(protocol.CodeDisplay, "only a server started with --headless takes injected events")
 	}
-	if e.Kind == protocol.EventResize {
+	if e.Kind == wire.EventResize {
 		if !(e.Scale >= 0.25 && e.Scale <= 16) {
-			return protocol.Errorf(protocol.CodeInvalid, "a scale of %v is not from 0.25 to 16", e.Scale)
+			return wire.Errorf(protocol.CodeInvalid, "a scale of %v is not from 0.25 to 16", e.Scale)
 		}
-		if err := c.checkWindowSize(protocol.Size{Width: e.Width, Height: e.Height}, 1); err != nil {
+		if err := c.checkWindowSize(wire.Size{Width: e.Width, Height: e.Height}, 1); err != nil {
 			return err
 		}
-	} else if e.Kind < protocol.EventVisible || e.Kind > protocol.EventText && e.Kind != protocol.EventDrop || e.Kind == protocol.EventGone {
-		return protocol.Errorf(protocol.CodeInvalid, "an event of kind %d cannot be injected", e.Kind)
+	} else if e.Kind < wire.EventVisible || e.Kind > wire.EventText && e.Kind != wire.EventDrop || e.Kind == wire.EventGone {
+		return wire.Errorf(protocol.CodeInvalid, "an event of kind %d cannot be injected", e.Kind)
 	}
 	if err := m.Check(); err != nil {
 		return err
@@ -49,7 +50,7 @@ func (s *service) titled(title string) (found *window, err error) {
 		}
 	}
 	if matches != 1 {
-		return nil, protocol.Errorf(protocol.CodeHandle, "%d windows have the title %q", matches, title)
+		return nil, wire.Errorf(protocol.CodeHandle, "%d windows have the title %q", matches, title)
 	}
 	return found, nil
 }

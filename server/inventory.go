@@ -6,14 +6,15 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // register is what a connection's goroutine knows of its handles, for other goroutines to list.
 type register struct {
 	mu         sync.Mutex
-	entries    map[protocol.Handle]registered
+	entries    map[wire.Handle]registered
 	labelBytes int
 }
 
@@ -30,12 +31,12 @@ func labelCost(label string) int {
 	return len(label) + overhead*min(len(label), 1)
 }
 
-func (r *register) change(h protocol.Handle, change func(*registered)) {
+func (r *register) change(h wire.Handle, change func(*registered)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	e := r.entries[h]
 	r.labelBytes -= labelCost(e.label)
-	if change(&e); r.labelBytes+labelCost(e.label) > protocol.MaxLabelBytes {
+	if change(&e); r.labelBytes+labelCost(e.label) > wire.MaxLabelBytes {
 		e.label = ""
 	}
 	if r.labelBytes += labelCost(e.label); e == (registered{}) {
@@ -45,10 +46,10 @@ func (r *register) change(h protocol.Handle, change func(*registered)) {
 	}
 }
 
-func (r *register) forget(h protocol.Handle) { r.change(h, func(e *registered) { *e = registered{} }) }
+func (r *register) forget(h wire.Handle) { r.change(h, func(e *registered) { *e = registered{} }) }
 
-func (c *conn) setLabel(_ uint64, m *protocol.SetLabel) error {
-	if err := protocol.CheckLabel(m.Label); err != nil {
+func (c *conn) setLabel(_ uint64, m *wire.SetLabel) error {
+	if err := wire.CheckLabel(m.Label); err != nil {
 		c.refuse(m.Handle, err)
 	} else if !c.private {
 		c.register.change(m.Handle, func(e *registered) { e.label = m.Label })
@@ -102,7 +103,7 @@ func (r *register) describe(h *resources.Holding) protocol.ResourceInfo {
 	if h.Private {
 		return info
 	}
-	if h.Handle.Kind() == protocol.KindArray {
+	if h.Handle.Kind() == wire.KindArray {
 		info.Shape = []int{int(h.Len)}
 	} else if h.Size != (image.Point{}) {
 		info.Shape = []int{h.Size.X, h.Size.Y}
@@ -123,16 +124,16 @@ func kindOf(h *resources.Holding) string {
 	return h.Handle.Kind().String()
 }
 
-func (c *conn) listResources(seq uint64, m *protocol.ListResources) error {
+func (c *conn) listResources(seq uint64, m *wire.ListResources) error {
 	if m.Offset < 0 || m.Count < 0 {
-		c.reply(seq, nil, protocol.Errorf(protocol.CodeInvalid, "a page cannot be %d resources from %d", m.Count, m.Offset))
+		c.reply(seq, nil, wire.Errorf(protocol.CodeInvalid, "a page cannot be %d resources from %d", m.Count, m.Offset))
 		return nil
 	}
 	list := protocol.ResourceList{Resources: []protocol.ResourceInfo{}}
 	if of := c.byID()[m.Client]; of != nil {
 		all := c.inventory(of)
 		page := all[min(m.Offset, len(all)):]
-		page = page[:min(len(page), cmp.Or(m.Count, len(page)), protocol.MaxListed)]
+		page = page[:min(len(page), cmp.Or(m.Count, len(page)), wire.MaxListed)]
 		for i := range page {
 			list.Resources = append(list.Resources, of.register.describe(&page[i]))
 		}
@@ -141,7 +142,7 @@ func (c *conn) listResources(seq uint64, m *protocol.ListResources) error {
 			of.client.Sharers(page, func(i int, other *resources.Client) { addSharer(&list.Resources[i], other.Identity) })
 		})
 	}
-	c.reply(seq, &list, nil)
+	c.reply(seq, (*wire.ResourceListReply)(&list), nil)
 	return nil
 }
 
@@ -152,9 +153,9 @@ func addSharer(info *protocol.ResourceInfo, other resources.Identity) {
 	}
 	at, _ := slices.BinarySearch(info.Sharers, other.ID)
 	if info.SharedWith++; info.Sharers == nil {
-		info.Sharers = make([]uint64, 0, protocol.MaxSharers+1)
+		info.Sharers = make([]uint64, 0, wire.MaxSharers+1)
 	}
-	info.Sharers = slices.Insert(info.Sharers, at, other.ID)[:min(info.SharedWith, protocol.MaxSharers)]
+	info.Sharers = slices.Insert(info.Sharers, at, other.ID)[:min(info.SharedWith, wire.MaxSharers)]
 }
 
 func (s *service) byID() map[uint64]*conn {

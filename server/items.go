@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"errors"
 
-	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/dedupe"
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/render"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // held is what a handle of a font, path, display list or pipeline leads to. Unlike
@@ -18,27 +19,27 @@ type held struct {
 	poison error
 }
 
-func isItem(kind protocol.Kind) bool {
-	return kind == protocol.KindFont || kind == protocol.KindPath || kind == protocol.KindList || kind == protocol.KindPipeline
+func isItem(kind wire.Kind) bool {
+	return kind == wire.KindFont || kind == wire.KindPath || kind == wire.KindList || kind == wire.KindPipeline
 }
 
 // Item implements render.Names. Font 0 is the default one.
-func (c *conn) Item(h protocol.Handle, want protocol.Kind) (resources.Item, error) {
-	if h == 0 && want == protocol.KindFont {
+func (c *conn) Item(h wire.Handle, want wire.Kind) (resources.Item, error) {
+	if h == 0 && want == wire.KindFont {
 		return c.defaultFont()
 	}
 	found, ok := c.items[h]
 	if !ok || h.Kind() != want {
-		return nil, &protocol.Error{Code: protocol.CodeHandle, Object: h, Message: "no such " + want.String() + " on this connection"}
+		return nil, &protocol.Error{Code: protocol.CodeHandle, Object: h.String(), Message: "no such " + want.String() + " on this connection"}
 	}
 	return found.item, found.poison
 }
 
-func (c *conn) checkVacant(h protocol.Handle, want protocol.Kind) error {
+func (c *conn) checkVacant(h wire.Handle, want wire.Kind) error {
 	if _, taken := c.items[h]; taken || h.Kind() != want {
-		return protocol.Errorf(protocol.CodeHandle, "%v is in use, or is not for a %v", h, want)
+		return wire.Errorf(protocol.CodeHandle, "%v is in use, or is not for a %v", h, want)
 	}
-	return protocol.CheckLimit("handles", int64(len(c.items))+1, protocol.MaxHandles)
+	return wire.CheckLimit("handles", int64(len(c.items))+1, wire.MaxHandles)
 }
 
 // hold charges the client for an item, and gives up the caller's reference if it cannot.
@@ -55,7 +56,7 @@ func (c *conn) hold(item resources.Item, replaced ...resources.Item) error {
 }
 
 // keep gives a handle an item that is held.
-func (c *conn) keep(h protocol.Handle, item resources.Item) {
+func (c *conn) keep(h wire.Handle, item resources.Item) {
 	if c.items[h] = (held{item: item}); h != 0 { // the default font is not the client's to release
 		c.register.change(h, func(e *registered) { e.item = item })
 	}
@@ -69,9 +70,9 @@ func (c *conn) drop(item resources.Item) {
 }
 
 // createItem gives h what build makes of a payload, or poisons it.
-func (c *conn) createItem(h protocol.Handle, kind protocol.Kind, first protocol.Span, size int, build func([]byte) (resources.Item, error)) error {
+func (c *conn) createItem(h wire.Handle, kind wire.Kind, first wire.Span, size int, build func([]byte) (resources.Item, error)) error {
 	occupied := c.checkVacant(h, kind)
-	refuse := func(h protocol.Handle, cause error) { c.poisonItem(h, kind, cause) }
+	refuse := func(h wire.Handle, cause error) { c.poisonItem(h, kind, cause) }
 	return c.withPayload(h, first, size, refuse, func(data []byte) (work, error) {
 		if occupied != nil {
 			return work{}, occupied
@@ -87,31 +88,31 @@ func (c *conn) createItem(h protocol.Handle, kind protocol.Kind, first protocol.
 }
 
 // poisonItem leaves a handle that is in use as it is.
-func (c *conn) poisonItem(h protocol.Handle, kind protocol.Kind, cause error) {
+func (c *conn) poisonItem(h wire.Handle, kind wire.Kind, cause error) {
 	if c.checkVacant(h, kind) == nil {
-		c.items[h] = held{poison: protocol.AsError(cause, h)}
+		c.items[h] = held{poison: wire.AsError(cause, h)}
 	}
 	c.refuse(h, cause)
 }
 
-func (c *conn) releaseItem(h protocol.Handle) {
+func (c *conn) releaseItem(h wire.Handle) {
 	found, ok := c.items[h]
 	if !ok {
 		_, err := c.Item(h, h.Kind())
 		c.refuse(h, err)
 		return
 	}
-	if delete(c.items, h); h.Kind() == protocol.KindFont {
+	if delete(c.items, h); h.Kind() == wire.KindFont {
 		c.fonts--
 	}
 	c.drop(found.item)
 }
 
-func (c *conn) createPath(_ uint64, m *protocol.CreatePath) error {
+func (c *conn) createPath(_ uint64, m *wire.CreatePath) error {
 	if err := m.Desc.Check(); err != nil {
 		return err
 	}
-	return c.createItem(m.Handle, protocol.KindPath, m.Data, m.Desc.Bytes(), func(data []byte) (resources.Item, error) {
+	return c.createItem(m.Handle, wire.KindPath, m.Data, m.Desc.Bytes(), func(data []byte) (resources.Item, error) {
 		outline, err := glyph.NewOutline(m.Desc, data)
 		if err != nil {
 			return nil, err
@@ -127,15 +128,15 @@ func (c *conn) ifShared(key dedupe.Key) dedupe.Key {
 	return dedupe.Key{}
 }
 
-func (c *conn) createList(_ uint64, m *protocol.CreateList) error {
+func (c *conn) createList(_ uint64, m *wire.CreateList) error {
 	if _, err := c.span(m.List); err != nil {
 		return err
 	}
-	if err := protocol.CheckLimit("draw list bytes", int64(m.List.Length), protocol.MaxDrawList); err != nil {
-		c.poisonItem(m.Handle, protocol.KindList, err)
+	if err := wire.CheckLimit("draw list bytes", int64(m.List.Length), wire.MaxDrawList); err != nil {
+		c.poisonItem(m.Handle, wire.KindList, err)
 		return nil
 	}
-	return c.createItem(m.Handle, protocol.KindList, m.List, m.List.Length, func(data []byte) (resources.Item, error) {
+	return c.createItem(m.Handle, wire.KindList, m.List, m.List.Length, func(data []byte) (resources.Item, error) {
 		from := resolver{conn: c}
 		defer from.close()
 		return from.record(data, nil, c.shares(false))

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // A client grows steadily if the least that it holds in a period rises some times, and does not
@@ -64,7 +64,7 @@ func (c *conn) logLeftovers(why error) {
 		return
 	}
 	for errors.Is(why, io.EOF) { // its last requests may be unread, and those are its releases
-		if h, err := c.in.Next(); err != nil || h.Op == protocol.OpRelease && handle(c, h, c.release) != nil {
+		if h, err := c.in.Next(); err != nil || h.Op == wire.OpRelease && handle(c, h, c.release) != nil {
 			break
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
@@ -30,21 +31,21 @@ func sparseFile(t *testing.T, head []byte, size int) int {
 }
 
 // try returns what comes of a request that has no reply.
-func (p *peer) try(m protocol.Message, files ...int) error {
+func (p *peer) try(m wire.Message, files ...int) error {
 	p.send(m, 0, files...)
 	return p.sync()
 }
 
 // ask returns what comes of one that has.
-func (p *peer) ask(m protocol.Message, files ...int) error {
+func (p *peer) ask(m wire.Message, files ...int) error {
 	p.send(m, 2, files...)
 	return p.reply()
 }
 
 // load returns what comes of one file.
-func (p *peer) load(h protocol.Handle, file int) error {
-	var loaded protocol.Loaded
-	if err := p.ask(&protocol.LoadImages{Handles: []protocol.Handle{h}}, file); err != nil {
+func (p *peer) load(h wire.Handle, file int) error {
+	var loaded wire.Loaded
+	if err := p.ask(&wire.LoadImages{Handles: []wire.Handle{h}}, file); err != nil {
 		return err
 	}
 	if check.OK(p.t, p.in.Decode(&loaded)); loaded.Images[0].Error != nil {
@@ -53,23 +54,23 @@ func (p *peer) load(h protocol.Handle, file int) error {
 	return nil
 }
 
-func (p *peer) measure(style protocol.TextStyle, length int) error {
+func (p *peer) measure(style wire.TextStyle, length int) error {
 	style.Length, style.MaxLines, style.Width = uint32(length), 1, 10
 	n := copy(p.staging, shm.BytesOf(&style))
-	return p.ask(&protocol.MeasureText{Texts: protocol.Span{Length: n + (length+3)&^3}})
+	return p.ask(&wire.MeasureText{Texts: wire.Span{Length: n + (length+3)&^3}})
 }
 
 func TestLimitsOnTheWire(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	unharmed, null := bystander(t, d), sparseFile(t, nil, 16)
-	free := func(kind protocol.Kind) protocol.Handle { return protocol.NewHandle(kind, 0, 3) }
+	free := func(kind wire.Kind) wire.Handle { return wire.NewHandle(kind, 0, 3) }
 	syncWith := func(p *peer, value string) error {
-		p.write(frame(protocol.OpSync, 3+len(value), 0, "\x81\xa1x"+value))
+		p.write(frame(wire.OpSync, 3+len(value), 0, "\x81\xa1x"+value))
 		return p.sync()
 	}
-	array := free(protocol.KindArray)
-	withArray := func(p *peer, m protocol.Message) error {
-		return cmp.Or(p.try(&protocol.CreateArray{Handle: array, Len: 1}), p.try(m), p.try(&protocol.Release{Handle: array}))
+	array := free(wire.KindArray)
+	withArray := func(p *peer, m wire.Message) error {
+		return cmp.Or(p.try(&wire.CreateArray{Handle: array, Len: 1}), p.try(m), p.try(&wire.Release{Handle: array}))
 	}
 	const cheap, costly, goesOn, ends = true, false, false, true
 	for name, limit := range map[string]struct {
@@ -77,85 +78,85 @@ func TestLimitsOnTheWire(t *testing.T) {
 		edge, ends bool
 		try        func(p *peer, n int) error
 	}{
-		"request": {protocol.MaxRequest, cheap, ends, func(p *peer, n int) error {
+		"request": {wire.MaxRequest, cheap, ends, func(p *peer, n int) error {
 			n -= 6
 			return syncWith(p, string([]byte{0xda, byte(n >> 8), byte(n)})+strings.Repeat("x", n))
 		}},
-		"nesting": {protocol.MaxNesting, cheap, ends, func(p *peer, n int) error { return syncWith(p, strings.Repeat("\x91", n-1)+"\x00") }},
-		"files": {protocol.MaxFiles, cheap, ends, func(p *peer, n int) error {
-			return p.try(&protocol.Sync{}, slices.Repeat([]int{null}, n)...)
+		"nesting": {wire.MaxNesting, cheap, ends, func(p *peer, n int) error { return syncWith(p, strings.Repeat("\x91", n-1)+"\x00") }},
+		"files": {wire.MaxFiles, cheap, ends, func(p *peer, n int) error {
+			return p.try(&wire.Sync{}, slices.Repeat([]int{null}, n)...)
 		}},
-		"waiting files": {protocol.MaxWaitingFiles, cheap, ends, func(p *peer, n int) error {
-			for files := range slices.Chunk(slices.Repeat([]int{null}, n), protocol.MaxFiles) {
-				p.write(frame(protocol.OpAck, 1, 0, "\x80"), files...)
+		"waiting files": {wire.MaxWaitingFiles, cheap, ends, func(p *peer, n int) error {
+			for files := range slices.Chunk(slices.Repeat([]int{null}, n), wire.MaxFiles) {
+				p.write(frame(wire.OpAck, 1, 0, "\x80"), files...)
 			}
 			return p.sync()
 		}},
-		"pixels": {protocol.MaxPixels, costly, goesOn, func(p *peer, n int) error {
-			return p.try(&protocol.CreateTarget{Handle: unknown, Desc: protocol.TextureDesc{Width: 17, Height: n / 17}})
+		"pixels": {wire.MaxPixels, costly, goesOn, func(p *peer, n int) error {
+			return p.try(&wire.CreateTarget{Handle: unknown, Desc: wire.TextureDesc{Width: 17, Height: n / 17}})
 		}},
-		"side": {protocol.MaxSide, costly, ends, func(p *peer, n int) error {
-			return p.try(&protocol.CreateTexture{Handle: unknown, Desc: protocol.TextureDesc{Width: n, Height: 1}})
+		"side": {wire.MaxSide, costly, ends, func(p *peer, n int) error {
+			return p.try(&wire.CreateTexture{Handle: unknown, Desc: wire.TextureDesc{Width: n, Height: 1}})
 		}},
-		"image file": {protocol.MaxFileBytes, costly, goesOn, func(p *peer, n int) error {
+		"image file": {wire.MaxFileBytes, costly, goesOn, func(p *peer, n int) error {
 			return p.load(unknown, sparseFile(p.t, []byte("\x89PNG\r\n\x1a\n"), n))
 		}},
-		"SVG file": {protocol.MaxSVGDepth, cheap, goesOn, func(p *peer, n int) error {
+		"SVG file": {wire.MaxSVGDepth, cheap, goesOn, func(p *peer, n int) error {
 			return p.load(unknown, sparseFile(p.t, []byte(`<svg width="1" height="1">`+strings.Repeat("<g>", n-1)+strings.Repeat("</g>", n-1)+"</svg>"), 0))
 		}},
-		"font file": {protocol.MaxFontBytes, costly, goesOn, func(p *peer, n int) error {
-			return p.ask(&protocol.OpenFont{Handle: free(protocol.KindFont)}, sparseFile(p.t, goregular.TTF[:12], n))
+		"font file": {wire.MaxFontBytes, costly, goesOn, func(p *peer, n int) error {
+			return p.ask(&wire.OpenFont{Handle: free(wire.KindFont)}, sparseFile(p.t, goregular.TTF[:12], n))
 		}},
-		"text size": {protocol.MaxTextSize, cheap, goesOn, func(p *peer, n int) error { return p.measure(protocol.TextStyle{Size: float32(n)}, 1) }},
-		"text":      {protocol.MaxTextBytes, cheap, goesOn, func(p *peer, n int) error { return p.measure(protocol.TextStyle{Size: 1}, n) }},
-		"measure": {protocol.MaxMeasure, costly, goesOn, func(p *peer, n int) error {
-			return p.ask(&protocol.MeasureText{Texts: protocol.Span{Length: n}})
+		"text size": {wire.MaxTextSize, cheap, goesOn, func(p *peer, n int) error { return p.measure(wire.TextStyle{Size: float32(n)}, 1) }},
+		"text":      {wire.MaxTextBytes, cheap, goesOn, func(p *peer, n int) error { return p.measure(wire.TextStyle{Size: 1}, n) }},
+		"measure": {wire.MaxMeasure, costly, goesOn, func(p *peer, n int) error {
+			return p.ask(&wire.MeasureText{Texts: wire.Span{Length: n}})
 		}},
-		"vertices": {protocol.MaxVertices, costly, ends, func(p *peer, n int) error {
-			return p.try(&protocol.CreateGeometry{Handle: free(protocol.KindGeometry), Desc: protocol.GeometryDesc{Vertices: n, Indices: 3}})
+		"vertices": {wire.MaxVertices, costly, ends, func(p *peer, n int) error {
+			return p.try(&wire.CreateGeometry{Handle: free(wire.KindGeometry), Desc: wire.GeometryDesc{Vertices: n, Indices: 3}})
 		}},
-		"points": {protocol.MaxPathPoints, costly, ends, func(p *peer, n int) error {
-			return p.try(&protocol.CreatePath{Handle: free(protocol.KindPath), Desc: protocol.PathDesc{Points: uint32(n)}})
+		"points": {wire.MaxPathPoints, costly, ends, func(p *peer, n int) error {
+			return p.try(&wire.CreatePath{Handle: free(wire.KindPath), Desc: wire.PathDesc{Points: uint32(n)}})
 		}},
-		"draw list": {protocol.MaxDrawList, cheap, goesOn, func(p *peer, n int) error {
+		"draw list": {wire.MaxDrawList, cheap, goesOn, func(p *peer, n int) error {
 			// Two clears, of 20 bytes each, leave room for a whole number of commands with no quads.
-			commands := shm.View[protocol.Command](p.staging[40:n])
+			commands := shm.View[wire.Command](p.staging[40:n])
 			for i := range commands {
-				commands[i].Op = protocol.DrawQuads
+				commands[i].Op = wire.DrawQuads
 			}
-			p.staging[0], p.staging[20] = byte(protocol.DrawClear), byte(protocol.DrawClear)
-			return p.try(&protocol.Draw{Target: target, List: protocol.Span{Length: n}})
+			p.staging[0], p.staging[20] = byte(wire.DrawClear), byte(wire.DrawClear)
+			return p.try(&wire.Draw{Target: target, List: wire.Span{Length: n}})
 		}},
-		"edits": {protocol.MaxDrawList, costly, ends, func(p *peer, n int) error {
-			return p.try(&protocol.EditScene{Handle: p.newScene(3), Edits: protocol.Span{Length: n}})
+		"edits": {wire.MaxDrawList, costly, ends, func(p *peer, n int) error {
+			return p.try(&wire.EditScene{Handle: p.newScene(3), Edits: wire.Span{Length: n}})
 		}},
-		"program": {protocol.MaxShaderBytes, costly, ends, func(p *peer, n int) error {
-			return p.try(&protocol.CreateProgram{Handle: free(protocol.KindProgram), Vertex: 1, Fragment: uint32(n - 1)})
+		"program": {wire.MaxShaderBytes, costly, ends, func(p *peer, n int) error {
+			return p.try(&wire.CreateProgram{Handle: free(wire.KindProgram), Vertex: 1, Fragment: uint32(n - 1)})
 		}},
-		"kernel": {protocol.MaxShaderBytes, costly, ends, func(p *peer, n int) error {
-			return p.try(&protocol.CreateKernel{Handle: free(protocol.KindKernel), Defines: 1, Source: uint32(n - 1)})
+		"kernel": {wire.MaxShaderBytes, costly, ends, func(p *peer, n int) error {
+			return p.try(&wire.CreateKernel{Handle: free(wire.KindKernel), Defines: 1, Source: uint32(n - 1)})
 		}},
-		"buffer": {protocol.MaxBufferBytes, costly, ends, func(p *peer, n int) error {
-			return p.try(&protocol.CreateBuffer{Handle: free(protocol.KindBuffer), Size: uint32(n)})
+		"buffer": {wire.MaxBufferBytes, costly, ends, func(p *peer, n int) error {
+			return p.try(&wire.CreateBuffer{Handle: free(wire.KindBuffer), Size: uint32(n)})
 		}},
-		"layers": {protocol.MaxLayers, costly, goesOn, func(p *peer, n int) error {
-			return p.try(&protocol.CreateLayers{Handle: free(protocol.KindLayers), Layers: slices.Repeat([]protocol.Handle{icon}, n)})
+		"layers": {wire.MaxLayers, costly, goesOn, func(p *peer, n int) error {
+			return p.try(&wire.CreateLayers{Handle: free(wire.KindLayers), Layers: slices.Repeat([]wire.Handle{icon}, n)})
 		}},
-		"elements": {protocol.MaxElements, costly, goesOn, func(p *peer, n int) error {
-			return p.try(&protocol.CreateArray{Handle: array, Elem: protocol.ElemUint8, Len: int64(n)})
+		"elements": {wire.MaxElements, costly, goesOn, func(p *peer, n int) error {
+			return p.try(&wire.CreateArray{Handle: array, Elem: protocol.ElemUint8, Len: int64(n)})
 		}},
-		"array write": {protocol.MaxArrayWrite, costly, ends, func(p *peer, n int) error {
-			return p.try(&protocol.WriteArray{Handle: array, Size: uint32(n)})
+		"array write": {wire.MaxArrayWrite, costly, ends, func(p *peer, n int) error {
+			return p.try(&wire.WriteArray{Handle: array, Size: uint32(n)})
 		}},
-		"arrangements": {protocol.MaxArrangements, cheap, goesOn, func(p *peer, n int) error {
-			return withArray(p, &protocol.Rearrange{Handle: array, Steps: slices.Repeat([]protocol.Arrangement{{Dims: [4]int64{1, 1, 1, 1}}}, n)})
+		"arrangements": {wire.MaxArrangements, cheap, goesOn, func(p *peer, n int) error {
+			return withArray(p, &wire.Rearrange{Handle: array, Steps: slices.Repeat([]wire.Arrangement{{Dims: [4]int64{1, 1, 1, 1}}}, n)})
 		}},
-		"terms": {protocol.MaxTerms, costly, goesOn, func(p *peer, n int) error {
-			return withArray(p, &protocol.Evaluate{Dst: array, Terms: slices.Repeat([]protocol.Term{{Op: protocol.TermArray, Array: array}}, n)})
+		"terms": {wire.MaxTerms, costly, goesOn, func(p *peer, n int) error {
+			return withArray(p, &wire.Evaluate{Dst: array, Terms: slices.Repeat([]wire.Term{{Op: wire.TermArray, Array: array}}, n)})
 		}},
-		"clipboard": {protocol.MaxClipboard, costly, ends, func(p *peer, n int) error { return p.ask(&protocol.SetClipboard{Length: uint32(n)}) }},
-		"title": {protocol.MaxTitle, costly, goesOn, func(p *peer, n int) error {
-			return p.ask(&protocol.OpenWindow{Handle: free(protocol.KindWindow), Title: strings.Repeat("x", n), Size: protocol.Size{Width: 1, Height: 1}})
+		"clipboard": {wire.MaxClipboard, costly, ends, func(p *peer, n int) error { return p.ask(&wire.SetClipboard{Length: uint32(n)}) }},
+		"title": {wire.MaxTitle, costly, goesOn, func(p *peer, n int) error {
+			return p.ask(&wire.OpenWindow{Handle: free(wire.KindWindow), Title: strings.Repeat("x", n), Size: wire.Size{Width: 1, Height: 1}})
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -164,7 +165,7 @@ func TestLimitsOnTheWire(t *testing.T) {
 			}
 			var err error
 			p := d.greeted(t).furnish()
-			check.OK(t, p.measure(protocol.TextStyle{Size: 1}, 1)) // which opens the default font
+			check.OK(t, p.measure(wire.TextStyle{Size: 1}, 1)) // which opens the default font
 			check.Allocates(t, mib, func() { err = limit.try(p, limit.most+1) })
 			check.JustPast(t, err, int64(limit.most))
 			if check.Equal(t, "the connection has ended", errors.Is(err, errHungUp), limit.ends); !limit.ends {
@@ -174,8 +175,8 @@ func TestLimitsOnTheWire(t *testing.T) {
 		})
 	}
 
-	err := d.greeted(t).try(&protocol.CreateGeometry{Handle: mesh, Desc: protocol.GeometryDesc{Vertices: 1, Indices: protocol.MaxIndices + 2}})
-	check.Equal(t, "excess indices, in whole triangles", check.Past(t, err, protocol.MaxIndices), 2)
+	err := d.greeted(t).try(&wire.CreateGeometry{Handle: mesh, Desc: wire.GeometryDesc{Vertices: 1, Indices: wire.MaxIndices + 2}})
+	check.Equal(t, "excess indices, in whole triangles", check.Past(t, err, wire.MaxIndices), 2)
 }
 
 func TestLimitsOnAHello(t *testing.T) {
@@ -183,40 +184,40 @@ func TestLimitsOnAHello(t *testing.T) {
 	hello := func(name, staging int) error {
 		mem, fd, err := shm.Create("test", staging)
 		check.OK(t, err)
-		defer protocol.CloseFiles([]int{fd})
+		defer wire.CloseFiles([]int{fd})
 		mem.Unmap()
-		return d.dial(t).ask(&protocol.Hello{Version: 1, Name: strings.Repeat("x", name)}, fd)
+		return d.dial(t).ask(&wire.Hello{Version: 1, Name: strings.Repeat("x", name)}, fd)
 	}
-	check.OK(t, hello(protocol.MaxName, protocol.MaxStaging))
-	check.JustPast(t, hello(protocol.MaxName+1, 1), protocol.MaxName)
-	check.Is(t, hello(1, protocol.MaxStaging+1), protocol.CodeInvalid)
-	check.JustPast(t, protocol.CheckSocketPath(strings.Repeat("x", protocol.MaxSocketPath+1)), protocol.MaxSocketPath)
+	check.OK(t, hello(wire.MaxName, wire.MaxStaging))
+	check.JustPast(t, hello(wire.MaxName+1, 1), wire.MaxName)
+	check.Is(t, hello(1, wire.MaxStaging+1), protocol.CodeInvalid)
+	check.JustPast(t, wire.CheckSocketPath(strings.Repeat("x", wire.MaxSocketPath+1)), wire.MaxSocketPath)
 }
 
 func TestLimitsOnWhatAConnectionHolds(t *testing.T) {
 	d := newDesktop(t, server.Options{})
-	frame := protocol.StreamDesc{Width: 1, Height: 1}
-	mem, frames, err := shm.Create("test", protocol.StreamFrames*frame.FrameBytes())
+	frame := wire.StreamDesc{Width: 1, Height: 1}
+	mem, frames, err := shm.Create("test", wire.StreamFrames*frame.FrameBytes())
 	check.OK(t, err)
-	defer protocol.CloseFiles([]int{frames})
+	defer wire.CloseFiles([]int{frames})
 	mem.Unmap()
-	for kind, limit := range map[protocol.Kind]struct {
+	for kind, limit := range map[wire.Kind]struct {
 		most int
-		add  func(*peer, protocol.Handle) error
+		add  func(*peer, wire.Handle) error
 	}{
-		protocol.KindFont: {protocol.MaxFonts, func(p *peer, h protocol.Handle) error { return p.ask(&protocol.OpenFont{Handle: h}) }},
-		protocol.KindTexture: {protocol.MaxStreams, func(p *peer, h protocol.Handle) error {
-			return p.try(&protocol.CreateStream{Handle: h, Desc: frame}, frames)
+		wire.KindFont: {wire.MaxFonts, func(p *peer, h wire.Handle) error { return p.ask(&wire.OpenFont{Handle: h}) }},
+		wire.KindTexture: {wire.MaxStreams, func(p *peer, h wire.Handle) error {
+			return p.try(&wire.CreateStream{Handle: h, Desc: frame}, frames)
 		}},
 	} {
 		t.Run(kind.String(), func(t *testing.T) {
 			p := d.greeted(t)
 			for slot := range limit.most {
-				check.OK(t, limit.add(p, protocol.NewHandle(kind, 0, slot)))
+				check.OK(t, limit.add(p, wire.NewHandle(kind, 0, slot)))
 			}
-			check.JustPast(t, limit.add(p, protocol.NewHandle(kind, 0, limit.most)), int64(limit.most))
-			check.OK(t, p.try(&protocol.Release{Handle: protocol.NewHandle(kind, 0, 0)}))
-			check.OK(t, limit.add(p, protocol.NewHandle(kind, 1, 0)))
+			check.JustPast(t, limit.add(p, wire.NewHandle(kind, 0, limit.most)), int64(limit.most))
+			check.OK(t, p.try(&wire.Release{Handle: wire.NewHandle(kind, 0, 0)}))
+			check.OK(t, limit.add(p, wire.NewHandle(kind, 1, 0)))
 		})
 	}
 }
@@ -224,16 +225,16 @@ func TestLimitsOnWhatAConnectionHolds(t *testing.T) {
 // A load past the limit starts only when another has been answered, and so does what follows it.
 func TestALoadPastTheLimitWaits(t *testing.T) {
 	p := newDesktop(t, server.Options{}).greeted(t)
-	const loads = protocol.MaxLoads + 1
+	const loads = wire.MaxLoads + 1
 	var files [loads]int
 	for i := range files {
 		files[i] = sparseFile(t, check.PNG(check.Noise(i, 256, 256)), 0)
 	}
 	for i, file := range files {
-		p.send(&protocol.LoadImages{Handles: []protocol.Handle{protocol.NewHandle(protocol.KindTexture, 0, i)}}, 2, file)
+		p.send(&wire.LoadImages{Handles: []wire.Handle{wire.NewHandle(wire.KindTexture, 0, i)}}, 2, file)
 	}
-	p.send(&protocol.Ack{}, 3)
-	check.Equal(t, "the first reply", check.Must(p.in.Next()).Op, protocol.OpLoaded)
+	p.send(&wire.Ack{}, 3)
+	check.Equal(t, "the first reply", check.Must(p.in.Next()).Op, wire.OpLoaded)
 	for range loads {
 		check.OK(t, p.reply())
 	}
@@ -252,16 +253,16 @@ func TestLimitsOnTheTextOfADrawList(t *testing.T) {
 		})
 	}
 
-	long := repeated(strings.Repeat("a ", 2048), client.TextOptions{Width: 30, MaxLines: 1}, protocol.MaxListTextBytes/4096)
+	long := repeated(strings.Repeat("a ", 2048), client.TextOptions{Width: 30, MaxLines: 1}, wire.MaxListTextBytes/4096)
 	canvas.DrawList(long)
 	check.OK(t, c.Sync())
 	canvas.DrawList(long)
 	canvas.DrawText("a", client.TextOptions{})
-	check.JustPast(t, c.Sync(), protocol.MaxListTextBytes)
+	check.JustPast(t, c.Sync(), wire.MaxListTextBytes)
 
-	canvas.DrawList(repeated(strings.Repeat("a", 1024), client.TextOptions{}, protocol.MaxListGlyphs/1024))
+	canvas.DrawList(repeated(strings.Repeat("a", 1024), client.TextOptions{}, wire.MaxListGlyphs/1024))
 	canvas.DrawText("a", client.TextOptions{})
-	check.Allocates(t, 4*mib, func() { check.JustPast(t, c.Sync(), protocol.MaxListGlyphs) })
+	check.Allocates(t, 4*mib, func() { check.JustPast(t, c.Sync(), wire.MaxListGlyphs) })
 	unharmed(t)
 }
 
@@ -270,7 +271,7 @@ func TestUncommittedEditsAreBoundedByTheQuota(t *testing.T) {
 	p := newDesktop(t, server.Options{Quota: quota}).greeted(t)
 	var inserts [][]byte
 	for i := range uint64(50_000) {
-		inserts = append(inserts, wireEdit(protocol.EditInsert, []uint64{i}))
+		inserts = append(inserts, wireEdit(wire.EditInsert, []uint64{i}))
 	}
 	edits, h := slices.Concat(inserts...), p.newScene(0)
 	check.Allocates(t, 6*quota, func() { check.Past(t, p.editScene(h, false, edits), 2*quota) })
@@ -281,28 +282,28 @@ func TestTheLimitOnEmbeddingsThatFail(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	bad, good, c := d.publisher(), d.publisher(), d.app()
 	deepest := bad.node
-	for range protocol.MaxTiltedClips + 1 {
+	for range wire.MaxTiltedClips + 1 {
 		deepest = deepest.Add().SetTransform(client.Rotate(0.01)).SetClip(pane)
 	}
 	deepest.SetDrawing(func(cv *client.Canvas) { cv.FillRect(pane, color.White) })
 	check.OK(t, bad.scene.Commit())
 	good.paint(t, 10)
-	for _, failures := range []int{protocol.MaxEmbedFailures - 1, protocol.MaxEmbedFailures} {
+	for _, failures := range []int{wire.MaxEmbedFailures - 1, wire.MaxEmbedFailures} {
 		s := check.Must(c.NewScene())
 		for range failures {
 			s.Root().Add().SetEmbed(bad.token)
 		}
 		s.Root().Add().SetEmbed(good.token)
 		check.OK(t, s.Commit())
-		check.Equal(t, fmt.Sprint("it shows after ", failures), overGrey(t, c, s).RGBAAt(4, 4) == grey(10), failures < protocol.MaxEmbedFailures)
+		check.Equal(t, fmt.Sprint("it shows after ", failures), overGrey(t, c, s).RGBAAt(4, 4) == grey(10), failures < wire.MaxEmbedFailures)
 		s.Release()
 	}
 }
 
 func TestTheLastSlotTakesBoundedMemory(t *testing.T) {
 	p := newDesktop(t, server.Options{}).greeted(t).furnish()
-	last := protocol.NewHandle(protocol.KindTexture, 0, protocol.MaxHandles-1)
-	check.Allocates(t, mib, func() { check.OK(t, p.try(&protocol.Clone{Handle: last, Source: icon})) })
-	check.OK(t, p.try(&protocol.Release{Handle: last}))
-	check.Is(t, p.try(&protocol.Release{Handle: last - 1000}), protocol.CodeHandle)
+	last := wire.NewHandle(wire.KindTexture, 0, wire.MaxHandles-1)
+	check.Allocates(t, mib, func() { check.OK(t, p.try(&wire.Clone{Handle: last, Source: icon})) })
+	check.OK(t, p.try(&wire.Release{Handle: last}))
+	check.Is(t, p.try(&wire.Release{Handle: last - 1000}), protocol.CodeHandle)
 }

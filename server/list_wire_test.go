@@ -15,7 +15,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -52,7 +52,7 @@ func (d *desktop) tapped(t *testing.T) (*client.Conn, *tap) {
 				files = append(files, check.Must(unix.ParseUnixRights(&m))...)
 			}
 			p.write(data[:n], files...)
-			protocol.CloseFiles(files)
+			wire.CloseFiles(files)
 		}
 	})
 	c := check.Must(client.NewConn(t.Context(), ends[0], client.Options{}))
@@ -69,14 +69,14 @@ func (k *tap) take(t *testing.T) (socket, lists int) {
 	defer k.mu.Unlock()
 	for socket = k.sent.Len(); k.sent.Len() > 0; {
 		head := k.sent.Next(len(frame(0, 0, 0, "")))
-		op, body := protocol.Op(binary.LittleEndian.Uint16(head[4:])), k.sent.Next(int(binary.LittleEndian.Uint32(head)))
-		if op == protocol.OpDraw {
-			var m protocol.Draw
+		op, body := wire.Op(binary.LittleEndian.Uint16(head[4:])), k.sent.Next(int(binary.LittleEndian.Uint32(head)))
+		if op == wire.OpDraw {
+			var m wire.Draw
 			check.OK(t, msgpack.Unmarshal(body, &m))
 			lists += m.List.Length
 		}
-		if op == protocol.OpEditScene {
-			var m protocol.EditScene
+		if op == wire.OpEditScene {
+			var m wire.EditScene
 			check.OK(t, msgpack.Unmarshal(body, &m))
 			lists += m.Edits.Length
 		}
@@ -85,7 +85,7 @@ func (k *tap) take(t *testing.T) (socket, lists int) {
 }
 
 func TestAListReplaysForAFewBytes(t *testing.T) {
-	c, wire := newDesktop(t, server.Options{}).tapped(t)
+	c, tap := newDesktop(t, server.Options{}).tapped(t)
 	picture, target := check.Noise(1, 100, 100), keep(t, check.Target(c, 100, 100))
 	list := recording(t, c, func(cv *client.Canvas) {
 		for i := range 100 * 100 {
@@ -99,10 +99,10 @@ func TestAListReplaysForAFewBytes(t *testing.T) {
 		84: func(cv *client.Canvas) { cv.Fill(path, client.FillOptions{Color: color.Transparent}) },
 	} {
 		check.OK(t, c.Sync())
-		wire.take(t)
+		tap.take(t)
 		draw(target.Canvas())
 		check.OK(t, c.Sync())
-		socket, lists := wire.take(t)
+		socket, lists := tap.take(t)
 		check.Equal(t, "bytes of draw lists", lists, want)
 		check.Equal(t, "only a Draw and a Sync are on the socket", socket < 128, true)
 	}

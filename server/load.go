@@ -9,10 +9,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/internal/decode"
+	"github.com/gpusrv/gpusrv/internal/dedupe"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // smallFile is the most that is read before a file is known to be an image, and
@@ -21,17 +22,17 @@ const smallFile = 1 << 20
 
 // loadImages works beside the connection's later requests, so that a slow decode
 // holds up no other goroutine of the client.
-func (c *conn) loadImages(seq uint64, m *protocol.LoadImages) error {
+func (c *conn) loadImages(seq uint64, m *wire.LoadImages) error {
 	files := c.in.TakeFiles()
 	if len(files) != len(m.Handles) {
-		protocol.CloseFiles(files)
-		return protocol.Errorf(protocol.CodeMalformed, "%d files came for %d handles", len(files), len(m.Handles))
+		wire.CloseFiles(files)
+		return wire.Errorf(protocol.CodeMalformed, "%d files came for %d handles", len(files), len(m.Handles))
 	}
 	c.beside(func() {
-		batch := load{c, c.gpu.newQueue(c.share), m, files, make([]protocol.LoadedImage, len(files)), make([]protocol.Checksum, len(files))}
+		batch := load{c, c.gpu.newQueue(c.share), m, files, make([]wire.LoadedImage, len(files)), make([]wire.Checksum, len(files))}
 		batch.run()
-		protocol.CloseFiles(files)
-		c.reply(seq, &protocol.Loaded{Images: batch.results}, nil)
+		wire.CloseFiles(files)
+		c.reply(seq, &wire.Loaded{Images: batch.results}, nil)
 	})
 	return nil
 }
@@ -42,10 +43,10 @@ type load struct {
 	// own is for what is done while memory or a claim is held that others may wait for. The
 	// connection's queue can be long.
 	own     *queue
-	request *protocol.LoadImages
+	request *wire.LoadImages
 	files   []int
-	results []protocol.LoadedImage
-	sums    []protocol.Checksum // of each file, when it was last read
+	results []wire.LoadedImage
+	sums    []wire.Checksum // of each file, when it was last read
 }
 
 func (l *load) run() {
@@ -78,33 +79,33 @@ func (l *load) loadFile(i int) error {
 	head := make([]byte, decode.HeadBytes)
 	if n, _ := unix.Pread(l.files[i], head, 0); n == len(head) { // withFile reports an error
 		if err := decode.CheckHead(head); err != nil {
-			return protocol.Errorf(protocol.CodeImage, "%v", err)
+			return wire.Errorf(protocol.CodeImage, "%v", err)
 		}
 	}
-	return l.withFile(l.files[i], protocol.CodeImage, protocol.MaxFileBytes, func(data []byte) error { return l.decodeOnce(i, data) })
+	return l.withFile(l.files[i], protocol.CodeImage, wire.MaxFileBytes, func(data []byte) error { return l.decodeOnce(i, data) })
 }
 
 func (l *load) done(i int) bool { return l.results[i].Width > 0 || l.results[i].Error != nil }
 
 func (l *load) fail(i int, err error) {
 	if err != nil {
-		l.results[i].Error = protocol.AsError(err, 0)
-		l.results[i].Error.Object = 0 // the client names the file instead
+		l.results[i].Error = wire.AsError(err, 0)
+		l.results[i].Error.Object = "" // the client names the file instead
 	}
 }
 
 // settle records the outcome of a creation, on the GPU's thread.
-func (l *load) settle(i int, desc protocol.TextureDesc, err error) {
+func (l *load) settle(i int, desc wire.TextureDesc, err error) {
 	if err != nil {
 		l.client.Abandon(l.request.Handles[i])
 		l.fail(i, err)
 		return
 	}
-	l.results[i] = protocol.LoadedImage{Width: desc.Width, Height: desc.Height, Format: desc.Format, Space: desc.Space, Sum: l.sums[i]}
+	l.results[i] = wire.LoadedImage{Width: desc.Width, Height: desc.Height, Format: desc.Format, Space: desc.Space, Sum: l.sums[i]}
 }
 
 func (l *load) key(data []byte) dedupe.Key {
-	opts := protocol.TextureDesc{Space: l.request.Space, Straight: l.request.Straight, Mipmaps: l.request.Mipmaps}
+	opts := wire.TextureDesc{Space: l.request.Space, Straight: l.request.Straight, Mipmaps: l.request.Mipmaps}
 	if decode.Scalable(data) {
 		opts.Width, opts.Height = int(l.request.Width), int(l.request.Height)
 	}
@@ -118,7 +119,7 @@ func (l *load) openStored() {
 	for i := range l.files {
 		// A file that this cannot read is left to loadFile, which says why.
 		_ = l.withFile(l.files[i], protocol.CodeImage, smallFile, func(data []byte) error {
-			keys[i], l.sums[i] = l.key(data), protocol.Checksum(0).Add(data)
+			keys[i], l.sums[i] = l.key(data), wire.Checksum(0).Add(data)
 			return nil
 		})
 	}
@@ -137,7 +138,7 @@ func (l *load) open(i int, key dedupe.Key) {
 // decodeOnce decodes data unless another load has done or is doing so. It hashes
 // these very bytes, since the file may have changed since it was last read.
 func (l *load) decodeOnce(i int, data []byte) error {
-	l.sums[i] = protocol.Checksum(0).Add(data)
+	l.sums[i] = wire.Checksum(0).Add(data)
 	if !l.shares(l.request.Private) {
 		return l.decode(i, data, dedupe.Key{}, func() {})
 	}
@@ -171,7 +172,7 @@ func (l *load) decode(i int, data []byte, key dedupe.Key, unclaim func()) error 
 	if err != nil {
 		return unreadable(protocol.CodeImage, err)
 	}
-	desc := protocol.TextureDesc{Width: header.Width, Height: header.Height, Straight: l.request.Straight, Mipmaps: l.request.Mipmaps}
+	desc := wire.TextureDesc{Width: header.Width, Height: header.Height, Straight: l.request.Straight, Mipmaps: l.request.Mipmaps}
 	desc.Space = cmp.Or(l.request.Space, [...]protocol.Space{decode.LinearSRGB: protocol.LinearSRGB, decode.DisplayP3: protocol.DisplayP3}[header.Space])
 	if header.Deep {
 		desc.Format = protocol.RGBA16

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
-	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/internal/resources"
 )
 
 // memoryConfig fills in the limits that the options leave out, given the system's memory.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
@@ -39,7 +40,7 @@ func TestAPinnedTextureIsChargedOnce(t *testing.T) {
 	check.Equal(t, "MiB charged", both/mib, 1)
 
 	check.OK(t, tex.Write(image.Point{}, check.Noise(2, 1, 1))) // after which they would be two
-	check.Equal(t, "a write", refusalOf(t, c.Sync()), protocol.Error{Code: protocol.CodeLimit, Limit: protocol.LimitQuota, Asked: both + mib, Allowed: mib + mib/2})
+	check.Equal(t, "a write", refusalOf(t, c.Sync()), protocol.Error{Code: protocol.CodeLimit, Limit: wire.LimitQuota, Asked: both + mib, Allowed: mib + mib/2})
 	tex.Release()
 	check.Equal(t, "the list alone", logical(), both)
 	list.Release()
@@ -61,11 +62,11 @@ func TestItemsAreLimitedForAllClientsTogether(t *testing.T) {
 	var last *client.StoredPath
 	first, limit := d.app(), ""
 	last, limit = fill(first)
-	check.Equal(t, "the first client's limit", limit, protocol.LimitClientItems)
+	check.Equal(t, "the first client's limit", limit, wire.LimitClientItems)
 	fill(d.app())
 	third := d.app()
 	_, limit = fill(third)
-	check.Equal(t, "the third client's limit", limit, protocol.LimitItems)
+	check.Equal(t, "the third client's limit", limit, wire.LimitItems)
 	check.Equal(t, "within the limit", d.stats().Kinds["path"].HostBytes <= mib, true)
 
 	last.Release()
@@ -77,7 +78,7 @@ func TestItemsAreLimitedForAllClientsTogether(t *testing.T) {
 func TestWhatCannotBeSpilledIsLimited(t *testing.T) {
 	c := newDesktop(t, server.Options{Budget: 512 * mib, Quota: plenty}).app()
 	owned(t, check.Must(c.NewDepthBuffer(image.Pt(8192, 8193), client.DepthOptions{})))
-	check.Equal(t, "a depth buffer", refusalOf(t, c.Sync()), protocol.Error{Code: protocol.CodeLimit, Limit: protocol.LimitAnchored, Asked: 4 * 8192 * 8193, Allowed: 256 * mib})
+	check.Equal(t, "a depth buffer", refusalOf(t, c.Sync()), protocol.Error{Code: protocol.CodeLimit, Limit: wire.LimitAnchored, Asked: 4 * 8192 * 8193, Allowed: 256 * mib})
 }
 
 func TestStreamingFitsInWhatIsLeft(t *testing.T) {
@@ -96,7 +97,7 @@ func TestStreamingFitsInWhatIsLeft(t *testing.T) {
 
 func TestAWriteAcrossSharedChunksIsRefusedWhole(t *testing.T) {
 	c := newDesktop(t, server.Options{Budget: 19 * mib, Spill: -1, Quota: plenty}).app()
-	const n, edge = 17 * mib / 4, protocol.ChunkBytes / 4
+	const n, edge = 17 * mib / 4, wire.ChunkBytes / 4
 	a, want := zeroWords(t, c, 4*n), make([]uint32, n)
 	clone := owned(t, check.Must(a.Clone()))
 	check.OK(t, a.Write(edge-1, []uint32{1, 2})) // there is room to copy the second chunk only

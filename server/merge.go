@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/internal/resources"
 )
 
 // quietFor is how long content goes unchanged, at least, before it is hashed

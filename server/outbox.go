@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -23,8 +24,8 @@ type outbox struct {
 
 	mu       sync.Mutex
 	changed  sync.Cond
-	pending  protocol.Encoder
-	events   protocol.EventQueue // they wait apart, so that they can coalesce
+	pending  wire.Encoder
+	events   wire.EventQueue // they wait apart, so that they can coalesce
 	draining bool
 	ended    bool // its last message has been sent
 }
@@ -36,7 +37,7 @@ func newOutbox(socket *net.UnixConn) (*outbox, error) {
 	return o, err
 }
 
-func (o *outbox) send(seq uint64, m protocol.Message) {
+func (o *outbox) send(seq uint64, m wire.Message) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.add(seq, m)
@@ -46,7 +47,7 @@ func (o *outbox) send(seq uint64, m protocol.Message) {
 func (o *outbox) sendLast(why *protocol.Error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.add(0, why)
+	o.add(0, (*wire.ErrorReply)(why))
 	o.ended, o.events = true, nil
 }
 
@@ -68,7 +69,7 @@ func (o *outbox) hungUp() bool {
 	return closed != nil || state[0].Revents&unix.POLLHUP != 0
 }
 
-func (o *outbox) add(seq uint64, m protocol.Message) {
+func (o *outbox) add(seq uint64, m wire.Message) {
 	if o.ended {
 		return
 	}
@@ -77,7 +78,7 @@ func (o *outbox) add(seq uint64, m protocol.Message) {
 	}
 }
 
-func (o *outbox) sendEvent(e protocol.Event) {
+func (o *outbox) sendEvent(e wire.Event) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.draining && !o.ended {
@@ -140,7 +141,7 @@ func (o *outbox) close() {
 }
 
 // offer sends a message that a later one will outdate, unless the client is behind.
-func (o *outbox) offer(m protocol.Message) {
+func (o *outbox) offer(m wire.Message) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if !o.draining {

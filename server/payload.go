@@ -3,13 +3,14 @@ package server
 import (
 	"cmp"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // span returns staging memory, which the client can change at any moment.
-func (c *conn) span(s protocol.Span) ([]byte, error) {
+func (c *conn) span(s wire.Span) ([]byte, error) {
 	if s.Offset < 0 || s.Length < 0 || s.Offset > len(c.staging) || s.Length > len(c.staging)-s.Offset {
-		return nil, protocol.Errorf(protocol.CodeMalformed, "%d bytes at %d are outside the %d of staging memory", s.Length, s.Offset, len(c.staging))
+		return nil, wire.Errorf(protocol.CodeMalformed, "%d bytes at %d are outside the %d of staging memory", s.Length, s.Offset, len(c.staging))
 	}
 	return c.staging[s.Offset:][:s.Length], nil
 }
@@ -17,7 +18,7 @@ func (c *conn) span(s protocol.Span) ([]byte, error) {
 // withPayload copies a request's payload into the server's own memory, has
 // prepare look at it, and queues any work that results. If there is a refusal on
 // the way, it goes to refuse. An error ends the connection.
-func (c *conn) withPayload(object protocol.Handle, first protocol.Span, size int, refuse func(protocol.Handle, error), prepare func([]byte) (work, error)) error {
+func (c *conn) withPayload(object wire.Handle, first wire.Span, size int, refuse func(wire.Handle, error), prepare func([]byte) (work, error)) error {
 	var payload *[]byte
 	refusal := c.checkQuota(size)
 	if refusal == nil {
@@ -43,14 +44,14 @@ func (c *conn) withPayload(object protocol.Handle, first protocol.Span, size int
 
 // receive reads a payload to its end, starting with a given part, and keeps it if
 // there is somewhere to.
-func (c *conn) receive(payload *[]byte, part protocol.Span, size int) error {
+func (c *conn) receive(payload *[]byte, part wire.Span, size int) error {
 	for got := 0; ; {
 		data, err := c.span(part)
 		if err != nil {
 			return err
 		}
 		if len(data) > size-got {
-			return protocol.Errorf(protocol.CodeMalformed, "%d bytes came for a payload of %d", got+len(data), size)
+			return wire.Errorf(protocol.CodeMalformed, "%d bytes came for a payload of %d", got+len(data), size)
 		}
 		if payload != nil {
 			copy((*payload)[got:], data)
@@ -62,10 +63,10 @@ func (c *conn) receive(payload *[]byte, part protocol.Span, size int) error {
 		if err != nil {
 			return err
 		}
-		if h.Op != protocol.OpMore {
-			return protocol.Errorf(protocol.CodeMalformed, "message %d came after %d bytes of a payload of %d", h.Op, got, size)
+		if h.Op != wire.OpMore {
+			return wire.Errorf(protocol.CodeMalformed, "message %d came after %d bytes of a payload of %d", h.Op, got, size)
 		}
-		var more protocol.More
+		var more wire.More
 		if err := c.in.Decode(&more); err != nil {
 			return err
 		}
@@ -76,8 +77,8 @@ func (c *conn) receive(payload *[]byte, part protocol.Span, size int) error {
 // checkQuota refuses, before any memory is taken for it, what could never be
 // stored.
 func (c *conn) checkQuota(size int) error {
-	if size <= protocol.MaxDrawList { // it may be a list, which is not stored
+	if size <= wire.MaxDrawList { // it may be a list, which is not stored
 		return nil
 	}
-	return cmp.Or(protocol.CheckLimit(protocol.LimitQuota, int64(size), c.welcome.Quota), protocol.CheckLimit(protocol.LimitBudget, int64(size), c.budget))
+	return cmp.Or(wire.CheckLimit(wire.LimitQuota, int64(size), c.welcome.Quota), wire.CheckLimit(wire.LimitBudget, int64(size), c.budget))
 }

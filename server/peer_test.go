@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -17,34 +18,34 @@ import (
 type peer struct {
 	t       *testing.T
 	socket  *net.UnixConn
-	in      *protocol.Reader
+	in      *wire.Reader
 	staging shm.Memory
 }
 
 func (d *desktop) dial(t *testing.T) *peer {
 	socket := check.Must(net.DialUnix("unix", nil, &net.UnixAddr{Name: d.Socket}))
 	t.Cleanup(func() { _ = socket.Close() })
-	return &peer{t: t, socket: socket, in: protocol.NewReader(socket, protocol.MaxReply)}
+	return &peer{t: t, socket: socket, in: wire.NewReader(socket, wire.MaxReply)}
 }
 
 func (d *desktop) greeted(t *testing.T) *peer {
 	p := d.dial(t)
-	p.hello(protocol.Hello{Version: protocol.Version})
+	p.hello(wire.Hello{Version: wire.Version})
 	check.OK(t, p.reply())
 	return p
 }
 
-func (p *peer) hello(m protocol.Hello) {
+func (p *peer) hello(m wire.Hello) {
 	mem, fd, err := shm.Create("test", 2*mib)
 	check.OK(p.t, err)
-	defer protocol.CloseFiles([]int{fd})
+	defer wire.CloseFiles([]int{fd})
 	p.staging = mem
 	p.t.Cleanup(mem.Unmap)
 	p.send(&m, 1, fd)
 }
 
-func (p *peer) send(m protocol.Message, seq uint64, files ...int) {
-	var out protocol.Encoder
+func (p *peer) send(m wire.Message, seq uint64, files ...int) {
+	var out wire.Encoder
 	out.Encode(m, seq, len(files))
 	p.write(out.Bytes(), files...)
 }
@@ -58,7 +59,7 @@ func (p *peer) write(data []byte, files ...int) {
 	_, _, _ = p.socket.WriteMsgUnix(data, rights, nil)
 }
 
-func frame(op protocol.Op, length, files int, body string) []byte {
+func frame(op wire.Op, length, files int, body string) []byte {
 	head := binary.LittleEndian.AppendUint32(nil, uint32(length))
 	head = binary.LittleEndian.AppendUint16(head, uint16(op))
 	head = binary.LittleEndian.AppendUint16(head, uint16(files))
@@ -70,14 +71,14 @@ var errHungUp = errors.New("the server hung up")
 // reply returns the next reply's error, joined with errHungUp if it is the last.
 func (p *peer) reply() error {
 	h, err := p.in.Next()
-	if err == nil && (h.Op == protocol.OpRefused || h.Op == protocol.OpEvent) {
+	if err == nil && (h.Op == wire.OpRefused || h.Op == wire.OpEvent) {
 		return p.reply()
 	}
-	if err != nil || h.Op != protocol.OpError {
+	if err != nil || h.Op != wire.OpError {
 		return err
 	}
 	refusal := new(protocol.Error)
-	check.OK(p.t, p.in.Decode(refusal))
+	check.OK(p.t, p.in.Decode((*wire.ErrorReply)(refusal)))
 	if h.Seq != 0 {
 		return refusal
 	}
@@ -88,13 +89,13 @@ func (p *peer) reply() error {
 }
 
 func (p *peer) sync() error {
-	p.send(&protocol.Sync{}, 99)
+	p.send(&wire.Sync{}, 99)
 	return p.reply()
 }
 
 // draw sends a list of one command with its quads.
-func (p *peer) draw(target protocol.Handle, head protocol.Command, quads ...protocol.Quad) {
-	n := copy(p.staging[mib:], shm.Bytes([]protocol.Command{head}))
+func (p *peer) draw(target wire.Handle, head wire.Command, quads ...wire.Quad) {
+	n := copy(p.staging[mib:], shm.Bytes([]wire.Command{head}))
 	n += copy(p.staging[mib+n:], shm.Bytes(quads))
-	p.send(&protocol.Draw{Target: target, List: protocol.Span{Offset: mib, Length: n}}, 0)
+	p.send(&wire.Draw{Target: target, List: wire.Span{Offset: mib, Length: n}}, 0)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
@@ -223,26 +224,26 @@ func TestPipelineLimits(t *testing.T) {
 		try      func(n int) error
 		pastOnly bool // it costs too much to reach
 	}{
-		{limit: "shader bytes", most: protocol.MaxShaderBytes, try: func(n int) error {
+		{limit: "shader bytes", most: wire.MaxShaderBytes, try: func(n int) error {
 			return program(tintShader + "//" + strings.Repeat(".", n-len(coverShader)-len(tintShader)-2))
 		}},
-		{limit: "samplers", most: protocol.MaxSamplers, try: summing("uniform sampler2D s@;", "texture(s@, vec2(0.0))")},
-		{limit: "uniform blocks", most: protocol.MaxBlocks, try: summing("uniform B@ { vec4 v@; };", "v@")},
-		{limit: "storage blocks", most: protocol.MaxBlocks, try: summing("buffer B@ { vec4 v@; };", "v@")},
-		{limit: "vertex buffers", most: protocol.MaxAttributes, try: func(n int) error { return layouts(n, 4) }},
-		{limit: "vertex stride", most: protocol.MaxStride, try: func(n int) error { return layouts(1, n) }},
-		{limit: "layers", most: protocol.MaxLayers, try: func(n int) error {
+		{limit: "samplers", most: wire.MaxSamplers, try: summing("uniform sampler2D s@;", "texture(s@, vec2(0.0))")},
+		{limit: "uniform blocks", most: wire.MaxBlocks, try: summing("uniform B@ { vec4 v@; };", "v@")},
+		{limit: "storage blocks", most: wire.MaxBlocks, try: summing("buffer B@ { vec4 v@; };", "v@")},
+		{limit: "vertex buffers", most: wire.MaxAttributes, try: func(n int) error { return layouts(n, 4) }},
+		{limit: "vertex stride", most: wire.MaxStride, try: func(n int) error { return layouts(1, n) }},
+		{limit: "layers", most: wire.MaxLayers, try: func(n int) error {
 			layers, err := c.NewTextureArray(slices.Repeat([]*client.Texture{texel}, n))
 			if err == nil {
 				layers.Release()
 			}
 			return errors.Join(err, c.Sync())
 		}},
-		{limit: "buffer bytes", most: protocol.MaxBufferBytes, pastOnly: true, try: func(n int) error {
+		{limit: "buffer bytes", most: wire.MaxBufferBytes, pastOnly: true, try: func(n int) error {
 			_, err := c.NewEmptyBuffer(n, client.BufferOptions{})
 			return err
 		}},
-		{limit: "vertices in a draw", most: protocol.MaxDrawVertices, pastOnly: true, try: func(n int) error {
+		{limit: "vertices in a draw", most: wire.MaxDrawVertices, pastOnly: true, try: func(n int) error {
 			covered(t, c, pipeline, func(p *client.Pass) { p.Draw(client.DrawOptions{Count: n}) })
 			return c.Sync()
 		}},
@@ -289,26 +290,26 @@ func TestAPassLeavesNothingBehind(t *testing.T) {
 // The client never sends these.
 func TestMalformedStepsAreRefused(t *testing.T) {
 	p := newDesktop(t, server.Options{}).greeted(t)
-	target := protocol.NewHandle(protocol.KindTexture, 0, 0)
-	p.send(&protocol.CreateTarget{Handle: target, Desc: protocol.TextureDesc{Width: 4, Height: 4}}, 0)
-	step := func(op protocol.StepOp, record int) []byte {
-		return append(shm.Bytes([]protocol.Step{{Op: op}}), make([]byte, record)...)
+	target := wire.NewHandle(wire.KindTexture, 0, 0)
+	p.send(&wire.CreateTarget{Handle: target, Desc: wire.TextureDesc{Width: 4, Height: 4}}, 0)
+	step := func(op wire.StepOp, record int) []byte {
+		return append(shm.Bytes([]wire.Step{{Op: op}}), make([]byte, record)...)
 	}
 	for _, tc := range []struct {
 		steps []byte
 		want  error
 	}{
 		{step(99, 0), protocol.CodeInvalid},
-		{step(protocol.StepDraw, 16), protocol.CodeInvalid},
-		{step(protocol.StepDraw, 20), protocol.CodeInvalid},
-		{step(protocol.StepUniform, 4), protocol.CodeInvalid},
-		{step(protocol.StepBind, 20), protocol.CodeInvalid},
-		{step(protocol.StepClearDepth, 4), protocol.CodeInvalid},
-		{step(protocol.StepUse, 4), protocol.CodeHandle},
-		{step(protocol.StepStencil, 0), nil},
+		{step(wire.StepDraw, 16), protocol.CodeInvalid},
+		{step(wire.StepDraw, 20), protocol.CodeInvalid},
+		{step(wire.StepUniform, 4), protocol.CodeInvalid},
+		{step(wire.StepBind, 20), protocol.CodeInvalid},
+		{step(wire.StepClearDepth, 4), protocol.CodeInvalid},
+		{step(wire.StepUse, 4), protocol.CodeHandle},
+		{step(wire.StepStencil, 0), nil},
 	} {
-		n := copy(p.staging, slices.Concat(shm.Bytes([]protocol.Command{{Op: protocol.DrawPass, Count: uint32(len(tc.steps))}}), shm.Bytes([]protocol.Pass{{}}), tc.steps))
-		p.send(&protocol.Draw{Target: target, List: protocol.Span{Length: n}}, 0)
+		n := copy(p.staging, slices.Concat(shm.Bytes([]wire.Command{{Op: wire.DrawPass, Count: uint32(len(tc.steps))}}), shm.Bytes([]wire.Pass{{}}), tc.steps))
+		p.send(&wire.Draw{Target: target, List: wire.Span{Length: n}}, 0)
 		check.Is(t, p.sync(), tc.want)
 	}
 }

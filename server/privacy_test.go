@@ -15,6 +15,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
@@ -33,49 +34,49 @@ func allZeros(t *testing.T, what string, data []byte) {
 func TestAnArrayThatWasNeverFilledShowsNothing(t *testing.T) {
 	const size = 4096
 	d := newDesktop(t, server.Options{Wrap: soiledDevice, Budget: 8 * mib, Quota: 1 << 30})
-	p, array := d.greeted(t), protocol.NewHandle(protocol.KindArray, 0, 0)
+	p, array := d.greeted(t), wire.NewHandle(wire.KindArray, 0, 0)
 	read := func() error {
-		p.send(&protocol.ReadArray{Handle: array, Into: protocol.Span{Offset: mib, Length: size}}, 1)
-		defer p.send(&protocol.Release{Handle: array}, 0)
+		p.send(&wire.ReadArray{Handle: array, Into: wire.Span{Offset: mib, Length: size}}, 1)
+		defer p.send(&wire.Release{Handle: array}, 0)
 		err := p.reply()
 		allZeros(t, "what was read", p.staging[mib:][:size])
 		return err
 	}
-	for _, fill := range []*protocol.WriteArray{
+	for _, fill := range []*wire.WriteArray{
 		nil,
-		{Handle: array, Fills: true, Size: 4, Data: protocol.Span{Length: 4}},
-		{Handle: array, Fills: true, Offset: 4, Size: size - 4, Data: protocol.Span{Length: size - 4}},
+		{Handle: array, Fills: true, Size: 4, Data: wire.Span{Length: 4}},
+		{Handle: array, Fills: true, Offset: 4, Size: size - 4, Data: wire.Span{Length: size - 4}},
 	} {
-		if p.send(&protocol.CreateArray{Handle: array, Elem: protocol.ElemUint8, Len: size, Pending: true}, 0); fill != nil {
+		if p.send(&wire.CreateArray{Handle: array, Elem: protocol.ElemUint8, Len: size, Pending: true}, 0); fill != nil {
 			p.send(fill, 0)
 		}
 		check.OK(t, read())
 	}
-	p.send(&protocol.CreateArray{Handle: array, Elem: protocol.ElemUint8, Len: 1 << 29}, 0)
+	p.send(&wire.CreateArray{Handle: array, Elem: protocol.ElemUint8, Len: 1 << 29}, 0)
 	check.Is(t, p.sync(), protocol.CodeLimit)
 	check.Is(t, read(), protocol.CodeLimit)
 }
 
 func TestACancelledFillShowsNothing(t *testing.T) {
 	d := newDesktop(t, server.Options{Wrap: soiledDevice})
-	p, array, n := d.greeted(t), protocol.NewHandle(protocol.KindArray, 0, 0), int64(24*mib)
-	terms := []protocol.Term{{Op: protocol.TermConst, Elem: protocol.ElemUint8, Value: new(protocol.Value)}}
+	p, array, n := d.greeted(t), wire.NewHandle(wire.KindArray, 0, 0), int64(24*mib)
+	terms := []wire.Term{{Op: wire.TermConst, Elem: protocol.ElemUint8, Value: new(wire.Value)}}
 	if !d.watcher.Info().Software { // zeros still, but slowly
-		terms = append(terms, protocol.Term{Op: protocol.TermIndex, Elem: protocol.ElemUint8})
+		terms = append(terms, wire.Term{Op: wire.TermIndex, Elem: protocol.ElemUint8})
 		for last := 0; len(terms) < 200; last = len(terms) - 1 {
-			terms = append(terms, protocol.Term{Op: protocol.TermRem, Elem: protocol.ElemUint8, Operands: []int{last, 1}})
+			terms = append(terms, wire.Term{Op: wire.TermRem, Elem: protocol.ElemUint8, Operands: []int{last, 1}})
 		}
 	}
 	for seq := uint64(1); ; seq++ { // until the cancelling comes while the array is being filled
 		before := d.stats().Counters.Dispatches
-		p.send(&protocol.Evaluate{Terms: terms, Dst: array, Len: &n}, seq)
+		p.send(&wire.Evaluate{Terms: terms, Dst: array, Len: &n}, seq)
 		check.Stats(t, d.watcher, func(s client.Stats) bool { return s.Counters.Dispatches > before })
-		p.send(&protocol.Cancel{Request: seq}, 0)
+		p.send(&wire.Cancel{Request: seq}, 0)
 		verdict := p.answer()
-		p.send(&protocol.ReadArray{Handle: array, Offset: n - mib, Into: protocol.Span{Length: mib}}, 1000)
+		p.send(&wire.ReadArray{Handle: array, Offset: n - mib, Into: wire.Span{Length: mib}}, 1000)
 		err := p.answer()
 		allZeros(t, "what was read", p.staging[:mib])
-		if p.send(&protocol.Release{Handle: array}, 0); verdict != nil {
+		if p.send(&wire.Release{Handle: array}, 0); verdict != nil {
 			check.Is(t, verdict, protocol.CodeCancelled)
 			check.Is(t, err, protocol.CodeCancelled)
 			return
@@ -91,9 +92,9 @@ func TestACancelledFillShowsNothing(t *testing.T) {
 func (p *peer) answer() error {
 	for {
 		h, err := p.in.Next()
-		if err != nil || h.Op == protocol.OpError {
+		if err != nil || h.Op == wire.OpError {
 			refusal := new(protocol.Error)
-			check.OK(p.t, errors.Join(err, p.in.Decode(refusal)))
+			check.OK(p.t, errors.Join(err, p.in.Decode((*wire.ErrorReply)(refusal))))
 			return refusal
 		}
 		if h.Seq != 0 {
@@ -147,7 +148,7 @@ func TestChangingStagingMemoryPlantsNothing(t *testing.T) {
 	const side, size = 256, 4 * 256 * 256
 	d := newDesktop(t, server.Options{})
 	p, honest, pictures := d.greeted(t), d.app(), [...]*image.RGBA{check.Noise(1, side, side), check.Noise(2, side, side)}
-	all, buffer, array := protocol.Span{Length: size}, protocol.NewHandle(protocol.KindBuffer, 0, 2), protocol.NewHandle(protocol.KindArray, 0, 3)
+	all, buffer, array := wire.Span{Length: size}, wire.NewHandle(wire.KindBuffer, 0, 2), wire.NewHandle(wire.KindArray, 0, 3)
 	for range 8 {
 		var changer sync.WaitGroup
 		var stop atomic.Bool
@@ -157,10 +158,10 @@ func TestChangingStagingMemoryPlantsNothing(t *testing.T) {
 				runtime.Gosched()
 			}
 		})
-		p.send(&protocol.CreateTexture{Handle: icon, Desc: protocol.TextureDesc{Width: side, Height: side}, Data: all}, 0)
-		p.send(&protocol.CreateBuffer{Handle: buffer, Size: size, Data: all}, 0)
-		p.send(&protocol.CreateArray{Handle: array, Elem: protocol.ElemUint8, Len: size, Pending: true}, 0)
-		p.send(&protocol.WriteArray{Handle: array, Size: size, Fills: true, Data: all}, 0)
+		p.send(&wire.CreateTexture{Handle: icon, Desc: wire.TextureDesc{Width: side, Height: side}, Data: all}, 0)
+		p.send(&wire.CreateBuffer{Handle: buffer, Size: size, Data: all}, 0)
+		p.send(&wire.CreateArray{Handle: array, Elem: protocol.ElemUint8, Len: size, Pending: true}, 0)
+		p.send(&wire.WriteArray{Handle: array, Size: size, Fills: true, Data: all}, 0)
 		err := p.sync()
 		stop.Store(true)
 		changer.Wait()
@@ -174,8 +175,8 @@ func TestChangingStagingMemoryPlantsNothing(t *testing.T) {
 			check.Equal(t, "the array", firstDifference(check.Must(hold(v, check.Must(client.NewArrayOf(honest, nil, m.Pix, client.ArrayOptions{}))).Values()), m.Pix), "")
 		}
 		v.release()
-		for _, h := range []protocol.Handle{icon, buffer, array} {
-			p.send(&protocol.Release{Handle: h}, 0)
+		for _, h := range []wire.Handle{icon, buffer, array} {
+			p.send(&wire.Release{Handle: h}, 0)
 		}
 		check.OK(t, p.sync())
 		check.Must(honest.GC())
@@ -185,14 +186,14 @@ func TestChangingStagingMemoryPlantsNothing(t *testing.T) {
 func TestAChunksPaddingCannotBePlanted(t *testing.T) {
 	const size = 1001
 	d := newDesktop(t, server.Options{})
-	p, array := d.greeted(t), protocol.NewHandle(protocol.KindArray, 0, 0)
-	kernel, n := protocol.NewHandle(protocol.KindKernel, 0, 1), copy(p.staging[mib:], "void main() { a[250] = ~0u; }") // three bytes of that word are padding
-	p.send(&protocol.CreateKernel{Handle: kernel, Source: uint32(n), Args: []protocol.KernelArg{{Name: "a", Type: protocol.ElemUint8, Written: true}}, Data: protocol.Span{Offset: mib, Length: n}}, 0)
-	p.send(&protocol.AwaitProgram{Handle: kernel}, 1)
+	p, array := d.greeted(t), wire.NewHandle(wire.KindArray, 0, 0)
+	kernel, n := wire.NewHandle(wire.KindKernel, 0, 1), copy(p.staging[mib:], "void main() { a[250] = ~0u; }") // three bytes of that word are padding
+	p.send(&wire.CreateKernel{Handle: kernel, Source: uint32(n), Args: []protocol.KernelArg{{Name: "a", Type: protocol.ElemUint8, Written: true}}, Data: wire.Span{Offset: mib, Length: n}}, 0)
+	p.send(&wire.AwaitProgram{Handle: kernel}, 1)
 	check.OK(t, p.reply())
-	p.send(&protocol.CreateArray{Handle: array, Elem: protocol.ElemUint8, Len: size}, 0)
-	p.send(&protocol.RunKernel{Kernel: kernel, Args: []protocol.Handle{array}, Size: [3]int64{1, 1, 1}}, 0)
-	p.send(&protocol.WriteArray{Handle: array, Size: size, Fills: true, Data: protocol.Span{Length: size}}, 0)
+	p.send(&wire.CreateArray{Handle: array, Elem: protocol.ElemUint8, Len: size}, 0)
+	p.send(&wire.RunKernel{Kernel: kernel, Args: []wire.Handle{array}, Size: [3]int64{1, 1, 1}}, 0)
+	p.send(&wire.WriteArray{Handle: array, Size: size, Fills: true, Data: wire.Span{Length: size}}, 0)
 	check.OK(t, p.sync())
 
 	v := &tourist{t: t, c: d.app()}
@@ -294,26 +295,26 @@ func TestAHandleMeansNothingToAnotherConnection(t *testing.T) {
 	owner, spy := d.greeted(t), d.greeted(t)
 	window := owner.window("a secret title")
 	copy(owner.staging, bytes.Repeat([]byte("a secret"), 8))
-	owner.send(&protocol.CreateTexture{Handle: icon, Desc: tiny, Data: protocol.Span{Length: 64}}, 0)
+	owner.send(&wire.CreateTexture{Handle: icon, Desc: tiny, Data: wire.Span{Length: 64}}, 0)
 	check.OK(t, owner.sync())
-	key, title := protocol.Event{Window: window, Kind: protocol.EventText, Text: "a secret text"}, "mine"
-	for _, m := range []protocol.Message{
-		&protocol.ReadTexture{Handle: icon, Region: protocol.Rect{X1: 4, Y1: 4}, Into: protocol.Span{Length: 64}},
-		&protocol.ReadTexture{Handle: window, Region: protocol.Rect{X1: 4, Y1: 4}, Into: protocol.Span{Length: 64}},
-		&protocol.Clone{Handle: unknown, Source: icon}, &protocol.SetWindow{Handle: window, Title: &title}, &protocol.Release{Handle: window},
+	key, title := wire.Event{Window: window, Kind: wire.EventText, Text: "a secret text"}, "mine"
+	for _, m := range []wire.Message{
+		&wire.ReadTexture{Handle: icon, Region: wire.Rect{X1: 4, Y1: 4}, Into: wire.Span{Length: 64}},
+		&wire.ReadTexture{Handle: window, Region: wire.Rect{X1: 4, Y1: 4}, Into: wire.Span{Length: 64}},
+		&wire.Clone{Handle: unknown, Source: icon}, &wire.SetWindow{Handle: window, Title: &title}, &wire.Release{Handle: window},
 	} {
 		spy.send(m, 0)
 		check.Is(t, spy.sync(), protocol.CodeHandle)
 	}
 	allZeros(t, "what was read", spy.staging[:64])
-	spy.send(&protocol.Inject{Event: key}, 1)
+	spy.send(&wire.Inject{Event: key}, 1)
 	check.Is(t, spy.reply(), protocol.CodeHandle)
 
 	// Both now have a window with the same handle, and the spy's sync would meet any event.
 	spy.window("another")
-	owner.send(&protocol.Inject{Event: key}, 0)
+	owner.send(&wire.Inject{Event: key}, 0)
 	check.Equal(t, "the owner's event", owner.event(), key)
-	spy.send(&protocol.Sync{}, 2)
+	spy.send(&wire.Sync{}, 2)
 	check.Equal(t, "the spy's next message", check.Must(spy.in.Next()).Seq, 2)
 
 	reports := check.Must(json.Marshal([]any{d.stats(), memInfo(d.watcher)}))

@@ -12,13 +12,14 @@ import (
 	"github.com/gpusrv/gpusrv/internal/glsl"
 	"github.com/gpusrv/gpusrv/internal/pace"
 	"github.com/gpusrv/gpusrv/internal/pipeline"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
-func (c *conn) createProgram(_ uint64, m *protocol.CreateProgram) error {
+func (c *conn) createProgram(_ uint64, m *wire.CreateProgram) error {
 	size := int(m.Defines) + int(m.Vertex) + int(m.Fragment)
-	if err := protocol.CheckLimit("shader bytes", int64(size), protocol.MaxShaderBytes); err != nil {
+	if err := wire.CheckLimit("shader bytes", int64(size), wire.MaxShaderBytes); err != nil {
 		return err
 	}
 	return c.withPayload(m.Handle, m.Data, size, c.poisonQuietly, func(data []byte) (work, error) {
@@ -40,11 +41,11 @@ func (c *conn) createProgram(_ uint64, m *protocol.CreateProgram) error {
 }
 
 // startProgram and poisonQuietly leave a failure for AwaitProgram to report, rather than Sync.
-func (c *conn) startProgram(h protocol.Handle, source *resources.ProgramSource) work {
+func (c *conn) startProgram(h wire.Handle, source *resources.ProgramSource) work {
 	const most = 8 // of one client's, in the driver's own threads
 	return work{blame: h, step: func(wake func()) (bool, error) {
 		if len(c.compiling) == most {
-			c.compiling = slices.DeleteFunc(c.compiling, func(earlier protocol.Handle) bool {
+			c.compiling = slices.DeleteFunc(c.compiling, func(earlier wire.Handle) bool {
 				shader, err := c.client.Program(earlier)
 				return shader != nil || err != nil
 			})
@@ -59,7 +60,7 @@ func (c *conn) startProgram(h protocol.Handle, source *resources.ProgramSource) 
 	}}
 }
 
-func (c *conn) poisonQuietly(h protocol.Handle, cause error) {
+func (c *conn) poisonQuietly(h wire.Handle, cause error) {
 	c.do(h, func() error {
 		_ = c.client.Poison(h, cause)
 		return nil
@@ -69,38 +70,38 @@ func (c *conn) poisonQuietly(h protocol.Handle, cause error) {
 func cleanSource(stage string, text []byte) (glsl.Source, error) {
 	source, err := glsl.Clean(string(text))
 	if err != nil {
-		err = protocol.Errorf(protocol.CodeShader, "%s, %v", stage, err)
+		err = wire.Errorf(protocol.CodeShader, "%s, %v", stage, err)
 	}
 	return source, err
 }
 
 // program is Client.Program, with the compiler's messages put in one form.
-func (c *conn) program(h protocol.Handle) (*driver.Shader, error) {
+func (c *conn) program(h wire.Handle) (*driver.Shader, error) {
 	shader, err := c.client.Program(h)
 	if failed, ok := errors.AsType[*driver.CompileError](err); ok {
 		first := "vertex shader"
-		if h.Kind() == protocol.KindKernel {
+		if h.Kind() == wire.KindKernel {
 			first = "kernel"
 		}
 		lines := slices.Concat(glsl.Messages(first, failed.Vertex), glsl.Messages("fragment shader", failed.Fragment))
 		if len(lines) == 0 {
 			lines = glsl.Messages("linking", failed.Link)
 		}
-		err = protocol.Errorf(protocol.CodeShader, "%s", strings.Join(lines, "\n"))
+		err = wire.Errorf(protocol.CodeShader, "%s", strings.Join(lines, "\n"))
 	}
 	return shader, err
 }
 
 // awaitProgram asks the driver now and then, since it has no way to tell.
-func (c *conn) awaitProgram(seq uint64, m *protocol.AwaitProgram) error {
+func (c *conn) awaitProgram(seq uint64, m *wire.AwaitProgram) error {
 	c.beside(func() {
 		var shader *driver.Shader
 		var err error
 		for pause := 200 * time.Microsecond; c.ctx.Err() == nil; pause = min(pause*5/4, 10*time.Millisecond) {
 			if c.queue.callAs(job{blame: m.Handle}, func() { shader, err = c.program(m.Handle) }); err != nil {
-				refusal := protocol.AsError(err, 0)
-				refusal.Object = 0 // the client never had the program
-				c.reply(seq, refusal, nil)
+				refusal := wire.AsError(err, 0)
+				refusal.Object = "" // the client never had the program
+				c.reply(seq, (*wire.ErrorReply)(refusal), nil)
 				return
 			}
 			if shader != nil {
@@ -113,23 +114,23 @@ func (c *conn) awaitProgram(seq uint64, m *protocol.AwaitProgram) error {
 	return nil
 }
 
-func (c *conn) createPipeline(seq uint64, m *protocol.CreatePipeline) error {
-	c.reply(seq, &protocol.Done{}, c.addPipeline(m))
+func (c *conn) createPipeline(seq uint64, m *wire.CreatePipeline) error {
+	c.reply(seq, &wire.Done{}, c.addPipeline(m))
 	return nil
 }
 
-func (c *conn) addPipeline(m *protocol.CreatePipeline) (err error) {
-	if err := c.checkVacant(m.Handle, protocol.KindPipeline); err != nil {
+func (c *conn) addPipeline(m *wire.CreatePipeline) (err error) {
+	if err := c.checkVacant(m.Handle, wire.KindPipeline); err != nil {
 		return err
 	}
 	var shader *driver.Shader
 	var pin *resources.Pin
 	c.queue.call(func() {
 		if shader, err = c.program(m.Program); err == nil && shader == nil {
-			err = protocol.Errorf(protocol.CodeInvalid, "the program is still being compiled")
+			err = wire.Errorf(protocol.CodeInvalid, "the program is still being compiled")
 		}
 		if err == nil {
-			pin, err = c.client.Pin(m.Program, protocol.KindProgram)
+			pin, err = c.client.Pin(m.Program, wire.KindProgram)
 		}
 	})
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -40,7 +41,7 @@ type job struct {
 	held  *bool             // while true, it and the jobs behind it wait; nil for false
 	work  protocol.Activity // for a trace
 	bulk  bool              // frames go before it
-	blame protocol.Handle   // what it works on, if sending that again could hang the driver again
+	blame wire.Handle       // what it works on, if sending that again could hang the driver again
 }
 
 func (s *scheduler) newQueue(of *share) *queue {

@@ -1,10 +1,11 @@
 package server
 
 import (
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-const lastOp = protocol.OpSetIcon
+const lastOp = wire.OpSetIcon
 
 // next deals with one request. An error ends the connection: it is for a stream
 // that cannot be followed any further, which includes one whose payload has a
@@ -16,122 +17,122 @@ func (c *conn) next() error {
 	}
 	c.activity = activityOf(h.Op)
 	switch h.Op {
-	case protocol.OpSync:
+	case wire.OpSync:
 		return handle(c, h, c.sync)
-	case protocol.OpCreateTexture:
+	case wire.OpCreateTexture:
 		return handle(c, h, c.createTexture)
-	case protocol.OpCreateTarget:
+	case wire.OpCreateTarget:
 		return handle(c, h, c.createTarget)
-	case protocol.OpLoadImages:
+	case wire.OpLoadImages:
 		return handle(c, h, c.loadImages)
-	case protocol.OpWriteTexture:
+	case wire.OpWriteTexture:
 		return handle(c, h, c.writeTexture)
-	case protocol.OpReadTexture:
+	case wire.OpReadTexture:
 		return handle(c, h, c.readTexture)
-	case protocol.OpCreateGeometry:
+	case wire.OpCreateGeometry:
 		return handle(c, h, c.createGeometry)
-	case protocol.OpWriteGeometry:
+	case wire.OpWriteGeometry:
 		return handle(c, h, c.writeGeometry)
-	case protocol.OpClone:
+	case wire.OpClone:
 		return handle(c, h, c.clone)
-	case protocol.OpRelease:
+	case wire.OpRelease:
 		return handle(c, h, c.release)
-	case protocol.OpDraw:
+	case wire.OpDraw:
 		return handle(c, h, c.draw)
-	case protocol.OpGetStats:
+	case wire.OpGetStats:
 		return handle(c, h, c.stats)
-	case protocol.OpGC:
+	case wire.OpGC:
 		return handle(c, h, c.gc)
-	case protocol.OpFreeze:
+	case wire.OpFreeze:
 		return handle(c, h, c.freeze)
-	case protocol.OpCreateStream:
+	case wire.OpCreateStream:
 		return handle(c, h, c.createStream)
-	case protocol.OpUpdateStream:
+	case wire.OpUpdateStream:
 		return handle(c, h, c.updateStream)
-	case protocol.OpOpenFont:
+	case wire.OpOpenFont:
 		return handle(c, h, c.openFont)
-	case protocol.OpMeasureText:
+	case wire.OpMeasureText:
 		return handle(c, h, c.measureText)
-	case protocol.OpCreatePath:
+	case wire.OpCreatePath:
 		return handle(c, h, c.createPath)
-	case protocol.OpCreateList:
+	case wire.OpCreateList:
 		return handle(c, h, c.createList)
-	case protocol.OpOpenWindow:
+	case wire.OpOpenWindow:
 		return handle(c, h, c.openWindow)
-	case protocol.OpSetWindow:
+	case wire.OpSetWindow:
 		return handle(c, h, c.setWindow)
-	case protocol.OpSetIcon:
+	case wire.OpSetIcon:
 		return handle(c, h, c.setIcon)
-	case protocol.OpInject:
+	case wire.OpInject:
 		return handle(c, h, c.inject)
-	case protocol.OpGetClipboard:
+	case wire.OpGetClipboard:
 		return handle(c, h, c.getClipboard)
-	case protocol.OpSetClipboard:
+	case wire.OpSetClipboard:
 		return handle(c, h, c.setClipboard)
-	case protocol.OpCreateBuffer:
+	case wire.OpCreateBuffer:
 		return handle(c, h, c.createBuffer)
-	case protocol.OpWriteBuffer:
+	case wire.OpWriteBuffer:
 		return handle(c, h, c.writeBuffer)
-	case protocol.OpReadBuffer:
+	case wire.OpReadBuffer:
 		return handle(c, h, c.readBuffer)
-	case protocol.OpCreateProgram:
+	case wire.OpCreateProgram:
 		return handle(c, h, c.createProgram)
-	case protocol.OpAwaitProgram:
+	case wire.OpAwaitProgram:
 		return handle(c, h, c.awaitProgram)
-	case protocol.OpCreatePipeline:
+	case wire.OpCreatePipeline:
 		return handle(c, h, c.createPipeline)
-	case protocol.OpCreateLayers:
+	case wire.OpCreateLayers:
 		return handle(c, h, c.createLayers)
-	case protocol.OpCreateDepth:
+	case wire.OpCreateDepth:
 		return handle(c, h, c.createDepth)
-	case protocol.OpCreateScene:
+	case wire.OpCreateScene:
 		return handle(c, h, c.createScene)
-	case protocol.OpEditScene:
+	case wire.OpEditScene:
 		return handle(c, h, c.editScene)
-	case protocol.OpPublish:
+	case wire.OpPublish:
 		return handle(c, h, c.publish)
-	case protocol.OpGetFrame:
+	case wire.OpGetFrame:
 		return handle(c, h, c.getFrame)
-	case protocol.OpCreateArray:
+	case wire.OpCreateArray:
 		return handle(c, h, c.createArray)
-	case protocol.OpWriteArray:
+	case wire.OpWriteArray:
 		return handle(c, h, c.writeArray)
-	case protocol.OpReadArray:
+	case wire.OpReadArray:
 		return handle(c, h, c.readArray)
-	case protocol.OpCopyArray:
+	case wire.OpCopyArray:
 		return handle(c, h, c.copyArray)
-	case protocol.OpResizeArray:
+	case wire.OpResizeArray:
 		return handle(c, h, c.resizeArray)
-	case protocol.OpRearrange:
+	case wire.OpRearrange:
 		return handle(c, h, c.rearrange)
-	case protocol.OpDerive:
+	case wire.OpDerive:
 		return handle(c, h, c.derive)
-	case protocol.OpArrayToTexture:
+	case wire.OpArrayToTexture:
 		return handle(c, h, c.arrayToTexture)
-	case protocol.OpGetMemInfo:
+	case wire.OpGetMemInfo:
 		return handle(c, h, c.getMemInfo)
-	case protocol.OpEvaluate:
+	case wire.OpEvaluate:
 		return handle(c, h, c.evaluate)
-	case protocol.OpCancel:
+	case wire.OpCancel:
 		return handle(c, h, c.cancel)
-	case protocol.OpCreateKernel:
+	case wire.OpCreateKernel:
 		return handle(c, h, c.createKernel)
-	case protocol.OpRunKernel:
+	case wire.OpRunKernel:
 		return handle(c, h, c.runKernel)
-	case protocol.OpGetTime:
+	case wire.OpGetTime:
 		return handle(c, h, c.getTime)
-	case protocol.OpGetLimits:
+	case wire.OpGetLimits:
 		return handle(c, h, c.getLimits)
-	case protocol.OpListResources:
+	case wire.OpListResources:
 		return handle(c, h, c.listResources)
-	case protocol.OpSetLabel:
+	case wire.OpSetLabel:
 		return handle(c, h, c.setLabel)
-	case protocol.OpGetTrace:
+	case wire.OpGetTrace:
 		return handle(c, h, c.getTrace)
-	case protocol.OpHello, protocol.OpMore:
-		return protocol.Errorf(protocol.CodeMalformed, "message %d is out of order", h.Op)
+	case wire.OpHello, wire.OpMore:
+		return wire.Errorf(protocol.CodeMalformed, "message %d is out of order", h.Op)
 	}
-	unknown := protocol.Errorf(protocol.CodeUnsupported, "unknown request %d", h.Op)
+	unknown := wire.Errorf(protocol.CodeUnsupported, "unknown request %d", h.Op)
 	if c.reply(h.Seq, nil, unknown); h.Seq == 0 {
 		c.refuse(0, unknown)
 	}
@@ -141,8 +142,8 @@ func (c *conn) next() error {
 // handle decodes the current message for its handler.
 func handle[T any, M interface {
 	*T
-	protocol.Message
-}](c *conn, h protocol.Header, handler func(seq uint64, m M) error) error {
+	wire.Message
+}](c *conn, h wire.Header, handler func(seq uint64, m M) error) error {
 	m := M(new(T))
 	if err := c.in.Decode(m); err != nil {
 		return err
@@ -150,7 +151,7 @@ func handle[T any, M interface {
 	return handler(h.Seq, m)
 }
 
-func (c *conn) sync(seq uint64, m *protocol.Sync) error {
+func (c *conn) sync(seq uint64, m *wire.Sync) error {
 	if seq == 0 { // with no reply to carry it, the failure stays for the next
 		return nil
 	}
@@ -162,26 +163,26 @@ func (c *conn) sync(seq uint64, m *protocol.Sync) error {
 		}
 		verdict := c.queue.takeFailure()
 		if m.Finish {
-			c.gpu.afterGPU(func() { c.reply(seq, &protocol.Done{}, verdict) })
+			c.gpu.afterGPU(func() { c.reply(seq, &wire.Done{}, verdict) })
 		} else {
-			c.reply(seq, &protocol.Done{}, verdict)
+			c.reply(seq, &wire.Done{}, verdict)
 		}
 		return nil
 	})
 	return nil
 }
 
-func (c *conn) clone(_ uint64, m *protocol.Clone) error {
+func (c *conn) clone(_ uint64, m *wire.Clone) error {
 	c.do(m.Handle, func() error { return c.client.Clone(m.Handle, m.Source) })
 	return nil
 }
 
-func (c *conn) release(_ uint64, m *protocol.Release) error {
+func (c *conn) release(_ uint64, m *wire.Release) error {
 	if c.register.forget(m.Handle); isItem(m.Handle.Kind()) {
 		c.releaseItem(m.Handle)
 		return nil
 	}
-	if m.Handle.Kind() == protocol.KindScene {
+	if m.Handle.Kind() == wire.KindScene {
 		c.closeScene(m.Handle)
 		return nil
 	}
@@ -191,7 +192,7 @@ func (c *conn) release(_ uint64, m *protocol.Release) error {
 	return nil
 }
 
-func (c *conn) freeze(_ uint64, m *protocol.Freeze) error {
+func (c *conn) freeze(_ uint64, m *wire.Freeze) error {
 	c.do(m.Handle, func() error { return c.client.Freeze(m.Handle) })
 	return nil
 }

@@ -4,7 +4,7 @@ import (
 	"bytes"
 
 	"github.com/gpusrv/gpusrv/internal/render"
-	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/internal/resources"
 )
 
 // resolver finds what handles stand for during one request. It implements scene.Resolver.

@@ -15,6 +15,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
@@ -260,17 +261,17 @@ func TestAnEditStoresOnlyAPath(t *testing.T) {
 }
 
 func TestOneChangeInALargeSceneSendsAFewBytes(t *testing.T) {
-	c, wire := newDesktop(t, server.Options{}).tapped(t)
+	c, tap := newDesktop(t, server.Options{}).tapped(t)
 	s := check.Must(c.NewScene())
 	var last *client.Node
 	for range 100000 {
 		last = s.Root().Add()
 	}
 	check.OK(t, s.Commit())
-	wire.take(t)
+	tap.take(t)
 	last.SetTransform(client.Rotate(1))
 	check.OK(t, s.Commit())
-	if socket, staged := wire.take(t); staged == 0 || socket+staged >= 256 {
+	if socket, staged := tap.take(t); staged == 0 || socket+staged >= 256 {
 		t.Errorf("%d bytes went on the socket and %d through staging", socket, staged)
 	}
 }
@@ -310,33 +311,33 @@ func TestASceneCountsAgainstTheQuota(t *testing.T) {
 	check.OK(t, s.Commit())
 }
 
-func wireEdit(op protocol.EditOp, path []uint64, record ...byte) []byte {
+func wireEdit(op wire.EditOp, path []uint64, record ...byte) []byte {
 	var way []byte
 	for _, index := range path {
 		way = binary.AppendUvarint(way, index)
 	}
-	head := shm.Bytes([]protocol.Edit{{Op: op, PathBytes: uint16(len(way)), Bytes: uint32(len(record))}})
+	head := shm.Bytes([]wire.Edit{{Op: op, PathBytes: uint16(len(way)), Bytes: uint32(len(record))}})
 	return slices.Concat(head, way, make([]byte, -len(way)&3), record)
 }
 
-func (p *peer) editScene(h protocol.Handle, commit bool, edits ...[]byte) error {
+func (p *peer) editScene(h wire.Handle, commit bool, edits ...[]byte) error {
 	n := copy(p.staging, slices.Concat(edits...))
-	p.send(&protocol.EditScene{Handle: h, Edits: protocol.Span{Length: n}, Commit: commit}, 7)
+	p.send(&wire.EditScene{Handle: h, Edits: wire.Span{Length: n}, Commit: commit}, 7)
 	return p.reply()
 }
 
-func (p *peer) newScene(slot int) protocol.Handle {
-	h := protocol.NewHandle(protocol.KindScene, 0, slot)
-	p.send(&protocol.CreateScene{Handle: h}, 0)
+func (p *peer) newScene(slot int) wire.Handle {
+	h := wire.NewHandle(wire.KindScene, 0, slot)
+	p.send(&wire.CreateScene{Handle: h}, 0)
 	return h
 }
 
 func TestMalformedEdits(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	p, unharmed, first := d.greeted(t), bystander(t, d), []uint64{0}
-	insert := wireEdit(protocol.EditInsert, first)
-	mesh := func(m protocol.Mesh) []byte {
-		return wireEdit(protocol.EditMesh, first, shm.Bytes([]protocol.Mesh{m})...)
+	insert := wireEdit(wire.EditInsert, first)
+	mesh := func(m wire.Mesh) []byte {
+		return wireEdit(wire.EditMesh, first, shm.Bytes([]wire.Mesh{m})...)
 	}
 	for slot, test := range []struct {
 		name  string
@@ -344,29 +345,29 @@ func TestMalformedEdits(t *testing.T) {
 		code  error
 		fatal bool // to the scene
 	}{
-		{"half a head", wireEdit(protocol.EditEmpty, nil)[:4], client.ErrInvalid, true},
+		{"half a head", wireEdit(wire.EditEmpty, nil)[:4], client.ErrInvalid, true},
 		{"no op", wireEdit(0, nil), client.ErrInvalid, true},
-		{"a cut record", wireEdit(protocol.EditTransform, first, make([]byte, 64)...)[:40], client.ErrInvalid, true},
-		{"an unpadded record", wireEdit(protocol.EditOpacity, first, 1, 2, 3), client.ErrInvalid, true},
-		{"an endless index", slices.Concat(shm.Bytes([]protocol.Edit{{Op: protocol.EditEmpty, PathBytes: 4}}), []byte{0xff, 0xff, 0xff, 0xff}), client.ErrInvalid, true},
-		{"a huge index", wireEdit(protocol.EditEmpty, []uint64{math.MaxUint64}), client.ErrInvalid, true},
-		{"a missing node", wireEdit(protocol.EditClip, []uint64{1}), client.ErrInvalid, true},
-		{"an insertion past the end", wireEdit(protocol.EditInsert, []uint64{2}), client.ErrInvalid, true},
-		{"removing the root", wireEdit(protocol.EditRemove, nil), client.ErrInvalid, true},
-		{"a move into itself", wireEdit(protocol.EditMove, first, make([]byte, 8)...), client.ErrInvalid, true},
-		{"a move to nowhere", wireEdit(protocol.EditMove, first), client.ErrInvalid, true},
-		{"a long path", wireEdit(protocol.EditEmpty, make([]uint64, protocol.MaxSceneDepth+1)), client.ErrLimit, true},
+		{"a cut record", wireEdit(wire.EditTransform, first, make([]byte, 64)...)[:40], client.ErrInvalid, true},
+		{"an unpadded record", wireEdit(wire.EditOpacity, first, 1, 2, 3), client.ErrInvalid, true},
+		{"an endless index", slices.Concat(shm.Bytes([]wire.Edit{{Op: wire.EditEmpty, PathBytes: 4}}), []byte{0xff, 0xff, 0xff, 0xff}), client.ErrInvalid, true},
+		{"a huge index", wireEdit(wire.EditEmpty, []uint64{math.MaxUint64}), client.ErrInvalid, true},
+		{"a missing node", wireEdit(wire.EditClip, []uint64{1}), client.ErrInvalid, true},
+		{"an insertion past the end", wireEdit(wire.EditInsert, []uint64{2}), client.ErrInvalid, true},
+		{"removing the root", wireEdit(wire.EditRemove, nil), client.ErrInvalid, true},
+		{"a move into itself", wireEdit(wire.EditMove, first, make([]byte, 8)...), client.ErrInvalid, true},
+		{"a move to nowhere", wireEdit(wire.EditMove, first), client.ErrInvalid, true},
+		{"a long path", wireEdit(wire.EditEmpty, make([]uint64, wire.MaxSceneDepth+1)), client.ErrLimit, true},
 		{"an unknown op", wireEdit(999, first), protocol.CodeUnsupported, false},
-		{"a short transform", wireEdit(protocol.EditTransform, first, make([]byte, 60)...), client.ErrInvalid, false},
-		{"a long opacity", wireEdit(protocol.EditOpacity, first, make([]byte, 8)...), client.ErrInvalid, false},
-		{"a short motion", wireEdit(protocol.EditMotion, first, make([]byte, 4)...), client.ErrInvalid, false},
-		{"a short camera", wireEdit(protocol.EditCamera, first), client.ErrInvalid, false},
-		{"a short token", wireEdit(protocol.EditEmbed, first, make([]byte, 4)...), client.ErrInvalid, false},
-		{"placing a stranger's token", wireEdit(protocol.EditPlace, first, make([]byte, 16)...), client.ErrHandle, false},
-		{"a cut drawing", wireEdit(protocol.EditDrawing, first, shm.Bytes([]protocol.Command{{Op: protocol.DrawQuads, Count: 9}})...), client.ErrInvalid, false},
-		{"a scene in a drawing", wireEdit(protocol.EditDrawing, first, slices.Concat(shm.Bytes([]protocol.Command{{Op: protocol.DrawScene}}), shm.Bytes([]protocol.Replay{{}}))...), client.ErrInvalid, false},
-		{"an empty mesh", mesh(protocol.Mesh{}), client.ErrInvalid, false},
-		{"a mesh with no buffer", mesh(protocol.Mesh{Vertices: 3}), client.ErrHandle, false},
+		{"a short transform", wireEdit(wire.EditTransform, first, make([]byte, 60)...), client.ErrInvalid, false},
+		{"a long opacity", wireEdit(wire.EditOpacity, first, make([]byte, 8)...), client.ErrInvalid, false},
+		{"a short motion", wireEdit(wire.EditMotion, first, make([]byte, 4)...), client.ErrInvalid, false},
+		{"a short camera", wireEdit(wire.EditCamera, first), client.ErrInvalid, false},
+		{"a short token", wireEdit(wire.EditEmbed, first, make([]byte, 4)...), client.ErrInvalid, false},
+		{"placing a stranger's token", wireEdit(wire.EditPlace, first, make([]byte, 16)...), client.ErrHandle, false},
+		{"a cut drawing", wireEdit(wire.EditDrawing, first, shm.Bytes([]wire.Command{{Op: wire.DrawQuads, Count: 9}})...), client.ErrInvalid, false},
+		{"a scene in a drawing", wireEdit(wire.EditDrawing, first, slices.Concat(shm.Bytes([]wire.Command{{Op: wire.DrawScene}}), shm.Bytes([]wire.Replay{{}}))...), client.ErrInvalid, false},
+		{"an empty mesh", mesh(wire.Mesh{}), client.ErrInvalid, false},
+		{"a mesh with no buffer", mesh(wire.Mesh{Vertices: 3}), client.ErrHandle, false},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			h := p.newScene(slot)
@@ -375,10 +376,10 @@ func TestMalformedEdits(t *testing.T) {
 			check.Equal(t, "later edits are refused", p.editScene(h, true, insert) != nil, test.fatal)
 		})
 	}
-	check.Is(t, p.editScene(protocol.NewHandle(protocol.KindScene, 0, 99), true), client.ErrHandle)
+	check.Is(t, p.editScene(wire.NewHandle(wire.KindScene, 0, 99), true), client.ErrHandle)
 	p.newScene(0)
 	check.Is(t, p.sync(), client.ErrHandle)
-	p.send(&protocol.EditScene{Edits: protocol.Span{Offset: 2 * mib, Length: 8}}, 0)
+	p.send(&wire.EditScene{Edits: wire.Span{Offset: 2 * mib, Length: 8}}, 0)
 	check.Is(t, p.sync(), errHungUp)
 	unharmed(t)
 }
@@ -388,13 +389,13 @@ func TestMovesCannotDeepenASceneBeyondItsLimit(t *testing.T) {
 	for slot, committed := range []bool{false, true} {
 		h := p.newScene(slot)
 		var chain []byte
-		for depth := range protocol.MaxSceneDepth {
-			chain = append(chain, wireEdit(protocol.EditInsert, make([]uint64, depth+1))...)
+		for depth := range wire.MaxSceneDepth {
+			chain = append(chain, wireEdit(wire.EditInsert, make([]uint64, depth+1))...)
 		}
 		check.OK(t, p.editScene(h, committed, chain))
-		down := wireEdit(protocol.EditMove, []uint64{0}, make([]byte, 8)...)
-		check.Equal(t, "the excess", past(t, p.editScene(h, true, wireEdit(protocol.EditInsert, []uint64{1}), down), protocol.MaxSceneDepth), 1)
-		check.OK(t, p.editScene(h, true, wireEdit(protocol.EditRemove, make([]uint64, protocol.MaxSceneDepth))))
+		down := wireEdit(wire.EditMove, []uint64{0}, make([]byte, 8)...)
+		check.Equal(t, "the excess", past(t, p.editScene(h, true, wireEdit(wire.EditInsert, []uint64{1}), down), wire.MaxSceneDepth), 1)
+		check.OK(t, p.editScene(h, true, wireEdit(wire.EditRemove, make([]uint64, wire.MaxSceneDepth))))
 	}
 }
 

@@ -9,28 +9,29 @@ import (
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/render"
 	"github.com/gpusrv/gpusrv/internal/scene"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-func (c *conn) createScene(_ uint64, m *protocol.CreateScene) error {
+func (c *conn) createScene(_ uint64, m *wire.CreateScene) error {
 	if err := c.addScene(m.Handle); err != nil {
 		c.refuse(m.Handle, err)
 	}
 	return nil
 }
 
-func (c *conn) addScene(h protocol.Handle) error {
-	if h.Kind() != protocol.KindScene || c.scenes[h] != nil {
-		return protocol.Errorf(protocol.CodeHandle, "%v is in use, or is not for a scene", h)
+func (c *conn) addScene(h wire.Handle) error {
+	if h.Kind() != wire.KindScene || c.scenes[h] != nil {
+		return wire.Errorf(protocol.CodeHandle, "%v is in use, or is not for a scene", h)
 	}
-	if err := protocol.CheckLimit("scenes", int64(len(c.scenes))+1, protocol.MaxScenes); err != nil {
+	if err := wire.CheckLimit("scenes", int64(len(c.scenes))+1, wire.MaxScenes); err != nil {
 		return err
 	}
 	if c.owner == nil {
-		c.owner, c.scenes = c.stage.NewOwner(c.client, c.welcome.Quota, c.shares(false)), make(map[protocol.Handle]*scene.Scene)
+		c.owner, c.scenes = c.stage.NewOwner(c.client, c.welcome.Quota, c.shares(false)), make(map[wire.Handle]*scene.Scene)
 	}
-	s, err := c.owner.NewScene(func(token protocol.Token) {
-		e := protocol.Event{Window: h, Kind: protocol.EventWithdrawn, Text: hex.EncodeToString(token[:])}
+	s, err := c.owner.NewScene(func(token wire.Token) {
+		e := wire.Event{Window: h, Kind: wire.EventWithdrawn, Text: hex.EncodeToString(token[:])}
 		c.out.sendEvent(e)
 		for _, w := range c.allWindows() {
 			if w.conn == c && w.showing().handle == h {
@@ -45,18 +46,18 @@ func (c *conn) addScene(h protocol.Handle) error {
 	return err
 }
 
-func (c *conn) registerScene(h protocol.Handle, s *scene.Scene) {
+func (c *conn) registerScene(h wire.Handle, s *scene.Scene) {
 	c.register.change(h, func(e *registered) { e.item, e.nodes = s.Committed() })
 }
 
-func (c *conn) scene(h protocol.Handle) (*scene.Scene, error) {
+func (c *conn) scene(h wire.Handle) (*scene.Scene, error) {
 	if s := c.scenes[h]; s != nil {
 		return s, nil
 	}
-	return nil, &protocol.Error{Code: protocol.CodeHandle, Object: h, Message: "no such scene on this connection"}
+	return nil, &protocol.Error{Code: protocol.CodeHandle, Object: h.String(), Message: "no such scene on this connection"}
 }
 
-func (c *conn) closeScene(h protocol.Handle) {
+func (c *conn) closeScene(h wire.Handle) {
 	s, err := c.scene(h)
 	if err != nil {
 		c.refuse(h, err)
@@ -64,14 +65,14 @@ func (c *conn) closeScene(h protocol.Handle) {
 	}
 	delete(c.scenes, h)
 	s.Close()
-	c.out.sendEvent(protocol.Event{Window: h, Kind: protocol.EventGone})
+	c.out.sendEvent(wire.Event{Window: h, Kind: wire.EventGone})
 }
 
-func (c *conn) editScene(seq uint64, m *protocol.EditScene) error {
+func (c *conn) editScene(seq uint64, m *wire.EditScene) error {
 	if _, err := c.span(m.Edits); err != nil {
 		return err
 	}
-	if err := protocol.CheckLimit("bytes of edits", int64(m.Edits.Length), protocol.MaxDrawList); err != nil {
+	if err := wire.CheckLimit("bytes of edits", int64(m.Edits.Length), wire.MaxDrawList); err != nil {
 		return err
 	}
 	refused := m.Commit
@@ -92,13 +93,13 @@ func (c *conn) editScene(seq uint64, m *protocol.EditScene) error {
 		return err
 	}
 	if refused && seq != 0 {
-		c.out.send(0, &protocol.Refused{Request: seq})
+		c.out.send(0, &wire.Refused{Request: seq})
 	}
-	return c.sync(seq, &protocol.Sync{})
+	return c.sync(seq, &wire.Sync{})
 }
 
-func (c *conn) publish(seq uint64, m *protocol.Publish) error {
-	var reply protocol.Published
+func (c *conn) publish(seq uint64, m *wire.Publish) error {
+	var reply wire.Published
 	s, err := c.scene(m.Scene)
 	if err == nil {
 		reply.Token, err = s.Publish(m.Secret)
@@ -109,7 +110,7 @@ func (c *conn) publish(seq uint64, m *protocol.Publish) error {
 
 // shownScene is what the server draws a window from.
 type shownScene struct {
-	handle protocol.Handle
+	handle wire.Handle
 	scene  *scene.Scene // nil if the client draws
 	press  *glyph.Press
 }
@@ -144,11 +145,11 @@ func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
 	w.stage.Forget(&w.watcher)
 	list, frame := w.newList(), w.stage.NewFrame(&w.watcher)
 	at := list.Start(render.Env{Store: w.store, Press: from.press}, image.Rectangle{Max: size})
-	err := frame.Draw(from.scene, at, protocol.Matrix{0: scale, 3: scale})
+	err := frame.Draw(from.scene, at, wire.Matrix{0: scale, 3: scale})
 	if err == nil {
 		w.follow(&frame)
 	}
-	m := &protocol.Draw{Begin: &protocol.Size{Width: size.X, Height: size.Y}, Present: true}
+	m := &wire.Draw{Begin: &wire.Size{Width: size.X, Height: size.Y}, Present: true}
 	paint := func() {
 		defer w.recycle(list)
 		if err != nil {
@@ -157,10 +158,10 @@ func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
 			err = w.frame(m, func() error { return cmp.Or(w.renderer.Draw(w.client, w.handle, list), list.Skipped) })
 		}
 		if err != nil { // for the client's next Sync or Commit
-			w.queue.note(protocol.AsError(err, from.handle))
+			w.queue.note(wire.AsError(err, from.handle))
 		}
 	}
-	if list.Bytes() > queueBytes/protocol.MaxWindows { // so that all windows together hold no more than a queue
+	if list.Bytes() > queueBytes/wire.MaxWindows { // so that all windows together hold no more than a queue
 		w.chores.callAs(job{work: protocol.ActivityDraw, blame: from.handle}, paint)
 		return
 	}

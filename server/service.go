@@ -16,10 +16,11 @@ import (
 	"github.com/gpusrv/gpusrv/internal/gl"
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/render"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/scene"
 	"github.com/gpusrv/gpusrv/internal/text"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // service is one GL context, with all that depends on it: content, keys and connections.
@@ -27,7 +28,7 @@ import (
 type service struct {
 	log         *slog.Logger
 	budget      int64
-	welcome     protocol.Welcome
+	welcome     wire.Welcome
 	limits      protocol.Limits
 	gpu         *scheduler
 	gauge       gauge
@@ -119,8 +120,8 @@ func (s *service) setUp(dev driver.Device, opts Options, memory int64) (err erro
 	config := memoryConfig(opts, info, memory)
 	config.Dedup, config.WholeCopies = !opts.NoDedup, opts.WholeCopies
 	config.Changed, config.Untidy, config.Moved = s.merger.wake, s.gpu.signal, s.gpu.moved
-	s.welcome = protocol.Welcome{
-		Version: protocol.Version, LastOp: lastOp, LastDraw: protocol.DrawScene, Headless: opts.Desktop == nil, OnDemand: opts.OnDemand,
+	s.welcome = wire.Welcome{
+		Version: wire.Version, LastOp: lastOp, LastDraw: wire.DrawScene, Headless: opts.Desktop == nil, OnDemand: opts.OnDemand,
 		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota, Scale: s.desktop.Scale(),
 	}
 	s.store, s.budget = resources.NewStore(dev, config), config.Budget
@@ -135,7 +136,7 @@ func (s *service) setUp(dev driver.Device, opts Options, memory int64) (err erro
 func limitsOf(info driver.Info, config resources.Config) protocol.Limits {
 	l := info.Compute
 	l.Renderer, l.Software, l.MemoryBytes, l.BudgetBytes, l.QuotaBytes = info.Renderer, info.Software, info.Memory, config.Budget, config.Quota
-	l.TextureSide, l.Samples, l.ChunkBytes, l.StorageBytes = info.MaxSide, info.MaxSamples, protocol.ChunkBytes, info.MaxStorage
+	l.TextureSide, l.Samples, l.ChunkBytes, l.StorageBytes = info.MaxSide, info.MaxSamples, wire.ChunkBytes, info.MaxStorage
 	return l
 }
 
@@ -148,7 +149,7 @@ func (s *service) adopt(socket *net.UnixConn, left func()) bool {
 		return false
 	}
 	admit, err := s.files.admitSocket(socket)
-	if err = cmp.Or(protocol.CheckLimit("connections", int64(s.connections)+1, protocol.MaxConnections), err); err != nil {
+	if err = cmp.Or(wire.CheckLimit("connections", int64(s.connections)+1, wire.MaxConnections), err); err != nil {
 		s.refusals.warn(s.log, "refusing a connection", err)
 		turnAway(socket, err)
 		left()

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -60,19 +60,19 @@ func TestShapeLimitsAtTheirEdges(t *testing.T) {
 		most int
 		draw func(n int)
 	}{
-		"dashes": {protocol.MaxDashes, func(n int) { canvas.Stroke(whole, client.StrokeOptions{Dashes: slices.Repeat([]float32{1}, n)}) }},
-		"stops": {protocol.MaxStops, func(n int) {
+		"dashes": {wire.MaxDashes, func(n int) { canvas.Stroke(whole, client.StrokeOptions{Dashes: slices.Repeat([]float32{1}, n)}) }},
+		"stops": {wire.MaxStops, func(n int) {
 			canvas.Fill(whole, client.FillOptions{Paint: client.LinearGradient{To: whole.Max, Stops: make([]client.Stop, n)}})
 		}},
-		"clips": {protocol.MaxPathClips, func(n int) { dot(clipped(canvas, n)) }},
-		"clips in and around a list": {protocol.MaxPathClips, func(n int) {
+		"clips": {wire.MaxPathClips, func(n int) { dot(clipped(canvas, n)) }},
+		"clips in and around a list": {wire.MaxPathClips, func(n int) {
 			clipped(canvas, 5).DrawList(recording(t, c, func(cv *client.Canvas) { dot(clipped(cv, n-5)) }))
 		}},
-		"tilted clips in and around a list": {protocol.MaxTiltedClips, func(n int) {
+		"tilted clips in and around a list": {wire.MaxTiltedClips, func(n int) {
 			tilted(canvas, 5).DrawList(recording(t, c, func(cv *client.Canvas) { dot(tilted(cv, n-5)) }))
 		}},
-		"layers": {protocol.MaxListDepth, func(n int) { nest(canvas, n) }},
-		"lists": {protocol.MaxListDepth, func(n int) {
+		"layers": {wire.MaxListDepth, func(n int) { nest(canvas, n) }},
+		"lists": {wire.MaxListDepth, func(n int) {
 			list := recording(t, c, dot)
 			for range n - 1 {
 				list = recording(t, c, func(cv *client.Canvas) { cv.DrawList(list) })
@@ -91,13 +91,13 @@ func TestShapeLimitsAtTheirEdges(t *testing.T) {
 
 	var p client.Path
 	p.MoveTo(client.Point{})
-	for range protocol.MaxPathPoints/3 + 1 {
+	for range wire.MaxPathPoints/3 + 1 {
 		p.CubicTo(client.Point{}, client.Point{}, client.Point{})
 	}
 	_, err := c.StorePath(&p)
-	check.Equal(t, "excess points", past(t, err, protocol.MaxPathPoints), 3)
+	check.Equal(t, "excess points", past(t, err, wire.MaxPathPoints), 3)
 	canvas.Fill(&p, client.FillOptions{})
-	past(t, c.Sync(), protocol.MaxPathPoints)
+	past(t, c.Sync(), wire.MaxPathPoints)
 }
 
 // doubled returns a list that draws another 2ⁿ times.
@@ -124,7 +124,7 @@ func TestAListThatMultipliesItselfIsBounded(t *testing.T) {
 	target.Canvas().DrawList(doubled(t, c, heavy, 10))
 	check.OK(t, c.Sync())
 	target.Canvas().DrawList(doubled(t, c, heavy, 60))
-	check.Equal(t, "stopped at the first list too many", past(t, c.Sync(), protocol.MaxReplay) < padding+1024, true)
+	check.Equal(t, "stopped at the first list too many", past(t, c.Sync(), wire.MaxReplay) < padding+1024, true)
 
 	var specks client.Path
 	for i := range 256 {
@@ -133,7 +133,7 @@ func TestAListThatMultipliesItselfIsBounded(t *testing.T) {
 	path := check.Must(c.StorePath(&specks))
 	defer path.Release()
 	target.Canvas().DrawList(doubled(t, c, recording(t, c, func(cv *client.Canvas) { cv.Fill(path, client.FillOptions{}) }), 60))
-	check.Equal(t, "stopped at the first shape too many", past(t, c.Sync(), protocol.MaxListPieces) <= 1024, true)
+	check.Equal(t, "stopped at the first shape too many", past(t, c.Sync(), wire.MaxListPieces) <= 1024, true)
 
 	// What is out of sight is not replayed at all.
 	target.Canvas().Transform(client.Translate(600, 0)).DrawList(doubled(t, c, heavy, 60))

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/pace"
-	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/internal/resources"
 )
 
 const (

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
@@ -161,14 +162,14 @@ func TestQuotaAndBudgetRefuseAndLoseNothing(t *testing.T) {
 	first := upload(t, a, check.Noise(1, 512, 512), client.TextureOptions{})
 	upload(t, a, check.Noise(2, 512, 512), client.TextureOptions{})
 	check.Must(first.Clone()).Release()
-	check.Equal(t, "a clone", refusal(a.Sync()), protocol.Error{Limit: protocol.LimitQuota, Asked: 3 * mib, Allowed: 2 * mib})
+	check.Equal(t, "a clone", refusal(a.Sync()), protocol.Error{Limit: wire.LimitQuota, Asked: 3 * mib, Allowed: 2 * mib})
 	check.Texture(b, check.Noise(3, 1024, 1024)).Release()
-	check.Equal(t, "a payload", refusal(b.Sync()), protocol.Error{Limit: protocol.LimitQuota, Asked: 4 * mib, Allowed: 2 * mib})
+	check.Equal(t, "a payload", refusal(b.Sync()), protocol.Error{Limit: wire.LimitQuota, Asked: 4 * mib, Allowed: 2 * mib})
 
 	upload(t, b, check.Noise(3, 512, 512), client.TextureOptions{})
 	shared := upload(t, b, check.Noise(1, 512, 512), client.TextureOptions{})
 	check.OK(t, shared.Write(image.Point{}, check.Noise(4, 512, 512)))
-	check.Equal(t, "a copy", refusal(b.Sync()), protocol.Error{Limit: protocol.LimitBudget, Asked: 4 * mib, Allowed: 3 * mib})
+	check.Equal(t, "a copy", refusal(b.Sync()), protocol.Error{Limit: wire.LimitBudget, Asked: 4 * mib, Allowed: 3 * mib})
 	check.OK(t, shared.Write(image.Point{}, check.Noise(4, 1, 1)))
 	check.Is(t, b.Sync(), client.ErrLimit)
 	check.Shows(t, shared, check.Noise(1, 512, 512), 0)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/pace"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -21,7 +22,7 @@ const (
 // has done it.
 type slice struct {
 	share   *share
-	shaders []protocol.Handle // the client's own that run in it
+	shaders []wire.Handle     // the client's own that run in it
 	work    protocol.Activity // only the thread uses it
 	tally   pace.Tally
 	busy    time.Duration // the thread's time on it
@@ -147,7 +148,7 @@ func (s *scheduler) Cut() bool {
 }
 
 // Suspect implements pace.Turns.
-func (s *scheduler) Suspect(shader protocol.Handle) {
+func (s *scheduler) Suspect(shader wire.Handle) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.open.shaders = append(s.open.shaders, shader)

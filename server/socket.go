@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gpusrv/gpusrv/internal/instance"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Socket is the sole right to listen at a path.
@@ -35,7 +35,7 @@ type Socket struct {
 // Claim takes the right to a path, or to the default one if it is empty. It
 // makes missing folders, for this user alone.
 func Claim(path string) (*Socket, error) {
-	path = cmp.Or(path, protocol.SocketPath())
+	path = cmp.Or(path, wire.SocketPath())
 	if s := inherit(); s != nil {
 		return s, nil
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/fault"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
@@ -231,8 +232,8 @@ func TestArraysMayBeLargerThanTheBudget(t *testing.T) {
 	check.Equal(t, "the sum", check.Must(a.Sum()), sum)
 
 	clone, patch := owned(t, check.Must(a.Clone())), someWords(2, 64)
-	check.OK(t, clone.Write(protocol.ChunkBytes/4-8, patch))
-	check.OK(t, check.Must(a.CopyFrom(0, clone, protocol.ChunkBytes/4-8, 16)).Wait())
+	check.OK(t, clone.Write(wire.ChunkBytes/4-8, patch))
+	check.OK(t, check.Must(a.CopyFrom(0, clone, wire.ChunkBytes/4-8, 16)).Wait())
 	copy(want, patch)
 	ends := owned(t, check.Must(a.Slice(client.Span{From: 1, To: n, Step: n - 2})))
 	holdsWords(t, "the ends", ends, []uint32{want[1], want[n-1]})
@@ -241,7 +242,7 @@ func TestArraysMayBeLargerThanTheBudget(t *testing.T) {
 
 	// A chunk of each of two arrays does not fit.
 	err := a.AssignContext(t.Context(), a.Expr().Add(clone), nil)
-	check.Equal(t, "the limit", refusalOf(t, err).Limit, protocol.LimitBudget)
+	check.Equal(t, "the limit", refusalOf(t, err).Limit, wire.LimitBudget)
 	holdsWords(t, "the array after a refusal", a, want)
 }
 
@@ -303,7 +304,7 @@ func TestPressureGivesWayInOrder(t *testing.T) {
 		want func(onDevice int64) protocol.Error
 	}{
 		"the budget": {server.Options{Budget: 3 * mib}, func(int64) protocol.Error {
-			return protocol.Error{Code: protocol.CodeLimit, Limit: protocol.LimitBudget, Asked: 4 * mib, Allowed: 3 * mib}
+			return protocol.Error{Code: protocol.CodeLimit, Limit: wire.LimitBudget, Asked: 4 * mib, Allowed: 3 * mib}
 		}},
 		"the driver": {server.Options{Wrap: faults.Wrap}, func(onDevice int64) protocol.Error {
 			return protocol.Error{Code: protocol.CodeDevice, Asked: onDevice + mib, Allowed: onDevice}

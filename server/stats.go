@@ -7,8 +7,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // account returns the statistics of memory and work.
@@ -60,17 +61,17 @@ func monotonicNanos() int64 {
 	return now.Nano()
 }
 
-func (c *conn) stats(seq uint64, _ *protocol.GetStats) error {
+func (c *conn) stats(seq uint64, _ *wire.GetStats) error {
 	stats := c.account()
 	descriptors, _ := os.ReadDir("/proc/self/fd") // without /proc the count is 0
 	p := &stats.Process
 	p.PID, p.Goroutines, p.Descriptors, p.HeapBytes = os.Getpid(), runtime.NumGoroutine(), len(descriptors), metric("/memory/classes/heap/objects:bytes")
 	stats.Driver = c.driverStats(stats.Totals)
-	c.reply(seq, stats, nil)
+	c.reply(seq, (*wire.StatsReply)(stats), nil)
 	return nil
 }
 
-func (c *conn) gc(seq uint64, _ *protocol.GC) error {
+func (c *conn) gc(seq uint64, _ *wire.GC) error {
 	before := c.account().Totals.PhysicalBytes
 	c.mergeNow(c.ctx)
 	presses := c.allPresses()
@@ -87,6 +88,6 @@ func (c *conn) gc(seq uint64, _ *protocol.GC) error {
 		c.store.EmptyCaches()
 		c.trim(c.gpu.dev)
 	})
-	c.reply(seq, &protocol.Collected{Bytes: max(before-c.account().Totals.PhysicalBytes, 0)}, nil)
+	c.reply(seq, &wire.Collected{Bytes: max(before-c.account().Totals.PhysicalBytes, 0)}, nil)
 	return nil
 }

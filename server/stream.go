@@ -2,6 +2,7 @@ package server
 
 import (
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -9,18 +10,18 @@ import (
 // they lie: nothing in them is hashed or validated, so if the client changes one
 // too early it only tears its own picture.
 type stream struct {
-	desc   protocol.StreamDesc
+	desc   wire.StreamDesc
 	frames shm.Memory
 }
 
-func (c *conn) createStream(_ uint64, m *protocol.CreateStream) error {
+func (c *conn) createStream(_ uint64, m *wire.CreateStream) error {
 	s, err := c.openStream(m)
 	if err != nil {
 		c.poison(m.Handle, err)
 		return nil
 	}
 	if c.streams == nil {
-		c.streams = make(map[protocol.Handle]stream)
+		c.streams = make(map[wire.Handle]stream)
 	}
 	c.streams[m.Handle] = s
 	c.register.change(m.Handle, func(e *registered) { e.stream = true })
@@ -28,37 +29,37 @@ func (c *conn) createStream(_ uint64, m *protocol.CreateStream) error {
 	return nil
 }
 
-func (c *conn) openStream(m *protocol.CreateStream) (stream, error) {
+func (c *conn) openStream(m *wire.CreateStream) (stream, error) {
 	if _, taken := c.streams[m.Handle]; taken {
-		return stream{}, protocol.Errorf(protocol.CodeHandle, "the handle is a stream already")
+		return stream{}, wire.Errorf(protocol.CodeHandle, "the handle is a stream already")
 	}
-	if err := protocol.CheckLimit("streams", int64(len(c.streams)+1), protocol.MaxStreams); err != nil {
+	if err := wire.CheckLimit("streams", int64(len(c.streams)+1), wire.MaxStreams); err != nil {
 		return stream{}, err
 	}
 	if err := m.Desc.Check(); err != nil {
 		return stream{}, err
 	}
-	if err := protocol.CheckLimit("stream side", int64(max(m.Desc.Width, m.Desc.Height)), int64(c.welcome.MaxSide)); err != nil {
+	if err := wire.CheckLimit("stream side", int64(max(m.Desc.Width, m.Desc.Height)), int64(c.welcome.MaxSide)); err != nil {
 		return stream{}, err
 	}
-	size := protocol.StreamFrames * m.Desc.FrameBytes()
+	size := wire.StreamFrames * m.Desc.FrameBytes()
 	frames, err := c.mapShared("stream's memory", int64(size))
 	if err == nil && len(frames) < size {
 		frames.Unmap()
-		err = protocol.Errorf(protocol.CodeInvalid, "the stream's memory is %d bytes, and its frames need %d", len(frames), size)
+		err = wire.Errorf(protocol.CodeInvalid, "the stream's memory is %d bytes, and its frames need %d", len(frames), size)
 	}
 	return stream{m.Desc, frames}, err
 }
 
-func (c *conn) updateStream(seq uint64, m *protocol.UpdateStream) error {
+func (c *conn) updateStream(seq uint64, m *wire.UpdateStream) error {
 	s, known := c.streams[m.Handle]
 	c.do(m.Handle, func() error {
-		defer c.reply(seq, &protocol.Done{}, nil)
+		defer c.reply(seq, &wire.Done{}, nil)
 		if _, err := c.client.View(m.Handle); err != nil { // the first cause, if its creation failed
 			return err
 		}
-		if !known || m.Frame < 0 || m.Frame >= protocol.StreamFrames {
-			return protocol.Errorf(protocol.CodeInvalid, "not a stream with a frame %d", m.Frame)
+		if !known || m.Frame < 0 || m.Frame >= wire.StreamFrames {
+			return wire.Errorf(protocol.CodeInvalid, "not a stream with a frame %d", m.Frame)
 		}
 		size := s.desc.FrameBytes()
 		return c.client.WriteFrame(m.Handle, s.desc, s.frames[m.Frame*size:][:size])
@@ -67,7 +68,7 @@ func (c *conn) updateStream(seq uint64, m *protocol.UpdateStream) error {
 }
 
 // endStream unmaps h's frames, if it has any, after the work that reads them.
-func (c *conn) endStream(h protocol.Handle) {
+func (c *conn) endStream(h wire.Handle) {
 	if s, ok := c.streams[h]; ok {
 		delete(c.streams, h)
 		c.queue.post(job{run: func() error {

@@ -11,6 +11,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
@@ -209,7 +210,7 @@ func TestFilesThatCannotBeArrays(t *testing.T) {
 		for _, offset := range offsets {
 			check.Is(t, errorOf(client.NewFileArray[uint32](c, f, offset, client.Dims{len(data)})), client.ErrFile)
 			p := d.greeted(t)
-			p.send(&protocol.CreateArray{Handle: protocol.NewHandle(protocol.KindArray, 0, 0), Len: int64(len(data)), Offset: offset}, 0, int(f.Fd()))
+			p.send(&wire.CreateArray{Handle: wire.NewHandle(wire.KindArray, 0, 0), Len: int64(len(data)), Offset: offset}, 0, int(f.Fd()))
 			check.Is(t, p.sync(), protocol.CodeFile)
 		}
 	}
@@ -217,10 +218,10 @@ func TestFilesThatCannotBeArrays(t *testing.T) {
 
 func TestTheLimitOnBackedArrays(t *testing.T) {
 	c := newDesktop(t, server.Options{}).app()
-	for range protocol.MaxBackedArrays {
+	for range wire.MaxBackedArrays {
 		hostWords(t, c, nil)
 	}
 	check.OK(t, c.Sync())
 	hostWords(t, c, nil)
-	check.Equal(t, "past the limit", past(t, c.Sync(), protocol.MaxBackedArrays), 1)
+	check.Equal(t, "past the limit", past(t, c.Sync(), wire.MaxBackedArrays), 1)
 }

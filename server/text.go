@@ -8,27 +8,28 @@ import (
 	"github.com/gpusrv/gpusrv/internal/render"
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/internal/text"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-func (c *conn) measureText(seq uint64, m *protocol.MeasureText) error {
+func (c *conn) measureText(seq uint64, m *wire.MeasureText) error {
 	texts, err := c.span(m.Texts)
 	if err != nil {
 		return err
 	}
-	var reply protocol.Measured
-	if err = protocol.CheckLimit("bytes to measure", int64(len(texts)), protocol.MaxMeasure); err == nil {
+	var reply wire.Measured
+	if err = wire.CheckLimit("bytes to measure", int64(len(texts)), wire.MaxMeasure); err == nil {
 		reply.Texts, err = c.measureAll(bytes.Clone(texts))
 	}
 	c.reply(seq, &reply, err)
 	return nil
 }
 
-func (c *conn) measureAll(data []byte) ([]protocol.MeasuredText, error) {
-	const styleBytes = int(unsafe.Sizeof(protocol.TextStyle{}))
-	var all []protocol.MeasuredText
+func (c *conn) measureAll(data []byte) ([]wire.MeasuredText, error) {
+	const styleBytes = int(unsafe.Sizeof(wire.TextStyle{}))
+	var all []wire.MeasuredText
 	for len(data) > 0 {
-		var style protocol.TextStyle
+		var style wire.TextStyle
 		var utf8 []byte
 		ok := copy(shm.BytesOf(&style), data) == styleBytes
 		if ok {
@@ -36,9 +37,9 @@ func (c *conn) measureAll(data []byte) ([]protocol.MeasuredText, error) {
 			utf8, ok = drawlist.TakeText(&data, style.Length)
 		}
 		if !ok {
-			return nil, protocol.Errorf(protocol.CodeInvalid, "the texts to measure end inside one")
+			return nil, wire.Errorf(protocol.CodeInvalid, "the texts to measure end inside one")
 		}
-		font, err := c.Item(style.Font, protocol.KindFont)
+		font, err := c.Item(style.Font, wire.KindFont)
 		if err != nil {
 			return nil, err
 		}
@@ -51,11 +52,11 @@ func (c *conn) measureAll(data []byte) ([]protocol.MeasuredText, error) {
 	return all, nil
 }
 
-func measured(layout *text.Layout) protocol.MeasuredText {
-	var lines []protocol.Line
-	var clusters []protocol.Cluster
+func measured(layout *text.Layout) wire.MeasuredText {
+	var lines []wire.Line
+	var clusters []wire.Cluster
 	for _, l := range layout.Lines {
-		lines = append(lines, protocol.Line{
+		lines = append(lines, wire.Line{
 			Start: uint32(l.Start), End: uint32(l.End), Clusters: uint32(len(l.Clusters)),
 			Top: l.Top, Baseline: l.Baseline, Bottom: l.Bottom, Left: l.Left, Right: l.Right,
 		})
@@ -64,8 +65,8 @@ func measured(layout *text.Layout) protocol.MeasuredText {
 			if k.RTL {
 				before, after = after, before
 			}
-			clusters = append(clusters, protocol.Cluster{Start: uint32(k.Start), End: uint32(k.End), Before: before, After: after})
+			clusters = append(clusters, wire.Cluster{Start: uint32(k.Start), End: uint32(k.End), Before: before, After: after})
 		}
 	}
-	return protocol.MeasuredText{Width: layout.Width, Height: layout.Height, Truncated: layout.Truncated, Lines: shm.Bytes(lines), Clusters: shm.Bytes(clusters)}
+	return wire.MeasuredText{Width: layout.Width, Height: layout.Height, Truncated: layout.Truncated, Lines: shm.Bytes(lines), Clusters: shm.Bytes(clusters)}
 }

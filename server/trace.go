@@ -3,6 +3,7 @@ package server
 import (
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -14,18 +15,18 @@ type recording struct {
 	part   protocol.Trace
 }
 
-func activityOf(op protocol.Op) protocol.Activity {
+func activityOf(op wire.Op) protocol.Activity {
 	switch op {
-	case protocol.OpDraw:
+	case wire.OpDraw:
 		return protocol.ActivityDraw
-	case protocol.OpCreateTexture, protocol.OpWriteTexture, protocol.OpCreateGeometry, protocol.OpWriteGeometry,
-		protocol.OpCreateBuffer, protocol.OpWriteBuffer, protocol.OpWriteArray, protocol.OpUpdateStream:
+	case wire.OpCreateTexture, wire.OpWriteTexture, wire.OpCreateGeometry, wire.OpWriteGeometry,
+		wire.OpCreateBuffer, wire.OpWriteBuffer, wire.OpWriteArray, wire.OpUpdateStream:
 		return protocol.ActivityUpload
-	case protocol.OpReadTexture, protocol.OpReadBuffer, protocol.OpReadArray:
+	case wire.OpReadTexture, wire.OpReadBuffer, wire.OpReadArray:
 		return protocol.ActivityRead
-	case protocol.OpRunKernel, protocol.OpEvaluate, protocol.OpRearrange, protocol.OpDerive, protocol.OpArrayToTexture, protocol.OpCopyArray:
+	case wire.OpRunKernel, wire.OpEvaluate, wire.OpRearrange, wire.OpDerive, wire.OpArrayToTexture, wire.OpCopyArray:
 		return protocol.ActivityKernel
-	case protocol.OpCreateProgram, protocol.OpCreateKernel:
+	case wire.OpCreateProgram, wire.OpCreateKernel:
 		return protocol.ActivityCompile
 	}
 	return 0
@@ -36,7 +37,7 @@ func (r *recording) add(of *share, e protocol.TraceEvent, start time.Time) {
 	if of == r.reader && e.Work == 0 && e.Track == protocol.TrackThread || start.Before(r.began) {
 		return
 	}
-	if len(r.part.Events) == protocol.MaxTraceEvents {
+	if len(r.part.Events) == wire.MaxTraceEvents {
 		r.part.Dropped++
 		return
 	}
@@ -77,7 +78,7 @@ func (s *scheduler) takeTrace(reader *share) (*protocol.Trace, error) {
 	}
 	r := s.recording
 	if r.reader != reader {
-		return nil, protocol.Errorf(protocol.CodeInvalid, "process %d is tracing the server already", r.reader.who.PID)
+		return nil, wire.Errorf(protocol.CodeInvalid, "process %d is tracing the server already", r.reader.who.PID)
 	}
 	part := r.part
 	r.part, r.named = protocol.Trace{}, make(map[*share]bool)
@@ -93,11 +94,11 @@ func (s *scheduler) stopTrace(reader *share) {
 	}
 }
 
-func (c *conn) getTrace(seq uint64, m *protocol.GetTrace) error {
+func (c *conn) getTrace(seq uint64, m *wire.GetTrace) error {
 	part, err := c.gpu.takeTrace(c.share)
 	if m.Stop {
 		c.gpu.stopTrace(c.share)
 	}
-	c.reply(seq, part, err)
+	c.reply(seq, (*wire.TraceReply)(part), err)
 	return nil
 }

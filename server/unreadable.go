@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -11,5 +12,5 @@ func unreadable(code protocol.Code, err error) error {
 	if errors.Is(err, protocol.CodeLimit) {
 		return err
 	}
-	return protocol.Errorf(code, "%v", err)
+	return wire.Errorf(code, "%v", err)
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
@@ -59,7 +60,7 @@ func TestTheTableOfPlaces(t *testing.T) {
 	check.OK(t, c.Finish())
 	rows := d.places()
 	for kind, want := range map[string]int64{
-		"texture": mib, "target": mib / 2, "vertex": 100 * protocol.VertexBytes, "index": 30 * 4, "array": 2 * mib, "pool": mib, "cache": 2 * mib,
+		"texture": mib, "target": mib / 2, "vertex": 100 * wire.VertexBytes, "index": 30 * 4, "array": 2 * mib, "pool": mib, "cache": 2 * mib,
 	} {
 		check.Equal(t, kind+" on the device", rows[kind].DeviceBytes, want)
 	}
@@ -199,9 +200,9 @@ func TestPrivateResourcesShowOnlyTheirSize(t *testing.T) {
 }
 
 func TestLimitsOfLabelsAndLists(t *testing.T) {
-	const labelled = protocol.MaxLabelBytes / (protocol.MaxLabel + 64)
+	const labelled = wire.MaxLabelBytes / (wire.MaxLabel + 64)
 	d := newDesktop(t, server.Options{})
-	c, longest := d.named("a"), strings.Repeat("x", protocol.MaxLabel)
+	c, longest := d.named("a"), strings.Repeat("x", wire.MaxLabel)
 	first := check.Texture(c, check.Noise(1, 1, 1))
 	defer first.Release()
 	check.Is(t, first.SetLabel(longest+"x"), client.ErrLimit)
@@ -211,16 +212,16 @@ func TestLimitsOfLabelsAndLists(t *testing.T) {
 		defer clone.Release()
 		check.OK(t, clone.SetLabel(longest))
 	}
-	for range protocol.MaxSharers + 1 {
+	for range wire.MaxSharers + 1 {
 		other := d.app()
 		defer check.Texture(other, check.Noise(1, 1, 1)).Release()
 		check.OK(t, other.Sync())
 	}
 	check.OK(t, c.Sync())
 	id := d.row("a").ID
-	page := check.Must(d.watcher.Resources(id, 0, protocol.MaxListed+1))
-	check.Equal(t, "total and page", [2]int{page.Total, len(page.Resources)}, [2]int{labelled + 1, protocol.MaxListed})
-	check.Equal(t, "sharers", [2]int{page.Resources[0].SharedWith, len(page.Resources[0].Sharers)}, [2]int{protocol.MaxSharers + 1, protocol.MaxSharers})
+	page := check.Must(d.watcher.Resources(id, 0, wire.MaxListed+1))
+	check.Equal(t, "total and page", [2]int{page.Total, len(page.Resources)}, [2]int{labelled + 1, wire.MaxListed})
+	check.Equal(t, "sharers", [2]int{page.Resources[0].SharedWith, len(page.Resources[0].Sharers)}, [2]int{wire.MaxSharers + 1, wire.MaxSharers})
 	last := check.Must(d.watcher.Resources(id, labelled-1, 5)).Resources
 	check.Equal(t, "the last labels", [2]string{last[0].Label, last[1].Label}, [2]string{longest, ""})
 	_, err := d.watcher.Resources(id, -1, 0)
@@ -303,12 +304,12 @@ func TestATraceIsBoundedAndHasOneReader(t *testing.T) {
 	_, err := d.watcher.StopTrace()
 	check.Is(t, err, client.ErrInvalid)
 	check.Texture(c, check.Noise(2, 9, 9)).Release()
-	for range protocol.MaxTraceEvents / 2 {
+	for range wire.MaxTraceEvents / 2 {
 		check.Must(texture.Clone()).Release()
 	}
 	check.OK(t, c.Sync())
 	part := check.Must(reader.ReadTrace())
-	check.Equal(t, "events", len(part.Events), protocol.MaxTraceEvents)
+	check.Equal(t, "events", len(part.Events), wire.MaxTraceEvents)
 	check.Equal(t, "some are dropped", part.Dropped > 0, true)
 	check.Equal(t, "private work is named", slices.ContainsFunc(part.Events, func(e protocol.TraceEvent) bool { return e.Work != 0 || e.Bytes != 0 }), false)
 	d.leave(reader)

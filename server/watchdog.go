@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // patienceFor applies the default of Options.Watchdog.
@@ -87,7 +87,7 @@ func (s *scheduler) accuse(why error, waiting bool) failure {
 	f := failure{why: why}
 	if q := s.running; q != nil && !waiting {
 		if f.guilty = q.share; q.jobs[0].blame != 0 {
-			f.blamed = []protocol.Handle{q.jobs[0].blame}
+			f.blamed = []wire.Handle{q.jobs[0].blame}
 		}
 	} else if len(s.issued) > 0 {
 		f.guilty = s.issued[0].share

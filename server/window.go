@@ -9,14 +9,14 @@ import (
 	"github.com/gpusrv/gpusrv/internal/desktop"
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/scene"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // window passes a desktop's events to a client, paces its frames, and keeps the
 // last one on the screen.
 type window struct {
 	*conn
-	handle     protocol.Handle
+	handle     wire.Handle
 	background [4]float32
 	opened     time.Time
 	chores     *queue         // apart from the client's, which may be long
@@ -53,7 +53,7 @@ func (w *window) adopt(native desktop.Window) {
 }
 
 // report takes an event from the desktop, and never waits.
-func (w *window) report(e protocol.Event) {
+func (w *window) report(e wire.Event) {
 	w.state.Lock()
 	defer w.state.Unlock()
 	if w.gone {
@@ -63,20 +63,20 @@ func (w *window) report(e protocol.Event) {
 	case desktop.EventDamage:
 		w.tendSoon()
 		return
-	case protocol.EventDrop:
-		if err := protocol.CheckLimit("bytes of dropped paths", int64(len(e.Text)), protocol.MaxDropBytes); err != nil {
+	case wire.EventDrop:
+		if err := wire.CheckLimit("bytes of dropped paths", int64(len(e.Text)), wire.MaxDropBytes); err != nil {
 			w.log.Warn("a drop is ignored", "pid", w.pid, "name", w.name, "error", err)
 			return
 		}
-	case protocol.EventResize:
+	case wire.EventResize:
 		e.Width, e.Height = min(max(e.Width, 1), w.maxWindowSide()), min(max(e.Height, 1), w.maxWindowSide())
 		if w.size == image.Pt(e.Width, e.Height) && w.scale == e.Scale {
 			return
 		}
 		w.size, w.scale, w.wanted = image.Pt(e.Width, e.Height), e.Scale, true
 		w.tendSoon()
-	case protocol.EventVisible, protocol.EventGone:
-		if w.gone = e.Kind == protocol.EventGone; w.visible == e.On && !w.gone {
+	case wire.EventVisible, wire.EventGone:
+		if w.gone = e.Kind == wire.EventGone; w.visible == e.On && !w.gone {
 			return
 		}
 		w.visible, w.wanted = e.On, true
@@ -118,7 +118,7 @@ func (w *window) pace() {
 		w.inFlight++
 		w.composing.Go(func() { w.drawScene(from, size, scale) })
 	} else {
-		w.out.sendEvent(protocol.Event{Window: w.handle, Kind: protocol.EventFrame, Width: size.X, Height: size.Y, Scale: scale, Time: int64(w.due.Sub(w.opened))})
+		w.out.sendEvent(wire.Event{Window: w.handle, Kind: wire.EventFrame, Width: size.X, Height: size.Y, Scale: scale, Time: int64(w.due.Sub(w.opened))})
 	}
 	w.due, w.wanted = w.due.Add(period), false
 }
@@ -146,20 +146,20 @@ func (w *window) look() (size image.Point, visible bool, native desktop.Window) 
 
 // expect counts a frame from when it arrives, so that a client whose frames wait
 // behind other work is not asked for more. Every m must go on to frame or spoil.
-func (w *window) expect(m *protocol.Draw) {
+func (w *window) expect(m *wire.Draw) {
 	if w != nil && m.Present {
 		w.repace(func() { w.inFlight++ })
 	}
 }
 
-func (w *window) settle(m *protocol.Draw) {
+func (w *window) settle(m *wire.Draw) {
 	if m.Present {
 		w.gpu.afterGPU(func() { w.repace(func() { w.inFlight-- }) })
 	}
 }
 
 // spoil is frame for a Draw that is refused. The last whole frame stays on the screen.
-func (w *window) spoil(m *protocol.Draw) {
+func (w *window) spoil(m *wire.Draw) {
 	if w != nil {
 		w.drawing = false
 		w.client.AbandonFrame(w.handle)
@@ -169,7 +169,7 @@ func (w *window) spoil(m *protocol.Draw) {
 
 // frame runs one Draw, on the GPU's thread. With a nil window, that is only draw.
 // A frame is dropped if the window is hidden at any point in it.
-func (w *window) frame(m *protocol.Draw, draw func() error) error {
+func (w *window) frame(m *wire.Draw, draw func() error) error {
 	if w == nil {
 		return draw()
 	}
@@ -229,7 +229,7 @@ func (w *window) show() (err error) {
 // window under it.
 func (w *window) close() {
 	w.queue.call(func() {})
-	w.report(protocol.Event{Kind: protocol.EventGone})
+	w.report(wire.Event{Kind: wire.EventGone})
 	w.composing.Wait()
 	w.stage.Forget(&w.watcher)
 	w.chores.call(func() {})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
 )
@@ -70,7 +71,7 @@ func TestFramesAreShownWhole(t *testing.T) {
 
 	win.RequestFrame()
 	cv := check.Next[client.FrameEvent](t, win).Canvas
-	for i := range 2 * protocol.MaxDrawList / int(unsafe.Sizeof(protocol.Quad{})) {
+	for i := range 2 * wire.MaxDrawList / int(unsafe.Sizeof(wire.Quad{})) {
 		cv.FillRect(client.XYWH(float32(i%side), float32(i/side%side), 1, 1), grey(4))
 	}
 	showsOnly(t, win, grey(9))
@@ -194,18 +195,18 @@ func TestAFailedFrameIsReportedOnceAndTheLastStays(t *testing.T) {
 }
 
 // window opens a 4×4 window, whose events the caller must read.
-func (p *peer) window(title string) protocol.Handle {
-	h := protocol.NewHandle(protocol.KindWindow, 0, 0)
-	p.send(&protocol.OpenWindow{Handle: h, Title: title, Size: protocol.Size{Width: 4, Height: 4}}, 0)
-	for p.event().Kind != protocol.EventFrame {
+func (p *peer) window(title string) wire.Handle {
+	h := wire.NewHandle(wire.KindWindow, 0, 0)
+	p.send(&wire.OpenWindow{Handle: h, Title: title, Size: wire.Size{Width: 4, Height: 4}}, 0)
+	for p.event().Kind != wire.EventFrame {
 		continue
 	}
 	check.OK(p.t, p.sync())
 	return h
 }
 
-func (p *peer) event() (e protocol.Event) {
-	check.Equal(p.t, "the next message", check.Must(p.in.Next()).Op, protocol.OpEvent)
+func (p *peer) event() (e wire.Event) {
+	check.Equal(p.t, "the next message", check.Must(p.in.Next()).Op, wire.OpEvent)
 	check.OK(p.t, p.in.Decode(&e))
 	return e
 }
@@ -213,9 +214,9 @@ func (p *peer) event() (e protocol.Event) {
 func TestARefusedListSpoilsItsWholeFrame(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	p := d.greeted(t)
-	h, size, truncated := p.window(""), &protocol.Size{Width: 4, Height: 4}, protocol.Span{Length: 3}
-	p.send(&protocol.Draw{Target: h, Begin: size, Present: true}, 0)
-	for _, lists := range [][]protocol.Draw{
+	h, size, truncated := p.window(""), &wire.Size{Width: 4, Height: 4}, wire.Span{Length: 3}
+	p.send(&wire.Draw{Target: h, Begin: size, Present: true}, 0)
+	for _, lists := range [][]wire.Draw{
 		{{Begin: size, List: truncated, Present: true}},
 		{{Begin: size}, {List: truncated}, {Present: true}},
 		{{Begin: size}, {List: truncated, Present: true}},
@@ -228,12 +229,12 @@ func TestARefusedListSpoilsItsWholeFrame(t *testing.T) {
 		check.Equal(t, "frames", d.stats().Counters.Frames, 1)
 		check.Equal(t, "logical bytes", d.stats().Totals.LogicalBytes, 4*4*4)
 	}
-	p.send(&protocol.SetWindow{Handle: h, Frame: true}, 0)
-	check.Equal(t, "the next event", p.event().Kind, protocol.EventFrame)
+	p.send(&wire.SetWindow{Handle: h, Frame: true}, 0)
+	check.Equal(t, "the next event", p.event().Kind, wire.EventFrame)
 }
 
 func TestAClientThatReadsNothingHoldsFewEvents(t *testing.T) {
-	const sent = 2 * protocol.MaxEvents
+	const sent = 2 * wire.MaxEvents
 	d := newDesktop(t, server.Options{})
 	p := d.greeted(t)
 	p.window("asleep")
@@ -243,11 +244,11 @@ func TestAClientThatReadsNothingHoldsFewEvents(t *testing.T) {
 	}
 	check.OK(t, d.watcher.Inject("asleep", client.CloseEvent{}))
 	got := 0
-	for e := p.event(); e.Kind != protocol.EventClose; e = p.event() {
+	for e := p.event(); e.Kind != wire.EventClose; e = p.event() {
 		check.Equal(t, "the next key", e.Code, got)
 		got++
 	}
-	if got < protocol.MaxEvents || got == sent {
+	if got < wire.MaxEvents || got == sent {
 		t.Errorf("%d of %d events were kept", got, sent)
 	}
 }

@@ -9,38 +9,39 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/desktop"
 	"github.com/gpusrv/gpusrv/internal/render"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // maxWindowSide is the longest side of a frame, on a device that allows it.
-func (s *service) maxWindowSide() int { return min(s.welcome.MaxSide, protocol.MaxWindowSide) }
+func (s *service) maxWindowSide() int { return min(s.welcome.MaxSide, wire.MaxWindowSide) }
 
-func (s *service) checkWindowSize(size protocol.Size, least int) error {
+func (s *service) checkWindowSize(size wire.Size, least int) error {
 	if size.Width < least || size.Height < least {
-		return protocol.Errorf(protocol.CodeInvalid, "a window cannot be %d×%d", size.Width, size.Height)
+		return wire.Errorf(protocol.CodeInvalid, "a window cannot be %d×%d", size.Width, size.Height)
 	}
-	return protocol.CheckLimit("window side", int64(max(size.Width, size.Height)), int64(s.maxWindowSide()))
+	return wire.CheckLimit("window side", int64(max(size.Width, size.Height)), int64(s.maxWindowSide()))
 }
 
-func pointOf(s protocol.Size) image.Point { return image.Pt(s.Width, s.Height) }
+func pointOf(s wire.Size) image.Point { return image.Pt(s.Width, s.Height) }
 
 // displayError gives a code to what the desktop has said, unless it has one.
 func displayError(err error) error {
 	if err == nil {
 		return nil
 	}
-	coded := protocol.AsError(err, 0)
+	coded := wire.AsError(err, 0)
 	if coded.Code == protocol.CodeDevice {
 		coded.Code = protocol.CodeDisplay
 	}
 	return coded
 }
 
-func (c *conn) openWindow(seq uint64, m *protocol.OpenWindow) error {
+func (c *conn) openWindow(seq uint64, m *wire.OpenWindow) error {
 	err := cmp.Or(
-		protocol.CheckLimit("windows", int64(len(c.windows))+1, protocol.MaxWindows), protocol.CheckTitle(m.Title),
+		wire.CheckLimit("windows", int64(len(c.windows))+1, wire.MaxWindows), wire.CheckTitle(m.Title),
 		c.checkWindowSize(m.Size, 1), c.checkWindowSize(m.MinSize, 0), displayError(c.desktop.Admit(m.Display, m.Wayland)),
-		protocol.CheckLimit(protocol.LimitQuota, 4*int64(m.Size.Width)*int64(m.Size.Height), c.welcome.Quota),
+		wire.CheckLimit(wire.LimitQuota, 4*int64(m.Size.Width)*int64(m.Size.Height), c.welcome.Quota),
 	)
 	if err == nil {
 		c.queue.call(func() { err = c.client.OpenWindow(m.Handle) })
@@ -48,11 +49,11 @@ func (c *conn) openWindow(seq uint64, m *protocol.OpenWindow) error {
 	if err == nil {
 		err = c.addWindow(m)
 	}
-	c.reply(seq, &protocol.Done{}, err)
+	c.reply(seq, &wire.Done{}, err)
 	return nil
 }
 
-func (c *conn) addWindow(m *protocol.OpenWindow) error {
+func (c *conn) addWindow(m *wire.OpenWindow) error {
 	w := &window{conn: c, handle: m.Handle, opened: time.Now(), chores: c.gpu.newQueue(c.share), background: render.Convert(m.Background, protocol.SRGB)}
 	w.watcher.Changed = w.wantFrame
 	native, err := c.desktop.Open(desktop.Options{
@@ -69,7 +70,7 @@ func (c *conn) addWindow(m *protocol.OpenWindow) error {
 	return nil
 }
 
-func (c *conn) closeWindow(h protocol.Handle) {
+func (c *conn) closeWindow(h wire.Handle) {
 	if w := c.windows[h]; w != nil {
 		delete(c.windows, h)
 		c.setTitle(w, nil)
@@ -77,17 +78,17 @@ func (c *conn) closeWindow(h protocol.Handle) {
 	}
 }
 
-func (c *conn) window(h protocol.Handle) (*window, error) {
+func (c *conn) window(h wire.Handle) (*window, error) {
 	if w := c.windows[h]; w != nil {
 		return w, nil
 	}
-	return nil, &protocol.Error{Code: protocol.CodeHandle, Object: h, Message: "no such window on this connection"}
+	return nil, &protocol.Error{Code: protocol.CodeHandle, Object: h.String(), Message: "no such window on this connection"}
 }
 
-func (c *conn) setWindow(_ uint64, m *protocol.SetWindow) error {
+func (c *conn) setWindow(_ uint64, m *wire.SetWindow) error {
 	w, err := c.window(m.Handle)
 	if err == nil && m.Title != nil {
-		err = protocol.CheckTitle(*m.Title)
+		err = wire.CheckTitle(*m.Title)
 	}
 	if err == nil && m.Size != nil {
 		err = c.checkWindowSize(*m.Size, 1)
@@ -96,7 +97,7 @@ func (c *conn) setWindow(_ uint64, m *protocol.SetWindow) error {
 		err = c.checkWindowSize(*m.MinSize, 0)
 	}
 	if err == nil && m.Cursor != nil && *m.Cursor > protocol.CursorNone {
-		err = protocol.Errorf(protocol.CodeInvalid, "there is no cursor %d", *m.Cursor)
+		err = wire.Errorf(protocol.CodeInvalid, "there is no cursor %d", *m.Cursor)
 	}
 	var shown shownScene
 	if err == nil && m.Scene != nil && *m.Scene != 0 {
@@ -144,10 +145,10 @@ func (c *conn) setWindow(_ uint64, m *protocol.SetWindow) error {
 	return nil
 }
 
-func (c *conn) getFrame(seq uint64, m *protocol.GetFrame) error {
+func (c *conn) getFrame(seq uint64, m *wire.GetFrame) error {
 	c.do(0, func() error {
 		size, err := c.client.ShownSize(m.Handle)
-		c.reply(seq, &protocol.FrameInfo{Size: size}, err)
+		c.reply(seq, &wire.FrameInfo{Size: size}, err)
 		return nil
 	})
 	return nil

@@ -13,7 +13,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/compare"
 	"github.com/gpusrv/gpusrv/internal/demo"
 	"github.com/gpusrv/gpusrv/internal/report"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -76,8 +76,8 @@ func checkCompareUsage(cmd *cobra.Command, cfg compare.Config) error {
 		return cli.UsageError("no program follows --")
 	case dash == 0 && (given("assets") || given("unique") || given("disjoint")):
 		return cli.UsageError("--assets, --unique and --disjoint are for the built-in app, not for a program after --")
-	case cfg.Apps < 1 || cfg.Apps > protocol.MaxConnections:
-		return cli.UsageError(fmt.Sprintf("--apps must be from 1 to %d", protocol.MaxConnections))
+	case cfg.Apps < 1 || cfg.Apps > wire.MaxConnections:
+		return cli.UsageError(fmt.Sprintf("--apps must be from 1 to %d", wire.MaxConnections))
 	case cfg.Timeout <= 0:
 		return cli.UsageError("--timeout must be more than 0")
 	}

@@ -4,9 +4,10 @@ package main
 
 import (
 	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
 func withDesktop(work func(d desktop.Desktop, unavailable error) error) error {
-	return work(nil, protocol.Errorf(protocol.CodeDisplay, "this gpusrv was built with the headless tag and has no X11, so windows on a screen need the ordinary build"))
+	return work(nil, wire.Errorf(protocol.CodeDisplay, "this gpusrv was built with the headless tag and has no X11, so windows on a screen need the ordinary build"))
 }

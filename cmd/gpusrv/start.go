@@ -14,7 +14,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/cli"
 	"github.com/gpusrv/gpusrv/internal/launch"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 func startCommand() *cobra.Command {
@@ -62,4 +62,4 @@ func startCommand() *cobra.Command {
 	return cmd
 }
 
-func socketPath(cmd *cobra.Command) string { return cmp.Or(socketFlag(cmd), protocol.SocketPath()) }
+func socketPath(cmd *cobra.Command) string { return cmp.Or(socketFlag(cmd), wire.SocketPath()) }

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Dir is a private folder for children's sockets, logs and inputs.
@@ -20,7 +20,7 @@ type Dir struct {
 // sockets' names.
 func NewDir(command string) (*Dir, error) {
 	prefix, parent := "gpusrv-"+command+"-", os.TempDir()
-	if len(parent+"/"+prefix+"4294967295/9999999999.socket") > protocol.MaxSocketPath || parent[0] != '/' {
+	if len(parent+"/"+prefix+"4294967295/9999999999.socket") > wire.MaxSocketPath || parent[0] != '/' {
 		parent = "/tmp"
 	}
 	path, err := os.MkdirTemp(parent, prefix)

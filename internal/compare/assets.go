@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/decode"
 	"github.com/gpusrv/gpusrv/internal/demo"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -92,7 +93,7 @@ func decodedSize(file []byte) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	desc := protocol.TextureDesc{Width: h.Width, Height: h.Height}
+	desc := wire.TextureDesc{Width: h.Width, Height: h.Height}
 	if h.Deep {
 		desc.Format = protocol.RGBA16
 	}

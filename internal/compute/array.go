@@ -4,27 +4,28 @@ import (
 	"errors"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/shuffle"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // array returns h's, with zeros for any chunk that was pending and with no transfer
 // under way. It is good until the task ends or detaches.
-func (t *Task) array(h protocol.Handle) (*resources.Array, error) {
+func (t *Task) array(h wire.Handle) (*resources.Array, error) {
 	a, err := t.client.PendingArray(h)
 	if err != nil {
-		return nil, protocol.AsError(err, h)
+		return nil, wire.AsError(err, h)
 	}
 	t.until(func() bool { return t.tails[a.Backing] == 0 })
 	for i := a.Pending(); i >= 0 && err == nil; i = a.Pending() {
-		err = t.own(a, int64(i)*protocol.ChunkBytes, 1, true)
+		err = t.own(a, int64(i)*wire.ChunkBytes, 1, true)
 	}
 	return a, err
 }
 
 // resident is array for an operation that needs it on the device.
-func (t *Task) resident(h protocol.Handle, length int64) (*resources.Array, error) {
+func (t *Task) resident(h wire.Handle, length int64) (*resources.Array, error) {
 	a, err := t.array(h)
 	switch {
 	case err != nil:
@@ -38,7 +39,7 @@ func (t *Task) resident(h protocol.Handle, length int64) (*resources.Array, erro
 
 // own leaves the chunks that some bytes lie in to a alone.
 func (t *Task) own(a *resources.Array, offset, size int64, keep bool) error {
-	for i := offset / protocol.ChunkBytes; a.Backing == nil && size > 0 && i*protocol.ChunkBytes < offset+size; i++ {
+	for i := offset / wire.ChunkBytes; a.Backing == nil && size > 0 && i*wire.ChunkBytes < offset+size; i++ {
 		before := t.client.Owns(a, int(i))
 		err := t.client.Own(a, int(i), keep)
 		if t.roomMade(err) {
@@ -71,7 +72,7 @@ func (t *Task) roomMade(refusal error) bool {
 }
 
 // derive gives h a new array that fill overwrites, or the reason that it could not.
-func (t *Task) derive(h protocol.Handle, a *resources.Array, fill func() error) error {
+func (t *Task) derive(h wire.Handle, a *resources.Array, fill func() error) error {
 	if err := t.client.CreateArray(h, a); err != nil {
 		return err
 	}
@@ -83,7 +84,7 @@ func (t *Task) derive(h protocol.Handle, a *resources.Array, fill func() error) 
 }
 
 // Create makes an array of zeros, or one in a file.
-func (t *Task) Create(h protocol.Handle, a *resources.Array, pending bool) error {
+func (t *Task) Create(h wire.Handle, a *resources.Array, pending bool) error {
 	if err := t.client.CreateArray(h, a); err != nil || pending {
 		return err
 	}
@@ -91,7 +92,7 @@ func (t *Task) Create(h protocol.Handle, a *resources.Array, pending bool) error
 }
 
 // Resize cuts an array short, or adds zeros.
-func (t *Task) Resize(m *protocol.ResizeArray) error {
+func (t *Task) Resize(m *wire.ResizeArray) error {
 	a, err := t.resident(m.Handle, -1)
 	if err != nil {
 		return err
@@ -107,7 +108,7 @@ func checkRun(a *resources.Array, offset, size, unit int64) error {
 }
 
 // Write replaces some bytes. With a chunk that fills a new array, a failure spoils that.
-func (t *Task) Write(m *protocol.WriteArray, data []byte, digest resources.Digest) error {
+func (t *Task) Write(m *wire.WriteArray, data []byte, digest resources.Digest) error {
 	a, err := t.client.PendingArray(m.Handle)
 	if err == nil && a.Backing != nil {
 		err = invalid("an array in a file is written through the file")
@@ -118,11 +119,11 @@ func (t *Task) Write(m *protocol.WriteArray, data []byte, digest resources.Diges
 	if err != nil || len(data) == 0 {
 		return err
 	}
-	i := int(m.Offset / protocol.ChunkBytes)
+	i := int(m.Offset / wire.ChunkBytes)
 	if !m.Fills {
 		return t.writePart(a, m, data)
 	}
-	if m.Offset%protocol.ChunkBytes != 0 || int64(len(data)) != a.ChunkBytes(i) {
+	if m.Offset%wire.ChunkBytes != 0 || int64(len(data)) != a.ChunkBytes(i) {
 		return t.upload(a, m.Offset, data, true)
 	}
 	if !t.client.ShareChunk(a, i, digest, false) {
@@ -135,7 +136,7 @@ func (t *Task) Write(m *protocol.WriteArray, data []byte, digest resources.Diges
 }
 
 // writePart takes the room for the later parts too, so that a refusal changes nothing.
-func (t *Task) writePart(a *resources.Array, m *protocol.WriteArray, data []byte) error {
+func (t *Task) writePart(a *resources.Array, m *wire.WriteArray, data []byte) error {
 	next := m.Offset + int64(len(data))
 	if m.Follows && m.Offset == a.Refused { // the first part has said why
 		a.Refused = next * int64(flag(m.Rest > 0))
@@ -171,7 +172,7 @@ func (t *Task) upload(a *resources.Array, offset int64, data []byte, keep bool) 
 // Read fills into from some bytes on. It goes through host memory that the GPU writes, since
 // a driver may move a buffer that is read directly. So it does not if there is no room for that,
 // or the bytes are spilled.
-func (t *Task) Read(m *protocol.ReadArray, into []byte) error {
+func (t *Task) Read(m *wire.ReadArray, into []byte) error {
 	a, err := t.resident(m.Handle, -1)
 	if err == nil {
 		err = checkRun(a, m.Offset, int64(len(into)), 1)
@@ -202,7 +203,7 @@ func (t *Task) Read(m *protocol.ReadArray, into []byte) error {
 }
 
 // Copy detaches once all is issued, so that later kernels run while its last pieces travel.
-func (t *Task) Copy(m *protocol.CopyArray) error {
+func (t *Task) Copy(m *wire.CopyArray) error {
 	dst, err := t.array(m.Dst)
 	if err != nil {
 		return err
@@ -231,7 +232,7 @@ func (t *Task) Copy(m *protocol.CopyArray) error {
 			operands = append(operands, o)
 		}
 	}
-	return t.stream(operands, m.Count, min(t.slice/2, protocol.ChunkBytes)/each, true, func(first, count int64, pieces []driver.Range) error {
+	return t.stream(operands, m.Count, min(t.slice/2, wire.ChunkBytes)/each, true, func(first, count int64, pieces []driver.Range) error {
 		from, to, size := (m.From+first)*each, (m.To+first)*each, count*each
 		switch {
 		case len(pieces) == 2:

@@ -4,9 +4,10 @@ import (
 	"math/bits"
 
 	"github.com/gpusrv/gpusrv/internal/kernel"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/shuffle"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // derivation is an array that has been checked for, and the way to fill it.
@@ -16,7 +17,7 @@ type derivation struct {
 }
 
 // Derive makes an array from another, or from a texture.
-func (t *Task) Derive(m *protocol.Derive) error {
+func (t *Task) Derive(m *wire.Derive) error {
 	var d derivation
 	var err error
 	switch {
@@ -29,7 +30,7 @@ func (t *Task) Derive(m *protocol.Derive) error {
 	case m.Texels != nil:
 		d, err = t.texels(m.Source, m.Texels.Elem)
 	default:
-		err = protocol.Errorf(protocol.CodeUnsupported, "unknown way to derive an array")
+		err = wire.Errorf(protocol.CodeUnsupported, "unknown way to derive an array")
 	}
 	if err != nil {
 		return t.client.Poison(m.Handle, err)
@@ -46,7 +47,7 @@ func (t *Task) elementMover(a *resources.Array, buffers int, elements int64) (*m
 	return t.newMover(a.Elem.Bytes(), buffers, elements*a.Elem.Bytes())
 }
 
-func (t *Task) sliced(h protocol.Handle, s *protocol.Slice) (derivation, error) {
+func (t *Task) sliced(h wire.Handle, s *wire.Slice) (derivation, error) {
 	src, err := t.resident(h, lengthOf(s.Dims[:]...))
 	if err != nil {
 		return derivation{}, err
@@ -54,7 +55,7 @@ func (t *Task) sliced(h protocol.Handle, s *protocol.Slice) (derivation, error) 
 	box := shuffle.Box{Size: s.Count}
 	for i, stride := range shuffle.Packed(s.Dims) {
 		start, step, count := s.Start[i], s.Step[i], s.Count[i]
-		if start < 0 || count < 0 || step < 1 || step > protocol.MaxElements || count > 0 && (start >= s.Dims[i] || count-1 > (s.Dims[i]-1-start)/step) {
+		if start < 0 || count < 0 || step < 1 || step > wire.MaxElements || count > 0 && (start >= s.Dims[i] || count-1 > (s.Dims[i]-1-start)/step) {
 			return derivation{}, invalid("%d indices from %d, %d apart, do not fit in a dimension of %d", count, start, step, s.Dims[i])
 		}
 		box.Start, box.Stride[i] = box.Start+start*stride, step*stride
@@ -85,7 +86,7 @@ func flag(on bool) uint32 {
 	return 0
 }
 
-func (t *Task) along(h protocol.Handle, r *protocol.Along) (derivation, error) {
+func (t *Task) along(h wire.Handle, r *wire.Along) (derivation, error) {
 	src, err := t.resident(h, lengthOf(r.Dims[:]...))
 	outer, n, inner := r.Dims[0], r.Dims[1], r.Dims[2]
 	if err == nil {
@@ -132,7 +133,7 @@ func (t *Task) along(h protocol.Handle, r *protocol.Along) (derivation, error) {
 	}}, nil
 }
 
-func (t *Task) times(h protocol.Handle, s *protocol.Times) (derivation, error) {
+func (t *Task) times(h wire.Handle, s *wire.Times) (derivation, error) {
 	left, err := t.resident(h, lengthOf(s.M, s.K))
 	if err != nil {
 		return derivation{}, err
@@ -150,7 +151,7 @@ func (t *Task) times(h protocol.Handle, s *protocol.Times) (derivation, error) {
 }
 
 // multiply goes tile by tile: those of the two factors and the product take a buffer each.
-func (t *Task) multiply(dst, left, right *resources.Array, s *protocol.Times) error {
+func (t *Task) multiply(dst, left, right *resources.Array, s *wire.Times) error {
 	m, err := t.elementMover(dst, 3, max(dst.Len, left.Len, right.Len))
 	if err != nil {
 		return err

@@ -6,9 +6,10 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/kernel"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // fused is an expression that is ready to run.
@@ -24,7 +25,7 @@ type fused struct {
 }
 
 func (t *Task) fuse(x *kernel.Expression) (*fused, error) {
-	if err := protocol.CheckLimit("arrays in an expression", int64(len(x.Arrays)), int64(t.dev.Info().Compute.Arguments-1)); err != nil {
+	if err := wire.CheckLimit("arrays in an expression", int64(len(x.Arrays)), int64(t.dev.Info().Compute.Arguments-1)); err != nil {
 		return nil, err
 	}
 	f := &fused{Task: t, length: -1, eachGroup: x.Each, numbers: make([][4]uint32, 1+len(x.Values)), cost: x.Result.Bytes() + x.Work}
@@ -69,7 +70,7 @@ func (f *fused) each(body func(count int64, blocks []driver.Range) error) error 
 }
 
 // Assign stores an expression in an array, which is new if it has a length.
-func (t *Task) Assign(x *kernel.Expression, h protocol.Handle, length *int64, private bool) error {
+func (t *Task) Assign(x *kernel.Expression, h wire.Handle, length *int64, private bool) error {
 	f, err := t.fuse(x)
 	if length == nil {
 		dst, missing := t.array(h)
@@ -109,7 +110,7 @@ func (f *fused) store(dst *resources.Array) error {
 
 // Reduce has each work group leave one value, and folds those on the host, floats in
 // double precision.
-func (t *Task) Reduce(x *kernel.Expression, r protocol.Reduction) (protocol.Value, error) {
+func (t *Task) Reduce(x *kernel.Expression, r protocol.Reduction) (wire.Value, error) {
 	const partialBytes, room = 16, 256 << 10
 	f, err := t.fuse(x)
 	if err == nil && f.length < 0 {
@@ -118,15 +119,15 @@ func (t *Task) Reduce(x *kernel.Expression, r protocol.Reduction) (protocol.Valu
 		err = invalid("an empty array has no least or greatest element")
 	}
 	if err != nil {
-		return protocol.Value{}, err
+		return wire.Value{}, err
 	}
 	partials, err := t.borrow(room, false) // a dispatch that writes to host memory ends slowly
 	if err != nil {
-		return protocol.Value{}, err
+		return wire.Value{}, err
 	}
 	fetched, err := t.borrow(room, true)
 	if err != nil {
-		return protocol.Value{}, err
+		return wire.Value{}, err
 	}
 	total, used := newFold(x.Result, r), 0
 	var written []driver.Range
@@ -137,7 +138,7 @@ func (t *Task) Reduce(x *kernel.Expression, r protocol.Reduction) (protocol.Valu
 			t.waitForGPU()
 		}
 		for _, w := range written {
-			total.add(shm.View[protocol.Value](fetched.Mem[w.Offset:][:w.Size]))
+			total.add(shm.View[wire.Value](fetched.Mem[w.Offset:][:w.Size]))
 		}
 		used, written = 0, written[:0]
 	}
@@ -145,7 +146,7 @@ func (t *Task) Reduce(x *kernel.Expression, r protocol.Reduction) (protocol.Valu
 		groups := groupsFor(count, x.Each)
 		into := driver.Range{Buffer: partials.Buffer, Offset: used, Size: groups * partialBytes}
 		t.run(f.program, [3]int{groups, 1, 1}, f.numbers, append(slices.Clip(blocks), into)...)
-		used, written = (used+into.Size+protocol.BlockAlignment-1)&^(protocol.BlockAlignment-1), append(written, into)
+		used, written = (used+into.Size+wire.BlockAlignment-1)&^(wire.BlockAlignment-1), append(written, into)
 		if used+into.Size > room { // no later piece is larger, and the next is looked up after the pause
 			collect()
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -24,9 +25,9 @@ func newFold(e protocol.Elem, r protocol.Reduction) *fold {
 	return &fold{elem: e, reduction: r, total: complex([...]float64{0, 1, most, least}[r], 0)}
 }
 
-func as[T any](v *protocol.Value) *T { return (*T)(unsafe.Pointer(v)) }
+func as[T any](v *wire.Value) *T { return (*T)(unsafe.Pointer(v)) }
 
-func (f *fold) add(values []protocol.Value) {
+func (f *fold) add(values []wire.Value) {
 	if f.elem == protocol.ElemFloat32 && f.reduction == protocol.ReduceSum { // the usual one, while the GPU stands idle
 		sum := real(f.total)
 		for i := range values {
@@ -57,7 +58,7 @@ func (f *fold) add(values []protocol.Value) {
 
 func word(v complex128) uint32 { return uint32(int64(real(v))) }
 
-func (f *fold) decode(v *protocol.Value) complex128 {
+func (f *fold) decode(v *wire.Value) complex128 {
 	switch f.elem {
 	case protocol.ElemFloat32, protocol.ElemComplex64: // the kernel leaves the rest zero
 		return complex128(*as[complex64](v))
@@ -69,9 +70,9 @@ func (f *fold) decode(v *protocol.Value) complex128 {
 	return complex(float64(*as[uint32](v)), 0)
 }
 
-func (f *fold) value() protocol.Value {
+func (f *fold) value() wire.Value {
 	var aligned complex128
-	v := (*protocol.Value)(unsafe.Pointer(&aligned))
+	v := (*wire.Value)(unsafe.Pointer(&aligned))
 	switch {
 	case f.elem == protocol.ElemUint8:
 		v[0] = uint8(word(f.total))

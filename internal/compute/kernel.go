@@ -6,10 +6,11 @@ import (
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/kernel"
 	"github.com/gpusrv/gpusrv/internal/pace"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/internal/shuffle"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // launch is one run of a user's kernel.
@@ -29,7 +30,7 @@ type launch struct {
 }
 
 // Run runs a kernel.
-func (t *Task) Run(m *protocol.RunKernel) error {
+func (t *Task) Run(m *wire.RunKernel) error {
 	shader, args, err := t.client.Kernel(m.Kernel)
 	if err != nil {
 		return err
@@ -65,7 +66,7 @@ func (t *Task) Run(m *protocol.RunKernel) error {
 // rateUnit is the invocations that a kernel's rate is for.
 const rateUnit = 1024
 
-func (l *launch) findRate(h protocol.Handle) {
+func (l *launch) findRate(h wire.Handle) {
 	const most = 256 // released ones among them
 	if l.rate, l.known = l.kernels[h]; l.known {
 		return
@@ -96,7 +97,7 @@ func (l *launch) setUp(shader *driver.Shader, uniforms [][]byte) (err error) {
 }
 
 // find checks the arrays, and then copies what is shared and will be written.
-func (l *launch) find(handles []protocol.Handle) error {
+func (l *launch) find(handles []wire.Handle) error {
 	for i, arg := range l.args {
 		a, err := l.array(handles[i])
 		if err != nil {
@@ -114,7 +115,7 @@ func (l *launch) find(handles []protocol.Handle) error {
 		if a.Backing != nil {
 			return invalid("the array for %q is in a file or in host memory, so the argument must be Chunked", arg.Name)
 		}
-		if err := protocol.CheckLimit("bytes in an argument that is not Chunked", a.Bytes(), l.dev.Info().MaxStorage); err != nil {
+		if err := wire.CheckLimit("bytes in an argument that is not Chunked", a.Bytes(), l.dev.Info().MaxStorage); err != nil {
 			return err
 		}
 	}
@@ -133,7 +134,7 @@ func (l *launch) bindWhole() error {
 		if l.args[i].Chunked {
 			continue
 		}
-		if l.lengths[i] = uint32(a.Len); a.Len > 0 && a.Bytes() <= protocol.ChunkBytes {
+		if l.lengths[i] = uint32(a.Len); a.Len > 0 && a.Bytes() <= wire.ChunkBytes {
 			l.direct = append(l.direct, i)
 			continue
 		}
@@ -165,7 +166,7 @@ func (l *launch) runOver(size [3]int64) error {
 			return invalid("a kernel cannot run over %v", size)
 		}
 		groups := groupsFor(min(n, 1<<48), int64(l.call.Shader.Info.Group[i]))
-		if err := protocol.CheckLimit("work groups along "+"xyz"[i:i+1], int64(groups), int64(l.dev.Info().Compute.Groups[i])); err != nil || n == 0 {
+		if err := wire.CheckLimit("work groups along "+"xyz"[i:i+1], int64(groups), int64(l.dev.Info().Compute.Groups[i])); err != nil || n == 0 {
 			return err
 		}
 		l.call.Groups[i], cost = groups, min(cost*min(n, 1<<30), 1<<31)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/internal/resources"
 )
 
 // Working memory cannot be spilled, so many loans at once would have other clients refused.

@@ -5,9 +5,9 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/kernel"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/shuffle"
-	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // mover makes moves between arrays and scratch buffers. That is how an operation that goes
@@ -79,7 +79,7 @@ func (m *mover) do(a *resources.Array, moves ...shuffle.Move) error {
 
 // scatter dispatches once for each chunk that has some of the box, or for each slice of that.
 func (m *mover) scatter(a *resources.Array, move *shuffle.Move) error {
-	b, each, g := move.Box, protocol.ChunkBytes/m.unit, max(move.G, 1)
+	b, each, g := move.Box, wire.ChunkBytes/m.unit, max(move.G, 1)
 	cost := 8 * max(m.unit, 4)
 	numbers := [][4]uint32{
 		words(b.Size), words(b.Stride), words(move.Strides), {},
@@ -109,10 +109,10 @@ func (m *mover) scatter(a *resources.Array, move *shuffle.Move) error {
 
 // lengthOf returns the elements in a shape, or more than any array has if it is no shape.
 func lengthOf(dims ...int64) int64 {
-	const tooMany = protocol.MaxElements + 1
+	const tooMany = wire.MaxElements + 1
 	n := int64(1)
 	for _, d := range dims {
-		if d < 0 || d > protocol.MaxElements {
+		if d < 0 || d > wire.MaxElements {
 			return tooMany
 		}
 		n = int64(min(uint64(n)*uint64(d), tooMany))
@@ -121,12 +121,12 @@ func lengthOf(dims ...int64) int64 {
 }
 
 // Rearrange takes all that it needs before it changes anything.
-func (t *Task) Rearrange(m *protocol.Rearrange) error {
+func (t *Task) Rearrange(m *wire.Rearrange) error {
 	a, err := t.resident(m.Handle, -1)
 	if err != nil {
 		return err
 	}
-	if err := protocol.CheckLimit("steps of a rearrangement", int64(len(m.Steps)), protocol.MaxArrangements); err != nil {
+	if err := wire.CheckLimit("steps of a rearrangement", int64(len(m.Steps)), wire.MaxArrangements); err != nil {
 		return err
 	}
 	var movers []*mover
@@ -172,7 +172,7 @@ func (t *Task) Rearrange(m *protocol.Rearrange) error {
 }
 
 // itemOf is the number of elements that stay together.
-func itemOf(step protocol.Arrangement) int64 {
+func itemOf(step wire.Arrangement) int64 {
 	if step.Flip {
 		return step.Dims[2] * step.Dims[3]
 	}

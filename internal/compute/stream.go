@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/shuffle"
-	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // operand is an array that is gone through piece by piece. Only one in a file may start
@@ -98,7 +98,7 @@ func (t *Task) pieceLength(operands []operand, most int64) int64 {
 	var backed int64 // bytes for each index
 	for _, o := range operands {
 		each := o.array.Elem.Bytes()
-		if most = min(most, protocol.ChunkBytes/each); o.array.Backing != nil {
+		if most = min(most, wire.ChunkBytes/each); o.array.Backing != nil {
 			most, backed = min(most, scratchBytes/each), backed+each
 		}
 	}
@@ -113,8 +113,8 @@ func (t *Task) pieceLength(operands []operand, most int64) int64 {
 func (t *Task) piece(o operand, l *lane, index int, first, count int64) (driver.Range, error) {
 	each := o.array.Elem.Bytes()
 	if o.array.Backing == nil {
-		r, err := t.client.Chunk(o.array, int(first*each/protocol.ChunkBytes), first > 0)
-		return driver.Range{Buffer: r.Buffer, Offset: int(first * each % protocol.ChunkBytes), Size: int(count * each)}, err
+		r, err := t.client.Chunk(o.array, int(first*each/wire.ChunkBytes), first > 0)
+		return driver.Range{Buffer: r.Buffer, Offset: int(first * each % wire.ChunkBytes), Size: int(count * each)}, err
 	}
 	if o.reads {
 		t.store.Counters().UploadedBytes += count * each

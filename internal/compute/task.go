@@ -10,8 +10,9 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/pace"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // Engine is what all tasks share. It belongs to the device's thread.
@@ -44,7 +45,7 @@ type Session struct {
 	*Engine
 	client  *resources.Client
 	rate    pace.Rate
-	kernels map[protocol.Handle]*pace.Rate
+	kernels map[wire.Handle]*pace.Rate
 	tails   map[*resources.Backing]int
 	wake    func() // that of the task that has the turn
 }
@@ -53,7 +54,7 @@ type Session struct {
 func (e *Engine) NewSession(client *resources.Client) *Session {
 	return &Session{
 		Engine: e, client: client, tails: make(map[*resources.Backing]int),
-		rate: pace.NewRate(float64(pace.Slice) / float64(e.slice)), kernels: make(map[protocol.Handle]*pace.Rate),
+		rate: pace.NewRate(float64(pace.Slice) / float64(e.slice)), kernels: make(map[wire.Handle]*pace.Rate),
 	}
 }
 
@@ -118,7 +119,7 @@ func (t *Task) finish() {
 
 func (t *Task) cancelled() error {
 	if t.control.Cancelled() {
-		return protocol.Errorf(protocol.CodeCancelled, "the operation was cancelled")
+		return wire.Errorf(protocol.CodeCancelled, "the operation was cancelled")
 	}
 	return nil
 }
@@ -166,5 +167,5 @@ func (t *Task) Now() int64 {
 }
 
 func invalid(format string, args ...any) error {
-	return protocol.Errorf(protocol.CodeInvalid, format, args...)
+	return wire.Errorf(protocol.CodeInvalid, format, args...)
 }

@@ -4,9 +4,10 @@ import (
 	"image"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/shuffle"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // channels returns the elements in a pixel.
@@ -23,7 +24,7 @@ func channels(f protocol.Format, e protocol.Elem) (int64, error) {
 // bands calls move for each band of a texture's rows that fits in a buffer, with its place
 // in an array of them all. It looks the texture up each time, since that may be merged with
 // an equal one, or spilled, while the task pauses.
-func (t *Task) bands(h protocol.Handle, desc protocol.TextureDesc, a *resources.Array, through driver.Range, move func(s driver.Surface, band image.Rectangle, offset, bytes int64)) error {
+func (t *Task) bands(h wire.Handle, desc wire.TextureDesc, a *resources.Array, through driver.Range, move func(s driver.Surface, band image.Rectangle, offset, bytes int64)) error {
 	row := a.Bytes() / int64(desc.Height)
 	for y, rows := range shuffle.Steps(int64(desc.Height), max(int64(through.Size)/row, 1)) {
 		t.client.Unbind()
@@ -39,7 +40,7 @@ func (t *Task) bands(h protocol.Handle, desc protocol.TextureDesc, a *resources.
 	return nil
 }
 
-func (t *Task) texels(h protocol.Handle, e protocol.Elem) (derivation, error) {
+func (t *Task) texels(h wire.Handle, e protocol.Elem) (derivation, error) {
 	desc, private, err := t.client.Describe(h)
 	if err != nil {
 		return derivation{}, err
@@ -61,7 +62,7 @@ func (t *Task) texels(h protocol.Handle, e protocol.Elem) (derivation, error) {
 }
 
 // ToTexture makes a texture of an array.
-func (t *Task) ToTexture(m *protocol.ArrayToTexture) error {
+func (t *Task) ToTexture(m *wire.ArrayToTexture) error {
 	a, err := t.resident(m.Source, -1)
 	var each int64
 	if err == nil {
@@ -74,7 +75,7 @@ func (t *Task) ToTexture(m *protocol.ArrayToTexture) error {
 		err = invalid("an array of %d is not %d×%d pixels of %d channels", a.Len, m.Desc.Width, m.Desc.Height, each)
 	}
 	if err == nil {
-		err = protocol.CheckLimit("the side of a texture made from an array", int64(max(m.Desc.Width, m.Desc.Height)), int64(t.dev.Info().MaxSide))
+		err = wire.CheckLimit("the side of a texture made from an array", int64(max(m.Desc.Width, m.Desc.Height)), int64(t.dev.Info().MaxSide))
 	}
 	var through *resources.Block
 	if err == nil { // before there is a texture, which a refusal would leave blank

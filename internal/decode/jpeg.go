@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // JPEG is decoded here because image/jpeg loses its place in a subsampled
@@ -81,7 +81,7 @@ func openJPEG(data []byte) (picture, error) {
 func (f *jpegFile) profile() (p profile) {
 	slices.SortFunc(f.profileParts, func(a, b []byte) int { return int(a[0]) - int(b[0]) })
 	for i, part := range f.profileParts {
-		if int(part[0]) != i+1 || len(p)+len(part)-2 > protocol.MaxProfileBytes {
+		if int(part[0]) != i+1 || len(p)+len(part)-2 > wire.MaxProfileBytes {
 			return nil
 		}
 		p = append(p, part[2:]...)

@@ -3,7 +3,7 @@ package decode
 import (
 	"slices"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // A component is one channel of a JPEG, on its way to becoming a plane.
@@ -67,7 +67,7 @@ func (d *jpegDecoder) readSegments(data []byte, f *jpegFile) error {
 			d.interval = be16(body)
 		case marker == markerScan && f != nil:
 			scans++
-			if err := protocol.CheckLimit("scans in a JPEG", int64(scans), protocol.MaxJPEGScans); err != nil {
+			if err := wire.CheckLimit("scans in a JPEG", int64(scans), wire.MaxJPEGScans); err != nil {
 				return err
 			}
 			rest, err = d.readScan(f, body, rest)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/decode"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // past returns how far a file is past a limit.
@@ -26,13 +26,13 @@ func TestLimitsAtTheirEdges(t *testing.T) {
 		most int
 		file func(n int) []byte
 	}{
-		"scans": {protocol.MaxJPEGScans, func(n int) []byte { return slices.Concat(jpeg[:scan], bytes.Repeat(jpeg[scan:end], n), jpeg[end:]) }},
-		"samples": {protocol.MaxTIFFSamples, func(n int) []byte {
+		"scans": {wire.MaxJPEGScans, func(n int) []byte { return slices.Concat(jpeg[:scan], bytes.Repeat(jpeg[scan:end], n), jpeg[end:]) }},
+		"samples": {wire.MaxTIFFSamples, func(n int) []byte {
 			return tiffOf(make([]byte, n), map[int]int{256: 1, 257: 1, 258: 8, 262: 1, 277: n})
 		}},
-		"SVG bytes":    {protocol.MaxSVGBytes, func(n int) []byte { return icon(strings.Repeat(" ", n-len(icon("")))) }},
-		"SVG elements": {protocol.MaxSVGElements, func(n int) []byte { return icon(strings.Repeat("<g/>", n-1)) }},
-		"SVG depth":    {protocol.MaxSVGDepth, func(n int) []byte { return icon(strings.Repeat("<g>", n-1) + strings.Repeat("</g>", n-1)) }},
+		"SVG bytes":    {wire.MaxSVGBytes, func(n int) []byte { return icon(strings.Repeat(" ", n-len(icon("")))) }},
+		"SVG elements": {wire.MaxSVGElements, func(n int) []byte { return icon(strings.Repeat("<g/>", n-1)) }},
+		"SVG depth":    {wire.MaxSVGDepth, func(n int) []byte { return icon(strings.Repeat("<g>", n-1) + strings.Repeat("</g>", n-1)) }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			drawn(t, limit.file(limit.most), image.Point{})
@@ -47,7 +47,7 @@ func TestAProfilePastItsLimitIsIgnored(t *testing.T) {
 	const each = 60000
 	jpeg := saved(t, "convert in JPEG:out")
 	linear := profileOf([9]float64{0.43607, 0.22249, 0.01392, 0.38515, 0.71687, 0.09708, 0.14307, 0.06061, 0.71410}, []byte("curv\x00\x00\x00\x00\x00\x00\x00\x00"))
-	for size, want := range map[int]decode.Space{protocol.MaxProfileBytes: decode.LinearSRGB, protocol.MaxProfileBytes + 1: decode.SRGB} {
+	for size, want := range map[int]decode.Space{wire.MaxProfileBytes: decode.LinearSRGB, wire.MaxProfileBytes + 1: decode.SRGB} {
 		profile := slices.Concat(linear, make([]byte, size-len(linear)))
 		file := slices.Concat(
 			jpeg[:2], segment(0xe2, append([]byte("ICC_PROFILE\x00\x01\x02"), profile[:each]...)),

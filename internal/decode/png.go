@@ -10,7 +10,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 const (
@@ -116,7 +116,7 @@ func (f *pngFile) space() Space {
 	if err != nil {
 		return SRGB
 	}
-	p, err := io.ReadAll(io.LimitReader(r, protocol.MaxProfileBytes))
+	p, err := io.ReadAll(io.LimitReader(r, wire.MaxProfileBytes))
 	if err != nil {
 		return SRGB
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/decode"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 func gzipped(file string) string {
@@ -177,27 +177,27 @@ func TestSVGLimits(t *testing.T) {
 		file    []byte
 		allowed int64
 	}{
-		"long":           {icon(repeat(" ", 5<<20)), protocol.MaxSVGBytes},
-		"gzip":           {[]byte(gzipped("<svg>" + repeat(" ", 20<<20))), protocol.MaxSVGBytes},
-		"entities":       {laughs(repeat("ha", 50)), protocol.MaxSVGBytes},
-		"empty entities": {laughs(""), protocol.MaxSVGLayoutSteps},
-		"entity cycle":   {laughs("&e40;"), protocol.MaxSVGDepth},
-		"deep":           {icon(repeat("<g>", 1000)), protocol.MaxSVGDepth},
-		"many":           {icon(repeat("<g/>", 60000)), protocol.MaxSVGElements},
-		"attributes":     {icon("<g" + repeat(` a=""`, 800000) + "/>"), protocol.MaxSVGMemory},
-		"use":            {icon(doubling(`<g id="e%d"><use href="#e%d"/><use href="#e%[2]d"/></g>`)), protocol.MaxSVGElements},
-		"use cycle":      {icon(`<use id="a" href="#a"/>`), protocol.MaxSVGDepth},
-		"symbol cycle":   {icon(`<symbol id="a"><use href="#a"/></symbol><use href="#a"/>`), protocol.MaxSVGDepth},
-		"mask cycle":     {icon(`<mask id="a"><circle id="c" r="9" mask="url(#a)"/></mask><use href="#c"/>`), protocol.MaxSVGDepth},
-		"clip cycle":     {icon(`<clipPath id="a" clip-path="url(#a)"><circle r="9"/></clipPath><circle r="9" clip-path="url(#a)"/>`), protocol.MaxSVGDepth},
-		"gradient cycle": {icon(`<linearGradient id="a" href="#a"/><circle r="9" fill="url(#a)"/>`), protocol.MaxSVGDepth},
-		"selectors":      {icon("<style>a" + repeat(" g", 40) + "{fill:red}</style>" + repeat("<g>", 90) + repeat("</g>", 90)), protocol.MaxSVGLayoutSteps},
-		"far":            {icon(`<path d="M0 0 1e300 9 0 9"/>`), protocol.MaxCoordinate},
-		"far stroke":     {icon(`<path d="M0 0h1e9" stroke="red"/>`), protocol.MaxSVGStroke},
-		"wide stroke":    {icon(`<path d="M0 0h1" stroke="red" stroke-width="1e5"/>`), protocol.MaxSVGStrokeWidth},
-		"curves":         {icon(`<path d="M0 0` + repeat("c1e6 0 0 1e6 0 1", 9000) + `"/>`), protocol.MaxSVGMemory},
-		"dashes":         {icon(`<path d="M0 0l1e5 1e5" stroke="red" stroke-dasharray=".002"/>`), protocol.MaxSVGMemory},
-		"overpainting":   {[]byte(`<svg width="16000" height="16000">` + repeat(`<circle r="20000"/>`, 100) + `</svg>`), protocol.MaxSVGDrawSteps},
+		"long":           {icon(repeat(" ", 5<<20)), wire.MaxSVGBytes},
+		"gzip":           {[]byte(gzipped("<svg>" + repeat(" ", 20<<20))), wire.MaxSVGBytes},
+		"entities":       {laughs(repeat("ha", 50)), wire.MaxSVGBytes},
+		"empty entities": {laughs(""), wire.MaxSVGLayoutSteps},
+		"entity cycle":   {laughs("&e40;"), wire.MaxSVGDepth},
+		"deep":           {icon(repeat("<g>", 1000)), wire.MaxSVGDepth},
+		"many":           {icon(repeat("<g/>", 60000)), wire.MaxSVGElements},
+		"attributes":     {icon("<g" + repeat(` a=""`, 800000) + "/>"), wire.MaxSVGMemory},
+		"use":            {icon(doubling(`<g id="e%d"><use href="#e%d"/><use href="#e%[2]d"/></g>`)), wire.MaxSVGElements},
+		"use cycle":      {icon(`<use id="a" href="#a"/>`), wire.MaxSVGDepth},
+		"symbol cycle":   {icon(`<symbol id="a"><use href="#a"/></symbol><use href="#a"/>`), wire.MaxSVGDepth},
+		"mask cycle":     {icon(`<mask id="a"><circle id="c" r="9" mask="url(#a)"/></mask><use href="#c"/>`), wire.MaxSVGDepth},
+		"clip cycle":     {icon(`<clipPath id="a" clip-path="url(#a)"><circle r="9"/></clipPath><circle r="9" clip-path="url(#a)"/>`), wire.MaxSVGDepth},
+		"gradient cycle": {icon(`<linearGradient id="a" href="#a"/><circle r="9" fill="url(#a)"/>`), wire.MaxSVGDepth},
+		"selectors":      {icon("<style>a" + repeat(" g", 40) + "{fill:red}</style>" + repeat("<g>", 90) + repeat("</g>", 90)), wire.MaxSVGLayoutSteps},
+		"far":            {icon(`<path d="M0 0 1e300 9 0 9"/>`), wire.MaxCoordinate},
+		"far stroke":     {icon(`<path d="M0 0h1e9" stroke="red"/>`), wire.MaxSVGStroke},
+		"wide stroke":    {icon(`<path d="M0 0h1" stroke="red" stroke-width="1e5"/>`), wire.MaxSVGStrokeWidth},
+		"curves":         {icon(`<path d="M0 0` + repeat("c1e6 0 0 1e6 0 1", 9000) + `"/>`), wire.MaxSVGMemory},
+		"dashes":         {icon(`<path d="M0 0l1e5 1e5" stroke="red" stroke-dasharray=".002"/>`), wire.MaxSVGMemory},
+		"overpainting":   {[]byte(`<svg width="16000" height="16000">` + repeat(`<circle r="20000"/>`, 100) + `</svg>`), wire.MaxSVGDrawSteps},
 		"overdraw":       {[]byte(`<svg width="1000" height="1000"><path d="M0 0` + repeat("l999 999L0 1", 90000) + `"/></svg>`), 1<<26 + 32*1000*1000},
 	} {
 		t.Run(name, func(t *testing.T) {

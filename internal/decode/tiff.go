@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/gpusrv/gpusrv/internal/pixel"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // A tiffFile is the first page of a TIFF. Its samples lie in tiles, each
@@ -99,7 +99,7 @@ func (f *tiffFile) readColourTags() error {
 	default:
 		return unsupported(fmt.Sprintf("photometric interpretation %d", f.photometric))
 	}
-	if err := protocol.CheckLimit("samples in a TIFF's pixel", int64(f.samples), protocol.MaxTIFFSamples); err != nil {
+	if err := wire.CheckLimit("samples in a TIFF's pixel", int64(f.samples), wire.MaxTIFFSamples); err != nil {
 		return err
 	}
 	if f.samples < f.colours {

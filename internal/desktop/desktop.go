@@ -6,6 +6,7 @@ import (
 	"image"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -21,7 +22,7 @@ type Desktop interface {
 	// Open makes a window. Its events go to report, one at a time, which must not
 	// wait. The first is an EventResize, before Open returns. There are no
 	// EventFrames, and EventGone only if something else destroys the window.
-	Open(opts Options, report func(protocol.Event)) (Window, error)
+	Open(opts Options, report func(wire.Event)) (Window, error)
 
 	// Clipboard returns the clipboard's text, or "" if it holds none.
 	Clipboard() (string, error)
@@ -30,7 +31,7 @@ type Desktop interface {
 
 // EventDamage is reported when a window's pixels must be put on the screen again.
 // It never reaches a client.
-const EventDamage protocol.EventKind = 0xff
+const EventDamage wire.EventKind = 0xff
 
 // Options describe a new window. Sizes are in units, which the desktop's scale
 // turns into pixels.

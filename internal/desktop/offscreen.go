@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -42,7 +43,7 @@ func (o *Offscreen) SetClipboard(text string) error {
 }
 
 // Open implements Desktop. The window is an Injector.
-func (*Offscreen) Open(opts Options, report func(protocol.Event)) (Window, error) {
+func (*Offscreen) Open(opts Options, report func(wire.Event)) (Window, error) {
 	w := &offscreenWindow{report: report, size: opts.Size, least: opts.MinSize, scale: 1}
 	w.SetFullscreen(opts.Fullscreen)
 	w.SetHidden(opts.Hidden)
@@ -50,11 +51,11 @@ func (*Offscreen) Open(opts Options, report func(protocol.Event)) (Window, error
 }
 
 // Injector is a window that can be given events that did not happen.
-type Injector interface{ Inject(protocol.Event) }
+type Injector interface{ Inject(wire.Event) }
 
 type offscreenWindow struct {
 	mu               sync.Mutex
-	report           func(protocol.Event) // nil once it is closed
+	report           func(wire.Event) // nil once it is closed
 	size, least      image.Point
 	scale            float32
 	fullscreen       bool
@@ -75,7 +76,7 @@ func (w *offscreenWindow) SetMinSize(size image.Point) { w.resize(func() { w.lea
 func (w *offscreenWindow) SetFullscreen(on bool)       { w.resize(func() { w.fullscreen = on }) }
 
 func (w *offscreenWindow) SetHidden(hidden bool) {
-	w.Inject(protocol.Event{Kind: protocol.EventVisible, On: !hidden})
+	w.Inject(wire.Event{Kind: wire.EventVisible, On: !hidden})
 }
 
 // RequestFocus takes it from no other window, so that tests which share a server stay apart.
@@ -84,7 +85,7 @@ func (w *offscreenWindow) RequestFocus() {
 	defer w.mu.Unlock()
 	if w.visible && !w.focused && w.report != nil {
 		w.focused = true
-		w.report(protocol.Event{Kind: protocol.EventFocus, On: true})
+		w.report(wire.Event{Kind: wire.EventFocus, On: true})
 	}
 }
 
@@ -93,7 +94,7 @@ func (w *offscreenWindow) resize(change func()) {
 	defer w.mu.Unlock()
 	change()
 	w.size = image.Pt(max(w.size.X, w.least.X), max(w.size.Y, w.least.Y))
-	e := protocol.Event{Kind: protocol.EventResize, Width: 1920, Height: 1080, Scale: w.scale}
+	e := wire.Event{Kind: wire.EventResize, Width: 1920, Height: 1080, Scale: w.scale}
 	if !w.fullscreen {
 		e.Width, e.Height = times(w.size.X, w.scale), times(w.size.Y, w.scale)
 	}
@@ -104,15 +105,15 @@ func (w *offscreenWindow) resize(change func()) {
 
 func times(n int, factor float32) int { return int(math.Round(float64(n) * float64(factor))) }
 
-func (w *offscreenWindow) Inject(e protocol.Event) {
+func (w *offscreenWindow) Inject(e wire.Event) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch e.Kind {
-	case protocol.EventVisible:
+	case wire.EventVisible:
 		w.visible = e.On
-	case protocol.EventFocus:
+	case wire.EventFocus:
 		w.focused = e.On
-	case protocol.EventResize:
+	case wire.EventResize:
 		w.size, w.scale = image.Pt(times(e.Width, 1/e.Scale), times(e.Height, 1/e.Scale)), e.Scale
 	}
 	if w.report != nil {

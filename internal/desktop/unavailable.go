@@ -3,7 +3,7 @@ package desktop
 import (
 	"fmt"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Unavailable returns a desktop that refuses everything, with the cause.
@@ -13,9 +13,9 @@ func Unavailable(cause error) Desktop {
 
 type unavailable struct{ why error }
 
-func (u unavailable) Admit(_, _ string) error                            { return u.why }
-func (unavailable) Visual() uint32                                       { return 0 }
-func (unavailable) Scale() float32                                       { return 1 }
-func (u unavailable) Open(Options, func(protocol.Event)) (Window, error) { return nil, u.why }
-func (u unavailable) Clipboard() (string, error)                         { return "", u.why }
-func (u unavailable) SetClipboard(string) error                          { return u.why }
+func (u unavailable) Admit(_, _ string) error                        { return u.why }
+func (unavailable) Visual() uint32                                   { return 0 }
+func (unavailable) Scale() float32                                   { return 1 }
+func (u unavailable) Open(Options, func(wire.Event)) (Window, error) { return nil, u.why }
+func (u unavailable) Clipboard() (string, error)                     { return "", u.why }
+func (u unavailable) SetClipboard(string) error                      { return u.why }

@@ -6,25 +6,26 @@ import (
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // Op is one command on the wire, with views of whichever records it has.
 type Op struct {
-	*protocol.Command
-	Color  *protocol.Color
-	Box    *protocol.Rect
-	Tilted []protocol.Matrix
-	Quads  []protocol.Quad
-	Text   *protocol.TextRun
-	Glyphs []protocol.Glyph
+	*wire.Command
+	Color  *wire.Color
+	Box    *wire.Rect
+	Tilted []wire.Matrix
+	Quads  []wire.Quad
+	Text   *wire.TextRun
+	Glyphs []wire.Glyph
 	Bytes  []byte // of the text, the path or the steps
-	Shape  *protocol.Shape
+	Shape  *wire.Shape
 	Dashes []float32
-	Paint  *protocol.Paint
-	Stops  []protocol.Stop
-	Replay *protocol.Replay
-	Pass   *protocol.Pass
+	Paint  *wire.Paint
+	Stops  []wire.Stop
+	Replay *wire.Replay
+	Pass   *wire.Pass
 }
 
 // reader cuts records off the front of a list. Once it is short, it gives zeros.
@@ -34,8 +35,8 @@ type reader struct {
 }
 
 type record interface {
-	protocol.Command | protocol.Color | protocol.Rect | protocol.Matrix | protocol.Quad | protocol.TextRun | protocol.Glyph |
-		protocol.Shape | protocol.Paint | protocol.Stop | protocol.Replay | protocol.Pass | float32
+	wire.Command | wire.Color | wire.Rect | wire.Matrix | wire.Quad | wire.TextRun | wire.Glyph |
+		wire.Shape | wire.Paint | wire.Stop | wire.Replay | wire.Pass | float32
 }
 
 func many[T record](r *reader, n uint32) []T {
@@ -77,66 +78,66 @@ func (o *Op) Take(data []byte) ([]byte, error) {
 }
 
 func (r *reader) next(o *Op) error {
-	*o = Op{Command: one[protocol.Command](r)}
+	*o = Op{Command: one[wire.Command](r)}
 	switch o.Op {
-	case protocol.DrawClear:
-		o.Color = one[protocol.Color](r)
-	case protocol.DrawClip:
+	case wire.DrawClear:
+		o.Color = one[wire.Color](r)
+	case wire.DrawClip:
 		// A display list has one more, for its upright clip.
-		if err := protocol.CheckLimit("tilted clips", int64(o.Count)-1, protocol.MaxTiltedClips); err != nil {
+		if err := wire.CheckLimit("tilted clips", int64(o.Count)-1, wire.MaxTiltedClips); err != nil {
 			return err
 		}
-		o.Box, o.Tilted = one[protocol.Rect](r), many[protocol.Matrix](r, o.Count)
-	case protocol.DrawQuads, protocol.DrawMeshes:
-		o.Quads = many[protocol.Quad](r, o.Count)
-	case protocol.DrawText:
-		o.Text = one[protocol.TextRun](r)
+		o.Box, o.Tilted = one[wire.Rect](r), many[wire.Matrix](r, o.Count)
+	case wire.DrawQuads, wire.DrawMeshes:
+		o.Quads = many[wire.Quad](r, o.Count)
+	case wire.DrawText:
+		o.Text = one[wire.TextRun](r)
 		o.Bytes = r.bytes(uint64(o.Text.Style.Length))
-	case protocol.DrawGlyphs:
-		o.Text = one[protocol.TextRun](r)
-		o.Glyphs = many[protocol.Glyph](r, o.Text.Style.Length)
-	case protocol.DrawShape, protocol.DrawClipShape:
-		o.Shape = one[protocol.Shape](r)
+	case wire.DrawGlyphs:
+		o.Text = one[wire.TextRun](r)
+		o.Glyphs = many[wire.Glyph](r, o.Text.Style.Length)
+	case wire.DrawShape, wire.DrawClipShape:
+		o.Shape = one[wire.Shape](r)
 		if o.Dashes = many[float32](r, uint32(o.Shape.Style.Dashes)); o.Object == 0 {
 			o.Bytes = r.bytes(uint64(o.Shape.Path.Bytes()))
 		}
-		if o.Flags&protocol.DrawPainted != 0 {
-			o.Paint = one[protocol.Paint](r)
-			o.Stops = many[protocol.Stop](r, uint32(o.Paint.Stops))
+		if o.Flags&wire.DrawPainted != 0 {
+			o.Paint = one[wire.Paint](r)
+			o.Stops = many[wire.Stop](r, uint32(o.Paint.Stops))
 		}
-	case protocol.DrawList, protocol.DrawScene:
-		o.Replay = one[protocol.Replay](r)
-	case protocol.DrawPass:
-		o.Pass, o.Bytes = one[protocol.Pass](r), r.bytes(uint64(o.Count))
+	case wire.DrawList, wire.DrawScene:
+		o.Replay = one[wire.Replay](r)
+	case wire.DrawPass:
+		o.Pass, o.Bytes = one[wire.Pass](r), r.bytes(uint64(o.Count))
 	default:
 		if !r.short {
-			return protocol.Errorf(protocol.CodeUnsupported, "unknown draw command %d", o.Op)
+			return wire.Errorf(protocol.CodeUnsupported, "unknown draw command %d", o.Op)
 		}
 	}
 	if r.short {
-		return protocol.Errorf(protocol.CodeInvalid, "the draw list ends inside a command")
+		return wire.Errorf(protocol.CodeInvalid, "the draw list ends inside a command")
 	}
 	return nil
 }
 
 // Handles calls visit with each handle in o, and the kind that it must be.
-func (o *Op) Handles(visit func(*protocol.Handle, protocol.Kind)) {
+func (o *Op) Handles(visit func(*wire.Handle, wire.Kind)) {
 	switch {
-	case o.Op == protocol.DrawMeshes:
-		visit(&o.Object, protocol.KindGeometry)
+	case o.Op == wire.DrawMeshes:
+		visit(&o.Object, wire.KindGeometry)
 	case o.Replay != nil:
-		visit(&o.Object, protocol.KindList)
+		visit(&o.Object, wire.KindList)
 	case o.Text != nil:
-		visit(&o.Text.Style.Font, protocol.KindFont)
+		visit(&o.Text.Style.Font, wire.KindFont)
 	case o.Shape != nil && o.Object != 0:
-		visit(&o.Object, protocol.KindPath)
+		visit(&o.Object, wire.KindPath)
 	}
-	if o.Paint != nil && o.Paint.Kind == protocol.PaintImage {
-		visit(&o.Paint.Texture, protocol.KindTexture)
+	if o.Paint != nil && o.Paint.Kind == wire.PaintImage {
+		visit(&o.Paint.Texture, wire.KindTexture)
 	}
 	for i := range o.Quads {
 		if h := &o.Quads[i].Texture; *h != 0 {
-			visit(h, protocol.KindTexture)
+			visit(h, wire.KindTexture)
 		}
 	}
 }

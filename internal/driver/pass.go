@@ -3,6 +3,7 @@ package driver
 import (
 	"image"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -26,7 +27,7 @@ type Shaders interface {
 // Shader is a program whose inputs are found out from it.
 type Shader struct {
 	ID          uint32
-	Info        protocol.ProgramInfo
+	Info        wire.ProgramInfo
 	Locations   []int // of each attribute
 	SizesPoints bool  // it sets gl_PointSize
 }
@@ -79,7 +80,7 @@ type Pass interface {
 	SetStencil(reference uint8)
 	ClearColor(rgba [4]float32)
 	ClearDepth(depth float32, stencil uint8)
-	Draw(call *protocol.Call, indexed bool)
+	Draw(call *wire.Call, indexed bool)
 	// Barrier lets all later work see what shaders have written to buffers.
 	Barrier()
 	End()

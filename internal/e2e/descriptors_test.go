@@ -17,7 +17,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/e2e"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // cramped is a server whose room for descriptors a test changes, with one client.
@@ -108,13 +108,13 @@ func TestLimitsOnDescriptors(t *testing.T) {
 	t.Run("one process leaves room for others", func(t *testing.T) {
 		c := newCramped(t, bin)
 		before := c.open()
-		c.allow(4 * protocol.MaxProcessFiles)
-		c.silent(protocol.MaxProcessFiles - 3) // beside the app's, and one with its staging memory
+		c.allow(4 * wire.MaxProcessFiles)
+		c.silent(wire.MaxProcessFiles - 3) // beside the app's, and one with its staging memory
 		c.dial("last")
-		check.JustPast(t, c.connect(), protocol.MaxProcessFiles)
+		check.JustPast(t, c.connect(), wire.MaxProcessFiles)
 		c.run(0, "", "gpusrv", "stats")
 		c.serves()
-		c.until("only its connections are open", func() bool { return c.open() <= before+protocol.MaxProcessFiles-2 })
+		c.until("only its connections are open", func() bool { return c.open() <= before+wire.MaxProcessFiles-2 })
 	})
 
 	t.Run("files count as connections do", func(t *testing.T) {
@@ -149,7 +149,7 @@ func TestLimitsOnDescriptors(t *testing.T) {
 		leave := c.silent(50)
 		for range 200 {
 			refusal, _ := errors.AsType[*client.Error](c.connect())
-			check.Equal(t, "the refusal is for the server's files", refusal != nil && refusal.Limit == protocol.LimitFiles && refusal.Asked > refusal.Allowed, true)
+			check.Equal(t, "the refusal is for the server's files", refusal != nil && refusal.Limit == wire.LimitFiles && refusal.Asked > refusal.Allowed, true)
 		}
 		c.run(1, "the server's open files", "gpusrv", "stats")
 		c.serves()

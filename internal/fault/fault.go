@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // A program or a kernel whose code has one of these words, as the name of a variable say,
@@ -198,7 +198,7 @@ func (p *pass) Use(next *driver.Pipeline) {
 	p.Pass.Use(next)
 }
 
-func (p *pass) Draw(call *protocol.Call, indexed bool) {
+func (p *pass) Draw(call *wire.Call, indexed bool) {
 	p.device.running(p.shader)
 	p.Pass.Draw(call, indexed)
 }

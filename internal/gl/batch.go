@@ -72,7 +72,7 @@ import "C"
 
 import (
 	"github.com/gpusrv/gpusrv/internal/driver"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // batch gathers uniforms, bindings and draws, to make them in one call into C: that call
@@ -80,7 +80,7 @@ import (
 type batch []uint32
 
 // shapeOf numbers a variable's type by the digits of its scalar, columns and rows.
-func shapeOf(v *protocol.Variable) uint32 { return uint32(100*int(v.Scalar) + 10*v.Columns + v.Rows) }
+func shapeOf(v *wire.Variable) uint32 { return uint32(100*int(v.Scalar) + 10*v.Columns + v.Rows) }
 
 func (b *batch) uniform(u *uniform, value []uint32) {
 	*b = append(append(*b, u.shape, uint32(u.location), u.count, uint32(len(value))), value...)
@@ -100,11 +100,11 @@ func (b *batch) block(target, point uint32, r driver.Range) {
 	*b = append(*b, C.BLOCK, target, point, uint32(r.Buffer), uint32(r.Offset), uint32(r.Size))
 }
 
-func (b *batch) arrays(mode uint32, c *protocol.Call) {
+func (b *batch) arrays(mode uint32, c *wire.Call) {
 	*b = append(*b, C.ARRAYS, mode, c.First, c.Count, c.Instances, c.FirstInstance)
 }
 
-func (b *batch) elements(mode uint32, c *protocol.Call, offset, scalar uint32) {
+func (b *batch) elements(mode uint32, c *wire.Call, offset, scalar uint32) {
 	*b = append(*b, C.ELEMENTS, mode, offset, c.Count, c.Instances, c.FirstInstance, scalar, uint32(c.BaseVertex))
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // program is what goes with a GL program: the vertex array with its layout.
@@ -96,7 +96,7 @@ func (d *device) Draw(call *driver.Draw) {
 	if call.Indices == 0 {
 		gl.DrawArraysInstanced(gl.TRIANGLES, int32(call.First), int32(call.Count), int32(call.Instances))
 	} else {
-		d.pass.batch.elements(gl.TRIANGLES, &protocol.Call{Count: uint32(call.Count), Instances: uint32(call.Instances)}, uint32(4*call.First), gl.UNSIGNED_INT)
+		d.pass.batch.elements(gl.TRIANGLES, &wire.Call{Count: uint32(call.Count), Instances: uint32(call.Instances)}, uint32(4*call.First), gl.UNSIGNED_INT)
 		d.pass.batch.run() // go-gl takes no offset here
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -29,7 +30,7 @@ type pass struct {
 	indices   driver.Range
 	indexSize uint32
 	reference uint8
-	sampling  [protocol.MaxSamplers]sampling // by unit, from firstUnit
+	sampling  [wire.MaxSamplers]sampling // by unit, from firstUnit
 }
 
 // sampling is the sampler that this pass has bound to a unit, if any.
@@ -142,7 +143,7 @@ func (p *pass) unbind() {
 	}
 	gl.BindBuffer(gl.ELEMENT_ARRAY_BUFFER, 0)
 	for i, b := range p.pipeline.Shader.Info.Bindings {
-		if unit := p.shader.units[i]; b.Kind >= protocol.BindUniform {
+		if unit := p.shader.units[i]; b.Kind >= wire.BindUniform {
 			gl.BindBufferBase(blockTarget(b.Kind), unit, 0)
 		} else {
 			gl.ActiveTexture(gl.TEXTURE0 + unit)
@@ -152,8 +153,8 @@ func (p *pass) unbind() {
 	gl.ActiveTexture(editUnit)
 }
 
-func blockTarget(kind protocol.BindingKind) uint32 {
-	if kind == protocol.BindStorage {
+func blockTarget(kind wire.BindingKind) uint32 {
+	if kind == wire.BindStorage {
 		return gl.SHADER_STORAGE_BUFFER
 	}
 	return gl.UNIFORM_BUFFER
@@ -169,7 +170,7 @@ func (p *pass) SetIndices(r driver.Range, bytesEach int) {
 }
 
 func (p *pass) SetTexture(index int, t *driver.Texture, s protocol.Sampler) {
-	shadow := p.pipeline.Shader.Info.Bindings[index].Kind == protocol.BindShadow
+	shadow := p.pipeline.Shader.Info.Bindings[index].Kind == wire.BindShadow
 	if !shadow {
 		s.Compare = protocol.CompareAlways
 	} else if s.Compare == protocol.CompareAlways {
@@ -233,7 +234,7 @@ func (p *pass) clear(run func()) {
 	p.setState()
 }
 
-func (p *pass) Draw(call *protocol.Call, indexed bool) {
+func (p *pass) Draw(call *wire.Call, indexed bool) {
 	if p.anyUnset {
 		for i, unset := range p.unset {
 			if u := &p.shader.uniforms[i]; unset {

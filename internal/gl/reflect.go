@@ -10,6 +10,7 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -45,20 +46,20 @@ func (r resource) value(property uint32) int {
 }
 
 // variable returns one with no rows if r is not made of 32-bit numbers.
-func (r resource) variable() protocol.Variable {
-	v := protocol.Variable{Name: strings.TrimSuffix(r.name, "[0]"), Count: max(r.value(gl.ARRAY_SIZE), 1), Array: strings.HasSuffix(r.name, "[0]")}
+func (r resource) variable() wire.Variable {
+	v := wire.Variable{Name: strings.TrimSuffix(r.name, "[0]"), Count: max(r.value(gl.ARRAY_SIZE), 1), Array: strings.HasSuffix(r.name, "[0]")}
 	for _, family := range [...]struct {
-		scalar  protocol.Scalar
+		scalar  wire.Scalar
 		columns int
 		byRows  [4]int
 	}{
-		{protocol.Float, 1, [4]int{gl.FLOAT, gl.FLOAT_VEC2, gl.FLOAT_VEC3, gl.FLOAT_VEC4}},
-		{protocol.Int, 1, [4]int{gl.INT, gl.INT_VEC2, gl.INT_VEC3, gl.INT_VEC4}},
-		{protocol.Int, 1, [4]int{gl.BOOL, gl.BOOL_VEC2, gl.BOOL_VEC3, gl.BOOL_VEC4}},
-		{protocol.Uint, 1, [4]int{gl.UNSIGNED_INT, gl.UNSIGNED_INT_VEC2, gl.UNSIGNED_INT_VEC3, gl.UNSIGNED_INT_VEC4}},
-		{protocol.Float, 2, [4]int{1: gl.FLOAT_MAT2, gl.FLOAT_MAT2x3, gl.FLOAT_MAT2x4}},
-		{protocol.Float, 3, [4]int{1: gl.FLOAT_MAT3x2, gl.FLOAT_MAT3, gl.FLOAT_MAT3x4}},
-		{protocol.Float, 4, [4]int{1: gl.FLOAT_MAT4x2, gl.FLOAT_MAT4x3, gl.FLOAT_MAT4}},
+		{wire.Float, 1, [4]int{gl.FLOAT, gl.FLOAT_VEC2, gl.FLOAT_VEC3, gl.FLOAT_VEC4}},
+		{wire.Int, 1, [4]int{gl.INT, gl.INT_VEC2, gl.INT_VEC3, gl.INT_VEC4}},
+		{wire.Int, 1, [4]int{gl.BOOL, gl.BOOL_VEC2, gl.BOOL_VEC3, gl.BOOL_VEC4}},
+		{wire.Uint, 1, [4]int{gl.UNSIGNED_INT, gl.UNSIGNED_INT_VEC2, gl.UNSIGNED_INT_VEC3, gl.UNSIGNED_INT_VEC4}},
+		{wire.Float, 2, [4]int{1: gl.FLOAT_MAT2, gl.FLOAT_MAT2x3, gl.FLOAT_MAT2x4}},
+		{wire.Float, 3, [4]int{1: gl.FLOAT_MAT3x2, gl.FLOAT_MAT3, gl.FLOAT_MAT3x4}},
+		{wire.Float, 4, [4]int{1: gl.FLOAT_MAT4x2, gl.FLOAT_MAT4x3, gl.FLOAT_MAT4}},
 	} {
 		for i, name := range family.byRows {
 			if name == r.value(gl.TYPE) {
@@ -70,7 +71,7 @@ func (r resource) variable() protocol.Variable {
 }
 
 func (r resource) refuse() error {
-	return protocol.Errorf(protocol.CodeShader, "%q has a type that gpusrv does not take: there are no doubles, images, atomic counters or subroutines, "+
+	return wire.Errorf(protocol.CodeShader, "%q has a type that gpusrv does not take: there are no doubles, images, atomic counters or subroutines, "+
 		"and no samplers but sampler2D, sampler2DArray, samplerCube and sampler2DShadow", r.name)
 }
 
@@ -93,14 +94,14 @@ func (s *shader) reflect(of *driver.Shader) error {
 	return cmp.Or(
 		s.reflectUniforms(of),
 		refuseCounters(of.ID),
-		s.reflectBlocks(of, gl.UNIFORM_BLOCK, protocol.BindUniform, gl.UniformBlockBinding),
-		s.reflectBlocks(of, gl.SHADER_STORAGE_BLOCK, protocol.BindStorage, gl.ShaderStorageBlockBinding),
+		s.reflectBlocks(of, gl.UNIFORM_BLOCK, wire.BindUniform, gl.UniformBlockBinding),
+		s.reflectBlocks(of, gl.SHADER_STORAGE_BLOCK, wire.BindStorage, gl.ShaderStorageBlockBinding),
 	)
 }
 
 func (s *shader) reflectUniforms(of *driver.Shader) error {
-	samplers := map[int]protocol.BindingKind{
-		gl.SAMPLER_2D: protocol.BindTexture, gl.SAMPLER_2D_ARRAY: protocol.BindArray, gl.SAMPLER_CUBE: protocol.BindCube, gl.SAMPLER_2D_SHADOW: protocol.BindShadow,
+	samplers := map[int]wire.BindingKind{
+		gl.SAMPLER_2D: wire.BindTexture, gl.SAMPLER_2D_ARRAY: wire.BindArray, gl.SAMPLER_CUBE: wire.BindCube, gl.SAMPLER_2D_SHADOW: wire.BindShadow,
 	}
 	bytes := 0
 	for r := range resourcesOf(of.ID, gl.UNIFORM) {
@@ -112,7 +113,7 @@ func (s *shader) reflectUniforms(of *driver.Shader) error {
 		if bytes += v.Bytes(); v.Rows == 0 && !isSampler {
 			return r.refuse()
 		}
-		if err := protocol.CheckLimit("bytes of uniforms", int64(bytes), protocol.MaxUniformBytes); err != nil {
+		if err := wire.CheckLimit("bytes of uniforms", int64(bytes), wire.MaxUniformBytes); err != nil {
 			return err
 		}
 		u := uniform{location: int32(r.value(gl.LOCATION)), shape: shapeOf(&v), count: uint32(v.Count), initial: make([]uint32, v.Bytes()/4)}
@@ -126,11 +127,11 @@ func (s *shader) reflectUniforms(of *driver.Shader) error {
 				readUniform(of.ID, location, v.Scalar, &u.initial[i*v.Rows*v.Columns])
 				continue
 			}
-			if err := protocol.CheckLimit("samplers", int64(len(s.units))+1, protocol.MaxSamplers); err != nil {
+			if err := wire.CheckLimit("samplers", int64(len(s.units))+1, wire.MaxSamplers); err != nil {
 				return err
 			}
 			gl.ProgramUniform1i(of.ID, location, int32(firstUnit+len(s.units)))
-			of.Info.Bindings, s.units = append(of.Info.Bindings, protocol.Binding{Name: name, Kind: kind}), append(s.units, uint32(firstUnit+len(s.units)))
+			of.Info.Bindings, s.units = append(of.Info.Bindings, wire.Binding{Name: name, Kind: kind}), append(s.units, uint32(firstUnit+len(s.units)))
 		}
 		if !isSampler {
 			of.Info.Uniforms, s.uniforms = append(of.Info.Uniforms, v), append(s.uniforms, u)
@@ -147,25 +148,25 @@ func refuseCounters(program uint32) error {
 	return nil
 }
 
-func readUniform(program uint32, location int32, scalar protocol.Scalar, into *uint32) {
+func readUniform(program uint32, location int32, scalar wire.Scalar, into *uint32) {
 	switch {
 	case location < 0:
-	case scalar == protocol.Float:
+	case scalar == wire.Float:
 		gl.GetUniformfv(program, location, (*float32)(unsafe.Pointer(into)))
-	case scalar == protocol.Int:
+	case scalar == wire.Int:
 		gl.GetUniformiv(program, location, (*int32)(unsafe.Pointer(into)))
 	default:
 		gl.GetUniformuiv(program, location, into)
 	}
 }
 
-func (s *shader) reflectBlocks(of *driver.Shader, kind uint32, as protocol.BindingKind, assign func(program, block, point uint32)) error {
+func (s *shader) reflectBlocks(of *driver.Shader, kind uint32, as wire.BindingKind, assign func(program, block, point uint32)) error {
 	for r := range resourcesOf(of.ID, kind) {
-		if err := protocol.CheckLimit(as.String()+"s", int64(r.index)+1, int64(s.maxBlocks)); err != nil {
+		if err := wire.CheckLimit(as.String()+"s", int64(r.index)+1, int64(s.maxBlocks)); err != nil {
 			return err
 		}
 		assign(of.ID, r.index, r.index)
-		binding := protocol.Binding{Name: r.name, Kind: as, Bytes: r.value(gl.BUFFER_DATA_SIZE), Writes: as == protocol.BindStorage}
+		binding := wire.Binding{Name: r.name, Kind: as, Bytes: r.value(gl.BUFFER_DATA_SIZE), Writes: as == wire.BindStorage}
 		of.Info.Bindings, s.units = append(of.Info.Bindings, binding), append(s.units, r.index)
 	}
 	return nil

@@ -4,7 +4,7 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // shader is what the device keeps beside a driver.Shader.
@@ -56,7 +56,7 @@ func (d *device) FinishShader(s *driver.Shader) (done bool, err error) {
 	if programValue(s.ID, gl.LINK_STATUS) == gl.FALSE {
 		return true, &driver.CompileError{Vertex: failureOf(own.stages[0]), Fragment: failureOf(own.stages[1]), Link: infoLog(s.ID, gl.GetProgramInfoLog)}
 	}
-	own.maxBlocks = protocol.MaxBlocks
+	own.maxBlocks = wire.MaxBlocks
 	if gl.DetachShader(s.ID, own.stages[0]); own.stages[1] != 0 {
 		gl.DetachShader(s.ID, own.stages[1])
 	} else {

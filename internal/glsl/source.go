@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -20,7 +21,7 @@ type Source struct {
 // Clean takes a text as people save it.
 func Clean(text string) (Source, error) {
 	if before, _, found := strings.Cut(text, "\x00"); found {
-		return Source{}, protocol.Errorf(protocol.CodeShader, "line %d: there is a NUL byte: the source must be UTF-8, not UTF-16", strings.Count(before, "\n")+1)
+		return Source{}, wire.Errorf(protocol.CodeShader, "line %d: there is a NUL byte: the source must be UTF-8, not UTF-16", strings.Count(before, "\n")+1)
 	}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ", "\v", " ", "\f", " ").Replace(text)
 	var s Source
@@ -56,7 +57,7 @@ func Clean(text string) (Source, error) {
 			text, comment, line = text[1:], text[0], append(line, ' ')
 			opened = len(s.lines) + joined + 1
 		case c == '\\':
-			return s, protocol.Errorf(protocol.CodeShader, "line %d: a backslash must end its line", len(s.lines)+joined+1)
+			return s, wire.Errorf(protocol.CodeShader, "line %d: a backslash must end its line", len(s.lines)+joined+1)
 		default:
 			if line = append(line, c); first == 0 && c != ' ' && c != '\t' {
 				first = c
@@ -64,7 +65,7 @@ func Clean(text string) (Source, error) {
 		}
 	}
 	if comment == '*' {
-		return s, protocol.Errorf(protocol.CodeShader, "line %d: a comment is never closed", opened)
+		return s, wire.Errorf(protocol.CodeShader, "line %d: a comment is never closed", opened)
 	}
 	s.lines = append(s.lines, string(line))
 	for i, line := range s.lines {
@@ -120,7 +121,7 @@ func (s Source) checkExtensions() error {
 	for i, line := range s.lines {
 		words := directive(line)
 		if len(words) > 1 && words[0] == "extension" && !slices.Contains(harmless, words[1]) {
-			return protocol.Errorf(protocol.CodeShader, "line %d: the extension %.80s is not allowed", i+1, words[1])
+			return wire.Errorf(protocol.CodeShader, "line %d: the extension %.80s is not allowed", i+1, words[1])
 		}
 		if len(words) > 1 && words[0] == "pragma" && words[1] == "optionNV" {
 			s.lines[i] = ""

@@ -9,8 +9,8 @@ import (
 	"image"
 	"sync"
 
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/text"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // generationBytes is half of the bound on a cache.

@@ -6,10 +6,11 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/text"
 	"github.com/gpusrv/gpusrv/internal/vector"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // Press is all that text and shapes are made with: fonts, layouts, pictures and
@@ -44,64 +45,64 @@ func (s *Setter) Made() int64 { return s.made }
 // Err is not nil once the list has asked for too much to go on.
 func (s *Setter) Err() error {
 	return cmp.Or(
-		protocol.CheckLimit("bytes of new glyphs and shapes in a draw list", s.made, protocol.MaxListGlyphBytes),
-		protocol.CheckLimit("steps to draw the shapes of a draw list", s.meter.Steps, protocol.MaxListSteps),
-		protocol.CheckLimit("bytes of text in a draw list", s.textBytes, protocol.MaxListTextBytes),
+		wire.CheckLimit("bytes of new glyphs and shapes in a draw list", s.made, wire.MaxListGlyphBytes),
+		wire.CheckLimit("steps to draw the shapes of a draw list", s.meter.Steps, wire.MaxListSteps),
+		wire.CheckLimit("bytes of text in a draw list", s.textBytes, wire.MaxListTextBytes),
 	)
 }
 
 // Text returns the pictures of a paragraph, and the map from their raster to the target.
-func (s *Setter) Text(record *protocol.TextRun, font *text.Font, utf8 []byte) ([]Placed, protocol.Matrix, error) {
+func (s *Setter) Text(record *wire.TextRun, font *text.Font, utf8 []byte) ([]Placed, wire.Matrix, error) {
 	s.textBytes += int64(len(utf8))
 	if err := s.Err(); err != nil {
-		return nil, protocol.Matrix{}, err
+		return nil, wire.Matrix{}, err
 	}
 	layout, err := s.Press.Layout(&record.Style, font, utf8)
 	if err != nil {
-		return nil, protocol.Matrix{}, err
+		return nil, wire.Matrix{}, err
 	}
 	return s.set(record, layout, layout.Glyphs)
 }
 
 // Glyphs is Text for glyphs that are placed already.
-func (s *Setter) Glyphs(record *protocol.TextRun, font *text.Font, glyphs []protocol.Glyph) ([]Placed, protocol.Matrix, error) {
+func (s *Setter) Glyphs(record *wire.TextRun, font *text.Font, glyphs []wire.Glyph) ([]Placed, wire.Matrix, error) {
 	run, err := Resolve(&record.Style, font, glyphs)
 	if err != nil {
-		return nil, protocol.Matrix{}, err
+		return nil, wire.Matrix{}, err
 	}
 	return s.set(record, nil, run)
 }
 
 // Resolve checks glyphs that a client has placed.
-func Resolve(style *protocol.TextStyle, font *text.Font, glyphs []protocol.Glyph) ([]text.Glyph, error) {
+func Resolve(style *wire.TextStyle, font *text.Font, glyphs []wire.Glyph) ([]text.Glyph, error) {
 	face, run := font.Face(), make([]text.Glyph, len(glyphs))
 	for i, g := range glyphs {
 		if int64(g.ID) >= int64(face.Glyphs()) {
-			return nil, protocol.Errorf(protocol.CodeInvalid, "there is no glyph %d in a font of %d", g.ID, face.Glyphs())
+			return nil, wire.Errorf(protocol.CodeInvalid, "there is no glyph %d in a font of %d", g.ID, face.Glyphs())
 		}
-		if !inRange(g.X, -protocol.MaxCoordinate) || !inRange(g.Y, -protocol.MaxCoordinate) {
-			return nil, protocol.Errorf(protocol.CodeInvalid, "a glyph's position is not a number within ±%d", protocol.MaxCoordinate)
+		if !inRange(g.X, -wire.MaxCoordinate) || !inRange(g.Y, -wire.MaxCoordinate) {
+			return nil, wire.Errorf(protocol.CodeInvalid, "a glyph's position is not a number within ±%d", wire.MaxCoordinate)
 		}
 		run[i] = text.Glyph{Face: face, ID: g.ID, X: g.X, Y: g.Y}
 	}
 	return run, checkStyle(style)
 }
 
-func inRange(v, least float32) bool { return v >= least && v <= protocol.MaxCoordinate }
+func inRange(v, least float32) bool { return v >= least && v <= wire.MaxCoordinate }
 
-func checkStyle(s *protocol.TextStyle) error {
+func checkStyle(s *wire.TextStyle) error {
 	if !inRange(s.Size, math.SmallestNonzeroFloat32) || !inRange(s.Width, 0) || !inRange(s.LineHeight, 0) || s.Align > protocol.AlignRight {
-		return protocol.Errorf(protocol.CodeInvalid, "text cannot have size %v, width %v, line height %v and alignment %d", s.Size, s.Width, s.LineHeight, s.Align)
+		return wire.Errorf(protocol.CodeInvalid, "text cannot have size %v, width %v, line height %v and alignment %d", s.Size, s.Width, s.LineHeight, s.Align)
 	}
-	if s.Flags&^(protocol.TextFromBaseline|protocol.TextNoLigatures) != 0 {
-		return protocol.Errorf(protocol.CodeInvalid, "text cannot have the flags %#x", s.Flags)
+	if s.Flags&^(wire.TextFromBaseline|wire.TextNoLigatures) != 0 {
+		return wire.Errorf(protocol.CodeInvalid, "text cannot have the flags %#x", s.Flags)
 	}
-	return protocol.CheckLimit("text size", int64(math.Ceil(float64(s.Size))), protocol.MaxTextSize)
+	return wire.CheckLimit("text size", int64(math.Ceil(float64(s.Size))), wire.MaxTextSize)
 }
 
 // Layout checks a style, and lays a paragraph out in it.
-func (p *Press) Layout(s *protocol.TextStyle, font *text.Font, utf8 []byte) (*text.Layout, error) {
-	if err := protocol.CheckLimit("text bytes", int64(len(utf8)), protocol.MaxTextBytes); err != nil {
+func (p *Press) Layout(s *wire.TextStyle, font *text.Font, utf8 []byte) (*text.Layout, error) {
+	if err := wire.CheckLimit("text bytes", int64(len(utf8)), wire.MaxTextBytes); err != nil {
 		return nil, err
 	}
 	if err := checkStyle(s); err != nil {
@@ -110,7 +111,7 @@ func (p *Press) Layout(s *protocol.TextStyle, font *text.Font, utf8 []byte) (*te
 	// The library copies the text if it keeps it.
 	layout, err := p.Library.Layout(font, unsafe.String(unsafe.SliceData(utf8), len(utf8)), text.Style{
 		Size: s.Size, Width: s.Width, LineHeight: s.LineHeight, MaxLines: int(s.MaxLines),
-		FromBaseline: s.Flags&protocol.TextFromBaseline != 0, NoLigatures: s.Flags&protocol.TextNoLigatures != 0,
+		FromBaseline: s.Flags&wire.TextFromBaseline != 0, NoLigatures: s.Flags&wire.TextNoLigatures != 0,
 		Language: string(bytes.TrimRight(s.Language[:], "\x00")),
 		Align: [...]text.Align{
 			protocol.AlignStart: text.AlignStart, protocol.AlignCenter: text.AlignCenter, protocol.AlignEnd: text.AlignEnd,
@@ -118,7 +119,7 @@ func (p *Press) Layout(s *protocol.TextStyle, font *text.Font, utf8 []byte) (*te
 		}[s.Align],
 	})
 	if err != nil {
-		return nil, protocol.Errorf(protocol.CodeFont, "%v", err)
+		return nil, wire.Errorf(protocol.CodeFont, "%v", err)
 	}
 	return layout, nil
 }

@@ -5,9 +5,10 @@ import (
 	"image"
 	"math"
 
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/text"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 const (
@@ -34,26 +35,26 @@ type Run struct{ Glyphs []Placed }
 type raster struct {
 	scale    float32         // pixels to a unit of the text
 	x, y     float32         // where the text's origin is
-	toTarget protocol.Matrix // from its pixels
+	toTarget wire.Matrix     // from its pixels
 	visible  image.Rectangle // in its pixels
 	upright  bool            // its pixels are the target's
 }
 
 // rasterFor lines text that is only moved and evenly scaled up with the target's
 // pixels. Other text is drawn on a finer raster, which is then filtered.
-func rasterFor(record *protocol.TextRun) (r raster, ok bool) {
+func rasterFor(record *wire.TextRun) (r raster, ok bool) {
 	m, visible := record.Matrix, record.Visible.Rectangle()
 	if m[1] == 0 && m[2] == 0 && m[0] == m[3] && m[0] > 0 {
 		x, y := floor(m[4]), floor(m[5])
 		return raster{
 			scale: m[0], x: floor((m[4]-x)*64) / 64, y: floor((m[5]-y)*64) / 64, upright: true,
-			toTarget: protocol.Matrix{1, 0, 0, 1, x, y}, visible: visible.Sub(image.Pt(int(x), int(y))),
+			toTarget: wire.Matrix{1, 0, 0, 1, x, y}, visible: visible.Sub(image.Pt(int(x), int(y))),
 		}, true
 	}
 	// Steps of a quarter octave let a turning or zooming text keep its pictures.
 	stretch := max(math.Hypot(float64(m[0]), float64(m[1])), math.Hypot(float64(m[2]), float64(m[3])))
 	r.scale = float32(math.Exp2(math.Round(4*math.Log2(stretch*1.5)) / 4))
-	r.scale = min(r.scale, protocol.MaxTextSize/record.Style.Size)
+	r.scale = min(r.scale, wire.MaxTextSize/record.Style.Size)
 	// The side of a part then spans whole 256ths of a pixel, as rasterisers count,
 	// so that neighbouring parts have exactly the same corners and no crack.
 	r.toTarget = m
@@ -77,13 +78,13 @@ func whole(v float32) int { return int(floor(min(max(v, -1<<29), 1<<29))) }
 
 // set returns the pictures of glyphs, and the map from their raster to the target.
 // The layout that they are from, if any, lets the result be remembered.
-func (s *Setter) set(record *protocol.TextRun, layout *text.Layout, glyphs []text.Glyph) ([]Placed, protocol.Matrix, error) {
+func (s *Setter) set(record *wire.TextRun, layout *text.Layout, glyphs []text.Glyph) ([]Placed, wire.Matrix, error) {
 	r, ok := rasterFor(record)
 	if !ok || r.visible.Empty() {
 		return nil, r.toTarget, nil
 	}
 	size := record.Style.Size * r.scale
-	if err := protocol.CheckLimit("text size in pixels", int64(min(size, protocol.MaxCoordinate)), protocol.MaxTextSize); err != nil {
+	if err := wire.CheckLimit("text size in pixels", int64(min(size, wire.MaxCoordinate)), wire.MaxTextSize); err != nil {
 		return nil, r.toTarget, err
 	}
 	if layout == nil || len(glyphs) > maxCachedRun || size > partSide/2 {
@@ -136,7 +137,7 @@ func (s *Setter) place(r *raster, size float32, glyphs []text.Glyph) ([]Placed, 
 				corner := ink.Min.Add(key.part.Mul(partSide))
 				picture, err := s.picture(key, g.Face, image.Rect(0, 0, partSide, partSide).Add(corner).Intersect(ink))
 				if err == nil {
-					err = protocol.CheckLimit("glyphs in a draw list", int64(len(placed)), protocol.MaxListGlyphs)
+					err = wire.CheckLimit("glyphs in a draw list", int64(len(placed)), wire.MaxListGlyphs)
 				}
 				if err != nil {
 					return nil, err
@@ -160,7 +161,7 @@ func (s *Setter) picture(key pictureKey, face *text.Face, clip image.Rectangle) 
 		return nil, err
 	}
 	if err != nil {
-		return nil, protocol.Errorf(protocol.CodeFont, "glyph %d: %v", key.id, err)
+		return nil, wire.Errorf(protocol.CodeFont, "glyph %d: %v", key.id, err)
 	}
 	g := &resources.Glyph{Rect: bitmap.Rect, Color: bitmap.Color, Pix: bitmap.Pix}
 	if key.margins && !g.Rect.Empty() {

@@ -6,22 +6,22 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/dedupe"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/internal/vector"
-	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Outline is a checked path with its key.
 type Outline struct {
 	Path     vector.Path
 	Key      dedupe.Key
-	Min, Max protocol.Point
+	Min, Max wire.Point
 }
 
 // NewOutline checks a path, and goes on using its bytes.
-func NewOutline(desc protocol.PathDesc, data []byte) (Outline, error) {
+func NewOutline(desc wire.PathDesc, data []byte) (Outline, error) {
 	path, err := vector.Parse(desc, data)
 	if err != nil {
 		return Outline{}, err
@@ -40,15 +40,15 @@ type Coverage struct {
 
 type shapeKey struct {
 	path    dedupe.Key
-	style   protocol.ShapeStyle
+	style   wire.ShapeStyle
 	pattern string
-	matrix  protocol.Matrix // which moves by less than a pixel
+	matrix  wire.Matrix // which moves by less than a pixel
 	clip    image.Rectangle
 }
 
 // Shape returns a shape's coverage, and where its origin is on the target. It
 // returns nil if none of it can be seen.
-func (s *Setter) Shape(o *Outline, style *vector.Style, m protocol.Matrix, visible image.Rectangle) (*Coverage, image.Point, error) {
+func (s *Setter) Shape(o *Outline, style *vector.Style, m wire.Matrix, visible image.Rectangle) (*Coverage, image.Point, error) {
 	const (
 		wholeSide = 2048 // a smaller shape is tessellated whole, to be used wherever it moves
 		step      = 256  // a larger one, for what is visible and on to multiples of this
@@ -65,7 +65,7 @@ func (s *Setter) Shape(o *Outline, style *vector.Style, m protocol.Matrix, visib
 	}
 	if key.clip = vector.Reach(o.Min, o.Max, style, key.matrix); max(key.clip.Dx(), key.clip.Dy()) > wholeSide {
 		v := visible.Sub(origin)
-		if key.clip = v; max(v.Dx(), v.Dy()) < protocol.MaxSide-2*step {
+		if key.clip = v; max(v.Dx(), v.Dy()) < wire.MaxSide-2*step {
 			key.clip = image.Rect(v.Min.X&-step, v.Min.Y&-step, (v.Max.X+step-1)&-step, (v.Max.Y+step-1)&-step)
 		}
 	}

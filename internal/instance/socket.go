@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // State is what a socket's path leads to.
@@ -56,7 +56,7 @@ func CheckPath(socket string) error {
 	if socket[0] == '@' {
 		return fmt.Errorf("%q would be an abstract socket, which has no permissions: name a file", socket)
 	}
-	return protocol.CheckSocketPath(socket)
+	return wire.CheckSocketPath(socket)
 }
 
 // Prepare checks a socket's path, and makes missing folders, for this user alone.
@@ -73,7 +73,7 @@ func Prepare(socket string) error {
 // CheckFolder insists that the default folder is private: its name is predictable, and may be in /tmp.
 func CheckFolder(socket string) error {
 	dir := filepath.Dir(socket)
-	if dir != protocol.SocketDir() {
+	if dir != wire.SocketDir() {
 		return nil
 	}
 	info, err := os.Lstat(dir)

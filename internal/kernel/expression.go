@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -15,9 +16,9 @@ import (
 type Expression struct {
 	// Key is short, and is equal for those whose Source is.
 	Key    string
-	Arrays []protocol.Handle
+	Arrays []wire.Handle
 	Elems  []protocol.Elem // of those
-	Values []protocol.Value
+	Values []wire.Value
 	Result protocol.Elem
 	// Each is the elements that one work group takes.
 	Each int64
@@ -32,12 +33,12 @@ type Expression struct {
 
 // Fuse returns the kernel that stores each element or, with a reduction, one uvec4 for
 // each work group.
-func Fuse(terms []protocol.Term, reduce *protocol.Reduction, software bool) (*Expression, error) {
-	if err := protocol.CheckLimit("terms in an expression", int64(len(terms)), protocol.MaxTerms); err != nil {
+func Fuse(terms []wire.Term, reduce *protocol.Reduction, software bool) (*Expression, error) {
+	if err := wire.CheckLimit("terms in an expression", int64(len(terms)), wire.MaxTerms); err != nil {
 		return nil, err
 	}
 	if len(terms) == 0 {
-		return nil, protocol.Errorf(protocol.CodeInvalid, "the expression is empty")
+		return nil, wire.Errorf(protocol.CodeInvalid, "the expression is empty")
 	}
 	x := &Expression{Result: terms[len(terms)-1].Elem}
 	var body strings.Builder
@@ -94,19 +95,19 @@ func (x *Expression) divide(reduces, software bool) {
 	x.Each = int64(4 * x.lanes * x.quads)
 }
 
-func (x *Expression) term(t protocol.Term, earlier []protocol.Term) (string, error) {
+func (x *Expression) term(t wire.Term, earlier []wire.Term) (string, error) {
 	if t.Elem.Bytes() == 0 || len(t.Operands) != t.Op.Operands() {
-		return "", protocol.Errorf(protocol.CodeInvalid, "there is no term %d of %v with %d operands", t.Op, t.Elem, len(t.Operands))
+		return "", wire.Errorf(protocol.CodeInvalid, "there is no term %d of %v with %d operands", t.Op, t.Elem, len(t.Operands))
 	}
 	var names []string
 	for _, i := range t.Operands {
 		if i < 0 || i >= len(earlier) {
-			return "", protocol.Errorf(protocol.CodeInvalid, "an operand is not an earlier term")
+			return "", wire.Errorf(protocol.CodeInvalid, "an operand is not an earlier term")
 		}
-		if names = append(names, fmt.Sprint("t", i)); t.Op == protocol.TermConvert {
+		if names = append(names, fmt.Sprint("t", i)); t.Op == wire.TermConvert {
 			return convert(earlier[i].Elem, t.Elem, names[0]), nil
 		} else if earlier[i].Elem != t.Elem {
-			return "", protocol.Errorf(protocol.CodeInvalid, "a term of %v has an operand of %v", t.Elem, earlier[i].Elem)
+			return "", wire.Errorf(protocol.CodeInvalid, "a term of %v has an operand of %v", t.Elem, earlier[i].Elem)
 		}
 	}
 	if t.Value != nil {
@@ -114,7 +115,7 @@ func (x *Expression) term(t protocol.Term, earlier []protocol.Term) (string, err
 	}
 	uniform, value := fmt.Sprintf("u[%d]", len(x.Values)), ""
 	switch {
-	case t.Op == protocol.TermArray:
+	case t.Op == wire.TermArray:
 		i := slices.Index(x.Arrays, t.Array)
 		if i < 0 {
 			i, x.Arrays, x.Elems = len(x.Arrays), append(x.Arrays, t.Array), append(x.Elems, t.Elem)
@@ -122,7 +123,7 @@ func (x *Expression) term(t protocol.Term, earlier []protocol.Term) (string, err
 		if x.Elems[i] == t.Elem {
 			value = fmt.Sprint("x", i)
 		}
-	case t.Op == protocol.TermConst:
+	case t.Op == wire.TermConst:
 		value = wrapped(t.Elem, decode(t.Elem, func(i int) string { return fmt.Sprintf("%s[%d]", uniform, i) }))
 	case len(names) == 0:
 		value = generate(t.Op, t.Elem, uniform)
@@ -130,27 +131,27 @@ func (x *Expression) term(t protocol.Term, earlier []protocol.Term) (string, err
 		value = apply(t.Op, t.Elem, names...)
 	}
 	if value == "" {
-		return "", protocol.Errorf(protocol.CodeInvalid, "%s does not apply to %v", nameOf(t.Op), t.Elem)
+		return "", wire.Errorf(protocol.CodeInvalid, "%s does not apply to %v", nameOf(t.Op), t.Elem)
 	}
 	return value, nil
 }
 
-func workOf(t protocol.Term) int64 {
+func workOf(t wire.Term) int64 {
 	switch {
-	case t.Op == protocol.TermArray || t.Op == protocol.TermConst:
+	case t.Op == wire.TermArray || t.Op == wire.TermConst:
 		return 0
-	case t.Op == protocol.TermUniform || t.Op == protocol.TermNormal || t.Op == protocol.TermPow || t.Op >= protocol.TermSqrt && t.Op <= protocol.TermTanh:
+	case t.Op == wire.TermUniform || t.Op == wire.TermNormal || t.Op == wire.TermPow || t.Op >= wire.TermSqrt && t.Op <= wire.TermTanh:
 		return t.Elem.Bytes() * t.Elem.Bytes()
 	}
 	return 1
 }
 
-func nameOf(op protocol.TermOp) string {
+func nameOf(op wire.TermOp) string {
 	names := strings.Fields([...]string{
 		"Array Const Index Random Normal", "Convert Neg Abs Floor Conj Imag Sqrt Exp Log Sin Cos Tanh",
 		"Add Sub Mul Div Rem Pow Min Max Less Equal Complex", "Select",
 	}[min(op.Operands(), 3)])
-	if int(op%32) < len(names) && op <= protocol.TermSelect {
+	if int(op%32) < len(names) && op <= wire.TermSelect {
 		return names[op%32]
 	}
 	return fmt.Sprint("term ", op)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -66,14 +67,14 @@ func Along(e protocol.Elem, r protocol.Reduction) string {
 
 // Multiply returns the kernel that multiplies tiles of matrices, 64×64 to a work group.
 func Multiply(e protocol.Elem) string {
-	return version + library(e.Complex(), e == protocol.ElemComplex128) + fmt.Sprintf("#define T %s\n#define times(a, b) %s\n", scalar(e), apply(protocol.TermMul, e, "a", "b")) +
+	return version + library(e.Complex(), e == protocol.ElemComplex128) + fmt.Sprintf("#define T %s\n#define times(a, b) %s\n", scalar(e), apply(wire.TermMul, e, "a", "b")) +
 		Declare("b0", "left", e, false) + Declare("b1", "right", e, false) + Declare("b2", "to", e, true) + multiplySource
 }
 
 // CheckReduction refuses one that makes no sense for a type.
 func CheckReduction(e protocol.Elem, r protocol.Reduction) error {
 	if r > protocol.ReduceMax || r >= protocol.ReduceMin && e.Complex() {
-		return protocol.Errorf(protocol.CodeInvalid, "there is no reduction %d of %v: complex numbers have no order", r, e)
+		return wire.Errorf(protocol.CodeInvalid, "there is no reduction %d of %v: complex numbers have no order", r, e)
 	}
 	return nil
 }
@@ -87,6 +88,6 @@ func reduction(e protocol.Elem, r protocol.Reduction) string {
 	} else if e.Integer() {
 		neutral[protocol.ReduceMin], neutral[protocol.ReduceMax] = "0xffffffffu", "0u"
 	}
-	op := [...]protocol.TermOp{protocol.TermAdd, protocol.TermMul, protocol.TermMin, protocol.TermMax}[r]
+	op := [...]wire.TermOp{wire.TermAdd, wire.TermMul, wire.TermMin, wire.TermMax}[r]
 	return fmt.Sprintf("#define T %s\n#define NEUTRAL %s\nT combine(T a, T b) { return %s; }\n", scalar(e), neutral[r], apply(op, e, "a", "b"))
 }

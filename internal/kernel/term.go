@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -43,37 +44,37 @@ func part(e protocol.Elem) protocol.Elem {
 
 // forms returns how an operation is written for integers, reals and complex numbers, or ""
 // where it has no meaning. T is the type, and A, B and C are the operands.
-func forms(op protocol.TermOp) [3]string {
+func forms(op wire.TermOp) [3]string {
 	same := func(form string) [3]string { return [3]string{form, form, form} }
-	return map[protocol.TermOp][3]string{
-		protocol.TermNeg:     same("-A"),
-		protocol.TermAbs:     {"(A < T(0) ? -A : A)", "abs(A)", "T(modulus(A), 0)"},
-		protocol.TermFloor:   {"A", "floor(A)", ""},
-		protocol.TermConj:    {"A", "A", "T(A.x, -A.y)"},
-		protocol.TermImag:    {"T(0)", "T(0)", "T(A.y, 0)"},
-		protocol.TermSqrt:    {"", "sqrt(A)", "sqrt_(A)"},
-		protocol.TermExp:     {"", "exp_(A)", "exp_(A)"},
-		protocol.TermLog:     {"", "log_(A)", "log_(A)"},
-		protocol.TermSin:     {"", "circle(A).y", "sin_(A)"},
-		protocol.TermCos:     {"", "circle(A).x", "cos_(A)"},
-		protocol.TermTanh:    {"", "tanh_(A)", "tanh_(A)"},
-		protocol.TermAdd:     same("A + B"),
-		protocol.TermSub:     same("A - B"),
-		protocol.TermMul:     {"A * B", "A * B", "product(A, B)"},
-		protocol.TermDiv:     {"quotient(A, B)", "A / B", "quotient(A, B)"},
-		protocol.TermRem:     {"A - B * quotient(A, B)", "rem_(A, B)", ""},
-		protocol.TermPow:     {"", "pow_(A, B)", "pow_(A, B)"},
-		protocol.TermMin:     {"min(A, B)", "least(A, B)", ""},
-		protocol.TermMax:     {"max(A, B)", "most(A, B)", ""},
-		protocol.TermLess:    {"T(A < B)", "T(A < B)", ""},
-		protocol.TermEqual:   {"T(A == B)", "T(A == B)", "T(A == B, 0)"},
-		protocol.TermComplex: {"", "", "T(A.x, B.x)"},
-		protocol.TermSelect:  same("(A != T(0) ? B : C)"),
+	return map[wire.TermOp][3]string{
+		wire.TermNeg:     same("-A"),
+		wire.TermAbs:     {"(A < T(0) ? -A : A)", "abs(A)", "T(modulus(A), 0)"},
+		wire.TermFloor:   {"A", "floor(A)", ""},
+		wire.TermConj:    {"A", "A", "T(A.x, -A.y)"},
+		wire.TermImag:    {"T(0)", "T(0)", "T(A.y, 0)"},
+		wire.TermSqrt:    {"", "sqrt(A)", "sqrt_(A)"},
+		wire.TermExp:     {"", "exp_(A)", "exp_(A)"},
+		wire.TermLog:     {"", "log_(A)", "log_(A)"},
+		wire.TermSin:     {"", "circle(A).y", "sin_(A)"},
+		wire.TermCos:     {"", "circle(A).x", "cos_(A)"},
+		wire.TermTanh:    {"", "tanh_(A)", "tanh_(A)"},
+		wire.TermAdd:     same("A + B"),
+		wire.TermSub:     same("A - B"),
+		wire.TermMul:     {"A * B", "A * B", "product(A, B)"},
+		wire.TermDiv:     {"quotient(A, B)", "A / B", "quotient(A, B)"},
+		wire.TermRem:     {"A - B * quotient(A, B)", "rem_(A, B)", ""},
+		wire.TermPow:     {"", "pow_(A, B)", "pow_(A, B)"},
+		wire.TermMin:     {"min(A, B)", "least(A, B)", ""},
+		wire.TermMax:     {"max(A, B)", "most(A, B)", ""},
+		wire.TermLess:    {"T(A < B)", "T(A < B)", ""},
+		wire.TermEqual:   {"T(A == B)", "T(A == B)", "T(A == B, 0)"},
+		wire.TermComplex: {"", "", "T(A.x, B.x)"},
+		wire.TermSelect:  same("(A != T(0) ? B : C)"),
 	}[op]
 }
 
 // apply writes an operation on named operands, or returns "" if the type has none such.
-func apply(op protocol.TermOp, e protocol.Elem, operands ...string) string {
+func apply(op wire.TermOp, e protocol.Elem, operands ...string) string {
 	form := forms(op)[1]
 	if e.Integer() {
 		form = forms(op)[0]
@@ -115,22 +116,22 @@ func convert(from, to protocol.Elem, value string) string {
 }
 
 // generate writes a term that depends only on the index, a uvec2, and a seed.
-func generate(op protocol.TermOp, e protocol.Elem, seed string) string {
+func generate(op wire.TermOp, e protocol.Elem, seed string) string {
 	random, scalarPart := "mixed("+seed+".xy, index)", scalar(part(e))
 	fractions, pick := "fractions_"+scalarPart+"("+random+")", ".x"
 	if e.Complex() {
 		pick = ""
 	}
 	switch {
-	case op == protocol.TermIndex && e.Integer():
+	case op == wire.TermIndex && e.Integer():
 		return convert(protocol.ElemUint32, e, "index.x")
-	case op == protocol.TermIndex:
+	case op == wire.TermIndex:
 		return convert(part(e), e, fmt.Sprintf("(%[1]s(index.y) * 4294967296.0 + %[1]s(index.x))", scalarPart))
-	case op == protocol.TermUniform && e.Integer():
+	case op == wire.TermUniform && e.Integer():
 		return convert(protocol.ElemUint32, e, random+".x")
-	case op == protocol.TermUniform:
+	case op == wire.TermUniform:
 		return fractions + pick
-	case op == protocol.TermNormal && !e.Integer():
+	case op == wire.TermNormal && !e.Integer():
 		return "normals(" + fractions + ")" + pick
 	}
 	return ""

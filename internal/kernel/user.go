@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -34,7 +35,7 @@ func Head(args []protocol.KernelArg, group [3]int, secret []byte) (string, error
 	seen := make(map[string]bool)
 	for i, a := range args {
 		if !identifier.MatchString(a.Name) || seen[a.Name] || strings.HasPrefix(a.Name, "gl_") || a.Type.Bytes() == 0 {
-			return "", protocol.Errorf(protocol.CodeInvalid, "argument %d cannot be %.80q of %v: each needs a GLSL name of its own", i, a.Name, a.Type)
+			return "", wire.Errorf(protocol.CodeInvalid, "argument %d cannot be %.80q of %v: each needs a GLSL name of its own", i, a.Name, a.Type)
 		}
 		seen[a.Name] = true
 		block := fmt.Sprint(BlockPrefix, i)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // environment is the application's, less what was meant for that process alone.
@@ -16,7 +16,7 @@ func environment(inherited []string, socket string) []string {
 		"DESKTOP_STARTUP_ID", "XDG_ACTIVATION_TOKEN", "LD_PRELOAD", "GOGC", "GOMEMLIMIT", "GOMAXPROCS", "GODEBUG",
 	}
 	// The session's server must not show the desktop's windows on another machine.
-	if forwarded() && filepath.Dir(socket) == protocol.SocketDir() {
+	if forwarded() && filepath.Dir(socket) == wire.SocketDir() {
 		dropped = append(dropped, "DISPLAY")
 	}
 	return slices.DeleteFunc(inherited, func(entry string) bool {

@@ -16,10 +16,10 @@ import (
 	"testing"
 )
 
-// limits returns the value of each constant in protocol/limits.go that is named as a limit.
+// limits returns the value of each constant in internal/wire/limits.go that is named as a limit.
 func limits(t *testing.T) map[string]string {
 	files := token.NewFileSet()
-	file, err := parser.ParseFile(files, "../../protocol/limits.go", nil, 0)
+	file, err := parser.ParseFile(files, "../../internal/wire/limits.go", nil, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,9 +65,9 @@ func TestTheTableAgreesWithTheCode(t *testing.T) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `(Max\\w+)` \\| [^|]+ \\| ([^|]+) \\| [^|]+ \\|$").FindAllStringSubmatch(string(page), -1) {
 		name, listed := row[1], number(t, row[2])
 		if value, ok := unlisted[name]; !ok {
-			t.Errorf("docs/limits.md has %s twice, or protocol/limits.go lacks it", name)
+			t.Errorf("docs/limits.md has %s twice, or internal/wire/limits.go lacks it", name)
 		} else if value != listed {
-			t.Errorf("%s is %s in protocol/limits.go, and %s in docs/limits.md", name, value, listed)
+			t.Errorf("%s is %s in internal/wire/limits.go, and %s in docs/limits.md", name, value, listed)
 		}
 		delete(unlisted, name)
 	}
@@ -107,7 +107,7 @@ func TestEachLimitHasATest(t *testing.T) {
 	eachFunction(t, true, func(_ string, f *ast.FuncDecl) {
 		if ofLimits.MatchString(f.Name.Name) {
 			for n := range ast.Preorder(f) {
-				if s, ok := n.(*ast.SelectorExpr); ok && types.ExprString(s.X) == "protocol" {
+				if s, ok := n.(*ast.SelectorExpr); ok && types.ExprString(s.X) == "wire" {
 					delete(untested, s.Sel.Name)
 				}
 			}
@@ -123,7 +123,7 @@ func TestNoLimitIsALiteral(t *testing.T) {
 		for n := range ast.Preorder(f) {
 			if call, ok := n.(*ast.CallExpr); ok && strings.HasSuffix(types.ExprString(call.Fun), "CheckLimit") {
 				if allowed := types.ExprString(call.Args[2]); regexp.MustCompile(`^(\d[^a-z]*|max[A-Z]\w*)$`).MatchString(allowed) {
-					t.Errorf("%s: %s allows %s, which belongs in protocol/limits.go", path, f.Name, allowed)
+					t.Errorf("%s: %s allows %s, which belongs in internal/wire/limits.go", path, f.Name, allowed)
 				}
 			}
 		}

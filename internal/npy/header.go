@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -28,7 +29,7 @@ type Header struct {
 }
 
 func refuse(format string, args ...any) error {
-	return protocol.Errorf(protocol.CodeFile, format, args...)
+	return wire.Errorf(protocol.CodeFile, format, args...)
 }
 
 // Read takes a header from r, and nothing after it.
@@ -60,8 +61,8 @@ func Read(r io.Reader) (Header, error) {
 	var length [4]byte
 	copy(length[:], field)
 	size := int64(binary.LittleEndian.Uint32(length[:]))
-	if size > protocol.MaxNPYHeader {
-		return Header{}, refuse("its header claims %d bytes, and %d are allowed", size, protocol.MaxNPYHeader)
+	if size > wire.MaxNPYHeader {
+		return Header{}, refuse("its header claims %d bytes, and %d are allowed", size, wire.MaxNPYHeader)
 	}
 	text, err := readPart(r, size)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -123,16 +124,16 @@ func (s *scanner) shape() ([]int, error) {
 		if err != nil || n < 0 {
 			return at.expected("a length")
 		}
-		if count++; count <= protocol.MaxDims {
+		if count++; count <= wire.MaxDims {
 			dims, elements = append(dims, n), elements*float64(max(n, 1))
 		}
 		return nil
 	})
 	switch {
 	case err != nil:
-	case count > protocol.MaxDims:
-		err = refuse("it has %d dimensions, and an array has at most %d", count, protocol.MaxDims)
-	case elements > protocol.MaxBackedElements:
+	case count > wire.MaxDims:
+		err = refuse("it has %d dimensions, and an array has at most %d", count, wire.MaxDims)
+	case elements > wire.MaxBackedElements:
 		err = refuse("its shape %v is too large for an array", dims)
 	}
 	return dims, err

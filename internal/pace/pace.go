@@ -21,7 +21,7 @@ package pace
 import (
 	"time"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Slice is the time that a client has before another can have a turn.
@@ -34,8 +34,8 @@ const longSlice = 3 * Slice
 // Rate is the time that a unit of some kind of work takes.
 type Rate struct {
 	nanos, most float64
-	owner       protocol.Handle // of a client's own shader
-	slice       uint64          // the last that used it
+	owner       wire.Handle // of a client's own shader
+	slice       uint64      // the last that used it
 }
 
 // NewRate returns one for the server's own work, which starts from a guess on the slow side.
@@ -43,7 +43,7 @@ type Rate struct {
 func NewRate(nanos float64) Rate { return Rate{nanos: nanos, most: 2 * nanos} }
 
 // ShaderRate returns one for a client's own shader, of which nothing is known until it has run.
-func ShaderRate(owner protocol.Handle) Rate {
+func ShaderRate(owner wire.Handle) Rate {
 	return Rate{nanos: float64(Slice), most: float64(time.Minute), owner: owner}
 }
 
@@ -55,7 +55,7 @@ type Turns interface {
 	// Pause lets other clients' work run. No pass may be open.
 	Pause()
 	// Suspect is told of each client's shader in a slice, before that runs.
-	Suspect(protocol.Handle)
+	Suspect(wire.Handle)
 	// Abandoned reports whether the client has gone.
 	Abandoned() bool
 }

@@ -5,16 +5,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // suspects are Turns that are only told of shaders.
 type suspects struct {
 	Turns
-	told []protocol.Handle
+	told []wire.Handle
 }
 
-func (s *suspects) Suspect(h protocol.Handle) { s.told = append(s.told, h) }
+func (s *suspects) Suspect(h wire.Handle) { s.told = append(s.told, h) }
 
 // slice fills one with work whose units take a time each, and returns what that takes.
 func slice(m *Meter, r *Rate, each time.Duration) time.Duration {
@@ -73,7 +73,7 @@ func TestAShaderIsSuspectedOnceInEachSlice(t *testing.T) {
 		}
 		m.Take(Tally{}, false)
 	}
-	if !slices.Equal(turns.told, []protocol.Handle{7, 7}) {
+	if !slices.Equal(turns.told, []wire.Handle{7, 7}) {
 		t.Errorf("was told of %v", turns.told)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // check gives the device whatever has changed, and refuses what is missing or too small.
@@ -14,7 +14,7 @@ func (r *runner) check() error {
 	if p == nil {
 		return errNoPipeline()
 	}
-	if p.State.UsesDepth() && r.target.Depth == nil {
+	if wire.UsesDepth(&p.State) && r.target.Depth == nil {
 		return invalid("the pipeline uses depth or stencil, and the pass has neither")
 	}
 	if r.client.Crowded() {
@@ -97,17 +97,17 @@ func (r *runner) resolve(b *binding) (err error) {
 	return err
 }
 
-func describe(b *protocol.Binding) string { return fmt.Sprintf("the %v %q", b.Kind, b.Name) }
+func describe(b *wire.Binding) string { return fmt.Sprintf("the %v %q", b.Kind, b.Name) }
 
-func (r *runner) apply(index int, b *binding, wanted *protocol.Binding) error {
+func (r *runner) apply(index int, b *binding, wanted *wire.Binding) error {
 	if b.Handle == 0 {
 		return invalid("a draw lacks %s", describe(wanted))
 	}
-	if wanted.Kind < protocol.BindUniform {
+	if wanted.Kind < wire.BindUniform {
 		return r.applyTexture(index, b, wanted)
 	}
-	if b.Offset%protocol.BlockAlignment != 0 {
-		return misaligned(describe(wanted), b.Offset, protocol.BlockAlignment)
+	if b.Offset%wire.BlockAlignment != 0 {
+		return misaligned(describe(wanted), b.Offset, wire.BlockAlignment)
 	}
 	if err := r.resolve(b); err != nil {
 		return err
@@ -116,33 +116,33 @@ func (r *runner) apply(index int, b *binding, wanted *protocol.Binding) error {
 	if b.bytes.Size == 0 || b.bytes.Size < wanted.Bytes-15 {
 		return invalid("%s takes %d bytes, and has %d", describe(wanted), wanted.Bytes, b.bytes.Size)
 	}
-	if wanted.Kind == protocol.BindUniform {
+	if wanted.Kind == wire.BindUniform {
 		b.bytes.Size = wanted.Bytes
-	} else if err := protocol.CheckLimit("bytes in a storage block", int64(b.bytes.Size), r.mostStorage); err != nil {
+	} else if err := wire.CheckLimit("bytes in a storage block", int64(b.bytes.Size), r.mostStorage); err != nil {
 		return err
 	}
 	r.SetBlock(index, b.bytes)
 	return nil
 }
 
-func (r *runner) applyTexture(index int, b *binding, wanted *protocol.Binding) error {
-	if err := b.Sampler.Check(); err != nil {
+func (r *runner) applyTexture(index int, b *binding, wanted *wire.Binding) error {
+	if err := wire.CheckSampler(b.Sampler); err != nil {
 		return err
 	}
 	t, err := r.client.Sampled(b.Handle)
 	if err != nil {
-		return protocol.AsError(err, b.Handle)
+		return wire.AsError(err, b.Handle)
 	}
-	is := protocol.BindTexture
+	is := wire.BindTexture
 	switch {
 	case t == r.target.Depth || t.Samples > 0:
 		return invalid("%s cannot be the pass's own depth buffer, or one with several samples", describe(wanted))
 	case t.Cube:
-		is = protocol.BindCube
+		is = wire.BindCube
 	case t.Layers > 0:
-		is = protocol.BindArray
-	case t.Format == driver.Depth && wanted.Kind == protocol.BindShadow:
-		is = protocol.BindShadow
+		is = wire.BindArray
+	case t.Format == driver.Depth && wanted.Kind == wire.BindShadow:
+		is = wire.BindShadow
 	}
 	if is != wanted.Kind {
 		return invalid("%s has a texture for a %v", describe(wanted), is)

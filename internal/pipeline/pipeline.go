@@ -6,8 +6,9 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/pace"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // Pipeline is a pinned program with its state.
@@ -21,7 +22,7 @@ type Pipeline struct {
 }
 
 func invalid(format string, args ...any) error {
-	return protocol.Errorf(protocol.CodeInvalid, format, args...)
+	return wire.Errorf(protocol.CodeInvalid, format, args...)
 }
 
 // New checks state against a finished shader.
@@ -42,14 +43,14 @@ func New(shader *driver.Shader, state protocol.PipelineState) (*Pipeline, error)
 }
 
 func checkState(s *protocol.PipelineState) error {
-	if err := protocol.CheckLimit("vertex buffers", int64(len(s.Vertices)), protocol.MaxAttributes); err != nil {
+	if err := wire.CheckLimit("vertex buffers", int64(len(s.Vertices)), wire.MaxAttributes); err != nil {
 		return err
 	}
 	for slot, layout := range s.Vertices {
 		if layout.Stride <= 0 {
 			return invalid("vertex buffer %d has a stride of %d", slot, layout.Stride)
 		}
-		if err := protocol.CheckLimit("vertex stride", int64(layout.Stride), protocol.MaxStride); err != nil {
+		if err := wire.CheckLimit("vertex stride", int64(layout.Stride), wire.MaxStride); err != nil {
 			return err
 		}
 	}
@@ -74,7 +75,7 @@ func checkState(s *protocol.PipelineState) error {
 }
 
 // feed adds the columns of one of the shader's inputs.
-func (p *Pipeline) feed(input *protocol.Variable, location int) error {
+func (p *Pipeline) feed(input *wire.Variable, location int) error {
 	fed := 0
 	for slot, layout := range p.State.Vertices {
 		for _, a := range layout.Attributes {
@@ -88,19 +89,19 @@ func (p *Pipeline) feed(input *protocol.Variable, location int) error {
 			switch {
 			case each == 0 || a.Count < 1 || a.Count > 4:
 				return invalid("the attribute %q cannot be %d of type %d", a.Name, a.Count, a.Type)
-			case input.Scalar != protocol.Float && (a.Type < protocol.Uint8 || (input.Scalar == protocol.Uint) != (a.Type%2 == protocol.Uint8%2)):
+			case input.Scalar != wire.Float && (a.Type < protocol.Uint8 || (input.Scalar == wire.Uint) != (a.Type%2 == protocol.Uint8%2)):
 				return invalid("the input %q is of %v, and its attribute is not", a.Name, input.Scalar)
 			case a.Offset < 0 || a.Offset > layout.Stride-columns*a.Count*each:
 				return invalid("the attribute %q is %d bytes from %d, which do not fit in a stride of %d", a.Name, columns*a.Count*each, a.Offset, layout.Stride)
 			case (a.Offset|layout.Stride)%each != 0:
 				return invalid("the attribute %q needs an offset and a stride that are multiples of %d", a.Name, each)
 			}
-			if err := protocol.CheckLimit("attribute locations", int64(location+columns), protocol.MaxAttributes); err != nil {
+			if err := wire.CheckLimit("attribute locations", int64(location+columns), wire.MaxAttributes); err != nil {
 				return err
 			}
 			for i := range columns {
 				p.Columns = append(p.Columns, driver.Column{
-					Location: location + i, Slot: slot, Offset: a.Offset + i*a.Count*each, Count: a.Count, Type: a.Type, Integer: input.Scalar != protocol.Float,
+					Location: location + i, Slot: slot, Offset: a.Offset + i*a.Count*each, Count: a.Count, Type: a.Type, Integer: input.Scalar != wire.Float,
 				})
 			}
 			p.reach[slot] = max(p.reach[slot], a.Offset+columns*a.Count*each)

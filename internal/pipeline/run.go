@@ -6,8 +6,8 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/pace"
-	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // runner is a pass being drawn.
@@ -32,8 +32,8 @@ type runner struct {
 // inUse is what a change of pipeline forgets.
 type inUse struct {
 	using    *Pipeline
-	vertices [protocol.MaxAttributes]binding
-	bindings [protocol.MaxSamplers + 2*protocol.MaxBlocks]binding
+	vertices [wire.MaxAttributes]binding
+	bindings [wire.MaxSamplers + 2*wire.MaxBlocks]binding
 	indices  binding
 	each     int // bytes in an index
 
@@ -44,7 +44,7 @@ type inUse struct {
 
 // binding is what the client has asked for, and what that has come to.
 type binding struct {
-	protocol.Bound
+	wire.Bound
 	applied bool
 	buffer  *resources.Mesh
 	bytes   driver.Range
@@ -69,15 +69,15 @@ func (p *Pass) Run(dev driver.Device, meter *pace.Meter, clearing *pace.Rate, cl
 				return r.calls, err
 			}
 		}
-		s, err := *record[protocol.Step](steps), error(nil)
+		s, err := *record[wire.Step](steps), error(nil)
 		data := steps[stepBytes:][:recordBytes(s, r.using)]
 		switch steps = steps[stepBytes+len(data):]; s.Op {
-		case protocol.StepDraw:
-			err = r.draw(record[protocol.Call](data), s.Index != 0)
-		case protocol.StepUniform:
+		case wire.StepDraw:
+			err = r.draw(record[wire.Call](data), s.Index != 0)
+		case wire.StepUniform:
 			r.uniforms[s.Index] = data
 			r.SetUniform(int(s.Index), data)
-		case protocol.StepUse:
+		case wire.StepUse:
 			r.inUse = inUse{using: pipelines[0]}
 			r.uniforms = append(r.uniforms[:0], make([][]byte, len(r.using.Shader.Info.Uniforms))...)
 			r.Use(&r.using.Pipeline)
@@ -93,7 +93,7 @@ func (p *Pass) Run(dev driver.Device, meter *pace.Meter, clearing *pace.Rate, cl
 	return r.calls, r.err
 }
 
-func (r *runner) begin(dev driver.Device, depth protocol.Handle, resumed bool) error {
+func (r *runner) begin(dev driver.Device, depth wire.Handle, resumed bool) error {
 	if depth != 0 {
 		if err := r.client.Attach(&r.target, depth, resumed); err != nil {
 			return err
@@ -104,7 +104,7 @@ func (r *runner) begin(dev driver.Device, depth protocol.Handle, resumed bool) e
 }
 
 // resume begins again with all that was in force. What is bound may have moved, so the next draw looks it up.
-func (r *runner) resume(dev driver.Device, depth protocol.Handle) error {
+func (r *runner) resume(dev driver.Device, depth wire.Handle) error {
 	if err := r.begin(dev, depth, true); err != nil {
 		return err
 	}
@@ -123,17 +123,17 @@ func (r *runner) resume(dev driver.Device, depth protocol.Handle) error {
 	return nil
 }
 
-func (r *runner) set(s protocol.Step, data []byte) error {
+func (r *runner) set(s wire.Step, data []byte) error {
 	switch i := int(s.Index); {
-	case s.Op == protocol.StepViewport:
-		return r.setViewport(record[protocol.Rect](data).Rectangle())
-	case s.Op == protocol.StepScissor:
-		r.scissor = record[protocol.Rect](data).Rectangle().Intersect(image.Rectangle{Max: r.target.Size})
+	case s.Op == wire.StepViewport:
+		return r.setViewport(record[wire.Rect](data).Rectangle())
+	case s.Op == wire.StepScissor:
+		r.scissor = record[wire.Rect](data).Rectangle().Intersect(image.Rectangle{Max: r.target.Size})
 		r.SetScissor(r.scissor)
-	case s.Op == protocol.StepStencil:
+	case s.Op == wire.StepStencil:
 		r.stencil = uint8(i)
 		r.SetStencil(r.stencil)
-	case s.Op == protocol.StepClearDepth:
+	case s.Op == wire.StepClearDepth:
 		depth := *record[float32](data)
 		if !(depth >= 0 && depth <= 1) || r.target.Depth == nil {
 			return invalid("depth cannot be cleared to %v, or the pass has none", depth)
@@ -142,12 +142,12 @@ func (r *runner) set(s protocol.Step, data []byte) error {
 		r.ClearDepth(depth, uint8(i))
 	case r.using == nil:
 		return errNoPipeline()
-	case s.Op == protocol.StepVertices && i < len(r.using.reach):
-		r.vertices[i], r.checked = binding{Bound: *record[protocol.Bound](data)}, false
-	case s.Op == protocol.StepBind && i < len(r.using.Shader.Info.Bindings):
-		r.bindings[i], r.checked = binding{Bound: *record[protocol.Bound](data)}, false
-	case s.Op == protocol.StepIndices && (i == 2 || i == 4):
-		r.indices, r.each = binding{Bound: *record[protocol.Bound](data)}, i
+	case s.Op == wire.StepVertices && i < len(r.using.reach):
+		r.vertices[i], r.checked = binding{Bound: *record[wire.Bound](data)}, false
+	case s.Op == wire.StepBind && i < len(r.using.Shader.Info.Bindings):
+		r.bindings[i], r.checked = binding{Bound: *record[wire.Bound](data)}, false
+	case s.Op == wire.StepIndices && (i == 2 || i == 4):
+		r.indices, r.each = binding{Bound: *record[wire.Bound](data)}, i
 	default:
 		return invalid("the pipeline has no vertex slot, binding or size of index %d", i)
 	}
@@ -158,7 +158,7 @@ func (r *runner) set(s protocol.Step, data []byte) error {
 // drawn until there is another.
 func (r *runner) setViewport(to image.Rectangle) (err error) {
 	if r.viewport = (image.Rectangle{}); to.Overlaps(image.Rectangle{Max: r.target.Size}) {
-		if err = protocol.CheckLimit("the side of a viewport", int64(max(to.Dx(), to.Dy())), r.mostSide); err == nil {
+		if err = wire.CheckLimit("the side of a viewport", int64(max(to.Dx(), to.Dy())), r.mostSide); err == nil {
 			r.viewport = to
 		}
 	}
@@ -168,7 +168,7 @@ func (r *runner) setViewport(to image.Rectangle) (err error) {
 
 func errNoPipeline() error { return invalid("the pass has no pipeline") }
 
-func (r *runner) draw(call *protocol.Call, indexed bool) error {
+func (r *runner) draw(call *wire.Call, indexed bool) error {
 	if !r.checked {
 		if err := r.check(); err != nil {
 			return err
@@ -177,8 +177,8 @@ func (r *runner) draw(call *protocol.Call, indexed bool) error {
 	if call.Count == 0 || call.Instances == 0 {
 		return nil
 	}
-	if total := uint64(call.Count) * uint64(call.Instances); total > protocol.MaxDrawVertices {
-		return protocol.CheckLimit("vertices in a draw", int64(min(total, math.MaxInt64)), protocol.MaxDrawVertices)
+	if total := uint64(call.Count) * uint64(call.Instances); total > wire.MaxDrawVertices {
+		return wire.CheckLimit("vertices in a draw", int64(min(total, math.MaxInt64)), wire.MaxDrawVertices)
 	}
 	if int64(call.FirstInstance)+int64(call.Instances) > r.mostInstances {
 		return invalid("%d instances from %d are more than the %d in the buffers", call.Instances, call.FirstInstance, r.mostInstances)
@@ -202,7 +202,7 @@ func (r *runner) draw(call *protocol.Call, indexed bool) error {
 	return nil
 }
 
-func (r *runner) checkIndices(call *protocol.Call) error {
+func (r *runner) checkIndices(call *wire.Call) error {
 	b := &r.indices
 	if !b.applied {
 		if b.Handle == 0 {

@@ -5,9 +5,10 @@ import (
 	"image"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // batch is what the quads of one draw call have in common.
@@ -28,14 +29,14 @@ type batch struct {
 
 // drawQuads draws the quads of one command, in as few calls as keep their order. It gathers
 // each batch afresh, since textures may move while it pauses.
-func (p *pass) drawQuads(c *command, textures []protocol.Handle) {
+func (p *pass) drawQuads(c *command, textures []wire.Handle) {
 	var begun progress
 	for done := 0; p.goOn(); {
 		if done < len(textures) {
 			p.client.Fetch(p.source(c, textures[done]))
 		}
-		b := batch{nearest: c.Flags&protocol.DrawNearest != 0}
-		if c.Op == protocol.DrawMeshes {
+		b := batch{nearest: c.Flags&wire.DrawNearest != 0}
+		if c.Op == wire.DrawMeshes {
 			var err error
 			if b.mesh, err = p.mesh(c); err != nil {
 				p.fail(err)
@@ -53,7 +54,7 @@ func (p *pass) drawQuads(c *command, textures []protocol.Handle) {
 }
 
 // gather fills b in for as many of the first quads as can be drawn together, which is at least one.
-func (p *pass) gather(c *command, b *batch, quads []quad, textures []protocol.Handle) int {
+func (p *pass) gather(c *command, b *batch, quads []quad, textures []wire.Handle) int {
 	for i := range quads {
 		q := &quads[i]
 		if textures[i] == 0 {
@@ -94,7 +95,7 @@ func (p *pass) gather(c *command, b *batch, quads []quad, textures []protocol.Ha
 	return len(quads)
 }
 
-func inside(r *protocol.Rect, size image.Point) bool {
+func inside(r *wire.Rect, size image.Point) bool {
 	return r.X0|r.Y0 >= 0 && r.X0 < r.X1 && r.Y0 < r.Y1 && int(r.X1) <= size.X && int(r.Y1) <= size.Y
 }
 
@@ -113,7 +114,7 @@ func (p *pass) bounds(c *command) (resources.Box, error) {
 	return p.client.Bounds(c.Object)
 }
 
-func (p *pass) lookUp(texture protocol.Handle, pin *resources.Pin) (*resources.View, error) {
+func (p *pass) lookUp(texture wire.Handle, pin *resources.Pin) (*resources.View, error) {
 	if pin != nil {
 		return pin.View()
 	}
@@ -121,7 +122,7 @@ func (p *pass) lookUp(texture protocol.Handle, pin *resources.Pin) (*resources.V
 }
 
 // source returns a quad's texture as a handle, or else as a pin.
-func (p *pass) source(c *command, texture protocol.Handle) (protocol.Handle, *resources.Pin) {
+func (p *pass) source(c *command, texture wire.Handle) (wire.Handle, *resources.Pin) {
 	if c.pinned && texture != 0 {
 		return 0, p.list.pins[texture-1]
 	}
@@ -129,14 +130,14 @@ func (p *pass) source(c *command, texture protocol.Handle) (protocol.Handle, *re
 }
 
 // view returns nil, having noted why, if q cannot sample the texture.
-func (p *pass) view(c *command, texture protocol.Handle, q *quad) *resources.View {
+func (p *pass) view(c *command, texture wire.Handle, q *quad) *resources.View {
 	texture, pin := p.source(c, texture)
 	v, err := p.lookUp(texture, pin)
 	if err == nil && !inside(&q.Source, v.Size) {
-		err = protocol.TextureDesc{Width: v.Size.X, Height: v.Size.Y}.CheckRegion(q.Source.Rectangle())
+		err = wire.TextureDesc{Width: v.Size.X, Height: v.Size.Y}.CheckRegion(q.Source.Rectangle())
 	}
 	if err != nil {
-		p.fail(protocol.AsError(err, texture))
+		p.fail(wire.AsError(err, texture))
 		return nil
 	}
 	return v
@@ -171,9 +172,9 @@ func (b *batch) features() features {
 	set(withBlendMode, b.backdrop != nil && b.paint == nil)
 	if b.paint != nil {
 		set(withSolids, true)
-		set(withPattern, b.paint.Kind == protocol.PaintImage)
-		set(withGradient, b.paint.Kind != protocol.PaintImage)
-		set(withRadial, b.paint.Kind == protocol.PaintRadial)
+		set(withPattern, b.paint.Kind == wire.PaintImage)
+		set(withGradient, b.paint.Kind != wire.PaintImage)
+		set(withRadial, b.paint.Kind == wire.PaintRadial)
 	}
 	if v := b.view; v != nil {
 		set(withSolids, b.notes&noteSolid != 0)
@@ -200,7 +201,7 @@ func (p *pass) submit(b *batch, quads []quad) {
 }
 
 // issue draws count quads or stamps, or one quad in count pieces.
-func (p *pass) issue(b *batch, f features, records []byte, pieces []protocol.Rect, count int) {
+func (p *pass) issue(b *batch, f features, records []byte, pieces []wire.Rect, count int) {
 	if p.clip.Empty() {
 		return
 	}

@@ -5,14 +5,15 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // clip is the intersection of a box, some parallelograms and some shapes.
 type clip struct {
 	box    image.Rectangle
-	tilted []protocol.Matrix
+	tilted []wire.Matrix
 	mask   int // the innermost shape, counted from 1 in List.masks
 }
 
@@ -46,7 +47,7 @@ func (l *List) setClip(o *drawlist.Op, s *scope) error {
 			k.box = image.Rectangle{}
 		case s.from != nil && !tilted(&m):
 			b := unit.Under(&m)
-			round := func(v float32) int { return int(min(max(v, 0), protocol.MaxSide) + 0.5) }
+			round := func(v float32) int { return int(min(max(v, 0), wire.MaxSide) + 0.5) }
 			k.box = k.box.Intersect(image.Rect(round(b.X0), round(b.Y0), round(b.X1), round(b.Y1)))
 		default:
 			l.tilted, k.box = append(l.tilted, m), k.box.Intersect(reach(&m, unit, 1))
@@ -54,7 +55,7 @@ func (l *List) setClip(o *drawlist.Op, s *scope) error {
 	}
 	k.tilted = l.tilted[start:]
 	l.enter(s, k)
-	return protocol.CheckLimit("tilted clips", int64(len(k.tilted)), protocol.MaxTiltedClips)
+	return wire.CheckLimit("tilted clips", int64(len(k.tilted)), wire.MaxTiltedClips)
 }
 
 func (l *List) clipToShape(o *drawlist.Op, s *scope) error {
@@ -63,7 +64,7 @@ func (l *List) clipToShape(o *drawlist.Op, s *scope) error {
 	if k.mask != 0 {
 		m.depth += l.masks[k.mask-1].depth
 	}
-	if err := protocol.CheckLimit("shape clips", int64(m.depth), protocol.MaxPathClips); err != nil {
+	if err := wire.CheckLimit("shape clips", int64(m.depth), wire.MaxPathClips); err != nil {
 		return err
 	}
 	var err error

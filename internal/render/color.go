@@ -3,11 +3,12 @@ package render
 import (
 	"math"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // Convert returns a premultiplied sRGB colour in a space, as color.glsl would.
-func Convert(c protocol.Color, to protocol.Space) (rgba [4]float32) {
+func Convert(c wire.Color, to protocol.Space) (rgba [4]float32) {
 	for i, v := range c {
 		rgba[i] = float32(v) / 0xffff
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/pipeline"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // addPass adds a pass of the client's own pipelines. It belongs to no clip.
@@ -22,7 +22,7 @@ func (l *List) addPass(o *drawlist.Op, s *scope) {
 		}
 	}
 	l.samplesTarget = l.samplesTarget || custom.SamplesTarget
-	l.commands = append(l.commands, command{Command: protocol.Command{Op: protocol.DrawPass}, custom: custom})
+	l.commands = append(l.commands, command{Command: wire.Command{Op: wire.DrawPass}, custom: custom})
 }
 
 // drawCustom has the whole target in one texture, since a pass touches all of it,
@@ -30,7 +30,7 @@ func (l *List) addPass(o *drawlist.Op, s *scope) {
 func (p *pass) drawCustom(custom *pipeline.Pass) {
 	size := p.desc.Bounds().Size()
 	if p.area != p.desc.Bounds() || p.offset != (image.Point{}) || p.call.Target.Texture.Size != size {
-		p.fail(protocol.CheckLimit("the side of a texture in a pass", int64(max(size.X, size.Y)), int64(p.dev.Info().MaxSide)))
+		p.fail(wire.CheckLimit("the side of a texture in a pass", int64(max(size.X, size.Y)), int64(p.dev.Info().MaxSide)))
 		return
 	}
 	calls, err := custom.Run(p.dev, p.meter, &p.filling, p.client, p.call.Target)

@@ -4,8 +4,9 @@ import (
 	"image"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // layer says how the commands that follow one are blended.
@@ -21,7 +22,7 @@ func fillsClip(b protocol.Blend) bool { return b == protocol.BlendMask || b == p
 // beginLayer takes the scope's opacity and the soft edges of its clip for the layer
 // as a whole.
 func (l *List) beginLayer(s *scope, blend protocol.Blend) (index int) {
-	l.commands = append(l.commands, command{Command: protocol.Command{Op: protocol.DrawList}, clip: s.clip, layer: layer{0, s.opacity, blend}})
+	l.commands = append(l.commands, command{Command: wire.Command{Op: wire.DrawList}, clip: s.clip, layer: layer{0, s.opacity, blend}})
 	l.enter(s, clip{box: s.visible})
 	s.outer, s.opacity = s.clip, 1
 	return len(l.commands) - 1
@@ -86,8 +87,8 @@ func (p *pass) composite(drawn *driver.Texture, space protocol.Space, area image
 		p.call.Blend, p.uniforms[uniformColor][3] = driver.Replace, float32(l.blend)
 	}
 	p.cover(&b, quad{
-		Matrix: protocol.Matrix{1, 0, 0, 1, float32(area.Min.X), float32(area.Min.Y)},
-		Source: protocol.RectOf(image.Rectangle{Max: area.Size()}), Color: [4]uint8{alpha, alpha, alpha, alpha},
+		Matrix: wire.Matrix{1, 0, 0, 1, float32(area.Min.X), float32(area.Min.Y)},
+		Source: wire.RectOf(image.Rectangle{Max: area.Size()}), Color: [4]uint8{alpha, alpha, alpha, alpha},
 	}, area)
 	p.call.Blend = driver.Over
 }

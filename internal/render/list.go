@@ -12,21 +12,22 @@ import (
 	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/pipeline"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // List is a draw list whose structure and numbers have been checked. Handles of
 // textures and meshes, and source rectangles, are checked as it is drawn.
 type List struct {
 	commands []command
-	textures []protocol.Handle // one for each quad, of all commands
-	replayed []quad            // copies of display lists' quads
-	pins     []*resources.Pin  // their textures
+	textures []wire.Handle    // one for each quad, of all commands
+	replayed []quad           // copies of display lists' quads
+	pins     []*resources.Pin // their textures
 	runs     []run
 	paints   []paint
 	clips    []clip
-	tilted   []protocol.Matrix // of all clips
+	tilted   []wire.Matrix // of all clips
 	masks    []clipMask
 
 	env           Env
@@ -46,14 +47,14 @@ type List struct {
 // plain shapes, DrawShape for a painted one, DrawList for a layer, whose own
 // commands follow it, DrawPass, or DrawScene for an inset.
 type command struct {
-	protocol.Command
+	wire.Command
 	clip    int
 	first   int // where its quads' textures, or its runs, start
 	quads   []quad
 	pixels  float32        // that those cover, unclipped, unless they are instances of a mesh
 	pinned  bool           // its textures count from 1 in List.pins
 	mesh    *resources.Pin // if so
-	color   protocol.Color
+	color   wire.Color
 	paint   int
 	layer   layer
 	custom  *pipeline.Pass
@@ -67,15 +68,15 @@ type Env struct {
 	Store *resources.Store
 	Press *glyph.Press
 	// Scene adds a client's scene. It is nil if the client has none.
-	Scene func(h protocol.Handle, at Placer, toTarget protocol.Matrix) error
+	Scene func(h wire.Handle, at Placer, toTarget wire.Matrix) error
 }
 
 // Names resolves the handles of fonts, paths, display lists and pipelines.
 type Names interface {
-	Item(h protocol.Handle, want protocol.Kind) (resources.Item, error)
+	Item(h wire.Handle, want wire.Kind) (resources.Item, error)
 }
 
-func named[T resources.Item](names Names, h protocol.Handle, want protocol.Kind) (T, error) {
+func named[T resources.Item](names Names, h wire.Handle, want wire.Kind) (T, error) {
 	item, err := names.Item(h, want)
 	found, _ := item.(T)
 	return found, err
@@ -84,9 +85,9 @@ func named[T resources.Item](names Names, h protocol.Handle, want protocol.Kind)
 // scope is the place that commands are added in: the list itself, or a replay.
 type scope struct {
 	names   Names
-	target  protocol.Handle
+	target  wire.Handle
 	from    *Recording // nil outside a replay, where what follows does not apply
-	matrix  protocol.Matrix
+	matrix  wire.Matrix
 	opacity float32
 	visible image.Rectangle
 	outer   int // the clip that its own are inside
@@ -95,7 +96,7 @@ type scope struct {
 
 // Parse makes l of data, which l goes on using and no client can change. It
 // needs no device, so it can run on any goroutine. Whatever comes of it, Close follows.
-func (l *List) Parse(data []byte, target protocol.Handle, env Env) error {
+func (l *List) Parse(data []byte, target wire.Handle, env Env) error {
 	l.start(env)
 	return l.parse(data, &scope{names: env.Names, target: target})
 }
@@ -105,7 +106,7 @@ func (l *List) start(env Env) {
 	l.clips = append(l.clips, clip{box: anyTarget()})
 }
 
-func anyTarget() image.Rectangle { return image.Rect(0, 0, protocol.MaxSide, protocol.MaxSide) }
+func anyTarget() image.Rectangle { return image.Rect(0, 0, wire.MaxSide, wire.MaxSide) }
 
 // Close lets go of what l uses, and leaves it empty for another Parse.
 func (l *List) Close() {
@@ -132,7 +133,7 @@ func (l *List) size() int {
 
 // checkSize comes before each step that a short list can ask for millions of.
 func (l *List) checkSize() error {
-	return protocol.CheckLimit("bytes that a draw list comes to", int64(l.size()-l.notOwnBytes), protocol.MaxListMemory)
+	return wire.CheckLimit("bytes that a draw list comes to", int64(l.size()-l.notOwnBytes), wire.MaxListMemory)
 }
 
 func sizeOf[T any](s []T) int {
@@ -153,23 +154,23 @@ func (l *List) parse(data []byte, s *scope) error {
 			return err
 		}
 		switch o.Op {
-		case protocol.DrawClear:
+		case wire.DrawClear:
 			l.commands = append(l.commands, command{Command: *o.Command, clip: s.clip, color: *o.Color})
-		case protocol.DrawClip:
+		case wire.DrawClip:
 			err = l.setClip(&o, s)
-		case protocol.DrawClipShape:
+		case wire.DrawClipShape:
 			err = l.clipToShape(&o, s)
-		case protocol.DrawQuads, protocol.DrawMeshes:
+		case wire.DrawQuads, wire.DrawMeshes:
 			l.addQuads(&o, s)
-		case protocol.DrawText, protocol.DrawGlyphs:
+		case wire.DrawText, wire.DrawGlyphs:
 			err = l.addText(&o, s)
-		case protocol.DrawShape:
+		case wire.DrawShape:
 			err = l.addShape(&o, s)
-		case protocol.DrawList:
+		case wire.DrawList:
 			err = l.addReplay(&o, s)
-		case protocol.DrawPass:
+		case wire.DrawPass:
 			l.addPass(&o, s)
-		case protocol.DrawScene:
+		case wire.DrawScene:
 			err = l.addScene(&o, s)
 		}
 		if err != nil {
@@ -189,7 +190,7 @@ func (l *List) last(s *scope) *command {
 
 // place returns what m and a record's Visible come to on the target, and whether
 // anything there can be drawn.
-func (l *List) place(s *scope, m *protocol.Matrix, visible protocol.Rect) (protocol.Matrix, image.Rectangle, bool) {
+func (l *List) place(s *scope, m *wire.Matrix, visible wire.Rect) (wire.Matrix, image.Rectangle, bool) {
 	placed, area := *m, visible.Rectangle()
 	if s.from != nil {
 		placed, area = compose(m, &s.matrix), s.visible
@@ -210,16 +211,16 @@ func (s *scope) faded(c [4]uint8) [4]uint8 {
 // magnitude orders floats by their absolute value, with NaN last.
 func magnitude(v float32) uint32 { return math.Float32bits(v) << 1 }
 
-func inRange(m *protocol.Matrix) bool {
-	return max(magnitude(m[0]), magnitude(m[1]), magnitude(m[2]), magnitude(m[3]), magnitude(m[4]), magnitude(m[5])) <= magnitude(protocol.MaxCoordinate)
+func inRange(m *wire.Matrix) bool {
+	return max(magnitude(m[0]), magnitude(m[1]), magnitude(m[2]), magnitude(m[3]), magnitude(m[4]), magnitude(m[5])) <= magnitude(wire.MaxCoordinate)
 }
 
 // finite reports whether m is in range, and notes it if not.
-func (l *List) finite(m *protocol.Matrix) bool {
+func (l *List) finite(m *wire.Matrix) bool {
 	if inRange(m) {
 		return true
 	}
-	l.skip(protocol.Errorf(protocol.CodeInvalid, "a draw has a position, size or transform that is not a number within ±%d", protocol.MaxCoordinate))
+	l.skip(wire.Errorf(protocol.CodeInvalid, "a draw has a position, size or transform that is not a number within ±%d", wire.MaxCoordinate))
 	return false
 }
 

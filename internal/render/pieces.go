@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Looking a tile up doubles or trebles the cost of a pixel. So a large quad is cut
@@ -40,7 +40,7 @@ func (p *pass) drawInPieces(b batch, q *quad) {
 	}
 	c := newCutter(q)
 	c.cut(area, near)
-	for i, pieces := range [...][]protocol.Rect{c.plain, c.patched} {
+	for i, pieces := range [...][]wire.Rect{c.plain, c.patched} {
 		b.table = i == 1
 		for part := range slices.Chunk(pieces, maxBatch) {
 			p.issue(&b, b.features()|withPieces, shm.Bytes([]quad{*q}), part, len(part))
@@ -75,7 +75,7 @@ func inBlocks(r image.Rectangle) image.Rectangle {
 // cutter divides the area around a quad into rectangles away from and near its
 // patches.
 type cutter struct {
-	plain, patched []protocol.Rect
+	plain, patched []wire.Rect
 	slabs          [][4]float32 // between the quad's opposite edges, if it is tilted
 }
 
@@ -98,7 +98,7 @@ func (c *cutter) cut(area image.Rectangle, near []image.Rectangle) {
 	var inside []image.Rectangle
 	for _, r := range near {
 		if area.In(r) {
-			c.patched = append(c.patched, protocol.RectOf(area))
+			c.patched = append(c.patched, wire.RectOf(area))
 			return
 		}
 		if r.Overlaps(area) {
@@ -107,7 +107,7 @@ func (c *cutter) cut(area image.Rectangle, near []image.Rectangle) {
 	}
 	const fine = 32 // pixels, to which a slanting edge is followed
 	if len(inside) == 0 && (!straddles || max(area.Dx(), area.Dy()) <= fine) {
-		c.plain = append(c.plain, protocol.RectOf(area))
+		c.plain = append(c.plain, wire.RectOf(area))
 		return
 	}
 	x, cutsX := middleEdge(area.Min.X, area.Max.X, inside, func(p image.Point) int { return p.X })

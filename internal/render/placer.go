@@ -8,8 +8,9 @@ import (
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/pace"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // Placer adds to a list from outside it, as a scene does. It is a place in the list's
@@ -29,7 +30,7 @@ func (l *List) Start(env Env, bounds image.Rectangle) Placer {
 
 func (l *List) addScene(o *drawlist.Op, s *scope) error {
 	if l.env.Scene == nil {
-		l.skip(&protocol.Error{Code: protocol.CodeHandle, Object: o.Object, Message: "no such scene on this connection"})
+		l.skip(&protocol.Error{Code: protocol.CodeHandle, Object: o.Object.String(), Message: "no such scene on this connection"})
 		return nil
 	}
 	m, area, seen := l.place(s, &o.Replay.Matrix, o.Replay.Visible)
@@ -43,7 +44,7 @@ func (l *List) addScene(o *drawlist.Op, s *scope) error {
 func (p Placer) Area() image.Rectangle { return p.visible.Intersect(p.list.clips[p.clip].box) }
 
 // Sees reports whether anything within an extent can show.
-func (p Placer) Sees(extent resources.Box, m *protocol.Matrix) bool {
+func (p Placer) Sees(extent resources.Box, m *wire.Matrix) bool {
 	area := p.Area()
 	return !area.Empty() && visible(extent, m, area)
 }
@@ -55,7 +56,7 @@ func (p Placer) Keep(item resources.Item) { p.list.held = append(p.list.held, it
 func (p Placer) Skip(why error) { p.list.skip(why) }
 
 // Draw replays a display list that the caller keeps, each of its draws fainter by opacity.
-func (p Placer) Draw(r *Recording, m *protocol.Matrix, opacity float32) error {
+func (p Placer) Draw(r *Recording, m *wire.Matrix, opacity float32) error {
 	if !p.list.finite(m) {
 		return nil
 	}
@@ -63,9 +64,9 @@ func (p Placer) Draw(r *Recording, m *protocol.Matrix, opacity float32) error {
 }
 
 // Clip returns the place that is inside a rectangle too.
-func (p Placer) Clip(r protocol.Area, m *protocol.Matrix) (Placer, error) {
+func (p Placer) Clip(r wire.Area, m *wire.Matrix) (Placer, error) {
 	s := scope{from: new(Recording), matrix: *m, outer: p.clip}
-	err := p.list.setClip(&drawlist.Op{Tilted: []protocol.Matrix{{max(r.Max.X-r.Min.X, 0), 0, 0, max(r.Max.Y-r.Min.Y, 0), r.Min.X, r.Min.Y}}}, &s)
+	err := p.list.setClip(&drawlist.Op{Tilted: []wire.Matrix{{max(r.Max.X-r.Min.X, 0), 0, 0, max(r.Max.Y-r.Min.Y, 0), r.Min.X, r.Min.Y}}}, &s)
 	p.clip = s.clip
 	return p, cmp.Or(err, p.list.checkSize())
 }
@@ -138,7 +139,7 @@ func (p Placer) Inset(inset Inset) {
 	k := l.clips[p.clip]
 	k.box = p.Area()
 	l.enter(&s, k)
-	l.commands = append(l.commands, command{Command: protocol.Command{Op: protocol.DrawScene}, clip: s.clip, inset: inset})
+	l.commands = append(l.commands, command{Command: wire.Command{Op: wire.DrawScene}, clip: s.clip, inset: inset})
 }
 
 func (p *pass) drawInset(inset Inset) {

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 var (
@@ -90,8 +90,8 @@ func (r *Renderer) program(f features) (driver.Program, error) {
 		desc.Vertex = "#define VARYING out\n" + commonShader + stampShader
 	}
 	if f&withMesh != 0 {
-		var v protocol.Vertex
-		desc.Stride, desc.Attributes = protocol.VertexBytes, []driver.Attribute{
+		var v wire.Vertex
+		desc.Stride, desc.Attributes = wire.VertexBytes, []driver.Attribute{
 			{Location: 0, Offset: int(unsafe.Offsetof(v.X)), Count: 4, Type: driver.Float32},
 			{Location: 1, Offset: int(unsafe.Offsetof(v.Color)), Count: 4, Type: driver.Unorm8},
 		}

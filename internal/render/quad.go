@@ -5,14 +5,14 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
-// quad is a protocol.Quad as the shader reads it. Parse moves the texture's handle
+// quad is a wire.Quad as the shader reads it. Parse moves the texture's handle
 // aside, and puts a note in its place.
 type quad struct {
-	Matrix protocol.Matrix
-	Source protocol.Rect
+	Matrix wire.Matrix
+	Source wire.Rect
 	Color  [4]uint8
 	note   note
 }
@@ -43,13 +43,13 @@ func (l *List) addQuads(o *drawlist.Op, s *scope) {
 	for i := range c.quads {
 		q := &c.quads[i]
 		if q.Matrix, q.Color = compose(&q.Matrix, &s.matrix), s.faded(q.Color); q.note != 0 {
-			if pin := s.from.pin(protocol.Handle(q.note)); len(l.pins) == 0 || l.pins[len(l.pins)-1] != pin {
+			if pin := s.from.pin(wire.Handle(q.note)); len(l.pins) == 0 || l.pins[len(l.pins)-1] != pin {
 				l.pins = append(l.pins, pin)
 			}
 			q.note = note(len(l.pins))
 		}
 	}
-	if c.pixels = l.annotate(c.quads, 0); c.Op == protocol.DrawMeshes {
+	if c.pixels = l.annotate(c.quads, 0); c.Op == wire.DrawMeshes {
 		c.mesh = s.from.pin(c.Object)
 	}
 	if last := l.last(s); last != nil && last.pinned && last.Op == c.Op && last.Flags == c.Flags && last.mesh == c.mesh {
@@ -60,13 +60,13 @@ func (l *List) addQuads(o *drawlist.Op, s *scope) {
 }
 
 // annotate returns the pixels that the quads cover.
-func (l *List) annotate(quads []quad, target protocol.Handle) (pixels float32) {
+func (l *List) annotate(quads []quad, target wire.Handle) (pixels float32) {
 	first := len(l.textures)
 	l.textures = slices.Grow(l.textures, len(quads))[:first+len(quads)]
 	textures, samples := l.textures[first:], false
 	for i := range quads {
 		q, n := &quads[i], note(0)
-		m, texture := &q.Matrix, protocol.Handle(q.note)
+		m, texture := &q.Matrix, wire.Handle(q.note)
 		if q.Color != [4]uint8{0xff, 0xff, 0xff, 0xff} {
 			n = noteTinted
 		}

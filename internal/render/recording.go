@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"image"
 
-	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/dedupe"
 	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/glyph"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/text"
 	"github.com/gpusrv/gpusrv/internal/vector"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // Font is an open font, as an item.
@@ -40,16 +41,16 @@ type Recording struct {
 }
 
 // Item implements Names.
-func (r *Recording) Item(h protocol.Handle, _ protocol.Kind) (resources.Item, error) {
+func (r *Recording) Item(h wire.Handle, _ wire.Kind) (resources.Item, error) {
 	return r.Parts[h-1], nil
 }
 
-func (r *Recording) pin(h protocol.Handle) *resources.Pin { return r.Parts[h-1].(*resources.Pin) }
+func (r *Recording) pin(h wire.Handle) *resources.Pin { return r.Parts[h-1].(*resources.Pin) }
 
 // Use is a handle, and the kind that it must be.
 type Use struct {
-	Handle protocol.Handle
-	Kind   protocol.Kind
+	Handle wire.Handle
+	Kind   wire.Kind
 }
 
 // Renumber checks the structure of a list that is to be recorded, rewrites its
@@ -57,20 +58,20 @@ type Use struct {
 func Renumber(data []byte) ([]Use, error) {
 	var uses []Use
 	var o drawlist.Op
-	numbers := make(map[Use]protocol.Handle)
+	numbers := make(map[Use]wire.Handle)
 	for len(data) > 0 {
 		var err error
 		if data, err = o.Take(data); err != nil {
 			return nil, err
 		}
-		if o.Op == protocol.DrawPass || o.Op == protocol.DrawScene {
-			return nil, protocol.Errorf(protocol.CodeInvalid, "a display list cannot have a pass or a scene")
+		if o.Op == wire.DrawPass || o.Op == wire.DrawScene {
+			return nil, wire.Errorf(protocol.CodeInvalid, "a display list cannot have a pass or a scene")
 		}
-		o.Handles(func(h *protocol.Handle, kind protocol.Kind) {
+		o.Handles(func(h *wire.Handle, kind wire.Kind) {
 			use := Use{*h, kind}
 			if numbers[use] == 0 {
 				uses = append(uses, use)
-				numbers[use] = protocol.Handle(len(uses))
+				numbers[use] = wire.Handle(len(uses))
 			}
 			*h = numbers[use]
 		})
@@ -89,7 +90,7 @@ func Record(store *resources.Store, press *glyph.Press, data []byte, parts []res
 			r.depth = max(r.depth, inner.depth+1)
 		}
 	}
-	if err := protocol.CheckLimit("display lists inside one another", int64(r.depth+1), protocol.MaxListDepth); err != nil {
+	if err := wire.CheckLimit("display lists inside one another", int64(r.depth+1), wire.MaxListDepth); err != nil {
 		return nil, err
 	}
 	if share {
@@ -112,12 +113,12 @@ func (r *Recording) measure(press *glyph.Press) {
 			return
 		}
 		r.classify(&o, first && len(rest) == 0)
-		if first = false; o.Op == protocol.DrawClip {
+		if first = false; o.Op == wire.DrawClip {
 			clip = resources.Everywhere()
 			for i := range o.Tilted {
 				clip = clip.Within(resources.Box{X1: 1, Y1: 1}.Under(&o.Tilted[i]))
 			}
-		} else if o.Op != protocol.DrawClipShape {
+		} else if o.Op != wire.DrawClipShape {
 			r.Extent = r.Extent.Union(r.extentOf(&o, press).Within(clip))
 		}
 	}
@@ -125,15 +126,15 @@ func (r *Recording) measure(press *glyph.Press) {
 
 func (r *Recording) classify(o *drawlist.Op, alone bool) {
 	switch {
-	case o.Op == protocol.DrawClear:
+	case o.Op == wire.DrawClear:
 		r.Intrusive = true
-	case o.Replay != nil && o.Flags&protocol.DrawLayer != 0:
+	case o.Replay != nil && o.Flags&wire.DrawLayer != 0:
 		r.Single, r.Intrusive = alone && o.Replay.Blend == protocol.BlendNormal, r.Intrusive || o.Replay.Blend != protocol.BlendNormal
 	case o.Replay != nil:
 		inner := r.Parts[o.Object-1].(*Recording)
 		r.Single, r.Intrusive = alone && inner.Single, r.Intrusive || inner.Intrusive
 	default:
-		r.Single = alone && o.Op != protocol.DrawMeshes && len(o.Quads) <= 1
+		r.Single = alone && o.Op != wire.DrawMeshes && len(o.Quads) <= 1
 	}
 }
 
@@ -149,12 +150,12 @@ func (r *Recording) extentOf(o *drawlist.Op, press *glyph.Press) resources.Box {
 		}
 	case o.Replay != nil && !fillsClip(o.Replay.Blend):
 		return r.Parts[o.Object-1].(*Recording).Extent.Under(&o.Replay.Matrix)
-	case o.Op == protocol.DrawQuads || o.Op == protocol.DrawMeshes:
+	case o.Op == wire.DrawQuads || o.Op == wire.DrawMeshes:
 		extent := resources.Nowhere()
 		for i := range o.Quads {
 			size := o.Quads[i].Source.Rectangle().Size()
 			b := boxOf(image.Rectangle{Max: size})
-			if o.Op == protocol.DrawMeshes {
+			if o.Op == wire.DrawMeshes {
 				b = r.pin(o.Object).Bounds
 			}
 			extent = extent.Union(b.Under(&o.Quads[i].Matrix))
@@ -174,7 +175,7 @@ func boxOf(r image.Rectangle) resources.Box {
 
 func textExtent(o *drawlist.Op, font *text.Font, press *glyph.Press) resources.Box {
 	glyphs, err := glyph.Resolve(&o.Text.Style, font, o.Glyphs)
-	if o.Op == protocol.DrawText && err == nil {
+	if o.Op == wire.DrawText && err == nil {
 		var layout *text.Layout
 		if layout, err = press.Layout(&o.Text.Style, font, o.Bytes); err == nil {
 			glyphs = layout.Glyphs

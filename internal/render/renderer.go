@@ -5,9 +5,10 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/pace"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // maxBatch is the most quads in one draw call. They fit in driver.MaxStream, with
@@ -34,7 +35,7 @@ func New(dev driver.Device, meter *pace.Meter) (*Renderer, error) {
 	for v := uint32(0); v < 4*maxBatch; v += 4 {
 		indices = append(indices, v, v+1, v+2, v+2, v+1, v+3)
 	}
-	corners, err := dev.NewBuffer(len(indices) * protocol.IndexBytes)
+	corners, err := dev.NewBuffer(len(indices) * wire.IndexBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +51,7 @@ func (r *Renderer) Calls() int64 { return r.calls }
 
 // Draw draws a list into one of a client's textures. A draw that cannot be made
 // is left out, and the first such error is returned. It may pause.
-func (r *Renderer) Draw(client *resources.Client, target protocol.Handle, list *List) error {
+func (r *Renderer) Draw(client *resources.Client, target wire.Handle, list *List) error {
 	p := r.spare
 	if r.spare = nil; p == nil { // another client's list has paused
 		p = new(pass)
@@ -66,7 +67,7 @@ type pass struct {
 	*Renderer
 	client *resources.Client
 	list   *List
-	desc   protocol.TextureDesc // of the target, unless it draws aside
+	desc   wire.TextureDesc // of the target, unless it draws aside
 	space  protocol.Space
 
 	call     driver.Draw
@@ -87,9 +88,9 @@ const (
 	uniformCount = 45
 )
 
-func (p *pass) Aim(desc protocol.TextureDesc) { p.desc, p.space = desc, desc.Space }
+func (p *pass) Aim(desc wire.TextureDesc) { p.desc, p.space = desc, desc.Space }
 
-func (p *pass) Samples(protocol.Handle) bool { return p.list.samplesTarget }
+func (p *pass) Samples(wire.Handle) bool { return p.list.samplesTarget }
 
 func (p *pass) Touches(bounds image.Rectangle, touch func(image.Rectangle)) {
 	// The caller's work goes by the area of each, so past a point the rest are taken together.
@@ -112,15 +113,15 @@ func (p *pass) touches(commands []command, bounds image.Rectangle, touch func(im
 		clip := p.list.clips[c.clip].box.Intersect(bounds)
 		var mesh resources.Box
 		switch c.Op {
-		case protocol.DrawClear, protocol.DrawPass, protocol.DrawScene:
+		case wire.DrawClear, wire.DrawPass, wire.DrawScene:
 			touch(clip)
-		case protocol.DrawList:
+		case wire.DrawList:
 			if fillsClip(c.layer.blend) {
 				touch(clip)
 			}
-		case protocol.DrawText, protocol.DrawShape:
+		case wire.DrawText, wire.DrawShape:
 			touchRuns(p.list.runs[c.first:][:c.Count], clip, touch)
-		case protocol.DrawMeshes:
+		case wire.DrawMeshes:
 			var err error
 			if mesh, err = p.bounds(c); err != nil {
 				p.fail(err)
@@ -132,7 +133,7 @@ func (p *pass) touches(commands []command, bounds image.Rectangle, touch func(im
 			if q.note&noteSkip != 0 {
 				continue
 			}
-			if c.Op == protocol.DrawMeshes {
+			if c.Op == wire.DrawMeshes {
 				touch(reach(&q.Matrix, mesh, 1).Intersect(clip))
 			} else {
 				touch(quadReach(q).Intersect(clip))
@@ -166,18 +167,18 @@ func (p *pass) draw(commands []command) {
 			p.applyClip(&p.list.clips[clip])
 		}
 		switch c.Op {
-		case protocol.DrawClear:
+		case wire.DrawClear:
 			p.clear(c.color)
-		case protocol.DrawText:
+		case wire.DrawText:
 			p.drawRuns(p.list.runs[c.first:][:c.Count])
-		case protocol.DrawShape:
+		case wire.DrawShape:
 			p.drawPainted(p.list.runs[c.first:][:c.Count], &p.list.paints[c.paint])
-		case protocol.DrawList:
+		case wire.DrawList:
 			p.drawLayer(c.layer, commands[i+1:][:c.layer.commands])
 			i += c.layer.commands
-		case protocol.DrawPass:
+		case wire.DrawPass:
 			p.drawCustom(c.custom)
-		case protocol.DrawScene:
+		case wire.DrawScene:
 			p.drawInset(c.inset)
 		default:
 			p.drawQuads(c, p.list.textures[c.first:][:len(c.quads)])
@@ -200,7 +201,7 @@ func (p *pass) fail(err error) {
 	}
 }
 
-func (p *pass) clear(c protocol.Color) {
+func (p *pass) clear(c wire.Color) {
 	if p.clip.Empty() {
 		return
 	}
@@ -211,7 +212,7 @@ func (p *pass) clear(c protocol.Color) {
 	// Along a soft edge, the old colour gives way to the new as far as it is covered.
 	fill := func(blend driver.Blend, color [4]uint8) {
 		p.call.Blend = blend
-		q := quad{Matrix: protocol.Matrix{1, 0, 0, 1, float32(p.clip.Min.X), float32(p.clip.Min.Y)}, Source: protocol.RectOf(p.clip), Color: color, note: noteSolid}
+		q := quad{Matrix: wire.Matrix{1, 0, 0, 1, float32(p.clip.Min.X), float32(p.clip.Min.Y)}, Source: wire.RectOf(p.clip), Color: color, note: noteSolid}
 		p.cover(&batch{notes: noteSolid}, q, p.clip)
 	}
 	fill(driver.Erase, [4]uint8{3: 0xff})

@@ -4,16 +4,17 @@ import (
 	"image"
 
 	"github.com/gpusrv/gpusrv/internal/drawlist"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // addReplay adds the commands of a display list, unless it is out of sight.
 func (l *List) addReplay(o *drawlist.Op, s *scope) error {
-	r, err := named[*Recording](s.names, o.Object, protocol.KindList)
+	r, err := named[*Recording](s.names, o.Object, wire.KindList)
 	record := *o.Replay
 	if err == nil && (!(record.Opacity >= 0 && record.Opacity <= 1) || record.Blend > protocol.BlendReplace) {
-		err = protocol.Errorf(protocol.CodeInvalid, "a display list cannot have opacity %v and blend mode %d", record.Opacity, record.Blend)
+		err = wire.Errorf(protocol.CodeInvalid, "a display list cannot have opacity %v and blend mode %d", record.Opacity, record.Blend)
 	}
 	if err != nil {
 		l.skip(err)
@@ -24,7 +25,7 @@ func (l *List) addReplay(o *drawlist.Op, s *scope) error {
 	if inner.matrix, inner.visible, seen = l.place(s, &record.Matrix, record.Visible); !seen {
 		return nil
 	}
-	layer := o.Flags&protocol.DrawLayer != 0
+	layer := o.Flags&wire.DrawLayer != 0
 	if everywhere := layer && fillsClip(record.Blend); !everywhere && !visible(r.Extent, &inner.matrix, inner.visible) {
 		return nil
 	}
@@ -42,7 +43,7 @@ func (l *List) addReplay(o *drawlist.Op, s *scope) error {
 
 func (l *List) replay(s *scope) error {
 	l.replayedBytes += int64(len(s.from.data))
-	if err := protocol.CheckLimit("bytes of display lists in a draw list", l.replayedBytes, protocol.MaxReplay); err != nil {
+	if err := wire.CheckLimit("bytes of display lists in a draw list", l.replayedBytes, wire.MaxReplay); err != nil {
 		return err
 	}
 	if err := l.checkSize(); err != nil {
@@ -52,7 +53,7 @@ func (l *List) replay(s *scope) error {
 }
 
 // visible reports whether something within an extent may colour a pixel of area.
-func visible(extent resources.Box, m *protocol.Matrix, area image.Rectangle) bool {
+func visible(extent resources.Box, m *wire.Matrix, area image.Rectangle) bool {
 	const margin = 3 // soft edges, and glyphs moved to the grid
 	b := extent.Under(m)
 	return !b.Empty() && b.X0 < float32(area.Max.X+margin) && b.X1 > float32(area.Min.X-margin) &&

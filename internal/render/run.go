@@ -6,13 +6,13 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/glyph"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // run is one text or one shape: pictures in the atlas, and where they go.
 type run struct {
 	glyphs   []glyph.Placed
-	toTarget protocol.Matrix
+	toTarget wire.Matrix
 
 	shape  *glyph.Coverage
 	origin image.Point
@@ -23,8 +23,8 @@ type run struct {
 
 // addRun joins the last command if it can, so that they are drawn together.
 func (l *List) addRun(s *scope, r run) {
-	if last := l.last(s); last == nil || last.Op != protocol.DrawText {
-		l.commands = append(l.commands, command{Command: protocol.Command{Op: protocol.DrawText}, clip: s.clip, first: len(l.runs)})
+	if last := l.last(s); last == nil || last.Op != wire.DrawText {
+		l.commands = append(l.commands, command{Command: wire.Command{Op: wire.DrawText}, clip: s.clip, first: len(l.runs)})
 	}
 	l.runs = append(l.runs, r)
 	l.commands[len(l.commands)-1].Count++
@@ -36,10 +36,10 @@ func (l *List) addText(o *drawlist.Op, s *scope) error {
 	if !seen {
 		return nil
 	}
-	record.Matrix, record.Visible = m, protocol.RectOf(area)
+	record.Matrix, record.Visible = m, wire.RectOf(area)
 	r := run{color: s.faded(record.Color)}
-	font, err := named[*Font](s.names, record.Style.Font, protocol.KindFont)
-	if err == nil && o.Op == protocol.DrawText {
+	font, err := named[*Font](s.names, record.Style.Font, wire.KindFont)
+	if err == nil && o.Op == wire.DrawText {
 		r.glyphs, r.toTarget, err = l.setter.Text(&record, font.Font, o.Bytes)
 	} else if err == nil {
 		r.glyphs, r.toTarget, err = l.setter.Glyphs(&record, font.Font, o.Glyphs)
@@ -52,13 +52,13 @@ func (l *List) addText(o *drawlist.Op, s *scope) error {
 	r.onGrid = m[1] == 0 && m[2] == 0 && m[0] == 1 && m[3] == 1 && float32(int32(m[4])) == m[4] && float32(int32(m[5])) == m[5]
 	l.addRun(s, r)
 	l.glyphs += len(r.glyphs)
-	return protocol.CheckLimit("glyphs in a draw list", int64(l.glyphs), protocol.MaxListGlyphs)
+	return wire.CheckLimit("glyphs in a draw list", int64(l.glyphs), wire.MaxListGlyphs)
 }
 
 // set fills in all of a glyph's quad that does not depend on the atlas.
 func (r *run) set(q *quad, g *glyph.Placed) {
 	m, size := &r.toTarget, g.Glyph.Rect.Size()
-	q.Matrix, q.Source = *m, protocol.Rect{X1: int32(size.X), Y1: int32(size.Y)}
+	q.Matrix, q.Source = *m, wire.Rect{X1: int32(size.X), Y1: int32(size.Y)}
 	for i := range 2 { // in 256ths of a pixel: see glyph.rasterFor
 		at := float64(m[i])*float64(g.X) + float64(m[2+i])*float64(g.Y) + float64(m[4+i])
 		q.Matrix[4+i] = float32(math.Floor(at*256+0.5) / 256)

@@ -6,24 +6,25 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/glyph"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/vector"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // paint is a gradient or a pattern.
 type paint struct {
-	protocol.Paint // with a Matrix that leads from the target instead
-	stops          []protocol.Stop
-	nearest        bool
-	pin            *resources.Pin // in place of Texture, in a replay
+	wire.Paint // with a Matrix that leads from the target instead
+	stops      []wire.Stop
+	nearest    bool
+	pin        *resources.Pin // in place of Texture, in a replay
 }
 
 func outlineOf(o *drawlist.Op, names Names) (glyph.Outline, error) {
 	if o.Object == 0 {
 		return glyph.NewOutline(o.Shape.Path, o.Bytes)
 	}
-	path, err := named[*Path](names, o.Object, protocol.KindPath)
+	path, err := named[*Path](names, o.Object, wire.KindPath)
 	if err != nil {
 		return glyph.Outline{}, err
 	}
@@ -47,7 +48,7 @@ func (l *List) tessellate(o *drawlist.Op, s *scope) (run, error) {
 		return run{}, l.setter.Err()
 	}
 	l.pieces += len(r.shape.Pieces)
-	return r, protocol.CheckLimit("pieces of shapes in a draw list", int64(l.pieces), protocol.MaxListPieces)
+	return r, wire.CheckLimit("pieces of shapes in a draw list", int64(l.pieces), wire.MaxListPieces)
 }
 
 func (l *List) addShape(o *drawlist.Op, s *scope) error {
@@ -59,44 +60,44 @@ func (l *List) addShape(o *drawlist.Op, s *scope) error {
 		l.addRun(s, r)
 		return nil
 	}
-	p := paint{Paint: *o.Paint, stops: o.Stops, nearest: o.Flags&protocol.DrawNearest != 0}
+	p := paint{Paint: *o.Paint, stops: o.Stops, nearest: o.Flags&wire.DrawNearest != 0}
 	if err := p.check(); err != nil {
 		l.skip(err)
 		return nil
 	}
 	if s.from != nil {
-		if p.Matrix = compose(&p.Matrix, &s.matrix); p.Kind == protocol.PaintImage {
+		if p.Matrix = compose(&p.Matrix, &s.matrix); p.Kind == wire.PaintImage {
 			p.pin = s.from.pin(p.Texture)
 		}
-	} else if p.Kind == protocol.PaintImage && p.Texture == s.target {
+	} else if p.Kind == wire.PaintImage && p.Texture == s.target {
 		l.samplesTarget = true
 	}
 	// The paint's origin stays as it is: the shader takes it from the pixel's place.
 	m := p.Matrix
 	area := m[0]*m[3] - m[1]*m[2]
-	if p.Matrix = (protocol.Matrix{m[3] / area, -m[1] / area, -m[2] / area, m[0] / area, m[4], m[5]}); !l.finite(&m) || !inRange(&p.Matrix) {
+	if p.Matrix = (wire.Matrix{m[3] / area, -m[1] / area, -m[2] / area, m[0] / area, m[4], m[5]}); !l.finite(&m) || !inRange(&p.Matrix) {
 		return nil
 	}
-	l.commands = append(l.commands, command{Command: protocol.Command{Op: protocol.DrawShape, Count: 1}, clip: s.clip, first: len(l.runs), paint: len(l.paints)})
+	l.commands = append(l.commands, command{Command: wire.Command{Op: wire.DrawShape, Count: 1}, clip: s.clip, first: len(l.runs), paint: len(l.paints)})
 	l.runs, l.paints = append(l.runs, r), append(l.paints, p)
 	return nil
 }
 
 func (p *paint) check() error {
-	if p.Kind > protocol.PaintImage || p.Extend > protocol.ExtendMirror || !(math.Hypot(float64(p.Focus.X), float64(p.Focus.Y)) < 1) {
-		return protocol.Errorf(protocol.CodeInvalid, "a paint cannot have kind %d, extension %d and focus %v", p.Kind, p.Extend, p.Focus)
+	if p.Kind > wire.PaintImage || p.Extend > wire.ExtendMirror || !(math.Hypot(float64(p.Focus.X), float64(p.Focus.Y)) < 1) {
+		return wire.Errorf(protocol.CodeInvalid, "a paint cannot have kind %d, extension %d and focus %v", p.Kind, p.Extend, p.Focus)
 	}
-	if p.Kind != protocol.PaintImage && len(p.stops) == 0 {
-		return protocol.Errorf(protocol.CodeInvalid, "a gradient has no stops")
+	if p.Kind != wire.PaintImage && len(p.stops) == 0 {
+		return wire.Errorf(protocol.CodeInvalid, "a gradient has no stops")
 	}
 	var least float32
 	for _, stop := range p.stops {
 		if !(stop.Offset >= least && stop.Offset <= 1) {
-			return protocol.Errorf(protocol.CodeInvalid, "a gradient has a stop at %v, after one at %v; they rise from 0 to 1", stop.Offset, least)
+			return wire.Errorf(protocol.CodeInvalid, "a gradient has a stop at %v, after one at %v; they rise from 0 to 1", stop.Offset, least)
 		}
 		least = stop.Offset
 	}
-	return protocol.CheckLimit("gradient stops", int64(len(p.stops)), protocol.MaxStops)
+	return wire.CheckLimit("gradient stops", int64(len(p.stops)), wire.MaxStops)
 }
 
 func (r *run) bounds() image.Rectangle { return r.shape.Bounds.Add(r.origin) }
@@ -114,7 +115,7 @@ func (p *pass) drawPainted(runs []run, with *paint) {
 
 // findPattern looks up the texture of a batch's paint, if it has one, and reports whether it can be drawn.
 func (p *pass) findPattern(b *batch) bool {
-	if b.paint == nil || b.paint.Kind != protocol.PaintImage {
+	if b.paint == nil || b.paint.Kind != wire.PaintImage {
 		return true
 	}
 	var err error

@@ -5,8 +5,8 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/pace"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // stamp is a rectangle of an atlas page, put on whole pixels. Nearly all text and

@@ -7,8 +7,8 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/pace"
-	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // A list is drawn in slices, between which other clients draw. Work is reckoned in pixels,
@@ -39,7 +39,7 @@ func (p *pass) goOn() bool {
 func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }
 
 // stretch is what m multiplies an area by, with a sign.
-func stretch(m *protocol.Matrix) float32 { return m[0]*m[3] - m[1]*m[2] }
+func stretch(m *wire.Matrix) float32 { return m[0]*m[3] - m[1]*m[2] }
 
 // covered returns the pixels around a quad or an instance.
 func (p *pass) covered(q *quad, mesh *resources.Mesh) image.Rectangle {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -19,18 +20,18 @@ func (m moment) seconds() float64 { return float64(int64(m[1])<<32|int64(m[0])) 
 
 // motion and fade start at the commit that first has them. Until then that is zero.
 type motion struct {
-	protocol.Motion
+	wire.Motion
 	start moment
 }
 
 type fade struct {
-	protocol.Fade
+	wire.Fade
 	start moment
 }
 
-func checkTiming(t *protocol.Timing) error {
-	if !(t.Delay >= -protocol.MaxCoordinate && t.Duration >= 0 && t.Delay+t.Duration <= protocol.MaxCoordinate) || t.Easing > protocol.EaseInOut {
-		return protocol.Errorf(protocol.CodeInvalid, "an animation cannot have a delay of %v s, a duration of %v s and easing %d", t.Delay, t.Duration, t.Easing)
+func checkTiming(t *wire.Timing) error {
+	if !(t.Delay >= -wire.MaxCoordinate && t.Duration >= 0 && t.Delay+t.Duration <= wire.MaxCoordinate) || t.Easing > protocol.EaseInOut {
+		return wire.Errorf(protocol.CodeInvalid, "an animation cannot have a delay of %v s, a duration of %v s and easing %d", t.Delay, t.Duration, t.Easing)
 	}
 	return nil
 }
@@ -40,7 +41,7 @@ const never = time.Duration(math.MaxInt64)
 
 // progress returns how far an animation is from its first pose to its second, and how
 // long it stays there.
-func progress(t *protocol.Timing, start, now moment) (share float32, wait time.Duration) {
+func progress(t *wire.Timing, start, now moment) (share float32, wait time.Duration) {
 	elapsed, last := now.seconds()-start.seconds()-float64(t.Delay), float64(t.Repeat)
 	run, x := math.Modf(elapsed / float64(t.Duration))
 	switch {
@@ -67,10 +68,10 @@ func between(a, b vec3, share float32) vec3 { return a.Mul(1 - share).Add(b.Mul(
 
 func (m *motion) at(share float32) affine {
 	angle := float64(m.From.Angle)*float64(1-share) + float64(m.To.Angle)*float64(share)
-	return affineOf(new(protocol.Translation(m.Pivot.Mul(-1)).
-		Then(protocol.Scaling(between(m.From.Scale, m.To.Scale, share))).
-		Then(protocol.Rotation(m.Axis, angle)).
-		Then(protocol.Translation(m.Pivot.Add(between(m.From.Move, m.To.Move, share))))))
+	return affineOf(new(wire.Translation(m.Pivot.Mul(-1)).
+		Then(wire.Scaling(between(m.From.Scale, m.To.Scale, share))).
+		Then(wire.Rotation(m.Axis, angle)).
+		Then(wire.Translation(m.Pivot.Add(between(m.From.Move, m.To.Move, share))))))
 }
 
 // sweep returns a box around all that b passes through.

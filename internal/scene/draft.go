@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -35,8 +36,8 @@ const (
 // quota lets a commit that is somewhat too large fail, and be mended.
 func (o *Owner) checkDrafts() error {
 	return cmp.Or(
-		protocol.CheckLimit("changes that wait for a commit", int64((o.weight+addedWeight-1)/addedWeight), protocol.MaxDraftNodes),
-		protocol.CheckLimit("bytes of changes that wait for a commit", int64(o.weight)*weightBytes, 2*min(o.quota, math.MaxInt64/2)),
+		wire.CheckLimit("changes that wait for a commit", int64((o.weight+addedWeight-1)/addedWeight), wire.MaxDraftNodes),
+		wire.CheckLimit("bytes of changes that wait for a commit", int64(o.weight)*weightBytes, 2*min(o.quota, math.MaxInt64/2)),
 	)
 }
 
@@ -53,7 +54,7 @@ func (s *Scene) weigh(more int) {
 func (d *draft) len() int { return d.kept + len(d.listed) }
 
 func errNoNode() error {
-	return protocol.Errorf(protocol.CodeInvalid, "an edit names a node that the scene does not have")
+	return wire.Errorf(protocol.CodeInvalid, "an edit names a node that the scene does not have")
 }
 
 // open returns the draft at a path.

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // Edit applies a run of edits to the draft. One that is mistaken is left out, and the
@@ -23,12 +24,12 @@ func (s *Scene) Edit(data []byte, from Resolver) error {
 func (s *Scene) apply(data []byte, from Resolver) (first error) {
 	var path []int
 	for len(data) > 0 && s.broken == nil {
-		var head protocol.Edit
+		var head wire.Edit
 		short := len(data) < int(unsafe.Sizeof(head))
 		data = data[copy(shm.BytesOf(&head), data):]
 		way := (int(head.PathBytes) + 3) &^ 3
 		if short || head.Op == 0 || head.Bytes%4 != 0 || way+int(head.Bytes) > len(data) {
-			s.broken = protocol.Errorf(protocol.CodeInvalid, "an edit is malformed, or the edits end inside one")
+			s.broken = wire.Errorf(protocol.CodeInvalid, "an edit is malformed, or the edits end inside one")
 			break
 		}
 		record := data[way:][:head.Bytes]
@@ -38,9 +39,9 @@ func (s *Scene) apply(data []byte, from Resolver) (first error) {
 		data = data[way+len(record):]
 		var mistake error
 		switch {
-		case head.Op <= protocol.EditEmpty:
+		case head.Op <= wire.EditEmpty:
 			s.broken = s.restructure(head.Op, path, record)
-		case head.Op == protocol.EditPlace || head.Op == protocol.EditWithdraw:
+		case head.Op == wire.EditPlace || head.Op == wire.EditWithdraw:
 			mistake = s.place(head.Op, path, record)
 		default:
 			var d *draft
@@ -52,7 +53,7 @@ func (s *Scene) apply(data []byte, from Resolver) (first error) {
 			first = mistake
 		}
 		if s.broken == nil {
-			s.broken = cmp.Or(s.owner.checkDrafts(), protocol.CheckLimit("siblings shifted by a run of edits", s.shifts, protocol.MaxEditShifts))
+			s.broken = cmp.Or(s.owner.checkDrafts(), wire.CheckLimit("siblings shifted by a run of edits", s.shifts, wire.MaxEditShifts))
 		}
 	}
 	if s.broken != nil {
@@ -70,15 +71,15 @@ func parsePath(path []int, data []byte) ([]int, error) {
 		}
 		path, data = append(path, int(index)), data[n:]
 	}
-	return path, protocol.CheckLimit("scene depth", int64(len(path)), protocol.MaxSceneDepth)
+	return path, wire.CheckLimit("scene depth", int64(len(path)), wire.MaxSceneDepth)
 }
 
-func (s *Scene) restructure(op protocol.EditOp, path []int, record []byte) error {
+func (s *Scene) restructure(op wire.EditOp, path []int, record []byte) error {
 	switch op {
-	case protocol.EditInsert:
+	case wire.EditInsert:
 		s.weigh(addedWeight)
 		return s.insert(path, child{draft: &draft{look: group()}})
-	case protocol.EditEmpty:
+	case wire.EditEmpty:
 		d, err := s.open(path)
 		if err == nil {
 			*d = draft{look: d.look}
@@ -86,7 +87,7 @@ func (s *Scene) restructure(op protocol.EditOp, path []int, record []byte) error
 		return err
 	}
 	c, err := s.remove(path)
-	if err != nil || op == protocol.EditRemove {
+	if err != nil || op == wire.EditRemove {
 		return err
 	}
 	var to []int
@@ -100,7 +101,7 @@ func (s *Scene) restructure(op protocol.EditOp, path []int, record []byte) error
 func recordOf[T any](data []byte) (*T, error) {
 	record := new(T)
 	if len(data) != copy(shm.BytesOf(record), data) || len(data) != int(unsafe.Sizeof(*record)) {
-		return record, protocol.Errorf(protocol.CodeInvalid, "an edit has a record of %d bytes, where %d are needed", len(data), unsafe.Sizeof(*record))
+		return record, wire.Errorf(protocol.CodeInvalid, "an edit has a record of %d bytes, where %d are needed", len(data), unsafe.Sizeof(*record))
 	}
 	return record, nil
 }
@@ -108,8 +109,8 @@ func recordOf[T any](data []byte) (*T, error) {
 // checkNumbers refuses what is not finite. Each of the parts is all float32s.
 func checkNumbers(what string, parts ...[]byte) error {
 	for _, part := range parts {
-		if slices.ContainsFunc(shm.View[float32](part), func(v float32) bool { return !(max(v, -v) <= protocol.MaxCoordinate) }) {
-			return protocol.Errorf(protocol.CodeInvalid, "a node's %s is not made of numbers within ±%d", what, protocol.MaxCoordinate)
+		if slices.ContainsFunc(shm.View[float32](part), func(v float32) bool { return !(max(v, -v) <= wire.MaxCoordinate) }) {
+			return wire.Errorf(protocol.CodeInvalid, "a node's %s is not made of numbers within ±%d", what, wire.MaxCoordinate)
 		}
 	}
 	return nil
@@ -125,34 +126,34 @@ func numbersOf[T any](what string, data []byte) (*T, error) {
 }
 
 // restyle changes l only if all is well.
-func (s *Scene) restyle(l *look, op protocol.EditOp, data []byte, from Resolver) error {
+func (s *Scene) restyle(l *look, op wire.EditOp, data []byte, from Resolver) error {
 	next, err := *l, error(nil)
 	switch none := len(data) == 0; {
-	case op == protocol.EditTransform:
+	case op == wire.EditTransform:
 		var m *protocol.Mat4
 		m, err = numbersOf[protocol.Mat4]("transform", data)
 		next.matrix = affineOf(m)
-	case op == protocol.EditOpacity:
+	case op == wire.EditOpacity:
 		var opacity *float32
 		opacity, err = numbersOf[float32]("opacity", data)
 		next.opacity = min(max(*opacity, 0), 1)
-	case op == protocol.EditClip && none:
-		next.clipped, next.clip = 0, protocol.Area{}
-	case op == protocol.EditClip:
-		var clip *protocol.Area
-		clip, err = numbersOf[protocol.Area]("clip", data)
+	case op == wire.EditClip && none:
+		next.clipped, next.clip = 0, wire.Area{}
+	case op == wire.EditClip:
+		var clip *wire.Area
+		clip, err = numbersOf[wire.Area]("clip", data)
 		next.clipped, next.clip = 1, *clip
-	case op == protocol.EditMotion && none:
+	case op == wire.EditMotion && none:
 		next.motion = nil
-	case op == protocol.EditMotion:
+	case op == wire.EditMotion:
 		next.motion = new(motion)
 		err = readAnimation(&next.motion.Motion, &next.motion.Timing, data)
-	case op == protocol.EditFade && none:
+	case op == wire.EditFade && none:
 		next.fade = nil
-	case op == protocol.EditFade:
+	case op == wire.EditFade:
 		next.fade = new(fade)
 		err = readAnimation(&next.fade.Fade, &next.fade.Timing, data)
-	case op == protocol.EditDrawing && none:
+	case op == wire.EditDrawing && none:
 		next.content = nil
 	default:
 		if next.content, err = s.content(op, data, from); err == nil {
@@ -166,7 +167,7 @@ func (s *Scene) restyle(l *look, op protocol.EditOp, data []byte, from Resolver)
 }
 
 // readAnimation fills a record that is a timing and then numbers.
-func readAnimation[T protocol.Motion | protocol.Fade](into *T, timing *protocol.Timing, data []byte) error {
+func readAnimation[T wire.Motion | wire.Fade](into *T, timing *wire.Timing, data []byte) error {
 	record, err := recordOf[T](data)
 	if *into = *record; err != nil {
 		return err

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/dedupe"
 	"github.com/gpusrv/gpusrv/internal/render"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // fan is the most branches of a node. One with more children has them under plain groups,
@@ -33,7 +33,7 @@ type plain struct {
 	matrix  affine
 	opacity float32
 	clipped uint32
-	clip    protocol.Area
+	clip    wire.Area
 }
 
 func group() look { return look{plain: plain{matrix: identity(), opacity: 1}} }
@@ -181,7 +181,7 @@ func merged(a, b []*outlet) []*outlet {
 	}
 	a = slices.Clip(a)
 	for _, o := range b {
-		if len(a) <= protocol.MaxTokens && !slices.Contains(a, o) {
+		if len(a) <= wire.MaxTokens && !slices.Contains(a, o) {
 			a = append(a, o)
 		}
 	}

@@ -5,16 +5,17 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/dedupe"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // outlet is a published subtree. Nodes that embed it keep it alive, but not its tree, so
 // they need no change when that does, and are not charged for it.
 type outlet struct {
 	resources.Entry
-	token protocol.Token
+	token wire.Token
 
 	// These are its scene's, and take effect at a commit.
 	path            []int
@@ -29,18 +30,18 @@ type outlet struct {
 }
 
 // Publish returns the token for a secret, which an embedder cannot work back from it.
-func (s *Scene) Publish(secret protocol.Token) (token protocol.Token, err error) {
-	if err := protocol.CheckLimit("tokens of a scene", int64(len(s.outlets))+1, protocol.MaxTokens); err != nil {
+func (s *Scene) Publish(secret wire.Token) (token wire.Token, err error) {
+	if err := wire.CheckLimit("tokens of a scene", int64(len(s.outlets))+1, wire.MaxTokens); err != nil {
 		return token, err
 	}
 	key := dedupe.Sum(append([]byte("gpusrv token"), secret[:]...))
-	token = protocol.Token(key[:len(token)])
+	token = wire.Token(key[:len(token)])
 	s.stage.change(func(c *change) {
 		o := c.outlets[token]
 		if o == nil {
 			o = c.newOutlet(token)
 		} else if o.waiters == 0 {
-			err = protocol.Errorf(protocol.CodeHandle, "the token is in use")
+			err = wire.Errorf(protocol.CodeHandle, "the token is in use")
 			return
 		}
 		o.waiters, s.outlets[token] = 0, o
@@ -48,18 +49,18 @@ func (s *Scene) Publish(secret protocol.Token) (token protocol.Token, err error)
 	return token, err
 }
 
-func (c *change) newOutlet(token protocol.Token) *outlet {
+func (c *change) newOutlet(token wire.Token) *outlet {
 	o := resources.Intern(c.store, &outlet{token: token}, resources.Listing{Kind: resources.KindScene, Bytes: int64(unsafe.Sizeof(outlet{}))})
 	c.outlets[token] = o
 	return o
 }
 
 // await is find for a token whose publisher may be yet to come.
-func (s *Scene) await(a *protocol.Awaited) (found resources.Item, err error) {
+func (s *Scene) await(a *wire.Awaited) (found resources.Item, err error) {
 	s.stage.change(func(c *change) {
 		o := c.outlets[a.Token]
 		if o == nil || o.waiters > 0 && s.awaited[o] == nil {
-			if err = protocol.CheckLimit("subtrees that a scene embeds", int64(len(s.awaited))+1, protocol.MaxTokens); err != nil {
+			if err = wire.CheckLimit("subtrees that a scene embeds", int64(len(s.awaited))+1, wire.MaxTokens); err != nil {
 				return
 			}
 			if o == nil {
@@ -92,11 +93,11 @@ func (c *change) giveUp(s *Scene, o *outlet) {
 }
 
 func errNoToken() error {
-	return protocol.Errorf(protocol.CodeHandle, "no subtree is published under the token: it is mistyped, or has been withdrawn")
+	return wire.Errorf(protocol.CodeHandle, "no subtree is published under the token: it is mistyped, or has been withdrawn")
 }
 
-func (s *Scene) place(op protocol.EditOp, path []int, data []byte) error {
-	token, err := recordOf[protocol.Token](data)
+func (s *Scene) place(op wire.EditOp, path []int, data []byte) error {
+	token, err := recordOf[wire.Token](data)
 	if err != nil {
 		return err
 	}
@@ -104,12 +105,12 @@ func (s *Scene) place(op protocol.EditOp, path []int, data []byte) error {
 	if o == nil {
 		return errNoToken()
 	}
-	o.path, o.placed, o.leaving = slices.Clone(path), true, o.leaving || op == protocol.EditWithdraw
+	o.path, o.placed, o.leaving = slices.Clone(path), true, o.leaving || op == wire.EditWithdraw
 	return nil
 }
 
 // find returns a reference to an outlet.
-func (s *Stage) find(token protocol.Token) (resources.Item, error) {
+func (s *Stage) find(token wire.Token) (resources.Item, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	o := s.outlets[token]

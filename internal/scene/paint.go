@@ -7,9 +7,10 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/pace"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // Paint draws with four samples to a pixel, in borrowed memory.
@@ -52,7 +53,7 @@ type drawer struct {
 	meter      *pace.Meter
 	target     driver.Attachments
 	projection protocol.Mat4
-	lights     [2 * protocol.MaxLights][4]float32
+	lights     [2 * wire.MaxLights][4]float32
 	using      *style
 	calls      int64
 }
@@ -74,11 +75,11 @@ func flag(on bool) float32 {
 func (d *drawer) draw(b *batch) error {
 	const most = driver.MaxStream / int64(unsafe.Sizeof(instance{}))
 	m, all := b.mesh, cmp.Or(b.mesh.Indices, b.mesh.Vertices)
-	if err := protocol.CheckLimit("vertices in a draw", int64(all)*min(int64(len(b.instances)), most), protocol.MaxDrawVertices); err != nil {
+	if err := wire.CheckLimit("vertices in a draw", int64(all)*min(int64(len(b.instances)), most), wire.MaxDrawVertices); err != nil {
 		return err
 	}
 	divisible := m.Topology == protocol.Triangles || m.Topology == protocol.Lines || m.Topology == protocol.Points
-	call, bound := protocol.Call{}, false
+	call, bound := wire.Call{}, false
 	for rest := b.instances; len(rest) > 0 && !d.meter.Abandoned(); {
 		if d.meter.Due() {
 			d.End()
@@ -147,10 +148,10 @@ func (d *drawer) bind(b *batch) error {
 	}
 	d.SetVertices(0, driver.Range{Buffer: buffer.Buffer, Offset: m.indexBytes()})
 	if m.Indices > 0 {
-		if err := d.client.CheckIndices(buffer, 0, int(m.Indices), protocol.IndexBytes, int64(m.Vertices)); err != nil {
+		if err := d.client.CheckIndices(buffer, 0, int(m.Indices), wire.IndexBytes, int64(m.Vertices)); err != nil {
 			return err
 		}
-		d.SetIndices(driver.Range{Buffer: buffer.Buffer}, protocol.IndexBytes)
+		d.SetIndices(driver.Range{Buffer: buffer.Buffer}, wire.IndexBytes)
 	}
 	return nil
 }
@@ -158,7 +159,7 @@ func (d *drawer) bind(b *batch) error {
 // setMaterial lays the values out as material.glsl does.
 func (d *drawer) setMaterial(s *style, m *mesh) error {
 	t := &m.Material
-	values := [4 + 2*protocol.MapCount][4]float32{
+	values := [4 + 2*wire.MapCount][4]float32{
 		t.Color,
 		{t.Emissive.X, t.Emissive.Y, t.Emissive.Z, t.CutBelow},
 		{t.Metallic, t.Roughness, t.NormalScale, t.Occlusion},

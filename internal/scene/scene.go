@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Owner is what one client's scenes have in common. It belongs to the connection's
@@ -42,21 +42,21 @@ type Scene struct {
 	kept   map[resources.Item]struct{} // what the draft shows
 	broken error
 
-	outlets map[protocol.Token]*outlet
+	outlets map[wire.Token]*outlet
 
 	// The stage's mu guards these.
 	source    source
 	awaited   map[*outlet]*time.Timer
 	told      map[*outlet]bool
-	withdrawn func(protocol.Token)
+	withdrawn func(wire.Token)
 }
 
 // NewScene returns an empty one. It calls withdrawn, on any goroutine and without
 // waiting, when a subtree that the scene embeds has ended.
-func (o *Owner) NewScene(withdrawn func(protocol.Token)) (*Scene, error) {
+func (o *Owner) NewScene(withdrawn func(wire.Token)) (*Scene, error) {
 	s := &Scene{
 		stage: o.stage, owner: o, edited: o.maker.node(new(group()), 0, nil), withdrawn: withdrawn,
-		kept: make(map[resources.Item]struct{}), outlets: make(map[protocol.Token]*outlet),
+		kept: make(map[resources.Item]struct{}), outlets: make(map[wire.Token]*outlet),
 	}
 	if err := o.client.Hold(s.edited); err != nil {
 		o.stage.store.Release(s.edited)
@@ -71,14 +71,14 @@ func (s *Scene) Commit(from Resolver) error {
 	if s.broken != nil {
 		return s.broken
 	}
-	if s.draft.deeper(protocol.MaxSceneDepth) {
-		return protocol.CheckLimit("scene depth", protocol.MaxSceneDepth+1, protocol.MaxSceneDepth)
+	if s.draft.deeper(wire.MaxSceneDepth) {
+		return wire.CheckLimit("scene depth", wire.MaxSceneDepth+1, wire.MaxSceneDepth)
 	}
 	next := s.owner.maker.freeze(child{s.edited, s.draft}, s.stage.now())
 	err := cmp.Or(
-		protocol.CheckLimit("scene depth", int64(next.height), protocol.MaxSceneDepth),
-		protocol.CheckLimit("nodes in a scene", int64(next.size), protocol.MaxSceneNodes),
-		protocol.CheckLimit("subtrees that a scene embeds", int64(len(next.embeds)), protocol.MaxTokens),
+		wire.CheckLimit("scene depth", int64(next.height), wire.MaxSceneDepth),
+		wire.CheckLimit("nodes in a scene", int64(next.size), wire.MaxSceneNodes),
+		wire.CheckLimit("subtrees that a scene embeds", int64(len(next.embeds)), wire.MaxTokens),
 	)
 	if err != nil {
 		s.stage.store.Release(next)

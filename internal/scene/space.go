@@ -1,8 +1,9 @@
 package scene
 
 import (
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 type vec3 = protocol.Vec3
@@ -28,8 +29,8 @@ func (a *affine) then(next *affine) affine {
 }
 
 // plane is what a does to a flat drawing, seen along z.
-func (a *affine) plane() *protocol.Matrix {
-	return &protocol.Matrix{a[0].X, a[0].Y, a[1].X, a[1].Y, a[3].X, a[3].Y}
+func (a *affine) plane() *wire.Matrix {
+	return &wire.Matrix{a[0].X, a[0].Y, a[1].X, a[1].Y, a[3].X, a[3].Y}
 }
 
 func (a *affine) mirrors() bool { return a[0].Cross(a[1]).Dot(a[2]) < 0 }
@@ -70,7 +71,7 @@ func flat(b resources.Box) box {
 	return box{upper(vec3{X: b.X0, Y: b.Y0}, all(-far)), lower(vec3{X: b.X1, Y: b.Y1}, all(far))}
 }
 
-func areaBox(a protocol.Area) box {
+func areaBox(a wire.Area) box {
 	return flat(resources.Box{X0: a.Min.X, Y0: a.Min.Y, X1: a.Max.X, Y1: a.Max.Y})
 }
 

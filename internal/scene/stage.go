@@ -6,8 +6,9 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // Stage is where all clients' scenes meet. It is safe for concurrent use.
@@ -19,14 +20,14 @@ type Stage struct {
 
 	mu      sync.Mutex
 	scenes  map[*Scene]struct{}
-	outlets map[protocol.Token]*outlet
+	outlets map[wire.Token]*outlet
 }
 
 // NewStage returns one with no scenes.
 func NewStage(store *resources.Store, dev driver.Device) *Stage {
 	return &Stage{
 		store: store, painter: newPainter(dev), epoch: time.Now().Add(-time.Second),
-		scenes: make(map[*Scene]struct{}), outlets: make(map[protocol.Token]*outlet),
+		scenes: make(map[*Scene]struct{}), outlets: make(map[wire.Token]*outlet),
 	}
 }
 
@@ -111,7 +112,7 @@ func (c *change) show(s *Scene, root *node) error {
 		}
 	}
 	if hasCycle(next) {
-		return protocol.Errorf(protocol.CodeInvalid, "the commit would make a cycle: a published subtree would be embedded in itself")
+		return wire.Errorf(protocol.CodeInvalid, "the commit would make a cycle: a published subtree would be embedded in itself")
 	}
 	c.set(&s.source, root)
 	for o, subtree := range next {

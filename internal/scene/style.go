@@ -9,6 +9,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/pace"
 	"github.com/gpusrv/gpusrv/internal/pipeline"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -33,7 +34,7 @@ func newPainter(dev driver.Device) painter {
 
 // variant is what the shader is compiled for.
 type variant struct {
-	maps        [protocol.MapCount]bool
+	maps        [wire.MapCount]bool
 	unlit, mask bool
 }
 
@@ -47,11 +48,11 @@ type styleKey struct {
 type style struct {
 	pipeline                              *driver.Pipeline
 	projection, lights, setting, material int
-	maps                                  [protocol.MapCount]int
+	maps                                  [wire.MapCount]int
 	rate                                  pace.Rate
 }
 
-func mapNames() [protocol.MapCount]string {
+func mapNames() [wire.MapCount]string {
 	return [...]string{"colorMap", "metalMap", "normalMap", "occlusionMap", "emissiveMap"}
 }
 
@@ -73,21 +74,21 @@ func (p *painter) style(b *batch, mirrored bool) (*style, error) {
 		return nil, err
 	}
 	uniform := func(name string) int {
-		return slices.IndexFunc(shader.Info.Uniforms, func(u protocol.Variable) bool { return u.Name == name })
+		return slices.IndexFunc(shader.Info.Uniforms, func(u wire.Variable) bool { return u.Name == name })
 	}
 	s := &style{
 		pipeline: &made.Pipeline, rate: pace.PixelRate(p.dev.Info().Software),
 		projection: uniform("projection"), lights: uniform("lights"), setting: uniform("setting"), material: uniform("material"),
 	}
 	for i, name := range mapNames() {
-		s.maps[i] = slices.IndexFunc(shader.Info.Bindings, func(b protocol.Binding) bool { return b.Name == name })
+		s.maps[i] = slices.IndexFunc(shader.Info.Bindings, func(b wire.Binding) bool { return b.Name == name })
 	}
 	p.styles[key] = s
 	return s, nil
 }
 
 func (k styleKey) state() protocol.PipelineState {
-	var v protocol.Vertex3
+	var v wire.Vertex3
 	s := protocol.PipelineState{
 		Topology: k.topology, Clockwise: k.clockwise, DepthTest: protocol.CompareLessEqual, DepthWrite: !k.blends,
 		Vertices: []protocol.VertexLayout{

@@ -6,8 +6,9 @@ import (
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/render"
+	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 // view is what a camera sees, in its own coordinates. It implements render.Inset.
@@ -18,7 +19,7 @@ type view struct {
 	depth       int           // of embeddings, at the camera
 	planes      [6][4]float32 // the sides of what can be seen, facing in
 
-	lights  []protocol.Light
+	lights  []wire.Light
 	ambient vec3
 	placed  []placement
 	batches []batch
@@ -48,13 +49,13 @@ type instance struct {
 	opacity float32
 }
 
-func (f *Frame) drawView(n *node, c *camera, at render.Placer, m *protocol.Matrix) error {
+func (f *Frame) drawView(n *node, c *camera, at render.Placer, m *wire.Matrix) error {
 	at, err := at.Clip(c.Viewport, m)
 	if err != nil || at.Area().Empty() {
 		return err
 	}
 	lo, hi := c.Viewport.Min, c.Viewport.Max
-	toViewport := protocol.Matrix{(hi.X - lo.X) / 2, 0, 0, (lo.Y - hi.Y) / 2, (lo.X + hi.X) / 2, (lo.Y + hi.Y) / 2}
+	toViewport := wire.Matrix{(hi.X - lo.X) / 2, 0, 0, (lo.Y - hi.Y) / 2, (lo.X + hi.X) / 2, (lo.Y + hi.Y) / 2}
 	v := &view{painter: &f.stage.painter, toTarget: c.Projection.Then(toViewport.Mat4()).Then(m.Mat4()), perspective: c.Projection[11] != 0, depth: f.depth}
 	clip := v.projection(at.Area())
 	for i := range v.planes {
@@ -65,12 +66,12 @@ func (f *Frame) drawView(n *node, c *camera, at render.Placer, m *protocol.Matri
 	if err := f.gatherBranches(v, n, at, new(affineOf(&c.View)), 1); err != nil {
 		return err
 	}
-	if err := protocol.CheckLimit("lights under a camera", int64(len(v.lights)), protocol.MaxLights); err != nil {
-		v.lights = v.lights[:protocol.MaxLights]
+	if err := wire.CheckLimit("lights under a camera", int64(len(v.lights)), wire.MaxLights); err != nil {
+		v.lights = v.lights[:wire.MaxLights]
 		at.Skip(err)
 	}
 	if !slices.ContainsFunc(n.branches(), func(b resources.Item) bool { return b.(*node).traits&hasLight != 0 }) {
-		v.ambient, v.lights = all(0.35), []protocol.Light{{Color: all(0.85), Vector: vec3{X: 0.4, Y: -0.6, Z: -0.7}}}
+		v.ambient, v.lights = all(0.35), []wire.Light{{Color: all(0.85), Vector: vec3{X: 0.4, Y: -0.6, Z: -0.7}}}
 	}
 	if v.sort(); len(v.batches) > 0 {
 		at.Inset(v)
@@ -81,7 +82,7 @@ func (f *Frame) drawView(n *node, c *camera, at render.Placer, m *protocol.Matri
 // projection leads to a clip space that spans an area of the target, with y down.
 func (v *view) projection(area image.Rectangle) protocol.Mat4 {
 	w, h := float32(area.Dx()), float32(area.Dy())
-	return v.toTarget.Then(protocol.Matrix{2 / w, 0, 0, 2 / h, -1 - 2*float32(area.Min.X)/w, -1 - 2*float32(area.Min.Y)/h}.Mat4())
+	return v.toTarget.Then(wire.Matrix{2 / w, 0, 0, 2 / h, -1 - 2*float32(area.Min.X)/w, -1 - 2*float32(area.Min.Y)/h}.Mat4())
 }
 
 func (v *view) sees(b box, m *affine) bool {
@@ -133,7 +134,7 @@ func (f *Frame) gather(v *view, n *node, at render.Placer, parent *affine, above
 	return f.gatherBranches(v, n, at, &m, opacity)
 }
 
-func (v *view) addLight(l protocol.Light, m *affine, opacity float32) {
+func (v *view) addLight(l wire.Light, m *affine, opacity float32) {
 	switch l.Color = l.Color.Mul(opacity); l.Kind {
 	case protocol.LightAmbient:
 		v.ambient = v.ambient.Add(l.Color)

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/render"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Frame draws scenes into one draw list, as they are at one moment.
@@ -29,7 +29,7 @@ func (s *Stage) NewFrame(watcher *Watcher) Frame {
 func (f *Frame) Lasts() (wait time.Duration, animated bool) { return f.wait, f.wait != never }
 
 // Draw adds the scene's last commit to a list.
-func (f *Frame) Draw(s *Scene, at render.Placer, m protocol.Matrix) error {
+func (f *Frame) Draw(s *Scene, at render.Placer, m wire.Matrix) error {
 	root := f.take(&s.source, at)
 	if root == nil {
 		return nil
@@ -48,8 +48,8 @@ func (f *Frame) take(src *source, at render.Placer) *node {
 // pose returns n's map to where its parent's leads, and its opacity. It notes animations
 // only if they can be seen, by the test given.
 func (f *Frame) pose(n *node, parent *affine, sees func(box, *affine) bool) (m affine, opacity float32, seen bool, err error) {
-	if f.visits++; f.visits > protocol.MaxNodesInSight {
-		return m, 0, false, protocol.CheckLimit("nodes in sight", int64(f.visits), protocol.MaxNodesInSight)
+	if f.visits++; f.visits > wire.MaxNodesInSight {
+		return m, 0, false, wire.CheckLimit("nodes in sight", int64(f.visits), wire.MaxNodesInSight)
 	}
 	m, opacity = n.matrix.then(parent), n.opacity
 	if opacity == 0 {
@@ -72,7 +72,7 @@ func (f *Frame) pose(n *node, parent *affine, sees func(box, *affine) bool) (m a
 
 func (f *Frame) draw(n *node, at render.Placer, parent *affine) error {
 	m, opacity, seen, err := f.pose(n, parent, func(b box, m *affine) bool {
-		return at.Sees(b.under(m).shadow(), &protocol.Matrix{0: 1, 3: 1})
+		return at.Sees(b.under(m).shadow(), &wire.Matrix{0: 1, 3: 1})
 	})
 	if !seen {
 		return err
@@ -119,7 +119,7 @@ func (f *Frame) drawInside(n *node, at render.Placer, m affine) (err error) {
 // embed has draw add another client's tree. Whatever is wrong with that, the rest is drawn.
 func (f *Frame) embed(o *outlet, at render.Placer, draw func(*node, render.Placer) error) bool {
 	root := f.take(&o.source, at)
-	if root == nil || f.depth == protocol.MaxEmbedDepth || f.failures >= protocol.MaxEmbedFailures {
+	if root == nil || f.depth == wire.MaxEmbedDepth || f.failures >= wire.MaxEmbedFailures {
 		return false
 	}
 	visits, failures := f.visits, f.failures

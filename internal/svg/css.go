@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // A rule is one selector of a style sheet, with its declarations.
@@ -134,7 +134,7 @@ func (m *meter) rule(selector string, declarations []declaration) rule {
 			r.selector, word = append(r.selector, word[:end]), word[end:]
 		}
 	}
-	if !known || len(r.selector) == 0 || len(r.selector) > protocol.MaxSVGDepth {
+	if !known || len(r.selector) == 0 || len(r.selector) > wire.MaxSVGDepth {
 		m.fail(unsupported(fmt.Sprintf("the CSS selector %.60q", strings.TrimSpace(selector))))
 	}
 	return r

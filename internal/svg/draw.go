@@ -6,7 +6,7 @@ import (
 
 	"github.com/golang/freetype/raster"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 const (
@@ -47,7 +47,7 @@ func (l *layout) drawingMemory() int {
 func (d *Drawing) Draw() ([]byte, error) {
 	steps := drawingSteps(d.Width * d.Height)
 	if d.scene != nil {
-		if err := protocol.CheckLimit(limitDrawSteps, int64(d.scene.area(d.scene.bounds)), int64(steps)); err != nil {
+		if err := wire.CheckLimit(limitDrawSteps, int64(d.scene.area(d.scene.bounds)), int64(steps)); err != nil {
 			return nil, err
 		}
 	}
@@ -65,7 +65,7 @@ func (d *Drawing) Draw() ([]byte, error) {
 		for left := all.Min.X; left < all.Max.X; left += w {
 			c.tile = image.Rect(left, top, left+w, top+h).Intersect(all)
 			drawn := c.alone(c.tile, d.scene)
-			if err := protocol.CheckLimit(limitDrawSteps, int64(steps-c.stepsLeft), int64(steps)); err != nil {
+			if err := wire.CheckLimit(limitDrawSteps, int64(steps-c.stepsLeft), int64(steps)); err != nil {
 				return nil, err
 			}
 			for y := top; y < c.tile.Max.Y; y++ {

@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 const (
@@ -52,12 +52,12 @@ func (l *layout) parse(data []byte) *element {
 		switch t := token.(type) {
 		case xml.StartElement:
 			open = l.newElement(t, open)
-			if all = append(all, open); len(all) > protocol.MaxSVGElements {
-				l.within(limitElements, len(all), protocol.MaxSVGElements)
+			if all = append(all, open); len(all) > wire.MaxSVGElements {
+				l.within(limitElements, len(all), wire.MaxSVGElements)
 			} else if all[0].name != "svg" {
 				l.fail(damaged(fmt.Sprintf("its root element is %.40q in the namespace %.60q", t.Name.Local, t.Name.Space)))
-			} else if depth++; depth > protocol.MaxSVGDepth {
-				l.within(limitDepth, depth, protocol.MaxSVGDepth)
+			} else if depth++; depth > wire.MaxSVGDepth {
+				l.within(limitDepth, depth, wire.MaxSVGDepth)
 			}
 		case xml.EndElement:
 			if open.parent != nil && open.hasText {

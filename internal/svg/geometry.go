@@ -6,7 +6,7 @@ import (
 
 	"github.com/srwiley/rasterx"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 type point struct{ x, y float64 }
@@ -90,6 +90,6 @@ func (b box) unit() matrix { return matrix{A: b.size().x, D: b.size().y, E: b.mi
 
 // pixels returns those that b touches.
 func (b box) pixels() image.Rectangle {
-	whole := func(v float64) int { return int(min(max(v, -protocol.MaxCoordinate), protocol.MaxCoordinate)) }
+	whole := func(v float64) int { return int(min(max(v, -wire.MaxCoordinate), wire.MaxCoordinate)) }
 	return image.Rect(whole(math.Floor(b.min.x)), whole(math.Floor(b.min.y)), whole(math.Ceil(b.max.x)), whole(math.Ceil(b.max.y)))
 }

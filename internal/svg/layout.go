@@ -5,7 +5,7 @@ import (
 	"image"
 	"strings"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // A layout turns elements into items.
@@ -62,8 +62,8 @@ func (l *layout) enter(f *frame) bool {
 	f.depth++
 	l.deepest = max(l.deepest, f.depth)
 	l.placed++
-	l.within(limitElements, l.placed, protocol.MaxSVGElements)
-	l.within(limitDepth, f.depth, protocol.MaxSVGDepth)
+	l.within(limitElements, l.placed, wire.MaxSVGElements)
+	l.within(limitDepth, f.depth, wire.MaxSVGDepth)
 	return l.hold(bytesPerElement)
 }
 

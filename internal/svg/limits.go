@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // drawingSteps is the work allowed for a picture of so many pixels.
-func drawingSteps(pixels int) int { return min(1<<26+32*pixels, protocol.MaxSVGDrawSteps) }
+func drawingSteps(pixels int) int { return min(1<<26+32*pixels, wire.MaxSVGDrawSteps) }
 
 // What each thing adds to the memory estimate, with its share of the slices and
 // maps that grow to hold it.
@@ -53,19 +53,19 @@ func (m *meter) refuse(name, value string) { m.fail(unsupported(fmt.Sprintf("%s=
 // hold counts bytes, and reports whether to carry on.
 func (m *meter) hold(bytes int) bool {
 	m.memory += bytes
-	return m.within("bytes of an SVG's elements and outlines", m.memory, protocol.MaxSVGMemory)
+	return m.within("bytes of an SVG's elements and outlines", m.memory, wire.MaxSVGMemory)
 }
 
 // work counts steps, and reports whether to carry on.
 func (m *meter) work(steps int) bool {
 	m.steps += steps
-	return m.within("steps to lay out an SVG", m.steps, protocol.MaxSVGLayoutSteps)
+	return m.within("steps to lay out an SVG", m.steps, wire.MaxSVGLayoutSteps)
 }
 
 // within fails past a limit, and reports whether to carry on.
 func (m *meter) within(name string, asked, allowed int) bool {
 	if asked > allowed && m.err == nil {
-		m.err = protocol.CheckLimit(name, int64(asked), int64(allowed))
+		m.err = wire.CheckLimit(name, int64(asked), int64(allowed))
 	}
 	return m.err == nil
 }

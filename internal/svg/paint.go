@@ -5,7 +5,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // A paint is a colour or a gradient.
@@ -59,8 +59,8 @@ func (l *layout) paint(e *element, property string, bounds box, f frame) *paint 
 func (l *layout) gradient(p *paint, g *element, bounds box, f frame) bool {
 	var chain []*element // g and its templates
 	for t := g; t != nil && l.work(64); t = l.find(l.own(t, "href")) {
-		if chain = append(chain, t); len(chain) > protocol.MaxSVGDepth {
-			l.within(limitDepth, len(chain), protocol.MaxSVGDepth)
+		if chain = append(chain, t); len(chain) > wire.MaxSVGDepth {
+			l.within(limitDepth, len(chain), wire.MaxSVGDepth)
 		}
 		if p.stops == nil {
 			p.stops = l.stopsOf(t)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/srwiley/rasterx"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 const (
@@ -245,7 +245,7 @@ func (p *path) edges(m matrix) (edges []edge) {
 
 // appendEdge leaves out level edges, which bound nothing on any row.
 func (m *meter) appendEdge(edges []edge, from, to point) []edge {
-	m.reaches("pixels from an SVG's origin to a point", max(from.norm(), to.norm()), protocol.MaxCoordinate)
+	m.reaches("pixels from an SVG's origin to a point", max(from.norm(), to.norm()), wire.MaxCoordinate)
 	if from.y == to.y || !m.hold(bytesPerPoint) {
 		return edges
 	}

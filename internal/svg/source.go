@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 const (
@@ -89,7 +89,7 @@ func splitProlog(s string) (body string, entities map[string]string) {
 			var declaration string
 			declaration, s = cutUnquoted(s, "[>")
 			rest, isEntity := strings.CutPrefix(declaration, "<!ENTITY")
-			if i := strings.IndexAny(rest, `"'`); isEntity && i >= 0 && len(entities) < protocol.MaxSVGElements {
+			if i := strings.IndexAny(rest, `"'`); isEntity && i >= 0 && len(entities) < wire.MaxSVGElements {
 				entities[strings.TrimSpace(rest[:i])], _, _ = strings.Cut(rest[i+1:], rest[i:i+1])
 			}
 		default:
@@ -117,15 +117,15 @@ func cutUnquoted(s, separators string) (before, after string) {
 
 // source returns a file's root element as plain UTF-8.
 func (m *meter) source(data []byte) string {
-	if len(data) <= protocol.MaxSVGBytes && bytes.HasPrefix(data, []byte(gzipMark)) {
+	if len(data) <= wire.MaxSVGBytes && bytes.HasPrefix(data, []byte(gzipMark)) {
 		var err error
-		if data, err = gunzip(data, protocol.MaxSVGBytes+1); errors.Is(err, io.ErrUnexpectedEOF) {
+		if data, err = gunzip(data, wire.MaxSVGBytes+1); errors.Is(err, io.ErrUnexpectedEOF) {
 			m.fail(errCutShort)
 		} else if err != nil {
 			m.fail(fmt.Errorf("is damaged: %w", err))
 		}
 	}
-	m.within(limitBytes, len(data), protocol.MaxSVGBytes)
+	m.within(limitBytes, len(data), wire.MaxSVGBytes)
 	if !m.hold(bytesPerByte * len(data)) {
 		return ""
 	}
@@ -145,7 +145,7 @@ func (m *meter) source(data []byte) string {
 
 // expand replaces entities here because package xml sets no limit on them.
 func (m *meter) expand(out *strings.Builder, s string, entities map[string]string, depth int) {
-	m.within(limitDepth, depth, protocol.MaxSVGDepth)
+	m.within(limitDepth, depth, wire.MaxSVGDepth)
 	first := true
 	for piece := range strings.SplitSeq(s, "&") {
 		if !m.work(16 + len(piece)) {
@@ -158,7 +158,7 @@ func (m *meter) expand(out *strings.Builder, s string, entities map[string]strin
 		} else if !first {
 			out.WriteByte('&')
 		}
-		if first = false; !m.within(limitBytes, out.Len()+len(piece), protocol.MaxSVGBytes) {
+		if first = false; !m.within(limitBytes, out.Len()+len(piece), wire.MaxSVGBytes) {
 			return
 		}
 		out.WriteString(piece)

@@ -8,7 +8,7 @@ import (
 	"github.com/srwiley/rasterx"
 	"golang.org/x/image/math/fixed"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Package rasterx strokes with a round pen, in 32-bit integers. So a stroke is
@@ -16,9 +16,9 @@ import (
 // library's products from overflowing.
 const (
 	gridPerPixel = 512
-	gridReach    = protocol.MaxSVGStroke * gridPerPixel // from the path's corner to any point, and of a dash
-	gridLongest  = protocol.MaxSVGStrokeWidth / 2       // line or half width
-	gridShortest = 8                                    // line whose direction survives rounding
+	gridReach    = wire.MaxSVGStroke * gridPerPixel // from the path's corner to any point, and of a dash
+	gridLongest  = wire.MaxSVGStrokeWidth / 2       // line or half width
+	gridShortest = 8                                // line whose direction survives rounding
 )
 
 // A stroker collects the edges that its dasher emits.
@@ -53,8 +53,8 @@ func (m *meter) stroke(e *element, p *path, f frame) []edge {
 		m.refuse("vector-effect", v)
 	}
 	grid := min(gridPerPixel*p.scale, 2*gridLongest/width)
-	m.reaches("pixels across a stroked path in an SVG", p.bounds.size().norm()*p.scale, protocol.MaxSVGStroke)
-	m.reaches("pixels in the width of an SVG's stroke", width*p.scale, protocol.MaxSVGStrokeWidth)
+	m.reaches("pixels across a stroked path in an SVG", p.bounds.size().norm()*p.scale, wire.MaxSVGStroke)
+	m.reaches("pixels in the width of an SVG's stroke", width*p.scale, wire.MaxSVGStrokeWidth)
 	s := &stroker{meter: m, join: rasterx.Miter, toPixels: f.matrix.Translate(p.bounds.min.x, p.bounds.min.y).Scale(1/grid, 1/grid)}
 	switch m.inherited(e, "stroke-linejoin") {
 	case "round":

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 const defaultFontSize = 16
@@ -36,11 +36,11 @@ func (s *scanner) number() float64 {
 	}
 	const digits = "0123456789"
 	skip("+-", 1)
-	skip(digits, protocol.MaxSVGBytes)
+	skip(digits, wire.MaxSVGBytes)
 	skip(".", 1)
-	skip(digits, protocol.MaxSVGBytes)
+	skip(digits, wire.MaxSVGBytes)
 	if mantissa := end; skip("eE", 1) {
-		if skip("+-", 1); !skip(digits, protocol.MaxSVGBytes) { // the e of "em"
+		if skip("+-", 1); !skip(digits, wire.MaxSVGBytes) { // the e of "em"
 			end = mantissa
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/go-text/typesetting/font"
 	"github.com/go-text/typesetting/font/opentype/tables"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // paintTile bounds the side of the surfaces that nested paints each need.
@@ -76,7 +76,7 @@ func paintLayers(face *font.Face, id uint16, m affine, r image.Rectangle) ([]byt
 
 // paint draws a paint over dst, or only measures it if dst is nil.
 func (p *painter) paint(paint tables.PaintTable, m affine, dst *surface, depth int) error {
-	if p.visits++; p.visits > protocol.MaxGlyphPaints || depth > protocol.MaxPaintDepth {
+	if p.visits++; p.visits > wire.MaxGlyphPaints || depth > wire.MaxPaintDepth {
 		return errPaintGraph
 	}
 	if child, n, ok := transformOf(paint); ok {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // checkPaints refuses a COLR table that typesetting would take too long over: it
@@ -20,7 +20,7 @@ func checkPaints(colr []byte) error {
 	paints, deepest := 0, 0
 	var walk func(base, offset, depth int) bool
 	walk = func(base, offset, depth int) bool {
-		if paints, deepest = paints+1, max(deepest, depth); paints > protocol.MaxFontPaints || depth > protocol.MaxPaintDepth {
+		if paints, deepest = paints+1, max(deepest, depth); paints > wire.MaxFontPaints || depth > wire.MaxPaintDepth {
 			return false
 		}
 		if offset == 0 {
@@ -42,8 +42,8 @@ func checkPaints(colr []byte) error {
 		for i := 1; list.at != 0 && i <= u32(list.at); i++ {
 			if !walk(list.at, u32(list.at+i*list.record), 0) {
 				return cmp.Or(
-					protocol.CheckLimit("paints in a colour font", int64(paints), protocol.MaxFontPaints),
-					protocol.CheckLimit("depth of a colour glyph's paints", int64(deepest), protocol.MaxPaintDepth),
+					wire.CheckLimit("paints in a colour font", int64(paints), wire.MaxFontPaints),
+					wire.CheckLimit("depth of a colour glyph's paints", int64(deepest), wire.MaxPaintDepth),
 				)
 			}
 		}

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 var errTruncated = errors.New("broken font: the file is cut short")
@@ -65,7 +65,7 @@ func readDirectory(data []byte, index int) (map[string]table, error) {
 		}
 		t := table{offset, max(stored, u32(at+12))}
 		total += t.length
-		if err := protocol.CheckLimit("bytes of a font's unpacked tables", total, protocol.MaxFontBytes); err != nil {
+		if err := wire.CheckLimit("bytes of a font's unpacked tables", total, wire.MaxFontBytes); err != nil {
 			return nil, err
 		}
 		if t.length > 0 {

@@ -17,16 +17,16 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 var errNoFonts = errors.New("no usable fonts are installed: install some, such as the package fonts-dejavu-core")
 
 func checkSize(size float32) error {
-	if size > 0 && size <= protocol.MaxTextSize {
+	if size > 0 && size <= wire.MaxTextSize {
 		return nil
 	}
-	return fmt.Errorf("text size is %v: it must be above 0 and at most %d", size, protocol.MaxTextSize)
+	return fmt.Errorf("text size is %v: it must be above 0 and at most %d", size, wire.MaxTextSize)
 }
 
 // survive is deferred around typesetting, which trusts the indices in a font.

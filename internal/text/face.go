@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-text/typesetting/font"
 
-	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/dedupe"
 )
 
 // maxPixels bounds one Bitmap. Larger glyphs are drawn in clipped parts.

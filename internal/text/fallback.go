@@ -9,7 +9,7 @@ import (
 	"github.com/go-text/typesetting/language"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/dedupe"
 )
 
 // chain is the faces that a font was given to fall back on, in order.

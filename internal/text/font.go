@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-text/typesetting/font"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Query chooses a font. The zero value is the regular sans-serif one.
@@ -46,7 +46,7 @@ func (q Query) checked() (Query, error) {
 	for _, f := range q.Fallback {
 		chained += 1 + len(f.chain.faces)
 	}
-	return q, protocol.CheckLimit("fallback fonts", int64(chained), protocol.MaxFallbacks)
+	return q, wire.CheckLimit("fallback fonts", int64(chained), wire.MaxFallbacks)
 }
 
 // coords returns a checked query's place on the axes; nil is the default place.

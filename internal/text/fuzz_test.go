@@ -7,7 +7,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/text"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // checkFont holds for any file: opening it takes bounded memory, a refusal leaves nothing
@@ -16,7 +16,7 @@ func checkFont(t *testing.T, installed *text.System, file []byte, index int) {
 	var font *text.Font
 	var err error
 	l := text.NewLibrary(installed)
-	check.Allocates(t, 2*protocol.MaxFontBytes, func() { font, err = l.Load(file, index, text.Query{}) })
+	check.Allocates(t, 2*wire.MaxFontBytes, func() { font, err = l.Load(file, index, text.Query{}) })
 	if err != nil {
 		check.Equal(t, "fonts kept", l.Stats().Fonts, 0)
 		return

@@ -9,8 +9,8 @@ import (
 	"github.com/go-text/typesetting/font"
 	"github.com/go-text/typesetting/fontscan"
 
-	"github.com/gpusrv/gpusrv/dedupe"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/dedupe"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 const (
@@ -135,7 +135,7 @@ func (l *Library) Load(data []byte, index int, q Query) (*Font, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := protocol.CheckLimit("file bytes", int64(len(data)), protocol.MaxFontBytes); err != nil {
+	if err := wire.CheckLimit("file bytes", int64(len(data)), wire.MaxFontBytes); err != nil {
 		return nil, err
 	}
 	key := dedupe.Sum(data)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/text"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // chained is so many transforms, and then a solid paint.
@@ -41,13 +41,13 @@ func TestLimitsOnAFont(t *testing.T) {
 		check.Allocates(t, 1<<20, func() { _, err = l.Load(data, 0, text.Query{}) })
 		return err
 	}
-	check.OK(t, open(buildPainted(chained(protocol.MaxPaintDepth))))
-	check.JustPast(t, open(buildPainted(chained(protocol.MaxPaintDepth+1))), protocol.MaxPaintDepth)
-	check.JustPast(t, open(buildPainted(forked(protocol.MaxFontPaints+1))), protocol.MaxFontPaints)
+	check.OK(t, open(buildPainted(chained(wire.MaxPaintDepth))))
+	check.JustPast(t, open(buildPainted(chained(wire.MaxPaintDepth+1))), wire.MaxPaintDepth)
+	check.JustPast(t, open(buildPainted(forked(wire.MaxFontPaints+1))), wire.MaxFontPaints)
 
 	woff := toWOFF(buildFont(nil))
-	binary.BigEndian.PutUint32(woff[44+12:], protocol.MaxFontBytes+1) // the first table's unpacked length
-	check.JustPast(t, open(woff), protocol.MaxFontBytes)
+	binary.BigEndian.PutUint32(woff[44+12:], wire.MaxFontBytes+1) // the first table's unpacked length
+	check.JustPast(t, open(woff), wire.MaxFontBytes)
 }
 
 func TestLimitsOnAGlyph(t *testing.T) {
@@ -55,11 +55,11 @@ func TestLimitsOnAGlyph(t *testing.T) {
 		return newSetter(t, font).font.Face().Rasterise(1, 4, 0, image.Rect(0, -4, 4, 0))
 	}
 	// The glyph and its outline count as a paint each.
-	const most = protocol.MaxGlyphPaints
+	const most = wire.MaxGlyphPaints
 	check.Equal(t, "in colour at the limit", check.Must(draw(buildPainted(nest(10, words(1), forked(most-2))))).Color, true)
 	check.Equal(t, "in colour past it", check.Must(draw(buildPainted(nest(10, words(1), forked(most-1))))).Color, false)
 
-	check.Must(draw(buildPictured(check.PNG(check.Noise(1, protocol.MaxStrikeSide, 200)))))
-	_, err := draw(buildPictured(check.PNG(check.Noise(1, protocol.MaxStrikeSide+1, 200))))
-	check.JustPast(t, err, protocol.MaxStrikeSide)
+	check.Must(draw(buildPictured(check.PNG(check.Noise(1, wire.MaxStrikeSide, 200)))))
+	_, err := draw(buildPictured(check.PNG(check.Noise(1, wire.MaxStrikeSide+1, 200))))
+	check.JustPast(t, err, wire.MaxStrikeSide)
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-text/typesetting/font"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 func decodePicture(picture font.GlyphBitmap) (*image.RGBA, error) {
@@ -26,7 +26,7 @@ func decodePicture(picture font.GlyphBitmap) (*image.RGBA, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := protocol.CheckLimit("the side of a glyph's picture", int64(max(config.Width, config.Height)), protocol.MaxStrikeSide); err != nil {
+	if err := wire.CheckLimit("the side of a glyph's picture", int64(max(config.Width, config.Height)), wire.MaxStrikeSide); err != nil {
 		return nil, err
 	}
 	decoded, err := decode(bytes.NewReader(picture.Data))

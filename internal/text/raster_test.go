@@ -15,7 +15,7 @@ import (
 	"golang.org/x/image/math/fixed"
 
 	"github.com/gpusrv/gpusrv/internal/text"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 func TestOutlinesMatchOpentype(t *testing.T) {
@@ -81,7 +81,7 @@ func TestClipping(t *testing.T) {
 		}
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		rasterise(t, g, protocol.MaxTextSize, 0, image.Rect(8000, -8064, 8064, -8000))
+		rasterise(t, g, wire.MaxTextSize, 0, image.Rect(8000, -8064, 8064, -8000))
 		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 1<<20 {
 			t.Errorf("a small part of huge glyph %d takes %d bytes", g.ID, after.TotalAlloc-before.TotalAlloc)
 		}
@@ -96,7 +96,7 @@ func TestBadRasterRequests(t *testing.T) {
 	for _, c := range []struct {
 		id           uint32
 		size, offset float32
-	}{{3, 10, 0}, {1, nan, 0}, {1, 0, 0}, {1, 1e9, 0}, {1, 10, nan}, {1, protocol.MaxTextSize, 0}} {
+	}{{3, 10, 0}, {1, nan, 0}, {1, 0, 0}, {1, 1e9, 0}, {1, 10, nan}, {1, wire.MaxTextSize, 0}} {
 		if _, err := face.Rasterise(c.id, c.size, c.offset, everywhere()); err == nil {
 			t.Errorf("%+v is accepted", c)
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/text"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // buildDrawn gives glyphs 1 and 2 one SVG document.
@@ -65,7 +65,7 @@ func TestAnSVGGlyphThatCannotBeDrawnIsItsOutline(t *testing.T) {
 		"cut short":      buildDrawn(good[:30]),
 		"no element":     buildDrawn(strings.Replace(good, "glyph1", "glyph2", 1)),
 		"unsupported":    buildDrawn(`<svg id="glyph1"><text>A</text></svg>`),
-		"too large":      buildDrawn(zipped(good + strings.Repeat(" ", protocol.MaxSVGBytes))),
+		"too large":      buildDrawn(zipped(good + strings.Repeat(" ", wire.MaxSVGBytes))),
 		"a broken table": buildFont(map[string][]byte{"SVG ": words(0, 9, 9)}),
 		"past the table": buildFont(map[string][]byte{"SVG ": slices.Concat(words(0), long(10), long(0), words(1, 1, 2), long(-1), long(9))}),
 	} {

@@ -6,7 +6,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // The blur of a rectangle is a product of error functions.
@@ -19,7 +19,7 @@ func TestBlurIsGaussian(t *testing.T) {
 			}
 			for _, at := range []image.Point{{-40, -40}, {int(2 * sigma), int(sigma)}, {int(w + sigma), int(h / 2)}} {
 				clip := image.Rect(0, 0, 130, 90).Add(at)
-				got := picture(t, Path{}.rect(0, 0, w/4, h), blurred(float32(sigma/2)), protocol.Matrix{4, 0, 0, 1}, clip)
+				got := picture(t, Path{}.rect(0, 0, w/4, h), blurred(float32(sigma/2)), wire.Matrix{4, 0, 0, 1}, clip)
 				alike(t, got, drawn(clip, func(x, y float64) float64 { return slab(x, w) * slab(y, h) }), 3)
 			}
 		})

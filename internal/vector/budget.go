@@ -1,6 +1,6 @@
 package vector
 
-import "github.com/gpusrv/gpusrv/protocol"
+import "github.com/gpusrv/gpusrv/internal/wire"
 
 // maxPooledWork keeps the memory of a rare, huge shape out of the pool.
 const maxPooledWork = 1 << 24
@@ -31,15 +31,15 @@ type budget struct {
 // spend reports whether work may go on.
 func (b *budget) spend(steps int) bool {
 	b.work += int64(steps)
-	if b.work > protocol.MaxShapeSteps {
-		b.check(limitWork, b.work, protocol.MaxShapeSteps)
+	if b.work > wire.MaxShapeSteps {
+		b.check(limitWork, b.work, wire.MaxShapeSteps)
 	}
 	return b.err == nil
 }
 
 func (b *budget) check(name string, asked, allowed int64) bool {
 	if b.err == nil {
-		b.err = protocol.CheckLimit(name, asked, allowed)
+		b.err = wire.CheckLimit(name, asked, allowed)
 	}
 	return b.err == nil
 }

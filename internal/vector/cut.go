@@ -5,7 +5,7 @@ import (
 	"image"
 	"math"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 const (
@@ -132,7 +132,7 @@ func (c *cutter) paint(r image.Rectangle, cover *coverage, b *blur) {
 		default:
 			c.pix = append(c.pix, pix...)
 			c.strips = append(c.strips, strip{c.add(part, 0), int32(part.Min.Y), int32(part.Dy()), int32(offset)})
-			c.budget.check(limitSheetBytes, int64(len(c.pix)), protocol.MaxShapeBytes)
+			c.budget.check(limitSheetBytes, int64(len(c.pix)), wire.MaxShapeBytes)
 		}
 	}
 }
@@ -156,6 +156,6 @@ func (c *cutter) add(r image.Rectangle, sheet int16) int32 {
 	}
 	i := int32(len(c.pieces))
 	c.pieces, c.current = append(c.pieces, p), append(c.current, i)
-	c.budget.check(limitPieces, int64(len(c.pieces)), protocol.MaxShapePieces)
+	c.budget.check(limitPieces, int64(len(c.pieces)), wire.MaxShapePieces)
 	return i
 }

@@ -5,16 +5,16 @@ import (
 	"image"
 
 	"github.com/gpusrv/gpusrv/internal/vector"
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 func ExampleTessellate() {
 	line := vector.Path{
-		Verbs:  []protocol.Verb{protocol.VerbMove, protocol.VerbLine},
-		Points: []protocol.Point{{X: 1, Y: 2}, {X: 4, Y: 2}},
+		Verbs:  []wire.Verb{wire.VerbMove, wire.VerbLine},
+		Points: []wire.Point{{X: 1, Y: 2}, {X: 4, Y: 2}},
 	}
-	style := vector.Style{ShapeStyle: protocol.ShapeStyle{Width: 1}}
-	mask, err := vector.Tessellate(line, &style, protocol.Matrix{1, 0, 0, 1, 0, 0.25}, image.Rect(0, 0, 100, 100))
+	style := vector.Style{ShapeStyle: wire.ShapeStyle{Width: 1}}
+	mask, err := vector.Tessellate(line, &style, wire.Matrix{1, 0, 0, 1, 0, 0.25}, image.Rect(0, 0, 100, 100))
 	if err != nil {
 		panic(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	xvector "golang.org/x/image/vector"
 	"pgregory.net/rapid"
@@ -97,7 +98,7 @@ func scanned(p Path, evenOdd bool, side int) *image.Gray {
 func TestTrueWinding(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		side := rapid.SampledFrom([]int{2, 6, 10}).Draw(t, "side")
-		p, s := anyPath(t, side, protocol.VerbLine), &Style{}
+		p, s := anyPath(t, side, wire.VerbLine), &Style{}
 		s.EvenOdd = rapid.Uint8Range(0, 1).Draw(t, "rule")
 		levels := 3
 		if len(p.Points) > maxExact {

@@ -4,7 +4,7 @@ import (
 	"image"
 	"math"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // tolerance is how far, in pixels, an edge may stray from the curve that it stands for.
@@ -13,7 +13,7 @@ const tolerance = 1.0 / 24
 // vec is a point or a direction.
 type vec struct{ x, y float64 }
 
-func vecOf(p protocol.Point) vec        { return vec{float64(p.X), float64(p.Y)} }
+func vecOf(p wire.Point) vec            { return vec{float64(p.X), float64(p.Y)} }
 func (a vec) add(b vec) vec             { return vec{a.x + b.x, a.y + b.y} }
 func (a vec) sub(b vec) vec             { return vec{a.x - b.x, a.y - b.y} }
 func (a vec) mul(k float64) vec         { return vec{a.x * k, a.y * k} }
@@ -25,10 +25,10 @@ func (a vec) mid(b vec) vec             { return vec{(a.x + b.x) / 2, (a.y + b.y
 func (a vec) normal() vec               { return vec{-a.y, a.x} }
 func (a vec) lerp(b vec, t float64) vec { return vec{a.x + (b.x-a.x)*t, a.y + (b.y-a.y)*t} }
 
-// affine is a protocol.Matrix with the precision to bring a far point back to a pixel.
+// affine is a wire.Matrix with the precision to bring a far point back to a pixel.
 type affine struct{ x, y, origin vec }
 
-func affineOf(m protocol.Matrix) affine {
+func affineOf(m wire.Matrix) affine {
 	return affine{vec{float64(m[0]), float64(m[1])}, vec{float64(m[2]), float64(m[3])}, vec{float64(m[4]), float64(m[5])}}
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"pgregory.net/rapid"
 )
@@ -94,7 +95,7 @@ func TestConcurrentCallsAgree(t *testing.T) {
 func TestHugeShapesAreCulled(t *testing.T) {
 	const far = 1 << 30
 	clip := image.Rect(-100, -50, 100, 50)
-	vast := protocol.Matrix{far, 0, 0, far}
+	vast := wire.Matrix{far, 0, 0, far}
 	all := func(_, _ float64) float64 { return 1 }
 	below := func(_, y float64) float64 { return y + 0.5 }
 	for _, c := range []struct {
@@ -116,7 +117,7 @@ func TestHugeShapesAreCulled(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			alike(t, picture(t, c.path, c.style, c.m, clip), drawn(clip, c.want), 12)
 			var w scratch
-			if w.tessellate(c.path, c.style, affineOf(c.m), clip); w.budget.work > protocol.MaxShapeSteps/200 {
+			if w.tessellate(c.path, c.style, affineOf(c.m), clip); w.budget.work > wire.MaxShapeSteps/200 {
 				t.Errorf("it takes %d steps", w.budget.work)
 			}
 		})
@@ -129,10 +130,10 @@ func TestExtremeNumbersDoNotPanic(t *testing.T) {
 		signed := func() float32 { return size.Draw(t, "size") * float32(1-2*rapid.IntRange(0, 1).Draw(t, "sign")) }
 		p, s := anyPath(t, 4, allVerbs...), anyStyle(t)
 		for i := range p.Points {
-			p.Points[i] = protocol.Point{X: signed(), Y: signed()}
+			p.Points[i] = wire.Point{X: signed(), Y: signed()}
 		}
 		s.Width, s.MiterLimit, s.Blur, s.DashOffset = size.Draw(t, "width"), size.Draw(t, "limit"), s.Blur*size.Draw(t, "blur")/9, signed()
-		m := affineOf(protocol.Matrix{signed(), signed(), signed(), signed(), signed(), signed()})
+		m := affineOf(wire.Matrix{signed(), signed(), signed(), signed(), signed(), signed()})
 		if m.det() != 0 {
 			short(1<<17).tessellate(p, s, m, image.Rect(-8, -8, 8, 8))
 		}
@@ -141,7 +142,7 @@ func TestExtremeNumbersDoNotPanic(t *testing.T) {
 
 // short returns scratch with only some steps left.
 func short(steps int64) *scratch {
-	return &scratch{budget: budget{work: protocol.MaxShapeSteps - steps}}
+	return &scratch{budget: budget{work: wire.MaxShapeSteps - steps}}
 }
 
 func TestLimits(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // maxEdgeSpan is the longest that an edge is left, in pixels. Halving a longer
@@ -46,11 +46,11 @@ func (o *outline) add(a, b vec) {
 		o.add(a, middle)
 		o.add(middle, b)
 	default:
-		if n := len(o.edges); n == cap(o.edges) || n == protocol.MaxShapeEdges {
-			if !o.budget.check(limitEdges, int64(n+1), protocol.MaxShapeEdges) {
+		if n := len(o.edges); n == cap(o.edges) || n == wire.MaxShapeEdges {
+			if !o.budget.check(limitEdges, int64(n+1), wire.MaxShapeEdges) {
 				return
 			}
-			o.edges = slices.Grow(o.edges, min(n+64, protocol.MaxShapeEdges-n)) // append grows a long slice too timidly
+			o.edges = slices.Grow(o.edges, min(n+64, wire.MaxShapeEdges-n)) // append grows a long slice too timidly
 		}
 		o.edges = append(o.edges, edge{a, b})
 	}

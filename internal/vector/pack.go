@@ -5,7 +5,7 @@ import (
 	"image"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 const (
@@ -53,7 +53,7 @@ func (p *packer) pack(c *cutter) *Mask {
 	for _, size := range p.sizes {
 		total += size.X * size.Y
 	}
-	if !c.budget.check(limitSheetBytes, int64(total), protocol.MaxShapeBytes) {
+	if !c.budget.check(limitSheetBytes, int64(total), wire.MaxShapeBytes) {
 		return nil
 	}
 	pix := make([]byte, total)

@@ -2,31 +2,32 @@ package vector
 
 import (
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // Path is a list of verbs and the points that they take.
 type Path struct {
-	Verbs  []protocol.Verb
-	Points []protocol.Point
+	Verbs  []wire.Verb
+	Points []wire.Point
 }
 
 // Parse views data as a path, with no copy, so data must not change while the path is in use.
-func Parse(desc protocol.PathDesc, data []byte) (Path, error) {
+func Parse(desc wire.PathDesc, data []byte) (Path, error) {
 	if err := desc.Check(); err != nil {
 		return Path{}, err
 	}
 	if len(data) != desc.Bytes() {
-		return Path{}, protocol.Errorf(protocol.CodeInvalid, "a path of %d verbs and %d points takes %d bytes, not %d",
+		return Path{}, wire.Errorf(protocol.CodeInvalid, "a path of %d verbs and %d points takes %d bytes, not %d",
 			desc.Verbs, desc.Points, desc.Bytes(), len(data))
 	}
 	head := len(data) - 8*int(desc.Points)
 	for _, b := range data[desc.Verbs:head] {
 		if b != 0 {
-			return Path{}, protocol.Errorf(protocol.CodeInvalid, "the padding after a path's verbs is not zero")
+			return Path{}, wire.Errorf(protocol.CodeInvalid, "the padding after a path's verbs is not zero")
 		}
 	}
-	p := Path{shm.View[protocol.Verb](data[:desc.Verbs]), shm.View[protocol.Point](data[head:])}
+	p := Path{shm.View[wire.Verb](data[:desc.Verbs]), shm.View[wire.Point](data[head:])}
 	if err := p.check(); err != nil {
 		return Path{}, err
 	}
@@ -37,27 +38,27 @@ func (p Path) check() error {
 	points, open := 0, false
 	for i, v := range p.Verbs {
 		switch {
-		case v > protocol.VerbClose:
-			return protocol.Errorf(protocol.CodeInvalid, "verb %d of the path is unknown: %d", i, v)
-		case !open && v != protocol.VerbMove:
-			return protocol.Errorf(protocol.CodeInvalid, "verb %d of the path starts a subpath, so it must be a move", i)
+		case v > wire.VerbClose:
+			return wire.Errorf(protocol.CodeInvalid, "verb %d of the path is unknown: %d", i, v)
+		case !open && v != wire.VerbMove:
+			return wire.Errorf(protocol.CodeInvalid, "verb %d of the path starts a subpath, so it must be a move", i)
 		}
-		open = v != protocol.VerbClose
+		open = v != wire.VerbClose
 		points += pointsOf(v)
 	}
 	if points != len(p.Points) {
-		return protocol.Errorf(protocol.CodeInvalid, "the path's verbs take %d points, but it has %d", points, len(p.Points))
+		return wire.Errorf(protocol.CodeInvalid, "the path's verbs take %d points, but it has %d", points, len(p.Points))
 	}
 	for i, q := range p.Points {
 		if !inRange(q.X) || !inRange(q.Y) {
-			return protocol.Errorf(protocol.CodeInvalid, "point %d of the path, (%g, %g), is not within ±%d", i, q.X, q.Y, protocol.MaxCoordinate)
+			return wire.Errorf(protocol.CodeInvalid, "point %d of the path, (%g, %g), is not within ±%d", i, q.X, q.Y, wire.MaxCoordinate)
 		}
 	}
 	return nil
 }
 
 // Extent returns the corners of the box round the path's points, control points included.
-func (p Path) Extent() (lo, hi protocol.Point) {
+func (p Path) Extent() (lo, hi wire.Point) {
 	if len(p.Points) == 0 {
 		return lo, hi
 	}
@@ -78,7 +79,7 @@ type segment struct {
 func (p Path) subpaths(yield func(Path) bool) {
 	for len(p.Verbs) > 0 {
 		verbs, points := 1, 1
-		for ; verbs < len(p.Verbs) && p.Verbs[verbs] != protocol.VerbMove; verbs++ {
+		for ; verbs < len(p.Verbs) && p.Verbs[verbs] != wire.VerbMove; verbs++ {
 			points += pointsOf(p.Verbs[verbs])
 		}
 		if !yield(Path{p.Verbs[:verbs], p.Points[:points]}) {
@@ -93,14 +94,14 @@ func (p Path) segments(yield func(segment) bool) {
 	at, rest := vecOf(p.Points[0]), p.Points[1:]
 	for _, v := range p.Verbs[1:] {
 		end := vecOf(p.Points[0])
-		if v != protocol.VerbClose {
+		if v != wire.VerbClose {
 			end = vecOf(rest[pointsOf(v)-1])
 		}
-		s := segment{cubic{at, at, end, end}, v == protocol.VerbLine || v == protocol.VerbClose}
+		s := segment{cubic{at, at, end, end}, v == wire.VerbLine || v == wire.VerbClose}
 		switch v {
-		case protocol.VerbQuad:
+		case wire.VerbQuad:
 			s.curve[1], s.curve[2] = at.lerp(vecOf(rest[0]), 2.0/3), end.lerp(vecOf(rest[0]), 2.0/3)
-		case protocol.VerbCubic:
+		case wire.VerbCubic:
 			s.curve[1], s.curve[2] = vecOf(rest[0]), vecOf(rest[1])
 		}
 		if !yield(s) {
@@ -110,7 +111,7 @@ func (p Path) segments(yield func(segment) bool) {
 	}
 }
 
-func pointsOf(v protocol.Verb) int { return [...]int{1, 1, 2, 3, 0}[v] }
+func pointsOf(v wire.Verb) int { return [...]int{1, 1, 2, 3, 0}[v] }
 
 // inRange is false for NaN.
-func inRange(v float32) bool { return v >= -protocol.MaxCoordinate && v <= protocol.MaxCoordinate }
+func inRange(v float32) bool { return v >= -wire.MaxCoordinate && v <= wire.MaxCoordinate }

@@ -8,14 +8,15 @@ import (
 	"testing"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"pgregory.net/rapid"
 )
 
 var nan = float32(math.NaN())
 
-func (p Path) wire() (protocol.PathDesc, []byte) {
-	desc := protocol.PathDesc{Verbs: uint32(len(p.Verbs)), Points: uint32(len(p.Points))}
+func (p Path) wire() (wire.PathDesc, []byte) {
+	desc := wire.PathDesc{Verbs: uint32(len(p.Verbs)), Points: uint32(len(p.Points))}
 	data := make([]byte, desc.Bytes())
 	copy(data, shm.Bytes(p.Verbs))
 	copy(data[len(data)-8*len(p.Points):], shm.Bytes(p.Points))
@@ -33,7 +34,7 @@ func TestParseReadsWhatIsWritten(t *testing.T) {
 }
 
 func TestEmptyShapes(t *testing.T) {
-	empty, err := Parse(protocol.PathDesc{}, nil)
+	empty, err := Parse(wire.PathDesc{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +45,7 @@ func TestEmptyShapes(t *testing.T) {
 		"a butt dot":   tessellate(t, polyline(3, 3, 3, 3), plain(4), identity, everywhere),
 		"no area":      tessellate(t, polyline(0, 0, 9, 7), &Style{}, identity, everywhere),
 		"no clip":      tessellate(t, square, &Style{}, identity, image.Rectangle{}),
-		"flat matrix":  tessellate(t, square, plain(2), protocol.Matrix{1, 1, 1, 1}, everywhere),
+		"flat matrix":  tessellate(t, square, plain(2), wire.Matrix{1, 1, 1, 1}, everywhere),
 		"blurred away": tessellate(t, square, blurred(1<<30), identity, everywhere),
 	} {
 		if len(mask.Pieces)+len(mask.Sheets) > 0 {
@@ -54,7 +55,7 @@ func TestEmptyShapes(t *testing.T) {
 }
 
 func TestParseRefuses(t *testing.T) {
-	refused := func(name string, desc protocol.PathDesc, data []byte) {
+	refused := func(name string, desc wire.PathDesc, data []byte) {
 		if _, err := Parse(desc, data); !errors.Is(err, protocol.CodeInvalid) {
 			t.Errorf("%s: got %v", name, err)
 		}
@@ -62,7 +63,7 @@ func TestParseRefuses(t *testing.T) {
 	for name, p := range map[string]Path{
 		"unknown verb":     Path{}.move(0, 0).with(5),
 		"too few points":   Path{}.move(0, 0).quad(1, 1),
-		"too many points":  Path{}.move(0, 0).with(protocol.VerbLine, 1, 1, 2, 2),
+		"too many points":  Path{}.move(0, 0).with(wire.VerbLine, 1, 1, 2, 2),
 		"no first move":    Path{}.lines(1, 1),
 		"line after close": polyline(0, 0, 1, 1).close().lines(2, 2),
 		"NaN":              Path{}.move(0, math.NaN()),
@@ -81,13 +82,13 @@ func TestBadStylesAndMatricesAreRefused(t *testing.T) {
 	line := polyline(0, 0, 9, 9)
 	for _, s := range []*Style{
 		plain(-1), plain(nan), plain(1, 2, -1), plain(1, nan), plain(1).offset(nan), plain(1).limit(-1), blurred(-1),
-		blurred(float32(math.Inf(1))), stroked(1, 3, 0), stroked(1, 0, 3), {ShapeStyle: protocol.ShapeStyle{EvenOdd: 2}},
+		blurred(float32(math.Inf(1))), stroked(1, 3, 0), stroked(1, 0, 3), {ShapeStyle: wire.ShapeStyle{EvenOdd: 2}},
 	} {
 		if _, err := Tessellate(line, s, identity, everywhere); !errors.Is(err, protocol.CodeInvalid) {
 			t.Errorf("%+v: got %v", s, err)
 		}
 	}
-	if _, err := Tessellate(line, plain(1), protocol.Matrix{nan}, everywhere); !errors.Is(err, protocol.CodeInvalid) {
+	if _, err := Tessellate(line, plain(1), wire.Matrix{nan}, everywhere); !errors.Is(err, protocol.CodeInvalid) {
 		t.Errorf("a matrix with NaN: got %v", err)
 	}
 }

@@ -3,12 +3,12 @@ package vector
 import (
 	"image"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"pgregory.net/rapid"
 )
 
 // tessellate also checks all that holds of every mask, apart from overlaps.
-func tessellate(t rapid.TB, p Path, s *Style, m protocol.Matrix, clip image.Rectangle) *Mask {
+func tessellate(t rapid.TB, p Path, s *Style, m wire.Matrix, clip image.Rectangle) *Mask {
 	t.Helper()
 	mask, err := Tessellate(p, s, m, clip)
 	if err != nil {
@@ -49,7 +49,7 @@ func (m *Mask) bytes() (n int) {
 }
 
 // picture draws a shape as a GPU would, and checks that no pieces overlap.
-func picture(t rapid.TB, p Path, s *Style, m protocol.Matrix, clip image.Rectangle) *image.Gray {
+func picture(t rapid.TB, p Path, s *Style, m wire.Matrix, clip image.Rectangle) *image.Gray {
 	t.Helper()
 	mask := tessellate(t, p, s, m, clip)
 	img := image.NewGray(clip)

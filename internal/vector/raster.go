@@ -3,7 +3,7 @@ package vector
 import (
 	"math"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // rasteriser sweeps down an outline a row at a time, and visits only the pixels that edges pass through.
@@ -86,7 +86,7 @@ func (r *rasteriser) cutRow(y float64, b *budget) bool {
 		before := len(r.fragments)
 		r.cut(p, q)
 		n := len(r.fragments)
-		if !b.spend(1+costFragment*(n-before)) || n > protocol.MaxShapeEdges && !b.check(limitEdges, int64(n), protocol.MaxShapeEdges) {
+		if !b.spend(1+costFragment*(n-before)) || n > wire.MaxShapeEdges && !b.check(limitEdges, int64(n), wire.MaxShapeEdges) {
 			return false
 		}
 		if e.bottom.y > y+1 {

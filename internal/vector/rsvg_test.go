@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -23,7 +24,7 @@ type scene struct {
 	name  string
 	path  Path
 	style *Style
-	m     protocol.Matrix
+	m     wire.Matrix
 }
 
 // scenes each fit 100×100 pixels. Arithmetic checks what Cairo gets wrong, such as a ring wider than its circle.
@@ -56,12 +57,12 @@ func scenes() []scene {
 		{"dashes that join", Path{}.rect(20, 20, 80, 80), plain(10, 28, 12).offset(13), identity},
 		{"dashes that do not join", Path{}.rect(20, 20, 80, 80), round(10, 25, 25), identity},
 		{"all zero is solid", zigzag, plain(4, 0, 0), identity},
-		{"squashed", Path{}.circle(50, 50, 35), plain(14), protocol.Matrix{1, 0, 0, 0.35, 0, 30}},
-		{"sheared", zigzag, round(10, 30, 14), protocol.Matrix{0.7, 0.1, 0.5, 0.8, -8, 0}},
-		{"mirrored", star.close(), plain(5), protocol.Matrix{-0.8, 0, 0, 0.8, 90, 12}},
-		{"soft", star, blurred(4.5), protocol.Matrix{0.8, 0, 0, 0.8, 10, 10}},
+		{"squashed", Path{}.circle(50, 50, 35), plain(14), wire.Matrix{1, 0, 0, 0.35, 0, 30}},
+		{"sheared", zigzag, round(10, 30, 14), wire.Matrix{0.7, 0.1, 0.5, 0.8, -8, 0}},
+		{"mirrored", star.close(), plain(5), wire.Matrix{-0.8, 0, 0, 0.8, 90, 12}},
+		{"soft", star, blurred(4.5), wire.Matrix{0.8, 0, 0, 0.8, 10, 10}},
 		{"shadow", Path{}.rounded(28, 30, 72, 70, 8), blurred(8), identity},
-		{"glow", zigzag, round(8).blur(7), protocol.Matrix{0.7, 0, 0, 0.7, 15, 15}},
+		{"glow", zigzag, round(8).blur(7), wire.Matrix{0.7, 0, 0, 0.7, 15, 15}},
 	}
 	for i := range 3 {
 		s := stroked(12, protocol.Cap(i), protocol.Join(i))

@@ -5,31 +5,32 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 	"pgregory.net/rapid"
 )
 
 var (
-	identity   = protocol.Matrix{1, 0, 0, 1, 0, 0}
+	identity   = wire.Matrix{1, 0, 0, 1, 0, 0}
 	everywhere = image.Rect(-1<<17, -1<<17, 1<<17, 1<<17)
 )
 
-func (p Path) with(v protocol.Verb, xy ...float64) Path {
+func (p Path) with(v wire.Verb, xy ...float64) Path {
 	p.Verbs = append(p.Verbs, v)
 	for i := 0; i < len(xy); i += 2 {
-		p.Points = append(p.Points, protocol.Point{X: float32(xy[i]), Y: float32(xy[i+1])})
+		p.Points = append(p.Points, wire.Point{X: float32(xy[i]), Y: float32(xy[i+1])})
 	}
 	return p
 }
 
-func (p Path) move(x, y float64) Path   { return p.with(protocol.VerbMove, x, y) }
-func (p Path) quad(xy ...float64) Path  { return p.with(protocol.VerbQuad, xy...) }
-func (p Path) cubic(xy ...float64) Path { return p.with(protocol.VerbCubic, xy...) }
-func (p Path) close() Path              { return p.with(protocol.VerbClose) }
+func (p Path) move(x, y float64) Path   { return p.with(wire.VerbMove, x, y) }
+func (p Path) quad(xy ...float64) Path  { return p.with(wire.VerbQuad, xy...) }
+func (p Path) cubic(xy ...float64) Path { return p.with(wire.VerbCubic, xy...) }
+func (p Path) close() Path              { return p.with(wire.VerbClose) }
 
 func (p Path) lines(xy ...float64) Path {
 	for i := 0; i < len(xy); i += 2 {
-		p = p.with(protocol.VerbLine, xy[i], xy[i+1])
+		p = p.with(wire.VerbLine, xy[i], xy[i+1])
 	}
 	return p
 }
@@ -63,7 +64,7 @@ func chart(points int, w, h, noise float64) Path {
 }
 
 func stroked(width float32, c protocol.Cap, j protocol.Join, pattern ...float32) *Style {
-	return &Style{protocol.ShapeStyle{Width: width, Cap: c, Join: j}, pattern}
+	return &Style{wire.ShapeStyle{Width: width, Cap: c, Join: j}, pattern}
 }
 
 func plain(width float32, pattern ...float32) *Style {
@@ -74,19 +75,19 @@ func round(width float32, pattern ...float32) *Style {
 	return stroked(width, protocol.CapRound, protocol.JoinRound, pattern...)
 }
 
-func blurred(sigma float32) *Style { return &Style{ShapeStyle: protocol.ShapeStyle{Blur: sigma}} }
-func evenOdd() *Style              { return &Style{ShapeStyle: protocol.ShapeStyle{EvenOdd: 1}} }
+func blurred(sigma float32) *Style { return &Style{ShapeStyle: wire.ShapeStyle{Blur: sigma}} }
+func evenOdd() *Style              { return &Style{ShapeStyle: wire.ShapeStyle{EvenOdd: 1}} }
 
 func (s *Style) offset(by float32) *Style { s.DashOffset = by; return s }
 func (s *Style) limit(to float32) *Style  { s.MiterLimit = to; return s }
 func (s *Style) blur(by float32) *Style   { s.Blur = by; return s }
 
 // anyPath draws coordinates from 0 to size, often on a coarse grid so that edges coincide.
-func anyPath(t *rapid.T, size int, verbs ...protocol.Verb) Path {
+func anyPath(t *rapid.T, size int, verbs ...wire.Verb) Path {
 	unit := rapid.SampledFrom([]float64{float64(size) / 4, 1, 0.5, 0.0137}).Draw(t, "unit")
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "points"), 0))
 	var p Path
-	add := func(v protocol.Verb) {
+	add := func(v wire.Verb) {
 		xy := make([]float64, 2*pointsOf(v))
 		for i := range xy {
 			xy[i] = unit * float64(random.IntN(int(float64(size)/unit)+1))
@@ -94,18 +95,18 @@ func anyPath(t *rapid.T, size int, verbs ...protocol.Verb) Path {
 		p = p.with(v, xy...)
 	}
 	for range rapid.IntRange(1, 3).Draw(t, "subpaths") {
-		add(protocol.VerbMove)
+		add(wire.VerbMove)
 		for _, v := range rapid.SliceOfN(rapid.SampledFrom(verbs), 1, 6).Draw(t, "verbs") {
 			add(v)
 		}
 		if rapid.Bool().Draw(t, "closed") {
-			add(protocol.VerbClose)
+			add(wire.VerbClose)
 		}
 	}
 	return p
 }
 
-var allVerbs = []protocol.Verb{protocol.VerbLine, protocol.VerbQuad, protocol.VerbCubic}
+var allVerbs = []wire.Verb{wire.VerbLine, wire.VerbQuad, wire.VerbCubic}
 
 func anyStyle(t *rapid.T) *Style {
 	pick := func(name string, from ...float32) float32 { return rapid.SampledFrom(from).Draw(t, name) }
@@ -115,8 +116,8 @@ func anyStyle(t *rapid.T) *Style {
 	return s.offset(pick("offset", 0, 8, -3.3)).blur(pick("blur", 0, 0, 0, 0.4, 2, 9))
 }
 
-func anyMatrix(t *rapid.T) protocol.Matrix {
-	return rapid.SampledFrom([]protocol.Matrix{
+func anyMatrix(t *rapid.T) wire.Matrix {
+	return rapid.SampledFrom([]wire.Matrix{
 		identity, {1, 0, 0, -1, 0.5, 100}, {0.8, 0.6, -0.6, 0.8, 20, -20}, {2, 0.1, 0.7, 0.4, -60, 10}, {0.1, 0, 0, 0.1, 40, 40},
 	}).Draw(t, "matrix")
 }

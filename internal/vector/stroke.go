@@ -3,6 +3,7 @@ package vector
 import (
 	"math"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -55,7 +56,7 @@ func (s *stroker) subpath(p Path) {
 	pen := &s.pen
 	s.dash.seek(0)
 	// The start of a closed subpath gets its cap last, and only if the end does not come round to join it.
-	loop := p.Verbs[len(p.Verbs)-1] == protocol.VerbClose && s.dash.on() && s.dash.next > 0
+	loop := p.Verbs[len(p.Verbs)-1] == wire.VerbClose && s.dash.on() && s.dash.next > 0
 	first, begun, distance := pose{vecOf(p.Points[0]), vec{1, 0}}, false, 0.0
 	for seg := range p.segments {
 		c := &seg.curve

@@ -4,12 +4,13 @@ import (
 	"image"
 	"math"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // Style says which area a path stands for.
 type Style struct {
-	protocol.ShapeStyle
+	wire.ShapeStyle
 	// Pattern is the dash lengths, on and off in turn. An odd count repeats, and all zero is solid.
 	Pattern []float32
 }
@@ -31,20 +32,20 @@ func (s *Style) Check() error {
 	}
 	switch {
 	case !inRange(s.DashOffset):
-		return protocol.Errorf(protocol.CodeInvalid, "the dash offset %g is not within ±%d", s.DashOffset, protocol.MaxCoordinate)
+		return wire.Errorf(protocol.CodeInvalid, "the dash offset %g is not within ±%d", s.DashOffset, wire.MaxCoordinate)
 	case s.Cap > protocol.CapSquare:
-		return protocol.Errorf(protocol.CodeInvalid, "unknown cap %d", s.Cap)
+		return wire.Errorf(protocol.CodeInvalid, "unknown cap %d", s.Cap)
 	case s.Join > protocol.JoinBevel:
-		return protocol.Errorf(protocol.CodeInvalid, "unknown join %d", s.Join)
+		return wire.Errorf(protocol.CodeInvalid, "unknown join %d", s.Join)
 	case s.EvenOdd > 1:
-		return protocol.Errorf(protocol.CodeInvalid, "unknown fill rule %d", s.EvenOdd)
+		return wire.Errorf(protocol.CodeInvalid, "unknown fill rule %d", s.EvenOdd)
 	}
-	return protocol.CheckLimit("lengths in a dash pattern", int64(len(s.Pattern)), protocol.MaxDashes)
+	return wire.CheckLimit("lengths in a dash pattern", int64(len(s.Pattern)), wire.MaxDashes)
 }
 
 func checkLength(name string, v float32) error {
 	if v < 0 || !inRange(v) {
-		return protocol.Errorf(protocol.CodeInvalid, "the %s %g is not from 0 to %d", name, v, protocol.MaxCoordinate)
+		return wire.Errorf(protocol.CodeInvalid, "the %s %g is not from 0 to %d", name, v, wire.MaxCoordinate)
 	}
 	return nil
 }
@@ -86,7 +87,7 @@ func (s *Style) overhang() float64 {
 func (s *Style) sigma(m *affine) float64 { return float64(s.Blur) * math.Sqrt(math.Abs(m.det())) }
 
 // Reach returns pixels that include all that a path with this extent can cover.
-func Reach(lo, hi protocol.Point, s *Style, m protocol.Matrix) image.Rectangle {
+func Reach(lo, hi wire.Point, s *Style, m wire.Matrix) image.Rectangle {
 	a := affineOf(m)
 	p, q := vecOf(lo), vecOf(hi)
 	b := boxOf(a.apply(p), a.apply(q), a.apply(vec{p.x, q.y}), a.apply(vec{q.x, p.y}))

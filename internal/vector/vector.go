@@ -18,6 +18,7 @@ import (
 	"image"
 	"sync"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -37,7 +38,7 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // Tessellate returns the coverage of the shape under m, inside clip. The path
 // must be one that Parse accepts. It is safe for concurrent use.
-func Tessellate(p Path, s *Style, m protocol.Matrix, clip image.Rectangle) (*Mask, error) {
+func Tessellate(p Path, s *Style, m wire.Matrix, clip image.Rectangle) (*Mask, error) {
 	return new(Meter).Tessellate(p, s, m, clip)
 }
 
@@ -45,19 +46,19 @@ func Tessellate(p Path, s *Style, m protocol.Matrix, clip image.Rectangle) (*Mas
 type Meter struct{ Steps int64 }
 
 // Tessellate is the function of that name, with its work counted.
-func (t *Meter) Tessellate(p Path, s *Style, m protocol.Matrix, clip image.Rectangle) (*Mask, error) {
+func (t *Meter) Tessellate(p Path, s *Style, m wire.Matrix, clip image.Rectangle) (*Mask, error) {
 	if err := s.Check(); err != nil {
 		return nil, err
 	}
 	for _, v := range m {
 		if !inRange(v) {
-			return nil, protocol.Errorf(protocol.CodeInvalid, "the matrix element %g is not within ±%d", v, protocol.MaxCoordinate)
+			return nil, wire.Errorf(protocol.CodeInvalid, "the matrix element %g is not within ±%d", v, wire.MaxCoordinate)
 		}
 	}
 	lo, hi := p.Extent()
 	t.Steps += int64(len(p.Verbs) + len(p.Points))
 	clip = clip.Intersect(Reach(lo, hi, s, m))
-	if err := protocol.CheckLimit(limitSide, int64(max(clip.Dx(), clip.Dy())), protocol.MaxSide); err != nil {
+	if err := wire.CheckLimit(limitSide, int64(max(clip.Dx(), clip.Dy())), wire.MaxSide); err != nil {
 		return nil, err
 	}
 	a := affineOf(m)

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -12,11 +13,11 @@ import (
 func (h *host) Admit(display, wayland string) error {
 	switch {
 	case display == "" && wayland != "":
-		return protocol.Errorf(protocol.CodeDisplay, "the application has only the Wayland display %.80q, and windows need XWayland: set DISPLAY to the server's, %q", wayland, h.name)
+		return wire.Errorf(protocol.CodeDisplay, "the application has only the Wayland display %.80q, and windows need XWayland: set DISPLAY to the server's, %q", wayland, h.name)
 	case display == "":
-		return protocol.Errorf(protocol.CodeDisplay, "the application has no display: set DISPLAY to the server's, %q", h.name)
+		return wire.Errorf(protocol.CodeDisplay, "the application has no display: set DISPLAY to the server's, %q", h.name)
 	case normalise(display) != normalise(h.name):
-		return protocol.Errorf(protocol.CodeDisplay, "the application is on the display %.80q, but this server's windows appear on %q: start another server there, on a socket of its own", display, h.name)
+		return wire.Errorf(protocol.CodeDisplay, "the application is on the display %.80q, but this server's windows appear on %q: start another server there, on a socket of its own", display, h.name)
 	}
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"unicode"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 const limitClipboard = "the clipboard's bytes"
@@ -42,7 +42,7 @@ func (c *clipboard) SetClipboard(text string) error {
 		return errLost
 	}
 	text = strings.ToValidUTF8(text, string(unicode.ReplacementChar))
-	if err := protocol.CheckLimit(limitClipboard, int64(len(text)), int64(min(protocol.MaxClipboard, c.link.room()))); err != nil {
+	if err := wire.CheckLimit(limitClipboard, int64(len(text)), int64(min(wire.MaxClipboard, c.link.room()))); err != nil {
 		return err
 	}
 	c.mu.Lock()

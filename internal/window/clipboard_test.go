@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/internal/xtest"
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -42,7 +43,7 @@ func TestClipboard(t *testing.T) {
 		return r.x.Run(t, "xclip", "-out", "-selection", "clipboard", "-target", target)
 	}
 	r.holds("")
-	for _, text := range []string{strings.Repeat("fifteen bytes é", protocol.MaxClipboard/16), "naïve ☃"} {
+	for _, text := range []string{strings.Repeat("fifteen bytes é", wire.MaxClipboard/16), "naïve ☃"} {
 		r.copy("UTF8_STRING", text)
 		r.holds(text)
 		ok(t, r.SetClipboard(text))
@@ -59,7 +60,7 @@ func TestClipboard(t *testing.T) {
 	r.copy("image/png", "\x89PNG")
 	r.holds("")
 
-	tooLong := strings.Repeat("x", protocol.MaxClipboard+1)
+	tooLong := strings.Repeat("x", wire.MaxClipboard+1)
 	equal(t, errors.Is(r.SetClipboard(tooLong), protocol.CodeLimit), true)
 	r.copy("UTF8_STRING", tooLong)
 	for range 2 { // the owner is left fit to answer again

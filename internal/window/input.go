@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-gl/glfw/v3.3/glfw"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -34,7 +35,7 @@ func (w *window) listen() {
 	w.glfw.SetScrollCallback(func(_ *glfw.Window, left, up float64) {
 		w.checkCorner()
 		w.refreshMods()
-		w.point(protocol.Event{Kind: protocol.EventScroll, DX: float32(0 - left), DY: float32(0 - up)}) // never −0
+		w.point(wire.Event{Kind: wire.EventScroll, DX: float32(0 - left), DY: float32(0 - up)}) // never −0
 	})
 	w.glfw.SetMouseButtonCallback(func(_ *glfw.Window, b glfw.MouseButton, action glfw.Action, mods glfw.ModifierKey) {
 		if on := action == glfw.Press; on || w.buttons[b] {
@@ -51,14 +52,14 @@ func (w *window) listen() {
 			w.release(code)
 		}
 	})
-	w.glfw.SetCharCallback(func(_ *glfw.Window, r rune) { w.send(protocol.Event{Kind: protocol.EventText, Text: string(r)}) })
+	w.glfw.SetCharCallback(func(_ *glfw.Window, r rune) { w.send(wire.Event{Kind: wire.EventText, Text: string(r)}) })
 	w.glfw.SetDropCallback(func(_ *glfw.Window, names []string) { w.drop(names) })
 }
 
 // drop leaves out what is not a file, such as a browser's link, which GLFW passes on as a name.
 func (w *window) drop(names []string) {
 	if names = slices.DeleteFunc(names, func(name string) bool { return !path.IsAbs(name) }); len(names) > 0 {
-		w.send(protocol.Event{Kind: protocol.EventDrop, X: float32(w.pointer.X), Y: float32(w.pointer.Y), Text: strings.Join(names, "\x00") + "\x00"})
+		w.send(wire.Event{Kind: wire.EventDrop, X: float32(w.pointer.X), Y: float32(w.pointer.Y), Text: strings.Join(names, "\x00") + "\x00"})
 	}
 }
 
@@ -72,7 +73,7 @@ func (w *window) focus(on bool) {
 		w.releaseAll()
 	}
 	w.focused = on
-	w.send(protocol.Event{Kind: protocol.EventFocus, On: on})
+	w.send(wire.Event{Kind: wire.EventFocus, On: on})
 }
 
 // refreshMods serves the events for which GLFW gives no modifiers. With the focus,
@@ -83,7 +84,7 @@ func (w *window) refreshMods() {
 	}
 }
 
-func (w *window) point(e protocol.Event) {
+func (w *window) point(e wire.Event) {
 	e.X, e.Y, e.Mods = float32(w.pointer.X), float32(w.pointer.Y), w.mods
 	w.send(e)
 }
@@ -91,7 +92,7 @@ func (w *window) point(e protocol.Event) {
 func (w *window) move(to image.Point) {
 	w.pointer = to
 	w.refreshMods()
-	w.point(protocol.Event{Kind: protocol.EventMove})
+	w.point(wire.Event{Kind: wire.EventMove})
 }
 
 // checkCorner makes up for GLFW's dropping any motion to (0, 0), which it takes for
@@ -112,19 +113,19 @@ func (w *window) hover(on bool) {
 		w.releaseKeys() // with no window manager, the keyboard may follow the pointer
 	}
 	at, _ := w.host.x.pointer(w.id)
-	w.send(protocol.Event{Kind: protocol.EventHover, X: float32(at.X), Y: float32(at.Y)})
+	w.send(wire.Event{Kind: wire.EventHover, X: float32(at.X), Y: float32(at.Y)})
 }
 
 func (w *window) finishEntering() {
 	if w.entering {
 		w.entering = false
-		w.send(protocol.Event{Kind: protocol.EventHover, X: float32(w.pointer.X), Y: float32(w.pointer.Y), On: true})
+		w.send(wire.Event{Kind: wire.EventHover, X: float32(w.pointer.X), Y: float32(w.pointer.Y), On: true})
 	}
 }
 
 func (w *window) button(b glfw.MouseButton, on bool) {
 	w.buttons[b] = on
-	w.point(protocol.Event{Kind: protocol.EventButton, Button: protocol.ButtonLeft + protocol.Button(b), On: on})
+	w.point(wire.Event{Kind: wire.EventButton, Button: protocol.ButtonLeft + protocol.Button(b), On: on})
 }
 
 func (w *window) press(code int, before glfw.ModifierKey) {
@@ -137,7 +138,7 @@ func (w *window) press(code int, before glfw.ModifierKey) {
 		w.keys[code] = name
 	}
 	w.mods = modifiers(before) | modifierOf(name)
-	w.send(protocol.Event{Kind: protocol.EventKey, Key: name, Code: code - evdevOffset, Mods: w.mods, Repeat: repeat, On: true})
+	w.send(wire.Event{Kind: wire.EventKey, Key: name, Code: code - evdevOffset, Mods: w.mods, Repeat: repeat, On: true})
 }
 
 func (w *window) release(code int) {
@@ -146,7 +147,7 @@ func (w *window) release(code int) {
 	if !slices.Contains(slices.Collect(maps.Values(w.keys)), name) {
 		w.mods &^= modifierOf(name)
 	}
-	w.send(protocol.Event{Kind: protocol.EventKey, Key: name, Code: code - evdevOffset, Mods: w.mods})
+	w.send(wire.Event{Kind: wire.EventKey, Key: name, Code: code - evdevOffset, Mods: w.mods})
 }
 
 func (w *window) releaseKeys() {

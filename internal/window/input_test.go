@@ -4,45 +4,46 @@ import (
 	"testing"
 
 	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/internal/xtest"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-func button(b protocol.Button, x, y float32, mods protocol.Modifiers, on bool) protocol.Event {
-	return protocol.Event{Kind: protocol.EventButton, Button: b, X: x, Y: y, Mods: mods, On: on}
+func button(b protocol.Button, x, y float32, mods protocol.Modifiers, on bool) wire.Event {
+	return wire.Event{Kind: wire.EventButton, Button: b, X: x, Y: y, Mods: mods, On: on}
 }
 
-func key(name protocol.Key, code int, mods protocol.Modifiers, on bool) protocol.Event {
-	return protocol.Event{Kind: protocol.EventKey, Key: name, Code: code, Mods: mods, On: on}
+func key(name protocol.Key, code int, mods protocol.Modifiers, on bool) wire.Event {
+	return wire.Event{Kind: wire.EventKey, Key: name, Code: code, Mods: mods, On: on}
 }
 
-func text(s string) protocol.Event { return protocol.Event{Kind: protocol.EventText, Text: s} }
+func text(s string) wire.Event { return wire.Event{Kind: wire.EventText, Text: s} }
 
 func TestPointer(t *testing.T) {
 	withAndWithoutManager(t, func(r *rig, _ bool) {
 		r.do("mousemove 1270 790")
 		p := r.focused()
 		r.do("mousemove --window", p.id, "30 40")
-		p.expect(protocol.Event{Kind: protocol.EventHover, X: 30, Y: 40, On: true}, protocol.Event{Kind: protocol.EventMove, X: 30, Y: 40})
+		p.expect(wire.Event{Kind: wire.EventHover, X: 30, Y: 40, On: true}, wire.Event{Kind: wire.EventMove, X: 30, Y: 40})
 		r.do("click 1 click 3 click 2 click 8 click 9")
 		for b := protocol.ButtonLeft; b <= protocol.ButtonForward; b++ {
 			p.expect(button(b, 30, 40, 0, true), button(b, 30, 40, 0, false))
 		}
 		r.do("keydown ctrl mousemove_relative 1 1 click 1 click 5 click 7 keyup ctrl click 4")
 		p.expect(
-			protocol.Event{Kind: protocol.EventMove, X: 31, Y: 41, Mods: protocol.ModControl},
+			wire.Event{Kind: wire.EventMove, X: 31, Y: 41, Mods: protocol.ModControl},
 			button(protocol.ButtonLeft, 31, 41, protocol.ModControl, true),
-			protocol.Event{Kind: protocol.EventScroll, X: 31, Y: 41, DY: 1, Mods: protocol.ModControl},
-			protocol.Event{Kind: protocol.EventScroll, X: 31, Y: 41, DX: 1, Mods: protocol.ModControl},
-			protocol.Event{Kind: protocol.EventScroll, X: 31, Y: 41, DY: -1},
+			wire.Event{Kind: wire.EventScroll, X: 31, Y: 41, DY: 1, Mods: protocol.ModControl},
+			wire.Event{Kind: wire.EventScroll, X: 31, Y: 41, DX: 1, Mods: protocol.ModControl},
+			wire.Event{Kind: wire.EventScroll, X: 31, Y: 41, DY: -1},
 		)
 		r.do("mousemove --window", p.id, "0 0 click 3")
 		p.await(button(protocol.ButtonRight, 0, 0, 0, true))
 		r.do("mousemove --window", p.id, "350 20")
-		p.await(protocol.Event{Kind: protocol.EventHover, X: 350, Y: 20})
+		p.await(wire.Event{Kind: wire.EventHover, X: 350, Y: 20})
 
 		r.do("windowmove", r.focused().id, "900 500 keydown shift mousemove --window", p.id, "5 6 click 5")
-		p.expect(protocol.Event{Kind: protocol.EventScroll, X: 5, Y: 6, DY: 1, Mods: protocol.ModShift})
+		p.expect(wire.Event{Kind: wire.EventScroll, X: 5, Y: 6, DY: 1, Mods: protocol.ModShift})
 	})
 }
 

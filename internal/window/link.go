@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"unsafe"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -48,7 +49,7 @@ func dial(name string) (*link, error) {
 	l := &link{conn: C.xcb_connect(cString(name), &screen), ended: make(chan struct{})}
 	if C.xcb_connection_has_error(l.conn) != 0 {
 		C.xcb_disconnect(l.conn)
-		return nil, protocol.Errorf(protocol.CodeDisplay, "the server cannot open the X display %q", name)
+		return nil, wire.Errorf(protocol.CodeDisplay, "the server cannot open the X display %q", name)
 	}
 	screens := C.xcb_setup_roots_iterator(C.xcb_get_setup(l.conn))
 	for range screen {

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/internal/xtest"
-	"github.com/gpusrv/gpusrv/protocol"
 )
 
 const patience = 20 * time.Second
@@ -104,15 +104,15 @@ type probe struct {
 	id string
 
 	mu     sync.Mutex
-	events []protocol.Event
-	seen   map[protocol.EventKind]int // how many of events have been looked at, for each kind
+	events []wire.Event
+	seen   map[wire.EventKind]int // how many of events have been looked at, for each kind
 }
 
 func (r *rig) open(opts desktop.Options) *probe {
 	r.Helper()
-	p := &probe{r: r, seen: map[protocol.EventKind]int{}}
+	p := &probe{r: r, seen: map[wire.EventKind]int{}}
 	var err error
-	p.Window, err = r.Open(opts, func(e protocol.Event) {
+	p.Window, err = r.Open(opts, func(e wire.Event) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.events = append(p.events, e)
@@ -130,14 +130,14 @@ func (r *rig) focused() *probe {
 	return p
 }
 
-func (p *probe) log() []protocol.Event {
+func (p *probe) log() []wire.Event {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.Clone(p.events)
 }
 
 // await waits for each event, passing over others of its kind.
-func (p *probe) await(events ...protocol.Event) {
+func (p *probe) await(events ...wire.Event) {
 	p.r.Helper()
 	for _, want := range events {
 		deadline := time.Now().Add(patience)
@@ -150,18 +150,18 @@ func (p *probe) await(events ...protocol.Event) {
 }
 
 // expect demands that each event be the next of its kind.
-func (p *probe) expect(events ...protocol.Event) {
+func (p *probe) expect(events ...wire.Event) {
 	p.r.Helper()
 	for _, want := range events {
 		equal(p.r.T, p.next(want), want)
 	}
 }
 
-func (p *probe) next(like protocol.Event) (e protocol.Event) {
+func (p *probe) next(like wire.Event) (e wire.Event) {
 	p.r.Helper()
 	p.r.until(fmt.Sprintf("%+v", like), func() bool {
 		rest := p.log()[p.seen[like.Kind]:]
-		i := slices.IndexFunc(rest, func(e protocol.Event) bool { return e.Kind == like.Kind })
+		i := slices.IndexFunc(rest, func(e wire.Event) bool { return e.Kind == like.Kind })
 		if i >= 0 {
 			e = rest[i]
 			p.seen[like.Kind] += i + 1
@@ -176,11 +176,11 @@ func (p *probe) property(name string) string {
 	return p.r.x.Run(p.r.T, "xprop", "-id", p.id, name)
 }
 
-func visible(on bool) protocol.Event { return protocol.Event{Kind: protocol.EventVisible, On: on} }
-func focus(on bool) protocol.Event   { return protocol.Event{Kind: protocol.EventFocus, On: on} }
+func visible(on bool) wire.Event { return wire.Event{Kind: wire.EventVisible, On: on} }
+func focus(on bool) wire.Event   { return wire.Event{Kind: wire.EventFocus, On: on} }
 
-func sized(width, height int) protocol.Event {
-	return protocol.Event{Kind: protocol.EventResize, Width: width, Height: height, Scale: 1}
+func sized(width, height int) wire.Event {
+	return wire.Event{Kind: wire.EventResize, Width: width, Height: height, Scale: 1}
 }
 
 func ok(t *testing.T, err error) {

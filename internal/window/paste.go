@@ -5,6 +5,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -13,7 +14,7 @@ const (
 	pasteTime    = 10 * time.Second // for all of a text that keeps coming in pieces
 )
 
-var errFrozen = protocol.Errorf(protocol.CodeDisplay, "the application that holds the clipboard does not answer")
+var errFrozen = wire.Errorf(protocol.CodeDisplay, "the application that holds the clipboard does not answer")
 
 // paste is one reading of another client's selection. It has a window of its own, so
 // that a late answer cannot be taken for the answer to a later question.
@@ -89,7 +90,7 @@ func (p *paste) await(news chan uint32) (uint32, error) {
 
 // receive returns "" for anything but text.
 func (p *paste) receive(property uint32) (string, error) {
-	kind, data, size := p.link.take(p.window, property, protocol.MaxClipboard)
+	kind, data, size := p.link.take(p.window, property, wire.MaxClipboard)
 	if kind == p.incremental {
 		var err error
 		if kind, data, size, err = p.receivePieces(property); err != nil {
@@ -100,13 +101,13 @@ func (p *paste) receive(property uint32) (string, error) {
 	switch {
 	case kind != p.utf8 && kind != p.mime && kind != atomLatin1:
 		return "", nil
-	case size > protocol.MaxClipboard:
+	case size > wire.MaxClipboard:
 	case kind == atomLatin1:
 		text = fromLatin1(data)
 	default:
 		text = strings.ToValidUTF8(string(data), string(unicode.ReplacementChar))
 	}
-	if err := protocol.CheckLimit(limitClipboard, int64(max(size, len(text))), protocol.MaxClipboard); err != nil {
+	if err := wire.CheckLimit(limitClipboard, int64(max(size, len(text))), wire.MaxClipboard); err != nil {
 		return "", err
 	}
 	return text, nil
@@ -119,14 +120,14 @@ func (p *paste) receivePieces(property uint32) (kind uint32, data []byte, size i
 		if _, err := p.await(p.written); err != nil {
 			return 0, nil, 0, err
 		}
-		pieceKind, piece, pieceSize := p.link.take(p.window, property, protocol.MaxClipboard-size)
+		pieceKind, piece, pieceSize := p.link.take(p.window, property, wire.MaxClipboard-size)
 		if pieceKind == 0 {
 			continue // old news
 		}
 		if pieceSize == 0 {
 			return kind, data, size, nil
 		}
-		if kind, size = pieceKind, size+pieceSize; size <= protocol.MaxClipboard {
+		if kind, size = pieceKind, size+pieceSize; size <= wire.MaxClipboard {
 			data = append(data, piece...)
 		}
 		p.silence.Reset(pasteSilence)

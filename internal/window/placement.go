@@ -6,12 +6,12 @@ import (
 
 	"github.com/go-gl/glfw/v3.3/glfw"
 
-	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // maxSide is the most pixels along a window: well within X's 16 bits, and as much
 // as drivers draw into.
-const maxSide = protocol.MaxWindowSide
+const maxSide = wire.MaxWindowSide
 
 // placement is a window's size and mode, in pixels.
 //

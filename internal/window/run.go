@@ -15,10 +15,11 @@ import (
 	"github.com/go-gl/glfw/v3.3/glfw"
 
 	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-var errLost = protocol.Errorf(protocol.CodeDisplay, "the server has lost its X display")
+var errLost = wire.Errorf(protocol.CodeDisplay, "the server has lost its X display")
 
 // host is the Desktop.
 type host struct {
@@ -68,7 +69,7 @@ func Run(serve func(d desktop.Desktop, unavailable error) error) error {
 
 func connect(name string) (*host, error) {
 	if name == "" {
-		return nil, protocol.Errorf(protocol.CodeDisplay, "the server has no X display, as DISPLAY was not set when it started")
+		return nil, wire.Errorf(protocol.CodeDisplay, "the server has no X display, as DISPLAY was not set when it started")
 	}
 	l, err := dial(name)
 	if err != nil {
@@ -107,7 +108,7 @@ func (h *host) start() error {
 	var err error
 	// Init only logs most failures, so that it is the next call that panics.
 	if failure := safely(func() { err = glfw.Init(); h.x = adoptXlib() }); err != nil || failure != nil {
-		return protocol.Errorf(protocol.CodeDisplay, "the server cannot use the X display %q: %v", h.name, errors.Join(err, failure))
+		return wire.Errorf(protocol.CodeDisplay, "the server cannot use the X display %q: %v", h.name, errors.Join(err, failure))
 	}
 	h.cursors, h.monitors = map[protocol.Cursor]*glfw.Cursor{}, monitors{}
 	h.post(func() { h.up = true })

@@ -12,8 +12,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/internal/xtest"
-	"github.com/gpusrv/gpusrv/protocol"
 )
 
 func TestNoDisplay(t *testing.T) {
@@ -67,7 +67,7 @@ func TestMainThreadSleeps(t *testing.T) {
 
 func (r *rig) refusesAll(t *testing.T) {
 	t.Helper()
-	_, openErr := r.Open(desktop.Options{}, func(protocol.Event) {})
+	_, openErr := r.Open(desktop.Options{}, func(wire.Event) {})
 	_, pasteErr := r.Clipboard()
 	for _, err := range []error{openErr, pasteErr, r.SetClipboard("text")} {
 		if !errors.Is(err, errLost) {

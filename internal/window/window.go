@@ -11,6 +11,7 @@ import (
 	"github.com/go-gl/glfw/v3.3/glfw"
 
 	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -24,7 +25,7 @@ type window struct {
 	period atomic.Int64
 
 	reporting sync.Mutex
-	report    func(protocol.Event) // nil once the window is closed or gone
+	report    func(wire.Event) // nil once the window is closed or gone
 
 	wishing sync.Mutex
 	wish    wish
@@ -40,7 +41,7 @@ type window struct {
 	input
 }
 
-func (h *host) Open(opts desktop.Options, report func(protocol.Event)) (desktop.Window, error) {
+func (h *host) Open(opts desktop.Options, report func(wire.Event)) (desktop.Window, error) {
 	w := &window{host: h, report: report}
 	if err := h.call(func() error { return w.open(opts) }); err != nil {
 		return nil, err
@@ -60,7 +61,7 @@ func (w *window) open(opts desktop.Options) error {
 		if w.glfw != nil {
 			w.destroy()
 		}
-		return protocol.Errorf(protocol.CodeDisplay, "opening a window: %v", err)
+		return wire.Errorf(protocol.CodeDisplay, "opening a window: %v", err)
 	}
 	h.windows[w] = true
 	h.checkMonitors()
@@ -83,7 +84,7 @@ func (w *window) create(opts desktop.Options) (err error) {
 	h.readScale()
 	w.placement = placement{least: h.pixels(opts.MinSize, image.Pt(1, 1)), fixed: opts.Fixed, withdrawn: true, centring: opts.Centered}
 	w.size = h.pixels(opts.Size, w.least)
-	if w.glfw, err = glfw.CreateWindow(w.size.X, w.size.Y, printable(opts.Title, protocol.MaxTitle), nil, nil); w.glfw == nil {
+	if w.glfw, err = glfw.CreateWindow(w.size.X, w.size.Y, printable(opts.Title, wire.MaxTitle), nil, nil); w.glfw == nil {
 		return cmp.Or(err, errors.New("GLFW refuses it"))
 	}
 	w.id = uint32(w.glfw.GetX11Window())
@@ -102,8 +103,8 @@ func (w *window) create(opts desktop.Options) (err error) {
 		w.iconified = on
 		h.hear(notice{kind: noticeWindow, window: w.id})
 	})
-	w.glfw.SetCloseCallback(func(*glfw.Window) { w.send(protocol.Event{Kind: protocol.EventClose}) })
-	w.glfw.SetRefreshCallback(func(*glfw.Window) { w.send(protocol.Event{Kind: desktop.EventDamage}) })
+	w.glfw.SetCloseCallback(func(*glfw.Window) { w.send(wire.Event{Kind: wire.EventClose}) })
+	w.glfw.SetRefreshCallback(func(*glfw.Window) { w.send(wire.Event{Kind: desktop.EventDamage}) })
 	w.listen()
 	if opts.Fullscreen {
 		w.SetFullscreen(true)
@@ -120,7 +121,7 @@ func (w *window) findPeriod() { w.period.Store(int64(w.host.monitors.under(w.bou
 func (w *window) resized(size image.Point) {
 	w.bounds.Max = w.bounds.Min.Add(size)
 	w.findPeriod()
-	w.send(protocol.Event{Kind: protocol.EventResize, Width: size.X, Height: size.Y, Scale: w.host.scale})
+	w.send(wire.Event{Kind: wire.EventResize, Width: size.X, Height: size.Y, Scale: w.host.scale})
 }
 
 // inspect asks the X server how the window stands. The link's events say only when
@@ -143,12 +144,12 @@ func (w *window) inspect() {
 		} else if !x.managed() {
 			x.focus(w.id) // as nobody else will
 		}
-		w.send(protocol.Event{Kind: protocol.EventVisible, On: visible})
+		w.send(wire.Event{Kind: wire.EventVisible, On: visible})
 	}
 	w.releaseMissed()
 }
 
-func (w *window) send(e protocol.Event) {
+func (w *window) send(e wire.Event) {
 	w.finishEntering()
 	w.reporting.Lock()
 	defer w.reporting.Unlock()
@@ -165,7 +166,7 @@ func (w *window) silence() {
 
 // destroy reports EventGone, unless it is Close that has led here.
 func (w *window) destroy() {
-	w.send(protocol.Event{Kind: protocol.EventGone})
+	w.send(wire.Event{Kind: wire.EventGone})
 	w.silence()
 	delete(w.host.windows, w)
 	_ = safely(w.glfw.Destroy)

@@ -11,11 +11,12 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/internal/xtest"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-var gone = protocol.Event{Kind: protocol.EventGone}
+var gone = wire.Event{Kind: wire.EventGone}
 
 func TestOpenAndClose(t *testing.T) {
 	withAndWithoutManager(t, func(r *rig, managed bool) {
@@ -23,13 +24,13 @@ func TestOpenAndClose(t *testing.T) {
 		equal(r.T, p.log()[0], sized(300, 200))
 		equal(r.T, p.Period(), time.Second/60)
 		contains(r.T, r.x.Run(r.T, "xwininfo", "-id", p.id), fmt.Sprintf("Visual: %#x\n", r.Visual()))
-		p.expect(visible(true), focus(true), protocol.Event{Kind: desktop.EventDamage})
+		p.expect(visible(true), focus(true), wire.Event{Kind: desktop.EventDamage})
 		equal(r.T, r.x.Find(r.T, "Café (1)"), p.id)
 		contains(r.T, p.property("WM_CLASS"), `"notes", "notes"`)
 		equal(r.T, r.x.Screenshot(r.T, p.id).Bounds(), image.Rect(0, 0, 300, 200))
 		if managed {
 			r.do("key alt+F4")
-			p.expect(protocol.Event{Kind: protocol.EventClose})
+			p.expect(wire.Event{Kind: wire.EventClose})
 		}
 
 		p.Close()
@@ -129,12 +130,12 @@ func TestFullscreen(t *testing.T) {
 func TestScale(t *testing.T) {
 	r := newRig(t, xtest.Options{DPI: 192})
 	p := r.open(desktop.Options{Size: image.Pt(300, 200), MinSize: image.Pt(50, 40)})
-	p.expect(protocol.Event{Kind: protocol.EventResize, Width: 600, Height: 400, Scale: 2}, visible(true))
+	p.expect(wire.Event{Kind: wire.EventResize, Width: 600, Height: 400, Scale: 2}, visible(true))
 	contains(t, p.property("WM_NORMAL_HINTS"), "minimum size: 100 by 80")
 	r.do("mousemove --window", p.id, "500 300")
-	p.await(protocol.Event{Kind: protocol.EventMove, X: 500, Y: 300})
+	p.await(wire.Event{Kind: wire.EventMove, X: 500, Y: 300})
 	p.SetSize(image.Pt(100, 50))
-	p.expect(protocol.Event{Kind: protocol.EventResize, Width: 200, Height: 100, Scale: 2})
+	p.expect(wire.Event{Kind: wire.EventResize, Width: 200, Height: 100, Scale: 2})
 }
 
 func TestOddArguments(t *testing.T) {
@@ -149,7 +150,7 @@ func TestOddArguments(t *testing.T) {
 		p.await(sized(10+int(shape), 1))
 	}
 	p.SetTitle(strings.Repeat("x", 1<<20))
-	r.until("the title", func() bool { return len(r.do("getwindowname", p.id)) == protocol.MaxTitle })
+	r.until("the title", func() bool { return len(r.do("getwindowname", p.id)) == wire.MaxTitle })
 	contains(t, r.open(desktop.Options{}).property("WM_CLASS"), `"gpusrv"`)
 }
 

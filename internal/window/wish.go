@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -81,7 +82,7 @@ func (w *window) apply(ready bool) bool {
 		return true
 	}
 	if want.title.set {
-		w.glfw.SetTitle(printable(want.title.value, protocol.MaxTitle))
+		w.glfw.SetTitle(printable(want.title.value, wire.MaxTitle))
 	}
 	if want.icon.set {
 		w.showIcon(want.icon.value)

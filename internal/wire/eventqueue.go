@@ -1,0 +1,37 @@
+package wire
+
+import "slices"
+
+// EventQueue is events that wait for a slow reader, at either end of the socket.
+type EventQueue []Event
+
+// Add merges e with what it supersedes. Past MaxEvents it drops new input, but
+// leaves room for the release of what was pressed, and keeps the latest of each
+// change to a window. Drops, which can be large, stop at MaxDrops.
+func (q *EventQueue) Add(e Event) {
+	alike := func(o Event) bool { return o.Kind == e.Kind && o.Window == e.Window }
+	n, input := len(*q), e.Kind >= EventMove && e.Kind <= EventText || e.Kind == EventDrop
+	switch {
+	case e.Kind == EventDrop && q.drops() >= MaxDrops:
+		return
+	case n > 0 && alike((*q)[n-1]) && (*q)[n-1].Mods == e.Mods && (e.Kind == EventMove || e.Kind == EventScroll || e.Kind == EventResize):
+		last := &(*q)[n-1]
+		e.DX, e.DY = e.DX+last.DX, e.DY+last.DY
+		*last = e
+		return
+	case e.Kind == EventFrame, n >= MaxEvents && !input:
+		*q = slices.DeleteFunc(*q, alike)
+	case n >= 2*MaxEvents, n >= MaxEvents && (e.On || e.Kind != EventKey && e.Kind != EventButton):
+		return
+	}
+	*q = append(*q, e)
+}
+
+func (q *EventQueue) drops() (n int) {
+	for _, e := range *q {
+		if e.Kind == EventDrop {
+			n++
+		}
+	}
+	return n
+}

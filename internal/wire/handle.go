@@ -1,0 +1,57 @@
+package wire
+
+import "fmt"
+
+// Kind is the type of resource that a handle stands for.
+type Kind uint8
+
+// The kinds of handle.
+const (
+	KindTexture Kind = 1 + iota
+	KindGeometry
+	KindFont
+	KindPath
+	KindList
+	KindWindow
+	KindBuffer
+	KindProgram
+	KindPipeline
+	KindLayers
+	KindDepth
+	KindScene
+	KindArray
+	KindKernel
+)
+
+func (k Kind) String() string {
+	names := [...]string{
+		KindTexture: "texture", "geometry", "font", "path", "display list", "window",
+		"buffer", "program", "pipeline", "layered texture", "depth buffer", "scene", "array", "kernel",
+	}
+	if k == 0 || int(k) >= len(names) {
+		return fmt.Sprintf("kind %d", uint8(k))
+	}
+	return names[k]
+}
+
+// Handle names a resource on one connection. The client chooses it: 4 bits of
+// kind, 8 of generation and 20 of slot, from the top. Zero is no resource.
+type Handle uint32
+
+// NewHandle packs a handle; slot is less than MaxHandles.
+func NewHandle(kind Kind, generation uint8, slot int) Handle {
+	return Handle(kind)<<28 | Handle(generation)<<20 | Handle(slot)
+}
+
+// Kind is the type of the resource.
+func (h Handle) Kind() Kind { return Kind(h >> 28) }
+
+// Generation tells h from earlier handles that had its slot.
+func (h Handle) Generation() uint8 { return uint8(h >> 20) }
+
+// Slot is h's place in the connection's table, which all kinds share.
+func (h Handle) Slot() int { return int(h % MaxHandles) }
+
+func (h Handle) String() string {
+	return fmt.Sprintf("%v %d.%d", h.Kind(), h.Slot(), h.Generation())
+}

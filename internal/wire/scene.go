@@ -1,0 +1,188 @@
+package wire
+
+import "github.com/gpusrv/gpusrv/protocol"
+
+// CreateScene makes a scene whose root is an empty group.
+type CreateScene struct {
+	Handle Handle `msgpack:"handle"`
+}
+
+// EditScene applies a run of Edits to a scene's draft, which nobody sees until a
+// commit. With a sequence number it is answered as Sync is. After a commit that
+// fails the draft is as it was, to be mended.
+type EditScene struct {
+	Handle Handle `msgpack:"handle"`
+	Edits  Span   `msgpack:"edits"`
+	Commit bool   `msgpack:"commit,omitempty"`
+}
+
+// Refused comes before the reply to a commit that has not taken effect. An Error alone does
+// not say that: it may be about an edit that was left out, or an earlier request.
+type Refused struct {
+	Request uint64 `msgpack:"request"`
+}
+
+// Publish asks for the token that a secret of 16 random bytes stands for, and makes
+// it the scene's. The reply is Published.
+type Publish struct {
+	Scene  Handle `msgpack:"scene"`
+	Secret Token  `msgpack:"secret"`
+}
+
+// Published answers Publish.
+type Published struct {
+	Token Token `msgpack:"token"`
+}
+
+// Token lets its holder embed a subtree of a scene.
+type Token [16]byte
+
+// Edit is the head of one change. The way to its node follows: the index of a child at
+// each level from the root, each an unsigned varint, padded with zeros to a multiple
+// of four bytes. Then comes its record.
+type Edit struct {
+	Op        EditOp
+	PathBytes uint16 // without the padding
+	Bytes     uint32 // of the record, a multiple of four
+}
+
+// EditOp says what an Edit does, and what its record is.
+type EditOp uint16
+
+// The edits. A record may be left out where that is said to mean something.
+const (
+	EditInsert    EditOp = 1 + iota // none: a new, empty group comes to be at the path
+	EditRemove                      // none
+	EditMove                        // uint32s: the path that it has afterwards
+	EditEmpty                       // none: its children go
+	EditTransform                   // a Mat4
+	EditOpacity                     // a float32
+	EditClip                        // an Area, or none
+	EditMotion                      // a Motion, or none
+	EditFade                        // a Fade, or none
+
+	// A node has one of these at most, which is drawn before its children.
+	EditDrawing // a draw list, as for CreateList, or none for nothing
+	EditMesh    // a Mesh
+	EditCamera  // a Camera
+	EditLight   // a Light
+	EditEmbed   // a Token, or an Awaited
+
+	EditPlace    // a Token of the scene's, which from now on stands for the node at the path
+	EditWithdraw // a Token of the scene's, which ends at the commit; the path is empty
+)
+
+// Awaited embeds a token that may not have been published yet, as after a restart. If it
+// has not been within the time, it counts as withdrawn.
+type Awaited struct {
+	Token        Token
+	Milliseconds uint32
+}
+
+// Area is a rectangle in a node's coordinates.
+type Area struct{ Min, Max Point }
+
+// Timing is the course of an animation, which starts at the commit.
+type Timing struct {
+	Delay, Duration float32 // in seconds; with a negative delay it starts partway
+	Repeat          int32   // further runs; negative for no end
+	Easing          protocol.Easing
+	Alternate       uint8 // 1 if every other run goes backwards
+	_               uint16
+}
+
+// Motion animates a transform that applies before the node's own. It scales and turns
+// about Pivot, and then moves.
+type Motion struct {
+	Timing      Timing
+	From, To    Pose
+	Pivot, Axis protocol.Vec3
+}
+
+// Pose is one end of a Motion.
+type Pose struct {
+	Move, Scale protocol.Vec3
+	Angle       float32 // in radians
+}
+
+// Fade animates a factor on the node's opacity.
+type Fade struct {
+	Timing   Timing
+	From, To float32
+}
+
+// Camera shows the meshes among its node's descendants, in a rectangle.
+type Camera struct {
+	Viewport         Area
+	View, Projection protocol.Mat4 // to clip space as in GL: y is up, and z runs from -1 to 1
+}
+
+// Light lights the meshes under the nearest camera above it.
+type Light struct {
+	Kind   protocol.LightKind
+	Color  protocol.Vec3 // linear, times its intensity
+	Vector protocol.Vec3 // the way that it shines, or a point light's position
+}
+
+// Mesh is geometry in a material.
+type Mesh struct {
+	Buffer            Handle // Indices uint32s, then Vertices of Vertex3
+	Indices, Vertices uint32
+	Min, Max          protocol.Vec3 // around the vertices, for culling
+	Material          Material
+	Topology          protocol.Topology
+	Colored           uint8 // 1 if the vertices' colours apply
+	_                 uint16
+}
+
+// Vertex3 is one corner of a Mesh.
+type Vertex3 struct {
+	Pos, Normal protocol.Vec3 // with a zero normal, each triangle is flat
+	UV          [2]Point
+	Color       [4]uint16 // linear, and not premultiplied
+}
+
+// Material is glTF's metallic-roughness model. Its colours are linear.
+type Material struct {
+	Color                            [4]float32
+	Emissive                         protocol.Vec3
+	Metallic, Roughness              float32
+	NormalScale, Occlusion, CutBelow float32
+	Maps                             [MapCount]Map
+	Alpha                            protocol.AlphaMode
+	DoubleSided, Unlit               uint8 // 1 for true
+	_                                uint8
+}
+
+// A material's maps, by index.
+const (
+	MapColor = iota
+	MapMetallicRoughness
+	MapNormal
+	MapOcclusion
+	MapEmissive
+	MapCount
+)
+
+// Map is one of a material's textures.
+type Map struct {
+	Texture Handle // 0 for none
+	Sampler protocol.Sampler
+	Matrix  Matrix // from the vertex's coordinates
+	UV      uint32 // which of them
+}
+
+// Op implements Message.
+func (*CreateScene) Op() Op { return OpCreateScene }
+
+// Op implements Message.
+func (*EditScene) Op() Op { return OpEditScene }
+
+// Op implements Message.
+func (*Publish) Op() Op { return OpPublish }
+
+// Op implements Message.
+func (*Published) Op() Op { return OpPublished }
+
+// Op implements Message.
+func (*Refused) Op() Op { return OpRefused }
