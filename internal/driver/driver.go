@@ -130,7 +130,7 @@ type TextureDesc struct {
 	Layers  int  // of an array texture; 0 for a plain one
 	Cube    bool // its six layers are faces
 	Samples int  // for each pixel; 0 for one
-	Frame   bool // it is plain RGBA8, for a screen; it is copied only from, and only to plain textures
+	Frame   bool // it is plain RGBA8, for a screen; it is copied only to and from plain textures
 }
 
 // LevelSize is the size of a mip level.

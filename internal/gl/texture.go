@@ -179,7 +179,7 @@ func (d *device) Copy(dst driver.Surface, at image.Point, src driver.Surface, r 
 		gl.Finish()
 	}
 	x, y, w, h := box(r)
-	if d.inScreenOrder(src.Texture) { // an unsized format is compatible with no other
+	if d.inScreenOrder(src.Texture) || d.inScreenOrder(dst.Texture) { // an unsized format is compatible with no other
 		d.bindTarget(src)
 		gl.BindTexture(gl.TEXTURE_2D, dst.Texture.ID)
 		gl.CopyTexSubImage2D(gl.TEXTURE_2D, int32(dst.Level), int32(at.X), int32(at.Y), x, y, w, h)
