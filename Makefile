@@ -1,6 +1,7 @@
 # make demo   16 real client processes, three ways, and what each way costs
 # make test   lint and all tests
-# make bench  the speed and memory targets, as ratios
+# make bench  gpusrv beside its peers, as ratios, with BENCHFLAGS; the figures also go to bin/bench.json
+# make bench-targets  the speed and memory of single features
 # make bench-apps  Fyne programs in real windows, stock beside gpusrv; screenshots go to bin/_artifacts
 # make soak   64 applications that are stopped and killed, with their server, for DURATION, from SEED
 # make fuzz   each fuzz target, for FUZZTIME
@@ -27,7 +28,7 @@ LINT           := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 SHELL := /bin/bash
 export PATH := $(CURDIR)/.tools/go/bin:$(PATH)
 
-.PHONY: build demo test lint bench bench-apps soak fuzz docs package verify-package tools clean
+.PHONY: build demo test lint bench bench-targets bench-apps soak fuzz docs package verify-package tools clean
 .NOTPARALLEL:
 
 build: tools
@@ -47,7 +48,13 @@ lint: $(LINT)
 
 bench: build
 	@scripts/install-packages $(DEMO_PACKAGES) $(FONT_PACKAGES)
-	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./internal/bench ./internal/compare
+	go -C bench build -o ../bin/ .
+	bin/bench --json bin/bench.json $(BENCHFLAGS)
+
+bench-targets: build
+	@scripts/install-packages $(DEMO_PACKAGES) $(FONT_PACKAGES)
+	GPUSRV_TEST_BIN=$(CURDIR)/bin go -C bench test -run '^$$' -bench . -benchtime 1x -timeout 30m ./targets
+	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./internal/compare
 
 bench-apps: build
 	@scripts/install-packages $(APPS_PACKAGES)

@@ -10,7 +10,12 @@ import (
 
 // rows are in the order of the report. Each has a file.
 func rows() []rig.Row {
-	return []rig.Row{}
+	return []rig.Row{
+		{Name: "many-apps", Measure: manyApps, App: quadsApp},
+		{Name: "quads", Measure: quads},
+		{Name: "text", Measure: text},
+		{Name: "draws", Measure: draws},
+	}
 }
 
 func main() {

@@ -106,7 +106,13 @@ func Shows(t T, tex *client.Texture, want image.Image, tolerance int) {
 	t.Helper()
 	read, err := tex.Image()
 	OK(t, err)
-	got, expected := Copy(read), Copy(want)
+	Alike(t, read, want, tolerance)
+}
+
+// Alike is Shows for a picture.
+func Alike(t T, picture, want image.Image, tolerance int) {
+	t.Helper()
+	got, expected := Copy(picture), Copy(want)
 	Equal(t, "size", got.Rect, expected.Rect)
 	wrong, worst, at := 0, 0, 0
 	for i, v := range got.Pix {

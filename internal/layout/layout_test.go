@@ -56,7 +56,7 @@ var mayImport = map[string][]string{
 }
 
 // usesGL is the packages that may use cgo or GL.
-var usesGL = []string{"internal/gl", "internal/window", "internal/bench"}
+var usesGL = []string{"internal/gl", "internal/window", "bench"}
 
 func TestImportDirections(t *testing.T) {
 	const root = "../.."
@@ -78,7 +78,7 @@ func TestImportDirections(t *testing.T) {
 			if ours, ok := strings.CutPrefix(path, module); ok && restricted && !slices.Contains(allowed, ours) {
 				t.Errorf("%s imports %s", name, ours)
 			}
-			if (path == "C" || strings.HasPrefix(path, "github.com/go-gl/")) && !slices.Contains(usesGL, name) {
+			if (path == "C" || strings.HasPrefix(path, "github.com/go-gl/")) && !slices.Contains(usesGL, name) && !strings.HasPrefix(name, "bench/") {
 				t.Errorf("%s imports %s", name, path)
 			}
 		}

@@ -1,4 +1,4 @@
-package bench
+package targets
 
 import (
 	"bufio"
@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-gl/gl/v4.3-core/gl"
 
+	"github.com/gpusrv/gpusrv/bench/internal/plain"
+	"github.com/gpusrv/gpusrv/bench/internal/rig"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/e2e"
@@ -53,12 +55,12 @@ func BenchmarkAgainstTorch(b *testing.B) {
 	} {
 		b.Run(w.name, func(b *testing.B) {
 			torch := func() time.Duration {
-				return timed(func() {
+				return rig.Timed(func() {
 					fmt.Fprintln(orders, w.name, times)
 					check.Must(answers.ReadString('\n'))
 				}) / times
 			}
-			t := race(b, 7, torch, repeated(times, w.ours, finisher(b, c)))
+			t := race(b, 7, torch, rig.Repeated(times, w.ours, rig.Finisher(b, c)))
 			b.ReportMetric(w.amount/t[1]/1e3, w.unit)
 			b.ReportMetric(w.amount/t[0]/1e3, "torch-"+w.unit)
 			b.ReportMetric(t[0]/t[1], "rate/torch")
@@ -70,7 +72,7 @@ func BenchmarkAgainstTorch(b *testing.B) {
 func BenchmarkElementwise(b *testing.B) {
 	c := serve(b)()
 	n := scaled(c, 1<<24, 1<<28)
-	openGL(b)
+	plain.Open(b)
 	source, free := gl.Strs(`#version 430 core
 layout(local_size_x = 256) in;
 layout(std430, binding = 0) readonly buffer A { vec4 a[]; };
@@ -81,14 +83,14 @@ void main() { uint i = gl_WorkGroupID.y * 65536u + gl_GlobalInvocationID.x; b[i]
 	for binding := range uint32(2) {
 		gl.BindBufferBase(gl.SHADER_STORAGE_BUFFER, binding, plainBuffer(4*n, 0))
 	}
-	plain := func() {
+	shader := func() {
 		gl.DispatchCompute(256, uint32(n/4/65536), 1)
 		gl.MemoryBarrier(gl.SHADER_STORAGE_BARRIER_BIT)
 	}
 	x, out, times := randomArray(b, c, 1, n), randomArray(b, c, 2, n), scaled(c, 2, 20)
-	t := race(b, 7, repeated(times, plain, gl.Finish),
-		repeated(times, func() { check.OK(b, out.Assign(x.Expr().Scale(2))) }, finisher(b, c)),
-		repeated(times, func() { check.Must(x.Sum()) }, func() {}))
+	t := race(b, 7, rig.Repeated(times, shader, gl.Finish),
+		rig.Repeated(times, func() { check.OK(b, out.Assign(x.Expr().Scale(2))) }, rig.Finisher(b, c)),
+		rig.Repeated(times, func() { check.Must(x.Sum()) }, func() {}))
 	check.Equal(b, "GL error", gl.GetError(), gl.NO_ERROR)
 	check.Equal(b, "the sum of twice each", check.Must(out.Sum()), 2*check.Must(x.Sum()))
 	b.ReportMetric(float64(8*n)/t[1]/1e3, "GB/s")
@@ -119,10 +121,10 @@ func BenchmarkStreamedSum(b *testing.B) {
 	check.OK(b, a.AssignContext(b.Context(), client.Const[float32](1), nil))
 	whole := check.Must(os.ReadFile(file.Name()))
 
-	openGL(b)
-	device, through, room := plainBuffer(budget, gl.DYNAMIC_STORAGE_BIT), newRing(piece), make([]byte, piece)
-	upload := func(each func(at int)) side {
-		return repeated(1, func() {
+	plain.Open(b)
+	device, through, room := plainBuffer(budget, gl.DYNAMIC_STORAGE_BIT), plain.NewRing(piece), make([]byte, piece)
+	upload := func(each func(at int)) rig.Side {
+		return rig.Repeated(1, func() {
 			gl.BindBuffer(gl.COPY_WRITE_BUFFER, device)
 			for at := 0; at < size; at += piece {
 				each(at)
@@ -135,14 +137,14 @@ func BenchmarkStreamedSum(b *testing.B) {
 			gl.BufferSubData(gl.COPY_WRITE_BUFFER, at%budget, piece, gl.Ptr(room))
 		}),
 		upload(func(at int) {
-			through.use(func(buffer uint32, mem []byte) {
+			through.Use(func(buffer uint32, mem []byte) {
 				check.Must(file.ReadAt(mem[:piece], int64(at)))
 				gl.BindBuffer(gl.COPY_READ_BUFFER, buffer)
 				gl.CopyBufferSubData(gl.COPY_READ_BUFFER, gl.COPY_WRITE_BUFFER, 0, at%budget, piece)
 			})
 		}),
 		upload(func(at int) { gl.BufferSubData(gl.COPY_WRITE_BUFFER, at%budget, piece, gl.Ptr(whole[at:])) }),
-		repeated(1, func() { check.Equal(b, "sum", check.Must(a.Sum()), size/4) }, func() {}))
+		rig.Repeated(1, func() { check.Equal(b, "sum", check.Must(a.Sum()), size/4) }, func() {}))
 	check.Equal(b, "GL error", gl.GetError(), gl.NO_ERROR)
 	b.ReportMetric(size/t[3]/1e3, "GB/s")
 	b.ReportMetric(min(t[0], t[1])/t[3], "rate/plain")

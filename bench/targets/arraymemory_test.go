@@ -1,4 +1,4 @@
-package bench
+package targets
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
+	"github.com/gpusrv/gpusrv/bench/internal/rig"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/measure"
@@ -50,7 +51,7 @@ func BenchmarkTransposeMemory(b *testing.B) {
 		a := check.Must(client.NewArray[complex128](c, client.Dims{rows, columns, depth}, client.ArrayOptions{}))
 		check.OK(b, a.Assign(client.Index[complex128]()))
 		check.OK(b, c.Finish())
-		took := timed(func() {
+		took := rig.Timed(func() {
 			check.OK(b, a.Flip(1))
 			check.OK(b, a.Transpose(1, 0, 2))
 			check.OK(b, c.Finish())

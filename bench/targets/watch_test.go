@@ -1,4 +1,4 @@
-package bench
+package targets
 
 import (
 	"image"
@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/work"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 )
@@ -34,7 +36,7 @@ func BenchmarkWatching(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			connect := serve(b)
 			change, c, viewer := fill(b, connect), connect(), connect()
-			target := check.Target(c, frameWidth, frameHeight)
+			target := check.Target(c, work.FrameWidth, work.FrameHeight)
 			defer target.Release()
 			frame := func() {
 				change()
@@ -44,7 +46,7 @@ func BenchmarkWatching(b *testing.B) {
 			}
 			sample := func() { check.Must(viewer.Stats()) }
 			list := func() { check.Must(viewer.Resources(check.Must(viewer.Stats()).Clients[0].ID, 0, 0)) }
-			t := race(b, 15, repeated(100, frame, func() {}), lostTo(sample, frame), lostTo(list, frame))
+			t := race(b, 15, rig.Repeated(100, frame, func() {}), lostTo(sample, frame), lostTo(list, frame))
 			b.ReportMetric(t[0], "frame-µs")
 			b.ReportMetric(t[1]/1e4, "%-lost")
 			b.ReportMetric(t[2]/1e4, "%-lost-with-list")
@@ -53,7 +55,7 @@ func BenchmarkWatching(b *testing.B) {
 }
 
 // lostTo gives the time that frames lose to each look.
-func lostTo(look, frame func()) side {
+func lostTo(look, frame func()) rig.Side {
 	const looks = 30
 	return func() time.Duration {
 		done, frames := make(chan struct{}, 1), 0
@@ -63,12 +65,12 @@ func lostTo(look, frame func()) side {
 			}
 			done <- struct{}{}
 		}()
-		watched := timed(func() {
+		watched := rig.Timed(func() {
 			for ; frames == 0 || len(done) == 0; frames++ {
 				frame()
 			}
 		})
-		return (watched - repeated(frames, frame, func() {})()*time.Duration(frames)) / looks
+		return (watched - rig.Repeated(frames, frame, func() {})()*time.Duration(frames)) / looks
 	}
 }
 

@@ -1,4 +1,4 @@
-package bench
+package targets
 
 import (
 	"encoding/binary"
@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-gl/gl/v4.3-core/gl"
 
+	"github.com/gpusrv/gpusrv/bench/internal/plain"
+	"github.com/gpusrv/gpusrv/bench/internal/rig"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
@@ -21,14 +23,14 @@ func BenchmarkUploadNeverSeen(b *testing.B) {
 		b.Run(fmt.Sprint(edge), func(b *testing.B) {
 			count, size := min(4096*4096/(edge*edge), 4096), 4*edge*edge
 			data, serial := check.Bytes(1, count*size), uint64(0)
-			upload := func(c *client.Conn) side {
+			upload := func(c *client.Conn) rig.Side {
 				return func() time.Duration {
 					for i := 0; i < len(data); i += 128 {
 						serial++
 						binary.LittleEndian.PutUint64(data[i:], serial)
 					}
 					textures := make([]*client.Texture, count)
-					took := timed(func() {
+					took := rig.Timed(func() {
 						for i := range textures {
 							textures[i] = check.Must(c.NewTexturePixels(client.Pixels{Size: image.Pt(edge, edge), Data: data[i*size:]}, client.TextureOptions{}))
 						}
@@ -58,23 +60,23 @@ func BenchmarkStream1080p(b *testing.B) {
 	stream := check.Must(c.NewStream(size, client.StreamOptions{}))
 	defer stream.Release()
 
-	openGL(b)
-	plainTexture(size, gl.LINEAR)
-	buffers, frame := newRing(len(source.Pix)), make([]byte, len(source.Pix))
+	plain.Open(b)
+	plain.Texture(size, gl.LINEAR)
+	buffers, frame := plain.NewRing(len(source.Pix)), make([]byte, len(source.Pix))
 	direct := func() {
 		copy(frame, source.Pix)
-		plainUpload(size, gl.Ptr(frame))
+		plain.Upload(size, gl.Ptr(frame))
 	}
 	mapped := func() {
-		buffers.use(func(buffer uint32, mem []byte) {
+		buffers.Use(func(buffer uint32, mem []byte) {
 			copy(mem, source.Pix)
 			gl.BindBuffer(gl.PIXEL_UNPACK_BUFFER, buffer)
-			plainUpload(size, nil)
+			plain.Upload(size, nil)
 			gl.BindBuffer(gl.PIXEL_UNPACK_BUFFER, 0)
 		})
 	}
 	streamed := func() { check.OK(b, stream.Update(func(p []client.Plane) { copy(p[0].Data, source.Pix) })) }
-	t := race(b, 7, repeated(60, direct, gl.Finish), repeated(60, mapped, gl.Finish), repeated(60, streamed, finisher(b, c)))
+	t := race(b, 7, rig.Repeated(60, direct, gl.Finish), rig.Repeated(60, mapped, gl.Finish), rig.Repeated(60, streamed, rig.Finisher(b, c)))
 	check.Shows(b, stream.Texture(), source, 0)
 	b.ReportMetric(1e6/min(t[0], t[1]), "plain-frames/s")
 	b.ReportMetric(min(t[0], t[1])/t[2], "rate/plain")
@@ -84,7 +86,7 @@ func BenchmarkStream1080p(b *testing.B) {
 func BenchmarkTestConnection(b *testing.B) {
 	t := race(b, 500, func() time.Duration {
 		var c *client.Conn
-		took := timed(func() { c = gpusrvtest.Connect(b) })
+		took := rig.Timed(func() { c = gpusrvtest.Connect(b) })
 		check.OK(b, c.Close())
 		return took
 	})

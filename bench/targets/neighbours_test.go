@@ -1,4 +1,4 @@
-package bench
+package targets
 
 import (
 	"bufio"
@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/work"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/e2e"
@@ -103,7 +105,7 @@ func newInteractive(b *testing.B) *interactive {
 	e2e.Serve(b, e2e.Binaries(b), a.socket)
 	a.conn = check.Must(client.Dial(b.Context(), client.Options{Socket: a.socket}))
 	b.Cleanup(func() { _ = a.conn.Close() })
-	a.canvas = check.Target(a.conn, frameWidth, frameHeight).Canvas()
+	a.canvas = check.Target(a.conn, work.FrameWidth, work.FrameHeight).Canvas()
 	for i := range 60 {
 		a.icons = append(a.icons, check.Texture(a.conn, check.Noise(i, 32, 32)))
 	}
@@ -118,7 +120,7 @@ func (a *interactive) frames(n int) (times []time.Duration) {
 	defer refresh.Stop()
 	for range n {
 		<-refresh.C
-		times = append(times, timed(func() {
+		times = append(times, rig.Timed(func() {
 			a.canvas.Clear(color.White)
 			for i, icon := range a.icons {
 				at := image.Pt(i%4*200, i/4*40)
@@ -205,7 +207,7 @@ func BenchmarkFairShares(b *testing.B) {
 	var steps [2]func()
 	for i, side := range [...]float32{600, 60} {
 		c := connect()
-		canvas, picture, n := check.Target(c, frameWidth, frameHeight).Canvas(), check.Texture(c, check.Noise(i, 256, 256)), scaled(c, 20*(1+9*i), 4000*(1+9*i))
+		canvas, picture, n := check.Target(c, work.FrameWidth, work.FrameHeight).Canvas(), check.Texture(c, check.Noise(i, 256, 256)), scaled(c, 20*(1+9*i), 4000*(1+9*i))
 		steps[i] = func() {
 			for range n {
 				canvas.DrawImage(picture, client.ImageOptions{Size: client.Pt(side, side)})

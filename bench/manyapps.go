@@ -1,0 +1,152 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"image"
+	"time"
+
+	"github.com/go-gl/gl/v4.3-core/gl"
+
+	"github.com/gpusrv/gpusrv/bench/internal/plain"
+	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/work"
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/internal/check"
+)
+
+// sprint is an order to an app, which answers with its last frame if Show is set.
+type sprint struct {
+	Way    string
+	Frames int
+	Wait   bool // for each frame, and not only for the last
+	Show   bool
+}
+
+// team is the apps of one side. Those of the other sleep meanwhile.
+type team []rig.App
+
+func startTeam(r *rig.Rig, args ...string) (apps team) {
+	for range r.Count(2, 16, 16) {
+		apps = append(apps, r.StartApp(args))
+	}
+	return apps
+}
+
+func (apps team) run(s sprint) (shown []*image.RGBA) {
+	order := string(check.Must(json.Marshal(s)))
+	for _, app := range apps {
+		app.Tell(order)
+	}
+	for _, app := range apps {
+		shown = append(shown, rig.Hear[*image.RGBA](app))
+	}
+	return shown
+}
+
+// side runs until the last app has finished, and gives the time for each frame.
+func (apps team) side(way string, frames int, wait bool) rig.Side {
+	return func() time.Duration {
+		return rig.Timed(func() { apps.run(sprint{Way: way, Frames: frames, Wait: wait}) }) / time.Duration(frames*len(apps))
+	}
+}
+
+// manyApps has 16 processes on each side draw 10,000 quads a frame, all at once.
+func manyApps(r *rig.Rig) {
+	ours, theirs := startTeam(r, r.Serve().Socket), startTeam(r)
+	want := theirs[:1].run(sprint{Way: "retained 0", Frames: 1, Show: true})[0]
+	agree := func(apps team, ways ...string) {
+		for _, way := range ways {
+			for _, got := range apps.run(sprint{Way: way, Frames: 1, Show: true}) {
+				check.Alike(r, got, want, 3)
+			}
+		}
+	}
+	agree(theirs, "retained 0", "retained 1", "streamed 0", "streamed 1")
+	agree(ours, "DisplayList", "Geometry", "DrawImages")
+
+	frames := r.Count(1, 3, 200)
+	faster := func(a, b string) string {
+		t := rig.Race(min(r.Rounds, 2), theirs.side(a, frames, true), theirs.side(b, frames, true))
+		if t[1].Median() < t[0].Median() {
+			return b
+		}
+		return a
+	}
+	retained, streamed := faster("retained 0", "retained 1"), faster("streamed 0", "streamed 1")
+	for _, wait := range []bool{true, false} {
+		t := rig.Race(r.Rounds,
+			ours.side("DisplayList", frames, wait), theirs.side(retained, frames, wait), ours.side("Geometry", frames, wait),
+			ours.side("DrawImages", frames, wait), theirs.side(streamed, frames, wait))
+		pace, goal := "not waited for", rig.Target{}
+		if wait {
+			pace, goal = "each finished", r.ByDevice(rig.Target{AtLeast: 0.4}, rig.Target{AtLeast: 2})
+		}
+		report := func(name string, ours, theirs rig.Samples, goal rig.Target) {
+			r.Report(rig.Comparison{Name: name + ", " + pace, Peer: "plain go-gl", Unit: "frames/s", Ours: ours.Rate(1), Theirs: theirs.Rate(1), Target: goal})
+		}
+		report("retained, DisplayList", t[0], t[1], goal)
+		report("retained, Geometry", t[2], t[1], rig.Target{})
+		report("streamed", t[3], t[4], rig.Target{})
+	}
+}
+
+// sprinter is what an app of either side can do.
+type sprinter struct {
+	ways          map[string]func()
+	flush, finish func()
+	read          func() *image.RGBA
+}
+
+// quadsApp draws through the server whose socket it is given, and otherwise by itself.
+func quadsApp(r *rig.Rig, args []string) {
+	var app sprinter
+	if icons := work.Icons(work.IconSide); len(args) > 0 {
+		app = servedSprinter(r, r.Connect(args[0]), icons)
+	} else {
+		app = plainSprinter(r, icons)
+	}
+	for order := range rig.Orders {
+		var s sprint
+		check.OK(r, json.Unmarshal([]byte(order), &s))
+		for i := range s.Frames {
+			if app.ways[s.Way](); s.Wait || i == s.Frames-1 {
+				app.finish()
+			} else {
+				app.flush()
+			}
+		}
+		var shown *image.RGBA
+		if s.Show {
+			shown = app.read()
+		}
+		rig.Answer(shown)
+	}
+}
+
+func plainSprinter(r *rig.Rig, icons work.Quads) sprinter {
+	streamed, retained := plain.Quads(r, icons)
+	ways := make(map[string]func())
+	for i := range streamed {
+		ways[fmt.Sprint("streamed ", i)], ways[fmt.Sprint("retained ", i)] = streamed[i], retained[i]
+	}
+	return sprinter{ways, gl.Flush, gl.Finish, plain.ReadFrame}
+}
+
+func servedSprinter(r *rig.Rig, c *client.Conn, icons work.Quads) sprinter {
+	target, sprites := work.Target(r, c), icons.Sprites(r, c)
+	stream := func(canvas *client.Canvas) { canvas.DrawImages(sprites) }
+	list := check.Must(c.Record(stream))
+	r.Cleanup(list.Release)
+	mesh, paint := icons.Mesh(r, c)
+	return sprinter{
+		ways: map[string]func(){
+			"DrawImages":  work.Frame(target, stream),
+			"DisplayList": work.Frame(target, func(canvas *client.Canvas) { canvas.DrawList(list) }),
+			"Geometry":    work.Frame(target, func(canvas *client.Canvas) { canvas.DrawMesh(mesh, paint) }),
+		},
+		flush:  func() { check.OK(r, c.Flush()) },
+		finish: rig.Finisher(r, c),
+		read:   func() *image.RGBA { return check.Copy(check.Must(target.Image())) },
+	}
+}
