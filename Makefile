@@ -15,9 +15,12 @@ DEMO_PACKAGES  := adwaita-icon-theme fonts-dejavu-core
 FONT_PACKAGES  := fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-microhei
 # Stock Fyne builds with BUILD_PACKAGES, and draws through GLX.
 APPS_PACKAGES  := libgl1 libglx-mesa0 xvfb xdotool openbox x11-utils
+# Gio compiles its Vulkan back end, though the benchmark does not use it.
+GIO_PACKAGES   := libvulkan-dev libwayland-dev libgles2
+PEER_PACKAGES  := $(GIO_PACKAGES) xvfb x11-apps virgl-server
 TEST_PACKAGES  := imagemagick webp libharfbuzz-bin $(FONT_PACKAGES) fonts-lohit-deva fonts-tlwg-loma-otf fonts-inter-variable \
                   adwaita-icon-theme librsvg2-bin $(APPS_PACKAGES) xclip x11-xkb-utils assimp-testmodels \
-                  systemd desktop-file-utils dbus-daemon
+                  systemd desktop-file-utils dbus-daemon $(PEER_PACKAGES)
 MODULES        := . $(patsubst %/go.mod,%,$(wildcard adapters/*/go.mod bench/go.mod))
 DURATION       := 10m
 SEED           := 1
@@ -44,10 +47,11 @@ test: build lint
 	set -e; for module in $(MODULES); do GPUSRV_TEST_BIN=$(CURDIR)/bin go -C $$module test -race -timeout 30m ./...; done
 
 lint: $(LINT)
+	@scripts/install-packages $(GIO_PACKAGES)
 	set -e; for module in $(MODULES); do (cd $$module && go vet ./... && $(CURDIR)/$(LINT) run); done
 
 bench: build
-	@scripts/install-packages $(DEMO_PACKAGES) $(FONT_PACKAGES)
+	@scripts/install-packages $(DEMO_PACKAGES) $(FONT_PACKAGES) $(PEER_PACKAGES)
 	go -C bench build -o ../bin/ .
 	bin/bench --json bin/bench.json $(BENCHFLAGS)
 

@@ -15,6 +15,10 @@ func rows() []rig.Row {
 		{Name: "quads", Measure: quads},
 		{Name: "text", Measure: text},
 		{Name: "draws", Measure: draws},
+		{Name: "gio", Measure: gioFrame},
+		{Name: "x-glyphs", Measure: xGlyphs},
+		{Name: "x-round-trip", Measure: xRoundTrip},
+		{Name: "virgl", Measure: virgl, App: virglApp},
 	}
 }
 

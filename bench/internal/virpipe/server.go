@@ -1,0 +1,40 @@
+// Package virpipe runs virglrenderer's test server, and gives a process a GL context that draws through it.
+package virpipe
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/internal/check"
+)
+
+// socket is the server's default, and the only path that Mesa 22 connects to.
+const socket = "/tmp/.virgl_test"
+
+// Start runs a server until the end of the row, and the row's app as its client, whose first answer
+// must be what Open returned. The socket is then removed, so that it is not used by another or left behind.
+func Start(r *rig.Rig, args ...string) (app rig.App, renderer string) {
+	program := r.Need("virgl_test_server", "virgl-server")
+	// The server would replace it.
+	if _, err := os.Lstat(socket); !errors.Is(err, fs.ErrNotExist) {
+		r.NotRun("Mesa connects only to " + socket + ", and something is there already")
+	}
+	server := r.Start("virgl_test_server", []string{program, "--use-egl-surfaceless"})
+	for !strings.Contains(string(check.Must(os.ReadFile("/proc/net/unix"))), " "+socket+"\n") {
+		if server.Gone() {
+			check.OK(r, server.Failure("exited"))
+		}
+		time.Sleep(2 * time.Millisecond)
+	}
+	defer os.Remove(socket)
+
+	// The client needs Mesa, whichever vendor's driver the server has.
+	vendor := r.Dir().NewPath(".json")
+	check.OK(r, os.WriteFile(vendor, []byte(`{"file_format_version": "1.0.0", "ICD": {"library_path": "libEGL_mesa.so.0"}}`), 0o600))
+	app = r.StartApp(args, "__EGL_VENDOR_LIBRARY_FILENAMES="+vendor, "LIBGL_ALWAYS_SOFTWARE=1", "GALLIUM_DRIVER=virpipe")
+	return app, rig.Hear[string](app)
+}

@@ -1,0 +1,120 @@
+// Package x11perf runs x11perf on an Xvfb of its own, and does the work of its text test through gpusrv.
+package x11perf
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"html"
+	"image"
+	"image/color"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/image/font/gofont/goregular"
+
+	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/child"
+)
+
+// Display is an X server, and the one font that its clients can find.
+type Display struct {
+	r       *rig.Rig
+	program string
+	folder  string
+	env     []string
+}
+
+// Start runs Xvfb until the end of the row.
+func Start(r *rig.Rig) *Display {
+	d := &Display{r: r, program: r.Need("x11perf", "x11-apps"), folder: r.Dir().NewPath("")}
+	xvfb, config := r.Need("Xvfb", "xvfb"), filepath.Join(d.folder, "fonts.conf")
+	check.OK(r, os.MkdirAll(filepath.Dir(d.font()), 0o700))
+	check.OK(r, os.WriteFile(d.font(), goregular.TTF, 0o600))
+	// Hinting changes only how a glyph looks, and gpusrv has none.
+	check.OK(r, os.WriteFile(config, fmt.Appendf(nil, `<fontconfig><dir>%[1]s/fonts</dir><cachedir>%[1]s/cache</cachedir>
+		<match target="font"><edit name="hinting"><bool>false</bool></edit></match></fontconfig>`, html.EscapeString(d.folder)), 0o600))
+	// GLX is not used, and would load a GL driver.
+	server := r.Start("Xvfb", []string{
+		xvfb, "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-nocursor", "-extension", "GLX",
+		"-screen", "0", "800x700x24", "-fbdir", d.folder,
+	})
+	check.OK(r, server.Read(r.Context(), func(from *bufio.Reader) error {
+		number, err := from.ReadString('\n')
+		d.env = []string{"DISPLAY=:" + strings.TrimSpace(number), "FONTCONFIG_FILE=" + config}
+		return err
+	}))
+	return d
+}
+
+func (d *Display) font() string { return filepath.Join(d.folder, "fonts", "regular.ttf") }
+
+func (d *Display) start(test string, reps int, flags ...string) *child.Process {
+	return d.r.Start("x11perf", append([]string{d.program, "-repeat", "1", "-reps", strconv.Itoa(reps), test}, flags...), d.env...)
+}
+
+// Side runs a test, and gives the time for a rep by x11perf's own clock.
+func (d *Display) Side(test string, reps, thingsInRep int) rig.Side {
+	// The rate has three digits, and the time beside it as few as one.
+	report := regexp.MustCompile(`(\d+) reps @.*\( *([\d.]+)/sec\)`)
+	return func() (each time.Duration) {
+		d.r.Scope(func() {
+			var output []byte
+			check.OK(d.r, d.start(test, reps).Read(d.r.Context(), func(from *bufio.Reader) (err error) {
+				output, err = io.ReadAll(from)
+				return err
+			}))
+			found := report.FindStringSubmatch(string(output))
+			if found == nil || found[1] != strconv.Itoa(reps*thingsInRep) {
+				d.r.Fatalf("x11perf %s did not report %d things:\n%s", test, reps*thingsInRep, output)
+			}
+			each = time.Duration(float64(thingsInRep) * float64(time.Second) / check.Must(strconv.ParseFloat(found[2], 64)))
+		})
+		return each
+	}
+}
+
+// Photograph runs a test, and watches its window until accept returns nil. That can be done since
+// x11perf pauses with the request that clears the window unsent. The error is accept's last.
+func (d *Display) Photograph(test string, reps int, accept func(*image.RGBA) error) (err error) {
+	const patience = 20 // seconds
+	d.r.Scope(func() {
+		process := d.start(test, reps, "-pause", strconv.Itoa(patience))
+		for start := time.Now(); time.Since(start) < patience*time.Second; time.Sleep(50 * time.Millisecond) {
+			if err = accept(d.window()); err == nil {
+				return
+			}
+			if process.Gone() {
+				err = process.Failure("exited")
+				return
+			}
+		}
+	})
+	return err
+}
+
+// window reads the screen, which Xvfb keeps as an XWD file with the bytes of a pixel in the machine's order.
+func (d *Display) window() *image.RGBA {
+	const (
+		headerBytesAt, strideAt, coloursAt = 0, 48, 76
+		colourBytes                        = 12
+		corner                             = 3 // of the window, inside its border
+	)
+	file := check.Must(os.ReadFile(filepath.Join(d.folder, "Xvfb_screen0")))
+	field := func(at int) int { return int(binary.BigEndian.Uint32(file[at:])) }
+	pixels := file[field(headerBytesAt)+colourBytes*field(coloursAt):]
+	picture := image.NewRGBA(image.Rect(0, 0, side, side))
+	for y := range side {
+		for x := range side {
+			v := binary.NativeEndian.Uint32(pixels[(corner+y)*field(strideAt)+4*(corner+x):])
+			picture.SetRGBA(x, y, color.RGBA{uint8(v >> 16), uint8(v >> 8), uint8(v), 0xff})
+		}
+	}
+	return picture
+}

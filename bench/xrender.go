@@ -1,0 +1,47 @@
+package main
+
+import (
+	"image"
+	"time"
+
+	"github.com/gpusrv/gpusrv/bench/internal/likeness"
+	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/x11perf"
+	"github.com/gpusrv/gpusrv/internal/check"
+)
+
+func xGlyphs(r *rig.Rig) {
+	display, c := x11perf.Start(r), r.Connect(r.Serve().Socket)
+	screen, finish := x11perf.NewText(display, c), rig.Finisher(r, c)
+
+	const photographed = 60 // lines: a window, and some over the first ones
+	screen.Clear()
+	screen.Draw(photographed)
+	ours := screen.Picture()
+	check.OK(r, display.Photograph(x11perf.TextTest, photographed, func(theirs *image.RGBA) error {
+		return likeness.Check(ours, theirs, 0, 24)
+	}))
+
+	lines := r.Count(200, 20_000, 100_000)
+	t := rig.Race(r.Rounds, func() time.Duration {
+		screen.Clear()
+		finish()
+		return rig.Timed(func() { screen.Draw(lines); finish() }) / time.Duration(lines)
+	}, display.Side(x11perf.TextTest, lines, x11perf.LineLength))
+	r.Report(rig.Comparison{
+		Name: "cached glyphs", Peer: "X RENDER", Unit: "million/s",
+		Ours: t[0].Rate(x11perf.LineLength).Times(1e-6), Theirs: t[1].Rate(x11perf.LineLength).Times(1e-6),
+		Target: r.ByDevice(rig.Target{}, rig.Target{AtLeast: 10}),
+	})
+}
+
+func xRoundTrip(r *rig.Rig) {
+	display, c := x11perf.Start(r), r.Connect(r.Serve().Socket)
+	n := r.Count(200, 10_000, 10_000)
+	t := rig.Race(r.Rounds,
+		rig.Repeated(n, func() { check.OK(r, c.Sync()) }, func() {}), display.Side("-pointer", n, 1), display.Side("-prop", n, 1))
+	r.Report(rig.Comparison{
+		Name: "a round trip", Peer: "X", Unit: "µs", Ours: t[0].Times(1e6), Theirs: rig.Fastest(t[1:]...).Times(1e6),
+		Target: rig.Target{AtMost: 1.5},
+	})
+}
