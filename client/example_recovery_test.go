@@ -11,7 +11,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/fault"
-	"github.com/gpusrv/gpusrv/server"
+	"github.com/gpusrv/gpusrv/internal/server"
 )
 
 func ExampleTexture_SetReload() {

@@ -18,8 +18,8 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/fault"
+	"github.com/gpusrv/gpusrv/internal/server"
 	"github.com/gpusrv/gpusrv/internal/wire"
-	"github.com/gpusrv/gpusrv/server"
 )
 
 // softServer is one whose faults are injected, in software whatever GPU there is.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/server"
 	"github.com/gpusrv/gpusrv/internal/wire"
-	"github.com/gpusrv/gpusrv/server"
 )
 
 func TestRecoverAWindow(t *testing.T) {

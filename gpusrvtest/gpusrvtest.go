@@ -9,15 +9,11 @@ package gpusrvtest
 
 import (
 	"cmp"
-	"context"
-	"log/slog"
-	"net"
-	"os"
-	"path/filepath"
 	"sync"
 	"testing"
 
 	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/internal/servertest"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -33,7 +29,7 @@ func Connect(t testing.TB) *client.Conn {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return connect(t, srv, client.Options{})
+	return servertest.Connect(t, srv, client.Options{})
 }
 
 // Server is a server for one test alone, for a test that reads its statistics or
@@ -43,59 +39,19 @@ type Server struct {
 	server *server.Server
 }
 
-// NewServer starts a server, which is closed when the test ends.
+// NewServer starts a server, which is closed when the test ends. By default it logs to the test.
 func NewServer(t testing.TB, opts server.Options) *Server {
 	t.Helper()
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	dir, err := os.MkdirTemp("", "gpusrv") //nolint:usetesting // t.TempDir can be too long for a socket
-	check(err)
-	t.Cleanup(func() { check(os.RemoveAll(dir)) })
-	socket, err := server.Claim(filepath.Join(dir, "socket"))
-	check(err)
-	t.Cleanup(func() { check(socket.Close()) })
-
-	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.NewTextHandler(t.Output(), nil)))
+	opts.Logger = cmp.Or(opts.Logger, servertest.Logger(t))
 	srv, err := server.New(opts)
-	check(err)
-	served := make(chan error, 1)
-	t.Cleanup(func() {
-		check(srv.Close())
-		check(<-served)
-	})
-	listener, err := socket.Listen()
 	if err != nil {
-		served <- nil
 		t.Fatal(err)
 	}
-	go func() { served <- srv.Serve(listener) }()
-	return &Server{socket.Path(), srv}
+	return &Server{servertest.Listen(t, srv), srv}
 }
 
 // Connect returns a new connection, which is closed when the test ends.
 func (s *Server) Connect(t testing.TB, opts client.Options) *client.Conn {
 	t.Helper()
-	return connect(t, s.server, opts)
-}
-
-func connect(t testing.TB, srv *server.Server, opts client.Options) *client.Conn {
-	t.Helper()
-	socket, err := srv.Connect()
-	if err != nil {
-		t.Fatal(err)
-	}
-	opts.Name = cmp.Or(opts.Name, t.Name())
-	if opts.Redial == nil {
-		opts.Redial = func(context.Context) (*net.UnixConn, error) { return srv.Connect() }
-	}
-	c, err := client.NewConn(t.Context(), socket, opts)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = c.Close() })
-	return c
+	return servertest.Connect(t, s.server, opts)
 }

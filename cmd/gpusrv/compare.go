@@ -13,8 +13,8 @@ import (
 	"github.com/gpusrv/gpusrv/internal/compare"
 	"github.com/gpusrv/gpusrv/internal/demo"
 	"github.com/gpusrv/gpusrv/internal/report"
+	"github.com/gpusrv/gpusrv/internal/server"
 	"github.com/gpusrv/gpusrv/internal/wire"
-	"github.com/gpusrv/gpusrv/server"
 )
 
 func compareCommands() []*cobra.Command {

@@ -16,7 +16,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/instance"
 	"github.com/gpusrv/gpusrv/internal/launch"
 	"github.com/gpusrv/gpusrv/internal/metrics"
-	"github.com/gpusrv/gpusrv/server"
+	"github.com/gpusrv/gpusrv/internal/server"
 )
 
 func serveCommand() *cobra.Command {

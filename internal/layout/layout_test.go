@@ -48,7 +48,8 @@ var mayImport = map[string][]string{
 	"gltf":               {"protocol", "internal/wire", "client"},
 	"internal/demo":      {"client", "gltf"},
 	"cmd/demo-client":    {"client", "internal/demo", "internal/cli"},
-	"server": {
+	"server":             {"internal/server"},
+	"internal/server": {
 		"protocol", "internal/wire", "internal/dedupe", "internal/resources",
 		"internal/decode", "internal/desktop", "internal/driver", "internal/gl", "internal/glyph", "internal/render", "internal/shm", "internal/text",
 		"internal/compute", "internal/drawlist", "internal/glsl", "internal/instance", "internal/kernel", "internal/measure", "internal/pace", "internal/pipeline", "internal/scene",

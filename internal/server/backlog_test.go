@@ -10,8 +10,8 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/fault"
+	"github.com/gpusrv/gpusrv/internal/server"
 	"github.com/gpusrv/gpusrv/internal/wire"
-	"github.com/gpusrv/gpusrv/server"
 )
 
 // stall keeps the GPU's thread in an upload of c's until the faults are released.

@@ -14,12 +14,12 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/server"
+	"github.com/gpusrv/gpusrv/internal/servertest"
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/server"
 )
 
 // script is the bytes of a session. Its hello and its load each bring a descriptor, with their first byte.
@@ -180,7 +180,7 @@ func TestClientsThatStopInLargePayloadsHoldUpNoOther(t *testing.T) {
 // The ten seconds pass while the other tests run.
 func TestAClientMayReadNothingForTenSeconds(t *testing.T) {
 	const requests = 10_000
-	d := &desktop{Server: gpusrvtest.NewServer(t, server.Options{}), t: t}
+	d := &desktop{Server: servertest.NewServer(t, server.Options{}), t: t}
 	unharmed, deaf := busyBystander(d), d.greeted(t)
 	var out wire.Encoder
 	for seq := range uint64(requests) {

@@ -9,12 +9,12 @@ import (
 	"testing"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/server"
+	"github.com/gpusrv/gpusrv/internal/servertest"
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/server"
 )
 
 // stocked is the handle of a kind that stock creates, and vacant one that it leaves free.
@@ -123,7 +123,7 @@ func sceneEdits() [][]byte {
 // fuzzed starts a server, and returns what runs one input as a new client of it. Whatever
 // that does, another client's pixels stay, and what it held is given back when it leaves.
 func fuzzed(f *testing.F) func(t *testing.T, input func(*peer)) {
-	d := &desktop{Server: gpusrvtest.NewServer(f, server.Options{Quota: 8 * mib, Logger: slog.New(slog.DiscardHandler)})}
+	d := &desktop{Server: servertest.NewServer(f, server.Options{Quota: 8 * mib, Logger: slog.New(slog.DiscardHandler)})}
 	d.watcher = d.Connect(f, client.Options{})
 	picture := check.Noise(1, 4, 4)
 	neighbour := check.Texture(d.watcher, picture)

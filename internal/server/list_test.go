@@ -11,7 +11,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/server"
+	"github.com/gpusrv/gpusrv/internal/server"
 )
 
 // drawing is some calls on a canvas.

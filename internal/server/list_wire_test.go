@@ -15,8 +15,8 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/server"
 	"github.com/gpusrv/gpusrv/internal/wire"
-	"github.com/gpusrv/gpusrv/server"
 )
 
 // tap keeps what a client writes to its socket.

@@ -13,9 +13,9 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/server"
+	"github.com/gpusrv/gpusrv/internal/server"
+	"github.com/gpusrv/gpusrv/internal/servertest"
 )
 
 func TestMain(m *testing.M) {
@@ -34,13 +34,13 @@ func TestMain(m *testing.M) {
 
 // desktop is a server that must hold nothing when the test's clients have left.
 type desktop struct {
-	*gpusrvtest.Server
+	*servertest.Server
 	t       *testing.T
 	watcher *client.Conn
 }
 
 func newDesktop(t *testing.T, opts server.Options) *desktop {
-	d := &desktop{Server: gpusrvtest.NewServer(t, opts), t: t}
+	d := &desktop{Server: servertest.NewServer(t, opts), t: t}
 	d.watcher = d.app()
 	before := descriptors()
 	t.Cleanup(func() {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/server"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/server"
 )
 
 func TestAReusedBlockIsCleared(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/driver"
-	"github.com/gpusrv/gpusrv/server"
+	"github.com/gpusrv/gpusrv/internal/server"
 )
 
 // soiled is a device whose new memory is full of a marker, where llvmpipe's is often zeros.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/server"
+	"github.com/gpusrv/gpusrv/internal/server"
 )
 
 // GLSL forbids most of these, but a compiler may let any of them through.

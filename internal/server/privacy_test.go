@@ -15,9 +15,9 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/server"
 	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/server"
 )
 
 func soiledDevice(d driver.Device) driver.Device {

@@ -1,12 +1,5 @@
-// Package server serves one GPU context to many clients. The gpusrv command is a
-// thin wrapper around it, and a program can embed it:
-//
-//	srv, err := server.New(server.Options{})
-//	defer srv.Close()
-//	socket, err := srv.Connect()
-//	c, err := client.NewConn(ctx, socket, client.Options{})
-//
-// It needs cgo, and OpenGL 4.3 through EGL.
+// Package server serves one GPU context to many clients. The gpusrv command and the public
+// package of the same name are thin wrappers around it.
 package server
 
 import (
@@ -27,35 +20,16 @@ import (
 
 // Options configure a server.
 type Options struct {
-	// Device is "software", a device's number or a part of its name. The default
-	// is the first real GPU that works, else the software renderer.
-	Device string
-	// NoDedup shares nothing between handles that were created separately, and
-	// hashes nothing.
-	NoDedup bool
+	// These are as in the public package.
+	Device                             string
+	NoDedup                            bool
+	Budget, Spill, Quota, Items, Cache int64
+	Watchdog                           time.Duration
+	Logger                             *slog.Logger
+
 	// WholeCopies copies all of a shared texture when it is written, rather than
 	// the tiles touched. It is there to be measured against.
 	WholeCopies bool
-	// Budget limits the bytes of content on the device. The default is three quarters
-	// of the GPU's memory or, where that is the system's, half of it.
-	Budget int64
-	// Spill limits the bytes of cold content that are moved to host memory when the device
-	// is full. The default is a quarter of the system's memory or less, and at most four times
-	// a Budget that is given; a negative value moves none.
-	Spill int64
-	// Quota limits each client's logical bytes. The default is half of Budget and Spill
-	// together, but all of a Budget of up to 256 MiB.
-	Quota int64
-	// Items limits the host memory for fonts, paths, display lists, pipelines and scenes. One
-	// client may have half. The default is a quarter of the system's memory.
-	Items int64
-	// Cache limits the bytes kept of content that nobody holds. The default is
-	// 256 MiB; a negative value keeps none.
-	Cache int64
-	// Watchdog is how long the driver may take over one call, or the GPU over one, before
-	// it counts as hung. The default is 10 s, or a minute in software; a negative value
-	// waits for ever.
-	Watchdog time.Duration
 	// Restart is called after a hang, once clients have been told, and is usually
 	// [Socket.Restart]. If it is nil or returns, the server goes on with a new context, and
 	// the hung thread keeps the old one's memory.
@@ -69,8 +43,6 @@ type Options struct {
 	Wrap func(driver.Device) driver.Device
 	// Desktop is for the gpusrv command. Without one, windows are off screen.
 	Desktop desktop.Desktop
-	// Logger defaults to slog.Default().
-	Logger *slog.Logger
 }
 
 // Server owns a GPU context, on a thread of its own. If the context is lost or hangs, the

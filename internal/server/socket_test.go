@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/server"
+	"github.com/gpusrv/gpusrv/internal/server"
 )
 
 func refused(t *testing.T, path, cause string) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/server"
+	"github.com/gpusrv/gpusrv/internal/server"
 )
 
 func TestAnSVGIsDrawnOnceForEachSize(t *testing.T) {

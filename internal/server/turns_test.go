@@ -9,7 +9,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/server"
+	"github.com/gpusrv/gpusrv/internal/server"
 )
 
 // drawings are the kinds of work in a draw list. Each covers a square about n times, in one

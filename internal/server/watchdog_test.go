@@ -17,11 +17,11 @@ import (
 	"github.com/coreos/go-systemd/v22/activation"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/e2e"
 	"github.com/gpusrv/gpusrv/internal/fault"
-	"github.com/gpusrv/gpusrv/server"
+	"github.com/gpusrv/gpusrv/internal/server"
+	"github.com/gpusrv/gpusrv/internal/servertest"
 )
 
 // faultyVariable makes this program a server on the socket that it names, as gpusrv is, but
@@ -129,7 +129,7 @@ func TestTheWatchdogIsNotFooledByASuspendOrByLongWork(t *testing.T) {
 func TestAHangInTheServersOwnWorkIsLaidAtItsClientsDoor(t *testing.T) {
 	t.Parallel()
 	var faults fault.Injector
-	srv := gpusrvtest.NewServer(t, server.Options{Device: "software", Watchdog: patience, Wrap: faults.Wrap})
+	srv := servertest.NewServer(t, server.Options{Device: "software", Watchdog: patience, Wrap: faults.Wrap})
 	defer faults.Release()
 	guilty, bystander := srv.Connect(t, client.Options{}), srv.Connect(t, client.Options{})
 	faults.HangNextUpload()
@@ -142,7 +142,7 @@ func TestAHangInTheServersOwnWorkIsLaidAtItsClientsDoor(t *testing.T) {
 func TestAClientThatWaitsBehindAHangIsNotBlamed(t *testing.T) {
 	t.Parallel()
 	var faults fault.Injector
-	srv := gpusrvtest.NewServer(t, server.Options{Device: "software", Watchdog: patience, Wrap: faults.Wrap})
+	srv := servertest.NewServer(t, server.Options{Device: "software", Watchdog: patience, Wrap: faults.Wrap})
 	defer faults.Release()
 	guilty, bystander := srv.Connect(t, client.Options{}), srv.Connect(t, client.Options{})
 	canvas, draw := keep(t, check.Target(bystander, 1024, 1024)).Canvas(), drawings(t, bystander, 1024, 100)["quads"]
@@ -158,7 +158,7 @@ func TestAClientThatWaitsBehindAHangIsNotBlamed(t *testing.T) {
 func TestALostContextIsReplacedEachTime(t *testing.T) {
 	t.Parallel()
 	var faults fault.Injector
-	c := gpusrvtest.NewServer(t, server.Options{Device: "software", Wrap: faults.Wrap}).Connect(t, client.Options{})
+	c := servertest.NewServer(t, server.Options{Device: "software", Wrap: faults.Wrap}).Connect(t, client.Options{})
 	picture := check.Noise(1, 300, 300)
 	file := filepath.Join(t.TempDir(), "picture.png")
 	check.OK(t, os.WriteFile(file, check.PNG(picture), 0o600))

@@ -1,0 +1,38 @@
+package server
+
+import (
+	"log/slog"
+	"time"
+)
+
+// Options configure a server. The zero value of each is its default.
+type Options struct {
+	// Device is "software", a device's number or a part of its name. The default
+	// is the first real GPU that works, else the software renderer.
+	Device string
+	// NoDedup shares nothing between handles that were created separately, and
+	// hashes nothing.
+	NoDedup bool
+	// Budget limits the bytes of content on the device. The default is three quarters
+	// of the GPU's memory or, where that is the system's, half of it.
+	Budget int64
+	// Spill limits the bytes of cold content that are moved to host memory when the device
+	// is full. The default is a quarter of the system's memory or less, and at most four times
+	// a Budget that is given; a negative value moves none.
+	Spill int64
+	// Quota limits each client's logical bytes. The default is half of Budget and Spill
+	// together, but all of a Budget of up to 256 MiB.
+	Quota int64
+	// Items limits the bytes of host memory for fonts, paths, display lists, pipelines and scenes.
+	// One client may have half. The default is a quarter of the system's memory.
+	Items int64
+	// Cache limits the bytes kept of content that nobody holds. The default is
+	// 256 MiB; a negative value keeps none.
+	Cache int64
+	// Watchdog is how long the driver may take over one call, or the GPU over one, before
+	// it counts as hung. The server then goes on with a new context, and the hung thread keeps the
+	// old one's memory. The default is 10 s, or a minute in software; a negative value waits for ever.
+	Watchdog time.Duration
+	// Logger receives the server's log. The default is slog.Default().
+	Logger *slog.Logger
+}
