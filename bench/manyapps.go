@@ -143,7 +143,7 @@ func servedSprinter(r *rig.Rig, c *client.Conn, icons work.Quads) sprinter {
 		ways: map[string]func(){
 			"DrawImages":  work.Frame(target, stream),
 			"DisplayList": work.Frame(target, func(canvas *client.Canvas) { canvas.DrawList(list) }),
-			"Geometry":    work.Frame(target, func(canvas *client.Canvas) { canvas.DrawMesh(mesh, paint) }),
+			"Geometry":    work.Frame(target, func(canvas *client.Canvas) { canvas.DrawGeometry(mesh, paint) }),
 		},
 		flush:  func() { check.OK(r, c.Flush()) },
 		finish: rig.Finisher(r, c),

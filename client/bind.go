@@ -59,7 +59,7 @@ func (p *Pass) bind(head wire.Step, res *resource, record wire.Bound, mistake er
 	return err
 }
 
-func (p *Pass) bindRange(op wire.StepOp, index int, r Range, mistake error) error {
+func (p *Pass) bindRange(op wire.StepOp, index int, r BufferRange, mistake error) error {
 	head := wire.Step{Op: op, Index: uint16(index)}
 	if r.Buffer == nil {
 		return p.bind(head, nil, wire.Bound{}, wire.Errorf(ErrHandle, "the buffer is nil"))
@@ -71,7 +71,7 @@ func (p *Pass) bindRange(op wire.StepOp, index int, r Range, mistake error) erro
 }
 
 // SetVertices feeds one of the pipeline's vertex layouts, from a multiple of 4.
-func (p *Pass) SetVertices(slot int, r Range) {
+func (p *Pass) SetVertices(slot int, r BufferRange) {
 	c := p.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -86,7 +86,7 @@ func (p *Pass) SetVertices(slot int, r Range) {
 }
 
 // SetIndices gives DrawIndexed its indices, which are Uint16 or Uint32.
-func (p *Pass) SetIndices(r Range, of Component) {
+func (p *Pass) SetIndices(r BufferRange, of Component) {
 	c := p.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -132,7 +132,7 @@ func (p *Pass) SetTexture(name string, t Sampled, s Sampler) {
 // SetBuffer gives a uniform or storage block its bytes, from a multiple of 256. The name
 // is the block's, not its instance's. A draw writes the buffer of a storage block that
 // is not declared readonly.
-func (p *Pass) SetBuffer(block string, r Range) {
+func (p *Pass) SetBuffer(block string, r BufferRange) {
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
 	if i := p.named(block, true); i >= 0 {

@@ -117,11 +117,11 @@ func (b *Buffer) Clone() (*Buffer, error) {
 // Release gives the buffer up. Releasing it again does nothing.
 func (b *Buffer) Release() { b.res.release() }
 
-// Range is a part of a buffer.
-type Range struct {
+// BufferRange is a part of a buffer.
+type BufferRange struct {
 	Buffer       *Buffer
 	Offset, Size int // a Size of 0 is all the rest
 }
 
 // All returns the whole of b.
-func (b *Buffer) All() Range { return Range{Buffer: b} }
+func (b *Buffer) All() BufferRange { return BufferRange{Buffer: b} }

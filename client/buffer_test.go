@@ -102,7 +102,7 @@ func TestInstancesWithAMatrixEach(t *testing.T) {
 	check.Shows(t, rendered(t, c, 4, 1, func(p *client.Pass) {
 		p.Use(pipeline)
 		p.SetVertices(0, picks.All())
-		p.SetVertices(1, client.Range{Buffer: each, Offset: 4})
+		p.SetVertices(1, client.BufferRange{Buffer: each, Offset: 4})
 		p.Draw(client.DrawOptions{Count: 2, Instances: 2, FirstInstance: 1})
 	}), strip(color.RGBA{70, 80, 90, 255}, color.RGBA{100, 110, 120, 255}, color.RGBA{130, 140, 150, 255}, color.RGBA{160, 170, 180, 255}), 1)
 }
@@ -118,7 +118,7 @@ func TestIndices(t *testing.T) {
 	check.Shows(t, rendered(t, c, 4, 1, func(p *client.Pass) {
 		p.Use(pipeline)
 		p.SetVertices(0, vertices.All())
-		p.SetIndices(client.Range{Buffer: short, Offset: 2}, client.Uint16)
+		p.SetIndices(client.BufferRange{Buffer: short, Offset: 2}, client.Uint16)
 		p.DrawIndexed(client.DrawOptions{First: 1, Count: 2})
 		p.SetIndices(long.All(), client.Uint32)
 		p.DrawIndexed(client.DrawOptions{First: 1, Count: 2, BaseVertex: 1})
@@ -166,9 +166,9 @@ func TestBlocksTakeRangesOfBuffers(t *testing.T) {
 	buffer := bufferOf(t, c, numbers...)
 	check.Shows(t, rendered(t, c, 2, 1, func(p *client.Pass) {
 		p.Use(pipeline)
-		p.SetBuffer("First", client.Range{Buffer: buffer, Offset: 512})
+		p.SetBuffer("First", client.BufferRange{Buffer: buffer, Offset: 512})
 		p.SetBuffer("Second", buffer.All())
-		p.SetBuffer("List", client.Range{Buffer: buffer, Offset: 256, Size: 40})
+		p.SetBuffer("List", client.BufferRange{Buffer: buffer, Offset: 256, Size: 40})
 		p.Draw(three)
 		column(p, 1)
 		check.OK(t, buffer.Write(16, client.Bytes([]float32{200})))
@@ -210,7 +210,7 @@ func TestABadDrawIsLeftOut(t *testing.T) {
 	defer array.Release()
 	setters := []func(*client.Pass){
 		func(p *client.Pass) { p.SetVertices(0, places.All()) },
-		func(p *client.Pass) { p.SetVertices(1, client.Range{Buffer: zeros, Size: 8}) },
+		func(p *client.Pass) { p.SetVertices(1, client.BufferRange{Buffer: zeros, Size: 8}) },
 		func(p *client.Pass) { p.SetIndices(indices.All(), client.Uint16) },
 		func(p *client.Pass) { p.SetBuffer("Tint", zeros.All()) },
 		func(p *client.Pass) { p.SetTexture("picture", picture, nearest) },
@@ -232,8 +232,12 @@ func TestABadDrawIsLeftOut(t *testing.T) {
 	without := func(omitted int) func(*client.Pass) {
 		return then(func(p *client.Pass) { prepare(p, pipeline, omitted) })
 	}
-	vertices := func(r client.Range) func(*client.Pass) { return then(func(p *client.Pass) { p.SetVertices(0, r) }) }
-	block := func(r client.Range) func(*client.Pass) { return then(func(p *client.Pass) { p.SetBuffer("Tint", r) }) }
+	vertices := func(r client.BufferRange) func(*client.Pass) {
+		return then(func(p *client.Pass) { p.SetVertices(0, r) })
+	}
+	block := func(r client.BufferRange) func(*client.Pass) {
+		return then(func(p *client.Pass) { p.SetBuffer("Tint", r) })
+	}
 	indexed := func(opts client.DrawOptions) func(*client.Pass) { return func(p *client.Pass) { p.DrawIndexed(opts) } }
 	for _, tc := range []struct {
 		kind  error
@@ -252,15 +256,15 @@ func TestABadDrawIsLeftOut(t *testing.T) {
 		{client.ErrInvalid, "index 2 is out of range for 2", indexed(client.DrawOptions{Count: 3, BaseVertex: 1})},
 		{client.ErrInvalid, "BaseVertex:-1", indexed(client.DrawOptions{Count: 3, BaseVertex: -1})},
 		{client.ErrInvalid, "Count:-3", indexed(client.DrawOptions{Count: -3})},
-		{client.ErrInvalid, "index 2 is out of range for 2", vertices(client.Range{Buffer: places, Size: 23})},
-		{client.ErrInvalid, "25 bytes from 0 do not fit in a buffer of 24", vertices(client.Range{Buffer: places, Size: 25})},
-		{client.ErrInvalid, "vertex buffer 0 is 2, which is not a multiple of 4", vertices(client.Range{Buffer: zeros, Offset: 2})},
-		{client.ErrHandle, "nil", vertices(client.Range{})},
-		{client.ErrInvalid, `"Tint" is 16, which is not a multiple of 256`, block(client.Range{Buffer: zeros, Offset: 16})},
-		{client.ErrInvalid, `"Tint" takes 32 bytes, and has 16`, block(client.Range{Buffer: zeros, Size: 16})},
+		{client.ErrInvalid, "index 2 is out of range for 2", vertices(client.BufferRange{Buffer: places, Size: 23})},
+		{client.ErrInvalid, "25 bytes from 0 do not fit in a buffer of 24", vertices(client.BufferRange{Buffer: places, Size: 25})},
+		{client.ErrInvalid, "vertex buffer 0 is 2, which is not a multiple of 4", vertices(client.BufferRange{Buffer: zeros, Offset: 2})},
+		{client.ErrHandle, "nil", vertices(client.BufferRange{})},
+		{client.ErrInvalid, `"Tint" is 16, which is not a multiple of 256`, block(client.BufferRange{Buffer: zeros, Offset: 16})},
+		{client.ErrInvalid, `"Tint" takes 32 bytes, and has 16`, block(client.BufferRange{Buffer: zeros, Size: 16})},
 		{client.ErrHandle, "another connection", block(foreign.All())},
 		{client.ErrInvalid, "Uint16 or Uint32", then(func(p *client.Pass) { p.SetIndices(indices.All(), client.Uint8) })},
-		{client.ErrInvalid, "indices is 1, which is not a multiple of 2", then(func(p *client.Pass) { p.SetIndices(client.Range{Buffer: indices, Offset: 1}, client.Uint16) })},
+		{client.ErrInvalid, "indices is 1, which is not a multiple of 2", then(func(p *client.Pass) { p.SetIndices(client.BufferRange{Buffer: indices, Offset: 1}, client.Uint16) })},
 		{client.ErrInvalid, "no vertex buffer 2", func(p *client.Pass) { p.SetVertices(2, places.All()) }},
 		{client.ErrInvalid, "has a texture for a sampler2DArray", then(func(p *client.Pass) { p.SetTexture("picture", array, nearest) })},
 		{client.ErrInvalid, "no sampler", then(func(p *client.Pass) { p.SetTexture("picture", picture, client.Sampler{Anisotropy: 17}) })},

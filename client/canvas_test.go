@@ -74,7 +74,7 @@ func TestAdjacentDrawsMerge(t *testing.T) {
 		canvas.Transform(client.Rotate(float64(i))).Opacity(0.5).DrawImage(icon, client.ImageOptions{})
 	}
 	for _, icon := range icons {
-		canvas.DrawMesh(mesh, client.MeshOptions{Texture: icon})
+		canvas.DrawGeometry(mesh, client.DrawGeometryOptions{Texture: icon})
 	}
 	check.Equal(t, "draw calls", check.Must(c.Stats()).Counters.DrawCalls, 2)
 }
@@ -135,7 +135,7 @@ func TestNeighboursNeverBleed(t *testing.T) {
 		{Pos: client.Pt(0, 200), UV: client.Pt(-50, 99), Color: white},
 	}, []uint32{0, 1, 2}, client.GeometryOptions{}))
 
-	for _, source := range []client.MeshOptions{
+	for _, source := range []client.DrawGeometryOptions{
 		{Texture: middle},
 		{Texture: check.Texture(c, sheet), Source: image.Rect(16, 16, 32, 32)},
 		{Texture: check.Must(c.NewTexture(sheet, client.TextureOptions{Mipmaps: true})), Source: image.Rect(16, 16, 32, 32)},
@@ -147,7 +147,7 @@ func TestNeighboursNeverBleed(t *testing.T) {
 		}
 		if source.Texture == middle {
 			target := check.Target(c, 97, 97)
-			target.Canvas().DrawMesh(wild, source)
+			target.Canvas().DrawGeometry(wild, source)
 			check.Shows(t, target, filled(97, 97, blue), 0)
 		}
 	}

@@ -131,8 +131,8 @@ func (c *Conn) recordReplay(cv *Canvas, list wire.Handle, flags wire.DrawFlags, 
 	return nil
 }
 
-// Blend says how a layer meets what is under it.
-type Blend = protocol.Blend
+// BlendMode says how a layer meets what is under it.
+type BlendMode = protocol.BlendMode
 
 // The blend modes. Up to BlendLuminosity they are those of CSS.
 const (
@@ -161,7 +161,7 @@ const (
 
 // LayerOptions say how a layer is put on its canvas.
 type LayerOptions struct {
-	Blend Blend
+	Blend BlendMode
 }
 
 // Layer has draw draw on a transparent sheet, and then puts the sheet on cv. So cv's

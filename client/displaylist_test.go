@@ -32,7 +32,7 @@ func TestAListKeepsWhatItUsesAsItWas(t *testing.T) {
 	draw := func(cv *client.Canvas) {
 		cv.DrawList(inner)
 		cv.Fill(path, client.FillOptions{Paint: client.Pattern{Texture: photo}})
-		cv.Transform(client.Affine(16, 0, 0, 16, 16, 0)).DrawMesh(mesh, client.MeshOptions{Texture: icon})
+		cv.Transform(client.Affine(16, 0, 0, 16, 16, 0)).DrawGeometry(mesh, client.DrawGeometryOptions{Texture: icon})
 		cv.DrawText("kept", client.TextOptions{At: client.Pt(0, 28), Font: font})
 	}
 	want, list := check.Must(sketch(t, c, 64, 48, draw).Image()), recorded(t, c, draw)

@@ -61,8 +61,8 @@ func ExampleNode_SetMotion() {
 func ExampleNode_SetMesh() {
 	c, stop := embedded()
 	defer stop()
-	corners := []client.Vertex3{{Pos: client.V3(-1, -1, 0)}, {Pos: client.V3(1, -1, 0)}, {Pos: client.V3(0, 1, 0)}}
-	triangle := must(c.NewMesh(corners, nil, client.Mesh3Options{}))
+	corners := []client.MeshVertex{{Pos: client.V3(-1, -1, 0)}, {Pos: client.V3(1, -1, 0)}, {Pos: client.V3(0, 1, 0)}}
+	triangle := must(c.NewMesh(corners, nil, client.MeshOptions{}))
 	defer triangle.Release()
 
 	scene := must(c.NewScene())

@@ -47,12 +47,12 @@ func ExampleCanvas() {
 	// Output: {51 51 51 255} {255 255 255 255}
 }
 
-func ExampleConn_LoadAll() {
+func ExampleConn_LoadTextures() {
 	c, stop := embedded()
 	defer stop()
 	assets := fstest.MapFS{"icon.png": {Data: check.PNG(image.NewGray(image.Rect(0, 0, 24, 16)))}}
 
-	textures, errs := c.LoadAll([]client.Source{
+	textures, errs := c.LoadTextures([]client.Source{
 		client.FS(assets, "icon.png"),
 		client.Reader("download", bytes.NewReader(nil)),
 	}, client.TextureOptions{Mipmaps: true})
@@ -80,7 +80,7 @@ func ExampleTexture_Clone() {
 	// Output: 32768 KiB are stored in 16400
 }
 
-func ExampleCanvas_DrawMesh() {
+func ExampleCanvas_DrawGeometry() {
 	c, stop := embedded()
 	defer stop()
 	frame := must(c.NewTarget(image.Pt(100, 100), client.TargetOptions{}))
@@ -93,7 +93,7 @@ func ExampleCanvas_DrawMesh() {
 		{Pos: client.Pt(0, 100), Color: green},
 	}, []uint32{0, 1, 2}, client.GeometryOptions{}))
 	defer triangle.Release()
-	frame.Canvas().DrawMesh(triangle, client.MeshOptions{})
+	frame.Canvas().DrawGeometry(triangle, client.DrawGeometryOptions{})
 	fmt.Println(must(frame.Image()).At(50, 50))
 	// Output: {0 255 0 255}
 }
@@ -122,9 +122,9 @@ func ExampleFontOptions_fallback() {
 	defer font.Release()
 
 	// The Go font has no snowman.
-	want := must(c.Measure("☃", client.TextOptions{Font: mono})).Size.X
+	want := must(c.MeasureText("☃", client.TextOptions{Font: mono})).Size.X
 	mono.Release()
-	fmt.Println(must(c.Measure("☃", client.TextOptions{Font: font})).Size.X == want)
+	fmt.Println(must(c.MeasureText("☃", client.TextOptions{Font: font})).Size.X == want)
 	// Output: true
 }
 
@@ -140,7 +140,7 @@ func ExampleCanvas_DrawText() {
 	opts := client.TextOptions{At: client.Pt(8, 8), Font: font, Size: 14, Width: 100, MaxLines: 2}
 	frame.Canvas().DrawText(text, opts)
 
-	layout := must(c.Measure(text, opts))
+	layout := must(c.MeasureText(text, opts))
 	fmt.Println(len(layout.Lines), layout.Truncated, layout.Hit(layout.Caret(5).Min))
 	// Output: 2 true 5
 }

@@ -38,7 +38,7 @@ func chained(t *testing.T, c *client.Conn, paths ...string) *client.Font {
 }
 
 func advance(c *client.Conn, f *client.Font, text string) float32 {
-	return check.Must(c.Measure(text, client.TextOptions{Font: f})).Size.X
+	return check.Must(c.MeasureText(text, client.TextOptions{Font: f})).Size.X
 }
 
 func TestFallbacksAreTriedInOrderBeforeInstalledFonts(t *testing.T) {

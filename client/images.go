@@ -23,8 +23,8 @@ type Sprite struct {
 	ImageOptions
 }
 
-// MeshOptions say how a mesh is painted.
-type MeshOptions struct {
+// DrawGeometryOptions say how a mesh is painted.
+type DrawGeometryOptions struct {
 	Texture *Texture        // nil for white
 	Source  image.Rectangle // the part of Texture that UV spans; zero for all
 	Tint    color.Color     // multiplies the texture and the vertices' colours; nil for white
@@ -100,9 +100,9 @@ func (cv *Canvas) setQuad(q *wire.Quad, t *Texture, opts *ImageOptions) {
 	q.Color, q.Texture = paint(opts.Tint, cv.opacity), t.res.handle
 }
 
-// DrawMesh draws the triangles of g, in order. Their edges are not anti-aliased,
+// DrawGeometry draws the triangles of g, in order. Their edges are not anti-aliased,
 // so neighbours meet with no seam.
-func (cv *Canvas) DrawMesh(g *Geometry, opts MeshOptions) {
+func (cv *Canvas) DrawGeometry(g *Geometry, opts DrawGeometryOptions) {
 	conn := cv.target.conn
 	conn.mu.Lock()
 	defer conn.mu.Unlock()

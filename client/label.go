@@ -52,7 +52,7 @@ func (b *Buffer) SetLabel(label string) error { return b.res.setLabel(label) }
 func (m *Mesh) SetLabel(label string) error { return m.buffer.res.setLabel(label) }
 
 // SetLabel is as [Texture.SetLabel].
-func (l *Layers) SetLabel(label string) error { return l.res.setLabel(label) }
+func (l *TextureArray) SetLabel(label string) error { return l.res.setLabel(label) }
 
 // SetLabel is as [Texture.SetLabel].
 func (d *DepthBuffer) SetLabel(label string) error { return d.res.setLabel(label) }

@@ -39,7 +39,7 @@ func TestLabelsComeBackAfterARecovery(t *testing.T) {
 		defer res.Release()
 		check.OK(t, res.SetLabel("a"))
 	}
-	lost := check.Must(c.Load(client.Reader("dir/z"+strings.Repeat("é", 100), bytes.NewReader(check.PNG(picture))), client.TextureOptions{}))
+	lost := check.Must(c.LoadTexture(client.Reader("dir/z"+strings.Repeat("é", 100), bytes.NewReader(check.PNG(picture))), client.TextureOptions{}))
 	defer lost.Release()
 	want := "array:a display list:a font:a path:a scene:a texture:a texture:a texture:z" + strings.Repeat("é", 63) + " window:a"
 	check.Equal(t, "labels", labelsOf(c), want)

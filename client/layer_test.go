@@ -36,7 +36,7 @@ func TestLayersFadeAsAWholeAndNest(t *testing.T) {
 }
 
 // rgb is a colour that is not premultiplied. The formulas from here to composited are
-// those of the W3C's Compositing and Blending Level 1.
+// those of the W3C's Compositing and BlendState Level 1.
 type rgb [3]float64
 
 func (c rgb) lum() float64 { return 0.3*c[0] + 0.59*c[1] + 0.11*c[2] }
@@ -65,7 +65,7 @@ func (c rgb) setSat(s float64) rgb {
 	return c.each(func(v float64) float64 { return (v - slices.Min(c[:])) * s / c.sat() })
 }
 
-func mixedChannel(mode client.Blend, b, s float64) float64 {
+func mixedChannel(mode client.BlendMode, b, s float64) float64 {
 	switch mode {
 	case client.BlendMultiply:
 		return b * s
@@ -108,7 +108,7 @@ func mixedChannel(mode client.Blend, b, s float64) float64 {
 	return s
 }
 
-func mixed(mode client.Blend, b, s rgb) rgb {
+func mixed(mode client.BlendMode, b, s rgb) rgb {
 	switch mode {
 	case client.BlendHue:
 		return s.setSat(b.sat()).setLum(b.lum())
@@ -122,8 +122,8 @@ func mixed(mode client.Blend, b, s rgb) rgb {
 	return rgb{mixedChannel(mode, b[0], s[0]), mixedChannel(mode, b[1], s[1]), mixedChannel(mode, b[2], s[2])}
 }
 
-func composited(mode client.Blend, b, s shade) shade {
-	porterDuff := map[client.Blend][2]float64{
+func composited(mode client.BlendMode, b, s shade) shade {
+	porterDuff := map[client.BlendMode][2]float64{
 		client.BlendAdd: {1, 1}, client.BlendErase: {0, 1 - s[3]}, client.BlendAtop: {b[3], 1 - s[3]}, client.BlendMask: {0, s[3]}, client.BlendReplace: {1, 0},
 	}
 	if f, ok := porterDuff[mode]; ok {

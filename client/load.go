@@ -17,14 +17,14 @@ import (
 
 // LoadImage makes a texture of the image file at path, with default options.
 func (c *Conn) LoadImage(path string) (*Texture, error) {
-	return c.Load(File(path), TextureOptions{})
+	return c.LoadTexture(File(path), TextureOptions{})
 }
 
-// Load makes a texture of a PNG, JPEG, GIF, WebP, BMP, TIFF or SVG file, turned as its
+// LoadTexture makes a texture of a PNG, JPEG, GIF, WebP, BMP, TIFF or SVG file, turned as its
 // EXIF data says. If any application has the same bytes loaded, nothing is decoded or
 // uploaded. The error is an *fs.PathError that names the file.
-func (c *Conn) Load(src Source, opts TextureOptions) (*Texture, error) {
-	textures, errs := c.LoadAll([]Source{src}, opts)
+func (c *Conn) LoadTexture(src Source, opts TextureOptions) (*Texture, error) {
+	textures, errs := c.LoadTextures([]Source{src}, opts)
 	return textures[0], errs[0]
 }
 
@@ -32,9 +32,9 @@ func (c *Conn) Load(src Source, opts TextureOptions) (*Texture, error) {
 // of a threaded process waits for an RCU grace period, which is milliseconds.
 const loadBatch = 32
 
-// LoadAll is Load for many files, and much faster than one at a time. For each
+// LoadTextures is LoadTexture for many files, and much faster than one at a time. For each
 // source it returns, at the same index, either a texture or an error.
-func (c *Conn) LoadAll(sources []Source, opts TextureOptions) ([]*Texture, []error) {
+func (c *Conn) LoadTextures(sources []Source, opts TextureOptions) ([]*Texture, []error) {
 	l := loader{conn: c, sources: sources, opts: &opts, textures: make([]*Texture, len(sources)), errs: make([]error, len(sources)), spent: make(map[int]int)}
 	todo := make([]int, len(sources))
 	for i := range todo {
@@ -85,7 +85,7 @@ func outOfFiles(err error) bool {
 	return coded && refusal.Limit == wire.LimitFiles || errors.Is(err, unix.EMFILE)
 }
 
-// loader is one call of LoadAll.
+// loader is one call of LoadTextures.
 type loader struct {
 	conn     *Conn
 	sources  []Source

@@ -35,7 +35,7 @@ func TestEverySourceLeadsToOneContent(t *testing.T) {
 		_, _ = w.Write(file)
 	}()
 
-	textures, errs := c.LoadAll([]client.Source{
+	textures, errs := c.LoadTextures([]client.Source{
 		client.File(path),
 		client.File(fmt.Sprintf("/proc/self/fd/%d", r.Fd())),
 		client.Reader("memory", bytes.NewReader(file)),
@@ -55,7 +55,7 @@ func TestOptionsArePartOfAFilesIdentity(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	file := check.PNG(&image.NRGBA64{Pix: []byte{0x12, 0x34, 0, 0, 0, 0, 0x80, 0}, Stride: 8, Rect: image.Rect(0, 0, 1, 1)})
 	load := func(opts client.TextureOptions) color.Color {
-		return check.Must(check.Must(c.Load(client.Reader("", bytes.NewReader(file)), opts)).Image()).At(0, 0)
+		return check.Must(check.Must(c.LoadTexture(client.Reader("", bytes.NewReader(file)), opts)).Image()).At(0, 0)
 	}
 	check.Equal[color.Color](t, "premultiplied", load(client.TextureOptions{}), color.RGBA64{R: 0x091a, A: 0x8000})
 	check.Equal[color.Color](t, "straight", load(client.TextureOptions{Straight: true}), color.NRGBA64{R: 0x1234, A: 0x8000})
@@ -69,7 +69,7 @@ func TestAPhotographIsTurnedUpright(t *testing.T) {
 	check.OK(t, jpeg.Encode(&plain, sideways, &jpeg.Options{Quality: 100}))
 	const orientation6 = "\xff\xe1\x00\x22Exif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
 	file := slices.Insert(plain.Bytes(), 2, []byte(orientation6)...)
-	check.Shows(t, check.Must(gpusrvtest.Connect(t).Load(client.Reader("", bytes.NewReader(file)), client.TextureOptions{})), want, 2)
+	check.Shows(t, check.Must(gpusrvtest.Connect(t).LoadTexture(client.Reader("", bytes.NewReader(file)), client.TextureOptions{})), want, 2)
 }
 
 func TestABadFileIsNamedAndTheOthersLoad(t *testing.T) {
@@ -101,7 +101,7 @@ func TestABadFileIsNamedAndTheOthersLoad(t *testing.T) {
 	for i := range 400 { // many batches
 		sources = append(sources, client.Reader("", bytes.NewReader(check.PNG(check.Noise(i, 3, 3)))))
 	}
-	textures, errs := c.LoadAll(sources, client.TextureOptions{})
+	textures, errs := c.LoadTextures(sources, client.TextureOptions{})
 	for i, tc := range cases {
 		if err := errs[i]; err == nil || textures[i] != nil || tc.want != nil && !errors.Is(err, tc.want) ||
 			!strings.Contains(err.Error(), filepath.Join(dir, tc.name)+":") || !strings.Contains(err.Error(), tc.cause) {

@@ -124,7 +124,7 @@ func (g *Geometry) Lost() error { return g.res.lost() }
 func (k *Kernel) Lost() error { return k.program.res.lost() }
 
 // Lost is as for a texture.
-func (l *Layers) Lost() error { return l.res.lost() }
+func (l *TextureArray) Lost() error { return l.res.lost() }
 
 // Lost is as for a texture.
 func (m *Mesh) Lost() error { return m.buffer.res.lost() }

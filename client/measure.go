@@ -26,13 +26,13 @@ type TextLine struct {
 	clusters   []wire.Cluster // from the left
 }
 
-// Measure lays text out as DrawText would; opts.At and opts.Color do not matter.
+// MeasureText lays text out as DrawText would; opts.At and opts.Color do not matter.
 // It remembers the result, so only new text costs a round trip.
-func (c *Conn) Measure(text string, opts TextOptions) (*TextLayout, error) {
+func (c *Conn) MeasureText(text string, opts TextOptions) (*TextLayout, error) {
 	if layout := c.measured(text, &opts); layout != nil {
 		return layout, nil
 	}
-	layouts, err := c.MeasureAll([]string{text}, opts)
+	layouts, err := c.MeasureTexts([]string{text}, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -50,8 +50,8 @@ func (c *Conn) measured(text string, opts *TextOptions) *TextLayout {
 	return c.layouts.find(layoutKey{style, text})
 }
 
-// MeasureAll is Measure for many texts, with one round trip for thousands.
-func (c *Conn) MeasureAll(texts []string, opts TextOptions) (layouts []*TextLayout, err error) {
+// MeasureTexts is MeasureText for many texts, with one round trip for thousands.
+func (c *Conn) MeasureTexts(texts []string, opts TextOptions) (layouts []*TextLayout, err error) {
 	err = c.retry(func() (err error) {
 		layouts, err = c.measureAll(texts, opts)
 		return err

@@ -11,8 +11,8 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// Vertex3 is one corner of a Mesh.
-type Vertex3 struct {
+// MeshVertex is one corner of a Mesh.
+type MeshVertex struct {
 	Pos    Vec3
 	Normal Vec3     // with none, each triangle is flat, and lines and points are unlit
 	UV     [2]Point // two sets, for a material's maps to choose from
@@ -26,8 +26,8 @@ type Mesh struct {
 	wire   wire.Mesh
 }
 
-// Mesh3Options say how a Mesh's vertices are read and kept.
-type Mesh3Options struct {
+// MeshOptions say how a Mesh's vertices are read and kept.
+type MeshOptions struct {
 	Topology Topology
 	Colored  bool // its vertices' colours are set
 	Private  bool // as in TextureOptions
@@ -35,7 +35,7 @@ type Mesh3Options struct {
 
 // NewMesh makes a mesh of the vertices that the indices name or, with none, of all in
 // order. The front of a triangle is where it runs anticlockwise.
-func (c *Conn) NewMesh(vertices []Vertex3, indices []uint32, opts Mesh3Options) (*Mesh, error) {
+func (c *Conn) NewMesh(vertices []MeshVertex, indices []uint32, opts MeshOptions) (*Mesh, error) {
 	if len(vertices) == 0 {
 		return nil, wire.Errorf(ErrInvalid, "a mesh has no vertices")
 	}

@@ -14,17 +14,17 @@ import (
 )
 
 // wallCorners face +z, and have a picture upright on them. The second coordinates are mirrored.
-func wallCorners() (vertices []client.Vertex3) {
+func wallCorners() (vertices []client.MeshVertex) {
 	for _, p := range []client.Point{{X: -1, Y: -1}, {X: 1, Y: -1}, {X: 1, Y: 1}, {X: -1, Y: 1}} {
 		u, v := (1+p.X)/2, (1-p.Y)/2
-		vertices = append(vertices, client.Vertex3{
+		vertices = append(vertices, client.MeshVertex{
 			Pos: client.V3(p.X, p.Y, 0), Normal: client.V3(0, 0, 1), UV: [2]client.Point{{X: u, Y: v}, {X: 1 - u, Y: v}}, Color: color.NRGBA64{0x8000, 0xffff, 0, 0xffff},
 		})
 	}
 	return vertices
 }
 
-func meshOf(t *testing.T, c *client.Conn, vertices []client.Vertex3, indices []uint32, opts client.Mesh3Options) *client.Mesh {
+func meshOf(t *testing.T, c *client.Conn, vertices []client.MeshVertex, indices []uint32, opts client.MeshOptions) *client.Mesh {
 	mesh := check.Must(c.NewMesh(vertices, indices, opts))
 	t.Cleanup(mesh.Release)
 	return mesh
@@ -33,7 +33,7 @@ func meshOf(t *testing.T, c *client.Conn, vertices []client.Vertex3, indices []u
 var wallIndices = []uint32{0, 1, 2, 0, 2, 3}
 
 func wall(t *testing.T, c *client.Conn) *client.Mesh {
-	return meshOf(t, c, wallCorners(), wallIndices, client.Mesh3Options{})
+	return meshOf(t, c, wallCorners(), wallIndices, client.MeshOptions{})
 }
 
 // studio is a scene of 32×32 pixels, which a wall fills.
@@ -167,14 +167,14 @@ func TestMeshGeometry(t *testing.T) {
 			check.Shows(s, committed(s.T, s.c, s.scene), check.Must(want.Image()), 3)
 		},
 		"strips and fans": func(s studio) {
-			n := s.camera.Add().SetMesh(meshOf(s.T, s.c, wallCorners(), nil, client.Mesh3Options{Topology: client.TriangleFan}), unlit(scarlet))
+			n := s.camera.Add().SetMesh(meshOf(s.T, s.c, wallCorners(), nil, client.MeshOptions{Topology: client.TriangleFan}), unlit(scarlet))
 			s.isAll(shadeOf(scarlet))
-			n.SetMesh(meshOf(s.T, s.c, wallCorners(), []uint32{0, 1, 3, 2}, client.Mesh3Options{Topology: client.TriangleStrip}), unlit(cobalt))
+			n.SetMesh(meshOf(s.T, s.c, wallCorners(), []uint32{0, 1, 3, 2}, client.MeshOptions{Topology: client.TriangleStrip}), unlit(cobalt))
 			s.isAll(shadeOf(cobalt))
 		},
 		"lines with no normals are unlit": func(s studio) {
-			line := []client.Vertex3{{Pos: client.V3(-2, 1.0/32, 0)}, {Pos: client.V3(2, 1.0/32, 0)}}
-			s.camera.Add().SetMesh(meshOf(s.T, s.c, line, nil, client.Mesh3Options{Topology: client.Lines}), client.Material{Color: cobalt})
+			line := []client.MeshVertex{{Pos: client.V3(-2, 1.0/32, 0)}, {Pos: client.V3(2, 1.0/32, 0)}}
+			s.camera.Add().SetMesh(meshOf(s.T, s.c, line, nil, client.MeshOptions{Topology: client.Lines}), client.Material{Color: cobalt})
 			s.shows(func(x, y float64) shade { return shadeOf(cobalt).times(box(0, 15, 32, 16).share(x, y)) })
 		},
 	})
@@ -220,7 +220,7 @@ func TestMeshLightsAndTheirLimit(t *testing.T) {
 			for i := range corners {
 				corners[i].Normal, corners[i].Pos.Z = client.Vec3{}, -corners[i].Pos.X*0.75
 			}
-			s.camera.Add().SetMesh(meshOf(s.T, s.c, corners, wallIndices, client.Mesh3Options{}), matt)
+			s.camera.Add().SetMesh(meshOf(s.T, s.c, corners, wallIndices, client.MeshOptions{}), matt)
 			s.camera.Add().SetLight(client.Light{Direction: client.V3(-3, 0, -4), Intensity: 0.5})
 			s.isAll(glow(0.5 * chalk(1)))
 		},
@@ -252,7 +252,7 @@ func TestMeshMaterials(t *testing.T) {
 			s.isAll(shadeOf(color.RGBA{3, 100, 200, 0xff}))
 		},
 		"vertex colours are linear": func(s studio) {
-			s.camera.Add().SetMesh(meshOf(s.T, s.c, wallCorners(), wallIndices, client.Mesh3Options{Colored: true}), unlit(nil))
+			s.camera.Add().SetMesh(meshOf(s.T, s.c, wallCorners(), wallIndices, client.MeshOptions{Colored: true}), unlit(nil))
 			s.isAll(radiance(0.5, 1, 0))
 		},
 		"opaque ignores alpha": func(s studio) {
@@ -361,9 +361,9 @@ func TestAMeshIsCheckedAsItIsMade(t *testing.T) {
 	broken := wallCorners()
 	broken[2].Pos.Y = float32(math.NaN())
 	for cause, err := range map[string]error{
-		"no vertices": meshError(c.NewMesh(nil, nil, client.Mesh3Options{})),
-		"index 4":     meshError(c.NewMesh(wallCorners(), []uint32{0, 4, 1}, client.Mesh3Options{})),
-		"vertex 2":    meshError(c.NewMesh(broken, nil, client.Mesh3Options{})),
+		"no vertices": meshError(c.NewMesh(nil, nil, client.MeshOptions{})),
+		"index 4":     meshError(c.NewMesh(wallCorners(), []uint32{0, 4, 1}, client.MeshOptions{})),
+		"vertex 2":    meshError(c.NewMesh(broken, nil, client.MeshOptions{})),
 	} {
 		check.Is(t, err, client.ErrInvalid)
 		check.Equal(t, "the error names "+cause, strings.Contains(err.Error(), cause), true)

@@ -102,7 +102,7 @@ func TestDepthLastsOnlyInADepthBuffer(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	pipeline := pipelineOf(t, c, coverVertex, tintFragment, client.PipelineOptions{DepthTest: client.CompareLess, DepthWrite: true})
 	biased := pipelineOf(t, c, coverVertex, tintFragment, client.PipelineOptions{DepthTest: client.CompareLess, DepthBias: -64})
-	depth := check.Must(c.NewDepthBuffer(image.Pt(3, 1), client.DepthOptions{}))
+	depth := check.Must(c.NewDepthBuffer(image.Pt(3, 1), client.DepthBufferOptions{}))
 	defer depth.Release()
 	for opts, second := range map[client.PassOptions]color.RGBA{{}: blue, {Depth: depth}: red} {
 		check.Shows(t, sketch(t, c, 3, 1, func(cv *client.Canvas) {
@@ -169,7 +169,7 @@ func TestBlending(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	over, under := color.RGBA{51, 102, 25, 153}, color.RGBA{170, 34, 85, 204}
 	src, dst := shadeOf(over), shadeOf(under)
-	blends := func(b *client.Blending, want shade) {
+	blends := func(b *client.BlendState, want shade) {
 		t.Helper()
 		pipeline := pipelineOf(t, c, coverVertex, tintFragment, client.PipelineOptions{Blend: b})
 		check.Shows(t, sketch(t, c, 1, 1, func(cv *client.Canvas) {
@@ -191,14 +191,14 @@ func TestBlending(t *testing.T) {
 		client.FactorSrcAlpha: func(int) float64 { return src[3] }, client.FactorOneMinusSrcAlpha: func(int) float64 { return 1 - src[3] },
 		client.FactorDstAlpha: func(int) float64 { return dst[3] }, client.FactorOneMinusDstAlpha: func(int) float64 { return 1 - dst[3] },
 	} {
-		blends(&client.Blending{Color: client.Equation{Src: factor}, Alpha: keep}, each(func(i int) float64 { return src[i] * by(i) }))
+		blends(&client.BlendState{Color: client.Equation{Src: factor}, Alpha: keep}, each(func(i int) float64 { return src[i] * by(i) }))
 	}
 	for combine, of := range map[client.Combine]func(i int) float64{
 		client.CombineAdd:      func(i int) float64 { return src[i] + dst[i] },
 		client.CombineSubtract: func(i int) float64 { return src[i] - dst[i] }, client.CombineReverseSubtract: func(i int) float64 { return dst[i] - src[i] },
 		client.CombineMin: func(i int) float64 { return min(src[i], dst[i]) }, client.CombineMax: func(i int) float64 { return max(src[i], dst[i]) },
 	} {
-		blends(&client.Blending{Color: client.Equation{Src: client.FactorOne, Dst: client.FactorOne, Combine: combine}, Alpha: keep}, each(of))
+		blends(&client.BlendState{Color: client.Equation{Src: client.FactorOne, Dst: client.FactorOne, Combine: combine}, Alpha: keep}, each(of))
 	}
 }
 
@@ -238,7 +238,7 @@ func TestPassesInsideOneAnotherShareSamples(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	pipeline := covering(t, c, tintFragment)
 	right := covering(t, c, "out vec4 colour; void main() { if (gl_FragCoord.x < 1.0) discard; colour = vec4(0.0, 0.0, 1.0, 1.0); }")
-	depth := check.Must(c.NewDepthBuffer(image.Pt(2, 1), client.DepthOptions{Samples: 4}))
+	depth := check.Must(c.NewDepthBuffer(image.Pt(2, 1), client.DepthBufferOptions{Samples: 4}))
 	defer depth.Release()
 	check.Shows(t, sketch(t, c, 2, 1, func(cv *client.Canvas) {
 		cv.Render(client.PassOptions{Depth: depth}, func(outer *client.Pass) {
@@ -362,7 +362,7 @@ func TestWhereThereCannotBeAPass(t *testing.T) {
 	sketch(t, c, c.Info().MaxSide+1, 1, func(cv *client.Canvas) { cv.Render(client.PassOptions{}, draw) })
 	refused(t, c.Sync(), client.ErrLimit, "side")
 
-	small := check.Must(c.NewDepthBuffer(image.Pt(2, 2), client.DepthOptions{}))
+	small := check.Must(c.NewDepthBuffer(image.Pt(2, 2), client.DepthBufferOptions{}))
 	defer small.Release()
 	target.Canvas().Render(client.PassOptions{Depth: small}, draw)
 	refused(t, c.Sync(), client.ErrInvalid, "does not fit")

@@ -9,7 +9,7 @@ import (
 
 // PipelineOptions are how a program draws. The zero value draws both sides of triangles
 // that have no attributes, with no tests and no blending.
-type PipelineOptions = protocol.PipelineState
+type PipelineOptions = protocol.PipelineOptions
 
 // Pipeline is a program with all the state that it draws with. It never changes.
 type Pipeline struct {

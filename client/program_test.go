@@ -193,7 +193,7 @@ func TestUniformsStartAsTheSourceGivesThem(t *testing.T) {
 		`no uniform "term"`:           func(p *client.Pass) { p.SetFloats("term", 1) },
 		`no uniform "lights[1].size"`: func(p *client.Pass) { p.SetFloats("lights[1].size", 1) },
 		`no sampler "terms"`:          func(p *client.Pass) { p.SetTexture("terms", nil, nearest) },
-		`no block "Lights"`:           func(p *client.Pass) { p.SetBuffer("Lights", client.Range{}) },
+		`no block "Lights"`:           func(p *client.Pass) { p.SetBuffer("Lights", client.BufferRange{}) },
 		"set as a whole":              func(p *client.Pass) { p.SetFloats("terms[1]", 1) },
 		`"terms" is 3 of float`:       func(p *client.Pass) { p.SetInts("terms", 1, 2, 3) },
 		"those 2 values":              func(p *client.Pass) { p.SetFloats("z", 1, 2) },
@@ -225,7 +225,7 @@ func TestAttributesMustFitTheProgram(t *testing.T) {
 		`"id" is of int`:           with(12, place, client.Attribute{Name: "id", Type: client.Uint32}),
 		"cannot be 5":              with(32, client.Attribute{Name: "place", Count: 5}, id),
 		"no topology 99":           {Topology: 99},
-		"no blend equation":        {Blend: &client.Blending{Color: client.Equation{Src: 99}}},
+		"no blend equation":        {Blend: &client.BlendState{Color: client.Equation{Src: 99}}},
 		"no stencil state":         {Stencil: &client.Stencil{Back: client.StencilFace{Pass: 99}}},
 	} {
 		_, err := c.NewPipeline(program, opts)

@@ -147,7 +147,7 @@ func script(t *testing.T, c *client.Conn, path string, picture *image.RGBA) (err
 	file, font := check.Must(c.LoadImage(path)), goFont(t, c)
 	pipeline := covering(t, c, textureFragment)
 	win, scene := check.Must(c.NewWindow(client.WindowOptions{Size: picture.Rect.Size()})), newScene(t, c)
-	check.Must(c.Measure("x", client.TextOptions{Font: font}))
+	check.Must(c.MeasureText("x", client.TextOptions{Font: font}))
 	list := listOf(t, c, file)
 	check.Must(scene.Root().Add().SetList(list).Publish())
 	check.OK(t, scene.Commit())

@@ -42,7 +42,7 @@ func TestRecoverWhatHasARecipe(t *testing.T) {
 	c, picture := r.Conn, check.Noise(1, 16, 16)
 	path := fileOf(t, check.PNG(picture))
 	t.Chdir(filepath.Dir(path))
-	files, errs := c.LoadAll([]client.Source{client.File(filepath.Base(path)), client.FS(fstest.MapFS{"a": {Data: check.PNG(picture)}}, "a")}, client.TextureOptions{Private: true})
+	files, errs := c.LoadTextures([]client.Source{client.File(filepath.Base(path)), client.FS(fstest.MapFS{"a": {Data: check.PNG(picture)}}, "a")}, client.TextureOptions{Private: true})
 	check.OK(t, errors.Join(errs...))
 	t.Chdir("/")
 	clone, font, stored := check.Must(files[0].Clone()), goFont(t, c), check.Must(c.StorePath(ring(20, 20, 12, 9)))
@@ -79,7 +79,7 @@ func TestRecoverWhatHasARecipe(t *testing.T) {
 		cv.DrawText("Go", client.TextOptions{At: client.Pt(80, 0), Font: font})
 		cv.DrawText("mono", client.TextOptions{At: client.Pt(80, 20), Font: found})
 		cv.Transform(client.Translate(80, 40)).Fill(stored, client.FillOptions{Color: blue})
-		cv.Transform(client.Scale(9, 9).Then(client.Translate(100, 100))).DrawMesh(shape, client.MeshOptions{Tint: lime})
+		cv.Transform(client.Scale(9, 9).Then(client.Translate(100, 100))).DrawGeometry(shape, client.DrawGeometryOptions{Tint: lime})
 		cv.Render(client.PassOptions{}, func(p *client.Pass) {
 			p.Use(pipeline)
 			p.SetVertices(0, vertices.All())
@@ -103,8 +103,8 @@ func TestRecoverReportsWhatIsLost(t *testing.T) {
 	c, picture := r.Conn, check.Noise(1, 8, 8)
 	changedPath, removedPath, fontPath := fileOf(t, check.PNG(picture)), fileOf(t, check.PNG(picture)), fileOf(t, goregular.TTF)
 	plain, target, written := textureOf(t, c, picture, client.TextureOptions{}), check.Target(c, 8, 8), loaded(t, c, picture)
-	changed, removed := check.Must(c.Load(client.File(changedPath), client.TextureOptions{Private: true})), check.Must(c.LoadImage(removedPath))
-	piped := check.Must(c.Load(client.Reader("pipe", bytes.NewReader(check.PNG(picture))), client.TextureOptions{}))
+	changed, removed := check.Must(c.LoadTexture(client.File(changedPath), client.TextureOptions{Private: true})), check.Must(c.LoadImage(removedPath))
+	piped := check.Must(c.LoadTexture(client.Reader("pipe", bytes.NewReader(check.PNG(picture))), client.TextureOptions{}))
 	font, list, buffer := check.Must(c.LoadFont(client.File(fontPath), client.FontOptions{})), listOf(t, c, plain), bufferOf[byte](t, c, 1, 2, 3, 4)
 	asItWas := listOf(t, c, written)
 	target.Canvas().Clear(red)
@@ -123,7 +123,7 @@ func TestRecoverReportsWhatIsLost(t *testing.T) {
 		}
 	}
 	check.Is(t, removed.Lost(), fs.ErrNotExist)
-	mentions(t, failureOf(c.Measure("x", client.TextOptions{Font: font})), client.ErrLost, "font", "has changed")
+	mentions(t, failureOf(c.MeasureText("x", client.TextOptions{Font: font})), client.ErrLost, "font", "has changed")
 	check.Is(t, buffer.Read(0, make([]byte, 4)), client.ErrLost)
 	check.Shows(t, replayed(t, c, 8, 8, asItWas), picture, 0)
 
@@ -199,7 +199,7 @@ func TestRecoverWaitingCalls(t *testing.T) {
 	picture := check.Noise(1, 8, 8)
 	for op, call := range map[wire.Op]func(c *client.Conn) error{
 		wire.OpLoadImages: func(c *client.Conn) error {
-			tex, err := c.Load(client.Reader("pipe", bytes.NewReader(check.PNG(picture))), client.TextureOptions{})
+			tex, err := c.LoadTexture(client.Reader("pipe", bytes.NewReader(check.PNG(picture))), client.TextureOptions{})
 			if err == nil {
 				check.Shows(t, tex, picture, 0)
 			}
@@ -211,7 +211,7 @@ func TestRecoverWaitingCalls(t *testing.T) {
 		wire.OpCreateProgram: func(c *client.Conn) error {
 			return failureOf(c.NewProgram(client.ProgramOptions{Vertex: coverVertex, Fragment: tintFragment}))
 		},
-		wire.OpMeasureText: func(c *client.Conn) error { return failureOf(c.Measure("x", client.TextOptions{})) },
+		wire.OpMeasureText: func(c *client.Conn) error { return failureOf(c.MeasureText("x", client.TextOptions{})) },
 		wire.OpOpenWindow:  func(c *client.Conn) error { return failureOf(c.NewWindow(client.WindowOptions{})) },
 		wire.OpReadTexture: func(c *client.Conn) error { return failureOf(reloadable(t, c, picture).Image()) },
 		wire.OpGetStats:    func(c *client.Conn) error { return failureOf(c.Stats()) },
@@ -257,7 +257,7 @@ func TestRecoverKeepsNoPixels(t *testing.T) {
 	before := heap()
 	made, again := textureOf(t, r.Conn, check.Noise(1, side, side), client.TextureOptions{}), textureOf(t, r.Conn, check.Noise(2, side, side), client.TextureOptions{})
 	check.OK(t, again.SetReload(func() (image.Image, error) { return check.Noise(2, side, side), nil }))
-	piped := check.Must(r.Load(client.Reader("pipe", bytes.NewReader(check.Must(os.ReadFile(path)))), client.TextureOptions{}))
+	piped := check.Must(r.LoadTexture(client.Reader("pipe", bytes.NewReader(check.Must(os.ReadFile(path)))), client.TextureOptions{}))
 	for _, tex := range []*client.Texture{made, again, piped, check.Must(r.LoadImage(path))} {
 		scene.Root().Add().SetList(listOf(t, r.Conn, tex))
 	}

@@ -81,7 +81,7 @@ func (b *Buffer) setReload(given bool, reload func() (first, second []byte, err 
 }
 
 // SetReload is as for a texture. The function returns what NewMesh was given.
-func (m *Mesh) SetReload(reload func() ([]Vertex3, []uint32, error)) error {
+func (m *Mesh) SetReload(reload func() ([]MeshVertex, []uint32, error)) error {
 	want := int(m.wire.Indices)
 	return m.buffer.setReload(reload != nil, func() (first, second []byte, err error) {
 		vertices, indices, err := reload()

@@ -6,7 +6,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
-// Sampled is what a shader can sample: a *[Texture], *[Layers] or *[DepthBuffer].
+// Sampled is what a shader can sample: a *[Texture], *[TextureArray] or *[DepthBuffer].
 type Sampled interface{ sampled() *resource }
 
 func (t *Texture) sampled() *resource {
@@ -16,7 +16,7 @@ func (t *Texture) sampled() *resource {
 	return t.res
 }
 
-func (l *Layers) sampled() *resource {
+func (l *TextureArray) sampled() *resource {
 	if l == nil {
 		return nil
 	}
@@ -30,17 +30,19 @@ func (d *DepthBuffer) sampled() *resource {
 	return d.res
 }
 
-// Layers is an array texture or a cube. It never changes, and equal ones are stored once.
-type Layers struct{ res *resource }
+// TextureArray is an array texture or a cube. It never changes, and equal ones are stored once.
+type TextureArray struct{ res *resource }
 
 // NewTextureArray copies textures of one size, format and options, for a sampler2DArray.
 // They may be released afterwards.
-func (c *Conn) NewTextureArray(layers []*Texture) (*Layers, error) { return c.newLayers(layers, false) }
+func (c *Conn) NewTextureArray(layers []*Texture) (*TextureArray, error) {
+	return c.newLayers(layers, false)
+}
 
 // NewCube is NewTextureArray for a samplerCube. Its square faces are +x, -x, +y, -y, +z and -z.
-func (c *Conn) NewCube(faces [6]*Texture) (*Layers, error) { return c.newLayers(faces[:], true) }
+func (c *Conn) NewCube(faces [6]*Texture) (*TextureArray, error) { return c.newLayers(faces[:], true) }
 
-func (c *Conn) newLayers(layers []*Texture, cube bool) (*Layers, error) {
+func (c *Conn) newLayers(layers []*Texture, cube bool) (*TextureArray, error) {
 	if err := wire.CheckLimit("layers", int64(len(layers)), wire.MaxLayers); err != nil {
 		return nil, err
 	}
@@ -61,23 +63,23 @@ func (c *Conn) newLayers(layers []*Texture, cube bool) (*Layers, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Layers{res}, nil
+	return &TextureArray{res}, nil
 }
 
 // Release gives the layers up. Releasing them again does nothing.
-func (l *Layers) Release() { l.res.release() }
+func (l *TextureArray) Release() { l.res.release() }
 
 // DepthBuffer is depth and stencil that outlast a pass, as a shadow map does. A pass
 // that needs them only while it draws has its own.
 type DepthBuffer struct{ res *resource }
 
-// DepthOptions configure a depth buffer.
-type DepthOptions struct {
+// DepthBufferOptions configure a depth buffer.
+type DepthBufferOptions struct {
 	Samples int // for each pixel, of the passes that use it; with more than 1 it cannot be sampled
 }
 
 // NewDepthBuffer makes one of depth 1 and stencil 0, for targets of a size.
-func (c *Conn) NewDepthBuffer(size image.Point, opts DepthOptions) (*DepthBuffer, error) {
+func (c *Conn) NewDepthBuffer(size image.Point, opts DepthBufferOptions) (*DepthBuffer, error) {
 	if err := (wire.TextureDesc{Width: size.X, Height: size.Y}).Check(); err != nil {
 		return nil, err
 	}

@@ -111,7 +111,7 @@ func TestArraysAndCubes(t *testing.T) {
 
 func TestAShadowMap(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	depth := check.Must(c.NewDepthBuffer(image.Pt(1, 2), client.DepthOptions{}))
+	depth := check.Must(c.NewDepthBuffer(image.Pt(1, 2), client.DepthBufferOptions{}))
 	defer depth.Release()
 	cast := pipelineOf(t, c, coverVertex, "void main() {}", client.PipelineOptions{DepthWrite: true, NoColor: true})
 	sketch(t, c, 1, 2, func(cv *client.Canvas) {
@@ -152,6 +152,6 @@ func TestLayersMustMatch(t *testing.T) {
 	refused(t, c.Sync(), client.ErrInvalid, "square")
 	_, err := c.NewCube([6]*client.Texture{square})
 	check.Is(t, err, client.ErrHandle)
-	_, err = c.NewDepthBuffer(image.Point{}, client.DepthOptions{})
+	_, err = c.NewDepthBuffer(image.Point{}, client.DepthBufferOptions{})
 	check.Is(t, err, client.ErrInvalid)
 }

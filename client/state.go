@@ -89,13 +89,13 @@ const (
 	StencilDecrementWrap = protocol.StencilDecrementWrap
 )
 
-// Blending is how a shader's output meets the target.
-type Blending = protocol.Blending
+// BlendState is how a shader's output meets the target.
+type BlendState = protocol.BlendState
 
 // Over returns the blending that a canvas uses, for premultiplied output.
-func Over() *Blending {
+func Over() *BlendState {
 	e := Equation{Src: FactorOne, Dst: FactorOneMinusSrcAlpha}
-	return &Blending{Color: e, Alpha: e}
+	return &BlendState{Color: e, Alpha: e}
 }
 
 // Equation combines the output times Src with the target times Dst.

@@ -38,7 +38,7 @@ type TextOptions struct {
 	LineHeight float32 // as a multiple of Size; 0 for the font's own
 	Language   string  // a BCP 47 tag, which chooses among forms of the same characters
 
-	// FromBaseline puts the first line's baseline at At, in place of its top. Measure
+	// FromBaseline puts the first line's baseline at At, in place of its top. MeasureText
 	// then counts from there too.
 	FromBaseline bool
 	// NoLigatures keeps letters such as "fi" apart, unless their script requires otherwise.

@@ -144,9 +144,9 @@ func TestMeasuringAgreesWithDrawingAndIsRemembered(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	const text = "one two three four five six seven"
 	opts := client.TextOptions{Font: goFont(t, c), Size: 20, Width: 120, Align: client.AlignRight}
-	layout := check.Must(c.Measure(text, opts))
+	layout := check.Must(c.MeasureText(text, opts))
 	check.Equal(t, "lines", len(layout.Lines), 4)
-	check.Equal(t, "remembered", check.Must(c.Measure(strings.Clone(text), opts)), layout)
+	check.Equal(t, "remembered", check.Must(c.MeasureText(strings.Clone(text), opts)), layout)
 
 	all := func(cv *client.Canvas) { cv.DrawText(text, opts) }
 	whole, _ := ink(page(c, 200, 200, all))
@@ -158,15 +158,15 @@ func TestMeasuringAgreesWithDrawingAndIsRemembered(t *testing.T) {
 	near(t, "ink inside the lines' bounds", inside, whole, whole/100)
 
 	opts.MaxLines = 2
-	check.Equal(t, "truncated", check.Must(c.Measure(text, opts)).Truncated, true)
+	check.Equal(t, "truncated", check.Must(c.MeasureText(text, opts)).Truncated, true)
 
 	labels := make([]string, 5000) // several batches
 	for i := range labels {
 		labels[i] = strings.Repeat("m", i%9) + strings.Repeat("\u200b", i/500)
 	}
 	opts = client.TextOptions{Font: opts.Font}
-	for i, l := range check.Must(c.MeasureAll(labels, opts)) {
-		near(t, "width", float64(l.Size.X), float64(i%9)*float64(check.Must(c.Measure("m", opts)).Size.X), 0.1)
+	for i, l := range check.Must(c.MeasureTexts(labels, opts)) {
+		near(t, "width", float64(l.Size.X), float64(i%9)*float64(check.Must(c.MeasureText("m", opts)).Size.X), 0.1)
 	}
 }
 
@@ -174,13 +174,13 @@ func TestTextFromItsBaseline(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	for _, lineHeight := range []float32{0, 40} {
 		opts := client.TextOptions{Size: 20, LineHeight: lineHeight}
-		opts.At.Y = 30 - check.Must(c.Measure("Ag", opts)).Lines[0].Baseline
+		opts.At.Y = 30 - check.Must(c.MeasureText("Ag", opts)).Lines[0].Baseline
 		want := page(c, 40, 40, func(cv *client.Canvas) { cv.DrawText("Ag", opts) })
 		opts.At.Y, opts.FromBaseline = 30, true
 		got := page(c, 40, 40, func(cv *client.Canvas) { cv.DrawText("Ag", opts) })
 		amount, _ := ink(got)
 		check.Equal(t, "the same picture", amount > 50 && bytes.Equal(got.Pix, want.Pix), true)
-		check.Equal(t, "baseline", check.Must(c.Measure("Ag", opts)).Lines[0].Baseline, 0)
+		check.Equal(t, "baseline", check.Must(c.MeasureText("Ag", opts)).Lines[0].Baseline, 0)
 	}
 }
 
@@ -189,7 +189,7 @@ func TestTextWithoutLigatures(t *testing.T) {
 	bold := check.Must(c.LoadFont(client.File(boldFile), client.FontOptions{}))
 	defer bold.Release()
 	width := func(text string, none bool) float32 {
-		return check.Must(c.Measure(text, client.TextOptions{Font: bold, Size: 100, NoLigatures: none})).Size.X
+		return check.Must(c.MeasureText(text, client.TextOptions{Font: bold, Size: 100, NoLigatures: none})).Size.X
 	}
 	check.Equal(t, "joined", width("fi", false), width("\ufb01", false))
 	check.Equal(t, "apart", width("fi", true), width("f", false)+width("i", false))
@@ -204,13 +204,13 @@ func TestCaretsAndHits(t *testing.T) {
 		"fie\u0301\nx": {0, 1, 2, 5, 6, 7}, // a ligature, a combining mark and a new line
 		"שלום":         {0, 2, 4, 6, 8},
 	} {
-		layout := check.Must(c.Measure(text, client.TextOptions{}))
+		layout := check.Must(c.MeasureText(text, client.TextOptions{}))
 		for _, offset := range offsets {
 			caret := layout.Caret(offset)
 			check.Equal(t, fmt.Sprintf("the hit at the caret of %q", text), layout.Hit(client.Pt(caret.Min.X, (caret.Min.Y+caret.Max.Y)/2)), offset)
 		}
 	}
-	hebrew := check.Must(c.Measure("שלום", client.TextOptions{}))
+	hebrew := check.Must(c.MeasureText("שלום", client.TextOptions{}))
 	check.Equal(t, "far right", hebrew.Hit(client.Pt(999, -999)), 0)
 	check.Equal(t, "far left", hebrew.Hit(client.Pt(-999, 999)), 8)
 	check.Equal(t, "inside a character", hebrew.Caret(3), hebrew.Caret(2))
@@ -238,7 +238,7 @@ func TestTextMistakesAreRefusedAndHarmNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			target.Canvas().DrawText(tc.text, tc.opts)
 			check.Is(t, c.Sync(), tc.want)
-			_, err := c.Measure(tc.text, tc.opts)
+			_, err := c.MeasureText(tc.text, tc.opts)
 			check.Is(t, err, tc.want)
 		})
 	}

@@ -22,9 +22,9 @@ func (s shape) String() string { return fmt.Sprintf("mesh %d, primitive %d", s.m
 // geometry is one primitive in its pose.
 type geometry struct {
 	shape    shape
-	vertices []client.Vertex3
+	vertices []client.MeshVertex
 	indices  []uint32
-	opts     client.Mesh3Options
+	opts     client.MeshOptions
 }
 
 func (g *geometry) drawn() int { return cmp.Or(len(g.indices), len(g.vertices)) }
@@ -167,7 +167,7 @@ func (a *assembly) attribute(attributes map[string]natural, name string, types .
 
 // morphed gives each vertex an attribute, if the primitive has it, with the morph targets
 // added by their weights.
-func (a *assembly) morphed(name string, types []string, set func(*client.Vertex3, [4]float32)) error {
+func (a *assembly) morphed(name string, types []string, set func(*client.MeshVertex, [4]float32)) error {
 	base, err := a.attribute(a.primitive.Attributes, name, types...)
 	if base == nil || err != nil {
 		return err
@@ -188,15 +188,15 @@ func (a *assembly) morphed(name string, types []string, set func(*client.Vertex3
 }
 
 func (a *assembly) readVertices(uvSets [2]natural) error {
-	a.vertices = make([]client.Vertex3, len(a.sources))
+	a.vertices = make([]client.MeshVertex, len(a.sources))
 	_, a.opts.Colored = a.primitive.Attributes["COLOR_0"]
 	uv := func(slot int) error {
-		return a.morphed(fmt.Sprint("TEXCOORD_", uvSets[slot]), []string{"VEC2"}, func(v *client.Vertex3, e [4]float32) { v.UV[slot] = client.Pt(e[0], e[1]) })
+		return a.morphed(fmt.Sprint("TEXCOORD_", uvSets[slot]), []string{"VEC2"}, func(v *client.MeshVertex, e [4]float32) { v.UV[slot] = client.Pt(e[0], e[1]) })
 	}
 	if err := cmp.Or(
-		a.morphed("POSITION", []string{"VEC3"}, func(v *client.Vertex3, e [4]float32) { v.Pos = client.V3(e[0], e[1], e[2]) }),
-		a.morphed("NORMAL", []string{"VEC3"}, func(v *client.Vertex3, e [4]float32) { v.Normal = client.V3(e[0], e[1], e[2]) }),
-		a.morphed("COLOR_0", []string{"VEC3", "VEC4"}, func(v *client.Vertex3, e [4]float32) {
+		a.morphed("POSITION", []string{"VEC3"}, func(v *client.MeshVertex, e [4]float32) { v.Pos = client.V3(e[0], e[1], e[2]) }),
+		a.morphed("NORMAL", []string{"VEC3"}, func(v *client.MeshVertex, e [4]float32) { v.Normal = client.V3(e[0], e[1], e[2]) }),
+		a.morphed("COLOR_0", []string{"VEC3", "VEC4"}, func(v *client.MeshVertex, e [4]float32) {
 			v.Color = color.NRGBA64{R: channel(e[0]), G: channel(e[1]), B: channel(e[2]), A: channel(e[3])}
 		}),
 		uv(0), uv(1), a.applySkin(),

@@ -20,7 +20,7 @@ type Model struct {
 func upload(c *client.Conn, all *content) (*Model, error) {
 	m := &Model{parts: all.parts}
 	var errs []error
-	m.textures, errs = c.LoadAll(all.images, client.TextureOptions{Straight: true, Mipmaps: true})
+	m.textures, errs = c.LoadTextures(all.images, client.TextureOptions{Straight: true, Mipmaps: true})
 	if err := cmp.Or(errs...); err != nil {
 		m.Release()
 		return nil, err

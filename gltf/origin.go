@@ -68,8 +68,8 @@ func (g *geometry) checksum() wire.Checksum {
 }
 
 // reloader returns the reload function of one of the geometries.
-func (o *origin) reloader(index int, was wire.Checksum) func() ([]client.Vertex3, []uint32, error) {
-	return func() ([]client.Vertex3, []uint32, error) {
+func (o *origin) reloader(index int, was wire.Checksum) func() ([]client.MeshVertex, []uint32, error) {
+	return func() ([]client.MeshVertex, []uint32, error) {
 		all, err := o.read()
 		if err != nil {
 			return nil, nil, err

@@ -191,7 +191,7 @@ func TestMaterials(t *testing.T) {
 		},
 		images: [mapCount]int{0, 1, 1, none, none}, uvSets: [2]natural{0, 3},
 	})
-	check.Equal(t, "vertex", all.geometries[0].vertices[0], client.Vertex3{UV: [2]client.Point{1: {X: 1, Y: 2}}, Color: color.NRGBA64{0x3333, 0x3333, 0x3333, 0xffff}})
+	check.Equal(t, "vertex", all.geometries[0].vertices[0], client.MeshVertex{UV: [2]client.Point{1: {X: 1, Y: 2}}, Color: color.NRGBA64{0x3333, 0x3333, 0x3333, 0xffff}})
 
 	glossy := mustRead(t, triangle().json(meshOf("", `,"material":0`)+`,"extensionsRequired":["KHR_materials_pbrSpecularGlossiness"],
 		"materials":[{"extensions":{"KHR_materials_pbrSpecularGlossiness":{"diffuseFactor":[0,1,0,1],"glossinessFactor":0.75}}}]`))

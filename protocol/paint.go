@@ -1,12 +1,12 @@
 package protocol
 
-// Blend says how a layer meets what is under it.
-type Blend uint8
+// BlendMode says how a layer meets what is under it.
+type BlendMode uint8
 
 // The blend modes. Up to BlendLuminosity they are those of the W3C's Compositing
 // and Blending.
 const (
-	BlendNormal Blend = iota
+	BlendNormal BlendMode = iota
 	BlendMultiply
 	BlendScreen
 	BlendOverlay

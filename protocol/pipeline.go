@@ -1,8 +1,8 @@
 package protocol
 
-// PipelineState is how a program draws. The zero value draws both sides of triangles
+// PipelineOptions is how a program draws. The zero value draws both sides of triangles
 // that have no attributes, with no tests and no blending.
-type PipelineState struct {
+type PipelineOptions struct {
 	Vertices []VertexLayout `msgpack:"vertices,omitempty"` // one for each buffer, by slot
 	Topology Topology       `msgpack:"topology,omitempty"`
 
@@ -14,9 +14,9 @@ type PipelineState struct {
 	DepthBias  float32 `msgpack:"depth_bias,omitempty"` // in the least steps of depth
 	SlopeBias  float32 `msgpack:"slope_bias,omitempty"` // times the depth's slope
 
-	Stencil *Stencil  `msgpack:"stencil,omitempty"`
-	Blend   *Blending `msgpack:"blend,omitempty"`
-	NoColor bool      `msgpack:"no_color,omitempty"` // only depth and stencil change
+	Stencil *Stencil    `msgpack:"stencil,omitempty"`
+	Blend   *BlendState `msgpack:"blend,omitempty"`
+	NoColor bool        `msgpack:"no_color,omitempty"` // only depth and stencil change
 }
 
 // VertexLayout is the records in one vertex buffer.
@@ -130,8 +130,8 @@ const (
 	StencilDecrementWrap
 )
 
-// Blending is how a shader's output meets the target.
-type Blending struct {
+// BlendState is how a shader's output meets the target.
+type BlendState struct {
 	Color Equation `msgpack:"color"`
 	Alpha Equation `msgpack:"alpha"`
 }

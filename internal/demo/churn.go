@@ -55,7 +55,7 @@ func cycle(ctx context.Context, opts client.Options, n int) error {
 	if err != nil {
 		return err
 	}
-	target.Canvas().DrawMesh(mesh, client.MeshOptions{Texture: texture})
+	target.Canvas().DrawGeometry(mesh, client.DrawGeometryOptions{Texture: texture})
 	err = c.Sync()
 	if n%2 == 1 { // every other cycle leaves the releasing to the server
 		_ = c.Close()

@@ -68,7 +68,7 @@ func (d *Dashboard) resize(size client.Point, scale float32) error {
 	}
 	icons := make(map[string]*client.Texture)
 	for _, name := range []string{"search", "wind", "drop", "sun"} {
-		icon, err := d.conn.Load(client.FS(iconFiles, "icons/"+name+".svg"), client.TextureOptions{Size: image.Pt(int(iconSide*scale+0.5), 0)})
+		icon, err := d.conn.LoadTexture(client.FS(iconFiles, "icons/"+name+".svg"), client.TextureOptions{Size: image.Pt(int(iconSide*scale+0.5), 0)})
 		if err != nil {
 			return err
 		}
@@ -161,7 +161,7 @@ func (d *Dashboard) hover(win *client.Window, p client.Point) {
 
 func (d *Dashboard) click(win *client.Window, p client.Point) {
 	if opts := queryText(); searchBox().Contains(p) {
-		if layout, err := d.conn.Measure(d.query, opts); err == nil {
+		if layout, err := d.conn.MeasureText(d.query, opts); err == nil {
 			d.caret = layout.Hit(client.Pt(p.X-opts.At.X, p.Y-opts.At.Y))
 		}
 	}

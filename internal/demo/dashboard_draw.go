@@ -134,7 +134,7 @@ func (d *Dashboard) drawSidebar(cv *client.Canvas) {
 	cv.Fill(searchBox().Rounded(10), client.FillOptions{Color: white.faint(0.08)})
 	d.drawIcon(cv, "search", client.Pt(26, 81), muted)
 	field, opts := cv.Clip(searchBox().Inset(6)), queryText()
-	if layout, err := d.conn.Measure(d.query, opts); err == nil {
+	if layout, err := d.conn.MeasureText(d.query, opts); err == nil {
 		field.FillRect(client.XYWH(floor(opts.At.X+layout.Caret(d.caret).Min.X+0.5), opts.At.Y, 1, 17), white)
 	}
 	if field.DrawText(d.query, opts); d.query == "" {

@@ -69,7 +69,7 @@ func drawBars(cv *client.Canvas, commit int) {
 // addRings makes camera show a gimbal, which the server keeps turning.
 func addRings(c *client.Conn, camera *client.Node) error {
 	vertices, indices, _ := torus()
-	ring, err := c.NewMesh(vertices, indices, client.Mesh3Options{})
+	ring, err := c.NewMesh(vertices, indices, client.MeshOptions{})
 	if err != nil {
 		return err
 	}
@@ -95,13 +95,13 @@ func addRings(c *client.Conn, camera *client.Node) error {
 }
 
 // torus has a radius of 1 about the z axis.
-func torus() (vertices []client.Vertex3, indices []uint32, _ error) {
+func torus() (vertices []client.MeshVertex, indices []uint32, _ error) {
 	const along, around, thickness = 64, 12, 0.1
 	for i := range uint32(along) {
 		place := client.Rotation(client.V3(0, 0, 1), 2*math.Pi*float64(i)/along)
 		for j := range uint32(around) {
 			normal := client.Rotation(client.V3(0, -1, 0), 2*math.Pi*float64(j)/around).Then(place).Apply(client.V3(1, 0, 0))
-			vertices = append(vertices, client.Vertex3{Pos: place.Apply(client.V3(1, 0, 0)).Add(normal.Mul(thickness)), Normal: normal})
+			vertices = append(vertices, client.MeshVertex{Pos: place.Apply(client.V3(1, 0, 0)).Add(normal.Mul(thickness)), Normal: normal})
 			at := func(di, dj uint32) uint32 { return (i+di)%along*around + (j+dj)%around }
 			indices = append(indices, at(0, 0), at(1, 0), at(1, 1), at(0, 0), at(1, 1), at(0, 1))
 		}

@@ -82,7 +82,7 @@ func loadFiles(c *client.Conn, paths []string, opts client.TextureOptions) ([]*c
 	for i, path := range paths {
 		sources[i] = client.File(path)
 	}
-	return c.LoadAll(sources, opts)
+	return c.LoadTextures(sources, opts)
 }
 
 // Size implements Scene.

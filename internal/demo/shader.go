@@ -46,7 +46,7 @@ func NewShader(c *client.Conn, path string) (*Shader, error) {
 	}
 	defer program.Release()
 	// Such shaders put anything in alpha, so the frame keeps its own.
-	opaque := &client.Blending{Color: client.Equation{Src: client.FactorOne}, Alpha: client.Equation{Dst: client.FactorOne}}
+	opaque := &client.BlendState{Color: client.Equation{Src: client.FactorOne}, Alpha: client.Equation{Dst: client.FactorOne}}
 	pipeline, err := c.NewPipeline(program, client.PipelineOptions{Blend: opaque})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

@@ -25,7 +25,7 @@ func NewText(c *client.Conn, text, fontPath string, size float32) (*Text, error)
 			return nil, err
 		}
 	}
-	layout, err := c.Measure(text, t.opts)
+	layout, err := c.MeasureText(text, t.opts)
 	if err != nil {
 		return nil, err
 	}

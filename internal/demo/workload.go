@@ -101,7 +101,7 @@ func (s *workloadScene) Draw(cv *client.Canvas, frame int) {
 	for i, cell := range cells(client.XYWH(bandMargin, bandTop+bandMargin, bandWidth, bandHeight), len(s.meshes)) {
 		radius := (cell.Max.X - cell.Min.X) / 2
 		place := client.Rotate(float64(frame) / 50).Then(client.Scale(radius, radius)).Then(client.Translate(cell.Min.X+radius, cell.Min.Y+radius))
-		cv.Transform(place).DrawMesh(s.meshes[i], client.MeshOptions{})
+		cv.Transform(place).DrawGeometry(s.meshes[i], client.DrawGeometryOptions{})
 	}
 	if s.model != nil {
 		cv.Transform(client.Translate((FrameWidth-bandHeight)/2, bandTop+bandMargin)).DrawScene(s.model.scene)

@@ -41,7 +41,7 @@ func (e *CompileError) Error() string { return e.Vertex + e.Fragment + e.Link }
 // Pipeline is a finished shader with checked state.
 type Pipeline struct {
 	Shader  *Shader
-	State   protocol.PipelineState
+	State   protocol.PipelineOptions
 	Columns []Column
 }
 

@@ -65,7 +65,7 @@ func (c cramped) allow(n int) {
 func (c cramped) serves() { check.Shows(c, c.texture, check.Noise(1, 4, 4), 0) }
 
 func (c cramped) load() error {
-	tex, err := c.app.Load(client.Reader("noise", bytes.NewReader(check.PNG(check.Noise(2, 4, 4)))), client.TextureOptions{})
+	tex, err := c.app.LoadTexture(client.Reader("noise", bytes.NewReader(check.PNG(check.Noise(2, 4, 4)))), client.TextureOptions{})
 	if err == nil {
 		tex.Release()
 	}

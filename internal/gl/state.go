@@ -28,7 +28,7 @@ func setMasks(color, depth bool, stencil uint8) {
 
 // setState sets all that a pipeline can, or with none puts that back.
 func (p *pass) setState() {
-	s, sized := new(protocol.PipelineState), false
+	s, sized := new(protocol.PipelineOptions), false
 	if p.pipeline != nil {
 		s, sized = &p.pipeline.State, p.pipeline.Shader.SizesPoints
 	}
@@ -61,7 +61,7 @@ func (p *pass) setState() {
 		gl.ZERO, gl.ONE, gl.SRC_COLOR, gl.ONE_MINUS_SRC_COLOR, gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA,
 		gl.DST_COLOR, gl.ONE_MINUS_DST_COLOR, gl.DST_ALPHA, gl.ONE_MINUS_DST_ALPHA,
 	}
-	var b protocol.Blending
+	var b protocol.BlendState
 	if enable(gl.BLEND, s.Blend != nil) {
 		b = *s.Blend
 		gl.BlendFuncSeparate(factor[b.Color.Src], factor[b.Color.Dst], factor[b.Alpha.Src], factor[b.Alpha.Dst])

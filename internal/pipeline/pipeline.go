@@ -26,7 +26,7 @@ func invalid(format string, args ...any) error {
 }
 
 // New checks state against a finished shader.
-func New(shader *driver.Shader, state protocol.PipelineState) (*Pipeline, error) {
+func New(shader *driver.Shader, state protocol.PipelineOptions) (*Pipeline, error) {
 	if err := checkState(&state); err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func New(shader *driver.Shader, state protocol.PipelineState) (*Pipeline, error)
 	return p, nil
 }
 
-func checkState(s *protocol.PipelineState) error {
+func checkState(s *protocol.PipelineOptions) error {
 	if err := wire.CheckLimit("vertex buffers", int64(len(s.Vertices)), wire.MaxAttributes); err != nil {
 		return err
 	}

@@ -13,15 +13,17 @@ import (
 type layer struct {
 	commands int
 	opacity  float32
-	blend    protocol.Blend
+	blend    protocol.BlendMode
 }
 
 // fillsClip reports whether a layer changes even what is under its empty parts.
-func fillsClip(b protocol.Blend) bool { return b == protocol.BlendMask || b == protocol.BlendReplace }
+func fillsClip(b protocol.BlendMode) bool {
+	return b == protocol.BlendMask || b == protocol.BlendReplace
+}
 
 // beginLayer takes the scope's opacity and the soft edges of its clip for the layer
 // as a whole.
-func (l *List) beginLayer(s *scope, blend protocol.Blend) (index int) {
+func (l *List) beginLayer(s *scope, blend protocol.BlendMode) (index int) {
 	l.commands = append(l.commands, command{Command: wire.Command{Op: wire.DrawList}, clip: s.clip, layer: layer{0, s.opacity, blend}})
 	l.enter(s, clip{box: s.visible})
 	s.outer, s.opacity = s.clip, 1

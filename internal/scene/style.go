@@ -87,9 +87,9 @@ func (p *painter) style(b *batch, mirrored bool) (*style, error) {
 	return s, nil
 }
 
-func (k styleKey) state() protocol.PipelineState {
+func (k styleKey) state() protocol.PipelineOptions {
 	var v wire.Vertex3
-	s := protocol.PipelineState{
+	s := protocol.PipelineOptions{
 		Topology: k.topology, Clockwise: k.clockwise, DepthTest: protocol.CompareLessEqual, DepthWrite: !k.blends,
 		Vertices: []protocol.VertexLayout{
 			{Stride: vertexBytes, Attributes: []protocol.Attribute{
@@ -105,7 +105,7 @@ func (k styleKey) state() protocol.PipelineState {
 		s.Cull = protocol.CullBack
 	}
 	if over := (protocol.Equation{Src: protocol.FactorOne, Dst: protocol.FactorOneMinusSrcAlpha}); k.blends {
-		s.Blend = &protocol.Blending{Color: over, Alpha: over}
+		s.Blend = &protocol.BlendState{Color: over, Alpha: over}
 	}
 	return s
 }

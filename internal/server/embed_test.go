@@ -217,7 +217,7 @@ func heavy(t *testing.T, c *client.Conn) *client.DisplayList {
 
 func TestAnOwnerCannotHarmTheEmbeddersFrame(t *testing.T) {
 	d := newDesktop(t, server.Options{})
-	layer := func(blend client.Blend) func(publisher) {
+	layer := func(blend client.BlendMode) func(publisher) {
 		return func(p publisher) {
 			p.node.SetDrawing(func(cv *client.Canvas) {
 				cv.Layer(client.LayerOptions{Blend: blend}, func(cv *client.Canvas) { cv.FillRect(client.XYWH(0, 0, 4, 8), grey(200)) })
@@ -253,7 +253,7 @@ func TestAnOwnerCannotHarmTheEmbeddersFrame(t *testing.T) {
 			}
 		},
 		"too many vertices": func(p publisher) {
-			mesh := check.Must(p.NewMesh(make([]client.Vertex3, 1), make([]uint32, 1<<16), client.Mesh3Options{}))
+			mesh := check.Must(p.NewMesh(make([]client.MeshVertex, 1), make([]uint32, 1<<16), client.MeshOptions{}))
 			defer mesh.Release()
 			p.node.SetCamera(client.Camera{Viewport: pane, Projection: client.Identity()})
 			for range wire.MaxDrawVertices>>16 + 1 {
@@ -281,7 +281,7 @@ func TestAnOwnerCannotHarmTheEmbeddersFrame(t *testing.T) {
 func TestEmbeddedMeshesAreLitByTheEmbedderAlone(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	wall := func(c *client.Conn, n *client.Node, x float32) {
-		mesh := check.Must(c.NewMesh([]client.Vertex3{{Pos: client.V3(x, -9, 0)}, {Pos: client.V3(x+1, 0, 0)}, {Pos: client.V3(x, 9, 0)}}, nil, client.Mesh3Options{}))
+		mesh := check.Must(c.NewMesh([]client.MeshVertex{{Pos: client.V3(x, -9, 0)}, {Pos: client.V3(x+1, 0, 0)}, {Pos: client.V3(x, 9, 0)}}, nil, client.MeshOptions{}))
 		defer mesh.Release()
 		n.Add().SetMesh(mesh, client.Material{Roughness: 1})
 	}

@@ -133,7 +133,7 @@ func busyBystander(d *desktop) func(*testing.T) {
 		defer v.release()
 		win := check.Must(c.NewWindow(client.WindowOptions{Size: image.Pt(4, 4)}))
 		defer win.Close()
-		tex := hold(v, check.Must(c.Load(client.Reader("noise", strings.NewReader(string(check.PNG(picture)))), client.TextureOptions{})))
+		tex := hold(v, check.Must(c.LoadTexture(client.Reader("noise", strings.NewReader(string(check.PNG(picture)))), client.TextureOptions{})))
 		check.Next[client.FrameEvent](t, win).Canvas.DrawImage(tex, client.ImageOptions{})
 		check.OK(t, win.Present())
 		check.Equal(t, "the bystander's frame", firstDifference(check.Copy(check.Must(win.Image())).Pix, picture.Pix), "")

@@ -44,7 +44,7 @@ func (p *peer) stock() *peer {
 	check.OK(p.t, p.try(&wire.CreateList{Handle: stocked(wire.KindList), List: staged(recordable()[0])}))
 	p.send(&wire.CreateProgram{Handle: stocked(wire.KindProgram), Vertex: uint32(len(vertex)), Fragment: uint32(len(fragment)), Data: staged([]byte(vertex + fragment))}, 0)
 	check.OK(p.t, p.ask(&wire.AwaitProgram{Handle: stocked(wire.KindProgram)}))
-	check.OK(p.t, p.ask(&wire.CreatePipeline{Handle: stocked(wire.KindPipeline), Program: stocked(wire.KindProgram), State: protocol.PipelineState{
+	check.OK(p.t, p.ask(&wire.CreatePipeline{Handle: stocked(wire.KindPipeline), Program: stocked(wire.KindProgram), State: protocol.PipelineOptions{
 		Vertices: []protocol.VertexLayout{{Stride: 8, Attributes: []protocol.Attribute{{Name: "at"}}}},
 	}}))
 	return p

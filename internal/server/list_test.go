@@ -81,7 +81,7 @@ func (e *easel) someDrawing(t *rapid.T, depth int) drawing {
 	for i := range parts {
 		view, draw := someView(t), e.someDraw(t)
 		if depth > 0 && rapid.Bool().Draw(t, "layer") {
-			blend := rapid.SampledFrom([]client.Blend{client.BlendNormal, client.BlendMultiply, client.BlendMask}).Draw(t, "blend")
+			blend := rapid.SampledFrom([]client.BlendMode{client.BlendNormal, client.BlendMultiply, client.BlendMask}).Draw(t, "blend")
 			sheet := e.someDrawing(t, depth-1)
 			draw = func(cv *client.Canvas) { cv.Layer(client.LayerOptions{Blend: blend}, sheet) }
 		}

@@ -77,7 +77,7 @@ func TestItemsAreLimitedForAllClientsTogether(t *testing.T) {
 
 func TestWhatCannotBeSpilledIsLimited(t *testing.T) {
 	c := newDesktop(t, server.Options{Budget: 512 * mib, Quota: plenty}).app()
-	owned(t, check.Must(c.NewDepthBuffer(image.Pt(8192, 8193), client.DepthOptions{})))
+	owned(t, check.Must(c.NewDepthBuffer(image.Pt(8192, 8193), client.DepthBufferOptions{})))
 	check.Equal(t, "a depth buffer", refusalOf(t, c.Sync()), protocol.Error{Code: protocol.CodeLimit, Limit: wire.LimitAnchored, Asked: 4 * 8192 * 8193, Allowed: 256 * mib})
 }
 

@@ -139,7 +139,7 @@ func TestNothingThatOneClientSetsReachesTheNext(t *testing.T) {
 	odd := client.Equation{Src: client.FactorDst, Dst: client.FactorSrc, Combine: client.CombineMin}
 	hostile := compiled(t, rude, fragment, client.PipelineOptions{
 		Cull: client.CullFront, Clockwise: true, DepthTest: client.CompareNever, DepthWrite: true, DepthBias: 1e6, NoColor: true,
-		Stencil: &client.Stencil{Front: never, Back: never, Kept: 0xff}, Blend: &client.Blending{Color: odd, Alpha: odd},
+		Stencil: &client.Stencil{Front: never, Back: never, Kept: 0xff}, Blend: &client.BlendState{Color: odd, Alpha: odd},
 	})
 	secret, bytes := owned(t, check.Texture(rude, check.Noise(1, 2, 1))), owned(t, check.Must(rude.NewBuffer(client.Bytes([]float32{1, 1, 1, 1}), client.BufferOptions{})))
 	soil := func() {

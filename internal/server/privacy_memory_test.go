@@ -132,7 +132,7 @@ func (v *tourist) sample(tex *client.Texture) {
 		func(cv *client.Canvas) {
 			cv.Transform(client.Rotate(0.3)).DrawImage(tex, client.ImageOptions{Size: client.Pt(7, 30)})
 		},
-		func(cv *client.Canvas) { cv.DrawMesh(mesh, client.MeshOptions{Texture: tex}) },
+		func(cv *client.Canvas) { cv.DrawGeometry(mesh, client.DrawGeometryOptions{Texture: tex}) },
 		func(cv *client.Canvas) {
 			cv.Fill(client.XYWH(0, 0, 48, 48), client.FillOptions{Paint: client.Pattern{Texture: tex, Transform: client.Rotate(1).Then(client.Scale(0.7, 0.3))}})
 		},
@@ -277,7 +277,7 @@ func textureTour() []stop {
 func drawingTour() []stop {
 	return []stop{
 		{"layers and clip masks", false, func(v *tourist) {
-			for _, blend := range []client.Blend{client.BlendNormal, client.BlendScreen, client.BlendReplace} {
+			for _, blend := range []client.BlendMode{client.BlendNormal, client.BlendScreen, client.BlendReplace} {
 				target := v.target(100, 100)
 				target.Canvas().ClipShape(v.reach().Rounded(4)).Layer(client.LayerOptions{Blend: blend}, func(cv *client.Canvas) {
 					cv.FillRect(v.reach(), v.colour())
@@ -297,7 +297,7 @@ func drawingTour() []stop {
 		{"depth and samples", false, func(v *tourist) {
 			pipeline := v.pipeline("uniform float ink; void main() { colour = vec4(ink); gl_FragDepth = ink; }", client.PipelineOptions{DepthTest: client.CompareLessEqual, DepthWrite: true})
 			for _, samples := range []int{1, 4} {
-				target, depth := v.target(20, 20), hold(v, check.Must(v.c.NewDepthBuffer(image.Pt(20, 20), client.DepthOptions{Samples: samples})))
+				target, depth := v.target(20, 20), hold(v, check.Must(v.c.NewDepthBuffer(image.Pt(20, 20), client.DepthBufferOptions{Samples: samples})))
 				target.Canvas().Render(client.PassOptions{Depth: depth}, func(p *client.Pass) {
 					p.Use(pipeline)
 					if p.SetFloats("ink", float32(v.ink)/255); !v.victim {
@@ -313,7 +313,7 @@ func drawingTour() []stop {
 		}},
 		{"a camera's picture", false, func(v *tourist) {
 			reach, scene := 0.1+9*float32(flagOf(v.victim)), hold(v, check.Must(v.c.NewScene()))
-			mesh := hold(v, check.Must(v.c.NewMesh([]client.Vertex3{{Pos: client.V3(-reach, -reach, -1)}, {Pos: client.V3(reach, -reach, -1)}, {Pos: client.V3(0, reach, -1)}}, []uint32{0, 1, 2}, client.Mesh3Options{})))
+			mesh := hold(v, check.Must(v.c.NewMesh([]client.MeshVertex{{Pos: client.V3(-reach, -reach, -1)}, {Pos: client.V3(reach, -reach, -1)}, {Pos: client.V3(0, reach, -1)}}, []uint32{0, 1, 2}, client.MeshOptions{})))
 			scene.Root().Add().SetCamera(client.Camera{Viewport: v.reach()}).Add().SetMesh(mesh, client.Material{Color: grey(v.ink | 1), Unlit: true})
 			check.OK(v.t, scene.Commit())
 			target := v.target(100, 100)

@@ -25,7 +25,7 @@ func upload(t *testing.T, c *client.Conn, m image.Image, opts client.TextureOpti
 }
 
 func load(t *testing.T, c *client.Conn, file []byte, opts client.TextureOptions) *client.Texture {
-	return keep(t, check.Must(c.Load(client.Reader("file", bytes.NewReader(file)), opts)))
+	return keep(t, check.Must(c.LoadTexture(client.Reader("file", bytes.NewReader(file)), opts)))
 }
 
 func TestAccountingByClientAndKind(t *testing.T) {

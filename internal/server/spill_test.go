@@ -193,7 +193,7 @@ func TestAFrameMayUseMoreThanTheBudget(t *testing.T) {
 	}
 	list := recording(t, c, quads)
 	pipeline := compiled(t, c, "uniform sampler2D picture; out vec4 c; void main() { c = texelFetch(picture, ivec2(gl_FragCoord.xy), 0); }", client.PipelineOptions{})
-	depth := owned(t, check.Must(c.NewDepthBuffer(image.Pt(64, 64), client.DepthOptions{})))
+	depth := owned(t, check.Must(c.NewDepthBuffer(image.Pt(64, 64), client.DepthBufferOptions{})))
 	pass := func(opts client.PassOptions) func(*client.Canvas) {
 		return func(cv *client.Canvas) {
 			cv.Render(opts, func(p *client.Pass) {

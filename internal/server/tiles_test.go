@@ -69,7 +69,7 @@ func views(t *testing.T, c *client.Conn, tex *client.Texture, focus client.Point
 		all[name] = keep(t, check.Target(c, 400, 300))
 		return all[name].Canvas()
 	}
-	canvas("mesh").DrawMesh(quad, client.MeshOptions{Texture: tex})
+	canvas("mesh").DrawGeometry(quad, client.DrawGeometryOptions{Texture: tex})
 	for _, scale := range []float32{0.003, 0.04, 0.21, 0.5, 0.77, 1, 3.3, 40} {
 		for _, angle := range []float64{0, 0.6} {
 			place := client.Translate(-focus.X, -focus.Y).Then(client.Scale(scale, scale)).Then(client.Rotate(angle)).Then(client.Translate(200, 150))

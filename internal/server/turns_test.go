@@ -50,7 +50,7 @@ func drawings(t *testing.T, c *client.Conn, side float32, n int) map[string]func
 	return map[string]func(*client.Canvas){
 		"quads":           stretched(icon),
 		"a patched image": stretched(patched),
-		"one mesh":        func(cv *client.Canvas) { cv.DrawMesh(mesh, client.MeshOptions{Texture: icon}) },
+		"one mesh":        func(cv *client.Canvas) { cv.DrawGeometry(mesh, client.DrawGeometryOptions{Texture: icon}) },
 		"shapes":          times(func(cv *client.Canvas, _ int) { cv.Fill(all.Rounded(9), client.FillOptions{Color: faint}) }),
 		"a pattern": times(func(cv *client.Canvas, _ int) {
 			cv.Fill(all, client.FillOptions{Color: faint, Paint: client.Pattern{Texture: icon}})
@@ -78,9 +78,9 @@ func drawings(t *testing.T, c *client.Conn, side float32, n int) map[string]func
 }
 
 func cameraOver(t *testing.T, c *client.Conn, all client.Rect, n int, tex *client.Texture) func(*client.Canvas) {
-	mesh := check.Must(c.NewMesh([]client.Vertex3{
+	mesh := check.Must(c.NewMesh([]client.MeshVertex{
 		{Pos: client.V3(-2, -1, -2)}, {Pos: client.V3(2, -1, -2), UV: [2]client.Point{{X: 1}}}, {Pos: client.V3(0, 2, -2), UV: [2]client.Point{{Y: 1}}},
-	}, nil, client.Mesh3Options{}))
+	}, nil, client.MeshOptions{}))
 	defer mesh.Release()
 	scene := check.Must(c.NewScene())
 	camera := scene.Root().SetCamera(client.Camera{Viewport: all})

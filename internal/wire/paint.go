@@ -62,8 +62,8 @@ func (*CreateList) Op() Op { return OpCreateList }
 // Replay is the record of DrawList.
 type Replay struct {
 	Matrix  Matrix
-	Visible Rect           // as in TextRun
-	Opacity float32        // of each draw or, with DrawLayer, of all together
-	Blend   protocol.Blend // with DrawLayer
+	Visible Rect               // as in TextRun
+	Opacity float32            // of each draw or, with DrawLayer, of all together
+	Blend   protocol.BlendMode // with DrawLayer
 	_       [3]uint8
 }

@@ -61,7 +61,7 @@ func (q Quads) Sprites(t T, c *client.Conn) []client.Sprite {
 }
 
 // Mesh uploads the quads as one geometry, and the atlas as one texture.
-func (q Quads) Mesh(t T, c *client.Conn) (*client.Geometry, client.MeshOptions) {
+func (q Quads) Mesh(t T, c *client.Conn) (*client.Geometry, client.DrawGeometryOptions) {
 	var vertices []client.Vertex
 	var indices []uint32
 	for _, quad := range q.List {
@@ -78,5 +78,5 @@ func (q Quads) Mesh(t T, c *client.Conn) (*client.Geometry, client.MeshOptions) 
 	mesh, atlas := check.Must(c.NewGeometry(vertices, indices, client.GeometryOptions{})), check.Texture(c, q.Atlas)
 	t.Cleanup(mesh.Release)
 	t.Cleanup(atlas.Release)
-	return mesh, client.MeshOptions{Texture: atlas, Nearest: !q.Scaled}
+	return mesh, client.DrawGeometryOptions{Texture: atlas, Nearest: !q.Scaled}
 }

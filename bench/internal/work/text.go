@@ -15,7 +15,7 @@ func TextScreen(t T, c *client.Conn) (draw func(*client.Canvas), quads Quads) {
 	font := check.Must(c.FindFont(client.FontOptions{Family: "monospace"}))
 	t.Cleanup(font.Release)
 	opts := client.TextOptions{Font: font, Size: 100}
-	opts.Size *= cellWidth / check.Must(c.Measure("x", opts)).Size.X
+	opts.Size *= cellWidth / check.Must(c.MeasureText("x", opts)).Size.X
 
 	sheet, boxes := check.Target(c, atlasSide, atlasSide), make(map[byte]image.Rectangle)
 	defer sheet.Release()

@@ -116,7 +116,7 @@ func (w *window) sendIcon(remote *client.Window) {
 	var texture *client.Texture
 	if icon := w.Icon(); icon != nil {
 		var err error
-		texture, err = w.driver.conn.Load(client.Reader(icon.Name(), bytes.NewReader(icon.Content())), client.TextureOptions{Size: image.Pt(128, 0)})
+		texture, err = w.driver.conn.LoadTexture(client.Reader(icon.Name(), bytes.NewReader(icon.Content())), client.TextureOptions{Size: image.Pt(128, 0)})
 		if err != nil {
 			report("load the window's icon", err)
 			return

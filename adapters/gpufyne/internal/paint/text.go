@@ -50,7 +50,7 @@ func unbroken(r rune) rune {
 
 // measure returns no size and no lines if the server has gone for good, which ends the app.
 func (l *line) measure(text string) *client.TextLayout {
-	layout, err := l.conn.Measure(text, l.opts)
+	layout, err := l.conn.MeasureText(text, l.opts)
 	if err != nil {
 		return &client.TextLayout{}
 	}
