@@ -20,7 +20,7 @@ func gioFrame(r *rig.Rig) {
 		}
 	}
 	ours, theirs, finish := animate(gpusrv), animate(gio), rig.Finisher(r, c)
-	n := r.Count(2, 10, 200)
+	n := r.Count(2, 8, 200)
 	t := rig.Race(r.Rounds,
 		rig.Repeated(n, ours, finish), rig.Repeated(n, theirs, gio.Finish),
 		rig.Waited(n, ours, finish), rig.Waited(n, theirs, gio.Finish))

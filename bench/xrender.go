@@ -22,7 +22,7 @@ func xGlyphs(r *rig.Rig) {
 		return likeness.Check(ours, theirs, 0, 24)
 	}))
 
-	lines := r.Count(200, 20_000, 100_000)
+	lines := r.Count(200, 4_000, 40_000)
 	t := rig.Race(r.Rounds, func() time.Duration {
 		screen.Clear()
 		finish()

@@ -56,17 +56,18 @@ func Start(r *rig.Rig) *Display {
 func (d *Display) font() string { return filepath.Join(d.folder, "fonts", "regular.ttf") }
 
 func (d *Display) start(test string, reps int, flags ...string) *child.Process {
-	return d.r.Start("x11perf", append([]string{d.program, "-repeat", "1", "-reps", strconv.Itoa(reps), test}, flags...), d.env...)
+	return d.r.Start("x11perf", append([]string{d.program, "-reps", strconv.Itoa(reps), test}, flags...), d.env...)
 }
 
-// Side runs a test, and gives the time for a rep by x11perf's own clock.
+// Side runs a test twice, since the first run rasterises and sends the glyphs. It gives the time for
+// a rep of the second, by x11perf's own clock.
 func (d *Display) Side(test string, reps, thingsInRep int) rig.Side {
 	// The rate has three digits, and the time beside it as few as one.
-	report := regexp.MustCompile(`(\d+) reps @.*\( *([\d.]+)/sec\)`)
+	report := regexp.MustCompile(`reps @.*\n *(\d+) reps @.*\( *([\d.]+)/sec\)`)
 	return func() (each time.Duration) {
 		d.r.Scope(func() {
 			var output []byte
-			check.OK(d.r, d.start(test, reps).Read(d.r.Context(), func(from *bufio.Reader) (err error) {
+			check.OK(d.r, d.start(test, reps, "-repeat", "2").Read(d.r.Context(), func(from *bufio.Reader) (err error) {
 				output, err = io.ReadAll(from)
 				return err
 			}))
@@ -85,7 +86,7 @@ func (d *Display) Side(test string, reps, thingsInRep int) rig.Side {
 func (d *Display) Photograph(test string, reps int, accept func(*image.RGBA) error) (err error) {
 	const patience = 20 // seconds
 	d.r.Scope(func() {
-		process := d.start(test, reps, "-pause", strconv.Itoa(patience))
+		process := d.start(test, reps, "-repeat", "1", "-pause", strconv.Itoa(patience))
 		for start := time.Now(); time.Since(start) < patience*time.Second; time.Sleep(50 * time.Millisecond) {
 			if err = accept(d.window()); err == nil {
 				return
