@@ -28,7 +28,7 @@ func gioFrame(r *rig.Rig) {
 	// Gio blends in linear light, which makes a part-covered pixel up to 74 lighter, and
 	// gpusrv moves a glyph to a quarter of a pixel.
 	check.OK(r, likeness.Check(gpusrv.Picture(), gio.Picture(), 1, 104))
-	for i, name := range []string{"a UI frame", "a UI frame, each waited for"} {
+	for i, name := range []string{"a UI frame", "a UI frame, each finished"} {
 		r.Report(rig.Comparison{
 			Name: name, Peer: "Gio", Unit: "frames/s", Ours: t[2*i].Rate(1), Theirs: t[2*i+1].Rate(1), Target: rig.Target{AtLeast: 2},
 		})

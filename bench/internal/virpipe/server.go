@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/gpusrv/gpusrv/bench/internal/rig"
@@ -20,11 +19,11 @@ const socket = "/tmp/.virgl_test"
 func Start(r *rig.Rig, args ...string) (app rig.App, renderer string) {
 	program := r.Need("virgl_test_server", "virgl-server")
 	// The server would replace it.
-	if _, err := os.Lstat(socket); !errors.Is(err, fs.ErrNotExist) {
+	if taken() {
 		r.NotRun("Mesa connects only to " + socket + ", and something is there already")
 	}
 	server := r.Start("virgl_test_server", []string{program, "--use-egl-surfaceless"})
-	for !strings.Contains(string(check.Must(os.ReadFile("/proc/net/unix"))), " "+socket+"\n") {
+	for !taken() {
 		if server.Gone() {
 			check.OK(r, server.Failure("exited"))
 		}
@@ -37,4 +36,9 @@ func Start(r *rig.Rig, args ...string) (app rig.App, renderer string) {
 	check.OK(r, os.WriteFile(vendor, []byte(`{"file_format_version": "1.0.0", "ICD": {"library_path": "libEGL_mesa.so.0"}}`), 0o600))
 	app = r.StartApp(args, "__EGL_VENDOR_LIBRARY_FILENAMES="+vendor, "LIBGL_ALWAYS_SOFTWARE=1", "GALLIUM_DRIVER=virpipe")
 	return app, rig.Hear[string](app)
+}
+
+func taken() bool {
+	_, err := os.Lstat(socket)
+	return !errors.Is(err, fs.ErrNotExist)
 }
