@@ -6,6 +6,7 @@ package window
 import "C"
 
 import (
+	"runtime/cgo"
 	"sync"
 	"syscall"
 	"unsafe"
@@ -20,6 +21,7 @@ type link struct {
 	inUse  sync.RWMutex // read by whoever could otherwise outlive close
 	conn   *C.xcb_connection_t
 	root   C.xcb_window_t
+	handle cgo.Handle    // by which C names it
 	helper uint32        // an unmapped window, for selections and echoes
 	echoes uint32        // the main thread's
 	ended  chan struct{} // closed when listen returns
@@ -57,6 +59,7 @@ func dial(name string) (*link, error) {
 	}
 	l.root = screens.data.root
 	l.helper = l.newWindow(C.XCB_EVENT_MASK_STRUCTURE_NOTIFY)
+	l.handle = cgo.NewHandle(l)
 	return l, nil
 }
 
@@ -68,6 +71,7 @@ func (l *link) close() {
 	defer l.inUse.Unlock()
 	C.xcb_disconnect(l.conn)
 	l.conn = nil
+	l.handle.Delete()
 }
 
 // alive makes a round trip.

@@ -110,6 +110,7 @@ func (h *host) start() error {
 	if failure := safely(func() { err = glfw.Init(); h.x = adoptXlib() }); err != nil || failure != nil {
 		return wire.Errorf(protocol.CodeDisplay, "the server cannot use the X display %q: %v", h.name, errors.Join(err, failure))
 	}
+	h.x.inspectDrops(h.link.handle)
 	h.cursors, h.monitors = map[protocol.Cursor]*glfw.Cursor{}, monitors{}
 	h.post(func() { h.up = true })
 	h.readScale()

@@ -68,16 +68,24 @@ func put[E byte | uint32](l *link, window, property, kind uint32, data []E) {
 	C.xcb_change_property(l.conn, C.XCB_PROP_MODE_REPLACE, C.xcb_window_t(window), C.xcb_atom_t(property), C.xcb_atom_t(kind), bits, C.uint32_t(len(data)), unsafe.Pointer(unsafe.SliceData(data)))
 }
 
-// take deletes a property, and returns its type (0 if it was not there), about limit
-// bytes of it at most, and its whole size.
+// take is read for a property that is to be deleted.
 func (l *link) take(window, property uint32, limit int) (kind uint32, data []byte, size int) {
-	w, p := C.xcb_window_t(window), C.xcb_atom_t(property)
-	reply := C.xcb_get_property_reply(l.conn, C.xcb_get_property(l.conn, 1, w, p, C.XCB_GET_PROPERTY_TYPE_ANY, 0, C.uint32_t(max(limit, 0)/4+1)), nil)
+	return l.read(window, property, limit, true)
+}
+
+// read returns a property's type (0 if it is not there), about limit bytes of it at most,
+// and its whole size.
+func (l *link) read(window, property uint32, limit int, remove bool) (kind uint32, data []byte, size int) {
+	w, p, deletes := C.xcb_window_t(window), C.xcb_atom_t(property), C.uint8_t(0)
+	if remove {
+		deletes = 1
+	}
+	reply := C.xcb_get_property_reply(l.conn, C.xcb_get_property(l.conn, deletes, w, p, C.XCB_GET_PROPERTY_TYPE_ANY, 0, C.uint32_t(max(limit, 0)/4+1)), nil)
 	if reply == nil {
 		return 0, nil, 0
 	}
 	defer C.free(unsafe.Pointer(reply))
-	if reply.bytes_after > 0 { // X deletes only what has been read to its end
+	if remove && reply.bytes_after > 0 { // X deletes only what has been read to its end
 		C.xcb_delete_property(l.conn, w, p)
 		C.xcb_flush(l.conn)
 	}
