@@ -177,6 +177,24 @@ func TestBlocksTakeRangesOfBuffers(t *testing.T) {
 	}), strip(color.RGBA{128, 4, 73, 255}, color.RGBA{128, 200, 128, 255}), 1)
 }
 
+func TestADrawDoesNotSeeWhatTheNextOneWrites(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	show := covering(t, c, "readonly buffer Data { float red; }; out vec4 colour; void main() { colour = vec4(red, 0.0, 0.0, 1.0); }")
+	// The vertices of one draw can be shaded before the pixels of the last.
+	erase := pipelineOf(t, c, "buffer Data { float red; }; void main() { red = 0.0; gl_Position = vec4(2.0, 2.0, 0.0, 1.0); }", tintFragment, client.PipelineOptions{})
+	buffer := bufferOf[float32](t, c, 1)
+	check.Shows(t, rendered(t, c, 256, 256, func(p *client.Pass) {
+		for _, pipeline := range []*client.Pipeline{erase, show, erase} {
+			p.Use(pipeline)
+			p.SetBuffer("Data", buffer.All())
+			p.Draw(three)
+			if pipeline == erase { // the buffer is its own by now, so the next write is in place
+				check.OK(t, buffer.Write(0, client.Bytes([]float32{1})))
+			}
+		}
+	}), filled(256, 256, red), 0)
+}
+
 func TestADrawSeesWhatTheLastOneWrote(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	count := covering(t, c, "buffer Count { uint n; }; out vec4 colour; void main() { colour = vec4(vec3(atomicAdd(n, 10u)) / 255.0, 1.0); }")

@@ -48,6 +48,7 @@ func (d *device) ReadBuffer(src driver.Range, data []byte) {
 
 func (d *device) CopyBuffer(dst, src driver.Range) {
 	d.pass.batch.run()
+	d.unordered = true
 	gl.BindBuffer(gl.COPY_READ_BUFFER, uint32(src.Buffer))
 	gl.BindBuffer(gl.COPY_WRITE_BUFFER, uint32(dst.Buffer))
 	gl.CopyBufferSubData(gl.COPY_READ_BUFFER, gl.COPY_WRITE_BUFFER, src.Offset, dst.Offset, src.Size)

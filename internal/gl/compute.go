@@ -38,6 +38,7 @@ func (d *device) StartKernel(source string) *driver.Shader {
 
 func (d *device) Dispatch(run *driver.Dispatch) {
 	s, b := d.shaders[run.Shader], &d.pass.batch
+	d.beforeWrites()
 	gl.UseProgram(run.Shader.ID)
 	d.bound.program = 0
 	for i, r := range run.Blocks {
@@ -56,8 +57,6 @@ func (d *device) Dispatch(run *driver.Dispatch) {
 		gl.Flush()
 	}
 }
-
-func (*device) Barrier() { gl.MemoryBarrier(gl.ALL_BARRIER_BITS) }
 
 func (d *device) NewBlock(size int, mapped bool) (driver.Buffer, []byte, error) {
 	var id, flags uint32
@@ -84,10 +83,11 @@ func (d *device) NewBlock(size int, mapped bool) (driver.Buffer, []byte, error) 
 	return driver.Buffer(id), mem, nil
 }
 
-func (*device) ZeroRange(r driver.Range) {
+func (d *device) ZeroRange(r driver.Range) {
 	if r.Size == 0 {
 		return
 	}
+	d.unordered = true
 	gl.BindBuffer(gl.COPY_WRITE_BUFFER, uint32(r.Buffer))
 	if (r.Offset|r.Size)%16 == 0 {
 		gl.ClearBufferSubData(gl.COPY_WRITE_BUFFER, gl.RGBA32UI, r.Offset, r.Size, gl.RGBA_INTEGER, gl.UNSIGNED_INT, nil)
@@ -104,6 +104,7 @@ func channelType(floats bool) uint32 {
 }
 
 func (d *device) UploadFrom(dst driver.Surface, r image.Rectangle, src driver.Buffer, floats bool) {
+	d.unordered = true
 	usual := uint32(integer(gl.PIXEL_UNPACK_BUFFER_BINDING))
 	gl.BindBuffer(gl.PIXEL_UNPACK_BUFFER, uint32(src))
 	gl.BindTexture(gl.TEXTURE_2D, dst.Texture.ID)
@@ -114,6 +115,7 @@ func (d *device) UploadFrom(dst driver.Surface, r image.Rectangle, src driver.Bu
 }
 
 func (d *device) ReadInto(src driver.Surface, r image.Rectangle, dst driver.Buffer, floats bool) {
+	d.unordered = true
 	d.bindTarget(src)
 	gl.BindBuffer(gl.PIXEL_PACK_BUFFER, uint32(dst))
 	gl.PixelStorei(gl.PACK_ROW_LENGTH, 0)

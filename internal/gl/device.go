@@ -32,6 +32,7 @@ type device struct {
 	pass         pass
 	parallel     bool // it compiles in the background
 	dispatches   int  // since the last fence
+	unordered    bool // a draw or a copy has used a buffer since the last barrier
 	anisotropic  bool
 	bound        bound
 	scenes       scenes
@@ -194,9 +195,14 @@ func (d *device) Err() error {
 	if code == gl.NO_ERROR {
 		return nil
 	}
-	// A driver may keep a flag for each kind of error.
-	for i := 0; i < 8 && gl.GetError() != gl.NO_ERROR; i++ {
-		continue
+	// A driver may keep a flag for each kind of error, and give them in any order. A lack of
+	// memory is the cause of the others.
+	for range 8 {
+		if next := gl.GetError(); next == gl.NO_ERROR {
+			break
+		} else if next == gl.OUT_OF_MEMORY {
+			code = next
+		}
 	}
 	if code == gl.OUT_OF_MEMORY {
 		return driver.ErrOutOfMemory

@@ -2,6 +2,7 @@ package gl
 
 import (
 	"image"
+	"slices"
 	"unsafe"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -24,6 +25,7 @@ type pass struct {
 
 	pipeline  *driver.Pipeline // nil for the state that Draw expects
 	shader    *shader
+	writes    bool   // to a buffer
 	unset     []bool // by uniform: it has another client's value, perhaps
 	anyUnset  bool
 	mode      uint32
@@ -121,6 +123,7 @@ func (p *pass) Use(next *driver.Pipeline) {
 			return
 		}
 		p.shader = p.shaders[next.Shader]
+		p.writes = slices.ContainsFunc(next.Shader.Info.Bindings, func(b wire.Binding) bool { return b.Writes })
 		gl.UseProgram(next.Shader.ID)
 		p.setLayout()
 	}
@@ -244,7 +247,10 @@ func (p *pass) Draw(call *wire.Call, indexed bool) {
 		}
 		p.anyUnset = false
 	}
-	if p.drawn = true; indexed {
+	if p.writes {
+		p.beforeWrites()
+	}
+	if p.drawn, p.unordered = true, true; indexed {
 		p.batch.elements(p.mode, call, uint32(p.indices.Offset)+call.First*p.indexSize, gl.UNSIGNED_SHORT+p.indexSize-2)
 	} else {
 		p.batch.arrays(p.mode, call)
@@ -254,11 +260,6 @@ func (p *pass) Draw(call *wire.Call, indexed bool) {
 		p.batch.run()
 		p.pace(true)
 	}
-}
-
-func (p *pass) Barrier() {
-	p.batch.run()
-	gl.MemoryBarrier(gl.ALL_BARRIER_BITS)
 }
 
 func (d *device) StreamRange(data []byte) driver.Range {
