@@ -4,6 +4,8 @@
 R least(R a, R b) { return isnan(a) || a < b ? a : b; }
 R most(R a, R b) { return isnan(a) || a > b ? a : b; }
 
+R sqrt_(R x) { return x < R(0) ? R(uintBitsToFloat(0x7fc00000u)) : sqrt(x); }
+
 R tanh_(R x) {
 	R e = exp_(R(-2) * abs(x)), s = x * x;
 	if (abs(x) < R(0.03)) return x * (R(1) + s * (R(-1) / R(3) + s * (R(2) / R(15) + s * (R(-17) / R(315) + s * R(62) / R(2835)))));

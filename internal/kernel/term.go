@@ -52,7 +52,7 @@ func forms(op wire.TermOp) [3]string {
 		wire.TermFloor:   {"A", "floor(A)", ""},
 		wire.TermConj:    {"A", "A", "T(A.x, -A.y)"},
 		wire.TermImag:    {"T(0)", "T(0)", "T(A.y, 0)"},
-		wire.TermSqrt:    {"", "sqrt(A)", "sqrt_(A)"},
+		wire.TermSqrt:    {"", "sqrt_(A)", "sqrt_(A)"},
 		wire.TermExp:     {"", "exp_(A)", "exp_(A)"},
 		wire.TermLog:     {"", "log_(A)", "log_(A)"},
 		wire.TermSin:     {"", "circle(A).y", "sin_(A)"},
