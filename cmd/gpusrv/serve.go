@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"os/signal"
 	"runtime"
+	"syscall"
 
 	"github.com/coreos/go-systemd/v22/activation"
 	"github.com/coreos/go-systemd/v22/daemon"
@@ -32,6 +34,9 @@ func serveCommand() *cobra.Command {
 		Example: "  gpusrv serve --budget 2GiB\n  gpusrv serve --headless --device software --socket /tmp/mine/socket --idle 10m",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			// Go ends a program whose standard error has lost its reader, or whose driver's
+			// threads write to a display that has gone. Neither is worth every app's content.
+			signal.Ignore(syscall.SIGPIPE)
 			opts.NoDedup, opts.WholeCopies = dedup.String() == "off", cow.String() == "whole"
 			if opts.Cache = int64(cache); cache == 0 {
 				opts.Cache = -1

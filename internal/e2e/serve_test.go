@@ -82,6 +82,7 @@ func TestCommands(t *testing.T) {
 		"info gives the device's limits":                      deviceLimits,
 		"apps outlive a killed server":                        outliving,
 		"a steady frame keeps no recipes":                     steadyFrames,
+		"a server outlives the reader of its log":             closedLog,
 		"names stay text":                                     hostileName,
 		"failures say why":                                    failures,
 	} {
@@ -189,4 +190,18 @@ func failures(s shell) {
 	s.run(2, "unknown command", "gpusrv", "stast")
 	s.Setenv("__EGL_VENDOR_LIBRARY_FILENAMES", os.DevNull) // leaves GLVND no driver
 	s.run(1, "apt install libegl1", "gpusrv", "serve")
+}
+
+func closedLog(s shell) {
+	reader, log, err := os.Pipe()
+	check.OK(s, err)
+	defer log.Close()
+	check.OK(s, reader.Close())
+	cmd := s.command("gpusrv", "serve", "--headless")
+	cmd.Stderr = log
+	e2e.Start(s, cmd)
+	e2e.AwaitSocket(s, s.socket)
+	check.OK(s, s.dial("app").Sync()) // it logs that it is serving before it answers anyone
+	check.OK(s, cmd.Process.Signal(syscall.SIGTERM))
+	check.OK(s, cmd.Wait())
 }
