@@ -19,6 +19,9 @@ func rows() []rig.Row {
 		{Name: "x-glyphs", Measure: xGlyphs},
 		{Name: "x-round-trip", Measure: xRoundTrip},
 		{Name: "virgl", Measure: virgl, App: virglApp},
+		{Name: "idle-app", Measure: idleApp, App: ownContextApp},
+		{Name: "first-frame", Measure: firstFrame},
+		{Name: "ten-times", Measure: tenTimes},
 	}
 }
 

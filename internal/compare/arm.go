@@ -26,10 +26,7 @@ func (c *comparison) runArm(ctx context.Context, arm namedArm) error {
 	if err := child.TouchMemory(ctx, c.Apps, c.appBytes); err != nil {
 		return err
 	}
-	defer func() {
-		child.Stop(a.apps)
-		child.Stop(a.servers)
-	}()
+	defer a.stop()
 	if err := a.startApps(ctx); err != nil {
 		return err
 	}
@@ -45,6 +42,11 @@ func (c *comparison) runArm(ctx context.Context, arm namedArm) error {
 		return err
 	}
 	return a.measureRate(ctx)
+}
+
+func (a *armRun) stop() {
+	child.Stop(a.apps)
+	child.Stop(a.servers)
 }
 
 func (a *armRun) step(what string, done, total int) {

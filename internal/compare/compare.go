@@ -54,9 +54,7 @@ type comparison struct {
 	greeting  greeting   // what is known of the user's program
 }
 
-// Run carries out a comparison. Whatever the outcome, it leaves no process and
-// no file behind, and it touches no server but its own.
-func Run(ctx context.Context, cfg Config) (*Result, error) {
+func newComparison(cfg Config) (*comparison, error) {
 	if cfg.Progress == nil {
 		cfg.Progress = func(Step) {}
 	}
@@ -64,11 +62,18 @@ func Run(ctx context.Context, cfg Config) (*Result, error) {
 		cfg.Warn = func(error) {}
 	}
 	dir, err := child.NewDir("compare")
+	return &comparison{Config: cfg, dir: dir, appBytes: contextBytes}, err
+}
+
+// Run carries out a comparison. Whatever the outcome, it leaves no process and
+// no file behind, and it touches no server but its own.
+func Run(ctx context.Context, cfg Config) (*Result, error) {
+	c, err := newComparison(cfg)
 	if err != nil {
 		return nil, err
 	}
-	defer dir.Remove()
-	result, err := (&comparison{Config: cfg, dir: dir, appBytes: contextBytes}).run(ctx)
+	defer c.dir.Remove()
+	result, err := c.run(ctx)
 	if ctx.Err() != nil { // whatever failed did so because of this
 		return nil, context.Cause(ctx)
 	}

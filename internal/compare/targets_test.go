@@ -32,8 +32,7 @@ func dedupArm(b *testing.B) *armRun {
 	must(b, err)
 	a := &armRun{comparison: &comparison{Config: defaults(b), dir: dir}, arm: new(Arms).each()[2]}
 	b.Cleanup(func() {
-		child.Stop(a.apps)
-		child.Stop(a.servers)
+		a.stop()
 		dir.Remove()
 	})
 	must(b, a.addServer(b.Context()))
@@ -41,7 +40,7 @@ func dedupArm(b *testing.B) *armRun {
 }
 
 func settledBytes(b *testing.B, a *armRun) float64 {
-	m, _, err := settle(b.Context(), a.sample)
+	m, _, err := child.Settle(b.Context(), a.sample)
 	must(b, err)
 	return float64(m.Total())
 }

@@ -1,19 +1,28 @@
 package work
 
 import (
+	"bytes"
 	"image"
 	"math/rand/v2"
+
+	"golang.org/x/image/font/gofont/gomono"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 )
 
+// Font is Go Mono, which is in this program, so that every machine does the same work.
+func Font(t T, c *client.Conn) *client.Font {
+	font := check.Must(c.LoadFont(client.Reader("Go Mono", bytes.NewReader(gomono.TTF)), client.FontOptions{}))
+	t.Cleanup(font.Release)
+	return font
+}
+
 // TextScreen is 200×60 characters, in cells of 4×10 pixels so that they fill the frame. It
 // returns them as text, and as quads of each glyph's ink as gpusrv draws it.
 func TextScreen(t T, c *client.Conn) (draw func(*client.Canvas), quads Quads) {
 	const columns, rows, cellWidth, cellHeight = 200, 60, 4, 10
-	font := check.Must(c.FindFont(client.FontOptions{Family: "monospace"}))
-	t.Cleanup(font.Release)
+	font := Font(t, c)
 	opts := client.TextOptions{Font: font, Size: 100}
 	opts.Size *= cellWidth / check.Must(c.MeasureText("x", opts)).Size.X
 

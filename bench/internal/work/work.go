@@ -10,8 +10,9 @@ import (
 
 // Sizes, in pixels.
 const (
-	FrameWidth, FrameHeight = 800, 600
-	IconSide                = 16
+	FrameWidth  = 800
+	FrameHeight = 600
+	IconSide    = 16
 
 	iconsAcross = 16
 	atlasSide   = IconSide * iconsAcross

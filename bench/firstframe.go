@@ -1,0 +1,26 @@
+package main
+
+import (
+	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/compare"
+)
+
+// firstFrame times apps of compare's default workload, from exec to a finished frame.
+func firstFrame(r *rig.Rig) {
+	own, served, err := compare.FirstFrames(r.Context(), compare.Config{
+		Apps: 1 + r.Rounds, Unique: compare.DefaultUnique, Gpusrv: r.Gpusrv, DemoClient: demoClient(r),
+	})
+	check.OK(r, err)
+	c := rig.Comparison{Name: "a warm app", Peer: "own context", Unit: "ms", Form: rig.TheirsOverOurs, Target: rig.Target{AtLeast: 20}}
+	for i := 1; i < len(own); i++ { // the first warms the server, and the driver's cache of shaders
+		c.Ours, c.Theirs = append(c.Ours, 1000*served[i].Seconds()), append(c.Theirs, 1000*own[i].Seconds())
+	}
+	r.Report(c)
+}
+
+func demoClient(r *rig.Rig) string {
+	path, err := compare.FindDemoClient(r.Gpusrv)
+	check.OK(r, err)
+	return path
+}
