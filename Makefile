@@ -45,6 +45,7 @@ demo: build
 test: build lint
 	@scripts/install-packages $(TEST_PACKAGES)
 	set -e; for module in $(MODULES); do GPUSRV_TEST_BIN=$(CURDIR)/bin go -C $$module test -race -timeout 30m ./...; done
+	go test -run Steady ./client # which the race detector would disturb
 
 lint: $(LINT)
 	@scripts/install-packages $(GIO_PACKAGES)

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"image"
 	"image/color"
 	"math"
@@ -18,17 +19,31 @@ type Canvas struct {
 	target  *resource // a texture, a window's frame or a recording
 	bounds  image.Rectangle
 	matrix  wire.Matrix
-	clip    *clip // nil for none
+	clip    clip
 	opacity float32
 }
 
 // clip is the intersection of a rectangle, some parallelograms and some shapes.
+// The zero value is none. It is a value, so that the usual one takes no allocation.
 type clip struct {
-	box    image.Rectangle
-	exact  *Rect // what box is rounded from, in a recording
+	box  wire.Rect
+	set  bool
+	more *clipParts // nil if the box is all
+}
+
+// clipParts never change once a canvas has them.
+type clipParts struct {
+	exact  *Rect // what the box is rounded from, in a recording
 	tilted []wire.Matrix
 	shapes []clipShape
 	err    error
+}
+
+func (k *clip) parts() clipParts {
+	if k.more == nil {
+		return clipParts{}
+	}
+	return *k.more
 }
 
 // Canvas returns a canvas that covers t, one unit to a pixel.
@@ -41,10 +56,13 @@ func (cv *Canvas) transform() Transform { return Transform{cv.matrix, true} }
 // Transform returns a canvas that applies t to what is drawn, before cv's own
 // transform.
 func (cv *Canvas) Transform(t Transform) *Canvas {
-	next := *cv
-	next.matrix = t.Then(cv.transform()).m
-	return &next
+	return &Canvas{cv.target, cv.bounds, cv.after(t), cv.clip, cv.opacity}
 }
+
+// after is apart so that Transform is inlined, and its result stays on the caller's stack.
+//
+//go:noinline
+func (cv *Canvas) after(t Transform) wire.Matrix { return t.Then(cv.transform()).m }
 
 // Opacity returns a canvas on which each draw is fainter by a factor from 0 to 1.
 func (cv *Canvas) Opacity(factor float32) *Canvas {
@@ -62,52 +80,45 @@ func (cv *Canvas) Opacity(factor float32) *Canvas {
 // clip. An upright clip is rounded to whole pixels; a tilted one is
 // anti-aliased.
 func (cv *Canvas) Clip(r Rect) *Canvas {
-	next := *cv
-	next.clip = cv.narrowed(r)
-	return &next
-}
-
-func (cv *Canvas) copyClip() clip {
-	if cv.clip != nil {
-		return *cv.clip
-	}
-	return clip{box: cv.bounds}
+	return &Canvas{cv.target, cv.bounds, cv.matrix, cv.narrowed(r), cv.opacity}
 }
 
 // area is the pixels that a draw can change.
 func (cv *Canvas) area() image.Rectangle {
-	if cv.clip != nil {
-		return cv.clip.box
+	if cv.clip.set {
+		return cv.clip.box.Rectangle()
 	}
 	return cv.bounds
 }
 
-func (cv *Canvas) narrowed(r Rect) *clip {
-	k := cv.copyClip()
+func (cv *Canvas) narrowed(r Rect) clip {
+	k := clip{set: true, more: cv.clip.more}
 	if r = cv.visible(r); r.empty() {
-		return &clip{exact: new(Rect), err: k.err}
+		if k.more != nil || cv.target.recording != nil {
+			k.more = &clipParts{exact: new(Rect), err: k.parts().err}
+		}
+		return k
 	}
 	b := cv.transform().bounds(r)
 	if sum := b.Min.X + b.Min.Y + b.Max.X + b.Max.Y; math.IsNaN(float64(sum)) {
-		return &clip{err: wire.Errorf(ErrInvalid, "a clip, or the transform that applies to it, is not a number")}
+		return clip{set: true, more: &clipParts{err: wire.Errorf(ErrInvalid, "a clip, or the transform that applies to it, is not a number")}}
 	}
 	if m := &cv.matrix; (m[1] != 0 || m[2] != 0) && (m[0] != 0 || m[3] != 0) {
 		var shape wire.Matrix
 		place(&shape, m, r.Min, r.Size())
-		k.tilted = append(slices.Clip(k.tilted), shape)
-		if k.err == nil {
-			k.err = wire.CheckLimit("tilted clips", int64(len(k.tilted)), wire.MaxTiltedClips)
-		}
+		k.more = new(k.parts())
+		k.more.tilted = append(slices.Clip(k.more.tilted), shape)
+		k.more.err = cmp.Or(k.more.err, wire.CheckLimit("tilted clips", int64(len(k.more.tilted)), wire.MaxTiltedClips))
 		b = Rect{Point{b.Min.X - 1, b.Min.Y - 1}, Point{b.Max.X + 1, b.Max.Y + 1}}
 	} else if cv.target.recording != nil {
-		if k.exact != nil {
-			b = b.intersect(*k.exact)
+		if k.more = new(k.parts()); k.more.exact != nil {
+			b = b.intersect(*k.more.exact)
 		}
-		k.exact = new(b)
+		k.more.exact = new(b)
 	}
 	round := func(v float32) int { return int(min(max(v, 0), wire.MaxSide) + 0.5) }
-	k.box = k.box.Intersect(image.Rect(round(b.Min.X), round(b.Min.Y), round(b.Max.X), round(b.Max.Y)))
-	return &k
+	k.box = wire.RectOf(cv.area().Intersect(image.Rect(round(b.Min.X), round(b.Min.Y), round(b.Max.X), round(b.Max.Y))))
+	return k
 }
 
 const vast = 1 << 15

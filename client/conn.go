@@ -64,6 +64,8 @@ type Conn struct {
 	out       wire.Encoder
 	lateWrite *time.Timer // runs writeLate
 	lingering bool
+	usual     wire.Usual
+	sparePass *Pass
 	seq       uint64 // of the last request that has a reply
 	staging   staging
 	list      drawList
@@ -257,13 +259,20 @@ func (c *Conn) Flush() error {
 // Sync waits until the server has processed every earlier call, and returns the
 // first error among them that has not been reported yet. That matches ErrLost if
 // work since the last wait went to something that has been lost, and is still held.
-func (c *Conn) Sync() error { return c.sync(&wire.Sync{}) }
+func (c *Conn) Sync() error { return c.sync(false) }
 
 // Finish is Sync, and waits until the GPU has done the work too.
-func (c *Conn) Finish() error { return c.sync(&wire.Sync{Finish: true}) }
+func (c *Conn) Finish() error { return c.sync(true) }
 
-func (c *Conn) sync(m *wire.Sync) error {
-	verdict := c.firstError(c.call(m, nil))
+func (c *Conn) sync(finish bool) error {
+	verdict := c.firstError(c.retry(func() error {
+		c.mu.Lock()
+		c.usual.Sync.Finish = finish
+		p := c.ask(&c.usual.Sync, nil)
+		c.mu.Unlock()
+		defer c.replies.recycle(p)
+		return p.wait()
+	}))
 	if undone := c.takeUndone(); undone != nil && !errors.Is(verdict, ErrLost) {
 		return errors.Join(verdict, undone)
 	}

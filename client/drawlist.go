@@ -25,7 +25,7 @@ type drawList struct {
 	target  *resource // nil if no list is open
 	room    []byte
 	used    int
-	clip    *clip
+	clip    clip
 	last    *wire.Command // a run of quads or meshes that can still grow
 	lastAt  int           // its place in room
 	present bool          // it ends a frame, or commits a scene
@@ -55,18 +55,20 @@ func (c *Conn) endList() error {
 		}
 		return err
 	}
-	m, seq := wire.Draw{Target: l.target.handle, List: span, Present: l.present}, uint64(0)
+	m, seq := &c.usual.Draw, uint64(0)
+	*m = wire.Draw{Target: l.target.handle, List: span, Present: l.present}
 	if f := l.target.frame; f != nil && !f.begun {
-		m.Begin, f.begun = &f.size, true
+		m.Begin, f.begun = f.size, true
 	}
 	if l.present {
 		c.seq++
 		seq = c.seq
 	}
 	if m.Target.Kind() == wire.KindScene {
-		c.out.Encode(&wire.EditScene{Handle: m.Target, Edits: span, Commit: l.present}, seq, 0)
+		c.usual.EditScene = wire.EditScene{Handle: m.Target, Edits: span, Commit: l.present}
+		c.out.Encode(&c.usual.EditScene, seq, 0)
 	} else {
-		c.out.Encode(&m, seq, 0)
+		c.out.Encode(m, seq, 0)
 	}
 	return nil
 }
@@ -75,12 +77,12 @@ func (c *Conn) endList() error {
 // and some extra bytes.
 func (c *Conn) prepare(cv *Canvas, extra int) error {
 	l := &c.list
-	if cv.clip != nil && cv.clip.err != nil {
-		return cv.clip.err
-	}
-	if cv.clip != nil {
-		for i := range cv.clip.shapes {
-			s := &cv.clip.shapes[i]
+	if k := cv.clip.more; k != nil {
+		if k.err != nil {
+			return k.err
+		}
+		for i := range k.shapes {
+			s := &k.shapes[i]
 			if extra += s.bytes(); s.stored != nil {
 				if err := s.stored.usable(c); err != nil {
 					return err
@@ -115,11 +117,11 @@ func (c *Conn) prepare(cv *Canvas, extra int) error {
 }
 
 func (l *drawList) addClip(cv *Canvas) {
-	k := cv.copyClip()
+	k := cv.clip.parts()
 	l.clip = cv.clip
 	l.add(wire.Command{Op: wire.DrawClip, Count: uint32(len(k.tilted))})
 	box := extend[wire.Rect](l)
-	*box = wire.RectOf(k.box)
+	*box = wire.RectOf(cv.area())
 	l.used += copy(l.room[l.used:], shm.Bytes(k.tilted))
 	if cv.target.recording != nil {
 		if *box = (wire.Rect{}); k.exact != nil {

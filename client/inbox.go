@@ -38,8 +38,9 @@ func (r *replies) ignore(h wire.Handle, in *inbox) {
 }
 
 func (r *replies) deliverEvent() error {
-	var e wire.Event
-	err := r.in.Decode(&e)
+	r.event = wire.Event{}
+	err := r.in.Decode(&r.event)
+	e := r.event
 	if in := r.inboxes[e.Window]; in != nil && err == nil {
 		if e.Time += int64(in.earlier); e.Kind == wire.EventResize && e.Scale > 0 {
 			units := func(pixels int) int { return max(int(float32(pixels)/e.Scale+0.5), 1) }
@@ -63,8 +64,7 @@ func (r *replies) nextEvent(in *inbox) (e wire.Event, news Event, ok bool) {
 			news, in.news = *in.news, nil
 			return e, news, true
 		case len(in.events) > 0:
-			e, in.events = in.events[0], in.events[1:]
-			return e, nil, true
+			return in.events.Take(), nil, true
 		case r.err() != nil:
 			return e, nil, false
 		case r.in == nil:

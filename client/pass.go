@@ -24,7 +24,13 @@ type PassOptions struct {
 // Its methods return no errors; see Conn.Sync. A draw that lacks a binding, or reaches
 // past the end of one, is left out.
 type Pass struct {
-	conn  *Conn
+	conn *Conn
+	none resource // its target between calls
+	passState
+}
+
+// passState is that of one call of Render. The connection's mu guards it.
+type passState struct {
 	cv    Canvas // with no clip
 	box   image.Rectangle
 	depth *resource
@@ -44,13 +50,18 @@ type Pass struct {
 // is there and under what comes later. Of cv's state only the box around its clip applies.
 // The pass is of no use afterwards. A display list or a layer cannot have one.
 func (cv *Canvas) Render(opts PassOptions, draw func(*Pass)) {
-	p := &Pass{
-		conn: cv.target.conn, cv: Canvas{target: cv.target, bounds: cv.bounds}, box: cv.area(), depth: opts.Depth.sampled(),
-		viewport: wire.RectOf(cv.bounds), scissor: wire.RectOf(cv.area()),
+	c := cv.target.conn
+	c.mu.Lock()
+	p := c.sparePass
+	if c.sparePass = nil; p == nil {
+		p = &Pass{conn: c}
 	}
-	p.conn.mu.Lock()
+	p.passState = passState{
+		cv: Canvas{target: cv.target, bounds: cv.bounds}, box: cv.area(), depth: opts.Depth.sampled(),
+		viewport: wire.RectOf(cv.bounds), scissor: wire.RectOf(cv.area()), bound: p.bound, uniforms: p.uniforms,
+	}
 	p.keep(p.begin(cv, opts.Samples))
-	p.conn.mu.Unlock()
+	c.mu.Unlock()
 	defer p.end()
 	draw(p)
 }
@@ -60,9 +71,9 @@ func (p *Pass) begin(cv *Canvas, samples int) error {
 	case cv.target.recording != nil:
 		p.over = true
 		return wire.Errorf(ErrInvalid, "a display list or a layer cannot have a pass: render to a target, and draw that")
-	case cv.clip != nil && cv.clip.err != nil:
+	case cv.clip.parts().err != nil:
 		p.over = true
-		return cv.clip.err
+		return cv.clip.more.err
 	case samples != 0 && samples != 1:
 		return p.needDepth(samples)
 	}
@@ -82,6 +93,8 @@ func (p *Pass) end() {
 	if p.own {
 		p.depth.releaseLocked()
 	}
+	// It must keep nothing of the application's from being collected.
+	p.cv.target, p.depth, p.conn.sparePass = &p.none, nil, p
 }
 
 // keep is Conn.keepDrawn, for all that the pass writes.

@@ -24,6 +24,8 @@ type replies struct {
 	changed sync.Cond
 	in      *wire.Reader // nil while a goroutine is using it
 	waiting map[uint64]*pending
+	spare   *pending
+	event   wire.Event // the one being decoded
 	inboxes map[wire.Handle]*inbox
 	// unawaited is the first error in answer to a request that nobody waits for.
 	unawaited error
@@ -61,14 +63,18 @@ func (r *replies) attach(l *link, seq uint64) {
 }
 
 func (r *replies) expect(seq uint64, op wire.Op, result wire.Message) *pending {
-	p := &pending{replies: r, link: r.link.Load(), result: result}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	p := r.spare
+	if r.spare = nil; p == nil {
+		p = new(pending)
+	}
+	*p = pending{replies: r, link: r.link.Load(), result: result}
 	switch op {
 	case wire.OpSync, wire.OpReadTexture, wire.OpReadBuffer, wire.OpReadArray, wire.OpEvaluate, wire.OpRunKernel:
 		p.settles = true
 	default:
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	switch cut := r.cut(); {
 	case r.err() != nil:
 	case cut != nil:
@@ -77,6 +83,15 @@ func (r *replies) expect(seq uint64, op wire.Op, result wire.Message) *pending {
 		r.waiting[seq] = p
 	}
 	return p
+}
+
+// recycle takes back a request that its caller has finished with.
+func (r *replies) recycle(p *pending) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if p.answered { // or it is still among those waiting
+		r.spare = p
+	}
 }
 
 // wait returns the request's error, or the connection's.

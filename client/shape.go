@@ -200,7 +200,7 @@ func (c *Conn) recordShape(cv *Canvas, o *outline, k *ink) error {
 			return err
 		}
 	} else if tint == nil {
-		tint = color.Black
+		tint = color.Gray{} // black, with no allocation
 	}
 	if err := c.prepare(cv, o.bytes()+4*len(k.dashes)+int(unsafe.Sizeof(with))+len(shm.Bytes(stops))); err != nil {
 		return err
@@ -251,8 +251,8 @@ type clipShape struct {
 // inside cv's own clip. A StoredPath must last as long as that canvas is used; any
 // other shape is copied.
 func (cv *Canvas) ClipShape(s Shape) *Canvas {
-	c, next, k := cv.target.conn, *cv, cv.copyClip()
-	next.clip = &k
+	c, next, k := cv.target.conn, *cv, cv.clip.parts()
+	next.clip = clip{wire.RectOf(cv.area()), true, &k}
 	if k.err = cmp.Or(k.err, wire.CheckLimit("shape clips", int64(len(k.shapes))+1, wire.MaxPathClips)); k.err != nil {
 		return &next
 	}

@@ -113,7 +113,7 @@ func (cv *Canvas) drawRun(op wire.DrawOp, length int, data []byte, opts *TextOpt
 func (c *Conn) textRun(cv *Canvas, opts *TextOptions, length int) (wire.TextRun, error) {
 	ink := opts.Color
 	if ink == nil {
-		ink = color.Black
+		ink = color.Gray{}
 	}
 	style, err := c.style(opts, length)
 	record := wire.TextRun{Visible: wire.RectOf(cv.area()), Color: paint(ink, cv.opacity), Style: style}

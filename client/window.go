@@ -41,6 +41,7 @@ type Window struct {
 
 	// conn.mu guards these.
 	drawing           *resource       // the frame that has not been presented yet
+	canvases          [2]*Canvas      // frames use them in turn, so a draw on the last one's is noticed
 	flaw              error           // why the frame that it shows is not what was drawn
 	state             wire.OpenWindow // as it would be opened now, but for the size in its inbox
 	cursor            Cursor
@@ -110,30 +111,46 @@ func sizeOf(p image.Point) wire.Size { return wire.Size{Width: p.X, Height: p.Y}
 //
 // A FrameEvent comes when the window is shown, resized or recovered, and after RequestFrame.
 func (w *Window) Events() iter.Seq[Event] {
+	// This is small enough to be inlined in the application's loop, where a frame's event then needs no allocation.
 	return func(yield func(Event) bool) {
-		for {
-			e, news, ok := w.res.conn.replies.nextEvent(w.inbox)
-			if !ok || e.Kind == wire.EventGone {
-				w.Close()
-				return
-			}
-			if e.Scale > 0 {
-				w.scale.Store(math.Float32bits(e.Scale))
-			}
-			event := eventOf(&e, math.Float32frombits(w.scale.Load()))
-			if news != nil {
-				event = news
-			} else if e.Kind == wire.EventFrame && !w.hasScene.Load() {
-				event = w.newFrame(&e)
-			}
-			more := event == nil || yield(event)
-			if e.Kind == wire.EventClose && !w.keepOpen {
-				w.Close()
-			}
-			if !more {
-				return
+		for more := true; more; {
+			event, frame := w.next()
+			if frame.Canvas != nil {
+				more = yield(frame)
+			} else if more = event != nil; more {
+				more = yield(event)
+				w.handled(event)
 			}
 		}
+	}
+}
+
+// next returns a frame's event or another, or neither at the end.
+func (w *Window) next() (Event, FrameEvent) {
+	for {
+		e, news, ok := w.res.conn.replies.nextEvent(w.inbox)
+		if !ok || e.Kind == wire.EventGone {
+			w.Close()
+			return nil, FrameEvent{}
+		}
+		if e.Scale > 0 {
+			w.scale.Store(math.Float32bits(e.Scale))
+		}
+		if news != nil {
+			return news, FrameEvent{}
+		}
+		if e.Kind == wire.EventFrame && !w.hasScene.Load() {
+			return nil, w.newFrame(&e)
+		}
+		if event := eventOf(&e, math.Float32frombits(w.scale.Load())); event != nil {
+			return event, FrameEvent{}
+		}
+	}
+}
+
+func (w *Window) handled(event Event) {
+	if _, closes := event.(CloseEvent); closes && !w.keepOpen {
+		w.Close()
 	}
 }
 
@@ -142,15 +159,20 @@ func (w *Window) newFrame(e *wire.Event) FrameEvent {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	w.abandonFrame()
-	w.drawing = &resource{conn: c, handle: w.res.handle, frame: &frame{size: sizeOf(pixels)}, released: w.res.released}
+	w.canvases[0], w.canvases[1] = w.canvases[1], w.canvases[0]
+	cv, matrix := w.canvases[0], Scale(e.Scale, e.Scale).m
+	if cv == nil || cv.bounds.Max != pixels || cv.matrix != matrix {
+		cv = &Canvas{target: &resource{conn: c, handle: w.res.handle, frame: new(frame)}, bounds: image.Rectangle{Max: pixels}, matrix: matrix, opacity: 1}
+	}
+	w.canvases[0], w.drawing = cv, cv.target
+	*w.drawing.frame, w.drawing.released = frame{size: sizeOf(pixels)}, w.res.released
 	c.replies.with(func() {
 		if news := w.inbox.news; news != nil { // a recovery has come between the event and now
 			w.dropFrame(errLost("window's frame", news.Cause))
 		}
 	})
 	return FrameEvent{
-		Canvas: &Canvas{target: w.drawing, bounds: image.Rectangle{Max: pixels}, matrix: Scale(e.Scale, e.Scale).m, opacity: 1},
-		Size:   Point{float32(e.Width) / e.Scale, float32(e.Height) / e.Scale}, Pixels: pixels, Scale: e.Scale, Time: time.Duration(e.Time),
+		Canvas: cv, Size: Point{float32(e.Width) / e.Scale, float32(e.Height) / e.Scale}, Pixels: pixels, Scale: e.Scale, Time: time.Duration(e.Time),
 	}
 }
 
@@ -256,7 +278,8 @@ func (w *Window) setLocked(m wire.SetWindow, mistake error) {
 	if c.keep(mistake); mistake == nil && w.res.fit(c) {
 		m.Handle = w.res.handle
 		w.note(&m)
-		c.out.Encode(&m, 0, 0)
+		c.usual.SetWindow = m
+		c.out.Encode(&c.usual.SetWindow, 0, 0)
 		_ = c.linger() // a failure ends the connection, which Events finds
 	}
 }

@@ -3,6 +3,7 @@ package glyph
 import (
 	"image"
 	"math"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -13,12 +14,21 @@ import (
 	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
-// Outline is a checked path with its key.
+// Outline is a checked path.
 type Outline struct {
 	Path     vector.Path
-	Key      dedupe.Key
 	Min, Max wire.Point
+	name     outlineName
 }
+
+// outlineName is equal for equal paths. A short path is its own name, which is quicker than hashing it.
+type outlineName struct {
+	desc  wire.PathDesc
+	bytes string     // of a short one
+	sum   dedupe.Key // of a long one
+}
+
+const shortPath = 256
 
 // NewOutline checks a path, and goes on using its bytes.
 func NewOutline(desc wire.PathDesc, data []byte) (Outline, error) {
@@ -26,9 +36,22 @@ func NewOutline(desc wire.PathDesc, data []byte) (Outline, error) {
 	if err != nil {
 		return Outline{}, err
 	}
-	o := Outline{Path: path, Key: dedupe.Root(shm.Bytes([]uint32{'o', desc.Verbs, desc.Points}), dedupe.Sum(data))}
+	o := Outline{Path: path, name: outlineName{desc: desc}}
+	if len(data) > shortPath {
+		o.name.sum = dedupe.Sum(data)
+	} else {
+		o.name.bytes = borrowed(data)
+	}
 	o.Min, o.Max = path.Extent()
 	return o, nil
+}
+
+// borrowed is a string that lasts only as long as the bytes do not change.
+func borrowed(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+// Key names the path as content.
+func (o *Outline) Key() dedupe.Key {
+	return dedupe.Root(shm.Bytes([]uint32{'o', o.name.desc.Verbs, o.name.desc.Points}), dedupe.Sum([]byte(o.name.bytes)), o.name.sum)
 }
 
 // Coverage is a tessellated shape, whose sheets go in the atlas as glyphs do.
@@ -38,8 +61,9 @@ type Coverage struct {
 	Bounds image.Rectangle
 }
 
+// shapeKey has borrowed strings until it is kept.
 type shapeKey struct {
-	path    dedupe.Key
+	path    outlineName
 	style   wire.ShapeStyle
 	pattern string
 	matrix  wire.Matrix // which moves by less than a pixel
@@ -58,7 +82,7 @@ func (s *Setter) Shape(o *Outline, style *vector.Style, m wire.Matrix, visible i
 	}
 	x, y := math.Round(float64(m[4])*256)/256, math.Round(float64(m[5])*256)/256
 	origin := image.Pt(int(math.Floor(x)), int(math.Floor(y)))
-	key := shapeKey{path: o.Key, style: style.ShapeStyle, pattern: string(shm.Bytes(style.Pattern)), matrix: m}
+	key := shapeKey{path: o.name, style: style.ShapeStyle, pattern: borrowed(shm.Bytes(style.Pattern)), matrix: m}
 	key.matrix[4], key.matrix[5] = float32(x-math.Floor(x)), float32(y-math.Floor(y))
 	if !vector.Reach(o.Min, o.Max, style, m).Overlaps(visible) {
 		return nil, origin, nil
@@ -138,7 +162,8 @@ func (c *ShapeCache) add(key shapeKey, made *Coverage) {
 }
 
 func (c *ShapeCache) put(key shapeKey, value *Coverage, bytes int64) {
-	if bytes += int64(len(key.pattern)); c.young.shapes == nil || c.young.bytes+bytes > generationBytes {
+	key.path.bytes, key.pattern = strings.Clone(key.path.bytes), strings.Clone(key.pattern)
+	if bytes += int64(len(key.path.bytes) + len(key.pattern)); c.young.shapes == nil || c.young.bytes+bytes > generationBytes {
 		c.old, c.young = c.young, shapeGeneration{shapes: make(map[shapeKey]*Coverage)}
 	}
 	c.young.shapes[key] = value

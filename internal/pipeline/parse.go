@@ -11,6 +11,7 @@ import (
 type Pass struct {
 	head      wire.Pass
 	steps     []byte
+	uniforms  [][]byte    // room for a runner's
 	Pipelines []*Pipeline // of each StepUse in turn
 	// SamplesTarget says that it binds the texture that it draws into.
 	SamplesTarget bool
@@ -42,21 +43,21 @@ func recordBytes(s wire.Step, using *Pipeline) int {
 	return -1
 }
 
-// Parse goes on using steps, which no client can change. Any goroutine may call it.
-func Parse(head wire.Pass, steps []byte, target wire.Handle, find func(wire.Handle, wire.Kind) (resources.Item, error)) (*Pass, error) {
-	p := &Pass{head: head, steps: steps}
+// Parse makes an empty pass of steps, which it goes on using and which no client can change. Any goroutine may call it.
+func (p *Pass) Parse(head wire.Pass, steps []byte, target wire.Handle, find func(wire.Handle, wire.Kind) (resources.Item, error)) error {
+	p.head, p.steps = head, steps
 	var using *Pipeline
 	for len(steps) >= stepBytes {
 		s := *record[wire.Step](steps)
 		size := recordBytes(s, using)
 		if steps = steps[stepBytes:]; size < 0 || size > len(steps) {
-			return nil, invalid("a pass has step %d with index %d, which is unknown or cut short", s.Op, s.Index)
+			return invalid("a pass has step %d with index %d, which is unknown or cut short", s.Op, s.Index)
 		}
 		switch s.Op {
 		case wire.StepUse:
 			item, err := find(*record[wire.Handle](steps), wire.KindPipeline)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			using = item.(*Pipeline)
 			p.Pipelines = append(p.Pipelines, using)
@@ -66,7 +67,14 @@ func Parse(head wire.Pass, steps []byte, target wire.Handle, find func(wire.Hand
 		steps = steps[size:]
 	}
 	if len(steps) > 0 {
-		return nil, invalid("a pass ends inside a step")
+		return invalid("a pass ends inside a step")
 	}
-	return p, nil
+	return nil
+}
+
+// Reset empties p, and keeps its room.
+func (p *Pass) Reset() {
+	clear(p.Pipelines)
+	clear(p.uniforms[:cap(p.uniforms)])
+	*p = Pass{Pipelines: p.Pipelines[:0], uniforms: p.uniforms[:0]}
 }

@@ -56,7 +56,7 @@ func (p *Pass) Run(dev driver.Device, meter *pace.Meter, clearing *pace.Rate, cl
 	all := image.Rectangle{Max: target.Texture.Size}
 	r := runner{
 		client: client, meter: meter, clearing: clearing, mostStorage: dev.Info().MaxStorage, mostSide: int64(dev.Info().MaxSide),
-		target: driver.Attachments{Color: target, Size: all.Max}, viewport: all, scissor: all,
+		target: driver.Attachments{Color: target, Size: all.Max}, viewport: all, scissor: all, uniforms: p.uniforms[:0],
 	}
 	if err := r.begin(dev, p.head.Depth, p.head.Resumed != 0); err != nil {
 		return 0, err
@@ -80,6 +80,7 @@ func (p *Pass) Run(dev driver.Device, meter *pace.Meter, clearing *pace.Rate, cl
 		case wire.StepUse:
 			r.inUse = inUse{using: pipelines[0]}
 			r.uniforms = append(r.uniforms[:0], make([][]byte, len(r.using.Shader.Info.Uniforms))...)
+			p.uniforms = r.uniforms
 			r.Use(&r.using.Pipeline)
 			pipelines = pipelines[1:]
 		default:

@@ -10,8 +10,12 @@ import (
 
 // addPass adds a pass of the client's own pipelines. It belongs to no clip.
 func (l *List) addPass(o *drawlist.Op, s *scope) {
-	custom, err := pipeline.Parse(*o.Pass, o.Bytes, s.target, s.names.Item)
-	if err != nil {
+	if l.usedPasses == len(l.passes) {
+		l.passes = append(l.passes, new(pipeline.Pass))
+	}
+	custom := l.passes[l.usedPasses]
+	l.usedPasses++
+	if err := custom.Parse(*o.Pass, o.Bytes, s.target, s.names.Item); err != nil {
 		l.skip(err)
 		return
 	}

@@ -20,15 +20,17 @@ import (
 // List is a draw list whose structure and numbers have been checked. Handles of
 // textures and meshes, and source rectangles, are checked as it is drawn.
 type List struct {
-	commands []command
-	textures []wire.Handle    // one for each quad, of all commands
-	replayed []quad           // copies of display lists' quads
-	pins     []*resources.Pin // their textures
-	runs     []run
-	paints   []paint
-	clips    []clip
-	tilted   []wire.Matrix // of all clips
-	masks    []clipMask
+	commands   []command
+	textures   []wire.Handle    // one for each quad, of all commands
+	replayed   []quad           // copies of display lists' quads
+	pins       []*resources.Pin // their textures
+	runs       []run
+	paints     []paint
+	clips      []clip
+	tilted     []wire.Matrix // of all clips
+	masks      []clipMask
+	passes     []*pipeline.Pass // all but the used ones are empty
+	usedPasses int
 
 	env           Env
 	held          []resources.Item // what keeps its pins alive
@@ -113,10 +115,13 @@ func (l *List) Close() {
 	for _, item := range l.held {
 		l.env.Store.Release(item)
 	}
+	for _, p := range l.passes[:l.usedPasses] {
+		p.Reset()
+	}
 	*l = List{
 		commands: emptied(l.commands), pins: emptied(l.pins), runs: emptied(l.runs), paints: emptied(l.paints),
 		masks: emptied(l.masks), held: emptied(l.held), clips: emptied(l.clips),
-		textures: l.textures[:0], replayed: l.replayed[:0], tilted: l.tilted[:0],
+		textures: l.textures[:0], replayed: l.replayed[:0], tilted: l.tilted[:0], passes: l.passes,
 	}
 }
 

@@ -168,7 +168,7 @@ func (c *Client) count(t *content, step int) {
 	t.handles += step
 	c.logical.Add(int64(step) * t.logical)
 	c.anchored += int64(step*flag(t.anchored())) * t.logical
-	c.changeHolding(t, func(h *holding) { h.handles += int32(step) })
+	c.changeHolding(t, func(h holding) holding { return holding{handles: h.handles + int32(step), pinned: h.pinned} })
 }
 
 func (c *Client) vacate(sl *slot) {

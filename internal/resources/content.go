@@ -119,7 +119,11 @@ func (s *Store) enter(c *content) *content {
 	}
 	s.lastID++
 	s.contents[c], c.touched = struct{}{}, s.clock
-	c.id, c.entry = s.lastID, s.index.Add(c, c.logical+overhead)
+	if c.id = s.lastID; c.entry == nil {
+		c.entry = s.index.Add(c, c.logical+overhead)
+	} else { // it is used again, and was never in the cache
+		s.index.Retain(c.entry)
+	}
 	return c
 }
 

@@ -43,13 +43,13 @@ func (h *holdings) pinCharges() (bytes int64) {
 	return bytes
 }
 
-func (c *Client) changeHolding(t *content, change func(*holding)) {
+func (c *Client) changeHolding(t *content, change func(holding) holding) {
 	h := &c.holdings
 	h.contentMu.Lock()
 	defer h.contentMu.Unlock()
 	now := h.contents[t]
 	before, pinned := now.pinCharge(t), now.pinned
-	if change(&now); now.pinned {
+	if now = change(now); now.pinned {
 		h.pinned[t] = struct{}{}
 	} else if pinned {
 		delete(h.pinned, t)
@@ -130,7 +130,7 @@ func (c *Client) charge(r reach) {
 	c.holdings.bytes += r.bytes
 	c.logical.Add(r.bytes)
 	for _, pin := range r.pins {
-		c.changeHolding(pin.content, func(h *holding) { h.pinned = c.holdings.items[pin] > 0 })
+		c.changeHolding(pin.content, func(h holding) holding { return holding{handles: h.handles, pinned: c.holdings.items[pin] > 0} })
 	}
 }
 

@@ -59,14 +59,15 @@ type Store struct {
 	catalog  catalog
 	unpinned atomic.Bool
 
-	atlases  [2]*atlas                      // by format: RGBA8 and R8
-	scratch  map[scratchKey]*driver.Texture // those that are not in use
-	programs map[string]driver.Program      // by fragment shader
-	spares   []*driver.Texture              // freed lately, the oldest first
-	pool     pool
-	lettered map[*GlyphAtlas]struct{} // those that have had pages since they were cleared
-	returned []returned
-	similar  map[sample][]*content
+	atlases   [2]*atlas                      // by format: RGBA8 and R8
+	scratch   map[scratchKey]*driver.Texture // those that are not in use
+	programs  map[string]driver.Program      // by fragment shader
+	spares    []*driver.Texture              // freed lately, the oldest first
+	pool      pool
+	lettered  map[*GlyphAtlas]struct{} // those that have had pages since they were cleared
+	returned  []returned
+	lastFrame *content // of any window, freed, so that the next needs no allocation
+	similar   map[sample][]*content
 
 	untidy    []*content        // bases that have lost a holder or a patch
 	unsettled map[*content]bool // changed and not yet hashed; true if since the last Age

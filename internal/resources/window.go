@@ -47,7 +47,12 @@ func (c *Client) BeginFrame(h wire.Handle, size image.Point, background [4]float
 		if err != nil {
 			return err
 		}
-		c.hold(sl, s.enter(&content{kind: kindWindow, private: true, desc: desc, body: body{texture: texture}}))
+		next := s.lastFrame
+		if s.lastFrame = nil; next == nil {
+			next = new(content)
+		}
+		*next = content{kind: kindWindow, private: true, desc: desc, body: body{texture: texture}, entry: next.entry}
+		c.hold(sl, s.enter(next))
 	}
 	s.dev.Clear(driver.Surface{Texture: sl.content.body.texture}, desc.Bounds(), background)
 	return nil
@@ -61,7 +66,7 @@ func (c *Client) EndFrame(h wire.Handle) {
 	}
 	if old := sl.shown.content; old != nil && old.desc == sl.content.desc && old.busy == 0 {
 		c.store.takeBack(old.body.texture)
-		old.body = body{}
+		old.body, c.store.lastFrame = body{}, old
 	}
 	c.hold(sl.shown, nil)
 	sl.shown.content, sl.content = sl.content, nil

@@ -36,7 +36,7 @@ func TestTheLimitOnDrafts(t *testing.T) {
 func TestTheLimitOnNodesInSight(t *testing.T) {
 	f := Frame{visits: wire.MaxNodesInSight - 1}
 	visit := func() error {
-		_, _, _, err := f.pose(&node{look: group()}, new(identity()), func(box, *affine) bool { return true })
+		_, _, _, err := f.pose(&node{look: group()}, new(identity()), func(box, affine) bool { return true })
 		return err
 	}
 	check.OK(t, visit())

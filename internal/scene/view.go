@@ -109,7 +109,7 @@ func (f *Frame) gatherBranches(v *view, n *node, at render.Placer, m *affine, op
 func (f *Frame) gather(v *view, n *node, at render.Placer, parent *affine, above float32) error {
 	foreign := f.depth > v.depth
 	unbounded := n.traits&cropped != 0 || n.traits&hasLight != 0 && !foreign
-	m, opacity, seen, err := f.pose(n, parent, func(b box, m *affine) bool { return unbounded || v.sees(b, m) })
+	m, opacity, seen, err := f.pose(n, parent, func(b box, m affine) bool { return unbounded || v.sees(b, &m) })
 	if !seen {
 		return err
 	}

@@ -47,7 +47,7 @@ func (f *Frame) take(src *source, at render.Placer) *node {
 
 // pose returns n's map to where its parent's leads, and its opacity. It notes animations
 // only if they can be seen, by the test given.
-func (f *Frame) pose(n *node, parent *affine, sees func(box, *affine) bool) (m affine, opacity float32, seen bool, err error) {
+func (f *Frame) pose(n *node, parent *affine, sees func(box, affine) bool) (m affine, opacity float32, seen bool, err error) {
 	if f.visits++; f.visits > wire.MaxNodesInSight {
 		return m, 0, false, wire.CheckLimit("nodes in sight", int64(f.visits), wire.MaxNodesInSight)
 	}
@@ -56,13 +56,13 @@ func (f *Frame) pose(n *node, parent *affine, sees func(box, *affine) bool) (m a
 		return m, 0, false, nil
 	}
 	if n.motion != nil {
-		if !sees(n.motion.sweep(n.bounds), &m) {
+		if !sees(n.motion.sweep(n.bounds), m) {
 			return m, 0, false, nil
 		}
 		share, wait := progress(&n.motion.Timing, n.motion.start, f.now)
 		m, f.wait = new(n.motion.at(share)).then(&m), min(f.wait, wait)
 	}
-	if seen = sees(n.bounds, &m); seen && n.fade != nil {
+	if seen = sees(n.bounds, m); seen && n.fade != nil {
 		share, wait := progress(&n.fade.Timing, n.fade.start, f.now)
 		opacity *= min(max(n.fade.From+(n.fade.To-n.fade.From)*share, 0), 1)
 		f.wait = min(f.wait, wait)
@@ -71,8 +71,8 @@ func (f *Frame) pose(n *node, parent *affine, sees func(box, *affine) bool) (m a
 }
 
 func (f *Frame) draw(n *node, at render.Placer, parent *affine) error {
-	m, opacity, seen, err := f.pose(n, parent, func(b box, m *affine) bool {
-		return at.Sees(b.under(m).shadow(), &wire.Matrix{0: 1, 3: 1})
+	m, opacity, seen, err := f.pose(n, parent, func(b box, m affine) bool {
+		return at.Sees(b.under(&m).shadow(), &wire.Matrix{0: 1, 3: 1})
 	})
 	if !seen {
 		return err

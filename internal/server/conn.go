@@ -41,6 +41,7 @@ type conn struct {
 	private     bool
 	requests    int // read so far
 	register    register
+	usual       wire.Usual
 	activity    protocol.Activity // of the request in hand
 	drew        bool              // into a target, since it last waited
 	unannounced bool              // the GPU's thread may be asleep with work in the queue
@@ -251,13 +252,7 @@ func (w work) then(finish func(error) error) work {
 // GPU's thread once for small requests that arrived together.
 func (c *conn) doWork(object wire.Handle, bytes int, w work) {
 	const small = 64 << 10
-	w = w.then(func(err error) error {
-		if err != nil {
-			return wire.AsError(err, object)
-		}
-		return nil
-	})
-	j := job{bytes: bytes, run: w.run, step: w.step, blame: w.blame, work: c.activity, bulk: !w.frame && (bytes > small || w.step != nil)}
+	j := job{object: object, bytes: bytes, run: w.run, step: w.step, blame: w.blame, work: c.activity, bulk: !w.frame && (bytes > small || w.step != nil)}
 	if w.hash != nil && bytes > small {
 		c.queue.addAfter(w.hash, j)
 		return

@@ -8,45 +8,78 @@ import (
 	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
+// drawing is a draw list on its way to the GPU's thread. They are pooled, each with the room that
+// its list has grown and with its functions bound, so that a steady frame allocates nothing.
+type drawing struct {
+	conn    *conn
+	window  *window // nil for a texture
+	request wire.Draw
+	payload *[]byte
+	list    render.List
+	frame   scene.Frame
+	refusal error // why none of it is drawn
+
+	run      func() error
+	addScene func(wire.Handle, render.Placer, wire.Matrix) error
+}
+
+func (c *conn) newDrawing(w *window, request wire.Draw) *drawing {
+	d, _ := c.drawings.Get().(*drawing)
+	if d == nil {
+		d = new(drawing)
+		d.run, d.addScene = d.paint, d.place
+	}
+	d.conn, d.window, d.request = c, w, request
+	return d
+}
+
+func (d *drawing) recycle() {
+	s := d.conn.service
+	d.list.Close()
+	s.buffers.put(d.payload)
+	d.conn, d.window, d.payload, d.frame, d.refusal = nil, nil, nil, scene.Frame{}, nil
+	s.drawings.Put(d)
+}
+
+// paint runs on the GPU's thread, and is the end of d.
+func (d *drawing) paint() error {
+	defer d.recycle()
+	if d.refusal != nil {
+		d.window.spoil(&d.request)
+		return d.refusal
+	}
+	return d.window.frame(&d.request, func() error {
+		return cmp.Or(d.conn.renderer.Draw(d.conn.client, d.request.Target, &d.list), d.list.Skipped)
+	})
+}
+
 func (c *conn) draw(seq uint64, m *wire.Draw) error {
 	if _, err := c.span(m.List); err != nil {
 		return err
 	}
-	w := c.windows[m.Target]
-	w.expect(m)
-	c.drew = c.drew || w == nil
-	refuse := func(_ wire.Handle, cause error) {
-		c.do(m.Target, func() error {
-			w.spoil(m)
-			return cause
-		})
+	d := c.newDrawing(c.windows[m.Target], *m)
+	d.window.expect(m)
+	c.drew = c.drew || d.window == nil
+	if d.refusal = wire.CheckLimit("draw list bytes", int64(m.List.Length), wire.MaxDrawList); d.refusal == nil {
+		d.payload, d.refusal = c.buffers.get(m.List.Length)
 	}
-	if err := wire.CheckLimit("draw list bytes", int64(m.List.Length), wire.MaxDrawList); err != nil {
-		refuse(m.Target, err)
-		return c.sync(seq, &wire.Sync{})
+	bytes := 0
+	if d.refusal == nil {
+		list, _ := c.span(m.List)
+		copy(*d.payload, list)
+		d.refusal = d.parse()
+		bytes = len(list) + d.list.Bytes()
 	}
-	err := c.withPayload(m.Target, m.List, m.List.Length, refuse, func(data []byte) (work, error) {
-		list := c.newList()
-		if err := c.parse(list, data, m, w); err != nil {
-			c.recycle(list)
-			return work{}, err
-		}
-		return work{more: list.Bytes(), frame: true, run: func() error {
-			defer c.recycle(list)
-			return w.frame(m, func() error { return cmp.Or(c.renderer.Draw(c.client, m.Target, list), list.Skipped) })
-		}}, nil
-	})
-	if err != nil {
-		return err
-	}
+	c.doWork(m.Target, bytes, work{run: d.run, frame: true})
 	return c.sync(seq, &wire.Sync{})
 }
 
 // parse has a window ask for another frame when a scene in this one would look different.
-func (c *conn) parse(list *render.List, data []byte, m *wire.Draw, w *window) error {
+func (d *drawing) parse() error {
+	c, w, m := d.conn, d.window, &d.request
 	env := render.Env{Names: c, Store: c.store, Press: c.press()}
 	if c.owner == nil {
-		return list.Parse(data, m.Target, env)
+		return d.list.Parse(*d.payload, m.Target, env)
 	}
 	if w != nil && w.showing().scene != nil { // a frame that was asked for before the scene was set
 		w.wantFrame()
@@ -54,33 +87,23 @@ func (c *conn) parse(list *render.List, data []byte, m *wire.Draw, w *window) er
 	}
 	var watcher *scene.Watcher
 	if w != nil {
-		if watcher = &w.watcher; m.Begin != nil {
+		if watcher = &w.watcher; m.Begins() {
 			c.stage.Forget(watcher)
 		}
 	}
-	frame := c.stage.NewFrame(watcher)
-	env.Scene = func(h wire.Handle, at render.Placer, toTarget wire.Matrix) error {
-		s, err := c.scene(h)
-		if at.Skip(err); err != nil {
-			return nil
-		}
-		return frame.Draw(s, at, toTarget)
-	}
-	err := list.Parse(data, m.Target, env)
+	d.frame, env.Scene = c.stage.NewFrame(watcher), d.addScene
+	err := d.list.Parse(*d.payload, m.Target, env)
 	if w != nil {
-		w.follow(&frame)
+		w.follow(&d.frame)
 	}
 	return err
 }
 
-func (s *service) newList() *render.List {
-	if list, ok := s.lists.Get().(*render.List); ok {
-		return list
+// place is render.Env.Scene.
+func (d *drawing) place(h wire.Handle, at render.Placer, toTarget wire.Matrix) error {
+	s, err := d.conn.scene(h)
+	if at.Skip(err); err != nil {
+		return nil
 	}
-	return new(render.List)
-}
-
-func (s *service) recycle(list *render.List) {
-	list.Close()
-	s.lists.Put(list)
+	return d.frame.Draw(s, at, toTarget)
 }

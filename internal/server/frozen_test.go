@@ -54,7 +54,7 @@ func newScript() *script {
 	ask(&wire.OpenWindow{Handle: window, Size: size}, 0)
 	tell(&wire.CreateTexture{Handle: icon, Desc: tiny, Data: wire.Span{Offset: givenAt, Length: 40}})
 	tell(&wire.More{Data: wire.Span{Offset: givenAt + 40, Length: 24}})
-	tell(&wire.Draw{Target: window, Begin: &size, List: wire.Span{Offset: listAt, Length: len(frameList())}})
+	tell(&wire.Draw{Target: window, Begin: size, List: wire.Span{Offset: listAt, Length: len(frameList())}})
 	s.loadAt = s.Len()
 	s.Encode(&wire.LoadImages{Handles: []wire.Handle{loadedIcon}}, loadSeq, 1)
 	tell(&wire.CreateArray{Handle: array, Elem: protocol.ElemUint8, Len: 64})

@@ -219,7 +219,7 @@ func requestSeeds() []wire.Message {
 		&wire.OpenWindow{Handle: vacant(wire.KindWindow), Title: "a", Size: size},
 		&wire.SetIcon{Handle: vacant(wire.KindWindow), Size: wire.Size{Width: 4, Height: 4}, Cursor: true, Data: some},
 		&wire.OpenWindow{Handle: vacant(wire.KindWindow), Size: size, Centered: true},
-		&wire.Draw{Target: vacant(wire.KindWindow), Begin: &size, Present: true},
+		&wire.Draw{Target: vacant(wire.KindWindow), Begin: size, Present: true},
 		&wire.SetClipboard{Length: 64, Data: some}, &wire.Publish{Scene: stocked(wire.KindScene), Secret: wire.Token{1}},
 		&wire.WriteArray{Handle: array, Size: 64, Data: some}, &wire.ResizeArray{Handle: array, Len: 20}, &wire.ReadArray{Handle: array, Offset: 4, Into: some},
 		&wire.Rearrange{Handle: array, Steps: []wire.Arrangement{{Dims: [4]int64{1, 2, 8, 1}}}},

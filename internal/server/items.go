@@ -117,7 +117,7 @@ func (c *conn) createPath(_ uint64, m *wire.CreatePath) error {
 		if err != nil {
 			return nil, err
 		}
-		return resources.Intern(c.store, &render.Path{Outline: outline}, resources.Listing{Kind: resources.KindPath, Key: c.ifShared(outline.Key), Bytes: int64(cap(data))}), nil
+		return resources.Intern(c.store, &render.Path{Outline: outline}, resources.Listing{Kind: resources.KindPath, Key: c.ifShared(outline.Key()), Bytes: int64(cap(data))}), nil
 	})
 }
 

@@ -28,12 +28,26 @@ type outbox struct {
 	events   wire.EventQueue // they wait apart, so that they can coalesce
 	draining bool
 	ended    bool // its last message has been sent
+
+	// These spare an allocation for each message.
+	event      wire.Event
+	push, look func(fd uintptr)
+	polled     [1]unix.PollFd
 }
 
 func newOutbox(socket *net.UnixConn) (*outbox, error) {
 	raw, err := socket.SyscallConn()
 	o := &outbox{socket: socket, raw: raw}
 	o.changed.L = &o.mu
+	o.push = func(fd uintptr) { // if the socket is broken, drain finds that out too, and the reader ends it
+		if n, err := unix.SendmsgN(int(fd), o.pending.Bytes(), nil, nil, unix.MSG_NOSIGNAL); err == nil {
+			o.pending.Next(n)
+		}
+	}
+	o.look = func(fd uintptr) {
+		o.polled[0] = unix.PollFd{Fd: int32(fd)}
+		_, _ = unix.Poll(o.polled[:], 0) // after a failure nothing is set
+	}
 	return o, err
 }
 
@@ -61,12 +75,9 @@ func (o *outbox) hangUp() {
 
 // hungUp reports whether either end has closed the socket, even if requests are still unread.
 func (o *outbox) hungUp() bool {
-	var state [1]unix.PollFd
-	closed := o.raw.Control(func(fd uintptr) {
-		state[0].Fd = int32(fd)
-		_, _ = unix.Poll(state[:], 0) // after a failure nothing is set
-	})
-	return closed != nil || state[0].Revents&unix.POLLHUP != 0
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.raw.Control(o.look) != nil || o.polled[0].Revents&unix.POLLHUP != 0
 }
 
 func (o *outbox) add(seq uint64, m wire.Message) {
@@ -85,17 +96,12 @@ func (o *outbox) sendEvent(e wire.Event) {
 		o.events.Add(e)
 		return
 	}
-	o.add(0, &e)
+	o.event = e
+	o.add(0, &o.event)
 }
 
 func (o *outbox) write() {
-	// If the socket is broken, drain finds that out too, and the reader ends it.
-	_ = o.raw.Write(func(fd uintptr) bool {
-		if n, err := unix.SendmsgN(int(fd), o.pending.Bytes(), nil, nil, unix.MSG_NOSIGNAL); err == nil {
-			o.pending.Next(n)
-		}
-		return true
-	})
+	_ = o.raw.Control(o.push)
 	if o.pending.Len() > 0 {
 		o.draining = true
 		go o.drain()

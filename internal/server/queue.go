@@ -3,6 +3,7 @@ package server
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -26,9 +27,8 @@ type queue struct {
 
 	parked, woken bool // of its first job, if that has steps
 
-	// Only the thread uses these.
-	worker  *worker // that has the first job paused, if any
-	failure error   // the first since takeFailure
+	worker  *worker               // that has the first job paused, if any; only the thread uses it
+	failure atomic.Pointer[error] // the first since takeFailure
 }
 
 type job struct {
@@ -42,6 +42,9 @@ type job struct {
 	work  protocol.Activity // for a trace
 	bulk  bool              // frames go before it
 	blame wire.Handle       // what it works on, if sending that again could hang the driver again
+
+	object   wire.Handle // what its error is about
+	answerer *queue      // that keeps its error, if not its own
 }
 
 func (s *scheduler) newQueue(of *share) *queue {
@@ -122,15 +125,30 @@ func (q *queue) wake() {
 	q.scheduler.signal()
 }
 
+// idle reports whether every job so far has run.
+func (q *queue) idle() bool {
+	q.scheduler.mu.Lock()
+	defer q.scheduler.mu.Unlock()
+	return len(q.jobs) == 0
+}
+
+// note is for the thread.
 func (q *queue) note(err error) {
-	if q.scheduler.checkLoss(err); q.failure == nil {
-		q.failure = err
+	if err != nil {
+		q.scheduler.checkLoss(err)
+		q.failure.CompareAndSwap(nil, new(err))
 	}
 }
 
+// takeFailure is for the thread, and looks at the device first.
 func (q *queue) takeFailure() error {
 	q.note(q.scheduler.dev.Err())
-	err := q.failure
-	q.failure = nil
-	return err
+	return q.takeNoted()
+}
+
+func (q *queue) takeNoted() error {
+	if err := q.failure.Swap(nil); err != nil {
+		return *err
+	}
+	return nil
 }

@@ -18,7 +18,7 @@ func (c *conn) next() error {
 	c.activity = activityOf(h.Op)
 	switch h.Op {
 	case wire.OpSync:
-		return handle(c, h, c.sync)
+		return handleIn(&c.usual.Sync, c, h, c.sync)
 	case wire.OpCreateTexture:
 		return handle(c, h, c.createTexture)
 	case wire.OpCreateTarget:
@@ -38,7 +38,7 @@ func (c *conn) next() error {
 	case wire.OpRelease:
 		return handle(c, h, c.release)
 	case wire.OpDraw:
-		return handle(c, h, c.draw)
+		return handleIn(&c.usual.Draw, c, h, c.draw)
 	case wire.OpGetStats:
 		return handle(c, h, c.stats)
 	case wire.OpGC:
@@ -60,7 +60,7 @@ func (c *conn) next() error {
 	case wire.OpOpenWindow:
 		return handle(c, h, c.openWindow)
 	case wire.OpSetWindow:
-		return handle(c, h, c.setWindow)
+		return handleIn(&c.usual.SetWindow, c, h, c.setWindow)
 	case wire.OpSetIcon:
 		return handle(c, h, c.setIcon)
 	case wire.OpInject:
@@ -88,7 +88,7 @@ func (c *conn) next() error {
 	case wire.OpCreateScene:
 		return handle(c, h, c.createScene)
 	case wire.OpEditScene:
-		return handle(c, h, c.editScene)
+		return handleIn(&c.usual.EditScene, c, h, c.editScene)
 	case wire.OpPublish:
 		return handle(c, h, c.publish)
 	case wire.OpGetFrame:
@@ -144,32 +144,19 @@ func handle[T any, M interface {
 	*T
 	wire.Message
 }](c *conn, h wire.Header, handler func(seq uint64, m M) error) error {
-	m := M(new(T))
+	return handleIn(M(new(T)), c, h, handler)
+}
+
+// handleIn is handle for a handler that is done with its message when it returns.
+func handleIn[T any, M interface {
+	*T
+	wire.Message
+}](m M, c *conn, h wire.Header, handler func(seq uint64, m M) error) error {
+	*m = *new(T)
 	if err := c.in.Decode(m); err != nil {
 		return err
 	}
 	return handler(h.Seq, m)
-}
-
-func (c *conn) sync(seq uint64, m *wire.Sync) error {
-	if seq == 0 { // with no reply to carry it, the failure stays for the next
-		return nil
-	}
-	endsFrame := c.drew && len(c.windows) == 0
-	c.drew, c.activity = false, 0
-	c.do(0, func() error {
-		if endsFrame {
-			c.gpu.countFrame(c.share)
-		}
-		verdict := c.queue.takeFailure()
-		if m.Finish {
-			c.gpu.afterGPU(func() { c.reply(seq, &wire.Done{}, verdict) })
-		} else {
-			c.reply(seq, &wire.Done{}, verdict)
-		}
-		return nil
-	})
-	return nil
 }
 
 func (c *conn) clone(_ uint64, m *wire.Clone) error {

@@ -143,30 +143,16 @@ func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
 	w.composer.Lock()
 	defer w.composer.Unlock()
 	w.stage.Forget(&w.watcher)
-	list, frame := w.newList(), w.stage.NewFrame(&w.watcher)
-	at := list.Start(render.Env{Store: w.store, Press: from.press}, image.Rectangle{Max: size})
-	err := frame.Draw(from.scene, at, wire.Matrix{0: scale, 3: scale})
-	if err == nil {
-		w.follow(&frame)
+	d := w.newDrawing(w, wire.Draw{Target: w.handle, Begin: wire.Size{Width: size.X, Height: size.Y}, Present: true})
+	d.frame = w.stage.NewFrame(&w.watcher)
+	at := d.list.Start(render.Env{Store: w.store, Press: from.press}, image.Rectangle{Max: size})
+	if d.refusal = d.frame.Draw(from.scene, at, wire.Matrix{0: scale, 3: scale}); d.refusal == nil {
+		w.follow(&d.frame)
 	}
-	m := &wire.Draw{Begin: &wire.Size{Width: size.X, Height: size.Y}, Present: true}
-	paint := func() {
-		defer w.recycle(list)
-		if err != nil {
-			w.spoil(m)
-		} else {
-			err = w.frame(m, func() error { return cmp.Or(w.renderer.Draw(w.client, w.handle, list), list.Skipped) })
-		}
-		if err != nil { // for the client's next Sync or Commit
-			w.queue.note(wire.AsError(err, from.handle))
-		}
+	// An error is for the client's next Sync or Commit.
+	paint := job{work: protocol.ActivityDraw, blame: from.handle, object: from.handle, answerer: w.queue, run: d.run}
+	large := d.list.Bytes() > queueBytes/wire.MaxWindows
+	if w.chores.post(paint); large { // so that all windows together hold no more than a queue
+		w.chores.call(func() {})
 	}
-	if list.Bytes() > queueBytes/wire.MaxWindows { // so that all windows together hold no more than a queue
-		w.chores.callAs(job{work: protocol.ActivityDraw, blame: from.handle}, paint)
-		return
-	}
-	w.chores.post(job{work: protocol.ActivityDraw, blame: from.handle, run: func() error {
-		paint()
-		return nil
-	}})
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"sync"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/pace"
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -33,8 +35,8 @@ type scheduler struct {
 	// Only the thread uses these.
 	dev       driver.Device
 	meter     *pace.Meter
-	moving    pace.Rate // of bytes
-	spare     pace.Tally
+	moving    pace.Rate         // of bytes
+	spare     []slice           // that have ended, for their memory
 	occupied  time.Time         // when a fence was last seen not to have passed
 	cleared   time.Time         // and the same for the last that has
 	changed   time.Time         // when the turn last went to another client
@@ -159,7 +161,10 @@ func (s *scheduler) run(q *queue, j job, began time.Time) {
 	} else {
 		done, err = s.runOrResume(q, j.run)
 	}
-	q.note(err)
+	if err != nil {
+		s.checkLoss(err)
+		cmp.Or(j.answerer, q).note(wire.AsError(err, j.object))
+	}
 	q.note(s.dev.Err())
 	now := time.Now()
 	s.keepsTurn = s.keepsTurn || s.meter.Begun()

@@ -41,7 +41,8 @@ type service struct {
 	merger      merger
 	buffers     buffers
 	files       fileTable
-	lists       sync.Pool // of *render.List, whose slices are worth keeping
+	syncs       sync.Pool // of *syncing
+	drawings    sync.Pool // of *drawing
 
 	// These belong to the GPU's thread.
 	store       *resources.Store

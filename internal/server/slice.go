@@ -37,9 +37,13 @@ func (s *scheduler) closeSlice(now time.Time, then func()) {
 	done := s.open
 	s.open.work = s.doing
 	done.busy, done.issued, done.then = s.meter.Busy(now), now, then
-	done.tally, s.spare, s.keepsTurn = s.meter.Take(s.spare, now.Sub(s.changed) > aloneAfter), pace.Tally{}, false
+	var spare slice
+	if n := len(s.spare); n > 0 {
+		spare, s.spare = s.spare[n-1], s.spare[:n-1]
+	}
+	done.tally, s.keepsTurn = s.meter.Take(spare.tally, now.Sub(s.changed) > aloneAfter), false
 	if then == nil && done.tally.Fullness() == 0 {
-		s.spare = done.tally
+		s.spare = append(s.spare, slice{tally: done.tally, shaders: spare.shaders})
 		return
 	}
 	if done.fence = s.dev.Fence(); then == nil && done.share.check != nil {
@@ -47,7 +51,7 @@ func (s *scheduler) closeSlice(now time.Time, then func()) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.issued, s.open.shaders = append(s.issued, done), nil
+	s.issued, s.open.shaders = append(s.issued, done), spare.shaders
 }
 
 // afterGPU calls then, which must not use the device, once the GPU has done the work issued so
@@ -126,7 +130,7 @@ func (s *scheduler) finishSlice(now time.Time) (then func()) {
 	// A fence that was noticed late makes the next slice look short, and rates must not fall by that.
 	t.tally.Learn(took+t.busy, min(now.Sub(t.issued), now.Sub(s.cleared))+t.busy)
 	s.cleared = s.occupied
-	s.issued, s.passed, s.spare = slices.Delete(s.issued, 0, 1), now, t.tally
+	s.issued, s.passed, s.spare = slices.Delete(s.issued, 0, 1), now, append(s.spare, slice{tally: t.tally, shaders: t.shaders[:0]})
 	return t.then
 }
 

@@ -41,6 +41,7 @@ type window struct {
 
 	// These belong to the GPU's thread.
 	drawing    bool
+	landed     func() // counts a frame that the GPU has finished
 	screen     driver.Screen
 	screenSize image.Point
 }
@@ -154,7 +155,10 @@ func (w *window) expect(m *wire.Draw) {
 
 func (w *window) settle(m *wire.Draw) {
 	if m.Present {
-		w.gpu.afterGPU(func() { w.repace(func() { w.inFlight-- }) })
+		if w.landed == nil {
+			w.landed = func() { w.repace(func() { w.inFlight-- }) }
+		}
+		w.gpu.afterGPU(w.landed)
 	}
 }
 
@@ -174,11 +178,11 @@ func (w *window) frame(m *wire.Draw, draw func() error) error {
 		return draw()
 	}
 	defer w.settle(m)
-	if m.Begin != nil {
+	if m.Begins() {
 		if _, w.drawing, _ = w.look(); w.drawing {
-			err := w.checkWindowSize(*m.Begin, 1)
+			err := w.checkWindowSize(m.Begin, 1)
 			if err == nil {
-				err = w.client.BeginFrame(w.handle, pointOf(*m.Begin), w.background, m.Present)
+				err = w.client.BeginFrame(w.handle, pointOf(m.Begin), w.background, m.Present)
 			}
 			if w.drawing = err == nil; err != nil {
 				return err

@@ -214,7 +214,7 @@ func (p *peer) event() (e wire.Event) {
 func TestARefusedListSpoilsItsWholeFrame(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	p := d.greeted(t)
-	h, size, truncated := p.window(""), &wire.Size{Width: 4, Height: 4}, wire.Span{Length: 3}
+	h, size, truncated := p.window(""), wire.Size{Width: 4, Height: 4}, wire.Span{Length: 3}
 	p.send(&wire.Draw{Target: h, Begin: size, Present: true}, 0)
 	for _, lists := range [][]wire.Draw{
 		{{Begin: size, List: truncated, Present: true}},

@@ -8,24 +8,24 @@ type Event struct {
 	Window Handle    `msgpack:"window"`
 	Kind   EventKind `msgpack:"kind"`
 
-	Width  int     `msgpack:"w,omitempty"` // in pixels
-	Height int     `msgpack:"h,omitempty"`
-	Scale  float32 `msgpack:"scale,omitempty"` // pixels to a unit
-	Time   int64   `msgpack:"time,omitempty"`  // of a frame: nanoseconds since the window opened
+	Width  int     `msgpack:"w"` // in pixels
+	Height int     `msgpack:"h"`
+	Scale  float32 `msgpack:"scale"` // pixels to a unit
+	Time   int64   `msgpack:"time"`  // of a frame: nanoseconds since the window opened
 
-	X      float32         `msgpack:"x,omitempty"` // the pointer, in pixels from the top left
-	Y      float32         `msgpack:"y,omitempty"`
-	DX     float32         `msgpack:"dx,omitempty"` // notches scrolled, towards the right and the bottom
-	DY     float32         `msgpack:"dy,omitempty"`
-	Button protocol.Button `msgpack:"button,omitempty"`
+	X      float32         `msgpack:"x"` // the pointer, in pixels from the top left
+	Y      float32         `msgpack:"y"`
+	DX     float32         `msgpack:"dx"` // notches scrolled, towards the right and the bottom
+	DY     float32         `msgpack:"dy"`
+	Button protocol.Button `msgpack:"button"`
 
-	Key    protocol.Key       `msgpack:"key,omitempty"`
-	Code   int                `msgpack:"code,omitempty"` // the key's position, as Linux's input-event-codes.h numbers it
-	Repeat bool               `msgpack:"repeat,omitempty"`
-	Mods   protocol.Modifiers `msgpack:"mods,omitempty"`
-	Text   string             `msgpack:"text,omitempty"`
+	Key    protocol.Key       `msgpack:"key"`
+	Code   int                `msgpack:"code"` // the key's position, as Linux's input-event-codes.h numbers it
+	Repeat bool               `msgpack:"repeat"`
+	Mods   protocol.Modifiers `msgpack:"mods"`
+	Text   string             `msgpack:"text"`
 
-	On bool `msgpack:"on,omitempty"`
+	On bool `msgpack:"on"`
 }
 
 // EventKind says which of an Event's fields are set.

@@ -27,6 +27,17 @@ func (q *EventQueue) Add(e Event) {
 	*q = append(*q, e)
 }
 
+// Take removes the first. A queue that it empties keeps its room.
+func (q *EventQueue) Take() Event {
+	e := (*q)[0]
+	if len(*q) == 1 {
+		*q = (*q)[:0]
+	} else {
+		*q = (*q)[1:]
+	}
+	return e
+}
+
 func (q *EventQueue) drops() (n int) {
 	for _, e := range *q {
 		if e.Kind == EventDrop {

@@ -23,6 +23,15 @@ type Header struct {
 	Seq   uint64 // a reply carries its request's; 0 on a request with no reply
 }
 
+// Usual has room for each request that a steady frame is made of, at either end. A message
+// that is made for the occasion is an allocation, since msgpack takes its address.
+type Usual struct {
+	Draw      Draw
+	EditScene EditScene
+	SetWindow SetWindow
+	Sync      Sync
+}
+
 // Encoder frames messages into a buffer. The zero value is ready to use, and
 // must not be copied afterwards.
 type Encoder struct {
@@ -30,7 +39,8 @@ type Encoder struct {
 	body *msgpack.Encoder
 }
 
-// Encode appends one message.
+// Encode appends one message. That allocates for a field that is tagged omitempty, so the
+// messages of a frame have none.
 func (e *Encoder) Encode(m Message, seq uint64, files int) {
 	if e.body == nil {
 		e.body = msgpack.NewEncoder(&e.Buffer)

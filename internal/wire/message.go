@@ -136,7 +136,7 @@ type Ack struct{}
 // Sync asks for Done when all earlier requests have been processed, or for the
 // first Error that they have met since the last one was reported.
 type Sync struct {
-	Finish bool `msgpack:"finish,omitempty"` // wait for the GPU too
+	Finish bool `msgpack:"finish"` // wait for the GPU too
 }
 
 // Done answers a request that has no result.
@@ -243,9 +243,12 @@ type Release struct {
 type Draw struct {
 	Target  Handle `msgpack:"target"`
 	List    Span   `msgpack:"list"`
-	Begin   *Size  `msgpack:"begin,omitempty"`   // first start a frame of this many pixels
-	Present bool   `msgpack:"present,omitempty"` // afterwards show the frame
+	Begin   Size   `msgpack:"begin"`   // unless it is zero, first start a frame of this many pixels
+	Present bool   `msgpack:"present"` // afterwards show the frame
 }
+
+// Begins reports whether it starts a frame.
+func (m *Draw) Begins() bool { return m.Begin != Size{} }
 
 // Freeze says that a target is finished, so that it may be merged with equal
 // content.

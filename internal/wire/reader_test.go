@@ -55,7 +55,7 @@ func samples() []wire.Message {
 	return []wire.Message{
 		&wire.Hello{Version: 1, Name: "app"},
 		&wire.LoadImages{Handles: []wire.Handle{1, 2}, Width: 3},
-		&wire.Draw{Target: 1, List: wire.Span{Offset: 1 << 20, Length: 60}, Begin: &wire.Size{Width: 1, Height: 2}},
+		&wire.Draw{Target: 1, List: wire.Span{Offset: 1 << 20, Length: 60}, Begin: wire.Size{Width: 1, Height: 2}},
 		&wire.OpenFont{Family: "serif", Axes: []wire.FontAxis{{Tag: "wght", Value: 700}}},
 		&wire.CreatePipeline{State: protocol.PipelineOptions{Vertices: []protocol.VertexLayout{{Stride: 8, Attributes: []protocol.Attribute{{Name: "at"}}}}}},
 		&wire.Publish{Secret: wire.Token{1, 2, 3}},

@@ -13,7 +13,7 @@ type CreateScene struct {
 type EditScene struct {
 	Handle Handle `msgpack:"handle"`
 	Edits  Span   `msgpack:"edits"`
-	Commit bool   `msgpack:"commit,omitempty"`
+	Commit bool   `msgpack:"commit"`
 }
 
 // Refused comes before the reply to a commit that has not taken effect. An Error alone does

@@ -36,17 +36,17 @@ type Size struct {
 // SetWindow changes whatever it has a field for.
 type SetWindow struct {
 	Handle     Handle           `msgpack:"handle"`
-	Title      *string          `msgpack:"title,omitempty"`
-	Size       *Size            `msgpack:"size,omitempty"`
-	MinSize    *Size            `msgpack:"min_size,omitempty"`
-	Fixed      *bool            `msgpack:"fixed,omitempty"`
-	Fullscreen *bool            `msgpack:"fullscreen,omitempty"`
-	Hidden     *bool            `msgpack:"hidden,omitempty"`
-	Cursor     *protocol.Cursor `msgpack:"cursor,omitempty"`
-	Scene      *Handle          `msgpack:"scene,omitempty"` // for the server to draw it from; 0 for none
-	Frame      bool             `msgpack:"frame,omitempty"` // asks for one EventFrame
-	Center     bool             `msgpack:"center,omitempty"`
-	Focus      bool             `msgpack:"focus,omitempty"`
+	Title      *string          `msgpack:"title"`
+	Size       *Size            `msgpack:"size"`
+	MinSize    *Size            `msgpack:"min_size"`
+	Fixed      *bool            `msgpack:"fixed"`
+	Fullscreen *bool            `msgpack:"fullscreen"`
+	Hidden     *bool            `msgpack:"hidden"`
+	Cursor     *protocol.Cursor `msgpack:"cursor"`
+	Scene      *Handle          `msgpack:"scene"` // for the server to draw it from; 0 for none
+	Frame      bool             `msgpack:"frame"` // asks for one EventFrame
+	Center     bool             `msgpack:"center"`
+	Focus      bool             `msgpack:"focus"`
 }
 
 // SetIcon gives a window its icon, or the pointer its picture over the window. The payload
