@@ -13,6 +13,8 @@ import (
 // Timing is the course of an animation. It starts at the next Commit, runs in the server
 // whatever the application is doing, and stays at its end.
 type Timing struct {
+	_ struct{}
+
 	Delay, Duration time.Duration // with a negative delay it starts partway
 	Easing          Easing
 	Repeat          int  // further runs, or Forever
@@ -50,6 +52,8 @@ func bit(on bool) uint8 {
 // Motion is a transform that goes from one pose to another, and applies before a node's
 // own. It scales and turns about Pivot, and then moves.
 type Motion struct {
+	_ struct{}
+
 	Timing
 	From, To Pose
 	Pivot    Vec3
@@ -69,6 +73,8 @@ func (p Pose) wire() wire.Pose {
 
 // Fade is a factor on a node's opacity that goes from one value to another.
 type Fade struct {
+	_ struct{}
+
 	Timing
 	From, To float32
 }

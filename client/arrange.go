@@ -139,7 +139,8 @@ func derive[T Number](a *array, from, dims Dims, m wire.Derive, others ...*array
 	})
 }
 
-// Span is the indices from From up to but not including To, Step apart. A Step of 0 is 1.
+// Span is the indices along one dimension of an [Array], from From up to but not including To, Step apart.
+// A Step of 0 is 1.
 type Span struct{ From, To, Step int }
 
 // End is, as a Span's To, the length of its dimension.
@@ -213,7 +214,8 @@ func NewArrayFromTexture[T uint8 | float32](t *Texture) (*Array[T], error) {
 	})
 }
 
-// Texture undoes NewArrayFromTexture, for an array of uint8 or float32 whose shape suits the format.
+// Texture copies an array of uint8 or float32 to a new texture, on the GPU. It undoes
+// [NewArrayFromTexture], so the shape must suit the format.
 func (a *Array[T]) Texture(format Format, opts TextureOptions) (*Texture, error) {
 	c, dims := a.res.conn, a.shape()
 	channels := Dims{4}

@@ -9,15 +9,26 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// Number is the types of element.
+// Number is the types that the elements of an [Array] can have.
 type Number interface {
 	float32 | float64 | complex64 | complex128 | int32 | uint32 | uint8
 }
 
-// Elem names one of those.
+// Elem names a type of an array's elements, at run time.
 type Elem = protocol.Elem
 
-// TypeOf returns T's name.
+// The element types, one for each [Number].
+const (
+	ElemFloat32    = protocol.ElemFloat32
+	ElemFloat64    = protocol.ElemFloat64
+	ElemComplex64  = protocol.ElemComplex64
+	ElemComplex128 = protocol.ElemComplex128
+	ElemInt32      = protocol.ElemInt32
+	ElemUint32     = protocol.ElemUint32
+	ElemUint8      = protocol.ElemUint8
+)
+
+// TypeOf returns the [Elem] that names T.
 func TypeOf[T Number]() Elem {
 	var zero T
 	switch any(zero).(type) {
@@ -49,6 +60,7 @@ func (d Dims) Len() int {
 	return n
 }
 
+// String returns the lengths in brackets, such as "[2 3]".
 func (d Dims) String() string { return fmt.Sprint([]int(d)) }
 
 func (d Dims) check() error {
@@ -97,7 +109,9 @@ type array struct {
 
 // ArrayOptions say how an array is kept.
 type ArrayOptions struct {
-	Private bool // as in TextureOptions; what is computed from it is private too
+	_ struct{}
+
+	Private bool // it is never shared or cached, nor is what is computed from it
 }
 
 // NewArray makes an array of zeros on the GPU.

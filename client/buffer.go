@@ -16,7 +16,9 @@ type Buffer struct {
 
 // BufferOptions say how a buffer is kept.
 type BufferOptions struct {
-	Private bool // as in TextureOptions
+	_ struct{}
+
+	Private bool // it is never shared or cached: see TextureOptions
 }
 
 // Bytes returns the memory of a slice, with no copy. T must hold numbers only.

@@ -21,6 +21,8 @@ import (
 
 // Options configure a connection.
 type Options struct {
+	_ struct{}
+
 	// Name is how the application appears in statistics. The default is the
 	// program's name.
 	Name string
@@ -86,6 +88,8 @@ type Conn struct {
 
 // Info describes the server at the other end of a connection.
 type Info struct {
+	_ struct{}
+
 	Renderer string  // the driver's name for the device
 	Software bool    // the device is the CPU
 	MaxSide  int     // a longer texture is kept in pieces, which are slower to draw
@@ -95,7 +99,7 @@ type Info struct {
 	Scale    float32 // the desktop's pixels to a unit, which a new window starts with
 }
 
-// Stats is the server's account of its memory.
+// Stats is the server's account of its memory. See [protocol.Stats] for its fields.
 type Stats = protocol.Stats
 
 // Dial connects to the server. If there is none it starts gpusrv from PATH, which outlives the

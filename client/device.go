@@ -10,21 +10,22 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// Limits are what the server's device can do.
+// Limits are what the server's device can do. See [protocol.Limits] for its fields.
 type Limits = protocol.Limits
 
-// Limits returns them.
+// Limits returns what the server's device can do.
 func (c *Conn) Limits() (Limits, error) {
 	var limits Limits
 	err := c.call(&wire.GetLimits{}, (*wire.LimitsReply)(&limits))
 	return limits, err
 }
 
-// MemInfo accounts for the memory of all applications' arrays, block by block.
+// MemInfo accounts for the memory of all applications' arrays, block by block. See [protocol.MemInfo] for
+// its fields.
 type MemInfo = protocol.MemInfo
 
-// MemInfo returns it, as it is after all earlier calls. A block that is freed is pooled for
-// half a minute, unless the memory is needed or there is a [Conn.GC].
+// MemInfo accounts for the memory of all applications' arrays, as it is after all earlier calls. A block
+// that is freed is pooled for half a minute, unless the memory is needed or there is a [Conn.GC].
 func (c *Conn) MemInfo() (MemInfo, error) {
 	var info MemInfo
 	err := c.call(&wire.GetMemInfo{}, (*wire.MemInfoReply)(&info))
@@ -55,6 +56,8 @@ func (c *Conn) Time(work func() error) (time.Duration, error) {
 
 // Trial is how a kernel did with one size of work group.
 type Trial struct {
+	_ struct{}
+
 	Group [3]int
 	Time  time.Duration // the least of a few runs
 	Err   error         // if it could not be compiled or run

@@ -161,6 +161,8 @@ const (
 
 // LayerOptions say how a layer is put on its canvas.
 type LayerOptions struct {
+	_ struct{}
+
 	Blend BlendMode
 }
 

@@ -17,6 +17,18 @@
 // [DisplayList]. A [Pass] draws with shaders of your own. A [Scene] is kept and
 // animated by the server. An [Array] is for computing, with an [Expr] or a [Kernel].
 //
+// # Resources
+//
+// What New, Load, Find, Store and Record calls return lives in the server until its Release, or
+// until the connection ends. Each has SetLabel, to name it in statistics, and Lost. Textures,
+// geometry, buffers and arrays can be written, and have Clone and SetReload. A [Conn] and a [Window]
+// are closed rather than released.
+//
+// The zero value of every option is its default. Later releases may add fields to options, events
+// and reports, so their literals must name their fields. Whatever an application passes in can be
+// named through this package; the parts of reports, such as [protocol.ClientStats], are in
+// package protocol.
+//
 // # Order
 //
 // Everything done on a connection takes effect in the order of the calls: a

@@ -6,9 +6,12 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// Error is a coded failure. One that matches ErrLimit gives the limit's name,
-// the amount asked and the amount allowed.
+// Error is a coded failure. One that matches ErrLimit gives the limit's name, the amount asked and the
+// amount allowed. See [protocol.Error] for its fields.
 type Error = protocol.Error
+
+// Code is the kind of an [Error]: one of the Err constants, or one that a later server adds.
+type Code = protocol.Code
 
 // The kinds of failure, for errors.Is.
 const (
@@ -22,6 +25,10 @@ const (
 	ErrDisplay = protocol.CodeDisplay // a window cannot appear, or the desktop does not answer
 	ErrLost    = protocol.CodeLost    // the content or the work went with a server, and has not come back
 	ErrDevice  = protocol.CodeDevice  // the driver failed, or is out of memory
+
+	ErrDenied      = protocol.CodeDenied      // the server is another user's
+	ErrUnsupported = protocol.CodeUnsupported // the server is too old for the request; it matches errors.ErrUnsupported
+	ErrMalformed   = protocol.CodeMalformed   // one side could not read the other's message, and the connection has ended
 )
 
 // ErrClosed means that the connection has ended, at either side.

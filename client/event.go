@@ -17,6 +17,8 @@ type Event interface {
 
 // FrameEvent asks for the window to be drawn, whole, and presented.
 type FrameEvent struct {
+	_ struct{}
+
 	// Canvas starts as the window's background, and is scaled from units to pixels. It
 	// lasts until Present or the next FrameEvent.
 	Canvas *Canvas
@@ -29,33 +31,49 @@ type FrameEvent struct {
 // ResizeEvent gives a window's size and scale, at first and when they change. A
 // FrameEvent follows.
 type ResizeEvent struct {
+	_ struct{}
+
 	Size  Point
 	Scale float32
 }
 
 // VisibleEvent says that a window has been shown or hidden. A hidden one gets no frames.
-type VisibleEvent struct{ Visible bool }
+type VisibleEvent struct {
+	_ struct{}
+
+	Visible bool
+}
 
 // FocusEvent says that a window has gained or lost the keyboard.
-type FocusEvent struct{ Focused bool }
+type FocusEvent struct {
+	_ struct{}
+
+	Focused bool
+}
 
 // CloseEvent says that the user has asked for the window to be closed.
 type CloseEvent struct{}
 
 // MoveEvent says where the pointer is.
 type MoveEvent struct {
+	_ struct{}
+
 	Pos  Point
 	Mods Modifiers
 }
 
 // HoverEvent says that the pointer has entered or left the window.
 type HoverEvent struct {
+	_ struct{}
+
 	Pos    Point
 	Inside bool
 }
 
 // ButtonEvent says that a button of the pointer has gone down or up.
 type ButtonEvent struct {
+	_ struct{}
+
 	Pos    Point
 	Button Button
 	Down   bool
@@ -64,6 +82,8 @@ type ButtonEvent struct {
 
 // ScrollEvent says that the user has scrolled.
 type ScrollEvent struct {
+	_ struct{}
+
 	Pos   Point
 	Delta Point // in notches of a wheel, towards the right and the bottom
 	Mods  Modifiers
@@ -71,6 +91,8 @@ type ScrollEvent struct {
 
 // KeyEvent says that a key has gone down or up. What it types comes as a TextEvent.
 type KeyEvent struct {
+	_ struct{}
+
 	Key    Key
 	Code   int // its position whatever the layout, as in Linux's input-event-codes.h
 	Down   bool
@@ -79,17 +101,27 @@ type KeyEvent struct {
 }
 
 // TextEvent is what the user has typed.
-type TextEvent struct{ Text string }
+type TextEvent struct {
+	_ struct{}
+
+	Text string
+}
 
 // DropEvent says that the user has dropped files on the window.
 type DropEvent struct {
+	_ struct{}
+
 	Pos   Point
 	Paths []string // absolute, as the program that they were dragged from gave them
 }
 
 // WithdrawnEvent says that an embedded subtree is gone, as when its owner quits. The scene
 // that embeds it gets one, and so do the windows that it is set on.
-type WithdrawnEvent struct{ Token string }
+type WithdrawnEvent struct {
+	_ struct{}
+
+	Token string
+}
 
 func (WithdrawnEvent) wire(float32) wire.Event {
 	return wire.Event{Kind: wire.EventWithdrawn}
@@ -100,29 +132,29 @@ func eventOf(e *wire.Event, scale float32) Event {
 	pos := Point{e.X / scale, e.Y / scale}
 	switch e.Kind {
 	case wire.EventResize:
-		return ResizeEvent{Point{float32(e.Width) / scale, float32(e.Height) / scale}, scale}
+		return ResizeEvent{Size: Point{float32(e.Width) / scale, float32(e.Height) / scale}, Scale: scale}
 	case wire.EventVisible:
-		return VisibleEvent{e.On}
+		return VisibleEvent{Visible: e.On}
 	case wire.EventFocus:
-		return FocusEvent{e.On}
+		return FocusEvent{Focused: e.On}
 	case wire.EventClose:
 		return CloseEvent{}
 	case wire.EventMove:
-		return MoveEvent{pos, e.Mods}
+		return MoveEvent{Pos: pos, Mods: e.Mods}
 	case wire.EventHover:
-		return HoverEvent{pos, e.On}
+		return HoverEvent{Pos: pos, Inside: e.On}
 	case wire.EventButton:
-		return ButtonEvent{pos, e.Button, e.On, e.Mods}
+		return ButtonEvent{Pos: pos, Button: e.Button, Down: e.On, Mods: e.Mods}
 	case wire.EventScroll:
-		return ScrollEvent{pos, Point{e.DX, e.DY}, e.Mods}
+		return ScrollEvent{Pos: pos, Delta: Point{e.DX, e.DY}, Mods: e.Mods}
 	case wire.EventKey:
-		return KeyEvent{e.Key, e.Code, e.On, e.Repeat, e.Mods}
+		return KeyEvent{Key: e.Key, Code: e.Code, Down: e.On, Repeat: e.Repeat, Mods: e.Mods}
 	case wire.EventText:
-		return TextEvent{e.Text}
+		return TextEvent{Text: e.Text}
 	case wire.EventDrop:
-		return DropEvent{pos, strings.FieldsFunc(e.Text, func(r rune) bool { return r == 0 })}
+		return DropEvent{Pos: pos, Paths: strings.FieldsFunc(e.Text, func(r rune) bool { return r == 0 })}
 	case wire.EventWithdrawn:
-		return WithdrawnEvent{e.Text}
+		return WithdrawnEvent{Token: e.Text}
 	}
 	return nil
 }

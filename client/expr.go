@@ -43,10 +43,11 @@ func valued[T Number](op wire.TermOp, value []byte) Expr[T] {
 	return Expr[T]{t}
 }
 
-// Const is the same for every element. Expressions that differ only in constants share a kernel.
+// Const is an expression that is v for every element. Expressions that differ only in constants share a
+// kernel.
 func Const[T Number](v T) Expr[T] { return valued[T](wire.TermConst, shm.BytesOf(&v)) }
 
-// Index is each element's own, counted in row-major order.
+// Index is each element's own index, counted in row-major order.
 func Index[T Number]() Expr[T] { return Expr[T]{&term{op: wire.TermIndex, elem: TypeOf[T]()}} }
 
 // Random is uniform from 0 up to 1 in each part, or over all values of a whole number. It

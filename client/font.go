@@ -20,6 +20,8 @@ type Font struct {
 
 // FontOptions choose a font.
 type FontOptions struct {
+	_ struct{}
+
 	// Family is for FindFont: a name, or a generic one such as "monospace". The
 	// default, and what an unknown name gives, is "sans-serif".
 	Family string

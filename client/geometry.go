@@ -7,26 +7,29 @@ import (
 	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
-// Vertex is one corner of a mesh.
+// Vertex is one corner of a [Geometry].
 type Vertex struct {
 	Pos   Point
 	UV    Point      // from 0 to 1 across the texture
 	Color color.RGBA // multiplies the texture, so the zero value is invisible
 }
 
-// Geometry is a triangle mesh on the GPU.
+// Geometry is triangles in two dimensions, on the GPU, for [Canvas.DrawGeometry]. A scene has a [Mesh]
+// instead.
 type Geometry struct {
 	res  *resource
 	desc wire.GeometryDesc
 }
 
-// GeometryOptions say how a mesh is kept.
+// GeometryOptions say how a [Geometry] is kept.
 type GeometryOptions struct {
-	Private bool // as in TextureOptions
+	_ struct{}
+
+	Private bool // it is never shared or cached: see TextureOptions
 }
 
-// NewGeometry makes a mesh in which every three indices are a triangle. Both
-// sides of a triangle are drawn.
+// NewGeometry makes flat geometry for a canvas, in which every three indices are a triangle. Both sides of
+// a triangle are drawn.
 func (c *Conn) NewGeometry(vertices []Vertex, indices []uint32, opts GeometryOptions) (*Geometry, error) {
 	desc := wire.GeometryDesc{Vertices: len(vertices), Indices: len(indices)}
 	if err := desc.Check(); err != nil {
@@ -76,5 +79,5 @@ func (g *Geometry) Clone() (*Geometry, error) {
 	return &Geometry{res, g.desc}, nil
 }
 
-// Release gives the mesh up. Releasing it again does nothing.
+// Release gives the geometry up. Releasing it again does nothing.
 func (g *Geometry) Release() { g.res.release() }

@@ -10,6 +10,8 @@ import (
 
 // ImageOptions place a texture on a canvas.
 type ImageOptions struct {
+	_ struct{}
+
 	At      Point           // where the top left corner goes
 	Size    Point           // how large it is drawn; zero for the size of Source
 	Source  image.Rectangle // the part to draw, which nothing around it bleeds into; zero for all
@@ -23,12 +25,14 @@ type Sprite struct {
 	ImageOptions
 }
 
-// DrawGeometryOptions say how a mesh is painted.
+// DrawGeometryOptions say how a [Geometry] is painted.
 type DrawGeometryOptions struct {
+	_ struct{}
+
 	Texture *Texture        // nil for white
 	Source  image.Rectangle // the part of Texture that UV spans; zero for all
 	Tint    color.Color     // multiplies the texture and the vertices' colours; nil for white
-	Nearest bool            // as in ImageOptions
+	Nearest bool            // show texels as squares rather than filtering them
 }
 
 // DrawImage draws t. A texture drawn into itself shows as it was before.

@@ -30,7 +30,7 @@ const (
 // "F1" to "F25". A key with no name is "".
 type Key = protocol.Key
 
-// The other keys.
+// The keys that type no character.
 const (
 	KeyEscape      = protocol.KeyEscape
 	KeyEnter       = protocol.KeyEnter

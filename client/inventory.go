@@ -5,7 +5,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// ResourceList is a page of one connection's resources.
+// ResourceList is a page of one connection's resources. See [protocol.ResourceList] for its fields.
 type ResourceList = protocol.ResourceList
 
 // Resources lists what any connection holds, the largest first: up to count of them, after the
@@ -17,7 +17,7 @@ func (c *Conn) Resources(id uint64, offset, count int) (ResourceList, error) {
 	return list, err
 }
 
-// Trace is a part of a recording of all connections' work.
+// Trace is a part of a recording of all connections' work. See [protocol.Trace] for its fields.
 type Trace = protocol.Trace
 
 // ReadTrace returns what has been recorded since it was last called. The first call starts the

@@ -9,10 +9,10 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// KernelArg declares an array that a kernel takes. For one named x, the server declares x[],
-// x_len, x_get(i) and, if it is written, x_set(i, v). Elements of uint8 lie four to a uint of
-// x[], so the functions are the way to them. One that is not written can be named only in
-// those ways: x[i] is a value there, and x alone is nothing.
+// KernelArg declares an array that a kernel takes: see [protocol.KernelArg] for its fields. For one
+// named x, the server declares x[], x_len, x_get(i) and, if it is written, x_set(i, v). Elements of
+// uint8 lie four to a uint of x[], so the functions are the way to them. One that is not written can
+// be named only in those ways: x[i] is a value there, and x alone is nothing.
 //
 // An argument is whole unless it is Chunked: the kernel may use any element. Above 16 MiB
 // that takes a copy while it runs, and it cannot exceed the device's storage block. With
@@ -23,6 +23,8 @@ type KernelArg = protocol.KernelArg
 
 // KernelOptions are the source of a kernel.
 type KernelOptions struct {
+	_ struct{}
+
 	// Source is a GLSL compute shader. The last work group may reach past the end, so main
 	// compares gl_GlobalInvocationID with a length. On llvmpipe loops silently end once
 	// an invocation has made 65,535 rounds of them, all counted together.
@@ -32,7 +34,7 @@ type KernelOptions struct {
 	// Group is the size of a work group, in which a 0 is 1. With none it is what Source
 	// says, or else 64.
 	Group   [3]int
-	Private bool // as in TextureOptions
+	Private bool // it is never shared or cached: see TextureOptions
 }
 
 // Kernel is a compiled compute shader. Equal ones are compiled once, for all applications.
@@ -91,6 +93,8 @@ func (k *Kernel) check(opts *KernelOptions) error {
 
 // KernelInfo is what a kernel takes of the device.
 type KernelInfo struct {
+	_ struct{}
+
 	Group [3]int
 	// SharedBytes is the shared memory that a group uses. A driver may round each
 	// declaration up to 16 bytes. It is 0 if the declarations and the arguments together
@@ -122,8 +126,10 @@ func (a *Array[T]) untyped() *array {
 	return a.array
 }
 
-// RunOptions are a kernel's input.
+// RunOptions are the input of [Kernel.Run].
 type RunOptions struct {
+	_ struct{}
+
 	Args []AnyArray // in the order of their declaration
 	// Size is the invocations along each axis, in which a 0 is 1. With none it is the length
 	// of the first argument. Chunked arguments decide it by themselves.

@@ -42,52 +42,52 @@ func (c *Conn) restoreLabel(s *slot) {
 // resource's is never shown.
 func (t *Texture) SetLabel(label string) error { return t.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel].
+// SetLabel names the geometry in statistics: see [Texture.SetLabel].
 func (g *Geometry) SetLabel(label string) error { return g.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel].
+// SetLabel names the buffer in statistics: see [Texture.SetLabel].
 func (b *Buffer) SetLabel(label string) error { return b.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel].
+// SetLabel names the mesh in statistics: see [Texture.SetLabel].
 func (m *Mesh) SetLabel(label string) error { return m.buffer.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel].
+// SetLabel names the texture array in statistics: see [Texture.SetLabel].
 func (l *TextureArray) SetLabel(label string) error { return l.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel].
+// SetLabel names the depth buffer in statistics: see [Texture.SetLabel].
 func (d *DepthBuffer) SetLabel(label string) error { return d.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel].
+// SetLabel names the stream in statistics: see [Texture.SetLabel].
 func (s *Stream) SetLabel(label string) error { return s.texture.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel].
+// SetLabel names the font in statistics: see [Texture.SetLabel].
 func (f *Font) SetLabel(label string) error { return f.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel].
+// SetLabel names the path in statistics: see [Texture.SetLabel].
 func (p *StoredPath) SetLabel(label string) error { return p.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel].
+// SetLabel names the list in statistics: see [Texture.SetLabel].
 func (l *DisplayList) SetLabel(label string) error { return l.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel].
+// SetLabel names the scene in statistics: see [Texture.SetLabel].
 func (s *Scene) SetLabel(label string) error { return s.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel].
+// SetLabel names the window in statistics: see [Texture.SetLabel].
 func (w *Window) SetLabel(label string) error { return w.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel].
+// SetLabel names the program in statistics: see [Texture.SetLabel].
 func (p *Program) SetLabel(label string) error { return p.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel].
+// SetLabel names the pipeline in statistics: see [Texture.SetLabel].
 func (p *Pipeline) SetLabel(label string) error { return p.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel].
+// SetLabel names the kernel in statistics: see [Texture.SetLabel].
 func (k *Kernel) SetLabel(label string) error { return k.program.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel].
+// SetLabel names the array in statistics: see [Texture.SetLabel].
 func (a *Array[T]) SetLabel(label string) error { return a.res.setLabel(label) }
 
-// SetLabel is as [Texture.SetLabel], for the vector's array on the GPU.
+// SetLabel names the vector's array on the GPU in statistics: see [Texture.SetLabel].
 func (v *Vector[T]) SetLabel(label string) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()

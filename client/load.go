@@ -15,7 +15,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// LoadImage makes a texture of the image file at path, with default options.
+// LoadImage makes a texture of the image file at path. It is [Conn.LoadTexture] with default options.
 func (c *Conn) LoadImage(path string) (*Texture, error) {
 	return c.LoadTexture(File(path), TextureOptions{})
 }

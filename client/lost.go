@@ -76,23 +76,25 @@ func (r *resource) lost() error {
 // into it. Then it is the error that every use gives, which matches ErrLost and says why.
 func (t *Texture) Lost() error { return t.res.lost() }
 
-// Lost is as for a texture. A node with lost content shows nothing until it is given other
-// content.
+// Lost is nil unless n's content has not come back after a recovery: see [Texture.Lost]. Such a node shows
+// nothing until it is given other content.
 func (n *Node) Lost() error {
 	n.scene.res.conn.mu.Lock()
 	defer n.scene.res.conn.mu.Unlock()
 	return n.scene.lostNodes[n]
 }
 
-// Lost is as for a texture, and also if what s has committed has a lost node. Such a scene can
-// still be edited, but each Commit and each draw of it reports the loss.
+// Lost is nil unless s, or a node that it has committed, has not come back after a recovery: see
+// [Texture.Lost]. A scene with a lost node can still be edited, but each Commit and each draw of it
+// reports the loss.
 func (s *Scene) Lost() error {
 	s.res.conn.mu.Lock()
 	defer s.res.conn.mu.Unlock()
 	return s.flaw()
 }
 
-// Lost is as for a texture. A vector comes back if its host side was up to date.
+// Lost is nil unless the vector has not come back after a recovery: see [Texture.Lost]. It comes back if
+// its host side was up to date.
 func (v *Vector[T]) Lost() error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -102,38 +104,41 @@ func (v *Vector[T]) Lost() error {
 	return v.mend()
 }
 
-// Lost is as for a texture.
+// Lost is nil unless the array has not come back after a recovery: see [Texture.Lost].
 func (a *Array[T]) Lost() error { return a.res.lost() }
 
-// Lost is as for a texture.
+// Lost is nil unless the buffer has not come back after a recovery: see [Texture.Lost].
 func (b *Buffer) Lost() error { return b.res.lost() }
 
-// Lost is as for a texture.
+// Lost is nil unless the depth buffer has not come back after a recovery: see [Texture.Lost].
 func (d *DepthBuffer) Lost() error { return d.res.lost() }
 
-// Lost is as for a texture.
+// Lost is nil unless the list has not come back after a recovery: see [Texture.Lost].
 func (l *DisplayList) Lost() error { return l.res.lost() }
 
-// Lost is as for a texture.
+// Lost is nil unless the font has not come back after a recovery: see [Texture.Lost].
 func (f *Font) Lost() error { return f.res.lost() }
 
-// Lost is as for a texture.
+// Lost is nil unless the geometry has not come back after a recovery: see [Texture.Lost].
 func (g *Geometry) Lost() error { return g.res.lost() }
 
-// Lost is as for a texture.
+// Lost is nil unless the kernel has not come back after a recovery: see [Texture.Lost].
 func (k *Kernel) Lost() error { return k.program.res.lost() }
 
-// Lost is as for a texture.
+// Lost is nil unless the texture array has not come back after a recovery: see [Texture.Lost].
 func (l *TextureArray) Lost() error { return l.res.lost() }
 
-// Lost is as for a texture.
+// Lost is nil unless the mesh has not come back after a recovery: see [Texture.Lost].
 func (m *Mesh) Lost() error { return m.buffer.res.lost() }
 
-// Lost is as for a texture.
+// Lost is nil unless the pipeline has not come back after a recovery: see [Texture.Lost].
 func (p *Pipeline) Lost() error { return p.res.lost() }
 
-// Lost is as for a texture.
+// Lost is nil unless the program has not come back after a recovery: see [Texture.Lost].
 func (p *Program) Lost() error { return p.res.lost() }
 
-// Lost is as for a texture.
+// Lost is nil unless the path has not come back after a recovery: see [Texture.Lost].
 func (p *StoredPath) Lost() error { return p.res.lost() }
+
+// Lost is nil unless the stream has not come back after a recovery: see [Texture.Lost].
+func (s *Stream) Lost() error { return s.texture.Lost() }

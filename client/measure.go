@@ -13,6 +13,8 @@ import (
 // TextLayout is where the parts of a paragraph lie, counted from its top left
 // corner unless FromBaseline is set. It is shared, and must not be changed.
 type TextLayout struct {
+	_ struct{}
+
 	Size      Point      // the widest line's width, wherever Align puts it, and the height of all
 	Lines     []TextLine // at least one
 	Truncated bool       // MaxLines left something out

@@ -20,7 +20,8 @@ type MeshVertex struct {
 	Color color.NRGBA64
 }
 
-// Mesh is geometry in three dimensions, for a scene. Equal meshes are stored once.
+// Mesh is triangles, lines or points in three dimensions, for [Node.SetMesh]. Equal meshes are stored
+// once. A canvas has a [Geometry] instead.
 type Mesh struct {
 	buffer *Buffer
 	wire   wire.Mesh
@@ -28,9 +29,11 @@ type Mesh struct {
 
 // MeshOptions say how a Mesh's vertices are read and kept.
 type MeshOptions struct {
+	_ struct{}
+
 	Topology Topology
 	Colored  bool // its vertices' colours are set
-	Private  bool // as in TextureOptions
+	Private  bool // it is never shared or cached: see TextureOptions
 }
 
 // NewMesh makes a mesh of the vertices that the indices name or, with none, of all in
@@ -69,6 +72,8 @@ func (m *Mesh) Release() { m.buffer.Release() }
 // Material is how a mesh looks: glTF's metallic-roughness model. The zero value is
 // white, glossy plastic. Each map multiplies its factor.
 type Material struct {
+	_ struct{}
+
 	Color     color.Color // nil for white
 	Metallic  float32     // from 0 to 1
 	Roughness float32     // from 0 to 1
@@ -88,12 +93,14 @@ type Material struct {
 	Unlit       bool
 }
 
-// Map is one of a material's textures, which is best Straight and with Mipmaps.
+// Map is one of a [Material]'s textures, which is best Straight and with Mipmaps.
 type Map struct {
+	_ struct{}
+
 	Texture   *Texture // nil for none
 	Sampler   Sampler
-	UV        int       // which of the vertex's sets
-	Transform Transform // of that
+	UV        int       // which of the vertex's two sets
+	Transform Transform // of those coordinates
 }
 
 // AlphaMode is what a material's alpha means.
@@ -155,6 +162,8 @@ func (n *Node) SetMesh(mesh *Mesh, m Material) *Node {
 
 // Camera shows the meshes and lights that are under its node. Nothing else under it is drawn.
 type Camera struct {
+	_ struct{}
+
 	Viewport   Rect // where the picture goes, in the node's coordinates
 	View       Mat4 // see LookAt; zero for an eye at the origin that looks along -z
 	Projection Mat4 // see Perspective; zero for 45° from top to bottom, and from 0.1 away
@@ -172,6 +181,8 @@ func (n *Node) SetCamera(c Camera) *Node {
 // Light lights all meshes under the camera that it is under, unless that is an embedder's.
 // A camera with none has a light over its shoulder, and some ambient light.
 type Light struct {
+	_ struct{}
+
 	Kind      LightKind
 	Color     color.Color // nil for white
 	Intensity float32     // 0 for 1, at which white that faces the light is white; for a point, at a distance of 1

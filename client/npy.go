@@ -13,6 +13,8 @@ import (
 
 // NPYHeader is what a NumPy .npy file says of its array.
 type NPYHeader struct {
+	_ struct{}
+
 	Elem      Elem
 	Dims      Dims
 	Fortran   bool  // the first index varies fastest

@@ -11,6 +11,8 @@ import (
 
 // NPYOptions say how a .npy file stores its elements. NumPy loads the same array from any.
 type NPYOptions struct {
+	_ struct{}
+
 	Fortran   bool // the first index varies fastest
 	BigEndian bool
 }

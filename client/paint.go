@@ -37,6 +37,8 @@ const (
 
 // LinearGradient changes along the line from one point to another.
 type LinearGradient struct {
+	_ struct{}
+
 	From, To Point
 	Stops    []Stop
 	Extend   Extend
@@ -44,6 +46,8 @@ type LinearGradient struct {
 
 // RadialGradient changes from a point out to a circle.
 type RadialGradient struct {
+	_ struct{}
+
 	Center Point
 	Radius float32
 	Focus  Point // where it starts, counted from Center; it is kept inside the circle
@@ -53,10 +57,12 @@ type RadialGradient struct {
 
 // Pattern tiles the plane with a texture.
 type Pattern struct {
+	_ struct{}
+
 	Texture   *Texture
 	Transform Transform // from its texels
 	Extend    Extend
-	Nearest   bool // as in ImageOptions
+	Nearest   bool // show texels as squares rather than filtering them
 }
 
 // describePaint returns stops that last until its next call. The caller holds mu.

@@ -10,6 +10,8 @@ import (
 
 // PassOptions say what a pass draws with.
 type PassOptions struct {
+	_ struct{}
+
 	// Samples is how many each pixel has, for smooth edges: 4 is usual, and the device
 	// gives the nearest that it has. 0 is 1.
 	Samples int
@@ -240,8 +242,10 @@ func (p *Pass) ClearDepth(depth float32, stencil uint8) {
 	p.keep(err)
 }
 
-// DrawOptions say which vertices and instances are drawn. None may be negative.
+// DrawOptions say which vertices and instances a [Pass] draws. None may be negative.
 type DrawOptions struct {
+	_ struct{}
+
 	First, Count  int // vertices, or indices
 	Instances     int // 0 is 1
 	FirstInstance int // in the buffers that are per instance

@@ -7,8 +7,8 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// PipelineOptions are how a program draws. The zero value draws both sides of triangles
-// that have no attributes, with no tests and no blending.
+// PipelineOptions are how a program draws. The zero value draws both sides of triangles that have no
+// attributes, with no tests and no blending. See [protocol.PipelineOptions] for its fields.
 type PipelineOptions = protocol.PipelineOptions
 
 // Pipeline is a program with all the state that it draws with. It never changes.

@@ -36,6 +36,8 @@ const (
 // Pixels are raw rows, the top one first. They are stored bit for bit, so their
 // colour is taken to be premultiplied unless the texture is Straight.
 type Pixels struct {
+	_ struct{}
+
 	Format Format
 	Size   image.Point
 	Stride int // bytes from one row to the next; 0 if there is no padding

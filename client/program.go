@@ -12,11 +12,13 @@ import (
 
 // ProgramOptions are the source of a program.
 type ProgramOptions struct {
+	_ struct{}
+
 	// Vertex and Fragment are GLSL. Without a #version line they are 430 core.
 	Vertex, Fragment string
 	// Defines are macros for both. A name may have parameters, as in "SQUARE(x)".
 	Defines map[string]string
-	Private bool // as in TextureOptions
+	Private bool // it is never shared or cached: see TextureOptions
 }
 
 // Program is a compiled pair of shaders. Equal sources are compiled once, for all

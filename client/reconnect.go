@@ -165,6 +165,8 @@ func (c *Conn) outlived(l *link) error {
 // that could be made again. Each window and scene gets one, and so does [Conn.Events].
 // Several that have not been read become one. Keys and buttons count as released.
 type RecoveredEvent struct {
+	_ struct{}
+
 	Cause  error // what happened
 	Lost   int   // resources and nodes of scenes that did not come back: ask each with its Lost method
 	Guilty bool  // this application's work hung the GPU, and would again

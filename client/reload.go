@@ -58,7 +58,8 @@ func (t *Texture) setReload(given bool, reload func() (picture, error)) error {
 	})
 }
 
-// SetReload is as for a texture.
+// SetReload says how to get the buffer's bytes again, should the server be lost. The function returns all
+// of them. [Texture.SetReload] has its rules.
 func (b *Buffer) SetReload(reload func() ([]byte, error)) error {
 	return b.setReload(reload != nil, func() (first, second []byte, err error) {
 		first, err = reload()
@@ -80,7 +81,8 @@ func (b *Buffer) setReload(given bool, reload func() (first, second []byte, err 
 	})
 }
 
-// SetReload is as for a texture. The function returns what NewMesh was given.
+// SetReload says how to get the vertices and indices again, should the server be lost. The function
+// returns what NewMesh was given. [Texture.SetReload] has its rules.
 func (m *Mesh) SetReload(reload func() ([]MeshVertex, []uint32, error)) error {
 	want := int(m.wire.Indices)
 	return m.buffer.setReload(reload != nil, func() (first, second []byte, err error) {
@@ -92,7 +94,8 @@ func (m *Mesh) SetReload(reload func() ([]MeshVertex, []uint32, error)) error {
 	})
 }
 
-// SetReload is as for a texture.
+// SetReload says how to get the vertices and indices again, should the server be lost. The function
+// returns all of them. [Texture.SetReload] has its rules.
 func (g *Geometry) SetReload(reload func() ([]Vertex, []uint32, error)) error {
 	c, desc, private := g.res.conn, g.desc, g.res.private
 	return g.res.setReload(reload != nil, func(h wire.Handle) error {
@@ -107,8 +110,8 @@ func (g *Geometry) SetReload(reload func() ([]Vertex, []uint32, error)) error {
 	})
 }
 
-// SetReload is as for a texture, for an array on the GPU. The function returns all elements,
-// in row-major order.
+// SetReload says how to get the elements of an array on the GPU again, should the server be lost. The
+// function returns all of them, in row-major order. [Texture.SetReload] has its rules.
 func (a *Array[T]) SetReload(reload func() ([]T, error)) error {
 	if a.backing != nil {
 		return errBacked()

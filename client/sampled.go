@@ -30,7 +30,8 @@ func (d *DepthBuffer) sampled() *resource {
 	return d.res
 }
 
-// TextureArray is an array texture or a cube. It never changes, and equal ones are stored once.
+// TextureArray is the layers of a sampler2DArray, or the six faces of a samplerCube. It never changes, and
+// equal ones are stored once.
 type TextureArray struct{ res *resource }
 
 // NewTextureArray copies textures of one size, format and options, for a sampler2DArray.
@@ -66,7 +67,7 @@ func (c *Conn) newLayers(layers []*Texture, cube bool) (*TextureArray, error) {
 	return &TextureArray{res}, nil
 }
 
-// Release gives the layers up. Releasing them again does nothing.
+// Release gives the texture array up. Releasing it again does nothing.
 func (l *TextureArray) Release() { l.res.release() }
 
 // DepthBuffer is depth and stencil that outlast a pass, as a shadow map does. A pass
@@ -75,10 +76,12 @@ type DepthBuffer struct{ res *resource }
 
 // DepthBufferOptions configure a depth buffer.
 type DepthBufferOptions struct {
+	_ struct{}
+
 	Samples int // for each pixel, of the passes that use it; with more than 1 it cannot be sampled
 }
 
-// NewDepthBuffer makes one of depth 1 and stencil 0, for targets of a size.
+// NewDepthBuffer makes a depth buffer for targets of a size. It starts at depth 1 and stencil 0.
 func (c *Conn) NewDepthBuffer(size image.Point, opts DepthBufferOptions) (*DepthBuffer, error) {
 	if err := (wire.TextureDesc{Width: size.X, Height: size.Y}).Check(); err != nil {
 		return nil, err

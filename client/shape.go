@@ -47,7 +47,7 @@ func (r RoundedRect) radii() (fitted [4]float32) {
 	return fitted
 }
 
-// Ellipse is the one that fills a rectangle.
+// Ellipse is the upright ellipse that fills a rectangle.
 type Ellipse Rect
 
 // Circle returns a round Ellipse.
@@ -57,6 +57,8 @@ func Circle(center Point, radius float32) Ellipse {
 
 // FillOptions say how a shape is coloured.
 type FillOptions struct {
+	_ struct{}
+
 	Color color.Color // nil for black; with a Paint it is a tint, and nil for none
 	Paint Paint
 }
@@ -80,7 +82,9 @@ const (
 
 // StrokeOptions say how a shape's outline is drawn.
 type StrokeOptions struct {
-	Color color.Color // as in FillOptions
+	_ struct{}
+
+	Color color.Color // nil for black; with a Paint it is a tint, and nil for none
 	Paint Paint
 
 	Width      float32 // 0 for 1
@@ -93,6 +97,8 @@ type StrokeOptions struct {
 
 // ShadowOptions say how a shape's shadow is drawn.
 type ShadowOptions struct {
+	_ struct{}
+
 	Color  color.Color // nil for black
 	Offset Point
 	Blur   float32 // the radius, as in CSS: twice the standard deviation

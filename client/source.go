@@ -28,14 +28,15 @@ const (
 	fromReader
 )
 
-// File is the file at path.
+// File returns the source that is the file at path.
 func File(path string) Source { return Source{name: path, kind: fromPath} }
 
-// FS is the file called name in fsys. After a recovery it is opened again, on another goroutine.
+// FS returns the source that is the file called name in fsys. After a recovery it is opened again, on
+// another goroutine.
 func FS(fsys fs.FS, name string) Source { return Source{name: name, kind: fromFS, fsys: fsys} }
 
-// Reader is the rest of r. The name appears in errors. An image from it cannot be loaded again
-// after a recovery, so it is lost unless it has a reload function.
+// Reader returns the source that is the rest of r. The name appears in errors. An image from it cannot
+// be loaded again after a recovery, so it is lost unless it has a reload function.
 func Reader(name string, r io.Reader) Source { return Source{name: name, kind: fromReader, reader: r} }
 
 // descriptor opens s. If that has used it up, the descriptor has the only copy.

@@ -4,10 +4,10 @@ import "github.com/gpusrv/gpusrv/protocol"
 
 // The parts of a pipeline's state. Package protocol describes their fields.
 
-// VertexLayout is the records in one vertex buffer.
+// VertexLayout is the records in one vertex buffer. See [protocol.VertexLayout] for its fields.
 type VertexLayout = protocol.VertexLayout
 
-// Attribute feeds an input of the vertex shader, which it names.
+// Attribute feeds an input of the vertex shader, which it names. See [protocol.Attribute] for its fields.
 type Attribute = protocol.Attribute
 
 // Component is the type of an attribute's numbers in a buffer.
@@ -56,7 +56,7 @@ const (
 // Compare is a test of a new value against a stored one.
 type Compare = protocol.Compare
 
-// The tests.
+// The comparisons, for depth, stencil and shadow samplers.
 const (
 	CompareAlways       = protocol.CompareAlways
 	CompareNever        = protocol.CompareNever
@@ -68,16 +68,17 @@ const (
 	CompareGreater      = protocol.CompareGreater
 )
 
-// Stencil is how a draw tests and changes the stencil buffer.
+// Stencil is how a draw tests and changes the stencil buffer. See [protocol.Stencil] for its fields.
 type Stencil = protocol.Stencil
 
-// StencilFace is that, for the triangles that show one side.
+// StencilFace is the stencil test and changes for the triangles that show one side. See
+// [protocol.StencilFace] for its fields.
 type StencilFace = protocol.StencilFace
 
 // StencilOp is a change to a stencil value.
 type StencilOp = protocol.StencilOp
 
-// The changes.
+// The changes to a stencil value.
 const (
 	StencilKeep          = protocol.StencilKeep
 	StencilZero          = protocol.StencilZero
@@ -89,7 +90,7 @@ const (
 	StencilDecrementWrap = protocol.StencilDecrementWrap
 )
 
-// BlendState is how a shader's output meets the target.
+// BlendState is how a shader's output meets the target. See [protocol.BlendState] for its fields.
 type BlendState = protocol.BlendState
 
 // Over returns the blending that a canvas uses, for premultiplied output.
@@ -98,13 +99,14 @@ func Over() *BlendState {
 	return &BlendState{Color: e, Alpha: e}
 }
 
-// Equation combines the output times Src with the target times Dst.
+// Equation combines the output times Src with the target times Dst. See [protocol.Equation] for its
+// fields.
 type Equation = protocol.Equation
 
 // Factor is a multiplier in an Equation.
 type Factor = protocol.Factor
 
-// The factors.
+// The factors of a blend [Equation].
 const (
 	FactorZero             = protocol.FactorZero
 	FactorOne              = protocol.FactorOne
@@ -121,7 +123,7 @@ const (
 // Combine is the operation in an Equation.
 type Combine = protocol.Combine
 
-// The operations.
+// The operations of a blend [Equation].
 const (
 	CombineAdd             = protocol.CombineAdd
 	CombineSubtract        = protocol.CombineSubtract
@@ -130,7 +132,8 @@ const (
 	CombineMax             = protocol.CombineMax
 )
 
-// Sampler is how a shader reads a texture. The zero value filters linearly and clamps.
+// Sampler is how a shader reads a texture. The zero value filters linearly and clamps. See
+// [protocol.Sampler] for its fields.
 type Sampler = protocol.Sampler
 
 // Filter is how texels, or mipmaps, are combined.

@@ -25,6 +25,8 @@ const (
 // StreamOptions describe a stream's frames. YCbCr is taken to be as in HD video
 // unless they say otherwise; JPEG and image.YCbCr are BT601 and FullRange.
 type StreamOptions struct {
+	_ struct{}
+
 	Format    StreamFormat
 	BT601     bool // rather than BT.709
 	FullRange bool // Y spans 0 to 255 rather than 16 to 235
@@ -42,7 +44,7 @@ type Stream struct {
 	uploaded [wire.StreamFrames]*pending
 }
 
-// Plane is one plane of a frame.
+// Plane is one plane of a [Stream]'s frame.
 type Plane struct {
 	Data   []byte
 	Stride int // bytes from one row to the next

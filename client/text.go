@@ -27,6 +27,8 @@ const (
 
 // TextOptions say how text is laid out and drawn.
 type TextOptions struct {
+	_ struct{}
+
 	At    Point       // where the paragraph's top left corner goes
 	Color color.Color // nil for black
 	Font  *Font       // nil for the installed sans-serif

@@ -16,6 +16,8 @@ type Texture struct {
 
 // TextureOptions say how pixels are kept.
 type TextureOptions struct {
+	_ struct{}
+
 	// Space is what the pixels mean. The zero value leaves a file's own in force.
 	Space Space
 	// Size is the pixels that an SVG file is rasterised to. With one side zero it keeps
@@ -35,6 +37,8 @@ type TextureOptions struct {
 // TargetOptions configure a texture that starts empty. The fields mean what
 // they do in TextureOptions.
 type TargetOptions struct {
+	_ struct{}
+
 	Format  Format
 	Space   Space
 	Mipmaps bool

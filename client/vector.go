@@ -8,8 +8,8 @@ import (
 	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
-// Vector is one run of numbers with a copy on the host and a copy on the GPU. It knows in
-// which ranges each is out of date, and transfers those when that side is used, and no others.
+// Vector is a growable array of one dimension, with a copy on the host and a copy on the GPU. It knows
+// in which ranges each is out of date, and transfers those when that side is used, and no others.
 //
 // Ranges that touch become one. Beyond 256 on a side, the two nearest are joined with the gap
 // between them. If that happens to changes on the host, what is newer on the GPU is
@@ -34,7 +34,11 @@ type Vector[T Number] struct {
 }
 
 // VectorCounters are the bytes of a vector's transfers that have succeeded.
-type VectorCounters struct{ UploadedBytes, DownloadedBytes int64 }
+type VectorCounters struct {
+	_ struct{}
+
+	UploadedBytes, DownloadedBytes int64
+}
 
 func everything() interval { return interval{0, math.MaxInt} }
 
@@ -264,7 +268,8 @@ func (v *Vector[T]) push() error {
 // uploads that are still under way.
 func (v *Vector[T]) Upload() (*Transfer, error) { return v.begin(&v.device, v.startUpload) }
 
-// Download is Upload for the other way: it starts what Values would wait for.
+// Download starts bringing the host's side up to date, which Values would otherwise wait for. It is
+// [Vector.Upload] for the other way.
 func (v *Vector[T]) Download() (*Transfer, error) {
 	return v.begin(&v.host, func() error { return v.startDownload(everything()) })
 }

@@ -16,6 +16,8 @@ import (
 // WindowOptions describe a window. Sizes are in units: pixels, divided by the
 // desktop's scale.
 type WindowOptions struct {
+	_ struct{}
+
 	Title       string
 	Size        image.Point // zero for 800×600
 	MinSize     image.Point

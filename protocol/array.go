@@ -25,6 +25,7 @@ func (e Elem) Integer() bool { return e >= ElemInt32 }
 // Complex reports whether it has two parts.
 func (e Elem) Complex() bool { return e == ElemComplex64 || e == ElemComplex128 }
 
+// String returns the name of the Go type.
 func (e Elem) String() string {
 	if e.Bytes() == 0 {
 		return fmt.Sprintf("type %d", uint8(e))
@@ -34,6 +35,8 @@ func (e Elem) String() string {
 
 // MemInfo accounts for the memory of all clients' arrays, in bytes.
 type MemInfo struct {
+	_ struct{}
+
 	InUse  int64 `json:"in_use_bytes" msgpack:"in_use"` // by arrays, and by operations under way
 	Cached int64 `json:"cached_bytes" msgpack:"cached"` // content that nobody holds, in case it is supplied again
 	Pooled int64 `json:"pooled_bytes" msgpack:"pooled"` // free, for reuse
@@ -44,6 +47,8 @@ type MemInfo struct {
 
 // Block is one allocation on the device.
 type Block struct {
+	_ struct{}
+
 	Bytes   int64  `json:"bytes" msgpack:"bytes"`
 	State   string `json:"state" msgpack:"state"`     // "held", "working", "cached" or "pooled"
 	Holders int    `json:"holders" msgpack:"holders"` // arrays, of any client

@@ -13,6 +13,8 @@ const (
 
 // KernelArg declares an array that a kernel takes.
 type KernelArg struct {
+	_ struct{}
+
 	Name    string `msgpack:"name"`
 	Type    Elem   `msgpack:"type,omitempty"`
 	Written bool   `msgpack:"written,omitempty"` // as well as read
@@ -23,6 +25,8 @@ type KernelArg struct {
 
 // Limits are what the device can do.
 type Limits struct {
+	_ struct{}
+
 	Renderer     string `json:"renderer" msgpack:"renderer"`
 	Driver       string `json:"driver" msgpack:"driver"`
 	Software     bool   `json:"software" msgpack:"software"`

@@ -1,5 +1,7 @@
 package protocol
 
+import "errors"
+
 // Code is the stable name of a kind of failure. It is an error itself, so that
 // errors.Is(err, CodeLimit) works.
 type Code string
@@ -16,17 +18,22 @@ const (
 	CodeFont        Code = "font"        // a file cannot be read as a font, or no font is installed
 	CodeShader      Code = "shader"      // a program cannot be compiled or used
 	CodeFile        Code = "file"        // an array's file cannot be read or written
-	CodeCancelled   Code = "cancelled"   // by the client
+	CodeCancelled   Code = "cancelled"   // by the client, which returns its context's error instead
 	CodeDisplay     Code = "display"     // a window cannot appear, or the desktop does not answer
 	CodeLost        Code = "lost"        // the content went with the server, or with its GL context
 	CodeDevice      Code = "device"      // the driver failed, or is out of memory
 )
 
+// Error returns the code's name.
 func (c Code) Error() string { return string(c) }
 
-// Error is a failure with its code. As a message, it answers a request that
-// failed; with sequence number 0 it is the server's last word on a connection.
+// Is has CodeUnsupported match [errors.ErrUnsupported].
+func (c Code) Is(target error) bool { return c == CodeUnsupported && target == errors.ErrUnsupported }
+
+// Error is a failure with its code. The words of its message may change between releases.
 type Error struct {
+	_ struct{}
+
 	Code    Code   `msgpack:"code"`
 	Object  string `msgpack:"object,omitempty"` // the resource concerned, if any, such as "texture 3.1"
 	Message string `msgpack:"message"`
@@ -37,6 +44,7 @@ type Error struct {
 	Allowed int64  `msgpack:"allowed,omitempty"`
 }
 
+// Error returns the message, after the object if there is one.
 func (e *Error) Error() string {
 	if e.Object != "" {
 		return e.Object + ": " + e.Message

@@ -28,7 +28,7 @@ const (
 // "F1" to "F25". A key with no name is "".
 type Key string
 
-// The other keys, which are named as on the web. Left, right and keypad keys of
+// The keys that type no character, which are named as on the web. Left, right and keypad keys of
 // one name differ in their code.
 const (
 	KeyEscape      Key = "Escape"

@@ -2,6 +2,8 @@ package protocol
 
 // ResourceList is a page of one connection's resources. It is empty if the connection has gone.
 type ResourceList struct {
+	_ struct{}
+
 	Total     int            `json:"total" msgpack:"total"` // on all pages
 	Resources []ResourceInfo `json:"resources" msgpack:"resources"`
 }
@@ -9,7 +11,9 @@ type ResourceList struct {
 // ResourceInfo describes what one handle holds. Of a private one it has only
 // the bytes. Label is the client's own text: quote it before showing it.
 type ResourceInfo struct {
-	Kind        string `json:"kind" msgpack:"kind"` // as Kind.String has it, or "target", or "private"
+	_ struct{}
+
+	Kind        string `json:"kind" msgpack:"kind"` // such as "texture", "target" or "display list"; or "private"
 	Private     bool   `json:"private" msgpack:"private"`
 	Bytes       int64  `json:"bytes" msgpack:"bytes"` // with nothing shared: the sum of the next three
 	DeviceBytes int64  `json:"device_bytes" msgpack:"device_bytes"`

@@ -3,6 +3,8 @@ package protocol
 // PipelineOptions is how a program draws. The zero value draws both sides of triangles
 // that have no attributes, with no tests and no blending.
 type PipelineOptions struct {
+	_ struct{}
+
 	Vertices []VertexLayout `msgpack:"vertices,omitempty"` // one for each buffer, by slot
 	Topology Topology       `msgpack:"topology,omitempty"`
 
@@ -21,6 +23,8 @@ type PipelineOptions struct {
 
 // VertexLayout is the records in one vertex buffer.
 type VertexLayout struct {
+	_ struct{}
+
 	Stride      int         `msgpack:"stride"`
 	PerInstance bool        `msgpack:"per_instance,omitempty"`
 	Attributes  []Attribute `msgpack:"attributes"`
@@ -29,6 +33,8 @@ type VertexLayout struct {
 // Attribute feeds an input of the vertex shader. For a matrix or an array it is the
 // first column, and the others follow it.
 type Attribute struct {
+	_ struct{}
+
 	Name   string    `msgpack:"name"`
 	Offset int       `msgpack:"offset,omitempty"`
 	Type   Component `msgpack:"type,omitempty"`
@@ -87,7 +93,7 @@ const (
 // Compare is a test of a new value against a stored one.
 type Compare uint8
 
-// The tests.
+// The comparisons, for depth, stencil and shadow samplers.
 const (
 	CompareAlways Compare = iota
 	CompareNever
@@ -101,6 +107,8 @@ const (
 
 // Stencil is how a draw tests and changes the stencil buffer.
 type Stencil struct {
+	_ struct{}
+
 	Front   StencilFace `msgpack:"front"`
 	Back    StencilFace `msgpack:"back"`
 	Ignored uint8       `msgpack:"ignored,omitempty"` // bits that the test leaves out
@@ -109,6 +117,8 @@ type Stencil struct {
 
 // StencilFace is for the triangles that show one side.
 type StencilFace struct {
+	_ struct{}
+
 	Test      Compare   `msgpack:"test,omitempty"` // of the pass's reference value
 	Fail      StencilOp `msgpack:"fail,omitempty"`
 	DepthFail StencilOp `msgpack:"depth_fail,omitempty"`
@@ -118,7 +128,7 @@ type StencilFace struct {
 // StencilOp is a change to a stencil value.
 type StencilOp uint8
 
-// The changes.
+// The changes to a stencil value.
 const (
 	StencilKeep StencilOp = iota
 	StencilZero
@@ -132,6 +142,8 @@ const (
 
 // BlendState is how a shader's output meets the target.
 type BlendState struct {
+	_ struct{}
+
 	Color Equation `msgpack:"color"`
 	Alpha Equation `msgpack:"alpha"`
 }
@@ -146,7 +158,7 @@ type Equation struct {
 // Factor is a multiplier in an Equation.
 type Factor uint8
 
-// The factors.
+// The factors of a blend [Equation].
 const (
 	FactorZero Factor = iota
 	FactorOne
@@ -163,7 +175,7 @@ const (
 // Combine is the operation in an Equation. The last two ignore the factors.
 type Combine uint8
 
-// The operations.
+// The operations of a blend [Equation].
 const (
 	CombineAdd Combine = iota
 	CombineSubtract

@@ -3,6 +3,8 @@ package protocol
 // Stats is the server's account of its memory. docs/memory.md defines the
 // terms.
 type Stats struct {
+	_ struct{}
+
 	Totals   Totals               `json:"totals" msgpack:"totals"`
 	Kinds    map[string]KindStats `json:"kinds" msgpack:"kinds"` // "texture", "geometry", "target", "window", "font", "glyph", "path", "list", "program", "scene", "array"
 	Clients  []ClientStats        `json:"clients" msgpack:"clients"`
@@ -15,6 +17,8 @@ type Stats struct {
 
 // Totals sums over the whole server.
 type Totals struct {
+	_ struct{}
+
 	Clients       int   `json:"clients" msgpack:"clients"`
 	Handles       int   `json:"handles" msgpack:"handles"`
 	Resources     int   `json:"resources" msgpack:"resources"`           // distinct contents that clients hold
@@ -34,6 +38,8 @@ type Totals struct {
 // KindPlaces is a row of the table of kind against place. Over all rows, the bytes add up to the
 // Totals of the same names.
 type KindPlaces struct {
+	_ struct{}
+
 	// Kind is "texture", "glyph", "vertex", "index", "buffer", "program", "array", "target", "window",
 	// "font", "path", "list", "scene", "pool" or "cache".
 	Kind        string `json:"kind" msgpack:"kind"`
@@ -44,6 +50,8 @@ type KindPlaces struct {
 
 // DriverStats is the driver's or the kernel's figure for the server's memory, beside the server's own.
 type DriverStats struct {
+	_ struct{}
+
 	// Source is "drm-fdinfo" for the kernel's count of the server's GPU memory; "gl-memory-info" for the
 	// driver's count of the whole GPU's, other programs' included; or, on a software device,
 	// "process" for the server's resident memory.
@@ -55,6 +63,8 @@ type DriverStats struct {
 
 // MemoryLimits are the server's settings, besides Totals.BudgetBytes.
 type MemoryLimits struct {
+	_ struct{}
+
 	QuotaBytes int64 `json:"quota_bytes" msgpack:"quota_bytes"` // on each client's LogicalBytes
 	SpillBytes int64 `json:"spill_bytes" msgpack:"spill_bytes"` // on SpilledBytes
 	ItemBytes  int64 `json:"item_bytes" msgpack:"item_bytes"`   // on fonts, paths, display lists, pipelines and scenes
@@ -62,6 +72,8 @@ type MemoryLimits struct {
 
 // KindStats sums over one kind of resource.
 type KindStats struct {
+	_ struct{}
+
 	Resources     int   `json:"resources" msgpack:"resources"`
 	LogicalBytes  int64 `json:"logical_bytes" msgpack:"logical_bytes"`
 	PhysicalBytes int64 `json:"physical_bytes" msgpack:"physical_bytes"`
@@ -72,6 +84,8 @@ type KindStats struct {
 // ClientStats sums over one connection. Name is the client's own text: quote it
 // before showing it.
 type ClientStats struct {
+	_ struct{}
+
 	ID             uint64 `json:"id" msgpack:"id"` // never 0, and never another connection's
 	PID            int    `json:"pid" msgpack:"pid"`
 	Name           string `json:"name" msgpack:"name"`
@@ -90,6 +104,8 @@ type ClientStats struct {
 
 // Counters count work since the server started.
 type Counters struct {
+	_ struct{}
+
 	Hits            int64 `json:"hits" msgpack:"hits"`     // creations answered with stored content
 	Misses          int64 `json:"misses" msgpack:"misses"` // creations looked up and not found
 	Decodes         int64 `json:"decodes" msgpack:"decodes"`
@@ -116,6 +132,8 @@ type Counters struct {
 
 // ProcessStats describes the process that the server runs in.
 type ProcessStats struct {
+	_ struct{}
+
 	PID         int   `json:"pid" msgpack:"pid"`
 	Goroutines  int   `json:"goroutines" msgpack:"goroutines"`
 	Descriptors int   `json:"descriptors" msgpack:"descriptors"`

@@ -28,6 +28,7 @@ func (f Format) Bytes() int {
 	return 0
 }
 
+// String returns the name of the constant.
 func (f Format) String() string {
 	if f.Bytes() == 0 {
 		return fmt.Sprintf("format %d", uint8(f))

@@ -2,13 +2,17 @@ package protocol
 
 // Trace is a part of a recording of all connections' work.
 type Trace struct {
+	_ struct{}
+
 	Clients []TracedClient `msgpack:"clients"` // those that the events name
 	Events  []TraceEvent   `msgpack:"events"`  // those of one track in order, and not overlapping
 	Dropped int            `msgpack:"dropped"` // events that followed these, and found no room
 }
 
-// TracedClient is as in ClientStats. ID 0 is the server's own work.
+// TracedClient names a connection in a [Trace], as [ClientStats] does. ID 0 is the server's own work.
 type TracedClient struct {
+	_ struct{}
+
 	ID   uint64 `msgpack:"id"`
 	PID  int    `msgpack:"pid"`
 	Name string `msgpack:"name"`
@@ -16,6 +20,8 @@ type TracedClient struct {
 
 // TraceEvent is a stretch of one connection's work, or the moment of a frame.
 type TraceEvent struct {
+	_ struct{}
+
 	Client uint64   `msgpack:"c"`
 	Track  Track    `msgpack:"t"`
 	Work   Activity `msgpack:"w,omitempty"`

@@ -7,6 +7,8 @@ import (
 
 // Options configure a server. The zero value of each is its default.
 type Options struct {
+	_ struct{}
+
 	// Device is "software", a device's number or a part of its name. The default
 	// is the first real GPU that works, else the software renderer.
 	Device string

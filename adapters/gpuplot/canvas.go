@@ -16,6 +16,8 @@ import (
 
 // Options say how a Canvas maps gonum's lengths to the units of a [client.Canvas].
 type Options struct {
+	_ struct{}
+
 	// DPI is the units to an inch. The default is 96, as in package vgimg. A window's canvas
 	// is scaled to its monitor already.
 	DPI float64
