@@ -6,6 +6,7 @@
 # make soak   64 applications that are stopped and killed, with their server, for DURATION, from SEED
 # make fuzz   each fuzz target, for FUZZTIME
 # make docs   docs/commands.md, from the commands
+# make api    records what RELEASE promises: exported names, flags, JSON and the wire
 # make package         a .deb and a tarball, in dist/
 # make verify-package  those, go install and go get, each tried outside the checkout
 
@@ -31,7 +32,7 @@ LINT           := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 SHELL := /bin/bash
 export PATH := $(CURDIR)/.tools/go/bin:$(PATH)
 
-.PHONY: build demo test lint bench bench-targets bench-apps soak fuzz docs package verify-package tools clean
+.PHONY: build demo test lint bench bench-targets bench-apps soak fuzz docs api package verify-package tools clean
 .NOTPARALLEL:
 
 build: tools
@@ -80,6 +81,15 @@ soak: build
 
 docs: tools
 	GPUSRV_UPDATE=1 go test -p 1 -count 1 -run '^TestReference$$' ./cmd/...
+
+api: export GPUSRV_RELEASE = $(RELEASE)
+api: tools
+	@test -n '$(RELEASE)' || { echo 'Name the release, as in: make api RELEASE=v2' >&2; exit 2; }
+	@test ! -e api/$(RELEASE) -o '$(UNRELEASED)' = 1 || \
+		{ echo '$(RELEASE) is recorded. Name the next release, or add UNRELEASED=1 if this one is not out yet.' >&2; exit 2; }
+	rm -f 'api/$(RELEASE)'/*
+	go test -count 1 -run '^Test(API|Schema|Record)$$' ./internal/compat ./cmd/...
+	set -e; for module in $(filter adapters/%,$(MODULES)); do go -C $$module test -count 1 -run '^TestAPI$$' .; done
 
 package: tools
 	@scripts/install-packages dpkg-dev git
