@@ -154,9 +154,17 @@ func (c *Canvas) FillString(face font.Face, at vg.Point, text string) {
 	if face.Font.Size == 0 || text == "" {
 		return
 	}
-	dst := c.dst.Transform(c.matrix.after(placing(at, 1, -1)).transform())
+	if size := face.Font.Size; !(size > 0 && size <= reach) {
+		c.fail(fmt.Errorf("a text cannot have the size %g", size))
+		return
+	}
+	place, err := c.matrix.after(placing(at, 1, -1)).transform("a text")
+	if err != nil {
+		c.fail(err)
+		return
+	}
 	c.fail(c.renderer.withFont(face, func(f *client.Font) {
-		dst.DrawText(text, client.TextOptions{
+		c.dst.Transform(place).DrawText(text, client.TextOptions{
 			Font: f, Size: float32(face.Font.Size), Color: c.color, FromBaseline: true, NoLigatures: true,
 		})
 	}))
@@ -176,11 +184,16 @@ func (c *Canvas) DrawImage(r vg.Rectangle, img image.Image) {
 		return
 	}
 	m := c.matrix.after(placing(vg.Point{X: r.Min.X, Y: r.Max.Y}, size.X.Points()/float64(pixels.X), -size.Y.Points()/float64(pixels.Y)))
+	place, err := m.transform("an image")
+	if err != nil {
+		c.fail(err)
+		return
+	}
 	texture, err := c.renderer.conn.NewTexture(img, client.TextureOptions{Mipmaps: m.leastStretch() < 0.5})
 	if err != nil {
 		c.fail(err)
 		return
 	}
 	defer texture.Release()
-	c.dst.Transform(m.transform()).DrawImage(texture, client.ImageOptions{})
+	c.dst.Transform(place).DrawImage(texture, client.ImageOptions{})
 }

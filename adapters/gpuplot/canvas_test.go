@@ -184,7 +184,7 @@ func TestAMistakeIsReportedAndSparesTheRest(t *testing.T) {
 	r := renderer(t, c)
 	rest := func(v vg.Canvas) { v.Stroke(zigzag()) }
 	want := byGpuplot(t, c, r, gpuplot.Options{}, rest)
-	nan := vg.Length(math.NaN())
+	nan, inf, picture := vg.Length(math.NaN()), vg.Length(math.Inf(1)), check.Noise(1, 4, 4)
 	for name, tc := range map[string]struct {
 		complaint string
 		mistake   func(vg.Canvas)
@@ -195,6 +195,14 @@ func TestAMistakeIsReportedAndSparesTheRest(t *testing.T) {
 		"endless arc": {"arc", func(v vg.Canvas) { v.Fill(vg.Path{{Type: vg.ArcComp, Radius: 9, Angle: math.Inf(1)}}) }},
 		"bad curve":   {"0 control points", func(v vg.Canvas) { v.Fill(vg.Path{{Type: vg.CurveComp}}) }},
 		"no font":     {"font cache", func(v vg.Canvas) { v.FillString(font.Face{Font: font.Font{Size: 9}}, pt(9, 9), "a") }},
+
+		"NaN text":      {"not within", func(v vg.Canvas) { v.FillString(serif(9), pt(nan, 9), "a") }},
+		"endless text":  {"not within", func(v vg.Canvas) { v.FillString(serif(9), pt(9, -inf), "a") }},
+		"far text":      {"not within", func(v vg.Canvas) { v.FillString(serif(9), pt(1e12, 9), "a") }},
+		"NaN text size": {"size", func(v vg.Canvas) { v.FillString(serif(nan), pt(9, 9), "a") }},
+		"NaN text turn": {"not within", func(v vg.Canvas) { v.Push(); v.Rotate(math.NaN()); v.FillString(serif(9), pt(9, 9), "a"); v.Pop() }},
+		"NaN image":     {"not within", func(v vg.Canvas) { v.DrawImage(box(nan, 0, 9, 9), picture) }},
+		"endless image": {"not within", func(v vg.Canvas) { v.DrawImage(box(0, 0, 9, inf), picture) }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			list, err := c.Record(func(dst *client.Canvas) {

@@ -1,12 +1,17 @@
 package gpuplot
 
 import (
+	"fmt"
 	"math"
 
 	"gonum.org/v1/plot/vg"
 
 	"github.com/gpusrv/gpusrv/client"
 )
+
+// reach is the furthest that the server lets a point lie. It would refuse a whole display list
+// for one beyond.
+const reach = 1 << 30
 
 // matrix takes (x, y) to (xx·x + xy·y + dx, yx·x + yy·y + dy). It has gonum's double precision,
 // which a client.Transform lacks.
@@ -30,6 +35,12 @@ func (m matrix) after(n matrix) matrix {
 // leastStretch is the length of the shorter of the two axes' units.
 func (m matrix) leastStretch() float64 { return min(math.Hypot(m.xx, m.yx), math.Hypot(m.xy, m.yy)) }
 
-func (m matrix) transform() client.Transform {
-	return client.Affine(float32(m.xx), float32(m.yx), float32(m.xy), float32(m.yy), float32(m.dx), float32(m.dy))
+// transform refuses what the server would, in the name of the thing that m places.
+func (m matrix) transform(what string) (client.Transform, error) {
+	for _, v := range [...]float64{m.xx, m.yx, m.xy, m.yy, m.dx, m.dy} {
+		if !(math.Abs(v) <= reach) {
+			return client.Transform{}, fmt.Errorf("%s's position or scale has %g, which is not within ±%d", what, v, reach)
+		}
+	}
+	return client.Affine(float32(m.xx), float32(m.yx), float32(m.xy), float32(m.yy), float32(m.dx), float32(m.dy)), nil
 }

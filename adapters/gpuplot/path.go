@@ -9,10 +9,6 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 )
 
-// reach is the furthest that the server lets a point lie. It would refuse a whole display list
-// for one beyond.
-const reach = 1 << 30
-
 // tracer adds transformed points to a path, and keeps an error if it meets one.
 type tracer struct {
 	path   *client.Path
