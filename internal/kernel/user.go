@@ -1,10 +1,14 @@
 package kernel
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
 
+	"github.com/gpusrv/gpusrv/internal/dedupe"
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/glsl"
 	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -18,14 +22,88 @@ const (
 
 var identifier = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9]|_[A-Za-z0-9]){0,63}$`)
 
-// ReadSuffix ends the name of the function that stands for indexing an argument that is only read.
-const ReadSuffix = "_at"
+// readSuffix ends the name of the function that stands for indexing an argument that is only read.
+const readSuffix = "_at"
 
-// Head returns what comes before a user's kernel. A group of zeros is left to that.
+// User is a user's kernel, ready for the compiler.
+type User struct {
+	Source string
+	// Probe is the same with blocks in place of its shared variables, which the driver then
+	// measures. It is empty if there are none.
+	Probe string
+
+	args, sharedBytes int // the second is the device's limit
+}
+
+// NewUser checks a kernel against the device's limits, and adds the declarations of its arguments.
+func NewUser(defines, text glsl.Source, args []protocol.KernelArg, group [3]int, limits *protocol.Limits) (*User, error) {
+	if group == [3]int{} && !strings.Contains(text.String(), "local_size_") {
+		group = [3]int{64, 1, 1}
+	}
+	secret := dedupe.Sum(fmt.Append(nil, defines, text, args))
+	head, err := userHead(args, group, secret[:16])
+	if err := cmp.Or(err, wire.CheckLimit("arguments of a kernel", int64(len(args)), int64(limits.Arguments)), checkGroup(group, limits)); err != nil {
+		return nil, err
+	}
+	for _, a := range args {
+		if !a.Written {
+			defines, text = defines.Calling(a.Name, readSuffix), text.Calling(a.Name, readSuffix)
+		}
+	}
+	cleared, declarations, err := text.Clearing(defines)
+	if err != nil {
+		return nil, wire.Errorf(protocol.CodeShader, "kernel, %v", err)
+	}
+	k := &User{Source: cleared.WithDeclarations(head + declarations + defines.String()), args: len(args), sharedBytes: limits.SharedBytes}
+	if probe, shares := text.Unshared(); shares {
+		k.Probe = probe.WithDeclarations(head + defines.String())
+	}
+	return k, nil
+}
+
+func checkGroup(group [3]int, limits *protocol.Limits) error {
+	if group == [3]int{} {
+		return nil
+	}
+	for i, n := range group {
+		if n < 1 {
+			return wire.Errorf(protocol.CodeInvalid, "a work group cannot be %v", group)
+		}
+		if err := wire.CheckLimit("a work group's size along "+"xyz"[i:i+1], int64(n), int64(limits.GroupSize[i])); err != nil {
+			return err
+		}
+	}
+	return wire.CheckLimit("invocations in a work group", int64(group[0]*group[1]*group[2]), int64(limits.Invocations))
+}
+
+// Vet works out the compiled kernel's shared memory from its probe, if that has compiled, and
+// refuses a kernel that takes anything but its arguments.
+func (k *User) Vet(shader, probe *driver.Shader) error {
+	info := &shader.Info
+	if probe != nil {
+		for _, b := range probe.Info.Bindings {
+			if strings.HasPrefix(b.Name, glsl.SharedPrefix) {
+				info.SharedBytes += b.Bytes
+			}
+		}
+	}
+	for _, b := range info.Bindings {
+		declared := false
+		for i := range k.args {
+			declared = declared || b.Name == fmt.Sprint(BlockPrefix, i)
+		}
+		if !declared || b.Kind != wire.BindStorage {
+			return wire.Errorf(protocol.CodeShader, "the kernel declares the %v %q: it takes only its arguments, which are declared for it, and plain uniforms", b.Kind, b.Name)
+		}
+	}
+	return wire.CheckLimit("bytes of shared memory in a work group", int64(info.SharedBytes), int64(k.sharedBytes))
+}
+
+// userHead returns what comes before a user's kernel. A group of zeros is left to that.
 //
 // Mesa lets atomics and out parameters write to a readonly block. So such an argument's array
 // has a name that the kernel cannot know, made from a secret such as the hash of its text.
-func Head(args []protocol.KernelArg, group [3]int, secret []byte) (string, error) {
+func userHead(args []protocol.KernelArg, group [3]int, secret []byte) (string, error) {
 	var w strings.Builder
 	if group != [3]int{} {
 		fmt.Fprintf(&w, "layout(local_size_x = %d, local_size_y = %d, local_size_z = %d) in;\n", group[0], group[1], group[2])
@@ -44,7 +122,7 @@ func Head(args []protocol.KernelArg, group [3]int, secret []byte) (string, error
 		} else {
 			hidden := fmt.Sprintf("gpusrv_%x_%d", secret, i)
 			fmt.Fprintf(&w, "%s%s %s_get(uint i_) { return %s_get(i_); }\n%[2]s %[3]s%[5]s(uint i_) { return %[4]s[i_]; }\n",
-				Declare(block, hidden, a.Type, false), scalar(a.Type), a.Name, hidden, ReadSuffix)
+				Declare(block, hidden, a.Type, false), scalar(a.Type), a.Name, hidden, readSuffix)
 		}
 		fmt.Fprintf(&w, "#define %s_len %s[%d]\n", a.Name, LenUniform, i)
 	}

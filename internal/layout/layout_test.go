@@ -23,7 +23,7 @@ var mayImport = map[string][]string{
 	"internal/pace":      {"protocol", "internal/wire"},
 	"internal/fault":     {"protocol", "internal/wire", "internal/driver"},
 	"internal/shuffle":   {},
-	"internal/kernel":    {"protocol", "internal/wire"},
+	"internal/kernel":    {"protocol", "internal/wire", "internal/dedupe", "internal/driver", "internal/glsl"},
 	"internal/compute":   {"protocol", "internal/wire", "internal/resources", "internal/driver", "internal/kernel", "internal/shm", "internal/shuffle", "internal/pace"},
 	"internal/glsl":      {"protocol", "internal/wire"},
 	"internal/pipeline":  {"protocol", "internal/wire", "internal/resources", "internal/driver", "internal/pace"},

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"net"
-	"os"
 	"sync"
 	"time"
 
@@ -95,9 +95,14 @@ func (s *service) serve(socket *net.UnixConn, admit func(fd int) bool) {
 		out.sendLast(last)
 	}
 	abandon()
-	s.gpu.stopTrace(c.share)
+	c.finish(err)
+}
+
+// finish frees all that an abandoned connection holds.
+func (c *conn) finish(why error) {
+	c.gpu.stopTrace(c.share)
 	c.loads.Wait()
-	c.logLeftovers(err)
+	c.logLeftovers(why)
 	for h := range c.windows {
 		c.closeWindow(h)
 	}
@@ -121,63 +126,16 @@ func (s *service) serve(socket *net.UnixConn, admit func(fd int) bool) {
 	c.staging.Unmap() // after the last job that writes to it
 }
 
-func (c *conn) greet(socket *net.UnixConn) error {
-	pid, uid, err := wire.Peer(socket)
-	if c.pid = pid; err != nil {
-		return err
+// serveRequests returns why the connection ends. Only with a debug log does it look for leaks.
+func (c *conn) serveRequests() (err error) {
+	debug := c.log.Enabled(c.ctx, slog.LevelDebug)
+	var g growth
+	for err == nil {
+		if err = c.next(); debug && g.steady(c.client.LogicalBytes(), time.Now()) {
+			c.logHoldings("a client grows steadily")
+		}
 	}
-	if uid != os.Geteuid() {
-		return wire.Errorf(protocol.CodeDenied, "this server is user %d's, and you are user %d", os.Geteuid(), uid)
-	}
-	h, err := c.in.Next()
-	if err != nil {
-		return err
-	}
-	if h.Op != wire.OpHello || h.Files != 1 || h.Seq == 0 {
-		return wire.Errorf(protocol.CodeMalformed, "the first message must be a hello, with a sequence number and one descriptor")
-	}
-	var hello wire.Hello
-	if err := c.in.Decode(&hello); err != nil {
-		return err
-	}
-	if hello.Version < 1 {
-		return wire.Errorf(protocol.CodeUnsupported, "protocol version %d is not one of 1 to %d", hello.Version, wire.Version)
-	}
-	if err := wire.CheckLimit("name bytes", int64(len(hello.Name)), wire.MaxName); err != nil {
-		return err
-	}
-	c.name, c.private = hello.Name, hello.Private
-	if c.staging, err = c.mapShared("staging memory", wire.MaxStaging); err != nil {
-		return err
-	}
-	if c.farewell, err = c.span(hello.Farewell); err != nil {
-		return err
-	}
-	c.share.who = resources.Identity{ID: c.newID(), PID: c.pid, Name: c.name, Private: c.private}
-	c.client = c.store.NewClient(c.share.who)
-	c.enter()
-	c.queue.call(c.client.Join)
-	welcome := c.welcome
-	welcome.Version = min(hello.Version, wire.Version)
-	c.out.send(h.Seq, &welcome)
-	return nil
-}
-
-// mapShared maps the one descriptor of the current message.
-func (c *conn) mapShared(what string, limit int64) (shm.Memory, error) {
-	files := c.in.TakeFiles()
-	defer wire.CloseFiles(files)
-	if len(files) != 1 {
-		return nil, wire.Errorf(protocol.CodeMalformed, "%d descriptors came for the %s", len(files), what)
-	}
-	if files[0] == wire.LostFile {
-		return nil, errOutOfFiles()
-	}
-	mem, err := shm.Map(files[0], limit)
-	if err != nil {
-		return nil, wire.Errorf(protocol.CodeInvalid, "the %s is unusable: %v", what, err)
-	}
-	return mem, nil
+	return err
 }
 
 // header returns the next message other than an Ack, answering those.
@@ -214,81 +172,6 @@ func (c *conn) reply(seq uint64, result wire.Message, err error) {
 	if seq != 0 {
 		c.out.send(seq, result)
 	}
-}
-
-// do queues work on an object. Its error waits for the client's next Sync.
-func (c *conn) do(object wire.Handle, run func() error) {
-	c.doWork(object, 0, work{run: run})
-}
-
-// work is what is left to do for a request.
-type work struct {
-	hash func()                                   // if set, on any goroutine, before run
-	run  func() error                             // on the GPU's thread
-	step func(wake func()) (done bool, err error) // in place of run: see job
-	more int                                      // bytes that it holds beyond its payload
-
-	frame bool        // it draws, so it is not bulk whatever its size
-	blame wire.Handle // as in job
-}
-
-// then returns w with something to do to its outcome.
-func (w work) then(finish func(error) error) work {
-	next := w
-	if w.step == nil {
-		next.run = func() error { return finish(w.run()) }
-		return next
-	}
-	next.step = func(wake func()) (done bool, err error) {
-		if done, err = w.step(wake); done {
-			err = finish(err)
-		}
-		return done, err
-	}
-	return next
-}
-
-// doWork hashes a large payload beside the receiving of the next, and wakes the
-// GPU's thread once for small requests that arrived together.
-func (c *conn) doWork(object wire.Handle, bytes int, w work) {
-	const small = 64 << 10
-	j := job{object: object, bytes: bytes, run: w.run, step: w.step, blame: w.blame, work: c.activity, bulk: !w.frame && (bytes > small || w.step != nil)}
-	if w.hash != nil && bytes > small {
-		c.queue.addAfter(w.hash, j)
-		return
-	}
-	if w.hash != nil {
-		w.hash()
-	}
-	c.queue.add(j)
-	if c.unannounced = true; bytes > small {
-		c.announce()
-	}
-}
-
-func (c *conn) announce() {
-	c.unannounced = false
-	c.gpu.signal()
-}
-
-// beside runs a slow request on a goroutine, so that it holds up no later one.
-func (c *conn) beside(run func()) {
-	c.announce()
-	c.loadTurns <- struct{}{}
-	c.loads.Go(func() {
-		defer func() { <-c.loadTurns }()
-		run()
-	})
-}
-
-// refuse queues an error that was found before the work was.
-func (c *conn) refuse(object wire.Handle, err error) {
-	c.do(object, func() error { return err })
-}
-
-// poison is refuse for a creation.
-func (c *conn) poison(h wire.Handle, cause error) {
-	c.do(h, func() error { return c.client.Poison(h, cause) })
 }
 
 // shares reports whether content is to be hashed.

@@ -46,18 +46,6 @@ func (g *growth) steady(bytes int64, now time.Time) bool {
 	return true
 }
 
-// serveRequests runs until the stream ends. Only with a debug log does it look for leaks.
-func (c *conn) serveRequests() (err error) {
-	debug := c.log.Enabled(c.ctx, slog.LevelDebug)
-	var g growth
-	for err == nil {
-		if err = c.next(); debug && g.steady(c.client.LogicalBytes(), time.Now()) {
-			c.logHoldings("a client grows steadily")
-		}
-	}
-	return err
-}
-
 // logLeftovers is for a connection that has ended while the server goes on.
 func (c *conn) logLeftovers(why error) {
 	if c.client == nil || c.service.ctx.Err() != nil || !c.log.Enabled(c.service.ctx, slog.LevelDebug) {

@@ -6,8 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/gpusrv/gpusrv/internal/dedupe"
 )
 
@@ -37,36 +35,6 @@ func newLoader(memory int64) *loader {
 func (l *loader) newPortion() means {
 	all := &l.all
 	return means{newAllowance(all.files.size/2, &all.files), newAllowance(all.pixels.size/2, &all.pixels), newAllowance(all.workers.size-1, &all.workers)}
-}
-
-type allowance struct {
-	units *semaphore.Weighted
-	size  int64
-	of    *allowance // that it is a part of, if any
-}
-
-func newAllowance(size int64, of *allowance) allowance {
-	return allowance{semaphore.NewWeighted(size), size, of}
-}
-
-// reserve lets a request larger than the whole allowance run alone.
-func (a *allowance) reserve(ctx context.Context, n int64) (release func(), err error) {
-	if a == nil {
-		return func() {}, nil
-	}
-	own := min(n, a.size)
-	if err := a.units.Acquire(ctx, own); err != nil {
-		return nil, err
-	}
-	outer, err := a.of.reserve(ctx, n)
-	if err != nil {
-		a.units.Release(own)
-		return nil, err
-	}
-	return func() {
-		outer()
-		a.units.Release(own)
-	}, nil
 }
 
 // claim waits until no other load is working on the same file. Its release may be called again.

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 
+	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -81,4 +82,21 @@ func (c *conn) checkQuota(size int) error {
 		return nil
 	}
 	return cmp.Or(wire.CheckLimit(wire.LimitQuota, int64(size), c.welcome.Quota), wire.CheckLimit(wire.LimitBudget, int64(size), c.budget))
+}
+
+// mapShared maps the one descriptor of the current message.
+func (c *conn) mapShared(what string, limit int64) (shm.Memory, error) {
+	files := c.in.TakeFiles()
+	defer wire.CloseFiles(files)
+	if len(files) != 1 {
+		return nil, wire.Errorf(protocol.CodeMalformed, "%d descriptors came for the %s", len(files), what)
+	}
+	if files[0] == wire.LostFile {
+		return nil, errOutOfFiles()
+	}
+	mem, err := shm.Map(files[0], limit)
+	if err != nil {
+		return nil, wire.Errorf(protocol.CodeInvalid, "the %s is unusable: %v", what, err)
+	}
+	return mem, nil
 }

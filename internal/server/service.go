@@ -39,7 +39,7 @@ type service struct {
 	commonPress *glyph.Press
 	loader      *loader
 	merger      merger
-	buffers     buffers
+	buffers     bytePool
 	files       fileTable
 	syncs       sync.Pool // of *syncing
 	drawings    sync.Pool // of *drawing
