@@ -56,7 +56,9 @@ func (p *peer) write(data []byte, files ...int) {
 	if len(files) > 0 {
 		rights = unix.UnixRights(files...)
 	}
-	_, _, _ = p.socket.WriteMsgUnix(data, rights, nil)
+	if n, _, err := p.socket.WriteMsgUnix(data, rights, nil); err == nil { // one sendmsg takes only what fits
+		_, _ = p.socket.Write(data[n:])
+	}
 }
 
 func frame(op wire.Op, length, files int, body string) []byte {
