@@ -94,9 +94,9 @@ func (p *Pass) SetIndices(r BufferRange, of Component) {
 	case !p.hasPipeline():
 		p.keep(p.errPipeline())
 	case of != Uint16 && of != Uint32:
-		p.keep(p.bindRange(wire.StepIndices, Uint16.Bytes(), r, wire.Errorf(ErrInvalid, "indices are Uint16 or Uint32")))
+		p.keep(p.bindRange(wire.StepIndices, 2, r, wire.Errorf(ErrInvalid, "indices are Uint16 or Uint32")))
 	default:
-		p.keep(p.bindRange(wire.StepIndices, of.Bytes(), r, nil))
+		p.keep(p.bindRange(wire.StepIndices, wire.ComponentBytes(of), r, nil))
 	}
 }
 

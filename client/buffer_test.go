@@ -80,7 +80,7 @@ func TestEachComponentType(t *testing.T) {
 					client.VertexLayout{Stride: 12, Attributes: []client.Attribute{{Name: "a", Offset: 4, Type: tc.of, Count: 2}}})
 				vertices := bufferOf(t, c, slices.Concat(check.Bytes(1, 16), tc.data)...)
 				check.Shows(t, rendered(t, c, 4, 1, func(p *client.Pass) {
-					p.Use(pipeline)
+					p.SetPipeline(pipeline)
 					p.SetVertices(0, vertices.All())
 					p.Draw(client.DrawOptions{First: 1, Count: 1})
 				}), strip(white, color.RGBA{}, color.RGBA{}, color.RGBA{}), 0)
@@ -100,7 +100,7 @@ func TestInstancesWithAMatrixEach(t *testing.T) {
 	}
 	picks, each := bufferOf[byte](t, c, 1, 0, 0, 1), bufferOf(t, c, numbers...)
 	check.Shows(t, rendered(t, c, 4, 1, func(p *client.Pass) {
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		p.SetVertices(0, picks.All())
 		p.SetVertices(1, client.BufferRange{Buffer: each, Offset: 4})
 		p.Draw(client.DrawOptions{Count: 2, Instances: 2, FirstInstance: 1})
@@ -116,7 +116,7 @@ func TestIndices(t *testing.T) {
 	}
 	vertices, short, long := bufferOf(t, c, data...), bufferOf[uint16](t, c, 0, 0, 65_535, 1), bufferOf[uint32](t, c, 1<<31, 70_000, 1, 1<<31)
 	check.Shows(t, rendered(t, c, 4, 1, func(p *client.Pass) {
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		p.SetVertices(0, vertices.All())
 		p.SetIndices(client.BufferRange{Buffer: short, Offset: 2}, client.Uint16)
 		p.DrawIndexed(client.DrawOptions{First: 1, Count: 2})
@@ -132,7 +132,7 @@ func TestIndicesAreCheckedAgainOnceTheyChange(t *testing.T) {
 	vertices, indices := bufferOf[float32](t, c, 0, 1), bufferOf[uint32](t, c, 1, 99)
 	draw := func() error {
 		rendered(t, c, 4, 1, func(p *client.Pass) {
-			p.Use(pipeline)
+			p.SetPipeline(pipeline)
 			p.SetVertices(0, vertices.All())
 			p.SetIndices(indices.All(), client.Uint32)
 			p.DrawIndexed(client.DrawOptions{Count: 1})
@@ -145,7 +145,7 @@ func TestIndicesAreCheckedAgainOnceTheyChange(t *testing.T) {
 	check.OK(t, indices.Write(0, make([]byte, 8)))
 	check.OK(t, draw())
 	rendered(t, c, 1, 1, func(p *client.Pass) {
-		p.Use(overwrite)
+		p.SetPipeline(overwrite)
 		p.SetBuffer("Data", indices.All())
 		p.Draw(three)
 	})
@@ -165,7 +165,7 @@ func TestBlocksTakeRangesOfBuffers(t *testing.T) {
 	}
 	buffer := bufferOf(t, c, numbers...)
 	check.Shows(t, rendered(t, c, 2, 1, func(p *client.Pass) {
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		p.SetBuffer("First", client.BufferRange{Buffer: buffer, Offset: 512})
 		p.SetBuffer("Second", buffer.All())
 		p.SetBuffer("List", client.BufferRange{Buffer: buffer, Offset: 256, Size: 40})
@@ -185,7 +185,7 @@ func TestADrawDoesNotSeeWhatTheNextOneWrites(t *testing.T) {
 	buffer := bufferOf[float32](t, c, 1)
 	check.Shows(t, rendered(t, c, 256, 256, func(p *client.Pass) {
 		for _, pipeline := range []*client.Pipeline{erase, show, erase} {
-			p.Use(pipeline)
+			p.SetPipeline(pipeline)
 			p.SetBuffer("Data", buffer.All())
 			p.Draw(three)
 			if pipeline == erase { // the buffer is its own by now, so the next write is in place
@@ -200,7 +200,7 @@ func TestADrawSeesWhatTheLastOneWrote(t *testing.T) {
 	count := covering(t, c, "buffer Count { uint n; }; out vec4 colour; void main() { colour = vec4(vec3(atomicAdd(n, 10u)) / 255.0, 1.0); }")
 	buffer := bufferOf[uint32](t, c, 5)
 	check.Shows(t, rendered(t, c, 3, 1, func(p *client.Pass) {
-		p.Use(count)
+		p.SetPipeline(count)
 		p.SetBuffer("Count", buffer.All())
 		for x := range 3 {
 			column(p, x)
@@ -234,7 +234,7 @@ func TestABadDrawIsLeftOut(t *testing.T) {
 		func(p *client.Pass) { p.SetTexture("picture", picture, nearest) },
 	}
 	prepare := func(p *client.Pass, with *client.Pipeline, omitted int) {
-		p.Use(with)
+		p.SetPipeline(with)
 		for i, set := range setters {
 			if i != omitted {
 				set(p)
@@ -288,8 +288,8 @@ func TestABadDrawIsLeftOut(t *testing.T) {
 		{client.ErrInvalid, "no sampler", then(func(p *client.Pass) { p.SetTexture("picture", picture, client.Sampler{Anisotropy: 17}) })},
 		{client.ErrHandle, "nil", then(func(p *client.Pass) { p.SetTexture("picture", nil, nearest) })},
 		{client.ErrInvalid, "depth cannot be cleared to 2", func(p *client.Pass) { p.ClearDepth(2, 0) }},
-		{client.ErrLimit, "viewport", then(func(p *client.Pass) { p.SetViewport(image.Rect(0, 0, c.Info().MaxSide+1, 1)) })},
-		{client.ErrHandle, "the pipeline is nil", then(func(p *client.Pass) { p.Use(nil) })},
+		{client.ErrLimit, "viewport", then(func(p *client.Pass) { p.SetViewport(image.Rect(0, 0, c.Info().TextureSide+1, 1)) })},
+		{client.ErrHandle, "the pipeline is nil", then(func(p *client.Pass) { p.SetPipeline(nil) })},
 		{client.ErrHandle, "released", then(func(p *client.Pass) {
 			prepare(p, doomed, -1)
 			doomed.Release()

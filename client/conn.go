@@ -90,13 +90,13 @@ type Conn struct {
 type Info struct {
 	_ struct{}
 
-	Renderer string  // the driver's name for the device
-	Software bool    // the device is the CPU
-	MaxSide  int     // a longer texture is kept in pieces, which are slower to draw
-	Dedup    bool    // equal content is stored once
-	Headless bool    // windows are off screen
-	Quota    int64   // the logical bytes that this connection may hold
-	Scale    float32 // the desktop's pixels to a unit, which a new window starts with
+	Renderer    string  // the driver's name for the device
+	Software    bool    // the device is the CPU
+	TextureSide int     // a longer texture is kept in pieces, which are slower to draw
+	Dedup       bool    // equal content is stored once
+	Headless    bool    // windows are off screen
+	QuotaBytes  int64   // the logical bytes that this connection may hold
+	Scale       float32 // the desktop's pixels to a unit, which a new window starts with
 }
 
 // Stats is the server's account of its memory. See [protocol.Stats] for its fields.
@@ -205,7 +205,7 @@ func (c *Conn) attach(ctx context.Context, socket *net.UnixConn) error {
 		return err
 	}
 	c.onDemand = w.OnDemand
-	c.info.Store(&Info{Renderer: w.Renderer, Software: w.Software, MaxSide: w.MaxSide, Dedup: w.Dedup, Headless: w.Headless, Quota: w.Quota, Scale: cmp.Or(w.Scale, 1)})
+	c.info.Store(&Info{Renderer: w.Renderer, Software: w.Software, TextureSide: w.MaxSide, Dedup: w.Dedup, Headless: w.Headless, QuotaBytes: w.Quota, Scale: cmp.Or(w.Scale, 1)})
 	return nil
 }
 

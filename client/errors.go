@@ -10,10 +10,10 @@ import (
 // amount allowed. See [protocol.Error] for its fields.
 type Error = protocol.Error
 
-// Code is the kind of an [Error]: one of the Err constants, or one that a later server adds.
+// Code is the kind of an [Error]: one of the Err constants, or another of those in package protocol.
 type Code = protocol.Code
 
-// The kinds of failure, for errors.Is.
+// The kinds of failure, for errors.Is. A request that the server is too old for matches [errors.ErrUnsupported].
 const (
 	ErrHandle  = protocol.CodeHandle  // the resource is released, or another connection's
 	ErrInvalid = protocol.CodeInvalid // an argument is out of range
@@ -26,9 +26,8 @@ const (
 	ErrLost    = protocol.CodeLost    // the content or the work went with a server, and has not come back
 	ErrDevice  = protocol.CodeDevice  // the driver failed, or is out of memory
 
-	ErrDenied      = protocol.CodeDenied      // the server is another user's
-	ErrUnsupported = protocol.CodeUnsupported // the server is too old for the request; it matches errors.ErrUnsupported
-	ErrMalformed   = protocol.CodeMalformed   // one side could not read the other's message, and the connection has ended
+	ErrDenied    = protocol.CodeDenied    // the server is another user's
+	ErrMalformed = protocol.CodeMalformed // one side could not read the other's message, and the connection has ended
 )
 
 // ErrClosed means that the connection has ended, at either side.

@@ -137,8 +137,11 @@ func (a *Array[T]) AssignContext(ctx context.Context, x Operand[T], progress Pro
 // Fill sets every element.
 func (a *Array[T]) Fill(v T) error { return a.Assign(Const(v)) }
 
-// Reduce makes one value of all of e's, and waits as Sync does. If ctx ends first, the work stops.
-func (e Expr[T]) Reduce(ctx context.Context, r Reduction, progress Progress) (value T, err error) {
+// Reduce makes one value of all of e's, and waits as Sync does.
+func (e Expr[T]) Reduce(r Reduction) (T, error) { return e.ReduceContext(context.Background(), r, nil) }
+
+// ReduceContext is Reduce for long work, which stops if ctx ends first.
+func (e Expr[T]) ReduceContext(ctx context.Context, r Reduction, progress Progress) (value T, err error) {
 	f, err := formulaOf(e.term, nil)
 	if err != nil {
 		return value, err
@@ -153,7 +156,7 @@ func (e Expr[T]) Reduce(ctx context.Context, r Reduction, progress Progress) (va
 }
 
 // Sum is Reduce with ReduceSum.
-func (e Expr[T]) Sum() (T, error) { return e.Reduce(context.Background(), ReduceSum, nil) }
+func (e Expr[T]) Sum() (T, error) { return e.Reduce(ReduceSum) }
 
 // Sum adds all elements.
 func (a *Array[T]) Sum() (T, error) { return a.Expr().Sum() }
@@ -197,7 +200,7 @@ func (c *Conn) followOnce(ctx context.Context, progress Progress, request func()
 			progress(done, int64(total))
 		}
 	}
-	if err = p.wait(); errors.Is(err, protocol.CodeCancelled) {
+	if err = p.wait(); errors.Is(err, wire.CodeCancelled) {
 		err = context.Cause(ctx)
 	} else if err == nil && progress != nil {
 		progress(int64(total), int64(total))

@@ -54,7 +54,7 @@ func ExampleNewHostArray() {
 	}
 
 	// Whole numbers wrap, so the sum is of wider ones.
-	fmt.Println(must(client.Convert[uint32](samples).Reduce(context.Background(), client.ReduceSum, func(done, total int64) {
+	fmt.Println(must(client.Convert[uint32](samples).ReduceContext(context.Background(), client.ReduceSum, func(done, total int64) {
 		fmt.Println(done, "of", total)
 	})))
 	// Output:
@@ -152,7 +152,7 @@ func ExampleConn_MemInfo() {
 		fmt.Println(b.Bytes, b.State)
 	}
 	must(c.GC())
-	fmt.Println(must(c.MemInfo()).Pooled, "pooled")
+	fmt.Println(must(c.MemInfo()).PooledBytes, "pooled")
 	// Output:
 	// 4096 held
 	// 1024 pooled

@@ -31,7 +31,7 @@ func ExampleCanvas_Render() {
 	canvas := frame.Canvas()
 	canvas.Clear(color.White)
 	canvas.Render(client.PassOptions{Samples: 4}, func(p *client.Pass) {
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		p.SetVertices(0, triangle.All())
 		p.SetFloats("tint", 0, 0, 1, 1)
 		p.Draw(client.DrawOptions{Count: 3})

@@ -24,11 +24,12 @@ func ExampleVector() {
 			log.Fatal(err)
 		}
 	}
-	fmt.Printf("%+v\n", v.Counters())
+	moved := v.Counters()
+	fmt.Println(moved.UploadedBytes, "bytes up and", moved.DownloadedBytes, "down")
 	// Output:
 	// [2 4]
 	// [2 4]
-	// {UploadedBytes:12 DownloadedBytes:8}
+	// 12 bytes up and 8 down
 }
 
 func ExampleVector_Upload() {

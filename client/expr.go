@@ -56,8 +56,8 @@ func Random[T Number](seed uint64) Expr[T] {
 	return valued[T](wire.TermUniform, binary.LittleEndian.AppendUint64(nil, seed))
 }
 
-// Normal is Random with a mean of 0 and a standard deviation of 1.
-func Normal[T Number](seed uint64) Expr[T] {
+// RandomNormal is Random with a mean of 0 and a standard deviation of 1.
+func RandomNormal[T Number](seed uint64) Expr[T] {
 	return valued[T](wire.TermNormal, binary.LittleEndian.AppendUint64(nil, seed))
 }
 

@@ -224,7 +224,7 @@ func conversion[To, From client.Number](t *testing.T, c *client.Conn) (_ client.
 		inputs = append(inputs, narrowed[From](z))
 		if z = widened(narrowed[From](z)); clamps && cmplx.IsNaN(z) {
 			z = 0
-		} else if clamps && !client.TypeOf[From]().Integer() {
+		} else if clamps && !wire.IsInteger(client.TypeOf[From]()) {
 			z = complex(min(max(real(z), ends[0]), ends[1]), 0)
 		}
 		want = append(want, narrowed[To](z))
@@ -247,8 +247,8 @@ func generates[T client.Number](t *testing.T, c *client.Conn) {
 	elem, a := client.TypeOf[T](), zeroArray[T](t, c, 3, n)
 	generate := func(seed uint64) []T {
 		exprs := []client.Expr[T]{client.Index[T](), client.Random[T](seed)}
-		if !elem.Integer() {
-			exprs = append(exprs, client.Normal[T](seed))
+		if !wire.IsInteger(elem) {
+			exprs = append(exprs, client.RandomNormal[T](seed))
 		}
 		check.OK(t, a.Assign(inTurn(n, exprs...)))
 		return check.Must(a.Values())
@@ -265,12 +265,12 @@ func generates[T client.Number](t *testing.T, c *client.Conn) {
 	near(t, "the share that another seed leaves", float64(same)/n, 0, 0.01)
 
 	low, span := 0.0, 1.0
-	if elem.Integer() {
+	if wire.IsInteger(elem) {
 		span = math.Ldexp(1, 8*int(elem.Bytes()))
 		low = -span / 2 * oneIf[float64](elem == protocol.ElemInt32)
 	}
 	parts := []func(complex128) float64{func(z complex128) float64 { return real(z) }, func(z complex128) float64 { return imag(z) }}
-	for _, part := range parts[:1+oneIf[uint8](elem.Complex())] {
+	for _, part := range parts[:1+oneIf[uint8](wire.IsComplex(elem))] {
 		var bins [8]float64
 		var mean, square, tails float64
 		for i := range n {
@@ -281,7 +281,7 @@ func generates[T client.Number](t *testing.T, c *client.Conn) {
 		for _, share := range bins {
 			near(t, "the share in an eighth of the range", share, 0.125, 0.015)
 		}
-		if !elem.Integer() {
+		if !wire.IsInteger(elem) {
 			near(t, "mean", mean, 0, 0.04)
 			near(t, "variance", square, 1, 0.06)
 			near(t, "the share beyond 2", tails, 0.0455, 0.01)
@@ -315,13 +315,13 @@ func reducedAlong[T client.Number](data []T, how client.Reduction, outer, n, inn
 
 // reducible returns elements whose reduction is exact, and depends on each or has a rare winner.
 func reducible[T client.Number](r *rand.Rand, how client.Reduction, n int) []T {
-	data, whole := smallWholes[T](r, n), client.TypeOf[T]().Integer()
+	data, whole := smallWholes[T](r, n), wire.IsInteger(client.TypeOf[T]())
 	for i := range data {
 		switch {
 		case how == client.ReduceProduct && whole:
 			data[i] = 2*data[i] + 1
 		case how == client.ReduceProduct:
-			data[i] = narrowed[T]([]complex128{1, -1, 1i}[r.IntN(2+int(oneIf[uint8](client.TypeOf[T]().Complex())))])
+			data[i] = narrowed[T]([]complex128{1, -1, 1i}[r.IntN(2+int(oneIf[uint8](wire.IsComplex(client.TypeOf[T]()))))])
 		case how != client.ReduceSum: // all lie on the side of zero that would let padding win
 			data[i] = narrowed[T](complex(float64(1+r.IntN(1<<20))*(1-2*oneIf[float64](how == client.ReduceMax)), 0))
 		}
@@ -335,8 +335,8 @@ func reduces[T client.Number](t *testing.T, c *client.Conn) {
 		for _, dims := range someShapes(r, 11) {
 			data, ordered := reducible[T](r, how, dims.Len()), how >= client.ReduceMin
 			a, what := arrayOf(t, c, dims, data), fmt.Sprint("reduction ", how, " of ", dims)
-			got, err := a.Expr().Reduce(t.Context(), how, nil)
-			if ordered && (len(data) == 0 || client.TypeOf[T]().Complex()) {
+			got, err := a.Expr().Reduce(how)
+			if ordered && (len(data) == 0 || wire.IsComplex(client.TypeOf[T]())) {
 				check.Is(t, err, client.ErrInvalid)
 			} else {
 				check.OK(t, err)
@@ -346,7 +346,7 @@ func reduces[T client.Number](t *testing.T, c *client.Conn) {
 				less := check.Must(a.ReduceAxis(how, axis))
 				check.Equal(t, "shape", less.Dims().String(), slices.Concat(dims[:axis], dims[axis+1:]).String())
 				got, err := less.Values()
-				if less.Release(); ordered && (n == 0 || client.TypeOf[T]().Complex()) {
+				if less.Release(); ordered && (n == 0 || wire.IsComplex(client.TypeOf[T]())) {
 					check.Is(t, err, client.ErrInvalid)
 					continue
 				}
@@ -362,7 +362,7 @@ func TestNaNWinsAReduction(t *testing.T) {
 	data[517] = float32(math.NaN())
 	a := arrayOf(t, gpusrvtest.Connect(t), nil, data)
 	for how := range client.ReduceMax + 1 {
-		check.Equal(t, "whole", math.IsNaN(float64(check.Must(a.Expr().Reduce(t.Context(), how, nil)))), true)
+		check.Equal(t, "whole", math.IsNaN(float64(check.Must(a.Expr().Reduce(how)))), true)
 		check.Equal(t, "along", math.IsNaN(float64(drained(a.ReduceAxis(how, 0))[0])), true)
 	}
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"errors"
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/wire"
@@ -82,8 +83,8 @@ func (r *replies) resume(news RecoveredEvent) {
 	for _, in := range r.inboxes {
 		merged := news
 		if old := in.news; old != nil {
-			if merged.Lost += old.Lost; old.Guilty {
-				merged.Cause, merged.Guilty = old.Cause, true
+			if merged.Lost += old.Lost; errors.Is(old.Cause, ErrGuilty) {
+				merged.Cause = old.Cause
 			}
 		}
 		in.news = &merged

@@ -103,13 +103,12 @@ type KernelInfo struct {
 	// Resident is the most groups that the device runs at once, going by their invocations;
 	// registers and shared memory can make it fewer. It is 0 if the device does not tell.
 	Resident int
-	Limits   Limits
 }
 
 // Info describes k.
 func (k *Kernel) Info() KernelInfo {
 	g, l := k.program.info.Group, k.limits
-	info := KernelInfo{Group: g, SharedBytes: k.program.info.SharedBytes, Limits: l}
+	info := KernelInfo{Group: g, SharedBytes: k.program.info.SharedBytes}
 	if l.WarpSize > 0 {
 		info.Resident = l.Processors * (l.Warps / ((g[0]*g[1]*g[2] + l.WarpSize - 1) / l.WarpSize))
 	}

@@ -149,8 +149,7 @@ func TestSharedMemory(t *testing.T) {
 	info := k.Info()
 	check.Equal(t, "group", info.Group, [3]int{32, 1, 1})
 	check.Equal(t, "shared bytes", info.SharedBytes, 256*4+32*16)
-	check.Equal(t, "limits", info.Limits, check.Must(c.Limits()))
-	check.Equal(t, "whether it says how many groups fit", info.Resident > 0, info.Limits.Processors > 0)
+	check.Equal(t, "whether it says how many groups fit", info.Resident > 0, check.Must(c.Limits()).Processors > 0)
 	data := make([]float32, 32)
 	for i := range data {
 		data[i] = float32(i)
@@ -159,7 +158,7 @@ func TestSharedMemory(t *testing.T) {
 	check.OK(t, k.Run(over(arrayOf(t, c, nil, data), dst)))
 	sameBits(t, "results", check.Must(dst.Values()), slices.Repeat([]float32{31}, 32))
 
-	allowed := info.Limits.SharedBytes
+	allowed := check.Must(c.Limits()).SharedBytes
 	check.Equal(t, "the most shared bytes", kernelOf(t, c, sharing(allowed/4-128)).Info().SharedBytes, allowed)
 	for _, asked := range []int{allowed + 16, 1 << 20} {
 		refusal := overLimit(t, failureOf(c.NewKernel(sharing(asked/4-128))))

@@ -52,7 +52,7 @@ func (b *Buffer) SetLabel(label string) error { return b.res.setLabel(label) }
 func (m *Mesh) SetLabel(label string) error { return m.buffer.res.setLabel(label) }
 
 // SetLabel names the texture array in statistics: see [Texture.SetLabel].
-func (l *TextureArray) SetLabel(label string) error { return l.res.setLabel(label) }
+func (a *TextureArray) SetLabel(label string) error { return a.res.setLabel(label) }
 
 // SetLabel names the depth buffer in statistics: see [Texture.SetLabel].
 func (d *DepthBuffer) SetLabel(label string) error { return d.res.setLabel(label) }

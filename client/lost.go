@@ -126,7 +126,7 @@ func (g *Geometry) Lost() error { return g.res.lost() }
 func (k *Kernel) Lost() error { return k.program.res.lost() }
 
 // Lost is nil unless the texture array has not come back after a recovery: see [Texture.Lost].
-func (l *TextureArray) Lost() error { return l.res.lost() }
+func (a *TextureArray) Lost() error { return a.res.lost() }
 
 // Lost is nil unless the mesh has not come back after a recovery: see [Texture.Lost].
 func (m *Mesh) Lost() error { return m.buffer.res.lost() }

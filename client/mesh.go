@@ -13,6 +13,8 @@ import (
 
 // MeshVertex is one corner of a Mesh.
 type MeshVertex struct {
+	_ struct{}
+
 	Pos    Vec3
 	Normal Vec3     // with none, each triangle is flat, and lines and points are unlit
 	UV     [2]Point // two sets, for a material's maps to choose from
@@ -84,11 +86,11 @@ type Material struct {
 	NormalMap            Map     // in tangent space
 	NormalScale          float32 // of that map's x and y; 0 for 1
 	OcclusionMap         Map     // in red
-	Occlusion            float32 // how much of that applies; 0 for 1
+	OcclusionStrength    float32 // how much of that applies; 0 for 1
 	EmissiveMap          Map
 
 	Alpha       AlphaMode
-	CutBelow    float32 // with AlphaMask, the least alpha that shows
+	AlphaCutoff float32 // with AlphaMask, the least alpha that shows
 	DoubleSided bool
 	Unlit       bool
 }
@@ -144,7 +146,7 @@ func (n *Node) SetMesh(mesh *Mesh, m Material) *Node {
 		base, alpha := linear(m.Color)
 		record.Material = wire.Material{
 			Color: [4]float32{base.X, base.Y, base.Z, alpha}, Emissive: m.Emissive, Metallic: m.Metallic, Roughness: m.Roughness,
-			NormalScale: cmp.Or(m.NormalScale, 1), Occlusion: cmp.Or(m.Occlusion, 1), CutBelow: m.CutBelow,
+			NormalScale: cmp.Or(m.NormalScale, 1), Occlusion: cmp.Or(m.OcclusionStrength, 1), CutBelow: m.AlphaCutoff,
 			Alpha: m.Alpha, DoubleSided: bit(m.DoubleSided), Unlit: bit(m.Unlit),
 		}
 		for i, given := range [wire.MapCount]*Map{&m.ColorMap, &m.MetallicRoughnessMap, &m.NormalMap, &m.OcclusionMap, &m.EmissiveMap} {

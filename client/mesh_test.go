@@ -97,7 +97,7 @@ var (
 
 func unlit(c color.Color) client.Material { return client.Material{Color: c, Unlit: true} }
 
-func atDepth(z float32) client.Mat4 { return client.Translation(client.V3(0, 0, z)) }
+func atDepth(z float32) client.Mat4 { return client.Translate3D(client.V3(0, 0, z)) }
 
 func inStudios(t *testing.T, tests map[string]func(studio)) {
 	c := gpusrvtest.Connect(t)
@@ -109,14 +109,14 @@ func inStudios(t *testing.T, tests map[string]func(studio)) {
 func TestMeshGeometry(t *testing.T) {
 	inStudios(t, map[string]func(studio){
 		"the nearer hides the further": func(s studio) {
-			s.wall(unlit(scarlet)).SetMatrix(client.Rotation(client.V3(0, 1, 0), math.Pi/3).Then(client.Scaling(client.V3(2, 1, 1))))
+			s.wall(unlit(scarlet)).SetMatrix(client.Rotate3D(client.V3(0, 1, 0), math.Pi/3).Then(client.Scale3D(client.V3(2, 1, 1))))
 			s.wall(unlit(cobalt))
 			s.wall(unlit(emerald)).SetMatrix(atDepth(-2))
 			s.wall(unlit(emerald)).SetMatrix(atDepth(10)) // before the near plane
 			s.shows(func(x, _ float64) shade { return shadeOf([]color.Color{scarlet, cobalt}[int(x/16)]) })
 		},
 		"a back is not drawn": func(s studio) {
-			n := s.wall(unlit(scarlet)).SetMatrix(client.Rotation(client.V3(0, 1, 0), math.Pi))
+			n := s.wall(unlit(scarlet)).SetMatrix(client.Rotate3D(client.V3(0, 1, 0), math.Pi))
 			s.isAll(shade{})
 			s.camera.Add().SetLight(client.Light{})
 			n.SetMesh(wall(s.T, s.c), client.Material{Roughness: 1, DoubleSided: true})
@@ -124,7 +124,7 @@ func TestMeshGeometry(t *testing.T) {
 		},
 		"a mirror image keeps its front": func(s studio) {
 			s.camera.Add().SetLight(client.Light{})
-			s.wall(matt).SetMatrix(client.Scaling(client.V3(-3, 1, 0.5)))
+			s.wall(matt).SetMatrix(client.Scale3D(client.V3(-3, 1, 0.5)))
 			s.isAll(glow(chalk(1)))
 			s.camera.SetTransform(client.Scale(1, -1).Then(client.Translate(0, 32)))
 			s.isAll(glow(chalk(1)))
@@ -134,7 +134,7 @@ func TestMeshGeometry(t *testing.T) {
 			s.isAll(shadeOf(scarlet))
 		},
 		"perspective": func(s studio) {
-			s.wall(unlit(scarlet)).SetMatrix(client.Translation(client.V3(1, 1, 0)))
+			s.wall(unlit(scarlet)).SetMatrix(client.Translate3D(client.V3(1, 1, 0)))
 			for _, far := range []float64{10, math.Inf(1)} {
 				s.camera.SetCamera(client.Camera{
 					Viewport: client.XYWH(0, 0, 32, 32), Projection: client.Perspective(math.Pi/2, 1, 1, float32(far)),
@@ -186,7 +186,7 @@ func TestMeshLightsAndTheirLimit(t *testing.T) {
 			s.wall(matt)
 			light := s.camera.Add().SetLight(client.Light{Color: emerald, Intensity: 0.5, Direction: client.V3(0, -4, -3)})
 			s.isAll(radiance(0, 0.5*chalk(0.6), 0))
-			light.SetLight(client.Light{}).SetMatrix(client.Rotation(client.V3(0, 1, 0), math.Pi/3).Then(atDepth(500)))
+			light.SetLight(client.Light{}).SetMatrix(client.Rotate3D(client.V3(0, 1, 0), math.Pi/3).Then(atDepth(500)))
 			s.isAll(glow(chalk(0.5)))
 			light.SetLight(client.Light{Direction: client.V3(0, 0, 1)})
 			s.isAll(glow(0))
@@ -260,7 +260,7 @@ func TestMeshMaterials(t *testing.T) {
 			s.isAll(shadeOf(scarlet))
 		},
 		"a mask cuts": func(s studio) {
-			s.wall(client.Material{Unlit: true, Alpha: client.AlphaMask, CutBelow: 0.5, ColorMap: s.texels(2, sheer, color.NRGBA{0, 0, 0xff, 0x99})})
+			s.wall(client.Material{Unlit: true, Alpha: client.AlphaMask, AlphaCutoff: 0.5, ColorMap: s.texels(2, sheer, color.NRGBA{0, 0, 0xff, 0x99})})
 			s.wall(unlit(emerald)).SetMatrix(atDepth(-1))
 			s.shows(func(x, _ float64) shade { return shadeOf([]color.Color{emerald, cobalt}[int(x/16)]) })
 		},
@@ -296,7 +296,7 @@ func TestMeshMaterials(t *testing.T) {
 		"occlusion is red, and dims only ambient light": func(s studio) {
 			s.camera.Add().SetLight(client.Light{Kind: client.LightAmbient, Color: scarlet, Intensity: 0.5})
 			s.camera.Add().SetLight(client.Light{Color: cobalt})
-			s.wall(client.Material{Roughness: 1, Occlusion: 0.5, OcclusionMap: s.texels(1, color.NRGBA{0x33, 0xff, 0xff, 0xff})})
+			s.wall(client.Material{Roughness: 1, OcclusionStrength: 0.5, OcclusionMap: s.texels(1, color.NRGBA{0x33, 0xff, 0xff, 0xff})})
 			s.isAll(radiance(0.5*skyGain*0.6, 0, chalk(1)))
 		},
 		"emission needs no light": func(s studio) {
@@ -323,9 +323,9 @@ func TestANormalMapsDirections(t *testing.T) {
 		"green":                {up, 0, 0, client.Identity(), client.V3(0, 0.6, 0.8)},
 		"scaled":               {right, 0, 0.5, client.Identity(), client.V3(0.3, 0, 0.8).Unit()},
 		"mirrored coordinates": {right, 1, 0, client.Identity(), client.V3(-0.6, 0, 0.8)},
-		"a mirrored node":      {right, 0, 0, client.Scaling(client.V3(-1, 1, 1)), client.V3(-0.6, 0, 0.8)},
-		"a turned node":        {right, 0, 0, client.Rotation(half, math.Pi/2), client.V3(0, 0.6, 0.8)},
-		"from behind":          {up, 0, 0, client.Rotation(client.V3(0, 1, 0), math.Pi), client.V3(0, -0.6, 0.8)},
+		"a mirrored node":      {right, 0, 0, client.Scale3D(client.V3(-1, 1, 1)), client.V3(-0.6, 0, 0.8)},
+		"a turned node":        {right, 0, 0, client.Rotate3D(half, math.Pi/2), client.V3(0, 0.6, 0.8)},
+		"from behind":          {up, 0, 0, client.Rotate3D(client.V3(0, 1, 0), math.Pi), client.V3(0, -0.6, 0.8)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := s
@@ -350,7 +350,7 @@ func TestEqualMeshesAreOneDrawCall(t *testing.T) {
 		ink := []color.Color{scarlet, cobalt}[want.Pix[4*i]%2]
 		want.Set(i%32, i/32, ink)
 		at := client.V3((float32(i%32)+0.5)/16-1, 1-(float32(i/32)+0.5)/16, 0)
-		s.camera.Add().SetMesh(meshes[i%2], unlit(ink)).SetMatrix(client.Scaling(client.V3(1, 1, 1).Mul(1.0 / 32)).Then(client.Translation(at)))
+		s.camera.Add().SetMesh(meshes[i%2], unlit(ink)).SetMatrix(client.Scale3D(client.V3(1, 1, 1).Mul(1.0 / 32)).Then(client.Translate3D(at)))
 	}
 	check.Equal(t, "draw calls, with a second material", drawCallsOf(t, s.c, s.scene), one+1)
 	check.Shows(t, lastCommit(t, s.c, s.scene), want, 3)

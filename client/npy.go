@@ -175,7 +175,7 @@ func (n *npyFile) send(c *Conn, handle wire.Handle, private bool) error {
 
 // checkNPYQuota spares reading a file that the server is sure to refuse.
 func checkNPYQuota(c *Conn, h npy.Header) error {
-	return wire.CheckLimit(wire.LimitQuota, npyBytes(h), c.Info().Quota)
+	return wire.CheckLimit(wire.LimitQuota, npyBytes(h), c.Info().QuotaBytes)
 }
 
 // keepIfWhole releases an array unless both this side and the server have filled it.

@@ -128,7 +128,7 @@ func TestNPYIsHeldOnceHoweverItIsStored(t *testing.T) {
 		if !opts.Fortran {
 			defer must(client.ReadNPY[uint32](c, npyOpened(t, path), client.ArrayOptions{})).Release()
 		}
-		check.Equal(t, "memory", must(c.MemInfo()).InUse, int64(4*dims.Len()+255)&^255)
+		check.Equal(t, "memory", must(c.MemInfo()).InUseBytes, int64(4*dims.Len()+255)&^255)
 	}
 }
 
@@ -145,7 +145,7 @@ func TestNPYOfSeveralChunksThroughAPipe(t *testing.T) {
 	b := must(client.ReadNPY[float64](c, r, client.ArrayOptions{}))
 	defer b.Release()
 	npyIs(t, b, a.Dims(), values)
-	check.Equal(t, "memory", must(c.MemInfo()).InUse, int64(8*len(values)))
+	check.Equal(t, "memory", must(c.MemInfo()).InUseBytes, int64(8*len(values)))
 }
 
 func TestNPYInFortranOrderOfSeveralBands(t *testing.T) {
@@ -193,7 +193,7 @@ func TestNPYRefusals(t *testing.T) {
 	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 8<<20 {
 		t.Errorf("headers took %d bytes", after.TotalAlloc-before.TotalAlloc)
 	}
-	check.Equal(t, "the server's peak", must(c.MemInfo()).Peak, 0)
+	check.Equal(t, "the server's peak", must(c.MemInfo()).PeakBytes, 0)
 
 	_, err := client.ReadNPY[float32](c, bytes.NewReader(npyHeader("f4", client.Dims{1 << 30}, client.NPYOptions{})), client.ArrayOptions{})
 	refused(err, client.ErrLimit, "quota")

@@ -151,9 +151,9 @@ func (p *Pass) needDepth(samples int) (err error) {
 	return err
 }
 
-// Use chooses the pipeline for the draws that follow. They start with no vertices,
+// SetPipeline chooses the pipeline for the draws that follow. They start with no vertices,
 // indices, textures or buffers, and with uniforms as the source gives them, or zero.
-func (p *Pass) Use(pipeline *Pipeline) {
+func (p *Pass) SetPipeline(pipeline *Pipeline) {
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
 	p.keep(p.use(pipeline))
@@ -201,11 +201,11 @@ func (p *Pass) errPipeline() error {
 	case p.pipeline != nil:
 		return p.pipeline.res.usable(p.conn)
 	}
-	return wire.Errorf(ErrInvalid, "the pass has no pipeline: call Use first")
+	return wire.Errorf(ErrInvalid, "the pass has no pipeline: call SetPipeline first")
 }
 
 // SetViewport chooses the pixels that clip space spans. At first it is the whole target.
-// It may reach beyond that, with sides of up to Info.MaxSide.
+// It may reach beyond that, with sides of up to Info.TextureSide.
 func (p *Pass) SetViewport(r image.Rectangle) {
 	const far = wire.MaxCoordinate
 	p.setRect(&p.viewport, wire.StepViewport, r.Intersect(image.Rect(-far, -far, far, far)))

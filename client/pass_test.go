@@ -16,7 +16,7 @@ func TestClipSpaceIsUpAndPixelsAreDown(t *testing.T) {
 		client.PipelineOptions{Vertices: placeInput.Vertices, Topology: client.TriangleStrip})
 	topRight := bufferOf[float32](t, c, 0, 0, 1, 0, 0, 1, 1, 1)
 	check.Shows(t, rendered(t, c, 16, 16, func(p *client.Pass) {
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		p.SetVertices(0, topRight.All())
 		p.Draw(client.DrawOptions{Count: 4})
 	}), computed(16, 16, func(x, y float64) shade {
@@ -32,7 +32,7 @@ func TestAPointSpriteStartsAtItsTopLeft(t *testing.T) {
 	pipeline := pipelineOf(t, c, "void main() { gl_Position = vec4(0.0, 0.0, 0.0, 1.0); gl_PointSize = 8.0; }",
 		"out vec4 colour; void main() { colour = vec4(gl_PointCoord, 0.0, 1.0); }", client.PipelineOptions{Topology: client.Points})
 	check.Shows(t, rendered(t, c, 8, 8, func(p *client.Pass) {
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		p.Draw(client.DrawOptions{Count: 1})
 	}), computed(8, 8, func(x, y float64) shade { return shade{x / 8, y / 8, 0, 1} }), 2)
 }
@@ -44,7 +44,7 @@ func TestViewportScissorAndClip(t *testing.T) {
 		cv.Clip(client.XYWH(0, 0, 32, 15)).Render(client.PassOptions{}, func(p *client.Pass) {
 			p.SetViewport(image.Rect(-4, 2, 28, 18))
 			p.SetScissor(image.Rect(3, 0, 100, 100))
-			p.Use(pipeline)
+			p.SetPipeline(pipeline)
 			p.Draw(three)
 			p.SetViewport(image.Rect(1<<20, 0, 1<<20+32, 24))
 			p.Draw(three)
@@ -68,7 +68,7 @@ func TestCulling(t *testing.T) {
 	check.Shows(t, rendered(t, c, 5, 1, func(p *client.Pass) {
 		for x, pipeline := range pipelines {
 			column(p, x)
-			p.Use(pipeline)
+			p.SetPipeline(pipeline)
 			p.Draw(three)
 		}
 	}), strip(red, color.RGBA{}, color.RGBA{}, red, red), 0)
@@ -83,9 +83,9 @@ func TestEachDepthTest(t *testing.T) {
 	} {
 		pipeline, want := pipelineOf(t, c, coverVertex, tintFragment, client.PipelineOptions{DepthTest: test}), filled(3, 1, red)
 		check.Shows(t, rendered(t, c, 3, 1, func(p *client.Pass) {
-			p.Use(write)
+			p.SetPipeline(write)
 			p.Draw(three)
-			p.Use(pipeline)
+			p.SetPipeline(pipeline)
 			setTint(p, blue)
 			for x, passes := range passes {
 				column(p, x)
@@ -107,18 +107,18 @@ func TestDepthLastsOnlyInADepthBuffer(t *testing.T) {
 	for opts, second := range map[client.PassOptions]color.RGBA{{}: blue, {Depth: depth}: red} {
 		check.Shows(t, sketch(t, c, 3, 1, func(cv *client.Canvas) {
 			cv.Render(opts, func(p *client.Pass) {
-				p.Use(pipeline)
+				p.SetPipeline(pipeline)
 				p.Draw(three)
 			})
 			cv.Render(opts, func(p *client.Pass) {
 				column(p, 1)
 				p.ClearDepth(0.9, 0)
 				p.SetScissor(image.Rect(0, 0, 3, 1))
-				p.Use(pipeline)
+				p.SetPipeline(pipeline)
 				setTint(p, blue)
 				p.Draw(three)
 				column(p, 2)
-				p.Use(biased)
+				p.SetPipeline(biased)
 				setTint(p, lime)
 				p.Draw(three)
 			})
@@ -153,9 +153,9 @@ func TestEachStencilChange(t *testing.T) {
 		check.Shows(t, rendered(t, c, 2, 1, func(p *client.Pass) {
 			p.ClearDepth(1, tc.from)
 			p.SetStencil(0x39)
-			p.Use(change)
+			p.SetPipeline(change)
 			p.Draw(three)
-			p.Use(equal)
+			p.SetPipeline(equal)
 			for x := range 2 {
 				column(p, x)
 				p.SetStencil(tc.to + uint8(x))
@@ -175,7 +175,7 @@ func TestBlending(t *testing.T) {
 		check.Shows(t, sketch(t, c, 1, 1, func(cv *client.Canvas) {
 			cv.Clear(under)
 			cv.Render(client.PassOptions{}, func(p *client.Pass) {
-				p.Use(pipeline)
+				p.SetPipeline(pipeline)
 				setTint(p, over)
 				p.Draw(three)
 			})
@@ -222,7 +222,7 @@ func TestSamplesLastAsLongAsTheirPass(t *testing.T) {
 				cv.Clear(lime)
 				cv.Render(client.PassOptions{Samples: 4}, func(p *client.Pass) {
 					p.SetScissor(image.Rect(1, 0, 4, 1))
-					p.Use(pipeline)
+					p.SetPipeline(pipeline)
 					p.SetVertices(0, halves.All())
 					p.Draw(three)
 					setTint(p, blue)
@@ -242,16 +242,16 @@ func TestPassesInsideOneAnotherShareSamples(t *testing.T) {
 	defer depth.Release()
 	check.Shows(t, sketch(t, c, 2, 1, func(cv *client.Canvas) {
 		cv.Render(client.PassOptions{Depth: depth}, func(outer *client.Pass) {
-			outer.Use(pipeline)
+			outer.SetPipeline(pipeline)
 			outer.Draw(three)
 			sketch(t, c, 2, 1, func(cv *client.Canvas) {
 				cv.Render(client.PassOptions{Depth: depth}, func(inner *client.Pass) {
-					inner.Use(pipeline)
+					inner.SetPipeline(pipeline)
 					setTint(inner, lime)
 					inner.Draw(three)
 				})
 			})
-			outer.Use(right)
+			outer.SetPipeline(right)
 			outer.Draw(three)
 		})
 	}), strip(red, blue), 0)
@@ -269,7 +269,7 @@ func TestPassesMixWithTheCanvas(t *testing.T) {
 			cv.Clear(white)
 			cv.FillRect(client.XYWH(0, 0, 40, 30), lime)
 			cv.Render(client.PassOptions{Samples: samples}, func(p *client.Pass) {
-				p.Use(pipeline)
+				p.SetPipeline(pipeline)
 				p.SetScissor(image.Rect(5, 4, 40, 30))
 				p.Draw(three)
 				cv.FillRect(client.XYWH(10, 8, 40, 30), blue)
@@ -295,7 +295,7 @@ func TestAPassIntoSharedPixelsCopiesThem(t *testing.T) {
 		theirs, ours := textureOf(t, c, picture, client.TextureOptions{}), textureOf(t, c, picture, client.TextureOptions{})
 		ours.Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
 			p.SetScissor(patch)
-			p.Use(pipeline)
+			p.SetPipeline(pipeline)
 			p.Draw(three)
 		})
 		check.Shows(t, theirs, picture, 0)
@@ -311,7 +311,7 @@ func TestAPassSamplesItsTargetAsItWasWhenBound(t *testing.T) {
 	target := textureOf(t, c, strip(red, lime, white), client.TextureOptions{})
 	target.Canvas().FillRect(client.XYWH(2, 0, 1, 1), blue)
 	target.Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
-		p.Use(left)
+		p.SetPipeline(left)
 		p.SetTexture("picture", target, nearest)
 		for range 2 {
 			p.Draw(three)
@@ -329,12 +329,12 @@ func TestAFloatTargetKeepsWhatAShaderWrites(t *testing.T) {
 	defer target.Release()
 	tint, scaled := covering(t, c, tintFragment), covering(t, c, "uniform sampler2D picture; out vec4 colour; void main() { colour = texture(picture, vec2(0.5)) / -10.0; }")
 	target.Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
-		p.Use(tint)
+		p.SetPipeline(tint)
 		p.SetFloats("tint", -2, -4, -6, -10)
 		p.Draw(three)
 	})
 	check.Shows(t, rendered(t, c, 1, 1, func(p *client.Pass) {
-		p.Use(scaled)
+		p.SetPipeline(scaled)
 		p.SetTexture("picture", target, nearest)
 		p.Draw(three)
 	}), strip(color.RGBA{51, 102, 153, 255}), 1)
@@ -346,7 +346,7 @@ func TestWhereThereCannotBeAPass(t *testing.T) {
 	var kept *client.Pass
 	draw := func(p *client.Pass) {
 		kept = p
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		p.Draw(three)
 	}
 	target := rendered(t, c, 1, 1, draw)
@@ -359,7 +359,7 @@ func TestWhereThereCannotBeAPass(t *testing.T) {
 	recorded(t, c, func(cv *client.Canvas) { cv.Render(client.PassOptions{}, draw) })
 	refused(t, c.Sync(), client.ErrInvalid, "display list")
 
-	sketch(t, c, c.Info().MaxSide+1, 1, func(cv *client.Canvas) { cv.Render(client.PassOptions{}, draw) })
+	sketch(t, c, c.Info().TextureSide+1, 1, func(cv *client.Canvas) { cv.Render(client.PassOptions{}, draw) })
 	refused(t, c.Sync(), client.ErrLimit, "side")
 
 	small := check.Must(c.NewDepthBuffer(image.Pt(2, 2), client.DepthBufferOptions{}))
@@ -376,7 +376,7 @@ func TestRecordingADrawAllocatesNothing(t *testing.T) {
 	picture := textureOf(t, c, strip(red), client.TextureOptions{})
 	rendered(t, c, 1, 1, func(p *client.Pass) {
 		check.Equal(t, "allocations", testing.AllocsPerRun(1000, func() {
-			p.Use(pipeline)
+			p.SetPipeline(pipeline)
 			p.SetFloats("tint", 1, 1, 1, 1)
 			p.SetFloats("spare", 1)
 			p.SetTexture("picture", picture, nearest)

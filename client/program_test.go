@@ -22,7 +22,7 @@ func TestDefinesReachBothStages(t *testing.T) {
 	defer pipeline.Release()
 	program.Release()
 	check.Shows(t, rendered(t, c, 1, 1, func(p *client.Pass) {
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		p.Draw(three)
 	}), strip(color.RGBA{51, 102, 0, 255}), 1)
 
@@ -100,7 +100,7 @@ func TestNewProgramsReportsEachByItself(t *testing.T) {
 		check.OK(t, errs[i])
 		pipeline := check.Must(c.NewPipeline(program, client.PipelineOptions{}))
 		check.Shows(t, rendered(t, c, 1, 1, func(p *client.Pass) {
-			p.Use(pipeline)
+			p.SetPipeline(pipeline)
 			p.Draw(three)
 		}), strip(grey(uint8(10*i))), 1)
 		pipeline.Release()
@@ -147,7 +147,7 @@ func TestUniformsOfEachShape(t *testing.T) {
 		"); colour = vec4(vec3(values[int(gl_FragCoord.x)] / 255.0), 1.0); }")
 	var want []color.RGBA
 	target := rendered(t, c, len(values), 1, func(p *client.Pass) {
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		for _, u := range uniforms {
 			var floats []float32
 			var ints []int32
@@ -174,7 +174,7 @@ func TestUniformsStartAsTheSourceGivesThem(t *testing.T) {
 		void main() { colour = vec4(lights[1].on ? lights[1].level : 0.0, terms[0] + terms[1] + terms[2], trimmed[0], 1.0); }`)
 	initial := color.RGBA{0, 153, 0, 255}
 	check.Shows(t, rendered(t, c, 3, 1, func(p *client.Pass) {
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		p.Draw(three)
 		column(p, 1)
 		p.SetInts("lights[1].on", 1)
@@ -185,7 +185,7 @@ func TestUniformsStartAsTheSourceGivesThem(t *testing.T) {
 		p.SetFloats("spare", 1, 1, 1)
 		p.Draw(three)
 		column(p, 2)
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		p.Draw(three)
 	}), strip(initial, color.RGBA{204, 102, 51, 255}, initial), 1)
 
@@ -200,7 +200,7 @@ func TestUniformsStartAsTheSourceGivesThem(t *testing.T) {
 		"those 0 values":              func(p *client.Pass) { p.SetFloats("z") },
 	} {
 		rendered(t, c, 1, 1, func(p *client.Pass) {
-			p.Use(pipeline)
+			p.SetPipeline(pipeline)
 			mistake(p)
 		})
 		refused(t, c.Sync(), client.ErrInvalid, words)

@@ -71,8 +71,8 @@ func (c *Conn) reconnect(ctx context.Context, pace *backoff) error {
 	var news RecoveredEvent
 	patience, settled := c.opts.Patience, c.replies.cut().settled
 	for cut := c.replies.cut(); cut != nil; cut = c.replies.cut() {
-		if !news.Guilty {
-			news.Cause, news.Guilty = cut.why, cut.guilty()
+		if !errors.Is(news.Cause, ErrGuilty) {
+			news.Cause = cut.why
 		}
 		r := newRestorer(c, cut.why)
 		r.settled = settled
@@ -85,7 +85,7 @@ func (c *Conn) reconnect(ctx context.Context, pace *backoff) error {
 		r.restoreAll()
 		news.Lost, pace.back = news.Lost+r.lost, time.Now()
 	}
-	if news.Guilty {
+	if errors.Is(news.Cause, ErrGuilty) {
 		c.keep(errInterrupted(ErrGuilty))
 	}
 	c.returned = pace.back
@@ -167,9 +167,8 @@ func (c *Conn) outlived(l *link) error {
 type RecoveredEvent struct {
 	_ struct{}
 
-	Cause  error // what happened
-	Lost   int   // resources and nodes of scenes that did not come back: ask each with its Lost method
-	Guilty bool  // this application's work hung the GPU, and would again
+	Cause error // what happened; it matches ErrGuilty if this application's work hung the GPU, and would again
+	Lost  int   // resources and nodes of scenes that did not come back: ask each with its Lost method
 }
 
 func (RecoveredEvent) wire(float32) wire.Event { return wire.Event{} }

@@ -65,7 +65,7 @@ func TestRecoverFromAHang(t *testing.T) {
 			if word != fault.HangInCompiler {
 				pipeline := check.Must(guilty.NewPipeline(program, client.PipelineOptions{}))
 				check.Target(guilty, 8, 8).Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
-					p.Use(pipeline)
+					p.SetPipeline(pipeline)
 					p.Draw(three)
 				})
 				err = guilty.Finish()
@@ -73,7 +73,7 @@ func TestRecoverFromAHang(t *testing.T) {
 			}
 			check.Is(t, err, client.ErrGuilty)
 			check.Is(t, err, client.ErrLost)
-			check.Equal(t, "who is guilty", [2]bool{recovery(t, guilty).Guilty, recovery(t, bystander).Guilty}, [2]bool{true, false})
+			check.Equal(t, "who is guilty", [2]bool{errors.Is(recovery(t, guilty).Cause, client.ErrGuilty), errors.Is(recovery(t, bystander).Cause, client.ErrGuilty)}, [2]bool{true, false})
 			check.Shows(t, other, picture, 0)
 			_ = guilty.Sync() // it may be told once more
 			check.Shows(t, own, picture, 0)
@@ -162,7 +162,7 @@ func script(t *testing.T, c *client.Conn, path string, picture *image.RGBA) (err
 		func(cv *client.Canvas) { cv.DrawScene(scene) },
 		func(cv *client.Canvas) {
 			cv.Render(client.PassOptions{}, func(p *client.Pass) {
-				p.Use(pipeline)
+				p.SetPipeline(pipeline)
 				p.ClearDepth(1, 0)
 				p.SetTexture("picture", file, nearest)
 				p.Draw(three)

@@ -81,7 +81,7 @@ func TestRecoverWhatHasARecipe(t *testing.T) {
 		cv.Transform(client.Translate(80, 40)).Fill(stored, client.FillOptions{Color: blue})
 		cv.Transform(client.Scale(9, 9).Then(client.Translate(100, 100))).DrawGeometry(shape, client.DrawGeometryOptions{Tint: lime})
 		cv.Render(client.PassOptions{}, func(p *client.Pass) {
-			p.Use(pipeline)
+			p.SetPipeline(pipeline)
 			p.SetVertices(0, vertices.All())
 			p.SetTexture("all", layers, nearest)
 			p.Draw(three)
@@ -114,7 +114,7 @@ func TestRecoverReportsWhatIsLost(t *testing.T) {
 	))
 
 	news := r.crash()
-	check.Equal(t, "the event", [2]bool{news.Lost == 9, news.Guilty}, [2]bool{true, false})
+	check.Equal(t, "the event", [2]bool{news.Lost == 9, errors.Is(news.Cause, client.ErrGuilty)}, [2]bool{true, false})
 	check.OK(t, c.Sync()) // nothing was under way
 	for tex, why := range map[*client.Texture]string{plain: "reload", target: "reload", written: "reload", piped: "reload", changed: "has changed", removed: "no such file"} {
 		mentions(t, tex.Lost(), client.ErrLost, "texture", "the server has gone", why)
@@ -141,7 +141,7 @@ func TestRecoverReportsWhatIsLost(t *testing.T) {
 		},
 		"pass": func(cv *client.Canvas) {
 			cv.Render(client.PassOptions{}, func(p *client.Pass) {
-				p.Use(sampling)
+				p.SetPipeline(sampling)
 				p.SetTexture("picture", plain, nearest)
 			})
 		},
@@ -284,7 +284,7 @@ func TestRecoverCallsNoPassWrongForWhatIsLost(t *testing.T) {
 	target := check.Target(r.Conn, 8, 8)
 	defer target.Release()
 	target.Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		p.SetTexture("picture", lost, nearest)
 		p.Draw(three)
 	})

@@ -41,7 +41,7 @@ func (w *Window) note(m *wire.SetWindow) {
 }
 
 func (w *Window) allows(s *wire.Size, least int) bool {
-	return s != nil && min(s.Width, s.Height) >= least && max(s.Width, s.Height) <= min(wire.MaxWindowSide, w.res.conn.Info().MaxSide)
+	return s != nil && min(s.Width, s.Height) >= least && max(s.Width, s.Height) <= min(wire.MaxWindowSide, w.res.conn.Info().TextureSide)
 }
 
 // dropFrame has the server ignore the rest of a frame in the making, as it does any that it

@@ -16,11 +16,11 @@ func (t *Texture) sampled() *resource {
 	return t.res
 }
 
-func (l *TextureArray) sampled() *resource {
-	if l == nil {
+func (a *TextureArray) sampled() *resource {
+	if a == nil {
 		return nil
 	}
-	return l.res
+	return a.res
 }
 
 func (d *DepthBuffer) sampled() *resource {
@@ -40,8 +40,10 @@ func (c *Conn) NewTextureArray(layers []*Texture) (*TextureArray, error) {
 	return c.newLayers(layers, false)
 }
 
-// NewCube is NewTextureArray for a samplerCube. Its square faces are +x, -x, +y, -y, +z and -z.
-func (c *Conn) NewCube(faces [6]*Texture) (*TextureArray, error) { return c.newLayers(faces[:], true) }
+// NewTextureCube is NewTextureArray for a samplerCube. Its square faces are +x, -x, +y, -y, +z and -z.
+func (c *Conn) NewTextureCube(faces [6]*Texture) (*TextureArray, error) {
+	return c.newLayers(faces[:], true)
+}
 
 func (c *Conn) newLayers(layers []*Texture, cube bool) (*TextureArray, error) {
 	if err := wire.CheckLimit("layers", int64(len(layers)), wire.MaxLayers); err != nil {
@@ -68,7 +70,7 @@ func (c *Conn) newLayers(layers []*Texture, cube bool) (*TextureArray, error) {
 }
 
 // Release gives the texture array up. Releasing it again does nothing.
-func (l *TextureArray) Release() { l.res.release() }
+func (a *TextureArray) Release() { a.res.release() }
 
 // DepthBuffer is depth and stencil that outlast a pass, as a shadow map does. A pass
 // that needs them only while it draws has its own.

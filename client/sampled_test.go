@@ -14,7 +14,7 @@ func sampled(t *testing.T, c *client.Conn, w, h int, fragment string, picture cl
 	t.Helper()
 	pipeline := covering(t, c, fragment)
 	return rendered(t, c, w, h, func(p *client.Pass) {
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		p.SetTexture("picture", picture, s)
 		p.Draw(three)
 	})
@@ -47,7 +47,7 @@ func TestTexturesAndSamplersChangeBetweenDraws(t *testing.T) {
 	a, b := textureOf(t, c, strip(grey(10), grey(20)), client.TextureOptions{}), textureOf(t, c, strip(grey(30), grey(40)), client.TextureOptions{})
 	repeat := client.Sampler{WrapU: client.WrapRepeat}
 	check.Shows(t, rendered(t, c, 2, 1, func(p *client.Pass) {
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		p.SetTexture("pictures[0]", a, client.Sampler{})
 		p.SetTexture("pictures[1]", a, repeat)
 		p.SetTexture("last", b, repeat)
@@ -93,7 +93,7 @@ func TestArraysAndCubes(t *testing.T) {
 		check.Paste(stacked, image.Pt(0, 4*i), picture)
 		faces[i] = textureOf(t, c, picture, client.TextureOptions{Mipmaps: true})
 	}
-	array, cube := check.Must(c.NewTextureArray(faces[:])), check.Must(c.NewCube(faces))
+	array, cube := check.Must(c.NewTextureArray(faces[:])), check.Must(c.NewTextureCube(faces))
 	defer array.Release()
 	defer cube.Release()
 	check.OK(t, faces[0].Write(image.Point{}, filled(4, 4, red)))
@@ -117,7 +117,7 @@ func TestAShadowMap(t *testing.T) {
 	sketch(t, c, 1, 2, func(cv *client.Canvas) {
 		cv.Render(client.PassOptions{Depth: depth}, func(p *client.Pass) {
 			column(p, 0)
-			p.Use(cast)
+			p.SetPipeline(cast)
 			p.SetFloats("z", -0.6)
 			p.Draw(three)
 		})
@@ -133,7 +133,7 @@ func TestAShadowMap(t *testing.T) {
 	pipeline := covering(t, c, compare)
 	sketch(t, c, 1, 2, func(cv *client.Canvas) {
 		cv.Render(client.PassOptions{Depth: depth}, func(p *client.Pass) {
-			p.Use(pipeline)
+			p.SetPipeline(pipeline)
 			p.SetTexture("picture", depth, nearest)
 			p.Draw(three)
 		})
@@ -148,9 +148,9 @@ func TestLayersMustMatch(t *testing.T) {
 	refused(t, c.Sync(), client.ErrInvalid, "layer 1")
 	check.Must(c.NewTextureArray(nil)).Release()
 	refused(t, c.Sync(), client.ErrInvalid, "needs a layer")
-	check.Must(c.NewCube([6]*client.Texture{wide, wide, wide, wide, wide, wide})).Release()
+	check.Must(c.NewTextureCube([6]*client.Texture{wide, wide, wide, wide, wide, wide})).Release()
 	refused(t, c.Sync(), client.ErrInvalid, "square")
-	_, err := c.NewCube([6]*client.Texture{square})
+	_, err := c.NewTextureCube([6]*client.Texture{square})
 	check.Is(t, err, client.ErrHandle)
 	_, err = c.NewDepthBuffer(image.Point{}, client.DepthBufferOptions{})
 	check.Is(t, err, client.ErrInvalid)

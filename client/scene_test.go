@@ -212,7 +212,7 @@ func TestWhatIsOutOfSightCostsNothing(t *testing.T) {
 	busy(s.Root().Add().SetClip(client.XYWH(-50, 0, 10, 10)).Add())
 	camera := s.Root().Add().SetCamera(client.Camera{Viewport: client.XYWH(0, 0, 32, 32)})
 	for _, at := range []client.Vec3{{Z: 9}, {X: 50, Z: -9}, {Y: -50, Z: -9}} {
-		busy(camera.Add().SetMatrix(client.Translation(at.Mul(100))).SetMesh(wall(t, c), client.Material{}))
+		busy(camera.Add().SetMatrix(client.Translate3D(at.Mul(100))).SetMesh(wall(t, c), client.Material{}))
 	}
 	check.Equal(t, "draw calls", drawCallsOf(t, c, s), 0)
 	sceneWindow(t, c, s)
@@ -233,7 +233,7 @@ func TestAMistakenChangeIsReportedAndLeftOut(t *testing.T) {
 	for code, mistakes := range map[protocol.Code]map[string]func(){
 		client.ErrInvalid: {
 			"transform":  func() { n.SetTransform(client.Translate(nan, 0)) },
-			"matrix":     func() { n.SetMatrix(client.Scaling(client.V3(1, 1, float32(math.Inf(1))))) },
+			"matrix":     func() { n.SetMatrix(client.Scale3D(client.V3(1, 1, float32(math.Inf(1))))) },
 			"opacity":    func() { n.SetOpacity(nan) },
 			"clip":       func() { n.SetClip(client.XYWH(0, 0, nan, 1)) },
 			"motion":     func() { n.SetMotion(client.Motion{To: client.Pose{Angle: nan}}) },

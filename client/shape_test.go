@@ -178,7 +178,7 @@ func TestAShapeMayNeedSeveralAtlasPages(t *testing.T) {
 
 func TestAShapeCrossesTheTilesOfAWideTarget(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	width := c.Info().MaxSide + 100
+	width := c.Info().TextureSide + 100
 	target := sketch(t, c, width, 8, func(cv *client.Canvas) {
 		cv.Fill(polygon(client.Pt(0, 0), client.Pt(float32(width), 8), client.Pt(0, 8)), client.FillOptions{})
 	})

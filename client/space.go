@@ -19,14 +19,14 @@ type Mat4 = protocol.Mat4
 // Identity returns the matrix that changes nothing.
 func Identity() Mat4 { return wire.Identity() }
 
-// Translation returns the matrix that moves by v.
-func Translation(v Vec3) Mat4 { return wire.Translation(v) }
+// Translate3D returns the matrix that moves by v.
+func Translate3D(v Vec3) Mat4 { return wire.Translation(v) }
 
-// Scaling returns the matrix that stretches along each axis.
-func Scaling(v Vec3) Mat4 { return wire.Scaling(v) }
+// Scale3D returns the matrix that stretches along each axis.
+func Scale3D(v Vec3) Mat4 { return wire.Scaling(v) }
 
-// Rotation returns the matrix that turns about an axis, by the right-hand rule.
-func Rotation(axis Vec3, radians float64) Mat4 { return wire.Rotation(axis, radians) }
+// Rotate3D returns the matrix that turns about an axis, by the right-hand rule.
+func Rotate3D(axis Vec3, radians float64) Mat4 { return wire.Rotation(axis, radians) }
 
 // LookAt returns the view of an eye that looks at a point, along its own -z.
 func LookAt(eye, at, up Vec3) Mat4 {

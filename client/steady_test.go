@@ -52,7 +52,7 @@ func steadyDrawings(t *testing.T, c *client.Conn) map[string]func(*client.Canvas
 		"scene":        func(cv *client.Canvas) { cv.DrawScene(scene) },
 		"pass": func(cv *client.Canvas) {
 			cv.Render(client.PassOptions{}, func(p *client.Pass) {
-				p.Use(pipeline)
+				p.SetPipeline(pipeline)
 				p.SetFloats("tint", 0, 1, 0, 1)
 				p.Draw(client.DrawOptions{Count: 3})
 			})

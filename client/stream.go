@@ -74,7 +74,7 @@ func (c *Conn) NewStream(size image.Point, opts StreamOptions) (*Stream, error) 
 	if err := desc.Check(); err != nil {
 		return nil, err
 	}
-	if err := wire.CheckLimit("stream side", int64(max(size.X, size.Y)), int64(c.Info().MaxSide)); err != nil {
+	if err := wire.CheckLimit("stream side", int64(max(size.X, size.Y)), int64(c.Info().TextureSide)); err != nil {
 		return nil, err
 	}
 	s := &Stream{desc: desc, frames: new(frames)}

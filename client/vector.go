@@ -328,7 +328,7 @@ func (v *Vector[T]) reserve(n int) error {
 	if err := wire.CheckLimit("elements in a vector", int64(n), wire.MaxElements); err != nil || n <= len(v.mem) {
 		return err
 	}
-	if err := wire.CheckLimit(wire.LimitQuota, int64(n)*v.device.elem.Bytes(), v.device.res.conn.Info().Quota); err != nil {
+	if err := wire.CheckLimit(wire.LimitQuota, int64(n)*v.device.elem.Bytes(), v.device.res.conn.Info().QuotaBytes); err != nil {
 		return err
 	}
 	return v.rehouse(max(n, 2*len(v.mem)))

@@ -224,7 +224,7 @@ func TestVectorUploadKeepsWhatItWasGiven(t *testing.T) {
 	device, busy := must(v.Device()), must(client.NewArray[float32](c, client.Dims{n}, client.ArrayOptions{}))
 	defer busy.Release()
 	check.OK(t, v.Write(0, slices.Repeat([]int32{1}, n)))
-	check.OK(t, busy.Assign(client.Normal[float32](1))) // the upload waits behind this
+	check.OK(t, busy.Assign(client.RandomNormal[float32](1))) // the upload waits behind this
 	must(v.Upload())
 	check.OK(t, v.Write(n-1, []int32{5}))
 	check.Equal(t, "the sum of what was uploaded", must(device.Sum()), n)

@@ -24,7 +24,7 @@ func TestAWindowDrawsAsATargetDoes(t *testing.T) {
 			cv.FillRect(client.XYWH(5, 5, 20, 20), color.RGBA{0xff, 0x80, 0, 0xff})
 		})
 		cv.Render(client.PassOptions{Samples: 4}, func(p *client.Pass) {
-			p.Use(tint)
+			p.SetPipeline(tint)
 			p.Draw(client.DrawOptions{Count: 3})
 		})
 		check.OK(t, c.Flush())

@@ -274,7 +274,7 @@ func TestTheClipboardOutlastsItsWriter(t *testing.T) {
 
 func TestWindowLimitsHoldAtTheirEdge(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	side, title := min(c.Info().MaxSide, wire.MaxWindowSide), strings.Repeat("x", wire.MaxTitle)
+	side, title := min(c.Info().TextureSide, wire.MaxWindowSide), strings.Repeat("x", wire.MaxTitle)
 	refused := func(want error, opts client.WindowOptions) {
 		t.Helper()
 		_, err := c.NewWindow(opts)

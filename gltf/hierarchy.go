@@ -73,8 +73,8 @@ func (r *reader) local(index natural) (client.Mat4, error) {
 	}
 	// By way of an axis and an angle, a quaternion need not have a length of exactly 1.
 	axis := client.V3(q[0], q[1], q[2])
-	turn := client.Rotation(axis, 2*math.Atan2(float64(axis.Len()), float64(q[3])))
-	return client.Scaling(client.V3(s[0], s[1], s[2])).Then(turn).Then(client.Translation(client.V3(t[0], t[1], t[2]))), nil
+	turn := client.Rotate3D(axis, 2*math.Atan2(float64(axis.Len()), float64(q[3])))
+	return client.Scale3D(client.V3(s[0], s[1], s[2])).Then(turn).Then(client.Translate3D(client.V3(t[0], t[1], t[2]))), nil
 }
 
 // world returns the map from a joint to the scene.

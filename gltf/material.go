@@ -86,7 +86,7 @@ func (r *reader) readMaterial(m material) (look, error) {
 	switch m.AlphaMode {
 	case "", "OPAQUE":
 	case "MASK":
-		l.Alpha, l.CutBelow = client.AlphaMask, or(m.AlphaCutoff, 0.5)
+		l.Alpha, l.AlphaCutoff = client.AlphaMask, or(m.AlphaCutoff, 0.5)
 	case "BLEND":
 		l.Alpha = client.AlphaBlend
 	default:
@@ -99,7 +99,7 @@ func (r *reader) readMaterial(m material) (look, error) {
 		}
 	}
 	if m.OcclusionTexture != nil {
-		if l.Occlusion = or(m.OcclusionTexture.Strength, 1); l.Occlusion == 0 {
+		if l.OcclusionStrength = or(m.OcclusionTexture.Strength, 1); l.OcclusionStrength == 0 {
 			m.OcclusionTexture = nil
 		}
 	}

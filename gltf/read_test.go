@@ -151,7 +151,7 @@ func TestMorphWeights(t *testing.T) {
 }
 
 func skinned(joint uint8) string {
-	back := client.Translation(client.V3(0, 0, -1))
+	back := client.Translate3D(client.V3(0, 0, -1))
 	d := new(draft).accessor("VEC3", float, 2, pack[float32](1, 0, 1, 1, 0, 1)).
 		accessor("VEC4", unsigned8, 2, pack[uint8](joint, 9, 9, 9, 0, 1, 9, 9)).
 		accessor("VEC4", unsigned8, 2, pack[uint8](255, 0, 0, 0, 127, 127, 0, 0), `"normalized":true`).
@@ -187,7 +187,7 @@ func TestMaterials(t *testing.T) {
 			},
 			MetallicRoughnessMap: client.Map{Sampler: repeat, UV: 1, Transform: client.Scale(1, 1)},
 			NormalMap:            client.Map{Sampler: repeat, Transform: client.Scale(1, 1)},
-			NormalScale:          2, Alpha: client.AlphaMask, CutBelow: 0.5, DoubleSided: true, Unlit: true,
+			NormalScale:          2, Alpha: client.AlphaMask, AlphaCutoff: 0.5, DoubleSided: true, Unlit: true,
 		},
 		images: [mapCount]int{0, 1, 1, none, none}, uvSets: [2]natural{0, 3},
 	})

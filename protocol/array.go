@@ -19,12 +19,6 @@ const (
 // Bytes is the size of one, or 0 if it is unknown.
 func (e Elem) Bytes() int64 { return [...]int64{4, 8, 8, 16, 4, 4, 1, 0}[min(e, ElemUint8+1)] }
 
-// Integer reports whether it is a whole number.
-func (e Elem) Integer() bool { return e >= ElemInt32 }
-
-// Complex reports whether it has two parts.
-func (e Elem) Complex() bool { return e == ElemComplex64 || e == ElemComplex128 }
-
 // String returns the name of the Go type.
 func (e Elem) String() string {
 	if e.Bytes() == 0 {
@@ -37,10 +31,10 @@ func (e Elem) String() string {
 type MemInfo struct {
 	_ struct{}
 
-	InUse  int64 `json:"in_use_bytes" msgpack:"in_use"` // by arrays, and by operations under way
-	Cached int64 `json:"cached_bytes" msgpack:"cached"` // content that nobody holds, in case it is supplied again
-	Pooled int64 `json:"pooled_bytes" msgpack:"pooled"` // free, for reuse
-	Peak   int64 `json:"peak_bytes" msgpack:"peak"`     // the most that those three have come to since the last GC
+	InUseBytes  int64 `json:"in_use_bytes" msgpack:"in_use"` // by arrays, and by operations under way
+	CachedBytes int64 `json:"cached_bytes" msgpack:"cached"` // content that nobody holds, in case it is supplied again
+	PooledBytes int64 `json:"pooled_bytes" msgpack:"pooled"` // free, for reuse
+	PeakBytes   int64 `json:"peak_bytes" msgpack:"peak"`     // the most that those three have come to since the last GC
 	// Blocks lists up to 65,536 of them, the largest first.
 	Blocks []Block `json:"blocks" msgpack:"blocks"`
 }

@@ -18,7 +18,6 @@ const (
 	CodeFont        Code = "font"        // a file cannot be read as a font, or no font is installed
 	CodeShader      Code = "shader"      // a program cannot be compiled or used
 	CodeFile        Code = "file"        // an array's file cannot be read or written
-	CodeCancelled   Code = "cancelled"   // by the client, which returns its context's error instead
 	CodeDisplay     Code = "display"     // a window cannot appear, or the desktop does not answer
 	CodeLost        Code = "lost"        // the content went with the server, or with its GL context
 	CodeDevice      Code = "device"      // the driver failed, or is out of memory

@@ -61,11 +61,6 @@ const (
 	Int32
 )
 
-// Bytes is the size of one, or 0 if it is unknown.
-func (c Component) Bytes() int {
-	return [...]int{4, 2, 1, 1, 2, 2, 1, 1, 2, 2, 4, 4, 0}[min(c, Int32+1)]
-}
-
 // Topology is what vertices make.
 type Topology uint8
 

@@ -4,13 +4,13 @@ package protocol
 type Trace struct {
 	_ struct{}
 
-	Clients []TracedClient `msgpack:"clients"` // those that the events name
-	Events  []TraceEvent   `msgpack:"events"`  // those of one track in order, and not overlapping
-	Dropped int            `msgpack:"dropped"` // events that followed these, and found no room
+	Clients []TraceClient `msgpack:"clients"` // those that the events name
+	Events  []TraceEvent  `msgpack:"events"`  // those of one track in order, and not overlapping
+	Dropped int           `msgpack:"dropped"` // events that followed these, and found no room
 }
 
-// TracedClient names a connection in a [Trace], as [ClientStats] does. ID 0 is the server's own work.
-type TracedClient struct {
+// TraceClient names a connection in a [Trace], as [ClientStats] does. ID 0 is the server's own work.
+type TraceClient struct {
 	_ struct{}
 
 	ID   uint64 `msgpack:"id"`

@@ -22,9 +22,6 @@ func New(opts Options) (*Server, error) {
 	return &Server{inner}, nil
 }
 
-// Renderer is the driver's name for the device.
-func (s *Server) Renderer() string { return s.inner.Renderer() }
-
 // Connect returns a connection that needs no socket file, for client.NewConn.
 func (s *Server) Connect() (*net.UnixConn, error) { return s.inner.Connect() }
 

@@ -149,5 +149,5 @@ func BenchmarkStreamedSum(b *testing.B) {
 	b.ReportMetric(size/t[3]/1e3, "GB/s")
 	b.ReportMetric(min(t[0], t[1])/t[3], "rate/plain")
 	b.ReportMetric(t[2]/t[3], "rate/from-memory")
-	b.ReportMetric(float64(check.Must(c.MemInfo()).Peak)/budget, "peak/budget")
+	b.ReportMetric(float64(check.Must(c.MemInfo()).PeakBytes)/budget, "peak/budget")
 }

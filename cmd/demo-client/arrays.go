@@ -134,7 +134,7 @@ func formatSum(done demo.Summed) string {
 		}
 		return strconv.FormatFloat(v, 'g', -1, 64)
 	}
-	if !done.Elem.Complex() {
+	if done.Elem != client.ElemComplex64 && done.Elem != client.ElemComplex128 {
 		return number(real(done.Sum))
 	}
 	imaginary := number(imag(done.Sum))

@@ -73,7 +73,7 @@ func knot(variant int) (vertices []knotVertex, indices []uint16) {
 		along := centre(ring + 1).Sub(centre(ring - 1))
 		outwards := along.Cross(client.V3(0, 0, 1)).Unit()
 		for side := range knotSides + 1 {
-			normal := client.Rotation(along, 2*math.Pi*float64(side)/knotSides).Apply(outwards)
+			normal := client.Rotate3D(along, 2*math.Pi*float64(side)/knotSides).Apply(outwards)
 			if here, next := uint16(len(vertices)), uint16(len(vertices)+knotSides+1); ring < knotRings && side < knotSides {
 				indices = append(indices, here, here+1, next, next, here+1, next+1)
 			}

@@ -204,7 +204,7 @@ func (v *visit) pipelines() {
 	v.draw("a pass", func(cv *client.Canvas) {
 		cv.Render(client.PassOptions{Depth: depth}, func(p *client.Pass) {
 			p.ClearDepth(0.75, 7)
-			p.Use(pipeline)
+			p.SetPipeline(pipeline)
 			p.SetStencil(7)
 			p.SetVertices(0, corners.All())
 			p.SetIndices(indices.All(), client.Uint16)
@@ -333,7 +333,7 @@ func (v *visit) arrays() {
 	ctx, cancel := context.WithCancel(v.t.Context())
 	defer cancel()
 	v.r.set(func() { v.r.interrupt = cancel })
-	check.Must(a.Expr().Reduce(ctx, client.ReduceMax, nil))
+	check.Must(a.Expr().ReduceContext(ctx, client.ReduceMax, nil))
 }
 
 // expressions reads tenths, which no driver's rounding changes for these numbers.
@@ -346,7 +346,7 @@ func (v *visit) expressions() {
 		x.Neg().Add(y).Abs().Sub(x.Floor()).Mul(x.Sqrt()).Div(y),
 		x.Exp().Rem(y).Add(x.Log().Min(x.Sin())).Add(x.Cos().Max(x.Tanh())).Add(x.Pow(y)),
 		x.Less(y).Select(x.Add(x.Equal(x)), client.Convert[float32](z.Conj().Imag())).Offset(0.03),
-		y.Mul(client.Random[float32](1)).Add(client.Normal[float32](2)).Mul(x),
+		y.Mul(client.Random[float32](1)).Add(client.RandomNormal[float32](2)).Mul(x),
 	} {
 		check.Must(keep(v, check.Must(client.Convert[int32](e.Scale(10)).Eval())).Values())
 	}

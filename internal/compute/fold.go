@@ -19,7 +19,7 @@ func newFold(e protocol.Elem, r protocol.Reduction) *fold {
 	least, most := math.Inf(-1), math.Inf(1)
 	if e == protocol.ElemInt32 {
 		least, most = math.MinInt32, math.MaxInt32
-	} else if e.Integer() {
+	} else if wire.IsInteger(e) {
 		least, most = 0, math.MaxUint32
 	}
 	return &fold{elem: e, reduction: r, total: complex([...]float64{0, 1, most, least}[r], 0)}
@@ -42,13 +42,13 @@ func (f *fold) add(values []wire.Value) {
 			f.total = complex(min(real(f.total), real(v)), 0)
 		case f.reduction == protocol.ReduceMax:
 			f.total = complex(max(real(f.total), real(v)), 0)
-		case f.elem.Integer() && f.reduction == protocol.ReduceSum:
+		case wire.IsInteger(f.elem) && f.reduction == protocol.ReduceSum:
 			f.total = complex(float64(word(f.total)+word(v)), 0)
-		case f.elem.Integer():
+		case wire.IsInteger(f.elem):
 			f.total = complex(float64(word(f.total)*word(v)), 0)
 		case f.reduction == protocol.ReduceSum:
 			f.total += v
-		case f.elem.Complex():
+		case wire.IsComplex(f.elem):
 			f.total *= v
 		default:
 			f.total = complex(real(f.total)*real(v), 0)
@@ -76,7 +76,7 @@ func (f *fold) value() wire.Value {
 	switch {
 	case f.elem == protocol.ElemUint8:
 		v[0] = uint8(word(f.total))
-	case f.elem.Integer():
+	case wire.IsInteger(f.elem):
 		*as[uint32](v) = word(f.total)
 	case f.elem == protocol.ElemFloat32 || f.elem == protocol.ElemComplex64:
 		*as[complex64](v) = complex64(f.total)

@@ -119,7 +119,7 @@ func (t *Task) finish() {
 
 func (t *Task) cancelled() error {
 	if t.control.Cancelled() {
-		return wire.Errorf(protocol.CodeCancelled, "the operation was cancelled")
+		return wire.Errorf(wire.CodeCancelled, "the operation was cancelled")
 	}
 	return nil
 }

@@ -88,7 +88,7 @@ func addRings(c *client.Conn, camera *client.Node) error {
 	for i, colour := range []rgb{amber, 0xff6b9d, 0x4dd8e6} {
 		axis, size := client.V3(float32(i%2), float32(1-i%2), 0), 1-0.24*float32(min(i, 1))
 		parent = parent.Add().SetMesh(ring, client.Material{Color: colour, Roughness: 0.35}).
-			SetMatrix(client.Scaling(client.V3(size, size, size)).Then(client.Rotation(axis, 0.9*float64(i)))).
+			SetMatrix(client.Scale3D(client.V3(size, size, size)).Then(client.Rotate3D(axis, 0.9*float64(i)))).
 			SetMotion(spin(axis, time.Duration(9-2*i)*time.Second))
 	}
 	return nil
@@ -98,9 +98,9 @@ func addRings(c *client.Conn, camera *client.Node) error {
 func torus() (vertices []client.MeshVertex, indices []uint32, _ error) {
 	const along, around, thickness = 64, 12, 0.1
 	for i := range uint32(along) {
-		place := client.Rotation(client.V3(0, 0, 1), 2*math.Pi*float64(i)/along)
+		place := client.Rotate3D(client.V3(0, 0, 1), 2*math.Pi*float64(i)/along)
 		for j := range uint32(around) {
-			normal := client.Rotation(client.V3(0, -1, 0), 2*math.Pi*float64(j)/around).Then(place).Apply(client.V3(1, 0, 0))
+			normal := client.Rotate3D(client.V3(0, -1, 0), 2*math.Pi*float64(j)/around).Then(place).Apply(client.V3(1, 0, 0))
 			vertices = append(vertices, client.MeshVertex{Pos: place.Apply(client.V3(1, 0, 0)).Add(normal.Mul(thickness)), Normal: normal})
 			at := func(di, dj uint32) uint32 { return (i+di)%along*around + (j+dj)%around }
 			indices = append(indices, at(0, 0), at(1, 0), at(1, 1), at(0, 0), at(1, 1), at(0, 1))

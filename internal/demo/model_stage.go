@@ -46,7 +46,7 @@ func newStage(c *client.Conn, path string, size client.Point) (*stage, error) {
 		scale = 1
 	}
 	s.half = half.Mul(scale)
-	model.AddTo(s.turntable).SetMatrix(client.Translation(lo.Add(half).Mul(-1)).Then(client.Scaling(client.V3(scale, scale, scale))))
+	model.AddTo(s.turntable).SetMatrix(client.Translate3D(lo.Add(half).Mul(-1)).Then(client.Scale3D(client.V3(scale, scale, scale))))
 	return s, s.commit()
 }
 
@@ -71,14 +71,14 @@ func (s *stage) distance(aspect float32) float32 {
 }
 
 func turn(yaw, pitch float64) client.Mat4 {
-	return client.Rotation(client.V3(0, 1, 0), yaw).Then(client.Rotation(client.V3(1, 0, 0), pitch))
+	return client.Rotate3D(client.V3(0, 1, 0), yaw).Then(client.Rotate3D(client.V3(1, 0, 0), pitch))
 }
 
 func (s *stage) commit() error {
 	aspect := max(s.size.X, 1) / max(s.size.Y, 1)
 	away := s.distance(aspect)
 	s.camera.SetCamera(client.Camera{
-		Viewport: client.Rect{Max: s.size}, View: client.Translation(client.V3(0, 0, -away)),
+		Viewport: client.Rect{Max: s.size}, View: client.Translate3D(client.V3(0, 0, -away)),
 		Projection: client.Perspective(2*math.Atan(float64(slope/s.zoom)), aspect, away-1.1, away+1.1),
 	})
 	s.turntable.SetMatrix(turn(s.yaw, s.pitch))

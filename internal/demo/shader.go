@@ -74,7 +74,7 @@ func (s *Shader) Draw(cv *client.Canvas, frame int) {
 
 	cv.Clear(color.Black)
 	cv.Render(client.PassOptions{}, func(p *client.Pass) {
-		p.Use(s.pipeline)
+		p.SetPipeline(s.pipeline)
 		for name, value := range values {
 			switch kind := s.uniforms[name]; kind {
 			case "int":

@@ -116,9 +116,9 @@ func sumBigEndian[T client.Number](ctx context.Context, c *client.Conn, r io.Rea
 
 // sumWide converts as it goes, so that whole numbers do not wrap.
 func sumWide[T client.Number](ctx context.Context, a *client.Array[T], progress client.Progress) (complex128, error) {
-	if client.TypeOf[T]().Complex() {
-		return client.Convert[complex128](a).Reduce(ctx, client.ReduceSum, progress)
+	if elem := client.TypeOf[T](); elem == client.ElemComplex64 || elem == client.ElemComplex128 {
+		return client.Convert[complex128](a).ReduceContext(ctx, client.ReduceSum, progress)
 	}
-	sum, err := client.Convert[float64](a).Reduce(ctx, client.ReduceSum, progress)
+	sum, err := client.Convert[float64](a).ReduceContext(ctx, client.ReduceSum, progress)
 	return complex(sum, 0), err
 }

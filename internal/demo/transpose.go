@@ -81,7 +81,7 @@ func transpose[T client.Number](c *client.Conn, opts TransposeOptions, p pattern
 		}
 	}
 	after, err := c.MemInfo()
-	done.Dims, done.Peak = a.Dims(), after.Peak-before.Peak
+	done.Dims, done.Peak = a.Dims(), after.PeakBytes-before.PeakBytes
 	return done, err
 }
 

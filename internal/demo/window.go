@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"io"
@@ -39,7 +40,7 @@ func show(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, ou
 	var start time.Time
 	drawn, spoilt := 0, 0
 	for ev := range win.Events() {
-		if news, ok := ev.(client.RecoveredEvent); ok && news.Guilty {
+		if news, ok := ev.(client.RecoveredEvent); ok && errors.Is(news.Cause, client.ErrGuilty) {
 			return news.Cause
 		}
 		if responds {

@@ -133,7 +133,7 @@ func killedApp(s shell) {
 func poking(s shell) {
 	e2e.Serve(s, s.bin, s.socket)
 	c, out := s.dial("watcher"), filepath.Join(s.TempDir(), "out.png")
-	for _, size := range []image.Point{{X: 1000, Y: 700}, {X: c.Info().MaxSide + 1, Y: 40}} {
+	for _, size := range []image.Point{{X: 1000, Y: 700}, {X: c.Info().TextureSide + 1, Y: 40}} {
 		picture := check.Noise(1, size.X, size.Y)
 		file, before := s.picture(picture), check.Must(c.Stats()).Counters.CopiedBytes
 		shows := func(args ...string) bool {

@@ -49,7 +49,7 @@ func Fuse(terms []wire.Term, reduce *protocol.Reduction, software bool) (*Expres
 		}
 		fmt.Fprintf(&body, "\t%s t%d = %s;\n", scalar(t.Elem), i, value)
 		x.Work += workOf(t)
-		x.complexes, x.doubles = x.complexes || t.Elem.Complex(), x.doubles || part(t.Elem) == protocol.ElemFloat64
+		x.complexes, x.doubles = x.complexes || wire.IsComplex(t.Elem), x.doubles || part(t.Elem) == protocol.ElemFloat64
 	}
 	fmt.Fprintf(&body, "\treturn t%d;\n", len(terms)-1)
 	x.body, x.reduce = body.String(), reduce

@@ -61,19 +61,19 @@ layout(std430) buffer b1 { %[1]s to[]; };
 
 // Along returns the kernel that reduces the middle of three dimensions.
 func Along(e protocol.Elem, r protocol.Reduction) string {
-	return version + library(e.Complex(), e == protocol.ElemFloat64 || e == protocol.ElemComplex128) + reduction(e, r) +
+	return version + library(wire.IsComplex(e), e == protocol.ElemFloat64 || e == protocol.ElemComplex128) + reduction(e, r) +
 		Declare("b0", "from", e, false) + Declare("b1", "to", e, true) + alongSource
 }
 
 // Multiply returns the kernel that multiplies tiles of matrices, 64×64 to a work group.
 func Multiply(e protocol.Elem) string {
-	return version + library(e.Complex(), e == protocol.ElemComplex128) + fmt.Sprintf("#define T %s\n#define times(a, b) %s\n", scalar(e), apply(wire.TermMul, e, "a", "b")) +
+	return version + library(wire.IsComplex(e), e == protocol.ElemComplex128) + fmt.Sprintf("#define T %s\n#define times(a, b) %s\n", scalar(e), apply(wire.TermMul, e, "a", "b")) +
 		Declare("b0", "left", e, false) + Declare("b1", "right", e, false) + Declare("b2", "to", e, true) + multiplySource
 }
 
 // CheckReduction refuses one that makes no sense for a type.
 func CheckReduction(e protocol.Elem, r protocol.Reduction) error {
-	if r > protocol.ReduceMax || r >= protocol.ReduceMin && e.Complex() {
+	if r > protocol.ReduceMax || r >= protocol.ReduceMin && wire.IsComplex(e) {
 		return wire.Errorf(protocol.CodeInvalid, "there is no reduction %d of %v: complex numbers have no order", r, e)
 	}
 	return nil
@@ -85,7 +85,7 @@ func reduction(e protocol.Elem, r protocol.Reduction) string {
 	neutral := [...]string{convert(protocol.ElemUint32, e, "0u"), convert(protocol.ElemUint32, e, "1u"), "T(" + infinity + ")", "T(-" + infinity + ")"}
 	if e == protocol.ElemInt32 {
 		neutral[protocol.ReduceMin], neutral[protocol.ReduceMax] = "0x7fffffff", "int(0x80000000u)"
-	} else if e.Integer() {
+	} else if wire.IsInteger(e) {
 		neutral[protocol.ReduceMin], neutral[protocol.ReduceMax] = "0xffffffffu", "0u"
 	}
 	op := [...]wire.TermOp{wire.TermAdd, wire.TermMul, wire.TermMin, wire.TermMax}[r]

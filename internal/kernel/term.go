@@ -36,7 +36,7 @@ func library(complexes, doubles bool) string {
 
 // part is the type of each of a complex type's two, or else e.
 func part(e protocol.Elem) protocol.Elem {
-	if e.Complex() {
+	if wire.IsComplex(e) {
 		return e - protocol.ElemComplex64
 	}
 	return e
@@ -76,9 +76,9 @@ func forms(op wire.TermOp) [3]string {
 // apply writes an operation on named operands, or returns "" if the type has none such.
 func apply(op wire.TermOp, e protocol.Elem, operands ...string) string {
 	form := forms(op)[1]
-	if e.Integer() {
+	if wire.IsInteger(e) {
 		form = forms(op)[0]
-	} else if e.Complex() {
+	} else if wire.IsComplex(e) {
 		form = forms(op)[2]
 	}
 	if form == "" {
@@ -101,11 +101,11 @@ func wrapped(e protocol.Elem, value string) string {
 // convert writes a conversion. A complex number gives its real part to a real one.
 func convert(from, to protocol.Elem, value string) string {
 	switch {
-	case from.Complex() && !to.Complex():
+	case wire.IsComplex(from) && !wire.IsComplex(to):
 		return convert(part(from), to, value+".x")
-	case to.Complex() && !from.Complex():
+	case wire.IsComplex(to) && !wire.IsComplex(from):
 		return fmt.Sprintf("%s(%s, 0)", scalar(to), value)
-	case from.Integer() || !to.Integer():
+	case wire.IsInteger(from) || !wire.IsInteger(to):
 		return wrapped(to, scalar(to)+"("+value+")")
 	case to == protocol.ElemInt32:
 		return "toInt(" + value + ")"
@@ -119,19 +119,19 @@ func convert(from, to protocol.Elem, value string) string {
 func generate(op wire.TermOp, e protocol.Elem, seed string) string {
 	random, scalarPart := "mixed("+seed+".xy, index)", scalar(part(e))
 	fractions, pick := "fractions_"+scalarPart+"("+random+")", ".x"
-	if e.Complex() {
+	if wire.IsComplex(e) {
 		pick = ""
 	}
 	switch {
-	case op == wire.TermIndex && e.Integer():
+	case op == wire.TermIndex && wire.IsInteger(e):
 		return convert(protocol.ElemUint32, e, "index.x")
 	case op == wire.TermIndex:
 		return convert(part(e), e, fmt.Sprintf("(%[1]s(index.y) * 4294967296.0 + %[1]s(index.x))", scalarPart))
-	case op == wire.TermUniform && e.Integer():
+	case op == wire.TermUniform && wire.IsInteger(e):
 		return convert(protocol.ElemUint32, e, random+".x")
 	case op == wire.TermUniform:
 		return fractions + pick
-	case op == wire.TermNormal && !e.Integer():
+	case op == wire.TermNormal && !wire.IsInteger(e):
 		return "normals(" + fractions + ")" + pick
 	}
 	return ""

@@ -9,13 +9,14 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // Swap changes the byte order of whole elements. The parts of a complex one keep their places.
 func Swap(data []byte, e protocol.Elem) {
 	size := e.Bytes()
-	if e.Complex() {
+	if wire.IsComplex(e) {
 		size /= 2
 	}
 	for ; size == 4 && len(data) >= 4; data = data[4:] {

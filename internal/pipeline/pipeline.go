@@ -85,7 +85,7 @@ func (p *Pipeline) feed(input *wire.Variable, location int) error {
 			if fed++; a.Count == 0 {
 				a.Count = input.Rows
 			}
-			columns, each := input.Columns*input.Count, a.Type.Bytes()
+			columns, each := input.Columns*input.Count, wire.ComponentBytes(a.Type)
 			switch {
 			case each == 0 || a.Count < 1 || a.Count > 4:
 				return invalid("the attribute %q cannot be %d of type %d", a.Name, a.Count, a.Type)

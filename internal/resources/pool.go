@@ -144,13 +144,13 @@ func (c *Client) MemInfo() *protocol.MemInfo {
 	mine.begin()
 	mine.add(c, func(*content) {})
 	mine.end()
-	info := &protocol.MemInfo{Pooled: p.pooled, Peak: p.peak, Blocks: []protocol.Block{}}
+	info := &protocol.MemInfo{PooledBytes: p.pooled, PeakBytes: p.peak, Blocks: []protocol.Block{}}
 	for b := range p.used {
-		row, total := protocol.Block{Bytes: int64(b.Size), State: "working"}, &info.InUse
+		row, total := protocol.Block{Bytes: int64(b.Size), State: "working"}, &info.InUseBytes
 		if b.chunk != nil {
 			row.Yours = mine.reached(&b.chunk.mark)
 			if row.State, row.Holders = "held", b.chunk.handles; b.chunk.entry.Refs() == 0 {
-				row.State, total = "cached", &info.Cached
+				row.State, total = "cached", &info.CachedBytes
 			}
 		}
 		*total += row.Bytes

@@ -81,7 +81,7 @@ func TestEightClientsWithEqualArrays(t *testing.T) {
 				})
 			}
 			apps.Wait()
-			check.Equal(t, "bytes in use", memInfo(d.watcher).InUse, int64(tc.copies*tc.bytes))
+			check.Equal(t, "bytes in use", memInfo(d.watcher).InUseBytes, int64(tc.copies*tc.bytes))
 			stats := d.stats()
 			check.Equal(t, "logical bytes", stats.Kinds["array"].LogicalBytes, int64(8*tc.bytes))
 			check.Equal(t, "anything is hashed", stats.Counters.HashedBytes > 0, tc.copies == 1)
@@ -126,9 +126,9 @@ func TestASmallWriteCopiesOneChunk(t *testing.T) {
 	a := wordsOf(t, c, data, client.ArrayOptions{})
 	clone := check.Must(a.Clone())
 	defer clone.Release()
-	check.Equal(t, "bytes in use", memInfo(c).InUse, 17*mib)
+	check.Equal(t, "bytes in use", memInfo(c).InUseBytes, 17*mib)
 	check.OK(t, clone.Write(len(data)-1, []uint32{7}))
-	check.Equal(t, "bytes in use after a write to the short chunk", memInfo(c).InUse, 18*mib)
+	check.Equal(t, "bytes in use after a write to the short chunk", memInfo(c).InUseBytes, 18*mib)
 	check.Equal(t, "bytes copied", d.stats().Counters.CopiedBytes, mib)
 	holdsWords(t, "the original", a, data)
 	holdsWords(t, "the clone", clone, append(data[:len(data)-1], 7))
@@ -138,9 +138,9 @@ func TestWorkInPlaceTakesLittleMemory(t *testing.T) {
 	c := newDesktop(t, server.Options{}).app()
 	a := check.Must(client.NewArray[complex128](c, client.Dims{96, 5461, 3}, client.ArrayOptions{}))
 	defer a.Release()
-	size := memInfo(c).InUse
+	size := memInfo(c).InUseBytes
 	check.OK(t, errors.Join(a.Assign(a.Expr().Offset(1)), a.Flip(0), a.Transpose(1, 0, 2)))
-	check.Equal(t, "bytes above the array at the peak", memInfo(c).Peak-size, 8*mib)
+	check.Equal(t, "bytes above the array at the peak", memInfo(c).PeakBytes-size, 8*mib)
 }
 
 func TestAKernelIsCompiledOnce(t *testing.T) {
@@ -177,7 +177,7 @@ func TestRefusalsLoseNoArray(t *testing.T) {
 				check.Equal(t, "limit", limitOf(t, c.Sync()), limit)
 				check.Equal(t, "limit on using it", limitOf(t, b.Read(0, make([]uint32, 1))), limit)
 				b.Release()
-				check.Equal(t, "bytes in use", memInfo(c).InUse, 2*mib)
+				check.Equal(t, "bytes in use", memInfo(c).InUseBytes, 2*mib)
 			}
 			if limit == wire.LimitBudget { // a shared array cannot be copied to be changed
 				clone := check.Must(a.Clone())

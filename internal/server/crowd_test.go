@@ -48,7 +48,7 @@ func TestLongOperationsHoldUpNoOther(t *testing.T) {
 	for range 4 { // which have over half of the budget between them
 		a, begun := endlessWords(t, d.app()), make(chan error, 2)
 		once := sync.OnceFunc(func() { begun <- nil })
-		streams.Go(func() { begun <- errorOf(a.Expr().Reduce(ctx, client.ReduceSum, func(int64, int64) { once() })) })
+		streams.Go(func() { begun <- errorOf(a.Expr().ReduceContext(ctx, client.ReduceSum, func(int64, int64) { once() })) })
 		check.OK(t, <-begun)
 	}
 	want := someWords(1, 256<<10)

@@ -39,7 +39,7 @@ func compiled(t *testing.T, c *client.Conn, fragment string, opts client.Pipelin
 func covered(t *testing.T, c *client.Conn, pipeline *client.Pipeline, set func(*client.Pass)) *client.Texture {
 	target := owned(t, check.Target(c, 1, 1))
 	target.Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		set(p)
 		p.Draw(client.DrawOptions{Count: 3})
 	})
@@ -268,7 +268,7 @@ func TestAPassLeavesNothingBehind(t *testing.T) {
 	for _, samples := range []int{1, 4} {
 		target.Canvas().Render(client.PassOptions{Samples: samples}, func(p *client.Pass) {
 			for range 2 {
-				p.Use(pipeline)
+				p.SetPipeline(pipeline)
 				p.SetTexture("picture", target, client.Sampler{})
 				p.SetTexture("picture", target, client.Sampler{})
 				p.Draw(client.DrawOptions{Count: 3})

@@ -20,10 +20,10 @@ func TestAReusedBlockIsCleared(t *testing.T) {
 		check.OK(t, first.Sync())
 	}
 	leaveSecret()
-	check.Equal(t, "pooled", memInfo(second).Pooled, size)
+	check.Equal(t, "pooled", memInfo(second).PooledBytes, size)
 	a := zeroWords(t, second, size)
 	info := memInfo(second)
-	check.Equal(t, "in use, pooled and peak", [3]int64{info.InUse, info.Pooled, info.Peak}, [3]int64{size, 0, size})
+	check.Equal(t, "in use, pooled and peak", [3]int64{info.InUseBytes, info.PooledBytes, info.PeakBytes}, [3]int64{size, 0, size})
 	holdsWords(t, "the new array", a, make([]uint32, size/4))
 
 	// A kernel can see the bytes that pad an array to a word.
@@ -50,13 +50,13 @@ func TestMemInfoAccountsForEveryBlock(t *testing.T) {
 	zeroWords(t, c, 500).Release()
 	held := []protocol.Block{{Bytes: 4096, State: "held", Holders: 2, Yours: true}, {Bytes: 2048, State: "held", Holders: 1}}
 	check.Equal(t, "account", fmt.Sprint(memInfo(c)), fmt.Sprint(client.MemInfo{
-		InUse: 6144, Cached: 1024, Pooled: 512, Peak: 7680,
+		InUseBytes: 6144, CachedBytes: 1024, PooledBytes: 512, PeakBytes: 7680,
 		Blocks: append(held[:2:2], protocol.Block{Bytes: 1024, State: "cached"}, protocol.Block{Bytes: 512, State: "pooled"}),
 	}))
 	check.Equal(t, "physical bytes", d.stats().Totals.PhysicalBytes, 7680)
 
 	check.Must(c.GC())
-	check.Equal(t, "account after GC", fmt.Sprint(memInfo(c)), fmt.Sprint(client.MemInfo{InUse: 6144, Peak: 6144, Blocks: held}))
+	check.Equal(t, "account after GC", fmt.Sprint(memInfo(c)), fmt.Sprint(client.MemInfo{InUseBytes: 6144, PeakBytes: 6144, Blocks: held}))
 }
 
 func TestThePoolGivesWay(t *testing.T) {
@@ -68,7 +68,7 @@ func TestThePoolGivesWay(t *testing.T) {
 		check.OK(t, c.Sync())
 	}
 	check.Equal(t, "spills", d.stats().Counters.Spills, 0)
-	check.Equal(t, "the peak is within the budget", memInfo(c).Peak <= budget, true)
+	check.Equal(t, "the peak is within the budget", memInfo(c).PeakBytes <= budget, true)
 
 	target := check.Must(c.NewTarget(image.Pt(4096, 3584), client.TargetOptions{}))
 	defer target.Release()
@@ -83,6 +83,6 @@ func TestASmallBlockPinsNoLargeOne(t *testing.T) {
 	zeroWords(t, c, mib)
 	zeroWords(t, c, 50*mib)
 	check.OK(t, c.Sync())
-	check.Equal(t, "bytes in use", memInfo(c).InUse, 51*mib)
+	check.Equal(t, "bytes in use", memInfo(c).InUseBytes, 51*mib)
 	check.Equal(t, "spills", d.stats().Counters.Spills, 0)
 }

@@ -153,7 +153,7 @@ func (v *tourist) shade(fragment string, set func(*client.Pass)) {
 	v.t.Helper()
 	target, pipeline := v.target(32, 32), v.pipeline(fragment, client.PipelineOptions{})
 	target.Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
-		p.Use(pipeline)
+		p.SetPipeline(pipeline)
 		set(p)
 		p.Draw(client.DrawOptions{Count: 3})
 	})
@@ -251,7 +251,7 @@ func textureTour() []stop {
 		}},
 		{"arrays of textures", false, func(v *tourist) {
 			layer := v.texture(client.RGBA8, 9, 9, client.TextureOptions{Mipmaps: true})
-			layers, cube := hold(v, check.Must(v.c.NewTextureArray([]*client.Texture{layer, layer}))), hold(v, check.Must(v.c.NewCube([6]*client.Texture(slices.Repeat([]*client.Texture{layer}, 6)))))
+			layers, cube := hold(v, check.Must(v.c.NewTextureArray([]*client.Texture{layer, layer}))), hold(v, check.Must(v.c.NewTextureCube([6]*client.Texture(slices.Repeat([]*client.Texture{layer}, 6)))))
 			v.shade(`uniform sampler2DArray layers; uniform samplerCube cube; void main() {
 				ivec2 p = ivec2(gl_FragCoord.xy) - 8;
 				colour = texelFetch(layers, ivec3(p / 2, p.x), p.y & 3) + textureLod(cube, vec3(p, p.x % 5 * 9 - 18), float(p.y & 3)); }`, func(p *client.Pass) {
@@ -299,7 +299,7 @@ func drawingTour() []stop {
 			for _, samples := range []int{1, 4} {
 				target, depth := v.target(20, 20), hold(v, check.Must(v.c.NewDepthBuffer(image.Pt(20, 20), client.DepthBufferOptions{Samples: samples})))
 				target.Canvas().Render(client.PassOptions{Depth: depth}, func(p *client.Pass) {
-					p.Use(pipeline)
+					p.SetPipeline(pipeline)
 					if p.SetFloats("ink", float32(v.ink)/255); !v.victim {
 						p.SetFloats("ink", 0.75)
 						p.SetViewport(image.Rect(0, 0, 5, 5))
@@ -363,7 +363,7 @@ func bytesTour() []stop {
 			} {
 				v.lookPast(hold(v, derived), false)
 			}
-			v.seen = append(v.seen, []byte{check.Must(a.Expr().Reduce(v.t.Context(), client.ReduceMax, nil))})
+			v.seen = append(v.seen, []byte{check.Must(a.Expr().Reduce(client.ReduceMax))})
 			v.fetchAround(hold(v, check.Must(a.Texture(client.R8, client.TextureOptions{Mipmaps: true}))))
 		}},
 		{"arrays in host memory", false, func(v *tourist) {

@@ -77,8 +77,8 @@ func TestACancelledFillShowsNothing(t *testing.T) {
 		err := p.answer()
 		allZeros(t, "what was read", p.staging[:mib])
 		if p.send(&wire.Release{Handle: array}, 0); verdict != nil {
-			check.Is(t, verdict, protocol.CodeCancelled)
-			check.Is(t, err, protocol.CodeCancelled)
+			check.Is(t, verdict, wire.CodeCancelled)
+			check.Is(t, err, wire.CodeCancelled)
 			return
 		}
 		n = min(2*n, 1024*mib)
@@ -260,7 +260,7 @@ func TestWhatComesOfPrivateContentIsPrivate(t *testing.T) {
 			check.Stats(t, d.watcher, func(s client.Stats) bool {
 				return s.Kinds["program"].PhysicalBytes+s.Kinds["geometry"].PhysicalBytes+s.Kinds["list"].PhysicalBytes+s.Kinds["scene"].PhysicalBytes == 0
 			})
-			check.Equal(t, "cached arrays", memInfo(d.watcher).Cached, 0)
+			check.Equal(t, "cached arrays", memInfo(d.watcher).CachedBytes, 0)
 			check.Equal(t, "hits, merges, uploads and compilations afterwards", cost(), alone)
 		})
 	}

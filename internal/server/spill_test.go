@@ -75,7 +75,7 @@ func TestEveryPlacementSurvivesSpilling(t *testing.T) {
 		"private":        func() *client.Texture { return made(37, 21, client.TextureOptions{Private: true}) },
 		"with mipmaps":   func() *client.Texture { return made(301, 200, client.TextureOptions{Mipmaps: true}) },
 		"patched":        func() *client.Texture { return patched(made(700, 600, client.TextureOptions{Mipmaps: true})) },
-		"tiled":          func() *client.Texture { return made(c.Info().MaxSide+1, 12, client.TextureOptions{}) },
+		"tiled":          func() *client.Texture { return made(c.Info().TextureSide+1, 12, client.TextureOptions{}) },
 		"a drawn target": func() *client.Texture { return label(t, c, "spilled", client.TextOptions{Size: 20}) },
 	}
 	for _, format := range []client.Format{client.R8, client.RGBA16, client.RGBA16F, client.R32F} {
@@ -114,7 +114,7 @@ func TestEveryKindOfDrawBringsItsContentBack(t *testing.T) {
 	for i := range faces {
 		faces[i] = keep(t, check.Must(c.NewTexture(check.Noise(i, 16, 16), client.TextureOptions{Mipmaps: true})))
 	}
-	cube, layers := owned(t, check.Must(c.NewCube(faces))), owned(t, check.Must(c.NewTextureArray(faces[:3])))
+	cube, layers := owned(t, check.Must(c.NewTextureCube(faces))), owned(t, check.Must(c.NewTextureArray(faces[:3])))
 	buffer := owned(t, check.Must(c.NewBuffer(check.Bytes(1, 64), client.BufferOptions{})))
 	pipeline := compiled(t, c, `uniform samplerCube cube; uniform sampler2DArray layers; readonly buffer Data { uint n[16]; }; out vec4 colour;
 		void main() {
@@ -124,7 +124,7 @@ func TestEveryKindOfDrawBringsItsContentBack(t *testing.T) {
 		}`, client.PipelineOptions{})
 	draws["layers and buffers"] = func(cv *client.Canvas) {
 		cv.Render(client.PassOptions{}, func(p *client.Pass) {
-			p.Use(pipeline)
+			p.SetPipeline(pipeline)
 			p.SetTexture("cube", cube, client.Sampler{})
 			p.SetTexture("layers", layers, client.Sampler{})
 			p.SetBuffer("Data", buffer.All())
@@ -197,7 +197,7 @@ func TestAFrameMayUseMoreThanTheBudget(t *testing.T) {
 	pass := func(opts client.PassOptions) func(*client.Canvas) {
 		return func(cv *client.Canvas) {
 			cv.Render(opts, func(p *client.Pass) {
-				p.Use(pipeline)
+				p.SetPipeline(pipeline)
 				for i, tex := range textures {
 					p.SetScissor(image.Rect(0, 3*i, 64, 3*i+3))
 					p.SetTexture("picture", tex, client.Sampler{})
@@ -238,7 +238,7 @@ func TestArraysMayBeLargerThanTheBudget(t *testing.T) {
 	ends := owned(t, check.Must(a.Slice(client.Span{From: 1, To: n, Step: n - 2})))
 	holdsWords(t, "the ends", ends, []uint32{want[1], want[n-1]})
 	holdsWords(t, "the array", a, want)
-	check.Equal(t, "the peak is within the budget", memInfo(c).Peak <= budget, true)
+	check.Equal(t, "the peak is within the budget", memInfo(c).PeakBytes <= budget, true)
 
 	// A chunk of each of two arrays does not fit.
 	err := a.AssignContext(t.Context(), a.Expr().Add(clone), nil)

@@ -80,8 +80,8 @@ func TestStreamingStaysWithinTheBudget(t *testing.T) {
 			check.Equal(t, "sum", check.Must(dst.Sum()), sum)
 			holdsWords(t, "the result", dst, want)
 			info := memInfo(c)
-			check.Equal(t, "the peak is within the budget", info.Peak > 0 && info.Peak <= budget, true)
-			check.Equal(t, "bytes in use", info.InUse, 0)
+			check.Equal(t, "the peak is within the budget", info.PeakBytes > 0 && info.PeakBytes <= budget, true)
+			check.Equal(t, "bytes in use", info.InUseBytes, 0)
 		})
 	}
 }
@@ -111,18 +111,18 @@ func TestCancellingStopsTheWorkAndFreesItsMemory(t *testing.T) {
 	a := endlessWords(t, c)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err := a.Expr().Reduce(ctx, client.ReduceSum, func(int64, int64) {
+	_, err := a.Expr().ReduceContext(ctx, client.ReduceSum, func(int64, int64) {
 		if ctx.Err() == nil {
-			check.Equal(t, "memory is in use", memInfo(d.watcher).InUse > 0, true)
+			check.Equal(t, "memory is in use", memInfo(d.watcher).InUseBytes > 0, true)
 		}
 		cancel()
 	})
 	check.Is(t, err, context.Canceled)
-	check.Equal(t, "bytes in use", memInfo(c).InUse, 0)
+	check.Equal(t, "bytes in use", memInfo(c).InUseBytes, 0)
 	check.OK(t, c.Sync())
 
 	before := d.stats().Counters.Dispatches
-	check.Is(t, errorOf(a.Expr().Reduce(ctx, client.ReduceSum, nil)), context.Canceled)
+	check.Is(t, errorOf(a.Expr().ReduceContext(ctx, client.ReduceSum, nil)), context.Canceled)
 	check.Equal(t, "dispatches since", d.stats().Counters.Dispatches, before)
 }
 
@@ -138,11 +138,11 @@ func TestDrawingGoesOnDuringALongOperation(t *testing.T) {
 	long := []client.Expr[uint32]{endlessWords(t, c).Expr()}
 	if check.Must(c.Limits()).Software { // a GPU is through any array that it holds too soon
 		e := client.Convert[float64](zeroWords(t, c, 128*mib))
-		long = append(long, client.Convert[uint32](e.Add(client.Normal[float64](1)).Exp().Sin()))
+		long = append(long, client.Convert[uint32](e.Add(client.RandomNormal[float64](1)).Exp().Sin()))
 	}
 	for _, e := range long {
 		ctx, cancel := context.WithCancel(t.Context())
-		_, err := e.Reduce(ctx, client.ReduceSum, func(int64, int64) {
+		_, err := e.ReduceContext(ctx, client.ReduceSum, func(int64, int64) {
 			for level := uint8(1); level <= 3 && ctx.Err() == nil; level++ {
 				paint(level)
 			}
@@ -157,7 +157,7 @@ func TestLeavingInTheMiddleOfAnOperation(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	unharmed := bystander(t, d)
 	c := d.app()
-	_, err := endlessWords(t, c).Expr().Reduce(t.Context(), client.ReduceSum, func(int64, int64) { _ = c.Close() })
+	_, err := endlessWords(t, c).Expr().ReduceContext(t.Context(), client.ReduceSum, func(int64, int64) { _ = c.Close() })
 	check.Is(t, err, client.ErrClosed)
 
 	c = d.app()
@@ -168,7 +168,7 @@ func TestLeavingInTheMiddleOfAnOperation(t *testing.T) {
 		check.Must(host.CopyFrom(0, a, 0, a.Len()))
 	}
 	check.OK(t, c.Close())
-	check.Stats(t, d.watcher, func(s client.Stats) bool { return s.Totals.Clients == 1 && memInfo(d.watcher).InUse == 0 })
+	check.Stats(t, d.watcher, func(s client.Stats) bool { return s.Totals.Clients == 1 && memInfo(d.watcher).InUseBytes == 0 })
 	unharmed(t)
 }
 
@@ -185,11 +185,11 @@ func TestAFileThatShrinksGivesAnError(t *testing.T) {
 		check.Is(t, err, client.ErrFile)
 	}
 	check.Equal(t, "the file's size", check.Must(os.Stat(path)).Size(), mib+1)
-	check.Equal(t, "bytes in use", memInfo(c).InUse, 256)
+	check.Equal(t, "bytes in use", memInfo(c).InUseBytes, 256)
 
 	path = fileWith(t, nil)
 	check.OK(t, os.Truncate(path, 1<<40))
-	_, err := wordsIn(t, c, path, os.O_RDONLY, 0, 1<<38).Expr().Reduce(t.Context(), client.ReduceSum, func(int64, int64) { check.OK(t, os.Truncate(path, 0)) })
+	_, err := wordsIn(t, c, path, os.O_RDONLY, 0, 1<<38).Expr().ReduceContext(t.Context(), client.ReduceSum, func(int64, int64) { check.OK(t, os.Truncate(path, 0)) })
 	check.Is(t, err, client.ErrFile)
 }
 

@@ -235,7 +235,7 @@ func TestChainsOfEditsDoNotPileUp(t *testing.T) {
 func TestAnImageWiderThanTheDeviceIsDrawnInPieces(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	c := d.app()
-	width := c.Info().MaxSide + 1
+	width := c.Info().TextureSide + 1
 	picture, patch := check.Noise(1, width, 130), check.Noise(2, 70, 70)
 	for _, opts := range []client.TextureOptions{{}, {Mipmaps: true}} {
 		original := load(t, c, check.PNG(picture), opts)

@@ -42,7 +42,7 @@ func (r *recording) add(of *share, e protocol.TraceEvent, start time.Time) {
 		return
 	}
 	if !r.named[of] {
-		r.named[of], r.part.Clients = true, append(r.part.Clients, protocol.TracedClient{ID: of.who.ID, PID: of.who.PID, Name: of.who.Name})
+		r.named[of], r.part.Clients = true, append(r.part.Clients, protocol.TraceClient{ID: of.who.ID, PID: of.who.PID, Name: of.who.Name})
 	}
 	if of.who.Private {
 		e.Work, e.Bytes = 0, 0

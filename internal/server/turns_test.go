@@ -64,7 +64,7 @@ func drawings(t *testing.T, c *client.Conn, side float32, n int) map[string]func
 		"a pass": func(cv *client.Canvas) {
 			cv.Render(client.PassOptions{Samples: 4}, func(p *client.Pass) {
 				p.SetScissor(image.Rect(4, 4, int(side)-8, int(side)-8))
-				p.Use(pipeline)
+				p.SetPipeline(pipeline)
 				p.SetTexture("picture", icon, client.Sampler{WrapU: client.WrapRepeat, WrapV: client.WrapMirror})
 				p.SetFloats("scale", 0.01)
 				p.SetFloats("faint", 0.06)

@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"context"
+	"errors"
 	"image"
 	"image/color"
 	"io/fs"
@@ -88,7 +89,7 @@ func TestAHungProcessRestartsOnItsSocket(t *testing.T) {
 		check.Is(t, guilty.Finish(), client.ErrGuilty)
 		check.Is(t, kernel.Lost(), client.ErrGuilty)
 		check.Is(t, a.Lost(), client.ErrLost)
-		check.Equal(t, "who is guilty", [2]bool{recovered(t, guilty).Guilty, recovered(t, bystander).Guilty}, [2]bool{true, false})
+		check.Equal(t, "who is guilty", [2]bool{errors.Is(recovered(t, guilty).Cause, client.ErrGuilty), errors.Is(recovered(t, bystander).Cause, client.ErrGuilty)}, [2]bool{true, false})
 		check.Shows(t, tex, picture, 0)
 		kernel.Release()
 		a.Release()
@@ -135,7 +136,7 @@ func TestAHangInTheServersOwnWorkIsLaidAtItsClientsDoor(t *testing.T) {
 	faults.HangNextUpload()
 	keep(t, check.Texture(guilty, check.Noise(1, 8, 8)))
 	check.Is(t, guilty.Sync(), client.ErrGuilty)
-	check.Equal(t, "the other is guilty", recovered(t, bystander).Guilty, false)
+	check.Equal(t, "the other is guilty", errors.Is(recovered(t, bystander).Cause, client.ErrGuilty), false)
 	check.Equal(t, "contexts", faults.Opened(), 2)
 }
 
@@ -152,7 +153,7 @@ func TestAClientThatWaitsBehindAHangIsNotBlamed(t *testing.T) {
 	check.OK(t, guilty.Sync())
 	draw(canvas)
 	check.OK(t, bystander.Flush())
-	check.Equal(t, "who is guilty", [2]bool{recovered(t, guilty).Guilty, recovered(t, bystander).Guilty}, [2]bool{true, false})
+	check.Equal(t, "who is guilty", [2]bool{errors.Is(recovered(t, guilty).Cause, client.ErrGuilty), errors.Is(recovered(t, bystander).Cause, client.ErrGuilty)}, [2]bool{true, false})
 }
 
 func TestALostContextIsReplacedEachTime(t *testing.T) {

@@ -60,7 +60,7 @@ func (a *app) edit() func() {
 		switch a.random.IntN(5) {
 		case 0:
 			copied.Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
-				p.Use(copier)
+				p.SetPipeline(copier)
 				p.SetTexture("picture", tex, client.Sampler{})
 				p.Draw(client.DrawOptions{Count: 3})
 			})

@@ -74,7 +74,7 @@ func (w *Writer) Add(part protocol.Trace) error {
 // A reader takes threads' numbers, like processes', to be unique in the whole trace.
 func tid(pid int, track protocol.Track) int { return pid + 1 + int(track) }
 
-func (w *Writer) introduce(c protocol.TracedClient) {
+func (w *Writer) introduce(c protocol.TraceClient) {
 	pid, name := 10*(len(w.pids)+1), fmt.Sprintf("%s (pid %d)", cli.Printable(c.Name), c.PID)
 	if w.pids[c.ID] = pid; c.ID == 0 {
 		name = "the server's own work"

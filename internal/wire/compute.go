@@ -89,6 +89,9 @@ type Cancel struct {
 	Request uint64 `msgpack:"request"`
 }
 
+// CodeCancelled answers a Cancel. No application sees it: the client returns its context's error instead.
+const CodeCancelled protocol.Code = "cancelled"
+
 // CreateKernel is CreateProgram for a compute shader. Its payload is the lines of
 // #define and then the source.
 type CreateKernel struct {

@@ -45,7 +45,7 @@ func PipelineDraws(t T, c *client.Conn, program *client.Program, items [][4]floa
 	return func() {
 		canvas.Clear(color.White)
 		canvas.Render(client.PassOptions{}, func(p *client.Pass) {
-			p.Use(pipeline)
+			p.SetPipeline(pipeline)
 			p.SetVertices(0, corners.All())
 			for i := range items {
 				if textures != nil {
