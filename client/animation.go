@@ -56,7 +56,7 @@ type Motion struct {
 
 	Timing
 	From, To Pose
-	Pivot    Vec3
+	Pivot    Vec3 // in the node's own coordinates
 	Axis     Vec3 // zero for z, which turns a flat node clockwise
 }
 

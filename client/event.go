@@ -22,8 +22,8 @@ type FrameEvent struct {
 	// Canvas starts as the window's background, and is scaled from units to pixels. It
 	// lasts until Present or the next FrameEvent.
 	Canvas *Canvas
-	Size   Point
-	Pixels image.Point
+	Size   Point         // in units
+	Pixels image.Point   // the same, in pixels
 	Scale  float32       // pixels to a unit
 	Time   time.Duration // since the window opened: what animations follow
 }
@@ -33,8 +33,8 @@ type FrameEvent struct {
 type ResizeEvent struct {
 	_ struct{}
 
-	Size  Point
-	Scale float32
+	Size  Point   // in units
+	Scale float32 // pixels to a unit
 }
 
 // VisibleEvent says that a window has been shown or hidden. A hidden one gets no frames.
@@ -67,7 +67,7 @@ type HoverEvent struct {
 	_ struct{}
 
 	Pos    Point
-	Inside bool
+	Inside bool // it has entered
 }
 
 // ButtonEvent says that a button of the pointer has gone down or up.
@@ -76,7 +76,7 @@ type ButtonEvent struct {
 
 	Pos    Point
 	Button Button
-	Down   bool
+	Down   bool // rather than up
 	Mods   Modifiers
 }
 
@@ -94,9 +94,9 @@ type KeyEvent struct {
 	_ struct{}
 
 	Key    Key
-	Code   int // its position whatever the layout, as in Linux's input-event-codes.h
-	Down   bool
-	Repeat bool
+	Code   int  // its position whatever the layout, as in Linux's input-event-codes.h
+	Down   bool // rather than up
+	Repeat bool // the key is being held
 	Mods   Modifiers
 }
 
@@ -120,7 +120,7 @@ type DropEvent struct {
 type WithdrawnEvent struct {
 	_ struct{}
 
-	Token string
+	Token string // as given to Node.SetEmbed
 }
 
 func (WithdrawnEvent) wire(float32) wire.Event {

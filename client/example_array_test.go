@@ -2,8 +2,10 @@ package client_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
+	"os"
 
 	"github.com/gpusrv/gpusrv/client"
 )
@@ -157,4 +159,61 @@ func ExampleConn_MemInfo() {
 	// 4096 held
 	// 1024 pooled
 	// 0 pooled
+}
+
+func ExampleExpr_Select() {
+	c, stop := embedded()
+	defer stop()
+	x := must(client.NewArrayOf(c, nil, []float32{-2, 4, 9}, client.ArrayOptions{}))
+	defer x.Release()
+
+	zero := client.Const[float32](0)
+	roots := must(x.Expr().Less(zero).Select(zero, x.Expr().Sqrt()).Eval())
+	defer roots.Release()
+	fmt.Printf("%.1f %.1f\n", must(roots.Values()), must(roots.Expr().Reduce(client.ReduceMax)))
+	// Output: [0.0 2.0 3.0] 3.0
+}
+
+// The share of random points that lie in a quarter of a circle.
+func ExampleRandom() {
+	c, stop := embedded()
+	defer stop()
+	inside := must(client.NewArray[float32](c, client.Dims{1 << 20}, client.ArrayOptions{}))
+	defer inside.Release()
+
+	x, y := client.Random[float32](1), client.Random[float32](2)
+	if err := inside.Assign(x.Mul(x).Add(y.Mul(y)).Less(client.Const[float32](1))); err != nil {
+		log.Print(err)
+	}
+	fmt.Printf("%.1f\n", 4*must(inside.Sum())/float32(inside.Len()))
+	// Output: 3.1
+}
+
+func ExampleArray_Slice() {
+	c, stop := embedded()
+	defer stop()
+	a := must(client.NewArray[int32](c, client.Dims{12}, client.ArrayOptions{}))
+	defer a.Release()
+	if err := errors.Join(a.Assign(client.Index[int32]()), a.Reshape(3, -1)); err != nil {
+		log.Print(err)
+	}
+
+	part := must(a.Slice(client.Span{From: 1, To: client.End}, client.Span{To: client.End, Step: 2}))
+	defer part.Release()
+	fmt.Println(part.Dims(), must(part.Values()))
+	// Output: [2 2] [4 6 8 10]
+}
+
+func ExampleNewFileArray() {
+	c, stop := embedded()
+	defer stop()
+	f := must(os.CreateTemp("", "samples"))
+	defer os.Remove(f.Name())
+	defer f.Close()
+	must(f.Write(client.Bytes([]int32{1, 2, 3, 4})))
+
+	samples := must(client.NewFileArray[int32](c, f, 0, client.Dims{4})) // it could be larger than the GPU
+	defer samples.Release()
+	fmt.Println(must(samples.Sum()))
+	// Output: 10
 }

@@ -111,3 +111,23 @@ func ExampleNode_Publish() {
 	// true
 	// {0 0 0 0}
 }
+
+func ExampleNode_SetFade() {
+	c, stop := embedded()
+	defer stop()
+	scene := must(c.NewScene())
+	defer scene.Release()
+	notice := scene.Root().Add().SetDrawing(func(cv *client.Canvas) { cv.FillRect(client.XYWH(0, 0, 20, 20), color.White) })
+	notice.SetFade(client.Fade{Timing: client.Timing{Delay: time.Minute, Duration: time.Second, Easing: client.EaseOut}, From: 0.8, To: 0})
+	if err := scene.Commit(); err != nil {
+		log.Print(err)
+	}
+	printScene(c, scene)
+	// Output: {204 204 204 204}
+}
+
+func ExampleTranslate3D() {
+	place := client.Scale3D(client.V3(2, 2, 2)).Then(client.Translate3D(client.V3(0, 0, -5))) // for Node.SetMatrix
+	fmt.Println(place.Apply(client.V3(1, 1, 1)))
+	// Output: {2 2 -3}
+}

@@ -103,3 +103,29 @@ func ExampleSpace() {
 	fmt.Println(must(wide.Image()).At(0, 0))
 	// Output: {234 51 35 255}
 }
+
+func ExampleConn_StorePath() {
+	c, stop := embedded()
+	defer stop()
+	frame := must(c.NewTarget(image.Pt(100, 100), client.TargetOptions{}))
+	defer frame.Release()
+
+	outline := client.Path{EvenOdd: true}
+	outline.AddRoundedRect(client.XYWH(0, 0, 40, 40).Rounded(8))
+	outline.AddEllipse(client.Circle(client.Pt(20, 20), 10))
+	washer := must(c.StorePath(&outline))
+	defer washer.Release()
+
+	for _, x := range []float32{0, 50} {
+		frame.Canvas().Transform(client.Translate(x, 0)).Fill(washer, client.FillOptions{})
+	}
+	picture := must(frame.Image())
+	fmt.Println(picture.At(55, 20), picture.At(70, 20))
+	// Output: {0 0 0 255} {0 0 0 0}
+}
+
+func ExampleTransform() {
+	place := client.Scale(2, 2).Then(client.Translate(10, 0))
+	fmt.Println(place.Apply(client.Pt(1, 1)))
+	// Output: {12 2}
+}

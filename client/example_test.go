@@ -11,6 +11,7 @@ import (
 	"testing/fstest"
 
 	"golang.org/x/image/font/gofont/goregular"
+	"golang.org/x/image/font/sfnt"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
@@ -143,4 +144,61 @@ func ExampleCanvas_DrawText() {
 	layout := must(c.MeasureText(text, opts))
 	fmt.Println(len(layout.Lines), layout.Truncated, layout.Hit(layout.Caret(5).Min))
 	// Output: 2 true 5
+}
+
+func ExampleCanvas_DrawImages() {
+	c, stop := embedded()
+	defer stop()
+	frame := must(c.NewTarget(image.Pt(100, 10), client.TargetOptions{}))
+	defer frame.Release()
+	dot := must(c.NewTexturePixels(client.Pixels{Size: image.Pt(1, 1), Data: []byte{255, 255, 255, 255}}, client.TextureOptions{}))
+	defer dot.Release()
+
+	sprites := make([]client.Sprite, 10)
+	for i := range sprites {
+		sprites[i].Texture = dot
+		sprites[i].At, sprites[i].Size = client.Pt(float32(10*i), 0), client.Pt(8, 8)
+		sprites[i].Tint = color.Gray{Y: uint8(20 * i)}
+	}
+	frame.Canvas().DrawImages(sprites)
+	fmt.Println(must(frame.Image()).At(54, 4))
+	// Output: {100 100 100 255}
+}
+
+func ExampleTexture_ReadPixels() {
+	c, stop := embedded()
+	defer stop()
+	heights := []float32{0.5, 1.5, 2.5, 3.5}
+	terrain := must(c.NewTexturePixels(client.Pixels{Format: client.R32F, Size: image.Pt(2, 2), Data: client.Bytes(heights)}, client.TextureOptions{}))
+	defer terrain.Release()
+
+	row := make([]float32, 2)
+	err := terrain.ReadPixels(image.Pt(0, 1), client.Pixels{Format: client.R32F, Size: image.Pt(2, 1), Data: client.Bytes(row)})
+	fmt.Println(row, err)
+	// Output: [2.5 3.5] <nil>
+}
+
+// A picture that is drawn once and then only shown can be shared, like one that is loaded.
+func ExampleTexture_Freeze() {
+	c, stop := embedded()
+	defer stop()
+	badge := must(c.NewTarget(image.Pt(32, 32), client.TargetOptions{}))
+	defer badge.Release()
+	badge.Canvas().Fill(client.Circle(client.Pt(16, 16), 14), client.FillOptions{Color: color.Black})
+	fmt.Println(badge.Freeze(), must(badge.Image()).At(16, 16))
+	// Output: <nil> {0 0 0 255}
+}
+
+func ExampleCanvas_DrawGlyphs() {
+	c, stop := embedded()
+	defer stop()
+	frame := must(c.NewTarget(image.Pt(100, 100), client.TargetOptions{}))
+	defer frame.Release()
+	font := must(c.LoadFont(client.Reader("Go", bytes.NewReader(goregular.TTF)), client.FontOptions{}))
+	defer font.Release()
+
+	id := must(must(sfnt.Parse(goregular.TTF)).GlyphIndex(nil, '█')) // a shaper would choose it
+	frame.Canvas().DrawGlyphs([]client.Glyph{{ID: uint32(id), Pos: client.Pt(0, 80)}}, client.TextOptions{Font: font, Size: 80})
+	fmt.Println(font.Family(), must(frame.Image()).At(20, 50))
+	// Output: Go {0 0 0 255}
 }

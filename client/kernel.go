@@ -29,8 +29,8 @@ type KernelOptions struct {
 	// compares gl_GlobalInvocationID with a length. On llvmpipe loops silently end once
 	// an invocation has made 65,535 rounds of them, all counted together.
 	Source  string
-	Defines map[string]string
-	Args    []KernelArg
+	Defines map[string]string // macros, as in ProgramOptions
+	Args    []KernelArg       // the arrays that it takes
 	// Group is the size of a work group, in which a 0 is 1. With none it is what Source
 	// says, or else 64.
 	Group   [3]int
@@ -95,7 +95,7 @@ func (k *Kernel) check(opts *KernelOptions) error {
 type KernelInfo struct {
 	_ struct{}
 
-	Group [3]int
+	Group [3]int // the size of a work group
 	// SharedBytes is the shared memory that a group uses. A driver may round each
 	// declaration up to 16 bytes. It is 0 if the declarations and the arguments together
 	// are more than Limits.Arguments.

@@ -24,7 +24,7 @@ type TextLayout struct {
 type TextLine struct {
 	Start, End int // bytes of the text
 	Bounds     Rect
-	Baseline   float32
+	Baseline   float32        // its y, counted as Bounds is
 	clusters   []wire.Cluster // from the left
 }
 

@@ -91,8 +91,8 @@ type Material struct {
 
 	Alpha       AlphaMode
 	AlphaCutoff float32 // with AlphaMask, the least alpha that shows
-	DoubleSided bool
-	Unlit       bool
+	DoubleSided bool    // the backs of triangles show too
+	Unlit       bool    // lights have no effect on its colour
 }
 
 // Map is one of a [Material]'s textures, which is best Straight and with Mipmaps.

@@ -14,7 +14,7 @@ type NPYOptions struct {
 	_ struct{}
 
 	Fortran   bool // the first index varies fastest
-	BigEndian bool
+	BigEndian bool // rather than little-endian
 }
 
 // bandBytes is the most of an array that is on its way to a file at once.

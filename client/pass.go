@@ -268,7 +268,7 @@ func (p *Pass) draw(indexed uint16, o *DrawOptions) {
 	if !p.hasPipeline() {
 		p.keep(p.errPipeline())
 	} else if uint(o.First|o.Count|o.Instances|o.FirstInstance|o.BaseVertex) > math.MaxInt32 {
-		p.keep(wire.Errorf(ErrInvalid, "a draw cannot have %+v", *o))
+		p.keep(wire.Errorf(ErrInvalid, "a draw cannot have %s", wire.Fields(*o)))
 	} else if err := p.makeRoom(callBytes); err != nil {
 		p.keep(err)
 	} else {

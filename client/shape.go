@@ -100,8 +100,8 @@ type ShadowOptions struct {
 	_ struct{}
 
 	Color  color.Color // nil for black
-	Offset Point
-	Blur   float32 // the radius, as in CSS: twice the standard deviation
+	Offset Point       // from the shape
+	Blur   float32     // the radius, as in CSS: twice the standard deviation
 }
 
 // Fill draws the inside of s.

@@ -49,8 +49,8 @@ type TextOptions struct {
 
 // Glyph is one glyph of a font, for an application that shapes text itself.
 type Glyph struct {
-	ID  uint32
-	Pos Point // of its origin, on the baseline
+	ID  uint32 // its index in the font
+	Pos Point  // of its origin, on the baseline
 }
 
 // style checks what the client can of opts. The caller holds mu.

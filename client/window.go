@@ -20,9 +20,9 @@ type WindowOptions struct {
 
 	Title       string
 	Size        image.Point // zero for 800×600
-	MinSize     image.Point
-	Fixed       bool // the user cannot resize it
-	Hidden      bool
+	MinSize     image.Point // see Window.SetMinSize
+	Fixed       bool        // the user cannot resize it
+	Hidden      bool        // until Window.SetHidden shows it
 	Fullscreen  bool
 	Undecorated bool        // it has no title bar or border
 	Centered    bool        // see Window.Center

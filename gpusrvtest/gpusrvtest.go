@@ -3,7 +3,14 @@
 //
 //	func TestIcon(t *testing.T) {
 //		c := gpusrvtest.Connect(t)
-//		...
+//		icon, err := c.LoadImage("testdata/folder.png")
+//		if err != nil {
+//			t.Fatal(err)
+//		}
+//		defer icon.Release()
+//		if got := icon.Size(); got != image.Pt(24, 24) {
+//			t.Errorf("the icon is %v", got)
+//		}
 //	}
 package gpusrvtest
 

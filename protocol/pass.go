@@ -3,7 +3,7 @@ package protocol
 // Sampler is how a shader reads a texture. The zero value filters linearly, within
 // and between mipmaps, and clamps at the edges.
 type Sampler struct {
-	Mag, Min, Mip Filter
+	Mag, Min, Mip Filter // when enlarged, when reduced, and between mipmaps
 	WrapU, WrapV  Wrap
 	Anisotropy    uint8   // up to 16, where the device can
 	Compare       Compare // for a sampler2DShadow; the zero value is CompareLessEqual

@@ -16,8 +16,8 @@ type PipelineOptions struct {
 	DepthBias  float32 `msgpack:"depth_bias,omitempty"` // in the least steps of depth
 	SlopeBias  float32 `msgpack:"slope_bias,omitempty"` // times the depth's slope
 
-	Stencil *Stencil    `msgpack:"stencil,omitempty"`
-	Blend   *BlendState `msgpack:"blend,omitempty"`
+	Stencil *Stencil    `msgpack:"stencil,omitempty"`  // nil for no test
+	Blend   *BlendState `msgpack:"blend,omitempty"`    // nil replaces what is there
 	NoColor bool        `msgpack:"no_color,omitempty"` // only depth and stencil change
 }
 
@@ -25,8 +25,8 @@ type PipelineOptions struct {
 type VertexLayout struct {
 	_ struct{}
 
-	Stride      int         `msgpack:"stride"`
-	PerInstance bool        `msgpack:"per_instance,omitempty"`
+	Stride      int         `msgpack:"stride"`                 // bytes from one record to the next
+	PerInstance bool        `msgpack:"per_instance,omitempty"` // a record for each instance, not each vertex
 	Attributes  []Attribute `msgpack:"attributes"`
 }
 
@@ -35,8 +35,8 @@ type VertexLayout struct {
 type Attribute struct {
 	_ struct{}
 
-	Name   string    `msgpack:"name"`
-	Offset int       `msgpack:"offset,omitempty"`
+	Name   string    `msgpack:"name"`             // of the input
+	Offset int       `msgpack:"offset,omitempty"` // in bytes, within a record
 	Type   Component `msgpack:"type,omitempty"`
 	Count  int       `msgpack:"count,omitempty"` // of components; 0 for as many as the input has
 }

@@ -3,6 +3,7 @@ package wire
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -24,3 +25,6 @@ func AsError(err error, object Handle) *protocol.Error {
 	}
 	return &sent
 }
+
+// Fields spells a struct for a message, without the blank field that lets options grow.
+func Fields(v any) string { return strings.ReplaceAll(fmt.Sprintf("%+v", v), "_:{} ", "") }
