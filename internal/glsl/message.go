@@ -1,17 +1,36 @@
 package glsl
 
 import (
+	"errors"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // place is how drivers start a message: "0:12(5): " for Mesa, "0(12) : " for NVIDIA and
 // "ERROR: 0:12: " for others.
 var place = regexp.MustCompile(`^(?:(?:ERROR|WARNING): )?\d+(?::(\d+)(?:\(\d+\))?|\((\d+)\) ?): *`)
 
-// Messages returns a compiler's log with each line in one form, such as
+// Explain words a failure to compile, given the name of the first stage. It leaves any other error alone.
+func Explain(first string, err error) error {
+	failed, ok := errors.AsType[*driver.CompileError](err)
+	if !ok {
+		return err
+	}
+	lines := slices.Concat(messages(first, failed.Vertex), messages("fragment shader", failed.Fragment))
+	if len(lines) == 0 {
+		lines = messages("linking", failed.Link)
+	}
+	return wire.Errorf(protocol.CodeShader, "%s", strings.Join(lines, "\n"))
+}
+
+// messages returns a compiler's log with each line in one form, such as
 // "fragment shader, line 12: ...".
-func Messages(stage, log string) (lines []string) {
+func messages(stage, log string) (lines []string) {
 	for line := range strings.Lines(strings.ReplaceAll(log, "gpusrv_main", "main")) {
 		line = strings.TrimSpace(line)
 		if at := place.FindStringSubmatch(line); at != nil {

@@ -18,6 +18,15 @@ type Source struct {
 	lines []string
 }
 
+// CleanPart is Clean, with the part's name in an error.
+func CleanPart(name string, text []byte) (Source, error) {
+	s, err := Clean(string(text))
+	if err != nil {
+		err = wire.Errorf(protocol.CodeShader, "%s, %v", name, err)
+	}
+	return s, err
+}
+
 // Clean takes a text as people save it.
 func Clean(text string) (Source, error) {
 	if before, _, found := strings.Cut(text, "\x00"); found {

@@ -2,10 +2,10 @@ package glsl_test
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"testing"
 
+	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/glsl"
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -70,9 +70,9 @@ func TestUprightAddsNoLineOfItsOwn(t *testing.T) {
 }
 
 func TestMessagesHaveOneForm(t *testing.T) {
-	got := glsl.Messages("stage", "0:12(5): error: a\n0(13) : error C1008: b\n\nERROR: 0:14: gpusrv_main\nno place\n")
-	want := []string{"stage, line 12: error: a", "stage, line 13: error C1008: b", "stage, line 14: main", "stage: no place"}
-	if !slices.Equal(got, want) {
+	got := glsl.Explain("stage", &driver.CompileError{Vertex: "0:12(5): error: a\n0(13) : error C1008: b\n\nERROR: 0:14: gpusrv_main\nno place\n"})
+	const want = "stage, line 12: error: a\nstage, line 13: error C1008: b\nstage, line 14: main\nstage: no place"
+	if !errors.Is(got, protocol.CodeShader) || !strings.HasSuffix(got.Error(), want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

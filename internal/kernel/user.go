@@ -9,6 +9,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/dedupe"
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/glsl"
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -25,18 +26,14 @@ var identifier = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9]|_[A-Za-z0-9]){0,63}$`
 // readSuffix ends the name of the function that stands for indexing an argument that is only read.
 const readSuffix = "_at"
 
-// User is a user's kernel, ready for the compiler.
-type User struct {
-	Source string
-	// Probe is the same with blocks in place of its shared variables, which the driver then
-	// measures. It is empty if there are none.
-	Probe string
-
-	args, sharedBytes int // the second is the device's limit
-}
-
-// NewUser checks a kernel against the device's limits, and adds the declarations of its arguments.
-func NewUser(defines, text glsl.Source, args []protocol.KernelArg, group [3]int, limits *protocol.Limits) (*User, error) {
+// NewSource makes a user's kernel ready for the compiler: it checks it against the device's limits,
+// and declares its arguments. The probe has blocks in place of shared variables, which the driver then measures.
+func NewSource(definesText, kernelText []byte, args []protocol.KernelArg, group [3]int, limits *protocol.Limits) (*resources.ProgramSource, error) {
+	defines, err0 := glsl.CleanPart("defines", definesText)
+	text, err1 := glsl.CleanPart("kernel", kernelText)
+	if err := cmp.Or(err0, err1); err != nil {
+		return nil, err
+	}
 	if group == [3]int{} && !strings.Contains(text.String(), "local_size_") {
 		group = [3]int{64, 1, 1}
 	}
@@ -54,11 +51,21 @@ func NewUser(defines, text glsl.Source, args []protocol.KernelArg, group [3]int,
 	if err != nil {
 		return nil, wire.Errorf(protocol.CodeShader, "kernel, %v", err)
 	}
-	k := &User{Source: cleared.WithDeclarations(head + declarations + defines.String()), args: len(args), sharedBytes: limits.SharedBytes}
+	source := &resources.ProgramSource{Kernel: cleared.WithDeclarations(head + declarations + defines.String()), Args: args}
 	if probe, shares := text.Unshared(); shares {
-		k.Probe = probe.WithDeclarations(head + defines.String())
+		source.Probe = probe.WithDeclarations(head + defines.String())
 	}
-	return k, nil
+	source.Finish = func(shader, probe *driver.Shader, failure error) error {
+		if shader.Info.SharedBytes = sharedBytes(probe); failure == nil {
+			return checkBindings(shader, len(args))
+		}
+		// The measure may be rounded up, so it only explains what the driver has refused.
+		return cmp.Or(
+			wire.CheckLimit("bytes of shared memory in a work group", int64(shader.Info.SharedBytes), int64(limits.SharedBytes)),
+			glsl.Explain("kernel", failure),
+		)
+	}
+	return source, nil
 }
 
 func checkGroup(group [3]int, limits *protocol.Limits) error {
@@ -76,27 +83,31 @@ func checkGroup(group [3]int, limits *protocol.Limits) error {
 	return wire.CheckLimit("invocations in a work group", int64(group[0]*group[1]*group[2]), int64(limits.Invocations))
 }
 
-// Vet works out the compiled kernel's shared memory from its probe, if that has compiled, and
-// refuses a kernel that takes anything but its arguments.
-func (k *User) Vet(shader, probe *driver.Shader) error {
-	info := &shader.Info
-	if probe != nil {
-		for _, b := range probe.Info.Bindings {
-			if strings.HasPrefix(b.Name, glsl.SharedPrefix) {
-				info.SharedBytes += b.Bytes
-			}
+// sharedBytes is 0 without a probe.
+func sharedBytes(probe *driver.Shader) (bytes int) {
+	if probe == nil {
+		return 0
+	}
+	for _, b := range probe.Info.Bindings {
+		if strings.HasPrefix(b.Name, glsl.SharedPrefix) {
+			bytes += b.Bytes
 		}
 	}
-	for _, b := range info.Bindings {
+	return bytes
+}
+
+// checkBindings refuses a kernel that takes anything but its arguments.
+func checkBindings(shader *driver.Shader, args int) error {
+	for _, b := range shader.Info.Bindings {
 		declared := false
-		for i := range k.args {
+		for i := range args {
 			declared = declared || b.Name == fmt.Sprint(BlockPrefix, i)
 		}
 		if !declared || b.Kind != wire.BindStorage {
 			return wire.Errorf(protocol.CodeShader, "the kernel declares the %v %q: it takes only its arguments, which are declared for it, and plain uniforms", b.Kind, b.Name)
 		}
 	}
-	return wire.CheckLimit("bytes of shared memory in a work group", int64(info.SharedBytes), int64(k.sharedBytes))
+	return nil
 }
 
 // userHead returns what comes before a user's kernel. A group of zeros is left to that.

@@ -23,10 +23,10 @@ var mayImport = map[string][]string{
 	"internal/pace":      {"protocol", "internal/wire"},
 	"internal/fault":     {"protocol", "internal/wire", "internal/driver"},
 	"internal/shuffle":   {},
-	"internal/kernel":    {"protocol", "internal/wire", "internal/dedupe", "internal/driver", "internal/glsl"},
+	"internal/kernel":    {"protocol", "internal/wire", "internal/dedupe", "internal/driver", "internal/glsl", "internal/resources"},
 	"internal/compute":   {"protocol", "internal/wire", "internal/resources", "internal/driver", "internal/kernel", "internal/shm", "internal/shuffle", "internal/pace"},
-	"internal/glsl":      {"protocol", "internal/wire"},
-	"internal/pipeline":  {"protocol", "internal/wire", "internal/resources", "internal/driver", "internal/pace"},
+	"internal/glsl":      {"protocol", "internal/wire", "internal/driver"},
+	"internal/pipeline":  {"protocol", "internal/wire", "internal/glsl", "internal/resources", "internal/driver", "internal/pace"},
 	"internal/scene":     {"protocol", "internal/wire", "internal/dedupe", "internal/resources", "internal/driver", "internal/pipeline", "internal/render", "internal/shm", "internal/pace"},
 	"internal/shm":       {},
 	"internal/pixel":     {},
@@ -52,7 +52,7 @@ var mayImport = map[string][]string{
 	"internal/server": {
 		"protocol", "internal/wire", "internal/dedupe", "internal/resources",
 		"internal/decode", "internal/desktop", "internal/driver", "internal/gl", "internal/glyph", "internal/render", "internal/shm", "internal/text",
-		"internal/compute", "internal/drawlist", "internal/glsl", "internal/instance", "internal/kernel", "internal/measure", "internal/pace", "internal/pipeline", "internal/scene",
+		"internal/compute", "internal/drawlist", "internal/instance", "internal/kernel", "internal/measure", "internal/pace", "internal/pipeline", "internal/scene",
 	},
 }
 

@@ -1,7 +1,7 @@
 package resources
 
 import (
-	"errors"
+	"fmt"
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/dedupe"
@@ -13,16 +13,16 @@ import (
 // ProgramSource is a program on its way in.
 type ProgramSource struct {
 	Vertex, Fragment string // whole
-	SizesPoints      bool
-	Writes           func(block string) bool
-	Digest           Digest
-	Private          bool
-
-	// A kernel has these instead. Probe, if it is set, is compiled only for Vet to look at.
-	// A limit error from that explains a failure to compile, and is otherwise ignored.
+	// A kernel has these instead. Probe, if it is set, is compiled only for Finish to look at.
 	Kernel, Probe string
 	Args          []protocol.KernelArg
-	Vet           func(shader, probe *driver.Shader) error
+
+	// Finish adds what only the text tells to what the compiler has found, and has the last word
+	// on its failure. A probe that has not compiled has no Info.
+	Finish func(shader, probe *driver.Shader, failure error) error
+
+	Digest  Digest
+	Private bool
 }
 
 // program is compiled, or being compiled.
@@ -35,10 +35,14 @@ type program struct {
 	err    error
 }
 
-// Program hashes the two stages.
-func (h *Hasher) Program(vertex, fragment string) Digest {
-	defer h.count(len(vertex)+len(fragment), time.Now())
-	leaves := []dedupe.Key{dedupe.Sum([]byte(vertex)), dedupe.Sum([]byte(fragment))}
+// Program hashes the two stages, or a kernel and its arguments.
+func (h *Hasher) Program(source *ProgramSource) Digest {
+	first, second := source.Vertex, source.Fragment
+	if source.Kernel != "" {
+		first, second = source.Kernel, fmt.Sprint("kernel ", source.Args)
+	}
+	defer h.count(len(first)+len(second), time.Now())
+	leaves := []dedupe.Key{dedupe.Sum([]byte(first)), dedupe.Sum([]byte(second))}
 	return Digest{dedupe.Root(describe('P'), leaves...), leaves}
 }
 
@@ -72,7 +76,6 @@ func (s *Store) startProgram(source *ProgramSource) *program {
 	p := &program{source: source, args: source.Args}
 	if source.Kernel == "" {
 		p.shader = s.dev.StartShader(source.Vertex, source.Fragment)
-		p.shader.SizesPoints = source.SizesPoints
 		return p
 	}
 	if p.shader = s.dev.StartKernel(source.Kernel); source.Probe != "" {
@@ -114,16 +117,7 @@ func (p *program) finish(dev driver.Device) (done bool) {
 	if done, p.err = dev.FinishShader(p.shader); !done {
 		return false
 	}
-	if p.source.Vet != nil {
-		if err := p.source.Vet(p.shader, p.probe); errors.Is(err, protocol.CodeLimit) == (p.err != nil) {
-			p.err = err
-		}
-	} else {
-		for i := range p.shader.Info.Bindings {
-			b := &p.shader.Info.Bindings[i]
-			b.Writes = b.Writes && p.source.Writes(b.Name)
-		}
-	}
+	p.err = p.source.Finish(p.shader, p.probe, p.err)
 	p.dropProbe(dev)
 	p.source = nil
 	return true
