@@ -14,6 +14,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/cli"
 	"github.com/gpusrv/gpusrv/internal/demo"
+	"github.com/gpusrv/gpusrv/internal/tether"
 )
 
 func embedCommand() *cobra.Command {
@@ -68,10 +69,10 @@ func startOwner(cmd *cobra.Command) (token string, stop func(), err error) {
 	owner := exec.Command(self, "embed", "--publish", "--socket", clientOptions(cmd).Socket)
 	owner.Stderr = cmd.ErrOrStderr()
 	// Its own group keeps Ctrl-C from it, so that it is not seen to quit first.
-	owner.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	owner.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	printed, pipeErr := owner.StdoutPipe()
 	if err = cmp.Or(err, pipeErr); err == nil {
-		err = owner.Start()
+		err = tether.Start(owner, syscall.SIGKILL)
 	}
 	if err != nil {
 		return "", func() {}, fmt.Errorf("starting the owner: %w", err)

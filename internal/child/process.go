@@ -9,11 +9,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"runtime"
 	"syscall"
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/measure"
+	"github.com/gpusrv/gpusrv/internal/tether"
 )
 
 // Process is a child in a session of its own, by which its own children are
@@ -44,35 +44,22 @@ func (d *Dir) Start(name string, argv []string, env ...string) (*Process, error)
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Env = append(append(os.Environ(), "GPUSRV_NO_START=1"), env...) // a server that an app started would escape
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	err := errors.Join(logErr, inErr, outErr)
 	if err == nil {
-		err = p.launch(cmd)
+		err = tether.Start(cmd, syscall.SIGKILL)
 	}
 	if err != nil {
 		p.closePipes()
 		return nil, fmt.Errorf("starting %s: %w", name, err)
 	}
-	return p, nil
-}
-
-func (p *Process) launch(cmd *exec.Cmd) error {
-	started := make(chan error)
+	p.PID = cmd.Process.Pid
 	go func() {
-		// Pdeathsig fires when the thread that forked ends, so that thread is kept.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		if err := cmd.Start(); err != nil {
-			started <- err
-			return
-		}
-		p.PID = cmd.Process.Pid
-		started <- nil
 		_ = cmd.Wait() // the state says it all
 		p.state = cmd.ProcessState
 		close(p.exited)
 	}()
-	return <-started
+	return p, nil
 }
 
 func (p *Process) closePipes() {
@@ -156,7 +143,7 @@ func Stop(procs []*Process) {
 }
 
 func signalFamilies(procs []*Process, signal syscall.Signal) int {
-	family, _ := measure.Family(Leaders(procs)...) // without /proc, Pdeathsig remains
+	family, _ := measure.Family(Leaders(procs)...) // without /proc, the tether remains
 	for _, pid := range family {
 		_ = syscall.Kill(pid, signal) // it may have just exited
 	}

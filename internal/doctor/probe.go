@@ -16,6 +16,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/desktop"
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/gl"
+	"github.com/gpusrv/gpusrv/internal/tether"
 	"github.com/gpusrv/gpusrv/internal/text"
 )
 
@@ -85,10 +86,7 @@ func (o Options) probe(ctx context.Context, name string) (p probed) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command(o.Probe[0], slices.Concat(o.Probe[1:], []string{name})...)
 	cmd.Stdout, cmd.Stderr, cmd.Env = &stdout, &stderr, append(os.Environ(), "GOTRACEBACK=none")
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	runtime.LockOSThread() // whose end Pdeathsig goes by
-	defer runtime.UnlockOSThread()
-	if err := cmd.Start(); err != nil {
+	if err := tether.Start(cmd, syscall.SIGKILL); err != nil {
 		return probed{Error: err.Error()}
 	}
 	exited := make(chan error, 1)

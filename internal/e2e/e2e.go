@@ -3,15 +3,15 @@
 package e2e
 
 import (
-	"cmp"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/gpusrv/gpusrv/internal/tether"
 )
 
 // Binaries returns a folder that holds gpusrv and a cgo-free demo-client: the one
@@ -37,18 +37,7 @@ func Binaries(t testing.TB) string {
 // Start runs a command in the background. It is killed when the test ends.
 func Start(t testing.TB, cmd *exec.Cmd) *exec.Cmd {
 	t.Helper()
-	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, new(syscall.SysProcAttr))
-	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
-	started, over := make(chan error), make(chan struct{})
-	t.Cleanup(func() { close(over) })
-	go func() {
-		// Pdeathsig fires when the thread that forked ends, as an embedded server's does.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		started <- cmd.Start()
-		<-over
-	}()
-	if err := <-started; err != nil {
+	if err := tether.Start(cmd, syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {

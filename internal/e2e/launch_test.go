@@ -23,6 +23,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/e2e"
 	"github.com/gpusrv/gpusrv/internal/instance"
+	"github.com/gpusrv/gpusrv/internal/tether"
 )
 
 // newSession is a desktop session of the test's own, with gpusrv installed and no display.
@@ -139,8 +140,8 @@ func detached(s shell) {
 	defer r.Close()
 	app := s.command("demo-client", "text", "a", "--hold")
 	app.Stdout, app.Stderr, app.ExtraFiles = w, w, []*os.File{w, w, w} // these have no close-on-exec
-	app.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-	check.OK(s, errors.Join(app.Start(), w.Close(), r.SetDeadline(time.Now().Add(time.Minute))))
+	app.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	check.OK(s, errors.Join(tether.Start(app, syscall.SIGKILL), w.Close(), r.SetDeadline(time.Now().Add(time.Minute))))
 	defer app.Process.Kill() //nolint:errcheck // it has ended, unless the test failed
 	check.Equal(s, "first line", check.Must(bufio.NewReader(r).ReadString('\n')), "ready\n")
 

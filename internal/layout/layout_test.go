@@ -28,6 +28,7 @@ var mayImport = map[string][]string{
 	"internal/glsl":      {"protocol", "internal/wire", "internal/driver"},
 	"internal/pipeline":  {"protocol", "internal/wire", "internal/glsl", "internal/resources", "internal/driver", "internal/pace"},
 	"internal/scene":     {"protocol", "internal/wire", "internal/dedupe", "internal/resources", "internal/driver", "internal/pipeline", "internal/render", "internal/shm", "internal/pace"},
+	"internal/tether":    {},
 	"internal/shm":       {},
 	"internal/pixel":     {},
 	"internal/svg":       {"protocol", "internal/wire"},
@@ -47,7 +48,7 @@ var mayImport = map[string][]string{
 	"client":             {"protocol", "internal/wire", "internal/drawlist", "internal/npy", "internal/shm", "internal/pixel"},
 	"gltf":               {"protocol", "internal/wire", "client"},
 	"internal/demo":      {"client", "gltf"},
-	"cmd/demo-client":    {"client", "internal/demo", "internal/cli"},
+	"cmd/demo-client":    {"client", "internal/demo", "internal/cli", "internal/tether"},
 	"server":             {"internal/server"},
 	"internal/server": {
 		"protocol", "internal/wire", "internal/dedupe", "internal/resources",

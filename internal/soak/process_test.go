@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/tether"
 )
 
 // process is an application, from outside.
@@ -33,11 +34,11 @@ type process struct {
 func (s *soak) startApp() *process {
 	s.counts.started++
 	p := &process{cmd: exec.Command(os.Args[0], "-app", string(s.dir), "-seed", fmt.Sprint(s.random.Uint64())), ended: make(chan struct{}), since: time.Now()}
-	p.cmd.Stderr, p.cmd.SysProcAttr = &p.stderr, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	p.cmd.Stderr = &p.stderr
 	p.cmd.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0 halt_on_error=1")
 	p.stdin = check.Must(p.cmd.StdinPipe())
 	reports := bufio.NewReader(check.Must(p.cmd.StdoutPipe()))
-	check.OK(s.t, p.cmd.Start())
+	check.OK(s.t, tether.Start(p.cmd, syscall.SIGKILL))
 	go func() {
 		defer close(p.ended)
 		for report, err := reports.ReadByte(); err == nil; report, err = reports.ReadByte() {

@@ -12,11 +12,12 @@ import (
 	"image"
 	"os"
 	"os/exec"
-	"runtime"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/gpusrv/gpusrv/internal/tether"
 )
 
 // patience is long because it only runs out in a test that fails.
@@ -98,22 +99,16 @@ func (d *Display) daemon(cmd *exec.Cmd, signal syscall.Signal) (string, error) {
 	}
 	var stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, &stderr, 5*time.Second
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: signal}
-	started, ended := make(chan struct{}), make(chan error, 1)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	failure, ended := tether.Start(cmd, signal), make(chan error, 1)
 	d.daemons.Go(func() {
-		// Pdeathsig fires when the thread that forked ends, so that thread is kept.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
 		defer lines.Close()
 		defer stdout.Close()
-		err := cmd.Start()
-		close(started)
-		if err == nil {
-			err = cmd.Wait()
+		if failure == nil {
+			failure = cmd.Wait()
 		}
-		ended <- err
+		ended <- failure
 	})
-	<-started
 	_ = lines.SetReadDeadline(time.Now().Add(patience))
 	for scanner := bufio.NewScanner(lines); scanner.Scan(); {
 		// Anything longer than a word is a complaint.
