@@ -192,7 +192,7 @@ func TestADrawDoesNotSeeWhatTheNextOneWrites(t *testing.T) {
 				check.OK(t, buffer.Write(0, client.Bytes([]float32{1})))
 			}
 		}
-	}), filled(256, 256, red), 0)
+	}), check.Filled(256, 256, red), 0)
 }
 
 func TestADrawSeesWhatTheLastOneWrote(t *testing.T) {

@@ -19,12 +19,6 @@ var (
 	blue = color.RGBA{B: 0xff, A: 0xff}
 )
 
-func filled(w, h int, c color.Color) *image.RGBA {
-	m := image.NewRGBA(image.Rect(0, 0, w, h))
-	fill(m, m.Rect, c)
-	return m
-}
-
 func fill(m *image.RGBA, r image.Rectangle, c color.Color) {
 	draw.Draw(m, r, image.NewUniform(c), image.Point{}, draw.Over)
 }
@@ -32,7 +26,7 @@ func fill(m *image.RGBA, r image.Rectangle, c color.Color) {
 func TestANewTargetIsTransparent(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	check.Texture(c, check.Noise(1, 300, 200)).Release() // memory for the driver to hand out again
-	check.Shows(t, check.Target(c, 300, 200), filled(300, 200, color.Transparent), 0)
+	check.Shows(t, check.Target(c, 300, 200), check.Filled(300, 200, color.Transparent), 0)
 }
 
 func TestPaintersOrderHoldsAcrossTexturesAndLists(t *testing.T) {
@@ -43,7 +37,7 @@ func TestPaintersOrderHoldsAcrossTexturesAndLists(t *testing.T) {
 		pictures = append(pictures, check.Noise(i, side, side))
 		textures = append(textures, check.Texture(c, pictures[i]))
 	}
-	target, want := check.Target(c, 400, 300), filled(400, 300, color.White)
+	target, want := check.Target(c, 400, 300), check.Filled(400, 300, color.White)
 	canvas, random := target.Canvas(), rand.New(rand.NewPCG(1, 2))
 	canvas.Clear(color.White)
 	for range 12000 {
@@ -95,7 +89,7 @@ func TestTransformsMatchArithmetic(t *testing.T) {
 			t.Run(fmt.Sprint(opts, tc), func(t *testing.T) {
 				there := client.Scale(tc.scale, tc.scale).Then(client.Rotate(tc.angle)).Then(client.Translate(tc.x, tc.y))
 				back := client.Translate(-tc.x, -tc.y).Then(client.Rotate(-tc.angle)).Then(client.Scale(1/tc.scale, 1/tc.scale))
-				target, want := check.Target(c, 100, 90), filled(100, 90, blue)
+				target, want := check.Target(c, 100, 90), check.Filled(100, 90, blue)
 				defer target.Release()
 				target.Canvas().Clear(blue)
 				target.Canvas().Transform(there).Opacity(0.8).DrawImage(tex, client.ImageOptions{Source: part})
@@ -113,7 +107,7 @@ func TestMagnifiedTransparencyHasNoDarkFringe(t *testing.T) {
 		target := check.Target(c, 64, 32)
 		target.Canvas().Clear(color.White)
 		target.Canvas().DrawImage(check.Must(c.NewTexture(m, opts)), client.ImageOptions{Size: client.Pt(64, 32)})
-		check.Shows(t, target, filled(64, 32, color.White), 0)
+		check.Shows(t, target, check.Filled(64, 32, color.White), 0)
 	}
 }
 
@@ -121,13 +115,13 @@ func TestNeighboursNeverBleed(t *testing.T) {
 	c := alone(t)
 	var middle *client.Texture
 	for i := range 200 { // fills shelves above, beside and below it
-		m := filled(8, 8, color.RGBA{0xff, uint8(i), 0, 0xff})
+		m := check.Filled(8, 8, color.RGBA{0xff, uint8(i), 0, 0xff})
 		if i == 100 {
-			middle = check.Texture(c, filled(8, 8, blue))
+			middle = check.Texture(c, check.Filled(8, 8, blue))
 		}
 		defer check.Texture(c, m).Release()
 	}
-	sheet := filled(64, 64, red)
+	sheet := check.Filled(64, 64, red)
 	fill(sheet, image.Rect(16, 16, 32, 32), blue)
 	wild := check.Must(c.NewGeometry([]client.Vertex{
 		{Pos: client.Pt(0, 0), UV: client.Pt(-50, -50), Color: white},
@@ -143,12 +137,12 @@ func TestNeighboursNeverBleed(t *testing.T) {
 		for _, side := range []int{3, 97} {
 			target := check.Target(c, side, side)
 			target.Canvas().DrawImage(source.Texture, client.ImageOptions{Source: source.Source, Size: client.Pt(float32(side), float32(side))})
-			check.Shows(t, target, filled(side, side, blue), 0)
+			check.Shows(t, target, check.Filled(side, side, blue), 0)
 		}
 		if source.Texture == middle {
 			target := check.Target(c, 97, 97)
 			target.Canvas().DrawGeometry(wild, source)
-			check.Shows(t, target, filled(97, 97, blue), 0)
+			check.Shows(t, target, check.Filled(97, 97, blue), 0)
 		}
 	}
 }
@@ -156,13 +150,13 @@ func TestNeighboursNeverBleed(t *testing.T) {
 func TestMipmapsAverageWhatIsSkipped(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	for _, side := range []int{256, 255} {
-		stripes := filled(side, side, color.Black)
+		stripes := check.Filled(side, side, color.Black)
 		for x := 0; x < side; x += 4 {
 			fill(stripes, image.Rect(x, 0, x+1, side), color.White)
 		}
 		target := check.Target(c, 4, 4)
 		target.Canvas().DrawImage(check.Must(c.NewTexture(stripes, client.TextureOptions{Mipmaps: true})), client.ImageOptions{Size: client.Pt(4, 4)})
-		check.Shows(t, target, filled(4, 4, color.Gray{64}), 3)
+		check.Shows(t, target, check.Filled(4, 4, color.Gray{64}), 3)
 	}
 }
 
@@ -172,13 +166,13 @@ func TestATargetsMipmapsFollowItsDraws(t *testing.T) {
 	large.Canvas().Clear(blue)
 	large.Canvas().FillRect(client.XYWH(0, 0, 50, 100), red)
 	small.Canvas().DrawImage(large, client.ImageOptions{Size: client.Pt(1, 1)})
-	check.Shows(t, small, filled(1, 1, color.RGBA{64, 0, 191, 0xff}), 2)
+	check.Shows(t, small, check.Filled(1, 1, color.RGBA{64, 0, 191, 0xff}), 2)
 }
 
 func TestNearestAndTint(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	grey := check.Must(c.NewTexturePixels(client.Pixels{Format: client.R8, Size: image.Pt(2, 1), Data: []byte{0x80, 0xff}}, client.TextureOptions{}))
-	target, want := check.Target(c, 20, 5), filled(20, 5, red)
+	target, want := check.Target(c, 20, 5), check.Filled(20, 5, red)
 	target.Canvas().DrawImage(grey, client.ImageOptions{Size: client.Pt(20, 5), Nearest: true, Tint: red})
 	fill(want, image.Rect(0, 0, 10, 5), color.RGBA{R: 0x80, A: 0xff})
 	check.Shows(t, target, want, 0)
@@ -186,7 +180,7 @@ func TestNearestAndTint(t *testing.T) {
 
 func TestClipsNestAndApplyToClear(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	target, want := check.Target(c, 40, 40), filled(40, 40, color.White)
+	target, want := check.Target(c, 40, 40), check.Filled(40, 40, color.White)
 	canvas := target.Canvas()
 	canvas.Clear(color.White)
 	outer := canvas.Transform(client.Translate(5, 5)).Clip(client.XYWH(0, 0, 20, 20))
@@ -225,19 +219,19 @@ func TestATiltedClipHasTheShapeOfTheSameRectangle(t *testing.T) {
 
 func TestADrawThatIsNotANumberIsLeftOut(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	target, tex := check.Target(c, 8, 8), check.Texture(c, filled(8, 8, blue))
+	target, tex := check.Target(c, 8, 8), check.Texture(c, check.Filled(8, 8, blue))
 	target.Canvas().FillRect(client.XYWH(0, 0, 8, 8), red)
 	target.Canvas().DrawImage(tex, client.ImageOptions{At: client.Pt(float32(math.NaN()), 0)})
 	target.Canvas().DrawImage(tex, client.ImageOptions{Size: client.Pt(1e30, 1e30)})
 	check.Is(t, c.Sync(), client.ErrInvalid)
-	check.Shows(t, target, filled(8, 8, red), 0)
+	check.Shows(t, target, check.Filled(8, 8, red), 0)
 }
 
 func TestCallsTakeEffectInOrder(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	target, tex, want := check.Target(c, 4, 1), check.Texture(c, filled(1, 1, red)), filled(4, 1, blue)
+	target, tex, want := check.Target(c, 4, 1), check.Texture(c, check.Filled(1, 1, red)), check.Filled(4, 1, blue)
 	target.Canvas().DrawImage(tex, client.ImageOptions{})
-	check.OK(t, tex.Write(image.Point{}, filled(1, 1, blue)))
+	check.OK(t, tex.Write(image.Point{}, check.Filled(1, 1, blue)))
 	target.Canvas().DrawImage(tex, client.ImageOptions{At: client.Pt(1, 0)})
 	tex.Release()
 	target.Canvas().DrawImage(target, client.ImageOptions{At: client.Pt(2, 0)})
@@ -265,7 +259,7 @@ func TestEveryFormatCanBeDrawnIntoAndFrom(t *testing.T) {
 		middle, target := check.Must(c.NewTarget(image.Pt(5, 5), client.TargetOptions{Format: format})), check.Target(c, 8, 8)
 		middle.Canvas().FillRect(client.XYWH(0, 0, 5, 5), color.Gray{100})
 		target.Canvas().DrawImage(middle, client.ImageOptions{Size: client.Pt(8, 8)})
-		check.Shows(t, target, filled(8, 8, color.Gray{100}), 0)
+		check.Shows(t, target, check.Filled(8, 8, color.Gray{100}), 0)
 	}
 }
 

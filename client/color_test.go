@@ -77,7 +77,7 @@ func TestColoursAndTexturesAreConvertedToTheTargetsSpace(t *testing.T) {
 				for i, s := range swatches {
 					target, alpha := targetIn(t, c, to, client.RGBA8), []float64{1, 0.6}[i%2]
 					draw(target.Canvas(), s, alpha)
-					check.Shows(t, target, filled(4, 4, s[to].with(alpha)), 2)
+					check.Shows(t, target, check.Filled(4, 4, s[to].with(alpha)), 2)
 				}
 			})
 		}
@@ -89,11 +89,11 @@ func TestGradientsRunInSRGBAndBlendingInTheTargetsSpace(t *testing.T) {
 	target := targetIn(t, c, client.LinearSRGB, client.RGBA16)
 	stops := []client.Stop{{Color: color.Black}, {Offset: 1, Color: white}}
 	target.Canvas().Fill(whole, client.FillOptions{Paint: client.LinearGradient{From: client.Pt(-5000, 0), To: client.Pt(5000, 0), Stops: stops}})
-	check.Shows(t, target, filled(4, 4, rgb{0.214, 0.214, 0.214}.with(1)), 1)
+	check.Shows(t, target, check.Filled(4, 4, rgb{0.214, 0.214, 0.214}.with(1)), 1)
 
 	target.Canvas().Clear(color.Black)
 	target.Canvas().Opacity(0.5).FillRect(whole, white)
-	check.Shows(t, sketch(t, c, 4, 4, func(cv *client.Canvas) { cv.DrawImage(target, client.ImageOptions{}) }), filled(4, 4, color.Gray{188}), 1)
+	check.Shows(t, sketch(t, c, 4, 4, func(cv *client.Canvas) { cv.DrawImage(target, client.ImageOptions{}) }), check.Filled(4, 4, color.Gray{188}), 1)
 }
 
 func TestOnlyAFloatTargetKeepsWhatIsOutsideItsGamut(t *testing.T) {
@@ -103,7 +103,7 @@ func TestOnlyAFloatTargetKeepsWhatIsOutsideItsGamut(t *testing.T) {
 		between, back := targetIn(t, c, client.LinearSRGB, format), targetIn(t, c, client.DisplayP3, client.RGBA8)
 		between.Canvas().DrawImage(vivid, client.ImageOptions{})
 		back.Canvas().DrawImage(between, client.ImageOptions{})
-		check.Shows(t, back, filled(4, 4, want), 2)
+		check.Shows(t, back, check.Filled(4, 4, want), 2)
 	}
 }
 
@@ -112,12 +112,12 @@ func TestOneDrawListMayMixSpaces(t *testing.T) {
 	got := sketch(t, c, 12, 4, func(cv *client.Canvas) {
 		var sprites []client.Sprite
 		for i, space := range spaces { // on one atlas page
-			texture := check.Must(c.NewTexture(filled(4, 4, purple[space].with(1)), client.TextureOptions{Space: space}))
+			texture := check.Must(c.NewTexture(check.Filled(4, 4, purple[space].with(1)), client.TextureOptions{Space: space}))
 			defer texture.Release()
 			check.Equal(t, "space", texture.Space(), space)
 			sprites = append(sprites, client.Sprite{Texture: texture, ImageOptions: client.ImageOptions{At: client.Pt(float32(4*i), 0)}})
 		}
 		cv.DrawImages(sprites)
 	})
-	check.Shows(t, got, filled(12, 4, purple[client.SRGB].with(1)), 2)
+	check.Shows(t, got, check.Filled(12, 4, purple[client.SRGB].with(1)), 2)
 }

@@ -138,5 +138,5 @@ func TestIdleStagingIsGivenBackAndLosesNoDraw(t *testing.T) {
 	for deadline := time.Now().Add(time.Minute); stagingResident(t); time.Sleep(20 * time.Millisecond) {
 		check.Equal(t, "in time", time.Now().Before(deadline), true)
 	}
-	check.Shows(t, target, filled(2000, 2000, red), 0)
+	check.Shows(t, target, check.Filled(2000, 2000, red), 0)
 }

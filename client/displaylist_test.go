@@ -38,10 +38,10 @@ func TestAListKeepsWhatItUsesAsItWas(t *testing.T) {
 	want, list := check.Must(sketch(t, c, 64, 48, draw).Image()), recorded(t, c, draw)
 
 	icon.Canvas().Clear(red)
-	check.OK(t, photo.Write(image.Pt(40, 0), filled(30, 30, red)))
+	check.OK(t, photo.Write(image.Pt(40, 0), check.Filled(30, 30, red)))
 	check.OK(t, mesh.Write(0, corners(red)))
 	check.Shows(t, replayed(t, c, 64, 48, list), want, 0)
-	check.Shows(t, icon, filled(16, 16, red), 0)
+	check.Shows(t, icon, check.Filled(16, 16, red), 0)
 	for _, release := range []func(){icon.Release, photo.Release, mesh.Release, font.Release, path.Release, inner.Release} {
 		release()
 	}
@@ -51,7 +51,7 @@ func TestAListKeepsWhatItUsesAsItWas(t *testing.T) {
 
 func TestARecordingSeesEachWriteInItsTurn(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	dot, stream := check.Texture(c, filled(1, 1, red)), check.Must(c.NewStream(image.Pt(1, 1), client.StreamOptions{}))
+	dot, stream := check.Texture(c, check.Filled(1, 1, red)), check.Must(c.NewStream(image.Pt(1, 1), client.StreamOptions{}))
 	defer dot.Release()
 	defer stream.Release()
 	want := check.Noise(1, 8, 2)
@@ -78,7 +78,7 @@ func TestAListMayShowItsOwnTarget(t *testing.T) {
 
 func TestAListMayBeEmptyOrLongerThanADrawList(t *testing.T) {
 	c, want := gpusrvtest.Connect(t), check.Noise(1, 200, 150)
-	check.Shows(t, replayed(t, c, 4, 4, recorded(t, c, func(*client.Canvas) {})), filled(4, 4, color.Transparent), 0)
+	check.Shows(t, replayed(t, c, 4, 4, recorded(t, c, func(*client.Canvas) {})), check.Filled(4, 4, color.Transparent), 0)
 	list := recorded(t, c, func(cv *client.Canvas) {
 		cv = cv.ClipShape(client.XYWH(0, 0, 200, 140))
 		for i := range 200 * 150 {
@@ -108,7 +108,7 @@ func TestAListHasNoEdges(t *testing.T) {
 func TestAListDrawsWhatOnlyRoundingBringsInsideItsClip(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	list := recorded(t, c, func(cv *client.Canvas) { cv.Clip(client.XYWH(0, 0, 0.6, 1)).FillRect(client.XYWH(0.75, 0, 1, 1), red) })
-	check.Shows(t, replayed(t, c, 1, 1, list), filled(1, 1, color.NRGBA{R: 0xff, A: 0x40}), 1)
+	check.Shows(t, replayed(t, c, 1, 1, list), check.Filled(1, 1, color.NRGBA{R: 0xff, A: 0x40}), 1)
 }
 
 func TestAListsHandlesAreChecked(t *testing.T) {
@@ -121,6 +121,6 @@ func TestAListsHandlesAreChecked(t *testing.T) {
 	for _, list := range []*client.DisplayList{nil, gone, recorded(t, other, func(cv *client.Canvas) { cv.Clear(red) })} {
 		target := replayed(t, c, 4, 4, list)
 		check.Is(t, c.Sync(), client.ErrHandle)
-		check.Shows(t, target, filled(4, 4, color.Transparent), 0)
+		check.Shows(t, target, check.Filled(4, 4, color.Transparent), 0)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/color"
+	"image/draw"
 	"log/slog"
 	"net"
 
@@ -23,7 +23,11 @@ func ExampleTexture_SetReload() {
 	}))
 	defer c.Close()
 
-	paint := func() (image.Image, error) { return filled(4, 4, color.White), nil }
+	paint := func() (image.Image, error) {
+		m := image.NewRGBA(image.Rect(0, 0, 4, 4))
+		draw.Draw(m, m.Rect, image.White, image.Point{}, draw.Src)
+		return m, nil
+	}
 	swatch := must(c.NewTexture(must(paint()), client.TextureOptions{}))
 	defer swatch.Release()
 	frame := must(c.NewTarget(image.Pt(4, 4), client.TargetOptions{}))

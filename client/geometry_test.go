@@ -36,7 +36,7 @@ func TestAMeshShowsItsTextureAndColours(t *testing.T) {
 	mesh, picture := square(c), check.Noise(1, 32, 32)
 	check.Shows(t, drawn(c, mesh, client.DrawGeometryOptions{Texture: check.Texture(c, picture)}), picture, 0)
 
-	shaded, want := corners(color.RGBA{A: 0xff}), filled(32, 32, color.Black)
+	shaded, want := corners(color.RGBA{A: 0xff}), check.Filled(32, 32, color.Black)
 	shaded[1].Color, shaded[3].Color = red, red
 	for x := range 32 {
 		fill(want, image.Rect(x, 0, x+1, 32), color.RGBA{R: uint8((float64(x)+0.5)/32*255 + 0.5), A: 0xff})
@@ -56,9 +56,9 @@ func TestGeometryIsSharedUntilItIsWritten(t *testing.T) {
 
 	check.OK(t, a.Write(0, corners(red)))
 	check.OK(t, clone.WriteIndices(0, make([]uint32, 6)))
-	check.Shows(t, drawn(c, a, client.DrawGeometryOptions{}), filled(32, 32, red), 0)
-	check.Shows(t, drawn(c, b, client.DrawGeometryOptions{}), filled(32, 32, white), 0)
-	check.Shows(t, drawn(c, clone, client.DrawGeometryOptions{}), filled(32, 32, color.Transparent), 0)
+	check.Shows(t, drawn(c, a, client.DrawGeometryOptions{}), check.Filled(32, 32, red), 0)
+	check.Shows(t, drawn(c, b, client.DrawGeometryOptions{}), check.Filled(32, 32, white), 0)
+	check.Shows(t, drawn(c, clone, client.DrawGeometryOptions{}), check.Filled(32, 32, color.Transparent), 0)
 
 	check.OK(t, a.Write(0, corners(white)))
 	clone.Release()
@@ -73,7 +73,7 @@ func TestALargeMeshArrivesWhole(t *testing.T) {
 	vertices, indices := make([]client.Vertex, n), make([]uint32, 3*n)
 	copy(vertices[n-4:], corners(blue))
 	copy(indices[3*n-6:], []uint32{n - 4, n - 3, n - 2, n - 3, n - 2, n - 1})
-	check.Shows(t, drawn(c, check.Must(c.NewGeometry(vertices, indices, client.GeometryOptions{})), client.DrawGeometryOptions{}), filled(32, 32, blue), 0)
+	check.Shows(t, drawn(c, check.Must(c.NewGeometry(vertices, indices, client.GeometryOptions{})), client.DrawGeometryOptions{}), check.Filled(32, 32, blue), 0)
 }
 
 func TestABadMeshKeepsReportingItsFirstCause(t *testing.T) {
@@ -96,5 +96,5 @@ func TestABadMeshKeepsReportingItsFirstCause(t *testing.T) {
 	check.Is(t, good.Write(1, corners(red)), client.ErrInvalid)
 	_, err := c.NewGeometry(corners(red), []uint32{0, 1}, client.GeometryOptions{})
 	check.Is(t, err, client.ErrInvalid)
-	check.Shows(t, drawn(c, good, client.DrawGeometryOptions{}), filled(32, 32, white), 0)
+	check.Shows(t, drawn(c, good, client.DrawGeometryOptions{}), check.Filled(32, 32, white), 0)
 }

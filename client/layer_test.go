@@ -177,7 +177,7 @@ func TestALayerOnEachFormat(t *testing.T) {
 		target := check.Must(c.NewTarget(image.Pt(8, 8), client.TargetOptions{Format: format}))
 		target.Canvas().Clear(color.Gray{200})
 		target.Canvas().Layer(client.LayerOptions{Blend: client.BlendDifference}, func(cv *client.Canvas) { cv.Clear(color.Gray{50}) })
-		check.Shows(t, sketch(t, c, 8, 8, func(cv *client.Canvas) { cv.DrawImage(target, client.ImageOptions{}) }), filled(8, 8, color.Gray{150}), 1)
+		check.Shows(t, sketch(t, c, 8, 8, func(cv *client.Canvas) { cv.DrawImage(target, client.ImageOptions{}) }), check.Filled(8, 8, color.Gray{150}), 1)
 		target.Release()
 	}
 }

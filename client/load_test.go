@@ -62,7 +62,7 @@ func TestOptionsArePartOfAFilesIdentity(t *testing.T) {
 }
 
 func TestAPhotographIsTurnedUpright(t *testing.T) {
-	sideways, want := filled(40, 20, color.White), filled(20, 40, color.White)
+	sideways, want := check.Filled(40, 20, color.White), check.Filled(20, 40, color.White)
 	fill(sideways, image.Rect(0, 0, 16, 8), color.Black) // top left turns clockwise to top right
 	fill(want, image.Rect(12, 0, 20, 16), color.Black)
 	var plain bytes.Buffer

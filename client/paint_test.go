@@ -70,7 +70,7 @@ func TestRadialGradients(t *testing.T) {
 		}
 	}
 	outside := flooded(t, c, 8, 8, client.RadialGradient{Center: client.Pt(-20, 4), Radius: 10, Focus: client.Pt(50, 0), Stops: []client.Stop{{Color: red}, {Offset: 1, Color: blue}}})
-	check.Shows(t, outside, filled(8, 8, blue), 0)
+	check.Shows(t, outside, check.Filled(8, 8, blue), 0)
 }
 
 func TestStops(t *testing.T) {
@@ -82,12 +82,12 @@ func TestStops(t *testing.T) {
 	check.Shows(t, flooded(t, c, 512, 1, client.LinearGradient{To: client.Pt(512, 0), Stops: bands}), noise, 0)
 
 	hardEnds := []client.Stop{{Offset: 1, Color: white}, {Offset: 7, Color: blue}, {Offset: -1, Color: red}, {Color: white}} // out of order, and of range
-	want := filled(12, 1, white)
+	want := check.Filled(12, 1, white)
 	fill(want, image.Rect(0, 0, 4, 1), red)
 	fill(want, image.Rect(8, 0, 12, 1), blue)
 	check.Shows(t, flooded(t, c, 12, 1, &client.LinearGradient{From: client.Pt(4, 0), To: client.Pt(8, 0), Stops: hardEnds}), want, 0)
 	for _, noLength := range []client.Paint{client.LinearGradient{Stops: hardEnds}, client.RadialGradient{Stops: hardEnds}} {
-		check.Shows(t, flooded(t, c, 4, 4, noLength), filled(4, 4, blue), 0)
+		check.Shows(t, flooded(t, c, 4, 4, noLength), check.Filled(4, 4, blue), 0)
 	}
 }
 
@@ -152,7 +152,7 @@ func TestAShrunkenPatternUsesItsMipmaps(t *testing.T) {
 	texture := check.Must(c.NewTexture(stripes, client.TextureOptions{Mipmaps: true}))
 	defer texture.Release()
 	got := flooded(t, c, 32, 32, client.Pattern{Texture: texture, Transform: client.Scale(0.11, 0.11).Then(client.Rotate(0.3))})
-	check.Shows(t, got, filled(32, 32, color.Gray{64}), 2)
+	check.Shows(t, got, check.Filled(32, 32, color.Gray{64}), 2)
 }
 
 func TestATargetMayBeItsOwnPattern(t *testing.T) {

@@ -81,7 +81,7 @@ func TestEachDepthTest(t *testing.T) {
 		client.CompareAlways: {true, true, true}, client.CompareNever: {}, client.CompareEqual: {1: true}, client.CompareNotEqual: {0: true, 2: true},
 		client.CompareLess: {true}, client.CompareLessEqual: {true, true}, client.CompareGreater: {2: true}, client.CompareGreaterEqual: {1: true, 2: true},
 	} {
-		pipeline, want := pipelineOf(t, c, coverVertex, tintFragment, client.PipelineOptions{DepthTest: test}), filled(3, 1, red)
+		pipeline, want := pipelineOf(t, c, coverVertex, tintFragment, client.PipelineOptions{DepthTest: test}), check.Filled(3, 1, red)
 		check.Shows(t, rendered(t, c, 3, 1, func(p *client.Pass) {
 			p.SetPipeline(write)
 			p.Draw(three)
@@ -260,7 +260,7 @@ func TestPassesInsideOneAnotherShareSamples(t *testing.T) {
 func TestPassesMixWithTheCanvas(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	pipeline := covering(t, c, tintFragment)
-	want := filled(40, 30, white)
+	want := check.Filled(40, 30, white)
 	for i, colour := range []color.RGBA{lime, red, blue, red, lime} {
 		fill(want, image.Rect(5*i, 4*i, 40, 30), colour)
 	}

@@ -21,7 +21,7 @@ func TestRecoverAWindow(t *testing.T) {
 	hidden.SetHidden(true)
 	win.SetTitle("second")
 	check.OK(t, win.Inject(client.ResizeEvent{Size: client.Pt(24, 12)}))
-	plain, file := textureOf(t, r.Conn, filled(4, 4, lime), client.TextureOptions{}), loaded(t, r.Conn, filled(4, 4, red))
+	plain, file := textureOf(t, r.Conn, check.Filled(4, 4, lime), client.TextureOptions{}), loaded(t, r.Conn, check.Filled(4, 4, red))
 	before := check.Next[client.FrameEvent](t, win)
 	before.Canvas.Clear(white)
 
@@ -125,7 +125,7 @@ func TestRecoverAfterARefusedCommit(t *testing.T) {
 
 func TestRecoverASceneWithALostNode(t *testing.T) {
 	r := relayed(t)
-	s, plain := newScene(t, r.Conn), textureOf(t, r.Conn, filled(8, 8, red), client.TextureOptions{})
+	s, plain := newScene(t, r.Conn), textureOf(t, r.Conn, check.Filled(8, 8, red), client.TextureOptions{})
 	sound, doomed := check.Block(s.Root(), smallTile, soot), s.Root().Add().SetImage(plain, client.ImageOptions{})
 	win := sceneWindow(t, r.Conn, s)
 	check.Equal(t, "lost", r.crash().Lost, 2)

@@ -109,7 +109,7 @@ func TestRecoverReportsWhatIsLost(t *testing.T) {
 	asItWas := listOf(t, c, written)
 	target.Canvas().Clear(red)
 	check.OK(t, errors.Join(
-		written.Write(image.Point{}, filled(1, 1, red)), os.WriteFile(changedPath, check.PNG(check.Noise(2, 8, 8)), 0o600),
+		written.Write(image.Point{}, check.Filled(1, 1, red)), os.WriteFile(changedPath, check.PNG(check.Noise(2, 8, 8)), 0o600),
 		os.Remove(removedPath), os.WriteFile(fontPath, gobold.TTF, 0o600), c.Sync(),
 	))
 
@@ -176,7 +176,7 @@ func TestRecoverByReloading(t *testing.T) {
 	shownFirst := listOf(t, c, afterwards)
 	check.OK(t, afterwards.SetReloadPixels(func() (client.Pixels, error) { return client.Pixels{Size: image.Pt(8, 8), Data: first.Pix}, nil }))
 	wrong, failing := reloadable(t, c, first), reloadable(t, c, first)
-	check.OK(t, wrong.SetReload(func() (image.Image, error) { return filled(1, 1, red), nil }))
+	check.OK(t, wrong.SetReload(func() (image.Image, error) { return check.Filled(1, 1, red), nil }))
 	check.OK(t, failing.SetReload(func() (image.Image, error) { return nil, fs.ErrPermission }))
 
 	check.Equal(t, "lost", r.crash().Lost, 4)

@@ -25,9 +25,9 @@ func grey(v uint8) color.RGBA { return color.RGBA{v, v, v, 0xff} }
 // The texture lies in an atlas between others, none of which may come into reach.
 func TestSamplersWrapAndFilter(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	textureOf(t, c, filled(2, 2, lime), client.TextureOptions{})
+	textureOf(t, c, check.Filled(2, 2, lime), client.TextureOptions{})
 	picture := textureOf(t, c, computed(2, 2, func(x, y float64) shade { return shade{x - 0.5, 0, y - 0.5, 1} }), client.TextureOptions{})
-	textureOf(t, c, filled(2, 2, white), client.TextureOptions{})
+	textureOf(t, c, check.Filled(2, 2, white), client.TextureOptions{})
 	const thrice = "uniform sampler2D picture; in vec2 uv; out vec4 colour; void main() { colour = texture(picture, uv * 3.0 - 1.0); }"
 	texels := map[client.Wrap][6]float64{client.WrapClamp: {0, 0, 0, 1, 1, 1}, client.WrapRepeat: {0, 1, 0, 1, 0, 1}, client.WrapMirror: {1, 0, 0, 1, 1, 0}}
 	for u, across := range texels {
@@ -76,7 +76,7 @@ func TestAPatchedTextureIsFlattenedOnce(t *testing.T) {
 func TestMipmapsAreSampled(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	const levels = "uniform sampler2D picture; out vec4 colour; void main() { colour = textureLod(picture, vec2(0.25), floor(gl_FragCoord.x)); }"
-	picture := filled(2, 2, grey(200))
+	picture := check.Filled(2, 2, grey(200))
 	picture.SetRGBA(0, 0, grey(192))
 	mipmapped, plain := textureOf(t, c, picture, client.TextureOptions{Mipmaps: true}), textureOf(t, c, picture, client.TextureOptions{})
 	check.Shows(t, sampled(t, c, 2, 1, levels, mipmapped, client.Sampler{}), strip(grey(192), grey(198)), 1)
@@ -96,7 +96,7 @@ func TestArraysAndCubes(t *testing.T) {
 	array, cube := check.Must(c.NewTextureArray(faces[:])), check.Must(c.NewTextureCube(faces))
 	defer array.Release()
 	defer cube.Release()
-	check.OK(t, faces[0].Write(image.Point{}, filled(4, 4, red)))
+	check.OK(t, faces[0].Write(image.Point{}, check.Filled(4, 4, red)))
 	faces[1].Release()
 	check.Shows(t, sampled(t, c, 4, 24, `uniform sampler2DArray picture; out vec4 colour;
 		void main() { ivec2 p = ivec2(gl_FragCoord.xy); colour = texelFetch(picture, ivec3(p.x, p.y % 4, p.y / 4), 0); }`, array, nearest), stacked, 0)
@@ -143,7 +143,7 @@ func TestAShadowMap(t *testing.T) {
 
 func TestLayersMustMatch(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	square, wide := textureOf(t, c, filled(2, 2, red), client.TextureOptions{}), textureOf(t, c, filled(3, 2, red), client.TextureOptions{})
+	square, wide := textureOf(t, c, check.Filled(2, 2, red), client.TextureOptions{}), textureOf(t, c, check.Filled(3, 2, red), client.TextureOptions{})
 	check.Must(c.NewTextureArray([]*client.Texture{square, wide})).Release()
 	refused(t, c.Sync(), client.ErrInvalid, "layer 1")
 	check.Must(c.NewTextureArray(nil)).Release()

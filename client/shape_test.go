@@ -36,7 +36,7 @@ func TestCurvesMatchAnotherRasteriser(t *testing.T) {
 			}
 		}
 		other.ClosePath()
-		want, ink := filled(128, 96, blue), color.NRGBA{0xff, 0x80, 0, 0xc0}
+		want, ink := check.Filled(128, 96, blue), color.NRGBA{0xff, 0x80, 0, 0xc0}
 		other.Draw(want, want.Rect, image.NewUniform(ink), image.Point{})
 		check.Shows(t, sketch(t, c, 128, 96, func(cv *client.Canvas) {
 			cv.Clear(blue)
@@ -168,7 +168,7 @@ func TestAShapeMayNeedSeveralAtlasPages(t *testing.T) {
 		}
 		other.ClosePath()
 	}
-	want := filled(side, side, color.Transparent)
+	want := check.Filled(side, side, color.Transparent)
 	other.Draw(want, want.Rect, image.NewUniform(red), image.Point{})
 	for _, opts := range []client.FillOptions{{Color: red}, {Paint: client.LinearGradient{Stops: []client.Stop{{Color: red}}}}} {
 		check.Shows(t, sketch(t, c, side, side, func(cv *client.Canvas) { cv.Fill(&hatching, opts) }), want, 3)
@@ -257,7 +257,7 @@ func TestABadShapeIsLeftOutAndTheRestIsDrawn(t *testing.T) {
 			for _, draw := range []func(*client.Canvas){scene, func(cv *client.Canvas) { cv.Layer(client.LayerOptions{}, scene) }} {
 				target := sketch(t, c, 8, 8, draw)
 				check.Is(t, c.Sync(), client.ErrInvalid)
-				check.Shows(t, target, filled(8, 8, red), 0)
+				check.Shows(t, target, check.Filled(8, 8, red), 0)
 			}
 		})
 	}
@@ -270,8 +270,8 @@ func TestHugeStylesAreClipped(t *testing.T) {
 		cv.Shadow(whole, client.ShadowOptions{Blur: 1e9})
 		cv.Fill(client.Circle(client.Pt(1e9, 0), 100), client.FillOptions{})
 		cv.Transform(client.Scale(0, 0)).Fill(whole, client.FillOptions{})
-	}), filled(8, 8, red), 0)
+	}), check.Filled(8, 8, red), 0)
 	check.Shows(t, sketch(t, c, 8, 8, func(cv *client.Canvas) {
 		cv.Transform(client.Scale(1e8, 1e8)).Fill(client.Circle(client.Point{}, 1), client.FillOptions{Color: red})
-	}), filled(8, 8, red), 0)
+	}), check.Filled(8, 8, red), 0)
 }

@@ -15,7 +15,7 @@ func TestEachFrameIsDrawnBeforeTheNextReplacesIt(t *testing.T) {
 	c := alone(t)
 	const frames = 12
 	stream := check.Must(c.NewStream(image.Pt(301, 200), client.StreamOptions{}))
-	film, want := check.Target(c, 301, 200*frames), filled(301, 200*frames, color.Transparent)
+	film, want := check.Target(c, 301, 200*frames), check.Filled(301, 200*frames, color.Transparent)
 	var still *client.Texture
 	for i := range frames {
 		frame := check.Noise(i, 301, 200)
@@ -76,7 +76,7 @@ func TestVideoRangeColourBars(t *testing.T) {
 		t.Run(fmt.Sprint(bar), func(t *testing.T) {
 			m := image.NewYCbCr(image.Rect(0, 0, 1, 1), image.YCbCrSubsampleRatio420)
 			m.Y[0], m.Cb[0], m.Cr[0] = bar.ycc[0], bar.ycc[1], bar.ycc[2]
-			check.Shows(t, show(t, c, m, client.StreamOptions{Format: client.StreamNV12, BT601: bar.bt601}), filled(1, 1, bar.want), 1)
+			check.Shows(t, show(t, c, m, client.StreamOptions{Format: client.StreamNV12, BT601: bar.bt601}), check.Filled(1, 1, bar.want), 1)
 		})
 	}
 }

@@ -60,7 +60,7 @@ func TestGlyphsMatchAnotherRasteriser(t *testing.T) {
 				continue
 			}
 			side, id := int(size)+20, check.Must(parsed.GlyphIndex(new(sfnt.Buffer), 'R'))
-			target, want := check.Target(c, side, side), filled(side, side, color.White)
+			target, want := check.Target(c, side, side), check.Filled(side, side, color.White)
 			target.Canvas().Clear(color.White)
 			target.Canvas().DrawGlyphs([]client.Glyph{{ID: uint32(id), Pos: client.Pt(x, size)}}, client.TextOptions{Font: goFont(t, c), Size: size, Color: blue})
 			face := check.Must(opentype.NewFace(parsed, &opentype.FaceOptions{Size: float64(size), DPI: 72}))
@@ -93,7 +93,7 @@ func TestVastTextIsDrawnOnlyWhereItShows(t *testing.T) {
 		got := page(c, 400, 400, func(cv *client.Canvas) {
 			cv.Transform(client.Rotate(angle)).DrawText("█", client.TextOptions{Font: goFont(t, c), Size: 16000, At: client.Pt(-4000, -8000)})
 		})
-		check.Shows(t, check.Texture(c, got), filled(400, 400, color.Black), 0)
+		check.Shows(t, check.Texture(c, got), check.Filled(400, 400, color.Black), 0)
 	}
 	if held := check.Must(c.Stats()).Kinds["glyph"].PhysicalBytes; held > 13<<20 {
 		t.Errorf("glyphs take %d bytes", held)
@@ -250,7 +250,7 @@ func TestTextMistakesAreRefusedAndHarmNothing(t *testing.T) {
 	check.Is(t, c.Sync(), client.ErrLimit)
 	target.Canvas().Transform(client.Scale(0, 0)).DrawText("x", client.TextOptions{})
 	target.Canvas().DrawText("x", client.TextOptions{At: client.Pt(1e9, -1e9)})
-	check.Shows(t, target, filled(40, 40, color.Transparent), 0)
+	check.Shows(t, target, check.Filled(40, 40, color.Transparent), 0)
 
 	_, err := c.LoadFont(client.Reader("half.ttf", bytes.NewReader(goregular.TTF[:999])), client.FontOptions{})
 	check.Is(t, err, client.ErrFont)

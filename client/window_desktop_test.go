@@ -98,7 +98,7 @@ func TestAnIconIsTheTextureAsItWas(t *testing.T) {
 	samePicture(t, s.after(t, r.Conn).icon, picture)
 
 	win.SetSize(image.Point{}) // a mistake that must neither be lost nor stop the icon
-	win.SetIcon(textureOf(t, r.Conn, filled(2, 2, lime), client.TextureOptions{}))
+	win.SetIcon(textureOf(t, r.Conn, check.Filled(2, 2, lime), client.TextureOptions{}))
 	check.Is(t, r.Sync(), client.ErrInvalid)
 	check.Equal(t, "the next icon", s.after(t, r.Conn).icon.Rect, image.Rect(0, 0, 2, 2))
 
@@ -127,7 +127,7 @@ func TestAnIconPastTheLimitIsAveraged(t *testing.T) {
 	}
 	check.Equal(t, "bytes held", check.Held(r.Conn), held)
 
-	win.SetIcon(textureOf(t, r.Conn, filled(1, 30*side, red), client.TextureOptions{}))
+	win.SetIcon(textureOf(t, r.Conn, check.Filled(1, 30*side, red), client.TextureOptions{}))
 	check.Equal(t, "a thin one", s.after(t, r.Conn).icon.Rect, image.Rect(0, 0, 1, side))
 }
 

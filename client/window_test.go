@@ -153,7 +153,7 @@ func TestScaleTurnsUnitsIntoPixels(t *testing.T) {
 	check.Equal(t, "the frame", frame, client.FrameEvent{Canvas: frame.Canvas, Size: resize.Size, Pixels: image.Pt(80, 60), Scale: 2, Time: frame.Time})
 	frame.Canvas.FillRect(client.XYWH(5, 10, 20.5, 10), white)
 	check.OK(t, win.Present())
-	want := filled(80, 60, color.Black)
+	want := check.Filled(80, 60, color.Black)
 	fill(want, image.Rect(10, 20, 51, 40), white)
 	check.Equal(t, "the pixels are right", slices.Equal(check.Copy(check.Must(win.Image())).Pix, want.Pix), true)
 

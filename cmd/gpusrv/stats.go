@@ -25,8 +25,7 @@ func dialer(cmd *cobra.Command) top.Dial {
 // withServer runs a command's work on a connection that an interrupt closes.
 func withServer(work func(*cobra.Command, *client.Conn) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) error {
-		const patience = 10 * time.Second
-		ctx, cancel := context.WithTimeoutCause(cmd.Context(), patience, fmt.Errorf("the server has not answered in %v: is it stopped?", patience))
+		ctx, cancel := top.WithPatience(cmd.Context(), top.Patience)
 		defer cancel()
 		c, err := dialer(cmd)(ctx)
 		if err != nil {

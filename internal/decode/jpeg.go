@@ -19,7 +19,6 @@ const (
 	markerProgressive = 0xc2
 	markerHuffman     = 0xc4
 	markerRestart0    = 0xd0
-	markerStart       = 0xd8
 	markerEnd         = 0xd9
 	markerScan        = 0xda
 	markerQuantiser   = 0xdb

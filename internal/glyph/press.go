@@ -112,11 +112,7 @@ func (p *Press) Layout(s *wire.TextStyle, font *text.Font, utf8 []byte) (*text.L
 	layout, err := p.Library.Layout(font, unsafe.String(unsafe.SliceData(utf8), len(utf8)), text.Style{
 		Size: s.Size, Width: s.Width, LineHeight: s.LineHeight, MaxLines: int(s.MaxLines),
 		FromBaseline: s.Flags&wire.TextFromBaseline != 0, NoLigatures: s.Flags&wire.TextNoLigatures != 0,
-		Language: string(bytes.TrimRight(s.Language[:], "\x00")),
-		Align: [...]text.Align{
-			protocol.AlignStart: text.AlignStart, protocol.AlignCenter: text.AlignCenter, protocol.AlignEnd: text.AlignEnd,
-			protocol.AlignLeft: text.AlignLeft, protocol.AlignRight: text.AlignRight,
-		}[s.Align],
+		Language: string(bytes.TrimRight(s.Language[:], "\x00")), Align: s.Align,
 	})
 	if err != nil {
 		return nil, wire.Errorf(protocol.CodeFont, "%v", err)

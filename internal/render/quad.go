@@ -71,7 +71,7 @@ func (l *List) annotate(quads []quad, target wire.Handle) (pixels float32) {
 			n = noteTinted
 		}
 		width, height := float32(q.Source.X1-q.Source.X0), float32(q.Source.Y1-q.Source.Y0)
-		pixels += abs(stretch(m) * width * height)
+		pixels += wire.Abs(stretch(m) * width * height)
 		if m[1] != 0 || m[2] != 0 || !onGrid(m[4], m[0]*width) || !onGrid(m[5], m[3]*height) {
 			if n |= noteFiltered | noteSoft; !l.finite(m) {
 				n |= noteSkip

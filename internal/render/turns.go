@@ -3,7 +3,6 @@ package render
 import (
 	"image"
 	"iter"
-	"math"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/pace"
@@ -36,8 +35,6 @@ func (p *pass) goOn() bool {
 	return !p.meter.Abandoned()
 }
 
-func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }
-
 // stretch is what m multiplies an area by, with a sign.
 func stretch(m *wire.Matrix) float32 { return m[0]*m[3] - m[1]*m[2] }
 
@@ -57,7 +54,7 @@ func (p *pass) costOf(q *quad, mesh *resources.Mesh) int64 {
 		b := &mesh.Bounds
 		area, fixed, depth = (b.X1-b.X0)*(b.Y1-b.Y0), int64(mesh.Desc.Indices)*pace.VertexPixels, max(mesh.Overdraw, 1)
 	}
-	if area = abs(stretch(&q.Matrix) * area); !(area < float32(pixels(p.clip))) {
+	if area = wire.Abs(stretch(&q.Matrix) * area); !(area < float32(pixels(p.clip))) {
 		area = float32(pixels(p.clip))
 	}
 	return fixed + int64(area*depth)

@@ -334,7 +334,7 @@ func TestPressureGivesWayInOrder(t *testing.T) {
 
 			for i, tex := range textures[:4] { // with both full, content still changes places
 				tex.Canvas().FillRect(client.XYWH(0, 0, 1, 1), color.White)
-				check.Shows(t, tex, edited(check.Noise(i, 512, 512), image.Point{}, filled(1, color.White)), 0)
+				check.Shows(t, tex, edited(check.Noise(i, 512, 512), image.Point{}, check.Filled(1, 1, color.White)), 0)
 			}
 			check.Equal(t, "spilled bytes", d.stats().Totals.SpilledBytes, 2*mib)
 		})

@@ -113,7 +113,7 @@ func TestFramesGoOnInTheMiddleOfALongList(t *testing.T) {
 			check.Stats(t, d.watcher, func(s client.Stats) bool { return s.Counters.DrawCalls > calls })
 			for i := range 5 {
 				frame.Canvas().Clear(color.Gray{Y: uint8(i)})
-				check.Shows(t, frame, filled(8, color.Gray{Y: uint8(i)}), 0)
+				check.Shows(t, frame, check.Filled(8, 8, color.Gray{Y: uint8(i)}), 0)
 			}
 			check.OK(t, greedy.Close())
 			check.Is(t, <-finished, client.ErrClosed) // so it was still under way
@@ -133,14 +133,6 @@ func TestTheWorkOfAClientThatHasGoneIsDropped(t *testing.T) {
 	}
 	check.OK(t, c.Flush())
 	d.leave(c)
-}
-
-func filled(side int, c color.Color) *image.RGBA {
-	m := image.NewRGBA(image.Rect(0, 0, side, side))
-	for i := range side * side {
-		m.Set(i%side, i/side, c)
-	}
-	return m
 }
 
 func TestAPictureIsTheSameHoweverItIsInterrupted(t *testing.T) {

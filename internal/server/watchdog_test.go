@@ -124,7 +124,7 @@ func TestTheWatchdogIsNotFooledByASuspendOrByLongWork(t *testing.T) {
 	time.Sleep(patience * 5 / 4)
 	check.OK(t, process.Process.Signal(syscall.SIGCONT))
 	time.Sleep(patience / 4)
-	check.Shows(t, target, filled(8, color.White), 0) // a restart would have lost it
+	check.Shows(t, target, check.Filled(8, 8, color.White), 0) // a restart would have lost it
 }
 
 func TestAHangInTheServersOwnWorkIsLaidAtItsClientsDoor(t *testing.T) {

@@ -8,28 +8,18 @@ import (
 	"unsafe"
 
 	"github.com/go-text/typesetting/language"
-)
 
-// Align places a line within Style.Width, or else within the widest line.
-type Align uint8
-
-// Start and end follow each paragraph's direction.
-const (
-	AlignStart Align = iota
-	AlignCenter
-	AlignEnd
-	AlignLeft
-	AlignRight
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // Style says how text is laid out. Only Size is needed.
 type Style struct {
-	Size       float32 // pixels per em
-	Width      float32 // pixels; 0 is no wrapping
-	Align      Align
-	MaxLines   int     // 0 is all; what is left over becomes an ellipsis
-	LineHeight float32 // a multiple of Size; 0 is the font's own
-	Language   string  // a BCP 47 tag
+	Size       float32        // pixels per em
+	Width      float32        // pixels; 0 is no wrapping
+	Align      protocol.Align // within Width, or else within the widest line
+	MaxLines   int            // 0 is all; what is left over becomes an ellipsis
+	LineHeight float32        // a multiple of Size; 0 is the font's own
+	Language   string         // a BCP 47 tag
 
 	FromBaseline bool // the origin is on the first line's baseline
 	NoLigatures  bool // but for those that a script requires
@@ -75,8 +65,8 @@ func (s Style) check() error {
 		return fmt.Errorf("text width is %v: it must be from 0 to %d", s.Width, maxWidth)
 	case !(s.LineHeight >= 0 && s.LineHeight <= maxLineHeight):
 		return fmt.Errorf("line height is %v: it must be from 0 to %d", s.LineHeight, maxLineHeight)
-	case s.Align > AlignRight:
-		return fmt.Errorf("text alignment is %d: it must be at most %d", s.Align, AlignRight)
+	case s.Align > protocol.AlignRight:
+		return fmt.Errorf("text alignment is %d: it must be at most %d", s.Align, protocol.AlignRight)
 	case s.MaxLines < 0:
 		return fmt.Errorf("the limit on lines is %d: it must not be negative", s.MaxLines)
 	case len(s.Language) > maxLanguage:
@@ -188,9 +178,9 @@ func (c *composer) align() {
 	for i, p := range c.placed {
 		line, shift := &layout.Lines[i], float32(0)
 		switch a := c.style.Align; {
-		case a == AlignCenter:
+		case a == protocol.AlignCenter:
 			shift = (box - line.Right) / 2
-		case a == AlignRight, a == AlignStart && p.rtl, a == AlignEnd && !p.rtl:
+		case a == protocol.AlignRight, a == protocol.AlignStart && p.rtl, a == protocol.AlignEnd && !p.rtl:
 			shift = box - line.Right
 		}
 		line.Left, line.Right = shift, line.Right+shift

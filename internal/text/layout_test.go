@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gpusrv/gpusrv/internal/text"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 func linesOf(sample string, layout *text.Layout) (lines []string) {
@@ -85,8 +86,8 @@ func TestVisualOrder(t *testing.T) {
 
 func TestAlignment(t *testing.T) {
 	s := newSetter(t, dejavu().read(t))
-	for align, shares := range map[text.Align][2]float32{
-		text.AlignStart: {0, 1}, text.AlignCenter: {0.5, 0.5}, text.AlignEnd: {1, 0}, text.AlignLeft: {0, 0}, text.AlignRight: {1, 1},
+	for align, shares := range map[protocol.Align][2]float32{
+		protocol.AlignStart: {0, 1}, protocol.AlignCenter: {0.5, 0.5}, protocol.AlignEnd: {1, 0}, protocol.AlignLeft: {0, 0}, protocol.AlignRight: {1, 1},
 	} {
 		layout := s.set("a\nא", text.Style{Width: 100, Align: align})
 		for i, line := range layout.Lines {

@@ -29,7 +29,7 @@ type Request struct {
 
 // Take watches a server for a while.
 func Take(ctx context.Context, dial Dial, r Request) (*Snapshot, error) {
-	src := &source{dial: dial, patience: 10 * time.Second}
+	src := &source{dial: dial, patience: Patience}
 	defer src.close()
 	first := src.sample(ctx)
 	last, start := first, time.Now()

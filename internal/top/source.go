@@ -12,6 +12,14 @@ import (
 // Dial connects to a server that is running already.
 type Dial func(context.Context) (*client.Conn, error)
 
+// Patience is how long a command that runs once waits for the server.
+const Patience = 10 * time.Second
+
+// WithPatience is context.WithTimeout, with a cause that points to the server.
+func WithPatience(ctx context.Context, patience time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, patience, fmt.Errorf("the server has not answered in %v: is it stopped?", patience))
+}
+
 // source is a connection that is made when it is needed, and again after a failure.
 type source struct {
 	dial     Dial
@@ -25,7 +33,7 @@ type source struct {
 func (s *source) ask(ctx context.Context, question func(*client.Conn) error) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	ctx, cancel := context.WithTimeoutCause(ctx, s.patience, fmt.Errorf("the server has not answered in %v: is it stopped?", s.patience))
+	ctx, cancel := WithPatience(ctx, s.patience)
 	defer cancel()
 	if s.conn == nil {
 		if s.conn, err = s.dial(ctx); err != nil {

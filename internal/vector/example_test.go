@@ -8,13 +8,13 @@ import (
 	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
-func ExampleTessellate() {
+func ExampleMeter_Tessellate() {
 	line := vector.Path{
 		Verbs:  []wire.Verb{wire.VerbMove, wire.VerbLine},
 		Points: []wire.Point{{X: 1, Y: 2}, {X: 4, Y: 2}},
 	}
 	style := vector.Style{ShapeStyle: wire.ShapeStyle{Width: 1}}
-	mask, err := vector.Tessellate(line, &style, wire.Matrix{1, 0, 0, 1, 0, 0.25}, image.Rect(0, 0, 100, 100))
+	mask, err := new(vector.Meter).Tessellate(line, &style, wire.Matrix{1, 0, 0, 1, 0, 0.25}, image.Rect(0, 0, 100, 100))
 	if err != nil {
 		panic(err)
 	}

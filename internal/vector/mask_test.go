@@ -83,7 +83,7 @@ func TestConcurrentCallsAgree(t *testing.T) {
 	for range 4 {
 		group.Go(func() {
 			for i, c := range slices.Backward(list) {
-				if got, err := Tessellate(c.path, c.style, c.m, everywhere); err != nil || !reflect.DeepEqual(got, want[i]) {
+				if got, err := new(Meter).Tessellate(c.path, c.style, c.m, everywhere); err != nil || !reflect.DeepEqual(got, want[i]) {
 					t.Errorf("%s differs; the error is %v", c.name, err)
 				}
 			}
@@ -152,7 +152,7 @@ func TestLimits(t *testing.T) {
 			t.Errorf("got %v, want the limit on %s", err, limit)
 		}
 	}
-	_, err := Tessellate(Path{}.rect(0, 0, 1e6, 1), &Style{}, identity, image.Rect(0, 0, 1e6, 1))
+	_, err := new(Meter).Tessellate(Path{}.rect(0, 0, 1e6, 1), &Style{}, identity, image.Rect(0, 0, 1e6, 1))
 	refused(limitSide, err)
 	for _, s := range []*Style{plain(1, 1e-30), blurred(300), round(900)} {
 		w := short(1 << 16)

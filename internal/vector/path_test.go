@@ -84,11 +84,11 @@ func TestBadStylesAndMatricesAreRefused(t *testing.T) {
 		plain(-1), plain(nan), plain(1, 2, -1), plain(1, nan), plain(1).offset(nan), plain(1).limit(-1), blurred(-1),
 		blurred(float32(math.Inf(1))), stroked(1, 3, 0), stroked(1, 0, 3), {ShapeStyle: wire.ShapeStyle{EvenOdd: 2}},
 	} {
-		if _, err := Tessellate(line, s, identity, everywhere); !errors.Is(err, protocol.CodeInvalid) {
+		if _, err := new(Meter).Tessellate(line, s, identity, everywhere); !errors.Is(err, protocol.CodeInvalid) {
 			t.Errorf("%+v: got %v", s, err)
 		}
 	}
-	if _, err := Tessellate(line, plain(1), wire.Matrix{nan}, everywhere); !errors.Is(err, protocol.CodeInvalid) {
+	if _, err := new(Meter).Tessellate(line, plain(1), wire.Matrix{nan}, everywhere); !errors.Is(err, protocol.CodeInvalid) {
 		t.Errorf("a matrix with NaN: got %v", err)
 	}
 }

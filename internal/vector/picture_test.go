@@ -10,7 +10,7 @@ import (
 // tessellate also checks all that holds of every mask, apart from overlaps.
 func tessellate(t rapid.TB, p Path, s *Style, m wire.Matrix, clip image.Rectangle) *Mask {
 	t.Helper()
-	mask, err := Tessellate(p, s, m, clip)
+	mask, err := new(Meter).Tessellate(p, s, m, clip)
 	if err != nil {
 		t.Fatal(err)
 	}

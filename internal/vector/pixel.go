@@ -1,6 +1,10 @@
 package vector
 
-import "math"
+import (
+	"math"
+
+	"github.com/gpusrv/gpusrv/internal/wire"
+)
 
 const (
 	// maxExact is the most fragments in a pixel whose crossings are all found.
@@ -72,7 +76,7 @@ func (p *pixel) resolve(all []fragment, head int32, left float64) (covered, righ
 		dy := float64(f.y1) - float64(f.y0)
 		mean += dy * float64(1-(f.x0+f.x1)/2)
 		right += dy
-		run, runs, rises = run+(f.x1-f.x0), runs+abs(f.x1-f.x0), rises+abs(f.y1-f.y0)
+		run, runs, rises = run+(f.x1-f.x0), runs+wire.Abs(f.x1-f.x0), rises+wire.Abs(f.y1-f.y0)
 		if f.x0 == 0 {
 			corner += 1 - float64(f.y0)
 		}
@@ -85,7 +89,7 @@ func (p *pixel) resolve(all []fragment, head int32, left float64) (covered, righ
 		count++
 	}
 	switch {
-	case entries == 1 && (runs == abs(run) || float64(rises) < math.Abs(right-left)+1e-5):
+	case entries == 1 && (runs == wire.Abs(run) || float64(rises) < math.Abs(right-left)+1e-5):
 		// One chain of edges that never turns back cannot cross itself.
 		return p.rule(mean), right
 	case !p.evenOdd && math.Abs(mean) >= float64(count+1):
@@ -117,7 +121,7 @@ func (p *pixel) exact(all []fragment, head, corner int32) float64 {
 			side = insertStep(side, step{f.y1, 1})
 		}
 		cuts = insertCut(insertCut(cuts, f.y0), f.y1)
-		if abs(f.y1-f.y0) < 1e-9 {
+		if wire.Abs(f.y1-f.y0) < 1e-9 {
 			continue
 		}
 		s := slantOf(f)
@@ -247,5 +251,3 @@ func (p *pixel) sample(all []fragment, head, corner int32, mean float64) float64
 	}
 	return covered
 }
-
-func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }

@@ -2,7 +2,7 @@
 //
 //	path, err := vector.Parse(desc, data)
 //	...
-//	mask, err := vector.Tessellate(path, &style, matrix, clip)
+//	mask, err := new(vector.Meter).Tessellate(path, &style, matrix, clip)
 //
 // A shape passes through four stages. Filling or stroking makes straight edges
 // of it. The rasteriser makes rows of runs from the edges. The cutter divides
@@ -36,16 +36,11 @@ type scratch struct {
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// Tessellate returns the coverage of the shape under m, inside clip. The path
-// must be one that Parse accepts. It is safe for concurrent use.
-func Tessellate(p Path, s *Style, m wire.Matrix, clip image.Rectangle) (*Mask, error) {
-	return new(Meter).Tessellate(p, s, m, clip)
-}
-
 // Meter adds up the work of several shapes, whether or not anything comes of it.
 type Meter struct{ Steps int64 }
 
-// Tessellate is the function of that name, with its work counted.
+// Tessellate returns the coverage of the shape under m, inside clip. The path
+// must be one that Parse accepts. Calls on different meters may run at once.
 func (t *Meter) Tessellate(p Path, s *Style, m wire.Matrix, clip image.Rectangle) (*Mask, error) {
 	if err := s.Check(); err != nil {
 		return nil, err

@@ -1,6 +1,13 @@
 package wire
 
-import "github.com/gpusrv/gpusrv/protocol"
+import (
+	"math"
+
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// Abs is math.Abs for the float32s of draw lists, without the two conversions.
+func Abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }
 
 // IsInteger reports whether e is a whole number.
 func IsInteger(e protocol.Elem) bool { return e >= protocol.ElemInt32 }
