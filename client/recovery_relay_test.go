@@ -122,7 +122,10 @@ func (r *relay) pass(near, far *net.UnixConn) bool {
 	if fatal := r.fatal.Load(); fatal != nil && (*fatal)(count, wire.Op(binary.LittleEndian.Uint16(head[4:]))) {
 		return false
 	}
-	_, _, err = far.WriteMsgUnix(append(head, body...), control[:controlBytes], nil)
+	message := append(head, body...)
+	if n, _, err = far.WriteMsgUnix(message, control[:controlBytes], nil); err == nil {
+		_, err = far.Write(message[n:])
+	}
 	return err == nil
 }
 

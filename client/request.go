@@ -101,10 +101,7 @@ func (c *Conn) write(files ...int) error {
 	socket := c.replies.link.Load().socket
 	var err error
 	if len(files) > 0 {
-		var n int
-		if n, _, err = socket.WriteMsgUnix(data, unix.UnixRights(files...), nil); err == nil {
-			data = data[n:]
-		}
+		data, err = c.writeFiles(socket, data, files)
 	}
 	if err == nil && len(data) > 0 {
 		_, err = socket.Write(data)
@@ -115,4 +112,22 @@ func (c *Conn) write(files ...int) error {
 		c.replies.fail(fmt.Errorf("%w: %w", ErrClosed, err))
 	}
 	return c.replies.err()
+}
+
+// writeFiles sends descriptors with as much of data as the socket takes, and returns the rest.
+//
+// Linux refuses them while more of the user's are in flight than this process may have open.
+// That passes as they are received, but nothing tells when.
+func (c *Conn) writeFiles(socket *net.UnixConn, data []byte, files []int) (rest []byte, err error) {
+	for try := 1; ; try++ {
+		n, _, err := socket.WriteMsgUnix(data, unix.UnixRights(files...), nil)
+		if err == nil {
+			return data[n:], nil
+		}
+		if !errors.Is(err, unix.ETOOMANYREFS) {
+			return nil, err
+		}
+		c.replies.poll() // the server may be waiting for room before it reads on
+		pauseForFiles(min(try, loadTries))
+	}
 }
