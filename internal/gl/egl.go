@@ -107,14 +107,16 @@ func chooseConfig(display C.EGLDisplay, visual uint32) (C.EGLConfig, error) {
 	}
 	var configs [1024]C.EGLConfig
 	var count C.EGLint
-	C.eglChooseConfig(display, &wanted[0], &configs[0], C.EGLint(len(configs)), &count)
+	if C.eglChooseConfig(display, &wanted[0], &configs[0], C.EGLint(len(configs)), &count) == C.EGL_FALSE {
+		return 0, eglError("choosing a configuration")
+	}
 	for _, config := range configs[:count] {
 		var id C.EGLint
 		if C.eglGetConfigAttrib(display, config, C.EGL_NATIVE_VISUAL_ID, &id); visual == 0 || uint32(id) == visual {
 			return config, nil
 		}
 	}
-	return 0, eglError("choosing a configuration")
+	return 0, fmt.Errorf("none of EGL's %d configurations for desktop OpenGL suits", count) // which to EGL is no error
 }
 
 // close leaves the display initialised: eglTerminate is not counted, and would

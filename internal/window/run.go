@@ -78,6 +78,7 @@ func connect(name string) (*host, error) {
 	h := &host{clipboard: newClipboard(l), name: name, link: l, stirred: map[uint32]bool{}, windows: map[*window]bool{}}
 	h.roused.L = &h.mu
 	go l.listen(h.hear)
+	prepareXlib()
 	if err := h.start(); err != nil {
 		l.close()
 		return nil, err
@@ -104,7 +105,6 @@ func (h *host) start() error {
 	if !h.link.alive() {
 		return errLost
 	}
-	prepareXlib()
 	var err error
 	// Init only logs most failures, so that it is the next call that panics.
 	if failure := safely(func() { err = glfw.Init(); h.x = adoptXlib() }); err != nil || failure != nil {

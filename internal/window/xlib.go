@@ -30,7 +30,8 @@ type xlib struct {
 	root    C.Window
 }
 
-// prepareXlib sets what is common to the process, and so to the GL driver too.
+// prepareXlib sets what is common to the process, and so to the GL driver too. It comes before
+// the driver has threads, and not again when GLFW is restarted: setlocale is not safe beside them.
 func prepareXlib() {
 	C.XInitThreads()
 	C.window_survive_errors()
