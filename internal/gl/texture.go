@@ -172,6 +172,7 @@ func (d *device) Read(src driver.Surface, r image.Rectangle, pix []byte, stride 
 }
 
 func (d *device) Copy(dst driver.Surface, at image.Point, src driver.Surface, r image.Rectangle) {
+	d.pass.batch.run()
 	// llvmpipe copies on this thread, and does not always wait for its other threads
 	// to finish drawing into a source that they have also sampled.
 	if f := d.framebuffers[src.Texture]; d.info.Software && f != nil && f.drawn {
