@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 
 	"golang.org/x/sys/unix"
@@ -9,25 +10,31 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// withFile reads a file for use. It does not map it: a mapped file that shrinks
-// raises SIGBUS.
-func (c *conn) withFile(fd int, unreadable protocol.Code, limit int64, use func([]byte) error) error {
+// regularSize comes before any read of a client's descriptor: one of a device may never return.
+func regularSize(fd int, unreadable protocol.Code) (int64, error) {
 	if fd == wire.LostFile {
-		return errOutOfFiles()
+		return 0, errOutOfFiles()
 	}
 	var stat unix.Stat_t
 	if err := unix.Fstat(fd, &stat); err != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
-		return wire.Errorf(unreadable, "not a regular file")
+		return 0, wire.Errorf(unreadable, "not a regular file")
 	}
-	if err := wire.CheckLimit("file bytes", stat.Size, limit); err != nil {
+	return stat.Size, nil
+}
+
+// withFile reads a file for use. It does not map it: a mapped file that shrinks
+// raises SIGBUS.
+func (c *conn) withFile(fd int, unreadable protocol.Code, limit int64, use func([]byte) error) error {
+	size, err := regularSize(fd, unreadable)
+	if err := cmp.Or(err, wire.CheckLimit("file bytes", size, limit)); err != nil {
 		return err
 	}
-	release, err := c.portion.files.reserve(c.ctx, stat.Size)
+	release, err := c.portion.files.reserve(c.ctx, size)
 	if err != nil {
 		return err
 	}
 	defer release()
-	buf, err := c.buffers.get(int(stat.Size))
+	buf, err := c.buffers.get(int(size))
 	if err != nil {
 		return err
 	}

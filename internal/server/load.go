@@ -76,6 +76,9 @@ func (l *load) run() {
 }
 
 func (l *load) loadFile(i int) error {
+	if _, err := regularSize(l.files[i], protocol.CodeImage); err != nil {
+		return err
+	}
 	head := make([]byte, decode.HeadBytes)
 	if n, _ := unix.Pread(l.files[i], head, 0); n == len(head) { // withFile reports an error
 		if err := decode.CheckHead(head); err != nil {

@@ -204,6 +204,14 @@ func TestAPipeIsNotWaitedFor(t *testing.T) {
 	check.Is(t, loaded.Images[0].Error, protocol.CodeImage)
 }
 
+func TestADeviceIsNotRead(t *testing.T) {
+	zeros := check.Must(os.Open("/dev/zero"))
+	defer zeros.Close()
+	err := newDesktop(t, server.Options{}).greeted(t).load(icon, int(zeros.Fd()))
+	check.Is(t, err, protocol.CodeImage)
+	check.Equal(t, err.Error(), strings.Contains(err.Error(), "not a regular file"), true)
+}
+
 func TestAClientThatStallsHoldsUpNobody(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	unharmed := bystander(t, d)
