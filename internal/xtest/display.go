@@ -84,6 +84,11 @@ func (d *Display) startServer(size image.Point, framebuffer string) error {
 }
 
 func (d *Display) startWindowManager() error {
+	// The first synthetic key changes the keyboard's map. Openbox would then let go of its
+	// shortcuts for a moment, and miss the one that is being typed.
+	if _, err := d.output("xdotool", "key", "shift"); err != nil {
+		return err
+	}
 	cmd := d.Command("openbox", "--sm-disable", "--startup", "echo ready")
 	cmd.Env = append(cmd.Env, "XDG_CONFIG_HOME=/dev/null", "XDG_CACHE_HOME=/dev/null") // not the user's own
 	_, err := d.daemon(cmd, syscall.SIGKILL)
