@@ -251,39 +251,10 @@ func (a *array) access(offset, count int, inFile, onDevice func() error) error {
 	})
 }
 
-// readArray keeps a few parts on their way, each in a chunk of staging that stays taken
-// until its bytes have been copied out.
-func (c *Conn) readArray(h wire.Handle, offset int64, dst []byte) (err error) {
-	const ahead = 8
-	type part struct {
-		room, dst []byte
-		chunk     *chunk
-		read      *pending
-	}
-	var sent []part
-	for first := true; first || len(sent) > 0; first = false {
-		for err == nil && len(sent) < ahead && (len(dst) > 0 || first && len(sent) == 0) {
-			var p part
-			var span wire.Span
-			if p.room, span, err = c.stage(min(len(dst), chunkBytes)); err != nil {
-				break
-			}
-			p.chunk, p.dst = &c.staging.chunks[c.staging.current], dst[:len(p.room)]
-			p.chunk.reading++
-			p.read = c.ask(&wire.ReadArray{Handle: h, Offset: offset, Into: span}, nil)
-			sent, dst, offset = append(sent, p), dst[len(p.room):], offset+int64(len(p.room))
-		}
-		if len(sent) == 0 {
-			break
-		}
-		if failure := sent[0].read.wait(); err == nil {
-			err = failure
-		}
-		copy(sent[0].dst, sent[0].room)
-		sent[0].chunk.reading--
-		sent = sent[1:]
-	}
-	return err
+func (c *Conn) readArray(h wire.Handle, offset int64, dst []byte) error {
+	return c.downloadBytes(dst, func(at int, into wire.Span) wire.Message {
+		return &wire.ReadArray{Handle: h, Offset: offset + int64(at), Into: into}
+	})
 }
 
 // Values returns all elements.

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/internal/wire"
@@ -91,18 +90,9 @@ func (b *Buffer) Read(offset int, dst []byte) error {
 	}
 	c := b.res.conn
 	return c.firstError(b.res.insist(func() error {
-		offset := offset
-		for part := range slices.Chunk(dst, chunkBytes) {
-			room, span, err := c.stage(len(part))
-			if err == nil {
-				err = c.ask(&wire.ReadBuffer{Handle: b.res.handle, Offset: uint32(offset), Into: span}, nil).wait()
-			}
-			if err != nil {
-				return err
-			}
-			offset += copy(part, room)
-		}
-		return nil
+		return c.downloadBytes(dst, func(at int, into wire.Span) wire.Message {
+			return &wire.ReadBuffer{Handle: b.res.handle, Offset: uint32(offset + at), Into: into}
+		})
 	}))
 }
 

@@ -55,21 +55,20 @@ func (t *Texture) ReadPixels(at image.Point, dst Pixels) error {
 	return t.res.conn.firstError(t.res.insist(func() error { return t.res.conn.read(t.res, at, dst) }))
 }
 
-// read runs under mu throughout, so that no other goroutine's write falls between
-// two parts.
 func (c *Conn) read(r *resource, at image.Point, dst Pixels) error {
+	d := download{c: c}
 	for part, n := range parts(dst.Size, dst.Format) {
-		room, span, err := c.stage(n)
-		if err != nil {
-			return err
+		request := func(into wire.Span) wire.Message {
+			return &wire.ReadTexture{Handle: r.handle, Region: wire.RectOf(part.Add(at)), Into: into}
 		}
-		m := wire.ReadTexture{Handle: r.handle, Region: wire.RectOf(part.Add(at)), Into: span}
-		if err := c.ask(&m, nil).wait(); err != nil {
-			return err
+		take := func(room []byte) {
+			for row := range dst.rows(part) {
+				room = room[copy(row, room):]
+			}
 		}
-		for row := range dst.rows(part) {
-			room = room[copy(row, room):]
+		if !d.add(n, request, take) {
+			break
 		}
 	}
-	return nil
+	return d.finish()
 }
