@@ -45,9 +45,11 @@ func steadyDrawings(t *testing.T, c *client.Conn) map[string]func(*client.Canvas
 	scene.Root().Add().SetList(list)
 	check.OK(t, scene.Commit())
 	pipeline := covering(t, c, "uniform vec4 tint; out vec4 colour; void main() { colour = tint; }")
+	glyphs := []client.Glyph{{ID: 40}, {ID: 41, Pos: client.Pt(9, 0)}, {ID: 40, Pos: client.Pt(18, 0)}}
 	return map[string]func(*client.Canvas){
 		"sprites":      func(cv *client.Canvas) { cv.DrawImages(sprites) },
 		"controls":     controls,
+		"glyphs":       func(cv *client.Canvas) { cv.DrawGlyphs(glyphs, client.TextOptions{At: client.Pt(0, 20)}) },
 		"display list": func(cv *client.Canvas) { cv.DrawList(list) },
 		"scene":        func(cv *client.Canvas) { cv.DrawScene(scene) },
 		"pass": func(cv *client.Canvas) {

@@ -13,7 +13,8 @@ import (
 	"github.com/gpusrv/gpusrv/internal/text"
 )
 
-// generationBytes is half of the bound on a cache.
+// generationBytes is what is new in a generation. It has as much room again for pictures that
+// come back from the last, so text that stays in use may take more than text that passes by.
 const generationBytes = 4 << 20
 
 // Cache holds pictures and runs that were used lately. It is safe for concurrent
@@ -29,6 +30,7 @@ type generation struct {
 	pictures map[pictureKey]*resources.Glyph
 	runs     map[runKey]*Run
 	bytes    int64
+	returned int64 // of those, the pictures from the generation before
 }
 
 type pictureKey struct {
@@ -66,7 +68,7 @@ func (c *Cache) Clear() {
 
 // makeRoom charges the young generation for an entry. The caller holds mu.
 func (c *Cache) makeRoom(bytes int64) {
-	if c.young.pictures == nil || c.young.bytes+bytes > generationBytes {
+	if c.young.pictures == nil || c.young.bytes+bytes > generationBytes+min(c.young.returned, generationBytes) {
 		c.old, c.young = c.young, generation{pictures: make(map[pictureKey]*resources.Glyph), runs: make(map[runKey]*Run)}
 	}
 	c.young.bytes += bytes
@@ -81,7 +83,7 @@ func (c *Cache) picture(key pictureKey, made *resources.Glyph) *resources.Glyph 
 	}
 	if g := c.old.pictures[key]; g != nil {
 		delete(c.old.pictures, key)
-		made, c.old.bytes = g, c.old.bytes-pictureBytes(g)
+		made, c.old.bytes, c.young.returned = g, c.old.bytes-pictureBytes(g), c.young.returned+pictureBytes(g)
 	}
 	if made != nil {
 		c.makeRoom(pictureBytes(made))

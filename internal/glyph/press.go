@@ -32,6 +32,18 @@ type Setter struct {
 	// textBytes counts a paragraph whether or not its layout is cached, so that a list
 	// passes or fails whatever was drawn before it.
 	textBytes int64
+
+	// Memory that one list leaves to the next.
+	resolved []text.Glyph
+	placed   []Placed
+	recent   recent
+}
+
+// Reset ends a list, and with it what Text and Glyphs have returned.
+func (s *Setter) Reset() {
+	clear(s.placed)
+	s.recent.reset()
+	*s = Setter{resolved: s.resolved, placed: s.placed[:0], recent: s.recent}
 }
 
 func (s *Setter) charge(bytes int64) error {
@@ -66,24 +78,27 @@ func (s *Setter) Text(record *wire.TextRun, font *text.Font, utf8 []byte) ([]Pla
 
 // Glyphs is Text for glyphs that are placed already.
 func (s *Setter) Glyphs(record *wire.TextRun, font *text.Font, glyphs []wire.Glyph) ([]Placed, wire.Matrix, error) {
-	run, err := Resolve(&record.Style, font, glyphs)
+	run, err := Resolve(s.resolved[:0], &record.Style, font, glyphs)
 	if err != nil {
 		return nil, wire.Matrix{}, err
 	}
+	defer clear(run)
+	s.resolved = run
 	return s.set(record, nil, run)
 }
 
-// Resolve checks glyphs that a client has placed.
-func Resolve(style *wire.TextStyle, font *text.Font, glyphs []wire.Glyph) ([]text.Glyph, error) {
-	face, run := font.Face(), make([]text.Glyph, len(glyphs))
-	for i, g := range glyphs {
-		if int64(g.ID) >= int64(face.Glyphs()) {
-			return nil, wire.Errorf(protocol.CodeInvalid, "there is no glyph %d in a font of %d", g.ID, face.Glyphs())
+// Resolve checks glyphs that a client has placed, and appends them to run.
+func Resolve(run []text.Glyph, style *wire.TextStyle, font *text.Font, glyphs []wire.Glyph) ([]text.Glyph, error) {
+	face := font.Face()
+	count := int64(face.Glyphs())
+	for _, g := range glyphs {
+		if int64(g.ID) >= count {
+			return nil, wire.Errorf(protocol.CodeInvalid, "there is no glyph %d in a font of %d", g.ID, count)
 		}
 		if !inRange(g.X, -wire.MaxCoordinate) || !inRange(g.Y, -wire.MaxCoordinate) {
 			return nil, wire.Errorf(protocol.CodeInvalid, "a glyph's position is not a number within ±%d", wire.MaxCoordinate)
 		}
-		run[i] = text.Glyph{Face: face, ID: g.ID, X: g.X, Y: g.Y}
+		run = append(run, text.Glyph{Face: face, ID: g.ID, X: g.X, Y: g.Y})
 	}
 	return run, checkStyle(style)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"image"
 	"math"
+	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/text"
@@ -12,7 +13,8 @@ import (
 )
 
 const (
-	phases = 4 // positions within a pixel, along the line
+	phaseBits = 2
+	phases    = 1 << phaseBits // positions within a pixel, along the line
 	// A glyph larger than a part is rasterised only where it can be seen.
 	partSide = resources.MaxGlyphSide
 	// Above this size a quarter of a pixel is not worth another picture.
@@ -76,6 +78,15 @@ func floor(v float32) float32 { return float32(math.Floor(float64(v))) }
 // whole rounds down, to a number that sums of can be kept in an int32.
 func whole(v float32) int { return int(floor(min(max(v, -1<<29), 1<<29))) }
 
+// roundDown is whole for the inner loop, where min and max of floats cost more than the rest.
+// A number out of range gives a place that is out of sight.
+func roundDown(v float32) int {
+	if !(v > -1<<31 && v < 1<<31) {
+		return 1 << 31
+	}
+	return int(math.Floor(float64(v)))
+}
+
 // set returns the pictures of glyphs, and the map from their raster to the target.
 // The layout that they are from, if any, lets the result be remembered.
 func (s *Setter) set(record *wire.TextRun, layout *text.Layout, glyphs []text.Glyph) ([]Placed, wire.Matrix, error) {
@@ -108,43 +119,66 @@ func (s *Setter) set(record *wire.TextRun, layout *text.Layout, glyphs []text.Gl
 		if err != nil {
 			return nil, r.toTarget, err
 		}
-		run = &Run{placed}
+		run, s.placed = &Run{slices.Clone(placed)}, s.placed[:len(s.placed)-len(placed)]
+		clear(placed)
 		s.Press.Pictures.keepRun(key, run)
 	}
 	return run.Glyphs, r.toTarget, nil
 }
 
+// place appends to s.placed, and returns what it has added.
 func (s *Setter) place(r *raster, size float32, glyphs []text.Glyph) ([]Placed, error) {
-	steps := float32(phases)
+	shift := phaseBits
 	if size > subpixelSize {
-		steps = 1
+		shift = 0
 	}
-	var placed []Placed
-	for _, g := range glyphs {
+	steps, first, placed := float32(int(1)<<shift), len(s.placed), s.placed
+	s.recent.open()
+	for i := range glyphs {
+		g := &glyphs[i]
 		// The baseline is on a pixel boundary, which keeps level strokes sharp.
-		x := floor((r.x+g.X*r.scale)*steps+0.5) / steps
-		origin := image.Pt(whole(x), whole(r.y+g.Y*r.scale+0.5))
-		key := pictureKey{face: g.Face.Key(), id: g.ID, size: size, phase: uint8((x - floor(x)) * phases), margins: !r.upright}
-
-		x0, y0, x1, y1 := g.Face.Extent(g.ID)
-		ink := image.Rect(whole(x0*size)-1, whole(y0*size)-1, whole(x1*size)+3, whole(y1*size)+2)
-		seen := ink.Intersect(r.visible.Sub(origin)).Sub(ink.Min)
-		if seen.Empty() {
+		x := roundDown((r.x+g.X*r.scale)*steps + 0.5)
+		origin := image.Pt(x>>shift, roundDown(r.y+g.Y*r.scale+0.5))
+		name := name{face: g.Face, id: g.ID, size: size, phase: uint8(x & (1<<shift - 1)), margins: !r.upright}
+		if picture := s.recent.find(&name); picture != nil {
+			if at := picture.Rect.Add(origin); at.Overlaps(r.visible) {
+				placed = append(placed, Placed{picture, int32(at.Min.X), int32(at.Min.Y)})
+			}
 			continue
 		}
-		for key.part.Y = seen.Min.Y / partSide; key.part.Y*partSide < seen.Max.Y; key.part.Y++ {
-			for key.part.X = seen.Min.X / partSide; key.part.X*partSide < seen.Max.X; key.part.X++ {
-				corner := ink.Min.Add(key.part.Mul(partSide))
-				picture, err := s.picture(key, g.Face, image.Rect(0, 0, partSide, partSide).Add(corner).Intersect(ink))
-				if err == nil {
-					err = wire.CheckLimit("glyphs in a draw list", int64(len(placed)), wire.MaxListGlyphs)
-				}
-				if err != nil {
-					return nil, err
-				}
-				if !picture.Rect.Empty() {
-					placed = append(placed, Placed{picture, int32(origin.X + picture.Rect.Min.X), int32(origin.Y + picture.Rect.Min.Y)})
-				}
+		var err error
+		if placed, err = s.placeParts(placed, &name, origin, r.visible); err != nil {
+			return nil, err
+		}
+	}
+	s.placed = placed
+	return placed[first:], nil
+}
+
+// placeParts appends the parts of one glyph that can be seen.
+func (s *Setter) placeParts(placed []Placed, n *name, origin image.Point, visible image.Rectangle) ([]Placed, error) {
+	x0, y0, x1, y1 := n.face.Extent(n.id)
+	ink := image.Rect(whole(x0*n.size)-1, whole(y0*n.size)-1, whole(x1*n.size)+3, whole(y1*n.size)+2)
+	seen := ink.Intersect(visible.Sub(origin)).Sub(ink.Min)
+	key := pictureKey{face: n.face.Key(), id: n.id, size: n.size, phase: n.phase, margins: n.margins}
+	if seen.Empty() {
+		return placed, nil
+	}
+	for key.part.Y = seen.Min.Y / partSide; key.part.Y*partSide < seen.Max.Y; key.part.Y++ {
+		for key.part.X = seen.Min.X / partSide; key.part.X*partSide < seen.Max.X; key.part.X++ {
+			corner := ink.Min.Add(key.part.Mul(partSide))
+			picture, err := s.picture(key, n.face, image.Rect(0, 0, partSide, partSide).Add(corner).Intersect(ink))
+			if err == nil {
+				err = wire.CheckLimit("glyphs in a draw list", int64(len(placed)), wire.MaxListGlyphs)
+			}
+			if err != nil {
+				return nil, err
+			}
+			if max(ink.Dx(), ink.Dy()) <= recentSide {
+				s.recent.keep(n, picture)
+			}
+			if !picture.Rect.Empty() {
+				placed = append(placed, Placed{picture, int32(origin.X + picture.Rect.Min.X), int32(origin.Y + picture.Rect.Min.Y)})
 			}
 		}
 	}

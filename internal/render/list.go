@@ -104,7 +104,7 @@ func (l *List) Parse(data []byte, target wire.Handle, env Env) error {
 }
 
 func (l *List) start(env Env) {
-	l.env, l.setter = env, glyph.Setter{Press: env.Press}
+	l.env, l.setter.Press = env, env.Press
 	l.clips = append(l.clips, clip{box: anyTarget()})
 }
 
@@ -118,7 +118,10 @@ func (l *List) Close() {
 	for _, p := range l.passes[:l.usedPasses] {
 		p.Reset()
 	}
+	l.setter.Reset()
+	l.others.setter.Reset()
 	*l = List{
+		setter: l.setter, others: spending{setter: l.others.setter},
 		commands: emptied(l.commands), pins: emptied(l.pins), runs: emptied(l.runs), paints: emptied(l.paints),
 		masks: emptied(l.masks), held: emptied(l.held), clips: emptied(l.clips),
 		textures: l.textures[:0], replayed: l.replayed[:0], tilted: l.tilted[:0], passes: l.passes,
