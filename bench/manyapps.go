@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"image"
+	"strconv"
 	"time"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -51,9 +52,16 @@ func (apps team) side(way string, frames int, wait bool) rig.Side {
 	}
 }
 
-// manyApps has 16 processes on each side draw 10,000 quads a frame, all at once.
+// manyApps has 16 processes on each side draw 10,000 quads a frame, all at once. Filling icons
+// keeps a GPU busy by itself; with specks, what is left is the cost of sharing it.
 func manyApps(r *rig.Rig) {
-	ours, theirs := startTeam(r, r.Serve().Socket), startTeam(r)
+	for _, side := range []int{work.IconSide, 4} {
+		r.Scope(func() { manyAppsOf(r, strconv.Itoa(side)) })
+	}
+}
+
+func manyAppsOf(r *rig.Rig, side string) {
+	ours, theirs := startTeam(r, side, r.Serve().Socket), startTeam(r, side)
 	want := theirs[:1].run(sprint{Way: "retained 0", Frames: 1, Show: true})[0]
 	agree := func(apps team, ways ...string) {
 		for _, way := range ways {
@@ -65,7 +73,7 @@ func manyApps(r *rig.Rig) {
 	agree(theirs, "retained 0", "retained 1", "streamed 0", "streamed 1")
 	agree(ours, "DisplayList", "Geometry", "DrawImages")
 
-	frames := r.Count(1, 3, 200)
+	frames := r.Count(1, 3, 100)
 	faster := func(a, b string) string {
 		t := rig.Race(min(r.Rounds, 2), theirs.side(a, frames, true), theirs.side(b, frames, true))
 		if t[1].Median() < t[0].Median() {
@@ -74,21 +82,16 @@ func manyApps(r *rig.Rig) {
 		return a
 	}
 	retained, streamed := faster("retained 0", "retained 1"), faster("streamed 0", "streamed 1")
-	for _, wait := range []bool{true, false} {
-		t := rig.Race(r.Rounds,
-			ours.side("DisplayList", frames, wait), theirs.side(retained, frames, wait), ours.side("Geometry", frames, wait),
-			ours.side("DrawImages", frames, wait), theirs.side(streamed, frames, wait))
-		pace, goal := "not waited for", rig.Target{}
-		if wait {
-			pace, goal = "each finished", r.ByDevice(rig.Target{AtLeast: 0.4}, rig.Target{AtLeast: 2})
-		}
-		report := func(name string, ours, theirs rig.Samples, goal rig.Target) {
-			r.Report(rig.Comparison{Name: name + ", " + pace, Peer: "plain go-gl", Unit: "frames/s", Ours: ours.Rate(1), Theirs: theirs.Rate(1), Target: goal})
-		}
-		report("retained, DisplayList", t[0], t[1], goal)
-		report("retained, Geometry", t[2], t[1], rig.Target{})
-		report("streamed", t[3], t[4], rig.Target{})
+	t := rig.Race(r.Rounds,
+		ours.side("DisplayList", frames, true), theirs.side(retained, frames, true), ours.side("Geometry", frames, true),
+		ours.side("DrawImages", frames, true), theirs.side(streamed, frames, true), theirs[:1].side(retained, frames*len(theirs), false))
+	report := func(name string, ours, theirs rig.Samples, goal rig.Target) {
+		r.Report(rig.Comparison{Name: side + " px, " + name, Peer: "plain go-gl", Unit: "frames/s", Ours: ours.Rate(1), Theirs: theirs.Rate(1), Target: goal})
 	}
+	report("retained, DisplayList", t[0], t[1], r.ByDevice(rig.Target{AtLeast: 0.4}, rig.Target{AtLeast: 2}))
+	report("retained, Geometry", t[2], t[1], rig.Target{})
+	report("streamed", t[3], t[4], rig.Target{})
+	report("ceiling: one plain context", t[5], t[1], rig.Target{})
 }
 
 // sprinter is what an app of either side can do.
@@ -98,11 +101,11 @@ type sprinter struct {
 	read          func() *image.RGBA
 }
 
-// quadsApp draws through the server whose socket it is given, and otherwise by itself.
+// quadsApp is given the side of a quad. It draws through the server whose socket follows, or else by itself.
 func quadsApp(r *rig.Rig, args []string) {
 	var app sprinter
-	if icons := work.Icons(work.IconSide); len(args) > 0 {
-		app = servedSprinter(r, r.Connect(args[0]), icons)
+	if icons := work.Specks(check.Must(strconv.Atoi(args[0]))); len(args) > 1 {
+		app = servedSprinter(r, r.Connect(args[1]), icons)
 	} else {
 		app = plainSprinter(r, icons)
 	}

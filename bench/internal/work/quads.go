@@ -43,11 +43,22 @@ func Icons(side int) Quads {
 	return q
 }
 
+// Specks are those icons cut down to a corner, so that pixels cost little beside quads and frames.
+func Specks(side int) Quads {
+	q := Icons(side)
+	q.Scaled = false
+	for i := range q.List {
+		q.List[i].DU, q.List[i].DV = float32(side), float32(side)
+	}
+	return q
+}
+
 // Sprites uploads each icon as a texture of its own, as an application does.
 func (q Quads) Sprites(t T, c *client.Conn) []client.Sprite {
 	var icons [iconsAcross * iconsAcross]*client.Texture
 	for i := range icons {
-		icons[i] = check.Texture(c, q.Atlas.SubImage(cell(i)))
+		corner := cell(i).Min
+		icons[i] = check.Texture(c, q.Atlas.SubImage(image.Rect(0, 0, int(q.List[0].DU), int(q.List[0].DV)).Add(corner)))
 		t.Cleanup(icons[i].Release)
 	}
 	sprites := make([]client.Sprite, len(q.List))
