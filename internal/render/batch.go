@@ -55,8 +55,14 @@ func (p *pass) drawQuads(c *command, textures []wire.Handle) {
 
 // gather fills b in for as many of the first quads as can be drawn together, which is at least one.
 func (p *pass) gather(c *command, b *batch, quads []quad, textures []wire.Handle) int {
+	p.corners.forget()
 	for i := range quads {
 		q := &quads[i]
+		if k := p.corners.find(textures[i]); k != nil && inside(&q.Source, image.Pt(int(k.width), int(k.height))) {
+			q.note = q.note&^(noteSolid-1) | note(k.x) | note(k.y)<<12
+			b.notes |= q.note
+			continue
+		}
 		if textures[i] == 0 {
 			if b.mesh != nil && b.view != nil {
 				return i
@@ -64,7 +70,7 @@ func (p *pass) gather(c *command, b *batch, quads []quad, textures []wire.Handle
 			b.notes |= q.note
 			continue
 		}
-		v := p.client.ReadyView(textures[i])
+		v := p.readyView(c, textures[i])
 		if v == nil || !inside(&q.Source, v.Size) {
 			if i > 0 && p.client.Away(p.source(c, textures[i])) { // the batch's own may have to make room for it
 				return i
@@ -86,13 +92,28 @@ func (p *pass) gather(c *command, b *batch, quads []quad, textures []wire.Handle
 			if b.mesh != nil && i > 0 {
 				return i
 			}
-		} else if o.Body != v.Body || o.Straight != v.Straight || o.Space != v.Space || b.table != table || table && o != v {
+		} else if !alike(o, v) || b.table != table || table && o != v {
 			return i
 		}
-		b.view, b.table = v, table
+		if b.view, b.table = v, table; v.Table == nil {
+			p.corners.keep(textures[i], v)
+		}
 		b.notes |= q.note
 	}
 	return len(quads)
+}
+
+// alike reports whether one draw call can sample both.
+func alike(a, b *resources.View) bool {
+	return a.Body == b.Body && a.Straight == b.Straight && a.Space == b.Space
+}
+
+// readyView returns nil if the texture needs view.
+func (p *pass) readyView(c *command, texture wire.Handle) *resources.View {
+	if c.pinned {
+		return p.list.pins[texture-1].ReadyView()
+	}
+	return p.client.ReadyView(texture)
 }
 
 func inside(r *wire.Rect, size image.Point) bool {
@@ -252,7 +273,7 @@ func (p *pass) issue(b *batch, f features, records []byte, pieces []wire.Rect, c
 		call.Vertices, call.Indices, call.Instances = m.Vertices(), m.Buffer, count
 		call.First, call.Count = b.from, cmp.Or(b.to, m.Desc.Indices)-b.from
 	} else {
-		call.Vertices, call.Indices, call.First, call.Count, call.Instances = driver.Range{}, p.corners, 0, 6*count, 1
+		call.Vertices, call.Indices, call.First, call.Count, call.Instances = driver.Range{}, p.indices, 0, 6*count, 1
 	}
 	p.dev.Draw(call)
 	p.calls++

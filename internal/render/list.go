@@ -24,6 +24,8 @@ type List struct {
 	textures   []wire.Handle    // one for each quad, of all commands
 	replayed   []quad           // copies of display lists' quads
 	pins       []*resources.Pin // their textures
+	sprites    []sprites
+	streamed   sprites // the memory of those that are not from display lists
 	runs       []run
 	paints     []paint
 	clips      []clip
@@ -31,6 +33,10 @@ type List struct {
 	masks      []clipMask
 	passes     []*pipeline.Pass // all but the used ones are empty
 	usedPasses int
+
+	// Room for drawAsQuads, which may pause.
+	unpacked         []quad
+	unpackedTextures []wire.Handle
 
 	env           Env
 	held          []resources.Item // what keeps its pins alive
@@ -45,13 +51,16 @@ type List struct {
 	Skipped error
 }
 
-// command is DrawClear, DrawQuads, DrawMeshes, DrawText for runs of glyphs and of
+// opSprites is not on the wire, where they are quads.
+const opSprites wire.DrawOp = math.MaxUint8
+
+// command is DrawClear, DrawQuads, opSprites, DrawMeshes, DrawText for runs of glyphs and of
 // plain shapes, DrawShape for a painted one, DrawList for a layer, whose own
 // commands follow it, DrawPass, or DrawScene for an inset.
 type command struct {
 	wire.Command
 	clip    int
-	first   int // where its quads' textures, or its runs, start
+	first   int // where its quads' textures, or its runs, start; or the place of its sprites
 	quads   []quad
 	pixels  float32        // that those cover, unclipped, unless they are instances of a mesh
 	pinned  bool           // its textures count from 1 in List.pins
@@ -124,6 +133,8 @@ func (l *List) Close() {
 		setter: l.setter, others: spending{setter: l.others.setter},
 		commands: emptied(l.commands), pins: emptied(l.pins), runs: emptied(l.runs), paints: emptied(l.paints),
 		masks: emptied(l.masks), held: emptied(l.held), clips: emptied(l.clips),
+		sprites: emptied(l.sprites), streamed: sprites{stamps: l.streamed.stamps[:0], textures: l.streamed.textures[:0]},
+		unpacked: l.unpacked, unpackedTextures: l.unpackedTextures,
 		textures: l.textures[:0], replayed: l.replayed[:0], tilted: l.tilted[:0], passes: l.passes,
 	}
 }
@@ -136,7 +147,7 @@ func (l *List) Bytes() int {
 
 func (l *List) size() int {
 	return sizeOf(l.commands) + sizeOf(l.replayed) + sizeOf(l.textures) + sizeOf(l.pins) + sizeOf(l.runs) + sizeOf(l.paints) +
-		sizeOf(l.clips) + sizeOf(l.tilted) + sizeOf(l.masks)
+		sizeOf(l.clips) + sizeOf(l.tilted) + sizeOf(l.masks) + sizeOf(l.sprites) + sizeOf(l.streamed.stamps) + sizeOf(l.streamed.textures)
 }
 
 // checkSize comes before each step that a short list can ask for millions of.

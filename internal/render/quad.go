@@ -31,6 +31,9 @@ const (
 )
 
 func (l *List) addQuads(o *drawlist.Op, s *scope) {
+	if o.Op == wire.DrawQuads && l.addSprites(o.Quads, s) {
+		return
+	}
 	c := command{Command: *o.Command, clip: s.clip, first: len(l.textures), quads: shm.View[quad](shm.Bytes(o.Quads))}
 	if s.from == nil {
 		c.pixels = l.annotate(c.quads, s.target)

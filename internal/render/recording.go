@@ -30,8 +30,9 @@ type Path struct {
 // order of their first use, so equal drawings are equal bytes in any client.
 type Recording struct {
 	resources.Entry
-	data  []byte
-	depth int
+	data    []byte
+	depth   int
+	sprites map[*wire.Quad]sprites // by their first quad in data
 	// Extent includes all that it draws.
 	Extent resources.Box
 	// Single says that it is one draw, which needs no layer to be faded.
@@ -97,22 +98,24 @@ func Record(store *resources.Store, press *glyph.Press, data []byte, parts []res
 		listing.Key = dedupe.Root(description, dedupe.Sum(data))
 	}
 	r.Parts = parts
-	r.measure(press)
+	listing.Bytes += int64(r.measure(press))
 	return resources.Intern(store, r, listing), nil
 }
 
-// measure sets Extent. A draw that is wrong reaches everywhere, so that each replay
-// comes to it and says why.
-func (r *Recording) measure(press *glyph.Press) {
+// measure sets Extent, and returns the bytes of the sprites that it keeps. A draw that is wrong
+// reaches everywhere, so that each replay comes to it and says why.
+func (r *Recording) measure(press *glyph.Press) (bytes int) {
 	var o drawlist.Op
 	r.Extent = resources.Nowhere()
 	clip, first := resources.Everywhere(), true
 	for rest := r.data; len(rest) > 0; {
 		var err error
 		if rest, err = o.Take(rest); err != nil {
-			return
+			break
 		}
-		r.classify(&o, first && len(rest) == 0)
+		if r.classify(&o, first && len(rest) == 0); o.Op == wire.DrawQuads {
+			bytes += r.keepSprites(o.Quads)
+		}
 		if first = false; o.Op == wire.DrawClip {
 			clip = resources.Everywhere()
 			for i := range o.Tilted {
@@ -122,6 +125,7 @@ func (r *Recording) measure(press *glyph.Press) {
 			r.Extent = r.Extent.Union(r.extentOf(&o, press).Within(clip))
 		}
 	}
+	return bytes
 }
 
 func (r *Recording) classify(o *drawlist.Op, alone bool) {

@@ -19,9 +19,10 @@ const maxBatch = 8192
 type Renderer struct {
 	dev      driver.Device
 	programs map[features]driver.Program
-	corners  driver.Buffer // the indices of maxBatch quads
-	stamps   []stamp       // room for a batch
-	slants   []quad        // and for one of glyphs that are off the grid
+	indices  driver.Buffer // of maxBatch quads
+	corners  corners
+	stamps   []stamp // room for a batch
+	slants   []quad  // and for one of glyphs that are off the grid
 	calls    int64
 	spare    *pass
 	meter    *pace.Meter
@@ -35,13 +36,13 @@ func New(dev driver.Device, meter *pace.Meter) (*Renderer, error) {
 	for v := uint32(0); v < 4*maxBatch; v += 4 {
 		indices = append(indices, v, v+1, v+2, v+2, v+1, v+3)
 	}
-	corners, err := dev.NewBuffer(len(indices) * wire.IndexBytes)
+	buffer, err := dev.NewBuffer(len(indices) * wire.IndexBytes)
 	if err != nil {
 		return nil, err
 	}
-	dev.WriteBuffer(driver.Range{Buffer: corners}, shm.Bytes(indices))
+	dev.WriteBuffer(driver.Range{Buffer: buffer}, shm.Bytes(indices))
 	return &Renderer{
-		dev: dev, programs: make(map[features]driver.Program), corners: corners,
+		dev: dev, programs: make(map[features]driver.Program), indices: buffer, stamps: make([]stamp, maxBatch),
 		meter: meter, rates: make(map[features]*pace.Rate), filling: pace.PixelRate(dev.Info().Software),
 	}, nil
 }
@@ -121,6 +122,11 @@ func (p *pass) touches(commands []command, bounds image.Rectangle, touch func(im
 			}
 		case wire.DrawText, wire.DrawShape:
 			touchRuns(p.list.runs[c.first:][:c.Count], clip, touch)
+		case opSprites:
+			s := &p.list.sprites[c.first]
+			for j := range s.stamps {
+				touch(s.area(j).Intersect(clip))
+			}
 		case wire.DrawMeshes:
 			var err error
 			if mesh, err = p.bounds(c); err != nil {
@@ -180,6 +186,8 @@ func (p *pass) draw(commands []command) {
 			p.drawCustom(c.custom)
 		case wire.DrawScene:
 			p.drawInset(c.inset)
+		case opSprites:
+			p.drawSprites(c, &p.list.sprites[c.first])
 		default:
 			p.drawQuads(c, p.list.textures[c.first:][:len(c.quads)])
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/gpusrv/gpusrv/internal/shm"
 )
 
-// stamp is a rectangle of an atlas page, put on whole pixels. Nearly all text and
-// every shape is made of these, which are a third the size of a quad.
+// stamp is a rectangle of a texture, put on whole pixels. Nearly all text, every shape and
+// all sprites are made of these, which are a third the size of a quad.
 type stamp struct {
 	x, y  int16 // on the surface
 	spot  resources.Spot
@@ -38,9 +38,6 @@ type stamper struct {
 func (p *pass) drawRuns(runs []run) { p.drawRunsAs(batch{}, runs) }
 
 func (p *pass) drawRunsAs(like batch, runs []run) {
-	if p.stamps == nil {
-		p.stamps = make([]stamp, maxBatch)
-	}
 	s := stamper{pass: p, like: like, rate: p.rate(like.features() | withStamps)}
 	s.room = p.meter.Room(s.rate)
 	for i := 0; i < len(runs) && !s.stopped; i++ {

@@ -62,5 +62,14 @@ func (s *Store) unpin() {
 // View is Client.View for a pinned texture.
 func (p *Pin) View() (*View, error) { return p.store.view(p.content) }
 
+// ReadyView is Client.ReadyView for one.
+func (p *Pin) ReadyView() *View {
+	if !p.content.view.fresh {
+		return nil
+	}
+	p.store.use(p.content)
+	return &p.content.view
+}
+
 // Mesh is Client.Mesh for a pinned mesh.
 func (p *Pin) Mesh() (*Mesh, error) { return p.store.mesh(p.content) }
