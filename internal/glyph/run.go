@@ -78,13 +78,20 @@ func floor(v float32) float32 { return float32(math.Floor(float64(v))) }
 // whole rounds down, to a number that sums of can be kept in an int32.
 func whole(v float32) int { return int(floor(min(max(v, -1<<29), 1<<29))) }
 
-// roundDown is whole for the inner loop, where min and max of floats cost more than the rest.
-// A number out of range gives a place that is out of sight.
+// column is where a glyph starts, in steps of which a pixel has so many. What overflows is out of sight.
+func (r *raster) column(g *text.Glyph, steps float32) int {
+	return roundDown((r.x+g.X*r.scale)*steps + 0.5)
+}
+
+// row has the baseline on a pixel boundary, which keeps level strokes sharp.
+func (r *raster) row(g *text.Glyph) int { return roundDown(r.y + g.Y*r.scale + 0.5) }
+
 func roundDown(v float32) int {
-	if !(v > -1<<31 && v < 1<<31) {
-		return 1 << 31
+	n := int(v)
+	if float32(n) > v {
+		n--
 	}
-	return int(math.Floor(float64(v)))
+	return n
 }
 
 // set returns the pictures of glyphs, and the map from their raster to the target.
@@ -128,46 +135,46 @@ func (s *Setter) set(record *wire.TextRun, layout *text.Layout, glyphs []text.Gl
 
 // place appends to s.placed, and returns what it has added.
 func (s *Setter) place(r *raster, size float32, glyphs []text.Glyph) ([]Placed, error) {
-	shift := phaseBits
-	if size > subpixelSize {
-		shift = 0
+	m := manner{size: size, margins: !r.upright}
+	if size <= subpixelSize {
+		m.shift = phaseBits
 	}
-	steps, first, placed := float32(int(1)<<shift), len(s.placed), s.placed
 	s.recent.open()
-	for i := range glyphs {
-		g := &glyphs[i]
-		// The baseline is on a pixel boundary, which keeps level strokes sharp.
-		x := roundDown((r.x+g.X*r.scale)*steps + 0.5)
-		origin := image.Pt(x>>shift, roundDown(r.y+g.Y*r.scale+0.5))
-		name := name{face: g.Face, id: g.ID, size: size, phase: uint8(x & (1<<shift - 1)), margins: !r.upright}
-		if picture := s.recent.find(&name); picture != nil {
-			if at := picture.Rect.Add(origin); at.Overlaps(r.visible) {
-				placed = append(placed, Placed{picture, int32(at.Min.X), int32(at.Min.Y)})
-			}
-			continue
+	placed := s.placed
+	for len(glyphs) > 0 {
+		placed = slices.Grow(placed, len(glyphs))
+		made, taken := s.recent.place(placed[len(placed):cap(placed)], glyphs, r, m)
+		if placed, glyphs = placed[:len(placed)+made], glyphs[taken:]; len(glyphs) == 0 {
+			break
 		}
 		var err error
-		if placed, err = s.placeParts(placed, &name, origin, r.visible); err != nil {
+		if placed, err = s.placeParts(placed, &glyphs[0], r, m); err != nil {
 			return nil, err
 		}
+		glyphs = glyphs[1:]
 	}
+	first := len(s.placed)
 	s.placed = placed
 	return placed[first:], nil
 }
 
 // placeParts appends the parts of one glyph that can be seen.
-func (s *Setter) placeParts(placed []Placed, n *name, origin image.Point, visible image.Rectangle) ([]Placed, error) {
-	x0, y0, x1, y1 := n.face.Extent(n.id)
-	ink := image.Rect(whole(x0*n.size)-1, whole(y0*n.size)-1, whole(x1*n.size)+3, whole(y1*n.size)+2)
-	seen := ink.Intersect(visible.Sub(origin)).Sub(ink.Min)
-	key := pictureKey{face: n.face.Key(), id: n.id, size: n.size, phase: n.phase, margins: n.margins}
+func (s *Setter) placeParts(placed []Placed, g *text.Glyph, r *raster, m manner) ([]Placed, error) {
+	const far = 1 << 30
+	x, phase := m.split(r.column(g, m.steps()))
+	y := r.row(g)
+	origin := image.Pt(min(max(x, -far), far), min(max(y, -far), far))
+	x0, y0, x1, y1 := g.Face.Extent(g.ID)
+	ink := image.Rect(whole(x0*m.size)-1, whole(y0*m.size)-1, whole(x1*m.size)+3, whole(y1*m.size)+2)
+	seen := ink.Intersect(r.visible.Sub(origin)).Sub(ink.Min)
+	key := pictureKey{face: g.Face.Key(), id: g.ID, size: m.size, phase: uint8(phase), margins: m.margins}
 	if seen.Empty() {
 		return placed, nil
 	}
 	for key.part.Y = seen.Min.Y / partSide; key.part.Y*partSide < seen.Max.Y; key.part.Y++ {
 		for key.part.X = seen.Min.X / partSide; key.part.X*partSide < seen.Max.X; key.part.X++ {
 			corner := ink.Min.Add(key.part.Mul(partSide))
-			picture, err := s.picture(key, n.face, image.Rect(0, 0, partSide, partSide).Add(corner).Intersect(ink))
+			picture, err := s.picture(key, g.Face, image.Rect(0, 0, partSide, partSide).Add(corner).Intersect(ink))
 			if err == nil {
 				err = wire.CheckLimit("glyphs in a draw list", int64(len(placed)), wire.MaxListGlyphs)
 			}
@@ -175,7 +182,7 @@ func (s *Setter) placeParts(placed []Placed, n *name, origin image.Point, visibl
 				return nil, err
 			}
 			if max(ink.Dx(), ink.Dy()) <= recentSide {
-				s.recent.keep(n, picture)
+				s.recent.keep(m, g, phase, picture)
 			}
 			if !picture.Rect.Empty() {
 				placed = append(placed, Placed{picture, int32(origin.X + picture.Rect.Min.X), int32(origin.Y + picture.Rect.Min.Y)})

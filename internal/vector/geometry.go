@@ -60,6 +60,8 @@ func boxOf(a, b, c, d vec) box {
 
 func (b box) grow(by vec) box { return box{b.lo.sub(by), b.hi.add(by)} }
 
+func (b box) diagonal() float64 { return b.hi.sub(b.lo).length() }
+
 func (b box) misses(c box) bool {
 	return b.hi.x < c.lo.x || b.lo.x > c.hi.x || b.hi.y < c.lo.y || b.lo.y > c.hi.y
 }

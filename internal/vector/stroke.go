@@ -180,10 +180,10 @@ func (s *stroker) curve(c *cubic, start, end float64, halvings int) {
 		return
 	}
 	turn := h[0].sub(h[1]).length() + h[1].sub(h[2]).length()
-	switch extent := pixels.box(); {
+	switch {
 	case turn < 0.5 && pixels.sag()+min(s.pen.pixels, wide)*turn*turn/8 <= tolerance:
 		s.step(from, to, start, end)
-	case halvings == 0 || extent.hi.sub(extent.lo).length() < tolerance/8:
+	case halvings == 0 || pixels[3].sub(pixels[0]).length() < tolerance/8 && pixels.box().diagonal() < tolerance/8:
 		s.cusp(from, to, start, end)
 	default:
 		a, b := c.halves()
@@ -206,7 +206,7 @@ func (s *stroker) cusp(from, to pose, start, end float64) {
 
 // unseen reports whether a piece is far from the view, or has all of the view ahead of its bar or all behind.
 func (s *stroker) unseen(c, pixels *cubic, headings *[3]vec) bool {
-	if pixels.box().misses(s.near) {
+	if (box{pixels[0], pixels[0]}).misses(s.near) && pixels.box().misses(s.near) {
 		return true
 	}
 	if s.pen.pixels < wide {
