@@ -2,6 +2,7 @@
 //
 //   MESH        the input is a mesh, drawn once for each quad
 //   STAMPS      the input is stamps rather than quads
+//   SHIFT       which are not yet in their place on the surface
 //   PIECES      one quad, drawn in rectangular pieces of the target
 //   FILTER      without it, texels fall exactly on pixels
 //   SOFT_EDGES  without it, quads are upright and their edges lie between pixels
@@ -43,6 +44,7 @@ layout(binding = 31) uniform usamplerBuffer stream;
 #define patternCorner u[41].zw    // in the body
 #define extension     int(u[42].x)
 #define stopCount     int(u[42].y)
+#define stampShift    u[42].zw
 #define maskCorner    u[43].xy
 #define sourceSpace   int(u[44].x)
 #define targetSpace   int(u[44].y)

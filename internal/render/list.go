@@ -24,7 +24,7 @@ type List struct {
 	textures   []wire.Handle    // one for each quad, of all commands
 	replayed   []quad           // copies of display lists' quads
 	pins       []*resources.Pin // their textures
-	sprites    []sprites
+	sprites    []placedSprites
 	streamed   sprites // the memory of those that are not from display lists
 	runs       []run
 	paints     []paint
@@ -133,7 +133,7 @@ func (l *List) Close() {
 		setter: l.setter, others: spending{setter: l.others.setter},
 		commands: emptied(l.commands), pins: emptied(l.pins), runs: emptied(l.runs), paints: emptied(l.paints),
 		masks: emptied(l.masks), held: emptied(l.held), clips: emptied(l.clips),
-		sprites: emptied(l.sprites), streamed: sprites{stamps: l.streamed.stamps[:0], textures: l.streamed.textures[:0]},
+		sprites: emptied(l.sprites), streamed: sprites{stamps: l.streamed.stamps[:0], which: l.streamed.which[:0], sheets: l.streamed.sheets[:0]},
 		unpacked: l.unpacked, unpackedTextures: l.unpackedTextures,
 		textures: l.textures[:0], replayed: l.replayed[:0], tilted: l.tilted[:0], passes: l.passes,
 	}
@@ -147,7 +147,7 @@ func (l *List) Bytes() int {
 
 func (l *List) size() int {
 	return sizeOf(l.commands) + sizeOf(l.replayed) + sizeOf(l.textures) + sizeOf(l.pins) + sizeOf(l.runs) + sizeOf(l.paints) +
-		sizeOf(l.clips) + sizeOf(l.tilted) + sizeOf(l.masks) + sizeOf(l.sprites) + sizeOf(l.streamed.stamps) + sizeOf(l.streamed.textures)
+		sizeOf(l.clips) + sizeOf(l.tilted) + sizeOf(l.masks) + sizeOf(l.sprites) + l.streamed.bytes()
 }
 
 // checkSize comes before each step that a short list can ask for millions of.

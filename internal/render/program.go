@@ -57,6 +57,7 @@ const (
 	withClipMask
 	withBlendMode
 	withConvert
+	withShift
 )
 
 func (f features) defines() []string {
@@ -64,7 +65,7 @@ func (f features) defines() []string {
 	for bit, name := range [...]string{
 		"MESH", "STAMPS", "PIECES", "FILTER", "SOFT_EDGES", "TINT", "ONE_TINT", "SOLIDS", "CLIPS",
 		"TEXTURE", "NEAREST", "MIPMAPS", "MASK", "STRAIGHT", "PRECISION", "TABLE", "SHEET", "TILED_BODY",
-		"GRADIENT", "RADIAL", "PATTERN", "CLIP_MASK", "BLEND_MODE", "CONVERT",
+		"GRADIENT", "RADIAL", "PATTERN", "CLIP_MASK", "BLEND_MODE", "CONVERT", "SHIFT",
 	} {
 		if f&(1<<bit) != 0 {
 			defines = append(defines, name)

@@ -2,6 +2,7 @@ package render
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/drawlist"
 	"github.com/gpusrv/gpusrv/internal/shm"
@@ -67,25 +68,25 @@ func (l *List) annotate(quads []quad, target wire.Handle) (pixels float32) {
 	first := len(l.textures)
 	l.textures = slices.Grow(l.textures, len(quads))[:first+len(quads)]
 	textures, samples := l.textures[first:], false
+	var last form // most quads have that of the one before
 	for i := range quads {
-		q, n := &quads[i], note(0)
-		m, texture := &q.Matrix, wire.Handle(q.note)
-		if q.Color != [4]uint8{0xff, 0xff, 0xff, 0xff} {
-			n = noteTinted
+		q := &quads[i]
+		if i == 0 || !last.fits(q) {
+			last = formOf(q)
 		}
-		width, height := float32(q.Source.X1-q.Source.X0), float32(q.Source.Y1-q.Source.Y0)
-		pixels += wire.Abs(stretch(m) * width * height)
-		if m[1] != 0 || m[2] != 0 || !onGrid(m[4], m[0]*width) || !onGrid(m[5], m[3]*height) {
+		n, m, texture := last.note, &q.Matrix, wire.Handle(q.note)
+		if pixels += last.pixels; q.Color != [4]uint8{0xff, 0xff, 0xff, 0xff} {
+			n |= noteTinted
+		}
+		if n&noteSoft != 0 || !whole(m[4]) || !whole(m[5]) {
 			if n |= noteFiltered | noteSoft; !l.finite(m) {
 				n |= noteSkip
 			}
 		}
 		if texture == 0 {
-			if n |= noteSolid; q.Source.X1 <= q.Source.X0 || q.Source.Y1 <= q.Source.Y0 {
-				n |= noteSkip
-			}
-		} else if samples = samples || texture == target; m[0] != 1 || m[3] != 1 {
-			n |= noteFiltered
+			n |= last.ifSolid
+		} else {
+			n, samples = n|last.ifTextured, samples || texture == target
 		}
 		textures[i], q.note = texture, n
 	}
@@ -93,10 +94,45 @@ func (l *List) annotate(quads []quad, target wire.Handle) (pixels float32) {
 	return pixels
 }
 
-// onGrid reports whether an edge and the one a length from it lie between pixels,
-// but for the error of a scale that was found by division.
-func onGrid(edge, length float32) bool {
+// form is what follows from a quad's size and stretch, wherever it is.
+type form struct {
+	linear                    [2]uint64 // the bits of the matrix's first four
+	width, height             int32
+	pixels                    float32
+	note, ifSolid, ifTextured note
+}
+
+func (f *form) fits(q *quad) bool {
+	m := (*[2]uint64)(unsafe.Pointer(&q.Matrix))
+	return m[0] == f.linear[0] && m[1] == f.linear[1] && q.Source.X1-q.Source.X0 == f.width && q.Source.Y1-q.Source.Y0 == f.height
+}
+
+func formOf(q *quad) form {
+	m := &q.Matrix
+	f := form{linear: *(*[2]uint64)(unsafe.Pointer(m)), width: q.Source.X1 - q.Source.X0, height: q.Source.Y1 - q.Source.Y0, ifSolid: noteSolid}
+	width, height := float32(f.width), float32(f.height)
+	f.pixels = wire.Abs(stretch(m) * width * height)
+	if m[1] != 0 || m[2] != 0 || !nearlyWhole(m[0]*width) || !nearlyWhole(m[3]*height) {
+		f.note = noteSoft
+	}
+	if f.width <= 0 || f.height <= 0 {
+		f.ifSolid |= noteSkip
+	}
+	if m[0] != 1 || m[3] != 1 {
+		f.ifTextured = noteFiltered
+	}
+	return f
+}
+
+// onGrid is the furthest that an edge can be, and still be said to lie between two pixels.
+const onGrid = 1 << 21
+
+func whole(edge float32) bool {
+	return magnitude(edge) < magnitude(onGrid) && float32(int32(edge)) == edge
+}
+
+// nearlyWhole forgives the error of a scale that was found by division.
+func nearlyWhole(length float32) bool {
 	const slack = 1.0 / 4096
-	return max(magnitude(edge), magnitude(length)) < magnitude(1<<21) &&
-		float32(int32(edge)) == edge && magnitude(length-float32(int32(length+0.5))) < magnitude(slack)
+	return magnitude(length) < magnitude(onGrid) && magnitude(length-float32(int32(length+0.5))) < magnitude(slack)
 }

@@ -178,7 +178,7 @@ func boxOf(r image.Rectangle) resources.Box {
 }
 
 func textExtent(o *drawlist.Op, font *text.Font, press *glyph.Press) resources.Box {
-	glyphs, err := glyph.Resolve(nil, &o.Text.Style, font, o.Glyphs)
+	glyphs, _, err := glyph.Resolve(nil, &o.Text.Style, font, o.Glyphs)
 	if o.Op == wire.DrawText && err == nil {
 		var layout *text.Layout
 		if layout, err = press.Layout(&o.Text.Style, font, o.Bytes); err == nil {

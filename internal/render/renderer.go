@@ -84,6 +84,7 @@ type pass struct {
 // Places in the uniforms, which common.glsl lays out.
 const (
 	uniformPaint = 40
+	uniformShift = 42 // its second half
 	uniformMask  = 43
 	uniformColor = 44
 	uniformCount = 45
@@ -187,7 +188,7 @@ func (p *pass) draw(commands []command) {
 		case wire.DrawScene:
 			p.drawInset(c.inset)
 		case opSprites:
-			p.drawSprites(c, &p.list.sprites[c.first])
+			p.drawSprites(&p.list.sprites[c.first])
 		default:
 			p.drawQuads(c, p.list.textures[c.first:][:len(c.quads)])
 		}

@@ -6,6 +6,9 @@ void main() {
 	vec2 reach = vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1) * vec2(stamp.y & 0xffffu, stamp.y >> 16);
 	vec2 p = vec2(ivec2(stamp.x << 16, stamp.x) >> 16) + reach;
 	texel = vec2(stamp.z & 0xffffu, stamp.z >> 16) + reach;
+#ifdef SHIFT
+	p += stampShift;
+#endif
 #ifdef SOLIDS
 	if ((stamp.z & 0xffffu) == 0xffffu) texel = vec2(-1.0);
 #endif

@@ -12,7 +12,7 @@ import (
 // stamp is a rectangle of a texture, put on whole pixels. Nearly all text, every shape and
 // all sprites are made of these, which are a third the size of a quad.
 type stamp struct {
-	x, y  int16 // on the surface
+	x, y  int16 // on the surface, but for the shift of sprites
 	spot  resources.Spot
 	color [4]uint8
 }

@@ -28,11 +28,18 @@ func (r *Renderer) rate(f features) *pace.Rate {
 // goOn pauses if another client is due, and reports whether there is anyone left to draw for.
 // Afterwards every view, mesh and glyph page must be looked up again.
 func (p *pass) goOn() bool {
-	if p.meter.Due() {
-		p.meter.Pause()
-	}
+	p.giveWay()
 	p.client.Unbind()
 	return !p.meter.Abandoned()
+}
+
+// giveWay reports whether it has paused.
+func (p *pass) giveWay() bool {
+	due := p.meter.Due()
+	if due {
+		p.meter.Pause()
+	}
+	return due
 }
 
 // stretch is what m multiplies an area by, with a sign.
