@@ -7,6 +7,7 @@ package glyph
 
 import (
 	"image"
+	"strings"
 	"sync"
 
 	"github.com/gpusrv/gpusrv/internal/resources"
@@ -42,10 +43,19 @@ type pictureKey struct {
 	part    image.Point // of a large glyph
 }
 
-type runKey struct {
+// words are a paragraph, or else the bytes of glyphs that a client has placed. Those are borrowed
+// until a run is kept.
+type words struct {
 	layout *text.Layout
-	scale  float32
-	x, y   float32 // the fraction of a pixel at which the paragraph starts
+	face   *text.Face
+	size   float32
+	glyphs string
+}
+
+type runKey struct {
+	words
+	scale float32
+	x, y  float32 // the fraction of a pixel at which the paragraph starts
 }
 
 const entryBytes = 160 // a key, its value's header and the map's slack
@@ -104,6 +114,7 @@ func (c *Cache) keepRun(key runKey, run *Run) {
 	const eachGlyph = 16 + 64 // its place here, and in the layout that the key keeps alive
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.makeRoom(int64(len(run.Glyphs))*eachGlyph + entryBytes)
+	key.glyphs = strings.Clone(key.glyphs)
+	c.makeRoom(int64(len(run.Glyphs))*eachGlyph + int64(len(key.glyphs)) + entryBytes)
 	c.young.runs[key] = run
 }

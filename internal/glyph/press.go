@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/internal/text"
 	"github.com/gpusrv/gpusrv/internal/vector"
 	"github.com/gpusrv/gpusrv/internal/wire"
@@ -42,6 +43,7 @@ type Setter struct {
 // Reset ends a list, and with it what Text and Glyphs have returned.
 func (s *Setter) Reset() {
 	clear(s.placed)
+	clear(s.resolved)
 	s.recent.reset()
 	*s = Setter{resolved: s.resolved, placed: s.placed[:0], recent: s.recent}
 }
@@ -73,34 +75,40 @@ func (s *Setter) Text(record *wire.TextRun, font *text.Font, utf8 []byte) ([]Pla
 	if err != nil {
 		return nil, wire.Matrix{}, err
 	}
-	return s.set(record, layout, layout.Glyphs)
+	return s.set(record, words{layout: layout}, func() ([]text.Glyph, resources.Box, error) {
+		top, width := layout.Lines[0].Top, layout.Width // a long word overhangs on either side
+		return layout.Glyphs, resources.Box{X0: -width, Y0: top, X1: max(width, record.Style.Width) + width, Y1: top + layout.Height}, nil
+	})
 }
 
 // Glyphs is Text for glyphs that are placed already.
 func (s *Setter) Glyphs(record *wire.TextRun, font *text.Font, glyphs []wire.Glyph) ([]Placed, wire.Matrix, error) {
-	run, err := Resolve(s.resolved[:0], &record.Style, font, glyphs)
-	if err != nil {
+	if err := checkStyle(&record.Style); err != nil {
 		return nil, wire.Matrix{}, err
 	}
-	defer clear(run)
-	s.resolved = run
-	return s.set(record, nil, run)
+	w := words{face: font.Face(), size: record.Style.Size, glyphs: borrowed(shm.Bytes(glyphs))}
+	return s.set(record, w, func() (run []text.Glyph, box resources.Box, err error) {
+		run, box, err = Resolve(s.resolved[:0], &record.Style, font, glyphs)
+		s.resolved = run
+		return run, box, err
+	})
 }
 
-// Resolve checks glyphs that a client has placed, and appends them to run.
-func Resolve(run []text.Glyph, style *wire.TextStyle, font *text.Font, glyphs []wire.Glyph) ([]text.Glyph, error) {
-	face := font.Face()
+// Resolve checks glyphs that a client has placed, appends them to run, and returns a box around their origins.
+func Resolve(run []text.Glyph, style *wire.TextStyle, font *text.Font, glyphs []wire.Glyph) ([]text.Glyph, resources.Box, error) {
+	face, box := font.Face(), resources.Nowhere()
 	count := int64(face.Glyphs())
 	for _, g := range glyphs {
 		if int64(g.ID) >= count {
-			return nil, wire.Errorf(protocol.CodeInvalid, "there is no glyph %d in a font of %d", g.ID, count)
+			return nil, box, wire.Errorf(protocol.CodeInvalid, "there is no glyph %d in a font of %d", g.ID, count)
 		}
 		if !inRange(g.X, -wire.MaxCoordinate) || !inRange(g.Y, -wire.MaxCoordinate) {
-			return nil, wire.Errorf(protocol.CodeInvalid, "a glyph's position is not a number within ±%d", wire.MaxCoordinate)
+			return nil, box, wire.Errorf(protocol.CodeInvalid, "a glyph's position is not a number within ±%d", wire.MaxCoordinate)
 		}
 		run = append(run, text.Glyph{Face: face, ID: g.ID, X: g.X, Y: g.Y})
+		box = resources.Box{X0: min(box.X0, g.X), Y0: min(box.Y0, g.Y), X1: max(box.X1, g.X), Y1: max(box.Y1, g.Y)}
 	}
-	return run, checkStyle(style)
+	return run, box, checkStyle(style)
 }
 
 func inRange(v, least float32) bool { return v >= least && v <= wire.MaxCoordinate }

@@ -22,6 +22,8 @@ const (
 	// Text of up to this many glyphs is placed whole, to be used again wherever it
 	// is scrolled to.
 	maxCachedRun = 2048
+	// overhang is how many ems from its origin a glyph is taken to have ink, before it is looked at.
+	overhang = 16
 )
 
 // Placed is a picture, with its top left corner on a raster.
@@ -31,7 +33,10 @@ type Placed struct {
 }
 
 // Run is glyphs on a raster of whole pixels.
-type Run struct{ Glyphs []Placed }
+type Run struct {
+	Glyphs []Placed
+	reach  image.Rectangle // includes their ink
+}
 
 // raster is the grid that glyphs are drawn on.
 type raster struct {
@@ -94,42 +99,52 @@ func roundDown(v float32) int {
 	return n
 }
 
-// set returns the pictures of glyphs, and the map from their raster to the target.
-// The layout that they are from, if any, lets the result be remembered.
-func (s *Setter) set(record *wire.TextRun, layout *text.Layout, glyphs []text.Glyph) ([]Placed, wire.Matrix, error) {
+// key names a run on this raster.
+func (r *raster) key(of words) runKey {
+	if !r.upright {
+		return runKey{of, r.scale, -1, r.y}
+	}
+	return runKey{of, r.scale, r.x, r.y}
+}
+
+// set returns the pictures of some words, and the map from their raster to the target. It
+// asks for their glyphs, and a box around the origins of those, unless it remembers the result.
+func (s *Setter) set(record *wire.TextRun, w words, resolve func() ([]text.Glyph, resources.Box, error)) ([]Placed, wire.Matrix, error) {
 	r, ok := rasterFor(record)
-	if !ok || r.visible.Empty() {
-		return nil, r.toTarget, nil
+	if run := s.Press.Pictures.findRun(r.key(w)); ok && run != nil {
+		if !run.reach.Overlaps(r.visible) {
+			return nil, r.toTarget, nil
+		}
+		return run.Glyphs, r.toTarget, nil
+	}
+	glyphs, box, err := resolve()
+	if err != nil || !ok || r.visible.Empty() {
+		return nil, r.toTarget, err
 	}
 	size := record.Style.Size * r.scale
 	if err := wire.CheckLimit("text size in pixels", int64(min(size, wire.MaxCoordinate)), wire.MaxTextSize); err != nil {
 		return nil, r.toTarget, err
 	}
-	if layout == nil || len(glyphs) > maxCachedRun || size > partSide/2 {
+	if len(glyphs) > maxCachedRun || size > partSide/2 {
 		placed, err := s.place(&r, size, glyphs)
 		return placed, r.toTarget, err
 	}
-
-	top := layout.Lines[0].Top
-	around := image.Rect(0, whole(top*r.scale), whole(max(layout.Width, record.Style.Width)*r.scale), whole((top+layout.Height)*r.scale))
-	if !around.Inset(-4*whole(size) - whole(layout.Width*r.scale) - 2).Overlaps(r.visible) { // ink and long words overhang
+	reach := image.Rect(whole(box.X0*r.scale), whole(box.Y0*r.scale), whole(box.X1*r.scale), whole(box.Y1*r.scale))
+	if !reach.Inset(-overhang*whole(size+1) - 2).Overlaps(r.visible) {
 		return nil, r.toTarget, nil
 	}
-	key := runKey{layout, r.scale, r.x, r.y}
-	if !r.upright {
-		key.x = -1
+	r.visible = image.Rect(-1<<30, -1<<30, 1<<30, 1<<30)
+	placed, err := s.place(&r, size, glyphs)
+	if err != nil {
+		return nil, r.toTarget, err
 	}
-	run := s.Press.Pictures.findRun(key)
-	if run == nil {
-		r.visible = image.Rect(-1<<30, -1<<30, 1<<30, 1<<30)
-		placed, err := s.place(&r, size, glyphs)
-		if err != nil {
-			return nil, r.toTarget, err
-		}
-		run, s.placed = &Run{slices.Clone(placed)}, s.placed[:len(s.placed)-len(placed)]
-		clear(placed)
-		s.Press.Pictures.keepRun(key, run)
+	run := &Run{Glyphs: slices.Clone(placed)}
+	for _, p := range placed {
+		run.reach = run.reach.Union(image.Rectangle{Max: p.Glyph.Rect.Size()}.Add(image.Pt(int(p.X), int(p.Y))))
 	}
+	clear(placed)
+	s.placed = s.placed[:len(s.placed)-len(placed)]
+	s.Press.Pictures.keepRun(r.key(w), run)
 	return run.Glyphs, r.toTarget, nil
 }
 
