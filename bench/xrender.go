@@ -24,6 +24,7 @@ func xGlyphs(r *rig.Rig) {
 
 	lines := r.Count(200, 4_000, 40_000)
 	t := rig.Race(r.Rounds, func() time.Duration {
+		screen.Draw(lines) // the second of two runs counts, as it does for x11perf
 		screen.Clear()
 		finish()
 		return rig.Timed(func() { screen.Draw(lines); finish() }) / time.Duration(lines)

@@ -51,6 +51,18 @@ layout(binding = 31) uniform usamplerBuffer stream;
 #define targetIsFloat (u[44].z != 0.0)
 #define blendMode     int(u[44].w)
 
+// A quarter of a step, so that a filter that truncates agrees with one that rounds.
+const float NUDGE = 1.0 / 1024.0;
+
+// Upright quads with hard edges, of a flat texture, are the usual scaled image. For those the
+// vertex shader leaves frame and source in 256ths of a texel and in the surface's pixels, which
+// halves the arithmetic for each pixel. Powers of two change no bit of the result.
+#if defined(FILTER) && defined(TEXTURE) && !(defined(MESH) || defined(SOFT_EDGES) || defined(SOLIDS) || defined(PATTERN))
+#if !(defined(TABLE) || defined(MIPMAPS) || defined(NEAREST) || defined(STRAIGHT) || defined(PRECISION) || defined(MASK))
+#define PRESCALED
+#endif
+#endif
+
 // Each value that a fragment takes in costs time, so a variant has only its own.
 #if defined(MESH)
 VARYING vec4 tint;

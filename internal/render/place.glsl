@@ -54,6 +54,10 @@ void main() {
 #ifdef FILTER
 	precise vec4 back = vec4(m[1][1], m[0][0], -m[1][0], -m[0][1]) / area;
 	frame = vec4(origin, back.xy);
+#ifdef PRESCALED
+	frame = vec4(origin + surfaceShift, back.xy * 256.0);
+	source = vec4(corner * 256.0 + NUDGE * 256.0, size * 256.0 - 128.0);
+#endif
 #else
 	texel = solid ? vec2(-1.0) : p - origin + corner;
 #endif

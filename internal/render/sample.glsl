@@ -14,9 +14,6 @@ layout(binding = 2) uniform sampler2D table;
 
 const int TILE_SIDE = 64, TILE_PITCH = 63;
 
-// A quarter of a step, so that a filter that truncates agrees with one that rounds.
-const float NUDGE = 1.0 / 1024.0;
-
 vec2 levelSize(int level) { return vec2(max(ivec2(pictureSize) >> level, 1)); }
 
 vec4 premultiplied(vec4 c) {

@@ -38,6 +38,9 @@ void main() {
 #ifdef TEXTURE
 	color *= SHOWN(sampleSource(position, source, dFdx(position), dFdy(position)));
 #endif
+#elif defined(PRESCALED)
+	precise vec2 inBody = roundEven(clamp((gl_FragCoord.xy - frame.xy) * frame.zw, vec2(128.0), source.zw)) + source.xy;
+	color *= SHOWN(textureLod(body, inBody * (bodyScale / 256.0), 0.0));
 #elif defined(FILTER)
 	// The position comes from the pixel rather than from interpolation, so that it
 	// does not depend on how the quad was cut up.
