@@ -1,7 +1,6 @@
 package client
 
 import (
-
 	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/internal/wire"
 )

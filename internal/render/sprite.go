@@ -42,9 +42,9 @@ type placedSprites struct {
 	shift image.Point
 }
 
-// cut returns the quads as sprites, unless one is no sprite or samples the target. They are
+// cutSprites returns the quads as sprites, unless one is no sprite or samples the target. They are
 // appended to room.
-func (room *sprites) cut(quads []wire.Quad, target wire.Handle) (s sprites, ok bool) {
+func cutSprites(room *sprites, quads []wire.Quad, target wire.Handle) (s sprites, ok bool) {
 	if len(quads) < fewSprites || len(quads) > math.MaxUint16 || !looksLikeSprite(&quads[0]) {
 		return s, false
 	}
@@ -104,7 +104,7 @@ func (s *sprites) bytes() int { return sizeOf(s.stamps) + sizeOf(s.which) + size
 
 // keepSprites makes sprites of a display list's quads, if it can, and returns their bytes.
 func (r *Recording) keepSprites(quads []wire.Quad) int {
-	s, ok := new(sprites).cut(quads, 0)
+	s, ok := cutSprites(new(sprites), quads, 0)
 	if !ok {
 		return 0
 	}
@@ -119,7 +119,7 @@ func (r *Recording) keepSprites(quads []wire.Quad) int {
 func (l *List) addSprites(quads []wire.Quad, s *scope) (ok bool) {
 	run := placedSprites{from: s.from}
 	if s.from == nil {
-		run.sprites, ok = l.streamed.cut(quads, s.target)
+		run.sprites, ok = cutSprites(&l.streamed, quads, s.target)
 	} else if m := &s.matrix; len(quads) > 0 && s.opacity == 1 && onlyMoves(m) && whole(m[4]) && whole(m[5]) {
 		run.sprites, ok = s.from.sprites[&quads[0]]
 		run.shift = image.Pt(int(m[4]), int(m[5]))
