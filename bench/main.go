@@ -22,6 +22,7 @@ func rows() []rig.Row {
 		{Name: "idle-app", Measure: idleApp, App: ownContextApp},
 		{Name: "first-frame", Measure: firstFrame},
 		{Name: "ten-times", Measure: tenTimes},
+		{Name: "burst", Measure: burst},
 	}
 }
 
