@@ -109,10 +109,13 @@ func (d *description) named(n *types.Named) {
 			d.add("func (%s) %s%s", receiver(m), m.Name(), d.signature(m.Signature()))
 		}
 	}
+	lacks := func(m *types.Func) bool {
+		own := pointers.Lookup(m.Pkg(), m.Name())
+		return own == nil || !types.Identical(own.Type(), m.Type())
+	}
 	for _, other := range d.pkg.Scope().Names() {
 		i, ok := d.pkg.Scope().Lookup(other).Type().Underlying().(*types.Interface)
-		if ok && token.IsExported(other) && sealed(i) &&
-			!slices.ContainsFunc(slices.Collect(i.Methods()), func(m *types.Func) bool { return pointers.Lookup(m.Pkg(), m.Name()) == nil }) {
+		if ok && token.IsExported(other) && sealed(i) && !slices.ContainsFunc(slices.Collect(i.Methods()), lacks) {
 			d.add("%s implements %s", receiver(i.Method(0)), other)
 		}
 	}
