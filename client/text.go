@@ -37,7 +37,7 @@ type TextOptions struct {
 	Width      float32 // to wrap at and align within; 0 for the widest line's
 	Align      Align
 	MaxLines   int     // the last ends in an ellipsis if there is more; 0 for all
-	LineHeight float32 // as a multiple of Size; 0 for the font's own
+	LineHeight float32 // as a multiple of Size, up to 100; 0 for the font's own
 	Language   string  // a BCP 47 tag, which chooses among forms of the same characters
 
 	// FromBaseline puts the first line's baseline at At, in place of its top. MeasureText

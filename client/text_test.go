@@ -230,6 +230,8 @@ func TestTextMistakesAreRefusedAndHarmNothing(t *testing.T) {
 		"negative size":      {"x", client.TextOptions{Size: -1}, client.ErrInvalid},
 		"vast size":          {"x", client.TextOptions{Size: 1e6}, client.ErrLimit},
 		"width not a number": {"x", client.TextOptions{Width: nan}, client.ErrInvalid},
+		"vast width":         {"x", client.TextOptions{Width: 1 << 25}, client.ErrLimit},
+		"vast line height":   {"x", client.TextOptions{LineHeight: 100.5}, client.ErrLimit},
 		"unknown alignment":  {"x", client.TextOptions{Align: 9}, client.ErrInvalid},
 		"released font":      {"x", client.TextOptions{Font: released}, client.ErrHandle},
 		"foreign font":       {"x", client.TextOptions{Font: goFont(t, gpusrvtest.Connect(t))}, client.ErrHandle},

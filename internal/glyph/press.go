@@ -120,8 +120,14 @@ func checkStyle(s *wire.TextStyle) error {
 	if s.Flags&^(wire.TextFromBaseline|wire.TextNoLigatures) != 0 {
 		return wire.Errorf(protocol.CodeInvalid, "text cannot have the flags %#x", s.Flags)
 	}
-	return wire.CheckLimit("text size", int64(math.Ceil(float64(s.Size))), wire.MaxTextSize)
+	return cmp.Or(
+		wire.CheckLimit("text size", roundUp(s.Size), wire.MaxTextSize),
+		wire.CheckLimit("text width", roundUp(s.Width), wire.MaxTextWidth),
+		wire.CheckLimit("line height", roundUp(s.LineHeight), wire.MaxLineHeight),
+	)
 }
+
+func roundUp(v float32) int64 { return int64(math.Ceil(float64(v))) }
 
 // Layout checks a style, and lays a paragraph out in it.
 func (p *Press) Layout(s *wire.TextStyle, font *text.Font, utf8 []byte) (*text.Layout, error) {

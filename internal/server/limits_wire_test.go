@@ -55,7 +55,7 @@ func (p *peer) load(h wire.Handle, file int) error {
 }
 
 func (p *peer) measure(style wire.TextStyle, length int) error {
-	style.Length, style.MaxLines, style.Width = uint32(length), 1, 10
+	style.Length, style.MaxLines, style.Width = uint32(length), 1, cmp.Or(style.Width, 10)
 	n := copy(p.staging, shm.BytesOf(&style))
 	return p.ask(&wire.MeasureText{Texts: wire.Span{Length: n + (length+3)&^3}})
 }
@@ -109,6 +109,9 @@ func TestLimitsOnTheWire(t *testing.T) {
 		}},
 		"text size": {wire.MaxTextSize, cheap, goesOn, func(p *peer, n int) error { return p.measure(wire.TextStyle{Size: float32(n)}, 1) }},
 		"text":      {wire.MaxTextBytes, cheap, goesOn, func(p *peer, n int) error { return p.measure(wire.TextStyle{Size: 1}, n) }},
+		"line height": {wire.MaxLineHeight, cheap, goesOn, func(p *peer, n int) error {
+			return p.measure(wire.TextStyle{Size: 1, LineHeight: float32(n)}, 1)
+		}},
 		"measure": {wire.MaxMeasure, costly, goesOn, func(p *peer, n int) error {
 			return p.ask(&wire.MeasureText{Texts: wire.Span{Length: n}})
 		}},
@@ -177,6 +180,11 @@ func TestLimitsOnTheWire(t *testing.T) {
 
 	err := d.greeted(t).try(&wire.CreateGeometry{Handle: mesh, Desc: wire.GeometryDesc{Vertices: 1, Indices: wire.MaxIndices + 2}})
 	check.Equal(t, "excess indices, in whole triangles", check.Past(t, err, wire.MaxIndices), 2)
+
+	p := d.greeted(t)
+	check.OK(t, p.measure(wire.TextStyle{Size: 1, Width: wire.MaxTextWidth}, 1))
+	err = p.measure(wire.TextStyle{Size: 1, Width: wire.MaxTextWidth + 2}, 1)
+	check.Equal(t, "excess width, at the next float32", check.Past(t, err, wire.MaxTextWidth), 2)
 }
 
 func TestLimitsOnAHello(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-text/typesetting/language"
 
+	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -59,12 +60,12 @@ type Glyph struct {
 }
 
 func (s Style) check() error {
-	const maxWidth, maxLineHeight, maxLanguage = 1 << 24, 100, 64
+	const maxLanguage = 64
 	switch {
-	case !(s.Width >= 0 && s.Width <= maxWidth):
-		return fmt.Errorf("text width is %v: it must be from 0 to %d", s.Width, maxWidth)
-	case !(s.LineHeight >= 0 && s.LineHeight <= maxLineHeight):
-		return fmt.Errorf("line height is %v: it must be from 0 to %d", s.LineHeight, maxLineHeight)
+	case !(s.Width >= 0 && s.Width <= wire.MaxTextWidth):
+		return fmt.Errorf("text width is %v: it must be from 0 to %d", s.Width, wire.MaxTextWidth)
+	case !(s.LineHeight >= 0 && s.LineHeight <= wire.MaxLineHeight):
+		return fmt.Errorf("line height is %v: it must be from 0 to %d", s.LineHeight, wire.MaxLineHeight)
 	case s.Align > protocol.AlignRight:
 		return fmt.Errorf("text alignment is %d: it must be at most %d", s.Align, protocol.AlignRight)
 	case s.MaxLines < 0:

@@ -61,6 +61,8 @@ const (
 	MaxStrikeSide  = 2048      // pixels along a glyph that a font stores as a picture
 	MaxTextBytes   = 64 << 10  // in one paragraph
 	MaxTextSize    = 16384     // of the em, both as given and in pixels
+	MaxTextWidth   = 1 << 24   // that a paragraph is wrapped at
+	MaxLineHeight  = 100       // as a multiple of the text's size
 	MaxMeasure     = 128 << 10 // bytes in one MeasureText
 )
 
