@@ -111,10 +111,13 @@ func (c *Cache) findRun(key runKey) *Run {
 }
 
 func (c *Cache) keepRun(key runKey, run *Run) {
-	const eachGlyph = 16 + 64 // its place here, and in the layout that the key keeps alive
+	eachGlyph := int64(16)
+	if key.layout != nil { // which the key keeps alive
+		eachGlyph += 64
+	}
+	key.glyphs = strings.Clone(key.glyphs)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	key.glyphs = strings.Clone(key.glyphs)
 	c.makeRoom(int64(len(run.Glyphs))*eachGlyph + int64(len(key.glyphs)) + entryBytes)
 	c.young.runs[key] = run
 }

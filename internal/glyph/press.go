@@ -37,7 +37,7 @@ type Setter struct {
 	// Memory that one list leaves to the next.
 	resolved []text.Glyph
 	placed   []Placed
-	recent   recent
+	recent   *recent
 }
 
 // Reset ends a list, and with it what Text and Glyphs have returned.

@@ -17,7 +17,7 @@ const (
 // repeats few glyphs, and finding one here takes a twentieth of the time that the Cache does.
 // It ends with its list, so the Cache still learns what is in use.
 type recent struct {
-	slots *[recentSlots]slot
+	slots [recentSlots]slot
 	used  bool
 }
 
@@ -53,19 +53,13 @@ func (m manner) base() (key uint64, first uint32) {
 	return uint64(bits) << 32, bits * golden >> 22
 }
 
-func (r *recent) open() {
-	if r.used = true; r.slots == nil {
-		r.slots = new([recentSlots]slot)
-	}
-}
-
 func (r *recent) keep(m manner, g *text.Glyph, phase int, picture *resources.Glyph) {
 	key, first := m.base()
 	number, box := g.ID<<phaseBits|uint32(phase), picture.Rect
 	if !box.In(image.Rect(math.MinInt16, math.MinInt16, math.MaxInt16, math.MaxInt16)) {
 		return
 	}
-	r.slots[(first+number)%recentSlots] = slot{
+	r.used, r.slots[(first+number)%recentSlots] = true, slot{
 		g.Face, key | uint64(number), picture, int16(box.Min.X), int16(box.Min.Y), int16(box.Max.X), int16(box.Max.Y),
 	}
 }
@@ -74,7 +68,7 @@ func (r *recent) keep(m manner, g *text.Glyph, phase int, picture *resources.Gly
 // glyphs, until it comes to one that it does not have.
 func (r *recent) place(room []Placed, glyphs []text.Glyph, on *raster, m manner) (made, taken int) {
 	base, first := m.base()
-	for slots, seen, steps := r.slots, on.visible, m.steps(); taken < len(glyphs); taken++ {
+	for slots, seen, steps := &r.slots, on.visible, m.steps(); taken < len(glyphs); taken++ {
 		g := &glyphs[taken]
 		x, phase := m.split(on.column(g, steps))
 		number := g.ID<<phaseBits | uint32(phase)
@@ -94,8 +88,7 @@ func (r *recent) place(room []Placed, glyphs []text.Glyph, on *raster, m manner)
 }
 
 func (r *recent) reset() {
-	if r.used {
-		clear(r.slots[:])
-		r.used = false
+	if r != nil && r.used {
+		*r = recent{}
 	}
 }

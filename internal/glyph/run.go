@@ -19,9 +19,10 @@ const (
 	partSide = resources.MaxGlyphSide
 	// Above this size a quarter of a pixel is not worth another picture.
 	subpixelSize = 48
-	// Text of up to this many glyphs is placed whole, to be used again wherever it
-	// is scrolled to.
-	maxCachedRun = 2048
+	// Text of up to this many glyphs, whose ems cover up to this many pixels, is placed whole, to
+	// be used again wherever it is scrolled to. Other text is rasterised only where it shows.
+	maxCachedRun    = 2048
+	maxCachedPixels = 1 << 20
 	// overhang is how many ems from its origin a glyph is taken to have ink, before it is looked at.
 	overhang = 16
 )
@@ -125,7 +126,7 @@ func (s *Setter) set(record *wire.TextRun, w words, resolve func() ([]text.Glyph
 	if err := wire.CheckLimit("text size in pixels", int64(min(size, wire.MaxCoordinate)), wire.MaxTextSize); err != nil {
 		return nil, r.toTarget, err
 	}
-	if len(glyphs) > maxCachedRun || size > partSide/2 {
+	if len(glyphs) > maxCachedRun || size > partSide/2 || float32(len(glyphs))*size*size > maxCachedPixels {
 		placed, err := s.place(&r, size, glyphs)
 		return placed, r.toTarget, err
 	}
@@ -142,8 +143,7 @@ func (s *Setter) set(record *wire.TextRun, w words, resolve func() ([]text.Glyph
 	for _, p := range placed {
 		run.reach = run.reach.Union(image.Rectangle{Max: p.Glyph.Rect.Size()}.Add(image.Pt(int(p.X), int(p.Y))))
 	}
-	clear(placed)
-	s.placed = s.placed[:len(s.placed)-len(placed)]
+	s.placed = slices.Delete(s.placed, len(s.placed)-len(placed), len(s.placed))
 	s.Press.Pictures.keepRun(r.key(w), run)
 	return run.Glyphs, r.toTarget, nil
 }
@@ -154,27 +154,27 @@ func (s *Setter) place(r *raster, size float32, glyphs []text.Glyph) ([]Placed, 
 	if size <= subpixelSize {
 		m.shift = phaseBits
 	}
-	s.recent.open()
-	placed := s.placed
+	if s.recent == nil {
+		s.recent = new(recent)
+	}
+	first := len(s.placed)
 	for len(glyphs) > 0 {
-		placed = slices.Grow(placed, len(glyphs))
+		placed := slices.Grow(s.placed, len(glyphs))
 		made, taken := s.recent.place(placed[len(placed):cap(placed)], glyphs, r, m)
-		if placed, glyphs = placed[:len(placed)+made], glyphs[taken:]; len(glyphs) == 0 {
+		if s.placed, glyphs = placed[:len(placed)+made], glyphs[taken:]; len(glyphs) == 0 {
 			break
 		}
-		var err error
-		if placed, err = s.placeParts(placed, &glyphs[0], r, m); err != nil {
+		if err := s.placeParts(&glyphs[0], r, m); err != nil {
+			s.placed = slices.Delete(s.placed, first, len(s.placed))
 			return nil, err
 		}
 		glyphs = glyphs[1:]
 	}
-	first := len(s.placed)
-	s.placed = placed
-	return placed[first:], nil
+	return s.placed[first:], nil
 }
 
 // placeParts appends the parts of one glyph that can be seen.
-func (s *Setter) placeParts(placed []Placed, g *text.Glyph, r *raster, m manner) ([]Placed, error) {
+func (s *Setter) placeParts(g *text.Glyph, r *raster, m manner) error {
 	const far = 1 << 30
 	x, phase := m.split(r.column(g, m.steps()))
 	y := r.row(g)
@@ -184,27 +184,27 @@ func (s *Setter) placeParts(placed []Placed, g *text.Glyph, r *raster, m manner)
 	seen := ink.Intersect(r.visible.Sub(origin)).Sub(ink.Min)
 	key := pictureKey{face: g.Face.Key(), id: g.ID, size: m.size, phase: uint8(phase), margins: m.margins}
 	if seen.Empty() {
-		return placed, nil
+		return nil
 	}
 	for key.part.Y = seen.Min.Y / partSide; key.part.Y*partSide < seen.Max.Y; key.part.Y++ {
 		for key.part.X = seen.Min.X / partSide; key.part.X*partSide < seen.Max.X; key.part.X++ {
 			corner := ink.Min.Add(key.part.Mul(partSide))
 			picture, err := s.picture(key, g.Face, image.Rect(0, 0, partSide, partSide).Add(corner).Intersect(ink))
 			if err == nil {
-				err = wire.CheckLimit("glyphs in a draw list", int64(len(placed)), wire.MaxListGlyphs)
+				err = wire.CheckLimit("glyphs in a draw list", int64(len(s.placed)), wire.MaxListGlyphs)
 			}
 			if err != nil {
-				return nil, err
+				return err
 			}
 			if max(ink.Dx(), ink.Dy()) <= recentSide {
 				s.recent.keep(m, g, phase, picture)
 			}
 			if !picture.Rect.Empty() {
-				placed = append(placed, Placed{picture, int32(origin.X + picture.Rect.Min.X), int32(origin.Y + picture.Rect.Min.Y)})
+				s.placed = append(s.placed, Placed{picture, int32(origin.X + picture.Rect.Min.X), int32(origin.Y + picture.Rect.Min.Y)})
 			}
 		}
 	}
-	return placed, nil
+	return nil
 }
 
 // picture returns the part of a glyph that lies in clip.

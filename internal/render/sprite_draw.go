@@ -22,7 +22,7 @@ func (p *pass) drawSprites(s *placedSprites) {
 		most := s.stamps[done:min(done+maxBatch, len(s.stamps))]
 		n, cost := len(most), s.pixels+int64(len(most))*quadPixels
 		if room := p.meter.Room(rate); cost > room || n < len(s.stamps) {
-			n, cost = fitting(most, room)
+			n, cost = fitting(most, p.clip.Sub(s.shift), room)
 		}
 		shift := s.shift.Add(p.offset)
 		p.uniforms[uniformShift][2], p.uniforms[uniformShift][3] = float32(shift.X), float32(shift.Y)
@@ -34,10 +34,13 @@ func (p *pass) drawSprites(s *placedSprites) {
 	}
 }
 
-// fitting returns how many of the first stamps come to about some pixels, and what they come to.
-func fitting(stamps []stamp, about int64) (n int, cost int64) {
+// fitting returns how many of the first stamps come to about some pixels of a clip, and what they come to.
+func fitting(stamps []stamp, clip image.Rectangle, about int64) (n int, cost int64) {
 	for ; n < len(stamps) && cost < about; n++ {
-		cost += int64(stamps[n].spot.W)*int64(stamps[n].spot.H) + quadPixels
+		s := &stamps[n]
+		width := min(int(s.x)+int(s.spot.W), clip.Max.X) - max(int(s.x), clip.Min.X)
+		height := min(int(s.y)+int(s.spot.H), clip.Max.Y) - max(int(s.y), clip.Min.Y)
+		cost += int64(max(width, 0)*max(height, 0)) + quadPixels
 	}
 	return n, cost
 }

@@ -53,7 +53,9 @@ func (p *pass) covered(q *quad, mesh *resources.Mesh) image.Rectangle {
 	return quadReach(q).Intersect(p.clip)
 }
 
-// costOf reckons one by its area, up to all of the clip for each time that it covers itself.
+// costOf reckons one by its area, up to what it has of the clip for each time that it covers itself.
+// Pixels that are counted and never shaded teach the rate that shading is cheap, and the next
+// ones that show then fill far more than a slice.
 func (p *pass) costOf(q *quad, mesh *resources.Mesh) int64 {
 	size, fixed, depth := q.Source.Rectangle().Size(), int64(quadPixels), float32(1)
 	area := float32(size.X) * float32(size.Y)
@@ -61,8 +63,11 @@ func (p *pass) costOf(q *quad, mesh *resources.Mesh) int64 {
 		b := &mesh.Bounds
 		area, fixed, depth = (b.X1-b.X0)*(b.Y1-b.Y0), int64(mesh.Desc.Indices)*pace.VertexPixels, max(mesh.Overdraw, 1)
 	}
-	if area = wire.Abs(stretch(&q.Matrix) * area); !(area < float32(pixels(p.clip))) {
-		area = float32(pixels(p.clip))
+	const small = 4 * quadPixels // and not worth finding on the target
+	if area = wire.Abs(stretch(&q.Matrix) * area); !(area < small) {
+		if most := float32(pixels(p.covered(q, mesh))); !(area < most) {
+			area = most
+		}
 	}
 	return fixed + int64(area*depth)
 }

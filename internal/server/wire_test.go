@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"bytes"
 	"errors"
 	"image"
 	"log/slog"
@@ -96,6 +97,36 @@ func TestABadRequestGetsItsCode(t *testing.T) {
 			check.Is(t, p.sync(), tc.want)
 			check.OK(t, p.sync())
 			unharmed(t)
+		})
+	}
+}
+
+func TestAWrongQuadAmongManySpritesIsLeftOutAlone(t *testing.T) {
+	d, pixel := newDesktop(t, server.Options{}), wire.Rect{X1: 1, Y1: 1}
+	for name, tc := range map[string]struct {
+		texture wire.Handle
+		source  wire.Rect
+		want    error
+	}{
+		"stale handle":    {wire.NewHandle(wire.KindTexture, 1, 1), pixel, protocol.CodeHandle},
+		"mesh as texture": {mesh, pixel, protocol.CodeHandle},
+		"source outside":  {icon, wire.Rect{X1: 5, Y1: 4}, protocol.CodeInvalid},
+		"source before":   {icon, wire.Rect{X0: -1, X1: 1, Y1: 1}, protocol.CodeInvalid},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, white := d.greeted(t), bytes.Repeat([]byte{0xff}, 64)
+			copy(p.staging, white)
+			p.send(&wire.CreateTarget{Handle: target, Desc: tiny}, 0)
+			p.send(&wire.CreateTexture{Handle: icon, Desc: tiny, Data: wire.Span{Length: 64}}, 0)
+			p.send(&wire.CreateGeometry{Handle: mesh, Desc: wire.GeometryDesc{Vertices: 1, Indices: 3}, Data: wire.Span{Offset: 64, Length: 32}}, 0)
+			quads := slices.Repeat([]wire.Quad{{Matrix: wire.Matrix{1, 0, 0, 1}, Source: pixel, Texture: icon, Color: [4]uint8(white)}}, 40)
+			quads[20].Texture, quads[20].Source, quads[20].Matrix[4], quads[39].Matrix[4] = tc.texture, tc.source, 2, 1
+			for range 2 { // the first draw of a texture finds where it lies
+				p.draw(target, wire.Command{Op: wire.DrawQuads, Count: 40}, quads...)
+				check.Is(t, p.sync(), tc.want)
+			}
+			check.OK(t, p.ask(&wire.ReadTexture{Handle: target, Region: wire.Rect{X1: 4, Y1: 1}, Into: wire.Span{Length: 16}}))
+			check.Equal(t, "the first row", [4]uint32(shm.View[uint32](p.staging[:16])), [4]uint32{1<<32 - 1, 1<<32 - 1})
 		})
 	}
 }
