@@ -152,6 +152,7 @@ func (d *device) setUp(software bool) error {
 	gl.PixelStorei(gl.PACK_ALIGNMENT, 1)
 	gl.Enable(gl.SCISSOR_TEST)
 	gl.Disable(gl.DITHER)
+	bindNearest()
 	if err := d.stream.setUp(d.info.Software); err != nil {
 		return err
 	}

@@ -56,11 +56,20 @@ type bound struct {
 	scissor     image.Rectangle
 	blend       driver.Blend
 	program     driver.Program
-	textures    [5]*driver.Texture
+	textures    [6]*driver.Texture
 }
 
 // editUnit is the active texture unit between draws. No shader reads it.
 const editUnit = gl.TEXTURE0 + driver.StreamBinding + 1
+
+// bindNearest gives driver.NearestBinding its sampler, for good.
+func bindNearest() {
+	var id uint32
+	gl.GenSamplers(1, &id)
+	gl.SamplerParameteri(id, gl.TEXTURE_MIN_FILTER, gl.NEAREST)
+	gl.SamplerParameteri(id, gl.TEXTURE_MAG_FILTER, gl.NEAREST)
+	gl.BindSampler(driver.NearestBinding, id)
+}
 
 func (d *device) Draw(call *driver.Draw) {
 	now := &d.bound

@@ -6,7 +6,7 @@
 //   PIECES      one quad, drawn in rectangular pieces of the target
 //   FILTER      without it, texels fall exactly on pixels
 //   SOFT_EDGES  without it, quads are upright and their edges lie between pixels
-//   TINT        without it, every quad is white, or has the ONE_TINT
+//   TINT        without it, every quad is white
 //   SOLIDS      solid quads are among the textured ones
 //   CLIPS       there are tilted clips
 //   TEXTURE     without it, every quad is solid
@@ -34,7 +34,7 @@ layout(binding = 31) uniform usamplerBuffer stream;
 #define firstStop    int(u[2].w)
 #define pictureSize  u[3].xy
 #define bodyScale    u[3].zw // 1 over the size of the body's level 0
-#define oneTint      u[4]
+#define stampShift   u[4].xy
 #define clipAxis(i)  u[5 + (i)] // two for each clip: a unit normal, and the distances of two edges along it
 #define firstTile(l) int(u[21 + (l)].x)
 
@@ -44,7 +44,6 @@ layout(binding = 31) uniform usamplerBuffer stream;
 #define patternCorner u[41].zw    // in the body
 #define extension     int(u[42].x)
 #define stopCount     int(u[42].y)
-#define stampShift    u[42].zw
 #define maskCorner    u[43].xy
 #define sourceSpace   int(u[44].x)
 #define targetSpace   int(u[44].y)
@@ -63,7 +62,14 @@ const float NUDGE = 1.0 / 1024.0;
 #endif
 #endif
 
-// Each value that a fragment takes in costs time, so a variant has only its own.
+// Stamps are given their place as a fraction of the body, and a sampler finds the nearest texel.
+// On llvmpipe that is quicker than fetching one.
+#if defined(STAMPS) && defined(TEXTURE) && !defined(PATTERN)
+#define STAMPED
+#endif
+
+// Each value that a fragment takes in costs time, so a variant has only its own. A uniform costs
+// the most: Mesa 22's llvmpipe loads it again for each pixel. The usual variants therefore read none.
 #if defined(MESH)
 VARYING vec4 tint;
 VARYING vec2 position; // in texels from the source's corner
@@ -74,7 +80,11 @@ flat VARYING vec4 tint;
 #if defined(FILTER) && !defined(MESH)
 flat VARYING vec4 frame; // the source's corner on the target, and texels for each pixel along x and y
 #elif !defined(MESH)
-VARYING vec2 texel; // in the body; x < 0 if the quad is solid
+noperspective VARYING vec2 texel; // in the body; x < 0 if the quad is solid
+#endif
+
+#ifdef PRESCALED
+flat VARYING vec2 toBody;
 #endif
 
 #ifdef SOFT_EDGES

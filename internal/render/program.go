@@ -35,11 +35,11 @@ type features uint32
 const (
 	withMesh features = 1 << iota
 	withStamps
+	withShift
 	withPieces
 	withFilter
 	withSoftEdges
 	withTint
-	withOneTint
 	withSolids
 	withClips
 	withTexture
@@ -57,15 +57,14 @@ const (
 	withClipMask
 	withBlendMode
 	withConvert
-	withShift
 )
 
 func (f features) defines() []string {
 	var defines []string
 	for bit, name := range [...]string{
-		"MESH", "STAMPS", "PIECES", "FILTER", "SOFT_EDGES", "TINT", "ONE_TINT", "SOLIDS", "CLIPS",
+		"MESH", "STAMPS", "SHIFT", "PIECES", "FILTER", "SOFT_EDGES", "TINT", "SOLIDS", "CLIPS",
 		"TEXTURE", "NEAREST", "MIPMAPS", "MASK", "STRAIGHT", "PRECISION", "TABLE", "SHEET", "TILED_BODY",
-		"GRADIENT", "RADIAL", "PATTERN", "CLIP_MASK", "BLEND_MODE", "CONVERT", "SHIFT",
+		"GRADIENT", "RADIAL", "PATTERN", "CLIP_MASK", "BLEND_MODE", "CONVERT",
 	} {
 		if f&(1<<bit) != 0 {
 			defines = append(defines, name)

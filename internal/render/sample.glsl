@@ -11,6 +11,7 @@ layout(binding = 0) uniform sampler2D body;
 #endif
 layout(binding = 1) uniform sampler2DArray sheet;
 layout(binding = 2) uniform sampler2D table;
+layout(binding = 5) uniform sampler2D unfilteredBody;
 
 const int TILE_SIDE = 64, TILE_PITCH = 63;
 
@@ -78,6 +79,15 @@ vec4 read(vec2 p, int level) {
 	return READ(body, p, level).rrrr;
 #else
 	return READ(body, p, level);
+#endif
+}
+
+vec4 readNearest(vec2 fraction) {
+	vec4 c = premultiplied(textureLod(unfilteredBody, fraction, 0.0));
+#ifdef MASK
+	return c.rrrr;
+#else
+	return c;
 #endif
 }
 

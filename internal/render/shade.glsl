@@ -24,8 +24,6 @@ vec2 covered(vec2 a, vec2 b) {
 void main() {
 #ifdef TINT
 	color = tint;
-#elif defined(ONE_TINT)
-	color = oneTint;
 #else
 	color = vec4(1.0);
 #endif
@@ -38,9 +36,11 @@ void main() {
 #ifdef TEXTURE
 	color *= SHOWN(sampleSource(position, source, dFdx(position), dFdy(position)));
 #endif
+#elif defined(STAMPED)
+	color *= UNLESS_SOLID(texel, SHOWN(readNearest(texel)));
 #elif defined(PRESCALED)
 	precise vec2 inBody = roundEven(clamp((gl_FragCoord.xy - frame.xy) * frame.zw, vec2(128.0), source.zw)) + source.xy;
-	color *= SHOWN(textureLod(body, inBody * (bodyScale / 256.0), 0.0));
+	color *= SHOWN(textureLod(body, inBody * toBody, 0.0));
 #elif defined(FILTER)
 	// The position comes from the pixel rather than from interpolation, so that it
 	// does not depend on how the quad was cut up.

@@ -9,6 +9,9 @@ void main() {
 #ifdef SHIFT
 	p += stampShift;
 #endif
+#ifdef STAMPED
+	texel *= bodyScale;
+#endif
 #ifdef SOLIDS
 	if ((stamp.z & 0xffffu) == 0xffffu) texel = vec2(-1.0);
 #endif
