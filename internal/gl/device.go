@@ -153,6 +153,9 @@ func (d *device) setUp(software bool) error {
 	gl.Enable(gl.SCISSOR_TEST)
 	gl.Disable(gl.DITHER)
 	bindNearest()
+	if d.info.Software {
+		keepHeap()
+	}
 	if err := d.stream.setUp(d.info.Software); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package gl
 
 // #include <malloc.h>
+// #include <stdlib.h>
 import "C"
 
 import (
@@ -26,7 +27,21 @@ func (d *device) Trim() {
 		}
 	}
 	gl.Finish()
+	if d.info.Software {
+		// malloc_trim leaves the top of a thread's heap, which only freeing a large block lets go.
+		const large = 128 << 10
+		C.mallopt(C.M_TRIM_THRESHOLD, large)
+		C.free(C.malloc(large))
+		keepHeap()
+	}
 	C.malloc_trim(0) // a software device's textures are malloc's
+}
+
+// keepHeap stops the C library from giving each of llvmpipe's scenes back to the kernel, and faulting
+// it in again for the next. Setting one threshold fixes the other, which would otherwise grow by itself.
+func keepHeap() {
+	C.mallopt(C.M_TRIM_THRESHOLD, 32<<20)
+	C.mallopt(C.M_MMAP_THRESHOLD, 4<<20)
 }
 
 // llvmpipe gathers draws into a scene until the target changes or a fence comes.
