@@ -18,6 +18,7 @@ type batch struct {
 	view     *resources.View // of any of its textures; nil while all quads are solid
 	table    bool            // tiles are looked up in the view's table
 	notes    note            // the union of its quads' notes
+	tint     [4]uint8        // if set, the colour of all of its quads unless they are noted as tinted
 	paint    *paint
 	pieces   bool // it is one quad, to be cut around its texture's patches
 	from, to int  // the mesh's indices that are drawn; 0 and 0 for all
@@ -188,6 +189,7 @@ func (b *batch) features() features {
 	set(withFilter, b.notes&noteFiltered != 0)
 	set(withSoftEdges|withTint, b.mesh == nil && b.notes&(noteSoft|noteSlanted) != 0)
 	set(withTint, b.notes&(noteTinted|noteSolid) != 0)
+	set(withOneTint, b.tint != [4]uint8{} && f&withTint == 0)
 	set(withBlendMode, b.backdrop != nil && b.paint == nil)
 	if b.paint != nil {
 		set(withSolids, true)
@@ -249,6 +251,8 @@ func (p *pass) issue(b *batch, f features, records []byte, pieces []wire.Rect, c
 	}
 	first := p.dev.Stream(records, extra)
 	p.uniforms[2] = [4]float32{float32(first), 0, float32(p.tilted), float32(first + len(records)/16)}
+	t := b.tint
+	p.uniforms[4] = [4]float32{float32(t[0]) / 0xff, float32(t[1]) / 0xff, float32(t[2]) / 0xff, float32(t[3]) / 0xff}
 	call.Textures = [6]*driver.Texture{3: b.backdrop, 4: p.mask.texture}
 	if v := b.view; v != nil {
 		if call.Textures[0] = v.Body; f&withStamps != 0 {

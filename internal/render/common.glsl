@@ -6,7 +6,7 @@
 //   PIECES      one quad, drawn in rectangular pieces of the target
 //   FILTER      without it, texels fall exactly on pixels
 //   SOFT_EDGES  without it, quads are upright and their edges lie between pixels
-//   TINT        without it, every quad is white
+//   TINT        without it, every quad is white, or has the ONE_TINT
 //   SOLIDS      solid quads are among the textured ones
 //   CLIPS       there are tilted clips
 //   TEXTURE     without it, every quad is solid
@@ -21,6 +21,7 @@
 //   CLIP_MASK   the clip has shapes in it
 //   BLEND_MODE  the quad is a layer, and the result replaces the target
 //   CONVERT     without it, the texture and the target are sRGB
+//   SOFTWARE    the device is llvmpipe
 
 layout(location = 0) uniform vec4 u[45];
 layout(binding = 31) uniform usamplerBuffer stream;
@@ -34,7 +35,7 @@ layout(binding = 31) uniform usamplerBuffer stream;
 #define firstStop    int(u[2].w)
 #define pictureSize  u[3].xy
 #define bodyScale    u[3].zw // 1 over the size of the body's level 0
-#define stampShift   u[4].xy
+#define oneTint      u[4]
 #define clipAxis(i)  u[5 + (i)] // two for each clip: a unit normal, and the distances of two edges along it
 #define firstTile(l) int(u[21 + (l)].x)
 
@@ -44,6 +45,7 @@ layout(binding = 31) uniform usamplerBuffer stream;
 #define patternCorner u[41].zw    // in the body
 #define extension     int(u[42].x)
 #define stopCount     int(u[42].y)
+#define stampShift    u[42].zw
 #define maskCorner    u[43].xy
 #define sourceSpace   int(u[44].x)
 #define targetSpace   int(u[44].y)
@@ -68,8 +70,18 @@ const float NUDGE = 1.0 / 1024.0;
 #define STAMPED
 #endif
 
-// Each value that a fragment takes in costs time, so a variant has only its own. A uniform costs
-// the most: Mesa 22's llvmpipe loads it again for each pixel. The usual variants therefore read none.
+// Each value that a fragment takes in costs time, so a variant has only its own. On a GPU a uniform
+// costs the least. Mesa 22's llvmpipe loads one again for each pixel, so there the usual variants read none.
+#if defined(SOFTWARE) && defined(ONE_TINT)
+#define TINT
+#endif
+
+#if defined(SOFTWARE) && defined(PRESCALED)
+flat VARYING vec2 toBody;
+#else
+#define toBody (bodyScale / 256.0)
+#endif
+
 #if defined(MESH)
 VARYING vec4 tint;
 VARYING vec2 position; // in texels from the source's corner
@@ -81,10 +93,6 @@ flat VARYING vec4 tint;
 flat VARYING vec4 frame; // the source's corner on the target, and texels for each pixel along x and y
 #elif !defined(MESH)
 noperspective VARYING vec2 texel; // in the body; x < 0 if the quad is solid
-#endif
-
-#ifdef PRESCALED
-flat VARYING vec2 toBody;
 #endif
 
 #ifdef SOFT_EDGES

@@ -57,7 +57,9 @@ void main() {
 #ifdef PRESCALED
 	frame = vec4(origin + surfaceShift, back.xy * 256.0);
 	source = vec4(corner * 256.0 + NUDGE * 256.0, size * 256.0 - 128.0);
+#ifdef SOFTWARE
 	toBody = bodyScale / 256.0;
+#endif
 #endif
 #else
 	texel = solid ? vec2(-1.0) : p - origin + corner;

@@ -35,11 +35,11 @@ type features uint32
 const (
 	withMesh features = 1 << iota
 	withStamps
-	withShift
 	withPieces
 	withFilter
 	withSoftEdges
 	withTint
+	withOneTint
 	withSolids
 	withClips
 	withTexture
@@ -57,14 +57,15 @@ const (
 	withClipMask
 	withBlendMode
 	withConvert
+	withShift
 )
 
 func (f features) defines() []string {
 	var defines []string
 	for bit, name := range [...]string{
-		"MESH", "STAMPS", "SHIFT", "PIECES", "FILTER", "SOFT_EDGES", "TINT", "SOLIDS", "CLIPS",
+		"MESH", "STAMPS", "PIECES", "FILTER", "SOFT_EDGES", "TINT", "ONE_TINT", "SOLIDS", "CLIPS",
 		"TEXTURE", "NEAREST", "MIPMAPS", "MASK", "STRAIGHT", "PRECISION", "TABLE", "SHEET", "TILED_BODY",
-		"GRADIENT", "RADIAL", "PATTERN", "CLIP_MASK", "BLEND_MODE", "CONVERT",
+		"GRADIENT", "RADIAL", "PATTERN", "CLIP_MASK", "BLEND_MODE", "CONVERT", "SHIFT",
 	} {
 		if f&(1<<bit) != 0 {
 			defines = append(defines, name)
@@ -85,6 +86,9 @@ func (r *Renderer) program(f features) (driver.Program, error) {
 		Vertex:   "#define VARYING out\n" + commonShader + placeShader,
 		Fragment: "#define VARYING in\n" + commonShader + sampleShader + colorShader + paintShader + blendShader + shadeShader,
 		Defines:  f.defines(),
+	}
+	if r.dev.Info().Software {
+		desc.Defines = append(desc.Defines, "SOFTWARE")
 	}
 	if f&withStamps != 0 {
 		desc.Vertex = "#define VARYING out\n" + commonShader + stampShader

@@ -83,8 +83,8 @@ type pass struct {
 
 // Places in the uniforms, which common.glsl lays out.
 const (
-	uniformShift = 4
 	uniformPaint = 40
+	uniformShift = 42 // its second half
 	uniformMask  = 43
 	uniformColor = 44
 	uniformCount = 45

@@ -24,6 +24,8 @@ vec2 covered(vec2 a, vec2 b) {
 void main() {
 #ifdef TINT
 	color = tint;
+#elif defined(ONE_TINT)
+	color = oneTint;
 #else
 	color = vec4(1.0);
 #endif

@@ -25,7 +25,7 @@ func (p *pass) drawSprites(s *placedSprites) {
 			n, cost = fitting(most, p.clip.Sub(s.shift), room)
 		}
 		shift := s.shift.Add(p.offset)
-		p.uniforms[uniformShift] = [4]float32{float32(shift.X), float32(shift.Y)}
+		p.uniforms[uniformShift][2], p.uniforms[uniformShift][3] = float32(shift.X), float32(shift.Y)
 		p.meter.Spend(rate, cost)
 		p.issue(&b, b.features()|withStamps|withShift, shm.Bytes(most[:n]), nil, n)
 		if done += n; n < len(most) && !p.clip.Empty() {

@@ -28,6 +28,7 @@ type stamper struct {
 	slanted bool // it has quads rather than stamps
 	n       int
 	notes   note
+	first   [4]uint8 // the colour of the first
 
 	rate       *pace.Rate
 	cost, room int64 // in pixels: of those that it has, and what they may come to
@@ -62,7 +63,7 @@ func (s *stamper) flush() {
 		return
 	}
 	b := s.like
-	b.notes = s.notes
+	b.notes, b.tint = s.notes, s.first
 	if s.page != nil && b.paint != nil {
 		b.backdrop = s.page.View.Body
 	} else if s.page != nil {
@@ -107,7 +108,10 @@ func (s *stamper) ready(g *resources.Glyph, color [4]uint8) bool {
 	if g != nil {
 		s.page = g.Page()
 	}
-	if color != [4]uint8{0xff, 0xff, 0xff, 0xff} {
+	if s.n == 0 {
+		s.first = color
+	}
+	if color != s.first || color == [4]uint8{} {
 		s.notes |= noteTinted
 	}
 	return true
