@@ -18,7 +18,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/e2e"
 )
 
-//go:embed torch.py
+//go:embed eager.py
 var torchScript string
 
 func randomArray(b *testing.B, c *client.Conn, seed uint64, dims ...int) *client.Array[float32] {
