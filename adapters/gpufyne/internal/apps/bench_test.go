@@ -142,7 +142,7 @@ func (a *app) framesWhile(part image.Rectangle, args ...string) (frames float64,
 	return frames, time.Since(began)
 }
 
-// rounds goes 100 times through every page, with the builds in step, since Fyne keeps
+// rounds goes 100 times through every page, at a fixed pace, since Fyne keeps
 // what a page leaves for a time. That makes memory a sawtooth, so means are compared.
 func rounds(b *testing.B, stock, ours build) {
 	const n, quarter = 100, 25
@@ -151,6 +151,8 @@ func rounds(b *testing.B, stock, ours build) {
 	p.enlarge()
 	watched := map[string]processes{"stock": only(p.stock.cmd), "app": only(p.ours.cmd), "server": only(p.ours.server)}
 	means := map[string]*[n / quarter]float64{"stock": {}, "app": {}, "server": {}}
+	pace := time.NewTicker(5 * time.Second)
+	defer pace.Stop()
 	for round := range n {
 		for _, page := range demoPages() {
 			p.turn(page)
@@ -158,6 +160,7 @@ func rounds(b *testing.B, stock, ours build) {
 		for name, process := range watched {
 			means[name][round/quarter] += process.mib(b) / quarter
 		}
+		<-pace.C
 	}
 	for name, mean := range means {
 		b.Logf("%s, mean MiB in each %d rounds: %.1f", name, quarter, *mean)
