@@ -211,7 +211,10 @@ const (
 	Add
 )
 
-// NearestBinding is the one of a Draw's textures that is sampled with no filter, from level 0.
+// Textures are those of a Draw, by binding.
+type Textures [NearestBinding + 1]*Texture
+
+// NearestBinding is the one that is sampled with no filter, from level 0.
 const NearestBinding = 5
 
 // Draw is one draw call of triangles, with all of its state.
@@ -220,7 +223,7 @@ type Draw struct {
 	Target   Surface
 	Scissor  image.Rectangle
 	Blend    Blend
-	Textures [6]*Texture  // by binding; none may be the target's
+	Textures Textures     // none may be the target's
 	Uniforms [][4]float32 // the vec4 array at location 0
 	Vertices Range
 	Indices  Buffer // uint32s from its start; with none, vertices are taken in order

@@ -56,7 +56,7 @@ type bound struct {
 	scissor     image.Rectangle
 	blend       driver.Blend
 	program     driver.Program
-	textures    [6]*driver.Texture
+	textures    driver.Textures
 }
 
 // editUnit is the active texture unit between draws. No shader reads it.

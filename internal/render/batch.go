@@ -253,7 +253,7 @@ func (p *pass) issue(b *batch, f features, records []byte, pieces []wire.Rect, c
 	p.uniforms[2] = [4]float32{float32(first), 0, float32(p.tilted), float32(first + len(records)/16)}
 	t := b.tint
 	p.uniforms[4] = [4]float32{float32(t[0]) / 0xff, float32(t[1]) / 0xff, float32(t[2]) / 0xff, float32(t[3]) / 0xff}
-	call.Textures = [6]*driver.Texture{3: b.backdrop, 4: p.mask.texture}
+	call.Textures = driver.Textures{3: b.backdrop, 4: p.mask.texture}
 	if v := b.view; v != nil {
 		if call.Textures[0] = v.Body; f&withStamps != 0 {
 			call.Textures[driver.NearestBinding] = v.Body

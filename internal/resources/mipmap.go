@@ -87,7 +87,7 @@ func (s *Store) reduceBlock(c *content, w workshop, above level, r image.Rectang
 	}
 	s.dev.Draw(&driver.Draw{
 		Program: w.program, Target: out.surface, Scissor: out.stored(),
-		Textures: [6]*driver.Texture{in.surface.Texture},
+		Textures: driver.Textures{in.surface.Texture},
 		Uniforms: [][4]float32{{float32(r.Min.X), float32(r.Min.Y), float32(above.size.X), float32(above.size.Y)}},
 		Count:    3, Instances: 1,
 	})
