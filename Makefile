@@ -87,8 +87,8 @@ api: tools
 	@test -n '$(RELEASE)' || { echo 'Name the release, as in: make api RELEASE=v2' >&2; exit 2; }
 	@test ! -e api/$(RELEASE) -o '$(UNRELEASED)' = 1 || \
 		{ echo '$(RELEASE) is recorded. Name the next release, or add UNRELEASED=1 if this one is not out yet.' >&2; exit 2; }
-	rm -f 'api/$(RELEASE)'/*.{txt,gz}
-	go test -count 1 -run '^Test(API|Schema|Record)$$' ./internal/compat ./cmd/...
+	rm -f 'api/$(RELEASE)'/*.txt
+	go test -count 1 -run '^Test(API|Schema)$$' ./internal/compat ./cmd/...
 	set -e; for module in $(filter adapters/%,$(MODULES)); do go -C $$module test -count 1 -run '^TestAPI$$' .; done
 
 package: tools

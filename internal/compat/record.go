@@ -19,29 +19,14 @@ const records = "../../api"
 // Under `make api` it records them for the new release.
 func Check(t *testing.T, name string, lines []string) {
 	t.Helper()
-	if path := NewRecord(t, name); path != "" {
-		check.OK(t, os.WriteFile(path, []byte(strings.Join(lines, "\n")+"\n"), 0o666))
+	if release := os.Getenv("GPUSRV_RELEASE"); release != "" {
+		check.OK(t, os.MkdirAll(filepath.Join(records, release), 0o777))
+		check.OK(t, os.WriteFile(filepath.Join(records, release, name), []byte(strings.Join(lines, "\n")+"\n"), 0o666))
 	}
-	for _, path := range Records(name) {
+	for _, path := range check.Must(filepath.Glob(filepath.Join(records, "*", name))) {
 		promised := strings.Split(strings.TrimSpace(string(check.Must(os.ReadFile(path)))), "\n")
 		if broken := slices.DeleteFunc(promised, func(line string) bool { return slices.Contains(lines, line) }); len(broken) > 0 {
 			t.Errorf("%s promises what has gone or changed; bring it back, and add the new form beside it:\n%s", path, strings.Join(broken, "\n"))
 		}
 	}
-}
-
-// Records returns the path of each release's record of the name.
-func Records(name string) []string {
-	return check.Must(filepath.Glob(filepath.Join(records, "*", name)))
-}
-
-// NewRecord returns where the release in $GPUSRV_RELEASE keeps the name, or "" if none is being recorded.
-func NewRecord(t *testing.T, name string) string {
-	t.Helper()
-	release := os.Getenv("GPUSRV_RELEASE")
-	if release == "" {
-		return ""
-	}
-	check.OK(t, os.MkdirAll(filepath.Join(records, release), 0o777))
-	return filepath.Join(records, release, name)
 }

@@ -8,8 +8,7 @@ import (
 	"testing"
 )
 
-// TestSchema holds what a transcript has no occasion to use: every field of every message, every
-// record's layout and every numbered constant.
+// TestSchema holds every field of every message, every record's layout and every numbered constant.
 func TestSchema(t *testing.T) { Check(t, "wire.txt", schema(t)) }
 
 func schema(t *testing.T) []string {
