@@ -48,11 +48,7 @@ func NewFileArray[T Number](c *Conn, f *os.File, offset int64, dims Dims) (*Arra
 	if err != nil {
 		return nil, &os.PathError{Op: "dup", Path: f.Name(), Err: err}
 	}
-	a, err := newBacked[T](c, &backing{file: os.NewFile(uintptr(fd), f.Name()), offset: offset}, dims)
-	if err == nil {
-		a.res.nameAfter(f.Name())
-	}
-	return a, err
+	return newBacked[T](c, &backing{file: os.NewFile(uintptr(fd), f.Name()), offset: offset}, dims)
 }
 
 // NewHostArray is NewFileArray for zeros in memory that this process shares with the

@@ -54,6 +54,8 @@
 //
 // # Sharing
 //
-// Equal content is stored once, whichever applications hold it. This cannot be
-// seen in the pixels: writing to a resource changes it for that handle alone.
+// Equal content is stored once. Files, fonts, programs and whatever is supplied in pieces of
+// 64 KiB or more are shared among all applications. The rest could be guessed, so it is shared
+// only within a connection. None of this can be seen in the pixels: writing to a resource
+// changes it for that handle alone.
 package client

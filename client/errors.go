@@ -19,14 +19,14 @@ const (
 	ErrInvalid = protocol.CodeInvalid // an argument is out of range
 	ErrLimit   = protocol.CodeLimit   // a size, the quota or the server's budget is exceeded
 	ErrImage   = protocol.CodeImage   // a file cannot be read as an image
-	ErrFont    = protocol.CodeFont    // a file cannot be read as a font, or no font is installed
+	ErrFont    = protocol.CodeFont    // a file cannot be read as a font
 	ErrShader  = protocol.CodeShader  // a program cannot be compiled or used
 	ErrFile    = protocol.CodeFile    // an array's file cannot be read or written
 	ErrDisplay = protocol.CodeDisplay // a window cannot appear, or the desktop does not answer
 	ErrLost    = protocol.CodeLost    // the content or the work went with a server, and has not come back
 	ErrDevice  = protocol.CodeDevice  // the driver failed, or is out of memory
 
-	ErrDenied    = protocol.CodeDenied    // the server is another user's
+	ErrDenied    = protocol.CodeDenied    // the server is another user's, or keeps this application from reaching others
 	ErrMalformed = protocol.CodeMalformed // one side could not read the other's message, and the connection has ended
 )
 

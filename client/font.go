@@ -58,9 +58,6 @@ func (c *Conn) LoadFont(src Source, opts FontOptions) (*Font, error) {
 		file.source, file.data = Source{name: src.name}, bytes.Clone(file.data) // with no room to spare
 	}
 	font, err := c.openFont(opts, file, fd)
-	if err == nil {
-		font.res.nameAfter(src.name)
-	}
 	return font, src.blame(err)
 }
 

@@ -67,12 +67,11 @@ func TestFallbacksAreTriedInOrderBeforeInstalledFonts(t *testing.T) {
 }
 
 func TestEqualFallbacksShareLayouts(t *testing.T) {
-	srv := gpusrvtest.NewServer(t, server.Options{})
+	c := gpusrvtest.NewServer(t, server.Options{}).Connect(t, client.Options{})
 	for _, tc := range []struct {
 		paths    []string
 		shapings int64
 	}{{[]string{monoFile, boldFile}, 1}, {[]string{monoFile, boldFile}, 1}, {[]string{boldFile, monoFile}, 2}, {nil, 3}} {
-		c := srv.Connect(t, client.Options{})
 		advance(c, chained(t, c, tc.paths...), "☃")
 		check.Equal(t, "shapings", check.Must(c.Stats()).Counters.Shapings, tc.shapings)
 	}

@@ -6,22 +6,14 @@ func (r *resource) setLabel(label string) error {
 	if err := wire.CheckLabel(label); err != nil {
 		return err
 	}
-	return r.use(func() error { return r.labelLocked(label) })
-}
-
-// labelLocked keeps a private resource's label from the server, which would not show it.
-func (r *resource) labelLocked(label string) error {
-	c := r.conn
-	if r.private || c.opts.Private || label == c.handles.at(r.handle).label {
-		return nil
-	}
-	c.handles.at(r.handle).label = label
-	return c.send(&wire.SetLabel{Handle: r.handle, Label: label})
-}
-
-// nameAfter labels what has just come from a file.
-func (r *resource) nameAfter(path string) {
-	_ = r.setLabel(wire.FileLabel(path)) // a failure is the link's, or a loss, which the next use reports
+	return r.use(func() error {
+		c := r.conn
+		if r.private || c.opts.Private || label == c.handles.at(r.handle).label { // the server would not show a private one's
+			return nil
+		}
+		c.handles.at(r.handle).label = label
+		return c.send(&wire.SetLabel{Handle: r.handle, Label: label})
+	})
 }
 
 func (r *restorer) restoreLabels() {
@@ -38,8 +30,7 @@ func (c *Conn) restoreLabel(s *slot) {
 
 // SetLabel names the texture in [Conn.Resources], in gpusrv top and in the server's debug log,
 // where any application can read it. A label has up to 128 bytes. It belongs to this handle:
-// a clone starts with none, and what is loaded from a file with the file's name. A private
-// resource's is never shown.
+// a clone starts with none. A private resource's is never shown.
 func (t *Texture) SetLabel(label string) error { return t.res.setLabel(label) }
 
 // SetLabel names the geometry in statistics: see [Texture.SetLabel].

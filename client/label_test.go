@@ -4,12 +4,16 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/server"
 )
 
 func labelsOf(c *client.Conn) string {
@@ -39,13 +43,27 @@ func TestLabelsComeBackAfterARecovery(t *testing.T) {
 		defer res.Release()
 		check.OK(t, res.SetLabel("a"))
 	}
-	lost := check.Must(c.LoadTexture(client.Reader("dir/z"+strings.Repeat("é", 100), bytes.NewReader(check.PNG(picture))), client.TextureOptions{}))
+	lost := check.Must(c.LoadTexture(client.Reader("private.png", bytes.NewReader(check.PNG(picture))), client.TextureOptions{}))
 	defer lost.Release()
-	want := "array:a display list:a font:a path:a scene:a texture:a texture:a texture:z" + strings.Repeat("é", 63) + " window:a"
+	check.OK(t, lost.SetLabel("z"))
+	const want = "array:a display list:a font:a path:a scene:a texture:a texture:a texture:z window:a"
 	check.Equal(t, "labels", labelsOf(c), want)
 	r.crash()
 	check.OK(t, lost.SetReload(func() (image.Image, error) { return picture, nil }))
 	check.Equal(t, "labels afterwards", labelsOf(c), want)
+}
+
+func TestNoFilesNameBecomesALabel(t *testing.T) {
+	c, dir := gpusrvtest.NewServer(t, server.Options{}).Connect(t, client.Options{}), t.TempDir()
+	picture, numbers := filepath.Join(dir, "payslip.png"), filepath.Join(dir, "salaries.npy")
+	check.OK(t, os.WriteFile(picture, check.PNG(check.Noise(1, 4, 4)), 0o600))
+	array := check.Must(client.NewArray[float32](c, client.Dims{4}, client.ArrayOptions{}))
+	defer array.Release()
+	check.OK(t, array.SaveNPY(numbers, client.NPYOptions{}))
+	defer check.Must(c.LoadImage(picture)).Release()
+	defer check.Must(client.LoadNPY[float32](c, numbers, client.ArrayOptions{})).Release()
+	defer check.Must(c.LoadFont(client.File(monoFile), client.FontOptions{})).Release()
+	check.Equal(t, "labels", labelsOf(c), "")
 }
 
 func ExampleTexture_SetLabel() {

@@ -210,6 +210,5 @@ func (l *loader) finish(b *batch) {
 		if l.textures[i], t.desc.Space, t.res.private = t, img.Space, l.opts.Private; !spent {
 			c.remember(h, nil).file = &imageFile{l.sources[i].anchored(), l.opts, img}
 		}
-		_ = t.res.labelLocked(wire.FileLabel(l.sources[i].name)) // a failure is the link's
 	}
 }

@@ -65,7 +65,6 @@ func LoadNPY[T Number](c *Conn, path string, opts ArrayOptions) (*Array[T], erro
 	if err != nil {
 		return nil, &os.PathError{Op: "load", Path: path, Err: err}
 	}
-	a.res.nameAfter(path)
 	return a, nil
 }
 

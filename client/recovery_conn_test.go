@@ -83,7 +83,7 @@ func TestRecoverFromAHang(t *testing.T) {
 }
 
 func TestRecoverNotAfterAGoodbye(t *testing.T) {
-	srv, _ := softServer(t, server.Options{})
+	srv, _ := softServer(t, server.Options{AllowInject: true})
 	idle, idleRedials := direct(t, srv)
 	deaf, deafRedials := direct(t, srv)
 	check.Must(deaf.NewWindow(client.WindowOptions{Title: "deaf", Size: image.Pt(8, 8)}))

@@ -16,7 +16,7 @@ import (
 )
 
 // Scene is a tree of nodes that the server keeps and draws. Changes to its nodes become
-// visible together, at Commit. Equal subtrees are stored once, for all applications.
+// visible together, at Commit. A connection's equal subtrees are stored once.
 type Scene struct {
 	res   *resource
 	inbox *inbox

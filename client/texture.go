@@ -155,7 +155,7 @@ func (t *Texture) Clone() (*Texture, error) {
 }
 
 // Freeze says that drawing into a target is finished for good or for long. From
-// then on it is an ordinary texture, stored once if another has equal pixels.
+// then on it is an ordinary texture, stored once if the connection has another with equal pixels.
 func (t *Texture) Freeze() error {
 	return t.res.use(func() error { return t.res.conn.send(&wire.Freeze{Handle: t.res.handle}) })
 }

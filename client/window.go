@@ -294,8 +294,9 @@ func (w *Window) Inject(e Event) error {
 	return w.res.conn.inject("", event)
 }
 
-// Inject is [Window.Inject] for the window that has the title, in any application that
-// is not private, so that a test can drive another process. Positions are in pixels.
+// Inject is [Window.Inject] for the window that has the title. Positions are in pixels. It finds
+// only c's own, unless the server was started with --allow-inject, as that of gpusrvtest is. Then it
+// finds those of any application that is not private, so that a test can drive another process.
 func (c *Conn) Inject(title string, e Event) error { return c.inject(title, e.wire(1)) }
 
 // inject checks what the server does, since a request that is too long ends the connection.

@@ -49,7 +49,6 @@ type content struct {
 	geometries []geometry
 	looks      []look
 	images     []client.Source
-	inside     []int // those of the images that have no file of their own
 	parts      []part
 	origin     *origin
 	embedded   map[string][]byte // the images inside the file, by name

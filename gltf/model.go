@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // Model is the meshes and textures of a file's scene, and where each mesh goes.
@@ -39,7 +38,6 @@ func upload(c *client.Conn, all *content) (*Model, error) {
 			return nil, fmt.Errorf("%v: %w", g.shape, err)
 		}
 	}
-	m.label(all)
 	// Only now does a refusal, such as for the quota, come back.
 	if err := c.Sync(); err != nil {
 		m.Release()
@@ -47,17 +45,6 @@ func upload(c *client.Conn, all *content) (*Model, error) {
 	}
 	m.measure()
 	return m, nil
-}
-
-// label names what is in the model's own file. A failure is the link's, which Sync reports.
-func (m *Model) label(all *content) {
-	label := wire.FileLabel(all.origin.name)
-	for _, mesh := range m.meshes {
-		_ = mesh.SetLabel(label)
-	}
-	for _, i := range all.inside {
-		_ = m.textures[i].SetLabel(label)
-	}
 }
 
 func (m *Model) measure() {

@@ -1,19 +1,15 @@
 package gltf
 
 import (
-	"bytes"
 	"fmt"
 	"image"
 	"image/color"
-	"slices"
-	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -70,22 +66,15 @@ func TestModelsLookAsTheirFilesSay(t *testing.T) {
 	check.Empty(t, c)
 }
 
-func TestMeshesAndTexturesAreLabelledWithTheirFiles(t *testing.T) {
+func TestNoFilesNameBecomesALabel(t *testing.T) {
 	c := gpusrvtest.NewServer(t, server.Options{}).Connect(t, client.Options{})
-	files := poster("", "", "")
-	long := strings.Repeat("n", wire.MaxLabel)
-	files["dir/"+long+".gltf"] = &fstest.MapFile{Data: bytes.Replace(files["model"].Data, []byte("texels.png"), []byte(dataURI(files["texels.png"].Data)), 1)}
-	for name, want := range map[string]string{"model": "model texels.png", "dir/" + long + ".gltf": long + " " + long} {
-		model := check.Must(LoadFS(c, files, name))
-		var labels []string
-		for _, r := range check.Must(c.Resources(check.Must(c.Stats()).Clients[0].ID, 0, 0)).Resources {
-			labels = append(labels, r.Label)
-		}
-		model.Release()
-		slices.Sort(labels)
-		check.Equal(t, "labels", strings.Join(labels, " "), want)
+	model := check.Must(LoadFS(c, poster("", "", ""), "model"))
+	defer model.Release()
+	var labels []string
+	for _, r := range check.Must(c.Resources(check.Must(c.Stats()).Clients[0].ID, 0, 0)).Resources {
+		labels = append(labels, r.Label)
 	}
-	check.Empty(t, c)
+	check.Equal(t, "labels", fmt.Sprintf("%q", labels), `["" ""]`)
 }
 
 func TestAFailedLoadLeavesNothing(t *testing.T) {

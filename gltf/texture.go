@@ -86,9 +86,6 @@ func (r *reader) imageFor(index natural) (int, error) {
 		if err != nil {
 			return none, fmt.Errorf("%s: %w", name, err)
 		}
-		if _, ok := r.embedded[name]; ok {
-			r.inside = append(r.inside, len(r.images))
-		}
 		r.imageOf[index], r.images = len(r.images), append(r.images, source)
 	}
 	return r.imageOf[index], nil

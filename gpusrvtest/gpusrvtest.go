@@ -26,7 +26,7 @@ import (
 
 // shared lasts as long as the process: a context takes far longer to make than a
 // connection does. It caches nothing, so a test leaves nothing for the next.
-var shared = sync.OnceValues(func() (*server.Server, error) { return server.New(server.Options{Cache: -1}) })
+var shared = sync.OnceValues(func() (*server.Server, error) { return server.New(server.Options{Cache: -1, AllowInject: true}) })
 
 // Connect returns a new connection, which is closed when the test ends. All such
 // connections in a process go to one server, started by the first.
@@ -47,9 +47,11 @@ type Server struct {
 }
 
 // NewServer starts a server, which is closed when the test ends. By default it logs to the test.
+// It always has AllowInject, so that a test can drive the windows of other connections.
 func NewServer(t testing.TB, opts server.Options) *Server {
 	t.Helper()
 	opts.Logger = cmp.Or(opts.Logger, servertest.Logger(t))
+	opts.AllowInject = true
 	srv, err := server.New(opts)
 	if err != nil {
 		t.Fatal(err)

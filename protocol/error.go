@@ -10,12 +10,12 @@ type Code string
 const (
 	CodeMalformed   Code = "malformed"   // the stream makes no sense; the connection ends
 	CodeUnsupported Code = "unsupported" // a version or request that this server does not know
-	CodeDenied      Code = "denied"      // the peer is another user
+	CodeDenied      Code = "denied"      // the peer is another user, or may not reach other applications
 	CodeHandle      Code = "handle"      // a stale, foreign, occupied or mistyped handle
 	CodeInvalid     Code = "invalid"     // an argument is out of range
 	CodeLimit       Code = "limit"       // see Error.Limit
 	CodeImage       Code = "image"       // a file cannot be read as an image
-	CodeFont        Code = "font"        // a file cannot be read as a font, or no font is installed
+	CodeFont        Code = "font"        // a file cannot be read as a font
 	CodeShader      Code = "shader"      // a program cannot be compiled or used
 	CodeFile        Code = "file"        // an array's file cannot be read or written
 	CodeDisplay     Code = "display"     // a window cannot appear, or the desktop does not answer

@@ -6,7 +6,7 @@ type Stats struct {
 	_ struct{}
 
 	Totals   Totals               `json:"totals" msgpack:"totals"`
-	Kinds    map[string]KindStats `json:"kinds" msgpack:"kinds"` // "texture", "geometry", "target", "window", "font", "glyph", "path", "list", "program", "scene", "array"
+	Kinds    map[string]KindStats `json:"kinds" msgpack:"kinds"` // "texture", "geometry", "target", "window", "font", "glyph", "text", "path", "list", "program", "scene", "array"
 	Clients  []ClientStats        `json:"clients" msgpack:"clients"`
 	Places   []KindPlaces         `json:"places" msgpack:"places"` // always the same rows, in the same order
 	Driver   *DriverStats         `json:"driver" msgpack:"driver"` // nil if there is no such figure
@@ -41,7 +41,7 @@ type KindPlaces struct {
 	_ struct{}
 
 	// Kind is "texture", "glyph", "vertex", "index", "buffer", "program", "array", "target", "window",
-	// "font", "path", "list", "scene", "pool" or "cache".
+	// "font", "text", "path", "list", "scene", "pool" or "cache".
 	Kind        string `json:"kind" msgpack:"kind"`
 	DeviceBytes int64  `json:"device_bytes" msgpack:"device_bytes"`
 	HostBytes   int64  `json:"host_bytes" msgpack:"host_bytes"`
@@ -96,13 +96,15 @@ type ClientStats struct {
 	DeviceBytes    int64  `json:"device_bytes" msgpack:"device_bytes"`       // the part of ShareBytes that is on the device
 	HostBytes      int64  `json:"host_bytes" msgpack:"host_bytes"`           // the rest
 	Private        bool   `json:"private" msgpack:"private"`                 // the whole connection is
+	Sandboxed      bool   `json:"sandboxed" msgpack:"sandboxed"`             // it is in another PID namespace, so it is private and sees only itself
 	// These two count from when it connected. Frames are those shown in its windows or, while it
 	// has no window, the times that it has drawn into targets and then waited.
 	Frames   int64 `json:"frames" msgpack:"frames"`
 	GPUNanos int64 `json:"gpu_ns" msgpack:"gpu_ns"` // on the GPU's thread, and waiting for the GPU
 }
 
-// Counters count work since the server started.
+// Counters count work since the server started. Work on text and shapes is counted for the
+// connection that asks, and for no other.
 type Counters struct {
 	_ struct{}
 

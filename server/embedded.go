@@ -14,6 +14,7 @@ type Server struct{ inner *server.Server }
 func New(opts Options) (*Server, error) {
 	inner, err := server.New(server.Options{
 		Device: opts.Device, NoDedup: opts.NoDedup, Watchdog: opts.Watchdog, Logger: opts.Logger,
+		AllowInject: opts.AllowInject, TrustSandboxes: opts.TrustSandboxes,
 		Budget: opts.Budget, Spill: opts.Spill, Quota: opts.Quota, Items: opts.Items, Cache: opts.Cache,
 	})
 	if err != nil {

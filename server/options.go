@@ -15,6 +15,12 @@ type Options struct {
 	// NoDedup shares nothing between handles that were created separately, and
 	// hashes nothing.
 	NoDedup bool
+	// AllowInject lets a client inject events into other clients' windows, as a test that drives
+	// another process needs. By default it reaches only its own.
+	AllowInject bool
+	// TrustSandboxes treats clients in other PID namespaces like any other. By default they
+	// share nothing, and see only themselves.
+	TrustSandboxes bool
 	// Budget limits the bytes of content on the device. The default is three quarters
 	// of the GPU's memory or, where that is the system's, half of it.
 	Budget int64

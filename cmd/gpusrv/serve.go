@@ -63,7 +63,9 @@ func serveCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&headless, "headless", false, "use no display: windows are off screen, and take injected input")
+	flags.BoolVar(&headless, "headless", false, "use no display: windows are off screen, and take the input that their apps inject")
+	flags.BoolVar(&opts.AllowInject, "allow-inject", false, "with --headless, let any app inject input into any other's windows, as tests need")
+	flags.BoolVar(&opts.TrustSandboxes, "trust-sandboxes", false, "let apps in other PID namespaces share content and see the others")
 	flags.StringVar(&opts.Device, "device", "", "the `DEVICE` to use: software, a number, or a part of its name (default: a real GPU if there is one)")
 	flags.String("metrics", "", "serve Prometheus metrics at http://`HOST:PORT`/metrics, to anyone who can reach it (default: none)")
 	flags.TextVar(&level, "log-level", level, "the least `LEVEL` that is logged: debug, which names leaks, info, warn or error")

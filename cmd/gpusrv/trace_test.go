@@ -24,7 +24,7 @@ func TestATraceHasEachClientsWork(t *testing.T) {
 	defer target.Release()
 	defer array.Release()
 	work := func() {
-		texture := check.Texture(c, check.Noise(1, 32, 32))
+		texture := check.Texture(c, check.Noise(1, 128, 128))
 		defer texture.Release()
 		target.Canvas().DrawImage(texture, client.ImageOptions{Tint: color.White})
 		check.OK(t, array.Assign(client.Index[float32]()))
@@ -64,7 +64,7 @@ func TestATraceHasEachClientsWork(t *testing.T) {
 			seen[names[e.TID]], seen[fmt.Sprint(names[e.TID], ": ", e.Name, " ", e.Args.Bytes)] = true, true
 		}
 	}
-	for _, want := range []string{"server thread: upload 4096", "server thread: draw 0", "server thread: kernel 0", "frames: frame 0", "GPU"} {
+	for _, want := range []string{"server thread: upload 65536", "server thread: draw 0", "server thread: kernel 0", "frames: frame 0", "GPU"} {
 		check.Equal(t, fmt.Sprint(want, " among ", seen), seen[want], true)
 	}
 }

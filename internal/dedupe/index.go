@@ -10,7 +10,7 @@ import (
 const maxKeys = 64
 
 // Index counts references to values, and finds them by key. A value that has a
-// key outlives its last reference, in a cache of bounded cost. An Index is not
+// key from Name outlives its last reference, in a cache of bounded cost. An Index is not
 // safe for concurrent use.
 type Index[V any] struct {
 	byKey    map[Key]*Entry[V]
@@ -26,6 +26,7 @@ type Entry[V any] struct {
 	refs  int
 	cost  int64
 	keys  []Key
+	keep  bool          // it is cached after its last reference
 	place *list.Element // in the cache, while refs is 0
 }
 
@@ -57,6 +58,12 @@ func (x *Index[V]) Find(key Key) *Entry[V] { return x.byKey[key] }
 // Name gives e a further key, unless that key is in use. An entry keeps its
 // first key and its latest ones.
 func (x *Index[V]) Name(e *Entry[V], key Key) {
+	x.NameWhileHeld(e, key)
+	e.keep = e.keep || x.byKey[key] == e
+}
+
+// NameWhileHeld is Name for a key that is no reason to cache e.
+func (x *Index[V]) NameWhileHeld(e *Entry[V], key Key) {
 	if x.byKey[key] != nil {
 		return
 	}
@@ -74,7 +81,7 @@ func (x *Index[V]) Forget(e *Entry[V]) {
 	for _, key := range e.keys {
 		delete(x.byKey, key)
 	}
-	e.keys = nil
+	e.keys, e.keep = nil, false
 	if x.uncache(e) {
 		x.free(e.Value)
 	}
@@ -91,7 +98,7 @@ func (x *Index[V]) Release(e *Entry[V]) {
 	if e.refs--; e.refs > 0 {
 		return
 	}
-	if len(e.keys) == 0 || e.cost > x.capacity {
+	if !e.keep || e.cost > x.capacity {
 		x.Forget(e)
 		x.free(e.Value)
 		return

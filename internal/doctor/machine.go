@@ -97,7 +97,7 @@ func checkFonts(p probed) Finding {
 	case p.Error != "":
 		return Finding{"fonts", Warning, "the scan of the installed fonts failed: " + p.Error, "look for a damaged font or a slow mount in the font folders; a first scan may need a longer --timeout"}
 	case p.Faces == 0:
-		return Finding{"fonts", Warning, "no fonts are installed, so only an application that brings one can draw text", "install some (Debian and Ubuntu: apt install fonts-dejavu-core)"}
+		return Finding{"fonts", Warning, "no fonts are installed, so text is drawn in the built-in Go fonts, which have only Latin, Greek and Cyrillic", "install some (Debian and Ubuntu: apt install fonts-dejavu-core)"}
 	}
 	return Finding{"fonts", OK, fmt.Sprint(p.Faces, " installed"), ""}
 }

@@ -2,7 +2,7 @@
 //
 // Pictures are kept here, in host memory, and the atlas on the device is only a
 // cache of them. So either can drop anything at any time: a draw that is on its
-// way holds the pictures that it needs.
+// way holds the pictures that it needs. Each connection has caches of its own.
 package glyph
 
 import (
@@ -31,6 +31,7 @@ type generation struct {
 	pictures map[pictureKey]*resources.Glyph
 	runs     map[runKey]*Run
 	bytes    int64
+	pixels   int64 // of those, what the atlas may share with other connections
 	returned int64 // of those, the pictures from the generation before
 }
 
@@ -60,26 +61,30 @@ type runKey struct {
 
 const entryBytes = 160 // a key, its value's header and the map's slack
 
-func pictureBytes(g *resources.Glyph) int64 { return int64(len(g.Pix)) + entryBytes }
+func pictureBytes(g *resources.Glyph) int64 { return g.Bytes() + entryBytes }
 
-// Bytes is an estimate of the memory held.
-func (c *Cache) Bytes() int64 {
+// Bytes estimates the memory that is c's own, and that of the pixels, which the atlas may share.
+func (c *Cache) Bytes() (own, pixels int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.young.bytes + c.old.bytes
+	pixels = c.young.pixels + c.old.pixels
+	return c.young.bytes + c.old.bytes - pixels, pixels
 }
 
-// Clear drops everything.
-func (c *Cache) Clear() {
+// Age drops what has not been used since the last call.
+func (c *Cache) Age() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.young, c.old = generation{}, generation{}
+	c.old, c.young = c.young, generation{}
 }
 
 // makeRoom charges the young generation for an entry. The caller holds mu.
 func (c *Cache) makeRoom(bytes int64) {
-	if c.young.pictures == nil || c.young.bytes+bytes > generationBytes+min(c.young.returned, generationBytes) {
-		c.old, c.young = c.young, generation{pictures: make(map[pictureKey]*resources.Glyph), runs: make(map[runKey]*Run)}
+	if c.young.bytes+bytes > generationBytes+min(c.young.returned, generationBytes) {
+		c.old, c.young = c.young, generation{}
+	}
+	if c.young.pictures == nil {
+		c.young.pictures, c.young.runs = make(map[pictureKey]*resources.Glyph), make(map[runKey]*Run)
 	}
 	c.young.bytes += bytes
 }
@@ -94,10 +99,12 @@ func (c *Cache) picture(key pictureKey, made *resources.Glyph) *resources.Glyph 
 	if g := c.old.pictures[key]; g != nil {
 		delete(c.old.pictures, key)
 		made, c.old.bytes, c.young.returned = g, c.old.bytes-pictureBytes(g), c.young.returned+pictureBytes(g)
+		c.old.pixels -= g.Bytes()
 	}
 	if made != nil {
 		c.makeRoom(pictureBytes(made))
 		c.young.pictures[key] = made
+		c.young.pixels += made.Bytes()
 	}
 	return made
 }

@@ -1,150 +1,83 @@
 package glyph
 
 import (
-	"bytes"
-	"cmp"
-	"math"
-	"unsafe"
+	"sync/atomic"
+	"time"
 
 	"github.com/gpusrv/gpusrv/internal/resources"
-	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/internal/text"
-	"github.com/gpusrv/gpusrv/internal/vector"
-	"github.com/gpusrv/gpusrv/internal/wire"
-	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// Press is all that text and shapes are made with: fonts, layouts, pictures and
-// their atlas. Clients share one, unless their content is not to be shared.
+// agePeriod is how long an unused layout, picture or tessellation is kept at least. It goes within
+// twice that, so a connection's caches hold what it has drawn lately, and an idle one's nothing.
+const agePeriod = 30 * time.Second
+
+// Press makes the text and shapes of one connection, and remembers them. Connections have only
+// parsed fonts and the atlas in common.
 type Press struct {
-	Library  *text.Library
-	Pictures Cache
-	Shapes   ShapeCache
-	Atlas    *resources.GlyphAtlas // belongs to the device's thread
+	Library    *text.Library
+	Typesetter *text.Typesetter
+	Atlas      *resources.GlyphAtlas // belongs to the device's thread
+
+	pictures Cache
+	shapes   ShapeCache
+	timer    *time.Timer // calls age
+	aging    atomic.Bool // the timer is running
 }
 
-// Setter places the text and shapes of one draw list.
-type Setter struct {
-	Press *Press
-	// made is the bytes of pictures that it has rasterised, which the list will keep
-	// alive whatever the caches drop.
-	made  int64
-	meter vector.Meter
-	// textBytes counts a paragraph whether or not its layout is cached, so that a list
-	// passes or fails whatever was drawn before it.
-	textBytes int64
-
-	// Memory that one list leaves to the next.
-	resolved []text.Glyph
-	placed   []Placed
-	recent   *recent
+// NewPress returns one with empty caches.
+func NewPress(library *text.Library, atlas *resources.GlyphAtlas) *Press {
+	p := &Press{Library: library, Typesetter: text.NewTypesetter(library), Atlas: atlas}
+	p.timer = time.AfterFunc(agePeriod, p.age)
+	p.timer.Stop()
+	return p
 }
 
-// Reset ends a list, and with it what Text and Glyphs have returned.
-func (s *Setter) Reset() {
-	clear(s.placed)
-	clear(s.resolved)
-	s.recent.reset()
-	*s = Setter{resolved: s.resolved, placed: s.placed[:0], recent: s.recent}
+// Stats is what a Press holds and has done.
+type Stats struct {
+	TextBytes, ShapeBytes   int64 // estimates of host memory
+	GlyphBytes              int64 // of the pixels of glyphs, which others on the same atlas may have too
+	Shapings, Tessellations int64
 }
 
-func (s *Setter) charge(bytes int64) error {
-	s.made += bytes
-	return s.Err()
+// Stats returns the present figures.
+func (p *Press) Stats() (s Stats) {
+	s.TextBytes, s.Shapings = p.Typesetter.Stats()
+	records, pixels := p.pictures.Bytes()
+	s.TextBytes, s.GlyphBytes = s.TextBytes+records, pixels
+	s.ShapeBytes, s.Tessellations = p.shapes.Stats()
+	return s
 }
 
-// Made is the bytes of the pictures that it has rasterised.
-func (s *Setter) Made() int64 { return s.made }
-
-// Err is not nil once the list has asked for too much to go on.
-func (s *Setter) Err() error {
-	return cmp.Or(
-		wire.CheckLimit("bytes of new glyphs and shapes in a draw list", s.made, wire.MaxListGlyphBytes),
-		wire.CheckLimit("steps to draw the shapes of a draw list", s.meter.Steps, wire.MaxListSteps),
-		wire.CheckLimit("bytes of text in a draw list", s.textBytes, wire.MaxListTextBytes),
-	)
+// Clear empties the caches.
+func (p *Press) Clear() {
+	p.dropUnused()
+	p.dropUnused()
 }
 
-// Text returns the pictures of a paragraph, and the map from their raster to the target.
-func (s *Setter) Text(record *wire.TextRun, font *text.Font, utf8 []byte) ([]Placed, wire.Matrix, error) {
-	s.textBytes += int64(len(utf8))
-	if err := s.Err(); err != nil {
-		return nil, wire.Matrix{}, err
-	}
-	layout, err := s.Press.Layout(&record.Style, font, utf8)
-	if err != nil {
-		return nil, wire.Matrix{}, err
-	}
-	return s.set(record, words{layout: layout}, func() ([]text.Glyph, resources.Box, error) {
-		top, width := layout.Lines[0].Top, layout.Width // a long word overhangs on either side
-		return layout.Glyphs, resources.Box{X0: -width, Y0: top, X1: max(width, record.Style.Width) + width, Y1: top + layout.Height}, nil
-	})
+// Close stops the timer, which would keep p alive.
+func (p *Press) Close() {
+	p.Clear()
+	p.timer.Stop()
 }
 
-// Glyphs is Text for glyphs that are placed already.
-func (s *Setter) Glyphs(record *wire.TextRun, font *text.Font, glyphs []wire.Glyph) ([]Placed, wire.Matrix, error) {
-	if err := checkStyle(&record.Style); err != nil {
-		return nil, wire.Matrix{}, err
+// keepAging comes before whatever may add to a cache.
+func (p *Press) keepAging() {
+	if !p.aging.Load() && !p.aging.Swap(true) {
+		p.timer.Reset(agePeriod)
 	}
-	w := words{face: font.Face(), size: record.Style.Size, glyphs: borrowed(shm.Bytes(glyphs))}
-	return s.set(record, w, func() (run []text.Glyph, box resources.Box, err error) {
-		run, box, err = Resolve(s.resolved[:0], &record.Style, font, glyphs)
-		s.resolved = run
-		return run, box, err
-	})
 }
 
-// Resolve checks glyphs that a client has placed, appends them to run, and returns a box around their origins.
-func Resolve(run []text.Glyph, style *wire.TextStyle, font *text.Font, glyphs []wire.Glyph) ([]text.Glyph, resources.Box, error) {
-	face, box := font.Face(), resources.Nowhere()
-	count := int64(face.Glyphs())
-	for _, g := range glyphs {
-		if int64(g.ID) >= count {
-			return nil, box, wire.Errorf(protocol.CodeInvalid, "there is no glyph %d in a font of %d", g.ID, count)
-		}
-		if !inRange(g.X, -wire.MaxCoordinate) || !inRange(g.Y, -wire.MaxCoordinate) {
-			return nil, box, wire.Errorf(protocol.CodeInvalid, "a glyph's position is not a number within ±%d", wire.MaxCoordinate)
-		}
-		run = append(run, text.Glyph{Face: face, ID: g.ID, X: g.X, Y: g.Y})
-		box = resources.Box{X0: min(box.X0, g.X), Y0: min(box.Y0, g.Y), X1: max(box.X1, g.X), Y1: max(box.Y1, g.Y)}
+func (p *Press) age() {
+	p.aging.Store(false)
+	p.dropUnused()
+	if s := p.Stats(); s.TextBytes+s.ShapeBytes > 0 {
+		p.keepAging()
 	}
-	return run, box, checkStyle(style)
 }
 
-func inRange(v, least float32) bool { return v >= least && v <= wire.MaxCoordinate }
-
-func checkStyle(s *wire.TextStyle) error {
-	if !inRange(s.Size, math.SmallestNonzeroFloat32) || !inRange(s.Width, 0) || !inRange(s.LineHeight, 0) || s.Align > protocol.AlignRight {
-		return wire.Errorf(protocol.CodeInvalid, "text cannot have size %v, width %v, line height %v and alignment %d", s.Size, s.Width, s.LineHeight, s.Align)
-	}
-	if s.Flags&^(wire.TextFromBaseline|wire.TextNoLigatures) != 0 {
-		return wire.Errorf(protocol.CodeInvalid, "text cannot have the flags %#x", s.Flags)
-	}
-	return cmp.Or(
-		wire.CheckLimit("text size", roundUp(s.Size), wire.MaxTextSize),
-		wire.CheckLimit("text width", roundUp(s.Width), wire.MaxTextWidth),
-		wire.CheckLimit("line height", roundUp(s.LineHeight), wire.MaxLineHeight),
-	)
-}
-
-func roundUp(v float32) int64 { return int64(math.Ceil(float64(v))) }
-
-// Layout checks a style, and lays a paragraph out in it.
-func (p *Press) Layout(s *wire.TextStyle, font *text.Font, utf8 []byte) (*text.Layout, error) {
-	if err := wire.CheckLimit("text bytes", int64(len(utf8)), wire.MaxTextBytes); err != nil {
-		return nil, err
-	}
-	if err := checkStyle(s); err != nil {
-		return nil, err
-	}
-	// The library copies the text if it keeps it.
-	layout, err := p.Library.Layout(font, unsafe.String(unsafe.SliceData(utf8), len(utf8)), text.Style{
-		Size: s.Size, Width: s.Width, LineHeight: s.LineHeight, MaxLines: int(s.MaxLines),
-		FromBaseline: s.Flags&wire.TextFromBaseline != 0, NoLigatures: s.Flags&wire.TextNoLigatures != 0,
-		Language: string(bytes.TrimRight(s.Language[:], "\x00")), Align: s.Align,
-	})
-	if err != nil {
-		return nil, wire.Errorf(protocol.CodeFont, "%v", err)
-	}
-	return layout, nil
+func (p *Press) dropUnused() {
+	p.Typesetter.Age()
+	p.pictures.Age()
+	p.shapes.Age()
 }

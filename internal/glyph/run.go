@@ -111,8 +111,9 @@ func (r *raster) key(of words) runKey {
 // set returns the pictures of some words, and the map from their raster to the target. It
 // asks for their glyphs, and a box around the origins of those, unless it remembers the result.
 func (s *Setter) set(record *wire.TextRun, w words, resolve func() ([]text.Glyph, resources.Box, error)) ([]Placed, wire.Matrix, error) {
+	s.Press.keepAging()
 	r, ok := rasterFor(record)
-	if run := s.Press.Pictures.findRun(r.key(w)); ok && run != nil {
+	if run := s.Press.pictures.findRun(r.key(w)); ok && run != nil {
 		if !run.reach.Overlaps(r.visible) {
 			return nil, r.toTarget, nil
 		}
@@ -144,7 +145,7 @@ func (s *Setter) set(record *wire.TextRun, w words, resolve func() ([]text.Glyph
 		run.reach = run.reach.Union(image.Rectangle{Max: p.Glyph.Rect.Size()}.Add(image.Pt(int(p.X), int(p.Y))))
 	}
 	s.placed = slices.Delete(s.placed, len(s.placed)-len(placed), len(s.placed))
-	s.Press.Pictures.keepRun(r.key(w), run)
+	s.Press.pictures.keepRun(r.key(w), run)
 	return run.Glyphs, r.toTarget, nil
 }
 
@@ -179,7 +180,7 @@ func (s *Setter) placeParts(g *text.Glyph, r *raster, m manner) error {
 	x, phase := m.split(r.column(g, m.steps()))
 	y := r.row(g)
 	origin := image.Pt(min(max(x, -far), far), min(max(y, -far), far))
-	x0, y0, x1, y1 := g.Face.Extent(g.ID)
+	x0, y0, x1, y1 := s.Press.Typesetter.Extent(g.Face, g.ID)
 	ink := image.Rect(whole(x0*m.size)-1, whole(y0*m.size)-1, whole(x1*m.size)+3, whole(y1*m.size)+2)
 	seen := ink.Intersect(r.visible.Sub(origin)).Sub(ink.Min)
 	key := pictureKey{face: g.Face.Key(), id: g.ID, size: m.size, phase: uint8(phase), margins: m.margins}
@@ -209,27 +210,27 @@ func (s *Setter) placeParts(g *text.Glyph, r *raster, m manner) error {
 
 // picture returns the part of a glyph that lies in clip.
 func (s *Setter) picture(key pictureKey, face *text.Face, clip image.Rectangle) (*resources.Glyph, error) {
-	if g := s.Press.Pictures.picture(key, nil); g != nil {
+	if g := s.Press.pictures.picture(key, nil); g != nil {
 		return g, nil
 	}
-	bitmap, err := face.Rasterise(key.id, key.size, float32(key.phase)/phases, clip)
+	bitmap, err := s.Press.Typesetter.Rasterise(face, key.id, key.size, float32(key.phase)/phases, clip)
 	if errors.Is(err, protocol.CodeLimit) {
 		return nil, err
 	}
 	if err != nil {
 		return nil, wire.Errorf(protocol.CodeFont, "glyph %d: %v", key.id, err)
 	}
-	g := &resources.Glyph{Rect: bitmap.Rect, Color: bitmap.Color, Pix: bitmap.Pix}
-	if key.margins && !g.Rect.Empty() {
-		g = widened(g, clip)
+	if key.margins && !bitmap.Rect.Empty() {
+		bitmap = widened(bitmap, clip)
 	}
-	return s.Press.Pictures.picture(key, g), s.charge(pictureBytes(g))
+	g := resources.NewGlyph(bitmap.Rect, bitmap.Color, bitmap.Pix)
+	return s.Press.pictures.picture(key, g), s.charge(pictureBytes(g))
 }
 
 // widened returns g with transparent pixels out to r, for a filter to fade into.
-func widened(g *resources.Glyph, r image.Rectangle) *resources.Glyph {
+func widened(g text.Bitmap, r image.Rectangle) text.Bitmap {
 	texel := len(g.Pix) / (g.Rect.Dx() * g.Rect.Dy())
-	wide := &resources.Glyph{Rect: r, Color: g.Color, Pix: make([]byte, r.Dx()*r.Dy()*texel)}
+	wide := text.Bitmap{Rect: r, Color: g.Color, Pix: make([]byte, r.Dx()*r.Dy()*texel)}
 	corner, row := g.Rect.Min.Sub(r.Min), g.Rect.Dx()*texel
 	for y := range g.Rect.Dy() {
 		copy(wide.Pix[((corner.Y+y)*r.Dx()+corner.X)*texel:], g.Pix[y*row:][:row])

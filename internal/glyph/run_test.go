@@ -32,7 +32,7 @@ func column(n int, size float32) (record *wire.TextRun, glyphs []wire.Glyph) {
 func TestALargeRunIsRasterisedOnlyWhereItShows(t *testing.T) {
 	font := goFont(t)
 	cost := func(n int) int64 {
-		s := Setter{Press: new(Press)}
+		s := Setter{Press: NewPress(nil, nil)}
 		record, glyphs := column(n, 100)
 		_, _, err := s.Glyphs(record, font, glyphs)
 		check.OK(t, err)
@@ -48,7 +48,7 @@ func TestNoPictureOutlastsItsList(t *testing.T) {
 	font, s := goFont(t), new(Setter)
 	record, glyphs := column(1, 12)
 	place := func() []Placed {
-		s.Press = new(Press)
+		s.Press = NewPress(nil, nil)
 		placed, _, err := s.Glyphs(record, font, glyphs)
 		check.OK(t, err)
 		return placed

@@ -93,7 +93,8 @@ func (s *Setter) Shape(o *Outline, style *vector.Style, m wire.Matrix, visible i
 			key.clip = image.Rect(v.Min.X&-step, v.Min.Y&-step, (v.Max.X+step-1)&-step, (v.Max.Y+step-1)&-step)
 		}
 	}
-	if found := s.Press.Shapes.find(key); found != nil {
+	s.Press.keepAging()
+	if found := s.Press.shapes.find(key); found != nil {
 		return found, origin, nil
 	}
 	mask, err := s.meter.Tessellate(o.Path, style, key.matrix, key.clip)
@@ -102,9 +103,9 @@ func (s *Setter) Shape(o *Outline, style *vector.Style, m wire.Matrix, visible i
 	}
 	c := &Coverage{Pieces: mask.Pieces, Bounds: mask.Bounds}
 	for _, sheet := range mask.Sheets {
-		c.Sheets = append(c.Sheets, &resources.Glyph{Rect: image.Rectangle{Max: sheet.Size}, Pix: sheet.Pix})
+		c.Sheets = append(c.Sheets, resources.NewCoverage(sheet.Size, sheet.Pix))
 	}
-	s.Press.Shapes.add(key, c)
+	s.Press.shapes.add(key, c)
 	return c, origin, s.charge(c.bytes())
 }
 
@@ -163,8 +164,12 @@ func (c *ShapeCache) add(key shapeKey, made *Coverage) {
 
 func (c *ShapeCache) put(key shapeKey, value *Coverage, bytes int64) {
 	key.path.bytes, key.pattern = strings.Clone(key.path.bytes), strings.Clone(key.pattern)
-	if bytes += int64(len(key.path.bytes) + len(key.pattern)); c.young.shapes == nil || c.young.bytes+bytes > generationBytes {
-		c.old, c.young = c.young, shapeGeneration{shapes: make(map[shapeKey]*Coverage)}
+	bytes += int64(len(key.path.bytes) + len(key.pattern))
+	if c.young.bytes+bytes > generationBytes {
+		c.old, c.young = c.young, shapeGeneration{}
+	}
+	if c.young.shapes == nil {
+		c.young.shapes = make(map[shapeKey]*Coverage)
 	}
 	c.young.shapes[key] = value
 	c.young.bytes += bytes
@@ -177,9 +182,9 @@ func (c *ShapeCache) Stats() (bytes, made int64) {
 	return c.young.bytes + c.old.bytes, c.made
 }
 
-// Clear drops everything.
-func (c *ShapeCache) Clear() {
+// Age drops what has not been used since the last call.
+func (c *ShapeCache) Age() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.young, c.old = shapeGeneration{}, shapeGeneration{}
+	c.old, c.young = c.young, shapeGeneration{}
 }

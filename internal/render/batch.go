@@ -278,7 +278,7 @@ func (p *pass) issue(b *batch, f features, records []byte, pieces []wire.Rect, c
 		call.Vertices, call.Indices, call.First, call.Count, call.Instances = driver.Range{}, p.indices, 0, 6*count, 1
 	}
 	p.dev.Draw(call)
-	p.calls++
+	p.list.calls++
 }
 
 func pixels(r image.Rectangle) int { return r.Dx() * r.Dy() }

@@ -38,6 +38,6 @@ func (p *pass) drawCustom(custom *pipeline.Pass) {
 		return
 	}
 	calls, err := custom.Run(p.dev, p.meter, &p.filling, p.client, p.call.Target)
-	p.calls += calls
+	p.list.calls += calls
 	p.fail(err)
 }

@@ -38,15 +38,16 @@ type List struct {
 	unpacked         []quad
 	unpackedTextures []wire.Handle
 
-	env           Env
-	held          []resources.Item // what keeps its pins alive
-	setter        glyph.Setter
-	glyphs        int // in its runs
-	pieces        int
-	replayedBytes int64
-	notOwnBytes   int      // of its size, which count towards the other allowance
-	others        spending // by other clients' subtrees
-	samplesTarget bool
+	env             Env
+	held            []resources.Item // what keeps its pins alive
+	setter          glyph.Setter
+	glyphs          int // in its runs
+	pieces          int
+	replayedBytes   int64
+	notOwnBytes     int      // of its size, which count towards the other allowance
+	others          spending // by other clients' subtrees
+	samplesTarget   bool
+	calls, runCalls int64
 	// Skipped is why some draws in the list will not be made, if any.
 	Skipped error
 }
@@ -144,6 +145,10 @@ func (l *List) Close() {
 func (l *List) Bytes() int {
 	return l.size() + int(l.setter.Made()+l.others.setter.Made())
 }
+
+// Calls is the number of draw calls that l has taken, less those that only take turns, and how
+// many of them drew text or shapes.
+func (l *List) Calls() (all, runs int64) { return l.calls, l.runCalls }
 
 func (l *List) size() int {
 	return sizeOf(l.commands) + sizeOf(l.replayed) + sizeOf(l.textures) + sizeOf(l.pins) + sizeOf(l.runs) + sizeOf(l.paints) +

@@ -150,7 +150,7 @@ func (p *pass) drawInset(inset Inset) {
 		drawn := inner.call.Target.Texture
 		defer p.client.Return(drawn)
 		calls, err := inset.Paint(p.client, p.meter, drawn, p.clip)
-		p.calls += calls
+		p.list.calls += calls
 		p.fail(err)
 		p.composite(drawn, protocol.SRGB, p.clip, layer{opacity: 1})
 	}

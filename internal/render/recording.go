@@ -80,11 +80,21 @@ func Renumber(data []byte) ([]Use, error) {
 	return uses, nil
 }
 
+// Sharing says which equal display lists are stored as one.
+type Sharing int
+
+// The degrees of sharing.
+const (
+	ShareNone   Sharing = iota
+	ShareOwn            // those of one client
+	ShareIfSafe         // also any client's, if they are large and have no text
+)
+
 // Record returns a reference to the display list of renumbered data, which it keeps,
-// and the item for each of its uses. If it is to share, it does with those that have the same salt.
-func Record(store *resources.Store, press *glyph.Press, data []byte, parts []resources.Item, salt []byte, share bool) (*Recording, error) {
-	r, listing := &Recording{data: data}, resources.Listing{Kind: resources.KindList, Bytes: int64(cap(data)), Parts: parts}
-	description := append([]byte{'l', byte(len(salt))}, salt...)
+// and the item for each of its uses.
+func Record(client *resources.Client, store *resources.Store, press *glyph.Press, data []byte, parts []resources.Item, sharing Sharing) (*Recording, error) {
+	r, listing := &Recording{data: data}, resources.Listing{Kind: resources.KindList, Parts: parts}
+	description := []byte{'l'}
 	for _, part := range parts {
 		description = resources.AppendID(description, part)
 		if inner, ok := part.(*Recording); ok {
@@ -94,17 +104,21 @@ func Record(store *resources.Store, press *glyph.Press, data []byte, parts []res
 	if err := wire.CheckLimit("display lists inside one another", int64(r.depth+1), wire.MaxListDepth); err != nil {
 		return nil, err
 	}
-	if share {
-		listing.Key = dedupe.Root(description, dedupe.Sum(data))
-	}
 	r.Parts = parts
-	listing.Bytes += int64(r.measure(press))
+	sprites, text := r.measure(press)
+	listing.Bytes, listing.Text = int64(len(data)-text+sprites), int64(text)
+	if sharing != ShareNone {
+		listing.Key = dedupe.Root(description, dedupe.Sum(data))
+		if sharing == ShareOwn || text > 0 || len(data) < resources.MinSharedBytes {
+			listing.Key = client.Confine(listing.Key)
+		}
+	}
 	return resources.Intern(store, r, listing), nil
 }
 
-// measure sets Extent, and returns the bytes of the sprites that it keeps. A draw that is wrong
-// reaches everywhere, so that each replay comes to it and says why.
-func (r *Recording) measure(press *glyph.Press) (bytes int) {
+// measure sets Extent, and returns the bytes of the sprites that it keeps, and of the text in
+// the data. A draw that is wrong reaches everywhere, so that each replay comes to it and says why.
+func (r *Recording) measure(press *glyph.Press) (sprites, text int) {
 	var o drawlist.Op
 	r.Extent = resources.Nowhere()
 	clip, first := resources.Everywhere(), true
@@ -114,7 +128,10 @@ func (r *Recording) measure(press *glyph.Press) (bytes int) {
 			break
 		}
 		if r.classify(&o, first && len(rest) == 0); o.Op == wire.DrawQuads {
-			bytes += r.keepSprites(o.Quads)
+			sprites += r.keepSprites(o.Quads)
+		}
+		if o.Text != nil {
+			text += (len(o.Bytes)+3)&^3 + sizeOf(o.Glyphs) // with its padding
 		}
 		if first = false; o.Op == wire.DrawClip {
 			clip = resources.Everywhere()
@@ -125,7 +142,7 @@ func (r *Recording) measure(press *glyph.Press) (bytes int) {
 			r.Extent = r.Extent.Union(r.extentOf(&o, press).Within(clip))
 		}
 	}
-	return bytes
+	return sprites, text
 }
 
 func (r *Recording) classify(o *drawlist.Op, alone bool) {
@@ -190,7 +207,7 @@ func textExtent(o *drawlist.Op, font *text.Font, press *glyph.Press) resources.B
 	}
 	extent, size := resources.Nowhere(), o.Text.Style.Size
 	for _, g := range glyphs {
-		x0, y0, x1, y1 := g.Face.Extent(g.ID)
+		x0, y0, x1, y1 := press.Typesetter.Extent(g.Face, g.ID)
 		extent = extent.Union(resources.Box{X0: g.X + x0*size, Y0: g.Y + y0*size, X1: g.X + x1*size, Y1: g.Y + y1*size})
 	}
 	return extent

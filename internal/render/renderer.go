@@ -23,7 +23,6 @@ type Renderer struct {
 	corners  corners
 	stamps   []stamp // room for a batch
 	slants   []quad  // and for one of glyphs that are off the grid
-	calls    int64
 	spare    *pass
 	meter    *pace.Meter
 	rates    map[features]*pace.Rate
@@ -46,9 +45,6 @@ func New(dev driver.Device, meter *pace.Meter) (*Renderer, error) {
 		meter: meter, rates: make(map[features]*pace.Rate), filling: pace.PixelRate(dev.Info().Software),
 	}, nil
 }
-
-// Calls is the number of draw calls made so far, less those that only take turns.
-func (r *Renderer) Calls() int64 { return r.calls }
 
 // Draw draws a list into one of a client's textures. A draw that cannot be made
 // is left out, and the first such error is returned. It may pause.

@@ -29,7 +29,7 @@ func (p *pass) drawSprites(s *placedSprites) {
 		p.meter.Spend(rate, cost)
 		p.issue(&b, b.features()|withStamps|withShift, shm.Bytes(most[:n]), nil, n)
 		if done += n; n < len(most) && !p.clip.Empty() {
-			p.calls--
+			p.list.calls--
 		}
 	}
 }

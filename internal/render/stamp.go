@@ -40,6 +40,7 @@ func (p *pass) drawRuns(runs []run) { p.drawRunsAs(batch{}, runs) }
 func (p *pass) drawRunsAs(like batch, runs []run) {
 	s := stamper{pass: p, like: like, rate: p.rate(like.features() | withStamps)}
 	s.room = p.meter.Room(s.rate)
+	before := p.list.calls
 	for i := 0; i < len(runs) && !s.stopped; i++ {
 		r := &runs[i]
 		if s.slanted == r.onGrid {
@@ -56,6 +57,7 @@ func (p *pass) drawRunsAs(like batch, runs []run) {
 		}
 	}
 	s.flush()
+	p.list.runCalls += p.list.calls - before
 }
 
 func (s *stamper) flush() {
@@ -81,7 +83,7 @@ func (s *stamper) flush() {
 func (s *stamper) takeTurns() {
 	if s.n > 0 {
 		s.flush()
-		s.calls--
+		s.list.calls--
 	}
 	s.stopped = !s.goOn() || !s.findPattern(&s.like)
 	s.page, s.room = nil, s.meter.Room(s.rate)

@@ -98,7 +98,7 @@ func (p *pass) drawSome(c *command, b *batch, quads []quad, begun *progress) int
 		p.submit(b, quads[:n])
 	}
 	if n < len(quads) && !p.clip.Empty() {
-		p.calls--
+		p.list.calls--
 	}
 	return n
 }
@@ -170,7 +170,7 @@ func (p *pass) fill(dst driver.Surface, area image.Rectangle, rgba [4]float32) {
 func (p *pass) cover(b *batch, q quad, area image.Rectangle) {
 	for band := range p.bands(area, p.rate(b.features())) {
 		if p.submitWithin(b, []quad{q}, band); band.Min != area.Min {
-			p.calls--
+			p.list.calls--
 		}
 	}
 }

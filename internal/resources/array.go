@@ -193,14 +193,14 @@ func (c *Client) ShareChunk(a *Array, i int, d Digest, filled bool) bool {
 	if d.leaves == nil || a.Private {
 		return false
 	}
-	found := s.index.Find(d.key)
+	found := c.hit(d)
 	if found != nil {
-		s.counters.Hits++
-		s.index.Retain(found)
-		s.setChunk(a, i, found.Value)
+		s.index.Retain(found.entry)
+		s.setChunk(a, i, found)
 	} else if filled {
 		s.counters.Misses++
-		s.index.Name(a.chunks[i].entry, d.key)
+		a.chunks[i].confined = d.small
+		c.publish(a.chunks[i], d.key)
 	}
 	return found != nil
 }

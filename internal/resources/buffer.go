@@ -89,7 +89,7 @@ func (c *Client) WriteBuffer(h wire.Handle, offset int, b *BufferData) error {
 	defer c.store.Tidy()
 	sl, err := c.lookupRange(h, offset, len(b.data))
 	if err == nil {
-		err = c.ownMesh(sl, len(b.data) < sl.content.mesh.Size, pausing)
+		err = c.ownMesh(sl, len(b.data), pausing)
 	}
 	if err != nil {
 		return err
@@ -122,7 +122,7 @@ func (c *Client) ReadBuffer(h wire.Handle, offset int, data []byte) error {
 func (c *Client) Buffer(h wire.Handle, writes bool) (*Mesh, error) {
 	sl, err := c.lookup(h, wire.KindBuffer)
 	if err == nil && writes {
-		if err = c.ownMesh(sl, true, steady); err == nil {
+		if err = c.ownMesh(sl, 0, steady); err == nil {
 			c.store.setLeaves(sl.content, nil)
 			sl.content.mesh.indices = unknownIndices()
 		}

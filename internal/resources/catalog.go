@@ -32,8 +32,11 @@ type Listing struct {
 	// Bytes is the host memory that it takes. Elsewhere is the host memory that it
 	// keeps alive outside the catalog, and counts against the limits too.
 	Bytes, Elsewhere int64
-	Parts            []Item
-	Free             func() // if set, called once the item is gone or has proved to be a duplicate
+	// Text is the bytes of text that it has besides. A client is charged for the whole pages of
+	// all its text, so that no figure gives a text's length. Such an item is one client's alone.
+	Text  int64
+	Parts []Item
+	Free  func() // if set, called once the item is gone or has proved to be a duplicate
 }
 
 func (e *Entry) entry() *Entry { return e }
@@ -90,6 +93,15 @@ func (c *catalog) count(e *Entry, sign int64) {
 	c.bytes.Add(sign * (e.Bytes + e.Elsewhere))
 	t := c.kinds[e.Kind]
 	c.kinds[e.Kind] = tally{t.count + sign, t.bytes + sign*e.Bytes}
+}
+
+// addText counts whole pages of text as display lists.
+func (c *catalog) addText(bytes int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.bytes.Add(bytes)
+	t := c.kinds[KindList]
+	c.kinds[KindList] = tally{t.count, t.bytes + bytes}
 }
 
 // Retain takes a further reference to an item.

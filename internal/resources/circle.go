@@ -22,7 +22,7 @@ func newTag() tag { return tag{rand.Uint64(), rand.Uint64()} }
 
 // circles is who holds each item. Any goroutine may use it.
 type circles struct {
-	mu    sync.Mutex // guards Entry.circle and Client.itemBytes too
+	mu    sync.Mutex // guards Entry.circle, Client.itemBytes and Client.textBytes too
 	byTag map[tag]*circle
 }
 
@@ -50,4 +50,12 @@ func (all *circles) change(e *Entry, c *Client, step int32) {
 	}
 	e.circle.items++
 	e.circle.bytes += e.Bytes
+}
+
+// addText charges c for whole pages of text, which it shares with nobody.
+func (all *circles) addText(c *Client, bytes int64) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	c.itemBytes[KindList] += bytes
+	c.textBytes += bytes
 }

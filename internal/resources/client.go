@@ -13,6 +13,8 @@ type Client struct {
 	store     *Store
 	tag       tag
 	itemBytes map[Kind]int64 // that it is charged for
+	textBytes int64          // the part of that which is text
+	samples   samples
 	slots     slotTable
 	handles   int
 	logical   atomic.Int64
@@ -28,6 +30,8 @@ type Identity struct {
 	PID     int
 	Name    string
 	Private bool
+	// Sandboxed is set, with Private, for a client that may learn nothing of the others.
+	Sandboxed bool
 }
 
 // slot is a handle with its content, or with why it has none.
@@ -56,6 +60,7 @@ func (c *Client) Close() {
 	for sl := range c.slots.all() {
 		c.vacate(sl)
 	}
+	c.dropSamples()
 	delete(c.store.clients, c)
 	c.store.Tidy()
 }

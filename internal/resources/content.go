@@ -18,9 +18,10 @@ const (
 	kindTarget   Kind = "target" // expected to change, so never hashed
 	kindWindow   Kind = "window"
 	kindGeometry Kind = "geometry"
-	kindGlyph    Kind = "glyph"
+	KindGlyph    Kind = "glyph"
 	KindProgram  Kind = "program"
 	kindArray    Kind = "array"
+	KindText     Kind = "text" // layouts, and where their glyphs go
 	KindScene    Kind = "scene"
 	KindFont     Kind = "font"
 	KindPath     Kind = "path"
@@ -28,7 +29,7 @@ const (
 )
 
 func allKinds() []Kind {
-	return []Kind{kindTexture, kindTarget, kindWindow, kindGeometry, kindGlyph, KindFont, KindPath, KindList, KindProgram, KindScene, kindArray}
+	return []Kind{kindTexture, kindTarget, kindWindow, kindGeometry, KindGlyph, KindText, KindFont, KindPath, KindList, KindProgram, KindScene, kindArray}
 }
 
 // The rows of the table of places that are not kinds.
@@ -42,25 +43,26 @@ const (
 
 func allRows() []Kind {
 	return []Kind{
-		kindTexture, kindGlyph, rowVertex, rowIndex, rowBuffer, KindProgram, kindArray, kindTarget, kindWindow,
-		KindFont, KindPath, KindList, KindScene, rowPool, RowCache,
+		kindTexture, KindGlyph, rowVertex, rowIndex, rowBuffer, KindProgram, kindArray, kindTarget, kindWindow,
+		KindFont, KindText, KindPath, KindList, KindScene, rowPool, RowCache,
 	}
 }
 
 // content is one stored texture, mesh, buffer, program or chunk of an array. It changes only while it has a single
 // reference and no key.
 type content struct {
-	used    moment // when it was last looked up for a shader
-	view    View   // these two first, since a draw reaches little else
-	entry   *dedupe.Entry[*content]
-	id      uint64
-	kind    Kind
-	private bool
-	logical int64 // the bytes that it would take with nothing shared
-	mark    mark
-	handles int
-	pins    int
-	busy    int // operations under way; the other references are patched textures
+	used     moment // when it was last looked up for a shader
+	view     View   // these two first, since a draw reaches little else
+	entry    *dedupe.Entry[*content]
+	id       uint64
+	kind     Kind
+	private  bool
+	confined bool  // only one connection may find it by its bytes: see scope.go
+	logical  int64 // the bytes that it would take with nothing shared
+	mark     mark
+	handles  int
+	pins     int
+	busy     int // operations under way; the other references are patched textures
 
 	// A texture has a body of its own, or is patches on a base that has one.
 	desc    wire.TextureDesc
@@ -68,6 +70,9 @@ type content struct {
 	base    *content
 	patches map[int]*cell // by tile number
 	family  *family       // of a base: the textures that patch it
+	// knowsBase is the client that has held the base itself, if these patches are its own. Others
+	// must not learn what the patches cover.
+	knowsBase tag
 
 	spilled *hostRun // the bytes of a mesh or a chunk, while they are not on the device
 	mesh    Mesh
@@ -83,10 +88,10 @@ type content struct {
 
 	// leaves are the keys of the body's tiles or the mesh's chunks; nil if none
 	// is known.
-	leaves  []dedupe.Key
-	sampled bool    // it is in Store.similar
-	writer  *Client // until it has a key, the only client that can hold it
-	version int     // rises with each change, and when it is freed
+	leaves    []dedupe.Key
+	sampledBy []*Client // those that have it in their samples
+	writer    *Client   // until it has a key, the only client that can hold it
+	version   int       // rises with each change, and when it is freed
 }
 
 func textureShape(d wire.TextureDesc) driver.TextureDesc {
@@ -139,7 +144,7 @@ func (s *Store) free(c *content) {
 	c.version++
 	delete(s.contents, c)
 	delete(s.unsettled, c)
-	s.unsample(c)
+	c.unsample()
 	s.setLeaves(c, nil)
 	s.freeTexture(c.view.Table)
 	c.view = View{}
@@ -174,16 +179,16 @@ func (s *Store) soleHolder(c *content) bool {
 }
 
 // changing withdraws a slot's content from sharing before it is changed, and has
-// it hashed again later.
-func (c *Client) changing(sl *slot) {
+// it hashed again later, to be confined or not.
+func (c *Client) changing(sl *slot, confined bool) {
 	s, t := c.store, sl.content
 	t.version++
-	t.writer = c
+	t.writer, t.confined = c, confined
 	if sl.target {
 		t.kind = kindTarget
 	}
 	s.index.Forget(t.entry)
-	s.unsample(t)
+	t.unsample()
 	s.unsettle(t)
 }
 

@@ -15,6 +15,7 @@ import (
 type Digest struct {
 	key    dedupe.Key
 	leaves []dedupe.Key
+	small  bool // the content is to be confined
 }
 
 // Hasher computes keys, on any goroutine, and counts the work.
@@ -38,7 +39,7 @@ func (h *Hasher) Texture(desc wire.TextureDesc, pix []byte) Digest {
 			return tile[:n]
 		})
 	}
-	return Digest{textureKey(desc, leaves), leaves}
+	return Digest{textureKey(desc, leaves), leaves, len(pix) < MinSharedBytes}
 }
 
 // Geometry hashes a mesh, chunk by chunk.
@@ -61,7 +62,7 @@ func (h *Hasher) chunks(m *Mesh, data []byte) Digest {
 	leaves := dedupe.Leaves(chunkCount(len(data)), 0, func(i int, _ []byte) []byte {
 		return data[i*chunkBytes : min((i+1)*chunkBytes, len(data))]
 	})
-	return Digest{geometryKey(m, leaves), leaves}
+	return Digest{geometryKey(m, leaves), leaves, len(data) < MinSharedBytes}
 }
 
 // File returns the key of what an encoded image becomes with the given options. The

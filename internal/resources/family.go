@@ -11,13 +11,13 @@ import (
 
 // family is the textures that are patches on one base, and the sheet that holds
 // their tiles. Patches are never a base themselves, so there are no chains, and
-// members share whichever cells they can.
+// members share the cells that they inherit, and equal ones that one client has written.
 type family struct {
 	members map[*content]struct{}
 	sheet   *driver.Texture
 	cells   []*cell // by slot; nil where the slot is free
 	free    []int
-	byKey   map[sample]*cell
+	byKey   map[cellID]*cell
 }
 
 // cell is one tile on a sheet. It changes only while it has one reference.
@@ -25,7 +25,13 @@ type cell struct {
 	slot int
 	refs int
 	mark mark
-	id   sample // its key is zero until it is hashed
+	id   cellID
+}
+
+// cellID is equal for cells that may be merged. A tile is small enough to guess, so those are one client's.
+type cellID struct {
+	sample // its key is zero until it is hashed
+	writer tag
 }
 
 // sample is a tile's place and content.
@@ -50,18 +56,21 @@ func (f *family) live() []*content {
 }
 
 // newPatches returns content with one reference that shows what like shows.
-func (s *Store) newPatches(like *content) *content {
-	base := like.root()
+func (c *Client) newPatches(like *content) *content {
+	s, base := c.store, like.root()
 	if base.family == nil {
-		base.family = &family{members: make(map[*content]struct{}), byKey: make(map[sample]*cell)}
+		base.family = &family{members: make(map[*content]struct{}), byKey: make(map[cellID]*cell)}
 	}
-	c := &content{kind: like.kind, private: like.private, desc: like.desc, base: base, patches: make(map[int]*cell)}
+	t := &content{kind: like.kind, private: like.private, desc: like.desc, base: base, patches: make(map[int]*cell)}
+	if like == base || like.knowsBase == c.tag {
+		t.knowsBase = c.tag
+	}
 	for tile, shared := range like.patches {
-		c.setPatch(tile, shared)
+		t.setPatch(tile, shared)
 	}
-	base.family.members[c] = struct{}{}
+	base.family.members[t] = struct{}{}
 	s.index.Retain(base.entry)
-	return s.enter(c)
+	return s.enter(t)
 }
 
 // setPatch makes a tile of c show a cell, or the base if that is nil.
@@ -92,8 +101,8 @@ func (f *family) forget(x *cell) {
 }
 
 // newCell takes a slot that reserveCells has made sure of.
-func (f *family) newCell(tile int) *cell {
-	x := &cell{slot: f.free[len(f.free)-1], id: sample{tile: tile}}
+func (f *family) newCell(tile int, writer *Client) *cell {
+	x := &cell{slot: f.free[len(f.free)-1], id: cellID{sample{tile: tile}, writer.tag}}
 	f.free, f.cells[x.slot] = f.free[:len(f.free)-1], x
 	return x
 }
@@ -188,7 +197,7 @@ func (s *Store) fold(c *content) {
 	base, levels := c.base, levelsOf(textureShape(c.desc))
 	s.evictFamily(base)
 	s.index.Forget(base.entry)
-	s.unsample(base)
+	base.unsample()
 	leaves := c.knownLeaves()
 	for tile := range c.patches {
 		l := levelOf(levels, tile)
@@ -203,7 +212,9 @@ func (s *Store) fold(c *content) {
 	c.base, c.patches, c.view = nil, nil, View{}
 	c.version++
 	s.setLeaves(c, leaves)
-	if c.writer == nil {
-		s.sample(c)
+	for holder := range s.clients {
+		if c.writer == nil && holder.holds(c) {
+			holder.sample(c)
+		}
 	}
 }

@@ -115,7 +115,7 @@ func (c *Client) WriteGeometry(h wire.Handle, at wire.GeometryDesc, m *MeshData)
 	if err := m.checkIndices(g.mesh.Desc.Vertices); err != nil || len(m.data) == 0 {
 		return err
 	}
-	if err := c.ownMesh(sl, true, pausing); err != nil {
+	if err := c.ownMesh(sl, len(m.data), pausing); err != nil {
 		return err
 	}
 	g = sl.content
@@ -126,8 +126,11 @@ func (c *Client) WriteGeometry(h wire.Handle, at wire.GeometryDesc, m *MeshData)
 	return nil
 }
 
-// ownMesh leaves sl with a mesh or buffer that nobody else can see, and that is about to change.
-func (c *Client) ownMesh(sl *slot, keepBytes bool, p pace) error {
+// ownMesh leaves sl with a mesh or buffer that nobody else can see, and that is about to
+// change: by so many bytes from the client, or by a shader if that is 0.
+func (c *Client) ownMesh(sl *slot, supplied int, p pace) error {
+	keepBytes := supplied < sl.content.mesh.Size
+	confined := supplied < MinSharedBytes || keepBytes && sl.content.confined
 	if s, old := c.store, sl.content; !s.soleHolder(old) {
 		if err := c.checkParting(old); err != nil {
 			return err
@@ -147,7 +150,7 @@ func (c *Client) ownMesh(sl *slot, keepBytes bool, p pace) error {
 		}
 		c.hold(sl, g)
 	}
-	c.changing(sl)
+	c.changing(sl, confined)
 	return nil
 }
 

@@ -2,22 +2,46 @@ package resources
 
 import (
 	"image"
+	"math/rand/v2"
 
+	"github.com/gpusrv/gpusrv/internal/dedupe"
 	"github.com/gpusrv/gpusrv/internal/driver"
 )
 
 // MaxGlyphSide is the largest picture that a GlyphAtlas takes.
 const MaxGlyphSide = 256
 
-// Glyph is a picture of a glyph, for one atlas. Its exported fields never change.
+// WholePages rounds the bytes that one connection's text or shapes take down to a multiple of the
+// smallest page. No finer figure is reported.
+func WholePages(bytes int64) int64 { return bytes - bytes%(MaxGlyphSide*MaxGlyphSide) }
+
+// Glyph is one connection's picture of a glyph, or of a part of a shape, for one atlas.
+// Its exported fields never change.
 type Glyph struct {
 	page *GlyphPage // where it was last put; first, since a draw reads little else
 	spot Spot
 
 	Rect  image.Rectangle // around the glyph's origin
 	Color bool
-	Pix   []byte // coverage, or premultiplied RGBA if Color
+
+	pix []byte     // coverage, or premultiplied RGBA if Color; once it is added, only the device's thread uses it
+	key dedupe.Key // of the pixels; zero if it is never merged
 }
+
+// NewGlyph returns a picture that the atlas merges with equal ones. It takes over pix.
+func NewGlyph(r image.Rectangle, color bool, pix []byte) *Glyph {
+	key := dedupe.Sum(pix)
+	key[0], key[1] = key[0]^byte(r.Dx()-1), key[1]^byte(r.Dy()-1) // the same bytes in another shape are another picture
+	return &Glyph{Rect: r, Color: color, pix: pix, key: key}
+}
+
+// NewCoverage returns a picture that is never merged. It takes over pix.
+func NewCoverage(size image.Point, pix []byte) *Glyph {
+	return &Glyph{Rect: image.Rectangle{Max: size}, pix: pix}
+}
+
+// Bytes is the size of g's pixels.
+func (g *Glyph) Bytes() int64 { return int64(texels(g.Rect) * (1 + 3*flag(g.Color))) }
 
 // Spot is a size, and a corner on a page.
 type Spot struct{ W, H, U, V uint16 }
@@ -27,12 +51,30 @@ type GlyphPage struct {
 	View    View
 	shelves map[int]image.Point // by height: the next free corner
 	free    int                 // the first row that has no shelf
+	stored  map[dedupe.Key]storedGlyph
+}
+
+// storedGlyph is the one copy of a picture, on a page and in host memory.
+type storedGlyph struct {
+	spot Spot
+	pix  []byte
+}
+
+// newGlyphPage leaves a random number of rows unused, and place a random part of the first shelf
+// of each height. Otherwise a client could count how much fits, and learn which of its own
+// glyphs another client had put there.
+func newGlyphPage(t *driver.Texture) *GlyphPage {
+	const mostUnused = 64
+	return &GlyphPage{
+		View:    View{Mask: t.Format == driver.R8, Levels: 1, Size: t.Size, Body: t},
+		shelves: make(map[int]image.Point), free: rand.IntN(mostUnused), stored: make(map[dedupe.Key]storedGlyph),
+	}
 }
 
 // GlyphAtlas keeps glyphs on the device: one page of coverage and one of colour.
 // A full page is replaced by an empty one, larger up to a bound, and the glyphs
-// that are still wanted come again. No glyph is ever overwritten where it lies,
-// so what one client draws cannot change another's text.
+// that are still wanted come again. A place is only ever written with the
+// same pixels, so what one client draws cannot change another's text.
 type GlyphAtlas struct {
 	store *Store
 	pages [2]*GlyphPage // by Glyph.Color
@@ -56,7 +98,8 @@ func (g *Glyph) On(page *GlyphPage) bool { return g.page == page }
 func (g *Glyph) Spot() Spot { return g.spot }
 
 // Add puts g on the device. If that takes a new page it calls flush first, for
-// the caller to draw what it has found on the old one.
+// the caller to draw what it has found on the old one. It uploads g even if an equal picture
+// is there, so that the time does not tell.
 func (a *GlyphAtlas) Add(g *Glyph, flush func()) error {
 	page := &a.pages[flag(g.Color)]
 	for *page == nil || !(*page).place(g) {
@@ -76,26 +119,43 @@ func (a *GlyphAtlas) Add(g *Glyph, flush func()) error {
 		}
 		a.store.glyphs += t.Bytes()
 		a.store.lettered[a] = struct{}{}
-		*page = &GlyphPage{View: View{Mask: !g.Color, Levels: 1, Size: t.Size, Body: t}, shelves: make(map[int]image.Point)}
+		*page = newGlyphPage(t)
 	}
 	body, at := g.page.View.Body, image.Pt(int(g.spot.U), int(g.spot.V))
-	a.store.dev.Upload(driver.Surface{Texture: body}, image.Rectangle{Min: at, Max: at.Add(g.Rect.Size())}, g.Pix, g.Rect.Dx()*body.Format.Bytes())
-	a.store.counters.UploadedBytes += int64(len(g.Pix))
+	a.store.dev.Upload(driver.Surface{Texture: body}, image.Rectangle{Min: at, Max: at.Add(g.Rect.Size())}, g.pix, g.Rect.Dx()*body.Format.Bytes())
 	return nil
 }
 
+// place gives g the spot and the pixels of an equal picture, or else a spot of its own.
 func (p *GlyphPage) place(g *Glyph) bool {
-	size := g.Rect.Size()
+	stored, ok := p.stored[g.key]
+	if !ok {
+		if stored.spot, ok = p.allocate(g.Rect.Size()); !ok {
+			return false
+		}
+		stored.pix = g.pix
+	}
+	if g.key != (dedupe.Key{}) {
+		p.stored[g.key] = stored
+	}
+	g.page, g.spot, g.pix = p, stored.spot, stored.pix
+	return true
+}
+
+func (p *GlyphPage) allocate(size image.Point) (Spot, bool) {
 	height := (size.Y + shelfStep - 1) / shelfStep * shelfStep
 	at, ok := p.shelves[height]
 	if !ok || at.X+size.X > p.View.Size.X {
 		if p.free+height > p.View.Size.Y {
-			return false
+			return Spot{}, false
 		}
 		at, p.free = image.Pt(0, p.free), p.free+height
+		if !ok {
+			at.X = rand.IntN(min(p.View.Size.X-size.X, MaxGlyphSide) + 1)
+		}
 	}
-	g.page, g.spot, p.shelves[height] = p, Spot{uint16(size.X), uint16(size.Y), uint16(at.X), uint16(at.Y)}, at.Add(image.Pt(size.X, 0))
-	return true
+	p.shelves[height] = at.Add(image.Pt(size.X, 0))
+	return Spot{uint16(size.X), uint16(size.Y), uint16(at.X), uint16(at.Y)}, true
 }
 
 // Clear frees the pages.
@@ -118,6 +178,6 @@ func (a *GlyphAtlas) drop(page **GlyphPage) {
 	if p := *page; p != nil {
 		a.store.glyphs -= p.View.Body.Bytes()
 		a.store.freeTexture(p.View.Body)
-		p.shelves, *page = nil, nil
+		p.shelves, p.stored, *page = nil, nil, nil
 	}
 }

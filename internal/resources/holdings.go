@@ -11,6 +11,7 @@ type holdings struct {
 	mu    sync.Mutex
 	items map[Item]int32
 	bytes int64 // of host memory that they take
+	text  int64 // bytes of text in them, of which bytes has only the whole pages
 
 	// The device's thread takes this lock, and so cannot be kept waiting by a large Hold.
 	contentMu sync.Mutex
@@ -33,6 +34,9 @@ func (h *holdings) of(c *content) holding {
 	defer h.contentMu.Unlock()
 	return h.contents[c]
 }
+
+// holds reports whether c has a handle or a pin for t.
+func (c *Client) holds(t *content) bool { return c.holdings.of(t) != holding{} }
 
 func (h *holdings) pinCharges() (bytes int64) {
 	h.contentMu.Lock()
@@ -70,8 +74,8 @@ func (c *Client) checkParting(t *content) error {
 
 // reach is what has come within a client's reach, less what has gone out of it.
 type reach struct {
-	bytes, pinned int64
-	pins          []*Pin
+	bytes, pinned, text int64
+	pins                []*Pin
 }
 
 // Hold charges the client for an item and its parts, each once however often it is
@@ -83,7 +87,7 @@ func (c *Client) Hold(item Item, replaced ...Item) error {
 	defer h.mu.Unlock()
 	var more reach
 	if c.addItem(item, 1, &more); c.checkReach(more) != nil {
-		net := reach{bytes: more.bytes, pinned: more.pinned}
+		net := reach{bytes: more.bytes, pinned: more.pinned, text: more.text}
 		for _, old := range replaced {
 			c.addItem(old, -1, &net)
 		}
@@ -111,6 +115,8 @@ func (c *Client) Drop(item Item) {
 // checkReach leaves half of the memory for items to other clients. The catalog has counted
 // what is new already.
 func (c *Client) checkReach(r reach) error {
+	text := c.holdings.textPages(r)
+	r.bytes += text
 	if more := r.bytes + r.pinned; more > 0 {
 		if err := c.checkQuota(more); err != nil {
 			return err
@@ -123,10 +129,19 @@ func (c *Client) checkReach(r reach) error {
 	if err := wire.CheckLimit(wire.LimitClientItems, c.holdings.bytes+r.bytes, most/2); err != nil {
 		return err
 	}
-	return wire.CheckLimit(wire.LimitItems, c.store.catalog.bytes.Load(), most)
+	return wire.CheckLimit(wire.LimitItems, c.store.catalog.bytes.Load()+text, most)
 }
 
+// textPages returns the bytes by which r changes the whole pages of text.
+func (h *holdings) textPages(r reach) int64 { return WholePages(h.text+r.text) - WholePages(h.text) }
+
 func (c *Client) charge(r reach) {
+	if text := c.holdings.textPages(r); text != 0 {
+		r.bytes += text
+		c.store.catalog.addText(text)
+		c.store.circles.addText(c, text)
+	}
+	c.holdings.text += r.text
 	c.holdings.bytes += r.bytes
 	c.logical.Add(r.bytes)
 	for _, pin := range r.pins {
@@ -145,6 +160,7 @@ func (c *Client) addItem(item Item, step int32, r *reach) {
 	e := item.entry()
 	c.store.circles.change(e, c, step)
 	r.bytes += int64(step) * (e.Bytes + e.Elsewhere)
+	r.text += int64(step) * e.Text
 	if pin, ok := item.(*Pin); ok {
 		r.pins = append(r.pins, pin)
 		r.pinned += int64(step) * holding{h.of(pin.content).handles, true}.pinCharge(pin.content)

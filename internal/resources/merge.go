@@ -156,31 +156,38 @@ func (s *Store) readLeaf(c *content, leaf int) []byte {
 
 // settle merges or publishes c, all of whose leaves are known.
 func (s *Store) settle(c *content) {
+	writer := c.writer
 	if c.base != nil {
-		s.sharePatches(c)
+		s.sharePatches(c, writer)
 	}
 	key := geometryKey(&c.mesh, c.leaves)
 	if c.kind != kindGeometry {
 		key = textureKey(c.desc, c.knownLeaves())
 	}
-	switch found := s.index.Find(key); {
+	found := writer.find(key, false)
+	if found != nil && c.confined && !found.confined && !writer.holds(found) {
+		found = nil // another client may have made it as a guess
+	}
+	switch {
 	case c.family != nil && found != nil:
 		// Its patches cannot follow it. It is looked at again when they are gone.
 	case found != nil:
-		s.merge(c, found.Value)
+		s.merge(c, found)
 	case c.base != nil && len(c.patches) == 0:
 		c.base.kind = kindTexture
 		delete(s.unsettled, c.base)
-		s.publish(c.base, key)
+		writer.publish(c.base, key)
 		s.merge(c, c.base)
 	default:
-		s.publish(c, key)
+		writer.publish(c, key)
+		writer.sample(c)
 	}
 }
 
 // merge moves every handle of c to an equal content.
 func (s *Store) merge(c, into *content) {
 	holder := c.writer
+	holder.sample(into)
 	for sl := range holder.slots.all() {
 		if sl.content == c {
 			s.index.Retain(into.entry)
@@ -191,9 +198,9 @@ func (s *Store) merge(c, into *content) {
 }
 
 // sharePatches drops the cells of c that equal the base's tiles, as after an
-// undo, and exchanges others for equal ones that its family has. The keys of its
+// undo, and exchanges others for equal ones of the same writer. The keys of its
 // cells at level 0 are known.
-func (s *Store) sharePatches(c *content) {
+func (s *Store) sharePatches(c *content, writer *Client) {
 	f, levels := c.base.family, levelsOf(textureShape(c.desc))
 	differs := newDamage(levels[0])
 	for _, tile := range slices.Collect(maps.Keys(c.patches)) {
@@ -201,9 +208,10 @@ func (s *Store) sharePatches(c *content) {
 		switch {
 		case tile >= differs.count():
 			continue
-		case c.base.leaves != nil && x.id.key == c.base.leaves[tile]:
+		case c.knowsBase == writer.tag && c.base.leaves != nil && x.id.key == c.base.leaves[tile]:
 			c.setPatch(tile, nil)
 			continue
+		case x.id.writer != writer.tag:
 		case f.byKey[x.id] == nil:
 			f.byKey[x.id] = x
 		default:

@@ -29,7 +29,7 @@ func (c *Client) Pin(h wire.Handle, want wire.Kind) (*Pin, error) {
 	s.index.Retain(t.entry)
 	t.pins++
 	p := &Pin{Entry: Entry{private: t.private}, Desc: t.desc, Bounds: t.mesh.Bounds, Size: t.mesh.Size, store: s, content: t}
-	key := dedupe.Root(binary.LittleEndian.AppendUint64([]byte{'p'}, t.id))
+	key := c.Confine(dedupe.Root(binary.LittleEndian.AppendUint64([]byte{'p'}, t.id)))
 	return Intern(s, p, Listing{Kind: KindList, Key: key, Free: p.retire}), nil
 }
 

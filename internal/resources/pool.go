@@ -144,8 +144,11 @@ func (c *Client) MemInfo() *protocol.MemInfo {
 	mine.begin()
 	mine.add(c, func(*content) {})
 	mine.end()
-	info := &protocol.MemInfo{PooledBytes: p.pooled, PeakBytes: p.peak, Blocks: []protocol.Block{}}
+	info := &protocol.MemInfo{Blocks: []protocol.Block{}}
 	for b := range p.used {
+		if c.Sandboxed && (b.chunk == nil || !mine.reached(&b.chunk.mark)) {
+			continue
+		}
 		row, total := protocol.Block{Bytes: int64(b.Size), State: "working"}, &info.InUseBytes
 		if b.chunk != nil {
 			row.Yours = mine.reached(&b.chunk.mark)
@@ -156,8 +159,12 @@ func (c *Client) MemInfo() *protocol.MemInfo {
 		*total += row.Bytes
 		info.Blocks = append(info.Blocks, row)
 	}
-	for shape, blocks := range p.free {
-		info.Blocks = append(info.Blocks, slices.Repeat([]protocol.Block{{Bytes: int64(shape.size), State: "pooled"}}, len(blocks))...)
+	info.PeakBytes = info.InUseBytes
+	if !c.Sandboxed {
+		info.PooledBytes, info.PeakBytes = p.pooled, p.peak
+		for shape, blocks := range p.free {
+			info.Blocks = append(info.Blocks, slices.Repeat([]protocol.Block{{Bytes: int64(shape.size), State: "pooled"}}, len(blocks))...)
+		}
 	}
 	slices.SortFunc(info.Blocks, func(a, b protocol.Block) int {
 		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.State, b.State), cmp.Compare(b.Holders, a.Holders))

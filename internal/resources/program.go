@@ -43,7 +43,7 @@ func (h *Hasher) Program(source *ProgramSource) Digest {
 	}
 	defer h.count(len(first)+len(second), time.Now())
 	leaves := []dedupe.Key{dedupe.Sum([]byte(first)), dedupe.Sum([]byte(second))}
-	return Digest{dedupe.Root(describe('P'), leaves...), leaves}
+	return Digest{key: dedupe.Root(describe('P'), leaves...), leaves: leaves}
 }
 
 // CreateProgram gives h a program, and starts compiling it unless that has been done.

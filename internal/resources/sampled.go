@@ -76,6 +76,7 @@ func (c *Client) CreateLayers(h wire.Handle, layers []wire.Handle, cube bool) er
 		}
 		shape, digest := textureShape(sources[0].desc), Digest{}
 		shape.Layers, shape.Cube = len(sources), cube
+		digest.small = shape.Bytes() < MinSharedBytes
 		for _, t := range sources {
 			defer s.leave(s.occupy(t))
 			if key, ok := t.entry.Key(); ok {

@@ -29,38 +29,61 @@ func samplesOf(leaves []dedupe.Key) iter.Seq[sample] {
 	}
 }
 
-// sample lets uploads that resemble c find it. All of c's leaves are known.
-func (s *Store) sample(c *content) {
-	if !s.shareable(c) || s.config.WholeCopies || c.kind != kindTexture || c.body.small || len(c.leaves) < minSimilarTiles {
+// samples finds textures by a few of their tiles. A client has only those that it has supplied
+// whole, since a match tells which tiles are equal, and a tile is small enough to guess.
+type samples struct {
+	byTile   map[sample][]*content
+	textures map[*content]struct{}
+}
+
+// sample lets c's uploads that resemble t find it. All of t's leaves are known.
+func (c *Client) sample(t *content) {
+	s, all := c.store, &c.samples
+	if len(t.leaves) < minSimilarTiles || t.kind != kindTexture || t.body.small || !s.shareable(t) || s.config.WholeCopies {
 		return
 	}
-	c.sampled = true
-	for at := range samplesOf(c.leaves) {
-		if holders := s.similar[at]; !slices.Contains(holders, c) {
-			s.similar[at] = append(slices.Delete(holders, 0, flag(len(holders) == holdersEach)), c)
+	if all.textures == nil {
+		*all = samples{make(map[sample][]*content), make(map[*content]struct{})}
+	}
+	if _, known := all.textures[t]; !known {
+		all.textures[t], t.sampledBy = struct{}{}, append(t.sampledBy, c)
+	}
+	for at := range samplesOf(t.leaves) {
+		if holders := all.byTile[at]; !slices.Contains(holders, t) {
+			all.byTile[at] = append(slices.Delete(holders, 0, flag(len(holders) == holdersEach)), t)
 		}
 	}
 }
 
-func (s *Store) unsample(c *content) {
-	if !c.sampled {
-		return
-	}
-	c.sampled = false
-	for at := range samplesOf(c.leaves) {
-		if s.similar[at] = slices.DeleteFunc(s.similar[at], func(o *content) bool { return o == c }); len(s.similar[at]) == 0 {
-			delete(s.similar, at)
+// unsample takes c out of every client's samples, before its leaves change.
+func (c *content) unsample() {
+	for _, client := range c.sampledBy {
+		all := &client.samples
+		delete(all.textures, c)
+		for at := range samplesOf(c.leaves) {
+			all.byTile[at] = slices.DeleteFunc(all.byTile[at], func(o *content) bool { return o == c })
+			if len(all.byTile[at]) == 0 {
+				delete(all.byTile, at)
+			}
 		}
 	}
+	c.sampledBy = nil
+}
+
+func (c *Client) dropSamples() {
+	for t := range c.samples.textures {
+		t.sampledBy = slices.DeleteFunc(t.sampledBy, func(o *Client) bool { return o == c })
+	}
+	c.samples = samples{}
 }
 
 // mostSimilar returns the held texture that has the most tiles in common with p.
-func (s *Store) mostSimilar(p *Picture) *content {
+func (all *samples) mostSimilar(p *Picture) *content {
 	var tried []*content
 	var best *content
 	most := 0
 	for at := range samplesOf(p.Digest.leaves) {
-		for _, c := range s.similar[at] {
+		for _, c := range all.byTile[at] {
 			// Patches on a base that nobody holds would be flattened at once.
 			held := c.handles > 0 || c.family != nil && len(c.family.live()) > 0
 			if !held || c.desc != p.Desc || slices.Contains(tried, c) {
@@ -79,13 +102,14 @@ func (s *Store) mostSimilar(p *Picture) *content {
 	return best
 }
 
-// storeAsPatches stores p as the tiles in which it differs from a stored
-// texture, or returns nil if that would not pay.
-func (s *Store) storeAsPatches(p *Picture) *content {
+// storeAsPatches stores p as the tiles in which it differs from a texture
+// that c has supplied, or returns nil if that would not pay.
+func (c *Client) storeAsPatches(p *Picture) *content {
+	s := c.store
 	if len(p.Digest.leaves) < minSimilarTiles {
 		return nil
 	}
-	base := s.mostSimilar(p)
+	base := c.samples.mostSimilar(p)
 	if base == nil {
 		return nil
 	}
@@ -100,22 +124,22 @@ func (s *Store) storeAsPatches(p *Picture) *content {
 	if !s.worthPatching(base, plan) {
 		return nil
 	}
-	c := s.newPatches(base)
-	defer s.leave(s.occupy(c))
+	t := c.newPatches(base)
+	defer s.leave(s.occupy(t))
 	w, err := s.openWorkshop(p.Desc, plan, false)
 	if err == nil {
 		defer s.closeWorkshop(w)
-		err = s.ownTiles(c, change{plan: plan, replaces: top.bounds(), pace: pausing})
+		err = s.ownTiles(t, change{plan: plan, replaces: top.bounds(), pace: pausing}, c)
 	}
 	if err != nil {
-		s.release(c)
+		s.release(t)
 		return nil
 	}
-	s.upload(c, w, top.bounds(), p.Pix)
+	s.upload(t, w, top.bounds(), p.Pix)
 	for tile := range top.parts {
-		c.patches[tile].id.key = p.Digest.leaves[tile]
+		t.patches[tile].id.key = p.Digest.leaves[tile]
 	}
-	s.sharePatches(c)
+	s.sharePatches(t, c)
 	s.counters.NearHits++
-	return c
+	return t
 }

@@ -20,22 +20,13 @@ type account struct {
 	live   int64                    // bytes on the device that clients keep alive
 }
 
-// Stats accounts for all memory. It leaves out the asking client if that holds
-// nothing, and the figures that are not the store's. The caller adds those, and
-// then sets the totals' and kinds' HostBytes, and the cache's row of Places.
-func (s *Store) Stats(asking *Client) *protocol.Stats {
-	const keyBytes, sampleBytes = 32, 128
-	s.Tidy()
-	a := account{
+func (s *Store) newAccount() *account {
+	a := &account{
 		Store: s, kinds: make(map[Kind]*protocol.KindStats), places: make(map[Kind]*protocol.KindPlaces), pages: make(map[*driver.Texture]bool),
 		stats: &protocol.Stats{
-			Totals: protocol.Totals{
-				PhysicalBytes: s.physical + s.host.bytes, DeviceBytes: s.physical, SpilledBytes: s.host.bytes, BudgetBytes: s.config.Budget,
-				IndexBytes: s.index.Bytes() + s.hostKeys*keyBytes + int64(len(s.similar))*sampleBytes,
-			},
-			Limits:   protocol.MemoryLimits{QuotaBytes: s.config.Quota, SpillBytes: s.config.Spill, ItemBytes: s.config.Items},
-			Places:   make([]protocol.KindPlaces, len(allRows())),
-			Counters: s.counters,
+			Totals: protocol.Totals{BudgetBytes: s.config.Budget},
+			Limits: protocol.MemoryLimits{QuotaBytes: s.config.Quota, SpillBytes: s.config.Spill, ItemBytes: s.config.Items},
+			Places: make([]protocol.KindPlaces, len(allRows())),
 		},
 	}
 	for _, k := range allKinds() {
@@ -44,6 +35,19 @@ func (s *Store) Stats(asking *Client) *protocol.Stats {
 	for i, k := range allRows() {
 		a.stats.Places[i].Kind, a.places[k] = string(k), &a.stats.Places[i]
 	}
+	return a
+}
+
+// Stats accounts for all memory. It leaves out the asking client if that holds
+// nothing, and the figures that are not the store's. The caller adds those, and
+// then sets the totals' and kinds' HostBytes, and the cache's row of Places.
+func (s *Store) Stats(asking *Client) *protocol.Stats {
+	const keyBytes = 32
+	s.Tidy()
+	a := s.newAccount()
+	t := &a.stats.Totals
+	t.PhysicalBytes, t.DeviceBytes, t.SpilledBytes = s.physical+s.host.bytes, s.physical, s.host.bytes
+	t.IndexBytes, a.stats.Counters = s.index.Bytes()+s.hostKeys*keyBytes, s.counters
 	clients := slices.DeleteFunc(slices.Collect(maps.Keys(s.clients)), func(c *Client) bool {
 		return c == asking && c.handles == 0 && c.logical.Load() == 0
 	})
@@ -57,6 +61,7 @@ func (s *Store) Stats(asking *Client) *protocol.Stats {
 }
 
 func (a *account) sumClients(clients []*Client) {
+	const sampleBytes = 128
 	n, totals := &a.census, &a.stats.Totals
 	n.begin()
 	defer n.end()
@@ -69,11 +74,12 @@ func (a *account) sumClients(clients []*Client) {
 	rows := make(map[*Client]*protocol.ClientStats)
 	for i, c := range clients {
 		row := &a.stats.Clients[i]
-		*row = protocol.ClientStats{ID: c.ID, PID: c.PID, Name: c.Name, Private: c.Private, Handles: c.handles, LogicalBytes: c.logical.Load()}
+		*row = protocol.ClientStats{ID: c.ID, PID: c.PID, Name: c.Name, Private: c.Private, Sandboxed: c.Sandboxed, Handles: c.handles, LogicalBytes: c.logical.Load()}
 		for _, held := range n.stakes[ends[i]:ends[i+1]] {
 			addShare(row, held.bytes, int(held.holders), held.host)
 		}
 		rows[c] = row
+		totals.IndexBytes += int64(len(c.samples.byTile)) * sampleBytes
 		totals.Handles += c.handles
 		totals.LogicalBytes += row.LogicalBytes
 		totals.FileBytes += c.fileBytes()
@@ -93,7 +99,8 @@ func (a *account) sumCircles(rows map[*Client]*protocol.ClientStats) {
 			}
 		}
 	}
-	for c := range rows {
+	for c, row := range rows {
+		addShare(row, c.textBytes, 1, true)
 		for kind, bytes := range c.itemBytes {
 			a.kinds[kind].LogicalBytes += bytes
 		}
@@ -180,12 +187,12 @@ func (a *account) allocated(c *content) (bytes int64) {
 // sumDevice adds what nobody holds.
 func (a *account) sumDevice() {
 	kinds := a.kinds
-	kinds[kindGeometry].PhysicalBytes, kinds[kindGlyph].PhysicalBytes = a.buffers, a.glyphs
+	kinds[kindGeometry].PhysicalBytes, kinds[KindGlyph].PhysicalBytes = a.buffers, a.glyphs
 	kinds[KindProgram].PhysicalBytes, kinds[kindArray].PhysicalBytes = a.programBytes, a.pool.bytes
 	// Whatever is cached and is none of those is a texture.
 	kinds[kindTexture].PhysicalBytes = a.physical - a.buffers - a.glyphs - a.programBytes - a.pool.bytes - kinds[kindTarget].PhysicalBytes - kinds[kindWindow].PhysicalBytes
 	a.stats.Totals.CachedBytes = a.physical - a.live
-	a.place(kindGlyph, a.glyphs, 0)
+	a.place(KindGlyph, a.glyphs, 0)
 	a.place(rowPool, a.workingBytes(), 0)
 }
 

@@ -67,7 +67,6 @@ type Store struct {
 	lettered  map[*GlyphAtlas]struct{} // those that have had pages since they were cleared
 	returned  []returned
 	lastFrame *content // of any window, freed, so that the next needs no allocation
-	similar   map[sample][]*content
 
 	untidy    []*content        // bases that have lost a holder or a patch
 	unsettled map[*content]bool // changed and not yet hashed; true if since the last Age
@@ -98,7 +97,6 @@ func NewStore(dev driver.Device, config Config) *Store {
 		atlases:   [2]*atlas{newAtlas(), newAtlas()},
 		scratch:   make(map[scratchKey]*driver.Texture),
 		programs:  make(map[string]driver.Program),
-		similar:   make(map[sample][]*content),
 		unsettled: make(map[*content]bool),
 	}
 	s.index = dedupe.NewIndex(config.Cache, s.free)
@@ -112,8 +110,9 @@ func (s *Store) Close() {
 	}
 }
 
-// EmptyCaches frees whatever no client holds.
+// EmptyCaches frees whatever no client holds, and the pages of glyphs.
 func (s *Store) EmptyCaches() {
+	s.dropGlyphs()
 	s.Tidy()
 	for s.index.Evict() {
 		continue

@@ -54,7 +54,7 @@ func (c *Client) Draw(h wire.Handle, p Painter) error {
 			return err
 		}
 		defer s.unfix(s.fix(old))
-		c.changing(sl) // the usual frame: nothing depends on which tiles change
+		c.changing(sl, true) // the usual frame: nothing depends on which tiles change
 		return p.Paint(driver.Surface{Texture: old.body.texture}, bounds, image.Point{})
 	}
 
@@ -142,6 +142,7 @@ func (c *Client) Filled(h wire.Handle) error {
 	if err != nil {
 		return err
 	}
+	sl.content.confined = true
 	if t := sl.content; t.desc.Mipmaps {
 		s := c.store
 		defer s.leave(s.occupy(t))

@@ -23,7 +23,7 @@ type Picture struct {
 func (c *Client) CreateTexture(h wire.Handle, p *Picture) error {
 	s := c.store
 	return c.create(h, wire.KindTexture, func(sl *slot) error {
-		err := c.findOrStore(sl, p.Digest, s.bodyShape(p.Desc).Bytes(), func() (*content, error) { return s.storePicture(p) })
+		err := c.findOrStore(sl, p.Digest, s.bodyShape(p.Desc).Bytes(), func() (*content, error) { return c.storePicture(p) })
 		if err == nil && p.File != (dedupe.Key{}) {
 			s.index.Name(sl.content.entry, p.File)
 		}
@@ -35,8 +35,8 @@ func (c *Client) CreateTexture(h wire.Handle, p *Picture) error {
 // find that until it is whole, so another client may have come first by then.
 func (c *Client) findOrStore(sl *slot, d Digest, logical int64, store func() (*content, error)) error {
 	s := c.store
-	if found := s.find(d); found != nil {
-		return c.share(sl, found)
+	if found := c.hit(d); found != nil {
+		return c.shareWhole(sl, found)
 	}
 	if err := c.checkQuota(logical); err != nil {
 		return err
@@ -48,37 +48,45 @@ func (c *Client) findOrStore(sl *slot, d Digest, logical int64, store func() (*c
 	if c.hold(sl, made); d.leaves == nil {
 		return nil
 	}
-	if found := s.find(d); found != nil {
+	if found := c.hit(d); found != nil {
 		s.index.Retain(found.entry)
 		c.hold(sl, found)
-		return nil
+	} else {
+		s.counters.Misses++
+		made.confined = d.small
+		c.publish(made, d.key)
 	}
-	s.counters.Misses++
-	s.publish(made, d.key)
+	c.sample(sl.content)
 	return nil
 }
 
-// find counts a hit, if there is one.
-func (s *Store) find(d Digest) *content {
-	found := s.index.Find(d.key)
-	if d.leaves == nil || found == nil {
+// hit returns the content that has a digest, if c may share it, and counts that.
+func (c *Client) hit(d Digest) *content {
+	if d.leaves == nil {
 		return nil
 	}
-	s.counters.Hits++
-	return found.Value
+	found := c.find(d.key, d.small)
+	c.store.counters.Hits += int64(flag(found != nil))
+	return found
 }
 
-// publish lets others find c.
-func (s *Store) publish(c *content, key dedupe.Key) {
-	c.writer = nil
-	s.index.Name(c.entry, key)
-	s.sample(c)
-}
-
-func (s *Store) storePicture(p *Picture) (*content, error) {
-	if c := s.storeAsPatches(p); c != nil {
-		return c, nil
+// shareWhole is share for content all of which c has just supplied.
+func (c *Client) shareWhole(sl *slot, to *content) error {
+	err := c.share(sl, to)
+	if err == nil {
+		c.sample(to)
 	}
+	return err
+}
+
+func (c *Client) storePicture(p *Picture) (*content, error) {
+	if t := c.storeAsPatches(p); t != nil {
+		return t, nil
+	}
+	return c.store.storeWhole(p)
+}
+
+func (s *Store) storeWhole(p *Picture) (*content, error) {
 	c, err := s.newBody(&content{kind: kindTexture, private: p.Private, desc: p.Desc}, false, pausing)
 	if err != nil {
 		return nil, err
@@ -103,7 +111,7 @@ func (c *Client) OpenFile(h wire.Handle, file dedupe.Key) (wire.TextureDesc, err
 		return wire.TextureDesc{}, nil
 	}
 	c.store.counters.Hits++
-	return found.Value.desc, c.create(h, wire.KindTexture, func(sl *slot) error { return c.share(sl, found.Value) })
+	return found.Value.desc, c.create(h, wire.KindTexture, func(sl *slot) error { return c.shareWhole(sl, found.Value) })
 }
 
 // Abandon frees h if its creation failed.

@@ -58,9 +58,9 @@ func (c *Client) makeWritable(sl *slot, ch change) error {
 	case sole && old.base == nil && (!ch.draws || !old.body.small):
 	case s.worthPatching(old, ch.plan):
 		if !sole {
-			next = s.newPatches(old)
+			next = c.newPatches(old)
 		}
-		if err = s.ownTiles(next, ch); err != nil && !sole {
+		if err = s.ownTiles(next, ch, c); err != nil && !sole {
 			s.release(next)
 		}
 	default:
@@ -69,10 +69,12 @@ func (c *Client) makeWritable(sl *slot, ch change) error {
 	if err != nil {
 		return err
 	}
+	small := texels(ch.replaces)*old.desc.Format.Bytes() < MinSharedBytes // a draw replaces nothing
+	confined := small || old.confined && ch.replaces != old.desc.Bounds()
 	if next != old {
 		c.hold(sl, next)
 	}
-	c.changing(sl)
+	c.changing(sl, confined)
 	next.forgetLeaves(ch.plan[0])
 	return nil
 }
@@ -104,7 +106,7 @@ func (s *Store) worthPatching(c *content, plan []damage) bool {
 }
 
 // ownTiles gives c, which is patches, a cell of its own for each damaged tile.
-func (s *Store) ownTiles(c *content, ch change) error {
+func (s *Store) ownTiles(c *content, ch change, writer *Client) error {
 	f := c.base.family
 	owns := func(tile int) bool { return c.patches[tile] != nil && c.patches[tile].refs == 1 }
 	missing := 0
@@ -125,8 +127,9 @@ func (s *Store) ownTiles(c *content, ch change) error {
 		for tile := range d.parts {
 			if owns(tile) {
 				f.forget(c.patches[tile])
+				c.patches[tile].id.writer = writer.tag
 			} else {
-				fresh[tile] = f.newCell(tile)
+				fresh[tile] = f.newCell(tile, writer)
 			}
 		}
 	}

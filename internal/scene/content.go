@@ -14,7 +14,7 @@ import (
 // Resolver is a client's connection, for the length of one run of edits.
 type Resolver interface {
 	// Record returns a reference to the display list of data, which it leaves alone.
-	Record(data []byte, salt []byte) (*render.Recording, error)
+	Record(data []byte) (*render.Recording, error)
 	// Resolve returns an item for each use.
 	Resolve([]render.Use) ([]resources.Item, error)
 	// Hold is the client's, and gives up the caller's reference if it refuses.
@@ -44,7 +44,7 @@ func (s *Scene) content(op wire.EditOp, data []byte, from Resolver) (resources.I
 	m := &s.owner.maker
 	switch op {
 	case wire.EditDrawing:
-		return from.Record(data, m.salt)
+		return from.Record(data)
 	case wire.EditMesh:
 		return m.mesh(data, from)
 	case wire.EditCamera:

@@ -1,7 +1,7 @@
 // Package scene keeps clients' scene graphs, and turns them into draw lists.
 //
 // A committed scene is a tree of nodes that never change, and that are items of the
-// store's catalog: equal subtrees are one, whoever made them. Edits go to a draft, which
+// store's catalog: one client's equal subtrees are one. Edits go to a draft, which
 // has copies only of the nodes on the way to them. A commit makes nodes of those.
 package scene
 
@@ -107,21 +107,21 @@ func (n *node) find(path []int) *node {
 
 // maker makes items for one client. All that it returns are references.
 type maker struct {
-	store *resources.Store
-	salt  []byte // in every key, so that a client that is not to share meets only its own
-	key   []byte
+	store  *resources.Store
+	client *resources.Client // nodes are small, so it meets only its own
+	key    []byte
 }
 
 // listing keys an item by some bytes and its parts.
 func (m *maker) listing(tag byte, size uintptr, parts []resources.Item, data ...[]byte) resources.Listing {
-	m.key = append(append(m.key[:0], m.salt...), 'S', tag, byte(len(parts)))
+	m.key = append(m.key[:0], 'S', tag, byte(len(parts)))
 	for _, part := range parts {
 		m.key = resources.AppendID(m.key, part)
 	}
 	for _, d := range data {
 		m.key = append(append(m.key, byte(len(d))), d...)
 	}
-	return resources.Listing{Kind: resources.KindScene, Key: dedupe.Sum(m.key), Bytes: int64(size), Parts: parts}
+	return resources.Listing{Kind: resources.KindScene, Key: m.client.Confine(dedupe.Sum(m.key)), Bytes: int64(size), Parts: parts}
 }
 
 // node takes over the references to its branches.

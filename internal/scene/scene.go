@@ -2,7 +2,6 @@ package scene
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -21,13 +20,9 @@ type Owner struct {
 	weight int
 }
 
-// NewOwner returns one whose nodes are shared with other clients' or not.
-func (s *Stage) NewOwner(client *resources.Client, quota int64, shares bool) *Owner {
-	o := &Owner{stage: s, client: client, quota: quota, maker: maker{store: s.store}}
-	if !shares {
-		o.maker.salt = fmt.Appendf(nil, "%d/", s.owners.Add(1))
-	}
-	return o
+// NewOwner returns one for a client.
+func (s *Stage) NewOwner(client *resources.Client, quota int64) *Owner {
+	return &Owner{stage: s, client: client, quota: quota, maker: maker{store: s.store, client: client}}
 }
 
 // Scene is a tree that is being edited, and the last that was committed.

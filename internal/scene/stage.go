@@ -2,7 +2,6 @@ package scene
 
 import (
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
@@ -16,7 +15,6 @@ type Stage struct {
 	store   *resources.Store
 	painter painter // belongs to the device's thread
 	epoch   time.Time
-	owners  atomic.Int64
 
 	mu      sync.Mutex
 	scenes  map[*Scene]struct{}

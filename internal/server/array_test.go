@@ -91,14 +91,14 @@ func TestEightClientsWithEqualArrays(t *testing.T) {
 }
 
 func TestWorkInPlaceChangesNothingForOtherHolders(t *testing.T) {
-	d, data := newDesktop(t, server.Options{}), someWords(2, 4*31*67)
+	d, data := newDesktop(t, server.Options{}), someWords(2, 4*131*167)
 	c, theirs := d.app(), wordsOf(t, d.app(), data, client.ArrayOptions{})
 	holdsWords(t, "the first array", theirs, data)
 	for name, change := range map[string]func(*words) error{
 		"write":          func(a *words) error { return a.Write(5, []uint32{1}) },
 		"assign":         func(a *words) error { return a.Assign(a.Expr().Add(client.Index[uint32]())) },
 		"flip":           func(a *words) error { return a.Flip(0) },
-		"transpose":      func(a *words) error { return errors.Join(a.Reshape(31, 67), a.Transpose()) },
+		"transpose":      func(a *words) error { return errors.Join(a.Reshape(131, 167), a.Transpose()) },
 		"copy":           func(a *words) error { return check.Must(a.CopyFrom(9, zeroWords(t, c, 8), 0, 2)).Wait() },
 		"kernel":         func(a *words) error { return adding(t, c, false).Run(on(a)) },
 		"chunked kernel": func(a *words) error { return adding(t, c, true).Run(on(a)) },

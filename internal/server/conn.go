@@ -35,11 +35,12 @@ type conn struct {
 	fonts       int // among them
 	scenes      map[wire.Handle]*scene.Scene
 	owner       *scene.Owner // of those; nil until there is one
-	ownPress    *glyph.Press // nil until it is needed, or if the common one serves
+	ownPress    *glyph.Press // nil until it is needed; other goroutines read it under mu
 	pid         int
 	name        string
 	private     bool
-	requests    int // read so far
+	sandboxed   bool // it is private, and sees nothing of other clients
+	requests    int  // read so far
 	register    register
 	usual       wire.Usual
 	activity    protocol.Activity // of the request in hand
@@ -167,7 +168,7 @@ func (c *conn) deserted() bool {
 // reply answers a request with its result, or with err if there is one.
 func (c *conn) reply(seq uint64, result wire.Message, err error) {
 	if err != nil {
-		result = (*wire.ErrorReply)(wire.AsError(err, 0))
+		result = (*wire.ErrorReply)(c.errorFor(err))
 	}
 	if seq != 0 {
 		c.out.send(seq, result)

@@ -49,7 +49,11 @@ func (d *drawing) paint() error {
 		return d.refusal
 	}
 	return d.window.frame(&d.request, func() error {
-		return cmp.Or(d.conn.renderer.Draw(d.conn.client, d.request.Target, &d.list), d.list.Skipped)
+		c := d.conn
+		err := c.renderer.Draw(c.client, d.request.Target, &d.list)
+		all, runs := d.list.Calls()
+		c.gpu.countCalls(c.share, all, runs)
+		return cmp.Or(err, d.list.Skipped)
 	})
 }
 

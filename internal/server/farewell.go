@@ -49,6 +49,10 @@ func (c *conn) leave() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.greeted, c)
+	c.gpu.mu.Lock()
+	defer c.gpu.mu.Unlock()
+	c.departed.windowFrames += c.share.windowFrames
+	c.departed.drawCalls += c.share.drawCalls
 }
 
 func (c *conn) dismiss(f failure) {

@@ -1,53 +1,13 @@
 package server
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/gpusrv/gpusrv/internal/dedupe"
-	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/render"
 	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/text"
 	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
-
-func (s *service) newPress() *glyph.Press {
-	p := &glyph.Press{Library: text.NewLibrary(s.installed), Atlas: s.store.NewGlyphAtlas()}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.presses[p] = struct{}{}
-	return p
-}
-
-func (s *service) allPresses() []*glyph.Press {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Collect(maps.Keys(s.presses))
-}
-
-func (c *conn) press() *glyph.Press {
-	if c.shares(false) {
-		return c.commonPress
-	}
-	if c.ownPress == nil {
-		c.ownPress = c.newPress()
-	}
-	return c.ownPress
-}
-
-func (c *conn) closePress() {
-	if own := c.ownPress; own != nil {
-		c.mu.Lock()
-		delete(c.presses, own)
-		c.mu.Unlock()
-		c.do(0, func() error {
-			own.Atlas.Clear()
-			return nil
-		})
-	}
-}
 
 func (c *conn) defaultFont() (resources.Item, error) {
 	if _, opened := c.items[0]; !opened {
@@ -112,32 +72,4 @@ func (c *conn) addFont(m *wire.OpenFont, file *[]byte) (info wire.FontInfo, err 
 	c.keep(m.Handle, item)
 	c.fonts++
 	return wire.FontInfo{Family: font.Family()}, nil
-}
-
-// addPressStats adds what lies in host memory. Glyphs and tessellations can always be
-// made again, so they count as cached, and so do fonts beyond those that clients have open.
-func (s *service) addPressStats(stats *protocol.Stats) {
-	add := func(kind string, bytes int64, files int) {
-		k := stats.Kinds[kind]
-		k.PhysicalBytes, k.Resources = k.PhysicalBytes+bytes, k.Resources+files
-		stats.Kinds[kind] = k
-		stats.Totals.PhysicalBytes += bytes
-		placeOf(stats, resources.Kind(kind)).HostBytes += bytes
-	}
-	var fonts int64
-	for _, p := range s.allPresses() {
-		library := p.Library.Stats()
-		pictures := library.LayoutBytes + p.Pictures.Bytes()
-		shapes, made := p.Shapes.Stats()
-		add("font", library.FontBytes, library.Fonts)
-		add("glyph", pictures, 0)
-		add("path", shapes, 0)
-		fonts += library.FontBytes
-		stats.Totals.CachedBytes += pictures + shapes
-		stats.Counters.Shapings += library.LayoutMisses
-		stats.Counters.Tessellations += made
-	}
-	unopened := max(fonts-stats.Kinds["font"].LogicalBytes, 0)
-	stats.Totals.CachedBytes += unopened
-	placeOf(stats, resources.KindFont).HostBytes -= unopened
 }

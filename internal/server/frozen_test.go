@@ -239,7 +239,7 @@ func TestAClientThatReadsNothingHoldsLittleMemory(t *testing.T) {
 
 func TestMotionAndFramesCoalesceForAClientThatReadsNothing(t *testing.T) {
 	const moves = 3000
-	d := newDesktop(t, server.Options{})
+	d := newDesktop(t, server.Options{AllowInject: true})
 	p := d.greeted(t)
 	window := p.window("asleep")
 	for i := range moves { // the first fill the socket

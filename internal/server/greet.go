@@ -17,6 +17,7 @@ func (c *conn) greet(socket *net.UnixConn) error {
 	if uid != os.Geteuid() {
 		return wire.Errorf(protocol.CodeDenied, "this server is user %d's, and you are user %d", os.Geteuid(), uid)
 	}
+	c.sandboxed = !c.trustSandboxes && !inOwnPIDNamespace(pid)
 	h, err := c.in.Next()
 	if err != nil {
 		return err
@@ -34,19 +35,20 @@ func (c *conn) greet(socket *net.UnixConn) error {
 	if err := wire.CheckLimit("name bytes", int64(len(hello.Name)), wire.MaxName); err != nil {
 		return err
 	}
-	c.name, c.private = hello.Name, hello.Private
+	c.name, c.private = hello.Name, hello.Private || c.sandboxed
 	if c.staging, err = c.mapShared("staging memory", wire.MaxStaging); err != nil {
 		return err
 	}
 	if c.farewell, err = c.span(hello.Farewell); err != nil {
 		return err
 	}
-	c.share.who = resources.Identity{ID: c.newID(), PID: c.pid, Name: c.name, Private: c.private}
+	c.share.who = resources.Identity{ID: c.newID(), PID: c.pid, Name: c.name, Private: c.private, Sandboxed: c.sandboxed}
 	c.client = c.store.NewClient(c.share.who)
 	c.enter()
 	c.queue.call(c.client.Join)
 	welcome := c.welcome
 	welcome.Version = min(hello.Version, wire.Version)
+	welcome.Dedup = welcome.Dedup && !c.sandboxed
 	c.out.send(h.Seq, &welcome)
 	return nil
 }

@@ -39,15 +39,19 @@ func (c *conn) injectEvent(m *wire.Inject) error {
 	return err
 }
 
-func (s *service) titled(title string) (found *window, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	matches := 0
-	for w, has := range s.titles {
-		if has == title && !w.private {
+// titled finds one of c's windows or, if the server allows it, one of any client that is not private.
+func (c *conn) titled(title string) (found *window, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	anyones, matches := c.allowInject && !c.sandboxed, 0
+	for w, has := range c.titles {
+		if (w.conn == c || anyones && !w.private) && has == title {
 			found = w
 			matches++
 		}
+	}
+	if matches == 0 && !anyones {
+		return nil, wire.Errorf(protocol.CodeDenied, "none of your windows has the title %q, and events for another application's need a server with --allow-inject, and no sandbox", title)
 	}
 	if matches != 1 {
 		return nil, wire.Errorf(protocol.CodeHandle, "%d windows have the title %q", matches, title)

@@ -130,7 +130,7 @@ func (c *conn) listResources(seq uint64, m *wire.ListResources) error {
 		return nil
 	}
 	list := protocol.ResourceList{Resources: []protocol.ResourceInfo{}}
-	if of := c.byID()[m.Client]; of != nil {
+	if of := c.byID()[m.Client]; of != nil && (of == c || !c.sandboxed) {
 		all := c.inventory(of)
 		page := all[min(m.Offset, len(all)):]
 		page = page[:min(len(page), cmp.Or(m.Count, len(page)), wire.MaxListed)]

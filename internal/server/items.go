@@ -117,7 +117,11 @@ func (c *conn) createPath(_ uint64, m *wire.CreatePath) error {
 		if err != nil {
 			return nil, err
 		}
-		return resources.Intern(c.store, &render.Path{Outline: outline}, resources.Listing{Kind: resources.KindPath, Key: c.ifShared(outline.Key()), Bytes: int64(cap(data))}), nil
+		key := outline.Key()
+		if len(data) < resources.MinSharedBytes {
+			key = c.client.Confine(key)
+		}
+		return resources.Intern(c.store, &render.Path{Outline: outline}, resources.Listing{Kind: resources.KindPath, Key: c.ifShared(key), Bytes: int64(cap(data))}), nil
 	})
 }
 
@@ -139,6 +143,9 @@ func (c *conn) createList(_ uint64, m *wire.CreateList) error {
 	return c.createItem(m.Handle, wire.KindList, m.List, m.List.Length, func(data []byte) (resources.Item, error) {
 		from := resolver{conn: c}
 		defer from.close()
-		return from.record(data, nil, c.shares(false))
+		if !c.shares(false) {
+			return from.record(data, render.ShareNone)
+		}
+		return from.record(data, render.ShareIfSafe)
 	})
 }

@@ -128,12 +128,27 @@ func badge(t *testing.T, c *client.Conn) *client.DisplayList {
 	})
 }
 
-func TestListsPathsAndTessellationsAreMadeOnceUnlessNothingIsShared(t *testing.T) {
+func TestListsAndPathsAreSharedOnlyIfTheyAreLargeAndHaveNoText(t *testing.T) {
+	zigzag := func(points int) *client.Path {
+		var p client.Path
+		for i := range points {
+			p.LineTo(client.Pt(float32(i%2*30), float32(i)/float32(points)*30))
+		}
+		return &p
+	}
 	for name, way := range map[string]struct {
-		server server.Options
-		client client.Options
-		copies int
-	}{"shared": {copies: 1}, "no dedup": {server: server.Options{NoDedup: true}, copies: 3}, "private": {client: client.Options{Private: true}, copies: 3}} {
+		server       server.Options
+		client       client.Options
+		points       int
+		text         string
+		paths, lists int
+	}{
+		"large":           {points: 9000, paths: 1, lists: 1},
+		"large with text": {points: 9000, text: "PIN", paths: 1, lists: 3},
+		"small":           {points: 90, paths: 3, lists: 3},
+		"no dedup":        {server: server.Options{NoDedup: true}, points: 9000, paths: 3, lists: 3},
+		"private":         {client: client.Options{Private: true}, points: 9000, paths: 3, lists: 3},
+	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesktop(t, way.server)
 			var one client.Stats
@@ -143,20 +158,30 @@ func TestListsPathsAndTessellationsAreMadeOnceUnlessNothingIsShared(t *testing.T
 				for range i { // so that its handles and its buffers differ from the others'
 					label(t, c, "\xff\xff\xff\xff\xff\xff\xff\xff\xff", client.TextOptions{})
 				}
-				list, target := badge(t, c), keep(t, check.Target(c, 64, 32))
+				path := check.Must(c.StorePath(zigzag(way.points)))
+				defer path.Release()
+				list := check.Must(c.Record(func(cv *client.Canvas) {
+					for range way.points / 10 {
+						cv.Fill(zigzag(3), client.FillOptions{})
+					}
+					if way.text != "" {
+						cv.DrawText(way.text, client.TextOptions{})
+					}
+				}))
+				defer list.Release()
+				target := keep(t, check.Target(c, 64, 32))
 				target.Canvas().DrawList(list)
 				target.Canvas().Transform(client.Translate(32, 0)).DrawList(list)
 				if i == 0 {
 					first, one = check.Must(target.Image()), d.stats()
 				}
 				check.Shows(t, target, first, 0)
+				check.Equal(t, "its tessellations", check.Must(c.Stats()).Counters.Tessellations, 1)
 			}
 			all := d.stats()
-			check.Equal(t, "the first app's tessellations", one.Counters.Tessellations, 1)
-			check.Equal(t, "tessellations", all.Counters.Tessellations, int64(way.copies))
-			check.Equal(t, "paths", all.Kinds["path"].Resources, way.copies)
-			check.Equal(t, "lists", all.Kinds["list"].Resources, way.copies*one.Kinds["list"].Resources)
-			check.Equal(t, "list bytes", all.Kinds["list"].PhysicalBytes, int64(way.copies)*one.Kinds["list"].PhysicalBytes)
+			check.Equal(t, "paths", all.Kinds["path"].Resources, way.paths)
+			check.Equal(t, "lists", all.Kinds["list"].Resources, way.lists*one.Kinds["list"].Resources)
+			check.Equal(t, "list bytes", all.Kinds["list"].PhysicalBytes, int64(way.lists)*one.Kinds["list"].PhysicalBytes)
 			check.Equal(t, "logical list bytes", all.Kinds["list"].LogicalBytes, 3*one.Kinds["list"].LogicalBytes)
 		})
 	}

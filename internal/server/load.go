@@ -92,7 +92,7 @@ func (l *load) done(i int) bool { return l.results[i].Width > 0 || l.results[i].
 
 func (l *load) fail(i int, err error) {
 	if err != nil {
-		l.results[i].Error = wire.AsError(err, 0)
+		l.results[i].Error = l.errorFor(err)
 		l.results[i].Error.Object = "" // the client names the file instead
 	}
 }

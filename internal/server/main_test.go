@@ -24,6 +24,10 @@ func TestMain(m *testing.M) {
 		serveFaultily(socket)
 		return
 	}
+	if socket := os.Getenv(sandboxVariable); socket != "" {
+		connectInheritedSocket(socket)
+		return
+	}
 	// Property tests are seeded and short, unless the command line says otherwise.
 	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "25")); err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -42,21 +42,22 @@ func TestAReusedBlockIsCleared(t *testing.T) {
 func TestMemInfoAccountsForEveryBlock(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	c, other := d.app(), d.app()
-	wordsOf(t, other, someWords(1, 4096), client.ArrayOptions{})
-	zeroWords(t, other, 2048)
+	const kib = 1 << 10
+	wordsOf(t, other, someWords(1, 256*kib), client.ArrayOptions{})
+	zeroWords(t, other, 128*kib)
 	check.OK(t, other.Sync())
-	wordsOf(t, c, someWords(1, 4096), client.ArrayOptions{})
-	wordsOf(t, c, someWords(2, 1024), client.ArrayOptions{}).Release()
+	wordsOf(t, c, someWords(1, 256*kib), client.ArrayOptions{})
+	wordsOf(t, c, someWords(2, 64*kib), client.ArrayOptions{}).Release()
 	zeroWords(t, c, 500).Release()
-	held := []protocol.Block{{Bytes: 4096, State: "held", Holders: 2, Yours: true}, {Bytes: 2048, State: "held", Holders: 1}}
+	held := []protocol.Block{{Bytes: 256 * kib, State: "held", Holders: 2, Yours: true}, {Bytes: 128 * kib, State: "held", Holders: 1}}
 	check.Equal(t, "account", fmt.Sprint(memInfo(c)), fmt.Sprint(client.MemInfo{
-		InUseBytes: 6144, CachedBytes: 1024, PooledBytes: 512, PeakBytes: 7680,
-		Blocks: append(held[:2:2], protocol.Block{Bytes: 1024, State: "cached"}, protocol.Block{Bytes: 512, State: "pooled"}),
+		InUseBytes: 384 * kib, CachedBytes: 64 * kib, PooledBytes: 512, PeakBytes: 448*kib + 512,
+		Blocks: append(held[:2:2], protocol.Block{Bytes: 64 * kib, State: "cached"}, protocol.Block{Bytes: 512, State: "pooled"}),
 	}))
-	check.Equal(t, "physical bytes", d.stats().Totals.PhysicalBytes, 7680)
+	check.Equal(t, "physical bytes", d.stats().Totals.PhysicalBytes, 448*kib+512)
 
 	check.Must(c.GC())
-	check.Equal(t, "account after GC", fmt.Sprint(memInfo(c)), fmt.Sprint(client.MemInfo{InUseBytes: 6144, PeakBytes: 6144, Blocks: held}))
+	check.Equal(t, "account after GC", fmt.Sprint(memInfo(c)), fmt.Sprint(client.MemInfo{InUseBytes: 384 * kib, PeakBytes: 384 * kib, Blocks: held}))
 }
 
 func TestThePoolGivesWay(t *testing.T) {

@@ -184,10 +184,10 @@ func TestChangingStagingMemoryPlantsNothing(t *testing.T) {
 }
 
 func TestAChunksPaddingCannotBePlanted(t *testing.T) {
-	const size = 1001
+	const size = 1<<16 + 1001 // so that it is shared
 	d := newDesktop(t, server.Options{})
 	p, array := d.greeted(t), wire.NewHandle(wire.KindArray, 0, 0)
-	kernel, n := wire.NewHandle(wire.KindKernel, 0, 1), copy(p.staging[mib:], "void main() { a[250] = ~0u; }") // three bytes of that word are padding
+	kernel, n := wire.NewHandle(wire.KindKernel, 0, 1), copy(p.staging[mib:], "void main() { a[16634] = ~0u; }") // three bytes of that word are padding
 	p.send(&wire.CreateKernel{Handle: kernel, Source: uint32(n), Args: []protocol.KernelArg{{Name: "a", Type: protocol.ElemUint8, Written: true}}, Data: wire.Span{Offset: mib, Length: n}}, 0)
 	p.send(&wire.AwaitProgram{Handle: kernel}, 1)
 	check.OK(t, p.reply())
@@ -277,13 +277,13 @@ func TestAPrivateConnectionSharesNoListPathOrScene(t *testing.T) {
 			cv.Fill(stored, client.FillOptions{})
 			cv.DrawText("secret", client.TextOptions{})
 		}
-		scene, before := hold(v, check.Must(v.c.NewScene())), d.stats().Counters
+		scene := hold(v, check.Must(v.c.NewScene()))
 		scene.Root().Add().SetDrawing(draw)
 		check.OK(t, scene.Commit())
 		v.target(16, 16).Canvas().DrawList(hold(v, check.Must(v.c.Record(draw))))
 		check.OK(t, v.c.Sync())
-		stats := d.stats()
-		check.Equal(t, "shapings and tessellations", [2]int64{stats.Counters.Shapings - before.Shapings, stats.Counters.Tessellations - before.Tessellations}, [2]int64{1, 1})
+		stats := check.Must(v.c.Stats())
+		check.Equal(t, "shapings and tessellations", [2]int64{stats.Counters.Shapings, stats.Counters.Tessellations}, [2]int64{1, 1})
 		for _, row := range stats.Clients {
 			check.Equal(t, "bytes that a client shares", row.ShareBytes-row.ExclusiveBytes, 0)
 		}

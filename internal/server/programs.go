@@ -69,7 +69,7 @@ func (c *conn) awaitProgram(seq uint64, m *wire.AwaitProgram) error {
 		var err error
 		for pause := 200 * time.Microsecond; c.ctx.Err() == nil; pause = min(pause*5/4, 10*time.Millisecond) {
 			if c.queue.callAs(job{blame: m.Handle}, func() { shader, err = c.client.Program(m.Handle) }); err != nil {
-				refusal := wire.AsError(err, 0)
+				refusal := c.errorFor(err)
 				refusal.Object = "" // the client never had the program
 				c.reply(seq, (*wire.ErrorReply)(refusal), nil)
 				return

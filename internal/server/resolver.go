@@ -59,12 +59,12 @@ func (r *resolver) Hold(item resources.Item, replaced ...resources.Item) error {
 	return r.hold(item, replaced...)
 }
 
-func (r *resolver) Record(data, salt []byte) (*render.Recording, error) {
-	return r.record(bytes.Clone(data), salt, true)
+func (r *resolver) Record(data []byte) (*render.Recording, error) {
+	return r.record(bytes.Clone(data), render.ShareOwn)
 }
 
 // record keeps data.
-func (r *resolver) record(data, salt []byte, share bool) (*render.Recording, error) {
+func (r *resolver) record(data []byte, sharing render.Sharing) (*render.Recording, error) {
 	uses, err := render.Renumber(data)
 	if err != nil {
 		return nil, err
@@ -73,5 +73,5 @@ func (r *resolver) record(data, salt []byte, share bool) (*render.Recording, err
 	if err != nil {
 		return nil, err
 	}
-	return render.Record(r.store, r.press(), data, parts, salt, share)
+	return render.Record(r.client, r.store, r.press(), data, parts, sharing)
 }

@@ -205,21 +205,18 @@ func crowd(n *client.Node, count int) (children []*client.Node) {
 	return children
 }
 
-func TestEqualSubtreesAreStoredOnce(t *testing.T) {
-	for name, test := range map[string]struct {
-		server server.Options
-		client client.Options
-		shared bool
-	}{
-		"by default":  {shared: true},
-		"not NoDedup": {server: server.Options{NoDedup: true}},
-		"not Private": {client: client.Options{Private: true}},
-	} {
+func TestEqualSubtreesOfOneAppAreStoredOnce(t *testing.T) {
+	for name, sameApp := range map[string]bool{"one app": true, "two apps": false} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesktop(t, test.server)
+			d := newDesktop(t, server.Options{})
+			c := d.app()
 			var stored [2]int
-			for i, c := range []*client.Conn{d.app(), d.Connect(t, test.client)} {
+			for i := range stored {
+				if !sameApp {
+					c = d.app()
+				}
 				s, icon := check.Must(c.NewScene()), check.Texture(c, check.Noise(1, 8, 8))
+				defer s.Release()
 				panel := s.Root().SetOpacity(1 - float32(i)/2).Add()
 				for _, n := range crowd(panel, 40) {
 					n.SetImage(icon, client.ImageOptions{})
@@ -230,7 +227,7 @@ func TestEqualSubtreesAreStoredOnce(t *testing.T) {
 				stored[i] = storedNodes(d.watcher)
 			}
 			check.Equal(t, "nodes, with three groups for the panel's 41", stored[0], 1+1+3+41)
-			if test.shared {
+			if sameApp {
 				check.Equal(t, "with a second root", stored[1], stored[0]+1)
 			} else {
 				check.Equal(t, "with a second copy", stored[1], 2*stored[0])
@@ -241,10 +238,12 @@ func TestEqualSubtreesAreStoredOnce(t *testing.T) {
 
 func TestAnEditStoresOnlyAPath(t *testing.T) {
 	d := newDesktop(t, server.Options{})
+	c := d.app()
 	var s *client.Scene
 	var leaves []*client.Node
 	for range 2 {
-		s = check.Must(d.app().NewScene())
+		s = check.Must(c.NewScene())
+		defer s.Release()
 		leaves = crowd(s.Root().Add(), 1000)
 		check.OK(t, s.Commit())
 	}

@@ -28,7 +28,7 @@ func (c *conn) addScene(h wire.Handle) error {
 		return err
 	}
 	if c.owner == nil {
-		c.owner, c.scenes = c.stage.NewOwner(c.client, c.welcome.Quota, c.shares(false)), make(map[wire.Handle]*scene.Scene)
+		c.owner, c.scenes = c.stage.NewOwner(c.client, c.welcome.Quota), make(map[wire.Handle]*scene.Scene)
 	}
 	s, err := c.owner.NewScene(func(token wire.Token) {
 		e := wire.Event{Window: h, Kind: wire.EventWithdrawn, Text: hex.EncodeToString(token[:])}

@@ -21,11 +21,11 @@ import (
 // Options configure a server.
 type Options struct {
 	// These are as in the public package.
-	Device                             string
-	NoDedup                            bool
-	Budget, Spill, Quota, Items, Cache int64
-	Watchdog                           time.Duration
-	Logger                             *slog.Logger
+	Device                               string
+	NoDedup, AllowInject, TrustSandboxes bool
+	Budget, Spill, Quota, Items, Cache   int64
+	Watchdog                             time.Duration
+	Logger                               *slog.Logger
 
 	// WholeCopies copies all of a shared texture when it is written, rather than
 	// the tiles touched. It is there to be measured against.

@@ -14,7 +14,6 @@ import (
 	"github.com/gpusrv/gpusrv/internal/desktop"
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/gl"
-	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/render"
 	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/scene"
@@ -26,29 +25,30 @@ import (
 // service is one GL context, with all that depends on it: content, keys and connections.
 // None of that outlasts the context, so nothing can lead to dead storage.
 type service struct {
-	log         *slog.Logger
-	budget      int64
-	welcome     wire.Welcome
-	limits      protocol.Limits
-	gpu         *scheduler
-	gauge       gauge
-	desktop     desktop.Desktop
-	stage       *scene.Stage
-	hasher      resources.Hasher
-	installed   *text.System
-	commonPress *glyph.Press
-	loader      *loader
-	merger      merger
-	buffers     bytePool
-	files       fileTable
-	syncs       sync.Pool // of *syncing
-	drawings    sync.Pool // of *drawing
+	log                         *slog.Logger
+	budget                      int64
+	allowInject, trustSandboxes bool // as in Options
+	welcome                     wire.Welcome
+	limits                      protocol.Limits
+	gpu                         *scheduler
+	gauge                       gauge
+	desktop                     desktop.Desktop
+	stage                       *scene.Stage
+	hasher                      resources.Hasher
+	installed                   *text.System
+	commonFonts                 *text.Library
+	commonAtlas                 *resources.GlyphAtlas
+	loader                      *loader
+	merger                      merger
+	buffers                     bytePool
+	files                       fileTable
+	syncs                       sync.Pool // of *syncing
+	drawings                    sync.Pool // of *drawing
 
 	// These belong to the GPU's thread.
 	store       *resources.Store
 	engine      *compute.Engine
 	renderer    *render.Renderer
-	frames      int64
 	collectedAt int64 // bytes that the process had allocated at the last collection
 
 	ctx     context.Context // ends with the service, once its clients have been told
@@ -61,7 +61,7 @@ type service struct {
 	refusals    complaint
 	greeted     map[*conn]struct{}
 	titles      map[*window]string
-	presses     map[*glyph.Press]struct{}
+	departed    workCounts // of all connections that have ended
 }
 
 func newService(opts Options) (*service, error) {
@@ -73,7 +73,8 @@ func newService(opts Options) (*service, error) {
 
 	s := &service{
 		log: opts.Logger, loader: newLoader(memory), merger: newMerger(),
-		greeted: make(map[*conn]struct{}), titles: make(map[*window]string), presses: make(map[*glyph.Press]struct{}),
+		allowInject: opts.AllowInject, trustSandboxes: opts.TrustSandboxes,
+		greeted: make(map[*conn]struct{}), titles: make(map[*window]string),
 	}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	s.gpu = newScheduler(func() { s.store.Tidy() }, s.trim, s.end)
@@ -128,7 +129,7 @@ func (s *service) setUp(dev driver.Device, opts Options, memory int64) (err erro
 	s.store, s.budget = resources.NewStore(dev, config), config.Budget
 	s.gauge = newGauge(info)
 	s.installed = text.NewSystem(text.Options{Logger: s.log})
-	s.commonPress, s.stage = s.newPress(), scene.NewStage(s.store, dev)
+	s.commonFonts, s.commonAtlas, s.stage = text.NewLibrary(s.installed), s.store.NewGlyphAtlas(), scene.NewStage(s.store, dev)
 	s.engine, s.limits = compute.NewEngine(dev, s.store, s.gpu.meter, s.gpu.afterGPU), limitsOf(info, config)
 	s.renderer, err = render.New(dev, s.gpu.meter)
 	return err

@@ -25,10 +25,9 @@ const (
 // share is one client's claim on the GPU, over all of its queues. The client that has had the
 // least time goes next. The scheduler's mu guards it.
 type share struct {
-	who       resources.Identity // set before its first job
-	frames    int64
-	total     time.Duration // measured
-	spent     time.Duration // the same, but never far below the scheduler's clock
+	who resources.Identity // set before its first job
+	activity
+	spent     time.Duration // its gpuTime, but never far below the scheduler's clock
 	paused    *queue        // whose job is, if any
 	restUntil time.Time
 	gone      atomic.Bool // nobody will see what it draws
@@ -39,7 +38,7 @@ type share struct {
 
 // charge adds a stretch of time to a client's. The caller holds mu.
 func (s *scheduler) charge(of *share, took time.Duration, now time.Time) {
-	of.total += took
+	of.gpuTime += took
 	if of.spent += took; took < overrun {
 		return
 	}

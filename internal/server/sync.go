@@ -36,7 +36,7 @@ func (c *conn) sync(seq uint64, m *wire.Sync) error {
 func (s *syncing) reached() error {
 	c := s.conn
 	if s.endsFrame {
-		c.gpu.countFrame(c.share)
+		c.gpu.countFrame(c.share, false)
 	}
 	if s.verdict = c.queue.takeFailure(); s.finish {
 		c.gpu.afterGPU(s.answer)

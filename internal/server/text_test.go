@@ -26,14 +26,16 @@ func (d *desktop) textBytes() int64 {
 	return kinds["font"].PhysicalBytes + kinds["glyph"].PhysicalBytes
 }
 
-func TestTextIsMadeOnceForEveryAppUnlessNothingIsShared(t *testing.T) {
+func TestFontsAndGlyphsAreStoredOnceForEveryAppUnlessNothingIsShared(t *testing.T) {
 	const text, apps = "Latin, 漢字 and 🙂", 4
 	var first image.Image
 	for copies, opts := range map[int64]server.Options{1: {}, apps: {NoDedup: true}} {
 		d := newDesktop(t, opts)
 		var one int64
 		for app := range apps {
-			drawn := label(t, d.app(), text, client.TextOptions{Size: 24})
+			c := d.app()
+			drawn := label(t, c, text, client.TextOptions{Size: 24})
+			check.Equal(t, "the app's shapings", check.Must(c.Stats()).Counters.Shapings, 1)
 			if app == 0 {
 				one = d.textBytes()
 			}
@@ -43,7 +45,6 @@ func TestTextIsMadeOnceForEveryAppUnlessNothingIsShared(t *testing.T) {
 			check.Shows(t, drawn, first, 0)
 		}
 		check.Equal(t, "font and glyph bytes", d.textBytes(), copies*one)
-		check.Equal(t, "shapings", d.stats().Counters.Shapings, copies)
 	}
 }
 
@@ -93,9 +94,7 @@ func TestOneAppZoomingNeverChangesAnothersText(t *testing.T) {
 		}
 	}
 	check.OK(t, a.Sync())
-	if uploaded := d.stats().Counters.UploadedBytes; uploaded < 6*mib {
-		t.Errorf("only %d bytes were uploaded, so the atlas was never full", uploaded)
-	}
+	check.Equal(t, "the page, which has been full until it reached its largest size", d.stats().Kinds["glyph"].DeviceBytes, 4*mib)
 }
 
 func TestTextInASharedTextureCopiesItsTiles(t *testing.T) {
@@ -109,4 +108,22 @@ func TestTextInASharedTextureCopiesItsTiles(t *testing.T) {
 	check.Shows(t, clone, check.Must(flat.Image()), 0)
 	check.Shows(t, original, picture, 0)
 	check.Equal(t, "a few tiles", d.stats().Counters.CopiedBytes <= 8*tileBytes, true)
+}
+
+func TestSixteenAppsWithManyGlyphsFillTheAtlasAsOneDoes(t *testing.T) {
+	d := newDesktop(t, server.Options{})
+	glyphs := make([]client.Glyph, 700) // about half of a page of 512²
+	for i := range glyphs {
+		glyphs[i] = client.Glyph{ID: uint32(4 + i), Pos: client.Pt(float32(i%30)*20, float32(20+i/30*20))}
+	}
+	var first image.Image
+	for range 16 {
+		target := keep(t, check.Target(d.app(), 600, 500))
+		target.Canvas().DrawGlyphs(glyphs, client.TextOptions{Size: 16})
+		if first == nil {
+			first = check.Must(target.Image())
+		}
+		check.Shows(t, target, first, 0)
+	}
+	check.Equal(t, "the page", d.stats().Kinds["glyph"].DeviceBytes, 512*512)
 }

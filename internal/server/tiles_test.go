@@ -132,7 +132,7 @@ func TestDrawingIntoASharedTextureCopiesItsTiles(t *testing.T) {
 	}
 }
 
-func TestNearDuplicatesShare(t *testing.T) {
+func TestNearDuplicatesOfOneAppShare(t *testing.T) {
 	for _, opts := range []client.TextureOptions{{}, {Mipmaps: true}} {
 		d := newDesktop(t, server.Options{})
 		a, b := d.app(), d.app()
@@ -141,7 +141,9 @@ func TestNearDuplicatesShare(t *testing.T) {
 		upload(t, a, picture, opts)
 		check.Must(a.GC())
 		one := check.Held(a)
+		original := check.Must(b.NewTexture(picture, opts))
 		similar := load(t, b, check.PNG(variant), opts)
+		original.Release()
 		check.Must(b.GC())
 		if both := check.Held(b); both > one*5/4 {
 			t.Errorf("two take %d bytes, and one %d", both, one)
@@ -169,24 +171,40 @@ func TestEqualContentMergesByItself(t *testing.T) {
 		t.Run(fmt.Sprint(side), func(t *testing.T) {
 			d := newDesktop(t, server.Options{})
 			picture, patch, at := check.Noise(1, side, side), check.Noise(2, 5, 5), image.Pt(9, 9)
-			a, b := d.app(), d.app()
-			upload(t, d.app(), picture, client.TextureOptions{})
-			first, second := upload(t, a, picture, client.TextureOptions{}), upload(t, b, picture, client.TextureOptions{})
+			a := d.app()
+			upload(t, a, picture, client.TextureOptions{})
+			first, second := upload(t, a, picture, client.TextureOptions{}), upload(t, a, picture, client.TextureOptions{})
 			settles := func(resources int) {
 				check.Stats(t, d.watcher, func(s client.Stats) bool { return s.Totals.Resources == resources })
 			}
 
 			write(t, a, first, at, patch)
-			write(t, b, second, at, patch)
+			write(t, a, second, at, patch)
 			settles(2)
 			write(t, a, first, at, picture.SubImage(image.Rect(9, 9, 14, 14)))
 			check.Shows(t, second, edited(picture, at, patch), 0)
-			write(t, b, second, image.Point{}, picture)
+			write(t, a, second, image.Point{}, picture)
 			settles(1)
 			check.Shows(t, first, picture, 0)
 			check.Shows(t, second, picture, 0)
 		})
 	}
+}
+
+func TestLargeWritesAndUndoneOnesMergeAcrossApps(t *testing.T) {
+	d := newDesktop(t, server.Options{})
+	picture, large, small := check.Noise(1, 1024, 1024), check.Noise(2, 128, 128), check.Noise(3, 5, 5)
+	upload(t, d.app(), picture, client.TextureOptions{})
+	for range 2 {
+		c := d.app()
+		write(t, c, upload(t, c, picture, client.TextureOptions{}), image.Pt(9, 9), large)
+	}
+	c := d.app()
+	undone := upload(t, c, picture, client.TextureOptions{})
+	write(t, c, undone, image.Point{}, small)
+	write(t, c, undone, image.Point{}, picture.SubImage(small.Rect))
+	check.Must(c.GC())
+	check.Equal(t, "resources", d.stats().Totals.Resources, 2)
 }
 
 func TestTargetsMergeOnlyWhenFrozen(t *testing.T) {

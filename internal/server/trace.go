@@ -3,6 +3,7 @@ package server
 import (
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/resources"
 	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -37,6 +38,9 @@ func (r *recording) add(of *share, e protocol.TraceEvent, start time.Time) {
 	if of == r.reader && e.Work == 0 && e.Track == protocol.TrackThread || start.Before(r.began) {
 		return
 	}
+	if of != r.reader && of.typing(monotonicNanos()) {
+		return
+	}
 	if len(r.part.Events) == wire.MaxTraceEvents {
 		r.part.Dropped++
 		return
@@ -46,6 +50,9 @@ func (r *recording) add(of *share, e protocol.TraceEvent, start time.Time) {
 	}
 	if of.who.Private {
 		e.Work, e.Bytes = 0, 0
+	}
+	if of != r.reader && e.Bytes < resources.MinSharedBytes { // the size of a picture of text is its width
+		e.Bytes = 0
 	}
 	e.Client, e.Start = of.who.ID, int64(start.Sub(r.began))
 	r.part.Events = append(r.part.Events, e)
@@ -58,15 +65,6 @@ func (r *recording) addJob(of *share, j job, done bool, start, end time.Time) {
 		e.Bytes = j.bytes
 	}
 	r.add(of, e, start)
-}
-
-// countFrame is for any goroutine.
-func (s *scheduler) countFrame(of *share) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if of.frames++; s.recording != nil {
-		s.recording.add(of, protocol.TraceEvent{Track: protocol.TrackFrames}, time.Now())
-	}
 }
 
 // takeTrace starts a recording for a reader that has none, and empties it.
@@ -95,6 +93,10 @@ func (s *scheduler) stopTrace(reader *share) {
 }
 
 func (c *conn) getTrace(seq uint64, m *wire.GetTrace) error {
+	if c.sandboxed {
+		c.reply(seq, nil, errSandboxed("trace the server"))
+		return nil
+	}
 	part, err := c.gpu.takeTrace(c.share)
 	if m.Stop {
 		c.gpu.stopTrace(c.share)

@@ -3,13 +3,16 @@ package server_test
 import (
 	"image"
 	"image/color"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/check"
 	"github.com/gpusrv/gpusrv/internal/server"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // drawings are the kinds of work in a draw list. Each covers a square about n times, in one
@@ -99,18 +102,18 @@ func TestFramesGoOnInTheMiddleOfALongList(t *testing.T) {
 	}
 	for name := range drawings(t, d.app(), 8, 1) {
 		t.Run(name, func(t *testing.T) {
-			greedy, other := d.Connect(t, client.Options{}), d.Connect(t, client.Options{})
+			greedy, other := d.Connect(t, client.Options{Name: name}), d.Connect(t, client.Options{})
 			target, frame := keep(t, check.Target(greedy, side, side)), keep(t, check.Target(other, 8, 8))
 			draw := drawings(t, greedy, float32(side), 1500)[name]
 			check.OK(t, greedy.Finish())
-			calls := d.stats().Counters.DrawCalls
-			// These two cannot share a call, so the first shows that the list has begun.
-			target.Canvas().FillRect(client.XYWH(0, 0, 1, 1), color.White)
-			target.Canvas().Fill(client.Circle(client.Pt(4, 4), 2), client.FillOptions{})
+			gpuTime := func(s client.Stats) time.Duration {
+				return time.Duration(s.Clients[slices.IndexFunc(s.Clients, func(c protocol.ClientStats) bool { return c.Name == name })].GPUNanos)
+			}
+			before := gpuTime(d.stats())
 			draw(target.Canvas())
 			finished := make(chan error)
 			go func() { finished <- greedy.Finish() }()
-			check.Stats(t, d.watcher, func(s client.Stats) bool { return s.Counters.DrawCalls > calls })
+			check.Stats(t, d.watcher, func(s client.Stats) bool { return gpuTime(s) > before+time.Millisecond })
 			for i := range 5 {
 				frame.Canvas().Clear(color.Gray{Y: uint8(i)})
 				check.Shows(t, frame, check.Filled(8, 8, color.Gray{Y: uint8(i)}), 0)

@@ -96,8 +96,9 @@ func TestItemsAreDividedAmongTheirHolders(t *testing.T) {
 	var paths []*client.StoredPath
 	var whole int64
 	var line client.Path
-	line.MoveTo(client.Pt(0, 0))
-	line.LineTo(client.Pt(9, 9))
+	for i := range 9000 { // so that it is shared
+		line.LineTo(client.Pt(float32(i), 9))
+	}
 	for i, name := range []string{"a", "b", "c"} {
 		c := d.named(name)
 		paths = append(paths, check.Must(c.StorePath(&line)))
@@ -161,7 +162,7 @@ func TestResourcesHaveLabelsAndSharers(t *testing.T) {
 	list := d.listed("a")
 	check.Equal(t, "a's", fmt.Sprint(list[:2]), fmt.Sprint([]protocol.ResourceInfo{
 		{Kind: "target", Bytes: 640000, DeviceBytes: 640000, Label: "backdrop", Shape: []int{400, 400}},
-		{Kind: "texture", Bytes: 240000, DeviceBytes: 240000, Label: "sky.png", Shape: []int{300, 200}, SharedWith: 1, Sharers: []uint64{d.row("b").ID}},
+		{Kind: "texture", Bytes: 240000, DeviceBytes: 240000, Shape: []int{300, 200}, SharedWith: 1, Sharers: []uint64{d.row("b").ID}},
 	}))
 	check.Equal(t, "the scene", fmt.Sprint(list[2].Kind, list[2].Label, list[2].HostBytes), fmt.Sprint("scene", "page", d.row("a").HostBytes))
 	check.Equal(t, "b's label", d.listed("b")[0].Label, "b's own")
@@ -203,7 +204,8 @@ func TestLimitsOfLabelsAndLists(t *testing.T) {
 	const labelled = wire.MaxLabelBytes / (wire.MaxLabel + 64)
 	d := newDesktop(t, server.Options{})
 	c, longest := d.named("a"), strings.Repeat("x", wire.MaxLabel)
-	first := check.Texture(c, check.Noise(1, 1, 1))
+	icon := check.PNG(check.Noise(1, 1, 1))
+	first := load(t, c, icon, client.TextureOptions{})
 	defer first.Release()
 	check.Is(t, first.SetLabel(longest+"x"), client.ErrLimit)
 	check.OK(t, first.SetLabel(longest))
@@ -214,7 +216,7 @@ func TestLimitsOfLabelsAndLists(t *testing.T) {
 	}
 	for range wire.MaxSharers + 1 {
 		other := d.app()
-		defer check.Texture(other, check.Noise(1, 1, 1)).Release()
+		defer load(t, other, icon, client.TextureOptions{}).Release()
 		check.OK(t, other.Sync())
 	}
 	check.OK(t, c.Sync())

@@ -29,6 +29,7 @@ type window struct {
 	size    image.Point
 	scale   float32
 	visible bool
+	focused bool
 	gone    bool
 	tending bool // chores has a job
 
@@ -64,6 +65,10 @@ func (w *window) report(e wire.Event) {
 	case desktop.EventDamage:
 		w.tendSoon()
 		return
+	case wire.EventKey, wire.EventText, wire.EventButton:
+		w.share.noteInput()
+	case wire.EventFocus:
+		w.focused = e.On
 	case wire.EventDrop:
 		if err := wire.CheckLimit("bytes of dropped paths", int64(len(e.Text)), wire.MaxDropBytes); err != nil {
 			w.log.Warn("a drop is ignored", "pid", w.pid, "name", w.name, "error", err)
@@ -86,6 +91,12 @@ func (w *window) report(e wire.Event) {
 	e.Window = w.handle
 	w.out.sendEvent(e)
 	w.pace()
+}
+
+func (w *window) hasFocus() bool {
+	w.state.Lock()
+	defer w.state.Unlock()
+	return w.focused
 }
 
 func (w *window) wantFrame() { w.repace(func() { w.wanted = true }) }
@@ -198,8 +209,7 @@ func (w *window) frame(m *wire.Draw, draw func() error) error {
 	}
 	w.drawing = false
 	w.client.EndFrame(w.handle)
-	w.frames++
-	w.gpu.countFrame(w.share)
+	w.gpu.countFrame(w.share, true)
 	return cmp.Or(err, w.show())
 }
 

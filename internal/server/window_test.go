@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"strconv"
+	"strings"
 	"testing"
 	"unsafe"
 
@@ -235,7 +236,7 @@ func TestARefusedListSpoilsItsWholeFrame(t *testing.T) {
 
 func TestAClientThatReadsNothingHoldsFewEvents(t *testing.T) {
 	const sent = 2 * wire.MaxEvents
-	d := newDesktop(t, server.Options{})
+	d := newDesktop(t, server.Options{AllowInject: true})
 	p := d.greeted(t)
 	p.window("asleep")
 	padding := string(make([]byte, 256)) // so that the socket holds few of them
@@ -254,7 +255,7 @@ func TestAClientThatReadsNothingHoldsFewEvents(t *testing.T) {
 }
 
 func TestInjectingByTitleNeedsOnePublicWindow(t *testing.T) {
-	d := newDesktop(t, server.Options{})
+	d := newDesktop(t, server.Options{AllowInject: true})
 	open := func(opts client.Options) *client.Window {
 		return check.Must(d.Connect(t, opts).NewWindow(client.WindowOptions{Title: "a", Hidden: true}))
 	}
@@ -269,4 +270,20 @@ func TestInjectingByTitleNeedsOnePublicWindow(t *testing.T) {
 		check.OK(t, d.watcher.Inject(title, ev))
 		check.Equal(t, "the event", check.Next[client.FocusEvent](t, win), ev)
 	}
+}
+
+func TestAnAppInjectsOnlyIntoItsOwnWindows(t *testing.T) {
+	d := newDesktop(t, server.Options{})
+	owner, other := d.app(), d.app()
+	win := check.Must(owner.NewWindow(client.WindowOptions{Title: "login", Hidden: true}))
+	check.Pending(t, win)
+	typed := client.TextEvent{Text: "x"}
+	present, absent := other.Inject("login", typed), other.Inject("logix", typed)
+	check.Is(t, present, client.ErrDenied)
+	check.Equal(t, "the error for a title that nobody has", strings.Replace(absent.Error(), "logix", "login", 1), present.Error())
+	check.Equal(t, "events", len(check.Pending(t, win)), 0)
+
+	check.Must(other.NewWindow(client.WindowOptions{Title: "login", Hidden: true}))
+	check.OK(t, owner.Inject("login", typed))
+	check.Equal(t, "the event", check.Next[client.TextEvent](t, win), typed)
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/gpusrv/gpusrv/internal/dedupe"
 )
 
-// maxLayoutBytes bounds each library's cache of layouts.
+// maxLayoutBytes bounds each Typesetter's cache of layouts.
 const maxLayoutBytes = 16 << 20
 
-// layoutKey names a font by content, so that separate holders share layouts.
+// layoutKey names a font by content, so that equal fonts share layouts.
 type layoutKey struct {
 	face  [32]byte
 	chain dedupe.Key
@@ -24,15 +24,16 @@ type cachedLayout struct {
 	key          layoutKey
 	layout       *Layout
 	bytes        int64
+	used         bool // since the last age
 	older, newer *cachedLayout
 }
 
 // layoutCache drops the least recently used layouts. Its zero value is empty.
 type layoutCache struct {
-	mu                  sync.Mutex
-	entries             map[layoutKey]*cachedLayout
-	oldest, newest      *cachedLayout
-	bytes, hits, misses int64
+	mu             sync.Mutex
+	entries        map[layoutKey]*cachedLayout
+	oldest, newest *cachedLayout
+	bytes, misses  int64
 }
 
 func (c *layoutCache) get(key layoutKey) *Layout {
@@ -43,7 +44,6 @@ func (c *layoutCache) get(key layoutKey) *Layout {
 		c.misses++
 		return nil
 	}
-	c.hits++
 	c.unlink(e)
 	c.link(e)
 	return e.layout
@@ -65,16 +65,13 @@ func (c *layoutCache) put(key layoutKey, layout *Layout) *Layout {
 	c.entries[key] = e
 	c.link(e)
 	for c.bytes += e.bytes; c.bytes > maxLayoutBytes; {
-		old := c.oldest
-		c.unlink(old)
-		delete(c.entries, old.key)
-		c.bytes -= old.bytes
+		c.dropOldest()
 	}
 	return layout
 }
 
 func (c *layoutCache) link(e *cachedLayout) {
-	e.older, e.newer = c.newest, nil
+	e.older, e.newer, e.used = c.newest, nil, true
 	if c.newest == nil {
 		c.oldest = e
 	} else {
@@ -96,14 +93,28 @@ func (c *layoutCache) unlink(e *cachedLayout) {
 	}
 }
 
-func (c *layoutCache) clear() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.entries, c.oldest, c.newest, c.bytes = nil, nil, nil, 0
+func (c *layoutCache) dropOldest() {
+	old := c.oldest
+	c.unlink(old)
+	delete(c.entries, old.key)
+	c.bytes -= old.bytes
 }
 
-func (c *layoutCache) stats() Stats {
+// age drops the layouts that have not been used since it was last called.
+func (c *layoutCache) age() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return Stats{LayoutBytes: c.bytes, LayoutHits: c.hits, LayoutMisses: c.misses}
+	for c.oldest != nil && !c.oldest.used {
+		c.dropOldest()
+	}
+	c.entries = make(map[layoutKey]*cachedLayout, len(c.entries)) // a map keeps its largest size
+	for e := c.oldest; e != nil; e = e.newer {
+		c.entries[e.key], e.used = e, false
+	}
+}
+
+func (c *layoutCache) stats() (bytes, misses int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.bytes, c.misses
 }

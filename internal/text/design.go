@@ -8,10 +8,11 @@ import (
 	"github.com/go-text/typesetting/font"
 	ot "github.com/go-text/typesetting/font/opentype"
 	"github.com/go-text/typesetting/font/opentype/tables"
+	"github.com/go-text/typesetting/harfbuzz"
 )
 
 // design is one parsed face of a file, before axis values are chosen. It refers
-// to none of the bytes that it is parsed from, and only its shaper changes.
+// to none of the bytes that it is parsed from, and never changes.
 type design struct {
 	font *font.Font
 	// outlines is font, or that of an earlier face of the collection with the same glyphs.
@@ -24,7 +25,7 @@ type design struct {
 	bitmaps  bool
 	drawings drawings
 	bytes    int64
-	shaper   shaper
+	lookups  *harfbuzz.Font // the prototype of each shaper's font
 }
 
 // shapeTables are the tables that fix a face's outlines. It is zero for a face
@@ -96,13 +97,14 @@ func parseDesign(data []byte, index int, siblings []*design) (d *design, err err
 	if _, ok := (&font.Face{Font: d.outlines}).GlyphDataOutline(0); d.glyphs == 0 || !ok && !d.bitmaps {
 		return nil, errors.New("broken font: its glyphs cannot be read")
 	}
+	d.lookups = prepareLookups(d.font)
 	d.family = d.font.Describe().Family
 	d.genre = genreOf(font.NormalizeFamily(d.family))
 	d.bytes = parsedBytes(directory, d.glyphs) + int64(len(svg))
 	return d, nil
 }
 
-// parsedBytes estimates the heap that a parsed face and its shaper hold. A test
+// parsedBytes estimates the heap that a parsed face and its lookups hold. A test
 // compares it with the heap's real growth.
 func parsedBytes(directory map[string]table, glyphs int) int64 {
 	total := int64(16<<10 + 20*glyphs)

@@ -3,24 +3,23 @@
 //
 //	library := text.NewLibrary(text.NewSystem(text.Options{}))
 //	font, err := library.Find(text.Query{Family: "serif"})
-//	layout, err := library.Layout(font, "Hello", text.Style{Size: 16})
+//	typesetter := text.NewTypesetter(library)
+//	layout, err := typesetter.Layout(font, "Hello", text.Style{Size: 16})
 //	for _, g := range layout.Glyphs {
-//		bitmap, err := g.Face.Rasterise(g.ID, 16, 0, clip)
+//		bitmap, err := typesetter.Rasterise(g.Face, g.ID, 16, 0, clip)
 //	}
 //
 // A Library owns font files. A Font is one holder's claim on a file, with what
 // that holder wants of fallback fonts. A Face is immutable and belongs to the
 // garbage collector, so it outlives the Font and the Library's record of it.
+// Connections share all of those. Each has a Typesetter of its own.
 package text
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/gpusrv/gpusrv/internal/wire"
 )
-
-var errNoFonts = errors.New("no usable fonts are installed: install some, such as the package fonts-dejavu-core")
 
 func checkSize(size float32) error {
 	if size > 0 && size <= wire.MaxTextSize {

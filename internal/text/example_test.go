@@ -8,7 +8,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/text"
 )
 
-func ExampleLibrary_Layout() {
+func ExampleTypesetter_Layout() {
 	cache, err := os.MkdirTemp("", "fonts")
 	if err != nil {
 		log.Fatal(err)
@@ -21,8 +21,8 @@ func ExampleLibrary_Layout() {
 	}
 	defer font.Release()
 
-	const sample = "shaped once for every app"
-	layout, err := library.Layout(font, sample, text.Style{Size: 10, Width: 80})
+	const sample = "parsed once for every app"
+	layout, err := text.NewTypesetter(library).Layout(font, sample, text.Style{Size: 10, Width: 80})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -30,6 +30,6 @@ func ExampleLibrary_Layout() {
 		fmt.Printf("%q\n", sample[line.Start:line.End])
 	}
 	// Output:
-	// "shaped once "
+	// "parsed once "
 	// "for every app"
 }

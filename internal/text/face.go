@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"image"
-	"sync"
 
 	"github.com/go-text/typesetting/font"
 
@@ -14,8 +13,8 @@ import (
 // maxPixels bounds one Bitmap. Larger glyphs are drawn in clipped parts.
 const maxPixels = 4096 * 4096
 
-// Face is one face of a font file at one set of axis values. It stays usable for
-// as long as it is referenced.
+// Face is one face of a font file at one set of axis values. It never changes, and stays
+// usable for as long as it is referenced.
 type Face struct {
 	key    [32]byte
 	design *design
@@ -23,9 +22,6 @@ type Face struct {
 	em     float64 // font units
 
 	ascent, descent, gap float32 // in ems; descent is positive below the baseline
-
-	mu   sync.RWMutex
-	inks map[uint32]ink
 }
 
 // Bitmap is a part of a rasterised glyph.
@@ -63,7 +59,7 @@ func faceKey(content dedupe.Key, index int, coords []font.VarCoord) [32]byte {
 }
 
 func newFace(key [32]byte, d *design, coords []font.VarCoord) *Face {
-	f := &Face{key: key, design: d, coords: coords, em: float64(d.font.Upem()), inks: map[uint32]ink{}}
+	f := &Face{key: key, design: d, coords: coords, em: float64(d.font.Upem())}
 	f.ascent, f.descent = 0.8, 0.2
 	if e, ok := f.view(d.font).FontHExtents(); ok && e.Ascender > e.Descender {
 		em := float32(f.em)
@@ -86,30 +82,14 @@ func (f *Face) Key() [32]byte { return f.key }
 // Glyphs returns the number of glyphs; their ids count from 0.
 func (f *Face) Glyphs() int { return f.design.glyphs }
 
-// Extent returns a box around a glyph's ink, in ems, y down. It is all zero for a
-// glyph that has no ink or is not in the face.
-func (f *Face) Extent(id uint32) (x0, y0, x1, y1 float32) {
-	i := f.ink(id)
-	return i.x0, i.y0, i.x1, i.y1
-}
-
 func (f *Face) ink(id uint32) ink {
 	if id >= uint32(f.design.glyphs) {
 		return ink{}
-	}
-	f.mu.RLock()
-	i, ok := f.inks[id]
-	f.mu.RUnlock()
-	if ok {
-		return i
 	}
 	i, err := f.measure(id)
 	if err != nil || id == 0 && i.empty() {
 		i = boundsOf(missingBox(), affine{xx: 1, yy: -1}).ink(boxed)
 	}
-	f.mu.Lock()
-	f.inks[id] = i
-	f.mu.Unlock()
 	return i
 }
 
@@ -134,10 +114,7 @@ func (f *Face) measure(id uint32) (_ ink, err error) {
 	return boundsOf(outline.Segments, toEms).ink(outlined), nil
 }
 
-// Rasterise draws the part of a glyph that lies within clip, unhinted, at size
-// pixels per em, with its origin offsetX (0 to 1) right of a pixel's corner. Time
-// and memory follow the part drawn, which may have up to 4096×4096 pixels.
-func (f *Face) Rasterise(id uint32, size, offsetX float32, clip image.Rectangle) (_ Bitmap, err error) {
+func (f *Face) rasterise(id uint32, i ink, size, offsetX float32, clip image.Rectangle) (_ Bitmap, err error) {
 	defer survive(&err)
 	if err := checkSize(size); err != nil {
 		return Bitmap{}, err
@@ -148,7 +125,7 @@ func (f *Face) Rasterise(id uint32, size, offsetX float32, clip image.Rectangle)
 	if id >= uint32(f.design.glyphs) {
 		return Bitmap{}, fmt.Errorf("glyph id is %d: the face has %d glyphs", id, f.design.glyphs)
 	}
-	i, s, dx := f.ink(id), float64(size), float64(offsetX)
+	s, dx := float64(size), float64(offsetX)
 	box := bounds{float64(i.x0)*s + dx, float64(i.y0) * s, float64(i.x1)*s + dx, float64(i.y1) * s}
 	b := Bitmap{Color: i.kind == layered || i.kind == pictured || i.kind == drawn}
 	if b.Rect = box.pixels().Intersect(clip); b.Rect.Empty() {

@@ -38,7 +38,7 @@ func (c chain) first(cluster []rune, colour bool) *Face {
 	return nil
 }
 
-// maxRankings bounds the orders of fallback fonts that a library remembers.
+// maxRankings bounds the orders of fallback fonts that a Typesetter remembers.
 const maxRankings = 64
 
 type rankingKey struct {
@@ -47,30 +47,28 @@ type rankingKey struct {
 	lang   language.Language
 }
 
-func (l *Library) ranking(key rankingKey) []*fontscan.Footprint {
-	l.mu.Lock()
-	ranked, ok := l.rankings[key]
-	l.mu.Unlock()
-	if ok {
-		return ranked
+func (t *Typesetter) ranking(key rankingKey) []*fontscan.Footprint {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	ranked, ok := t.rankings[key]
+	if !ok {
+		if t.rankings == nil || len(t.rankings) >= maxRankings {
+			t.rankings = make(map[rankingKey][]*fontscan.Footprint)
+		}
+		ranked = t.library.system.rank(key.family, key.taste, key.lang)
+		t.rankings[key] = ranked
 	}
-	ranked = l.system.rank(key.family, key.taste, key.lang)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if len(l.rankings) >= maxRankings {
-		clear(l.rankings)
-	}
-	l.rankings[key] = ranked
 	return ranked
 }
 
 // chooser picks the face for each grapheme cluster of one layout.
 type chooser struct {
-	library *Library
-	font    *Font
-	lang    language.Language
-	chosen  map[string]*Face // by cluster
-	opened  map[*fontscan.Footprint]*Face
+	typesetter *Typesetter
+	font       *Font
+	lang       language.Language
+	chosen     map[string]*Face // by cluster
+	builtIn    *Face            // nil until it is needed
+	opened     map[*fontscan.Footprint]*Face
 }
 
 // coversAll ignores joiners and selectors, which need no glyph.
@@ -138,6 +136,9 @@ func (c *chooser) search(cluster []rune, emoji bool) *Face {
 		if face := c.installed("", wanted); face != nil {
 			return face
 		}
+		if face := c.builtInFace(); face != nil && coversAll(wanted, face.has) {
+			return face
+		}
 	}
 	return primary
 }
@@ -146,13 +147,13 @@ func (c *chooser) search(cluster []rune, emoji bool) *Face {
 // that face is loaded, since the index knows what each one covers.
 func (c *chooser) installed(family string, cluster []rune) *Face {
 	t, emoji := c.font.taste, family == "emoji"
-	for _, candidate := range c.library.ranking(rankingKey{family, t, c.lang}) {
+	for _, candidate := range c.typesetter.ranking(rankingKey{family, t, c.lang}) {
 		if emoji && !isEmojiFamily(candidate.Family) || !coversAll(cluster, candidate.Runes.Contains) {
 			continue
 		}
 		face, ok := c.opened[candidate]
 		if !ok {
-			if f, err := c.library.openInstalled(candidate.Location, Query{Weight: t.weight, Italic: t.italic}); err == nil {
+			if f, err := c.typesetter.library.openInstalled(candidate.Location, Query{Weight: t.weight, Italic: t.italic}); err == nil {
 				face = f.face
 				f.Release()
 			}
@@ -163,4 +164,15 @@ func (c *chooser) installed(family string, cluster []rune) *Face {
 		}
 	}
 	return nil
+}
+
+// builtInFace returns the last resort, or nil if it cannot be opened.
+func (c *chooser) builtInFace() *Face {
+	if c.builtIn == nil {
+		if f, err := c.typesetter.library.Load(builtIn(c.font.taste), 0, Query{}); err == nil {
+			c.builtIn = f.face
+			f.Release()
+		}
+	}
+	return c.builtIn
 }

@@ -24,7 +24,7 @@ func checkFont(t *testing.T, installed *text.System, file []byte, index int) {
 	defer font.Release()
 	clip := image.Rect(-2, -10, 10, 2)
 	for id := range uint32(min(font.Face().Glyphs(), 4)) {
-		b, err := font.Face().Rasterise(id, 8, 0.25, clip)
+		b, err := text.NewTypesetter(l).Rasterise(font.Face(), id, 8, 0.25, clip)
 		if err != nil {
 			continue
 		}

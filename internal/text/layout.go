@@ -86,28 +86,29 @@ func (l *Layout) bytes() int64 {
 
 // Layout shapes text and breaks it into lines. It keeps no reference to the
 // strings that it is given. Each invalid byte of UTF-8 is a replacement character.
-func (l *Library) Layout(f *Font, text string, s Style) (*Layout, error) {
+func (t *Typesetter) Layout(f *Font, text string, s Style) (*Layout, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
 	key := layoutKey{f.face.key, f.chain.key, f.taste, s, text}
-	if layout := l.layouts.get(key); layout != nil {
+	if layout := t.layouts.get(key); layout != nil {
 		return layout, nil
 	}
-	layout, err := l.build(f, text, s)
+	layout, err := t.build(f, text, s)
 	if err != nil {
 		return nil, err
 	}
-	return l.layouts.put(key, layout), nil
+	return t.layouts.put(key, layout), nil
 }
 
 // composer is the state of one layout in the making.
 type composer struct {
-	style   Style
-	lang    language.Language
-	chooser chooser
-	layout  *Layout
-	placed  []placement // one for each line
+	typesetter *Typesetter
+	style      Style
+	lang       language.Language
+	chooser    chooser
+	layout     *Layout
+	placed     []placement // one for each line
 }
 
 // placement is what alignment needs to know of a line.
@@ -116,10 +117,10 @@ type placement struct {
 	glyphEnd int
 }
 
-func (l *Library) build(f *Font, text string, s Style) (_ *Layout, err error) {
+func (t *Typesetter) build(f *Font, text string, s Style) (_ *Layout, err error) {
 	defer survive(&err)
-	c := composer{style: s, lang: language.NewLanguage(strings.Clone(s.Language)), layout: &Layout{}}
-	c.chooser = chooser{library: l, font: f, lang: c.lang}
+	c := composer{typesetter: t, style: s, lang: language.NewLanguage(strings.Clone(s.Language)), layout: &Layout{}}
+	c.chooser = chooser{typesetter: t, font: f, lang: c.lang}
 	p := paragraph{composer: &c}
 	for start := 0; ; {
 		end, next := nextNewline(text, start)

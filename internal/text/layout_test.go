@@ -119,7 +119,7 @@ func TestClustersTileTextAndLines(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		sample := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
 		style := text.Style{Size: 20, Width: float32(rapid.IntRange(60, 200).Draw(t, "width"))}
-		layout, err := s.library.Layout(s.font, sample, style)
+		layout, err := s.typesetter.Layout(s.font, sample, style)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -161,7 +161,7 @@ func TestTimeFollowsLength(t *testing.T) {
 			t.Logf("%+q: %v, %v", unit, short, long)
 		}
 	}
-	if held := s.library.Stats().LayoutBytes; held > 16<<20 || held == 0 {
+	if held := layoutBytes(s); held > 16<<20 || held == 0 {
 		t.Errorf("the cache holds %d bytes", held)
 	}
 }
@@ -173,7 +173,7 @@ func TestBadStyles(t *testing.T) {
 		{}, {Size: nan}, {Size: -1}, {Size: 1e9}, {Size: 1, Width: nan}, {Size: 1, Width: inf},
 		{Size: 1, LineHeight: nan}, {Size: 1, MaxLines: -1}, {Size: 1, Align: 9}, {Size: 1, Language: strings.Repeat("x", 99)},
 	} {
-		if _, err := s.library.Layout(s.font, "A", style); err == nil {
+		if _, err := s.typesetter.Layout(s.font, "A", style); err == nil {
 			t.Errorf("%+v is accepted", style)
 		}
 	}
@@ -187,12 +187,34 @@ func TestLayoutCache(t *testing.T) {
 	s.font = load(t, s.library, buildFont(nil), 0, text.Query{})
 	style := text.Style{Size: 20, Language: "en"}
 	allocations := testing.AllocsPerRun(10, func() {
-		if again, _ := s.library.Layout(s.font, "AB", style); again != first {
+		if again, _ := s.typesetter.Layout(s.font, "AB", style); again != first {
 			t.Fatal("the layout is not shared")
 		}
 	})
-	if stats := s.library.Stats(); allocations != 0 || stats.LayoutHits != 11 || stats.LayoutMisses != 1 {
-		t.Errorf("%v allocations, %+v", allocations, stats)
+	if _, made := s.typesetter.Stats(); allocations != 0 || made != 1 {
+		t.Errorf("%v allocations, %d layouts", allocations, made)
+	}
+	if other, _ := text.NewTypesetter(s.library).Layout(s.font, "AB", style); other == first {
+		t.Error("another typesetter has found the layout")
+	}
+}
+
+func TestAgeForgetsWhatIsNotUsed(t *testing.T) {
+	s := newSetter(t, buildFont(nil))
+	used, unused := s.set("A", text.Style{}), s.set("B", text.Style{})
+	for range 2 {
+		s.typesetter.Age()
+		if s.set("A", text.Style{}) != used {
+			t.Error("a layout that is in use is dropped")
+		}
+	}
+	if s.set("B", text.Style{}) == unused {
+		t.Error("a layout that is not in use is kept")
+	}
+	s.typesetter.Age()
+	s.typesetter.Age()
+	if bytes, _ := s.typesetter.Stats(); bytes != 0 {
+		t.Errorf("%d bytes are left", bytes)
 	}
 }
 
@@ -201,12 +223,12 @@ func BenchmarkLayout(b *testing.B) {
 	const label = "The quick brown fox jumps over the lazy dog"
 	b.Run("hit", func(b *testing.B) {
 		for b.Loop() {
-			_, _ = s.library.Layout(s.font, label, text.Style{Size: 14})
+			_, _ = s.typesetter.Layout(s.font, label, text.Style{Size: 14})
 		}
 	})
 	b.Run("miss", func(b *testing.B) {
 		for width := float32(1000); b.Loop(); width++ {
-			_, _ = s.library.Layout(s.font, label, text.Style{Size: 14, Width: width})
+			_, _ = s.typesetter.Layout(s.font, label, text.Style{Size: 14, Width: width})
 		}
 	})
 }

@@ -20,10 +20,9 @@ const (
 	maxFaces = 64
 )
 
-// Library holds parsed fonts and a bounded cache of layouts.
+// Library holds parsed fonts, for any number of Typesetters.
 type Library struct {
-	system  *System
-	layouts layoutCache
+	system *System
 
 	// parsing is taken before mu, so that a file is parsed once and the users of
 	// files that are already parsed do not wait.
@@ -33,7 +32,6 @@ type Library struct {
 	files    map[dedupe.Key]*file
 	paths    map[string]*file
 	unusable map[fontscan.Location]error
-	rankings map[rankingKey][]*fontscan.Footprint
 }
 
 // file is a font file's content. Library.mu guards it.
@@ -54,9 +52,8 @@ func (f *file) bytes() (total int64) {
 
 // Stats describes what a Library holds.
 type Stats struct {
-	Fonts                    int   // distinct font files
-	FontBytes, LayoutBytes   int64 // estimates of memory
-	LayoutHits, LayoutMisses int64
+	Fonts     int   // distinct font files
+	FontBytes int64 // an estimate of their memory
 }
 
 // NewLibrary returns an empty library that finds fonts in the given System.
@@ -66,7 +63,6 @@ func NewLibrary(system *System) *Library {
 		files:    map[dedupe.Key]*file{},
 		paths:    map[string]*file{},
 		unusable: map[fontscan.Location]error{},
-		rankings: map[rankingKey][]*fontscan.Footprint{},
 	}
 }
 
@@ -74,23 +70,20 @@ func NewLibrary(system *System) *Library {
 func (l *Library) Stats() Stats {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	s := l.layouts.stats()
-	s.Fonts = len(l.files)
+	s := Stats{Fonts: len(l.files)}
 	for _, f := range l.files {
 		s.FontBytes += f.bytes()
 	}
 	return s
 }
 
-// Trim drops the layout cache, and every font file that no open Font holds.
+// Trim drops every font file that no open Font holds.
 func (l *Library) Trim() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.layouts.clear()
 	maps.DeleteFunc(l.files, func(_ dedupe.Key, f *file) bool { return f.holders == 0 })
 	maps.DeleteFunc(l.paths, func(_ string, f *file) bool { return f.holders == 0 })
 	clear(l.unusable)
-	clear(l.rankings)
 }
 
 // boundIdle needs l.mu.
@@ -104,12 +97,11 @@ func (l *Library) boundIdle() {
 	}
 	if total > maxIdleBytes {
 		maps.DeleteFunc(l.files, idle)
-		l.layouts.clear() // layouts keep their faces alive
 	}
 }
 
 // Find opens the installed font that best fits the query. An unknown family
-// gives the default one.
+// gives the default one, and a machine with no font for text a built-in one.
 func (l *Library) Find(q Query) (*Font, error) {
 	q, err := q.checked()
 	if err != nil {
@@ -121,11 +113,14 @@ func (l *Library) Find(q Query) (*Font, error) {
 		t.genre = genreOf(family)
 	}
 	for _, candidate := range l.system.rank(family, t, "") {
+		if !candidate.Runes.Contains('a') && candidate.Family != family && !slices.Contains(standIns(family), candidate.Family) {
+			continue // a font of symbols is no default
+		}
 		if f, err := l.openInstalled(candidate.Location, q); err == nil {
 			return f, nil
 		}
 	}
-	return nil, errNoFonts
+	return l.Load(builtIn(t), 0, q)
 }
 
 // Load opens face number index of a TTF, OTF, collection or WOFF file. It keeps

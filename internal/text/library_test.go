@@ -57,7 +57,7 @@ func TestOneFileServesManyFaces(t *testing.T) {
 		data := c.file.read(t)
 		a := newSetter(t, data)
 		one := a.library.Stats().FontBytes
-		b := setter{t, a.library, load(t, a.library, data, c.index, c.query)}
+		b := setter{t, a.library, a.typesetter, load(t, a.library, data, c.index, c.query)}
 		if s := a.library.Stats(); s.Fonts != 1 || s.FontBytes > one*5/4 {
 			t.Errorf("%s: %+v after %d bytes", c.file.path, s, one)
 		}
@@ -68,7 +68,7 @@ func TestOneFileServesManyFaces(t *testing.T) {
 			t.Errorf("%s: the faces do not differ", c.file.path)
 		}
 		other := newLibrary(t)
-		alone := setter{t, other, load(t, other, data, c.index, c.query)}
+		alone := setter{t, other, text.NewTypesetter(other), load(t, other, data, c.index, c.query)}
 		if alone.font.Face().Key() != b.font.Face().Key() || !bytes.Equal(draw(alone), draw(b)) ||
 			alone.set("AVi", text.Style{}).Width != b.set("AVi", text.Style{}).Width {
 			t.Errorf("%s: the face depends on its library", c.file.path)
@@ -101,7 +101,7 @@ func TestTrim(t *testing.T) {
 	g := s.set("ก", text.Style{}).Glyphs[0]
 	second.Release()
 	second.Release()
-	if s.library.Trim(); s.library.Stats().Fonts != 1 || s.library.Stats().LayoutBytes != 0 {
+	if s.library.Trim(); s.library.Stats().Fonts != 1 {
 		t.Errorf("with one font open: %+v", s.library.Stats())
 	}
 	s.font.Release()
@@ -166,8 +166,10 @@ func TestBadFonts(t *testing.T) {
 
 func TestConcurrentUse(t *testing.T) {
 	l, data := newLibrary(t), inter().read(t)
+	typesetters := [...]*text.Typesetter{text.NewTypesetter(l), text.NewTypesetter(l), text.NewTypesetter(l)}
 	var workers sync.WaitGroup
-	for w := range 6 {
+	for w := range 12 {
+		typesetter := typesetters[w%len(typesetters)]
 		workers.Go(func() {
 			for i := range 20 {
 				f, err := l.Load(data, 0, text.Query{Weight: float32(400 + w%2*300)})
@@ -175,12 +177,13 @@ func TestConcurrentUse(t *testing.T) {
 					t.Error(err)
 					return
 				}
-				layout, err := l.Layout(f, fmt.Sprint("Tag น้ำ कि ", i), text.Style{Size: 12})
+				layout, err := typesetter.Layout(f, fmt.Sprint("Tag น้ำ कि ", i), text.Style{Size: 12})
 				if f.Release(); w == 0 && i%8 == 0 {
 					l.Trim()
+					typesetter.Age()
 				}
 				for k := 0; err == nil && k < len(layout.Glyphs); k++ {
-					_, err = layout.Glyphs[k].Face.Rasterise(layout.Glyphs[k].ID, 12, 0, everywhere())
+					_, err = typesetter.Rasterise(layout.Glyphs[k].Face, layout.Glyphs[k].ID, 12, 0, everywhere())
 				}
 				if err != nil {
 					t.Error(err)

@@ -52,7 +52,7 @@ func TestLimitsOnAFont(t *testing.T) {
 
 func TestLimitsOnAGlyph(t *testing.T) {
 	draw := func(font []byte) (text.Bitmap, error) {
-		return newSetter(t, font).font.Face().Rasterise(1, 4, 0, image.Rect(0, -4, 4, 0))
+		return text.NewTypesetter(nil).Rasterise(newSetter(t, font).font.Face(), 1, 4, 0, image.Rect(0, -4, 4, 0))
 	}
 	// The glyph and its outline count as a paint each.
 	const most = wire.MaxGlyphPaints

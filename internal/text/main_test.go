@@ -46,15 +46,16 @@ func load(t testing.TB, l *text.Library, data []byte, index int, q text.Query) *
 
 // setter lays text out in one font.
 type setter struct {
-	t       testing.TB
-	library *text.Library
-	font    *text.Font
+	t          testing.TB
+	library    *text.Library
+	typesetter *text.Typesetter
+	font       *text.Font
 }
 
 func newSetter(t testing.TB, data []byte) setter {
 	t.Helper()
 	l := newLibrary(t)
-	return setter{t, l, load(t, l, data, 0, text.Query{})}
+	return setter{t, l, text.NewTypesetter(l), load(t, l, data, 0, text.Query{})}
 }
 
 func (s setter) set(words string, style text.Style) *text.Layout {
@@ -62,7 +63,7 @@ func (s setter) set(words string, style text.Style) *text.Layout {
 	if style.Size == 0 {
 		style.Size = 20
 	}
-	layout, err := s.library.Layout(s.font, words, style)
+	layout, err := s.typesetter.Layout(s.font, words, style)
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -73,7 +74,7 @@ func everywhere() image.Rectangle { return image.Rect(-1<<20, -1<<20, 1<<20, 1<<
 
 func rasterise(t testing.TB, g text.Glyph, size, offset float32, clip image.Rectangle) text.Bitmap {
 	t.Helper()
-	b, err := g.Face.Rasterise(g.ID, size, offset, clip)
+	b, err := text.NewTypesetter(nil).Rasterise(g.Face, g.ID, size, offset, clip)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -92,3 +93,8 @@ func pixel(b text.Bitmap, x, y int) []byte {
 }
 
 func near(a, b, tolerance float32) bool { return max(a-b, b-a) <= tolerance }
+
+func layoutBytes(s setter) int64 {
+	bytes, _ := s.typesetter.Stats()
+	return bytes
+}

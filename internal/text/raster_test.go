@@ -97,7 +97,7 @@ func TestBadRasterRequests(t *testing.T) {
 		id           uint32
 		size, offset float32
 	}{{3, 10, 0}, {1, nan, 0}, {1, 0, 0}, {1, 1e9, 0}, {1, 10, nan}, {1, wire.MaxTextSize, 0}} {
-		if _, err := face.Rasterise(c.id, c.size, c.offset, everywhere()); err == nil {
+		if _, err := text.NewTypesetter(nil).Rasterise(face, c.id, c.size, c.offset, everywhere()); err == nil {
 			t.Errorf("%+v is accepted", c)
 		}
 	}

@@ -5,8 +5,7 @@ import (
 	"github.com/go-text/typesetting/harfbuzz"
 )
 
-// maxRunRunes bounds one call of the shaper: some lookups take quadratic time,
-// and other users of the font wait meanwhile.
+// maxRunRunes bounds one call of the shaper, since some lookups take quadratic time.
 const maxRunRunes = 512
 
 // shape gives glyphs and widths to cells[from:to]. The text around them is
@@ -52,9 +51,10 @@ func (p *paragraph) shapeRun(from, to int) {
 	if rtl {
 		props.Direction = harfbuzz.RightToLeft
 	}
-	face.design.shaper.mu.Lock()
-	defer face.design.shaper.mu.Unlock()
-	b := face.design.shaper.run(face, props, p.style.features(), p.runes, first.start, p.cells[to-1].end)
+	shaper := p.typesetter.shaperOf(face)
+	shaper.mu.Lock()
+	defer shaper.mu.Unlock()
+	b := shaper.run(face, props, p.style.features(), p.runes, first.start, p.cells[to-1].end)
 	scale := p.style.Size / float32(face.em*subunits)
 	// The glyphs are in visual order. Each group of them spells cells[owner:next].
 	next := to
@@ -66,7 +66,7 @@ func (p *paragraph) shapeRun(from, to int) {
 			if id >= uint32(face.design.glyphs) {
 				id = 0
 			}
-			advance, ink := float32(at.XAdvance)*scale, face.ink(id)
+			advance, ink := float32(at.XAdvance)*scale, p.typesetter.ink(face, id)
 			if !ink.empty() {
 				p.glyphs = append(p.glyphs, Glyph{face, id, pen + float32(at.XOffset)*scale, -float32(at.YOffset) * scale})
 			}

@@ -28,7 +28,7 @@ func TestShapingMatchesHarfBuzz(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			const size = 2048
 			l := newLibrary(t)
-			s := setter{t, l, load(t, l, c.file.read(t), 0, c.query)}
+			s := setter{t, l, text.NewTypesetter(l), load(t, l, c.file.read(t), 0, c.query)}
 			command := exec.Command("hb-shape", "--output-format=json", "--no-glyph-names", "--show-extents", "--font-size=204800", c.file.name(), c.words)
 			command.Env = []string{"LC_ALL=C.UTF-8"}
 			style := text.Style{Size: size}

@@ -3,7 +3,6 @@ package text
 import (
 	"math"
 	"reflect"
-	"slices"
 	"sync"
 
 	"github.com/go-text/typesetting/font"
@@ -11,24 +10,21 @@ import (
 )
 
 const (
-	// maxPlans bounds a shaper's plans, since callers choose the languages and axes.
+	// maxPlans bounds a shaper's plans, since callers choose the languages.
 	maxPlans = 256
 	// subunits keeps the fractions of a font unit that variations give.
 	subunits = 16
 )
 
-// shaper is the state that shaping needs, made at first use. All the faces of a
-// design share one, so a further set of axis values costs almost nothing.
+// shaper is the state that shaping with one face needs, made at first use.
 type shaper struct {
-	mu   sync.Mutex
-	font *harfbuzz.Font
-	// buffers are by face, since a buffer reuses its plans whatever the axis values.
-	buffers map[[32]byte]*harfbuzz.Buffer
-	plans   map[plan]bool
+	mu     sync.Mutex
+	font   *harfbuzz.Font
+	buffer *harfbuzz.Buffer // which keeps the plans
+	plans  map[plan]bool
 }
 
 type plan struct {
-	face     [32]byte
 	props    harfbuzz.SegmentProperties
 	features int
 }
@@ -36,28 +32,40 @@ type plan struct {
 // run needs s.mu, and so does reading the buffer that it returns.
 func (s *shaper) run(f *Face, props harfbuzz.SegmentProperties, features []harfbuzz.Feature, runes []rune, start, end int) *harfbuzz.Buffer {
 	if s.font == nil {
-		s.font = harfbuzz.NewFont(font.NewFace(f.design.font))
-		s.font.XScale, s.font.YScale = int32(f.em)*subunits, int32(f.em)*subunits
-		mendDigests(s.font)
+		s.font = f.shapingFont()
 	}
-	if !slices.Equal(s.font.Face().Coords(), f.coords) {
-		s.font.Face().SetCoords(f.coords)
+	b := s.buffer
+	if b == nil || len(s.plans) > maxPlans {
+		b, s.plans = harfbuzz.NewBuffer(), map[plan]bool{}
 	}
-	if s.plans == nil || len(s.plans) > maxPlans {
-		s.buffers, s.plans = map[[32]byte]*harfbuzz.Buffer{}, map[plan]bool{}
-	}
-	s.plans[plan{f.key, props, len(features)}] = true
-	b := s.buffers[f.key]
-	if b == nil {
-		b = harfbuzz.NewBuffer()
-	}
-	delete(s.buffers, f.key) // a panic leaves a buffer in no state for reuse
+	s.plans[plan{props, len(features)}] = true
+	s.buffer = nil // a panic leaves a buffer in no state for reuse
 	b.Clear()
 	b.Props = props
 	b.AddRunes(runes, start, end-start)
 	b.Shape(s.font, features)
-	s.buffers[f.key] = b
+	s.buffer = b
 	return b
+}
+
+// prepareLookups builds the tables that speed up a font's substitutions and positioning.
+func prepareLookups(of *font.Font) *harfbuzz.Font {
+	prototype := harfbuzz.NewFont(&font.Face{Font: of})
+	prototype.XScale, prototype.YScale = int32(of.Upem())*subunits, int32(of.Upem())*subunits
+	mendDigests(prototype)
+	return prototype
+}
+
+// shapingFont shares the design's lookups, which shaping only reads, and has its own cache of
+// characters. Typesetting has no call for that, so the face is set by reflection.
+func (f *Face) shapingFont() *harfbuzz.Font {
+	face := font.NewFace(&font.Font{}) // for no glyphs, since a cache of all extents can take a megabyte
+	face.Font = f.design.font
+	face.SetCoords(f.coords)
+	own := *f.design.lookups
+	field := reflect.ValueOf(&own).Elem().FieldByName("face")
+	reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem().Set(reflect.ValueOf(face))
+	return &own
 }
 
 // mendDigests works round a fault in typesetting 0.3.5. Each lookup has a digest of

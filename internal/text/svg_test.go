@@ -69,7 +69,7 @@ func TestAnSVGGlyphThatCannotBeDrawnIsItsOutline(t *testing.T) {
 		"a broken table": buildFont(map[string][]byte{"SVG ": words(0, 9, 9)}),
 		"past the table": buildFont(map[string][]byte{"SVG ": slices.Concat(words(0), long(10), long(0), words(1, 1, 2), long(-1), long(9))}),
 	} {
-		b := check.Must(newSetter(t, font).font.Face().Rasterise(1, 2, 0, everywhere()))
+		b := check.Must(text.NewTypesetter(nil).Rasterise(newSetter(t, font).font.Face(), 1, 2, 0, everywhere()))
 		check.Equal(t, name, string(b.Pix), "\xff\xff\xff\xff")
 		check.Equal(t, name+" in colour", b.Color, false)
 	}

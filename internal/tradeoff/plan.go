@@ -21,6 +21,7 @@ type workload struct {
 	edit    []image.Rectangle // of the first texture, each a call of its own
 
 	allEdit    bool // the others edit too before memory is counted
+	oneConn    bool // all are on one connection, since only its own textures are matched tile by tile
 	timeRehash bool
 	crossCheck bool
 }
@@ -102,7 +103,7 @@ func overlapTextures(side int) Sweep {
 func overlapTiles() Sweep {
 	return Sweep{
 		key: "overlap_tiles", title: "overlap in tiles", axis: "rows in common", turning: []metric{memory, upload, draw},
-		Workload: fmt.Sprintf("Two apps hold a texture each, and the upper rows of the two are the same. One makes a %d×%[1]d edit.", smallEdit),
+		Workload: fmt.Sprintf("One app holds two textures, whose upper rows are the same, and makes a %d×%[1]d edit.", smallEdit),
 		Cases:    overlaps(1, 0, 45, 55, 90, 100),
 	}
 }
@@ -110,7 +111,7 @@ func overlapTiles() Sweep {
 func overlaps(columns int, percents ...float64) []*Case {
 	var cases []*Case
 	for _, percent := range percents {
-		w := workload{columns: columns, edit: square(smallEdit, smallEdit)}
+		w := workload{columns: columns, edit: square(smallEdit, smallEdit), oneConn: columns == 1}
 		cases = append(cases, newCase(fmt.Sprint(percent, "% common"), fmt.Sprint(percent, "%"), 2, percent/100, w))
 	}
 	return cases

@@ -103,11 +103,12 @@ func (r *rig) seat(c *Case, picture *image.RGBA) error {
 		return err
 	}
 	for range c.Apps - 1 {
-		conn, err := r.dial()
-		if err != nil {
-			return err
+		other := &app{conn: r.conn, picture: picture}
+		if !c.oneConn {
+			if other.conn, err = r.dial(); err != nil {
+				return err
+			}
 		}
-		other := &app{conn: conn, picture: picture}
 		r.others = append(r.others, other)
 		if err := other.upload(c.columns); err != nil {
 			return err
@@ -121,7 +122,9 @@ func (r *rig) vacate() error {
 	err := r.last.release()
 	for _, other := range r.others {
 		err = errors.Join(err, other.release())
-		_ = other.conn.Close() // it holds nothing
+		if other.conn != r.conn {
+			_ = other.conn.Close() // it holds nothing
+		}
 	}
 	r.others = nil
 	return err

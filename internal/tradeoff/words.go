@@ -75,7 +75,7 @@ func (r *Result) costs() []string {
 	})
 	index := miss.Ways.Tile.IndexBytes
 	return []string{
-		fmt.Sprintf("Hashing: uploading %s that nobody holds takes %s, of which %s is hashing. If another app holds it, the upload takes %s.",
+		fmt.Sprintf("Hashing: uploading %s that nobody holds takes %s, of which %s is hashing. If it is stored already, the upload takes %s.",
 			size(r.TextureBytes), against(upload, miss), duration(miss.Ways.Tile.Hash.MedianMS), against(upload, hit)),
 		fmt.Sprintf("The index: %s for two textures with nothing in common. It is repaid once %s%% of all content is a duplicate.",
 			size(index), rounded(100*float64(index)/float64(2*r.TextureBytes))),

@@ -1,9 +1,6 @@
 package wire
 
 import (
-	"path/filepath"
-	"strings"
-
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -15,12 +12,6 @@ type SetLabel struct {
 
 // CheckLabel refuses one that is too long.
 func CheckLabel(label string) error { return CheckLimit("label bytes", int64(len(label)), MaxLabel) }
-
-// FileLabel is the label of what comes from a file: as much of its name as fits, without its folder.
-func FileLabel(path string) string {
-	_, name := filepath.Split(path)
-	return strings.ToValidUTF8(name[:min(len(name), MaxLabel)], "")
-}
 
 // ListResources asks for a page of any connection's resources, the largest first. The reply is ResourceList.
 type ListResources struct {
