@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -97,6 +98,10 @@ func (d Dims) around(axis int) [3]int64 {
 //
 // Operations do not wait, unless they return a value. A mistake that the client can see is
 // returned at once, and any other by the next call that waits: see [Conn.Sync].
+//
+// An operation that is cancelled or fails after it has begun to change an array leaves the elements
+// that it was to write lost. Reading them gives ErrLost, with the cause, until Write, CopyFrom, Fill
+// or an Assign that does not use the array has replaced them.
 type Array[T Number] struct{ *array }
 
 // array is what does not depend on the type.
@@ -221,28 +226,42 @@ func (a *array) checkRun(offset, count int) error {
 // Write replaces the elements from offset onwards, counted in row-major order.
 func (a *Array[T]) Write(offset int, data []T) error {
 	rest, at := shm.Bytes(data), int64(offset)*a.elem.Bytes()
-	return a.access(offset, len(data), func() error { return a.backing.write(rest, at) }, func() error {
+	return a.access(offset, len(data), wire.WillWrite, func() error { return a.writeFile(rest, at) }, func() error {
 		a.changed()
 		return a.res.conn.writeArray(wire.WriteArray{Handle: a.res.handle, Offset: at}, int64(len(rest)), pour(rest))
 	})
+}
+
+// writeFile writes through the client's own descriptor, and tells the server the outcome.
+func (a *array) writeFile(data []byte, at int64) error {
+	outcome := wire.AccessFile{Handle: a.res.handle, Offset: at, Size: int64(len(data)), Access: wire.HasWritten}
+	err := a.backing.write(data, at)
+	if err != nil {
+		outcome.Access = wire.WriteFailed
+	}
+	return cmp.Or(err, a.res.conn.send(&outcome))
 }
 
 // Read fills dst with the elements from offset onwards. Like Sync, it reports an earlier
 // call's error.
 func (a *Array[T]) Read(offset int, dst []T) error {
 	c, into, at := a.res.conn, shm.Bytes(dst), int64(offset)*a.elem.Bytes()
-	return c.firstError(a.access(offset, len(dst), func() error { return a.backing.read(into, at) }, func() error { return c.readArray(a.res.handle, at, into) }))
+	return c.firstError(a.access(offset, len(dst), wire.WillRead, func() error { return a.backing.read(into, at) }, func() error { return c.readArray(a.res.handle, at, into) }))
 }
 
 // access runs one of two ways to some elements, under mu. The way through a file waits for
 // all that the server has been asked to do with it.
-func (a *array) access(offset, count int, inFile, onDevice func() error) error {
+func (a *array) access(offset, count int, access wire.FileAccess, inFile, onDevice func() error) error {
 	return a.res.insist(func() error {
 		if err := a.checkRun(offset, count); err != nil {
 			return err
 		}
 		if a.backing == nil {
 			return onDevice()
+		}
+		each := a.elem.Bytes()
+		if err := a.res.conn.send(&wire.AccessFile{Handle: a.res.handle, Offset: int64(offset) * each, Size: int64(count) * each, Access: access}); err != nil {
+			return err
 		}
 		if err := a.settle(); err != nil {
 			return err

@@ -118,8 +118,8 @@ func (a *Array[T]) Assign(x Operand[T]) error {
 	})
 }
 
-// AssignContext is Assign, and waits as Sync does. If ctx ends first, the work stops, and
-// some elements have been replaced.
+// AssignContext is Assign, and waits as Sync does. If ctx ends first, the work stops, and a is
+// either unchanged or lost until it is overwritten: see [Array].
 func (a *Array[T]) AssignContext(ctx context.Context, x Operand[T], progress Progress) error {
 	f, err := formulaOf(termOf(x), a.array)
 	if err != nil {

@@ -10,23 +10,58 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// array returns h's, with zeros for any chunk that was pending and with no transfer
-// under way. It is good until the task ends or detaches.
+// array is destination for an operation that reads all elements, so none of them may be lost.
 func (t *Task) array(h wire.Handle) (*resources.Array, error) {
+	a, err := t.destination(h)
+	if err != nil {
+		return nil, err
+	}
+	return a, checkReadable(h, a, 0, a.Bytes())
+}
+
+func checkReadable(h wire.Handle, a *resources.Array, offset, size int64) error {
+	if err := a.CheckReadable(offset, size); err != nil {
+		return wire.AsError(err, h)
+	}
+	return nil
+}
+
+// destination returns h's array, with zeros for any chunk that was pending and with no transfer
+// of its bytes under way. It is good until the task ends or detaches.
+func (t *Task) destination(h wire.Handle) (*resources.Array, error) {
 	a, err := t.client.PendingArray(h)
 	if err != nil {
 		return nil, wire.AsError(err, h)
 	}
-	t.until(func() bool { return t.tails[a.Backing] == 0 })
+	t.until(func() bool { return !t.transferring(a.Backing) })
 	for i := a.Pending(); i >= 0 && err == nil; i = a.Pending() {
 		err = t.own(a, int64(i)*wire.ChunkBytes, 1, true)
 	}
 	return a, err
 }
 
+// transferring reports whether a detached transfer uses any bytes of a file array.
+func (s *Session) transferring(file *resources.Backing) bool {
+	for other := range s.tails {
+		if file != nil && file.Overlaps(other) {
+			return true
+		}
+	}
+	return false
+}
+
 // resident is array for an operation that needs it on the device.
 func (t *Task) resident(h wire.Handle, length int64) (*resources.Array, error) {
-	a, err := t.array(h)
+	a, err := t.residentDestination(h, length)
+	if err != nil {
+		return nil, err
+	}
+	return a, checkReadable(h, a, 0, a.Bytes())
+}
+
+// residentDestination is destination for an operation that needs the array on the device.
+func (t *Task) residentDestination(h wire.Handle, length int64) (*resources.Array, error) {
+	a, err := t.destination(h)
 	switch {
 	case err != nil:
 	case a.Backing != nil:
@@ -93,7 +128,7 @@ func (t *Task) Create(h wire.Handle, a *resources.Array, pending bool) error {
 
 // Resize cuts an array short, or adds zeros.
 func (t *Task) Resize(m *wire.ResizeArray) error {
-	a, err := t.resident(m.Handle, -1)
+	a, err := t.residentDestination(m.Handle, -1)
 	if err != nil {
 		return err
 	}
@@ -155,12 +190,58 @@ func (t *Task) writePart(a *resources.Array, m *wire.WriteArray, data []byte) er
 	return t.upload(a, m.Offset, data, true)
 }
 
+// RefuseWrite handles a WriteArray whose payload the server could not take, and returns the cause.
+// If earlier parts of a larger write have been made, the bytes of this part are lost.
+func (t *Task) RefuseWrite(m *wire.WriteArray, cause error) error {
+	if m.Fills {
+		return t.client.Spoil(m.Handle, cause)
+	}
+	a, err := t.client.PendingArray(m.Handle)
+	if err != nil || checkRun(a, m.Offset, int64(m.Size), 1) != nil {
+		return cause
+	}
+	if m.Follows && m.Offset != a.Refused {
+		a.LoseBytes(m.Offset, int64(m.Size), cause)
+	} else { // nothing has been written, and the later parts are left out too
+		a.Refused = (m.Offset + int64(m.Size)) * int64(flag(m.Rest > 0))
+	}
+	return cause
+}
+
+// AccessFile keeps track of what the client reads from and writes to an array's file by itself.
+func (t *Task) AccessFile(m *wire.AccessFile) error {
+	a, err := t.destination(m.Handle)
+	if err != nil {
+		return err
+	}
+	if a.Backing == nil {
+		return invalid("the array is not in a file or in host memory")
+	}
+	if err := checkRun(a, m.Offset, m.Size, 1); err != nil {
+		return err
+	}
+	switch m.Access {
+	case wire.WillRead:
+		return checkReadable(m.Handle, a, m.Offset, m.Size)
+	case wire.WillWrite:
+		return a.Backing.CheckWritable(m.Offset + m.Size)
+	case wire.HasWritten:
+		a.Overwritten(m.Offset, m.Size)
+	case wire.WriteFailed:
+		a.LoseBytes(m.Offset, m.Size, errors.New("a write to its file stopped half way"))
+	default:
+		return invalid("there is no access %d to a file", m.Access)
+	}
+	return nil
+}
+
 func (t *Task) upload(a *resources.Array, offset int64, data []byte, keep bool) error {
 	if err := t.own(a, offset, int64(len(data)), keep); err != nil {
 		return err
 	}
 	for at, n := range shuffle.Steps(int64(len(data)), driver.MaxStream) {
 		t.client.WriteArray(a, offset+at, data[at:][:n])
+		a.Overwritten(offset+at, n)
 		t.store.Counters().UploadedBytes += n
 		if err := t.spend(n); err != nil {
 			return err
@@ -173,9 +254,12 @@ func (t *Task) upload(a *resources.Array, offset int64, data []byte, keep bool) 
 // a driver may move a buffer that is read directly. So it does not if there is no room for that,
 // or the bytes are spilled.
 func (t *Task) Read(m *wire.ReadArray, into []byte) error {
-	a, err := t.resident(m.Handle, -1)
+	a, err := t.residentDestination(m.Handle, -1)
 	if err == nil {
 		err = checkRun(a, m.Offset, int64(len(into)), 1)
+	}
+	if err == nil {
+		err = checkReadable(m.Handle, a, m.Offset, int64(len(into)))
 	}
 	if err != nil || len(into) == 0 {
 		return err
@@ -204,11 +288,11 @@ func (t *Task) Read(m *wire.ReadArray, into []byte) error {
 
 // Copy detaches once all is issued, so that later kernels run while its last pieces travel.
 func (t *Task) Copy(m *wire.CopyArray) error {
-	dst, err := t.array(m.Dst)
+	dst, err := t.destination(m.Dst)
 	if err != nil {
 		return err
 	}
-	src, err := t.array(m.Src)
+	src, err := t.destination(m.Src)
 	switch {
 	case err != nil:
 		return err
@@ -223,24 +307,22 @@ func (t *Task) Copy(m *wire.CopyArray) error {
 			return err
 		}
 	}
+	if err := checkReadable(m.Src, src, m.From*each, m.Count*each); err != nil {
+		return err
+	}
 	if err := t.own(dst, m.To*each, m.Count*each, true); err != nil {
 		return err
 	}
-	var operands []operand
-	for _, o := range [...]operand{{array: src, first: m.From, reads: true}, {array: dst, first: m.To, writes: true}} {
-		if o.array.Backing != nil {
-			operands = append(operands, o)
-		}
-	}
+	operands := []operand{{array: src, first: m.From, reads: true, unbound: true}, {array: dst, first: m.To, writes: true, anyOrder: true, unbound: true}}
 	return t.stream(operands, m.Count, min(t.slice/2, wire.ChunkBytes)/each, true, func(first, count int64, pieces []driver.Range) error {
 		from, to, size := (m.From+first)*each, (m.To+first)*each, count*each
 		switch {
-		case len(pieces) == 2:
+		case src.Backing != nil && dst.Backing != nil:
 			t.dev.CopyBuffer(pieces[1], pieces[0])
 		case src.Backing != nil:
 			t.client.CopyIn(dst, to, size, pieces[0])
 		case dst.Backing != nil:
-			t.client.CopyOut(pieces[0], src, from, size)
+			t.client.CopyOut(pieces[1], src, from, size)
 		default:
 			t.client.CopyArray(dst, to, src, from, size)
 		}

@@ -73,7 +73,7 @@ func (f *fused) each(body func(count int64, blocks []driver.Range) error) error 
 func (t *Task) Assign(x *kernel.Expression, h wire.Handle, length *int64, private bool) error {
 	f, err := t.fuse(x)
 	if length == nil {
-		dst, missing := t.array(h)
+		dst, missing := t.destination(h)
 		if err = cmp.Or(err, missing); err == nil {
 			err = f.admit(dst, x.Result)
 		}
@@ -101,7 +101,7 @@ func (f *fused) store(dst *resources.Array) error {
 	if out < 0 {
 		out, f.operands = inputs, append(f.operands, operand{array: dst})
 	}
-	f.operands[out].writes = true
+	f.operands[out].writes, f.operands[out].anyOrder = true, true
 	return f.each(func(count int64, blocks []driver.Range) error {
 		f.run(f.program, [3]int{groupsFor(count, f.eachGroup), 1, 1}, f.numbers, append(blocks[:inputs:inputs], blocks[out])...)
 		return nil

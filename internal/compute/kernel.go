@@ -27,6 +27,7 @@ type launch struct {
 	lengths []uint32
 	direct  []int // the whole arguments that are one chunk
 	joined  []int // the arguments whose chunks have been copied into one block
+	begun   bool  // there has been a dispatch
 }
 
 // Run runs a kernel.
@@ -60,7 +61,19 @@ func (t *Task) Run(m *wire.RunKernel) error {
 			t.client.CopyIn(l.arrays[i], 0, l.arrays[i].Bytes(), l.blocks[i])
 		}
 	}
+	if err != nil && l.begun {
+		l.loseWritten(err)
+	}
 	return err
+}
+
+// loseWritten makes the arrays that the kernel writes unreadable until they are overwritten.
+func (l *launch) loseWritten(cause error) {
+	for i, a := range l.arrays {
+		if l.args[i].Written {
+			a.Lose(cause)
+		}
+	}
 }
 
 // rateUnit is the invocations that a kernel's rate is for.
@@ -186,6 +199,7 @@ func (l *launch) runOver(size [3]int64) error {
 	}
 	l.meter.Spend(l.rate, cost/rateUnit+1)
 	l.dispatch(&l.call)
+	l.begun = true
 	return l.takeTurns()
 }
 

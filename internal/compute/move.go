@@ -120,7 +120,8 @@ func lengthOf(dims ...int64) int64 {
 	return n
 }
 
-// Rearrange takes all that it needs before it changes anything.
+// Rearrange takes all that it needs before it changes anything. If the driver refuses a spilled
+// chunk after that, the array is lost.
 func (t *Task) Rearrange(m *wire.Rearrange) error {
 	a, err := t.resident(m.Handle, -1)
 	if err != nil {
@@ -154,6 +155,7 @@ func (t *Task) Rearrange(m *wire.Rearrange) error {
 			return err
 		}
 	}
+	changed := false
 	for i, step := range m.Steps {
 		d, mv := step.Dims, movers[i]
 		mv.inPlace = true
@@ -163,7 +165,11 @@ func (t *Task) Rearrange(m *wire.Rearrange) error {
 			plan = shuffle.Flip(d[0], d[1], item, mv.room())
 		}
 		for move := range plan {
+			changed = changed || move.Store
 			if err := mv.do(a, move); err != nil {
+				if changed {
+					a.Lose(err)
+				}
 				return err
 			}
 		}

@@ -2,21 +2,23 @@ package compute
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/resources"
-	"github.com/gpusrv/gpusrv/internal/shuffle"
 	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
-// operand is an array that is gone through piece by piece. Only one in a file may start
-// anywhere but at its first element.
+// operand is an array that is gone through piece by piece. Only one that is in a file or unbound
+// may start anywhere but at its first element.
 type operand struct {
 	array         *resources.Array
 	first         int64
 	reads, writes bool
+	anyOrder      bool // what is written does not depend on the order of the pieces
+	unbound       bool // on the device, the body reaches it by copies and is given no range for it
 
 	// The lanes use these, since the array may be released once the task has detached.
 	file *resources.Backing
@@ -40,6 +42,9 @@ type lane struct {
 type flow struct {
 	operands    []operand
 	total, step int64
+	order       direction
+	begun       bool  // the body has been called
+	done        int64 // elements
 	lanes       []lane
 	stop        chan struct{}
 	running     atomic.Int32
@@ -49,49 +54,107 @@ type flow struct {
 	wake func()
 }
 
-// stream calls body for each piece of some elements, in order, with where each operand has
-// it. A piece has at most the given number, lies in one chunk, and starts at a multiple of 256.
+// stream calls body for each piece of some elements, with where each operand has it. A piece has at
+// most the given number, lies in one chunk, and starts at a multiple of 256. The pieces come in
+// rising order, unless the written operand allows any and overlaps another in a file.
+//
+// If it fails after the first piece has begun, the elements that it was to write are lost.
 func (t *Task) stream(operands []operand, total, most int64, detach bool, body func(first, count int64, pieces []driver.Range) error) error {
-	f := &flow{operands: operands, total: total, step: t.pieceLength(operands, most), stop: make(chan struct{}), wake: t.wake}
+	order, err := directionFor(operands, total)
+	if err != nil {
+		return err
+	}
+	for _, o := range operands {
+		if o.writes && o.array.Backing != nil && total > 0 {
+			if err := o.array.Backing.CheckWritable((o.first + total) * o.array.Elem.Bytes()); err != nil {
+				return err
+			}
+		}
+	}
+	f := &flow{operands: operands, total: total, step: t.pieceLength(operands, most), order: order, stop: make(chan struct{}), wake: t.wake}
 	if err := t.startLanes(f); err != nil {
 		return err
 	}
-	pieces, err := make([]driver.Range, len(operands)), error(nil)
-	for first, count := range shuffle.Steps(total, f.step) {
-		var l *lane
-		if len(f.lanes) > 0 {
-			l = &f.lanes[first/f.step%lanes]
-			t.until(func() bool { return l.filled.Load() || f.failure() != nil })
-			if err = f.failure(); err != nil {
-				break
-			}
-			l.filled.Store(false)
+	for n := int64(0); n < f.pieces() && err == nil; n++ {
+		err = t.streamPiece(f, n, body)
+	}
+	if err == nil { // before the task detaches, after which later operations may read these
+		f.markOverwritten(false)
+	}
+	if len(f.lanes) > 0 {
+		err = t.endLanes(f, err, detach)
+	}
+	if err == nil {
+		f.markOverwritten(true)
+	} else if f.begun {
+		f.markLost(err)
+	}
+	return err
+}
+
+func (t *Task) streamPiece(f *flow, n int64, body func(first, count int64, pieces []driver.Range) error) (err error) {
+	first, count := f.span(n)
+	var l *lane
+	if len(f.lanes) > 0 {
+		l = &f.lanes[n%lanes]
+		t.until(func() bool { return l.filled.Load() || f.failure() != nil })
+		if err := f.failure(); err != nil {
+			return err
 		}
-		t.client.Unbind()
-		for i := 0; i < len(operands) && err == nil; i++ {
-			pieces[i], err = t.piece(operands[i], l, i, first, count)
-		}
-		if err != nil {
-			break
-		}
-		if err = body(first, count, pieces); err != nil {
-			break
-		}
-		if l != nil {
-			t.dev.Barrier()
-			t.afterGPU(func() { l.used <- struct{}{} })
-		}
-		if err = t.cancelled(); err != nil {
-			break
-		}
-		if t.control.Progress != nil {
-			t.control.Progress(first+count, total)
+		l.filled.Store(false)
+	}
+	t.client.Unbind()
+	pieces := make([]driver.Range, len(f.operands))
+	for i := range pieces {
+		if pieces[i], err = t.piece(f, l, i, first, count); err != nil {
+			return err
 		}
 	}
-	if len(f.lanes) == 0 {
+	f.begun = true
+	if err := body(first, count, pieces); err != nil {
 		return err
 	}
-	return t.endLanes(f, err, detach)
+	if l != nil {
+		t.dev.Barrier()
+		t.afterGPU(func() { l.used <- struct{}{} })
+	}
+	if err := t.cancelled(); err != nil {
+		return err
+	}
+	f.done += count
+	if t.control.Progress != nil {
+		t.control.Progress(f.done, f.total)
+	}
+	return nil
+}
+
+func (f *flow) pieces() int64 { return (f.total + f.step - 1) / f.step }
+
+// span returns the elements of the piece whose turn is n.
+func (f *flow) span(n int64) (first, count int64) {
+	if f.order == backward {
+		n = f.pieces() - 1 - n
+	}
+	return n * f.step, min(f.step, f.total-n*f.step)
+}
+
+// markOverwritten makes the written operands readable: those in files, or those on the device.
+func (f *flow) markOverwritten(inFile bool) {
+	for _, o := range f.operands {
+		if each := o.array.Elem.Bytes(); o.writes && (o.array.Backing != nil) == inFile {
+			o.array.Overwritten(o.first*each, f.total*each)
+		}
+	}
+}
+
+// markLost loses the written operands, and any other that shares bytes of a file with one.
+func (f *flow) markLost(cause error) {
+	for _, o := range f.operands {
+		if o.writes || slices.ContainsFunc(f.operands, func(w operand) bool { return w.writes && w.overlaps(o, f.total) }) {
+			each := o.array.Elem.Bytes()
+			o.array.LoseBytes(o.first*each, f.total*each, cause)
+		}
+	}
 }
 
 func (t *Task) pieceLength(operands []operand, most int64) int64 {
@@ -108,12 +171,16 @@ func (t *Task) pieceLength(operands []operand, most int64) int64 {
 	return max(int64(1)<<bits.Len64(uint64(most))/2, leastStep)
 }
 
-// piece can be refused only if it is the first, so that a refusal changes nothing. Each later
-// one takes the room of the one before.
-func (t *Task) piece(o operand, l *lane, index int, first, count int64) (driver.Range, error) {
+// piece can be refused by the budget only if it is the first, so that such a refusal changes
+// nothing. Each later one takes the room of the one before.
+func (t *Task) piece(f *flow, l *lane, index int, first, count int64) (driver.Range, error) {
+	o := f.operands[index]
 	each := o.array.Elem.Bytes()
+	if o.array.Backing == nil && o.unbound {
+		return driver.Range{}, nil
+	}
 	if o.array.Backing == nil {
-		r, err := t.client.Chunk(o.array, int(first*each/wire.ChunkBytes), first > 0)
+		r, err := t.client.Chunk(o.array, int(first*each/wire.ChunkBytes), f.begun)
 		return driver.Range{Buffer: r.Buffer, Offset: int(first * each % wire.ChunkBytes), Size: int(count * each)}, err
 	}
 	if o.reads {
@@ -146,7 +213,7 @@ func (t *Task) borrowLanes(f *flow) error {
 		}
 	}
 	for _, o := range f.operands { // the lanes must leave room for these
-		if o.array.Backing == nil && f.total > 0 {
+		if o.array.Backing == nil && !o.unbound && f.total > 0 {
 			if _, err := t.client.Chunk(o.array, 0, false); err != nil {
 				return err
 			}
@@ -188,6 +255,9 @@ func (t *Task) endLanes(f *flow, err error, detach bool) error {
 		close(f.stop)
 	} else if detach {
 		for _, o := range f.operands {
+			if o.file == nil {
+				continue
+			}
 			o.file.Retain()
 			t.tails[o.file]++
 			defer t.endTail(o.file)
@@ -228,9 +298,10 @@ func (f *flow) failure() error {
 // serve takes one lane through its pieces.
 func (f *flow) serve(n int) error {
 	l := &f.lanes[n]
-	for first := int64(n) * f.step; first < f.total; first += lanes * f.step {
+	for turn := int64(n); turn < f.pieces(); turn += lanes {
+		first, _ := f.span(turn)
 		if err := f.each(l, first, func(o operand, mem, rest []byte, at int64) error {
-			if first < lanes*f.step { // a kernel can reach all of the block, which was anybody's
+			if turn < lanes { // a kernel can reach all of the block, which was anybody's
 				clear(rest)
 			}
 			if !o.reads {

@@ -19,6 +19,7 @@ type Array struct {
 	Refused int64
 
 	chunks []*content // nil where it is pending
+	lost   loss
 }
 
 // Bytes is the size of the elements.
@@ -207,7 +208,7 @@ func (c *Client) ShareChunk(a *Array, i int, d Digest, filled bool) bool {
 
 // ResizeArray cuts an array on the device short, or adds pending chunks and zeros to it.
 func (c *Client) ResizeArray(a *Array, n int64) error {
-	s, next := c.store, Array{Elem: a.Elem, Len: n, Private: a.Private}
+	s, next := c.store, Array{Elem: a.Elem, Len: n, Private: a.Private, lost: a.lost}
 	if err := next.check(); err != nil {
 		return err
 	}
@@ -231,6 +232,7 @@ func (c *Client) ResizeArray(a *Array, n int64) error {
 	next.chunks = make([]*content, count)
 	copy(next.chunks, a.chunks)
 	c.logical.Add(next.logical() - a.logical())
+	next.Overwritten(next.Bytes(), max(a.Bytes()-next.Bytes(), 0)) // what is cut off returns as zeros
 	*a = next
 	return nil
 }

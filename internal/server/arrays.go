@@ -30,12 +30,7 @@ func (c *conn) writeArray(_ uint64, m *wire.WriteArray) error {
 		return err
 	}
 	refuse := func(h wire.Handle, cause error) {
-		c.do(h, func() error {
-			if m.Fills {
-				return c.client.Spoil(h, cause)
-			}
-			return cause
-		})
+		c.doWork(h, 0, c.task(func(t *compute.Task) error { return t.RefuseWrite(m, cause) }))
 	}
 	return c.withPayload(m.Handle, m.Data, int(m.Size), refuse, func(data []byte) (work, error) {
 		var digest resources.Digest
@@ -53,6 +48,10 @@ func (c *conn) readArray(seq uint64, m *wire.ReadArray) error {
 		return err
 	}
 	return c.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return t.Read(m, into) })
+}
+
+func (c *conn) accessFile(seq uint64, m *wire.AccessFile) error {
+	return c.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return t.AccessFile(m) })
 }
 
 func (c *conn) copyArray(seq uint64, m *wire.CopyArray) error {

@@ -5,7 +5,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-const lastOp = wire.OpSetIcon
+const lastOp = wire.OpAccessFile
 
 // next deals with one request. An error ends the connection: it is for a stream
 // that cannot be followed any further, which includes one whose payload has a
@@ -99,6 +99,8 @@ func (c *conn) next() error {
 		return handle(c, h, c.writeArray)
 	case wire.OpReadArray:
 		return handle(c, h, c.readArray)
+	case wire.OpAccessFile:
+		return handle(c, h, c.accessFile)
 	case wire.OpCopyArray:
 		return handle(c, h, c.copyArray)
 	case wire.OpResizeArray:

@@ -43,8 +43,29 @@ type ReadArray struct {
 	Into   Span   `msgpack:"into"`
 }
 
-// CopyArray copies between arrays of one type. Its reply, which is Done or its own Error,
-// says that it is complete; later requests may start before that.
+// AccessFile tells the server about some bytes of an array in a file, which the client reads or
+// writes through its own descriptor. The server knows which bytes a failed operation has left lost.
+// With a sequence number it is answered as Sync is.
+type AccessFile struct {
+	Handle Handle     `msgpack:"handle"`
+	Offset int64      `msgpack:"offset"` // in bytes
+	Size   int64      `msgpack:"size"`   // in bytes
+	Access FileAccess `msgpack:"access,omitempty"`
+}
+
+// FileAccess is what the client does with the bytes of an AccessFile.
+type FileAccess uint8
+
+// The accesses. Each waits for the transfers that use the file.
+const (
+	WillRead    FileAccess = iota // fails if any of the bytes is lost
+	WillWrite                     // fails if the file is too short or not open for writing
+	HasWritten                    // the bytes are no longer lost
+	WriteFailed                   // the bytes are lost
+)
+
+// CopyArray copies between arrays of one type, as memmove does if they overlap in a file. Its
+// reply, which is Done or its own Error, says that it is complete; later requests may start before that.
 type CopyArray struct {
 	Dst   Handle `msgpack:"dst"`
 	To    int64  `msgpack:"to,omitempty"`
@@ -59,7 +80,7 @@ type ResizeArray struct {
 	Len    int64  `msgpack:"len"`
 }
 
-// Rearrange changes an array in place, step by step. If it fails, nothing has changed.
+// Rearrange changes an array in place, step by step. If it fails, the array is unchanged or lost.
 // With a sequence number it is answered as Sync is.
 type Rearrange struct {
 	Handle Handle        `msgpack:"handle"`
@@ -129,6 +150,9 @@ func (*WriteArray) Op() Op { return OpWriteArray }
 
 // Op implements Message.
 func (*ReadArray) Op() Op { return OpReadArray }
+
+// Op implements Message.
+func (*AccessFile) Op() Op { return OpAccessFile }
 
 // Op implements Message.
 func (*CopyArray) Op() Op { return OpCopyArray }

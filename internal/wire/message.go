@@ -66,6 +66,7 @@ const (
 	OpSetLabel
 	OpGetTrace
 	OpSetIcon
+	OpAccessFile
 )
 
 // Replies, from the server.
