@@ -172,7 +172,8 @@ func (a *Array[T]) Slice(spans ...Span) (*Array[T], error) {
 	return derive[T](a.array, from, dims, wire.Derive{Slice: &s})
 }
 
-// ReduceAxis returns an array that lacks an axis, with that reduced to one value.
+// ReduceAxis returns an array that lacks an axis, with that reduced to one value. If a sum or a
+// product does not fit in T, every use of the result gives ErrOverflow.
 func (a *Array[T]) ReduceAxis(r Reduction, axis int) (*Array[T], error) {
 	from := a.shape()
 	if err := from.checkAxis(axis); err != nil {
@@ -182,7 +183,8 @@ func (a *Array[T]) ReduceAxis(r Reduction, axis int) (*Array[T], error) {
 }
 
 // MatMul returns the product of two matrices. A vector on the left is a row, and on the right
-// a column; the product then lacks that dimension.
+// a column; the product then lacks that dimension. A product of whole numbers is exact: if an element
+// does not fit in T, every use of the result gives ErrOverflow.
 func (a *Array[T]) MatMul(b *Array[T]) (*Array[T], error) {
 	if b == nil {
 		return nil, errNilArray()

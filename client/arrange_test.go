@@ -155,28 +155,3 @@ func arrangesLarge[T client.Number](dims client.Dims, order ...int) func(*testin
 		transposes(t, a, flips(t, a, data, 1), order...)
 	}
 }
-
-func TestMatMul(t *testing.T) {
-	forTypes(t, multiplies[float32], multiplies[float64], multiplies[complex64], multiplies[complex128], multiplies[int32], multiplies[uint32], multiplies[uint8])
-}
-
-func multiplies[T client.Number](t *testing.T, c *client.Conn) {
-	r := seeded(3)
-	// A work group has 64×64 results, and a tile's side is from 128 to 1,024.
-	for _, s := range [][3]int{{1, 1, 1}, {0, 3, 2}, {2, 0, 3}, {3, 2, 0}, {7, 13, 5}, {67, 9, 131}, {1031, 3, 2}, {2, 1031, 3}, {3, 2, 1031}} {
-		m, k, n := s[0], s[1], s[2]
-		left, right, want := smallWholes[T](r, m*k), smallWholes[T](r, k*n), make([]T, m*n)
-		for i := range want {
-			for z := range k {
-				want[i] += left[i/n*k+z] * right[z*n+i%n]
-			}
-		}
-		product := check.Must(arrayOf(t, c, client.Dims{m, k}, left).MatMul(arrayOf(t, c, client.Dims{k, n}, right)))
-		check.Equal(t, "shape", product.Dims().String(), client.Dims{m, n}.String())
-		sameValues(t, fmt.Sprint(s), drained(product, nil), want)
-	}
-	vector, matrix := arrayOf(t, c, nil, []T{1, 2}), arrayOf(t, c, client.Dims{2, 2}, []T{1, 2, 3, 4})
-	sameValues(t, "row", drained(vector.MatMul(matrix)), []T{7, 10})
-	sameValues(t, "column", drained(matrix.MatMul(vector)), []T{5, 11})
-	sameValues(t, "dot", drained(vector.MatMul(vector)), []T{5})
-}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image"
 	"math"
-	"math/cmplx"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -93,13 +92,17 @@ func anyBits[T client.Number](seed, n int) []T {
 	return data
 }
 
-// smallWholes have exact sums and products in any order. Those of integer types wrap.
+// smallWholes have exact sums and products in any order. None is negative for an unsigned type.
 func smallWholes[T client.Number](r *rand.Rand, n int) []T {
 	data := make([]T, n)
 	for i := range data {
-		data[i] = narrowed[T](complex(float64(r.IntN(15)-7), float64(r.IntN(15)-7)))
+		data[i] = narrowed[T](complex(float64(r.IntN(15)-choose(isUnsigned[T](), 0, 7)), float64(r.IntN(15)-7)))
 	}
 	return data
+}
+
+func isUnsigned[T client.Number]() bool {
+	return client.TypeOf[T]() == client.ElemUint32 || client.TypeOf[T]() == client.ElemUint8
 }
 
 func seeded(seed int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), 6)) }
@@ -142,14 +145,6 @@ func sameValues[T client.Number](t *testing.T, what string, got, want []T) {
 			t.Fatalf("%s: element %d of %d is %v, want %v", what, i, len(got), got[i], want[i])
 		}
 	}
-}
-
-// within has a tolerance that is relative above 1 and absolute below.
-func within(got, want complex128, tolerance float64) bool {
-	if cmplx.IsNaN(want) {
-		return cmplx.IsNaN(got)
-	}
-	return got == want || !cmplx.IsInf(want) && cmplx.Abs(got-want) <= tolerance*max(cmplx.Abs(want), 1)
 }
 
 func mentions(t *testing.T, err, kind error, parts ...string) {

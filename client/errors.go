@@ -27,6 +27,7 @@ const (
 	ErrDevice  = protocol.CodeDevice  // the driver failed, or is out of memory
 
 	ErrDenied    = protocol.CodeDenied    // the server is another user's, or keeps this application from reaching others
+	ErrOverflow  = protocol.CodeOverflow  // a sum or a product of an array's elements does not fit in its type
 	ErrMalformed = protocol.CodeMalformed // one side could not read the other's message, and the connection has ended
 )
 

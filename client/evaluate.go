@@ -6,20 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/internal/shm"
 	"github.com/gpusrv/gpusrv/internal/wire"
-	"github.com/gpusrv/gpusrv/protocol"
-)
-
-// Reduction is a way to make one value of many.
-type Reduction = protocol.Reduction
-
-// The reductions. Whole numbers wrap, so Convert small ones first.
-const (
-	ReduceSum     = protocol.ReduceSum
-	ReduceProduct = protocol.ReduceProduct
-	ReduceMin     = protocol.ReduceMin
-	ReduceMax     = protocol.ReduceMax
 )
 
 // Progress is told now and then how many of an operation's elements are done, and at the
@@ -136,30 +123,6 @@ func (a *Array[T]) AssignContext(ctx context.Context, x Operand[T], progress Pro
 
 // Fill sets every element.
 func (a *Array[T]) Fill(v T) error { return a.Assign(Const(v)) }
-
-// Reduce makes one value of all of e's, and waits as Sync does.
-func (e Expr[T]) Reduce(r Reduction) (T, error) { return e.ReduceContext(context.Background(), r, nil) }
-
-// ReduceContext is Reduce for long work, which stops if ctx ends first.
-func (e Expr[T]) ReduceContext(ctx context.Context, r Reduction, progress Progress) (value T, err error) {
-	f, err := formulaOf(e.term, nil)
-	if err != nil {
-		return value, err
-	}
-	var reply wire.Reduced
-	if err = f.conn().follow(ctx, maxTries, progress, func() (wire.Message, int, error) {
-		return &wire.Evaluate{Terms: f.terms, Reduction: r}, f.arrays[0].dims.Len(), f.check()
-	}, &reply); err == nil {
-		copy(shm.BytesOf(&value), reply.Value[:])
-	}
-	return value, err
-}
-
-// Sum is Reduce with ReduceSum.
-func (e Expr[T]) Sum() (T, error) { return e.Reduce(ReduceSum) }
-
-// Sum adds all elements.
-func (a *Array[T]) Sum() (T, error) { return a.Expr().Sum() }
 
 // follow sends what request returns, under mu, and sees it through. That gives the total too.
 func (c *Conn) follow(ctx context.Context, tries int, progress Progress, request func() (wire.Message, int, error), result wire.Message) error {

@@ -55,7 +55,7 @@ func ExampleNewHostArray() {
 		samples.Host()[i] = uint8(i % 2 * 200)
 	}
 
-	// Whole numbers wrap, so the sum is of wider ones.
+	// The sum would not fit in a byte, so it is of wider numbers.
 	fmt.Println(must(client.Convert[uint32](samples).ReduceContext(context.Background(), client.ReduceSum, func(done, total int64) {
 		fmt.Println(done, "of", total)
 	})))

@@ -18,6 +18,7 @@ const (
 	CodeFont        Code = "font"        // a file cannot be read as a font
 	CodeShader      Code = "shader"      // a program cannot be compiled or used
 	CodeFile        Code = "file"        // an array's file cannot be read or written
+	CodeOverflow    Code = "overflow"    // a sum or a product of an array's elements does not fit in its type
 	CodeDisplay     Code = "display"     // a window cannot appear, or the desktop does not answer
 	CodeLost        Code = "lost"        // the content went with the server, or with its GL context
 	CodeDevice      Code = "device"      // the driver failed, or is out of memory

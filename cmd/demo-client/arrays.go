@@ -97,7 +97,8 @@ func streamCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stream FILE",
 		Short: "Sum a file that may be far larger than the server's --budget",
-		Long: "Sum a file in double precision, as it streams through the GPU. It may be far larger than the server's --budget.\n" +
+		Long: "Sum a file as it streams through the GPU: whole numbers exactly, and others in double precision.\n" +
+			"It may be far larger than the server's --budget.\n" +
 			"FILE is raw little-endian elements, or a NumPy .npy file, whatever its name.",
 		Example: `  demo-client stream samples.npy
   demo-client stream samples.raw --type float32`,
@@ -134,14 +135,17 @@ func formatSum(done demo.Summed) string {
 		}
 		return strconv.FormatFloat(v, 'g', -1, 64)
 	}
-	if done.Elem != client.ElemComplex64 && done.Elem != client.ElemComplex128 {
-		return number(real(done.Sum))
+	switch done.Elem {
+	case client.ElemInt32, client.ElemUint32, client.ElemUint8:
+		return done.Sum.Whole.String()
+	case client.ElemFloat32, client.ElemFloat64:
+		return number(real(done.Sum.Float))
 	}
-	imaginary := number(imag(done.Sum))
+	imaginary := number(imag(done.Sum.Float))
 	if !strings.ContainsAny(imaginary[:1], "+-") {
 		imaginary = "+" + imaginary
 	}
-	return number(real(done.Sum)) + imaginary + "i"
+	return number(real(done.Sum.Float)) + imaginary + "i"
 }
 
 // progressLine shows nothing unless out is a terminal.

@@ -22,7 +22,7 @@ func TestArrayCommands(t *testing.T) {
 	}
 	floats := check.Must(binary.Append(nil, binary.LittleEndian, []float32{1.5, -2, 4, -8}))
 	for name, data := range map[string][]byte{
-		"floats": floats, "empty": nil, "odd": floats[:7], "large": bytes.Repeat([]byte{255}, 8*budget),
+		"floats": floats, "empty": nil, "odd": floats[:7], "large": bytes.Repeat([]byte{255}, 8*budget+12),
 		"little": npy("<f4", "(2, 2)", floats), "short": npy("<f4", "(5,)", floats), "wide": npy("<i8", "(2,)", floats),
 		"big": npy(">i4", "(300000,)", bytes.Repeat([]byte{0, 1, 0, 0}, 300000)),
 	} {
@@ -48,7 +48,7 @@ func TestArrayCommands(t *testing.T) {
 		{"stream floats", 0, "sum -4.5\n4 elements of float32"},
 		{"stream floats --type complex64", 0, "sum 5.5-10i\n"},
 		{"stream empty", 0, "sum 0\n0 elements"},
-		{"stream large --type uint32", 0, "sum 9007199252643840\n"},
+		{"stream large --type uint32", 0, "sum 9007212137545725\n"},
 		{"stream little", 0, "sum -4.5\n"},
 		{"stream big", 0, "sum 19660800000\n300000 elements of int32"},
 		{"stream little --type int32", 1, "of float32, not of int32"},

@@ -42,11 +42,6 @@ func like(a *resources.Array, n int64) resources.Array {
 	return resources.Array{Elem: a.Elem, Len: n, Private: a.Private}
 }
 
-// elementMover has an element for its unit, whatever the type.
-func (t *Task) elementMover(a *resources.Array, buffers int, elements int64) (*mover, error) {
-	return t.newMover(a.Elem.Bytes(), buffers, elements*a.Elem.Bytes())
-}
-
 func (t *Task) sliced(h wire.Handle, s *wire.Slice) (derivation, error) {
 	src, err := t.resident(h, lengthOf(s.Dims[:]...))
 	if err != nil {
@@ -61,7 +56,7 @@ func (t *Task) sliced(h wire.Handle, s *wire.Slice) (derivation, error) {
 		box.Start, box.Stride[i] = box.Start+start*stride, step*stride
 	}
 	return derivation{like(src, box.Len()), func(dst *resources.Array) error {
-		m, err := t.elementMover(src, 1, dst.Len)
+		m, err := t.newMover(src.Elem.Bytes(), 1, dst.Bytes())
 		if err != nil {
 			return err
 		}
@@ -89,8 +84,9 @@ func flag(on bool) uint32 {
 func (t *Task) along(h wire.Handle, r *wire.Along) (derivation, error) {
 	src, err := t.resident(h, lengthOf(r.Dims[:]...))
 	outer, n, inner := r.Dims[0], r.Dims[1], r.Dims[2]
+	var accumulator kernel.Accumulator
 	if err == nil {
-		err = kernel.CheckReduction(src.Elem, r.Reduction)
+		accumulator, err = kernel.ReductionAccumulator(src.Elem, r.Reduction)
 	}
 	if err == nil && n == 0 && r.Reduction >= protocol.ReduceMin {
 		err = invalid("an empty dimension has no least or greatest element")
@@ -99,11 +95,11 @@ func (t *Task) along(h wire.Handle, r *wire.Along) (derivation, error) {
 		return derivation{}, err
 	}
 	return derivation{like(src, lengthOf(outer, inner)), func(dst *resources.Array) error {
-		m, err := t.elementMover(src, 2, max(src.Len, dst.Len))
+		m, err := t.newFinisher(accumulator, dst, 2, src.Len)
 		if err != nil {
 			return err
 		}
-		p, err := t.program(kernel.Along(src.Elem, r.Reduction))
+		p, err := t.program(kernel.Along(accumulator))
 		if err != nil {
 			return err
 		}
@@ -111,7 +107,7 @@ func (t *Task) along(h wire.Handle, r *wire.Along) (derivation, error) {
 		const fewRows = 16
 		all, done := shuffle.Whole(0, [4]int64{1, outer, n, inner}), int64(0)
 		rows := max(min(n, max(m.room()/inner, fewRows)), 1)
-		for results := range (shuffle.Box{Size: [4]int64{1, outer, 1, inner}, Stride: all.Stride}).Split(m.room() / rows) {
+		for results := range (shuffle.Box{Size: [4]int64{1, outer, 1, inner}, Stride: all.Stride}).Split(min(m.room()/rows, m.capacity())) {
 			for from := int64(0); from == 0 || from < n; from += rows {
 				part := results.Part(2, from, min(rows, n-from))
 				if part.Len() > 0 {
@@ -124,12 +120,15 @@ func (t *Task) along(h wire.Handle, r *wire.Along) (derivation, error) {
 				t.run(p, [3]int{groupsFor(results.Len(), kernel.GroupSize/lanes), 1, 1}, numbers, m.scratch...)
 				t.dev.Barrier()
 			}
-			if err := m.do(dst, shuffle.Store(shuffle.Run(done, results.Len()), 1)); err != nil {
+			if err := m.store(dst, shuffle.Run(done, results.Len())); err != nil {
 				return err
 			}
 			done += results.Len()
 		}
-		return nil
+		if r.Reduction == protocol.ReduceProduct {
+			return m.checkFit("a product along the axis")
+		}
+		return m.checkFit("a sum along the axis")
 	}}, nil
 }
 
@@ -152,15 +151,16 @@ func (t *Task) times(h wire.Handle, s *wire.Times) (derivation, error) {
 
 // multiply goes tile by tile: those of the two factors and the product take a buffer each.
 func (t *Task) multiply(dst, left, right *resources.Array, s *wire.Times) error {
-	m, err := t.elementMover(dst, 3, max(dst.Len, left.Len, right.Len))
+	accumulator := kernel.DotAccumulator(dst.Elem)
+	m, err := t.newFinisher(accumulator, dst, 3, max(left.Len, right.Len))
 	if err != nil {
 		return err
 	}
-	p, err := t.program(kernel.Multiply(dst.Elem))
+	p, err := t.program(kernel.Multiply(accumulator))
 	if err != nil {
 		return err
 	}
-	side := int64(1) << ((bits.Len64(uint64(scratchBytes/max(m.unit, 4))) - 1) / 2)
+	side := int64(1) << ((bits.Len64(uint64(scratchBytes/accumulator.Bytes())) - 1) / 2)
 	if t.dev.Info().Software { // a tile is a slice of work
 		side = 128
 	}
@@ -181,14 +181,14 @@ func (t *Task) multiply(dst, left, right *resources.Array, s *wire.Times) error 
 				depth := min(side, s.K-z)
 				t.run(p, [3]int{groupsFor(columns, 64), groupsFor(rows, 64), 1}, [][4]uint32{{uint32(rows), uint32(depth), uint32(columns), flag(z > 0)}}, m.scratch...)
 				t.dev.Barrier()
-				if err := t.spend(rows * columns * depth * m.unit / 8); err != nil {
+				if err := t.spend(rows * columns * depth * accumulator.Bytes() / 8); err != nil {
 					return err
 				}
 			}
-			if err := m.do(dst, shuffle.Store(tile(s.M, s.N, y, x), 2)); err != nil {
+			if err := m.store(dst, tile(s.M, s.N, y, x)); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+	return m.checkFit("an element of the matrix product")
 }

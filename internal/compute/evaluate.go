@@ -108,10 +108,14 @@ func (f *fused) store(dst *resources.Array) error {
 	})
 }
 
-// Reduce has each work group leave one value, and folds those on the host, floats in
-// double precision.
-func (t *Task) Reduce(x *kernel.Expression, r protocol.Reduction) (wire.Value, error) {
-	const partialBytes, room = 16, 256 << 10
+// Reduce has each work group leave an accumulator, and folds those on the host. With wide, which is
+// only for a sum, the result is an int64, a float64 or a complex128.
+func (t *Task) Reduce(x *kernel.Expression, wide bool) (wire.Value, error) {
+	const room = 256 << 10
+	r := x.Accumulator.Reduction
+	if wide && r != protocol.ReduceSum {
+		return wire.Value{}, invalid("only a sum has a wide result")
+	}
 	f, err := t.fuse(x)
 	if err == nil && f.length < 0 {
 		err = invalid("an expression with no array in it has no length to reduce")
@@ -129,7 +133,7 @@ func (t *Task) Reduce(x *kernel.Expression, r protocol.Reduction) (wire.Value, e
 	if err != nil {
 		return wire.Value{}, err
 	}
-	total, used := newFold(x.Result, r), 0
+	total, used := newFold(*x.Accumulator), 0
 	var written []driver.Range
 	collect := func() {
 		if used > 0 {
@@ -138,13 +142,13 @@ func (t *Task) Reduce(x *kernel.Expression, r protocol.Reduction) (wire.Value, e
 			t.waitForGPU()
 		}
 		for _, w := range written {
-			total.add(shm.View[wire.Value](fetched.Mem[w.Offset:][:w.Size]))
+			total.add(fetched.Mem[w.Offset:][:w.Size])
 		}
 		used, written = 0, written[:0]
 	}
 	err = f.each(func(count int64, blocks []driver.Range) error {
 		groups := groupsFor(count, x.Each)
-		into := driver.Range{Buffer: partials.Buffer, Offset: used, Size: groups * partialBytes}
+		into := driver.Range{Buffer: partials.Buffer, Offset: used, Size: groups * int(x.Accumulator.Bytes())}
 		t.run(f.program, [3]int{groups, 1, 1}, f.numbers, append(slices.Clip(blocks), into)...)
 		used, written = (used+into.Size+wire.BlockAlignment-1)&^(wire.BlockAlignment-1), append(written, into)
 		if used+into.Size > room { // no later piece is larger, and the next is looked up after the pause
@@ -153,5 +157,11 @@ func (t *Task) Reduce(x *kernel.Expression, r protocol.Reduction) (wire.Value, e
 		return nil
 	})
 	collect()
-	return total.value(), err
+	switch {
+	case err != nil:
+		return wire.Value{}, err
+	case wide:
+		return total.wideSum()
+	}
+	return total.value()
 }

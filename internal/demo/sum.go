@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/big"
 	"os"
 	"syscall"
 	"time"
@@ -17,13 +18,19 @@ import (
 type Summed struct {
 	Elem  client.Elem
 	Count int
-	Sum   complex128 // the imaginary part is 0 for a real type
+	Sum   Total
 	Time  time.Duration
 }
 
-// SumFile adds up a file's elements in double precision, as they stream through the GPU. A .npy
-// file has its own type, which must agree with elem unless that is nil. Any other is raw
-// little-endian elements, of float32 if elem is nil.
+// Total is a sum. One of its fields is in use, and the other is zero.
+type Total struct {
+	Whole big.Int    // of whole numbers
+	Float complex128 // of any others; the imaginary part is 0 for a real type
+}
+
+// SumFile adds up a file's elements as they stream through the GPU: whole numbers exactly, and
+// others in double precision. A .npy file has its own type, which must agree with elem unless that
+// is nil. Any other is raw little-endian elements, of float32 if elem is nil.
 func SumFile(ctx context.Context, c *client.Conn, path string, elem *client.Elem, progress client.Progress) (Summed, error) {
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe is refused, not waited for
 	if err != nil {
@@ -34,14 +41,15 @@ func SumFile(ctx context.Context, c *client.Conn, path string, elem *client.Elem
 	if err != nil {
 		return Summed{}, fmt.Errorf("%s: %w", path, err)
 	}
-	sum := map[client.Elem]func(context.Context, *client.Conn, *os.File, client.NPYHeader, client.Progress) (complex128, error){
+	sum := map[client.Elem]func(context.Context, *client.Conn, *os.File, client.NPYHeader, client.Progress, *Total) error{
 		client.TypeOf[float32](): sumAs[float32], client.TypeOf[float64](): sumAs[float64],
 		client.TypeOf[complex64](): sumAs[complex64], client.TypeOf[complex128](): sumAs[complex128],
 		client.TypeOf[int32](): sumAs[int32], client.TypeOf[uint32](): sumAs[uint32], client.TypeOf[uint8](): sumAs[uint8],
 	}[h.Elem]
-	start := time.Now()
-	total, err := sum(ctx, c, f, h, progress)
-	return Summed{Elem: h.Elem, Count: h.Dims.Len(), Sum: total, Time: time.Since(start)}, err
+	done, start := Summed{Elem: h.Elem, Count: h.Dims.Len()}, time.Now()
+	err = sum(ctx, c, f, h, progress, &done.Sum)
+	done.Time = time.Since(start)
+	return done, err
 }
 
 // layoutOf describes a raw file as a .npy one would describe itself.
@@ -78,47 +86,55 @@ func layoutOf(f *os.File, elem *client.Elem) (h client.NPYHeader, err error) {
 }
 
 // sumAs pays no heed to Fortran order, which makes no difference to a sum.
-func sumAs[T client.Number](ctx context.Context, c *client.Conn, f *os.File, h client.NPYHeader, progress client.Progress) (complex128, error) {
+func sumAs[T client.Number](ctx context.Context, c *client.Conn, f *os.File, h client.NPYHeader, progress client.Progress, total *Total) error {
 	if h.BigEndian {
-		return sumBigEndian[T](ctx, c, io.NewSectionReader(f, h.Offset, int64(h.Dims.Len())*h.Elem.Bytes()), h.Dims.Len(), progress)
+		return sumBigEndian[T](ctx, c, io.NewSectionReader(f, h.Offset, int64(h.Dims.Len())*h.Elem.Bytes()), h.Dims.Len(), progress, total)
 	}
 	a, err := client.NewFileArray[T](c, f, h.Offset, h.Dims)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer a.Release()
-	return sumWide(ctx, a, progress)
+	return addTo(ctx, total, a, progress)
 }
 
 // sumBigEndian goes by way of host memory, since the server takes a file's bytes as they are.
-func sumBigEndian[T client.Number](ctx context.Context, c *client.Conn, r io.Reader, count int, progress client.Progress) (total complex128, err error) {
+func sumBigEndian[T client.Number](ctx context.Context, c *client.Conn, r io.Reader, count int, progress client.Progress, total *Total) error {
 	a, err := client.NewHostArray[T](c, client.Dims{min(count, 1<<18)})
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer a.Release()
 	for room, done := a.Host(), 0; done < count; {
 		n := min(len(room), count-done)
 		if err := binary.Read(r, binary.BigEndian, room[:n]); err != nil {
-			return 0, fmt.Errorf("reading element %d onwards: %w", done, err)
+			return fmt.Errorf("reading element %d onwards: %w", done, err)
 		}
 		clear(room[n:])
-		part, err := sumWide(ctx, a, nil)
-		if err != nil {
-			return 0, err
+		if err := addTo(ctx, total, a, nil); err != nil {
+			return err
 		}
-		if total, done = total+part, done+n; progress != nil {
+		done += n
+		if progress != nil {
 			progress(int64(done), int64(count))
 		}
 	}
-	return total, nil
+	return nil
 }
 
-// sumWide converts as it goes, so that whole numbers do not wrap.
-func sumWide[T client.Number](ctx context.Context, a *client.Array[T], progress client.Progress) (complex128, error) {
-	if elem := client.TypeOf[T](); elem == client.ElemComplex64 || elem == client.ElemComplex128 {
-		return client.Convert[complex128](a).ReduceContext(ctx, client.ReduceSum, progress)
+// addTo adds the sum of an array to a total.
+func addTo[T client.Number](ctx context.Context, total *Total, a *client.Array[T], progress client.Progress) error {
+	switch client.TypeOf[T]() {
+	case client.ElemComplex64, client.ElemComplex128:
+		sum, err := client.WideSumContext[complex128](ctx, a, progress)
+		total.Float += sum
+		return err
+	case client.ElemFloat32, client.ElemFloat64:
+		sum, err := client.WideSumContext[float64](ctx, a, progress)
+		total.Float += complex(sum, 0)
+		return err
 	}
-	sum, err := client.Convert[float64](a).ReduceContext(ctx, client.ReduceSum, progress)
-	return complex(sum, 0), err
+	sum, err := client.WideSumContext[int64](ctx, a, progress)
+	total.Whole.Add(&total.Whole, big.NewInt(sum))
+	return err
 }

@@ -1,56 +1,111 @@
 
-// GLSL has no transcendental functions in double precision. These are series, after
-// reducing the range.
+// The parts of real.glsl and functions.glsl that depend on the format, for double. single.glsl
+// describes those that have no comment here.
 
+#define R double
+#define C dvec2
 #define INFINITY packDouble2x32(uvec2(0u, 0x7ff00000u))
 #define NOT_A_NUMBER packDouble2x32(uvec2(0u, 0x7ff80000u))
-const double LN2_HIGH = 6.93147180369123816490e-01lf, LN2_LOW = 1.90821492927058770002e-10lf;
+#define HALF_PI 1.57079632679489661923lf
+#define THIRD_HIGH 0.33333333333333331483lf
+#define THIRD_LOW 1.85037170770859423404e-17lf
+#define LN2_HIGH 6.93147180369123816490e-01lf
+#define LN2_LOW 1.90821492927058770002e-10lf
+#define EXP_LIMIT 750.0lf
+#define REMAINDER_BITS 25
 
-dvec2 fractions_double(uvec4 r) { return (dvec2(r.xz >> 11) * 4294967296.0lf + dvec2(r.yw)) * (1.0lf / 9007199254740992.0lf); }
+bool signBit(double x) { return int(unpackDouble2x32(x).y) < 0; }
+double negated(double x) { return packDouble2x32(unpackDouble2x32(x) ^ uvec2(0u, 0x80000000u)); }
+double copySign(double x, double y) {
+	return packDouble2x32(unpackDouble2x32(x) & uvec2(0xffffffffu, 0x7fffffffu) | uvec2(0u, unpackDouble2x32(y).y & 0x80000000u));
+}
+double bitwiseOr(double x, double y) { return packDouble2x32(unpackDouble2x32(x) | unpackDouble2x32(y)); }
 
-double powerOfTwo(int n) { return packDouble2x32(uvec2(0u, uint(n + 1023) << 20)); }
+// highPart keeps 26 of the 53 significant bits.
+double highPart(double x) { return packDouble2x32(unpackDouble2x32(x) & uvec2(0xf8000000u, 0xffffffffu)); }
 
-double exp_(double x) {
-	if (isnan(x)) return x;
-	x = clamp(x, -750.0lf, 750.0lf);
-	double n = floor(x * 1.4426950408889634lf + 0.5lf), sum = 1.0lf;
-	precise double r = (x - n * LN2_HIGH) - n * LN2_LOW;
-	for (int i = 13; i > 0; i--) sum = 1.0lf + sum * r * (1.0lf / double(i));
-	precise double scaled = sum * powerOfTwo(int(n) / 2) * powerOfTwo(int(n) - int(n) / 2);
-	return scaled;
+double significand(double x, out int exponent) {
+	bool subnormal = (unpackDouble2x32(x).y & 0x7ff00000u) == 0u;
+	uvec2 bits = unpackDouble2x32(subnormal ? x * 18446744073709551616.0lf : x);
+	exponent = int(bits.y >> 20 & 0x7ffu) - (subnormal ? 1087 : 1023);
+	return packDouble2x32(uvec2(bits.x, bits.y & 0xfffffu | 0x3ff00000u));
 }
 
-double log_(double x) {
-	if (isnan(x) || x < 0.0lf) return NOT_A_NUMBER;
-	if (x == 0.0lf) return -INFINITY;
-	if (isinf(x)) return x;
-	int n = x < 1e-300lf ? -64 : 0;
-	uvec2 bits = unpackDouble2x32(x * powerOfTwo(-n));
-	int exponent = (int(bits.y) - 0x3fe6a09e) >> 20; // leaves the rest within √2 of 1
-	double rest = packDouble2x32(uvec2(bits.x, bits.y - uint(exponent << 20)));
-	double s = (rest - 1.0lf) / (rest + 1.0lf), sum = 0.0lf;
-	for (int i = 23; i > 0; i -= 2) sum = sum * s * s + 1.0lf / double(i);
-	precise double result = double(n + exponent) * LN2_HIGH + (2.0lf * s * sum + double(n + exponent) * LN2_LOW);
+double scaled(double x, int n) {
+	n = clamp(n, -2000, 2000);
+	precise double result = x * packDouble2x32(uvec2(0u, (n >> 1) + 1023 << 20)) * packDouble2x32(uvec2(0u, n - (n >> 1) + 1023 << 20));
 	return result;
 }
 
-dvec2 circle(double x) {
-	double quarters = floor(x * 0.6366197723675814lf + 0.5lf);
-	precise double r = ((x - quarters * 1.57079632673412561417lf) - quarters * 6.07710050630396597660e-11lf) - quarters * 2.02226624879595063154e-21lf;
-	dvec2 v = dvec2(1.0lf);
-	for (int i = 18; i > 0; i -= 2) v = 1.0lf - v * (r * r) * (1.0lf / dvec2(i * (i - 1), i * (i + 1)));
-	v.y *= r;
-	int quadrant = int(quarters - 4.0lf * floor(quarters * 0.25lf));
-	if ((quadrant & 1) != 0) v = dvec2(-v.y, v.x);
-	return quadrant >= 2 ? -v : v;
+dvec2 fractions_double(uvec4 r) { return (dvec2(r.xz >> 11) * 4294967296.0lf + dvec2(r.yw)) * (1.0lf / 9007199254740992.0lf); }
+
+// widened and narrowed convert between the two precisions.
+double widened(float x) { return double(x); }
+float narrowed(double x) { return float(x); }
+dvec2 widened(vec2 z) { return dvec2(widened(z.x), widened(z.y)); }
+vec2 narrowed(dvec2 z) { return vec2(narrowed(z.x), narrowed(z.y)); }
+
+#if FUNCTIONS
+
+double expTail(double r) {
+	double high = 1.0lf / 362880.0lf + r * (1.0lf / 3628800.0lf + r * (1.0lf / 39916800.0lf + r * (1.0lf / 479001600.0lf + r * (1.0lf / 6227020800.0lf + r * (1.0lf / 87178291200.0lf)))));
+	return 0.5lf + r * (1.0lf / 6.0lf + r * (1.0lf / 24.0lf + r * (1.0lf / 120.0lf + r * (1.0lf / 720.0lf + r * (1.0lf / 5040.0lf + r * (1.0lf / 40320.0lf + r * high))))));
+}
+double atanhTail(double z) {
+	double high = 1.0lf / 17.0lf + z * (1.0lf / 19.0lf + z * (1.0lf / 21.0lf + z * (1.0lf / 23.0lf + z * (1.0lf / 25.0lf))));
+	return 1.0lf / 5.0lf + z * (1.0lf / 7.0lf + z * (1.0lf / 9.0lf + z * (1.0lf / 11.0lf + z * (1.0lf / 13.0lf + z * (1.0lf / 15.0lf + z * high)))));
+}
+double sinTail(double z) {
+	double high = 1.0lf / 39916800.0lf - z * (1.0lf / 6227020800.0lf - z * (1.0lf / 1307674368000.0lf - z * (1.0lf / 355687428096000.0lf)));
+	return 1.0lf / 6.0lf - z * (1.0lf / 120.0lf - z * (1.0lf / 5040.0lf - z * (1.0lf / 362880.0lf - z * high)));
+}
+double cosTail(double z) {
+	double high = 1.0lf / 3628800.0lf - z * (1.0lf / 479001600.0lf - z * (1.0lf / 87178291200.0lf - z * (1.0lf / 20922789888000.0lf)));
+	return 0.5lf - z * (1.0lf / 24.0lf - z * (1.0lf / 720.0lf - z * (1.0lf / 40320.0lf - z * high)));
 }
 
-// atan_ corrects single precision's angle by the small one that is left.
-double atan_(double y, double x) {
-	double size = max(abs(x), abs(y));
-	if (size == 0.0lf) return 0.0lf;
-	double guess = double(atan(float(y / size), float(x / size)));
-	dvec2 c = circle(guess);
-	double t = (y * c.x - x * c.y) / (x * c.x + y * c.y);
-	return guess + t - t * t * t / 3.0lf;
+// The binary digits of 2/π, after 64 zeros.
+const uint TWO_OVER_PI[39] = uint[](
+	0x00000000u, 0x00000000u, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u, 0x3c439041u,
+	0xfe5163abu, 0xdebbc561u, 0xb7246e3au, 0x424dd2e0u, 0x06492eeau, 0x09d1921cu, 0xfe1deb1cu, 0xb129a73eu,
+	0xe88235f5u, 0x2ebb4484u, 0xe99c7026u, 0xb45f7e41u, 0x3991d639u, 0x835339f4u, 0x9c845f8bu, 0xbdf9283bu,
+	0x1ff897ffu, 0xde05980fu, 0xef2f118bu, 0x5a0a6d1fu, 0x6d367ecfu, 0x27cb09b7u, 0x4f463f66u, 0x9e5fea2du,
+	0x7527bac7u, 0xebe5f17bu, 0x3d0739f7u, 0x8a5292eau, 0x6bfb5fb1u, 0x1f8d5d08u, 0x56033046u);
+
+// quarterTurns divides an |x| of 1/2 or more by π/2. It returns what is left over the nearest whole
+// quotient, from -1/2 to 1/2, and gives that quotient modulo 4. This is Payne and Hanek's method: it
+// multiplies the significand, as an integer, by the 192 bits of 2/π that matter for x's exponent.
+// The top two bits of the product are the quadrant.
+double quarterTurns(double x, out uint quadrant) {
+	uvec2 m = unpackDouble2x32(x);
+	uint start = clamp(m.y >> 20 & 0x7ffu, 1022u, 2046u) - 1013u, i = start >> 5, shift = start & 31u;
+	m.y = m.y & 0xfffffu | 0x100000u;
+	uint t0 = TWO_OVER_PI[i], t1 = TWO_OVER_PI[i + 1u], t2 = TWO_OVER_PI[i + 2u], t3 = TWO_OVER_PI[i + 3u];
+	uint t4 = TWO_OVER_PI[i + 4u], t5 = TWO_OVER_PI[i + 5u], t6 = TWO_OVER_PI[i + 6u];
+	uint w0 = wordAt(t0, t1, shift), w1 = wordAt(t1, t2, shift), w2 = wordAt(t2, t3, shift);
+	uint w3 = wordAt(t3, t4, shift), w4 = wordAt(t4, t5, shift), w5 = wordAt(t5, t6, shift);
+
+	// The two words below p's four are left out, but for their carries.
+	uvec4 p;
+	uint carry = 0u;
+	multiplyAdd(m.x, w4, 0u, carry);
+	p.w = multiplyAdd(m.x, w3, 0u, carry);
+	p.z = multiplyAdd(m.x, w2, 0u, carry);
+	p.y = multiplyAdd(m.x, w1, 0u, carry);
+	p.x = m.x * w0 + carry;
+	carry = 0u;
+	multiplyAdd(m.y, w5, 0u, carry);
+	p.w = multiplyAdd(m.y, w4, p.w, carry);
+	p.z = multiplyAdd(m.y, w3, p.z, carry);
+	p.y = multiplyAdd(m.y, w2, p.y, carry);
+	p.x += m.y * w1 + carry;
+
+	quadrant = p.x + 0x20000000u >> 30;
+	bool below = (p.x & 0x20000000u) != 0u;
+	p = below ? ~p : p;
+	const double WORD = 1.0lf / 4294967296.0lf;
+	double rest = (double(p.x & 0x1fffffffu) + (double(p.y) + (double(p.z) + double(p.w) * WORD) * WORD) * WORD) * (4.0lf * WORD);
+	return below ? -rest : rest;
 }
+
+#endif

@@ -23,15 +23,18 @@ type Expression struct {
 	// Each is the elements that one work group takes.
 	Each int64
 
-	body               string
-	reduce             *protocol.Reduction
-	complexes, doubles bool
-	lanes, quads       int   // invocations in a group, and what each of them takes
-	unrolled           int   // quads that it loads together
-	Work               int64 // the arithmetic for an element, as the bytes that take as long to move
+	// Accumulator is what each work group of a reduction leaves, or nil.
+	Accumulator *Accumulator
+
+	body         string
+	library      library
+	rounds       int   // the most that the loops make for an element
+	lanes, quads int   // invocations in a group, and what each of them takes
+	unrolled     int   // quads that it loads together
+	Work         int64 // the arithmetic for an element, as the bytes that take as long to move
 }
 
-// Fuse returns the kernel that stores each element or, with a reduction, one uvec4 for
+// Fuse returns the kernel that stores each element or, with a reduction, one accumulator for
 // each work group.
 func Fuse(terms []wire.Term, reduce *protocol.Reduction, software bool) (*Expression, error) {
 	if err := wire.CheckLimit("terms in an expression", int64(len(terms)), wire.MaxTerms); err != nil {
@@ -40,57 +43,73 @@ func Fuse(terms []wire.Term, reduce *protocol.Reduction, software bool) (*Expres
 	if len(terms) == 0 {
 		return nil, wire.Errorf(protocol.CodeInvalid, "the expression is empty")
 	}
-	x := &Expression{Result: terms[len(terms)-1].Elem}
+	x := &Expression{Result: terms[len(terms)-1].Elem, library: library{software: software}}
 	var body strings.Builder
 	for i, t := range terms {
 		value, err := x.term(t, terms[:i])
 		if err != nil {
 			return nil, err
 		}
-		fmt.Fprintf(&body, "\t%s t%d = %s;\n", scalar(t.Elem), i, value)
+		// The compiler may not fuse, reorder or simplify what is precise, so each term is rounded as in Go.
+		fmt.Fprintf(&body, "\tprecise %s t%d = %s;\n", scalar(t.Elem), i, value)
 		x.Work += workOf(t)
-		x.complexes, x.doubles = x.complexes || wire.IsComplex(t.Elem), x.doubles || part(t.Elem) == protocol.ElemFloat64
+		x.rounds += loopRounds(t)
+		x.library.include(t.Elem)
+		x.library.functions = x.library.functions || transcendental(t.Op)
 	}
 	fmt.Fprintf(&body, "\treturn t%d;\n", len(terms)-1)
-	x.body, x.reduce = body.String(), reduce
-	x.divide(reduce != nil, software)
-	if x.Key = fmt.Sprintf("%s%d %d %d", x.body, len(x.Values), x.Elems, x.Result); reduce == nil {
-		return x, nil
+	x.body = body.String()
+	x.Key = fmt.Sprintf("%s%d %d %d", x.body, len(x.Values), x.Elems, x.Result)
+	if reduce != nil {
+		a, err := ReductionAccumulator(x.Result, *reduce)
+		if err != nil {
+			return nil, err
+		}
+		a.require(&x.library)
+		x.Accumulator, x.Key = &a, x.Key+fmt.Sprint(" reduced by ", *reduce)
+		if a.Kind == ScaledProduct {
+			x.Work += a.Bytes()
+		}
 	}
-	x.Key += fmt.Sprint(" reduced by ", *reduce)
-	return x, CheckReduction(x.Result, *reduce)
+	x.divide(software)
+	return x, nil
 }
 
 // Source returns the kernel.
 func (x *Expression) Source() string {
 	var w strings.Builder
-	fmt.Fprintf(&w, "%slayout(local_size_x = %d) in;\nuniform uvec4 u[%d];\n%s", version, x.lanes, 1+len(x.Values), library(x.complexes, x.doubles))
+	fmt.Fprintf(&w, "%slayout(local_size_x = %d) in;\nuniform uvec4 u[%d];\n%s", version, x.lanes, 1+len(x.Values), x.library.source())
 	parameters := "uvec2 index"
 	for i, e := range x.Elems {
 		fmt.Fprintf(&w, "layout(std430) readonly buffer b%d { %s a%[1]d[]; };\n", i, quadType(e))
 		parameters += fmt.Sprintf(", %s x%d", scalar(e), i)
 	}
 	fmt.Fprintf(&w, "%s evaluate(%s) {\n%s}\n", scalar(x.Result), parameters, x.body)
-	if x.reduce == nil {
+	if x.Accumulator == nil {
 		x.writeMap(&w)
 	} else {
-		x.writeReduce(&w, *x.reduce)
+		x.writeReduce(&w)
 	}
 	return w.String()
 }
 
+// loopLimit is the rounds that a reduction plans for in one invocation. llvmpipe silently ends all
+// loops after 65,535. The rest is for the last round, which it runs with every lane masked off.
+const loopLimit = 60000
+
 // divide shares the elements out. A GPU reaches its bandwidth only with several loads under
 // way for each invocation, which a heavy expression has no registers for. To llvmpipe a
 // barrier costs as much as hundreds of loads.
-func (x *Expression) divide(reduces, software bool) {
+func (x *Expression) divide(software bool) {
 	x.lanes, x.quads, x.unrolled = GroupSize, 1, 1
 	if light := x.Work+int64(len(x.Arrays))*x.Result.Bytes() <= 24; light && !software {
 		x.lanes, x.quads, x.unrolled = 1024, 4, 4
 	}
-	if reduces {
-		if x.quads = 8192 / x.lanes; software {
-			x.lanes, x.quads = 32, 256
-		}
+	switch {
+	case x.Accumulator != nil && software:
+		x.lanes, x.quads = 32, min(256, loopLimit/(4*x.rounds+1))
+	case x.Accumulator != nil:
+		x.quads = 8192 / x.lanes
 	}
 	x.Each = int64(4 * x.lanes * x.quads)
 }
@@ -137,11 +156,17 @@ func (x *Expression) term(t wire.Term, earlier []wire.Term) (string, error) {
 }
 
 func workOf(t wire.Term) int64 {
+	each := t.Elem.Bytes()
+	if wire.IsComplex(t.Elem) {
+		each = protocol.ElemComplex128.Bytes()
+	}
 	switch {
 	case t.Op == wire.TermArray || t.Op == wire.TermConst:
 		return 0
-	case t.Op == wire.TermUniform || t.Op == wire.TermNormal || t.Op == wire.TermPow || t.Op >= wire.TermSqrt && t.Op <= wire.TermTanh:
-		return t.Elem.Bytes() * t.Elem.Bytes()
+	case t.Op == wire.TermUniform || t.Op == wire.TermSqrt || transcendental(t.Op):
+		return each * each
+	case t.Op == wire.TermDiv || t.Op == wire.TermRem || wire.IsComplex(t.Elem) && t.Op == wire.TermAbs:
+		return 2 * each
 	}
 	return 1
 }
@@ -217,31 +242,9 @@ func (x *Expression) writeMap(w *strings.Builder) {
 	w.WriteString("}\n")
 }
 
-func (x *Expression) writeReduce(w *strings.Builder, r protocol.Reduction) {
-	fmt.Fprintf(w, "%slayout(std430) writeonly buffer b%d { uvec4 result[]; };\nshared T partial[%d];\n", reduction(x.Result, r), len(x.Arrays), x.lanes)
-	w.WriteString("T whole(uint q) {\n")
+func (x *Expression) writeReduce(w *strings.Builder) {
+	fmt.Fprintf(w, "%s#define QUADS %du\n#define UNROLLED %d\n", x.Accumulator.source(), x.quads, x.unrolled)
+	fmt.Fprintf(w, "layout(std430) writeonly buffer b%d { A result[]; };\nvoid quad(uint q, out T values[4]) {\n", len(x.Arrays))
 	x.writeQuad(w)
-	w.WriteString("\treturn combine(combine(r0, r1), combine(r2, r3));\n}\nT last(uint q) {\n")
-	x.writeQuad(w)
-	fmt.Fprintf(w, `	return combine(r0, combine(4u * q + 1u < u[0].z ? r1 : NEUTRAL, 4u * q + 2u < u[0].z ? r2 : NEUTRAL));
-}
-void main() {
-	const uint LANES = gl_WorkGroupSize.x, EACH = %du * LANES;
-	uint me = gl_LocalInvocationID.x, q = gl_WorkGroupID.x * EACH + me, quads = u[0].z / 4u, end = (gl_WorkGroupID.x + 1u) * EACH;
-	T value = NEUTRAL;
-#if %d > 1
-	for (; q + 3u * LANES < min(end, quads); q += 4u * LANES) {
-		value = combine(value, combine(combine(whole(q), whole(q + LANES)), combine(whole(q + 2u * LANES), whole(q + 3u * LANES))));
-	}
-#endif
-	for (; q < min(end, quads); q += LANES) value = combine(value, whole(q));
-	if (q == quads && q < end && u[0].z %% 4u != 0u) value = combine(value, last(q));
-	partial[me] = value;
-	for (uint apart = LANES / 2u; apart > 0u; apart >>= 1) {
-		barrier();
-		if (me < apart) partial[me] = combine(partial[me], partial[me + apart]);
-	}
-	if (me == 0u) result[gl_WorkGroupID.x] = uvec4(%s);
-}
-`, x.quads, x.unrolled, strings.Join(append(encode(x.Result, "partial[0]"), "0u", "0u", "0u")[:4], ", "))
+	w.WriteString("\tvalues = T[](r0, r1, r2, r3);\n}\n" + reduceSource)
 }

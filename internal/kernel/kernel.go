@@ -9,13 +9,14 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
 var (
 	//go:embed move.glsl
 	moveSource string
+	//go:embed reduce.glsl
+	reduceSource string
 	//go:embed along.glsl
 	alongSource string
 	//go:embed multiply.glsl
@@ -59,35 +60,12 @@ layout(std430) buffer b1 { %[1]s to[]; };
 `, map[int64]string{4: "uint", 8: "uvec2", 16: "uvec4"}[unit]) + moveSource
 }
 
-// Along returns the kernel that reduces the middle of three dimensions.
-func Along(e protocol.Elem, r protocol.Reduction) string {
-	return version + library(wire.IsComplex(e), e == protocol.ElemFloat64 || e == protocol.ElemComplex128) + reduction(e, r) +
-		Declare("b0", "from", e, false) + Declare("b1", "to", e, true) + alongSource
+// Along returns the kernel that reduces the middle of three dimensions, into accumulators.
+func Along(a Accumulator) string {
+	return a.preamble() + Declare("b0", "from", a.Elem, false) + alongSource
 }
 
-// Multiply returns the kernel that multiplies tiles of matrices, 64×64 to a work group.
-func Multiply(e protocol.Elem) string {
-	return version + library(wire.IsComplex(e), e == protocol.ElemComplex128) + fmt.Sprintf("#define T %s\n#define times(a, b) %s\n", scalar(e), apply(wire.TermMul, e, "a", "b")) +
-		Declare("b0", "left", e, false) + Declare("b1", "right", e, false) + Declare("b2", "to", e, true) + multiplySource
-}
-
-// CheckReduction refuses one that makes no sense for a type.
-func CheckReduction(e protocol.Elem, r protocol.Reduction) error {
-	if r > protocol.ReduceMax || r >= protocol.ReduceMin && wire.IsComplex(e) {
-		return wire.Errorf(protocol.CodeInvalid, "there is no reduction %d of %v: complex numbers have no order", r, e)
-	}
-	return nil
-}
-
-// reduction defines T, combine and NEUTRAL.
-func reduction(e protocol.Elem, r protocol.Reduction) string {
-	const infinity = "uintBitsToFloat(0x7f800000u)"
-	neutral := [...]string{convert(protocol.ElemUint32, e, "0u"), convert(protocol.ElemUint32, e, "1u"), "T(" + infinity + ")", "T(-" + infinity + ")"}
-	if e == protocol.ElemInt32 {
-		neutral[protocol.ReduceMin], neutral[protocol.ReduceMax] = "0x7fffffff", "int(0x80000000u)"
-	} else if wire.IsInteger(e) {
-		neutral[protocol.ReduceMin], neutral[protocol.ReduceMax] = "0xffffffffu", "0u"
-	}
-	op := [...]wire.TermOp{wire.TermAdd, wire.TermMul, wire.TermMin, wire.TermMax}[r]
-	return fmt.Sprintf("#define T %s\n#define NEUTRAL %s\nT combine(T a, T b) { return %s; }\n", scalar(e), neutral[r], apply(op, e, "a", "b"))
+// Multiply returns the kernel that multiplies tiles of matrices into accumulators, 64×64 to a work group.
+func Multiply(a Accumulator) string {
+	return a.preamble() + Declare("b0", "left", a.Elem, false) + Declare("b1", "right", a.Elem, false) + multiplySource
 }

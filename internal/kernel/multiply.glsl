@@ -1,5 +1,6 @@
 
 // Multiplies an m×k tile by a k×n one. Each invocation has 4×4 of a group's 64×64 results.
+// k is at most 1,024, so its loops make under half of the rounds that llvmpipe allows.
 
 layout(local_size_x = 16, local_size_y = 16) in;
 uniform uvec4 u[1];
@@ -9,13 +10,15 @@ uniform uvec4 u[1];
 #define n       u[0].z
 #define resumes (u[0].w != 0u)
 
+layout(std430) buffer b2 { A to[]; };
+
 const uint DEPTH = 8u;
 shared T rows[DEPTH * 64u], columns[DEPTH * 64u];
 
 void main() {
 	uvec2 corner = gl_WorkGroupID.xy * 64u, me = gl_LocalInvocationID.xy;
-	T sums[16];
-	for (int i = 0; i < 16; i++) sums[i] = T(0);
+	A sums[16];
+	for (int i = 0; i < 16; i++) sums[i] = NEUTRAL;
 	for (uint from = 0u; from < k; from += DEPTH) {
 		for (uint turn = 0u; turn < 2u; turn++) {
 			uint i = gl_LocalInvocationIndex + 256u * turn;
@@ -32,12 +35,12 @@ void main() {
 				a[i] = rows[z * 64u + me.y * 4u + i];
 				b[i] = columns[z * 64u + me.x + 16u * i];
 			}
-			for (int i = 0; i < 16; i++) sums[i] += times(a[i / 4], b[i % 4]);
+			for (int i = 0; i < 16; i++) sums[i] = combine(sums[i], times(a[i / 4], b[i % 4]));
 		}
 		barrier();
 	}
 	for (uint i = 0u; i < 16u; i++) {
 		uint y = corner.y + me.y * 4u + i / 4u, x = corner.x + me.x + 16u * (i % 4u);
-		if (y < m && x < n) to_set(y * n + x, resumes ? to_get(y * n + x) + sums[i] : sums[i]);
+		if (y < m && x < n) to[y * n + x] = resumes ? combine(to[y * n + x], sums[i]) : sums[i];
 	}
 }

@@ -1,39 +1,83 @@
 
-// For a real type R, whose pair is C.
+// Arithmetic for a real type R, whose pair is C, with the edge cases that GLSL leaves undefined.
 
-R least(R a, R b) { return isnan(a) || a < b ? a : b; }
-R most(R a, R b) { return isnan(a) || a > b ? a : b; }
+bool isFinite(R x) { return !isinf(x) && !isnan(x); }
+R magnitude(R x) { return copySign(x, R(0)); }
 
-R sqrt_(R x) { return x < R(0) ? R(uintBitsToFloat(0x7fc00000u)) : sqrt(x); }
-
-R tanh_(R x) {
-	R e = exp_(R(-2) * abs(x)), s = x * x;
-	if (abs(x) < R(0.03)) return x * (R(1) + s * (R(-1) / R(3) + s * (R(2) / R(15) + s * (R(-17) / R(315) + s * R(62) / R(2835)))));
-	return (x < R(0) ? R(-1) : R(1)) * (R(1) - e) / (R(1) + e);
-}
-
-R pow_(R x, R y) {
-	if (y == R(0) || x == R(1) || (x == R(-1) && isinf(y))) return R(1);
-	if (y == R(2)) return x * x;
-	R size = exp_(y * log_(abs(x)));
-	if (x >= R(0) || isinf(y)) return size;
-	if (y != floor(y)) return isinf(x) ? size : R(uintBitsToFloat(0x7fc00000u));
-	return floor(y * R(0.5)) == y * R(0.5) ? size : -size;
-}
-
-// A GPU's quotient may be a last place out, and so a whole one out once it is rounded down.
-R rem_(R a, R b) {
-	R x = abs(a), y = abs(b);
-	if (x < y) return a;
-	precise R rest = fma(-floor(x / y), y, x);
-	rest = rest < R(0) ? rest + y : rest >= y ? rest - y : rest;
-	return a < R(0) ? -rest : rest;
-}
+// The bitwise or of two equal numbers prefers -0 to 0, and that of a NaN with anything is a NaN.
+R least(R a, R b) { return a < b ? a : b < a ? b : bitwiseOr(a, b); }
+R most(R a, R b) { return negated(least(negated(a), negated(b))); }
 
 // Conversions go towards zero, and stop at the ends of the range.
 int toInt(R x) { return isnan(x) ? 0 : x >= R(2147483648.0) ? 0x7fffffff : int(max(x, R(-2147483648.0))); }
 uint toUint(R x) { return isnan(x) ? 0u : x >= R(4294967296.0) ? 0xffffffffu : uint(max(x, R(0))); }
 
-// normals makes two normal numbers of two uniform ones, as Box and Muller do. GLSL lets a
-// logarithm near 1 have the wrong sign.
-C normals(C f) { return sqrt(R(2) * abs(log_(R(1) - f.x))) * circle(f.y * R(TURN)); }
+// exactSum returns the rounded sum and its rounding error.
+C exactSum(R a, R b) {
+	precise R sum = a + b, fromB = sum - a, error = (a - (sum - fromB)) + (b - fromB);
+	return C(sum, error);
+}
+
+// exactProduct returns the rounded product and its rounding error. It does not use fma, which
+// llvmpipe rounds twice.
+C exactProduct(R a, R b) {
+	precise R aHigh = highPart(a), aLow = a - aHigh, bHigh = highPart(b), bLow = b - bHigh, product = a * b;
+	precise R error = (((aHigh * bHigh - product) + aHigh * bLow) + aLow * bHigh) + aLow * bLow;
+	return C(product, error);
+}
+
+#if SOFTWARE
+
+R quotient(R a, R b) { return a / b; }
+R sqrt_(R x) { return x < R(0) ? NOT_A_NUMBER : sqrt(x); }
+
+#else
+
+// A GPU's quotient and square root may be a few places out, even where the result is a whole number,
+// and fail at the ends of the range. These work on the significands, and take one step of Newton's method.
+
+R quotient(R a, R b) {
+	int aExponent, bExponent;
+	R x = significand(a, aExponent), y = significand(b, bExponent), inverse = R(1) / y, guess = x * inverse;
+	C back = exactProduct(guess, y);
+	precise R size = guess + ((x - back.x) - back.y) * inverse;
+	size = scaled(size, aExponent - bExponent);
+	bool zero = a == R(0) || isinf(b), infinite = isinf(a) || b == R(0);
+	size = isnan(a) || isnan(b) || zero && infinite ? NOT_A_NUMBER : zero ? R(0) : infinite ? INFINITY : size;
+	return signBit(a) != signBit(b) ? negated(size) : size;
+}
+
+R sqrt_(R x) {
+	int exponent;
+	R m = significand(x, exponent);
+	m *= R(1 + (exponent & 1));
+	R inverse = inversesqrt(m), guess = m * inverse;
+	C back = exactProduct(guess, guess);
+	precise R root = guess + ((m - back.x) - back.y) * (R(0.5) * inverse);
+	return x == R(0) ? x : signBit(x) ? NOT_A_NUMBER : isFinite(x) ? scaled(root, exponent >> 1) : x;
+}
+
+#endif
+
+// remainderStep doubles rest up to REMAINDER_BITS times, and takes off the nearest multiple of y.
+// The multiple has so few bits that nothing is rounded.
+void remainderStep(inout R rest, inout int doublings, R y, R inverse) {
+	int n = clamp(doublings, 0, REMAINDER_BITS);
+	precise R x = rest * R(1 << n), multiple = floor(x * inverse + R(0.5)), high = highPart(y);
+	precise R next = (x - multiple * high) - multiple * (y - high);
+	rest = next;
+	doublings -= n;
+}
+
+// rem_ is exact. It has the only loop in these functions, whose rounds loopRounds in term.go counts.
+R rem_(R a, R b) {
+	int aExponent, bExponent;
+	R rest = significand(a, aExponent), y = significand(b, bExponent), inverse = R(1) / y;
+	bool undefined = !isFinite(a) || isnan(b) || b == R(0), unchanged = a == R(0) || isinf(b) || aExponent < bExponent;
+	int doublings = undefined || unchanged ? 0 : aExponent - bExponent;
+	do {
+		remainderStep(rest, doublings, y, inverse);
+		remainderStep(rest, doublings, y, inverse);
+	} while (doublings > 0);
+	return undefined ? NOT_A_NUMBER : unchanged ? a : copySign(scaled(rest < R(0) ? rest + y : rest, bExponent), a);
+}

@@ -1,38 +1,12 @@
 package kernel
 
 import (
-	_ "embed"
 	"fmt"
 	"strings"
 
 	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
-
-var (
-	//go:embed number.glsl
-	numberSource string
-	//go:embed double.glsl
-	doubleSource string
-	//go:embed real.glsl
-	realSource string
-	//go:embed complex.glsl
-	complexSource string
-)
-
-// library returns the functions that terms are made of.
-func library(complexes, doubles bool) string {
-	generic := realSource
-	if complexes {
-		generic += complexSource
-	}
-	const undefine = "#undef R\n#undef C\n#undef TURN\n"
-	text := numberSource + "#define R float\n#define C vec2\n#define TURN 6.2831853\n" + generic + undefine
-	if doubles {
-		text += doubleSource + "#define R double\n#define C dvec2\n#define TURN 6.283185307179586lf\n" + generic + undefine
-	}
-	return text
-}
 
 // part is the type of each of a complex type's two, or else e.
 func part(e protocol.Elem) protocol.Elem {
@@ -42,35 +16,51 @@ func part(e protocol.Elem) protocol.Elem {
 	return e
 }
 
-// forms returns how an operation is written for integers, reals and complex numbers, or ""
-// where it has no meaning. T is the type, and A, B and C are the operands.
+// forms returns how an operation is written for integers, reals and complex numbers, or "" where it
+// has no meaning. $t is the type, and $a, $b and $c are the operands. A complex form with no $t is for complex128.
 func forms(op wire.TermOp) [3]string {
-	same := func(form string) [3]string { return [3]string{form, form, form} }
 	return map[wire.TermOp][3]string{
-		wire.TermNeg:     same("-A"),
-		wire.TermAbs:     {"(A < T(0) ? -A : A)", "abs(A)", "T(modulus(A), 0)"},
-		wire.TermFloor:   {"A", "floor(A)", ""},
-		wire.TermConj:    {"A", "A", "T(A.x, -A.y)"},
-		wire.TermImag:    {"T(0)", "T(0)", "T(A.y, 0)"},
-		wire.TermSqrt:    {"", "sqrt_(A)", "sqrt_(A)"},
-		wire.TermExp:     {"", "exp_(A)", "exp_(A)"},
-		wire.TermLog:     {"", "log_(A)", "log_(A)"},
-		wire.TermSin:     {"", "circle(A).y", "sin_(A)"},
-		wire.TermCos:     {"", "circle(A).x", "cos_(A)"},
-		wire.TermTanh:    {"", "tanh_(A)", "tanh_(A)"},
-		wire.TermAdd:     same("A + B"),
-		wire.TermSub:     same("A - B"),
-		wire.TermMul:     {"A * B", "A * B", "product(A, B)"},
-		wire.TermDiv:     {"quotient(A, B)", "A / B", "quotient(A, B)"},
-		wire.TermRem:     {"A - B * quotient(A, B)", "rem_(A, B)", ""},
-		wire.TermPow:     {"", "pow_(A, B)", "pow_(A, B)"},
-		wire.TermMin:     {"min(A, B)", "least(A, B)", ""},
-		wire.TermMax:     {"max(A, B)", "most(A, B)", ""},
-		wire.TermLess:    {"T(A < B)", "T(A < B)", ""},
-		wire.TermEqual:   {"T(A == B)", "T(A == B)", "T(A == B, 0)"},
-		wire.TermComplex: {"", "", "T(A.x, B.x)"},
-		wire.TermSelect:  same("(A != T(0) ? B : C)"),
+		wire.TermNeg:     {"-$a", "negated($a)", "$t(negated($a.x), negated($a.y))"},
+		wire.TermAbs:     {"$a < $t(0) ? -$a : $a", "magnitude($a)", "dvec2(modulus($a), 0)"},
+		wire.TermFloor:   {"$a", "floor($a)", ""},
+		wire.TermConj:    {"$a", "$a", "$t($a.x, negated($a.y))"},
+		wire.TermImag:    {"$t(0)", "$t(0)", "$t($a.y, 0)"},
+		wire.TermSqrt:    {"", "sqrt_($a)", "sqrt_($a)"},
+		wire.TermExp:     {"", "exp_($a)", "exp_($a)"},
+		wire.TermLog:     {"", "log_($a)", "log_($a)"},
+		wire.TermSin:     {"", "cosSin($a).y", "sin_($a)"},
+		wire.TermCos:     {"", "cosSin($a).x", "cos_($a)"},
+		wire.TermTanh:    {"", "tanh_($a)", "tanh_($a)"},
+		wire.TermAdd:     {"$a + $b", "$a + $b", "$t($a + $b)"},
+		wire.TermSub:     {"$a - $b", "$a - $b", "$t($a - $b)"},
+		wire.TermMul:     {"$a * $b", "$a * $b", "product($a, $b)"},
+		wire.TermDiv:     {"quotient($a, $b)", "quotient($a, $b)", "quotient($a, $b)"},
+		wire.TermRem:     {"$a - $b * quotient($a, $b)", "rem_($a, $b)", ""},
+		wire.TermPow:     {"", "pow_($a, $b)", "pow_($a, $b)"},
+		wire.TermMin:     {"min($a, $b)", "least($a, $b)", ""},
+		wire.TermMax:     {"max($a, $b)", "most($a, $b)", ""},
+		wire.TermLess:    {"$t($a < $b)", "$t($a < $b)", ""},
+		wire.TermEqual:   {"$t($a == $b)", "$t($a == $b)", "$t($a == $b, 0)"},
+		wire.TermComplex: {"", "", "$t($a.x, $b.x)"},
+		wire.TermSelect:  {"$a != $t(0) ? $b : $c", "$a != $t(0) ? $b : $c", "$a != $t(0) ? $b : $c"},
 	}[op]
+}
+
+// transcendental reports whether a term calls functions.glsl.
+func transcendental(op wire.TermOp) bool {
+	return op == wire.TermNormal || op == wire.TermPow || op >= wire.TermExp && op <= wire.TermTanh
+}
+
+// loopRounds is the most rounds that a term's loops make for one element. Each round of rem_ covers
+// twice REMAINDER_BITS of the difference between two exponents.
+func loopRounds(t wire.Term) int {
+	switch {
+	case t.Op == wire.TermRem && t.Elem == protocol.ElemFloat32:
+		return 276/22 + 2
+	case t.Op == wire.TermRem && t.Elem == protocol.ElemFloat64:
+		return 2097/50 + 2
+	}
+	return 0
 }
 
 // apply writes an operation on named operands, or returns "" if the type has none such.
@@ -84,11 +74,15 @@ func apply(op wire.TermOp, e protocol.Elem, operands ...string) string {
 	if form == "" {
 		return ""
 	}
-	pairs := []string{"T", scalar(e)}
-	for i, name := range operands {
-		pairs = append(pairs, string(rune('A'+i)), name)
+	working := e
+	if wire.IsComplex(e) && !strings.Contains(form, "$t") {
+		working = protocol.ElemComplex128
 	}
-	return wrapped(e, "("+strings.NewReplacer(pairs...).Replace(form)+")")
+	pairs := []string{"$t", scalar(e)}
+	for i, name := range operands {
+		pairs = append(pairs, "$"+string(rune('a'+i)), convert(e, working, name))
+	}
+	return wrapped(e, convert(working, e, "("+strings.NewReplacer(pairs...).Replace(form)+")"))
 }
 
 func wrapped(e protocol.Elem, value string) string {
@@ -101,12 +95,18 @@ func wrapped(e protocol.Elem, value string) string {
 // convert writes a conversion. A complex number gives its real part to a real one.
 func convert(from, to protocol.Elem, value string) string {
 	switch {
+	case from == to:
+		return value
 	case wire.IsComplex(from) && !wire.IsComplex(to):
 		return convert(part(from), to, value+".x")
 	case wire.IsComplex(to) && !wire.IsComplex(from):
-		return fmt.Sprintf("%s(%s, 0)", scalar(to), value)
-	case wire.IsInteger(from) || !wire.IsInteger(to):
+		return fmt.Sprintf("%s(%s, 0)", scalar(to), convert(from, part(to), value))
+	case wire.IsInteger(from):
 		return wrapped(to, scalar(to)+"("+value+")")
+	case part(to) == protocol.ElemFloat64:
+		return "widened(" + value + ")"
+	case part(to) == protocol.ElemFloat32:
+		return "narrowed(" + value + ")"
 	case to == protocol.ElemInt32:
 		return "toInt(" + value + ")"
 	case to == protocol.ElemUint8:
@@ -117,7 +117,11 @@ func convert(from, to protocol.Elem, value string) string {
 
 // generate writes a term that depends only on the index, a uvec2, and a seed.
 func generate(op wire.TermOp, e protocol.Elem, seed string) string {
-	random, scalarPart := "mixed("+seed+".xy, index)", scalar(part(e))
+	stream := "0u"
+	if op == wire.TermNormal {
+		stream = "1u"
+	}
+	random, scalarPart := "philox("+seed+".xy, index, "+stream+")", scalar(part(e))
 	fractions, pick := "fractions_"+scalarPart+"("+random+")", ".x"
 	if wire.IsComplex(e) {
 		pick = ""

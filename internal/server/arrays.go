@@ -89,7 +89,7 @@ func (c *conn) evaluate(seq uint64, m *wire.Evaluate) error {
 		result := new(wire.Reduced)
 		return c.operate(seq, 0, result, func(t *compute.Task) error {
 			if err == nil {
-				result.Value, err = t.Reduce(x, m.Reduction)
+				result.Value, err = t.Reduce(x, m.Wide)
 			}
 			return err
 		})

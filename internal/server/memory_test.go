@@ -86,11 +86,11 @@ func TestStreamingFitsInWhatIsLeft(t *testing.T) {
 	holder, c, data := d.app(), d.app(), someWords(1, 4*mib)
 	zeroWords(t, holder, 7*mib)
 	check.OK(t, holder.Sync())
-	var sum uint32
+	var sum int64
 	for _, v := range data {
-		sum += v
+		sum += int64(v)
 	}
-	got, err := hostWords(t, c, data).Sum()
+	got, err := client.WideSum[int64](hostWords(t, c, data))
 	check.OK(t, err)
 	check.Equal(t, "the sum", got, sum)
 }

@@ -358,7 +358,8 @@ func bytesTour() []stop {
 			check.OK(v.t, a.Transpose())
 			for _, derived := range []*client.Array[uint8]{
 				a, check.Must(a.Slice(client.Span{From: 1, To: 100, Step: 3}, client.Span{To: client.End})), check.Must(a.ReduceAxis(client.ReduceMax, 1)),
-				check.Must(a.MatMul(v.array(7, 3))), check.Must(v.array(3, 0).MatMul(v.array(0, 3))), check.Must(v.array(3, 0).ReduceAxis(client.ReduceSum, 1)),
+				check.Must(a.MatMul(hold(v, check.Must(client.NewArrayOf(v.c, client.Dims{7, 3}, append([]uint8{1, 1, 1}, make([]uint8, 18)...), client.ArrayOptions{Private: true}))))),
+				check.Must(v.array(3, 0).MatMul(v.array(0, 3))), check.Must(v.array(3, 0).ReduceAxis(client.ReduceSum, 1)),
 				check.Must(a.Expr().Offset(1).Eval()), check.Must(client.NewArrayFromTexture[uint8](v.texture(client.R8, 13, 7, client.TextureOptions{}))),
 			} {
 				v.lookPast(hold(v, derived), false)

@@ -224,7 +224,7 @@ func (v *tourist) deriveAll(picture *image.RGBA, private bool) {
 
 	array := hold(v, check.Must(client.NewArrayOf(c, client.Dims{64, 64}, picture.Pix[:64*64], client.ArrayOptions{Private: private})))
 	for _, derived := range []*client.Array[uint8]{
-		check.Must(array.Clone()), check.Must(array.Expr().Offset(1).Eval()), check.Must(array.MatMul(array)), check.Must(array.Slice(client.Span{To: 9}, client.Span{To: 9})),
+		check.Must(array.Clone()), check.Must(array.Expr().Offset(1).Eval()), check.Must(array.MatMul(hold(v, check.Must(client.NewArray[uint8](c, client.Dims{64, 64}, client.ArrayOptions{Private: private}))))), check.Must(array.Slice(client.Span{To: 9}, client.Span{To: 9})),
 	} {
 		hold(v, check.Must(hold(v, derived).Texture(client.R8, client.TextureOptions{})))
 	}

@@ -157,7 +157,7 @@ func TestSpilledContentIsStillSharedAndCounted(t *testing.T) {
 	check.Equal(t, "textures", stats.Kinds["texture"], protocol.KindStats{Resources: 1, LogicalBytes: 2 * mib, PhysicalBytes: mib, HostBytes: mib})
 	check.Equal(t, "arrays", stats.Kinds["array"], stats.Kinds["texture"])
 
-	check.Must(array.Sum())
+	check.Must(client.WideSum[int64](array))
 	stats = d.stats()
 	for _, row := range stats.Clients {
 		check.Equal(t, "a client's device and host", [2]int64{row.DeviceBytes, row.HostBytes}, [2]int64{mib / 2, mib / 2})
@@ -224,12 +224,12 @@ func TestArraysMayBeLargerThanTheBudget(t *testing.T) {
 	a := wordsOf(t, c, want, client.ArrayOptions{})
 	check.OK(t, a.Assign(a.Expr().Add(client.Index[uint32]())))
 	check.OK(t, adding(t, c, true).Run(on(a)))
-	var sum uint32
+	var sum int64
 	for i := range want {
 		want[i] += 2 * uint32(i)
-		sum += want[i]
+		sum += int64(want[i])
 	}
-	check.Equal(t, "the sum", check.Must(a.Sum()), sum)
+	check.Equal(t, "the sum", check.Must(client.WideSum[int64](a)), sum)
 
 	clone, patch := owned(t, check.Must(a.Clone())), someWords(2, 64)
 	check.OK(t, clone.Write(wire.ChunkBytes/4-8, patch))

@@ -72,12 +72,12 @@ func TestStreamingStaysWithinTheBudget(t *testing.T) {
 			check.Equal(t, "bytes each way", [2]int64{counters.UploadedBytes, counters.DownloadedBytes}, [2]int64{4 * n, 4 * n})
 
 			check.OK(t, adding(t, c, true).Run(on(dst)))
-			var sum uint32
+			var sum int64
 			for i := range want {
 				want[i] += 2 * uint32(i)
-				sum += want[i]
+				sum += int64(want[i])
 			}
-			check.Equal(t, "sum", check.Must(dst.Sum()), sum)
+			check.Equal(t, "sum", check.Must(client.WideSum[int64](dst)), sum)
 			holdsWords(t, "the result", dst, want)
 			info := memInfo(c)
 			check.Equal(t, "the peak is within the budget", info.PeakBytes > 0 && info.PeakBytes <= budget, true)

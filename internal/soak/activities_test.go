@@ -214,11 +214,11 @@ func (a *app) compute() func() {
 				slices.Reverse(run)
 			}
 		default:
-			var sum uint32
+			var sum int64
 			for _, v := range model {
-				sum += v
+				sum += int64(v)
 			}
-			same("a sum", []uint32{must(array.Sum())}, []uint32{sum})
+			same("a sum", []int64{must(client.WideSum[int64](array))}, []int64{sum})
 		}
 		same("an array", must(array.Values()), model)
 	}

@@ -10,6 +10,8 @@ type Evaluate struct {
 	Dst       Handle             `msgpack:"dst,omitempty"`
 	Len       *int64             `msgpack:"len,omitempty"`
 	Reduction protocol.Reduction `msgpack:"reduction,omitempty"`
+	// Wide has a sum returned as an int64, a float64 or a complex128, whichever holds the elements.
+	Wide bool `msgpack:"wide,omitempty"`
 }
 
 // Term is one step of an expression. Its operands are earlier terms, of its own type

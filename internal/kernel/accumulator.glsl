@@ -1,0 +1,79 @@
+
+// An accumulator of type A holds a partial result of elements of type T. accumulator.go describes
+// each kind. lift makes one of an element, and total gives its value as a real and an imaginary part.
+
+#if WHOLE_SUM
+
+#define NEUTRAL uvec2(0u)
+A lift(T v) { return uvec2(v, SIGNED != 0 ? int(v) >> 31 : 0); }
+A combine(A a, A b) {
+	uint carry, low = uaddCarry(a.x, b.x, carry);
+	return uvec2(low, a.y + b.y + carry);
+}
+dvec2 total(A a) { return dvec2((SIGNED != 0 ? double(int(a.y)) : double(a.y)) * 4294967296.0lf + double(a.x), 0); }
+
+#elif REAL_SUM
+
+#define NEUTRAL 0.0lf
+A lift(T v) { return WIDE(v).x; }
+A combine(A a, A b) { return a + b; }
+dvec2 total(A a) { return dvec2(a, 0); }
+
+#elif COMPLEX_SUM
+
+#define NEUTRAL dvec2(0)
+A lift(T v) { return WIDE(v); }
+A combine(A a, A b) { return a + b; }
+dvec2 total(A a) { return a; }
+
+#elif SCALED_PRODUCT
+
+#define NEUTRAL dvec4(1, 0, 0, 0)
+A normalised(dvec2 z, double exponent) {
+	int shift = isFinite(z) && z != dvec2(0) ? exponentOf(z) : 0;
+	return dvec4(scaled(z, -shift), exponent + double(shift), 0);
+}
+A lift(T v) { return normalised(WIDE(v), 0.0lf); }
+A combine(A a, A b) { return normalised(COMPLEX != 0 ? product(a.xy, b.xy) : dvec2(a.x * b.x, 0), a.z + b.z); }
+// The total stays finite for a narrower type, so that it is seen not to fit.
+dvec2 total(A a) { return scaled(a.xy, int(clamp(a.z, -2000.0lf, NARROW != 0 ? 1000.0lf : 2000.0lf))); }
+
+#elif WHOLE_DOT
+
+#define NEUTRAL uvec4(0u)
+A combine(A a, A b) {
+	uvec2 carries, low = uaddCarry(a.xy, b.xy, carries);
+	uint carry, middle = uaddCarry(low.y, carries.x, carry);
+	return uvec4(low.x, middle, a.z + b.z + carries.y + carry, 0u);
+}
+A times(int a, int b) {
+	int high, low;
+	imulExtended(a, b, high, low);
+	return uvec4(low, high, high >> 31, 0u);
+}
+A times(uint a, uint b) {
+	uint high, low;
+	umulExtended(a, b, high, low);
+	return uvec4(low, high, 0u, 0u);
+}
+dvec2 total(A a) {
+	precise double value = ((SIGNED != 0 ? double(int(a.z)) : double(a.z)) * 4294967296.0lf + double(a.y)) * 4294967296.0lf + double(a.x);
+	return dvec2(value, 0);
+}
+
+#elif FLOAT_DOT
+
+#define NEUTRAL T(0)
+A combine(A a, A b) { return a + b; }
+#if COMPLEX
+A times(T a, T b) { return T(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+#else
+A times(T a, T b) { return a * b; }
+#endif
+
+#elif EXTREME
+
+A lift(T v) { return v; }
+A combine(A a, A b) { return CHOOSE(a, b); }
+
+#endif
