@@ -285,8 +285,8 @@ func complexTerms[T complex64 | complex128](t *testing.T, c *client.Conn) {
 				return T(complexPower(z, w)), places
 			}
 			growth := cmplx.Abs(w) * (1 + cmplx.Abs(complexLog(z)))
-			// Double precision may leave no digit of the angle, or not decide whether the result overflows.
-			if growth > 0x1p50 || math.Abs(real(w*complexLog(z))-1024*math.Ln2) < 1e-9 {
+			// Double precision may not decide the signs of the parts, or whether they overflow.
+			if growth > 0x1p32 || math.Abs(real(w*complexLog(z))-1024*math.Ln2) < 1e-9 {
 				growth = math.Inf(1)
 			}
 			return T(complexPower(z, w)), places + 8*growth*choose(isSingle[T](), 0x1p-29, 1)
@@ -308,7 +308,7 @@ func (d asHardware) Info() driver.Info {
 func TestTheKernelsOfAGPU(t *testing.T) {
 	c := servertest.NewServer(t, server.Options{Wrap: func(d driver.Device) driver.Device { return asHardware{d} }}).Connect(t, client.Options{})
 	check.Equal(t, "the device is software", check.Must(c.Limits()).Software, false)
-	agree(t, c, realOperands[float32](), correctedTerms[float32]()...)
+	realTerms[float32](t, c)
 	agree(t, c, realOperands[float64](), correctedTerms[float64]()...)
 	const n = 100_003
 	check.Equal(t, "sum", check.Must(client.WideSum[int64](zeroArray[uint32](t, c, n).Expr().Add(client.Index[uint32]()))), n*(n-1)/2)

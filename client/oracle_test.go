@@ -101,7 +101,7 @@ func rescaled(z complex128) (_ complex128, n int) {
 // These avoid results that are infinite or inexact only because an intermediate value is.
 
 func complexQuotient(a, b complex128) complex128 {
-	if b == 0 {
+	if b == 0 || !isFinite(a) {
 		return a / b
 	}
 	a, up := rescaled(a)

@@ -7,8 +7,8 @@
 #define INFINITY packDouble2x32(uvec2(0u, 0x7ff00000u))
 #define NOT_A_NUMBER packDouble2x32(uvec2(0u, 0x7ff80000u))
 #define HALF_PI 1.57079632679489661923lf
-#define THIRD_HIGH 0.33333333333333331483lf
-#define THIRD_LOW 1.85037170770859423404e-17lf
+#define THIRD_HIGH packDouble2x32(uvec2(0x55555555u, 0x3fd55555u))
+#define THIRD_LOW packDouble2x32(uvec2(0x55555555u, 0x3c755555u))
 #define LN2_HIGH 6.93147180369123816490e-01lf
 #define LN2_LOW 1.90821492927058770002e-10lf
 #define EXP_LIMIT 750.0lf
@@ -19,14 +19,16 @@ double negated(double x) { return packDouble2x32(unpackDouble2x32(x) ^ uvec2(0u,
 double copySign(double x, double y) {
 	return packDouble2x32(unpackDouble2x32(x) & uvec2(0xffffffffu, 0x7fffffffu) | uvec2(0u, unpackDouble2x32(y).y & 0x80000000u));
 }
-double bitwiseOr(double x, double y) { return packDouble2x32(unpackDouble2x32(x) | unpackDouble2x32(y)); }
+bool isZero(double x) { return x == 0.0lf; }
+bool precedes(double a, double b) { return a < b || signBit(a) && !signBit(b); }
 
 // highPart keeps 26 of the 53 significant bits.
 double highPart(double x) { return packDouble2x32(unpackDouble2x32(x) & uvec2(0xf8000000u, 0xffffffffu)); }
 
 double significand(double x, out int exponent) {
 	bool subnormal = (unpackDouble2x32(x).y & 0x7ff00000u) == 0u;
-	uvec2 bits = unpackDouble2x32(subnormal ? x * 18446744073709551616.0lf : x);
+	precise double normal = x * 4294967296.0lf * 4294967296.0lf;
+	uvec2 bits = unpackDouble2x32(subnormal ? normal : x);
 	exponent = int(bits.y >> 20 & 0x7ffu) - (subnormal ? 1087 : 1023);
 	return packDouble2x32(uvec2(bits.x, bits.y & 0xfffffu | 0x3ff00000u));
 }

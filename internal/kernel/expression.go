@@ -85,6 +85,7 @@ func (x *Expression) Source() string {
 		parameters += fmt.Sprintf(", %s x%d", scalar(e), i)
 	}
 	fmt.Fprintf(&w, "%s evaluate(%s) {\n%s}\n", scalar(x.Result), parameters, x.body)
+	x.writeLoad(&w)
 	if x.Accumulator == nil {
 		x.writeMap(&w)
 	} else {
@@ -191,22 +192,31 @@ func quadType(e protocol.Elem) string {
 	return "uvec4"
 }
 
-// writeQuad sets r0 to r3 to the results for the quad q.
-func (x *Expression) writeQuad(w *strings.Builder) {
+// writeLoad defines Inputs, which is the words of each array for a quad, and load. A kernel loads
+// several quads before it evaluates any, so that no load waits behind a branch.
+func (x *Expression) writeLoad(w *strings.Builder) {
+	fields, values := "uint q;", "q"
 	for i, e := range x.Elems {
 		loads := max(e.Bytes()/4, 1)
 		for n := range loads {
-			fmt.Fprintf(w, "\t%s w%d_%d = a%[2]d[%[4]du * q + %[3]du];\n", quadType(e), i, n, loads)
+			fields += fmt.Sprintf(" %s w%d_%d;", quadType(e), i, n)
+			values += fmt.Sprintf(", a%d[%du * q + %du]", i, loads, n)
 		}
 	}
+	fmt.Fprintf(w, "struct Inputs { %s };\nInputs load(uint q) { return Inputs(%s); }\n", fields, values)
+}
+
+// writeQuad sets r0 to r3 to the results for the Inputs named inputs.
+func (x *Expression) writeQuad(w *strings.Builder) {
+	w.WriteString("\tuint q = inputs.q;\n")
 	for k := range 4 {
 		fmt.Fprintf(w, "\t%s r%d = evaluate(uvec2(u[0].x + 4u * q + %[2]du, u[0].y)", scalar(x.Result), k)
 		for i, e := range x.Elems {
 			w.WriteString(", " + decode(e, func(n int) string {
 				if n += k * int(e.Bytes()/4); e == protocol.ElemUint8 {
-					return fmt.Sprintf("w%d_0 >> %d & 255u", i, 8*k)
+					return fmt.Sprintf("inputs.w%d_0 >> %d & 255u", i, 8*k)
 				}
-				return fmt.Sprintf("w%d_%d[%d]", i, n/4, n%4)
+				return fmt.Sprintf("inputs.w%d_%d[%d]", i, n/4, n%4)
 			}))
 		}
 		w.WriteString(");\n")
@@ -215,7 +225,7 @@ func (x *Expression) writeQuad(w *strings.Builder) {
 
 func (x *Expression) writeMap(w *strings.Builder) {
 	e, stores := x.Result, max(int(x.Result.Bytes()/4), 1)
-	fmt.Fprintf(w, "layout(std430) writeonly buffer b%d { %s result[]; };\n%[2]s[%d] quad(uint q) {\n", len(x.Arrays), quadType(e), stores)
+	fmt.Fprintf(w, "layout(std430) writeonly buffer b%d { %s result[]; };\n%[2]s[%d] quad(Inputs inputs) {\n", len(x.Arrays), quadType(e), stores)
 	x.writeQuad(w)
 	var words, vectors []string
 	for k := range 4 {
@@ -231,7 +241,10 @@ func (x *Expression) writeMap(w *strings.Builder) {
 	fmt.Fprintf(w, "\treturn %s[](%s);\n}\n", quadType(e), strings.Join(vectors, ", "))
 	fmt.Fprintf(w, "void main() {\n\tuint q = gl_WorkGroupID.x * %du + gl_LocalInvocationID.x, last = (u[0].z - 1u) / 4u;\n", x.lanes*x.quads)
 	for k := range x.quads {
-		fmt.Fprintf(w, "\t%s v%d[] = quad(min(q + %du, last));\n", quadType(e), k, k*x.lanes)
+		fmt.Fprintf(w, "\tInputs in%d = load(min(q + %du, last));\n", k, k*x.lanes)
+	}
+	for k := range x.quads {
+		fmt.Fprintf(w, "\t%s v%d[] = quad(in%[2]d);\n", quadType(e), k)
 	}
 	for k := range x.quads {
 		fmt.Fprintf(w, "\tif (q + %du > last) return;\n", k*x.lanes)
@@ -244,7 +257,7 @@ func (x *Expression) writeMap(w *strings.Builder) {
 
 func (x *Expression) writeReduce(w *strings.Builder) {
 	fmt.Fprintf(w, "%s#define QUADS %du\n#define UNROLLED %d\n", x.Accumulator.source(), x.quads, x.unrolled)
-	fmt.Fprintf(w, "layout(std430) writeonly buffer b%d { A result[]; };\nvoid quad(uint q, out T values[4]) {\n", len(x.Arrays))
+	fmt.Fprintf(w, "layout(std430) writeonly buffer b%d { A result[]; };\nvoid quad(Inputs inputs, out T values[4]) {\n", len(x.Arrays))
 	x.writeQuad(w)
 	w.WriteString("\tvalues = T[](r0, r1, r2, r3);\n}\n" + reduceSource)
 }

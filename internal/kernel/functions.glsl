@@ -49,7 +49,7 @@ R reduceLogarithm(R x, out R n) {
 R log_(R x) {
 	R n, f = reduceLogarithm(x, n), s = f / (R(2) + f), z = s * s;
 	precise R result = n * LN2_HIGH + (f + (n * LN2_LOW - s * (f - R(2) * z * (THIRD_HIGH + z * atanhTail(z)))));
-	return x == R(0) ? -INFINITY : signBit(x) ? NOT_A_NUMBER : isFinite(x) ? result : x;
+	return isZero(x) ? -INFINITY : signBit(x) ? NOT_A_NUMBER : isFinite(x) ? result : x;
 }
 
 // pairProduct multiplies two numbers, each of which is the sum of a pair.
@@ -81,12 +81,12 @@ R pow_(R x, R y) {
 	const R HUGE = R(1e21); // any greater power of a number other than 1 overflows or underflows too
 	C exponent = pairProduct(pairLog(x), C(clamp(y, -HUGE, HUGE), 0));
 	R size = exp_(exponent.x, exponent.y);
-	if (x == R(0) || isinf(x)) size = (x == R(0)) == signBit(y) ? INFINITY : R(0);
-	precise R square = x * x, floored = floor(y), even = R(2) * floor(y * R(0.5));
-	bool whole = y == floored, odd = whole && y != even;
-	size = y == R(2) ? square : odd ? copySign(size, x) : size;
-	bool undefined = isnan(x) || isnan(y) || x < R(0) && !isinf(x) && !whole;
-	return y == R(0) || x == R(1) ? R(1) : undefined ? NOT_A_NUMBER : size;
+	if (isZero(x) || isinf(x)) size = isZero(x) == signBit(y) ? INFINITY : R(0);
+	precise R square = x * x;
+	bool whole = equal_(y, floor_(y)), odd = whole && y != R(2) * floor_(y * R(0.5));
+	size = y == R(2) && square > R(1e-37) ? square : odd ? copySign(size, x) : size;
+	bool undefined = isnan(x) || isnan(y) || less(x, R(0)) && !isinf(x) && !whole;
+	return isZero(y) || x == R(1) ? R(1) : undefined ? NOT_A_NUMBER : size;
 }
 
 // cosSin returns the cosine and sine of r + quadrant * π/2, for an |r| of at most π/4.

@@ -18,6 +18,8 @@ var (
 	doubleSource string
 	//go:embed real.glsl
 	realSource string
+	//go:embed subnormal.glsl
+	subnormalSource string
 	//go:embed functions.glsl
 	functionsSource string
 	//go:embed complex.glsl
@@ -29,7 +31,7 @@ var (
 type library struct {
 	doubles, complexes bool
 	functions          bool // the transcendental ones
-	software           bool // the device divides and takes square roots as IEEE 754 says
+	software           bool // the device keeps subnormal numbers, divides and takes square roots as IEEE 754 says
 }
 
 // include adds the arithmetic of an element type.
@@ -43,7 +45,7 @@ func (l library) source() string {
 	if l.functions {
 		generic += functionsSource
 	}
-	text := define("FUNCTIONS", l.functions) + define("SOFTWARE", l.software) + wholeSource + singleSource + generic
+	text := define("FUNCTIONS", l.functions) + define("SOFTWARE", l.software) + wholeSource + singleSource + generic + subnormalSource
 	if l.doubles {
 		text += undefine(singleSource) + doubleSource + generic
 	}

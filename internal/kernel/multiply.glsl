@@ -1,6 +1,6 @@
 
 // Multiplies an m×k tile by a k×n one. Each invocation has 4×4 of a group's 64×64 results.
-// k is at most 1,024, so its loops make under half of the rounds that llvmpipe allows.
+// k is at most 1,024, so its loops make a few thousand of the rounds that llvmpipe allows.
 
 layout(local_size_x = 16, local_size_y = 16) in;
 uniform uvec4 u[1];
@@ -15,10 +15,26 @@ layout(std430) buffer b2 { A to[]; };
 const uint DEPTH = 8u;
 shared T rows[DEPTH * 64u], columns[DEPTH * 64u];
 
+// These name each sum by a constant index, which keeps the sums in registers.
+
+void addRow(inout A sums[4], T a, T b[4]) {
+	sums = A[](combine(sums[0], times(a, b[0])), combine(sums[1], times(a, b[1])), combine(sums[2], times(a, b[2])), combine(sums[3], times(a, b[3])));
+}
+
+void store(uint y, uint x, A sum) {
+	if (y < m && x < n) to[y * n + x] = resumes ? combine(to[y * n + x], sum) : sum;
+}
+
+void storeRow(uint y, uint x, A sums[4]) {
+	store(y, x, sums[0]);
+	store(y, x + 16u, sums[1]);
+	store(y, x + 32u, sums[2]);
+	store(y, x + 48u, sums[3]);
+}
+
 void main() {
 	uvec2 corner = gl_WorkGroupID.xy * 64u, me = gl_LocalInvocationID.xy;
-	A sums[16];
-	for (int i = 0; i < 16; i++) sums[i] = NEUTRAL;
+	A sums0[4] = A[](NEUTRAL, NEUTRAL, NEUTRAL, NEUTRAL), sums1[4] = sums0, sums2[4] = sums0, sums3[4] = sums0;
 	for (uint from = 0u; from < k; from += DEPTH) {
 		for (uint turn = 0u; turn < 2u; turn++) {
 			uint i = gl_LocalInvocationIndex + 256u * turn;
@@ -30,17 +46,18 @@ void main() {
 		}
 		barrier();
 		for (uint z = 0u; z < DEPTH; z++) {
-			T a[4], b[4];
-			for (uint i = 0u; i < 4u; i++) {
-				a[i] = rows[z * 64u + me.y * 4u + i];
-				b[i] = columns[z * 64u + me.x + 16u * i];
-			}
-			for (int i = 0; i < 16; i++) sums[i] = combine(sums[i], times(a[i / 4], b[i % 4]));
+			uint row = z * 64u + me.y * 4u, column = z * 64u + me.x;
+			T b[4] = T[](columns[column], columns[column + 16u], columns[column + 32u], columns[column + 48u]);
+			addRow(sums0, rows[row], b);
+			addRow(sums1, rows[row + 1u], b);
+			addRow(sums2, rows[row + 2u], b);
+			addRow(sums3, rows[row + 3u], b);
 		}
 		barrier();
 	}
-	for (uint i = 0u; i < 16u; i++) {
-		uint y = corner.y + me.y * 4u + i / 4u, x = corner.x + me.x + 16u * (i % 4u);
-		if (y < m && x < n) to[y * n + x] = resumes ? combine(to[y * n + x], sums[i]) : sums[i];
-	}
+	uint y = corner.y + me.y * 4u, x = corner.x + me.x;
+	storeRow(y, x, sums0);
+	storeRow(y + 1u, x, sums1);
+	storeRow(y + 2u, x, sums2);
+	storeRow(y + 3u, x, sums3);
 }

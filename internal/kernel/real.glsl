@@ -4,9 +4,15 @@
 bool isFinite(R x) { return !isinf(x) && !isnan(x); }
 R magnitude(R x) { return copySign(x, R(0)); }
 
-// The bitwise or of two equal numbers prefers -0 to 0, and that of a NaN with anything is a NaN.
-R least(R a, R b) { return a < b ? a : b < a ? b : bitwiseOr(a, b); }
-R most(R a, R b) { return negated(least(negated(a), negated(b))); }
+bool less(R a, R b) { return !isnan(a) && !isnan(b) && precedes(a, b) && !(isZero(a) && isZero(b)); }
+bool equal_(R a, R b) { return !isnan(a) && !isnan(b) && !less(a, b) && !less(b, a); }
+R least(R a, R b) { return isnan(a) || !isnan(b) && precedes(a, b) ? a : b; }
+R most(R a, R b) { return isnan(a) || !isnan(b) && precedes(b, a) ? a : b; }
+
+R floor_(R x) {
+	precise R floored = floor(x);
+	return isZero(floored) && signBit(x) && !isZero(x) ? R(-1) : floored;
+}
 
 // Conversions go towards zero, and stop at the ends of the range.
 int toInt(R x) { return isnan(x) ? 0 : x >= R(2147483648.0) ? 0x7fffffff : int(max(x, R(-2147483648.0))); }
@@ -42,7 +48,7 @@ R quotient(R a, R b) {
 	C back = exactProduct(guess, y);
 	precise R size = guess + ((x - back.x) - back.y) * inverse;
 	size = scaled(size, aExponent - bExponent);
-	bool zero = a == R(0) || isinf(b), infinite = isinf(a) || b == R(0);
+	bool zero = isZero(a) || isinf(b), infinite = isinf(a) || isZero(b);
 	size = isnan(a) || isnan(b) || zero && infinite ? NOT_A_NUMBER : zero ? R(0) : infinite ? INFINITY : size;
 	return signBit(a) != signBit(b) ? negated(size) : size;
 }
@@ -54,7 +60,7 @@ R sqrt_(R x) {
 	R inverse = inversesqrt(m), guess = m * inverse;
 	C back = exactProduct(guess, guess);
 	precise R root = guess + ((m - back.x) - back.y) * (R(0.5) * inverse);
-	return x == R(0) ? x : signBit(x) ? NOT_A_NUMBER : isFinite(x) ? scaled(root, exponent >> 1) : x;
+	return isZero(x) ? x : signBit(x) ? NOT_A_NUMBER : isFinite(x) ? scaled(root, exponent >> 1) : x;
 }
 
 #endif
@@ -73,7 +79,7 @@ void remainderStep(inout R rest, inout int doublings, R y, R inverse) {
 R rem_(R a, R b) {
 	int aExponent, bExponent;
 	R rest = significand(a, aExponent), y = significand(b, bExponent), inverse = R(1) / y;
-	bool undefined = !isFinite(a) || isnan(b) || b == R(0), unchanged = a == R(0) || isinf(b) || aExponent < bExponent;
+	bool undefined = !isFinite(a) || isnan(b) || isZero(b), unchanged = isZero(a) || isinf(b) || aExponent < bExponent;
 	int doublings = undefined || unchanged ? 0 : aExponent - bExponent;
 	do {
 		remainderStep(rest, doublings, y, inverse);

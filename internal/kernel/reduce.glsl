@@ -8,9 +8,9 @@ const uint LANES = gl_WorkGroupSize.x;
 shared A partial[LANES];
 
 // firstOf combines the first n elements of a quad, or all four.
-A firstOf(uint q, uint n) {
+A firstOf(Inputs inputs, uint n) {
 	T v[4];
-	quad(q, v);
+	quad(inputs, v);
 	return combine(combine(lift(v[0]), n > 1u ? lift(v[1]) : NEUTRAL), combine(n > 2u ? lift(v[2]) : NEUTRAL, n > 3u ? lift(v[3]) : NEUTRAL));
 }
 
@@ -19,10 +19,11 @@ void main() {
 	A value = NEUTRAL;
 #if UNROLLED > 1
 	for (; q + 3u * LANES < min(end, count / 4u); q += 4u * LANES) {
-		value = combine(value, combine(combine(firstOf(q, 4u), firstOf(q + LANES, 4u)), combine(firstOf(q + 2u * LANES, 4u), firstOf(q + 3u * LANES, 4u))));
+		Inputs in0 = load(q), in1 = load(q + LANES), in2 = load(q + 2u * LANES), in3 = load(q + 3u * LANES);
+		value = combine(value, combine(combine(firstOf(in0, 4u), firstOf(in1, 4u)), combine(firstOf(in2, 4u), firstOf(in3, 4u))));
 	}
 #endif
-	for (; q < min(end, (count + 3u) / 4u); q += LANES) value = combine(value, firstOf(q, count - 4u * q));
+	for (; q < min(end, (count + 3u) / 4u); q += LANES) value = combine(value, firstOf(load(q), count - 4u * q));
 	partial[me] = value;
 	for (uint apart = LANES / 2u; apart > 0u; apart >>= 1) {
 		barrier();

@@ -16,7 +16,17 @@
 bool signBit(float x) { return floatBitsToInt(x) < 0; }
 float negated(float x) { return uintBitsToFloat(floatBitsToUint(x) ^ 0x80000000u); }
 float copySign(float x, float y) { return uintBitsToFloat(floatBitsToUint(x) & 0x7fffffffu | floatBitsToUint(y) & 0x80000000u); }
-float bitwiseOr(float x, float y) { return uintBitsToFloat(floatBitsToUint(x) | floatBitsToUint(y)); }
+
+// A GPU takes a subnormal float for 0, in its comparisons as in its arithmetic. So whatever may meet
+// one works on the bits.
+
+bool isZero(float x) { return floatBitsToUint(x) << 1 == 0u; }
+
+// precedes is a < b for numbers that are not NaN, with -0 before 0.
+bool precedes(float a, float b) {
+	ivec2 bits = floatBitsToInt(vec2(a, b)), rank = bits ^ bits >> 31 & 0x7fffffff;
+	return rank.x < rank.y;
+}
 
 // highPart keeps 12 of the 24 significant bits.
 float highPart(float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
@@ -30,10 +40,19 @@ float significand(float x, out int exponent) {
 	return uintBitsToFloat(bits & 0x7fffffu | 0x3f800000u);
 }
 
-// scaled returns x * 2^n.
-float scaled(float x, int n) {
+float timesPowerOfTwo(float x, int n) {
 	n = clamp(n, -250, 250);
 	precise float result = x * intBitsToFloat((n >> 1) + 127 << 23) * intBitsToFloat(n - (n >> 1) + 127 << 23);
+	return result;
+}
+
+// scaled returns x * 2^n, for an x that is not subnormal. The bits of a subnormal result are its
+// number of the smallest steps.
+float scaled(float x, int n) {
+	float result = timesPowerOfTwo(x, n);
+#if !SOFTWARE
+	if (abs(result) < 2e-38) result = copySign(intBitsToFloat(int(roundEven(timesPowerOfTwo(abs(x), n + 149)))), x);
+#endif
 	return result;
 }
 

@@ -22,7 +22,7 @@ func forms(op wire.TermOp) [3]string {
 	return map[wire.TermOp][3]string{
 		wire.TermNeg:     {"-$a", "negated($a)", "$t(negated($a.x), negated($a.y))"},
 		wire.TermAbs:     {"$a < $t(0) ? -$a : $a", "magnitude($a)", "dvec2(modulus($a), 0)"},
-		wire.TermFloor:   {"$a", "floor($a)", ""},
+		wire.TermFloor:   {"$a", "floor_($a)", ""},
 		wire.TermConj:    {"$a", "$a", "$t($a.x, negated($a.y))"},
 		wire.TermImag:    {"$t(0)", "$t(0)", "$t($a.y, 0)"},
 		wire.TermSqrt:    {"", "sqrt_($a)", "sqrt_($a)"},
@@ -31,18 +31,18 @@ func forms(op wire.TermOp) [3]string {
 		wire.TermSin:     {"", "cosSin($a).y", "sin_($a)"},
 		wire.TermCos:     {"", "cosSin($a).x", "cos_($a)"},
 		wire.TermTanh:    {"", "tanh_($a)", "tanh_($a)"},
-		wire.TermAdd:     {"$a + $b", "$a + $b", "$t($a + $b)"},
-		wire.TermSub:     {"$a - $b", "$a - $b", "$t($a - $b)"},
-		wire.TermMul:     {"$a * $b", "$a * $b", "product($a, $b)"},
+		wire.TermAdd:     {"$a + $b", "add($a, $b)", "$t(add($a.x, $b.x), add($a.y, $b.y))"},
+		wire.TermSub:     {"$a - $b", "add($a, negated($b))", "$t(add($a.x, negated($b.x)), add($a.y, negated($b.y)))"},
+		wire.TermMul:     {"$a * $b", "multiply($a, $b)", "product($a, $b)"},
 		wire.TermDiv:     {"quotient($a, $b)", "quotient($a, $b)", "quotient($a, $b)"},
 		wire.TermRem:     {"$a - $b * quotient($a, $b)", "rem_($a, $b)", ""},
 		wire.TermPow:     {"", "pow_($a, $b)", "pow_($a, $b)"},
 		wire.TermMin:     {"min($a, $b)", "least($a, $b)", ""},
 		wire.TermMax:     {"max($a, $b)", "most($a, $b)", ""},
-		wire.TermLess:    {"$t($a < $b)", "$t($a < $b)", ""},
-		wire.TermEqual:   {"$t($a == $b)", "$t($a == $b)", "$t($a == $b, 0)"},
+		wire.TermLess:    {"$t($a < $b)", "$t(less($a, $b))", ""},
+		wire.TermEqual:   {"$t($a == $b)", "$t(equal_($a, $b))", "$t(equal_($a.x, $b.x) && equal_($a.y, $b.y), 0)"},
 		wire.TermComplex: {"", "", "$t($a.x, $b.x)"},
-		wire.TermSelect:  {"$a != $t(0) ? $b : $c", "$a != $t(0) ? $b : $c", "$a != $t(0) ? $b : $c"},
+		wire.TermSelect:  {"$a != $t(0) ? $b : $c", "isZero($a) ? $c : $b", "isZero($a.x) && isZero($a.y) ? $c : $b"},
 	}[op]
 }
 
