@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/wire"
@@ -90,7 +91,9 @@ func (e Expr[T]) Eval() (*Array[T], error) {
 	})
 }
 
-// Assign replaces each element with x's, which may use a itself. That takes no memory.
+// Assign replaces each element with x's, which may use a itself. That takes no memory. If a
+// overlaps one of x's arrays in a file, x is of the elements as they were. Where a lies between two
+// such arrays that is impossible, and the error is ErrInvalid.
 func (a *Array[T]) Assign(x Operand[T]) error {
 	f, err := formulaOf(termOf(x), a.array)
 	if err != nil {
@@ -163,10 +166,26 @@ func (c *Conn) followOnce(ctx context.Context, progress Progress, request func()
 			progress(done, int64(total))
 		}
 	}
-	if err = p.wait(); errors.Is(err, wire.CodeCancelled) {
+	err = p.wait()
+	if errors.Is(err, wire.CodeCancelled) || errors.Is(err, ErrDevice) || errors.Is(err, ErrFile) {
+		c.markUnfinished(seq)
+	}
+	if errors.Is(err, wire.CodeCancelled) {
 		err = context.Cause(ctx)
 	} else if err == nil && progress != nil {
 		progress(int64(total), int64(total))
 	}
 	return err
+}
+
+// markUnfinished makes a recovery lose the arrays in files that a failed request was writing. Their
+// bytes outlast the server, and the next one would not know that they are half changed.
+func (c *Conn) markUnfinished(request uint64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, b := range c.backings {
+		if b.written == request {
+			b.written = math.MaxUint64
+		}
+	}
 }

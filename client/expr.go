@@ -11,8 +11,9 @@ import (
 // when it is evaluated, assigned or reduced, with no array for any step between. Its arrays
 // have one shape.
 //
-// Whole numbers wrap, and division by zero gives 0. Comparisons give 1 or 0. Functions such
-// as Sqrt are not for whole numbers, nor those that need an order for complex ones.
+// Each term is rounded as in Go, and docs/compute.md gives the accuracy of the functions. The
+// arithmetic of whole numbers wraps, as in Go, and their division by zero gives 0. Comparisons give 1
+// or 0. Functions such as Sqrt are not for whole numbers, nor those that need an order for complex ones.
 type Expr[T Number] struct{ term *term }
 
 // Operand is an Expr or an *Array.
@@ -56,7 +57,8 @@ func Random[T Number](seed uint64) Expr[T] {
 	return valued[T](wire.TermUniform, binary.LittleEndian.AppendUint64(nil, seed))
 }
 
-// RandomNormal is Random with a mean of 0 and a standard deviation of 1.
+// RandomNormal is Random with a mean of 0 and a standard deviation of 1. It is independent of Random
+// with the same seed.
 func RandomNormal[T Number](seed uint64) Expr[T] {
 	return valued[T](wire.TermNormal, binary.LittleEndian.AppendUint64(nil, seed))
 }
@@ -103,10 +105,10 @@ func (e Expr[T]) Mul(x Operand[T]) Expr[T] { return e.with(wire.TermMul, x) }
 // Div is e / x.
 func (e Expr[T]) Div(x Operand[T]) Expr[T] { return e.with(wire.TermDiv, x) }
 
-// Rem is what is left of e / x, with e's sign. For whole numbers that is e if x is 0.
+// Rem is exactly what is left of e / x, with e's sign. For whole numbers that is e if x is 0.
 func (e Expr[T]) Rem(x Operand[T]) Expr[T] { return e.with(wire.TermRem, x) }
 
-// Pow is e to the power x.
+// Pow is e to the power x. A real result is exact if T can hold it.
 func (e Expr[T]) Pow(x Operand[T]) Expr[T] { return e.with(wire.TermPow, x) }
 
 // Min is the lesser, or NaN if either is.

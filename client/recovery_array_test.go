@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"context"
 	"errors"
 	"os"
 	"testing"
@@ -44,6 +45,20 @@ func TestRecoverArrays(t *testing.T) {
 	check.Is(t, inFile.Lost(), client.ErrLost)
 	r.dieAt(wire.OpEvaluate, 1)
 	check.Equal(t, "a sum that was interrupted", check.Must(kept.Sum()), 21)
+}
+
+func TestAHalfChangedFileStaysLostAfterARecovery(t *testing.T) {
+	const n = 1 << 38
+	r, f := relayed(t), check.Must(os.OpenFile(fileOf(t, nil), os.O_RDWR, 0))
+	defer f.Close()
+	check.OK(t, f.Truncate(4*n))
+	a := check.Must(client.NewFileArray[int32](r.Conn, f, 0, client.Dims{n}))
+	defer a.Release()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	check.Is(t, a.AssignContext(ctx, a.Expr().Offset(1), func(int64, int64) { cancel() }), context.Canceled)
+	check.Equal(t, "lost", r.crash().Lost, 1)
+	check.Is(t, a.Read(0, make([]int32, 1)), client.ErrLost)
 }
 
 func TestRecoverVectors(t *testing.T) {
