@@ -310,6 +310,9 @@ func TestTheKernelsOfAGPU(t *testing.T) {
 	check.Equal(t, "the device is software", check.Must(c.Limits()).Software, false)
 	realTerms[float32](t, c)
 	agree(t, c, realOperands[float64](), correctedTerms[float64]()...)
+	for _, tc := range commonTerms[float32]() { // a short expression has a kernel of its own kind
+		agree(t, c, realOperands[float32](), tc)
+	}
 	const n = 100_003
 	check.Equal(t, "sum", check.Must(client.WideSum[int64](zeroArray[uint32](t, c, n).Expr().Add(client.Index[uint32]()))), n*(n-1)/2)
 }

@@ -46,16 +46,24 @@ A combine(A a, A b) {
 	uint carry, middle = uaddCarry(low.y, carries.x, carry);
 	return uvec4(low.x, middle, a.z + b.z + carries.y + carry, 0u);
 }
-A times(int a, int b) {
+
+// Within a tile, carries cost too much. The sum there has the products' low words, their high words,
+// and the upper halves of each, which is enough to work the carries out for 65,536 products.
+A addProduct(A sum, int a, int b) {
 	int high, low;
 	imulExtended(a, b, high, low);
-	return uvec4(low, high, high >> 31, 0u);
+	return sum + uvec4(low, high, uint(low) >> 16, high >> 16);
 }
-A times(uint a, uint b) {
+A addProduct(A sum, uint a, uint b) {
 	uint high, low;
 	umulExtended(a, b, high, low);
-	return uvec4(low, high, 0u, 0u);
+	return sum + uvec4(low, high, low >> 16, high >> 16);
 }
+A endTile(A sum) {
+	uvec2 above = uvec2(sum.z >> 16, SIGNED != 0 ? uint(int(sum.w) >> 16) : sum.w >> 16) + uvec2(lessThan(sum.xy, sum.zw << 16));
+	return combine(uvec4(sum.x, above.x, 0u, 0u), uvec4(0u, sum.y, above.y, 0u));
+}
+
 dvec2 total(A a) {
 	precise double value = ((SIGNED != 0 ? double(int(a.z)) : double(a.z)) * 4294967296.0lf + double(a.y)) * 4294967296.0lf + double(a.x);
 	return dvec2(value, 0);
@@ -66,10 +74,11 @@ dvec2 total(A a) {
 #define NEUTRAL T(0)
 A combine(A a, A b) { return a + b; }
 #if COMPLEX
-A times(T a, T b) { return T(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+A addProduct(A sum, T a, T b) { return sum + T(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
 #else
-A times(T a, T b) { return a * b; }
+A addProduct(A sum, T a, T b) { return sum + a * b; }
 #endif
+A endTile(A sum) { return sum; }
 
 #elif EXTREME
 

@@ -1,6 +1,7 @@
 
 // The parts of real.glsl and functions.glsl that depend on the format, for double. single.glsl
-// describes those that have no comment here.
+// describes those that have no comment here. NVIDIA's compiler may read a long literal one place out, so
+// the constants that must be exact are given as bits.
 
 #define R double
 #define C dvec2
@@ -9,7 +10,7 @@
 #define HALF_PI 1.57079632679489661923lf
 #define THIRD_HIGH packDouble2x32(uvec2(0x55555555u, 0x3fd55555u))
 #define THIRD_LOW packDouble2x32(uvec2(0x55555555u, 0x3c755555u))
-#define LN2_HIGH 6.93147180369123816490e-01lf
+#define LN2_HIGH packDouble2x32(uvec2(0xfee00000u, 0x3fe62e42u))
 #define LN2_LOW 1.90821492927058770002e-10lf
 #define EXP_LIMIT 750.0lf
 #define REMAINDER_BITS 25
@@ -19,7 +20,7 @@ double negated(double x) { return packDouble2x32(unpackDouble2x32(x) ^ uvec2(0u,
 double copySign(double x, double y) {
 	return packDouble2x32(unpackDouble2x32(x) & uvec2(0xffffffffu, 0x7fffffffu) | uvec2(0u, unpackDouble2x32(y).y & 0x80000000u));
 }
-bool isZero(double x) { return x == 0.0lf; }
+bool isZero(double x) { return (unpackDouble2x32(x).x | unpackDouble2x32(x).y << 1) == 0u; }
 bool precedes(double a, double b) { return a < b || signBit(a) && !signBit(b); }
 
 // highPart keeps 26 of the 53 significant bits.

@@ -208,9 +208,21 @@ func (x *Expression) writeLoad(w *strings.Builder) {
 
 // writeQuad sets r0 to r3 to the results for the Inputs named inputs.
 func (x *Expression) writeQuad(w *strings.Builder) {
-	w.WriteString("\tuint q = inputs.q;\n")
+	fmt.Fprintf(w, "\tuint q = inputs.q;\n\t%s r0, r1, r2, r3;\n", scalar(x.Result))
+	if x.unrolled == 1 {
+		x.writeResults(w)
+		return
+	}
+	w.WriteString("\tcareful = nearZero = false;\n") // see subnormal.glsl
+	x.writeResults(w)
+	w.WriteString("\tif (nearZero) {\n\tcareful = true;\n")
+	x.writeResults(w)
+	w.WriteString("\t}\n")
+}
+
+func (x *Expression) writeResults(w *strings.Builder) {
 	for k := range 4 {
-		fmt.Fprintf(w, "\t%s r%d = evaluate(uvec2(u[0].x + 4u * q + %[2]du, u[0].y)", scalar(x.Result), k)
+		fmt.Fprintf(w, "\tr%d = evaluate(uvec2(u[0].x + 4u * q + %[1]du, u[0].y)", k)
 		for i, e := range x.Elems {
 			w.WriteString(", " + decode(e, func(n int) string {
 				if n += k * int(e.Bytes()/4); e == protocol.ElemUint8 {

@@ -18,11 +18,11 @@ shared T rows[DEPTH * 64u], columns[DEPTH * 64u];
 // These name each sum by a constant index, which keeps the sums in registers.
 
 void addRow(inout A sums[4], T a, T b[4]) {
-	sums = A[](combine(sums[0], times(a, b[0])), combine(sums[1], times(a, b[1])), combine(sums[2], times(a, b[2])), combine(sums[3], times(a, b[3])));
+	sums = A[](addProduct(sums[0], a, b[0]), addProduct(sums[1], a, b[1]), addProduct(sums[2], a, b[2]), addProduct(sums[3], a, b[3]));
 }
 
 void store(uint y, uint x, A sum) {
-	if (y < m && x < n) to[y * n + x] = resumes ? combine(to[y * n + x], sum) : sum;
+	if (y < m && x < n) to[y * n + x] = resumes ? combine(to[y * n + x], endTile(sum)) : endTile(sum);
 }
 
 void storeRow(uint y, uint x, A sums[4]) {

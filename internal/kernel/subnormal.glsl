@@ -9,6 +9,10 @@
 
 #else
 
+// A branch for each operation slows a kernel that only memory should limit. Such a kernel first
+// runs with careful unset, and runs again with it set if nearZero has been raised.
+bool careful = true, nearZero = false;
+
 // enlarged returns x * 2^64.
 float enlarged(float x) {
 	int exponent;
@@ -18,7 +22,8 @@ float enlarged(float x) {
 
 float add(float a, float b) {
 	precise float sum = a + b;
-	if (max(abs(a), abs(b)) < 1e-30 && !isnan(sum)) {
+	nearZero = nearZero || abs(sum) < 1e-29;
+	if (careful && max(abs(a), abs(b)) < 1e-30 && !isnan(sum)) {
 		precise float large = enlarged(a) + enlarged(b);
 		sum = scaled(large, -64);
 	}
@@ -27,7 +32,9 @@ float add(float a, float b) {
 
 float multiply(float a, float b) {
 	precise float product = a * b;
-	if ((abs(product) < 2e-38 || isnan(product)) && !isZero(a) && !isZero(b) && !isnan(a) && !isnan(b)) {
+	bool suspect = abs(product) < 2e-38 || isnan(product);
+	nearZero = nearZero || suspect;
+	if (careful && suspect && !isZero(a) && !isZero(b) && !isnan(a) && !isnan(b)) {
 		int aExponent, bExponent;
 		vec2 exact = exactProduct(significand(a, aExponent), significand(b, bExponent));
 		// A subnormal result is rounded a second time. Where the first rounding has made that a tie, its error decides.
