@@ -54,9 +54,9 @@ func commonTerms[T client.Number]() []termCase[T] {
 		twoOperands("Equal", e.Equal, 0, func(x, y T) T { return oneIf[T](x == y) }),
 		twoOperands("Select", func(x e, y client.Operand[T]) e { return x.Select(y, client.Const[T](9)) }, 0, func(x, y T) T { return choose(x != 0, y, 9) }),
 		oneOperand("Neg", e.Neg, 0, func(x T) T { return -x }),
-		oneOperand("Scale and Offset", func(x e) e { return x.Scale(3).Offset(5) }, 0, func(x T) T { return T(x*3) + 5 }),
+		oneOperand("Scale and Offset", func(x e) e { return x.Scale(3).Offset(5) }, 0, func(x T) T { return T(x*3) + 5 }), //nolint:unconvert // it keeps Go from fusing the two
 		// A compiler that may simplify makes these x and 0.
-		twoOperands("Add and Sub", func(x e, y client.Operand[T]) e { return x.Add(y).Sub(y) }, 0, func(x, y T) T { return T(x+y) - y }),
+		twoOperands("Add and Sub", func(x e, y client.Operand[T]) e { return x.Add(y).Sub(y) }, 0, func(x, y T) T { return x + y - y }),
 		oneOperand("Sub of itself", func(x e) e { return x.Sub(x) }, 0, func(x T) T { return x + -x }),
 	}
 }
