@@ -168,8 +168,8 @@ func (l *loader) start(indices []int) *batch {
 
 func (o *TextureOptions) request(handles []wire.Handle) *wire.LoadImages {
 	return &wire.LoadImages{
-		Handles: handles, Straight: o.Straight, Mipmaps: o.Mipmaps, Private: o.Private,
-		Space: o.Space, Width: side(o.Size.X), Height: side(o.Size.Y),
+		Handles: handles, Straight: o.straight(), Mipmaps: o.Mipmaps, Private: o.Private,
+		Space: o.Space, Width: side(o.Size.X), Height: side(o.Size.Y), ColorMap: o.ColorMap, IgnoreMetadata: o.IgnoreMetadata,
 	}
 }
 

@@ -95,7 +95,9 @@ type Material struct {
 	Unlit       bool    // lights have no effect on its colour
 }
 
-// Map is one of a [Material]'s textures, which is best Straight and with Mipmaps.
+// Map is one of a [Material]'s textures, which is best Straight and with Mipmaps. A colour or
+// emissive map is filtered in linear light. For that the server keeps a converted copy of its
+// texture, unless that is LinearSRGB, or is RGBA8 and was made with TextureOptions.ColorMap.
 type Map struct {
 	_ struct{}
 

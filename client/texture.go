@@ -29,6 +29,12 @@ type TextureOptions struct {
 	// Straight leaves colour unmultiplied by alpha, for channels that are data.
 	// Such a texture draws as a premultiplied one does, but cannot be drawn into.
 	Straight bool
+	// ColorMap is for a texture that will be a [Material]'s ColorMap or EmissiveMap. It is
+	// Straight, and its mipmaps average linear light, which saves the server a copy: see [Map].
+	ColorMap bool
+	// IgnoreMetadata loads a file's pixels as they are stored, whatever orientation and
+	// colour space it declares, as formats such as glTF require.
+	IgnoreMetadata bool
 	// Private keeps the content from ever being shared or cached, so that no
 	// other application can find out that this one holds it.
 	Private bool
@@ -52,7 +58,7 @@ func (c *Conn) NewTexture(img image.Image, opts TextureOptions) (*Texture, error
 	if pixel.IsDeep(img.ColorModel()) {
 		format = RGBA16
 	}
-	return c.newTexture(pictureOf(img, format, opts.Straight), opts)
+	return c.newTexture(pictureOf(img, format, opts.straight()), opts)
 }
 
 // NewTexturePixels makes a texture of raw pixels.
@@ -75,8 +81,10 @@ func (c *Conn) sendTexture(h wire.Handle, desc wire.TextureDesc, pic picture, pr
 }
 
 func (o TextureOptions) describe(size image.Point, format Format) wire.TextureDesc {
-	return wire.TextureDesc{Width: size.X, Height: size.Y, Format: format, Space: o.Space, Straight: o.Straight, Mipmaps: o.Mipmaps}
+	return wire.TextureDesc{Width: size.X, Height: size.Y, Format: format, Space: o.Space, Straight: o.straight(), Mipmaps: o.Mipmaps, ColorMap: o.ColorMap}
 }
+
+func (o TextureOptions) straight() bool { return o.Straight || o.ColorMap }
 
 // NewTarget makes a transparent texture to draw into: see [Texture.Canvas].
 func (c *Conn) NewTarget(size image.Point, opts TargetOptions) (*Texture, error) {

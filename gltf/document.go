@@ -1,21 +1,21 @@
 package gltf
 
 // document is the parts of glTF's JSON that are read. A pointer or a slice is nil where
-// its property is absent.
+// its property is absent. The tags are for decoder.
 type document struct {
 	header
 	Scene       *natural
-	Scenes      []scene
-	Nodes       []node
-	Meshes      []mesh
-	Skins       []skin
-	Materials   []material
-	Textures    []texture
-	Samplers    []sampler
-	Images      []picture
-	Accessors   []accessor
-	BufferViews []bufferView
-	Buffers     []buffer
+	Scenes      []scene      `item:"scene"`
+	Nodes       []node       `item:"node"`
+	Meshes      []mesh       `item:"mesh"`
+	Skins       []skin       `item:"skin"`
+	Materials   []material   `item:"material"`
+	Textures    []texture    `item:"texture"`
+	Samplers    []sampler    `item:"sampler"`
+	Images      []picture    `item:"image"`
+	Accessors   []accessor   `item:"accessor"`
+	BufferViews []bufferView `item:"buffer view"`
+	Buffers     []buffer     `item:"buffer"`
 }
 
 // header says whether the rest can be understood.
@@ -37,7 +37,7 @@ type node struct {
 }
 
 type mesh struct {
-	Primitives []primitive
+	Primitives []primitive `item:"primitive"`
 	Weights    []float32
 }
 
@@ -48,7 +48,7 @@ type primitive struct {
 }
 
 type skin struct {
-	Joints              []natural
+	Joints              []natural `required:"yes"`
 	InverseBindMatrices *natural
 }
 
@@ -76,7 +76,7 @@ type material struct {
 }
 
 type textureUse struct {
-	Index           *natural
+	Index           *natural `required:"yes"`
 	TexCoord        natural
 	Scale, Strength *float32 // of a normal map, and of occlusion
 	Extensions      struct {
@@ -98,17 +98,18 @@ type texture struct {
 type sampler struct{ MagFilter, MinFilter, WrapS, WrapT natural }
 
 type picture struct {
-	URI        string
+	URI        string `json:"uri"`
 	BufferView *natural
 }
 
 type accessor struct {
-	BufferView                       *natural
-	ByteOffset, ComponentType, Count natural
-	Type                             string
-	Normalized                       bool
-	Sparse                           *struct {
-		Count           natural
+	BufferView           *natural
+	ByteOffset           natural
+	ComponentType, Count natural `required:"yes"`
+	Type                 string
+	Normalized           bool
+	Sparse               *struct {
+		Count           natural `required:"yes"`
 		Indices, Values struct {
 			BufferView                *natural
 			ByteOffset, ComponentType natural
@@ -116,9 +117,12 @@ type accessor struct {
 	}
 }
 
-type bufferView struct{ Buffer, ByteOffset, ByteLength, ByteStride natural }
+type bufferView struct {
+	Buffer, ByteLength     natural `required:"yes"`
+	ByteOffset, ByteStride natural
+}
 
 type buffer struct {
-	URI        string
-	ByteLength natural
+	URI        string  `json:"uri"`
+	ByteLength natural `required:"yes"`
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"strings"
 	"testing"
 
@@ -31,7 +32,7 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		{"GLB version 1", "glTF\x01" + whole[5:]},
 		{"cut short", whole[:len(whole)-1]},
 		{"EXT_a and EXT_b", plain(`"extensionsRequired":["EXT_a","KHR_materials_unlit","EXT_b"]`)},
-		{"nodes.mesh: found 0.5, where a whole number", plain(`"nodes":[{"mesh":0.5}]`)},
+		{"node 0: mesh: found 0.5, where a whole number", plain(`"nodes":[{"mesh":0.5}]`)},
 		{"buffer 0: gone.bin: file does not exist", uriOf("gone.bin")},
 		{"buffer 0: it has no uri", external("")},
 		{"buffer 0: it is cut short: it has 35 bytes of 36", uriOf(dataURI(corners()[1:]))},
@@ -65,6 +66,25 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		{"sparse index 3 is out of range", withSparse(3)},
 		{"must ascend", withSparse(1, 1)},
 		{"sparse.values: it is out of range", withSparse(0, 1, 2)},
+		{"node 0: the last row of its matrix", plain(`"nodes":[{"matrix":[1,0,0,5,0,1,0,0,0,0,1,0,0,0,0,1]}]`)},
+		{"node 0: it has a matrix, and", plain(`"nodes":[{"matrix":[1,0,0,0,0,1,0,0,0,0,1,0,5,0,0,1],"scale":[2,2,2]}]`)},
+		{"node 0: its rotation is all zeros", plain(`"nodes":[{"rotation":[0,0,0,0]}]`)},
+		{"node 0: scale[1]: found 1e39", plain(`"nodes":[{"scale":[1,1e39,1]}]`)},
+		{"buffer view 0: it has no buffer", changed(`"buffer":0,`, "")},
+		{"accessor 0: it has no count", changed(`,"count":3`, "")},
+		{"material 0: normalTexture: it has no index", plain(`"materials":[{"normalTexture":{}}]`)},
+		{"material 0: texture 0 has no source", textured(`"textures":[{"extensions":{"KHR_texture_basisu":{"source":0}}}]`)},
+		{"primitive 0: it has no TEXCOORD_0, which material 0 uses", textured(`"textures":[{"source":0}],"images":[{"uri":"data:,"}]`)},
+		{"more than two sets of texture coordinates", triangle().json(meshOf("", `,"material":0`) + `,"textures":[{"source":0}],"images":[{"uri":"data:,"}],
+			"materials":[{"normalTexture":{"index":0},"occlusionTexture":{"index":0,"texCoord":1},"emissiveTexture":{"index":0,"texCoord":2}}]`)},
+		{"3 vertices do not make whole lines", triangle().json(meshOf("", `,"mode":1`))},
+		{"2 vertices do not make whole lines or triangles", triangle().accessor("SCALAR", unsigned8, 2, []byte{0, 1}).json(meshOf("", `,"mode":5,"indices":1`))},
+		{"COLOR_0: accessor 1 is of integers that are not normalized", triangle().accessor("VEC3", unsigned8, 3, nil).json(meshOf(`,"COLOR_0":1`, ""))},
+		{"TEXCOORD_0: vertex 1 has a value that is not finite", triangle().accessor("VEC2", float, 3, pack(0, 0, float32(math.NaN()), 0, 0, 0)).json(meshOf(`,"TEXCOORD_0":1`, ""))},
+		{"2 weights for 1 morph targets", triangle().json(`"meshes":[{"weights":[0,1],"primitives":[{"attributes":{"POSITION":0},"targets":[{"POSITION":0}]}]}]`)},
+		{"only one of JOINTS_0 and WEIGHTS_0", strings.Replace(skinned(1), `,"WEIGHTS_0":2`, "", 1)},
+		{"JOINTS_0: accessor 2 is not of plain", strings.Replace(skinned(1), `"JOINTS_0":1`, `"JOINTS_0":2`, 1)},
+		{"vertex 0: its joints' weights add up to 0", strings.Replace(skinned(1), `"normalized":true,"bufferView":2`, `"normalized":true`, 1)},
 		{"joint 2 is out of range: skin 0 has 2", skinned(2)},
 	} {
 		_, err := read(fileOf(test.text), "model")
@@ -102,9 +122,9 @@ func TestLimits(t *testing.T) {
 		{"primitives in a model's scene", wire.MaxModelParts, triangle().json(`"meshes":[{"primitives":[{},{},{}]}]` + chain(18, 2))},
 		{"depth of a model's nodes", wire.MaxModelDepth, triangle().json(mesh + chain(wire.MaxModelDepth, 1))},
 		{"vertices that a model draws", wire.MaxDrawVertices, zeros(3000).json(mesh + chain(17, 2))},
-		{"vertices in a model", wire.MaxVertices, zeros(wire.MaxVertices + 3).json(mesh)},
+		{"vertices in a model", wire.MaxVertices, zeros(wire.MaxVertices + 2).json(mesh)},
 		{"elements in an accessor", wire.MaxIndices, zeros(wire.MaxIndices + 1).json(mesh)},
-		{"elements read from a model's accessors", wire.MaxModelElements, zeros(1 << 18).json(
+		{"elements read from a model's accessors", wire.MaxModelElements, zeros(3 << 17).json(
 			`"meshes":[{"weights":[` + strings.ReplaceAll(thousand, "0", "1") + `1],"primitives":[{"attributes":{"POSITION":0},"targets":[` +
 				strings.ReplaceAll(thousand, "0", `{"POSITION":0}`) + `{}]}]}]`)},
 		{"bytes in a model's buffers", wire.MaxModelBytes, strings.Replace(uriOf("gone.bin"), "36.0", fmt.Sprint(wire.MaxModelBytes+1), 1)},

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"image/color"
+	"slices"
+	"strings"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/wire"
@@ -40,7 +42,7 @@ type assembly struct {
 }
 
 // geometryFor returns the index of a shape's geometry, or none if it has nothing to draw.
-func (r *reader) geometryFor(s shape, uvSets [2]natural) (int, error) {
+func (r *reader) geometryFor(s shape, l *look) (int, error) {
 	index, done := r.geometryOf[s]
 	if done {
 		return index, nil
@@ -48,7 +50,7 @@ func (r *reader) geometryFor(s shape, uvSets [2]natural) (int, error) {
 	a := assembly{reader: r, geometry: geometry{shape: s}, primitive: &r.Meshes[s.mesh].Primitives[s.primitive]}
 	err := a.chooseVertices()
 	if index = none; err == nil && len(a.sources) > 0 {
-		err = a.readVertices(uvSets)
+		err = cmp.Or(l.checkUVSets(a.primitive), a.readVertices(l.uvSets))
 		index, r.geometries = len(r.geometries), append(r.geometries, a.geometry)
 	}
 	if err != nil {
@@ -60,10 +62,8 @@ func (r *reader) geometryFor(s shape, uvSets [2]natural) (int, error) {
 
 func (p *primitive) mode() natural { return or(p.Mode, 4) }
 
-func (p *primitive) hasFaces() bool { return p.mode() >= 4 }
-
-// topology also returns how many of count vertices make whole primitives.
-func (p *primitive) topology(count int) (client.Topology, int, error) {
+// topology refuses a count of vertices that do not make whole points, lines or triangles.
+func (p *primitive) topology(count int) (client.Topology, error) {
 	modes := []struct {
 		topology    client.Topology
 		least, step int
@@ -72,13 +72,13 @@ func (p *primitive) topology(count int) (client.Topology, int, error) {
 		{client.Triangles, 3, 3}, {client.TriangleStrip, 3, 1}, {client.TriangleFan, 3, 1},
 	}
 	if p.mode() >= natural(len(modes)) {
-		return 0, 0, fmt.Errorf("there is no mode %d", p.mode())
+		return 0, fmt.Errorf("there is no mode %d", p.mode())
 	}
 	m := modes[p.mode()]
-	if count < m.least {
-		count = 0
+	if count > 0 && count < m.least || count%m.step != 0 {
+		return 0, fmt.Errorf("%d vertices do not make whole lines or triangles in mode %d", count, p.mode())
 	}
-	return m.topology, count - count%m.step, nil
+	return m.topology, nil
 }
 
 func (a *assembly) chooseVertices() error {
@@ -93,14 +93,13 @@ func (a *assembly) chooseVertices() error {
 	if a.count = positions.count; a.primitive.Indices != nil {
 		return a.readIndices(*a.primitive.Indices)
 	}
-	var count int
-	if a.opts.Topology, count, err = a.primitive.topology(a.count); err != nil {
+	if a.opts.Topology, err = a.primitive.topology(a.count); err != nil {
 		return err
 	}
-	if err := a.spendVertices(count); err != nil {
+	if err := a.spendVertices(a.count); err != nil {
 		return err
 	}
-	a.sources = make([]uint32, count)
+	a.sources = make([]uint32, a.count)
 	for i := range a.sources {
 		a.sources[i] = uint32(i)
 	}
@@ -121,8 +120,8 @@ func (a *assembly) readIndices(accessor natural) error {
 	if !indices.component.isUnsigned() {
 		return fmt.Errorf("indices: accessor %d is not of unsigned integers", accessor)
 	}
-	var count int
-	if a.opts.Topology, count, err = a.primitive.topology(indices.count); err != nil {
+	count := indices.count
+	if a.opts.Topology, err = a.primitive.topology(count); err != nil {
 		return err
 	}
 	if err := spend(&a.spent.indices, "indices in a model", int64(count), wire.MaxIndices); err != nil {
@@ -162,6 +161,12 @@ func (a *assembly) attribute(attributes map[string]natural, name string, types .
 	if e.count < a.count {
 		return nil, fmt.Errorf("%s: accessor %d has %d elements, for %d vertices", name, index, e.count, a.count)
 	}
+	if name == "COLOR_0" && e.component != float && !e.normalised {
+		return nil, fmt.Errorf("%s: accessor %d is of integers that are not normalized", name, index)
+	}
+	if strings.HasPrefix(name, "JOINTS_") && (!e.component.isUnsigned() || e.normalised) {
+		return nil, fmt.Errorf("%s: accessor %d is not of plain unsigned integers", name, index)
+	}
 	return e, a.spendElements(len(a.sources))
 }
 
@@ -181,6 +186,10 @@ func (a *assembly) morphed(name string, types []string, set func(*client.MeshVer
 		base.read(source, value[:])
 		for _, t := range targets {
 			t.add(source, &value)
+		}
+		// Positions are checked in their final pose, and a normal that is no direction counts as absent.
+		if name != "POSITION" && name != "NORMAL" && slices.ContainsFunc(value[:], notFinite) {
+			return fmt.Errorf("%s: vertex %d has a value that is not finite", name, source)
 		}
 		set(&a.vertices[i], value)
 	}

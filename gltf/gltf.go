@@ -48,7 +48,7 @@ func load(c *client.Conn, fsys fs.FS, name string) (*Model, error) {
 type content struct {
 	geometries []geometry
 	looks      []look
-	images     []client.Source
+	images     []imageUse
 	parts      []part
 	origin     *origin
 	embedded   map[string][]byte // the images inside the file, by name
@@ -73,8 +73,8 @@ type reader struct {
 
 	// What has been read already, so that all its users share it.
 	geometryOf map[shape]int
-	lookOf     map[lookKey]int
-	imageOf    map[natural]int
+	lookOf     map[natural]int
+	imageOf    map[imageKey]int
 	accessorOf map[natural]*elements
 	worldOf    map[natural]client.Mat4
 	jointsOf   map[natural][]client.Mat4
@@ -87,7 +87,7 @@ const none = -1
 func read(fsys fs.FS, name string) (*content, error) {
 	dir, _ := path.Split(name)
 	r := &reader{
-		folder: folder{fsys, dir}, geometryOf: map[shape]int{}, lookOf: map[lookKey]int{}, imageOf: map[natural]int{},
+		folder: folder{fsys, dir}, geometryOf: map[shape]int{}, lookOf: map[natural]int{}, imageOf: map[imageKey]int{},
 		accessorOf: map[natural]*elements{}, worldOf: map[natural]client.Mat4{}, jointsOf: map[natural][]client.Mat4{},
 	}
 	r.origin, r.embedded = newOrigin(fsys, name), map[string][]byte{}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/wire"
@@ -67,14 +68,30 @@ func (r *reader) local(index natural) (client.Mat4, error) {
 	if err := cmp.Or(fill(m[:], "matrix", n.Matrix), fill(t[:], "translation", n.Translation), fill(q[:], "rotation", n.Rotation), fill(s[:], "scale", n.Scale)); err != nil {
 		return m, fmt.Errorf("node %d: %w", index, err)
 	}
-	if m != client.Identity() {
-		m[3], m[7], m[11], m[15] = 0, 0, 0, 1
-		return m, nil
+	if q == [4]float32{} {
+		return m, fmt.Errorf("node %d: its rotation is all zeros, which is no unit quaternion", index)
 	}
 	// By way of an axis and an angle, a quaternion need not have a length of exactly 1.
 	axis := client.V3(q[0], q[1], q[2])
 	turn := client.Rotate3D(axis, 2*math.Atan2(float64(axis.Len()), float64(q[3])))
-	return client.Scale3D(client.V3(s[0], s[1], s[2])).Then(turn).Then(client.Translate3D(client.V3(t[0], t[1], t[2]))), nil
+	composed := client.Scale3D(client.V3(s[0], s[1], s[2])).Then(turn).Then(client.Translate3D(client.V3(t[0], t[1], t[2])))
+	if m == client.Identity() {
+		return composed, nil
+	}
+	affine := m
+	affine[3], affine[7], affine[11], affine[15] = 0, 0, 0, 1
+	if !nearlyEqual(m, affine) {
+		return m, fmt.Errorf("node %d: the last row of its matrix is not 0, 0, 0, 1: a matrix is listed column by column", index)
+	}
+	if !nearlyEqual(composed, client.Identity()) && !nearlyEqual(composed, affine) {
+		return m, fmt.Errorf("node %d: it has a matrix, and a translation, rotation and scale that differ from it", index)
+	}
+	return affine, nil
+}
+
+// nearlyEqual allows for the rounding of numbers that were written with few digits.
+func nearlyEqual(a, b client.Mat4) bool {
+	return slices.EqualFunc(a[:], b[:], func(x, y float32) bool { return max(x-y, y-x) <= 1e-3*max(1, x, -x) })
 }
 
 // world returns the map from a joint to the scene.

@@ -1,6 +1,10 @@
 package gltf
 
-import "github.com/gpusrv/gpusrv/internal/wire"
+import (
+	"math"
+
+	"github.com/gpusrv/gpusrv/internal/wire"
+)
 
 // budget is what a model has taken of the limits that are sums. Like the rest, each is
 // checked before the memory or the time is spent.
@@ -13,3 +17,5 @@ func spend(sum *int64, name string, more, allowed int64) error {
 
 // inReach is false for what is not a number, too.
 func inReach(v float32) bool { return -wire.MaxCoordinate <= v && v <= wire.MaxCoordinate }
+
+func notFinite(v float32) bool { return !(-math.MaxFloat32 <= v && v <= math.MaxFloat32) }

@@ -18,12 +18,6 @@ type look struct {
 	uvSets [2]natural    // the TEXCOORD attributes that go in a vertex
 }
 
-// lookKey tells looks apart.
-type lookKey struct {
-	material natural // or none
-	bare     bool    // for lines and points that have no colour from anywhere
-}
-
 func (l *look) maps() [mapCount]*client.Map {
 	return [...]*client.Map{&l.ColorMap, &l.MetallicRoughnessMap, &l.NormalMap, &l.OcclusionMap, &l.EmissiveMap}
 }
@@ -48,20 +42,17 @@ func (l look) with(textures []*client.Texture) client.Material {
 
 // lookFor returns the index of a primitive's look.
 func (r *reader) lookFor(p *primitive) (int, error) {
-	_, coloured := p.Attributes["COLOR_0"]
-	key := lookKey{or(p.Material, none), p.Material == nil && !coloured && !p.hasFaces()}
+	key := or(p.Material, none)
 	if index, done := r.lookOf[key]; done {
 		return index, nil
 	}
 	var m material
-	if key.material != none {
-		m = r.Materials[key.material]
-	} else if key.bare { // the default is white, which with no shading is lost on a white page
-		m.PBR.BaseColorFactor = []float32{0.1, 0.1, 0.1, 1}
+	if key != none {
+		m = r.Materials[key]
 	}
 	l, err := r.readMaterial(m)
 	if err != nil {
-		return none, fmt.Errorf("material %d: %w", key.material, err)
+		return none, fmt.Errorf("material %d: %w", key, err)
 	}
 	r.lookOf[key], r.looks = len(r.looks), append(r.looks, l)
 	return r.lookOf[key], nil

@@ -3,6 +3,7 @@ package gltf
 import (
 	"cmp"
 	"fmt"
+	"sync"
 
 	"github.com/gpusrv/gpusrv/client"
 )
@@ -17,10 +18,8 @@ type Model struct {
 }
 
 func upload(c *client.Conn, all *content) (*Model, error) {
-	m := &Model{parts: all.parts}
-	var errs []error
-	m.textures, errs = c.LoadTextures(all.images, client.TextureOptions{Straight: true, Mipmaps: true})
-	if err := cmp.Or(errs...); err != nil {
+	m := &Model{parts: all.parts, textures: make([]*client.Texture, len(all.images))}
+	if err := m.loadTextures(c, all.images); err != nil {
 		m.Release()
 		return nil, err
 	}
@@ -45,6 +44,30 @@ func upload(c *client.Conn, all *content) (*Model, error) {
 	}
 	m.measure()
 	return m, nil
+}
+
+// loadTextures ignores the images' orientations and colour profiles, as the specification requires.
+// Colour and data need different options, so they are two batches, which are decoded together.
+func (m *Model) loadTextures(c *client.Conn, images []imageUse) error {
+	errs := make([]error, len(images))
+	var batches sync.WaitGroup
+	for _, color := range []bool{true, false} {
+		var sources []client.Source
+		var indices []int
+		for i, use := range images {
+			if use.color == color {
+				sources, indices = append(sources, use.source), append(indices, i)
+			}
+		}
+		batches.Go(func() {
+			textures, failures := c.LoadTextures(sources, client.TextureOptions{Straight: true, Mipmaps: true, ColorMap: color, IgnoreMetadata: true})
+			for n, i := range indices {
+				m.textures[i], errs[i] = textures[n], failures[n]
+			}
+		})
+	}
+	batches.Wait()
+	return cmp.Or(errs...)
 }
 
 func (m *Model) measure() {

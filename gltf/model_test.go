@@ -13,20 +13,24 @@ import (
 	"github.com/gpusrv/gpusrv/server"
 )
 
-// poster is a square from -1 to 1 that faces +z, unlit, with a red, a green, a blue and a
+// square is a strip from -1 to 1 that faces +z, and its texture coordinates.
+func square() *draft {
+	return new(draft).accessor("VEC3", float, 4, pack[float32](-1, 1, 0, -1, -1, 0, 1, 1, 0, 1, -1, 0)).accessor("VEC2", unsigned8, 4, []byte{0, 0, 0, 1, 1, 0, 1, 1})
+}
+
+// poster is an unlit square, with a red, a green, a blue and a
 // transparent black texel.
 func poster(node, material, transform string) fstest.MapFS {
 	texels := &image.NRGBA{Pix: []byte{255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255, 0, 0, 0, 0}, Stride: 8, Rect: image.Rect(0, 0, 2, 2)}
-	d := new(draft).accessor("VEC3", float, 4, pack[float32](-1, 1, 0, -1, -1, 0, 1, 1, 0, 1, -1, 0)).accessor("VEC2", unsigned8, 4, []byte{0, 0, 0, 1, 1, 0, 1, 1})
-	files := fileOf(d.json(meshOf(`,"TEXCOORD_0":1`, `,"mode":5,"material":0`) + fmt.Sprintf(`,"nodes":[{"mesh":0%s}],
+	files := fileOf(square().json(meshOf(`,"TEXCOORD_0":1`, `,"mode":5,"material":0`) + fmt.Sprintf(`,"nodes":[{"mesh":0%s}],
 		"materials":[{"extensions":{"KHR_materials_unlit":{}}%s,"pbrMetallicRoughness":{"baseColorTexture":{"index":0,"extensions":{"KHR_texture_transform":{%s}}}}}],
 		"textures":[{"source":0,"sampler":0}],"samplers":[{"magFilter":9728}],"images":[{"uri":"texels.png"}]`, node, material, transform)))
 	files["texels.png"] = &fstest.MapFile{Data: check.PNG(texels)}
 	return files
 }
 
-// quarters draws a model on white, and returns a letter for the colour in each quarter.
-func quarters(t *testing.T, c *client.Conn, files fstest.MapFS) (letters string) {
+// frameOf draws a model on white, in 32×32 pixels.
+func frameOf(t *testing.T, c *client.Conn, files fstest.MapFS) *image.RGBA {
 	t.Helper()
 	model, err := LoadFS(c, files, "model")
 	check.OK(t, err)
@@ -38,7 +42,13 @@ func quarters(t *testing.T, c *client.Conn, files fstest.MapFS) (letters string)
 	check.OK(t, scene.Commit())
 	target.Canvas().Clear(color.White)
 	target.Canvas().DrawScene(scene)
-	frame := check.Copy(check.Must(target.Image()))
+	return check.Copy(check.Must(target.Image()))
+}
+
+// quarters returns a letter for the colour in each quarter of a model's frame.
+func quarters(t *testing.T, c *client.Conn, files fstest.MapFS) (letters string) {
+	t.Helper()
+	frame := frameOf(t, c, files)
 	names := map[color.RGBA]string{{255, 0, 0, 255}: "r", {0, 255, 0, 255}: "g", {0, 0, 255, 255}: "b", {0, 0, 0, 255}: "k", {255, 255, 255, 255}: "w"}
 	for i := range 4 {
 		letters += names[frame.RGBAAt(6+16*(i%2), 8+16*(i/2))]

@@ -6,10 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
-	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gpusrv/gpusrv/internal/wire"
@@ -23,48 +20,15 @@ func (d *document) parse(text []byte) error {
 	if err := wire.CheckLimit("commas in a model's JSON", int64(bytes.Count(text, []byte(","))), wire.MaxModelCommas); err != nil {
 		return err
 	}
-	err := json.Unmarshal(text, d)
-	if err == nil {
-		return d.checkSupport()
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(struct{}))); ok {
+		return fmt.Errorf("line %d of the JSON: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), syntax)
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d of the JSON: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
-	}
+	err := decode(text, d)
 	// Another version, or an extension, may be why the types are not those expected.
-	if json.Unmarshal(text, &d.header) == nil && d.checkSupport() != nil {
-		return d.checkSupport()
-	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s: found %s, where %s belongs", propertyName(wrong.Field), wrong.Value, typeName(wrong.Type))
+	if err == nil || decode(text, &d.header) == nil {
+		return cmp.Or(d.checkSupport(), err)
 	}
 	return err
-}
-
-// propertyName spells a path of Go's fields as the file does.
-func propertyName(field string) string {
-	words := strings.Split(strings.TrimPrefix(field, "header."), ".")
-	for i, word := range words {
-		if word == "URI" {
-			words[i] = "uri"
-		} else if word != "" && !strings.Contains(word, "_") {
-			words[i] = strings.ToLower(word[:1]) + word[1:]
-		}
-	}
-	return strings.Join(words, ".")
-}
-
-func typeName(t reflect.Type) string {
-	switch t.Kind() {
-	case reflect.Int64:
-		return "a whole number from 0"
-	case reflect.Float32, reflect.Float64:
-		return "a number"
-	case reflect.Slice:
-		return "an array"
-	case reflect.Struct, reflect.Map:
-		return "an object"
-	}
-	return "a " + t.Kind().String()
 }
 
 func (h *header) checkSupport() error {
@@ -91,19 +55,11 @@ func isRead(extension string) bool {
 	return false
 }
 
-// natural is an index, a size or a code. It has at most 40 bits, so that no sum of them,
+// natural is an index, a size or a code. It has at most naturalBits, so that no sum of them,
 // or product with a stride, overflows.
 type natural int64
 
-// UnmarshalJSON takes 3.0 and 3e2 too, as the specification asks.
-func (n *natural) UnmarshalJSON(text []byte) error {
-	v, err := strconv.ParseFloat(string(text), 64)
-	if err != nil || v < 0 || v >= 1<<40 || v != math.Trunc(v) {
-		return &json.UnmarshalTypeError{Value: fmt.Sprintf("%.24s", text), Type: reflect.TypeFor[natural]()}
-	}
-	*n = natural(v)
-	return nil
-}
+const naturalBits = 40
 
 // or returns an optional property, or its default.
 func or[T natural | float32](given *T, otherwise T) T {

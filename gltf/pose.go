@@ -27,7 +27,12 @@ func (a *assembly) morphTargets(name string, types []string) (targets []morphTar
 	if a.shape.weighted != none {
 		weights = a.Nodes[a.shape.weighted].Weights
 	}
-	weights = weights[:min(len(weights), len(a.primitive.Targets))]
+	if len(a.primitive.Targets) == 0 {
+		return nil, nil
+	}
+	if weights != nil && len(weights) != len(a.primitive.Targets) {
+		return nil, fmt.Errorf("there are %d weights for %d morph targets", len(weights), len(a.primitive.Targets))
+	}
 	if err := a.spendElements(len(weights)); err != nil {
 		return nil, err
 	}
@@ -85,8 +90,11 @@ func (a *assembly) influences() (sets []influence, err error) {
 	for {
 		joints, errJoints := a.attribute(a.primitive.Attributes, fmt.Sprint("JOINTS_", len(sets)), "VEC4")
 		weights, errWeights := a.attribute(a.primitive.Attributes, fmt.Sprint("WEIGHTS_", len(sets)), "VEC4")
-		if err := cmp.Or(errJoints, errWeights); err != nil || joints == nil || weights == nil {
+		if err := cmp.Or(errJoints, errWeights); err != nil || joints == nil && weights == nil {
 			return sets, err
+		}
+		if joints == nil || weights == nil {
+			return nil, fmt.Errorf("it has only one of JOINTS_%d and WEIGHTS_%[1]d", len(sets))
 		}
 		sets = append(sets, influence{joints, weights})
 	}
@@ -122,9 +130,11 @@ func (a *assembly) applySkin() error {
 				total += weight
 			}
 		}
-		if v := &a.vertices[i]; total != 0 { // quantised weights seldom add up to 1
-			v.Pos, v.Normal = blend.Apply(v.Pos).Mul(1/total), turnNormal(&blend, v.Normal)
+		if total == 0 {
+			return fmt.Errorf("vertex %d: its joints' weights add up to 0", source)
 		}
+		v := &a.vertices[i]
+		v.Pos, v.Normal = blend.Apply(v.Pos).Mul(1/total), turnNormal(&blend, v.Normal) // quantised weights seldom add up to 1
 	}
 	return nil
 }

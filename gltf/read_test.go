@@ -116,13 +116,13 @@ func TestStridesAndSparseAccessors(t *testing.T) {
 
 func TestPrimitivesKeepOnlyWhatTheyDraw(t *testing.T) {
 	d := new(draft).accessor("VEC3", unsigned8, 4, pack[uint8](1, 0, 0, 2, 0, 0, 3, 0, 0, 4, 0, 0)).
-		accessor("SCALAR", unsigned8, 5, pack[uint8](3, 1, 1, 3, 0)).accessor("SCALAR", unsigned32, 2, pack[uint32](1, 2))
+		accessor("SCALAR", unsigned8, 4, pack[uint8](3, 1, 1, 3)).accessor("SCALAR", unsigned32, 2, pack[uint32](1, 2))
 	all := mustRead(t, d.json(`"meshes":[{"primitives":[{"attributes":{"POSITION":0},"indices":1,"mode":1},
-		{"attributes":{"POSITION":0},"indices":2,"mode":3},{"attributes":{"POSITION":0},"indices":2},{"attributes":{}}]}]`))
+		{"attributes":{"POSITION":0},"indices":2,"mode":3},{"attributes":{}}]}]`))
 	near(t, "lines", placed(all), 4, 0, 0, 2, 0, 0, 2, 0, 0, 4, 0, 0, 2, 0, 0, 3, 0, 0)
 	check.Equal(t, "vertices", len(all.geometries[0].vertices), 2)
 	for mode, want := range []client.Topology{client.Points, client.Lines, client.LineLoop, client.LineStrip, client.Triangles, client.TriangleStrip, client.TriangleFan} {
-		check.Equal(t, "topology", mustRead(t, triangle().json(meshOf("", fmt.Sprint(`,"mode":`, mode)))).geometries[0].opts.Topology, want)
+		check.Equal(t, "topology", mustRead(t, new(draft).accessor("VEC3", float, 6, nil).json(meshOf("", fmt.Sprint(`,"mode":`, mode)))).geometries[0].opts.Topology, want)
 	}
 }
 
@@ -168,10 +168,10 @@ func TestSkinRestPose(t *testing.T) {
 
 func TestMaterials(t *testing.T) {
 	d := triangle().accessor("VEC2", float, 3, pack[float32](1, 2, 0, 0, 0, 0)).accessor("VEC3", unsigned8, 3, bytesOf(9, 51), `"normalized":true`)
-	all := mustRead(t, d.json(meshOf(`,"TEXCOORD_3":1,"COLOR_0":2`, `,"material":0`)+`,"materials":[{
+	all := mustRead(t, d.json(meshOf(`,"TEXCOORD_0":1,"TEXCOORD_3":1,"COLOR_0":2`, `,"material":0`)+`,"materials":[{
 		"pbrMetallicRoughness":{"baseColorFactor":[1,0.21404,0,0.2],"metallicFactor":0.25,"metallicRoughnessTexture":{"index":0,"texCoord":3},
 			"baseColorTexture":{"index":1,"extensions":{"KHR_texture_transform":{"offset":[1,2],"scale":[3,4],"rotation":1.5707963268}}}},
-		"normalTexture":{"index":0,"scale":2},"occlusionTexture":{"index":0,"strength":0},"emissiveTexture":{"index":0,"texCoord":1},
+		"normalTexture":{"index":0,"scale":2},"occlusionTexture":{"index":0,"strength":0},
 		"emissiveFactor":[1,0.5,0],"alphaMode":"MASK","doubleSided":true,
 		"extensions":{"KHR_materials_unlit":{},"KHR_materials_emissive_strength":{"emissiveStrength":4}}}],
 		"textures":[{"source":1},{"sampler":0,"source":0,"extensions":{"EXT_texture_webp":{"source":2}}}],
@@ -191,7 +191,7 @@ func TestMaterials(t *testing.T) {
 		},
 		images: [mapCount]int{0, 1, 1, none, none}, uvSets: [2]natural{0, 3},
 	})
-	check.Equal(t, "vertex", all.geometries[0].vertices[0], client.MeshVertex{UV: [2]client.Point{1: {X: 1, Y: 2}}, Color: color.NRGBA64{0x3333, 0x3333, 0x3333, 0xffff}})
+	check.Equal(t, "vertex", all.geometries[0].vertices[0], client.MeshVertex{UV: [2]client.Point{{X: 1, Y: 2}, {X: 1, Y: 2}}, Color: color.NRGBA64{0x3333, 0x3333, 0x3333, 0xffff}})
 
 	glossy := mustRead(t, triangle().json(meshOf("", `,"material":0`)+`,"extensionsRequired":["KHR_materials_pbrSpecularGlossiness"],
 		"materials":[{"extensions":{"KHR_materials_pbrSpecularGlossiness":{"diffuseFactor":[0,1,0,1],"glossinessFactor":0.75}}}]`))

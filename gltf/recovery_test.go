@@ -28,7 +28,7 @@ func TestRecoverAModelUnlessItsFileHasChanged(t *testing.T) {
 		model.AddTo(scenes[i].Root().SetCamera(client.Camera{Viewport: client.XYWH(0, 0, 32, 32), View: client.Identity(), Projection: client.Orthographic(client.Pt(2, 2), -1, 1)}))
 		model.Release()
 		if i == 1 { // as many vertices, with other numbers
-			files["model"].Data = bytes.Replace(files["model"].Data, []byte(`"TEXCOORD_0"`), []byte(`"_UNUSED"`), 1)
+			files["model"].Data = bytes.Replace(files["model"].Data, []byte(`"TEXCOORD_0"`), []byte(`"NORMAL":0,"TEXCOORD_0"`), 1)
 		}
 		check.OK(t, scenes[i].Commit())
 	}

@@ -81,7 +81,7 @@ func (r *reader) placeMesh(index natural, world client.Mat4) error {
 		if placed.look, err = r.lookFor(p); err != nil {
 			return err
 		}
-		if placed.geometry, err = r.geometryFor(s, r.looks[placed.look].uvSets); err != nil {
+		if placed.geometry, err = r.geometryFor(s, &r.looks[placed.look]); err != nil {
 			return err
 		}
 		if placed.geometry == none {

@@ -31,11 +31,12 @@ func (r *reader) readMaps(l *look, uses []*textureUse) error {
 	l.uvSets = chooseUVSets(uses)
 	for i, m := range l.maps() {
 		use := uses[i]
-		if l.images[i] = none; use == nil || !slices.Contains(l.uvSets[:], use.uvSet()) {
+		l.images[i] = none
+		if use == nil {
 			continue
 		}
-		if use.Index == nil {
-			return errors.New("one of its textures has no index")
+		if !slices.Contains(l.uvSets[:], use.uvSet()) {
+			return fmt.Errorf("its textures use more than two sets of texture coordinates: %w", errors.ErrUnsupported)
 		}
 		t, transform := r.Textures[*use.Index], use.Extensions.Transform
 		offset, scale := [2]float32{}, [2]float32{1, 1}
@@ -43,8 +44,12 @@ func (r *reader) readMaps(l *look, uses []*textureUse) error {
 		if err == nil {
 			m.Sampler, err = r.readSampler(t.Sampler)
 		}
-		if source := cmp.Or(t.Extensions.WebP.Source, t.Source); source != nil && err == nil {
-			l.images[i], err = r.imageFor(*source)
+		source := cmp.Or(t.Extensions.WebP.Source, t.Source)
+		if err == nil && source == nil {
+			err = fmt.Errorf("texture %d has no source, unless an extension gives it one: %w", *use.Index, errors.ErrUnsupported)
+		}
+		if err == nil {
+			l.images[i], err = r.imageFor(imageKey{*source, m == &l.ColorMap || m == &l.EmissiveMap})
 		}
 		if err != nil {
 			return err
@@ -52,6 +57,17 @@ func (r *reader) readMaps(l *look, uses []*textureUse) error {
 		m.UV = slices.Index(l.uvSets[:], use.uvSet())
 		// The extension turns anticlockwise.
 		m.Transform = client.Scale(scale[0], scale[1]).Then(client.Rotate(-transform.Rotation)).Then(client.Translate(offset[0], offset[1]))
+	}
+	return nil
+}
+
+// checkUVSets refuses a primitive that lacks coordinates which the look's maps need.
+func (l *look) checkUVSets(p *primitive) error {
+	for i, m := range l.maps() {
+		name := fmt.Sprint("TEXCOORD_", l.uvSets[m.UV])
+		if _, has := p.Attributes[name]; l.images[i] != none && !has {
+			return fmt.Errorf("it has no %s, which material %d uses", name, *p.Material)
+		}
 	}
 	return nil
 }
@@ -78,23 +94,38 @@ func (r *reader) readSampler(index *natural) (client.Sampler, error) {
 	return client.Sampler{Mag: larger.within, Min: smaller.within, Mip: smaller.between, WrapU: u, WrapV: v}, nil
 }
 
+// imageKey tells textures apart. An image that is used both as colour and as data
+// becomes two, since their mipmaps differ.
+type imageKey struct {
+	index natural
+	color bool
+}
+
+// imageUse is an image to load.
+type imageUse struct {
+	source client.Source
+	color  bool // it is sRGB, and not data
+}
+
 // imageFor returns an image's index among those to load.
-func (r *reader) imageFor(index natural) (int, error) {
-	if _, done := r.imageOf[index]; !done {
-		name := fmt.Sprint("image ", index)
-		source, err := r.imageSource(r.Images[index], name)
+func (r *reader) imageFor(key imageKey) (int, error) {
+	if _, done := r.imageOf[key]; !done {
+		name := fmt.Sprint("image ", key.index)
+		source, err := r.imageSource(r.Images[key.index], name)
 		if err != nil {
 			return none, fmt.Errorf("%s: %w", name, err)
 		}
-		r.imageOf[index], r.images = len(r.images), append(r.images, source)
+		r.imageOf[key], r.images = len(r.images), append(r.images, imageUse{source, key.color})
 	}
-	return r.imageOf[index], nil
+	return r.imageOf[key], nil
 }
 
 func (r *reader) imageSource(p picture, name string) (client.Source, error) {
-	var data []byte
+	data, known := r.embedded[name]
 	var err error
 	switch {
+	case known:
+		return client.FS(r.origin, name), nil
 	case p.BufferView != nil:
 		data = r.view(*p.BufferView)
 	case isData(p.URI):

@@ -48,21 +48,38 @@ const (
 	endlessMemory = 1 << 62
 )
 
+// Decoder reads files with options. The package's functions use the zero value.
+type Decoder struct {
+	// IgnoreMetadata leaves a picture as it is stored, and calls it sRGB, whatever
+	// orientation and colour space its file declares.
+	IgnoreMetadata bool
+}
+
+// ReadHeader is [Decoder.ReadHeader] with no options.
+func ReadHeader(data []byte, size image.Point) (Header, error) {
+	return Decoder{}.ReadHeader(data, size)
+}
+
+// Decode is [Decoder.Decode] with no options.
+func Decode(data []byte, size image.Point, straight bool) ([]byte, error) {
+	return Decoder{}.Decode(data, size, straight)
+}
+
 // ReadHeader identifies a file by its content and measures it. It succeeds on
 // sizes too large to decode, and may succeed on a file whose pixels are missing.
 //
 // Only a Scalable file heeds size. Zero is the file's own size, one side zero
 // keeps the aspect ratio, and both set give exactly that many pixels.
-func ReadHeader(data []byte, size image.Point) (Header, error) {
-	h, _, err := open(data, size)
+func (d Decoder) ReadHeader(data []byte, size image.Point) (Header, error) {
+	h, _, err := d.open(data, size)
 	return h, err
 }
 
 // Decode returns tightly packed RGBA in pixel.Layout{Deep: h.Deep, Straight:
 // straight}, exactly h.Width by h.Height, top row first, where h is the file's
 // Header. It allocates up to h.Memory: limiting that is the caller's job.
-func Decode(data []byte, size image.Point, straight bool) (pix []byte, err error) {
-	h, p, err := open(data, size)
+func (d Decoder) Decode(data []byte, size image.Point, straight bool) (pix []byte, err error) {
+	h, p, err := d.open(data, size)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +95,7 @@ func Decode(data []byte, size image.Point, straight bool) (pix []byte, err error
 	return p.orientation.apply(r.pix, p.width, p.height), nil
 }
 
-func open(data []byte, size image.Point) (h Header, p picture, err error) {
+func (d Decoder) open(data []byte, size image.Point) (h Header, p picture, err error) {
 	f, err := identify(data, size)
 	if err != nil {
 		return h, p, err
@@ -92,6 +109,9 @@ func open(data []byte, size image.Point) (h Header, p picture, err error) {
 	}
 	if max(p.width, p.height) > math.MaxInt32 {
 		return h, p, tooLarge(p.width, p.height)
+	}
+	if d.IgnoreMetadata {
+		p.orientation, p.space = 0, SRGB
 	}
 	h = Header{Format: f.name, Width: p.width, Height: p.height, Deep: p.deep, Space: p.space, Memory: p.memory()}
 	if p.orientation.transposes() {

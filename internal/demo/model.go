@@ -15,7 +15,7 @@ const (
 	zoomNotch   = 1.15
 )
 
-// Model shows a glTF model on white. In a window it orbits, and can be dragged and zoomed.
+// Model shows a glTF model. In a window it orbits, and can be dragged and zoomed.
 type Model struct {
 	stage    *stage
 	inWindow bool
@@ -25,13 +25,20 @@ type Model struct {
 
 var _ Interactive = (*Model)(nil)
 
+// modelBackdrop shows both black and white, which is glTF's default for lines and points.
+func modelBackdrop() color.RGBA { return color.RGBA{0x5c, 0x6b, 0x84, 0xff} }
+
 // NewModel loads the model at path.
 func NewModel(c *client.Conn, path string) (*Model, error) {
 	s, err := newStage(c, path, client.Pt(FrameWidth, FrameHeight))
 	if err != nil {
 		return nil, err
 	}
-	return &Model{stage: s}, nil
+	s.scene.Root().Insert(0).SetDrawing(func(cv *client.Canvas) {
+		const side = 1 << 15 // more than any window's
+		cv.FillRect(client.XYWH(0, 0, side, side), modelBackdrop())
+	})
+	return &Model{stage: s}, s.commit()
 }
 
 // Empty reports whether the model has nothing to draw.
@@ -45,7 +52,6 @@ func (m *Model) Draw(cv *client.Canvas, frame int) {
 	if !m.inWindow {
 		m.stage.turnTo(frame)
 	}
-	cv.Clear(color.White)
 	cv.DrawScene(m.stage.scene)
 }
 

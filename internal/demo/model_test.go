@@ -18,7 +18,7 @@ const assimpModels = "/usr/share/assimp/models/glTF2/"
 
 const boxModel = assimpModels + "BoxTextured-glTF-Binary/BoxTextured.glb"
 
-// inked is the smallest rectangle around what is clearly not white in a scene's first frame.
+// inked is the smallest rectangle around what is not the backdrop in a scene's first frame.
 func inked(t *testing.T, c *client.Conn, scene Scene) (r image.Rectangle) {
 	t.Helper()
 	p, err := newPlayer(c, scene)
@@ -27,7 +27,7 @@ func inked(t *testing.T, c *client.Conn, scene Scene) (r image.Rectangle) {
 	pix := make([]byte, FrameBytes)
 	must(t, p.target.ReadPixels(image.Point{}, client.Pixels{Size: scene.Size(), Data: pix}))
 	for i := 0; i < len(pix); i += 4 {
-		if x, y := i/4%FrameWidth, i/4/FrameWidth; min(pix[i], pix[i+1], pix[i+2]) < 240 {
+		if x, y := i/4%FrameWidth, i/4/FrameWidth; (color.RGBA{pix[i], pix[i+1], pix[i+2], pix[i+3]}) != modelBackdrop() {
 			r = r.Union(image.Rect(x, y, x+1, y+1))
 		}
 	}
@@ -47,11 +47,11 @@ func TestAssimpModelsDrawOrSayWhyNot(t *testing.T) {
 		"RecursiveNodes/RecursiveNodes.gltf":                "node 0 is its own ancestor",
 		"SchemaFailures/sceneWrongType.gltf":                `scene: found "hello"`,
 		"TestNoRootNode/NoScene.gltf":                       "scene 0 is out of range",
-		"wrongTypes/badArray.gltf":                          "meshes.primitives: found object",
-		"wrongTypes/badExtension.gltf":                      "KHR_texture_transform: found string",
-		"wrongTypes/badNumber.gltf":                         "normalTexture.scale: found string",
-		"wrongTypes/badObject.gltf":                         "pbrMetallicRoughness: found array",
-		"wrongTypes/badString.gltf":                         "scenes.name: found number",
+		"wrongTypes/badArray.gltf":                          "mesh 0: primitives: found an object",
+		"wrongTypes/badExtension.gltf":                      `KHR_texture_transform: found "Not an object"`,
+		"wrongTypes/badNumber.gltf":                         `normalTexture.scale: found "not a number"`,
+		"wrongTypes/badObject.gltf":                         "pbrMetallicRoughness: found an array",
+		"wrongTypes/badString.gltf":                         "scene 0: name: found 42",
 		"wrongTypes/badUint.gltf":                           "baseColorTexture.index: found -1",
 	}
 	// The folders are named, to leave out files from fuzzers and crash reports.

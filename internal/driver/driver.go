@@ -30,6 +30,9 @@ type Device interface {
 	// NewTexture allocates a texture whose contents are undefined.
 	NewTexture(TextureDesc) (*Texture, error)
 	FreeTexture(*Texture)
+	// SRGBView returns a texture for Pass.SetTexture that shares the memory of a plain RGBA8 one,
+	// and is decoded from sRGB before it is filtered. It is freed with the original.
+	SRGBView(*Texture) *Texture
 	// Upload and Read move rows that are stride bytes apart. Read waits for the
 	// GPU.
 	Upload(dst Surface, r image.Rectangle, pix []byte, stride int)

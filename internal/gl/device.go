@@ -27,6 +27,7 @@ type device struct {
 	info         driver.Info
 	stream       stream
 	framebuffers map[*driver.Texture]*framebuffer
+	srgbViews    map[*driver.Texture]*driver.Texture
 	programs     map[driver.Program]*program
 	shaders      map[*driver.Shader]*shader
 	pass         pass
@@ -103,6 +104,7 @@ func newDevice(context *eglContext, software bool) (*device, error) {
 	d := &device{
 		context:      context,
 		framebuffers: make(map[*driver.Texture]*framebuffer),
+		srgbViews:    make(map[*driver.Texture]*driver.Texture),
 		screens:      make(map[driver.Screen]*screen),
 		shaders:      make(map[*driver.Shader]*shader),
 		programs:     make(map[driver.Program]*program),

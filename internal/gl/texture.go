@@ -99,7 +99,22 @@ func setSampling(t *driver.Texture) {
 	}
 }
 
+func (d *device) SRGBView(t *driver.Texture) *driver.Texture {
+	view := d.srgbViews[t]
+	if view == nil {
+		view = &driver.Texture{TextureDesc: t.TextureDesc}
+		gl.GenTextures(1, &view.ID)
+		gl.TextureView(view.ID, gl.TEXTURE_2D, t.ID, gl.SRGB8_ALPHA8, 0, uint32(t.Levels), 0, 1)
+		d.srgbViews[t] = view
+	}
+	return view
+}
+
 func (d *device) FreeTexture(t *driver.Texture) {
+	if view, ok := d.srgbViews[t]; ok {
+		gl.DeleteTextures(1, &view.ID)
+		delete(d.srgbViews, t)
+	}
 	if f, ok := d.framebuffers[t]; ok { // it would keep the texture's memory alive
 		gl.DeleteFramebuffers(1, &f.id)
 		delete(d.framebuffers, t)

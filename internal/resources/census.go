@@ -87,7 +87,7 @@ func (c *Client) contents() iter.Seq[*content] {
 		c.holdings.contentMu.Lock()
 		defer c.holdings.contentMu.Unlock()
 		for t := range c.holdings.pinned {
-			if !yield(t) {
+			if !yield(t) || t.colorCopy != nil && !yield(t.colorCopy) {
 				return
 			}
 		}

@@ -74,6 +74,8 @@ type content struct {
 	// must not learn what the patches cover.
 	knowsBase tag
 
+	colorCopy *content // while it is pinned, if a material needs one: see PrepareColorMap
+
 	spilled *hostRun // the bytes of a mesh or a chunk, while they are not on the device
 	mesh    Mesh
 	program *program

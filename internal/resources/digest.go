@@ -69,7 +69,7 @@ func (h *Hasher) chunks(m *Mesh, data []byte) Digest {
 // size is 0×0 unless the image is scalable.
 func (h *Hasher) File(data []byte, opts wire.TextureDesc) dedupe.Key {
 	defer h.count(len(data), time.Now())
-	return dedupe.Root(describe('f', opts.Width, opts.Height, int(opts.Space), flag(opts.Straight), flag(opts.Mipmaps)), dedupe.Sum(data))
+	return dedupe.Root(describe('f', opts.Width, opts.Height, int(opts.Space), flag(opts.Straight), flag(opts.Mipmaps), flag(opts.ColorMap)), dedupe.Sum(data))
 }
 
 // Report adds the work done so far to c.
@@ -84,7 +84,7 @@ func (h *Hasher) count(bytes int, start time.Time) {
 }
 
 func textureKey(d wire.TextureDesc, leaves []dedupe.Key) dedupe.Key {
-	return dedupe.Root(describe('t', d.Width, d.Height, int(d.Format), int(d.Space), flag(d.Straight), flag(d.Mipmaps)), leaves...)
+	return dedupe.Root(describe('t', d.Width, d.Height, int(d.Format), int(d.Space), flag(d.Straight), flag(d.Mipmaps), flag(d.ColorMap)), leaves...)
 }
 
 func geometryKey(m *Mesh, leaves []dedupe.Key) dedupe.Key {

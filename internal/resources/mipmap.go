@@ -6,10 +6,23 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/driver"
 	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
-//go:embed reduce.glsl
-var reduceShader string
+var (
+	//go:embed reduce.glsl
+	reduceShader string
+	//go:embed srgb.glsl
+	srgbFunctions string
+)
+
+// reduceProgram returns the one that makes a texture's mipmaps.
+func (s *Store) reduceProgram(desc wire.TextureDesc) (driver.Program, error) {
+	if desc.ColorMap && desc.Space != protocol.LinearSRGB {
+		return s.program("#define SRGB\n" + srgbFunctions + reduceShader)
+	}
+	return s.program(reduceShader)
+}
 
 // reduced is the texels of the next level that r, in a level of the given size,
 // has a share in.
@@ -47,7 +60,7 @@ func (s *Store) openWorkshop(desc wire.TextureDesc, plan []damage, easel bool) (
 	}
 	format := textureShape(desc).Format
 	if len(plan) > 1 {
-		w.program, err = s.program(reduceShader)
+		w.program, err = s.reduceProgram(desc)
 	}
 	if err == nil {
 		w.in, err = s.takeScratch(scratchKey{format, false}, in)

@@ -55,6 +55,7 @@ func (s *Store) unpin() {
 	s.catalog.mu.Unlock()
 	for _, p := range pins {
 		p.content.pins--
+		s.dropColorCopy(p.content)
 		s.release(p.content)
 	}
 }

@@ -1,6 +1,6 @@
 // Makes a part of one mip level from the level above: each texel is the mean of
 // the area that it covers. Along a side of odd length that area spans three
-// texels, the outer two in part.
+// texels, the outer two in part. With SRGB, the mean is that of linear light.
 
 layout(binding = 0) uniform sampler2D above; // from twice the part's corner
 layout(location = 0) uniform vec4 part;      // the part's corner, and the size of the level above
@@ -20,7 +20,14 @@ void main() {
 	color = vec4(0.0);
 	for (int y = 0; y < taps.y; y++) {
 		for (int x = 0; x < taps.x; x++) {
-			color += texelFetch(above, 2 * here + ivec2(x, y), 0) * (across[x] * down[y]);
+			vec4 texel = texelFetch(above, 2 * here + ivec2(x, y), 0);
+#ifdef SRGB
+			texel.rgb = toLinear(texel.rgb);
+#endif
+			color += texel * (across[x] * down[y]);
 		}
 	}
+#ifdef SRGB
+	color.rgb = toSRGB(color.rgb);
+#endif
 }

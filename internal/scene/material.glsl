@@ -40,10 +40,12 @@ vec4 dataOf(sampler2D image, int map) {
 	return premultiplied ? vec4(texel.rgb / max(texel.a, 1e-6), texel.a) : texel;
 }
 
+// A colour map's sampler returns linear light, in the texture's own primaries.
 vec4 colorOf(sampler2D image, int map) {
+	const mat3 fromP3 = mat3(1.2249401, -0.2249404, 0.0, -0.0420569, 1.0420571, 0.0, -0.0196376, -0.0786361, 1.0982735);
 	vec4 c = dataOf(image, map);
-	bool isLinear = (int(material[5 + 2 * map].w) & 2) != 0;
-	return isLinear ? c : vec4(mix(c.rgb / 12.92, pow((c.rgb + 0.055) / 1.055, vec3(2.4)), greaterThan(c.rgb, vec3(0.04045))), c.a);
+	bool isP3 = (int(material[5 + 2 * map].w) & 2) != 0;
+	return isP3 ? vec4(c.rgb * fromP3, c.a) : c;
 }
 
 // unit is normalize for any length, and leaves zero alone.

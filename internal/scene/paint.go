@@ -16,6 +16,7 @@ import (
 // Paint draws with four samples to a pixel, in borrowed memory.
 func (v *view) Paint(client *resources.Client, meter *pace.Meter, dst *driver.Texture, area image.Rectangle) (calls int64, err error) {
 	dev := v.painter.dev
+	unprepared := v.prepareColorMaps(client)
 	target, shape := driver.Attachments{Color: driver.Surface{Texture: dst}, Size: area.Size()}, dst.TextureDesc
 	if shape.Samples = dev.Info().Samples(4); shape.Samples > 0 {
 		if target.Samples, err = client.Borrow(shape); err != nil {
@@ -37,12 +38,42 @@ func (v *view) Paint(client *resources.Client, meter *pace.Meter, dst *driver.Te
 		d.lights[2*i+1] = [4]float32{l.Vector.X, l.Vector.Y, l.Vector.Z, float32(l.Kind)}
 	}
 	for i := range v.batches {
-		if failure := d.draw(&v.batches[i]); err == nil && !v.batches[i].foreign {
+		b := &v.batches[i]
+		failure := unprepared[b.mesh]
+		if failure == nil {
+			failure = d.draw(b)
+		}
+		if err == nil && !b.foreign {
 			err = failure
 		}
 	}
 	d.End()
 	return d.calls, err
+}
+
+// isColor reports whether a material's map holds colours rather than data.
+func isColor(mapIndex int) bool {
+	const colorMap, emissiveMap = 0, 4
+	return mapIndex == colorMap || mapIndex == emissiveMap
+}
+
+// prepareColorMaps runs before the pass, since it may draw. It returns why some meshes cannot be drawn.
+func (v *view) prepareColorMaps(client *resources.Client) (failures map[*mesh]error) {
+	for i := range v.batches {
+		m := v.batches[i].mesh
+		for index, pin := range m.maps {
+			if pin == nil || !isColor(index) || failures[m] != nil {
+				continue
+			}
+			if err := client.PrepareColorMap(pin); err != nil {
+				if failures == nil {
+					failures = make(map[*mesh]error)
+				}
+				failures[m] = err
+			}
+		}
+	}
+	return failures
 }
 
 // drawer is a view being drawn.
@@ -169,14 +200,18 @@ func (d *drawer) setMaterial(s *style, m *mesh) error {
 		if pin == nil || s.maps[i] < 0 {
 			continue
 		}
-		texture, err := pin.Sampled()
+		sampled := pin.Sampled
+		if isColor(i) {
+			sampled = pin.SampledAsColor
+		}
+		texture, err := sampled()
 		if err != nil {
 			return err
 		}
 		one := &t.Maps[i]
 		d.SetTexture(s.maps[i], texture, one.Sampler)
 		values[4+2*i] = [4]float32(one.Matrix[:4])
-		values[5+2*i] = [4]float32{one.Matrix[4], one.Matrix[5], float32(one.UV), flag(!pin.Desc.Straight) + 2*flag(pin.Desc.Space == protocol.LinearSRGB)}
+		values[5+2*i] = [4]float32{one.Matrix[4], one.Matrix[5], float32(one.UV), flag(!pin.Desc.Straight) + 2*flag(pin.Desc.Space == protocol.DisplayP3)}
 	}
 	d.set(s.material, shm.BytesOf(&values))
 	return nil

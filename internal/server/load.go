@@ -108,11 +108,15 @@ func (l *load) settle(i int, desc wire.TextureDesc, err error) {
 }
 
 func (l *load) key(data []byte) dedupe.Key {
-	opts := wire.TextureDesc{Space: l.request.Space, Straight: l.request.Straight, Mipmaps: l.request.Mipmaps}
+	opts := wire.TextureDesc{Space: l.request.Space, Straight: l.request.Straight, Mipmaps: l.request.Mipmaps, ColorMap: l.request.ColorMap}
 	if decode.Scalable(data) {
 		opts.Width, opts.Height = int(l.request.Width), int(l.request.Height)
 	}
-	return l.hasher.File(data, opts)
+	key := l.hasher.File(data, opts)
+	if l.request.IgnoreMetadata {
+		key = dedupe.Root([]byte("ignoring metadata"), key)
+	}
+	return key
 }
 
 // openStored finds the small files that have been decoded before, at the cost of a
@@ -170,12 +174,13 @@ func (l *load) decode(i int, data []byte, key dedupe.Key, unclaim func()) error 
 	if err != nil {
 		return err
 	}
-	header, err := decode.ReadHeader(data, size)
+	decoder := decode.Decoder{IgnoreMetadata: l.request.IgnoreMetadata}
+	header, err := decoder.ReadHeader(data, size)
 	rest()
 	if err != nil {
 		return unreadable(protocol.CodeImage, err)
 	}
-	desc := wire.TextureDesc{Width: header.Width, Height: header.Height, Straight: l.request.Straight, Mipmaps: l.request.Mipmaps}
+	desc := wire.TextureDesc{Width: header.Width, Height: header.Height, Straight: l.request.Straight, Mipmaps: l.request.Mipmaps, ColorMap: l.request.ColorMap}
 	desc.Space = cmp.Or(l.request.Space, [...]protocol.Space{decode.LinearSRGB: protocol.LinearSRGB, decode.DisplayP3: protocol.DisplayP3}[header.Space])
 	if header.Deep {
 		desc.Format = protocol.RGBA16
@@ -195,7 +200,7 @@ func (l *load) decode(i int, data []byte, key dedupe.Key, unclaim func()) error 
 		return err
 	}
 	l.loader.decodes.Add(1)
-	pix, err := decode.Decode(data, size, desc.Straight)
+	pix, err := decoder.Decode(data, size, desc.Straight)
 	rest()
 	if err != nil {
 		return unreadable(protocol.CodeImage, err)

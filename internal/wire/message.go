@@ -176,6 +176,9 @@ type LoadImages struct {
 	Space    protocol.Space `msgpack:"space,omitempty"` // overrides the file's, unless it is SRGB
 	Width    int32          `msgpack:"width,omitempty"` // to rasterise an SVG at; 0 keeps its shape, or its own size
 	Height   int32          `msgpack:"height,omitempty"`
+
+	ColorMap       bool `msgpack:"colormap,omitempty"`   // as in TextureDesc
+	IgnoreMetadata bool `msgpack:"nometadata,omitempty"` // the files' orientations and colour spaces do not apply
 }
 
 // Loaded gives the outcome for each file of a LoadImages, in order.

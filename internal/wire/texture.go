@@ -15,6 +15,7 @@ type TextureDesc struct {
 	Space    protocol.Space  `msgpack:"space,omitempty"`
 	Straight bool            `msgpack:"straight,omitempty"` // colour is not multiplied by alpha
 	Mipmaps  bool            `msgpack:"mipmaps,omitempty"`
+	ColorMap bool            `msgpack:"colormap,omitempty"` // the mipmaps average linear light; only with Straight
 }
 
 // Check refuses an unknown format, an empty size and a size past the limits.
@@ -24,6 +25,9 @@ func (d TextureDesc) Check() error {
 	}
 	if d.Space > protocol.DisplayP3 {
 		return Errorf(protocol.CodeInvalid, "unknown colour space %d", d.Space)
+	}
+	if d.ColorMap && !d.Straight {
+		return Errorf(protocol.CodeInvalid, "a colour map must have straight alpha")
 	}
 	if d.Width <= 0 || d.Height <= 0 {
 		return Errorf(protocol.CodeInvalid, "a texture of %d×%d has no pixels", d.Width, d.Height)
