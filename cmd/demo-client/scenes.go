@@ -115,7 +115,7 @@ func modelCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "model FILE",
 		Short: "Draw a glTF model, lit, on white",
-		Long: "Draw a glTF 2.0 model (.gltf or .glb), lit and fitted to the frame, on white.\n" +
+		Long: "Draw a glTF 2.0 model (.gltf or .glb), lit and fitted to the frame.\n" +
 			"In a window it orbits: drag to turn it, and scroll to zoom.",
 		Example: `  demo-client model engine.glb --window`,
 		Args:    cobra.ExactArgs(1),
