@@ -26,8 +26,8 @@ type KernelOptions struct {
 	_ struct{}
 
 	// Source is a GLSL compute shader. The last work group may reach past the end, so main
-	// compares gl_GlobalInvocationID with a length. On llvmpipe loops silently end once
-	// an invocation has made 65,535 rounds of them, all counted together.
+	// compares gl_GlobalInvocationID with a length. A run that reaches Limits.LoopIterations
+	// fails with ErrLimit, and the arrays that it writes are lost until they are overwritten.
 	Source  string
 	Defines map[string]string // macros, as in ProgramOptions
 	Args    []KernelArg       // the arrays that it takes

@@ -43,6 +43,10 @@ type Limits struct {
 	Invocations  int    `json:"group_invocations" msgpack:"invocations"` // in a work group
 	Groups       [3]int `json:"groups" msgpack:"groups"`                 // in one run
 
+	// LoopIterations is where the device ends a shader's loops, or 0 if it never does. It counts all
+	// loops of the invocations that run together. Work that reaches it fails with CodeLimit.
+	LoopIterations int `json:"loop_iterations" msgpack:"loops"`
+
 	// These are 0 unless the device tells.
 	Processors int `json:"processors" msgpack:"processors"`
 	WarpSize   int `json:"warp_size" msgpack:"warp"`

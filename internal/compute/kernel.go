@@ -50,6 +50,12 @@ func (t *Task) Run(m *wire.RunKernel) error {
 	if err := l.bindWhole(); err != nil {
 		return err
 	}
+	if shader.ChecksLoops {
+		if l.call.LoopFlag, err = driver.NewLoopFlag(t.dev); err != nil {
+			return err
+		}
+		defer l.call.LoopFlag.Free(t.dev)
+	}
 	if slices.ContainsFunc(args, func(a protocol.KernelArg) bool { return a.Chunked }) {
 		err = l.runPieces()
 	} else {
@@ -200,6 +206,11 @@ func (l *launch) runOver(size [3]int64) error {
 	l.meter.Spend(l.rate, cost/rateUnit+1)
 	l.dispatch(&l.call)
 	l.begun = true
+	if l.call.LoopFlag != 0 { // llvmpipe has run the kernel by now, and a wrong piece must not reach a file
+		if err := l.call.LoopFlag.Check(l.dev); err != nil {
+			return err
+		}
+	}
 	return l.takeTurns()
 }
 

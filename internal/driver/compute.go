@@ -35,4 +35,5 @@ type Dispatch struct {
 	Blocks   []Range
 	Uniforms [][]byte // an empty one is the shader's default
 	Groups   [3]int
+	LoopFlag LoopFlag
 }

@@ -30,6 +30,7 @@ type Shader struct {
 	Info        wire.ProgramInfo
 	Locations   []int // of each attribute
 	SizesPoints bool  // it sets gl_PointSize
+	ChecksLoops bool  // it calls LoopCheck, so it must be run with a LoopFlag
 }
 
 // CompileError is what the driver has to say of each stage, and of linking them. A kernel is
@@ -61,6 +62,8 @@ type Attachments struct {
 	// as it is, or as Color if Load is set.
 	Samples *Texture
 	Load    bool
+
+	LoopFlag LoopFlag
 }
 
 // Pass draws with pipelines. It starts with all of its size as viewport and scissor. Clip

@@ -17,6 +17,7 @@ func (d *device) findLimits(extensions []string) {
 	*l = protocol.Limits{
 		Driver: gl.GoStr(gl.GetString(gl.VERSION)), Arguments: min(integer(gl.MAX_COMPUTE_SHADER_STORAGE_BLOCKS), integer(gl.MAX_SHADER_STORAGE_BUFFER_BINDINGS)),
 		SharedBytes: integer(gl.MAX_COMPUTE_SHARED_MEMORY_SIZE), Invocations: integer(gl.MAX_COMPUTE_WORK_GROUP_INVOCATIONS),
+		LoopIterations: loopLimit(d.info.Renderer),
 	}
 	for i := range uint32(3) {
 		var size, count int32
@@ -32,6 +33,7 @@ func (d *device) findLimits(extensions []string) {
 func (d *device) StartKernel(source string) *driver.Shader {
 	s := &driver.Shader{ID: gl.CreateProgram()}
 	d.shaders[s] = &shader{stages: [2]uint32{compile(s.ID, gl.COMPUTE_SHADER, source)}}
+	d.attachLoopCheck(s, gl.COMPUTE_SHADER, source)
 	gl.LinkProgram(s.ID)
 	return s
 }
@@ -41,6 +43,7 @@ func (d *device) Dispatch(run *driver.Dispatch) {
 	d.beforeWrites()
 	gl.UseProgram(run.Shader.ID)
 	d.bound.program = 0
+	bindLoopFlag(run.LoopFlag)
 	for i, r := range run.Blocks {
 		gl.BindBufferRange(gl.SHADER_STORAGE_BUFFER, s.units[i], uint32(r.Buffer), r.Offset, r.Size)
 	}

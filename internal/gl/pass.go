@@ -66,6 +66,7 @@ func (d *device) BeginPass(a driver.Attachments) driver.Pass {
 		}
 	}
 	p.SetViewport(all)
+	bindLoopFlag(a.LoopFlag)
 	gl.BindVertexArray(p.array)
 	d.bound.program = 0
 	return p

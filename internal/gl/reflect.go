@@ -93,7 +93,7 @@ func (s *shader) reflect(of *driver.Shader) error {
 	}
 	return cmp.Or(
 		s.reflectUniforms(of),
-		refuseCounters(of.ID),
+		refuseCounters(of),
 		s.reflectBlocks(of, gl.UNIFORM_BLOCK, wire.BindUniform, gl.UniformBlockBinding),
 		s.reflectBlocks(of, gl.SHADER_STORAGE_BLOCK, wire.BindStorage, gl.ShaderStorageBlockBinding),
 	)
@@ -106,6 +106,9 @@ func (s *shader) reflectUniforms(of *driver.Shader) error {
 	bytes := 0
 	for r := range resourcesOf(of.ID, gl.UNIFORM) {
 		if r.value(gl.BLOCK_INDEX) >= 0 && r.value(gl.TYPE) != gl.UNSIGNED_INT_ATOMIC_COUNTER {
+			continue
+		}
+		if of.ChecksLoops && isLoopCheckUniform(r.name) {
 			continue
 		}
 		v := r.variable()
@@ -141,8 +144,12 @@ func (s *shader) reflectUniforms(of *driver.Shader) error {
 }
 
 // refuseCounters is for a driver that does not list them among the uniforms.
-func refuseCounters(program uint32) error {
-	if programValue(program, gl.ACTIVE_ATOMIC_COUNTER_BUFFERS) > 0 {
+func refuseCounters(of *driver.Shader) error {
+	buffers := programValue(of.ID, gl.ACTIVE_ATOMIC_COUNTER_BUFFERS)
+	if of.ChecksLoops {
+		buffers--
+	}
+	if buffers > 0 {
 		return resource{name: "atomic_uint"}.refuse()
 	}
 	return nil

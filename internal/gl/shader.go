@@ -9,10 +9,11 @@ import (
 
 // shader is what the device keeps beside a driver.Shader.
 type shader struct {
-	stages    [2]uint32 // until it is finished; a kernel has one
-	maxBlocks int
-	uniforms  []uniform
-	units     []uint32 // for each binding: a texture unit, or a block's binding point
+	stages     [2]uint32 // until it is finished; a kernel has one
+	loopChecks []uint32  // likewise
+	maxBlocks  int
+	uniforms   []uniform
+	units      []uint32 // for each binding: a texture unit, or a block's binding point
 }
 
 type uniform struct {
@@ -26,6 +27,8 @@ type uniform struct {
 func (d *device) StartShader(vertex, fragment string) *driver.Shader {
 	s := &driver.Shader{ID: gl.CreateProgram()}
 	d.shaders[s] = &shader{stages: [2]uint32{compile(s.ID, gl.VERTEX_SHADER, vertex), compile(s.ID, gl.FRAGMENT_SHADER, fragment)}}
+	d.attachLoopCheck(s, gl.VERTEX_SHADER, vertex)
+	d.attachLoopCheck(s, gl.FRAGMENT_SHADER, fragment)
 	gl.LinkProgram(s.ID)
 	return s
 }
@@ -57,7 +60,11 @@ func (d *device) FinishShader(s *driver.Shader) (done bool, err error) {
 		return true, &driver.CompileError{Vertex: failureOf(own.stages[0]), Fragment: failureOf(own.stages[1]), Link: infoLog(s.ID, gl.GetProgramInfoLog)}
 	}
 	own.maxBlocks = wire.MaxBlocks
-	if gl.DetachShader(s.ID, own.stages[0]); own.stages[1] != 0 {
+	for _, id := range own.loopChecks {
+		gl.DetachShader(s.ID, id)
+	}
+	gl.DetachShader(s.ID, own.stages[0])
+	if own.stages[1] != 0 {
 		gl.DetachShader(s.ID, own.stages[1])
 	} else {
 		var group [3]int32

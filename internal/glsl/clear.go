@@ -22,7 +22,6 @@ const (
 
 	// addedWords are those of the added code, which no macro may change.
 	addedWords = "main void int ivec3 float for length barrier memoryBarrierShared gl_LocalInvocationIndex gl_WorkGroupSize shared struct"
-	newMain    = "\n#undef main\n#line %d\nvoid main() { ivec3 gpusrv_size = ivec3(gl_WorkGroupSize); %smemoryBarrierShared(); barrier(); gpusrv_main(); }"
 )
 
 // vectorType matches the types that have members without being structs.
@@ -61,12 +60,8 @@ func (s Source) Clearing(defines Source) (cleared Source, declarations string, e
 		calls += fmt.Sprintf("gpusrv_clear%d(gpusrv_size[0] * gpusrv_size[1] * gpusrv_size[2]); ", i)
 	}
 	cleared = s.afterShared(func(i int) string { return fmt.Sprintf(" void gpusrv_clear%d(int gpusrv_step) { %s}", i, bodies[i]) })
-	for strings.TrimSpace(cleared.lines[len(cleared.lines)-1]) == "" {
-		cleared.lines = cleared.lines[:len(cleared.lines)-1]
-	}
-	_, _, first := s.version()
-	cleared.lines[len(cleared.lines)-1] += fmt.Sprintf(newMain, first+len(cleared.lines)-1, calls)
-	return cleared, declarations + "#define main gpusrv_main\n", nil
+	cleared.beforeMain += "ivec3 gpusrv_size = ivec3(gl_WorkGroupSize); " + calls + "memoryBarrierShared(); barrier(); "
+	return cleared, declarations, nil
 }
 
 // afterShared adds text after the semicolon of each declaration of shared memory.
@@ -84,7 +79,8 @@ func (s Source) afterShared(text func(declaration int) string) Source {
 			return word
 		})
 	}
-	return Source{lines}
+	s.lines = lines
+	return s
 }
 
 // canPaste reports whether ## could make a word of the program's tokens.

@@ -40,7 +40,7 @@ func FuzzSource(f *testing.F) {
 			check.Equal(t, "lines", strings.Count(rewritten.String(), "\n"), strings.Count(clean, "\n"))
 		}
 		glsl.Writable(s)("B")
-		for _, whole := range []string{s.Whole(""), s.Upright(""), s.WithDeclarations("")} {
+		for _, whole := range []string{s.Whole(""), s.Upright(""), s.WithDeclarations(""), s.ForDesktop().CheckingLoops(glsl.Source{}).Whole("")} {
 			_, err := glsl.Clean(whole)
 			check.OK(t, err)
 		}

@@ -32,7 +32,8 @@ func (s Source) Calling(name, suffix string) Source {
 			out.WriteByte(c)
 		}
 		if at == nil {
-			return Source{strings.Split(out.String(), "\n")}
+			s.lines = strings.Split(out.String(), "\n")
+			return s
 		}
 		if uses[at[4]] == '[' {
 			ours = append(ours, true)

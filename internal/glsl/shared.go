@@ -40,5 +40,6 @@ func (s Source) Unshared() (Source, bool) {
 		}
 		lines[i] = line
 	}
-	return Source{lines}, blocks > 0
+	s.lines = lines
+	return s, blocks > 0
 }

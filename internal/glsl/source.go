@@ -16,6 +16,10 @@ import (
 // comments or continuations. Nothing can hide in it from the checks here.
 type Source struct {
 	lines []string
+
+	// Whole adds these: declarations ahead of the lines, and statements around a call of their
+	// main, which an "if (...)" may guard.
+	declarations, beforeMain, guard, afterMain string
 }
 
 // CleanPart is Clean, with the part's name in an error.
@@ -141,19 +145,39 @@ func (s Source) checkExtensions() error {
 
 // Whole returns the text with a version, and with head after that. Lines keep their numbers.
 func (s Source) Whole(head string) string {
+	if s.declarations != "" {
+		s, head = s.hoistExtensions(head + "\n" + s.declarations)
+	}
 	version, body, firstLine := s.version()
-	return fmt.Sprintf("%s\n%s\n#line %d\n%s\n", version, head, firstLine, strings.Join(body, "\n"))
+	text := strings.Join(body, "\n")
+	if s.beforeMain+s.afterMain != "" {
+		// The new main shares the last line, which is where a compiler then finds a brace or a main missing.
+		lastLine := firstLine + strings.Count(strings.TrimRight(s.String(), " \t\n"), "\n")
+		head += "\n#define main gpusrv_main"
+		text = fmt.Sprintf("%s\n#undef main\n#line %d\nvoid main() { %sgpusrv_main(); %s}", strings.TrimRight(text, " \t\n"), lastLine, s.beforeMain+s.guard, s.afterMain)
+	}
+	return fmt.Sprintf("%s\n%s\n#line %d\n%s\n", version, head, firstLine, text)
+}
+
+// versionLine returns the index and the words of the #version line, or -1.
+func (s Source) versionLine() (at int, words []string) {
+	at = slices.IndexFunc(s.lines, func(line string) bool { return strings.TrimSpace(line) != "" })
+	if at >= 0 {
+		words = directive(s.lines[at])
+	}
+	if len(words) < 2 || words[0] != "version" {
+		return -1, nil
+	}
+	return at, words
 }
 
 // version takes the #version line out, and returns what #line must say before line 1.
 func (s Source) version() (version string, body []string, firstLine int) {
 	version, body, firstLine = "#version 430 core", slices.Clone(s.lines), 1
-	if i := slices.IndexFunc(body, func(line string) bool { return strings.TrimSpace(line) != "" }); i >= 0 {
-		if words := directive(body[i]); len(words) > 1 && words[0] == "version" {
-			version, body[i] = body[i], ""
-			if n, _ := strconv.Atoi(words[1]); n > 100 && n < 300 { // there, #line numbers its own line
-				firstLine = 0
-			}
+	if at, words := s.versionLine(); at >= 0 {
+		version, body[at] = body[at], ""
+		if n, _ := strconv.Atoi(words[1]); n > 100 && n < 300 { // there, #line numbers its own line
+			firstLine = 0
 		}
 	}
 	return version, body, firstLine
@@ -162,24 +186,30 @@ func (s Source) version() (version string, body []string, firstLine int) {
 func (s Source) String() string { return strings.Join(s.lines, "\n") + "\n" }
 
 // Upright is Whole for a vertex shader, which it turns so that y is up in a target whose
-// first row is its top. What it adds shares the last line, which is where a compiler then
-// finds a brace or a main missing.
+// first row is its top.
 func (s Source) Upright(head string) string {
-	whole := strings.TrimRight(s.Whole(head+"#define main gpusrv_main"), " \t\n")
-	last := strings.Count(strings.TrimRight(s.String(), " \t\n"), "\n")
-	_, _, first := s.version()
-	return fmt.Sprintf("%s\n#undef main\n#line %d\nvoid main() { gpusrv_main(); gl_Position[1] = -gl_Position[1]; }\n", whole, first+last)
+	s.afterMain += "gl_Position[1] = -gl_Position[1]; "
+	return s.Whole(head)
 }
 
-// WithDeclarations is Whole for a kernel, and a head that declares things, which no #extension may follow.
+// WithDeclarations is Whole for a kernel, and a head that declares things.
 func (s Source) WithDeclarations(head string) string {
-	body := Source{slices.Clone(s.lines)}
-	for i, line := range body.lines {
+	s, head = s.hoistExtensions(head)
+	return groupSize.ReplaceAllString(s.Whole(head), "($0 + 0u)")
+}
+
+// hoistExtensions moves the #extension lines ahead of a head, since none may follow a declaration.
+// That takes them out of any #if, so they only enable what they would require.
+func (s Source) hoistExtensions(head string) (Source, string) {
+	var extensions strings.Builder
+	s.lines = slices.Clone(s.lines)
+	for i, line := range s.lines {
 		if words := directive(line); len(words) > 0 && words[0] == "extension" {
-			head, body.lines[i] = line+"\n"+head, ""
+			extensions.WriteString(strings.Replace(line, "require", "enable", 1) + "\n")
+			s.lines[i] = ""
 		}
 	}
-	return groupSize.ReplaceAllString(body.Whole(head), "($0 + 0u)")
+	return s, extensions.String() + head
 }
 
 // groupSize crashes NVIDIA's compiler if it is converted whole, as in ivec3(gl_WorkGroupSize).

@@ -51,6 +51,9 @@ func NewSource(definesText, kernelText []byte, args []protocol.KernelArg, group 
 	if err != nil {
 		return nil, wire.Errorf(protocol.CodeShader, "kernel, %v", err)
 	}
+	if limits.LoopIterations > 0 && glsl.HasLoops(defines, text) { // the loops that clear shared memory are too short to matter alone
+		cleared = cleared.ForDesktop().CheckingLoops(defines).SkippingPadding()
+	}
 	source := &resources.ProgramSource{Kernel: cleared.WithDeclarations(head + declarations + defines.String()), Args: args}
 	if probe, shares := text.Unshared(); shares {
 		source.Probe = probe.WithDeclarations(head + defines.String())

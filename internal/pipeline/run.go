@@ -52,11 +52,30 @@ type binding struct {
 
 // Run draws on the device's thread, and returns the number of draw calls. A draw that
 // cannot be made is left out, and the first such error is returned. It may pause between two.
+// It is an error too if the device has ended a shader's loops early.
 func (p *Pass) Run(dev driver.Device, meter *pace.Meter, clearing *pace.Rate, client *resources.Client, target driver.Surface) (int64, error) {
-	all := image.Rectangle{Max: target.Texture.Size}
+	attachments := driver.Attachments{Color: target, Size: target.Texture.Size}
+	if !p.checksLoops() {
+		return p.run(dev, meter, clearing, client, attachments)
+	}
+	flag, err := driver.NewLoopFlag(dev)
+	if err != nil {
+		return 0, err
+	}
+	defer flag.Free(dev)
+	attachments.LoopFlag = flag
+	calls, err := p.run(dev, meter, clearing, client, attachments)
+	if err == nil && calls > 0 {
+		err = awaitLoopFlag(dev, meter, flag)
+	}
+	return calls, err
+}
+
+func (p *Pass) run(dev driver.Device, meter *pace.Meter, clearing *pace.Rate, client *resources.Client, target driver.Attachments) (int64, error) {
+	all := image.Rectangle{Max: target.Size}
 	r := runner{
 		client: client, meter: meter, clearing: clearing, mostStorage: dev.Info().MaxStorage, mostSide: int64(dev.Info().MaxSide),
-		target: driver.Attachments{Color: target, Size: all.Max}, viewport: all, scissor: all, uniforms: p.uniforms[:0],
+		target: target, viewport: all, scissor: all, uniforms: p.uniforms[:0],
 	}
 	if err := r.begin(dev, p.head.Depth, p.head.Resumed != 0); err != nil {
 		return 0, err

@@ -15,7 +15,7 @@ import (
 
 func (c *conn) createProgram(_ uint64, m *wire.CreateProgram) error {
 	return c.compile(m.Handle, m.Data, int(m.Defines)+int(m.Vertex)+int(m.Fragment), m.Private, func(text []byte) (*resources.ProgramSource, error) {
-		return pipeline.NewSource(text[:m.Defines], text[m.Defines:][:m.Vertex], text[m.Defines+m.Vertex:])
+		return pipeline.NewSource(text[:m.Defines], text[m.Defines:][:m.Vertex], text[m.Defines+m.Vertex:], &c.limits)
 	})
 }
 
