@@ -28,9 +28,10 @@ type Shaders interface {
 type Shader struct {
 	ID          uint32
 	Info        wire.ProgramInfo
-	Locations   []int // of each attribute
-	SizesPoints bool  // it sets gl_PointSize
-	ChecksLoops bool  // it calls LoopCheck, so it must be run with a LoopFlag
+	Locations   []int       // of each attribute
+	BlockBytes  map[int]int // by binding: where a block's last member ends, which Info has rounded up
+	SizesPoints bool        // it sets gl_PointSize
+	ChecksLoops bool        // it calls LoopCheck, so it must be run with a LoopFlag
 }
 
 // CompileError is what the driver has to say of each stage, and of linking them. A kernel is

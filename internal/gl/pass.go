@@ -22,6 +22,7 @@ type pass struct {
 	draws              int
 	changed            image.Rectangle // around the earlier scissors that were drawn in
 	drawn              bool            // in the present one
+	border             []borderStrip   // of the present one
 
 	pipeline  *driver.Pipeline // nil for the state that Draw expects
 	shader    *shader
@@ -93,8 +94,7 @@ func blit(r image.Rectangle) {
 	gl.BlitFramebuffer(x, y, x+w, y+h, x, y, x+w, y+h, gl.COLOR_BUFFER_BIT, gl.NEAREST)
 }
 
-// End resolves only what may have changed. That is less work, and llvmpipe draws into
-// some samples of the pixels just above and left of a scissor.
+// End resolves only what may have changed.
 func (p *pass) End() {
 	p.Use(nil)
 	if p.leaveScissor(); p.Samples != nil && !p.changed.Empty() {
@@ -210,6 +210,7 @@ func (p *pass) SetScissor(r image.Rectangle) {
 }
 
 func (p *pass) leaveScissor() {
+	p.restoreBorder()
 	if p.drawn {
 		p.changed, p.drawn = p.changed.Union(p.bound.scissor), false
 	}
@@ -232,6 +233,7 @@ func (p *pass) ClearDepth(depth float32, stencil uint8) {
 
 // clear lifts the pipeline's write masks, which apply to clears too.
 func (p *pass) clear(run func()) {
+	p.saveBorder()
 	p.batch.run()
 	setMasks(true, true, 0xff)
 	run()
@@ -239,6 +241,7 @@ func (p *pass) clear(run func()) {
 }
 
 func (p *pass) Draw(call *wire.Call, indexed bool) {
+	p.saveBorder()
 	if p.anyUnset {
 		for i, unset := range p.unset {
 			if u := &p.shader.uniforms[i]; unset {

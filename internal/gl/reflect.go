@@ -79,6 +79,7 @@ func (r resource) refuse() error {
 // own, whatever the source says. Anything that could not be set afresh for each client is refused.
 func (s *shader) reflect(of *driver.Shader) error {
 	info := &of.Info
+	of.BlockBytes = make(map[int]int)
 	for r := range resourcesOf(of.ID, gl.PROGRAM_INPUT) {
 		v := r.variable()
 		if v.Rows == 0 {
@@ -174,6 +175,7 @@ func (s *shader) reflectBlocks(of *driver.Shader, kind uint32, as wire.BindingKi
 		}
 		assign(of.ID, r.index, r.index)
 		binding := wire.Binding{Name: r.name, Kind: as, Bytes: r.value(gl.BUFFER_DATA_SIZE), Writes: as == wire.BindStorage}
+		of.BlockBytes[len(of.Info.Bindings)] = r.blockBytes()
 		of.Info.Bindings, s.units = append(of.Info.Bindings, binding), append(s.units, r.index)
 	}
 	return nil

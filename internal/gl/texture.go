@@ -47,6 +47,18 @@ func faceOf(s driver.Surface) uint32 {
 
 func (d *device) NewTexture(desc driver.TextureDesc) (*driver.Texture, error) {
 	t := &driver.Texture{TextureDesc: desc}
+	d.allocate(t)
+	d.materialise(t)
+	if err := d.Err(); err != nil {
+		d.FreeTexture(t)
+		return nil, err
+	}
+	return t, nil
+}
+
+// allocate gives t its name and its storage.
+func (d *device) allocate(t *driver.Texture) {
+	desc := t.TextureDesc
 	target, l := targetOf(t), layoutOf(desc.Format)
 	gl.GenTextures(1, &t.ID)
 	gl.BindTexture(target, t.ID)
@@ -63,12 +75,6 @@ func (d *device) NewTexture(desc driver.TextureDesc) (*driver.Texture, error) {
 			gl.TexStorage2D(target, int32(desc.Levels), l.internal, w, h)
 		}
 	}
-	d.materialise(t)
-	if err := d.Err(); err != nil {
-		d.FreeTexture(t)
-		return nil, err
-	}
-	return t, nil
 }
 
 // inScreenOrder reports whether t has blue first, as X's windows do. Mesa then shows it with a

@@ -112,9 +112,10 @@ func (r *runner) apply(index int, b *binding, wanted *wire.Binding) error {
 	if err := r.resolve(b); err != nil {
 		return err
 	}
-	// The driver rounds a block's size up to 16 bytes, and a buffer has that many to spare.
-	if b.bytes.Size == 0 || b.bytes.Size < wanted.Bytes-15 {
-		return invalid("%s takes %d bytes, and has %d", describe(wanted), wanted.Bytes, b.bytes.Size)
+	// The driver rounds a block's size up to 16 bytes. A range need not have that padding, since
+	// a buffer has as many to spare.
+	if least := max(r.using.Shader.BlockBytes[index], wanted.Bytes-15, 1); b.bytes.Size < least {
+		return invalid("%s takes %d bytes, and has %d", describe(wanted), least, b.bytes.Size)
 	}
 	if wanted.Kind == wire.BindUniform {
 		b.bytes.Size = wanted.Bytes

@@ -1,0 +1,44 @@
+package client_test
+
+import (
+	"image"
+	"testing"
+
+	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/gpusrvtest"
+	"github.com/gpusrv/gpusrv/internal/check"
+)
+
+// The second draw would show any colour or depth that the first has left outside its scissor.
+func TestAScissorHoldsForEverySample(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	pipeline := pipelineOf(t, c, coverVertex, tintFragment, client.PipelineOptions{DepthTest: client.CompareLess, DepthWrite: true})
+	inner := image.Rect(3, 2, 7, 5)
+	want := check.Filled(10, 8, blue)
+	fill(want, inner, red)
+	for name, first := range map[string]func(*client.Pass){
+		"a draw": func(p *client.Pass) { p.Draw(three) },
+		"a draw and a clear": func(p *client.Pass) {
+			p.Draw(three)
+			p.ClearDepth(0, 0)
+		},
+		"across a request": func(p *client.Pass) {
+			p.Draw(three)
+			check.OK(t, c.Sync())
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			check.Shows(t, sketch(t, c, 10, 8, func(cv *client.Canvas) {
+				cv.Render(client.PassOptions{Samples: 4}, func(p *client.Pass) {
+					p.SetPipeline(pipeline)
+					p.SetScissor(inner)
+					first(p)
+					p.SetScissor(want.Rect)
+					p.SetFloats("z", 0.5)
+					setTint(p, blue)
+					p.Draw(three)
+				})
+			}), want, 0)
+		})
+	}
+}
