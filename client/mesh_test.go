@@ -371,3 +371,12 @@ func TestAMeshIsCheckedAsItIsMade(t *testing.T) {
 }
 
 func meshError(_ *client.Mesh, err error) error { return err }
+
+func TestAMatrixThatIsNotAffineIsAMistake(t *testing.T) {
+	s := newStudio(t, gpusrvtest.Connect(t))
+	projection := client.Perspective(1, 1, 1, 9)
+	s.camera.Add().SetMatrix(projection)
+	refused(t, s.scene.Commit(), client.ErrInvalid, "the last row of a transform")
+	s.camera.SetCamera(client.Camera{Viewport: client.XYWH(0, 0, 32, 32), View: projection})
+	refused(t, s.scene.Commit(), client.ErrInvalid, "the last row of a camera's view")
+}

@@ -244,7 +244,7 @@ func (n *Node) height() (levels int) {
 // SetTransform places n within its parent.
 func (n *Node) SetTransform(t Transform) *Node { return n.SetMatrix(t.matrix().Mat4()) }
 
-// SetMatrix is SetTransform in three dimensions. Its last row is taken to be 0 0 0 1.
+// SetMatrix is SetTransform in three dimensions. Its last row must be 0 0 0 1.
 func (n *Node) SetMatrix(m Mat4) *Node {
 	return n.change(func() error { return n.set(wire.EditTransform, shm.BytesOf(&m)) })
 }

@@ -3,7 +3,7 @@ package protocol
 // Vec3 is a point or a direction in space.
 type Vec3 struct{ X, Y, Z float32 }
 
-// Mat4 is a 4×4 matrix, column by column. A node's last row is taken to be 0 0 0 1.
+// Mat4 is a 4×4 matrix, column by column. A node's last row must be 0 0 0 1.
 type Mat4 [16]float32
 
 // Easing is how an animation's speed changes.

@@ -49,7 +49,7 @@ func (s *Scene) content(op wire.EditOp, data []byte, from Resolver) (resources.I
 		return m.mesh(data, from)
 	case wire.EditCamera:
 		record, err := numbersOf[wire.Camera]("camera", data)
-		if err != nil {
+		if err = cmp.Or(err, checkAffine("camera's view", &record.View)); err != nil {
 			return nil, err
 		}
 		return resources.Intern(m.store, &camera{Camera: *record}, m.listing('c', unsafe.Sizeof(camera{}), nil, data)), nil

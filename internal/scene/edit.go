@@ -132,7 +132,7 @@ func (s *Scene) restyle(l *look, op wire.EditOp, data []byte, from Resolver) err
 	case op == wire.EditTransform:
 		var m *protocol.Mat4
 		m, err = numbersOf[protocol.Mat4]("transform", data)
-		next.matrix = affineOf(m)
+		next.matrix, err = affineOf(m), cmp.Or(err, checkAffine("transform", m))
 	case op == wire.EditOpacity:
 		var opacity *float32
 		opacity, err = numbersOf[float32]("opacity", data)

@@ -13,6 +13,16 @@ type affine [4]vec3
 
 func identity() affine { return affine{{X: 1}, {Y: 1}, {Z: 1}} }
 
+// checkAffine refuses a matrix that affineOf would change by more than rounding does.
+func checkAffine(what string, m *protocol.Mat4) error {
+	for _, off := range [...]float32{m[3], m[7], m[11], m[15] - 1} {
+		if max(off, -off) > 1e-3 {
+			return wire.Errorf(protocol.CodeInvalid, "the last row of a %s must be 0 0 0 1, and is %v %v %v %v", what, m[3], m[7], m[11], m[15])
+		}
+	}
+	return nil
+}
+
 func affineOf(m *protocol.Mat4) (a affine) {
 	for i := range a {
 		a[i] = vec3{X: m[4*i], Y: m[4*i+1], Z: m[4*i+2]}
