@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/server"
 )
 
 func chequered(m draw.Image, a, b color.Color) image.Image {
@@ -40,6 +42,23 @@ func TestColorMapsAreFilteredInLinearLight(t *testing.T) {
 			}
 		}
 	}
+}
+
+// Each texture is 1.3 MiB, so the budget cannot hold them all beside their copies.
+func TestColorMapsAndTheirCopiesAreSpilled(t *testing.T) {
+	c := gpusrvtest.NewServer(t, server.Options{Budget: 12 << 20, Spill: 64 << 20}).Connect(t, client.Options{})
+	var studios []studio
+	for i := range 8 {
+		s := newStudio(t, c)
+		s.wall(client.Material{Unlit: true, ColorMap: client.Map{Texture: textureOf(t, c, check.Filled(512, 512, grey(uint8(30*i))), client.TextureOptions{Mipmaps: true})}})
+		studios = append(studios, s)
+	}
+	for range 2 {
+		for i, s := range studios {
+			check.Shows(t, committed(t, c, s.scene), check.Filled(32, 32, grey(uint8(30*i))), 1)
+		}
+	}
+	check.Equal(t, "something came back", check.Must(c.Stats()).Counters.Restores > 0, true)
 }
 
 func TestAColorMapKeepsItsColour(t *testing.T) {

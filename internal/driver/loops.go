@@ -1,7 +1,8 @@
 package driver
 
 import (
-	"github.com/gpusrv/gpusrv/internal/shm"
+	"encoding/binary"
+
 	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
@@ -20,7 +21,7 @@ type LoopFlag Buffer
 
 // NewLoopFlag returns one that is not raised.
 func NewLoopFlag(dev Device) (LoopFlag, error) {
-	counters := shm.Bytes([]uint32{0, 1}) // the flag, and a constant for IsActive
+	counters := binary.NativeEndian.AppendUint32(make([]byte, 4), 1) // the flag, and a constant for IsActive
 	b, err := dev.NewBuffer(len(counters))
 	if err == nil {
 		dev.WriteBuffer(Range{Buffer: b}, counters)

@@ -170,9 +170,9 @@ func (v *tourist) fetchAround(tex client.Sampled) {
 
 func (v *tourist) lookPastBuffer(b *client.Buffer) {
 	v.t.Helper()
-	v.shade(`layout(std140) uniform Block { uvec4 fixed_[2]; }; readonly buffer Data { uint words[]; }; void main() {
+	v.shade(`layout(std140) uniform Block { uint fixed_[2]; }; readonly buffer Data { uint words[]; }; void main() {
 		uint i = uint(gl_FragCoord.x) + 32u * uint(gl_FragCoord.y);
-		colour = unpackUnorm4x8(words[i] | words[i * 4099u] | words[~i] | fixed_[i / 4u % 2u][i % 4u]); }`, func(p *client.Pass) {
+		colour = unpackUnorm4x8(words[i] | words[i * 4099u] | words[~i] | fixed_[i % 2u]); }`, func(p *client.Pass) {
 		p.SetBuffer("Block", b.All())
 		p.SetBuffer("Data", b.All())
 	})
