@@ -7,11 +7,13 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"slices"
 	"syscall"
 
 	"github.com/coreos/go-systemd/v22/activation"
 	"github.com/coreos/go-systemd/v22/daemon"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gpusrv/gpusrv/internal/cli"
 	"github.com/gpusrv/gpusrv/internal/desktop"
@@ -46,19 +48,21 @@ func serveCommand() *cobra.Command {
 			}
 			opts.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
 			if ownLog {
-				if err := launch.BoundLog(os.Stderr); err != nil {
+				if err := launch.BoundLog(); err != nil {
 					opts.Logger.Warn("this log is trimmed only at the next start", "error", err)
 				}
 			}
+			how := serving{socket: socketFlag(cmd), metrics: cmd.Flag("metrics").Value.String(), flags: givenFlags(cmd, os.Args[1:]), byApplication: opts.OnDemand}
+			opts.OnDemand = opts.OnDemand || ownLog // Nothing supervises a server that gpusrv start has run.
 			if headless {
-				return serve(cmd.Context(), socketFlag(cmd), cmd.Flag("metrics").Value.String(), opts)
+				return serve(cmd.Context(), how, opts)
 			}
 			return withDesktop(func(d desktop.Desktop, unavailable error) error {
 				if opts.Desktop = d; unavailable != nil {
 					opts.Logger.Info("windows will be refused", "cause", unavailable)
 					opts.Desktop = desktop.Unavailable(unavailable)
 				}
-				return serve(cmd.Context(), socketFlag(cmd), cmd.Flag("metrics").Value.String(), opts)
+				return serve(cmd.Context(), how, opts)
 			})
 		},
 	}
@@ -84,13 +88,34 @@ func serveCommand() *cobra.Command {
 	return cmd
 }
 
+// serving is what the serve command needs besides the server's options.
+type serving struct {
+	socket, metrics string
+	flags           []string // for the server that replaces this one after a crash
+	byApplication   bool
+}
+
+// givenFlags returns the flags in args as they were typed, but for those that gpusrv start adds.
+// A flag's own String method would not do, since it may round the value.
+func givenFlags(cmd *cobra.Command, args []string) (given []string) {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.AddFlagSet(cmd.Flags())
+	_ = flags.ParseAll(args, func(flag *pflag.Flag, value string) error { // Cobra has accepted them.
+		if !slices.Contains([]string{"socket", "on-demand", "own-log"}, flag.Name) {
+			given = append(given, "--"+flag.Name+"="+value)
+		}
+		return nil
+	})
+	return given
+}
+
 // serve claims the socket before it opens the device, so that a second server is
 // refused at once, and listens after, so that a client never waits for the driver.
-func serve(ctx context.Context, path, metricsAddress string, opts server.Options) error {
+func serve(ctx context.Context, how serving, opts server.Options) error {
 	// Go lets a goroutine run for 10 ms. With places to spare it is the kernel that shares the
 	// processors, and that prefers whoever has slept to one client's hashing or decoding.
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 3)
-	socket, err := claim(path)
+	socket, err := claim(how.socket)
 	if err != nil {
 		return err
 	}
@@ -104,12 +129,19 @@ func serve(ctx context.Context, path, metricsAddress string, opts server.Options
 		return err
 	}
 	defer srv.Close()
-	if metricsAddress != "" {
-		stop, err := metrics.Serve(metricsAddress, srv.Stats, opts.Logger)
-		if err != nil {
+	if how.metrics != "" {
+		switch stop, err := metrics.Serve(how.metrics, srv.Stats, opts.Logger); {
+		case err == nil:
+			defer stop()
+		case how.byApplication: // Applications must get their server back even if the port has been taken.
+			opts.Logger.Warn("metrics are not served", "error", err)
+		default:
 			return err
 		}
-		defer stop()
+	}
+	// The flags are saved only now, so that flags with which no server can start are not kept.
+	if err := launch.Remember(socket.Path(), how.flags); err != nil {
+		return err
 	}
 	listener, err := socket.Listen()
 	if err != nil {
@@ -120,7 +152,10 @@ func serve(ctx context.Context, path, metricsAddress string, opts server.Options
 	if _, err := daemon.SdNotify(false, daemon.SdNotifyReady); err != nil {
 		opts.Logger.Warn("cannot tell systemd that the server is ready", "error", err)
 	}
-	return srv.Serve(listener)
+	if err := srv.Serve(listener); err != nil {
+		return err
+	}
+	return launch.Forget(socket.Path())
 }
 
 // claim prefers a socket from systemd. Its variables are unset, since a restart keeps the process id.

@@ -23,6 +23,7 @@ func startCommand() *cobra.Command {
 		Use:   "start [-- FLAGS OF SERVE]",
 		Short: "Start a server in the background, unless there is one",
 		Long: "Start a server in the background, and return when it is ready. Its log is the socket's name with .log added.\n" +
+			"It runs under the systemd user manager if there is one, and does not take this shell's priority, affinity or limits.\n" +
 			"Nothing is started if a server is running, or if systemd holds the socket.",
 		Example: "  gpusrv start\n  gpusrv start -- --budget 2GiB --idle 1h",
 		RunE: func(cmd *cobra.Command, flags []string) error {
@@ -40,12 +41,12 @@ func startCommand() *cobra.Command {
 				}
 			}
 			if onDemand {
-				flags = append(flags, "--on-demand", "--idle", cmp.Or(os.Getenv("GPUSRV_IDLE"), "5m"))
+				flags = append(flags, "--idle", cmp.Or(os.Getenv("GPUSRV_IDLE"), "5m"))
 			}
 			const patience = time.Minute
 			ctx, cancel := context.WithTimeoutCause(cmd.Context(), patience, fmt.Errorf("%v has passed; run `gpusrv doctor`", patience))
 			defer cancel()
-			started, err := launch.Start(ctx, socket, flags)
+			started, err := launch.Start(ctx, launch.Options{Socket: socket, Flags: flags, OnDemand: onDemand})
 			if err != nil {
 				return err
 			}

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gpusrv/gpusrv/internal/cli"
 	"github.com/gpusrv/gpusrv/internal/instance"
+	"github.com/gpusrv/gpusrv/internal/launch"
 )
 
 func stopCommand() *cobra.Command {
@@ -18,29 +20,26 @@ func stopCommand() *cobra.Command {
 		Use:   "stop",
 		Short: "Have the running server say goodbye, and wait until it has gone",
 		Long: "Have the running server say goodbye, and wait until it has gone. Its applications' connections end.\n" +
-			"A paused server is resumed for this. It is no failure if there is no server.",
+			"A paused server is resumed for this. It is no failure if there is no server.\n" +
+			"The next server that an application starts has the default flags, even if the last one crashed.",
 		Example: "  gpusrv stop\n  gpusrv stop && gpusrv start -- --budget 2GiB",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			socket, out := socketPath(cmd), cmd.OutOrStdout()
-			server, err := instance.Find(socket)
-			switch {
-			case errors.Is(err, instance.ErrNone):
-				fmt.Fprintf(out, "No server is running on %s.\n", cli.Printable(socket))
-			case err != nil:
-				return fmt.Errorf("cannot stop the server on %q: %w", socket, err)
-			default:
-				defer server.Close()
-				if server.Paused() {
-					fmt.Fprintln(out, "The server is paused. Resuming it, so that it can say goodbye.")
-				}
-				ctx, cancel := context.WithTimeoutCause(cmd.Context(), timeout,
-					fmt.Errorf("the server has not gone in %v; `kill -KILL %d` ends it with no goodbye", timeout, server.PID))
-				defer cancel()
-				if err := server.Stop(ctx); err != nil {
+			if err := launch.Forget(socket); err != nil {
+				return err
+			}
+			stopped := false
+			for _, path := range []string{socket, instance.Displaced(socket)} {
+				switch err := stopServer(cmd.Context(), out, path, timeout); {
+				case err == nil:
+					stopped = true
+				case !errors.Is(err, instance.ErrNone):
 					return err
 				}
-				fmt.Fprintf(out, "Stopped the server (process %d).\n", server.PID)
+			}
+			if !stopped {
+				fmt.Fprintf(out, "No server is running on %s.\n", cli.Printable(socket))
 			}
 			if state, _ := instance.Look(socket); state == instance.Held { // only for the hint
 				fmt.Fprintln(out, "Something else holds the socket. If that is systemd, the next application starts a server; `systemctl --user stop gpusrv.socket` prevents it.")
@@ -50,4 +49,23 @@ func stopCommand() *cobra.Command {
 	}
 	cmd.Flags().DurationVar(&timeout, "timeout", 30*time.Second, "fail if the server is still there after this `LONG`")
 	return cmd
+}
+
+func stopServer(ctx context.Context, out io.Writer, socket string, timeout time.Duration) error {
+	server, err := instance.Find(socket)
+	if err != nil {
+		return fmt.Errorf("cannot stop the server on %q: %w", socket, err)
+	}
+	defer server.Close()
+	if server.Paused() {
+		fmt.Fprintln(out, "The server is paused. Resuming it, so that it can say goodbye.")
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
+		fmt.Errorf("the server has not gone in %v; `kill -KILL %d` ends it with no goodbye", timeout, server.PID))
+	defer cancel()
+	if err := server.Stop(ctx); err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "Stopped the server (process %d).\n", server.PID)
+	return nil
 }

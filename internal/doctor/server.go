@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -51,13 +52,21 @@ func checkSocket(path string) (Finding, bool) {
 		}
 		return fail(err.Error(), remedy)
 	}
+	if err := instance.CheckRoom(nearestFolder(dir)); err != nil {
+		const remedy = "free some room there (`df` and `df -i` show what has run out), or " + elsewhere
+		if state == instance.Held {
+			return Finding{"socket", Warning, err.Error() + "; the log is losing lines, and the next server may not start", remedy}, true
+		}
+		return fail(err.Error(), remedy)
+	}
 	if state == instance.Held {
 		if info != nil && info.Mode().Perm()&0o077 != 0 { // it may be newer than info
 			return Finding{"socket", Warning, fmt.Sprintf("%q has mode %#o, so other users can connect, though only to be refused", path, info.Mode().Perm()), "chmod 600 it"}, true
 		}
 		return Finding{"socket", OK, path, ""}, true
 	}
-	if folder, err := creatable(dir); err != nil {
+	folder := nearestFolder(dir)
+	if err := unix.Access(folder, unix.W_OK|unix.X_OK); err != nil {
 		return fail(fmt.Sprintf("no socket can be made under %q: %v", folder, err), ownFolder)
 	}
 	if state == instance.Stale {
@@ -67,15 +76,12 @@ func checkSocket(path string) (Finding, bool) {
 	return Finding{"socket", OK, path + " is free", ""}, true
 }
 
-// creatable tests the nearest folder that exists.
-func creatable(dir string) (string, error) {
-	for {
-		err := unix.Access(dir, unix.W_OK|unix.X_OK)
-		if !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
-			return dir, err
-		}
+// nearestFolder returns dir, or the nearest folder above it that exists.
+func nearestFolder(dir string) string {
+	for errors.Is(unix.Access(dir, unix.F_OK), fs.ErrNotExist) && dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 	}
+	return dir
 }
 
 // checkServer also reports whether one answers. It starts none, though systemd may.
@@ -95,7 +101,11 @@ func (o Options) checkServer(ctx context.Context) ([]Finding, bool) {
 	}
 	if errors.Is(absence, instance.ErrNone) {
 		if name = "what holds the socket"; state != instance.Held {
-			return one(OK, "none is running; the first application starts one, unless it is told not to", "")
+			detail := "none is running; the first application starts one, unless it is told not to"
+			if flags := launch.Remembered(o.Socket); len(flags) > 0 {
+				detail += fmt.Sprintf("\nit will have the flags of the one that crashed (%s), which `gpusrv stop` forgets", strings.Join(flags, " "))
+			}
+			return one(OK, detail, "")
 		}
 	}
 	info, err := o.ask(ctx)
@@ -109,6 +119,9 @@ func (o Options) checkServer(ctx context.Context) ([]Finding, bool) {
 	if ours := os.Getenv("DISPLAY"); process != nil && ours != "" && !info.Headless && process.Getenv("DISPLAY") != ours {
 		found = append(found, Finding{"server", Warning, fmt.Sprintf("its DISPLAY is %q and yours is %q, so windows do not open here", process.Getenv("DISPLAY"), ours),
 			"`gpusrv stop`, and start it from this desktop; under systemd, first `systemctl --user import-environment DISPLAY XAUTHORITY`"})
+	}
+	if process != nil {
+		found = append(found, checkInherited(process.PID)...)
 	}
 	return found, true
 }

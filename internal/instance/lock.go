@@ -17,6 +17,9 @@ var ErrLocked = errors.New("the socket's lock is held")
 // LockPath is the file beside a socket whose lock is the right to it.
 func LockPath(socket string) string { return socket + ".lock" }
 
+// Displaced is the name under which [Find] finds a server whose socket systemd has replaced with its own.
+func Displaced(socket string) string { return socket + ".displaced" }
+
 // Lock takes the right to a socket's path, until the file is closed. The lock is the open
 // file's, so it outlasts exec; and unlike flock's, it can be looked at without being taken.
 func Lock(socket string) (*os.File, error) {

@@ -2,9 +2,9 @@ package launch
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -21,28 +21,43 @@ func openLog(socket string) (*os.File, error) {
 	return os.OpenFile(LogPath(socket), os.O_RDWR|os.O_CREATE|os.O_APPEND|unix.O_NOFOLLOW, 0o600)
 }
 
-// BoundLog trims a log that Start has opened whenever it grows, until the process ends. It
-// watches the file, since the driver and the runtime write there too.
-func BoundLog(log *os.File) error {
-	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
+// BoundLog trims the log that is this process's standard error whenever it grows, until the
+// process ends. It watches the file, since the driver and the runtime write there too.
+func BoundLog() error {
+	const stderr = "/proc/self/fd/2"
+	log, err := os.OpenFile(stderr, os.O_RDWR|os.O_APPEND, 0) // systemd opens it for writing only.
 	if err != nil {
-		return os.NewSyscallError("inotify_init1", err)
+		return err
 	}
-	changes := os.NewFile(uintptr(fd), "inotify")
-	if _, err := unix.InotifyAddWatch(fd, fmt.Sprint("/proc/self/fd/", log.Fd()), unix.IN_MODIFY); err != nil {
-		_ = changes.Close()
-		return os.NewSyscallError("inotify_add_watch", err)
-	}
+	awaitGrowth := watchWrites(stderr)
 	go func() {
-		var events [16 * unix.SizeofInotifyEvent]byte
 		for {
-			if _, err := changes.Read(events[:]); err != nil {
-				return
-			}
+			awaitGrowth()
 			_, _ = trim(log) // there is nowhere else to complain
 		}
 	}()
 	return nil
+}
+
+// watchWrites returns a function that waits until a file may have been written. That falls back
+// on a timer if the user has no inotify instances left.
+func watchWrites(path string) func() {
+	pause := func() { time.Sleep(5 * time.Second) }
+	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
+	if err != nil {
+		return pause
+	}
+	changes := os.NewFile(uintptr(fd), "inotify")
+	if _, err := unix.InotifyAddWatch(fd, path, unix.IN_MODIFY); err != nil {
+		_ = changes.Close()
+		return pause
+	}
+	var events [16 * unix.SizeofInotifyEvent]byte
+	return func() {
+		if _, err := changes.Read(events[:]); err != nil {
+			pause()
+		}
+	}
 }
 
 // trim returns the length that it leaves.

@@ -36,8 +36,8 @@ type Options struct {
 	Restart func() error
 	// Idle has Serve return once there has been no connection for this long. The default is never.
 	Idle time.Duration
-	// OnDemand tells clients that one of them started the server. If it dies, they need not
-	// leave time for a person or systemd to start the next.
+	// OnDemand tells clients that nothing supervises the server. If it dies, they need not
+	// leave time for a service manager to start the next.
 	OnDemand bool
 	// Wrap is for gpusrv's own tests, which inject faults with it.
 	Wrap func(driver.Device) driver.Device

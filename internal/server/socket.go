@@ -64,8 +64,9 @@ func Borrow(listening *os.File) (*Socket, error) {
 		return nil, errors.Join(err, listening.Close())
 	}
 	lock, err := instance.Lock(path)
-	if errors.Is(err, instance.ErrLocked) && os.Remove(instance.LockPath(path)) == nil {
+	if errors.Is(err, instance.ErrLocked) && os.Rename(instance.LockPath(path), instance.LockPath(instance.Displaced(path))) == nil {
 		// The holder's socket has been replaced by this one, so no new client can reach it.
+		// Its lock is kept under another name, so that gpusrv stop still finds it.
 		lock, err = instance.Lock(path)
 	}
 	if err != nil {
