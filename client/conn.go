@@ -81,7 +81,8 @@ type Conn struct {
 	scenes    map[wire.Handle]*Scene
 	undone    []wire.Handle // lost with work on them that no answer had covered
 	returned  time.Time     // from the last recovery
-	onDemand  bool          // a client started the server
+	onDemand  bool          // nothing supervises the server
+	sandboxed bool          // the server is outside this process's PID namespace
 	leaked    bool          // a resource has been collected unreleased
 	deferred  error         // the first mistake in a call that returns no error
 }
@@ -109,6 +110,9 @@ func Dial(ctx context.Context, opts Options) (*Conn, error) {
 	if err := wire.CheckSocketPath(path); err != nil {
 		return nil, err
 	}
+	if err := checkDescriptors(); err != nil {
+		return nil, fmt.Errorf("connecting to gpusrv: %w", err)
+	}
 	starts, startAt := mayStart(opts), ""
 	if opts.Redial == nil {
 		if whole := absolute(path); path[0] != '@' && wire.CheckSocketPath(whole) == nil {
@@ -122,7 +126,7 @@ func Dial(ctx context.Context, opts Options) (*Conn, error) {
 	for try := 1; ; try++ {
 		socket, err := dial(ctx, path)
 		if starts && unattended(err) {
-			socket, err = startServer(ctx, path)
+			socket, err = awaitServer(ctx, path, time.Now())
 		}
 		var c *Conn
 		if err == nil {
@@ -211,7 +215,10 @@ func (c *Conn) attach(ctx context.Context, socket *net.UnixConn) error {
 
 // equip checks a new link's peer, and returns staging memory for it.
 func (c *Conn) equip(l *link) (shm.Memory, int, error) {
-	_, uid, err := wire.Peer(l.socket)
+	pid, uid, err := wire.Peer(l.socket)
+	if err == nil {
+		c.sandboxed = pid == 0
+	}
 	if err == nil && uid != os.Geteuid() {
 		err = wire.Errorf(protocol.CodeDenied, "the server belongs to user %d, not to you", uid)
 	}
@@ -221,7 +228,7 @@ func (c *Conn) equip(l *link) (shm.Memory, int, error) {
 	if err != nil {
 		return nil, -1, err
 	}
-	return shm.Create("gpusrv-staging", stagingBytes+farewellBytes)
+	return newStagingMemory()
 }
 
 // Close ends the connection, which releases all of its resources. Calls in

@@ -52,7 +52,10 @@ func (c *Conn) writeLast() {
 		return
 	}
 	defer c.mu.Unlock()
-	if raw, err := c.replies.link.Load().socket.SyscallConn(); err == nil && c.lingering {
+	if !c.lingering { // which is always so if the connection never had a link
+		return
+	}
+	if raw, err := c.replies.link.Load().socket.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) { _ = unix.Send(int(fd), c.out.Next(c.out.Len()), unix.MSG_DONTWAIT|unix.MSG_NOSIGNAL) })
 	}
 }

@@ -40,6 +40,10 @@ type chunk struct {
 	recent   bool // used since the last sweep
 }
 
+func newStagingMemory() (shm.Memory, int, error) {
+	return shm.Create("gpusrv-staging", stagingBytes+farewellBytes)
+}
+
 func (c *Conn) isFree(k chunk) bool {
 	return k.reading == 0 && k.until <= c.replies.acked.Load()
 }

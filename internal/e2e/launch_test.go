@@ -32,7 +32,7 @@ func newSession(t *testing.T, bin string) shell {
 	s := shell{t, bin, filepath.Join(run, "gpusrv", "socket")}
 	t.Setenv("XDG_RUNTIME_DIR", run)
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
-	for _, name := range []string{"GPUSRV_SOCKET", "GPUSRV_NO_START", "GPUSRV_IDLE", "DISPLAY", "WAYLAND_DISPLAY", "SSH_CONNECTION"} {
+	for _, name := range []string{"DBUS_SESSION_BUS_ADDRESS", "GPUSRV_SOCKET", "GPUSRV_NO_START", "GPUSRV_IDLE", "DISPLAY", "WAYLAND_DISPLAY", "SSH_CONNECTION"} {
 		t.Setenv(name, "")
 	}
 	s.stopAtEnd(s.socket)
@@ -123,11 +123,14 @@ func TestLaunch(t *testing.T) {
 			"a failure says why":                        failedStarts,
 			"a start that hangs ends with the context":  hangingStart,
 			"a crash starts one and a goodbye none":     afterACrash,
-			"a person has time to start theirs again":   grace,
+			"a supervisor has time to start its own":    grace,
 			"failed starts are spaced out":              backingOff,
 			"it does not take a forwarded display":      forwardedDisplay,
 		})
 	})
+	t.Run("election", func(t *testing.T) { inSessions(t, bin, electionTests()) })
+	t.Run("successor", func(t *testing.T) { inSessions(t, bin, successorTests()) })
+	t.Run("limits", func(t *testing.T) { inSessions(t, bin, limitTests()) })
 	t.Run("systemd", func(t *testing.T) { inSessions(t, bin, systemdTests()) })
 	t.Run("stop", func(t *testing.T) { inSessions(t, bin, stopTests()) })
 	t.Run("doctor", func(t *testing.T) { inSessions(t, bin, doctorTests()) })
@@ -288,7 +291,7 @@ func grace(s shell) {
 	server := e2e.Serve(s, s.bin, s.socket, "--dedup=off")
 	c := s.dial("app")
 	check.OK(s, server.Process.Kill())
-	time.Sleep(300 * time.Millisecond)
+	time.Sleep(100 * time.Millisecond) // as systemd does
 	server = s.killAndServe(server, "--dedup=off")
 	check.Equal(s, "the server", serverOf(c), server.Process.Pid)
 	s.nothingStarted()
@@ -296,7 +299,7 @@ func grace(s shell) {
 	check.OK(s, server.Process.Kill())
 	_ = server.Wait() // it was killed
 	check.OK(s, c.Finish())
-	check.Equal(s, "whether it has the default flags, with nobody to start it", c.Info().Dedup, true)
+	check.Equal(s, "dedup in the server that the client started", c.Info().Dedup, false)
 }
 
 func backingOff(s shell) {

@@ -1,7 +1,9 @@
 package e2e_test
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -20,6 +22,9 @@ func systemdTests() map[string]func(shell) {
 		"only a client activates the server":    activating,
 		"the socket outlasts its servers":       borrowing,
 		"it takes over from an earlier server":  takingOver,
+		"stop reaches the earlier server too":   stoppingDisplaced,
+		"the user manager runs the server":      underUserManager,
+		"a manager that refuses is passed over": refusingUserManager,
 		"the units and the entry are well made": units,
 	}
 }
@@ -78,6 +83,59 @@ func takingOver(s shell) {
 	check.OK(s, old.Close())
 	check.OK(s, earlier.Wait())
 	check.Equal(s, "the server afterwards", serverOf(s.dial("newer")), later.Process.Pid)
+}
+
+func stoppingDisplaced(s shell) {
+	earlier, old := e2e.Serve(s, s.bin, s.socket), s.dial("old")
+	later := s.activate(s.listen())
+	check.Equal(s, "a new app's server", serverOf(s.dial("new")), later.Process.Pid)
+	s.run(0, "", "gpusrv", "stop")
+	check.Is(s, old.Sync(), client.ErrClosed)
+	check.OK(s, errors.Join(earlier.Wait(), later.Wait()))
+}
+
+// mockUserManager makes the manager's control socket, and has a script stand in for systemd-run.
+func (s shell) mockUserManager(script string) {
+	dir := filepath.Join(os.Getenv("XDG_RUNTIME_DIR"), "systemd")
+	check.OK(s, os.Mkdir(dir, 0o700))
+	control := check.Must(net.Listen("unix", filepath.Join(dir, "private")))
+	s.Cleanup(func() { _ = control.Close() })
+	s.install("systemd-run", script)
+}
+
+func underUserManager(s shell) {
+	// As the manager does, this gives the server only the environment in the file.
+	s.mockUserManager(`
+		while [ "$1" != -- ]; do
+			case $1 in
+			--property=EnvironmentFile=*) file=${1#*=*=} ;;
+			--property=StandardOutput=append:*) log=${1#*append:} ;;
+			esac
+			shift
+		done
+		shift
+		env -i BY=manager sh -c 'set -a; . "$0"; exec "$@"' "$file" "$@" >>"$log" 2>&1 &
+		until grep -q -e msg=serving -e '^gpusrv:' "$log"; do sleep 0.01; done
+		grep -q msg=serving "$log"`)
+	const awkward = "a \"b\" $c `d` \\e\nf"
+	s.Setenv("AWKWARD", awkward)
+	s.dial("app")
+	check.Equal(s, "who started it", s.server().Getenv("BY"), "manager")
+	check.Equal(s, "a variable", s.server().Getenv("AWKWARD"), awkward)
+	_, err := os.Stat(s.socket + ".env")
+	check.Is(s, err, fs.ErrNotExist)
+
+	s.run(0, "", "gpusrv", "stop")
+	check.OK(s, os.Remove(s.socket+".log"))
+	s.Setenv("__EGL_VENDOR_LIBRARY_FILENAMES", os.DevNull)
+	s.says(s.refusal(client.Options{}), "under systemd", "no usable GL device")
+	check.Equal(s, "servers that were run", strings.Count(s.log(), "no usable GL device"), 1)
+}
+
+func refusingUserManager(s shell) {
+	s.mockUserManager("echo Access denied >&2; exit 1")
+	check.OK(s, s.dial("app").Finish())
+	s.says(s.log(), "started directly", "Access denied")
 }
 
 func units(s shell) {
