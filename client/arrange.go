@@ -11,6 +11,7 @@ import (
 // Reshape gives a another shape with as many elements, and moves none. One length may be -1,
 // for whatever it takes.
 func (a *Array[T]) Reshape(dims ...int) error {
+	a = a.orPlaceholder()
 	return a.res.use(func() error {
 		next, n := Dims(slices.Clone(dims)), a.dims.Len()
 		if i := slices.Index(next, -1); i >= 0 {
@@ -46,6 +47,7 @@ func (a *array) resize(n int) error {
 
 // Flip reverses the order along an axis, in place.
 func (a *Array[T]) Flip(axis int) error {
+	a = a.orPlaceholder()
 	return a.res.use(func() error {
 		if err := a.dims.checkAxis(axis); err != nil {
 			return err
@@ -63,6 +65,7 @@ func (a *Array[T]) Flip(axis int) error {
 // it reverses them. The elements really move, for any shape, with 8 MiB of extra memory at
 // most. It waits for the server, so that a failure leaves the shape as it was.
 func (a *Array[T]) Transpose(axes ...int) error {
+	a = a.orPlaceholder()
 	c := a.res.conn
 	return c.firstError(c.once(func() error { return a.transpose(axes) }))
 }
@@ -148,6 +151,7 @@ const End = -1
 
 // Slice returns a copy of a part of a, with a span for each of its first dimensions.
 func (a *Array[T]) Slice(spans ...Span) (*Array[T], error) {
+	a = a.orPlaceholder()
 	from := a.shape()
 	if len(spans) > len(from) {
 		return nil, wire.Errorf(ErrInvalid, "there are %d spans for the shape %v", len(spans), from)
@@ -175,6 +179,7 @@ func (a *Array[T]) Slice(spans ...Span) (*Array[T], error) {
 // ReduceAxis returns an array that lacks an axis, with that reduced to one value. If a sum or a
 // product does not fit in T, every use of the result gives ErrOverflow.
 func (a *Array[T]) ReduceAxis(r Reduction, axis int) (*Array[T], error) {
+	a = a.orPlaceholder()
 	from := a.shape()
 	if err := from.checkAxis(axis); err != nil {
 		return nil, err
@@ -186,6 +191,7 @@ func (a *Array[T]) ReduceAxis(r Reduction, axis int) (*Array[T], error) {
 // a column; the product then lacks that dimension. A product of whole numbers is exact: if an element
 // does not fit in T, every use of the result gives ErrOverflow.
 func (a *Array[T]) MatMul(b *Array[T]) (*Array[T], error) {
+	a = a.orPlaceholder()
 	if b == nil {
 		return nil, errNilArray()
 	}
@@ -219,6 +225,7 @@ func NewArrayFromTexture[T uint8 | float32](t *Texture) (*Array[T], error) {
 // Texture copies an array of uint8 or float32 to a new texture, on the GPU. It undoes
 // [NewArrayFromTexture], so the shape must suit the format.
 func (a *Array[T]) Texture(format Format, opts TextureOptions) (*Texture, error) {
+	a = a.orPlaceholder()
 	c, dims := a.res.conn, a.shape()
 	channels := Dims{4}
 	if format == R8 || format == R32F {

@@ -211,10 +211,10 @@ func (a *array) shape() Dims {
 }
 
 // Dims returns the shape, which is never nil.
-func (a *Array[T]) Dims() Dims { return append(Dims{}, a.shape()...) }
+func (a *Array[T]) Dims() Dims { return append(Dims{}, a.orPlaceholder().shape()...) }
 
 // Len is the number of elements.
-func (a *Array[T]) Len() int { return a.shape().Len() }
+func (a *Array[T]) Len() int { return a.orPlaceholder().shape().Len() }
 
 func (a *array) checkRun(offset, count int) error {
 	if n := a.dims.Len(); offset < 0 || count < 0 || offset > n || count > n-offset {
@@ -225,6 +225,7 @@ func (a *array) checkRun(offset, count int) error {
 
 // Write replaces the elements from offset onwards, counted in row-major order.
 func (a *Array[T]) Write(offset int, data []T) error {
+	a = a.orPlaceholder()
 	rest, at := shm.Bytes(data), int64(offset)*a.elem.Bytes()
 	return a.access(offset, len(data), wire.WillWrite, func() error { return a.writeFile(rest, at) }, func() error {
 		a.changed()
@@ -245,6 +246,7 @@ func (a *array) writeFile(data []byte, at int64) error {
 // Read fills dst with the elements from offset onwards. Like Sync, it reports an earlier
 // call's error.
 func (a *Array[T]) Read(offset int, dst []T) error {
+	a = a.orPlaceholder()
 	c, into, at := a.res.conn, shm.Bytes(dst), int64(offset)*a.elem.Bytes()
 	return c.firstError(a.access(offset, len(dst), wire.WillRead, func() error { return a.backing.read(into, at) }, func() error { return c.readArray(a.res.handle, at, into) }))
 }
@@ -278,8 +280,11 @@ func (c *Conn) readArray(h wire.Handle, offset int64, dst []byte) error {
 
 // Values returns all elements.
 func (a *Array[T]) Values() ([]T, error) {
-	values := make([]T, a.Len())
-	if err := a.Read(0, values); err != nil {
+	values, err := allocate[T](a.Len())
+	if err == nil {
+		err = a.Read(0, values)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return values, nil
@@ -288,6 +293,7 @@ func (a *Array[T]) Values() ([]T, error) {
 // Clone returns an independent copy of an array on the GPU, which takes no memory until one
 // of the two is changed.
 func (a *Array[T]) Clone() (*Array[T], error) {
+	a = a.orPlaceholder()
 	clone, err := a.clone()
 	if err != nil {
 		return nil, err
@@ -306,6 +312,7 @@ func (a *array) clone() (*array, error) {
 
 // Release gives the array up. Releasing it again does nothing.
 func (a *Array[T]) Release() {
+	a = a.orPlaceholder()
 	a.res.conn.mu.Lock()
 	defer a.res.conn.mu.Unlock()
 	if a.res.releaseLocked(); a.backing != nil {

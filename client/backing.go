@@ -44,6 +44,9 @@ func errBacked() error {
 // a small buffer there, so it may be far larger than the GPU is. To be written, f must be
 // open for that. It can be closed afterwards.
 func NewFileArray[T Number](c *Conn, f *os.File, offset int64, dims Dims) (*Array[T], error) {
+	if f == nil {
+		return nil, errNilArgument("file")
+	}
 	fd, err := unix.FcntlInt(f.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
 		return nil, &os.PathError{Op: "dup", Path: f.Name(), Err: err}
@@ -90,6 +93,7 @@ func newBacked[T Number](c *Conn, b *backing, dims Dims) (*Array[T], error) {
 // Host returns the elements of an array from NewHostArray, or nil for any other. The slice
 // must not be used while an operation or a transfer uses the array, or after Release.
 func (a *Array[T]) Host() []T {
+	a = a.orPlaceholder()
 	a.res.conn.mu.Lock()
 	defer a.res.conn.mu.Unlock()
 	if a.backing == nil || a.backing.mem == nil || a.res.released {
@@ -97,6 +101,18 @@ func (a *Array[T]) Host() []T {
 	}
 	a.backing.lent = true
 	return shm.View[T](a.backing.mem)[:a.dims.Len():a.dims.Len()]
+}
+
+// takeBack says that the slice from Host is no longer in use, so that Close may unmap it. If Close
+// has come meanwhile, takeBack unmaps it.
+func (a *array) takeBack() {
+	c := a.res.conn
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	a.backing.lent = false
+	if c.backings[a.res.handle] != a.backing {
+		a.backing.unmap()
+	}
 }
 
 // endBacking lets go of h's file, if it has one. Memory that the application may still be
@@ -162,6 +178,7 @@ type Transfer struct {
 
 // Wait returns when the copy is complete, with its error. It may be called again, or never.
 func (t *Transfer) Wait() error {
+	t = t.orPlaceholder()
 	return t.conn.once(func() (err error) {
 		for _, p := range t.parts {
 			err = cmp.Or(err, p.wait())
@@ -174,6 +191,7 @@ func (t *Transfer) Wait() error {
 // the index from. They are two arrays, and either may be anywhere. Later operations see the
 // result, and those that use neither array's file run while the copy does.
 func (a *Array[T]) CopyFrom(to int, src *Array[T], from, count int) (*Transfer, error) {
+	a = a.orPlaceholder()
 	if src == nil {
 		return nil, errNilArray()
 	}

@@ -72,6 +72,7 @@ func (p *Pass) bindRange(op wire.StepOp, index int, r BufferRange, mistake error
 
 // SetVertices feeds one of the pipeline's vertex layouts, from a multiple of 4.
 func (p *Pass) SetVertices(slot int, r BufferRange) {
+	p = p.orPlaceholder()
 	c := p.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -87,6 +88,7 @@ func (p *Pass) SetVertices(slot int, r BufferRange) {
 
 // SetIndices gives DrawIndexed its indices, which are Uint16 or Uint32.
 func (p *Pass) SetIndices(r BufferRange, of Component) {
+	p = p.orPlaceholder()
 	c := p.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -118,6 +120,7 @@ func (p *Pass) named(name string, block bool) int {
 // no conversion of colour or alpha. One in an array is named as in "shadows[1]". The
 // pass's own target is read as it was at this call.
 func (p *Pass) SetTexture(name string, t Sampled, s Sampler) {
+	p = p.orPlaceholder()
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
 	if i := p.named(name, false); i >= 0 {
@@ -133,6 +136,7 @@ func (p *Pass) SetTexture(name string, t Sampled, s Sampler) {
 // is the block's, not its instance's. A draw writes the buffer of a storage block that
 // is not declared readonly.
 func (p *Pass) SetBuffer(block string, r BufferRange) {
+	p = p.orPlaceholder()
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
 	if i := p.named(block, true); i >= 0 {
@@ -142,10 +146,14 @@ func (p *Pass) SetBuffer(block string, r BufferRange) {
 
 // SetFloats sets a uniform that is a float, a vector, a matrix by columns, or an array
 // of those. The rest of an array is zero. A struct's are named as in "lights[0].colour".
-func (p *Pass) SetFloats(name string, values ...float32) { p.setUniform(name, true, shm.Bytes(values)) }
+func (p *Pass) SetFloats(name string, values ...float32) {
+	p.orPlaceholder().setUniform(name, true, shm.Bytes(values))
+}
 
 // SetInts is SetFloats for ints, uints and bools.
-func (p *Pass) SetInts(name string, values ...int32) { p.setUniform(name, false, shm.Bytes(values)) }
+func (p *Pass) SetInts(name string, values ...int32) {
+	p.orPlaceholder().setUniform(name, false, shm.Bytes(values))
+}
 
 func (p *Pass) setUniform(name string, floats bool, data []byte) {
 	c := p.conn

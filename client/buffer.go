@@ -61,7 +61,7 @@ func (c *Conn) sendBuffer(h wire.Handle, size int, a, b []byte, private bool) er
 }
 
 // Size is the number of bytes.
-func (b *Buffer) Size() int { return b.size }
+func (b *Buffer) Size() int { return b.orPlaceholder().size }
 
 func (b *Buffer) checkRange(offset, size int) error {
 	if offset < 0 || size < 0 || offset > b.size || size > b.size-offset {
@@ -72,6 +72,7 @@ func (b *Buffer) checkRange(offset, size int) error {
 
 // Write replaces the bytes from offset onwards.
 func (b *Buffer) Write(offset int, data []byte) error {
+	b = b.orPlaceholder()
 	if err := b.checkRange(offset, len(data)); err != nil {
 		return err
 	}
@@ -84,6 +85,7 @@ func (b *Buffer) Write(offset int, data []byte) error {
 // Read fills dst with the bytes from offset onwards. Like Sync, it reports an earlier
 // call's error.
 func (b *Buffer) Read(offset int, dst []byte) error {
+	b = b.orPlaceholder()
 	if err := b.checkRange(offset, len(dst)); err != nil {
 		return err
 	}
@@ -98,6 +100,7 @@ func (b *Buffer) Read(offset int, dst []byte) error {
 // Clone returns an independent copy, which takes no memory until one of the two
 // is changed.
 func (b *Buffer) Clone() (*Buffer, error) {
+	b = b.orPlaceholder()
 	res, err := b.res.clone()
 	if err != nil {
 		return nil, err
@@ -106,7 +109,7 @@ func (b *Buffer) Clone() (*Buffer, error) {
 }
 
 // Release gives the buffer up. Releasing it again does nothing.
-func (b *Buffer) Release() { b.res.release() }
+func (b *Buffer) Release() { b.orPlaceholder().res.release() }
 
 // BufferRange is a part of a buffer.
 type BufferRange struct {

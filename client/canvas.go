@@ -48,6 +48,9 @@ func (k *clip) parts() clipParts {
 
 // Canvas returns a canvas that covers t, one unit to a pixel.
 func (t *Texture) Canvas() *Canvas {
+	if t == nil {
+		return nil
+	}
 	return &Canvas{target: t.res, bounds: t.Bounds(), matrix: Transform{}.matrix(), opacity: 1}
 }
 
@@ -56,6 +59,9 @@ func (cv *Canvas) transform() Transform { return Transform{cv.matrix, true} }
 // Transform returns a canvas that applies t to what is drawn, before cv's own
 // transform.
 func (cv *Canvas) Transform(t Transform) *Canvas {
+	if cv == nil {
+		return nil
+	}
 	return &Canvas{cv.target, cv.bounds, cv.after(t), cv.clip, cv.opacity}
 }
 
@@ -66,6 +72,9 @@ func (cv *Canvas) after(t Transform) wire.Matrix { return t.Then(cv.transform())
 
 // Opacity returns a canvas on which each draw is fainter by a factor from 0 to 1.
 func (cv *Canvas) Opacity(factor float32) *Canvas {
+	if cv == nil {
+		return nil
+	}
 	next := *cv
 	if !(factor >= 1) {
 		next.opacity = 0
@@ -80,6 +89,9 @@ func (cv *Canvas) Opacity(factor float32) *Canvas {
 // clip. An upright clip is rounded to whole pixels; a tilted one is
 // anti-aliased.
 func (cv *Canvas) Clip(r Rect) *Canvas {
+	if cv == nil {
+		return nil
+	}
 	return &Canvas{cv.target, cv.bounds, cv.matrix, cv.narrowed(r), cv.opacity}
 }
 
@@ -140,6 +152,7 @@ func (cv *Canvas) visible(r Rect) Rect {
 // Clear replaces every pixel inside the clip with c, whatever the transform and
 // opacity. A nil colour is transparent.
 func (cv *Canvas) Clear(c color.Color) {
+	cv = cv.orPlaceholder()
 	conn := cv.target.conn
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
@@ -148,6 +161,7 @@ func (cv *Canvas) Clear(c color.Color) {
 
 // FillRect draws r in one colour.
 func (cv *Canvas) FillRect(r Rect, c color.Color) {
+	cv = cv.orPlaceholder()
 	if r = cv.visible(r); r.empty() {
 		return
 	}

@@ -12,6 +12,7 @@ func (c *Conn) Clipboard() (string, error) {
 // SetClipboard puts text on the desktop's clipboard, where it outlasts this
 // application. Like Sync, it reports an earlier call's error.
 func (c *Conn) SetClipboard(text string) error {
+	c = c.orPlaceholder()
 	if err := wire.CheckLimit("clipboard bytes", int64(len(text)), wire.MaxClipboard); err != nil {
 		return err
 	}

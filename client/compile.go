@@ -49,14 +49,12 @@ func (m *compilation) finish() error {
 // await takes a turn, since the server runs the request beside later ones.
 func (m *compilation) await() error {
 	c, p := m.conn, m.program
-	c.loadTurns <- struct{}{}
-	defer func() { <-c.loadTurns }()
-	c.mu.Lock()
+	c.lockForLoad()
 	defer c.mu.Unlock()
 	if err := c.outlived(m.link); err != nil {
 		return err
 	}
-	compiled := c.ask(&wire.AwaitProgram{Handle: p.res.handle}, &p.info)
+	compiled := c.askLoad(&wire.AwaitProgram{Handle: p.res.handle}, &p.info)
 	c.mu.Unlock()
 	err := compiled.wait()
 	c.mu.Lock()

@@ -58,11 +58,11 @@ type Conn struct {
 	recoveries atomic.Uint64
 	replies    *replies
 	closing    sync.Once
-	loadTurns  chan struct{} // one for each batch of files on its way
+	nilHandle  error // set if the connection stands in for a nil handle's
 
 	// mu orders requests. Its holder may wait for the server, so receiving a reply
 	// never takes it.
-	mu        sync.Mutex
+	mu        callbackMutex
 	out       wire.Encoder
 	lateWrite *time.Timer // runs writeLate
 	lingering bool
@@ -159,7 +159,7 @@ func NewConn(ctx context.Context, socket *net.UnixConn, opts Options) (*Conn, er
 func newConn(ctx context.Context, socket *net.UnixConn, opts Options, startAt string) (*Conn, error) {
 	opts.Patience = cmp.Or(opts.Patience, defaultPatience)
 	c := &Conn{
-		opts: opts, startAt: startAt, replies: newReplies(opts.Patience > 0 && opts.Redial != nil), loadTurns: make(chan struct{}, wire.MaxLoads),
+		opts: opts, startAt: startAt, replies: newReplies(opts.Patience > 0 && opts.Redial != nil),
 		streams: make(map[wire.Handle]*frames), backings: make(map[wire.Handle]*backing),
 		windows: make(map[wire.Handle]*Window), scenes: make(map[wire.Handle]*Scene),
 	}
@@ -181,6 +181,9 @@ func newConn(ctx context.Context, socket *net.UnixConn, opts Options, startAt st
 // attach makes a socket the connection's, with new staging memory. If it fails, the socket is
 // closed and the connection's link is cut. The caller holds mu, or is alone.
 func (c *Conn) attach(ctx context.Context, socket *net.UnixConn) error {
+	if socket == nil {
+		return errNilArgument("socket")
+	}
 	l := &link{socket: socket}
 	mem, fd, err := c.equip(l)
 	if err != nil {
@@ -232,11 +235,23 @@ func (c *Conn) equip(l *link) (shm.Memory, int, error) {
 }
 
 // Close ends the connection, which releases all of its resources. Calls in
-// progress, and later ones, fail with ErrClosed.
+// progress, and later ones, fail with ErrClosed. Host arrays are unmapped, but a
+// slice from [Array.Host] lasts until that array's Release.
 func (c *Conn) Close() error {
+	c = c.orPlaceholder()
 	c.writeLast()
 	c.replies.fail(ErrClosed) // before mu, to wake a holder of mu that waits for the server
 	c.stopWatch()
+	if c.mu.inCallback() { // The callback's caller is using what free frees.
+		go c.free()
+	} else {
+		c.free()
+	}
+	return nil
+}
+
+// free lets go of the memory and files of a connection that has ended.
+func (c *Conn) free() {
 	c.closing.Do(func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -250,20 +265,23 @@ func (c *Conn) Close() error {
 		}
 	})
 	c.watcher.Wait()
-	return nil
 }
 
 // Err is nil while the connection lasts. Afterwards it matches ErrClosed, and says why.
-func (c *Conn) Err() error { return c.replies.err() }
+func (c *Conn) Err() error { return c.orPlaceholder().replies.err() }
 
 // Info describes the server.
-func (c *Conn) Info() Info { return *c.info.Load() }
+func (c *Conn) Info() Info { return *c.orPlaceholder().info.Load() }
 
 // Flush sends the draws recorded so far, without waiting for them. Any other
 // request to the server sends them too, within a millisecond.
 func (c *Conn) Flush() error {
+	c = c.orPlaceholder()
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if err := c.refusal(); err != nil {
+		return err
+	}
 	return cmp.Or(c.endList(), c.write())
 }
 
@@ -276,6 +294,7 @@ func (c *Conn) Sync() error { return c.sync(false) }
 func (c *Conn) Finish() error { return c.sync(true) }
 
 func (c *Conn) sync(finish bool) error {
+	c = c.orPlaceholder()
 	verdict := c.firstError(c.retry(func() error {
 		c.mu.Lock()
 		c.usual.Sync.Finish = finish
@@ -311,6 +330,13 @@ func (c *Conn) keep(err error) {
 	if c.deferred == nil {
 		c.deferred = err
 	}
+}
+
+// note is keep for a caller that does not hold mu.
+func (c *Conn) note(err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.keep(err)
 }
 
 // firstError joins the server's verdict with the mistake that keep noted.

@@ -26,6 +26,7 @@ func (n *Node) SetList(l *DisplayList) *Node {
 
 // SetDrawing is SetList of what [Conn.Record] makes of draw.
 func (n *Node) SetDrawing(draw func(*Canvas)) *Node {
+	n = n.orPlaceholder()
 	l, err := n.scene.res.conn.Record(draw)
 	if err != nil {
 		return n.change(func() error { return err })

@@ -36,6 +36,12 @@ func (c *Conn) MemInfo() (MemInfo, error) {
 // after. That includes any of other applications' work, and any time that it was kept waiting.
 // Like Sync, it reports an earlier call's error.
 func (c *Conn) Time(work func() error) (time.Duration, error) {
+	if err := c.refusal(); err != nil {
+		return 0, err
+	}
+	if work == nil {
+		return 0, errNilArgument("function")
+	}
 	var from, to wire.Time
 	c.mu.Lock()
 	_ = c.endList()

@@ -44,6 +44,12 @@ func (c *Conn) Record(draw func(*Canvas)) (*DisplayList, error) {
 // record has draw use a canvas with the bounds and transform of like. With an error
 // that matches ErrLost there may still be a list, of the rest.
 func (c *Conn) record(like Canvas, kept bool, draw func(*Canvas)) (res *resource, err error) {
+	if err := c.refusal(); err != nil {
+		return nil, err
+	}
+	if draw == nil {
+		return nil, errNilArgument("function")
+	}
 	target := &resource{conn: c, recording: &recording{kept: kept}}
 	defer func() { // even after a panic, so that the parts are not left behind
 		c.mu.Lock()
@@ -105,10 +111,11 @@ func (c *Conn) checkParts(parts []wire.Handle) (err error) {
 }
 
 // Release gives the list up. Releasing it again does nothing.
-func (l *DisplayList) Release() { l.res.release() }
+func (l *DisplayList) Release() { l.orPlaceholder().res.release() }
 
 // DrawList draws l, as if its calls were made on cv.
 func (cv *Canvas) DrawList(l *DisplayList) {
+	cv = cv.orPlaceholder()
 	c := cv.target.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -172,6 +179,7 @@ type LayerOptions struct {
 //
 //	cv.Opacity(0.5).Layer(client.LayerOptions{}, func(cv *client.Canvas) { ... })
 func (cv *Canvas) Layer(opts LayerOptions, draw func(*Canvas)) {
+	cv = cv.orPlaceholder()
 	c := cv.target.conn
 	sheet, err := c.record(*cv, cv.target.lasting(), draw)
 	c.mu.Lock()

@@ -45,6 +45,9 @@
 // whenever it is used. Test errors with errors.Is and the Err values, or with
 // errors.As and [*Error].
 //
+// A method of a nil handle does nothing, and returns an error if it can. So Release and Close
+// may be deferred before the error of a creation is checked.
+//
 // # Recovery
 //
 // If the server dies or loses its GPU, the connection waits for another and carries on. Windows,

@@ -95,6 +95,7 @@ func (e Expr[T]) Eval() (*Array[T], error) {
 // overlaps one of x's arrays in a file, x is of the elements as they were. Where a lies between two
 // such arrays that is impossible, and the error is ErrInvalid.
 func (a *Array[T]) Assign(x Operand[T]) error {
+	a = a.orPlaceholder()
 	f, err := formulaOf(termOf(x), a.array)
 	if err != nil {
 		return err
@@ -111,6 +112,7 @@ func (a *Array[T]) Assign(x Operand[T]) error {
 // AssignContext is Assign, and waits as Sync does. If ctx ends first, the work stops, and a is
 // either unchanged or lost until it is overwritten: see [Array].
 func (a *Array[T]) AssignContext(ctx context.Context, x Operand[T], progress Progress) error {
+	a = a.orPlaceholder()
 	f, err := formulaOf(termOf(x), a.array)
 	if err != nil {
 		return err

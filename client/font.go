@@ -79,7 +79,7 @@ func (c *Conn) fontMaker(m wire.OpenFont, file *fontFile, was wire.FontInfo) mak
 	return func(h wire.Handle, fallback []wire.Handle) (func() error, error) {
 		var files []int
 		if m.Handle, m.Fallback = h, fallback; file != nil {
-			fd, err := file.reopen()
+			fd, err := c.reopen(file.reopen)
 			if err != nil {
 				return nil, file.source.blame(err)
 			}
@@ -136,7 +136,7 @@ func (c *Conn) openFont(opts FontOptions, file *fontFile, files ...int) (*Font, 
 }
 
 // Family is the name of the font that was opened.
-func (f *Font) Family() string { return f.family }
+func (f *Font) Family() string { return f.orPlaceholder().family }
 
 // Release gives the font up. Releasing it again does nothing.
-func (f *Font) Release() { f.res.release() }
+func (f *Font) Release() { f.orPlaceholder().res.release() }

@@ -50,11 +50,13 @@ func (c *Conn) sendGeometry(h wire.Handle, vertices []Vertex, indices []uint32, 
 
 // Write replaces the vertices from first onwards.
 func (g *Geometry) Write(first int, vertices []Vertex) error {
+	g = g.orPlaceholder()
 	return g.write(wire.GeometryDesc{Vertices: first}, vertices, nil)
 }
 
 // WriteIndices replaces the indices from first onwards.
 func (g *Geometry) WriteIndices(first int, indices []uint32) error {
+	g = g.orPlaceholder()
 	return g.write(wire.GeometryDesc{Indices: first}, nil, indices)
 }
 
@@ -72,6 +74,7 @@ func (g *Geometry) write(at wire.GeometryDesc, vertices []Vertex, indices []uint
 // Clone returns an independent copy, which takes no memory until one of the two
 // is changed.
 func (g *Geometry) Clone() (*Geometry, error) {
+	g = g.orPlaceholder()
 	res, err := g.res.clone()
 	if err != nil {
 		return nil, err
@@ -80,4 +83,4 @@ func (g *Geometry) Clone() (*Geometry, error) {
 }
 
 // Release gives the geometry up. Releasing it again does nothing.
-func (g *Geometry) Release() { g.res.release() }
+func (g *Geometry) Release() { g.orPlaceholder().res.release() }

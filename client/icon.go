@@ -30,9 +30,10 @@ func (w *Window) SetCursorImage(t *Texture, hot image.Point) {
 }
 
 func (w *Window) setIcon(t *Texture, cursor bool, hot image.Point) {
+	w = w.orPlaceholder()
 	c, made := w.res.conn, &icon{request: wire.SetIcon{Handle: w.res.handle, Cursor: cursor}}
-	var earlier, err error
-	if t != nil {
+	earlier, err := error(nil), c.refusal()
+	if t != nil && err == nil {
 		earlier = c.Sync() // which the read would otherwise take for its own
 		err = made.read(c, t, hot)
 	}

@@ -37,6 +37,7 @@ type DrawGeometryOptions struct {
 
 // DrawImage draws t. A texture drawn into itself shows as it was before.
 func (cv *Canvas) DrawImage(t *Texture, opts ImageOptions) {
+	cv = cv.orPlaceholder()
 	conn := cv.target.conn
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
@@ -45,6 +46,7 @@ func (cv *Canvas) DrawImage(t *Texture, opts ImageOptions) {
 
 // DrawImages is DrawImage for each sprite in turn, at less cost for each.
 func (cv *Canvas) DrawImages(sprites []Sprite) {
+	cv = cv.orPlaceholder()
 	conn := cv.target.conn
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
@@ -107,6 +109,7 @@ func (cv *Canvas) setQuad(q *wire.Quad, t *Texture, opts *ImageOptions) {
 // DrawGeometry draws the triangles of g, in order. Their edges are not anti-aliased,
 // so neighbours meet with no seam.
 func (cv *Canvas) DrawGeometry(g *Geometry, opts DrawGeometryOptions) {
+	cv = cv.orPlaceholder()
 	conn := cv.target.conn
 	conn.mu.Lock()
 	defer conn.mu.Unlock()

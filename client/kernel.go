@@ -107,6 +107,7 @@ type KernelInfo struct {
 
 // Info describes k.
 func (k *Kernel) Info() KernelInfo {
+	k = k.orPlaceholder()
 	g, l := k.program.info.Group, k.limits
 	info := KernelInfo{Group: g, SharedBytes: k.program.info.SharedBytes}
 	if l.WarpSize > 0 {
@@ -140,6 +141,7 @@ type RunOptions struct {
 
 // Run runs k. It writes only what is its own: a shared array is copied first.
 func (k *Kernel) Run(opts RunOptions) error {
+	k = k.orPlaceholder()
 	return k.program.res.use(func() error {
 		m, _, err := k.request(&opts)
 		if err != nil {
@@ -152,6 +154,7 @@ func (k *Kernel) Run(opts RunOptions) error {
 // RunContext is Run, and waits as Sync does. If ctx ends first, the work stops after the
 // piece that it has come to.
 func (k *Kernel) RunContext(ctx context.Context, opts RunOptions, progress Progress) error {
+	k = k.orPlaceholder()
 	return k.program.res.conn.follow(ctx, 1, progress, func() (wire.Message, int, error) { return k.request(&opts) }, nil)
 }
 
@@ -223,4 +226,4 @@ func (k *Kernel) setUniforms(m *wire.RunKernel, opts *RunOptions) error {
 }
 
 // Release gives the kernel up. Releasing it again does nothing.
-func (k *Kernel) Release() { k.program.Release() }
+func (k *Kernel) Release() { k.orPlaceholder().program.Release() }

@@ -31,56 +31,52 @@ func (c *Conn) restoreLabel(s *slot) {
 // SetLabel names the texture in [Conn.Resources], in gpusrv top and in the server's debug log,
 // where any application can read it. A label has up to 128 bytes. It belongs to this handle:
 // a clone starts with none. A private resource's is never shown.
-func (t *Texture) SetLabel(label string) error { return t.res.setLabel(label) }
+func (t *Texture) SetLabel(label string) error { return t.orPlaceholder().res.setLabel(label) }
 
 // SetLabel names the geometry in statistics: see [Texture.SetLabel].
-func (g *Geometry) SetLabel(label string) error { return g.res.setLabel(label) }
+func (g *Geometry) SetLabel(label string) error { return g.orPlaceholder().res.setLabel(label) }
 
 // SetLabel names the buffer in statistics: see [Texture.SetLabel].
-func (b *Buffer) SetLabel(label string) error { return b.res.setLabel(label) }
+func (b *Buffer) SetLabel(label string) error { return b.orPlaceholder().res.setLabel(label) }
 
 // SetLabel names the mesh in statistics: see [Texture.SetLabel].
-func (m *Mesh) SetLabel(label string) error { return m.buffer.res.setLabel(label) }
+func (m *Mesh) SetLabel(label string) error { return m.orPlaceholder().buffer.res.setLabel(label) }
 
 // SetLabel names the texture array in statistics: see [Texture.SetLabel].
-func (a *TextureArray) SetLabel(label string) error { return a.res.setLabel(label) }
+func (a *TextureArray) SetLabel(label string) error { return a.orPlaceholder().res.setLabel(label) }
 
 // SetLabel names the depth buffer in statistics: see [Texture.SetLabel].
-func (d *DepthBuffer) SetLabel(label string) error { return d.res.setLabel(label) }
+func (d *DepthBuffer) SetLabel(label string) error { return d.orPlaceholder().res.setLabel(label) }
 
 // SetLabel names the stream in statistics: see [Texture.SetLabel].
-func (s *Stream) SetLabel(label string) error { return s.texture.res.setLabel(label) }
+func (s *Stream) SetLabel(label string) error { return s.orPlaceholder().texture.res.setLabel(label) }
 
 // SetLabel names the font in statistics: see [Texture.SetLabel].
-func (f *Font) SetLabel(label string) error { return f.res.setLabel(label) }
+func (f *Font) SetLabel(label string) error { return f.orPlaceholder().res.setLabel(label) }
 
 // SetLabel names the path in statistics: see [Texture.SetLabel].
-func (p *StoredPath) SetLabel(label string) error { return p.res.setLabel(label) }
+func (p *StoredPath) SetLabel(label string) error { return p.orPlaceholder().res.setLabel(label) }
 
 // SetLabel names the list in statistics: see [Texture.SetLabel].
-func (l *DisplayList) SetLabel(label string) error { return l.res.setLabel(label) }
+func (l *DisplayList) SetLabel(label string) error { return l.orPlaceholder().res.setLabel(label) }
 
 // SetLabel names the scene in statistics: see [Texture.SetLabel].
-func (s *Scene) SetLabel(label string) error { return s.res.setLabel(label) }
+func (s *Scene) SetLabel(label string) error { return s.orPlaceholder().res.setLabel(label) }
 
 // SetLabel names the window in statistics: see [Texture.SetLabel].
-func (w *Window) SetLabel(label string) error { return w.res.setLabel(label) }
+func (w *Window) SetLabel(label string) error { return w.orPlaceholder().res.setLabel(label) }
 
 // SetLabel names the program in statistics: see [Texture.SetLabel].
-func (p *Program) SetLabel(label string) error { return p.res.setLabel(label) }
+func (p *Program) SetLabel(label string) error { return p.orPlaceholder().res.setLabel(label) }
 
 // SetLabel names the pipeline in statistics: see [Texture.SetLabel].
-func (p *Pipeline) SetLabel(label string) error { return p.res.setLabel(label) }
+func (p *Pipeline) SetLabel(label string) error { return p.orPlaceholder().res.setLabel(label) }
 
 // SetLabel names the kernel in statistics: see [Texture.SetLabel].
-func (k *Kernel) SetLabel(label string) error { return k.program.res.setLabel(label) }
+func (k *Kernel) SetLabel(label string) error { return k.orPlaceholder().program.res.setLabel(label) }
 
 // SetLabel names the array in statistics: see [Texture.SetLabel].
-func (a *Array[T]) SetLabel(label string) error { return a.res.setLabel(label) }
+func (a *Array[T]) SetLabel(label string) error { return a.orPlaceholder().res.setLabel(label) }
 
 // SetLabel names the vector's array on the GPU in statistics: see [Texture.SetLabel].
-func (v *Vector[T]) SetLabel(label string) error {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return v.device.SetLabel(label)
-}
+func (v *Vector[T]) SetLabel(label string) error { return v.orPlaceholder().device.SetLabel(label) }

@@ -105,33 +105,19 @@ type batch struct {
 	outcome *pending
 }
 
-// load sends batches ahead of their replies, but never more on the connection
-// than the server works on at once, since that would hold up other calls.
+// load sends batches ahead of their replies.
 func (l *loader) load(indices []int, size int) {
 	var sent []*batch
 	for part := range slices.Chunk(indices, size) {
-		for !l.takeTurn(len(sent) == 0) {
+		if len(sent) == wire.MaxLoads {
 			l.finish(sent[0])
 			sent = sent[1:]
 		}
+		l.conn.awaitLoadTurn() // so that files are not held open while it waits
 		sent = append(sent, l.start(part))
 	}
 	for _, b := range sent {
 		l.finish(b)
-	}
-}
-
-// takeTurn waits only if the caller has no turn of its own to give back.
-func (l *loader) takeTurn(wait bool) bool {
-	if wait {
-		l.conn.loadTurns <- struct{}{}
-		return true
-	}
-	select {
-	case l.conn.loadTurns <- struct{}{}:
-		return true
-	default:
-		return false
 	}
 }
 
@@ -154,7 +140,7 @@ func (l *loader) start(indices []int) *batch {
 	}
 	defer wire.CloseFiles(opened)
 
-	c.mu.Lock()
+	c.lockForLoad()
 	defer c.mu.Unlock()
 	for _, i := range b.indices {
 		var h wire.Handle
@@ -162,7 +148,7 @@ func (l *loader) start(indices []int) *batch {
 			b.handles = append(b.handles, h)
 		}
 	}
-	b.outcome = c.ask(l.opts.request(b.handles), &b.reply, files[:len(b.handles)]...)
+	b.outcome = c.askLoad(l.opts.request(b.handles), &b.reply, files[:len(b.handles)]...)
 	return b
 }
 
@@ -184,7 +170,6 @@ func checkLoaded(reply *wire.Loaded, files int) error {
 
 func (l *loader) finish(b *batch) {
 	c, err := l.conn, b.outcome.wait()
-	<-c.loadTurns
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	err = cmp.Or(err, c.outlived(b.outcome.link), checkLoaded(&b.reply, len(b.handles)))

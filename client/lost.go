@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -67,78 +68,84 @@ func (r *resource) lost() error {
 	r.conn.mu.Lock()
 	defer r.conn.mu.Unlock()
 	if r.released {
-		return nil
+		return r.conn.nilHandle
 	}
 	return r.conn.handles.lost(r.handle)
 }
 
 // Lost is nil unless t has not come back after a recovery, or something lost has been drawn
 // into it. Then it is the error that every use gives, which matches ErrLost and says why.
-func (t *Texture) Lost() error { return t.res.lost() }
+func (t *Texture) Lost() error { return t.orPlaceholder().res.lost() }
 
 // Lost is nil unless n's content has not come back after a recovery: see [Texture.Lost]. Such a node shows
 // nothing until it is given other content.
 func (n *Node) Lost() error {
+	n = n.orPlaceholder()
 	n.scene.res.conn.mu.Lock()
 	defer n.scene.res.conn.mu.Unlock()
-	return n.scene.lostNodes[n]
+	return cmp.Or(n.scene.res.conn.nilHandle, n.scene.lostNodes[n])
 }
 
 // Lost is nil unless s, or a node that it has committed, has not come back after a recovery: see
 // [Texture.Lost]. A scene with a lost node can still be edited, but each Commit and each draw of it
 // reports the loss.
 func (s *Scene) Lost() error {
+	s = s.orPlaceholder()
 	s.res.conn.mu.Lock()
 	defer s.res.conn.mu.Unlock()
-	return s.flaw()
+	return cmp.Or(s.res.conn.nilHandle, s.flaw())
 }
 
 // Lost is nil unless the vector has not come back after a recovery: see [Texture.Lost]. It comes back if
 // its host side was up to date.
 func (v *Vector[T]) Lost() error {
+	v = v.orPlaceholder()
+	if err := v.conn.refusal(); err != nil {
+		return err
+	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.mem == nil {
+	if v.mem == nil || v.mu.inCallback() { // The method that runs the callback has mended it.
 		return nil
 	}
 	return v.mend()
 }
 
 // Lost is nil unless the array has not come back after a recovery: see [Texture.Lost].
-func (a *Array[T]) Lost() error { return a.res.lost() }
+func (a *Array[T]) Lost() error { return a.orPlaceholder().res.lost() }
 
 // Lost is nil unless the buffer has not come back after a recovery: see [Texture.Lost].
-func (b *Buffer) Lost() error { return b.res.lost() }
+func (b *Buffer) Lost() error { return b.orPlaceholder().res.lost() }
 
 // Lost is nil unless the depth buffer has not come back after a recovery: see [Texture.Lost].
-func (d *DepthBuffer) Lost() error { return d.res.lost() }
+func (d *DepthBuffer) Lost() error { return d.orPlaceholder().res.lost() }
 
 // Lost is nil unless the list has not come back after a recovery: see [Texture.Lost].
-func (l *DisplayList) Lost() error { return l.res.lost() }
+func (l *DisplayList) Lost() error { return l.orPlaceholder().res.lost() }
 
 // Lost is nil unless the font has not come back after a recovery: see [Texture.Lost].
-func (f *Font) Lost() error { return f.res.lost() }
+func (f *Font) Lost() error { return f.orPlaceholder().res.lost() }
 
 // Lost is nil unless the geometry has not come back after a recovery: see [Texture.Lost].
-func (g *Geometry) Lost() error { return g.res.lost() }
+func (g *Geometry) Lost() error { return g.orPlaceholder().res.lost() }
 
 // Lost is nil unless the kernel has not come back after a recovery: see [Texture.Lost].
-func (k *Kernel) Lost() error { return k.program.res.lost() }
+func (k *Kernel) Lost() error { return k.orPlaceholder().program.res.lost() }
 
 // Lost is nil unless the texture array has not come back after a recovery: see [Texture.Lost].
-func (a *TextureArray) Lost() error { return a.res.lost() }
+func (a *TextureArray) Lost() error { return a.orPlaceholder().res.lost() }
 
 // Lost is nil unless the mesh has not come back after a recovery: see [Texture.Lost].
-func (m *Mesh) Lost() error { return m.buffer.res.lost() }
+func (m *Mesh) Lost() error { return m.orPlaceholder().buffer.res.lost() }
 
 // Lost is nil unless the pipeline has not come back after a recovery: see [Texture.Lost].
-func (p *Pipeline) Lost() error { return p.res.lost() }
+func (p *Pipeline) Lost() error { return p.orPlaceholder().res.lost() }
 
 // Lost is nil unless the program has not come back after a recovery: see [Texture.Lost].
-func (p *Program) Lost() error { return p.res.lost() }
+func (p *Program) Lost() error { return p.orPlaceholder().res.lost() }
 
 // Lost is nil unless the path has not come back after a recovery: see [Texture.Lost].
-func (p *StoredPath) Lost() error { return p.res.lost() }
+func (p *StoredPath) Lost() error { return p.orPlaceholder().res.lost() }
 
 // Lost is nil unless the stream has not come back after a recovery: see [Texture.Lost].
-func (s *Stream) Lost() error { return s.texture.Lost() }
+func (s *Stream) Lost() error { return s.orPlaceholder().texture.Lost() }

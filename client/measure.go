@@ -31,6 +31,7 @@ type TextLine struct {
 // MeasureText lays text out as DrawText would; opts.At and opts.Color do not matter.
 // It remembers the result, so only new text costs a round trip.
 func (c *Conn) MeasureText(text string, opts TextOptions) (*TextLayout, error) {
+	c = c.orPlaceholder()
 	if layout := c.measured(text, &opts); layout != nil {
 		return layout, nil
 	}
@@ -127,6 +128,7 @@ func layoutOf(m *wire.MeasuredText) *TextLayout {
 // Caret returns where a caret stands before the character at a byte offset, as a
 // rectangle with no width. An offset inside a character counts as its start.
 func (l *TextLayout) Caret(offset int) Rect {
+	l = l.orPlaceholder()
 	next, _ := slices.BinarySearchFunc(l.Lines, offset, func(line TextLine, offset int) int {
 		if line.Start <= offset {
 			return -1
@@ -147,6 +149,7 @@ func (l *TextLayout) Caret(offset int) Rect {
 
 // Hit returns the byte offset of the caret position that is nearest to p.
 func (l *TextLayout) Hit(p Point) int {
+	l = l.orPlaceholder()
 	line := &l.Lines[len(l.Lines)-1]
 	if i := slices.IndexFunc(l.Lines, func(line TextLine) bool { return p.Y < line.Bounds.Max.Y }); i >= 0 {
 		line = &l.Lines[i]

@@ -66,10 +66,13 @@ func (c *Conn) NewMesh(vertices []MeshVertex, indices []uint32, opts MeshOptions
 }
 
 // Bounds returns the corners of the box around the vertices.
-func (m *Mesh) Bounds() (lo, hi Vec3) { return m.wire.Min, m.wire.Max }
+func (m *Mesh) Bounds() (lo, hi Vec3) {
+	m = m.orPlaceholder()
+	return m.wire.Min, m.wire.Max
+}
 
 // Release gives the mesh up; nodes that show it keep it. Releasing it again does nothing.
-func (m *Mesh) Release() { m.buffer.Release() }
+func (m *Mesh) Release() { m.orPlaceholder().buffer.Release() }
 
 // Material is how a mesh looks: glTF's metallic-roughness model. The zero value is
 // white, glossy plastic. Each map multiplies its factor.

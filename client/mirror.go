@@ -2,6 +2,7 @@ package client
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/gpusrv/gpusrv/internal/wire"
 )
@@ -16,8 +17,8 @@ type mirror[T Number] struct {
 	// stale is where the other side is newer, and no copy is on its way. No index is stale
 	// or arriving on both sides.
 	stale    intervals
-	arriving []arrival // the oldest first
-	received int64     // bytes
+	arriving []arrival    // the oldest first
+	received atomic.Int64 // bytes
 }
 
 // arrival is a copy whose outcome has not been taken in.
@@ -78,7 +79,7 @@ func (s *mirror[T]) end(chosen func(arrival) bool) (err error) {
 		}
 		failure := a.done.wait()
 		if failure == nil {
-			s.received += int64(a.to-a.from) * s.elem.Bytes()
+			s.received.Add(int64(a.to-a.from) * s.elem.Bytes())
 		} else if s.stale.add(a.interval); err == nil {
 			err = failure
 		}

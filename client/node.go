@@ -30,10 +30,12 @@ func errRemoved() error { return wire.Errorf(ErrHandle, "the node has been remov
 
 // change runs action under mu, and keeps its error.
 func (n *Node) change(action func() error) *Node {
-	c := n.scene.res.conn
+	c := n.orPlaceholder().scene.res.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if n.removed {
+	if err := c.refusal(); err != nil {
+		c.keep(err)
+	} else if n.removed {
 		c.keep(errRemoved())
 	} else if err := action(); errors.Is(err, ErrLost) && n.set(wire.EditDrawing) == nil {
 		n.setLost(err) // rather than go on showing what was to be replaced
@@ -131,6 +133,7 @@ func (n *Node) Add() *Node { return n.Insert(-1) }
 
 // Insert is Add at an index among the children. One that is out of range is the last.
 func (n *Node) Insert(index int) *Node {
+	n = n.orPlaceholder()
 	s := n.scene
 	child := &Node{scene: s, parent: n, removed: true}
 	n.change(func() error {

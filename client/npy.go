@@ -25,6 +25,9 @@ type NPYHeader struct {
 // ReadNPYHeader reads a .npy file up to its first element. One that is damaged, or that no
 // Array can hold, gives an error that matches ErrFile and names the cause.
 func ReadNPYHeader(r io.Reader) (NPYHeader, error) {
+	if r == nil {
+		return NPYHeader{}, errNilArgument("reader")
+	}
 	h, err := npy.Read(r)
 	if err != nil {
 		return NPYHeader{}, err
@@ -193,6 +196,12 @@ func keepIfWhole[T Number](a *Array[T], failure error) (*Array[T], error) {
 // further than the array's end. It holds 16 MiB at a time. An array in Fortran order is
 // transposed on the GPU, and so is not shared.
 func ReadNPY[T Number](c *Conn, r io.Reader, opts ArrayOptions) (*Array[T], error) {
+	if r == nil {
+		return nil, errNilArgument("reader")
+	}
+	if err := c.refusal(); err != nil {
+		return nil, err
+	}
 	h, err := readNPYHeader[T](r)
 	if err == nil {
 		err = checkNPYQuota(c, h)
@@ -255,6 +264,9 @@ func (a *array) fillFrom(r io.Reader, h npy.Header) error {
 
 // OpenNPY is NewFileArray for a .npy file of T that is little-endian and in C order.
 func OpenNPY[T Number](c *Conn, f *os.File) (*Array[T], error) {
+	if f == nil {
+		return nil, errNilArgument("file")
+	}
 	h, err := inspectNPY[T](f)
 	if err != nil {
 		return nil, &os.PathError{Op: "open", Path: f.Name(), Err: err}

@@ -32,6 +32,9 @@ func (a *Array[T]) SaveNPY(path string, opts NPYOptions) error {
 // WriteNPY is SaveNPY for a stream. It goes a few MiB at a time, in either order, and does
 // not change a. Nor must anything else meanwhile. Like Sync, it reports an earlier call's error.
 func (a *Array[T]) WriteNPY(w io.Writer, opts NPYOptions) error {
+	if w == nil {
+		return errNilArgument("writer")
+	}
 	if err := a.Read(0, nil); err != nil {
 		return err
 	}

@@ -52,6 +52,10 @@ type passState struct {
 // is there and under what comes later. Of cv's state only the box around its clip applies.
 // The pass is of no use afterwards. A display list or a layer cannot have one.
 func (cv *Canvas) Render(opts PassOptions, draw func(*Pass)) {
+	cv = cv.orPlaceholder()
+	if draw == nil {
+		draw = func(p *Pass) { p.conn.note(errNilArgument("function")) }
+	}
 	c := cv.target.conn
 	c.mu.Lock()
 	p := c.sparePass
@@ -154,6 +158,7 @@ func (p *Pass) needDepth(samples int) (err error) {
 // SetPipeline chooses the pipeline for the draws that follow. They start with no vertices,
 // indices, textures or buffers, and with uniforms as the source gives them, or zero.
 func (p *Pass) SetPipeline(pipeline *Pipeline) {
+	p = p.orPlaceholder()
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
 	p.keep(p.use(pipeline))
@@ -207,12 +212,14 @@ func (p *Pass) errPipeline() error {
 // SetViewport chooses the pixels that clip space spans. At first it is the whole target.
 // It may reach beyond that, with sides of up to Info.TextureSide.
 func (p *Pass) SetViewport(r image.Rectangle) {
+	p = p.orPlaceholder()
 	const far = wire.MaxCoordinate
 	p.setRect(&p.viewport, wire.StepViewport, r.Intersect(image.Rect(-far, -far, far, far)))
 }
 
 // SetScissor keeps draws and clears within r, as well as within the canvas's clip.
 func (p *Pass) SetScissor(r image.Rectangle) {
+	p = p.orPlaceholder()
 	p.setRect(&p.scissor, wire.StepScissor, r.Intersect(p.box))
 }
 
@@ -225,6 +232,7 @@ func (p *Pass) setRect(kept *wire.Rect, op wire.StepOp, r image.Rectangle) {
 
 // SetStencil sets the reference value of the stencil test, which at first is 0.
 func (p *Pass) SetStencil(reference uint8) {
+	p = p.orPlaceholder()
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
 	p.keep(p.addBytes(wire.Step{Op: wire.StepStencil, Index: uint16(reference)}, nil))
@@ -233,6 +241,7 @@ func (p *Pass) SetStencil(reference uint8) {
 
 // ClearDepth sets depth, from 0 to 1, and stencil. Colour is cleared by the canvas.
 func (p *Pass) ClearDepth(depth float32, stencil uint8) {
+	p = p.orPlaceholder()
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
 	err := p.needDepth(1)
@@ -259,6 +268,7 @@ func (p *Pass) Draw(opts DrawOptions) { p.draw(0, &opts) }
 func (p *Pass) DrawIndexed(opts DrawOptions) { p.draw(1, &opts) }
 
 func (p *Pass) draw(indexed uint16, o *DrawOptions) {
+	p = p.orPlaceholder()
 	c := p.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -143,6 +143,10 @@ type StoredPath struct {
 
 // StorePath keeps p as it is now. Equal paths are stored once.
 func (c *Conn) StorePath(p *Path) (*StoredPath, error) {
+	c = c.orPlaceholder()
+	if p == nil {
+		return nil, errNilArgument("path")
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	res, err := c.storePath(p, true)
@@ -183,4 +187,4 @@ func (c *Conn) sendPath(h wire.Handle, p *Path) error {
 }
 
 // Release gives the path up. Releasing it again does nothing.
-func (p *StoredPath) Release() { p.res.release() }
+func (p *StoredPath) Release() { p.orPlaceholder().res.release() }

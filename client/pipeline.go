@@ -80,4 +80,4 @@ func (p *Program) checkNames(layouts []VertexLayout) error {
 }
 
 // Release gives the pipeline up. Releasing it again does nothing.
-func (p *Pipeline) Release() { p.res.release() }
+func (p *Pipeline) Release() { p.orPlaceholder().res.release() }

@@ -79,6 +79,7 @@ type picture struct {
 	format Format
 	size   image.Point
 	pack   func(dst []byte, part image.Rectangle)
+	custom bool // pack calls the methods of an image type that may be the application's
 }
 
 func (p Pixels) picture() (picture, error) {
@@ -87,7 +88,7 @@ func (p Pixels) picture() (picture, error) {
 		for row := range p.rows(part) {
 			dst = dst[copy(dst, row):]
 		}
-	}}, err
+	}, false}, err
 }
 
 // pictureOf converts img to RGBA8 or RGBA16.
@@ -95,12 +96,26 @@ func pictureOf(img image.Image, format Format, straight bool) picture {
 	layout, bounds := pixel.Layout{Deep: format == RGBA16, Straight: straight}, img.Bounds()
 	return picture{format, bounds.Size(), func(dst []byte, part image.Rectangle) {
 		layout.Pack(dst, img, part.Add(bounds.Min))
-	}}
+	}, isCustom(img)}
+}
+
+func isCustom(img image.Image) bool {
+	switch img.(type) {
+	case *image.RGBA, *image.NRGBA, *image.RGBA64, *image.NRGBA64, *image.Gray, *image.Alpha, *image.YCbCr, *image.Paletted:
+		return false
+	}
+	return true
 }
 
 func (p *payload) addPicture(pic picture) error {
 	for part, n := range parts(pic.size, pic.format) {
-		if err := p.add(n, func(dst []byte) { pic.pack(dst, part) }); err != nil {
+		if err := p.add(n, func(dst []byte) {
+			if pic.custom {
+				p.c.mu.call(func() { pic.pack(dst, part) })
+			} else {
+				pic.pack(dst, part)
+			}
+		}); err != nil {
 			return err
 		}
 	}

@@ -176,4 +176,4 @@ func (p *Program) binding(name string) int {
 }
 
 // Release gives the program up; its pipelines keep working. Releasing it again does nothing.
-func (p *Program) Release() { p.res.release() }
+func (p *Program) Release() { p.orPlaceholder().res.release() }

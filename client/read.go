@@ -9,6 +9,9 @@ import (
 // Image reads the texture back: as *image.RGBA or *image.RGBA64, their NRGBA
 // forms if it is Straight, or *image.Gray. Float formats need ReadPixels.
 func (t *Texture) Image() (image.Image, error) {
+	if t == nil {
+		return nil, errNilHandle("texture")
+	}
 	return imageOf(t.desc, func(p Pixels) error { return t.ReadPixels(image.Point{}, p) })
 }
 
@@ -16,7 +19,11 @@ func imageOf(desc wire.TextureDesc, read func(Pixels) error) (image.Image, error
 	if f := desc.Format; f == RGBA16F || f == R32F {
 		return nil, wire.Errorf(ErrInvalid, "package image has no type for %v pixels: use ReadPixels", f)
 	}
-	p := Pixels{Format: desc.Format, Size: desc.Bounds().Size(), Stride: desc.Width * desc.Format.Bytes(), Data: make([]byte, desc.Bytes())}
+	data, err := allocate[uint8](int(desc.Bytes()))
+	if err != nil {
+		return nil, err
+	}
+	p := Pixels{Format: desc.Format, Size: desc.Bounds().Size(), Stride: desc.Width * desc.Format.Bytes(), Data: data}
 	if err := read(p); err != nil {
 		return nil, err
 	}
@@ -43,6 +50,9 @@ func imageOf(desc wire.TextureDesc, read func(Pixels) error) (image.Image, error
 // onwards. Like Sync, it reports an earlier call's error, since the pixels may
 // not be what was meant.
 func (t *Texture) ReadPixels(at image.Point, dst Pixels) error {
+	if t == nil {
+		return errNilHandle("texture")
+	}
 	if err := dst.check(); err != nil {
 		return err
 	}

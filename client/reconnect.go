@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"math/rand/v2"
+	"net"
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/wire"
@@ -101,7 +102,9 @@ func (c *Conn) redial(ctx context.Context, pause time.Duration, deadline time.Ti
 	restarts := c.newRestarter()
 	sleep(ctx, pause)
 	for began := time.Now(); ctx.Err() == nil && c.replies.err() == nil; {
-		socket, failure := c.opts.Redial(ctx)
+		var socket *net.UnixConn
+		var failure error
+		c.mu.call(func() { socket, failure = c.opts.Redial(ctx) })
 		if failure != nil {
 			socket, failure = restarts.after(ctx, failure)
 		}
@@ -130,6 +133,9 @@ func (c *Conn) retry(call func() error) error { return c.attempt(maxTries, call)
 func (c *Conn) once(call func() error) error { return c.attempt(1, call) }
 
 func (c *Conn) attempt(tries int, call func() error) error {
+	if err := c.refusal(); err != nil {
+		return err
+	}
 	for {
 		err := call()
 		if err == nil {
@@ -175,11 +181,14 @@ func (RecoveredEvent) wire(float32) wire.Event { return wire.Event{} }
 
 // Events yields a RecoveredEvent after each recovery, until the connection ends. One goroutine
 // at a time may read them.
-func (c *Conn) Events() iter.Seq[Event] { return c.events(c.inbox) }
+func (c *Conn) Events() iter.Seq[Event] {
+	c = c.orPlaceholder()
+	return c.events(c.inbox)
+}
 
 func (c *Conn) events(in *inbox) iter.Seq[Event] {
 	return func(yield func(Event) bool) {
-		for {
+		for c.refusal() == nil {
 			e, event, ok := c.replies.nextEvent(in)
 			if event == nil {
 				event = eventOf(&e, 1)

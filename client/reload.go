@@ -15,8 +15,10 @@ import (
 // and returns the error of that. Nil removes the function.
 //
 // The function runs on another goroutine, while all calls on the connection wait. So it must not
-// use the connection, or take a lock that is held around a call to it.
+// take a lock that is held around a call to the connection. Its own requests fail with ErrInvalid,
+// and a Release takes effect after the recovery.
 func (t *Texture) SetReload(reload func() (image.Image, error)) error {
+	t = t.orPlaceholder()
 	desc := t.desc
 	if f := desc.Format; f != RGBA8 && f != RGBA16 {
 		return wire.Errorf(ErrInvalid, "an %v texture cannot be made of an image: use SetReloadPixels", f)
@@ -35,6 +37,7 @@ func (t *Texture) SetReload(reload func() (image.Image, error)) error {
 
 // SetReloadPixels is SetReload for raw pixels, of t's format.
 func (t *Texture) SetReloadPixels(reload func() (Pixels, error)) error {
+	t = t.orPlaceholder()
 	return t.setReload(reload != nil, func() (picture, error) {
 		p, err := reload()
 		if err != nil {
@@ -47,7 +50,9 @@ func (t *Texture) SetReloadPixels(reload func() (Pixels, error)) error {
 func (t *Texture) setReload(given bool, reload func() (picture, error)) error {
 	c, desc, private := t.res.conn, t.desc, t.res.private
 	return t.res.setReload(given, func(h wire.Handle) error {
-		pic, err := reload()
+		var pic picture
+		var err error
+		c.mu.call(func() { pic, err = reload() })
 		if err != nil {
 			return err
 		}
@@ -61,6 +66,7 @@ func (t *Texture) setReload(given bool, reload func() (picture, error)) error {
 // SetReload says how to get the buffer's bytes again, should the server be lost. The function returns all
 // of them. [Texture.SetReload] has its rules.
 func (b *Buffer) SetReload(reload func() ([]byte, error)) error {
+	b = b.orPlaceholder()
 	return b.setReload(reload != nil, func() (first, second []byte, err error) {
 		first, err = reload()
 		return first, nil, err
@@ -70,7 +76,9 @@ func (b *Buffer) SetReload(reload func() ([]byte, error)) error {
 func (b *Buffer) setReload(given bool, reload func() (first, second []byte, err error)) error {
 	c, size, private := b.res.conn, b.size, b.res.private
 	return b.res.setReload(given, func(h wire.Handle) error {
-		first, second, err := reload()
+		var first, second []byte
+		var err error
+		c.mu.call(func() { first, second, err = reload() })
 		if err == nil {
 			err = checkReloaded("bytes", len(first)+len(second), size)
 		}
@@ -84,6 +92,7 @@ func (b *Buffer) setReload(given bool, reload func() (first, second []byte, err 
 // SetReload says how to get the vertices and indices again, should the server be lost. The function
 // returns what NewMesh was given. [Texture.SetReload] has its rules.
 func (m *Mesh) SetReload(reload func() ([]MeshVertex, []uint32, error)) error {
+	m = m.orPlaceholder()
 	want := int(m.wire.Indices)
 	return m.buffer.setReload(reload != nil, func() (first, second []byte, err error) {
 		vertices, indices, err := reload()
@@ -97,9 +106,13 @@ func (m *Mesh) SetReload(reload func() ([]MeshVertex, []uint32, error)) error {
 // SetReload says how to get the vertices and indices again, should the server be lost. The function
 // returns all of them. [Texture.SetReload] has its rules.
 func (g *Geometry) SetReload(reload func() ([]Vertex, []uint32, error)) error {
+	g = g.orPlaceholder()
 	c, desc, private := g.res.conn, g.desc, g.res.private
 	return g.res.setReload(reload != nil, func(h wire.Handle) error {
-		vertices, indices, err := reload()
+		var vertices []Vertex
+		var indices []uint32
+		var err error
+		c.mu.call(func() { vertices, indices, err = reload() })
 		if err == nil {
 			err = cmp.Or(checkReloaded("vertices", len(vertices), desc.Vertices), checkReloaded("indices", len(indices), desc.Indices))
 		}
@@ -113,12 +126,15 @@ func (g *Geometry) SetReload(reload func() ([]Vertex, []uint32, error)) error {
 // SetReload says how to get the elements of an array on the GPU again, should the server be lost. The
 // function returns all of them, in row-major order. [Texture.SetReload] has its rules.
 func (a *Array[T]) SetReload(reload func() ([]T, error)) error {
+	a = a.orPlaceholder()
 	if a.backing != nil {
 		return errBacked()
 	}
 	c, n, private := a.res.conn, a.Len(), a.res.private
 	return a.res.setReload(reload != nil, func(h wire.Handle) error {
-		data, err := reload()
+		var data []T
+		var err error
+		c.mu.call(func() { data, err = reload() })
 		if err == nil {
 			err = checkReloaded("elements", len(data), n)
 		}

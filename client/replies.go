@@ -25,6 +25,7 @@ type replies struct {
 	in      *wire.Reader // nil while a goroutine is using it
 	waiting map[uint64]*pending
 	spare   *pending
+	loads   []*pending // that may hold one of the turns at loading
 	event   wire.Event // the one being decoded
 	inboxes map[wire.Handle]*inbox
 	// unawaited is the first error in answer to a request that nobody waits for.

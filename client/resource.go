@@ -49,6 +49,7 @@ func (c *Conn) adopt(h wire.Handle) *resource {
 
 // create takes a handle, and has request make it on the server, under mu.
 func (c *Conn) create(kind wire.Kind, request func(wire.Handle) error) (*resource, error) {
+	c = c.orPlaceholder()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.createLocked(kind, request)
@@ -64,6 +65,9 @@ func (c *Conn) createWaiting(kind wire.Kind, request func(wire.Handle) error) (r
 }
 
 func (c *Conn) createLocked(kind wire.Kind, request func(wire.Handle) error) (*resource, error) {
+	if err := c.refusal(); err != nil {
+		return nil, err
+	}
 	h, err := c.handles.take(kind)
 	if err != nil {
 		return nil, err
@@ -86,6 +90,9 @@ func (r *resource) fit(c *Conn) bool {
 
 // usable refuses a resource that c cannot name. The caller holds c.mu.
 func (r *resource) usable(c *Conn) error {
+	if err := c.refusal(); err != nil {
+		return err
+	}
 	switch {
 	case r == nil:
 		return wire.Errorf(ErrHandle, "the texture is nil")
@@ -154,7 +161,11 @@ func (r *resource) release() {
 }
 
 func (r *resource) releaseLocked() {
-	if !r.released {
+	switch {
+	case r.released:
+	case r.conn.mu.inCallback(): // The callback's caller may be using the handle.
+		go r.release()
+	default:
 		r.released = true
 		r.cleanup.Stop()
 		_ = r.conn.release(r.handle) // if the connection has ended, nothing is left

@@ -53,7 +53,7 @@ func (r *restorer) startFiles(batch []*job, opts *TextureOptions) func() {
 	var opened []*job
 	m, reply := opts.request(nil), new(wire.Loaded)
 	for _, j := range batch {
-		fd, err := j.file.source.reopen()
+		fd, err := r.conn.reopen(j.file.source.reopen)
 		if j.fail(r.why, j.file.source.blame(err)); err == nil {
 			files, opened, m.Handles = append(files, fd), append(opened, j), append(m.Handles, j.handle)
 		}
@@ -72,4 +72,10 @@ func (r *restorer) startFiles(batch []*job, opts *TextureOptions) func() {
 			j.fail(r.why, j.file.source.blame(err))
 		}
 	}
+}
+
+// reopen runs a function that opens a source again, which may call the application's fs.FS.
+func (c *Conn) reopen(open func() (int, error)) (fd int, err error) {
+	c.mu.call(func() { fd, err = open() })
+	return fd, err
 }

@@ -7,7 +7,7 @@ import "errors"
 
 // mend returns why v is lost, or brings it back after a recovery. The caller holds v.mu.
 func (v *Vector[T]) mend() error {
-	c := v.device.res.conn
+	c := v.conn
 	now := c.recoveries.Load()
 	if v.lost != nil || now == v.recoveries {
 		return v.lost
@@ -35,7 +35,7 @@ func (v *Vector[T]) mend() error {
 
 // renew makes the array on the GPU zeros, of the vector's length.
 func (v *Vector[T]) renew() error {
-	a, c := v.device.array, v.device.res.conn
+	a, c := v.device.array, v.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	a.dims = Dims{v.length}
@@ -44,7 +44,7 @@ func (v *Vector[T]) renew() error {
 
 // insist is Conn.retry for work that needs the vector mended in between.
 func (v *Vector[T]) insist(work func() error) error {
-	c := v.device.res.conn
+	c := v.conn
 	for try := 1; ; try++ {
 		if err := v.mend(); err != nil {
 			return err

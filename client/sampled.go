@@ -70,7 +70,7 @@ func (c *Conn) newLayers(layers []*Texture, cube bool) (*TextureArray, error) {
 }
 
 // Release gives the texture array up. Releasing it again does nothing.
-func (a *TextureArray) Release() { a.res.release() }
+func (a *TextureArray) Release() { a.orPlaceholder().res.release() }
 
 // DepthBuffer is depth and stencil that outlast a pass, as a shadow map does. A pass
 // that needs them only while it draws has its own.
@@ -100,4 +100,4 @@ func (c *Conn) sendDepth(h wire.Handle, size image.Point, samples int) error {
 }
 
 // Release gives the buffer up. Releasing it again does nothing.
-func (d *DepthBuffer) Release() { d.res.release() }
+func (d *DepthBuffer) Release() { d.orPlaceholder().res.release() }

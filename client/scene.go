@@ -45,6 +45,7 @@ type publication struct {
 
 // NewScene makes a scene with nothing in it.
 func (c *Conn) NewScene() (*Scene, error) {
+	c = c.orPlaceholder()
 	s := &Scene{nodes: 1, made: time.Now(), history: history{round: 1}}
 	s.root.scene = s
 	var err error
@@ -62,14 +63,17 @@ func (c *Conn) NewScene() (*Scene, error) {
 }
 
 // Root returns the node that all others are under.
-func (s *Scene) Root() *Node { return &s.root }
+func (s *Scene) Root() *Node { return &s.orPlaceholder().root }
 
 // Commit makes all changes since the last one visible, wherever the scene is shown or
 // embedded. Like Sync, it waits for the server and reports the first mistake. A change
 // that was mistaken is left out. If the whole is refused, as a cycle of embeddings is, the
 // last commit stays visible and the changes wait for the next. While a node is lost, each
 // commit takes effect and reports that: see [Node.Lost].
-func (s *Scene) Commit() error { return s.res.conn.firstError(s.res.conn.retry(s.commit)) }
+func (s *Scene) Commit() error {
+	s = s.orPlaceholder()
+	return s.res.conn.firstError(s.res.conn.retry(s.commit))
+}
 
 func (s *Scene) commit() error {
 	c := s.res.conn
@@ -152,6 +156,7 @@ func (s *Scene) placePublished() (err error) {
 // that is under it: see [Node.SetEmbed]. It shows from the next Commit, and lasts until n
 // is removed or withdrawn, or its scene is released.
 func (n *Node) Publish() (token string, err error) {
+	n = n.orPlaceholder()
 	s := n.scene
 	m := wire.Publish{Scene: s.res.handle}
 	if _, err := unix.Getrandom(m.Secret[:], 0); err != nil {
@@ -187,11 +192,15 @@ func (n *Node) Withdraw() {
 
 // Events yields a WithdrawnEvent for each subtree that the scene loses, and a RecoveredEvent
 // after each recovery, until it is released or the connection ends.
-func (s *Scene) Events() iter.Seq[Event] { return s.res.conn.events(s.inbox) }
+func (s *Scene) Events() iter.Seq[Event] {
+	s = s.orPlaceholder()
+	return s.res.conn.events(s.inbox)
+}
 
 // Release gives the scene up, and empties the windows that show it. Releasing it again
 // does nothing.
 func (s *Scene) Release() {
+	s = s.orPlaceholder()
 	s.res.conn.replies.ignore(s.res.handle, s.inbox)
 	s.res.release()
 }
@@ -199,6 +208,7 @@ func (s *Scene) Release() {
 // DrawScene draws s as it was last committed. In a window, a FrameEvent comes whenever
 // that would look different. A display list or a layer cannot have a scene.
 func (cv *Canvas) DrawScene(s *Scene) {
+	cv = cv.orPlaceholder()
 	c := cv.target.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -225,11 +235,12 @@ func (cv *Canvas) DrawScene(s *Scene) {
 // are no FrameEvents until the scene is set to nil. Sync and Commit report what goes
 // wrong in those frames.
 func (w *Window) SetScene(s *Scene) {
+	w = w.orPlaceholder()
 	var h wire.Handle
 	c := w.res.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var err error
+	err := c.refusal()
 	if s != nil {
 		h, err = s.res.handle, s.res.usable(c)
 	}

@@ -178,6 +178,7 @@ func (r Rect) atOrigin() (corner Point, moved Rect) {
 }
 
 func (cv *Canvas) drawShape(s Shape, k *ink) {
+	cv = cv.orPlaceholder()
 	c := cv.target.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -257,6 +258,7 @@ type clipShape struct {
 // inside cv's own clip. A StoredPath must last as long as that canvas is used; any
 // other shape is copied.
 func (cv *Canvas) ClipShape(s Shape) *Canvas {
+	cv = cv.orPlaceholder()
 	c, next, k := cv.target.conn, *cv, cv.clip.parts()
 	next.clip = clip{wire.RectOf(cv.area()), true, &k}
 	if k.err = cmp.Or(k.err, wire.CheckLimit("shape clips", int64(len(k.shapes))+1, wire.MaxPathClips)); k.err != nil {

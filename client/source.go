@@ -41,6 +41,9 @@ func Reader(name string, r io.Reader) Source { return Source{name: name, kind: f
 
 // descriptor opens s. If that has used it up, the descriptor has the only copy.
 func (s Source) descriptor() (fd int, spent bool, err error) {
+	if s.kind == fromFS && s.fsys == nil || s.kind == fromReader && s.reader == nil {
+		return -1, false, errNilArgument("source")
+	}
 	switch s.kind {
 	case fromPath:
 		fd, regular, err := openPath(s.name, 0)

@@ -3,7 +3,6 @@ package client
 import (
 	"errors"
 	"image"
-	"sync"
 	"sync/atomic"
 
 	"github.com/gpusrv/gpusrv/internal/shm"
@@ -39,7 +38,7 @@ type Stream struct {
 	desc    wire.StreamDesc
 	frames  *frames
 
-	mu       sync.Mutex // lets one Update run at a time
+	mu       callbackMutex // lets one Update run at a time
 	next     int
 	uploaded [wire.StreamFrames]*pending
 }
@@ -128,15 +127,25 @@ func (c *Conn) endStream(h wire.Handle) {
 }
 
 // Texture is where the latest frame shows. A clone of it keeps that frame.
-func (s *Stream) Texture() *Texture { return s.texture }
+func (s *Stream) Texture() *Texture { return s.orPlaceholder().texture }
 
 // Update has fill write the next frame, and sends it. The planes hold some
 // earlier frame, and must not be used after fill returns. Update waits only if
 // the server has not yet taken the three frames before.
 func (s *Stream) Update(fill func(planes []Plane)) error {
+	s = s.orPlaceholder()
+	res, c := s.texture.res, s.texture.res.conn
+	if err := c.refusal(); err != nil {
+		return err
+	}
+	if fill == nil {
+		return errNilArgument("function")
+	}
+	if s.mu.inCallback() {
+		return errInCallback("stream")
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	res, c := s.texture.res, s.texture.res.conn
 	if uploaded := s.uploaded[s.next]; uploaded != nil {
 		s.uploaded[s.next] = nil
 		_ = uploaded.wait() // a failure here is the connection's, which is reported below
@@ -158,7 +167,7 @@ func (s *Stream) Update(fill func(planes []Plane)) error {
 		n := shape.X * shape.Y
 		planes, rest = append(planes, Plane{rest[:n:n], shape.X}), rest[n:]
 	}
-	fill(planes)
+	s.mu.call(func() { fill(planes) })
 	return res.alter(func() error {
 		s.frames.last, s.frames.writes = s.next, c.handles.at(res.handle).writes
 		s.uploaded[s.next] = c.ask(&wire.UpdateStream{Handle: res.handle, Frame: s.next}, nil)
@@ -169,4 +178,4 @@ func (s *Stream) Update(fill func(planes []Plane)) error {
 
 // Release gives up the stream and its texture. Releasing the texture does the
 // same.
-func (s *Stream) Release() { s.texture.Release() }
+func (s *Stream) Release() { s.orPlaceholder().texture.Release() }

@@ -83,6 +83,7 @@ func (c *Conn) style(opts *TextOptions, length int) (wire.TextStyle, error) {
 // script and direction. Bytes that are not UTF-8 show as replacement characters,
 // and a character that no font has as a box.
 func (cv *Canvas) DrawText(text string, opts TextOptions) {
+	cv = cv.orPlaceholder()
 	cv.drawRun(wire.DrawText, len(text), unsafe.Slice(unsafe.StringData(text), len(text)), &opts)
 }
 

@@ -54,6 +54,9 @@ type TargetOptions struct {
 // NewTexture makes a texture of img: RGBA16 if it has 16 bits a channel, else
 // RGBA8. The corner of its bounds becomes (0, 0).
 func (c *Conn) NewTexture(img image.Image, opts TextureOptions) (*Texture, error) {
+	if img == nil {
+		return nil, errNilArgument("image")
+	}
 	format := RGBA8
 	if pixel.IsDeep(img.ColorModel()) {
 		format = RGBA16
@@ -107,20 +110,29 @@ func (c *Conn) createTexture(desc wire.TextureDesc, private bool, request func(w
 }
 
 // Size is the width and height in pixels.
-func (t *Texture) Size() image.Point { return image.Pt(t.desc.Width, t.desc.Height) }
+func (t *Texture) Size() image.Point {
+	t = t.orPlaceholder()
+	return image.Pt(t.desc.Width, t.desc.Height)
+}
 
 // Bounds is the rectangle from (0, 0) to Size.
-func (t *Texture) Bounds() image.Rectangle { return t.desc.Bounds() }
+func (t *Texture) Bounds() image.Rectangle { return t.orPlaceholder().desc.Bounds() }
 
 // Format is the layout of the pixels.
-func (t *Texture) Format() Format { return t.desc.Format }
+func (t *Texture) Format() Format { return t.orPlaceholder().desc.Format }
 
 // Space is the colour space of the pixels, as they are written and read.
-func (t *Texture) Space() Space { return t.desc.Space }
+func (t *Texture) Space() Space { return t.orPlaceholder().desc.Space }
 
 // Write replaces the pixels from at onwards with img, which must fit inside t.
 // It takes an RGBA8 or RGBA16 texture; WritePixels takes any.
 func (t *Texture) Write(at image.Point, img image.Image) error {
+	if t == nil {
+		return errNilHandle("texture")
+	}
+	if img == nil {
+		return errNilArgument("image")
+	}
 	if f := t.desc.Format; f != RGBA8 && f != RGBA16 {
 		return wire.Errorf(ErrInvalid, "an image cannot be written to an %v texture: use WritePixels", f)
 	}
@@ -130,6 +142,9 @@ func (t *Texture) Write(at image.Point, img image.Image) error {
 // WritePixels replaces the pixels from at onwards with p, which must fit inside
 // t and have its format.
 func (t *Texture) WritePixels(at image.Point, p Pixels) error {
+	if t == nil {
+		return errNilHandle("texture")
+	}
 	pic, err := p.picture()
 	if err != nil {
 		return err
@@ -155,6 +170,7 @@ func (t *Texture) write(at image.Point, pic picture) error {
 // Clone returns an independent copy, which takes no memory until one of the two
 // is changed.
 func (t *Texture) Clone() (*Texture, error) {
+	t = t.orPlaceholder()
 	res, err := t.res.clone()
 	if err != nil {
 		return nil, err
@@ -165,8 +181,9 @@ func (t *Texture) Clone() (*Texture, error) {
 // Freeze says that drawing into a target is finished for good or for long. From
 // then on it is an ordinary texture, stored once if the connection has another with equal pixels.
 func (t *Texture) Freeze() error {
+	t = t.orPlaceholder()
 	return t.res.use(func() error { return t.res.conn.send(&wire.Freeze{Handle: t.res.handle}) })
 }
 
 // Release gives the texture up. Releasing it again does nothing.
-func (t *Texture) Release() { t.res.release() }
+func (t *Texture) Release() { t.orPlaceholder().res.release() }

@@ -3,7 +3,7 @@ package client
 import (
 	"cmp"
 	"math"
-	"sync"
+	"sync/atomic"
 
 	"github.com/gpusrv/gpusrv/internal/wire"
 )
@@ -17,11 +17,16 @@ import (
 // that needs it tries again.
 //
 // Any goroutine may use a vector. It is locked while a function that one of its methods was
-// given runs, so that function must not call its methods.
+// given runs. That function can call Len, Counters, Lost, SetLabel and Release, which takes effect
+// when the function returns. The other methods fail there with ErrInvalid.
 type Vector[T Number] struct {
-	mu           sync.Mutex
+	conn *Conn
+	size atomic.Int64 // length, for Len, which takes no lock
+
+	mu           callbackMutex
+	releasing    bool // a callback has called Release
 	host, device mirror[T]
-	mem          []T // all of the host's array, which has room to grow; nil once released
+	mem          []T // all of the host's array, which has room to grow; nil once released; valid only while that array is lent
 	length       int
 	reached      int // the greatest length that mem has had: beyond that it is zeros
 	// kept is the least length since the device's array was last given the vector's. What
@@ -45,24 +50,27 @@ func everything() interval { return interval{0, math.MaxInt} }
 // NewVector makes a vector of n zeros, which takes no transfer. It counts as one of the
 // connection's 256 arrays in files or host memory, and as two while it grows.
 func NewVector[T Number](c *Conn, n int, opts ArrayOptions) (*Vector[T], error) {
+	c = c.orPlaceholder()
 	recoveries := c.recoveries.Load()
 	device, err := NewArray[T](c, Dims{n}, opts)
 	if err != nil {
 		return nil, err
 	}
-	v := &Vector[T]{device: mirror[T]{Array: device}, length: n, reached: n, kept: n, recoveries: recoveries}
+	v := &Vector[T]{conn: c, device: mirror[T]{Array: device}, length: n, reached: n, kept: n, recoveries: recoveries}
 	device.setKnown(false)
 	if err := v.rehouse(n); err != nil {
 		device.Release()
 		return nil, err
 	}
+	v.host.takeBack()
+	v.size.Store(int64(n))
 	return v, nil
 }
 
 // rehouse moves the host's side to new memory, or changes nothing.
 func (v *Vector[T]) rehouse(capacity int) error {
 	const least = 1024
-	c := v.device.res.conn
+	c := v.conn
 	host, err := NewHostArray[T](c, Dims{max(capacity, least)})
 	if err != nil {
 		return err
@@ -80,6 +88,10 @@ func (v *Vector[T]) rehouse(capacity int) error {
 		return cmp.Or(c.Sync(), err) // so that it is not reported again
 	}
 	mem := host.Host()
+	if mem == nil { // The connection has just been closed.
+		host.Release()
+		return c.Err()
+	}
 	if v.mem != nil {
 		v.settle(everything())
 		copy(mem, v.mem[:v.length])
@@ -97,6 +109,13 @@ func (v *Vector[T]) settle(r interval) {
 
 // use runs work under mu, if a range is in the vector.
 func (v *Vector[T]) use(from, to int, work func(interval) error) error {
+	v = v.orPlaceholder()
+	if err := v.conn.refusal(); err != nil { // Whoever has the vector's lock may be waiting for the connection's.
+		return err
+	}
+	if v.mu.inCallback() {
+		return errInCallback("vector")
+	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.mem == nil {
@@ -108,31 +127,40 @@ func (v *Vector[T]) use(from, to int, work func(interval) error) error {
 	if from < 0 || from > to || to > v.length {
 		return wire.Errorf(ErrInvalid, "the range from %d to %d does not fit in a vector of %d", from, to, v.length)
 	}
-	if err := v.device.res.conn.Err(); err != nil {
+	v.host.Host() // This keeps Close from unmapping mem. If Close has come first, Err says so.
+	defer v.endUse()
+	if err := v.conn.Err(); err != nil {
 		return err
 	}
 	if err := v.mend(); err != nil {
 		return err
 	}
-	defer v.expose()
 	return work(interval{from, to})
 }
 
-// Len is the number of elements.
-func (v *Vector[T]) Len() int {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return v.length
+func (v *Vector[T]) endUse() {
+	v.expose()
+	v.host.takeBack()
+	v.size.Store(int64(v.length))
+	if v.releasing {
+		v.releaseLocked()
+	}
 }
+
+// Len is the number of elements.
+func (v *Vector[T]) Len() int { return int(v.orPlaceholder().size.Load()) }
 
 // ReadHost calls read with the elements from one index up to another, which may be [End].
 // It must neither change nor keep them. If the work that changed them on the GPU has failed,
 // or a call before that, it returns the error instead, as Sync would.
 func (v *Vector[T]) ReadHost(from, to int, read func([]T)) error {
 	return v.use(from, to, func(r interval) error {
+		if read == nil {
+			return errNilArgument("function")
+		}
 		err := v.fetchChecked(r)
 		if err == nil {
-			read(v.mem[r.from:r.to:r.to])
+			v.mu.call(func() { read(v.mem[r.from:r.to:r.to]) })
 		}
 		return err
 	})
@@ -140,7 +168,14 @@ func (v *Vector[T]) ReadHost(from, to int, read func([]T)) error {
 
 // Values returns a copy of all elements.
 func (v *Vector[T]) Values() (values []T, err error) {
-	err = v.ReadHost(0, End, func(all []T) { values = append([]T{}, all...) })
+	err = v.use(0, End, func(all interval) error {
+		err := v.fetchChecked(all)
+		if err == nil {
+			values, err = allocate[T](all.to)
+			copy(values, v.mem)
+		}
+		return err
+	})
 	return values, err
 }
 
@@ -148,12 +183,15 @@ func (v *Vector[T]) Values() (values []T, err error) {
 // upload of them.
 func (v *Vector[T]) ChangeHost(from, to int, change func([]T)) error {
 	return v.use(from, to, func(r interval) error {
+		if change == nil {
+			return errNilArgument("function")
+		}
 		err := v.fetchChecked(r)
 		if err == nil {
 			err = v.claim(r)
 		}
 		if err == nil {
-			change(v.mem[r.from:r.to:r.to])
+			v.mu.call(func() { change(v.mem[r.from:r.to:r.to]) })
 		}
 		return err
 	})
@@ -194,7 +232,7 @@ func (v *Vector[T]) claim(r interval) error {
 func (v *Vector[T]) startDownload(r interval) error {
 	parts := v.host.owed(r)
 	if len(parts) > 0 {
-		v.device.res.conn.askVerdict()
+		v.conn.askVerdict()
 	}
 	return v.host.start(&v.device, parts)
 }
@@ -204,12 +242,12 @@ func (v *Vector[T]) fetch(r interval) error {
 	if err := v.startDownload(r); err != nil {
 		return err
 	}
-	return v.device.res.conn.once(func() error { return v.host.await(r) })
+	return v.conn.once(func() error { return v.host.await(r) })
 }
 
 // fetchChecked is fetch, and fails if the work that gave the elements has.
 func (v *Vector[T]) fetchChecked(r interval) error {
-	return v.device.res.conn.firstError(v.fetch(r))
+	return v.conn.firstError(v.fetch(r))
 }
 
 // Device brings the GPU's side up to date, waits for that, and returns it to be read. The
@@ -230,14 +268,18 @@ func (v *Vector[T]) Device() (a *Array[T], err error) {
 // error. Its operations may change the elements from one index up to another, which may be
 // [End], and no others. It need not wait for them.
 func (v *Vector[T]) ChangeDevice(from, to int, change func(*Array[T]) error) error {
-	return v.use(from, to, func(r interval) error {
+	return v.use(from, to, func(r interval) (err error) {
+		if change == nil {
+			return errNilArgument("function")
+		}
 		if err := v.push(); err != nil {
 			return err
 		}
 		v.host.stale.add(r)
 		v.host.stale.coalesce(maxRanges) // the device is current in every gap
 		v.expose()
-		return change(v.device.Array)
+		v.mu.call(func() { err = change(v.device.Array) })
+		return err
 	})
 }
 
@@ -266,11 +308,15 @@ func (v *Vector[T]) push() error {
 // Upload starts what Device would wait for, so that it travels while kernels on other arrays
 // run. It waits for the server only if the length has changed. The Transfer includes earlier
 // uploads that are still under way.
-func (v *Vector[T]) Upload() (*Transfer, error) { return v.begin(&v.device, v.startUpload) }
+func (v *Vector[T]) Upload() (*Transfer, error) {
+	v = v.orPlaceholder()
+	return v.begin(&v.device, v.startUpload)
+}
 
 // Download starts bringing the host's side up to date, which Values would otherwise wait for. It is
 // [Vector.Upload] for the other way.
 func (v *Vector[T]) Download() (*Transfer, error) {
+	v = v.orPlaceholder()
 	return v.begin(&v.host, func() error { return v.startDownload(everything()) })
 }
 
@@ -328,7 +374,7 @@ func (v *Vector[T]) reserve(n int) error {
 	if err := wire.CheckLimit("elements in a vector", int64(n), wire.MaxElements); err != nil || n <= len(v.mem) {
 		return err
 	}
-	if err := wire.CheckLimit(wire.LimitQuota, int64(n)*v.device.elem.Bytes(), v.device.res.conn.Info().QuotaBytes); err != nil {
+	if err := wire.CheckLimit(wire.LimitQuota, int64(n)*v.device.elem.Bytes(), v.conn.Info().QuotaBytes); err != nil {
 		return err
 	}
 	return v.rehouse(max(n, 2*len(v.mem)))
@@ -336,18 +382,34 @@ func (v *Vector[T]) reserve(n int) error {
 
 // Counters returns the bytes moved each way. A transfer is among them once it has been waited for.
 func (v *Vector[T]) Counters() VectorCounters {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.host.collect()
-	v.device.collect()
-	return VectorCounters{UploadedBytes: v.device.received, DownloadedBytes: v.host.received}
+	v = v.orPlaceholder()
+	if v.conn.refusal() == nil && !v.mu.inCallback() {
+		v.mu.Lock()
+		defer v.mu.Unlock()
+		v.host.collect()
+		v.device.collect()
+	}
+	return VectorCounters{UploadedBytes: v.device.received.Load(), DownloadedBytes: v.host.received.Load()}
 }
 
 // Release gives both sides up. Releasing it again does nothing.
 func (v *Vector[T]) Release() {
-	v.mu.Lock()
-	defer v.mu.Unlock()
+	v = v.orPlaceholder()
+	switch {
+	case v.conn.mu.inCallback():
+		go v.Release()
+	case v.mu.inCallback():
+		v.releasing = true
+	default:
+		v.mu.Lock()
+		defer v.mu.Unlock()
+		v.releaseLocked()
+	}
+}
+
+func (v *Vector[T]) releaseLocked() {
 	v.mem, v.length = nil, 0
+	v.size.Store(0)
 	v.host.Release()
 	v.device.Release()
 }

@@ -129,6 +129,9 @@ func (w *Window) Events() iter.Seq[Event] {
 
 // next returns a frame's event or another, or neither at the end.
 func (w *Window) next() (Event, FrameEvent) {
+	if w == nil || w.res.conn.refusal() != nil {
+		return nil, FrameEvent{}
+	}
 	for {
 		e, news, ok := w.res.conn.replies.nextEvent(w.inbox)
 		if !ok || e.Kind == wire.EventGone {
@@ -192,6 +195,7 @@ func (w *Window) abandonFrame() {
 // Close, which another goroutine may call in the middle of a frame, the error matches
 // ErrHandle.
 func (w *Window) Present() error {
+	w = w.orPlaceholder()
 	c := w.res.conn
 	return c.firstError(w.res.use(func() error {
 		target := w.drawing
@@ -213,6 +217,7 @@ func (w *Window) Present() error {
 // Image reads back the frame that the window shows. A hidden window has none. The error
 // matches ErrLost if the frame lacks something lost, or if there has been none since a recovery.
 func (w *Window) Image() (img image.Image, err error) {
+	w = w.orPlaceholder()
 	c := w.res.conn
 	if err = c.firstError(w.res.insist(func() error {
 		var shown wire.FrameInfo
@@ -270,6 +275,7 @@ func (w *Window) SetCursor(cursor Cursor) { w.set(wire.SetWindow{Cursor: &cursor
 // set leaves the draw list open: a frame that is sent in one piece needs no second
 // image. It does nothing to a closed window, which the user can close at any moment.
 func (w *Window) set(m wire.SetWindow, mistake error) {
+	w = w.orPlaceholder()
 	w.res.conn.mu.Lock()
 	defer w.res.conn.mu.Unlock()
 	w.setLocked(m, mistake)
@@ -277,7 +283,9 @@ func (w *Window) set(m wire.SetWindow, mistake error) {
 
 func (w *Window) setLocked(m wire.SetWindow, mistake error) {
 	c := w.res.conn
-	if c.keep(mistake); mistake == nil && w.res.fit(c) {
+	mistake = cmp.Or(c.refusal(), mistake)
+	c.keep(mistake)
+	if mistake == nil && w.res.fit(c) {
 		m.Handle = w.res.handle
 		w.note(&m)
 		c.usual.SetWindow = m
@@ -289,6 +297,10 @@ func (w *Window) setLocked(m wire.SetWindow, mistake error) {
 // Inject has a headless server report an event of any type that the desktop sends, as if the
 // user had caused it. A ResizeEvent or a VisibleEvent takes effect too.
 func (w *Window) Inject(e Event) error {
+	w = w.orPlaceholder()
+	if e == nil {
+		return errNilArgument("event")
+	}
 	event := e.wire(math.Float32frombits(w.scale.Load()))
 	event.Window = w.res.handle
 	return w.res.conn.inject("", event)
@@ -297,7 +309,12 @@ func (w *Window) Inject(e Event) error {
 // Inject is [Window.Inject] for the window that has the title. Positions are in pixels. It finds
 // only c's own, unless the server was started with --allow-inject, as that of gpusrvtest is. Then it
 // finds those of any application that is not private, so that a test can drive another process.
-func (c *Conn) Inject(title string, e Event) error { return c.inject(title, e.wire(1)) }
+func (c *Conn) Inject(title string, e Event) error {
+	if e == nil {
+		return errNilArgument("event")
+	}
+	return c.inject(title, e.wire(1))
+}
 
 // inject checks what the server does, since a request that is too long ends the connection.
 func (c *Conn) inject(title string, e wire.Event) error {
@@ -310,6 +327,7 @@ func (c *Conn) inject(title string, e wire.Event) error {
 
 // Close takes the window off the screen, and ends Events. Closing it again does nothing.
 func (w *Window) Close() {
+	w = w.orPlaceholder()
 	c := w.res.conn
 	c.replies.ignore(w.res.handle, w.inbox)
 	c.mu.Lock()

@@ -88,6 +88,9 @@ func (m *Model) measure() {
 // camera. A model can be added many times, to any scene of its connection.
 func (m *Model) AddTo(parent *client.Node) *client.Node {
 	root := parent.Add()
+	if m == nil {
+		return root
+	}
 	for _, p := range m.parts {
 		root.Add().SetMatrix(p.matrix).SetMesh(m.meshes[p.geometry], m.materials[p.look])
 	}
@@ -96,10 +99,18 @@ func (m *Model) AddTo(parent *client.Node) *client.Node {
 
 // Bounds returns the corners of a box around the model, in the coordinates of the node
 // that AddTo returns. Both are zero if the model has nothing to draw.
-func (m *Model) Bounds() (lo, hi client.Vec3) { return m.lo, m.hi }
+func (m *Model) Bounds() (lo, hi client.Vec3) {
+	if m == nil {
+		return lo, hi
+	}
+	return m.lo, m.hi
+}
 
 // Release gives the model up; nodes that show it keep it. Releasing it again does nothing.
 func (m *Model) Release() {
+	if m == nil {
+		return
+	}
 	for _, mesh := range m.meshes {
 		mesh.Release()
 	}
