@@ -3,6 +3,8 @@ package dedupe
 import (
 	"container/list"
 	"slices"
+
+	"github.com/gpusrv/gpusrv/internal/shrink"
 )
 
 // maxKeys bounds the keys of one entry, since any number of files can decode to
@@ -14,6 +16,7 @@ const maxKeys = 64
 // safe for concurrent use.
 type Index[V any] struct {
 	byKey    map[Key]*Entry[V]
+	peak     int       // of byKey
 	cache    list.List // of *Entry[V], the most recently released first
 	cached   int64
 	capacity int64
@@ -80,6 +83,7 @@ func (x *Index[V]) NameWhileHeld(e *Entry[V], key Key) {
 func (x *Index[V]) Forget(e *Entry[V]) {
 	for _, key := range e.keys {
 		delete(x.byKey, key)
+		x.byKey = shrink.Map(x.byKey, &x.peak)
 	}
 	e.keys, e.keep = nil, false
 	if x.uncache(e) {

@@ -18,7 +18,8 @@ const module = "github.com/gpusrv/gpusrv/"
 var mayImport = map[string][]string{
 	"protocol":           {},
 	"internal/wire":      {"protocol"},
-	"internal/dedupe":    {},
+	"internal/shrink":    {},
+	"internal/dedupe":    {"internal/shrink"},
 	"internal/driver":    {"protocol", "internal/wire"},
 	"internal/pace":      {"protocol", "internal/wire"},
 	"internal/fault":     {"protocol", "internal/wire", "internal/driver"},
@@ -37,7 +38,7 @@ var mayImport = map[string][]string{
 	"internal/desktop":   {"protocol", "internal/wire"},
 	"internal/window":    {"protocol", "internal/wire", "internal/desktop"},
 	"internal/gl":        {"internal/driver", "protocol", "internal/wire"},
-	"internal/resources": {"internal/dedupe", "protocol", "internal/wire", "internal/driver", "internal/shm"},
+	"internal/resources": {"internal/dedupe", "internal/shrink", "protocol", "internal/wire", "internal/driver", "internal/shm"},
 	"internal/text":      {"protocol", "internal/wire", "internal/dedupe", "internal/svg"},
 	"internal/glyph":     {"internal/text", "internal/vector", "internal/shm", "internal/resources", "internal/dedupe", "protocol", "internal/wire"},
 	"internal/drawlist":  {"protocol", "internal/wire", "internal/shm"},

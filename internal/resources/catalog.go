@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gpusrv/gpusrv/internal/dedupe"
+	"github.com/gpusrv/gpusrv/internal/shrink"
 )
 
 // The catalog is the part of a store that any goroutine may use. It has content
@@ -50,6 +51,7 @@ func AppendID(b []byte, item Item) []byte {
 type catalog struct {
 	mu     sync.Mutex
 	byKey  map[dedupe.Key]Item
+	peak   int    // of byKey
 	last   uint64 // id
 	kinds  map[Kind]tally
 	bytes  atomic.Int64 // of all items, with what they keep alive elsewhere
@@ -118,6 +120,7 @@ func (s *Store) Release(item Item) {
 	if last {
 		e.gone = true
 		delete(c.byKey, e.Key)
+		c.byKey = shrink.Map(c.byKey, &c.peak)
 		c.count(e, -1)
 	}
 	c.mu.Unlock()

@@ -3,12 +3,14 @@ package resources
 import (
 	"sync"
 
+	"github.com/gpusrv/gpusrv/internal/shrink"
 	"github.com/gpusrv/gpusrv/internal/wire"
 )
 
 // holdings are the items that a client can reach, each with the number of ways.
 type holdings struct {
 	mu    sync.Mutex
+	peak  int // of items
 	items map[Item]int32
 	bytes int64 // of host memory that they take
 	text  int64 // bytes of text in them, of which bytes has only the whole pages
@@ -154,6 +156,7 @@ func (c *Client) addItem(item Item, step int32, r *reach) {
 	before := h.items[item]
 	if before+step == 0 {
 		delete(h.items, item)
+		h.items = shrink.Map(h.items, &h.peak)
 	} else if h.items[item] = before + step; before != 0 {
 		return
 	}

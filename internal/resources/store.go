@@ -38,6 +38,8 @@ type Config struct {
 
 // Store holds all content on one device.
 type Store struct {
+	contentsPeak int // the greatest length of contents
+
 	dev     driver.Device
 	config  Config
 	index   *dedupe.Index[*content]

@@ -49,7 +49,11 @@ func (s *Scene) thaw(n *node) *draft {
 func (s *Scene) weigh(more int) {
 	s.weight += more
 	s.owner.weight += more
+	s.stage.weight.Add(int64(more))
 }
+
+// DraftBytes is the memory of all clients' changes that wait for a commit.
+func (s *Stage) DraftBytes() int64 { return s.weight.Load() * weightBytes }
 
 func (d *draft) len() int { return d.kept + len(d.listed) }
 

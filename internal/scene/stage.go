@@ -2,6 +2,7 @@ package scene
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/driver"
@@ -15,6 +16,7 @@ type Stage struct {
 	store   *resources.Store
 	painter painter // belongs to the device's thread
 	epoch   time.Time
+	weight  atomic.Int64 // of all drafts
 
 	mu      sync.Mutex
 	scenes  map[*Scene]struct{}

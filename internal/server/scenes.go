@@ -65,6 +65,7 @@ func (c *conn) closeScene(h wire.Handle) {
 	}
 	delete(c.scenes, h)
 	s.Close()
+	c.gpu.signal() // so that tidy sees what has been freed
 	c.out.sendEvent(wire.Event{Window: h, Kind: wire.EventGone})
 }
 

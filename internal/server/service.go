@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -51,6 +52,9 @@ type service struct {
 	renderer    *render.Renderer
 	collectedAt int64 // bytes that the process had allocated at the last collection
 
+	heldPeak   int64       // the most that clients have held in the heap since tidy asked for a collection
+	collection *time.Timer // runs that collection
+
 	ctx     context.Context // ends with the service, once its clients have been told
 	stop    context.CancelCauseFunc
 	workers sync.WaitGroup
@@ -77,7 +81,7 @@ func newService(opts Options) (*service, error) {
 		greeted: make(map[*conn]struct{}), titles: make(map[*window]string),
 	}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
-	s.gpu = newScheduler(func() { s.store.Tidy() }, s.trim, s.end)
+	s.gpu = newScheduler(s.tidy, s.trim, s.end)
 	if err := s.gpu.start(func() (driver.Device, error) {
 		dev, err := s.openDevice(opts)
 		if err != nil {
