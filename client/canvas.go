@@ -48,10 +48,14 @@ func (k *clip) parts() clipParts {
 
 // Canvas returns a canvas that covers t, one unit to a pixel.
 func (t *Texture) Canvas() *Canvas {
-	if t == nil {
-		return nil
-	}
-	return &Canvas{target: t.res, bounds: t.Bounds(), matrix: Transform{}.matrix(), opacity: 1}
+	cv := t.canvas()
+	return &cv
+}
+
+//go:noinline
+func (t *Texture) canvas() Canvas {
+	t = t.orPlaceholder()
+	return Canvas{target: t.res, bounds: t.desc.Bounds(), matrix: Transform{}.matrix(), opacity: 1}
 }
 
 func (cv *Canvas) transform() Transform { return Transform{cv.matrix, true} }
@@ -59,16 +63,17 @@ func (cv *Canvas) transform() Transform { return Transform{cv.matrix, true} }
 // Transform returns a canvas that applies t to what is drawn, before cv's own
 // transform.
 func (cv *Canvas) Transform(t Transform) *Canvas {
-	if cv == nil {
-		return nil
-	}
-	return &Canvas{cv.target, cv.bounds, cv.after(t), cv.clip, cv.opacity}
+	next := cv.transformed(t)
+	return &next
 }
 
-// after is apart so that Transform is inlined, and its result stays on the caller's stack.
+// transformed is apart so that Transform is inlined, and its result stays on the caller's stack.
 //
 //go:noinline
-func (cv *Canvas) after(t Transform) wire.Matrix { return t.Then(cv.transform()).m }
+func (cv *Canvas) transformed(t Transform) Canvas {
+	cv = cv.orPlaceholder()
+	return Canvas{cv.target, cv.bounds, t.Then(cv.transform()).m, cv.clip, cv.opacity}
+}
 
 // Opacity returns a canvas on which each draw is fainter by a factor from 0 to 1.
 func (cv *Canvas) Opacity(factor float32) *Canvas {
@@ -89,10 +94,14 @@ func (cv *Canvas) Opacity(factor float32) *Canvas {
 // clip. An upright clip is rounded to whole pixels; a tilted one is
 // anti-aliased.
 func (cv *Canvas) Clip(r Rect) *Canvas {
-	if cv == nil {
-		return nil
-	}
-	return &Canvas{cv.target, cv.bounds, cv.matrix, cv.narrowed(r), cv.opacity}
+	next := cv.clipped(r)
+	return &next
+}
+
+//go:noinline
+func (cv *Canvas) clipped(r Rect) Canvas {
+	cv = cv.orPlaceholder()
+	return Canvas{cv.target, cv.bounds, cv.matrix, cv.narrowed(r), cv.opacity}
 }
 
 // area is the pixels that a draw can change.

@@ -30,7 +30,7 @@ type abandoned struct {
 	conn    *Conn
 	handle  wire.Handle
 	callers []uintptr
-	meant   bool // it was left to the collector
+	meant   bool // it is no leak
 }
 
 // adopt returns the owner of a handle that the server knows.
@@ -161,13 +161,14 @@ func (r *resource) release() {
 }
 
 func (r *resource) releaseLocked() {
-	switch {
-	case r.released:
-	case r.conn.mu.inCallback(): // The callback's caller may be using the handle.
-		go r.release()
-	default:
-		r.released = true
-		r.cleanup.Stop()
+	if r.released {
+		return
+	}
+	r.released = true
+	r.cleanup.Stop()
+	if r.conn.mu.inCallback() { // The callback's caller may be using the handle.
+		go abandoned{conn: r.conn, handle: r.handle, meant: true}.release()
+	} else {
 		_ = r.conn.release(r.handle) // if the connection has ended, nothing is left
 	}
 }

@@ -123,7 +123,7 @@ type Welcome struct {
 	Dedup    bool   `msgpack:"dedup"`     // equal content is stored once
 	Quota    int64  `msgpack:"quota"`     // logical bytes that one client may hold
 	Headless bool   `msgpack:"headless"`  // windows are off screen
-	OnDemand bool   `msgpack:"on_demand"` // a client started the server, and nobody else will start the next
+	OnDemand bool   `msgpack:"on_demand"` // nothing supervises the server, so only a client will start the next
 	LastOp   Op     `msgpack:"last_op"`   // every request up to this one is understood
 	LastDraw DrawOp `msgpack:"last_draw"` // and every draw command up to this one
 
