@@ -19,7 +19,7 @@ func imageOf(desc wire.TextureDesc, read func(Pixels) error) (image.Image, error
 	if f := desc.Format; f == RGBA16F || f == R32F {
 		return nil, wire.Errorf(ErrInvalid, "package image has no type for %v pixels: use ReadPixels", f)
 	}
-	data, err := allocate[uint8](int(desc.Bytes()))
+	data, err := allocate[uint8](desc.Bytes())
 	if err != nil {
 		return nil, err
 	}

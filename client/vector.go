@@ -155,15 +155,21 @@ func (v *Vector[T]) Len() int { return int(v.orPlaceholder().size.Load()) }
 // or a call before that, it returns the error instead, as Sync would.
 func (v *Vector[T]) ReadHost(from, to int, read func([]T)) error {
 	return v.use(from, to, func(r interval) error {
-		if read == nil {
-			return errNilArgument("function")
-		}
 		err := v.fetchChecked(r)
 		if err == nil {
-			v.mu.call(func() { read(v.mem[r.from:r.to:r.to]) })
+			err = v.lend(r, read)
 		}
 		return err
 	})
+}
+
+// lend calls a function of the application's with the host's elements in r.
+func (v *Vector[T]) lend(r interval, f func([]T)) error {
+	if f == nil {
+		return errNilArgument("function")
+	}
+	v.mu.call(func() { f(v.mem[r.from:r.to:r.to]) })
+	return nil
 }
 
 // Values returns a copy of all elements.
@@ -183,15 +189,12 @@ func (v *Vector[T]) Values() (values []T, err error) {
 // upload of them.
 func (v *Vector[T]) ChangeHost(from, to int, change func([]T)) error {
 	return v.use(from, to, func(r interval) error {
-		if change == nil {
-			return errNilArgument("function")
-		}
 		err := v.fetchChecked(r)
 		if err == nil {
 			err = v.claim(r)
 		}
 		if err == nil {
-			v.mu.call(func() { change(v.mem[r.from:r.to:r.to]) })
+			err = v.lend(r, change)
 		}
 		return err
 	})
@@ -269,11 +272,11 @@ func (v *Vector[T]) Device() (a *Array[T], err error) {
 // [End], and no others. It need not wait for them.
 func (v *Vector[T]) ChangeDevice(from, to int, change func(*Array[T]) error) error {
 	return v.use(from, to, func(r interval) (err error) {
-		if change == nil {
-			return errNilArgument("function")
-		}
 		if err := v.push(); err != nil {
 			return err
+		}
+		if change == nil {
+			return errNilArgument("function")
 		}
 		v.host.stale.add(r)
 		v.host.stale.coalesce(maxRanges) // the device is current in every gap

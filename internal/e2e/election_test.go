@@ -27,12 +27,11 @@ func electionTests() map[string]func(shell) {
 	}
 }
 
-// install puts a shell script first on PATH, and returns its folder.
-func (s shell) install(name, script string) string {
+// install puts a shell script first on PATH.
+func (s shell) install(name, script string) {
 	dir := s.TempDir()
 	check.OK(s, os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"+script+"\n"), 0o700))
 	s.Setenv("PATH", dir+":"+os.Getenv("PATH"))
-	return dir
 }
 
 // watchStarters has each gpusrv that is run from PATH note its process id, and run a line of
