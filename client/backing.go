@@ -189,7 +189,8 @@ func (t *Transfer) Wait() error {
 
 // CopyFrom starts replacing count elements of a, from the index to, with those of src from
 // the index from. They are two arrays, and either may be anywhere. Later operations see the
-// result, and those that use neither array's file run while the copy does.
+// result, and those that use neither array's file run while the copy does. Arrays that overlap in a
+// file are copied as by memmove.
 func (a *Array[T]) CopyFrom(to int, src *Array[T], from, count int) (*Transfer, error) {
 	a = a.orPlaceholder()
 	if src == nil {

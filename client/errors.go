@@ -23,7 +23,7 @@ const (
 	ErrShader  = protocol.CodeShader  // a program cannot be compiled or used
 	ErrFile    = protocol.CodeFile    // an array's file cannot be read or written
 	ErrDisplay = protocol.CodeDisplay // a window cannot appear, or the desktop does not answer
-	ErrLost    = protocol.CodeLost    // the content or the work went with a server, and has not come back
+	ErrLost    = protocol.CodeLost    // the content or the work went with a server, or an operation left an array half changed
 	ErrDevice  = protocol.CodeDevice  // the driver failed, or is out of memory
 
 	ErrDenied    = protocol.CodeDenied    // the server is another user's, or keeps this application from reaching others

@@ -1,10 +1,11 @@
 package resources
 
 import (
+	"bytes"
+	"hash/maphash"
 	"image"
 	"math/rand/v2"
 
-	"github.com/gpusrv/gpusrv/internal/dedupe"
 	"github.com/gpusrv/gpusrv/internal/driver"
 )
 
@@ -24,15 +25,13 @@ type Glyph struct {
 	Rect  image.Rectangle // around the glyph's origin
 	Color bool
 
-	pix []byte     // coverage, or premultiplied RGBA if Color; once it is added, only the device's thread uses it
-	key dedupe.Key // of the pixels; zero if it is never merged
+	merges bool   // it shares the place and the pixels of an equal picture
+	pix    []byte // coverage, or premultiplied RGBA if Color; once it is added, only the device's thread uses it
 }
 
 // NewGlyph returns a picture that the atlas merges with equal ones. It takes over pix.
 func NewGlyph(r image.Rectangle, color bool, pix []byte) *Glyph {
-	key := dedupe.Sum(pix)
-	key[0], key[1] = key[0]^byte(r.Dx()-1), key[1]^byte(r.Dy()-1) // the same bytes in another shape are another picture
-	return &Glyph{Rect: r, Color: color, pix: pix, key: key}
+	return &Glyph{Rect: r, Color: color, pix: pix, merges: true}
 }
 
 // NewCoverage returns a picture that is never merged. It takes over pix.
@@ -51,23 +50,19 @@ type GlyphPage struct {
 	View    View
 	shelves map[int]image.Point // by height: the next free corner
 	free    int                 // the first row that has no shelf
-	stored  map[dedupe.Key]storedGlyph
+	stored  map[uint64]*Glyph   // the first with each hash of its pixels
+	seed    maphash.Seed
 }
 
-// storedGlyph is the one copy of a picture, on a page and in host memory.
-type storedGlyph struct {
-	spot Spot
-	pix  []byte
-}
+const maxUnusedRows = 64
 
 // newGlyphPage leaves a random number of rows unused, and place a random part of the first shelf
 // of each height. Otherwise a client could count how much fits, and learn which of its own
 // glyphs another client had put there.
 func newGlyphPage(t *driver.Texture) *GlyphPage {
-	const mostUnused = 64
 	return &GlyphPage{
 		View:    View{Mask: t.Format == driver.R8, Levels: 1, Size: t.Size, Body: t},
-		shelves: make(map[int]image.Point), free: rand.IntN(mostUnused), stored: make(map[dedupe.Key]storedGlyph),
+		shelves: make(map[int]image.Point), free: rand.IntN(maxUnusedRows), stored: make(map[uint64]*Glyph), seed: maphash.MakeSeed(),
 	}
 }
 
@@ -110,7 +105,7 @@ func (a *GlyphAtlas) Add(g *Glyph, flush func()) error {
 		}
 		if *page != nil {
 			side := min(2*(*page).View.Size.X, most)
-			shape.Size = image.Pt(side, side)
+			shape.Size = image.Pt(side, side+maxUnusedRows)
 		}
 		a.drop(page)
 		t, err := a.store.newTexture(shape)
@@ -128,17 +123,22 @@ func (a *GlyphAtlas) Add(g *Glyph, flush func()) error {
 
 // place gives g the spot and the pixels of an equal picture, or else a spot of its own.
 func (p *GlyphPage) place(g *Glyph) bool {
-	stored, ok := p.stored[g.key]
-	if !ok {
-		if stored.spot, ok = p.allocate(g.Rect.Size()); !ok {
-			return false
+	var hash uint64
+	if g.merges {
+		hash = maphash.Bytes(p.seed, g.pix)
+		if equal := p.stored[hash]; equal != nil && equal.Rect.Size() == g.Rect.Size() && bytes.Equal(equal.pix, g.pix) {
+			g.page, g.spot, g.pix = p, equal.spot, equal.pix
+			return true
 		}
-		stored.pix = g.pix
 	}
-	if g.key != (dedupe.Key{}) {
-		p.stored[g.key] = stored
+	spot, ok := p.allocate(g.Rect.Size())
+	if !ok {
+		return false
 	}
-	g.page, g.spot, g.pix = p, stored.spot, stored.pix
+	g.page, g.spot = p, spot
+	if g.merges {
+		p.stored[hash] = g
+	}
 	return true
 }
 

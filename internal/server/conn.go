@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"maps"
 	"net"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,6 +34,7 @@ type conn struct {
 	streams     map[wire.Handle]stream
 	windows     map[wire.Handle]*window
 	items       map[wire.Handle]held
+	itemsPeak   int
 	fonts       int // among them
 	scenes      map[wire.Handle]*scene.Scene
 	owner       *scene.Owner // of those; nil until there is one
@@ -110,7 +113,7 @@ func (c *conn) finish(why error) {
 	for h := range c.scenes {
 		c.closeScene(h)
 	}
-	for h := range c.items {
+	for _, h := range slices.Collect(maps.Keys(c.items)) {
 		c.releaseItem(h)
 	}
 	c.closePress()

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/shrink"
 	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -15,6 +16,7 @@ import (
 type register struct {
 	mu         sync.Mutex
 	entries    map[wire.Handle]registered
+	peak       int // of entries
 	labelBytes int
 }
 
@@ -36,23 +38,36 @@ func (r *register) change(h wire.Handle, change func(*registered)) {
 	defer r.mu.Unlock()
 	e := r.entries[h]
 	r.labelBytes -= labelCost(e.label)
-	if change(&e); r.labelBytes+labelCost(e.label) > wire.MaxLabelBytes {
-		e.label = ""
-	}
-	if r.labelBytes += labelCost(e.label); e == (registered{}) {
-		delete(r.entries, h)
-	} else {
+	change(&e)
+	r.labelBytes += labelCost(e.label)
+	if e != (registered{}) {
 		r.entries[h] = e
+		return
 	}
+	delete(r.entries, h)
+	r.entries = shrink.Map(r.entries, &r.peak)
+}
+
+// label leaves the handle's label as it is if there is no room for the new one.
+func (r *register) label(h wire.Handle, label string) (err error) {
+	r.change(h, func(e *registered) {
+		err = wire.CheckLimit("bytes of labels", int64(r.labelBytes+labelCost(label)), wire.MaxLabelBytes)
+		if err == nil {
+			e.label = label
+		}
+	})
+	return err
 }
 
 func (r *register) forget(h wire.Handle) { r.change(h, func(e *registered) { *e = registered{} }) }
 
 func (c *conn) setLabel(_ uint64, m *wire.SetLabel) error {
-	if err := wire.CheckLabel(m.Label); err != nil {
+	err := wire.CheckLabel(m.Label)
+	if err == nil && !c.private {
+		err = c.register.label(m.Handle, m.Label)
+	}
+	if err != nil {
 		c.refuse(m.Handle, err)
-	} else if !c.private {
-		c.register.change(m.Handle, func(e *registered) { e.label = m.Label })
 	}
 	return nil
 }

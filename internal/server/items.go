@@ -8,6 +8,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/glyph"
 	"github.com/gpusrv/gpusrv/internal/render"
 	"github.com/gpusrv/gpusrv/internal/resources"
+	"github.com/gpusrv/gpusrv/internal/shrink"
 	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -102,7 +103,9 @@ func (c *conn) releaseItem(h wire.Handle) {
 		c.refuse(h, err)
 		return
 	}
-	if delete(c.items, h); h.Kind() == wire.KindFont {
+	delete(c.items, h)
+	c.items = shrink.Map(c.items, &c.itemsPeak)
+	if h.Kind() == wire.KindFont {
 		c.fonts--
 	}
 	c.drop(found.item)

@@ -94,7 +94,7 @@ func TestOneAppZoomingNeverChangesAnothersText(t *testing.T) {
 		}
 	}
 	check.OK(t, a.Sync())
-	check.Equal(t, "the page, which has been full until it reached its largest size", d.stats().Kinds["glyph"].DeviceBytes, 4*mib)
+	check.Equal(t, "the page, which has been full until it reached its largest size", d.stats().Kinds["glyph"].DeviceBytes, 2048*(2048+64))
 }
 
 func TestTextInASharedTextureCopiesItsTiles(t *testing.T) {
@@ -125,5 +125,5 @@ func TestSixteenAppsWithManyGlyphsFillTheAtlasAsOneDoes(t *testing.T) {
 		}
 		check.Shows(t, target, first, 0)
 	}
-	check.Equal(t, "the page", d.stats().Kinds["glyph"].DeviceBytes, 512*512)
+	check.Equal(t, "the page", d.stats().Kinds["glyph"].DeviceBytes, 512*(512+64))
 }

@@ -219,7 +219,7 @@ func TestLimitsOfLabelsAndLists(t *testing.T) {
 		defer load(t, other, icon, client.TextureOptions{}).Release()
 		check.OK(t, other.Sync())
 	}
-	check.OK(t, c.Sync())
+	check.Past(t, c.Sync(), wire.MaxLabelBytes)
 	id := d.row("a").ID
 	page := check.Must(d.watcher.Resources(id, 0, wire.MaxListed+1))
 	check.Equal(t, "total and page", [2]int{page.Total, len(page.Resources)}, [2]int{labelled + 1, wire.MaxListed})
