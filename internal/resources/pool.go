@@ -167,7 +167,7 @@ func (c *Client) MemInfo() *protocol.MemInfo {
 		}
 	}
 	slices.SortFunc(info.Blocks, func(a, b protocol.Block) int {
-		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.State, b.State), cmp.Compare(b.Holders, a.Holders))
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.State, b.State), cmp.Compare(b.Holders, a.Holders), flag(b.Yours)-flag(a.Yours))
 	})
 	info.Blocks = info.Blocks[:min(len(info.Blocks), 1<<16)]
 	return info
