@@ -6,7 +6,7 @@
 # make soak   64 applications that are stopped and killed, with their server, for DURATION, from SEED
 # make fuzz   each fuzz target, for FUZZTIME
 # make docs   docs/commands.md, from the commands
-# make api    records what RELEASE promises: exported names, flags, JSON and the wire
+# make api    records what RELEASE promises: flags and JSON
 # make package         a .deb and a tarball, in dist/
 # make verify-package  those, go install and go get, each tried outside the checkout
 
@@ -25,6 +25,9 @@ TEST_PACKAGES  := imagemagick webp libharfbuzz-bin $(FONT_PACKAGES) fonts-lohit-
 MODULES        := . $(patsubst %/go.mod,%,$(wildcard adapters/*/go.mod bench/go.mod))
 DURATION       := 10m
 SEED           := 1
+RELEASED       := b9731c3
+APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
+APIDIFF        := .tools/apidiff-$(APIDIFF_VERSION)/apidiff
 LINT_VERSION   := v2.15.0
 LINT           := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 
@@ -48,9 +51,10 @@ test: build lint
 	set -e; for module in $(MODULES); do GPUSRV_TEST_BIN=$(CURDIR)/bin go -C $$module test -race -timeout 30m ./...; done
 	go test -run Steady ./client # which the race detector would disturb
 
-lint: $(LINT)
+lint: $(LINT) $(APIDIFF)
 	@scripts/install-packages $(GIO_PACKAGES)
 	set -e; for module in $(MODULES); do (cd $$module && go vet ./... && $(CURDIR)/$(LINT) run); done
+	scripts/check-api $(APIDIFF) $(RELEASED)
 
 bench: build
 	@scripts/install-packages $(DEMO_PACKAGES) $(FONT_PACKAGES) $(PEER_PACKAGES)
@@ -60,7 +64,7 @@ bench: build
 bench-targets: build
 	@scripts/install-packages $(DEMO_PACKAGES) $(FONT_PACKAGES)
 	GPUSRV_TEST_BIN=$(CURDIR)/bin go -C bench test -run '^$$' -bench . -benchtime 1x -timeout 30m ./targets
-	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./internal/compare
+	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./internal/tools/compare
 
 bench-apps: build
 	@scripts/install-packages $(APPS_PACKAGES)
@@ -77,7 +81,7 @@ fuzz: tools
 
 soak: build
 	@scripts/install-packages $(DEMO_PACKAGES)
-	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -count 1 -timeout 0 -v ./internal/soak -clients 64 -duration $(DURATION) -seed $(SEED)
+	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -count 1 -timeout 0 -v ./internal/test/soak -clients 64 -duration $(DURATION) -seed $(SEED)
 
 docs: tools
 	GPUSRV_UPDATE=1 go test -p 1 -count 1 -run '^TestReference$$' ./cmd/...
@@ -88,8 +92,7 @@ api: tools
 	@test ! -e api/$(RELEASE) -o '$(UNRELEASED)' = 1 || \
 		{ echo '$(RELEASE) is recorded. Name the next release, or add UNRELEASED=1 if this one is not out yet.' >&2; exit 2; }
 	rm -f 'api/$(RELEASE)'/*.txt
-	go test -count 1 -run '^Test(API|Schema)$$' ./internal/compat ./cmd/...
-	set -e; for module in $(filter adapters/%,$(MODULES)); do go -C $$module test -count 1 -run '^TestAPI$$' .; done
+	go test -count 1 -run '^TestAPI$$' ./cmd/...
 
 package: tools
 	@scripts/install-packages dpkg-dev git
@@ -105,6 +108,9 @@ tools:
 
 $(LINT): | tools
 	GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+$(APIDIFF): | tools
+	GOBIN=$(CURDIR)/$(@D) go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 
 clean:
 	rm -rf bin dist .tools

@@ -2,8 +2,8 @@ package main
 
 import (
 	"github.com/gpusrv/gpusrv/bench/internal/rig"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/compare"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/tools/compare"
 )
 
 // firstFrame times apps of compare's default workload, from exec to a finished frame.

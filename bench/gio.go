@@ -4,7 +4,7 @@ import (
 	"github.com/gpusrv/gpusrv/bench/internal/likeness"
 	"github.com/gpusrv/gpusrv/bench/internal/rig"
 	"github.com/gpusrv/gpusrv/bench/internal/ui"
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 func gioFrame(r *rig.Rig) {

@@ -11,9 +11,9 @@ import (
 	"github.com/gpusrv/gpusrv/bench/internal/plain"
 	"github.com/gpusrv/gpusrv/bench/internal/rig"
 	"github.com/gpusrv/gpusrv/bench/internal/work"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/child"
-	"github.com/gpusrv/gpusrv/internal/measure"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/tools/child"
+	"github.com/gpusrv/gpusrv/internal/tools/measure"
 )
 
 const rampShader = "out vec4 colour; void main() { colour = vec4(gl_FragCoord.xy / vec2(800, 600), 0.25, 1.0); }"

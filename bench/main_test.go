@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/gpusrv/gpusrv/bench/internal/rig"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/e2e"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/test/e2e"
 )
 
 // A row fails by itself if its outputs disagree or a figure is not finite.

@@ -11,9 +11,9 @@ import (
 	"github.com/gpusrv/gpusrv/bench/internal/rig"
 	"github.com/gpusrv/gpusrv/bench/internal/work"
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/child"
-	"github.com/gpusrv/gpusrv/internal/measure"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/tools/child"
+	"github.com/gpusrv/gpusrv/internal/tools/measure"
 )
 
 // load is a kind of thing that a server holds, added in batches. A batch depends on its number alone.

@@ -7,7 +7,7 @@ import (
 	"github.com/gpusrv/gpusrv/bench/internal/likeness"
 	"github.com/gpusrv/gpusrv/bench/internal/rig"
 	"github.com/gpusrv/gpusrv/bench/internal/x11perf"
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 func xGlyphs(r *rig.Rig) {

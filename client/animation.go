@@ -5,9 +5,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/shm"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Timing is the course of an animation. It starts at the next Commit, runs in the server

@@ -4,8 +4,8 @@ import (
 	"image"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Reshape gives a another shape with as many elements, and moves none. One length may be -1,

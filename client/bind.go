@@ -3,8 +3,8 @@ package client
 import (
 	"cmp"
 
-	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/shm"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // binding is a buffer or a texture that a pass has given its pipeline.

@@ -1,8 +1,8 @@
 package client
 
 import (
-	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/shm"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Buffer is bytes on the GPU, for a pipeline's vertices, indices or blocks. Equal

@@ -16,8 +16,8 @@ import (
 	"golang.org/x/image/font/gofont/goregular"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/server"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/server"
 )
 
 // hookedImage calls a function whenever a pixel is read.

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Canvas draws into a texture, a window or a display list, each draw over the ones

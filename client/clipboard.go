@@ -1,6 +1,6 @@
 package client
 
-import "github.com/gpusrv/gpusrv/internal/wire"
+import "github.com/gpusrv/gpusrv/protocol/wire"
 
 // Clipboard returns the text on the desktop's clipboard, or "" if there is none.
 func (c *Conn) Clipboard() (string, error) {

@@ -6,8 +6,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/shm"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // SetList has n show a display list or, if that is nil, nothing.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Limits are what the server's device can do. See [protocol.Limits] for its fields.

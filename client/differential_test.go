@@ -8,11 +8,11 @@ import (
 	"testing"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/driver"
-	"github.com/gpusrv/gpusrv/internal/server"
-	"github.com/gpusrv/gpusrv/internal/servertest"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/test/servertest"
+	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/server"
 )
 
 // The tests here hold each term of an expression to the accuracy that docs/compute.md states.
@@ -297,16 +297,16 @@ func complexTerms[T complex64 | complex128](t *testing.T, c *client.Conn) {
 }
 
 // asHardware is a device that does not say that it is software, and so gets the kernels of a GPU.
-type asHardware struct{ driver.Device }
+type asHardware struct{ gpu.Device }
 
-func (d asHardware) Info() driver.Info {
+func (d asHardware) Info() gpu.Info {
 	info := d.Device.Info()
 	info.Software = false
 	return info
 }
 
 func TestTheKernelsOfAGPU(t *testing.T) {
-	c := servertest.NewServer(t, server.Options{Wrap: func(d driver.Device) driver.Device { return asHardware{d} }}).Connect(t, client.Options{})
+	c := servertest.NewServer(t, server.Options{Wrap: gpu.WrapFunc(func(d gpu.Device) gpu.Device { return asHardware{d} })}).Connect(t, client.Options{})
 	check.Equal(t, "the device is software", check.Must(c.Limits()).Software, false)
 	realTerms[float32](t, c)
 	agree(t, c, realOperands[float64](), correctedTerms[float64]()...)

@@ -5,8 +5,8 @@ import (
 	"image"
 	"unsafe"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // DisplayList is a recorded drawing, kept in the server. Drawing it sends 60 bytes,

@@ -3,7 +3,7 @@ package client
 import (
 	"cmp"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // download brings bulk bytes back from the server. It keeps a few parts on their way, so that the

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Progress is told now and then how many of an operation's elements are done, and at the

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Event is one of the types in this package whose name ends in Event. Later releases

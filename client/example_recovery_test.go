@@ -10,13 +10,13 @@ import (
 	"net"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/fault"
-	"github.com/gpusrv/gpusrv/internal/server"
+	"github.com/gpusrv/gpusrv/internal/gpu/fault"
+	"github.com/gpusrv/gpusrv/server"
 )
 
 func ExampleTexture_SetReload() {
 	var gpu fault.Injector // which stands in for a driver that fails
-	srv := must(server.New(server.Options{Device: "software", Wrap: gpu.Wrap, Logger: slog.New(slog.DiscardHandler)}))
+	srv := must(server.New(server.Options{Device: "software", Wrap: &gpu, Logger: slog.New(slog.DiscardHandler)}))
 	defer srv.Close()
 	c := must(client.NewConn(context.Background(), must(srv.Connect()), client.Options{
 		Redial: func(context.Context) (*net.UnixConn, error) { return srv.Connect() }, // Dial needs none

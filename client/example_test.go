@@ -14,7 +14,7 @@ import (
 	"golang.org/x/image/font/sfnt"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 	"github.com/gpusrv/gpusrv/server"
 )
 

@@ -3,8 +3,8 @@ package client
 import (
 	"encoding/binary"
 
-	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/shm"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Expr is a formula for each element. Making one does no work: all of it becomes one kernel

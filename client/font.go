@@ -8,7 +8,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Font is a typeface at one weight and style, at any size. Characters that it

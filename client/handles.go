@@ -1,6 +1,6 @@
 package client
 
-import "github.com/gpusrv/gpusrv/internal/wire"
+import "github.com/gpusrv/gpusrv/protocol/wire"
 
 // handles chooses handle numbers, and knows what became of each. It reuses slots, since the
 // server's table is as long as the highest one. It refers to no resource, so those can be

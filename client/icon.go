@@ -4,7 +4,7 @@ import (
 	"errors"
 	"image"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // icon is a window's or a cursor's picture, kept to be sent to another server.

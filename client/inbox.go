@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // inbox is the events of one handle that have come and not been read. The mu of its

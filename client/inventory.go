@@ -1,8 +1,8 @@
 package client
 
 import (
-	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // ResourceList is a page of one connection's resources. See [protocol.ResourceList] for its fields.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/shm"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // KernelArg declares an array that a kernel takes: see [protocol.KernelArg] for its fields. For one

@@ -1,6 +1,6 @@
 package client
 
-import "github.com/gpusrv/gpusrv/internal/wire"
+import "github.com/gpusrv/gpusrv/protocol/wire"
 
 func (r *resource) setLabel(label string) error {
 	if err := wire.CheckLabel(label); err != nil {

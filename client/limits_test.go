@@ -10,8 +10,8 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // released returns the error of a creation, having released what it made.

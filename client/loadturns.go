@@ -3,7 +3,7 @@ package client
 import (
 	"slices"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // The server works on wire.MaxLoads of a connection's loads and compilations at once, and one more

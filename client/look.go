@@ -7,8 +7,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/shm"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 const editBytes = int(unsafe.Sizeof(wire.Edit{}))

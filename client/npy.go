@@ -7,8 +7,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/internal/npy"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/client/internal/npy"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // NPYHeader is what a NumPy .npy file says of its array.

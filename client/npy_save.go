@@ -5,8 +5,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/internal/npy"
-	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/client/internal/npy"
+	"github.com/gpusrv/gpusrv/protocol/shm"
 )
 
 // NPYOptions say how a .npy file stores its elements. NumPy loads the same array from any.

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Paint is a [LinearGradient], a [RadialGradient] or a [Pattern]. It lies in the same

@@ -5,7 +5,7 @@ import (
 	"image"
 	"math"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // PassOptions say what a pass draws with.

@@ -3,8 +3,8 @@ package client
 import (
 	"math"
 
-	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/shm"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Path is an outline made of lines and curves. The zero value is empty. It is sent

@@ -3,8 +3,8 @@ package client
 import (
 	"slices"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // PipelineOptions are how a program draws. The zero value draws both sides of triangles that have no

@@ -4,9 +4,9 @@ import (
 	"image"
 	"iter"
 
-	"github.com/gpusrv/gpusrv/internal/pixel"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/internal/media/pixel"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Format is the layout of one pixel. Channels wider than a byte are

@@ -3,7 +3,7 @@ package client
 import (
 	"net"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // An exported method that would dereference a nil receiver calls orPlaceholder first. A placeholder

@@ -3,7 +3,7 @@ package client
 import (
 	"math"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Point is a position or a size, in pixels until a transform says otherwise. X

@@ -3,7 +3,7 @@ package client
 import (
 	"image"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Image reads the texture back: as *image.RGBA or *image.RGBA64, their NRGBA

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/internal/drawlist"
-	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/drawlist"
+	"github.com/gpusrv/gpusrv/protocol/shm"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // recipe is how to make one version of a resource's content on another server. It never has

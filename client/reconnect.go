@@ -9,7 +9,7 @@ import (
 	"net"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 func TestRecoverArrays(t *testing.T) {

@@ -16,16 +16,16 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/fault"
-	"github.com/gpusrv/gpusrv/internal/server"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/internal/gpu/fault"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/server"
 )
 
 // softServer is one whose faults are injected, in software whatever GPU there is.
 func softServer(t *testing.T, opts server.Options) (*server.Server, *fault.Injector) {
 	faults := new(fault.Injector)
-	opts.Device, opts.Wrap, opts.Logger = "software", faults.Wrap, quietLogger()
+	opts.Device, opts.Wrap, opts.Logger = "software", faults, quietLogger()
 	srv := check.Must(server.New(opts))
 	t.Cleanup(func() {
 		faults.Release()

@@ -3,9 +3,9 @@ package client
 import (
 	"context"
 
-	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/shm"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Reduction is a way to make one value of many.

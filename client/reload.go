@@ -5,8 +5,8 @@ import (
 	"errors"
 	"image"
 
-	"github.com/gpusrv/gpusrv/internal/shm"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/shm"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // SetReload says how to get t's pixels again, should the server be lost. The function returns

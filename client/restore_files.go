@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // imageFile is the recipe of a texture that was loaded.

@@ -3,7 +3,7 @@ package client
 import (
 	"image"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Sampled is what a shader can sample: a *[Texture], *[TextureArray] or *[DepthBuffer].

@@ -7,7 +7,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 func sampled(t *testing.T, c *client.Conn, w, h int, fragment string, picture client.Sampled, s client.Sampler) *client.Texture {

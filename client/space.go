@@ -3,8 +3,8 @@ package client
 import (
 	"math"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Vec3 is a point or a direction in space, which is right-handed. See [protocol.Vec3] for its methods.

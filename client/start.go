@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/inherit"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/internal/daemon/inherit"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 const (

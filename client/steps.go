@@ -3,7 +3,7 @@ package client
 import (
 	"unsafe"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // A pass's steps go straight into the draw list. Conn.mu is held throughout.

@@ -18,7 +18,7 @@ import (
 	"testing/fstest"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // sweep calls every method of every handle type by reflection, so that new methods are covered too.

@@ -3,8 +3,8 @@ package client
 import (
 	"image"
 
-	"github.com/gpusrv/gpusrv/internal/pixel"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/internal/media/pixel"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Texture is a picture on the GPU. It can be drawn, drawn into, written and

@@ -10,7 +10,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // component is the type of an accessor's numbers, by its code in GL.

@@ -10,7 +10,7 @@ import (
 	"testing/fstest"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // draft is a file in the making. Each of its views has a buffer of its own.

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // folder is where a model's URIs start from.

@@ -3,7 +3,7 @@ package gltf
 import (
 	"testing"
 
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // Whatever is read can be handed to the server: its indices and coordinates are in range.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // shape is all that decides a geometry's vertices.

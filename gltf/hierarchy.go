@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // extent is what a node comes to, with all that is under it. The specification gives a

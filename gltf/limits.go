@@ -3,7 +3,7 @@ package gltf
 import (
 	"math"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // budget is what a model has taken of the limits that are sums. Like the rest, each is

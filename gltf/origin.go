@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // keepFor is how long a model that has been read again stays in memory, so that one reading

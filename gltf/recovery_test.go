@@ -8,15 +8,15 @@ import (
 	"testing"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/fault"
-	"github.com/gpusrv/gpusrv/internal/server"
-	"github.com/gpusrv/gpusrv/internal/servertest"
+	"github.com/gpusrv/gpusrv/internal/gpu/fault"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/test/servertest"
+	"github.com/gpusrv/gpusrv/server"
 )
 
 func TestRecoverAModelUnlessItsFileHasChanged(t *testing.T) {
 	var faults fault.Injector
-	c := servertest.NewServer(t, server.Options{Device: "software", Wrap: faults.Wrap, Logger: slog.New(slog.DiscardHandler)}).Connect(t, client.Options{})
+	c := servertest.NewServer(t, server.Options{Device: "software", Wrap: &faults, Logger: slog.New(slog.DiscardHandler)}).Connect(t, client.Options{})
 	var scenes [2]*client.Scene
 	for i := range scenes {
 		files := poster("", "", "")

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // readScene flattens the hierarchy into parts. Nothing in it moves, and so a model's depth

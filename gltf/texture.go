@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 func (u *textureUse) uvSet() natural { return or(u.Extensions.Transform.TexCoord, u.TexCoord) }

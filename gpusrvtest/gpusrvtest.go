@@ -20,7 +20,7 @@ import (
 	"testing"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/servertest"
+	"github.com/gpusrv/gpusrv/internal/test/servertest"
 	"github.com/gpusrv/gpusrv/server"
 )
 

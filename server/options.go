@@ -3,6 +3,9 @@ package server
 import (
 	"log/slog"
 	"time"
+
+	"github.com/gpusrv/gpusrv/internal/desktop"
+	"github.com/gpusrv/gpusrv/internal/gpu"
 )
 
 // Options configure a server. The zero value of each is its default.
@@ -43,4 +46,22 @@ type Options struct {
 	Watchdog time.Duration
 	// Logger receives the server's log. The default is slog.Default().
 	Logger *slog.Logger
+	// Idle has Serve return once there has been no connection for this long. The default is never.
+	Idle time.Duration
+
+	// The remaining fields are for the gpusrv command and its tests, and may change.
+
+	// WholeCopies copies all of a shared texture when it is written, rather than
+	// the tiles touched. It is there to be measured against.
+	WholeCopies bool
+	// Restarter replaces the process after a hang, once clients have been told. If it is nil or
+	// fails, the server goes on with a new context.
+	Restarter interface{ Restart() error }
+	// OnDemand tells clients that nothing supervises the server, so they need not leave time
+	// for a person or systemd to start the next.
+	OnDemand bool
+	// Wrap injects faults.
+	Wrap gpu.Wrapper
+	// Desktop shows the windows. Without one, they are off screen.
+	Desktop desktop.Desktop
 }

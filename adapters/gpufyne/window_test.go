@@ -14,10 +14,10 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/fault"
-	"github.com/gpusrv/gpusrv/internal/server"
-	"github.com/gpusrv/gpusrv/internal/servertest"
+	"github.com/gpusrv/gpusrv/internal/gpu/fault"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/test/servertest"
+	"github.com/gpusrv/gpusrv/server"
 )
 
 func block(c color.Color, w, h float32) *canvas.Rectangle {
@@ -177,7 +177,7 @@ func TestPagesThatHaveGoneAreReleased(t *testing.T) {
 
 func TestRecovery(t *testing.T) {
 	var faults fault.Injector
-	conn := servertest.NewServer(t, server.Options{Wrap: faults.Wrap}).Connect(t, client.Options{})
+	conn := servertest.NewServer(t, server.Options{Wrap: &faults}).Connect(t, client.Options{})
 	d := openOn(t, conn, func(fyne.Window) fyne.CanvasObject {
 		return container.NewStack(canvas.NewImageFromImage(check.Noise(1, 40, 30)), widget.NewLabel("Back again 🙂"))
 	})

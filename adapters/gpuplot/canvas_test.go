@@ -16,7 +16,7 @@ import (
 	"github.com/gpusrv/gpusrv/adapters/gpuplot"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // side is the pixels along a test's picture: 144 points, at the default DPI.

@@ -16,8 +16,8 @@ import (
 	_ "gonum.org/v1/gonum/mat"
 	_ "gonum.org/v1/plot/cmpimg"
 
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/e2e"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/test/e2e"
 )
 
 const testdata = "github.com/gpusrv/gpusrv/adapters/gpuplot/testdata/"

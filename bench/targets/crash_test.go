@@ -13,12 +13,12 @@ import (
 
 	"github.com/gpusrv/gpusrv/bench/internal/rig"
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/child"
-	"github.com/gpusrv/gpusrv/internal/e2e"
-	"github.com/gpusrv/gpusrv/internal/instance"
-	"github.com/gpusrv/gpusrv/internal/launch"
-	"github.com/gpusrv/gpusrv/internal/xtest"
+	"github.com/gpusrv/gpusrv/internal/daemon/instance"
+	"github.com/gpusrv/gpusrv/internal/daemon/launch"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/test/e2e"
+	"github.com/gpusrv/gpusrv/internal/test/xtest"
+	"github.com/gpusrv/gpusrv/internal/tools/child"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 

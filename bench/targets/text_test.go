@@ -5,7 +5,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/bench/internal/work"
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // The target: sixteen apps take at most 1.1 times the font and glyph memory of one.

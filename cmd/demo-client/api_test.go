@@ -3,8 +3,8 @@ package main
 import (
 	"testing"
 
-	"github.com/gpusrv/gpusrv/internal/compat"
-	"github.com/gpusrv/gpusrv/internal/manual"
+	"github.com/gpusrv/gpusrv/internal/test/compat"
+	"github.com/gpusrv/gpusrv/internal/test/manual"
 )
 
 func TestAPI(t *testing.T) {

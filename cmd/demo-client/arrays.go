@@ -14,8 +14,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/cli"
-	"github.com/gpusrv/gpusrv/internal/demo"
+	"github.com/gpusrv/gpusrv/internal/tools/cli"
+	"github.com/gpusrv/gpusrv/internal/tools/demo"
 )
 
 // elemFlag is a type of element, as a flag.

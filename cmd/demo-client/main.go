@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/cli"
-	"github.com/gpusrv/gpusrv/internal/demo"
+	"github.com/gpusrv/gpusrv/internal/tools/cli"
+	"github.com/gpusrv/gpusrv/internal/tools/demo"
 )
 
 func main() { os.Exit(cli.Run(rootCommand())) }

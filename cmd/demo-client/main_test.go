@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/gpusrv/gpusrv/gpusrvtest"
-	"github.com/gpusrv/gpusrv/internal/cli"
+	"github.com/gpusrv/gpusrv/internal/tools/cli"
 	"github.com/gpusrv/gpusrv/server"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/gpusrv/gpusrv/internal/manual"
+	"github.com/gpusrv/gpusrv/internal/test/manual"
 )
 
 func TestExamples(t *testing.T) { manual.CheckExamples(t, rootCommand) }

@@ -5,12 +5,12 @@ import (
 	"testing"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/compare"
-	"github.com/gpusrv/gpusrv/internal/compat"
-	"github.com/gpusrv/gpusrv/internal/doctor"
-	"github.com/gpusrv/gpusrv/internal/manual"
-	"github.com/gpusrv/gpusrv/internal/top"
-	"github.com/gpusrv/gpusrv/internal/tradeoff"
+	"github.com/gpusrv/gpusrv/cmd/gpusrv/internal/top"
+	"github.com/gpusrv/gpusrv/cmd/gpusrv/internal/tradeoff"
+	"github.com/gpusrv/gpusrv/internal/test/compat"
+	"github.com/gpusrv/gpusrv/internal/test/manual"
+	"github.com/gpusrv/gpusrv/internal/tools/compare"
+	"github.com/gpusrv/gpusrv/internal/tools/doctor"
 )
 
 func TestAPI(t *testing.T) {

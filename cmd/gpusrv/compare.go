@@ -9,12 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/cli"
-	"github.com/gpusrv/gpusrv/internal/compare"
-	"github.com/gpusrv/gpusrv/internal/demo"
-	"github.com/gpusrv/gpusrv/internal/report"
-	"github.com/gpusrv/gpusrv/internal/server"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/internal/tools/cli"
+	"github.com/gpusrv/gpusrv/internal/tools/compare"
+	"github.com/gpusrv/gpusrv/internal/tools/demo"
+	"github.com/gpusrv/gpusrv/internal/tools/report"
+	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/server"
 )
 
 func compareCommands() []*cobra.Command {

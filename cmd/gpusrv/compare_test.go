@@ -17,8 +17,8 @@ import (
 
 	"github.com/prometheus/procfs"
 
-	"github.com/gpusrv/gpusrv/internal/compare"
-	"github.com/gpusrv/gpusrv/internal/e2e"
+	"github.com/gpusrv/gpusrv/internal/test/e2e"
+	"github.com/gpusrv/gpusrv/internal/tools/compare"
 )
 
 // compareRig runs the real `gpusrv compare` on a folder that holds one picture

@@ -4,8 +4,8 @@ package main
 
 import (
 	"github.com/gpusrv/gpusrv/internal/desktop"
-	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 func withDesktop(work func(d desktop.Desktop, unavailable error) error) error {

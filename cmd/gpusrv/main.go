@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gpusrv/gpusrv/internal/cli"
+	"github.com/gpusrv/gpusrv/internal/tools/cli"
 )
 
 // GLFW belongs to the main thread, and only init is sure to run on it.

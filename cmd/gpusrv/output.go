@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/unix"
 
-	"github.com/gpusrv/gpusrv/internal/report"
+	"github.com/gpusrv/gpusrv/internal/tools/report"
 )
 
 // findings is the result of a measuring command.

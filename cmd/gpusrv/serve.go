@@ -15,12 +15,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/gpusrv/gpusrv/internal/cli"
+	"github.com/gpusrv/gpusrv/cmd/gpusrv/internal/metrics"
+	"github.com/gpusrv/gpusrv/internal/daemon/instance"
+	"github.com/gpusrv/gpusrv/internal/daemon/launch"
 	"github.com/gpusrv/gpusrv/internal/desktop"
-	"github.com/gpusrv/gpusrv/internal/instance"
-	"github.com/gpusrv/gpusrv/internal/launch"
-	"github.com/gpusrv/gpusrv/internal/metrics"
-	"github.com/gpusrv/gpusrv/internal/server"
+	"github.com/gpusrv/gpusrv/internal/tools/cli"
+	"github.com/gpusrv/gpusrv/server"
 )
 
 func serveCommand() *cobra.Command {
@@ -123,7 +123,7 @@ func serve(ctx context.Context, how serving, opts server.Options) error {
 	if err := instance.Sign(socket.Path()); err != nil {
 		return err
 	}
-	opts.Restart = socket.Restart
+	opts.Restarter = socket
 	srv, err := server.New(opts)
 	if err != nil {
 		return err
@@ -159,12 +159,12 @@ func serve(ctx context.Context, how serving, opts server.Options) error {
 }
 
 // claim prefers a socket from systemd. Its variables are unset, since a restart keeps the process id.
-func claim(path string) (*server.Socket, error) {
+func claim(path string) (*instance.Socket, error) {
 	switch passed := activation.Files(true); len(passed) {
 	case 0:
-		return server.Claim(path)
+		return instance.Claim(path)
 	case 1:
-		return server.Borrow(passed[0])
+		return instance.Borrow(passed[0])
 	default:
 		return nil, fmt.Errorf("systemd has passed %d sockets, and a server listens on one", len(passed))
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/cli"
-	"github.com/gpusrv/gpusrv/internal/top"
+	"github.com/gpusrv/gpusrv/cmd/gpusrv/internal/top"
+	"github.com/gpusrv/gpusrv/internal/tools/cli"
 )
 
 // dialer connects a command to a server that is running already.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gpusrv/gpusrv/internal/cli"
-	"github.com/gpusrv/gpusrv/internal/instance"
-	"github.com/gpusrv/gpusrv/internal/launch"
+	"github.com/gpusrv/gpusrv/internal/daemon/instance"
+	"github.com/gpusrv/gpusrv/internal/daemon/launch"
+	"github.com/gpusrv/gpusrv/internal/tools/cli"
 )
 
 func stopCommand() *cobra.Command {

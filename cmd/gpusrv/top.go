@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/gpusrv/gpusrv/internal/cli"
-	"github.com/gpusrv/gpusrv/internal/top"
+	"github.com/gpusrv/gpusrv/cmd/gpusrv/internal/top"
+	"github.com/gpusrv/gpusrv/internal/tools/cli"
 )
 
 func topCommand() *cobra.Command {

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/cli"
-	"github.com/gpusrv/gpusrv/internal/timeline"
+	"github.com/gpusrv/gpusrv/cmd/gpusrv/internal/timeline"
+	"github.com/gpusrv/gpusrv/internal/tools/cli"
 )
 
 func traceCommand() *cobra.Command {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gpusrv/gpusrv/internal/cli"
-	"github.com/gpusrv/gpusrv/internal/report"
-	"github.com/gpusrv/gpusrv/internal/tradeoff"
+	"github.com/gpusrv/gpusrv/cmd/gpusrv/internal/tradeoff"
+	"github.com/gpusrv/gpusrv/internal/tools/cli"
+	"github.com/gpusrv/gpusrv/internal/tools/report"
 )
 
 func tradeoffCommand() *cobra.Command {

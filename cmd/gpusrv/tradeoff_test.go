@@ -15,9 +15,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/e2e"
-	"github.com/gpusrv/gpusrv/internal/tradeoff"
+	"github.com/gpusrv/gpusrv/cmd/gpusrv/internal/tradeoff"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/test/e2e"
 )
 
 // tradeoffRig runs the real `gpusrv tradeoff`, with a listener in the place of

@@ -6,8 +6,8 @@ import (
 	"image"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Desktop is a place where windows appear.

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Offscreen is a desktop that nobody sees, with a 1920×1080 monitor at 60 Hz and a

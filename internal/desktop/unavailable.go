@@ -3,7 +3,7 @@ package desktop
 import (
 	"fmt"
 
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Unavailable returns a desktop that refuses everything, with the cause.

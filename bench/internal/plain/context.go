@@ -10,13 +10,13 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/gpusrv/gpusrv/bench/internal/work"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/driver"
-	device "github.com/gpusrv/gpusrv/internal/gl"
+	"github.com/gpusrv/gpusrv/internal/gpu"
+	device "github.com/gpusrv/gpusrv/internal/gpu/gl"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // Open gives the calling goroutine a context until t ends.
-func Open(t work.T) driver.Device {
+func Open(t work.T) gpu.Device {
 	runtime.LockOSThread()
 	dev := check.Must(device.Open(""))
 	t.Cleanup(func() {
@@ -31,7 +31,7 @@ func Open(t work.T) driver.Device {
 }
 
 // OpenFrame is Open, with a frame to draw into that clears to white.
-func OpenFrame(t work.T) driver.Device {
+func OpenFrame(t work.T) gpu.Device {
 	dev := Open(t)
 	var framebuffer uint32
 	gl.GenFramebuffers(1, &framebuffer)

@@ -6,13 +6,13 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/gpusrv/gpusrv/bench/internal/work"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/driver"
+	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // Draws opens a context that makes a call for each item, after binding the next picture if there are any.
 func Draws(t work.T, fragment string, items [][4]float32, pictures []*image.RGBA) (frame func()) {
-	program := uint32(check.Must(OpenFrame(t).NewProgram(driver.ProgramDesc{Vertex: work.TriangleVertex, Fragment: fragment, Defines: []string{"DOWN 1"}})))
+	program := uint32(check.Must(OpenFrame(t).NewProgram(gpu.ProgramDesc{Vertex: work.TriangleVertex, Fragment: fragment, Defines: []string{"DOWN 1"}})))
 	var array, buffer uint32
 	var textures []uint32
 	for _, m := range pictures {

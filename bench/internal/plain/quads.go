@@ -4,9 +4,9 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/gpusrv/gpusrv/bench/internal/work"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/driver"
-	"github.com/gpusrv/gpusrv/internal/shm"
+	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/protocol/shm"
 )
 
 // Frames are two ways to draw one frame, since drivers differ in which is the faster: with four
@@ -27,9 +27,9 @@ func Quads(t work.T, sprites work.Quads) (streamed, retained Frames) {
 
 	const fragment = "uniform sampler2D atlas; in vec2 uv; out vec4 color; void main() { color = texture(atlas, uv); }"
 	const emit = "out vec2 uv; void emit(vec4 v) { gl_Position = vec4(v.xy / vec2(400, 300) - 1, 0, 1); uv = v.zw / 256; }"
-	byVertex := check.Must(dev.NewProgram(driver.ProgramDesc{Fragment: fragment, Vertex: emit +
+	byVertex := check.Must(dev.NewProgram(gpu.ProgramDesc{Fragment: fragment, Vertex: emit +
 		"layout(location = 0) in vec4 v; void main() { emit(v); }"}))
-	byInstance := check.Must(dev.NewProgram(driver.ProgramDesc{Fragment: fragment, Vertex: emit +
+	byInstance := check.Must(dev.NewProgram(gpu.ProgramDesc{Fragment: fragment, Vertex: emit +
 		"layout(location = 0) in vec4 from; layout(location = 1) in vec4 to;" +
 		"void main() { emit(mix(from, to, vec2(gl_VertexID & 1, gl_VertexID >> 1).xyxy)); }"}))
 
@@ -56,7 +56,7 @@ func Quads(t work.T, sprites work.Quads) (streamed, retained Frames) {
 
 	ring, room := NewRing(64*len(quads)), make([]byte, 64*len(quads))
 	for i, way := range []struct {
-		program driver.Program
+		program gpu.Program
 		stride  int32
 		write   func([]byte, []work.Quad)
 		call    func()

@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/child"
+	"github.com/gpusrv/gpusrv/internal/tools/child"
 )
 
 // patience is how long a row may take for each round.

@@ -7,7 +7,7 @@ import (
 	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 
-	"github.com/gpusrv/gpusrv/internal/child"
+	"github.com/gpusrv/gpusrv/internal/tools/child"
 )
 
 // Hardware is what a run was made on.

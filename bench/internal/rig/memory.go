@@ -1,9 +1,9 @@
 package rig
 
 import (
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/child"
-	"github.com/gpusrv/gpusrv/internal/measure"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/tools/child"
+	"github.com/gpusrv/gpusrv/internal/tools/measure"
 )
 
 // FewRounds is for memory, which repeats closely and takes seconds to settle.

@@ -20,8 +20,8 @@ import "C"
 import (
 	"runtime"
 
-	"github.com/gpusrv/gpusrv/internal/check"
-	device "github.com/gpusrv/gpusrv/internal/gl"
+	device "github.com/gpusrv/gpusrv/internal/gpu/gl"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // openES makes a context current for the rest of the process, on the device that a server would

@@ -17,7 +17,7 @@ import (
 	"gioui.org/widget"
 	"github.com/go-gl/gl/v4.3-core/gl"
 
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // Gio paints with Gio's renderer into a framebuffer of its own GL context. That is what its

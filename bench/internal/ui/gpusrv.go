@@ -6,7 +6,7 @@ import (
 	"image/color"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // Gpusrv paints through a server. What it makes lasts as long as the connection.

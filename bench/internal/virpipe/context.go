@@ -25,7 +25,7 @@ import (
 
 	"github.com/go-gl/gl/v4.3-core/gl"
 
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // Open makes a context current for the rest of the process, and returns the renderer's name.

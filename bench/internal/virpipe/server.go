@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/bench/internal/rig"
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // socket is the server's default, and the only path that Mesa 22 connects to.

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // Quad is a rectangle of the frame, and the part of the atlas that it shows.

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/image/font/gofont/gomono"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // Font is Go Mono, which is in this program, so that every machine does the same work.

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // A triangle's uniform is its place in pixels and its shade. The plain program's first row

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/image/math/fixed"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // TextTest draws lines of LineLength anti-aliased glyphs, one line for each rep.

@@ -19,8 +19,8 @@ import (
 	"golang.org/x/image/font/gofont/goregular"
 
 	"github.com/gpusrv/gpusrv/bench/internal/rig"
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/child"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/tools/child"
 )
 
 // Display is an X server, and the one font that its clients can find.

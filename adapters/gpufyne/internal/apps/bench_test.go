@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/check"
+	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
 // BenchmarkDemo measures fyne_demo. Each part takes both builds in turn.

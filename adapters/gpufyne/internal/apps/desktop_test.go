@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/check"
-	"github.com/gpusrv/gpusrv/internal/e2e"
-	"github.com/gpusrv/gpusrv/internal/xtest"
+	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/test/e2e"
+	"github.com/gpusrv/gpusrv/internal/test/xtest"
 )
 
 // patience is long because it only runs out in a run that fails.

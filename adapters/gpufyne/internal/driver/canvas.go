@@ -16,7 +16,7 @@ import (
 	"github.com/gpusrv/gpusrv/adapters/gpufyne/internal/paint"
 	"github.com/gpusrv/gpusrv/adapters/gpufyne/internal/tree"
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // maxSurveys bounds the passes before one frame, for a layout that never comes to rest.

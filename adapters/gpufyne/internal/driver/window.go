@@ -16,7 +16,7 @@ import (
 	"github.com/gpusrv/gpusrv/adapters/gpufyne/internal/menubar"
 	"github.com/gpusrv/gpusrv/adapters/gpufyne/internal/tree"
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/wire"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // resizePatience is how long a desktop has to grant a size. It does not say when it refuses one,

@@ -1,0 +1,147 @@
+package top
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/gpusrv/gpusrv/internal/tools/cli"
+)
+
+// View implements tea.Model.
+func (m *model) View() tea.View {
+	view := tea.NewView(strings.Join(m.screen(), "\n"))
+	view.AltScreen = true
+	return view
+}
+
+// layOut gives the lists the lines that the rest leaves.
+func (m *model) layOut() {
+	const heading, keys, sharers = 1, 1, 1
+	rest := m.height - len(m.above()) - heading - keys
+	if m.opened != nil {
+		m.resources.resize(m.width, rest-sharers)
+	} else {
+		m.apps.resize(m.width, rest)
+	}
+}
+
+// screen returns every line of the terminal.
+func (m *model) screen() []string {
+	if m.width <= 0 || m.height <= 0 {
+		return nil
+	}
+	lines, keys := m.above(), ""
+	switch {
+	case m.trouble != nil:
+		keys = m.keys("", "q quit")
+	case m.opened != nil:
+		lines = append(append(lines, m.resources.view(m.palette, m.noResources())...), m.sharersLine())
+		keys = m.keys(m.resources.position(), "q quit", "esc back", "↑↓ select", "←→ sort", "r reverse")
+	default:
+		lines = append(lines, m.apps.view(m.palette, "No app is connected.")...)
+		keys = m.keys(m.apps.position(), "q quit", "enter resources", "↑↓ select", "←→ sort", "r reverse", "tab kinds")
+	}
+	lines = append(append(lines, make([]string, m.height)...)[:m.height-1], keys)
+	for i, line := range lines {
+		lines[i] = clip(line, m.width)
+	}
+	return lines
+}
+
+// above returns the lines over the list.
+func (m *model) above() []string {
+	title := m.palette.strong("gpusrv top")
+	if m.trouble != nil {
+		why := strings.Split(ansi.Wrap(cli.Printable(m.trouble.Error()), m.width, ""), "\n")
+		return slices.Concat([]string{title, "", m.palette.strong("Waiting for a server."), ""}, why)
+	}
+	t := m.stats.Totals
+	lines := []string{
+		title + "  " + savingLine(t) + "  on " + cli.Printable(m.renderer),
+		totalsLine(t),
+		driverLine(m.stats.Driver),
+	}
+	var gap []string
+	if m.height >= 28 || m.opened != nil && m.height >= 16 {
+		gap = []string{""}
+	}
+	if m.opened != nil {
+		return slices.Concat(lines, gap, []string{m.palette.strong(m.openedLine())})
+	}
+	if panel := m.panel(); panel != nil {
+		lines = slices.Concat(lines, gap, panel)
+	}
+	return append(lines, gap...)
+}
+
+// panel returns the table of kinds with the graph beside it, unless that leaves no room for an app.
+func (m *model) panel() []string {
+	suits := noKinds
+	if m.height >= 36 {
+		suits = allKinds
+	} else if m.height >= 21 {
+		suits = chiefKinds
+	}
+	rows := m.stats.Places
+	switch (suits + m.turns) % panels {
+	case noKinds:
+		return nil
+	case chiefKinds:
+		rows = chief(rows)
+	}
+	lines := placeLines(m.palette, rows)
+	const others, leastGraph = 6, 24
+	if len(lines)+others > m.height {
+		return nil
+	}
+	if width := m.width - placesWidth - len("  "); width >= leastGraph {
+		for i, line := range graph(m.palette, m.history, m.interval, width, len(lines)) {
+			lines[i] += "  " + line
+		}
+	}
+	return lines
+}
+
+func (m *model) openedLine() string {
+	what := "Resources"
+	if shown := len(m.resources.rows); m.held > shown && !m.gone {
+		what = fmt.Sprintf("The largest %d of %d resources", shown, m.held)
+	} else if shown > 0 {
+		what = fmt.Sprintf("%s (%s)", count(shown, "resource"), size(m.opened.LogicalBytes))
+	}
+	return fmt.Sprint(what, " of pid ", m.opened)
+}
+
+func (m *model) noResources() string {
+	switch {
+	case m.gone:
+		return "The app has gone."
+	case m.held < 0:
+		return ""
+	}
+	return "It holds nothing."
+}
+
+func (m *model) sharersLine() string {
+	switch r, ok := m.resources.selected(); {
+	case !ok:
+		return ""
+	case r.SharedWith == 0:
+		return "Shared with no other app."
+	default:
+		return "Shared with " + sharers(r, m.apps.rows)
+	}
+}
+
+// keys lists each key before what it does.
+func (m *model) keys(position string, keys ...string) string {
+	for i, entry := range keys {
+		key, use, _ := strings.Cut(entry, " ")
+		keys[i] = m.palette.strong(key) + " " + use
+	}
+	return spread(strings.Join(keys, "  "), position, m.width)
+}

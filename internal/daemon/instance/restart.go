@@ -1,0 +1,54 @@
+package instance
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// restartVariable holds the process id, the descriptors of the lock and the socket, whether that is borrowed, and its path.
+const restartVariable = "GPUSRV_RESTART"
+
+// Restart replaces the process with a new run of its program, which is the only way to be
+// rid of a thread that is stuck in the driver. Claim and Listen there take s over, so the
+// socket never refuses a client and no other server can get it. It returns only an error.
+func (s *Socket) Restart() error {
+	listener := s.listener.Load()
+	if listener == nil {
+		return errors.New("the socket is not listening")
+	}
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	// These copies are the only descriptors that are not closed on exec.
+	var kept [2]int
+	for i, file := range [...]syscall.Conn{s.lock, listener} {
+		raw, err := file.SyscallConn()
+		if err != nil {
+			return err
+		}
+		if closed := raw.Control(func(fd uintptr) { kept[i], err = unix.Dup(int(fd)) }); closed != nil || err != nil {
+			return errors.Join(closed, err)
+		}
+		defer unix.Close(kept[i])
+	}
+	return unix.Exec(program, os.Args, append(os.Environ(), fmt.Sprintf("%s=%d %d %d %t %q", restartVariable, os.Getpid(), kept[0], kept[1], s.borrowed, s.path)))
+}
+
+// inherit returns what Restart has left to this process, or nil.
+func inherit() *Socket {
+	var pid, lock, listener int
+	s := new(Socket)
+	if _, err := fmt.Sscanf(os.Getenv(restartVariable), "%d %d %d %t %q", &pid, &lock, &listener, &s.borrowed, &s.path); err != nil || pid != os.Getpid() {
+		return nil
+	}
+	_ = os.Unsetenv(restartVariable) // the name is a valid one
+	unix.CloseOnExec(lock)
+	unix.CloseOnExec(listener)
+	s.lock, s.passed = os.NewFile(uintptr(lock), "lock"), os.NewFile(uintptr(listener), s.path)
+	return s
+}

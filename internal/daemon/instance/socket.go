@@ -1,0 +1,90 @@
+package instance
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gpusrv/gpusrv/protocol/wire"
+)
+
+// State is what a socket's path leads to.
+type State int
+
+// The states.
+const (
+	Absent State = iota
+	Stale        // a socket that nothing holds
+	Held         // by a server, by systemd on its behalf, or by another program
+)
+
+// Look does not connect, which would have systemd start its server. It asks for a datagram
+// connection, and Linux finds the socket's holder before it objects to the type.
+func Look(socket string) (State, error) {
+	info, err := os.Lstat(socket)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Absent, nil
+	}
+	if err != nil {
+		return Absent, err
+	}
+	if info.Mode().Type() != fs.ModeSocket {
+		return Absent, fmt.Errorf("%q exists and is not a socket", socket)
+	}
+	probe, err := net.Dial("unixgram", socket)
+	switch {
+	case err == nil:
+		return Held, probe.Close()
+	case errors.Is(err, unix.EPROTOTYPE):
+		return Held, nil
+	case errors.Is(err, unix.ECONNREFUSED):
+		return Stale, nil
+	case errors.Is(err, fs.ErrNotExist):
+		return Absent, nil
+	}
+	return Absent, err
+}
+
+// CheckPath refuses a name that a server cannot listen at.
+func CheckPath(socket string) error {
+	if socket[0] == '@' {
+		return fmt.Errorf("%q would be an abstract socket, which has no permissions: name a file", socket)
+	}
+	return wire.CheckSocketPath(socket)
+}
+
+// Prepare checks a socket's path, and makes missing folders, for this user alone.
+func Prepare(socket string) error {
+	if err := CheckPath(socket); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(socket), 0o700); err != nil {
+		return fmt.Errorf("making the socket's folder: %w", err)
+	}
+	return CheckFolder(socket)
+}
+
+// CheckFolder insists that the default folder is private: its name is predictable, and may be in /tmp.
+func CheckFolder(socket string) error {
+	dir := filepath.Dir(socket)
+	if dir != wire.SocketDir() {
+		return nil
+	}
+	info, err := os.Lstat(dir)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() || Owner(info) != os.Geteuid() || info.Mode().Perm()&0o077 != 0 {
+		return fmt.Errorf("%q must be a folder that is yours alone (mode 0700)", dir)
+	}
+	return nil
+}
+
+// Owner is the user that a file belongs to.
+func Owner(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }

@@ -1,0 +1,43 @@
+package launch
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gpusrv/gpusrv/protocol/wire"
+)
+
+// environment is the application's, less what was meant for that process alone.
+func environment(inherited []string, socket string) []string {
+	dropped := []string{
+		"NOTIFY_SOCKET", "LISTEN_PID", "LISTEN_FDS", "LISTEN_FDNAMES", "JOURNAL_STREAM", // an application may be a service
+		"INVOCATION_ID", "WATCHDOG_PID", "WATCHDOG_USEC", "MAINPID", "MANAGERPID", "SYSTEMD_EXEC_PID",
+		"DESKTOP_STARTUP_ID", "XDG_ACTIVATION_TOKEN", "LD_PRELOAD", "GOGC", "GOMEMLIMIT", "GOMAXPROCS", "GODEBUG",
+	}
+	// The session's server must not show the desktop's windows on another machine.
+	if forwarded() && filepath.Dir(socket) == wire.SocketDir() {
+		dropped = append(dropped, "DISPLAY")
+	}
+	return slices.DeleteFunc(inherited, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(dropped, name)
+	})
+}
+
+// forwarded reports whether $DISPLAY leads through ssh.
+func forwarded() bool {
+	host, _, _ := strings.Cut(os.Getenv("DISPLAY"), ":")
+	return os.Getenv("SSH_CONNECTION") != "" && host != "" && host != "unix"
+}
+
+// displayVariables returns the entries of env that lead to an X display, or nil if it has no display.
+func displayVariables(env []string) []string {
+	if !slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "DISPLAY=") && entry != "DISPLAY=" }) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		return !strings.HasPrefix(entry, "DISPLAY=") && !strings.HasPrefix(entry, "XAUTHORITY=")
+	})
+}

@@ -1,0 +1,204 @@
+// Package fault makes a device fail on demand, for tests: see server.Options.Wrap. The real
+// device under it comes to no harm.
+package fault
+
+import (
+	"image"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/protocol/wire"
+)
+
+// A program or a kernel whose code has one of these words, as the name of a variable say,
+// brings its fault about.
+const (
+	HangInCompiler = "hang_in_compiler" // the call that compiles it does not return
+	HangInCall     = "hang_in_call"     // the call that draws or dispatches with it does not return
+	HangOnGPU      = "hang_on_gpu"      // that call returns, and no later fence ever passes
+)
+
+// Injector wraps each device of one server. The zero value is ready, and any goroutine may use it.
+type Injector struct {
+	current atomic.Pointer[device]
+	opened  atomic.Int64
+	hangs   atomic.Int64
+	full    atomic.Int64
+	memory  atomic.Int64
+
+	once     sync.Once
+	released chan struct{}
+}
+
+// Wrap is for server.Options.
+func (i *Injector) Wrap(sound gpu.Device) gpu.Device {
+	d := &device{Device: sound, injector: i, sources: make(map[*gpu.Shader]string), buffers: make(map[gpu.Buffer]int64)}
+	i.current.Store(d)
+	i.opened.Add(1)
+	return d
+}
+
+// Opened is the number of devices so far.
+func (i *Injector) Opened() int { return int(i.opened.Load()) }
+
+// Lose resets the present device: from now on it reports that, and reads back as rubbish. The
+// server finds out at its next job.
+func (i *Injector) Lose() { i.current.Load().lost.Store(true) }
+
+// HangNextUpload makes the next upload of pixels a call that does not return.
+func (i *Injector) HangNextUpload() { i.current.Load().uploadHangs.Store(true) }
+
+// HangNextClear makes the next clear work that the GPU never finishes.
+func (i *Injector) HangNextClear() { i.current.Load().clearHangs.Store(true) }
+
+// Hangs is the number that have begun.
+func (i *Injector) Hangs() int { return int(i.hangs.Load()) }
+
+// Release ends every hang, for good. A test calls it once, to leave no thread behind.
+func (i *Injector) Release() { close(i.release()) }
+
+// FailAllocations has the next n textures and buffers refused for lack of memory.
+func (i *Injector) FailAllocations(n int) { i.full.Store(int64(n)) }
+
+func (i *Injector) release() chan struct{} {
+	i.once.Do(func() { i.released = make(chan struct{}) })
+	return i.released
+}
+
+func (i *Injector) hang() {
+	i.hangs.Add(1)
+	<-i.release()
+}
+
+type device struct {
+	gpu.Device
+	injector    *Injector
+	lost        atomic.Bool
+	uploadHangs atomic.Bool
+	clearHangs  atomic.Bool
+	sources     map[*gpu.Shader]string
+	allocated   atomic.Int64
+	buffers     map[gpu.Buffer]int64
+	stuck       bool
+	stuckFences map[gpu.Fence]bool
+}
+
+func (d *device) Err() error {
+	if d.lost.Load() {
+		return gpu.ErrLost
+	}
+	return d.Device.Err()
+}
+
+func (d *device) spoil(data []byte) {
+	for i := 0; i < len(data) && d.lost.Load(); i++ {
+		data[i] = 0xa5
+	}
+}
+
+func (d *device) Read(src gpu.Surface, r image.Rectangle, pix []byte, stride int) {
+	d.Device.Read(src, r, pix, stride)
+	d.spoil(pix)
+}
+
+func (d *device) ReadBuffer(src gpu.Range, data []byte) {
+	d.Device.ReadBuffer(src, data)
+	d.spoil(data)
+}
+
+func (d *device) Upload(dst gpu.Surface, r image.Rectangle, pix []byte, stride int) {
+	if d.uploadHangs.Swap(false) {
+		d.injector.hang()
+	}
+	d.Device.Upload(dst, r, pix, stride)
+}
+
+func (d *device) StartShader(vertex, fragment string) *gpu.Shader {
+	return d.compiled(d.Device.StartShader(vertex, fragment), vertex+fragment)
+}
+
+func (d *device) StartKernel(source string) *gpu.Shader {
+	return d.compiled(d.Device.StartKernel(source), source)
+}
+
+func (d *device) compiled(s *gpu.Shader, source string) *gpu.Shader {
+	if d.sources[s] = source; strings.Contains(source, HangInCompiler) {
+		d.injector.hang()
+	}
+	return s
+}
+
+func (d *device) FreeShader(s *gpu.Shader) {
+	delete(d.sources, s)
+	d.Device.FreeShader(s)
+}
+
+func (d *device) running(s *gpu.Shader) {
+	if strings.Contains(d.sources[s], HangInCall) {
+		d.injector.hang()
+	} else if strings.Contains(d.sources[s], HangOnGPU) {
+		d.stick()
+	}
+}
+
+func (d *device) Clear(dst gpu.Surface, r image.Rectangle, rgba [4]float32) {
+	if d.clearHangs.Swap(false) {
+		d.stick()
+	}
+	d.Device.Clear(dst, r, rgba)
+}
+
+func (d *device) stick() {
+	if !d.stuck {
+		d.stuck, d.stuckFences = true, make(map[gpu.Fence]bool)
+		d.injector.hangs.Add(1)
+	}
+}
+
+func (d *device) Dispatch(call *gpu.Dispatch) {
+	d.running(call.Shader)
+	d.Device.Dispatch(call)
+}
+
+func (d *device) Fence() gpu.Fence {
+	fence := d.Device.Fence()
+	if d.stuck {
+		d.stuckFences[fence] = true
+	}
+	return fence
+}
+
+// Wait passes every fence once the device is lost, as GL does.
+func (d *device) Wait(fence gpu.Fence, timeout time.Duration) bool {
+	if d.stuckFences[fence] && !d.lost.Load() {
+		select {
+		case <-d.injector.release():
+		case <-time.After(timeout):
+			return false
+		}
+	}
+	return d.Device.Wait(fence, timeout)
+}
+
+func (d *device) BeginPass(a gpu.Attachments) gpu.Pass {
+	return &pass{Pass: d.Device.BeginPass(a), device: d}
+}
+
+type pass struct {
+	gpu.Pass
+	device *device
+	shader *gpu.Shader
+}
+
+func (p *pass) Use(next *gpu.Pipeline) {
+	p.shader = next.Shader
+	p.Pass.Use(next)
+}
+
+func (p *pass) Draw(call *wire.Call, indexed bool) {
+	p.device.running(p.shader)
+	p.Pass.Draw(call, indexed)
+}

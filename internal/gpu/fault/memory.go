@@ -1,0 +1,61 @@
+package fault
+
+import "github.com/gpusrv/gpusrv/internal/gpu"
+
+// LimitMemory has every allocation refused that would take a device's textures and buffers
+// past some bytes, as when other processes use the GPU. 0 lifts the limit.
+func (i *Injector) LimitMemory(bytes int64) { i.memory.Store(bytes) }
+
+// Allocated is the bytes of the present device's textures and buffers.
+func (i *Injector) Allocated() int64 { return i.current.Load().allocated.Load() }
+
+func (d *device) admit(bytes int64) error {
+	if most := d.injector.memory.Load(); d.injector.full.Add(-1) >= 0 || most > 0 && d.allocated.Load()+bytes > most {
+		return gpu.ErrOutOfMemory
+	}
+	return nil
+}
+
+func (d *device) NewTexture(desc gpu.TextureDesc) (t *gpu.Texture, err error) {
+	if err = d.admit(desc.Bytes()); err == nil {
+		t, err = d.Device.NewTexture(desc)
+	}
+	if err == nil {
+		d.allocated.Add(desc.Bytes())
+	}
+	return t, err
+}
+
+func (d *device) FreeTexture(t *gpu.Texture) {
+	d.allocated.Add(-t.Bytes())
+	d.Device.FreeTexture(t)
+}
+
+func (d *device) NewBuffer(size int) (b gpu.Buffer, err error) {
+	if err = d.admit(int64(size)); err == nil {
+		b, err = d.Device.NewBuffer(size)
+	}
+	d.count(b, size)
+	return b, err
+}
+
+func (d *device) NewBlock(size int, mapped bool) (b gpu.Buffer, mem []byte, err error) {
+	if err = d.admit(int64(size)); err == nil {
+		b, mem, err = d.Device.NewBlock(size, mapped)
+	}
+	d.count(b, size)
+	return b, mem, err
+}
+
+func (d *device) count(b gpu.Buffer, size int) {
+	if b != 0 {
+		d.buffers[b] = int64(size)
+		d.allocated.Add(int64(size))
+	}
+}
+
+func (d *device) FreeBuffer(b gpu.Buffer) {
+	d.allocated.Add(-d.buffers[b])
+	delete(d.buffers, b)
+	d.Device.FreeBuffer(b)
+}

@@ -1,0 +1,144 @@
+package gl
+
+import (
+	"errors"
+	"image"
+	"slices"
+	"unsafe"
+
+	"github.com/go-gl/gl/v4.3-core/gl"
+
+	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+func (d *device) findLimits(extensions []string) {
+	l := &d.info.Compute
+	*l = protocol.Limits{
+		Driver: gl.GoStr(gl.GetString(gl.VERSION)), Arguments: min(integer(gl.MAX_COMPUTE_SHADER_STORAGE_BLOCKS), integer(gl.MAX_SHADER_STORAGE_BUFFER_BINDINGS)),
+		SharedBytes: integer(gl.MAX_COMPUTE_SHARED_MEMORY_SIZE), Invocations: integer(gl.MAX_COMPUTE_WORK_GROUP_INVOCATIONS),
+		LoopIterations: loopLimit(d.info.Renderer),
+	}
+	for i := range uint32(3) {
+		var size, count int32
+		gl.GetIntegeri_v(gl.MAX_COMPUTE_WORK_GROUP_SIZE, i, &size)
+		gl.GetIntegeri_v(gl.MAX_COMPUTE_WORK_GROUP_COUNT, i, &count)
+		l.GroupSize[i], l.Groups[i] = int(size), int(count)
+	}
+	if slices.Contains(extensions, "GL_NV_shader_thread_group") {
+		l.Processors, l.WarpSize, l.Warps = integer(gl.SM_COUNT_NV), integer(gl.WARP_SIZE_NV), integer(gl.WARPS_PER_SM_NV)
+	}
+}
+
+func (d *device) StartKernel(source string) *gpu.Shader {
+	s := &gpu.Shader{ID: gl.CreateProgram()}
+	d.shaders[s] = &shader{stages: [2]uint32{compile(s.ID, gl.COMPUTE_SHADER, source)}}
+	d.attachLoopCheck(s, gl.COMPUTE_SHADER, source)
+	gl.LinkProgram(s.ID)
+	return s
+}
+
+func (d *device) Dispatch(run *gpu.Dispatch) {
+	s, b := d.shaders[run.Shader], &d.pass.batch
+	d.beforeWrites()
+	gl.UseProgram(run.Shader.ID)
+	d.bound.program = 0
+	bindLoopFlag(run.LoopFlag)
+	for i, r := range run.Blocks {
+		gl.BindBufferRange(gl.SHADER_STORAGE_BUFFER, s.units[i], uint32(r.Buffer), r.Offset, r.Size)
+	}
+	for i, data := range run.Uniforms {
+		if u := &s.uniforms[i]; len(data) > 0 {
+			b.uniform(u, unsafe.Slice((*uint32)(unsafe.Pointer(&data[0])), len(data)/4)[:len(u.initial)])
+		} else {
+			b.uniform(u, u.initial)
+		}
+	}
+	b.run()
+	gl.DispatchCompute(uint32(run.Groups[0]), uint32(run.Groups[1]), uint32(run.Groups[2]))
+	if d.dispatches++; d.dispatches == 4 || d.dispatches%32 == 16 { // the GPU starts while the rest are issued
+		gl.Flush()
+	}
+}
+
+func (d *device) NewBlock(size int, mapped bool) (gpu.Buffer, []byte, error) {
+	var id, flags uint32
+	const access = gl.MAP_READ_BIT | gl.MAP_WRITE_BIT | gl.MAP_PERSISTENT_BIT | gl.MAP_COHERENT_BIT
+	if mapped {
+		flags = access | gl.CLIENT_STORAGE_BIT
+	}
+	gl.GenBuffers(1, &id)
+	gl.BindBuffer(gl.COPY_WRITE_BUFFER, id)
+	gl.BufferStorage(gl.COPY_WRITE_BUFFER, size, nil, flags)
+	var mem []byte
+	err := d.Err()
+	if err == nil && mapped {
+		if start := gl.MapBufferRange(gl.COPY_WRITE_BUFFER, 0, size, access); start != nil {
+			mem = unsafe.Slice((*byte)(start), size)
+		} else if err = d.Err(); err == nil {
+			err = errors.New("the driver cannot map a buffer")
+		}
+	}
+	if err != nil {
+		gl.DeleteBuffers(1, &id)
+		return 0, nil, err
+	}
+	return gpu.Buffer(id), mem, nil
+}
+
+func (d *device) ZeroRange(r gpu.Range) {
+	if r.Size == 0 {
+		return
+	}
+	d.unordered = true
+	gl.BindBuffer(gl.COPY_WRITE_BUFFER, uint32(r.Buffer))
+	if (r.Offset|r.Size)%16 == 0 {
+		gl.ClearBufferSubData(gl.COPY_WRITE_BUFFER, gl.RGBA32UI, r.Offset, r.Size, gl.RGBA_INTEGER, gl.UNSIGNED_INT, nil)
+	} else {
+		gl.ClearBufferSubData(gl.COPY_WRITE_BUFFER, gl.R8, r.Offset, r.Size, gl.RED, gl.UNSIGNED_BYTE, nil)
+	}
+}
+
+func channelType(floats bool) uint32 {
+	if floats {
+		return gl.FLOAT
+	}
+	return gl.UNSIGNED_BYTE
+}
+
+func (d *device) UploadFrom(dst gpu.Surface, r image.Rectangle, src gpu.Buffer, floats bool) {
+	d.unordered = true
+	usual := uint32(integer(gl.PIXEL_UNPACK_BUFFER_BINDING))
+	gl.BindBuffer(gl.PIXEL_UNPACK_BUFFER, uint32(src))
+	gl.BindTexture(gl.TEXTURE_2D, dst.Texture.ID)
+	gl.PixelStorei(gl.UNPACK_ROW_LENGTH, 0)
+	x, y, w, h := box(r)
+	gl.TexSubImage2D(gl.TEXTURE_2D, int32(dst.Level), x, y, w, h, layoutOf(dst.Texture.Format).channels, channelType(floats), nil)
+	gl.BindBuffer(gl.PIXEL_UNPACK_BUFFER, usual)
+}
+
+func (d *device) ReadInto(src gpu.Surface, r image.Rectangle, dst gpu.Buffer, floats bool) {
+	d.unordered = true
+	d.bindTarget(src)
+	gl.BindBuffer(gl.PIXEL_PACK_BUFFER, uint32(dst))
+	gl.PixelStorei(gl.PACK_ROW_LENGTH, 0)
+	x, y, w, h := box(r)
+	gl.ReadPixels(x, y, w, h, layoutOf(src.Texture.Format).channels, channelType(floats), nil)
+	gl.BindBuffer(gl.PIXEL_PACK_BUFFER, 0)
+}
+
+func (d *device) Stamp() gpu.Stamp {
+	var id uint32
+	gl.GenQueries(1, &id)
+	if gl.QueryCounter(id, gl.TIMESTAMP); d.info.Software { // its queries wait for a flush, and its kernels do not
+		gl.Finish()
+	}
+	return gpu.Stamp(id)
+}
+
+func (*device) Stamped(s gpu.Stamp) (nanos int64) {
+	id := uint32(s)
+	gl.GetQueryObjecti64v(id, gl.QUERY_RESULT, &nanos)
+	gl.DeleteQueries(1, &id)
+	return nanos
+}

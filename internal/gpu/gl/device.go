@@ -1,0 +1,220 @@
+// Package gl implements gpu.Device with OpenGL 4.3 on EGL.
+package gl
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-gl/gl/v4.3-core/gl"
+
+	"github.com/gpusrv/gpusrv/internal/gpu"
+)
+
+const advice = "gpusrv needs OpenGL 4.3 through EGL. Install your GPU's driver, or Mesa, which can also render in software " +
+	"(Debian and Ubuntu: apt install libegl1 libegl-mesa0 libgl1-mesa-dri; Fedora: dnf install mesa-libEGL mesa-dri-drivers)"
+
+// loadFunctions fills go-gl's global table. Its entries are GLVND stubs that
+// dispatch on the thread's context, so one table serves every device.
+var loadFunctions = sync.OnceValue(gl.Init)
+
+type device struct {
+	context      *eglContext
+	info         gpu.Info
+	stream       stream
+	framebuffers map[*gpu.Texture]*framebuffer
+	srgbViews    map[*gpu.Texture]*gpu.Texture
+	programs     map[gpu.Program]*program
+	shaders      map[*gpu.Shader]*shader
+	pass         pass
+	parallel     bool // it compiles in the background
+	dispatches   int  // since the last fence
+	unordered    bool // a draw or a copy has used a buffer since the last barrier
+	anisotropic  bool
+	bound        bound
+	scenes       scenes
+	blank        blank
+	screens      map[gpu.Screen]*screen
+	lastScreen   gpu.Screen
+	lost         bool
+}
+
+// Open makes a headless context current on the calling goroutine, which must be
+// locked to its thread. The choice is "" for the first real GPU that works, else
+// the software renderer; or "software"; or a device's number; or a part of its
+// name.
+func Open(choice string) (gpu.Device, error) {
+	number, err := strconv.Atoi(choice)
+	devices := eglDevices()
+	byNumber := err == nil && number >= 0 && number < len(devices) // "4090" is a name
+	var tried []string
+	usable := false
+	for _, candidate := range devices {
+		if choice == "software" && !candidate.software || byNumber && candidate.index != number {
+			continue
+		}
+		context, err := candidate.open()
+		var d *device
+		if err == nil {
+			d, err = newDevice(context, candidate.software)
+		}
+		if err != nil {
+			tried = append(tried, fmt.Sprintf("\n  device %d: %v", candidate.index, err))
+			continue
+		}
+		if byNumber || d.matches(choice) {
+			return d, nil
+		}
+		tried, usable = append(tried, fmt.Sprintf("\n  device %d: %s", candidate.index, d.info.Renderer)), true
+		d.Close()
+	}
+	if usable {
+		return nil, fmt.Errorf("no device matches %q; there are:%s", choice, strings.Join(tried, ""))
+	}
+	return nil, fmt.Errorf("no usable GL device%s\n%s", strings.Join(tried, ""), advice)
+}
+
+// OpenX11 is Open for the device that drives $DISPLAY, which can show textures in
+// windows of the given visual. It fails if that device is not the choice.
+func OpenX11(choice string, visual uint32) (gpu.Device, error) {
+	context, err := openX11(visual)
+	if err != nil {
+		return nil, fmt.Errorf("the display has no usable GL: %w", err)
+	}
+	d, err := newDevice(context, false)
+	if err != nil {
+		return nil, fmt.Errorf("the display has no usable GL: %w", err)
+	}
+	if _, err := strconv.Atoi(choice); err == nil && len(choice) < 3 || !d.matches(choice) {
+		d.Close()
+		return nil, fmt.Errorf("the display is driven by %s, which --device does not name", d.info.Renderer)
+	}
+	return d, nil
+}
+
+func (d *device) matches(choice string) bool {
+	return choice == "software" && d.info.Software || strings.Contains(strings.ToLower(d.info.Renderer), strings.ToLower(choice))
+}
+
+func newDevice(context *eglContext, software bool) (*device, error) {
+	d := &device{
+		context:      context,
+		framebuffers: make(map[*gpu.Texture]*framebuffer),
+		srgbViews:    make(map[*gpu.Texture]*gpu.Texture),
+		screens:      make(map[gpu.Screen]*screen),
+		shaders:      make(map[*gpu.Shader]*shader),
+		programs:     make(map[gpu.Program]*program),
+	}
+	if err := d.setUp(software); err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *device) setUp(software bool) error {
+	if err := loadFunctions(); err != nil {
+		return fmt.Errorf("the GL library lacks %w", err)
+	}
+	renderer := gl.GoStr(gl.GetString(gl.RENDERER))
+	d.info = gpu.Info{
+		Renderer:   renderer,
+		Software:   software || strings.HasPrefix(renderer, "llvmpipe"), // it also stands in for a display-only card
+		MaxSide:    integer(gl.MAX_TEXTURE_SIZE),
+		MaxSamples: min(integer(gl.MAX_COLOR_TEXTURE_SAMPLES), integer(gl.MAX_DEPTH_TEXTURE_SAMPLES), 8),
+	}
+	gl.GetInteger64v(gl.MAX_SHADER_STORAGE_BLOCK_SIZE, &d.info.MaxStorage)
+	var extensions []string
+	for i := range integer(gl.NUM_EXTENSIONS) {
+		extensions = append(extensions, gl.GoStr(gl.GetStringi(gl.EXTENSIONS, uint32(i))))
+	}
+	if !slices.Contains(extensions, "GL_ARB_buffer_storage") {
+		return fmt.Errorf("%s lacks GL_ARB_buffer_storage", renderer)
+	}
+	if slices.Contains(extensions, "GL_NVX_gpu_memory_info") && !d.info.Software {
+		const dedicatedKiB = 0x9047 // GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX
+		d.info.Memory = int64(integer(dedicatedKiB)) << 10
+	} else if slices.Contains(extensions, "GL_ATI_meminfo") && !d.info.Software {
+		const freeKiB = 0x87fc // TEXTURE_FREE_MEMORY_ATI: four numbers, of which the first is the total
+		var free [4]int32
+		gl.GetIntegerv(freeKiB, &free[0])
+		d.info.Memory = int64(free[0]) << 10
+	}
+	if d.parallel = slices.Contains(extensions, "GL_ARB_parallel_shader_compile"); d.parallel {
+		gl.MaxShaderCompilerThreadsARB(math.MaxUint32) // as many as the driver likes
+	}
+	d.findLimits(extensions)
+	d.anisotropic = slices.Contains(extensions, "GL_EXT_texture_filter_anisotropic")
+	gl.Enable(gl.TEXTURE_CUBE_MAP_SEAMLESS)
+	gl.PixelStorei(gl.UNPACK_ALIGNMENT, 1)
+	gl.PixelStorei(gl.PACK_ALIGNMENT, 1)
+	gl.Enable(gl.SCISSOR_TEST)
+	gl.Disable(gl.DITHER)
+	bindNearest()
+	if d.info.Software {
+		keepHeap()
+	}
+	if err := d.stream.setUp(d.info.Software); err != nil {
+		return err
+	}
+	return d.Err()
+}
+
+func integer(name uint32) int {
+	var v int32
+	gl.GetIntegerv(name, &v)
+	return int(v)
+}
+
+func (d *device) Info() gpu.Info { return d.info }
+
+func (d *device) Fence() gpu.Fence {
+	d.pass.batch.run()
+	fence := gl.FenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0)
+	gl.Flush()
+	d.dispatches = 0
+	return gpu.Fence(fence)
+}
+
+func (d *device) Wait(fence gpu.Fence, timeout time.Duration) bool {
+	if gl.ClientWaitSync(uintptr(fence), 0, uint64(timeout)) == gl.TIMEOUT_EXPIRED {
+		return false
+	}
+	gl.DeleteSync(uintptr(fence))
+	// A reset passes every fence, and before GL 4.5 it need not set an error.
+	d.lost = d.lost || gl.GetGraphicsResetStatusARB() != gl.NO_ERROR
+	return true
+}
+
+func (d *device) Err() error {
+	code := gl.GetError()
+	if code != gl.NO_ERROR && (code == gl.CONTEXT_LOST || gl.GetGraphicsResetStatusARB() != gl.NO_ERROR) {
+		d.lost = true
+	}
+	if d.lost {
+		return gpu.ErrLost
+	}
+	if code == gl.NO_ERROR {
+		return nil
+	}
+	// A driver may keep a flag for each kind of error, and give them in any order. A lack of
+	// memory is the cause of the others.
+	for range 8 {
+		if next := gl.GetError(); next == gl.NO_ERROR {
+			break
+		} else if next == gl.OUT_OF_MEMORY {
+			code = next
+		}
+	}
+	if code == gl.OUT_OF_MEMORY {
+		return gpu.ErrOutOfMemory
+	}
+	return fmt.Errorf("GL error %#x", code)
+}
+
+// Close frees every object along with the context.
+func (d *device) Close() { d.context.close() }

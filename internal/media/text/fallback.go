@@ -1,0 +1,178 @@
+package text
+
+import (
+	"cmp"
+	"unicode"
+
+	"github.com/go-text/typesetting/fontscan"
+	"github.com/go-text/typesetting/harfbuzz"
+	"github.com/go-text/typesetting/language"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/gpusrv/gpusrv/dedupe"
+)
+
+// chain is the faces that a font was given to fall back on, in order.
+type chain struct {
+	faces []*Face
+	key   dedupe.Key // zero if there are none
+}
+
+func chainOf(fonts []*Font) (c chain) {
+	for _, f := range fonts {
+		c.faces = append(append(c.faces, f.face), f.chain.faces...)
+	}
+	for _, face := range c.faces {
+		c.key = dedupe.Sum(append(c.key[:], face.key[:]...))
+	}
+	return c
+}
+
+// first returns the first face that covers a cluster, in colour if that is asked, or nil.
+func (c chain) first(cluster []rune, colour bool) *Face {
+	for _, face := range c.faces {
+		if (!colour || face.colourful()) && coversAll(cluster, face.has) {
+			return face
+		}
+	}
+	return nil
+}
+
+// maxRankings bounds the orders of fallback fonts that a Typesetter remembers.
+const maxRankings = 64
+
+type rankingKey struct {
+	family string
+	taste  taste
+	lang   language.Language
+}
+
+func (t *Typesetter) ranking(key rankingKey) []*fontscan.Footprint {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	ranked, ok := t.rankings[key]
+	if !ok {
+		if t.rankings == nil || len(t.rankings) >= maxRankings {
+			t.rankings = make(map[rankingKey][]*fontscan.Footprint)
+		}
+		ranked = t.library.system.rank(key.family, key.taste, key.lang)
+		t.rankings[key] = ranked
+	}
+	return ranked
+}
+
+// chooser picks the face for each grapheme cluster of one layout.
+type chooser struct {
+	typesetter *Typesetter
+	font       *Font
+	lang       language.Language
+	chosen     map[string]*Face // by cluster
+	builtIn    *Face            // nil until it is needed
+	opened     map[*fontscan.Footprint]*Face
+}
+
+// coversAll ignores joiners and selectors, which need no glyph.
+func coversAll(cluster []rune, has func(rune) bool) bool {
+	for _, r := range cluster {
+		if !has(r) && !harfbuzz.IsDefaultIgnorable(r) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *Face) has(r rune) bool {
+	id, ok := f.design.font.NominalGlyph(r)
+	return ok && id != 0
+}
+
+func (f *Face) colourful() bool {
+	return f.design.bitmaps || f.design.font.COLR != nil || len(f.design.drawings.DocumentRecords) > 0
+}
+
+// choose prefers the primary face, then previous, which may be nil and keeps
+// punctuation in the face of its words unless the chain has it.
+func (c *chooser) choose(cluster []rune, previous *Face) *Face {
+	primary, emoji := c.font.face, wantsColour(cluster)
+	if (!emoji || primary.colourful()) && coversAll(cluster, primary.has) || unicode.IsControl(cluster[0]) {
+		return primary
+	}
+	if !emoji && previous != nil && !previous.colourful() && coversAll(cluster, previous.has) && c.font.chain.first(cluster, false) == nil {
+		return previous
+	}
+	face, ok := c.chosen[string(cluster)]
+	if !ok {
+		if c.chosen == nil {
+			c.chosen, c.opened = map[string]*Face{}, map[*fontscan.Footprint]*Face{}
+		}
+		face = c.search(cluster, emoji)
+		c.chosen[string(cluster)] = face
+	}
+	return face
+}
+
+func (c *chooser) search(cluster []rune, emoji bool) *Face {
+	primary, chain := c.font.face, c.font.chain
+	// The shaper composes accents where the face has only the composed letter.
+	composed := []rune(norm.NFC.String(string(cluster)))
+	for _, wanted := range [...][]rune{cluster, cluster[:1]} {
+		if emoji {
+			if face := chain.first(wanted, true); face != nil {
+				return face
+			}
+		}
+		own := coversAll(wanted, primary.has) || coversAll(composed, primary.has)
+		if face := cmp.Or(chain.first(wanted, false), chain.first(composed, false)); face != nil && !own {
+			return face
+		}
+		if emoji {
+			if face := c.installed("emoji", wanted); face != nil {
+				return face
+			}
+		}
+		if own {
+			return primary
+		}
+		if face := c.installed("", wanted); face != nil {
+			return face
+		}
+		if face := c.builtInFace(); face != nil && coversAll(wanted, face.has) {
+			return face
+		}
+	}
+	return primary
+}
+
+// installed returns the best installed face that covers a cluster, or nil. Only
+// that face is loaded, since the index knows what each one covers.
+func (c *chooser) installed(family string, cluster []rune) *Face {
+	t, emoji := c.font.taste, family == "emoji"
+	for _, candidate := range c.typesetter.ranking(rankingKey{family, t, c.lang}) {
+		if emoji && !isEmojiFamily(candidate.Family) || !coversAll(cluster, candidate.Runes.Contains) {
+			continue
+		}
+		face, ok := c.opened[candidate]
+		if !ok {
+			if f, err := c.typesetter.library.openInstalled(candidate.Location, Query{Weight: t.weight, Italic: t.italic}); err == nil {
+				face = f.face
+				f.Release()
+			}
+			c.opened[candidate] = face
+		}
+		if face != nil && (!emoji || face.colourful()) && coversAll(cluster, face.has) {
+			return face
+		}
+	}
+	return nil
+}
+
+// builtInFace returns the last resort, or nil if it cannot be opened.
+func (c *chooser) builtInFace() *Face {
+	if c.builtIn == nil {
+		if f, err := c.typesetter.library.Load(builtIn(c.font.taste), 0, Query{}); err == nil {
+			c.builtIn = f.face
+			f.Release()
+		}
+	}
+	return c.builtIn
+}

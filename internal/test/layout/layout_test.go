@@ -1,0 +1,93 @@
+// Package layout checks that imports run the way docs/architecture.md says, and that
+// each limit is in the code, the docs and the tests.
+package layout
+
+import (
+	"go/build"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/gpusrv/gpusrv/"
+
+// mayImport lists, for the packages that are restricted, all of ours that they may
+// import. Go itself forbids cycles among the rest.
+var mayImport = map[string][]string{
+	"protocol":                        {},
+	"protocol/wire":                   {"protocol"},
+	"internal/shrink":                 {},
+	"dedupe":                          {"internal/shrink"},
+	"internal/gpu":                    {"protocol", "protocol/wire"},
+	"server/internal/sched":           {"protocol", "protocol/wire"},
+	"internal/gpu/fault":              {"protocol", "protocol/wire", "internal/gpu"},
+	"server/internal/compute/shuffle": {},
+	"server/internal/compute/kernel":  {"protocol", "protocol/wire", "dedupe", "internal/gpu", "server/internal/glsl", "resources"},
+	"server/internal/compute":         {"protocol", "protocol/wire", "resources", "internal/gpu", "server/internal/compute/kernel", "protocol/shm", "server/internal/compute/shuffle", "server/internal/sched"},
+	"server/internal/glsl":            {"protocol", "protocol/wire", "internal/gpu"},
+	"server/internal/pipeline":        {"protocol", "protocol/wire", "server/internal/glsl", "resources", "internal/gpu", "server/internal/sched"},
+	"server/internal/scene":           {"protocol", "protocol/wire", "dedupe", "resources", "internal/gpu", "server/internal/pipeline", "server/internal/render", "protocol/shm", "server/internal/sched"},
+	"internal/daemon/tether":          {},
+	"protocol/shm":                    {},
+	"internal/media/pixel":            {},
+	"internal/media/svg":              {"protocol", "protocol/wire"},
+	"internal/media/decode":           {"protocol", "protocol/wire", "internal/media/pixel", "internal/media/svg"},
+	"server/internal/vector":          {"protocol", "protocol/wire", "protocol/shm"},
+	"internal/desktop":                {"protocol", "protocol/wire"},
+	"internal/desktop/x11":            {"protocol", "protocol/wire", "internal/desktop"},
+	"internal/gpu/gl":                 {"internal/gpu", "protocol", "protocol/wire"},
+	"resources":                       {"dedupe", "internal/shrink", "protocol", "protocol/wire", "internal/gpu", "protocol/shm"},
+	"internal/media/text":             {"protocol", "protocol/wire", "dedupe", "internal/media/svg"},
+	"server/internal/glyph":           {"internal/media/text", "server/internal/vector", "protocol/shm", "resources", "dedupe", "protocol", "protocol/wire"},
+	"protocol/drawlist":               {"protocol", "protocol/wire", "protocol/shm"},
+	"server/internal/render":          {"protocol/drawlist", "server/internal/glyph", "server/internal/pipeline", "internal/media/text", "server/internal/vector", "resources", "dedupe", "protocol", "protocol/wire", "internal/gpu", "protocol/shm", "server/internal/sched"},
+	"internal/daemon/instance":        {"protocol", "protocol/wire"},
+	"internal/daemon/inherit":         {},
+	"internal/daemon/launch":          {"protocol", "protocol/wire", "internal/daemon/instance", "internal/daemon/inherit", "internal/daemon/tether"},
+	"client/internal/npy":             {"protocol", "protocol/wire"},
+	"client":                          {"protocol", "protocol/wire", "protocol/drawlist", "client/internal/npy", "protocol/shm", "internal/media/pixel", "internal/daemon/inherit"},
+	"gltf":                            {"protocol", "protocol/wire", "client"},
+	"internal/tools/demo":             {"client", "gltf"},
+	"cmd/demo-client":                 {"client", "internal/tools/demo", "internal/tools/cli", "internal/daemon/tether"},
+	"server": {
+		"protocol", "protocol/wire", "dedupe", "internal/shrink", "resources",
+		"internal/media/decode", "internal/desktop", "internal/gpu", "internal/gpu/gl", "server/internal/glyph", "server/internal/render", "protocol/shm", "internal/media/text",
+		"server/internal/compute", "protocol/drawlist", "internal/daemon/instance", "server/internal/compute/kernel", "internal/tools/measure", "server/internal/sched", "server/internal/pipeline", "server/internal/scene",
+	},
+}
+
+// usesGL is the packages that may use cgo or GL.
+var usesGL = []string{"internal/gpu/gl", "internal/desktop/x11", "bench"}
+
+func TestImportDirections(t *testing.T) {
+	const root = "../../.."
+	seen := 0
+	err := filepath.WalkDir(root, func(dir string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() || dir == root {
+			return err
+		}
+		if strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
+		}
+		name := strings.TrimPrefix(dir, root+"/")
+		pkg, _ := build.ImportDir(dir, 0) // a folder with no Go in it imports nothing
+		allowed, restricted := mayImport[name]
+		if restricted {
+			seen++
+		}
+		for _, path := range pkg.Imports {
+			if ours, ok := strings.CutPrefix(path, module); ok && restricted && !slices.Contains(allowed, ours) {
+				t.Errorf("%s imports %s", name, ours)
+			}
+			if (path == "C" || strings.HasPrefix(path, "github.com/go-gl/")) && !slices.Contains(usesGL, name) && !strings.HasPrefix(name, "bench/") {
+				t.Errorf("%s imports %s", name, path)
+			}
+		}
+		return nil
+	})
+	if err != nil || seen != len(mayImport) {
+		t.Errorf("found %d of %d packages: %v", seen, len(mayImport), err)
+	}
+}

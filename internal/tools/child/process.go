@@ -1,0 +1,151 @@
+package child
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/daemon/tether"
+	"github.com/gpusrv/gpusrv/internal/tools/measure"
+)
+
+// Process is a child in a session of its own, by which its own children are
+// found, and which keeps the terminal's Ctrl-C from it.
+type Process struct {
+	PID    int
+	Stdin  *os.File
+	Stdout *bufio.Reader
+
+	name   string
+	pipe   *os.File      // under Stdout
+	log    string        // the file that takes its standard error
+	exited chan struct{} // closed once state is set
+	state  *os.ProcessState
+}
+
+// Start runs argv with env added to the environment.
+func (d *Dir) Start(name string, argv []string, env ...string) (*Process, error) {
+	p := &Process{name: name, log: d.NewPath(".log"), exited: make(chan struct{})}
+	stderr, logErr := os.Create(p.log)
+	stdin, orders, inErr := os.Pipe()
+	answers, stdout, outErr := os.Pipe()
+	defer stderr.Close()
+	defer stdin.Close()
+	defer stdout.Close()
+	p.Stdin, p.pipe, p.Stdout = orders, answers, bufio.NewReader(answers)
+
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Env = append(append(os.Environ(), "GPUSRV_NO_START=1"), env...) // a server that an app started would escape
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	err := errors.Join(logErr, inErr, outErr)
+	if err == nil {
+		err = tether.Start(cmd, syscall.SIGKILL)
+	}
+	if err != nil {
+		p.closePipes()
+		return nil, fmt.Errorf("starting %s: %w", name, err)
+	}
+	p.PID = cmd.Process.Pid
+	go func() {
+		_ = cmd.Wait() // the state says it all
+		p.state = cmd.ProcessState
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+func (p *Process) closePipes() {
+	_ = p.Stdin.Close()
+	_ = p.pipe.Close()
+}
+
+// Gone reports whether p has exited, and left no process running.
+func (p *Process) Gone() bool {
+	select {
+	case <-p.exited:
+		family, err := measure.Family(p.PID)
+		return err == nil && len(family) == 0
+	default:
+		return false
+	}
+}
+
+// Failure says that p did what, with its exit status and its last words.
+func (p *Process) Failure(what string) error {
+	select {
+	case <-p.exited:
+		what += " (" + p.state.String() + ")"
+	case <-time.After(100 * time.Millisecond): // its pipes close a moment before it is reaped
+	}
+	if words := tail(p.log); len(words) > 0 {
+		return fmt.Errorf("%s %s; it wrote:\n%s", p.name, what, words)
+	}
+	return fmt.Errorf("%s %s", p.name, what)
+}
+
+func tail(path string) []byte {
+	const most = 2048
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	_, _ = f.Seek(-most, io.SeekEnd) // fails if the file is shorter, and all of it is read
+	text, _ := io.ReadAll(io.LimitReader(f, most))
+	return bytes.TrimSpace(text)
+}
+
+// Read runs a read of p's output that ends when ctx does.
+func (p *Process) Read(ctx context.Context, from func(*bufio.Reader) error) error {
+	defer context.AfterFunc(ctx, func() { _ = p.pipe.SetReadDeadline(time.Now()) })()
+	if err := from(p.Stdout); err != nil {
+		return p.Failure("stopped answering")
+	}
+	return nil
+}
+
+// Leaders returns the ids of procs, as measure.Family takes them.
+func Leaders(procs []*Process) []int {
+	pids := make([]int, len(procs))
+	for i, p := range procs {
+		pids[i] = p.PID
+	}
+	return pids
+}
+
+// Stop ends procs and their families: with SIGTERM, and then with SIGKILL.
+func Stop(procs []*Process) {
+	const grace = 2 * time.Second
+	signalFamilies(procs, syscall.SIGTERM)
+	for _, p := range procs {
+		_ = p.Stdin.Close() // which is what ends one that takes orders
+	}
+	for start := time.Now(); time.Since(start) < 3*grace; time.Sleep(10 * time.Millisecond) {
+		var signal syscall.Signal // 0 only counts them
+		if time.Since(start) > grace {
+			signal = syscall.SIGKILL
+		}
+		if signalFamilies(procs, signal) == 0 {
+			break
+		}
+	}
+	for _, p := range procs {
+		p.closePipes()
+	}
+}
+
+func signalFamilies(procs []*Process, signal syscall.Signal) int {
+	family, _ := measure.Family(Leaders(procs)...) // without /proc, the tether remains
+	for _, pid := range family {
+		_ = syscall.Kill(pid, signal) // it may have just exited
+	}
+	return len(family)
+}

@@ -1,0 +1,112 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/tools/child"
+	"github.com/gpusrv/gpusrv/internal/tools/measure"
+)
+
+// armRun is the processes of one arm.
+type armRun struct {
+	*comparison
+	arm     namedArm
+	apps    []*child.Process
+	servers []*child.Process
+	server  *child.Server // the latest, which the next app uses
+}
+
+func (c *comparison) runArm(ctx context.Context, arm namedArm) error {
+	vram := measure.StartVRAM(ctx)
+	a := &armRun{comparison: c, arm: arm}
+	a.step("starting apps", 0, c.Apps)
+	if err := child.TouchMemory(ctx, c.Apps, c.appBytes); err != nil {
+		return err
+	}
+	defer a.stop()
+	if err := a.startApps(ctx); err != nil {
+		return err
+	}
+	a.step("settling", 0, 0)
+	if err := a.measureMemory(ctx, vram); err != nil {
+		return err
+	}
+	if !c.isBuiltIn() {
+		return nil
+	}
+	a.step("drawing", 0, 0)
+	if err := a.readFrames(ctx); err != nil {
+		return err
+	}
+	return a.measureRate(ctx)
+}
+
+func (a *armRun) stop() {
+	child.Stop(a.apps)
+	child.Stop(a.servers)
+}
+
+func (a *armRun) step(what string, done, total int) {
+	a.Progress(Step{a.arm.name + ": " + what, done, total})
+}
+
+func (a *armRun) addServer(ctx context.Context) error {
+	s, err := a.startServer(a.arm.dedup)
+	if err != nil {
+		return err
+	}
+	a.server, a.servers = s, append(a.servers, s.Process)
+	conn, err := s.Dial(ctx, "compare")
+	if err != nil {
+		return err
+	}
+	a.arm.server = conn.Info()
+	return conn.Close()
+}
+
+// startApps starts each app once the one before is ready, and times them.
+func (a *armRun) startApps(ctx context.Context) error {
+	startApp := a.startBuiltIn
+	a.arm.Setup = "each app embeds the renderer, with a context of its own"
+	if !a.isBuiltIn() {
+		startApp = a.startCommand
+		a.arm.Setup = "one private server for each app"
+	}
+	if a.arm.oneServer {
+		if a.arm.Setup = "one server, dedup off"; a.arm.dedup {
+			a.arm.Setup = "one server, dedup on"
+		}
+		if err := a.addServer(ctx); err != nil {
+			return err
+		}
+	}
+	var times []float64
+	for i := range a.Apps {
+		a.step("starting apps", i+1, a.Apps)
+		start := time.Now()
+		if err := startApp(ctx, i); err != nil {
+			return err
+		}
+		times = append(times, float64(time.Since(start).Microseconds())/1000)
+		if i == 0 && !a.arm.oneServer && !a.isBuiltIn() {
+			if err := a.vetCommand(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	if a.greeting != silent {
+		a.arm.ColdFrameMS = new(times[0])
+		a.arm.FirstFrameMS = new(median(times))
+	}
+	return nil
+}
+
+func appName(i int) string { return fmt.Sprint("app ", i+1) }
+
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
+}

@@ -1,0 +1,65 @@
+package compare
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"syscall"
+
+	"github.com/gpusrv/gpusrv/internal/tools/child"
+	"github.com/gpusrv/gpusrv/internal/tools/measure"
+)
+
+func (a *armRun) measureMemory(ctx context.Context, meter measure.VRAMMeter) error {
+	if a.isBuiltIn() {
+		if err := a.rest(ctx); err != nil {
+			return err
+		}
+	}
+	m, settled, err := child.Settle(ctx, a.sample)
+	if err != nil {
+		return err
+	}
+	pids, err := a.pids()
+	if err != nil {
+		return err
+	}
+	arm := a.arm
+	arm.settled, arm.Processes = settled, len(pids)
+	arm.PSSBytes, arm.UnmappedBytes, arm.ObserverBytes = m.Total(), m.Unmapped, m.Observer
+	contexts := a.Apps
+	if arm.oneServer {
+		contexts = 1
+	}
+	if vram := meter.Read(ctx, pids, contexts); vram.Source != "" {
+		arm.VRAMBytes, arm.VRAMSource = &vram.Bytes, vram.Source
+	}
+	return nil
+}
+
+// pids lists every process of the arm. It fails if an app or a server has gone,
+// since the sum would then flatter the arm.
+func (a *armRun) pids() ([]int, error) {
+	all := slices.Concat(a.servers, a.apps)
+	for _, p := range all {
+		if p.Gone() {
+			return nil, p.Failure(exitedEarly)
+		}
+	}
+	return measure.Family(child.Leaders(all)...)
+}
+
+func (a *armRun) sample() (measure.Memory, error) {
+	// A wrapper's short-lived children can exit between the listing and the reading.
+	for tries := 1; ; tries++ {
+		pids, err := a.pids()
+		if err != nil {
+			return measure.Memory{}, err
+		}
+		m, err := measure.Processes(pids)
+		if vanished := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESRCH); !vanished || tries == 20 {
+			return m, err
+		}
+	}
+}

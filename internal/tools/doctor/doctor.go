@@ -1,0 +1,94 @@
+// Package doctor finds out why applications cannot use gpusrv, and says what to do about it.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/tools/cli"
+)
+
+// Status is how much a finding matters.
+type Status string
+
+// The statuses.
+const (
+	OK      Status = "ok"
+	Warning Status = "warning" // applications work, with less
+	Failure Status = "failure" // they do not work
+)
+
+// Finding is one thing that a check has found.
+type Finding struct {
+	Check  string `json:"check"`
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+	Remedy string `json:"remedy,omitempty"`
+}
+
+// Report is all findings. OK means that none is a failure.
+type Report struct {
+	OK       bool      `json:"ok"`
+	Findings []Finding `json:"findings"`
+}
+
+// Options say what to examine.
+type Options struct {
+	Socket  string
+	Timeout time.Duration // for each probe, and for the server's answer
+	Probe   []string      // a command that calls RunProbe with the argument that is added to it
+}
+
+// Examine runs every check.
+func Examine(ctx context.Context, o Options) Report {
+	var device, display, fonts probed
+	var probes sync.WaitGroup
+	probes.Go(func() { device = o.probe(ctx, probeDevice) })
+	probes.Go(func() { display = o.probe(ctx, probeDisplay) })
+	probes.Go(func() { fonts = o.probe(ctx, probeFonts) })
+	socket, usable := checkSocket(o.Socket)
+	server, serving := []Finding(nil), false
+	if usable {
+		server, serving = o.checkServer(ctx)
+	}
+	probes.Wait()
+
+	// A server that runs has a driver, whatever this environment lacks, and need not be started.
+	needed := Failure
+	if serving {
+		needed = Warning
+	}
+	all := slices.Concat(checkDriver(device, needed, "/dev/dri"), []Finding{checkDisplay(display), socket}, server, []Finding{checkPath(needed), checkFonts(fonts)})
+	return Report{!slices.ContainsFunc(all, func(f Finding) bool { return f.Status == Failure }), all}
+}
+
+func checkPath(needed Status) Finding {
+	program, err := exec.LookPath("gpusrv")
+	if err != nil {
+		return Finding{"path", needed, "gpusrv is not on PATH, so applications cannot start a server", "add its folder to PATH, or run `gpusrv start` once a session"}
+	}
+	return Finding{"path", OK, program, ""}
+}
+
+// Print writes the report for a terminal.
+func (r Report) Print(w io.Writer) error {
+	var b strings.Builder
+	for _, f := range r.Findings {
+		text, margin := f.Detail, fmt.Sprintf("%-8s %-8s", f.Status, f.Check)
+		if f.Remedy != "" {
+			text += "\nto mend: " + f.Remedy
+		}
+		for line := range strings.SplitSeq(text, "\n") {
+			fmt.Fprintf(&b, "%-17s %s\n", margin, cli.Printable(line))
+			margin = ""
+		}
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}

@@ -1,0 +1,115 @@
+package server
+
+import (
+	"cmp"
+	"log/slog"
+	"math"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gpusrv/gpusrv/protocol/wire"
+)
+
+// fileTable shares the server's room for open files among clients' processes.
+//
+// It relies on the kernel giving out the lowest free number. So a high number means that
+// the table is nearly full; and a number that comes again has been closed, which spares
+// whatever takes a file over from reporting its end. The zero value is ready to use.
+type fileTable struct {
+	mu     sync.Mutex
+	owners map[int]int              // the process that each number last came from
+	held   map[int]map[int]struct{} // the same, by process; some may be closed
+}
+
+// The parts of the table that are kept free. Connections are refused first, so that clients
+// can still send files; and then files, so that the driver can still open its own, and a
+// connection can be accepted to be told.
+const (
+	freeOfSockets = 8
+	freeOfFiles   = 16
+)
+
+// admit notes a descriptor, if it and so many more leave 1/free of the table, and are within
+// their process's share. The server's own process has no share to keep to.
+func (d *fileTable) admit(pid, fd, more, free int) error {
+	var limit unix.Rlimit
+	if err := unix.Getrlimit(unix.RLIMIT_NOFILE, &limit); err != nil {
+		return err
+	}
+	table := int(min(limit.Cur, math.MaxInt32))
+	if err := wire.CheckLimit(wire.LimitFiles, int64(fd+1+more), int64(table-table/free)); err != nil || pid == os.Getpid() {
+		return err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.forget(fd)
+	share := min(table/2, wire.MaxProcessFiles)
+	if len(d.held[pid])+1+more > share {
+		for old := range d.held[pid] {
+			if _, err := unix.FcntlInt(uintptr(old), unix.F_GETFD, 0); err != nil {
+				d.forget(old)
+			}
+		}
+	}
+	if err := wire.CheckLimit("connections and files of one process", int64(len(d.held[pid])+1+more), int64(share)); err != nil {
+		return err
+	}
+	if d.owners == nil {
+		d.owners, d.held = make(map[int]int), make(map[int]map[int]struct{})
+	}
+	if d.held[pid] == nil {
+		d.held[pid] = make(map[int]struct{})
+	}
+	d.owners[fd], d.held[pid][fd] = pid, struct{}{}
+	return nil
+}
+
+func (d *fileTable) forget(fd int) {
+	if pid, ok := d.owners[fd]; ok {
+		delete(d.owners, fd)
+		if delete(d.held[pid], fd); len(d.held[pid]) == 0 {
+			delete(d.held, pid)
+		}
+	}
+}
+
+// admitSocket leaves room for the staging memory that comes with a hello. It returns the
+// test for the connection's files.
+func (d *fileTable) admitSocket(socket *net.UnixConn) (admit func(fd int) bool, err error) {
+	pid, _, err := wire.Peer(socket)
+	if err != nil {
+		return nil, err
+	}
+	raw, err := socket.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	closed := raw.Control(func(fd uintptr) { err = d.admit(pid, int(fd), 1, freeOfSockets) })
+	return func(fd int) bool { return d.admit(pid, fd, 0, freeOfFiles) == nil }, cmp.Or(closed, err)
+}
+
+// turnAway tells a new connection why, and closes it at once, so that refusals take no
+// descriptors themselves. An empty socket has room for the message.
+func turnAway(socket *net.UnixConn, why error) {
+	var out wire.Encoder
+	out.Encode((*wire.ErrorReply)(wire.AsError(why, 0)), 0, 0)
+	_, _ = socket.Write(out.Bytes()) // the client may have left
+	_ = socket.Close()
+}
+
+// complaint is a warning that clients can bring about without end, so it is logged rarely.
+type complaint struct {
+	times int
+	next  time.Time
+}
+
+func (c *complaint) warn(log *slog.Logger, message string, err error) {
+	if c.times++; time.Now().After(c.next) {
+		log.Warn(message, "error", err, "times", c.times)
+		*c = complaint{next: time.Now().Add(time.Minute)}
+	}
+}

@@ -1,0 +1,60 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/wire"
+)
+
+// regularSize comes before any read of a client's descriptor: one of a device may never return.
+func regularSize(fd int, unreadable protocol.Code) (int64, error) {
+	if fd == wire.LostFile {
+		return 0, errOutOfFiles()
+	}
+	var stat unix.Stat_t
+	if err := unix.Fstat(fd, &stat); err != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
+		return 0, wire.Errorf(unreadable, "not a regular file")
+	}
+	return stat.Size, nil
+}
+
+// withFile reads a file for use. It does not map it: a mapped file that shrinks
+// raises SIGBUS.
+func (c *conn) withFile(fd int, unreadable protocol.Code, limit int64, use func([]byte) error) error {
+	size, err := regularSize(fd, unreadable)
+	if err := cmp.Or(err, wire.CheckLimit("file bytes", size, limit)); err != nil {
+		return err
+	}
+	release, err := c.portion.files.reserve(c.ctx, size)
+	if err != nil {
+		return err
+	}
+	defer release()
+	buf, err := c.buffers.get(int(size))
+	if err != nil {
+		return err
+	}
+	defer c.buffers.put(buf)
+	got := 0
+	for got < len(*buf) {
+		n, err := unix.Pread(fd, (*buf)[got:], int64(got))
+		if errors.Is(err, unix.EINTR) {
+			continue
+		}
+		if err != nil {
+			return wire.Errorf(unreadable, "the file cannot be read: %v", err)
+		}
+		if got += n; n == 0 {
+			break
+		}
+	}
+	return use((*buf)[:got])
+}
+
+func errOutOfFiles() error {
+	return &protocol.Error{Code: protocol.CodeLimit, Limit: wire.LimitFiles, Message: "the server has too many files open"}
+}

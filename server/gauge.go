@@ -1,0 +1,34 @@
+package server
+
+import (
+	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/internal/gpu/gl"
+	"github.com/gpusrv/gpusrv/internal/tools/measure"
+	"github.com/gpusrv/gpusrv/protocol"
+)
+
+// gauge reads what the kernel or the driver says of the server's memory.
+type gauge struct {
+	software bool
+	drm      measure.DRMFiles
+	wholeGPU func() int64 // on the GPU's thread; or nil
+}
+
+// newGauge is called on the GPU's thread, once the driver has opened its files.
+func newGauge(info gpu.Info) gauge {
+	return gauge{info.Software, measure.OwnDRM(), gl.MemoryGauge(info)}
+}
+
+// driverStats returns nil if nobody gives a figure.
+func (c *conn) driverStats(ours protocol.Totals) *protocol.DriverStats {
+	g, d := c.gauge, protocol.DriverStats{AccountedBytes: ours.DeviceBytes}
+	if g.software {
+		d.Source, d.Bytes, d.AccountedBytes = "process", measure.Resident(), ours.PhysicalBytes
+	} else if d.Source, d.Bytes = string(measure.FromDRM), g.drm.Used(); d.Bytes == 0 && g.wholeGPU != nil {
+		c.queue.call(func() { d.Source, d.Bytes = "gl-memory-info", g.wholeGPU() })
+	}
+	if d.UnaccountedBytes = d.Bytes - d.AccountedBytes; d.Bytes <= 0 {
+		return nil
+	}
+	return &d
+}

@@ -1,0 +1,54 @@
+package server
+
+import (
+	"net"
+	"os"
+
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/resources"
+)
+
+func (c *conn) greet(socket *net.UnixConn) error {
+	pid, uid, err := wire.Peer(socket)
+	if c.pid = pid; err != nil {
+		return err
+	}
+	if uid != os.Geteuid() {
+		return wire.Errorf(protocol.CodeDenied, "this server is user %d's, and you are user %d", os.Geteuid(), uid)
+	}
+	c.sandboxed = !c.trustSandboxes && !inOwnPIDNamespace(pid)
+	h, err := c.in.Next()
+	if err != nil {
+		return err
+	}
+	if h.Op != wire.OpHello || h.Files != 1 || h.Seq == 0 {
+		return wire.Errorf(protocol.CodeMalformed, "the first message must be a hello, with a sequence number and one descriptor")
+	}
+	var hello wire.Hello
+	if err := c.in.Decode(&hello); err != nil {
+		return err
+	}
+	if hello.Version < 1 {
+		return wire.Errorf(protocol.CodeUnsupported, "protocol version %d is not one of 1 to %d", hello.Version, wire.Version)
+	}
+	if err := wire.CheckLimit("name bytes", int64(len(hello.Name)), wire.MaxName); err != nil {
+		return err
+	}
+	c.name, c.private = hello.Name, hello.Private || c.sandboxed
+	if c.staging, err = c.mapShared("staging memory", wire.MaxStaging); err != nil {
+		return err
+	}
+	if c.farewell, err = c.span(hello.Farewell); err != nil {
+		return err
+	}
+	c.share.who = resources.Identity{ID: c.newID(), PID: c.pid, Name: c.name, Private: c.private, Sandboxed: c.sandboxed}
+	c.client = c.store.NewClient(c.share.who)
+	c.enter()
+	c.queue.call(c.client.Join)
+	welcome := c.welcome
+	welcome.Version = min(hello.Version, wire.Version)
+	welcome.Dedup = welcome.Dedup && !c.sandboxed
+	c.out.send(h.Seq, &welcome)
+	return nil
+}

@@ -1,0 +1,81 @@
+package glsl
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gpusrv/gpusrv/internal/gpu"
+)
+
+// HasLoops reports whether the sources may have a loop, however their macros expand.
+func HasLoops(sources ...Source) bool {
+	return readCode(sources).mayHave("for", "while")
+}
+
+func (c *code) mayHave(words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains(c.tokens, word) || slices.Contains(c.bodies, word) || c.canPaste(word)
+	})
+}
+
+// CheckingLoops returns a shader that calls gpu.LoopCheck wherever an invocation can end: after
+// main, and before each discard. The shader must be in desktop GLSL: see ForDesktop.
+func (s Source) CheckingLoops(defines Source) Source {
+	s.declarations += "bool " + gpu.LoopCheck + "();\n"
+	s.afterMain += gpu.LoopCheck + "(); "
+	if readCode([]Source{defines, s}).mayHave("discard") {
+		// With its own else, this is one statement wherever discard is.
+		s.declarations += "#define discard if (" + gpu.LoopCheck + "()) discard; else false\n"
+	}
+	return s
+}
+
+// llvmpipe runs a shader in all of its SIMD lanes, and a lane that has no invocation reads zeros
+// from storage blocks. A loop that follows such data may never end there, which would spend the
+// limit on work that is not the client's. So those lanes skip main.
+
+// SkippingPadding is for a kernel that is CheckingLoops. The test costs nothing if its work group fills all eight lanes.
+func (s Source) SkippingPadding() Source { return s.skippingUnless("gl_WorkGroupSize[0] % 8u == 0u") }
+
+// SkippingInactive is for a vertex or fragment shader that is CheckingLoops, and takes no derivatives.
+func (s Source) SkippingInactive(defines Source) Source {
+	if !readCode([]Source{defines, s}).mayHave("buffer") {
+		return s
+	}
+	return s.skippingUnless("false")
+}
+
+func (s Source) skippingUnless(allActive string) Source {
+	s.declarations += "bool " + gpu.IsActive + "();\n"
+	s.guard = "if (" + allActive + " || " + gpu.IsActive + "()) "
+	return s
+}
+
+// derivativeWord matches the functions that may need a fragment's neighbours, and a paste that could spell one.
+var derivativeWord = regexp.MustCompile(`\b(texture|shadow[12]D|dFd[xy]|fwidth|interpolateAt)|##`)
+
+// TakesDerivatives reports whether a fragment shader may need its helper invocations.
+func TakesDerivatives(sources ...Source) bool {
+	return slices.ContainsFunc(sources, func(s Source) bool { return derivativeWord.MatchString(s.String()) })
+}
+
+// esMacros are the predefined ones by which a shader can tell that it is GLSL ES.
+var esMacros = regexp.MustCompile(`\b(GL_ES|__VERSION__)\b`)
+
+// ForDesktop turns GLSL ES into a version of desktop GLSL that has all of its features, since
+// an ES shader cannot be linked with gpu.LoopCheck. It leaves any other source alone.
+func (s Source) ForDesktop() Source {
+	at, words := s.versionLine()
+	if at < 0 || words[1] != "100" && !slices.Contains(words, "es") {
+		return s
+	}
+	desktop, known := map[string]string{"100": "130", "300": "420", "310": "450", "320": "450"}[words[1]]
+	if !known {
+		return s
+	}
+	s.lines = strings.Split(esMacros.ReplaceAllString(strings.Join(s.lines, "\n"), "gpusrv$1"), "\n")
+	s.lines[at] = "#version " + desktop
+	s.declarations += "#define gpusrvGL_ES 1\n#define gpusrv__VERSION__ " + words[1] + "\n"
+	return s
+}

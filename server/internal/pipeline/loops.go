@@ -1,0 +1,24 @@
+package pipeline
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/server/internal/sched"
+)
+
+func (p *Pass) checksLoops() bool {
+	return slices.ContainsFunc(p.Pipelines, func(one *Pipeline) bool { return one.Shader.ChecksLoops })
+}
+
+// awaitLoopFlag returns the flag's error once the GPU has drawn the pass, which has ended.
+// Other clients have their turns meanwhile.
+func awaitLoopFlag(dev gpu.Device, meter *sched.Meter, flag gpu.LoopFlag) error {
+	for fence := dev.Fence(); !dev.Wait(fence, 500*time.Microsecond); {
+		if meter.Cut() {
+			meter.Pause()
+		}
+	}
+	return flag.Check(dev)
+}

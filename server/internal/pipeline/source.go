@@ -1,0 +1,53 @@
+package pipeline
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/server/internal/glsl"
+)
+
+// NewSource makes a client's shaders ready for the compiler of a device with some limits.
+func NewSource(definesText, vertexText, fragmentText []byte, limits *protocol.Limits) (*resources.ProgramSource, error) {
+	defines, err0 := glsl.CleanPart("defines", definesText)
+	vertex, err1 := glsl.CleanPart("vertex shader", vertexText)
+	fragment, err2 := glsl.CleanPart("fragment shader", fragmentText)
+	if err := cmp.Or(err0, err1, err2); err != nil {
+		return nil, err
+	}
+	writable := glsl.Writable(defines, vertex, fragment)
+	if limits.LoopIterations > 0 {
+		vertex, fragment = checkingLoops(defines, vertex, fragment)
+	}
+	source := &resources.ProgramSource{Vertex: vertex.Upright(defines.String()), Fragment: fragment.Whole(defines.String())}
+	sizesPoints := strings.Contains(source.Vertex, "gl_PointSize")
+	source.Finish = func(shader, _ *gpu.Shader, failure error) error {
+		shader.SizesPoints = sizesPoints
+		for i, b := range shader.Info.Bindings {
+			shader.Info.Bindings[i].Writes = b.Writes && writable(b.Name)
+		}
+		return glsl.Explain("vertex shader", failure)
+	}
+	return source, nil
+}
+
+// checkingLoops adds the check to each stage that has a loop.
+func checkingLoops(defines, vertex, fragment glsl.Source) (_, _ glsl.Source) {
+	vertexLoops, fragmentLoops := glsl.HasLoops(defines, vertex), glsl.HasLoops(defines, fragment)
+	if vertexLoops || fragmentLoops { // GLSL ES and desktop GLSL cannot be linked together
+		vertex, fragment = vertex.ForDesktop(), fragment.ForDesktop()
+	}
+	if vertexLoops {
+		vertex = vertex.CheckingLoops(defines).SkippingInactive(defines)
+	}
+	if fragmentLoops {
+		fragment = fragment.CheckingLoops(defines)
+		if !glsl.TakesDerivatives(defines, fragment) {
+			fragment = fragment.SkippingInactive(defines)
+		}
+	}
+	return vertex, fragment
+}

@@ -1,0 +1,214 @@
+package render
+
+import (
+	"cmp"
+	"image"
+
+	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/media/text"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/drawlist"
+	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/server/internal/glyph"
+	"github.com/gpusrv/gpusrv/server/internal/vector"
+)
+
+// Font is an open font, as an item.
+type Font struct {
+	resources.Entry
+	Font *text.Font
+}
+
+// Path is a stored path.
+type Path struct {
+	resources.Entry
+	Outline glyph.Outline
+}
+
+// Recording is a display list. Its handles count from 1 among its parts, in the
+// order of their first use, so equal drawings are equal bytes in any client.
+type Recording struct {
+	resources.Entry
+	data    []byte
+	depth   int
+	sprites map[*wire.Quad]sprites // by their first quad in data
+	// Extent includes all that it draws.
+	Extent resources.Box
+	// Single says that it is one draw, which needs no layer to be faded.
+	Single bool
+	// Intrusive says that it may clear, or blend with, what is under it.
+	Intrusive bool
+}
+
+// Item implements Names.
+func (r *Recording) Item(h wire.Handle, _ wire.Kind) (resources.Item, error) {
+	return r.Parts[h-1], nil
+}
+
+func (r *Recording) pin(h wire.Handle) *resources.Pin { return r.Parts[h-1].(*resources.Pin) }
+
+// Use is a handle, and the kind that it must be.
+type Use struct {
+	Handle wire.Handle
+	Kind   wire.Kind
+}
+
+// Renumber checks the structure of a list that is to be recorded, rewrites its
+// handles, and returns what they were.
+func Renumber(data []byte) ([]Use, error) {
+	var uses []Use
+	var o drawlist.Op
+	numbers := make(map[Use]wire.Handle)
+	for len(data) > 0 {
+		var err error
+		if data, err = o.Take(data); err != nil {
+			return nil, err
+		}
+		if o.Op == wire.DrawPass || o.Op == wire.DrawScene {
+			return nil, wire.Errorf(protocol.CodeInvalid, "a display list cannot have a pass or a scene")
+		}
+		o.Handles(func(h *wire.Handle, kind wire.Kind) {
+			use := Use{*h, kind}
+			if numbers[use] == 0 {
+				uses = append(uses, use)
+				numbers[use] = wire.Handle(len(uses))
+			}
+			*h = numbers[use]
+		})
+	}
+	return uses, nil
+}
+
+// Sharing says which equal display lists are stored as one.
+type Sharing int
+
+// The degrees of sharing.
+const (
+	ShareNone   Sharing = iota
+	ShareOwn            // those of one client
+	ShareIfSafe         // also any client's, if they are large and have no text
+)
+
+// Record returns a reference to the display list of renumbered data, which it keeps,
+// and the item for each of its uses.
+func Record(client *resources.Client, store *resources.Store, press *glyph.Press, data []byte, parts []resources.Item, sharing Sharing) (*Recording, error) {
+	r, listing := &Recording{data: data}, resources.Listing{Kind: resources.KindList, Parts: parts}
+	description := []byte{'l'}
+	for _, part := range parts {
+		description = resources.AppendID(description, part)
+		if inner, ok := part.(*Recording); ok {
+			r.depth = max(r.depth, inner.depth+1)
+		}
+	}
+	if err := wire.CheckLimit("display lists inside one another", int64(r.depth+1), wire.MaxListDepth); err != nil {
+		return nil, err
+	}
+	r.Parts = parts
+	sprites, text := r.measure(press)
+	listing.Bytes, listing.Text = int64(len(data)-text+sprites), int64(text)
+	if sharing != ShareNone {
+		listing.Key = dedupe.Root(description, dedupe.Sum(data))
+		if sharing == ShareOwn || text > 0 || len(data) < resources.MinSharedBytes {
+			listing.Key = client.Confine(listing.Key)
+		}
+	}
+	return resources.Intern(store, r, listing), nil
+}
+
+// measure sets Extent, and returns the bytes of the sprites that it keeps, and of the text in
+// the data. A draw that is wrong reaches everywhere, so that each replay comes to it and says why.
+func (r *Recording) measure(press *glyph.Press) (sprites, text int) {
+	var o drawlist.Op
+	r.Extent = resources.Nowhere()
+	clip, first := resources.Everywhere(), true
+	for rest := r.data; len(rest) > 0; {
+		var err error
+		if rest, err = o.Take(rest); err != nil {
+			break
+		}
+		if r.classify(&o, first && len(rest) == 0); o.Op == wire.DrawQuads {
+			sprites += r.keepSprites(o.Quads)
+		}
+		if o.Text != nil {
+			text += (len(o.Bytes)+3)&^3 + sizeOf(o.Glyphs) // with its padding
+		}
+		if first = false; o.Op == wire.DrawClip {
+			clip = resources.Everywhere()
+			for i := range o.Tilted {
+				clip = clip.Within(resources.Box{X1: 1, Y1: 1}.Under(&o.Tilted[i]))
+			}
+		} else if o.Op != wire.DrawClipShape {
+			r.Extent = r.Extent.Union(r.extentOf(&o, press).Within(clip))
+		}
+	}
+	return sprites, text
+}
+
+func (r *Recording) classify(o *drawlist.Op, alone bool) {
+	switch {
+	case o.Op == wire.DrawClear:
+		r.Intrusive = true
+	case o.Replay != nil && o.Flags&wire.DrawLayer != 0:
+		r.Single, r.Intrusive = alone && o.Replay.Blend == protocol.BlendNormal, r.Intrusive || o.Replay.Blend != protocol.BlendNormal
+	case o.Replay != nil:
+		inner := r.Parts[o.Object-1].(*Recording)
+		r.Single, r.Intrusive = alone && inner.Single, r.Intrusive || inner.Intrusive
+	default:
+		r.Single = alone && o.Op != wire.DrawMeshes && len(o.Quads) <= 1
+	}
+}
+
+func (r *Recording) extentOf(o *drawlist.Op, press *glyph.Press) resources.Box {
+	switch {
+	case o.Text != nil:
+		return textExtent(o, r.Parts[o.Text.Style.Font-1].(*Font).Font, press).Under(&o.Text.Matrix)
+	case o.Shape != nil:
+		style := vector.Style{ShapeStyle: o.Shape.Style, Pattern: o.Dashes}
+		if outline, err := outlineOf(o, r); cmp.Or(err, style.Check()) == nil && inRange(&o.Shape.Matrix) {
+			style.Blur *= 2 // it is round on the target, so an uneven scale can carry it further one way
+			return boxOf(vector.Reach(outline.Min, outline.Max, &style, o.Shape.Matrix))
+		}
+	case o.Replay != nil && !fillsClip(o.Replay.Blend):
+		return r.Parts[o.Object-1].(*Recording).Extent.Under(&o.Replay.Matrix)
+	case o.Op == wire.DrawQuads || o.Op == wire.DrawMeshes:
+		extent := resources.Nowhere()
+		for i := range o.Quads {
+			size := o.Quads[i].Source.Rectangle().Size()
+			b := boxOf(image.Rectangle{Max: size})
+			if o.Op == wire.DrawMeshes {
+				b = r.pin(o.Object).Bounds
+			}
+			extent = extent.Union(b.Under(&o.Quads[i].Matrix))
+		}
+		return extent
+	}
+	return resources.Everywhere()
+}
+
+func boxOf(r image.Rectangle) resources.Box {
+	const clamped = 1 << 29 // as vector.Reach is
+	if max(-r.Min.X, -r.Min.Y, r.Max.X, r.Max.Y) >= clamped {
+		return resources.Everywhere()
+	}
+	return resources.Box{X0: float32(r.Min.X), Y0: float32(r.Min.Y), X1: float32(r.Max.X), Y1: float32(r.Max.Y)}
+}
+
+func textExtent(o *drawlist.Op, font *text.Font, press *glyph.Press) resources.Box {
+	glyphs, _, err := glyph.Resolve(nil, &o.Text.Style, font, o.Glyphs)
+	if o.Op == wire.DrawText && err == nil {
+		var layout *text.Layout
+		if layout, err = press.Layout(&o.Text.Style, font, o.Bytes); err == nil {
+			glyphs = layout.Glyphs
+		}
+	}
+	if err != nil {
+		return resources.Everywhere()
+	}
+	extent, size := resources.Nowhere(), o.Text.Style.Size
+	for _, g := range glyphs {
+		x0, y0, x1, y1 := press.Typesetter.Extent(g.Face, g.ID)
+		extent = extent.Union(resources.Box{X0: g.X + x0*size, Y0: g.Y + y0*size, X1: g.X + x1*size, Y1: g.Y + y1*size})
+	}
+	return extent
+}

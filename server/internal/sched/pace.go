@@ -1,0 +1,196 @@
+// Package sched cuts work on the GPU into slices of a few milliseconds, so that clients can
+// take turns at it.
+//
+// A GPU runs what it is given to the end, and says how long that took only afterwards. So
+// whoever issues work reckons its size in some unit, and a Rate turns that into time. Each
+// slice is then measured, and the rates that it used are corrected.
+//
+//	for len(work) > 0 {
+//		if meter.Due() {
+//			// let go of all that another client's work can move
+//			meter.Pause()
+//		}
+//		n := min(len(work), meter.Room(rate))
+//		meter.Spend(rate, n)
+//		// issue n of it
+//	}
+//
+// Everything here belongs to the device's thread.
+package sched
+
+import (
+	"time"
+
+	"github.com/gpusrv/gpusrv/protocol/wire"
+)
+
+// Slice is the time that a client has before another can have a turn.
+const Slice = 2 * time.Millisecond
+
+// longSlice is for a client that has the device to itself. It costs less, and a newcomer's
+// first frame is still not a refresh late.
+const longSlice = 3 * Slice
+
+// Rate is the time that a unit of some kind of work takes.
+type Rate struct {
+	nanos, most float64
+	owner       wire.Handle // of a client's own shader
+	slice       uint64      // the last that used it
+}
+
+// NewRate returns one for the server's own work, which starts from a guess on the slow side.
+// It never rises far above that: on a busy machine every slice takes long, however little is in it.
+func NewRate(nanos float64) Rate { return Rate{nanos: nanos, most: 2 * nanos} }
+
+// ShaderRate returns one for a client's own shader, of which nothing is known until it has run.
+func ShaderRate(owner wire.Handle) Rate {
+	return Rate{nanos: float64(Slice), most: float64(time.Minute), owner: owner}
+}
+
+// Turns is the scheduler, as a Meter sees it.
+type Turns interface {
+	// Cut ends the slice, and reports whether another client is waiting. If none is, it waits
+	// until the GPU can take another slice.
+	Cut() bool
+	// Pause lets other clients' work run. No pass may be open.
+	Pause()
+	// Suspect is told of each client's shader in a slice, before that runs.
+	Suspect(wire.Handle)
+	// Abandoned reports whether the client has gone.
+	Abandoned() bool
+}
+
+// Meter counts the work in the slice that is being issued.
+type Meter struct {
+	Turns
+	open    Tally
+	number  uint64
+	look    float64       // the estimate at which the clock is next looked at
+	resumed time.Time     // when the thread last took the slice up
+	before  time.Duration // the thread's time on it until then
+}
+
+// NewMeter returns one with an empty slice.
+func NewMeter(turns Turns) *Meter {
+	return &Meter{Turns: turns, number: 1, open: Tally{length: float64(Slice)}}
+}
+
+// Tally is what was in a slice.
+type Tally struct {
+	length, estimate float64
+	uses             []use
+}
+
+// use is a rate, with the value that it had.
+type use struct {
+	rate  *Rate
+	nanos float64
+}
+
+// PixelRate is NewRate for shading, in which a vertex is worth VertexPixels.
+func PixelRate(software bool) Rate {
+	if software {
+		return NewRate(20)
+	}
+	return NewRate(0.25)
+}
+
+// VertexPixels is about what setting up a vertex, and its part of a triangle, costs in pixels.
+const VertexPixels = 32
+
+// Fits is the units in a whole slice.
+func (r *Rate) Fits() int64 { return int64(float64(Slice)/r.nanos) + 1 }
+
+// Room is the units that may be issued at once now. It is enough to be worth a call.
+func (m *Meter) Room(r *Rate) int64 {
+	return int64(max(m.open.length-m.open.estimate, m.open.length/4)/r.nanos) + 1
+}
+
+// Spend counts work that is about to be issued.
+func (m *Meter) Spend(r *Rate, units int64) {
+	if m.open.estimate += r.nanos * float64(units); r.slice != m.number {
+		m.note(r)
+	}
+}
+
+func (m *Meter) note(r *Rate) {
+	r.slice, m.open.uses = m.number, append(m.open.uses, use{r, r.nanos})
+	if r.owner != 0 {
+		m.Suspect(r.owner)
+	}
+}
+
+// Due reports whether the slice is over and another client is waiting, so that the caller
+// should Pause. A pass may be open.
+func (m *Meter) Due() bool { return m.open.estimate >= m.look && m.DueNow() }
+
+// DueNow is Due for work that may take the thread far longer than the GPU. It always looks at the clock.
+func (m *Meter) DueNow() bool {
+	if !m.Spent(time.Now()) {
+		m.look = min(m.open.estimate+float64(Slice/8), m.open.length)
+		return false
+	}
+	return m.Cut()
+}
+
+// Spent reports whether the slice is over, by the reckoning or by the thread's own time.
+func (m *Meter) Spent(now time.Time) bool {
+	return max(m.open.estimate, float64(m.Busy(now))) >= m.open.length
+}
+
+// Begun reports whether any work has been counted in the slice.
+func (m *Meter) Begun() bool { return len(m.open.uses) > 0 }
+
+// Resume starts the clock of the thread's time.
+func (m *Meter) Resume(now time.Time) { m.resumed = now }
+
+// Halt stops that clock, and returns the time since Resume.
+func (m *Meter) Halt(now time.Time) time.Duration {
+	stretch := now.Sub(m.resumed)
+	m.before, m.resumed = m.before+stretch, time.Time{}
+	return stretch
+}
+
+// Busy is the thread's time on the slice.
+func (m *Meter) Busy(now time.Time) time.Duration {
+	if m.resumed.IsZero() {
+		return m.before
+	}
+	return m.before + now.Sub(m.resumed)
+}
+
+// Take ends the slice, whose clock is halted. The next reuses the memory of a spare tally.
+func (m *Meter) Take(spare Tally, alone bool) Tally {
+	taken := m.open
+	m.open, m.number, m.look, m.before = Tally{length: float64(Slice), uses: spare.uses[:0]}, m.number+1, float64(Slice/8), 0
+	if alone {
+		m.open.length = float64(longSlice)
+	}
+	return taken
+}
+
+// Estimate is the time that the work was reckoned to take.
+func (t *Tally) Estimate() time.Duration { return time.Duration(t.estimate) }
+
+// Fullness is that as a part of the slice's length.
+func (t *Tally) Fullness() float64 { return t.estimate / t.length }
+
+// Learn corrects the rates by what the slice took, and the most that it may have. A short one
+// that was reckoned short says nothing, since much of its time is the fence's, and nor does the
+// odd late one. Rates fall only to twice what was measured, as the next work may be dearer.
+func (t *Tally) Learn(took, atMost time.Duration) {
+	const (
+		growth = 16 // the most, from one slice to the next
+		least  = 1e-6
+	)
+	ratio := float64(took) / t.estimate
+	if float64(took) <= 2*t.length || ratio < 1 {
+		ratio = min(2*max(float64(atMost), t.length/growth/2)/t.estimate, 1)
+	}
+	if ratio > 1 || t.Fullness() >= 0.5 && ratio < 1 {
+		for _, u := range t.uses {
+			u.rate.nanos = min(max(u.nanos*ratio, least), u.rate.most)
+		}
+	}
+	clear(t.uses)
+}

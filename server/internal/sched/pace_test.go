@@ -1,0 +1,79 @@
+package sched
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/gpusrv/gpusrv/protocol/wire"
+)
+
+// suspects are Turns that are only told of shaders.
+type suspects struct {
+	Turns
+	told []wire.Handle
+}
+
+func (s *suspects) Suspect(h wire.Handle) { s.told = append(s.told, h) }
+
+// slice fills one with work whose units take a time each, and returns what that takes.
+func slice(m *Meter, r *Rate, each time.Duration) time.Duration {
+	const fence = 50 * time.Microsecond
+	units := m.Room(r)
+	m.Spend(r, units)
+	tally, took := m.Take(Tally{}, false), time.Duration(units)*each+fence
+	tally.Learn(took, took)
+	return took
+}
+
+func TestSlicesSettleFromBelow(t *testing.T) {
+	for _, each := range []time.Duration{1, 100, 30 * time.Microsecond, time.Millisecond} {
+		m, rate := NewMeter(new(suspects)), ShaderRate(1)
+		var took time.Duration
+		for range 12 {
+			if took = slice(m, &rate, each); took > 2*Slice {
+				t.Fatalf("at %v a unit, a slice took %v", each, took)
+			}
+		}
+		if took < Slice/3 {
+			t.Errorf("at %v a unit, slices settle at %v", each, took)
+		}
+	}
+}
+
+func TestOneLongSliceCorrectsTheRate(t *testing.T) {
+	m, rate := NewMeter(new(suspects)), ShaderRate(1)
+	for range 12 {
+		slice(m, &rate, 100)
+	}
+	if first, second := slice(m, &rate, 10_000), slice(m, &rate, 10_000); first < 20*Slice || second > 2*Slice {
+		t.Errorf("slices of dearer work took %v and %v", first, second)
+	}
+}
+
+func TestABusyMachineDoesNotShrinkSlicesToNothing(t *testing.T) {
+	m, rate := NewMeter(nil), NewRate(10)
+	first := m.Room(&rate)
+	for range 20 {
+		m.Spend(&rate, m.Room(&rate))
+		tally := m.Take(Tally{}, false)
+		tally.Learn(time.Second, time.Second)
+	}
+	if room := m.Room(&rate); room < first/4 {
+		t.Errorf("there is room for %d, after %d", room, first)
+	}
+}
+
+func TestAShaderIsSuspectedOnceInEachSlice(t *testing.T) {
+	turns := new(suspects)
+	m, own, theirs := NewMeter(turns), NewRate(1), ShaderRate(7)
+	for range 2 {
+		for _, r := range []*Rate{&own, &theirs, &own, &theirs} {
+			m.Spend(r, 1)
+		}
+		m.Take(Tally{}, false)
+	}
+	if !slices.Equal(turns.told, []wire.Handle{7, 7}) {
+		t.Errorf("was told of %v", turns.told)
+	}
+}

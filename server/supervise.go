@@ -1,0 +1,62 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// A context that fails again soon is replaced later each time, so that a dying GPU does not
+// have every application loading all that it holds, over and over.
+const (
+	firstPause   = 100 * time.Millisecond
+	longestPause = 10 * time.Second
+	soundAfter   = time.Minute // which ends the series
+	maxOpenings  = 10          // tries at a new context, before the server gives up
+)
+
+// supervise replaces each service that fails, until the server is closed.
+func (s *Server) supervise(current *service) {
+	defer close(s.closed)
+	var pause time.Duration
+	for current != nil {
+		started := time.Now()
+		select {
+		case <-s.ctx.Done():
+			current.end(failure{why: context.Cause(s.ctx), deliberate: true})
+		case <-current.ctx.Done():
+		}
+		if freed := current.close(); !freed && s.ctx.Err() == nil && s.opts.Restarter != nil {
+			s.log.Error("cannot restart, so the hung thread stays", "error", s.opts.Restarter.Restart())
+		}
+		if time.Since(started) > soundAfter {
+			pause = 0
+		}
+		current = s.reopen(&pause)
+		s.mu.Lock()
+		s.current = current
+		s.replaced.Broadcast()
+		s.mu.Unlock()
+	}
+}
+
+// reopen returns nil if the server has been closed, or has given up.
+func (s *Server) reopen(pause *time.Duration) *service {
+	for try := 1; ; try++ {
+		select {
+		case <-s.ctx.Done():
+		case <-time.After(*pause):
+		}
+		if *pause = min(max(2**pause, firstPause), longestPause); s.ctx.Err() != nil {
+			return nil
+		}
+		next, err := newService(s.opts)
+		if err == nil {
+			s.log.Info("serving with a new context", "device", next.welcome.Renderer)
+			return next
+		}
+		if s.log.Warn("cannot make a new context", "error", err); try == maxOpenings {
+			s.stop(fmt.Errorf("the GL context is lost, and no other can be made: %w", err))
+		}
+	}
+}
