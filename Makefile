@@ -5,7 +5,7 @@
 # make bench-apps  Fyne programs in real windows, stock beside gpusrv; screenshots go to bin/_artifacts
 # make soak   64 applications that are stopped and killed, with their server, for DURATION, from SEED
 # make fuzz   each fuzz target, for FUZZTIME
-# make docs   docs/commands.md, from the commands
+# make docs   docs/commands.md and the table of requests, from the code
 # make api    records what RELEASE promises: flags and JSON
 # make package         a .deb and a tarball, in dist/
 # make verify-package  those, go install and go get, each tried outside the checkout
@@ -84,7 +84,7 @@ soak: build
 	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -count 1 -timeout 0 -v ./internal/test/soak -clients 64 -duration $(DURATION) -seed $(SEED)
 
 docs: tools
-	GPUSRV_UPDATE=1 go test -p 1 -count 1 -run '^TestReference$$' ./cmd/...
+	GPUSRV_UPDATE=1 go test -p 1 -count 1 -run '^TestReference$$' ./cmd/... ./protocol/wire
 
 api: export GPUSRV_RELEASE = $(RELEASE)
 api: tools

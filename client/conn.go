@@ -201,10 +201,13 @@ func (c *Conn) attach(ctx context.Context, socket *net.UnixConn) error {
 
 	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })
 	var w wire.Welcome
-	if err = c.ask(&hello, &w, fd).wait(); !stop() {
+	err = c.ask(&hello, &w, fd).wait()
+	if !stop() {
 		err = context.Cause(ctx)
 	} else if cut, interrupted := errors.AsType[*interruption](err); interrupted {
 		err = fmt.Errorf("%w: %w", ErrClosed, cut.why)
+	} else if err == nil && w.Version < wire.Version {
+		err = wire.Errorf(protocol.CodeUnsupported, "the server speaks version %d of the protocol, and this program version %d: update gpusrv, and run `gpusrv stop`", w.Version, wire.Version)
 	}
 	if err != nil {
 		_ = socket.Close()
@@ -313,7 +316,7 @@ func (c *Conn) sync(finish bool) error {
 // the clients only if it holds a resource.
 func (c *Conn) Stats() (Stats, error) {
 	var stats Stats
-	err := c.call(&wire.GetStats{}, (*wire.StatsReply)(&stats))
+	err := c.call(&wire.GetStats{}, &stats)
 	return stats, err
 }
 

@@ -16,7 +16,7 @@ type Limits = protocol.Limits
 // Limits returns what the server's device can do.
 func (c *Conn) Limits() (Limits, error) {
 	var limits Limits
-	err := c.call(&wire.GetLimits{}, (*wire.LimitsReply)(&limits))
+	err := c.call(&wire.GetLimits{}, &limits)
 	return limits, err
 }
 
@@ -28,7 +28,7 @@ type MemInfo = protocol.MemInfo
 // that is freed is pooled for half a minute, unless the memory is needed or there is a [Conn.GC].
 func (c *Conn) MemInfo() (MemInfo, error) {
 	var info MemInfo
-	err := c.call(&wire.GetMemInfo{}, (*wire.MemInfoReply)(&info))
+	err := c.call(&wire.GetMemInfo{}, &info)
 	return info, err
 }
 
@@ -46,7 +46,7 @@ func (c *Conn) Time(work func() error) (time.Duration, error) {
 	c.mu.Lock()
 	_ = c.endList()
 	c.seq++
-	started := c.replies.expect(c.seq, wire.OpGetTime, &from)
+	started := c.replies.expect(c.seq, wire.OpFor[wire.GetTime](), &from)
 	c.out.Encode(&wire.GetTime{}, c.seq, 0) // it goes with the first of the work
 	c.mu.Unlock()
 	if err := c.once(func() error {

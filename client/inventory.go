@@ -13,7 +13,7 @@ type ResourceList = protocol.ResourceList
 // which is what a count of 0 asks for.
 func (c *Conn) Resources(id uint64, offset, count int) (ResourceList, error) {
 	var list ResourceList
-	err := c.call(&wire.ListResources{Client: id, Offset: offset, Count: count}, (*wire.ResourceListReply)(&list))
+	err := c.call(&wire.ListResources{Client: id, Offset: offset, Count: count}, &list)
 	return list, err
 }
 
@@ -29,6 +29,6 @@ func (c *Conn) StopTrace() (Trace, error) { return c.trace(true) }
 
 func (c *Conn) trace(stop bool) (Trace, error) {
 	var part Trace
-	err := c.call(&wire.GetTrace{Stop: stop}, (*wire.TraceReply)(&part))
+	err := c.call(&wire.GetTrace{Stop: stop}, &part)
 	return part, err
 }

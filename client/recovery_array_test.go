@@ -36,14 +36,14 @@ func TestRecoverArrays(t *testing.T) {
 	check.OK(t, kernel.Run(over(kept, reversed)))
 	sameValues(t, "reversed", check.Must(reversed.Values()), []int32{6, 5, 4, 3, 2, 1})
 
-	r.dieAt(wire.OpEvaluate, 1)
+	r.dieAt(wire.OpFor[wire.Evaluate](), 1)
 	check.OK(t, onHost.Fill(7))
 	check.Is(t, c.Sync(), client.ErrLost)
 	mentions(t, onHost.Lost(), client.ErrLost, "while it was writing")
-	r.dieAt(wire.OpCopyArray, 1)
+	r.dieAt(wire.OpFor[wire.CopyArray](), 1)
 	check.Is(t, check.Must(inFile.CopyFrom(0, given, 0, 6)).Wait(), client.ErrLost)
 	check.Is(t, inFile.Lost(), client.ErrLost)
-	r.dieAt(wire.OpEvaluate, 1)
+	r.dieAt(wire.OpFor[wire.Evaluate](), 1)
 	check.Equal(t, "a sum that was interrupted", check.Must(kept.Sum()), 21)
 }
 
@@ -77,6 +77,6 @@ func TestRecoverVectors(t *testing.T) {
 	check.Equal(t, "sum", check.Must(check.Must(current.Device()).Sum()), 36)
 
 	check.OK(t, current.Append(4))
-	r.dieAt(wire.OpCopyArray, 1)
+	r.dieAt(wire.OpFor[wire.CopyArray](), 1)
 	check.Equal(t, "sum", check.Must(check.Must(current.Device()).Sum()), 40)
 }

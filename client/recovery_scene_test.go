@@ -101,7 +101,7 @@ func TestRecoverScenesAsCommittedWithEditsPending(t *testing.T) {
 				same()
 				edit()
 				same()
-				sides[0].dieAt(wire.OpEditScene, round/2)
+				sides[0].dieAt(wire.OpFor[wire.EditScene](), round/2)
 			}
 			check.OK(t, errors.Join(scenes[0].Commit(), scenes[1].Commit()))
 			same()

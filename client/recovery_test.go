@@ -189,7 +189,7 @@ func TestRecoverByReloading(t *testing.T) {
 	check.Shows(t, replayed(t, c, 8, 8, shownFirst), first, 0)
 
 	check.Is(t, failing.SetReload(func() (image.Image, error) { return nil, fs.ErrClosed }), fs.ErrClosed)
-	r.dieAt(wire.OpCreateTexture, 1)
+	r.dieAt(wire.OpFor[wire.CreateTexture](), 1)
 	check.OK(t, failing.SetReload(func() (image.Image, error) { return second, nil }))
 	check.Shows(t, failing, second, 0)
 }
@@ -198,23 +198,23 @@ func TestRecoverWaitingCalls(t *testing.T) {
 	srv, _ := softServer(t, server.Options{})
 	picture := check.Noise(1, 8, 8)
 	for op, call := range map[wire.Op]func(c *client.Conn) error{
-		wire.OpLoadImages: func(c *client.Conn) error {
+		wire.OpFor[wire.LoadImages](): func(c *client.Conn) error {
 			tex, err := c.LoadTexture(client.Reader("pipe", bytes.NewReader(check.PNG(picture))), client.TextureOptions{})
 			if err == nil {
 				check.Shows(t, tex, picture, 0)
 			}
 			return err
 		},
-		wire.OpOpenFont: func(c *client.Conn) error {
+		wire.OpFor[wire.OpenFont](): func(c *client.Conn) error {
 			return failureOf(c.LoadFont(client.Reader("Go", bytes.NewReader(goregular.TTF)), client.FontOptions{}))
 		},
-		wire.OpCreateProgram: func(c *client.Conn) error {
+		wire.OpFor[wire.CreateProgram](): func(c *client.Conn) error {
 			return failureOf(c.NewProgram(client.ProgramOptions{Vertex: coverVertex, Fragment: tintFragment}))
 		},
-		wire.OpMeasureText: func(c *client.Conn) error { return failureOf(c.MeasureText("x", client.TextOptions{})) },
-		wire.OpOpenWindow:  func(c *client.Conn) error { return failureOf(c.NewWindow(client.WindowOptions{})) },
-		wire.OpReadTexture: func(c *client.Conn) error { return failureOf(reloadable(t, c, picture).Image()) },
-		wire.OpGetStats:    func(c *client.Conn) error { return failureOf(c.Stats()) },
+		wire.OpFor[wire.MeasureText](): func(c *client.Conn) error { return failureOf(c.MeasureText("x", client.TextOptions{})) },
+		wire.OpFor[wire.OpenWindow]():  func(c *client.Conn) error { return failureOf(c.NewWindow(client.WindowOptions{})) },
+		wire.OpFor[wire.ReadTexture](): func(c *client.Conn) error { return failureOf(reloadable(t, c, picture).Image()) },
+		wire.OpFor[wire.GetStats]():    func(c *client.Conn) error { return failureOf(c.Stats()) },
 	} {
 		r := newRelay(t, srv, client.Options{})
 		r.dieAt(op, 2)
@@ -230,7 +230,7 @@ func TestRecoverSyncReportsUndoneWork(t *testing.T) {
 	r := relayed(t)
 	target := check.Target(r.Conn, 8, 8)
 	target.Canvas().Clear(red)
-	r.dieAt(wire.OpSync, 1)
+	r.dieAt(wire.OpFor[wire.Sync](), 1)
 	check.Is(t, r.Finish(), client.ErrLost)
 	check.OK(t, r.Finish())
 

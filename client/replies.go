@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
@@ -72,7 +73,7 @@ func (r *replies) expect(seq uint64, op wire.Op, result wire.Message) *pending {
 	}
 	*p = pending{replies: r, link: r.link.Load(), result: result}
 	switch op {
-	case wire.OpSync, wire.OpReadTexture, wire.OpReadBuffer, wire.OpReadArray, wire.OpEvaluate, wire.OpRunKernel:
+	case wire.OpFor[wire.Sync](), wire.OpFor[wire.ReadTexture](), wire.OpFor[wire.ReadBuffer](), wire.OpFor[wire.ReadArray](), wire.OpFor[wire.Evaluate](), wire.OpFor[wire.RunKernel]():
 		p.settles = true
 	default:
 	}
@@ -148,19 +149,19 @@ func (r *replies) receive() {
 }
 
 func (r *replies) deliver(h wire.Header) error {
-	if h.Op == wire.OpEvent {
+	if h.Op == wire.OpFor[wire.Event]() {
 		return r.deliverEvent()
 	}
-	if h.Op == wire.OpProgress {
+	if h.Op == wire.OpFor[wire.Progress]() {
 		return r.deliverProgress()
 	}
-	if h.Op == wire.OpRefused {
+	if h.Op == wire.OpFor[wire.Refused]() {
 		return r.deliverRefusal()
 	}
 	var verdict error
-	if h.Op == wire.OpError {
+	if h.Op == wire.OpFor[protocol.Error]() {
 		refusal := new(Error)
-		if err := r.in.Decode((*wire.ErrorReply)(refusal)); err != nil {
+		if err := r.in.Decode(refusal); err != nil {
 			return err
 		}
 		if verdict = refusal; h.Seq == 0 {

@@ -72,7 +72,7 @@ func (c *Conn) ask(m, result wire.Message, files ...int) *pending {
 func (c *Conn) askLater(m, result wire.Message, files ...int) *pending {
 	_ = c.endList()
 	c.seq++
-	p := c.replies.expect(c.seq, m.Op(), result)
+	p := c.replies.expect(c.seq, wire.OpOf(m), result)
 	c.out.Encode(m, c.seq, len(files))
 	return p
 }

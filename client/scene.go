@@ -122,7 +122,7 @@ func (s *Scene) sendCommit() (*pending, error) {
 	}
 	c.list.present = true
 	err := c.endList()
-	done := c.replies.expect(c.seq, wire.OpEditScene, nil)
+	done := c.replies.expect(c.seq, wire.OpFor[wire.EditScene](), nil)
 	return done, cmp.Or(err, c.write())
 }
 

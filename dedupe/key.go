@@ -1,5 +1,5 @@
 // Package dedupe names content by its hash, and counts references to it. It
-// knows nothing of GPUs or sockets.
+// knows nothing of GPUs or sockets. It is one of the server's own parts, and may change in any release.
 package dedupe
 
 import (

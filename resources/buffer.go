@@ -56,7 +56,7 @@ func (c *Client) CreateBuffer(h wire.Handle, size int, b *BufferData, d Digest, 
 					s.zeroSpan(g.span(at, n))
 				}
 			} else {
-				s.writeMesh(g, 0, b.data)
+				c.writeMesh(g, 0, b.data)
 				s.setLeaves(g, d.leaves)
 				g.mesh.indices = b.indices
 			}
@@ -99,7 +99,7 @@ func (c *Client) WriteBuffer(h wire.Handle, offset int, b *BufferData) error {
 		b.indices.most16, b.indices.most32 = max(b.indices.most16, old.most16), max(b.indices.most32, old.most32)
 	}
 	g.mesh.indices = b.indices
-	c.store.writeMesh(g, offset, b.data)
+	c.writeMesh(g, offset, b.data)
 	return nil
 }
 

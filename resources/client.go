@@ -10,18 +10,19 @@ import (
 // Client is one connection's table of handles.
 type Client struct {
 	Identity
-	store     *Store
-	tag       tag
-	itemBytes map[Kind]int64 // that it is charged for
-	textBytes int64          // the part of that which is text
-	samples   samples
-	slots     slotTable
-	handles   int
-	logical   atomic.Int64
-	holdings  holdings
-	anchored  int64 // the part of logical that can never be spilled
-	backed    int   // arrays in files
-	before    slot  // while a list draws its target into itself: the target as it was
+	store        *Store
+	tag          tag
+	itemBytes    map[Kind]int64 // that it is charged for
+	textBytes    int64          // the part of that which is text
+	smallUploads int64          // bytes that the store's counters leave out
+	samples      samples
+	slots        slotTable
+	handles      int
+	logical      atomic.Int64
+	holdings     holdings
+	anchored     int64 // the part of logical that can never be spilled
+	backed       int   // arrays in files
+	before       slot  // while a list draws its target into itself: the target as it was
 }
 
 // Identity is who a client is, for statistics.
@@ -62,7 +63,9 @@ func (c *Client) Close() {
 	}
 	c.dropSamples()
 	delete(c.store.clients, c)
+	c.slots = slotTable{} // content that others hold may still point at c
 	c.store.Tidy()
+	c.store.acting = nil
 }
 
 // Release frees a handle.

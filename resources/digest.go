@@ -25,7 +25,7 @@ type Hasher struct {
 
 // Texture hashes packed pixels, tile by tile.
 func (h *Hasher) Texture(desc wire.TextureDesc, pix []byte) Digest {
-	defer h.count(len(pix), time.Now())
+	defer h.countUnlessSmall(len(pix), time.Now())
 	top, texel := levelsOf(textureShape(desc))[0], desc.Format.Bytes()
 	var leaves []dedupe.Key
 	if top.count() == 1 {
@@ -58,7 +58,7 @@ func (h *Hasher) Chunk(data []byte) Digest {
 }
 
 func (h *Hasher) chunks(m *Mesh, data []byte) Digest {
-	defer h.count(len(data), time.Now())
+	defer h.countUnlessSmall(len(data), time.Now())
 	leaves := dedupe.Leaves(chunkCount(len(data)), 0, func(i int, _ []byte) []byte {
 		return data[i*chunkBytes : min((i+1)*chunkBytes, len(data))]
 	})
@@ -76,6 +76,13 @@ func (h *Hasher) File(data []byte, opts wire.TextureDesc) dedupe.Key {
 func (h *Hasher) Report(c *protocol.Counters) {
 	c.HashedBytes += h.bytes.Load()
 	c.HashNanos += h.nanos.Load()
+}
+
+// countUnlessSmall keeps the size of small content out of the counters, which every client reads.
+func (h *Hasher) countUnlessSmall(bytes int, start time.Time) {
+	if bytes >= MinSharedBytes {
+		h.count(bytes, start)
+	}
 }
 
 func (h *Hasher) count(bytes int, start time.Time) {

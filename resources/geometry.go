@@ -91,7 +91,7 @@ func (c *Client) CreateGeometry(h wire.Handle, m *MeshData, d Digest, private bo
 		return c.findOrStore(sl, d, int64(len(m.data)), func() (*content, error) {
 			g, err := s.newMesh(Mesh{Desc: m.count, Size: len(m.data), Bounds: m.bounds, Overdraw: m.overdraw}, private, pausing)
 			if err == nil {
-				s.writeMesh(g, 0, m.data)
+				c.writeMesh(g, 0, m.data)
 				s.setLeaves(g, d.leaves)
 			}
 			return g, err
@@ -121,8 +121,8 @@ func (c *Client) WriteGeometry(h wire.Handle, at wire.GeometryDesc, m *MeshData)
 	g = sl.content
 	g.mesh.Bounds = g.mesh.Bounds.Union(m.bounds)
 	split := m.count.Indices * wire.IndexBytes
-	s.writeMesh(g, at.Indices*wire.IndexBytes, m.data[:split])
-	s.writeMesh(g, g.mesh.Vertices().Offset+at.Vertices*wire.VertexBytes, m.data[split:])
+	c.writeMesh(g, at.Indices*wire.IndexBytes, m.data[:split])
+	c.writeMesh(g, g.mesh.Vertices().Offset+at.Vertices*wire.VertexBytes, m.data[split:])
 	return nil
 }
 
@@ -189,7 +189,8 @@ func (s *Store) newMesh(like Mesh, private bool, p pace) (_ *content, err error)
 	return s.enter(&content{kind: kindGeometry, private: private, logical: size.bytes, mesh: like}), nil
 }
 
-func (s *Store) writeMesh(g *content, offset int, data []byte) {
+func (c *Client) writeMesh(g *content, offset int, data []byte) {
+	s := c.store
 	if len(data) == 0 {
 		return
 	}
@@ -197,7 +198,7 @@ func (s *Store) writeMesh(g *content, offset int, data []byte) {
 	for at, n := range s.runs(pausing, len(data)) {
 		s.copySpan(g.span(offset+at, n), span{host: data[at:][:n]})
 	}
-	s.counters.UploadedBytes += int64(len(data))
+	c.countUpload(len(data), len(data) < MinSharedBytes)
 	for i := offset / chunkBytes; i < len(g.leaves) && i*chunkBytes < offset+len(data); i++ {
 		g.leaves[i] = dedupe.Key{}
 	}

@@ -46,3 +46,13 @@ func (c *Client) publish(t *content, key dedupe.Key) {
 		c.store.index.Name(t.entry, key)
 	}
 }
+
+// countUpload counts bytes that c has sent to the device. If there are few, their number may
+// be the width of a picture of text, so only c is told.
+func (c *Client) countUpload(bytes int, small bool) {
+	if small {
+		c.smallUploads += int64(bytes)
+	} else {
+		c.store.counters.UploadedBytes += int64(bytes)
+	}
+}

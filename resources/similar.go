@@ -135,7 +135,7 @@ func (c *Client) storeAsPatches(p *Picture) *content {
 		s.release(t)
 		return nil
 	}
-	s.upload(t, w, top.bounds(), p.Pix)
+	c.countUpload(s.upload(t, w, top.bounds(), p.Pix), false)
 	for tile := range top.parts {
 		t.patches[tile].id.key = p.Digest.leaves[tile]
 	}

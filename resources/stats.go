@@ -48,6 +48,9 @@ func (s *Store) Stats(asking *Client) *protocol.Stats {
 	t := &a.stats.Totals
 	t.PhysicalBytes, t.DeviceBytes, t.SpilledBytes = s.physical+s.host.bytes, s.physical, s.host.bytes
 	t.IndexBytes, a.stats.Counters = s.index.Bytes()+s.hostKeys*keyBytes, s.counters
+	if asking != nil {
+		a.stats.Counters.UploadedBytes += asking.smallUploads
+	}
 	clients := slices.DeleteFunc(slices.Collect(maps.Keys(s.clients)), func(c *Client) bool {
 		return c == asking && c.handles == 0 && c.logical.Load() == 0
 	})

@@ -1,6 +1,6 @@
 // Package resources keeps the server's textures and geometry: their lifetime,
-// sharing, copy-on-write and accounting. It is the server's own; applications
-// use package client.
+// sharing, copy-on-write and accounting. It is one of the server's own parts, and may
+// change in any release; applications use package client.
 //
 // A handle leads to content, and content to its place on the device. Handles
 // share content until one of them is written.

@@ -83,24 +83,21 @@ func (c *Client) storePicture(p *Picture) (*content, error) {
 	if t := c.storeAsPatches(p); t != nil {
 		return t, nil
 	}
-	return c.store.storeWhole(p)
-}
-
-func (s *Store) storeWhole(p *Picture) (*content, error) {
-	c, err := s.newBody(&content{kind: kindTexture, private: p.Private, desc: p.Desc}, false, pausing)
+	s := c.store
+	t, err := s.newBody(&content{kind: kindTexture, private: p.Private, desc: p.Desc}, false, pausing)
 	if err != nil {
 		return nil, err
 	}
-	defer s.leave(s.occupy(c))
-	w, err := s.openWorkshop(p.Desc, c.damageTo(p.Desc.Bounds()), false)
+	defer s.leave(s.occupy(t))
+	w, err := s.openWorkshop(p.Desc, t.damageTo(p.Desc.Bounds()), false)
 	if err != nil {
-		s.release(c)
+		s.release(t)
 		return nil, err
 	}
 	defer s.closeWorkshop(w)
-	s.upload(c, w, p.Desc.Bounds(), p.Pix)
-	s.setLeaves(c, p.Digest.leaves)
-	return c, nil
+	c.countUpload(s.upload(t, w, p.Desc.Bounds(), p.Pix), len(p.Pix) < MinSharedBytes && p.File == (dedupe.Key{}))
+	s.setLeaves(t, p.Digest.leaves)
+	return t, nil
 }
 
 // OpenFile gives h the texture that a file was decoded to, if that is still
@@ -199,13 +196,14 @@ func (c *content) damageTo(r image.Rectangle) []damage {
 	return spread(top, levels)
 }
 
-// upload writes the damaged tiles of c, which is busy, from the packed pixels of region.
-func (s *Store) upload(c *content, w workshop, region image.Rectangle, pix []byte) {
+// upload writes the damaged tiles of c, which is busy, from the packed pixels of region,
+// and returns their bytes.
+func (s *Store) upload(c *content, w workshop, region image.Rectangle, pix []byte) (bytes int) {
 	top, texel := w.plan[0], c.desc.Format.Bytes()
 	write := func(p piece) {
 		rows, stride := within(pix, region, p.part, texel)
 		s.writePixels(p.surface, p.stored(), rows, stride)
-		s.counters.UploadedBytes += int64(texels(p.part) * texel)
+		bytes += texels(p.part) * texel
 	}
 	if c.base == nil && !c.body.tiled {
 		for area := range s.areas(pausing, region, texel) {
@@ -218,6 +216,7 @@ func (s *Store) upload(c *content, w workshop, region image.Rectangle, pix []byt
 		}
 	}
 	s.refreshMipmaps(c, w)
+	return bytes
 }
 
 // Describe returns what a texture is, and whether it is private.

@@ -33,7 +33,7 @@ func (c *Client) WriteTexture(h wire.Handle, region image.Rectangle, format prot
 		return err
 	}
 	defer s.leave(s.occupy(sl.content))
-	s.upload(sl.content, w, region, pix)
+	c.countUpload(s.upload(sl.content, w, region, pix), len(pix) < MinSharedBytes)
 	return nil
 }
 
@@ -52,11 +52,15 @@ type change struct {
 func (c *Client) makeWritable(sl *slot, ch change) error {
 	s, old := c.store, sl.content
 	sole := s.soleHolder(old)
+	small := texels(ch.replaces)*old.desc.Format.Bytes() < MinSharedBytes // a draw replaces nothing
+	confined := small || old.confined && ch.replaces != old.desc.Bounds()
+	// Another holder of these patches could tell from its own statistics which of them are overwritten.
+	revealing := confined && !sole && old.base != nil && !old.confined
 	next, err := old, c.checkParting(old)
 	switch {
 	case err != nil:
 	case sole && old.base == nil && (!ch.draws || !old.body.small):
-	case s.worthPatching(old, ch.plan):
+	case !revealing && s.worthPatching(old, ch.plan):
 		if !sole {
 			next = c.newPatches(old)
 		}
@@ -69,8 +73,6 @@ func (c *Client) makeWritable(sl *slot, ch change) error {
 	if err != nil {
 		return err
 	}
-	small := texels(ch.replaces)*old.desc.Format.Bytes() < MinSharedBytes // a draw replaces nothing
-	confined := small || old.confined && ch.replaces != old.desc.Bounds()
 	if next != old {
 		c.hold(sl, next)
 	}

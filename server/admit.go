@@ -96,7 +96,7 @@ func (d *fileTable) admitSocket(socket *net.UnixConn) (admit func(fd int) bool, 
 // descriptors themselves. An empty socket has room for the message.
 func turnAway(socket *net.UnixConn, why error) {
 	var out wire.Encoder
-	out.Encode((*wire.ErrorReply)(wire.AsError(why, 0)), 0, 0)
+	out.Encode(wire.AsError(why, 0), 0, 0)
 	_, _ = socket.Write(out.Bytes()) // the client may have left
 	_ = socket.Close()
 }

@@ -78,9 +78,10 @@ func (s *service) serve(socket *net.UnixConn, admit func(fd int) bool) {
 		windows: make(map[wire.Handle]*window), items: make(map[wire.Handle]held),
 		register: register{entries: make(map[wire.Handle]registered)},
 	}
+	share := c.share // The scheduler may keep it, so these functions must not keep c alive.
 	abandon := func() {
 		cancel()
-		c.share.gone.Store(true)
+		share.gone.Store(true)
 	}
 	c.share.check = func() {
 		if out.hungUp() {
@@ -152,7 +153,7 @@ func (c *conn) header() (wire.Header, error) {
 			return wire.Header{}, io.EOF
 		}
 		h, err := c.in.Next()
-		if err != nil || h.Op != wire.OpAck {
+		if err != nil || h.Op != wire.OpFor[wire.Ack]() {
 			return h, err
 		}
 		c.reply(h.Seq, &wire.Done{}, nil)
@@ -171,7 +172,7 @@ func (c *conn) deserted() bool {
 // reply answers a request with its result, or with err if there is one.
 func (c *conn) reply(seq uint64, result wire.Message, err error) {
 	if err != nil {
-		result = (*wire.ErrorReply)(c.errorFor(err))
+		result = c.errorFor(err)
 	}
 	if seq != 0 {
 		c.out.send(seq, result)

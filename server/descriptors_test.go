@@ -40,7 +40,7 @@ func TestUploadsByDescriptorLeaveNoneOpen(t *testing.T) {
 	for _, code := range []protocol.Code{"", protocol.CodeImage, protocol.CodeLimit, protocol.CodeHandle} {
 		check.Equal(t, "some end in "+string(code), outcomes[code] > 0, true)
 	}
-	p.write(frame(wire.OpLoadImages, 100, len(kinds), "half"), kinds...)
+	p.write(frame(wire.OpFor[wire.LoadImages](), 100, len(kinds), "half"), kinds...)
 	check.OK(t, p.socket.Close())
 	check.Stats(t, d.watcher, func(s client.Stats) bool { return s.Totals.Clients == 0 && descriptors() <= before })
 }

@@ -17,11 +17,11 @@ func (c *conn) getTime(seq uint64, _ *wire.GetTime) error {
 func (c *conn) getMemInfo(seq uint64, _ *wire.GetMemInfo) error {
 	var info *protocol.MemInfo
 	c.queue.call(func() { info = c.client.MemInfo() })
-	c.reply(seq, (*wire.MemInfoReply)(info), nil)
+	c.reply(seq, info, nil)
 	return nil
 }
 
 func (c *conn) getLimits(seq uint64, _ *wire.GetLimits) error {
-	c.reply(seq, (*wire.LimitsReply)(&c.limits), nil)
+	c.reply(seq, &c.limits, nil)
 	return nil
 }

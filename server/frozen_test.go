@@ -107,7 +107,7 @@ func (p *player) verify(what string, loaded []byte) {
 	for next, loading := uint64(1), true; next <= p.script.replies || loading; {
 		h, err := p.in.Next()
 		check.OK(p.t, err)
-		check.Equal(p.t, what+": whether there is an error", h.Op == wire.OpError, false)
+		check.Equal(p.t, what+": whether there is an error", h.Op == wire.OpFor[protocol.Error](), false)
 		if h.Seq == loadSeq {
 			loading = false
 		} else if h.Seq != 0 {
@@ -215,8 +215,8 @@ func TestAClientThatReadsNothingHoldsLittleMemory(t *testing.T) {
 	c := d.app()
 	check.OK(t, c.SetClipboard(strings.Repeat("x", 100<<10)))
 	for _, request := range []wire.Message{&wire.GetLimits{}, &wire.GetClipboard{}, &wire.GetMemInfo{}} {
-		check.Stats(t, c, func(s client.Stats) bool { return s.Totals.Clients == 1 }) // the watcher
-		for range 1000 * flagOf(request.Op() == wire.OpGetMemInfo) {                  // so that their list is long
+		check.Stats(t, c, func(s client.Stats) bool { return s.Totals.Clients == 1 })  // the watcher
+		for range 1000 * flagOf(wire.OpOf(request) == wire.OpFor[wire.GetMemInfo]()) { // so that their list is long
 			owned(t, check.Must(client.NewArray[uint8](c, client.Dims{1}, client.ArrayOptions{})))
 		}
 		check.OK(t, c.Sync())

@@ -238,7 +238,7 @@ func FuzzRequests(f *testing.F) {
 	}
 	seeds := requestSeeds()
 	for i, m := range seeds[1:] {
-		f.Add(uint8(seeds[i].Op()), body(seeds[i]), uint8(m.Op()), body(m), make([]byte, 64))
+		f.Add(uint8(wire.OpOf(seeds[i])), body(seeds[i]), uint8(wire.OpOf(m)), body(m), make([]byte, 64))
 	}
 	run := fuzzed(f)
 	f.Fuzz(func(t *testing.T, op0 uint8, body0 string, op1 uint8, body1 string, staging []byte) {
@@ -246,7 +246,7 @@ func FuzzRequests(f *testing.F) {
 			copy(p.staging, staging)
 			for i, body := range []string{body0, body1} {
 				// No shader comes from the fuzzer, since one might never end.
-				if op := wire.Op([]uint8{op0, op1}[i]); op != wire.OpCreateProgram && op != wire.OpCreateKernel {
+				if op := wire.Op([]uint8{op0, op1}[i]); op != wire.OpFor[wire.CreateProgram]() && op != wire.OpFor[wire.CreateKernel]() {
 					request := frame(op, len(body), 0, body)
 					request[8] = byte(10 + i) // its sequence number
 					p.write(request)
@@ -259,9 +259,9 @@ func FuzzRequests(f *testing.F) {
 				if h, err = p.in.Next(); errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
 					t.Fatal("the server hung up without saying why")
 				}
-				if check.OK(t, err); h.Op == wire.OpError {
+				if check.OK(t, err); h.Op == wire.OpFor[protocol.Error]() {
 					var refusal protocol.Error
-					check.OK(t, p.in.Decode((*wire.ErrorReply)(&refusal)))
+					check.OK(t, p.in.Decode(&refusal))
 					if answered(t, &refusal); h.Seq == 0 {
 						return
 					}

@@ -23,7 +23,7 @@ func newGauge(info gpu.Info) gauge {
 func (c *conn) driverStats(ours protocol.Totals) *protocol.DriverStats {
 	g, d := c.gauge, protocol.DriverStats{AccountedBytes: ours.DeviceBytes}
 	if g.software {
-		d.Source, d.Bytes, d.AccountedBytes = "process", measure.Resident(), ours.PhysicalBytes
+		d.Source, d.Bytes, d.AccountedBytes = "process", roundedUp(measure.Resident()), ours.PhysicalBytes
 	} else if d.Source, d.Bytes = string(measure.FromDRM), g.drm.Used(); d.Bytes == 0 && g.wholeGPU != nil {
 		c.queue.call(func() { d.Source, d.Bytes = "gl-memory-info", g.wholeGPU() })
 	}
@@ -31,4 +31,10 @@ func (c *conn) driverStats(ours protocol.Totals) *protocol.DriverStats {
 		return nil
 	}
 	return &d
+}
+
+// roundedUp makes a figure of the server's own memory too coarse to give the length of a text.
+func roundedUp(bytes int64) int64 {
+	const step = 1 << 20
+	return (bytes + step - 1) / step * step
 }

@@ -22,15 +22,15 @@ func (c *conn) greet(socket *net.UnixConn) error {
 	if err != nil {
 		return err
 	}
-	if h.Op != wire.OpHello || h.Files != 1 || h.Seq == 0 {
+	if h.Op != wire.OpFor[wire.Hello]() || h.Files != 1 || h.Seq == 0 {
 		return wire.Errorf(protocol.CodeMalformed, "the first message must be a hello, with a sequence number and one descriptor")
 	}
 	var hello wire.Hello
 	if err := c.in.Decode(&hello); err != nil {
 		return err
 	}
-	if hello.Version < 1 {
-		return wire.Errorf(protocol.CodeUnsupported, "protocol version %d is not one of 1 to %d", hello.Version, wire.Version)
+	if hello.Version < wire.Version {
+		return wire.Errorf(protocol.CodeUnsupported, "this program speaks version %d of the protocol, and the server version %d: rebuild the program with the current gpusrv module", hello.Version, wire.Version)
 	}
 	if err := wire.CheckLimit("name bytes", int64(len(hello.Name)), wire.MaxName); err != nil {
 		return err
@@ -47,7 +47,6 @@ func (c *conn) greet(socket *net.UnixConn) error {
 	c.enter()
 	c.queue.call(c.client.Join)
 	welcome := c.welcome
-	welcome.Version = min(hello.Version, wire.Version)
 	welcome.Dedup = welcome.Dedup && !c.sandboxed
 	c.out.send(h.Seq, &welcome)
 	return nil

@@ -157,7 +157,7 @@ func (c *conn) listResources(seq uint64, m *wire.ListResources) error {
 			of.client.Sharers(page, func(i int, other *resources.Client) { addSharer(&list.Resources[i], other.Identity) })
 		})
 	}
-	c.reply(seq, (*wire.ResourceListReply)(&list), nil)
+	c.reply(seq, &list, nil)
 	return nil
 }
 

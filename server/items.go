@@ -104,6 +104,7 @@ func (c *conn) releaseItem(h wire.Handle) {
 		return
 	}
 	delete(c.items, h)
+	c.register.forget(h)
 	c.items = shrink.Map(c.items, &c.itemsPeak)
 	if h.Kind() == wire.KindFont {
 		c.fonts--

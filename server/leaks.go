@@ -52,7 +52,7 @@ func (c *conn) logLeftovers(why error) {
 		return
 	}
 	for errors.Is(why, io.EOF) { // its last requests may be unread, and those are its releases
-		if h, err := c.in.Next(); err != nil || h.Op == wire.OpRelease && handle(c, h, c.release) != nil {
+		if h, err := c.in.Next(); err != nil || h.Op == wire.OpFor[wire.Release]() && c.handlers[h.Op].serve(c, h.Seq) != nil {
 			break
 		}
 	}

@@ -65,7 +65,7 @@ func TestLimitsOnTheWire(t *testing.T) {
 	unharmed, null := bystander(t, d), sparseFile(t, nil, 16)
 	free := func(kind wire.Kind) wire.Handle { return wire.NewHandle(kind, 0, 3) }
 	syncWith := func(p *peer, value string) error {
-		p.write(frame(wire.OpSync, 3+len(value), 0, "\x81\xa1x"+value))
+		p.write(frame(wire.OpFor[wire.Sync](), 3+len(value), 0, "\x81\xa1x"+value))
 		return p.sync()
 	}
 	array := free(wire.KindArray)
@@ -88,7 +88,7 @@ func TestLimitsOnTheWire(t *testing.T) {
 		}},
 		"waiting files": {wire.MaxWaitingFiles, cheap, ends, func(p *peer, n int) error {
 			for files := range slices.Chunk(slices.Repeat([]int{null}, n), wire.MaxFiles) {
-				p.write(frame(wire.OpAck, 1, 0, "\x80"), files...)
+				p.write(frame(wire.OpFor[wire.Ack](), 1, 0, "\x80"), files...)
 			}
 			return p.sync()
 		}},
@@ -242,7 +242,7 @@ func TestALoadPastTheLimitWaits(t *testing.T) {
 		p.send(&wire.LoadImages{Handles: []wire.Handle{wire.NewHandle(wire.KindTexture, 0, i)}}, 2, file)
 	}
 	p.send(&wire.Ack{}, 3)
-	check.Equal(t, "the first reply", check.Must(p.in.Next()).Op, wire.OpLoaded)
+	check.Equal(t, "the first reply", check.Must(p.in.Next()).Op, wire.OpFor[wire.Loaded]())
 	for range loads {
 		check.OK(t, p.reply())
 	}

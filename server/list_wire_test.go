@@ -70,12 +70,12 @@ func (k *tap) take(t *testing.T) (socket, lists int) {
 	for socket = k.sent.Len(); k.sent.Len() > 0; {
 		head := k.sent.Next(len(frame(0, 0, 0, "")))
 		op, body := wire.Op(binary.LittleEndian.Uint16(head[4:])), k.sent.Next(int(binary.LittleEndian.Uint32(head)))
-		if op == wire.OpDraw {
+		if op == wire.OpFor[wire.Draw]() {
 			var m wire.Draw
 			check.OK(t, msgpack.Unmarshal(body, &m))
 			lists += m.List.Length
 		}
-		if op == wire.OpEditScene {
+		if op == wire.OpFor[wire.EditScene]() {
 			var m wire.EditScene
 			check.OK(t, msgpack.Unmarshal(body, &m))
 			lists += m.Edits.Length

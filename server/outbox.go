@@ -61,7 +61,7 @@ func (o *outbox) send(seq uint64, m wire.Message) {
 func (o *outbox) sendLast(why *protocol.Error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.add(0, (*wire.ErrorReply)(why))
+	o.add(0, why)
 	o.ended, o.events = true, nil
 }
 

@@ -64,7 +64,7 @@ func (c *conn) receive(payload *[]byte, part wire.Span, size int) error {
 		if err != nil {
 			return err
 		}
-		if h.Op != wire.OpMore {
+		if h.Op != wire.OpFor[wire.More]() {
 			return wire.Errorf(protocol.CodeMalformed, "message %d came after %d bytes of a payload of %d", h.Op, got, size)
 		}
 		var more wire.More

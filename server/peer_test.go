@@ -73,14 +73,14 @@ var errHungUp = errors.New("the server hung up")
 // reply returns the next reply's error, joined with errHungUp if it is the last.
 func (p *peer) reply() error {
 	h, err := p.in.Next()
-	if err == nil && (h.Op == wire.OpRefused || h.Op == wire.OpEvent) {
+	if err == nil && (h.Op == wire.OpFor[wire.Refused]() || h.Op == wire.OpFor[wire.Event]()) {
 		return p.reply()
 	}
-	if err != nil || h.Op != wire.OpError {
+	if err != nil || h.Op != wire.OpFor[protocol.Error]() {
 		return err
 	}
 	refusal := new(protocol.Error)
-	check.OK(p.t, p.in.Decode((*wire.ErrorReply)(refusal)))
+	check.OK(p.t, p.in.Decode(refusal))
 	if h.Seq != 0 {
 		return refusal
 	}

@@ -198,6 +198,23 @@ func TestAGuessInAnotherFormIsNotConfirmed(t *testing.T) {
 	}
 }
 
+func TestTheSizeAndPlaceOfASmallWriteAreNotShown(t *testing.T) {
+	page := check.Noise(1, 512, 512)
+	variant := edited(page, image.Pt(9, 9), check.Noise(2, 8, 8))
+	var seen []string
+	for _, area := range []image.Rectangle{image.Rect(9, 9, 13, 13), image.Rect(200, 200, 230, 208)} {
+		t.Run(area.String(), func(t *testing.T) {
+			d := newDesktop(t, server.Options{})
+			victim, spy := d.named("a victim"), d.named("a spy")
+			upload(t, spy, page, client.TextureOptions{})
+			upload(t, spy, variant, client.TextureOptions{})
+			write(t, victim, upload(t, victim, variant, client.TextureOptions{}), area.Min, check.Noise(3, area.Dx(), area.Dy()))
+			seen = append(seen, observe(spy))
+		})
+	}
+	checkSameView(t, seen[0], seen[1])
+}
+
 func TestLongTextInListsCountsInWholePages(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	c := d.named("a")

@@ -92,9 +92,9 @@ func TestACancelledFillShowsNothing(t *testing.T) {
 func (p *peer) answer() error {
 	for {
 		h, err := p.in.Next()
-		if err != nil || h.Op == wire.OpError {
+		if err != nil || h.Op == wire.OpFor[protocol.Error]() {
 			refusal := new(protocol.Error)
-			check.OK(p.t, errors.Join(err, p.in.Decode((*wire.ErrorReply)(refusal))))
+			check.OK(p.t, errors.Join(err, p.in.Decode(refusal)))
 			return refusal
 		}
 		if h.Seq != 0 {

@@ -71,7 +71,7 @@ func (c *conn) awaitProgram(seq uint64, m *wire.AwaitProgram) error {
 			if c.queue.callAs(job{blame: m.Handle}, func() { shader, err = c.client.Program(m.Handle) }); err != nil {
 				refusal := c.errorFor(err)
 				refusal.Object = "" // the client never had the program
-				c.reply(seq, (*wire.ErrorReply)(refusal), nil)
+				c.reply(seq, refusal, nil)
 				return
 			}
 			if shader != nil {

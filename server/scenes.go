@@ -64,6 +64,7 @@ func (c *conn) closeScene(h wire.Handle) {
 		return
 	}
 	delete(c.scenes, h)
+	c.register.forget(h)
 	s.Close()
 	c.gpu.signal() // so that tidy sees what has been freed
 	c.out.sendEvent(wire.Event{Window: h, Kind: wire.EventGone})

@@ -30,6 +30,7 @@ type service struct {
 	budget                      int64
 	allowInject, trustSandboxes bool // as in Options
 	welcome                     wire.Welcome
+	handlers                    map[wire.Op]handler
 	limits                      protocol.Limits
 	gpu                         *scheduler
 	gauge                       gauge
@@ -76,7 +77,7 @@ func newService(opts Options) (*service, error) {
 	memory := int64(system.Totalram) * int64(system.Unit)
 
 	s := &service{
-		log: opts.Logger, loader: newLoader(memory), merger: newMerger(),
+		log: opts.Logger, loader: newLoader(memory), merger: newMerger(), handlers: newHandlers(),
 		allowInject: opts.AllowInject, trustSandboxes: opts.TrustSandboxes,
 		greeted: make(map[*conn]struct{}), titles: make(map[*window]string),
 	}
@@ -127,7 +128,7 @@ func (s *service) setUp(dev gpu.Device, opts Options, memory int64) (err error) 
 	config.Dedup, config.WholeCopies = !opts.NoDedup, opts.WholeCopies
 	config.Changed, config.Untidy, config.Moved = s.merger.wake, s.gpu.signal, s.gpu.moved
 	s.welcome = wire.Welcome{
-		Version: wire.Version, LastOp: lastOp, LastDraw: wire.DrawScene, Headless: opts.Desktop == nil, OnDemand: opts.OnDemand,
+		Version: wire.Version, Headless: opts.Desktop == nil, OnDemand: opts.OnDemand,
 		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota, Scale: s.desktop.Scale(),
 	}
 	s.store, s.budget = resources.NewStore(dev, config), config.Budget

@@ -95,14 +95,13 @@ func monotonicNanos() int64 {
 func (c *conn) stats(seq uint64, _ *wire.GetStats) error {
 	stats := c.account()
 	if !c.sandboxed {
-		const heapStep = 1 << 20                      // so that it does not give the length of a text
 		descriptors, _ := os.ReadDir("/proc/self/fd") // without /proc the count is 0
 		p := &stats.Process
 		p.PID, p.Goroutines, p.Descriptors = os.Getpid(), runtime.NumGoroutine(), len(descriptors)
-		p.HeapBytes = (metric("/memory/classes/heap/objects:bytes") + heapStep - 1) / heapStep * heapStep
+		p.HeapBytes = roundedUp(metric("/memory/classes/heap/objects:bytes"))
 		stats.Driver = c.driverStats(stats.Totals)
 	}
-	c.reply(seq, (*wire.StatsReply)(stats), nil)
+	c.reply(seq, stats, nil)
 	return nil
 }
 

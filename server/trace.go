@@ -16,23 +16,6 @@ type recording struct {
 	part   protocol.Trace
 }
 
-func activityOf(op wire.Op) protocol.Activity {
-	switch op {
-	case wire.OpDraw:
-		return protocol.ActivityDraw
-	case wire.OpCreateTexture, wire.OpWriteTexture, wire.OpCreateGeometry, wire.OpWriteGeometry,
-		wire.OpCreateBuffer, wire.OpWriteBuffer, wire.OpWriteArray, wire.OpUpdateStream:
-		return protocol.ActivityUpload
-	case wire.OpReadTexture, wire.OpReadBuffer, wire.OpReadArray:
-		return protocol.ActivityRead
-	case wire.OpRunKernel, wire.OpEvaluate, wire.OpRearrange, wire.OpDerive, wire.OpArrayToTexture, wire.OpCopyArray:
-		return protocol.ActivityKernel
-	case wire.OpCreateProgram, wire.OpCreateKernel:
-		return protocol.ActivityCompile
-	}
-	return 0
-}
-
 // add records an event that began at a time, if that was during the recording.
 func (r *recording) add(of *share, e protocol.TraceEvent, start time.Time) {
 	if of == r.reader && e.Work == 0 && e.Track == protocol.TrackThread || start.Before(r.began) {
@@ -101,6 +84,6 @@ func (c *conn) getTrace(seq uint64, m *wire.GetTrace) error {
 	if m.Stop {
 		c.gpu.stopTrace(c.share)
 	}
-	c.reply(seq, (*wire.TraceReply)(part), err)
+	c.reply(seq, part, err)
 	return nil
 }

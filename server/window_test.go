@@ -207,7 +207,7 @@ func (p *peer) window(title string) wire.Handle {
 }
 
 func (p *peer) event() (e wire.Event) {
-	check.Equal(p.t, "the next message", check.Must(p.in.Next()).Op, wire.OpEvent)
+	check.Equal(p.t, "the next message", check.Must(p.in.Next()).Op, wire.OpFor[wire.Event]())
 	check.OK(p.t, p.in.Decode(&e))
 	return e
 }

@@ -148,14 +148,14 @@ func TestAStreamThatMakesNoSenseEndsItsConnectionOnly(t *testing.T) {
 		do   func(*peer)
 		want protocol.Code
 	}{
-		"oversized":         {func(p *peer) { p.write(frame(wire.OpSync, wire.MaxRequest+1, 0, "")) }, protocol.CodeLimit},
-		"not msgpack":       {raw(wire.OpRelease, "\xc1"), protocol.CodeMalformed},
-		"wrong type":        {raw(wire.OpRelease, "\x81\xa6handle\xa1x"), protocol.CodeMalformed},
-		"trailing bytes":    {raw(wire.OpSync, "\x80\x80"), protocol.CodeMalformed},
-		"deep nesting":      {raw(wire.OpSync, "\x81\xa1x"+strings.Repeat("\x91", 8)+"\x00"), protocol.CodeLimit},
-		"array claims much": {raw(wire.OpLoadImages, "\x81\xa7handles\xdd\x7f\xff\xff\xff"), protocol.CodeMalformed},
+		"oversized":         {func(p *peer) { p.write(frame(wire.OpFor[wire.Sync](), wire.MaxRequest+1, 0, "")) }, protocol.CodeLimit},
+		"not msgpack":       {raw(wire.OpFor[wire.Release](), "\xc1"), protocol.CodeMalformed},
+		"wrong type":        {raw(wire.OpFor[wire.Release](), "\x81\xa6handle\xa1x"), protocol.CodeMalformed},
+		"trailing bytes":    {raw(wire.OpFor[wire.Sync](), "\x80\x80"), protocol.CodeMalformed},
+		"deep nesting":      {raw(wire.OpFor[wire.Sync](), "\x81\xa1x"+strings.Repeat("\x91", 8)+"\x00"), protocol.CodeLimit},
+		"array claims much": {raw(wire.OpFor[wire.LoadImages](), "\x81\xa7handles\xdd\x7f\xff\xff\xff"), protocol.CodeMalformed},
 		"second hello":      {func(p *peer) { p.hello(wire.Hello{Version: 1}) }, protocol.CodeMalformed},
-		"stray part":        {raw(wire.OpMore, "\x80"), protocol.CodeMalformed},
+		"stray part":        {raw(wire.OpFor[wire.More](), "\x80"), protocol.CodeMalformed},
 		"payload cut short": {create(wire.Span{Length: 63}), protocol.CodeMalformed},
 		"payload too long":  {create(wire.Span{Length: 65}), protocol.CodeMalformed},
 		"span outside":      {create(wire.Span{Offset: 2*mib - 63, Length: 64}), protocol.CodeMalformed},
@@ -165,12 +165,12 @@ func TestAStreamThatMakesNoSenseEndsItsConnectionOnly(t *testing.T) {
 			p.send(&wire.SetIcon{Size: wire.Size{Width: wire.MaxIconSide + 1, Height: 1}}, 0)
 		}, protocol.CodeLimit},
 		"icon negative":  {func(p *peer) { p.send(&wire.SetIcon{Size: wire.Size{Width: -1, Height: -1}}, 0) }, protocol.CodeInvalid},
-		"files missing":  {func(p *peer) { p.write(frame(wire.OpLoadImages, 1, 3, "\x80")) }, protocol.CodeMalformed},
+		"files missing":  {func(p *peer) { p.write(frame(wire.OpFor[wire.LoadImages](), 1, 3, "\x80")) }, protocol.CodeMalformed},
 		"files unwanted": {func(p *peer) { p.send(&wire.LoadImages{}, 0, nulls(2)...) }, protocol.CodeMalformed},
 		"files too many": {func(p *peer) { p.send(&wire.LoadImages{}, 0, nulls(200)...) }, protocol.CodeLimit},
 		"files unannounced": {func(p *peer) {
 			for range 3 {
-				p.write(frame(wire.OpAck, 1, 0, "\x80"), nulls(60)...)
+				p.write(frame(wire.OpFor[wire.Ack](), 1, 0, "\x80"), nulls(60)...)
 			}
 		}, protocol.CodeLimit},
 	} {
@@ -208,6 +208,14 @@ func TestABadHelloIsRefused(t *testing.T) {
 	}
 }
 
+func TestAnOlderClientIsToldToRebuild(t *testing.T) {
+	p := newDesktop(t, server.Options{}).dial(t)
+	p.hello(wire.Hello{Version: 1})
+	err := p.reply()
+	check.Is(t, err, protocol.CodeUnsupported)
+	check.Equal(t, "the advice", strings.Contains(err.Error(), "rebuild"), true)
+}
+
 func TestANewerClientIsMetAtThisVersion(t *testing.T) {
 	p := newDesktop(t, server.Options{}).dial(t)
 	p.hello(wire.Hello{Version: 99})
@@ -216,7 +224,7 @@ func TestANewerClientIsMetAtThisVersion(t *testing.T) {
 	check.OK(t, p.in.Decode(&welcome))
 	check.Equal(t, "version", welcome.Version, wire.Version)
 	const unknownField = "\x81\xa3new\x92\x01\x80"
-	for _, b := range frame(wire.OpSync, len(unknownField), 0, unknownField) { // and a byte at a time
+	for _, b := range frame(wire.OpFor[wire.Sync](), len(unknownField), 0, unknownField) { // and a byte at a time
 		p.write([]byte{b})
 	}
 	check.OK(t, p.sync())
@@ -246,7 +254,7 @@ func TestADeviceIsNotRead(t *testing.T) {
 func TestAClientThatStallsHoldsUpNobody(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	unharmed := bystander(t, d)
-	d.greeted(t).write(frame(wire.OpSync, 100, 0, "half"))
+	d.greeted(t).write(frame(wire.OpFor[wire.Sync](), 100, 0, "half"))
 	d.greeted(t).send(&wire.CreateTexture{Handle: icon, Desc: tiny, Data: wire.Span{Length: 1}}, 0)
 
 	const requests = 50_000 // far more replies than the socket and the server will hold

@@ -53,7 +53,7 @@ func (e *Encoder) Encode(m Message, seq uint64, files int) {
 	}
 	frame := e.Bytes()[start:]
 	binary.LittleEndian.PutUint32(frame, uint32(len(frame)-headerBytes))
-	binary.LittleEndian.PutUint16(frame[4:], uint16(m.Op()))
+	binary.LittleEndian.PutUint16(frame[4:], uint16(OpOf(m)))
 	binary.LittleEndian.PutUint16(frame[6:], uint16(files))
 	binary.LittleEndian.PutUint64(frame[8:], seq)
 }
@@ -84,7 +84,7 @@ func (d *decoder) decode(body []byte, m Message) error {
 		err = d.body.Decode(m)
 	}
 	if err != nil && !errors.Is(err, protocol.CodeLimit) {
-		return Errorf(protocol.CodeMalformed, "message %d cannot be read: %v", m.Op(), err)
+		return Errorf(protocol.CodeMalformed, "message %d cannot be read: %v", OpOf(m), err)
 	}
 	return err
 }

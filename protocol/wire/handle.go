@@ -34,20 +34,22 @@ func (k Kind) String() string {
 	return names[k]
 }
 
-// Handle names a resource on one connection. The client chooses it: 4 bits of
-// kind, 8 of generation and 20 of slot, from the top. Zero is no resource.
+// Handle names a resource on one connection. The client chooses it: 6 bits of
+// kind, 6 of generation and 20 of slot, from the top. Zero is no resource.
 type Handle uint32
 
-// NewHandle packs a handle; slot is less than MaxHandles.
+const generations = 1 << 6
+
+// NewHandle packs a handle; slot is less than MaxHandles, and generation wraps.
 func NewHandle(kind Kind, generation uint8, slot int) Handle {
-	return Handle(kind)<<28 | Handle(generation)<<20 | Handle(slot)
+	return Handle(kind)<<26 | Handle(generation%generations)<<20 | Handle(slot)
 }
 
 // Kind is the type of the resource.
-func (h Handle) Kind() Kind { return Kind(h >> 28) }
+func (h Handle) Kind() Kind { return Kind(h >> 26) }
 
 // Generation tells h from earlier handles that had its slot.
-func (h Handle) Generation() uint8 { return uint8(h >> 20) }
+func (h Handle) Generation() uint8 { return uint8(h>>20) % generations }
 
 // Slot is h's place in the connection's table, which all kinds share.
 func (h Handle) Slot() int { return int(h % MaxHandles) }

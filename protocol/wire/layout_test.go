@@ -24,7 +24,7 @@ func TestRecordsHaveTheirDocumentedSize(t *testing.T) {
 func TestAFrameByteForByte(t *testing.T) {
 	var out Encoder
 	out.Encode(&Release{Handle: NewHandle(KindGeometry, 3, 5)}, 7, 2)
-	const want = "\x0d\x00\x00\x00" + "\x0d\x00" + "\x02\x00" + "\x07\x00\x00\x00\x00\x00\x00\x00" + "\x81\xa6handle\xce\x20\x30\x00\x05"
+	const want = "\x0d\x00\x00\x00" + "\x0d\x00" + "\x02\x00" + "\x07\x00\x00\x00\x00\x00\x00\x00" + "\x81\xa6handle\xce\x08\x30\x00\x05"
 	if out.String() != want {
 		t.Errorf("got %q, want %q", out.String(), want)
 	}

@@ -180,6 +180,10 @@ const (
 	LimitQuota  = "the client's quota in bytes"
 	LimitFiles  = "the server's open files" // which passes: try again with fewer
 	LimitBudget = "the server's budget in bytes"
+
+	LimitItems       = "the server's bytes of fonts, paths, lists, pipelines and scenes"
+	LimitClientItems = "the client's bytes of fonts, paths, lists, pipelines and scenes"
+	LimitAnchored    = "the client's bytes of windows, depth buffers and programs"
 )
 
 // CheckLimit returns a CodeLimit error if asked is more than allowed.
@@ -192,3 +196,6 @@ func CheckLimit(name string, asked, allowed int64) error {
 		Message: fmt.Sprintf("over the limit on %s: %d asked, %d allowed", name, asked, allowed),
 	}
 }
+
+// CheckLabel refuses a label that is too long.
+func CheckLabel(label string) error { return CheckLimit("label bytes", int64(len(label)), MaxLabel) }

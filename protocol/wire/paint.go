@@ -50,15 +50,6 @@ type Stop struct {
 	_      uint32
 }
 
-// CreateList stores a draw list, with the content that its handles have now.
-type CreateList struct {
-	Handle Handle `msgpack:"handle"`
-	List   Span   `msgpack:"list"`
-}
-
-// Op implements Message.
-func (*CreateList) Op() Op { return OpCreateList }
-
 // Replay is the record of DrawList.
 type Replay struct {
 	Matrix  Matrix

@@ -34,13 +34,6 @@ func (d PathDesc) Check() error {
 // Bytes is the size of the verbs, their padding and the points.
 func (d PathDesc) Bytes() int { return (int(d.Verbs)+3)&^3 + 8*int(d.Points) }
 
-// CreatePath stores a path, which is its payload.
-type CreatePath struct {
-	Handle Handle   `msgpack:"handle"`
-	Desc   PathDesc `msgpack:"desc"`
-	Data   Span     `msgpack:"data"`
-}
-
 // ShapeStyle says which area a path stands for. Its lengths are in the path's units.
 type ShapeStyle struct {
 	Width      float32 // of the stroke; 0 fills the path instead
@@ -52,6 +45,3 @@ type ShapeStyle struct {
 	EvenOdd    uint8 // 1 for the even-odd fill rule, 0 for non-zero
 	Dashes     uint8 // the number of lengths, on and off in turn; 0 for a solid stroke
 }
-
-// Op implements Message.
-func (*CreatePath) Op() Op { return OpCreatePath }

@@ -99,7 +99,7 @@ func FuzzReader(f *testing.F) {
 			check.Equal(t, "the header", h, wire.Header{Op: wire.Op(binary.LittleEndian.Uint16(stream[4:])), Seq: binary.LittleEndian.Uint64(stream[8:])})
 			stream = stream[size:]
 			for _, sample := range samples() {
-				if sample.Op() == h.Op {
+				if wire.OpOf(sample) == h.Op {
 					roundTrip(t, in, size, reflect.TypeOf(sample).Elem())
 				}
 			}

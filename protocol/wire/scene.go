@@ -2,38 +2,6 @@ package wire
 
 import "github.com/gpusrv/gpusrv/protocol"
 
-// CreateScene makes a scene whose root is an empty group.
-type CreateScene struct {
-	Handle Handle `msgpack:"handle"`
-}
-
-// EditScene applies a run of Edits to a scene's draft, which nobody sees until a
-// commit. With a sequence number it is answered as Sync is. After a commit that
-// fails the draft is as it was, to be mended.
-type EditScene struct {
-	Handle Handle `msgpack:"handle"`
-	Edits  Span   `msgpack:"edits"`
-	Commit bool   `msgpack:"commit"`
-}
-
-// Refused comes before the reply to a commit that has not taken effect. An Error alone does
-// not say that: it may be about an edit that was left out, or an earlier request.
-type Refused struct {
-	Request uint64 `msgpack:"request"`
-}
-
-// Publish asks for the token that a secret of 16 random bytes stands for, and makes
-// it the scene's. The reply is Published.
-type Publish struct {
-	Scene  Handle `msgpack:"scene"`
-	Secret Token  `msgpack:"secret"`
-}
-
-// Published answers Publish.
-type Published struct {
-	Token Token `msgpack:"token"`
-}
-
 // Token lets its holder embed a subtree of a scene.
 type Token [16]byte
 
@@ -171,18 +139,3 @@ type Map struct {
 	Matrix  Matrix // from the vertex's coordinates
 	UV      uint32 // which of them
 }
-
-// Op implements Message.
-func (*CreateScene) Op() Op { return OpCreateScene }
-
-// Op implements Message.
-func (*EditScene) Op() Op { return OpEditScene }
-
-// Op implements Message.
-func (*Publish) Op() Op { return OpPublish }
-
-// Op implements Message.
-func (*Published) Op() Op { return OpPublished }
-
-// Op implements Message.
-func (*Refused) Op() Op { return OpRefused }

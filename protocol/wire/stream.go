@@ -50,24 +50,3 @@ func (d StreamDesc) FrameBytes() (n int) {
 	}
 	return n
 }
-
-// CreateStream makes a private RGBA8 target, and carries one descriptor: a memfd
-// of StreamFrames frames, sealed against shrinking. Releasing the handle ends
-// the stream.
-type CreateStream struct {
-	Handle Handle     `msgpack:"handle"`
-	Desc   StreamDesc `msgpack:"desc"`
-}
-
-// UpdateStream replaces a stream's texture with one of its frames. The reply,
-// Done, means that the frame may be filled again.
-type UpdateStream struct {
-	Handle Handle `msgpack:"handle"`
-	Frame  int    `msgpack:"frame"`
-}
-
-// Op implements Message.
-func (*CreateStream) Op() Op { return OpCreateStream }
-
-// Op implements Message.
-func (*UpdateStream) Op() Op { return OpUpdateStream }

@@ -2,30 +2,10 @@ package wire
 
 import "github.com/gpusrv/gpusrv/protocol"
 
-// OpenFont makes a font: the installed one that matches best or, if a descriptor
-// comes with it, one in that regular file. The reply is FontInfo; after an Error
-// the handle is still free.
-type OpenFont struct {
-	Handle Handle     `msgpack:"handle"`
-	Family string     `msgpack:"family,omitempty"`
-	Index  int        `msgpack:"index,omitempty"`  // of the face in a collection
-	Weight float32    `msgpack:"weight,omitempty"` // 0 is 400
-	Italic bool       `msgpack:"italic,omitempty"`
-	Axes   []FontAxis `msgpack:"axes,omitempty"`
-	// Fallback are fonts for the characters that this one lacks, each followed by its own.
-	Fallback []Handle `msgpack:"fallback,omitempty"`
-}
-
 // FontAxis sets one axis of a variable font, such as "wdth".
 type FontAxis struct {
 	Tag   string  `msgpack:"tag"`
 	Value float32 `msgpack:"value"`
-}
-
-// FontInfo describes the font that was opened.
-type FontInfo struct {
-	Family string   `msgpack:"family"`
-	Sum    Checksum `msgpack:"sum,omitempty"` // of the file's bytes, if one came
 }
 
 // TextFlags are the choices of a TextStyle that are yes or no.
@@ -65,17 +45,6 @@ type Glyph struct {
 	X, Y float32
 }
 
-// MeasureText lays texts out without drawing them. Texts is a run of TextStyles,
-// each with its text, of at most MaxMeasure bytes. The reply is Measured.
-type MeasureText struct {
-	Texts Span `msgpack:"texts"`
-}
-
-// Measured gives the layout of each text, in order.
-type Measured struct {
-	Texts []MeasuredText `msgpack:"texts"`
-}
-
 // MeasuredText is one paragraph's layout.
 type MeasuredText struct {
 	Width     float32 `msgpack:"w"`
@@ -99,15 +68,3 @@ type Cluster struct {
 	// Before is the greater.
 	Before, After float32
 }
-
-// Op implements Message.
-func (*OpenFont) Op() Op { return OpOpenFont }
-
-// Op implements Message.
-func (*FontInfo) Op() Op { return OpFontInfo }
-
-// Op implements Message.
-func (*MeasureText) Op() Op { return OpMeasureText }
-
-// Op implements Message.
-func (*Measured) Op() Op { return OpMeasured }

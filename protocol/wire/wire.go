@@ -1,6 +1,8 @@
 // Package wire describes what passes between a gpusrv client and its server: framing,
 // messages, draw lists, handles and limits. docs/protocol.md explains how the parts fit
 // together. The values in it that applications see too are package protocol's.
+//
+// It is one of the server's own parts, and may change in any release.
 package wire
 
 import (
@@ -9,9 +11,9 @@ import (
 	"path/filepath"
 )
 
-// Version is the newest protocol version that this package speaks. A later
-// version only adds messages and fields, and a server speaks every earlier one.
-const Version = 1
+// Version is that of the protocol. Messages, fields and draw commands can be added without
+// changing it. A server refuses an older client, and a client an older server.
+const Version = 2
 
 // SocketPath returns the socket to use when none is named: $GPUSRV_SOCKET, else
 // "socket" in SocketDir.

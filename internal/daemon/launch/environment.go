@@ -26,6 +26,20 @@ func environment(inherited []string, socket string) []string {
 	})
 }
 
+// Applications' launchers set these variables to tune or debug the driver for that application alone.
+func isDriverOverride(entry string) bool {
+	return hasAnyPrefix(entry, "LP_", "MESA_GL", "MESA_EXTENSION_", "MESA_NO_ERROR=", "GALLIUM_HUD", "MANGOHUD", "vblank_mode=", "__GL_", "LIBGL_ALWAYS_")
+}
+
+// isDriverVariable also matches those that choose the driver or the GPU.
+func isDriverVariable(entry string) bool {
+	return isDriverOverride(entry) || hasAnyPrefix(entry, "MESA_", "GALLIUM_", "LIBGL_", "DRI_PRIME=", "__NV_", "__EGL_", "__GLX_", "LD_LIBRARY_PATH=")
+}
+
+func hasAnyPrefix(entry string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+}
+
 // forwarded reports whether $DISPLAY leads through ssh.
 func forwarded() bool {
 	host, _, _ := strings.Cut(os.Getenv("DISPLAY"), ":")

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -19,6 +20,7 @@ import (
 type record struct {
 	Flags        []string
 	Display      []string // the variables that lead to the X display, as NAME=value
+	Driver       []string // and those that choose or tune the driver
 	Boot         string
 	PIDNamespace string
 }
@@ -33,7 +35,8 @@ func RecordPath(socket string) string { return socket + ".flags" }
 func newRecord(flags []string) record {
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	namespace, _ := os.Readlink("/proc/self/ns/pid")
-	return record{Flags: flags, Display: displayVariables(os.Environ()), Boot: string(bytes.TrimSpace(boot)), PIDNamespace: namespace}
+	driver := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !isDriverVariable(entry) })
+	return record{Flags: flags, Display: displayVariables(os.Environ()), Driver: driver, Boot: string(bytes.TrimSpace(boot)), PIDNamespace: namespace}
 }
 
 // Remember saves the flags of this process, which holds the socket's lock, for its successor.

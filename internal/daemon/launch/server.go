@@ -36,8 +36,9 @@ func run(ctx context.Context, opts Options) (err error) {
 		if err != nil {
 			return err
 		}
+		s.env = slices.DeleteFunc(s.env, isDriverOverride)
 		if last != nil {
-			flags = last.Flags
+			flags, s.env = last.Flags, append(slices.DeleteFunc(s.env, isDriverVariable), last.Driver...)
 			if displayVariables(s.env) == nil { // An application with no display must not cost the others their windows.
 				s.env = append(s.env, last.Display...)
 			}

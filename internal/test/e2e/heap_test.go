@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"flag"
+	"fmt"
 	"image"
 	"image/color"
 	"testing"
@@ -49,21 +50,25 @@ func TestTheHeapIsGivenBack(t *testing.T) {
 			}
 		},
 	} {
-		t.Run(name, func(t *testing.T) {
-			s := newShell(t, bin)
-			e2e.Serve(t, bin, s.socket, "--cache=0")
-			watcher, app := s.dial("watcher"), s.dial("app")
-			target := check.Must(watcher.NewTarget(image.Pt(1, 1), client.TargetOptions{}))
-			defer target.Release()
-			free := fill(app)
-			check.OK(t, app.Sync())
-			full := check.Must(watcher.Stats()).Process.HeapBytes
-			free()
-			left := check.Stats(t, watcher, func(now client.Stats) bool {
-				target.Canvas().Clear(nil) // The server is never idle.
-				return now.Process.HeapBytes < min(full/4, 4<<20)
-			}).Process.HeapBytes
-			t.Logf("the heap went from %d KiB to %d KiB", full>>10, left>>10)
-		})
+		for _, busy := range []bool{true, false} {
+			t.Run(fmt.Sprint(name, ", busy ", busy), func(t *testing.T) {
+				s := newShell(t, bin)
+				e2e.Serve(t, bin, s.socket, "--cache=0")
+				watcher, app := s.dial("watcher"), s.dial("app")
+				target := check.Must(watcher.NewTarget(image.Pt(1, 1), client.TargetOptions{}))
+				defer target.Release()
+				free := fill(app)
+				check.OK(t, app.Sync())
+				full := check.Must(watcher.Stats()).Process.HeapBytes
+				free()
+				left := check.Stats(t, watcher, func(now client.Stats) bool {
+					if busy {
+						target.Canvas().Clear(nil)
+					}
+					return now.Process.HeapBytes <= min(full/4, 4<<20)
+				}).Process.HeapBytes
+				t.Logf("the heap went from %d KiB to %d KiB", full>>10, left>>10)
+			})
+		}
 	}
 }

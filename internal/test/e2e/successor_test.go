@@ -40,8 +40,10 @@ func (s shell) crash() {
 
 func sameFlags(s shell) {
 	s.Setenv("DISPLAY", ":first")
+	s.Setenv("LP_NUM_THREADS", "1")
 	s.run(0, "", "gpusrv", "start", "--", "--budget", "2147483649", "--headless", "--dedup=off")
 	s.Setenv("DISPLAY", "")
+	s.Setenv("LP_NUM_THREADS", "0")
 	c := s.dial("app")
 	for range 2 {
 		check.OK(s, syscall.Kill(serverOf(c), syscall.SIGKILL))
@@ -49,6 +51,7 @@ func sameFlags(s shell) {
 		check.Equal(s, "budget", check.Must(c.Limits()).BudgetBytes, 2<<30+1)
 		check.Equal(s, "arguments", s.serverArgs(), "serve --budget=2147483649 --headless=true --dedup=off --on-demand --socket "+s.socket+" --own-log")
 		check.Equal(s, "display", s.server().Getenv("DISPLAY"), ":first")
+		check.Equal(s, "driver setting", s.server().Getenv("LP_NUM_THREADS"), "1")
 	}
 }
 

@@ -11,16 +11,22 @@ import (
 // CheckReference fails unless the program's section of the page at path is what its
 // commands say. With $GPUSRV_UPDATE set, it rewrites the section.
 func CheckReference(t *testing.T, p Program, path string) {
+	CheckSection(t, path, p().Name(), reference(p))
+}
+
+// CheckSection fails unless the section of a page that has a title is the given text. Under
+// `make docs` it makes it so.
+func CheckSection(t *testing.T, path, title, text string) {
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	heading := "\n## " + p().Name() + "\n"
+	heading := "\n## " + title + "\n"
 	before, rest, found := strings.Cut(string(page), heading)
 	if !found {
 		t.Fatalf("%s has no heading %q", path, heading)
 	}
-	want := before + heading + reference(p)
+	want := before + heading + text
 	if next := strings.Index(rest, "\n## "); next >= 0 {
 		want += rest[next:]
 	}
@@ -29,7 +35,7 @@ func CheckReference(t *testing.T, p Program, path string) {
 			t.Fatal(err)
 		}
 	} else if string(page) != want {
-		t.Errorf("%s is not what the commands say: run `make docs`", path)
+		t.Errorf("%s is not what the code says: run `make docs`", path)
 	}
 }
 
