@@ -54,6 +54,7 @@ test: build lint
 lint: $(LINT) $(APIDIFF)
 	@scripts/install-packages $(GIO_PACKAGES)
 	set -e; for module in $(MODULES); do (cd $$module && go vet ./... && $(CURDIR)/$(LINT) run); done
+	go test ./internal/test/layout
 	scripts/check-api $(APIDIFF) $(RELEASED)
 
 bench: build

@@ -113,7 +113,8 @@ func quadsApp(r *rig.Rig, args []string) {
 		var s sprint
 		check.OK(r, json.Unmarshal([]byte(order), &s))
 		for i := range s.Frames {
-			if app.ways[s.Way](); s.Wait || i == s.Frames-1 {
+			app.ways[s.Way]()
+			if s.Wait || i == s.Frames-1 {
 				app.finish()
 			} else {
 				app.flush()

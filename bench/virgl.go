@@ -72,7 +72,8 @@ func newPixelTrip(r *rig.Rig, size image.Point) *pixelTrip {
 		picture := check.Noise(i, size.X, size.Y)
 		// A pixel is opaque or clear, so that blending leaves nothing to round.
 		for at := 0; at < len(picture.Pix); at += 4 {
-			if picture.Pix[at+3] = 0xff; picture.Pix[at]%4 == 0 {
+			picture.Pix[at+3] = 0xff
+			if picture.Pix[at]%4 == 0 {
 				clear(picture.Pix[at : at+4])
 			}
 		}

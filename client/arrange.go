@@ -15,7 +15,8 @@ func (a *Array[T]) Reshape(dims ...int) error {
 	return a.res.use(func() error {
 		next, n := Dims(slices.Clone(dims)), a.dims.Len()
 		if i := slices.Index(next, -1); i >= 0 {
-			if next[i] = 1; next.check() == nil && next.Len() > 0 {
+			next[i] = 1
+			if next.check() == nil && next.Len() > 0 {
 				next[i] = n / next.Len()
 			}
 		}
@@ -85,7 +86,8 @@ func (a *array) transpose(axes []int) error {
 			return err
 		}
 		a.changed()
-		if err = c.ask(&m, nil).wait(); err == nil {
+		err = c.ask(&m, nil).wait()
+		if err == nil {
 			a.dims = dims
 		}
 		return err

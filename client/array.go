@@ -70,7 +70,8 @@ func (d Dims) check() error {
 	}
 	n := 1.0
 	for _, length := range d {
-		if n *= float64(max(length, 1)); length < 0 {
+		n *= float64(max(length, 1))
+		if length < 0 {
 			return wire.Errorf(ErrInvalid, "an array cannot have the shape %v", d)
 		}
 	}
@@ -165,7 +166,8 @@ func (c *Conn) sendArray(h wire.Handle, elem Elem, n int, private bool, fill fun
 
 // makeArray checks a's shape, and has request make it, under mu.
 func makeArray[T Number](c *Conn, a *array, private bool, request func(wire.Handle) error) (_ *Array[T], err error) {
-	if err = a.dims.check(); err == nil && a.backing == nil {
+	err = a.dims.check()
+	if err == nil && a.backing == nil {
 		err = wire.CheckLimit("elements in an array on the device", int64(a.dims.Len()), wire.MaxElements)
 	}
 	if err == nil {
@@ -180,7 +182,8 @@ func makeArray[T Number](c *Conn, a *array, private bool, request func(wire.Hand
 
 // changed is Conn.changed, for a request that has the server write a. The caller holds mu.
 func (a *array) changed() {
-	if a.res.conn.changed(a.res.handle); a.backing != nil {
+	a.res.conn.changed(a.res.handle)
+	if a.backing != nil {
 		a.backing.written = a.res.conn.seq + 1
 	}
 }
@@ -315,7 +318,8 @@ func (a *Array[T]) Release() {
 	a = a.orPlaceholder()
 	a.res.conn.mu.Lock()
 	defer a.res.conn.mu.Unlock()
-	if a.res.releaseLocked(); a.backing != nil {
+	a.res.releaseLocked()
+	if a.backing != nil {
 		a.backing.unmap()
 	}
 }

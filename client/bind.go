@@ -17,7 +17,8 @@ type binding struct {
 
 func (b *binding) clear() {
 	old := *b
-	if *b = (binding{head: b.head}); old.snapshot {
+	*b = (binding{head: b.head})
+	if old.snapshot {
 		old.res.releaseLocked()
 	}
 }
@@ -44,7 +45,8 @@ func (p *Pass) bind(head wire.Step, res *resource, record wire.Bound, mistake er
 	}
 	snapshot := res == p.cv.target
 	if mistake == nil && snapshot {
-		if res, mistake = res.cloneLocked(); mistake == nil {
+		res, mistake = res.cloneLocked()
+		if mistake == nil {
 			res.hide()
 		}
 	}
@@ -53,7 +55,8 @@ func (p *Pass) bind(head wire.Step, res *resource, record wire.Bound, mistake er
 	}
 	record.Handle = res.handle
 	err := addStep(p, head, record)
-	if b.record, b.res, b.snapshot = record, res, snapshot; p.writes(head) {
+	b.record, b.res, b.snapshot = record, res, snapshot
+	if p.writes(head) {
 		p.noteWrites()
 	}
 	return err

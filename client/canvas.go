@@ -114,7 +114,8 @@ func (cv *Canvas) area() image.Rectangle {
 
 func (cv *Canvas) narrowed(r Rect) clip {
 	k := clip{set: true, more: cv.clip.more}
-	if r = cv.visible(r); r.empty() {
+	r = cv.visible(r)
+	if r.empty() {
 		if k.more != nil || cv.target.recording != nil {
 			k.more = &clipParts{exact: new(Rect), err: k.parts().err}
 		}
@@ -132,7 +133,8 @@ func (cv *Canvas) narrowed(r Rect) clip {
 		k.more.err = cmp.Or(k.more.err, wire.CheckLimit("tilted clips", int64(len(k.more.tilted)), wire.MaxTiltedClips))
 		b = Rect{Point{b.Min.X - 1, b.Min.Y - 1}, Point{b.Max.X + 1, b.Max.Y + 1}}
 	} else if cv.target.recording != nil {
-		if k.more = new(k.parts()); k.more.exact != nil {
+		k.more = new(k.parts())
+		if k.more.exact != nil {
 			b = b.intersect(*k.more.exact)
 		}
 		k.more.exact = new(b)
@@ -171,7 +173,8 @@ func (cv *Canvas) Clear(c color.Color) {
 // FillRect draws r in one colour.
 func (cv *Canvas) FillRect(r Rect, c color.Color) {
 	cv = cv.orPlaceholder()
-	if r = cv.visible(r); r.empty() {
+	r = cv.visible(r)
+	if r.empty() {
 		return
 	}
 	conn := cv.target.conn

@@ -22,7 +22,8 @@ func (m *compilation) start() (err error) {
 	c := m.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if m.program.res, err = c.createLocked(m.kind, m.request); err == nil {
+	m.program.res, err = c.createLocked(m.kind, m.request)
+	if err == nil {
 		m.program.res.hide()
 		m.link = c.replies.link.Load()
 	}
@@ -58,7 +59,8 @@ func (m *compilation) await() error {
 	c.mu.Unlock()
 	err := compiled.wait()
 	c.mu.Lock()
-	if err = cmp.Or(err, c.outlived(m.link)); err != nil {
+	err = cmp.Or(err, c.outlived(m.link))
+	if err != nil {
 		return err
 	}
 	c.handles.at(p.res.handle).known = true

@@ -62,29 +62,29 @@ type Conn struct {
 
 	// mu orders requests. Its holder may wait for the server, so receiving a reply
 	// never takes it.
-	mu        callbackMutex
-	out       wire.Encoder
-	lateWrite *time.Timer // runs writeLate
-	lingering bool
-	usual     wire.Usual
-	sparePass *Pass
-	seq       uint64 // of the last request that has a reply
-	staging   staging
-	list      drawList
-	scratch   Path        // a simple shape, on its way into the list
-	stops     []wire.Stop // and its gradient
-	layouts   layoutCache
-	handles   handles
-	streams   map[wire.Handle]*frames
-	backings  map[wire.Handle]*backing
-	windows   map[wire.Handle]*Window
-	scenes    map[wire.Handle]*Scene
-	undone    []wire.Handle // lost with work on them that no answer had covered
-	returned  time.Time     // from the last recovery
-	onDemand  bool          // nothing supervises the server
-	sandboxed bool          // the server is outside this process's PID namespace
-	leaked    bool          // a resource has been collected unreleased
-	deferred  error         // the first mistake in a call that returns no error
+	mu            callbackMutex
+	out           wire.Encoder
+	lateWrite     *time.Timer // runs writeLate
+	lingering     bool
+	frameMessages wire.FrameMessages
+	sparePass     *Pass
+	seq           uint64 // of the last request that has a reply
+	staging       staging
+	list          drawList
+	scratch       Path        // a simple shape, on its way into the list
+	stops         []wire.Stop // and its gradient
+	layouts       layoutCache
+	handles       handles
+	streams       map[wire.Handle]*frames
+	backings      map[wire.Handle]*backing
+	windows       map[wire.Handle]*Window
+	scenes        map[wire.Handle]*Scene
+	undone        []wire.Handle // lost with work on them that no answer had covered
+	returned      time.Time     // from the last recovery
+	onDemand      bool          // nothing supervises the server
+	sandboxed     bool          // the server is outside this process's PID namespace
+	leaked        bool          // a resource has been collected unreleased
+	deferred      error         // the first mistake in a call that returns no error
 }
 
 // Info describes the server at the other end of a connection.
@@ -191,10 +191,10 @@ func (c *Conn) attach(ctx context.Context, socket *net.UnixConn) error {
 		return err
 	}
 	defer wire.CloseFiles([]int{fd})
-	hello := wire.Hello{Version: wire.Version, Private: c.opts.Private, Farewell: wire.Span{Offset: stagingBytes, Length: farewellBytes}}
+	hello := wire.Hello{Version: wire.Version, Private: c.opts.Private, CloseReason: wire.Span{Offset: stagingBytes, Length: closeReasonBytes}}
 	name := cmp.Or(c.opts.Name, filepath.Base(os.Args[0]))
 	hello.Name = strings.ToValidUTF8(name[:min(len(name), wire.MaxName)], "")
-	l.farewell = &shm.View[wire.Farewell](mem[stagingBytes:])[0]
+	l.closeReason = &shm.View[wire.CloseReason](mem[stagingBytes:])[0]
 	c.replies.attach(l, c.seq)
 	c.staging.replace(mem)
 	c.out.Reset()
@@ -300,8 +300,8 @@ func (c *Conn) sync(finish bool) error {
 	c = c.orPlaceholder()
 	verdict := c.firstError(c.retry(func() error {
 		c.mu.Lock()
-		c.usual.Sync.Finish = finish
-		p := c.ask(&c.usual.Sync, nil)
+		c.frameMessages.Sync.Finish = finish
+		p := c.ask(&c.frameMessages.Sync, nil)
 		c.mu.Unlock()
 		defer c.replies.recycle(p)
 		return p.wait()

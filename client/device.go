@@ -103,7 +103,8 @@ func (c *Conn) Tune(opts KernelOptions, run RunOptions, candidates ...[3]int) (*
 		at, _ := slices.BinarySearchFunc(trials, trial, func(a, b Trial) int {
 			return cmp.Or(cmp.Compare(bit(a.Err != nil), bit(b.Err != nil)), cmp.Compare(a.Time, b.Time), -1)
 		})
-		if trials = slices.Insert(trials, at, trial); at == 0 && trial.Err == nil {
+		trials = slices.Insert(trials, at, trial)
+		if at == 0 && trial.Err == nil {
 			best, k = k, best
 		}
 		if k != nil {
@@ -127,7 +128,8 @@ func (c *Conn) try(opts KernelOptions, run RunOptions) (*Kernel, Trial) {
 	trial := Trial{Group: k.Info().Group}
 	for round := 0; round <= rounds && trial.Err == nil; round++ { // the first copies, and finishes compiling
 		var took time.Duration
-		if took, trial.Err = c.Time(func() error { return k.Run(run) }); round <= 1 || took < trial.Time {
+		took, trial.Err = c.Time(func() error { return k.Run(run) })
+		if round <= 1 || took < trial.Time {
 			trial.Time = took
 		}
 	}

@@ -54,10 +54,14 @@ func (c *Conn) record(like Canvas, kept bool, draw func(*Canvas)) (res *resource
 	defer func() { // even after a panic, so that the parts are not left behind
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if res, err = c.endRecording(target); err != nil {
+		res, err = c.endRecording(target)
+		if err != nil {
 			res = nil
-		} else if err = target.recording.flaw; !kept || err != nil {
-			res.hide()
+		} else {
+			err = target.recording.flaw
+			if !kept || err != nil {
+				res.hide()
+			}
 		}
 	}()
 	draw(&Canvas{target: target, bounds: like.bounds, matrix: like.matrix, opacity: 1})

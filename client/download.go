@@ -30,7 +30,8 @@ func (d *download) add(n int, request func(into wire.Span) wire.Message, take fu
 		d.takeOldest()
 	}
 	room, span, err := d.c.stage(n)
-	if d.err = cmp.Or(d.err, err); d.err != nil {
+	d.err = cmp.Or(d.err, err)
+	if d.err != nil {
 		return false
 	}
 	k := &d.c.staging.chunks[d.c.staging.current]
@@ -41,7 +42,8 @@ func (d *download) add(n int, request func(into wire.Span) wire.Message, take fu
 
 func (d *download) takeOldest() {
 	p := d.sent[0]
-	if d.err = cmp.Or(d.err, p.reply.wait()); d.err == nil {
+	d.err = cmp.Or(d.err, p.reply.wait())
+	if d.err == nil {
 		p.take(p.room)
 	}
 	p.chunk.reading--

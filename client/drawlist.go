@@ -47,15 +47,17 @@ func (c *Conn) endList() error {
 	copy(room, l.room)
 	if r := l.target.recording; r != nil {
 		h, err := c.handles.take(wire.KindList)
-		if c.keep(err); err == nil {
-			if r.parts = append(r.parts, h); r.kept {
+		c.keep(err)
+		if err == nil {
+			r.parts = append(r.parts, h)
+			if r.kept {
 				c.rememberList(h, l.room[:l.used])
 			}
 			c.out.Encode(&wire.CreateList{Handle: h, List: span}, 0, 0)
 		}
 		return err
 	}
-	m, seq := &c.usual.Draw, uint64(0)
+	m, seq := &c.frameMessages.Draw, uint64(0)
 	*m = wire.Draw{Target: l.target.handle, List: span, Present: l.present}
 	if f := l.target.frame; f != nil && !f.begun {
 		m.Begin, f.begun = f.size, true
@@ -65,8 +67,8 @@ func (c *Conn) endList() error {
 		seq = c.seq
 	}
 	if m.Target.Kind() == wire.KindScene {
-		c.usual.EditScene = wire.EditScene{Handle: m.Target, Edits: span, Commit: l.present}
-		c.out.Encode(&c.usual.EditScene, seq, 0)
+		c.frameMessages.EditScene = wire.EditScene{Handle: m.Target, Edits: span, Commit: l.present}
+		c.out.Encode(&c.frameMessages.EditScene, seq, 0)
 	} else {
 		c.out.Encode(m, seq, 0)
 	}
@@ -83,7 +85,8 @@ func (c *Conn) prepare(cv *Canvas, extra int) error {
 		}
 		for i := range k.shapes {
 			s := &k.shapes[i]
-			if extra += s.bytes(); s.stored != nil {
+			extra += s.bytes()
+			if s.stored != nil {
 				if err := s.stored.usable(c); err != nil {
 					return err
 				}
@@ -99,14 +102,16 @@ func (c *Conn) prepare(cv *Canvas, extra int) error {
 				return err
 			}
 		}
-		if l.target = cv.target; l.target.handle.Kind() == wire.KindTexture {
+		l.target = cv.target
+		if l.target.handle.Kind() == wire.KindTexture {
 			c.changed(l.target.handle)
 		}
 	}
 	if need := l.used + drawBytes + extra; need > len(l.room) {
 		larger := make([]byte, min(4*need, chunkBytes))
 		copy(larger, l.room[:l.used])
-		if l.room = larger; l.last != nil {
+		l.room = larger
+		if l.last != nil {
 			l.last = (*wire.Command)(unsafe.Pointer(&larger[l.lastAt]))
 		}
 	}
@@ -124,7 +129,8 @@ func (l *drawList) addClip(cv *Canvas) {
 	*box = wire.RectOf(cv.area())
 	l.used += copy(l.room[l.used:], shm.Bytes(k.tilted))
 	if cv.target.recording != nil {
-		if *box = (wire.Rect{}); k.exact != nil {
+		*box = (wire.Rect{})
+		if k.exact != nil {
 			size := k.exact.Size()
 			*extend[wire.Matrix](l) = wire.Matrix{max(size.X, 0), 0, 0, max(size.Y, 0), k.exact.Min.X, k.exact.Min.Y}
 			l.last.Count++

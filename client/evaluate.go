@@ -142,7 +142,8 @@ func (c *Conn) follow(ctx context.Context, tries int, progress Progress, request
 func (c *Conn) followOnce(ctx context.Context, progress Progress, request func() (wire.Message, int, error), result wire.Message, sent *bool) error {
 	c.mu.Lock()
 	m, total, err := request()
-	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+	err = cmp.Or(err, context.Cause(ctx))
+	if err != nil {
 		c.mu.Unlock()
 		return err
 	}
@@ -164,7 +165,8 @@ func (c *Conn) followOnce(ctx context.Context, progress Progress, request func()
 		}) != nil {
 			break
 		}
-		if told = done; !answered {
+		told = done
+		if !answered {
 			progress(done, int64(total))
 		}
 	}

@@ -64,7 +64,8 @@ func conversion[To, From client.Number](t *testing.T, c *client.Conn) (_ client.
 	}
 	for _, z := range all {
 		inputs = append(inputs, narrowed[From](z))
-		if z = widened(narrowed[From](z)); clamps && cmplx.IsNaN(z) {
+		z = widened(narrowed[From](z))
+		if clamps && cmplx.IsNaN(z) {
 			z = 0
 		} else if clamps && !wire.IsInteger(client.TypeOf[From]()) {
 			z = complex(min(max(real(z), ends[0]), ends[1]), 0)

@@ -52,7 +52,8 @@ func (c *Conn) LoadFont(src Source, opts FontOptions) (*Font, error) {
 	defer first.Close()
 	file := &fontFile{source: src.anchored()}
 	if spent {
-		if file.data, err = io.ReadAll(io.NewSectionReader(first, 0, wire.MaxFontBytes)); err != nil {
+		file.data, err = io.ReadAll(io.NewSectionReader(first, 0, wire.MaxFontBytes))
+		if err != nil {
 			return nil, src.blame(err)
 		}
 		file.source, file.data = Source{name: src.name}, bytes.Clone(file.data) // with no room to spare
@@ -78,7 +79,8 @@ func (f *fontFile) reopen() (int, error) {
 func (c *Conn) fontMaker(m wire.OpenFont, file *fontFile, was wire.FontInfo) maker {
 	return func(h wire.Handle, fallback []wire.Handle) (func() error, error) {
 		var files []int
-		if m.Handle, m.Fallback = h, fallback; file != nil {
+		m.Handle, m.Fallback = h, fallback
+		if file != nil {
 			fd, err := c.reopen(file.reopen)
 			if err != nil {
 				return nil, file.source.blame(err)

@@ -55,7 +55,8 @@ func (h *history) restructuring(kind changeKind, n *Node, index int, child *Node
 		return
 	}
 	c := h.add(kind, n)
-	if c.index, c.child = index, child; kind == emptied {
+	c.index, c.child = index, child
+	if kind == emptied {
 		c.children = n.children
 	}
 }

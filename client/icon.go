@@ -39,7 +39,8 @@ func (w *Window) setIcon(t *Texture, cursor bool, hot image.Point) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.keep(errors.Join(earlier, err)); err != nil || !w.res.fit(c) {
+	c.keep(errors.Join(earlier, err))
+	if err != nil || !w.res.fit(c) {
 		return
 	}
 	if cursor {

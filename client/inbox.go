@@ -43,7 +43,8 @@ func (r *replies) deliverEvent() error {
 	err := r.in.Decode(&r.event)
 	e := r.event
 	if in := r.inboxes[e.Window]; in != nil && err == nil {
-		if e.Time += int64(in.earlier); e.Kind == wire.EventResize && e.Scale > 0 {
+		e.Time += int64(in.earlier)
+		if e.Kind == wire.EventResize && e.Scale > 0 {
 			units := func(pixels int) int { return max(int(float32(pixels)/e.Scale+0.5), 1) }
 			in.size = wire.Size{Width: units(e.Width), Height: units(e.Height)}
 		}
@@ -83,7 +84,8 @@ func (r *replies) resume(news RecoveredEvent) {
 	for _, in := range r.inboxes {
 		merged := news
 		if old := in.news; old != nil {
-			if merged.Lost += old.Lost; errors.Is(old.Cause, ErrGuilty) {
+			merged.Lost += old.Lost
+			if errors.Is(old.Cause, ErrGuilty) {
 				merged.Cause = old.Cause
 			}
 		}

@@ -39,7 +39,8 @@ func TestIntervalsAreASet(t *testing.T) {
 
 func TestIntervalsCoalesceAcrossTheNarrowestGaps(t *testing.T) {
 	set := intervals{{0, 1}, {10, 11}, {13, 14}, {30, 31}, {32, 33}}
-	if set.coalesce(3); !slices.Equal(set, intervals{{0, 1}, {10, 14}, {30, 33}}) {
+	set.coalesce(3)
+	if !slices.Equal(set, intervals{{0, 1}, {10, 14}, {30, 33}}) {
 		t.Errorf("got %v", set)
 	}
 }

@@ -52,7 +52,8 @@ func (c *Conn) NewKernel(opts KernelOptions) (*Kernel, error) {
 		return nil, err
 	}
 	k := &Kernel{program: Program{source: defines + opts.Source}, args: slices.Clone(opts.Args)}
-	if k.limits, err = c.Limits(); err != nil {
+	k.limits, err = c.Limits()
+	if err != nil {
 		return nil, err
 	}
 	if err := k.check(&opts); err != nil {
@@ -184,7 +185,8 @@ func (k *Kernel) request(opts *RunOptions) (wire.Message, int, error) {
 		if a.elem != k.args[i].Type {
 			return nil, 0, wire.Errorf(ErrInvalid, "the argument %q is of %v, and the array of %v", k.args[i].Name, k.args[i].Type, a.elem)
 		}
-		if m.Args = append(m.Args, a.res.handle); k.args[i].Chunked || i == 0 && size == [3]int{} {
+		m.Args = append(m.Args, a.res.handle)
+		if k.args[i].Chunked || i == 0 && size == [3]int{} {
 			m.Size[0] = int64(a.dims.Len())
 		}
 	}
@@ -206,7 +208,8 @@ func (k *Kernel) setUniforms(m *wire.RunKernel, opts *RunOptions) error {
 		if i < 0 {
 			return err
 		}
-		if total += len(data); m.Uniforms == nil {
+		total += len(data)
+		if m.Uniforms == nil {
 			m.Uniforms = make([][]byte, len(k.program.info.Uniforms))
 		}
 		m.Uniforms[i] = data

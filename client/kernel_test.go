@@ -99,7 +99,8 @@ func TestKernelSeesTheTransposedLayout(t *testing.T) {
 		}`})
 	run := client.RunOptions{Args: []client.AnyArray{src, dst}, Size: [3]int{rows, columns}, Ints: map[string][]int32{"size": {rows, columns}}}
 	for _, extra := range []int32{7, 2} { // a run that leaves a uniform out has its default, not the last run's
-		if run.Floats = nil; extra != 2 {
+		run.Floats = nil
+		if extra != 2 {
 			run.Floats = map[string][]float32{"extra": {float32(extra)}}
 		}
 		check.OK(t, k.Run(run))

@@ -21,7 +21,7 @@ type link struct {
 	hangUp *os.File // an epoll descriptor, if the connection reconnects
 	cut    atomic.Pointer[interruption]
 
-	farewell *wire.Farewell // in staging
+	closeReason *wire.CloseReason // in staging
 }
 
 // interruption is the verdict on each request that a link's server never answered.
@@ -39,7 +39,7 @@ func (i *interruption) guilty() bool { return errors.Is(i.why, ErrGuilty) }
 var errGone = errors.New("the server has gone")
 
 // interruptionOf returns one that is final if the server is not to be sought again.
-func interruptionOf(f *wire.Farewell) (cut *interruption, final bool) {
+func interruptionOf(f *wire.CloseReason) (cut *interruption, final bool) {
 	switch f.Cause {
 	case wire.CauseUnknown:
 		return &interruption{why: errGone}, false

@@ -126,7 +126,8 @@ func (l *loader) start(indices []int) *batch {
 	var files, opened []int
 	for _, i := range indices {
 		fd, spent := l.spent[i]
-		if l.errs[i] = nil; !spent {
+		l.errs[i] = nil
+		if !spent {
 			fd, spent, l.errs[i] = l.sources[i].descriptor()
 		}
 		if spent {
@@ -144,7 +145,8 @@ func (l *loader) start(indices []int) *batch {
 	defer c.mu.Unlock()
 	for _, i := range b.indices {
 		var h wire.Handle
-		if h, l.errs[i] = c.handles.take(wire.KindTexture); l.errs[i] == nil {
+		h, l.errs[i] = c.handles.take(wire.KindTexture)
+		if l.errs[i] == nil {
 			b.handles = append(b.handles, h)
 		}
 	}
@@ -192,7 +194,8 @@ func (l *loader) finish(b *batch) {
 			continue
 		}
 		t := &Texture{c.adopt(h), l.opts.describe(image.Pt(img.Width, img.Height), img.Format)}
-		if l.textures[i], t.desc.Space, t.res.private = t, img.Space, l.opts.Private; !spent {
+		l.textures[i], t.desc.Space, t.res.private = t, img.Space, l.opts.Private
+		if !spent {
 			c.remember(h, nil).file = &imageFile{l.sources[i].anchored(), l.opts, img}
 		}
 	}

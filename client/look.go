@@ -29,7 +29,8 @@ func (l *look) records() iter.Seq2[wire.EditOp, []byte] {
 	return func(yield func(wire.EditOp, []byte) bool) {
 		for rest := l.edits; len(rest) > 0; {
 			head := shm.View[wire.Edit](rest)[0]
-			if rest = rest[editBytes:]; !yield(head.Op, rest[:head.Bytes]) {
+			rest = rest[editBytes:]
+			if !yield(head.Op, rest[:head.Bytes]) {
 				return
 			}
 			rest = rest[head.Bytes:]

@@ -94,7 +94,8 @@ func (c *Conn) measureAll(texts []string, opts TextOptions) ([]*TextLayout, erro
 		if err != nil {
 			return nil, err
 		}
-		if layouts[i] = c.layouts.find(layoutKey{style, text}); layouts[i] != nil {
+		layouts[i] = c.layouts.find(layoutKey{style, text})
+		if layouts[i] != nil {
 			continue
 		}
 		head := shm.Bytes([]wire.TextStyle{style})
@@ -139,7 +140,8 @@ func (l *TextLayout) Caret(offset int) Rect {
 	x, nearest := line.Bounds.Min.X, -1
 	for _, k := range line.clusters {
 		if start := int(k.Start); start > nearest && start <= max(offset, line.Start) {
-			if x, nearest = k.Before, start; offset >= int(k.End) {
+			x, nearest = k.Before, start
+			if offset >= int(k.End) {
 				x = k.After
 			}
 		}
@@ -159,7 +161,8 @@ func (l *TextLayout) Hit(p Point) int {
 	offset, least := line.Start, math.Inf(1)
 	for _, k := range line.clusters {
 		if away := float64(max(min(k.Before, k.After)-p.X, p.X-max(k.Before, k.After), 0)); away < least {
-			if offset, least = int(k.Start), away; math.Abs(float64(p.X-k.After)) < math.Abs(float64(p.X-k.Before)) {
+			offset, least = int(k.Start), away
+			if math.Abs(float64(p.X-k.After)) < math.Abs(float64(p.X-k.Before)) {
 				offset = int(k.End)
 			}
 		}
@@ -182,7 +185,8 @@ type layoutKey struct {
 func (c *layoutCache) find(key layoutKey) *TextLayout {
 	layout := c.young[key]
 	if layout == nil {
-		if layout = c.old[key]; layout != nil {
+		layout = c.old[key]
+		if layout != nil {
 			c.keep(layoutKey{key.style, strings.Clone(key.text)}, layout)
 		}
 	}

@@ -30,7 +30,8 @@ type arrival struct {
 // owed returns what is stale in r. A copy that fails after this is still arriving, so
 // whoever waits for r hears of it.
 func (s *mirror[T]) owed(r interval) intervals {
-	if s.collect(); len(s.arriving) > maxRanges {
+	s.collect()
+	if len(s.arriving) > maxRanges {
 		_ = s.await(everything()) // their Transfers report that
 	}
 	return s.stale.within(r)
@@ -80,8 +81,11 @@ func (s *mirror[T]) end(chosen func(arrival) bool) (err error) {
 		failure := a.done.wait()
 		if failure == nil {
 			s.received.Add(int64(a.to-a.from) * s.elem.Bytes())
-		} else if s.stale.add(a.interval); err == nil {
-			err = failure
+		} else {
+			s.stale.add(a.interval)
+			if err == nil {
+				err = failure
+			}
 		}
 		return true
 	})

@@ -117,7 +117,8 @@ func (n *Node) locate() int {
 		n.index = 0
 		return 0
 	}
-	if p.misses++; p.misses < searches {
+	p.misses++
+	if p.misses < searches {
 		n.index = slices.Index(p.children, n)
 		return n.index
 	}
@@ -146,7 +147,8 @@ func (n *Node) Insert(index int) *Node {
 		if err == nil {
 			err = s.edit(wire.EditInsert, path)
 		}
-		if child.removed = err != nil; err == nil {
+		child.removed = err != nil
+		if err == nil {
 			child.born = s.history.round
 			n.adopt(child)
 			s.nodes++
@@ -187,7 +189,8 @@ func (n *Node) RemoveChildren() {
 
 func (n *Node) detach() {
 	i, p := n.locate(), n.parent
-	if n.scene.history.restructuring(removed, p, i, n); i == 0 {
+	n.scene.history.restructuring(removed, p, i, n)
+	if i == 0 {
 		p.children[0], p.children = nil, p.children[1:]
 	} else {
 		p.children = slices.Delete(p.children, i, i+1)

@@ -108,7 +108,8 @@ func (c *Conn) reloadNPY(handle wire.Handle, src Source, was npy.Header, sum wir
 	f := os.NewFile(uintptr(fd), src.name)
 	defer f.Close()
 	h, err := npy.Read(f)
-	if h.Fortran = h.Fortran && npy.OrderMatters(h.Dims); err != nil || h.Elem != was.Elem || !slices.Equal(h.Dims, was.Dims) {
+	h.Fortran = h.Fortran && npy.OrderMatters(h.Dims)
+	if err != nil || h.Elem != was.Elem || !slices.Equal(h.Dims, was.Dims) {
 		return errChanged()
 	}
 	file, err := newNPYFile(f, h)
@@ -116,7 +117,8 @@ func (c *Conn) reloadNPY(handle wire.Handle, src Source, was npy.Header, sum wir
 		return err
 	}
 	defer file.close()
-	if err = cmp.Or(file.send(c, handle, private), file.failure); err == nil && file.sum != sum {
+	err = cmp.Or(file.send(c, handle, private), file.failure)
+	if err == nil && file.sum != sum {
 		err = errChanged()
 	}
 	return err
@@ -132,7 +134,8 @@ type npyFile struct {
 }
 
 func newNPYFile(f *os.File, h npy.Header) (file *npyFile, err error) {
-	if file = (&npyFile{f: f, header: h}); h.Fortran {
+	file = (&npyFile{f: f, header: h})
+	if h.Fortran {
 		file.transposer, err = npy.NewTransposer(f, h)
 	}
 	return file, err
@@ -223,7 +226,8 @@ func streamNPY[T Number](c *Conn, h npy.Header, r io.Reader, opts ArrayOptions) 
 	if err != nil {
 		return nil, err
 	}
-	if err = a.fillFrom(r, h); err == nil && h.Fortran {
+	err = a.fillFrom(r, h)
+	if err == nil && h.Fortran {
 		err = a.Transpose()
 	}
 	return keepIfWhole(a, err)
@@ -241,7 +245,8 @@ func (a *array) fillFrom(r io.Reader, h npy.Header) error {
 				parts = append(parts, make([]byte, n))
 			}
 			read, err := io.ReadFull(r, parts[i][:n])
-			if got += int64(read); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			got += int64(read)
+			if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 				return checkNPYSize(h, at+got)
 			} else if err != nil {
 				return err
@@ -251,7 +256,8 @@ func (a *array) fillFrom(r io.Reader, h npy.Header) error {
 		if err := a.res.alter(func() error {
 			return a.res.conn.writeArray(wire.WriteArray{Handle: a.res.handle, Offset: at, Fills: true, Private: a.res.private}, size, func(dst []byte) {
 				copy(dst, rest[0]) // it asks for chunkBytes at a time
-				if rest = rest[1:]; h.BigEndian {
+				rest = rest[1:]
+				if h.BigEndian {
 					npy.Swap(dst, h.Elem)
 				}
 			})

@@ -81,7 +81,8 @@ func (o npyWriter[T]) writeTransposed(a *Array[T], dims Dims, spans []Span, axis
 	spans = slices.Clone(spans)
 	fit := len(o.band) / dims[:axis].Len() // indices in a band
 	for at := 0; at < dims[axis] && err == nil; at = spans[axis].To {
-		if spans[axis] = (Span{From: at, To: min(at+max(fit, 1), dims[axis])}); fit == 0 {
+		spans[axis] = (Span{From: at, To: min(at+max(fit, 1), dims[axis])})
+		if fit == 0 {
 			err = o.writeTransposed(a, dims, spans, axis-1)
 		} else {
 			err = o.writeBand(a, spans)
@@ -109,7 +110,8 @@ func (o npyWriter[T]) writeFileTransposed(a *Array[T], dims Dims) error {
 	var t *npy.Transposer
 	if err := a.res.use(func() (err error) {
 		// A mapping gives zeros, not a fault, for what the file lacks of its last page.
-		if err = a.backing.read(make([]byte, 1), a.bytes()-1); err == nil {
+		err = a.backing.read(make([]byte, 1), a.bytes()-1)
+		if err == nil {
 			t, err = npy.NewTransposer(a.backing.file, h)
 		}
 		return err

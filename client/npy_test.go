@@ -165,7 +165,8 @@ func TestNPYRefusals(t *testing.T) {
 	c := gpusrvtest.NewServer(t, server.Options{Quota: 2 << 30}).Connect(t, client.Options{})
 	refused := func(err, code error, says string) {
 		t.Helper()
-		if check.Is(t, err, code); !strings.Contains(err.Error(), says) {
+		check.Is(t, err, code)
+		if !strings.Contains(err.Error(), says) {
 			t.Errorf("got %q, want %q", err, says)
 		}
 	}
@@ -190,7 +191,8 @@ func TestNPYRefusals(t *testing.T) {
 		_, err = client.ReadNPY[float32](c, npyOpened(t, path), client.ArrayOptions{})
 		refused(err, test.code, test.says)
 	}
-	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 8<<20 {
+	runtime.ReadMemStats(&after)
+	if after.TotalAlloc-before.TotalAlloc > 8<<20 {
 		t.Errorf("headers took %d bytes", after.TotalAlloc-before.TotalAlloc)
 	}
 	check.Equal(t, "the server's peak", must(c.MemInfo()).PeakBytes, 0)

@@ -59,7 +59,8 @@ func (cv *Canvas) Render(opts PassOptions, draw func(*Pass)) {
 	c := cv.target.conn
 	c.mu.Lock()
 	p := c.sparePass
-	if c.sparePass = nil; p == nil {
+	c.sparePass = nil
+	if p == nil {
 		p = &Pass{conn: c}
 	}
 	p.passState = passState{
@@ -90,10 +91,12 @@ func (p *Pass) end() {
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
 	p.forget()
-	if p.over = true; p.conn.list.pass == p {
+	p.over = true
+	if p.conn.list.pass == p {
 		p.conn.list.pass = nil
 	}
-	if p.cv.target.lastPass = nil; p.depth != nil {
+	p.cv.target.lastPass = nil
+	if p.depth != nil {
 		p.depth.lastPass = nil
 	}
 	if p.own {
@@ -108,7 +111,8 @@ func (p *Pass) keep(err error) {
 	if err == nil {
 		return
 	}
-	if p.conn.keepDrawn(p.cv.target, err); errors.Is(err, ErrLost) {
+	p.conn.keepDrawn(p.cv.target, err)
+	if errors.Is(err, ErrLost) {
 		p.flaw = err
 		p.noteWrites()
 	}
@@ -148,7 +152,8 @@ func (p *Pass) needDepth(samples int) (err error) {
 	}
 	if p.depth == nil {
 		p.depth, err = p.conn.createLocked(wire.KindDepth, func(h wire.Handle) error { return p.conn.sendDepth(h, p.cv.bounds.Size(), samples) })
-		if p.own = err == nil; p.own {
+		p.own = err == nil
+		if p.own {
 			p.depth.hide()
 		}
 	}
@@ -166,7 +171,8 @@ func (p *Pass) SetPipeline(pipeline *Pipeline) {
 
 // use leaves no pipeline if it fails, so that what follows is not drawn with the last one.
 func (p *Pass) use(pipeline *Pipeline) error {
-	if p.forget(); pipeline == nil {
+	p.forget()
+	if pipeline == nil {
 		return wire.Errorf(ErrHandle, "the pipeline is nil")
 	}
 	err := pipeline.res.usable(p.conn)

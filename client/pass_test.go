@@ -90,7 +90,8 @@ func TestEachDepthTest(t *testing.T) {
 			for x, passes := range passes {
 				column(p, x)
 				p.SetFloats("z", float32(x-1)/2)
-				if p.Draw(three); passes {
+				p.Draw(three)
+				if passes {
 					want.SetRGBA(x, 0, blue)
 				}
 			}

@@ -49,7 +49,8 @@ func (c *Conn) NewPrograms(sources []ProgramOptions) ([]*Program, []error) {
 	programs, errs := make([]*Program, len(sources)), make([]error, len(sources))
 	started := make([]*compilation, len(sources))
 	for i := range sources {
-		if started[i], errs[i] = c.newCompilation(&sources[i]); errs[i] == nil {
+		started[i], errs[i] = c.newCompilation(&sources[i])
+		if errs[i] == nil {
 			errs[i] = started[i].start()
 		}
 	}

@@ -97,7 +97,8 @@ func (c *Conn) rememberList(h wire.Handle, list []byte) {
 		named := bytes.Clone(list)
 		nameParts(wire.EditDrawing, named, parts)
 		room, span, err := c.stage(len(named))
-		if copy(room, named); err != nil {
+		copy(room, named)
+		if err != nil {
 			return nil, err
 		}
 		return nil, c.send(&wire.CreateList{Handle: h, List: span})
@@ -139,7 +140,8 @@ func eachHandle(op wire.EditOp, record []byte, visit func(*wire.Handle)) {
 	var o drawlist.Op
 	for op == wire.EditDrawing && len(record) > 0 {
 		var err error
-		if record, err = o.Take(record); err != nil {
+		record, err = o.Take(record)
+		if err != nil {
 			return // the server refuses it too
 		}
 		o.Handles(named)

@@ -56,7 +56,8 @@ func (c *Conn) watch(ctx context.Context) {
 	var pace backoff
 	for {
 		c.replies.link.Load().awaitHangUp()
-		if c.replies.drain(); c.replies.err() != nil {
+		c.replies.drain()
+		if c.replies.err() != nil {
 			return
 		}
 		c.mu.Lock()
@@ -148,7 +149,8 @@ func (c *Conn) attempt(tries int, call func() error) error {
 		if err := c.replies.awaitRecovery(); err != nil {
 			return err
 		}
-		if tries--; tries == 0 || cut.guilty() {
+		tries--
+		if tries == 0 || cut.guilty() {
 			return errInterrupted(cut.why)
 		}
 	}

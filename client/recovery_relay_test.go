@@ -34,7 +34,7 @@ func softServer(t *testing.T, opts server.Options) (*server.Server, *fault.Injec
 	return srv, faults
 }
 
-// relay stands between one client and a server, and drops the connection with no farewell. To
+// relay stands between one client and a server, and drops the connection with no CloseReason. To
 // the client that is a server that has been killed and started again, and it takes no time.
 type relay struct {
 	*client.Conn
@@ -67,7 +67,8 @@ func (r *relay) close() {
 }
 
 func (r *relay) dial(context.Context) (*net.UnixConn, error) {
-	if r.dials.Add(1); r.down.Load() {
+	r.dials.Add(1)
+	if r.down.Load() {
 		return nil, errors.New("the server is down")
 	}
 	var ends [2]*net.UnixConn
@@ -123,7 +124,8 @@ func (r *relay) pass(near, far *net.UnixConn) bool {
 		return false
 	}
 	message := append(head, body...)
-	if n, _, err = far.WriteMsgUnix(message, control[:controlBytes], nil); err == nil {
+	n, _, err = far.WriteMsgUnix(message, control[:controlBytes], nil)
+	if err == nil {
 		_, err = far.Write(message[n:])
 	}
 	return err == nil

@@ -96,7 +96,8 @@ func TestRecoverScenesAsCommittedWithEditsPending(t *testing.T) {
 			for range 25 {
 				edit()
 			}
-			if same(); round%2 == 1 {
+			same()
+			if round%2 == 1 {
 				sides[0].crash()
 				same()
 				edit()

@@ -183,10 +183,12 @@ func (c *Conn) revive(h wire.Handle, from *recipe) error {
 	r := newRestorer(c, errors.New("it went with a server"))
 	j := r.plan(from)
 	j.handle = h
-	if r.run(); r.interrupted() {
+	r.run()
+	if r.interrupted() {
 		return c.replies.failure()
 	}
-	if c.handles.setLost(h, nil); j.err != nil {
+	c.handles.setLost(h, nil)
+	if j.err != nil {
 		c.lose(h, j.err)
 		return c.handles.lost(h)
 	}

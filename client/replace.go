@@ -28,7 +28,8 @@ func replaceFile(path string, write func(io.Writer) error) error {
 	if !info.Mode().IsRegular() {
 		return write(old)
 	}
-	if path, err = filepath.EvalSymlinks(path); err != nil {
+	path, err = filepath.EvalSymlinks(path)
+	if err != nil {
 		return err
 	}
 	return writeBeside(path, info, write)
@@ -47,10 +48,12 @@ func writeBeside(path string, old fs.FileInfo, write func(io.Writer) error) erro
 	if old != nil {
 		_ = f.Chmod(mode) // this undoes the umask, where the file system has permissions
 	}
-	if err = write(f); err == nil {
+	err = write(f)
+	if err == nil {
 		err = f.Sync()
 	}
-	if err = cmp.Or(err, f.Close()); err == nil {
+	err = cmp.Or(err, f.Close())
+	if err == nil {
 		err = os.Rename(f.Name(), path)
 	}
 	if err != nil {

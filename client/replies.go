@@ -59,7 +59,8 @@ func (r *replies) attach(l *link, seq uint64) {
 	defer r.mu.Unlock()
 	r.in = wire.NewReader(l.socket, wire.MaxReply)
 	r.acked.Store(seq)
-	if r.link.Store(l); r.err() != nil {
+	r.link.Store(l)
+	if r.err() != nil {
 		l.close()
 	}
 }
@@ -68,7 +69,8 @@ func (r *replies) expect(seq uint64, op wire.Op, result wire.Message) *pending {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	p := r.spare
-	if r.spare = nil; p == nil {
+	r.spare = nil
+	if p == nil {
 		p = new(pending)
 	}
 	*p = pending{replies: r, link: r.link.Load(), result: result}
@@ -164,7 +166,8 @@ func (r *replies) deliver(h wire.Header) error {
 		if err := r.in.Decode(refusal); err != nil {
 			return err
 		}
-		if verdict = refusal; h.Seq == 0 {
+		verdict = refusal
+		if h.Seq == 0 {
 			return verdict
 		}
 	}
@@ -174,7 +177,8 @@ func (r *replies) deliver(h wire.Header) error {
 		if verdict == nil && p.result != nil {
 			verdict = r.in.Decode(p.result)
 		}
-		if p.answered, p.verdict = true, verdict; p.settles {
+		p.answered, p.verdict = true, verdict
+		if p.settles {
 			r.settled = max(r.settled, h.Seq)
 		}
 	} else if r.unawaited == nil {
@@ -202,7 +206,7 @@ func (r *replies) hungUp() {
 	if r.err() != nil {
 		return
 	}
-	cut, final := interruptionOf(l.farewell)
+	cut, final := interruptionOf(l.closeReason)
 	if final || !r.reconnects {
 		r.failLocked(fmt.Errorf("%w: %w", ErrClosed, cut.why))
 		return
@@ -245,7 +249,7 @@ func (r *replies) awaitRecoveryLocked() {
 	}
 }
 
-// fail ends the connection, with the first cause given. Nothing reads the farewell after that.
+// fail ends the connection, with the first cause given. Nothing reads the CloseReason after that.
 func (r *replies) fail(cause error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

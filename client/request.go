@@ -20,7 +20,8 @@ const (
 // send queues a request that has no reply. The caller holds mu.
 func (c *Conn) send(m wire.Message, files ...int) error {
 	_ = c.endList()
-	if c.out.Encode(m, 0, len(files)); len(files) > 0 {
+	c.out.Encode(m, 0, len(files))
+	if len(files) > 0 {
 		return c.write(files...)
 	}
 	return c.linger()

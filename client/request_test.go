@@ -38,7 +38,8 @@ func loadUnprivileged(c *client.Conn) <-chan error {
 		err := unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0])
 		if err == nil {
 			var tex *client.Texture
-			if tex, err = c.LoadTexture(client.Reader("noise", bytes.NewReader(check.PNG(check.Noise(1, 8, 8)))), client.TextureOptions{}); err == nil {
+			tex, err = c.LoadTexture(client.Reader("noise", bytes.NewReader(check.PNG(check.Noise(1, 8, 8)))), client.TextureOptions{})
+			if err == nil {
 				tex.Release()
 			}
 		}

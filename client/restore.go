@@ -63,7 +63,8 @@ func (r *restorer) survey(cut *interruption) {
 func (r *restorer) lose(h wire.Handle, why error) {
 	c := r.conn
 	if s := *c.handles.at(h); s.lost == nil && s.known {
-		if r.lost++; s.touched > r.settled {
+		r.lost++
+		if s.touched > r.settled {
 			c.undone = append(c.undone, h)
 		}
 	}
@@ -78,18 +79,21 @@ func (r *restorer) restoreAll() {
 	for i := range c.handles.slots {
 		s := &c.handles.slots[i]
 		if kind := s.handle.Kind(); s.handle != 0 && kind != wire.KindWindow && kind != wire.KindScene {
-			if s.absent = true; s.lost == nil {
+			s.absent = true
+			if s.lost == nil {
 				j := r.plan(c.version(s.handle))
 				j.handle, own = s.handle, append(own, j)
 			}
 		}
 	}
 	scenes := r.planScenes()
-	if r.run(); r.interrupted() {
+	r.run()
+	if r.interrupted() {
 		return
 	}
 	for _, j := range own {
-		if c.handles.at(j.handle).absent = j.err != nil; j.err != nil {
+		c.handles.at(j.handle).absent = j.err != nil
+		if j.err != nil {
 			r.lose(j.handle, j.err)
 		}
 	}
@@ -132,7 +136,8 @@ func (r *restorer) runBatch(batch []*job) {
 	c := r.conn
 	var files []*job
 	for _, j := range batch {
-		if j.err = r.admit(j); j.err != nil {
+		j.err = r.admit(j)
+		if j.err != nil {
 			continue
 		}
 		if j.reload == nil && j.file != nil {
@@ -182,7 +187,8 @@ func (r *restorer) start(j *job) {
 	how, parts := j.reload, []wire.Handle(nil)
 	if how == nil {
 		how = j.make
-		if parts, j.err = r.handlesOf(j.parts); j.err != nil {
+		parts, j.err = r.handlesOf(j.parts)
+		if j.err != nil {
 			return
 		}
 	}

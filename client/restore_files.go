@@ -54,7 +54,8 @@ func (r *restorer) startFiles(batch []*job, opts *TextureOptions) func() {
 	m, reply := opts.request(nil), new(wire.Loaded)
 	for _, j := range batch {
 		fd, err := r.conn.reopen(j.file.source.reopen)
-		if j.fail(r.why, j.file.source.blame(err)); err == nil {
+		j.fail(r.why, j.file.source.blame(err))
+		if err == nil {
 			files, opened, m.Handles = append(files, fd), append(opened, j), append(m.Handles, j.handle)
 		}
 	}
@@ -66,8 +67,11 @@ func (r *restorer) startFiles(batch []*job, opts *TextureOptions) func() {
 			err := failure
 			if err == nil && reply.Images[i].Error != nil {
 				err = reply.Images[i].Error
-			} else if j.sent = err == nil; j.sent && reply.Images[i] != j.file.loaded {
-				err = errChanged()
+			} else {
+				j.sent = err == nil
+				if j.sent && reply.Images[i] != j.file.loaded {
+					err = errChanged()
+				}
 			}
 			j.fail(r.why, j.file.source.blame(err))
 		}

@@ -26,7 +26,8 @@ type rebuild struct {
 func (r *restorer) planScenes() (scenes []*rebuild) {
 	for h, s := range r.conn.scenes {
 		b := &rebuild{restorer: r, scene: s, tree: s.history.committed()}
-		if scenes = append(scenes, b); r.conn.handles.lost(h) != nil {
+		scenes = append(scenes, b)
+		if r.conn.handles.lost(h) != nil {
 			continue
 		}
 		for _, tree := range [...]pastTree{b.tree, nil} {
@@ -47,7 +48,8 @@ func (r *restorer) restoreScenes(scenes []*rebuild) {
 	for _, b := range scenes {
 		h := b.scene.res.handle
 		_ = c.send(&wire.CreateScene{Handle: h}) // a failure is the link's
-		if b.created = c.askLater(&wire.Sync{}, nil); c.handles.lost(h) == nil {
+		b.created = c.askLater(&wire.Sync{}, nil)
+		if c.handles.lost(h) == nil {
 			b.commit()
 		}
 	}
@@ -60,7 +62,8 @@ func (r *restorer) restoreScenes(scenes []*rebuild) {
 		if r.interrupted() {
 			return
 		}
-		if c.handles.at(s.res.handle).absent = refusal != nil; refusal != nil || mistake != nil && b.shown.refused {
+		c.handles.at(s.res.handle).absent = refusal != nil
+		if refusal != nil || mistake != nil && b.shown.refused {
 			r.lose(s.res.handle, fmt.Errorf("%w, and it cannot be made again: %w", r.why, cmp.Or(refusal, mistake)))
 		} else if mistake != nil && s.lacks == nil {
 			s.lacks = errLost("change to a node", fmt.Errorf("%w, and it cannot be made again: %w", r.why, mistake))
@@ -74,7 +77,8 @@ func (b *rebuild) commit() {
 	b.tokens = make(map[*Node][]wire.Token)
 	for _, p := range s.published {
 		c.askLater(&wire.Publish{Scene: s.res.handle, Secret: p.secret}, nil) // placing it fails too
-		if p.placed = false; p.shown {
+		p.placed = false
+		if p.shown {
 			b.tokens[p.node] = append(b.tokens[p.node], p.token)
 		}
 	}
@@ -85,7 +89,8 @@ func (b *rebuild) commit() {
 // restoreDrafts sends what was waiting for a commit, as a whole new tree.
 func (r *restorer) restoreDrafts() {
 	for h, s := range r.conn.scenes {
-		if s.rebuilt = len(s.history.changes) > 0; s.rebuilt && r.conn.handles.lost(h) == nil && !r.interrupted() {
+		s.rebuilt = len(s.history.changes) > 0
+		if s.rebuilt && r.conn.handles.lost(h) == nil && !r.interrupted() {
 			_ = s.edit(wire.EditEmpty, nil) // a failure is the connection's
 			pastTree(nil).walk(&s.root, nil, (&rebuild{restorer: r, scene: s}).node)
 		}
@@ -100,17 +105,20 @@ func (b *rebuild) node(n *Node, l *look, path []int) {
 	}
 	parts, err := b.handlesOf(l.parts)
 	if err != nil {
-		if err = errLost("node's content", err); b.tree != nil {
+		err = errLost("node's content", err)
+		if b.tree != nil {
 			s.lacks = err
 		}
-		if l.put(wire.EditDrawing, nil); l == &n.look && !n.removed {
+		l.put(wire.EditDrawing, nil)
+		if l == &n.look && !n.removed {
 			n.setLost(err)
 			b.lost++
 		}
 	}
 	for op, record := range l.records() {
 		b.record = append(b.record[:0], record...)
-		if nameParts(op, b.record, parts); op == wire.EditEmbed {
+		nameParts(op, b.record, parts)
+		if op == wire.EditEmbed {
 			b.record = append(b.record[:len(wire.Token{})], shm.BytesOf(new(milliseconds(b.conn.opts.Patience)))...)
 		}
 		l.advance(op, b.record, s.age())

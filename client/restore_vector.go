@@ -24,7 +24,8 @@ func (v *Vector[T]) mend() error {
 	if v.lost != nil || gone == nil {
 		return v.lost
 	}
-	if v.lost = c.retry(v.renew); v.lost != nil {
+	v.lost = c.retry(v.renew)
+	if v.lost != nil {
 		return v.lost
 	}
 	v.kept, v.device.stale = v.length, nil

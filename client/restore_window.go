@@ -31,7 +31,8 @@ func (w *Window) note(m *wire.SetWindow) {
 	}
 	if m.Fullscreen != nil && *m.Fullscreen != w.state.Fullscreen {
 		w.res.conn.replies.with(func() { // the monitor's size is not the one to come back to
-			if w.state.Fullscreen = *m.Fullscreen; *m.Fullscreen {
+			w.state.Fullscreen = *m.Fullscreen
+			if *m.Fullscreen {
 				w.state.Size = w.inbox.size
 			} else {
 				w.inbox.size = w.state.Size
@@ -47,7 +48,8 @@ func (w *Window) allows(s *wire.Size, least int) bool {
 // dropFrame has the server ignore the rest of a frame in the making, as it does any that it
 // has not seen begin. The caller holds mu.
 func (w *Window) dropFrame(why error) {
-	if w.flaw = why; w.drawing != nil {
+	w.flaw = why
+	if w.drawing != nil {
 		w.drawing.frame.begun, w.drawing.frame.dropped = true, why
 	}
 }
@@ -60,7 +62,8 @@ func (r *restorer) restoreWindows() {
 		if c.handles.lost(h) == nil {
 			m := w.state
 			c.replies.with(func() {
-				if w.inbox.earlier = time.Since(w.inbox.opened); !m.Fullscreen {
+				w.inbox.earlier = time.Since(w.inbox.opened)
+				if !m.Fullscreen {
 					m.Size = w.inbox.size
 				}
 			})

@@ -51,10 +51,11 @@ func (c *Conn) NewScene() (*Scene, error) {
 	var err error
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if s.res, err = c.createLocked(wire.KindScene, func(h wire.Handle) error {
+	s.res, err = c.createLocked(wire.KindScene, func(h wire.Handle) error {
 		s.inbox = c.replies.listen(h)
 		return c.send(&wire.CreateScene{Handle: h})
-	}); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
 	c.scenes[s.res.handle] = s

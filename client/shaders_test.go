@@ -93,7 +93,8 @@ func setTint(p *client.Pass, c color.RGBA) {
 // refused stops the test unless err is of a kind and has some words in it.
 func refused(t *testing.T, err, kind error, words string) {
 	t.Helper()
-	if check.Is(t, err, kind); !strings.Contains(err.Error(), words) {
+	check.Is(t, err, kind)
+	if !strings.Contains(err.Error(), words) {
 		t.Fatalf("the error %q does not say %q", err, words)
 	}
 }

@@ -184,7 +184,8 @@ func (cv *Canvas) drawShape(s Shape, k *ink) {
 	defer c.mu.Unlock()
 	o, err := c.outlineOf(s)
 	if err == nil && o.path != nil && o.path.desc().Bytes() > maxInlinePath {
-		if o.stored, err = c.storePath(o.path, cv.target.lasting()); err == nil {
+		o.stored, err = c.storePath(o.path, cv.target.lasting())
+		if err == nil {
 			defer o.stored.releaseLocked()
 		}
 	}
@@ -203,7 +204,8 @@ func (c *Conn) recordShape(cv *Canvas, o *outline, k *ink) error {
 	var stops []wire.Stop
 	if k.paint != nil {
 		var err error
-		if with, stops, head.Flags, err = c.describePaint(cv, k.paint); err != nil {
+		with, stops, head.Flags, err = c.describePaint(cv, k.paint)
+		if err != nil {
 			return err
 		}
 	} else if tint == nil {
@@ -215,7 +217,8 @@ func (c *Conn) recordShape(cv *Canvas, o *outline, k *ink) error {
 	record := wire.Shape{Visible: wire.RectOf(cv.area()), Color: paint(tint, cv.opacity), Style: k.style}
 	place(&record.Matrix, &cv.matrix, Point{o.at.X + k.offset.X, o.at.Y + k.offset.Y}, Point{1, 1})
 	l := &c.list
-	if l.addShape(head, &record, k.dashes, o); k.paint != nil {
+	l.addShape(head, &record, k.dashes, o)
+	if k.paint != nil {
 		*extend[wire.Paint](l) = with
 		l.used += copy(l.room[l.used:], shm.Bytes(stops))
 	}
@@ -237,12 +240,14 @@ func (l *drawList) addShape(head wire.Command, record *wire.Shape, dashes []floa
 	} else {
 		record.Path = o.path.desc()
 	}
-	if record.Style.Dashes = uint8(len(dashes)); o.evenOdd && record.Style.Width == 0 {
+	record.Style.Dashes = uint8(len(dashes))
+	if o.evenOdd && record.Style.Width == 0 {
 		record.Style.EvenOdd = 1
 	}
 	l.add(head)
 	*extend[wire.Shape](l) = *record
-	if l.used += copy(l.room[l.used:], shm.Bytes(dashes)); o.stored == nil {
+	l.used += copy(l.room[l.used:], shm.Bytes(dashes))
+	if o.stored == nil {
 		o.path.put(l.room[l.used:])
 		l.used += record.Path.Bytes()
 	}
@@ -261,7 +266,8 @@ func (cv *Canvas) ClipShape(s Shape) *Canvas {
 	cv = cv.orPlaceholder()
 	c, next, k := cv.target.conn, *cv, cv.clip.parts()
 	next.clip = clip{wire.RectOf(cv.area()), true, &k}
-	if k.err = cmp.Or(k.err, wire.CheckLimit("shape clips", int64(len(k.shapes))+1, wire.MaxPathClips)); k.err != nil {
+	k.err = cmp.Or(k.err, wire.CheckLimit("shape clips", int64(len(k.shapes))+1, wire.MaxPathClips))
+	if k.err != nil {
 		return &next
 	}
 	c.mu.Lock()
@@ -270,7 +276,8 @@ func (cv *Canvas) ClipShape(s Shape) *Canvas {
 	switch o, k.err = c.outlineOf(s); {
 	case k.err != nil || o.stored != nil:
 	case o.path.desc().Bytes() > maxInlinePath:
-		if o.stored, k.err = c.storePath(o.path, true); k.err == nil {
+		o.stored, k.err = c.storePath(o.path, true)
+		if k.err == nil {
 			o.stored.leaveToCollector()
 		}
 	default:

@@ -15,9 +15,9 @@ const (
 	// only as many pages are touched as are in flight.
 	chunkBytes = 256 << 10
 	chunkCount = 32
-	// The server's farewell lies after the chunks.
-	stagingBytes  = chunkCount * chunkBytes
-	farewellBytes = int(unsafe.Sizeof(wire.Farewell{}))
+	// The server's CloseReason lies after the chunks.
+	stagingBytes     = chunkCount * chunkBytes
+	closeReasonBytes = int(unsafe.Sizeof(wire.CloseReason{}))
 	// A chunk that has not been used for this long, at most twice over, is given
 	// back to the system.
 	stagingIdle = 200 * time.Millisecond
@@ -41,7 +41,7 @@ type chunk struct {
 }
 
 func newStagingMemory() (shm.Memory, int, error) {
-	return shm.Create("gpusrv-staging", stagingBytes+farewellBytes)
+	return shm.Create("gpusrv-staging", stagingBytes+closeReasonBytes)
 }
 
 func (c *Conn) isFree(k chunk) bool {
@@ -123,7 +123,8 @@ func (c *Conn) sweep() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := &c.staging
-	if c.replies.poll(); c.replies.err() != nil {
+	c.replies.poll()
+	if c.replies.err() != nil {
 		return
 	}
 	if k := &s.chunks[s.current]; !k.recent {
@@ -180,7 +181,8 @@ func (p *payload) add(n int, fill func([]byte)) error {
 	}
 	fill(room)
 	*p.data = span
-	if err = p.c.send(p.request); err == nil && n >= chunkBytes/4 {
+	err = p.c.send(p.request)
+	if err == nil && n >= chunkBytes/4 {
 		err = p.c.write() // the server can copy this part while the next is filled
 	}
 	more := new(wire.More)

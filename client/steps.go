@@ -87,7 +87,8 @@ func (p *Pass) resume(n int) error {
 	if err := c.prepare(&p.cv, n); err != nil || l.pass == p {
 		return err
 	}
-	if p.noteWrites(); p.depth != nil {
+	p.noteWrites()
+	if p.depth != nil {
 		head = wire.Pass{Depth: p.depth.handle, Resumed: uint32(bit(l.target.lastPass == p && p.depth.lastPass == p))}
 		p.depth.lastPass = p
 	}

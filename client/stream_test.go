@@ -21,7 +21,8 @@ func TestEachFrameIsDrawnBeforeTheNextReplacesIt(t *testing.T) {
 		frame := check.Noise(i, 301, 200)
 		check.OK(t, stream.Update(func(planes []client.Plane) { copy(planes[0].Data, frame.Pix) }))
 		film.Canvas().DrawImage(stream.Texture(), client.ImageOptions{At: client.Pt(0, float32(200*i))})
-		if check.Paste(want, image.Pt(0, 200*i), frame); i == 5 {
+		check.Paste(want, image.Pt(0, 200*i), frame)
+		if i == 5 {
 			still = check.Must(stream.Texture().Clone())
 		}
 	}

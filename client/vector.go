@@ -226,7 +226,8 @@ func (v *Vector[T]) claim(r interval) error {
 	}
 	v.settle(r)
 	v.host.stale.remove(r)
-	if v.device.stale.add(r); crowded {
+	v.device.stale.add(r)
+	if crowded {
 		v.device.stale.coalesce(maxRanges)
 	}
 	return nil

@@ -95,7 +95,8 @@ func (w *Window) open(c *Conn) error {
 	c.mu.Unlock()
 	err = opened.wait()
 	c.mu.Lock()
-	if err = cmp.Or(err, c.outlived(opened.link)); err != nil {
+	err = cmp.Or(err, c.outlived(opened.link))
+	if err != nil {
 		c.replies.ignore(h, w.inbox)
 		c.handles.give(h)
 		return err
@@ -119,9 +120,12 @@ func (w *Window) Events() iter.Seq[Event] {
 			event, frame := w.next()
 			if frame.Canvas != nil {
 				more = yield(frame)
-			} else if more = event != nil; more {
-				more = yield(event)
-				w.handled(event)
+			} else {
+				more = event != nil
+				if more {
+					more = yield(event)
+					w.handled(event)
+				}
 			}
 		}
 	}
@@ -219,17 +223,19 @@ func (w *Window) Present() error {
 func (w *Window) Image() (img image.Image, err error) {
 	w = w.orPlaceholder()
 	c := w.res.conn
-	if err = c.firstError(w.res.insist(func() error {
+	err = c.firstError(w.res.insist(func() error {
 		var shown wire.FrameInfo
 		err, flaw := c.ask(&wire.GetFrame{Handle: w.res.handle}, &shown).wait(), w.flaw
 		if w.scene != nil && err == nil {
 			flaw = w.scene.flaw()
 		}
-		if err = cmp.Or(c.replies.failure(), flaw, err); err == nil {
+		err = cmp.Or(c.replies.failure(), flaw, err)
+		if err == nil {
 			img, err = imageOf(wire.TextureDesc{Width: shown.Size.Width, Height: shown.Size.Height}, func(p Pixels) error { return c.read(w.res, image.Point{}, p) })
 		}
 		return err
-	})); err != nil {
+	}))
+	if err != nil {
 		return nil, err
 	}
 	return img, nil
@@ -288,8 +294,8 @@ func (w *Window) setLocked(m wire.SetWindow, mistake error) {
 	if mistake == nil && w.res.fit(c) {
 		m.Handle = w.res.handle
 		w.note(&m)
-		c.usual.SetWindow = m
-		c.out.Encode(&c.usual.SetWindow, 0, 0)
+		c.frameMessages.SetWindow = m
+		c.out.Encode(&c.frameMessages.SetWindow, 0, 0)
 		_ = c.linger() // a failure ends the connection, which Events finds
 	}
 }

@@ -137,7 +137,8 @@ func TestFramesAreNeverFasterThanTheRefresh(t *testing.T) {
 		if elapsed := time.Since(start); frame.Time-last < period || elapsed < frame.Time {
 			t.Fatalf("frame %d is for %v, the last was for %v, and it came at %v", i, frame.Time, last, elapsed)
 		}
-		if last = frame.Time; i%2 == 0 {
+		last = frame.Time
+		if i%2 == 0 {
 			check.OK(t, win.Present())
 		}
 	}
@@ -226,7 +227,8 @@ func TestEventsCoalesceForAReaderThatIsBehind(t *testing.T) {
 	win := openWindow(t, c, client.WindowOptions{})
 	click := client.ButtonEvent{Button: client.ButtonLeft, Down: true}
 	for i := range 100 {
-		if check.OK(t, win.Inject(client.MoveEvent{Pos: client.Pt(float32(i), 0)})); i == 49 {
+		check.OK(t, win.Inject(client.MoveEvent{Pos: client.Pt(float32(i), 0)}))
+		if i == 49 {
 			check.OK(t, win.Inject(click))
 		}
 	}

@@ -99,7 +99,8 @@ func (x *Index[V]) Retain(e *Entry[V]) {
 
 // Release drops a reference.
 func (x *Index[V]) Release(e *Entry[V]) {
-	if e.refs--; e.refs > 0 {
+	e.refs--
+	if e.refs > 0 {
 		return
 	}
 	if !e.keep || e.cost > x.capacity {

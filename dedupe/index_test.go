@@ -48,7 +48,8 @@ func TestIndexMatchesAModel(t *testing.T) {
 			"forget": func(t *rapid.T) {
 				v := pick(t, false)
 				index.Forget(entries[v])
-				if delete(named, v); refs[v] == 0 {
+				delete(named, v)
+				if refs[v] == 0 {
 					free(v)
 				}
 			},
@@ -61,10 +62,12 @@ func TestIndexMatchesAModel(t *testing.T) {
 			"release": func(t *rapid.T) {
 				v := pick(t, true)
 				index.Release(entries[v])
-				if refs[v]--; refs[v] == 0 && !named[v] {
+				refs[v]--
+				if refs[v] == 0 && !named[v] {
 					free(v)
 				} else if refs[v] == 0 {
-					if cached = append(cached, v); len(cached) > capacity {
+					cached = append(cached, v)
+					if len(cached) > capacity {
 						free(cached[0])
 					}
 				}

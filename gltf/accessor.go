@@ -153,14 +153,17 @@ func (r *reader) open(a *accessor) (e *elements, err error) {
 	if a.Type != "SCALAR" {
 		e.rows = int(a.Type[3] - '0')
 	}
-	if e.column = e.rows * e.component.size(); strings.HasPrefix(a.Type, "MAT") {
+	e.column = e.rows * e.component.size()
+	if strings.HasPrefix(a.Type, "MAT") {
 		e.columns, e.column = e.rows, (e.column+3)&^3
 	}
 	if a.BufferView != nil {
-		if e.stride = cmp.Or(int(r.BufferViews[*a.BufferView].ByteStride), e.size()); e.stride < e.size() {
+		e.stride = cmp.Or(int(r.BufferViews[*a.BufferView].ByteStride), e.size())
+		if e.stride < e.size() {
 			return nil, fmt.Errorf("its elements have %d bytes, and buffer view %d has a byteStride of %d", e.size(), *a.BufferView, e.stride)
 		}
-		if e.data, err = r.span(*a.BufferView, a.ByteOffset, max((e.count-1)*e.stride+e.size(), 0)); err != nil {
+		e.data, err = r.span(*a.BufferView, a.ByteOffset, max((e.count-1)*e.stride+e.size(), 0))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -184,10 +187,12 @@ func (r *reader) openSparse(a *accessor, e *elements) (err error) {
 	if indices.BufferView == nil || values.BufferView == nil || !e.placeComponent.isUnsigned() {
 		return errors.New("sparse needs unsigned indices and values, each in a buffer view")
 	}
-	if e.places, err = r.span(*indices.BufferView, indices.ByteOffset, e.replaced*e.placeComponent.size()); err != nil {
+	e.places, err = r.span(*indices.BufferView, indices.ByteOffset, e.replaced*e.placeComponent.size())
+	if err != nil {
 		return fmt.Errorf("sparse.indices: %w", err)
 	}
-	if e.values, err = r.span(*values.BufferView, values.ByteOffset, e.replaced*e.size()); err != nil {
+	e.values, err = r.span(*values.BufferView, values.ByteOffset, e.replaced*e.size())
+	if err != nil {
 		return fmt.Errorf("sparse.values: %w", err)
 	}
 	if err := r.spendElements(e.replaced); err != nil {

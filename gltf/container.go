@@ -27,7 +27,8 @@ func unpack(file []byte) (text, bin []byte, err error) {
 	}
 	for at, chunk := header, 0; at+chunkHeader <= length; chunk++ {
 		size, kind := int(binary.LittleEndian.Uint32(file[at:])), string(file[at+4:at+chunkHeader])
-		if at += chunkHeader; size > length-at {
+		at += chunkHeader
+		if size > length-at {
 			return nil, nil, fmt.Errorf("GLB chunk %d has %d bytes, where the file has %d left", chunk, size, length-at)
 		}
 		switch {

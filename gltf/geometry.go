@@ -49,7 +49,8 @@ func (r *reader) geometryFor(s shape, l *look) (int, error) {
 	}
 	a := assembly{reader: r, geometry: geometry{shape: s}, primitive: &r.Meshes[s.mesh].Primitives[s.primitive]}
 	err := a.chooseVertices()
-	if index = none; err == nil && len(a.sources) > 0 {
+	index = none
+	if err == nil && len(a.sources) > 0 {
 		err = cmp.Or(l.checkUVSets(a.primitive), a.readVertices(l.uvSets))
 		index, r.geometries = len(r.geometries), append(r.geometries, a.geometry)
 	}
@@ -90,10 +91,12 @@ func (a *assembly) chooseVertices() error {
 	if err != nil {
 		return fmt.Errorf("POSITION: %w", err)
 	}
-	if a.count = positions.count; a.primitive.Indices != nil {
+	a.count = positions.count
+	if a.primitive.Indices != nil {
 		return a.readIndices(*a.primitive.Indices)
 	}
-	if a.opts.Topology, err = a.primitive.topology(a.count); err != nil {
+	a.opts.Topology, err = a.primitive.topology(a.count)
+	if err != nil {
 		return err
 	}
 	if err := a.spendVertices(a.count); err != nil {
@@ -121,7 +124,8 @@ func (a *assembly) readIndices(accessor natural) error {
 		return fmt.Errorf("indices: accessor %d is not of unsigned integers", accessor)
 	}
 	count := indices.count
-	if a.opts.Topology, err = a.primitive.topology(count); err != nil {
+	a.opts.Topology, err = a.primitive.topology(count)
+	if err != nil {
 		return err
 	}
 	if err := spend(&a.spent.indices, "indices in a model", int64(count), wire.MaxIndices); err != nil {
@@ -217,7 +221,8 @@ func (a *assembly) readVertices(uvSets [2]natural) error {
 		if !inReach(v.Pos.X) || !inReach(v.Pos.Y) || !inReach(v.Pos.Z) {
 			return fmt.Errorf("POSITION: vertex %d is at %v, which is not finite and within ±%d", a.sources[i], v.Pos, wire.MaxCoordinate)
 		}
-		if v.Normal = v.Normal.Unit(); !inReach(v.Normal.Dot(v.Normal)) {
+		v.Normal = v.Normal.Unit()
+		if !inReach(v.Normal.Dot(v.Normal)) {
 			v.Normal = client.Vec3{}
 		}
 	}

@@ -47,7 +47,8 @@ func (r *reader) surveyNode(extents []extent, index natural, depth int) error {
 	if e.height > 0 {
 		return fmt.Errorf("node %d is its own ancestor: the nodes form a cycle", index)
 	}
-	if e.nodes, e.height = 1, 1; n.Mesh != nil {
+	e.nodes, e.height = 1, 1
+	if n.Mesh != nil {
 		e.parts = int64(len(r.Meshes[*n.Mesh].Primitives))
 	}
 	for _, child := range n.Children {

@@ -85,12 +85,14 @@ func (r *reader) readMaterial(m material) (look, error) {
 	}
 	// To the client a strength of 0 is 1, so a map that has no effect is left out.
 	if m.NormalTexture != nil {
-		if l.NormalScale = or(m.NormalTexture.Scale, 1); l.NormalScale == 0 {
+		l.NormalScale = or(m.NormalTexture.Scale, 1)
+		if l.NormalScale == 0 {
 			m.NormalTexture = nil
 		}
 	}
 	if m.OcclusionTexture != nil {
-		if l.OcclusionStrength = or(m.OcclusionTexture.Strength, 1); l.OcclusionStrength == 0 {
+		l.OcclusionStrength = or(m.OcclusionTexture.Strength, 1)
+		if l.OcclusionStrength == 0 {
 			m.OcclusionTexture = nil
 		}
 	}

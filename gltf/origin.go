@@ -49,8 +49,11 @@ func (o *origin) read() (*content, error) {
 	if o.content == nil && o.err == nil {
 		if info, err := (folder{fsys: o.fsys}).stat(o.name); err == nil && !info.Mode().IsRegular() {
 			o.err = errors.New("the model's file cannot be read twice")
-		} else if o.content, err = read(o.fsys, o.name); err != nil {
-			o.err = &fs.PathError{Op: "load", Path: o.name, Err: err}
+		} else {
+			o.content, err = read(o.fsys, o.name)
+			if err != nil {
+				o.err = &fs.PathError{Op: "load", Path: o.name, Err: err}
+			}
 		}
 		o.expiry = time.AfterFunc(keepFor, o.forget)
 	} else if o.expiry != nil {

@@ -60,7 +60,8 @@ func (r *reader) joints(index natural) ([]client.Mat4, error) {
 	var inverses *elements
 	if s.InverseBindMatrices != nil {
 		var err error
-		if inverses, err = r.elements(*s.InverseBindMatrices, "MAT4"); err != nil {
+		inverses, err = r.elements(*s.InverseBindMatrices, "MAT4")
+		if err != nil {
 			return nil, fmt.Errorf("skin %d: %w", index, err)
 		}
 		if inverses.count < len(s.Joints) {

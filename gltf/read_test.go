@@ -90,7 +90,8 @@ func TestMatrixColumnsArePadded(t *testing.T) {
 	check.OK(t, r.readBuffers(nil))
 	for i, want := range [][]float32{{1, 2, 3, 4}, {1, 2, 3, 4, 5, 6, 7, 8, 9}} {
 		got := make([]float32, len(want))
-		if check.Must(r.elements(natural(i), "MAT2", "MAT3")).read(0, got); !slices.Equal(got, want) {
+		check.Must(r.elements(natural(i), "MAT2", "MAT3")).read(0, got)
+		if !slices.Equal(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}

@@ -80,7 +80,8 @@ func (d *document) checkReferences() error {
 	}
 	for i, a := range d.Accessors {
 		r.kind, r.index = "accessor", i
-		if r.may("buffer view", len(d.BufferViews), a.BufferView); a.Sparse != nil {
+		r.may("buffer view", len(d.BufferViews), a.BufferView)
+		if a.Sparse != nil {
 			r.may("buffer view", len(d.BufferViews), a.Sparse.Indices.BufferView, a.Sparse.Values.BufferView)
 		}
 	}

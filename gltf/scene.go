@@ -78,10 +78,12 @@ func (r *reader) placeMesh(index natural, world client.Mat4) error {
 			s.skin, placed.matrix = *n.Skin, client.Identity() // only its joints place it
 		}
 		var err error
-		if placed.look, err = r.lookFor(p); err != nil {
+		placed.look, err = r.lookFor(p)
+		if err != nil {
 			return err
 		}
-		if placed.geometry, err = r.geometryFor(s, &r.looks[placed.look]); err != nil {
+		placed.geometry, err = r.geometryFor(s, &r.looks[placed.look])
+		if err != nil {
 			return err
 		}
 		if placed.geometry == none {

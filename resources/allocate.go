@@ -52,10 +52,11 @@ func (s *Store) newWorkingTexture(desc gpu.TextureDesc) (*gpu.Texture, error) {
 
 // newBuffer returns one for a mesh, whose bytes may be anybody's.
 func (s *Store) newBuffer(c claim) (b gpu.Buffer, err error) {
-	if err = s.allocate(c, func() (err error) {
+	err = s.allocate(c, func() (err error) {
 		b, err = s.dev.NewBuffer(int(c.bytes))
 		return err
-	}); err == nil {
+	})
+	if err == nil {
 		s.buffers += c.bytes
 	}
 	return b, err

@@ -95,7 +95,8 @@ func (c *Client) cloneArray(sl *slot, from *Array) error {
 // setChunk gives a the caller's reference, and drops the one that it had.
 func (s *Store) setChunk(a *Array, i int, to *content) {
 	old := a.chunks[i]
-	if a.chunks[i] = to; to != nil {
+	a.chunks[i] = to
+	if to != nil {
 		to.handles++
 	}
 	if old != nil {
@@ -112,15 +113,16 @@ func (c *Client) dropArray(sl *slot) {
 	for i := range a.chunks {
 		c.store.setChunk(a, i, nil)
 	}
-	if c.logical.Add(-a.logical()); a.Backing != nil {
+	c.logical.Add(-a.logical())
+	if a.Backing != nil {
 		a.Backing.Release()
 		c.backed--
 	}
 	sl.array = nil
 }
 
-// Spoil frees an array that could not be filled, and leaves h with the cause, which it returns.
-func (c *Client) Spoil(h wire.Handle, cause error) error {
+// Discard frees an array that could not be filled, and leaves h with the cause, which it returns.
+func (c *Client) Discard(h wire.Handle, cause error) error {
 	if sl, err := c.lookup(h, wire.KindArray); err == nil && cause != nil {
 		c.dropArray(sl)
 		sl.poison = wire.AsError(cause, h)
@@ -167,7 +169,8 @@ func (*Client) Owns(a *Array, i int) bool { return a.chunks[i] != nil && a.chunk
 func (c *Client) Own(a *Array, i int, keep bool) error {
 	s, old := c.store, a.chunks[i]
 	if c.Owns(a, i) {
-		if s.index.Forget(old.entry); !keep { // a kernel may have written there, and the key that it gets next does not cover that
+		s.index.Forget(old.entry)
+		if !keep { // a kernel may have written there, and the key that it gets next does not cover that
 			s.zeroPadding(old, a.ChunkBytes(i))
 		}
 		return nil

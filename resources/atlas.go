@@ -70,7 +70,8 @@ func (s *Store) placeInAtlas(c *content, newPage func(gpu.TextureDesc) (*gpu.Tex
 			a.addPage(t)
 		}
 		// Without a page, evicting the cache for one may have made room on the others.
-		if at, ok = a.place(c.desc.Width, height); !ok {
+		at, ok = a.place(c.desc.Width, height)
+		if !ok {
 			return err
 		}
 	}
@@ -158,14 +159,16 @@ func (s *Store) leaveAtlas(tenant *content, at spot) {
 	delete(a.tenants, tenant)
 	a.used -= at.width * sh.height
 	sh.columns.give(at.at.X, at.width)
-	if sh.tenants--; sh.tenants > 0 {
+	sh.tenants--
+	if sh.tenants > 0 {
 		a.reopen(sh)
 		return
 	}
 	a.open[sh.height] = slices.DeleteFunc(a.open[sh.height], func(o *shelf) bool { return o == sh })
 	p.rows.give(sh.y, sh.height)
 	// A first page stays as a spare, for the next short-lived client.
-	if p.shelves--; p.shelves == 0 && (p.closing || p.texture.Size.X > firstPageSide) {
+	p.shelves--
+	if p.shelves == 0 && (p.closing || p.texture.Size.X > firstPageSide) {
 		s.freePage(a, p)
 	}
 }
@@ -209,7 +212,8 @@ func (g *gaps) take(n int) (int, bool) {
 	}
 	r := &(*g)[i]
 	from := r.from
-	if r.from += n; r.from == r.to {
+	r.from += n
+	if r.from == r.to {
 		*g = slices.Delete(*g, i, i+1)
 	}
 	return from, true

@@ -27,7 +27,8 @@ func NewBacking(fd int, offset, size int64) (*Backing, error) {
 	b := &Backing{file: os.NewFile(uintptr(fd), "the array's file"), offset: offset, size: size}
 	b.refs.Store(1)
 	var err error
-	if b.info, err = b.statFor(size); err != nil {
+	b.info, err = b.statFor(size)
+	if err != nil {
 		b.Release()
 		return nil, err
 	}

@@ -50,7 +50,8 @@ func (c *Client) CreateBuffer(h wire.Handle, size int, b *BufferData, d Digest, 
 			if err != nil {
 				return nil, err
 			}
-			if g.writer = c; b == nil {
+			g.writer = c
+			if b == nil {
 				defer s.leave(s.occupy(g))
 				for at, n := range s.runs(pausing, size) {
 					s.zeroSpan(g.span(at, n))
@@ -122,7 +123,8 @@ func (c *Client) ReadBuffer(h wire.Handle, offset int, data []byte) error {
 func (c *Client) Buffer(h wire.Handle, writes bool) (*Mesh, error) {
 	sl, err := c.lookup(h, wire.KindBuffer)
 	if err == nil && writes {
-		if err = c.ownMesh(sl, 0, steady); err == nil {
+		err = c.ownMesh(sl, 0, steady)
+		if err == nil {
 			c.store.setLeaves(sl.content, nil)
 			sl.content.mesh.indices = unknownIndices()
 		}
@@ -146,7 +148,8 @@ func (c *Client) CheckIndices(m *Mesh, offset, count, each int, limit int64) err
 		data := make([]byte, min(key.size, 1<<20))
 		for at := 0; at < key.size; at += len(data) {
 			data = data[:min(len(data), key.size-at)]
-			if c.store.dev.ReadBuffer(gpu.Range{Buffer: m.Buffer, Offset: offset + at}, data); each == 2 {
+			c.store.dev.ReadBuffer(gpu.Range{Buffer: m.Buffer, Offset: offset + at}, data)
+			if each == 2 {
 				highest = max(highest, uint32(slices.Max(shm.View[uint16](data))))
 			} else {
 				highest = max(highest, slices.Max(shm.View[uint32](data)))

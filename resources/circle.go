@@ -34,15 +34,19 @@ func (all *circles) change(e *Entry, c *Client, step int32) {
 	next, members := c.tag, []*Client(nil)
 	if old := e.circle; old != nil {
 		next, members = tag{next[0] ^ old.tag[0], next[1] ^ old.tag[1]}, old.members
-		if old.items, old.bytes = old.items-1, old.bytes-e.Bytes; old.items == 0 {
+		old.items, old.bytes = old.items-1, old.bytes-e.Bytes
+		if old.items == 0 {
 			delete(all.byTag, old.tag)
 		}
 	}
-	if e.circle = nil; len(members)+int(step) == 0 {
+	e.circle = nil
+	if len(members)+int(step) == 0 {
 		return
 	}
-	if e.circle = all.byTag[next]; e.circle == nil {
-		if members = slices.DeleteFunc(slices.Clone(members), func(m *Client) bool { return m == c }); step > 0 {
+	e.circle = all.byTag[next]
+	if e.circle == nil {
+		members = slices.DeleteFunc(slices.Clone(members), func(m *Client) bool { return m == c })
+		if step > 0 {
 			members = append(members, c)
 		}
 		e.circle = &circle{tag: next, members: members}

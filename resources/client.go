@@ -162,7 +162,8 @@ func (c *Client) share(sl *slot, to *content) error {
 // hold gives sl the caller's reference to content, and drops the one it had.
 func (c *Client) hold(sl *slot, to *content) {
 	old := sl.content
-	if sl.content = to; to != nil {
+	sl.content = to
+	if to != nil {
 		c.count(to, 1)
 	}
 	if old != nil {
@@ -181,7 +182,8 @@ func (c *Client) count(t *content, step int) {
 
 func (c *Client) vacate(sl *slot) {
 	if sl.handle != 0 {
-		if c.hold(sl, nil); sl.shown != nil {
+		c.hold(sl, nil)
+		if sl.shown != nil {
 			c.hold(sl.shown, nil)
 		}
 		c.dropArray(sl)

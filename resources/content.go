@@ -126,7 +126,8 @@ func (s *Store) enter(c *content) *content {
 	}
 	s.lastID++
 	s.contents[c], c.touched = struct{}{}, s.clock
-	if c.id = s.lastID; c.entry == nil {
+	c.id = s.lastID
+	if c.entry == nil {
 		c.entry = s.index.Add(c, c.logical+overhead)
 	} else { // it is used again, and was never in the cache
 		s.index.Retain(c.entry)

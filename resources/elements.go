@@ -28,7 +28,8 @@ func (c *Client) spans(a *Array, offset, size int64) iter.Seq2[int, span] {
 		for done := int64(0); done < size; {
 			chunk, at := a.chunks[(offset+done)/wire.ChunkBytes], (offset+done)%wire.ChunkBytes
 			n := min(size-done, wire.ChunkBytes-at)
-			if chunk.touched = c.store.clock; !yield(int(done), chunk.span(int(at), int(n))) {
+			chunk.touched = c.store.clock
+			if !yield(int(done), chunk.span(int(at), int(n))) {
 				return
 			}
 			done += n

@@ -47,7 +47,8 @@ func (f *family) live() []*content {
 	var held []*content
 	for m := range f.members {
 		if m.entry.Refs() > 0 {
-			if held = append(held, m); len(held) == 2 {
+			held = append(held, m)
+			if len(held) == 2 {
 				break
 			}
 		}
@@ -83,7 +84,8 @@ func (c *content) setPatch(tile int, to *cell) {
 		delete(c.patches, tile)
 	}
 	if old != nil {
-		if old.refs--; old.refs == 0 {
+		old.refs--
+		if old.refs == 0 {
 			f.forget(old)
 			f.cells[old.slot] = nil
 			f.free = append(f.free, old.slot)

@@ -183,7 +183,8 @@ func (c *Client) Bounds(h wire.Handle) (Box, error) {
 func (s *Store) newMesh(like Mesh, private bool, p pace) (_ *content, err error) {
 	size := claim{bytes: int64(like.Size)}
 	s.clearWay(size, p)
-	if like.Buffer, err = s.newBuffer(size); err != nil {
+	like.Buffer, err = s.newBuffer(size)
+	if err != nil {
 		return nil, err
 	}
 	return s.enter(&content{kind: kindGeometry, private: private, logical: size.bytes, mesh: like}), nil

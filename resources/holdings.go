@@ -55,12 +55,14 @@ func (c *Client) changeHolding(t *content, change func(holding) holding) {
 	defer h.contentMu.Unlock()
 	now := h.contents[t]
 	before, pinned := now.pinCharge(t), now.pinned
-	if now = change(now); now.pinned {
+	now = change(now)
+	if now.pinned {
 		h.pinned[t] = struct{}{}
 	} else if pinned {
 		delete(h.pinned, t)
 	}
-	if h.contents[t] = now; now == (holding{}) {
+	h.contents[t] = now
+	if now == (holding{}) {
 		delete(h.contents, t)
 	}
 	c.logical.Add(now.pinCharge(t) - before)
@@ -88,7 +90,8 @@ func (c *Client) Hold(item Item, replaced ...Item) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	var more reach
-	if c.addItem(item, 1, &more); c.checkReach(more) != nil {
+	c.addItem(item, 1, &more)
+	if c.checkReach(more) != nil {
 		net := reach{bytes: more.bytes, pinned: more.pinned, text: more.text}
 		for _, old := range replaced {
 			c.addItem(old, -1, &net)
@@ -157,8 +160,11 @@ func (c *Client) addItem(item Item, step int32, r *reach) {
 	if before+step == 0 {
 		delete(h.items, item)
 		h.items = shrink.Map(h.items, &h.peak)
-	} else if h.items[item] = before + step; before != 0 {
-		return
+	} else {
+		h.items[item] = before + step
+		if before != 0 {
+			return
+		}
 	}
 	e := item.entry()
 	c.store.circles.change(e, c, step)

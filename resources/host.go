@@ -55,7 +55,8 @@ func (h *hostMemory) take(n int) (*hostRun, error) {
 		return nil, wire.Errorf(protocol.CodeDevice, "no host memory to move content to: %v", err)
 	}
 	g := &segment{mem: mem, free: gaps{{0, size}}}
-	if h.segments[g] = struct{}{}; n <= maxSharedBytes {
+	h.segments[g] = struct{}{}
+	if n <= maxSharedBytes {
 		h.shared = append(h.shared, g)
 	}
 	return h.takeFrom(g, n), nil
@@ -76,7 +77,8 @@ func (h *hostMemory) takeFrom(g *segment, n int) *hostRun {
 func (h *hostMemory) give(run *hostRun) {
 	g, n, page := run.segment, aligned(len(run.data)), os.Getpagesize()
 	h.bytes -= int64(len(run.data))
-	if g.taken--; g.taken == 0 {
+	g.taken--
+	if g.taken == 0 {
 		h.unmap(g)
 		return
 	}

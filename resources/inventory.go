@@ -28,7 +28,8 @@ func (c *Client) Inventory() []Holding {
 		}
 		h := Holding{Handle: sl.handle, Target: sl.target}
 		sl.eachContent(func(t *content) bool {
-			if h.Size, h.Private = t.desc.Bounds().Size(), t.private; c.store.host.bytes > 0 && t.root().bodyAway() {
+			h.Size, h.Private = t.desc.Bounds().Size(), t.private
+			if c.store.host.bytes > 0 && t.root().bodyAway() {
 				h.Host += t.logical
 			} else {
 				h.Device += t.logical
@@ -36,7 +37,8 @@ func (c *Client) Inventory() []Holding {
 			return true
 		})
 		if a := sl.array; a != nil {
-			if h.Len, h.Private = a.Len, a.Private; a.Backing != nil {
+			h.Len, h.Private = a.Len, a.Private
+			if a.Backing != nil {
 				h.File = a.Bytes()
 			}
 		}
@@ -87,7 +89,8 @@ func (c *Client) Sharers(of []Holding, found func(i int, other *Client)) {
 	}
 	last := make([]*Client, len(of))
 	for other := range c.store.clients {
-		if n.visit++; other == c {
+		n.visit++
+		if other == c {
 			continue
 		}
 		for t := range other.contents() {

@@ -53,7 +53,8 @@ func (s *Store) openWorkshop(desc wire.TextureDesc, plan []damage, easel bool) (
 			w.blocks[i] = d.blocks()
 		}
 		for _, b := range w.blocks[i] {
-			if out = larger(out, b.bounds.Size()); i > 0 {
+			out = larger(out, b.bounds.Size())
+			if i > 0 {
 				in = larger(in, footprint(b.bounds, plan[i-1].size).Size())
 			}
 		}

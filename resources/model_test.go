@@ -65,7 +65,8 @@ func (a *app) region(bounds image.Rectangle) image.Rectangle {
 func (a *app) create() {
 	size := oneOf(a, image.Pt(9, 7), image.Pt(330, 270), image.Pt(330, 270), image.Pt(330, 270), image.Pt(maxSide+30, 130))
 	m := &modelled{desc: wire.TextureDesc{Width: size.X, Height: size.Y, Mipmaps: a.random.IntN(4) == 0}, origin: check.Noise(0, size.X, size.Y)}
-	if m.pixels = m.origin; a.random.IntN(2) == 0 {
+	m.pixels = m.origin
+	if a.random.IntN(2) == 0 {
 		r := a.region(m.origin.Rect)
 		m.pixels = edited(m.origin, r, check.Noise(7, r.Dx(), r.Dy()))
 	}
@@ -91,7 +92,8 @@ func (a *app) create() {
 
 func (a *app) clone(m *modelled) {
 	clone := *m
-	if clone.handle = a.handle(m.handle.Kind()); a.ok(a.Clone(clone.handle, m.handle)) {
+	clone.handle = a.handle(m.handle.Kind())
+	if a.ok(a.Clone(clone.handle, m.handle)) {
 		a.held = append(a.held, &clone)
 	}
 }

@@ -40,7 +40,8 @@ func (s *Store) takeScratch(key scratchKey, size image.Point) (scratch, error) {
 		return scratch{}, nil
 	}
 	t := s.scratch[key]
-	if delete(s.scratch, key); t == nil || t.Size.X < size.X || t.Size.Y < size.Y {
+	delete(s.scratch, key)
+	if t == nil || t.Size.X < size.X || t.Size.Y < size.Y {
 		if t != nil { // it goes on serving what it did, unless one is wide and the other tall
 			if both := larger(size, t.Size); both.X*both.Y <= max(2*size.X*size.Y, 1<<20) {
 				size = both
@@ -49,7 +50,8 @@ func (s *Store) takeScratch(key scratchKey, size image.Point) (scratch, error) {
 		s.freeTexture(t)
 		size = size.Add(image.Pt(tileSide-1, tileSide-1)).Div(tileSide).Mul(tileSide)
 		var err error
-		if t, err = s.newWorkingTexture(gpu.TextureDesc{Format: key.format, Size: size, Levels: 1}); err != nil {
+		t, err = s.newWorkingTexture(gpu.TextureDesc{Format: key.format, Size: size, Levels: 1})
+		if err != nil {
 			return scratch{}, err
 		}
 	}

@@ -54,7 +54,8 @@ func newRota(t *testing.T, dev gpu.Device, config Config, seed uint64) *rota {
 
 func (r *rota) pause(int64) {
 	yield := r.yield
-	if r.pauses++; yield == nil {
+	r.pauses++
+	if yield == nil {
 		r.t.Fatal("a chore has paused")
 	}
 	r.yield = nil
@@ -71,7 +72,8 @@ func (r *rota) chore() {
 	case n < 10 && r.stale == nil:
 		r.Age()
 	case n < 40:
-		if r.stale = r.Rehash(r.stale); r.stale != nil {
+		r.stale = r.Rehash(r.stale)
+		if r.stale != nil {
 			r.hasher.Stale(r.stale)
 		}
 	default:

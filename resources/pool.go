@@ -67,7 +67,8 @@ func (s *Store) takeBlock(c claim, mapped bool) (*Block, error) {
 }
 
 func (p *pool) setFree(shape blockShape, blocks []*Block) {
-	if p.free[shape] = blocks; len(blocks) == 0 {
+	p.free[shape] = blocks
+	if len(blocks) == 0 {
 		delete(p.free, shape)
 	}
 }
@@ -87,7 +88,8 @@ func (s *Store) giveBlock(b *Block) {
 	delete(p.used, b)
 	b.chunk, b.freed = nil, time.Now()
 	p.free[shape] = append(p.free[shape], b)
-	if p.pooled += int64(b.Size); p.expiry.IsZero() {
+	p.pooled += int64(b.Size)
+	if p.expiry.IsZero() {
 		s.expireAt(b.freed.Add(pooledFor))
 	}
 	for len(p.free) > maxShapes {
@@ -152,7 +154,8 @@ func (c *Client) MemInfo() *protocol.MemInfo {
 		row, total := protocol.Block{Bytes: int64(b.Size), State: "working"}, &info.InUseBytes
 		if b.chunk != nil {
 			row.Yours = mine.reached(&b.chunk.mark)
-			if row.State, row.Holders = "held", b.chunk.handles; b.chunk.entry.Refs() == 0 {
+			row.State, row.Holders = "held", b.chunk.handles
+			if b.chunk.entry.Refs() == 0 {
 				row.State, total = "cached", &info.CachedBytes
 			}
 		}

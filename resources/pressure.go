@@ -125,13 +125,15 @@ func (s *Store) insist(c claim, try func() error) error {
 // relieve frees the next thing that can go, and reports whether there was any.
 func (s *Store) relieve(bytes, hostRoom int64) bool {
 	before := s.physical
-	if s.emptyPools(); s.physical < before {
+	s.emptyPools()
+	if s.physical < before {
 		return true
 	}
 	for s.index.Evict() {
 		continue
 	}
-	if s.emptyPools(); s.physical < before {
+	s.emptyPools()
+	if s.physical < before {
 		return true
 	}
 	victims, _ := s.choose(bytes, hostRoom)
@@ -140,7 +142,8 @@ func (s *Store) relieve(bytes, hostRoom int64) bool {
 			_ = s.spill(t, steady) // the driver's refusal stands
 		}
 	}
-	if s.emptyPools(); s.physical == before {
+	s.emptyPools()
+	if s.physical == before {
 		s.dropGlyphs()
 	}
 	return s.physical < before

@@ -78,7 +78,8 @@ func (s *Store) startProgram(source *ProgramSource) *program {
 		p.shader = s.dev.StartShader(source.Vertex, source.Fragment)
 		return p
 	}
-	if p.shader = s.dev.StartKernel(source.Kernel); source.Probe != "" {
+	p.shader = s.dev.StartKernel(source.Kernel)
+	if source.Probe != "" {
 		p.probe = s.dev.StartKernel(source.Probe)
 	}
 	return p
@@ -108,13 +109,15 @@ func (c *Client) Program(h wire.Handle) (*gpu.Shader, error) {
 func (p *program) finish(dev gpu.Device) (done bool) {
 	if p.probe != nil && !p.probed {
 		var err error
-		if p.probed, err = dev.FinishShader(p.probe); !p.probed {
+		p.probed, err = dev.FinishShader(p.probe)
+		if !p.probed {
 			return false
 		} else if err != nil {
 			p.probe.Info = wire.ProgramInfo{}
 		}
 	}
-	if done, p.err = dev.FinishShader(p.shader); !done {
+	done, p.err = dev.FinishShader(p.shader)
+	if !done {
 		return false
 	}
 	p.err = p.source.Finish(p.shader, p.probe, p.err)

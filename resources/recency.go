@@ -32,7 +32,8 @@ func (c *Client) Crowded() bool {
 
 // use notes that a shader needs c.
 func (s *Store) use(c *content) {
-	if c.used, c.user = s.clock, s.acting; c.firstUsed == 0 {
+	c.used, c.user = s.clock, s.acting
+	if c.firstUsed == 0 {
 		c.firstUsed = s.clock
 	}
 }

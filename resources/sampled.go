@@ -83,7 +83,8 @@ func (c *Client) CreateLayers(h wire.Handle, layers []wire.Handle, cube bool) er
 				digest.leaves = append(digest.leaves, key)
 			}
 		}
-		if digest.key = dedupe.Root(describe('L', len(sources), flag(cube)), digest.leaves...); len(digest.leaves) < len(sources) {
+		digest.key = dedupe.Root(describe('L', len(sources), flag(cube)), digest.leaves...)
+		if len(digest.leaves) < len(sources) {
 			digest = Digest{}
 		}
 		return c.findOrStore(sl, digest, shape.Bytes(), func() (*content, error) {
@@ -117,7 +118,8 @@ func (c *Client) lookupLayers(layers []wire.Handle, cube bool) ([]*content, erro
 		if err != nil {
 			return nil, err
 		}
-		if sources = append(sources, sl.content); sl.content.desc != sources[0].desc {
+		sources = append(sources, sl.content)
+		if sl.content.desc != sources[0].desc {
 			return nil, wire.Errorf(protocol.CodeInvalid, "layer %d is %+v, but layer 0 is %+v", i, sl.content.desc, sources[0].desc)
 		}
 	}
@@ -165,16 +167,19 @@ func (c *Client) Attach(a *gpu.Attachments, h wire.Handle, resumed bool) error {
 		return err
 	}
 	own := &sl.content.own
-	if a.Depth = own[0]; a.Depth.Size != a.Size {
+	a.Depth = own[0]
+	if a.Depth.Size != a.Size {
 		return wire.Errorf(protocol.CodeInvalid, "a depth buffer of %v does not fit a target of %v", a.Depth.Size, a.Size)
 	}
 	if a.Depth.Samples == 0 {
 		return nil
 	}
 	shape := a.Depth.TextureDesc
-	if shape.Format = a.Color.Texture.Format; own[1] == nil || own[1].TextureDesc != shape {
+	shape.Format = a.Color.Texture.Format
+	if own[1] == nil || own[1].TextureDesc != shape {
 		c.store.takeBack(own[1])
-		if own[1], err = c.store.returnedOrNew(shape); err != nil {
+		own[1], err = c.store.returnedOrNew(shape)
+		if err != nil {
 			return err
 		}
 		resumed = false

@@ -130,7 +130,8 @@ func (m move) bytes(to *content) bool {
 
 func (s *Store) forgetViews(c *content) {
 	s.freeTexture(c.view.Table)
-	if c.view = (View{}); c.family != nil {
+	c.view = (View{})
+	if c.family != nil {
 		for m := range c.family.members {
 			s.forgetViews(m)
 		}
@@ -205,7 +206,8 @@ func (m move) spillTextures() error {
 
 // bring has c on the device until the next Unbind, pause or end of an operation.
 func (s *Store) bring(c *content, accepted bool) error {
-	if s.use(c); !c.away() {
+	s.use(c)
+	if !c.away() {
 		return nil
 	}
 	return s.restore(c.root(), claim{back: true, accepted: accepted}, steady)
@@ -273,7 +275,8 @@ func (s *Store) restore(c *content, like claim, p pace) error {
 func (m move) restoreBytes(like claim) (err error) {
 	c := m.content
 	to := &content{kind: c.kind, logical: c.logical}
-	if like.bytes = c.logical; c.kind == kindArray {
+	like.bytes = c.logical
+	if c.kind == kindArray {
 		to.block, err = m.takeBlock(like, false)
 	} else {
 		to.mesh.Buffer, err = m.newBuffer(like)
@@ -286,7 +289,8 @@ func (m move) restoreBytes(like claim) (err error) {
 		return nil
 	}
 	m.freeBytes(c)
-	if c.block, c.mesh.Buffer = to.block, to.mesh.Buffer; c.block != nil {
+	c.block, c.mesh.Buffer = to.block, to.mesh.Buffer
+	if c.block != nil {
 		c.block.chunk = c
 	}
 	return nil
@@ -309,7 +313,8 @@ func (m move) restoreTextures(like claim) error {
 		}
 		m.content.fixed++ // room for the sheet is not to be made with the body
 		t, err := m.claimTexture((*at).TextureDesc, like)
-		if m.content.fixed--; err != nil || !m.texture(at, t) {
+		m.content.fixed--
+		if err != nil || !m.texture(at, t) {
 			return err
 		}
 	}

@@ -116,7 +116,8 @@ func addShare(row *protocol.ClientStats, bytes int64, holders int, host bool) {
 	} else {
 		bytes /= int64(holders)
 	}
-	if row.ShareBytes += bytes; host {
+	row.ShareBytes += bytes
+	if host {
 		row.HostBytes += bytes
 	} else {
 		row.DeviceBytes += bytes

@@ -107,7 +107,8 @@ func NewStore(dev gpu.Device, config Config) *Store {
 
 // Close frees what the store has outside the device, which frees all else.
 func (s *Store) Close() {
-	if s.host.close(); s.pool.timer != nil {
+	s.host.close()
+	if s.pool.timer != nil {
 		s.pool.timer.Stop()
 	}
 }
@@ -143,7 +144,8 @@ func (s *Store) Tidy() {
 	s.unpin()
 	s.dropReturned(maxReturned)
 	s.expireBlocks()
-	if s.tidyFamilies(); s.host.bytes == 0 {
+	s.tidyFamilies()
+	if s.host.bytes == 0 {
 		s.cold = nil
 	}
 	for _, a := range s.atlases {

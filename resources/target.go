@@ -38,7 +38,8 @@ func (c *Client) Draw(h wire.Handle, p Painter) error {
 		s.prefetch(old)
 	}
 	defer s.leave(s.occupy(old))
-	if p.Aim(old.desc); h.Kind() == wire.KindTexture && p.Samples(h) {
+	p.Aim(old.desc)
+	if h.Kind() == wire.KindTexture && p.Samples(h) {
 		// With a second holder, the old pixels stay as they are for p to read.
 		s.index.Retain(old.entry)
 		c.before = *sl
@@ -63,7 +64,8 @@ func (c *Client) Draw(h wire.Handle, p Painter) error {
 	var largest image.Rectangle // most draws fall within a background
 	p.Touches(bounds, func(r image.Rectangle) {
 		if !r.In(largest) {
-			if top.add(r); r.Dx()*r.Dy() > largest.Dx()*largest.Dy() {
+			top.add(r)
+			if r.Dx()*r.Dy() > largest.Dx()*largest.Dy() {
 				largest = r
 			}
 		}

@@ -45,7 +45,8 @@ func (c *Client) findOrStore(sl *slot, d Digest, logical int64, store func() (*c
 	if err != nil {
 		return err
 	}
-	if c.hold(sl, made); d.leaves == nil {
+	c.hold(sl, made)
+	if d.leaves == nil {
 		return nil
 	}
 	if found := c.hit(d); found != nil {

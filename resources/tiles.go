@@ -61,7 +61,8 @@ func (l level) extent(tile int) image.Rectangle {
 // tiles yields each tile that holds a part of r, with that part.
 func (l level) tiles(r image.Rectangle) iter.Seq2[int, image.Rectangle] {
 	return func(yield func(int, image.Rectangle) bool) {
-		if r = r.Intersect(l.bounds()); r.Empty() {
+		r = r.Intersect(l.bounds())
+		if r.Empty() {
 			return
 		}
 		for y := max(r.Min.Y-1, 0) / tilePitch; y <= min((r.Max.Y-1)/tilePitch, l.rows-1); y++ {

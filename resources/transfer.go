@@ -98,7 +98,8 @@ func (s *Store) copySpan(dst, src span) {
 }
 
 func (s *Store) zeroSpan(dst span) {
-	if clear(dst.host); dst.host == nil {
+	clear(dst.host)
+	if dst.host == nil {
 		s.dev.ZeroRange(dst.device)
 	}
 }

@@ -45,7 +45,8 @@ func (s *Store) choose(bytes, hostRoom int64) (chosen []*victim, freed int64) {
 	if s.tidying || s.config.Spill == 0 || hostRoom <= 0 {
 		return nil, 0
 	}
-	if chosen, freed = s.stillCold(bytes, hostRoom); freed >= bytes {
+	chosen, freed = s.stillCold(bytes, hostRoom)
+	if freed >= bytes {
 		return chosen, freed
 	}
 	return s.search(bytes, hostRoom)

@@ -57,7 +57,8 @@ func (c *conversion) upload(desc wire.StreamDesc, frame []byte) error {
 		key  scratchKey
 		size image.Point
 	}{{scratchKey{gpu.R8, false}, image.Pt(desc.Width, desc.Height)}, {chroma, chromaSize}} {
-		if c.planes[i], err = s.takeScratch(plane.key, plane.size); err != nil {
+		c.planes[i], err = s.takeScratch(plane.key, plane.size)
+		if err != nil {
 			return err
 		}
 		all, texel := image.Rectangle{Max: plane.size}, plane.key.format.Bytes()

@@ -56,7 +56,8 @@ func (c *Client) View(h wire.Handle) (*View, error) {
 }
 
 func (s *Store) view(t *content) (*View, error) {
-	if s.use(t); !t.view.fresh { // which it never is while it is spilled
+	s.use(t)
+	if !t.view.fresh { // which it never is while it is spilled
 		if err := s.bring(t, false); err != nil {
 			return nil, err
 		}
@@ -85,7 +86,8 @@ func (s *Store) refreshView(c *content) error {
 	size := image.Pt(min(tiles, tableWidth), (tiles+tableWidth-1)/tableWidth)
 	if v.Table == nil {
 		var err error
-		if v.Table, err = s.newWorkingTexture(gpu.TextureDesc{Size: size, Levels: 1}); err != nil {
+		v.Table, err = s.newWorkingTexture(gpu.TextureDesc{Size: size, Levels: 1})
+		if err != nil {
 			return err
 		}
 	}

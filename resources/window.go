@@ -48,7 +48,8 @@ func (c *Client) BeginFrame(h wire.Handle, size image.Point, background [4]float
 			return err
 		}
 		next := s.lastFrame
-		if s.lastFrame = nil; next == nil {
+		s.lastFrame = nil
+		if next == nil {
 			next = new(content)
 		}
 		*next = content{kind: kindWindow, private: true, desc: desc, body: body{texture: texture}, entry: next.entry}

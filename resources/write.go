@@ -64,7 +64,8 @@ func (c *Client) makeWritable(sl *slot, ch change) error {
 		if !sole {
 			next = c.newPatches(old)
 		}
-		if err = s.ownTiles(next, ch, c); err != nil && !sole {
+		err = s.ownTiles(next, ch, c)
+		if err != nil && !sole {
 			s.release(next)
 		}
 	default:
@@ -143,7 +144,8 @@ func (s *Store) ownTiles(c *content, ch change, writer *Client) error {
 			}
 			extent := d.extent(tile)
 			old := c.piece(d.level, tile, extent)
-			if c.setPatch(tile, fresh[tile]); d.index > 0 || !extent.In(ch.replaces) {
+			c.setPatch(tile, fresh[tile])
+			if d.index > 0 || !extent.In(ch.replaces) {
 				s.copyPiece(c.piece(d.level, tile, extent), old)
 				bytes := texels(extent) * c.desc.Format.Bytes()
 				copied += int64(bytes)

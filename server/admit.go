@@ -71,7 +71,8 @@ func (d *fileTable) admit(pid, fd, more, free int) error {
 func (d *fileTable) forget(fd int) {
 	if pid, ok := d.owners[fd]; ok {
 		delete(d.owners, fd)
-		if delete(d.held[pid], fd); len(d.held[pid]) == 0 {
+		delete(d.held[pid], fd)
+		if len(d.held[pid]) == 0 {
 			delete(d.held, pid)
 		}
 	}
@@ -108,7 +109,8 @@ type complaint struct {
 }
 
 func (c *complaint) warn(log *slog.Logger, message string, err error) {
-	if c.times++; time.Now().After(c.next) {
+	c.times++
+	if time.Now().After(c.next) {
 		log.Warn(message, "error", err, "times", c.times)
 		*c = complaint{next: time.Now().Add(time.Minute)}
 	}

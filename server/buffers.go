@@ -24,7 +24,8 @@ func (c *conn) createBuffer(_ uint64, m *wire.CreateBuffer) error {
 		var digest resources.Digest
 		return work{
 			hash: func() {
-				if scanned = resources.ScanBuffer(0, data); c.shares(m.Private) {
+				scanned = resources.ScanBuffer(0, data)
+				if c.shares(m.Private) {
 					digest = c.hasher.Buffer(data)
 				}
 			},

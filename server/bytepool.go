@@ -38,16 +38,20 @@ func (b *bytePool) get(n int) (*[]byte, error) {
 	class := sizeClass(n)
 	var buf *[]byte
 	if class <= heapClass {
-		if buf, _ = b.small[class].Get().(*[]byte); buf == nil {
+		buf, _ = b.small[class].Get().(*[]byte)
+		if buf == nil {
 			buf = new(make([]byte, 1<<class))
 		}
-	} else if buf = b.reuse(1 << class); buf == nil {
-		mem, err := unix.Mmap(-1, 0, 1<<class, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
-		if err != nil {
-			return nil, wire.Errorf(protocol.CodeDevice, "the server has no room for %d bytes: %v", n, err)
+	} else {
+		buf = b.reuse(1 << class)
+		if buf == nil {
+			mem, err := unix.Mmap(-1, 0, 1<<class, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+			if err != nil {
+				return nil, wire.Errorf(protocol.CodeDevice, "the server has no room for %d bytes: %v", n, err)
+			}
+			_ = unix.Madvise(mem, unix.MADV_HUGEPAGE) // only a hint
+			buf = &mem
 		}
-		_ = unix.Madvise(mem, unix.MADV_HUGEPAGE) // only a hint
-		buf = &mem
 	}
 	*buf = (*buf)[:n]
 	return buf, nil

@@ -24,31 +24,31 @@ import (
 // request, and queues what is left for the GPU's thread.
 type conn struct {
 	*service
-	ctx         context.Context // ends with the connection
-	in          *wire.Reader
-	out         *outbox
-	share       *share
-	queue       *queue
-	farewell    []byte // in staging
-	staging     shm.Memory
-	streams     map[wire.Handle]stream
-	windows     map[wire.Handle]*window
-	items       map[wire.Handle]held
-	itemsPeak   int
-	fonts       int // among them
-	scenes      map[wire.Handle]*scene.Scene
-	owner       *scene.Owner // of those; nil until there is one
-	ownPress    *glyph.Press // nil until it is needed; other goroutines read it under mu
-	pid         int
-	name        string
-	private     bool
-	sandboxed   bool // it is private, and sees nothing of other clients
-	requests    int  // read so far
-	register    register
-	usual       wire.Usual
-	activity    protocol.Activity // of the request in hand
-	drew        bool              // into a target, since it last waited
-	unannounced bool              // the GPU's thread may be asleep with work in the queue
+	ctx           context.Context // ends with the connection
+	in            *wire.Reader
+	out           *outbox
+	share         *share
+	queue         *queue
+	closeReason   []byte // in staging
+	staging       shm.Memory
+	streams       map[wire.Handle]stream
+	windows       map[wire.Handle]*window
+	items         map[wire.Handle]held
+	itemsPeak     int
+	fonts         int // among them
+	scenes        map[wire.Handle]*scene.Scene
+	owner         *scene.Owner      // of those; nil until there is one
+	ownRasterizer *glyph.Rasterizer // nil until it is needed; other goroutines read it under mu
+	pid           int
+	name          string
+	private       bool
+	sandboxed     bool // it is private, and sees nothing of other clients
+	requests      int  // read so far
+	register      register
+	frameMessages wire.FrameMessages
+	activity      protocol.Activity // of the request in hand
+	drew          bool              // into a target, since it last waited
+	unannounced   bool              // the GPU's thread may be asleep with work in the queue
 
 	session  *compute.Session // nil until it is needed
 	cancels  sync.Map         // of *atomic.Bool, by sequence number
@@ -92,7 +92,8 @@ func (s *service) serve(socket *net.UnixConn, admit func(fd int) bool) {
 	c.in.Admit = admit
 	defer c.in.Close()
 
-	if err = c.greet(socket); err == nil {
+	err = c.greet(socket)
+	if err == nil {
 		err = c.serveRequests()
 	}
 	if last, ok := errors.AsType[*protocol.Error](err); ok {
@@ -117,7 +118,7 @@ func (c *conn) finish(why error) {
 	for _, h := range slices.Collect(maps.Keys(c.items)) {
 		c.releaseItem(h)
 	}
-	c.closePress()
+	c.closeRasterizer()
 	for h := range c.streams {
 		c.endStream(h)
 	}
@@ -136,7 +137,8 @@ func (c *conn) serveRequests() (err error) {
 	debug := c.log.Enabled(c.ctx, slog.LevelDebug)
 	var g growth
 	for err == nil {
-		if err = c.next(); debug && g.steady(c.client.LogicalBytes(), time.Now()) {
+		err = c.next()
+		if debug && g.steady(c.client.LogicalBytes(), time.Now()) {
 			c.logHoldings("a client grows steadily")
 		}
 	}
@@ -149,7 +151,8 @@ func (c *conn) header() (wire.Header, error) {
 		if c.unannounced && !c.in.Buffered() {
 			c.announce()
 		}
-		if c.out.waitForRoom(); c.deserted() {
+		c.out.waitForRoom()
+		if c.deserted() {
 			return wire.Header{}, io.EOF
 		}
 		h, err := c.in.Next()
@@ -163,7 +166,8 @@ func (c *conn) header() (wire.Header, error) {
 // deserted reports whether the client has gone, leaving requests whose results nobody would see.
 func (c *conn) deserted() bool {
 	const every = 16 // since a look is a system call
-	if c.requests++; c.requests%every == 0 {
+	c.requests++
+	if c.requests%every == 0 {
 		c.share.check()
 	}
 	return c.share.gone.Load()

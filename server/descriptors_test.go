@@ -25,7 +25,8 @@ func TestUploadsByDescriptorLeaveNoneOpen(t *testing.T) {
 		for i := first; i < first+batch; i++ {
 			m.Handles, files = append(m.Handles, wire.NewHandle(wire.KindTexture, 0, i%1500)), append(files, kinds[i%len(kinds)])
 		}
-		if p.send(&m, 2, files...); first >= uploads-(wire.MaxLoads+2)*batch {
+		p.send(&m, 2, files...)
+		if first >= uploads-(wire.MaxLoads+2)*batch {
 			continue // it leaves with these on their way
 		}
 		var loaded wire.Loaded

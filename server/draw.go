@@ -64,7 +64,8 @@ func (c *conn) draw(seq uint64, m *wire.Draw) error {
 	d := c.newDrawing(c.windows[m.Target], *m)
 	d.window.expect(m)
 	c.drew = c.drew || d.window == nil
-	if d.refusal = wire.CheckLimit("draw list bytes", int64(m.List.Length), wire.MaxDrawList); d.refusal == nil {
+	d.refusal = wire.CheckLimit("draw list bytes", int64(m.List.Length), wire.MaxDrawList)
+	if d.refusal == nil {
 		d.payload, d.refusal = c.buffers.get(m.List.Length)
 	}
 	bytes := 0
@@ -81,7 +82,7 @@ func (c *conn) draw(seq uint64, m *wire.Draw) error {
 // parse has a window ask for another frame when a scene in this one would look different.
 func (d *drawing) parse() error {
 	c, w, m := d.conn, d.window, &d.request
-	env := render.Env{Names: c, Store: c.store, Press: c.press()}
+	env := render.Env{Names: c, Store: c.store, Rasterizer: c.rasterizer()}
 	if c.owner == nil {
 		return d.list.Parse(*d.payload, m.Target, env)
 	}
@@ -91,7 +92,8 @@ func (d *drawing) parse() error {
 	}
 	var watcher *scene.Watcher
 	if w != nil {
-		if watcher = &w.watcher; m.Begins() {
+		watcher = &w.watcher
+		if m.Begins() {
 			c.stage.Forget(watcher)
 		}
 	}
@@ -106,7 +108,8 @@ func (d *drawing) parse() error {
 // place is render.Env.Scene.
 func (d *drawing) place(h wire.Handle, at render.Placer, toTarget wire.Matrix) error {
 	s, err := d.conn.scene(h)
-	if at.Skip(err); err != nil {
+	at.Skip(err)
+	if err != nil {
 		return nil
 	}
 	return d.frame.Draw(s, at, toTarget)

@@ -48,7 +48,8 @@ func (c *conn) withFile(fd int, unreadable protocol.Code, limit int64, use func(
 		if err != nil {
 			return wire.Errorf(unreadable, "the file cannot be read: %v", err)
 		}
-		if got += n; n == 0 {
+		got += n
+		if n == 0 {
 			break
 		}
 	}

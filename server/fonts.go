@@ -55,9 +55,9 @@ func (c *conn) addFont(m *wire.OpenFont, file *[]byte) (info wire.FontInfo, err 
 	}
 	var font *text.Font
 	if file == nil {
-		font, err = c.press().Library.Find(query)
+		font, err = c.rasterizer().Library.Find(query)
 	} else {
-		font, err = c.press().Library.Load(*file, m.Index, query)
+		font, err = c.rasterizer().Library.Load(*file, m.Index, query)
 	}
 	if err != nil {
 		return info, unreadable(protocol.CodeFont, err)

@@ -252,7 +252,8 @@ func TestMotionAndFramesCoalesceForAClientThatReadsNothing(t *testing.T) {
 	check.OK(t, d.watcher.Inject("asleep", client.CloseEvent{}))
 	counts, last := make(map[wire.EventKind]int), float32(0)
 	for e := p.event(); e.Kind != wire.EventClose; e = p.event() {
-		if counts[e.Kind]++; e.Kind == wire.EventMove {
+		counts[e.Kind]++
+		if e.Kind == wire.EventMove {
 			check.Equal(t, "whether the pointer moves on", e.X > last, true)
 			last = e.X
 		}

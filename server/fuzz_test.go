@@ -256,13 +256,16 @@ func FuzzRequests(f *testing.F) {
 			p.send(&wire.Sync{Finish: true}, last)
 			for h := (wire.Header{}); h.Seq != last; {
 				var err error
-				if h, err = p.in.Next(); errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
+				h, err = p.in.Next()
+				if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
 					t.Fatal("the server hung up without saying why")
 				}
-				if check.OK(t, err); h.Op == wire.OpFor[protocol.Error]() {
+				check.OK(t, err)
+				if h.Op == wire.OpFor[protocol.Error]() {
 					var refusal protocol.Error
 					check.OK(t, p.in.Decode(&refusal))
-					if answered(t, &refusal); h.Seq == 0 {
+					answered(t, &refusal)
+					if h.Seq == 0 {
 						return
 					}
 				}

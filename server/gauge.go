@@ -24,10 +24,14 @@ func (c *conn) driverStats(ours protocol.Totals) *protocol.DriverStats {
 	g, d := c.gauge, protocol.DriverStats{AccountedBytes: ours.DeviceBytes}
 	if g.software {
 		d.Source, d.Bytes, d.AccountedBytes = "process", roundedUp(measure.Resident()), ours.PhysicalBytes
-	} else if d.Source, d.Bytes = string(measure.FromDRM), g.drm.Used(); d.Bytes == 0 && g.wholeGPU != nil {
-		c.queue.call(func() { d.Source, d.Bytes = "gl-memory-info", g.wholeGPU() })
+	} else {
+		d.Source, d.Bytes = string(measure.FromDRM), g.drm.Used()
+		if d.Bytes == 0 && g.wholeGPU != nil {
+			c.queue.call(func() { d.Source, d.Bytes = "gl-memory-info", g.wholeGPU() })
+		}
 	}
-	if d.UnaccountedBytes = d.Bytes - d.AccountedBytes; d.Bytes <= 0 {
+	d.UnaccountedBytes = d.Bytes - d.AccountedBytes
+	if d.Bytes <= 0 {
 		return nil
 	}
 	return &d

@@ -11,7 +11,8 @@ import (
 
 func (c *conn) greet(socket *net.UnixConn) error {
 	pid, uid, err := wire.Peer(socket)
-	if c.pid = pid; err != nil {
+	c.pid = pid
+	if err != nil {
 		return err
 	}
 	if uid != os.Geteuid() {
@@ -36,10 +37,12 @@ func (c *conn) greet(socket *net.UnixConn) error {
 		return err
 	}
 	c.name, c.private = hello.Name, hello.Private || c.sandboxed
-	if c.staging, err = c.mapShared("staging memory", wire.MaxStaging); err != nil {
+	c.staging, err = c.mapShared("staging memory", wire.MaxStaging)
+	if err != nil {
 		return err
 	}
-	if c.farewell, err = c.span(hello.Farewell); err != nil {
+	c.closeReason, err = c.span(hello.CloseReason)
+	if err != nil {
 		return err
 	}
 	c.share.who = resources.Identity{ID: c.newID(), PID: c.pid, Name: c.name, Private: c.private, Sandboxed: c.sandboxed}

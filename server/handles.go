@@ -10,7 +10,8 @@ func (c *conn) clone(_ uint64, m *wire.Clone) error {
 }
 
 func (c *conn) release(_ uint64, m *wire.Release) error {
-	if c.register.forget(m.Handle); isItem(m.Handle.Kind()) {
+	c.register.forget(m.Handle)
+	if isItem(m.Handle.Kind()) {
 		c.releaseItem(m.Handle)
 		return nil
 	}

@@ -63,7 +63,8 @@ func (c *conn) titled(title string) (found *window, err error) {
 func (s *service) setTitle(w *window, title *string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if delete(s.titles, w); title != nil {
+	delete(s.titles, w)
+	if title != nil {
 		s.titles[w] = *title
 	}
 }

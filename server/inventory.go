@@ -167,7 +167,8 @@ func addSharer(info *protocol.ResourceInfo, other resources.Identity) {
 		return
 	}
 	at, _ := slices.BinarySearch(info.Sharers, other.ID)
-	if info.SharedWith++; info.Sharers == nil {
+	info.SharedWith++
+	if info.Sharers == nil {
 		info.Sharers = make([]uint64, 0, wire.MaxSharers+1)
 	}
 	info.Sharers = slices.Insert(info.Sharers, at, other.ID)[:min(info.SharedWith, wire.MaxSharers)]

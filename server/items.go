@@ -58,7 +58,8 @@ func (c *conn) hold(item resources.Item, replaced ...resources.Item) error {
 
 // keep gives a handle an item that is held.
 func (c *conn) keep(h wire.Handle, item resources.Item) {
-	if c.items[h] = (held{item: item}); h != 0 { // the default font is not the client's to release
+	c.items[h] = (held{item: item})
+	if h != 0 { // the default font is not the client's to release
 		c.register.change(h, func(e *registered) { e.item = item })
 	}
 }
@@ -80,7 +81,8 @@ func (c *conn) createItem(h wire.Handle, kind wire.Kind, first wire.Span, size i
 		}
 		item, err := build(bytes.Clone(data))
 		if err == nil {
-			if err = c.hold(item); err == nil {
+			err = c.hold(item)
+			if err == nil {
 				c.keep(h, item)
 			}
 		}

@@ -28,7 +28,8 @@ func TestAFewIconsDoNotPinManyPages(t *testing.T) {
 	}
 	screen := keep(t, check.Target(c, 128, 128))
 	for i, icon := range icons {
-		if screen.Canvas().DrawImage(icon, client.ImageOptions{}); i%60 != 0 {
+		screen.Canvas().DrawImage(icon, client.ImageOptions{})
+		if i%60 != 0 {
 			icon.Release()
 		}
 	}

@@ -48,7 +48,8 @@ func (p *peer) load(h wire.Handle, file int) error {
 	if err := p.ask(&wire.LoadImages{Handles: []wire.Handle{h}}, file); err != nil {
 		return err
 	}
-	if check.OK(p.t, p.in.Decode(&loaded)); loaded.Images[0].Error != nil {
+	check.OK(p.t, p.in.Decode(&loaded))
+	if loaded.Images[0].Error != nil {
 		return loaded.Images[0].Error
 	}
 	return nil
@@ -171,7 +172,8 @@ func TestLimitsOnTheWire(t *testing.T) {
 			check.OK(t, p.measure(wire.TextStyle{Size: 1}, 1)) // which opens the default font
 			check.Allocates(t, mib, func() { err = limit.try(p, limit.most+1) })
 			check.JustPast(t, err, int64(limit.most))
-			if check.Equal(t, "the connection has ended", errors.Is(err, errHungUp), limit.ends); !limit.ends {
+			check.Equal(t, "the connection has ended", errors.Is(err, errHungUp), limit.ends)
+			if !limit.ends {
 				check.OK(t, p.sync())
 			}
 			unharmed(t)

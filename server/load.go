@@ -155,7 +155,8 @@ func (l *load) decodeOnce(i int, data []byte) error {
 		return err
 	}
 	defer release()
-	if l.callBriefly(release, func() { l.open(i, key) }); l.done(i) {
+	l.callBriefly(release, func() { l.open(i, key) })
+	if l.done(i) {
 		return nil
 	}
 	return l.decode(i, data, key, release)
@@ -196,7 +197,8 @@ func (l *load) decode(i int, data []byte, key dedupe.Key, unclaim func()) error 
 		return err
 	}
 	defer release()
-	if rest, err = l.portion.workers.reserve(l.ctx, 1); err != nil {
+	rest, err = l.portion.workers.reserve(l.ctx, 1)
+	if err != nil {
 		return err
 	}
 	l.loader.decodes.Add(1)

@@ -35,7 +35,8 @@ func (s *service) merge() {
 				tick = time.After(quietFor)
 			}
 		case <-tick:
-			if tick = nil; s.mergeQuiet(s.ctx, 1) {
+			tick = nil
+			if s.mergeQuiet(s.ctx, 1) {
 				tick = time.After(quietFor)
 			}
 		}

@@ -52,7 +52,8 @@ func (m *model) pick(t *rapid.T) *modelled {
 func (m *model) Upload(t *rapid.T) {
 	size := someSize(t)
 	h := &modelled{app: rapid.IntRange(0, len(m.apps)-1).Draw(t, "app"), origin: check.Noise(rapid.IntRange(0, 1).Draw(t, "seed"), size.X, size.Y)}
-	if h.pixels = h.origin; rapid.Bool().Draw(t, "variant") {
+	h.pixels = h.origin
+	if rapid.Bool().Draw(t, "variant") {
 		r := someRegion(t, h.origin.Rect)
 		h.pixels = edited(h.origin, r.Min, check.Noise(7, r.Dx(), r.Dy()))
 	}

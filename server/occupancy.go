@@ -30,7 +30,8 @@ func (o *occupancy) add(n int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	var deadline time.Time
-	if o.connections += n; o.connections == 0 {
+	o.connections += n
+	if o.connections == 0 {
 		deadline = time.Now().Add(o.idle)
 	}
 	for _, l := range o.listeners {

@@ -84,7 +84,8 @@ func (o *outbox) add(seq uint64, m wire.Message) {
 	if o.ended {
 		return
 	}
-	if o.pending.Encode(m, seq, 0); !o.draining {
+	o.pending.Encode(m, seq, 0)
+	if !o.draining {
 		o.write()
 	}
 }

@@ -31,7 +31,8 @@ func (c *conn) withPayload(object wire.Handle, first wire.Span, size int, refuse
 		rest, refusal = prepare(*payload)
 	}
 	if err != nil || refusal != nil || rest.run == nil && rest.step == nil {
-		if c.buffers.put(payload); err == nil && refusal != nil {
+		c.buffers.put(payload)
+		if err == nil && refusal != nil {
 			refuse(object, refusal)
 		}
 		return err
@@ -57,7 +58,8 @@ func (c *conn) receive(payload *[]byte, part wire.Span, size int) error {
 		if payload != nil {
 			copy((*payload)[got:], data)
 		}
-		if got += len(data); got == size {
+		got += len(data)
+		if got == size {
 			return nil
 		}
 		h, err := c.header()

@@ -54,7 +54,8 @@ func (d soiled) NewBuffer(size int) (gpu.Buffer, error) {
 
 func (d soiled) NewBlock(size int, mapped bool) (gpu.Buffer, []byte, error) {
 	b, mem, err := d.Device.NewBlock(size, mapped)
-	if copy(mem, d.bytes(len(mem))); err == nil && !mapped {
+	copy(mem, d.bytes(len(mem)))
+	if err == nil && !mapped {
 		d.WriteBuffer(gpu.Range{Buffer: b}, d.bytes(size))
 	}
 	return b, mem, err
@@ -300,13 +301,15 @@ func drawingTour() []stop {
 				target, depth := v.target(20, 20), hold(v, check.Must(v.c.NewDepthBuffer(image.Pt(20, 20), client.DepthBufferOptions{Samples: samples})))
 				target.Canvas().Render(client.PassOptions{Depth: depth}, func(p *client.Pass) {
 					p.SetPipeline(pipeline)
-					if p.SetFloats("ink", float32(v.ink)/255); !v.victim {
+					p.SetFloats("ink", float32(v.ink)/255)
+					if !v.victim {
 						p.SetFloats("ink", 0.75)
 						p.SetViewport(image.Rect(0, 0, 5, 5))
 					}
 					p.Draw(client.DrawOptions{Count: 3})
 				})
-				if v.look(target); samples == 1 {
+				v.look(target)
+				if samples == 1 {
 					v.fetchAround(depth)
 				}
 			}
@@ -405,10 +408,12 @@ func TestNoMemoryShowsWhatWasInIt(t *testing.T) {
 				marker.Store(uint32(ink))
 				check.Must(d.watcher.GC())
 				first, second := &tourist{t: t, c: victim, victim: true, ink: ink}, &tourist{t: t, c: spy}
-				if stop.visit(first); !stop.stays {
+				stop.visit(first)
+				if !stop.stays {
 					first.release()
 				}
-				if stop.visit(second); ink == 0 {
+				stop.visit(second)
+				if ink == 0 {
 					clean = second.seen
 				}
 				first.release()

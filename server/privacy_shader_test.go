@@ -53,7 +53,8 @@ func TestNoSpellingOfAWriteReachesASharedBuffer(t *testing.T) {
 		pipeline := owned(t, check.Must(writer.NewPipeline(owned(t, program), client.PipelineOptions{})))
 		covered(t, writer, pipeline, func(p *client.Pass) { p.SetBuffer("Data", ours.All()) })
 		check.OK(t, writer.Finish())
-		if check.OK(t, theirs.Read(0, content)); content[0] != 51 {
+		check.OK(t, theirs.Read(0, content))
+		if content[0] != 51 {
 			t.Errorf("another client's buffer was changed by\n%s%s%s", tc.vertex, tc.declarations, tc.statement)
 		}
 	}

@@ -47,7 +47,8 @@ func TestAnArrayThatWasNeverFilledShowsNothing(t *testing.T) {
 		{Handle: array, Fills: true, Size: 4, Data: wire.Span{Length: 4}},
 		{Handle: array, Fills: true, Offset: 4, Size: size - 4, Data: wire.Span{Length: size - 4}},
 	} {
-		if p.send(&wire.CreateArray{Handle: array, Elem: protocol.ElemUint8, Len: size, Pending: true}, 0); fill != nil {
+		p.send(&wire.CreateArray{Handle: array, Elem: protocol.ElemUint8, Len: size, Pending: true}, 0)
+		if fill != nil {
 			p.send(fill, 0)
 		}
 		check.OK(t, read())
@@ -76,7 +77,8 @@ func TestACancelledFillShowsNothing(t *testing.T) {
 		p.send(&wire.ReadArray{Handle: array, Offset: n - mib, Into: wire.Span{Length: mib}}, 1000)
 		err := p.answer()
 		allZeros(t, "what was read", p.staging[:mib])
-		if p.send(&wire.Release{Handle: array}, 0); verdict != nil {
+		p.send(&wire.Release{Handle: array}, 0)
+		if verdict != nil {
 			check.Is(t, verdict, wire.CodeCancelled)
 			check.Is(t, err, wire.CodeCancelled)
 			return

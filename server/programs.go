@@ -29,7 +29,8 @@ func (c *conn) compile(h wire.Handle, first wire.Span, size int, private bool, p
 		if err != nil {
 			return work{}, err
 		}
-		if source.Private = private || c.private; c.shares(private) {
+		source.Private = private || c.private
+		if c.shares(private) {
 			source.Digest = c.hasher.Program(source)
 		}
 		return c.startProgram(h, source), nil
@@ -68,7 +69,8 @@ func (c *conn) awaitProgram(seq uint64, m *wire.AwaitProgram) error {
 		var shader *gpu.Shader
 		var err error
 		for pause := 200 * time.Microsecond; c.ctx.Err() == nil; pause = min(pause*5/4, 10*time.Millisecond) {
-			if c.queue.callAs(job{blame: m.Handle}, func() { shader, err = c.client.Program(m.Handle) }); err != nil {
+			c.queue.callAs(job{blame: m.Handle}, func() { shader, err = c.client.Program(m.Handle) })
+			if err != nil {
 				refusal := c.errorFor(err)
 				refusal.Object = "" // the client never had the program
 				c.reply(seq, refusal, nil)
@@ -96,7 +98,8 @@ func (c *conn) addPipeline(m *wire.CreatePipeline) (err error) {
 	var shader *gpu.Shader
 	var pin *resources.Pin
 	c.queue.call(func() {
-		if shader, err = c.client.Program(m.Program); err == nil && shader == nil {
+		shader, err = c.client.Program(m.Program)
+		if err == nil && shader == nil {
 			err = wire.Errorf(protocol.CodeInvalid, "the program is still being compiled")
 		}
 		if err == nil {
@@ -114,7 +117,8 @@ func (c *conn) addPipeline(m *wire.CreatePipeline) (err error) {
 	p.Rate = sched.ShaderRate(m.Handle)
 	bytes := int(unsafe.Sizeof(*p)) + len(p.Columns)*int(unsafe.Sizeof(gpu.Column{}))
 	p = resources.Intern(c.store, p, resources.Listing{Kind: resources.KindProgram, Bytes: int64(bytes), Parts: []resources.Item{pin}})
-	if err = c.hold(p); err == nil {
+	err = c.hold(p)
+	if err == nil {
 		c.keep(m.Handle, p)
 	}
 	return err

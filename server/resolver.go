@@ -20,7 +20,8 @@ func (r *resolver) Resolve(uses []render.Use) (items []resources.Item, err error
 	var unpinned []int
 	for i, use := range uses {
 		if !resources.OnDevice(use.Kind) {
-			if items[i], err = r.Item(use.Handle, use.Kind); err != nil {
+			items[i], err = r.Item(use.Handle, use.Kind)
+			if err != nil {
 				return nil, err
 			}
 		} else if pin := r.pins[use]; pin != nil {
@@ -39,7 +40,8 @@ func (r *resolver) Resolve(uses []render.Use) (items []resources.Item, err error
 		for _, i := range unpinned {
 			pin := r.pins[uses[i]]
 			if pin == nil {
-				if pin, err = r.client.Pin(uses[i].Handle, uses[i].Kind); err != nil {
+				pin, err = r.client.Pin(uses[i].Handle, uses[i].Kind)
+				if err != nil {
 					return
 				}
 			}
@@ -73,5 +75,5 @@ func (r *resolver) record(data []byte, sharing render.Sharing) (*render.Recordin
 	if err != nil {
 		return nil, err
 	}
-	return render.Record(r.client, r.store, r.press(), data, parts, sharing)
+	return render.Record(r.client, r.store, r.rasterizer(), data, parts, sharing)
 }

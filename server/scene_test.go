@@ -50,7 +50,8 @@ func (w *twin) detach() {
 func (w *twin) under(other *twin) bool { return w != nil && (w == other || w.parent.under(other)) }
 
 func (w *twin) paint(cv *client.Canvas) {
-	if cv = cv.Transform(w.transform); w.clip != nil {
+	cv = cv.Transform(w.transform)
+	if w.clip != nil {
 		cv = cv.Clip(*w.clip)
 	}
 	inside := func(cv *client.Canvas) {
@@ -69,7 +70,8 @@ func (w *twin) paint(cv *client.Canvas) {
 }
 
 func (w *twin) build(n *client.Node) {
-	if n.SetTransform(w.transform).SetOpacity(w.opacity); w.clip != nil {
+	n.SetTransform(w.transform).SetOpacity(w.opacity)
+	if w.clip != nil {
 		n.SetClip(*w.clip)
 	}
 	if w.shows != nil {

@@ -85,7 +85,8 @@ func (c *conn) editScene(seq uint64, m *wire.EditScene) error {
 		}
 		from := &resolver{conn: c}
 		defer from.close()
-		if err = s.Edit(data, from); m.Commit {
+		err = s.Edit(data, from)
+		if m.Commit {
 			refusal := s.Commit(from)
 			c.registerScene(m.Handle, s)
 			refused, err = refusal != nil, cmp.Or(refusal, err)
@@ -112,9 +113,9 @@ func (c *conn) publish(seq uint64, m *wire.Publish) error {
 
 // shownScene is what the server draws a window from.
 type shownScene struct {
-	handle wire.Handle
-	scene  *scene.Scene // nil if the client draws
-	press  *glyph.Press
+	handle     wire.Handle
+	scene      *scene.Scene // nil if the client draws
+	rasterizer *glyph.Rasterizer
 }
 
 func (w *window) showing() shownScene {
@@ -147,14 +148,16 @@ func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
 	w.stage.Forget(&w.watcher)
 	d := w.newDrawing(w, wire.Draw{Target: w.handle, Begin: wire.Size{Width: size.X, Height: size.Y}, Present: true})
 	d.frame = w.stage.NewFrame(&w.watcher)
-	at := d.list.Start(render.Env{Store: w.store, Press: from.press}, image.Rectangle{Max: size})
-	if d.refusal = d.frame.Draw(from.scene, at, wire.Matrix{0: scale, 3: scale}); d.refusal == nil {
+	at := d.list.Start(render.Env{Store: w.store, Rasterizer: from.rasterizer}, image.Rectangle{Max: size})
+	d.refusal = d.frame.Draw(from.scene, at, wire.Matrix{0: scale, 3: scale})
+	if d.refusal == nil {
 		w.follow(&d.frame)
 	}
 	// An error is for the client's next Sync or Commit.
 	paint := job{work: protocol.ActivityDraw, blame: from.handle, object: from.handle, answerer: w.queue, run: d.run}
 	large := d.list.Bytes() > queueBytes/wire.MaxWindows
-	if w.chores.post(paint); large { // so that all windows together hold no more than a queue
+	w.chores.post(paint)
+	if large { // so that all windows together hold no more than a queue
 		w.chores.call(func() {})
 	}
 }

@@ -75,7 +75,8 @@ func (s *scheduler) start(open func() (gpu.Device, error)) error {
 		runtime.LockOSThread() // for good: the thread ends with the context
 		var err error
 		s.dev, err = open()
-		if opened <- err; err == nil {
+		opened <- err
+		if err == nil {
 			defer s.dev.Close()
 			defer s.dismissWorker()
 			s.loop()
@@ -106,7 +107,8 @@ func (s *scheduler) loop() {
 		case state.closing:
 			return
 		default:
-			if s.drained(); !s.sleep(timer, idleAfter) {
+			s.drained()
+			if !s.sleep(timer, idleAfter) {
 				for s.closeSlice(time.Now(), nil); len(s.issued) > 0; {
 					s.passFences(s.poll())
 				}
@@ -156,7 +158,8 @@ func (s *scheduler) run(q *queue, j job, began time.Time) {
 	s.meter.Resume(began)
 	s.doing = j.work
 	s.open.work |= j.work
-	if s.keepsTurn = true; j.step != nil {
+	s.keepsTurn = true
+	if j.step != nil {
 		done, err = j.step(q.wake)
 	} else {
 		done, err = s.runOrResume(q, j.run)

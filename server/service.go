@@ -108,7 +108,8 @@ func newService(opts Options) (*service, error) {
 // openDevice takes the desktop's device if it can, since a context belongs to one
 // display. Otherwise the server does all but windows.
 func (s *service) openDevice(opts Options) (gpu.Device, error) {
-	if s.desktop = opts.Desktop; s.desktop == nil {
+	s.desktop = opts.Desktop
+	if s.desktop == nil {
 		s.desktop = new(desktop.Offscreen)
 	}
 	if visual := s.desktop.Visual(); visual != 0 {
@@ -156,7 +157,8 @@ func (s *service) adopt(socket *net.UnixConn, left func()) bool {
 		return false
 	}
 	admit, err := s.files.admitSocket(socket)
-	if err = cmp.Or(wire.CheckLimit("connections", int64(s.connections)+1, wire.MaxConnections), err); err != nil {
+	err = cmp.Or(wire.CheckLimit("connections", int64(s.connections)+1, wire.MaxConnections), err)
+	if err != nil {
 		s.refusals.warn(s.log, "refusing a connection", err)
 		turnAway(socket, err)
 		left()

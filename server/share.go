@@ -39,7 +39,8 @@ type share struct {
 // charge adds a stretch of time to a client's. The caller holds mu.
 func (s *scheduler) charge(of *share, took time.Duration, now time.Time) {
 	of.gpuTime += took
-	if of.spent += took; took < overrun {
+	of.spent += took
+	if took < overrun {
 		return
 	}
 	for _, q := range s.busy {

@@ -46,7 +46,8 @@ func (s *scheduler) closeSlice(now time.Time, then func()) {
 		s.spare = append(s.spare, slice{tally: done.tally, shaders: spare.shaders})
 		return
 	}
-	if done.fence = s.dev.Fence(); then == nil && done.share.check != nil {
+	done.fence = s.dev.Fence()
+	if then == nil && done.share.check != nil {
 		done.share.check()
 	}
 	s.mu.Lock()
@@ -80,7 +81,8 @@ func (s *scheduler) mayIssue(of *share) bool {
 	var waiting float64
 	for i := range s.issued {
 		t := &s.issued[i]
-		if waiting += t.tally.Fullness(); waiting >= backlog || t.share != of && (len(t.shaders) > 0 || t.then != nil && t.share.spent+handicap < of.spent) {
+		waiting += t.tally.Fullness()
+		if waiting >= backlog || t.share != of && (len(t.shaders) > 0 || t.then != nil && t.share.spent+handicap < of.spent) {
 			return false
 		}
 	}
@@ -124,7 +126,8 @@ func (s *scheduler) finishSlice(now time.Time) (then func()) {
 	if len(t.shaders) == 0 { // other jobs ran meanwhile, so the fence may have been noticed late
 		took = min(took, 4*max(t.tally.Estimate(), sched.Slice))
 	}
-	if s.charge(t.share, took, now); s.recording != nil {
+	s.charge(t.share, took, now)
+	if s.recording != nil {
 		s.recording.add(t.share, protocol.TraceEvent{Track: protocol.TrackGPU, Work: t.work, Nanos: int64(took)}, now.Add(-took))
 	}
 	// A fence that was noticed late makes the next slice look short, and rates must not fall by that.
@@ -142,7 +145,8 @@ func (s *scheduler) Cut() bool {
 	for timeout := time.Duration(0); ; timeout = s.poll() {
 		s.passFences(timeout)
 		s.beat()
-		if now = time.Now(); s.rivalled(q, now) {
+		now = time.Now()
+		if s.rivalled(q, now) {
 			return true
 		}
 		if s.mayIssue(q.share) {
@@ -166,7 +170,8 @@ func (s *scheduler) moved(bytes int64) {
 	if s.running == nil {
 		return
 	}
-	if s.meter.Spend(&s.moving, bytes); s.running.worker != nil && s.meter.Due() {
+	s.meter.Spend(&s.moving, bytes)
+	if s.running.worker != nil && s.meter.Due() {
 		s.Pause()
 	}
 }

@@ -55,16 +55,16 @@ func (c *conn) addTextStats(stats *protocol.Stats) {
 		stats.Totals.CachedBytes += bytes
 		placeOf(stats, kind).HostBytes += bytes
 	}
-	presses, libraries := c.visiblePresses()
+	rasterizers, libraries := c.visibleRasterizers()
 	// The size of all connections' glyphs together would tell which they have in common, so the
 	// largest one's stands for it.
 	glyphs := make(map[*resources.GlyphAtlas]int64)
-	for _, p := range presses {
+	for _, p := range rasterizers {
 		held := p.Stats()
 		glyphs[p.Atlas] = max(glyphs[p.Atlas], held.GlyphBytes)
 		add(resources.KindText, resources.WholePages(held.TextBytes), 0)
 		add(resources.KindPath, resources.WholePages(held.ShapeBytes), 0)
-		if p == c.ownPress {
+		if p == c.ownRasterizer {
 			stats.Counters.Shapings, stats.Counters.Tessellations = held.Shapings, held.Tessellations
 		}
 	}
@@ -108,8 +108,8 @@ func (c *conn) stats(seq uint64, _ *wire.GetStats) error {
 // gc empties every cache or, for a sandboxed client, its own.
 func (c *conn) gc(seq uint64, _ *wire.GC) error {
 	before := c.account().Totals.PhysicalBytes
-	presses, libraries := c.visiblePresses()
-	for _, p := range presses {
+	rasterizers, libraries := c.visibleRasterizers()
+	for _, p := range rasterizers {
 		p.Clear()
 	}
 	for _, library := range libraries {

@@ -47,7 +47,8 @@ func (s *Server) reopen(pause *time.Duration) *service {
 		case <-s.ctx.Done():
 		case <-time.After(*pause):
 		}
-		if *pause = min(max(2**pause, firstPause), longestPause); s.ctx.Err() != nil {
+		*pause = min(max(2**pause, firstPause), longestPause)
+		if s.ctx.Err() != nil {
 			return nil
 		}
 		next, err := newService(s.opts)
@@ -55,7 +56,8 @@ func (s *Server) reopen(pause *time.Duration) *service {
 			s.log.Info("serving with a new context", "device", next.welcome.Renderer)
 			return next
 		}
-		if s.log.Warn("cannot make a new context", "error", err); try == maxOpenings {
+		s.log.Warn("cannot make a new context", "error", err)
+		if try == maxOpenings {
 			s.stop(fmt.Errorf("the GL context is lost, and no other can be made: %w", err))
 		}
 	}

@@ -38,7 +38,8 @@ func (s *syncing) reached() error {
 	if s.endsFrame {
 		c.gpu.countFrame(c.share, false)
 	}
-	if s.verdict = c.queue.takeFailure(); s.finish {
+	s.verdict = c.queue.takeFailure()
+	if s.finish {
 		c.gpu.afterGPU(s.answer)
 	} else {
 		s.send()

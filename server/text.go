@@ -18,7 +18,8 @@ func (c *conn) measureText(seq uint64, m *wire.MeasureText) error {
 		return err
 	}
 	var reply wire.Measured
-	if err = wire.CheckLimit("bytes to measure", int64(len(texts)), wire.MaxMeasure); err == nil {
+	err = wire.CheckLimit("bytes to measure", int64(len(texts)), wire.MaxMeasure)
+	if err == nil {
 		reply.Texts, err = c.measureAll(bytes.Clone(texts))
 	}
 	c.reply(seq, &reply, err)
@@ -43,7 +44,7 @@ func (c *conn) measureAll(data []byte) ([]wire.MeasuredText, error) {
 		if err != nil {
 			return nil, err
 		}
-		layout, err := c.press().Layout(&style, font.(*render.Font).Font, utf8)
+		layout, err := c.rasterizer().Layout(&style, font.(*render.Font).Font, utf8)
 		if err != nil {
 			return nil, err
 		}

@@ -235,7 +235,8 @@ func TestChainsOfEditsDoNotPileUp(t *testing.T) {
 		next, at, patch := keep(t, check.Must(history[i].Clone())), image.Pt(5+63*(i%10), 5+63*(i/10)), check.Noise(i+2, 8, 8)
 		check.OK(t, next.Write(at, patch))
 		check.Paste(want, at, patch)
-		if history = append(history, next); i == 49 {
+		history = append(history, next)
+		if i == 49 {
 			middle = check.Copy(want)
 		}
 	}

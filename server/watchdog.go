@@ -67,10 +67,12 @@ func (s *scheduler) watch(patience time.Duration) {
 			return
 		}
 		now := s.pulse()
-		if thread++; now.beats != last.beats || s.napping.Load() || s.dozing.Load() {
+		thread++
+		if now.beats != last.beats || s.napping.Load() || s.dozing.Load() {
 			thread = 0
 		}
-		if gpu++; now.oldest != last.oldest || now.oldest.IsZero() {
+		gpu++
+		if now.oldest != last.oldest || now.oldest.IsZero() {
 			gpu = 0
 		}
 		last = now
@@ -86,7 +88,8 @@ func (s *scheduler) accuse(why error, waiting bool) failure {
 	defer s.mu.Unlock()
 	f := failure{why: why}
 	if q := s.running; q != nil && !waiting {
-		if f.guilty = q.share; q.jobs[0].blame != 0 {
+		f.guilty = q.share
+		if q.jobs[0].blame != 0 {
 			f.blamed = []wire.Handle{q.jobs[0].blame}
 		}
 	} else if len(s.issued) > 0 {
@@ -94,7 +97,8 @@ func (s *scheduler) accuse(why error, waiting bool) failure {
 	}
 	for _, t := range append(slices.Clip(s.issued), slice{share: s.open.share, shaders: s.open.shaders}) { // mu guards no more of it
 		for _, shader := range t.shaders {
-			if f.guilty = t.share; !slices.Contains(f.blamed, shader) {
+			f.guilty = t.share
+			if !slices.Contains(f.blamed, shader) {
 				f.blamed = append(f.blamed, shader)
 			}
 		}

@@ -82,7 +82,8 @@ func (w *window) report(e wire.Event) {
 		w.size, w.scale, w.wanted = image.Pt(e.Width, e.Height), e.Scale, true
 		w.tendSoon()
 	case wire.EventVisible, wire.EventGone:
-		if w.gone = e.Kind == wire.EventGone; w.visible == e.On && !w.gone {
+		w.gone = e.Kind == wire.EventGone
+		if w.visible == e.On && !w.gone {
 			return
 		}
 		w.visible, w.wanted = e.On, true
@@ -190,12 +191,14 @@ func (w *window) frame(m *wire.Draw, draw func() error) error {
 	}
 	defer w.settle(m)
 	if m.Begins() {
-		if _, w.drawing, _ = w.look(); w.drawing {
+		_, w.drawing, _ = w.look()
+		if w.drawing {
 			err := w.checkWindowSize(m.Begin, 1)
 			if err == nil {
 				err = w.client.BeginFrame(w.handle, pointOf(m.Begin), w.background, m.Present)
 			}
-			if w.drawing = err == nil; err != nil {
+			w.drawing = err == nil
+			if err != nil {
 				return err
 			}
 		}
@@ -231,7 +234,8 @@ func (w *window) show() (err error) {
 		return nil
 	}
 	if w.screen == 0 {
-		if w.screen, err = dev.NewScreen(native.ID()); err != nil {
+		w.screen, err = dev.NewScreen(native.ID())
+		if err != nil {
 			return displayError(err)
 		}
 		w.screenSize = size

@@ -101,7 +101,7 @@ func (c *conn) setWindow(_ uint64, m *wire.SetWindow) error {
 	}
 	var shown shownScene
 	if err == nil && m.Scene != nil && *m.Scene != 0 {
-		shown = shownScene{handle: *m.Scene, press: c.press()}
+		shown = shownScene{handle: *m.Scene, rasterizer: c.rasterizer()}
 		shown.scene, err = c.scene(*m.Scene)
 	}
 	if err != nil {

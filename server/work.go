@@ -23,7 +23,8 @@ func (w work) then(finish func(error) error) work {
 		return next
 	}
 	next.step = func(wake func()) (done bool, err error) {
-		if done, err = w.step(wake); done {
+		done, err = w.step(wake)
+		if done {
 			err = finish(err)
 		}
 		return done, err
@@ -49,7 +50,8 @@ func (c *conn) doWork(object wire.Handle, bytes int, w work) {
 		w.hash()
 	}
 	c.queue.add(j)
-	if c.unannounced = true; bytes > small {
+	c.unannounced = true
+	if bytes > small {
 		c.announce()
 	}
 }

@@ -15,7 +15,8 @@ type worker struct {
 func (w *worker) work(yield func(struct{}) bool) {
 	for w.yield = yield; ; {
 		w.err = w.run()
-		if w.run = nil; !yield(struct{}{}) {
+		w.run = nil
+		if !yield(struct{}{}) {
 			return
 		}
 	}
@@ -24,14 +25,16 @@ func (w *worker) work(yield func(struct{}) bool) {
 // runOrResume takes q's first job on until it ends or pauses.
 func (s *scheduler) runOrResume(q *queue, run func() error) (done bool, err error) {
 	if q.worker == nil {
-		if q.worker, s.free = s.free, nil; q.worker == nil {
+		q.worker, s.free = s.free, nil
+		if q.worker == nil {
 			q.worker = new(worker)
 			q.worker.resume, q.worker.stop = iter.Pull(q.worker.work)
 		}
 		q.worker.run = run
 	}
 	w := q.worker
-	if w.resume(); w.run != nil {
+	w.resume()
+	if w.run != nil {
 		return false, nil
 	}
 	s.dismissWorker()

@@ -41,7 +41,8 @@ func (w tolerance) worst(a, b *image.RGBA) (levels float64, at image.Point) {
 			if old := i - 4*w.side; old >= 0 {
 				sum -= columns[old]
 			}
-			if sums[i%4] = sum; max(sum, -sum) > most {
+			sums[i%4] = sum
+			if max(sum, -sum) > most {
 				most, at = max(sum, -sum), image.Pt(i/4+1-w.side, y+1-w.side)
 			}
 		}

@@ -62,7 +62,8 @@ func (r *Renderer) withFont(face plotfont.Face, use func(*client.Font)) error {
 	f := r.fonts[face.Face]
 	if f == nil {
 		var err error
-		if f, err = r.open(face); err != nil {
+		f, err = r.open(face)
+		if err != nil {
 			return err
 		}
 		if len(r.fonts) == maxFonts {

@@ -18,7 +18,8 @@ func BenchmarkTextMemory(b *testing.B) {
 		defer target.Release()
 		target.Canvas().DrawText("Documents and pictures, 書類と写真 📁📷 of app "+string(rune('A'+app)), client.TextOptions{})
 		kinds := check.Must(c.Stats()).Kinds
-		if all = kinds["font"].PhysicalBytes + kinds["glyph"].PhysicalBytes; app == 0 {
+		all = kinds["font"].PhysicalBytes + kinds["glyph"].PhysicalBytes
+		if app == 0 {
 			one = all
 		}
 	}

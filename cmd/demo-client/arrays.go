@@ -48,7 +48,8 @@ func computing(cmd *cobra.Command, work func(*client.Conn) error) error {
 	}
 	defer c.Close()
 	defer context.AfterFunc(ctx, func() { _ = c.Close() })()
-	if err = work(c); err != nil && ctx.Err() != nil {
+	err = work(c)
+	if err != nil && ctx.Err() != nil {
 		return fmt.Errorf("cancelled: %w", context.Cause(ctx))
 	}
 	return err
@@ -115,7 +116,8 @@ func streamCommand() *cobra.Command {
 		return computing(cmd, func(c *client.Conn) error {
 			progress, erase := progressLine(cmd.ErrOrStderr())
 			done, err := demo.SumFile(cmd.Context(), c, args[0], elem, progress)
-			if erase(); err != nil {
+			erase()
+			if err != nil {
 				return err
 			}
 			bytes := int64(done.Count) * done.Elem.Bytes()

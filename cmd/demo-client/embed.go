@@ -32,7 +32,8 @@ func embedCommand() *cobra.Command {
 	stopOwner := func() {}
 	embed := drawing(cmd, func(c *client.Conn, _ []string) (scene demo.Scene, err error) {
 		if !cmd.Flags().Changed("token") {
-			if *token, stopOwner, err = startOwner(cmd); err != nil {
+			*token, stopOwner, err = startOwner(cmd)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -71,7 +72,8 @@ func startOwner(cmd *cobra.Command) (token string, stop func(), err error) {
 	// Its own group keeps Ctrl-C from it, so that it is not seen to quit first.
 	owner.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	printed, pipeErr := owner.StdoutPipe()
-	if err = cmp.Or(err, pipeErr); err == nil {
+	err = cmp.Or(err, pipeErr)
+	if err == nil {
 		err = tether.Start(owner, syscall.SIGKILL)
 	}
 	if err != nil {
@@ -79,7 +81,8 @@ func startOwner(cmd *cobra.Command) (token string, stop func(), err error) {
 	}
 	kill := func() { _ = owner.Process.Kill() } // which works on a stopped process too
 	defer context.AfterFunc(cmd.Context(), kill)()
-	if token, err = bufio.NewReader(printed).ReadString('\n'); err != nil {
+	token, err = bufio.NewReader(printed).ReadString('\n')
+	if err != nil {
 		err = fmt.Errorf("the owner gave no token: %w", err)
 	}
 	return token, func() { kill(); _ = owner.Wait() }, err

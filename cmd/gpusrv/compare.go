@@ -86,11 +86,13 @@ func checkCompareUsage(cmd *cobra.Command, cfg compare.Config) error {
 
 func runCompare(cmd *cobra.Command, cfg compare.Config) (*compare.Result, error) {
 	var err error
-	if cfg.Gpusrv, err = os.Executable(); err != nil {
+	cfg.Gpusrv, err = os.Executable()
+	if err != nil {
 		return nil, err
 	}
 	if len(cfg.Command) == 0 {
-		if cfg.DemoClient, err = compare.FindDemoClient(cfg.Gpusrv); err != nil {
+		cfg.DemoClient, err = compare.FindDemoClient(cfg.Gpusrv)
+		if err != nil {
 			return nil, err
 		}
 	}

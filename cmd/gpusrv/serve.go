@@ -40,10 +40,12 @@ func serveCommand() *cobra.Command {
 			// threads write to a display that has gone. Neither is worth every app's content.
 			signal.Ignore(syscall.SIGPIPE)
 			opts.NoDedup, opts.WholeCopies = dedup.String() == "off", cow.String() == "whole"
-			if opts.Cache = int64(cache); cache == 0 {
+			opts.Cache = int64(cache)
+			if cache == 0 {
 				opts.Cache = -1
 			}
-			if opts.Spill = int64(spill); spill == 0 && cmd.Flags().Changed("spill") {
+			opts.Spill = int64(spill)
+			if spill == 0 && cmd.Flags().Changed("spill") {
 				opts.Spill = -1
 			}
 			opts.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
@@ -58,7 +60,8 @@ func serveCommand() *cobra.Command {
 				return serve(cmd.Context(), how, opts)
 			}
 			return withDesktop(func(d desktop.Desktop, unavailable error) error {
-				if opts.Desktop = d; unavailable != nil {
+				opts.Desktop = d
+				if unavailable != nil {
 					opts.Logger.Info("windows will be refused", "cause", unavailable)
 					opts.Desktop = desktop.Unavailable(unavailable)
 				}

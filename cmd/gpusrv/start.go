@@ -36,7 +36,8 @@ func startCommand() *cobra.Command {
 			socket := socketPath(cmd)
 			if socket[0] != '@' { // which is refused by name
 				var err error
-				if socket, err = filepath.Abs(socket); err != nil {
+				socket, err = filepath.Abs(socket)
+				if err != nil {
 					return err
 				}
 			}

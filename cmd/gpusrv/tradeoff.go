@@ -55,7 +55,8 @@ func checkTradeoffUsage(cfg tradeoff.Config) error {
 
 func runTradeoff(cmd *cobra.Command, cfg tradeoff.Config) (*tradeoff.Result, error) {
 	var err error
-	if cfg.Gpusrv, err = os.Executable(); err != nil {
+	cfg.Gpusrv, err = os.Executable()
+	if err != nil {
 		return nil, err
 	}
 	progress := report.NewProgress(cmd.ErrOrStderr())

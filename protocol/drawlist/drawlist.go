@@ -54,7 +54,8 @@ func one[T record](r *reader) *T {
 // bytes takes n bytes and their padding.
 func (r *reader) bytes(n uint64) []byte {
 	padded := (n + 3) &^ 3
-	if r.short = r.short || padded > uint64(len(r.data)); r.short || n == 0 {
+	r.short = r.short || padded > uint64(len(r.data))
+	if r.short || n == 0 {
 		return nil
 	}
 	taken := r.data[:n]
@@ -98,7 +99,8 @@ func (r *reader) next(o *Op) error {
 		o.Glyphs = many[wire.Glyph](r, o.Text.Style.Length)
 	case wire.DrawShape, wire.DrawClipShape:
 		o.Shape = one[wire.Shape](r)
-		if o.Dashes = many[float32](r, uint32(o.Shape.Style.Dashes)); o.Object == 0 {
+		o.Dashes = many[float32](r, uint32(o.Shape.Style.Dashes))
+		if o.Object == 0 {
 			o.Bytes = r.bytes(uint64(o.Shape.Path.Bytes()))
 		}
 		if o.Flags&wire.DrawPainted != 0 {

@@ -21,7 +21,8 @@ func Create(name string, size int) (Memory, int, error) {
 		return nil, -1, os.NewSyscallError("memfd_create", err)
 	}
 	var mem Memory
-	if err = unix.Ftruncate(fd, int64(size)); err == nil {
+	err = unix.Ftruncate(fd, int64(size))
+	if err == nil {
 		_, err = unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, unix.F_SEAL_SHRINK|unix.F_SEAL_GROW|unix.F_SEAL_SEAL)
 	}
 	if err == nil {

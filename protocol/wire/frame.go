@@ -23,9 +23,9 @@ type Header struct {
 	Seq   uint64 // a reply carries its request's; 0 on a request with no reply
 }
 
-// Usual has room for each request that a steady frame is made of, at either end. A message
+// FrameMessages has room for each request that a steady frame is made of, at either end. A message
 // that is made for the occasion is an allocation, since msgpack takes its address.
-type Usual struct {
+type FrameMessages struct {
 	Draw      Draw
 	EditScene EditScene
 	SetWindow SetWindow

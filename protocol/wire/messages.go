@@ -86,8 +86,8 @@ type Hello struct {
 	Version int    `msgpack:"version"` // the newest that the client speaks
 	Name    string `msgpack:"name,omitempty"`
 	Private bool   `msgpack:"private,omitempty"` // all of the connection's content is private
-	// Farewell is the place in the staging memory for that record. With no length there is none.
-	Farewell Span `msgpack:"farewell"`
+	// CloseReason is the place in the staging memory for that record. With no length there is none.
+	CloseReason Span `msgpack:"farewell"`
 }
 
 // Welcome gives the version in use and what the server can do.

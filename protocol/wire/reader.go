@@ -152,7 +152,8 @@ func (r *Reader) collect(control []byte, flags int) error {
 		kept++
 	}
 	CloseFiles(came[kept:])
-	if r.files = append(r.files, came[:kept]...); kept < len(came) || flags&unix.MSG_CTRUNC != 0 {
+	r.files = append(r.files, came[:kept]...)
+	if kept < len(came) || flags&unix.MSG_CTRUNC != 0 {
 		r.files = append(r.files, LostFile) // for the rest of them, which Next counts
 	}
 	// One read can finish a message and bring the descriptors of the next.

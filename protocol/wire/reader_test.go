@@ -117,7 +117,8 @@ func roundTrip(t *testing.T, in *wire.Reader, size int, of reflect.Type) {
 	check.OK(t, err)
 	back := readerOf(t, encoded(m, 0), 1<<20, wire.MaxReply)
 	check.Must(back.Next())
-	if check.OK(t, back.Decode(again)); !bytes.Equal(encoded(m, 0), encoded(again, 0)) {
+	check.OK(t, back.Decode(again))
+	if !bytes.Equal(encoded(m, 0), encoded(again, 0)) {
 		t.Fatalf("%+v became %+v", m, again)
 	}
 }

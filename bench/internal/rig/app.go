@@ -39,7 +39,8 @@ func play(rows []Row, variable string) error {
 		switch {
 		case row.Name != p.Row:
 		case p.App:
-			if r.run(func() { row.App(r, os.Args[1:]) }); r.result.Failure != "" {
+			r.run(func() { row.App(r, os.Args[1:]) })
+			if r.result.Failure != "" {
 				return errors.New(r.result.Failure)
 			}
 		default:

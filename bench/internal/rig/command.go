@@ -59,7 +59,8 @@ func Main(rows []Row) error {
 	case len(rows) == 0:
 		return fmt.Errorf("no row matches %q", only)
 	}
-	if s.Gpusrv, err = exec.LookPath(s.Gpusrv); err != nil {
+	s.Gpusrv, err = exec.LookPath(s.Gpusrv)
+	if err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -78,7 +79,8 @@ func runRows(ctx context.Context, self string, s Settings, rows []Row) (Run, err
 		return run, err
 	}
 	defer dir.Remove()
-	if run.Hardware, err = findHardware(ctx, dir, s.Gpusrv); err != nil {
+	run.Hardware, err = findHardware(ctx, dir, s.Gpusrv)
+	if err != nil {
 		return run, err
 	}
 	run.Hardware.print(os.Stdout)
@@ -95,7 +97,8 @@ func runRows(ctx context.Context, self string, s Settings, rows []Row) (Run, err
 		}
 		result.Seconds = time.Since(start).Seconds()
 		result.print(os.Stdout)
-		if run.Results = append(run.Results, result); result.Failure != "" {
+		run.Results = append(run.Results, result)
+		if result.Failure != "" {
 			failures = append(failures, fmt.Errorf("%s failed", row.Name))
 		}
 	}

@@ -16,7 +16,8 @@ func (r *Rig) Settled(pids ...int) measure.Memory {
 		return check.Must(sample())
 	}
 	m, settled, err := child.Settle(r.Context(), sample)
-	if check.OK(r, err); !settled {
+	check.OK(r, err)
+	if !settled {
 		r.Fatalf("the memory of idle processes keeps changing")
 	}
 	return m

@@ -28,7 +28,8 @@ func (f Figure) print(w io.Writer) {
 	unit := map[Form]string{OursOverTheirs: "×", TheirsOverOurs: "× sooner", OursAlone: " " + f.Unit}[f.Form]
 	var target, verdict string
 	if f.Met != nil {
-		if target, verdict = fmt.Sprint("≥ ", f.Target.AtLeast), "MISSED"; f.Target.AtLeast == 0 {
+		target, verdict = fmt.Sprint("≥ ", f.Target.AtLeast), "MISSED"
+		if f.Target.AtLeast == 0 {
 			target = fmt.Sprint("≤ ", f.Target.AtMost)
 		}
 		if *f.Met {

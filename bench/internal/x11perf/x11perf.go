@@ -88,7 +88,8 @@ func (d *Display) Photograph(test string, reps int, accept func(*image.RGBA) err
 	d.r.Scope(func() {
 		process := d.start(test, reps, "-repeat", "1", "-pause", strconv.Itoa(patience))
 		for start := time.Now(); time.Since(start) < patience*time.Second; time.Sleep(50 * time.Millisecond) {
-			if err = accept(d.window()); err == nil {
+			err = accept(d.window())
+			if err == nil {
 				return
 			}
 			if process.Gone() {

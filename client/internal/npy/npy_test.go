@@ -94,7 +94,8 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		again, err := Read(bytes.NewReader(Encode(h)))
-		if again.Offset = h.Offset; err != nil || !reflect.DeepEqual(again, h) {
+		again.Offset = h.Offset
+		if err != nil || !reflect.DeepEqual(again, h) {
 			t.Errorf("%+v became %+v and %v", h, again, err)
 		}
 	})
@@ -102,12 +103,14 @@ func FuzzRead(f *testing.F) {
 
 func TestTransposerSurvivesAFileThatShrinks(t *testing.T) {
 	f, err := os.Create(filepath.Join(t.TempDir(), "a"))
-	if err = errors.Join(err, f.Truncate(1<<20)); err != nil {
+	err = errors.Join(err, f.Truncate(1<<20))
+	if err != nil {
 		t.Fatal(err)
 	}
 	defer f.Close()
 	transposer, err := NewTransposer(f, Header{Dims: []int{512, 512}})
-	if err = errors.Join(err, f.Truncate(100)); err != nil {
+	err = errors.Join(err, f.Truncate(100))
+	if err != nil {
 		t.Fatal(err)
 	}
 	defer transposer.Close()

@@ -63,7 +63,8 @@ func NewTransposer(f *os.File, h Header) (*Transposer, error) {
 		stride *= n
 	}
 	var err error
-	if t.mapping, err = unix.Mmap(int(f.Fd()), start, t.at+stride, unix.PROT_READ, unix.MAP_SHARED); err != nil {
+	t.mapping, err = unix.Mmap(int(f.Fd()), start, t.at+stride, unix.PROT_READ, unix.MAP_SHARED)
+	if err != nil {
 		return nil, &os.PathError{Op: "mmap", Path: f.Name(), Err: err}
 	}
 	return t, nil
@@ -91,7 +92,8 @@ func (t *Transposer) Next(dst []byte) (err error) {
 		dst = dst[n*t.size:]
 		for i := range t.axes {
 			a := &t.axes[i]
-			if a.index, t.at = a.index+n, t.at+n*a.stride; a.index < a.length {
+			a.index, t.at = a.index+n, t.at+n*a.stride
+			if a.index < a.length {
 				break
 			}
 			a.index, t.at, n = 0, t.at-a.length*a.stride, 1

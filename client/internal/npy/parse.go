@@ -124,7 +124,8 @@ func (s *scanner) shape() ([]int, error) {
 		if err != nil || n < 0 {
 			return at.expected("a length")
 		}
-		if count++; count <= wire.MaxDims {
+		count++
+		if count <= wire.MaxDims {
 			dims, elements = append(dims, n), elements*float64(max(n, 1))
 		}
 		return nil

@@ -27,7 +27,8 @@ func Lock(socket string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = unix.FcntlFlock(file.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_WRLCK}); errors.Is(err, unix.EAGAIN) {
+	err = unix.FcntlFlock(file.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_WRLCK})
+	if errors.Is(err, unix.EAGAIN) {
 		err = ErrLocked
 	} else if err == nil {
 		err = file.Truncate(0) // the last holder's signature

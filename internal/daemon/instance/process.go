@@ -54,7 +54,8 @@ func signer(socket string) *Process {
 		return nil
 	}
 	// The handle comes before the proof, so that the proof cannot be of an earlier process.
-	if p.pidfd, err = unix.PidfdOpen(p.PID, 0); err != nil {
+	p.pidfd, err = unix.PidfdOpen(p.PID, 0)
+	if err != nil {
 		return nil
 	}
 	if lock, err := file.Stat(); err != nil || !p.holds(lock) {

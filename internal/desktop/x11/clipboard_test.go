@@ -32,7 +32,8 @@ func (r *rig) copy(target, data string) *os.Process {
 func (r *rig) holds(want string) {
 	r.Helper()
 	got, err := r.Clipboard()
-	if ok(r.T, err); got != want {
+	ok(r.T, err)
+	if got != want {
 		r.Fatalf("the clipboard holds %d bytes, %.20q; want %d, %.20q", len(got), got, len(want), want)
 	}
 }

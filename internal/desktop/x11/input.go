@@ -58,7 +58,8 @@ func (w *window) listen() {
 
 // drop leaves out what is not a file, such as a browser's link, which GLFW passes on as a name.
 func (w *window) drop(names []string) {
-	if names = slices.DeleteFunc(names, func(name string) bool { return !path.IsAbs(name) }); len(names) > 0 {
+	names = slices.DeleteFunc(names, func(name string) bool { return !path.IsAbs(name) })
+	if len(names) > 0 {
 		w.send(wire.Event{Kind: wire.EventDrop, X: float32(w.pointer.X), Y: float32(w.pointer.Y), Text: strings.Join(names, "\x00") + "\x00"})
 	}
 }
@@ -105,7 +106,8 @@ func (w *window) checkCorner() {
 }
 
 func (w *window) hover(on bool) {
-	if w.finishEntering(); on {
+	w.finishEntering()
+	if on {
 		w.entering = true
 		return
 	}

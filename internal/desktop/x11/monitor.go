@@ -34,7 +34,8 @@ func (m *monitors) refresh(x xlib) bool {
 		return false
 	}
 	old := m.list
-	if m.list, m.read = x.monitors(), time.Now(); len(m.list) == 0 {
+	m.list, m.read = x.monitors(), time.Now()
+	if len(m.list) == 0 {
 		width, height := C.XDisplayWidth(x.display, x.screen()), C.XDisplayHeight(x.display, x.screen())
 		m.list = []monitor{{image.Rect(0, 0, int(width), int(height)), defaultPeriod}}
 	}

@@ -93,7 +93,8 @@ func (p *paste) receive(property uint32) (string, error) {
 	kind, data, size := p.link.take(p.window, property, wire.MaxClipboard)
 	if kind == p.incremental {
 		var err error
-		if kind, data, size, err = p.receivePieces(property); err != nil {
+		kind, data, size, err = p.receivePieces(property)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -127,7 +128,8 @@ func (p *paste) receivePieces(property uint32) (kind uint32, data []byte, size i
 		if pieceSize == 0 {
 			return kind, data, size, nil
 		}
-		if kind, size = pieceKind, size+pieceSize; size <= wire.MaxClipboard {
+		kind, size = pieceKind, size+pieceSize
+		if size <= wire.MaxClipboard {
 			data = append(data, piece...)
 		}
 		p.silence.Reset(pasteSilence)

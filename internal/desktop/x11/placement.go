@@ -104,7 +104,8 @@ func (w *window) centre(appearing bool) {
 }
 
 func (w *window) resize(size image.Point) {
-	if w.size, w.deferred = size, w.fullscreen; w.deferred {
+	w.size, w.deferred = size, w.fullscreen
+	if w.deferred {
 		return
 	}
 	w.limitSize()
@@ -138,7 +139,8 @@ func (w *window) fillScreen(on bool) {
 
 func (w *window) hide(on bool) {
 	x, was := w.host.x, w.withdrawn
-	if w.withdrawn = on; on {
+	w.withdrawn = on
+	if on {
 		x.withdraw(w.id)
 		return
 	}

@@ -56,7 +56,8 @@ func (w *window) open(opts desktop.Options) error {
 	}
 	var err error
 	failure := safely(func() { err = w.create(opts) })
-	if err = cmp.Or(failure, err); err != nil {
+	err = cmp.Or(failure, err)
+	if err != nil {
 		w.silence()
 		if w.glfw != nil {
 			w.destroy()
@@ -84,7 +85,8 @@ func (w *window) create(opts desktop.Options) (err error) {
 	h.readScale()
 	w.placement = placement{least: h.pixels(opts.MinSize, image.Pt(1, 1)), fixed: opts.Fixed, withdrawn: true, centring: opts.Centered}
 	w.size = h.pixels(opts.Size, w.least)
-	if w.glfw, err = glfw.CreateWindow(w.size.X, w.size.Y, printable(opts.Title, wire.MaxTitle), nil, nil); w.glfw == nil {
+	w.glfw, err = glfw.CreateWindow(w.size.X, w.size.Y, printable(opts.Title, wire.MaxTitle), nil, nil)
+	if w.glfw == nil {
 		return cmp.Or(err, errors.New("GLFW refuses it"))
 	}
 	w.id = uint32(w.glfw.GetX11Window())

@@ -125,7 +125,8 @@ func (d *device) StartKernel(source string) *gpu.Shader {
 }
 
 func (d *device) compiled(s *gpu.Shader, source string) *gpu.Shader {
-	if d.sources[s] = source; strings.Contains(source, HangInCompiler) {
+	d.sources[s] = source
+	if strings.Contains(source, HangInCompiler) {
 		d.injector.hang()
 	}
 	return s

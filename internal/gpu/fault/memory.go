@@ -17,7 +17,8 @@ func (d *device) admit(bytes int64) error {
 }
 
 func (d *device) NewTexture(desc gpu.TextureDesc) (t *gpu.Texture, err error) {
-	if err = d.admit(desc.Bytes()); err == nil {
+	err = d.admit(desc.Bytes())
+	if err == nil {
 		t, err = d.Device.NewTexture(desc)
 	}
 	if err == nil {
@@ -32,7 +33,8 @@ func (d *device) FreeTexture(t *gpu.Texture) {
 }
 
 func (d *device) NewBuffer(size int) (b gpu.Buffer, err error) {
-	if err = d.admit(int64(size)); err == nil {
+	err = d.admit(int64(size))
+	if err == nil {
 		b, err = d.Device.NewBuffer(size)
 	}
 	d.count(b, size)
@@ -40,7 +42,8 @@ func (d *device) NewBuffer(size int) (b gpu.Buffer, err error) {
 }
 
 func (d *device) NewBlock(size int, mapped bool) (b gpu.Buffer, mem []byte, err error) {
-	if err = d.admit(int64(size)); err == nil {
+	err = d.admit(int64(size))
+	if err == nil {
 		b, mem, err = d.Device.NewBlock(size, mapped)
 	}
 	d.count(b, size)

@@ -56,7 +56,8 @@ func (d *device) Dispatch(run *gpu.Dispatch) {
 	}
 	b.run()
 	gl.DispatchCompute(uint32(run.Groups[0]), uint32(run.Groups[1]), uint32(run.Groups[2]))
-	if d.dispatches++; d.dispatches == 4 || d.dispatches%32 == 16 { // the GPU starts while the rest are issued
+	d.dispatches++
+	if d.dispatches == 4 || d.dispatches%32 == 16 { // the GPU starts while the rest are issued
 		gl.Flush()
 	}
 }
@@ -75,8 +76,11 @@ func (d *device) NewBlock(size int, mapped bool) (gpu.Buffer, []byte, error) {
 	if err == nil && mapped {
 		if start := gl.MapBufferRange(gl.COPY_WRITE_BUFFER, 0, size, access); start != nil {
 			mem = unsafe.Slice((*byte)(start), size)
-		} else if err = d.Err(); err == nil {
-			err = errors.New("the driver cannot map a buffer")
+		} else {
+			err = d.Err()
+			if err == nil {
+				err = errors.New("the driver cannot map a buffer")
+			}
 		}
 	}
 	if err != nil {
@@ -130,7 +134,8 @@ func (d *device) ReadInto(src gpu.Surface, r image.Rectangle, dst gpu.Buffer, fl
 func (d *device) Stamp() gpu.Stamp {
 	var id uint32
 	gl.GenQueries(1, &id)
-	if gl.QueryCounter(id, gl.TIMESTAMP); d.info.Software { // its queries wait for a flush, and its kernels do not
+	gl.QueryCounter(id, gl.TIMESTAMP)
+	if d.info.Software { // its queries wait for a flush, and its kernels do not
 		gl.Finish()
 	}
 	return gpu.Stamp(id)

@@ -144,7 +144,8 @@ func (d *device) setUp(software bool) error {
 		gl.GetIntegerv(freeKiB, &free[0])
 		d.info.Memory = int64(free[0]) << 10
 	}
-	if d.parallel = slices.Contains(extensions, "GL_ARB_parallel_shader_compile"); d.parallel {
+	d.parallel = slices.Contains(extensions, "GL_ARB_parallel_shader_compile")
+	if d.parallel {
 		gl.MaxShaderCompilerThreadsARB(math.MaxUint32) // as many as the driver likes
 	}
 	d.findLimits(extensions)

@@ -27,7 +27,8 @@ func (d *device) NewProgram(desc gpu.ProgramDesc) (gpu.Program, error) {
 	}
 	id := gl.CreateProgram()
 	vertex, fragment := compile(id, gl.VERTEX_SHADER, head.String()+desc.Vertex), compile(id, gl.FRAGMENT_SHADER, head.String()+desc.Fragment)
-	if gl.LinkProgram(id); programValue(id, gl.LINK_STATUS) == gl.FALSE {
+	gl.LinkProgram(id)
+	if programValue(id, gl.LINK_STATUS) == gl.FALSE {
 		defer gl.DeleteProgram(id)
 		return 0, fmt.Errorf("compiling a program: %s%s%s", failureOf(vertex), failureOf(fragment), infoLog(id, gl.GetProgramInfoLog))
 	}

@@ -112,7 +112,8 @@ func chooseConfig(display C.EGLDisplay, visual uint32) (C.EGLConfig, error) {
 	}
 	for _, config := range configs[:count] {
 		var id C.EGLint
-		if C.eglGetConfigAttrib(display, config, C.EGL_NATIVE_VISUAL_ID, &id); visual == 0 || uint32(id) == visual {
+		C.eglGetConfigAttrib(display, config, C.EGL_NATIVE_VISUAL_ID, &id)
+		if visual == 0 || uint32(id) == visual {
 			return config, nil
 		}
 	}

@@ -62,7 +62,8 @@ func (d *device) BeginPass(a gpu.Attachments) gpu.Pass {
 		p.attach(a.Color.Texture.ID, a.Depth.ID)
 	}
 	if a.Samples != nil {
-		if p.attach(a.Samples.ID, a.Depth.ID); a.Load {
+		p.attach(a.Samples.ID, a.Depth.ID)
+		if a.Load {
 			blit(all)
 		}
 	}
@@ -78,7 +79,8 @@ func (p *pass) bindAgain() {
 	if p.Color.Texture == nil {
 		return
 	}
-	if p.bindTarget(p.Color); p.Depth != nil {
+	p.bindTarget(p.Color)
+	if p.Depth != nil {
 		gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, p.framebuffer)
 		p.bound.framebuffer = nil
 	}
@@ -97,7 +99,8 @@ func blit(r image.Rectangle) {
 // End resolves only what may have changed.
 func (p *pass) End() {
 	p.Use(nil)
-	if p.leaveScissor(); p.Samples != nil && !p.changed.Empty() {
+	p.leaveScissor()
+	if p.Samples != nil && !p.changed.Empty() {
 		p.bindTarget(p.Color)
 		p.setScissor(p.changed)
 		gl.BindFramebuffer(gl.READ_FRAMEBUFFER, p.framebuffer)
@@ -119,7 +122,8 @@ func (p *pass) Use(next *gpu.Pipeline) {
 	if p.pipeline != next {
 		p.unbind()
 		p.pipeline, p.shader = next, nil
-		if p.setState(); next == nil {
+		p.setState()
+		if next == nil {
 			gl.UseProgram(0)
 			return
 		}
@@ -254,13 +258,15 @@ func (p *pass) Draw(call *wire.Call, indexed bool) {
 	if p.writes {
 		p.beforeWrites()
 	}
-	if p.drawn, p.unordered = true, true; indexed {
+	p.drawn, p.unordered = true, true
+	if indexed {
 		p.batch.elements(p.mode, call, uint32(p.indices.Offset)+call.First*p.indexSize, gl.UNSIGNED_SHORT+p.indexSize-2)
 	} else {
 		p.batch.arrays(p.mode, call)
 	}
 	const batchDraws = 512 // few enough to stay in the cache, and for a scene of llvmpipe's
-	if p.draws++; p.draws%batchDraws == 0 {
+	p.draws++
+	if p.draws%batchDraws == 0 {
 		p.batch.run()
 		p.pace(true)
 	}

@@ -32,7 +32,8 @@ func resourcesOf(program, kind uint32) iter.Seq[resource] {
 			name := make([]byte, r.value(gl.NAME_LENGTH)+1)
 			var length int32
 			gl.GetProgramResourceName(program, kind, i, int32(len(name)), &length, &name[0])
-			if r.name = string(name[:length]); !strings.HasPrefix(r.name, "gl_") && !yield(r) {
+			r.name = string(name[:length])
+			if !strings.HasPrefix(r.name, "gl_") && !yield(r) {
 				return
 			}
 		}
@@ -114,7 +115,8 @@ func (s *shader) reflectUniforms(of *gpu.Shader) error {
 		}
 		v := r.variable()
 		kind, isSampler := samplers[r.value(gl.TYPE)]
-		if bytes += v.Bytes(); v.Rows == 0 && !isSampler {
+		bytes += v.Bytes()
+		if v.Rows == 0 && !isSampler {
 			return r.refuse()
 		}
 		if err := wire.CheckLimit("bytes of uniforms", int64(bytes), wire.MaxUniformBytes); err != nil {

@@ -79,7 +79,8 @@ func failureOf(stage uint32) string {
 		return ""
 	}
 	var compiled int32
-	if gl.GetShaderiv(stage, gl.COMPILE_STATUS, &compiled); compiled == gl.TRUE {
+	gl.GetShaderiv(stage, gl.COMPILE_STATUS, &compiled)
+	if compiled == gl.TRUE {
 		return ""
 	}
 	return infoLog(stage, gl.GetShaderInfoLog)

@@ -69,7 +69,8 @@ func (d *device) allocate(t *gpu.Texture) {
 		setSampling(t)
 		gl.TexStorage3D(target, int32(desc.Levels), l.internal, w, h, int32(desc.Layers))
 	default:
-		if setSampling(t); d.inScreenOrder(t) {
+		setSampling(t)
+		if d.inScreenOrder(t) {
 			gl.TexImage2D(target, 0, gl.RGBA, w, h, 0, gl.BGRA, gl.UNSIGNED_BYTE, nil)
 		} else {
 			gl.TexStorage2D(target, int32(desc.Levels), l.internal, w, h)
@@ -240,14 +241,17 @@ func (d *device) bindTarget(s gpu.Surface) {
 		gl.GenFramebuffers(1, &f.id)
 		d.framebuffers[s.Texture] = f
 	}
-	if d.pace(d.bound.framebuffer != f); d.bound.framebuffer != f {
+	d.pace(d.bound.framebuffer != f)
+	if d.bound.framebuffer != f {
 		d.bound.framebuffer = f
 		gl.BindFramebuffer(gl.FRAMEBUFFER, f.id)
 	}
-	if f.drawn = true; f.attached == s {
+	f.drawn = true
+	if f.attached == s {
 		return
 	}
-	if f.attached = s; s.Texture.Format == gpu.Depth {
+	f.attached = s
+	if s.Texture.Format == gpu.Depth {
 		gl.FramebufferTexture(gl.FRAMEBUFFER, gl.DEPTH_STENCIL_ATTACHMENT, s.Texture.ID, 0)
 	} else if s.Texture.Layers > 0 && !s.Texture.Cube {
 		gl.FramebufferTextureLayer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, s.Texture.ID, int32(s.Level), int32(s.Layer))

@@ -56,7 +56,8 @@ type scenes struct {
 func (d *device) pace(newTarget bool) {
 	const sceneDraws = 512
 	s := &d.scenes
-	if s.draws++; d.info.Software && (newTarget || s.draws >= sceneDraws) {
+	s.draws++
+	if d.info.Software && (newTarget || s.draws >= sceneDraws) {
 		await(&s.fences[0])
 		*s = scenes{fences: [2]uintptr{s.fences[1], gl.FenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0)}}
 	}

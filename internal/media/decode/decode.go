@@ -101,7 +101,8 @@ func (d Decoder) open(data []byte, size image.Point) (h Header, p picture, err e
 		return h, p, err
 	}
 	defer blame(f.name, &err)
-	if p, err = f.open(data); err != nil {
+	p, err = f.open(data)
+	if err != nil {
 		return h, p, err
 	}
 	if p.width <= 0 || p.height <= 0 {

@@ -74,7 +74,8 @@ func (d directory) at(offset int) (directory, error) {
 	if !ok {
 		return d, errCutShort
 	}
-	if d.entries, ok = span(d.file, offset+countSize, d.number(count)*d.entrySize()); !ok {
+	d.entries, ok = span(d.file, offset+countSize, d.number(count)*d.entrySize())
+	if !ok {
 		return d, errCutShort
 	}
 	d.next = len(d.file) // a link that is cut off leads out of the file
@@ -134,8 +135,11 @@ func (d directory) entry(e []byte) (f field, inFile bool) {
 	f.data = e[4+d.word:][:d.word]
 	if n := f.count * f.size; n <= d.word {
 		f.data = f.data[:n]
-	} else if f.data, inFile = span(d.file, d.number(f.data), n); !inFile {
-		return field{}, false
+	} else {
+		f.data, inFile = span(d.file, d.number(f.data), n)
+		if !inFile {
+			return field{}, false
+		}
 	}
 	return f, true
 }

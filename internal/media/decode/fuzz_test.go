@@ -19,12 +19,14 @@ func checkDecoding(t *testing.T, file []byte, size image.Point) {
 		}
 	}
 	h, err := decode.ReadHeader(file, size)
-	if noPanic(err); err != nil || h.Memory > 16<<20 {
+	noPanic(err)
+	if err != nil || h.Memory > 16<<20 {
 		return
 	}
 	var pix []byte
 	check.Allocates(t, h.Memory+1<<20, func() { pix, err = decode.Decode(file, size, false) })
-	if noPanic(err); err != nil {
+	noPanic(err)
+	if err != nil {
 		return
 	}
 	check.Equal(t, "bytes of pixels", len(pix), h.Width*h.Height*pixel.Layout{Deep: h.Deep}.Bytes())

@@ -55,7 +55,8 @@ func (f *gifFile) descriptor(n, flagsAt int) ([]byte, error) {
 	d := f.rest[:n]
 	if flags := d[flagsAt]; flags&0x80 != 0 {
 		var ok bool
-		if f.colours, ok = span(f.rest, n, 6<<(flags&7)); !ok {
+		f.colours, ok = span(f.rest, n, 6<<(flags&7))
+		if !ok {
 			return nil, errCutShort
 		}
 		n += len(f.colours)
@@ -77,7 +78,8 @@ func (f *gifFile) nextFrame() ([]byte, error) {
 			return f.descriptor(9, 8)
 		case '!':
 			if hasAt(f.rest, 0, "\xf9\x04") && len(f.rest) > 5 { // graphic control: flags delay[2] index
-				if f.transparent = -1; f.rest[2]&1 != 0 {
+				f.transparent = -1
+				if f.rest[2]&1 != 0 {
 					f.transparent = int(f.rest[5])
 				}
 			}

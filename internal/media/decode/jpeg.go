@@ -54,7 +54,8 @@ func nextSegment(data []byte) (marker byte, body, rest []byte, err error) {
 		}
 		marker, data = data[i+1], data[i+1:]
 	}
-	if data = data[1:]; marker >= markerRestart0 && marker <= markerEnd {
+	data = data[1:]
+	if marker >= markerRestart0 && marker <= markerEnd {
 		return marker, nil, data, nil
 	}
 	if len(data) < 2 || be16(data) > len(data) {
@@ -168,7 +169,8 @@ func (f *jpegFile) readFrame(b []byte) error {
 		}
 		c.across, c.down = f.across/c.unitWidth, f.down/c.unitHeight
 		c.width, c.height = ceilDiv(f.width, c.across), ceilDiv(f.height, c.down)
-		if c.rounding = [2]int{8, 7}; c.down == 1 {
+		c.rounding = [2]int{8, 7}
+		if c.down == 1 {
 			c.rounding = [2]int{4, 8}
 		}
 		c.stride = 8 * unitsAcross * c.unitWidth

@@ -256,7 +256,8 @@ func (s *scan) readBand(h *huffman, b *block, k int) int {
 		if size == 0 && zeros < 15 {
 			return zeros
 		}
-		if k += zeros; size > 0 {
+		k += zeros
+		if size > 0 {
 			b[min(k, 63)] = int16(s.signed(size) << s.shift)
 		}
 	}
@@ -275,7 +276,8 @@ func (s *scan) refineBand(h *huffman, b *block) {
 			break
 		}
 		started := int16(s.signed(min(size, 1)) << s.shift)
-		if k = s.passZeros(b, k, zeros); k <= s.last {
+		k = s.passZeros(b, k, zeros)
+		if k <= s.last {
 			b[k] = started
 		}
 	}

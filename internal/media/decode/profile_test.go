@@ -49,7 +49,8 @@ func TestSpace(t *testing.T) {
 	table := []byte(curv + "\x01\x00")
 	for i := range 256 {
 		v := float64(i) / 255
-		if v /= 12.92; i > 10 {
+		v /= 12.92
+		if i > 10 {
 			v = math.Pow((12.92*v+0.055)/1.055, 2.4)
 		}
 		table = binary.BigEndian.AppendUint16(table, uint16(v*0xffff))

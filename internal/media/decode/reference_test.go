@@ -134,7 +134,8 @@ func reads(t testing.TB, file []byte) pixels {
 func (p pixels) premultiplied() pixels {
 	values := make([]uint16, len(p.values))
 	for i, v := range p.values {
-		if values[i] = v; i%4 != 3 {
+		values[i] = v
+		if i%4 != 3 {
 			values[i] = uint16(int(v) * int(p.values[i|3]) / 0xffff)
 		}
 	}
@@ -154,7 +155,8 @@ func compare(t testing.TB, got, want pixels, tolerance float64) {
 			continue
 		}
 		d := math.Abs(float64(got.values[i])-float64(v)) / 0x101
-		if sum += d; d > worst {
+		sum += d
+		if d > worst {
 			worst, at = d, i/4
 		}
 	}

@@ -203,7 +203,8 @@ func TestSVGLimits(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			start := time.Now()
 			n := check.Allocated(func() { past(t, c.file, c.allowed) })
-			if t.Logf("%d MiB in %v", n>>20, time.Since(start)); n > 256<<20 {
+			t.Logf("%d MiB in %v", n>>20, time.Since(start))
+			if n > 256<<20 {
 				t.Fail()
 			}
 		})
@@ -231,7 +232,8 @@ func TestSVGMemoryBoundsAllocation(t *testing.T) {
 				t.Fatal(name, err)
 			}
 			n := check.Allocated(func() { drawn(t, file, size) })
-			if t.Logf("%s at %v: allocated %d of %d", name, size, n, h.Memory); n > h.Memory {
+			t.Logf("%s at %v: allocated %d of %d", name, size, n, h.Memory)
+			if n > h.Memory {
 				t.Fail()
 			}
 		}

@@ -85,11 +85,13 @@ func (f *tiffFile) readColourTags() error {
 	case photometricRGB:
 		f.colours = 3
 	case photometricInks:
-		if f.colours = 4; f.value(tagInkSet, 1) != 1 {
+		f.colours = 4
+		if f.value(tagInkSet, 1) != 1 {
 			return unsupported("a set of inks other than CMYK")
 		}
 	case photometricYCbCr:
-		if f.colours = 3; f.compression != compressionJPEG || f.samples != 3 || f.value(tagPlanar, 1) == 2 {
+		f.colours = 3
+		if f.compression != compressionJPEG || f.samples != 3 || f.value(tagPlanar, 1) == 2 {
 			return unsupported("YCbCr colour outside interleaved JPEG")
 		}
 	case 8, 9, 10:
@@ -119,7 +121,8 @@ func (f *tiffFile) findAlpha() {
 	extra := f.field(tagExtraSamples)
 	for i := range min(extra.count, f.samples-f.colours) {
 		if kind := f.element(extra, i); kind != 0 {
-			if f.alphaAt = f.colours + i; kind == 1 {
+			f.alphaAt = f.colours + i
+			if kind == 1 {
 				f.alpha = premultipliedAlpha
 			}
 			return
@@ -158,7 +161,8 @@ func (f *tiffFile) checkSamples() error {
 }
 
 func (f *tiffFile) readTileTags() error {
-	if f.planes = 1; f.value(tagPlanar, 1) == 2 {
+	f.planes = 1
+	if f.value(tagPlanar, 1) == 2 {
 		f.planes = f.samples
 	}
 	f.tileWidth, f.tileHeight = f.width, min(cmp.Or(f.value(tagRowsPerStrip, 0), f.height), f.height)
@@ -206,13 +210,15 @@ func (f *tiffFile) checkExtent() error {
 		if !ok || i == 0 && tileSize > f.mostFrom(len(src)) {
 			return errCutShort
 		}
-		if excess += max(0, len(src)-2*tileSize-1<<10); excess > len(f.file) {
+		excess += max(0, len(src)-2*tileSize-1<<10)
+		if excess > len(f.file) {
 			return damaged("its strips or tiles overlap")
 		}
 	}
 	for d, pages := f.directory, 1; d.next != 0 && pages < maxTIFFPages; pages++ {
 		var err error
-		if d, err = d.at(d.next); err != nil {
+		d, err = d.at(d.next)
+		if err != nil {
 			return err
 		}
 	}

@@ -76,8 +76,11 @@ func channels(arguments string, full [4]float64) (colour, bool) {
 		n, unit := s.quantity()
 		if unit == "%" {
 			n /= 100
-		} else if n /= full[i]; full[i] == 360 { // a hue wraps round
-			n -= math.Floor(n)
+		} else {
+			n /= full[i]
+			if full[i] == 360 { // a hue wraps round
+				n -= math.Floor(n)
+			}
 		}
 		c[i], s.bad = float32(min(max(n, 0), 1)), s.bad || unit != "" && unit != "%" && unit != "deg"
 	}

@@ -58,7 +58,8 @@ func withoutComments(css string) string {
 		if !found && kept.Len() == 0 {
 			return css
 		}
-		if kept.WriteString(before); !found {
+		kept.WriteString(before)
+		if !found {
 			return kept.String()
 		}
 		_, css, _ = strings.Cut(comment, "*/")
@@ -99,7 +100,8 @@ func cutBlock(s string) (body, rest string) {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return s[:i], s[i+1:]
 			}
 		}

@@ -85,7 +85,8 @@ func (d *Drawing) Draw() ([]byte, error) {
 
 // area is the least that part r of an item takes to draw, in steps.
 func (it *item) area(r image.Rectangle) (n int) {
-	if r = r.Intersect(it.bounds); it.paint != nil || it.effect != nil {
+	r = r.Intersect(it.bounds)
+	if it.paint != nil || it.effect != nil {
 		n = r.Dx() * r.Dy()
 	}
 	for _, child := range it.children {
@@ -116,7 +117,8 @@ func (c *canvas) alone(r image.Rectangle, items ...*item) layer {
 
 func (c *canvas) draw(dst layer, r image.Rectangle, it *item) {
 	c.stepsLeft -= 2
-	if r = r.Intersect(it.bounds); r.Empty() || c.stepsLeft < 0 {
+	r = r.Intersect(it.bounds)
+	if r.Empty() || c.stepsLeft < 0 {
 		return
 	}
 	switch {
@@ -206,7 +208,8 @@ func (c *canvas) rasterise(r image.Rectangle, it *item) bool {
 		}
 		points := e.within(b)
 		inside += int(edge{points[1], points[2]}.span() * cellsAcross)
-		if c.stepsLeft -= 16 + int(edge{points[0], points[3]}.span()*cellsAcross)*(1+min(inside/1024, 64)); c.stepsLeft < 0 {
+		c.stepsLeft -= 16 + int(edge{points[0], points[3]}.span()*cellsAcross)*(1+min(inside/1024, 64))
+		if c.stepsLeft < 0 {
 			return false
 		}
 		c.rasteriser.Start(rounded(points[0].minus(origin).times(64 * cellsAcross)))

@@ -45,7 +45,8 @@ func (l *layout) withEffects(it *item, e *element, bounds box, opacity float64, 
 	if filter := l.target(e, "filter", "filter"); filter != nil {
 		it = l.filtered(it, filter, bounds, f)
 	}
-	if it = l.clipped(it, e, bounds, f); it == nil {
+	it = l.clipped(it, e, bounds, f)
+	if it == nil {
 		return nil
 	}
 	if v := l.own(e, "mix-blend-mode"); v != "" && v != "normal" {
@@ -121,7 +122,8 @@ func (l *layout) filtered(it *item, filter *element, bounds box, f frame) *item 
 func (e *effect) recoloured(c colour) colour {
 	in := [5]float64{4: 1}
 	for i, v := range c.straight() {
-		if in[i] = float64(v); e.linear && i < 3 {
+		in[i] = float64(v)
+		if e.linear && i < 3 {
 			in[i] = toLinear(in[i])
 		}
 	}
@@ -130,7 +132,8 @@ func (e *effect) recoloured(c colour) colour {
 		for j, v := range in {
 			sum += e.recolour[5*i+j] * v
 		}
-		if sum = min(max(sum, 0), 1); e.linear && i < 3 {
+		sum = min(max(sum, 0), 1)
+		if e.linear && i < 3 {
 			sum = fromLinear(sum)
 		}
 		c[i] = float32(sum)

@@ -52,12 +52,16 @@ func (l *layout) parse(data []byte) *element {
 		switch t := token.(type) {
 		case xml.StartElement:
 			open = l.newElement(t, open)
-			if all = append(all, open); len(all) > wire.MaxSVGElements {
+			all = append(all, open)
+			if len(all) > wire.MaxSVGElements {
 				l.within(limitElements, len(all), wire.MaxSVGElements)
 			} else if all[0].name != "svg" {
 				l.fail(damaged(fmt.Sprintf("its root element is %.40q in the namespace %.60q", t.Name.Local, t.Name.Space)))
-			} else if depth++; depth > wire.MaxSVGDepth {
-				l.within(limitDepth, depth, wire.MaxSVGDepth)
+			} else {
+				depth++
+				if depth > wire.MaxSVGDepth {
+					l.within(limitDepth, depth, wire.MaxSVGDepth)
+				}
 			}
 		case xml.EndElement:
 			if open.parent != nil && open.hasText {
@@ -148,7 +152,8 @@ func (l *layout) find(link string) *element {
 
 // cutURL splits "url(link) rest".
 func cutURL(value string) (link, rest string, ok bool) {
-	if value, ok = strings.CutPrefix(value, "url("); ok {
+	value, ok = strings.CutPrefix(value, "url(")
+	if ok {
 		link, rest, ok = strings.Cut(value, ")")
 	}
 	return strings.Trim(link, spaces+`"'`), strings.TrimSpace(rest), ok

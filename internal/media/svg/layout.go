@@ -85,7 +85,8 @@ func (l *layout) place(e *element, f frame) (*item, box) {
 	if e.name == "use" {
 		local = local.Translate(l.length(e, "x", "", f.viewport.x), l.length(e, "y", "", f.viewport.y))
 	}
-	if f.matrix = f.matrix.Mult(local); flattens(f.matrix) || opacity == 0 {
+	f.matrix = f.matrix.Mult(local)
+	if flattens(f.matrix) || opacity == 0 {
 		return nil, box{}
 	}
 	it, bounds := l.content(e, f)
@@ -160,7 +161,8 @@ func (l *layout) use(e *element, f frame) (*item, box) {
 	if t == nil {
 		return nil, box{}
 	}
-	if t = t.under(e); t.name != "symbol" && t.name != "svg" {
+	t = t.under(e)
+	if t.name != "symbol" && t.name != "svg" {
 		return l.place(t, f)
 	}
 	port := l.region(t, "", "100%", f.viewport)

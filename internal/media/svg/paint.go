@@ -59,7 +59,8 @@ func (l *layout) paint(e *element, property string, bounds box, f frame) *paint 
 func (l *layout) gradient(p *paint, g *element, bounds box, f frame) bool {
 	var chain []*element // g and its templates
 	for t := g; t != nil && l.work(64); t = l.find(l.own(t, "href")) {
-		if chain = append(chain, t); len(chain) > wire.MaxSVGDepth {
+		chain = append(chain, t)
+		if len(chain) > wire.MaxSVGDepth {
 			l.within(limitDepth, len(chain), wire.MaxSVGDepth)
 		}
 		if p.stops == nil {
@@ -77,7 +78,8 @@ func (l *layout) gradient(p *paint, g *element, bounds box, f frame) bool {
 	if attr("gradientUnits", "") != "userSpaceOnUse" {
 		f.matrix, f.viewport = f.matrix.Mult(bounds.unit()), point{1, 1}
 	}
-	if f.matrix = f.matrix.Mult(l.transform("gradientTransform", attr("gradientTransform", ""))); flattens(f.matrix) {
+	f.matrix = f.matrix.Mult(l.transform("gradientTransform", attr("gradientTransform", "")))
+	if flattens(f.matrix) {
 		return false
 	}
 	length := func(name, absent string, whole float64) float64 { return l.resolve(g, name, attr(name, absent), whole) }

@@ -64,7 +64,8 @@ func (m *meter) outline(e *element, f frame) *path {
 		p.line(at("x2", "y2"))
 	case "polyline", "polygon":
 		if points := m.own(e, "points"); points != "" {
-			if p.follow("M" + points); e.name == "polygon" {
+			p.follow("M" + points)
+			if e.name == "polygon" {
 				p.close()
 			}
 		}
@@ -88,7 +89,8 @@ func (p *path) add(v vertex) {
 	}
 	c := &p.contours[len(p.contours)-1]
 	if c.vertices == nil && p.hold(2*bytesPerPoint) {
-		if c.vertices = []vertex{{point: p.pen}}; len(p.contours) == 1 {
+		c.vertices = []vertex{{point: p.pen}}
+		if len(p.contours) == 1 {
 			p.bounds = box{p.pen, p.pen}
 		}
 	}
@@ -96,7 +98,8 @@ func (p *path) add(v vertex) {
 }
 
 func (p *path) close() {
-	if p.line(p.pen); p.err == nil {
+	p.line(p.pen)
+	if p.err == nil {
 		c := &p.contours[len(p.contours)-1]
 		c.closed = true
 		p.move(c.vertices[0].point)
@@ -125,7 +128,8 @@ func (p *path) arc(r point, tilt float64, large, clockwise bool, to point) {
 	if to == p.pen {
 		return
 	}
-	if r = (point{math.Abs(r.x), math.Abs(r.y)}); r.x == 0 || r.y == 0 {
+	r = (point{math.Abs(r.x), math.Abs(r.y)})
+	if r.x == 0 || r.y == 0 {
 		p.line(to)
 		return
 	}
@@ -159,7 +163,8 @@ func (p *path) rectangle(b box, r point) {
 	if !b.hasArea() {
 		return
 	}
-	if r = (point{min(r.x, b.size().x/2), min(r.y, b.size().y/2)}); r.x <= 0 || r.y <= 0 {
+	r = (point{min(r.x, b.size().x/2), min(r.y, b.size().y/2)})
+	if r.x <= 0 || r.y <= 0 {
 		r = point{}
 	}
 	corners, along := b.corners(), [4]point{{r.x, 0}, {0, r.y}, {-r.x, 0}, {0, -r.y}}
@@ -215,7 +220,8 @@ func (p *path) follow(data string) {
 			control = next()
 			p.cubic(mirrored, control, next())
 		case kind == 'q' || kind == 't':
-			if control = mirrored; kind == 'q' {
+			control = mirrored
+			if kind == 'q' {
 				control = next()
 			}
 			to := next()

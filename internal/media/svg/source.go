@@ -63,7 +63,8 @@ func toUTF8(data []byte) string {
 	case "\xfe\xff", "\x00<":
 		from = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
 	default:
-		if data = bytes.TrimPrefix(data, []byte("\ufeff")); !utf8.Valid(data) {
+		data = bytes.TrimPrefix(data, []byte("\ufeff"))
+		if !utf8.Valid(data) {
 			from = charmap.ISO8859_1
 		}
 	}
@@ -119,7 +120,8 @@ func cutUnquoted(s, separators string) (before, after string) {
 func (m *meter) source(data []byte) string {
 	if len(data) <= wire.MaxSVGBytes && bytes.HasPrefix(data, []byte(gzipMark)) {
 		var err error
-		if data, err = gunzip(data, wire.MaxSVGBytes+1); errors.Is(err, io.ErrUnexpectedEOF) {
+		data, err = gunzip(data, wire.MaxSVGBytes+1)
+		if errors.Is(err, io.ErrUnexpectedEOF) {
 			m.fail(errCutShort)
 		} else if err != nil {
 			m.fail(fmt.Errorf("is damaged: %w", err))
@@ -158,7 +160,8 @@ func (m *meter) expand(out *strings.Builder, s string, entities map[string]strin
 		} else if !first {
 			out.WriteByte('&')
 		}
-		if first = false; !m.within(limitBytes, out.Len()+len(piece), wire.MaxSVGBytes) {
+		first = false
+		if !m.within(limitBytes, out.Len()+len(piece), wire.MaxSVGBytes) {
 			return
 		}
 		out.WriteString(piece)

@@ -103,7 +103,8 @@ func (m *meter) dashes(e *element, whole, grid float64) (dashes []float64, offse
 	}
 	period *= float64(1 + len(dashes)%2)
 	offset = m.resolve(e, "stroke-dashoffset", m.inherited(e, "stroke-dashoffset"), whole) * grid / 64
-	if offset = math.Mod(math.Mod(offset, period)+period, period); !(offset < 2*gridReach/64) {
+	offset = math.Mod(math.Mod(offset, period)+period, period)
+	if !(offset < 2*gridReach/64) {
 		m.fail(unsupported("a dash offset far into a vast pattern"))
 	}
 	return dashes, offset

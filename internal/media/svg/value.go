@@ -40,12 +40,14 @@ func (s *scanner) number() float64 {
 	skip(".", 1)
 	skip(digits, wire.MaxSVGBytes)
 	if mantissa := end; skip("eE", 1) {
-		if skip("+-", 1); !skip(digits, wire.MaxSVGBytes) { // the e of "em"
+		skip("+-", 1)
+		if !skip(digits, wire.MaxSVGBytes) { // the e of "em"
 			end = mantissa
 		}
 	}
 	n, err := strconv.ParseFloat(s.rest[:end], 64)
-	if s.rest = s.rest[end:]; err != nil {
+	s.rest = s.rest[end:]
+	if err != nil {
 		s.bad, n = true, 0
 	}
 	return n

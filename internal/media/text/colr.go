@@ -76,7 +76,8 @@ func paintLayers(face *font.Face, id uint16, m affine, r image.Rectangle) ([]byt
 
 // paint draws a paint over dst, or only measures it if dst is nil.
 func (p *painter) paint(paint tables.PaintTable, m affine, dst *surface, depth int) error {
-	if p.visits++; p.visits > wire.MaxGlyphPaints || depth > wire.MaxPaintDepth {
+	p.visits++
+	if p.visits > wire.MaxGlyphPaints || depth > wire.MaxPaintDepth {
 		return errPaintGraph
 	}
 	if child, n, ok := transformOf(paint); ok {

@@ -20,7 +20,8 @@ func checkPaints(colr []byte) error {
 	paints, deepest := 0, 0
 	var walk func(base, offset, depth int) bool
 	walk = func(base, offset, depth int) bool {
-		if paints, deepest = paints+1, max(deepest, depth); paints > wire.MaxFontPaints || depth > wire.MaxPaintDepth {
+		paints, deepest = paints+1, max(deepest, depth)
+		if paints > wire.MaxFontPaints || depth > wire.MaxPaintDepth {
 			return false
 		}
 		if offset == 0 {

@@ -28,7 +28,8 @@ func readDirectory(data []byte, index int) (map[string]table, error) {
 	u32 := func(at int64) int64 { return int64(binary.BigEndian.Uint32(data[at:])) }
 	collection, faces, start := string(data[:4]) == "ttcf", int64(1), int64(0)
 	if collection {
-		if faces = u32(8); 12+4*faces > size {
+		faces = u32(8)
+		if 12+4*faces > size {
 			return nil, errTruncated
 		}
 	}
@@ -36,7 +37,8 @@ func readDirectory(data []byte, index int) (map[string]table, error) {
 		return nil, fmt.Errorf("font index is %d: the file has %d faces", index, faces)
 	}
 	if collection {
-		if start = u32(12 + 4*int64(index)); start+12 > size {
+		start = u32(12 + 4*int64(index))
+		if start+12 > size {
 			return nil, errTruncated
 		}
 	}

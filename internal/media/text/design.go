@@ -82,7 +82,8 @@ func parseDesign(data []byte, index int, siblings []*design) (d *design, err err
 	if err := checkPaints(colr); err != nil {
 		return nil, err
 	}
-	if d.font, err = font.NewFont(loader); err != nil {
+	d.font, err = font.NewFont(loader)
+	if err != nil {
 		return nil, fmt.Errorf("broken font: %w", err)
 	}
 	if d.outlines == nil {

@@ -35,7 +35,8 @@ func baseLevel(runes []rune) (level uint8, plain bool) {
 			plain = false
 		}
 		if !decided && isolates == 0 && isStrong(c) {
-			if decided = true; c != classes.L {
+			decided = true
+			if c != classes.L {
 				level = 1
 			}
 		}

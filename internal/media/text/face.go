@@ -128,7 +128,8 @@ func (f *Face) rasterise(id uint32, i ink, size, offsetX float32, clip image.Rec
 	s, dx := float64(size), float64(offsetX)
 	box := bounds{float64(i.x0)*s + dx, float64(i.y0) * s, float64(i.x1)*s + dx, float64(i.y1) * s}
 	b := Bitmap{Color: i.kind == layered || i.kind == pictured || i.kind == drawn}
-	if b.Rect = box.pixels().Intersect(clip); b.Rect.Empty() {
+	b.Rect = box.pixels().Intersect(clip)
+	if b.Rect.Empty() {
 		return b, nil
 	}
 	if b.Rect.Dx()*b.Rect.Dy() > maxPixels {

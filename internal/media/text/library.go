@@ -192,7 +192,8 @@ func (l *Library) parse(key dedupe.Key, data []byte, index int, q Query) (*Font,
 	d := held.designs[index]
 	if d == nil {
 		var err error
-		if d, err = parseDesign(data, index, slices.Collect(maps.Values(held.designs))); err != nil {
+		d, err = parseDesign(data, index, slices.Collect(maps.Values(held.designs)))
+		if err != nil {
 			return nil, err
 		}
 	}

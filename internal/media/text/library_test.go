@@ -89,7 +89,8 @@ func TestFontBytesAreHonest(t *testing.T) {
 		s.set(sample, text.Style{})
 		grown := heap() - before
 		ratio := float64(s.library.Stats().FontBytes) / grown
-		if t.Logf("%s: %.0f KiB, estimate ×%.2f", file.path, grown/1024, ratio); ratio < 0.6 || ratio > 1.6 {
+		t.Logf("%s: %.0f KiB, estimate ×%.2f", file.path, grown/1024, ratio)
+		if ratio < 0.6 || ratio > 1.6 {
 			t.Fail()
 		}
 	}
@@ -101,11 +102,13 @@ func TestTrim(t *testing.T) {
 	g := s.set("ก", text.Style{}).Glyphs[0]
 	second.Release()
 	second.Release()
-	if s.library.Trim(); s.library.Stats().Fonts != 1 {
+	s.library.Trim()
+	if s.library.Stats().Fonts != 1 {
 		t.Errorf("with one font open: %+v", s.library.Stats())
 	}
 	s.font.Release()
-	if s.library.Trim(); s.library.Stats().Fonts != 0 || s.library.Stats().FontBytes != 0 {
+	s.library.Trim()
+	if s.library.Stats().Fonts != 0 || s.library.Stats().FontBytes != 0 {
 		t.Errorf("with none open: %+v", s.library.Stats())
 	}
 	if rasterise(t, g, 20, 0, everywhere()).Rect.Empty() {
@@ -178,7 +181,8 @@ func TestConcurrentUse(t *testing.T) {
 					return
 				}
 				layout, err := typesetter.Layout(f, fmt.Sprint("Tag น้ำ कि ", i), text.Style{Size: 12})
-				if f.Release(); w == 0 && i%8 == 0 {
+				f.Release()
+				if w == 0 && i%8 == 0 {
 					l.Trim()
 					typesetter.Age()
 				}
@@ -192,7 +196,8 @@ func TestConcurrentUse(t *testing.T) {
 		})
 	}
 	workers.Wait()
-	if l.Trim(); l.Stats().Fonts != 0 {
+	l.Trim()
+	if l.Stats().Fonts != 0 {
 		t.Errorf("%+v", l.Stats())
 	}
 }

@@ -82,7 +82,8 @@ func TestClipping(t *testing.T) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		rasterise(t, g, wire.MaxTextSize, 0, image.Rect(8000, -8064, 8064, -8000))
-		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 1<<20 {
+		runtime.ReadMemStats(&after)
+		if after.TotalAlloc-before.TotalAlloc > 1<<20 {
 			t.Errorf("a small part of huge glyph %d takes %d bytes", g.ID, after.TotalAlloc-before.TotalAlloc)
 		}
 		if b := rasterise(t, g, 20, 0, image.Rect(500, 500, 600, 600)); !b.Rect.Empty() || len(b.Pix) > 0 {

@@ -80,8 +80,11 @@ func (p *paragraph) shapeRun(from, to int) {
 		if rtl {
 			next = max(next, owner+1)
 			leftmost = next - 1
-		} else if next = to; i < len(b.Info) {
-			next = max(p.cellOf[b.Info[i].Cluster], owner+1)
+		} else {
+			next = to
+			if i < len(b.Info) {
+				next = max(p.cellOf[b.Info[i].Cluster], owner+1)
+			}
 		}
 		for k := owner; k < next; k++ {
 			p.cells[k].width = max(pen, 0) / float32(next-owner)

@@ -54,7 +54,8 @@ func TestShapingMatchesHarfBuzz(t *testing.T) {
 			for i, w := range want {
 				// HarfBuzz rounds each variable advance to a font unit.
 				x, y, slack := pen+w.Dx/100, layout.Lines[0].Baseline-w.Dy/100, 1+float32(i)/4
-				if pen += w.Ax / 100; w.W == 0 {
+				pen += w.Ax / 100
+				if w.W == 0 {
 					continue
 				}
 				if len(got) == 0 || got[0].Face != s.font.Face() || got[0].ID != w.G || !near(got[0].X, x, slack) || !near(got[0].Y, y, 1) {
@@ -71,7 +72,8 @@ func TestShapingMatchesHarfBuzz(t *testing.T) {
 
 func TestFallback(t *testing.T) {
 	s := newSetter(t, dejavu().read(t))
-	if s.set("plain", text.Style{}); s.library.Stats().Fonts != 1 {
+	s.set("plain", text.Style{})
+	if s.library.Stats().Fonts != 1 {
 		t.Error("fallback fonts are loaded before they are needed")
 	}
 	for sample, colour := range map[string]bool{
@@ -89,7 +91,8 @@ func TestFallback(t *testing.T) {
 		}
 	}
 	before := s.library.Stats()
-	if s.set("好😁", text.Style{}); s.library.Stats().FontBytes != before.FontBytes {
+	s.set("好😁", text.Style{})
+	if s.library.Stats().FontBytes != before.FontBytes {
 		t.Error("a fallback font is loaded twice")
 	}
 }

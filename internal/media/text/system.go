@@ -53,7 +53,8 @@ func (s *System) scan(dir string) (fonts []fontscan.Footprint, err error) {
 	}
 	// Typesetting throws away an index that it cannot save.
 	if !writable(dir) {
-		if dir, err = os.MkdirTemp("", "gpusrv-fonts-"); err != nil {
+		dir, err = os.MkdirTemp("", "gpusrv-fonts-")
+		if err != nil {
 			return nil, fmt.Errorf("no folder can hold the index: %w", err)
 		}
 		defer os.RemoveAll(dir)

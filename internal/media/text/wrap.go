@@ -26,7 +26,8 @@ func (p *paragraph) wrap(more bool) {
 		}
 		to := p.settle(from, limit, true)
 		p.addLine(from, to, limit, nil)
-		if from = to; from == len(p.cells) {
+		from = to
+		if from == len(p.cells) {
 			return
 		}
 		if p.full() {
@@ -59,7 +60,8 @@ func (p *paragraph) fit(from, to int, limit float64, words bool) int {
 		if c.mayBreak && i > from {
 			lastBreak = i
 		}
-		if x += p.advance(c, x); x <= limit || c.space {
+		x += p.advance(c, x)
+		if x <= limit || c.space {
 			continue
 		}
 		switch {

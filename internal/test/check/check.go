@@ -125,7 +125,8 @@ func Alike(t T, picture, want image.Image, tolerance int) {
 	wrong, worst, at := 0, 0, 0
 	for i, v := range got.Pix {
 		if d := max(int(v)-int(expected.Pix[i]), int(expected.Pix[i])-int(v)); d > tolerance {
-			if wrong++; d > worst {
+			wrong++
+			if d > worst {
 				worst, at = d, i/4
 			}
 		}
@@ -141,7 +142,8 @@ func Stats(t T, c *client.Conn, done func(client.Stats) bool) client.Stats {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
 		stats, err := c.Stats()
-		if OK(t, err); done(stats) {
+		OK(t, err)
+		if done(stats) {
 			return stats
 		}
 		if time.Now().After(deadline) {

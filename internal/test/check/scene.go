@@ -16,7 +16,8 @@ func Watch(t T, win *client.Window, x, y int, done func(color.RGBA) bool) {
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(2 * time.Millisecond) {
 		m, err := win.Image() // there is none before the first frame
 		if err == nil && image.Pt(x, y).In(m.Bounds()) {
-			if got = color.RGBAModel.Convert(m.At(x, y)).(color.RGBA); done(got) {
+			got = color.RGBAModel.Convert(m.At(x, y)).(color.RGBA)
+			if done(got) {
 				return
 			}
 		}

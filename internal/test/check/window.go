@@ -12,7 +12,8 @@ func Until(t T, win *client.Window, last func(client.Event) bool) (events []clie
 	t.Helper()
 	defer time.AfterFunc(time.Minute, win.Close).Stop()
 	for ev := range win.Events() {
-		if events = append(events, ev); last(ev) {
+		events = append(events, ev)
+		if last(ev) {
 			return events
 		}
 	}

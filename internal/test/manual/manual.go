@@ -43,7 +43,8 @@ func markdown(help string) string {
 		if line != "" && indented != wasIndented && !strings.HasSuffix(b.String(), "\n\n") {
 			b.WriteString("\n")
 		}
-		if wasIndented = indented; indented {
+		wasIndented = indented
+		if indented {
 			b.WriteString("  " + line + "\n")
 		} else {
 			b.WriteString(escape.Replace(line) + "\n")

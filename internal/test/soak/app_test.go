@@ -104,13 +104,15 @@ func (a *app) serverDiedSince(epoch int) bool { return epoch%2 == 0 || a.dir.epo
 
 // advance makes one step.
 func (a *app) advance(v *activity) (report byte, err error) {
-	if err = a.try(v); err == nil {
+	err = a.try(v)
+	if err == nil {
 		if a.random.IntN(20) == 0 {
 			v.end()
 		}
 		return reportStep, nil
 	}
-	if v.end(); !errors.Is(err, client.ErrLost) || !a.serverDiedSince(v.born) {
+	v.end()
+	if !errors.Is(err, client.ErrLost) || !a.serverDiedSince(v.born) {
 		return 0, err
 	}
 	for i, icon := range a.icons {
@@ -134,7 +136,8 @@ func (a *app) try(v *activity) (err error) {
 			panic(cause)
 		}
 	}()
-	if a.making = v; v.step == nil {
+	a.making = v
+	if v.step == nil {
 		v.born = a.dir.epoch()
 		ok(a.Sync()) // so that the connection is to that epoch's server, or a later one
 		for i := len(a.icons); i < iconCount; i++ {

@@ -151,7 +151,8 @@ func (s *soak) disturb(d time.Duration) {
 func (s *soak) awaitSteps() {
 	var goals []int64
 	for _, p := range s.apps {
-		if goals = append(goals, p.steps.Load()+activities); !p.resuming.IsZero() {
+		goals = append(goals, p.steps.Load()+activities)
+		if !p.resuming.IsZero() {
 			p.resuming = time.Now()
 		}
 	}

@@ -32,7 +32,8 @@ const (
 )
 
 func TestMain(m *testing.M) {
-	if flag.Parse(); *appDir == "" {
+	flag.Parse()
+	if *appDir == "" {
 		os.Exit(m.Run())
 	}
 	if err := runApp(folder(*appDir), *seed); err != nil {
@@ -64,7 +65,8 @@ func TestSoak(t *testing.T) {
 	s.startApps()
 	deaths := 1 + int(*duration/(30*time.Second))
 	for i := range deaths {
-		if s.disturb(time.Duration((0.1 + 1.8*s.random.Float64()) * float64(*duration/2) / float64(deaths))); i == deaths-1 {
+		s.disturb(time.Duration((0.1 + 1.8*s.random.Float64()) * float64(*duration/2) / float64(deaths)))
+		if i == deaths-1 {
 			s.awaitSteps() // so that there is something to lose, however slow the machine
 		}
 		for s.killServer(); s.random.IntN(3) == 0; s.killServer() { // again, while applications recover

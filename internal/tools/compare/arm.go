@@ -76,7 +76,8 @@ func (a *armRun) startApps(ctx context.Context) error {
 		a.arm.Setup = "one private server for each app"
 	}
 	if a.arm.oneServer {
-		if a.arm.Setup = "one server, dedup off"; a.arm.dedup {
+		a.arm.Setup = "one server, dedup off"
+		if a.arm.dedup {
 			a.arm.Setup = "one server, dedup on"
 		}
 		if err := a.addServer(ctx); err != nil {

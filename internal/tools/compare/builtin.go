@@ -67,7 +67,8 @@ func (a *armRun) readFrames(ctx context.Context) error {
 		}); err != nil {
 			return err
 		}
-		if a.arm.digests = append(a.arm.digests, sha256.Sum256(frame.Pix)); i == 0 {
+		a.arm.digests = append(a.arm.digests, sha256.Sum256(frame.Pix))
+		if i == 0 {
 			a.arm.frame = frame
 		}
 	}

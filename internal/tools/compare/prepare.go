@@ -24,7 +24,8 @@ func (c *comparison) prepare(ctx context.Context, w *Workload) error {
 	if err := checkFits(c.Apps, c.appBytes); err != nil {
 		return err
 	}
-	if assets, err = c.keepReadable(ctx, assets, origin); err != nil {
+	assets, err = c.keepReadable(ctx, assets, origin)
+	if err != nil {
 		return err
 	}
 	w.Assets, w.AssetFiles, w.AssetBytes = origin, len(assets), decodedBytes(assets)

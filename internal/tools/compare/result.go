@@ -93,7 +93,8 @@ func (r *Result) conclude() {
 		}
 	}
 	for _, arm := range r.Arms.each() {
-		if arm.TotalBytes = arm.PSSBytes; r.hasVRAM() {
+		arm.TotalBytes = arm.PSSBytes
+		if r.hasVRAM() {
 			arm.TotalBytes += *arm.VRAMBytes
 		}
 	}

@@ -47,7 +47,8 @@ func sampleTheme(iconDirs []string, size int64) (theme string, sample []asset) {
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return bytes.Compare(a.digest[:], b.digest[:]) })
 	var taken int64
 	for _, c := range slices.CompactFunc(candidates, func(a, b candidate) bool { return a.digest == b.digest }) {
-		if taken += c.bytes; taken > size {
+		taken += c.bytes
+		if taken > size {
 			taken -= c.bytes
 			break
 		}

@@ -63,7 +63,8 @@ func (d *Dashboard) resize(size client.Point, scale float32) error {
 	d.size = client.Pt(max(size.X, float32(least.X)), max(size.Y, float32(least.Y)))
 	d.list.view = client.XYWH(0, 124, sidebarWidth, size.Y-124)
 	d.search(d.query, d.caret)
-	if d.forgetPanels(); scale == d.scale {
+	d.forgetPanels()
+	if scale == d.scale {
 		return nil
 	}
 	icons := make(map[string]*client.Texture)
@@ -104,7 +105,8 @@ func (d *Dashboard) Handle(win *client.Window, ev client.Event) {
 	d.list.handle(ev)
 	switch ev := ev.(type) {
 	case client.FrameEvent:
-		if d.now = ev.Time; d.fading {
+		d.now = ev.Time
+		if d.fading {
 			d.chosenAt, d.fading = ev.Time, false
 		}
 		if d.now-d.chosenAt >= fadeTime {
@@ -178,7 +180,8 @@ func (d *Dashboard) choose(win *client.Window, index int) {
 
 func (d *Dashboard) insert(text string) {
 	const longest = 64
-	if text, _, _ = strings.Cut(text, "\n"); len(d.query)+len(text) <= longest {
+	text, _, _ = strings.Cut(text, "\n")
+	if len(d.query)+len(text) <= longest {
 		d.search(d.query[:d.caret]+text+d.query[d.caret:], d.caret+len(text))
 	}
 }

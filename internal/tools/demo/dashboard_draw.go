@@ -106,7 +106,8 @@ func (d *Dashboard) Draw(cv *client.Canvas, _ int) {
 	d.drawSidebar(cv)
 	if d.panels == nil {
 		var err error
-		if d.panels, err = d.conn.Record(d.drawPanels); err != nil {
+		d.panels, err = d.conn.Record(d.drawPanels)
+		if err != nil {
 			d.drawPanels(cv) // so that the frame's end reports it
 			return
 		}
@@ -137,7 +138,8 @@ func (d *Dashboard) drawSidebar(cv *client.Canvas) {
 	if layout, err := d.conn.MeasureText(d.query, opts); err == nil {
 		field.FillRect(client.XYWH(floor(opts.At.X+layout.Caret(d.caret).Min.X+0.5), opts.At.Y, 1, 17), white)
 	}
-	if field.DrawText(d.query, opts); d.query == "" {
+	field.DrawText(d.query, opts)
+	if d.query == "" {
 		opts.Color = muted
 		field.DrawText(" Find a city", opts)
 	}

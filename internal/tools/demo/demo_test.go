@@ -155,7 +155,8 @@ func TestHoldKeepsEverything(t *testing.T) {
 	defer cancel()
 	var printed string
 	must(t, Play(ctx, c, view, PlayOptions{Frames: 3, Hold: true}, writerFunc(func(text string) {
-		if printed += text; text == "ready\n" {
+		printed += text
+		if text == "ready\n" {
 			runtime.GC()
 			if stats, err := c.Stats(); err != nil || stats.Totals.Handles != 2 {
 				t.Errorf("got %+v, %v, want the picture and the target held", stats.Totals, err)

@@ -27,8 +27,11 @@ func appendFiles(files []string, dir string, warn func(error)) ([]string, error)
 		var problem error
 		if entry.IsDir() {
 			files, problem = appendFiles(files, path, warn)
-		} else if problem = checkRegular(path, entry.Type()); problem == nil {
-			files = append(files, path)
+		} else {
+			problem = checkRegular(path, entry.Type())
+			if problem == nil {
+				files = append(files, path)
+			}
 		}
 		if problem != nil {
 			warn(problem)

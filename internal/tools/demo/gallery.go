@@ -47,7 +47,8 @@ func NewGallery(c *client.Conn, dir string, opts client.TextureOptions, warn fun
 func (g *Gallery) lay(size client.Point, least float32) {
 	const border, smallestCard = 12, 24
 	area, n := client.XYWH(border, border, max(size.X-2*border, least, 1), max(size.Y-2*border, 1)), len(g.textures)
-	if g.cards = cells(area, n); g.cards[0].Size().X < least {
+	g.cards = cells(area, n)
+	if g.cards[0].Size().X < least {
 		columns := int(area.Size().X / least)
 		area.Max.Y = area.Min.Y + floor(area.Size().X/float32(columns))*float32((n+columns-1)/columns)
 		g.cards = cells(area, n)

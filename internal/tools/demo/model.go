@@ -66,7 +66,8 @@ func (m *Model) Handle(_ *client.Window, ev client.Event) {
 	s := m.stage
 	switch ev := ev.(type) {
 	case client.ResizeEvent:
-		if s.size = ev.Size; !m.inWindow {
+		s.size = ev.Size
+		if !m.inWindow {
 			m.inWindow = true
 			m.orbit(true)
 		}
@@ -97,7 +98,8 @@ func (m *Model) orbit(on bool) {
 		m.stage.yaw += 2 * math.Pi * time.Since(m.orbiting).Seconds() / orbitTime.Seconds()
 	}
 	var motion client.Motion
-	if m.orbiting = (time.Time{}); on {
+	m.orbiting = (time.Time{})
+	if on {
 		m.orbiting, motion = time.Now(), spin(client.V3(0, 1, 0), orbitTime)
 	}
 	m.stage.turntable.SetMotion(motion)

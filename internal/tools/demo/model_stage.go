@@ -32,7 +32,8 @@ func newStage(c *client.Conn, path string, size client.Point) (*stage, error) {
 	}
 	defer model.Release()
 	s := &stage{size: size, yaw: firstYaw, pitch: firstPitch, zoom: 1}
-	if s.scene, err = c.NewScene(); err != nil {
+	s.scene, err = c.NewScene()
+	if err != nil {
 		return nil, err
 	}
 	s.camera = s.scene.Root().Add()

@@ -83,8 +83,11 @@ func TestAssimpModelsDrawOrSayWhyNot(t *testing.T) {
 				if !model.Empty() || !ink.Empty() {
 					t.Errorf("an empty scene covers %v", ink)
 				}
-			} else if drawn++; !ink.In(image.Rect(1, 1, FrameWidth-1, FrameHeight-1)) || max(ink.Dx(), ink.Dy()) < FrameHeight/2 {
-				t.Errorf("the model covers %v", ink)
+			} else {
+				drawn++
+				if !ink.In(image.Rect(1, 1, FrameWidth-1, FrameHeight-1)) || max(ink.Dx(), ink.Dy()) < FrameHeight/2 {
+					t.Errorf("the model covers %v", ink)
+				}
 			}
 		})
 	}

@@ -60,7 +60,8 @@ func (p *player) obey(order Order, answers io.Writer) error {
 		_, err = fmt.Fprintln(answers, Ready)
 	case SendLast:
 		frame := client.Pixels{Size: p.scene.Size(), Data: make([]byte, FrameBytes)}
-		if err = p.target.ReadPixels(p.target.Bounds().Min, frame); err == nil {
+		err = p.target.ReadPixels(p.target.Bounds().Min, frame)
+		if err == nil {
 			_, err = answers.Write(frame.Data)
 		}
 	case Sprint:

@@ -32,7 +32,8 @@ func mend(scene Scene) error {
 func persist(mend, work func() error) error {
 	err := work()
 	for try := 1; try < tries && mendable(err); try++ {
-		if err = mend(); err == nil {
+		err = mend()
+		if err == nil {
 			err = work()
 		}
 	}

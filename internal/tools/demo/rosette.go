@@ -34,7 +34,8 @@ func newRosettes(c *client.Conn, variant int) ([]*client.Geometry, error) {
 			}
 		}
 		var err error
-		if meshes[m], err = c.NewGeometry(vertices, indices, client.GeometryOptions{}); err != nil {
+		meshes[m], err = c.NewGeometry(vertices, indices, client.GeometryOptions{})
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -105,7 +105,8 @@ func (s *Shader) Handle(win *client.Window, ev client.Event) {
 	case client.ButtonEvent:
 		if ev.Button == client.ButtonLeft {
 			s.down = ev.Down
-			if s.point(ev.Pos); ev.Down {
+			s.point(ev.Pos)
+			if ev.Down {
 				s.pressed, s.clicked = s.dragged, true
 			}
 		}
@@ -113,7 +114,8 @@ func (s *Shader) Handle(win *client.Window, ev client.Event) {
 }
 
 func (s *Shader) point(at client.Point) {
-	if s.pointer = client.Pt(at.X*s.scale, at.Y*s.scale); s.down {
+	s.pointer = client.Pt(at.X*s.scale, at.Y*s.scale)
+	if s.down {
 		s.dragged = client.Pt(s.pointer.X, s.size.Y-s.pointer.Y)
 	}
 }

@@ -66,10 +66,12 @@ func layoutOf(f *os.File, elem *client.Elem) (h client.NPYHeader, err error) {
 		return h, err
 	}
 	if string(start[:]) != magic {
-		if h.Elem = client.TypeOf[float32](); elem != nil {
+		h.Elem = client.TypeOf[float32]()
+		if elem != nil {
 			h.Elem = *elem
 		}
-		if h.Dims = (client.Dims{int(info.Size() / h.Elem.Bytes())}); info.Size()%h.Elem.Bytes() != 0 {
+		h.Dims = (client.Dims{int(info.Size() / h.Elem.Bytes())})
+		if info.Size()%h.Elem.Bytes() != 0 {
 			err = fmt.Errorf("its %d bytes are not a multiple of the %d that a %v takes", info.Size(), h.Elem.Bytes(), h.Elem)
 		}
 		return h, err

@@ -21,7 +21,8 @@ func NewText(c *client.Conn, text, fontPath string, size float32) (*Text, error)
 	t := &Text{text: text, opts: client.TextOptions{At: client.Pt(margin, margin), Size: size}}
 	var err error
 	if fontPath != "" {
-		if t.opts.Font, err = c.LoadFont(client.File(fontPath), client.FontOptions{}); err != nil {
+		t.opts.Font, err = c.LoadFont(client.File(fontPath), client.FontOptions{})
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -112,7 +112,8 @@ func checkMoved[T client.Number](a *client.Array[T], opts TransposeOptions, flip
 				return fmt.Errorf("element %v is %v, and should be %v", index, got, want)
 			}
 			for i := len(dims) - 1; i >= 0; i-- {
-				if index[i], source = index[i]+1, source+strides[i]; index[i] < dims[i] {
+				index[i], source = index[i]+1, source+strides[i]
+				if index[i] < dims[i] {
 					break
 				}
 				index[i], source = 0, source-dims[i]*strides[i]

@@ -54,23 +54,27 @@ func show(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, ou
 			return err
 		}
 		scene.Draw(frame.Canvas, drawn)
-		if err = win.Present(); err == nil && drawn <= opts.Frames {
+		err = win.Present()
+		if err == nil && drawn <= opts.Frames {
 			err = c.Finish()
 		}
 		if drawn == 0 && err == nil && opts.Out != "" {
 			err = save(win.Image, opts.Out)
 		}
-		if spoilt++; mendable(err) && spoilt < tries {
+		spoilt++
+		if mendable(err) && spoilt < tries {
 			win.RequestFrame()
 			continue
 		}
-		if spoilt = 0; err != nil && ctx.Err() == nil {
+		spoilt = 0
+		if err != nil && ctx.Err() == nil {
 			return err
 		}
 		if drawn == 0 {
 			start = time.Now()
 		}
-		if drawn++; drawn <= opts.Frames {
+		drawn++
+		if drawn <= opts.Frames {
 			win.RequestFrame()
 		} else if drawn == opts.Frames+1 {
 			if opts.Frames > 0 {

@@ -81,7 +81,8 @@ func newWorkloadScene(c *client.Conn, w Workload) (*workloadScene, error) {
 	sprites = append(sprites, arrange(own, client.XYWH(FrameWidth-bandMargin-bandWidth, bandTop+bandMargin, bandWidth, bandHeight), 0.04)...)
 	var model *stage
 	if w.Model != "" {
-		if model, err = newStage(c, w.Model, client.Pt(bandHeight, bandHeight)); err != nil {
+		model, err = newStage(c, w.Model, client.Pt(bandHeight, bandHeight))
+		if err != nil {
 			return nil, err
 		}
 	}

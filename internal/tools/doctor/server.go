@@ -100,7 +100,8 @@ func (o Options) checkServer(ctx context.Context) ([]Finding, bool) {
 		}
 	}
 	if errors.Is(absence, instance.ErrNone) {
-		if name = "what holds the socket"; state != instance.Held {
+		name = "what holds the socket"
+		if state != instance.Held {
 			detail := "none is running; the first application starts one, unless it is told not to"
 			if flags := launch.Remembered(o.Socket); len(flags) > 0 {
 				detail += fmt.Sprintf("\nit will have the flags of the one that crashed (%s), which `gpusrv stop` forgets", strings.Join(flags, " "))

@@ -57,7 +57,8 @@ func (a Axis) roundTicks(low, high float64) []float64 {
 	if least := (high - low) / most; least > 1 || least > 0 && !a.Log {
 		power := math.Pow(10, math.Floor(math.Log10(least)))
 		for _, factor := range []float64{1, 2, 5, 10} {
-			if step = factor * power; step >= least {
+			step = factor * power
+			if step >= least {
 				break
 			}
 		}

@@ -115,7 +115,7 @@ func (t *Task) derive(h wire.Handle, a *resources.Array, fill func() error) erro
 	if err == nil && a.Len > 0 {
 		err = fill()
 	}
-	return t.client.Spoil(h, err)
+	return t.client.Discard(h, err)
 }
 
 // Create makes an array of zeros, or one in a file.
@@ -123,7 +123,7 @@ func (t *Task) Create(h wire.Handle, a *resources.Array, pending bool) error {
 	if err := t.client.CreateArray(h, a); err != nil || pending {
 		return err
 	}
-	return t.client.Spoil(h, t.own(a, 0, a.Bytes(), true))
+	return t.client.Discard(h, t.own(a, 0, a.Bytes(), true))
 }
 
 // Resize cuts an array short, or adds zeros.
@@ -163,7 +163,7 @@ func (t *Task) Write(m *wire.WriteArray, data []byte, digest resources.Digest) e
 	}
 	if !t.client.ShareChunk(a, i, digest, false) {
 		if err := t.upload(a, m.Offset, data, false); err != nil {
-			return t.client.Spoil(m.Handle, err)
+			return t.client.Discard(m.Handle, err)
 		}
 		t.client.ShareChunk(a, i, digest, true) // another client may have come first meanwhile
 	}
@@ -180,7 +180,8 @@ func (t *Task) writePart(a *resources.Array, m *wire.WriteArray, data []byte) er
 	err := checkRun(a, next, m.Rest, 1)
 	if err == nil && m.Rest > 0 && !m.Follows {
 		a.Refused = next
-		if err = t.own(a, m.Offset, int64(len(data))+m.Rest, true); err == nil {
+		err = t.own(a, m.Offset, int64(len(data))+m.Rest, true)
+		if err == nil {
 			a.Refused = 0
 		}
 	}
@@ -194,7 +195,7 @@ func (t *Task) writePart(a *resources.Array, m *wire.WriteArray, data []byte) er
 // If earlier parts of a larger write have been made, the bytes of this part are lost.
 func (t *Task) RefuseWrite(m *wire.WriteArray, cause error) error {
 	if m.Fills {
-		return t.client.Spoil(m.Handle, cause)
+		return t.client.Discard(m.Handle, cause)
 	}
 	a, err := t.client.PendingArray(m.Handle)
 	if err != nil || checkRun(a, m.Offset, int64(m.Size), 1) != nil {
@@ -266,7 +267,8 @@ func (t *Task) Read(m *wire.ReadArray, into []byte) error {
 	}
 	var through *resources.Block
 	if !a.Spilled(m.Offset) {
-		if through, err = t.borrow(min(int64(len(into)), scratchBytes), true); err != nil && !noRoom(err) {
+		through, err = t.borrow(min(int64(len(into)), scratchBytes), true)
+		if err != nil && !noRoom(err) {
 			return err
 		}
 	}

@@ -74,7 +74,8 @@ func (t *Task) Assign(x *kernel.Expression, h wire.Handle, length *int64, privat
 	f, err := t.fuse(x)
 	if length == nil {
 		dst, missing := t.destination(h)
-		if err = cmp.Or(err, missing); err == nil {
+		err = cmp.Or(err, missing)
+		if err == nil {
 			err = f.admit(dst, x.Result)
 		}
 		if err == nil {

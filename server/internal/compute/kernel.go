@@ -51,7 +51,8 @@ func (t *Task) Run(m *wire.RunKernel) error {
 		return err
 	}
 	if shader.ChecksLoops {
-		if l.call.LoopFlag, err = gpu.NewLoopFlag(t.dev); err != nil {
+		l.call.LoopFlag, err = gpu.NewLoopFlag(t.dev)
+		if err != nil {
 			return err
 		}
 		defer l.call.LoopFlag.Free(t.dev)
@@ -87,7 +88,8 @@ const rateUnit = 1024
 
 func (l *launch) findRate(h wire.Handle) {
 	const most = 256 // released ones among them
-	if l.rate, l.known = l.kernels[h]; l.known {
+	l.rate, l.known = l.kernels[h]
+	if l.known {
 		return
 	}
 	if len(l.kernels) == most {
@@ -128,7 +130,8 @@ func (l *launch) find(handles []wire.Handle) error {
 		if other := slices.Index(l.arrays, a); other >= 0 && (arg.Written || l.args[other].Written) {
 			return invalid("the arguments %q and %q are one array, which is written", l.args[other].Name, arg.Name)
 		}
-		if l.arrays = append(l.arrays, a); arg.Chunked {
+		l.arrays = append(l.arrays, a)
+		if arg.Chunked {
 			continue
 		}
 		if a.Backing != nil {
@@ -153,7 +156,8 @@ func (l *launch) bindWhole() error {
 		if l.args[i].Chunked {
 			continue
 		}
-		if l.lengths[i] = uint32(a.Len); a.Len > 0 && a.Bytes() <= wire.ChunkBytes {
+		l.lengths[i] = uint32(a.Len)
+		if a.Len > 0 && a.Bytes() <= wire.ChunkBytes {
 			l.direct = append(l.direct, i)
 			continue
 		}
@@ -234,7 +238,8 @@ func (l *launch) runPieces() error {
 		for n, i := range which {
 			l.blocks[i], l.lengths[i] = inWords(pieces[n]), uint32(count)
 		}
-		if l.place = [4]uint32{uint32(first), uint32(first >> 32), uint32(count)}; first > 0 && len(which) < len(l.args) {
+		l.place = [4]uint32{uint32(first), uint32(first >> 32), uint32(count)}
+		if first > 0 && len(which) < len(l.args) {
 			l.dev.Barrier() // a piece sees what the one before has written to a whole argument
 		}
 		return l.runOver([3]int64{count, 1, 1})

@@ -72,14 +72,16 @@ func (e *Engine) callNext() {
 }
 
 func (t *Task) owe(bytes int64) {
-	if t.owed, t.lent = t.owed+bytes, t.lent+bytes; t.long {
+	t.owed, t.lent = t.owed+bytes, t.lent+bytes
+	if t.long {
 		t.lentLong += bytes
 	}
 }
 
 // age counts a step of work.
 func (t *Task) age() {
-	if t.steps++; t.owed > 0 && !t.long && t.steps >= longSteps && time.Since(t.since) >= longTime {
+	t.steps++
+	if t.owed > 0 && !t.long && t.steps >= longSteps && time.Since(t.since) >= longTime {
 		t.long, t.lentLong = true, t.lentLong+t.owed
 		t.callNext()
 	}

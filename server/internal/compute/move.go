@@ -143,7 +143,8 @@ func (t *Task) Rearrange(m *wire.Rearrange) error {
 		} else {
 			next, err = movers[0].in(unit)
 		}
-		if movers = append(movers, next); err != nil {
+		movers = append(movers, next)
+		if err != nil {
 			return err
 		}
 	}

@@ -40,7 +40,8 @@ func (t *Task) keyedProgram(key string, source func() string) (*program, error) 
 	t.programs.clock++
 	p.users, p.used, t.using = p.users+1, t.programs.clock, append(t.using, p)
 	for !p.finished {
-		if p.finished, p.err = t.dev.FinishShader(p.shader); !p.finished {
+		p.finished, p.err = t.dev.FinishShader(p.shader)
+		if !p.finished {
 			time.AfterFunc(time.Millisecond, t.wake)
 			t.yield(Waiting)
 		} else if p.err == nil {

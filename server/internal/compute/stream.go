@@ -106,7 +106,8 @@ func (t *Task) streamPiece(f *flow, n int64, body func(first, count int64, piece
 	t.client.Unbind()
 	pieces := make([]gpu.Range, len(f.operands))
 	for i := range pieces {
-		if pieces[i], err = t.piece(f, l, i, first, count); err != nil {
+		pieces[i], err = t.piece(f, l, i, first, count)
+		if err != nil {
 			return err
 		}
 	}
@@ -161,7 +162,8 @@ func (t *Task) pieceLength(operands []operand, most int64) int64 {
 	var backed int64 // bytes for each index
 	for _, o := range operands {
 		each := o.array.Elem.Bytes()
-		if most = min(most, wire.ChunkBytes/each); o.array.Backing != nil {
+		most = min(most, wire.ChunkBytes/each)
+		if o.array.Backing != nil {
 			most, backed = min(most, scratchBytes/each), backed+each
 		}
 	}
@@ -207,7 +209,8 @@ func (t *Task) borrowLanes(f *flow) error {
 				l.blocks, l.used = make([]*resources.Block, len(f.operands)), make(chan struct{}, 1)
 			}
 			var err error
-			if l.blocks[i], err = t.borrow(min(f.step, f.total)*o.array.Elem.Bytes(), true); err != nil {
+			l.blocks[i], err = t.borrow(min(f.step, f.total)*o.array.Elem.Bytes(), true)
+			if err != nil {
 				return err
 			}
 		}
@@ -239,7 +242,8 @@ func (t *Task) startLanes(f *flow) error {
 		go func() {
 			err := f.serve(n)
 			f.signal(func() {
-				if f.running.Add(-1); f.err == nil {
+				f.running.Add(-1)
+				if f.err == nil {
 					f.err = err
 				}
 			})
@@ -265,7 +269,8 @@ func (t *Task) endLanes(f *flow, err error, detach bool) error {
 		t.yield(Detached)
 		f.signal(func() { f.wake = t.wake })
 	}
-	if t.until(func() bool { return f.running.Load() == 0 }); err == nil {
+	t.until(func() bool { return f.running.Load() == 0 })
+	if err == nil {
 		err = f.failure()
 	}
 	if err != nil {
@@ -275,7 +280,8 @@ func (t *Task) endLanes(f *flow, err error, detach bool) error {
 }
 
 func (s *Session) endTail(file *resources.Backing) {
-	if s.tails[file]--; s.tails[file] == 0 {
+	s.tails[file]--
+	if s.tails[file] == 0 {
 		delete(s.tails, file)
 	}
 	file.Release()

@@ -34,7 +34,8 @@ type Engine struct {
 // NewEngine takes a way to be called once the GPU has done the work issued so far.
 func NewEngine(dev gpu.Device, store *resources.Store, meter *sched.Meter, afterGPU func(func())) *Engine {
 	e := &Engine{dev: dev, store: store, meter: meter, afterGPU: afterGPU, programs: programs{byKey: make(map[string]*program)}, slice: 256 << 20}
-	if e.slice = max(e.slice, int64(dev.Info().Compute.Processors)*32<<20); dev.Info().Software {
+	e.slice = max(e.slice, int64(dev.Info().Compute.Processors)*32<<20)
+	if dev.Info().Software {
 		e.slice = 4 << 20
 	}
 	return e
@@ -91,12 +92,14 @@ func (s *Session) Start(control Control, operation func(*Task) error) func(wake 
 	var next func() (State, bool)
 	var err error
 	return func(wake func()) (State, error) {
-		if t.wake = wake; next == nil {
+		t.wake = wake
+		if next == nil {
 			s.wake = wake
 			next, _ = iter.Pull(func(yield func(State) bool) { // it always runs to its end
 				t.yield = yield
 				defer t.finish()
-				if err = t.cancelled(); err == nil {
+				err = t.cancelled()
+				if err == nil {
 					err = operation(t)
 				}
 			})
@@ -150,7 +153,8 @@ func (t *Task) spend(cost int64) error {
 }
 
 func (t *Task) takeTurns() error {
-	if t.age(); t.meter.DueNow() {
+	t.age()
+	if t.meter.DueNow() {
 		t.wake()
 		t.yield(Waiting)
 	}

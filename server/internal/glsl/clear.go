@@ -72,7 +72,8 @@ func (s Source) afterShared(text func(declaration int) string) Source {
 			continue
 		}
 		lines[i] = token.ReplaceAllStringFunc(line, func(word string) string {
-			if open = open || word == "shared"; open && word == ";" {
+			open = open || word == "shared"
+			if open && word == ";" {
 				open, count = false, count+1
 				return word + text(count-1)
 			}
@@ -152,7 +153,8 @@ func (c *clearer) variables(words []string) (list []variable, rest []string) {
 		v := variable{kind: kind, name: words[0]}
 		v.dimensions, words = dimensions(words[1:])
 		v.dimensions += common
-		if list = append(list, v); words[0] == ";" {
+		list = append(list, v)
+		if words[0] == ";" {
 			return list, words[1:]
 		} else if words[0] != "," {
 			break
@@ -165,7 +167,8 @@ func (c *clearer) variables(words []string) (list []variable, rest []string) {
 // dimensions counts the sizes in brackets that words start with, and stops at a directive.
 func dimensions(words []string) (n int, rest []string) {
 	for depth := 0; (words[0] == "[" || depth > 0) && words[0] != "#" && words[0] != ";"; words = words[1:] {
-		if depth += nesting(words[0]); depth == 0 {
+		depth += nesting(words[0])
+		if depth == 0 {
 			n++
 		}
 	}
@@ -176,7 +179,8 @@ func dimensions(words []string) (n int, rest []string) {
 // its elements. Both place and first name v: the one with the loop's indices, and the other with
 // zeros. Lengths are those of the arrays that it lies in.
 func (c *clearer) zero(w *strings.Builder, v variable, place, first string, lengths []string) bool {
-	if c.parts += 1 + v.dimensions; c.parts > maxParts || len(lengths)+v.dimensions > 8 || len(place) > 1024 {
+	c.parts += 1 + v.dimensions
+	if c.parts > maxParts || len(lengths)+v.dimensions > 8 || len(place) > 1024 {
 		return false
 	}
 	for range v.dimensions {
@@ -194,7 +198,8 @@ func (c *clearer) zero(w *strings.Builder, v variable, place, first string, leng
 	}
 	for words := c.tokens[starts[0]:]; words[0] != "}"; {
 		var members []variable
-		if members, words = c.variables(words); members == nil {
+		members, words = c.variables(words)
+		if members == nil {
 			return false
 		}
 		for _, m := range members {

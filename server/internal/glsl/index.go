@@ -24,7 +24,8 @@ func (s Source) Calling(name, suffix string) Source {
 				ours = append(ours, false)
 			} else if c == ']' && n >= 0 {
 				closes := ours[n]
-				if ours = slices.Delete(ours, n, n+1); closes {
+				ours = slices.Delete(ours, n, n+1)
+				if closes {
 					out.WriteString("))))")
 					continue
 				}

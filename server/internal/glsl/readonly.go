@@ -142,7 +142,8 @@ func (c *code) block(rest []string, qualified bool, handed map[string]bool) (nam
 			return name, false
 		}
 		isType := isName(rest[i+1]) && !c.isMacro(rest[i+1])
-		if depth += nesting(word); handed[word] && !isType {
+		depth += nesting(word)
+		if handed[word] && !isType {
 			readonly = false
 		}
 	}

@@ -21,7 +21,8 @@ func TestUnshared(t *testing.T) {
 		strings.Repeat("shared int a;", 65): "",
 	} {
 		got, found := check.Must(glsl.Clean(source)).Unshared()
-		if check.Equal(t, "whether any is found in "+source, found, want != ""); found {
+		check.Equal(t, "whether any is found in "+source, found, want != "")
+		if found {
 			check.Equal(t, source, got.String(), strings.ReplaceAll(want, "@", "layout(std430) buffer "+glsl.SharedPrefix)+"\n")
 		}
 	}

@@ -60,7 +60,8 @@ func Clean(text string) (Source, error) {
 			joined++
 		case c == '\n':
 			s.lines = append(append(s.lines, string(line)), make([]string, joined)...)
-			if line, joined, first = line[:0], 0, 0; comment == '/' {
+			line, joined, first = line[:0], 0, 0
+			if comment == '/' {
 				comment = 0
 			}
 		case comment == '*' && c == '*' && next() == '/':
@@ -72,7 +73,8 @@ func Clean(text string) (Source, error) {
 		case c == '\\':
 			return s, wire.Errorf(protocol.CodeShader, "line %d: a backslash must end its line", len(s.lines)+joined+1)
 		default:
-			if line = append(line, c); first == 0 && c != ' ' && c != '\t' {
+			line = append(line, c)
+			if first == 0 && c != ' ' && c != '\t' {
 				first = c
 			}
 		}

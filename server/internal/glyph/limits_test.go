@@ -16,7 +16,7 @@ func TestLimitsOnAListsShapes(t *testing.T) {
 	data := slices.Concat([]byte{byte(wire.VerbMove), byte(wire.VerbLine), byte(wire.VerbLine), 0}, shm.Bytes([]float32{0, 0, 9, 0, 0, 9}))
 	triangle := check.Must(NewOutline(wire.PathDesc{Verbs: 3, Points: 3}, data))
 	draw := func(s *Setter, scale float32) error {
-		s.Press = NewPress(nil, nil)
+		s.Rasterizer = NewRasterizer(nil, nil)
 		_, _, err := s.Shape(&triangle, new(vector.Style), wire.Matrix{0: scale, 3: scale}, image.Rect(0, 0, 1<<20, 1<<20))
 		return err
 	}

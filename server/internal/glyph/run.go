@@ -111,9 +111,9 @@ func (r *raster) key(of words) runKey {
 // set returns the pictures of some words, and the map from their raster to the target. It
 // asks for their glyphs, and a box around the origins of those, unless it remembers the result.
 func (s *Setter) set(record *wire.TextRun, w words, resolve func() ([]text.Glyph, resources.Box, error)) ([]Placed, wire.Matrix, error) {
-	s.Press.keepAging()
+	s.Rasterizer.keepAging()
 	r, ok := rasterFor(record)
-	if run := s.Press.pictures.findRun(r.key(w)); ok && run != nil {
+	if run := s.Rasterizer.pictures.findRun(r.key(w)); ok && run != nil {
 		if !run.reach.Overlaps(r.visible) {
 			return nil, r.toTarget, nil
 		}
@@ -145,7 +145,7 @@ func (s *Setter) set(record *wire.TextRun, w words, resolve func() ([]text.Glyph
 		run.reach = run.reach.Union(image.Rectangle{Max: p.Glyph.Rect.Size()}.Add(image.Pt(int(p.X), int(p.Y))))
 	}
 	s.placed = slices.Delete(s.placed, len(s.placed)-len(placed), len(s.placed))
-	s.Press.pictures.keepRun(r.key(w), run)
+	s.Rasterizer.pictures.keepRun(r.key(w), run)
 	return run.Glyphs, r.toTarget, nil
 }
 
@@ -162,7 +162,8 @@ func (s *Setter) place(r *raster, size float32, glyphs []text.Glyph) ([]Placed, 
 	for len(glyphs) > 0 {
 		placed := slices.Grow(s.placed, len(glyphs))
 		made, taken := s.recent.place(placed[len(placed):cap(placed)], glyphs, r, m)
-		if s.placed, glyphs = placed[:len(placed)+made], glyphs[taken:]; len(glyphs) == 0 {
+		s.placed, glyphs = placed[:len(placed)+made], glyphs[taken:]
+		if len(glyphs) == 0 {
 			break
 		}
 		if err := s.placeParts(&glyphs[0], r, m); err != nil {
@@ -180,7 +181,7 @@ func (s *Setter) placeParts(g *text.Glyph, r *raster, m manner) error {
 	x, phase := m.split(r.column(g, m.steps()))
 	y := r.row(g)
 	origin := image.Pt(min(max(x, -far), far), min(max(y, -far), far))
-	x0, y0, x1, y1 := s.Press.Typesetter.Extent(g.Face, g.ID)
+	x0, y0, x1, y1 := s.Rasterizer.Typesetter.Extent(g.Face, g.ID)
 	ink := image.Rect(whole(x0*m.size)-1, whole(y0*m.size)-1, whole(x1*m.size)+3, whole(y1*m.size)+2)
 	seen := ink.Intersect(r.visible.Sub(origin)).Sub(ink.Min)
 	key := pictureKey{face: g.Face.Key(), id: g.ID, size: m.size, phase: uint8(phase), margins: m.margins}
@@ -210,10 +211,10 @@ func (s *Setter) placeParts(g *text.Glyph, r *raster, m manner) error {
 
 // picture returns the part of a glyph that lies in clip.
 func (s *Setter) picture(key pictureKey, face *text.Face, clip image.Rectangle) (*resources.Glyph, error) {
-	if g := s.Press.pictures.picture(key, nil); g != nil {
+	if g := s.Rasterizer.pictures.picture(key, nil); g != nil {
 		return g, nil
 	}
-	bitmap, err := s.Press.Typesetter.Rasterise(face, key.id, key.size, float32(key.phase)/phases, clip)
+	bitmap, err := s.Rasterizer.Typesetter.Rasterise(face, key.id, key.size, float32(key.phase)/phases, clip)
 	if errors.Is(err, protocol.CodeLimit) {
 		return nil, err
 	}
@@ -224,7 +225,7 @@ func (s *Setter) picture(key pictureKey, face *text.Face, clip image.Rectangle) 
 		bitmap = widened(bitmap, clip)
 	}
 	g := resources.NewGlyph(bitmap.Rect, bitmap.Color, bitmap.Pix)
-	return s.Press.pictures.picture(key, g), s.charge(pictureBytes(g))
+	return s.Rasterizer.pictures.picture(key, g), s.charge(pictureBytes(g))
 }
 
 // widened returns g with transparent pixels out to r, for a filter to fade into.

@@ -32,7 +32,7 @@ func column(n int, size float32) (record *wire.TextRun, glyphs []wire.Glyph) {
 func TestALargeRunIsRasterisedOnlyWhereItShows(t *testing.T) {
 	font := goFont(t)
 	cost := func(n int) int64 {
-		s := Setter{Press: NewPress(nil, nil)}
+		s := Setter{Rasterizer: NewRasterizer(nil, nil)}
 		record, glyphs := column(n, 100)
 		_, _, err := s.Glyphs(record, font, glyphs)
 		check.OK(t, err)
@@ -48,7 +48,7 @@ func TestNoPictureOutlastsItsList(t *testing.T) {
 	font, s := goFont(t), new(Setter)
 	record, glyphs := column(1, 12)
 	place := func() []Placed {
-		s.Press = NewPress(nil, nil)
+		s.Rasterizer = NewRasterizer(nil, nil)
 		placed, _, err := s.Glyphs(record, font, glyphs)
 		check.OK(t, err)
 		return placed
@@ -59,5 +59,5 @@ func TestNoPictureOutlastsItsList(t *testing.T) {
 	dropped := place()
 	*s = before
 	s.Reset()
-	check.Equal(t, "another press has the same pictures", slices.Equal(place(), dropped), false)
+	check.Equal(t, "another rasterizer has the same pictures", slices.Equal(place(), dropped), false)
 }

@@ -16,7 +16,7 @@ import (
 
 // Setter places the text and shapes of one draw list.
 type Setter struct {
-	Press *Press
+	Rasterizer *Rasterizer
 	// made is the bytes of pictures that it has rasterised, which the list will keep
 	// alive whatever the caches drop.
 	made  int64
@@ -62,7 +62,7 @@ func (s *Setter) Text(record *wire.TextRun, font *text.Font, utf8 []byte) ([]Pla
 	if err := s.Err(); err != nil {
 		return nil, wire.Matrix{}, err
 	}
-	layout, err := s.Press.Layout(&record.Style, font, utf8)
+	layout, err := s.Rasterizer.Layout(&record.Style, font, utf8)
 	if err != nil {
 		return nil, wire.Matrix{}, err
 	}
@@ -121,7 +121,7 @@ func checkStyle(s *wire.TextStyle) error {
 func roundUp(v float32) int64 { return int64(math.Ceil(float64(v))) }
 
 // Layout checks a style, and lays a paragraph out in it.
-func (p *Press) Layout(s *wire.TextStyle, font *text.Font, utf8 []byte) (*text.Layout, error) {
+func (p *Rasterizer) Layout(s *wire.TextStyle, font *text.Font, utf8 []byte) (*text.Layout, error) {
 	if err := wire.CheckLimit("text bytes", int64(len(utf8)), wire.MaxTextBytes); err != nil {
 		return nil, err
 	}

@@ -87,14 +87,16 @@ func (s *Setter) Shape(o *Outline, style *vector.Style, m wire.Matrix, visible i
 	if !vector.Reach(o.Min, o.Max, style, m).Overlaps(visible) {
 		return nil, origin, nil
 	}
-	if key.clip = vector.Reach(o.Min, o.Max, style, key.matrix); max(key.clip.Dx(), key.clip.Dy()) > wholeSide {
+	key.clip = vector.Reach(o.Min, o.Max, style, key.matrix)
+	if max(key.clip.Dx(), key.clip.Dy()) > wholeSide {
 		v := visible.Sub(origin)
-		if key.clip = v; max(v.Dx(), v.Dy()) < wire.MaxSide-2*step {
+		key.clip = v
+		if max(v.Dx(), v.Dy()) < wire.MaxSide-2*step {
 			key.clip = image.Rect(v.Min.X&-step, v.Min.Y&-step, (v.Max.X+step-1)&-step, (v.Max.Y+step-1)&-step)
 		}
 	}
-	s.Press.keepAging()
-	if found := s.Press.shapes.find(key); found != nil {
+	s.Rasterizer.keepAging()
+	if found := s.Rasterizer.shapes.find(key); found != nil {
 		return found, origin, nil
 	}
 	mask, err := s.meter.Tessellate(o.Path, style, key.matrix, key.clip)
@@ -105,7 +107,7 @@ func (s *Setter) Shape(o *Outline, style *vector.Style, m wire.Matrix, visible i
 	for _, sheet := range mask.Sheets {
 		c.Sheets = append(c.Sheets, resources.NewCoverage(sheet.Size, sheet.Pix))
 	}
-	s.Press.shapes.add(key, c)
+	s.Rasterizer.shapes.add(key, c)
 	return c, origin, s.charge(c.bytes())
 }
 
@@ -137,7 +139,8 @@ func (c *ShapeCache) find(key shapeKey) *Coverage {
 	defer c.mu.Unlock()
 	found := c.young.shapes[key]
 	if found == nil {
-		if found = c.old.shapes[key]; found != nil {
+		found = c.old.shapes[key]
+		if found != nil {
 			delete(c.old.shapes, key)
 			c.old.bytes -= found.bytes()
 			c.put(key, found, found.bytes())

@@ -91,7 +91,8 @@ func misaligned(what string, offset uint32, alignment int) error {
 }
 
 func (r *runner) resolve(b *binding) (err error) {
-	if b.buffer, err = r.client.Buffer(b.Handle, false); err == nil {
+	b.buffer, err = r.client.Buffer(b.Handle, false)
+	if err == nil {
 		b.bytes, err = b.buffer.Range(int(b.Offset), int(b.Size))
 	}
 	return err

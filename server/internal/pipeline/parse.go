@@ -50,7 +50,8 @@ func (p *Pass) Parse(head wire.Pass, steps []byte, target wire.Handle, find func
 	for len(steps) >= stepBytes {
 		s := *record[wire.Step](steps)
 		size := recordBytes(s, using)
-		if steps = steps[stepBytes:]; size < 0 || size > len(steps) {
+		steps = steps[stepBytes:]
+		if size < 0 || size > len(steps) {
 			return invalid("a pass has step %d with index %d, which is unknown or cut short", s.Op, s.Index)
 		}
 		switch s.Op {

@@ -82,7 +82,8 @@ func (p *Pipeline) feed(input *wire.Variable, location int) error {
 			if a.Name != input.Name {
 				continue
 			}
-			if fed++; a.Count == 0 {
+			fed++
+			if a.Count == 0 {
 				a.Count = input.Rows
 			}
 			columns, each := input.Columns*input.Count, wire.ComponentBytes(a.Type)

@@ -130,7 +130,8 @@ func (r *runner) resume(dev gpu.Device, depth wire.Handle) error {
 	}
 	r.SetViewport(r.viewport)
 	r.SetScissor(r.scissor)
-	if r.SetStencil(r.stencil); r.using == nil {
+	r.SetStencil(r.stencil)
+	if r.using == nil {
 		return nil
 	}
 	r.Use(&r.using.Pipeline)
@@ -177,8 +178,10 @@ func (r *runner) set(s wire.Step, data []byte) error {
 // setViewport refuses what the driver would shrink or move without a word. Nothing is
 // drawn until there is another.
 func (r *runner) setViewport(to image.Rectangle) (err error) {
-	if r.viewport = (image.Rectangle{}); to.Overlaps(image.Rectangle{Max: r.target.Size}) {
-		if err = wire.CheckLimit("the side of a viewport", int64(max(to.Dx(), to.Dy())), r.mostSide); err == nil {
+	r.viewport = (image.Rectangle{})
+	if to.Overlaps(image.Rectangle{Max: r.target.Size}) {
+		err = wire.CheckLimit("the side of a viewport", int64(max(to.Dx(), to.Dy())), r.mostSide)
+		if err == nil {
 			r.viewport = to
 		}
 	}
@@ -215,7 +218,8 @@ func (r *runner) draw(call *wire.Call, indexed bool) error {
 	}
 	r.meter.Spend(&r.using.Rate, 1+int64(call.Count)*int64(call.Instances)/100)
 	r.Draw(call, indexed)
-	if r.calls++; r.using.writes {
+	r.calls++
+	if r.using.writes {
 		r.Barrier()
 		r.checked = false
 	}

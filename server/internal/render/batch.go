@@ -38,7 +38,8 @@ func (p *pass) drawQuads(c *command, textures []wire.Handle) {
 		b := batch{nearest: c.Flags&wire.DrawNearest != 0}
 		if c.Op == wire.DrawMeshes {
 			var err error
-			if b.mesh, err = p.mesh(c); err != nil {
+			b.mesh, err = p.mesh(c)
+			if err != nil {
 				p.fail(err)
 				return
 			}
@@ -75,7 +76,8 @@ func (p *pass) gather(c *command, b *batch, quads []quad, textures []wire.Handle
 			if i > 0 && p.client.Away(p.source(c, textures[i])) { // the batch's own may have to make room for it
 				return i
 			}
-			if v = p.view(c, textures[i], q); v == nil {
+			v = p.view(c, textures[i], q)
+			if v == nil {
 				q.note |= noteSkip
 				continue
 			}
@@ -95,7 +97,8 @@ func (p *pass) gather(c *command, b *batch, quads []quad, textures []wire.Handle
 		} else if !alike(o, v) || b.table != table || table && o != v {
 			return i
 		}
-		if b.view, b.table = v, table; v.Table == nil {
+		b.view, b.table = v, table
+		if v.Table == nil {
 			p.corners.keep(textures[i], v)
 		}
 		b.notes |= q.note
@@ -238,11 +241,13 @@ func (p *pass) issue(b *batch, f features, records []byte, pieces []wire.Rect, c
 	if b.view != nil {
 		p.uniforms[uniformColor][0] = float32(b.view.Space)
 	}
-	if p.uniforms[uniformColor][1] = float32(p.space); p.space != protocol.SRGB || b.view != nil && b.view.Space != p.space {
+	p.uniforms[uniformColor][1] = float32(p.space)
+	if p.space != protocol.SRGB || b.view != nil && b.view.Space != p.space {
 		f |= withConvert
 	}
 	var err error
-	if call.Program, err = p.program(f); err != nil {
+	call.Program, err = p.program(f)
+	if err != nil {
 		p.fail(err)
 		return
 	}
@@ -255,7 +260,8 @@ func (p *pass) issue(b *batch, f features, records []byte, pieces []wire.Rect, c
 	p.uniforms[4] = [4]float32{float32(t[0]) / 0xff, float32(t[1]) / 0xff, float32(t[2]) / 0xff, float32(t[3]) / 0xff}
 	call.Textures = gpu.Textures{3: b.backdrop, 4: p.mask.texture}
 	if v := b.view; v != nil {
-		if call.Textures[0] = v.Body; f&withStamps != 0 {
+		call.Textures[0] = v.Body
+		if f&withStamps != 0 {
 			call.Textures[gpu.NearestBinding] = v.Body
 		}
 		p.uniforms[2][1] = float32(v.Levels - 1)

@@ -68,7 +68,8 @@ func (l *List) clipToShape(o *drawlist.Op, s *scope) error {
 		return err
 	}
 	var err error
-	if m.run, err = l.tessellate(o, s); m.run.shape != nil {
+	m.run, err = l.tessellate(o, s)
+	if m.run.shape != nil {
 		m.run.color, m.bounds = white(), m.run.bounds().Intersect(k.box)
 	}
 	l.masks = append(l.masks, m)
@@ -84,7 +85,8 @@ func (p *pass) applyClip(k *clip) {
 	box := k.box.Intersect(p.area)
 	if k.mask != p.mask.index && !box.Empty() {
 		p.client.Return(p.mask.texture)
-		if p.mask = p.drawMask(k.mask); p.mask.index != k.mask {
+		p.mask = p.drawMask(k.mask)
+		if p.mask.index != k.mask {
 			box = image.Rectangle{}
 		}
 	}

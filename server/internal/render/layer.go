@@ -79,7 +79,8 @@ func (p *pass) composite(drawn *gpu.Texture, space protocol.Space, area image.Re
 	under, alpha := p.call.Target, uint8(l.opacity*0xff+0.5)
 	b := batch{view: &resources.View{Space: space, Levels: 1, Size: drawn.Size, Body: drawn}, notes: noteTinted}
 	if l.blend != protocol.BlendNormal { // the shader blends, with a copy of what is under the layer
-		if b.backdrop = p.borrow(under.Texture.Format, area.Size()); b.backdrop == nil {
+		b.backdrop = p.borrow(under.Texture.Format, area.Size())
+		if b.backdrop == nil {
 			return
 		}
 		defer p.client.Return(b.backdrop)

@@ -76,9 +76,9 @@ type command struct {
 
 // Env is what a list is made with.
 type Env struct {
-	Names Names
-	Store *resources.Store
-	Press *glyph.Press
+	Names      Names
+	Store      *resources.Store
+	Rasterizer *glyph.Rasterizer
 	// Scene adds a client's scene. It is nil if the client has none.
 	Scene func(h wire.Handle, at Placer, toTarget wire.Matrix) error
 }
@@ -114,7 +114,7 @@ func (l *List) Parse(data []byte, target wire.Handle, env Env) error {
 }
 
 func (l *List) start(env Env) {
-	l.env, l.setter.Press = env, env.Press
+	l.env, l.setter.Rasterizer = env, env.Rasterizer
 	l.clips = append(l.clips, clip{box: anyTarget()})
 }
 
@@ -174,7 +174,8 @@ func (l *List) parse(data []byte, s *scope) error {
 	var o drawlist.Op
 	for len(data) > 0 {
 		var err error
-		if data, err = o.Take(data); err != nil {
+		data, err = o.Take(data)
+		if err != nil {
 			return err
 		}
 		switch o.Op {

@@ -101,7 +101,7 @@ func (l *List) swapSpending() {
 	next := l.others
 	l.others = spending{l.setter, l.glyphs, l.pieces, l.replayedBytes}
 	l.setter, l.glyphs, l.pieces, l.replayedBytes = next.setter, next.glyphs, next.pieces, next.replayedBytes
-	l.setter.Press, l.notOwnBytes = l.env.Press, l.size()-l.notOwnBytes
+	l.setter.Rasterizer, l.notOwnBytes = l.env.Rasterizer, l.size()-l.notOwnBytes
 }
 
 // Apart has draw add what is another client's doing, and reports whether it could.
@@ -116,7 +116,8 @@ func (p Placer) Apart(draw func(Placer) error) bool {
 	l.enter(&s, l.clips[p.clip]) // so that nothing joins an earlier command
 	before := *l
 	err := draw(Placer{l, s.clip, p.visible, true})
-	if l.Skipped = before.Skipped; err != nil {
+	l.Skipped = before.Skipped
+	if err != nil {
 		before.held = l.held
 		*l = before
 	}

@@ -46,14 +46,16 @@ func (l *List) addQuads(o *drawlist.Op, s *scope) {
 	c.quads, c.pinned = l.replayed[start:], true
 	for i := range c.quads {
 		q := &c.quads[i]
-		if q.Matrix, q.Color = compose(&q.Matrix, &s.matrix), s.faded(q.Color); q.note != 0 {
+		q.Matrix, q.Color = compose(&q.Matrix, &s.matrix), s.faded(q.Color)
+		if q.note != 0 {
 			if pin := s.from.pin(wire.Handle(q.note)); len(l.pins) == 0 || l.pins[len(l.pins)-1] != pin {
 				l.pins = append(l.pins, pin)
 			}
 			q.note = note(len(l.pins))
 		}
 	}
-	if c.pixels = l.annotate(c.quads, 0); c.Op == wire.DrawMeshes {
+	c.pixels = l.annotate(c.quads, 0)
+	if c.Op == wire.DrawMeshes {
 		c.mesh = s.from.pin(c.Object)
 	}
 	if last := l.last(s); last != nil && last.pinned && last.Op == c.Op && last.Flags == c.Flags && last.mesh == c.mesh {
@@ -75,11 +77,13 @@ func (l *List) annotate(quads []quad, target wire.Handle) (pixels float32) {
 			last = formOf(q)
 		}
 		n, m, texture := last.note, &q.Matrix, wire.Handle(q.note)
-		if pixels += last.pixels; q.Color != [4]uint8{0xff, 0xff, 0xff, 0xff} {
+		pixels += last.pixels
+		if q.Color != [4]uint8{0xff, 0xff, 0xff, 0xff} {
 			n |= noteTinted
 		}
 		if n&noteSoft != 0 || !whole(m[4]) || !whole(m[5]) {
-			if n |= noteFiltered | noteSoft; !l.finite(m) {
+			n |= noteFiltered | noteSoft
+			if !l.finite(m) {
 				n |= noteSkip
 			}
 		}

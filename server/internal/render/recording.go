@@ -62,7 +62,8 @@ func Renumber(data []byte) ([]Use, error) {
 	numbers := make(map[Use]wire.Handle)
 	for len(data) > 0 {
 		var err error
-		if data, err = o.Take(data); err != nil {
+		data, err = o.Take(data)
+		if err != nil {
 			return nil, err
 		}
 		if o.Op == wire.DrawPass || o.Op == wire.DrawScene {
@@ -92,7 +93,7 @@ const (
 
 // Record returns a reference to the display list of renumbered data, which it keeps,
 // and the item for each of its uses.
-func Record(client *resources.Client, store *resources.Store, press *glyph.Press, data []byte, parts []resources.Item, sharing Sharing) (*Recording, error) {
+func Record(client *resources.Client, store *resources.Store, rasterizer *glyph.Rasterizer, data []byte, parts []resources.Item, sharing Sharing) (*Recording, error) {
 	r, listing := &Recording{data: data}, resources.Listing{Kind: resources.KindList, Parts: parts}
 	description := []byte{'l'}
 	for _, part := range parts {
@@ -105,7 +106,7 @@ func Record(client *resources.Client, store *resources.Store, press *glyph.Press
 		return nil, err
 	}
 	r.Parts = parts
-	sprites, text := r.measure(press)
+	sprites, text := r.measure(rasterizer)
 	listing.Bytes, listing.Text = int64(len(data)-text+sprites), int64(text)
 	if sharing != ShareNone {
 		listing.Key = dedupe.Root(description, dedupe.Sum(data))
@@ -118,28 +119,31 @@ func Record(client *resources.Client, store *resources.Store, press *glyph.Press
 
 // measure sets Extent, and returns the bytes of the sprites that it keeps, and of the text in
 // the data. A draw that is wrong reaches everywhere, so that each replay comes to it and says why.
-func (r *Recording) measure(press *glyph.Press) (sprites, text int) {
+func (r *Recording) measure(rasterizer *glyph.Rasterizer) (sprites, text int) {
 	var o drawlist.Op
 	r.Extent = resources.Nowhere()
 	clip, first := resources.Everywhere(), true
 	for rest := r.data; len(rest) > 0; {
 		var err error
-		if rest, err = o.Take(rest); err != nil {
+		rest, err = o.Take(rest)
+		if err != nil {
 			break
 		}
-		if r.classify(&o, first && len(rest) == 0); o.Op == wire.DrawQuads {
+		r.classify(&o, first && len(rest) == 0)
+		if o.Op == wire.DrawQuads {
 			sprites += r.keepSprites(o.Quads)
 		}
 		if o.Text != nil {
 			text += (len(o.Bytes)+3)&^3 + sizeOf(o.Glyphs) // with its padding
 		}
-		if first = false; o.Op == wire.DrawClip {
+		first = false
+		if o.Op == wire.DrawClip {
 			clip = resources.Everywhere()
 			for i := range o.Tilted {
 				clip = clip.Within(resources.Box{X1: 1, Y1: 1}.Under(&o.Tilted[i]))
 			}
 		} else if o.Op != wire.DrawClipShape {
-			r.Extent = r.Extent.Union(r.extentOf(&o, press).Within(clip))
+			r.Extent = r.Extent.Union(r.extentOf(&o, rasterizer).Within(clip))
 		}
 	}
 	return sprites, text
@@ -159,10 +163,10 @@ func (r *Recording) classify(o *drawlist.Op, alone bool) {
 	}
 }
 
-func (r *Recording) extentOf(o *drawlist.Op, press *glyph.Press) resources.Box {
+func (r *Recording) extentOf(o *drawlist.Op, rasterizer *glyph.Rasterizer) resources.Box {
 	switch {
 	case o.Text != nil:
-		return textExtent(o, r.Parts[o.Text.Style.Font-1].(*Font).Font, press).Under(&o.Text.Matrix)
+		return textExtent(o, r.Parts[o.Text.Style.Font-1].(*Font).Font, rasterizer).Under(&o.Text.Matrix)
 	case o.Shape != nil:
 		style := vector.Style{ShapeStyle: o.Shape.Style, Pattern: o.Dashes}
 		if outline, err := outlineOf(o, r); cmp.Or(err, style.Check()) == nil && inRange(&o.Shape.Matrix) {
@@ -194,11 +198,12 @@ func boxOf(r image.Rectangle) resources.Box {
 	return resources.Box{X0: float32(r.Min.X), Y0: float32(r.Min.Y), X1: float32(r.Max.X), Y1: float32(r.Max.Y)}
 }
 
-func textExtent(o *drawlist.Op, font *text.Font, press *glyph.Press) resources.Box {
+func textExtent(o *drawlist.Op, font *text.Font, rasterizer *glyph.Rasterizer) resources.Box {
 	glyphs, _, err := glyph.Resolve(nil, &o.Text.Style, font, o.Glyphs)
 	if o.Op == wire.DrawText && err == nil {
 		var layout *text.Layout
-		if layout, err = press.Layout(&o.Text.Style, font, o.Bytes); err == nil {
+		layout, err = rasterizer.Layout(&o.Text.Style, font, o.Bytes)
+		if err == nil {
 			glyphs = layout.Glyphs
 		}
 	}
@@ -207,7 +212,7 @@ func textExtent(o *drawlist.Op, font *text.Font, press *glyph.Press) resources.B
 	}
 	extent, size := resources.Nowhere(), o.Text.Style.Size
 	for _, g := range glyphs {
-		x0, y0, x1, y1 := press.Typesetter.Extent(g.Face, g.ID)
+		x0, y0, x1, y1 := rasterizer.Typesetter.Extent(g.Face, g.ID)
 		extent = extent.Union(resources.Box{X0: g.X + x0*size, Y0: g.Y + y0*size, X1: g.X + x1*size, Y1: g.Y + y1*size})
 	}
 	return extent

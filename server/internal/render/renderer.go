@@ -50,7 +50,8 @@ func New(dev gpu.Device, meter *sched.Meter) (*Renderer, error) {
 // is left out, and the first such error is returned. It may pause.
 func (r *Renderer) Draw(client *resources.Client, target wire.Handle, list *List) error {
 	p := r.spare
-	if r.spare = nil; p == nil { // another client's list has paused
+	r.spare = nil
+	if p == nil { // another client's list has paused
 		p = new(pass)
 	}
 	p.Renderer, p.client, p.list = r, client, list
@@ -96,7 +97,8 @@ func (p *pass) Touches(bounds image.Rectangle, touch func(image.Rectangle)) {
 	var rest image.Rectangle
 	sum := 0
 	p.touches(p.list.commands, bounds, func(r image.Rectangle) {
-		if sum += pixels(r); sum-pixels(r) < most {
+		sum += pixels(r)
+		if sum-pixels(r) < most {
 			touch(r)
 		} else {
 			rest = rest.Union(r)
@@ -126,7 +128,8 @@ func (p *pass) touches(commands []command, bounds image.Rectangle, touch func(im
 			}
 		case wire.DrawMeshes:
 			var err error
-			if mesh, err = p.bounds(c); err != nil {
+			mesh, err = p.bounds(c)
+			if err != nil {
 				p.fail(err)
 				continue
 			}

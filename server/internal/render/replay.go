@@ -22,7 +22,8 @@ func (l *List) addReplay(o *drawlist.Op, s *scope) error {
 	}
 	inner := scope{names: r, from: r, opacity: record.Opacity, outer: s.clip, clip: s.clip}
 	var seen bool
-	if inner.matrix, inner.visible, seen = l.place(s, &record.Matrix, record.Visible); !seen {
+	inner.matrix, inner.visible, seen = l.place(s, &record.Matrix, record.Visible)
+	if !seen {
 		return nil
 	}
 	layer := o.Flags&wire.DrawLayer != 0

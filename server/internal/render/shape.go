@@ -66,7 +66,8 @@ func (l *List) addShape(o *drawlist.Op, s *scope) error {
 		return nil
 	}
 	if s.from != nil {
-		if p.Matrix = compose(&p.Matrix, &s.matrix); p.Kind == wire.PaintImage {
+		p.Matrix = compose(&p.Matrix, &s.matrix)
+		if p.Kind == wire.PaintImage {
 			p.pin = s.from.pin(p.Texture)
 		}
 	} else if p.Kind == wire.PaintImage && p.Texture == s.target {
@@ -75,7 +76,8 @@ func (l *List) addShape(o *drawlist.Op, s *scope) error {
 	// The paint's origin stays as it is: the shader takes it from the pixel's place.
 	m := p.Matrix
 	area := m[0]*m[3] - m[1]*m[2]
-	if p.Matrix = (wire.Matrix{m[3] / area, -m[1] / area, -m[2] / area, m[0] / area, m[4], m[5]}); !l.finite(&m) || !inRange(&p.Matrix) {
+	p.Matrix = (wire.Matrix{m[3] / area, -m[1] / area, -m[2] / area, m[0] / area, m[4], m[5]})
+	if !l.finite(&m) || !inRange(&p.Matrix) {
 		return nil
 	}
 	l.commands = append(l.commands, command{Command: wire.Command{Op: wire.DrawShape, Count: 1}, clip: s.clip, first: len(l.runs), paint: len(l.paints)})
@@ -119,7 +121,8 @@ func (p *pass) findPattern(b *batch) bool {
 		return true
 	}
 	var err error
-	if b.view, err = p.lookUp(b.paint.Texture, b.paint.pin); err != nil {
+	b.view, err = p.lookUp(b.paint.Texture, b.paint.pin)
+	if err != nil {
 		p.fail(err)
 		return false
 	}

@@ -51,7 +51,8 @@ func cutSprites(room *sprites, quads []wire.Quad, target wire.Handle) (s sprites
 	n, first := len(quads), len(room.sheets)
 	room.stamps, room.which = slices.Grow(room.stamps, n), slices.Grow(room.which, n)
 	s.stamps, s.which = room.stamps[len(room.stamps):][:n], room.which[len(room.which):][:n]
-	if s.pixels, s.notes, ok = stampQuads(s.stamps, quads); !ok {
+	s.pixels, s.notes, ok = stampQuads(s.stamps, quads)
+	if !ok {
 		return s, false
 	}
 	var lately [512]uint16 // a texture whose slot is taken just becomes another sheet

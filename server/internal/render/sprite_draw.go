@@ -14,7 +14,8 @@ func (p *pass) drawSprites(s *placedSprites) {
 	for done := 0; done < len(s.stamps) && !p.meter.Abandoned(); {
 		if p.giveWay() || done == 0 {
 			p.client.Unbind()
-			if b.view = p.findSheets(s); b.view == nil {
+			b.view = p.findSheets(s)
+			if b.view == nil {
 				p.drawAsQuads(s, done)
 				return
 			}
@@ -28,7 +29,8 @@ func (p *pass) drawSprites(s *placedSprites) {
 		p.uniforms[uniformShift][2], p.uniforms[uniformShift][3] = float32(shift.X), float32(shift.Y)
 		p.meter.Spend(rate, cost)
 		p.issue(&b, b.features()|withStamps|withShift, shm.Bytes(most[:n]), nil, n)
-		if done += n; n < len(most) && !p.clip.Empty() {
+		done += n
+		if n < len(most) && !p.clip.Empty() {
 			p.list.calls--
 		}
 	}

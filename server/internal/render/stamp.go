@@ -71,7 +71,8 @@ func (s *stamper) flush() {
 	} else if s.page != nil {
 		b.view = &s.page.View
 	}
-	if s.meter.Spend(s.rate, s.cost); s.slanted {
+	s.meter.Spend(s.rate, s.cost)
+	if s.slanted {
 		s.submit(&b, s.slants[:s.n])
 	} else {
 		s.issue(&b, b.features()|withStamps, shm.Bytes(s.stamps[:s.n]), nil, s.n)
@@ -98,7 +99,7 @@ func (s *stamper) ready(g *resources.Glyph, color [4]uint8) bool {
 		return false
 	}
 	if g != nil && g.Page() == nil {
-		if err := s.list.env.Press.Atlas.Add(g, s.flush); err != nil {
+		if err := s.list.env.Rasterizer.Atlas.Add(g, s.flush); err != nil {
 			s.fail(err)
 			s.page = nil
 			return false

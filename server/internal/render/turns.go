@@ -64,7 +64,8 @@ func (p *pass) costOf(q *quad, mesh *resources.Mesh) int64 {
 		area, fixed, depth = (b.X1-b.X0)*(b.Y1-b.Y0), int64(mesh.Desc.Indices)*sched.VertexPixels, max(mesh.Overdraw, 1)
 	}
 	const small = 4 * quadPixels // and not worth finding on the target
-	if area = wire.Abs(stretch(&q.Matrix) * area); !(area < small) {
+	area = wire.Abs(stretch(&q.Matrix) * area)
+	if !(area < small) {
 		if most := float32(pixels(p.covered(q, mesh))); !(area < most) {
 			area = most
 		}
@@ -151,7 +152,8 @@ func (p *pass) bands(area image.Rectangle, rate *sched.Rate) iter.Seq[image.Rect
 	return func(yield func(image.Rectangle) bool) {
 		for !area.Empty() && p.goOn() {
 			band := firstRows(area, 2*p.meter.Room(rate))
-			if p.meter.Spend(rate, int64(pixels(band))); !yield(band) {
+			p.meter.Spend(rate, int64(pixels(band)))
+			if !yield(band) {
 				return
 			}
 			area.Min.Y = band.Max.Y
@@ -169,7 +171,8 @@ func (p *pass) fill(dst gpu.Surface, area image.Rectangle, rgba [4]float32) {
 // cover draws one quad, of borrowed textures or none, over an area of the clip.
 func (p *pass) cover(b *batch, q quad, area image.Rectangle) {
 	for band := range p.bands(area, p.rate(b.features())) {
-		if p.submitWithin(b, []quad{q}, band); band.Min != area.Min {
+		p.submitWithin(b, []quad{q}, band)
+		if band.Min != area.Min {
 			p.list.calls--
 		}
 	}

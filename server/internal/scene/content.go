@@ -49,7 +49,8 @@ func (s *Scene) content(op wire.EditOp, data []byte, from Resolver) (resources.I
 		return m.mesh(data, from)
 	case wire.EditCamera:
 		record, err := numbersOf[wire.Camera]("camera", data)
-		if err = cmp.Or(err, checkAffine("camera's view", &record.View)); err != nil {
+		err = cmp.Or(err, checkAffine("camera's view", &record.View))
+		if err != nil {
 			return nil, err
 		}
 		return resources.Intern(m.store, &camera{Camera: *record}, m.listing('c', unsafe.Sizeof(camera{}), nil, data)), nil
@@ -58,7 +59,8 @@ func (s *Scene) content(op wire.EditOp, data []byte, from Resolver) (resources.I
 		if err == nil && record.Kind > protocol.LightAmbient {
 			err = wire.Errorf(protocol.CodeInvalid, "there is no kind of light %d", record.Kind)
 		}
-		if err = cmp.Or(err, checkNumbers("light", shm.BytesOf(&record.Color), shm.BytesOf(&record.Vector))); err != nil {
+		err = cmp.Or(err, checkNumbers("light", shm.BytesOf(&record.Color), shm.BytesOf(&record.Vector)))
+		if err != nil {
 			return nil, err
 		}
 		return resources.Intern(m.store, &light{Light: *record}, m.listing('l', unsafe.Sizeof(light{}), nil, data)), nil
@@ -77,7 +79,8 @@ func (s *Scene) content(op wire.EditOp, data []byte, from Resolver) (resources.I
 
 func (m *maker) mesh(data []byte, from Resolver) (resources.Item, error) {
 	record, err := recordOf[wire.Mesh](data)
-	if err = cmp.Or(err, checkMesh(record)); err != nil {
+	err = cmp.Or(err, checkMesh(record))
+	if err != nil {
 		return nil, err
 	}
 	made := &mesh{Mesh: *record}
@@ -113,7 +116,8 @@ func checkMesh(m *wire.Mesh) error {
 	err := checkNumbers("mesh or material", shm.BytesOf(&m.Min), shm.BytesOf(&m.Max), shm.BytesOf(material)[:unsafe.Offsetof(material.Maps)])
 	for i := range material.Maps {
 		one := &material.Maps[i]
-		if err = cmp.Or(err, wire.CheckSampler(one.Sampler), checkNumbers("map", shm.BytesOf(&one.Matrix))); err == nil && one.UV > 1 {
+		err = cmp.Or(err, wire.CheckSampler(one.Sampler), checkNumbers("map", shm.BytesOf(&one.Matrix)))
+		if err == nil && one.UV > 1 {
 			err = wire.Errorf(protocol.CodeInvalid, "a vertex has no texture coordinates %d", one.UV)
 		}
 	}

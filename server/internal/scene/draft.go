@@ -104,7 +104,8 @@ func (s *Scene) siblings(path []int, room int) (*[]child, int, error) {
 	if i < d.kept {
 		more := make([]child, d.kept-i)
 		for j := range more {
-			if more[j].draft = d.changed[i+j]; more[j].draft == nil {
+			more[j].draft = d.changed[i+j]
+			if more[j].draft == nil {
 				more[j].node = d.base.child(i + j)
 			}
 			delete(d.changed, i+j)

@@ -33,7 +33,8 @@ func (s *Scene) apply(data []byte, from Resolver) (first error) {
 			break
 		}
 		record := data[way:][:head.Bytes]
-		if path, s.broken = parsePath(path[:0], data[:head.PathBytes]); s.broken != nil {
+		path, s.broken = parsePath(path[:0], data[:head.PathBytes])
+		if s.broken != nil {
 			break
 		}
 		data = data[way+len(record):]
@@ -45,7 +46,8 @@ func (s *Scene) apply(data []byte, from Resolver) (first error) {
 			mistake = s.place(head.Op, path, record)
 		default:
 			var d *draft
-			if d, s.broken = s.open(path); s.broken == nil {
+			d, s.broken = s.open(path)
+			if s.broken == nil {
 				mistake = s.restyle(&d.look, head.Op, record, from)
 			}
 		}
@@ -156,7 +158,8 @@ func (s *Scene) restyle(l *look, op wire.EditOp, data []byte, from Resolver) err
 	case op == wire.EditDrawing && none:
 		next.content = nil
 	default:
-		if next.content, err = s.content(op, data, from); err == nil {
+		next.content, err = s.content(op, data, from)
+		if err == nil {
 			err = s.keep(next.content, from)
 		}
 	}
@@ -169,7 +172,8 @@ func (s *Scene) restyle(l *look, op wire.EditOp, data []byte, from Resolver) err
 // readAnimation fills a record that is a timing and then numbers.
 func readAnimation[T wire.Motion | wire.Fade](into *T, timing *wire.Timing, data []byte) error {
 	record, err := recordOf[T](data)
-	if *into = *record; err != nil {
+	*into = *record
+	if err != nil {
 		return err
 	}
 	if err := checkTiming(timing); err != nil {

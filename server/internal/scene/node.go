@@ -87,7 +87,8 @@ func (n *node) child(i int) *node {
 func (n *node) grouping(first, count int) *node {
 	for n.children > fan {
 		each := span(int(n.children))
-		if n, first = n.Parts[first/each].(*node), first%each; first == 0 && int(n.children) == count {
+		n, first = n.Parts[first/each].(*node), first%each
+		if first == 0 && int(n.children) == count {
 			return n
 		}
 	}
@@ -139,7 +140,8 @@ func (m *maker) node(l *look, children int, branches []resources.Item) *node {
 		n.bounds = n.bounds.union(b.outerBounds())
 		n.embeds = merged(n.embeds, b.embeds)
 	}
-	if n.addContent(); l.clipped != 0 {
+	n.addContent()
+	if l.clipped != 0 {
 		n.bounds, n.traits = n.bounds.within(areaBox(l.clip)), n.traits|cropped
 	}
 	var moving, fading []byte
@@ -160,7 +162,8 @@ func (m *maker) node(l *look, children int, branches []resources.Item) *node {
 func (n *node) addContent() {
 	switch c := n.content.(type) {
 	case *render.Recording:
-		if n.bounds = n.bounds.union(flat(c.Extent)); c.Intrusive {
+		n.bounds = n.bounds.union(flat(c.Extent))
+		if c.Intrusive {
 			n.traits |= intrusive
 		}
 	case *mesh:

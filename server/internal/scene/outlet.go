@@ -60,13 +60,15 @@ func (s *Scene) await(a *wire.Awaited) (found resources.Item, err error) {
 	s.stage.change(func(c *change) {
 		o := c.outlets[a.Token]
 		if o == nil || o.waiters > 0 && s.awaited[o] == nil {
-			if err = wire.CheckLimit("subtrees that a scene embeds", int64(len(s.awaited))+1, wire.MaxTokens); err != nil {
+			err = wire.CheckLimit("subtrees that a scene embeds", int64(len(s.awaited))+1, wire.MaxTokens)
+			if err != nil {
 				return
 			}
 			if o == nil {
 				o = c.newOutlet(a.Token)
 			}
-			if o.waiters++; s.awaited == nil {
+			o.waiters++
+			if s.awaited == nil {
 				s.awaited = make(map[*outlet]*time.Timer)
 			}
 			s.awaited[o] = time.AfterFunc(time.Duration(a.Milliseconds)*time.Millisecond, func() {
@@ -86,7 +88,8 @@ func (c *change) giveUp(s *Scene, o *outlet) {
 		return
 	}
 	timer.Stop()
-	if delete(s.awaited, o); o.waiters == 1 {
+	delete(s.awaited, o)
+	if o.waiters == 1 {
 		c.end(o)
 	}
 	o.waiters = max(o.waiters-1, 0)
@@ -142,7 +145,8 @@ func (c *change) tell(s *Scene) {
 		if s.told == nil {
 			s.told = make(map[*outlet]bool)
 		}
-		if s.told[o] = true; !told[o] {
+		s.told[o] = true
+		if !told[o] {
 			c.after = append(c.after, func() { s.withdrawn(o.token) })
 		}
 	}
@@ -162,7 +166,8 @@ func hasCycle(next map[*outlet]*node) bool {
 		if !changing {
 			root = o.source.root
 		}
-		if state[o] = entered; root != nil && slices.ContainsFunc(root.embeds, loops) {
+		state[o] = entered
+		if root != nil && slices.ContainsFunc(root.embeds, loops) {
 			return true
 		}
 		state[o] = left

@@ -18,14 +18,17 @@ func (v *view) Paint(client *resources.Client, meter *sched.Meter, dst *gpu.Text
 	dev := v.painter.dev
 	unprepared := v.prepareColorMaps(client)
 	target, shape := gpu.Attachments{Color: gpu.Surface{Texture: dst}, Size: area.Size()}, dst.TextureDesc
-	if shape.Samples = dev.Info().Samples(4); shape.Samples > 0 {
-		if target.Samples, err = client.Borrow(shape); err != nil {
+	shape.Samples = dev.Info().Samples(4)
+	if shape.Samples > 0 {
+		target.Samples, err = client.Borrow(shape)
+		if err != nil {
 			return 0, err
 		}
 		defer client.Return(target.Samples)
 	}
 	shape.Format = gpu.Depth
-	if target.Depth, err = client.Borrow(shape); err != nil {
+	target.Depth, err = client.Borrow(shape)
+	if err != nil {
 		return 0, err
 	}
 	defer client.Return(target.Depth)
@@ -123,7 +126,8 @@ func (d *drawer) draw(b *batch) error {
 			}
 		}
 		room, cost, n := d.meter.Room(&d.using.rate), d.costOf(m, &rest[0]), int64(1)
-		if call.Count, bound = all-call.First, true; divisible && (call.First > 0 || cost > 2*room) {
+		call.Count, bound = all-call.First, true
+		if divisible && (call.First > 0 || cost > 2*room) {
 			call.Count = uint32(min(int64(call.Count), (int64(float64(all)*float64(room)/float64(cost))/6+1)*6))
 			cost = int64(float64(cost)*float64(call.Count)/float64(all)) + 1
 		} else {
@@ -135,7 +139,8 @@ func (d *drawer) draw(b *batch) error {
 		d.SetVertices(1, d.view.painter.dev.StreamRange(shm.Bytes(rest[:n])))
 		call.Instances = uint32(n)
 		d.Draw(&call, m.Indices > 0)
-		if call.First += call.Count; call.First == all {
+		call.First += call.Count
+		if call.First == all {
 			call.First, rest = 0, rest[n:]
 		}
 	}
@@ -148,7 +153,8 @@ func (d *drawer) costOf(m *mesh, one *instance) int64 {
 	across, p := one.matrix.turn(m.Max.Sub(m.Min)), &d.projection
 	w := p[11]*one.matrix.apply(between(m.Min, m.Max, 0.5)).Z + p[15]
 	share := across.Dot(across) * p[0] * p[5] / (4 * w * w)
-	if share = max(share, -share); !(share < 1) {
+	share = max(share, -share)
+	if !(share < 1) {
 		share = 1
 	}
 	return int64(share*float32(d.target.Size.X*d.target.Size.Y)) + int64(cmp.Or(m.Indices, m.Vertices))*sched.VertexPixels

@@ -83,7 +83,8 @@ type change struct {
 func (s *Stage) change(run func(*change)) {
 	c := change{Stage: s}
 	s.mu.Lock()
-	if run(&c); c.ended {
+	run(&c)
+	if c.ended {
 		for scene := range s.scenes {
 			c.tell(scene)
 		}
@@ -107,7 +108,8 @@ func (c *change) set(src *source, root *node) {
 func (c *change) show(s *Scene, root *node) error {
 	next := make(map[*outlet]*node, len(s.outlets))
 	for _, o := range s.outlets {
-		if next[o] = nil; o.placed && !o.leaving {
+		next[o] = nil
+		if o.placed && !o.leaving {
 			next[o] = root.find(o.path)
 		}
 	}
@@ -116,7 +118,8 @@ func (c *change) show(s *Scene, root *node) error {
 	}
 	c.set(&s.source, root)
 	for o, subtree := range next {
-		if c.set(&o.source, subtree); o.leaving {
+		c.set(&o.source, subtree)
+		if o.leaving {
 			delete(s.outlets, o.token)
 			c.end(o)
 		}

@@ -73,7 +73,8 @@ func (f *Frame) drawView(n *node, c *camera, at render.Placer, m *wire.Matrix) e
 	if !slices.ContainsFunc(n.branches(), func(b resources.Item) bool { return b.(*node).traits&hasLight != 0 }) {
 		v.ambient, v.lights = all(0.35), []wire.Light{{Color: all(0.85), Vector: vec3{X: 0.4, Y: -0.6, Z: -0.7}}}
 	}
-	if v.sort(); len(v.batches) > 0 {
+	v.sort()
+	if len(v.batches) > 0 {
 		at.Inset(v)
 	}
 	return nil
@@ -86,7 +87,8 @@ func (v *view) projection(area image.Rectangle) protocol.Mat4 {
 }
 
 func (v *view) sees(b box, m *affine) bool {
-	if b = b.under(m); b.empty() {
+	b = b.under(m)
+	if b.empty() {
 		return false
 	}
 	for _, p := range v.planes {

@@ -48,7 +48,8 @@ func (f *Frame) take(src *source, at render.Placer) *node {
 // pose returns n's map to where its parent's leads, and its opacity. It notes animations
 // only if they can be seen, by the test given.
 func (f *Frame) pose(n *node, parent *affine, sees func(box, affine) bool) (m affine, opacity float32, seen bool, err error) {
-	if f.visits++; f.visits > wire.MaxNodesInSight {
+	f.visits++
+	if f.visits > wire.MaxNodesInSight {
 		return m, 0, false, wire.CheckLimit("nodes in sight", int64(f.visits), wire.MaxNodesInSight)
 	}
 	m, opacity = n.matrix.then(parent), n.opacity
@@ -62,7 +63,8 @@ func (f *Frame) pose(n *node, parent *affine, sees func(box, affine) bool) (m af
 		share, wait := progress(&n.motion.Timing, n.motion.start, f.now)
 		m, f.wait = new(n.motion.at(share)).then(&m), min(f.wait, wait)
 	}
-	if seen = sees(n.bounds, m); seen && n.fade != nil {
+	seen = sees(n.bounds, m)
+	if seen && n.fade != nil {
 		share, wait := progress(&n.fade.Timing, n.fade.start, f.now)
 		opacity *= min(max(n.fade.From+(n.fade.To-n.fade.From)*share, 0), 1)
 		f.wait = min(f.wait, wait)
@@ -78,7 +80,8 @@ func (f *Frame) draw(n *node, at render.Placer, parent *affine) error {
 		return err
 	}
 	if n.clipped != 0 {
-		if at, err = at.Clip(n.clip, m.plane()); err != nil {
+		at, err = at.Clip(n.clip, m.plane())
+		if err != nil {
 			return err
 		}
 	}
@@ -123,7 +126,8 @@ func (f *Frame) embed(o *outlet, at render.Placer, draw func(*node, render.Place
 		return false
 	}
 	visits, failures := f.visits, f.failures
-	if f.depth++; f.depth == 1 {
+	f.depth++
+	if f.depth == 1 {
 		f.visits = f.othersVisits
 	}
 	before := f.visits
@@ -131,7 +135,8 @@ func (f *Frame) embed(o *outlet, at render.Placer, draw func(*node, render.Place
 	if !ok {
 		f.visits, f.failures = before, f.failures+1
 	}
-	if f.depth--; f.depth == 0 { // whatever went wrong inside it is one failure
+	f.depth--
+	if f.depth == 0 { // whatever went wrong inside it is one failure
 		f.visits, f.othersVisits, f.failures = visits, f.visits, min(f.failures, failures+1)
 	}
 	return ok

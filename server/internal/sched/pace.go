@@ -108,7 +108,8 @@ func (m *Meter) Room(r *Rate) int64 {
 
 // Spend counts work that is about to be issued.
 func (m *Meter) Spend(r *Rate, units int64) {
-	if m.open.estimate += r.nanos * float64(units); r.slice != m.number {
+	m.open.estimate += r.nanos * float64(units)
+	if r.slice != m.number {
 		m.note(r)
 	}
 }

@@ -31,7 +31,8 @@ func TestSlicesSettleFromBelow(t *testing.T) {
 		m, rate := NewMeter(new(suspects)), ShaderRate(1)
 		var took time.Duration
 		for range 12 {
-			if took = slice(m, &rate, each); took > 2*Slice {
+			took = slice(m, &rate, each)
+			if took > 2*Slice {
 				t.Fatalf("at %v a unit, a slice took %v", each, took)
 			}
 		}

@@ -33,7 +33,8 @@ func BenchmarkTessellate(b *testing.B) {
 			var mask *Mask
 			var err error
 			for b.Loop() {
-				if mask, err = new(Meter).Tessellate(c.path, c.style, identity, image.Rect(0, 0, 3840, 2160)); err != nil {
+				mask, err = new(Meter).Tessellate(c.path, c.style, identity, image.Rect(0, 0, 3840, 2160))
+				if err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -43,7 +43,8 @@ func (c *core) find(p *pen, path Path, margin vec) {
 	last := span{}
 	for x := range solid {
 		s := common(c.lanes[x*lanes : (x+1)*lanes])
-		if s = (span{math.Ceil(s.top), math.Floor(s.bottom)}); s.top >= s.bottom || x == n-1 {
+		s = (span{math.Ceil(s.top), math.Floor(s.bottom)})
+		if s.top >= s.bottom || x == n-1 {
 			s = span{last.top, last.top}
 		}
 		// The level edges lie between rows, so they are not needed. The others wind as the pen's do.

@@ -70,9 +70,11 @@ func (c *cutter) band(r image.Rectangle, cover *coverage, b *blur) {
 	full := int32(source.Dy()) * (1<<16 + 1)
 	done := r.Min.X // what is left of this is cut
 	flat := func(from, to int, filled bool) {
-		if from, to = max(from, r.Min.X), min(to, r.Max.X); to-from >= minGap || from < to && !filled && (from == r.Min.X || to == r.Max.X) {
+		from, to = max(from, r.Min.X), min(to, r.Max.X)
+		if to-from >= minGap || from < to && !filled && (from == r.Min.X || to == r.Max.X) {
 			c.paint(image.Rect(done, r.Min.Y, from, r.Max.Y), cover, b)
-			if done = to; filled {
+			done = to
+			if filled {
 				c.add(image.Rect(from, r.Min.Y, to, r.Max.Y), solid)
 			}
 		}

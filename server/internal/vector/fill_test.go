@@ -86,7 +86,8 @@ func scanned(p Path, evenOdd bool, side int) *image.Gray {
 		slices.SortFunc(hits, func(a, b vec) int { return int(1e9 * (a.x - b.x)) })
 		winding := 0
 		for j, h := range hits {
-			if winding += int(h.y); winding&1 != 0 || winding != 0 && !evenOdd {
+			winding += int(h.y)
+			if winding&1 != 0 || winding != 0 && !evenOdd {
 				for x := math.Floor(h.x); x < min(hits[j+1].x, float64(side)); x++ {
 					sums[i/lines*side+int(x)] += (min(x+1, hits[j+1].x) - max(x, h.x)) / lines
 				}

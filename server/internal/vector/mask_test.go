@@ -118,7 +118,8 @@ func TestHugeShapesAreCulled(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			alike(t, picture(t, c.path, c.style, c.m, clip), drawn(clip, c.want), 12)
 			var w scratch
-			if w.tessellate(c.path, c.style, affineOf(c.m), clip); w.budget.work > wire.MaxShapeSteps/200 {
+			w.tessellate(c.path, c.style, affineOf(c.m), clip)
+			if w.budget.work > wire.MaxShapeSteps/200 {
 				t.Errorf("it takes %d steps", w.budget.work)
 			}
 		})

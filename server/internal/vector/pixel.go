@@ -55,7 +55,8 @@ func (p *pixel) rule(mean float64) float64 {
 	if p.evenOdd {
 		return math.Abs(mean - 2*math.Floor(mean/2+0.5))
 	}
-	if mean = math.Abs(mean); mean < 1 {
+	mean = math.Abs(mean)
+	if mean < 1 {
 		return mean
 	}
 	return 1

@@ -103,7 +103,8 @@ func (s *stroker) subpath(p Path) {
 		default:
 			s.curve(c, distance, distance+length, maxHalvings)
 		}
-		if distance += length; !pen.out.budget.spend(costEdge) {
+		distance += length
+		if !pen.out.budget.spend(costEdge) {
 			return
 		}
 	}
@@ -229,7 +230,8 @@ func (s *stroker) unseen(c, pixels *cubic, headings *[3]vec) bool {
 // skip moves on without drawing.
 func (s *stroker) skip(to pose, distance float64) {
 	s.pen.stop(protocol.CapButt)
-	if s.dash.seek(distance); s.dash.on() {
+	s.dash.seek(distance)
+	if s.dash.on() {
 		s.pen.start(to, protocol.CapButt)
 	}
 }
@@ -242,7 +244,8 @@ func (s *stroker) step(from, to pose, start, end float64) {
 			at = to
 		} else if d.next > start {
 			t := (d.next - start) / (end - start)
-			if at.at = from.at.lerp(to.at, t); from.dir != to.dir {
+			at.at = from.at.lerp(to.at, t)
+			if from.dir != to.dir {
 				at.dir = from.dir.lerp(to.dir, t).unit()
 			}
 		}

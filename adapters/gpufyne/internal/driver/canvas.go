@@ -176,7 +176,8 @@ func (c *surface) Capture() image.Image {
 		defer target.Release()
 		c.paint(target.Canvas(), pixels, nil)
 		var picture image.Image
-		if picture, err = target.Image(); err == nil {
+		picture, err = target.Image()
+		if err == nil {
 			return picture
 		}
 	}

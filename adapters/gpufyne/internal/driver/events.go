@@ -80,7 +80,8 @@ func whole(size client.Point) image.Point {
 
 // resized keeps a size that would have given these units, so that rounding does not creep.
 func (w *window) resized(units image.Point) {
-	if w.opts.Size = units; units != w.units(w.canvas.size) {
+	w.opts.Size = units
+	if units != w.units(w.canvas.size) {
 		corner := w.place(client.Pt(float32(units.X), float32(units.Y)))
 		w.canvas.resize(fyne.NewSize(corner.X, corner.Y))
 	}
@@ -94,7 +95,8 @@ func (w *window) frame(remote *client.Window, e client.FrameEvent) {
 		w.resized(size)
 	}
 	settled := c.settle()
-	if c.dirty.Store(false); !settled {
+	c.dirty.Store(false)
+	if !settled {
 		c.SetDirty()
 	}
 	if w.closed { // by the app's own layout

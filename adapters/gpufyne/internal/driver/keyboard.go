@@ -45,7 +45,8 @@ func (k *keyboard) key(e client.KeyEvent) {
 		return
 	}
 	if !e.Repeat {
-		if k.lone = event.Name; modifiers&^fyne.KeyModifierAlt != 0 {
+		k.lone = event.Name
+		if modifiers&^fyne.KeyModifierAlt != 0 {
 			k.lone = ""
 		}
 		deliver(c.Focused(), desktop.Keyable.KeyDown, c.onKeyDown, event)
@@ -65,7 +66,8 @@ func (k *keyboard) key(e client.KeyEvent) {
 // up works the menu bar: Alt by itself opens or closes it, and Escape closes it.
 func (k *keyboard) up(event *fyne.KeyEvent, key client.Key) {
 	c, lone := k.window.canvas, k.lone == event.Name
-	if k.lone = ""; lone && c.bar != nil && c.overlays.Top() == nil {
+	k.lone = ""
+	if lone && c.bar != nil && c.overlays.Top() == nil {
 		switch {
 		case key == client.KeyAlt:
 			c.bar.Toggle()

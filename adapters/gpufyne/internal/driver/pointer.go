@@ -118,7 +118,8 @@ func (p *pointer) shape(o fyne.CanvasObject) {
 		if cursor != nil {
 			if picture, x, y := cursor.Image(); picture != nil {
 				texture, err := p.window.driver.conn.NewTexture(picture, client.TextureOptions{})
-				if report("make a cursor", err); err == nil {
+				report("make a cursor", err)
+				if err == nil {
 					defer texture.Release()
 					remote.SetCursorImage(texture, image.Pt(x, y))
 				}
@@ -216,7 +217,8 @@ func (p *pointer) tap(o fyne.CanvasObject, e fyne.PointEvent) {
 		return
 	}
 	tap := &firstTap{object: o, event: e}
-	if p.first = tap; doubles {
+	p.first = tap
+	if doubles {
 		tap.timer = time.AfterFunc(doubleTapDelay, func() { p.window.driver.loop.Post(func() { p.singleTap(tap) }) })
 	} else {
 		p.singleTap(tap)

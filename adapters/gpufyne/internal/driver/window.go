@@ -128,7 +128,8 @@ func (w *window) sendIcon(remote *client.Window) {
 
 func (w *window) SetMainMenu(menu *fyne.MainMenu) {
 	var bar *menubar.Bar
-	if w.menu = menu; menu != nil && len(menu.Items) > 0 {
+	w.menu = menu
+	if menu != nil && len(menu.Items) > 0 {
 		bar = menubar.New(menu, w.canvas, func() {
 			for _, each := range slices.Clone(w.driver.windows) {
 				each.askToClose()

@@ -132,7 +132,8 @@ func (a *App) Icon() fyne.Resource {
 	if icon != nil {
 		return icon
 	}
-	if icon = a.Metadata().Icon; icon != nil && len(icon.Content()) > 0 {
+	icon = a.Metadata().Icon
+	if icon != nil && len(icon.Content()) > 0 {
 		return icon
 	}
 	return nil

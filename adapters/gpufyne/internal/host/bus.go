@@ -26,7 +26,8 @@ func (b *bus) connect() (*dbus.Conn, error) {
 		return nil, err
 	}
 	b.conn.Store(conn) // From here on, close ends the wait.
-	if err = conn.Auth(nil); err == nil {
+	err = conn.Auth(nil)
+	if err == nil {
 		err = conn.Hello()
 	}
 	if err != nil {

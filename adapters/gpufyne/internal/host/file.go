@@ -88,7 +88,8 @@ func replaceFile(path string, data []byte) error {
 		_ = f.Chmod(old.Mode().Perm()) // Some file systems have no permissions.
 	}
 	_, err = f.Write(data)
-	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
+	err = errors.Join(err, f.Sync(), f.Close())
+	if err == nil {
 		err = os.Rename(f.Name(), path)
 	}
 	if err != nil {

@@ -105,7 +105,8 @@ func (f *lazyFile) Name() string { return filepath.Base(f.path) }
 func (f *lazyFile) Content() []byte {
 	f.once.Do(func() {
 		var err error
-		if f.data, err = readFile(f.path); err != nil {
+		f.data, err = readFile(f.path)
+		if err != nil {
 			fyne.LogError("Cannot read "+f.path, err)
 		}
 	})

@@ -54,7 +54,8 @@ func (l *Loop) Run() {
 	for {
 		l.mu.Lock()
 		tasks, last, animating := l.queue, l.phase == stopping, len(l.animations) > 0
-		if l.queue = nil; last {
+		l.queue = nil
+		if last {
 			l.phase = ended
 		}
 		l.mu.Unlock()

@@ -87,7 +87,8 @@ func (b *Bar) show(h *heading) {
 		was.menu.DeactivateChild()
 		was.menu.Hide()
 	}
-	if b.open = h; h != nil {
+	b.open = h
+	if h != nil {
 		h.menu.Show()
 		h.menu.Resize(h.menu.MinSize())
 	}

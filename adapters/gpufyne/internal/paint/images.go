@@ -68,7 +68,8 @@ func (p *Painter) picture(o fyne.CanvasObject) *picture {
 }
 
 func (p *Painter) upload(pic *picture, img image.Image, mipmaps bool) {
-	if pic.streak++; pic.changed != p.frame-1 {
+	pic.streak++
+	if pic.changed != p.frame-1 {
 		pic.streak = 0
 	}
 	opts := client.TextureOptions{Mipmaps: mipmaps, Private: pic.streak >= liveAfter}

@@ -88,7 +88,8 @@ func (l *line) pieces() iter.Seq[piece] {
 				text := firstPiece(rest)
 				next, rest = piece{text, x, x + l.measure(text).Size.X}, rest[len(text):]
 			}
-			if x = next.end; !yield(next) {
+			x = next.end
+			if !yield(next) {
 				return
 			}
 		}
@@ -159,7 +160,8 @@ func (p *Painter) text(s sheet, t *canvas.Text, at fyne.Position) {
 		opts.Color = theme.Color(theme.ColorNameForeground)
 	}
 	for piece := range l.pieces() {
-		if opts.At.X = left + piece.start*p.scale; opts.At.X-opts.Size > s.view.Max.X {
+		opts.At.X = left + piece.start*p.scale
+		if opts.At.X-opts.Size > s.view.Max.X {
 			break
 		}
 		if piece.text != "" && left+piece.end*p.scale+opts.Size > s.view.Min.X {

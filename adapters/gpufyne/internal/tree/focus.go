@@ -67,7 +67,8 @@ func (l *Layer) give(f fyne.Focusable) {
 	if l.focused != nil {
 		l.focused.FocusLost()
 	}
-	if l.focused = f; f != nil {
+	l.focused = f
+	if f != nil {
 		f.FocusGained()
 	}
 }

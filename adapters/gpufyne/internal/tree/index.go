@@ -48,7 +48,8 @@ func (x *Index) Refreshed(o fyne.CanvasObject) {
 func (x *Index) enter(o fyne.CanvasObject, c fyne.Canvas) (e *entry, arrived, refreshed bool) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if e = x.entries[o]; e == nil || e.canvas != c {
+	e = x.entries[o]
+	if e == nil || e.canvas != c {
 		if x.entries == nil {
 			x.entries = map[fyne.CanvasObject]*entry{}
 		}

@@ -111,7 +111,8 @@ func (s series) work(n protocol.Counters) {
 // app gives only the sizes of a private connection, since anyone who reaches the address can read them.
 func (s series) app(app protocol.ClientStats) {
 	labels := prometheus.Labels{"id": strconv.FormatUint(app.ID, 10), "pid": "", "name": ""}
-	if s = s.with(labels); !app.Private {
+	s = s.with(labels)
+	if !app.Private {
 		// Printable's result is valid UTF-8, as a label must be.
 		labels["pid"], labels["name"] = strconv.Itoa(app.PID), cli.Printable(app.Name)
 		s.gauge("app_handles", "References that the app holds.", int64(app.Handles))

@@ -65,7 +65,8 @@ func (w *Writer) Add(part protocol.Trace) error {
 		}
 		w.write(last)
 	}
-	if w.Events, w.Dropped = w.Events+len(part.Events), w.Dropped+part.Dropped; part.Dropped > 0 {
+	w.Events, w.Dropped = w.Events+len(part.Events), w.Dropped+part.Dropped
+	if part.Dropped > 0 {
 		w.write(event{Name: "dropped", Phase: "i", Scope: "g", PID: last.PID, TID: last.TID, Start: last.Start, Args: args{Events: part.Dropped}})
 	}
 	return w.err
@@ -76,7 +77,8 @@ func tid(pid int, track protocol.Track) int { return pid + 1 + int(track) }
 
 func (w *Writer) introduce(c protocol.TraceClient) {
 	pid, name := 10*(len(w.pids)+1), fmt.Sprintf("%s (pid %d)", cli.Printable(c.Name), c.PID)
-	if w.pids[c.ID] = pid; c.ID == 0 {
+	w.pids[c.ID] = pid
+	if c.ID == 0 {
 		name = "the server's own work"
 	}
 	w.write(event{Name: "process_name", Phase: "M", PID: pid, TID: pid, Args: args{Name: name}})

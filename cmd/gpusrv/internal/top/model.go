@@ -108,7 +108,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (m *model) take(s sampled) {
 	m.history = append(m.history[max(len(m.history)-maxHistory, 0):], moment(s.stats))
 	before := m.stats
-	if m.stats, m.renderer, m.trouble = s.stats, s.renderer, s.err; s.err != nil {
+	m.stats, m.renderer, m.trouble = s.stats, s.renderer, s.err
+	if s.err != nil {
 		return // the lists keep their selections for the server's return
 	}
 	if before.Process.PID != s.stats.Process.PID {
@@ -119,7 +120,8 @@ func (m *model) take(s sampled) {
 		return
 	}
 	i := m.apps.find(*m.opened)
-	if m.gone = i < 0; m.gone {
+	m.gone = i < 0
+	if m.gone {
 		m.resources.set(nil)
 	} else {
 		m.opened, m.apps.cursor = new(m.apps.rows[i]), i

@@ -36,13 +36,15 @@ func (s *source) ask(ctx context.Context, question func(*client.Conn) error) (er
 	ctx, cancel := WithPatience(ctx, s.patience)
 	defer cancel()
 	if s.conn == nil {
-		if s.conn, err = s.dial(ctx); err != nil {
+		s.conn, err = s.dial(ctx)
+		if err != nil {
 			return err
 		}
 	}
 	conn := s.conn
 	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
-	if err = question(conn); !stop() {
+	err = question(conn)
+	if !stop() {
 		err = context.Cause(ctx)
 	}
 	if err != nil {

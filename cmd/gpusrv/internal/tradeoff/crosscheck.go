@@ -15,7 +15,8 @@ func (b *bench) crossCheck(ctx context.Context, r *rig, way Way) (CrossCheck, er
 	if err != nil {
 		return check, err
 	}
-	if check.CountedBytes, _, err = r.held(); err != nil {
+	check.CountedBytes, _, err = r.held()
+	if err != nil {
 		return check, err
 	}
 	if err := r.vacate(); err != nil {

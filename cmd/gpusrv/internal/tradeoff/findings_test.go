@@ -51,7 +51,8 @@ func level() *Result {
 
 func TestLossesFollowTheFigures(t *testing.T) {
 	r := level()
-	if r.conclude(); len(r.Findings.Losses)+len(r.Findings.InDoubt) > 0 {
+	r.conclude()
+	if len(r.Findings.Losses)+len(r.Findings.InDoubt) > 0 {
 		t.Fatalf("equal figures give %+v", r.Findings)
 	}
 	ways := &r.Sweeps.Sharers.Cases[1].Ways

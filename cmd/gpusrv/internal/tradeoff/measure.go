@@ -86,7 +86,8 @@ func (b *bench) trial(r *rig, c *Case, f *Figures) error {
 		return err
 	}
 	f.Hash.add(time.Duration(after.Counters.HashNanos - before.Counters.HashNanos))
-	if f.UneditedBytes, _, err = r.held(); err != nil {
+	f.UneditedBytes, _, err = r.held()
+	if err != nil {
 		return err
 	}
 	if len(c.edit) > 0 {
@@ -114,7 +115,8 @@ func (b *bench) inspect(r *rig, c *Case, f *Figures) error {
 		}
 	}
 	var err error
-	if f.MemoryBytes, f.IndexBytes, err = r.held(); err != nil {
+	f.MemoryBytes, f.IndexBytes, err = r.held()
+	if err != nil {
 		return err
 	}
 	if _, err := r.conn.GC(); err != nil {

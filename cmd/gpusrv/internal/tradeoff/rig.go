@@ -46,7 +46,8 @@ func (r *rig) equip(side int) error {
 		return err
 	}
 	go keepAwake(r.alive, watcher)
-	if r.conn, err = r.dial(); err != nil {
+	r.conn, err = r.dial()
+	if err != nil {
 		return err
 	}
 	var frameErr, scratchErr error
@@ -99,13 +100,15 @@ func (r *rig) held() (total, index int64, err error) {
 // seat brings in every app of a case but the last.
 func (r *rig) seat(c *Case, picture *image.RGBA) error {
 	var err error
-	if r.empty, err = r.conn.Stats(); err != nil {
+	r.empty, err = r.conn.Stats()
+	if err != nil {
 		return err
 	}
 	for range c.Apps - 1 {
 		other := &app{conn: r.conn, picture: picture}
 		if !c.oneConn {
-			if other.conn, err = r.dial(); err != nil {
+			other.conn, err = r.dial()
+			if err != nil {
 				return err
 			}
 		}

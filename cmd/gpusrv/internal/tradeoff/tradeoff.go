@@ -61,7 +61,8 @@ func (b *bench) run(ctx context.Context) (*Result, error) {
 	defer dir.Remove()
 	b.pictures, b.vram = newPictures(b.Side), measure.StartVRAM(ctx)
 	for _, way := range allWays() {
-		if b.rigs[way], err = startRig(ctx, dir, b.Config, way); err != nil {
+		b.rigs[way], err = startRig(ctx, dir, b.Config, way)
+		if err != nil {
 			return nil, fmt.Errorf("%v: %w", way, err)
 		}
 		defer b.rigs[way].stop()

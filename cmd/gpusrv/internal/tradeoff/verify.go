@@ -37,7 +37,8 @@ func (b *bench) checkFrames() error {
 		if err := r.frame.ReadPixels(image.Point{}, pixels(frame, frame.Rect)); err != nil {
 			return err
 		}
-		if frames[way] = frame; !frame.Opaque() {
+		frames[way] = frame
+		if !frame.Opaque() {
 			return fmt.Errorf("the texture does not cover the %v frame", frame.Rect.Size())
 		}
 		if err := sameWithin(1, frame, frames[Private]); err != nil {

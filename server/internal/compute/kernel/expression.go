@@ -124,7 +124,8 @@ func (x *Expression) term(t wire.Term, earlier []wire.Term) (string, error) {
 		if i < 0 || i >= len(earlier) {
 			return "", wire.Errorf(protocol.CodeInvalid, "an operand is not an earlier term")
 		}
-		if names = append(names, fmt.Sprint("t", i)); t.Op == wire.TermConvert {
+		names = append(names, fmt.Sprint("t", i))
+		if t.Op == wire.TermConvert {
 			return convert(earlier[i].Elem, t.Elem, names[0]), nil
 		} else if earlier[i].Elem != t.Elem {
 			return "", wire.Errorf(protocol.CodeInvalid, "a term of %v has an operand of %v", t.Elem, earlier[i].Elem)
@@ -225,7 +226,8 @@ func (x *Expression) writeResults(w *strings.Builder) {
 		fmt.Fprintf(w, "\tr%d = evaluate(uvec2(u[0].x + 4u * q + %[1]du, u[0].y)", k)
 		for i, e := range x.Elems {
 			w.WriteString(", " + decode(e, func(n int) string {
-				if n += k * int(e.Bytes()/4); e == protocol.ElemUint8 {
+				n += k * int(e.Bytes()/4)
+				if e == protocol.ElemUint8 {
 					return fmt.Sprintf("inputs.w%d_0 >> %d & 255u", i, 8*k)
 				}
 				return fmt.Sprintf("inputs.w%d_%d[%d]", i, n/4, n%4)

@@ -59,7 +59,8 @@ func NewSource(definesText, kernelText []byte, args []protocol.KernelArg, group 
 		source.Probe = probe.WithDeclarations(head + defines.String())
 	}
 	source.Finish = func(shader, probe *gpu.Shader, failure error) error {
-		if shader.Info.SharedBytes = sharedBytes(probe); failure == nil {
+		shader.Info.SharedBytes = sharedBytes(probe)
+		if failure == nil {
 			return checkBindings(shader, len(args))
 		}
 		// The measure may be rounded up, so it only explains what the driver has refused.

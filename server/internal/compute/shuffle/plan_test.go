@@ -70,7 +70,8 @@ func TestFlipAnyShape(t *testing.T) {
 		d, room := [4]int64{1, draw(5), draw(40), draw(40)}, 1+draw(60)
 		for k, got := range perform(t, Flip(d[1], d[2], d[3], room), Whole(0, d).Len(), room) {
 			at := coordinates(int64(k), d)
-			if at[2] = d[2] - 1 - at[2]; got != dot(at, Packed(d)) {
+			at[2] = d[2] - 1 - at[2]
+			if got != dot(at, Packed(d)) {
 				t.Fatalf("%v with room %d: unit %d is %d", d, room, k, got)
 			}
 		}

@@ -1,9 +1,9 @@
 package wire
 
-// Farewell says why a server has hung up on a client that broke no rule. The server
+// CloseReason says why a server has hung up on a client that broke no rule. The server
 // first writes it where Hello asked, in the staging memory: the socket of a client that
 // is not reading may have no room. The client starts it as zeros.
-type Farewell struct {
+type CloseReason struct {
 	Cause Cause
 	// Blamed is, with CauseGuilty, the programs, pipelines, kernels or scenes that were at
 	// work, and then zeros. It may be all zeros.

@@ -12,9 +12,9 @@ import (
 // twice that, so a connection's caches hold what it has drawn lately, and an idle one's nothing.
 const agePeriod = 30 * time.Second
 
-// Press makes the text and shapes of one connection, and remembers them. Connections have only
+// Rasterizer makes the text and shapes of one connection, and remembers them. Connections have only
 // parsed fonts and the atlas in common.
-type Press struct {
+type Rasterizer struct {
 	Library    *text.Library
 	Typesetter *text.Typesetter
 	Atlas      *resources.GlyphAtlas // belongs to the device's thread
@@ -25,15 +25,15 @@ type Press struct {
 	aging    atomic.Bool // the timer is running
 }
 
-// NewPress returns one with empty caches.
-func NewPress(library *text.Library, atlas *resources.GlyphAtlas) *Press {
-	p := &Press{Library: library, Typesetter: text.NewTypesetter(library), Atlas: atlas}
+// NewRasterizer returns one with empty caches.
+func NewRasterizer(library *text.Library, atlas *resources.GlyphAtlas) *Rasterizer {
+	p := &Rasterizer{Library: library, Typesetter: text.NewTypesetter(library), Atlas: atlas}
 	p.timer = time.AfterFunc(agePeriod, p.age)
 	p.timer.Stop()
 	return p
 }
 
-// Stats is what a Press holds and has done.
+// Stats is what a Rasterizer holds and has done.
 type Stats struct {
 	TextBytes, ShapeBytes   int64 // estimates of host memory
 	GlyphBytes              int64 // of the pixels of glyphs, which others on the same atlas may have too
@@ -41,7 +41,7 @@ type Stats struct {
 }
 
 // Stats returns the present figures.
-func (p *Press) Stats() (s Stats) {
+func (p *Rasterizer) Stats() (s Stats) {
 	s.TextBytes, s.Shapings = p.Typesetter.Stats()
 	records, pixels := p.pictures.Bytes()
 	s.TextBytes, s.GlyphBytes = s.TextBytes+records, pixels
@@ -50,25 +50,25 @@ func (p *Press) Stats() (s Stats) {
 }
 
 // Clear empties the caches.
-func (p *Press) Clear() {
+func (p *Rasterizer) Clear() {
 	p.dropUnused()
 	p.dropUnused()
 }
 
 // Close stops the timer, which would keep p alive.
-func (p *Press) Close() {
+func (p *Rasterizer) Close() {
 	p.Clear()
 	p.timer.Stop()
 }
 
 // keepAging comes before whatever may add to a cache.
-func (p *Press) keepAging() {
+func (p *Rasterizer) keepAging() {
 	if !p.aging.Load() && !p.aging.Swap(true) {
 		p.timer.Reset(agePeriod)
 	}
 }
 
-func (p *Press) age() {
+func (p *Rasterizer) age() {
 	p.aging.Store(false)
 	p.dropUnused()
 	if s := p.Stats(); s.TextBytes+s.ShapeBytes > 0 {
@@ -76,7 +76,7 @@ func (p *Press) age() {
 	}
 }
 
-func (p *Press) dropUnused() {
+func (p *Rasterizer) dropUnused() {
 	p.Typesetter.Age()
 	p.pictures.Age()
 	p.shapes.Age()

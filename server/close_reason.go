@@ -56,7 +56,7 @@ func (c *conn) leave() {
 }
 
 func (c *conn) dismiss(f failure) {
-	record := wire.Farewell{Cause: wire.CauseReset}
+	record := wire.CloseReason{Cause: wire.CauseReset}
 	if f.deliberate {
 		record.Cause = wire.CauseStopped
 	} else if f.guilty == c.share {
@@ -64,6 +64,6 @@ func (c *conn) dismiss(f failure) {
 		copy(record.Blamed[:], f.blamed)
 		c.log.Error("a client's work is to blame", "pid", c.pid, "name", c.name, "objects", f.blamed)
 	}
-	copy(c.farewell, shm.BytesOf(&record))
+	copy(c.closeReason, shm.BytesOf(&record))
 	c.out.hangUp()
 }

@@ -5,11 +5,11 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/glyph"
 )
 
-// press returns what makes c's text and shapes. It has the server's fonts and atlas, unless c
+// rasterizer returns what makes c's text and shapes. It has the server's fonts and atlas, unless c
 // shares nothing.
-func (c *conn) press() *glyph.Press {
-	if c.ownPress != nil {
-		return c.ownPress
+func (c *conn) rasterizer() *glyph.Rasterizer {
+	if c.ownRasterizer != nil {
+		return c.ownRasterizer
 	}
 	library, atlas := c.commonFonts, c.commonAtlas
 	if !c.shares(false) {
@@ -17,17 +17,17 @@ func (c *conn) press() *glyph.Press {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.ownPress = glyph.NewPress(library, atlas)
-	return c.ownPress
+	c.ownRasterizer = glyph.NewRasterizer(library, atlas)
+	return c.ownRasterizer
 }
 
-func (c *conn) closePress() {
-	own := c.ownPress
+func (c *conn) closeRasterizer() {
+	own := c.ownRasterizer
 	if own == nil {
 		return
 	}
 	c.mu.Lock()
-	c.ownPress = nil
+	c.ownRasterizer = nil
 	c.mu.Unlock()
 	own.Close()
 	if own.Atlas != c.commonAtlas {
@@ -38,22 +38,22 @@ func (c *conn) closePress() {
 	}
 }
 
-// visiblePresses returns those of the clients that c can see, and each of their libraries once.
-func (c *conn) visiblePresses() (presses []*glyph.Press, libraries []*text.Library) {
+// visibleRasterizers returns those of the clients that c can see, and each of their libraries once.
+func (c *conn) visibleRasterizers() (rasterizers []*glyph.Rasterizer, libraries []*text.Library) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.sandboxed {
 		libraries = append(libraries, c.commonFonts)
 	}
 	for other := range c.greeted {
-		p := other.ownPress
+		p := other.ownRasterizer
 		if p == nil || c.sandboxed && other != c {
 			continue
 		}
-		presses = append(presses, p)
+		rasterizers = append(rasterizers, p)
 		if p.Library != c.commonFonts {
 			libraries = append(libraries, p.Library)
 		}
 	}
-	return presses, libraries
+	return rasterizers, libraries
 }
