@@ -7,11 +7,12 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/gpusrv/gpusrv/client"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // reach is the furthest that the server lets a point lie. It would refuse a whole display list
 // for one beyond.
-const reach = 1 << 30
+const reach = protocol.MaxCoordinate
 
 // matrix takes (x, y) to (xx·x + xy·y + dx, yx·x + yy·y + dy). It has gonum's double precision,
 // which a client.Transform lacks.

@@ -60,7 +60,7 @@ const (
 	MaxGlyphPaints = 1 << 14   // in one colour glyph, each as often as it is reached
 	MaxStrikeSide  = 2048      // pixels along a glyph that a font stores as a picture
 	MaxTextBytes   = 64 << 10  // in one paragraph
-	MaxTextSize    = 16384     // of the em, both as given and in pixels
+	MaxTextSize    = protocol.MaxTextSize
 	MaxTextWidth   = 1 << 24   // that a paragraph is wrapped at
 	MaxLineHeight  = 100       // as a multiple of the text's size
 	MaxMeasure     = 128 << 10 // bytes in one MeasureText
@@ -69,7 +69,7 @@ const (
 // The fixed limits on geometry and shapes. Those on a shape count only what the clip leaves
 // of it, and a step takes a few nanoseconds.
 const (
-	MaxCoordinate  = 1 << 30 // magnitude of a coordinate or matrix element
+	MaxCoordinate  = protocol.MaxCoordinate
 	MaxVertices    = 1 << 24 // in one geometry or model
 	MaxIndices     = 1 << 26 // likewise
 	MaxPathPoints  = 1 << 22 // in one path, and verbs too
@@ -156,9 +156,9 @@ const (
 
 // The fixed limits on windows.
 const (
-	MaxWindows    = 256      // on one connection
-	MaxWindowSide = 16384    // pixels
-	MaxTitle      = 4096     // bytes
+	MaxWindows    = 256 // on one connection
+	MaxWindowSide = protocol.MaxWindowSide
+	MaxTitle      = protocol.MaxTitle
 	MaxIconSide   = 128      // pixels along an icon or a cursor
 	MaxDropBytes  = 1 << 20  // of the paths in one drop
 	MaxDrops      = 16       // that wait for a client

@@ -16,10 +16,10 @@ import (
 	"testing"
 )
 
-// limits returns the value of each constant in protocol/wire/limits.go that is named as a limit.
-func limits(t *testing.T) map[string]string {
+// constants type-checks the constants of one file, which may refer to those of the imported packages.
+func constants(t *testing.T, path string, imported ...*types.Package) *types.Package {
 	files := token.NewFileSet()
-	file, err := parser.ParseFile(files, "../../../protocol/wire/limits.go", nil, 0)
+	file, err := parser.ParseFile(files, path, nil, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,10 +27,19 @@ func limits(t *testing.T) map[string]string {
 		group, ok := d.(*ast.GenDecl)
 		return !ok || group.Tok != token.CONST
 	})
-	pkg, err := new(types.Config).Check("protocol", files, []*ast.File{file}, nil)
-	if err != nil {
+	pkg := types.NewPackage(file.Name.Name, file.Name.Name)
+	for _, other := range imported {
+		pkg.Scope().Insert(types.NewPkgName(token.NoPos, pkg, other.Name(), other))
+	}
+	if err := types.NewChecker(nil, files, pkg, nil).Files([]*ast.File{file}); err != nil {
 		t.Fatal(err)
 	}
+	return pkg
+}
+
+// limits returns the value of each constant in protocol/wire/limits.go that is named as a limit.
+func limits(t *testing.T) map[string]string {
+	pkg := constants(t, "../../../protocol/wire/limits.go", constants(t, "../../../protocol/limits.go"))
 	values := make(map[string]string)
 	for _, name := range pkg.Scope().Names() {
 		if strings.HasPrefix(name, "Max") {

@@ -16,7 +16,7 @@ import (
 	"github.com/gpusrv/gpusrv/adapters/gpufyne/internal/paint"
 	"github.com/gpusrv/gpusrv/adapters/gpufyne/internal/tree"
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // maxSurveys bounds the passes before one frame, for a layout that never comes to rest.
@@ -169,7 +169,7 @@ func (c *surface) paint(cv *client.Canvas, pixels image.Point, filled color.Colo
 // Capture draws the canvas again, so it works for a window that is hidden or was never shown.
 func (c *surface) Capture() image.Image {
 	c.settle()
-	side := func(v float32) int { return min(max(int(math.Ceil(float64(v*c.Scale()))), 1), wire.MaxWindowSide) }
+	side := func(v float32) int { return min(max(int(math.Ceil(float64(v*c.Scale()))), 1), protocol.MaxWindowSide) }
 	pixels := image.Pt(side(c.size.Width), side(c.size.Height))
 	target, err := c.window.driver.conn.NewTarget(pixels, client.TargetOptions{})
 	if err == nil {

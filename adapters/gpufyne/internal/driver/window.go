@@ -16,7 +16,7 @@ import (
 	"github.com/gpusrv/gpusrv/adapters/gpufyne/internal/menubar"
 	"github.com/gpusrv/gpusrv/adapters/gpufyne/internal/tree"
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // resizePatience is how long a desktop has to grant a size. It does not say when it refuses one,
@@ -75,7 +75,7 @@ func (w *window) tell(change func(*client.Window)) {
 func (w *window) SetTitle(title string) {
 	w.title = title
 	title = strings.ToValidUTF8(strings.ReplaceAll(title, "\x00", ""), "\ufffd")
-	w.opts.Title = strings.ToValidUTF8(title[:min(len(title), wire.MaxTitle)], "")
+	w.opts.Title = strings.ToValidUTF8(title[:min(len(title), protocol.MaxTitle)], "")
 	w.tell(func(r *client.Window) { r.SetTitle(w.opts.Title) })
 }
 
@@ -148,7 +148,7 @@ func (w *window) scale() float32 {
 // units converts a size to the client's units, which know nothing of the user's scale.
 func (w *window) units(size fyne.Size) image.Point {
 	side := func(v float32) int {
-		pixels := min(max(float64(v*w.scale()), 1), wire.MaxWindowSide-float64(w.desktopScale))
+		pixels := min(max(float64(v*w.scale()), 1), protocol.MaxWindowSide-float64(w.desktopScale))
 		return int(math.Ceil(pixels/float64(w.desktopScale) - 1e-3))
 	}
 	return image.Pt(side(size.Width), side(size.Height))

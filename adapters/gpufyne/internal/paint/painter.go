@@ -12,7 +12,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/adapters/gpufyne/internal/tree"
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // Painter draws one canvas, and holds the textures of its images.
@@ -39,7 +39,7 @@ type sheet struct {
 
 // reach is well inside the furthest that the server lets a point lie. It refuses a whole frame for
 // one beyond that, or one that is not a number, and so such an object is left out.
-const reach = wire.MaxCoordinate / 4
+const reach = protocol.MaxCoordinate / 4
 
 func inReach(values ...float32) bool {
 	for _, v := range values {

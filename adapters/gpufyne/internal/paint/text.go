@@ -13,7 +13,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 const (
@@ -139,7 +139,7 @@ func (p *Painter) text(s sheet, t *canvas.Text, at fyne.Position) {
 	room := t.Size()
 	band := p.span(at, fyne.NewSize(0, room.Height))
 	band.Min.X, band.Max.X = s.view.Min.X, s.view.Max.X
-	if !(t.TextSize > 0) || t.TextSize*p.scale > wire.MaxTextSize || t.Text == "" || !s.shows(band, 2*t.TextSize*p.scale) {
+	if !(t.TextSize > 0) || t.TextSize*p.scale > protocol.MaxTextSize || t.Text == "" || !s.shows(band, 2*t.TextSize*p.scale) {
 		return
 	}
 	l := p.fonts.line(t, overrideOf(t))
