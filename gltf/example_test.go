@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"log"
 	"testing/fstest"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gltf"
-	"github.com/gpusrv/gpusrv/internal/test/check"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -24,16 +24,16 @@ const redTriangle = `{
 }`
 
 func Example() {
-	srv := check.Must(server.New(server.Options{})) // an application calls client.Dial
+	srv := must(server.New(server.Options{})) // an application calls client.Dial
 	defer srv.Close()
-	c := check.Must(client.NewConn(context.Background(), check.Must(srv.Connect()), client.Options{}))
+	c := must(client.NewConn(context.Background(), must(srv.Connect()), client.Options{}))
 	defer c.Close()
 
-	model := check.Must(gltf.LoadFS(c, fstest.MapFS{"red.gltf": {Data: []byte(redTriangle)}}, "red.gltf"))
+	model := must(gltf.LoadFS(c, fstest.MapFS{"red.gltf": {Data: []byte(redTriangle)}}, "red.gltf"))
 	defer model.Release()
 	fmt.Println(model.Bounds())
 
-	scene := check.Must(c.NewScene())
+	scene := must(c.NewScene())
 	defer scene.Release()
 	model.AddTo(scene.Root().Add().SetCamera(client.Camera{
 		Viewport:   client.XYWH(0, 0, 100, 100),
@@ -42,13 +42,20 @@ func Example() {
 	}))
 	fmt.Println(scene.Commit())
 
-	frame := check.Must(c.NewTarget(image.Pt(100, 100), client.TargetOptions{}))
+	frame := must(c.NewTarget(image.Pt(100, 100), client.TargetOptions{}))
 	defer frame.Release()
 	frame.Canvas().Clear(color.White)
 	frame.Canvas().DrawScene(scene)
-	fmt.Println(check.Must(frame.Image()).At(50, 50))
+	fmt.Println(must(frame.Image()).At(50, 50))
 	// Output:
 	// {-1 -1 0} {2 2 0}
 	// <nil>
 	// {255 0 0 255}
+}
+
+func must[V any](v V, err error) V {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return v
 }
