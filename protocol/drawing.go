@@ -28,3 +28,35 @@ const (
 	BlendMask    // destination-in
 	BlendReplace // copy
 )
+
+// Cap is the shape of the ends of a stroke and of its dashes.
+type Cap uint8
+
+// The caps, as in SVG.
+const (
+	CapButt Cap = iota
+	CapRound
+	CapSquare
+)
+
+// Join is the shape of a stroke's corners.
+type Join uint8
+
+// The joins, as in SVG.
+const (
+	JoinMiter Join = iota
+	JoinRound
+	JoinBevel
+)
+
+// Align is where lines lie within a paragraph's width.
+type Align uint8
+
+// The alignments. Start and end follow the direction of the text.
+const (
+	AlignStart Align = iota
+	AlignCenter
+	AlignEnd
+	AlignLeft
+	AlignRight
+)

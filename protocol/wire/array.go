@@ -1,6 +1,8 @@
 package wire
 
-import "github.com/gpusrv/gpusrv/protocol"
+import (
+	"github.com/gpusrv/gpusrv/protocol"
+)
 
 // To the server an array is a run of elements. Its shape is the client's, and comes with
 // each request that depends on it. Counts and offsets are in elements.
@@ -51,4 +53,12 @@ type Times struct {
 // TexelType says what each channel of a texture is in an array: a uint8 or a float32.
 type TexelType struct {
 	Elem protocol.Elem `msgpack:"elem,omitempty"`
+}
+
+// IsInteger reports whether e is a whole number.
+func IsInteger(e protocol.Elem) bool { return e >= protocol.ElemInt32 }
+
+// IsComplex reports whether e has two parts.
+func IsComplex(e protocol.Elem) bool {
+	return e == protocol.ElemComplex64 || e == protocol.ElemComplex128
 }

@@ -1,5 +1,7 @@
 package wire
 
+import "math"
+
 // A draw list is a run of commands in staging memory, each a Command followed
 // by its records. All are laid out as the structs below are on a little-endian
 // machine, with no padding. Every list starts unclipped.
@@ -71,3 +73,6 @@ type Quad struct {
 	Color   [4]uint8 // premultiplied RGBA, which multiplies the texture
 	Texture Handle   // 0 is opaque white
 }
+
+// Abs is math.Abs for a float32, without the two conversions.
+func Abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }

@@ -55,3 +55,13 @@ func CheckSampler(s protocol.Sampler) error {
 	}
 	return nil
 }
+
+// ComponentBytes returns the size of a vertex component, or 0 if c is unknown.
+func ComponentBytes(c protocol.Component) int {
+	return [...]int{4, 2, 1, 1, 2, 2, 1, 1, 2, 2, 4, 4, 0}[min(c, protocol.Int32+1)]
+}
+
+// UsesDepth reports whether a pass needs a depth buffer for s.
+func UsesDepth(s *protocol.PipelineOptions) bool {
+	return s.DepthTest != protocol.CompareAlways || s.DepthWrite || s.Stencil != nil
+}

@@ -40,3 +40,14 @@ func Draws(t work.T, fragment string, items [][4]float32, pictures []*image.RGBA
 		}
 	}
 }
+
+// Shade opens a context, and runs a fragment shader over its frame once.
+func Shade(t work.T, fragment string) {
+	const cover = "void main() { gl_Position = vec4(4 * vec2(gl_VertexID & 1, gl_VertexID >> 1) - 1, 0, 1); }"
+	gl.UseProgram(uint32(check.Must(OpenFrame(t).NewProgram(gpu.ProgramDesc{Vertex: cover, Fragment: fragment}))))
+	var array uint32
+	gl.GenVertexArrays(1, &array)
+	gl.BindVertexArray(array)
+	gl.DrawArrays(gl.TRIANGLES, 0, 3)
+	gl.Finish()
+}

@@ -4,9 +4,12 @@ import (
 	"bufio"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"image"
 	"io"
+	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -94,4 +97,14 @@ func (a *armRun) measureRate(ctx context.Context) error {
 	}
 	a.arm.FramesPerSecond = new(float64(frames) / time.Since(start).Seconds())
 	return nil
+}
+
+// FindDemoClient looks beside the program gpusrv, and then on PATH.
+func FindDemoClient(gpusrv string) (string, error) {
+	for _, name := range []string{filepath.Join(filepath.Dir(gpusrv), "demo-client"), "demo-client"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, nil
+		}
+	}
+	return "", errors.New("demo-client is neither beside gpusrv nor on PATH; `go install ./cmd/...` in a clone installs both")
 }

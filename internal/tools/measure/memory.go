@@ -92,3 +92,17 @@ func noteSharedMemory(resident map[fileID]int64, link string) {
 		resident[fileID{unix.Major(stat.Dev), unix.Minor(stat.Dev), stat.Ino}] = stat.Blocks * 512
 	}
 }
+
+// Resident returns the calling process's resident memory, or 0 without /proc. Unlike PSS, it
+// costs the same however much that is.
+func Resident() int64 {
+	self, err := procfs.Self()
+	if err != nil {
+		return 0
+	}
+	status, _ := self.NewStatus() // it is zero after an error
+	return int64(status.VmRSS)
+}
+
+// OwnDRM returns the DRM files that the calling process has open now.
+func OwnDRM() DRMFiles { return drmFiles([]int{os.Getpid()}) }

@@ -4,7 +4,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 
@@ -49,4 +53,48 @@ func (p *Progress) Clear() {
 	if p.terminal {
 		fmt.Fprint(p.out, "\r\x1b[K")
 	}
+}
+
+// WriteParagraphs writes each text on lines of its own, wrapped for a terminal.
+func WriteParagraphs(w io.Writer, texts ...string) error {
+	const columns, indent = 80, "  "
+	var b strings.Builder
+	for _, text := range texts {
+		used := 0
+		for i, word := range strings.Split(cli.Printable(text), " ") {
+			n := utf8.RuneCountInString(word)
+			if i > 0 && used+1+n > columns {
+				b.WriteString("\n" + indent)
+				used = len(indent)
+			} else if i > 0 {
+				b.WriteByte(' ')
+				used++
+			}
+			b.WriteString(word)
+			used += n
+		}
+		b.WriteByte('\n')
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// WriteJSON writes v, indented. JSON lets a string hold characters that a terminal obeys, such as
+// U+009B, so those are escaped too.
+func WriteJSON[T any](w io.Writer, v T) error {
+	var raw, safe strings.Builder
+	if err := cli.PrintJSON(&raw, v); err != nil {
+		return err
+	}
+	for _, r := range raw.String() {
+		if r == '\n' || unicode.IsGraphic(r) {
+			safe.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&safe, `\u%04x`, unit)
+		}
+	}
+	_, err := io.WriteString(w, safe.String())
+	return err
 }

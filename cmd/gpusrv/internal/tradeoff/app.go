@@ -2,6 +2,7 @@ package tradeoff
 
 import (
 	"image"
+	"math/rand/v2"
 
 	"github.com/gpusrv/gpusrv/client"
 )
@@ -61,4 +62,52 @@ func (a *app) release() error {
 	}
 	a.textures = nil
 	return a.conn.Finish()
+}
+
+// pictures are what the apps upload and write. They are opaque noise, so that no
+// two tiles are equal by accident and any misplaced pixel shows.
+type pictures struct {
+	common *image.RGBA // what the other apps hold
+	own    *image.RGBA // what nobody else holds
+	ink    *image.RGBA // what an edit leaves
+	mixed  *image.RGBA // what the last app uploads
+
+	want, got *image.RGBA // room for checking
+}
+
+const picturesHeld = 6
+
+func newPictures(side int) *pictures {
+	blank := func() *image.RGBA { return image.NewRGBA(image.Rect(0, 0, side, side)) }
+	noise := func(seed byte) *image.RGBA {
+		m := blank()
+		_, _ = rand.NewChaCha8([32]byte{seed}).Read(m.Pix) // it never fails
+		for i := 3; i < len(m.Pix); i += 4 {
+			m.Pix[i] = 0xff
+		}
+		return m
+	}
+	return &pictures{noise(1), noise(2), noise(3), blank(), blank(), blank()}
+}
+
+// mix gives the last app the given fraction of the common picture's rows.
+func (p *pictures) mix(overlap float64) {
+	n := int(overlap*float64(p.mixed.Rect.Dy())) * p.mixed.Stride
+	copy(p.mixed.Pix, p.common.Pix[:n])
+	copy(p.mixed.Pix[n:], p.own.Pix[n:])
+}
+
+// pixels is a part of m, with no copy made.
+func pixels(m *image.RGBA, r image.Rectangle) client.Pixels {
+	return client.Pixels{Format: client.RGBA8, Size: r.Size(), Stride: m.Stride, Data: m.Pix[m.PixOffset(r.Min.X, r.Min.Y):]}
+}
+
+// cut divides a square into columns² equal ones, row by row.
+func cut(side, columns int) []image.Rectangle {
+	var parts []image.Rectangle
+	for i := range columns * columns {
+		corner := image.Pt(i%columns, i/columns)
+		parts = append(parts, image.Rectangle{corner.Mul(side / columns), corner.Add(image.Pt(1, 1)).Mul(side / columns)})
+	}
+	return parts
 }
