@@ -38,9 +38,11 @@ func load(c *client.Conn, fsys fs.FS, name string) (*Model, error) {
 	all, err := read(fsys, name)
 	if err == nil {
 		defer all.origin.forget()
-		model, err = upload(c, all)
+		model = &Model{parts: all.parts, textures: make([]*client.Texture, len(all.images))}
+		err = model.upload(c, all)
 	}
 	if err != nil {
+		model.Release()
 		return nil, &fs.PathError{Op: "load", Path: name, Err: err}
 	}
 	return model, nil

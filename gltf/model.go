@@ -17,11 +17,10 @@ type Model struct {
 	lo, hi    client.Vec3
 }
 
-func upload(c *client.Conn, all *content) (*Model, error) {
-	m := &Model{parts: all.parts, textures: make([]*client.Texture, len(all.images))}
+// upload makes the textures and meshes of m. After an error, m holds those that were made.
+func (m *Model) upload(c *client.Conn, all *content) error {
 	if err := m.loadTextures(c, all.images); err != nil {
-		m.Release()
-		return nil, err
+		return err
 	}
 	for _, l := range all.looks {
 		m.materials = append(m.materials, l.with(m.textures))
@@ -33,17 +32,15 @@ func upload(c *client.Conn, all *content) (*Model, error) {
 			err = mesh.SetReload(all.origin.reloader(i, g.checksum()))
 		}
 		if err != nil {
-			m.Release()
-			return nil, fmt.Errorf("%v: %w", g.shape, err)
+			return fmt.Errorf("%v: %w", g.shape, err)
 		}
 	}
 	// Only now does a refusal, such as for the quota, come back.
 	if err := c.Sync(); err != nil {
-		m.Release()
-		return nil, err
+		return err
 	}
 	m.measure()
-	return m, nil
+	return nil
 }
 
 // loadTextures ignores the images' orientations and colour profiles, as the specification requires.

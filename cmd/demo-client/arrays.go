@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/tools/cli"
@@ -39,20 +37,15 @@ func elemNames() (names []string) {
 
 func (*elemFlag) Type() string { return "TYPE" }
 
-// computing runs work on a connection that an interrupt closes, which stops the server's part too.
-func computing(cmd *cobra.Command, work func(*client.Conn) error) error {
-	ctx := cmd.Context()
-	c, err := client.Dial(ctx, clientOptions(cmd))
-	if err != nil {
+// runCompute is withConn for work on arrays, which fails as cancelled after an interrupt.
+func runCompute(cmd *cobra.Command, work func(*client.Conn) error) error {
+	return withConn(cmd, func(c *client.Conn) error {
+		err := work(c)
+		if cause := context.Cause(cmd.Context()); err != nil && cause != nil {
+			return fmt.Errorf("cancelled: %w", cause)
+		}
 		return err
-	}
-	defer c.Close()
-	defer context.AfterFunc(ctx, func() { _ = c.Close() })()
-	err = work(c)
-	if err != nil && ctx.Err() != nil {
-		return fmt.Errorf("cancelled: %w", context.Cause(ctx))
-	}
-	return err
+	})
 }
 
 func transposeCommand() *cobra.Command {
@@ -77,7 +70,7 @@ func transposeCommand() *cobra.Command {
 		if *axes != nil && !slices.Equal(slices.Sorted(slices.Values(*axes)), []int{0, 1, 2, 3}[:len(*dims)]) {
 			return cli.UsageError(fmt.Sprintf("--axes must have each axis from 0 to %d once", len(*dims)-1))
 		}
-		return computing(cmd, func(c *client.Conn) error {
+		return runCompute(cmd, func(c *client.Conn) error {
 			done, err := demo.Transpose(c, demo.TransposeOptions{Elem: elem.Elem, Dims: *dims, Axes: *axes})
 			if err != nil {
 				return err
@@ -113,7 +106,7 @@ func streamCommand() *cobra.Command {
 		if cmd.Flags().Changed("type") {
 			elem = &flag.Elem
 		}
-		return computing(cmd, func(c *client.Conn) error {
+		return runCompute(cmd, func(c *client.Conn) error {
 			progress, erase := progressLine(cmd.ErrOrStderr())
 			done, err := demo.SumFile(cmd.Context(), c, args[0], elem, progress)
 			erase()
@@ -152,7 +145,7 @@ func formatSum(done demo.Summed) string {
 
 // progressLine shows nothing unless out is a terminal.
 func progressLine(out io.Writer) (show client.Progress, erase func()) {
-	if f, ok := out.(*os.File); !ok || !term.IsTerminal(int(f.Fd())) || os.Getenv("TERM") == "dumb" {
+	if !cli.IsTerminal(out) {
 		return nil, func() {}
 	}
 	return func(done, total int64) { fmt.Fprintf(out, "\r%3d%% of %d elements", 100*done/max(total, 1), total) },

@@ -55,13 +55,7 @@ func runOwner(cmd *cobra.Command) error {
 			return cli.UsageError("--publish draws nothing itself, and cannot go with --" + name)
 		}
 	}
-	c, err := client.Dial(cmd.Context(), clientOptions(cmd))
-	if err != nil {
-		return err
-	}
-	defer c.Close()
-	defer context.AfterFunc(cmd.Context(), func() { _ = c.Close() })()
-	return demo.Publish(cmd.Context(), c, cmd.OutOrStdout())
+	return withConn(cmd, func(c *client.Conn) error { return demo.Publish(cmd.Context(), c, cmd.OutOrStdout()) })
 }
 
 // startOwner runs this program with --publish. Calling stop ends that, whatever the error.

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"context"
 	"os"
 	"runtime"
 
@@ -30,6 +31,18 @@ func rootCommand() *cobra.Command {
 
 func clientOptions(cmd *cobra.Command) client.Options {
 	return client.Options{Name: cmd.Name(), Socket: cmd.Flag("socket").Value.String()}
+}
+
+// withConn runs work on a new connection. An interrupt closes the connection, which ends the call that is waiting for
+// the server, and stops the server's work too.
+func withConn(cmd *cobra.Command, work func(*client.Conn) error) error {
+	c, err := client.Dial(cmd.Context(), clientOptions(cmd))
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	defer context.AfterFunc(cmd.Context(), func() { _ = c.Close() })()
+	return work(c)
 }
 
 func churnCommand() *cobra.Command {

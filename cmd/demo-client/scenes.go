@@ -29,21 +29,16 @@ func drawing(cmd *cobra.Command, load func(c *client.Conn, args []string) (demo.
 		}
 		ctx := cmd.Context()
 		opts.Title = cmd.Root().Name() + " " + cmd.Name()
-		c, err := client.Dial(ctx, clientOptions(cmd))
-		if err != nil {
+		return withConn(cmd, func(c *client.Conn) error {
+			scene, err := load(c, args)
+			if err == nil {
+				err = demo.Play(ctx, c, scene, opts, cmd.OutOrStdout())
+			}
+			if ctx.Err() != nil && errors.Is(err, client.ErrClosed) {
+				return context.Cause(ctx)
+			}
 			return err
-		}
-		defer c.Close()
-		// Closing the connection ends whichever call is waiting for the server.
-		defer context.AfterFunc(ctx, func() { _ = c.Close() })()
-		scene, err := load(c, args)
-		if err == nil {
-			err = demo.Play(ctx, c, scene, opts, cmd.OutOrStdout())
-		}
-		if ctx.Err() != nil && errors.Is(err, client.ErrClosed) {
-			return context.Cause(ctx)
-		}
-		return err
+		})
 	}
 	return cmd
 }

@@ -17,10 +17,6 @@ import (
 	"github.com/gpusrv/gpusrv/server"
 )
 
-func compareCommands() []*cobra.Command {
-	return []*cobra.Command{compareCommand(), ownContextCommand()}
-}
-
 func compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare [flags] [-- CMD...]",
@@ -98,7 +94,7 @@ func runCompare(cmd *cobra.Command, cfg compare.Config) (*compare.Result, error)
 	}
 	progress := report.NewProgress(cmd.ErrOrStderr())
 	defer progress.Clear()
-	cfg.Progress = func(s compare.Step) { progress.Show(s.What, s.Done, s.Total) }
+	cfg.Progress = progress.Show
 	cfg.Warn = func(err error) {
 		progress.Clear()
 		cmd.PrintErrln("gpusrv: warning: " + cli.Printable(err.Error()))

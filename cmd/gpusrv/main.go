@@ -25,9 +25,8 @@ func rootCommand() *cobra.Command {
 	root.PersistentFlags().String("socket", "", "the server's socket `PATH` (default $GPUSRV_SOCKET, else $XDG_RUNTIME_DIR/gpusrv/socket)")
 	root.AddCommand(serveCommand(), statsCommand(), gcCommand(), infoCommand())
 	root.AddCommand(startCommand(), stopCommand(), doctorCommand())
-	root.AddCommand(compareCommands()...)
-	root.AddCommand(tradeoffCommand(), topCommand())
-	root.AddCommand(traceCommand())
+	root.AddCommand(compareCommand(), ownContextCommand(), tradeoffCommand())
+	root.AddCommand(topCommand(), traceCommand())
 	return root
 }
 

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/gpusrv/gpusrv/cmd/gpusrv/internal/top"
 	"github.com/gpusrv/gpusrv/internal/tools/cli"
@@ -27,7 +26,7 @@ If its output is not a terminal, it prints one snapshot. NO_COLOR turns colour o
 		if *interval < 100*time.Millisecond {
 			return cli.UsageError("--interval must be at least 100ms")
 		}
-		if term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("TERM") != "dumb" {
+		if cli.IsTerminal(os.Stdout) {
 			return top.Run(cmd.Context(), os.Stdout, top.Config{Dial: dialer(cmd), Interval: *interval, Colour: os.Getenv("NO_COLOR") == ""})
 		}
 		snapshot, err := top.Take(cmd.Context(), dialer(cmd), top.Request{Period: *interval, Steps: 1})

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/gpusrv/gpusrv/internal/tools/measure"
 )
 
 // Side does its work once, and returns how long the part that counts took.
@@ -50,10 +52,7 @@ func Race(rounds int, sides ...Side) []Samples {
 type Samples []float64
 
 // Median is the middle value.
-func (s Samples) Median() float64 {
-	sorted := slices.Sorted(slices.Values(s))
-	return (sorted[len(s)/2] + sorted[(len(s)-1)/2]) / 2
-}
+func (s Samples) Median() float64 { return measure.Median(s) }
 
 // Times multiplies each value, as for a change of unit.
 func (s Samples) Times(factor float64) Samples {

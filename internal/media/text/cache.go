@@ -1,6 +1,7 @@
 package text
 
 import (
+	"container/list"
 	"strings"
 	"sync"
 	"unsafe"
@@ -21,19 +22,19 @@ type layoutKey struct {
 }
 
 type cachedLayout struct {
-	key          layoutKey
-	layout       *Layout
-	bytes        int64
-	used         bool // since the last age
-	older, newer *cachedLayout
+	key    layoutKey
+	layout *Layout
+	bytes  int64
+	used   bool // since the last age
+
 }
 
 // layoutCache drops the least recently used layouts. Its zero value is empty.
 type layoutCache struct {
-	mu             sync.Mutex
-	entries        map[layoutKey]*cachedLayout
-	oldest, newest *cachedLayout
-	bytes, misses  int64
+	mu            sync.Mutex
+	entries       map[layoutKey]*list.Element
+	order         list.List // holds each *cachedLayout, the least recently used first
+	bytes, misses int64
 }
 
 func (c *layoutCache) get(key layoutKey) *Layout {
@@ -44,58 +45,34 @@ func (c *layoutCache) get(key layoutKey) *Layout {
 		c.misses++
 		return nil
 	}
-	c.unlink(e)
-	c.link(e)
-	return e.layout
+	c.order.MoveToBack(e)
+	cached := e.Value.(*cachedLayout)
+	cached.used = true
+	return cached.layout
 }
 
 // put returns the layout to use, which is another caller's if that came first.
 func (c *layoutCache) put(key layoutKey, layout *Layout) *Layout {
 	key.text, key.style.Language = strings.Clone(key.text), strings.Clone(key.style.Language)
-	e := &cachedLayout{key: key, layout: layout}
-	e.bytes = layout.bytes() + int64(len(key.text)+len(key.style.Language)) + 2*int64(unsafe.Sizeof(*e))
+	e := &cachedLayout{key: key, layout: layout, used: true}
+	e.bytes = layout.bytes() + int64(len(key.text)+len(key.style.Language)) + int64(2*unsafe.Sizeof(*e)+unsafe.Sizeof(list.Element{}))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if first := c.entries[key]; first != nil {
-		return first.layout
+		return first.Value.(*cachedLayout).layout
 	}
 	if c.entries == nil {
-		c.entries = map[layoutKey]*cachedLayout{}
+		c.entries = map[layoutKey]*list.Element{}
 	}
-	c.entries[key] = e
-	c.link(e)
+	c.entries[key] = c.order.PushBack(e)
 	for c.bytes += e.bytes; c.bytes > maxLayoutBytes; {
 		c.dropOldest()
 	}
 	return layout
 }
 
-func (c *layoutCache) link(e *cachedLayout) {
-	e.older, e.newer, e.used = c.newest, nil, true
-	if c.newest == nil {
-		c.oldest = e
-	} else {
-		c.newest.newer = e
-	}
-	c.newest = e
-}
-
-func (c *layoutCache) unlink(e *cachedLayout) {
-	if e.older == nil {
-		c.oldest = e.newer
-	} else {
-		e.older.newer = e.newer
-	}
-	if e.newer == nil {
-		c.newest = e.older
-	} else {
-		e.newer.older = e.older
-	}
-}
-
 func (c *layoutCache) dropOldest() {
-	old := c.oldest
-	c.unlink(old)
+	old := c.order.Remove(c.order.Front()).(*cachedLayout)
 	delete(c.entries, old.key)
 	c.bytes -= old.bytes
 }
@@ -104,12 +81,13 @@ func (c *layoutCache) dropOldest() {
 func (c *layoutCache) age() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for c.oldest != nil && !c.oldest.used {
+	for c.order.Len() > 0 && !c.order.Front().Value.(*cachedLayout).used {
 		c.dropOldest()
 	}
-	c.entries = make(map[layoutKey]*cachedLayout, len(c.entries)) // a map keeps its largest size
-	for e := c.oldest; e != nil; e = e.newer {
-		c.entries[e.key], e.used = e, false
+	c.entries = make(map[layoutKey]*list.Element, len(c.entries)) // a map keeps its largest size
+	for e := c.order.Front(); e != nil; e = e.Next() {
+		cached := e.Value.(*cachedLayout)
+		c.entries[cached.key], cached.used = e, false
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 )
 
 // UsageError is wrong usage that a command's RunE finds itself.
@@ -123,4 +124,10 @@ func version(info *debug.BuildInfo) string {
 		}
 	}
 	return text
+}
+
+// IsTerminal reports whether out is a terminal that obeys control sequences.
+func IsTerminal(out io.Writer) bool {
+	f, ok := out.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
 }

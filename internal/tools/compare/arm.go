@@ -3,7 +3,6 @@ package compare
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/tools/child"
@@ -50,7 +49,7 @@ func (a *armRun) stop() {
 }
 
 func (a *armRun) step(what string, done, total int) {
-	a.Progress(Step{a.arm.name + ": " + what, done, total})
+	a.Progress(a.arm.name+": "+what, done, total)
 }
 
 func (a *armRun) addServer(ctx context.Context) error {
@@ -100,17 +99,12 @@ func (a *armRun) startApps(ctx context.Context) error {
 	}
 	if a.greeting != silent {
 		a.arm.ColdFrameMS = new(times[0])
-		a.arm.FirstFrameMS = new(median(times))
+		a.arm.FirstFrameMS = new(measure.Median(times))
 	}
 	return nil
 }
 
 func appName(i int) string { return fmt.Sprint("app ", i+1) }
-
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
-}
 
 func (c *comparison) startServer(dedup bool) (*child.Server, error) {
 	flag := "--dedup=off"

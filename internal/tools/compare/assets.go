@@ -108,7 +108,7 @@ func (c *comparison) keepReadable(ctx context.Context, assets []asset, origin st
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		c.Progress(Step{"reading assets", i + 1, len(assets)})
+		c.Progress("reading assets", i+1, len(assets))
 		file, err := os.ReadFile(a.path)
 		if err == nil {
 			_, err = decode.Decode(file, image.Point{}, false)

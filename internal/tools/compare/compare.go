@@ -35,14 +35,8 @@ type Config struct {
 	Gpusrv     string // the path of gpusrv
 	DemoClient string // the path of demo-client, for the built-in app
 
-	Progress func(Step)  // may be nil
-	Warn     func(error) // gets each file that is left out; may be nil
-}
-
-// Step says how far a comparison is.
-type Step struct {
-	What        string
-	Done, Total int // 0 if there is nothing to count
+	Progress func(stage string, done, total int) // may be nil; total is 0 if the stage has nothing to count
+	Warn     func(error)                         // gets each file that is left out; may be nil
 }
 
 // comparison is one call of Run.
@@ -56,7 +50,7 @@ type comparison struct {
 
 func newComparison(cfg Config) (*comparison, error) {
 	if cfg.Progress == nil {
-		cfg.Progress = func(Step) {}
+		cfg.Progress = func(string, int, int) {}
 	}
 	if cfg.Warn == nil {
 		cfg.Warn = func(error) {}

@@ -26,7 +26,7 @@ func (c *comparison) makeDisjoint(ctx context.Context, loads []demo.Workload) er
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(runtime.GOMAXPROCS(0), c.Apps)) // so it takes no more memory than the apps will
 	for i := 0; i < len(originals) && ctx.Err() == nil; i++ {
-		c.Progress(Step{"recolouring assets for each app", i + 1, len(originals)})
+		c.Progress("recolouring assets for each app", i+1, len(originals))
 		copies := make([]string, len(loads))
 		for app := range loads {
 			copies[app] = c.dir.NewPath(".png")

@@ -14,7 +14,7 @@ func (c *comparison) prepare(ctx context.Context, w *Workload) error {
 	if err := checkFits(c.Apps, max(c.Unique, contextBytes)); err != nil {
 		return err
 	}
-	c.Progress(Step{What: "reading assets"})
+	c.Progress("reading assets", 0, 0)
 	assets, origin, err := c.chooseAssets(ctx)
 	if err != nil {
 		return err

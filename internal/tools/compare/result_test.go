@@ -43,7 +43,7 @@ func TestConclusions(t *testing.T) {
 }
 
 func TestMedian(t *testing.T) {
-	if odd, even := median([]float64{9, 1, 2}), median([]float64{9, 1, 2, 4}); odd != 2 || even != 3 {
+	if odd, even := measure.Median([]float64{9, 1, 2}), measure.Median([]float64{9, 1, 2, 4}); odd != 2 || even != 3 {
 		t.Errorf("got %v and %v, want 2 and 3", odd, even)
 	}
 }

@@ -22,7 +22,7 @@ func defaults(b *testing.B) Config {
 	return Config{
 		Apps: 16, Unique: DefaultUnique, Timeout: time.Minute,
 		Gpusrv: filepath.Join(bin, "gpusrv"), DemoClient: filepath.Join(bin, "demo-client"),
-		Progress: func(Step) {},
+		Progress: func(string, int, int) {},
 	}
 }
 

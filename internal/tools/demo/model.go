@@ -98,7 +98,7 @@ func (m *Model) orbit(on bool) {
 		m.stage.yaw += 2 * math.Pi * time.Since(m.orbiting).Seconds() / orbitTime.Seconds()
 	}
 	var motion client.Motion
-	m.orbiting = (time.Time{})
+	m.orbiting = time.Time{}
 	if on {
 		m.orbiting, motion = time.Now(), spin(client.V3(0, 1, 0), orbitTime)
 	}

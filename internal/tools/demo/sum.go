@@ -70,7 +70,7 @@ func layoutOf(f *os.File, elem *client.Elem) (h client.NPYHeader, err error) {
 		if elem != nil {
 			h.Elem = *elem
 		}
-		h.Dims = (client.Dims{int(info.Size() / h.Elem.Bytes())})
+		h.Dims = client.Dims{int(info.Size() / h.Elem.Bytes())}
 		if info.Size()%h.Elem.Bytes() != 0 {
 			err = fmt.Errorf("its %d bytes are not a multiple of the %d that a %v takes", info.Size(), h.Elem.Bytes(), h.Elem)
 		}

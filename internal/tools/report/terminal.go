@@ -3,14 +3,11 @@ package report
 import (
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
-
-	"golang.org/x/term"
 
 	"github.com/gpusrv/gpusrv/internal/tools/cli"
 )
@@ -26,8 +23,7 @@ type Progress struct {
 
 // NewProgress returns a Progress that writes to out.
 func NewProgress(out io.Writer) *Progress {
-	f, ok := out.(*os.File)
-	return &Progress{out: out, terminal: ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"}
+	return &Progress{out: out, terminal: cli.IsTerminal(out)}
 }
 
 // Show says that done of a stage's total steps are done. A total of 0 shows no

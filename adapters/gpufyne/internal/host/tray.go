@@ -90,11 +90,11 @@ func (a *App) editTray(edit func(*tray)) {
 		icon = theme.BrokenImageIcon()
 	}
 	view := trayView{
-		title: busText(cmp.Or(a.Metadata().Name, a.id, "Fyne")), // Some trays crash on an empty one.
-		icon:  icon.Content(),
-		items: a.trayItems(withQuit(t.menu.Items), 0),
+		title:    busText(cmp.Or(a.Metadata().Name, a.id, "Fyne")), // Some trays crash on an empty one.
+		icon:     icon.Content(),
+		items:    a.trayItems(withQuit(t.menu.Items), 0),
+		tappable: t.window != nil,
 	}
-	view.tappable = t.window != nil
 
 	if t.views == nil {
 		t.views = make(chan trayView, 1)

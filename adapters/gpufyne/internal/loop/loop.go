@@ -97,6 +97,12 @@ func (l *Loop) advance(from, to phase) bool {
 	return true
 }
 
+func (l *Loop) started() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.phase != waiting
+}
+
 func (l *Loop) nudge() {
 	select {
 	case l.wake <- struct{}{}:
@@ -131,14 +137,11 @@ func (l *Loop) post(t task) bool {
 // Do is fyne.Do or fyne.DoAndWait. It runs f at once wherever the loop would never get to it
 // in time: for the owner before the start or when it waits, and for anyone after the end.
 func (l *Loop) Do(f func(), wait bool) {
-	l.mu.Lock()
-	early := l.phase == waiting
-	l.mu.Unlock()
 	hand := l.Post
 	if wait {
 		hand = l.Call
 	}
-	if (early || wait) && goroutine() == l.owner.Load() || !hand(f) {
+	if (wait || !l.started()) && goroutine() == l.owner.Load() || !hand(f) {
 		f()
 	}
 }
@@ -146,10 +149,7 @@ func (l *Loop) Do(f func(), wait bool) {
 // Ensure runs f on the loop and waits, or before the start runs it at once. After the end it
 // runs only the owner's, and reports false to anyone else.
 func (l *Loop) Ensure(f func()) bool {
-	l.mu.Lock()
-	early := l.phase == waiting
-	l.mu.Unlock()
-	if early || goroutine() == l.owner.Load() {
+	if !l.started() || goroutine() == l.owner.Load() {
 		f()
 		return true
 	}

@@ -11,12 +11,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/tools/measure"
 )
 
-func size(bytes int64) string {
-	if bytes < 0 {
-		return "-" + size(-bytes)
-	}
-	return cli.Size(bytes).String()
-}
+func size(bytes int64) string { return cli.Size(bytes).String() }
 
 // rounded keeps three significant figures, and has no exponent.
 func rounded(v float64) string {

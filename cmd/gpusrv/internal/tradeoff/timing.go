@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/gpusrv/gpusrv/internal/tools/measure"
 )
 
 // Two timings differ if their medians are apart by more than minChange of the
@@ -29,12 +31,12 @@ type Timing struct {
 
 func (t *Timing) add(d time.Duration) {
 	t.SamplesMS = append(t.SamplesMS, float64(d)/float64(time.Millisecond))
-	t.MedianMS = median(t.SamplesMS)
+	t.MedianMS = measure.Median(t.SamplesMS)
 	var distances []float64
 	for _, ms := range t.SamplesMS {
 		distances = append(distances, math.Abs(ms-t.MedianMS))
 	}
-	t.SpreadMS = median(distances)
+	t.SpreadMS = measure.Median(distances)
 }
 
 // compare is -1 if t is the faster, 1 if it is the slower, and 0 within noise.
@@ -54,9 +56,4 @@ func (t Timing) looksSlower(other Timing) bool { return t.MedianMS > (1+minChang
 func (t Timing) isSlower(other Timing) bool {
 	return t.looksSlower(other) &&
 		(t.MedianMS-other.MedianMS > deviations*(t.SpreadMS+other.SpreadMS) || slices.Min(t.SamplesMS) > slices.Max(other.SamplesMS))
-}
-
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
 }
