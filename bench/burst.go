@@ -12,7 +12,8 @@ import (
 	"github.com/gpusrv/gpusrv/internal/tools/measure"
 )
 
-// burst has 16 apps load a server hard and go. The cache is off, since it keeps content on purpose.
+// burst measures the memory that a server keeps after 16 apps load it heavily and exit. The cache is off, since it
+// keeps content on purpose.
 func burst(r *rig.Rig) {
 	c := rig.Comparison{Name: "what the server keeps of its rise", Peer: "the rise:", Unit: "MiB", Target: rig.Target{AtMost: 0.1}}
 	for range r.FewRounds() {
@@ -25,11 +26,11 @@ func burst(r *rig.Rig) {
 				}
 				return float64(m.Total()+meter.Read(r.Context(), pids, 1).Bytes) / (1 << 20)
 			}
-			r.Scope(func() { loadHard(r, r.Connect(server.Socket), 0, 1) }) // for what is paid once
+			r.Scope(func() { drawHeavyFrames(r, r.Connect(server.Socket), 0, 1) }) // This warm-up excludes one-time costs.
 			before := mebibytes(r.Settled(pids...))
 			r.Scope(func() {
 				for app := range r.Count(2, 16, 16) {
-					loadHard(r, r.Connect(server.Socket), 1+app, r.Count(2, 32, 32))
+					drawHeavyFrames(r, r.Connect(server.Socket), 1+app, r.Count(2, 32, 32))
 				}
 				c.Theirs = append(c.Theirs, mebibytes(check.Must(measure.Processes(pids)))-before)
 			})
@@ -39,8 +40,8 @@ func burst(r *rig.Rig) {
 	r.Report(c)
 }
 
-// loadHard makes frames, each with a new MiB of texture, a new paragraph and a new shape, and 10,000 sprites.
-func loadHard(r *rig.Rig, c *client.Conn, app, frames int) {
+// drawHeavyFrames makes frames, each with a new MiB of texture, a new paragraph and a new shape, and 10,000 sprites.
+func drawHeavyFrames(r *rig.Rig, c *client.Conn, app, frames int) {
 	canvas, font, sprites := work.Target(r, c).Canvas(), work.Font(r, c), work.Specks(4).Sprites(r, c)
 	for i := range frames {
 		n := app*frames + i

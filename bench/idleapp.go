@@ -42,7 +42,7 @@ func idleApp(r *rig.Rig) {
 			c.Ours = append(c.Ours, furtherApp(r, meter, s, func() *child.Process {
 				app := r.Start("demo-client", command(s, "--hold"))
 				check.OK(r, app.Read(r.Context(), func(from *bufio.Reader) error {
-					_, err := from.ReadString('\n') // it says that it is ready
+					_, err := from.ReadString('\n') // The line says that the app is ready.
 					return err
 				}))
 				return app
@@ -76,7 +76,7 @@ func furtherApp(r *rig.Rig, meter measure.VRAMMeter, server *child.Server, start
 		}
 		vram := meter.Read(r.Context(), pids, contexts)
 		if vram.Source == "" {
-			pixels = 0 // they were not counted
+			pixels = 0 // Without a figure for VRAM, the pixels were not counted.
 		}
 		return bytes + vram.Bytes
 	}
@@ -88,14 +88,14 @@ func furtherApp(r *rig.Rig, meter measure.VRAMMeter, server *child.Server, start
 
 func startOwnContext(r *rig.Rig) rig.App {
 	app := r.StartApp(nil)
-	rig.Hear[string](app)
+	rig.Receive[string](app)
 	return app
 }
 
 func ownContextApp(r *rig.Rig, _ []string) {
 	plain.Shade(r, rampShader)
 	rig.Answer("ready")
-	for range rig.Orders {
+	for range rig.Commands {
 		rig.Answer(plain.ReadFrame())
 	}
 }

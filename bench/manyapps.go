@@ -16,39 +16,39 @@ import (
 	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
-// sprint is an order to an app, which answers with its last frame if Show is set.
-type sprint struct {
+// drawCommand tells an app to draw some frames. The app answers with its last frame if Show is set.
+type drawCommand struct {
 	Way    string
 	Frames int
 	Wait   bool // for each frame, and not only for the last
 	Show   bool
 }
 
-// team is the apps of one side. Those of the other sleep meanwhile.
-type team []rig.App
+// appGroup holds the apps of one side. The apps of the other side sleep while these draw.
+type appGroup []rig.App
 
-func startTeam(r *rig.Rig, args ...string) (apps team) {
+func startApps(r *rig.Rig, args ...string) (apps appGroup) {
 	for range r.Count(2, 16, 16) {
 		apps = append(apps, r.StartApp(args))
 	}
 	return apps
 }
 
-func (apps team) run(s sprint) (shown []*image.RGBA) {
-	order := string(check.Must(json.Marshal(s)))
+func (apps appGroup) run(s drawCommand) (shown []*image.RGBA) {
+	command := string(check.Must(json.Marshal(s)))
 	for _, app := range apps {
-		app.Tell(order)
+		app.Send(command)
 	}
 	for _, app := range apps {
-		shown = append(shown, rig.Hear[*image.RGBA](app))
+		shown = append(shown, rig.Receive[*image.RGBA](app))
 	}
 	return shown
 }
 
 // side runs until the last app has finished, and gives the time for each frame.
-func (apps team) side(way string, frames int, wait bool) rig.Side {
+func (apps appGroup) side(way string, frames int, wait bool) rig.Side {
 	return func() time.Duration {
-		return rig.Timed(func() { apps.run(sprint{Way: way, Frames: frames, Wait: wait}) }) / time.Duration(frames*len(apps))
+		return rig.Timed(func() { apps.run(drawCommand{Way: way, Frames: frames, Wait: wait}) }) / time.Duration(frames*len(apps))
 	}
 }
 
@@ -61,11 +61,11 @@ func manyApps(r *rig.Rig) {
 }
 
 func manyAppsOf(r *rig.Rig, side string) {
-	ours, theirs := startTeam(r, side, r.Serve().Socket), startTeam(r, side)
-	want := theirs[:1].run(sprint{Way: "retained 0", Frames: 1, Show: true})[0]
-	agree := func(apps team, ways ...string) {
+	ours, theirs := startApps(r, side, r.Serve().Socket), startApps(r, side)
+	want := theirs[:1].run(drawCommand{Way: "retained 0", Frames: 1, Show: true})[0]
+	agree := func(apps appGroup, ways ...string) {
 		for _, way := range ways {
-			for _, got := range apps.run(sprint{Way: way, Frames: 1, Show: true}) {
+			for _, got := range apps.run(drawCommand{Way: way, Frames: 1, Show: true}) {
 				check.Alike(r, got, want, 3)
 			}
 		}
@@ -94,8 +94,8 @@ func manyAppsOf(r *rig.Rig, side string) {
 	report("ceiling: one plain context", t[5], t[1], rig.Target{})
 }
 
-// sprinter is what an app of either side can do.
-type sprinter struct {
+// drawer holds the drawing functions of an app of either side.
+type drawer struct {
 	ways          map[string]func()
 	flush, finish func()
 	read          func() *image.RGBA
@@ -103,15 +103,15 @@ type sprinter struct {
 
 // quadsApp is given the side of a quad. It draws through the server whose socket follows, or else by itself.
 func quadsApp(r *rig.Rig, args []string) {
-	var app sprinter
+	var app drawer
 	if icons := work.Specks(check.Must(strconv.Atoi(args[0]))); len(args) > 1 {
-		app = servedSprinter(r, r.Connect(args[1]), icons)
+		app = servedDrawer(r, r.Connect(args[1]), icons)
 	} else {
-		app = plainSprinter(r, icons)
+		app = plainDrawer(r, icons)
 	}
-	for order := range rig.Orders {
-		var s sprint
-		check.OK(r, json.Unmarshal([]byte(order), &s))
+	for command := range rig.Commands {
+		var s drawCommand
+		check.OK(r, json.Unmarshal([]byte(command), &s))
 		for i := range s.Frames {
 			app.ways[s.Way]()
 			if s.Wait || i == s.Frames-1 {
@@ -128,22 +128,22 @@ func quadsApp(r *rig.Rig, args []string) {
 	}
 }
 
-func plainSprinter(r *rig.Rig, icons work.Quads) sprinter {
+func plainDrawer(r *rig.Rig, icons work.Quads) drawer {
 	streamed, retained := plain.Quads(r, icons)
 	ways := make(map[string]func())
 	for i := range streamed {
 		ways[fmt.Sprint("streamed ", i)], ways[fmt.Sprint("retained ", i)] = streamed[i], retained[i]
 	}
-	return sprinter{ways, gl.Flush, gl.Finish, plain.ReadFrame}
+	return drawer{ways, gl.Flush, gl.Finish, plain.ReadFrame}
 }
 
-func servedSprinter(r *rig.Rig, c *client.Conn, icons work.Quads) sprinter {
+func servedDrawer(r *rig.Rig, c *client.Conn, icons work.Quads) drawer {
 	target, sprites := work.Target(r, c), icons.Sprites(r, c)
 	stream := func(canvas *client.Canvas) { canvas.DrawImages(sprites) }
 	list := check.Must(c.Record(stream))
 	r.Cleanup(list.Release)
 	mesh, paint := icons.Mesh(r, c)
-	return sprinter{
+	return drawer{
 		ways: map[string]func(){
 			"DrawImages":  work.Frame(target, stream),
 			"DisplayList": work.Frame(target, func(canvas *client.Canvas) { canvas.DrawList(list) }),

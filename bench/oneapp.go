@@ -13,8 +13,8 @@ import (
 	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
-// duel is one app against a plain program in this process.
-type duel struct {
+// oneAppComparison compares one app with a plain program in this process.
+type oneAppComparison struct {
 	name      string
 	conn      *client.Conn
 	target    *client.Texture
@@ -28,17 +28,17 @@ type duel struct {
 // oneAppTarget is for frames that are not waited for one by one.
 func oneAppTarget() rig.Target { return rig.Target{AtLeast: 0.9} }
 
-func (d duel) run(r *rig.Rig) {
+func (d oneAppComparison) run(r *rig.Rig) {
 	finish := rig.Finisher(r, d.conn)
 	for _, theirs := range d.theirs {
 		theirs()
 		d.ours()
 		check.Shows(r, d.target, plain.ReadFrame(), d.tolerance)
 	}
-	report := func(name string, pace func(int, func(), func()) rig.Side, goal rig.Target) {
-		sides := []rig.Side{pace(d.frames, d.ours, finish)}
+	report := func(name string, makeSide func(int, func(), func()) rig.Side, goal rig.Target) {
+		sides := []rig.Side{makeSide(d.frames, d.ours, finish)}
 		for _, theirs := range d.theirs {
-			sides = append(sides, pace(d.frames, theirs, gl.Finish))
+			sides = append(sides, makeSide(d.frames, theirs, gl.Finish))
 		}
 		t := rig.Race(r.Rounds, sides...)
 		r.Report(rig.Comparison{Name: name, Peer: "plain go-gl", Unit: "frames/s", Ours: t[0].Rate(1), Theirs: rig.Fastest(t[1:]...).Rate(1), Target: goal})
@@ -55,7 +55,7 @@ func quads(r *rig.Rig) {
 			icons, target := work.Icons(side), work.Target(r, c)
 			sprites := icons.Sprites(r, c)
 			streamed, _ := plain.Quads(r, icons)
-			d := duel{conn: c, target: target, theirs: streamed[:], frames: r.Count(1, 6, 400), tolerance: 3}
+			d := oneAppComparison{conn: c, target: target, theirs: streamed[:], frames: r.Count(1, 6, 400), tolerance: 3}
 
 			d.name, d.goal = fmt.Sprint(side, " px, DrawImages"), oneAppTarget()
 			d.ours = work.Frame(target, func(canvas *client.Canvas) { canvas.DrawImages(sprites) })
@@ -79,7 +79,7 @@ func text(r *rig.Rig) {
 	streamed, _ := plain.Quads(r, glyphs)
 	target := work.Target(r, c)
 	frame := work.Frame(target, draw)
-	duel{name: "200×60 of Latin", conn: c, target: target, ours: frame, theirs: streamed[:], frames: r.Count(1, 8, 400), tolerance: 2, goal: oneAppTarget()}.run(r)
+	oneAppComparison{name: "200×60 of Latin", conn: c, target: target, ours: frame, theirs: streamed[:], frames: r.Count(1, 8, 400), tolerance: 2, goal: oneAppTarget()}.run(r)
 
 	before := check.Must(c.Stats()).Counters.DrawCalls
 	frame()
@@ -102,7 +102,7 @@ func draws(r *rig.Rig) {
 			}
 			theirs := plain.Draws(r, tc.fragment, items, pictures)
 			ours, target := work.PipelineDraws(r, c, check.Must(c.NewProgram(work.TriangleProgram(tc.fragment))), items, pictures)
-			duel{name: tc.name, conn: c, target: target, ours: ours, theirs: []func(){theirs}, frames: r.Count(1, 3, 100), tolerance: 1, goal: oneAppTarget()}.run(r)
+			oneAppComparison{name: tc.name, conn: c, target: target, ours: ours, theirs: []func(){theirs}, frames: r.Count(1, 3, 100), tolerance: 1, goal: oneAppTarget()}.run(r)
 		})
 	}
 }

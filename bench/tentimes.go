@@ -16,11 +16,11 @@ import (
 	"github.com/gpusrv/gpusrv/internal/tools/measure"
 )
 
-// load is a kind of thing that a server holds, added in batches. A batch depends on its number alone.
+// load is a kind of resource that is added to a server in batches. A batch depends only on its number.
 type load struct {
 	name     string
 	perBatch int
-	add      func(s *loaded, i int) batch
+	add      func(s *loadedServer, i int) batch
 }
 
 type batch struct {
@@ -28,8 +28,8 @@ type batch struct {
 	draw   func()
 }
 
-// loaded is a server with a load, and a connection to it.
-type loaded struct {
+// loadedServer is a server with a load, and a connection to it.
+type loadedServer struct {
 	load
 	r       *rig.Rig
 	server  *child.Server
@@ -47,7 +47,7 @@ func tenTimes(r *rig.Rig) {
 	making, drawing, memory := make([]rig.Samples, 2*len(loads)), make([]rig.Samples, 2*len(loads)), make([]rig.Samples, 2*len(loads))
 	for range r.FewRounds() {
 		r.Scope(func() {
-			var servers []*loaded // each load's few, and then its many
+			var servers []*loadedServer // each load's few, and then its many
 			for i := range 2 * len(loads) {
 				servers = append(servers, startLoaded(r, loads[i/2]))
 			}
@@ -81,9 +81,9 @@ func tenTimes(r *rig.Rig) {
 	}
 }
 
-// startLoaded adds one batch, which pays for what is paid once, and does not count.
-func startLoaded(r *rig.Rig, l load) *loaded {
-	s := &loaded{load: l, r: r, server: r.Serve()}
+// startLoaded starts a server and adds one batch, which absorbs the one-time costs and is not counted.
+func startLoaded(r *rig.Rig, l load) *loadedServer {
+	s := &loadedServer{load: l, r: r, server: r.Serve()}
 	s.conn = r.Connect(s.server.Socket)
 	s.target, s.font = work.Target(r, s.conn), work.Font(r, s.conn)
 	s.target.Canvas().Clear(color.White)
@@ -92,7 +92,7 @@ func startLoaded(r *rig.Rig, l load) *loaded {
 }
 
 // grow makes n more batches, and draws each.
-func (s *loaded) grow(n int) time.Duration {
+func (s *loadedServer) grow(n int) time.Duration {
 	return rig.Repeated(n, func() {
 		b := s.add(s, len(s.batches))
 		b.draw()
@@ -100,7 +100,7 @@ func (s *loaded) grow(n int) time.Duration {
 	}, rig.Finisher(s.r, s.conn))() * time.Duration(n)
 }
 
-func (s *loaded) side(passes int) rig.Side {
+func (s *loadedServer) side(passes int) rig.Side {
 	return rig.Repeated(passes, func() {
 		for _, b := range s.batches[1:] {
 			b.draw()
@@ -109,7 +109,7 @@ func (s *loaded) side(passes int) rig.Side {
 }
 
 // picture shows one batch alone.
-func (s *loaded) picture(i int) image.Image {
+func (s *loadedServer) picture(i int) image.Image {
 	b := s.batches[i]
 	b.target.Canvas().Clear(color.White)
 	blank := check.Copy(check.Must(b.target.Image()))
@@ -119,9 +119,9 @@ func (s *loaded) picture(i int) image.Image {
 	return m
 }
 
-// settledBytes leaves out the pages of files, which the servers share. No figure of a driver's is
-// fine enough for the memory of a GPU, so that is the server's own account.
-func settledBytes(r *rig.Rig, servers []*loaded) (all []float64) {
+// settledBytes returns each server's memory without file-backed pages, which the servers share. GPU memory is the
+// server's own count, since no driver's figure is precise enough.
+func settledBytes(r *rig.Rig, servers []*loadedServer) (all []float64) {
 	var pids []int
 	for _, s := range servers {
 		pids = append(pids, s.server.PID)
@@ -141,7 +141,7 @@ func settledBytes(r *rig.Rig, servers []*loaded) (all []float64) {
 }
 
 // addApp is a connection with a small frame and a picture of its own, which waits for each frame.
-func addApp(s *loaded, i int) batch {
+func addApp(s *loadedServer, i int) batch {
 	c := s.r.Connect(s.server.Socket)
 	target, picture := check.Target(c, 128, 128), check.Texture(c, check.Noise(i, 32, 32))
 	s.r.Cleanup(target.Release)
@@ -160,7 +160,7 @@ func addApp(s *loaded, i int) batch {
 const texturesInBatch = 50
 
 // addTextures makes icons, no two alike.
-func addTextures(s *loaded, i int) batch {
+func addTextures(s *loadedServer, i int) batch {
 	const side = 32
 	column, sprites := check.Noise(i, side, side*texturesInBatch), make([]client.Sprite, texturesInBatch)
 	for j := range sprites {
@@ -176,7 +176,7 @@ const printable = "!\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\
 
 // addGlyphs draws every character at a new size. Steps of the golden ratio spread any number of
 // sizes evenly, so few glyphs are as large as many.
-func addGlyphs(s *loaded, i int) batch {
+func addGlyphs(s *loadedServer, i int) batch {
 	_, part := math.Modf(float64(i) * math.Phi)
 	opts := client.TextOptions{Font: s.font, Size: float32(10 + 4*part), At: client.Pt(0, float32(i%30*20))}
 	canvas := s.target.Canvas()

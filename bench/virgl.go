@@ -28,7 +28,7 @@ func virgl(r *rig.Rig) {
 			}
 			theirs := func(way string) rig.Side { return func() time.Duration { return rig.Ask[time.Duration](app, way) } }
 
-			trip, target := newPixelTrip(r, size), check.Target(c, size.X, size.Y)
+			trip, target := newRoundTrip(r, size), check.Target(c, size.X, size.Y)
 			defer target.Release()
 			stream := check.Must(c.NewStream(size, client.StreamOptions{}))
 			defer stream.Release()
@@ -51,23 +51,23 @@ func virgl(r *rig.Rig) {
 func virglApp(r *rig.Rig, args []string) {
 	rig.Answer(virpipe.Open(r))
 	size := image.Pt(check.Must(strconv.Atoi(args[0])), check.Must(strconv.Atoi(args[1])))
-	trip := newPixelTrip(r, size)
+	trip := newRoundTrip(r, size)
 	plain := virpipe.NewClient(r, size, trip.background)
 	ways := map[string]rig.Side{"direct": trip.side(plain.Direct), "buffered": trip.side(plain.Buffered)}
-	for way := range rig.Orders {
+	for way := range rig.Commands {
 		rig.Answer(ways[way]())
 	}
 }
 
-// pixelTrip is the work of both sides: pictures go up in turn, and each comes back over a background.
-type pixelTrip struct {
+// roundTrip is the work of both sides: each picture in turn is uploaded, drawn over a background and read back.
+type roundTrip struct {
 	r              *rig.Rig
 	background     color.RGBA
 	pictures, want [3]*image.RGBA
 }
 
-func newPixelTrip(r *rig.Rig, size image.Point) *pixelTrip {
-	p := &pixelTrip{r: r, background: color.RGBA{0x33, 0x66, 0x99, 0xff}}
+func newRoundTrip(r *rig.Rig, size image.Point) *roundTrip {
+	p := &roundTrip{r: r, background: color.RGBA{0x33, 0x66, 0x99, 0xff}}
 	for i := range p.pictures {
 		picture := check.Noise(i, size.X, size.Y)
 		// A pixel is opaque or clear, so that blending leaves nothing to round.
@@ -85,7 +85,7 @@ func newPixelTrip(r *rig.Rig, size image.Point) *pixelTrip {
 }
 
 // side times frames, and checks the last one against package draw's.
-func (p *pixelTrip) side(frame func(picture, result []byte)) rig.Side {
+func (p *roundTrip) side(frame func(picture, result []byte)) rig.Side {
 	result, turn := make([]byte, len(p.want[0].Pix)), 0
 	frames := rig.Repeated(max(p.r.Count(0, 64<<20, 256<<20)/len(result), 2), func() {
 		turn = (turn + 1) % len(p.pictures)

@@ -14,11 +14,11 @@ func xGlyphs(r *rig.Rig) {
 	display, c := x11perf.Start(r), r.Connect(r.Serve().Socket)
 	screen, finish := x11perf.NewText(display, c), rig.Finisher(r, c)
 
-	const photographed = 60 // lines: a window, and some over the first ones
+	const captured = 60 // lines: a window, and some over the first ones
 	screen.Clear()
-	screen.Draw(photographed)
+	screen.Draw(captured)
 	ours := screen.Picture()
-	check.OK(r, display.Photograph(x11perf.TextTest, photographed, func(theirs *image.RGBA) error {
+	check.OK(r, display.Capture(x11perf.TextTest, captured, func(theirs *image.RGBA) error {
 		return likeness.Check(ours, theirs, 0, 24)
 	}))
 

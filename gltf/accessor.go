@@ -13,7 +13,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// component is the type of an accessor's numbers, by its code in GL.
+// component is an accessor's componentType, which is a GL type code.
 type component natural
 
 const (
@@ -25,7 +25,7 @@ const (
 	float      component = 5126
 )
 
-// size is 0 for a code that has no meaning.
+// size returns the bytes in one component, or 0 for an unknown code.
 func (c component) size() int {
 	switch c {
 	case signed8, unsigned8:
@@ -73,27 +73,27 @@ type elements struct {
 	normalised    bool
 	count         int
 	rows, columns int
-	column        int // bytes from one to the next
+	column        int // the bytes from one column to the next
 
 	data   []byte // nil for zeros
 	stride int
 
-	// A sparse accessor has values that replace the elements at some places, which ascend.
-	replaced       int
-	placeComponent component
-	places, values []byte
+	// A sparse accessor replaces the elements at some indices, which ascend.
+	sparseCount           int
+	sparseComponent       component
+	sparseIndices, values []byte
 }
 
 func (e *elements) size() int { return e.columns * e.column }
 
-func (e *elements) place(n int) uint32 {
-	return e.placeComponent.unsigned(e.places[n*e.placeComponent.size():])
+func (e *elements) sparseIndex(n int) uint32 {
+	return e.sparseComponent.unsigned(e.sparseIndices[n*e.sparseComponent.size():])
 }
 
 // bytes returns element i and what follows it, or nil if it is all zeros.
 func (e *elements) bytes(i uint32) []byte {
-	if e.replaced > 0 {
-		if n, found := sort.Find(e.replaced, func(n int) int { return cmp.Compare(i, e.place(n)) }); found {
+	if e.sparseCount > 0 {
+		if n, found := sort.Find(e.sparseCount, func(n int) int { return cmp.Compare(i, e.sparseIndex(n)) }); found {
 			return e.values[n*e.size():]
 		}
 	}
@@ -117,7 +117,7 @@ func (e *elements) read(i uint32, dst []float32) {
 	}
 }
 
-// index is read for an unsigned scalar, which a float32 could not hold.
+// index returns element i of an unsigned scalar accessor exactly, which a float32 could not.
 func (e *elements) index(i uint32) uint32 {
 	if b := e.bytes(i); b != nil {
 		return e.component.unsigned(b)
@@ -141,7 +141,7 @@ func (r *reader) elements(index natural, types ...string) (*elements, error) {
 	return r.accessorOf[index], nil
 }
 
-// open takes an accessor whose type is SCALAR, VEC2 to VEC4, or MAT2 to MAT4.
+// open checks the ranges of an accessor whose type is SCALAR, VEC2 to VEC4, or MAT2 to MAT4.
 func (r *reader) open(a *accessor) (e *elements, err error) {
 	e = &elements{component: component(a.ComponentType), normalised: a.Normalized, count: int(a.Count), rows: 1, columns: 1}
 	if e.component.size() == 0 {
@@ -183,27 +183,27 @@ func (r *reader) span(view, offset natural, size int) ([]byte, error) {
 
 func (r *reader) openSparse(a *accessor, e *elements) (err error) {
 	indices, values := a.Sparse.Indices, a.Sparse.Values
-	e.replaced, e.placeComponent = int(a.Sparse.Count), component(indices.ComponentType)
-	if indices.BufferView == nil || values.BufferView == nil || !e.placeComponent.isUnsigned() {
+	e.sparseCount, e.sparseComponent = int(a.Sparse.Count), component(indices.ComponentType)
+	if indices.BufferView == nil || values.BufferView == nil || !e.sparseComponent.isUnsigned() {
 		return errors.New("sparse needs unsigned indices and values, each in a buffer view")
 	}
-	e.places, err = r.span(*indices.BufferView, indices.ByteOffset, e.replaced*e.placeComponent.size())
+	e.sparseIndices, err = r.span(*indices.BufferView, indices.ByteOffset, e.sparseCount*e.sparseComponent.size())
 	if err != nil {
 		return fmt.Errorf("sparse.indices: %w", err)
 	}
-	e.values, err = r.span(*values.BufferView, values.ByteOffset, e.replaced*e.size())
+	e.values, err = r.span(*values.BufferView, values.ByteOffset, e.sparseCount*e.size())
 	if err != nil {
 		return fmt.Errorf("sparse.values: %w", err)
 	}
-	if err := r.spendElements(e.replaced); err != nil {
+	if err := r.spendElements(e.sparseCount); err != nil {
 		return err
 	}
-	for n := range e.replaced {
-		if int(e.place(n)) >= e.count {
-			return fmt.Errorf("sparse index %d is out of range for %d elements", e.place(n), e.count)
+	for n := range e.sparseCount {
+		if int(e.sparseIndex(n)) >= e.count {
+			return fmt.Errorf("sparse index %d is out of range for %d elements", e.sparseIndex(n), e.count)
 		}
-		if n > 0 && e.place(n) <= e.place(n-1) {
-			return fmt.Errorf("sparse index %d follows %d, and they must ascend", e.place(n), e.place(n-1))
+		if n > 0 && e.sparseIndex(n) <= e.sparseIndex(n-1) {
+			return fmt.Errorf("sparse index %d follows %d, and they must ascend", e.sparseIndex(n), e.sparseIndex(n-1))
 		}
 	}
 	return nil

@@ -13,8 +13,8 @@ import (
 	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
-// draft is a file in the making. Each of its views has a buffer of its own.
-type draft struct{ buffers, views, accessors []string }
+// documentBuilder is a file in the making. Each of its views has a buffer of its own.
+type documentBuilder struct{ buffers, views, accessors []string }
 
 func pack[T int8 | uint8 | int16 | uint16 | uint32 | float32](values ...T) []byte {
 	return check.Must(binary.Append(nil, binary.LittleEndian, values))
@@ -24,14 +24,14 @@ func dataURI(data []byte) string {
 	return "data:application/octet-stream;base64," + base64.StdEncoding.EncodeToString(data)
 }
 
-func (d *draft) view(data []byte, stride int) int {
+func (d *documentBuilder) view(data []byte, stride int) int {
 	d.views = append(d.views, fmt.Sprintf(`{"buffer":%d,"byteLength":%d,"byteStride":%d}`, len(d.buffers), len(data), stride))
 	d.buffers = append(d.buffers, fmt.Sprintf(`{"uri":%q,"byteLength":%d}`, dataURI(data), len(data)))
 	return len(d.views) - 1
 }
 
 // accessor adds one of data, or with no view if that is nil. Accessors count from 0.
-func (d *draft) accessor(kind string, c component, count int, data []byte, more ...string) *draft {
+func (d *documentBuilder) accessor(kind string, c component, count int, data []byte, more ...string) *documentBuilder {
 	if data != nil {
 		more = append(more, fmt.Sprintf(`"bufferView":%d`, d.view(data, 0)))
 	}
@@ -40,7 +40,7 @@ func (d *draft) accessor(kind string, c component, count int, data []byte, more 
 	return d
 }
 
-func (d *draft) json(rest string) string {
+func (d *documentBuilder) json(rest string) string {
 	return fmt.Sprintf(`{"asset":{"version":"2.0"},"buffers":[%s],"bufferViews":[%s],"accessors":[%s],%s}`,
 		strings.Join(d.buffers, ","), strings.Join(d.views, ","), strings.Join(d.accessors, ","), rest)
 }
@@ -48,7 +48,7 @@ func (d *draft) json(rest string) string {
 func corners() []byte { return pack[float32](0, 0, 0, 1, 0, 0, 0, 1, 0) }
 
 // triangle has corners as accessor 0.
-func triangle() *draft { return new(draft).accessor("VEC3", float, 3, corners()) }
+func triangle() *documentBuilder { return new(documentBuilder).accessor("VEC3", float, 3, corners()) }
 
 // meshOf is a list of one mesh of one primitive, with accessor 0 as its positions.
 func meshOf(attributes, rest string) string {
@@ -97,7 +97,7 @@ func near(t *testing.T, what string, got []client.Vec3, want ...float32) {
 	}
 }
 
-func says(t *testing.T, what string, err error, want string) {
+func checkErrorContains(t *testing.T, what string, err error, want string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("%s: got the error %v, want one with %q", what, err, want)

@@ -33,10 +33,10 @@ type property struct {
 	required   bool
 }
 
-// decodeError is a mistake, and the place in the JSON that has it.
+// decodeError is an error and its location in the JSON.
 type decodeError struct {
 	items   string // such as "mesh 0, primitive 2"
-	path    string // within the last of those, such as ".targets[1].POSITION"
+	path    string // the location within the last item, such as ".targets[1].POSITION"
 	problem string
 }
 
@@ -59,7 +59,7 @@ func decode[T document | header](text []byte, into *T) error {
 	return nil
 }
 
-// next cannot fail, since the text is valid.
+// next returns the next token. It cannot fail, since the text is valid JSON.
 func (d *decoder) next() json.Token {
 	token, _ := d.tokens.Token()
 	return token
@@ -87,7 +87,7 @@ func (d *decoder) value(v reflect.Value, item string) *decodeError {
 
 func (d *decoder) object(v reflect.Value) *decodeError {
 	properties := d.propertiesOf(v.Type())
-	var seen uint64 // a bit for each
+	var seen uint64 // a bit for each property
 	for d.tokens.More() {
 		name, i := d.next(), 0
 		for i < len(properties) && name != properties[i].name {
@@ -144,7 +144,7 @@ func (d *decoder) array(v reflect.Value, item string) *decodeError {
 	return nil
 }
 
-// within puts a step before e's path, unless an item says where that starts.
+// within prepends a step to e's path, unless the path already starts at a named item.
 func (e *decodeError) within(step string) *decodeError {
 	if e.items == "" {
 		e.path = step + e.path
@@ -167,7 +167,7 @@ func (d *decoder) propertiesOf(t reflect.Type) []property {
 	return properties
 }
 
-// setScalar reports whether the token suits v.
+// setScalar stores a token in v, and reports whether it has v's type.
 func setScalar(v reflect.Value, token json.Token) bool {
 	number, isNumber := token.(json.Number)
 	switch {

@@ -20,7 +20,7 @@ func TestNullNamesItsPlace(t *testing.T) {
 		`"meshes":[{"primitives":[{},{"targets":[{"NORMAL":null}]}]}]`: "mesh 0, primitive 1: targets[0].NORMAL: found null",
 	} {
 		_, err := read(fileOf(triangle().json(rest)), "model")
-		says(t, rest, err, want)
+		checkErrorContains(t, rest, err, want)
 	}
 }
 
@@ -46,18 +46,18 @@ func withEachNull(v any, path string, try func(path string)) {
 }
 
 func TestNullIsRefusedEverywhere(t *testing.T) {
-	textured := poster(`,"scale":[1,1,1]`, `,"alphaMode":"MASK","alphaCutoff":0.5,"doubleSided":true,"emissiveFactor":[0,0,0]`, `"offset":[0,0],"rotation":0`)
+	textured := texturedQuad(`,"scale":[1,1,1]`, `,"alphaMode":"MASK","alphaCutoff":0.5,"doubleSided":true,"emissiveFactor":[0,0,0]`, `"offset":[0,0],"rotation":0`)
 	for _, text := range []string{skinned(1), string(textured["model"].Data)} {
 		var model any
 		check.OK(t, json.Unmarshal([]byte(text), &model))
 		withEachNull(model, "", func(path string) {
-			says(t, path, new(document).parse(check.Must(json.Marshal(model))), "found null")
+			checkErrorContains(t, path, new(document).parse(check.Must(json.Marshal(model))), "found null")
 		})
 	}
 }
 
 func TestPropertiesAreReadAsTheSpecificationSays(t *testing.T) {
-	point := new(draft).accessor("VEC3", float, 1, pack[float32](1, 0, 0))
+	point := new(documentBuilder).accessor("VEC3", float, 1, pack[float32](1, 0, 0))
 	for what, nodes := range map[string]string{
 		"a name in another case is unknown":  `"nodes":[{"mesh":0,"translation":[1,0,0],"Scale":[9,9,9]}]`,
 		"what is not read may be null":       `"nodes":[{"mesh":0,"translation":[1,0,0],"name":null,"extras":{"scale":null}}]`,
@@ -66,5 +66,5 @@ func TestPropertiesAreReadAsTheSpecificationSays(t *testing.T) {
 	} {
 		near(t, what, placed(mustRead(t, point.json(meshOf("", `,"mode":0`)+","+nodes))), 2, 0, 0)
 	}
-	check.Equal[color.Color](t, "the default colour of points", mustRead(t, point.json(meshOf("", `,"mode":0`))).looks[0].Color, color.NRGBA64{0xffff, 0xffff, 0xffff, 0xffff})
+	check.Equal[color.Color](t, "the default colour of points", mustRead(t, point.json(meshOf("", `,"mode":0`))).pendingMaterials[0].Color, color.NRGBA64{0xffff, 0xffff, 0xffff, 0xffff})
 }

@@ -18,7 +18,7 @@ type document struct {
 	Buffers     []buffer     `item:"buffer"`
 }
 
-// header says whether the rest can be understood.
+// header holds the properties that say whether this package can read the rest of the document.
 type header struct {
 	Asset              struct{ Version, MinVersion string }
 	ExtensionsRequired []string
@@ -56,9 +56,9 @@ type material struct {
 	PBR struct {
 		BaseColorFactor                            []float32
 		MetallicFactor, RoughnessFactor            *float32
-		BaseColorTexture, MetallicRoughnessTexture *textureUse
+		BaseColorTexture, MetallicRoughnessTexture *textureInfo
 	} `json:"pbrMetallicRoughness"`
-	NormalTexture, OcclusionTexture, EmissiveTexture *textureUse
+	NormalTexture, OcclusionTexture, EmissiveTexture *textureInfo
 
 	EmissiveFactor []float32
 	AlphaMode      string
@@ -69,13 +69,13 @@ type material struct {
 		Emissive struct{ EmissiveStrength *float32 } `json:"KHR_materials_emissive_strength"`
 		Glossy   *struct {
 			DiffuseFactor    []float32
-			DiffuseTexture   *textureUse
+			DiffuseTexture   *textureInfo
 			GlossinessFactor *float32
 		} `json:"KHR_materials_pbrSpecularGlossiness"`
 	}
 }
 
-type textureUse struct {
+type textureInfo struct {
 	Index           *natural `required:"yes"`
 	TexCoord        natural
 	Scale, Strength *float32 // of a normal map, and of occlusion

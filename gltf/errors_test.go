@@ -18,9 +18,9 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		return triangle().json(meshOf("", `,"material":0`) + `,"materials":[{"emissiveTexture":{"index":0}}],` + rest)
 	}
 	changed := func(from, to string) string { return strings.Replace(uriOf(dataURI(corners())), from, to, 1) }
-	withSparse := func(places ...uint16) string {
-		d := new(draft)
-		return d.accessor("VEC3", float, 3, nil, sparse(d, places...)).json(meshOf("", ""))
+	withSparse := func(sparseIndices ...uint16) string {
+		d := new(documentBuilder)
+		return d.accessor("VEC3", float, 3, nil, sparse(d, sparseIndices...)).json(meshOf("", ""))
 	}
 	whole := glb(external(""), corners())
 	for _, test := range []struct{ want, text string }{
@@ -88,7 +88,7 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		{"joint 2 is out of range: skin 0 has 2", skinned(2)},
 	} {
 		_, err := read(fileOf(test.text), "model")
-		says(t, "reading", err, test.want)
+		checkErrorContains(t, "reading", err, test.want)
 	}
 }
 
@@ -96,7 +96,7 @@ func TestErrorsHaveKinds(t *testing.T) {
 	for text, want := range map[string]error{uriOf("gone.bin"): fs.ErrNotExist, triangle().json(`"extensionsRequired":["EXT_a"]`): errors.ErrUnsupported} {
 		_, err := LoadFS(nil, fileOf(text), "model")
 		check.Is(t, err, want)
-		says(t, "loading", err, "load model: ")
+		checkErrorContains(t, "loading", err, "load model: ")
 	}
 }
 
@@ -110,7 +110,7 @@ func chain(length, times int) string {
 }
 
 func TestLimits(t *testing.T) {
-	zeros := func(count int) *draft { return new(draft).accessor("VEC3", float, count, nil) }
+	zeros := func(count int) *documentBuilder { return new(documentBuilder).accessor("VEC3", float, count, nil) }
 	mesh, thousand := meshOf("", ""), strings.Repeat("0,", 1<<10)
 	for _, limit := range []struct {
 		name    string
@@ -133,7 +133,7 @@ func TestLimits(t *testing.T) {
 		var err error
 		check.Allocates(t, 64<<20, func() { _, err = read(fileOf(limit.text), "model") })
 		check.Past(t, err, limit.allowed)
-		says(t, "reading", err, limit.name)
+		checkErrorContains(t, "reading", err, limit.name)
 	}
 	check.Equal(t, "parts at the greatest depth", len(mustRead(t, triangle().json(mesh+chain(wire.MaxModelDepth-1, 1))).parts), 1)
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// folder is where a model's URIs start from.
+// folder is the base against which a model's URIs are resolved.
 type folder struct {
 	fsys fs.FS  // nil for the system's files
 	dir  string // empty, or ends in a slash
@@ -43,7 +43,7 @@ func (f folder) source(name string) client.Source {
 	return client.FS(f.fsys, name)
 }
 
-// cause drops the file's name from an error, for a caller that gives it.
+// cause removes the file's name from an error, for a caller that adds the name itself.
 func cause(err error) error {
 	if named, ok := errors.AsType[*fs.PathError](err); ok {
 		return named.Err
@@ -80,7 +80,7 @@ func (f folder) find(uri string) (name string, size int64, err error) {
 	if first, _, _ := strings.Cut(slashed, "/"); strings.HasSuffix(first, ":") || strings.HasPrefix(slashed, "//") {
 		return "", 0, fmt.Errorf("%s is not a local path, and URLs are never fetched", uri)
 	}
-	// Many writers encode nothing, so a percent sign may stand for itself.
+	// Many writers do not escape URIs, so a percent sign may be literal.
 	names := []string{slashed}
 	if decoded, err := url.PathUnescape(uri); err == nil && decoded != uri {
 		names = []string{strings.ReplaceAll(decoded, `\`, "/"), slashed}
@@ -111,7 +111,7 @@ func (f folder) join(name string) string {
 	return path.Join(f.dir, name)
 }
 
-// read returns the bytes that a URI stands for, or the first of them if there are more than most.
+// read returns the bytes that a URI refers to. It reads at most the given number from a file.
 func (f folder) read(uri string, most int64) ([]byte, error) {
 	if isData(uri) {
 		return decodeData(uri)

@@ -8,7 +8,7 @@ import (
 
 // Whatever is read can be handed to the server: its indices and coordinates are in range.
 func FuzzRead(f *testing.F) {
-	d := new(draft)
+	d := new(documentBuilder)
 	for _, seed := range []string{
 		triangle().json(meshOf("", "") + chain(3, 2)),
 		triangle().accessor("SCALAR", unsigned8, 3, []byte{0, 1, 2}).json(meshOf(`,"NORMAL":0`, `,"indices":1,"mode":5,"targets":[{"POSITION":0}]`) +
@@ -31,7 +31,7 @@ func FuzzRead(f *testing.F) {
 				check.Equal(t, "an index is in range", int(i) < len(g.vertices), true)
 			}
 			for _, v := range g.vertices {
-				check.Equal(t, "a vertex is in reach", inReach(v.Pos.X) && inReach(v.Pos.Y) && inReach(v.Pos.Z), true)
+				check.Equal(t, "a vertex is in reach", isValidCoordinate(v.Pos.X) && isValidCoordinate(v.Pos.Y) && isValidCoordinate(v.Pos.Z), true)
 			}
 		}
 		for _, p := range all.parts {

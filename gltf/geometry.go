@@ -11,19 +11,21 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// shape is all that decides a geometry's vertices.
-type shape struct {
+// geometryKey holds everything that determines a geometry's vertices.
+type geometryKey struct {
 	mesh      natural
 	primitive int
 	skin      natural // or none
 	weighted  natural // the node whose morph weights apply, or none for the mesh's
 }
 
-func (s shape) String() string { return fmt.Sprintf("mesh %d, primitive %d", s.mesh, s.primitive) }
+func (s geometryKey) String() string {
+	return fmt.Sprintf("mesh %d, primitive %d", s.mesh, s.primitive)
+}
 
 // geometry is one primitive in its pose.
 type geometry struct {
-	shape    shape
+	key      geometryKey
 	vertices []client.MeshVertex
 	indices  []uint32
 	opts     client.MeshOptions
@@ -31,23 +33,23 @@ type geometry struct {
 
 func (g *geometry) drawn() int { return cmp.Or(len(g.indices), len(g.vertices)) }
 
-// assembly is a geometry on its way. Primitives often draw small parts of one large
-// accessor, so each keeps only the vertices that it uses.
-type assembly struct {
+// geometryBuilder builds one geometry. Primitives often draw small parts of one large accessor, so each geometry keeps only
+// the vertices that it uses.
+type geometryBuilder struct {
 	*reader
 	geometry
 	primitive *primitive
-	count     int      // of the vertices in the file
-	sources   []uint32 // which of those each vertex is
+	count     int      // the number of vertices in the file's accessor
+	sources   []uint32 // the index in the accessor of each vertex that is kept
 }
 
-// geometryFor returns the index of a shape's geometry, or none if it has nothing to draw.
-func (r *reader) geometryFor(s shape, l *look) (int, error) {
+// geometryFor returns the index of the geometry for a key, or none if it has nothing to draw.
+func (r *reader) geometryFor(s geometryKey, l *pendingMaterial) (int, error) {
 	index, done := r.geometryOf[s]
 	if done {
 		return index, nil
 	}
-	a := assembly{reader: r, geometry: geometry{shape: s}, primitive: &r.Meshes[s.mesh].Primitives[s.primitive]}
+	a := geometryBuilder{reader: r, geometry: geometry{key: s}, primitive: &r.Meshes[s.mesh].Primitives[s.primitive]}
 	err := a.chooseVertices()
 	index = none
 	if err == nil && len(a.sources) > 0 {
@@ -82,10 +84,10 @@ func (p *primitive) topology(count int) (client.Topology, error) {
 	return m.topology, nil
 }
 
-func (a *assembly) chooseVertices() error {
+func (a *geometryBuilder) chooseVertices() error {
 	position, ok := a.primitive.Attributes["POSITION"]
 	if !ok {
-		return nil // the specification has such a primitive skipped
+		return nil // The specification says to skip such a primitive.
 	}
 	positions, err := a.elements(position, "VEC3")
 	if err != nil {
@@ -109,13 +111,13 @@ func (a *assembly) chooseVertices() error {
 	return nil
 }
 
-func (a *assembly) spendVertices(count int) error {
+func (a *geometryBuilder) spendVertices(count int) error {
 	return spend(&a.spent.vertices, "vertices in a model", int64(count), wire.MaxVertices)
 }
 
-// readIndices numbers the vertices in the order of their first use. Meanwhile a.numbers
-// has each one's new number plus 1; between primitives it is all zeros.
-func (a *assembly) readIndices(accessor natural) error {
+// readIndices renumbers the vertices in the order of their first use. While it runs, a.numbers holds each vertex's new
+// number plus 1; between primitives it is all zeros.
+func (a *geometryBuilder) readIndices(accessor natural) error {
 	indices, err := a.elements(accessor, "SCALAR")
 	if err != nil {
 		return fmt.Errorf("indices: %w", err)
@@ -152,8 +154,8 @@ func (a *assembly) readIndices(accessor natural) error {
 	return a.spendVertices(len(a.sources))
 }
 
-// attribute opens one of a primitive's or a morph target's. It is nil if there is none.
-func (a *assembly) attribute(attributes map[string]natural, name string, types ...string) (*elements, error) {
+// attribute opens an attribute of a primitive or a morph target. It returns nil if there is no such attribute.
+func (a *geometryBuilder) attribute(attributes map[string]natural, name string, types ...string) (*elements, error) {
 	index, ok := attributes[name]
 	if !ok {
 		return nil, nil
@@ -176,7 +178,7 @@ func (a *assembly) attribute(attributes map[string]natural, name string, types .
 
 // morphed gives each vertex an attribute, if the primitive has it, with the morph targets
 // added by their weights.
-func (a *assembly) morphed(name string, types []string, set func(*client.MeshVertex, [4]float32)) error {
+func (a *geometryBuilder) morphed(name string, types []string, set func(*client.MeshVertex, [4]float32)) error {
 	base, err := a.attribute(a.primitive.Attributes, name, types...)
 	if base == nil || err != nil {
 		return err
@@ -191,7 +193,7 @@ func (a *assembly) morphed(name string, types []string, set func(*client.MeshVer
 		for _, t := range targets {
 			t.add(source, &value)
 		}
-		// Positions are checked in their final pose, and a normal that is no direction counts as absent.
+		// Positions are checked in their final pose, and a normal that is not finite counts as absent.
 		if name != "POSITION" && name != "NORMAL" && slices.ContainsFunc(value[:], notFinite) {
 			return fmt.Errorf("%s: vertex %d has a value that is not finite", name, source)
 		}
@@ -200,7 +202,7 @@ func (a *assembly) morphed(name string, types []string, set func(*client.MeshVer
 	return nil
 }
 
-func (a *assembly) readVertices(uvSets [2]natural) error {
+func (a *geometryBuilder) readVertices(uvSets [2]natural) error {
 	a.vertices = make([]client.MeshVertex, len(a.sources))
 	_, a.opts.Colored = a.primitive.Attributes["COLOR_0"]
 	uv := func(slot int) error {
@@ -218,18 +220,18 @@ func (a *assembly) readVertices(uvSets [2]natural) error {
 	}
 	for i := range a.vertices {
 		v := &a.vertices[i]
-		if !inReach(v.Pos.X) || !inReach(v.Pos.Y) || !inReach(v.Pos.Z) {
+		if !isValidCoordinate(v.Pos.X) || !isValidCoordinate(v.Pos.Y) || !isValidCoordinate(v.Pos.Z) {
 			return fmt.Errorf("POSITION: vertex %d is at %v, which is not finite and within ±%d", a.sources[i], v.Pos, wire.MaxCoordinate)
 		}
 		v.Normal = v.Normal.Unit()
-		if !inReach(v.Normal.Dot(v.Normal)) {
+		if !isValidCoordinate(v.Normal.Dot(v.Normal)) {
 			v.Normal = client.Vec3{}
 		}
 	}
 	return nil
 }
 
-// channel takes a fraction to 16 bits.
+// channel converts a value from 0 to 1 to 16 bits, and clamps it.
 func channel(v float32) uint16 {
 	if v > 0 {
 		return uint16(min(v, 1)*0xffff + 0.5)

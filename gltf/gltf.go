@@ -37,7 +37,7 @@ func load(c *client.Conn, fsys fs.FS, name string) (*Model, error) {
 	var model *Model
 	all, err := read(fsys, name)
 	if err == nil {
-		defer all.origin.forget()
+		defer all.file.forget()
 		model = &Model{parts: all.parts, textures: make([]*client.Texture, len(all.images))}
 		err = model.upload(c, all)
 	}
@@ -48,20 +48,20 @@ func load(c *client.Conn, fsys fs.FS, name string) (*Model, error) {
 	return model, nil
 }
 
-// content is what a file shows, checked and ready for the server.
+// content is a file's scene, validated and ready to upload.
 type content struct {
-	geometries []geometry
-	looks      []look
-	images     []imageUse
-	parts      []part
-	origin     *origin
-	embedded   map[string][]byte // the images inside the file, by name
+	geometries       []geometry
+	pendingMaterials []pendingMaterial
+	images           []imageUse
+	parts            []part
+	file             *modelFile
+	embedded         map[string][]byte // the images inside the file, by name
 }
 
-// part is one geometry in one place.
+// part is one instance of a geometry, with its material and transform.
 type part struct {
-	geometry, look int
-	matrix         client.Mat4
+	geometry, material int
+	matrix             client.Mat4
 }
 
 // reader turns a document into content.
@@ -70,36 +70,36 @@ type reader struct {
 	content
 	folder folder
 	spent  budget
-	data   [][]byte // of each buffer
+	data   [][]byte // the bytes of each buffer
 
-	parents []int // of each node, or none
+	parents []int // the parent of each node, or none
 	numbers []uint32
 
-	// What has been read already, so that all its users share it.
-	geometryOf map[shape]int
-	lookOf     map[natural]int
+	// These cache what has been read, so that all users of an object share it.
+	geometryOf map[geometryKey]int
+	materialOf map[natural]int
 	imageOf    map[imageKey]int
 	accessorOf map[natural]*elements
 	worldOf    map[natural]client.Mat4
 	jointsOf   map[natural][]client.Mat4
 }
 
-// none is the index of nothing.
+// none is the index of an absent object.
 const none = -1
 
 // read takes files from fsys or, if that is nil, from the system.
 func read(fsys fs.FS, name string) (*content, error) {
 	dir, _ := path.Split(name)
 	r := &reader{
-		folder: folder{fsys, dir}, geometryOf: map[shape]int{}, lookOf: map[natural]int{}, imageOf: map[imageKey]int{},
+		folder: folder{fsys, dir}, geometryOf: map[geometryKey]int{}, materialOf: map[natural]int{}, imageOf: map[imageKey]int{},
 		accessorOf: map[natural]*elements{}, worldOf: map[natural]client.Mat4{}, jointsOf: map[natural][]client.Mat4{},
 	}
-	r.origin, r.embedded = newOrigin(fsys, name), map[string][]byte{}
+	r.file, r.embedded = newModelFile(fsys, name), map[string][]byte{}
 	file, err := r.folder.readModel(name)
 	if err != nil {
 		return nil, err
 	}
-	text, binary, err := unpack(file)
+	text, binary, err := splitGLB(file)
 	if err != nil {
 		return nil, err
 	}
@@ -115,12 +115,12 @@ func read(fsys fs.FS, name string) (*content, error) {
 	if err := r.readScene(); err != nil {
 		return nil, err
 	}
-	r.origin.content = &r.content
+	r.file.content = &r.content
 	return &r.content, nil
 }
 
-// budget is what a model has taken of the limits that are sums. Like the rest, each is
-// checked before the memory or the time is spent.
+// budget holds a model's totals for the limits that apply to sums. Each limit is checked before the memory or the time
+// is spent.
 type budget struct{ buffers, images, vertices, indices, elements, drawn int64 }
 
 func spend(sum *int64, name string, more, allowed int64) error {
@@ -128,7 +128,7 @@ func spend(sum *int64, name string, more, allowed int64) error {
 	return wire.CheckLimit(name, *sum, allowed)
 }
 
-// inReach is false for what is not a number, too.
-func inReach(v float32) bool { return -wire.MaxCoordinate <= v && v <= wire.MaxCoordinate }
+// isValidCoordinate reports whether v is a coordinate that the server accepts. It is false for NaN.
+func isValidCoordinate(v float32) bool { return -wire.MaxCoordinate <= v && v <= wire.MaxCoordinate }
 
 func notFinite(v float32) bool { return !(-math.MaxFloat32 <= v && v <= math.MaxFloat32) }

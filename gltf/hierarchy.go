@@ -10,37 +10,36 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// extent is what a node comes to, with all that is under it. The specification gives a
-// node one parent, but a node with several is drawn under each, so a few lines can
-// describe more nodes than there is memory for.
-type extent struct {
-	nodes, parts int64 // which stop growing far past their limits
+// subtreeSize counts a node and its descendants. The specification gives a node one parent, but a node with several is drawn
+// under each, so a few lines can describe more nodes than fit in memory.
+type subtreeSize struct {
+	nodes, parts int64 // these saturate far above their limits
 	height       int   // 0 until the node is reached
 	measured     bool
 }
 
-func (e *extent) add(child extent) {
+func (e *subtreeSize) add(child subtreeSize) {
 	const far = 1 << 60
 	e.nodes, e.parts, e.height = min(e.nodes+child.nodes, far), min(e.parts+child.parts, far), max(e.height, child.height+1)
 }
 
-// survey refuses cycles and too great a depth, finds each node's parent, and returns its extent.
-func (r *reader) survey() ([]extent, error) {
-	extents := make([]extent, len(r.Nodes))
+// checkHierarchy refuses cycles and excessive depth, records each node's parent, and returns the size of each node's subtree.
+func (r *reader) checkHierarchy() ([]subtreeSize, error) {
+	subtrees := make([]subtreeSize, len(r.Nodes))
 	r.parents = make([]int, len(r.Nodes))
 	for i := range r.parents {
 		r.parents[i] = none
 	}
 	for i := range r.Nodes {
-		if err := r.surveyNode(extents, natural(i), 1); err != nil {
+		if err := r.checkSubtree(subtrees, natural(i), 1); err != nil {
 			return nil, err
 		}
 	}
-	return extents, nil
+	return subtrees, nil
 }
 
-func (r *reader) surveyNode(extents []extent, index natural, depth int) error {
-	e, n := &extents[index], &r.Nodes[index]
+func (r *reader) checkSubtree(subtrees []subtreeSize, index natural, depth int) error {
+	e, n := &subtrees[index], &r.Nodes[index]
 	if err := wire.CheckLimit("depth of a model's nodes", int64(depth+max(e.height-1, 0)), wire.MaxModelDepth); err != nil || e.measured {
 		return err
 	}
@@ -52,17 +51,17 @@ func (r *reader) surveyNode(extents []extent, index natural, depth int) error {
 		e.parts = int64(len(r.Meshes[*n.Mesh].Primitives))
 	}
 	for _, child := range n.Children {
-		if err := r.surveyNode(extents, child, depth+1); err != nil {
+		if err := r.checkSubtree(subtrees, child, depth+1); err != nil {
 			return err
 		}
 		r.parents[child] = int(index)
-		e.add(extents[child])
+		e.add(subtrees[child])
 	}
 	e.measured = true
 	return nil
 }
 
-// local returns the map from a node to its parent.
+// local returns the transform from a node to its parent.
 func (r *reader) local(index natural) (client.Mat4, error) {
 	n, m := &r.Nodes[index], client.Identity()
 	t, q, s := [3]float32{}, [4]float32{3: 1}, [3]float32{1, 1, 1}
@@ -72,7 +71,7 @@ func (r *reader) local(index natural) (client.Mat4, error) {
 	if q == [4]float32{} {
 		return m, fmt.Errorf("node %d: its rotation is all zeros, which is no unit quaternion", index)
 	}
-	// By way of an axis and an angle, a quaternion need not have a length of exactly 1.
+	// The conversion to an axis and an angle accepts a quaternion whose length is not exactly 1.
 	axis := client.V3(q[0], q[1], q[2])
 	turn := client.Rotate3D(axis, 2*math.Atan2(float64(axis.Len()), float64(q[3])))
 	composed := client.Scale3D(client.V3(s[0], s[1], s[2])).Then(turn).Then(client.Translate3D(client.V3(t[0], t[1], t[2])))
@@ -95,7 +94,7 @@ func nearlyEqual(a, b client.Mat4) bool {
 	return slices.EqualFunc(a[:], b[:], func(x, y float32) bool { return max(x-y, y-x) <= 1e-3*max(1, x, -x) })
 }
 
-// world returns the map from a joint to the scene.
+// world returns the transform from a joint to the scene.
 func (r *reader) world(index natural) (client.Mat4, error) {
 	m, done := r.worldOf[index]
 	if done {

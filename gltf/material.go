@@ -11,27 +11,27 @@ import (
 
 const mapCount = 5
 
-// look is a material that waits for its textures.
-type look struct {
+// pendingMaterial is a material whose textures are not loaded yet.
+type pendingMaterial struct {
 	client.Material
-	images [mapCount]int // of each map, or none
+	images [mapCount]int // the index of each map's image, or none
 	uvSets [2]natural    // the TEXCOORD attributes that go in a vertex
 }
 
-func (l *look) maps() [mapCount]*client.Map {
+func (l *pendingMaterial) maps() [mapCount]*client.Map {
 	return [...]*client.Map{&l.ColorMap, &l.MetallicRoughnessMap, &l.NormalMap, &l.OcclusionMap, &l.EmissiveMap}
 }
 
-// textures returns those that go in a look's maps, and last that of the diffuse colour.
-func (m *material) textures() [mapCount + 1]*textureUse {
-	uses := [mapCount + 1]*textureUse{m.PBR.BaseColorTexture, m.PBR.MetallicRoughnessTexture, m.NormalTexture, m.OcclusionTexture, m.EmissiveTexture}
+// textures returns the material's texture references in the order of maps, and then the diffuse texture.
+func (m *material) textures() [mapCount + 1]*textureInfo {
+	uses := [mapCount + 1]*textureInfo{m.PBR.BaseColorTexture, m.PBR.MetallicRoughnessTexture, m.NormalTexture, m.OcclusionTexture, m.EmissiveTexture}
 	if m.Extensions.Glossy != nil {
 		uses[mapCount] = m.Extensions.Glossy.DiffuseTexture
 	}
 	return uses
 }
 
-func (l look) with(textures []*client.Texture) client.Material {
+func (l pendingMaterial) with(textures []*client.Texture) client.Material {
 	for i, m := range l.maps() {
 		if l.images[i] != none {
 			m.Texture = textures[l.images[i]]
@@ -40,10 +40,10 @@ func (l look) with(textures []*client.Texture) client.Material {
 	return l.Material
 }
 
-// lookFor returns the index of a primitive's look.
-func (r *reader) lookFor(p *primitive) (int, error) {
+// materialFor returns the index of a primitive's material.
+func (r *reader) materialFor(p *primitive) (int, error) {
 	key := or(p.Material, none)
-	if index, done := r.lookOf[key]; done {
+	if index, done := r.materialOf[key]; done {
 		return index, nil
 	}
 	var m material
@@ -54,24 +54,24 @@ func (r *reader) lookFor(p *primitive) (int, error) {
 	if err != nil {
 		return none, fmt.Errorf("material %d: %w", key, err)
 	}
-	r.lookOf[key], r.looks = len(r.looks), append(r.looks, l)
-	return r.lookOf[key], nil
+	r.materialOf[key], r.pendingMaterials = len(r.pendingMaterials), append(r.pendingMaterials, l)
+	return r.materialOf[key], nil
 }
 
-func (r *reader) readMaterial(m material) (look, error) {
+func (r *reader) readMaterial(m material) (pendingMaterial, error) {
 	pbr := &m.PBR
-	if g := m.Extensions.Glossy; g != nil && pbr.BaseColorFactor == nil && pbr.BaseColorTexture == nil { // there is no fallback
+	if g := m.Extensions.Glossy; g != nil && pbr.BaseColorFactor == nil && pbr.BaseColorTexture == nil { // The material has no metallic-roughness fallback.
 		pbr.BaseColorFactor, pbr.BaseColorTexture = g.DiffuseFactor, g.DiffuseTexture
 		pbr.MetallicFactor, pbr.RoughnessFactor = new(float32(0)), new(1-or(g.GlossinessFactor, 1))
 	}
-	base, glow := [4]float32{1, 1, 1, 1}, [3]float32{}
-	if err := cmp.Or(fill(base[:], "baseColorFactor", pbr.BaseColorFactor), fill(glow[:], "emissiveFactor", m.EmissiveFactor)); err != nil {
-		return look{}, err
+	base, emissive := [4]float32{1, 1, 1, 1}, [3]float32{}
+	if err := cmp.Or(fill(base[:], "baseColorFactor", pbr.BaseColorFactor), fill(emissive[:], "emissiveFactor", m.EmissiveFactor)); err != nil {
+		return pendingMaterial{}, err
 	}
-	l := look{Material: client.Material{
-		Color:    color.NRGBA64{R: encode(base[0]), G: encode(base[1]), B: encode(base[2]), A: channel(base[3])},
+	l := pendingMaterial{Material: client.Material{
+		Color:    color.NRGBA64{R: linearToSRGB(base[0]), G: linearToSRGB(base[1]), B: linearToSRGB(base[2]), A: channel(base[3])},
 		Metallic: min(max(or(pbr.MetallicFactor, 1), 0), 1), Roughness: min(max(or(pbr.RoughnessFactor, 1), 0), 1),
-		Emissive:    client.V3(glow[0], glow[1], glow[2]).Mul(or(m.Extensions.Emissive.EmissiveStrength, 1)),
+		Emissive:    client.V3(emissive[0], emissive[1], emissive[2]).Mul(or(m.Extensions.Emissive.EmissiveStrength, 1)),
 		DoubleSided: m.DoubleSided, Unlit: m.Extensions.Unlit != nil,
 	}}
 	switch m.AlphaMode {
@@ -81,9 +81,9 @@ func (r *reader) readMaterial(m material) (look, error) {
 	case "BLEND":
 		l.Alpha = client.AlphaBlend
 	default:
-		return look{}, fmt.Errorf("there is no alphaMode %q", m.AlphaMode)
+		return pendingMaterial{}, fmt.Errorf("there is no alphaMode %q", m.AlphaMode)
 	}
-	// To the client a strength of 0 is 1, so a map that has no effect is left out.
+	// The client treats a strength of 0 as 1, so a map that has no effect is left out.
 	if m.NormalTexture != nil {
 		l.NormalScale = or(m.NormalTexture.Scale, 1)
 		if l.NormalScale == 0 {
@@ -101,8 +101,8 @@ func (r *reader) readMaterial(m material) (look, error) {
 	return l, err
 }
 
-// encode takes a channel from linear light to sRGB, as a color.Color has it.
-func encode(linear float32) uint16 {
+// linearToSRGB converts a channel from linear light to 16-bit sRGB.
+func linearToSRGB(linear float32) uint16 {
 	if linear <= 0.0031308 {
 		return channel(12.92 * linear)
 	}

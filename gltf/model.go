@@ -8,7 +8,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 )
 
-// Model is the meshes and textures of a file's scene, and where each mesh goes.
+// Model holds the meshes and textures of a file's scene, and the transform of each mesh.
 type Model struct {
 	meshes    []*client.Mesh
 	textures  []*client.Texture
@@ -22,20 +22,20 @@ func (m *Model) upload(c *client.Conn, all *content) error {
 	if err := m.loadTextures(c, all.images); err != nil {
 		return err
 	}
-	for _, l := range all.looks {
+	for _, l := range all.pendingMaterials {
 		m.materials = append(m.materials, l.with(m.textures))
 	}
 	for i, g := range all.geometries {
 		mesh, err := c.NewMesh(g.vertices, g.indices, g.opts)
 		if err == nil {
 			m.meshes = append(m.meshes, mesh)
-			err = mesh.SetReload(all.origin.reloader(i, g.checksum()))
+			err = mesh.SetReload(all.file.reloader(i, g.checksum()))
 		}
 		if err != nil {
-			return fmt.Errorf("%v: %w", g.shape, err)
+			return fmt.Errorf("%v: %w", g.key, err)
 		}
 	}
-	// Only now does a refusal, such as for the quota, come back.
+	// Sync reports the server's refusals, such as one for the quota.
 	if err := c.Sync(); err != nil {
 		return err
 	}
@@ -81,15 +81,15 @@ func (m *Model) measure() {
 	}
 }
 
-// AddTo shows the model in a new child of parent, which it returns. That belongs under a
-// camera. A model can be added many times, to any scene of its connection.
+// AddTo shows the model in a new child of parent, and returns the child. The parent must be a camera or lie under one.
+// A model can be added many times, to any scene of its connection.
 func (m *Model) AddTo(parent *client.Node) *client.Node {
 	root := parent.Add()
 	if m == nil {
 		return root
 	}
 	for _, p := range m.parts {
-		root.Add().SetMatrix(p.matrix).SetMesh(m.meshes[p.geometry], m.materials[p.look])
+		root.Add().SetMatrix(p.matrix).SetMesh(m.meshes[p.geometry], m.materials[p.material])
 	}
 	return root
 }
@@ -103,7 +103,7 @@ func (m *Model) Bounds() (lo, hi client.Vec3) {
 	return m.lo, m.hi
 }
 
-// Release gives the model up; nodes that show it keep it. Releasing it again does nothing.
+// Release releases the model's meshes and textures; nodes that show it keep them. A second call does nothing.
 func (m *Model) Release() {
 	if m == nil {
 		return

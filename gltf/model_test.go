@@ -14,13 +14,13 @@ import (
 )
 
 // square is a strip from -1 to 1 that faces +z, and its texture coordinates.
-func square() *draft {
-	return new(draft).accessor("VEC3", float, 4, pack[float32](-1, 1, 0, -1, -1, 0, 1, 1, 0, 1, -1, 0)).accessor("VEC2", unsigned8, 4, []byte{0, 0, 0, 1, 1, 0, 1, 1})
+func square() *documentBuilder {
+	return new(documentBuilder).accessor("VEC3", float, 4, pack[float32](-1, 1, 0, -1, -1, 0, 1, 1, 0, 1, -1, 0)).accessor("VEC2", unsigned8, 4, []byte{0, 0, 0, 1, 1, 0, 1, 1})
 }
 
-// poster is an unlit square, with a red, a green, a blue and a
+// texturedQuad is an unlit square, with a red, a green, a blue and a
 // transparent black texel.
-func poster(node, material, transform string) fstest.MapFS {
+func texturedQuad(node, material, transform string) fstest.MapFS {
 	texels := &image.NRGBA{Pix: []byte{255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255, 0, 0, 0, 0}, Stride: 8, Rect: image.Rect(0, 0, 2, 2)}
 	files := fileOf(square().json(meshOf(`,"TEXCOORD_0":1`, `,"mode":5,"material":0`) + fmt.Sprintf(`,"nodes":[{"mesh":0%s}],
 		"materials":[{"extensions":{"KHR_materials_unlit":{}}%s,"pbrMetallicRoughness":{"baseColorTexture":{"index":0,"extensions":{"KHR_texture_transform":{%s}}}}}],
@@ -45,8 +45,8 @@ func frameOf(t *testing.T, c *client.Conn, files fstest.MapFS) *image.RGBA {
 	return check.Copy(check.Must(target.Image()))
 }
 
-// quarters returns a letter for the colour in each quarter of a model's frame.
-func quarters(t *testing.T, c *client.Conn, files fstest.MapFS) (letters string) {
+// quadrantColours returns a letter for the colour in each quarter of a model's frame.
+func quadrantColours(t *testing.T, c *client.Conn, files fstest.MapFS) (letters string) {
 	t.Helper()
 	frame := frameOf(t, c, files)
 	names := map[color.RGBA]string{{255, 0, 0, 255}: "r", {0, 255, 0, 255}: "g", {0, 0, 255, 255}: "b", {0, 0, 0, 255}: "k", {255, 255, 255, 255}: "w"}
@@ -69,7 +69,7 @@ func TestModelsLookAsTheirFilesSay(t *testing.T) {
 		{"repeated", "", "", `"offset":[0,0.5]`, "bkrg"},
 		{"with its coordinates turned", "", "", `"rotation":1.5707963`, "brkg"},
 	} {
-		if got := quarters(t, c, poster(test.node, test.material, test.transform)); got != test.want {
+		if got := quadrantColours(t, c, texturedQuad(test.node, test.material, test.transform)); got != test.want {
 			t.Errorf("%s: got %q, want %q", test.what, got, test.want)
 		}
 	}
@@ -78,7 +78,7 @@ func TestModelsLookAsTheirFilesSay(t *testing.T) {
 
 func TestNoFilesNameBecomesALabel(t *testing.T) {
 	c := gpusrvtest.NewServer(t, server.Options{}).Connect(t, client.Options{})
-	model := check.Must(LoadFS(c, poster("", "", ""), "model"))
+	model := check.Must(LoadFS(c, texturedQuad("", "", ""), "model"))
 	defer model.Release()
 	var labels []string
 	for _, r := range check.Must(c.Resources(check.Must(c.Stats()).Clients[0].ID, 0, 0)).Resources {
@@ -89,13 +89,13 @@ func TestNoFilesNameBecomesALabel(t *testing.T) {
 
 func TestAFailedLoadLeavesNothing(t *testing.T) {
 	c := gpusrvtest.NewServer(t, server.Options{Quota: 1 << 20}).Connect(t, client.Options{})
-	files := poster("", "", "")
+	files := texturedQuad("", "", "")
 	files["texels.png"].Data = []byte("not a picture")
 	_, err := LoadFS(c, files, "model")
 	check.Is(t, err, client.ErrImage)
-	says(t, "a broken image", err, "texels.png")
+	checkErrorContains(t, "a broken image", err, "texels.png")
 
-	_, err = LoadFS(c, fileOf(new(draft).accessor("VEC3", float, 90000, nil).json(meshOf("", ""))), "model")
+	_, err = LoadFS(c, fileOf(new(documentBuilder).accessor("VEC3", float, 90000, nil).json(meshOf("", ""))), "model")
 	check.Is(t, err, client.ErrLimit)
 	check.OK(t, c.Sync())
 	check.Empty(t, c)

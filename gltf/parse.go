@@ -41,13 +41,13 @@ func (h *header) checkSupport() error {
 	case cmp.Or(h.Asset.MinVersion, "2.0") != "2.0":
 		return fmt.Errorf("glTF version %q: %w", h.Asset.MinVersion, errors.ErrUnsupported)
 	}
-	if lacking := slices.DeleteFunc(slices.Clone(h.ExtensionsRequired), isRead); len(lacking) > 0 {
+	if lacking := slices.DeleteFunc(slices.Clone(h.ExtensionsRequired), isSupported); len(lacking) > 0 {
 		return fmt.Errorf("the model requires the extension %s: %w", strings.Join(lacking, " and "), errors.ErrUnsupported)
 	}
 	return nil
 }
 
-func isRead(extension string) bool {
+func isSupported(extension string) bool {
 	switch extension {
 	case "KHR_materials_unlit", "KHR_materials_emissive_strength", "KHR_materials_pbrSpecularGlossiness",
 		"KHR_texture_transform", "KHR_mesh_quantization", "EXT_texture_webp":
@@ -79,10 +79,10 @@ func fill(dst []float32, name string, given []float32) error {
 	return nil
 }
 
-// unpack returns a file's JSON and, if it is a GLB that has one, its binary chunk.
+// splitGLB returns a file's JSON and, if it is a GLB that has one, its binary chunk.
 //
 //	"glTF" version length, then chunks: length "JSON" text, length "BIN\0" bytes, others
-func unpack(file []byte) (text, bin []byte, err error) {
+func splitGLB(file []byte) (text, bin []byte, err error) {
 	const header, chunkHeader = 12, 8
 	if !bytes.HasPrefix(file, []byte("glTF")) {
 		return file, nil, nil
@@ -105,7 +105,7 @@ func unpack(file []byte) (text, bin []byte, err error) {
 		}
 		switch {
 		case kind == "JSON" && chunk == 0:
-			text = bytes.TrimRight(file[at:at+size], "\x00") // some writers pad with these, for spaces
+			text = bytes.TrimRight(file[at:at+size], "\x00") // Some writers pad with NULs instead of spaces.
 		case kind == "BIN\x00" && bin == nil:
 			bin = file[at : at+size]
 		}

@@ -21,11 +21,11 @@ func (t morphTarget) add(vertex uint32, sum *[4]float32) {
 	}
 }
 
-// morphTargets returns those that move an attribute at the default weights.
-func (a *assembly) morphTargets(name string, types []string) (targets []morphTarget, err error) {
-	weights := a.Meshes[a.shape.mesh].Weights
-	if a.shape.weighted != none {
-		weights = a.Nodes[a.shape.weighted].Weights
+// morphTargets returns the morph targets that change an attribute at the default weights.
+func (a *geometryBuilder) morphTargets(name string, types []string) (targets []morphTarget, err error) {
+	weights := a.Meshes[a.key.mesh].Weights
+	if a.key.weighted != none {
+		weights = a.Nodes[a.key.weighted].Weights
 	}
 	if len(a.primitive.Targets) == 0 {
 		return nil, nil
@@ -51,7 +51,7 @@ func (a *assembly) morphTargets(name string, types []string) (targets []morphTar
 	return targets, nil
 }
 
-// joints returns, for each of a skin's, the map from the mesh to the scene.
+// joints returns, for each joint of a skin, the transform from the mesh to the scene.
 func (r *reader) joints(index natural) ([]client.Mat4, error) {
 	if joints, done := r.jointsOf[index]; done {
 		return joints, nil
@@ -87,7 +87,7 @@ func (r *reader) joints(index natural) ([]client.Mat4, error) {
 // influence is one set of four joints and their weights, for each vertex.
 type influence struct{ joints, weights *elements }
 
-func (a *assembly) influences() (sets []influence, err error) {
+func (a *geometryBuilder) influences() (sets []influence, err error) {
 	for {
 		joints, errJoints := a.attribute(a.primitive.Attributes, fmt.Sprint("JOINTS_", len(sets)), "VEC4")
 		weights, errWeights := a.attribute(a.primitive.Attributes, fmt.Sprint("WEIGHTS_", len(sets)), "VEC4")
@@ -102,11 +102,11 @@ func (a *assembly) influences() (sets []influence, err error) {
 }
 
 // applySkin moves the vertices to where their joints are.
-func (a *assembly) applySkin() error {
-	if a.shape.skin == none {
+func (a *geometryBuilder) applySkin() error {
+	if a.key.skin == none {
 		return nil
 	}
-	joints, errJoints := a.joints(a.shape.skin)
+	joints, errJoints := a.joints(a.key.skin)
 	sets, errSets := a.influences()
 	if err := cmp.Or(errJoints, errSets); err != nil {
 		return err
@@ -123,7 +123,7 @@ func (a *assembly) applySkin() error {
 					continue
 				}
 				if !(which[n] >= 0 && which[n] < float32(len(joints))) {
-					return fmt.Errorf("vertex %d: joint %v is out of range: skin %d has %d", source, which[n], a.shape.skin, len(joints))
+					return fmt.Errorf("vertex %d: joint %v is out of range: skin %d has %d", source, which[n], a.key.skin, len(joints))
 				}
 				for k, v := range joints[int(which[n])] {
 					blend[k] += weight * v
@@ -135,13 +135,13 @@ func (a *assembly) applySkin() error {
 			return fmt.Errorf("vertex %d: its joints' weights add up to 0", source)
 		}
 		v := &a.vertices[i]
-		v.Pos, v.Normal = blend.Apply(v.Pos).Mul(1/total), turnNormal(&blend, v.Normal) // quantised weights seldom add up to 1
+		v.Pos, v.Normal = blend.Apply(v.Pos).Mul(1/total), transformNormal(&blend, v.Normal) // quantised weights seldom add up to 1
 	}
 	return nil
 }
 
-// turnNormal applies the inverse transpose of m, but for a positive factor.
-func turnNormal(m *client.Mat4, n client.Vec3) client.Vec3 {
+// transformNormal applies the inverse transpose of m, up to a positive factor.
+func transformNormal(m *client.Mat4, n client.Vec3) client.Vec3 {
 	x, y, z := client.V3(m[0], m[1], m[2]), client.V3(m[4], m[5], m[6]), client.V3(m[8], m[9], m[10])
 	turned := y.Cross(z).Mul(n.X).Add(z.Cross(x).Mul(n.Y)).Add(x.Cross(y).Mul(n.Z))
 	if x.Dot(y.Cross(z)) < 0 {

@@ -56,10 +56,10 @@ func TestContainersAndURIs(t *testing.T) {
 	check.OK(t, syscall.Mkfifo(dir+"/a/pipe", 0o600))
 	check.OK(t, os.WriteFile(dir+"/a/model.txt", []byte(uriOf("pipe")), 0o600))
 	_, err := read(nil, dir+"/a/model.txt")
-	says(t, "a pipe", err, "pipe: not a regular file")
+	checkErrorContains(t, "a pipe", err, "pipe: not a regular file")
 	check.OK(t, os.WriteFile(dir+"/a/model.txt", []byte(uriOf("../up.bin")), 0o600))
 	_, err = read(os.DirFS(dir+"/a"), "model.txt")
-	says(t, "outside the file system", err, "buffer 0: ../up.bin")
+	checkErrorContains(t, "outside the file system", err, "buffer 0: ../up.bin")
 }
 
 func TestComponents(t *testing.T) {
@@ -76,14 +76,14 @@ func TestComponents(t *testing.T) {
 		{float, pack[float32](1.5, -2, 3), []float32{1.5, -2, 3}, []float32{1.5, -2, 3}},
 	} {
 		for normalised, want := range map[bool][]float32{false: test.raw, true: test.scaled} {
-			d := new(draft).accessor("VEC3", test.component, 1, test.data, fmt.Sprint(`"normalized":`, normalised))
+			d := new(documentBuilder).accessor("VEC3", test.component, 1, test.data, fmt.Sprint(`"normalized":`, normalised))
 			near(t, fmt.Sprint(test.component, normalised), placed(mustRead(t, d.json(meshOf("", `,"mode":0`)))), want...)
 		}
 	}
 }
 
 func TestMatrixColumnsArePadded(t *testing.T) {
-	d := new(draft).accessor("MAT2", unsigned8, 1, pack[uint8](1, 2, 0, 0, 3, 4, 0, 0)).
+	d := new(documentBuilder).accessor("MAT2", unsigned8, 1, pack[uint8](1, 2, 0, 0, 3, 4, 0, 0)).
 		accessor("MAT3", signed16, 1, pack[int16](1, 2, 3, 0, 4, 5, 6, 0, 7, 8, 9, 0))
 	r := reader{accessorOf: map[natural]*elements{}}
 	check.OK(t, r.parse([]byte(d.json(`"nodes":[]`))))
@@ -97,38 +97,38 @@ func TestMatrixColumnsArePadded(t *testing.T) {
 	}
 }
 
-func sparse(d *draft, places ...uint16) string {
+func sparse(d *documentBuilder, sparseIndices ...uint16) string {
 	return fmt.Sprintf(`"sparse":{"count":%d,"indices":{"bufferView":%d,"componentType":5123},"values":{"bufferView":%d,"byteOffset":4}}`,
-		len(places), d.view(pack(places...), 0), d.view(pack[float32](0, 4, 5, 6, 7, 8, 9), 0))
+		len(sparseIndices), d.view(pack(sparseIndices...), 0), d.view(pack[float32](0, 4, 5, 6, 7, 8, 9), 0))
 }
 
 func TestStridesAndSparseAccessors(t *testing.T) {
 	points := meshOf("", `,"mode":0`)
-	d := new(draft)
+	d := new(documentBuilder)
 	d.accessor("VEC3", float, 2, nil, `"byteOffset":4`, fmt.Sprint(`"bufferView":`, d.view(pack[float32](9, 1, 2, 3, 9, 9, 4, 5, 6), 20)))
 	near(t, "stride", placed(mustRead(t, d.json(points))), 1, 2, 3, 4, 5, 6)
-	d = new(draft)
+	d = new(documentBuilder)
 	d.accessor("VEC3", float, 3, corners(), sparse(d, 0, 2))
 	near(t, "sparse", placed(mustRead(t, d.json(points))), 4, 5, 6, 1, 0, 0, 7, 8, 9)
-	d = new(draft)
+	d = new(documentBuilder)
 	d.accessor("VEC3", float, 3, nil, sparse(d, 1))
 	near(t, "sparse with no view", placed(mustRead(t, d.json(points))), 0, 0, 0, 4, 5, 6, 0, 0, 0)
 }
 
 func TestPrimitivesKeepOnlyWhatTheyDraw(t *testing.T) {
-	d := new(draft).accessor("VEC3", unsigned8, 4, pack[uint8](1, 0, 0, 2, 0, 0, 3, 0, 0, 4, 0, 0)).
+	d := new(documentBuilder).accessor("VEC3", unsigned8, 4, pack[uint8](1, 0, 0, 2, 0, 0, 3, 0, 0, 4, 0, 0)).
 		accessor("SCALAR", unsigned8, 4, pack[uint8](3, 1, 1, 3)).accessor("SCALAR", unsigned32, 2, pack[uint32](1, 2))
 	all := mustRead(t, d.json(`"meshes":[{"primitives":[{"attributes":{"POSITION":0},"indices":1,"mode":1},
 		{"attributes":{"POSITION":0},"indices":2,"mode":3},{"attributes":{}}]}]`))
 	near(t, "lines", placed(all), 4, 0, 0, 2, 0, 0, 2, 0, 0, 4, 0, 0, 2, 0, 0, 3, 0, 0)
 	check.Equal(t, "vertices", len(all.geometries[0].vertices), 2)
 	for mode, want := range []client.Topology{client.Points, client.Lines, client.LineLoop, client.LineStrip, client.Triangles, client.TriangleStrip, client.TriangleFan} {
-		check.Equal(t, "topology", mustRead(t, new(draft).accessor("VEC3", float, 6, nil).json(meshOf("", fmt.Sprint(`,"mode":`, mode)))).geometries[0].opts.Topology, want)
+		check.Equal(t, "topology", mustRead(t, new(documentBuilder).accessor("VEC3", float, 6, nil).json(meshOf("", fmt.Sprint(`,"mode":`, mode)))).geometries[0].opts.Topology, want)
 	}
 }
 
 func TestHierarchiesAndScenes(t *testing.T) {
-	point := new(draft).accessor("VEC3", float, 1, pack[float32](1, 0, 0))
+	point := new(documentBuilder).accessor("VEC3", float, 1, pack[float32](1, 0, 0))
 	const nodes = `"nodes":[{"children":[1],"matrix":[2,0,0,0,0,2,0,0,0,0,2,0,0,0,5,1]},
 		{"mesh":0,"translation":[10,0,0],"rotation":[0,0,0.7071,0.7071],"scale":[3,1,1]},{"mesh":0}]`
 	for rest, want := range map[string][]float32{
@@ -145,7 +145,7 @@ func TestHierarchiesAndScenes(t *testing.T) {
 }
 
 func TestMorphWeights(t *testing.T) {
-	d := new(draft).accessor("VEC3", float, 1, pack[float32](1, 0, 0)).accessor("VEC3", float, 1, pack[float32](0, 2, 0)).accessor("VEC3", float, 1, pack[float32](0, 0, 4))
+	d := new(documentBuilder).accessor("VEC3", float, 1, pack[float32](1, 0, 0)).accessor("VEC3", float, 1, pack[float32](0, 2, 0)).accessor("VEC3", float, 1, pack[float32](0, 0, 4))
 	all := mustRead(t, d.json(`"nodes":[{"mesh":0},{"mesh":0,"weights":[0,1]}],
 		"meshes":[{"weights":[0.5,0.5],"primitives":[{"mode":0,"attributes":{"POSITION":0},"targets":[{"POSITION":1},{"POSITION":2}]}]}]`))
 	near(t, "the mesh's weights, then the node's", placed(all), 1, 1, 2, 1, 0, 4)
@@ -153,7 +153,7 @@ func TestMorphWeights(t *testing.T) {
 
 func skinned(joint uint8) string {
 	back := client.Translate3D(client.V3(0, 0, -1))
-	d := new(draft).accessor("VEC3", float, 2, pack[float32](1, 0, 1, 1, 0, 1)).
+	d := new(documentBuilder).accessor("VEC3", float, 2, pack[float32](1, 0, 1, 1, 0, 1)).
 		accessor("VEC4", unsigned8, 2, pack[uint8](joint, 9, 9, 9, 0, 1, 9, 9)).
 		accessor("VEC4", unsigned8, 2, pack[uint8](255, 0, 0, 0, 127, 127, 0, 0), `"normalized":true`).
 		accessor("MAT4", float, 2, pack(slices.Concat(back[:], back[:])...))
@@ -179,7 +179,7 @@ func TestMaterials(t *testing.T) {
 		"samplers":[{"magFilter":9728,"minFilter":9985,"wrapS":33071,"wrapT":33648}],
 		"images":[{"uri":"unused.png"},{"bufferView":0},{"uri":"data:,webp"}]`))
 	repeat := client.Sampler{WrapU: client.WrapRepeat, WrapV: client.WrapRepeat}
-	check.Equal(t, "look", all.looks[0], look{
+	check.Equal(t, "material", all.pendingMaterials[0], pendingMaterial{
 		Material: client.Material{
 			Color: color.NRGBA64{0xffff, 0x7fff, 0, 0x3333}, Metallic: 0.25, Roughness: 1, Emissive: client.V3(4, 2, 0),
 			ColorMap: client.Map{
@@ -196,7 +196,7 @@ func TestMaterials(t *testing.T) {
 
 	glossy := mustRead(t, triangle().json(meshOf("", `,"material":0`)+`,"extensionsRequired":["KHR_materials_pbrSpecularGlossiness"],
 		"materials":[{"extensions":{"KHR_materials_pbrSpecularGlossiness":{"diffuseFactor":[0,1,0,1],"glossinessFactor":0.75}}}]`))
-	check.Equal(t, "specular and gloss", glossy.looks[0].Material, client.Material{Color: color.NRGBA64{G: 0xffff, A: 0xffff}, Roughness: 0.25})
+	check.Equal(t, "specular and gloss", glossy.pendingMaterials[0].Material, client.Material{Color: color.NRGBA64{G: 0xffff, A: 0xffff}, Roughness: 0.25})
 }
 
 func bytesOf(count int, b byte) []byte { return slices.Repeat([]byte{b}, count) }

@@ -19,7 +19,7 @@ func TestRecoverAModelUnlessItsFileHasChanged(t *testing.T) {
 	c := servertest.NewServer(t, server.Options{Device: "software", Wrap: &faults, Logger: slog.New(slog.DiscardHandler)}).Connect(t, client.Options{})
 	var scenes [2]*client.Scene
 	for i := range scenes {
-		files := poster("", "", "")
+		files := texturedQuad("", "", "")
 		inside := "data:;base64," + base64.StdEncoding.EncodeToString(files["texels.png"].Data)
 		files["model"].Data = bytes.Replace(files["model"].Data, []byte("texels.png"), []byte(inside), 1)
 		model := check.Must(LoadFS(c, files, "model"))
@@ -43,5 +43,5 @@ func TestRecoverAModelUnlessItsFileHasChanged(t *testing.T) {
 	check.OK(t, c.Finish())
 	check.Equal(t, "the same pixels", bytes.Equal(check.Copy(draw()).Pix, check.Copy(before).Pix), true)
 	check.Is(t, scenes[1].Lost(), client.ErrLost)
-	says(t, "a changed model", scenes[1].Lost(), "has changed")
+	checkErrorContains(t, "a changed model", scenes[1].Lost(), "has changed")
 }

@@ -13,13 +13,12 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// keepFor is how long a model that has been read again stays in memory, so that one reading
-// serves all of its meshes and images.
-const keepFor = time.Second
+// reloadCacheTime is how long a reloaded model stays in memory, so that one read serves all of its meshes and images.
+const reloadCacheTime = time.Second
 
-// origin is a model's file, from which its meshes and the images inside it come back after a
-// recovery. As a file system it has those images.
-type origin struct {
+// modelFile reloads a model's meshes and embedded images from its file after a recovery. It is an fs.FS that holds those
+// images.
+type modelFile struct {
 	fsys fs.FS
 	name string
 
@@ -29,21 +28,21 @@ type origin struct {
 	expiry  *time.Timer // nil during the first load
 }
 
-func newOrigin(fsys fs.FS, name string) *origin {
+func newModelFile(fsys fs.FS, name string) *modelFile {
 	if dir, err := os.Getwd(); fsys == nil && !path.IsAbs(name) && err == nil {
 		name = dir + "/" + name
 	}
-	return &origin{fsys: fsys, name: name}
+	return &modelFile{fsys: fsys, name: name}
 }
 
-// forget ends the first load, or the use of a later reading.
-func (o *origin) forget() {
+// forget drops the cached content, after the first load or when a reload has expired.
+func (o *modelFile) forget() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.content, o.err, o.expiry = nil, nil, nil
 }
 
-func (o *origin) read() (*content, error) {
+func (o *modelFile) read() (*content, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.content == nil && o.err == nil {
@@ -55,14 +54,14 @@ func (o *origin) read() (*content, error) {
 				o.err = &fs.PathError{Op: "load", Path: o.name, Err: err}
 			}
 		}
-		o.expiry = time.AfterFunc(keepFor, o.forget)
+		o.expiry = time.AfterFunc(reloadCacheTime, o.forget)
 	} else if o.expiry != nil {
-		o.expiry.Reset(keepFor)
+		o.expiry.Reset(reloadCacheTime)
 	}
 	return o.content, o.err
 }
 
-func (o *origin) errChanged() error {
+func (o *modelFile) errChanged() error {
 	return &fs.PathError{Op: "load", Path: o.name, Err: errors.New("the file has changed")}
 }
 
@@ -71,7 +70,7 @@ func (g *geometry) checksum() wire.Checksum {
 }
 
 // reloader returns the reload function of one of the geometries.
-func (o *origin) reloader(index int, was wire.Checksum) func() ([]client.MeshVertex, []uint32, error) {
+func (o *modelFile) reloader(index int, was wire.Checksum) func() ([]client.MeshVertex, []uint32, error) {
 	return func() ([]client.MeshVertex, []uint32, error) {
 		all, err := o.read()
 		if err != nil {
@@ -85,7 +84,7 @@ func (o *origin) reloader(index int, was wire.Checksum) func() ([]client.MeshVer
 }
 
 // Open implements fs.FS. The client finds out if the image has changed.
-func (o *origin) Open(name string) (fs.File, error) {
+func (o *modelFile) Open(name string) (fs.File, error) {
 	all, err := o.read()
 	if err != nil {
 		return nil, err

@@ -9,8 +9,8 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// readScene flattens the hierarchy into parts. Nothing in it moves, and so a model's depth
-// takes nothing from what the server allows a scene.
+// readScene flattens the hierarchy into parts, since no node moves. A model's depth therefore does not count towards
+// the server's limit on a scene's depth.
 func (r *reader) readScene() error {
 	if len(r.Scenes) == 0 && len(r.Nodes) == 0 { // a library of meshes
 		r.Nodes = make([]node, len(r.Meshes))
@@ -18,14 +18,14 @@ func (r *reader) readScene() error {
 			r.Nodes[i].Mesh = new(natural(i))
 		}
 	}
-	extents, err := r.survey()
+	subtrees, err := r.checkHierarchy()
 	if err != nil {
 		return err
 	}
 	roots := r.roots()
-	var all extent
+	var all subtreeSize
 	for _, root := range roots {
-		all.add(extents[root])
+		all.add(subtrees[root])
 	}
 	if err := cmp.Or(wire.CheckLimit("nodes in a model's scene", all.nodes, wire.MaxModelNodes), wire.CheckLimit("primitives in a model's scene", all.parts, wire.MaxModelParts)); err != nil {
 		return err
@@ -65,24 +65,24 @@ func (r *reader) place(nodes []natural, parent client.Mat4) error {
 
 func (r *reader) placeMesh(index natural, world client.Mat4) error {
 	n := &r.Nodes[index]
-	if slices.ContainsFunc(world[:], func(v float32) bool { return !inReach(v) }) {
+	if slices.ContainsFunc(world[:], func(v float32) bool { return !isValidCoordinate(v) }) {
 		return fmt.Errorf("node %d: its transform has a number that is not within ±%d", index, wire.MaxCoordinate)
 	}
 	for i := range r.Meshes[*n.Mesh].Primitives {
 		p := &r.Meshes[*n.Mesh].Primitives[i]
-		s, placed := shape{mesh: *n.Mesh, primitive: i, skin: none, weighted: none}, part{matrix: world}
+		s, placed := geometryKey{mesh: *n.Mesh, primitive: i, skin: none, weighted: none}, part{matrix: world}
 		if n.Weights != nil && p.Targets != nil {
 			s.weighted = index
 		}
 		if _, jointed := p.Attributes["JOINTS_0"]; jointed && n.Skin != nil {
-			s.skin, placed.matrix = *n.Skin, client.Identity() // only its joints place it
+			s.skin, placed.matrix = *n.Skin, client.Identity() // Only the joints transform a skinned mesh.
 		}
 		var err error
-		placed.look, err = r.lookFor(p)
+		placed.material, err = r.materialFor(p)
 		if err != nil {
 			return err
 		}
-		placed.geometry, err = r.geometryFor(s, &r.looks[placed.look])
+		placed.geometry, err = r.geometryFor(s, &r.pendingMaterials[placed.material])
 		if err != nil {
 			return err
 		}

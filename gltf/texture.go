@@ -10,11 +10,11 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-func (u *textureUse) uvSet() natural { return or(u.Extensions.Transform.TexCoord, u.TexCoord) }
+func (u *textureInfo) uvSet() natural { return or(u.Extensions.Transform.TexCoord, u.TexCoord) }
 
-// chooseUVSets returns the two that a vertex has room for. They are 0 and 1 where those
-// will do, so that a mesh is the same whatever its material.
-func chooseUVSets(uses []*textureUse) [2]natural {
+// chooseUVSets returns the two UV sets that a vertex stores. They are 0 and 1 where possible, so that a mesh's bytes do
+// not depend on its material.
+func chooseUVSets(uses []*textureInfo) [2]natural {
 	var sets []natural
 	for _, use := range uses {
 		if use != nil && !slices.Contains(sets, use.uvSet()) {
@@ -27,7 +27,7 @@ func chooseUVSets(uses []*textureUse) [2]natural {
 	return [2]natural(append(sets, none))
 }
 
-func (r *reader) readMaps(l *look, uses []*textureUse) error {
+func (r *reader) readMaps(l *pendingMaterial, uses []*textureInfo) error {
 	l.uvSets = chooseUVSets(uses)
 	for i, m := range l.maps() {
 		use := uses[i]
@@ -55,14 +55,14 @@ func (r *reader) readMaps(l *look, uses []*textureUse) error {
 			return err
 		}
 		m.UV = slices.Index(l.uvSets[:], use.uvSet())
-		// The extension turns anticlockwise.
+		// The extension rotates anticlockwise.
 		m.Transform = client.Scale(scale[0], scale[1]).Then(client.Rotate(-transform.Rotation)).Then(client.Translate(offset[0], offset[1]))
 	}
 	return nil
 }
 
-// checkUVSets refuses a primitive that lacks coordinates which the look's maps need.
-func (l *look) checkUVSets(p *primitive) error {
+// checkUVSets refuses a primitive that lacks a UV set that the material uses.
+func (l *pendingMaterial) checkUVSets(p *primitive) error {
 	for i, m := range l.maps() {
 		name := fmt.Sprint("TEXCOORD_", l.uvSets[m.UV])
 		if _, has := p.Attributes[name]; l.images[i] != none && !has {
@@ -72,7 +72,7 @@ func (l *look) checkUVSets(p *primitive) error {
 	return nil
 }
 
-// readSampler follows GL's codes, with 0 for one that is absent.
+// readSampler converts a sampler from GL's codes, where 0 is an absent property.
 func (r *reader) readSampler(index *natural) (client.Sampler, error) {
 	const linear, nearest, unused = client.FilterLinear, client.FilterNearest, client.FilterNone
 	var given sampler
@@ -94,8 +94,8 @@ func (r *reader) readSampler(index *natural) (client.Sampler, error) {
 	return client.Sampler{Mag: larger.within, Min: smaller.within, Mip: smaller.between, WrapU: u, WrapV: v}, nil
 }
 
-// imageKey tells textures apart. An image that is used both as colour and as data
-// becomes two, since their mipmaps differ.
+// imageKey identifies a texture. An image that is used both as colour and as data becomes two textures, since their
+// mipmaps differ.
 type imageKey struct {
 	index natural
 	color bool
@@ -104,7 +104,7 @@ type imageKey struct {
 // imageUse is an image to load.
 type imageUse struct {
 	source client.Source
-	color  bool // it is sRGB, and not data
+	color  bool // the image is sRGB colour, not data
 }
 
 // imageFor returns an image's index among those to load.
@@ -125,7 +125,7 @@ func (r *reader) imageSource(p picture, name string) (client.Source, error) {
 	var err error
 	switch {
 	case known:
-		return client.FS(r.origin, name), nil
+		return client.FS(r.file, name), nil
 	case p.BufferView != nil:
 		data = r.view(*p.BufferView)
 	case isData(p.URI):
@@ -137,5 +137,5 @@ func (r *reader) imageSource(p picture, name string) (client.Source, error) {
 		err = errors.New("it has neither a uri nor a buffer view")
 	}
 	r.embedded[name] = data
-	return client.FS(r.origin, name), cmp.Or(err, spend(&r.spent.images, "bytes of images inside a model", int64(len(data)), wire.MaxModelBytes))
+	return client.FS(r.file, name), cmp.Or(err, spend(&r.spent.images, "bytes of images inside a model", int64(len(data)), wire.MaxModelBytes))
 }

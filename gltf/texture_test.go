@@ -23,9 +23,9 @@ func withChunk(png []byte, kind, data string) []byte {
 	return slices.Insert(slices.Clone(png), afterHeader, binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(chunk[4:]))...)
 }
 
-// posterOf is poster with another image.
-func posterOf(png []byte) fstest.MapFS {
-	files := poster("", "", "")
+// texturedQuadOf is poster with another image.
+func texturedQuadOf(png []byte) fstest.MapFS {
+	files := texturedQuad("", "", "")
 	files["texels.png"].Data = png
 	return files
 }
@@ -46,7 +46,7 @@ func TestImageMetadataIsIgnored(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			// The same file is already loaded with its metadata, and the model must not be given that.
-			files := posterOf(png)
+			files := texturedQuadOf(png)
 			heeded := check.Must(c.LoadTexture(client.FS(files, "texels.png"), client.TextureOptions{ColorMap: true, Mipmaps: true}))
 			defer heeded.Release()
 			if heeded.Space() == client.SRGB && heeded.Size() == texels.Rect.Size() {
@@ -71,7 +71,7 @@ func TestACheckerFromFarIsHalfAsBright(t *testing.T) {
 	c := gpusrvtest.NewServer(t, server.Options{}).Connect(t, client.Options{})
 	bounds := image.Rect(0, 0, 256, 256)
 	for _, m := range []draw.Image{image.NewRGBA(bounds), image.NewGray(bounds), image.NewRGBA64(bounds)} {
-		check.Alike(t, frameOf(t, c, posterOf(checker(m))), check.Filled(32, 32, color.Gray{188}), 1)
+		check.Alike(t, frameOf(t, c, texturedQuadOf(checker(m))), check.Filled(32, 32, color.Gray{188}), 1)
 	}
 	check.Empty(t, c)
 }

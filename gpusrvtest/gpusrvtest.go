@@ -24,8 +24,8 @@ import (
 	"github.com/gpusrv/gpusrv/server"
 )
 
-// shared lasts as long as the process: a context takes far longer to make than a
-// connection does. It caches nothing, so a test leaves nothing for the next.
+// shared returns the server of Connect, which lasts as long as the process because a GL context is slow to create. It
+// caches nothing, so a test leaves nothing for the next.
 var shared = sync.OnceValues(func() (*server.Server, error) { return server.New(server.Options{Cache: -1, AllowInject: true}) })
 
 // Connect returns a new connection, which is closed when the test ends. All such
@@ -42,7 +42,7 @@ func Connect(t testing.TB) *client.Conn {
 // Server is a server for one test alone, for a test that reads its statistics or
 // starts other processes.
 type Server struct {
-	Socket string // where it listens
+	Socket string // the path that the server listens on
 	server *server.Server
 }
 

@@ -1,6 +1,6 @@
 package protocol
 
-// BlendMode says how a layer meets what is under it.
+// BlendMode says how a layer is composited with its backdrop.
 type BlendMode uint8
 
 // The blend modes. Up to BlendLuminosity they are those of the W3C's Compositing
@@ -49,7 +49,7 @@ const (
 	JoinBevel
 )
 
-// Align is where lines lie within a paragraph's width.
+// Align is the horizontal alignment of lines within a paragraph.
 type Align uint8
 
 // The alignments. Start and end follow the direction of the text.

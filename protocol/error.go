@@ -8,7 +8,7 @@ type Code string
 
 // The error codes.
 const (
-	CodeMalformed   Code = "malformed"   // the stream makes no sense; the connection ends
+	CodeMalformed   Code = "malformed"   // the message stream cannot be parsed; the connection ends
 	CodeUnsupported Code = "unsupported" // a version or request that this server does not know
 	CodeDenied      Code = "denied"      // the peer is another user, or may not reach other applications
 	CodeHandle      Code = "handle"      // a stale, foreign, occupied or mistyped handle
@@ -20,17 +20,17 @@ const (
 	CodeFile        Code = "file"        // an array's file cannot be read or written
 	CodeOverflow    Code = "overflow"    // a sum or a product of an array's elements does not fit in its type
 	CodeDisplay     Code = "display"     // a window cannot appear, or the desktop does not answer
-	CodeLost        Code = "lost"        // the content went with the server, or with its GL context
+	CodeLost        Code = "lost"        // the content was lost with the server, or with its GL context
 	CodeDevice      Code = "device"      // the driver failed, or is out of memory
 )
 
 // Error returns the code's name.
 func (c Code) Error() string { return string(c) }
 
-// Is has CodeUnsupported match [errors.ErrUnsupported].
+// Is makes CodeUnsupported match [errors.ErrUnsupported].
 func (c Code) Is(target error) bool { return c == CodeUnsupported && target == errors.ErrUnsupported }
 
-// Error is a failure with its code. The words of its message may change between releases.
+// Error is a failure with its code. The text of its message may change between releases.
 type Error struct {
 	_ struct{}
 

@@ -1,6 +1,6 @@
 package protocol
 
-// PipelineOptions is how a program draws. The zero value draws both sides of triangles
+// PipelineOptions is the fixed-function state that a program draws with. The zero value draws both sides of triangles
 // that have no attributes, with no tests and no blending.
 type PipelineOptions struct {
 	_ struct{}
@@ -9,19 +9,19 @@ type PipelineOptions struct {
 	Topology Topology       `msgpack:"topology,omitempty"`
 
 	Cull      Cull `msgpack:"cull,omitempty"`
-	Clockwise bool `msgpack:"clockwise,omitempty"` // is the front, as seen in the picture
+	Clockwise bool `msgpack:"clockwise,omitempty"` // triangles that are clockwise in the picture are front-facing
 
-	DepthTest  Compare `msgpack:"depth_test,omitempty"` // of the new depth with the old
+	DepthTest  Compare `msgpack:"depth_test,omitempty"` // compares the new depth with the stored one
 	DepthWrite bool    `msgpack:"depth_write,omitempty"`
-	DepthBias  float32 `msgpack:"depth_bias,omitempty"` // in the least steps of depth
-	SlopeBias  float32 `msgpack:"slope_bias,omitempty"` // times the depth's slope
+	DepthBias  float32 `msgpack:"depth_bias,omitempty"` // in units of the smallest depth difference
+	SlopeBias  float32 `msgpack:"slope_bias,omitempty"` // multiplied by the depth's slope
 
 	Stencil *Stencil    `msgpack:"stencil,omitempty"`  // nil for no test
-	Blend   *BlendState `msgpack:"blend,omitempty"`    // nil replaces what is there
+	Blend   *BlendState `msgpack:"blend,omitempty"`    // nil turns blending off
 	NoColor bool        `msgpack:"no_color,omitempty"` // only depth and stencil change
 }
 
-// VertexLayout is the records in one vertex buffer.
+// VertexLayout describes the records in one vertex buffer.
 type VertexLayout struct {
 	_ struct{}
 
@@ -35,10 +35,10 @@ type VertexLayout struct {
 type Attribute struct {
 	_ struct{}
 
-	Name   string    `msgpack:"name"`             // of the input
+	Name   string    `msgpack:"name"`             // the name of the shader's input
 	Offset int       `msgpack:"offset,omitempty"` // in bytes, within a record
 	Type   Component `msgpack:"type,omitempty"`
-	Count  int       `msgpack:"count,omitempty"` // of components; 0 for as many as the input has
+	Count  int       `msgpack:"count,omitempty"` // the number of components; 0 for as many as the input has
 }
 
 // Component is the type of an attribute's numbers in a buffer. The integers feed inputs
@@ -61,7 +61,7 @@ const (
 	Int32
 )
 
-// Topology is what vertices make.
+// Topology says how vertices are assembled into primitives.
 type Topology uint8
 
 // The topologies. Lines are one pixel wide.
@@ -78,7 +78,7 @@ const (
 // Cull is the side of a triangle that is not drawn.
 type Cull uint8
 
-// The ways to cull.
+// The cull modes.
 const (
 	CullNone Cull = iota
 	CullBack
@@ -106,15 +106,15 @@ type Stencil struct {
 
 	Front   StencilFace `msgpack:"front"`
 	Back    StencilFace `msgpack:"back"`
-	Ignored uint8       `msgpack:"ignored,omitempty"` // bits that the test leaves out
+	Ignored uint8       `msgpack:"ignored,omitempty"` // bits that the test ignores
 	Kept    uint8       `msgpack:"kept,omitempty"`    // bits that never change
 }
 
-// StencilFace is for the triangles that show one side.
+// StencilFace is the stencil state of either front-facing or back-facing triangles.
 type StencilFace struct {
 	_ struct{}
 
-	Test      Compare   `msgpack:"test,omitempty"` // of the pass's reference value
+	Test      Compare   `msgpack:"test,omitempty"` // compares the pass's reference value with the stored one
 	Fail      StencilOp `msgpack:"fail,omitempty"`
 	DepthFail StencilOp `msgpack:"depth_fail,omitempty"`
 	Pass      StencilOp `msgpack:"pass,omitempty"`
@@ -135,7 +135,7 @@ const (
 	StencilDecrementWrap
 )
 
-// BlendState is how a shader's output meets the target.
+// BlendState says how a shader's output is blended with the target.
 type BlendState struct {
 	_ struct{}
 
@@ -182,9 +182,9 @@ const (
 // Sampler is how a shader reads a texture. The zero value filters linearly, within
 // and between mipmaps, and clamps at the edges.
 type Sampler struct {
-	Mag, Min, Mip Filter // when enlarged, when reduced, and between mipmaps
+	Mag, Min, Mip Filter // the filters for magnification, for minification, and between mip levels
 	WrapU, WrapV  Wrap
-	Anisotropy    uint8   // up to 16, where the device can
+	Anisotropy    uint8   // up to 16, if the device supports it
 	Compare       Compare // for a sampler2DShadow; the zero value is CompareLessEqual
 	_             uint8
 }
@@ -196,13 +196,13 @@ type Filter uint8
 const (
 	FilterLinear Filter = iota
 	FilterNearest
-	FilterNone // for Mip: only the largest is used
+	FilterNone // for Mip: only the base level is sampled
 )
 
-// Wrap is what lies beyond a texture's edge.
+// Wrap says how coordinates outside a texture are sampled.
 type Wrap uint8
 
-// The ways to wrap.
+// The wrap modes.
 const (
 	WrapClamp Wrap = iota
 	WrapRepeat

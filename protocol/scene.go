@@ -19,7 +19,7 @@ const (
 	EaseInOut
 )
 
-// LightKind is how a light falls.
+// LightKind is the type of a light source.
 type LightKind uint32
 
 // The kinds of light.
@@ -29,7 +29,7 @@ const (
 	LightAmbient
 )
 
-// AlphaMode is what a material's alpha means.
+// AlphaMode says how a material's alpha is interpreted.
 type AlphaMode uint8
 
 // The alpha modes.
@@ -79,7 +79,7 @@ func (m Mat4) Then(next Mat4) (product Mat4) {
 	return product
 }
 
-// Apply returns where m takes a point, leaving out its last row.
+// Apply transforms a point by m. It ignores the last row of m.
 func (m Mat4) Apply(p Vec3) Vec3 {
 	return Vec3{m[0]*p.X + m[4]*p.Y + m[8]*p.Z + m[12], m[1]*p.X + m[5]*p.Y + m[9]*p.Z + m[13], m[2]*p.X + m[6]*p.Y + m[10]*p.Z + m[14]}
 }

@@ -24,19 +24,18 @@ type Totals struct {
 	Resources     int   `json:"resources" msgpack:"resources"`           // distinct contents that clients hold
 	LogicalBytes  int64 `json:"logical_bytes" msgpack:"logical_bytes"`   // what the handles would take with no sharing
 	PhysicalBytes int64 `json:"physical_bytes" msgpack:"physical_bytes"` // allocated for content, slack and cache included
-	CachedBytes   int64 `json:"cached_bytes" msgpack:"cached_bytes"`     // the part of that which no client holds
+	CachedBytes   int64 `json:"cached_bytes" msgpack:"cached_bytes"`     // the part of PhysicalBytes that no client holds
 	IndexBytes    int64 `json:"index_bytes" msgpack:"index_bytes"`       // host memory spent on finding duplicates
 	BudgetBytes   int64 `json:"budget_bytes" msgpack:"budget_bytes"`     // the limit on DeviceBytes
 	DeviceBytes   int64 `json:"device_bytes" msgpack:"device_bytes"`     // the part of PhysicalBytes that is on the device
 	HostBytes     int64 `json:"host_bytes" msgpack:"host_bytes"`         // the rest
-	SpilledBytes  int64 `json:"spilled_bytes" msgpack:"spilled_bytes"`   // the part of that which has been moved off the device
+	SpilledBytes  int64 `json:"spilled_bytes" msgpack:"spilled_bytes"`   // the part of HostBytes that has been moved off the device
 	FileBytes     int64 `json:"file_bytes" msgpack:"file_bytes"`         // of arrays in files, which are neither logical nor physical bytes
 	// SavedBytes is LogicalBytes, less IndexBytes and the PhysicalBytes that are not cached. It may be negative.
 	SavedBytes int64 `json:"saved_bytes" msgpack:"saved_bytes"`
 }
 
-// KindPlaces is a row of the table of kind against place. Over all rows, the bytes add up to the
-// Totals of the same names.
+// KindPlaces says where the memory of one kind of content is. The sums over all kinds are the Totals of the same names.
 type KindPlaces struct {
 	_ struct{}
 
@@ -58,16 +57,16 @@ type DriverStats struct {
 	Source           string `json:"source" msgpack:"source"`
 	Bytes            int64  `json:"bytes" msgpack:"bytes"`
 	AccountedBytes   int64  `json:"accounted_bytes" msgpack:"accounted_bytes"`     // Totals.DeviceBytes, or PhysicalBytes for "process"
-	UnaccountedBytes int64  `json:"unaccounted_bytes" msgpack:"unaccounted_bytes"` // Bytes less that; it may be negative
+	UnaccountedBytes int64  `json:"unaccounted_bytes" msgpack:"unaccounted_bytes"` // Bytes less AccountedBytes; it may be negative
 }
 
 // MemoryLimits are the server's settings, besides Totals.BudgetBytes.
 type MemoryLimits struct {
 	_ struct{}
 
-	QuotaBytes int64 `json:"quota_bytes" msgpack:"quota_bytes"` // on each client's LogicalBytes
-	SpillBytes int64 `json:"spill_bytes" msgpack:"spill_bytes"` // on SpilledBytes
-	ItemBytes  int64 `json:"item_bytes" msgpack:"item_bytes"`   // on fonts, paths, display lists, pipelines and scenes
+	QuotaBytes int64 `json:"quota_bytes" msgpack:"quota_bytes"` // the limit on each client's LogicalBytes
+	SpillBytes int64 `json:"spill_bytes" msgpack:"spill_bytes"` // the limit on SpilledBytes
+	ItemBytes  int64 `json:"item_bytes" msgpack:"item_bytes"`   // the limit on fonts, paths, display lists, pipelines and scenes
 }
 
 // KindStats sums over one kind of resource.
@@ -95,12 +94,12 @@ type ClientStats struct {
 	ShareBytes     int64  `json:"share_bytes" msgpack:"share_bytes"`         // each content divided among its holders
 	DeviceBytes    int64  `json:"device_bytes" msgpack:"device_bytes"`       // the part of ShareBytes that is on the device
 	HostBytes      int64  `json:"host_bytes" msgpack:"host_bytes"`           // the rest
-	Private        bool   `json:"private" msgpack:"private"`                 // the whole connection is
-	Sandboxed      bool   `json:"sandboxed" msgpack:"sandboxed"`             // it is in another PID namespace, so it is private and sees only itself
-	// These two count from when it connected. Frames are those shown in its windows or, while it
-	// has no window, the times that it has drawn into targets and then waited.
+	Private        bool   `json:"private" msgpack:"private"`                 // all of the connection's content is private
+	Sandboxed      bool   `json:"sandboxed" msgpack:"sandboxed"`             // the client is in another PID namespace, so it is private and sees only itself
+	// Frames and GPUNanos count from when the client connected. Frames are those shown in its windows or, while it has
+	// no window, the times that it has drawn into targets and then waited.
 	Frames   int64 `json:"frames" msgpack:"frames"`
-	GPUNanos int64 `json:"gpu_ns" msgpack:"gpu_ns"` // on the GPU's thread, and waiting for the GPU
+	GPUNanos int64 `json:"gpu_ns" msgpack:"gpu_ns"` // time on the GPU's thread, and time spent waiting for the GPU
 }
 
 // Counters count work since the server started. Work on text and shapes is counted for the
@@ -123,10 +122,10 @@ type Counters struct {
 	NearHits        int64 `json:"near_hits" msgpack:"near_hits"`     // misses stored as patches on similar content
 	Spills          int64 `json:"spills" msgpack:"spills"`           // contents moved to host memory
 	SpilledBytes    int64 `json:"spilled_bytes" msgpack:"spilled_bytes"`
-	Restores        int64 `json:"restores" msgpack:"restores"` // contents brought back
+	Restores        int64 `json:"restores" msgpack:"restores"` // contents moved back to the device
 	RestoredBytes   int64 `json:"restored_bytes" msgpack:"restored_bytes"`
-	Shapings        int64 `json:"shapings" msgpack:"shapings"`           // paragraphs laid out, rather than found laid out
-	Tessellations   int64 `json:"tessellations" msgpack:"tessellations"` // shapes turned into coverage, rather than found so
+	Shapings        int64 `json:"shapings" msgpack:"shapings"`           // paragraphs that were shaped, not found in a cache
+	Tessellations   int64 `json:"tessellations" msgpack:"tessellations"` // shapes that were tessellated, not found in a cache
 	Compilations    int64 `json:"compilations" msgpack:"compilations"`   // of clients' programs
 	Frames          int64 `json:"frames" msgpack:"frames"`               // shown in windows
 	DrawCalls       int64 `json:"draw_calls" msgpack:"draw_calls"`
@@ -140,7 +139,7 @@ type ProcessStats struct {
 	Goroutines  int   `json:"goroutines" msgpack:"goroutines"`
 	Descriptors int   `json:"descriptors" msgpack:"descriptors"`
 	HeapBytes   int64 `json:"heap_bytes" msgpack:"heap_bytes"` // Go objects, dead ones not yet collected included
-	// ClockNanos is when the sample was taken, by the system's monotonic clock. Rates are differences over its difference.
+	// ClockNanos is the time of the sample on the system's monotonic clock. Use it to turn counters into rates.
 	ClockNanos int64 `json:"clock_ns" msgpack:"clock_ns"`
 }
 
@@ -152,14 +151,14 @@ type ResourceList struct {
 	Resources []ResourceInfo `json:"resources" msgpack:"resources"`
 }
 
-// ResourceInfo describes what one handle holds. Of a private one it has only
-// the bytes. Label is the client's own text: quote it before showing it.
+// ResourceInfo describes what one handle holds. For a private resource it gives only the sizes. Label is the client's
+// own text: quote it before showing it.
 type ResourceInfo struct {
 	_ struct{}
 
 	Kind        string `json:"kind" msgpack:"kind"` // such as "texture", "target" or "display list"; or "private"
 	Private     bool   `json:"private" msgpack:"private"`
-	Bytes       int64  `json:"bytes" msgpack:"bytes"` // with nothing shared: the sum of the next three
+	Bytes       int64  `json:"bytes" msgpack:"bytes"` // the size with nothing shared, which is the sum of the next three fields
 	DeviceBytes int64  `json:"device_bytes" msgpack:"device_bytes"`
 	HostBytes   int64  `json:"host_bytes" msgpack:"host_bytes"`
 	FileBytes   int64  `json:"file_bytes" msgpack:"file_bytes"`

@@ -36,13 +36,13 @@ func (f Format) String() string {
 	return [...]string{"RGBA8", "R8", "RGBA16", "RGBA16F", "R32F"}[f]
 }
 
-// Space is a colour space: what a texture's numbers mean.
+// Space is the colour space of a texture's values.
 type Space uint8
 
 // The colour spaces. All have the D65 white.
 const (
 	SRGB       Space = iota
-	LinearSRGB       // its primaries, with numbers in proportion to light
+	LinearSRGB       // sRGB's primaries, with values in proportion to light
 	DisplayP3        // wider primaries, with sRGB's curve
 )
 

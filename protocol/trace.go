@@ -4,9 +4,9 @@ package protocol
 type Trace struct {
 	_ struct{}
 
-	Clients []TraceClient `msgpack:"clients"` // those that the events name
-	Events  []TraceEvent  `msgpack:"events"`  // those of one track in order, and not overlapping
-	Dropped int           `msgpack:"dropped"` // events that followed these, and found no room
+	Clients []TraceClient `msgpack:"clients"` // the connections that Events refer to
+	Events  []TraceEvent  `msgpack:"events"`  // the events of one track are in order, and do not overlap
+	Dropped int           `msgpack:"dropped"` // the number of later events that did not fit in the recording
 }
 
 // TraceClient names a connection in a [Trace], as [ClientStats] does. ID 0 is the server's own work.
@@ -18,7 +18,7 @@ type TraceClient struct {
 	Name string `msgpack:"name"`
 }
 
-// TraceEvent is a stretch of one connection's work, or the moment of a frame.
+// TraceEvent is an interval of one connection's work, or the instant of a frame.
 type TraceEvent struct {
 	_ struct{}
 
@@ -26,8 +26,8 @@ type TraceEvent struct {
 	Track  Track    `msgpack:"t"`
 	Work   Activity `msgpack:"w,omitempty"`
 	Start  int64    `msgpack:"s"`           // nanoseconds since the recording began
-	Nanos  int64    `msgpack:"n,omitempty"` // that it lasted
-	Bytes  int      `msgpack:"b,omitempty"` // in the payload of an upload, on its last stretch
+	Nanos  int64    `msgpack:"n,omitempty"` // the duration
+	Bytes  int      `msgpack:"b,omitempty"` // the size of an upload's payload, given with its last interval
 }
 
 // Track is where an event takes place.
@@ -35,12 +35,12 @@ type Track uint8
 
 // The tracks.
 const (
-	TrackThread Track = iota // the one that calls the driver
+	TrackThread Track = iota // the thread that calls the driver
 	TrackGPU                 // from when a slice of work could start until it was seen to be done
-	TrackFrames              // those that ClientStats.Frames counts
+	TrackFrames              // the frames that ClientStats.Frames counts
 )
 
-// Activity is a set of kinds of work. It is empty for any other, and for all of a private connection's.
+// Activity is a set of kinds of work. It is empty for other work, and for all work of a private connection.
 type Activity uint8
 
 // The kinds of work.

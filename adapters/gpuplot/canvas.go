@@ -29,11 +29,11 @@ type Canvas struct {
 	renderer *Renderer
 	dst      *client.Canvas
 	size     client.Point
-	unit     float64 // of dst's, to a point
+	unit     float64 // dst's units per typographic point
 
 	state
 	saved []state
-	path  client.Path // kept for its memory
+	path  client.Path // reused, to save allocations
 	err   error
 }
 
@@ -61,8 +61,8 @@ func (r *Renderer) Canvas(dst *client.Canvas, size client.Point, opts Options) *
 	return c
 }
 
-// Err returns why something was first left out, since gonum's drawing calls return no errors.
-// What the server refuses is reported by [client.Conn.Sync], as for any drawing.
+// Err returns the first error that made the canvas skip a draw, since gonum's drawing calls return no errors.
+// [client.Conn.Sync] reports what the server refuses, as for any drawing.
 func (c *Canvas) Err() error { return c.err }
 
 func (c *Canvas) fail(err error) {
@@ -91,12 +91,12 @@ func (c *Canvas) SetLineDash(pattern []vg.Length, offset vg.Length) {
 
 // SetColor implements [vg.Canvas]. A colour that is brighter than its alpha allows is made opaque:
 // gonum's own examples write color.RGBA{127, 188, 165, 1}, which package vgimg shows as solid.
-func (c *Canvas) SetColor(ink color.Color) {
-	c.color = ink
-	if ink == nil {
+func (c *Canvas) SetColor(paint color.Color) {
+	c.color = paint
+	if paint == nil {
 		return
 	}
-	if r, g, b, a := ink.RGBA(); max(r, g, b) > a {
+	if r, g, b, a := paint.RGBA(); max(r, g, b) > a {
 		c.color = color.RGBA64{R: uint16(r), G: uint16(g), B: uint16(b), A: math.MaxUint16}
 	}
 }
@@ -108,7 +108,7 @@ func (c *Canvas) Rotate(radians float64) {
 }
 
 // Translate implements [vg.Canvas].
-func (c *Canvas) Translate(by vg.Point) { c.matrix = c.matrix.after(placing(by, 1, 1)) }
+func (c *Canvas) Translate(by vg.Point) { c.matrix = c.matrix.after(scaleThenMove(by, 1, 1)) }
 
 // Scale implements [vg.Canvas].
 func (c *Canvas) Scale(x, y float64) { c.matrix = c.matrix.after(matrix{xx: x, yy: y}) }
@@ -128,7 +128,7 @@ func (c *Canvas) Pop() {
 
 // Stroke implements [vg.Canvas], with flat ends and round corners.
 func (c *Canvas) Stroke(p vg.Path) {
-	if c.width > 0 && c.trace(p) {
+	if c.width > 0 && c.setPath(p) {
 		c.dst.Stroke(&c.path, client.StrokeOptions{
 			Color: c.color, Width: c.width, Join: client.JoinRound, Dashes: c.dashes, DashOffset: c.dashOffset,
 		})
@@ -137,13 +137,13 @@ func (c *Canvas) Stroke(p vg.Path) {
 
 // Fill implements [vg.Canvas], by the non-zero rule.
 func (c *Canvas) Fill(p vg.Path) {
-	if c.trace(p) {
+	if c.setPath(p) {
 		c.dst.Fill(&c.path, client.FillOptions{Color: c.color})
 	}
 }
 
-// trace puts p in c.path, and reports whether there is anything to draw.
-func (c *Canvas) trace(p vg.Path) bool {
+// setPath converts p into c.path, and reports whether there is anything to draw.
+func (c *Canvas) setPath(p vg.Path) bool {
 	err := convert(&c.path, p, c.matrix)
 	c.fail(err)
 	return err == nil && len(p) > 0
@@ -154,11 +154,11 @@ func (c *Canvas) FillString(face font.Face, at vg.Point, text string) {
 	if face.Font.Size == 0 || text == "" {
 		return
 	}
-	if size := face.Font.Size; !(size > 0 && size <= reach) {
+	if size := face.Font.Size; !(size > 0 && size <= maxCoordinate) {
 		c.fail(fmt.Errorf("a text cannot have the size %g", size))
 		return
 	}
-	place, err := c.matrix.after(placing(at, 1, -1)).transform("a text")
+	place, err := c.matrix.after(scaleThenMove(at, 1, -1)).transform("a text")
 	if err != nil {
 		c.fail(err)
 		return
@@ -177,19 +177,19 @@ func (c *Canvas) DrawImage(r vg.Rectangle, img image.Image) {
 		return
 	}
 	// Package plotter gives an image.Uniform a pixel for each unit of the axes, which can be billions.
-	if ink, uniform := img.(color.Color); uniform {
-		if c.trace(r.Path()) {
-			c.dst.Fill(&c.path, client.FillOptions{Color: ink})
+	if paint, uniform := img.(color.Color); uniform {
+		if c.setPath(r.Path()) {
+			c.dst.Fill(&c.path, client.FillOptions{Color: paint})
 		}
 		return
 	}
-	m := c.matrix.after(placing(vg.Point{X: r.Min.X, Y: r.Max.Y}, size.X.Points()/float64(pixels.X), -size.Y.Points()/float64(pixels.Y)))
+	m := c.matrix.after(scaleThenMove(vg.Point{X: r.Min.X, Y: r.Max.Y}, size.X.Points()/float64(pixels.X), -size.Y.Points()/float64(pixels.Y)))
 	place, err := m.transform("an image")
 	if err != nil {
 		c.fail(err)
 		return
 	}
-	texture, err := c.renderer.conn.NewTexture(img, client.TextureOptions{Mipmaps: m.leastStretch() < 0.5})
+	texture, err := c.renderer.conn.NewTexture(img, client.TextureOptions{Mipmaps: m.minScale() < 0.5})
 	if err != nil {
 		c.fail(err)
 		return

@@ -9,8 +9,8 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 )
 
-// tracer adds transformed points to a path, and keeps an error if it meets one.
-type tracer struct {
+// pathBuilder adds transformed points to a path, and records an error if a point is invalid.
+type pathBuilder struct {
 	path   *client.Path
 	matrix matrix
 	err    error
@@ -20,7 +20,7 @@ type tracer struct {
 // leaves a stroke's width alone.
 func convert(dst *client.Path, p vg.Path, m matrix) error {
 	dst.Reset()
-	t := tracer{path: dst, matrix: m}
+	t := pathBuilder{path: dst, matrix: m}
 	for _, part := range p {
 		switch {
 		case part.Type == vg.MoveComp:
@@ -42,18 +42,18 @@ func convert(dst *client.Path, p vg.Path, m matrix) error {
 	return t.err
 }
 
-func (t *tracer) place(p vg.Point) client.Point {
+func (t *pathBuilder) place(p vg.Point) client.Point {
 	x, y := t.matrix.apply(p.X.Points(), p.Y.Points())
-	if !(max(math.Abs(x), math.Abs(y)) <= reach) {
-		t.err = fmt.Errorf("a path's point (%g, %g) is not within ±%d", x, y, reach)
+	if !(max(math.Abs(x), math.Abs(y)) <= maxCoordinate) {
+		t.err = fmt.Errorf("a path's point (%g, %g) is not within ±%d", x, y, maxCoordinate)
 	}
 	return client.Pt(float32(x), float32(y))
 }
 
-// arc adds a line to an arc's start, and then a curve for each eighth of a turn. Path.Arc cannot
-// serve, since a transformed circle need not be upright.
-func (t *tracer) arc(a vg.PathComp) {
-	at := func(angle, ahead float64) client.Point { // on the tangent there
+// arc adds a line to an arc's start, and then a curve for each eighth of a turn. Path.Arc is not used, since the axes
+// of a transformed circle may be rotated.
+func (t *pathBuilder) arc(a vg.PathComp) {
+	at := func(angle, ahead float64) client.Point { // The point lies on the tangent at the angle.
 		sin, cos := math.Sincos(angle)
 		return t.place(a.Pos.Add(vg.Point{X: vg.Length(cos - ahead*sin), Y: vg.Length(sin + ahead*cos)}.Scale(a.Radius)))
 	}

@@ -23,7 +23,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 )
 
-// maxFonts bounds what a Renderer keeps of a program that parses its fonts again and again.
+// maxFonts bounds the fonts that a Renderer keeps, for a program that parses its fonts repeatedly.
 const maxFonts = 64
 
 // Renderer makes canvases on one connection, and keeps the fonts that they use from one
@@ -40,8 +40,7 @@ func New(c *client.Conn) *Renderer {
 	return &Renderer{conn: c, fonts: map[*sfnt.Font]*client.Font{}}
 }
 
-// Release gives up the fonts. What has been drawn or recorded is unharmed, and further text
-// loads them again.
+// Release releases the fonts. What has been drawn or recorded is not affected, and further text loads them again.
 func (r *Renderer) Release() {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -122,7 +122,7 @@ func streamCommand() *cobra.Command {
 	return cmd
 }
 
-// formatSum gives every digit, with an exponent only where there would be many zeros.
+// formatSum prints every digit, and uses an exponent only where there would be many zeros.
 func formatSum(done demo.Summed) string {
 	number := func(v float64) string {
 		if text := strconv.FormatFloat(v, 'f', -1, 64); len(text) <= 24 {
@@ -143,7 +143,7 @@ func formatSum(done demo.Summed) string {
 	return number(real(done.Sum.Float)) + imaginary + "i"
 }
 
-// progressLine shows nothing unless out is a terminal.
+// progressLine returns functions that show and erase a line of progress. They do nothing unless out is a terminal.
 func progressLine(out io.Writer) (show client.Progress, erase func()) {
 	if !cli.IsTerminal(out) {
 		return nil, func() {}

@@ -30,7 +30,7 @@ func embedCommand() *cobra.Command {
 	publish := cmd.Flags().Bool("publish", false, "be the owner: print a token, then keep committing until SIGTERM")
 	token := cmd.Flags().String("token", "", "embed what the token `T` stands for")
 	stopOwner := func() {}
-	embed := drawing(cmd, func(c *client.Conn, _ []string) (scene demo.Scene, err error) {
+	embed := sceneCommand(cmd, func(c *client.Conn, _ []string) (scene demo.Scene, err error) {
 		if !cmd.Flags().Changed("token") {
 			*token, stopOwner, err = startOwner(cmd)
 			if err != nil {
@@ -58,12 +58,12 @@ func runOwner(cmd *cobra.Command) error {
 	return withConn(cmd, func(c *client.Conn) error { return demo.Publish(cmd.Context(), c, cmd.OutOrStdout()) })
 }
 
-// startOwner runs this program with --publish. Calling stop ends that, whatever the error.
+// startOwner runs this program with --publish, and returns its token. The caller must call stop, even after an error.
 func startOwner(cmd *cobra.Command) (token string, stop func(), err error) {
 	self, err := os.Executable()
 	owner := exec.Command(self, "embed", "--publish", "--socket", clientOptions(cmd).Socket)
 	owner.Stderr = cmd.ErrOrStderr()
-	// Its own group keeps Ctrl-C from it, so that it is not seen to quit first.
+	// A separate process group keeps Ctrl-C from the owner, so that the embedder does not see it quit first.
 	owner.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	printed, pipeErr := owner.StdoutPipe()
 	err = cmp.Or(err, pipeErr)
@@ -73,7 +73,7 @@ func startOwner(cmd *cobra.Command) (token string, stop func(), err error) {
 	if err != nil {
 		return "", func() {}, fmt.Errorf("starting the owner: %w", err)
 	}
-	kill := func() { _ = owner.Process.Kill() } // which works on a stopped process too
+	kill := func() { _ = owner.Process.Kill() } // SIGKILL ends a stopped process too.
 	defer context.AfterFunc(cmd.Context(), kill)()
 	token, err = bufio.NewReader(printed).ReadString('\n')
 	if err != nil {

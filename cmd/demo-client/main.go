@@ -57,7 +57,7 @@ func churnCommand() *cobra.Command {
 		if *cycles < 1 {
 			return cli.UsageError("--cycles must be at least 1")
 		}
-		runtime.GOMAXPROCS(1) // a second thread would only be woken to find nothing to do
+		runtime.GOMAXPROCS(1) // A second thread would only add wake-ups.
 		return demo.Churn(cmd.Context(), clientOptions(cmd), *cycles, cmd.OutOrStdout())
 	}
 	return cmd
@@ -71,7 +71,7 @@ func workloadCommand() *cobra.Command {
 		Args:   cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts := clientOptions(cmd)
-			opts.Patience = -1 // it measures one server
+			opts.Patience = -1 // A measurement must not continue on another server.
 			c, err := client.Dial(cmd.Context(), opts)
 			if err != nil {
 				return err

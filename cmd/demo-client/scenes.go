@@ -15,9 +15,8 @@ import (
 	"github.com/gpusrv/gpusrv/internal/tools/demo"
 )
 
-// drawing makes cmd play the scene that load returns, with the flags that every
-// drawing scene takes.
-func drawing(cmd *cobra.Command, load func(c *client.Conn, args []string) (demo.Scene, error)) *cobra.Command {
+// sceneCommand makes cmd play the scene that load returns, and adds the flags that every scene takes.
+func sceneCommand(cmd *cobra.Command, load func(c *client.Conn, args []string) (demo.Scene, error)) *cobra.Command {
 	var opts demo.PlayOptions
 	cmd.Flags().StringVar(&opts.Out, "out", "", "save the first frame as `FILE.png`")
 	cmd.Flags().BoolVar(&opts.Hold, "hold", false, `print "ready" after the first frame, then keep everything until SIGTERM`)
@@ -53,7 +52,7 @@ func galleryCommand() *cobra.Command {
 	}
 	var opts client.TextureOptions
 	cmd.Flags().BoolVar(&opts.Mipmaps, "mipmaps", false, "shrink large pictures smoothly, for a third more memory")
-	return drawing(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
+	return sceneCommand(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
 		return demo.NewGallery(c, args[0], opts, func(err error) {
 			cmd.PrintErrln("demo-client: warning: " + cli.Printable(err.Error()))
 		})
@@ -69,9 +68,9 @@ func viewCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 	}
 	cmd.ValidArgsFunction = cli.Files("png", "jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff", "svg", "JPG", "PNG")
-	var poke region
+	var poke regionFlag
 	cmd.Flags().Var(&poke, "poke", "first write opaque red into this part of the texture")
-	return drawing(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
+	return sceneCommand(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
 		view, err := demo.NewView(c, args[0])
 		if err == nil && !poke.Empty() {
 			err = view.Poke(poke.Rectangle)
@@ -90,7 +89,7 @@ func textCommand() *cobra.Command {
 	font := cmd.Flags().String("font", "", "use the font in `FILE` (default: the installed sans-serif)")
 	cli.CompleteFlag(cmd, "font", cli.Files("ttf", "otf", "ttc"))
 	size := cmd.Flags().Float32("size", 32, "the size of the em, in `PX`")
-	return drawing(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
+	return sceneCommand(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
 		if !(*size > 0) {
 			return nil, cli.UsageError("--size must be more than 0")
 		}
@@ -99,7 +98,7 @@ func textCommand() *cobra.Command {
 }
 
 func dashboardCommand() *cobra.Command {
-	return drawing(&cobra.Command{
+	return sceneCommand(&cobra.Command{
 		Use:   "dashboard",
 		Short: "Draw a small application, with text, shapes, icons and layers",
 		Long: "Draw a small application, with text, shapes, icons and layers.\n" +
@@ -120,7 +119,7 @@ func modelCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	cmd.ValidArgsFunction = cli.Files("gltf", "glb")
-	return drawing(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
+	return sceneCommand(cmd, func(c *client.Conn, args []string) (demo.Scene, error) {
 		model, err := demo.NewModel(c, args[0])
 		if err == nil && model.Empty() {
 			cmd.PrintErrln("demo-client: warning: " + cli.Printable(args[0]) + " has nothing to draw that has a size")
@@ -130,7 +129,7 @@ func modelCommand() *cobra.Command {
 }
 
 func shaderCommand() *cobra.Command {
-	return drawing(&cobra.Command{
+	return sceneCommand(&cobra.Command{
 		Use:   "shader FILE",
 		Short: "Run a fragment shader over the frame",
 		Long: "Run a GLSL fragment shader over the frame. FILE has one of:\n\n" +
@@ -145,10 +144,10 @@ func shaderCommand() *cobra.Command {
 	}, func(c *client.Conn, args []string) (demo.Scene, error) { return demo.NewShader(c, args[0]) })
 }
 
-// region is a rectangle as a flag. It is empty until it is set.
-type region struct{ image.Rectangle }
+// regionFlag is a rectangle as a flag. It is empty until it is set.
+type regionFlag struct{ image.Rectangle }
 
-func (r *region) Set(text string) error {
+func (r *regionFlag) Set(text string) error {
 	var n []int
 	for field := range strings.SplitSeq(text, ",") {
 		v, err := strconv.ParseInt(strings.TrimSpace(field), 10, 32)
@@ -164,11 +163,11 @@ func (r *region) Set(text string) error {
 	return nil
 }
 
-func (r *region) String() string {
+func (r *regionFlag) String() string {
 	if r.Empty() {
 		return ""
 	}
 	return fmt.Sprintf("%d,%d,%d,%d", r.Min.X, r.Min.Y, r.Dx(), r.Dy())
 }
 
-func (*region) Type() string { return "X,Y,W,H" }
+func (*regionFlag) Type() string { return "X,Y,W,H" }

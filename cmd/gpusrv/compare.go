@@ -51,7 +51,7 @@ after its first frame, that is timed. Its first arm is a private server for each
 			return err
 		}
 		var result *compare.Result
-		err := out.show(cmd, func() (_ findings, err error) {
+		err := out.show(cmd, func() (_ measurement, err error) {
 			result, err = runCompare(cmd, cfg)
 			return result, err
 		})

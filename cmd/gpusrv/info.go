@@ -36,10 +36,10 @@ func infoCommand() *cobra.Command {
 }
 
 func printLimits(out io.Writer, l client.Limits) error {
-	const untold = "the driver does not say"
+	const unreported = "the driver does not say"
 	bytes := func(n int64) string { return humanize.IBytes(uint64(n)) }
 	axes := func(v [3]int) string { return fmt.Sprintf("%d × %d × %d", v[0], v[1], v[2]) }
-	memory, processors := untold, untold
+	memory, processors := unreported, unreported
 	if l.MemoryBytes > 0 {
 		memory = bytes(l.MemoryBytes)
 	}

@@ -14,13 +14,13 @@ import (
 	"github.com/gpusrv/gpusrv/internal/tools/report"
 )
 
-// findings is the result of a measuring command.
-type findings interface {
+// measurement is the result of a measuring command.
+type measurement interface {
 	WriteText(io.Writer) error
 	Page() report.Page
 }
 
-// output is the flags that say how to show findings.
+// output holds the flags that say how to print a measurement.
 type output struct {
 	asJSON bool
 	page   string
@@ -33,8 +33,8 @@ func outputFlags(cmd *cobra.Command) *output {
 	return o
 }
 
-// show measures, and shows what is found.
-func (o *output) show(cmd *cobra.Command, measure func() (findings, error)) error {
+// show runs measure and prints its result.
+func (o *output) show(cmd *cobra.Command, measure func() (measurement, error)) error {
 	if err := checkReportPath(o.page); err != nil {
 		return err
 	}

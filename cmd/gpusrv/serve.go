@@ -36,8 +36,8 @@ func serveCommand() *cobra.Command {
 		Example: "  gpusrv serve --budget 2GiB\n  gpusrv serve --headless --device software --socket /tmp/mine/socket --idle 10m",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			// Go ends a program whose standard error has lost its reader, or whose driver's
-			// threads write to a display that has gone. Neither is worth every app's content.
+			// SIGPIPE would end the server, and lose every app's content, when standard error loses its reader or when
+			// a driver's thread writes to a display that has closed.
 			signal.Ignore(syscall.SIGPIPE)
 			opts.NoDedup, opts.WholeCopies = dedup.String() == "off", cow.String() == "whole"
 			opts.Cache = int64(cache)
@@ -50,14 +50,14 @@ func serveCommand() *cobra.Command {
 			}
 			opts.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
 			if ownLog {
-				if err := launch.BoundLog(); err != nil {
+				if err := launch.LimitLog(); err != nil {
 					opts.Logger.Warn("this log is trimmed only at the next start", "error", err)
 				}
 			}
-			how := serving{socket: socketFlag(cmd), metrics: cmd.Flag("metrics").Value.String(), flags: givenFlags(cmd, os.Args[1:]), byApplication: opts.OnDemand}
+			cfg := serveConfig{socket: socketFlag(cmd), metrics: cmd.Flag("metrics").Value.String(), flags: givenFlags(cmd, os.Args[1:]), byApplication: opts.OnDemand}
 			opts.OnDemand = opts.OnDemand || ownLog // Nothing supervises a server that gpusrv start has run.
 			if headless {
-				return serve(cmd.Context(), how, opts)
+				return serve(cmd.Context(), cfg, opts)
 			}
 			return withDesktop(func(d desktop.Desktop, unavailable error) error {
 				opts.Desktop = d
@@ -65,7 +65,7 @@ func serveCommand() *cobra.Command {
 					opts.Logger.Info("windows will be refused", "cause", unavailable)
 					opts.Desktop = desktop.Unavailable(unavailable)
 				}
-				return serve(cmd.Context(), how, opts)
+				return serve(cmd.Context(), cfg, opts)
 			})
 		},
 	}
@@ -87,19 +87,19 @@ func serveCommand() *cobra.Command {
 	flags.DurationVar(&opts.Idle, "idle", 0, "exit when there has been no client for this `LONG` (default: never)")
 	flags.BoolVar(&opts.OnDemand, "on-demand", false, "an application started the server")
 	flags.BoolVar(&ownLog, "own-log", false, "standard error is a file to keep small")
-	flags.Lookup("on-demand").Hidden, flags.Lookup("own-log").Hidden = true, true // gpusrv start gives these
+	flags.Lookup("on-demand").Hidden, flags.Lookup("own-log").Hidden = true, true // Only gpusrv start passes these flags.
 	return cmd
 }
 
-// serving is what the serve command needs besides the server's options.
-type serving struct {
+// serveConfig holds what the serve command needs besides the server's options.
+type serveConfig struct {
 	socket, metrics string
 	flags           []string // for the server that replaces this one after a crash
 	byApplication   bool
 }
 
-// givenFlags returns the flags in args as they were typed, but for those that gpusrv start adds.
-// A flag's own String method would not do, since it may round the value.
+// givenFlags returns the flags in args as they were typed, except those that gpusrv start adds. It does not use a
+// flag's String method, which may round the value.
 func givenFlags(cmd *cobra.Command, args []string) (given []string) {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.AddFlagSet(cmd.Flags())
@@ -114,16 +114,16 @@ func givenFlags(cmd *cobra.Command, args []string) (given []string) {
 
 // serve claims the socket before it opens the device, so that a second server is
 // refused at once, and listens after, so that a client never waits for the driver.
-func serve(ctx context.Context, how serving, opts server.Options) error {
-	// Go lets a goroutine run for 10 ms. With places to spare it is the kernel that shares the
-	// processors, and that prefers whoever has slept to one client's hashing or decoding.
+func serve(ctx context.Context, cfg serveConfig, opts server.Options) error {
+	// Go preempts a goroutine only after 10 ms. With more Ps than CPUs the kernel does the scheduling instead, and it
+	// prefers a thread that has slept to one that hashes or decodes for a client.
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 3)
-	socket, err := claim(how.socket)
+	socket, err := claim(cfg.socket)
 	if err != nil {
 		return err
 	}
 	defer socket.Close()
-	if err := instance.Sign(socket.Path()); err != nil {
+	if err := instance.WritePID(socket.Path()); err != nil {
 		return err
 	}
 	opts.Restarter = socket
@@ -132,18 +132,18 @@ func serve(ctx context.Context, how serving, opts server.Options) error {
 		return err
 	}
 	defer srv.Close()
-	if how.metrics != "" {
-		switch stop, err := metrics.Serve(how.metrics, srv.Stats, opts.Logger); {
+	if cfg.metrics != "" {
+		switch stop, err := metrics.Serve(cfg.metrics, srv.Stats, opts.Logger); {
 		case err == nil:
 			defer stop()
-		case how.byApplication: // Applications must get their server back even if the port has been taken.
+		case cfg.byApplication: // Applications must get their server back even if the port has been taken.
 			opts.Logger.Warn("metrics are not served", "error", err)
 		default:
 			return err
 		}
 	}
 	// The flags are saved only now, so that flags with which no server can start are not kept.
-	if err := launch.Remember(socket.Path(), how.flags); err != nil {
+	if err := launch.Remember(socket.Path(), cfg.flags); err != nil {
 		return err
 	}
 	listener, err := socket.Listen()
@@ -158,10 +158,11 @@ func serve(ctx context.Context, how serving, opts server.Options) error {
 	if err := srv.Serve(listener); err != nil {
 		return err
 	}
-	return launch.Forget(socket.Path())
+	return launch.RemoveRecord(socket.Path())
 }
 
-// claim prefers a socket from systemd. Its variables are unset, since a restart keeps the process id.
+// claim uses a socket from systemd if there is one. It unsets systemd's variables, since a restart keeps the process
+// id.
 func claim(path string) (*instance.Socket, error) {
 	switch passed := activation.Files(true); len(passed) {
 	case 0:

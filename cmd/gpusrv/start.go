@@ -34,7 +34,7 @@ func startCommand() *cobra.Command {
 				return cli.UsageError("--socket and --help come before --")
 			}
 			socket := socketPath(cmd)
-			if socket[0] != '@' { // which is refused by name
+			if socket[0] != '@' { // An abstract socket is refused later, under the name that was given.
 				var err error
 				socket, err = filepath.Abs(socket)
 				if err != nil {
@@ -44,8 +44,8 @@ func startCommand() *cobra.Command {
 			if onDemand {
 				flags = append(flags, "--idle", cmp.Or(os.Getenv("GPUSRV_IDLE"), "5m"))
 			}
-			const patience = time.Minute
-			ctx, cancel := context.WithTimeoutCause(cmd.Context(), patience, fmt.Errorf("%v has passed; run `gpusrv doctor`", patience))
+			const timeout = time.Minute
+			ctx, cancel := context.WithTimeoutCause(cmd.Context(), timeout, fmt.Errorf("%v has passed; run `gpusrv doctor`", timeout))
 			defer cancel()
 			started, err := launch.Start(ctx, launch.Options{Socket: socket, Flags: flags, OnDemand: onDemand})
 			if err != nil {

@@ -25,7 +25,7 @@ func dialer(cmd *cobra.Command) top.Dial {
 // withServer runs a command's work on a connection that an interrupt closes.
 func withServer(work func(*cobra.Command, *client.Conn) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) error {
-		ctx, cancel := top.WithPatience(cmd.Context(), top.Patience)
+		ctx, cancel := top.WithTimeout(cmd.Context(), top.Timeout)
 		defer cancel()
 		c, err := dialer(cmd)(ctx)
 		if err != nil {
@@ -53,16 +53,16 @@ func statsCommand() *cobra.Command {
 		if request.Period < 0 {
 			return cli.UsageError("--period must not be negative")
 		}
-		usual := 500 * time.Millisecond
+		defaultPeriod := 500 * time.Millisecond
 		if out.page != "" {
-			usual, request.Steps = 5*time.Second, 20
+			defaultPeriod, request.Steps = 5*time.Second, 20
 		} else if out.asJSON {
-			usual = 0
+			defaultPeriod = 0
 		}
 		if !cmd.Flags().Changed("period") {
-			request.Period = usual
+			request.Period = defaultPeriod
 		}
-		return out.show(cmd, func() (findings, error) { return top.Take(cmd.Context(), dialer(cmd), request) })
+		return out.show(cmd, func() (measurement, error) { return top.Take(cmd.Context(), dialer(cmd), request) })
 	}
 	return cmd
 }

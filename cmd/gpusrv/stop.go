@@ -26,7 +26,7 @@ func stopCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			socket, out := socketPath(cmd), cmd.OutOrStdout()
-			if err := launch.Forget(socket); err != nil {
+			if err := launch.RemoveRecord(socket); err != nil {
 				return err
 			}
 			stopped := false
@@ -41,7 +41,7 @@ func stopCommand() *cobra.Command {
 			if !stopped {
 				fmt.Fprintf(out, "No server is running on %s.\n", cli.Printable(socket))
 			}
-			if state, _ := instance.Look(socket); state == instance.Held { // only for the hint
+			if state, _ := instance.Look(socket); state == instance.Held { // An error here only loses the hint.
 				fmt.Fprintln(out, "Something else holds the socket. If that is systemd, the next application starts a server; `systemctl --user stop gpusrv.socket` prevents it.")
 			}
 			return nil

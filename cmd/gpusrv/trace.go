@@ -51,13 +51,13 @@ func traceCommand() *cobra.Command {
 	return cmd
 }
 
-// record empties the server's recording often, since that has little room.
+// record reads the server's trace often, since the server buffers only MaxTraceEvents.
 func record(ctx context.Context, c *client.Conn, w *timeline.Writer, duration time.Duration) error {
 	const pause = 50 * time.Millisecond
 	for end := time.Now().Add(duration); time.Now().Before(end); {
 		time.Sleep(min(pause, time.Until(end)))
 		part, err := c.ReadTrace()
-		if ctx.Err() != nil { // which closes the connection
+		if ctx.Err() != nil { // The interrupt has closed the connection.
 			return w.Add(part)
 		}
 		if err := cmp.Or(err, w.Add(part)); err != nil {

@@ -38,7 +38,7 @@ It starts servers of its own, and leaves a running one alone.`,
 		if err := checkTradeoffUsage(cfg); err != nil {
 			return err
 		}
-		return out.show(cmd, func() (findings, error) { return runTradeoff(cmd, cfg) })
+		return out.show(cmd, func() (measurement, error) { return runTradeoff(cmd, cfg) })
 	}
 	return cmd
 }

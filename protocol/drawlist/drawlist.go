@@ -10,7 +10,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Op is one command on the wire, with views of whichever records it has.
+// Op is one command of a draw list. Its fields point into the list, at the records that the command has.
 type Op struct {
 	*wire.Command
 	Color  *wire.Color
@@ -19,7 +19,7 @@ type Op struct {
 	Quads  []wire.Quad
 	Text   *wire.TextRun
 	Glyphs []wire.Glyph
-	Bytes  []byte // of the text, the path or the steps
+	Bytes  []byte // the text, the path or the steps of a pass
 	Shape  *wire.Shape
 	Dashes []float32
 	Paint  *wire.Paint
@@ -28,7 +28,7 @@ type Op struct {
 	Pass   *wire.Pass
 }
 
-// reader cuts records off the front of a list. Once it is short, it gives zeros.
+// reader takes records from the front of a list. After the list ends too early, it returns zero records.
 type reader struct {
 	data  []byte
 	short bool
@@ -39,13 +39,13 @@ type record interface {
 		wire.Shape | wire.Paint | wire.Stop | wire.Replay | wire.Pass | float32
 }
 
-func many[T record](r *reader, n uint32) []T {
+func takeRecords[T record](r *reader, n uint32) []T {
 	var t T
 	return shm.View[T](r.bytes(uint64(n) * uint64(unsafe.Sizeof(t))))
 }
 
-func one[T record](r *reader) *T {
-	if records := many[T](r, 1); len(records) == 1 {
+func takeRecord[T record](r *reader) *T {
+	if records := takeRecords[T](r, 1); len(records) == 1 {
 		return &records[0]
 	}
 	return new(T)
@@ -63,7 +63,7 @@ func (r *reader) bytes(n uint64) []byte {
 	return taken
 }
 
-// TakeText cuts a text of n bytes, and its padding, off the front of data.
+// TakeText removes a text of n bytes, and its padding, from the front of data, and returns the text.
 func TakeText(data *[]byte, n uint32) ([]byte, bool) {
 	r := reader{data: *data}
 	text := r.bytes(uint64(n))
@@ -79,38 +79,38 @@ func (o *Op) Take(data []byte) ([]byte, error) {
 }
 
 func (r *reader) next(o *Op) error {
-	*o = Op{Command: one[wire.Command](r)}
+	*o = Op{Command: takeRecord[wire.Command](r)}
 	switch o.Op {
 	case wire.DrawClear:
-		o.Color = one[wire.Color](r)
+		o.Color = takeRecord[wire.Color](r)
 	case wire.DrawClip:
-		// A display list has one more, for its upright clip.
+		// A display list has one more matrix, for its axis-aligned clip.
 		if err := wire.CheckLimit("tilted clips", int64(o.Count)-1, wire.MaxTiltedClips); err != nil {
 			return err
 		}
-		o.Box, o.Tilted = one[wire.Rect](r), many[wire.Matrix](r, o.Count)
+		o.Box, o.Tilted = takeRecord[wire.Rect](r), takeRecords[wire.Matrix](r, o.Count)
 	case wire.DrawQuads, wire.DrawMeshes:
-		o.Quads = many[wire.Quad](r, o.Count)
+		o.Quads = takeRecords[wire.Quad](r, o.Count)
 	case wire.DrawText:
-		o.Text = one[wire.TextRun](r)
+		o.Text = takeRecord[wire.TextRun](r)
 		o.Bytes = r.bytes(uint64(o.Text.Style.Length))
 	case wire.DrawGlyphs:
-		o.Text = one[wire.TextRun](r)
-		o.Glyphs = many[wire.Glyph](r, o.Text.Style.Length)
+		o.Text = takeRecord[wire.TextRun](r)
+		o.Glyphs = takeRecords[wire.Glyph](r, o.Text.Style.Length)
 	case wire.DrawShape, wire.DrawClipShape:
-		o.Shape = one[wire.Shape](r)
-		o.Dashes = many[float32](r, uint32(o.Shape.Style.Dashes))
+		o.Shape = takeRecord[wire.Shape](r)
+		o.Dashes = takeRecords[float32](r, uint32(o.Shape.Style.Dashes))
 		if o.Object == 0 {
 			o.Bytes = r.bytes(uint64(o.Shape.Path.Bytes()))
 		}
 		if o.Flags&wire.DrawPainted != 0 {
-			o.Paint = one[wire.Paint](r)
-			o.Stops = many[wire.Stop](r, uint32(o.Paint.Stops))
+			o.Paint = takeRecord[wire.Paint](r)
+			o.Stops = takeRecords[wire.Stop](r, uint32(o.Paint.Stops))
 		}
 	case wire.DrawList, wire.DrawScene:
-		o.Replay = one[wire.Replay](r)
+		o.Replay = takeRecord[wire.Replay](r)
 	case wire.DrawPass:
-		o.Pass, o.Bytes = one[wire.Pass](r), r.bytes(uint64(o.Count))
+		o.Pass, o.Bytes = takeRecord[wire.Pass](r), r.bytes(uint64(o.Count))
 	default:
 		if !r.short {
 			return wire.Errorf(protocol.CodeUnsupported, "unknown draw command %d", o.Op)

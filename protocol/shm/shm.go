@@ -60,16 +60,15 @@ func mmap(fd, size int) (Memory, error) {
 	return mem, os.NewSyscallError("mmap", err)
 }
 
-// Populate brings in the pages of m, a page-aligned part of a mapping, for less
-// than it costs to fault on each.
+// Populate faults in the pages of m, a page-aligned part of a mapping, faster than touching each page does.
 func (m Memory) Populate() {
-	_ = unix.Madvise(m, unix.MADV_POPULATE_WRITE) // before Linux 5.14 they come by faults
+	_ = unix.Madvise(m, unix.MADV_POPULATE_WRITE) // Before Linux 5.14 this fails, and each page faults in on first use.
 }
 
 // Discard gives the pages of m, a page-aligned part of a mapping, back to the
 // system. They read as zeros afterwards, in both processes.
 func (m Memory) Discard() {
-	_ = unix.Madvise(m, unix.MADV_REMOVE) // if it fails the pages merely stay
+	_ = unix.Madvise(m, unix.MADV_REMOVE) // If this fails, the pages stay resident.
 }
 
 // Unmap ends the mapping that Create or Map returned.

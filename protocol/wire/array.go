@@ -4,10 +4,10 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// To the server an array is a run of elements. Its shape is the client's, and comes with
-// each request that depends on it. Counts and offsets are in elements.
+// The server sees an array as a flat sequence of elements. The client keeps its shape, and sends it with each request
+// that depends on it. Counts and offsets are in elements.
 
-// Value is one element, as its bytes and then zeros.
+// Value holds the bytes of one element, padded with zeros.
 type Value [16]byte
 
 // FileAccess is what the client does with the bytes of an AccessFile.
@@ -21,8 +21,8 @@ const (
 	WriteFailed                   // the bytes are lost
 )
 
-// Arrangement takes an array to have four dimensions, the last of which varies fastest.
-// It exchanges the middle two or, with Flip, reverses the second.
+// Arrangement is one step of a Rearrange. It views an array as four dimensions, the last of which varies fastest, and
+// exchanges the middle two or, with Flip, reverses the second.
 type Arrangement struct {
 	Dims [4]int64 `msgpack:"dims"`
 	Flip bool     `msgpack:"flip,omitempty"`
@@ -55,10 +55,10 @@ type TexelType struct {
 	Elem protocol.Elem `msgpack:"elem,omitempty"`
 }
 
-// IsInteger reports whether e is a whole number.
+// IsInteger reports whether e is an integer type.
 func IsInteger(e protocol.Elem) bool { return e >= protocol.ElemInt32 }
 
-// IsComplex reports whether e has two parts.
+// IsComplex reports whether e is a complex type.
 func IsComplex(e protocol.Elem) bool {
 	return e == protocol.ElemComplex64 || e == protocol.ElemComplex128
 }

@@ -2,8 +2,8 @@ package wire
 
 import "hash/crc32"
 
-// Checksum tells a client whether a file still has the bytes that it had: the low 32 bits of
-// their number, above their IEEE CRC-32. It is no key, and grants nothing. Zero is that of no bytes.
+// Checksum tells a client whether a file is unchanged. Its high 32 bits are the low bits of the file's length, and the
+// rest are its IEEE CRC-32. It is not a content key, and grants no access. Zero is the checksum of no bytes.
 type Checksum uint64
 
 // Add returns the checksum of the bytes so far, followed by data.

@@ -58,7 +58,7 @@ const (
 // TermSelect has three operands.
 const TermSelect TermOp = 96
 
-// Operands is the number that a term takes.
+// Operands returns the number of operands that a term takes.
 func (op TermOp) Operands() int { return int(op / 32) }
 
 // CodeCancelled answers a Cancel. No application sees it: the client returns its context's error instead.

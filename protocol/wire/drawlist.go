@@ -13,10 +13,9 @@ type DrawOp uint16
 const (
 	// DrawClear replaces the pixels inside the clip: one Color follows.
 	DrawClear DrawOp = 1 + iota
-	// DrawClip replaces the clip with the intersection of the Rect that follows
-	// and Count parallelograms, each a Matrix applied to the unit square.
-	// A display list has no pixels of its own, so its Rects here and its Visibles
-	// are ignored, and a parallelogram that turns out upright is rounded to pixels.
+	// DrawClip replaces the clip with the intersection of the Rect that follows and Count parallelograms, each a Matrix
+	// applied to the unit square. A display list has no pixels of its own, so its Rects here and its Visibles are
+	// ignored, and a parallelogram that turns out axis-aligned is rounded to pixels.
 	DrawClip
 	// DrawQuads blends Count Quads over the target, in order.
 	DrawQuads
@@ -34,7 +33,7 @@ const (
 	DrawList
 	// DrawPass draws with pipelines, whatever the clip: a Pass and its Steps follow.
 	DrawPass
-	// DrawScene draws the scene Object: a Replay follows. Neither of these can be in a display list.
+	// DrawScene draws the scene Object: a Replay follows. A display list cannot hold a DrawScene or a DrawPass.
 	DrawScene
 )
 
@@ -64,8 +63,7 @@ type Color [4]uint16
 
 // Quad is one rectangle or image, or one instance of a mesh.
 type Quad struct {
-	// Matrix leads to the target's pixels: from texels counted from Source's
-	// corner or, for a mesh, from its vertices.
+	// Matrix maps to the target's pixels from texels, counted from Source's corner, or from a mesh's vertices.
 	Matrix Matrix
 	// Source is the part of Texture that is sampled; nothing outside it shows.
 	// With no texture it only gives the rectangle's size.

@@ -23,8 +23,8 @@ type Header struct {
 	Seq   uint64 // a reply carries its request's; 0 on a request with no reply
 }
 
-// FrameMessages has room for each request that a steady frame is made of, at either end. A message
-// that is made for the occasion is an allocation, since msgpack takes its address.
+// FrameMessages holds one of each request that a steady frame sends, for reuse by the client or the server. A new
+// message for each request would be a heap allocation, since msgpack takes its address.
 type FrameMessages struct {
 	Draw      Draw
 	EditScene EditScene
@@ -39,8 +39,7 @@ type Encoder struct {
 	body *msgpack.Encoder
 }
 
-// Encode appends one message. That allocates for a field that is tagged omitempty, so the
-// messages of a frame have none.
+// Encode appends one message. A field tagged omitempty makes it allocate, so FrameMessages have no such field.
 func (e *Encoder) Encode(m Message, seq uint64, files int) {
 	if e.body == nil {
 		e.body = msgpack.NewEncoder(&e.Buffer)
@@ -71,8 +70,8 @@ func (d *decoder) rewind(body []byte) {
 	}
 }
 
-// decode walks the body once before filling m, because msgpack allocates an
-// array at the length that it claims and recurses as deep as the input asks.
+// decode validates the body's structure before it fills m, because msgpack allocates an array at the length that the
+// input claims, and recurses as deep as the input nests.
 func (d *decoder) decode(body []byte, m Message) error {
 	d.rewind(body)
 	err := d.walk(1)

@@ -20,7 +20,7 @@ const (
 	MaxReply        = 16 << 20     // bytes in the body of a reply
 	MaxNesting      = 8            // arrays and maps inside one another in a body
 	MaxFiles        = 64           // descriptors with one message
-	MaxWaitingFiles = 2 * MaxFiles // that no message has claimed: one read can bring the next one's
+	MaxWaitingFiles = 2 * MaxFiles // descriptors that no message has claimed; one read can bring the next message's
 	MaxHandles      = 1 << 20      // live handles on one connection
 	MaxStaging      = 64 << 20     // bytes of one connection's staging memory
 )
@@ -54,11 +54,11 @@ const (
 	MaxFonts       = 1024      // open on one connection
 	MaxFontBytes   = 256 << 20 // in a font file, and in one face's unpacked tables
 	MaxFontQuery   = 1024      // bytes of the family and axes that a font is asked for by
-	MaxFallbacks   = 32        // fonts that one falls back on, with those that they do
+	MaxFallbacks   = 32        // fallback fonts of one font, with their own fallbacks
 	MaxFontPaints  = 1 << 21   // paints and stops in a COLR table, each as often as it is reached
 	MaxPaintDepth  = 64        // of a colour glyph's paints
 	MaxGlyphPaints = 1 << 14   // in one colour glyph, each as often as it is reached
-	MaxStrikeSide  = 2048      // pixels along a glyph that a font stores as a picture
+	MaxStrikeSide  = 2048      // pixels along one side of a bitmap glyph
 	MaxTextBytes   = 64 << 10  // in one paragraph
 	MaxTextSize    = protocol.MaxTextSize
 	MaxTextWidth   = 1 << 24   // that a paragraph is wrapped at
@@ -66,8 +66,8 @@ const (
 	MaxMeasure     = 128 << 10 // bytes in one MeasureText
 )
 
-// The fixed limits on geometry and shapes. Those on a shape count only what the clip leaves
-// of it, and a step takes a few nanoseconds.
+// The fixed limits on geometry and shapes. Those on a shape count only the part inside the clip. A step takes a few
+// nanoseconds.
 const (
 	MaxCoordinate  = protocol.MaxCoordinate
 	MaxVertices    = 1 << 24 // in one geometry or model
@@ -78,7 +78,7 @@ const (
 	MaxTiltedClips = 8       // rotated or sheared clips inside one another
 	MaxPathClips   = 16      // inside one another
 	MaxShapeSteps  = 1 << 28
-	MaxShapeEdges  = 1 << 23  // straight ones
+	MaxShapeEdges  = 1 << 23  // line segments
 	MaxShapePieces = 1 << 20  // rectangles
 	MaxShapeBytes  = 64 << 20 // of coverage
 )
@@ -119,7 +119,7 @@ const (
 	MaxSceneNodes    = 1 << 20 // in one scene
 	MaxSceneDepth    = 256
 	MaxDraftNodes    = 2 * MaxSceneNodes // added or changed on one connection, and not committed
-	MaxEditShifts    = 1 << 32           // of children along their lists, by one EditScene
+	MaxEditShifts    = 1 << 32           // moves of children within their lists, by one EditScene
 	MaxNodesInSight  = 4 * MaxSceneNodes // in one draw list
 	MaxTokens        = 1024              // that a scene has published, and that it embeds
 	MaxEmbedDepth    = 16                // embedded subtrees inside one another
@@ -178,7 +178,7 @@ const (
 // The names of the limits that each server sets for itself.
 const (
 	LimitQuota  = "the client's quota in bytes"
-	LimitFiles  = "the server's open files" // which passes: try again with fewer
+	LimitFiles  = "the server's open files" // a transient failure: try again with fewer files
 	LimitBudget = "the server's budget in bytes"
 
 	LimitItems       = "the server's bytes of fonts, paths, lists, pipelines and scenes"

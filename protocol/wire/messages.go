@@ -86,7 +86,7 @@ type Hello struct {
 	Version int    `msgpack:"version"` // the newest that the client speaks
 	Name    string `msgpack:"name,omitempty"`
 	Private bool   `msgpack:"private,omitempty"` // all of the connection's content is private
-	// CloseReason is the place in the staging memory for that record. With no length there is none.
+	// CloseReason is where in the staging memory the server writes a CloseReason. With a length of 0 it writes none.
 	CloseReason Span `msgpack:"farewell"`
 }
 
@@ -100,7 +100,7 @@ type Welcome struct {
 	Quota    int64   `msgpack:"quota"`     // logical bytes that one client may hold
 	Headless bool    `msgpack:"headless"`  // windows are off screen
 	OnDemand bool    `msgpack:"on_demand"` // nothing supervises the server, so only a client will start the next
-	Scale    float32 `msgpack:"scale"`     // the desktop's pixels to a unit
+	Scale    float32 `msgpack:"scale"`     // the desktop's pixels per unit
 }
 
 // Ack asks for Done at once. Like any reply, it tells the client that the
@@ -110,8 +110,8 @@ type Ack struct{}
 // Done answers a request that has no result.
 type Done struct{}
 
-// Sync asks for Done when all earlier requests have been processed, or for the
-// first Error that they have met since the last one was reported.
+// Sync asks for Done when all earlier requests have been processed. If one of them has failed since the last Error was
+// reported, the reply is the first such Error.
 type Sync struct {
 	Finish bool `msgpack:"finish"` // wait for the GPU too
 }
@@ -138,16 +138,15 @@ type CreateTarget struct {
 	Private bool        `msgpack:"private,omitempty"`
 }
 
-// LoadImages makes a texture from each of the regular files that come with it,
-// one for each handle. It runs beside later requests, so the handles are not to
-// be used before the reply, which is Loaded.
+// LoadImages makes a texture from each of the regular files that come with it, one for each handle. It runs
+// concurrently with later requests, so the client must not use the handles before the reply, which is Loaded.
 type LoadImages struct {
 	Handles  []Handle       `msgpack:"handles"`
 	Straight bool           `msgpack:"straight,omitempty"`
 	Mipmaps  bool           `msgpack:"mipmaps,omitempty"`
 	Private  bool           `msgpack:"private,omitempty"`
 	Space    protocol.Space `msgpack:"space,omitempty"` // overrides the file's, unless it is SRGB
-	Width    int32          `msgpack:"width,omitempty"` // to rasterise an SVG at; 0 keeps its shape, or its own size
+	Width    int32          `msgpack:"width,omitempty"` // the size to rasterise an SVG at; 0 keeps its aspect ratio, or its own size
 	Height   int32          `msgpack:"height,omitempty"`
 
 	ColorMap       bool `msgpack:"colormap,omitempty"`   // as in TextureDesc
@@ -220,7 +219,7 @@ type GetStats struct{}
 // GC merges what has become equal, and empties the server's caches. The reply is Collected.
 type GC struct{}
 
-// Collected says what a GC gave back.
+// Collected says how many bytes a GC freed.
 type Collected struct {
 	Bytes int64 `msgpack:"bytes"`
 }
@@ -256,7 +255,7 @@ type OpenFont struct {
 	Weight float32    `msgpack:"weight,omitempty"` // 0 is 400
 	Italic bool       `msgpack:"italic,omitempty"`
 	Axes   []FontAxis `msgpack:"axes,omitempty"`
-	// Fallback are fonts for the characters that this one lacks, each followed by its own.
+	// Fallback lists fonts for the characters that this font lacks. Each is followed by its own fallbacks.
 	Fallback []Handle `msgpack:"fallback,omitempty"`
 }
 
@@ -301,17 +300,17 @@ type OpenWindow struct {
 	Fixed      bool   `msgpack:"fixed,omitempty"`
 	Hidden     bool   `msgpack:"hidden,omitempty"`
 	Fullscreen bool   `msgpack:"fullscreen,omitempty"`
-	Background Color  `msgpack:"background"` // what each frame starts as
+	Background Color  `msgpack:"background"` // the colour that each frame is cleared to
 
 	Undecorated bool `msgpack:"undecorated,omitempty"`
 	Centered    bool `msgpack:"centered,omitempty"`
 
-	// Where the application expects its windows: its DISPLAY and WAYLAND_DISPLAY.
+	// Display and Wayland are the application's DISPLAY and WAYLAND_DISPLAY.
 	Display string `msgpack:"display,omitempty"`
 	Wayland string `msgpack:"wayland,omitempty"`
 }
 
-// SetWindow changes whatever it has a field for.
+// SetWindow changes each property of a window whose field is set.
 type SetWindow struct {
 	Handle     Handle           `msgpack:"handle"`
 	Title      *string          `msgpack:"title"`
@@ -321,7 +320,7 @@ type SetWindow struct {
 	Fullscreen *bool            `msgpack:"fullscreen"`
 	Hidden     *bool            `msgpack:"hidden"`
 	Cursor     *protocol.Cursor `msgpack:"cursor"`
-	Scene      *Handle          `msgpack:"scene"` // for the server to draw it from; 0 for none
+	Scene      *Handle          `msgpack:"scene"` // the scene that the server draws the window from; 0 for none
 	Frame      bool             `msgpack:"frame"` // asks for one EventFrame
 	Center     bool             `msgpack:"center"`
 	Focus      bool             `msgpack:"focus"`
@@ -383,19 +382,18 @@ type CreateProgram struct {
 	Data     Span   `msgpack:"data"`
 }
 
-// AwaitProgram asks for ProgramInfo once the program or kernel is compiled. It runs beside later
-// requests.
+// AwaitProgram asks for ProgramInfo once the program or kernel is compiled. Later requests do not wait for it.
 type AwaitProgram struct {
 	Handle Handle `msgpack:"handle"`
 }
 
-// ProgramInfo is what a program takes in, less whatever the compiler found no use for.
+// ProgramInfo lists a program's active inputs, which are those that the compiler has not removed.
 type ProgramInfo struct {
 	Attributes []Variable `msgpack:"attributes"`
 	Uniforms   []Variable `msgpack:"uniforms"` // those outside any block
 	Bindings   []Binding  `msgpack:"bindings"`
 
-	// Of a kernel: the size of a work group, and the memory that it shares.
+	// Group and SharedBytes are a kernel's work group size and its shared memory.
 	Group       [3]int `msgpack:"group"`
 	SharedBytes int    `msgpack:"shared,omitempty"`
 }
@@ -408,20 +406,19 @@ type CreatePipeline struct {
 	State   protocol.PipelineOptions `msgpack:"state"`
 }
 
-// CreateLayers makes an array texture, or a cube, of copies of textures that have one
-// description.
+// CreateLayers makes an array texture or a cube map from copies of textures that have the same TextureDesc.
 type CreateLayers struct {
 	Handle Handle   `msgpack:"handle"`
 	Layers []Handle `msgpack:"layers"`
 	Cube   bool     `msgpack:"cube,omitempty"`
 }
 
-// CreateDepth makes a buffer of depth 1 and stencil 0. With more than one sample it
-// has room for the colour of each, too.
+// CreateDepth makes a depth and stencil buffer, cleared to 1 and 0. With more than one sample it also holds the
+// multisampled colour.
 type CreateDepth struct {
 	Handle  Handle `msgpack:"handle"`
 	Size    Size   `msgpack:"size"`
-	Samples int    `msgpack:"samples"` // the device gives the nearest that it has
+	Samples int    `msgpack:"samples"` // the server uses the nearest count that the device supports
 }
 
 // CreateScene makes a scene whose root is an empty group.
@@ -429,17 +426,15 @@ type CreateScene struct {
 	Handle Handle `msgpack:"handle"`
 }
 
-// EditScene applies a run of Edits to a scene's draft, which nobody sees until a
-// commit. With a sequence number it is answered as Sync is. After a commit that
-// fails the draft is as it was, to be mended.
+// EditScene applies a run of Edits to a scene's draft, which is not drawn until a commit. With a sequence number it is
+// answered as Sync is. A commit that fails leaves the draft unchanged, so that the client can correct it.
 type EditScene struct {
 	Handle Handle `msgpack:"handle"`
 	Edits  Span   `msgpack:"edits"`
 	Commit bool   `msgpack:"commit"`
 }
 
-// Publish asks for the token that a secret of 16 random bytes stands for, and makes
-// it the scene's. The reply is Published.
+// Publish derives a token from a secret of 16 random bytes, and assigns it to the scene. The reply is Published.
 type Publish struct {
 	Scene  Handle `msgpack:"scene"`
 	Secret Token  `msgpack:"secret"`
@@ -472,14 +467,14 @@ type CreateArray struct {
 	Offset  int64 `msgpack:"offset,omitempty"`
 }
 
-// WriteArray replaces at most ChunkBytes of an array on the device with its payload. A
-// whole chunk that was pending is stored once, whoever supplies it.
+// WriteArray replaces at most ChunkBytes of an array on the device with its payload. The server deduplicates a whole
+// chunk that was pending, across all clients.
 type WriteArray struct {
 	Handle  Handle `msgpack:"handle"`
 	Offset  int64  `msgpack:"offset"` // in bytes
 	Size    uint32 `msgpack:"size"`
-	Fills   bool   `msgpack:"fills,omitempty"`   // it is such a chunk
-	Private bool   `msgpack:"private,omitempty"` // the array is, so there is no need to hash it
+	Fills   bool   `msgpack:"fills,omitempty"`   // the payload is a whole pending chunk
+	Private bool   `msgpack:"private,omitempty"` // the array is private, so the server does not hash the payload
 	Data    Span   `msgpack:"data"`
 
 	// A larger write is several requests, which are refused together. Rest is the bytes in
@@ -505,7 +500,7 @@ type CopyArray struct {
 	Count int64  `msgpack:"count"`
 }
 
-// ResizeArray cuts an array on the device short, or adds zeros. It is answered as Sync is.
+// ResizeArray truncates an array on the device, or extends it with zeros. It is answered as Sync is.
 type ResizeArray struct {
 	Handle Handle `msgpack:"handle"`
 	Len    int64  `msgpack:"len"`
@@ -518,7 +513,7 @@ type Rearrange struct {
 	Steps  []Arrangement `msgpack:"steps"`
 }
 
-// Derive makes Handle an array from Source, in the one way that is set.
+// Derive makes Handle a new array from Source. Exactly one of the pointers is set, and chooses the operation.
 type Derive struct {
 	Handle Handle     `msgpack:"handle"`
 	Source Handle     `msgpack:"source"`
@@ -539,15 +534,15 @@ type ArrayToTexture struct {
 // GetMemInfo asks for MemInfo.
 type GetMemInfo struct{}
 
-// Evaluate works an expression out for each index, in one kernel. The result goes to Dst,
-// which is new if Len is set. With no Dst it is reduced, and the reply is Reduced. With a
-// sequence number it is answered as Sync is, reports Progress, and can be cancelled.
+// Evaluate computes an expression for each index, in one kernel. The result goes to Dst, which is new if Len is set.
+// With no Dst the result is reduced, and the reply is Reduced. With a sequence number the request is answered as Sync
+// is, reports Progress, and can be cancelled.
 type Evaluate struct {
 	Terms     []Term             `msgpack:"terms"` // the last is the result
 	Dst       Handle             `msgpack:"dst,omitempty"`
 	Len       *int64             `msgpack:"len,omitempty"`
 	Reduction protocol.Reduction `msgpack:"reduction,omitempty"`
-	// Wide has a sum returned as an int64, a float64 or a complex128, whichever holds the elements.
+	// Wide makes the server return a sum as an int64, a float64 or a complex128, whichever holds the elements.
 	Wide bool `msgpack:"wide,omitempty"`
 }
 
@@ -556,8 +551,8 @@ type Reduced struct {
 	Value Value `msgpack:"value"`
 }
 
-// Cancel stops a request that reports Progress, at once rather than in its turn. Unless
-// that was done already, it fails with CodeCancelled.
+// Cancel stops a request that reports Progress, and does not wait in the queue. Unless that request has finished, it
+// fails with CodeCancelled.
 type Cancel struct {
 	Request uint64 `msgpack:"request"`
 }
@@ -567,15 +562,15 @@ type Cancel struct {
 type CreateKernel struct {
 	Handle  Handle               `msgpack:"handle"`
 	Args    []protocol.KernelArg `msgpack:"args"`
-	Group   [3]int               `msgpack:"group"` // all 0 if the source says
+	Group   [3]int               `msgpack:"group"` // all 0 if the source declares the size
 	Defines uint32               `msgpack:"defines"`
 	Source  uint32               `msgpack:"source"`
 	Private bool                 `msgpack:"private,omitempty"`
 	Data    Span                 `msgpack:"data"`
 }
 
-// RunKernel runs a kernel, over Size invocations unless it has chunked arguments. A
-// sequence number does what it does for Evaluate.
+// RunKernel runs a kernel, over Size invocations unless it has chunked arguments. With a sequence number it is answered
+// as Sync is, reports Progress, and can be cancelled.
 type RunKernel struct {
 	Kernel   Handle   `msgpack:"kernel"`
 	Args     []Handle `msgpack:"args"`
@@ -583,7 +578,7 @@ type RunKernel struct {
 	Uniforms [][]byte `msgpack:"uniforms,omitempty"` // by index; an empty one keeps its default
 }
 
-// GetTime asks for Time: when the GPU has done all earlier work, by its own clock.
+// GetTime asks for Time: the GPU's timestamp at the end of all earlier work.
 type GetTime struct{}
 
 // Time answers GetTime.
@@ -601,32 +596,32 @@ type ListResources struct {
 	Count  int    `msgpack:"count,omitempty"` // the most that are wanted; 0 for as many as a page can have
 }
 
-// SetLabel names a handle in statistics and in the server's log, or with no text takes its name away.
+// SetLabel names a handle in statistics and in the server's log. An empty Label removes the name.
 type SetLabel struct {
 	Handle Handle `msgpack:"handle"`
 	Label  string `msgpack:"label,omitempty"`
 }
 
-// GetTrace asks for what has been recorded since the last one. The first starts the recording,
-// which one connection can have at a time, and which ends with that. The reply is Trace.
+// GetTrace asks for the Trace that has been recorded since the last GetTrace. The first one starts the recording. Only
+// one connection can record at a time, and the recording ends when that connection does.
 type GetTrace struct {
-	Stop bool `msgpack:"stop,omitempty"` // and end it
+	Stop bool `msgpack:"stop,omitempty"` // also end the recording
 }
 
-// SetIcon gives a window its icon, or the pointer its picture over the window. The payload
-// is premultiplied sRGB pixels in RGBA8. A size of zero brings back the desktop's own.
+// SetIcon sets a window's icon, or the cursor image over the window. The payload is premultiplied sRGB pixels in RGBA8.
+// A size of zero restores the desktop's default.
 type SetIcon struct {
 	Handle Handle `msgpack:"handle"`
 	Size   Size   `msgpack:"size"`
 	Cursor bool   `msgpack:"cursor,omitempty"`
-	HotX   int    `msgpack:"hot_x,omitempty"` // the pixel of a cursor that points
+	HotX   int    `msgpack:"hot_x,omitempty"` // the cursor's hot spot
 	HotY   int    `msgpack:"hot_y,omitempty"`
 	Data   Span   `msgpack:"data"`
 }
 
-// AccessFile tells the server about some bytes of an array in a file, which the client reads or
-// writes through its own descriptor. The server knows which bytes a failed operation has left lost.
-// With a sequence number it is answered as Sync is.
+// AccessFile tells the server that the client reads or writes a range of an array in a file through its own descriptor,
+// because the server tracks which bytes a failed operation has left lost. With a sequence number it is answered as Sync
+// is.
 type AccessFile struct {
 	Handle Handle     `msgpack:"handle"`
 	Offset int64      `msgpack:"offset"` // in bytes
@@ -634,15 +629,15 @@ type AccessFile struct {
 	Access FileAccess `msgpack:"access,omitempty"`
 }
 
-// Event is news of a window or a scene, for the client that owns it. It has sequence number
-// 0. A client ignores a kind that it does not know.
+// Event reports input or a change to the client that owns a window or a scene. It has sequence number 0. A client
+// ignores a kind that it does not know.
 type Event struct {
 	Window Handle    `msgpack:"window"`
 	Kind   EventKind `msgpack:"kind"`
 
 	Width  int     `msgpack:"w"` // in pixels
 	Height int     `msgpack:"h"`
-	Scale  float32 `msgpack:"scale"` // pixels to a unit
+	Scale  float32 `msgpack:"scale"` // pixels per unit
 	Time   int64   `msgpack:"time"`  // of a frame: nanoseconds since the window opened
 
 	X      float32         `msgpack:"x"` // the pointer, in pixels from the top left
@@ -667,8 +662,8 @@ type Progress struct {
 	Total   int64  `msgpack:"total"`
 }
 
-// Refused comes before the reply to a commit that has not taken effect. An Error alone does
-// not say that: it may be about an edit that was left out, or an earlier request.
+// Refused comes before the reply to a commit that has not taken effect. An Error alone does not show that the commit
+// failed, since it may be about a skipped edit or an earlier request.
 type Refused struct {
 	Request uint64 `msgpack:"request"`
 }

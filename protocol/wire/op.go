@@ -13,11 +13,11 @@ type Message any
 // Request describes one of Requests.
 type Request struct {
 	Body Message
-	// Reply is what answers it, unless an Error does. It is nil if nothing does, and a Sync if the
-	// request is answered as that is.
+	// Reply is the message that answers a successful request. It is nil if the request has no reply, and a Sync if the
+	// request is answered as Sync is.
 	Reply    Message
 	Files    string            // the descriptors that come with it, if any
-	Activity protocol.Activity // what a trace shows it as
+	Activity protocol.Activity // the kind of work that a trace shows for the request
 }
 
 // Op identifies the type of a message in its header.
@@ -64,5 +64,5 @@ type LoadedImage struct {
 	Error  *protocol.Error `msgpack:"error,omitempty"`
 }
 
-// Begins reports whether it starts a frame.
+// Begins reports whether the Draw starts a new frame.
 func (m *Draw) Begins() bool { return m.Begin != Size{} }

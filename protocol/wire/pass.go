@@ -6,8 +6,8 @@ import "github.com/gpusrv/gpusrv/protocol"
 // follow. A pass starts with no pipeline, and with the target as its viewport and scissor.
 type Pass struct {
 	Depth Handle // the size of the target; 0 for none
-	// Resumed is 1 if nothing has changed the target since the last pass with Depth, so
-	// that its samples go on from there.
+	// Resumed is 1 if nothing has changed the target since the last pass with Depth, so that the pass keeps the
+	// multisampled colour that Depth holds.
 	Resumed uint32
 }
 
@@ -48,7 +48,7 @@ type Call struct {
 	BaseVertex               int32 // added to each index; not negative
 }
 
-// CheckSampler refuses values that have no name.
+// CheckSampler refuses a sampler with a field that is out of range.
 func CheckSampler(s protocol.Sampler) error {
 	if max(s.Mag, s.Min) > protocol.FilterNearest || s.Mip > protocol.FilterNone || max(s.WrapU, s.WrapV) > protocol.WrapMirror || s.Anisotropy > 16 || s.Compare > protocol.CompareGreater {
 		return Errorf(protocol.CodeInvalid, "there is no sampler %s", Fields(s))

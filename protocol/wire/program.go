@@ -8,7 +8,7 @@ type Variable struct {
 	Rows    int    `msgpack:"rows"`
 	Columns int    `msgpack:"columns"`
 	Count   int    `msgpack:"count"`
-	Array   bool   `msgpack:"array,omitempty"` // the compiler may have cut it short, even to one
+	Array   bool   `msgpack:"array,omitempty"` // the compiler may have shortened the array, even to one element
 }
 
 // Bytes is the variable's packed size.
@@ -30,7 +30,7 @@ func (s Scalar) String() string { return [...]string{"float", "int", "uint"}[min
 type Binding struct {
 	Name   string      `msgpack:"name"`
 	Kind   BindingKind `msgpack:"kind"`
-	Bytes  int         `msgpack:"bytes,omitempty"`  // the least that a block takes
+	Bytes  int         `msgpack:"bytes,omitempty"`  // the minimum size of a block
 	Writes bool        `msgpack:"writes,omitempty"` // a storage block is not declared readonly
 }
 

@@ -11,13 +11,13 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// LostFile stands for a descriptor that the receiver had no room for.
+// LostFile takes the place of a descriptor that the receiver could not accept.
 const LostFile = -1
 
 // Reader takes messages, and the descriptors that come with them, off a socket.
 type Reader struct {
-	// Admit, if set, is asked about each descriptor as it comes. One that it refuses is
-	// closed with those after it, and they are lost as if there had been no room.
+	// Admit, if set, is called with each descriptor as it arrives. If it refuses one, the Reader closes that descriptor
+	// and those after it, and reports them as LostFile.
 	Admit func(fd int) bool
 
 	conn    *net.UnixConn
@@ -86,7 +86,7 @@ func (r *Reader) Buffered() bool {
 func (r *Reader) Ready() bool {
 	waiting := len(r.buf) - r.next
 	if raw, err := r.conn.SyscallConn(); err == nil && waiting == 0 {
-		_ = raw.Control(func(fd uintptr) { waiting, _ = unix.IoctlGetInt(int(fd), unix.SIOCINQ) }) // a closed socket has nothing
+		_ = raw.Control(func(fd uintptr) { waiting, _ = unix.IoctlGetInt(int(fd), unix.SIOCINQ) }) // A closed socket has no bytes waiting.
 	}
 	return waiting > 0
 }
@@ -154,7 +154,7 @@ func (r *Reader) collect(control []byte, flags int) error {
 	CloseFiles(came[kept:])
 	r.files = append(r.files, came[:kept]...)
 	if kept < len(came) || flags&unix.MSG_CTRUNC != 0 {
-		r.files = append(r.files, LostFile) // for the rest of them, which Next counts
+		r.files = append(r.files, LostFile) // One marker stands for all lost descriptors; Next expands it.
 	}
 	// One read can finish a message and bring the descriptors of the next.
 	return CheckLimit("unclaimed descriptors", int64(len(r.files)), MaxWaitingFiles)

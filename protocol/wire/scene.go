@@ -9,9 +9,8 @@ import (
 // Token lets its holder embed a subtree of a scene.
 type Token [16]byte
 
-// Edit is the head of one change. The way to its node follows: the index of a child at
-// each level from the root, each an unsigned varint, padded with zeros to a multiple
-// of four bytes. Then comes its record.
+// Edit is the head of one change. The path to its node follows: the index of a child at each level from the root, each
+// an unsigned varint, padded with zeros to a multiple of four bytes. The edit's record comes last.
 type Edit struct {
 	Op        EditOp
 	PathBytes uint16 // without the padding
@@ -21,12 +20,12 @@ type Edit struct {
 // EditOp says what an Edit does, and what its record is.
 type EditOp uint16
 
-// The edits. A record may be left out where that is said to mean something.
+// The edits. A record may be absent where its comment says "none".
 const (
-	EditInsert    EditOp = 1 + iota // none: a new, empty group comes to be at the path
+	EditInsert    EditOp = 1 + iota // none: inserts an empty group at the path
 	EditRemove                      // none
 	EditMove                        // uint32s: the path that it has afterwards
-	EditEmpty                       // none: its children go
+	EditEmpty                       // none: removes the node's children
 	EditTransform                   // a Mat4
 	EditOpacity                     // a float32
 	EditClip                        // an Area, or none
@@ -44,8 +43,8 @@ const (
 	EditWithdraw // a Token of the scene's, which ends at the commit; the path is empty
 )
 
-// Awaited embeds a token that may not have been published yet, as after a restart. If it
-// has not been within the time, it counts as withdrawn.
+// Awaited embeds a token that may not have been published yet, as after a restart. A token that is not published within
+// Milliseconds counts as withdrawn.
 type Awaited struct {
 	Token        Token
 	Milliseconds uint32
@@ -54,7 +53,7 @@ type Awaited struct {
 // Area is a rectangle in a node's coordinates.
 type Area struct{ Min, Max Point }
 
-// Timing is the course of an animation, which starts at the commit.
+// Timing is the schedule of an animation, which starts at the commit.
 type Timing struct {
 	Delay, Duration float32 // in seconds; with a negative delay it starts partway
 	Repeat          int32   // further runs; negative for no end
@@ -63,8 +62,8 @@ type Timing struct {
 	_               uint16
 }
 
-// Motion animates a transform that applies before the node's own. It scales and turns
-// about Pivot, and then moves.
+// Motion animates a transform that applies before the node's own. It scales and rotates about Pivot, and then
+// translates.
 type Motion struct {
 	Timing      Timing
 	From, To    Pose
@@ -93,10 +92,10 @@ type Camera struct {
 type Light struct {
 	Kind   protocol.LightKind
 	Color  protocol.Vec3 // linear, times its intensity
-	Vector protocol.Vec3 // the way that it shines, or a point light's position
+	Vector protocol.Vec3 // the light's direction, or a point light's position
 }
 
-// Mesh is geometry in a material.
+// Mesh is geometry with a material.
 type Mesh struct {
 	Buffer            Handle // Indices uint32s, then Vertices of Vertex3
 	Indices, Vertices uint32
@@ -141,7 +140,7 @@ type Map struct {
 	Texture Handle // 0 for none
 	Sampler protocol.Sampler
 	Matrix  Matrix // from the vertex's coordinates
-	UV      uint32 // which of them
+	UV      uint32 // the index of the vertex's UV set
 }
 
 // Identity returns the matrix that changes nothing.
@@ -155,7 +154,7 @@ func Translation(v protocol.Vec3) protocol.Mat4 {
 // Scaling returns the matrix that stretches along each axis.
 func Scaling(v protocol.Vec3) protocol.Mat4 { return protocol.Mat4{0: v.X, 5: v.Y, 10: v.Z, 15: 1} }
 
-// Rotation returns the matrix that turns about an axis, by the right-hand rule.
+// Rotation returns the matrix that rotates about an axis, by the right-hand rule.
 func Rotation(axis protocol.Vec3, radians float64) protocol.Mat4 {
 	sin, cos := math.Sincos(radians)
 	u := axis.Unit()
@@ -168,7 +167,7 @@ func Rotation(axis protocol.Vec3, radians float64) protocol.Mat4 {
 	}
 }
 
-// Mat4 returns m as a map of space that leaves z alone.
+// Mat4 returns m as a 3D transform that leaves z unchanged.
 func (m Matrix) Mat4() protocol.Mat4 {
 	return protocol.Mat4{m[0], m[1], 4: m[2], m[3], 10: 1, 12: m[4], m[5], 0, 1}
 }

@@ -34,7 +34,7 @@ func (d PathDesc) Check() error {
 // Bytes is the size of the verbs, their padding and the points.
 func (d PathDesc) Bytes() int { return (int(d.Verbs)+3)&^3 + 8*int(d.Points) }
 
-// ShapeStyle says which area a path stands for. Its lengths are in the path's units.
+// ShapeStyle says how a path is filled or stroked. Its lengths are in the path's units.
 type ShapeStyle struct {
 	Width      float32 // of the stroke; 0 fills the path instead
 	MiterLimit float32 // a longer miter, in widths, is a bevel
@@ -57,7 +57,7 @@ type Shape struct {
 	Path    PathDesc
 }
 
-// Paint is a colour that depends on the place.
+// Paint is a gradient or an image pattern.
 type Paint struct {
 	Matrix  Matrix // from the paint's own plane to the target's pixels
 	Kind    PaintKind
@@ -67,7 +67,7 @@ type Paint struct {
 	Texture Handle // for PaintImage
 }
 
-// PaintKind says what lies in a Paint's plane.
+// PaintKind says what fills a Paint's coordinate space.
 type PaintKind uint8
 
 // The kinds of paint.
@@ -77,17 +77,17 @@ const (
 	PaintImage                   // Texture, one unit to a texel
 )
 
-// Extend is what lies beyond the ends of a gradient or the edges of a pattern.
+// Extend says how a gradient continues beyond its ends, or a pattern beyond its edges.
 type Extend uint8
 
-// The ways to extend.
+// The extend modes.
 const (
 	ExtendPad Extend = iota
 	ExtendRepeat
 	ExtendMirror
 )
 
-// Stop is a gradient's colour at an offset from 0 to 1. Offsets never fall.
+// Stop is a gradient's colour at an offset from 0 to 1. Offsets never decrease.
 type Stop struct {
 	Offset float32
 	Color  Color

@@ -8,13 +8,13 @@ type FontAxis struct {
 	Value float32 `msgpack:"value"`
 }
 
-// TextFlags are the choices of a TextStyle that are yes or no.
+// TextFlags are the boolean options of a TextStyle.
 type TextFlags uint8
 
 // The flags. Any other is refused.
 const (
 	TextFromBaseline TextFlags = 1 << iota // y counts from the first line's baseline, not from its top
-	TextNoLigatures                        // none but those that a script requires
+	TextNoLigatures                        // apply only the ligatures that a script requires
 )
 
 // TextStyle is all that a text's layout depends on. In shared memory it is
@@ -61,10 +61,9 @@ type Line struct {
 	Clusters                           uint32 // how many are its own
 }
 
-// Cluster is one character as a reader sees it, which a caret cannot enter.
+// Cluster is one grapheme cluster, which a caret cannot enter.
 type Cluster struct {
 	Start, End uint32
-	// The edges where the caret stands before and after it. In right-to-left text
-	// Before is the greater.
+	// Before and After are the caret's x on each side of the cluster. In right-to-left text Before is the greater.
 	Before, After float32
 }

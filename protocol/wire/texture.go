@@ -6,8 +6,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// TextureDesc is all that a texture is besides its pixels. It is part of the
-// content key.
+// TextureDesc describes a texture apart from its pixels. It is part of the content key.
 type TextureDesc struct {
 	Width    int             `msgpack:"width"`
 	Height   int             `msgpack:"height"`
@@ -59,7 +58,7 @@ func RectOf(r image.Rectangle) Rect {
 	return Rect{int32(r.Min.X), int32(r.Min.Y), int32(r.Max.X), int32(r.Max.Y)}
 }
 
-// Rectangle converts r without putting its corners in order.
+// Rectangle converts r, and does not swap corners that are out of order.
 func (r Rect) Rectangle() image.Rectangle {
 	return image.Rectangle{Min: image.Pt(int(r.X0), int(r.Y0)), Max: image.Pt(int(r.X1), int(r.Y1))}
 }

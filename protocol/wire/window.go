@@ -29,43 +29,43 @@ const (
 	EventVisible                        // On
 	EventFocus                          // On
 	EventClose                          // the user asks for the window to be closed
-	EventGone                           // the window is no more, and this is its last event
+	EventGone                           // the window has been destroyed, and this is its last event
 	EventMove                           // X, Y, Mods
 	EventHover                          // X, Y; On if the pointer has entered, else it has left
 	EventButton                         // X, Y, Mods, Button; On if it went down
 	EventScroll                         // X, Y, Mods, DX, DY
 	EventKey                            // Key, Code, Mods, Repeat; On if it went down
 	EventText                           // Text
-	EventWithdrawn                      // Text: a token, in hexadecimal, that a scene embeds and that has ended
+	EventWithdrawn                      // Text: the hexadecimal token of an embedded subtree that has been withdrawn
 	EventDrop                           // X, Y; Text: the paths of files, with a zero byte after each
 )
 
-// EventQueue is events that wait for a slow reader, at either end of the socket.
+// EventQueue holds the events that a slow reader has not taken yet. Both ends of the socket have one.
 type EventQueue []Event
 
-// Add merges e with what it supersedes. Past MaxEvents it drops new input, but
-// leaves room for the release of what was pressed, and keeps the latest of each
-// change to a window. Drops, which can be large, stop at MaxDrops.
+// Add queues e, and coalesces it with the events that it supersedes. Past MaxEvents it discards new input except key
+// and button releases, and keeps only the latest of each change to a window. It keeps at most MaxDrops drops, which can
+// be large.
 func (q *EventQueue) Add(e Event) {
-	alike := func(o Event) bool { return o.Kind == e.Kind && o.Window == e.Window }
+	sameKind := func(o Event) bool { return o.Kind == e.Kind && o.Window == e.Window }
 	n, input := len(*q), e.Kind >= EventMove && e.Kind <= EventText || e.Kind == EventDrop
 	switch {
 	case e.Kind == EventDrop && q.drops() >= MaxDrops:
 		return
-	case n > 0 && alike((*q)[n-1]) && (*q)[n-1].Mods == e.Mods && (e.Kind == EventMove || e.Kind == EventScroll || e.Kind == EventResize):
+	case n > 0 && sameKind((*q)[n-1]) && (*q)[n-1].Mods == e.Mods && (e.Kind == EventMove || e.Kind == EventScroll || e.Kind == EventResize):
 		last := &(*q)[n-1]
 		e.DX, e.DY = e.DX+last.DX, e.DY+last.DY
 		*last = e
 		return
 	case e.Kind == EventFrame, n >= MaxEvents && !input:
-		*q = slices.DeleteFunc(*q, alike)
+		*q = slices.DeleteFunc(*q, sameKind)
 	case n >= 2*MaxEvents, n >= MaxEvents && (e.On || e.Kind != EventKey && e.Kind != EventButton):
 		return
 	}
 	*q = append(*q, e)
 }
 
-// Take removes the first. A queue that it empties keeps its room.
+// Take removes and returns the first event. A queue that becomes empty keeps its capacity.
 func (q *EventQueue) Take() Event {
 	e := (*q)[0]
 	if len(*q) == 1 {

@@ -1,4 +1,4 @@
-// Package likeness compares the pictures of two rasterisers, which may differ only in how they smooth edges.
+// Package likeness compares the pictures of two rasterisers, which may differ only in their antialiasing.
 package likeness
 
 import (
@@ -6,8 +6,8 @@ import (
 	"image"
 )
 
-// flat is how far apart two roundings of one colour can be.
-const flat = 2
+// roundingError is the largest difference between two roundings of one colour.
+const roundingError = 2
 
 // Check returns an error unless each pixel of either picture is within tolerance, of 255, of the
 // range that the other has within reach pixels. Where neither has an edge they must be the same.
@@ -33,8 +33,8 @@ func Check(a, b *image.RGBA, reach, tolerance int) error {
 func alike(a, b *image.RGBA, p image.Point, reach, tolerance int) bool {
 	for channel := range 4 {
 		allowed := tolerance
-		if around(a, p, channel, 1).width() <= flat && around(b, p, channel, 1).width() <= flat {
-			allowed = flat
+		if around(a, p, channel, 1).width() <= roundingError && around(b, p, channel, 1).width() <= roundingError {
+			allowed = roundingError
 		}
 		for _, pair := range [][2]*image.RGBA{{a, b}, {b, a}} {
 			own, other := around(pair[0], p, channel, 0), around(pair[1], p, channel, reach)

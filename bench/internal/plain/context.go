@@ -1,5 +1,5 @@
-// Package plain has the baselines: what a careful go-gl programmer writes. They borrow the
-// making of a context and of programs, and do the rest themselves.
+// Package plain has the baselines, which are written directly on go-gl. They use gpusrv's code only to create a context
+// and to compile programs.
 package plain
 
 import (
@@ -49,7 +49,7 @@ func ReadFrame() *image.RGBA {
 	return m
 }
 
-// Texture makes one of RGBA8, and leaves it bound.
+// Texture creates an RGBA8 texture, and leaves it bound.
 func Texture(size image.Point, filter int32) (id uint32) {
 	gl.GenTextures(1, &id)
 	gl.BindTexture(gl.TEXTURE_2D, id)

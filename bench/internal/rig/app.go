@@ -19,7 +19,7 @@ const (
 	answerMark = "answer: "
 )
 
-// role is the part of a row that a process plays.
+// role says whether a child process measures a row or is one of the row's apps.
 type role struct {
 	Settings
 	Row string
@@ -28,8 +28,8 @@ type role struct {
 
 func (p role) variable() string { return roleVariable + "=" + string(check.Must(json.Marshal(p))) }
 
-// play is the whole life of such a process.
-func play(rows []Row, variable string) error {
+// runRole is the main function of a child process that has a role.
+func runRole(rows []Row, variable string) error {
 	var p role
 	if err := json.Unmarshal([]byte(variable), &p); err != nil {
 		return err
@@ -51,33 +51,33 @@ func play(rows []Row, variable string) error {
 	return nil
 }
 
-// App is a process that runs the row's App. It is told lines, and gives answers.
+// App is a process that runs the row's App. It reads commands, one to a line, and writes answers.
 type App struct {
 	*child.Process
 	r *Rig
 }
 
-// StartApp does not wait for the app, which may Answer once it is ready.
+// StartApp starts an app and does not wait for it. The app may call Answer once it is ready.
 func (r *Rig) StartApp(args []string, env ...string) App {
 	argv := append([]string{check.Must(os.Executable())}, args...)
 	return App{r.Start(fmt.Sprint("the app ", args), argv, append(env, role{r.Settings, r.result.Row, true}.variable())...), r}
 }
 
-// Tell sends a line, which the app gets from Orders.
-func (a App) Tell(order string) {
-	_, _ = fmt.Fprintln(a.Stdin, order) // if it has gone, reading its answer says so
+// Send sends a line, which the app reads from Commands.
+func (a App) Send(command string) {
+	_, _ = fmt.Fprintln(a.Stdin, command) // If the app has exited, reading its answer fails.
 }
 
-// Hear waits for an app's next answer.
-func Hear[V any](a App) (v V) {
+// Receive waits for an app's next answer.
+func Receive[V any](a App) (v V) {
 	check.OK(a.r, a.Read(a.r.Context(), readAnswer(&v)))
 	return v
 }
 
-// Ask is Tell and then Hear.
-func Ask[V any](a App, order string) V {
-	a.Tell(order)
-	return Hear[V](a)
+// Ask sends a command and waits for its answer.
+func Ask[V any](a App, command string) V {
+	a.Send(command)
+	return Receive[V](a)
 }
 
 func readAnswer[V any](v *V) func(*bufio.Reader) error {
@@ -94,8 +94,8 @@ func readAnswer[V any](v *V) func(*bufio.Reader) error {
 	}
 }
 
-// Orders yields, in an app, each line that it is told.
-func Orders(yield func(string) bool) {
+// Commands yields, in an app, each line that Send has sent to it.
+func Commands(yield func(string) bool) {
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		if !yield(lines.Text()) {
 			return
@@ -103,5 +103,5 @@ func Orders(yield func(string) bool) {
 	}
 }
 
-// Answer sends from an app anything that has a form in JSON, as an *image.RGBA has.
+// Answer sends a value from an app as JSON. An *image.RGBA can be sent too.
 func Answer[V any](v V) { fmt.Printf("%s%s\n", answerMark, check.Must(json.Marshal(v))) }

@@ -18,8 +18,8 @@ import (
 	"github.com/gpusrv/gpusrv/internal/tools/child"
 )
 
-// patience is how long a row may take for each round.
-const patience = 2 * time.Minute
+// timeout is how long a row may take for each round.
+const timeout = 2 * time.Minute
 
 // Run is what --json writes.
 type Run struct {
@@ -29,11 +29,11 @@ type Run struct {
 	Results  []Result `json:"results"`
 }
 
-// Main is the command, and each process that it starts. A row that fails is an error; one that
+// Main is the main function of the command and of each process that it starts. A row that fails is an error; a row that
 // misses its target, or lacks its peer, is not.
 func Main(rows []Row) error {
 	if variable, ok := os.LookupEnv(roleVariable); ok {
-		return play(rows, variable)
+		return runRole(rows, variable)
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -105,7 +105,7 @@ func runRows(ctx context.Context, self string, s Settings, rows []Row) (Run, err
 	return run, errors.Join(failures...)
 }
 
-// runRow gives the row a process, so that no row finds another's context, libraries or heap.
+// runRow runs a row in its own process, so that no row inherits another's context, libraries or heap.
 func runRow(ctx context.Context, dir *child.Dir, self string, p role) (result Result, err error) {
 	temporary := dir.NewPath("")
 	if err := os.Mkdir(temporary, 0o700); err != nil {
@@ -116,7 +116,7 @@ func runRow(ctx context.Context, dir *child.Dir, self string, p role) (result Re
 		return result, err
 	}
 	defer child.Stop([]*child.Process{process})
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(p.Rounds+1)*patience)
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(p.Rounds+1)*timeout)
 	defer cancel()
 	err = process.Read(ctx, readAnswer(&result))
 	return result, err

@@ -8,7 +8,7 @@ import (
 // Comparison is one quantity, measured on both sides in each round.
 type Comparison struct {
 	Name         string
-	Peer         string // whose Theirs are
+	Peer         string // the name of the side that Theirs measures
 	Unit         string // of both, such as frames/s
 	Ours, Theirs Samples
 	Form         Form

@@ -38,7 +38,7 @@ func findHardware(ctx context.Context, dir *child.Dir, gpusrv string) (Hardware,
 	if err != nil {
 		return h, err
 	}
-	if cpus, _ := fs.CPUInfo(); len(cpus) > 0 { // not every architecture lists them
+	if cpus, _ := fs.CPUInfo(); len(cpus) > 0 { // Some architectures list no CPUs.
 		h.CPU = cpus[0].ModelName
 	}
 	var system unix.Utsname

@@ -32,7 +32,7 @@ type Settings struct {
 	Software bool // the device is the CPU
 }
 
-// Rig is what a row works with.
+// Rig gives a row its settings, starts its processes, and collects its result.
 type Rig struct {
 	Settings
 	dir      *child.Dir
@@ -43,7 +43,7 @@ type Rig struct {
 // ended is the panic with which a row stops early, once its result says why.
 type ended struct{}
 
-// Helper is there for check.T.
+// Helper implements check.T.
 func (*Rig) Helper() {}
 
 // Fatalf ends the row as a failure.
@@ -52,7 +52,7 @@ func (r *Rig) Fatalf(format string, args ...any) {
 	panic(ended{})
 }
 
-// NotRun ends the row for want of a peer.
+// NotRun ends the row because its peer is not available.
 func (r *Rig) NotRun(reason string) {
 	r.result.NotRun = reason
 	panic(ended{})
@@ -108,7 +108,7 @@ func (s Settings) Count(quick, software, gpu int) int {
 	return gpu
 }
 
-// Dir is a private folder, which goes with the run.
+// Dir returns a private folder, which is removed with the run's temporary files.
 func (r *Rig) Dir() *child.Dir {
 	if r.dir == nil {
 		r.dir = check.Must(child.NewDir("bench"))
@@ -145,13 +145,13 @@ func (r *Rig) Connect(socket string) *client.Conn {
 	return c
 }
 
-// Finisher returns a wait for all of c's work.
+// Finisher returns a function that waits for all of c's work.
 func Finisher(t check.T, c *client.Conn) func() { return func() { check.OK(t, c.Finish()) } }
 
-// FewRounds is for memory, which repeats closely and takes seconds to settle.
+// FewRounds returns the number of rounds for a measurement of memory, which varies little and takes seconds to settle.
 func (s Settings) FewRounds() int { return (s.Rounds + 2) / 3 }
 
-// Settled measures processes together, once they have given back what they do when idle.
+// Settled measures processes together, once they are idle and their memory has stopped changing.
 func (r *Rig) Settled(pids ...int) measure.Memory {
 	sample := func() (measure.Memory, error) { return measure.Processes(pids) }
 	if r.Quick {

@@ -35,7 +35,7 @@ func Waited(n int, step, finish func()) Side {
 	return Repeated(n, func() { step(); finish() }, func() {})
 }
 
-// Race runs the sides in turn, after a round to warm up, and returns each one's times in seconds.
+// Race runs the sides in turn, after a round to warm up, and returns each side's times in seconds.
 func Race(rounds int, sides ...Side) []Samples {
 	times := make([]Samples, len(sides))
 	for round := range rounds + 1 {
@@ -59,7 +59,7 @@ func (s Samples) Times(factor float64) Samples {
 	return s.each(func(i int) float64 { return s[i] * factor })
 }
 
-// Rate turns the seconds that a step takes into things a second, when a step has n things.
+// Rate converts the seconds per step to items per second, where a step has n items.
 func (s Samples) Rate(n int) Samples { return s.each(func(i int) float64 { return float64(n) / s[i] }) }
 
 // Over divides round by round, so that what slows both sides for a while cancels out.
@@ -73,7 +73,7 @@ func (s Samples) each(value func(round int) float64) Samples {
 	return out
 }
 
-// Fastest picks among the times of several ways to write a peer.
+// Fastest returns the samples with the lowest median, for a peer that can be written in several ways.
 func Fastest(times ...Samples) Samples {
 	return slices.MinFunc(times, func(a, b Samples) int { return cmp.Compare(a.Median(), b.Median()) })
 }

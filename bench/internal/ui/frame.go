@@ -21,8 +21,8 @@ const (
 	Height = 800
 )
 
-// Painter is what the frame asks of a toolkit. Each method prepares all that can be kept from
-// frame to frame, and returns what records the draw.
+// Painter is the drawing interface of a toolkit. Each method prepares all that can be kept from frame to frame, and
+// returns a function that records the draw.
 type Painter interface {
 	box(r image.Rectangle, radius int, c color.NRGBA) func()
 	label(baseline image.Point, s string, size int, w weight, c color.NRGBA) func()
@@ -34,7 +34,7 @@ type Painter interface {
 	frame(background color.NRGBA, record func())
 }
 
-// weight is a place in fontFiles.
+// weight is an index into fontFiles.
 type weight int
 
 const (
@@ -193,7 +193,7 @@ func (s *shape) trace(r image.Rectangle, points int, phase float64) {
 	}
 }
 
-// outline gives a path's calls their points.
+// outline calls the path functions for each segment of the shape.
 func (s *shape) outline(move, line func(point), cubic func(a, b, to point)) {
 	first, last := s.points[0], s.points[len(s.points)-1]
 	move(first)

@@ -35,7 +35,7 @@ func Start(r *rig.Rig, args ...string) (app rig.App, renderer string) {
 	vendor := r.Dir().NewPath(".json")
 	check.OK(r, os.WriteFile(vendor, []byte(`{"file_format_version": "1.0.0", "ICD": {"library_path": "libEGL_mesa.so.0"}}`), 0o600))
 	app = r.StartApp(args, "__EGL_VENDOR_LIBRARY_FILENAMES="+vendor, "LIBGL_ALWAYS_SOFTWARE=1", "GALLIUM_DRIVER=virpipe")
-	return app, rig.Hear[string](app)
+	return app, rig.Receive[string](app)
 }
 
 func taken() bool {

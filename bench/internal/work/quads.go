@@ -43,7 +43,7 @@ func Icons(side int) Quads {
 	return q
 }
 
-// Specks are those icons cut down to a corner, so that pixels cost little beside quads and frames.
+// Specks returns the icons cropped to a corner, so that the cost of pixels is small beside that of quads and frames.
 func Specks(side int) Quads {
 	q := Icons(side)
 	q.Scaled = false

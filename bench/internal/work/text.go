@@ -18,8 +18,8 @@ func Font(t T, c *client.Conn) *client.Font {
 	return font
 }
 
-// TextScreen is 200×60 characters, in cells of 4×10 pixels so that they fill the frame. It
-// returns them as text, and as quads of each glyph's ink as gpusrv draws it.
+// TextScreen lays out 200×60 characters, in cells of 4×10 pixels so that they fill the frame. It returns them as text,
+// and as one quad for each glyph as gpusrv rasterises it.
 func TextScreen(t T, c *client.Conn) (draw func(*client.Canvas), quads Quads) {
 	const columns, rows, cellWidth, cellHeight = 200, 60, 4, 10
 	font := Font(t, c)

@@ -81,13 +81,13 @@ func (d *Display) Side(test string, reps, thingsInRep int) rig.Side {
 	}
 }
 
-// Photograph runs a test, and watches its window until accept returns nil. That can be done since
-// x11perf pauses with the request that clears the window unsent. The error is accept's last.
-func (d *Display) Photograph(test string, reps int, accept func(*image.RGBA) error) (err error) {
-	const patience = 20 // seconds
+// Capture runs a test, and captures its window until accept returns nil. This works because x11perf pauses before it
+// sends the request that clears the window. After a timeout it returns accept's last error.
+func (d *Display) Capture(test string, reps int, accept func(*image.RGBA) error) (err error) {
+	const timeout = 20 // seconds
 	d.r.Scope(func() {
-		process := d.start(test, reps, "-repeat", "1", "-pause", strconv.Itoa(patience))
-		for start := time.Now(); time.Since(start) < patience*time.Second; time.Sleep(50 * time.Millisecond) {
+		process := d.start(test, reps, "-repeat", "1", "-pause", strconv.Itoa(timeout))
+		for start := time.Now(); time.Since(start) < timeout*time.Second; time.Sleep(50 * time.Millisecond) {
 			err = accept(d.window())
 			if err == nil {
 				return

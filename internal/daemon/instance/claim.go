@@ -16,32 +16,30 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Socket is the sole right to listen at a path.
+// Socket is the exclusive right to listen at a path.
 //
-// The right is a lock on a file beside the socket. The kernel drops it when its
-// holder dies, however that happens, and not when the holder is merely stopped.
-// So a socket found under a free lock is stale, and any other is left alone.
+// A lock on a file beside the socket grants that right. The kernel releases the lock when its holder dies, but not when
+// the holder is stopped. So a socket whose lock is free is stale, and no other socket is removed.
 type Socket struct {
 	path string
 	lock *os.File
-	// passed is the listening socket of the process that this one has replaced, or a borrowed one.
+	// passed is a socket that listens already: one that was kept across Restart, or a borrowed one.
 	passed   *os.File
 	borrowed bool
-	file     fs.FileInfo // what Listen made
+	file     fs.FileInfo // the socket file that Listen created
 	listener atomic.Pointer[net.UnixListener]
 }
 
-// Claim takes the right to a path, or to the default one if it is empty. It
-// makes missing folders, for this user alone.
+// Claim locks a socket's path, or the default path if it is empty. It creates missing folders with mode 0700.
 func Claim(path string) (*Socket, error) {
 	path = cmp.Or(path, wire.SocketPath())
-	if s := inherit(); s != nil {
+	if s := socketFromRestart(); s != nil {
 		return s, nil
 	}
 	if err := Prepare(path); err != nil {
 		return nil, err
 	}
-	// The lock file is left behind: if it were removed, two servers could each lock another.
+	// The lock file is never removed, because two servers could then each lock a different file.
 	lock, err := Lock(path)
 	if errors.Is(err, ErrLocked) {
 		return nil, fmt.Errorf("a server is already running on %q", path)
@@ -55,8 +53,8 @@ func Claim(path string) (*Socket, error) {
 	return &Socket{path: path, lock: lock}, nil
 }
 
-// Borrow is Claim for a socket that listens already and stays its maker's, as systemd's
-// does. It takes the file over, even if it fails.
+// Borrow is Claim for a socket that listens already and belongs to another process, such as systemd. It takes ownership
+// of the file, even if it fails.
 func Borrow(listening *os.File) (*Socket, error) {
 	path, err := pathOf(listening)
 	if err != nil {
@@ -110,7 +108,7 @@ func (s *Socket) Listen() (*net.UnixListener, error) {
 	}
 	listener := l.(*net.UnixListener)
 	listener.SetUnlinkOnClose(false)
-	s.file, _ = os.Lstat(s.path) // if it has gone, there is nothing to remove
+	s.file, _ = os.Lstat(s.path) // If the file is missing, Close has nothing to remove.
 	s.listener.Store(listener)
 	return listener, nil
 }
@@ -129,10 +127,10 @@ func (s *Socket) listen() (net.Listener, error) {
 	return config.Listen(context.Background(), "unix", s.path)
 }
 
-// Close gives the right up. Close the listener first.
+// Close removes the socket and releases the lock. Close the listener first.
 func (s *Socket) Close() error {
 	var err error
-	// The file may be another by now: systemd binds over whatever it finds.
+	// The file may have been replaced, since systemd binds over any socket that it finds.
 	if now, _ := os.Lstat(s.path); os.SameFile(now, s.file) && !s.borrowed {
 		err = os.Remove(s.path)
 	}

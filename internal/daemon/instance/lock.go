@@ -1,5 +1,5 @@
-// Package instance finds out what is at a socket's path without disturbing it: whether a
-// server has the right to it, which process that is, and whether anything listens.
+// Package instance locks a socket's path for a server. It also finds out, without connecting, whether a server holds
+// the lock, which process that is, and whether anything listens.
 package instance
 
 import (
@@ -11,17 +11,17 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// ErrLocked says that another has the right to the path.
+// ErrLocked means that another process holds the socket's lock.
 var ErrLocked = errors.New("the socket's lock is held")
 
-// LockPath is the file beside a socket whose lock is the right to it.
+// LockPath returns the name of a socket's lock file.
 func LockPath(socket string) string { return socket + ".lock" }
 
 // Displaced is the name under which [Find] finds a server whose socket systemd has replaced with its own.
 func Displaced(socket string) string { return socket + ".displaced" }
 
-// Lock takes the right to a socket's path, until the file is closed. The lock is the open
-// file's, so it outlasts exec; and unlike flock's, it can be looked at without being taken.
+// Lock locks a socket's path until the file is closed. The lock belongs to the open file description, so it is kept
+// across exec. Unlike flock's, it can be queried without being taken.
 func Lock(socket string) (*os.File, error) {
 	file, err := os.OpenFile(LockPath(socket), os.O_RDWR|os.O_CREATE|unix.O_NOFOLLOW, 0o600)
 	if err != nil {
@@ -31,7 +31,7 @@ func Lock(socket string) (*os.File, error) {
 	if errors.Is(err, unix.EAGAIN) {
 		err = ErrLocked
 	} else if err == nil {
-		err = file.Truncate(0) // the last holder's signature
+		err = file.Truncate(0) // This erases the last holder's process id.
 	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
@@ -39,7 +39,7 @@ func Lock(socket string) (*os.File, error) {
 	return file, nil
 }
 
-// Locked reports whether a server has the right to a socket's path. It may be starting, or on its way out.
+// Locked reports whether a server holds a socket's lock. The server may be starting or exiting.
 func Locked(socket string) (bool, error) {
 	file, err := openLock(socket)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -58,8 +58,8 @@ func openLock(socket string) (*os.File, error) {
 	return os.OpenFile(LockPath(socket), os.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)
 }
 
-// Sign tells Find that this process, which holds the lock, is a server and nothing else, so
-// that it may be signalled. A program that embeds a server does not sign.
-func Sign(socket string) error {
+// WritePID writes this process's id to the lock file, which it must hold, so that Find returns it and it can be signalled.
+// A program that embeds a server does not call WritePID.
+func WritePID(socket string) error {
 	return os.WriteFile(LockPath(socket), []byte(strconv.Itoa(os.Getpid())+"\n"), 0o600)
 }

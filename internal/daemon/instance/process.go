@@ -14,22 +14,22 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// What Find returns in place of a process.
+// The errors of Find.
 var (
-	ErrNone     = errors.New("no server is running")
-	ErrUnsigned = errors.New("the server is part of another program, or its process cannot be seen from here")
+	ErrNone  = errors.New("no server is running")
+	ErrNoPID = errors.New("the server is part of another program, or its process cannot be seen from here")
 )
 
-// Process is a running server. It refers to that process even once its id is another's.
+// Process is a running server. It holds a pidfd, so it refers to the same process even if the id is reused.
 type Process struct {
 	PID   int
 	pidfd int
 }
 
-// Find returns the process that has signed a socket's lock, and that the kernel shows to hold
-// it. The socket's peer would not do: that is whoever began to listen, which may be systemd.
+// Find returns the process whose id is in a socket's lock file, if the kernel confirms that it holds the lock. The
+// socket's peer credentials name the process that called listen, which may be systemd.
 func Find(socket string) (*Process, error) {
-	p := signer(socket)
+	p := lockHolder(socket)
 	if p != nil {
 		return p, nil
 	}
@@ -38,12 +38,12 @@ func Find(socket string) (*Process, error) {
 	case err != nil:
 		return nil, err
 	case locked:
-		return nil, ErrUnsigned
+		return nil, ErrNoPID
 	}
 	return nil, ErrNone
 }
 
-func signer(socket string) *Process {
+func lockHolder(socket string) *Process {
 	file, err := openLock(socket)
 	if err != nil {
 		return nil
@@ -53,7 +53,7 @@ func signer(socket string) *Process {
 	if _, err := fmt.Fscan(file, &p.PID); err != nil {
 		return nil
 	}
-	// The handle comes before the proof, so that the proof cannot be of an earlier process.
+	// The pidfd is opened before the lock is checked, so that a reused id cannot pass the check.
 	p.pidfd, err = unix.PidfdOpen(p.PID, 0)
 	if err != nil {
 		return nil
@@ -66,7 +66,7 @@ func signer(socket string) *Process {
 }
 
 func (p *Process) holds(lock fs.FileInfo) bool {
-	descriptors, _ := os.ReadDir(p.proc("fd")) // none, if it has gone or is another user's
+	descriptors, _ := os.ReadDir(p.proc("fd")) // The list is empty if the process has exited or is another user's.
 	for _, fd := range descriptors {
 		if info, err := os.Stat(p.proc("fd", fd.Name())); err == nil && os.SameFile(info, lock) && bytes.Contains(p.read("fdinfo", fd.Name()), []byte("\nlock:")) {
 			return true
@@ -79,7 +79,7 @@ func (p *Process) proc(names ...string) string {
 	return filepath.Join(fmt.Sprint("/proc/", p.PID), filepath.Join(names...))
 }
 
-// read returns nothing once the process has gone.
+// read returns a file of the process's /proc folder, or nil if the process has exited.
 func (p *Process) read(names ...string) []byte {
 	text, _ := os.ReadFile(p.proc(names...))
 	return text
@@ -100,21 +100,21 @@ func (p *Process) Getenv(name string) string {
 	return ""
 }
 
-// Stop has the server say goodbye, which a paused one is resumed for, and waits until it has gone.
+// Stop sends the server SIGTERM, resumes it if it is paused, and waits until it exits.
 func (p *Process) Stop(ctx context.Context) error {
 	for _, signal := range []unix.Signal{unix.SIGTERM, unix.SIGCONT} {
 		if err := unix.PidfdSendSignal(p.pidfd, signal, nil, 0); err != nil && !errors.Is(err, unix.ESRCH) {
 			return fmt.Errorf("signalling process %d: %w", p.PID, err)
 		}
 	}
-	const look = 50 * time.Millisecond
+	const pollInterval = 50 * time.Millisecond
 	for ctx.Err() == nil {
-		if n, _ := unix.Poll([]unix.PollFd{{Fd: int32(p.pidfd), Events: unix.POLLIN}}, int(look.Milliseconds())); n > 0 {
+		if n, _ := unix.Poll([]unix.PollFd{{Fd: int32(p.pidfd), Events: unix.POLLIN}}, int(pollInterval.Milliseconds())); n > 0 {
 			return nil
 		}
 	}
 	return context.Cause(ctx)
 }
 
-// Close lets go of the process, and does nothing to it.
+// Close closes the pidfd. It does not affect the process.
 func (p *Process) Close() { _ = unix.Close(p.pidfd) }

@@ -9,12 +9,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// restartVariable holds the process id, the descriptors of the lock and the socket, whether that is borrowed, and its path.
+// restartVariable holds the process id, the descriptors of the lock and the socket, the borrowed flag, and the path.
 const restartVariable = "GPUSRV_RESTART"
 
-// Restart replaces the process with a new run of its program, which is the only way to be
-// rid of a thread that is stuck in the driver. Claim and Listen there take s over, so the
-// socket never refuses a client and no other server can get it. It returns only an error.
+// Restart executes the program again in this process, which is the only way to end a thread that is stuck in the
+// driver. Claim and Listen in the new program take s over, so the socket never refuses a client and no other server can
+// take it. Restart returns only if it fails.
 func (s *Socket) Restart() error {
 	listener := s.listener.Load()
 	if listener == nil {
@@ -39,14 +39,14 @@ func (s *Socket) Restart() error {
 	return unix.Exec(program, os.Args, append(os.Environ(), fmt.Sprintf("%s=%d %d %d %t %q", restartVariable, os.Getpid(), kept[0], kept[1], s.borrowed, s.path)))
 }
 
-// inherit returns what Restart has left to this process, or nil.
-func inherit() *Socket {
+// socketFromRestart returns the Socket that Restart has passed to this program, or nil.
+func socketFromRestart() *Socket {
 	var pid, lock, listener int
 	s := new(Socket)
 	if _, err := fmt.Sscanf(os.Getenv(restartVariable), "%d %d %d %t %q", &pid, &lock, &listener, &s.borrowed, &s.path); err != nil || pid != os.Getpid() {
 		return nil
 	}
-	_ = os.Unsetenv(restartVariable) // the name is a valid one
+	_ = os.Unsetenv(restartVariable) // Unsetenv fails only for an invalid name.
 	unix.CloseOnExec(lock)
 	unix.CloseOnExec(listener)
 	s.lock, s.passed = os.NewFile(uintptr(lock), "lock"), os.NewFile(uintptr(listener), s.path)

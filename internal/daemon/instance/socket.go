@@ -14,18 +14,18 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// State is what a socket's path leads to.
+// State says what is at a socket's path.
 type State int
 
 // The states.
 const (
 	Absent State = iota
-	Stale        // a socket that nothing holds
-	Held         // by a server, by systemd on its behalf, or by another program
+	Stale        // a socket file that no process has bound
+	Held         // bound by a server, by systemd on its behalf, or by another program
 )
 
-// Look does not connect, which would have systemd start its server. It asks for a datagram
-// connection, and Linux finds the socket's holder before it objects to the type.
+// Look returns the state of a path without connecting, since a connection would make systemd start its server. It dials
+// as a datagram socket, which Linux refuses with EPROTOTYPE only if a process has bound the path.
 func Look(socket string) (State, error) {
 	info, err := os.Lstat(socket)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -59,7 +59,7 @@ func CheckPath(socket string) error {
 	return wire.CheckSocketPath(socket)
 }
 
-// Prepare checks a socket's path, and makes missing folders, for this user alone.
+// Prepare checks a socket's path, and creates missing folders with mode 0700.
 func Prepare(socket string) error {
 	if err := CheckPath(socket); err != nil {
 		return err
@@ -70,7 +70,7 @@ func Prepare(socket string) error {
 	return CheckFolder(socket)
 }
 
-// CheckFolder insists that the default folder is private: its name is predictable, and may be in /tmp.
+// CheckFolder refuses a default folder that is not private, since its name is predictable and may be in /tmp.
 func CheckFolder(socket string) error {
 	dir := filepath.Dir(socket)
 	if dir != wire.SocketDir() {
@@ -89,9 +89,9 @@ func CheckFolder(socket string) error {
 // Owner is the user that a file belongs to.
 func Owner(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
 
-// CheckRoom returns an error if a folder's file system has no block or inode left for this user.
+// CheckFreeSpace returns an error if a folder's file system has no block or inode left for this user.
 // It writes a file to find out, since the free space that statfs gives ignores quotas.
-func CheckRoom(dir string) error {
+func CheckFreeSpace(dir string) error {
 	probe, err := os.CreateTemp(dir, ".gpusrv-probe-")
 	if err == nil {
 		_, err = probe.Write(make([]byte, os.Getpagesize()))

@@ -9,7 +9,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// environment is the application's, less what was meant for that process alone.
+// environment returns the server's environment: the application's, without its per-process variables.
 func environment(inherited []string, socket string) []string {
 	dropped := []string{
 		"NOTIFY_SOCKET", "LISTEN_PID", "LISTEN_FDS", "LISTEN_FDNAMES", "JOURNAL_STREAM", // an application may be a service
@@ -17,7 +17,7 @@ func environment(inherited []string, socket string) []string {
 		"DESKTOP_STARTUP_ID", "XDG_ACTIVATION_TOKEN", "LD_PRELOAD", "GOGC", "GOMEMLIMIT", "GOMAXPROCS", "GODEBUG",
 	}
 	// The session's server must not show the desktop's windows on another machine.
-	if forwarded() && filepath.Dir(socket) == wire.SocketDir() {
+	if isDisplayForwarded() && filepath.Dir(socket) == wire.SocketDir() {
 		dropped = append(dropped, "DISPLAY")
 	}
 	return slices.DeleteFunc(inherited, func(entry string) bool {
@@ -26,7 +26,7 @@ func environment(inherited []string, socket string) []string {
 	})
 }
 
-// Applications' launchers set these variables to tune or debug the driver for that application alone.
+// isDriverOverride matches the variables with which a launcher tunes or debugs the driver for one application.
 func isDriverOverride(entry string) bool {
 	return hasAnyPrefix(entry, "LP_", "MESA_GL", "MESA_EXTENSION_", "MESA_NO_ERROR=", "GALLIUM_HUD", "MANGOHUD", "vblank_mode=", "__GL_", "LIBGL_ALWAYS_")
 }
@@ -40,8 +40,8 @@ func hasAnyPrefix(entry string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 }
 
-// forwarded reports whether $DISPLAY leads through ssh.
-func forwarded() bool {
+// isDisplayForwarded reports whether $DISPLAY is forwarded by ssh.
+func isDisplayForwarded() bool {
 	host, _, _ := strings.Cut(os.Getenv("DISPLAY"), ":")
 	return os.Getenv("SSH_CONNECTION") != "" && host != "" && host != "unix"
 }

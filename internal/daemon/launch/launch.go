@@ -18,30 +18,30 @@ import (
 )
 
 const (
-	// pollEvery is how often the one process that holds the start lock looks at the socket.
-	pollEvery = 4 * time.Millisecond
-	// lockPatience is how long the others wait for that process, which may have been stopped,
-	// before they look for themselves.
-	lockPatience = time.Second
+	// pollInterval is how often the one process that holds the start lock looks at the socket.
+	pollInterval = 4 * time.Millisecond
+	// startLockTimeout is how long other processes wait for the start lock, whose holder may be stopped, before they check
+	// the socket themselves.
+	startLockTimeout = time.Second
 )
 
 // Options say what server to start.
 type Options struct {
 	Socket string   // an absolute path
-	Flags  []string // of the serve command
+	Flags  []string // the flags of the serve command
 	// OnDemand says that an application needs the server. If the last server has crashed, its
 	// flags are used in place of Flags.
 	OnDemand bool
 }
 
-// Start returns once something listens at the socket. If nothing does or is about to, it runs
-// this program's serve command, and reports that it did. It resets this process's limits.
+// Start returns once something listens at the socket. If no server is running or starting, it runs this program's serve
+// command, and reports that it did. It resets this process's resource limits.
 func Start(ctx context.Context, opts Options) (started bool, err error) {
 	inherit.ResetProcess()
 	started, err = start(ctx, opts)
 	if err != nil {
 		// A server cannot write to its log that the log's folder is full.
-		err = errors.Join(instance.CheckRoom(filepath.Dir(opts.Socket)), err)
+		err = errors.Join(instance.CheckFreeSpace(filepath.Dir(opts.Socket)), err)
 	}
 	return started, err
 }
@@ -57,7 +57,7 @@ func start(ctx context.Context, opts Options) (started bool, err error) {
 	}
 	defer lock.Close()
 	locked := lockAsync(lock)
-	for pause := lockPatience; ; {
+	for pause := startLockTimeout; ; {
 		select {
 		case <-ctx.Done():
 			return false, fmt.Errorf("another server has the right to %q, and does not listen: %w", opts.Socket, context.Cause(ctx))
@@ -65,19 +65,19 @@ func start(ctx context.Context, opts Options) (started bool, err error) {
 			if err != nil {
 				return false, err
 			}
-			pause = pollEvery
+			pause = pollInterval
 		case <-time.After(pause):
 		}
 		if state, err := instance.Look(opts.Socket); err != nil || state == instance.Held {
 			return false, err
 		}
-		free, err := vacant(opts.Socket)
+		free, err := isUnused(opts.Socket)
 		if err != nil {
 			return false, err
 		}
 		if free {
 			err := run(ctx, opts)
-			if free, _ := vacant(opts.Socket); err == nil || free || ctx.Err() != nil {
+			if free, _ := isUnused(opts.Socket); err == nil || free || ctx.Err() != nil {
 				return err == nil, err
 			} // Otherwise another server got there first.
 		}
@@ -91,8 +91,8 @@ func lockAsync(file *os.File) <-chan error {
 	return locked
 }
 
-// vacant reports that no server is starting, serving or leaving.
-func vacant(socket string) (bool, error) {
+// isUnused reports whether no server is starting, serving or exiting at a socket.
+func isUnused(socket string) (bool, error) {
 	if locked, err := instance.Locked(socket); err != nil || locked {
 		return false, err
 	}

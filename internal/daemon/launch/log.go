@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	maxLog    = 1 << 20 // past which the log is cut to its last half
-	lastWords = 4 << 10
+	maxLog        = 1 << 20 // A longer log is cut to its last half.
+	maxLogExcerpt = 4 << 10
 )
 
 // LogPath is where a server in the background writes.
@@ -21,9 +21,9 @@ func openLog(socket string) (*os.File, error) {
 	return os.OpenFile(LogPath(socket), os.O_RDWR|os.O_CREATE|os.O_APPEND|unix.O_NOFOLLOW, 0o600)
 }
 
-// BoundLog trims the log that is this process's standard error whenever it grows, until the
+// LimitLog trims the log that is this process's standard error whenever it grows, until the
 // process ends. It watches the file, since the driver and the runtime write there too.
-func BoundLog() error {
+func LimitLog() error {
 	const stderr = "/proc/self/fd/2"
 	log, err := os.OpenFile(stderr, os.O_RDWR|os.O_APPEND, 0) // systemd opens it for writing only.
 	if err != nil {
@@ -33,14 +33,14 @@ func BoundLog() error {
 	go func() {
 		for {
 			awaitGrowth()
-			_, _ = trim(log) // there is nowhere else to complain
+			_, _ = trim(log) // An error could only be written to this log.
 		}
 	}()
 	return nil
 }
 
-// watchWrites returns a function that waits until a file may have been written. That falls back
-// on a timer if the user has no inotify instances left.
+// watchWrites returns a function that waits until a file may have been written. The function only sleeps if the user
+// has no inotify instances left.
 func watchWrites(path string) func() {
 	pause := func() { time.Sleep(5 * time.Second) }
 	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
@@ -60,7 +60,7 @@ func watchWrites(path string) func() {
 	}
 }
 
-// trim returns the length that it leaves.
+// trim cuts a log that is longer than maxLog, and returns its new length.
 func trim(log *os.File) (int64, error) {
 	info, err := log.Stat()
 	if err != nil {
@@ -80,8 +80,8 @@ func trim(log *os.File) (int64, error) {
 	return int64(n), err
 }
 
-// since returns the start of what was written after an offset: a crash's cause comes before its trace.
-func since(log *os.File, offset int64) []byte {
-	words, _ := io.ReadAll(io.NewSectionReader(log, offset, lastWords)) // the log's name is given too
-	return bytes.TrimSpace(words)
+// logExcerpt returns the first bytes that were written after an offset, since a crash's cause precedes its stack trace.
+func logExcerpt(log *os.File, offset int64) []byte {
+	excerpt, _ := io.ReadAll(io.NewSectionReader(log, offset, maxLogExcerpt)) // The caller also prints the log's path.
+	return bytes.TrimSpace(excerpt)
 }

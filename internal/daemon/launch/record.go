@@ -20,7 +20,7 @@ import (
 type record struct {
 	Flags        []string
 	Display      []string // the variables that lead to the X display, as NAME=value
-	Driver       []string // and those that choose or tune the driver
+	Driver       []string // the variables that choose or tune the driver
 	Boot         string
 	PIDNamespace string
 }
@@ -74,27 +74,26 @@ func writePrivate(path string, text []byte) error {
 	return nil
 }
 
-// Forget has the next server that an application starts take the default flags.
-func Forget(socket string) error {
+// RemoveRecord removes the record, so that the next server that an application starts has the default flags.
+func RemoveRecord(socket string) error {
 	if err := os.Remove(RecordPath(socket)); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, unix.ENOTDIR) {
 		return err
 	}
 	return nil
 }
 
-// Remembered returns the flags that an application in this PID namespace would start a server with,
-// if they are those of an earlier server.
-func Remembered(socket string) []string {
-	last, _ := predecessor(socket)
+// SavedFlags returns the flags of a crashed server that an application in this PID namespace would reuse, or nil.
+func SavedFlags(socket string) []string {
+	last, _ := crashedServer(socket)
 	if last == nil {
 		return nil
 	}
 	return last.Flags
 }
 
-// predecessor returns the record of a server that has crashed since the machine started, or nil.
+// crashedServer returns the record of a server that has crashed since the machine started, or nil.
 // It fails if that server ran outside all sandboxes and this process runs inside one.
-func predecessor(socket string) (*record, error) {
+func crashedServer(socket string) (*record, error) {
 	var last record
 	here := newRecord(nil)
 	switch {

@@ -18,7 +18,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/daemon/instance"
 )
 
-// server is a server that is to be run.
+// server is the command line, environment and log of a server that is about to start.
 type server struct {
 	socket    string
 	argv, env []string
@@ -26,20 +26,20 @@ type server struct {
 	logStart  int64 // the log's length before the server is run
 }
 
-// run starts a server and waits until it listens. One that is given up on is left to go on starting.
+// run starts a server and waits until it listens. If ctx ends first, the server continues to start.
 func run(ctx context.Context, opts Options) (err error) {
 	s := &server{socket: opts.Socket, env: environment(os.Environ(), opts.Socket)}
 	flags := opts.Flags
 	var last *record
 	if opts.OnDemand {
-		last, err = predecessor(opts.Socket)
+		last, err = crashedServer(opts.Socket)
 		if err != nil {
 			return err
 		}
 		s.env = slices.DeleteFunc(s.env, isDriverOverride)
 		if last != nil {
 			flags, s.env = last.Flags, append(slices.DeleteFunc(s.env, isDriverVariable), last.Driver...)
-			if displayVariables(s.env) == nil { // An application with no display must not cost the others their windows.
+			if displayVariables(s.env) == nil { // The server keeps its display even if this application has none.
 				s.env = append(s.env, last.Display...)
 			}
 		}
@@ -56,7 +56,7 @@ func run(ctx context.Context, opts Options) (err error) {
 	}
 	defer s.log.Close()
 	s.logStart, err = trim(s.log)
-	if err := errors.Join(err, withholdDescriptors()); err != nil {
+	if err := errors.Join(err, setCloseOnExec()); err != nil {
 		return err
 	}
 	err = s.run(ctx)
@@ -77,7 +77,7 @@ func (s *server) run(ctx context.Context) error {
 		return nil
 	case ctx.Err() != nil:
 		return fmt.Errorf("the server that systemd is starting does not listen yet: %w", context.Cause(ctx))
-	case len(since(s.log, s.logStart)) > 0:
+	case len(logExcerpt(s.log, s.logStart)) > 0:
 		return s.failure("under systemd")
 	}
 	n, _ := fmt.Fprintf(s.log, "The systemd user manager did not start the server, so it is started directly: %v\n", err)
@@ -98,13 +98,13 @@ func (s *server) runAsChild(ctx context.Context) error {
 	for {
 		select {
 		case err := <-exited:
-			if err == nil { // it was stopped, or idle
+			if err == nil { // The server was stopped, or was idle.
 				return nil
 			}
 			return s.failure("(" + err.Error() + ")")
 		case <-ctx.Done():
 			return fmt.Errorf("the server (process %d) does not listen yet: %w", cmd.Process.Pid, context.Cause(ctx))
-		case <-time.After(pollEvery):
+		case <-time.After(pollInterval):
 		}
 		if state, err := instance.Look(s.socket); err != nil || state == instance.Held {
 			return err
@@ -113,11 +113,11 @@ func (s *server) runAsChild(ctx context.Context) error {
 }
 
 func (s *server) failure(how string) error {
-	return fmt.Errorf("the server ended %s, and wrote to %s:\n%s", how, s.log.Name(), since(s.log, s.logStart))
+	return fmt.Errorf("the server ended %s, and wrote to %s:\n%s", how, s.log.Name(), logExcerpt(s.log, s.logStart))
 }
 
-// withholdDescriptors keeps from the server all that the application left open across exec.
-func withholdDescriptors() error {
+// setCloseOnExec keeps the server from inheriting the descriptors that the application left open across exec.
+func setCloseOnExec() error {
 	entries, err := os.ReadDir("/proc/self/fd")
 	for _, entry := range entries {
 		if fd, _ := strconv.Atoi(entry.Name()); fd > unix.Stderr {

@@ -19,8 +19,8 @@ import (
 	"github.com/gpusrv/gpusrv/internal/daemon/tether"
 )
 
-// managerPatience is how long the user manager may take to run the server's program.
-const managerPatience = 5 * time.Second
+// managerTimeout is how long the user manager may take to start the server's program.
+const managerTimeout = 5 * time.Second
 
 // hasUserManager reports whether a systemd user manager has made its control socket.
 func hasUserManager() bool {
@@ -54,8 +54,8 @@ func (s *server) runAsService(ctx context.Context) error {
 		return err
 	}
 	defer context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })()
-	defer time.AfterFunc(managerPatience, func() {
-		if free, _ := vacant(s.socket); free {
+	defer time.AfterFunc(managerTimeout, func() {
+		if free, _ := isUnused(s.socket); free {
 			_ = cmd.Process.Kill()
 		}
 	}).Stop()

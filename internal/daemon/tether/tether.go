@@ -11,10 +11,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Start is cmd.Start for a child that gets the signal when this process ends, however it does.
+// Start is cmd.Start for a child that receives the signal when this process ends for any reason.
 //
-// Linux sends the signal when the thread that forked ends, and Go ends a thread with any
-// goroutine that is locked to it. So that thread is kept apart for as long as the child runs.
+// Linux sends the signal when the forking thread ends, and Go ends a thread when a goroutine exits while locked to it.
+// Start therefore reserves the forking thread for as long as the child runs.
 func Start(cmd *exec.Cmd, signal syscall.Signal) error {
 	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, new(syscall.SysProcAttr))
 	cmd.SysProcAttr.Pdeathsig = signal
@@ -29,7 +29,7 @@ func Start(cmd *exec.Cmd, signal syscall.Signal) error {
 		pid := cmd.Process.Pid
 		started <- nil
 		for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
-			err = unix.Waitid(unix.P_PID, pid, nil, unix.WEXITED|unix.WNOWAIT, nil) // which leaves it for cmd.Wait
+			err = unix.Waitid(unix.P_PID, pid, nil, unix.WEXITED|unix.WNOWAIT, nil) // WNOWAIT leaves the child for cmd.Wait to reap.
 		}
 	}()
 	return <-started

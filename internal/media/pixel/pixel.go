@@ -27,7 +27,7 @@ func (l Layout) Bytes() int {
 
 // IsDeep reports whether m has more than 8 bits a channel.
 func IsDeep(m color.Model) bool {
-	if _, ok := m.(color.Palette); ok { // a slice: comparing it would panic
+	if _, ok := m.(color.Palette); ok { // A Palette is a slice, so comparing it would panic.
 		return false
 	}
 	return m == color.RGBA64Model || m == color.NRGBA64Model || m == color.Gray16Model || m == color.Alpha16Model

@@ -15,7 +15,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-func decodePicture(picture font.GlyphBitmap) (*image.RGBA, error) {
+func decodeBitmap(picture font.GlyphBitmap) (*image.RGBA, error) {
 	configure, decode := png.DecodeConfig, png.Decode
 	if picture.Format == font.JPG {
 		configure, decode = jpeg.DecodeConfig, jpeg.Decode
@@ -44,9 +44,8 @@ type taps struct {
 	weights []float32
 }
 
-// axisTaps serves pixels from to to, where n source pixels span lo to hi. Each
-// averages a window at least one source pixel wide, which is an exact area
-// average when shrinking and linear interpolation when enlarging.
+// axisTaps returns the taps of the output pixels in [from, to), where n source pixels span lo to hi. Each averages a
+// window at least one source pixel wide: an exact area average when shrinking, and linear interpolation when enlarging.
 func axisTaps(n int, lo, hi float64, from, to int) []taps {
 	scale := float64(n) / (hi - lo)
 	window := max(scale, 1)
@@ -62,9 +61,9 @@ func axisTaps(n int, lo, hi float64, from, to int) []taps {
 	return all
 }
 
-// scalePicture returns the part r of a bitmap glyph that is stretched over box.
-func scalePicture(picture font.GlyphBitmap, box bounds, r image.Rectangle) ([]byte, error) {
-	source, err := decodePicture(picture)
+// scaleBitmap returns the part r of a bitmap glyph that is stretched over box.
+func scaleBitmap(picture font.GlyphBitmap, box bounds, r image.Rectangle) ([]byte, error) {
+	source, err := decodeBitmap(picture)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the glyph's bitmap: %w", err)
 	}

@@ -11,11 +11,11 @@ import (
 	"golang.org/x/image/font/gofont/goregular"
 )
 
-// builtIn returns the file of the Go font that is nearest to a taste.
-func builtIn(t taste) []byte {
+// builtIn returns the file of the Go font that best matches the traits.
+func builtIn(t fontTraits) []byte {
 	const leastBold = 600
 	styles := [...][]byte{goregular.TTF, goitalic.TTF, gobold.TTF, gobolditalic.TTF}
-	if t.genre == mono {
+	if t.generic == mono {
 		styles = [...][]byte{gomono.TTF, gomonoitalic.TTF, gomonobold.TTF, gomonobolditalic.TTF}
 	}
 	style := 0

@@ -31,6 +31,6 @@ func TestWithNoFontForTextTheGoFontsServe(t *testing.T) {
 
 		symbols := check.Must(library.Find(Query{Family: "emoji"}))
 		letter := check.Must(NewTypesetter(library).Layout(symbols, "ж", Style{Size: 12})).Glyphs[0]
-		check.Equal(t, name+": a letter's family", letter.Face.design.family, "Go")
+		check.Equal(t, name+": a letter's family", letter.Face.parsed.family, "Go")
 	}
 }

@@ -14,18 +14,18 @@ const maxLayoutBytes = 16 << 20
 
 // layoutKey names a font by content, so that equal fonts share layouts.
 type layoutKey struct {
-	face  [32]byte
-	chain dedupe.Key
-	taste taste
-	style Style
-	text  string
+	face   [32]byte
+	chain  dedupe.Key
+	traits fontTraits
+	style  Style
+	text   string
 }
 
 type cachedLayout struct {
 	key    layoutKey
 	layout *Layout
 	bytes  int64
-	used   bool // since the last age
+	used   bool // used since the last call of age
 
 }
 
@@ -51,7 +51,7 @@ func (c *layoutCache) get(key layoutKey) *Layout {
 	return cached.layout
 }
 
-// put returns the layout to use, which is another caller's if that came first.
+// put caches a layout and returns it, or returns the equal layout that another caller has cached first.
 func (c *layoutCache) put(key layoutKey, layout *Layout) *Layout {
 	key.text, key.style.Language = strings.Clone(key.text), strings.Clone(key.style.Language)
 	e := &cachedLayout{key: key, layout: layout, used: true}
@@ -84,7 +84,7 @@ func (c *layoutCache) age() {
 	for c.order.Len() > 0 && !c.order.Front().Value.(*cachedLayout).used {
 		c.dropOldest()
 	}
-	c.entries = make(map[layoutKey]*list.Element, len(c.entries)) // a map keeps its largest size
+	c.entries = make(map[layoutKey]*list.Element, len(c.entries)) // A map never shrinks, so it is rebuilt.
 	for e := c.order.Front(); e != nil; e = e.Next() {
 		cached := e.Value.(*cachedLayout)
 		c.entries[cached.key], cached.used = e, false

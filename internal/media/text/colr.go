@@ -21,7 +21,7 @@ type painter struct {
 	face     *font.Face
 	outlines map[uint16][]font.Segment
 	visits   int
-	extent   bounds // of the outlines met while measuring
+	extent   bounds // encloses the outlines that were visited while measuring
 }
 
 // surface is a rectangle of premultiplied pixels.
@@ -113,7 +113,7 @@ func (p *painter) paint(paint tables.PaintTable, m affine, dst *surface, depth i
 	return nil
 }
 
-// glyph draws a paint through an outline.
+// glyph draws a paint, clipped to a glyph's outline.
 func (p *painter) glyph(id uint16, paint tables.PaintTable, m affine, dst *surface, depth int) error {
 	outline, ok := p.outlines[id]
 	if !ok {
@@ -124,7 +124,7 @@ func (p *painter) glyph(id uint16, paint tables.PaintTable, m affine, dst *surfa
 	if dst == nil {
 		extent := p.extent.union(box)
 		err := p.paint(paint, m, nil, depth+1)
-		p.extent = extent // what lies under the outline is clipped by it
+		p.extent = extent // The outline clips its paint, so the paint adds nothing.
 		return err
 	}
 	r := box.pixels().Intersect(dst.rect)
@@ -135,7 +135,7 @@ func (p *painter) glyph(id uint16, paint tables.PaintTable, m affine, dst *surfa
 	if err := p.paint(paint, m, layer, depth+1); err != nil {
 		return err
 	}
-	for i, share := range cover(outline, m, r) {
+	for i, share := range coverage(outline, m, r) {
 		under := dst.at(r.Min.X+i%r.Dx(), r.Min.Y+i/r.Dx())
 		*under = layer.pix[i].times(share).over(*under)
 	}

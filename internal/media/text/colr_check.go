@@ -7,9 +7,8 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// checkPaints refuses a COLR table that typesetting would take too long over: it
-// parses a paint afresh for each path to it, which can be exponential. An offset
-// out of range panics, which the caller reports as a broken font.
+// checkPaints refuses a COLR table that go-text would take too long to parse: it parses a paint again for each path to
+// it, which can take exponential time. An offset out of range panics, which the caller reports as a broken font.
 func checkPaints(colr []byte) error {
 	u16 := func(at int) int { return int(binary.BigEndian.Uint16(colr[at:])) }
 	u24 := func(at int) int { return int(colr[at])<<16 | u16(at+1) }

@@ -13,8 +13,7 @@ type shader func(point) colour
 
 type palette []tables.ColorRecord
 
-// colour is black for the index that stands for the text's colour, since a
-// rasterised glyph is shared by text of all colours.
+// colour returns a palette entry. The foreground index is black, since text of all colours shares a rasterised glyph.
 func (p palette) colour(index uint16, alpha tables.Fixed214) colour {
 	c := tables.ColorRecord{Alpha: 255}
 	if int(index) < len(p) {
@@ -24,8 +23,7 @@ func (p palette) colour(index uint16, alpha tables.Fixed214) colour {
 	return opaque.times(float32(c.Alpha) / 255 * float32(min(max(fraction(alpha), 0), 1)))
 }
 
-// shaderOf returns nil for a paint that is not a fill. A variable paint has its
-// default values.
+// shaderOf returns nil for a paint that is not a fill. A variable paint uses its default values.
 func shaderOf(paint tables.PaintTable, p palette) shader {
 	at := func(x, y int16) point { return point{float64(x), float64(y)} }
 	switch t := paint.(type) {
@@ -34,24 +32,24 @@ func shaderOf(paint tables.PaintTable, p palette) shader {
 	case tables.PaintVarSolid:
 		return solid(p.colour(t.PaletteIndex, t.Alpha))
 	case tables.PaintLinearGradient:
-		return p.ramp(t.ColorLine).linear(at(t.X0, t.Y0), at(t.X1, t.Y1), at(t.X2, t.Y2))
+		return p.gradient(t.ColorLine).linear(at(t.X0, t.Y0), at(t.X1, t.Y1), at(t.X2, t.Y2))
 	case tables.PaintVarLinearGradient:
-		return p.ramp(unvaried(t.ColorLine)).linear(at(t.X0, t.Y0), at(t.X1, t.Y1), at(t.X2, t.Y2))
+		return p.gradient(defaultColorLine(t.ColorLine)).linear(at(t.X0, t.Y0), at(t.X1, t.Y1), at(t.X2, t.Y2))
 	case tables.PaintRadialGradient:
-		return p.ramp(t.ColorLine).radial(at(t.X0, t.Y0), at(t.X1, t.Y1), float64(t.Radius0), float64(t.Radius1))
+		return p.gradient(t.ColorLine).radial(at(t.X0, t.Y0), at(t.X1, t.Y1), float64(t.Radius0), float64(t.Radius1))
 	case tables.PaintVarRadialGradient:
-		return p.ramp(unvaried(t.ColorLine)).radial(at(t.X0, t.Y0), at(t.X1, t.Y1), float64(t.Radius0), float64(t.Radius1))
+		return p.gradient(defaultColorLine(t.ColorLine)).radial(at(t.X0, t.Y0), at(t.X1, t.Y1), float64(t.Radius0), float64(t.Radius1))
 	case tables.PaintSweepGradient:
-		return p.ramp(t.ColorLine).sweep(at(t.CenterX, t.CenterY), t.StartAngle, t.EndAngle)
+		return p.gradient(t.ColorLine).sweep(at(t.CenterX, t.CenterY), t.StartAngle, t.EndAngle)
 	case tables.PaintVarSweepGradient:
-		return p.ramp(unvaried(t.ColorLine)).sweep(at(t.CenterX, t.CenterY), t.StartAngle, t.EndAngle)
+		return p.gradient(defaultColorLine(t.ColorLine)).sweep(at(t.CenterX, t.CenterY), t.StartAngle, t.EndAngle)
 	}
 	return nil
 }
 
 func solid(c colour) shader { return func(point) colour { return c } }
 
-func unvaried(line tables.VarColorLine) tables.ColorLine {
+func defaultColorLine(line tables.VarColorLine) tables.ColorLine {
 	plain := tables.ColorLine{Extend: line.Extend}
 	for _, s := range line.ColorStops {
 		plain.ColorStops = append(plain.ColorStops, tables.ColorStop{StopOffset: s.StopOffset, PaletteIndex: s.PaletteIndex, Alpha: s.Alpha})
@@ -64,14 +62,14 @@ type stop struct {
 	colour colour
 }
 
-// ramp is a gradient's colours, in order.
-type ramp struct {
+// gradient holds a gradient's stops, sorted by offset.
+type gradient struct {
 	stops  []stop
 	extend tables.Extend
 }
 
-func (p palette) ramp(line tables.ColorLine) ramp {
-	r := ramp{extend: line.Extend}
+func (p palette) gradient(line tables.ColorLine) gradient {
+	r := gradient{extend: line.Extend}
 	for _, s := range line.ColorStops {
 		r.stops = append(r.stops, stop{fraction(s.StopOffset), p.colour(s.PaletteIndex, s.Alpha)})
 	}
@@ -79,7 +77,7 @@ func (p palette) ramp(line tables.ColorLine) ramp {
 	return r
 }
 
-func (r ramp) at(t float64) colour {
+func (r gradient) at(t float64) colour {
 	if len(r.stops) == 0 || math.IsNaN(t) {
 		return colour{}
 	}
@@ -105,7 +103,7 @@ func (r ramp) at(t float64) colour {
 }
 
 // linear runs from p0 to p1, and is constant along the direction from p0 to p2.
-func (r ramp) linear(p0, p1, p2 point) shader {
+func (r gradient) linear(p0, p1, p2 point) shader {
 	normal := point{p2.y - p0.y, p0.x - p2.x}
 	length := p1.minus(p0).dot(normal)
 	if length == 0 {
@@ -116,7 +114,7 @@ func (r ramp) linear(p0, p1, p2 point) shader {
 
 // radial colours a point by the last circle through it, of those that run from
 // (c0, r0) to (c1, r1) and beyond.
-func (r ramp) radial(c0, c1 point, r0, r1 float64) shader {
+func (r gradient) radial(c0, c1 point, r0, r1 float64) shader {
 	move, growth := c1.minus(c0), r1-r0
 	a := move.dot(move) - growth*growth
 	return func(p point) colour {
@@ -136,8 +134,8 @@ func (r ramp) radial(c0, c1 point, r0, r1 float64) shader {
 	}
 }
 
-// sweep takes its angles in half turns, less one.
-func (r ramp) sweep(centre point, start, end tables.Fixed214) shader {
+// sweep is a conic gradient. COLR stores its angles in half turns, with a bias of -1.
+func (r gradient) sweep(centre point, start, end tables.Fixed214) shader {
 	from, to := fraction(start)+1, fraction(end)+1
 	return func(p point) colour {
 		angle := math.Mod(math.Atan2(p.y-centre.y, p.x-centre.x)/math.Pi+2, 2)

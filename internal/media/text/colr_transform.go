@@ -24,8 +24,7 @@ func matrix(xx, yx, xy, yy, dx, dy float32) affine {
 	return affine{float64(xx), float64(yx), float64(xy), float64(yy), float64(dx), float64(dy)}
 }
 
-// transformOf takes apart a paint that only transforms another. A variable paint
-// has its default values.
+// transformOf returns the child and the matrix of a transform paint. A variable paint uses its default values.
 func transformOf(paint tables.PaintTable) (tables.PaintTable, affine, bool) {
 	switch t := paint.(type) {
 	case tables.PaintTransform:

@@ -11,11 +11,11 @@ import (
 
 var errTruncated = errors.New("broken font: the file is cut short")
 
-// table is where a table lies in its file, and its length when unpacked.
+// table is the offset of an sfnt table in its file, and the table's unpacked length.
 type table struct{ offset, length int64 }
 
-// readDirectory lists the tables of one face. Typesetting allocates whatever
-// length a directory claims, so each is checked here first.
+// readDirectory lists the tables of one face. go-text allocates whatever length a directory claims, so each length is
+// checked here first.
 //
 //	collection  "ttcf" version:4 count:4, then offset:4 for each face
 //	sfnt        12 bytes with count:2 at 4, then tag:4 sum:4 offset:4 length:4
@@ -77,7 +77,7 @@ func readDirectory(data []byte, index int) (map[string]table, error) {
 	return tables, nil
 }
 
-// maskedReader fails to read chosen tables, which typesetting then takes as absent.
+// maskedReader fails to read chosen tables, which go-text then treats as absent.
 type maskedReader struct {
 	*bytes.Reader
 	hidden map[int64]bool // by offset

@@ -8,8 +8,8 @@ import (
 	classes "golang.org/x/text/unicode/bidi"
 )
 
-// maxBidiRunes bounds what is resolved at once, since brackets and isolates take
-// quadratic time. Embeddings and brackets do not pair across such a stretch's end.
+// maxBidiRunes bounds the runes that are resolved at once, since brackets and isolates take quadratic time. Embeddings
+// and brackets do not pair across the end of such a segment.
 const maxBidiRunes = 4096
 
 func classOf(r rune) classes.Class {
@@ -19,8 +19,8 @@ func classOf(r rune) classes.Class {
 
 func isStrong(c classes.Class) bool { return c == classes.L || c == classes.R || c == classes.AL }
 
-// baseLevel follows the first strong character outside isolates. A paragraph is
-// plain if all of it runs left to right.
+// baseLevel returns a paragraph's embedding level, which the first strong character outside isolates decides. It also
+// reports whether all of the paragraph runs left to right.
 func baseLevel(runes []rune) (level uint8, plain bool) {
 	plain = true
 	decided, isolates := false, 0
@@ -55,13 +55,13 @@ func embeddingLevels(runes []rune) (base uint8, levels []uint8) {
 	direction := [...]bidi.Direction{bidi.LeftToRight, bidi.RightToLeft}[base]
 	for start, end := 0, 0; end < len(runes); {
 		end = min(start+maxBidiRunes, len(runes))
-		// Runs merges neighbours of one direction, such as a number inside Hebrew and
-		// the English after it, which lie apart on the line. Only this field tells them apart.
+		// The library's Runs merges adjacent runs of one direction, such as a number inside Hebrew and the English
+		// after it, although they are apart on the line. Only its unexported levels distinguish them.
 		resolved := reflect.ValueOf(resolver.Segment(runes[start:end], direction)).FieldByName("levels")
 		for i := range resolved.Len() {
 			levels[start+i] = uint8(resolved.Index(i).Int())
 		}
-		// The next stretch starts at a strong character, which is all the context it needs.
+		// The next segment starts at a strong character, which is all the context that it needs.
 		next := end - 1
 		for next > start+maxBidiRunes/2 && !isStrong(classOf(runes[next])) {
 			next--

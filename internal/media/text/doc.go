@@ -9,10 +9,9 @@
 //		bitmap, err := typesetter.Rasterise(g.Face, g.ID, 16, 0, clip)
 //	}
 //
-// A Library owns font files. A Font is one holder's claim on a file, with what
-// that holder wants of fallback fonts. A Face is immutable and belongs to the
-// garbage collector, so it outlives the Font and the Library's record of it.
-// Connections share all of those. Each has a Typesetter of its own.
+// A Library owns font files. A Font is a counted reference to a file, with its holder's fallback settings. A Face is
+// immutable and garbage-collected, so it outlives the Font and the Library's record of it. Connections share these
+// three types, and each connection has its own Typesetter.
 package text
 
 import (
@@ -28,8 +27,8 @@ func checkSize(size float32) error {
 	return fmt.Errorf("text size is %v: it must be above 0 and at most %d", size, wire.MaxTextSize)
 }
 
-// survive is deferred around typesetting, which trusts the indices in a font.
-func survive(err *error) {
+// recoverFontError turns a panic into an error. It is deferred around calls of go-text, which trusts the indices in a font.
+func recoverFontError(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("broken font: %v", cause)
 	}

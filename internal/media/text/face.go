@@ -17,7 +17,7 @@ const maxPixels = 4096 * 4096
 // usable for as long as it is referenced.
 type Face struct {
 	key    [32]byte
-	design *design
+	parsed *parsedFace
 	coords []font.VarCoord
 	em     float64 // font units
 
@@ -31,24 +31,24 @@ type Bitmap struct {
 	Pix   []byte // packed rows of coverage, or of premultiplied RGBA if Color
 }
 
-// inkKind says how a glyph is drawn.
-type inkKind uint8
+// glyphFormat says how a glyph is stored in its font.
+type glyphFormat uint8
 
 const (
-	outlined inkKind = iota
-	layered
-	pictured
-	drawn // from an SVG
-	boxed // missing or unreadable, and drawn as a box of our own
+	formatOutline glyphFormat = iota
+	formatCOLR
+	formatBitmap
+	formatSVG
+	formatMissing // missing or unreadable, and drawn as a hollow box
 )
 
-// ink is a glyph's box in ems, y down.
-type ink struct {
+// glyphBox is a glyph's bounding box in ems, y down, and its format.
+type glyphBox struct {
 	x0, y0, x1, y1 float32
-	kind           inkKind
+	kind           glyphFormat
 }
 
-func (i ink) empty() bool { return !(i.x0 < i.x1 && i.y0 < i.y1) }
+func (i glyphBox) empty() bool { return !(i.x0 < i.x1 && i.y0 < i.y1) }
 
 func faceKey(content dedupe.Key, index int, coords []font.VarCoord) [32]byte {
 	description := binary.LittleEndian.AppendUint32(content[:], uint32(index))
@@ -58,8 +58,8 @@ func faceKey(content dedupe.Key, index int, coords []font.VarCoord) [32]byte {
 	return dedupe.Sum(description)
 }
 
-func newFace(key [32]byte, d *design, coords []font.VarCoord) *Face {
-	f := &Face{key: key, design: d, coords: coords, em: float64(d.font.Upem())}
+func newFace(key [32]byte, d *parsedFace, coords []font.VarCoord) *Face {
+	f := &Face{key: key, parsed: d, coords: coords, em: float64(d.font.Upem())}
 	f.ascent, f.descent = 0.8, 0.2
 	if e, ok := f.view(d.font).FontHExtents(); ok && e.Ascender > e.Descender {
 		em := float32(f.em)
@@ -68,8 +68,8 @@ func newFace(key [32]byte, d *design, coords []font.VarCoord) *Face {
 	return f
 }
 
-// view returns a typesetting face for one goroutine. It lacks NewFace's caches,
-// so it is cheap, and must not be asked to look up characters.
+// view returns a go-text face for one goroutine. It lacks the caches of font.NewFace, so it is cheap to make, and it
+// must not be used to look up characters.
 func (f *Face) view(of *font.Font) *font.Face {
 	v := &font.Face{Font: of}
 	v.SetCoords(f.coords)
@@ -80,54 +80,54 @@ func (f *Face) view(of *font.Font) *font.Face {
 func (f *Face) Key() [32]byte { return f.key }
 
 // Glyphs returns the number of glyphs; their ids count from 0.
-func (f *Face) Glyphs() int { return f.design.glyphs }
+func (f *Face) Glyphs() int { return f.parsed.glyphs }
 
-func (f *Face) ink(id uint32) ink {
-	if id >= uint32(f.design.glyphs) {
-		return ink{}
+func (f *Face) glyphBox(id uint32) glyphBox {
+	if id >= uint32(f.parsed.glyphs) {
+		return glyphBox{}
 	}
 	i, err := f.measure(id)
 	if err != nil || id == 0 && i.empty() {
-		i = boundsOf(missingBox(), affine{xx: 1, yy: -1}).ink(boxed)
+		i = boundsOf(missingBox(), affine{xx: 1, yy: -1}).glyphBox(formatMissing)
 	}
 	return i
 }
 
-func (f *Face) measure(id uint32) (_ ink, err error) {
-	defer survive(&err)
-	v, toEms := f.view(f.design.outlines), affine{xx: 1 / f.em, yy: -1 / f.em}
+func (f *Face) measure(id uint32) (_ glyphBox, err error) {
+	defer recoverFontError(&err)
+	v, toEms := f.view(f.parsed.outlines), affine{xx: 1 / f.em, yy: -1 / f.em}
 	if _, ok := v.GlyphDataColor(font.GID(id)); ok {
 		b, err := measureLayers(v, uint16(id), toEms)
-		return b.ink(layered), err
+		return b.glyphBox(formatCOLR), err
 	}
-	if f.design.bitmaps {
+	if f.parsed.bitmaps {
 		if _, ok := v.GlyphDataBitmap(font.GID(id)); ok {
 			e, _ := v.GlyphExtents(font.GID(id))
 			b := noBounds().with(toEms.apply(float64(e.XBearing), float64(e.YBearing)))
-			return b.with(toEms.apply(float64(e.XBearing+e.Width), float64(e.YBearing+e.Height))).ink(pictured), nil
+			return b.with(toEms.apply(float64(e.XBearing+e.Width), float64(e.YBearing+e.Height))).glyphBox(formatBitmap), nil
 		}
 	}
-	if b, ok := f.measureDrawing(id); ok {
-		return b.ink(drawn), nil
+	if b, ok := f.measureSVG(id); ok {
+		return b.glyphBox(formatSVG), nil
 	}
 	outline, _ := v.GlyphDataOutline(font.GID(id))
-	return boundsOf(outline.Segments, toEms).ink(outlined), nil
+	return boundsOf(outline.Segments, toEms).glyphBox(formatOutline), nil
 }
 
-func (f *Face) rasterise(id uint32, i ink, size, offsetX float32, clip image.Rectangle) (_ Bitmap, err error) {
-	defer survive(&err)
+func (f *Face) rasterise(id uint32, i glyphBox, size, offsetX float32, clip image.Rectangle) (_ Bitmap, err error) {
+	defer recoverFontError(&err)
 	if err := checkSize(size); err != nil {
 		return Bitmap{}, err
 	}
 	if !(offsetX >= 0 && offsetX <= 1) {
 		return Bitmap{}, fmt.Errorf("glyph offset is %v: it must be from 0 to 1", offsetX)
 	}
-	if id >= uint32(f.design.glyphs) {
-		return Bitmap{}, fmt.Errorf("glyph id is %d: the face has %d glyphs", id, f.design.glyphs)
+	if id >= uint32(f.parsed.glyphs) {
+		return Bitmap{}, fmt.Errorf("glyph id is %d: the face has %d glyphs", id, f.parsed.glyphs)
 	}
 	s, dx := float64(size), float64(offsetX)
 	box := bounds{float64(i.x0)*s + dx, float64(i.y0) * s, float64(i.x1)*s + dx, float64(i.y1) * s}
-	b := Bitmap{Color: i.kind == layered || i.kind == pictured || i.kind == drawn}
+	b := Bitmap{Color: i.kind == formatCOLR || i.kind == formatBitmap || i.kind == formatSVG}
 	b.Rect = box.pixels().Intersect(clip)
 	if b.Rect.Empty() {
 		return b, nil
@@ -135,20 +135,20 @@ func (f *Face) rasterise(id uint32, i ink, size, offsetX float32, clip image.Rec
 	if b.Rect.Dx()*b.Rect.Dy() > maxPixels {
 		return Bitmap{}, fmt.Errorf("the clipped glyph is %v pixels: the limit is %d in all", b.Rect.Size(), maxPixels)
 	}
-	v, toPixels := f.view(f.design.outlines), affine{xx: s / f.em, yy: -s / f.em, dx: dx}
+	v, toPixels := f.view(f.parsed.outlines), affine{xx: s / f.em, yy: -s / f.em, dx: dx}
 	switch i.kind {
-	case layered:
+	case formatCOLR:
 		b.Pix, err = paintLayers(v, uint16(id), toPixels, b.Rect)
-	case pictured:
+	case formatBitmap:
 		picture, _ := v.GlyphDataBitmap(font.GID(id))
-		b.Pix, err = scalePicture(picture, box, b.Rect)
-	case drawn:
-		b.Pix, err = f.paintDrawing(id, s, dx, b.Rect)
-	case boxed:
-		b.Pix = quantise(cover(missingBox(), affine{xx: s, yy: -s, dx: dx}, b.Rect))
-	case outlined:
+		b.Pix, err = scaleBitmap(picture, box, b.Rect)
+	case formatSVG:
+		b.Pix, err = f.paintSVG(id, s, dx, b.Rect)
+	case formatMissing:
+		b.Pix = quantise(coverage(missingBox(), affine{xx: s, yy: -s, dx: dx}, b.Rect))
+	case formatOutline:
 		outline, _ := v.GlyphDataOutline(font.GID(id))
-		b.Pix = quantise(cover(outline.Segments, toPixels, b.Rect))
+		b.Pix = quantise(coverage(outline.Segments, toPixels, b.Rect))
 	}
 	if err != nil {
 		return Bitmap{}, err

@@ -12,13 +12,13 @@ import (
 	"github.com/gpusrv/gpusrv/dedupe"
 )
 
-// chain is the faces that a font was given to fall back on, in order.
+// chain holds the fallback faces that a font was opened with, in order.
 type chain struct {
 	faces []*Face
 	key   dedupe.Key // zero if there are none
 }
 
-func chainOf(fonts []*Font) (c chain) {
+func fallbackChainOf(fonts []*Font) (c chain) {
 	for _, f := range fonts {
 		c.faces = append(append(c.faces, f.face), f.chain.faces...)
 	}
@@ -31,19 +31,19 @@ func chainOf(fonts []*Font) (c chain) {
 // first returns the first face that covers a cluster, in colour if that is asked, or nil.
 func (c chain) first(cluster []rune, colour bool) *Face {
 	for _, face := range c.faces {
-		if (!colour || face.colourful()) && coversAll(cluster, face.has) {
+		if (!colour || face.hasColour()) && coversAll(cluster, face.has) {
 			return face
 		}
 	}
 	return nil
 }
 
-// maxRankings bounds the orders of fallback fonts that a Typesetter remembers.
+// maxRankings bounds the rankings of fallback fonts that a Typesetter caches.
 const maxRankings = 64
 
 type rankingKey struct {
 	family string
-	taste  taste
+	traits fontTraits
 	lang   language.Language
 }
 
@@ -55,14 +55,14 @@ func (t *Typesetter) ranking(key rankingKey) []*fontscan.Footprint {
 		if t.rankings == nil || len(t.rankings) >= maxRankings {
 			t.rankings = make(map[rankingKey][]*fontscan.Footprint)
 		}
-		ranked = t.library.system.rank(key.family, key.taste, key.lang)
+		ranked = t.library.system.rank(key.family, key.traits, key.lang)
 		t.rankings[key] = ranked
 	}
 	return ranked
 }
 
-// chooser picks the face for each grapheme cluster of one layout.
-type chooser struct {
+// faceChooser picks the face for each grapheme cluster of one layout.
+type faceChooser struct {
 	typesetter *Typesetter
 	font       *Font
 	lang       language.Language
@@ -82,22 +82,22 @@ func coversAll(cluster []rune, has func(rune) bool) bool {
 }
 
 func (f *Face) has(r rune) bool {
-	id, ok := f.design.font.NominalGlyph(r)
+	id, ok := f.parsed.font.NominalGlyph(r)
 	return ok && id != 0
 }
 
-func (f *Face) colourful() bool {
-	return f.design.bitmaps || f.design.font.COLR != nil || len(f.design.drawings.DocumentRecords) > 0
+func (f *Face) hasColour() bool {
+	return f.parsed.bitmaps || f.parsed.font.COLR != nil || len(f.parsed.svgDocuments.DocumentRecords) > 0
 }
 
-// choose prefers the primary face, then previous, which may be nil and keeps
-// punctuation in the face of its words unless the chain has it.
-func (c *chooser) choose(cluster []rune, previous *Face) *Face {
+// choose returns the face for a cluster. It prefers the primary face, and then previous, which may be nil, so that
+// punctuation stays in the face of the words around it unless an explicit fallback covers it.
+func (c *faceChooser) choose(cluster []rune, previous *Face) *Face {
 	primary, emoji := c.font.face, wantsColour(cluster)
-	if (!emoji || primary.colourful()) && coversAll(cluster, primary.has) || unicode.IsControl(cluster[0]) {
+	if (!emoji || primary.hasColour()) && coversAll(cluster, primary.has) || unicode.IsControl(cluster[0]) {
 		return primary
 	}
-	if !emoji && previous != nil && !previous.colourful() && coversAll(cluster, previous.has) && c.font.chain.first(cluster, false) == nil {
+	if !emoji && previous != nil && !previous.hasColour() && coversAll(cluster, previous.has) && c.font.chain.first(cluster, false) == nil {
 		return previous
 	}
 	face, ok := c.chosen[string(cluster)]
@@ -111,7 +111,7 @@ func (c *chooser) choose(cluster []rune, previous *Face) *Face {
 	return face
 }
 
-func (c *chooser) search(cluster []rune, emoji bool) *Face {
+func (c *faceChooser) search(cluster []rune, emoji bool) *Face {
 	primary, chain := c.font.face, c.font.chain
 	// The shaper composes accents where the face has only the composed letter.
 	composed := []rune(norm.NFC.String(string(cluster)))
@@ -145,8 +145,8 @@ func (c *chooser) search(cluster []rune, emoji bool) *Face {
 
 // installed returns the best installed face that covers a cluster, or nil. Only
 // that face is loaded, since the index knows what each one covers.
-func (c *chooser) installed(family string, cluster []rune) *Face {
-	t, emoji := c.font.taste, family == "emoji"
+func (c *faceChooser) installed(family string, cluster []rune) *Face {
+	t, emoji := c.font.traits, family == "emoji"
 	for _, candidate := range c.typesetter.ranking(rankingKey{family, t, c.lang}) {
 		if emoji && !isEmojiFamily(candidate.Family) || !coversAll(cluster, candidate.Runes.Contains) {
 			continue
@@ -159,7 +159,7 @@ func (c *chooser) installed(family string, cluster []rune) *Face {
 			}
 			c.opened[candidate] = face
 		}
-		if face != nil && (!emoji || face.colourful()) && coversAll(cluster, face.has) {
+		if face != nil && (!emoji || face.hasColour()) && coversAll(cluster, face.has) {
 			return face
 		}
 	}
@@ -167,9 +167,9 @@ func (c *chooser) installed(family string, cluster []rune) *Face {
 }
 
 // builtInFace returns the last resort, or nil if it cannot be opened.
-func (c *chooser) builtInFace() *Face {
+func (c *faceChooser) builtInFace() *Face {
 	if c.builtIn == nil {
-		if f, err := c.typesetter.library.Load(builtIn(c.font.taste), 0, Query{}); err == nil {
+		if f, err := c.typesetter.library.Load(builtIn(c.font.traits), 0, Query{}); err == nil {
 			c.builtIn = f.face
 			f.Release()
 		}
@@ -194,7 +194,7 @@ func wantsColour(cluster []rune) bool {
 	if r < 0x231a {
 		return false
 	}
-	// The last range is generous: what no emoji font covers falls back as text does.
+	// The last range is wider than Unicode's. A character that no emoji font covers falls back as text does.
 	for _, span := range [...][2]rune{
 		{0x231a, 0x231b}, {0x23e9, 0x23ec}, {0x23f0, 0x23f0}, {0x23f3, 0x23f3}, {0x25fd, 0x25fe},
 		{0x2614, 0x2615}, {0x2648, 0x2653}, {0x267f, 0x267f}, {0x2693, 0x2693}, {0x26a1, 0x26a1},

@@ -15,8 +15,8 @@ type Query struct {
 	Weight float32 // 1 to 1000; 0 is 400
 	Italic bool
 	Axes   []Axis // these override Weight and Italic; axes that the font lacks are ignored
-	// Fallback come before the installed fonts, each followed by its own. Their files
-	// count in the library's Stats only while the caller holds them.
+	// Fallback fonts are tried before the installed ones, each followed by its own fallbacks. Their files count in the
+	// library's Stats only while the caller holds them.
 	Fallback []*Font
 }
 
@@ -49,8 +49,8 @@ func (q Query) checked() (Query, error) {
 	return q, wire.CheckLimit("fallback fonts", int64(chained), wire.MaxFallbacks)
 }
 
-// coords returns a checked query's place on the axes; nil is the default place.
-func (d *design) coords(q Query) []font.VarCoord {
+// coords returns the normalised variation coordinates of a checked query, or nil for the default instance.
+func (d *parsedFace) coords(q Query) []font.VarCoord {
 	values := make([]float32, len(d.axes))
 	hasItal := false
 	for _, axis := range d.axes {
@@ -93,12 +93,11 @@ type Font struct {
 	file     *file
 	face     *Face
 	chain    chain
-	taste    taste
+	traits   fontTraits
 	released bool // guarded by library.mu
 }
 
-// Release drops the reference; a second call does nothing. Calls that are using
-// the Font finish unharmed.
+// Release drops the reference; a second call does nothing. Calls that are using the Font are not affected.
 func (f *Font) Release() {
 	l := f.library
 	l.mu.Lock()
@@ -106,20 +105,20 @@ func (f *Font) Release() {
 	if !f.released {
 		f.released = true
 		f.file.holders--
-		l.boundIdle()
+		l.evictIdle()
 	}
 }
 
 // Family returns the name that the font gives itself.
-func (f *Font) Family() string { return f.face.design.family }
+func (f *Font) Family() string { return f.face.parsed.family }
 
 // Bytes estimates the memory of the font's face. It is the same for every holder,
 // and does not change.
-func (f *Font) Bytes() int64 { return f.face.design.bytes }
+func (f *Font) Bytes() int64 { return f.face.parsed.bytes }
 
-// AppendKey appends what tells the font from any that would lay text out differently.
+// AppendKey appends bytes that differ between any two fonts that lay text out differently.
 func (f *Font) AppendKey(b []byte) []byte {
-	return fmt.Appendf(b, "%x %x %v", f.face.Key(), f.chain.key, f.taste)
+	return fmt.Appendf(b, "%x %x %v", f.face.Key(), f.chain.key, f.traits)
 }
 
 // Face returns the primary face, for runs that are already shaped.

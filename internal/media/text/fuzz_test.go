@@ -46,7 +46,7 @@ func FuzzFontFile(f *testing.F) {
 	f.Add(plain, 0)
 	f.Add(toWOFF(plain), 0)
 	f.Add(slices.Concat([]byte("ttcf"), long(1<<16), long(2), long(20), long(20), plain), 1)
-	f.Add(buildPictured(check.PNG(check.Noise(1, 2, 2))), 0)
+	f.Add(buildBitmapFont(check.PNG(check.Noise(1, 2, 2))), 0)
 	installed := text.NewSystem(text.Options{CacheDir: f.TempDir()})
 	f.Fuzz(func(t *testing.T, file []byte, index int) { checkFont(t, installed, file, index) })
 }

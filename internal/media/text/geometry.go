@@ -67,7 +67,7 @@ func (b bounds) union(c bounds) bounds {
 	return bounds{min(b.x0, c.x0), min(b.y0, c.y0), max(b.x1, c.x1), max(b.y1, c.y1)}
 }
 
-// within returns b cut to ±limit, or zero if it encloses nothing or has a NaN.
+// within returns b clamped to ±limit, or zero if it encloses nothing or has a NaN.
 func (b bounds) within(limit float64) bounds {
 	b = bounds{max(b.x0, -limit), max(b.y0, -limit), min(b.x1, limit), min(b.y1, limit)}
 	if b.x0 < b.x1 && b.y0 < b.y1 {
@@ -76,10 +76,10 @@ func (b bounds) within(limit float64) bounds {
 	return bounds{}
 }
 
-func (b bounds) ink(kind inkKind) ink {
+func (b bounds) glyphBox(kind glyphFormat) glyphBox {
 	const maxEms = 64
 	b = b.within(maxEms)
-	return ink{float32(b.x0), float32(b.y0), float32(b.x1), float32(b.y1), kind}
+	return glyphBox{float32(b.x0), float32(b.y0), float32(b.x1), float32(b.y1), kind}
 }
 
 func (b bounds) pixels() image.Rectangle {

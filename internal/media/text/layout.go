@@ -18,12 +18,12 @@ type Style struct {
 	Size       float32        // pixels per em
 	Width      float32        // pixels; 0 is no wrapping
 	Align      protocol.Align // within Width, or else within the widest line
-	MaxLines   int            // 0 is all; what is left over becomes an ellipsis
+	MaxLines   int            // 0 is no limit; an ellipsis replaces the text that does not fit
 	LineHeight float32        // a multiple of Size; 0 is the font's own
 	Language   string         // a BCP 47 tag
 
 	FromBaseline bool // the origin is on the first line's baseline
-	NoLigatures  bool // but for those that a script requires
+	NoLigatures  bool // apply only the ligatures that a script requires
 }
 
 // Layout is shaped text. Its origin is at the top left, with y down. It is shared
@@ -52,7 +52,7 @@ type Cluster struct {
 	RTL         bool
 }
 
-// Glyph is a glyph that has ink, and its origin.
+// Glyph is a visible glyph and its origin.
 type Glyph struct {
 	Face *Face
 	ID   uint32
@@ -90,7 +90,7 @@ func (t *Typesetter) Layout(f *Font, text string, s Style) (*Layout, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
-	key := layoutKey{f.face.key, f.chain.key, f.taste, s, text}
+	key := layoutKey{f.face.key, f.chain.key, f.traits, s, text}
 	if layout := t.layouts.get(key); layout != nil {
 		return layout, nil
 	}
@@ -101,12 +101,12 @@ func (t *Typesetter) Layout(f *Font, text string, s Style) (*Layout, error) {
 	return t.layouts.put(key, layout), nil
 }
 
-// composer is the state of one layout in the making.
-type composer struct {
+// layoutBuilder holds the state of one layout while it is built.
+type layoutBuilder struct {
 	typesetter *Typesetter
 	style      Style
 	lang       language.Language
-	chooser    chooser
+	chooser    faceChooser
 	layout     *Layout
 	placed     []placement // one for each line
 }
@@ -118,10 +118,10 @@ type placement struct {
 }
 
 func (t *Typesetter) build(f *Font, text string, s Style) (_ *Layout, err error) {
-	defer survive(&err)
-	c := composer{typesetter: t, style: s, lang: language.NewLanguage(strings.Clone(s.Language)), layout: &Layout{}}
-	c.chooser = chooser{typesetter: t, font: f, lang: c.lang}
-	p := paragraph{composer: &c}
+	defer recoverFontError(&err)
+	c := layoutBuilder{typesetter: t, style: s, lang: language.NewLanguage(strings.Clone(s.Language)), layout: &Layout{}}
+	c.chooser = faceChooser{typesetter: t, font: f, lang: c.lang}
+	p := paragraph{layoutBuilder: &c}
 	for start := 0; ; {
 		end, next := nextNewline(text, start)
 		p.read(text, start, end)
@@ -135,7 +135,7 @@ func (t *Typesetter) build(f *Font, text string, s Style) (_ *Layout, err error)
 	if s.FromBaseline {
 		c.layout.raise(c.layout.Lines[0].Baseline)
 	}
-	c.layout.Glyphs = slices.Clone(c.layout.Glyphs) // sheds spare capacity before it is cached
+	c.layout.Glyphs = slices.Clone(c.layout.Glyphs) // This drops the spare capacity before the layout is cached.
 	return c.layout, nil
 }
 
@@ -149,7 +149,7 @@ func (l *Layout) raise(by float32) {
 	}
 }
 
-func (c *composer) full() bool { return len(c.layout.Lines) == c.style.MaxLines }
+func (c *layoutBuilder) full() bool { return len(c.layout.Lines) == c.style.MaxLines }
 
 // nextNewline returns where a paragraph ends, and where the next one starts.
 func nextNewline(text string, start int) (end, next int) {
@@ -167,7 +167,7 @@ func nextNewline(text string, start int) (end, next int) {
 }
 
 // align moves lines, which all start at x = 0, to their places.
-func (c *composer) align() {
+func (c *layoutBuilder) align() {
 	layout := c.layout
 	for _, line := range layout.Lines {
 		layout.Width, layout.Height = max(layout.Width, line.Right), line.Bottom

@@ -22,7 +22,7 @@ func linesOf(sample string, layout *text.Layout) (lines []string) {
 }
 
 func TestLines(t *testing.T) {
-	s := newSetter(t, dejavu().read(t))
+	s := newLayoutFixture(t, dejavu().read(t))
 	width := func(sample string) float32 { return s.set(sample, text.Style{}).Width }
 	for _, c := range []struct {
 		sample    string
@@ -62,7 +62,7 @@ func TestLines(t *testing.T) {
 }
 
 func TestVisualOrder(t *testing.T) {
-	s := newSetter(t, dejavu().read(t))
+	s := newLayoutFixture(t, dejavu().read(t))
 	for sample, want := range map[string]string{
 		"ab אבג cd":   "ab גבא cd",
 		"אבג ab cd!":  "!ab cd גבא",
@@ -85,7 +85,7 @@ func TestVisualOrder(t *testing.T) {
 }
 
 func TestAlignment(t *testing.T) {
-	s := newSetter(t, dejavu().read(t))
+	s := newLayoutFixture(t, dejavu().read(t))
 	for align, shares := range map[protocol.Align][2]float32{
 		protocol.AlignStart: {0, 1}, protocol.AlignCenter: {0.5, 0.5}, protocol.AlignEnd: {1, 0}, protocol.AlignLeft: {0, 0}, protocol.AlignRight: {1, 1},
 	} {
@@ -99,7 +99,7 @@ func TestAlignment(t *testing.T) {
 }
 
 func TestClusters(t *testing.T) {
-	s := newSetter(t, dejavu().read(t))
+	s := newLayoutFixture(t, dejavu().read(t))
 	for sample, rtl := range map[string]bool{"fi": false, "لا": true} {
 		layout := s.set(sample, text.Style{})
 		c := layout.Lines[0].Clusters
@@ -114,7 +114,7 @@ func TestClusters(t *testing.T) {
 }
 
 func TestClustersTileTextAndLines(t *testing.T) {
-	s := newSetter(t, dejavu().read(t))
+	s := newLayoutFixture(t, dejavu().read(t))
 	pieces := []string{"a", "ffi", "AV", " ", "\t", "\n", "אב", "سلام", "12", "(", ")", "क्षि", "你", "👍🏽", "\u200d", "\u0301", "\u2067", "\u2069", "\xff"}
 	rapid.Check(t, func(t *rapid.T) {
 		sample := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
@@ -146,7 +146,7 @@ func TestClustersTileTextAndLines(t *testing.T) {
 }
 
 func TestTimeFollowsLength(t *testing.T) {
-	s := newSetter(t, dejavu().read(t))
+	s := newLayoutFixture(t, dejavu().read(t))
 	for _, unit := range []string{"w", "fi", "س", "aא你😀क्षि ก1", "\u0301", " ", "\n", "\t", "1", "🇯", "\u2067", "א(", "👩\u200d", "\xff"} {
 		timed := func(bytes int, width float32) time.Duration {
 			start := time.Now()
@@ -167,7 +167,7 @@ func TestTimeFollowsLength(t *testing.T) {
 }
 
 func TestBadStyles(t *testing.T) {
-	s := newSetter(t, buildFont(nil))
+	s := newLayoutFixture(t, buildFont(nil))
 	nan, inf := float32(math.NaN()), float32(math.Inf(1))
 	for _, style := range []text.Style{
 		{}, {Size: nan}, {Size: -1}, {Size: 1e9}, {Size: 1, Width: nan}, {Size: 1, Width: inf},
@@ -180,7 +180,7 @@ func TestBadStyles(t *testing.T) {
 }
 
 func TestLayoutCache(t *testing.T) {
-	s := newSetter(t, buildFont(nil))
+	s := newLayoutFixture(t, buildFont(nil))
 	buffer := []byte("ABen")
 	first := s.set(unsafe.String(&buffer[0], 2), text.Style{Language: unsafe.String(&buffer[2], 2)})
 	copy(buffer, "BBfr")
@@ -200,7 +200,7 @@ func TestLayoutCache(t *testing.T) {
 }
 
 func TestAgeForgetsWhatIsNotUsed(t *testing.T) {
-	s := newSetter(t, buildFont(nil))
+	s := newLayoutFixture(t, buildFont(nil))
 	used, unused := s.set("A", text.Style{}), s.set("B", text.Style{})
 	for range 2 {
 		s.typesetter.Age()
@@ -219,7 +219,7 @@ func TestAgeForgetsWhatIsNotUsed(t *testing.T) {
 }
 
 func BenchmarkLayout(b *testing.B) {
-	s := newSetter(b, dejavu().read(b))
+	s := newLayoutFixture(b, dejavu().read(b))
 	const label = "The quick brown fox jumps over the lazy dog"
 	b.Run("hit", func(b *testing.B) {
 		for b.Loop() {

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// maxIdleBytes bounds the files from Load that nothing holds, between Trims.
+	// maxIdleBytes bounds the memory of loaded files that no Font holds, between calls of Trim.
 	maxIdleBytes = 64 << 20
-	// maxFaces bounds the faces remembered for a file: an animated axis makes no end of them.
+	// maxFaces bounds the faces that are cached for a file, since animating an axis creates a new face for each value.
 	maxFaces = 64
 )
 
@@ -24,8 +24,7 @@ const (
 type Library struct {
 	system *System
 
-	// parsing is taken before mu, so that a file is parsed once and the users of
-	// files that are already parsed do not wait.
+	// parsing is locked before mu, so that a file is parsed only once, and users of parsed files do not wait.
 	parsing sync.Mutex
 
 	mu       sync.Mutex
@@ -36,15 +35,15 @@ type Library struct {
 
 // file is a font file's content. Library.mu guards it.
 type file struct {
-	key       dedupe.Key
-	designs   map[int]*design
-	faces     map[[32]byte]*Face
-	holders   int
-	installed bool
+	key         dedupe.Key
+	parsedFaces map[int]*parsedFace
+	faces       map[[32]byte]*Face
+	holders     int
+	installed   bool
 }
 
 func (f *file) bytes() (total int64) {
-	for _, d := range f.designs {
+	for _, d := range f.parsedFaces {
 		total += d.bytes
 	}
 	return total
@@ -66,7 +65,7 @@ func NewLibrary(system *System) *Library {
 	}
 }
 
-// Stats returns the present figures.
+// Stats returns the number of font files and their estimated memory.
 func (l *Library) Stats() Stats {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -86,8 +85,8 @@ func (l *Library) Trim() {
 	clear(l.unusable)
 }
 
-// boundIdle needs l.mu.
-func (l *Library) boundIdle() {
+// evictIdle drops the idle files if together they exceed maxIdleBytes. The caller holds l.mu.
+func (l *Library) evictIdle() {
 	idle := func(_ dedupe.Key, f *file) bool { return f.holders == 0 && !f.installed }
 	total := int64(0)
 	for key, f := range l.files {
@@ -108,13 +107,13 @@ func (l *Library) Find(q Query) (*Font, error) {
 		return nil, err
 	}
 	family := font.NormalizeFamily(q.Family)
-	t := taste{weight: q.Weight, italic: q.Italic}
-	if standIns(family) != nil {
-		t.genre = genreOf(family)
+	t := fontTraits{weight: q.Weight, italic: q.Italic}
+	if substitutes(family) != nil {
+		t.generic = genericFamilyOf(family)
 	}
 	for _, candidate := range l.system.rank(family, t, "") {
-		if !candidate.Runes.Contains('a') && candidate.Family != family && !slices.Contains(standIns(family), candidate.Family) {
-			continue // a font of symbols is no default
+		if !candidate.Runes.Contains('a') && candidate.Family != family && !slices.Contains(substitutes(family), candidate.Family) {
+			continue // A symbol font must not become the default.
 		}
 		if f, err := l.openInstalled(candidate.Location, q); err == nil {
 			return f, nil
@@ -145,7 +144,7 @@ func (l *Library) Load(data []byte, index int, q Query) (*Font, error) {
 	return l.parse(key, data, index, q)
 }
 
-// openInstalled remembers failures, so that a bad file is read once.
+// openInstalled opens an installed face. It caches failures, so that a bad file is read only once.
 func (l *Library) openInstalled(at fontscan.Location, q Query) (*Font, error) {
 	known := func() (*Font, error) {
 		l.mu.Lock()
@@ -180,37 +179,37 @@ func (l *Library) openInstalled(at fontscan.Location, q Query) (*Font, error) {
 	return f, nil
 }
 
-// parse needs l.parsing.
+// parse parses a face of a file, unless that is done already, and opens it. The caller holds l.parsing.
 func (l *Library) parse(key dedupe.Key, data []byte, index int, q Query) (*Font, error) {
 	l.mu.Lock()
 	held := l.files[key]
 	l.mu.Unlock()
 	if held == nil {
-		held = &file{key: key, designs: map[int]*design{}, faces: map[[32]byte]*Face{}}
+		held = &file{key: key, parsedFaces: map[int]*parsedFace{}, faces: map[[32]byte]*Face{}}
 	}
-	// Only a holder of l.parsing writes designs, so they can be read without l.mu.
-	d := held.designs[index]
+	// Only a holder of l.parsing writes parsedFaces, so it can be read without l.mu.
+	d := held.parsedFaces[index]
 	if d == nil {
 		var err error
-		d, err = parseDesign(data, index, slices.Collect(maps.Values(held.designs)))
+		d, err = parseFace(data, index, slices.Collect(maps.Values(held.parsedFaces)))
 		if err != nil {
 			return nil, err
 		}
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	held.designs[index] = d
+	held.parsedFaces[index] = d
 	l.files[key] = held
 	return l.open(held, index, q)
 }
 
-// open needs l.mu. It returns nil if the face is not parsed yet.
+// open returns a new reference to a face, or nil if the face is not parsed yet. The caller holds l.mu.
 func (l *Library) open(held *file, index int, q Query) (_ *Font, err error) {
-	if held == nil || held.designs[index] == nil {
+	if held == nil || held.parsedFaces[index] == nil {
 		return nil, nil
 	}
-	defer survive(&err)
-	d := held.designs[index]
+	defer recoverFontError(&err)
+	d := held.parsedFaces[index]
 	coords := d.coords(q)
 	key := faceKey(held.key, index, coords)
 	face := held.faces[key]
@@ -222,5 +221,5 @@ func (l *Library) open(held *file, index int, q Query) (_ *Font, err error) {
 		held.faces[key] = face
 	}
 	held.holders++
-	return &Font{library: l, file: held, face: face, chain: chainOf(q.Fallback), taste: taste{d.genre, q.Weight, q.Italic}}, nil
+	return &Font{library: l, file: held, face: face, chain: fallbackChainOf(q.Fallback), traits: fontTraits{d.generic, q.Weight, q.Italic}}, nil
 }

@@ -55,20 +55,20 @@ func TestOneFileServesManyFaces(t *testing.T) {
 		{cjk(), 1, text.Query{}},
 	} {
 		data := c.file.read(t)
-		a := newSetter(t, data)
+		a := newLayoutFixture(t, data)
 		one := a.library.Stats().FontBytes
-		b := setter{t, a.library, a.typesetter, load(t, a.library, data, c.index, c.query)}
+		b := layoutFixture{t, a.library, a.typesetter, load(t, a.library, data, c.index, c.query)}
 		if s := a.library.Stats(); s.Fonts != 1 || s.FontBytes > one*5/4 {
 			t.Errorf("%s: %+v after %d bytes", c.file.path, s, one)
 		}
-		draw := func(s setter) []byte {
-			return rasterise(t, s.set("i", text.Style{}).Glyphs[0], 40, 0, everywhere()).Pix
+		draw := func(s layoutFixture) []byte {
+			return rasterise(t, s.set("i", text.Style{}).Glyphs[0], 40, 0, noClip()).Pix
 		}
 		if a.font.Face().Key() == b.font.Face().Key() || bytes.Equal(draw(a), draw(b)) {
 			t.Errorf("%s: the faces do not differ", c.file.path)
 		}
 		other := newLibrary(t)
-		alone := setter{t, other, text.NewTypesetter(other), load(t, other, data, c.index, c.query)}
+		alone := layoutFixture{t, other, text.NewTypesetter(other), load(t, other, data, c.index, c.query)}
 		if alone.font.Face().Key() != b.font.Face().Key() || !bytes.Equal(draw(alone), draw(b)) ||
 			alone.set("AVi", text.Style{}).Width != b.set("AVi", text.Style{}).Width {
 			t.Errorf("%s: the face depends on its library", c.file.path)
@@ -85,7 +85,7 @@ func TestFontBytesAreHonest(t *testing.T) {
 	}
 	for file, sample := range map[fontFile]string{dejavu(): "a", thai(): "ก", hindi(): "क", cjk(): "你", emoji(): "😀", inter(): "a"} {
 		before := heap()
-		s := newSetter(t, file.read(t))
+		s := newLayoutFixture(t, file.read(t))
 		s.set(sample, text.Style{})
 		grown := heap() - before
 		ratio := float64(s.library.Stats().FontBytes) / grown
@@ -97,7 +97,7 @@ func TestFontBytesAreHonest(t *testing.T) {
 }
 
 func TestTrim(t *testing.T) {
-	s := newSetter(t, dejavu().read(t))
+	s := newLayoutFixture(t, dejavu().read(t))
 	second := load(t, s.library, dejavu().read(t), 0, text.Query{})
 	g := s.set("ก", text.Style{}).Glyphs[0]
 	second.Release()
@@ -111,7 +111,7 @@ func TestTrim(t *testing.T) {
 	if s.library.Stats().Fonts != 0 || s.library.Stats().FontBytes != 0 {
 		t.Errorf("with none open: %+v", s.library.Stats())
 	}
-	if rasterise(t, g, 20, 0, everywhere()).Rect.Empty() {
+	if rasterise(t, g, 20, 0, noClip()).Rect.Empty() {
 		t.Error("a face dies with its file")
 	}
 }
@@ -129,9 +129,9 @@ func TestReleasedFilesAreBounded(t *testing.T) {
 func TestWOFF(t *testing.T) {
 	data := thai().read(t)
 	draw := func(data []byte) []byte {
-		s := newSetter(t, data)
+		s := newLayoutFixture(t, data)
 		clear(data) // the library must not refer to the caller's bytes
-		return rasterise(t, s.set("ก", text.Style{}).Glyphs[0], 30, 0, everywhere()).Pix
+		return rasterise(t, s.set("ก", text.Style{}).Glyphs[0], 30, 0, noClip()).Pix
 	}
 	if !bytes.Equal(draw(toWOFF(data)), draw(data)) {
 		t.Error("a WOFF differs from its source")
@@ -187,7 +187,7 @@ func TestConcurrentUse(t *testing.T) {
 					typesetter.Age()
 				}
 				for k := 0; err == nil && k < len(layout.Glyphs); k++ {
-					_, err = typesetter.Rasterise(layout.Glyphs[k].Face, layout.Glyphs[k].ID, 12, 0, everywhere())
+					_, err = typesetter.Rasterise(layout.Glyphs[k].Face, layout.Glyphs[k].ID, 12, 0, noClip())
 				}
 				if err != nil {
 					t.Error(err)

@@ -29,8 +29,8 @@ func forked(n int) []byte {
 	return nest(32, []byte{3, 0, 0, 8}, forked(n/2))
 }
 
-// buildPictured gives glyph 1 a PNG.
-func buildPictured(png []byte) []byte {
+// buildBitmapFont gives glyph 1 a PNG.
+func buildBitmapFont(png []byte) []byte {
 	end := 28 + len(png)
 	return buildFont(map[string][]byte{"sbix": slices.Concat(words(1, 1, 0, 1, 0, 12, 200, 72), long(20), long(20), long(end), long(end), words(0, 0), []byte("png "), png)})
 }
@@ -52,14 +52,14 @@ func TestLimitsOnAFont(t *testing.T) {
 
 func TestLimitsOnAGlyph(t *testing.T) {
 	draw := func(font []byte) (text.Bitmap, error) {
-		return text.NewTypesetter(nil).Rasterise(newSetter(t, font).font.Face(), 1, 4, 0, image.Rect(0, -4, 4, 0))
+		return text.NewTypesetter(nil).Rasterise(newLayoutFixture(t, font).font.Face(), 1, 4, 0, image.Rect(0, -4, 4, 0))
 	}
 	// The glyph and its outline count as a paint each.
 	const most = wire.MaxGlyphPaints
 	check.Equal(t, "in colour at the limit", check.Must(draw(buildPainted(nest(10, words(1), forked(most-2))))).Color, true)
 	check.Equal(t, "in colour past it", check.Must(draw(buildPainted(nest(10, words(1), forked(most-1))))).Color, false)
 
-	check.Must(draw(buildPictured(check.PNG(check.Noise(1, wire.MaxStrikeSide, 200)))))
-	_, err := draw(buildPictured(check.PNG(check.Noise(1, wire.MaxStrikeSide+1, 200))))
+	check.Must(draw(buildBitmapFont(check.PNG(check.Noise(1, wire.MaxStrikeSide, 200)))))
+	_, err := draw(buildBitmapFont(check.PNG(check.Noise(1, wire.MaxStrikeSide+1, 200))))
 	check.JustPast(t, err, wire.MaxStrikeSide)
 }

@@ -44,21 +44,21 @@ func load(t testing.TB, l *text.Library, data []byte, index int, q text.Query) *
 	return f
 }
 
-// setter lays text out in one font.
-type setter struct {
+// layoutFixture lays text out in one font.
+type layoutFixture struct {
 	t          testing.TB
 	library    *text.Library
 	typesetter *text.Typesetter
 	font       *text.Font
 }
 
-func newSetter(t testing.TB, data []byte) setter {
+func newLayoutFixture(t testing.TB, data []byte) layoutFixture {
 	t.Helper()
 	l := newLibrary(t)
-	return setter{t, l, text.NewTypesetter(l), load(t, l, data, 0, text.Query{})}
+	return layoutFixture{t, l, text.NewTypesetter(l), load(t, l, data, 0, text.Query{})}
 }
 
-func (s setter) set(words string, style text.Style) *text.Layout {
+func (s layoutFixture) set(words string, style text.Style) *text.Layout {
 	s.t.Helper()
 	if style.Size == 0 {
 		style.Size = 20
@@ -70,7 +70,7 @@ func (s setter) set(words string, style text.Style) *text.Layout {
 	return layout
 }
 
-func everywhere() image.Rectangle { return image.Rect(-1<<20, -1<<20, 1<<20, 1<<20) }
+func noClip() image.Rectangle { return image.Rect(-1<<20, -1<<20, 1<<20, 1<<20) }
 
 func rasterise(t testing.TB, g text.Glyph, size, offset float32, clip image.Rectangle) text.Bitmap {
 	t.Helper()
@@ -94,7 +94,7 @@ func pixel(b text.Bitmap, x, y int) []byte {
 
 func near(a, b, tolerance float32) bool { return max(a-b, b-a) <= tolerance }
 
-func layoutBytes(s setter) int64 {
+func layoutBytes(s layoutFixture) int64 {
 	bytes, _ := s.typesetter.Stats()
 	return bytes
 }

@@ -11,17 +11,17 @@ import (
 	"github.com/go-text/typesetting/language"
 )
 
-// genre is the broad design of a family.
-type genre uint8
+// genericFamily is the CSS generic family that a font belongs to.
+type genericFamily uint8
 
 const (
-	sans genre = iota
+	sans genericFamily = iota
 	serif
 	mono
 )
 
-// genreOf guesses from a normalised family name, which is all that the index has.
-func genreOf(family string) genre {
+// genericFamilyOf guesses the generic family from a normalised family name, which is all that the index records.
+func genericFamilyOf(family string) genericFamily {
 	switch {
 	case strings.Contains(family, "mono"), strings.Contains(family, "courier"), strings.HasSuffix(family, "code"):
 		return mono
@@ -31,8 +31,8 @@ func genreOf(family string) genre {
 	return sans
 }
 
-// standIns lists the families that serve for a normalised name, best first.
-func standIns(family string) []string {
+// substitutes lists the families that can replace a normalised family name, best first.
+func substitutes(family string) []string {
 	switch family {
 	case "", "sans", "sans-serif", "system-ui", "ui-sans-serif", "ui-rounded":
 		return []string{"notosans", "dejavusans", "liberationsans", "cantarell", "ubuntu", "roboto", "opensans", "freesans", "nimbussans"}
@@ -58,24 +58,24 @@ func standIns(family string) []string {
 	return nil
 }
 
-func (g genre) families() []string {
-	return standIns([...]string{sans: "sans", serif: "serif", mono: "mono"}[g])
+func (g genericFamily) families() []string {
+	return substitutes([...]string{sans: "sans", serif: "serif", mono: "mono"}[g])
 }
 
-// isEmojiFamily goes by name because the index does not record colour tables.
+// isEmojiFamily decides by name, because the index does not record colour tables.
 func isEmojiFamily(family string) bool {
 	return strings.Contains(family, "moji") || family == "joypixels"
 }
 
-// taste is what a Font wants of the fonts that stand in for it.
-type taste struct {
-	genre  genre
-	weight float32
-	italic bool
+// fontTraits are the properties by which a font's substitutes and fallbacks are ranked.
+type fontTraits struct {
+	generic genericFamily
+	weight  float32
+	italic  bool
 }
 
 // distance orders the faces of one family as CSS does: by width, slant, then weight.
-func (t taste) distance(a font.Aspect) float64 {
+func (t fontTraits) distance(a font.Aspect) float64 {
 	d := math.Abs(float64(a.Stretch-font.StretchNormal)) * 1e6
 	if (a.Style == font.StyleItalic) != t.italic {
 		d += 1e4
@@ -91,7 +91,7 @@ func (t taste) distance(a font.Aspect) float64 {
 	return d + math.Abs(float64(weight-t.weight))
 }
 
-// hanSuffix ends the names of the families with a language's forms of Han characters.
+// hanSuffix returns the suffix of the family names that have a language's forms of Han characters.
 func hanSuffix(lang language.Language) string {
 	switch lang.Primary() {
 	case "ja":
@@ -109,10 +109,10 @@ func hanSuffix(lang language.Language) string {
 	return "sc"
 }
 
-// rank orders every installed face by how well it serves for a normalised family
-// name. The order depends on nothing that is loaded, so all libraries agree on it.
-func (s *System) rank(family string, t taste, lang language.Language) []*fontscan.Footprint {
-	preferred := slices.Concat([]string{family}, standIns(family), t.genre.families(), sans.families())
+// rank orders every installed face by how well it matches a normalised family name. The order does not depend on which
+// fonts are loaded, so all libraries agree on it.
+func (s *System) rank(family string, t fontTraits, lang language.Language) []*fontscan.Footprint {
+	preferred := slices.Concat([]string{family}, substitutes(family), t.generic.families(), sans.families())
 	han := hanSuffix(lang)
 	id, known := language.NewLangID(lang)
 	type scored struct {
@@ -127,19 +127,19 @@ func (s *System) rank(family string, t taste, lang language.Language) []*fontsca
 		tier := slices.Index(preferred, f.Family)
 		if tier < 0 || f.Family == "" {
 			tier = len(preferred)
-			for _, fault := range [...]struct {
+			for _, penalty := range [...]struct {
 				found bool
 				cost  int
 			}{
 				{isEmojiFamily(f.Family) || strings.Contains(f.Family, "unifont"), 32},
 				{known && !f.Langs.Contains(id), 16},
 				{!strings.HasPrefix(f.Family, "noto"), 8},
-				{genreOf(f.Family) != t.genre, 4},
+				{genericFamilyOf(f.Family) != t.generic, 4},
 				{!strings.HasSuffix(f.Family, han), 2},
 				{!f.Runes.Contains('a'), 1},
 			} {
-				if fault.found {
-					tier += fault.cost
+				if penalty.found {
+					tier += penalty.cost
 				}
 			}
 		}

@@ -27,10 +27,9 @@ func missingBox() []font.Segment {
 	return outline
 }
 
-// cover returns the share of each pixel of r that lies inside an outline. Edges
-// are cut to r before they are walked, which x/image/vector does not do, so the
-// cost does not depend on how far the outline reaches beyond r.
-func cover(outline []font.Segment, m affine, r image.Rectangle) []float32 {
+// coverage returns the fraction of each pixel of r that lies inside an outline. Unlike x/image/vector, it clips edges to r
+// before it walks them, so the cost does not depend on how far the outline extends beyond r.
+func coverage(outline []font.Segment, m affine, r image.Rectangle) []float32 {
 	m.dx -= float64(r.Min.X)
 	m.dy -= float64(r.Min.Y)
 	s := scanner{r.Dx(), r.Dy(), make([]float32, r.Dx()*r.Dy())}
@@ -63,8 +62,7 @@ func cover(outline []font.Segment, m affine, r image.Rectangle) []float32 {
 	return s.steps
 }
 
-// scanner gathers, for each pixel, how its signed coverage differs from that of
-// the pixel on its left.
+// scanner accumulates, for each pixel, the difference between its signed coverage and that of the pixel on its left.
 type scanner struct {
 	width, height int
 	steps         []float32
@@ -102,12 +100,12 @@ func (s *scanner) line(p, q point) {
 	for y := int(top); float64(y) < bottom; y++ {
 		y0, y1 := max(float64(y), top), min(float64(y+1), bottom)
 		xa, xb := p.x+(y0-p.y)*slope, p.x+(y1-p.y)*slope
-		cross(s.steps[y*s.width:][:s.width], min(xa, xb), max(xa, xb), sign*(y1-y0))
+		accumulateEdge(s.steps[y*s.width:][:s.width], min(xa, xb), max(xa, xb), sign*(y1-y0))
 	}
 }
 
-// cross adds an edge that spans x0 to x1 while it falls by height within one row.
-func cross(row []float32, x0, x1, height float64) {
+// accumulateEdge adds an edge that spans x0 to x1 while it falls by height within one row.
+func accumulateEdge(row []float32, x0, x1, height float64) {
 	width := float64(len(row))
 	if x1 <= 0 {
 		row[0] += float32(height)
@@ -116,7 +114,7 @@ func cross(row []float32, x0, x1, height float64) {
 	if !(x0 < width) {
 		return
 	}
-	x1 = max(x1, x0+1e-6) // an upright edge is a very steep one
+	x1 = max(x1, x0+1e-6) // A vertical edge is treated as a very steep one.
 	density := height / (x1 - x0)
 	if x0 < 0 {
 		row[0] += float32(-x0 * density)

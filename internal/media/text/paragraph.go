@@ -7,7 +7,7 @@ import (
 	"github.com/go-text/typesetting/segmenter"
 )
 
-// maxCellRunes splits absurd piles of marks, which take quadratic time to shape.
+// maxCellRunes splits very long sequences of combining marks, which take quadratic time to shape.
 const maxCellRunes = 64
 
 // cell is one grapheme cluster: the unit of fallback, wrapping and reordering.
@@ -22,15 +22,15 @@ type cell struct {
 	// Shaping sets the rest.
 	width              float32
 	glyphStart, glyphs int  // in paragraph.glyphs, placed from the cell's left edge
-	entangled          bool // its shape depends on the cell before it
+	unsafeToBreak      bool // the cell's glyphs depend on the cell before it
 }
 
-// paragraph is the text between two newlines. Its buffers serve each in turn.
+// paragraph is the text between two newlines. A layout reuses one paragraph and its buffers for all of its text.
 type paragraph struct {
-	*composer
+	*layoutBuilder
 	runes     []rune
-	offsets   []int // of each rune in the whole text, and of the end
-	cellOf    []int // for each rune
+	offsets   []int // the byte offset in the whole text of each rune, and of the end
+	cellOf    []int // the index of each rune's cell
 	cells     []cell
 	glyphs    []Glyph
 	base      uint8 // embedding level
@@ -62,7 +62,7 @@ func (p *paragraph) read(text string, start, end int) {
 			c.mayBreak = true
 		}
 	}
-	p.spreadScripts()
+	p.resolveScripts()
 	p.shape(0, len(p.cells))
 }
 
@@ -71,7 +71,7 @@ func (p *paragraph) addCell(start, end int, level uint8) {
 	c := cell{start: start, end: end, level: level, script: language.LookupScript(r), tab: r == '\t'}
 	c.space = end == start+1 && unicode.IsSpace(r) && r != 0xa0 && r != 0x2007 && r != 0x202f
 	var previous *Face
-	if len(p.cells) > 0 && !isDistinct(c.script) {
+	if len(p.cells) > 0 && !isRealScript(c.script) {
 		previous = p.cells[len(p.cells)-1].face
 	}
 	c.face = p.chooser.choose(p.runes[start:end], previous)
@@ -81,13 +81,13 @@ func (p *paragraph) addCell(start, end int, level uint8) {
 	p.cells = append(p.cells, c)
 }
 
-func isDistinct(s language.Script) bool { return s.Strong() && s != language.Unknown }
+func isRealScript(s language.Script) bool { return s.Strong() && s != language.Unknown }
 
-// spreadScripts gives spaces, digits and punctuation the script of the letters
-// before them, or failing that after them, that run in the same direction.
-func (p *paragraph) spreadScripts() {
+// resolveScripts gives spaces, digits and punctuation the script of the letters before them, or else of those after
+// them, at the same embedding level.
+func (p *paragraph) resolveScripts() {
 	adopt := func(c, from *cell) {
-		if !isDistinct(c.script) && c.level == from.level {
+		if !isRealScript(c.script) && c.level == from.level {
 			c.script = from.script
 		}
 	}

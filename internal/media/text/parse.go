@@ -11,54 +11,53 @@ import (
 	"github.com/go-text/typesetting/harfbuzz"
 )
 
-// design is one parsed face of a file, before axis values are chosen. It refers
+// parsedFace is one parsed face of a file, before axis values are chosen. It refers
 // to none of the bytes that it is parsed from, and never changes.
-type design struct {
+type parsedFace struct {
 	font *font.Font
 	// outlines is font, or that of an earlier face of the collection with the same glyphs.
-	outlines *font.Font
-	shapes   shapeTables
-	axes     []tables.VariationAxisRecord
-	family   string
-	genre    genre
-	glyphs   int
-	bitmaps  bool
-	drawings drawings
-	bytes    int64
-	lookups  *harfbuzz.Font // the prototype of each shaper's font
+	outlines     *font.Font
+	outlineKey   outlineTables
+	axes         []tables.VariationAxisRecord
+	family       string
+	generic      genericFamily
+	glyphs       int
+	bitmaps      bool
+	svgDocuments svgDocuments
+	bytes        int64
+	lookups      *harfbuzz.Font // the prototype of each shaper's font
 }
 
-// shapeTables are the tables that fix a face's outlines. It is zero for a face
-// that cannot share them.
-type shapeTables struct{ glyf, loca, hmtx, cff table }
+// outlineTables are the tables that determine a face's outlines. The value is zero if the face cannot share them.
+type outlineTables struct{ glyf, loca, hmtx, cff table }
 
-func shapesOf(directory map[string]table) shapeTables {
+func outlineTablesOf(directory map[string]table) outlineTables {
 	for _, tag := range []string{"fvar", "CBDT", "sbix", "COLR"} {
 		if directory[tag].length > 0 {
-			return shapeTables{}
+			return outlineTables{}
 		}
 	}
 	if cff, ok := directory["CFF "]; ok {
-		return shapeTables{cff: cff}
+		return outlineTables{cff: cff}
 	}
-	return shapeTables{glyf: directory["glyf"], loca: directory["loca"], hmtx: directory["hmtx"]}
+	return outlineTables{glyf: directory["glyf"], loca: directory["loca"], hmtx: directory["hmtx"]}
 }
 
-// parseDesign parses one face, borrowing outlines from a sibling where it can.
-func parseDesign(data []byte, index int, siblings []*design) (d *design, err error) {
-	defer survive(&err)
+// parseFace parses one face, and shares the outlines of another face of the collection if they are the same.
+func parseFace(data []byte, index int, siblings []*parsedFace) (d *parsedFace, err error) {
+	defer recoverFontError(&err)
 	directory, err := readDirectory(data, index)
 	if err != nil {
 		return nil, err
 	}
 	has := func(tag string) bool { return directory[tag].length > 0 }
-	d = &design{shapes: shapesOf(directory), bitmaps: has("CBDT") || has("sbix")}
+	d = &parsedFace{outlineKey: outlineTablesOf(directory), bitmaps: has("CBDT") || has("sbix")}
 	if !d.bitmaps && !has("glyf") && !has("CFF ") && !has("CFF2") {
 		return nil, errors.New("the font has neither outlines nor colour bitmaps")
 	}
 	unused := []string{"SVG ", "EBDT", "EBLC", "bdat", "bloc", "post", "vmtx"}
 	for _, s := range siblings {
-		if s.shapes == d.shapes && d.shapes != (shapeTables{}) {
+		if s.outlineKey == d.outlineKey && d.outlineKey != (outlineTables{}) {
 			d.outlines = s.outlines
 			unused = append(unused, "glyf", "loca", "CFF ")
 			break
@@ -71,7 +70,7 @@ func parseDesign(data []byte, index int, siblings []*design) (d *design, err err
 	}
 	loader := loaders[index]
 	svg, _ := loader.RawTable(ot.MustNewTag("SVG "))
-	d.drawings = parseDrawings(svg)
+	d.svgDocuments = parseSVGDocuments(svg)
 	for _, tag := range unused {
 		if has(tag) {
 			reader.hidden[directory[tag].offset] = true
@@ -89,7 +88,7 @@ func parseDesign(data []byte, index int, siblings []*design) (d *design, err err
 	if d.outlines == nil {
 		d.outlines = d.font
 	}
-	// NewFont keeps these two to itself. It has checked maxp, and fvar is optional.
+	// NewFont does not expose these two tables. It has checked maxp, and fvar is optional.
 	raw, _ := loader.RawTable(ot.MustNewTag("maxp"))
 	maxp, _, _ := tables.ParseMaxp(raw)
 	raw, _ = loader.RawTable(ot.MustNewTag("fvar"))
@@ -100,7 +99,7 @@ func parseDesign(data []byte, index int, siblings []*design) (d *design, err err
 	}
 	d.lookups = prepareLookups(d.font)
 	d.family = d.font.Describe().Family
-	d.genre = genreOf(font.NormalizeFamily(d.family))
+	d.generic = genericFamilyOf(font.NormalizeFamily(d.family))
 	d.bytes = parsedBytes(directory, d.glyphs) + int64(len(svg))
 	return d, nil
 }

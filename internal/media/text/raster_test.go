@@ -20,7 +20,7 @@ import (
 
 func TestOutlinesMatchOpentype(t *testing.T) {
 	for file, sample := range map[fontFile]string{dejavu(): "ag@Wé&", thai(): "กญฮS"} {
-		s := newSetter(t, file.read(t))
+		s := newLayoutFixture(t, file.read(t))
 		parsed, err := opentype.Parse(file.read(t))
 		if err != nil {
 			t.Fatal(err)
@@ -33,7 +33,7 @@ func TestOutlinesMatchOpentype(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, r := range sample {
-				got := rasterise(t, s.set(string(r), text.Style{}).Glyphs[0], size, 0.25, everywhere())
+				got := rasterise(t, s.set(string(r), text.Style{}).Glyphs[0], size, 0.25, noClip())
 				box, mask, at, _, _ := reference.Glyph(fixed.P(zoom/4, 0), r)
 				area := got.Rect.Inset(-2)
 				large := image.NewAlpha(image.Rectangle{area.Min.Mul(zoom), area.Max.Mul(zoom)})
@@ -56,7 +56,7 @@ func TestOutlinesMatchOpentype(t *testing.T) {
 }
 
 func TestCoverageIsArea(t *testing.T) {
-	b := rasterise(t, newSetter(t, buildFont(nil)).set("B", text.Style{}).Glyphs[0], 2.5, 0.25, everywhere())
+	b := rasterise(t, newLayoutFixture(t, buildFont(nil)).set("B", text.Style{}).Glyphs[0], 2.5, 0.25, noClip())
 	if want := []byte{96, 64, 191, 128, 191, 128}; b.Rect != image.Rect(0, -3, 2, 0) || !slices.EqualFunc(b.Pix, want, nearByte) {
 		t.Errorf("%+v, want %v", b, want)
 	}
@@ -69,10 +69,10 @@ func gradient(format byte, extend byte, geometry ...int) []byte {
 }
 
 func TestClipping(t *testing.T) {
-	s := newSetter(t, dejavu().read(t))
-	painted := newSetter(t, buildPainted(nest(10, words(1), gradient(4, 0, 0, 0, 1000, 0, 0, 1000))))
+	s := newLayoutFixture(t, dejavu().read(t))
+	painted := newLayoutFixture(t, buildPainted(nest(10, words(1), gradient(4, 0, 0, 0, 1000, 0, 0, 1000))))
 	for _, g := range slices.Concat(s.set("@😀", text.Style{}).Glyphs, painted.set("A", text.Style{}).Glyphs) {
-		whole, clip := rasterise(t, g, 300, 0.5, everywhere()), image.Rect(70, -190, 230, -20)
+		whole, clip := rasterise(t, g, 300, 0.5, noClip()), image.Rect(70, -190, 230, -20)
 		part := rasterise(t, g, 300, 0.5, clip)
 		for i := range clip.Dx() * clip.Dy() {
 			if x, y := clip.Min.X+i%clip.Dx(), clip.Min.Y+i/clip.Dx(); part.Rect != clip || !slices.EqualFunc(pixel(part, x, y), pixel(whole, x, y), nearByte) {
@@ -93,12 +93,12 @@ func TestClipping(t *testing.T) {
 }
 
 func TestBadRasterRequests(t *testing.T) {
-	face, nan := newSetter(t, buildFont(nil)).font.Face(), float32(math.NaN())
+	face, nan := newLayoutFixture(t, buildFont(nil)).font.Face(), float32(math.NaN())
 	for _, c := range []struct {
 		id           uint32
 		size, offset float32
 	}{{3, 10, 0}, {1, nan, 0}, {1, 0, 0}, {1, 1e9, 0}, {1, 10, nan}, {1, wire.MaxTextSize, 0}} {
-		if _, err := text.NewTypesetter(nil).Rasterise(face, c.id, c.size, c.offset, everywhere()); err == nil {
+		if _, err := text.NewTypesetter(nil).Rasterise(face, c.id, c.size, c.offset, noClip()); err == nil {
 			t.Errorf("%+v is accepted", c)
 		}
 	}
@@ -137,16 +137,16 @@ func TestColourGlyphs(t *testing.T) {
 		"sweep":     {filled(gradient(8, 0, 500, 250, -1<<14, 0)), mix(0.75), mix(0.25)},
 		"dest out":  {composite(8), none, blue},
 		"screen":    {composite(13), rgba{255, 0, 255, 255}, blue},
-		"sbix":      {buildPictured(encoded.Bytes()), rgba{128, 0, 0, 128}, none},
+		"sbix":      {buildBitmapFont(encoded.Bytes()), rgba{128, 0, 0, 128}, none},
 	} {
-		b := rasterise(t, newSetter(t, c.font).set("A", text.Style{}).Glyphs[0], 400, 0, everywhere())
+		b := rasterise(t, newLayoutFixture(t, c.font).set("A", text.Style{}).Glyphs[0], 400, 0, noClip())
 		left, right := pixel(b, 100, -200), pixel(b, 300, -200)
 		if !slices.EqualFunc(left, c.left[:], nearByte) || !slices.EqualFunc(right, c.right[:], nearByte) {
 			t.Errorf("%s: %v and %v, want %v and %v", name, left, right, c.left, c.right)
 		}
 	}
-	cycle := newSetter(t, buildPainted(append([]byte{11}, words(1)...))).set("A", text.Style{})
-	if b := rasterise(t, cycle.Glyphs[0], 20, 0, everywhere()); b.Color || b.Rect.Empty() {
+	cycle := newLayoutFixture(t, buildPainted(append([]byte{11}, words(1)...))).set("A", text.Style{})
+	if b := rasterise(t, cycle.Glyphs[0], 20, 0, noClip()); b.Color || b.Rect.Empty() {
 		t.Errorf("a glyph that paints itself is not a box: %v", b.Rect)
 	}
 }

@@ -14,7 +14,7 @@ func (p *paragraph) shape(from, to int) {
 	for from < to {
 		end := p.runEnd(from, to)
 		for i := from; i < end; i++ {
-			p.cells[i].width, p.cells[i].glyphs, p.cells[i].entangled = 0, 0, i > from
+			p.cells[i].width, p.cells[i].glyphs, p.cells[i].unsafeToBreak = 0, 0, i > from
 		}
 		if !p.cells[from].tab {
 			p.shapeRun(from, end)
@@ -56,25 +56,25 @@ func (p *paragraph) shapeRun(from, to int) {
 	defer shaper.mu.Unlock()
 	b := shaper.run(face, props, p.style.features(), p.runes, first.start, p.cells[to-1].end)
 	scale := p.style.Size / float32(face.em*subunits)
-	// The glyphs are in visual order. Each group of them spells cells[owner:next].
+	// The glyphs are in visual order. Each glyph cluster covers cells[owner:next].
 	next := to
 	for i := 0; i < len(b.Info); {
 		owner, start := p.cellOf[b.Info[i].Cluster], len(p.glyphs)
-		pen, entangled := float32(0), false
+		pen, unsafeToBreak := float32(0), false
 		for ; i < len(b.Info) && p.cellOf[b.Info[i].Cluster] == owner; i++ {
 			id, at := uint32(b.Info[i].Glyph), b.Pos[i]
-			if id >= uint32(face.design.glyphs) {
+			if id >= uint32(face.parsed.glyphs) {
 				id = 0
 			}
-			advance, ink := float32(at.XAdvance)*scale, p.typesetter.ink(face, id)
-			if !ink.empty() {
+			advance, glyphBox := float32(at.XAdvance)*scale, p.typesetter.glyphBox(face, id)
+			if !glyphBox.empty() {
 				p.glyphs = append(p.glyphs, Glyph{face, id, pen + float32(at.XOffset)*scale, -float32(at.YOffset) * scale})
 			}
-			if ink.kind == boxed {
+			if glyphBox.kind == formatMissing {
 				advance = max(advance, boxAdvance*p.style.Size)
 			}
 			pen += advance
-			entangled = entangled || b.Info[i].Mask&harfbuzz.GlyphUnsafeToBreak != 0
+			unsafeToBreak = unsafeToBreak || b.Info[i].Mask&harfbuzz.GlyphUnsafeToBreak != 0
 		}
 		leftmost := owner
 		if rtl {
@@ -90,12 +90,12 @@ func (p *paragraph) shapeRun(from, to int) {
 			p.cells[k].width = max(pen, 0) / float32(next-owner)
 		}
 		p.cells[leftmost].glyphStart, p.cells[leftmost].glyphs = start, len(p.glyphs)-start
-		p.cells[owner].entangled = entangled
+		p.cells[owner].unsafeToBreak = unsafeToBreak
 		next = owner
 	}
 }
 
-// features are where a style departs from the shaper's defaults.
+// features returns the OpenType features in which a style differs from the shaper's defaults.
 func (s Style) features() []harfbuzz.Feature {
 	if !s.NoLigatures {
 		return nil

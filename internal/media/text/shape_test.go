@@ -28,7 +28,7 @@ func TestShapingMatchesHarfBuzz(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			const size = 2048
 			l := newLibrary(t)
-			s := setter{t, l, text.NewTypesetter(l), load(t, l, c.file.read(t), 0, c.query)}
+			s := layoutFixture{t, l, text.NewTypesetter(l), load(t, l, c.file.read(t), 0, c.query)}
 			command := exec.Command("hb-shape", "--output-format=json", "--no-glyph-names", "--show-extents", "--font-size=204800", c.file.name(), c.words)
 			command.Env = []string{"LC_ALL=C.UTF-8"}
 			style := text.Style{Size: size}
@@ -71,7 +71,7 @@ func TestShapingMatchesHarfBuzz(t *testing.T) {
 }
 
 func TestFallback(t *testing.T) {
-	s := newSetter(t, dejavu().read(t))
+	s := newLayoutFixture(t, dejavu().read(t))
 	s.set("plain", text.Style{})
 	if s.library.Stats().Fonts != 1 {
 		t.Error("fallback fonts are loaded before they are needed")
@@ -86,7 +86,7 @@ func TestFallback(t *testing.T) {
 			continue
 		}
 		g := layout.Glyphs[1]
-		if b := rasterise(t, g, 20, 0, everywhere()); g.ID == 0 || b.Color != colour || b.Rect.Empty() {
+		if b := rasterise(t, g, 20, 0, noClip()); g.ID == 0 || b.Color != colour || b.Rect.Empty() {
 			t.Errorf("%q: glyph %d, colour %v, in %v", sample, g.ID, b.Color, b.Rect)
 		}
 	}
@@ -99,11 +99,11 @@ func TestFallback(t *testing.T) {
 
 func TestMissingGlyphIsABox(t *testing.T) {
 	for _, data := range [][]byte{dejavu().read(t), buildFont(nil), emoji().read(t)} {
-		layout := newSetter(t, data).set("\U0010fffd", text.Style{Size: 100})
+		layout := newLayoutFixture(t, data).set("\U0010fffd", text.Style{Size: 100})
 		if len(layout.Glyphs) != 1 || layout.Width < 50 {
 			t.Fatalf("%+v", layout)
 		}
-		b := rasterise(t, layout.Glyphs[0], 100, 0, everywhere())
+		b := rasterise(t, layout.Glyphs[0], 100, 0, noClip())
 		if pixel(b, b.Rect.Min.X+2, -30)[0] != 255 || pixel(b, 30, -30)[0] != 0 {
 			t.Errorf("glyph in %v is not a hollow box", b.Rect)
 		}

@@ -12,7 +12,7 @@ import (
 const (
 	// maxPlans bounds a shaper's plans, since callers choose the languages.
 	maxPlans = 256
-	// subunits keeps the fractions of a font unit that variations give.
+	// subunits is the steps per font unit, which keeps the fractional positions of variable fonts.
 	subunits = 16
 )
 
@@ -20,7 +20,7 @@ const (
 type shaper struct {
 	mu     sync.Mutex
 	font   *harfbuzz.Font
-	buffer *harfbuzz.Buffer // which keeps the plans
+	buffer *harfbuzz.Buffer // The buffer caches the shape plans.
 	plans  map[plan]bool
 }
 
@@ -29,7 +29,7 @@ type plan struct {
 	features int
 }
 
-// run needs s.mu, and so does reading the buffer that it returns.
+// run shapes runes[start:end]. The caller holds s.mu until it has read the returned buffer.
 func (s *shaper) run(f *Face, props harfbuzz.SegmentProperties, features []harfbuzz.Feature, runes []rune, start, end int) *harfbuzz.Buffer {
 	if s.font == nil {
 		s.font = f.shapingFont()
@@ -39,7 +39,7 @@ func (s *shaper) run(f *Face, props harfbuzz.SegmentProperties, features []harfb
 		b, s.plans = harfbuzz.NewBuffer(), map[plan]bool{}
 	}
 	s.plans[plan{props, len(features)}] = true
-	s.buffer = nil // a panic leaves a buffer in no state for reuse
+	s.buffer = nil // After a panic the buffer must not be reused.
 	b.Clear()
 	b.Props = props
 	b.AddRunes(runes, start, end-start)
@@ -52,29 +52,27 @@ func (s *shaper) run(f *Face, props harfbuzz.SegmentProperties, features []harfb
 func prepareLookups(of *font.Font) *harfbuzz.Font {
 	prototype := harfbuzz.NewFont(&font.Face{Font: of})
 	prototype.XScale, prototype.YScale = int32(of.Upem())*subunits, int32(of.Upem())*subunits
-	mendDigests(prototype)
+	fixDigests(prototype)
 	return prototype
 }
 
-// shapingFont shares the design's lookups, which shaping only reads, and has its own cache of
-// characters. Typesetting has no call for that, so the face is set by reflection.
+// shapingFont returns a font that shares the parsed face's lookups, which shaping only reads, and has its own character
+// cache. go-text has no constructor for such a font, so the face is set by reflection.
 func (f *Face) shapingFont() *harfbuzz.Font {
-	face := font.NewFace(&font.Font{}) // for no glyphs, since a cache of all extents can take a megabyte
-	face.Font = f.design.font
+	face := font.NewFace(&font.Font{}) // The empty font avoids an extents cache, which can take a megabyte.
+	face.Font = f.parsed.font
 	face.SetCoords(f.coords)
-	own := *f.design.lookups
+	own := *f.parsed.lookups
 	field := reflect.ValueOf(&own).Elem().FieldByName("face")
 	reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem().Set(reflect.ValueOf(face))
 	return &own
 }
 
-// mendDigests works round a fault in typesetting 0.3.5. Each lookup has a digest of
-// three masks that rules out glyphs early, and ranges of glyphs stop being added to
-// it as soon as any one mask is full. Large lookups then skip glyphs that they
-// cover: Inter loses its kerning after T and V. A digest that rules out nothing
-// is always right.
-func mendDigests(f *harfbuzz.Font) {
-	mend := func(owner reflect.Value) {
+// fixDigests works around a bug in go-text/typesetting 0.3.5. Each lookup has a digest of three masks that rules out
+// glyphs early, and ranges of glyphs stop being added to it as soon as any one mask is full. Large lookups then skip
+// glyphs that they cover: Inter loses its kerning after T and V. A digest that rules out nothing is always correct.
+func fixDigests(f *harfbuzz.Font) {
+	fix := func(owner reflect.Value) {
 		digest := owner.FieldByName("digest")
 		masks := reflect.NewAt(digest.Type(), digest.Addr().UnsafePointer()).Elem()
 		full := false
@@ -87,9 +85,9 @@ func mendDigests(f *harfbuzz.Font) {
 	}
 	for _, table := range []string{"gsubAccels", "gposAccels"} {
 		for _, lookup := range reflect.ValueOf(f).Elem().FieldByName(table).Seq2() {
-			mend(lookup)
+			fix(lookup)
 			for _, subtable := range lookup.FieldByName("subtables").Seq2() {
-				mend(subtable)
+				fix(subtable)
 			}
 		}
 	}

@@ -10,21 +10,21 @@ import (
 	"github.com/gpusrv/gpusrv/internal/media/svg"
 )
 
-// drawings are the documents of a font's SVG table. Typesetting's own reader is not
-// used, since it unpacks a document however large that turns out to be.
-type drawings tables.SVGDocumentList
+// svgDocuments are the documents of a font's SVG table. go-text's reader is not used, since it does not limit the size of
+// an unpacked document.
+type svgDocuments tables.SVGDocumentList
 
-// parseDrawings returns none for a table that cannot be read, which leaves the outlines.
-func parseDrawings(table []byte) drawings {
+// parseSVGDocuments returns no documents for a broken table, so that the glyphs are drawn from their outlines.
+func parseSVGDocuments(table []byte) svgDocuments {
 	parsed, _, err := tables.ParseSVG(table)
 	if err != nil {
-		return drawings{}
+		return svgDocuments{}
 	}
-	return drawings(parsed.SVGDocumentList)
+	return svgDocuments(parsed.SVGDocumentList)
 }
 
-// document returns the one that has a glyph, or nil.
-func (d drawings) document(id uint32) []byte {
+// document returns the SVG document that contains a glyph, or nil.
+func (d svgDocuments) document(id uint32) []byte {
 	records := d.DocumentRecords
 	i := sort.Search(len(records), func(i int) bool { return uint32(records[i].EndGlyphID) >= id })
 	if i == len(records) || uint32(records[i].StartGlyphID) > id {
@@ -37,10 +37,10 @@ func (d drawings) document(id uint32) []byte {
 	return nil
 }
 
-// measureDrawing returns the box of an SVG glyph in ems, or false if there is none that can be drawn.
-func (f *Face) measureDrawing(id uint32) (bounds, bool) {
+// measureSVG returns the box of an SVG glyph in ems, or false if there is none that can be drawn.
+func (f *Face) measureSVG(id uint32) (bounds, bool) {
 	const size, reach = 256, 16 // pixels to the em, and ems around the origin
-	document := f.design.drawings.document(id)
+	document := f.parsed.svgDocuments.document(id)
 	if document == nil {
 		return bounds{}, false
 	}
@@ -53,9 +53,9 @@ func (f *Face) measureDrawing(id uint32) (bounds, bool) {
 	return bounds{float64(r.Min.X) / size, float64(r.Min.Y) / size, float64(r.Max.X) / size, float64(r.Max.Y) / size}, true
 }
 
-// paintDrawing returns the part r of an SVG glyph, premultiplied.
-func (f *Face) paintDrawing(id uint32, size, offsetX float64, r image.Rectangle) (pix []byte, err error) {
-	d, err := svg.OpenGlyph(f.design.drawings.document(id), svg.Glyph{ID: id, UnitsPerEm: int(f.em), Size: size, OffsetX: offsetX, Part: r})
+// paintSVG returns the part r of an SVG glyph, premultiplied.
+func (f *Face) paintSVG(id uint32, size, offsetX float64, r image.Rectangle) (pix []byte, err error) {
+	d, err := svg.OpenGlyph(f.parsed.svgDocuments.document(id), svg.Glyph{ID: id, UnitsPerEm: int(f.em), Size: size, OffsetX: offsetX, Part: r})
 	if err == nil {
 		pix, err = d.Draw()
 	}

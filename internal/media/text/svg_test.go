@@ -13,8 +13,8 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// buildDrawn gives glyphs 1 and 2 one SVG document.
-func buildDrawn(document string) []byte {
+// buildSVGFont gives glyphs 1 and 2 one SVG document.
+func buildSVGFont(document string) []byte {
 	return buildFont(map[string][]byte{"SVG ": slices.Concat(words(0), long(10), long(0), words(1, 1, 2), long(14), long(len(document)), []byte(document))})
 }
 
@@ -39,8 +39,8 @@ func TestSVGGlyphs(t *testing.T) {
 		"zipped":     zipped(shared),
 	} {
 		t.Run(name, func(t *testing.T) {
-			g := newSetter(t, buildDrawn(document)).set("A", text.Style{}).Glyphs[0]
-			whole, inside := rasterise(t, g, 20, 0, everywhere()), image.Rect(4, -12, 24, 4)
+			g := newLayoutFixture(t, buildSVGFont(document)).set("A", text.Style{}).Glyphs[0]
+			whole, inside := rasterise(t, g, 20, 0, noClip()), image.Rect(4, -12, 24, 4)
 			check.Equal(t, "in colour", whole.Color, true)
 			for y := -25; y < 10; y++ {
 				for x := -5; x < 30; x++ {
@@ -62,14 +62,14 @@ func TestSVGGlyphs(t *testing.T) {
 func TestAnSVGGlyphThatCannotBeDrawnIsItsOutline(t *testing.T) {
 	const good = `<svg id="glyph1"><rect width="9" height="9"/></svg>`
 	for name, font := range map[string][]byte{
-		"cut short":      buildDrawn(good[:30]),
-		"no element":     buildDrawn(strings.Replace(good, "glyph1", "glyph2", 1)),
-		"unsupported":    buildDrawn(`<svg id="glyph1"><text>A</text></svg>`),
-		"too large":      buildDrawn(zipped(good + strings.Repeat(" ", wire.MaxSVGBytes))),
+		"cut short":      buildSVGFont(good[:30]),
+		"no element":     buildSVGFont(strings.Replace(good, "glyph1", "glyph2", 1)),
+		"unsupported":    buildSVGFont(`<svg id="glyph1"><text>A</text></svg>`),
+		"too large":      buildSVGFont(zipped(good + strings.Repeat(" ", wire.MaxSVGBytes))),
 		"a broken table": buildFont(map[string][]byte{"SVG ": words(0, 9, 9)}),
 		"past the table": buildFont(map[string][]byte{"SVG ": slices.Concat(words(0), long(10), long(0), words(1, 1, 2), long(-1), long(9))}),
 	} {
-		b := check.Must(text.NewTypesetter(nil).Rasterise(newSetter(t, font).font.Face(), 1, 2, 0, everywhere()))
+		b := check.Must(text.NewTypesetter(nil).Rasterise(newLayoutFixture(t, font).font.Face(), 1, 2, 0, noClip()))
 		check.Equal(t, name, string(b.Pix), "\xff\xff\xff\xff")
 		check.Equal(t, name+" in colour", b.Color, false)
 	}

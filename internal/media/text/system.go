@@ -14,7 +14,7 @@ import (
 type Options struct {
 	// CacheDir holds the index of installed fonts; "" is the user's cache folder.
 	CacheDir string
-	// Logger hears of fonts that cannot be used; nil is silent.
+	// Logger receives a warning for each font that cannot be used; nil discards them.
 	Logger *slog.Logger
 }
 
@@ -24,8 +24,8 @@ type System struct {
 	fonts  func() []fontscan.Footprint
 }
 
-// NewSystem returns an index that is scanned at first need. Typesetting scans
-// once in a process, so only the first System to be used writes to its CacheDir.
+// NewSystem returns an index that is built on first use. go-text scans the fonts once in a process, so only the first
+// System to be used writes to its CacheDir.
 func NewSystem(o Options) *System {
 	s := &System{logger: o.Logger}
 	if s.logger == nil {
@@ -45,13 +45,13 @@ func NewSystem(o Options) *System {
 func (s *System) Len() int { return len(s.fonts()) }
 
 func (s *System) scan(dir string) (fonts []fontscan.Footprint, err error) {
-	defer survive(&err)
+	defer recoverFontError(&err)
 	if dir == "" {
 		if cache, err := os.UserCacheDir(); err == nil {
 			dir = filepath.Join(cache, "gpusrv")
 		}
 	}
-	// Typesetting throws away an index that it cannot save.
+	// go-text discards an index that it cannot save.
 	if !writable(dir) {
 		dir, err = os.MkdirTemp("", "gpusrv-fonts-")
 		if err != nil {

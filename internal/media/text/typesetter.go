@@ -10,64 +10,63 @@ import (
 )
 
 const (
-	// maxFaceStates and maxInks bound what a Typesetter remembers of faces: an animated axis makes no end of them.
+	// These bound a Typesetter's caches, since animating an axis creates a new face for each value.
 	maxFaceStates = 256
-	maxInks       = 1 << 17
+	maxGlyphBoxes = 1 << 17
 )
 
-// Typesetter lays out and rasterises the text of one connection. Everything that is remembered
-// about characters or glyphs is here, and nothing in the Library, so the time that a call takes
-// does not depend on what another Typesetter has done.
+// Typesetter lays out and rasterises the text of one connection. It holds every cache of characters or glyphs, and the
+// Library holds none, so the time that a call takes does not depend on what another Typesetter has done.
 type Typesetter struct {
 	library *Library
 	layouts layoutCache
 
-	mu       sync.Mutex
-	faces    map[*Face]*faceState
-	inks     int // in all of faces
-	rankings map[rankingKey][]*fontscan.Footprint
+	mu         sync.Mutex
+	faces      map[*Face]*faceState
+	glyphBoxes int // in all of faces
+	rankings   map[rankingKey][]*fontscan.Footprint
 }
 
-// faceState is what a Typesetter remembers of one face.
+// faceState holds a Typesetter's caches for one face.
 type faceState struct {
-	inks   map[uint32]ink // guarded by Typesetter.mu
-	used   bool           // since the last Age; guarded likewise
-	shaper shaper
+	glyphBoxes map[uint32]glyphBox // guarded by Typesetter.mu
+	used       bool                // since the last Age; guarded likewise
+	shaper     shaper
 }
 
-// NewTypesetter returns one that takes fallback fonts from a library.
+// NewTypesetter returns a Typesetter that takes fallback fonts from a library.
 func NewTypesetter(library *Library) *Typesetter { return &Typesetter{library: library} }
 
 // Stats returns an estimate of the memory held, and how many paragraphs have been laid out.
 func (t *Typesetter) Stats() (bytes, layouts int64) {
-	const faceBytes, inkBytes = 16 << 10, 2 * int64(unsafe.Sizeof(ink{}))
+	const faceBytes, boxBytes = 16 << 10, 2 * int64(unsafe.Sizeof(glyphBox{}))
 	bytes, layouts = t.layouts.stats()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return bytes + int64(len(t.faces))*faceBytes + int64(t.inks)*inkBytes, layouts
+	return bytes + int64(len(t.faces))*faceBytes + int64(t.glyphBoxes)*boxBytes, layouts
 }
 
-// Age forgets whatever has not been used since the last call. Two calls in a row forget everything.
+// Age evicts the cache entries that have not been used since the last call. Two calls in a row evict everything.
 func (t *Typesetter) Age() {
 	t.layouts.age()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.rankings = nil
 	maps.DeleteFunc(t.faces, func(_ *Face, state *faceState) bool { return !state.used })
-	t.inks = 0
+	t.glyphBoxes = 0
 	for _, state := range t.faces {
-		t.inks, state.used = t.inks+len(state.inks), false
+		t.glyphBoxes, state.used = t.glyphBoxes+len(state.glyphBoxes), false
 	}
 }
 
-// stateOf needs t.mu.
+// stateOf returns the caches of a face, and empties all caches if they are full. The caller holds t.mu.
 func (t *Typesetter) stateOf(face *Face) *faceState {
 	state := t.faces[face]
-	if state == nil || t.inks >= maxInks {
-		if t.faces == nil || len(t.faces) >= maxFaceStates || t.inks >= maxInks {
-			t.faces, t.inks = make(map[*Face]*faceState), 0
+	if state == nil || t.glyphBoxes >= maxGlyphBoxes {
+		if t.faces == nil || len(t.faces) >= maxFaceStates || t.glyphBoxes >= maxGlyphBoxes {
+			t.faces, t.glyphBoxes = make(map[*Face]*faceState), 0
 		}
-		state = &faceState{inks: make(map[uint32]ink)}
+		state = &faceState{glyphBoxes: make(map[uint32]glyphBox)}
 		t.faces[face] = state
 	}
 	state.used = true
@@ -80,23 +79,22 @@ func (t *Typesetter) shaperOf(face *Face) *shaper {
 	return &t.stateOf(face).shaper
 }
 
-func (t *Typesetter) ink(face *Face, id uint32) ink {
+func (t *Typesetter) glyphBox(face *Face, id uint32) glyphBox {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	state := t.stateOf(face)
-	found, ok := state.inks[id]
+	found, ok := state.glyphBoxes[id]
 	if !ok {
-		found = face.ink(id)
-		state.inks[id] = found
-		t.inks++
+		found = face.glyphBox(id)
+		state.glyphBoxes[id] = found
+		t.glyphBoxes++
 	}
 	return found
 }
 
-// Extent returns a box around a glyph's ink, in ems, y down. It is all zero for a
-// glyph that has no ink or is not in the face.
+// Extent returns a glyph's bounding box in ems, y down. It is all zero for a glyph that is blank or not in the face.
 func (t *Typesetter) Extent(face *Face, id uint32) (x0, y0, x1, y1 float32) {
-	i := t.ink(face, id)
+	i := t.glyphBox(face, id)
 	return i.x0, i.y0, i.x1, i.y1
 }
 
@@ -104,5 +102,5 @@ func (t *Typesetter) Extent(face *Face, id uint32) (x0, y0, x1, y1 float32) {
 // pixels per em, with its origin offsetX (0 to 1) right of a pixel's corner. Time
 // and memory follow the part drawn, which may have up to 4096×4096 pixels.
 func (t *Typesetter) Rasterise(face *Face, id uint32, size, offsetX float32, clip image.Rectangle) (Bitmap, error) {
-	return face.rasterise(id, t.ink(face, id), size, offsetX, clip)
+	return face.rasterise(id, t.glyphBox(face, id), size, offsetX, clip)
 }

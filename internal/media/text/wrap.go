@@ -7,12 +7,11 @@ import (
 const (
 	// tabSpaces is the distance between tab stops.
 	tabSpaces = 8
-	// maxRefits bounds the tries at a line that grows when it is shaped by itself.
+	// maxRefits bounds the attempts to fit a line that becomes wider when it is reshaped.
 	maxRefits = 4
 )
 
-// wrap adds the paragraph's lines to the layout, until that is full. If more is
-// set, other text follows the paragraph.
+// wrap adds the paragraph's lines to the layout, up to MaxLines. If more is set, other text follows the paragraph.
 func (p *paragraph) wrap(more bool) {
 	limit := math.Inf(1)
 	if p.style.Width > 0 {
@@ -24,7 +23,7 @@ func (p *paragraph) wrap(more bool) {
 			p.truncate(from, limit)
 			return
 		}
-		to := p.settle(from, limit, true)
+		to := p.fitAndReshape(from, limit, true)
 		p.addLine(from, to, limit, nil)
 		from = to
 		if from == len(p.cells) {
@@ -43,11 +42,11 @@ func (p *paragraph) advance(c *cell, x float64) float64 {
 		return float64(c.width)
 	}
 	face, space := p.chooser.font.face, 0.25
-	if id, ok := face.design.font.NominalGlyph(' '); ok {
-		space = max(float64(face.view(face.design.font).HorizontalAdvance(id))/face.em, 0.05)
+	if id, ok := face.parsed.font.NominalGlyph(' '); ok {
+		space = max(float64(face.view(face.parsed.font).HorizontalAdvance(id))/face.em, 0.05)
 	}
 	stop := tabSpaces * space * float64(p.style.Size)
-	return (math.Floor(x/stop+0.5/tabSpaces)+1)*stop - x // a stop under half a space away would leave no gap
+	return (math.Floor(x/stop+0.5/tabSpaces)+1)*stop - x // A tab stop less than half a space away is skipped.
 }
 
 // fit returns the end, at most to, of a line that starts at from. Spaces may
@@ -76,11 +75,11 @@ func (p *paragraph) fit(from, to int, limit float64, words bool) int {
 	return to
 }
 
-// settle is fit, but shapes the line afresh if it cuts a ligature or a kerned pair.
-func (p *paragraph) settle(from int, limit float64, words bool) int {
+// fitAndReshape is fit, but it reshapes the line if a break splits a ligature or a kerned pair.
+func (p *paragraph) fitAndReshape(from int, limit float64, words bool) int {
 	to := p.fit(from, len(p.cells), limit, words)
 	for range maxRefits {
-		if from == to || !p.cells[from].entangled && (to == len(p.cells) || !p.cells[to].entangled) {
+		if from == to || !p.cells[from].unsafeToBreak && (to == len(p.cells) || !p.cells[to].unsafeToBreak) {
 			break
 		}
 		p.shape(from, to)
@@ -88,11 +87,11 @@ func (p *paragraph) settle(from int, limit float64, words bool) int {
 		if shorter == to {
 			return to
 		}
-		// The cells handed on are shaped for this line's end, so theirs must be redone.
+		// The cells that move to the next line were shaped with this line, so they must be reshaped.
 		to = shorter
-		p.cells[to].entangled = true
+		p.cells[to].unsafeToBreak = true
 	}
-	if from < to && to < len(p.cells) && p.cells[to].entangled {
+	if from < to && to < len(p.cells) && p.cells[to].unsafeToBreak {
 		p.shape(from, to)
 	}
 	return to
@@ -104,12 +103,12 @@ func (p *paragraph) truncate(from int, limit float64) {
 	if !p.chooser.choose([]rune(mark), nil).has('…') {
 		mark = "..."
 	}
-	ellipsis := paragraph{composer: p.composer}
+	ellipsis := paragraph{layoutBuilder: p.layoutBuilder}
 	ellipsis.read(mark, 0, len(mark))
 	for _, c := range ellipsis.cells {
 		limit -= float64(c.width)
 	}
-	to := p.settle(from, limit, false)
+	to := p.fitAndReshape(from, limit, false)
 	for to > from && p.cells[to-1].space {
 		to--
 	}
@@ -164,9 +163,9 @@ func (p *paragraph) addLine(from, to int, limit float64, ellipsis *paragraph) {
 	p.placed = append(p.placed, placement{p.base == 1, len(p.layout.Glyphs)})
 }
 
-// nextLine takes its height from the primary face alone, so that fallback does
-// not disturb the spacing of lines.
-func (c *composer) nextLine() Line {
+// nextLine returns the box of the next line. Only the primary face sets its height, so fallback does not change the
+// spacing.
+func (c *layoutBuilder) nextLine() Line {
 	f, size := c.chooser.font.face, c.style.Size
 	height := (f.ascent + f.descent + f.gap) * size
 	if c.style.LineHeight > 0 {

@@ -36,9 +36,8 @@ func Settle(ctx context.Context, sample func() (measure.Memory, error)) (measure
 	return last, false, nil
 }
 
-// TouchMemory takes and frees as much memory as some children will. In a virtual
-// machine a page's first use is slow, since the host has to supply it, and the
-// first to be measured would otherwise pay that for the others.
+// TouchMemory allocates, touches and frees as much memory as some children will use. In a virtual machine a page's
+// first use is slow, since the host must supply it, and the first child to be measured would pay for the others.
 func TouchMemory(ctx context.Context, children int, each int64) error {
 	for range children {
 		if ctx.Err() != nil {

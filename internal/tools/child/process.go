@@ -20,15 +20,15 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Process is a child in a session of its own, by which its own children are
-// found, and which keeps the terminal's Ctrl-C from it.
+// Process is a child in its own session. The session identifies its descendants, and keeps the terminal's Ctrl-C from
+// it.
 type Process struct {
 	PID    int
 	Stdin  *os.File
 	Stdout *bufio.Reader
 
 	name   string
-	pipe   *os.File      // under Stdout
+	pipe   *os.File      // the pipe that Stdout reads
 	log    string        // the file that takes its standard error
 	exited chan struct{} // closed once state is set
 	state  *os.ProcessState
@@ -38,15 +38,15 @@ type Process struct {
 func (d *Dir) Start(name string, argv []string, env ...string) (*Process, error) {
 	p := &Process{name: name, log: d.NewPath(".log"), exited: make(chan struct{})}
 	stderr, logErr := os.Create(p.log)
-	stdin, orders, inErr := os.Pipe()
-	answers, stdout, outErr := os.Pipe()
+	stdin, stdinWriter, inErr := os.Pipe()
+	stdoutReader, stdout, outErr := os.Pipe()
 	defer stderr.Close()
 	defer stdin.Close()
 	defer stdout.Close()
-	p.Stdin, p.pipe, p.Stdout = orders, answers, bufio.NewReader(answers)
+	p.Stdin, p.pipe, p.Stdout = stdinWriter, stdoutReader, bufio.NewReader(stdoutReader)
 
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Env = append(append(os.Environ(), "GPUSRV_NO_START=1"), env...) // a server that an app started would escape
+	cmd.Env = append(append(os.Environ(), "GPUSRV_NO_START=1"), env...) // A server that an app started would be outside its session.
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	err := errors.Join(logErr, inErr, outErr)
@@ -59,7 +59,7 @@ func (d *Dir) Start(name string, argv []string, env ...string) (*Process, error)
 	}
 	p.PID = cmd.Process.Pid
 	go func() {
-		_ = cmd.Wait() // the state says it all
+		_ = cmd.Wait() // ProcessState holds the outcome.
 		p.state = cmd.ProcessState
 		close(p.exited)
 	}()
@@ -75,22 +75,22 @@ func (p *Process) closePipes() {
 func (p *Process) Gone() bool {
 	select {
 	case <-p.exited:
-		family, err := measure.Family(p.PID)
-		return err == nil && len(family) == 0
+		pids, err := measure.SessionProcesses(p.PID)
+		return err == nil && len(pids) == 0
 	default:
 		return false
 	}
 }
 
-// Failure says that p did what, with its exit status and its last words.
+// Failure returns an error that says what p did, with its exit status and the end of its standard error.
 func (p *Process) Failure(what string) error {
 	select {
 	case <-p.exited:
 		what += " (" + p.state.String() + ")"
-	case <-time.After(100 * time.Millisecond): // its pipes close a moment before it is reaped
+	case <-time.After(100 * time.Millisecond): // A child's pipes close a moment before it is reaped.
 	}
-	if words := tail(p.log); len(words) > 0 {
-		return fmt.Errorf("%s %s; it wrote:\n%s", p.name, what, words)
+	if logTail := tail(p.log); len(logTail) > 0 {
+		return fmt.Errorf("%s %s; it wrote:\n%s", p.name, what, logTail)
 	}
 	return fmt.Errorf("%s %s", p.name, what)
 }
@@ -116,7 +116,7 @@ func (p *Process) Read(ctx context.Context, from func(*bufio.Reader) error) erro
 	return nil
 }
 
-// Leaders returns the ids of procs, as measure.Family takes them.
+// Leaders returns the ids of procs, which lead their sessions.
 func Leaders(procs []*Process) []int {
 	pids := make([]int, len(procs))
 	for i, p := range procs {
@@ -125,19 +125,19 @@ func Leaders(procs []*Process) []int {
 	return pids
 }
 
-// Stop ends procs and their families: with SIGTERM, and then with SIGKILL.
+// Stop ends procs and their descendants, first with SIGTERM and then with SIGKILL.
 func Stop(procs []*Process) {
 	const grace = 2 * time.Second
-	signalFamilies(procs, syscall.SIGTERM)
+	signalSessions(procs, syscall.SIGTERM)
 	for _, p := range procs {
-		_ = p.Stdin.Close() // which is what ends one that takes orders
+		_ = p.Stdin.Close() // A child that reads commands exits at the end of its input.
 	}
 	for start := time.Now(); time.Since(start) < 3*grace; time.Sleep(10 * time.Millisecond) {
 		var signal syscall.Signal // 0 only counts them
 		if time.Since(start) > grace {
 			signal = syscall.SIGKILL
 		}
-		if signalFamilies(procs, signal) == 0 {
+		if signalSessions(procs, signal) == 0 {
 			break
 		}
 	}
@@ -146,12 +146,12 @@ func Stop(procs []*Process) {
 	}
 }
 
-func signalFamilies(procs []*Process, signal syscall.Signal) int {
-	family, _ := measure.Family(Leaders(procs)...) // without /proc, the tether remains
-	for _, pid := range family {
-		_ = syscall.Kill(pid, signal) // it may have just exited
+func signalSessions(procs []*Process, signal syscall.Signal) int {
+	pids, _ := measure.SessionProcesses(Leaders(procs)...) // Without /proc, the parent-death signal still ends the children.
+	for _, pid := range pids {
+		_ = syscall.Kill(pid, signal) // The process may have just exited.
 	}
-	return len(family)
+	return len(pids)
 }
 
 // Dir is a private folder for children's sockets, logs and inputs.

@@ -40,7 +40,7 @@ func (s *Server) Dial(ctx context.Context, name string) (*client.Conn, error) {
 	}
 }
 
-// Sleep gives children time. It returns early, with the cause, if ctx ends.
+// Sleep waits for d. If ctx ends first, it returns the cause.
 func Sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-time.After(d):

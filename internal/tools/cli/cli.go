@@ -114,8 +114,8 @@ func (s Size) String() string {
 	return fmt.Sprintf("%.*f %s", min(unit, 1), value, [...]string{"B", "KiB", "MiB", "GiB", "TiB"}[unit])
 }
 
-// version is what the Go toolchain recorded: the tag or the commit of the clone or the
-// module that was built, or "(devel)" if the source had no history.
+// version returns the version that the Go toolchain recorded: the tag or the commit of the clone or the module that was
+// built, or "(devel)" if the source had no history.
 func version(info *debug.BuildInfo) string {
 	text := info.Main.Version + ", built with " + info.GoVersion
 	for _, s := range info.Settings {

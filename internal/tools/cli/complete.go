@@ -18,15 +18,15 @@ func Words(words ...string) cobra.CompletionFunc {
 	return cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
 }
 
-// CompleteFlag is for a flag whose values its help does not give away.
+// CompleteFlag sets the completion of a flag whose values cannot be inferred from its help.
 func CompleteFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
 	if err := cmd.RegisterFlagCompletionFunc(name, complete); err != nil {
 		panic(err) // no such flag, or a second function for it
 	}
 }
 
-// addCompletions has each flag and argument of cmd, and of the commands under it,
-// complete what its help calls it, unless it has a function already.
+// addCompletions derives a completion from the placeholder in the help of each flag and argument of cmd and its
+// subcommands, unless one is set already.
 func addCompletions(cmd *cobra.Command) {
 	cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
 		if _, has := cmd.GetFlagCompletionFunc(f.Name); !has && f.NoOptDefVal == "" {
@@ -59,7 +59,7 @@ func completer(placeholder string) cobra.CompletionFunc {
 	return cobra.NoFileCompletions
 }
 
-// completionCommand replaces cobra's, which is five pages of the manual.
+// completionCommand replaces cobra's own, which would add five pages to the manual.
 func completionCommand(program string) *cobra.Command {
 	return &cobra.Command{
 		Use:   "completion bash|zsh|fish",

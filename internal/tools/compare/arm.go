@@ -9,13 +9,13 @@ import (
 	"github.com/gpusrv/gpusrv/internal/tools/measure"
 )
 
-// armRun is the processes of one arm.
+// armRun holds the processes of one arm.
 type armRun struct {
 	*comparison
 	arm     namedArm
 	apps    []*child.Process
 	servers []*child.Process
-	server  *child.Server // the latest, which the next app uses
+	server  *child.Server // the latest server, which the next app uses
 }
 
 func (c *comparison) runArm(ctx context.Context, arm namedArm) error {
@@ -92,12 +92,12 @@ func (a *armRun) startApps(ctx context.Context) error {
 		}
 		times = append(times, float64(time.Since(start).Microseconds())/1000)
 		if i == 0 && !a.arm.oneServer && !a.isBuiltIn() {
-			if err := a.vetCommand(ctx); err != nil {
+			if err := a.checkFirstCopy(ctx); err != nil {
 				return err
 			}
 		}
 	}
-	if a.greeting != silent {
+	if a.readiness != silent {
 		a.arm.ColdFrameMS = new(times[0])
 		a.arm.FirstFrameMS = new(measure.Median(times))
 	}
@@ -121,20 +121,19 @@ func (c *comparison) deviceFlag() []string {
 	return []string{"--device=" + c.Device}
 }
 
-// holdings sums up what a server's clients hold.
-type holdings struct {
+// serverUsage sums up what a server's clients hold.
+type serverUsage struct {
 	handles int
 	bytes   int64
 }
 
-// holdingsOf asks on a connection of its own, so that none is open while memory is
-// measured.
-func holdingsOf(ctx context.Context, s *child.Server) (holdings, error) {
+// serverUsageOf uses a short-lived connection, so that no extra connection is open while memory is measured.
+func serverUsageOf(ctx context.Context, s *child.Server) (serverUsage, error) {
 	conn, err := s.Dial(ctx, "compare")
 	if err != nil {
-		return holdings{}, err
+		return serverUsage{}, err
 	}
 	defer conn.Close()
 	stats, err := conn.Stats()
-	return holdings{stats.Totals.Handles, stats.Totals.LogicalBytes}, err
+	return serverUsage{stats.Totals.Handles, stats.Totals.LogicalBytes}, err
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// asset is an image file.
 type asset struct {
 	path  string
 	bytes int64 // decoded
@@ -65,8 +64,8 @@ func skipping(path string, cause error) error {
 	return &fs.PathError{Op: "skip", Path: path, Err: cause}
 }
 
-// inspect returns the decoded size of a file. It maps the file, so that a film
-// among the pictures is not read.
+// inspect returns the decoded size of an image file. It maps the file, so that a large file of another type is not
+// read.
 func inspect(path string) (int64, error) {
 	f, err := os.Open(path)
 	if err != nil {
@@ -100,8 +99,8 @@ func decodedSize(file []byte) (int64, error) {
 	return int64(desc.Bytes()), desc.Check()
 }
 
-// keepReadable leaves out the files that do not decode to their end. Reading
-// them also spares the first arm a cold page cache.
+// keepReadable leaves out the files that do not decode completely. Reading them also warms the page cache for the first
+// arm.
 func (c *comparison) keepReadable(ctx context.Context, assets []asset, origin string) ([]asset, error) {
 	var readable []asset
 	for i, a := range assets {

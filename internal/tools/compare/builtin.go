@@ -42,15 +42,15 @@ func awaitReady(ctx context.Context, app *child.Process) error {
 	})
 }
 
-// tell gives every app the same order.
-func (a *armRun) tell(order demo.Order) {
+// broadcast sends the same command to every app.
+func (a *armRun) broadcast(command demo.Command) {
 	for _, app := range a.apps {
-		_, _ = fmt.Fprintln(app.Stdin, order) // if it has gone, reading its answer says so
+		_, _ = fmt.Fprintln(app.Stdin, command) // If the app has exited, reading its answer fails.
 	}
 }
 
-func (a *armRun) rest(ctx context.Context) error {
-	a.tell(demo.Rest)
+func (a *armRun) freeGarbage(ctx context.Context) error {
+	a.broadcast(demo.FreeMemory)
 	for _, app := range a.apps {
 		if err := awaitReady(ctx, app); err != nil {
 			return err
@@ -61,7 +61,7 @@ func (a *armRun) rest(ctx context.Context) error {
 
 // readFrames takes the digest of each app's first frame, and keeps one frame.
 func (a *armRun) readFrames(ctx context.Context) error {
-	a.tell(demo.SendLast)
+	a.broadcast(demo.SendFrame)
 	for i, app := range a.apps {
 		frame := image.NewRGBA(image.Rect(0, 0, demo.FrameWidth, demo.FrameHeight))
 		if err := app.Read(ctx, func(r *bufio.Reader) error {
@@ -81,7 +81,7 @@ func (a *armRun) readFrames(ctx context.Context) error {
 // measureRate has all apps draw at once, until the last has finished.
 func (a *armRun) measureRate(ctx context.Context) error {
 	start, frames := time.Now(), 0
-	a.tell(demo.Sprint)
+	a.broadcast(demo.DrawFrames)
 	for _, app := range a.apps {
 		if err := app.Read(ctx, func(r *bufio.Reader) error {
 			line, err := r.ReadString('\n')

@@ -13,18 +13,17 @@ import (
 	"github.com/gpusrv/gpusrv/internal/tools/demo"
 )
 
-// greeting is whether the user's program prints "ready". Its first copy decides.
-type greeting int
+// readiness says whether the user's program prints "ready". The first copy of the program decides it.
+type readiness int
 
 const (
-	unknown greeting = iota
-	saysReady
+	unknown readiness = iota
+	printsReady
 	silent
 )
 
-// A copy that does not print "ready" counts as ready when it holds something and
-// that has not changed for a while. The first copy gets longer, in case it is
-// only slow to say so.
+// A copy that does not print "ready" counts as ready when it holds resources that have not changed for a while. The
+// first copy gets longer, in case it is slow to print the line.
 const (
 	firstQuiet = 3 * time.Second
 	laterQuiet = 200 * time.Millisecond
@@ -34,10 +33,10 @@ const exitedEarly = "exited before it was measured, though it must keep running 
 
 // startCommand returns once copy i of the user's program is ready.
 func (a *armRun) startCommand(ctx context.Context, i int) error {
-	var before holdings
+	var before serverUsage
 	var err error
 	if a.arm.oneServer {
-		before, err = holdingsOf(ctx, a.server)
+		before, err = serverUsageOf(ctx, a.server)
 	} else {
 		err = a.addServer(ctx)
 	}
@@ -52,11 +51,11 @@ func (a *armRun) startCommand(ctx context.Context, i int) error {
 	return a.awaitCommand(ctx, app, before)
 }
 
-func (a *armRun) awaitCommand(ctx context.Context, app *child.Process, before holdings) error {
+func (a *armRun) awaitCommand(ctx context.Context, app *child.Process, before serverUsage) error {
 	ready := make(chan struct{})
 	go watchForReady(app.Stdout, ready)
 	quiet := firstQuiet
-	if a.greeting == silent {
+	if a.readiness == silent {
 		quiet = laterQuiet
 	}
 	poll := time.NewTicker(50 * time.Millisecond)
@@ -67,8 +66,8 @@ func (a *armRun) awaitCommand(ctx context.Context, app *child.Process, before ho
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-ready:
-			if a.greeting == unknown {
-				a.greeting = saysReady
+			if a.readiness == unknown {
+				a.readiness = printsReady
 			}
 			return nil
 		case <-poll.C:
@@ -77,17 +76,17 @@ func (a *armRun) awaitCommand(ctx context.Context, app *child.Process, before ho
 			return app.Failure(exitedEarly)
 		}
 		late := time.Now().After(deadline)
-		if a.greeting != saysReady {
-			now, err := holdingsOf(ctx, a.server)
+		if a.readiness != printsReady {
+			now, err := serverUsageOf(ctx, a.server)
 			if err != nil {
 				return err
 			}
 			if now != last {
 				last, changed = now, time.Now()
 			}
-			// One that streams content never goes quiet.
+			// A program that streams content never stops changing, so it counts as ready at the deadline.
 			if last.handles > before.handles && (late || time.Since(changed) > quiet) {
-				a.greeting = silent
+				a.readiness = silent
 				return nil
 			}
 		}
@@ -112,10 +111,10 @@ func watchForReady(output *bufio.Reader, ready chan<- struct{}) {
 	}
 }
 
-// vetCommand looks at the first copy of the user's program, whose size is
-// unknown until it runs.
-func (a *armRun) vetCommand(ctx context.Context) error {
-	held, err := holdingsOf(ctx, a.server)
+// checkFirstCopy checks that the first copy of the user's program uses its server, and that the other copies will fit in
+// memory.
+func (a *armRun) checkFirstCopy(ctx context.Context) error {
+	held, err := serverUsageOf(ctx, a.server)
 	if err != nil {
 		return err
 	}

@@ -39,13 +39,13 @@ type Config struct {
 	Warn     func(error)                         // gets each file that is left out; may be nil
 }
 
-// comparison is one call of Run.
+// comparison holds the state of one call of Run.
 type comparison struct {
 	Config
 	dir       *child.Dir // for sockets, logs and workloads
 	workloads []string   // the file for each built-in app
 	appBytes  int64      // an estimate of one app with its own context
-	greeting  greeting   // what is known of the user's program
+	readiness readiness  // what is known of the user's program
 }
 
 func newComparison(cfg Config) (*comparison, error) {
@@ -68,7 +68,7 @@ func Run(ctx context.Context, cfg Config) (*Result, error) {
 	}
 	defer c.dir.Remove()
 	result, err := c.run(ctx)
-	if ctx.Err() != nil { // whatever failed did so because of this
+	if ctx.Err() != nil { // Any error is a result of the cancellation.
 		return nil, context.Cause(ctx)
 	}
 	return result, err

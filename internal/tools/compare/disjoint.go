@@ -24,7 +24,7 @@ func (c *comparison) makeDisjoint(ctx context.Context, loads []demo.Workload) er
 		}
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.GOMAXPROCS(0), c.Apps)) // so it takes no more memory than the apps will
+	group.SetLimit(min(runtime.GOMAXPROCS(0), c.Apps)) // This uses no more memory than the apps will.
 	for i := 0; i < len(originals) && ctx.Err() == nil; i++ {
 		c.Progress("recolouring assets for each app", i+1, len(originals))
 		copies := make([]string, len(loads))
@@ -59,13 +59,12 @@ func writeCopies(original string, copies []string) error {
 	return nil
 }
 
-// recolour lays premultiplied pixels on white, and flips low bits of each by the
-// app's number. Every pixel then differs between any two of 4096 apps, the
-// transparent ones too, and the decoded size stays what it was.
+// recolour composites premultiplied pixels over white, and flips low bits of each by the app's number. Every pixel,
+// even a transparent one, then differs between any two of 4096 apps, and the decoded size is unchanged.
 func recolour(h decode.Header, pix []byte, app int) image.Image {
 	bounds, out := image.Rect(0, 0, h.Width, h.Height), make([]byte, len(pix))
 	var img image.Image = &image.RGBA{Pix: out, Stride: 4 * h.Width, Rect: bounds}
-	width := 1 // of a channel, whose last byte is its highest
+	width := 1 // the bytes in a channel, which is little-endian
 	if h.Deep {
 		img, width = &image.RGBA64{Pix: out, Stride: 8 * h.Width, Rect: bounds}, 2
 	}

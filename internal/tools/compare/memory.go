@@ -14,7 +14,7 @@ import (
 
 func (a *armRun) measureMemory(ctx context.Context, meter measure.VRAMMeter) error {
 	if a.isBuiltIn() {
-		if err := a.rest(ctx); err != nil {
+		if err := a.freeGarbage(ctx); err != nil {
 			return err
 		}
 	}
@@ -39,8 +39,7 @@ func (a *armRun) measureMemory(ctx context.Context, meter measure.VRAMMeter) err
 	return nil
 }
 
-// pids lists every process of the arm. It fails if an app or a server has gone,
-// since the sum would then flatter the arm.
+// pids lists every process of the arm. It fails if an app or a server has exited, since the sum would be too low.
 func (a *armRun) pids() ([]int, error) {
 	all := slices.Concat(a.servers, a.apps)
 	for _, p := range all {
@@ -48,7 +47,7 @@ func (a *armRun) pids() ([]int, error) {
 			return nil, p.Failure(exitedEarly)
 		}
 	}
-	return measure.Family(child.Leaders(all)...)
+	return measure.SessionProcesses(child.Leaders(all)...)
 }
 
 func (a *armRun) sample() (measure.Memory, error) {
@@ -65,8 +64,7 @@ func (a *armRun) sample() (measure.Memory, error) {
 	}
 }
 
-// contextBytes is a round figure above what a process with a GL context and an
-// 800×600 target takes before it loads anything.
+// contextBytes is an upper estimate of the memory of a process that has only a GL context and an 800×600 target.
 const contextBytes = 64 << 20
 
 // checkFits refuses more apps of the given size than there is memory for.

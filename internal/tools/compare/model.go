@@ -83,7 +83,7 @@ func knot(variant int) (vertices []knotVertex, indices []uint16) {
 	return vertices, indices
 }
 
-// stripes wind round the tube. As in recolour, low bits of every pixel hold the variant.
+// stripes returns the tube's texture. As in recolour, the low bits of every pixel hold the variant.
 func stripes(variant int) image.Image {
 	img := image.NewRGBA(image.Rect(0, 0, knotTextureSide, knotTextureSide))
 	for y := range knotTextureSide {

@@ -54,7 +54,7 @@ func (c *comparison) prepare(ctx context.Context, w *Workload) error {
 	return nil
 }
 
-// chooseAssets also says where they come from.
+// chooseAssets returns the assets, and a description of where they come from.
 func (c *comparison) chooseAssets(ctx context.Context) ([]asset, string, error) {
 	if c.Assets != "" {
 		assets, err := folderAssets(ctx, c.Assets, c.Warn)

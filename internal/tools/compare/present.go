@@ -53,7 +53,7 @@ func (r *Result) Page() report.Page {
 	return page
 }
 
-// ratio is a over b, or the inverse if that is the larger.
+// ratio returns a headline for a/b, or for b/a if that is larger.
 func ratio(a, b float64, ifMore, ifLess string) report.Headline {
 	if a < b {
 		a, b, ifMore = b, a, ifLess

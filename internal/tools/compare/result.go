@@ -32,7 +32,7 @@ type Arms struct {
 type Arm struct {
 	Setup           string             `json:"setup"`
 	Processes       int                `json:"processes"`
-	PSSBytes        int64              `json:"pss_bytes"` // the next two included
+	PSSBytes        int64              `json:"pss_bytes"` // includes UnmappedBytes and ObserverBytes
 	UnmappedBytes   int64              `json:"unmapped_bytes"`
 	ObserverBytes   int64              `json:"observer_bytes"`
 	VRAMBytes       *int64             `json:"vram_bytes"`
@@ -44,7 +44,7 @@ type Arm struct {
 
 	server  client.Info
 	settled bool
-	digests [][sha256.Size]byte // of each app's first frame
+	digests [][sha256.Size]byte // the digest of each app's first frame
 	frame   *image.RGBA
 }
 

@@ -34,14 +34,14 @@ func (w Workload) String() string {
 		demo.MeshCount, demo.MeshTriangles, knotTriangles, sharing, size(w.UniqueBytes))
 }
 
-// finding is the result in one sentence.
+// finding returns the result in one sentence.
 func (r *Result) finding() string {
 	own, dedup := r.Arms.OwnContext.TotalBytes, r.Arms.Dedup.TotalBytes
 	return fmt.Sprintf("Through one server with dedup, the apps take %s in place of %s: %.0f%% as much.",
 		size(dedup), size(own), 100*float64(dedup)/float64(own))
 }
 
-// split says what the saving is due to.
+// split says how much of the saving is due to the single context, and how much to dedup.
 func (s Saving) split() string {
 	part := func(bytes int64) string {
 		switch {

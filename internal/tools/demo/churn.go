@@ -26,7 +26,7 @@ func Churn(ctx context.Context, opts client.Options, cycles int, out io.Writer) 
 }
 
 func cycle(ctx context.Context, opts client.Options, n int) error {
-	opts.Patience = -1 // it measures one server
+	opts.Patience = -1 // A measurement must not continue on another server.
 	c, err := client.Dial(ctx, opts)
 	if err != nil {
 		return err

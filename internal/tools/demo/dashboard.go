@@ -60,7 +60,7 @@ func (*Dashboard) Size() image.Point { return image.Pt(1040, 640) }
 func (*Dashboard) MinSize() image.Point { return image.Pt(860, 580) }
 
 func (d *Dashboard) resize(size client.Point, scale float32) error {
-	least := d.MinSize() // which a tiling window manager ignores
+	least := d.MinSize() // A tiling window manager ignores the minimum.
 	d.size = client.Pt(max(size.X, float32(least.X)), max(size.Y, float32(least.Y)))
 	d.list.view = client.XYWH(0, 124, sidebarWidth, size.Y-124)
 	d.search(d.query, d.caret)
@@ -114,7 +114,7 @@ func (d *Dashboard) Handle(win *client.Window, ev client.Event) {
 			return
 		}
 	case client.ResizeEvent:
-		_ = d.resize(ev.Size, ev.Scale) // the icons that it has will do
+		_ = d.resize(ev.Size, ev.Scale) // After an error the old icons stay in use.
 		return
 	case client.MoveEvent:
 		d.hover(win, ev.Pos)
@@ -187,7 +187,7 @@ func (d *Dashboard) insert(text string) {
 	}
 }
 
-// press ignores a clipboard that does not answer, as text fields do.
+// press handles a key. Like most text fields, it ignores clipboard errors.
 func (d *Dashboard) press(win *client.Window, ev client.KeyEvent) {
 	_, before := utf8.DecodeLastRuneInString(d.query[:d.caret])
 	_, after := utf8.DecodeRuneInString(d.query[d.caret:])
@@ -247,12 +247,12 @@ func sampleCities() []city {
 	}
 }
 
-// at is the temperature at an hour of the day.
+// at returns the temperature at an hour of the day.
 func (c *city) at(hour float64) float64 {
 	return c.mean + c.swing*(math.Cos((hour-15)*math.Pi/12)+0.16*math.Sin(hour*0.8+c.mean))
 }
 
-// usual is the same for an average year.
+// usual returns the temperature at that hour in an average year.
 func (c *city) usual(hour float64) float64 {
 	return c.mean + c.swing*(0.65*math.Cos((hour-14)*math.Pi/12)-0.25)
 }

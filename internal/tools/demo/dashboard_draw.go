@@ -34,9 +34,9 @@ const (
 	white  rgb = 0xffffff
 )
 
-func (c rgb) RGBA() (r, g, b, a uint32) { return c.faint(1).RGBA() }
+func (c rgb) RGBA() (r, g, b, a uint32) { return c.withAlpha(1).RGBA() }
 
-func (c rgb) faint(alpha float32) color.Color {
+func (c rgb) withAlpha(alpha float32) color.Color {
 	return color.NRGBA{uint8(c >> 16), uint8(c >> 8), uint8(c), uint8(alpha * 0xff)}
 }
 
@@ -75,7 +75,7 @@ func newHatch(c *client.Conn) (*client.Texture, error) {
 	return tile, tile.Freeze()
 }
 
-// newGlow returns four colours, to be stretched into a wash.
+// newGlow returns a 2×2 texture, which is stretched into a gradient.
 func newGlow(c *client.Conn) (*client.Texture, error) {
 	pix := []byte{52, 84, 226, 255, 186, 88, 214, 255, 36, 60, 190, 255, 244, 124, 118, 255}
 	pixels := client.Pixels{Size: image.Pt(2, 2), Data: pix}
@@ -86,8 +86,9 @@ func newGlow(c *client.Conn) (*client.Texture, error) {
 	return glow, glow.SetReloadPixels(func() (client.Pixels, error) { return pixels, nil })
 }
 
-// Mend implements Mender. The hatching was drawn, so it is drawn again, and the panels with it.
-func (d *Dashboard) Mend() error {
+// Restore implements Restorer. The hatch texture is a render target, so it is drawn again, as are the panels that use
+// it.
+func (d *Dashboard) Restore() error {
 	if d.hatch.Lost() == nil {
 		return nil
 	}
@@ -108,7 +109,7 @@ func (d *Dashboard) Draw(cv *client.Canvas, _ int) {
 		var err error
 		d.panels, err = d.conn.Record(d.drawPanels)
 		if err != nil {
-			d.drawPanels(cv) // so that the frame's end reports it
+			d.drawPanels(cv) // Drawing directly makes the frame report the error.
 			return
 		}
 	}
@@ -132,7 +133,7 @@ func (d *Dashboard) drawSidebar(cv *client.Canvas) {
 	cv.FillRect(client.XYWH(0, 0, sidebarWidth, d.size.Y), night)
 	cv.DrawText("Weather", client.TextOptions{At: client.Pt(20, 26), Size: 21, Font: d.bold, Color: white})
 	cv.DrawText("sample data", client.TextOptions{At: client.Pt(20, 34), Width: sidebarWidth - 40, Align: client.AlignRight, Size: 12, Color: muted})
-	cv.Fill(searchBox().Rounded(10), client.FillOptions{Color: white.faint(0.08)})
+	cv.Fill(searchBox().Rounded(10), client.FillOptions{Color: white.withAlpha(0.08)})
 	d.drawIcon(cv, "search", client.Pt(26, 81), muted)
 	field, opts := cv.Clip(searchBox().Inset(6)), queryText()
 	if layout, err := d.conn.MeasureText(d.query, opts); err == nil {
@@ -149,10 +150,10 @@ func (d *Dashboard) drawSidebar(cv *client.Canvas) {
 		c, box := &d.cities[index], client.XYWH(12, d.list.view.Min.Y+float32(row)*rowHeight, sidebarWidth-28, rowHeight-4)
 		second := color.Color(muted)
 		if index == d.chosen {
-			second = white.faint(0.8)
+			second = white.withAlpha(0.8)
 			rows.Fill(box.Rounded(12), client.FillOptions{Paint: client.LinearGradient{From: box.Min, To: box.Max, Stops: []client.Stop{{Color: blue}, {Offset: 1, Color: violet}}}})
 		} else if index == d.rowAt(d.pointer) {
-			rows.Fill(box.Rounded(12), client.FillOptions{Color: white.faint(0.07)})
+			rows.Fill(box.Rounded(12), client.FillOptions{Color: white.withAlpha(0.07)})
 		}
 		at := rows.Transform(client.Translate(box.Min.X, box.Min.Y))
 		at.DrawText(c.emoji, client.TextOptions{At: client.Pt(10, 13), Size: 22})
@@ -160,11 +161,11 @@ func (d *Dashboard) drawSidebar(cv *client.Canvas) {
 		at.DrawText(c.local, client.TextOptions{At: client.Pt(50, 27), Size: 13, LineHeight: 1.3, Color: second, Language: c.language})
 		at.DrawText(fmt.Sprintf("%.0f°", c.at(15)), client.TextOptions{At: client.Pt(0, 16), Size: 17, Color: white, Width: box.Size().X - 12, Align: client.AlignRight})
 	}
-	d.list.drawBar(cv, white.faint(0.2))
+	d.list.drawBar(cv, white.withAlpha(0.2))
 }
 
 func drawCard(cv *client.Canvas, r client.Rect) {
-	cv.Shadow(r.Rounded(16), client.ShadowOptions{Color: ink.faint(0.11), Offset: client.Pt(0, 5), Blur: 16})
+	cv.Shadow(r.Rounded(16), client.ShadowOptions{Color: ink.withAlpha(0.11), Offset: client.Pt(0, 5), Blur: 16})
 	cv.Fill(r.Rounded(16), client.FillOptions{Color: white})
 }
 
@@ -183,14 +184,14 @@ func (d *Dashboard) drawPanels(cv *client.Canvas) {
 }
 
 func (d *Dashboard) drawHero(cv *client.Canvas, c *city, r client.Rect) {
-	cv.Shadow(r.Inset(8).Rounded(20), client.ShadowOptions{Color: blue.faint(0.5), Offset: client.Pt(0, 14), Blur: 24})
+	cv.Shadow(r.Inset(8).Rounded(20), client.ShadowOptions{Color: blue.withAlpha(0.5), Offset: client.Pt(0, 14), Blur: 24})
 	cv, size := cv.ClipShape(r.Rounded(20)).Transform(client.Translate(r.Min.X, r.Min.Y)), r.Size()
 	cv.Layer(client.LayerOptions{}, func(cv *client.Canvas) {
 		cv.DrawImage(d.glow, client.ImageOptions{At: client.Pt(-size.X/2, -size.Y/2), Size: client.Pt(2*size.X, 2*size.Y)})
 		sun := client.Pt(size.X-104, 78)
 		cv.Layer(client.LayerOptions{Blend: client.BlendScreen}, func(cv *client.Canvas) {
 			cv.Fill(client.Circle(sun, 170), client.FillOptions{Paint: client.RadialGradient{
-				Center: sun, Radius: 170, Stops: []client.Stop{{Color: amber.faint(0.8)}, {Offset: 0.45, Color: amber.faint(0.25)}, {Offset: 1}},
+				Center: sun, Radius: 170, Stops: []client.Stop{{Color: amber.withAlpha(0.8)}, {Offset: 0.45, Color: amber.withAlpha(0.25)}, {Offset: 1}},
 			}})
 		})
 		for _, rise := range []float32{44, 22} {
@@ -199,13 +200,13 @@ func (d *Dashboard) drawHero(cv *client.Canvas, c *city, r client.Rect) {
 			hill.CubicTo(client.Pt(size.X*0.55, size.Y), client.Pt(size.X*0.62, size.Y-rise*1.6), client.Pt(size.X*0.8, size.Y-rise))
 			hill.QuadTo(client.Pt(size.X*0.93, size.Y-rise*0.55), client.Pt(size.X, size.Y-rise*1.2))
 			hill.LineTo(size)
-			cv.Fill(&hill, client.FillOptions{Color: night.faint(0.16)})
+			cv.Fill(&hill, client.FillOptions{Color: night.withAlpha(0.16)})
 		}
 		cv.DrawText(c.emoji, client.TextOptions{At: client.Pt(sun.X-54, sun.Y-52), Size: 88})
 	})
 	cv.DrawText(c.name+"  ·  "+c.local, client.TextOptions{At: client.Pt(28, 24), Size: 22, LineHeight: 1.3, Font: d.bold, Color: white, Language: c.language})
 	cv.DrawText(fmt.Sprintf("%.0f°", c.at(15)), client.TextOptions{At: client.Pt(24, 68), Size: 80, Font: d.thin, Color: white})
-	cv.DrawText(c.summary, client.TextOptions{At: client.Pt(196, 84), Size: 14, LineHeight: 1.5, Width: min(size.X-380, 340), MaxLines: 3, Color: white.faint(0.92)})
+	cv.DrawText(c.summary, client.TextOptions{At: client.Pt(196, 84), Size: 14, LineHeight: 1.5, Width: min(size.X-380, 340), MaxLines: 3, Color: white.withAlpha(0.92)})
 }
 
 type gauge struct {
@@ -216,7 +217,7 @@ type gauge struct {
 
 func (d *Dashboard) drawGauge(cv *client.Canvas, g gauge, width float32) {
 	drawCard(cv, client.XYWH(0, 0, width, 116))
-	cv.Fill(client.XYWH(18, 18, 34, 34).Rounded(10), client.FillOptions{Color: g.color.faint(0.13)})
+	cv.Fill(client.XYWH(18, 18, 34, 34).Rounded(10), client.FillOptions{Color: g.color.withAlpha(0.13)})
 	d.drawIcon(cv, g.icon, client.Pt(25, 25), g.color)
 	cv.DrawText(g.label, client.TextOptions{At: client.Pt(62, 27), Size: 13, Color: muted})
 	cv.DrawText(g.value, client.TextOptions{At: client.Pt(18, 68), Size: 24, Font: d.bold, Color: ink})
@@ -232,7 +233,7 @@ func (d *Dashboard) drawGauge(cv *client.Canvas, g gauge, width float32) {
 	arc(g.fraction, g.color)
 }
 
-// onPlot returns the place of a temperature at an hour.
+// onPlot returns the position on the chart of a temperature at an hour.
 func (d *Dashboard) onPlot(hour, degrees float64) client.Point {
 	c, plot := &d.cities[d.chosen], d.plot()
 	return client.Pt(plot.Min.X+plot.Size().X*float32(hour/24), plot.Min.Y+plot.Size().Y*float32(0.5-(degrees-c.mean)/(2.8*c.swing)))
@@ -262,7 +263,7 @@ func (d *Dashboard) drawChart(cv *client.Canvas, c *city) {
 		usual.LineTo(d.onPlot(hour, c.usual(hour)))
 	}
 	across := client.LinearGradient{From: plot.Min, To: client.Pt(plot.Max.X, plot.Min.Y), Stops: []client.Stop{{Color: blue}, {Offset: 1, Color: violet}}}
-	down := client.LinearGradient{From: plot.Min, To: client.Pt(plot.Min.X, plot.Max.Y), Stops: []client.Stop{{Color: blue.faint(0.3)}, {Offset: 1}}}
+	down := client.LinearGradient{From: plot.Min, To: client.Pt(plot.Min.X, plot.Max.Y), Stops: []client.Stop{{Color: blue.withAlpha(0.3)}, {Offset: 1}}}
 	cv.Stroke(&usual, client.StrokeOptions{Color: muted, Width: 1.5, Dashes: []float32{4, 5}, Cap: client.CapRound})
 	cv.Stroke(&today, client.StrokeOptions{Paint: across, Width: 3, Cap: client.CapRound, Join: client.JoinRound})
 	today.LineTo(plot.Max)
@@ -276,7 +277,7 @@ func (d *Dashboard) drawReading(cv *client.Canvas, hour float64) {
 	cv.Fill(client.Circle(at, 5.5), client.FillOptions{Color: white})
 	cv.Stroke(client.Circle(at, 5.5), client.StrokeOptions{Color: blue, Width: 3})
 	tip := client.XYWH(floor(min(at.X-54, d.chart().Max.X-116)), floor(at.Y-44), 108, 28)
-	cv.Shadow(tip.Rounded(8), client.ShadowOptions{Color: ink.faint(0.3), Offset: client.Pt(0, 3), Blur: 8})
+	cv.Shadow(tip.Rounded(8), client.ShadowOptions{Color: ink.withAlpha(0.3), Offset: client.Pt(0, 3), Blur: 8})
 	cv.Fill(tip.Rounded(8), client.FillOptions{Color: ink})
 	cv.DrawText(fmt.Sprintf("%02.0f:00 · %.1f°", hour, degrees), client.TextOptions{At: client.Pt(tip.Min.X, tip.Min.Y+7), Size: 12, Width: 108, Align: client.AlignCenter, Color: white})
 }

@@ -21,7 +21,7 @@ type Embed struct {
 
 var _ Interactive = (*Embed)(nil)
 
-// NewEmbed embeds what a token from Publish stands for, and prints to out when that goes.
+// NewEmbed embeds the card of a token from Publish, and prints OwnerGone to out when the token is withdrawn.
 func NewEmbed(c *client.Conn, token string, out io.Writer) (*Embed, error) {
 	scene, err := c.NewScene()
 	if err != nil {
@@ -45,7 +45,7 @@ func NewEmbed(c *client.Conn, token string, out io.Writer) (*Embed, error) {
 		for ev := range scene.Events() {
 			if _, gone := ev.(client.WithdrawnEvent); gone {
 				e.setStatus("The owner has quit", amber)
-				_ = scene.Commit() // it fails only with the connection
+				_ = scene.Commit() // Commit fails only if the connection has ended.
 				fmt.Fprintln(out, OwnerGone)
 				return
 			}
@@ -66,7 +66,7 @@ func drawPage(cv *client.Canvas) {
 func addSlot(parent *client.Node, token string) *client.Node {
 	area := client.XYWH(0, 0, cardWidth, cardHeight)
 	slot := parent.Add().SetDrawing(func(cv *client.Canvas) {
-		cv.Shadow(area.Inset(2).Rounded(18), client.ShadowOptions{Color: ink.faint(0.25), Offset: client.Pt(0, 8), Blur: 24})
+		cv.Shadow(area.Inset(2).Rounded(18), client.ShadowOptions{Color: ink.withAlpha(0.25), Offset: client.Pt(0, 8), Blur: 24})
 		cv.Fill(area.Inset(2).Rounded(18), client.FillOptions{Color: white})
 		cv.Stroke(area.Inset(14).Rounded(10), client.StrokeOptions{Color: muted, Width: 2, Dashes: []float32{8, 8}})
 		cv.DrawText("Nothing is published", client.TextOptions{At: client.Pt(0, cardHeight/2-12), Width: cardWidth, Align: client.AlignCenter, Size: 20, Color: muted})
@@ -99,6 +99,6 @@ func (e *Embed) Handle(_ *client.Window, ev client.Event) {
 	if ev, ok := ev.(client.ResizeEvent); ok {
 		scale := min(ev.Size.X/FrameWidth, ev.Size.Y/FrameHeight)
 		e.page.SetTransform(client.Scale(scale, scale).Then(client.Translate(floor((ev.Size.X-scale*FrameWidth)/2), floor((ev.Size.Y-scale*FrameHeight)/2))))
-		_ = e.scene.Commit() // it fails only with the connection, which ends the window's events
+		_ = e.scene.Commit() // This fails only if the connection has ended, which ends the window's events.
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 )
 
-// The size of what Publish publishes, which Embed has to be told.
+// The size of the card, which the owner and the embedder must agree on.
 const cardWidth, cardHeight = 360, 440
 
 // Publish keeps a card up to date until the context ends, and prints its token once it shows.
@@ -34,7 +34,7 @@ func Publish(ctx context.Context, c *client.Conn, out io.Writer) error {
 	defer ticks.Stop()
 	for commit := 1; ; commit++ {
 		clock.SetText(time.Now().Format("15:04:05.0"), client.TextOptions{At: client.Pt(24, 288), Size: 26, Color: white})
-		counter.SetText(fmt.Sprint("commit ", commit), client.TextOptions{At: client.Pt(24, 299), Width: cardWidth - 48, Align: client.AlignRight, Size: 14, Color: white.faint(0.7)})
+		counter.SetText(fmt.Sprint("commit ", commit), client.TextOptions{At: client.Pt(24, 299), Width: cardWidth - 48, Align: client.AlignRight, Size: 14, Color: white.withAlpha(0.7)})
 		chart.SetDrawing(func(cv *client.Canvas) { drawBars(cv, commit) })
 		if err := scene.Commit(); err != nil && ctx.Err() == nil {
 			return err
@@ -66,7 +66,7 @@ func drawBars(cv *client.Canvas, commit int) {
 	}
 }
 
-// addRings makes camera show a gimbal, which the server keeps turning.
+// addRings adds a camera and three nested rings, which the server animates.
 func addRings(c *client.Conn, camera *client.Node) error {
 	vertices, indices, _ := torus()
 	ring, err := c.NewMesh(vertices, indices, client.MeshOptions{})

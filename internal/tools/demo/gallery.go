@@ -41,13 +41,12 @@ func NewGallery(c *client.Conn, dir string, opts client.TextureOptions, warn fun
 		return nil, fmt.Errorf("no images under %s", dir)
 	}
 	g := &Gallery{textures: textures}
-	g.lay(client.Pt(FrameWidth, FrameHeight), 0)
+	g.layOut(client.Pt(FrameWidth, FrameHeight), 0)
 	return g, nil
 }
 
-// lay fits the grid to a frame, or lets it run on below if that would make a cell
-// smaller than least.
-func (g *Gallery) lay(size client.Point, least float32) {
+// layOut fits the grid to a frame, or makes it scroll if a cell would otherwise be smaller than least.
+func (g *Gallery) layOut(size client.Point, least float32) {
 	const border, smallestCard = 12, 24
 	area, n := client.XYWH(border, border, max(size.X-2*border, least, 1), max(size.Y-2*border, 1)), len(g.textures)
 	g.cards = cells(area, n)
@@ -75,7 +74,7 @@ func (*Gallery) MinSize() image.Point { return image.Pt(120, 120) }
 func (g *Gallery) Handle(win *client.Window, ev client.Event) {
 	const legible = 80
 	if resize, ok := ev.(client.ResizeEvent); ok {
-		g.lay(resize.Size, legible)
+		g.layOut(resize.Size, legible)
 	} else if g.scroll.handle(ev) {
 		win.RequestFrame()
 	}
@@ -95,7 +94,7 @@ func (*Gallery) Size() image.Point { return image.Pt(FrameWidth, FrameHeight) }
 // Draw implements Scene.
 func (g *Gallery) Draw(cv *client.Canvas, _ int) {
 	cv.Clear(backdrop())
-	defer g.scroll.drawBar(cv, ink.faint(0.45))
+	defer g.scroll.drawBar(cv, ink.withAlpha(0.45))
 	cv = g.scroll.canvas(cv)
 	shadows := cv.Transform(client.Translate(0, 1)).Opacity(0.15)
 	for _, card := range g.cards {

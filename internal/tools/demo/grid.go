@@ -49,8 +49,7 @@ func inset(square client.Rect, fraction float32) client.Rect {
 	return client.XYWH(square.Min.X+d, square.Min.Y+d, side-2*d, side-2*d)
 }
 
-// fit centres a picture in a square and keeps its shape. It never enlarges,
-// which would blur.
+// fit centres a picture in a square and keeps its aspect ratio. It never enlarges, which would blur.
 func fit(size image.Point, square client.Rect) client.ImageOptions {
 	side := square.Max.X - square.Min.X
 	scale := min(side/float32(max(size.X, size.Y)), 1)
@@ -61,7 +60,7 @@ func fit(size image.Point, square client.Rect) client.ImageOptions {
 	}
 }
 
-// arrange gives each texture a cell of area.
+// arrange places each texture in its own cell of area.
 func arrange(textures []*client.Texture, area client.Rect, margin float32) []client.Sprite {
 	sprites := make([]client.Sprite, len(textures))
 	for i, cell := range cells(area, len(textures)) {

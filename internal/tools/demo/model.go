@@ -17,32 +17,32 @@ const (
 
 // Model shows a glTF model. In a window it orbits, and can be dragged and zoomed.
 type Model struct {
-	stage    *stage
+	view     *modelScene
 	inWindow bool
-	orbiting time.Time // since when; zero while it is dragged
+	orbiting time.Time // when the orbit started; zero while the model is dragged
 	pointer  client.Point
 }
 
 var _ Interactive = (*Model)(nil)
 
-// modelBackdrop shows both black and white, which is glTF's default for lines and points.
+// modelBackdrop contrasts with black and with white, which is glTF's default for lines and points.
 func modelBackdrop() color.RGBA { return color.RGBA{0x5c, 0x6b, 0x84, 0xff} }
 
 // NewModel loads the model at path.
 func NewModel(c *client.Conn, path string) (*Model, error) {
-	s, err := newStage(c, path, client.Pt(FrameWidth, FrameHeight))
+	s, err := newModelScene(c, path, client.Pt(FrameWidth, FrameHeight))
 	if err != nil {
 		return nil, err
 	}
 	s.scene.Root().Insert(0).SetDrawing(func(cv *client.Canvas) {
-		const side = 1 << 15 // more than any window's
+		const side = 1 << 15 // larger than any window
 		cv.FillRect(client.XYWH(0, 0, side, side), modelBackdrop())
 	})
-	return &Model{stage: s}, s.commit()
+	return &Model{view: s}, s.commit()
 }
 
 // Empty reports whether the model has nothing to draw.
-func (m *Model) Empty() bool { return m.stage.half == client.Vec3{} }
+func (m *Model) Empty() bool { return m.view.half == client.Vec3{} }
 
 // Size implements Scene.
 func (*Model) Size() image.Point { return image.Pt(FrameWidth, FrameHeight) }
@@ -50,20 +50,20 @@ func (*Model) Size() image.Point { return image.Pt(FrameWidth, FrameHeight) }
 // Draw implements Scene.
 func (m *Model) Draw(cv *client.Canvas, frame int) {
 	if !m.inWindow {
-		m.stage.turnTo(frame)
+		m.view.turnTo(frame)
 	}
-	cv.DrawScene(m.stage.scene)
+	cv.DrawScene(m.view.scene)
 }
 
 // Graph implements Retained.
-func (m *Model) Graph() *client.Scene { return m.stage.scene }
+func (m *Model) Graph() *client.Scene { return m.view.scene }
 
 // MinSize implements Interactive.
 func (*Model) MinSize() image.Point { return image.Pt(64, 64) }
 
 // Handle implements Interactive.
 func (m *Model) Handle(_ *client.Window, ev client.Event) {
-	s := m.stage
+	s := m.view
 	switch ev := ev.(type) {
 	case client.ResizeEvent:
 		s.size = ev.Size
@@ -89,23 +89,23 @@ func (m *Model) Handle(_ *client.Window, ev client.Event) {
 	default:
 		return
 	}
-	_ = s.commit() // it fails only with the connection, which ends the window's events
+	_ = s.commit() // This fails only if the connection has ended, which ends the window's events.
 }
 
 // orbit starts or stops the server's animation, from the angle that it has reached.
 func (m *Model) orbit(on bool) {
 	if !m.orbiting.IsZero() {
-		m.stage.yaw += 2 * math.Pi * time.Since(m.orbiting).Seconds() / orbitTime.Seconds()
+		m.view.yaw += 2 * math.Pi * time.Since(m.orbiting).Seconds() / orbitTime.Seconds()
 	}
 	var motion client.Motion
 	m.orbiting = time.Time{}
 	if on {
 		m.orbiting, motion = time.Now(), spin(client.V3(0, 1, 0), orbitTime)
 	}
-	m.stage.turntable.SetMotion(motion)
+	m.view.turntable.SetMotion(motion)
 }
 
-// spin is a turn about the origin that goes on for ever.
+// spin returns an endless rotation about the origin.
 func spin(axis client.Vec3, period time.Duration) client.Motion {
 	return client.Motion{Timing: client.Timing{Duration: period, Repeat: client.Forever}, To: client.Pose{Angle: 2 * math.Pi}, Axis: axis}
 }

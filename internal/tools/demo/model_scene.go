@@ -8,30 +8,30 @@ import (
 )
 
 const (
-	firstYaw, firstPitch = -0.5, 0.35 // which show the front, the right and the top
-	slope                = 0.25       // of the top of the view
-	filled               = 0.94       // of the frame, at the model's widest angle
+	firstYaw, firstPitch = -0.5, 0.35 // These angles show the front, the right and the top.
+	slope                = 0.25       // the tangent of half the vertical field of view
+	filled               = 0.94       // the fraction of the frame that the model fills at its widest
 )
 
-// stage is a scene with one model on a turntable. The model is scaled to a radius of 1, and
-// it turns while the camera and the lights stay.
-type stage struct {
+// modelScene is a scene with one model, which is scaled to a radius of 1. The model rotates, and the camera and the lights
+// are fixed.
+type modelScene struct {
 	scene             *client.Scene
 	camera, turntable *client.Node
-	half              client.Vec3 // of the model's box, once scaled
+	half              client.Vec3 // the half extents of the scaled model's bounding box
 
 	size       client.Point
 	yaw, pitch float64
 	zoom       float32
 }
 
-func newStage(c *client.Conn, path string, size client.Point) (*stage, error) {
+func newModelScene(c *client.Conn, path string, size client.Point) (*modelScene, error) {
 	model, err := gltf.Load(c, path)
 	if err != nil {
 		return nil, err
 	}
 	defer model.Release()
-	s := &stage{size: size, yaw: firstYaw, pitch: firstPitch, zoom: 1}
+	s := &modelScene{size: size, yaw: firstYaw, pitch: firstPitch, zoom: 1}
 	s.scene, err = c.NewScene()
 	if err != nil {
 		return nil, err
@@ -51,15 +51,15 @@ func newStage(c *client.Conn, path string, size client.Point) (*stage, error) {
 	return s, s.commit()
 }
 
-// addLights gives too little light for a white model to vanish on white.
+// addLights adds lights that are dim enough for a white model to show against white.
 func addLights(camera *client.Node) {
 	camera.Add().SetLight(client.Light{Kind: client.LightAmbient, Intensity: 0.25})
 	camera.Add().SetLight(client.Light{Direction: client.V3(0.45, -0.65, -0.6), Intensity: 0.6})
 	camera.Add().SetLight(client.Light{Direction: client.V3(-0.8, 0.1, -0.5), Intensity: 0.15})
 }
 
-// distance is the least at which the box stays in the frame, all the way round.
-func (s *stage) distance(aspect float32) float32 {
+// distance returns the least camera distance at which the bounding box stays in the frame throughout a rotation.
+func (s *modelScene) distance(aspect float32) float32 {
 	const steps = 64
 	var least float32
 	for step := range 2 * steps {
@@ -75,7 +75,7 @@ func turn(yaw, pitch float64) client.Mat4 {
 	return client.Rotate3D(client.V3(0, 1, 0), yaw).Then(client.Rotate3D(client.V3(1, 0, 0), pitch))
 }
 
-func (s *stage) commit() error {
+func (s *modelScene) commit() error {
 	aspect := max(s.size.X, 1) / max(s.size.Y, 1)
 	away := s.distance(aspect)
 	s.camera.SetCamera(client.Camera{
@@ -86,10 +86,10 @@ func (s *stage) commit() error {
 	return s.scene.Commit()
 }
 
-// turnTo animates by the frame and not by the clock, so that frames can be compared.
-func (s *stage) turnTo(frame int) {
+// turnTo sets the rotation from the frame number, not from the clock, so that frames can be compared.
+func (s *modelScene) turnTo(frame int) {
 	if yaw := firstYaw + float64(frame)/50; yaw != s.yaw {
 		s.yaw = yaw
-		_ = s.commit() // it fails only with the connection, which the frame's end finds
+		_ = s.commit() // This fails only if the connection has ended, which the frame's Finish reports.
 	}
 }

@@ -31,7 +31,7 @@ type PlayOptions struct {
 	Out    string // a PNG file for the first frame
 	Frames int    // how many more frames to draw and time
 	Window bool   // show it in a window
-	Title  string // of that
+	Title  string // the window's title
 	Hold   bool   // print "ready", then keep everything until the context ends
 }
 
@@ -47,7 +47,7 @@ func Play(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, ou
 	}
 	defer p.close()
 	if opts.Out != "" {
-		if err := persist(p.redraw, func() error { return save(p.target.Image, opts.Out) }); err != nil {
+		if err := retryAfterLoss(p.redraw, func() error { return save(p.target.Image, opts.Out) }); err != nil {
 			return err
 		}
 	}
@@ -100,7 +100,7 @@ func newPlayer(c *client.Conn, scene Scene) (*player, error) {
 // next draws a frame and waits for the GPU.
 func (p *player) next() error {
 	p.frame++
-	return persist(p.mend, p.draw)
+	return retryAfterLoss(p.restore, p.draw)
 }
 
 func (p *player) draw() error {
@@ -108,20 +108,20 @@ func (p *player) draw() error {
 	return p.conn.Finish()
 }
 
-// mend replaces the target, whose pixels went with the server.
-func (p *player) mend() error {
+// restore replaces the target, whose pixels were lost with the server.
+func (p *player) restore() error {
 	target, err := p.conn.NewTarget(p.scene.Size(), client.TargetOptions{})
 	if err != nil {
 		return err
 	}
 	p.target.Release()
 	p.target = target
-	return mend(p.scene)
+	return restore(p.scene)
 }
 
-// redraw gets the last frame back.
+// redraw draws the last frame again, into a new target.
 func (p *player) redraw() error {
-	if err := p.mend(); err != nil {
+	if err := p.restore(); err != nil {
 		return err
 	}
 	return p.draw()
@@ -129,9 +129,9 @@ func (p *player) redraw() error {
 
 // hold keeps the last frame through each recovery, until the context ends.
 func (p *player) hold(ctx context.Context) error {
-	defer context.AfterFunc(ctx, func() { _ = p.conn.Close() })() // which ends its events
+	defer context.AfterFunc(ctx, func() { _ = p.conn.Close() })() // Closing the connection ends the loop over its events.
 	for range p.conn.Events() {
-		if err := persist(func() error { return nil }, p.redraw); err != nil && p.conn.Err() == nil {
+		if err := retryAfterLoss(func() error { return nil }, p.redraw); err != nil && p.conn.Err() == nil {
 			return err
 		}
 	}
@@ -156,33 +156,32 @@ func (p *player) close() {
 	runtime.KeepAlive(p.scene) // the collector releases what an unreachable scene holds
 }
 
-// Mender is a Scene with resources that do not come back by themselves after a recovery.
-type Mender interface {
-	// Mend makes again those that are lost.
-	Mend() error
+// Restorer is a Scene with resources that the client does not restore after a recovery.
+type Restorer interface {
+	// Restore creates the lost resources again.
+	Restore() error
 }
 
-// tries is how many failures in a row a frame outlasts.
-const tries = 5
+// maxAttempts is how many times a frame is attempted before its error is returned.
+const maxAttempts = 5
 
-// mendable reports whether an error may go if what was lost is made again. Work that hung the
-// GPU would only hang it again.
-func mendable(err error) bool {
+// isRestorable reports whether restoring the lost resources may cure an error. Work that hung the GPU would hang it again.
+func isRestorable(err error) bool {
 	return errors.Is(err, client.ErrLost) && !errors.Is(err, client.ErrGuilty)
 }
 
-func mend(scene Scene) error {
-	if m, ok := scene.(Mender); ok {
-		return m.Mend()
+func restore(scene Scene) error {
+	if m, ok := scene.(Restorer); ok {
+		return m.Restore()
 	}
 	return nil
 }
 
-// persist runs work until no loss spoils it, mending in between.
-func persist(mend, work func() error) error {
+// retryAfterLoss runs work, and after each loss of content calls restore and runs it again.
+func retryAfterLoss(restore, work func() error) error {
 	err := work()
-	for try := 1; try < tries && mendable(err); try++ {
-		err = mend()
+	for try := 1; try < maxAttempts && isRestorable(err); try++ {
+		err = restore()
 		if err == nil {
 			err = work()
 		}

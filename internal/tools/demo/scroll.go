@@ -9,8 +9,8 @@ import (
 // scroller moves content that is taller than its view.
 type scroller struct {
 	view    client.Rect
-	content float32 // its height
-	top     float32 // how much of it is above the view
+	content float32 // the content's height
+	top     float32 // the height of the content above the view
 }
 
 func (s *scroller) moveTo(top float32) {
@@ -37,7 +37,7 @@ func (s *scroller) handle(ev client.Event) bool {
 	return s.top != before
 }
 
-// canvas returns one in the content's coordinates, which start at the view's corner.
+// canvas returns a canvas in the content's coordinates, which start at the view's corner.
 func (s *scroller) canvas(cv *client.Canvas) *client.Canvas {
 	return cv.Clip(s.view).Transform(client.Translate(0, -s.top))
 }

@@ -29,7 +29,7 @@ var _ Interactive = (*Shader)(nil)
 
 // NewShader compiles the shader at path.
 func NewShader(c *client.Conn, path string) (*Shader, error) {
-	const most = 16 << 20 // well past the server's limit, which then refuses it
+	const most = 16 << 20 // well past the server's limit, so the server refuses a file that is cut here
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func NewShader(c *client.Conn, path string) (*Shader, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	defer program.Release()
-	// Such shaders put anything in alpha, so the frame keeps its own.
+	// Such shaders write arbitrary alpha, so the blend keeps the frame's.
 	opaque := &client.BlendState{Color: client.Equation{Src: client.FactorOne}, Alpha: client.Equation{Dst: client.FactorOne}}
 	pipeline, err := c.NewPipeline(program, client.PipelineOptions{Blend: opaque})
 	if err != nil {

@@ -14,14 +14,13 @@ var coverFrame string
 //go:embed shader_main.glsl
 var callMainImage string
 
-// fragment is a user's shader, made fit to compile.
+// fragment is a user's shader, rewritten so that it compiles.
 type fragment struct {
 	source   string
-	uniforms map[string]string // the type of each that is declared
+	uniforms map[string]string // the type of each declared uniform
 }
 
-// adapt adds what a shader from Shadertoy or WebGL takes for granted. Every line of the
-// file keeps its number.
+// adapt adds the declarations that a Shadertoy or WebGL shader assumes. Every line of the file keeps its number.
 func adapt(file string) fragment {
 	code := regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/`).ReplaceAllStringFunc(strings.TrimPrefix(file, "\ufeff"), func(comment string) string {
 		return " " + strings.Repeat("\n", strings.Count(comment, "\n"))

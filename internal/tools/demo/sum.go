@@ -14,7 +14,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 )
 
-// Summed is what SumFile found, and what that took.
+// Summed is the result of SumFile, and the time that it took.
 type Summed struct {
 	Elem  client.Elem
 	Count int
@@ -52,7 +52,7 @@ func SumFile(ctx context.Context, c *client.Conn, path string, elem *client.Elem
 	return done, err
 }
 
-// layoutOf describes a raw file as a .npy one would describe itself.
+// layoutOf returns the header of a .npy file, or an equivalent header for a raw file.
 func layoutOf(f *os.File, elem *client.Elem) (h client.NPYHeader, err error) {
 	const magic = "\x93NUMPY"
 	info, err := f.Stat()
@@ -87,7 +87,7 @@ func layoutOf(f *os.File, elem *client.Elem) (h client.NPYHeader, err error) {
 	return h, err
 }
 
-// sumAs pays no heed to Fortran order, which makes no difference to a sum.
+// sumAs sums the file as elements of T. It ignores Fortran order, which does not affect a sum.
 func sumAs[T client.Number](ctx context.Context, c *client.Conn, f *os.File, h client.NPYHeader, progress client.Progress, total *Total) error {
 	if h.BigEndian {
 		return sumBigEndian[T](ctx, c, io.NewSectionReader(f, h.Offset, int64(h.Dims.Len())*h.Elem.Bytes()), h.Dims.Len(), progress, total)
@@ -100,7 +100,7 @@ func sumAs[T client.Number](ctx context.Context, c *client.Conn, f *os.File, h c
 	return addTo(ctx, total, a, progress)
 }
 
-// sumBigEndian goes by way of host memory, since the server takes a file's bytes as they are.
+// sumBigEndian swaps the bytes in host memory first, since the server reads a file only as little-endian.
 func sumBigEndian[T client.Number](ctx context.Context, c *client.Conn, r io.Reader, count int, progress client.Progress, total *Total) error {
 	a, err := client.NewHostArray[T](c, client.Dims{min(count, 1<<18)})
 	if err != nil {

@@ -17,7 +17,7 @@ type Text struct {
 
 // NewText uses the font in a file or, with no path, the installed sans-serif.
 func NewText(c *client.Conn, text, fontPath string, size float32) (*Text, error) {
-	margin := floor(size/4) + 2 // ink can overhang the line's box
+	margin := floor(size/4) + 2 // Glyphs can overhang the line's box.
 	t := &Text{text: text, opts: client.TextOptions{At: client.Pt(margin, margin), Size: size}}
 	var err error
 	if fontPath != "" {

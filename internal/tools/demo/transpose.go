@@ -15,7 +15,7 @@ type TransposeOptions struct {
 	Axes []int       // as for Array.Transpose; with none, the first two are swapped
 }
 
-// Transposed is what Transpose did, and what that took.
+// Transposed is the result of Transpose, and the time and memory that it took.
 type Transposed struct {
 	Flipped int // the axis
 	Dims    client.Dims
@@ -85,7 +85,7 @@ func transpose[T client.Number](c *client.Conn, opts TransposeOptions, p pattern
 	return done, err
 }
 
-// checkMoved follows, for each element in turn, the index that it had at first.
+// checkMoved checks that each element has the pattern's value for its original index.
 func checkMoved[T client.Number](a *client.Array[T], opts TransposeOptions, flipped int, p pattern[T]) error {
 	const partBytes = 256 << 10
 	var dims client.Dims
@@ -123,15 +123,15 @@ func checkMoved[T client.Number](a *client.Array[T], opts TransposeOptions, flip
 	return nil
 }
 
-// pattern gives each index a value that tells it from the others, as far as the type allows:
-// once as an expression, and once in Go.
+// pattern gives each index a distinct value, as far as the type allows. It has the same function as an expression for
+// the GPU and in Go.
 type pattern[T client.Number] struct {
 	expr client.Expr[T]
 	at   func(index uint32) T
 }
 
-// labels returns numbers of some bits. They are the indices while those fit. After that each
-// round starts at a scattered place, so that no stride finds them repeating.
+// labels returns a pattern of numbers with the given bits. They equal the indices while those fit. After that each
+// cycle starts at a scattered offset, so that the values do not repeat at any stride.
 func labels(bits int, scatter uint32) pattern[uint32] {
 	index := client.Index[uint32]()
 	if bits == 32 {
@@ -147,13 +147,13 @@ func labels(bits int, scatter uint32) pattern[uint32] {
 // The fractions of the golden ratio and of the root of two, whose multiples spread evenly.
 const scatterReal, scatterImaginary = 0x9e3779b9, 0x6a09e667
 
-// realPattern takes the bits of a whole number that T holds exactly.
+// realPattern returns a real pattern. T must hold integers of the given bits exactly.
 func realPattern[T float32 | float64 | int32 | uint32 | uint8](bits int) pattern[T] {
 	l := labels(bits, scatterReal)
 	return pattern[T]{client.Convert[T](l.expr), func(i uint32) T { return T(l.at(i)) }}
 }
 
-// complexPattern has negative imaginary parts, so that neither part passes for the other.
+// complexPattern has negative imaginary parts, so that swapped parts are detected.
 func complexPattern[T complex64 | complex128](bits int) pattern[T] {
 	re, im := labels(bits, scatterReal), labels(bits, scatterImaginary)
 	return pattern[T]{

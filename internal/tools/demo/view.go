@@ -35,7 +35,7 @@ func (v *View) Poke(region image.Rectangle) error {
 			region.Dx(), region.Dy(), region.Min.X, region.Min.Y, size.X, size.Y)
 	}
 	v.poked = append(v.poked, region)
-	return persist(v.Mend, func() error { return v.paint(region) })
+	return retryAfterLoss(v.Restore, func() error { return v.paint(region) })
 }
 
 func (v *View) paint(region image.Rectangle) error {
@@ -44,8 +44,8 @@ func (v *View) paint(region image.Rectangle) error {
 	return v.picture.Write(region.Min, patch)
 }
 
-// Mend implements Mender. A picture that has been written is no longer its file's.
-func (v *View) Mend() error {
+// Restore implements Restorer. The client cannot reload a texture that has been written, so the writes are repeated.
+func (v *View) Restore() error {
 	if lost := v.picture.Lost(); lost == nil || len(v.poked) == 0 {
 		return lost
 	}

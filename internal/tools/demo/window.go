@@ -20,15 +20,15 @@ type Interactive interface {
 	Handle(win *client.Window, ev client.Event)
 }
 
-// Retained is a Scene that is all in the server, which can draw its window alone.
+// Retained is a Scene whose scene graph is in the server, which then draws the window without the client.
 type Retained interface{ Graph() *client.Scene }
 
 // show plays a scene in a window. With a frame to save or frames to time it ends
 // after those, unless it is to hold; otherwise, when the user closes the window.
 func show(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, out io.Writer) error {
 	wanted := client.WindowOptions{Title: opts.Title, Size: scene.Size()}
-	interactive, responds := scene.(Interactive)
-	if responds {
+	interactive, isInteractive := scene.(Interactive)
+	if isInteractive {
 		wanted.MinSize = interactive.MinSize()
 	}
 	win, err := c.NewWindow(wanted)
@@ -38,19 +38,19 @@ func show(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, ou
 	defer win.Close()
 	defer context.AfterFunc(ctx, win.Close)()
 	var start time.Time
-	drawn, spoilt := 0, 0
+	drawn, failures := 0, 0
 	for ev := range win.Events() {
-		if news, ok := ev.(client.RecoveredEvent); ok && errors.Is(news.Cause, client.ErrGuilty) {
-			return news.Cause
+		if recovered, ok := ev.(client.RecoveredEvent); ok && errors.Is(recovered.Cause, client.ErrGuilty) {
+			return recovered.Cause
 		}
-		if responds {
+		if isInteractive {
 			interactive.Handle(win, ev)
 		}
 		frame, ok := ev.(client.FrameEvent)
 		if !ok {
 			continue
 		}
-		if err := mend(scene); err != nil && !mendable(err) && ctx.Err() == nil {
+		if err := restore(scene); err != nil && !isRestorable(err) && ctx.Err() == nil {
 			return err
 		}
 		scene.Draw(frame.Canvas, drawn)
@@ -61,12 +61,12 @@ func show(ctx context.Context, c *client.Conn, scene Scene, opts PlayOptions, ou
 		if drawn == 0 && err == nil && opts.Out != "" {
 			err = save(win.Image, opts.Out)
 		}
-		spoilt++
-		if mendable(err) && spoilt < tries {
+		failures++
+		if isRestorable(err) && failures < maxAttempts {
 			win.RequestFrame()
 			continue
 		}
-		spoilt = 0
+		failures = 0
 		if err != nil && ctx.Err() == nil {
 			return err
 		}

@@ -56,11 +56,11 @@ const (
 	bandWidth  = (FrameWidth-bandHeight)/2 - 2*bandMargin
 )
 
-// workloadScene draws all that a Workload holds, in every frame.
+// workloadScene draws everything in a Workload, in every frame.
 type workloadScene struct {
 	sprites []client.Sprite
 	meshes  []*client.Geometry
-	model   *stage
+	model   *modelScene
 	caption string
 }
 
@@ -79,9 +79,9 @@ func newWorkloadScene(c *client.Conn, w Workload) (*workloadScene, error) {
 	}
 	sprites := arrange(assets, client.XYWH(bandMargin, bandMargin, FrameWidth-2*bandMargin, textTop-bandMargin), 0.04)
 	sprites = append(sprites, arrange(own, client.XYWH(FrameWidth-bandMargin-bandWidth, bandTop+bandMargin, bandWidth, bandHeight), 0.04)...)
-	var model *stage
+	var model *modelScene
 	if w.Model != "" {
-		model, err = newStage(c, w.Model, client.Pt(bandHeight, bandHeight))
+		model, err = newModelScene(c, w.Model, client.Pt(bandHeight, bandHeight))
 		if err != nil {
 			return nil, err
 		}

@@ -10,25 +10,25 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 )
 
-// Order is a line that RunWorkload obeys.
-type Order string
+// Command is a line of input that RunWorkload executes.
+type Command string
 
-// The orders, and what answers each.
+// The commands, and the answer to each.
 const (
-	Rest     Order = "rest"  // gives garbage back to the system, and answers Ready
-	SendLast Order = "frame" // answers with the last frame's FrameBytes of RGBA
-	Sprint   Order = "draw"  // draws for SprintTime, and answers with a line that counts the frames
+	FreeMemory Command = "rest"  // frees memory, and answers Ready
+	SendFrame  Command = "frame" // answers with the last frame's FrameBytes of RGBA
+	DrawFrames Command = "draw"  // draws for DrawTime, and answers with a line that counts the frames
 )
 
 // FrameBytes is the size of a workload's frame.
 const FrameBytes = 4 * FrameWidth * FrameHeight
 
-// SprintTime is how long a Sprint goes on starting frames.
-const SprintTime = time.Second
+// DrawTime is how long DrawFrames keeps starting frames.
+const DrawTime = time.Second
 
-// RunWorkload is one app of `gpusrv compare`, in any of its arms. It draws the
-// Workload saved at path, answers Ready, and obeys orders until they end.
-func RunWorkload(c *client.Conn, path string, orders io.Reader, answers io.Writer) error {
+// RunWorkload is one app of `gpusrv compare`, in any of its arms. It draws the Workload saved at path, answers Ready,
+// and executes commands until its input ends.
+func RunWorkload(c *client.Conn, path string, commands io.Reader, answers io.Writer) error {
 	w, err := readWorkload(path)
 	if err != nil {
 		return err
@@ -43,37 +43,37 @@ func RunWorkload(c *client.Conn, path string, orders io.Reader, answers io.Write
 	}
 	defer p.close()
 	fmt.Fprintln(answers, Ready)
-	lines := bufio.NewScanner(orders)
+	lines := bufio.NewScanner(commands)
 	for lines.Scan() {
-		if err := p.obey(Order(lines.Text()), answers); err != nil {
+		if err := p.execute(Command(lines.Text()), answers); err != nil {
 			return err
 		}
 	}
 	return lines.Err()
 }
 
-func (p *player) obey(order Order, answers io.Writer) error {
+func (p *player) execute(command Command, answers io.Writer) error {
 	var err error
-	switch order {
-	case Rest:
+	switch command {
+	case FreeMemory:
 		debug.FreeOSMemory()
 		_, err = fmt.Fprintln(answers, Ready)
-	case SendLast:
+	case SendFrame:
 		frame := client.Pixels{Size: p.scene.Size(), Data: make([]byte, FrameBytes)}
 		err = p.target.ReadPixels(p.target.Bounds().Min, frame)
 		if err == nil {
 			_, err = answers.Write(frame.Data)
 		}
-	case Sprint:
+	case DrawFrames:
 		first := p.frame
-		for start := time.Now(); time.Since(start) < SprintTime; {
+		for start := time.Now(); time.Since(start) < DrawTime; {
 			if err := p.next(); err != nil {
 				return err
 			}
 		}
 		_, err = fmt.Fprintln(answers, p.frame-first)
 	default:
-		err = fmt.Errorf("unknown order %q", order)
+		err = fmt.Errorf("unknown order %q", command)
 	}
 	return err
 }

@@ -55,7 +55,7 @@ func paintUnique(rows []byte, app, piece int) {
 	}
 }
 
-// hue goes once round the colour wheel for each whole turn.
+// hue returns a colour on the colour wheel, which repeats for each whole turn.
 func hue(turns float64) color.RGBA {
 	channel := func(phase float64) uint8 { return uint8(155 + 95*math.Cos(2*math.Pi*(turns+phase))) }
 	return color.RGBA{channel(0), channel(2.0 / 3), channel(1.0 / 3), 0xff}

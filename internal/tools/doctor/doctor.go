@@ -32,7 +32,7 @@ type Finding struct {
 	Remedy string `json:"remedy,omitempty"`
 }
 
-// Report is all findings. OK means that none is a failure.
+// Report holds all findings. OK means that none is a failure.
 type Report struct {
 	OK       bool      `json:"ok"`
 	Findings []Finding `json:"findings"`
@@ -47,7 +47,7 @@ type Options struct {
 
 // Examine runs every check.
 func Examine(ctx context.Context, o Options) Report {
-	var device, display, fonts probed
+	var device, display, fonts probeResult
 	var probes sync.WaitGroup
 	probes.Go(func() { device = o.probe(ctx, probeDevice) })
 	probes.Go(func() { display = o.probe(ctx, probeDisplay) })
@@ -59,7 +59,7 @@ func Examine(ctx context.Context, o Options) Report {
 	}
 	probes.Wait()
 
-	// A server that runs has a driver, whatever this environment lacks, and need not be started.
+	// A running server has a driver and needs no starting, so these checks then only warn.
 	needed := Failure
 	if serving {
 		needed = Warning

@@ -15,8 +15,8 @@ import (
 
 const installDriver = "install your GPU's driver, or Mesa (Debian and Ubuntu: apt install libegl1 libegl-mesa0 libgl1-mesa-dri)"
 
-// checkDriver covers the device too, whose render nodes are in the folder dri.
-func checkDriver(p probed, needed Status, dri string) []Finding {
+// checkDriver checks the driver and the device. The folder dri holds the render nodes.
+func checkDriver(p probeResult, needed Status, dri string) []Finding {
 	if p.broken {
 		return []Finding{{"driver", needed, "the driver does not start: " + p.Error,
 			"reinstall or update it, and restart if it has just been updated; `dmesg` may say more"}}
@@ -27,13 +27,13 @@ func checkDriver(p probed, needed Status, dri string) []Finding {
 	} else if where, some := eglVendors(); !some {
 		return []Finding{{"driver", needed, "there is no EGL vendor in " + where, installDriver + "; unset any __EGL_VENDOR_LIBRARY variable"}}
 	} else {
-		detail, _, _ := strings.Cut(p.Error, "\ngpusrv needs") // the server's advice
+		detail, _, _ := strings.Cut(p.Error, "\ngpusrv needs") // This cuts off the server's own advice.
 		found = append(found, Finding{"driver", needed, detail, "gpusrv needs OpenGL 4.3 through EGL: " + installDriver})
 	}
 	if p.Error == "" && !p.Software {
 		return append(found, Finding{"device", OK, p.Renderer, ""})
 	}
-	nodes, _ := filepath.Glob(filepath.Join(dri, "renderD*")) // the pattern is sound
+	nodes, _ := filepath.Glob(filepath.Join(dri, "renderD*")) // Glob fails only for a malformed pattern.
 	state := "only the software renderer works, " + p.Renderer
 	if p.Error != "" {
 		state = "no device works"
@@ -53,7 +53,7 @@ func checkDriver(p probed, needed Status, dri string) []Finding {
 	return found
 }
 
-// eglVendors looks where GLVND does.
+// eglVendors looks for EGL vendor files where GLVND does.
 func eglVendors() (where string, found bool) {
 	if names, set := os.LookupEnv("__EGL_VENDOR_LIBRARY_FILENAMES"); set {
 		return "$__EGL_VENDOR_LIBRARY_FILENAMES", slices.ContainsFunc(filepath.SplitList(names), func(name string) bool {
@@ -77,8 +77,8 @@ func groupOf(path string) string {
 	return "render"
 }
 
-// checkDisplay never fails: all but windows works with none.
-func checkDisplay(p probed) Finding {
+// checkDisplay gives at most a warning, since only windows need a display.
+func checkDisplay(p probeResult) Finding {
 	name := os.Getenv("DISPLAY")
 	switch {
 	case name == "" && os.Getenv("WAYLAND_DISPLAY") != "":
@@ -92,7 +92,7 @@ func checkDisplay(p probed) Finding {
 	return Finding{"display", OK, fmt.Sprintf("%s, driven by %s", name, p.Renderer), ""}
 }
 
-func checkFonts(p probed) Finding {
+func checkFonts(p probeResult) Finding {
 	switch {
 	case p.Error != "":
 		return Finding{"fonts", Warning, "the scan of the installed fonts failed: " + p.Error, "look for a damaged font or a slow mount in the font folders; a first scan may need a longer --timeout"}

@@ -17,16 +17,16 @@ func expect(t *testing.T, f Finding, status Status, words string) {
 }
 
 func TestSoftwareIsAFaultOnlyBesideAGPU(t *testing.T) {
-	dri, software := t.TempDir(), probed{Renderer: "llvmpipe", Software: true}
+	dri, software := t.TempDir(), probeResult{Renderer: "llvmpipe", Software: true}
 	node := filepath.Join(dri, "renderD128")
 	expect(t, checkDriver(software, Failure, dri)[1], OK, "no GPU")
 	check.OK(t, os.Symlink("target", node)) // which not even root can open
 	expect(t, checkDriver(software, Failure, dri)[1], Warning, "usermod -aG render")
-	expect(t, checkDriver(probed{Renderer: "a card"}, Failure, dri)[1], OK, "a card")
+	expect(t, checkDriver(probeResult{Renderer: "a card"}, Failure, dri)[1], OK, "a card")
 	check.OK(t, os.WriteFile(filepath.Join(dri, "target"), nil, 0o600))
 	expect(t, checkDriver(software, Failure, dri)[1], Warning, "install a driver")
 }
 
 func TestNoFontsIsAWarning(t *testing.T) {
-	expect(t, checkFonts(probed{}), Warning, "apt install fonts-")
+	expect(t, checkFonts(probeResult{}), Warning, "apt install fonts-")
 }

@@ -20,30 +20,30 @@ import (
 	"github.com/gpusrv/gpusrv/internal/media/text"
 )
 
-// Whatever may crash or hang is a probe, with a process of its own.
+// The probes. Each check that may crash or hang runs in its own process.
 const (
 	probeDevice  = "device"
 	probeDisplay = "display"
 	probeFonts   = "fonts"
 )
 
-// probed is a probe's answer, which is the last line of its output: a driver may print too.
-type probed struct {
+// probeResult is a probe's answer. It is the last line of the probe's output, since a driver may print too.
+type probeResult struct {
 	Error    string
 	Renderer string
 	Driver   string
 	Software bool
 	Faces    int
 
-	broken bool // it crashed or hung
+	broken bool // the probe crashed or hung
 }
 
-// OnDesktop is window.Run, or what stands in for it in a build with no X11.
+// OnDesktop is x11.Run, or its replacement in a build with no X11.
 type OnDesktop func(func(d desktop.Desktop, unavailable error) error) error
 
 // RunProbe does a probe in this process, on the main goroutine.
 func RunProbe(name string, onDesktop OnDesktop, out io.Writer) error {
-	var p probed
+	var p probeResult
 	var err error
 	switch name {
 	case probeDevice:
@@ -67,7 +67,7 @@ func RunProbe(name string, onDesktop OnDesktop, out io.Writer) error {
 	return json.NewEncoder(out).Encode(p)
 }
 
-func (p *probed) open(open func() (gpu.Device, error)) error {
+func (p *probeResult) open(open func() (gpu.Device, error)) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	dev, err := open()
@@ -80,21 +80,21 @@ func (p *probed) open(open func() (gpu.Device, error)) error {
 	return nil
 }
 
-func (o Options) probe(ctx context.Context, name string) (p probed) {
+func (o Options) probe(ctx context.Context, name string) (p probeResult) {
 	ctx, cancel := context.WithTimeout(ctx, o.Timeout)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command(o.Probe[0], slices.Concat(o.Probe[1:], []string{name})...)
 	cmd.Stdout, cmd.Stderr, cmd.Env = &stdout, &stderr, append(os.Environ(), "GOTRACEBACK=none")
 	if err := tether.Start(cmd, syscall.SIGKILL); err != nil {
-		return probed{Error: err.Error()}
+		return probeResult{Error: err.Error()}
 	}
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()
 	select {
 	case <-ctx.Done():
-		_ = cmd.Process.Kill() // and no waiting: one that is stuck in the kernel does not die
-		return probed{Error: fmt.Sprintf("it has not answered in %v", o.Timeout), broken: true}
+		_ = cmd.Process.Kill() // A process that is stuck in the kernel does not die, so there is no Wait.
+		return probeResult{Error: fmt.Sprintf("it has not answered in %v", o.Timeout), broken: true}
 	case err := <-exited:
 		answer := bytes.TrimSpace(stdout.Bytes())
 		if err == nil {
@@ -102,7 +102,7 @@ func (o Options) probe(ctx context.Context, name string) (p probed) {
 		}
 		if err != nil {
 			lines := strings.Split(strings.TrimSpace(stderr.String()), "\n")
-			return probed{Error: strings.TrimSpace(fmt.Sprintf("it crashed (%v)\n%s", err, strings.Join(lines[:min(len(lines), 3)], "\n"))), broken: true}
+			return probeResult{Error: strings.TrimSpace(fmt.Sprintf("it crashed (%v)\n%s", err, strings.Join(lines[:min(len(lines), 3)], "\n"))), broken: true}
 		}
 		return p
 	}

@@ -24,7 +24,7 @@ const (
 	ownFolder = "see that $XDG_RUNTIME_DIR is a folder of your own (su and sudo may keep another's), or " + elsewhere
 )
 
-// checkSocket also reports whether it is worth looking for a server there.
+// checkSocket checks the socket's path, and reports whether a server could be listening there.
 func checkSocket(path string) (Finding, bool) {
 	fail := func(detail, remedy string) (Finding, bool) { return Finding{"socket", Failure, detail, remedy}, false }
 	if err := instance.CheckPath(path); err != nil {
@@ -52,7 +52,7 @@ func checkSocket(path string) (Finding, bool) {
 		}
 		return fail(err.Error(), remedy)
 	}
-	if err := instance.CheckRoom(nearestFolder(dir)); err != nil {
+	if err := instance.CheckFreeSpace(nearestFolder(dir)); err != nil {
 		const remedy = "free some room there (`df` and `df -i` show what has run out), or " + elsewhere
 		if state == instance.Held {
 			return Finding{"socket", Warning, err.Error() + "; the log is losing lines, and the next server may not start", remedy}, true
@@ -60,7 +60,7 @@ func checkSocket(path string) (Finding, bool) {
 		return fail(err.Error(), remedy)
 	}
 	if state == instance.Held {
-		if info != nil && info.Mode().Perm()&0o077 != 0 { // it may be newer than info
+		if info != nil && info.Mode().Perm()&0o077 != 0 { // info is nil if the socket appeared after Lstat.
 			return Finding{"socket", Warning, fmt.Sprintf("%q has mode %#o, so other users can connect, though only to be refused", path, info.Mode().Perm()), "chmod 600 it"}, true
 		}
 		return Finding{"socket", OK, path, ""}, true
@@ -84,10 +84,10 @@ func nearestFolder(dir string) string {
 	return dir
 }
 
-// checkServer also reports whether one answers. It starts none, though systemd may.
+// checkServer checks the server, and reports whether it answers. It starts no server, though systemd may.
 func (o Options) checkServer(ctx context.Context) ([]Finding, bool) {
-	state, _ := instance.Look(o.Socket) // checkSocket has seen it succeed
-	process, absence := instance.Find(o.Socket)
+	state, _ := instance.Look(o.Socket) // Look has already succeeded in checkSocket.
+	process, findErr := instance.Find(o.Socket)
 	one := func(status Status, detail, remedy string) ([]Finding, bool) {
 		return []Finding{{"server", status, detail, remedy}}, false
 	}
@@ -99,11 +99,11 @@ func (o Options) checkServer(ctx context.Context) ([]Finding, bool) {
 			return one(Failure, name+" is stopped, and applications wait for it", fmt.Sprintf("`kill -CONT %d`", process.PID))
 		}
 	}
-	if errors.Is(absence, instance.ErrNone) {
+	if errors.Is(findErr, instance.ErrNone) {
 		name = "what holds the socket"
 		if state != instance.Held {
 			detail := "none is running; the first application starts one, unless it is told not to"
-			if flags := launch.Remembered(o.Socket); len(flags) > 0 {
+			if flags := launch.SavedFlags(o.Socket); len(flags) > 0 {
 				detail += fmt.Sprintf("\nit will have the flags of the one that crashed (%s), which `gpusrv stop` forgets", strings.Join(flags, " "))
 			}
 			return one(OK, detail, "")
@@ -127,7 +127,7 @@ func (o Options) checkServer(ctx context.Context) ([]Finding, bool) {
 	return found, true
 }
 
-// ask waits for a server that is starting, and for an answer that needs its GPU.
+// ask waits for a starting server to listen, and then for the answer to a request that needs the GPU.
 func (o Options) ask(ctx context.Context) (client.Info, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, o.Timeout, fmt.Errorf("there is no answer in %v, so it may be hung", o.Timeout))
 	defer cancel()

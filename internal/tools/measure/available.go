@@ -33,7 +33,7 @@ func available(root string) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	groups, _ := self.Cgroups() // a kernel may have none
+	groups, _ := self.Cgroups() // A kernel may have no control groups.
 	for _, g := range groups {
 		h := hierarchy{"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"}
 		if slices.Contains(g.Controllers, "memory") {

@@ -9,7 +9,7 @@ import (
 // drmClient identifies an open DRM file, which many descriptors may refer to.
 type drmClient struct{ device, id string }
 
-// DRMFiles is the fdinfo of some open DRM files.
+// DRMFiles lists the fdinfo paths of some open DRM files.
 type DRMFiles []string
 
 func drmFiles(pids []int) (files DRMFiles) {
@@ -23,7 +23,7 @@ func drmFiles(pids []int) (files DRMFiles) {
 	return files
 }
 
-// Used returns the GPU memory that the kernel counts for them, or 0 if it does not say.
+// Used returns the GPU memory that the kernel counts for the files, or 0 if it reports none.
 func (files DRMFiles) Used() int64 {
 	clients := make(map[drmClient]int64)
 	for _, file := range files {

@@ -81,7 +81,7 @@ func TestFamilyHasDescendantsAndNoStrangers(t *testing.T) {
 	var child int
 	_, err := fmt.Sscan(line, &child)
 	must(t, err)
-	family, err := Family(leader)
+	family, err := SessionProcesses(leader)
 	must(t, err)
 	if want := []int{leader, child}; !slices.Equal(family, want) {
 		t.Errorf("got %v, want %v", family, want)

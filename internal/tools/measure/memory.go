@@ -27,8 +27,7 @@ type Memory struct {
 	Observer int64
 }
 
-// Total is what the processes would be charged if nobody were looking, and all
-// of their shared memory were mapped.
+// Total returns the PSS that the processes would have with no observer, and with all of their shared memory mapped.
 func (m Memory) Total() int64 { return m.PSS + m.Unmapped + m.Observer }
 
 // Processes measures the given processes together.
@@ -77,7 +76,7 @@ func Processes(pids []int) (Memory, error) {
 
 // descriptors returns the /proc link of each file that a process has open.
 func descriptors(pid int) []string {
-	links, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid)) // the pattern is well formed
+	links, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid)) // Glob fails only for a malformed pattern.
 	return links
 }
 
@@ -93,8 +92,8 @@ func noteSharedMemory(resident map[fileID]int64, link string) {
 	}
 }
 
-// Resident returns the calling process's resident memory, or 0 without /proc. Unlike PSS, it
-// costs the same however much that is.
+// Resident returns the calling process's resident memory, or 0 without /proc. Unlike PSS, it takes constant time to
+// read.
 func Resident() int64 {
 	self, err := procfs.Self()
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// VRAMSource says how a figure for GPU memory was found.
+// VRAMSource says how a figure for GPU memory was obtained.
 type VRAMSource string
 
 // The sources, the best first.
@@ -54,7 +54,7 @@ func (m VRAMMeter) Read(ctx context.Context, pids []int, contexts int) VRAM {
 // sysfsUsed sums over the devices whose driver is amdgpu.
 func sysfsUsed() int64 {
 	var used int64
-	files, _ := filepath.Glob("/sys/class/drm/renderD*/device/mem_info_vram_used") // the pattern is well formed
+	files, _ := filepath.Glob("/sys/class/drm/renderD*/device/mem_info_vram_used") // Glob fails only for a malformed pattern.
 	for _, file := range files {
 		if text, err := os.ReadFile(file); err == nil {
 			used += parseAmount(string(text))
@@ -95,7 +95,7 @@ func (l nvidiaLog) used() int64 {
 	return bytes
 }
 
-// usedBy also counts the entries that it finds a figure in.
+// usedBy returns the GPU memory of the given processes, and how many entries of the log report a figure for them.
 func (l nvidiaLog) usedBy(pids []int) (bytes int64, listed int) {
 	for _, gpu := range l.GPUs {
 		for _, p := range gpu.Processes {

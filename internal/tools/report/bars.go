@@ -30,7 +30,7 @@ func length(v float64) float64 {
 	return 0
 }
 
-// extent returns what the scale and the two margins must hold.
+// extent returns the length of the longest bar, and the widths of the widest label and the widest text.
 func (c BarChart) extent() (longest float64, label, text int) {
 	for _, bar := range c.Bars {
 		var sum float64
@@ -72,10 +72,10 @@ func (c BarChart) WriteText(w io.Writer) error {
 	return err
 }
 
-// barDrawing is a BarChart in hundredths of the room for bars, which is the page's to choose.
+// barDrawing is the layout of a BarChart, in percent of the width that the page gives to the bars.
 type barDrawing struct {
 	Title  string
-	Legend []key
+	Legend []legendEntry
 	Rows   []barRow
 }
 
@@ -93,7 +93,7 @@ type barPart struct {
 func (c BarChart) layOut() barDrawing {
 	d := barDrawing{Title: c.Title}
 	for i, name := range c.Series {
-		d.Legend = append(d.Legend, key{name, i % seriesColours})
+		d.Legend = append(d.Legend, legendEntry{name, i % seriesColours})
 	}
 	longest, _, _ := c.extent()
 	for _, bar := range c.Bars {

@@ -10,7 +10,7 @@ type LineChart struct {
 	Title string
 	X, Y  Axis
 	Lines []Line
-	Half  bool // it shares its row with another
+	Half  bool // the chart takes half of the page's width
 }
 
 // Line joins its points in order. It leaves out any that an axis cannot show.
@@ -22,10 +22,11 @@ type Line struct {
 // Point is one measurement.
 type Point struct{ X, Y float64 }
 
-// lineDrawing is a LineChart in hundredths of its plot, which stretches to the page while its text does not.
+// lineDrawing is the layout of a LineChart, in percent of its plot area, which scales with the page while text does
+// not.
 type lineDrawing struct {
 	LineChart
-	Legend         []key
+	Legend         []legendEntry
 	XTicks, YTicks []tick
 	Paths          []path
 }
@@ -63,7 +64,7 @@ func (c LineChart) layOut() lineDrawing {
 			drawn.Dots = append(drawn.Dots, dot{at, fmt.Sprintf("%s: %s at %s", line.Name, c.Y.format(p.Y), c.X.format(p.X))})
 		}
 		drawn.Points = points.String()
-		d.Paths, d.Legend = append(d.Paths, drawn), append(d.Legend, key{line.Name, drawn.Colour})
+		d.Paths, d.Legend = append(d.Paths, drawn), append(d.Legend, legendEntry{line.Name, drawn.Colour})
 	}
 	return d
 }

@@ -56,7 +56,7 @@ func (p Page) WriteHTML(w io.Writer) error {
 		"span":      Table.span,
 		"isWords":   Table.isWords,
 		"dataURL":   dataURL,
-		"text":      cli.Printable, // the template sees to markup, but not to a character that reverses a paragraph
+		"text":      cli.Printable, // The template escapes markup, but not bidi control characters.
 		"percent":   func(v float64) string { return fmt.Sprintf("%.2f%%", v) },
 	}).ParseFS(files, "page.html", "page.css")
 	if err != nil {
@@ -74,8 +74,7 @@ func dataURL(img image.Image) (template.URL, error) {
 // seriesColours is how many classes s0, s1, … page.css defines.
 const seriesColours = 6
 
-// key is an entry of a chart's legend.
-type key struct {
+type legendEntry struct {
 	Name   string
 	Colour int
 }

@@ -67,5 +67,5 @@ func (t Table) writeGroups(b *strings.Builder, widths []int) {
 	b.WriteByte('\n')
 }
 
-// width is the columns that s takes on a terminal.
+// width returns the number of columns that s takes on a terminal.
 func width(s string) int { return ansi.StringWidthWc(cli.Printable(s)) }

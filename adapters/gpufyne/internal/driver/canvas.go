@@ -19,15 +19,15 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// maxSurveys bounds the passes before one frame, for a layout that never comes to rest.
-const maxSurveys = 4
+// maxLayoutPasses bounds the layout passes before one frame, for a layout that never becomes stable.
+const maxLayoutPasses = 4
 
-// surface implements [fyne.Canvas]: a window's content, over that its menu bar, and over both its overlays.
+// surface implements [fyne.Canvas]. It draws a window's content, then its menu bar, and then its overlays.
 type surface struct {
 	fyne.ShortcutHandler
 	window   *window
 	painter  *paint.Painter
-	surveyor tree.Surveyor
+	layouter tree.Layouter
 	dirty    atomic.Bool // a frame has been asked for
 	drawn    bool
 
@@ -46,7 +46,7 @@ var _ desktop.Canvas = (*surface)(nil)
 
 func newSurface(d *Driver, w *window) *surface {
 	c := &surface{window: w, painter: paint.New(d.conn, d.fonts)}
-	c.surveyor = tree.Surveyor{Index: &d.index, Canvas: c, Stale: c.painter.Stale}
+	c.layouter = tree.Layouter{Index: &d.index, Canvas: c, Stale: c.painter.Stale}
 	c.content.Root, c.overlays.canvas = &canvas.Rectangle{}, c
 	return c
 }
@@ -86,20 +86,20 @@ func (c *surface) setBar(bar *menubar.Bar) {
 	}
 }
 
-// Refresh is for any goroutine.
+// Refresh may be called from any goroutine.
 func (c *surface) Refresh(o fyne.CanvasObject) {
-	c.surveyor.Index.Refreshed(o)
+	c.layouter.Index.Refreshed(o)
 	c.SetDirty()
 }
 
-// SetDirty is for any goroutine. Fyne looks for it by name, when an object moves or is hidden.
+// SetDirty may be called from any goroutine. Fyne finds it by a type assertion, when an object moves or is hidden.
 func (c *surface) SetDirty() {
 	if !c.dirty.Swap(true) {
-		c.window.tell((*client.Window).RequestFrame)
+		c.window.withRemote((*client.Window).RequestFrame)
 	}
 }
 
-// roots are in the order of drawing.
+// roots returns the root of each layer, in the order of drawing.
 func (c *surface) roots() []fyne.CanvasObject {
 	roots := append(make([]fyne.CanvasObject, 0, 4), c.content.Root)
 	if c.bar != nil {
@@ -108,7 +108,7 @@ func (c *surface) roots() []fyne.CanvasObject {
 	return append(roots, c.overlays.List()...)
 }
 
-// margins are the room around the content, and that of the menu bar.
+// margins returns the padding around the content, and the height of the menu bar.
 func (c *surface) margins() (padding, bar float32) {
 	if c.padded {
 		padding = theme.Padding()
@@ -134,7 +134,7 @@ func (c *surface) resize(size fyne.Size) {
 		c.bar.Refresh()
 	}
 	for _, overlay := range c.overlays.List() {
-		if tree.Is[*widget.PopUp](overlay) { // whose Resize is its content's
+		if tree.Is[*widget.PopUp](overlay) { // A PopUp's Resize would resize its content.
 			overlay.Refresh()
 		} else {
 			overlay.Resize(c.size)
@@ -143,10 +143,10 @@ func (c *surface) resize(size fyne.Size) {
 	c.SetDirty()
 }
 
-// settle brings the layout up to date, and reports whether it has come to rest.
-func (c *surface) settle() bool {
-	for range maxSurveys {
-		moved := c.surveyor.Survey(c.roots())
+// updateLayout updates the layout, and reports whether it has become stable.
+func (c *surface) updateLayout() bool {
+	for range maxLayoutPasses {
+		moved := c.layouter.Pass(c.roots())
 		if least := c.minSize(); least != c.least {
 			c.least, moved = least, true
 			c.window.fit()
@@ -158,7 +158,7 @@ func (c *surface) settle() bool {
 	return false
 }
 
-// paint draws on a canvas that counts in pixels, and is filled with one colour so far.
+// paint draws the canvas on cv, whose unit is a pixel. If filled is not nil, cv is already cleared to that colour.
 func (c *surface) paint(cv *client.Canvas, pixels image.Point, filled color.Color) {
 	if background := theme.Color(theme.ColorNameBackground); filled == nil || color.RGBA64Model.Convert(background) != color.RGBA64Model.Convert(filled) {
 		cv.Clear(background)
@@ -168,7 +168,7 @@ func (c *surface) paint(cv *client.Canvas, pixels image.Point, filled color.Colo
 
 // Capture draws the canvas again, so it works for a window that is hidden or was never shown.
 func (c *surface) Capture() image.Image {
-	c.settle()
+	c.updateLayout()
 	side := func(v float32) int { return min(max(int(math.Ceil(float64(v*c.Scale()))), 1), protocol.MaxWindowSide) }
 	pixels := image.Pt(side(c.size.Width), side(c.size.Height))
 	target, err := c.window.driver.conn.NewTarget(pixels, client.TargetOptions{})

@@ -24,7 +24,7 @@ func (device) HasKeyboard() bool                          { return true }
 func (device) Locale() fyne.Locale                        { return lang.SystemLocale() }
 func (d device) SystemScaleForWindow(fyne.Window) float32 { return d.conn.Info().Scale }
 
-// userScale is what the user wants on top of the desktop's scale.
+// userScale returns the user's scale factor, which multiplies the desktop's.
 func userScale(settings fyne.Settings) float32 {
 	asked := os.Getenv("FYNE_SCALE")
 	if scale, err := strconv.ParseFloat(asked, 32); err == nil && scale > 0 && !math.IsInf(scale, 0) {
@@ -36,7 +36,7 @@ func userScale(settings fyne.Settings) float32 {
 	return 1
 }
 
-// Clipboard returns the desktop's.
+// Clipboard returns the desktop's clipboard.
 func (d *Driver) Clipboard() fyne.Clipboard { return clipboard{d.conn} }
 
 type clipboard struct{ conn *client.Conn }
@@ -49,15 +49,15 @@ func (c clipboard) Content() string {
 
 func (c clipboard) SetContent(text string) { report("set the clipboard", c.conn.SetClipboard(text)) }
 
-// SystemTrayMenu is the app's. Refreshing a menu looks for this method and the next by name.
+// SystemTrayMenu forwards to the app. Fyne's Menu.Refresh finds it and SetSystemTrayMenu by a type assertion.
 func (d *Driver) SystemTrayMenu() *fyne.Menu { return d.app.SystemTrayMenu() }
 
-// SetSystemTrayMenu is the app's.
+// SetSystemTrayMenu forwards to the app.
 func (d *Driver) SetSystemTrayMenu(menu *fyne.Menu) { d.app.SetSystemTrayMenu(menu) }
 
 // SetDisableScreenBlanking asks the desktop's screen saver to stay off, or lets it start again.
 func (d *Driver) SetDisableScreenBlanking(disable bool) {
-	if disable == (d.awake != 0) {
+	if disable == (d.inhibitCookie != 0) {
 		return
 	}
 	bus, err := dbus.SessionBus()
@@ -65,9 +65,9 @@ func (d *Driver) SetDisableScreenBlanking(disable bool) {
 		const name = "org.freedesktop.ScreenSaver"
 		saver := bus.Object(name, "/org/freedesktop/ScreenSaver")
 		if disable {
-			err = saver.Call(name+".Inhibit", 0, d.app.Metadata().ID, "The application asked for it").Store(&d.awake)
+			err = saver.Call(name+".Inhibit", 0, d.app.Metadata().ID, "The application asked for it").Store(&d.inhibitCookie)
 		} else {
-			err, d.awake = saver.Call(name+".UnInhibit", 0, d.awake).Err, 0
+			err, d.inhibitCookie = saver.Call(name+".UnInhibit", 0, d.inhibitCookie).Err, 0
 		}
 	}
 	report("reach the screen saver", err)

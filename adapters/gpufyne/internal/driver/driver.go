@@ -32,24 +32,24 @@ type App interface {
 
 // Driver implements [fyne.Driver] and [desktop.Driver].
 type Driver struct {
-	conn  *client.Conn
-	app   App
-	loop  *loop.Loop
-	fonts *paint.Fonts
-	index tree.Index
-	tidy  tidier
+	conn    *client.Conn
+	app     App
+	loop    *loop.Loop
+	fonts   *paint.Fonts
+	index   tree.Index
+	sweeper sweeper
 
-	windows      []*window
-	focused      *window
-	modifiers    fyne.KeyModifier
-	userScale    float32
-	forgetThemed func()
-	awake        uint32 // the screen saver's receipt for keeping it off
+	windows        []*window
+	focused        *window
+	modifiers      fyne.KeyModifier
+	userScale      float32
+	clearIconCache func()
+	inhibitCookie  uint32 // the cookie of the screen saver's Inhibit call, or 0
 }
 
 var _ desktop.Driver = (*Driver)(nil)
 
-// New returns a driver that is of use once it has been attached.
+// New returns a driver. Call Attach before any other method.
 func New(conn *client.Conn) *Driver {
 	return &Driver{conn: conn, loop: loop.New(), fonts: paint.NewFonts(conn)}
 }
@@ -61,10 +61,10 @@ func (d *Driver) Attach(app App) {
 }
 
 func (d *Driver) applySettings() {
-	if d.forgetThemed == nil {
-		d.forgetThemed = tree.ForgetThemed()
+	if d.clearIconCache == nil {
+		d.clearIconCache = tree.IconCacheClearer()
 	}
-	d.forgetThemed()
+	d.clearIconCache()
 	d.fonts.Forget()
 	was := d.userScale
 	d.userScale = userScale(d.app.Settings())
@@ -76,8 +76,8 @@ func (d *Driver) applySettings() {
 	}
 }
 
-// Run returns after Quit, SIGINT or SIGTERM. If the server has gone and none has taken its
-// place, it says so, and returns too.
+// Run returns after Quit, SIGINT or SIGTERM. It also logs an error and returns if the connection ends and cannot
+// recover.
 func (d *Driver) Run() {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
@@ -85,13 +85,13 @@ func (d *Driver) Run() {
 	defer signal.Stop(signals)
 	go func() {
 		if _, received := <-signals; received {
-			signal.Stop(signals) // a second one ends an app that is stuck
+			signal.Stop(signals) // A second signal ends an app that is stuck.
 			d.loop.Post(d.Quit)
 		}
 	}()
 	go func() {
 		for range d.conn.Events() {
-			continue // each window hears of a recovery for itself
+			continue // Each window receives its own RecoveredEvent.
 		}
 		d.loop.Post(func() {
 			log.Print("gpufyne: ", d.conn.Err())
@@ -99,56 +99,56 @@ func (d *Driver) Run() {
 		})
 	}()
 	d.loop.Run()
-	d.tidy.stop()
+	d.sweeper.stop()
 	for _, w := range d.windows {
-		w.withdraw()
+		w.releaseRemote()
 	}
 }
 
 // Quit ends Run.
 func (d *Driver) Quit() { d.loop.Stop() }
 
-// DoFromGoroutine is for any goroutine.
+// DoFromGoroutine may be called from any goroutine.
 func (d *Driver) DoFromGoroutine(f func(), wait bool) { d.loop.Do(f, wait) }
 
-// StartAnimation is for any goroutine.
+// StartAnimation may be called from any goroutine.
 func (d *Driver) StartAnimation(a *fyne.Animation) { d.loop.StartAnimation(a) }
 
-// StopAnimation is for any goroutine.
+// StopAnimation may be called from any goroutine.
 func (d *Driver) StopAnimation(a *fyne.Animation) { d.loop.StopAnimation(a) }
 
-// CreateWindow returns a window that the server learns of when it is first shown.
+// CreateWindow returns a window, which is created in the server when it is first shown.
 func (d *Driver) CreateWindow(title string) fyne.Window { return d.newWindow(title, false) }
 
-// CreateSplashWindow returns a bare window for the middle of the screen.
+// CreateSplashWindow returns an undecorated, centred window.
 func (d *Driver) CreateSplashWindow() fyne.Window { return d.newWindow("", true) }
 
-func (d *Driver) newWindow(title string, splash bool) lenient {
+func (d *Driver) newWindow(title string, splash bool) marshalledWindow {
 	w := &window{driver: d, desktopScale: cmp.Or(d.conn.Info().Scale, 1)}
 	w.canvas = newSurface(d, w)
 	w.pointer.window, w.keyboard.window = w, w
 	w.opts.Undecorated, w.opts.Centered, w.canvas.padded = splash, splash, !splash
 	w.SetTitle(cmp.Or(title, "Fyne Application"))
 	d.loop.Ensure(func() { d.windows = append(d.windows, w) })
-	return lenient{w}
+	return marshalledWindow{w}
 }
 
-// AllWindows returns those that have not been closed.
+// AllWindows returns the windows that have not been closed.
 func (d *Driver) AllWindows() (all []fyne.Window) {
 	d.loop.Ensure(func() {
 		for _, w := range d.windows {
-			all = append(all, lenient{w})
+			all = append(all, marshalledWindow{w})
 		}
 	})
 	return all
 }
 
-// remove ends the app with its master window, or with its last unless it lives on in the tray. An
-// app may close its only window and make another in the same breath, so that is decided afterwards.
+// remove forgets a closed window. The app quits if that was its master window, or its last and it has no tray icon. The
+// check is posted to the loop, since an app may close its only window and open another in one callback.
 func (d *Driver) remove(w *window) {
 	d.windows = slices.DeleteFunc(d.windows, func(other *window) bool { return other == w })
 	d.setFocused(w, false)
-	d.stir()
+	d.noteChange()
 	d.loop.Post(func() {
 		if w.master || len(d.windows) == 0 && d.SystemTrayMenu() == nil {
 			d.Quit()
@@ -167,12 +167,12 @@ func (d *Driver) setFocused(w *window, focused bool) {
 	}
 }
 
-// RenderedTextSize is for any goroutine.
+// RenderedTextSize may be called from any goroutine.
 func (d *Driver) RenderedTextSize(text string, size float32, style fyne.TextStyle, source fyne.Resource) (fyne.Size, float32) {
 	return d.fonts.Measure(text, size, style, source)
 }
 
-// CanvasForObject is for any goroutine. An object is on a canvas from the first frame that has it.
+// CanvasForObject may be called from any goroutine. An object is on a canvas from the first frame that includes it.
 func (d *Driver) CanvasForObject(o fyne.CanvasObject) fyne.Canvas { return d.index.Canvas(o) }
 
 // AbsolutePositionForObject returns zero for an object that does not show.
@@ -187,8 +187,8 @@ func (d *Driver) AbsolutePositionForObject(o fyne.CanvasObject) fyne.Position {
 	return fyne.Position{}
 }
 
-// DoubleTapDelay is that of Fyne's desktop driver.
+// DoubleTapDelay returns the same delay as Fyne's desktop driver.
 func (*Driver) DoubleTapDelay() time.Duration { return doubleTapDelay }
 
-// CurrentKeyModifiers are those of the last key or button.
+// CurrentKeyModifiers returns the modifiers of the last key or button event.
 func (d *Driver) CurrentKeyModifiers() fyne.KeyModifier { return d.modifiers }

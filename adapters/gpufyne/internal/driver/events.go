@@ -11,15 +11,15 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 )
 
-// relay hands a window's events to the loop, on a goroutine of its own. It waits for each, so
-// that those of a busy app merge in the client, and so that a frame's canvas lasts.
+// relay passes a window's events to the loop, on its own goroutine. It waits until each is handled, so that the client
+// coalesces the events of a busy app, and so that a FrameEvent's canvas stays valid.
 func (w *window) relay(remote *client.Window) {
 	for event := range remote.Events() {
 		if !w.driver.loop.Call(func() { w.handle(remote, event) }) {
 			return
 		}
 	}
-	if remote == w.remote.Load() && w.driver.conn.Err() == nil { // another program has destroyed it
+	if remote == w.remote.Load() && w.driver.conn.Err() == nil { // Another program has destroyed the window.
 		w.driver.loop.Post(w.Close)
 	}
 }
@@ -36,12 +36,12 @@ func (w *window) handle(remote *client.Window, event client.Event) {
 			w.desktopScale = e.Scale
 			defer w.restyle()
 		}
-		if whole(e.Size) == w.opts.Size {
-			w.answerDue = nil
+		if roundSize(e.Size) == w.opts.Size {
+			w.resizeTimer = nil
 		}
-		w.resized(whole(e.Size))
+		w.resized(roundSize(e.Size))
 	case client.MoveEvent:
-		w.pointer.move(w.place(e.Pos), modifiersOf(e.Mods))
+		w.pointer.move(w.toFyne(e.Pos), modifiersOf(e.Mods))
 	case client.HoverEvent:
 		if !e.Inside {
 			w.pointer.leave()
@@ -50,7 +50,7 @@ func (w *window) handle(remote *client.Window, event client.Event) {
 		w.driver.modifiers = modifiersOf(e.Mods)
 		w.pointer.button(e)
 	case client.ScrollEvent:
-		w.pointer.scroll(w.place(e.Pos), e.Delta)
+		w.pointer.scroll(w.toFyne(e.Pos), e.Delta)
 	case client.KeyEvent:
 		w.driver.modifiers = modifiersOf(e.Mods)
 		w.keyboard.key(e)
@@ -74,15 +74,16 @@ func (w *window) handle(remote *client.Window, event client.Event) {
 	}
 }
 
-func whole(size client.Point) image.Point {
+func roundSize(size client.Point) image.Point {
 	return image.Pt(int(math.Round(float64(size.X))), int(math.Round(float64(size.Y))))
 }
 
-// resized keeps a size that would have given these units, so that rounding does not creep.
+// resized applies a size from the server. It keeps a canvas size that rounds to the same units, so that errors do not
+// add up.
 func (w *window) resized(units image.Point) {
 	w.opts.Size = units
 	if units != w.units(w.canvas.size) {
-		corner := w.place(client.Pt(float32(units.X), float32(units.Y)))
+		corner := w.toFyne(client.Pt(float32(units.X), float32(units.Y)))
 		w.canvas.resize(fyne.NewSize(corner.X, corner.Y))
 	}
 }
@@ -90,28 +91,28 @@ func (w *window) resized(units image.Point) {
 func (w *window) frame(remote *client.Window, e client.FrameEvent) {
 	c := w.canvas
 	first := !c.drawn
-	c.dirty.Store(true) // what laying out changes is in this frame, and needs no other
-	if size := whole(e.Size); size != w.opts.Size && w.answerDue == nil {
+	c.dirty.Store(true) // This frame shows what the layout changes, so no other is requested.
+	if size := roundSize(e.Size); size != w.opts.Size && w.resizeTimer == nil {
 		w.resized(size)
 	}
-	settled := c.settle()
+	settled := c.updateLayout()
 	c.dirty.Store(false)
 	if !settled {
 		c.SetDirty()
 	}
-	if w.closed { // by the app's own layout
+	if w.closed { // The app's layout code has closed the window.
 		return
 	}
 	c.paint(e.Canvas.Transform(client.Scale(1/e.Scale, 1/e.Scale)), e.Pixels, w.opts.Background)
 	c.drawn = true
-	// What is lost comes back with the frame that follows the recovery.
+	// The frame after a recovery restores lost content, so ErrLost is not reported.
 	if err := remote.Present(); err != nil && !errors.Is(err, client.ErrLost) && !errors.Is(err, client.ErrClosed) && !w.closed {
 		report("draw a window", err)
 	}
 	if first && w.Icon() != nil {
-		w.tell(w.sendIcon) // only now, since it waits for the server
+		w.withRemote(w.sendIcon) // The icon follows the first frame, since loading it waits for the server.
 	}
-	w.driver.stir()
+	w.driver.noteChange()
 }
 
 func (w *window) dropped(e client.DropEvent) {
@@ -122,5 +123,5 @@ func (w *window) dropped(e client.DropEvent) {
 	for i, path := range e.Paths {
 		files[i] = storage.NewFileURI(path)
 	}
-	w.onDropped(w.place(e.Pos), files)
+	w.onDropped(w.toFyne(e.Pos), files)
 }

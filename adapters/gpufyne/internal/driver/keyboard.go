@@ -11,12 +11,12 @@ import (
 
 // keyboard sends a window's keys to the menu bar, to shortcuts, or to what has the focus.
 type keyboard struct {
-	window *window
-	lone   fyne.KeyName // the last key that went down, if nothing has happened since
+	window  *window
+	loneKey fyne.KeyName // the last key that went down, if nothing has happened since
 }
 
 func (k *keyboard) focus(gained bool) {
-	k.lone = ""
+	k.loneKey = ""
 	switch focused := k.window.canvas.Focused(); {
 	case focused == nil:
 	case gained:
@@ -45,9 +45,9 @@ func (k *keyboard) key(e client.KeyEvent) {
 		return
 	}
 	if !e.Repeat {
-		k.lone = event.Name
+		k.loneKey = event.Name
 		if modifiers&^fyne.KeyModifierAlt != 0 {
-			k.lone = ""
+			k.loneKey = ""
 		}
 		deliver(c.Focused(), desktop.Keyable.KeyDown, c.onKeyDown, event)
 	}
@@ -63,11 +63,11 @@ func (k *keyboard) key(e client.KeyEvent) {
 	}
 }
 
-// up works the menu bar: Alt by itself opens or closes it, and Escape closes it.
+// up handles a key release. Alt by itself opens or closes the menu bar, and Escape closes it.
 func (k *keyboard) up(event *fyne.KeyEvent, key client.Key) {
-	c, lone := k.window.canvas, k.lone == event.Name
-	k.lone = ""
-	if lone && c.bar != nil && c.overlays.Top() == nil {
+	c, loneKey := k.window.canvas, k.loneKey == event.Name
+	k.loneKey = ""
+	if loneKey && c.bar != nil && c.overlays.Top() == nil {
 		switch {
 		case key == client.KeyAlt:
 			c.bar.Toggle()
@@ -79,7 +79,7 @@ func (k *keyboard) up(event *fyne.KeyEvent, key client.Key) {
 	deliver(c.Focused(), desktop.Keyable.KeyUp, c.onKeyUp, event)
 }
 
-// deliver gives an event to what has the focus, if that takes it, or with no focus to the canvas's handler.
+// deliver sends an event to the focused object if that is a T, or to the canvas's handler if nothing has the focus.
 func deliver[T fyne.Focusable](focused fyne.Focusable, method func(T, *fyne.KeyEvent), unfocused func(*fyne.KeyEvent), event *fyne.KeyEvent) {
 	if target, ok := focused.(T); ok {
 		method(target, event)
@@ -88,7 +88,7 @@ func deliver[T fyne.Focusable](focused fyne.Focusable, method func(T, *fyne.KeyE
 	}
 }
 
-// shortcut offers one to the main menu, then to what has the focus, and else to the canvas.
+// shortcut offers a shortcut to the main menu, and then to the focused object or else to the canvas.
 func (k *keyboard) shortcut(s fyne.Shortcut) (taken bool) {
 	w := k.window
 	if w.menu != nil {

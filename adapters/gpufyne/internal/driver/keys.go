@@ -17,7 +17,7 @@ const (
 	codeRightAlt     = 100
 	codeRightSuper   = 126
 
-	// xKeycodeOffset makes X's number of those, which is what Fyne's own driver reports.
+	// xKeycodeOffset converts a Linux key code to the X keycode that Fyne's own driver reports.
 	xKeycodeOffset = 8
 	// usLayout has the character at each position, or a space.
 	usLayout = "  1234567890-=  QWERTYUIOP[]  ASDFGHJKL;'` \\ZXCVBNM,./"
@@ -33,7 +33,7 @@ var namedKeys = map[client.Key]fyne.KeyName{
 	client.KeyMenu: desktop.KeyMenu, client.KeyCapsLock: desktop.KeyCapsLock, client.KeyPrintScreen: desktop.KeyPrintScreen,
 }
 
-// keyName is unknown for a letter that is not ASCII, as in Fyne's own driver.
+// keyName returns Fyne's name for a key. As in Fyne's own driver, a letter that is not ASCII is KeyUnknown.
 func keyName(e client.KeyEvent) fyne.KeyName {
 	name, named := namedKeys[e.Key]
 	switch {
@@ -70,8 +70,8 @@ func modifiersOf(held client.Modifiers) (all fyne.KeyModifier) {
 	return all
 }
 
-// shortcutOf returns nil for a key that is only typed. In a layout such as Russian, whose
-// letters Fyne has no names for, a shortcut goes by the key's position.
+// shortcutOf returns nil for a key press that is not a shortcut. In a layout such as Russian, whose letters Fyne has no
+// names for, it uses the key's position.
 func shortcutOf(e client.KeyEvent, clipboard fyne.Clipboard) fyne.Shortcut {
 	switch e.Key {
 	case client.KeyShift, client.KeyControl, client.KeyAlt, client.KeySuper:

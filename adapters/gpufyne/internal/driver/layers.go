@@ -15,8 +15,8 @@ type overlays struct {
 	layers []*tree.Layer
 }
 
-// Add gives the whole canvas to an overlay that asks for just that. So the sheet behind a pop-up
-// menu, whose type is internal to Fyne, comes to catch the tap that dismisses it.
+// Add resizes an overlay to the canvas if that is its minimum size. The overlay behind a pop-up menu, whose type is
+// internal to Fyne, needs this to receive the tap that dismisses the menu.
 func (s *overlays) Add(overlay fyne.CanvasObject) {
 	if overlay == nil {
 		return
@@ -28,13 +28,13 @@ func (s *overlays) Add(overlay fyne.CanvasObject) {
 	s.canvas.SetDirty()
 }
 
-// Remove takes all that lie over the overlay with it.
+// Remove removes an overlay and all overlays above it.
 func (s *overlays) Remove(overlay fyne.CanvasObject) {
 	if i := slices.Index(s.List(), overlay); i >= 0 {
 		gone := slices.Clone(s.layers[i:])
 		s.layers = slices.Delete(s.layers, i, len(s.layers))
 		for _, layer := range gone {
-			layer.Unfocus() // or an entry's caret would blink until its renderer expires
+			layer.Unfocus() // Otherwise an entry's caret would blink until its renderer expires.
 		}
 		s.canvas.SetDirty()
 	}
@@ -55,7 +55,7 @@ func (s *overlays) Top() fyne.CanvasObject {
 	return s.layers[len(s.layers)-1].Root
 }
 
-// active returns the layer that has the keyboard.
+// active returns the layer that has the keyboard focus.
 func (c *surface) active() *tree.Layer {
 	switch layers := c.overlays.layers; {
 	case len(layers) > 0:
@@ -71,7 +71,7 @@ func (c *surface) Unfocus()                { c.active().Unfocus() }
 func (c *surface) FocusNext()              { c.active().Step(false) }
 func (c *surface) FocusPrevious()          { c.active().Step(true) }
 
-// Focus takes effect for an object in a covered layer when that is uncovered. It ignores one that does not show.
+// Focus focuses a visible object. In a covered layer, the focus takes effect when the layer is uncovered.
 func (c *surface) Focus(f fyne.Focusable) {
 	if f == nil {
 		c.Unfocus()
@@ -84,8 +84,8 @@ func (c *surface) Focus(f fyne.Focusable) {
 	}
 }
 
-// under returns what the pointer can reach at a point. An overlay keeps it from all below.
-func (c *surface) under(point fyne.Position) (hits tree.Hits) {
+// hitTest returns the objects at a point. An overlay hides all layers below it from the pointer.
+func (c *surface) hitTest(point fyne.Position) (hits tree.Hits) {
 	if top := c.overlays.Top(); top != nil {
 		return hits.Add(top, point)
 	}

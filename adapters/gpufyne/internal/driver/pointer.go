@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	dragAfter = 2  // units along either axis
-	notch     = 25 // units that one of the wheel scrolls by
+	dragThreshold = 2  // units along either axis
+	notch         = 25 // the units that one notch of the wheel scrolls
 )
 
-// pointer makes hovers, taps and drags of a window's motion and buttons.
+// pointer turns a window's motion and button events into hovers, taps and drags.
 type pointer struct {
 	window  *window
 	at      fyne.Position
@@ -33,19 +33,19 @@ type pointer struct {
 type drag struct {
 	object fyne.CanvasObject
 	moving bool
-	last   fyne.Position // of the pointer
-	corner fyne.Position // of the object on the canvas, at the press
-	place  fyne.Position // of the object in its parent, at the press
+	last   fyne.Position // the pointer's position at the last drag event
+	corner fyne.Position // the object's position on the canvas, at the press
+	place  fyne.Position // the object's position in its parent, at the press
 }
 
-// firstTap waits to become a double tap.
+// firstTap is a tap that is delayed, in case a second one makes it a double tap.
 type firstTap struct {
 	object fyne.CanvasObject
 	event  fyne.PointEvent
 	timer  *time.Timer
 }
 
-// dragged is nil until a drag has gone far enough to be one.
+// dragged returns the object that is being dragged, or nil until the pointer has moved far enough.
 func (p *pointer) dragged() fyne.CanvasObject {
 	if !p.drag.moving {
 		return nil
@@ -61,10 +61,10 @@ func (p *pointer) move(to fyne.Position, modifiers fyne.KeyModifier) {
 	p.at = to
 	d := &p.drag
 	step := fyne.NewDelta(to.X-d.last.X, to.Y-d.last.Y)
-	d.moving = d.moving || d.object != nil && max(step.DX, -step.DX, step.DY, -step.DY) >= dragAfter
+	d.moving = d.moving || d.object != nil && max(step.DX, -step.DX, step.DY, -step.DY) >= dragThreshold
 
-	hits := p.window.canvas.under(to)
-	p.shape(hits.Front(tree.Is[desktop.Cursorable]).Object)
+	hits := p.window.canvas.hitTest(to)
+	p.setCursor(hits.Front(tree.Is[desktop.Cursorable]).Object)
 	p.hover(hits.Front(tree.Is[desktop.Hoverable]), modifiers)
 	if d.moving {
 		d.last = to
@@ -73,7 +73,7 @@ func (p *pointer) move(to fyne.Position, modifiers fyne.KeyModifier) {
 	}
 }
 
-// hover leaves what is being dragged as it was, hovered or not.
+// hover sends the hover events for a hit. It does not change the hover state of the object that is being dragged.
 func (p *pointer) hover(hit tree.Hit, modifiers fyne.KeyModifier) {
 	event := &desktop.MouseEvent{PointEvent: p.point(hit), Button: p.held, Modifier: modifiers}
 	switch hit.Object {
@@ -101,8 +101,8 @@ func (p *pointer) unhover() {
 	}
 }
 
-// shape gives the pointer the cursor that o wants, if there is an o.
-func (p *pointer) shape(o fyne.CanvasObject) {
+// setCursor sets the cursor that o asks for, or the default cursor if o is nil.
+func (p *pointer) setCursor(o fyne.CanvasObject) {
 	var cursor desktop.Cursor
 	if o != nil {
 		cursor = o.(desktop.Cursorable).Cursor()
@@ -114,7 +114,7 @@ func (p *pointer) shape(o fyne.CanvasObject) {
 		return
 	}
 	p.cursor = cursor
-	p.window.tell(func(remote *client.Window) {
+	p.window.withRemote(func(remote *client.Window) {
 		if cursor != nil {
 			if picture, x, y := cursor.Image(); picture != nil {
 				texture, err := p.window.driver.conn.NewTexture(picture, client.TextureOptions{})
@@ -155,9 +155,9 @@ func (p *pointer) button(e client.ButtonEvent) {
 	default:
 		return // Fyne has no name for it
 	}
-	p.at = p.window.place(e.Pos)
-	p.window.keyboard.lone = ""
-	hits := p.window.canvas.under(p.at)
+	p.at = p.window.toFyne(e.Pos)
+	p.window.keyboard.loneKey = ""
+	hits := p.window.canvas.hitTest(p.at)
 	hit := hits.Front(takesButtons)
 	event := &desktop.MouseEvent{PointEvent: p.point(hit), Button: button, Modifier: modifiersOf(e.Mods)}
 	if e.Down {
@@ -207,7 +207,7 @@ func (p *pointer) release(o fyne.CanvasObject, e *desktop.MouseEvent) {
 	}
 }
 
-// tap holds a tap back from an object that would rather have a double one.
+// tap delivers a tap. For an object that takes double taps, it first waits for a second tap.
 func (p *pointer) tap(o fyne.CanvasObject, e fyne.PointEvent) {
 	target, doubles := o.(fyne.DoubleTappable)
 	if first := p.first; doubles && first != nil && first.object == o {
@@ -235,7 +235,7 @@ func (p *pointer) singleTap(tap *firstTap) {
 	}
 }
 
-// cancel is for buttons whose release will never come.
+// cancel ends a press or a drag whose release will never arrive.
 func (p *pointer) cancel() {
 	dragged := p.dragged()
 	p.held, p.pressed, p.drag = 0, nil, drag{}
@@ -246,7 +246,7 @@ func (p *pointer) cancel() {
 
 func (p *pointer) scroll(at fyne.Position, notches client.Point) {
 	p.at = at
-	if hit := p.window.canvas.under(at).Front(tree.Is[fyne.Scrollable]); hit.Object != nil {
+	if hit := p.window.canvas.hitTest(at).Front(tree.Is[fyne.Scrollable]); hit.Object != nil {
 		hit.Object.(fyne.Scrollable).Scrolled(&fyne.ScrollEvent{
 			PointEvent: p.point(hit), Scrolled: fyne.NewDelta(-notches.X*notch, -notches.Y*notch),
 		})

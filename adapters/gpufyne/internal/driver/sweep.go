@@ -11,32 +11,32 @@ import (
 )
 
 const (
-	sweepEvery = time.Second
-	// lastSweepAfter is past the minute for which Fyne keeps a renderer that is not used.
+	sweepInterval = time.Second
+	// lastSweepAfter is longer than the minute for which Fyne caches an unused renderer.
 	lastSweepAfter = 65 * time.Second
 )
 
-// tidier gives back what an app no longer shows. It sweeps while windows change, when they have
-// come to rest, and once more when Fyne's caches have expired; after that no timer runs.
-type tidier struct {
+// sweeper frees what an app no longer shows. It sweeps while windows change, again when they stop changing, and once
+// more when Fyne's caches have expired. After that no timer runs.
+type sweeper struct {
 	timer   *time.Timer
-	stirred bool // since the last sweep
-	resting bool
+	changed bool // something has changed since the last sweep
+	idle    bool
 	heap    heapGauge
 }
 
-// stir notes that something has changed.
-func (d *Driver) stir() {
-	t := &d.tidy
+// noteChange records that something has changed, and starts the sweeps if they have stopped.
+func (d *Driver) noteChange() {
+	t := &d.sweeper
 	switch {
 	case t.timer == nil:
-		t.timer = time.AfterFunc(sweepEvery, func() { d.loop.Post(d.sweep) })
-	case t.resting:
-		t.timer.Reset(sweepEvery)
+		t.timer = time.AfterFunc(sweepInterval, func() { d.loop.Post(d.sweep) })
+	case t.idle:
+		t.timer.Reset(sweepInterval)
 	default:
-		t.stirred = true
+		t.changed = true
 	}
-	t.resting = false
+	t.idle = false
 }
 
 func (d *Driver) sweep() {
@@ -49,35 +49,34 @@ func (d *Driver) sweep() {
 	tree.Expire()
 	d.fonts.Trim()
 
-	t := &d.tidy
-	if t.stirred {
-		t.stirred = false
-		t.timer.Reset(sweepEvery)
+	t := &d.sweeper
+	if t.changed {
+		t.changed = false
+		t.timer.Reset(sweepInterval)
 		return
 	}
-	d.index.Sweep(roots) // what has gone gets no second chance, since the next sweep is far off
-	if t.heap.worthFreeing() || t.resting {
+	d.index.Sweep(roots) // The index drops an object on the second sweep, and the next is a minute away.
+	if t.heap.worthFreeing() || t.idle {
 		go debug.FreeOSMemory()
 	}
-	if !t.resting {
-		t.resting = true
+	if !t.idle {
+		t.idle = true
 		t.timer.Reset(lastSweepAfter)
 	}
 }
 
-func (t *tidier) stop() {
+func (t *sweeper) stop() {
 	if t.timer != nil {
 		t.timer.Stop()
 	}
 }
 
-// heapGauge spares an app that changes a little now and then, such as a clock, a collection of
-// its whole heap after each change.
+// heapGauge keeps an app with small, regular changes, such as a clock, from collecting its whole heap after each one.
 type heapGauge struct {
-	allocated uint64 // in all, when it was last worth it
+	allocated uint64 // the total allocated when worthFreeing last returned true
 }
 
-// worthFreeing reports whether the app has allocated an eighth of its live heap since the last yes.
+// worthFreeing reports whether the app has allocated an eighth of its live heap since it last returned true.
 func (g *heapGauge) worthFreeing() bool {
 	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
 	metrics.Read(samples)

@@ -19,9 +19,9 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// resizePatience is how long a desktop has to grant a size. It does not say when it refuses one,
-// as it does for a window that is maximised or tiled.
-const resizePatience = 250 * time.Millisecond
+// resizeTimeout is how long the window manager has to grant a size. It sends no event when it refuses one, as it does
+// for a window that is maximised or tiled.
+const resizeTimeout = 250 * time.Millisecond
 
 // window implements [fyne.Window].
 type window struct {
@@ -31,9 +31,9 @@ type window struct {
 	keyboard keyboard
 
 	remote       atomic.Pointer[client.Window] // nil until it is shown, and once it is closed
-	opts         client.WindowOptions          // as it is, or will be when it is shown
+	opts         client.WindowOptions          // the window's current options, or those that it will be shown with
 	desktopScale float32
-	answerDue    *time.Timer // runs while the desktop may still grant the size that was asked for
+	resizeTimer  *time.Timer // runs while the desktop may still grant the size that was asked for
 
 	title          string
 	icon           fyne.Resource
@@ -59,13 +59,13 @@ func (w *window) SetMaster()                                     { w.master = tr
 func (w *window) SetOnClosed(f func())                           { w.onClosed = f }
 func (w *window) SetCloseIntercept(f func())                     { w.onCloseAsked = f }
 func (w *window) SetOnDropped(f func(fyne.Position, []fyne.URI)) { w.onDropped = f }
-func (w *window) RequestFocus()                                  { w.tell((*client.Window).RequestFocus) }
+func (w *window) RequestFocus()                                  { w.withRemote((*client.Window).RequestFocus) }
 
-// RunNative has no handle to give: the X window is the server's.
+// RunNative passes no native handle, since the X window belongs to the server.
 func (w *window) RunNative(f func(any)) { f(driver.UnknownContext{}) }
 
-// tell passes a change on, if the server has the window yet.
-func (w *window) tell(change func(*client.Window)) {
+// withRemote calls change with the server's window, if it has been created.
+func (w *window) withRemote(change func(*client.Window)) {
 	if remote := w.remote.Load(); remote != nil {
 		change(remote)
 	}
@@ -76,22 +76,22 @@ func (w *window) SetTitle(title string) {
 	w.title = title
 	title = strings.ToValidUTF8(strings.ReplaceAll(title, "\x00", ""), "\ufffd")
 	w.opts.Title = strings.ToValidUTF8(title[:min(len(title), protocol.MaxTitle)], "")
-	w.tell(func(r *client.Window) { r.SetTitle(w.opts.Title) })
+	w.withRemote(func(r *client.Window) { r.SetTitle(w.opts.Title) })
 }
 
 func (w *window) SetFullScreen(on bool) {
 	w.opts.Fullscreen = on
-	w.tell(func(r *client.Window) { r.SetFullscreen(on) })
+	w.withRemote(func(r *client.Window) { r.SetFullscreen(on) })
 }
 
 func (w *window) SetFixedSize(fixed bool) {
 	w.opts.Fixed = fixed
-	w.tell(func(r *client.Window) { r.SetFixed(fixed) })
+	w.withRemote(func(r *client.Window) { r.SetFixed(fixed) })
 }
 
 func (w *window) CenterOnScreen() {
 	w.opts.Centered = true
-	w.tell((*client.Window).Center)
+	w.withRemote((*client.Window).Center)
 }
 
 func (w *window) SetPadded(padded bool) {
@@ -108,7 +108,7 @@ func (w *window) Icon() fyne.Resource {
 
 func (w *window) SetIcon(icon fyne.Resource) {
 	w.icon = icon
-	w.tell(w.sendIcon)
+	w.withRemote(w.sendIcon)
 }
 
 // sendIcon has the server decode the icon, once for all copies of the app.
@@ -140,12 +140,12 @@ func (w *window) SetMainMenu(menu *fyne.MainMenu) {
 	w.fit()
 }
 
-// scale is the pixels to Fyne's unit, in Fyne's steps of a tenth.
+// scale returns the pixels per Fyne unit, rounded to a tenth as Fyne does.
 func (w *window) scale() float32 {
 	return max(float32(math.Round(float64(w.desktopScale*w.driver.userScale*10))), 1) / 10
 }
 
-// units converts a size to the client's units, which know nothing of the user's scale.
+// units converts a size to the client's units, which do not include the user's scale.
 func (w *window) units(size fyne.Size) image.Point {
 	side := func(v float32) int {
 		pixels := min(max(float64(v*w.scale()), 1), protocol.MaxWindowSide-float64(w.desktopScale))
@@ -154,8 +154,8 @@ func (w *window) units(size fyne.Size) image.Point {
 	return image.Pt(side(size.Width), side(size.Height))
 }
 
-// place converts a position from the client's units.
-func (w *window) place(p client.Point) fyne.Position {
+// toFyne converts a position from the client's units.
+func (w *window) toFyne(p client.Point) fyne.Position {
 	factor := w.desktopScale / w.scale()
 	return fyne.NewPos(p.X*factor, p.Y*factor)
 }
@@ -163,22 +163,22 @@ func (w *window) place(p client.Point) fyne.Position {
 // Resize lays the canvas out at once, as apps expect. The size that the desktop grants follows.
 func (w *window) Resize(size fyne.Size) {
 	w.canvas.resize(size.Max(w.canvas.minSize()))
-	w.limit()
+	w.updateMinSize()
 	w.opts.Size = w.units(w.canvas.size)
-	w.tell(func(r *client.Window) { r.SetSize(w.opts.Size) })
+	w.withRemote(func(r *client.Window) { r.SetSize(w.opts.Size) })
 	if w.remote.Load() == nil || w.opts.Fullscreen {
 		return
 	}
 	var due *time.Timer
-	due = time.AfterFunc(resizePatience, func() {
+	due = time.AfterFunc(resizeTimeout, func() {
 		w.driver.loop.Post(func() {
-			if w.answerDue == due {
-				w.answerDue = nil
+			if w.resizeTimer == due {
+				w.resizeTimer = nil
 				w.canvas.SetDirty()
 			}
 		})
 	})
-	w.answerDue = due
+	w.resizeTimer = due
 }
 
 // fit lays the canvas out again, and enlarges the window if its content needs that.
@@ -188,14 +188,14 @@ func (w *window) fit() {
 		return
 	}
 	w.canvas.resize(w.canvas.size)
-	w.limit()
+	w.updateMinSize()
 }
 
-// limit keeps the user from making the window too small for its content.
-func (w *window) limit() {
+// updateMinSize keeps the user from making the window too small for its content.
+func (w *window) updateMinSize() {
 	if least := w.units(w.canvas.minSize()); least != w.opts.MinSize {
 		w.opts.MinSize = least
-		w.tell(func(r *client.Window) { r.SetMinSize(least) })
+		w.withRemote(func(r *client.Window) { r.SetMinSize(least) })
 	}
 }
 
@@ -220,7 +220,7 @@ func (w *window) Show() {
 		return
 	}
 	w.opts.Hidden = false
-	w.canvas.settle() // apps expect their objects to know their canvas from here on
+	w.canvas.updateLayout() // apps expect their objects to know their canvas from here on
 	if remote := w.remote.Load(); remote != nil {
 		remote.SetHidden(false)
 		return
@@ -244,10 +244,10 @@ func (w *window) ShowAndRun() {
 
 func (w *window) Hide() {
 	w.opts.Hidden = true
-	w.tell(func(r *client.Window) { r.SetHidden(true) })
+	w.withRemote(func(r *client.Window) { r.SetHidden(true) })
 }
 
-// TrayTapped shows the window. One with no title bar has no other way to be put away, and so is hidden again.
+// TrayTapped shows the window. It hides a visible window that has no title bar, which the user cannot otherwise close.
 func (w *window) TrayTapped() {
 	if w.opts.Undecorated && w.remote.Load() != nil && !w.opts.Hidden {
 		w.Hide()
@@ -272,13 +272,13 @@ func (w *window) Close() {
 	if w.onClosed != nil {
 		w.onClosed()
 	}
-	w.canvas.active().Unfocus() // or an entry's caret would blink until its renderer expires
-	w.withdraw()
+	w.canvas.active().Unfocus() // Otherwise an entry's caret would blink until its renderer expires.
+	w.releaseRemote()
 	w.driver.remove(w)
 }
 
-// withdraw gives up all that the window has in the server.
-func (w *window) withdraw() {
+// releaseRemote releases everything that the window has in the server.
+func (w *window) releaseRemote() {
 	if remote := w.remote.Swap(nil); remote != nil {
 		remote.Close()
 	}

@@ -2,21 +2,23 @@ package driver
 
 import "fyne.io/fyne/v2"
 
-// lenient is a window as the app has it. Apps from before fyne.Do change their windows, and quit,
-// from any goroutine, and Fyne's own driver moves those calls to the main one. So does this.
-type lenient struct{ *window }
+// marshalledWindow is the window that the app receives. It runs each change on the loop, as Fyne's own driver does, because apps
+// written before fyne.Do change their windows from any goroutine.
+type marshalledWindow struct{ *window }
 
-func (l lenient) do(f func()) { l.driver.loop.Ensure(f) }
+func (m marshalledWindow) do(f func()) { m.driver.loop.Ensure(f) }
 
-func (l lenient) Show()                          { l.do(l.window.Show) }
-func (l lenient) Hide()                          { l.do(l.window.Hide) }
-func (l lenient) Close()                         { l.do(l.window.Close) }
-func (l lenient) CenterOnScreen()                { l.do(l.window.CenterOnScreen) }
-func (l lenient) Resize(size fyne.Size)          { l.do(func() { l.window.Resize(size) }) }
-func (l lenient) SetTitle(title string)          { l.do(func() { l.window.SetTitle(title) }) }
-func (l lenient) SetFullScreen(on bool)          { l.do(func() { l.window.SetFullScreen(on) }) }
-func (l lenient) SetFixedSize(on bool)           { l.do(func() { l.window.SetFixedSize(on) }) }
-func (l lenient) SetPadded(on bool)              { l.do(func() { l.window.SetPadded(on) }) }
-func (l lenient) SetIcon(icon fyne.Resource)     { l.do(func() { l.window.SetIcon(icon) }) }
-func (l lenient) SetMainMenu(m *fyne.MainMenu)   { l.do(func() { l.window.SetMainMenu(m) }) }
-func (l lenient) SetContent(o fyne.CanvasObject) { l.do(func() { l.window.SetContent(o) }) }
+func (m marshalledWindow) Show()                      { m.do(m.window.Show) }
+func (m marshalledWindow) Hide()                      { m.do(m.window.Hide) }
+func (m marshalledWindow) Close()                     { m.do(m.window.Close) }
+func (m marshalledWindow) CenterOnScreen()            { m.do(m.window.CenterOnScreen) }
+func (m marshalledWindow) Resize(size fyne.Size)      { m.do(func() { m.window.Resize(size) }) }
+func (m marshalledWindow) SetTitle(title string)      { m.do(func() { m.window.SetTitle(title) }) }
+func (m marshalledWindow) SetFullScreen(on bool)      { m.do(func() { m.window.SetFullScreen(on) }) }
+func (m marshalledWindow) SetFixedSize(on bool)       { m.do(func() { m.window.SetFixedSize(on) }) }
+func (m marshalledWindow) SetPadded(on bool)          { m.do(func() { m.window.SetPadded(on) }) }
+func (m marshalledWindow) SetIcon(icon fyne.Resource) { m.do(func() { m.window.SetIcon(icon) }) }
+func (m marshalledWindow) SetMainMenu(menu *fyne.MainMenu) {
+	m.do(func() { m.window.SetMainMenu(menu) })
+}
+func (m marshalledWindow) SetContent(o fyne.CanvasObject) { m.do(func() { m.window.SetContent(o) }) }

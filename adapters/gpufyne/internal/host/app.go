@@ -1,5 +1,5 @@
-// Package host is all of a [fyne.App] but its driver: settings, preferences, documents, metadata, notifications and
-// the system tray. It keeps its data in the files that Fyne's own app package uses on Linux, so a program may move
+// Package host implements the parts of a [fyne.App] other than its driver: settings, preferences, documents, metadata,
+// notifications and the system tray. It uses the same files as Fyne's own app package on Linux, so a program can switch
 // between the two, but it needs no cgo.
 package host
 
@@ -26,18 +26,18 @@ type Driver interface {
 
 // App is a Fyne application that runs on a [Driver].
 type App struct {
-	id        string // Empty when there is none, and then nothing is stored.
-	standInID func() string
-	project   func() *fyne.AppMetadata
-	driver    Driver
-	build     build
-	files     watcher
-	bus       bus
-	tray      tray
-	lifecycle lifecycle
-	settings  *settings
-	prefs     *preferences
-	docs      documents
+	id          string // Empty when there is none, and then nothing is stored.
+	temporaryID func() string
+	project     func() *fyne.AppMetadata
+	driver      Driver
+	build       build
+	files       watcher
+	bus         bus
+	tray        tray
+	lifecycle   lifecycle
+	settings    *settings
+	prefs       *preferences
+	docs        documents
 
 	mu    sync.Mutex
 	icon  fyne.Resource
@@ -53,7 +53,7 @@ func New(id string, d Driver) *App {
 	if id == "" {
 		a.id = a.Metadata().ID
 	}
-	a.standInID = sync.OnceValue(func() string {
+	a.temporaryID = sync.OnceValue(func() string {
 		fyne.LogError("Preferences and documents are not stored", errNoID)
 		return "missing-id-" + rand.Text()
 	})
@@ -111,7 +111,7 @@ func (a *App) Quit() {
 // Driver returns the driver given to [New].
 func (a *App) Driver() fyne.Driver { return a.driver }
 
-// NewWindow returns a new window of the driver's.
+// NewWindow creates a window with the driver.
 func (a *App) NewWindow(title string) fyne.Window { return a.driver.CreateWindow(title) }
 
 // Clipboard returns the driver's clipboard.
@@ -120,7 +120,7 @@ func (a *App) Clipboard() fyne.Clipboard { return a.driver.Clipboard() }
 // UniqueID returns the app's ID, or one made up for this run if it has none.
 func (a *App) UniqueID() string {
 	if a.id == "" {
-		return a.standInID()
+		return a.temporaryID()
 	}
 	return a.id
 }
@@ -150,8 +150,8 @@ func (a *App) SetIcon(icon fyne.Resource) {
 // Lifecycle returns the app's hooks. They run on the main goroutine.
 func (a *App) Lifecycle() fyne.Lifecycle { return &a.lifecycle }
 
-// SetForeground says whether one of the app's windows has the focus, and runs the hook for that if it is news.
-// The driver calls it on the main goroutine.
+// SetForeground records whether one of the app's windows has the focus, and runs the hook if that has changed. The
+// driver calls it on the main goroutine.
 func (a *App) SetForeground(on bool) {
 	l := &a.lifecycle
 	if l.foreground == on {

@@ -7,14 +7,14 @@ import (
 	"github.com/godbus/dbus/v5"
 )
 
-// bus is the app's connection to the session bus, made on first use. It is not the process's shared one, which the
-// tray closes, and which launches a bus if there is none.
+// bus is the app's private connection to the session bus, made on first use. The process's shared connection is not
+// used, because the tray closes it, and because it launches a bus if there is none.
 type bus struct {
 	dialling sync.Mutex
 	conn     atomic.Pointer[dbus.Conn]
 }
 
-// connect waits for as long as the bus takes to answer, so it is not for the main goroutine.
+// connect blocks until the bus answers, so the main goroutine must not call it.
 func (b *bus) connect() (*dbus.Conn, error) {
 	b.dialling.Lock()
 	defer b.dialling.Unlock()

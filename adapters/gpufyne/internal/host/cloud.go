@@ -2,7 +2,7 @@ package host
 
 import "fyne.io/fyne/v2"
 
-// cloud is a provider and what it keeps in place of the local files. Any part may be nil.
+// cloud is a cloud provider, with the preferences and storage that replace the local files. Any field may be nil.
 type cloud struct {
 	provider fyne.CloudProvider
 	prefs    fyne.Preferences
@@ -77,5 +77,5 @@ func (a *App) SetCloudProvider(p fyne.CloudProvider) {
 	for _, f := range listeners {
 		f()
 	}
-	a.settings.announce()
+	a.settings.notifyListeners()
 }

@@ -11,7 +11,7 @@ import (
 	"fyne.io/fyne/v2/storage"
 )
 
-// documents is the app's own folder, and the files in Documents within it.
+// documents implements [fyne.Storage] on the Documents folder inside the app's own folder.
 type documents struct {
 	app    *App
 	config string

@@ -15,7 +15,7 @@ import (
 	"github.com/BurntSushi/toml"
 )
 
-// packaged belongs to the process, because programs set their metadata before they have an app.
+// packaged is a package variable because programs set their metadata before they have an app.
 var packaged atomic.Pointer[fyne.AppMetadata]
 
 // SetMetadata sets what [App.Metadata] returns.

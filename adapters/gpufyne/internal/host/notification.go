@@ -12,8 +12,8 @@ import (
 	"github.com/godbus/dbus/v5"
 )
 
-// notifyWait is how long a sender waits for the desktop. That lets a program notify and exit, and keeps one that
-// notifies from the main goroutine from freezing with the desktop.
+// notifyWait is how long SendNotification waits for the desktop. The wait lets a program notify and then exit, and the
+// limit keeps a hung desktop from blocking the main goroutine.
 const notifyWait = 250 * time.Millisecond
 
 // SendNotification shows n on the desktop. A failure is logged.

@@ -21,8 +21,8 @@ const (
 	preferDark  = 1 // The others are "light" and "no preference", which is how GNOME says light.
 )
 
-// followColourScheme keeps the settings told of the desktop's choice of light or dark, until the connection closes.
-// Many desktops have no portal, so it fails in silence.
+// followColourScheme passes the desktop's choice of light or dark to the settings, until the connection closes. It logs
+// no errors, since many desktops have no portal.
 func (a *App) followColourScheme() {
 	conn, err := a.bus.connect()
 	if err != nil {

@@ -34,19 +34,19 @@ func (v values) equal(w values) bool {
 	return maps.EqualFunc(v, w, func(a, b json.RawMessage) bool { return bytes.Equal(a, b) })
 }
 
-// preferences is the content of a file, read on first use, with this program's unsaved edits laid over it. Saving
-// lays them over the file as it is then, so two programs that edit different keys keep each other's.
+// preferences holds the content of a file, read on first use, merged with this program's unsaved edits. A save applies
+// the edits to the file's current content, so two programs that edit different keys keep each other's changes.
 type preferences struct {
 	file  preferencesFile // Empty when the app has no ID.
 	files *watcher
 
-	mu        sync.Mutex
-	current   values // Nil until first use.
-	unsaved   values
-	unheard   bool // A save took in outside changes that the listeners have yet to hear of.
-	listeners []func()
-	pause     *time.Timer // Runs for saveInterval after a save.
-	exiting   bool
+	mu            sync.Mutex
+	current       values // Nil until first use.
+	unsaved       values
+	pendingNotify bool // A save merged outside changes that the listeners have not been told of.
+	listeners     []func()
+	pause         *time.Timer // Runs for saveInterval after a save.
+	exiting       bool
 }
 
 // lock locks p and loads it if need be.
@@ -59,7 +59,7 @@ func (p *preferences) lock() {
 	if p.file != "" {
 		p.files.add(string(p.file), p.reload)
 		p.report(p.merge())
-		p.unheard = false
+		p.pendingNotify = false
 	}
 }
 
@@ -69,7 +69,7 @@ func (p *preferences) report(err error) {
 	}
 }
 
-// merge takes in the file. Where that is missing, empty or damaged, the current values stand.
+// merge reads the file into the current values. If the file is missing, empty or damaged, they are kept.
 func (p *preferences) merge() error {
 	stored, err := p.file.read()
 	if errors.Is(err, errDamaged) {
@@ -79,7 +79,7 @@ func (p *preferences) merge() error {
 	}
 	if stored != nil {
 		stored.apply(p.unsaved)
-		p.unheard = p.unheard || !stored.equal(p.current)
+		p.pendingNotify = p.pendingNotify || !stored.equal(p.current)
 		p.current = stored
 	}
 	return err
@@ -88,15 +88,15 @@ func (p *preferences) merge() error {
 func (p *preferences) reload() {
 	p.lock()
 	p.report(p.merge())
-	changed := p.unheard
-	p.unheard = false
+	changed := p.pendingNotify
+	p.pendingNotify = false
 	p.mu.Unlock()
 	if changed {
-		p.announce()
+		p.notifyListeners()
 	}
 }
 
-func (p *preferences) announce() {
+func (p *preferences) notifyListeners() {
 	for _, f := range p.ChangeListeners() {
 		f()
 	}
@@ -122,7 +122,7 @@ func (p *preferences) set(key string, value json.RawMessage) {
 	}
 	p.mu.Unlock()
 	if changed {
-		p.announce()
+		p.notifyListeners()
 	}
 }
 
@@ -134,7 +134,7 @@ func (p *preferences) save() {
 	}
 	err := p.merge()
 	if errors.Is(err, errDamaged) {
-		err = p.file.setAside()
+		err = p.file.backUpDamaged()
 	}
 	if err == nil {
 		err = p.file.write(p.current)
@@ -169,7 +169,7 @@ func (p *preferences) stopDelaying() {
 }
 
 func (p *preferences) AddChangeListener(f func()) {
-	p.lock() // A listener wants to hear of the file's changes.
+	p.lock() // Loading starts the watch, so that the listener is told of the file's changes.
 	defer p.mu.Unlock()
 	p.listeners = append(p.listeners, f)
 }

@@ -77,9 +77,9 @@ func (f preferencesFile) write(v values) error {
 	return writeFile(string(f), data.Bytes())
 }
 
-// setAside keeps a copy of a damaged file, for its owner to mend. The copy is named after its content, so that saves
-// that keep failing leave only one.
-func (f preferencesFile) setAside() error {
+// backUpDamaged keeps a copy of a damaged file, so that its owner can repair it. The copy is named after its content, so
+// that repeated failed saves leave only one.
+func (f preferencesFile) backUpDamaged() error {
 	data, err := readFile(string(f))
 	if err != nil {
 		return err

@@ -27,7 +27,7 @@ type choices struct {
 type settings struct {
 	path   string
 	build  build
-	forced string // FYNE_THEME, which outranks the file.
+	forced string // FYNE_THEME, which overrides the file.
 
 	mu        sync.RWMutex
 	chosen    choices
@@ -42,7 +42,7 @@ func newSettings(path string, b build) *settings {
 	return s
 }
 
-// reload reads the file. While that is missing, empty or damaged, the last choices stand.
+// reload reads the file. If it is missing, empty or damaged, the last choices are kept.
 func (s *settings) reload() {
 	var chosen choices
 	data, err := readText(s.path)
@@ -60,7 +60,7 @@ func (s *settings) reload() {
 	s.chosen = chosen
 	s.mu.Unlock()
 	if changed {
-		s.announce()
+		s.notifyListeners()
 	}
 }
 
@@ -70,11 +70,11 @@ func (s *settings) setDesktopVariant(v fyne.ThemeVariant) {
 	s.desktop = v
 	s.mu.Unlock()
 	if s.ThemeVariant() != before {
-		s.announce()
+		s.notifyListeners()
 	}
 }
 
-func (s *settings) announce() {
+func (s *settings) notifyListeners() {
 	s.mu.RLock()
 	listeners := s.listeners
 	s.mu.RUnlock()
@@ -122,7 +122,7 @@ func (s *settings) SetTheme(t fyne.Theme) {
 	s.mu.Lock()
 	s.theme = t
 	s.mu.Unlock()
-	s.announce()
+	s.notifyListeners()
 }
 
 // OverrideTheme changes the theme and the primary colour and tells no listener. Settings panels look for it by name,

@@ -14,8 +14,8 @@ import (
 
 var _ desktop.App = (*App)(nil)
 
-// tray is what the program has asked of the system tray. The main goroutine turns that into a [trayView], and
-// [App.serveTray] does all the talking, so that a slow bus holds up nothing else.
+// tray holds the program's settings for the system tray. The main goroutine turns them into a [trayView], and
+// [App.serveTray] makes all D-Bus calls, so that a slow bus blocks nothing else.
 type tray struct {
 	mu      sync.Mutex
 	menu    *fyne.Menu // Nil while the program wants no tray.
@@ -130,7 +130,7 @@ func (a *App) serveTray(views <-chan trayView) {
 		fyne.LogError("Cannot join the system tray", err)
 		return
 	}
-	defer shared.Close() // The library's own way out does the same, but crashes after a failed start.
+	defer shared.Close() // The library's Quit does the same, but crashes after a failed start.
 
 	start, _ := systray.RunWithExternalLoop(nil, nil)
 	start = sync.OnceFunc(start)

@@ -8,31 +8,31 @@ import (
 	"fyne.io/fyne/v2"
 )
 
-const tickEvery = time.Second / 60
+const tickInterval = time.Second / 60
 
-// metronome is a ticker that is stopped while nothing moves.
-type metronome struct {
+// frameTicker is a ticker that is stopped while no animation runs.
+type frameTicker struct {
 	ticker *time.Ticker
 	on     bool
 }
 
-func (m *metronome) set(on bool) {
+func (m *frameTicker) set(on bool) {
 	switch {
 	case on && !m.on:
-		m.ticker.Reset(tickEvery)
+		m.ticker.Reset(tickInterval)
 	case !on && m.on:
 		m.ticker.Stop()
 	}
 	m.on = on
 }
 
-// playing is an animation that is under way. A leg is one run through it, in either direction.
-type playing struct {
+// runningAnimation is a running animation. A leg is one run through it, in either direction.
+type runningAnimation struct {
 	*fyne.Animation
-	over     atomic.Bool
+	finished atomic.Bool
 	legBegan time.Time
 	backward bool
-	repeats  int // that are still to come; negative for ever
+	repeats  int // the repeats that remain; negative for no end
 }
 
 // StartAnimation plays a from its beginning.
@@ -40,37 +40,37 @@ func (l *Loop) StartAnimation(a *fyne.Animation) {
 	l.StopAnimation(a)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.animations = append(l.animations, &playing{Animation: a, legBegan: time.Now(), repeats: a.RepeatCount})
-	l.nudge()
+	l.animations = append(l.animations, &runningAnimation{Animation: a, legBegan: time.Now(), repeats: a.RepeatCount})
+	l.wakeUp()
 }
 
-// StopAnimation leaves a where it is.
+// StopAnimation stops a at its current value.
 func (l *Loop) StopAnimation(a *fyne.Animation) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, p := range l.animations {
 		if p.Animation == a {
-			p.over.Store(true)
+			p.finished.Store(true)
 		}
 	}
 }
 
 func (l *Loop) animate(now time.Time) {
 	l.mu.Lock()
-	all := l.animations // ticks may append to it, but only this goroutine removes from it
+	all := l.animations // Ticks may append to the slice, but only this goroutine removes from it.
 	l.mu.Unlock()
 	for _, p := range all {
-		if !p.over.Load() {
+		if !p.finished.Load() {
 			p.step(now)
 		}
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.animations = slices.DeleteFunc(l.animations, func(p *playing) bool { return p.over.Load() })
+	l.animations = slices.DeleteFunc(l.animations, func(p *runningAnimation) bool { return p.finished.Load() })
 }
 
-// step always shows the very end of a leg, however late it comes.
-func (p *playing) step(now time.Time) {
+// step ticks the animation. It always ticks the exact end of a leg, however late it is called.
+func (p *runningAnimation) step(now time.Time) {
 	if elapsed := now.Sub(p.legBegan); elapsed < p.Duration {
 		done := float32(max(elapsed, 0)) / float32(p.Duration)
 		if p.backward {
@@ -92,7 +92,7 @@ func (p *playing) step(now time.Time) {
 	switch {
 	case p.backward:
 	case p.repeats == 0:
-		p.over.Store(true)
+		p.finished.Store(true)
 	case p.repeats > 0:
 		p.repeats--
 	}

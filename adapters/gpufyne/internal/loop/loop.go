@@ -1,5 +1,5 @@
-// Package loop is the goroutine that owns an app's widgets. It runs what other goroutines hand
-// it, and animations; with neither, it sleeps.
+// Package loop runs the goroutine that owns an app's widgets. It runs animations and the functions that other
+// goroutines post, and otherwise sleeps.
 package loop
 
 import (
@@ -13,13 +13,13 @@ import (
 
 // Loop runs functions one at a time, in the order in which they were posted.
 type Loop struct {
-	owner atomic.Uint64 // the goroutine that made it, and then the one that runs it
+	owner atomic.Uint64 // the goroutine that made the loop, and then the one that runs it
 	wake  chan struct{}
 
 	mu         sync.Mutex
 	queue      []task
 	phase      phase
-	animations []*playing
+	animations []*runningAnimation
 }
 
 type task struct {
@@ -49,7 +49,7 @@ func (l *Loop) Run() {
 		return
 	}
 	l.owner.Store(goroutine())
-	clock := metronome{ticker: time.NewTicker(tickEvery), on: true}
+	clock := frameTicker{ticker: time.NewTicker(tickInterval), on: true}
 	defer clock.ticker.Stop()
 	for {
 		l.mu.Lock()
@@ -84,7 +84,7 @@ func (t task) finish() {
 // Stop ends a loop that is running, and does nothing to any other.
 func (l *Loop) Stop() {
 	l.advance(running, stopping)
-	l.nudge()
+	l.wakeUp()
 }
 
 func (l *Loop) advance(from, to phase) bool {
@@ -103,7 +103,7 @@ func (l *Loop) started() bool {
 	return l.phase != waiting
 }
 
-func (l *Loop) nudge() {
+func (l *Loop) wakeUp() {
 	select {
 	case l.wake <- struct{}{}:
 	default:
@@ -130,24 +130,24 @@ func (l *Loop) post(t task) bool {
 		return false
 	}
 	l.queue = append(l.queue, t)
-	l.nudge()
+	l.wakeUp()
 	return true
 }
 
-// Do is fyne.Do or fyne.DoAndWait. It runs f at once wherever the loop would never get to it
-// in time: for the owner before the start or when it waits, and for anyone after the end.
+// Do implements fyne.Do and fyne.DoAndWait. It calls f directly if the loop could not run it in time: when the owner
+// calls before the start or asks to wait, and when anyone calls after the end.
 func (l *Loop) Do(f func(), wait bool) {
-	hand := l.Post
+	submit := l.Post
 	if wait {
-		hand = l.Call
+		submit = l.Call
 	}
-	if (wait || !l.started()) && goroutine() == l.owner.Load() || !hand(f) {
+	if (wait || !l.started()) && goroutine() == l.owner.Load() || !submit(f) {
 		f()
 	}
 }
 
-// Ensure runs f on the loop and waits, or before the start runs it at once. After the end it
-// runs only the owner's, and reports false to anyone else.
+// Ensure runs f on the loop and waits. Before the start, and for the owner, it calls f directly. After the end it
+// returns false to any other goroutine, without running f.
 func (l *Loop) Ensure(f func()) bool {
 	if !l.started() || goroutine() == l.owner.Load() {
 		f()

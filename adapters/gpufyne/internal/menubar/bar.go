@@ -1,4 +1,4 @@
-// Package menubar is the row of menus at the top of a window. Each of Fyne's drivers brings its own.
+// Package menubar draws the row of menus at the top of a window, which each Fyne driver must supply.
 package menubar
 
 import (
@@ -23,7 +23,7 @@ type Bar struct {
 	open     *heading
 }
 
-// New returns a bar of at least one menu. The first is made to end in an item that calls quit.
+// New returns a bar for a main menu with at least one menu. It makes the first menu end in an item that calls quit.
 func New(main *fyne.MainMenu, on fyne.Canvas, quit func()) *Bar {
 	endWithQuit(main.Items[0], quit)
 	b := &Bar{canvas: on}
@@ -47,7 +47,7 @@ func endWithQuit(menu *fyne.Menu, quit func()) {
 	}
 }
 
-// Action returns what the item that has a shortcut does, or nil.
+// Action returns the action of the menu item that has the shortcut, or nil.
 func Action(menus []*fyne.Menu, shortcut fyne.Shortcut) func() {
 	for _, menu := range menus {
 		if menu == nil {
@@ -97,9 +97,9 @@ func (b *Bar) show(h *heading) {
 
 // CreateRenderer implements [fyne.Widget].
 func (b *Bar) CreateRenderer() fyne.WidgetRenderer {
-	r := &barRenderer{bar: b, row: container.NewHBox(), veil: &veil{bar: b}}
-	r.veil.ExtendBaseWidget(r.veil)
-	r.objects = []fyne.CanvasObject{r.veil, &r.shadow, &r.background, r.row}
+	r := &barRenderer{bar: b, row: container.NewHBox(), scrim: &scrim{bar: b}}
+	r.scrim.ExtendBaseWidget(r.scrim)
+	r.objects = []fyne.CanvasObject{r.scrim, &r.shadow, &r.background, r.row}
 	for _, h := range b.headings {
 		r.row.Objects, r.objects = append(r.row.Objects, h), append(r.objects, h.menu)
 	}
@@ -109,7 +109,7 @@ func (b *Bar) CreateRenderer() fyne.WidgetRenderer {
 
 type barRenderer struct {
 	bar        *Bar
-	veil       *veil
+	scrim      *scrim
 	shadow     canvas.LinearGradient
 	background canvas.Rectangle
 	row        *fyne.Container
@@ -135,7 +135,7 @@ func (r *barRenderer) Layout(size fyne.Size) {
 		covered = r.bar.canvas.Size()
 		h.menu.Move(h.Position().AddXY(margin, h.Size().Height))
 	}
-	r.veil.Resize(covered)
+	r.scrim.Resize(covered)
 }
 
 func (r *barRenderer) colour() {
@@ -150,17 +150,17 @@ func (r *barRenderer) Refresh() {
 	canvas.Refresh(r.bar)
 }
 
-// veil keeps the pointer from the content while a menu is open. A tap on it closes the menu.
-type veil struct {
+// scrim covers the content while a menu is open, and receives its pointer events. A tap on it closes the menu.
+type scrim struct {
 	widget.BaseWidget
 	bar *Bar
 }
 
-func (*veil) CreateRenderer() fyne.WidgetRenderer {
+func (*scrim) CreateRenderer() fyne.WidgetRenderer {
 	return widget.NewSimpleRenderer(&canvas.Rectangle{})
 }
 
-func (v *veil) Tapped(*fyne.PointEvent)      { v.bar.Close() }
-func (*veil) MouseIn(*desktop.MouseEvent)    {}
-func (*veil) MouseMoved(*desktop.MouseEvent) {}
-func (*veil) MouseOut()                      {}
+func (v *scrim) Tapped(*fyne.PointEvent)      { v.bar.Close() }
+func (*scrim) MouseIn(*desktop.MouseEvent)    {}
+func (*scrim) MouseMoved(*desktop.MouseEvent) {}
+func (*scrim) MouseOut()                      {}

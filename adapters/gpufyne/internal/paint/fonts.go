@@ -17,7 +17,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 )
 
-// keptFonts is how many fonts outlast a sweep.
+// keptFonts is how many fonts Trim keeps.
 const keptFonts = 32
 
 // Fonts are an app's fonts in the server. The app itself parses none. Any goroutine may measure.
@@ -26,28 +26,28 @@ type Fonts struct {
 	seed maphash.Seed
 
 	mu     sync.Mutex
-	chosen map[choice]*face // saves asking the theme, which may read a file each time
+	chosen map[choice]*face // caches the theme's answers, since a theme may read a file for each
 	faces  map[faceKey]*face
 	clock  int
 }
 
-// choice is all that decides a text's font.
+// choice holds everything that determines a text's font.
 type choice struct {
-	theme  fyne.Theme // of an override; nil for the app's
+	theme  fyne.Theme // the theme of an override; nil for the app's theme
 	source fyne.Resource
 	style  fyne.TextStyle
 	emoji  bool
 }
 
-// faceKey is by content, since a theme may make a new resource whenever it is asked.
+// faceKey identifies a font by content, since a theme may return a new resource for each call.
 type faceKey struct {
 	file     uint64
 	fallback *client.Font
 }
 
 type face struct {
-	font   *client.Font // nil if the file is no font
-	chosen int          // when it last was, by the clock
+	font   *client.Font // nil if the file is not a font
+	chosen int          // the value of Fonts.clock when the font was last used
 }
 
 // NewFonts returns an empty set.
@@ -55,7 +55,7 @@ func NewFonts(conn *client.Conn) *Fonts {
 	return &Fonts{conn: conn, seed: maphash.MakeSeed(), chosen: map[choice]*face{}, faces: map[faceKey]*face{}}
 }
 
-// Forget has the theme asked again.
+// Forget clears the cache of the theme's fonts.
 func (f *Fonts) Forget() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -79,7 +79,7 @@ func (f *Fonts) Trim() {
 	}
 }
 
-// font returns nil, which is the installed sans-serif, if nothing else can be loaded.
+// font returns the font for a text. If none can be loaded it returns nil, which selects the installed sans-serif.
 func (f *Fonts) font(t *canvas.Text, override fyne.Theme) *client.Font {
 	c := choice{theme: override, source: t.FontSource, style: t.TextStyle, emoji: mayHaveEmoji(t.Text)}
 	c.style.TabWidth, c.style.Underline = 0, false
@@ -92,7 +92,7 @@ func (f *Fonts) font(t *canvas.Text, override fyne.Theme) *client.Font {
 
 	file, bundled := c.source, theme.DefaultTheme().Font(c.style)
 	if file == nil {
-		file = cmp.Or(override, theme.Current()).Font(c.style) // the app's own code, so not under the lock
+		file = cmp.Or(override, theme.Current()).Font(c.style) // This is the app's code, so it runs outside the lock.
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -110,7 +110,7 @@ func (f *Fonts) font(t *canvas.Text, override fyne.Theme) *client.Font {
 	return found.font
 }
 
-// mayHaveEmoji spares an app that has none the 4 MiB of their font.
+// mayHaveEmoji reports whether a text may need the emoji font, which takes 4 MiB and is loaded only on demand.
 func mayHaveEmoji(text string) bool {
 	for _, r := range text {
 		if r >= '\u203c' && r <= '\u3299' || r >= '\U0001f000' && r <= '\U0001faff' {
@@ -140,7 +140,7 @@ func (f *Fonts) load(file fyne.Resource, fallback *client.Font) *face {
 	return found
 }
 
-// resourceFS has one file under any name. Of a reader the client would keep a copy, for recovery.
+// resourceFS serves one resource under any name. Given a reader instead, the client would keep a copy for recovery.
 type resourceFS struct{ fyne.Resource }
 
 func (r resourceFS) Open(string) (fs.File, error) {

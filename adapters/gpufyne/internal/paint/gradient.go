@@ -9,13 +9,13 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 )
 
-func (p *Painter) between(start, end color.Color) []client.Stop {
+func (p *Painter) twoStops(start, end color.Color) []client.Stop {
 	p.stops = [2]client.Stop{{Color: start}, {Offset: 1, Color: end}}
 	return p.stops[:]
 }
 
-// direction is the way that a gradient runs. Fyne knows only multiples of 45°, and takes any
-// other angle for downwards.
+// direction returns the direction of a gradient. Fyne supports only multiples of 45°, and draws any other angle
+// downwards.
 func direction(angle float64) (x, y float32) {
 	if angle < 0 {
 		angle += 360
@@ -39,22 +39,23 @@ func direction(angle float64) (x, y float32) {
 	return 0, 1
 }
 
-func (p *Painter) linear(s sheet, g *canvas.LinearGradient, at fyne.Position) {
+func (p *Painter) linear(s viewport, g *canvas.LinearGradient, at fyne.Position) {
 	box := p.span(at, g.Size())
 	if empty(box) || !s.shows(box, 0) {
 		return
 	}
 	x, y := direction(g.Angle)
 	centre, size := middle(box), box.Size()
-	reach := (x*x*size.X + y*y*size.Y) / (x*x + y*y) / 2 // to where the furthest corner lies along it
+	halfLength := (x*x*size.X + y*y*size.Y) / (x*x + y*y) / 2 // half the gradient's length, so that it ends at the furthest corner
 	s.Fill(box, client.FillOptions{Paint: client.LinearGradient{
-		From: client.Pt(centre.X-x*reach, centre.Y-y*reach), To: client.Pt(centre.X+x*reach, centre.Y+y*reach),
-		Stops: p.between(g.StartColor, g.EndColor),
+		From: client.Pt(centre.X-x*halfLength, centre.Y-y*halfLength), To: client.Pt(centre.X+x*halfLength, centre.Y+y*halfLength),
+		Stops: p.twoStops(g.StartColor, g.EndColor),
 	}})
 }
 
-// radial ends at the ellipse that reaches the furthest sides, so a circle is stretched to that.
-func (p *Painter) radial(s sheet, g *canvas.RadialGradient, at fyne.Position) {
+// radial draws a radial gradient. Fyne's ends at the ellipse that touches the furthest sides, so the circle is
+// stretched.
+func (p *Painter) radial(s viewport, g *canvas.RadialGradient, at fyne.Position) {
 	box := p.span(at, g.Size())
 	if empty(box) || !s.shows(box, 0) {
 		return
@@ -63,10 +64,10 @@ func (p *Painter) radial(s sheet, g *canvas.RadialGradient, at fyne.Position) {
 	radius := size.X * (0.5 + max(x, -x))
 	stretch := size.Y * (0.5 + max(y, -y)) / radius
 	size.Y /= stretch
-	if !inReach(radius, stretch, size.Y) {
+	if !inRange(radius, stretch, size.Y) {
 		return
 	}
 	s.Transform(client.Affine(1, 0, 0, stretch, box.Min.X, box.Min.Y)).Fill(client.Rect{Max: size}, client.FillOptions{Paint: client.RadialGradient{
-		Center: client.Pt(size.X*(0.5+x), size.Y*(0.5+y)), Radius: radius, Stops: p.between(g.StartColor, g.EndColor),
+		Center: client.Pt(size.X*(0.5+x), size.Y*(0.5+y)), Radius: radius, Stops: p.twoStops(g.StartColor, g.EndColor),
 	}})
 }

@@ -11,26 +11,25 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 )
 
-// picture is the texture of an image or a raster. Equal ones are stored once by the server,
-// so nothing is shared here.
+// picture is the texture of an image or a raster. The server deduplicates textures, so the painter does not.
 type picture struct {
-	texture *client.Texture // nil if there is nothing to show
-	opts    client.TextureOptions
-	fresh   bool
-	decoded image.Image // what Fyne made of a file or a resource, and never changes
-	asked   image.Point // of a raster's generator
+	texture  *client.Texture // nil if there is nothing to show
+	opts     client.TextureOptions
+	upToDate bool
+	decoded  image.Image // the image that Fyne decoded from a file or a resource, which never changes
+	asked    image.Point // the size that a raster's generator was last called with
 
-	drawn, changed int // the frames in which that last happened
-	streak         int // frames in a row in which it changed
+	drawn, changed     int // the last frames in which the picture was drawn, and changed
+	consecutiveChanges int // frames in a row in which it changed
 }
 
-// liveAfter is the streak after which a picture is taken for video, which is not worth hashing.
-const liveAfter = 3
+// videoAfter is the number of consecutive changes after which a picture is treated as video, and is not hashed.
+const videoAfter = 3
 
-// Stale says that the pixels of an image or a raster may have changed.
+// Stale records that the pixels of an image or a raster may have changed.
 func (p *Painter) Stale(o fyne.CanvasObject) {
 	if pic := p.pictures[o]; pic != nil {
-		pic.fresh = false
+		pic.upToDate = false
 	}
 }
 
@@ -44,7 +43,7 @@ func (p *Painter) Sweep() {
 	}
 }
 
-// Release gives up all textures. The next frame makes again those that it needs.
+// Release releases all textures. The next frame creates again those that it needs.
 func (p *Painter) Release() {
 	p.frame++
 	p.Sweep()
@@ -68,14 +67,14 @@ func (p *Painter) picture(o fyne.CanvasObject) *picture {
 }
 
 func (p *Painter) upload(pic *picture, img image.Image, mipmaps bool) {
-	pic.streak++
+	pic.consecutiveChanges++
 	if pic.changed != p.frame-1 {
-		pic.streak = 0
+		pic.consecutiveChanges = 0
 	}
-	opts := client.TextureOptions{Mipmaps: mipmaps, Private: pic.streak >= liveAfter}
+	opts := client.TextureOptions{Mipmaps: mipmaps, Private: pic.consecutiveChanges >= videoAfter}
 	reusable := pic.texture != nil && opts.Private && opts == pic.opts
-	pic.fresh, pic.changed, pic.opts = true, p.frame, opts
-	if plain, ok := img.(*image.Uniform); ok { // which has no edges
+	pic.upToDate, pic.changed, pic.opts = true, p.frame, opts
+	if plain, ok := img.(*image.Uniform); ok { // A Uniform has infinite bounds.
 		dot := image.NewRGBA(image.Rect(0, 0, 1, 1))
 		dot.Set(0, 0, plain.C)
 		img = dot
@@ -95,7 +94,7 @@ func (p *Painter) upload(pic *picture, img image.Image, mipmaps bool) {
 	}
 }
 
-func (p *Painter) image(s sheet, img *canvas.Image, at fyne.Position) {
+func (p *Painter) image(s viewport, img *canvas.Image, at fyne.Position) {
 	size := img.Size()
 	if img.Image == nil || empty(p.span(at, size)) || !s.shows(p.span(at, size), 0) {
 		return
@@ -122,9 +121,9 @@ func (p *Painter) image(s sheet, img *canvas.Image, at fyne.Position) {
 	if img.File == "" && img.Resource == nil {
 		pic.decoded = nil
 	} else {
-		pic.fresh, pic.decoded = pic.decoded == img.Image, img.Image
+		pic.upToDate, pic.decoded = pic.decoded == img.Image, img.Image
 	}
-	if !pic.fresh || mipmaps && !pic.opts.Mipmaps {
+	if !pic.upToDate || mipmaps && !pic.opts.Mipmaps {
 		p.upload(pic, img.Image, mipmaps)
 	}
 	switch {
@@ -136,20 +135,20 @@ func (p *Painter) image(s sheet, img *canvas.Image, at fyne.Position) {
 	pic.draw(s, whole, img.Alpha(), img.ScaleMode)
 }
 
-func (p *Painter) raster(s sheet, r *canvas.Raster, at fyne.Position) {
+func (p *Painter) raster(s viewport, r *canvas.Raster, at fyne.Position) {
 	box, size := p.span(at, r.Size()), image.Pt(int(p.pixels(r.Size().Width)), int(p.pixels(r.Size().Height)))
 	if r.Generator == nil || size.X <= 0 || size.Y <= 0 || empty(box) || !s.shows(box, 0) {
 		return
 	}
 	pic := p.picture(r)
-	if !pic.fresh || pic.asked != size {
+	if !pic.upToDate || pic.asked != size {
 		pic.asked = size
 		p.upload(pic, r.Generator(size.X, size.Y), false)
 	}
 	pic.draw(s, box, r.Alpha(), r.ScaleMode)
 }
 
-func (pic *picture) draw(s sheet, box client.Rect, alpha float64, mode canvas.ImageScale) {
+func (pic *picture) draw(s viewport, box client.Rect, alpha float64, mode canvas.ImageScale) {
 	if pic.texture == nil || !(alpha > 0) {
 		return
 	}

@@ -31,29 +31,29 @@ func New(conn *client.Conn, fonts *Fonts) *Painter {
 	return &Painter{conn: conn, fonts: fonts, pictures: map[fyne.CanvasObject]*picture{}}
 }
 
-// sheet is a canvas whose unit is a pixel, and the part of it that shows.
-type sheet struct {
+// viewport is a canvas whose unit is a pixel, and the part of it that is visible.
+type viewport struct {
 	*client.Canvas
 	view client.Rect
 }
 
-// reach is well inside the furthest that the server lets a point lie. It refuses a whole frame for
-// one beyond that, or one that is not a number, and so such an object is left out.
-const reach = protocol.MaxCoordinate / 4
+// maxCoordinate is well inside the server's limit on coordinates. The server refuses a whole frame that has one beyond its
+// limit, or a NaN, so the painter skips such an object.
+const maxCoordinate = protocol.MaxCoordinate / 4
 
-func inReach(values ...float32) bool {
+func inRange(values ...float32) bool {
 	for _, v := range values {
-		if !(v >= -reach && v <= reach) {
+		if !(v >= -maxCoordinate && v <= maxCoordinate) {
 			return false
 		}
 	}
 	return true
 }
 
-// shows reports whether any of r is in view, when what is drawn may reach a margin beyond it.
-func (s sheet) shows(r client.Rect, margin float32) bool {
+// shows reports whether any of r, enlarged by a margin, is visible.
+func (s viewport) shows(r client.Rect, margin float32) bool {
 	r = r.Inset(-margin)
-	return inReach(r.Min.X, r.Min.Y, r.Max.X, r.Max.Y) && r.Min.X < s.view.Max.X && r.Max.X > s.view.Min.X && r.Min.Y < s.view.Max.Y && r.Max.Y > s.view.Min.Y
+	return inRange(r.Min.X, r.Min.Y, r.Max.X, r.Max.Y) && r.Min.X < s.view.Max.X && r.Max.X > s.view.Min.X && r.Min.Y < s.view.Max.Y && r.Max.Y > s.view.Min.Y
 }
 
 // Paint draws the roots in turn, with scale pixels to Fyne's unit, on a canvas that counts in pixels.
@@ -61,11 +61,11 @@ func (p *Painter) Paint(cv *client.Canvas, pixels image.Point, scale float32, ro
 	p.scale = scale
 	p.frame++
 	for _, root := range roots {
-		p.object(sheet{cv, client.XYWH(0, 0, float32(pixels.X), float32(pixels.Y))}, root, fyne.Position{})
+		p.object(viewport{cv, client.XYWH(0, 0, float32(pixels.X), float32(pixels.Y))}, root, fyne.Position{})
 	}
 }
 
-func (p *Painter) object(s sheet, o fyne.CanvasObject, origin fyne.Position) {
+func (p *Painter) object(s viewport, o fyne.CanvasObject, origin fyne.Position) {
 	if !tree.Shown(o) {
 		return
 	}
@@ -92,13 +92,13 @@ func (p *Painter) object(s sheet, o fyne.CanvasObject, origin fyne.Position) {
 	case *canvas.Raster:
 		p.raster(s, o, at)
 	default:
-		children, clips := tree.Open(o)
+		children, clips := tree.Children(o)
 		if clips {
 			box := p.span(at, o.Size())
 			if !s.shows(box, 0) {
 				return
 			}
-			s = sheet{s.Clip(box), client.Rect{
+			s = viewport{s.Clip(box), client.Rect{
 				Min: client.Pt(max(box.Min.X, s.view.Min.X), max(box.Min.Y, s.view.Min.Y)),
 				Max: client.Pt(min(box.Max.X, s.view.Max.X), min(box.Max.Y, s.view.Max.Y)),
 			}}
@@ -122,7 +122,7 @@ func (p *Painter) span(at fyne.Position, size fyne.Size) client.Rect {
 	return client.Rect{Min: client.Pt(p.pixels(at.X), p.pixels(at.Y)), Max: client.Pt(p.pixels(at.X+size.Width), p.pixels(at.Y+size.Height))}
 }
 
-// contain returns the largest part of an area that has a width over height, in its middle.
+// contain returns the largest centred part of an area that has the given aspect ratio.
 func contain(at fyne.Position, size fyne.Size, aspect float32) (fyne.Position, fyne.Size) {
 	inner := size.Min(fyne.NewSize(size.Height*aspect, size.Width/aspect))
 	return at.AddXY((size.Width-inner.Width)/2, (size.Height-inner.Height)/2), inner
@@ -138,7 +138,7 @@ func shortSide(r client.Rect) float32 { return min(r.Size().X, r.Size().Y) }
 
 const opaque = 0xffff
 
-// alpha takes nil, as Fyne does, for no colour at all.
+// alpha returns a colour's alpha. As in Fyne, a nil colour is transparent.
 func alpha(c color.Color) uint32 {
 	if c == nil {
 		return 0

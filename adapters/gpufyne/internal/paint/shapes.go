@@ -11,26 +11,26 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 )
 
-// coat is a shape's colours. Fyne's strokes lie inside the outline, in place of the fill.
-type coat struct {
+// shapeStyle is a shape's fill and stroke. Fyne's strokes lie inside the outline, and replace the fill there.
+type shapeStyle struct {
 	fill, stroke color.Color
-	width        float32 // of the stroke, in pixels
+	width        float32 // the stroke's width in pixels
 }
 
-// apply draws a shape that has some depth from its outline to its innermost point. It gets the
-// outline at any distance inwards from inset.
-func (c coat) apply(s sheet, depth float32, inset func(by float32) client.Shape) {
+// apply draws a shape whose innermost point is depth from its outline. inset returns the outline moved inwards by a
+// distance.
+func (c shapeStyle) apply(s viewport, depth float32, inset func(by float32) client.Shape) {
 	if depth <= 0 || math.IsNaN(float64(c.width)) {
 		return
 	}
 	if c.width >= depth {
-		c = coat{fill: c.stroke}
+		c = shapeStyle{fill: c.stroke}
 	}
 	c.width = max(c.width, 0)
 	if alpha(c.fill) > 0 {
 		edge := c.width
 		if alpha(c.stroke) == opaque {
-			edge /= 2 // two soft edges on one line would let the background through
+			edge /= 2 // Two antialiased edges on one line would let the background show through.
 		}
 		s.Fill(inset(edge), client.FillOptions{Color: c.fill})
 	}
@@ -39,7 +39,7 @@ func (c coat) apply(s sheet, depth float32, inset func(by float32) client.Shape)
 	}
 }
 
-func (p *Painter) rectangle(s sheet, r *canvas.Rectangle, at fyne.Position) {
+func (p *Painter) rectangle(s viewport, r *canvas.Rectangle, at fyne.Position) {
 	size := r.Size()
 	if r.Aspect != 0 {
 		at, size = contain(at, size, r.Aspect)
@@ -58,18 +58,18 @@ func (p *Painter) rectangle(s sheet, r *canvas.Rectangle, at fyne.Position) {
 		beside, above := asked[i^1], asked[3-i]
 		radii[i] = p.pixels(min(radius, size.Width-min(beside, size.Width/2), size.Height-min(above, size.Height/2)))
 	}
-	roundedBox(s, box, radii, coat{r.FillColor, r.StrokeColor, p.pixels(r.StrokeWidth)})
+	roundedBox(s, box, radii, shapeStyle{r.FillColor, r.StrokeColor, p.pixels(r.StrokeWidth)})
 }
 
 // circle is a pill if its area is not square, as in Fyne's painter.
-func (p *Painter) circle(s sheet, c *canvas.Circle, at fyne.Position) {
+func (p *Painter) circle(s viewport, c *canvas.Circle, at fyne.Position) {
 	if box := p.box(at, c.Size()); s.shows(box, 0) {
-		roundedBox(s, box, box.Rounded(shortSide(box)/2).Radii, coat{c.FillColor, c.StrokeColor, p.pixels(c.StrokeWidth)})
+		roundedBox(s, box, box.Rounded(shortSide(box)/2).Radii, shapeStyle{c.FillColor, c.StrokeColor, p.pixels(c.StrokeWidth)})
 	}
 }
 
-func roundedBox(s sheet, box client.Rect, radii [4]float32, c coat) {
-	if !inReach(radii[:]...) {
+func roundedBox(s viewport, box client.Rect, radii [4]float32, c shapeStyle) {
+	if !inRange(radii[:]...) {
 		return
 	}
 	c.apply(s, shortSide(box)/2, func(by float32) client.Shape {
@@ -84,17 +84,17 @@ func roundedBox(s sheet, box client.Rect, radii [4]float32, c coat) {
 	})
 }
 
-func (p *Painter) line(s sheet, l *canvas.Line, origin fyne.Position) {
+func (p *Painter) line(s viewport, l *canvas.Line, origin fyne.Position) {
 	width := l.StrokeWidth * p.scale
 	if width <= 0 || alpha(l.StrokeColor) == 0 || !s.shows(p.span(origin.Add(l.Position()), l.Size()), width+1) {
 		return
 	}
 	ends := p.span(origin.Add(l.Position1), fyne.NewSize(l.Position2.X-l.Position1.X, l.Position2.Y-l.Position1.Y))
 	from, to := ends.Min, ends.Max
-	if !inReach(from.X, from.Y, to.X, to.Y) {
+	if !inRange(from.X, from.Y, to.X, to.Y) {
 		return
 	}
-	if l.StrokeWidth <= 1 { // a thin, upright line lies beside its coordinate, and so is sharp
+	if l.StrokeWidth <= 1 { // A thin, axis-aligned line is moved off its coordinate, so that it is sharp.
 		switch beside := max(p.pixels(l.StrokeWidth), 1) / 2; {
 		case from.X == to.X:
 			from.X, to.X = from.X-beside, to.X-beside
@@ -108,39 +108,39 @@ func (p *Painter) line(s sheet, l *canvas.Line, origin fyne.Position) {
 	s.Stroke(&p.path, client.StrokeOptions{Color: l.StrokeColor, Width: width})
 }
 
-// maxSides is where a polygon that fills the largest window is a circle to within a pixel.
+// maxSides is the number of sides at which a polygon that fills the largest window is a circle to within a pixel.
 const maxSides = 512
 
-func (p *Painter) polygon(s sheet, g *canvas.Polygon, at fyne.Position) {
+func (p *Painter) polygon(s viewport, g *canvas.Polygon, at fyne.Position) {
 	box := p.box(at, g.Size())
-	if g.Sides < 3 || !inReach(g.Angle, min(g.CornerRadius, reach)) || !s.shows(box, 0) {
+	if g.Sides < 3 || !inRange(g.Angle, min(g.CornerRadius, maxCoordinate)) || !s.shows(box, 0) {
 		return
 	}
 	sides, centre, radius := int(min(g.Sides, maxSides)), middle(box), shortSide(box)/2
 	half, corner := math.Pi/float64(sides), min(max(p.pixels(g.CornerRadius), 0), radius)
 	core, slant := radius-corner, float32(math.Cos(half)) // the corners are arcs about those of a smaller polygon
-	coat{g.FillColor, g.StrokeColor, p.pixels(g.StrokeWidth)}.apply(s, core*slant+corner, func(by float32) client.Shape {
+	shapeStyle{g.FillColor, g.StrokeColor, p.pixels(g.StrokeWidth)}.apply(s, core*slant+corner, func(by float32) client.Shape {
 		p.path.Reset()
 		for i := range sides {
-			angle := bearing(g.Angle) + 2*half*float64(i)
-			p.turn(polar(centre, core-max(by-corner, 0)/slant, angle), corner-by, angle-half, 2*half)
+			angle := toRadians(g.Angle) + 2*half*float64(i)
+			p.addArc(polar(centre, core-max(by-corner, 0)/slant, angle), corner-by, angle-half, 2*half)
 		}
 		p.path.Close()
 		return &p.path
 	})
 }
 
-func (p *Painter) arc(s sheet, a *canvas.Arc, at fyne.Position) {
+func (p *Painter) arc(s viewport, a *canvas.Arc, at fyne.Position) {
 	box := p.box(at, a.Size())
-	if a.StartAngle == a.EndAngle || !inReach(a.StartAngle, a.EndAngle, a.CutoutRatio, min(a.CornerRadius, reach)) || !s.shows(box, 0) {
+	if a.StartAngle == a.EndAngle || !inRange(a.StartAngle, a.EndAngle, a.CutoutRatio, min(a.CornerRadius, maxCoordinate)) || !s.shows(box, 0) {
 		return
 	}
-	ring := sector{centre: middle(box), outer: shortSide(box) / 2, from: bearing(min(a.StartAngle, a.EndAngle)), to: bearing(max(a.StartAngle, a.EndAngle))}
+	ring := sector{centre: middle(box), outer: shortSide(box) / 2, from: toRadians(min(a.StartAngle, a.EndAngle)), to: toRadians(max(a.StartAngle, a.EndAngle))}
 	ring.inner = ring.outer * min(max(a.CutoutRatio, 0), 1)
 	sine := float32(math.Sin(min(ring.to-ring.from, math.Pi) / 2))
 	ring.corner = min(max(p.pixels(a.CornerRadius), 0), (ring.outer-ring.inner)/2, 0.75*ring.outer*sine/(1+sine))
 	depth := min((ring.outer-ring.inner)/2, ring.outer*sine/(1+sine))
-	coat{a.FillColor, a.StrokeColor, p.pixels(a.StrokeWidth)}.apply(s, depth, func(by float32) client.Shape {
+	shapeStyle{a.FillColor, a.StrokeColor, p.pixels(a.StrokeWidth)}.apply(s, depth, func(by float32) client.Shape {
 		p.path.Reset()
 		p.sector(ring, by)
 		p.path.Close()
@@ -159,19 +159,19 @@ type sector struct {
 func (p *Painter) sector(r sector, by float32) {
 	sweep, outer, inner := r.to-r.from, r.outer-by, r.inner+by
 	if sweep >= 2*math.Pi-1e-3 {
-		p.turn(r.centre, outer, 0, 2*math.Pi)
+		p.addArc(r.centre, outer, 0, 2*math.Pi)
 		if r.inner >= 0.5 {
 			p.path.Close()
-			p.turn(r.centre, inner, 0, -2*math.Pi)
+			p.addArc(r.centre, inner, 0, -2*math.Pi)
 		}
 		return
 	}
 	// Each corner is a small circle that touches a straight side and one of the two arcs.
 	corner := max(r.corner-by, 0)
 	lean := math.Asin(float64((by + corner) / (outer - corner)))
-	p.turn(polar(r.centre, outer-corner, r.from+lean), corner, r.from-math.Pi/2, math.Pi/2+lean)
-	p.turn(r.centre, outer, r.from+lean, sweep-2*lean)
-	p.turn(polar(r.centre, outer-corner, r.to-lean), corner, r.to-lean, math.Pi/2+lean)
+	p.addArc(polar(r.centre, outer-corner, r.from+lean), corner, r.from-math.Pi/2, math.Pi/2+lean)
+	p.addArc(r.centre, outer, r.from+lean, sweep-2*lean)
+	p.addArc(polar(r.centre, outer-corner, r.to-lean), corner, r.to-lean, math.Pi/2+lean)
 
 	corner = max(min(r.corner, float32(sweep)*r.inner/2)-by, 0)
 	lean = math.Asin(float64((by + corner) / (inner + corner)))
@@ -179,13 +179,13 @@ func (p *Painter) sector(r sector, by float32) {
 		p.path.LineTo(polar(r.centre, max(by/float32(math.Sin(min(sweep, math.Pi)/2)), inner), r.from+sweep/2))
 		return
 	}
-	p.turn(polar(r.centre, inner+corner, r.to-lean), corner, r.to+math.Pi/2, math.Pi/2-lean)
-	p.turn(r.centre, inner, r.to-lean, 2*lean-sweep)
-	p.turn(polar(r.centre, inner+corner, r.from+lean), corner, r.from+lean+math.Pi, math.Pi/2-lean)
+	p.addArc(polar(r.centre, inner+corner, r.to-lean), corner, r.to+math.Pi/2, math.Pi/2-lean)
+	p.addArc(r.centre, inner, r.to-lean, 2*lean-sweep)
+	p.addArc(polar(r.centre, inner+corner, r.from+lean), corner, r.from+lean+math.Pi, math.Pi/2-lean)
 }
 
-// turn adds an arc of a circle, or the centre if there is no radius.
-func (p *Painter) turn(centre client.Point, radius float32, start, sweep float64) {
+// addArc adds an arc of a circle to the path, or the centre if the radius is not positive.
+func (p *Painter) addArc(centre client.Point, radius float32, start, sweep float64) {
 	if radius <= 0 {
 		p.path.LineTo(centre)
 		return
@@ -193,8 +193,8 @@ func (p *Painter) turn(centre client.Point, radius float32, start, sweep float64
 	p.path.Arc(centre, client.Pt(radius, radius), start, sweep)
 }
 
-// bearing turns Fyne's degrees from the top into radians from the x axis.
-func bearing(degrees float32) float64 { return float64(degrees-90) * math.Pi / 180 }
+// toRadians converts Fyne's degrees from the top to radians from the x axis.
+func toRadians(degrees float32) float64 { return float64(degrees-90) * math.Pi / 180 }
 
 func polar(centre client.Point, radius float32, angle float64) client.Point {
 	sin, cos := math.Sincos(angle)

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// maxPiece is the most bytes that are set at once. It keeps a very long line within the
-	// server's limit, and lets all but the part that is in view be left out.
+	// maxPiece is the most bytes that are shaped at once. It keeps a very long line within the server's limit, and lets
+	// the painter skip the parts that are out of view.
 	maxPiece = 4096
 
 	tabWidth = 4  // columns, unless the style says otherwise
@@ -34,11 +34,11 @@ type line struct {
 }
 
 func (f *Fonts) line(t *canvas.Text, override fyne.Theme) line {
-	return line{f.conn, client.TextOptions{Font: f.font(t, override), Size: t.TextSize}, strings.Map(unbroken, t.Text), t.TextStyle}
+	return line{f.conn, client.TextOptions{Font: f.font(t, override), Size: t.TextSize}, strings.Map(replaceNewline, t.Text), t.TextStyle}
 }
 
-// unbroken replaces what would start another line, with what Fyne's painter shows for it.
-func unbroken(r rune) rune {
+// replaceNewline replaces a line break with the character that Fyne's painter shows for it.
+func replaceNewline(r rune) rune {
 	switch r {
 	case '\r':
 		return -1
@@ -57,7 +57,7 @@ func (l *line) measure(text string) *client.TextLayout {
 	return layout
 }
 
-// metrics are those of the first font, so that a character from another does not move the line.
+// metrics returns the primary font's height and baseline, so that a fallback character does not move the line.
 func (l *line) metrics() (height, baseline float32) {
 	space := l.measure(" ")
 	if len(space.Lines) == 0 {
@@ -125,7 +125,7 @@ func (l *line) width() (width float32) {
 	return width
 }
 
-// Measure is the driver's RenderedTextSize.
+// Measure implements the driver's RenderedTextSize.
 func (f *Fonts) Measure(text string, size float32, style fyne.TextStyle, source fyne.Resource) (fyne.Size, float32) {
 	if !(size > 0) {
 		return fyne.Size{}, 0
@@ -135,7 +135,7 @@ func (f *Fonts) Measure(text string, size float32, style fyne.TextStyle, source 
 	return fyne.NewSize(l.width(), height), baseline
 }
 
-func (p *Painter) text(s sheet, t *canvas.Text, at fyne.Position) {
+func (p *Painter) text(s viewport, t *canvas.Text, at fyne.Position) {
 	room := t.Size()
 	band := p.span(at, fyne.NewSize(0, room.Height))
 	band.Min.X, band.Max.X = s.view.Min.X, s.view.Max.X
@@ -151,7 +151,7 @@ func (p *Painter) text(s sheet, t *canvas.Text, at fyne.Position) {
 		at.X += room.Width - l.width()
 	}
 	left := p.pixels(at.X)
-	if !inReach(left) {
+	if !inRange(left) {
 		return
 	}
 	opts := client.TextOptions{Font: l.opts.Font, Size: t.TextSize * p.scale, Color: t.Color, FromBaseline: true}

@@ -6,33 +6,32 @@ import (
 	"fyne.io/fyne/v2"
 )
 
-// Layer is a tree that remembers which of its objects has the keyboard: a window's content, its
-// menu bar, or an overlay.
+// Layer is a tree of objects with its own keyboard focus: a window's content, its menu bar, or an overlay.
 type Layer struct {
 	Root    fyne.CanvasObject
 	focused fyne.Focusable
 }
 
-// Focused is nil if nothing has the keyboard.
+// Focused returns the object that has the focus, or nil.
 func (l *Layer) Focused() fyne.Focusable { return l.focused }
 
 // SelectsText is a widget whose text can be selected and copied even while it is disabled.
 type SelectsText interface{ SelectedText() string }
 
-// Focus gives f the keyboard if it can take it, and reports whether it shows in the layer at all.
+// Focus focuses f if it can take the focus, and reports whether f is visible in the layer.
 func (l *Layer) Focus(f fyne.Focusable) bool {
 	o, _ := f.(fyne.CanvasObject)
 	_, found := Locate(l.Root, o)
 	if found && (!Disabled(o) || Is[SelectsText](o)) {
-		l.give(f)
+		l.setFocus(f)
 	}
 	return found
 }
 
-// Unfocus takes the keyboard from whatever has it.
-func (l *Layer) Unfocus() { l.give(nil) }
+// Unfocus clears the focus.
+func (l *Layer) Unfocus() { l.setFocus(nil) }
 
-// SetRoot replaces the tree. What had the keyboard keeps it if it is in the new one too.
+// SetRoot replaces the tree. The focused object keeps the focus if it is in the new tree too.
 func (l *Layer) SetRoot(root fyne.CanvasObject) {
 	l.Root = root
 	if o, ok := l.focused.(fyne.CanvasObject); ok {
@@ -42,7 +41,7 @@ func (l *Layer) SetRoot(root fyne.CanvasObject) {
 	}
 }
 
-// Step moves the keyboard along the tab order, which is that of drawing, and round at its ends.
+// Step moves the focus along the tab order, which is the order of drawing, and wraps at its ends.
 func (l *Layer) Step(backward bool) {
 	var order []fyne.Focusable
 	for o := range Visible(l.Root) {
@@ -57,10 +56,10 @@ func (l *Layer) Step(backward bool) {
 		l.Unfocus()
 		return
 	}
-	l.give(order[(slices.Index(order, l.focused)+1)%len(order)])
+	l.setFocus(order[(slices.Index(order, l.focused)+1)%len(order)])
 }
 
-func (l *Layer) give(f fyne.Focusable) {
+func (l *Layer) setFocus(f fyne.Focusable) {
 	if f == l.focused {
 		return
 	}

@@ -11,8 +11,8 @@ import (
 	"fyne.io/fyne/v2/widget"
 )
 
-// Index knows the canvas of each object that has been surveyed. [Index.Canvas] and
-// [Index.Refreshed] are safe on any goroutine, since apps from before fyne.Do refresh from there.
+// Index records the canvas of each object that a layout pass has visited. [Index.Canvas] and [Index.Refreshed] are safe
+// on any goroutine, since apps written before fyne.Do refresh from any.
 type Index struct {
 	mu      sync.Mutex
 	entries map[fyne.CanvasObject]*entry
@@ -22,14 +22,14 @@ type Index struct {
 type entry struct {
 	canvas    fyne.Canvas // the index's lock guards this and the next two
 	refreshed bool
-	sweep     uint32 // the last one that found it
+	sweep     uint32 // the last sweep that found the object
 
-	pass     uint32 // the last of its canvas's in which it was visible; 0 if there has been none
+	pass     uint32 // the last layout pass in which the object was visible, or 0
 	minSize  fyne.Size
-	children int // that were visible then
+	children int // the number of its children that were visible in that pass
 }
 
-// Canvas returns nil for an object that is on none.
+// Canvas returns the canvas that an object is on, or nil.
 func (x *Index) Canvas(o fyne.CanvasObject) fyne.Canvas {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -39,7 +39,7 @@ func (x *Index) Canvas(o fyne.CanvasObject) fyne.Canvas {
 	return nil
 }
 
-// Refreshed notes that o's content may have changed, for the next survey.
+// Refreshed records that o's content may have changed, for the next layout pass.
 func (x *Index) Refreshed(o fyne.CanvasObject) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -48,7 +48,7 @@ func (x *Index) Refreshed(o fyne.CanvasObject) {
 	}
 }
 
-// enter puts o on c. It reports whether it has just arrived, and takes the note of a refresh.
+// enter records that o is on c. It reports whether o is new there and whether it was refreshed, and clears that flag.
 func (x *Index) enter(o fyne.CanvasObject, c fyne.Canvas) (e *entry, arrived, refreshed bool) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -64,8 +64,8 @@ func (x *Index) enter(o fyne.CanvasObject, c fyne.Canvas) (e *entry, arrived, re
 	return e, arrived, refreshed
 }
 
-// Sweep forgets the objects that are no longer under any root, and were not there at the sweep
-// before. On its way it uses the renderer of each of the others, which keeps Fyne from expiring it.
+// Sweep forgets the objects that were under no root in both this sweep and the last. It also touches the renderers of
+// the other objects, which keeps Fyne from expiring them.
 func (x *Index) Sweep(roots []fyne.CanvasObject) {
 	for _, root := range roots {
 		x.keep(root)
@@ -85,23 +85,23 @@ func (x *Index) keep(o fyne.CanvasObject) {
 	x.mu.Unlock()
 	// A widget that has never shown has no renderer, and does not need one yet.
 	if Shown(o) || e != nil && e.pass != 0 {
-		children, _ := Open(o)
+		children, _ := Children(o)
 		for _, child := range children {
 			x.keep(child)
 		}
 	}
 }
 
-// Expire has Fyne destroy the renderers, and drop the icons, that have not been used for a
-// minute. Its drivers do that through an internal package, which capturing a test canvas also calls.
+// Expire makes Fyne destroy the renderers, and drop the icons, that have not been used for a minute. Fyne's drivers use
+// an internal package for that, which capturing a test canvas also calls.
 func Expire() {
 	c := test.NewCanvas()
 	c.Resize(fyne.Size{})
 	c.Capture()
 }
 
-// ForgetThemed returns a function that empties Fyne's cache of icons, which have the colours of
-// the theme that they were drawn in. Overriding a widget's theme does that in passing.
-func ForgetThemed() func() {
+// IconCacheClearer returns a function that empties Fyne's cache of icons, which have the colours of the theme that they
+// were drawn in. Refreshing a theme override does that as a side effect.
+func IconCacheClearer() func() {
 	return container.NewThemeOverride(widget.NewSeparator(), theme.DefaultTheme()).Refresh
 }

@@ -6,22 +6,21 @@ import (
 	"fyne.io/fyne/v2/container"
 )
 
-// Surveyor goes over one canvas before each frame. A Fyne object does not tell its parent that
-// it needs another size, or has been shown or hidden: the driver finds that out, and lays the parent out.
-type Surveyor struct {
+// Layouter updates the layout of one canvas before each frame. A Fyne object does not tell its parent that it needs
+// another size, or has been shown or hidden, so the driver must detect that and lay the parent out.
+type Layouter struct {
 	Index  *Index
 	Canvas fyne.Canvas
 	// Stale is given each image and raster whose pixels may have changed.
 	Stale func(fyne.CanvasObject)
 
-	pass  uint32
-	moved bool
-	guest *guest
+	pass       uint32
+	moved      bool
+	themeProbe *themeProbe
 }
 
-// Survey makes one pass over the roots. It reports whether it laid anything out, which may
-// have made work for another pass.
-func (s *Surveyor) Survey(roots []fyne.CanvasObject) bool {
+// Pass makes one pass over the roots. It reports whether it laid anything out, in which case another pass is needed.
+func (s *Layouter) Pass(roots []fyne.CanvasObject) bool {
 	s.pass, s.moved = s.pass+1, false
 	for _, root := range roots {
 		if root != nil {
@@ -31,13 +30,13 @@ func (s *Surveyor) Survey(roots []fyne.CanvasObject) bool {
 	return s.moved
 }
 
-// object reports whether o's claim on its parent's room has changed.
-func (s *Surveyor) object(o fyne.CanvasObject, parentRefreshed bool) bool {
+// object visits o and its descendants, and reports whether o has appeared or its minimum size has changed.
+func (s *Layouter) object(o fyne.CanvasObject, parentRefreshed bool) bool {
 	e, arrived, refreshed := s.Index.enter(o, s.Canvas)
 	switch o := o.(type) {
 	case *canvas.Image:
 		if arrived {
-			o.Refresh() // until now it could not know the scale
+			o.Refresh() // The image could not know its scale before it had a canvas.
 		}
 		if refreshed {
 			s.Stale(o)
@@ -63,8 +62,8 @@ func (s *Surveyor) object(o fyne.CanvasObject, parentRefreshed bool) bool {
 	return appeared || e.minSize != was
 }
 
-func (s *Surveyor) inside(o fyne.CanvasObject, e *entry, refreshed bool) {
-	children, _ := Open(o)
+func (s *Layouter) inside(o fyne.CanvasObject, e *entry, refreshed bool) {
+	children, _ := Children(o)
 	visible, changed := 0, false
 	for _, child := range children {
 		if child == nil {
@@ -81,27 +80,27 @@ func (s *Surveyor) inside(o fyne.CanvasObject, e *entry, refreshed bool) {
 	}
 }
 
-// withTheme runs f as if inside a theme override, whose theme layouts then take their padding
-// from. Fyne sets that only while an override measures or lays out its content, so f poses as content.
-func (s *Surveyor) withTheme(theme fyne.Theme, f func()) {
-	if s.guest == nil { // only one, since Fyne never forgets an object that it has themed
-		s.guest = &guest{}
-		s.guest.host.Theme, s.guest.host.Content = theme, s.guest
-		s.guest.measure = s.guest.host.CreateRenderer().MinSize
+// withTheme runs f as if inside a theme override, so that layouts take their padding from that theme. Fyne sets the
+// theme only while an override measures or lays out its content, so f is called from the MinSize of a dummy content.
+func (s *Layouter) withTheme(theme fyne.Theme, f func()) {
+	if s.themeProbe == nil { // One is reused, since Fyne never forgets an object that it has themed.
+		s.themeProbe = &themeProbe{}
+		s.themeProbe.host.Theme, s.themeProbe.host.Content = theme, s.themeProbe
+		s.themeProbe.measure = s.themeProbe.host.CreateRenderer().MinSize
 	}
-	s.guest.host.Theme, s.guest.run = theme, f
-	s.guest.measure()
-	s.guest.run = nil
+	s.themeProbe.host.Theme, s.themeProbe.run = theme, f
+	s.themeProbe.measure()
+	s.themeProbe.run = nil
 }
 
-type guest struct {
+type themeProbe struct {
 	canvas.Rectangle
 	host    container.ThemeOverride
 	measure func() fyne.Size
 	run     func()
 }
 
-func (g *guest) MinSize() fyne.Size {
+func (g *themeProbe) MinSize() fyne.Size {
 	g.run()
 	return fyne.Size{}
 }

@@ -1,5 +1,4 @@
-// Package tree finds its way through Fyne's objects: what lies where, which window each is in,
-// whose layout is out of date, and what takes the keyboard next.
+// Package tree traverses Fyne's objects, for hit testing, layout and keyboard focus, and records the canvas of each.
 package tree
 
 import (
@@ -9,9 +8,9 @@ import (
 	"fyne.io/fyne/v2/test"
 )
 
-// Open returns the objects inside o, from the back to the front, and whether o hides those
-// parts of them that lie outside it. Fyne's test package has the only public way to a widget's renderer.
-func Open(o fyne.CanvasObject) (children []fyne.CanvasObject, clips bool) {
+// Children returns the children of o from back to front, and whether o clips them. Only Fyne's test package gives public
+// access to a widget's renderer.
+func Children(o fyne.CanvasObject) (children []fyne.CanvasObject, clips bool) {
 	_, clips = o.(fyne.Scrollable)
 	switch o := o.(type) {
 	case *fyne.Container:
@@ -28,7 +27,7 @@ func Open(o fyne.CanvasObject) (children []fyne.CanvasObject, clips bool) {
 // Shown reports whether there is an object, and it is visible.
 func Shown(o fyne.CanvasObject) bool { return o != nil && o.Visible() }
 
-// Visible yields what shows of root in the order of drawing, with each one's place on the canvas.
+// Visible yields the visible objects under root in the order of drawing, each with its position on the canvas.
 func Visible(root fyne.CanvasObject) iter.Seq2[fyne.CanvasObject, fyne.Position] {
 	return func(yield func(fyne.CanvasObject, fyne.Position) bool) { visit(root, fyne.Position{}, yield) }
 }
@@ -41,7 +40,7 @@ func visit(o fyne.CanvasObject, origin fyne.Position, yield func(fyne.CanvasObje
 	if !yield(o, at) {
 		return false
 	}
-	children, _ := Open(o)
+	children, _ := Children(o)
 	for _, child := range children {
 		if !visit(child, at, yield) {
 			return false
@@ -69,14 +68,14 @@ type Hit struct {
 // Hits are all the objects under a point, the frontmost last.
 type Hits []Hit
 
-// Add appends those of root. The point is counted as root's position is.
+// Add appends the objects under root that contain a point, which is in the coordinates of root's parent.
 func (h Hits) Add(root fyne.CanvasObject, point fyne.Position) Hits {
 	if !Shown(root) {
 		return h
 	}
 	point = point.Subtract(root.Position())
 	size := root.Size()
-	children, clips := Open(root)
+	children, clips := Children(root)
 	if point.X >= 0 && point.Y >= 0 && point.X < size.Width && point.Y < size.Height {
 		h = append(h, Hit{root, point})
 	} else if clips {
@@ -104,12 +103,12 @@ func Is[T any](o fyne.CanvasObject) bool {
 	return is
 }
 
-// Restyle has all of root, hidden parts too, take up a new theme.
+// Restyle applies a new theme to root and all of its descendants, hidden ones included.
 func Restyle(root fyne.CanvasObject) {
 	if root == nil {
 		return
 	}
-	children, _ := Open(root)
+	children, _ := Children(root)
 	for _, child := range children {
 		Restyle(child)
 	}

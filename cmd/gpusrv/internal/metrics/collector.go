@@ -11,10 +11,10 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// patience is less than Prometheus's own by default, so that it hears of a server that is stuck.
-const patience = 5 * time.Second
+// sampleTimeout is shorter than Prometheus's default timeout, so that a scrape of a stuck server reports it as down.
+const sampleTimeout = 5 * time.Second
 
-// collector keeps nothing between scrapes, so an app's series go when it does.
+// collector keeps no state between scrapes, so an app's series end when the app disconnects.
 type collector struct{ source Source }
 
 // Describe implements prometheus.Collector. With no descriptions, registering takes no sample.
@@ -22,7 +22,7 @@ func (collector) Describe(chan<- *prometheus.Desc) {}
 
 // Collect implements prometheus.Collector.
 func (c collector) Collect(out chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), sampleTimeout)
 	defer cancel()
 	const upHelp = "1 if the server could be sampled; 0 while its context is lost or stuck."
 	s := series{out: out}
@@ -108,7 +108,7 @@ func (s series) work(n protocol.Counters) {
 	s.counter("frames", "Frames shown in windows.", n.Frames)
 }
 
-// app gives only the sizes of a private connection, since anyone who reaches the address can read them.
+// app sends one connection's metrics. For a private one it sends only sizes, since the endpoint has no authentication.
 func (s series) app(app protocol.ClientStats) {
 	labels := prometheus.Labels{"id": strconv.FormatUint(app.ID, 10), "pid": "", "name": ""}
 	s = s.with(labels)

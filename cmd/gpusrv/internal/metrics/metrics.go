@@ -41,7 +41,7 @@ func Serve(address string, source Source, log *slog.Logger) (stop func(), err er
 	return func() { _ = web.Close() }, nil
 }
 
-// maxScrapers is the connections that are served at once. More wait.
+// maxScrapers is the number of connections that are served at once. Further ones wait.
 const maxScrapers = 16
 
 func handler(source Source) http.Handler {

@@ -14,7 +14,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// event is one of the format's. Times are in microseconds.
+// event is one event of the Chrome trace format. Times are in microseconds.
 type event struct {
 	Name     string   `json:"name"`
 	Phase    string   `json:"ph"`
@@ -38,7 +38,7 @@ type Writer struct {
 
 	out   *bufio.Writer
 	comma string
-	pids  map[uint64]int // not the system's, since a process may have many connections
+	pids  map[uint64]int // the trace's id for each connection; a real process may have many connections
 	err   error
 }
 
@@ -49,11 +49,11 @@ func NewWriter(out io.Writer) *Writer {
 	return w
 }
 
-// Add returns the first error that writing has met.
+// Add writes one part of a trace, and returns the first error of any write so far.
 func (w *Writer) Add(part protocol.Trace) error {
 	for _, c := range part.Clients {
 		if w.pids[c.ID] == 0 {
-			w.introduce(c)
+			w.writeMetadata(c)
 		}
 	}
 	var last event
@@ -72,10 +72,10 @@ func (w *Writer) Add(part protocol.Trace) error {
 	return w.err
 }
 
-// A reader takes threads' numbers, like processes', to be unique in the whole trace.
+// tid returns a track's thread id, which Perfetto requires to be unique in the whole trace.
 func tid(pid int, track protocol.Track) int { return pid + 1 + int(track) }
 
-func (w *Writer) introduce(c protocol.TraceClient) {
+func (w *Writer) writeMetadata(c protocol.TraceClient) {
 	pid, name := 10*(len(w.pids)+1), fmt.Sprintf("%s (pid %d)", cli.Printable(c.Name), c.PID)
 	w.pids[c.ID] = pid
 	if c.ID == 0 {
@@ -105,7 +105,7 @@ func (w *Writer) write(e event) {
 	w.comma, w.err = ",", cmp.Or(w.err, err)
 }
 
-// Close ends the file. It leaves out an error that Add has returned.
+// Close ends the file. It does not repeat an error that Add has returned.
 func (w *Writer) Close() error {
 	if w.err != nil {
 		return nil

@@ -9,7 +9,7 @@ import (
 // list is a table that is sorted, scrolls, and has a selected row.
 type list[T any] struct {
 	columns  []column[T]
-	same     []func(a, b T) bool // ways to find a row again in the next sample, the surest first
+	same     []func(a, b T) bool // tests that identify a row in the next sample, the most reliable first
 	given    []T                 // in the server's order, which breaks ties
 	rows     []T
 	sortedBy int
@@ -43,7 +43,7 @@ func (l *list[T]) find(old T) int {
 	return -1
 }
 
-// set replaces the rows. The selection stays with its row, or in its place if that has gone.
+// set replaces the rows. The selection follows its row, or keeps its position if the row has gone.
 func (l *list[T]) set(rows []T) {
 	old, had := l.selected()
 	l.given, l.rows = rows, slices.Clone(rows)
@@ -67,8 +67,10 @@ func (l *list[T]) move(by int) {
 	l.first = max(min(l.first, l.cursor, len(l.rows)-l.height), l.cursor-l.height+1, 0)
 }
 
-// shows reports whether there is room for a column. The one that sorts always has it.
-func (l *list[T]) shows(i int) bool { return l.columns[i].needs <= l.width || i == l.sortedBy }
+// shows reports whether column i fits the terminal. The column that the list is sorted by is always shown.
+func (l *list[T]) shows(i int) bool {
+	return l.columns[i].minTerminalWidth <= l.width || i == l.sortedBy
+}
 
 func (l *list[T]) sortByNext(step int) {
 	n := len(l.columns)
@@ -104,7 +106,7 @@ func (l *list[T]) press(key string) {
 	}
 }
 
-// position says which row is selected, if some are out of sight.
+// position returns the selected row's number and the total, or "" if all rows are visible.
 func (l *list[T]) position() string {
 	if len(l.rows) <= l.height {
 		return ""
@@ -112,7 +114,7 @@ func (l *list[T]) position() string {
 	return fmt.Sprintf("%d/%d", l.cursor+1, len(l.rows))
 }
 
-// view returns the heading and the rows that show, or in their place the words for none.
+// view returns the heading and the visible rows. With no rows it shows the text none.
 func (l *list[T]) view(p palette, none string) []string {
 	lines := []string{p.heading(fill(l.line(" ", func(i int) string {
 		title := l.columns[i].title

@@ -32,45 +32,44 @@ func Run(ctx context.Context, terminal io.Writer, cfg Config) error {
 	return err
 }
 
-// panel is how much of the table of kinds shows, with the graph beside it.
+// panel says how many rows of the table of kinds are shown beside the graph.
 type panel int
 
 const (
-	chiefKinds panel = iota
+	mainKinds panel = iota
 	allKinds
 	noKinds
 	panels
 )
 
-// maxHistory is more moments than a terminal has columns.
+// maxHistory is the number of samples that are kept, which is more than a terminal has columns.
 const maxHistory = 1024
 
-// model is the state of the live view.
 type model struct {
 	ctx      context.Context
 	source   *source
 	interval time.Duration
 	palette  palette
 
-	stats    client.Stats // empty while there is trouble
-	renderer string
-	trouble  error // why the last sample failed
-	history  []Moment
+	stats     client.Stats // empty while sampling fails
+	renderer  string
+	sampleErr error // why the last sample failed
+	history   []HistoryPoint
 
 	apps      *list[App]
-	opened    *App // whose resources show in the place of the apps
-	gone      bool // it has left
+	opened    *App // the app whose resources are listed instead of the apps, or nil
+	gone      bool // the opened app has disconnected
 	resources *list[resource]
-	held      int // by the opened app, of which resources has the largest; -1 until that is known
+	held      int // the number of the opened app's resources, of which the list has the largest; -1 until it is known
 
 	width, height int
-	turns         panel // how far the user has turned the panel from the one that suits the height
+	panelShift    panel // how many times the user has cycled the panel from the default for the height
 }
 
 func newModel(ctx context.Context, cfg Config) *model {
 	return &model{
-		ctx: ctx, source: &source{dial: cfg.Dial, patience: 5 * time.Second}, interval: cfg.Interval, palette: palette{cfg.Colour},
-		trouble: errors.New("connecting"),
+		ctx: ctx, source: &source{dial: cfg.Dial, timeout: 5 * time.Second}, interval: cfg.Interval, palette: palette{cfg.Colour},
+		sampleErr: errors.New("connecting"),
 		// An app has a new ID when it comes back to a server that has been replaced.
 		apps: newList(appColumns(), "SHARE",
 			func(a, b App) bool { return a.ID == b.ID && a.PID == b.PID },
@@ -106,11 +105,11 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 func (m *model) take(s sampled) {
-	m.history = append(m.history[max(len(m.history)-maxHistory, 0):], moment(s.stats))
+	m.history = append(m.history[max(len(m.history)-maxHistory, 0):], historyPoint(s.stats))
 	before := m.stats
-	m.stats, m.renderer, m.trouble = s.stats, s.renderer, s.err
+	m.stats, m.renderer, m.sampleErr = s.stats, s.renderer, s.err
 	if s.err != nil {
-		return // the lists keep their selections for the server's return
+		return // The lists keep their selections until the server is back.
 	}
 	if before.Process.PID != s.stats.Process.PID {
 		before = client.Stats{}
@@ -129,7 +128,7 @@ func (m *model) take(s sampled) {
 }
 
 func (m *model) listOpened() tea.Cmd {
-	if m.opened == nil || m.gone || m.trouble != nil {
+	if m.opened == nil || m.gone || m.sampleErr != nil {
 		return nil
 	}
 	id := m.opened.ID
@@ -143,11 +142,11 @@ func (m *model) press(key string) tea.Cmd {
 	case "ctrl+z":
 		return tea.Suspend
 	case "tab":
-		m.turns++
+		m.panelShift++
 	case "esc", "backspace":
 		m.opened = nil
 	case "enter":
-		if app, ok := m.apps.selected(); ok && m.opened == nil && m.trouble == nil {
+		if app, ok := m.apps.selected(); ok && m.opened == nil && m.sampleErr == nil {
 			m.opened, m.gone, m.held = &app, false, -1
 			m.resources.set(nil)
 			return m.listOpened()

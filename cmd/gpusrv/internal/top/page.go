@@ -47,7 +47,7 @@ func (s *Snapshot) appSection() report.Section {
 			Label: a.String(), Values: []float64{float64(a.ExclusiveBytes), float64(a.ShareBytes - a.ExclusiveBytes)}, Text: size(a.ShareBytes),
 		})
 	}
-	return report.Section{Title: "Apps", BarCharts: []report.BarChart{chart}, Table: new(s.appTable(usualWidth))}
+	return report.Section{Title: "Apps", BarCharts: []report.BarChart{chart}, Table: new(s.appTable(defaultWidth))}
 }
 
 func (s *Snapshot) placeSection() report.Section {
@@ -79,7 +79,7 @@ func (s *Snapshot) historySection() report.Section {
 		X: report.Axis{Label: "seconds"}, Y: report.Axis{Label: [...]string{"bytes", "KiB", "MiB", "GiB", "TiB"}[power]},
 	}
 	for _, m := range s.History {
-		// The last sample is a little late, which would cost the axis a whole tick.
+		// The last sample is a little late, which would add a whole tick to the axis.
 		at := time.Duration(m.ClockNanos - s.History[0].ClockNanos).Seconds()
 		at = min(at, roundPeriod(s.PeriodSeconds))
 		for i, v := range [...]int64{m.LogicalBytes, m.PhysicalBytes, m.SavedBytes} {
@@ -93,9 +93,9 @@ func (s *Snapshot) historySection() report.Section {
 	}
 }
 
-// roundPeriod keeps two figures.
+// roundPeriod rounds to two significant figures.
 func roundPeriod(seconds float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(seconds, 'g', 2, 64), 64) // it is a number
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(seconds, 'g', 2, 64), 64) // FormatFloat's output always parses.
 	return rounded
 }
 

@@ -25,8 +25,8 @@ func sum(kind string, rows []places) places {
 	return total
 }
 
-// chief keeps the kinds that a small terminal has room for, and sums the rest.
-func chief(rows []places) []places {
+// mainRows keeps the kinds that a small terminal has room for, and sums the rest in one row.
+func mainRows(rows []places) []places {
 	var kept, rest []places
 	for _, row := range rows {
 		switch row.Kind {
@@ -59,9 +59,9 @@ func placeLines(p palette, rows []places) []string {
 	return lines
 }
 
-// graph draws the latest moments, one to a column: physical bytes solid, and shaded above them
-// what sharing saves. A zero Moment is a gap.
-func graph(p palette, history []Moment, interval time.Duration, width, height int) []string {
+// graph draws the latest samples, one to a column: physical bytes are solid, and saved bytes are shaded above them. A
+// zero sample is a gap.
+func graph(p palette, history []HistoryPoint, interval time.Duration, width, height int) []string {
 	history = history[max(len(history)-width, 0):]
 	var peak int64
 	for _, m := range history {
@@ -73,7 +73,7 @@ func graph(p palette, history []Moment, interval time.Duration, width, height in
 	shaded := func(s string) string { return p.tinted(ansi.Green, s) }
 	blocks := []rune(" ▁▂▃▄▅▆▇█")
 
-	lines := []string{p.heading(spread("HISTORY", "0 to "+size(peak), width))}
+	lines := []string{p.heading(justify("HISTORY", "0 to "+size(peak), width))}
 	for row := rows - 1; row >= 0; row-- {
 		var b strings.Builder
 		b.WriteString(strings.Repeat(" ", width-len(history)))
@@ -91,11 +91,11 @@ func graph(p palette, history []Moment, interval time.Duration, width, height in
 		lines = append(lines, b.String())
 	}
 	span := (time.Duration(width) * interval).Round(time.Second)
-	return append(lines, spread(fmt.Sprintf("-%v  %s physical %s saved", span, solid("█"), shaded("░")), "now", width))
+	return append(lines, justify(fmt.Sprintf("-%v  %s physical %s saved", span, solid("█"), shaded("░")), "now", width))
 }
 
-// spread puts right at the end of a line, and cuts left to make room for it.
-func spread(left, right string, width int) string {
+// justify aligns right with the end of a line, and truncates left to make room for it.
+func justify(left, right string, width int) string {
 	if right == "" {
 		return left
 	}

@@ -16,7 +16,7 @@ import (
 
 // WriteBrief writes what the live view shows on a small terminal, as plain tables.
 func (s *Snapshot) WriteBrief(w io.Writer) error {
-	_, err := io.WriteString(w, s.overview(usualWidth))
+	_, err := io.WriteString(w, s.overview(defaultWidth))
 	return err
 }
 
@@ -41,24 +41,24 @@ func (s *Snapshot) overview(width int) string {
 	return text + paragraph(s.placeTable())
 }
 
-// paragraph is a table after a line break.
+// paragraph formats a table after a blank line.
 func paragraph(t report.Table) string {
 	var b strings.Builder
 	_ = t.WriteText(&b) // a Builder does not fail
 	return "\n" + b.String()
 }
 
-// usualWidth is a small terminal's, and about what a page has room for.
-const usualWidth = 80
+// defaultWidth is the width of a small terminal, which also suits the HTML page.
+const defaultWidth = 80
 
 // appTable has the columns that a terminal of some width shows.
 func (s *Snapshot) appTable(width int) report.Table {
-	titles, rows := cells(slices.DeleteFunc(appColumns(), func(c column[App]) bool { return c.needs > width }), s.largestFirst())
+	titles, rows := cells(slices.DeleteFunc(appColumns(), func(c column[App]) bool { return c.minTerminalWidth > width }), s.largestFirst())
 	return report.Table{Columns: titles, Rows: rows, Words: 1}
 }
 
 func (s *Snapshot) resourceTable(resources []resource) report.Table {
-	titles, rows := cells(append(resourceColumns(), words("SHARED WITH", 0, 0, func(r resource) string { return sharers(r, s.Clients) })), resources)
+	titles, rows := cells(append(resourceColumns(), textColumn("SHARED WITH", 0, 0, func(r resource) string { return sharers(r, s.Clients) })), resources)
 	return report.Table{Columns: titles, Rows: rows, Words: 2}
 }
 
@@ -67,7 +67,7 @@ func (s *Snapshot) placeTable() report.Table {
 	return report.Table{Columns: all[0], Rows: all[1:]}
 }
 
-// kindTable is what sharing saves of each kind that there is any of.
+// kindTable lists the logical and physical bytes of each kind that is in use.
 func (s *Snapshot) kindTable() report.Table {
 	table := report.Table{Columns: []string{"KIND", "RESOURCES", "LOGICAL", "PHYSICAL"}}
 	add := func(kind string, resources int, logical, physical int64) {
@@ -82,7 +82,7 @@ func (s *Snapshot) kindTable() report.Table {
 	return table
 }
 
-// work is what the server has done since the server started.
+// work describes the server's counters, one group to a line.
 func (s *Snapshot) work() []string {
 	t, n := s.Totals, s.Counters
 	return []string{

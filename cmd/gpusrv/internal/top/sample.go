@@ -20,11 +20,11 @@ type App struct {
 	protocol.ClientStats
 	FrameRate *float64 `json:"frames_per_second"`
 	GPUBusy   *float64 `json:"gpu_busy"` // seconds of GPU time in each second
-	// Resources is there if they were asked for.
+	// Resources is nil unless the Request names the app.
 	Resources *client.ResourceList `json:"resources,omitempty"`
 }
 
-// apps returns the connections of now, with their rates since before, which is from the same server or is empty.
+// apps returns the connections in now, with their rates since before, which is from the same server or is empty.
 func apps(before, now client.Stats) []App {
 	earlier := make(map[uint64]protocol.ClientStats, len(before.Clients))
 	for _, c := range before.Clients {
@@ -34,7 +34,7 @@ func apps(before, now client.Stats) []App {
 	all := make([]App, len(now.Clients))
 	for i, c := range now.Clients {
 		all[i].ClientStats = c
-		if was := earlier[c.ID]; before.Process.ClockNanos > 0 && elapsed > 0 { // one that is new has started from 0
+		if was := earlier[c.ID]; before.Process.ClockNanos > 0 && elapsed > 0 { // A new connection's counters start from 0.
 			all[i].FrameRate = new(float64(c.Frames-was.Frames) / elapsed.Seconds())
 			all[i].GPUBusy = new(float64(c.GPUNanos-was.GPUNanos) / float64(elapsed))
 		}
@@ -60,16 +60,16 @@ func sharers(r protocol.ResourceInfo, all []App) string {
 	return strings.Join(names, ", ")
 }
 
-// Moment is a point of the history.
-type Moment struct {
+// HistoryPoint is one sample of the history.
+type HistoryPoint struct {
 	ClockNanos    int64 `json:"clock_ns"`
 	LogicalBytes  int64 `json:"logical_bytes"`
 	PhysicalBytes int64 `json:"physical_bytes"`
 	SavedBytes    int64 `json:"saved_bytes"`
 }
 
-func moment(s client.Stats) Moment {
-	return Moment{s.Process.ClockNanos, s.Totals.LogicalBytes, s.Totals.PhysicalBytes, s.Totals.SavedBytes}
+func historyPoint(s client.Stats) HistoryPoint {
+	return HistoryPoint{s.Process.ClockNanos, s.Totals.LogicalBytes, s.Totals.PhysicalBytes, s.Totals.SavedBytes}
 }
 
 func size(bytes int64) string { return cli.Size(bytes).String() }
@@ -89,7 +89,7 @@ func totalsLine(t protocol.Totals) string {
 	return fmt.Sprintf("logical %s  physical %s (%s cached)  budget %s", size(t.LogicalBytes), size(t.PhysicalBytes), size(t.CachedBytes), size(t.BudgetBytes))
 }
 
-// driverLine is the driver's figure beside ours.
+// driverLine compares the driver's figure for memory with the server's own.
 func driverLine(d *protocol.DriverStats) string {
 	if d == nil {
 		return "driver  gives no figure"

@@ -11,29 +11,29 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 )
 
-// Snapshot is the last of some samples, with what they show together.
+// Snapshot is the last of a series of samples, with the rates and the history of the series.
 type Snapshot struct {
 	client.Stats
-	Clients       []App    `json:"clients"` // takes the place of the one in Stats
-	Renderer      string   `json:"renderer"`
-	PeriodSeconds float64  `json:"period_seconds"` // from the first sample to the last
-	History       []Moment `json:"history"`
+	Clients       []App          `json:"clients"` // takes the place of the one in Stats
+	Renderer      string         `json:"renderer"`
+	PeriodSeconds float64        `json:"period_seconds"` // from the first sample to the last
+	History       []HistoryPoint `json:"history"`
 }
 
-// Request says what a Snapshot is to have.
+// Request says how to take a Snapshot.
 type Request struct {
-	Period time.Duration // to watch for; with 0 there are no rates
-	Steps  int           // into which the history divides it
+	Period time.Duration // how long to sample; with 0 there are no rates
+	Steps  int           // the number of intervals in the history
 	App    string        // the PID or name of the apps whose resources to list, or "all"; "" for none
 }
 
-// Take watches a server for a while.
+// Take samples a server over r.Period.
 func Take(ctx context.Context, dial Dial, r Request) (*Snapshot, error) {
-	src := &source{dial: dial, patience: Patience}
+	src := &source{dial: dial, timeout: Timeout}
 	defer src.close()
 	first := src.sample(ctx)
 	last, start := first, time.Now()
-	history := []Moment{moment(first.stats)}
+	history := []HistoryPoint{historyPoint(first.stats)}
 	for step := 1; step <= r.Steps && r.Period > 0 && last.err == nil; step++ {
 		select {
 		case <-ctx.Done():
@@ -41,7 +41,7 @@ func Take(ctx context.Context, dial Dial, r Request) (*Snapshot, error) {
 		case <-time.After(time.Until(start.Add(r.Period / time.Duration(r.Steps) * time.Duration(step)))):
 		}
 		last = src.sample(ctx)
-		history = append(history, moment(last.stats))
+		history = append(history, historyPoint(last.stats))
 	}
 	if last.err != nil {
 		return nil, last.err

@@ -12,28 +12,28 @@ import (
 // Dial connects to a server that is running already.
 type Dial func(context.Context) (*client.Conn, error)
 
-// Patience is how long a command that runs once waits for the server.
-const Patience = 10 * time.Second
+// Timeout is how long a command that runs once waits for the server.
+const Timeout = 10 * time.Second
 
-// WithPatience is context.WithTimeout, with a cause that points to the server.
-func WithPatience(ctx context.Context, patience time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, patience, fmt.Errorf("the server has not answered in %v: is it stopped?", patience))
+// WithTimeout is context.WithTimeout, with a cause that says that the server has not answered.
+func WithTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the server has not answered in %v: is it stopped?", timeout))
 }
 
 // source is a connection that is made when it is needed, and again after a failure.
 type source struct {
-	dial     Dial
-	patience time.Duration // for each answer
+	dial    Dial
+	timeout time.Duration // for each answer
 
 	mu   sync.Mutex
 	conn *client.Conn
 }
 
-// ask runs question on the connection, which it closes if the answer is late or ctx ends.
+// ask runs question on the connection. It closes the connection if the answer is late or ctx ends.
 func (s *source) ask(ctx context.Context, question func(*client.Conn) error) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	ctx, cancel := WithPatience(ctx, s.patience)
+	ctx, cancel := WithTimeout(ctx, s.timeout)
 	defer cancel()
 	if s.conn == nil {
 		s.conn, err = s.dial(ctx)
@@ -62,7 +62,7 @@ func (s *source) close() {
 	}
 }
 
-// sampled is a sample, or why there is none.
+// sampled is the result of sampling the server.
 type sampled struct {
 	stats    client.Stats
 	renderer string
@@ -78,7 +78,7 @@ func (s *source) sample(ctx context.Context) (got sampled) {
 	return got
 }
 
-// listed is a page of an app's resources, or why there is none.
+// listed is the result of asking for a page of an app's resources.
 type listed struct {
 	app  uint64
 	page client.ResourceList

@@ -18,10 +18,10 @@ func (m *model) View() tea.View {
 	return view
 }
 
-// layOut gives the lists the lines that the rest leaves.
+// layOut gives the list the lines that the header and the footer do not use.
 func (m *model) layOut() {
 	const heading, keys, sharers = 1, 1, 1
-	rest := m.height - len(m.above()) - heading - keys
+	rest := m.height - len(m.header()) - heading - keys
 	if m.opened != nil {
 		m.resources.resize(m.width, rest-sharers)
 	} else {
@@ -34,9 +34,9 @@ func (m *model) screen() []string {
 	if m.width <= 0 || m.height <= 0 {
 		return nil
 	}
-	lines, keys := m.above(), ""
+	lines, keys := m.header(), ""
 	switch {
-	case m.trouble != nil:
+	case m.sampleErr != nil:
 		keys = m.keys("", "q quit")
 	case m.opened != nil:
 		lines = append(append(lines, m.resources.view(m.palette, m.noResources())...), m.sharersLine())
@@ -52,11 +52,11 @@ func (m *model) screen() []string {
 	return lines
 }
 
-// above returns the lines over the list.
-func (m *model) above() []string {
+// header returns the lines above the list.
+func (m *model) header() []string {
 	title := m.palette.strong("gpusrv top")
-	if m.trouble != nil {
-		why := strings.Split(ansi.Wrap(cli.Printable(m.trouble.Error()), m.width, ""), "\n")
+	if m.sampleErr != nil {
+		why := strings.Split(ansi.Wrap(cli.Printable(m.sampleErr.Error()), m.width, ""), "\n")
 		return slices.Concat([]string{title, "", m.palette.strong("Waiting for a server."), ""}, why)
 	}
 	t := m.stats.Totals
@@ -80,18 +80,18 @@ func (m *model) above() []string {
 
 // panel returns the table of kinds with the graph beside it, unless that leaves no room for an app.
 func (m *model) panel() []string {
-	suits := noKinds
+	preferred := noKinds
 	if m.height >= 36 {
-		suits = allKinds
+		preferred = allKinds
 	} else if m.height >= 21 {
-		suits = chiefKinds
+		preferred = mainKinds
 	}
 	rows := m.stats.Places
-	switch (suits + m.turns) % panels {
+	switch (preferred + m.panelShift) % panels {
 	case noKinds:
 		return nil
-	case chiefKinds:
-		rows = chief(rows)
+	case mainKinds:
+		rows = mainRows(rows)
 	}
 	lines := placeLines(m.palette, rows)
 	const others, leastGraph = 6, 24
@@ -137,16 +137,16 @@ func (m *model) sharersLine() string {
 	}
 }
 
-// keys lists each key before what it does.
+// keys returns the footer, which lists each key and its action.
 func (m *model) keys(position string, keys ...string) string {
 	for i, entry := range keys {
 		key, use, _ := strings.Cut(entry, " ")
 		keys[i] = m.palette.strong(key) + " " + use
 	}
-	return spread(strings.Join(keys, "  "), position, m.width)
+	return justify(strings.Join(keys, "  "), position, m.width)
 }
 
-// clip cuts a line to fit, whether the terminal measures by character or by cluster.
+// clip truncates a line to width, whether the terminal measures by character or by grapheme cluster.
 func clip(s string, width int) string {
 	return ansi.TruncateWc(ansi.Truncate(s, width, "…"), width, "…")
 }
@@ -157,8 +157,8 @@ func fill(s string, width int) string {
 	return s + strings.Repeat(" ", max(width-max(ansi.StringWidth(s), ansi.StringWidthWc(s)), 0))
 }
 
-// palette styles text. Words keep the terminal's own two colours, so that they can be read on any
-// background; only the graph is coloured, from the terminal's theme.
+// palette styles text. Text keeps the terminal's default colours, so that it is legible on any background. Only the
+// graph is coloured, from the terminal's theme.
 type palette struct{ colour bool }
 
 func (palette) strong(s string) string { return ansi.Style{}.Bold().Styled(s) }

@@ -14,12 +14,12 @@ type app struct {
 	picture  *image.RGBA
 	columns  int
 	textures []*client.Texture
-	edited   []image.Rectangle // where it has ink in place of the picture
+	edited   []image.Rectangle // the regions that the app has overwritten with the edit picture
 }
 
 func (a *app) upload(columns int) error {
 	a.columns, a.edited = columns, nil
-	for _, part := range cut(a.picture.Rect.Dx(), columns) {
+	for _, part := range gridCells(a.picture.Rect.Dx(), columns) {
 		t, err := a.conn.NewTexturePixels(pixels(a.picture, part), client.TextureOptions{})
 		if err != nil {
 			return err
@@ -29,7 +29,7 @@ func (a *app) upload(columns int) error {
 	return a.conn.Finish()
 }
 
-// write copies the same places of from into t.
+// write copies the regions in edit from an image to the same places in t.
 func (a *app) write(t *client.Texture, edit []image.Rectangle, from *image.RGBA) error {
 	for _, r := range edit {
 		if err := t.WritePixels(r.Min, pixels(from, r)); err != nil {
@@ -48,7 +48,7 @@ func (a *app) edit(edit []image.Rectangle, from *image.RGBA) error {
 func (a *app) draw(frame *client.Texture) error {
 	canvas := frame.Canvas()
 	canvas.Clear(nil)
-	for i, r := range cut(frame.Size().X, a.columns) {
+	for i, r := range gridCells(frame.Size().X, a.columns) {
 		canvas.DrawImage(a.textures[i], client.ImageOptions{
 			At: client.Pt(float32(r.Min.X), float32(r.Min.Y)), Size: client.Pt(float32(r.Dx()), float32(r.Dy())),
 		})
@@ -67,12 +67,12 @@ func (a *app) release() error {
 // pictures are what the apps upload and write. They are opaque noise, so that no
 // two tiles are equal by accident and any misplaced pixel shows.
 type pictures struct {
-	common *image.RGBA // what the other apps hold
-	own    *image.RGBA // what nobody else holds
-	ink    *image.RGBA // what an edit leaves
-	mixed  *image.RGBA // what the last app uploads
+	common    *image.RGBA // what the other apps hold
+	own       *image.RGBA // what nobody else holds
+	overwrite *image.RGBA // what an edit writes
+	mixed     *image.RGBA // what the last app uploads
 
-	want, got *image.RGBA // room for checking
+	want, got *image.RGBA // buffers for verification
 }
 
 const picturesHeld = 6
@@ -97,13 +97,13 @@ func (p *pictures) mix(overlap float64) {
 	copy(p.mixed.Pix[n:], p.own.Pix[n:])
 }
 
-// pixels is a part of m, with no copy made.
+// pixels returns a region of m without copying it.
 func pixels(m *image.RGBA, r image.Rectangle) client.Pixels {
 	return client.Pixels{Format: client.RGBA8, Size: r.Size(), Stride: m.Stride, Data: m.Pix[m.PixOffset(r.Min.X, r.Min.Y):]}
 }
 
-// cut divides a square into columns² equal ones, row by row.
-func cut(side, columns int) []image.Rectangle {
+// gridCells divides a square into columns² equal squares, row by row.
+func gridCells(side, columns int) []image.Rectangle {
 	var parts []image.Rectangle
 	for i := range columns * columns {
 		corner := image.Pt(i%columns, i/columns)

@@ -7,37 +7,37 @@ import (
 	"github.com/dustin/go-humanize/english"
 )
 
-// BreakEven says how a way fares against a simpler one along a sweep.
+// BreakEven says how one way compares with a simpler one along a sweep.
 type BreakEven struct {
 	Sweep   string `json:"sweep"`
 	Metric  string `json:"metric"`
 	Way     Way    `json:"way"`
 	Against Way    `json:"against"`
-	// Between is the neighbouring cases between which the verdict turns. It is
-	// empty if the way never gains, always does, or turns more than once.
+	// Between names the two adjacent cases between which the verdict changes. It is empty if the way is never better,
+	// is always better, or if the verdict changes direction more than once.
 	Between []string `json:"between"`
 	Text    string   `json:"text"`
 }
 
-// stretch is neighbouring cases with the same verdict.
-type stretch struct {
+// verdictRun is a run of adjacent cases with the same verdict.
+type verdictRun struct {
 	verdict     int
 	first, last string
 }
 
 func (s *Sweep) breakEvens() []BreakEven {
 	var all []BreakEven
-	for _, m := range s.turning {
-		// Tiles are there to make a first write cheap, so that is where the two kinds
-		// of COW meet. Whole copies draw as private ones do.
-		rivals := []versus{{Tile, Private}, {Whole, Private}}
+	for _, m := range s.breakEvenMetrics {
+		// Tiles exist to make a first write cheap, so the two kinds of COW are compared on that metric. Whole copies
+		// draw exactly as private ones do, so their draw times are not compared.
+		pairs := []versus{{Tile, Private}, {Whole, Private}}
 		switch m {
 		case firstWrite:
-			rivals = []versus{{Tile, Private}, {Tile, Whole}}
+			pairs = []versus{{Tile, Private}, {Tile, Whole}}
 		case draw:
-			rivals = rivals[:1]
+			pairs = pairs[:1]
 		}
-		for _, v := range rivals {
+		for _, v := range pairs {
 			all = append(all, s.breakEven(m, v))
 		}
 	}
@@ -45,25 +45,24 @@ func (s *Sweep) breakEvens() []BreakEven {
 }
 
 func (s *Sweep) breakEven(m metric, v versus) BreakEven {
-	var stretches []stretch
-	for _, c := range s.having(m) {
-		if verdict, n := m.compare(c, v), len(stretches); n > 0 && stretches[n-1].verdict == verdict {
-			stretches[n-1].last = c.Label
+	var runs []verdictRun
+	for _, c := range s.casesWith(m) {
+		if verdict, n := m.compare(c, v), len(runs); n > 0 && runs[n-1].verdict == verdict {
+			runs[n-1].last = c.Label
 		} else {
-			stretches = append(stretches, stretch{verdict, c.Label, c.Label})
+			runs = append(runs, verdictRun{verdict, c.Label, c.Label})
 		}
 	}
-	b := BreakEven{Sweep: s.key, Metric: m.key(), Way: v.way, Against: v.rival, Between: turningPoint(stretches)}
-	b.Text = fmt.Sprintf("%s: against %v, %v %s.", capital(m.String()), v.rival, v.way, describe(m, stretches))
+	b := BreakEven{Sweep: s.key, Metric: m.key(), Way: v.way, Against: v.baseline, Between: breakEvenBracket(runs)}
+	b.Text = fmt.Sprintf("%s: against %v, %v %s.", capital(m.String()), v.baseline, v.way, describe(m, runs))
 	if len(b.Between) > 0 {
 		b.Text += fmt.Sprintf(" Break-even lies between %s and %s.", b.Between[0], b.Between[1])
 	}
 	return b
 }
 
-// turningPoint brackets where a gain starts or ends, if the verdicts only rise or
-// only fall.
-func turningPoint(s []stretch) []string {
+// breakEvenBracket returns the cases around the start or end of a gain, if the verdicts are monotonic.
+func breakEvenBracket(s []verdictRun) []string {
 	first, last := s[0], s[len(s)-1]
 	oneWay := len(s) == 2 || len(s) == 3 && s[1].verdict == 0 && first.verdict != last.verdict
 	if oneWay && min(first.verdict, last.verdict) < 0 {
@@ -72,16 +71,16 @@ func turningPoint(s []stretch) []string {
 	return []string{}
 }
 
-func describe(m metric, stretches []stretch) string {
+func describe(m metric, runs []verdictRun) string {
 	verbs := [...]string{"is faster", "is within noise", "is slower"}
 	if m == memory {
 		verbs = [...]string{"takes less", "takes the same", "takes more"}
 	}
-	if len(stretches) == 1 {
-		return verbs[stretches[0].verdict+1] + " in every case"
+	if len(runs) == 1 {
+		return verbs[runs[0].verdict+1] + " in every case"
 	}
 	var parts []string
-	for _, s := range stretches {
+	for _, s := range runs {
 		where := []string{"at", s.first}
 		if s.first != s.last {
 			where = []string{"from", s.first, "to", s.last}

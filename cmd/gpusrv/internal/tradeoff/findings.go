@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Findings are what the figures say. Nothing in them is known before the run.
+// Findings are the conclusions that are computed from the figures.
 type Findings struct {
 	Summary    string      `json:"summary"`
 	BreakEvens []BreakEven `json:"break_evens"`
@@ -32,28 +32,28 @@ func (r *Result) conclude() {
 	for _, s := range r.Sweeps.each() {
 		r.Findings.BreakEvens = append(r.Findings.BreakEvens, s.breakEvens()...)
 	}
-	for _, v := range contests() {
+	for _, v := range wayPairs() {
 		for _, m := range allMetrics() {
 			r.addLosses(v, m)
 		}
 	}
 }
 
-// having returns the cases in which m was measured.
-func (s *Sweep) having(m metric) []*Case {
+// casesWith returns the cases in which m was measured.
+func (s *Sweep) casesWith(m metric) []*Case {
 	return slices.DeleteFunc(slices.Clone(s.Cases), func(c *Case) bool { return !m.measured(c) })
 }
 
-// addLosses lists the losses in one figure, and names them all in one paragraph.
+// addLosses records the losses in one metric, and describes them all in one paragraph.
 func (r *Result) addLosses(v versus, m metric) {
 	var places []string
 	var worst Loss
 	var worstSweep string
 	for _, s := range r.Sweeps.each() {
 		var labels []string
-		cases := s.having(m)
+		cases := s.casesWith(m)
 		for _, c := range cases {
-			loss := Loss{s.key, c.Label, m.key(), v.way, v.rival, m.value(c, v.way), m.value(c, v.rival)}
+			loss := Loss{s.key, c.Label, m.key(), v.way, v.baseline, m.value(c, v.way), m.value(c, v.baseline)}
 			if m.inDoubt(c, v) {
 				r.Findings.InDoubt = append(r.Findings.InDoubt, loss)
 			}
@@ -80,5 +80,5 @@ func (r *Result) addLosses(v versus, m metric) {
 		gap = fmt.Sprintf("%s on top of %s", m.format(worst.Value-worst.AgainstValue), m.format(worst.AgainstValue))
 	}
 	r.Findings.LossTexts = append(r.Findings.LossTexts, fmt.Sprintf("%s loses to %v on %v, at worst %s (%s: %s). Where: %s.",
-		capital(v.way.String()), v.rival, m, gap, worstSweep, worst.Case, strings.Join(places, "; ")))
+		capital(v.way.String()), v.baseline, m, gap, worstSweep, worst.Case, strings.Join(places, "; ")))
 }

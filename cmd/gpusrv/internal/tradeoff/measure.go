@@ -13,15 +13,15 @@ import (
 // measure fills in the figures of c. Only one server works at any moment.
 func (b *bench) measure(ctx context.Context, c *Case, result *Result) error {
 	b.pictures.mix(c.Overlap)
-	if err := b.inTurn(0, func(r *rig, _ Way) error {
+	if err := b.forEachWay(0, func(r *wayServer, _ Way) error {
 		r.last = &app{conn: r.conn, picture: b.pictures.mixed}
-		return r.seat(c, b.pictures.common)
+		return r.addOtherApps(c, b.pictures.common)
 	}); err != nil {
 		return err
 	}
 	// Round 0 is thrown away: it compiles the shaders and fills the buffer pools.
 	for round := range 1 + b.Repeats {
-		if err := b.inTurn(round, func(r *rig, way Way) error {
+		if err := b.forEachWay(round, func(r *wayServer, way Way) error {
 			f := c.Ways.of(way)
 			if round == 0 {
 				f = new(Figures)
@@ -41,13 +41,13 @@ func (b *bench) measure(ctx context.Context, c *Case, result *Result) error {
 		return err
 	}
 	for round := 0; c.timeRehash && round < b.Repeats; round++ {
-		if err := b.inTurn(round, func(r *rig, way Way) error { return b.timeRehash(ctx, r, c, c.Ways.of(way)) }); err != nil {
+		if err := b.forEachWay(round, func(r *wayServer, way Way) error { return b.timeRehash(ctx, r, c, c.Ways.of(way)) }); err != nil {
 			return err
 		}
 	}
-	return b.inTurn(0, func(r *rig, way Way) error {
+	return b.forEachWay(0, func(r *wayServer, way Way) error {
 		if !c.crossCheck {
-			return r.vacate()
+			return r.releaseApps()
 		}
 		check, err := b.crossCheck(ctx, r, way)
 		result.CrossChecks = append(result.CrossChecks, check)
@@ -55,10 +55,10 @@ func (b *bench) measure(ctx context.Context, c *Case, result *Result) error {
 	})
 }
 
-func (b *bench) inTurn(round int, step func(*rig, Way) error) error {
-	for _, way := range turns(round) {
-		if err := step(b.rigs[way], way); err != nil {
-			return fmt.Errorf("%v: %w", way, b.rigs[way].explain(err))
+func (b *bench) forEachWay(round int, step func(*wayServer, Way) error) error {
+	for _, way := range wayOrder(round) {
+		if err := step(b.servers[way], way); err != nil {
+			return fmt.Errorf("%v: %w", way, b.servers[way].explain(err))
 		}
 	}
 	return nil
@@ -72,7 +72,7 @@ func timed(into *Timing, work func() error) error {
 }
 
 // trial adds a sample to each timing: the last app uploads, edits twice and draws.
-func (b *bench) trial(r *rig, c *Case, f *Figures) error {
+func (b *bench) trial(r *wayServer, c *Case, f *Figures) error {
 	a := r.last
 	before, err := r.conn.Stats()
 	if err != nil {
@@ -91,11 +91,11 @@ func (b *bench) trial(r *rig, c *Case, f *Figures) error {
 		return err
 	}
 	if len(c.edit) > 0 {
-		// The rehearsal leaves the path of a write as warm for the first as for the second.
+		// A write to the scratch texture warms the code path, so that the first write is as warm as the second.
 		if err := errors.Join(
 			a.write(r.scratch, c.edit, b.pictures.own),
 			timed(&f.FirstWrite, func() error { return a.edit(c.edit, b.pictures.own) }),
-			timed(&f.RepeatWrite, func() error { return a.edit(c.edit, b.pictures.ink) }),
+			timed(&f.RepeatWrite, func() error { return a.edit(c.edit, b.pictures.overwrite) }),
 		); err != nil {
 			return err
 		}
@@ -105,12 +105,12 @@ func (b *bench) trial(r *rig, c *Case, f *Figures) error {
 	return errors.Join(a.draw(r.frame), timed(&f.Draw, func() error { return a.draw(r.frame) }))
 }
 
-// inspect counts the memory and checks the pixels. It leaves the server with no
-// rehash to do during another's turn.
-func (b *bench) inspect(r *rig, c *Case, f *Figures) error {
+// inspect counts the memory and checks the pixels. It runs a GC, so that this server does not rehash while another is
+// timed.
+func (b *bench) inspect(r *wayServer, c *Case, f *Figures) error {
 	for i := 0; c.allEdit && i < len(r.others); i++ {
 		elsewhere := c.edit[0].Add(image.Pt((i+1)*smallEdit, (i+1)*smallEdit))
-		if err := r.others[i].edit([]image.Rectangle{elsewhere}, b.pictures.ink); err != nil {
+		if err := r.others[i].edit([]image.Rectangle{elsewhere}, b.pictures.overwrite); err != nil {
 			return err
 		}
 	}
@@ -125,14 +125,14 @@ func (b *bench) inspect(r *rig, c *Case, f *Figures) error {
 	return b.checkTextures(r)
 }
 
-// timeRehash edits again, and times the work that a server does on its own once
-// the texture is quiet. GC is what makes it do that now.
-func (b *bench) timeRehash(ctx context.Context, r *rig, c *Case, f *Figures) error {
+// timeRehash edits again, and times the rehash that a server does once a texture stops changing. GC forces it to run
+// now.
+func (b *bench) timeRehash(ctx context.Context, r *wayServer, c *Case, f *Figures) error {
 	before, err := r.conn.Stats()
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(r.last.edit(c.edit, b.pictures.ink), timed(&f.Rehash, func() error {
+	if err := errors.Join(r.last.edit(c.edit, b.pictures.overwrite), timed(&f.Rehash, func() error {
 		_, err := r.conn.GC()
 		return err
 	})); err != nil {

@@ -24,7 +24,7 @@ func (m metric) key() string {
 	return [...]string{"memory_bytes", "upload", "first_write", "repeat_write", "draw", "rehash"}[m]
 }
 
-// timing is zero for memory.
+// timing returns the metric's Timing in f, which is zero for memory.
 func (m metric) timing(f *Figures) Timing {
 	return [...]Timing{{}, f.Upload, f.FirstWrite, f.RepeatWrite, f.Draw, f.Rehash}[m]
 }
@@ -48,24 +48,24 @@ func (m metric) format(value float64) string {
 	return duration(value)
 }
 
-// compare is -1 if way costs less than its rival, and 1 if it costs more. Memory
-// is counted exactly, so one byte decides.
+// compare returns -1 if the way costs less than its baseline, and 1 if it costs more. Memory is counted exactly, so one
+// byte decides.
 func (m metric) compare(c *Case, v versus) int {
-	a, b := c.Ways.of(v.way), c.Ways.of(v.rival)
+	a, b := c.Ways.of(v.way), c.Ways.of(v.baseline)
 	if m == memory {
 		return cmp.Compare(a.MemoryBytes, b.MemoryBytes)
 	}
 	return m.timing(a).compare(m.timing(b))
 }
 
-// inDoubt reports a loss by the medians that the samples are too scattered to
-// confirm. It is shown, so that a noisy machine does not flatter dedup.
+// inDoubt reports whether the medians show a loss that the samples are too scattered to confirm. Such cases are shown,
+// so that a noisy machine does not hide dedup's losses.
 func (m metric) inDoubt(c *Case, v versus) bool {
-	a, b := m.timing(c.Ways.of(v.way)), m.timing(c.Ways.of(v.rival))
+	a, b := m.timing(c.Ways.of(v.way)), m.timing(c.Ways.of(v.baseline))
 	return a.looksSlower(b) && !a.isSlower(b)
 }
 
-// versus is a way, and the simpler one that it has to beat.
-type versus struct{ way, rival Way }
+// versus pairs a way with the simpler way that it is compared with.
+type versus struct{ way, baseline Way }
 
-func contests() []versus { return []versus{{Tile, Private}, {Whole, Private}, {Tile, Whole}} }
+func wayPairs() []versus { return []versus{{Tile, Private}, {Whole, Private}, {Tile, Whole}} }

@@ -36,9 +36,9 @@ func (r *Result) headlines() []report.Headline {
 	}
 }
 
-// chart spaces the cases evenly, since they crowd where the verdict turns.
+// chart spaces the cases evenly, since their values are dense near the break-even point.
 func (s *Sweep) chart(m metric) report.LineChart {
-	cases := s.having(m)
+	cases := s.casesWith(m)
 	chart := report.LineChart{
 		Title: capital(m.String()), Half: true,
 		X: report.Axis{Label: s.axis, Format: func(i float64) string { return cases[int(i)].tick }},

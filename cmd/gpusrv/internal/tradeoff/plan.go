@@ -14,14 +14,14 @@ const (
 	setColumns  = 4  // a set of whole textures is the picture cut this many times each way
 )
 
-// workload says what the apps of a case do. All but the last hold the common
-// picture; the last one arrives with its own share of it, edits, and draws.
+// workload says what the apps of a case do. All but the last hold the common picture. The last uploads a picture that
+// overlaps it, edits, and draws.
 type workload struct {
 	columns int               // the picture is uploaded as columns² textures
-	edit    []image.Rectangle // of the first texture, each a call of its own
+	edit    []image.Rectangle // regions of the first texture, each written by its own call
 
 	allEdit    bool // the others edit too before memory is counted
-	oneConn    bool // all are on one connection, since only its own textures are matched tile by tile
+	oneConn    bool // all apps share a connection, since tiles are matched only within one
 	timeRehash bool
 	crossCheck bool
 }
@@ -48,7 +48,7 @@ func plan(side int) Sweeps {
 
 func editSizes(side int) Sweep {
 	s := Sweep{
-		key: "edit_size", title: "edit size", axis: "area edited", turning: []metric{memory, firstWrite, draw},
+		key: "edit_size", title: "edit size", axis: "area edited", breakEvenMetrics: []metric{memory, firstWrite, draw},
 		Workload: "Two apps hold the same texture, and one overwrites a square in its middle.",
 	}
 	add := func(label, tick string, n int) {
@@ -65,7 +65,7 @@ func editSizes(side int) Sweep {
 
 func scatteredEdits(side int) Sweep {
 	s := Sweep{
-		key: "scattered_edits", title: "scattered edits", axis: "single pixels written", turning: []metric{memory, firstWrite, draw},
+		key: "scattered_edits", title: "scattered edits", axis: "single pixels written", breakEvenMetrics: []metric{memory, firstWrite, draw},
 		Workload: "Two apps hold the same texture, and one writes single pixels, evenly spread, so that few bytes touch many tiles.",
 	}
 	for _, spacing := range []int{256, 128, 64} {
@@ -82,7 +82,7 @@ func scatteredEdits(side int) Sweep {
 
 func sharers() Sweep {
 	s := Sweep{
-		key: "sharers", title: "sharers", axis: "apps", turning: []metric{memory, upload},
+		key: "sharers", title: "sharers", axis: "apps", breakEvenMetrics: []metric{memory, upload},
 		Workload: fmt.Sprintf("Every app holds the same texture, and makes a %d×%[1]d edit of its own.", smallEdit),
 	}
 	for apps := 1; apps <= mostSharers; apps *= 2 {
@@ -94,7 +94,7 @@ func sharers() Sweep {
 
 func overlapTextures(side int) Sweep {
 	return Sweep{
-		key: "overlap_textures", title: "overlap in whole textures", axis: "textures in common", turning: []metric{memory, upload},
+		key: "overlap_textures", title: "overlap in whole textures", axis: "textures in common", breakEvenMetrics: []metric{memory, upload},
 		Workload: fmt.Sprintf("Two apps hold %d textures of %d×%[2]d each, some of them the same. One makes a %d×%[3]d edit.", setColumns*setColumns, side/setColumns, smallEdit),
 		Cases:    overlaps(setColumns, 0, 25, 50, 75, 100),
 	}
@@ -102,7 +102,7 @@ func overlapTextures(side int) Sweep {
 
 func overlapTiles() Sweep {
 	return Sweep{
-		key: "overlap_tiles", title: "overlap in tiles", axis: "rows in common", turning: []metric{memory, upload, draw},
+		key: "overlap_tiles", title: "overlap in tiles", axis: "rows in common", breakEvenMetrics: []metric{memory, upload, draw},
 		Workload: fmt.Sprintf("One app holds two textures, whose upper rows are the same, and makes a %d×%[1]d edit.", smallEdit),
 		Cases:    overlaps(1, 0, 45, 55, 90, 100),
 	}

@@ -22,7 +22,7 @@ type Result struct {
 	Sweeps        Sweeps       `json:"sweeps"`
 }
 
-// Sweeps are the things that are varied, one at a time.
+// Sweeps holds one sweep for each quantity that is varied.
 type Sweeps struct {
 	EditSize        Sweep `json:"edit_size"`
 	ScatteredEdits  Sweep `json:"scattered_edits"`
@@ -35,14 +35,14 @@ func (s *Sweeps) each() []*Sweep {
 	return []*Sweep{&s.EditSize, &s.ScatteredEdits, &s.Sharers, &s.OverlapTextures, &s.OverlapTiles}
 }
 
-// Sweep is cases in rising order of one quantity.
+// Sweep is a list of cases in rising order of one quantity.
 type Sweep struct {
 	Workload string  `json:"workload"`
 	Cases    []*Case `json:"cases"`
 
-	key, title string
-	axis       string   // what the cases' ticks count
-	turning    []metric // the figures whose break-even points are sought
+	key, title       string
+	axis             string   // what the cases' ticks count
+	breakEvenMetrics []metric // the metrics for which break-even points are reported
 }
 
 // Case is one workload, and what it costs each way.
@@ -81,8 +81,8 @@ type Figures struct {
 	Rehash        Timing `json:"rehash,omitzero"`
 }
 
-// CrossCheck sets a server's own account of some content beside what the kernel
-// and the driver get back when that content is released.
+// CrossCheck compares a server's own count of some content with the memory that the kernel and the driver get back when
+// that content is released.
 type CrossCheck struct {
 	Way          Way                `json:"way"`
 	CountedBytes int64              `json:"counted_bytes"`
@@ -125,8 +125,8 @@ func (w *Way) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// turns orders the ways for a round, so that none is always first.
-func turns(round int) []Way {
+// wayOrder returns the order of the ways in a round, which rotates so that no way is always first.
+func wayOrder(round int) []Way {
 	ways, first := allWays(), round%wayCount
 	return slices.Concat(ways[first:], ways[:first])
 }

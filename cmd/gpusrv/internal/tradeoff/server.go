@@ -10,42 +10,42 @@ import (
 	"github.com/gpusrv/gpusrv/internal/tools/child"
 )
 
-// rig is the server of one way, and the apps on it.
-type rig struct {
+// wayServer is the server of one way, and the apps on it.
+type wayServer struct {
 	server  *child.Server
-	conn    *client.Conn    // the last app's, which lasts from case to case
-	frame   *client.Texture // what it draws into
-	scratch *client.Texture // where it rehearses an edit
+	conn    *client.Conn    // the last app's connection, which is kept from case to case
+	frame   *client.Texture // the last app's render target
+	scratch *client.Texture // takes a warm-up write before each timed edit
 
-	empty  client.Stats // before the case's apps came
+	empty  client.Stats // the statistics before the case's apps connected
 	others []*app
 	last   *app
 
-	hangUp context.CancelFunc // closes every connection
-	alive  context.Context
+	cancel context.CancelFunc // closes every connection
+	ctx    context.Context
 }
 
-func startRig(ctx context.Context, dir *child.Dir, cfg Config, way Way) (*rig, error) {
+func startWayServer(ctx context.Context, dir *child.Dir, cfg Config, way Way) (*wayServer, error) {
 	// With a cache, every repeat of a miss but the first would be a hit.
 	server, err := dir.StartServer(cfg.Gpusrv, way.flag(), "--cache=0", "--device="+cfg.Device)
 	if err != nil {
 		return nil, err
 	}
-	r := &rig{server: server}
-	r.alive, r.hangUp = context.WithCancel(ctx)
-	if err := r.equip(cfg.Side); err != nil {
+	r := &wayServer{server: server}
+	r.ctx, r.cancel = context.WithCancel(ctx)
+	if err := r.createTargets(cfg.Side); err != nil {
 		r.stop()
 		return nil, err
 	}
 	return r, nil
 }
 
-func (r *rig) equip(side int) error {
+func (r *wayServer) createTargets(side int) error {
 	watcher, err := r.dial()
 	if err != nil {
 		return err
 	}
-	go keepAwake(r.alive, watcher)
+	go keepAwake(r.ctx, watcher)
 	r.conn, err = r.dial()
 	if err != nil {
 		return err
@@ -56,17 +56,17 @@ func (r *rig) equip(side int) error {
 	return errors.Join(frameErr, scratchErr, r.conn.Finish())
 }
 
-// dial returns a connection that Ctrl-C closes, so that no call outwaits it.
-func (r *rig) dial() (*client.Conn, error) {
-	conn, err := r.server.Dial(r.alive, "tradeoff")
+// dial returns a connection that Ctrl-C closes, so that no call blocks after an interrupt.
+func (r *wayServer) dial() (*client.Conn, error) {
+	conn, err := r.server.Dial(r.ctx, "tradeoff")
 	if err == nil {
-		context.AfterFunc(r.alive, func() { _ = conn.Close() })
+		context.AfterFunc(r.ctx, func() { _ = conn.Close() })
 	}
 	return conn, err
 }
 
-// keepAwake stops a server from giving its buffers back while it waits for its
-// turn. The fastest way waits longest, and would pay most for fresh pages.
+// keepAwake keeps a server from freeing its buffers while the others are timed. The fastest way waits longest, and
+// would otherwise pay most for new pages.
 func keepAwake(ctx context.Context, conn *client.Conn) {
 	for conn.Finish() == nil {
 		if child.Sleep(ctx, 100*time.Millisecond) != nil {
@@ -75,13 +75,13 @@ func keepAwake(ctx context.Context, conn *client.Conn) {
 	}
 }
 
-func (r *rig) stop() {
-	r.hangUp()
+func (r *wayServer) stop() {
+	r.cancel()
 	child.Stop([]*child.Process{r.server.Process})
 }
 
-// explain gives the server's last words, if its end is why err happened.
-func (r *rig) explain(err error) error {
+// explain replaces the error of a closed connection with the server's exit status and the end of its log.
+func (r *wayServer) explain(err error) error {
 	if errors.Is(err, client.ErrClosed) {
 		return r.server.Failure("stopped answering")
 	}
@@ -89,7 +89,7 @@ func (r *rig) explain(err error) error {
 }
 
 // held returns the memory of the case's apps, and the index's part of it.
-func (r *rig) held() (total, index int64, err error) {
+func (r *wayServer) held() (total, index int64, err error) {
 	now, err := r.conn.Stats()
 	index = now.Totals.IndexBytes - r.empty.Totals.IndexBytes
 	// Spare textures count as cached, and an edit that takes one must be charged for it.
@@ -97,8 +97,8 @@ func (r *rig) held() (total, index int64, err error) {
 	return kept(now) - kept(r.empty) + index, index, err
 }
 
-// seat brings in every app of a case but the last.
-func (r *rig) seat(c *Case, picture *image.RGBA) error {
+// addOtherApps connects every app of a case but the last, and uploads their pictures.
+func (r *wayServer) addOtherApps(c *Case, picture *image.RGBA) error {
 	var err error
 	r.empty, err = r.conn.Stats()
 	if err != nil {
@@ -120,13 +120,13 @@ func (r *rig) seat(c *Case, picture *image.RGBA) error {
 	return nil
 }
 
-// vacate returns once the server holds nothing of the case.
-func (r *rig) vacate() error {
+// releaseApps releases all textures of the case, and waits until the server has done so.
+func (r *wayServer) releaseApps() error {
 	err := r.last.release()
 	for _, other := range r.others {
 		err = errors.Join(err, other.release())
 		if other.conn != r.conn {
-			_ = other.conn.Close() // it holds nothing
+			_ = other.conn.Close() // The connection holds no resources.
 		}
 	}
 	r.others = nil

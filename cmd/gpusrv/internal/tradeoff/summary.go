@@ -50,7 +50,7 @@ func (r *Result) summary() string {
 		duration(w.Private.FirstWrite.MedianMS), size(r.TextureBytes))
 }
 
-// against sets a time of tile COW beside that of private copies.
+// against formats a time of tile COW beside that of private copies.
 func against(m metric, c *Case) string {
 	tile, private := m.value(c, Tile), m.value(c, Private)
 	verdict := times(tile, private)
@@ -60,7 +60,7 @@ func against(m metric, c *Case) string {
 	return fmt.Sprintf("%s against %s (%s)", duration(tile), duration(private), verdict)
 }
 
-// costs puts a figure on each thing that tile COW does and private copies do not.
+// costs quantifies each kind of work that tile COW does and private copies do not.
 func (r *Result) costs() []string {
 	s := &r.Sweeps
 	miss, hit := s.OverlapTiles.Cases[0], s.OverlapTiles.lastCase()

@@ -77,10 +77,10 @@ func (r *Result) breakEvenTexts(s *Sweep) []string {
 }
 
 func (s *Sweep) metrics() []metric {
-	return slices.DeleteFunc(allMetrics(), func(m metric) bool { return len(s.having(m)) == 0 })
+	return slices.DeleteFunc(allMetrics(), func(m metric) bool { return len(s.casesWith(m)) == 0 })
 }
 
-// tables has two figures to a table, which is what fits a terminal.
+// tables returns tables of two metrics each, which is what fits a terminal.
 func (s *Sweep) tables() []report.Table {
 	var tables []report.Table
 	for pair := range slices.Chunk(s.metrics(), 2) {

@@ -22,7 +22,7 @@ type Noise struct {
 	Deviations float64 `json:"deviations"`
 }
 
-// Timing is the repeats of one measurement.
+// Timing holds the samples of one measurement.
 type Timing struct {
 	MedianMS  float64   `json:"median_ms"`
 	SpreadMS  float64   `json:"spread_ms"` // the median absolute deviation, which one stall does not move
@@ -50,7 +50,7 @@ func (t Timing) compare(other Timing) int {
 	return 0
 }
 
-// looksSlower goes by the medians alone.
+// looksSlower compares only the medians.
 func (t Timing) looksSlower(other Timing) bool { return t.MedianMS > (1+minChange)*other.MedianMS }
 
 func (t Timing) isSlower(other Timing) bool {

@@ -18,7 +18,7 @@ const (
 	SideStep = 64
 )
 
-// MinRepeats is the fewest samples whose spread says anything of the noise.
+// MinRepeats is the fewest samples from which the noise can be estimated.
 const MinRepeats = 3
 
 // Config describes a run.
@@ -31,11 +31,11 @@ type Config struct {
 	Progress func(stage string, done, total int)
 }
 
-// bench is one call of Run.
+// bench holds the state of one call of Run.
 type bench struct {
 	Config
 	pictures *pictures
-	rigs     [wayCount]*rig
+	servers  [wayCount]*wayServer
 	vram     measure.VRAMMeter
 }
 
@@ -43,7 +43,7 @@ type bench struct {
 // file behind, and it touches no server but its own. Wrong pixels are an error.
 func Run(ctx context.Context, cfg Config) (*Result, error) {
 	result, err := (&bench{Config: cfg}).run(ctx)
-	if ctx.Err() != nil { // whatever failed did so because of this
+	if ctx.Err() != nil { // Any error is a result of the cancellation.
 		return nil, context.Cause(ctx)
 	}
 	return result, err
@@ -61,14 +61,14 @@ func (b *bench) run(ctx context.Context) (*Result, error) {
 	defer dir.Remove()
 	b.pictures, b.vram = newPictures(b.Side), measure.StartVRAM(ctx)
 	for _, way := range allWays() {
-		b.rigs[way], err = startRig(ctx, dir, b.Config, way)
+		b.servers[way], err = startWayServer(ctx, dir, b.Config, way)
 		if err != nil {
 			return nil, fmt.Errorf("%v: %w", way, err)
 		}
-		defer b.rigs[way].stop()
+		defer b.servers[way].stop()
 	}
 
-	info := b.rigs[Private].conn.Info()
+	info := b.servers[Private].conn.Info()
 	r := &Result{
 		Renderer: info.Renderer, Software: info.Software, Repeats: b.Repeats,
 		Side: b.Side, FrameSide: frameSide(b.Side), TextureBytes: textureBytes(b.Side),
@@ -87,8 +87,8 @@ func (b *bench) run(ctx context.Context) (*Result, error) {
 	return r, nil
 }
 
-// makeRoom refuses a run that there is no memory for, and otherwise touches that
-// memory, so that no way is the first to use it.
+// makeRoom refuses a run that does not fit in free memory. It then touches that memory, so that no way pays for its
+// first use.
 func makeRoom(ctx context.Context, side int) error {
 	const (
 		contextBytes = 96 << 20

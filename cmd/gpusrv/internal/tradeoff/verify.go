@@ -14,15 +14,15 @@ import (
 
 // checkTextures reads back all that every app holds, and compares it with the
 // same edits made on the CPU.
-func (b *bench) checkTextures(r *rig) error {
+func (b *bench) checkTextures(r *wayServer) error {
 	want, got := b.pictures.want, b.pictures.got
 	for n, a := range append([]*app{r.last}, r.others...) {
 		copy(want.Pix, a.picture.Pix)
 		for _, area := range a.edited {
-			imagedraw.Draw(want, area, b.pictures.ink, area.Min, imagedraw.Src)
+			imagedraw.Draw(want, area, b.pictures.overwrite, area.Min, imagedraw.Src)
 		}
 		clear(got.Pix)
-		for i, part := range cut(b.Side, a.columns) {
+		for i, part := range gridCells(b.Side, a.columns) {
 			if err := a.textures[i].ReadPixels(image.Point{}, pixels(got, part)); err != nil {
 				return err
 			}
@@ -37,7 +37,7 @@ func (b *bench) checkTextures(r *rig) error {
 // checkFrames compares the last frame of each way with that of private copies.
 func (b *bench) checkFrames() error {
 	var frames [wayCount]*image.RGBA
-	return b.inTurn(0, func(r *rig, way Way) error {
+	return b.forEachWay(0, func(r *wayServer, way Way) error {
 		frame := image.NewRGBA(r.frame.Bounds())
 		if err := r.frame.ReadPixels(image.Point{}, pixels(frame, frame.Rect)); err != nil {
 			return err
@@ -68,8 +68,8 @@ func sameWithin(tolerance int, got, want *image.RGBA) error {
 	return nil
 }
 
-// crossCheck vacates r, and notes how much the kernel and the driver get back.
-func (b *bench) crossCheck(ctx context.Context, r *rig, way Way) (CrossCheck, error) {
+// crossCheck releases the content of a case, and measures how much memory the kernel and the driver get back.
+func (b *bench) crossCheck(ctx context.Context, r *wayServer, way Way) (CrossCheck, error) {
 	check := CrossCheck{Way: way}
 	fullPSS, fullVRAM, err := b.footprint(ctx, r)
 	if err != nil {
@@ -79,7 +79,7 @@ func (b *bench) crossCheck(ctx context.Context, r *rig, way Way) (CrossCheck, er
 	if err != nil {
 		return check, err
 	}
-	if err := r.vacate(); err != nil {
+	if err := r.releaseApps(); err != nil {
 		return check, err
 	}
 	pss, vram, err := b.footprint(ctx, r)
@@ -90,13 +90,13 @@ func (b *bench) crossCheck(ctx context.Context, r *rig, way Way) (CrossCheck, er
 	return check, err
 }
 
-// footprint is what the server takes once it has given back all that it can.
-func (b *bench) footprint(ctx context.Context, r *rig) (int64, measure.VRAM, error) {
+// footprint returns the server's PSS and VRAM after it has freed all that it can.
+func (b *bench) footprint(ctx context.Context, r *wayServer) (int64, measure.VRAM, error) {
 	if _, err := r.conn.GC(); err != nil {
 		return 0, measure.VRAM{}, err
 	}
-	const emptying = 500 * time.Millisecond // its heap, and the clients' staging memory
-	if err := child.Sleep(ctx, emptying); err != nil {
+	const releaseDelay = 500 * time.Millisecond // the time that the server takes to free its heap and the staging memory
+	if err := child.Sleep(ctx, releaseDelay); err != nil {
 		return 0, measure.VRAM{}, err
 	}
 	pids := []int{r.server.PID}
