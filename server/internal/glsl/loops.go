@@ -3,7 +3,6 @@ package glsl
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
 )
@@ -58,24 +57,4 @@ var derivativeWord = regexp.MustCompile(`\b(texture|shadow[12]D|dFd[xy]|fwidth|i
 // TakesDerivatives reports whether a fragment shader may need its helper invocations.
 func TakesDerivatives(sources ...Source) bool {
 	return slices.ContainsFunc(sources, func(s Source) bool { return derivativeWord.MatchString(s.String()) })
-}
-
-// esMacros are the predefined ones by which a shader can tell that it is GLSL ES.
-var esMacros = regexp.MustCompile(`\b(GL_ES|__VERSION__)\b`)
-
-// ForDesktop turns GLSL ES into a version of desktop GLSL that has all of its features, since
-// an ES shader cannot be linked with gpu.LoopCheck. It leaves any other source alone.
-func (s Source) ForDesktop() Source {
-	at, words := s.versionLine()
-	if at < 0 || words[1] != "100" && !slices.Contains(words, "es") {
-		return s
-	}
-	desktop, known := map[string]string{"100": "130", "300": "420", "310": "450", "320": "450"}[words[1]]
-	if !known {
-		return s
-	}
-	s.lines = strings.Split(esMacros.ReplaceAllString(strings.Join(s.lines, "\n"), "gpusrv$1"), "\n")
-	s.lines[at] = "#version " + desktop
-	s.declarations += "#define gpusrvGL_ES 1\n#define gpusrv__VERSION__ " + words[1] + "\n"
-	return s
 }

@@ -15,8 +15,11 @@ import (
 // "ERROR: 0:12: " for others.
 var place = regexp.MustCompile(`^(?:(?:ERROR|WARNING): )?\d+(?::(\d+)(?:\(\d+\))?|\((\d+)\) ?): *`)
 
-// Explain words a failure to compile, given the name of the first stage. It leaves any other error alone.
+// Explain words a failure to compile, given the name of the first stage. In any other error it only restores the user's names.
 func Explain(first string, err error) error {
+	if refusal, ok := errors.AsType[*protocol.Error](err); ok {
+		refusal.Message = originalNames.Replace(refusal.Message)
+	}
 	failed, ok := errors.AsType[*gpu.CompileError](err)
 	if !ok {
 		return err
@@ -31,7 +34,7 @@ func Explain(first string, err error) error {
 // messages returns a compiler's log with each line in one form, such as
 // "fragment shader, line 12: ...".
 func messages(stage, log string) (lines []string) {
-	for line := range strings.Lines(strings.ReplaceAll(log, "gpusrv_main", "main")) {
+	for line := range strings.Lines(originalNames.Replace(log)) {
 		line = strings.TrimSpace(line)
 		if at := place.FindStringSubmatch(line); at != nil {
 			lines = append(lines, stage+", line "+at[1]+at[2]+": "+line[len(at[0]):])

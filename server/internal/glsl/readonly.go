@@ -78,7 +78,7 @@ func readCode(sources []Source) *code {
 // isForeign reports whether a token is not GLSL's, or may be a name that the server adds,
 // such as the one that it gives to main.
 func isForeign(word string) bool {
-	return strings.HasPrefix(word, "gpusrv_") || !isWordByte(word[0]) && !strings.Contains("##.+-/*%<>[](){}^|&~=!:;,?", word)
+	return strings.HasPrefix(word, "gpusrv_") || word == rowMajorAlias || !isWordByte(word[0]) && !strings.Contains("##.+-/*%<>[](){}^|&~=!:;,?", word)
 }
 
 func (c *code) define(name string, body []string) {
@@ -94,7 +94,7 @@ func (c *code) define(name string, body []string) {
 			c.unsure = true
 		}
 	}
-	c.unsure = c.unsure || len(open) > 0 || name == "buffer"
+	c.unsure = c.unsure || len(open) > 0 || name == "buffer" || isForeign(name)
 }
 
 // readonlyBlocks has false, or nothing, for a block that may be written.

@@ -43,6 +43,7 @@ func TestBlocksThatMayBeWritten(t *testing.T) {
 		"#if 0\n" + block + "#endif\n#define JOIN(a, b) a##b\nJOIN(buf, fer) B { uint n; };",
 
 		"readonly buffer B { writeonly uint n; };",
+		"#version 310 es\n#define rOW_MAJOR n\n" + block + "void main() { for (;;) atomicAdd(row_major, 1u); }",
 		"#define HASH #\nHASH pragma readonly\nbuffer B { uint n; };",
 		"\x1a readonly buffer B { uint n; };",
 		block + "void gpusrv_main(out uint v) { v = 1u; } void main() { main(n); }",

@@ -20,6 +20,8 @@ type Source struct {
 	// Whole adds these: declarations ahead of the lines, and statements around a call of their
 	// main, which an "if (...)" may guard.
 	declarations, beforeMain, guard, afterMain string
+
+	aliased *regexp.Regexp // matches the words that ForDesktop replaces; nil for any other source
 }
 
 // CleanPart is Clean, with the part's name in an error.
@@ -158,7 +160,11 @@ func (s Source) Whole(head string) string {
 		head += "\n#define main gpusrv_main"
 		text = fmt.Sprintf("%s\n#undef main\n#line %d\nvoid main() { %sgpusrv_main(); %s}", strings.TrimRight(text, " \t\n"), lastLine, s.beforeMain+s.guard, s.afterMain)
 	}
-	return fmt.Sprintf("%s\n%s\n#line %d\n%s\n", version, head, firstLine, text)
+	text = fmt.Sprintf("%s\n%s\n#line %d\n%s\n", version, head, firstLine, text)
+	if s.aliased != nil { // the head has the user's defines, which need the same aliases
+		text = s.aliased.ReplaceAllStringFunc(text, alias)
+	}
+	return text
 }
 
 // versionLine returns the index and the words of the #version line, or -1.

@@ -25,6 +25,7 @@ func NewSource(definesText, vertexText, fragmentText []byte, limits *protocol.Li
 	source := &resources.ProgramSource{Vertex: vertex.Upright(defines.String()), Fragment: fragment.Whole(defines.String())}
 	sizesPoints := strings.Contains(source.Vertex, "gl_PointSize")
 	source.Finish = func(shader, _ *gpu.Shader, failure error) error {
+		glsl.RestoreNames(&shader.Info)
 		shader.SizesPoints = sizesPoints
 		for i, b := range shader.Info.Bindings {
 			shader.Info.Bindings[i].Writes = b.Writes && writable(b.Name)

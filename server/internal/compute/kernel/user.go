@@ -59,6 +59,7 @@ func NewSource(definesText, kernelText []byte, args []protocol.KernelArg, group 
 		source.Probe = probe.WithDeclarations(head + defines.String())
 	}
 	source.Finish = func(shader, probe *gpu.Shader, failure error) error {
+		glsl.RestoreNames(&shader.Info)
 		shader.Info.SharedBytes = sharedBytes(probe)
 		if failure == nil {
 			return checkBindings(shader, len(args))
