@@ -11,9 +11,9 @@ import (
 var (
 	//go:embed common.glsl
 	commonShader string
-	//go:embed place.glsl
+	//go:embed quad.glsl
 	placeShader string
-	//go:embed stamp.glsl
+	//go:embed blit.glsl
 	stampShader string
 	//go:embed sample.glsl
 	sampleShader string
@@ -23,7 +23,7 @@ var (
 	paintShader string
 	//go:embed blend.glsl
 	blendShader string
-	//go:embed shade.glsl
+	//go:embed fragment.glsl
 	shadeShader string
 )
 

@@ -17,7 +17,7 @@ var (
 	moveSource string
 	//go:embed reduce.glsl
 	reduceSource string
-	//go:embed along.glsl
+	//go:embed reduce_axis.glsl
 	alongSource string
 	//go:embed multiply.glsl
 	multiplySource string

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	//go:embed whole.glsl
+	//go:embed integer.glsl
 	wholeSource string
 	//go:embed single.glsl
 	singleSource string
