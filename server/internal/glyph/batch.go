@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/media/text"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -14,50 +13,49 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/vector"
 )
 
-// Setter places the text and shapes of one draw list.
-type Setter struct {
+// Batch rasterises and places the text and shapes of one draw list, and enforces the list's limits on them.
+type Batch struct {
 	Rasterizer *Rasterizer
-	// made is the bytes of pictures that it has rasterised, which the list will keep
-	// alive whatever the caches drop.
-	made  int64
-	meter vector.Meter
+	// rasterized is the bytes of its new pictures, which the list keeps alive even if the caches drop them.
+	rasterized int64
+	meter      vector.Meter
 	// textBytes counts a paragraph whether or not its layout is cached, so that a list
 	// passes or fails whatever was drawn before it.
 	textBytes int64
 
-	// Memory that one list leaves to the next.
+	// These buffers are reused by the next list.
 	resolved []text.Glyph
 	placed   []Placed
-	recent   *recent
+	lookup   *lookupTable
 }
 
-// Reset ends a list, and with it what Text and Glyphs have returned.
-func (s *Setter) Reset() {
+// Reset ends a list. What Text and Glyphs have returned is no longer valid.
+func (s *Batch) Reset() {
 	clear(s.placed)
 	clear(s.resolved)
-	s.recent.reset()
-	*s = Setter{resolved: s.resolved, placed: s.placed[:0], recent: s.recent}
+	s.lookup.reset()
+	*s = Batch{resolved: s.resolved, placed: s.placed[:0], lookup: s.lookup}
 }
 
-func (s *Setter) charge(bytes int64) error {
-	s.made += bytes
+func (s *Batch) charge(bytes int64) error {
+	s.rasterized += bytes
 	return s.Err()
 }
 
-// Made is the bytes of the pictures that it has rasterised.
-func (s *Setter) Made() int64 { return s.made }
+// Bytes returns the size of the pictures that the batch has rasterised.
+func (s *Batch) Bytes() int64 { return s.rasterized }
 
-// Err is not nil once the list has asked for too much to go on.
-func (s *Setter) Err() error {
+// Err returns an error once the list has passed a limit.
+func (s *Batch) Err() error {
 	return cmp.Or(
-		wire.CheckLimit("bytes of new glyphs and shapes in a draw list", s.made, wire.MaxListGlyphBytes),
+		wire.CheckLimit("bytes of new glyphs and shapes in a draw list", s.rasterized, wire.MaxListGlyphBytes),
 		wire.CheckLimit("steps to draw the shapes of a draw list", s.meter.Steps, wire.MaxListSteps),
 		wire.CheckLimit("bytes of text in a draw list", s.textBytes, wire.MaxListTextBytes),
 	)
 }
 
 // Text returns the pictures of a paragraph, and the map from their raster to the target.
-func (s *Setter) Text(record *wire.TextRun, font *text.Font, utf8 []byte) ([]Placed, wire.Matrix, error) {
+func (s *Batch) Text(record *wire.TextRun, font *text.Font, utf8 []byte) ([]Placed, wire.Matrix, error) {
 	s.textBytes += int64(len(utf8))
 	if err := s.Err(); err != nil {
 		return nil, wire.Matrix{}, err
@@ -66,19 +64,19 @@ func (s *Setter) Text(record *wire.TextRun, font *text.Font, utf8 []byte) ([]Pla
 	if err != nil {
 		return nil, wire.Matrix{}, err
 	}
-	return s.set(record, words{layout: layout}, func() ([]text.Glyph, resources.Box, error) {
+	return s.placeRun(record, textKey{layout: layout}, func() ([]text.Glyph, resources.Box, error) {
 		top, width := layout.Lines[0].Top, layout.Width // a long word overhangs on either side
 		return layout.Glyphs, resources.Box{X0: -width, Y0: top, X1: max(width, record.Style.Width) + width, Y1: top + layout.Height}, nil
 	})
 }
 
-// Glyphs is Text for glyphs that are placed already.
-func (s *Setter) Glyphs(record *wire.TextRun, font *text.Font, glyphs []wire.Glyph) ([]Placed, wire.Matrix, error) {
+// Glyphs is like Text, for glyphs that the client has positioned.
+func (s *Batch) Glyphs(record *wire.TextRun, font *text.Font, glyphs []wire.Glyph) ([]Placed, wire.Matrix, error) {
 	if err := checkStyle(&record.Style); err != nil {
 		return nil, wire.Matrix{}, err
 	}
-	w := words{face: font.Face(), size: record.Style.Size, glyphs: borrowed(shm.Bytes(glyphs))}
-	return s.set(record, w, func() (run []text.Glyph, box resources.Box, err error) {
+	w := textKey{face: font.Face(), size: record.Style.Size, glyphs: unsafeString(shm.Bytes(glyphs))}
+	return s.placeRun(record, w, func() (run []text.Glyph, box resources.Box, err error) {
 		run, box, err = Resolve(s.resolved[:0], &record.Style, font, glyphs)
 		s.resolved = run
 		return run, box, err
@@ -128,9 +126,9 @@ func (p *Rasterizer) Layout(s *wire.TextStyle, font *text.Font, utf8 []byte) (*t
 	if err := checkStyle(s); err != nil {
 		return nil, err
 	}
-	p.keepAging()
+	p.startAging()
 	// The typesetter copies the text if it keeps it.
-	layout, err := p.Typesetter.Layout(font, unsafe.String(unsafe.SliceData(utf8), len(utf8)), text.Style{
+	layout, err := p.Typesetter.Layout(font, unsafeString(utf8), text.Style{
 		Size: s.Size, Width: s.Width, LineHeight: s.LineHeight, MaxLines: int(s.MaxLines),
 		FromBaseline: s.Flags&wire.TextFromBaseline != 0, NoLigatures: s.Flags&wire.TextNoLigatures != 0,
 		Language: string(bytes.TrimRight(s.Language[:], "\x00")), Align: s.Align,

@@ -1,8 +1,8 @@
-// Package glyph turns text and shapes into pictures for the atlas, and remembers them.
+// Package glyph turns text and shapes into pictures for the atlas, and caches them.
 //
-// Pictures are kept here, in host memory, and the atlas on the device is only a
-// cache of them. So either can drop anything at any time: a draw that is on its
-// way holds the pictures that it needs. Each connection has caches of its own.
+// The pictures are cached here, in host memory, and the atlas on the device caches them again. Either cache can drop
+// anything at any time, because a pending draw list holds the pictures that it needs. Each connection has its own
+// caches.
 package glyph
 
 import (
@@ -14,25 +14,25 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// generationBytes is what is new in a generation. It has as much room again for pictures that
-// come back from the last, so text that stays in use may take more than text that passes by.
+// generationBytes limits the new entries of a generation. Pictures that are promoted from the old generation may take
+// as much again, so text that stays in use gets more room than text that is drawn once.
 const generationBytes = 4 << 20
 
-// Cache holds pictures and runs that were used lately. It is safe for concurrent
-// use, and the zero value is empty.
-type Cache struct {
+// pictureCache holds the pictures and runs that were used recently. It is safe for concurrent use, and the zero value
+// is empty.
+type pictureCache struct {
 	mu sync.Mutex
-	// What is used moves to the young generation. When that is full it becomes the
-	// old one, and whatever was still in the old one is dropped.
+	// An entry moves to the young generation when it is used. A full young generation replaces the old one, whose
+	// entries are dropped.
 	young, old generation
 }
 
 type generation struct {
 	pictures map[pictureKey]*resources.Glyph
-	runs     map[runKey]*Run
+	runs     map[runKey]*cachedRun
 	bytes    int64
-	pixels   int64 // of those, what the atlas may share with other connections
-	returned int64 // of those, the pictures from the generation before
+	pixels   int64 // the part of bytes that the atlas may share with other connections
+	promoted int64 // the part of bytes that was promoted from the old generation
 }
 
 type pictureKey struct {
@@ -44,9 +44,9 @@ type pictureKey struct {
 	part    image.Point // of a large glyph
 }
 
-// words are a paragraph, or else the bytes of glyphs that a client has placed. Those are borrowed
-// until a run is kept.
-type words struct {
+// textKey identifies a laid-out paragraph, or glyphs that a client has positioned. The glyphs string aliases the draw
+// list until putRun copies it.
+type textKey struct {
 	layout *text.Layout
 	face   *text.Face
 	size   float32
@@ -54,7 +54,7 @@ type words struct {
 }
 
 type runKey struct {
-	words
+	textKey
 	scale float32
 	x, y  float32 // the fraction of a pixel at which the paragraph starts
 }
@@ -63,8 +63,8 @@ const entryBytes = 160 // a key, its value's header and the map's slack
 
 func pictureBytes(g *resources.Glyph) int64 { return g.Bytes() + entryBytes }
 
-// Bytes estimates the memory that is c's own, and that of the pixels, which the atlas may share.
-func (c *Cache) Bytes() (own, pixels int64) {
+// Bytes estimates the memory of c's own records, and that of the pixels, which the atlas may share.
+func (c *pictureCache) Bytes() (own, pixels int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	pixels = c.young.pixels + c.old.pixels
@@ -72,25 +72,25 @@ func (c *Cache) Bytes() (own, pixels int64) {
 }
 
 // Age drops what has not been used since the last call.
-func (c *Cache) Age() {
+func (c *pictureCache) Age() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.old, c.young = c.young, generation{}
 }
 
 // makeRoom charges the young generation for an entry. The caller holds mu.
-func (c *Cache) makeRoom(bytes int64) {
-	if c.young.bytes+bytes > generationBytes+min(c.young.returned, generationBytes) {
+func (c *pictureCache) makeRoom(bytes int64) {
+	if c.young.bytes+bytes > generationBytes+min(c.young.promoted, generationBytes) {
 		c.old, c.young = c.young, generation{}
 	}
 	if c.young.pictures == nil {
-		c.young.pictures, c.young.runs = make(map[pictureKey]*resources.Glyph), make(map[runKey]*Run)
+		c.young.pictures, c.young.runs = make(map[pictureKey]*resources.Glyph), make(map[runKey]*cachedRun)
 	}
 	c.young.bytes += bytes
 }
 
 // picture returns the one stored under key, after storing made if there is none.
-func (c *Cache) picture(key pictureKey, made *resources.Glyph) *resources.Glyph {
+func (c *pictureCache) picture(key pictureKey, made *resources.Glyph) *resources.Glyph {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if g := c.young.pictures[key]; g != nil {
@@ -98,7 +98,7 @@ func (c *Cache) picture(key pictureKey, made *resources.Glyph) *resources.Glyph 
 	}
 	if g := c.old.pictures[key]; g != nil {
 		delete(c.old.pictures, key)
-		made, c.old.bytes, c.young.returned = g, c.old.bytes-pictureBytes(g), c.young.returned+pictureBytes(g)
+		made, c.old.bytes, c.young.promoted = g, c.old.bytes-pictureBytes(g), c.young.promoted+pictureBytes(g)
 		c.old.pixels -= g.Bytes()
 	}
 	if made != nil {
@@ -109,17 +109,17 @@ func (c *Cache) picture(key pictureKey, made *resources.Glyph) *resources.Glyph 
 	return made
 }
 
-// findRun looks in the young generation only. A run keeps its pictures alive, so
-// it is made again from them in each generation, which has them counted.
-func (c *Cache) findRun(key runKey) *Run {
+// findRun looks only in the young generation. A run keeps its pictures alive, so it is rebuilt in each generation,
+// which charges that generation for them.
+func (c *pictureCache) findRun(key runKey) *cachedRun {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.young.runs[key]
 }
 
-func (c *Cache) keepRun(key runKey, run *Run) {
+func (c *pictureCache) putRun(key runKey, run *cachedRun) {
 	eachGlyph := int64(16)
-	if key.layout != nil { // which the key keeps alive
+	if key.layout != nil { // the key keeps the layout alive
 		eachGlyph += 64
 	}
 	key.glyphs = strings.Clone(key.glyphs)

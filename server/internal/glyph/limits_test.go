@@ -15,19 +15,19 @@ import (
 func TestLimitsOnAListsShapes(t *testing.T) {
 	data := slices.Concat([]byte{byte(wire.VerbMove), byte(wire.VerbLine), byte(wire.VerbLine), 0}, shm.Bytes([]float32{0, 0, 9, 0, 0, 9}))
 	triangle := check.Must(NewOutline(wire.PathDesc{Verbs: 3, Points: 3}, data))
-	draw := func(s *Setter, scale float32) error {
+	draw := func(s *Batch, scale float32) error {
 		s.Rasterizer = NewRasterizer(nil, nil)
 		_, _, err := s.Shape(&triangle, new(vector.Style), wire.Matrix{0: scale, 3: scale}, image.Rect(0, 0, 1<<20, 1<<20))
 		return err
 	}
-	var cost Setter
+	var cost Batch
 	check.OK(t, draw(&cost, 1))
 
-	check.OK(t, draw(&Setter{made: wire.MaxListGlyphBytes - cost.made, meter: vector.Meter{Steps: wire.MaxListSteps - cost.meter.Steps}}, 1))
-	check.JustPast(t, draw(&Setter{made: wire.MaxListGlyphBytes - cost.made + 1}, 1), wire.MaxListGlyphBytes)
-	check.JustPast(t, draw(&Setter{meter: vector.Meter{Steps: wire.MaxListSteps - cost.meter.Steps + 1}}, 1), wire.MaxListSteps)
+	check.OK(t, draw(&Batch{rasterized: wire.MaxListGlyphBytes - cost.rasterized, meter: vector.Meter{Steps: wire.MaxListSteps - cost.meter.Steps}}, 1))
+	check.JustPast(t, draw(&Batch{rasterized: wire.MaxListGlyphBytes - cost.rasterized + 1}, 1), wire.MaxListGlyphBytes)
+	check.JustPast(t, draw(&Batch{meter: vector.Meter{Steps: wire.MaxListSteps - cost.meter.Steps + 1}}, 1), wire.MaxListSteps)
 
-	failing := &Setter{meter: vector.Meter{Steps: wire.MaxListSteps}}
+	failing := &Batch{meter: vector.Meter{Steps: wire.MaxListSteps}}
 	check.Past(t, draw(failing, 1e5), wire.MaxSide)
 	check.Past(t, failing.Err(), wire.MaxListSteps)
 }

@@ -8,24 +8,24 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// agePeriod is how long an unused layout, picture or tessellation is kept at least. It goes within
-// twice that, so a connection's caches hold what it has drawn lately, and an idle one's nothing.
+// agePeriod is the least time that an unused layout, picture or tessellation is kept. It is dropped within twice that
+// time, so an idle connection's caches become empty.
 const agePeriod = 30 * time.Second
 
-// Rasterizer makes the text and shapes of one connection, and remembers them. Connections have only
-// parsed fonts and the atlas in common.
+// Rasterizer rasterises and caches the text and shapes of one connection. Connections share only parsed fonts and the
+// atlas.
 type Rasterizer struct {
 	Library    *text.Library
 	Typesetter *text.Typesetter
 	Atlas      *resources.GlyphAtlas // belongs to the device's thread
 
-	pictures Cache
-	shapes   ShapeCache
+	pictures pictureCache
+	shapes   shapeCache
 	timer    *time.Timer // calls age
 	aging    atomic.Bool // the timer is running
 }
 
-// NewRasterizer returns one with empty caches.
+// NewRasterizer returns a Rasterizer with empty caches.
 func NewRasterizer(library *text.Library, atlas *resources.GlyphAtlas) *Rasterizer {
 	p := &Rasterizer{Library: library, Typesetter: text.NewTypesetter(library), Atlas: atlas}
 	p.timer = time.AfterFunc(agePeriod, p.age)
@@ -61,8 +61,8 @@ func (p *Rasterizer) Close() {
 	p.timer.Stop()
 }
 
-// keepAging comes before whatever may add to a cache.
-func (p *Rasterizer) keepAging() {
+// startAging starts the timer. It must be called before anything is added to a cache.
+func (p *Rasterizer) startAging() {
 	if !p.aging.Load() && !p.aging.Swap(true) {
 		p.timer.Reset(agePeriod)
 	}
@@ -72,7 +72,7 @@ func (p *Rasterizer) age() {
 	p.aging.Store(false)
 	p.dropUnused()
 	if s := p.Stats(); s.TextBytes+s.ShapeBytes > 0 {
-		p.keepAging()
+		p.startAging()
 	}
 }
 

@@ -32,20 +32,20 @@ func column(n int, size float32) (record *wire.TextRun, glyphs []wire.Glyph) {
 func TestALargeRunIsRasterisedOnlyWhereItShows(t *testing.T) {
 	font := goFont(t)
 	cost := func(n int) int64 {
-		s := Setter{Rasterizer: NewRasterizer(nil, nil)}
+		s := Batch{Rasterizer: NewRasterizer(nil, nil)}
 		record, glyphs := column(n, 100)
 		_, _, err := s.Glyphs(record, font, glyphs)
 		check.OK(t, err)
-		return s.Made()
+		return s.Bytes()
 	}
 	if long, short := cost(600), cost(8); long > short {
 		t.Errorf("600 glyphs take %d bytes of pictures, and the first 8, which fill the view, %d", long, short)
 	}
 }
 
-// A list goes back to a copy of its setter when another client's subtree fails.
+// A list goes back to a copy of its Batch when another client's subtree fails.
 func TestNoPictureOutlastsItsList(t *testing.T) {
-	font, s := goFont(t), new(Setter)
+	font, s := goFont(t), new(Batch)
 	record, glyphs := column(1, 12)
 	place := func() []Placed {
 		s.Rasterizer = NewRasterizer(nil, nil)

@@ -18,40 +18,40 @@ import (
 type Outline struct {
 	Path     vector.Path
 	Min, Max wire.Point
-	name     outlineName
+	key      outlineKey
 }
 
-// outlineName is equal for equal paths. A short path is its own name, which is quicker than hashing it.
-type outlineName struct {
+// outlineKey is equal for equal paths. It holds a short path's bytes, which is quicker than hashing them.
+type outlineKey struct {
 	desc  wire.PathDesc
-	bytes string     // of a short one
-	sum   dedupe.Key // of a long one
+	bytes string     // of a short path
+	sum   dedupe.Key // of a long path
 }
 
 const shortPath = 256
 
-// NewOutline checks a path, and goes on using its bytes.
+// NewOutline checks a path. The Outline keeps data, which must not change.
 func NewOutline(desc wire.PathDesc, data []byte) (Outline, error) {
 	path, err := vector.Parse(desc, data)
 	if err != nil {
 		return Outline{}, err
 	}
-	o := Outline{Path: path, name: outlineName{desc: desc}}
+	o := Outline{Path: path, key: outlineKey{desc: desc}}
 	if len(data) > shortPath {
-		o.name.sum = dedupe.Sum(data)
+		o.key.sum = dedupe.Sum(data)
 	} else {
-		o.name.bytes = borrowed(data)
+		o.key.bytes = unsafeString(data)
 	}
 	o.Min, o.Max = path.Extent()
 	return o, nil
 }
 
-// borrowed is a string that lasts only as long as the bytes do not change.
-func borrowed(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+// unsafeString returns a string that is valid only while the bytes do not change.
+func unsafeString(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
 
-// Key names the path as content.
+// Key returns the path's content key.
 func (o *Outline) Key() dedupe.Key {
-	return dedupe.Root(shm.Bytes([]uint32{'o', o.name.desc.Verbs, o.name.desc.Points}), dedupe.Sum([]byte(o.name.bytes)), o.name.sum)
+	return dedupe.Root(shm.Bytes([]uint32{'o', o.key.desc.Verbs, o.key.desc.Points}), dedupe.Sum([]byte(o.key.bytes)), o.key.sum)
 }
 
 // Coverage is a tessellated shape, whose sheets go in the atlas as glyphs do.
@@ -61,33 +61,33 @@ type Coverage struct {
 	Bounds image.Rectangle
 }
 
-// shapeKey has borrowed strings until it is kept.
+// shapeKey identifies a tessellation. Its strings alias the draw list until put copies them.
 type shapeKey struct {
-	path    outlineName
+	path    outlineKey
 	style   wire.ShapeStyle
 	pattern string
-	matrix  wire.Matrix // which moves by less than a pixel
+	matrix  wire.Matrix // its translation is less than a pixel
 	clip    image.Rectangle
 }
 
 // Shape returns a shape's coverage, and where its origin is on the target. It
 // returns nil if none of it can be seen.
-func (s *Setter) Shape(o *Outline, style *vector.Style, m wire.Matrix, visible image.Rectangle) (*Coverage, image.Point, error) {
+func (s *Batch) Shape(o *Outline, style *vector.Style, m wire.Matrix, visible image.Rectangle) (*Coverage, image.Point, error) {
 	const (
-		wholeSide = 2048 // a smaller shape is tessellated whole, to be used wherever it moves
-		step      = 256  // a larger one, for what is visible and on to multiples of this
+		wholeSide = 2048 // a shape up to this size is tessellated whole, and reused wherever it moves
+		step      = 256  // a larger shape is tessellated over the visible area, rounded out to multiples of this
 	)
 	if err := style.Check(); err != nil {
 		return nil, image.Point{}, err
 	}
 	x, y := math.Round(float64(m[4])*256)/256, math.Round(float64(m[5])*256)/256
 	origin := image.Pt(int(math.Floor(x)), int(math.Floor(y)))
-	key := shapeKey{path: o.name, style: style.ShapeStyle, pattern: borrowed(shm.Bytes(style.Pattern)), matrix: m}
+	key := shapeKey{path: o.key, style: style.ShapeStyle, pattern: unsafeString(shm.Bytes(style.Pattern)), matrix: m}
 	key.matrix[4], key.matrix[5] = float32(x-math.Floor(x)), float32(y-math.Floor(y))
-	if !vector.Reach(o.Min, o.Max, style, m).Overlaps(visible) {
+	if !vector.Bounds(o.Min, o.Max, style, m).Overlaps(visible) {
 		return nil, origin, nil
 	}
-	key.clip = vector.Reach(o.Min, o.Max, style, key.matrix)
+	key.clip = vector.Bounds(o.Min, o.Max, style, key.matrix)
 	if max(key.clip.Dx(), key.clip.Dy()) > wholeSide {
 		v := visible.Sub(origin)
 		key.clip = v
@@ -95,7 +95,7 @@ func (s *Setter) Shape(o *Outline, style *vector.Style, m wire.Matrix, visible i
 			key.clip = image.Rect(v.Min.X&-step, v.Min.Y&-step, (v.Max.X+step-1)&-step, (v.Max.Y+step-1)&-step)
 		}
 	}
-	s.Rasterizer.keepAging()
+	s.Rasterizer.startAging()
 	if found := s.Rasterizer.shapes.find(key); found != nil {
 		return found, origin, nil
 	}
@@ -121,20 +121,19 @@ func (c *Coverage) bytes() int64 {
 	return bytes
 }
 
-// ShapeCache is a Cache for tessellations. It is apart, so that an animated shape
-// does not push text out.
-type ShapeCache struct {
+// shapeCache has two generations, as a pictureCache does. It is separate so that an animated shape does not evict text.
+type shapeCache struct {
 	mu         sync.Mutex
 	young, old shapeGeneration
 	made       int64
 }
 
 type shapeGeneration struct {
-	shapes map[shapeKey]*Coverage // nil for one that has been seen, and not kept
+	shapes map[shapeKey]*Coverage // nil for a shape that was tessellated once and not kept
 	bytes  int64
 }
 
-func (c *ShapeCache) find(key shapeKey) *Coverage {
+func (c *shapeCache) find(key shapeKey) *Coverage {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	found := c.young.shapes[key]
@@ -149,9 +148,8 @@ func (c *ShapeCache) find(key shapeKey) *Coverage {
 	return found
 }
 
-// add keeps a large tessellation only the second time that it is made: each step
-// of an animation is wanted once.
-func (c *ShapeCache) add(key shapeKey, made *Coverage) {
+// add keeps a large tessellation only the second time that it is made, since each frame of an animation is needed once.
+func (c *shapeCache) add(key shapeKey, made *Coverage) {
 	const small = 16 << 10
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -165,7 +163,7 @@ func (c *ShapeCache) add(key shapeKey, made *Coverage) {
 	}
 }
 
-func (c *ShapeCache) put(key shapeKey, value *Coverage, bytes int64) {
+func (c *shapeCache) put(key shapeKey, value *Coverage, bytes int64) {
 	key.path.bytes, key.pattern = strings.Clone(key.path.bytes), strings.Clone(key.pattern)
 	bytes += int64(len(key.path.bytes) + len(key.pattern))
 	if c.young.bytes+bytes > generationBytes {
@@ -179,14 +177,14 @@ func (c *ShapeCache) put(key shapeKey, value *Coverage, bytes int64) {
 }
 
 // Stats returns an estimate of the memory held, and how many tessellations have been made.
-func (c *ShapeCache) Stats() (bytes, made int64) {
+func (c *shapeCache) Stats() (bytes, made int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.young.bytes + c.old.bytes, c.made
 }
 
 // Age drops what has not been used since the last call.
-func (c *ShapeCache) Age() {
+func (c *shapeCache) Age() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.old, c.young = c.young, shapeGeneration{}

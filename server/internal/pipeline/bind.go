@@ -8,9 +8,9 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// check gives the device whatever has changed, and refuses what is missing or too small.
-func (r *runner) check() error {
-	p := r.using
+// bindAll sends the changed bindings to the device, and returns an error for one that is missing or too small.
+func (r *runner) bindAll() error {
+	p := r.pipeline
 	if p == nil {
 		return errNoPipeline()
 	}
@@ -18,11 +18,11 @@ func (r *runner) check() error {
 		return invalid("the pipeline uses depth or stencil, and the pass has neither")
 	}
 	if r.client.Crowded() {
-		r.forgetApplied()
+		r.invalidateBindings()
 		r.client.Unbind()
 	}
 	if p.writes {
-		if err := r.ownWritten(); err != nil {
+		if err := r.unshareWritten(); err != nil {
 			return err
 		}
 	}
@@ -34,10 +34,10 @@ func (r *runner) check() error {
 			b.applied = true
 		}
 	}
-	r.mostVertices, r.mostInstances = math.MaxInt32, math.MaxInt32
-	for slot, reach := range p.reach {
-		b, layout, most := &r.vertices[slot], &p.State.Vertices[slot], &r.mostVertices
-		if reach == 0 {
+	r.maxVertices, r.maxInstances = math.MaxInt32, math.MaxInt32
+	for slot, end := range p.vertexEnd {
+		b, layout, limit := &r.vertices[slot], &p.State.Vertices[slot], &r.maxVertices
+		if end == 0 {
 			continue
 		}
 		if !b.applied {
@@ -54,19 +54,19 @@ func (r *runner) check() error {
 			b.applied = true
 		}
 		if layout.PerInstance {
-			most = &r.mostInstances
+			limit = &r.maxInstances
 		}
-		*most = min(*most, int64((b.bytes.Size+layout.Stride-reach)/layout.Stride))
+		*limit = min(*limit, int64((b.bytes.Size+layout.Stride-end)/layout.Stride))
 	}
-	r.checked = true
+	r.bound = true
 	return nil
 }
 
-// ownWritten copies the shared buffers that the next draw may write. A handle may then
-// lead elsewhere, so all are looked up again.
-func (r *runner) ownWritten() error {
-	r.forgetApplied()
-	for i, wanted := range r.using.Shader.Info.Bindings {
+// unshareWritten copies the shared buffers that the next draw may write. Handles may then refer to the copies, so all
+// bindings are looked up again.
+func (r *runner) unshareWritten() error {
+	r.invalidateBindings()
+	for i, wanted := range r.pipeline.Shader.Info.Bindings {
 		if b := &r.bindings[i]; wanted.Writes && b.Handle != 0 {
 			if _, err := r.client.Buffer(b.Handle, true); err != nil {
 				return err
@@ -76,8 +76,8 @@ func (r *runner) ownWritten() error {
 	return nil
 }
 
-func (r *runner) forgetApplied() {
-	r.indices.applied, r.checked = false, false
+func (r *runner) invalidateBindings() {
+	r.indices.applied, r.bound = false, false
 	for i := range r.vertices {
 		r.vertices[i].applied = false
 	}
@@ -113,14 +113,14 @@ func (r *runner) apply(index int, b *binding, wanted *wire.Binding) error {
 	if err := r.resolve(b); err != nil {
 		return err
 	}
-	// The driver rounds a block's size up to 16 bytes. A range need not have that padding, since
-	// a buffer has as many to spare.
-	if least := max(r.using.Shader.BlockBytes[index], wanted.Bytes-15, 1); b.bytes.Size < least {
+	// The driver rounds a block's size up to 16 bytes. The range need not include that padding, since every buffer has
+	// 16 spare bytes at its end.
+	if least := max(r.pipeline.Shader.BlockBytes[index], wanted.Bytes-15, 1); b.bytes.Size < least {
 		return invalid("%s takes %d bytes, and has %d", describe(wanted), least, b.bytes.Size)
 	}
 	if wanted.Kind == wire.BindUniform {
 		b.bytes.Size = wanted.Bytes
-	} else if err := wire.CheckLimit("bytes in a storage block", int64(b.bytes.Size), r.mostStorage); err != nil {
+	} else if err := wire.CheckLimit("bytes in a storage block", int64(b.bytes.Size), r.maxStorage); err != nil {
 		return err
 	}
 	r.SetBlock(index, b.bytes)

@@ -12,8 +12,8 @@ func (p *Pass) checksLoops() bool {
 	return slices.ContainsFunc(p.Pipelines, func(one *Pipeline) bool { return one.Shader.ChecksLoops })
 }
 
-// awaitLoopFlag returns the flag's error once the GPU has drawn the pass, which has ended.
-// Other clients have their turns meanwhile.
+// awaitLoopFlag waits until the GPU has drawn an ended pass, and returns the flag's error. Other clients' work runs
+// meanwhile.
 func awaitLoopFlag(dev gpu.Device, meter *sched.Meter, flag gpu.LoopFlag) error {
 	for fence := dev.Fence(); !dev.Wait(fence, 500*time.Microsecond); {
 		if meter.Cut() {

@@ -7,13 +7,13 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// Pass is steps whose structure has been checked. What they bind is checked as they run.
+// Pass is a list of steps whose structure has been checked. Their bindings are checked as they run.
 type Pass struct {
 	head      wire.Pass
 	steps     []byte
-	uniforms  [][]byte    // room for a runner's
+	uniforms  [][]byte    // the buffer for runner.uniforms
 	Pipelines []*Pipeline // of each StepUse in turn
-	// SamplesTarget says that it binds the texture that it draws into.
+	// SamplesTarget says that the pass binds the texture that it draws into.
 	SamplesTarget bool
 }
 
@@ -23,13 +23,13 @@ const stepBytes = int(unsafe.Sizeof(wire.Step{}))
 func record[T any](data []byte) *T { return (*T)(unsafe.Pointer(&data[0])) }
 
 // recordBytes returns the size of a step's record, or -1 if there is no such step.
-func recordBytes(s wire.Step, using *Pipeline) int {
+func recordBytes(s wire.Step, pipeline *Pipeline) int {
 	switch s.Op {
 	case wire.StepDraw:
 		return int(unsafe.Sizeof(wire.Call{}))
 	case wire.StepUniform:
-		if using != nil && int(s.Index) < len(using.Shader.Info.Uniforms) {
-			return using.Shader.Info.Uniforms[s.Index].Bytes()
+		if pipeline != nil && int(s.Index) < len(pipeline.Shader.Info.Uniforms) {
+			return pipeline.Shader.Info.Uniforms[s.Index].Bytes()
 		}
 	case wire.StepVertices, wire.StepIndices, wire.StepBind:
 		return int(unsafe.Sizeof(wire.Bound{}))
@@ -43,13 +43,14 @@ func recordBytes(s wire.Step, using *Pipeline) int {
 	return -1
 }
 
-// Parse makes an empty pass of steps, which it goes on using and which no client can change. Any goroutine may call it.
+// Parse fills an empty Pass from steps, which it keeps and which no client may be able to change. Any goroutine may
+// call it.
 func (p *Pass) Parse(head wire.Pass, steps []byte, target wire.Handle, find func(wire.Handle, wire.Kind) (resources.Item, error)) error {
 	p.head, p.steps = head, steps
-	var using *Pipeline
+	var pipeline *Pipeline
 	for len(steps) >= stepBytes {
 		s := *record[wire.Step](steps)
-		size := recordBytes(s, using)
+		size := recordBytes(s, pipeline)
 		steps = steps[stepBytes:]
 		if size < 0 || size > len(steps) {
 			return invalid("a pass has step %d with index %d, which is unknown or cut short", s.Op, s.Index)
@@ -60,8 +61,8 @@ func (p *Pass) Parse(head wire.Pass, steps []byte, target wire.Handle, find func
 			if err != nil {
 				return err
 			}
-			using = item.(*Pipeline)
-			p.Pipelines = append(p.Pipelines, using)
+			pipeline = item.(*Pipeline)
+			p.Pipelines = append(p.Pipelines, pipeline)
 		case wire.StepBind:
 			p.SamplesTarget = p.SamplesTarget || record[wire.Bound](steps).Handle == target
 		}
@@ -73,7 +74,7 @@ func (p *Pass) Parse(head wire.Pass, steps []byte, target wire.Handle, find func
 	return nil
 }
 
-// Reset empties p, and keeps its room.
+// Reset empties p, and keeps its buffers.
 func (p *Pass) Reset() {
 	clear(p.Pipelines)
 	clear(p.uniforms[:cap(p.uniforms)])

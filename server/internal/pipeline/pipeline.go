@@ -1,4 +1,4 @@
-// Package pipeline checks what clients ask of their own shaders, and has the device do it.
+// Package pipeline checks clients' pipelines and passes, and runs them on the device.
 package pipeline
 
 import (
@@ -15,9 +15,9 @@ import (
 type Pipeline struct {
 	resources.Entry
 	gpu.Pipeline
-	reach  []int // for each slot, the bytes of a record that are read; 0 if none is
-	writes bool
-	// Rate is for a client's own pipeline, in draws and hundreds of vertices.
+	vertexEnd []int // for each slot, where the last attribute ends in a vertex; 0 if the shader reads none
+	writes    bool
+	// Rate is the measured speed of a client's pipeline, in draws and hundreds of vertices.
 	Rate sched.Rate
 }
 
@@ -30,9 +30,9 @@ func New(shader *gpu.Shader, state protocol.PipelineOptions) (*Pipeline, error) 
 	if err := checkState(&state); err != nil {
 		return nil, err
 	}
-	p := &Pipeline{Pipeline: gpu.Pipeline{Shader: shader, State: state}, reach: make([]int, len(state.Vertices))}
+	p := &Pipeline{Pipeline: gpu.Pipeline{Shader: shader, State: state}, vertexEnd: make([]int, len(state.Vertices))}
 	for i := range shader.Info.Attributes {
-		if err := p.feed(&shader.Info.Attributes[i], shader.Locations[i]); err != nil {
+		if err := p.addAttribute(&shader.Info.Attributes[i], shader.Locations[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -74,42 +74,42 @@ func checkState(s *protocol.PipelineOptions) error {
 	return nil
 }
 
-// feed adds the columns of one of the shader's inputs.
-func (p *Pipeline) feed(input *wire.Variable, location int) error {
-	fed := 0
+// addAttribute adds the columns of one of the vertex shader's inputs.
+func (p *Pipeline) addAttribute(input *wire.Variable, location int) error {
+	matches := 0
 	for slot, layout := range p.State.Vertices {
 		for _, a := range layout.Attributes {
 			if a.Name != input.Name {
 				continue
 			}
-			fed++
+			matches++
 			if a.Count == 0 {
 				a.Count = input.Rows
 			}
-			columns, each := input.Columns*input.Count, wire.ComponentBytes(a.Type)
+			columns, size := input.Columns*input.Count, wire.ComponentBytes(a.Type)
 			switch {
-			case each == 0 || a.Count < 1 || a.Count > 4:
+			case size == 0 || a.Count < 1 || a.Count > 4:
 				return invalid("the attribute %q cannot be %d of type %d", a.Name, a.Count, a.Type)
 			case input.Scalar != wire.Float && (a.Type < protocol.Uint8 || (input.Scalar == wire.Uint) != (a.Type%2 == protocol.Uint8%2)):
 				return invalid("the input %q is of %v, and its attribute is not", a.Name, input.Scalar)
-			case a.Offset < 0 || a.Offset > layout.Stride-columns*a.Count*each:
-				return invalid("the attribute %q is %d bytes from %d, which do not fit in a stride of %d", a.Name, columns*a.Count*each, a.Offset, layout.Stride)
-			case (a.Offset|layout.Stride)%each != 0:
-				return invalid("the attribute %q needs an offset and a stride that are multiples of %d", a.Name, each)
+			case a.Offset < 0 || a.Offset > layout.Stride-columns*a.Count*size:
+				return invalid("the attribute %q is %d bytes from %d, which do not fit in a stride of %d", a.Name, columns*a.Count*size, a.Offset, layout.Stride)
+			case (a.Offset|layout.Stride)%size != 0:
+				return invalid("the attribute %q needs an offset and a stride that are multiples of %d", a.Name, size)
 			}
 			if err := wire.CheckLimit("attribute locations", int64(location+columns), wire.MaxAttributes); err != nil {
 				return err
 			}
 			for i := range columns {
 				p.Columns = append(p.Columns, gpu.Column{
-					Location: location + i, Slot: slot, Offset: a.Offset + i*a.Count*each, Count: a.Count, Type: a.Type, Integer: input.Scalar != wire.Float,
+					Location: location + i, Slot: slot, Offset: a.Offset + i*a.Count*size, Count: a.Count, Type: a.Type, Integer: input.Scalar != wire.Float,
 				})
 			}
-			p.reach[slot] = max(p.reach[slot], a.Offset+columns*a.Count*each)
+			p.vertexEnd[slot] = max(p.vertexEnd[slot], a.Offset+columns*a.Count*size)
 		}
 	}
-	if fed != 1 {
-		return invalid("the vertex shader's input %q has %d attributes, and needs one", input.Name, fed)
+	if matches != 1 {
+		return invalid("the vertex shader's input %q has %d attributes, and needs one", input.Name, matches)
 	}
 	return nil
 }

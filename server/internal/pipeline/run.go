@@ -10,18 +10,18 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
-// runner is a pass being drawn.
+// runner holds the state of a pass while it is drawn.
 type runner struct {
 	gpu.Pass
-	client      *resources.Client
-	target      gpu.Attachments
-	mostStorage int64
-	mostSide    int64
-	calls       int64
-	err         error
-	meter       *sched.Meter
-	clearing    *sched.Rate
-	inUse
+	client     *resources.Client
+	target     gpu.Attachments
+	maxStorage int64
+	maxSide    int64
+	calls      int64
+	err        error
+	meter      *sched.Meter
+	clearRate  *sched.Rate
+	pipelineState
 
 	// These are set again after a pause.
 	viewport, scissor image.Rectangle
@@ -29,20 +29,20 @@ type runner struct {
 	uniforms          [][]byte // by index; nil for one that is not set
 }
 
-// inUse is what a change of pipeline forgets.
-type inUse struct {
-	using    *Pipeline
-	vertices [wire.MaxAttributes]binding
-	bindings [wire.MaxSamplers + 2*wire.MaxBlocks]binding
-	indices  binding
-	each     int // bytes in an index
+// pipelineState is the state that a change of pipeline resets.
+type pipelineState struct {
+	pipeline  *Pipeline
+	vertices  [wire.MaxAttributes]binding
+	bindings  [wire.MaxSamplers + 2*wire.MaxBlocks]binding
+	indices   binding
+	indexSize int // bytes in an index
 
-	// These hold from the first draw after a change to what is bound.
-	checked                     bool
-	mostVertices, mostInstances int64
+	// bindAll sets these at the first draw after a binding has changed.
+	bound                     bool
+	maxVertices, maxInstances int64
 }
 
-// binding is what the client has asked for, and what that has come to.
+// binding is a client's request, and the buffer range that it resolves to.
 type binding struct {
 	wire.Bound
 	applied bool
@@ -50,13 +50,12 @@ type binding struct {
 	bytes   gpu.Range
 }
 
-// Run draws on the device's thread, and returns the number of draw calls. A draw that
-// cannot be made is left out, and the first such error is returned. It may pause between two.
-// It is an error too if the device has ended a shader's loops early.
-func (p *Pass) Run(dev gpu.Device, meter *sched.Meter, clearing *sched.Rate, client *resources.Client, target gpu.Surface) (int64, error) {
+// Run draws on the device's thread, and returns the number of draw calls. It may pause between draws. It leaves out
+// each draw that fails, and returns the first error. It also fails if the device has ended a shader's loops early.
+func (p *Pass) Run(dev gpu.Device, meter *sched.Meter, clearRate *sched.Rate, client *resources.Client, target gpu.Surface) (int64, error) {
 	attachments := gpu.Attachments{Color: target, Size: target.Texture.Size}
 	if !p.checksLoops() {
-		return p.run(dev, meter, clearing, client, attachments)
+		return p.run(dev, meter, clearRate, client, attachments)
 	}
 	flag, err := gpu.NewLoopFlag(dev)
 	if err != nil {
@@ -64,17 +63,17 @@ func (p *Pass) Run(dev gpu.Device, meter *sched.Meter, clearing *sched.Rate, cli
 	}
 	defer flag.Free(dev)
 	attachments.LoopFlag = flag
-	calls, err := p.run(dev, meter, clearing, client, attachments)
+	calls, err := p.run(dev, meter, clearRate, client, attachments)
 	if err == nil && calls > 0 {
 		err = awaitLoopFlag(dev, meter, flag)
 	}
 	return calls, err
 }
 
-func (p *Pass) run(dev gpu.Device, meter *sched.Meter, clearing *sched.Rate, client *resources.Client, target gpu.Attachments) (int64, error) {
+func (p *Pass) run(dev gpu.Device, meter *sched.Meter, clearRate *sched.Rate, client *resources.Client, target gpu.Attachments) (int64, error) {
 	all := image.Rectangle{Max: target.Size}
 	r := runner{
-		client: client, meter: meter, clearing: clearing, mostStorage: dev.Info().MaxStorage, mostSide: int64(dev.Info().MaxSide),
+		client: client, meter: meter, clearRate: clearRate, maxStorage: dev.Info().MaxStorage, maxSide: int64(dev.Info().MaxSide),
 		target: target, viewport: all, scissor: all, uniforms: p.uniforms[:0],
 	}
 	if err := r.begin(dev, p.head.Depth, p.head.Resumed != 0); err != nil {
@@ -89,7 +88,7 @@ func (p *Pass) run(dev gpu.Device, meter *sched.Meter, clearing *sched.Rate, cli
 			}
 		}
 		s, err := *record[wire.Step](steps), error(nil)
-		data := steps[stepBytes:][:recordBytes(s, r.using)]
+		data := steps[stepBytes:][:recordBytes(s, r.pipeline)]
 		switch steps = steps[stepBytes+len(data):]; s.Op {
 		case wire.StepDraw:
 			err = r.draw(record[wire.Call](data), s.Index != 0)
@@ -97,10 +96,10 @@ func (p *Pass) run(dev gpu.Device, meter *sched.Meter, clearing *sched.Rate, cli
 			r.uniforms[s.Index] = data
 			r.SetUniform(int(s.Index), data)
 		case wire.StepUse:
-			r.inUse = inUse{using: pipelines[0]}
-			r.uniforms = append(r.uniforms[:0], make([][]byte, len(r.using.Shader.Info.Uniforms))...)
+			r.pipelineState = pipelineState{pipeline: pipelines[0]}
+			r.uniforms = append(r.uniforms[:0], make([][]byte, len(r.pipeline.Shader.Info.Uniforms))...)
 			p.uniforms = r.uniforms
-			r.Use(&r.using.Pipeline)
+			r.Use(&r.pipeline.Pipeline)
 			pipelines = pipelines[1:]
 		default:
 			err = r.set(s, data)
@@ -123,7 +122,7 @@ func (r *runner) begin(dev gpu.Device, depth wire.Handle, resumed bool) error {
 	return nil
 }
 
-// resume begins again with all that was in force. What is bound may have moved, so the next draw looks it up.
+// resume restores the pass's state after a pause. Bound resources may have moved, so the next draw looks them up.
 func (r *runner) resume(dev gpu.Device, depth wire.Handle) error {
 	if err := r.begin(dev, depth, true); err != nil {
 		return err
@@ -131,16 +130,16 @@ func (r *runner) resume(dev gpu.Device, depth wire.Handle) error {
 	r.SetViewport(r.viewport)
 	r.SetScissor(r.scissor)
 	r.SetStencil(r.stencil)
-	if r.using == nil {
+	if r.pipeline == nil {
 		return nil
 	}
-	r.Use(&r.using.Pipeline)
+	r.Use(&r.pipeline.Pipeline)
 	for i, data := range r.uniforms {
 		if data != nil {
 			r.SetUniform(i, data)
 		}
 	}
-	r.forgetApplied()
+	r.invalidateBindings()
 	return nil
 }
 
@@ -159,28 +158,28 @@ func (r *runner) set(s wire.Step, data []byte) error {
 		if !(depth >= 0 && depth <= 1) || r.target.Depth == nil {
 			return invalid("depth cannot be cleared to %v, or the pass has none", depth)
 		}
-		r.meter.Spend(r.clearing, int64(r.scissor.Dx()*r.scissor.Dy()))
+		r.meter.Spend(r.clearRate, int64(r.scissor.Dx()*r.scissor.Dy()))
 		r.ClearDepth(depth, uint8(i))
-	case r.using == nil:
+	case r.pipeline == nil:
 		return errNoPipeline()
-	case s.Op == wire.StepVertices && i < len(r.using.reach):
-		r.vertices[i], r.checked = binding{Bound: *record[wire.Bound](data)}, false
-	case s.Op == wire.StepBind && i < len(r.using.Shader.Info.Bindings):
-		r.bindings[i], r.checked = binding{Bound: *record[wire.Bound](data)}, false
+	case s.Op == wire.StepVertices && i < len(r.pipeline.vertexEnd):
+		r.vertices[i], r.bound = binding{Bound: *record[wire.Bound](data)}, false
+	case s.Op == wire.StepBind && i < len(r.pipeline.Shader.Info.Bindings):
+		r.bindings[i], r.bound = binding{Bound: *record[wire.Bound](data)}, false
 	case s.Op == wire.StepIndices && (i == 2 || i == 4):
-		r.indices, r.each = binding{Bound: *record[wire.Bound](data)}, i
+		r.indices, r.indexSize = binding{Bound: *record[wire.Bound](data)}, i
 	default:
 		return invalid("the pipeline has no vertex slot, binding or size of index %d", i)
 	}
 	return nil
 }
 
-// setViewport refuses what the driver would shrink or move without a word. Nothing is
-// drawn until there is another.
+// setViewport refuses a viewport that the driver would silently shrink or move. Nothing is then drawn until the next
+// one.
 func (r *runner) setViewport(to image.Rectangle) (err error) {
-	r.viewport = (image.Rectangle{})
+	r.viewport = image.Rectangle{}
 	if to.Overlaps(image.Rectangle{Max: r.target.Size}) {
-		err = wire.CheckLimit("the side of a viewport", int64(max(to.Dx(), to.Dy())), r.mostSide)
+		err = wire.CheckLimit("the side of a viewport", int64(max(to.Dx(), to.Dy())), r.maxSide)
 		if err == nil {
 			r.viewport = to
 		}
@@ -192,8 +191,8 @@ func (r *runner) setViewport(to image.Rectangle) (err error) {
 func errNoPipeline() error { return invalid("the pass has no pipeline") }
 
 func (r *runner) draw(call *wire.Call, indexed bool) error {
-	if !r.checked {
-		if err := r.check(); err != nil {
+	if !r.bound {
+		if err := r.bindAll(); err != nil {
 			return err
 		}
 	}
@@ -203,25 +202,25 @@ func (r *runner) draw(call *wire.Call, indexed bool) error {
 	if total := uint64(call.Count) * uint64(call.Instances); total > wire.MaxDrawVertices {
 		return wire.CheckLimit("vertices in a draw", int64(min(total, math.MaxInt64)), wire.MaxDrawVertices)
 	}
-	if int64(call.FirstInstance)+int64(call.Instances) > r.mostInstances {
-		return invalid("%d instances from %d are more than the %d in the buffers", call.Instances, call.FirstInstance, r.mostInstances)
+	if int64(call.FirstInstance)+int64(call.Instances) > r.maxInstances {
+		return invalid("%d instances from %d are more than the %d in the buffers", call.Instances, call.FirstInstance, r.maxInstances)
 	}
 	if indexed {
 		if err := r.checkIndices(call); err != nil {
 			return err
 		}
-	} else if int64(call.First)+int64(call.Count) > r.mostVertices {
-		return invalid("%d vertices from %d are more than the %d in the buffers", call.Count, call.First, r.mostVertices)
+	} else if int64(call.First)+int64(call.Count) > r.maxVertices {
+		return invalid("%d vertices from %d are more than the %d in the buffers", call.Count, call.First, r.maxVertices)
 	}
 	if r.meter.Abandoned() {
 		return nil
 	}
-	r.meter.Spend(&r.using.Rate, 1+int64(call.Count)*int64(call.Instances)/100)
+	r.meter.Spend(&r.pipeline.Rate, 1+int64(call.Count)*int64(call.Instances)/100)
 	r.Draw(call, indexed)
 	r.calls++
-	if r.using.writes {
+	if r.pipeline.writes {
 		r.Barrier()
-		r.checked = false
+		r.bound = false
 	}
 	return nil
 }
@@ -232,20 +231,20 @@ func (r *runner) checkIndices(call *wire.Call) error {
 		if b.Handle == 0 {
 			return invalid("a draw lacks its indices")
 		}
-		if int(b.Offset)%r.each != 0 {
-			return misaligned("the indices", b.Offset, r.each)
+		if int(b.Offset)%r.indexSize != 0 {
+			return misaligned("the indices", b.Offset, r.indexSize)
 		}
 		if err := r.resolve(b); err != nil {
 			return err
 		}
-		r.SetIndices(b.bytes, r.each)
+		r.SetIndices(b.bytes, r.indexSize)
 		b.applied = true
 	}
-	if have := b.bytes.Size / r.each; int64(call.First)+int64(call.Count) > int64(have) {
+	if have := b.bytes.Size / r.indexSize; int64(call.First)+int64(call.Count) > int64(have) {
 		return invalid("%d indices from %d are more than the %d in the buffer", call.Count, call.First, have)
 	}
 	if call.BaseVertex < 0 {
 		return invalid("the base vertex is %d, and cannot be negative", call.BaseVertex)
 	}
-	return r.client.CheckIndices(b.buffer, b.bytes.Offset+int(call.First)*r.each, int(call.Count), r.each, r.mostVertices-int64(call.BaseVertex))
+	return r.client.CheckIndices(b.buffer, b.bytes.Offset+int(call.First)*r.indexSize, int(call.Count), r.indexSize, r.maxVertices-int64(call.BaseVertex))
 }

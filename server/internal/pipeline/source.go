@@ -10,7 +10,7 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/glsl"
 )
 
-// NewSource makes a client's shaders ready for the compiler of a device with some limits.
+// NewSource checks a client's shaders, and prepares them for the compiler of a device with the given limits.
 func NewSource(definesText, vertexText, fragmentText []byte, limits *protocol.Limits) (*resources.ProgramSource, error) {
 	defines, err0 := glsl.CleanPart("defines", definesText)
 	vertex, err1 := glsl.CleanPart("vertex shader", vertexText)
@@ -20,7 +20,7 @@ func NewSource(definesText, vertexText, fragmentText []byte, limits *protocol.Li
 	}
 	writable := glsl.Writable(defines, vertex, fragment)
 	if limits.LoopIterations > 0 {
-		vertex, fragment = checkingLoops(defines, vertex, fragment)
+		vertex, fragment = addLoopChecks(defines, vertex, fragment)
 	}
 	source := &resources.ProgramSource{Vertex: vertex.Upright(defines.String()), Fragment: fragment.Whole(defines.String())}
 	sizesPoints := strings.Contains(source.Vertex, "gl_PointSize")
@@ -35,8 +35,8 @@ func NewSource(definesText, vertexText, fragmentText []byte, limits *protocol.Li
 	return source, nil
 }
 
-// checkingLoops adds the check to each stage that has a loop.
-func checkingLoops(defines, vertex, fragment glsl.Source) (_, _ glsl.Source) {
+// addLoopChecks adds gpu.LoopCheck to each stage that has a loop.
+func addLoopChecks(defines, vertex, fragment glsl.Source) (_, _ glsl.Source) {
 	vertexLoops, fragmentLoops := glsl.HasLoops(defines, vertex), glsl.HasLoops(defines, fragment)
 	if vertexLoops || fragmentLoops { // GLSL ES and desktop GLSL cannot be linked together
 		vertex, fragment = vertex.ForDesktop(), fragment.ForDesktop()

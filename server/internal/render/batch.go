@@ -15,23 +15,23 @@ import (
 type batch struct {
 	mesh     *resources.Mesh
 	nearest  bool
-	view     *resources.View // of any of its textures; nil while all quads are solid
+	view     *resources.View // the view of any of its textures; nil while all quads are solid
 	table    bool            // tiles are looked up in the view's table
-	notes    note            // the union of its quads' notes
-	tint     [4]uint8        // if set, the colour of all of its quads unless they are noted as tinted
+	flags    quadFlags       // the union of its quads' flags
+	tint     [4]uint8        // if set, the colour of all of its quads, unless flagTinted is set
 	paint    *paint
 	pieces   bool // it is one quad, to be cut around its texture's patches
 	from, to int  // the mesh's indices that are drawn; 0 and 0 for all
-	// backdrop is the atlas page of a painted shape, whose view is its pattern's, or
-	// else what is under a layer that the shader blends.
+	// backdrop is the atlas page of a painted shape (view is then the pattern's), or a copy of what is under a layer
+	// that the shader blends.
 	backdrop *gpu.Texture
 }
 
-// drawQuads draws the quads of one command, in as few calls as keep their order. It gathers
-// each batch afresh, since textures may move while it pauses.
-func (p *pass) drawQuads(c *command, textures []wire.Handle) {
+// drawQuads draws one command's quads in as few calls as keep their order. Textures may move during a pause, so it
+// gathers each batch afresh.
+func (p *painter) drawQuads(c *command, textures []wire.Handle) {
 	var begun progress
-	for done := 0; p.goOn(); {
+	for done := 0; p.checkpoint(); {
 		if done < len(textures) {
 			p.client.Fetch(p.source(c, textures[done]))
 		}
@@ -54,39 +54,40 @@ func (p *pass) drawQuads(c *command, textures []wire.Handle) {
 	}
 }
 
-// gather fills b in for as many of the first quads as can be drawn together, which is at least one.
-func (p *pass) gather(c *command, b *batch, quads []quad, textures []wire.Handle) int {
-	p.corners.forget()
+// gather fills in b for the longest prefix of quads that one call can draw, and returns its length, which is at least
+// 1.
+func (p *painter) gather(c *command, b *batch, quads []quad, textures []wire.Handle) int {
+	p.views.reset()
 	for i := range quads {
 		q := &quads[i]
-		if k := p.corners.find(textures[i]); k != nil && inside(&q.Source, image.Pt(int(k.width), int(k.height))) {
-			q.note = q.note&^(noteSolid-1) | note(k.x) | note(k.y)<<12
-			b.notes |= q.note
+		if k := p.views.find(textures[i]); k != nil && inside(&q.Source, image.Pt(int(k.width), int(k.height))) {
+			q.flags = q.flags&^(flagSolid-1) | quadFlags(k.x) | quadFlags(k.y)<<12
+			b.flags |= q.flags
 			continue
 		}
 		if textures[i] == 0 {
 			if b.mesh != nil && b.view != nil {
 				return i
 			}
-			b.notes |= q.note
+			b.flags |= q.flags
 			continue
 		}
 		v := p.readyView(c, textures[i])
 		if v == nil || !inside(&q.Source, v.Size) {
-			if i > 0 && p.client.Away(p.source(c, textures[i])) { // the batch's own may have to make room for it
+			if i > 0 && p.client.Away(p.source(c, textures[i])) { // loading it may evict the batch's other textures
 				return i
 			}
 			v = p.view(c, textures[i], q)
 			if v == nil {
-				q.note |= noteSkip
+				q.flags |= flagSkip
 				continue
 			}
 		}
-		q.note = q.note&^(noteSolid-1) | note(v.At.X|v.At.Y<<12)
+		q.flags = q.flags&^(flagSolid-1) | quadFlags(v.At.X|v.At.Y<<12)
 		table := v.Table != nil && (b.mesh != nil || needsTable(v, q))
-		if table && p.worthCutting(b, v, q) {
+		if table && p.shouldCut(b, v, q) {
 			if i == 0 {
-				b.view, b.notes, b.pieces = v, q.note, true
+				b.view, b.flags, b.pieces = v, q.flags, true
 			}
 			return max(i, 1)
 		}
@@ -94,25 +95,25 @@ func (p *pass) gather(c *command, b *batch, quads []quad, textures []wire.Handle
 			if b.mesh != nil && i > 0 {
 				return i
 			}
-		} else if !alike(o, v) || b.table != table || table && o != v {
+		} else if !sameBinding(o, v) || b.table != table || table && o != v {
 			return i
 		}
 		b.view, b.table = v, table
 		if v.Table == nil {
-			p.corners.keep(textures[i], v)
+			p.views.put(textures[i], v)
 		}
-		b.notes |= q.note
+		b.flags |= q.flags
 	}
 	return len(quads)
 }
 
-// alike reports whether one draw call can sample both.
-func alike(a, b *resources.View) bool {
+// sameBinding reports whether one draw call can sample both views.
+func sameBinding(a, b *resources.View) bool {
 	return a.Body == b.Body && a.Straight == b.Straight && a.Space == b.Space
 }
 
-// readyView returns nil if the texture needs view.
-func (p *pass) readyView(c *command, texture wire.Handle) *resources.View {
+// readyView returns nil if the texture must be loaded or checked by view first.
+func (p *painter) readyView(c *command, texture wire.Handle) *resources.View {
 	if c.pinned {
 		return p.list.pins[texture-1].ReadyView()
 	}
@@ -123,22 +124,22 @@ func inside(r *wire.Rect, size image.Point) bool {
 	return r.X0|r.Y0 >= 0 && r.X0 < r.X1 && r.Y0 < r.Y1 && int(r.X1) <= size.X && int(r.Y1) <= size.Y
 }
 
-func (p *pass) mesh(c *command) (*resources.Mesh, error) {
+func (p *painter) mesh(c *command) (*resources.Mesh, error) {
 	if c.pinned {
 		return c.mesh.Mesh()
 	}
 	return p.client.Mesh(c.Object)
 }
 
-// bounds is that of a command's mesh, wherever that lies.
-func (p *pass) bounds(c *command) (resources.Box, error) {
+// meshBounds returns the bounds of a command's mesh without making the mesh resident.
+func (p *painter) meshBounds(c *command) (resources.Box, error) {
 	if c.pinned {
 		return c.mesh.Bounds, nil
 	}
 	return p.client.Bounds(c.Object)
 }
 
-func (p *pass) lookUp(texture wire.Handle, pin *resources.Pin) (*resources.View, error) {
+func (p *painter) lookUp(texture wire.Handle, pin *resources.Pin) (*resources.View, error) {
 	if pin != nil {
 		return pin.View()
 	}
@@ -146,15 +147,15 @@ func (p *pass) lookUp(texture wire.Handle, pin *resources.Pin) (*resources.View,
 }
 
 // source returns a quad's texture as a handle, or else as a pin.
-func (p *pass) source(c *command, texture wire.Handle) (wire.Handle, *resources.Pin) {
+func (p *painter) source(c *command, texture wire.Handle) (wire.Handle, *resources.Pin) {
 	if c.pinned && texture != 0 {
 		return 0, p.list.pins[texture-1]
 	}
 	return texture, nil
 }
 
-// view returns nil, having noted why, if q cannot sample the texture.
-func (p *pass) view(c *command, texture wire.Handle, q *quad) *resources.View {
+// view records an error and returns nil if q cannot sample the texture.
+func (p *painter) view(c *command, texture wire.Handle, q *quad) *resources.View {
 	texture, pin := p.source(c, texture)
 	v, err := p.lookUp(texture, pin)
 	if err == nil && !inside(&q.Source, v.Size) {
@@ -181,6 +182,7 @@ func needsTable(v *resources.View, q *quad) bool {
 	return false
 }
 
+// features returns the shader variant that draws b.
 func (b *batch) features() features {
 	var f features
 	set := func(feature features, on bool) {
@@ -189,9 +191,9 @@ func (b *batch) features() features {
 		}
 	}
 	set(withMesh|withFilter|withTint, b.mesh != nil)
-	set(withFilter, b.notes&noteFiltered != 0)
-	set(withSoftEdges|withTint, b.mesh == nil && b.notes&(noteSoft|noteSlanted) != 0)
-	set(withTint, b.notes&(noteTinted|noteSolid) != 0)
+	set(withFilter, b.flags&flagFiltered != 0)
+	set(withSoftEdges|withTint, b.mesh == nil && b.flags&(flagSoft|flagSlanted) != 0)
+	set(withTint, b.flags&(flagTinted|flagSolid) != 0)
 	set(withOneTint, b.tint != [4]uint8{} && f&withTint == 0)
 	set(withBlendMode, b.backdrop != nil && b.paint == nil)
 	if b.paint != nil {
@@ -201,7 +203,7 @@ func (b *batch) features() features {
 		set(withRadial, b.paint.Kind == wire.PaintRadial)
 	}
 	if v := b.view; v != nil {
-		set(withSolids, b.notes&noteSolid != 0)
+		set(withSolids, b.flags&flagSolid != 0)
 		set(withTexture, true)
 		set(withNearest, b.nearest)
 		set(withMipmaps, v.Levels > 1)
@@ -216,7 +218,7 @@ func (b *batch) features() features {
 }
 
 // submit makes one draw call of quads, or of instances of the batch's mesh.
-func (p *pass) submit(b *batch, quads []quad) {
+func (p *painter) submit(b *batch, quads []quad) {
 	if b.pieces {
 		p.drawInPieces(*b, &quads[0])
 		return
@@ -224,8 +226,8 @@ func (p *pass) submit(b *batch, quads []quad) {
 	p.issue(b, b.features(), shm.Bytes(quads), nil, len(quads))
 }
 
-// issue draws count quads or stamps, or one quad in count pieces.
-func (p *pass) issue(b *batch, f features, records []byte, pieces []wire.Rect, count int) {
+// issue draws count quads or blits, or one quad in count pieces.
+func (p *painter) issue(b *batch, f features, records []byte, pieces []wire.Rect, count int) {
 	if p.clip.Empty() {
 		return
 	}
@@ -237,9 +239,6 @@ func (p *pass) issue(b *batch, f features, records []byte, pieces []wire.Rect, c
 	if p.mask.index != 0 {
 		f |= withClipMask
 		p.uniforms[uniformMask] = [4]float32{float32(p.mask.corner.X), float32(p.mask.corner.Y)}
-	}
-	if b.view != nil {
-		p.uniforms[uniformColor][0] = float32(b.view.Space)
 	}
 	p.uniforms[uniformColor][1] = float32(p.space)
 	if p.space != protocol.SRGB || b.view != nil && b.view.Space != p.space {
@@ -261,10 +260,11 @@ func (p *pass) issue(b *batch, f features, records []byte, pieces []wire.Rect, c
 	call.Textures = gpu.Textures{3: b.backdrop, 4: p.mask.texture}
 	if v := b.view; v != nil {
 		call.Textures[0] = v.Body
-		if f&withStamps != 0 {
+		if f&withBlits != 0 {
 			call.Textures[gpu.NearestBinding] = v.Body
 		}
 		p.uniforms[2][1] = float32(v.Levels - 1)
+		p.uniforms[uniformColor][0] = float32(v.Space)
 		p.uniforms[3] = [4]float32{float32(v.Size.X), float32(v.Size.Y), 1 / float32(v.Body.Size.X), 1 / float32(v.Body.Size.Y)}
 		if b.table {
 			call.Textures[1], call.Textures[2], uniforms = v.Sheet, v.Table, 21+len(v.First)
@@ -286,5 +286,3 @@ func (p *pass) issue(b *batch, f features, records []byte, pieces []wire.Rect, c
 	p.dev.Draw(call)
 	p.list.calls++
 }
-
-func pixels(r image.Rectangle) int { return r.Dx() * r.Dy() }

@@ -29,7 +29,7 @@ vec3 softLight(vec3 under, vec3 over) {
 	return under + (2.0 * over - 1.0) * mix(under * (1.0 - under), lit - under, greaterThan(over, vec3(0.5)));
 }
 
-// mixed takes and gives colours that are not premultiplied.
+// mixed takes and returns colours that are not premultiplied.
 vec3 mixed(vec3 under, vec3 over) {
 	switch (blendMode) {
 	case 1: return under * over;
@@ -38,7 +38,7 @@ vec3 mixed(vec3 under, vec3 over) {
 	case 4: return min(under, over);
 	case 5: return max(under, over);
 	case 6: return min(under / max(1.0 - over, 1e-9), 1.0);
-	// A GPU's division can leave a full channel a hair short of 1, which must not burn.
+	// A GPU's division can leave a full channel just below 1, and colour burn must still treat it as 1.
 	case 7: return 1.0 - min(max(1.0 - 1e-6 - under, 0.0) / max(over, 1e-9), 1.0);
 	case 8: return hardLight(under, over);
 	case 9: return softLight(under, over);

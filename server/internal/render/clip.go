@@ -17,7 +17,7 @@ type clip struct {
 	mask   int // the innermost shape, counted from 1 in List.masks
 }
 
-// clipMask is a shape inside others. A pass draws them all into one texture.
+// clipMask is a clip shape nested in outer ones. The painter draws their intersection into one texture.
 type clipMask struct {
 	run    run
 	bounds image.Rectangle
@@ -25,13 +25,13 @@ type clipMask struct {
 	depth  int
 }
 
-func (l *List) enter(s *scope, k clip) {
+func (l *List) pushClip(s *scope, k clip) {
 	l.clips, s.clip = append(l.clips, k), len(l.clips)
 }
 
 func (l *List) setClip(o *drawlist.Op, s *scope) error {
 	k, start := l.clips[s.outer], len(l.tilted)
-	if s.from == nil {
+	if s.list == nil {
 		k.box = k.box.Intersect(o.Box.Rectangle())
 	} else if len(o.Tilted) == 0 {
 		s.clip = s.outer
@@ -39,22 +39,22 @@ func (l *List) setClip(o *drawlist.Op, s *scope) error {
 	}
 	l.tilted = append(l.tilted, k.tilted...)
 	for _, m := range o.Tilted {
-		if s.from != nil {
+		if s.list != nil {
 			m = compose(&m, &s.matrix)
 		}
 		switch unit := (resources.Box{X1: 1, Y1: 1}); {
-		case !l.finite(&m) || m[0]*m[3] == m[1]*m[2]:
+		case !l.checkMatrix(&m) || m[0]*m[3] == m[1]*m[2]:
 			k.box = image.Rectangle{}
-		case s.from != nil && !tilted(&m):
+		case s.list != nil && !tilted(&m):
 			b := unit.Under(&m)
 			round := func(v float32) int { return int(min(max(v, 0), wire.MaxSide) + 0.5) }
 			k.box = k.box.Intersect(image.Rect(round(b.X0), round(b.Y0), round(b.X1), round(b.Y1)))
 		default:
-			l.tilted, k.box = append(l.tilted, m), k.box.Intersect(reach(&m, unit, 1))
+			l.tilted, k.box = append(l.tilted, m), k.box.Intersect(pixelBounds(&m, unit, 1))
 		}
 	}
 	k.tilted = l.tilted[start:]
-	l.enter(s, k)
+	l.pushClip(s, k)
 	return wire.CheckLimit("tilted clips", int64(len(k.tilted)), wire.MaxTiltedClips)
 }
 
@@ -70,18 +70,16 @@ func (l *List) clipToShape(o *drawlist.Op, s *scope) error {
 	var err error
 	m.run, err = l.tessellate(o, s)
 	if m.run.shape != nil {
-		m.run.color, m.bounds = white(), m.run.bounds().Intersect(k.box)
+		m.run.color, m.bounds = [4]uint8{0xff, 0xff, 0xff, 0xff}, m.run.bounds().Intersect(k.box)
 	}
 	l.masks = append(l.masks, m)
 	k.box, k.mask = m.bounds, len(l.masks)
-	l.enter(s, k)
+	l.pushClip(s, k)
 	return err
 }
 
-func white() [4]uint8 { return [4]uint8{0xff, 0xff, 0xff, 0xff} }
-
-// applyClip makes one of the list's clips that of the draws that follow.
-func (p *pass) applyClip(k *clip) {
+// applyClip sets the clip for the draws that follow.
+func (p *painter) applyClip(k *clip) {
 	box := k.box.Intersect(p.area)
 	if k.mask != p.mask.index && !box.Empty() {
 		p.client.Return(p.mask.texture)
@@ -98,27 +96,27 @@ func (p *pass) applyClip(k *clip) {
 	}
 }
 
-// drawnMask is a clipMask in a borrowed texture.
-type drawnMask struct {
+// maskTexture is a clipMask that has been drawn into a scratch texture.
+type maskTexture struct {
 	index   int
 	texture *gpu.Texture
 	corner  image.Point // on the target
 }
 
 // drawMask returns the zero mask for index 0, or if it fails.
-func (p *pass) drawMask(index int) drawnMask {
+func (p *painter) drawMask(index int) maskTexture {
 	if index == 0 {
-		return drawnMask{}
+		return maskTexture{}
 	}
 	m := &p.list.masks[index-1]
 	area := m.bounds.Intersect(p.area)
-	inner := p.aside(gpu.R8, area)
+	inner := p.offscreen(gpu.R8, area)
 	if inner == nil {
-		return drawnMask{}
+		return maskTexture{}
 	}
 	inner.space = protocol.SRGB
 	inner.applyClip(&clip{box: area, mask: m.outer})
-	inner.drawRuns([]run{m.run})
+	inner.drawRuns(batch{}, []run{m.run})
 	p.fail(inner.finish())
-	return drawnMask{index, inner.call.Target.Texture, area.Min}
+	return maskTexture{index, inner.call.Target.Texture, area.Min}
 }

@@ -1,8 +1,8 @@
 // The canvas's shader. Its variants are chosen by:
 //
 //   MESH        the input is a mesh, drawn once for each quad
-//   STAMPS      the input is stamps rather than quads
-//   SHIFT       which are not yet in their place on the surface
+//   BLITS       the input is blits rather than quads
+//   SHIFT       the blits are moved by blitShift
 //   PIECES      one quad, drawn in rectangular pieces of the target
 //   FILTER      without it, texels fall exactly on pixels
 //   SOFT_EDGES  without it, quads are upright and their edges lie between pixels
@@ -17,7 +17,7 @@
 //   PRECISION   texels have more than 8 bits, which fixed-function filters lose
 //   TABLE       look each tile up; it may lie on the SHEET, or in a TILED_BODY
 //   GRADIENT    quads are pieces of a shape, in a linear or RADIAL gradient
-//   PATTERN     or in the texture, repeated
+//   PATTERN     quads are pieces of a shape, filled with the repeated texture
 //   CLIP_MASK   the clip has shapes in it
 //   BLEND_MODE  the quad is a layer, and the result replaces the target
 //   CONVERT     without it, the texture and the target are sRGB
@@ -45,14 +45,14 @@ layout(binding = 31) uniform usamplerBuffer stream;
 #define patternCorner u[41].zw    // in the body
 #define extension     int(u[42].x)
 #define stopCount     int(u[42].y)
-#define stampShift    u[42].zw
+#define blitShift     u[42].zw
 #define maskCorner    u[43].xy
 #define sourceSpace   int(u[44].x)
 #define targetSpace   int(u[44].y)
 #define targetIsFloat (u[44].z != 0.0)
 #define blendMode     int(u[44].w)
 
-// A quarter of a step, so that a filter that truncates agrees with one that rounds.
+// NUDGE is a quarter of a filter's smallest step, so that a filter that truncates agrees with one that rounds.
 const float NUDGE = 1.0 / 1024.0;
 
 // Upright quads with hard edges, of a flat texture, are the usual scaled image. For those the
@@ -64,14 +64,13 @@ const float NUDGE = 1.0 / 1024.0;
 #endif
 #endif
 
-// Stamps are given their place as a fraction of the body, and a sampler finds the nearest texel.
-// On llvmpipe that is quicker than fetching one.
-#if defined(STAMPS) && defined(TEXTURE) && !defined(PATTERN)
-#define STAMPED
+// Blits use normalised texture coordinates and a nearest sampler, which on llvmpipe is quicker than texelFetch.
+#if defined(BLITS) && defined(TEXTURE) && !defined(PATTERN)
+#define TEXTURED_BLITS
 #endif
 
-// Each value that a fragment takes in costs time, so a variant has only its own. On a GPU a uniform
-// costs the least. Mesa 22's llvmpipe loads one again for each pixel, so there the usual variants read none.
+// Each varying costs time, so a variant declares only those that it uses. On a GPU a uniform is cheapest. Mesa 22's
+// llvmpipe reloads a uniform for each pixel, so there the common variants read none.
 #if defined(SOFTWARE) && defined(ONE_TINT)
 #define TINT
 #endif

@@ -8,7 +8,7 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/pipeline"
 )
 
-// addPass adds a pass of the client's own pipelines. It belongs to no clip.
+// addPass adds a pass of the client's own pipelines. The list's clips do not apply to it.
 func (l *List) addPass(o *drawlist.Op, s *scope) {
 	if l.usedPasses == len(l.passes) {
 		l.passes = append(l.passes, new(pipeline.Pass))
@@ -29,15 +29,14 @@ func (l *List) addPass(o *drawlist.Op, s *scope) {
 	l.commands = append(l.commands, command{Command: wire.Command{Op: wire.DrawPass}, custom: custom})
 }
 
-// drawCustom has the whole target in one texture, since a pass touches all of it,
-// unless the device has none so large.
-func (p *pass) drawCustom(custom *pipeline.Pass) {
+// drawCustom runs a client's pass. The whole target is in one texture, unless it is larger than the device allows.
+func (p *painter) drawCustom(custom *pipeline.Pass) {
 	size := p.desc.Bounds().Size()
 	if p.area != p.desc.Bounds() || p.offset != (image.Point{}) || p.call.Target.Texture.Size != size {
 		p.fail(wire.CheckLimit("the side of a texture in a pass", int64(max(size.X, size.Y)), int64(p.dev.Info().MaxSide)))
 		return
 	}
-	calls, err := custom.Run(p.dev, p.meter, &p.filling, p.client, p.call.Target)
+	calls, err := custom.Run(p.dev, p.meter, &p.fillRate, p.client, p.call.Target)
 	p.list.calls += calls
 	p.fail(err)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/vector"
 )
 
-// Font is an open font, as an item.
+// Font is the store's item for an open font.
 type Font struct {
 	resources.Entry
 	Font *text.Font
@@ -26,8 +26,8 @@ type Path struct {
 	Outline glyph.Outline
 }
 
-// Recording is a display list. Its handles count from 1 among its parts, in the
-// order of their first use, so equal drawings are equal bytes in any client.
+// Recording is a display list. Its handles are indices in its Parts, counted from 1 in the order of their first use, so
+// equal drawings are equal bytes in any client.
 type Recording struct {
 	resources.Entry
 	data    []byte
@@ -35,10 +35,10 @@ type Recording struct {
 	sprites map[*wire.Quad]sprites // by their first quad in data
 	// Extent includes all that it draws.
 	Extent resources.Box
-	// Single says that it is one draw, which needs no layer to be faded.
-	Single bool
-	// Intrusive says that it may clear, or blend with, what is under it.
-	Intrusive bool
+	// SingleDraw says that the list is one draw, so an opacity can be applied to it without a layer.
+	SingleDraw bool
+	// NeedsIsolation says that the list may clear the pixels under it, or blend with them in a mode other than normal.
+	NeedsIsolation bool
 }
 
 // Item implements Names.
@@ -48,14 +48,13 @@ func (r *Recording) Item(h wire.Handle, _ wire.Kind) (resources.Item, error) {
 
 func (r *Recording) pin(h wire.Handle) *resources.Pin { return r.Parts[h-1].(*resources.Pin) }
 
-// Use is a handle, and the kind that it must be.
+// Use is a handle that a list refers to, and the kind that it must have.
 type Use struct {
 	Handle wire.Handle
 	Kind   wire.Kind
 }
 
-// Renumber checks the structure of a list that is to be recorded, rewrites its
-// handles, and returns what they were.
+// Renumber checks the structure of a list that is to be recorded, rewrites its handles, and returns the original ones.
 func Renumber(data []byte) ([]Use, error) {
 	var uses []Use
 	var o drawlist.Op
@@ -87,12 +86,12 @@ type Sharing int
 // The degrees of sharing.
 const (
 	ShareNone   Sharing = iota
-	ShareOwn            // those of one client
-	ShareIfSafe         // also any client's, if they are large and have no text
+	ShareOwn            // equal lists of one client
+	ShareIfSafe         // also those of different clients, if they are large and have no text
 )
 
-// Record returns a reference to the display list of renumbered data, which it keeps,
-// and the item for each of its uses.
+// Record stores renumbered data as a display list, and returns a reference to it. It keeps data. Parts has the item for
+// each Use.
 func Record(client *resources.Client, store *resources.Store, rasterizer *glyph.Rasterizer, data []byte, parts []resources.Item, sharing Sharing) (*Recording, error) {
 	r, listing := &Recording{data: data}, resources.Listing{Kind: resources.KindList, Parts: parts}
 	description := []byte{'l'}
@@ -117,8 +116,8 @@ func Record(client *resources.Client, store *resources.Store, rasterizer *glyph.
 	return resources.Intern(store, r, listing), nil
 }
 
-// measure sets Extent, and returns the bytes of the sprites that it keeps, and of the text in
-// the data. A draw that is wrong reaches everywhere, so that each replay comes to it and says why.
+// measure sets Extent, and returns the bytes of the sprites that it caches and of the text in the data. An invalid draw
+// gets an infinite extent, so that no replay culls it and each one reports the error.
 func (r *Recording) measure(rasterizer *glyph.Rasterizer) (sprites, text int) {
 	var o drawlist.Op
 	r.Extent = resources.Nowhere()
@@ -131,7 +130,7 @@ func (r *Recording) measure(rasterizer *glyph.Rasterizer) (sprites, text int) {
 		}
 		r.classify(&o, first && len(rest) == 0)
 		if o.Op == wire.DrawQuads {
-			sprites += r.keepSprites(o.Quads)
+			sprites += r.cacheSprites(o.Quads)
 		}
 		if o.Text != nil {
 			text += (len(o.Bytes)+3)&^3 + sizeOf(o.Glyphs) // with its padding
@@ -152,14 +151,14 @@ func (r *Recording) measure(rasterizer *glyph.Rasterizer) (sprites, text int) {
 func (r *Recording) classify(o *drawlist.Op, alone bool) {
 	switch {
 	case o.Op == wire.DrawClear:
-		r.Intrusive = true
+		r.NeedsIsolation = true
 	case o.Replay != nil && o.Flags&wire.DrawLayer != 0:
-		r.Single, r.Intrusive = alone && o.Replay.Blend == protocol.BlendNormal, r.Intrusive || o.Replay.Blend != protocol.BlendNormal
+		r.SingleDraw, r.NeedsIsolation = alone && o.Replay.Blend == protocol.BlendNormal, r.NeedsIsolation || o.Replay.Blend != protocol.BlendNormal
 	case o.Replay != nil:
 		inner := r.Parts[o.Object-1].(*Recording)
-		r.Single, r.Intrusive = alone && inner.Single, r.Intrusive || inner.Intrusive
+		r.SingleDraw, r.NeedsIsolation = alone && inner.SingleDraw, r.NeedsIsolation || inner.NeedsIsolation
 	default:
-		r.Single = alone && o.Op != wire.DrawMeshes && len(o.Quads) <= 1
+		r.SingleDraw = alone && o.Op != wire.DrawMeshes && len(o.Quads) <= 1
 	}
 }
 
@@ -170,8 +169,8 @@ func (r *Recording) extentOf(o *drawlist.Op, rasterizer *glyph.Rasterizer) resou
 	case o.Shape != nil:
 		style := vector.Style{ShapeStyle: o.Shape.Style, Pattern: o.Dashes}
 		if outline, err := outlineOf(o, r); cmp.Or(err, style.Check()) == nil && inRange(&o.Shape.Matrix) {
-			style.Blur *= 2 // it is round on the target, so an uneven scale can carry it further one way
-			return boxOf(vector.Reach(outline.Min, outline.Max, &style, o.Shape.Matrix))
+			style.Blur *= 2 // the blur is circular on the target, so an uneven scale can extend it further one way
+			return boxOf(vector.Bounds(outline.Min, outline.Max, &style, o.Shape.Matrix))
 		}
 	case o.Replay != nil && !fillsClip(o.Replay.Blend):
 		return r.Parts[o.Object-1].(*Recording).Extent.Under(&o.Replay.Matrix)
@@ -191,7 +190,7 @@ func (r *Recording) extentOf(o *drawlist.Op, rasterizer *glyph.Rasterizer) resou
 }
 
 func boxOf(r image.Rectangle) resources.Box {
-	const clamped = 1 << 29 // as vector.Reach is
+	const clamped = 1 << 29 // vector.Bounds clamps its result to this
 	if max(-r.Min.X, -r.Min.Y, r.Max.X, r.Max.Y) >= clamped {
 		return resources.Everywhere()
 	}

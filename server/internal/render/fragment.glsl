@@ -9,8 +9,7 @@ out vec4 color;
 #define SHOWN(value) converted(value, sourceSpace)
 #endif
 
-// covered is how much of a pixel lies between two parallel edges, given how far
-// inside each its middle is.
+// covered returns how much of a pixel lies between two parallel edges, given how far inside each its centre is.
 vec2 covered(vec2 a, vec2 b) {
 	return max(min(a, 0.5) + min(b, 0.5), 0.0);
 }
@@ -38,7 +37,7 @@ void main() {
 #ifdef TEXTURE
 	color *= SHOWN(sampleSource(position, source, dFdx(position), dFdy(position)));
 #endif
-#elif defined(STAMPED)
+#elif defined(TEXTURED_BLITS)
 	color *= UNLESS_SOLID(texel, SHOWN(readNearest(texel)));
 #elif defined(PRESCALED)
 	precise vec2 inBody = roundEven(clamp((gl_FragCoord.xy - frame.xy) * frame.zw, vec2(128.0), source.zw)) + source.xy;

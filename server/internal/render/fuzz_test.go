@@ -14,10 +14,10 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/render"
 )
 
-// nameless is a client with no fonts, paths, display lists or pipelines.
-type nameless struct{}
+// noItems is a client with no fonts, paths, display lists or pipelines.
+type noItems struct{}
 
-func (nameless) Item(h wire.Handle, _ wire.Kind) (resources.Item, error) {
+func (noItems) Item(h wire.Handle, _ wire.Kind) (resources.Item, error) {
 	return nil, wire.Errorf(protocol.CodeHandle, "no %v", h)
 }
 
@@ -42,7 +42,7 @@ func FuzzParse(f *testing.F) {
 		aligned := func() []byte { return append(make([]byte, 0, len(input)+16), input...) }
 		var list render.List
 		defer list.Close()
-		parsed := list.Parse(aligned(), 1, render.Env{Names: nameless{}, Rasterizer: glyph.NewRasterizer(nil, nil)})
+		parsed := list.Parse(aligned(), 1, render.Env{Names: noItems{}, Rasterizer: glyph.NewRasterizer(nil, nil)})
 		if _, coded := errors.AsType[*protocol.Error](parsed); parsed != nil && !coded {
 			t.Fatalf("an error has no code: %v", parsed)
 		}

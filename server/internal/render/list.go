@@ -1,7 +1,7 @@
 // Package render checks draw lists, and turns them into draw calls.
 //
-// A List is made on a connection's goroutine, where display lists are replayed into
-// it, text is set and shapes are tessellated. A Renderer draws it on the device's thread.
+// A List is built on a connection's goroutine, which replays display lists, lays out text and tessellates shapes. A
+// Renderer draws it on the device's thread.
 package render
 
 import (
@@ -23,58 +23,55 @@ type List struct {
 	commands   []command
 	textures   []wire.Handle    // one for each quad, of all commands
 	replayed   []quad           // copies of display lists' quads
-	pins       []*resources.Pin // their textures
+	pins       []*resources.Pin // the textures of the replayed quads
 	sprites    []placedSprites
-	streamed   sprites // the memory of those that are not from display lists
+	streamed   sprites // backs the sprites that are not from display lists
 	runs       []run
 	paints     []paint
 	clips      []clip
 	tilted     []wire.Matrix // of all clips
 	masks      []clipMask
-	passes     []*pipeline.Pass // all but the used ones are empty
+	passes     []*pipeline.Pass // those from usedPasses on are empty, and kept for reuse
 	usedPasses int
 
-	// Room for drawAsQuads, which may pause.
+	// These buffers for drawAsQuads belong to the list, because other lists are drawn while it pauses.
 	unpacked         []quad
 	unpackedTextures []wire.Handle
 
 	env             Env
-	held            []resources.Item // what keeps its pins alive
-	setter          glyph.Setter
-	glyphs          int // in its runs
-	pieces          int
-	replayedBytes   int64
-	notOwnBytes     int      // of its size, which count towards the other allowance
-	others          spending // by other clients' subtrees
+	held            []resources.Item // references that keep the pins alive
+	budget                           // the active budget
+	otherBytes      int              // the part of size() that is charged to the inactive budget
+	otherBudget     budget           // embedded subtrees' budget, or the client's own while one of those is added
 	samplesTarget   bool
 	calls, runCalls int64
-	// Skipped is why some draws in the list will not be made, if any.
+	// Skipped is the first reason why a draw was left out of the list, or nil.
 	Skipped error
 }
 
-// opSprites is not on the wire, where they are quads.
+// opSprites exists only in a List. On the wire, sprites are quads.
 const opSprites wire.DrawOp = math.MaxUint8
 
-// command is DrawClear, DrawQuads, opSprites, DrawMeshes, DrawText for runs of glyphs and of
-// plain shapes, DrawShape for a painted one, DrawList for a layer, whose own
-// commands follow it, DrawPass, or DrawScene for an inset.
+// command is one step of a List. Its Op is DrawClear, DrawQuads, opSprites, DrawMeshes, DrawText (runs of glyphs and
+// plain shapes), DrawShape (a painted shape), DrawList (a layer, whose commands follow), DrawPass or DrawScene (a
+// SubView).
 type command struct {
 	wire.Command
 	clip    int
-	first   int // where its quads' textures, or its runs, start; or the place of its sprites
+	first   int // its first index in List.textures, List.runs or List.sprites
 	quads   []quad
-	pixels  float32        // that those cover, unclipped, unless they are instances of a mesh
-	pinned  bool           // its textures count from 1 in List.pins
-	mesh    *resources.Pin // if so
+	pixels  float32        // the unclipped area of the quads; unused for instances of a mesh
+	pinned  bool           // its texture handles are indices in List.pins, counted from 1
+	mesh    *resources.Pin // the mesh of a pinned command
 	color   wire.Color
 	paint   int
 	layer   layer
 	custom  *pipeline.Pass
-	inset   Inset
-	foreign bool // another client's, whose errors are not this one's
+	subView SubView
+	foreign bool // it is from another client's subtree, so its errors are not reported
 }
 
-// Env is what a list is made with.
+// Env holds what a list needs from its connection.
 type Env struct {
 	Names      Names
 	Store      *resources.Store
@@ -88,39 +85,37 @@ type Names interface {
 	Item(h wire.Handle, want wire.Kind) (resources.Item, error)
 }
 
-func named[T resources.Item](names Names, h wire.Handle, want wire.Kind) (T, error) {
+func resolveItem[T resources.Item](names Names, h wire.Handle, want wire.Kind) (T, error) {
 	item, err := names.Item(h, want)
 	found, _ := item.(T)
 	return found, err
 }
 
-// scope is the place that commands are added in: the list itself, or a replay.
+// scope is the state in which commands are added: that of the list itself, or of a display list that is being replayed.
 type scope struct {
 	names   Names
 	target  wire.Handle
-	from    *Recording // nil outside a replay, where what follows does not apply
+	list    *Recording // the display list; if it is nil, the fields from matrix to outer are unused
 	matrix  wire.Matrix
 	opacity float32
 	visible image.Rectangle
-	outer   int // the clip that its own are inside
-	clip    int // the current one
+	outer   int // the clip that encloses the display list's own clips
+	clip    int // the current clip
 }
 
-// Parse makes l of data, which l goes on using and no client can change. It
-// needs no device, so it can run on any goroutine. Whatever comes of it, Close follows.
+// Parse fills l from data, which l keeps and which no client may be able to change. Any goroutine may call it. The
+// caller must call Close afterwards, even after an error.
 func (l *List) Parse(data []byte, target wire.Handle, env Env) error {
 	l.start(env)
 	return l.parse(data, &scope{names: env.Names, target: target})
 }
 
 func (l *List) start(env Env) {
-	l.env, l.setter.Rasterizer = env, env.Rasterizer
-	l.clips = append(l.clips, clip{box: anyTarget()})
+	l.env, l.glyphBatch.Rasterizer = env, env.Rasterizer
+	l.clips = append(l.clips, clip{box: image.Rect(0, 0, wire.MaxSide, wire.MaxSide)})
 }
 
-func anyTarget() image.Rectangle { return image.Rect(0, 0, wire.MaxSide, wire.MaxSide) }
-
-// Close lets go of what l uses, and leaves it empty for another Parse.
+// Close releases the items that l holds, and empties l for another Parse.
 func (l *List) Close() {
 	for _, item := range l.held {
 		l.env.Store.Release(item)
@@ -128,26 +123,26 @@ func (l *List) Close() {
 	for _, p := range l.passes[:l.usedPasses] {
 		p.Reset()
 	}
-	l.setter.Reset()
-	l.others.setter.Reset()
+	l.glyphBatch.Reset()
+	l.otherBudget.glyphBatch.Reset()
 	*l = List{
-		setter: l.setter, others: spending{setter: l.others.setter},
-		commands: emptied(l.commands), pins: emptied(l.pins), runs: emptied(l.runs), paints: emptied(l.paints),
-		masks: emptied(l.masks), held: emptied(l.held), clips: emptied(l.clips),
-		sprites: emptied(l.sprites), streamed: sprites{stamps: l.streamed.stamps[:0], which: l.streamed.which[:0], sheets: l.streamed.sheets[:0]},
+		budget: budget{glyphBatch: l.glyphBatch}, otherBudget: budget{glyphBatch: l.otherBudget.glyphBatch},
+		commands: cleared(l.commands), pins: cleared(l.pins), runs: cleared(l.runs), paints: cleared(l.paints),
+		masks: cleared(l.masks), held: cleared(l.held), clips: cleared(l.clips),
+		sprites: cleared(l.sprites), streamed: sprites{blits: l.streamed.blits[:0], sheetIndex: l.streamed.sheetIndex[:0], sheets: l.streamed.sheets[:0]},
 		unpacked: l.unpacked, unpackedTextures: l.unpackedTextures,
 		textures: l.textures[:0], replayed: l.replayed[:0], tilted: l.tilted[:0], passes: l.passes,
 	}
 }
 
-// Bytes estimates the memory that l holds beyond its data. With replays and new
-// pictures, that can be far more than the data is.
+// Bytes estimates the memory that l holds besides its data. Replays and new glyphs can make it far larger than the
+// data.
 func (l *List) Bytes() int {
-	return l.size() + int(l.setter.Made()+l.others.setter.Made())
+	return l.size() + int(l.glyphBatch.Bytes()+l.otherBudget.glyphBatch.Bytes())
 }
 
-// Calls is the number of draw calls that l has taken, less those that only take turns, and how
-// many of them drew text or shapes.
+// Calls returns how many draw calls l has made, not counting those added by time slicing, and how many drew text or
+// shapes.
 func (l *List) Calls() (all, runs int64) { return l.calls, l.runCalls }
 
 func (l *List) size() int {
@@ -155,9 +150,9 @@ func (l *List) size() int {
 		sizeOf(l.clips) + sizeOf(l.tilted) + sizeOf(l.masks) + sizeOf(l.sprites) + l.streamed.bytes()
 }
 
-// checkSize comes before each step that a short list can ask for millions of.
+// checkSize must precede each step that a short list can repeat millions of times.
 func (l *List) checkSize() error {
-	return wire.CheckLimit("bytes that a draw list comes to", int64(l.size()-l.notOwnBytes), wire.MaxListMemory)
+	return wire.CheckLimit("bytes that a draw list comes to", int64(l.size()-l.otherBytes), wire.MaxListMemory)
 }
 
 func sizeOf[T any](s []T) int {
@@ -165,7 +160,7 @@ func sizeOf[T any](s []T) int {
 	return len(s) * int(unsafe.Sizeof(element))
 }
 
-func emptied[T any](s []T) []T {
+func cleared[T any](s []T) []T {
 	clear(s)
 	return s[:0]
 }
@@ -213,19 +208,18 @@ func (l *List) last(s *scope) *command {
 	return nil
 }
 
-// place returns what m and a record's Visible come to on the target, and whether
-// anything there can be drawn.
-func (l *List) place(s *scope, m *wire.Matrix, visible wire.Rect) (wire.Matrix, image.Rectangle, bool) {
+// locate returns a record's matrix and visible area in the target's pixels, and whether anything can be drawn there.
+func (l *List) locate(s *scope, m *wire.Matrix, visible wire.Rect) (wire.Matrix, image.Rectangle, bool) {
 	placed, area := *m, visible.Rectangle()
-	if s.from != nil {
+	if s.list != nil {
 		placed, area = compose(m, &s.matrix), s.visible
 	}
 	area = area.Intersect(l.clips[s.clip].box)
-	return placed, area, l.finite(&placed) && !area.Empty()
+	return placed, area, l.checkMatrix(&placed) && !area.Empty()
 }
 
 func (s *scope) faded(c [4]uint8) [4]uint8 {
-	if s.from != nil && s.opacity != 1 {
+	if s.list != nil && s.opacity != 1 {
 		for i, v := range c {
 			c[i] = uint8(float32(v)*s.opacity + 0.5)
 		}
@@ -240,8 +234,8 @@ func inRange(m *wire.Matrix) bool {
 	return max(magnitude(m[0]), magnitude(m[1]), magnitude(m[2]), magnitude(m[3]), magnitude(m[4]), magnitude(m[5])) <= magnitude(wire.MaxCoordinate)
 }
 
-// finite reports whether m is in range, and notes it if not.
-func (l *List) finite(m *wire.Matrix) bool {
+// checkMatrix reports whether m is in range, and records an error if it is not.
+func (l *List) checkMatrix(m *wire.Matrix) bool {
 	if inRange(m) {
 		return true
 	}

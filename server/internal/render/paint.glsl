@@ -1,5 +1,5 @@
 
-// Gradients and patterns take their place from the pixel's.
+// Gradients and patterns are evaluated at the pixel's position.
 
 #if defined(GRADIENT) || defined(PATTERN)
 #define PAINTED
@@ -17,7 +17,7 @@ vec4 stopColor(uvec4 stop) { return vec4(unpackUnorm2x16(stop.y), unpackUnorm2x1
 vec4 painted(vec2 p) {
 	float t = p.x;
 #ifdef RADIAL
-	// The circle of t has that radius, and a centre that has come so far from the focus.
+	// The circle for t has radius t, and its centre is that fraction of the way from the focus to the origin.
 	vec2 d = p - focus;
 	float a = 1.0 - dot(focus, focus), b = dot(d, focus);
 	t = (b + sqrt(b * b + a * dot(d, d))) / a;

@@ -10,35 +10,36 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// Looking a tile up doubles or trebles the cost of a pixel. So a large quad is cut
-// into rectangles of the target, and only those near a patch pay for it. The cuts
-// follow pixel boundaries, and the shader finds texels from the pixel's position,
-// so they cannot be seen.
+// Looking a tile up doubles or trebles the cost of a pixel. So a large quad is cut into rectangles of the target, and
+// only those near a patch look tiles up. The cuts follow pixel boundaries and the shader finds texels from the pixel's
+// position, so there are no seams.
 
-func (p *pass) worthCutting(b *batch, v *resources.View, q *quad) bool {
+func (p *painter) shouldCut(b *batch, v *resources.View, q *quad) bool {
 	const (
 		maxPatches      = 512
 		pixelsEachPatch = 1024 // below this, setting the pieces up costs more than it saves
 		pixelsEachCall  = 8192
 	)
-	return b.mesh == nil && !v.Tiled && q.note&noteSkip == 0 && len(v.Patched) <= maxPatches &&
-		pixels(quadReach(q).Intersect(p.clip)) >= pixelsEachCall+len(v.Patched)*pixelsEachPatch
+	return b.mesh == nil && !v.Tiled && q.flags&flagSkip == 0 && len(v.Patched) <= maxPatches &&
+		pixels(quadBounds(q).Intersect(p.clip)) >= pixelsEachCall+len(v.Patched)*pixelsEachPatch
 }
 
-func (p *pass) drawInPieces(b batch, q *quad) {
-	v, area := b.view, quadReach(q)
-	if q.note&noteSoft == 0 { // nothing hides what the pieces cover beyond a hard edge
-		size := q.Source.Rectangle().Size()
-		area = reach(&q.Matrix, resources.Box{X1: float32(size.X), Y1: float32(size.Y)}, -0.25)
+func (p *painter) drawInPieces(b batch, q *quad) {
+	v, area, box := b.view, quadBounds(q), q.box()
+	if q.flags&flagSoft == 0 { // nothing hides what the pieces cover beyond a hard edge
+		area = pixelBounds(&q.Matrix, box, -0.25)
 	}
 	area = area.Intersect(p.clip)
 	var near []image.Rectangle
 	for _, patch := range v.Patched {
-		if r := inBlocks(patchReach(v, q, patch)).Intersect(area); !r.Empty() {
+		if r := alignToBlocks(patchBounds(v, q, patch)).Intersect(area); !r.Empty() {
 			near = append(near, r)
 		}
 	}
-	c := newCutter(q)
+	var c cutter
+	if m, w, h := &q.Matrix, box.X1, box.Y1; tilted(m) {
+		c.slabs = [][4]float32{slab(m[4], m[5], m[0]*w, m[1]*w, m[2], m[3]), slab(m[4], m[5], m[2]*h, m[3]*h, m[0], m[1])}
+	}
 	c.cut(area, near)
 	for i, pieces := range [...][]wire.Rect{c.plain, c.patched} {
 		b.table = i == 1
@@ -48,48 +49,39 @@ func (p *pass) drawInPieces(b batch, q *quad) {
 	}
 }
 
-// patchReach returns pixels that include all whose colour a patch has a part in.
-func patchReach(v *resources.View, q *quad, patch image.Rectangle) image.Rectangle {
-	spill := float32(0.5)
+// patchBounds returns a rectangle around all pixels whose colour depends on a patch.
+func patchBounds(v *resources.View, q *quad, patch image.Rectangle) image.Rectangle {
+	margin := float32(0.5)
 	if v.Levels > 1 {
 		// A texel of the coarser level in use spans under two pixels, and a change
 		// spreads by up to three such texels through reduction and filtering.
 		m := &q.Matrix
-		area := max(math.Abs(float64(m[0]*m[3]-m[1]*m[2])), 1e-20)
-		spill += 6 * float32(max(math.Hypot(float64(m[3]), float64(m[1])), math.Hypot(float64(m[2]), float64(m[0])))/area)
+		area := max(math.Abs(float64(determinant(m))), 1e-20)
+		margin += 6 * float32(max(math.Hypot(float64(m[3]), float64(m[1])), math.Hypot(float64(m[2]), float64(m[0])))/area)
 	}
 	r := patch.Sub(q.Source.Rectangle().Min)
-	x, y := spill, spill
+	x, y := margin, margin
 	if !patch.In(q.Source.Rectangle().Inset(1)) { // a soft edge shows the outermost texels a little further out
 		x, y = texelsPerPixel(&q.Matrix)
-		x, y = x+spill, y+spill
+		x, y = x+margin, y+margin
 	}
-	return reach(&q.Matrix, resources.Box{X0: float32(r.Min.X) - x, Y0: float32(r.Min.Y) - y, X1: float32(r.Max.X) + x, Y1: float32(r.Max.Y) + y}, 0)
+	return pixelBounds(&q.Matrix, resources.Box{X0: float32(r.Min.X) - x, Y0: float32(r.Min.Y) - y, X1: float32(r.Max.X) + x, Y1: float32(r.Max.Y) + y}, 0)
 }
 
-// inBlocks grows r to the 4×4 blocks that rasterisers shade together.
-func inBlocks(r image.Rectangle) image.Rectangle {
+// alignToBlocks grows r to the 4×4 blocks that rasterisers shade together.
+func alignToBlocks(r image.Rectangle) image.Rectangle {
 	return image.Rect(r.Min.X&^3, r.Min.Y&^3, (r.Max.X+3)&^3, (r.Max.Y+3)&^3)
 }
 
-// cutter divides the area around a quad into rectangles away from and near its
-// patches.
+// cutter divides the area around a quad into rectangles that are near its patches and rectangles that are not.
 type cutter struct {
 	plain, patched []wire.Rect
 	slabs          [][4]float32 // between the quad's opposite edges, if it is tilted
 }
 
-func newCutter(q *quad) *cutter {
-	c, m, size := new(cutter), &q.Matrix, q.Source.Rectangle().Size()
-	if w, h := float32(size.X), float32(size.Y); tilted(m) {
-		c.slabs = [][4]float32{slab(m[4], m[5], m[0]*w, m[1]*w, m[2], m[3]), slab(m[4], m[5], m[2]*h, m[3]*h, m[0], m[1])}
-	}
-	return c
-}
-
-// cut halves area until each part is all near a patch, or not at all. It halves
-// the longer side where it can: the blocks along a rectangle's diagonal are shaded
-// twice, which in a thin one is most of them.
+// cut halves area until each part is wholly near a patch or wholly away from all. It prefers to halve the longer side,
+// because the blocks along a rectangle's diagonal are shaded twice, and in a thin rectangle those are most of the
+// blocks.
 func (c *cutter) cut(area image.Rectangle, near []image.Rectangle) {
 	misses, straddles := c.compare(area)
 	if misses || area.Empty() {
@@ -105,7 +97,7 @@ func (c *cutter) cut(area image.Rectangle, near []image.Rectangle) {
 			inside = append(inside, r)
 		}
 	}
-	const fine = 32 // pixels, to which a slanting edge is followed
+	const fine = 32 // the precision, in pixels, with which the pieces follow a slanted edge
 	if len(inside) == 0 && (!straddles || max(area.Dx(), area.Dy()) <= fine) {
 		c.plain = append(c.plain, wire.RectOf(area))
 		return
@@ -122,8 +114,8 @@ func (c *cutter) cut(area image.Rectangle, near []image.Rectangle) {
 	c.cut(second, inside)
 }
 
-// middleEdge returns the rectangles' edge that is nearest the middle of a span
-// and inside it, or else that middle.
+// middleEdge returns the rectangles' edge that is inside a span and nearest its middle. If there is none, it returns
+// the middle.
 func middleEdge(from, to int, rects []image.Rectangle, along func(image.Point) int) (at int, found bool) {
 	middle := (from + to) / 2
 	at = middle &^ 3

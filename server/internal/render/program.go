@@ -12,9 +12,9 @@ var (
 	//go:embed common.glsl
 	commonShader string
 	//go:embed quad.glsl
-	placeShader string
+	quadShader string
 	//go:embed blit.glsl
-	stampShader string
+	blitShader string
 	//go:embed sample.glsl
 	sampleShader string
 	//go:embed color.glsl
@@ -24,17 +24,16 @@ var (
 	//go:embed blend.glsl
 	blendShader string
 	//go:embed fragment.glsl
-	shadeShader string
+	fragmentShader string
 )
 
-// features select a variant of the canvas's one shader, so that a draw pays only
-// for what it uses. All variants give the same pixels; common.glsl says what each
-// feature does.
+// features select a variant of the canvas's shader, so that a draw pays only for what it uses. All variants give the
+// same pixels. common.glsl describes each feature.
 type features uint32
 
 const (
 	withMesh features = 1 << iota
-	withStamps
+	withBlits
 	withPieces
 	withFilter
 	withSoftEdges
@@ -51,7 +50,7 @@ const (
 	withTable
 	withSheet
 	withTiledBody
-	withGradient // this and the later ones use the last uniforms
+	withGradient // this feature and the later ones use the uniforms from uniformPaint on
 	withRadial
 	withPattern
 	withClipMask
@@ -63,7 +62,7 @@ const (
 func (f features) defines() []string {
 	var defines []string
 	for bit, name := range [...]string{
-		"MESH", "STAMPS", "PIECES", "FILTER", "SOFT_EDGES", "TINT", "ONE_TINT", "SOLIDS", "CLIPS",
+		"MESH", "BLITS", "PIECES", "FILTER", "SOFT_EDGES", "TINT", "ONE_TINT", "SOLIDS", "CLIPS",
 		"TEXTURE", "NEAREST", "MIPMAPS", "MASK", "STRAIGHT", "PRECISION", "TABLE", "SHEET", "TILED_BODY",
 		"GRADIENT", "RADIAL", "PATTERN", "CLIP_MASK", "BLEND_MODE", "CONVERT", "SHIFT",
 	} {
@@ -83,15 +82,15 @@ func (r *Renderer) program(f features) (gpu.Program, error) {
 		return p, nil
 	}
 	desc := gpu.ProgramDesc{
-		Vertex:   "#define VARYING out\n" + commonShader + placeShader,
-		Fragment: "#define VARYING in\n" + commonShader + sampleShader + colorShader + paintShader + blendShader + shadeShader,
+		Vertex:   "#define VARYING out\n" + commonShader + quadShader,
+		Fragment: "#define VARYING in\n" + commonShader + sampleShader + colorShader + paintShader + blendShader + fragmentShader,
 		Defines:  f.defines(),
 	}
 	if r.dev.Info().Software {
 		desc.Defines = append(desc.Defines, "SOFTWARE")
 	}
-	if f&withStamps != 0 {
-		desc.Vertex = "#define VARYING out\n" + commonShader + stampShader
+	if f&withBlits != 0 {
+		desc.Vertex = "#define VARYING out\n" + commonShader + blitShader
 	}
 	if f&withMesh != 0 {
 		var v wire.Vertex

@@ -1,5 +1,5 @@
-// Quads are read from the stream as the client recorded them, but for a note
-// from the server in place of the texture's handle.
+// This vertex shader reads quads from the stream as the client recorded them, except that the server's flags replace
+// the texture's handle.
 
 const uint SOLID = 1u << 24, SKIP = 1u << 25, SOFT = 1u << 28;
 
@@ -19,14 +19,14 @@ void main() {
 	uvec4 a = texelFetch(stream, firstQuad + 3 * quad);
 	uvec4 b = texelFetch(stream, firstQuad + 3 * quad + 1);
 	uvec4 c = texelFetch(stream, firstQuad + 3 * quad + 2);
-	uint note = c.w;
+	uint flags = c.w;
 
 	mat2 m = mat2(uintBitsToFloat(a));
 	float area = determinant(m);
 	vec2 origin = uintBitsToFloat(b.xy);
 	vec2 size = vec2(ivec2(c.xy - b.zw));
-	vec2 corner = vec2(ivec2(b.zw)) + vec2(note & 0xfffu, note >> 12 & 0xfffu);
-	bool solid = (note & SOLID) != 0u, soft = (note & SOFT) != 0u;
+	vec2 corner = vec2(ivec2(b.zw)) + vec2(flags & 0xfffu, flags >> 12 & 0xfffu);
+	bool solid = (flags & SOLID) != 0u, soft = (flags & SOFT) != 0u;
 #ifdef TINT
 	tint = unpackUnorm4x8(c.z);
 #endif
@@ -39,8 +39,7 @@ void main() {
 	position = vertex.zw * size;
 	tint *= vertexColor;
 #else
-	// A soft edge's coverage is worked out for each pixel, so any shape around such
-	// a quad will do.
+	// The fragment shader computes a soft edge's coverage, so any geometry that encloses such a quad is enough.
 	vec2 side = vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1);
 #ifdef PIECES
 	vec4 box = vec4(ivec4(texelFetch(stream, firstQuad + 3 + (gl_VertexID >> 2))));
@@ -77,6 +76,6 @@ void main() {
 #endif
 #endif
 
-	bool hidden = (note & SKIP) != 0u || abs(area) < 1e-30;
+	bool hidden = (flags & SKIP) != 0u || abs(area) < 1e-30;
 	gl_Position = hidden ? vec4(2.0, 2.0, 0.0, 1.0) : vec4((p + surfaceShift) * toClipSpace - 1.0, 0.0, 1.0);
 }

@@ -11,22 +11,21 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
-// maxBatch is the most quads in one draw call. They fit in gpu.MaxStream, with
-// the stops of a gradient.
+// maxBatch is the most quads in one draw call. That many fit in gpu.MaxStream, with the stops of a gradient.
 const maxBatch = 8192
 
 // Renderer draws lists. It belongs to the device's thread.
 type Renderer struct {
-	dev      gpu.Device
-	programs map[features]gpu.Program
-	indices  gpu.Buffer // of maxBatch quads
-	corners  corners
-	stamps   []stamp // room for a batch
-	slants   []quad  // and for one of glyphs that are off the grid
-	spare    *pass
-	meter    *sched.Meter
-	rates    map[features]*sched.Rate
-	filling  sched.Rate // of clears and copies
+	dev          gpu.Device
+	programs     map[features]gpu.Program
+	indices      gpu.Buffer // of maxBatch quads
+	views        viewCache
+	blits        []blit // the buffer for one batch
+	slantedQuads []quad // the buffer for one batch of rotated or unevenly scaled glyphs
+	spare        *painter
+	meter        *sched.Meter
+	rates        map[features]*sched.Rate
+	fillRate     sched.Rate // of clears and copies
 }
 
 // New returns a renderer for the device.
@@ -41,58 +40,58 @@ func New(dev gpu.Device, meter *sched.Meter) (*Renderer, error) {
 	}
 	dev.WriteBuffer(gpu.Range{Buffer: buffer}, shm.Bytes(indices))
 	return &Renderer{
-		dev: dev, programs: make(map[features]gpu.Program), indices: buffer, stamps: make([]stamp, maxBatch),
-		meter: meter, rates: make(map[features]*sched.Rate), filling: sched.PixelRate(dev.Info().Software),
+		dev: dev, programs: make(map[features]gpu.Program), indices: buffer, blits: make([]blit, maxBatch),
+		meter: meter, rates: make(map[features]*sched.Rate), fillRate: sched.PixelRate(dev.Info().Software),
 	}, nil
 }
 
-// Draw draws a list into one of a client's textures. A draw that cannot be made
-// is left out, and the first such error is returned. It may pause.
+// Draw draws a list into one of a client's textures, and may pause. It leaves out each draw that fails, and returns the
+// first error.
 func (r *Renderer) Draw(client *resources.Client, target wire.Handle, list *List) error {
 	p := r.spare
 	r.spare = nil
 	if p == nil { // another client's list has paused
-		p = new(pass)
+		p = new(painter)
 	}
 	p.Renderer, p.client, p.list = r, client, list
 	err := client.Draw(target, p)
-	*p, r.spare = pass{}, p
+	*p, r.spare = painter{}, p
 	return err
 }
 
-// pass is a list being drawn. It implements resources.Painter.
-type pass struct {
+// painter holds the state of a list while it is drawn. It implements resources.Painter.
+type painter struct {
 	*Renderer
 	client *resources.Client
 	list   *List
-	desc   wire.TextureDesc // of the target, unless it draws aside
+	desc   wire.TextureDesc // of the target; zero for an offscreen painter
 	space  protocol.Space
 
 	call     gpu.Draw
 	uniforms [uniformCount][4]float32
-	area     image.Rectangle // of the target, which is all that it draws
+	area     image.Rectangle // the part of the target that it draws
 	offset   image.Point
 	clip     image.Rectangle // in the target's pixels
 	tilted   int
-	mask     drawnMask
+	mask     maskTexture
 	err      error
 }
 
-// Places in the uniforms, which common.glsl lays out.
+// These are indices in the uniform array, which common.glsl lays out.
 const (
 	uniformPaint = 40
-	uniformShift = 42 // its second half
+	uniformShift = 42 // z and w
 	uniformMask  = 43
 	uniformColor = 44
 	uniformCount = 45
 )
 
-func (p *pass) Aim(desc wire.TextureDesc) { p.desc, p.space = desc, desc.Space }
+func (p *painter) Aim(desc wire.TextureDesc) { p.desc, p.space = desc, desc.Space }
 
-func (p *pass) Samples(wire.Handle) bool { return p.list.samplesTarget }
+func (p *painter) Samples(wire.Handle) bool { return p.list.samplesTarget }
 
-func (p *pass) Touches(bounds image.Rectangle, touch func(image.Rectangle)) {
-	// The caller's work goes by the area of each, so past a point the rest are taken together.
+func (p *painter) Touches(bounds image.Rectangle, touch func(image.Rectangle)) {
+	// The caller's work grows with the area of each rectangle, so beyond this total the rest are merged into one.
 	const most = 1 << 26
 	var rest image.Rectangle
 	sum := 0
@@ -107,7 +106,7 @@ func (p *pass) Touches(bounds image.Rectangle, touch func(image.Rectangle)) {
 	touch(rest)
 }
 
-func (p *pass) touches(commands []command, bounds image.Rectangle, touch func(image.Rectangle)) {
+func (p *painter) touches(commands []command, bounds image.Rectangle, touch func(image.Rectangle)) {
 	for i := range commands {
 		c := &commands[i]
 		clip := p.list.clips[c.clip].box.Intersect(bounds)
@@ -123,12 +122,12 @@ func (p *pass) touches(commands []command, bounds image.Rectangle, touch func(im
 			touchRuns(p.list.runs[c.first:][:c.Count], clip, touch)
 		case opSprites:
 			s := &p.list.sprites[c.first]
-			for j := range s.stamps {
+			for j := range s.blits {
 				touch(s.area(j).Intersect(clip))
 			}
 		case wire.DrawMeshes:
 			var err error
-			mesh, err = p.bounds(c)
+			mesh, err = p.meshBounds(c)
 			if err != nil {
 				p.fail(err)
 				continue
@@ -136,25 +135,25 @@ func (p *pass) touches(commands []command, bounds image.Rectangle, touch func(im
 		}
 		for j := range c.quads {
 			q := &c.quads[j]
-			if q.note&noteSkip != 0 {
+			if q.flags&flagSkip != 0 {
 				continue
 			}
 			if c.Op == wire.DrawMeshes {
-				touch(reach(&q.Matrix, mesh, 1).Intersect(clip))
+				touch(pixelBounds(&q.Matrix, mesh, 1).Intersect(clip))
 			} else {
-				touch(quadReach(q).Intersect(clip))
+				touch(quadBounds(q).Intersect(clip))
 			}
 		}
 	}
 }
 
-func (p *pass) Paint(dst gpu.Surface, area image.Rectangle, offset image.Point) error {
+func (p *painter) Paint(dst gpu.Surface, area image.Rectangle, offset image.Point) error {
 	p.begin(dst, area, offset)
 	p.draw(p.list.commands)
 	return p.finish()
 }
 
-func (p *pass) begin(dst gpu.Surface, area image.Rectangle, offset image.Point) {
+func (p *painter) begin(dst gpu.Surface, area image.Rectangle, offset image.Point) {
 	p.call, p.area, p.offset = gpu.Draw{Target: dst, Blend: gpu.Over}, area, offset
 	if t := dst.Texture; t != nil {
 		p.uniforms[0] = [4]float32{2 / float32(t.Size.X), 2 / float32(t.Size.Y), float32(offset.X), float32(offset.Y)}
@@ -164,9 +163,9 @@ func (p *pass) begin(dst gpu.Surface, area image.Rectangle, offset image.Point) 
 	}
 }
 
-func (p *pass) draw(commands []command) {
+func (p *painter) draw(commands []command) {
 	clip := -1
-	for i := 0; i < len(commands) && p.goOn(); i++ {
+	for i := 0; i < len(commands) && p.checkpoint(); i++ {
 		c, before := &commands[i], p.err
 		if c.clip != clip {
 			clip = c.clip
@@ -176,7 +175,7 @@ func (p *pass) draw(commands []command) {
 		case wire.DrawClear:
 			p.clear(c.color)
 		case wire.DrawText:
-			p.drawRuns(p.list.runs[c.first:][:c.Count])
+			p.drawRuns(batch{}, p.list.runs[c.first:][:c.Count])
 		case wire.DrawShape:
 			p.drawPainted(p.list.runs[c.first:][:c.Count], &p.list.paints[c.paint])
 		case wire.DrawList:
@@ -185,7 +184,7 @@ func (p *pass) draw(commands []command) {
 		case wire.DrawPass:
 			p.drawCustom(c.custom)
 		case wire.DrawScene:
-			p.drawInset(c.inset)
+			p.drawSubView(c.subView)
 		case opSprites:
 			p.drawSprites(&p.list.sprites[c.first])
 		default:
@@ -197,19 +196,19 @@ func (p *pass) draw(commands []command) {
 	}
 }
 
-func (p *pass) finish() error {
+func (p *painter) finish() error {
 	p.client.Return(p.mask.texture)
-	p.mask = drawnMask{}
+	p.mask = maskTexture{}
 	return p.err
 }
 
-func (p *pass) fail(err error) {
+func (p *painter) fail(err error) {
 	if p.err == nil {
 		p.err = err
 	}
 }
 
-func (p *pass) clear(c wire.Color) {
+func (p *painter) clear(c wire.Color) {
 	if p.clip.Empty() {
 		return
 	}
@@ -217,11 +216,11 @@ func (p *pass) clear(c wire.Color) {
 		p.fill(p.call.Target, p.call.Scissor, Convert(c, p.space))
 		return
 	}
-	// Along a soft edge, the old colour gives way to the new as far as it is covered.
+	// Along a soft edge, the new colour replaces the old in proportion to the coverage.
 	fill := func(blend gpu.Blend, color [4]uint8) {
 		p.call.Blend = blend
-		q := quad{Matrix: wire.Matrix{1, 0, 0, 1, float32(p.clip.Min.X), float32(p.clip.Min.Y)}, Source: wire.RectOf(p.clip), Color: color, note: noteSolid}
-		p.cover(&batch{notes: noteSolid}, q, p.clip)
+		q := quad{Matrix: wire.Matrix{1, 0, 0, 1, float32(p.clip.Min.X), float32(p.clip.Min.Y)}, Source: wire.RectOf(p.clip), Color: color, flags: flagSolid}
+		p.drawInBands(&batch{flags: flagSolid}, q, p.clip)
 	}
 	fill(gpu.Erase, [4]uint8{3: 0xff})
 	fill(gpu.Add, [4]uint8{uint8(c[0] >> 8), uint8(c[1] >> 8), uint8(c[2] >> 8), uint8(c[3] >> 8)})

@@ -11,7 +11,7 @@ import (
 
 // addReplay adds the commands of a display list, unless it is out of sight.
 func (l *List) addReplay(o *drawlist.Op, s *scope) error {
-	r, err := named[*Recording](s.names, o.Object, wire.KindList)
+	r, err := resolveItem[*Recording](s.names, o.Object, wire.KindList)
 	record := *o.Replay
 	if err == nil && (!(record.Opacity >= 0 && record.Opacity <= 1) || record.Blend > protocol.BlendReplace) {
 		err = wire.Errorf(protocol.CodeInvalid, "a display list cannot have opacity %v and blend mode %d", record.Opacity, record.Blend)
@@ -20,9 +20,9 @@ func (l *List) addReplay(o *drawlist.Op, s *scope) error {
 		l.skip(err)
 		return nil
 	}
-	inner := scope{names: r, from: r, opacity: record.Opacity, outer: s.clip, clip: s.clip}
+	inner := scope{names: r, list: r, opacity: record.Opacity, outer: s.clip, clip: s.clip}
 	var seen bool
-	inner.matrix, inner.visible, seen = l.place(s, &record.Matrix, record.Visible)
+	inner.matrix, inner.visible, seen = l.locate(s, &record.Matrix, record.Visible)
 	if !seen {
 		return nil
 	}
@@ -30,7 +30,7 @@ func (l *List) addReplay(o *drawlist.Op, s *scope) error {
 	if everywhere := layer && fillsClip(record.Blend); !everywhere && !visible(r.Extent, &inner.matrix, inner.visible) {
 		return nil
 	}
-	if s.from != nil {
+	if s.list != nil {
 		inner.opacity *= s.opacity
 	} else {
 		l.env.Store.Retain(r)
@@ -43,14 +43,14 @@ func (l *List) addReplay(o *drawlist.Op, s *scope) error {
 }
 
 func (l *List) replay(s *scope) error {
-	l.replayedBytes += int64(len(s.from.data))
+	l.replayedBytes += int64(len(s.list.data))
 	if err := wire.CheckLimit("bytes of display lists in a draw list", l.replayedBytes, wire.MaxReplay); err != nil {
 		return err
 	}
 	if err := l.checkSize(); err != nil {
 		return err
 	}
-	return l.parse(s.from.data, s)
+	return l.parse(s.list.data, s)
 }
 
 // visible reports whether something within an extent may colour a pixel of area.

@@ -62,7 +62,7 @@ vec4 filtered(sampler2DArray t, vec2 p, int layer) {
 vec4 read(vec2 p, int level) {
 #ifdef TABLE
 #ifndef FILTER
-	p = floor(p) + 0.5; // it was interpolated, and may be a hair off
+	p = floor(p) + 0.5; // p was interpolated, and may be slightly off
 #endif
 	vec2 tiles = max(ceil((levelSize(level) - 1.5) / TILE_PITCH), 1.0);
 	vec2 tile = min(floor((floor(p - 0.5) + 0.5) / TILE_PITCH), tiles - 1.0);
@@ -93,8 +93,7 @@ vec4 readNearest(vec2 fraction) {
 
 vec2 snapped(vec2 p) { return roundEven(p * 256.0) * (1.0 / 256.0); }
 
-// A smaller level is read only where its texels are made wholly of the source's,
-// as long as there is one such texel.
+// readLevel reads only those texels of a level that lie wholly inside the source, as long as there is one.
 vec4 readLevel(vec2 p, vec4 source, int level) {
 	vec2 size = levelSize(level), scale = size / pictureSize;
 	vec2 from = ceil(source.xy * scale - 1.0 / 64.0), to = floor((source.xy + source.zw) * scale + 1.0 / 64.0);
@@ -110,8 +109,7 @@ float detailOf(vec2 across, vec2 down) {
 	return clamp(0.5 * log2(max(max(dot(across, across), dot(down, down)), 1.0)), 0.0, lastLevel);
 }
 
-// sampleSource takes p in texels from the source's corner, and how it changes
-// from one pixel to the next.
+// sampleSource takes p in texels from the source's corner, and p's derivatives along x and y.
 vec4 sampleSource(vec2 p, vec4 source, vec2 across, vec2 down) {
 #ifdef MIPMAPS
 	float detail = detailOf(across, down);

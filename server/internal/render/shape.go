@@ -14,7 +14,7 @@ import (
 
 // paint is a gradient or a pattern.
 type paint struct {
-	wire.Paint // with a Matrix that leads from the target instead
+	wire.Paint // its Matrix is inverted: it maps from the target
 	stops      []wire.Stop
 	nearest    bool
 	pin        *resources.Pin // in place of Texture, in a replay
@@ -24,28 +24,27 @@ func outlineOf(o *drawlist.Op, names Names) (glyph.Outline, error) {
 	if o.Object == 0 {
 		return glyph.NewOutline(o.Shape.Path, o.Bytes)
 	}
-	path, err := named[*Path](names, o.Object, wire.KindPath)
+	path, err := resolveItem[*Path](names, o.Object, wire.KindPath)
 	if err != nil {
 		return glyph.Outline{}, err
 	}
 	return path.Outline, nil
 }
 
-// tessellate returns a run with no shape if there is nothing to draw. An error is
-// for the whole list.
+// tessellate returns a run with no shape if there is nothing to draw. An error fails the whole list.
 func (l *List) tessellate(o *drawlist.Op, s *scope) (run, error) {
-	m, area, seen := l.place(s, &o.Shape.Matrix, o.Shape.Visible)
+	m, area, seen := l.locate(s, &o.Shape.Matrix, o.Shape.Visible)
 	if !seen {
 		return run{}, nil
 	}
 	r := run{color: s.faded(o.Shape.Color), onGrid: true}
 	outline, err := outlineOf(o, s.names)
 	if err == nil {
-		r.shape, r.origin, err = l.setter.Shape(&outline, &vector.Style{ShapeStyle: o.Shape.Style, Pattern: o.Dashes}, m, area)
+		r.shape, r.origin, err = l.glyphBatch.Shape(&outline, &vector.Style{ShapeStyle: o.Shape.Style, Pattern: o.Dashes}, m, area)
 	}
 	if err != nil || r.shape == nil {
 		l.skip(err)
-		return run{}, l.setter.Err()
+		return run{}, l.glyphBatch.Err()
 	}
 	l.pieces += len(r.shape.Pieces)
 	return r, wire.CheckLimit("pieces of shapes in a draw list", int64(l.pieces), wire.MaxListPieces)
@@ -65,19 +64,19 @@ func (l *List) addShape(o *drawlist.Op, s *scope) error {
 		l.skip(err)
 		return nil
 	}
-	if s.from != nil {
+	if s.list != nil {
 		p.Matrix = compose(&p.Matrix, &s.matrix)
 		if p.Kind == wire.PaintImage {
-			p.pin = s.from.pin(p.Texture)
+			p.pin = s.list.pin(p.Texture)
 		}
 	} else if p.Kind == wire.PaintImage && p.Texture == s.target {
 		l.samplesTarget = true
 	}
-	// The paint's origin stays as it is: the shader takes it from the pixel's place.
+	// Only the linear part is inverted, since the shader subtracts the origin from the pixel's position.
 	m := p.Matrix
-	area := m[0]*m[3] - m[1]*m[2]
-	p.Matrix = (wire.Matrix{m[3] / area, -m[1] / area, -m[2] / area, m[0] / area, m[4], m[5]})
-	if !l.finite(&m) || !inRange(&p.Matrix) {
+	area := determinant(&m)
+	p.Matrix = wire.Matrix{m[3] / area, -m[1] / area, -m[2] / area, m[0] / area, m[4], m[5]}
+	if !l.checkMatrix(&m) || !inRange(&p.Matrix) {
 		return nil
 	}
 	l.commands = append(l.commands, command{Command: wire.Command{Op: wire.DrawShape, Count: 1}, clip: s.clip, first: len(l.runs), paint: len(l.paints)})
@@ -105,18 +104,18 @@ func (p *paint) check() error {
 func (r *run) bounds() image.Rectangle { return r.shape.Bounds.Add(r.origin) }
 
 // drawPainted draws a shape in a gradient or a pattern.
-func (p *pass) drawPainted(runs []run, with *paint) {
+func (p *painter) drawPainted(runs []run, with *paint) {
 	m, b := &with.Matrix, batch{paint: with, nearest: with.nearest}
 	p.uniforms[uniformPaint] = [4]float32(m[:4])
 	p.uniforms[uniformPaint+1] = [4]float32{m[4], m[5], with.Focus.X, with.Focus.Y}
 	p.uniforms[uniformPaint+2] = [4]float32{float32(with.Extend), float32(len(with.stops))}
 	if p.findPattern(&b) {
-		p.drawRunsAs(b, runs)
+		p.drawRuns(b, runs)
 	}
 }
 
 // findPattern looks up the texture of a batch's paint, if it has one, and reports whether it can be drawn.
-func (p *pass) findPattern(b *batch) bool {
+func (p *painter) findPattern(b *batch) bool {
 	if b.paint == nil || b.paint.Kind != wire.PaintImage {
 		return true
 	}

@@ -8,27 +8,26 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// drawSprites is drawQuads for them.
-func (p *pass) drawSprites(s *placedSprites) {
-	rate, b := p.rate(withStamps|withTexture), batch{notes: s.notes}
-	for done := 0; done < len(s.stamps) && !p.meter.Abandoned(); {
-		if p.giveWay() || done == 0 {
+func (p *painter) drawSprites(s *placedSprites) {
+	rate, b := p.rate(withBlits|withTexture), batch{flags: s.flags}
+	for done := 0; done < len(s.blits) && !p.meter.Abandoned(); {
+		if p.pauseIfDue() || done == 0 {
 			p.client.Unbind()
-			b.view = p.findSheets(s)
+			b.view = p.updateSheets(s)
 			if b.view == nil {
 				p.drawAsQuads(s, done)
 				return
 			}
 		}
-		most := s.stamps[done:min(done+maxBatch, len(s.stamps))]
+		most := s.blits[done:min(done+maxBatch, len(s.blits))]
 		n, cost := len(most), s.pixels+int64(len(most))*quadPixels
-		if room := p.meter.Room(rate); cost > room || n < len(s.stamps) {
-			n, cost = fitting(most, p.clip.Sub(s.shift), room)
+		if room := p.meter.Room(rate); cost > room || n < len(s.blits) {
+			n, cost = blitsWithin(most, p.clip.Sub(s.shift), room)
 		}
 		shift := s.shift.Add(p.offset)
 		p.uniforms[uniformShift][2], p.uniforms[uniformShift][3] = float32(shift.X), float32(shift.Y)
 		p.meter.Spend(rate, cost)
-		p.issue(&b, b.features()|withStamps|withShift, shm.Bytes(most[:n]), nil, n)
+		p.issue(&b, b.features()|withBlits|withShift, shm.Bytes(most[:n]), nil, n)
 		done += n
 		if n < len(most) && !p.clip.Empty() {
 			p.list.calls--
@@ -36,10 +35,10 @@ func (p *pass) drawSprites(s *placedSprites) {
 	}
 }
 
-// fitting returns how many of the first stamps come to about some pixels of a clip, and what they come to.
-func fitting(stamps []stamp, clip image.Rectangle, about int64) (n int, cost int64) {
-	for ; n < len(stamps) && cost < about; n++ {
-		s := &stamps[n]
+// blitsWithin returns how many of the first blits cost about a given number of pixels inside a clip, and their cost.
+func blitsWithin(blits []blit, clip image.Rectangle, budget int64) (n int, cost int64) {
+	for ; n < len(blits) && cost < budget; n++ {
+		s := &blits[n]
 		width := min(int(s.x)+int(s.spot.W), clip.Max.X) - max(int(s.x), clip.Min.X)
 		height := min(int(s.y)+int(s.spot.H), clip.Max.Y) - max(int(s.y), clip.Min.Y)
 		cost += int64(max(width, 0)*max(height, 0)) + quadPixels
@@ -47,22 +46,22 @@ func fitting(stamps []stamp, clip image.Rectangle, about int64) (n int, cost int
 	return n, cost
 }
 
-// findSheets brings the stamps up to date with where their textures lie, and returns the view of
-// any. It returns nil unless they are all ready, flat and together.
-func (p *pass) findSheets(s *placedSprites) (first *resources.View) {
+// updateSheets updates the blits with their textures' atlas positions, and returns one of the views. It returns nil
+// unless all textures are resident, have no tile table or mipmaps, and can be sampled by one draw call.
+func (p *painter) updateSheets(s *placedSprites) (first *resources.View) {
 	moved := false
 	for i := range s.sheets {
 		t := &s.sheets[i]
 		var v *resources.View
-		if s.from != nil {
-			v = s.from.pin(t.texture).ReadyView()
+		if s.list != nil {
+			v = s.list.pin(t.texture).ReadyView()
 		} else {
 			v = p.client.ReadyView(t.texture)
 		}
 		if i == 0 {
 			first = v
 		}
-		if v == nil || v.Table != nil || v.Levels > 1 || !alike(first, v) || int(t.u) > v.Size.X || int(t.v) > v.Size.Y {
+		if v == nil || v.Table != nil || v.Levels > 1 || !sameBinding(first, v) || int(t.u) > v.Size.X || int(t.v) > v.Size.Y {
 			return nil
 		}
 		t.moved = [2]uint16{uint16(v.At.X) - t.at[0], uint16(v.At.Y) - t.at[1]}
@@ -75,9 +74,9 @@ func (p *pass) findSheets(s *placedSprites) (first *resources.View) {
 }
 
 func (s *sprites) move() {
-	stamps, sheets := s.stamps[:len(s.which)], s.sheets
-	for i, which := range s.which {
-		spot, by := &stamps[i].spot, &sheets[which].moved
+	blits, sheets := s.blits[:len(s.sheetIndex)], s.sheets
+	for i, which := range s.sheetIndex {
+		spot, by := &blits[i].spot, &sheets[which].moved
 		spot.U, spot.V = spot.U+by[0], spot.V+by[1]
 	}
 	for i := range sheets {
@@ -86,25 +85,25 @@ func (s *sprites) move() {
 	}
 }
 
-// drawAsQuads takes the way that can bring a texture back, look up its tiles, or say what is wrong.
-func (p *pass) drawAsQuads(s *placedSprites, from int) {
-	l, c := p.list, command{Command: wire.Command{Op: wire.DrawQuads}, pinned: s.from != nil, pixels: float32(s.pixels)}
+// drawAsQuads is the slow path, which can reload a spilled texture, look up tiles and report errors.
+func (p *painter) drawAsQuads(s *placedSprites, from int) {
+	l, c := p.list, command{Command: wire.Command{Op: wire.DrawQuads}, pinned: s.list != nil, pixels: float32(s.pixels)}
 	firstPin := len(l.pins)
 	if c.pinned {
 		for i := range s.sheets {
-			l.pins = append(l.pins, s.from.pin(s.sheets[i].texture))
+			l.pins = append(l.pins, s.list.pin(s.sheets[i].texture))
 		}
 	}
 	l.unpacked, l.unpackedTextures = l.unpacked[:0], l.unpackedTextures[:0]
-	for i := from; i < len(s.stamps); i++ {
-		one, t, area := &s.stamps[i], &s.sheets[s.which[i]], s.area(i)
+	for i := from; i < len(s.blits); i++ {
+		item, t, area := &s.blits[i], &s.sheets[s.sheetIndex[i]], s.area(i)
 		l.unpacked = append(l.unpacked, quad{
-			Matrix: wire.Matrix{1, 0, 0, 1, float32(area.Min.X), float32(area.Min.Y)}, Color: one.color, note: s.notes,
-			Source: wire.RectOf(image.Rectangle{Max: area.Size()}.Add(image.Pt(int(one.spot.U-t.at[0]), int(one.spot.V-t.at[1])))),
+			Matrix: wire.Matrix{1, 0, 0, 1, float32(area.Min.X), float32(area.Min.Y)}, Color: item.color, flags: s.flags,
+			Source: wire.RectOf(image.Rectangle{Max: area.Size()}.Add(image.Pt(int(item.spot.U-t.at[0]), int(item.spot.V-t.at[1])))),
 		})
 		texture := t.texture
 		if c.pinned {
-			texture = wire.Handle(firstPin + int(s.which[i]) + 1)
+			texture = wire.Handle(firstPin + int(s.sheetIndex[i]) + 1)
 		}
 		l.unpackedTextures = append(l.unpackedTextures, texture)
 	}

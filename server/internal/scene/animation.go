@@ -8,25 +8,25 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// moment is a time on the stage's clock, in microseconds. It is two words, so that what
-// holds one has no padding to hash.
-type moment [2]uint32
+// timestamp is a time on the registry's clock, in microseconds. It is two 32-bit words, so that the structs that hold
+// one have no padding and can be hashed.
+type timestamp [2]uint32
 
-func momentOf(microseconds int64) moment {
-	return moment{uint32(microseconds), uint32(microseconds >> 32)}
+func timestampOf(microseconds int64) timestamp {
+	return timestamp{uint32(microseconds), uint32(microseconds >> 32)}
 }
 
-func (m moment) seconds() float64 { return float64(int64(m[1])<<32|int64(m[0])) / 1e6 }
+func (m timestamp) seconds() float64 { return float64(int64(m[1])<<32|int64(m[0])) / 1e6 }
 
-// motion and fade start at the commit that first has them. Until then that is zero.
+// A motion or a fade starts at the first commit that has it. Until then, start is zero.
 type motion struct {
 	wire.Motion
-	start moment
+	start timestamp
 }
 
 type fade struct {
 	wire.Fade
-	start moment
+	start timestamp
 }
 
 func checkTiming(t *wire.Timing) error {
@@ -36,12 +36,11 @@ func checkTiming(t *wire.Timing) error {
 	return nil
 }
 
-// never is the wait for what will not change.
+// never is the time until the next change, if there will be none.
 const never = time.Duration(math.MaxInt64)
 
-// progress returns how far an animation is from its first pose to its second, and how
-// long it stays there.
-func progress(t *wire.Timing, start, now moment) (share float32, wait time.Duration) {
+// progress returns how far an animation is from its first pose to its second, and how long that value stays the same.
+func progress(t *wire.Timing, start, now timestamp) (fraction float32, wait time.Duration) {
 	elapsed, last := now.seconds()-start.seconds()-float64(t.Delay), float64(t.Repeat)
 	run, x := math.Modf(elapsed / float64(t.Duration))
 	switch {
@@ -64,23 +63,23 @@ func progress(t *wire.Timing, start, now moment) (share float32, wait time.Durat
 	return float32(x), wait
 }
 
-func between(a, b vec3, share float32) vec3 { return a.Mul(1 - share).Add(b.Mul(share)) }
+func lerp(a, b vec3, fraction float32) vec3 { return a.Mul(1 - fraction).Add(b.Mul(fraction)) }
 
-func (m *motion) at(share float32) affine {
-	angle := float64(m.From.Angle)*float64(1-share) + float64(m.To.Angle)*float64(share)
+func (m *motion) at(fraction float32) affine {
+	angle := float64(m.From.Angle)*float64(1-fraction) + float64(m.To.Angle)*float64(fraction)
 	return affineOf(new(wire.Translation(m.Pivot.Mul(-1)).
-		Then(wire.Scaling(between(m.From.Scale, m.To.Scale, share))).
+		Then(wire.Scaling(lerp(m.From.Scale, m.To.Scale, fraction))).
 		Then(wire.Rotation(m.Axis, angle)).
-		Then(wire.Translation(m.Pivot.Add(between(m.From.Move, m.To.Move, share))))))
+		Then(wire.Translation(m.Pivot.Add(lerp(m.From.Move, m.To.Move, fraction))))))
 }
 
-// sweep returns a box around all that b passes through.
+// sweep returns a box around every position of b during the motion.
 func (m *motion) sweep(b box) box {
-	swept := b.under(new(m.at(0))).union(b.under(new(m.at(1))))
+	swept := b.transformed(new(m.at(0))).union(b.transformed(new(m.at(1))))
 	if m.From.Angle == m.To.Angle || b.empty() || !swept.bounded() { // each point moves in a line
 		return swept
 	}
-	stretch := upper(upper(m.From.Scale, m.From.Scale.Mul(-1)), upper(m.To.Scale, m.To.Scale.Mul(-1)))
-	radius := all(upper(b.max.Sub(m.Pivot), m.Pivot.Sub(b.min)).Len() * max(stretch.X, stretch.Y, stretch.Z))
-	return box{m.Pivot.Add(lower(m.From.Move, m.To.Move)).Sub(radius), m.Pivot.Add(upper(m.From.Move, m.To.Move)).Add(radius)}
+	stretch := maxVec(maxVec(m.From.Scale, m.From.Scale.Mul(-1)), maxVec(m.To.Scale, m.To.Scale.Mul(-1)))
+	radius := splat(maxVec(b.max.Sub(m.Pivot), m.Pivot.Sub(b.min)).Len() * max(stretch.X, stretch.Y, stretch.Z))
+	return box{m.Pivot.Add(minVec(m.From.Move, m.To.Move)).Sub(radius), m.Pivot.Add(maxVec(m.From.Move, m.To.Move)).Add(radius)}
 }

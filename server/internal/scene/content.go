@@ -11,13 +11,13 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/render"
 )
 
-// Resolver is a client's connection, for the length of one run of edits.
+// Resolver gives a scene access to a client's resources, during one call of Edit or Commit.
 type Resolver interface {
-	// Record returns a reference to the display list of data, which it leaves alone.
+	// Record returns a reference to the display list of data, which it does not change.
 	Record(data []byte) (*render.Recording, error)
 	// Resolve returns an item for each use.
 	Resolve([]render.Use) ([]resources.Item, error)
-	// Hold is the client's, and gives up the caller's reference if it refuses.
+	// Hold charges the client for an item. If the quota refuses it, Hold releases the caller's reference.
 	Hold(item resources.Item, replaced ...resources.Item) error
 }
 
@@ -31,7 +31,7 @@ type light struct {
 	wire.Light
 }
 
-// mesh has 1 in place of each handle that it has a pin for.
+// mesh is a node's mesh and material. Each handle in it is replaced by 1, so that the key depends only on the pins.
 type mesh struct {
 	resources.Entry
 	wire.Mesh
@@ -39,9 +39,9 @@ type mesh struct {
 	maps   [wire.MapCount]*resources.Pin
 }
 
-// content returns a reference to what an edit has a node show.
+// content returns a reference to the content that an edit gives a node.
 func (s *Scene) content(op wire.EditOp, data []byte, from Resolver) (resources.Item, error) {
-	m := &s.owner.maker
+	m := &s.owner.interner
 	switch op {
 	case wire.EditDrawing:
 		return from.Record(data)
@@ -72,12 +72,12 @@ func (s *Scene) content(op wire.EditOp, data []byte, from Resolver) (resources.I
 		if err != nil {
 			return nil, err
 		}
-		return s.stage.find(*token)
+		return s.registry.find(*token)
 	}
 	return nil, wire.Errorf(protocol.CodeUnsupported, "unknown edit %d", op)
 }
 
-func (m *maker) mesh(data []byte, from Resolver) (resources.Item, error) {
+func (m *interner) mesh(data []byte, from Resolver) (resources.Item, error) {
 	record, err := recordOf[wire.Mesh](data)
 	err = cmp.Or(err, checkMesh(record))
 	if err != nil {

@@ -9,14 +9,14 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// draft is a node that can change. Its first children are those of base, but for the
-// changed ones. From where any has come or gone, they are listed.
+// draft is a mutable copy of a node. Its first children are those of base, except where changed has a draft. From the
+// first position at which a child was inserted or removed, the children are in tail.
 type draft struct {
-	look
+	properties
 	base    *node
-	kept    int // of base's children
+	kept    int // how many of base's children precede tail
 	changed map[int]*draft
-	listed  []child
+	tail    []child
 }
 
 // child is a draft if it has changed, and otherwise a node.
@@ -25,46 +25,46 @@ type child struct {
 	draft *draft
 }
 
-// What drafts cost, in units of a listed child.
+// These are the memory costs of drafts, in units of one child in a tail.
 const (
-	draftWeight = 16
-	addedWeight = draftWeight + 1 // of a new node
-	weightBytes = 16              // in each unit
+	copiedNodeCost = 16
+	newNodeCost    = copiedNodeCost + 1 // of a new node
+	costBytes      = 16                 // in each unit
 )
 
-// checkDrafts bounds what a client has not committed, which its quota does not count. Twice the
-// quota lets a commit that is somewhat too large fail, and be mended.
+// checkDrafts limits a client's uncommitted changes, which its quota does not count. The limit is twice the quota, so
+// that a client whose commit is somewhat too large can still shrink it.
 func (o *Owner) checkDrafts() error {
 	return cmp.Or(
-		wire.CheckLimit("changes that wait for a commit", int64((o.weight+addedWeight-1)/addedWeight), wire.MaxDraftNodes),
-		wire.CheckLimit("bytes of changes that wait for a commit", int64(o.weight)*weightBytes, 2*min(o.quota, math.MaxInt64/2)),
+		wire.CheckLimit("changes that wait for a commit", int64((o.draftCost+newNodeCost-1)/newNodeCost), wire.MaxDraftNodes),
+		wire.CheckLimit("bytes of changes that wait for a commit", int64(o.draftCost)*costBytes, 2*min(o.quota, math.MaxInt64/2)),
 	)
 }
 
-func (s *Scene) thaw(n *node) *draft {
-	s.weigh(draftWeight)
-	return &draft{look: n.look, base: n, kept: int(n.children)}
+func (s *Scene) newDraft(n *node) *draft {
+	s.charge(copiedNodeCost)
+	return &draft{properties: n.properties, base: n, kept: int(n.children)}
 }
 
-func (s *Scene) weigh(more int) {
-	s.weight += more
-	s.owner.weight += more
-	s.stage.weight.Add(int64(more))
+func (s *Scene) charge(more int) {
+	s.draftCost += more
+	s.owner.draftCost += more
+	s.registry.draftCost.Add(int64(more))
 }
 
-// DraftBytes is the memory of all clients' changes that wait for a commit.
-func (s *Stage) DraftBytes() int64 { return s.weight.Load() * weightBytes }
+// DraftBytes returns the memory of all clients' uncommitted changes.
+func (s *Stage) DraftBytes() int64 { return s.draftCost.Load() * costBytes }
 
-func (d *draft) len() int { return d.kept + len(d.listed) }
+func (d *draft) len() int { return d.kept + len(d.tail) }
 
 func errNoNode() error {
 	return wire.Errorf(protocol.CodeInvalid, "an edit names a node that the scene does not have")
 }
 
-// open returns the draft at a path.
-func (s *Scene) open(path []int) (*draft, error) {
+// draftAt returns the draft of the node at a path, and makes drafts of the nodes on the way.
+func (s *Scene) draftAt(path []int) (*draft, error) {
 	if s.draft == nil {
-		s.draft = s.thaw(s.edited)
+		s.draft = s.newDraft(s.committed)
 	}
 	d := s.draft
 	for _, i := range path {
@@ -72,9 +72,9 @@ func (s *Scene) open(path []int) (*draft, error) {
 		case i >= d.len():
 			return nil, errNoNode()
 		case i >= d.kept:
-			c := &d.listed[i-d.kept]
+			c := &d.tail[i-d.kept]
 			if c.draft == nil {
-				*c = child{draft: s.thaw(c.node)}
+				*c = child{draft: s.newDraft(c.node)}
 			}
 			d = c.draft
 		default:
@@ -82,7 +82,7 @@ func (s *Scene) open(path []int) (*draft, error) {
 				d.changed = make(map[int]*draft)
 			}
 			if d.changed[i] == nil {
-				d.changed[i] = s.thaw(d.base.child(i))
+				d.changed[i] = s.newDraft(d.base.child(i))
 			}
 			d = d.changed[i]
 		}
@@ -90,15 +90,15 @@ func (s *Scene) open(path []int) (*draft, error) {
 	return d, nil
 }
 
-// siblings returns the list that a path ends in, and its place there. That may be
-// past the end by the given room.
-func (s *Scene) siblings(path []int, room int) (*[]child, int, error) {
+// siblings returns the list that holds the last node of a path, and the node's index in it. The index may exceed the
+// last one by extra.
+func (s *Scene) siblings(path []int, extra int) (*[]child, int, error) {
 	if len(path) == 0 {
 		return nil, 0, errNoNode()
 	}
-	d, err := s.open(path[:len(path)-1])
+	d, err := s.draftAt(path[:len(path)-1])
 	i := path[len(path)-1]
-	if err != nil || i >= d.len()+room {
+	if err != nil || i >= d.len()+extra {
 		return nil, 0, errNoNode()
 	}
 	if i < d.kept {
@@ -110,11 +110,11 @@ func (s *Scene) siblings(path []int, room int) (*[]child, int, error) {
 			}
 			delete(d.changed, i+j)
 		}
-		s.shifts += int64(len(d.listed))
-		d.listed, d.kept = slices.Insert(d.listed, 0, more...), i
-		s.weigh(len(more))
+		s.shifts += int64(len(d.tail))
+		d.tail, d.kept = slices.Insert(d.tail, 0, more...), i
+		s.charge(len(more))
 	}
-	return &d.listed, i - d.kept, nil
+	return &d.tail, i - d.kept, nil
 }
 
 func (s *Scene) insert(path []int, c child) error {
@@ -132,7 +132,7 @@ func (s *Scene) remove(path []int) (child, error) {
 		return child{}, err
 	}
 	c := (*list)[i]
-	if i == 0 { // as a queue does, at no cost
+	if i == 0 { // removing the first shifts nothing
 		(*list)[0], *list = child{}, (*list)[1:]
 	} else {
 		s.shifts += int64(len(*list) - i - 1)
@@ -141,16 +141,16 @@ func (s *Scene) remove(path []int) (child, error) {
 	return c, nil
 }
 
-// deeper reports whether there are drafts more than levels below d. Moves can stack them
-// far deeper than a path can be long, and freeze would run out of stack.
-func (d *draft) deeper(levels int) bool {
+// deeperThan reports whether there are drafts more than levels below d. Moves can nest them far deeper than a path can
+// be long, and freeze would then overflow the stack.
+func (d *draft) deeperThan(levels int) bool {
 	if d == nil || levels < 0 {
 		return d != nil
 	}
 	for _, changed := range d.changed {
-		if changed.deeper(levels - 1) {
+		if changed.deeperThan(levels - 1) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(d.listed, func(c child) bool { return c.draft.deeper(levels - 1) })
+	return slices.ContainsFunc(d.tail, func(c child) bool { return c.draft.deeperThan(levels - 1) })
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
-// Paint draws with four samples to a pixel, in borrowed memory.
+// Paint draws with four samples to a pixel, in scratch textures.
 func (v *view) Paint(client *resources.Client, meter *sched.Meter, dst *gpu.Texture, area image.Rectangle) (calls int64, err error) {
-	dev := v.painter.dev
+	dev := v.pipelines.dev
 	unprepared := v.prepareColorMaps(client)
 	target, shape := gpu.Attachments{Color: gpu.Surface{Texture: dst}, Size: area.Size()}, dst.TextureDesc
 	shape.Samples = dev.Info().Samples(4)
@@ -33,7 +33,7 @@ func (v *view) Paint(client *resources.Client, meter *sched.Meter, dst *gpu.Text
 	}
 	defer client.Return(target.Depth)
 
-	d := drawer{view: v, client: client, meter: meter, target: target, Pass: dev.BeginPass(target), projection: v.projection(area)}
+	d := viewPass{view: v, client: client, meter: meter, target: target, Pass: dev.BeginPass(target), projection: v.projection(area)}
 	d.ClearColor([4]float32{})
 	d.ClearDepth(1, 0)
 	for i, l := range v.lights {
@@ -60,7 +60,8 @@ func isColor(mapIndex int) bool {
 	return mapIndex == colorMap || mapIndex == emissiveMap
 }
 
-// prepareColorMaps runs before the pass, since it may draw. It returns why some meshes cannot be drawn.
+// prepareColorMaps must run before the pass, since it may draw. It returns the error for each mesh that cannot be
+// drawn.
 func (v *view) prepareColorMaps(client *resources.Client) (failures map[*mesh]error) {
 	for i := range v.batches {
 		m := v.batches[i].mesh
@@ -79,8 +80,8 @@ func (v *view) prepareColorMaps(client *resources.Client) (failures map[*mesh]er
 	return failures
 }
 
-// drawer is a view being drawn.
-type drawer struct {
+// viewPass holds the state of a view while it is drawn.
+type viewPass struct {
 	gpu.Pass
 	view       *view
 	client     *resources.Client
@@ -88,11 +89,11 @@ type drawer struct {
 	target     gpu.Attachments
 	projection protocol.Mat4
 	lights     [2 * wire.MaxLights][4]float32
-	using      *style
+	pipeline   *meshPipeline
 	calls      int64
 }
 
-func (d *drawer) set(uniform int, data []byte) {
+func (d *viewPass) set(uniform int, data []byte) {
 	if uniform >= 0 {
 		d.SetUniform(uniform, data)
 	}
@@ -105,8 +106,8 @@ func flag(on bool) float32 {
 	return 0
 }
 
-// draw issues as many instances at a time as fit in a slice, and a larger one in parts.
-func (d *drawer) draw(b *batch) error {
+// draw issues as many instances at a time as fit in a time slice. It draws an instance that exceeds a slice in parts.
+func (d *viewPass) draw(b *batch) error {
 	const most = gpu.MaxStream / int64(unsafe.Sizeof(instance{}))
 	m, all := b.mesh, cmp.Or(b.mesh.Indices, b.mesh.Vertices)
 	if err := wire.CheckLimit("vertices in a draw", int64(all)*min(int64(len(b.instances)), most), wire.MaxDrawVertices); err != nil {
@@ -118,14 +119,14 @@ func (d *drawer) draw(b *batch) error {
 		if d.meter.Due() {
 			d.End()
 			d.meter.Pause()
-			d.Pass, d.using, bound = d.view.painter.dev.BeginPass(d.target), nil, false
+			d.Pass, d.pipeline, bound = d.view.pipelines.dev.BeginPass(d.target), nil, false
 		}
 		if !bound {
 			if err := d.bind(b); err != nil {
 				return err
 			}
 		}
-		room, cost, n := d.meter.Room(&d.using.rate), d.costOf(m, &rest[0]), int64(1)
+		room, cost, n := d.meter.Room(&d.pipeline.rate), d.costOf(m, &rest[0]), int64(1)
 		call.Count, bound = all-call.First, true
 		if divisible && (call.First > 0 || cost > 2*room) {
 			call.Count = uint32(min(int64(call.Count), (int64(float64(all)*float64(room)/float64(cost))/6+1)*6))
@@ -135,8 +136,8 @@ func (d *drawer) draw(b *batch) error {
 				cost += d.costOf(m, &rest[n])
 			}
 		}
-		d.meter.Spend(&d.using.rate, cost)
-		d.SetVertices(1, d.view.painter.dev.StreamRange(shm.Bytes(rest[:n])))
+		d.meter.Spend(&d.pipeline.rate, cost)
+		d.SetVertices(1, d.view.pipelines.dev.StreamRange(shm.Bytes(rest[:n])))
 		call.Instances = uint32(n)
 		d.Draw(&call, m.Indices > 0)
 		call.First += call.Count
@@ -148,28 +149,28 @@ func (d *drawer) draw(b *batch) error {
 	return nil
 }
 
-// costOf reckons an instance by its vertices, and by the pixels of the sphere around it.
-func (d *drawer) costOf(m *mesh, one *instance) int64 {
-	across, p := one.matrix.turn(m.Max.Sub(m.Min)), &d.projection
-	w := p[11]*one.matrix.apply(between(m.Min, m.Max, 0.5)).Z + p[15]
-	share := across.Dot(across) * p[0] * p[5] / (4 * w * w)
-	share = max(share, -share)
-	if !(share < 1) {
-		share = 1
+// costOf estimates an instance's cost from its vertices and the pixels of its bounding sphere.
+func (d *viewPass) costOf(m *mesh, one *instance) int64 {
+	across, p := one.matrix.linear(m.Max.Sub(m.Min)), &d.projection
+	w := p[11]*one.matrix.apply(lerp(m.Min, m.Max, 0.5)).Z + p[15]
+	fraction := across.Dot(across) * p[0] * p[5] / (4 * w * w)
+	fraction = max(fraction, -fraction)
+	if !(fraction < 1) {
+		fraction = 1
 	}
-	return int64(share*float32(d.target.Size.X*d.target.Size.Y)) + int64(cmp.Or(m.Indices, m.Vertices))*sched.VertexPixels
+	return int64(fraction*float32(d.target.Size.X*d.target.Size.Y)) + int64(cmp.Or(m.Indices, m.Vertices))*sched.VertexPixels
 }
 
-// bind sets all that a batch draws with but its instances.
-func (d *drawer) bind(b *batch) error {
+// bind sets all of a batch's state except its instances.
+func (d *viewPass) bind(b *batch) error {
 	m, v := b.mesh, d.view
 	t := &v.toTarget
-	s, err := v.painter.style(b, t[0]*t[5]-t[1]*t[4] > 0) // y goes from up to down, unless the viewport is mirrored
+	s, err := v.pipelines.get(b, t[0]*t[5]-t[1]*t[4] > 0) // y goes from up to down, unless the viewport is mirrored
 	if err != nil {
 		return err
 	}
-	if d.using != s {
-		d.using = s
+	if d.pipeline != s {
+		d.pipeline = s
 		d.Use(s.pipeline)
 		d.set(s.projection, shm.BytesOf(&d.projection))
 		d.set(s.lights, shm.BytesOf(&d.lights))
@@ -194,7 +195,7 @@ func (d *drawer) bind(b *batch) error {
 }
 
 // setMaterial lays the values out as material.glsl does.
-func (d *drawer) setMaterial(s *style, m *mesh) error {
+func (d *viewPass) setMaterial(s *meshPipeline, m *mesh) error {
 	t := &m.Material
 	values := [4 + 2*wire.MapCount][4]float32{
 		t.Color,

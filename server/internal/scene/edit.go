@@ -13,9 +13,8 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// Edit applies a run of edits to the draft. One that is mistaken is left out, and the
-// first such error is returned. A fault in the tree's structure is for good, since the
-// client's idea of it can no longer be right.
+// Edit applies a run of edits to the draft. It leaves out each invalid edit, and returns the first error. An error in
+// the tree's structure breaks the scene permanently, since the client's copy of the tree no longer matches.
 func (s *Scene) Edit(data []byte, from Resolver) error {
 	s.shifts = 0
 	return s.apply(data, from)
@@ -27,32 +26,32 @@ func (s *Scene) apply(data []byte, from Resolver) (first error) {
 		var head wire.Edit
 		short := len(data) < int(unsafe.Sizeof(head))
 		data = data[copy(shm.BytesOf(&head), data):]
-		way := (int(head.PathBytes) + 3) &^ 3
-		if short || head.Op == 0 || head.Bytes%4 != 0 || way+int(head.Bytes) > len(data) {
+		pathBytes := (int(head.PathBytes) + 3) &^ 3
+		if short || head.Op == 0 || head.Bytes%4 != 0 || pathBytes+int(head.Bytes) > len(data) {
 			s.broken = wire.Errorf(protocol.CodeInvalid, "an edit is malformed, or the edits end inside one")
 			break
 		}
-		record := data[way:][:head.Bytes]
+		record := data[pathBytes:][:head.Bytes]
 		path, s.broken = parsePath(path[:0], data[:head.PathBytes])
 		if s.broken != nil {
 			break
 		}
-		data = data[way+len(record):]
-		var mistake error
+		data = data[pathBytes+len(record):]
+		var err error
 		switch {
 		case head.Op <= wire.EditEmpty:
 			s.broken = s.restructure(head.Op, path, record)
 		case head.Op == wire.EditPlace || head.Op == wire.EditWithdraw:
-			mistake = s.place(head.Op, path, record)
+			err = s.editPublication(head.Op, path, record)
 		default:
 			var d *draft
-			d, s.broken = s.open(path)
+			d, s.broken = s.draftAt(path)
 			if s.broken == nil {
-				mistake = s.restyle(&d.look, head.Op, record, from)
+				err = s.setProperty(&d.properties, head.Op, record, from)
 			}
 		}
 		if first == nil {
-			first = mistake
+			first = err
 		}
 		if s.broken == nil {
 			s.broken = cmp.Or(s.owner.checkDrafts(), wire.CheckLimit("siblings shifted by a run of edits", s.shifts, wire.MaxEditShifts))
@@ -79,12 +78,12 @@ func parsePath(path []int, data []byte) ([]int, error) {
 func (s *Scene) restructure(op wire.EditOp, path []int, record []byte) error {
 	switch op {
 	case wire.EditInsert:
-		s.weigh(addedWeight)
-		return s.insert(path, child{draft: &draft{look: group()}})
+		s.charge(newNodeCost)
+		return s.insert(path, child{draft: &draft{properties: groupProperties()}})
 	case wire.EditEmpty:
-		d, err := s.open(path)
+		d, err := s.draftAt(path)
 		if err == nil {
-			*d = draft{look: d.look}
+			*d = draft{properties: d.properties}
 		}
 		return err
 	}
@@ -99,7 +98,7 @@ func (s *Scene) restructure(op wire.EditOp, path []int, record []byte) error {
 	return s.insert(to, c)
 }
 
-// recordOf copies a record that must be all of data.
+// recordOf copies data into a T, which must have exactly its size.
 func recordOf[T any](data []byte) (*T, error) {
 	record := new(T)
 	if len(data) != copy(shm.BytesOf(record), data) || len(data) != int(unsafe.Sizeof(*record)) {
@@ -108,7 +107,7 @@ func recordOf[T any](data []byte) (*T, error) {
 	return record, nil
 }
 
-// checkNumbers refuses what is not finite. Each of the parts is all float32s.
+// checkNumbers refuses numbers that are out of range or NaN. Each part must consist of float32s.
 func checkNumbers(what string, parts ...[]byte) error {
 	for _, part := range parts {
 		if slices.ContainsFunc(shm.View[float32](part), func(v float32) bool { return !(max(v, -v) <= wire.MaxCoordinate) }) {
@@ -118,7 +117,7 @@ func checkNumbers(what string, parts ...[]byte) error {
 	return nil
 }
 
-// numbersOf is recordOf for one that is all float32s.
+// numbersOf is recordOf and checkNumbers, for a record that consists of float32s.
 func numbersOf[T any](what string, data []byte) (*T, error) {
 	record, err := recordOf[T](data)
 	if err != nil {
@@ -127,8 +126,8 @@ func numbersOf[T any](what string, data []byte) (*T, error) {
 	return record, checkNumbers(what, data)
 }
 
-// restyle changes l only if all is well.
-func (s *Scene) restyle(l *look, op wire.EditOp, data []byte, from Resolver) error {
+// setProperty applies one edit to l. If it fails, l is unchanged.
+func (s *Scene) setProperty(l *properties, op wire.EditOp, data []byte, from Resolver) error {
 	next, err := *l, error(nil)
 	switch none := len(data) == 0; {
 	case op == wire.EditTransform:
@@ -160,7 +159,7 @@ func (s *Scene) restyle(l *look, op wire.EditOp, data []byte, from Resolver) err
 	default:
 		next.content, err = s.content(op, data, from)
 		if err == nil {
-			err = s.keep(next.content, from)
+			err = s.hold(next.content, from)
 		}
 	}
 	if err == nil {
@@ -169,7 +168,7 @@ func (s *Scene) restyle(l *look, op wire.EditOp, data []byte, from Resolver) err
 	return err
 }
 
-// readAnimation fills a record that is a timing and then numbers.
+// readAnimation reads a record that consists of a wire.Timing and then float32s.
 func readAnimation[T wire.Motion | wire.Fade](into *T, timing *wire.Timing, data []byte) error {
 	record, err := recordOf[T](data)
 	*into = *record
@@ -182,15 +181,15 @@ func readAnimation[T wire.Motion | wire.Fade](into *T, timing *wire.Timing, data
 	return checkNumbers("animation", data[unsafe.Sizeof(*timing):])
 }
 
-// keep takes over a reference, and charges the client for it until the draft ends.
-func (s *Scene) keep(item resources.Item, from Resolver) error {
-	if _, kept := s.kept[item]; kept {
-		s.stage.store.Release(item)
+// hold takes over a reference, and charges the client for it until the draft ends.
+func (s *Scene) hold(item resources.Item, from Resolver) error {
+	if _, kept := s.held[item]; kept {
+		s.registry.store.Release(item)
 		return nil
 	}
 	if err := from.Hold(item); err != nil {
 		return err
 	}
-	s.kept[item] = struct{}{}
+	s.held[item] = struct{}{}
 	return nil
 }

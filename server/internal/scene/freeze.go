@@ -7,39 +7,39 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// freeze returns a reference to the node that c has become. Its shape depends only on
-// what is in it, so that subtrees are equal however they came to be.
-func (m *maker) freeze(c child, now moment) *node {
+// freeze returns a reference to the immutable node for c. The node's structure depends only on its content, so equal
+// subtrees are equal whatever edits made them.
+func (m *interner) freeze(c child, now timestamp) *node {
 	d := c.draft
 	if d == nil {
 		m.store.Retain(c.node)
 		return c.node
 	}
-	l := d.look
-	if l.motion != nil && l.motion.start == (moment{}) {
+	l := d.properties
+	if l.motion != nil && l.motion.start == (timestamp{}) {
 		l.motion = &motion{l.motion.Motion, now}
 	}
-	if l.fade != nil && l.fade.start == (moment{}) {
+	if l.fade != nil && l.fade.start == (timestamp{}) {
 		l.fade = &fade{l.fade.Fade, now}
 	}
-	f := freezer{maker: m, draft: d, now: now}
+	f := freezer{interner: m, draft: d, now: now}
 	if len(d.changed) > 0 {
 		f.changes = slices.Sorted(maps.Keys(d.changed))
 	}
 	return f.tree(&l, 0, d.len(), d.base, 0)
 }
 
-// freezer goes through one draft's children in order.
+// freezer freezes one draft's children in order.
 type freezer struct {
-	*maker
+	*interner
 	draft   *draft
-	now     moment
-	changes []int // the changed children that it has yet to come to
+	now     timestamp
+	changes []int // the indices of the changed children that are still to be frozen
 }
 
-// tree returns a reference to a node with a run of the children. Those of them that are
-// kept are under old, whose own run starts at oldFirst.
-func (f *freezer) tree(l *look, first, count int, old *node, oldFirst int) *node {
+// tree returns a reference to a node with count of the children, from first. The unchanged ones are under old, whose
+// own children start at index oldFirst.
+func (f *freezer) tree(l *properties, first, count int, old *node, oldFirst int) *node {
 	d, each := f.draft, span(count)
 	branches := make([]resources.Item, 0, (count+each-1)/each)
 	for i := first; i < first+count; i += each {
@@ -48,20 +48,20 @@ func (f *freezer) tree(l *look, first, count int, old *node, oldFirst int) *node
 		var branch *node
 		switch {
 		case each == 1 && i >= d.kept:
-			branch = f.freeze(d.listed[i-d.kept], f.now)
+			branch = f.freeze(d.tail[i-d.kept], f.now)
 		case each == 1 && changed:
 			branch, f.changes = f.freeze(child{draft: d.changed[i]}, f.now), f.changes[1:]
 		case each == 1:
 			branch = f.freeze(child{node: old.child(i - oldFirst)}, f.now)
 		default:
 			if i+n <= d.kept {
-				branch = old.grouping(i-oldFirst, n)
+				branch = old.findGroup(i-oldFirst, n)
 			}
 			switch {
 			case branch == nil:
-				branch = f.tree(new(group()), i, n, old, oldFirst)
+				branch = f.tree(new(groupProperties()), i, n, old, oldFirst)
 			case changed:
-				branch = f.tree(new(group()), i, n, branch, i)
+				branch = f.tree(new(groupProperties()), i, n, branch, i)
 			default:
 				f.store.Retain(branch)
 			}

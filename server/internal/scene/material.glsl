@@ -1,5 +1,5 @@
-// glTF's metallic-roughness model: GGX with Schlick's Fresnel. A light of intensity 1
-// makes white that faces it white. The output is premultiplied sRGB.
+// This is glTF's metallic-roughness model: GGX with Schlick's Fresnel. A white surface that faces a light of intensity
+// 1 comes out white. The output is premultiplied sRGB.
 
 uniform vec4 lights[16]; // for each: its colour; its vector, and 1 for a point
 uniform vec4 setting[2];
@@ -48,7 +48,7 @@ vec4 colorOf(sampler2D image, int map) {
 	return isP3 ? vec4(c.rgb * fromP3, c.a) : c;
 }
 
-// unit is normalize for any length, and leaves zero alone.
+// unit normalises a vector of any length, and returns zero for zero.
 vec3 unit(vec3 v) {
 	v /= max(max(abs(v.x), abs(v.y)), max(abs(v.z), 1e-37));
 	return v * inversesqrt(max(dot(v, v), 1e-6));
@@ -61,7 +61,7 @@ vec3 surfaceNormal(vec3 toEye) {
 	float side = gl_FrontFacing || thin ? 1.0 : -1.0;
 	vec3 n = facing == vec3(0.0) ? plane * turn : unit(facing) * side;
 #ifdef HAS_normalMap
-	// The tangents are the ways in which the coordinates rise. Green points to the picture's top.
+	// The tangents are the directions in which the texture coordinates increase. Green points to the picture's top.
 	vec2 a = dFdx(placeIn(2)), b = dFdy(placeIn(2));
 	float way = a.x * b.y - a.y * b.x < 0.0 ? -1.0 : 1.0;
 	vec3 right = (across * b.y - down * a.y) * way, up = (across * b.x - down * a.x) * way;

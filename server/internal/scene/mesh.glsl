@@ -1,4 +1,4 @@
-// Places the instances of a mesh. Lighting is in the camera's coordinates.
+// This vertex shader transforms the instances of a mesh. Lighting is in the camera's coordinates.
 
 uniform mat4 projection;
 
@@ -10,14 +10,14 @@ in mat4x3 toView;
 in float opacity;
 
 out vec3 place;
-centroid out vec3 facing; // not from beyond a thin triangle's edge
+centroid out vec3 facing; // centroid avoids extrapolating past a thin triangle's edge
 out vec4 uv;
 centroid out vec4 tint;
 flat out float fade;
 
 void main() {
 	place = toView * vec4(position, 1.0);
-	// The cofactors keep a normal upright under any scale.
+	// The cofactor matrix keeps a normal perpendicular to the surface under any scale.
 	vec3 x = toView[0], y = toView[1], z = toView[2];
 	float size = max(max(length(x), length(y)), max(length(z), 1e-30));
 	x /= size, y /= size, z /= size;

@@ -1,8 +1,8 @@
 // Package scene keeps clients' scene graphs, and turns them into draw lists.
 //
-// A committed scene is a tree of nodes that never change, and that are items of the
-// store's catalog: one client's equal subtrees are one. Edits go to a draft, which
-// has copies only of the nodes on the way to them. A commit makes nodes of those.
+// A committed scene is a tree of immutable nodes, which are items of the store, so one client's equal subtrees are
+// stored once. Edits go to a draft, which copies only the nodes on the paths to them. A commit turns the drafts into
+// nodes.
 package scene
 
 import (
@@ -16,54 +16,56 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/render"
 )
 
-// fan is the most branches of a node. One with more children has them under plain groups,
-// so that changing one of a million copies five small nodes.
-const fan = 16
+// fanOut is the most branches of a node. A node with more children keeps them under internal groups, so that changing
+// one child of a million copies five small nodes.
+const fanOut = 16
 
-// look is all of a node but its children.
-type look struct {
-	plain
-	content resources.Item // a *render.Recording, *mesh, *camera, *light or *outlet; or nil
+// properties are all of a node but its children.
+type properties struct {
+	hashable
+	content resources.Item // a *render.Recording, *mesh, *camera, *light or *publication; or nil
 	motion  *motion
 	fade    *fade
 }
 
-// plain has no pointers and no padding, so its bytes can be hashed.
-type plain struct {
+// hashable has no pointers and no padding, so its bytes can be hashed.
+type hashable struct {
 	matrix  affine
 	opacity float32
 	clipped uint32
 	clip    wire.Area
 }
 
-func group() look { return look{plain: plain{matrix: identity(), opacity: 1}} }
-
-// node's Parts are its branches, and then any content.
-type node struct {
-	resources.Entry
-	look
-	children int32
-	size     int32 // of its subtree, in the client's nodes
-	height   int32
-	traits   traits
-	bounds   box       // of all that is in it, before its matrix and motion
-	embeds   []*outlet // anywhere in it, each once
+func groupProperties() properties {
+	return properties{hashable: hashable{matrix: identity(), opacity: 1}}
 }
 
-// traits are what is true of anything in a subtree.
-type traits uint8
+// node is an immutable node. Its Parts are its branches, and then its content if it has any.
+type node struct {
+	resources.Entry
+	properties
+	children int32
+	size     int32 // the nodes in its subtree, without the internal groups
+	height   int32
+	flags    subtreeFlags
+	bounds   box            // of its subtree, before its matrix and motion apply
+	embeds   []*publication // those in its subtree, without duplicates
+}
+
+// subtreeFlags has a flag if any node of a subtree has it.
+type subtreeFlags uint8
 
 const (
-	hasLight  traits = 1 << iota
-	intrusive        // it may clear or blend with what is under it
-	cropped          // its bounds follow a clip, which means nothing under a camera
+	hasLight       subtreeFlags = 1 << iota
+	needsIsolation              // it may clear the pixels under it, or blend with them in a mode other than normal
+	hasClip                     // a clip has reduced its bounds, which are then invalid under a camera
 )
 
 // span returns the number of children under each full branch of a node that has n.
 func span(n int) int {
 	each := 1
-	for each*fan < n {
-		each *= fan
+	for each*fanOut < n {
+		each *= fanOut
 	}
 	return each
 }
@@ -83,9 +85,9 @@ func (n *node) child(i int) *node {
 	return n.Parts[i].(*node)
 }
 
-// grouping returns the plain group that has exactly these of n's children, or nil.
-func (n *node) grouping(first, count int) *node {
-	for n.children > fan {
+// findGroup returns the internal group that has exactly count of n's children from first, or nil.
+func (n *node) findGroup(first, count int) *node {
+	for n.children > fanOut {
 		each := span(int(n.children))
 		n, first = n.Parts[first/each].(*node), first%each
 		if first == 0 && int(n.children) == count {
@@ -106,15 +108,16 @@ func (n *node) find(path []int) *node {
 	return n
 }
 
-// maker makes items for one client. All that it returns are references.
-type maker struct {
+// interner makes and deduplicates one client's items. Each item that it returns is a reference that the caller must
+// release.
+type interner struct {
 	store  *resources.Store
-	client *resources.Client // nodes are small, so it meets only its own
+	client *resources.Client // nodes are small enough to guess, so their keys are confined to this client
 	key    []byte
 }
 
-// listing keys an item by some bytes and its parts.
-func (m *maker) listing(tag byte, size uintptr, parts []resources.Item, data ...[]byte) resources.Listing {
+// listing describes an item whose key covers a tag, its parts and some bytes.
+func (m *interner) listing(tag byte, size uintptr, parts []resources.Item, data ...[]byte) resources.Listing {
 	m.key = append(m.key[:0], 'S', tag, byte(len(parts)))
 	for _, part := range parts {
 		m.key = resources.AppendID(m.key, part)
@@ -126,23 +129,23 @@ func (m *maker) listing(tag byte, size uintptr, parts []resources.Item, data ...
 }
 
 // node takes over the references to its branches.
-func (m *maker) node(l *look, children int, branches []resources.Item) *node {
-	n, parts := &node{look: *l, children: int32(children), size: 1, bounds: nowhere()}, branches
+func (m *interner) node(l *properties, children int, branches []resources.Item) *node {
+	n, parts := &node{properties: *l, children: int32(children), size: 1, bounds: emptyBox()}, branches
 	if l.content != nil {
 		parts = append(slices.Clip(parts), l.content)
 	}
 	for _, item := range branches {
 		b, grouping := item.(*node), int32(0)
-		if children > fan {
+		if children > fanOut {
 			grouping = 1
 		}
-		n.size, n.height, n.traits = n.size+b.size-grouping, max(n.height, b.height+1-grouping), n.traits|b.traits
+		n.size, n.height, n.flags = n.size+b.size-grouping, max(n.height, b.height+1-grouping), n.flags|b.flags
 		n.bounds = n.bounds.union(b.outerBounds())
-		n.embeds = merged(n.embeds, b.embeds)
+		n.embeds = union(n.embeds, b.embeds)
 	}
 	n.addContent()
 	if l.clipped != 0 {
-		n.bounds, n.traits = n.bounds.within(areaBox(l.clip)), n.traits|cropped
+		n.bounds, n.flags = n.bounds.clipped(areaBox(l.clip)), n.flags|hasClip
 	}
 	var moving, fading []byte
 	if l.motion != nil {
@@ -152,7 +155,7 @@ func (m *maker) node(l *look, children int, branches []resources.Item) *node {
 		fading = shm.BytesOf(l.fade)
 	}
 	size := unsafe.Sizeof(*n) + uintptr(len(moving)+len(fading)+8*len(n.embeds))
-	n = resources.Intern(m.store, n, m.listing('n', size, parts, shm.BytesOf(&l.plain), shm.BytesOf(&n.children), moving, fading))
+	n = resources.Intern(m.store, n, m.listing('n', size, parts, shm.BytesOf(&l.hashable), shm.BytesOf(&n.children), moving, fading))
 	for _, item := range branches {
 		m.store.Release(item)
 	}
@@ -162,23 +165,23 @@ func (m *maker) node(l *look, children int, branches []resources.Item) *node {
 func (n *node) addContent() {
 	switch c := n.content.(type) {
 	case *render.Recording:
-		n.bounds = n.bounds.union(flat(c.Extent))
-		if c.Intrusive {
-			n.traits |= intrusive
+		n.bounds = n.bounds.union(box3D(c.Extent))
+		if c.NeedsIsolation {
+			n.flags |= needsIsolation
 		}
 	case *mesh:
 		n.bounds = n.bounds.union(box{c.Min, c.Max})
 	case *light:
-		n.traits |= hasLight
-	case *outlet: // what it has in it changes
-		n.bounds, n.embeds = everywhere(), merged(n.embeds, []*outlet{c})
+		n.flags |= hasLight
+	case *publication: // its publisher can change its content at any time
+		n.bounds, n.embeds = infiniteBox(), union(n.embeds, []*publication{c})
 	case *camera:
-		n.bounds, n.traits = areaBox(c.Viewport), 0
+		n.bounds, n.flags = areaBox(c.Viewport), 0
 	}
 }
 
-// merged returns the union, and stops just past the limit.
-func merged(a, b []*outlet) []*outlet {
+// union returns the publications in a or b. It stops at one more than wire.MaxTokens.
+func union(a, b []*publication) []*publication {
 	if len(a) == 0 {
 		return b
 	}
@@ -191,11 +194,11 @@ func merged(a, b []*outlet) []*outlet {
 	return a
 }
 
-// outerBounds holds all that is in n, in its parent's coordinates, at any time.
+// outerBounds returns a box around n's subtree at all times, in its parent's coordinates.
 func (n *node) outerBounds() box {
 	b := n.bounds
 	if n.motion != nil {
 		b = n.motion.sweep(b)
 	}
-	return b.under(&n.matrix)
+	return b.transformed(&n.matrix)
 }

@@ -20,32 +20,27 @@ var (
 	materialShader string
 )
 
-// painter has the pipelines that all clients' meshes are drawn with. Each is made when
-// it is first needed, and kept.
-type painter struct {
+// pipelineCache holds the pipelines that all clients' meshes are drawn with. Each is made when it is first needed.
+type pipelineCache struct {
 	dev     gpu.Device
 	shaders map[variant]*gpu.Shader
-	styles  map[styleKey]*style
+	byKey   map[pipelineKey]*meshPipeline
 }
 
-func newPainter(dev gpu.Device) painter {
-	return painter{dev, make(map[variant]*gpu.Shader), make(map[styleKey]*style)}
-}
-
-// variant is what the shader is compiled for.
+// variant selects the defines that the shader is compiled with.
 type variant struct {
 	maps        [wire.MapCount]bool
 	unlit, mask bool
 }
 
-type styleKey struct {
+type pipelineKey struct {
 	variant
 	topology                       protocol.Topology
 	doubleSided, clockwise, blends bool
 }
 
-// style is a pipeline with the indices of its uniforms and maps, each -1 if it has no use for it.
-type style struct {
+// meshPipeline is a pipeline with the indices of its uniforms and maps. An index is -1 if the shader does not use it.
+type meshPipeline struct {
 	pipeline                              *gpu.Pipeline
 	projection, lights, setting, material int
 	maps                                  [wire.MapCount]int
@@ -56,13 +51,13 @@ func mapNames() [wire.MapCount]string {
 	return [...]string{"colorMap", "metalMap", "normalMap", "occlusionMap", "emissiveMap"}
 }
 
-func (p *painter) style(b *batch, mirrored bool) (*style, error) {
+func (p *pipelineCache) get(b *batch, mirrored bool) (*meshPipeline, error) {
 	t := &b.mesh.Material
-	key := styleKey{variant{unlit: t.Unlit != 0, mask: t.Alpha == protocol.AlphaMask}, b.mesh.Topology, t.DoubleSided != 0, b.mirrored != mirrored, b.blends}
+	key := pipelineKey{variant{unlit: t.Unlit != 0, mask: t.Alpha == protocol.AlphaMask}, b.mesh.Topology, t.DoubleSided != 0, b.mirrored != mirrored, b.blends}
 	for i, pin := range b.mesh.maps {
 		key.maps[i] = pin != nil
 	}
-	if s := p.styles[key]; s != nil {
+	if s := p.byKey[key]; s != nil {
 		return s, nil
 	}
 	shader, err := p.shader(key.variant)
@@ -76,18 +71,18 @@ func (p *painter) style(b *batch, mirrored bool) (*style, error) {
 	uniform := func(name string) int {
 		return slices.IndexFunc(shader.Info.Uniforms, func(u wire.Variable) bool { return u.Name == name })
 	}
-	s := &style{
+	s := &meshPipeline{
 		pipeline: &made.Pipeline, rate: sched.PixelRate(p.dev.Info().Software),
 		projection: uniform("projection"), lights: uniform("lights"), setting: uniform("setting"), material: uniform("material"),
 	}
 	for i, name := range mapNames() {
 		s.maps[i] = slices.IndexFunc(shader.Info.Bindings, func(b wire.Binding) bool { return b.Name == name })
 	}
-	p.styles[key] = s
+	p.byKey[key] = s
 	return s, nil
 }
 
-func (k styleKey) state() protocol.PipelineOptions {
+func (k pipelineKey) state() protocol.PipelineOptions {
 	var v wire.Vertex3
 	s := protocol.PipelineOptions{
 		Topology: k.topology, Clockwise: k.clockwise, DepthTest: protocol.CompareLessEqual, DepthWrite: !k.blends,
@@ -110,7 +105,7 @@ func (k styleKey) state() protocol.PipelineOptions {
 	return s
 }
 
-func (p *painter) shader(v variant) (*gpu.Shader, error) {
+func (p *pipelineCache) shader(v variant) (*gpu.Shader, error) {
 	if s := p.shaders[v]; s != nil {
 		return s, nil
 	}

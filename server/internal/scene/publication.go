@@ -11,68 +11,69 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// outlet is a published subtree. Nodes that embed it keep it alive, but not its tree, so
-// they need no change when that does, and are not charged for it.
-type outlet struct {
+// publication is a subtree that is published under a token. A node that embeds it holds the publication but not its
+// tree, so the node need not change when the tree does, and its client is not charged for the tree.
+type publication struct {
 	resources.Entry
 	token wire.Token
 
-	// These are its scene's, and take effect at a commit.
-	path            []int
-	placed, leaving bool
+	// The publishing scene owns these, which take effect at its next commit.
+	path                []int
+	placed, withdrawing bool
 
-	// The stage's mu guards these.
-	source source
-	ended  bool
-	// waiters counts the scenes that await its publisher. While there are any, the stage has
-	// the reference that the publisher will.
+	// The registry's mu guards these.
+	tree      liveTree
+	withdrawn bool
+	// waiters counts the scenes that wait for the token to be published. While there are any, the registry holds the
+	// reference that the publisher will take over.
 	waiters int
 }
 
-// Publish returns the token for a secret, which an embedder cannot work back from it.
+// Publish registers a token and returns it. The token is a hash of the secret, so an embedder cannot recover the
+// secret.
 func (s *Scene) Publish(secret wire.Token) (token wire.Token, err error) {
-	if err := wire.CheckLimit("tokens of a scene", int64(len(s.outlets))+1, wire.MaxTokens); err != nil {
+	if err := wire.CheckLimit("tokens of a scene", int64(len(s.publications))+1, wire.MaxTokens); err != nil {
 		return token, err
 	}
 	key := dedupe.Sum(append([]byte("gpusrv token"), secret[:]...))
 	token = wire.Token(key[:len(token)])
-	s.stage.change(func(c *change) {
-		o := c.outlets[token]
+	s.registry.update(func(c *transaction) {
+		o := c.publications[token]
 		if o == nil {
-			o = c.newOutlet(token)
+			o = c.newPublication(token)
 		} else if o.waiters == 0 {
 			err = wire.Errorf(protocol.CodeHandle, "the token is in use")
 			return
 		}
-		o.waiters, s.outlets[token] = 0, o
+		o.waiters, s.publications[token] = 0, o
 	})
 	return token, err
 }
 
-func (c *change) newOutlet(token wire.Token) *outlet {
-	o := resources.Intern(c.store, &outlet{token: token}, resources.Listing{Kind: resources.KindScene, Bytes: int64(unsafe.Sizeof(outlet{}))})
-	c.outlets[token] = o
+func (c *transaction) newPublication(token wire.Token) *publication {
+	o := resources.Intern(c.store, &publication{token: token}, resources.Listing{Kind: resources.KindScene, Bytes: int64(unsafe.Sizeof(publication{}))})
+	c.publications[token] = o
 	return o
 }
 
-// await is find for a token whose publisher may be yet to come.
+// await is like Registry.find, for a token that may not have been published yet.
 func (s *Scene) await(a *wire.Awaited) (found resources.Item, err error) {
-	s.stage.change(func(c *change) {
-		o := c.outlets[a.Token]
+	s.registry.update(func(c *transaction) {
+		o := c.publications[a.Token]
 		if o == nil || o.waiters > 0 && s.awaited[o] == nil {
 			err = wire.CheckLimit("subtrees that a scene embeds", int64(len(s.awaited))+1, wire.MaxTokens)
 			if err != nil {
 				return
 			}
 			if o == nil {
-				o = c.newOutlet(a.Token)
+				o = c.newPublication(a.Token)
 			}
 			o.waiters++
 			if s.awaited == nil {
-				s.awaited = make(map[*outlet]*time.Timer)
+				s.awaited = make(map[*publication]*time.Timer)
 			}
 			s.awaited[o] = time.AfterFunc(time.Duration(a.Milliseconds)*time.Millisecond, func() {
-				s.stage.change(func(c *change) { c.giveUp(s, o) })
+				s.registry.update(func(c *transaction) { c.stopWaiting(s, o) })
 			})
 		}
 		c.store.Retain(o)
@@ -81,8 +82,8 @@ func (s *Scene) await(a *wire.Awaited) (found resources.Item, err error) {
 	return found, err
 }
 
-// giveUp ends a scene's wait for an outlet, and the outlet if that was the last.
-func (c *change) giveUp(s *Scene, o *outlet) {
+// stopWaiting ends a scene's wait for a publication, and withdraws the publication if no other scene waits for it.
+func (c *transaction) stopWaiting(s *Scene, o *publication) {
 	timer := s.awaited[o]
 	if timer == nil {
 		return
@@ -90,7 +91,7 @@ func (c *change) giveUp(s *Scene, o *outlet) {
 	timer.Stop()
 	delete(s.awaited, o)
 	if o.waiters == 1 {
-		c.end(o)
+		c.withdraw(o)
 	}
 	o.waiters = max(o.waiters-1, 0)
 }
@@ -99,24 +100,24 @@ func errNoToken() error {
 	return wire.Errorf(protocol.CodeHandle, "no subtree is published under the token: it is mistyped, or has been withdrawn")
 }
 
-func (s *Scene) place(op wire.EditOp, path []int, data []byte) error {
+func (s *Scene) editPublication(op wire.EditOp, path []int, data []byte) error {
 	token, err := recordOf[wire.Token](data)
 	if err != nil {
 		return err
 	}
-	o := s.outlets[*token]
+	o := s.publications[*token]
 	if o == nil {
 		return errNoToken()
 	}
-	o.path, o.placed, o.leaving = slices.Clone(path), true, o.leaving || op == wire.EditWithdraw
+	o.path, o.placed, o.withdrawing = slices.Clone(path), true, o.withdrawing || op == wire.EditWithdraw
 	return nil
 }
 
-// find returns a reference to an outlet.
+// find returns a reference to a publication.
 func (s *Stage) find(token wire.Token) (resources.Item, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	o := s.outlets[token]
+	o := s.publications[token]
 	if o == nil {
 		return nil, errNoToken()
 	}
@@ -124,47 +125,47 @@ func (s *Stage) find(token wire.Token) (resources.Item, error) {
 	return o, nil
 }
 
-func (c *change) end(o *outlet) {
-	c.set(&o.source, nil)
-	o.ended, c.ended = true, true
-	delete(c.outlets, o.token)
+func (c *transaction) withdraw(o *publication) {
+	c.setRoot(&o.tree, nil)
+	o.withdrawn, c.withdrawn = true, true
+	delete(c.publications, o.token)
 	c.store.Release(o)
 }
 
-// tell lets a scene know, once, of each ended outlet that it embeds.
-func (c *change) tell(s *Scene) {
-	if s.source.root == nil {
+// notifyWithdrawn tells a scene, once, of each withdrawn publication that it embeds.
+func (c *transaction) notifyWithdrawn(s *Scene) {
+	if s.tree.root == nil {
 		return
 	}
-	told := s.told
-	s.told = nil
-	for _, o := range s.source.root.embeds {
-		if !o.ended {
+	notified := s.notified
+	s.notified = nil
+	for _, o := range s.tree.root.embeds {
+		if !o.withdrawn {
 			continue
 		}
-		if s.told == nil {
-			s.told = make(map[*outlet]bool)
+		if s.notified == nil {
+			s.notified = make(map[*publication]bool)
 		}
-		s.told[o] = true
-		if !told[o] {
-			c.after = append(c.after, func() { s.withdrawn(o.token) })
+		s.notified[o] = true
+		if !notified[o] {
+			c.after = append(c.after, func() { s.onWithdrawn(o.token) })
 		}
 	}
 }
 
-// hasCycle reports whether an outlet would be inside itself, if these had these trees.
-// The others have none among themselves. The caller holds the stage's mu.
-func hasCycle(next map[*outlet]*node) bool {
+// hasCycle reports whether a publication would embed itself if those in next had their new trees. The other
+// publications have no cycle among themselves. The caller holds the registry's mu.
+func hasCycle(next map[*publication]*node) bool {
 	const entered, left = 1, 2
-	state := make(map[*outlet]int)
-	var loops func(o *outlet) bool
-	loops = func(o *outlet) bool {
+	state := make(map[*publication]int)
+	var loops func(o *publication) bool
+	loops = func(o *publication) bool {
 		if state[o] != 0 {
 			return state[o] == entered
 		}
 		root, changing := next[o]
 		if !changing {
-			root = o.source.root
+			root = o.tree.root
 		}
 		state[o] = entered
 		if root != nil && slices.ContainsFunc(root.embeds, loops) {

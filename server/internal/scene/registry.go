@@ -11,61 +11,62 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// Stage is where all clients' scenes meet. It is safe for concurrent use.
+// Stage is the registry of all clients' scenes and published subtrees. It is safe for concurrent use.
 type Stage struct {
-	store   *resources.Store
-	painter painter // belongs to the device's thread
-	epoch   time.Time
-	weight  atomic.Int64 // of all drafts
+	store     *resources.Store
+	pipelines pipelineCache // belongs to the device's thread
+	epoch     time.Time
+	draftCost atomic.Int64 // of all drafts
 
-	mu      sync.Mutex
-	scenes  map[*Scene]struct{}
-	outlets map[wire.Token]*outlet
+	mu           sync.Mutex
+	scenes       map[*Scene]struct{}
+	publications map[wire.Token]*publication
 }
 
-// NewStage returns one with no scenes.
+// NewStage returns an empty registry.
 func NewStage(store *resources.Store, dev gpu.Device) *Stage {
 	return &Stage{
-		store: store, painter: newPainter(dev), epoch: time.Now().Add(-time.Second),
-		scenes: make(map[*Scene]struct{}), outlets: make(map[wire.Token]*outlet),
+		store: store, epoch: time.Now().Add(-time.Second), // so that no timestamp is zero
+		pipelines: pipelineCache{dev, make(map[variant]*gpu.Shader), make(map[pipelineKey]*meshPipeline)},
+		scenes:    make(map[*Scene]struct{}), publications: make(map[wire.Token]*publication),
 	}
 }
 
-func (s *Stage) now() moment { return momentOf(time.Since(s.epoch).Microseconds()) }
+func (s *Stage) now() timestamp { return timestampOf(time.Since(s.epoch).Microseconds()) }
 
-// source is a tree that commits replace.
-type source struct {
+// liveTree is the current tree of a scene or a publication. Commits replace its root.
+type liveTree struct {
 	root     *node // or nil; its scene keeps it alive
 	watchers map[*Watcher]struct{}
 }
 
-// Watcher is told of the first change to anything that was drawn for it.
+// Watcher is notified when a commit changes a tree that was drawn in one of its frames.
 type Watcher struct {
 	// Changed is called on any goroutine, and must not wait.
 	Changed func()
-	sources []*source // the stage's mu guards this
+	trees   []*liveTree // the registry's mu guards this
 }
 
-// Forget ends all of w's watching, as it must before w goes.
+// Forget unsubscribes w from all trees. It must be called before w is discarded.
 func (s *Stage) Forget(w *Watcher) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, src := range w.sources {
+	for _, src := range w.trees {
 		delete(src.watchers, w)
 	}
-	clear(w.sources)
-	w.sources = w.sources[:0]
+	clear(w.trees)
+	w.trees = w.trees[:0]
 }
 
-// take returns a reference to a source's tree, or nil. The watcher may be nil.
-func (s *Stage) take(src *source, w *Watcher) *node {
+// acquire returns a reference to a tree's root, or nil. It subscribes w to the tree, unless w is nil.
+func (s *Stage) acquire(src *liveTree, w *Watcher) *node {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if _, watching := src.watchers[w]; w != nil && !watching {
 		if src.watchers == nil {
 			src.watchers = make(map[*Watcher]struct{})
 		}
-		src.watchers[w], w.sources = struct{}{}, append(w.sources, src)
+		src.watchers[w], w.trees = struct{}{}, append(w.trees, src)
 	}
 	if src.root != nil {
 		s.store.Retain(src.root)
@@ -73,20 +74,20 @@ func (s *Stage) take(src *source, w *Watcher) *node {
 	return src.root
 }
 
-// change is what happens under the stage's mu, with the calls that must wait until after.
-type change struct {
+// transaction is an update under the registry's mu. It collects the callbacks that must run after the lock is released.
+type transaction struct {
 	*Stage
-	after []func()
-	ended bool // an outlet has
+	after     []func()
+	withdrawn bool // a publication has been withdrawn
 }
 
-func (s *Stage) change(run func(*change)) {
-	c := change{Stage: s}
+func (s *Stage) update(run func(*transaction)) {
+	c := transaction{Stage: s}
 	s.mu.Lock()
 	run(&c)
-	if c.ended {
+	if c.withdrawn {
 		for scene := range s.scenes {
-			c.tell(scene)
+			c.notifyWithdrawn(scene)
 		}
 	}
 	s.mu.Unlock()
@@ -95,7 +96,7 @@ func (s *Stage) change(run func(*change)) {
 	}
 }
 
-func (c *change) set(src *source, root *node) {
+func (c *transaction) setRoot(src *liveTree, root *node) {
 	if src.root != root {
 		src.root = root
 		for w := range src.watchers {
@@ -104,26 +105,26 @@ func (c *change) set(src *source, root *node) {
 	}
 }
 
-// show makes root what a scene and its tokens stand for, unless that would make a cycle.
-func (c *change) show(s *Scene, root *node) error {
-	next := make(map[*outlet]*node, len(s.outlets))
-	for _, o := range s.outlets {
+// commit makes root the tree of a scene and updates its publications, unless that would make a cycle.
+func (c *transaction) commit(s *Scene, root *node) error {
+	next := make(map[*publication]*node, len(s.publications))
+	for _, o := range s.publications {
 		next[o] = nil
-		if o.placed && !o.leaving {
+		if o.placed && !o.withdrawing {
 			next[o] = root.find(o.path)
 		}
 	}
 	if hasCycle(next) {
 		return wire.Errorf(protocol.CodeInvalid, "the commit would make a cycle: a published subtree would be embedded in itself")
 	}
-	c.set(&s.source, root)
+	c.setRoot(&s.tree, root)
 	for o, subtree := range next {
-		c.set(&o.source, subtree)
-		if o.leaving {
-			delete(s.outlets, o.token)
-			c.end(o)
+		c.setRoot(&o.tree, subtree)
+		if o.withdrawing {
+			delete(s.publications, o.token)
+			c.withdraw(o)
 		}
 	}
-	c.tell(s)
+	c.notifyWithdrawn(s)
 	return nil
 }

@@ -11,13 +11,13 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/render"
 )
 
-// view is what a camera sees, in its own coordinates. It implements render.Inset.
+// view is what a camera sees, in the camera's coordinates. It implements render.SubView.
 type view struct {
-	painter     *painter
-	toTarget    protocol.Mat4 // from those to the target's pixels, and depth
+	pipelines   *pipelineCache
+	toTarget    protocol.Mat4 // from the camera's coordinates to the target's pixels and depth
 	perspective bool
-	depth       int           // of embeddings, at the camera
-	planes      [6][4]float32 // the sides of what can be seen, facing in
+	depth       int           // how many embeddings enclose the camera
+	planes      [6][4]float32 // the frustum's planes, facing inwards
 
 	lights  []wire.Light
 	ambient vec3
@@ -29,7 +29,7 @@ type placement struct {
 	mesh    *mesh
 	matrix  affine
 	opacity float32
-	foreign bool // it is embedded, so its errors are not the camera's owner's
+	foreign bool // it is embedded, so its errors are not reported to the camera's owner
 }
 
 // batch is one draw call.
@@ -43,7 +43,7 @@ type batchKey struct {
 	mirrored, blends, foreign bool
 }
 
-// instance is as the shader takes it.
+// instance has the layout that the vertex shader reads.
 type instance struct {
 	matrix  affine
 	opacity float32
@@ -56,7 +56,7 @@ func (f *Frame) drawView(n *node, c *camera, at render.Placer, m *wire.Matrix) e
 	}
 	lo, hi := c.Viewport.Min, c.Viewport.Max
 	toViewport := wire.Matrix{(hi.X - lo.X) / 2, 0, 0, (lo.Y - hi.Y) / 2, (lo.X + hi.X) / 2, (lo.Y + hi.Y) / 2}
-	v := &view{painter: &f.stage.painter, toTarget: c.Projection.Then(toViewport.Mat4()).Then(m.Mat4()), perspective: c.Projection[11] != 0, depth: f.depth}
+	v := &view{pipelines: &f.registry.pipelines, toTarget: c.Projection.Then(toViewport.Mat4()).Then(m.Mat4()), perspective: c.Projection[11] != 0, depth: f.depth}
 	clip := v.projection(at.Area())
 	for i := range v.planes {
 		for column := range 4 {
@@ -70,24 +70,24 @@ func (f *Frame) drawView(n *node, c *camera, at render.Placer, m *wire.Matrix) e
 		v.lights = v.lights[:wire.MaxLights]
 		at.Skip(err)
 	}
-	if !slices.ContainsFunc(n.branches(), func(b resources.Item) bool { return b.(*node).traits&hasLight != 0 }) {
-		v.ambient, v.lights = all(0.35), []wire.Light{{Color: all(0.85), Vector: vec3{X: 0.4, Y: -0.6, Z: -0.7}}}
+	if !slices.ContainsFunc(n.branches(), func(b resources.Item) bool { return b.(*node).flags&hasLight != 0 }) {
+		v.ambient, v.lights = splat(0.35), []wire.Light{{Color: splat(0.85), Vector: vec3{X: 0.4, Y: -0.6, Z: -0.7}}}
 	}
 	v.sort()
 	if len(v.batches) > 0 {
-		at.Inset(v)
+		at.AddSubView(v)
 	}
 	return nil
 }
 
-// projection leads to a clip space that spans an area of the target, with y down.
+// projection returns the matrix to a clip space that spans an area of the target, with y down.
 func (v *view) projection(area image.Rectangle) protocol.Mat4 {
 	w, h := float32(area.Dx()), float32(area.Dy())
 	return v.toTarget.Then(wire.Matrix{2 / w, 0, 0, 2 / h, -1 - 2*float32(area.Min.X)/w, -1 - 2*float32(area.Min.Y)/h}.Mat4())
 }
 
-func (v *view) sees(b box, m *affine) bool {
-	b = b.under(m)
+func (v *view) visible(b box, m *affine) bool {
+	b = b.transformed(m)
 	if b.empty() {
 		return false
 	}
@@ -110,8 +110,8 @@ func (f *Frame) gatherBranches(v *view, n *node, at render.Placer, m *affine, op
 
 func (f *Frame) gather(v *view, n *node, at render.Placer, parent *affine, above float32) error {
 	foreign := f.depth > v.depth
-	unbounded := n.traits&cropped != 0 || n.traits&hasLight != 0 && !foreign
-	m, opacity, seen, err := f.pose(n, parent, func(b box, m affine) bool { return unbounded || v.sees(b, &m) })
+	unbounded := n.flags&hasClip != 0 || n.flags&hasLight != 0 && !foreign
+	m, opacity, seen, err := f.evaluate(n, parent, func(b box, m affine) bool { return unbounded || v.visible(b, &m) })
 	if !seen {
 		return err
 	}
@@ -120,14 +120,14 @@ func (f *Frame) gather(v *view, n *node, at render.Placer, parent *affine, above
 	case *camera:
 		return nil
 	case *mesh:
-		if n.children == 0 && !unbounded || v.sees(box{c.Min, c.Max}, &m) {
+		if n.children == 0 && !unbounded || v.visible(box{c.Min, c.Max}, &m) {
 			v.placed = append(v.placed, placement{c, m, opacity, foreign})
 		}
 	case *light:
-		if !foreign { // it would change how the embedder's own meshes look
+		if !foreign { // an embedded light must not change the embedder's own meshes
 			v.addLight(c.Light, &m, opacity)
 		}
-	case *outlet:
+	case *publication:
 		placed := len(v.placed)
 		if !f.embed(c, at, func(root *node, at render.Placer) error { return f.gather(v, root, at, &m, opacity) }) {
 			v.placed = v.placed[:placed]
@@ -144,13 +144,12 @@ func (v *view) addLight(l wire.Light, m *affine, opacity float32) {
 	case protocol.LightPoint:
 		l.Vector = m.apply(l.Vector)
 	default:
-		l.Vector = m.turn(l.Vector)
+		l.Vector = m.linear(l.Vector)
 	}
 	v.lights = append(v.lights, l)
 }
 
-// sort makes a batch of each opaque mesh, and then of each run of those that blend,
-// from the back.
+// sort makes one batch for each opaque mesh, followed by batches of the blended instances from back to front.
 func (v *view) sort() {
 	opaque := make(map[batchKey]int)
 	var blending []placement
@@ -167,7 +166,7 @@ func (v *view) sort() {
 		}
 		v.batches[i].instances = append(v.batches[i].instances, instance{p.matrix, 1})
 	}
-	depth := func(p *placement) float32 { return p.matrix.apply(between(p.mesh.Min, p.mesh.Max, 0.5)).Z }
+	depth := func(p *placement) float32 { return p.matrix.apply(lerp(p.mesh.Min, p.mesh.Max, 0.5)).Z }
 	slices.SortStableFunc(blending, func(a, b placement) int { return cmp.Compare(depth(&a), depth(&b)) })
 	for _, p := range blending {
 		if key := (batchKey{p.mesh, p.matrix.mirrors(), true, p.foreign}); len(v.batches) == 0 || v.batches[len(v.batches)-1].batchKey != key {

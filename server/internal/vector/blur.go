@@ -5,12 +5,11 @@ import (
 	"math"
 )
 
-// maxSigma is the widest blur that is done at full resolution. A wider one is
-// done on source pixels so large that it is from half of this to this, which is
-// smooth enough for linear interpolation to be right to about one level.
+// maxSigma limits the blur that is done at full resolution. A wider blur is done at a resolution at which its sigma is
+// from maxSigma/2 to maxSigma, where linear interpolation is accurate to about one level.
 const maxSigma = 4
 
-// blur makes the pixels of a shape from its source: coverage at 1/scale of the resolution.
+// blur computes a shape's pixels from its source, which is its coverage at 1/scale of the resolution.
 type blur struct {
 	scale  float64   // a power of two
 	kernel []float32 // from the centre outwards
@@ -24,7 +23,7 @@ func (b *blur) reset(sigma float64) {
 	for ; sigma >= maxSigma; sigma /= 2 {
 		b.scale *= 2
 	}
-	// Taking each weight over a whole pixel blurs too, and so do large pixels and interpolation.
+	// Integrating each weight over a pixel adds variance, and so do large source pixels and interpolation.
 	variance := max(sigma*sigma-1.0/12, 0.75*sigma*sigma)
 	if b.scale > 1 {
 		variance -= 1.0/12 + 1.0/6
@@ -58,13 +57,13 @@ func (b *blur) source(r image.Rectangle) image.Rectangle {
 	return r.Inset(-b.radius())
 }
 
-// extent returns the pixels either side of which nothing depends on the other side of a line between source pixels.
+// extent returns the range of pixels that depend on source pixels on both sides of a line.
 func (b *blur) extent(line int) (before, after int) {
 	if b.scale == 1 {
 		return line - b.radius(), line + b.radius()
 	}
 	reach := float64(b.radius()) + 0.5
-	return whole((float64(line) - reach) * b.scale), whole((float64(line) + reach) * b.scale)
+	return clampInt((float64(line) - reach) * b.scale), clampInt((float64(line) + reach) * b.scale)
 }
 
 // paint writes the pixels of r over the zeros in dst, and returns the steps taken.

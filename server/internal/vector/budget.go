@@ -13,9 +13,9 @@ const (
 	limitSide       = "pixels along one side of a shape"
 )
 
-// What things cost, in steps.
+// These are the costs of operations, in steps.
 const (
-	costEdge     = 4  // to make an edge and file or drop it
+	costEdge     = 4  // to make an edge, and store or drop it
 	costCurve    = 16 // to examine and halve a piece of a curve
 	costFragment = 5  // to cut an edge to one pixel
 	costSamples  = 80 // to resolve a pixel by sampling

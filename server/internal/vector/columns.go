@@ -5,15 +5,15 @@ import (
 	"slices"
 )
 
-// columns is a set of column numbers, which costs what it holds and not what it could.
-type columns struct {
+// columnSet is a set of column numbers. Draining it takes time in proportion to its members, not to its range.
+type columnSet struct {
 	words []uint64
 	used  []int32 // the words that are not zero
 }
 
-func (c *columns) reset(n int) { c.words, c.used = zeroed(c.words, n/64+1), c.used[:0] }
+func (c *columnSet) reset(n int) { c.words, c.used = zeroed(c.words, n/64+1), c.used[:0] }
 
-func (c *columns) add(x int) {
+func (c *columnSet) add(x int) {
 	if c.words[x>>6] == 0 {
 		c.used = append(c.used, int32(x>>6))
 	}
@@ -21,7 +21,7 @@ func (c *columns) add(x int) {
 }
 
 // drain empties the set into the memory of dst, in order.
-func (c *columns) drain(dst []int32) []int32 {
+func (c *columnSet) drain(dst []int32) []int32 {
 	dst = dst[:0]
 	slices.Sort(c.used)
 	for _, i := range c.used {

@@ -5,7 +5,7 @@ import "math"
 // cubic is a Bézier curve.
 type cubic [4]vec
 
-func (c *cubic) under(m *affine) cubic {
+func (c *cubic) transformed(m *affine) cubic {
 	return cubic{m.apply(c[0]), m.apply(c[1]), m.apply(c[2]), m.apply(c[3])}
 }
 
@@ -23,20 +23,19 @@ func (c *cubic) at(t float64) vec {
 	return c[0].lerp(c[1], t).lerp(q, t).lerp(q.lerp(c[2].lerp(c[3], t), t), t)
 }
 
-// legs are the sides of the control polygon. Every tangent is a positive mix of them.
+// legs returns the sides of the control polygon. Every tangent is a positive combination of them.
 func (c *cubic) legs() [3]vec { return [3]vec{c[1].sub(c[0]), c[2].sub(c[1]), c[3].sub(c[2])} }
 
-// sag bounds the distance between the curve and its chord. It falls with the square of the number of chords.
-func (c *cubic) sag() float64 {
+// flatness bounds the distance between the curve and its chord. It falls with the square of the number of chords.
+func (c *cubic) flatness() float64 {
 	l := c.legs()
 	a, b := l[1].sub(l[0]), l[2].sub(l[1])
 	return 0.75 * math.Sqrt(max(a.dot(a), b.dot(b)))
 }
 
-// headings returns the directions of the legs, the first and last of which are
-// the tangents at the ends. A leg with no length borrows from its neighbour.
-// It fails if the curve is a point.
-func (c *cubic) headings() (h [3]vec, ok bool) {
+// directions returns the unit directions of the legs, of which the first and last are the tangents at the ends. A leg
+// of zero length takes its neighbour's direction. It fails if the curve is a point.
+func (c *cubic) directions() (h [3]vec, ok bool) {
 	h = c.legs()
 	for _, pair := range [...][2]int{{1, 0}, {1, 2}, {0, 1}, {2, 1}} {
 		if h[pair[0]] == (vec{}) {

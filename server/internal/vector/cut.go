@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	// small is the longest side of a shape that is one piece.
-	small = 72
-	// bandHeight is the number of rows that are cut together. More make fewer pieces, and fewer less to upload.
+	// maxUncutSide is the longest side of a shape that is left in one piece.
+	maxUncutSide = 72
+	// bandHeight is the number of rows that are cut together. Taller bands make fewer pieces, and shorter ones less to
+	// upload.
 	bandHeight = 32
 	// minGap is the narrowest stretch, empty or solid, that is worth ending a strip for.
 	minGap = 16
@@ -29,12 +30,12 @@ type cutter struct {
 	pix    []byte // of the strips, one after another
 
 	above, current []int32 // the pieces that the last band and this one made or lengthened, from left to right
-	passed         int     // how many of those above are left behind
+	passed         int     // how many of the pieces in above lie to the left of the current position
 
 	// At each column of the band's source: the change in the number of rows that
 	// have any coverage and, 16 bits up, in the number that have full coverage.
 	changes []int32
-	touched columns
+	touched columnSet
 	order   []int32
 }
 
@@ -50,7 +51,7 @@ func (c *cutter) cut(cover *coverage, b *blur, clip image.Rectangle, budget *bud
 	_, r.Max.Y = b.extent(cover.bounds.Max.Y)
 	switch r = r.Intersect(clip); {
 	case r.Empty() || cover.bounds.Empty():
-	case r.Dx() <= small && r.Dy() <= small:
+	case r.Dx() <= maxUncutSide && r.Dy() <= maxUncutSide:
 		c.above, c.passed = c.above[:0], 0
 		c.paint(r, cover, b)
 	default:
@@ -66,9 +67,9 @@ func (c *cutter) cut(cover *coverage, b *blur, clip image.Rectangle, budget *bud
 // band finds the stretches of r that are wholly empty or wholly solid, and paints what lies between them.
 func (c *cutter) band(r image.Rectangle, cover *coverage, b *blur) {
 	source := b.source(r)
-	c.survey(cover, source.Min.Y, source.Max.Y)
+	c.countChanges(cover, source.Min.Y, source.Max.Y)
 	full := int32(source.Dy()) * (1<<16 + 1)
-	done := r.Min.X // what is left of this is cut
+	done := r.Min.X // everything to the left of this has been cut
 	flat := func(from, to int, filled bool) {
 		from, to = max(from, r.Min.X), min(to, r.Max.X)
 		if to-from >= minGap || from < to && !filled && (from == r.Min.X || to == r.Max.X) {
@@ -94,8 +95,8 @@ func (c *cutter) band(r image.Rectangle, cover *coverage, b *blur) {
 	c.paint(image.Rect(done, r.Min.Y, r.Max.X, r.Max.Y), cover, b)
 }
 
-// survey fills in changes and order from some rows.
-func (c *cutter) survey(cover *coverage, top, bottom int) {
+// countChanges fills in changes and order from a range of rows.
+func (c *cutter) countChanges(cover *coverage, top, bottom int) {
 	for y := top; y < bottom; y++ {
 		last := int32(0)
 		row := cover.row(y)
@@ -120,16 +121,16 @@ func (c *cutter) paint(r image.Rectangle, cover *coverage, b *blur) {
 		c.pix = append(c.pix, make([]byte, w*part.Dy())...)
 		pix := c.pix[offset:]
 		c.budget.spend(b.paint(pix, part, cover))
-		for ; len(pix) > 0 && all(pix[:w], 0); part.Min.Y++ {
+		for ; len(pix) > 0 && allEqual(pix[:w], 0); part.Min.Y++ {
 			pix = pix[w:]
 		}
-		for ; len(pix) > 0 && all(pix[len(pix)-w:], 0); part.Max.Y-- {
+		for ; len(pix) > 0 && allEqual(pix[len(pix)-w:], 0); part.Max.Y-- {
 			pix = pix[:len(pix)-w]
 		}
 		c.pix = c.pix[:offset]
 		switch {
 		case len(pix) == 0:
-		case all(pix, 255):
+		case allEqual(pix, 255):
 			c.add(part, solid)
 		default:
 			c.pix = append(c.pix, pix...)
@@ -139,7 +140,7 @@ func (c *cutter) paint(r image.Rectangle, cover *coverage, b *blur) {
 	}
 }
 
-func all(pix []byte, v byte) bool { return pix[0] == v && bytes.Equal(pix[1:], pix[:len(pix)-1]) }
+func allEqual(pix []byte, v byte) bool { return pix[0] == v && bytes.Equal(pix[1:], pix[:len(pix)-1]) }
 
 // add returns the piece that r becomes, which is the one above it if that can be lengthened.
 func (c *cutter) add(r image.Rectangle, sheet int16) int32 {

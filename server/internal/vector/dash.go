@@ -5,13 +5,13 @@ import (
 	"slices"
 )
 
-// dasher is a place in a dash pattern. Distances run from the start of the subpath.
+// dasher is a position in a dash pattern. Distances run from the start of the subpath.
 type dasher struct {
 	ends   []float64 // of each dash and gap, from the pattern's start; none for a solid stroke
 	offset float64
 	cycle  float64
 	index  int
-	next   float64 // the distance at which the dash or gap in hand ends
+	next   float64 // the distance at which the current dash or gap ends
 }
 
 func (d *dasher) reset(s *Style) {
@@ -42,7 +42,7 @@ func (d *dasher) seek(distance float64) {
 	d.cycle = math.Floor((distance + d.offset) / period)
 	phase := distance + d.offset - d.cycle*period
 	i, atEnd := slices.BinarySearch(d.ends, phase)
-	// What ends just here is over, unless it is a dot.
+	// A dash or gap that ends exactly here is skipped, unless it is a dot.
 	if atEnd && phase > 0 {
 		i++
 	}

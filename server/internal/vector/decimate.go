@@ -6,13 +6,13 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// sliversPerPixel is the number of upright slivers that thinning divides a pixel into.
+// sliversPerPixel is the number of vertical slivers that decimate divides a pixel into.
 const sliversPerPixel = 16
 
-// thin returns p, in the memory of dst, without the points that add nothing to
+// decimate returns p, in the memory of dst, without the points that add nothing to
 // a stroke. Of lines that stay in one sliver it keeps the first, the highest,
 // the lowest and the last, which pass within a sliver of all the rest.
-func thin(dst, p Path, m *affine) Path {
+func decimate(dst, p Path, m *affine) Path {
 	dst = Path{dst.Verbs[:0], dst.Points[:0]}
 	sliver := func(q vec) float64 { return math.Floor(q.x * sliversPerPixel) }
 	for verbs, points := p.Verbs, p.Points; len(verbs) > 0; {

@@ -25,7 +25,7 @@ func fill(o *outline, p Path, m *affine) {
 
 // flatten adds chords of c. Out of view, one chord winds round each visible pixel as the curve does.
 func flatten(o *outline, c *cubic) {
-	n := math.Ceil(math.Sqrt(c.sag() / tolerance))
+	n := math.Ceil(math.Sqrt(c.flatness() / tolerance))
 	switch {
 	case !o.budget.spend(costCurve):
 	case c.box().misses(o.view):

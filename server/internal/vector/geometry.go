@@ -25,7 +25,7 @@ func (a vec) mid(b vec) vec             { return vec{(a.x + b.x) / 2, (a.y + b.y
 func (a vec) normal() vec               { return vec{-a.y, a.x} }
 func (a vec) lerp(b vec, t float64) vec { return vec{a.x + (b.x-a.x)*t, a.y + (b.y-a.y)*t} }
 
-// affine is a wire.Matrix with the precision to bring a far point back to a pixel.
+// affine is a wire.Matrix in float64, which keeps the precision of a pixel for distant points.
 type affine struct{ x, y, origin vec }
 
 func affineOf(m wire.Matrix) affine {
@@ -46,12 +46,12 @@ func (m *affine) stretch() float64 {
 // invert undoes linear.
 func (m *affine) invert(p vec) vec { return vec{p.cross(m.y), m.x.cross(p)}.mul(1 / m.det()) }
 
-// spread is half the width and height of the image of a circle of radius r.
-func (m *affine) spread(r float64) vec {
+// ellipseExtent returns half the width and height of a circle of radius r under m.
+func (m *affine) ellipseExtent(r float64) vec {
 	return vec{r * vec{m.x.x, m.y.x}.length(), r * vec{m.x.y, m.y.y}.length()}
 }
 
-// box is an upright rectangle.
+// box is an axis-aligned rectangle.
 type box struct{ lo, hi vec }
 
 func boxOf(a, b, c, d vec) box {
@@ -68,8 +68,8 @@ func (b box) misses(c box) bool {
 
 // pixels rounds outwards.
 func (b box) pixels() image.Rectangle {
-	return image.Rect(whole(math.Floor(b.lo.x)), whole(math.Floor(b.lo.y)), whole(math.Ceil(b.hi.x)), whole(math.Ceil(b.hi.y)))
+	return image.Rect(clampInt(math.Floor(b.lo.x)), clampInt(math.Floor(b.lo.y)), clampInt(math.Ceil(b.hi.x)), clampInt(math.Ceil(b.hi.y)))
 }
 
-// whole converts a whole number, clamped so that sums of coordinates fit 32 bits.
-func whole(v float64) int { return int(max(-1<<29, min(v, 1<<29))) }
+// clampInt converts an integral v, clamped so that sums of coordinates fit in 32 bits.
+func clampInt(v float64) int { return int(max(-1<<29, min(v, 1<<29))) }

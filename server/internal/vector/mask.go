@@ -21,3 +21,8 @@ type Piece struct {
 	Sheet      int16 // -1 if the piece is fully covered
 	U, V       uint8
 }
+
+// Rect returns the piece's pixels.
+func (p Piece) Rect() image.Rectangle {
+	return image.Rect(int(p.X), int(p.Y), int(p.X+p.W), int(p.Y+p.H))
+}

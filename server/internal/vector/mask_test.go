@@ -61,13 +61,13 @@ func TestClipChangesNoPixel(t *testing.T) {
 	})
 }
 
-func TestReachHoldsTheShape(t *testing.T) {
+func TestBoundsHoldTheShape(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p, s, m := anyPath(t, 20, allVerbs...), anyStyle(t), anyMatrix(t)
 		s.Width, s.Blur = min(s.Width, 12), 0
 		lo, hi := p.Extent()
-		reach := Reach(lo, hi, s, m)
-		// Tessellate clips to the reach itself, so this goes beneath it.
+		reach := Bounds(lo, hi, s, m)
+		// Tessellate clips to the bounds itself, so this goes beneath it.
 		if got := new(scratch).tessellate(p, s, affineOf(m), reach.Inset(-20)).Bounds; !got.In(reach) {
 			t.Fatalf("%v is not in %v", got, reach)
 		}

@@ -8,8 +8,8 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// maxEdgeSpan is the longest that an edge is left, in pixels. Halving a longer
-// one finds its visible part quickly, and keeps that part precise.
+// maxEdgeSpan is the longest edge, in pixels, that is not halved. Halving finds a long edge's visible part quickly, and
+// keeps that part precise.
 const maxEdgeSpan = 1024
 
 type edge struct{ from, to vec }
@@ -50,7 +50,7 @@ func (o *outline) add(a, b vec) {
 			if !o.budget.check(limitEdges, int64(n+1), wire.MaxShapeEdges) {
 				return
 			}
-			o.edges = slices.Grow(o.edges, min(n+64, wire.MaxShapeEdges-n)) // append grows a long slice too timidly
+			o.edges = slices.Grow(o.edges, min(n+64, wire.MaxShapeEdges-n)) // append would grow a long slice in steps that are too small
 		}
 		o.edges = append(o.edges, edge{a, b})
 	}

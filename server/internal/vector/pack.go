@@ -34,7 +34,7 @@ func (p *packer) pack(c *cutter) *Mask {
 	m := &Mask{Pieces: append([]Piece(nil), c.pieces...)}
 	p.order, p.spaces, p.sizes = p.order[:0], p.spaces[:0], p.sizes[:0]
 	for i, piece := range m.Pieces {
-		m.Bounds = m.Bounds.Union(image.Rect(int(piece.X), int(piece.Y), int(piece.X+piece.W), int(piece.Y+piece.H)))
+		m.Bounds = m.Bounds.Union(piece.Rect())
 		if piece.Sheet != solid {
 			p.order = append(p.order, int32(i))
 		}

@@ -9,7 +9,8 @@ import (
 // pose is a point of a path and the unit direction of travel there.
 type pose struct{ at, dir vec }
 
-// pen draws the outline of what a bar across the path sweeps as it moves.
+// pen draws the outline of a stroke: the area that is swept by a bar, which is a line of the stroke's width that stays
+// perpendicular to the path.
 //
 // The outline is the sum of the outlines of simple parts, all wound the same
 // way, less the edges that neighbours share. So the winding is never negative,
@@ -23,20 +24,20 @@ type pen struct {
 	miterLimit float64
 
 	pose
-	open     bool    // the outline has loose ends
-	straight float64 // the length of the last move if it is straight; its edges wait, since a join may trim them
+	open     bool    // a stroke has been started and not yet capped
+	straight float64 // the length of the last move if it was straight; its edges are not added yet, since a join may trim them
 	sides    [2]side
 }
 
-// side is the loose end of one side of the outline, in pixels.
+// side is the current end of one side of the outline, in pixels.
 type side struct {
 	tip    vec
 	folded bool // the bar's end is moving backwards, round the pivot
 	pivot  vec
 }
 
-// reach is the vector from the path to side i.
-func (p *pen) reach(i int, dir vec) vec { return dir.normal().mul(p.radius * float64(1-2*i)) }
+// offset returns the vector from the path to side i.
+func (p *pen) offset(i int, dir vec) vec { return dir.normal().mul(p.radius * float64(1-2*i)) }
 
 // edge adds an edge of side i, given in the direction of travel.
 func (p *pen) edge(i int, from, to vec) {
@@ -55,23 +56,23 @@ func (p *pen) extend(i int, to vec) {
 	p.sides[i].tip = to
 }
 
-// settle brings side i up to the end of the bar.
-func (p *pen) settle(i int) { p.extend(i, p.at.add(p.reach(i, p.dir))) }
+// extendToBar extends side i to the end of the bar.
+func (p *pen) extendToBar(i int) { p.extend(i, p.at.add(p.offset(i, p.dir))) }
 
-// start puts the pen down.
+// start begins a stroke with a cap.
 func (p *pen) start(at pose, c protocol.Cap) {
 	p.pose, p.open, p.straight = at, true, 0
 	for i := range p.sides {
-		p.sides[i] = side{tip: p.m.apply(at.at.add(p.reach(i, at.dir)))}
+		p.sides[i] = side{tip: p.m.apply(at.at.add(p.offset(i, at.dir)))}
 	}
 	p.cap(c, at.dir.mul(-1), p.sides[1].tip, p.sides[0].tip)
 }
 
-// stop lifts the pen, if it is down.
+// stop ends the stroke with a cap, if one has been started.
 func (p *pen) stop(c protocol.Cap) {
 	if p.open {
-		p.settle(0)
-		p.settle(1)
+		p.extendToBar(0)
+		p.extendToBar(1)
 		p.cap(c, p.dir, p.sides[0].tip, p.sides[1].tip)
 		p.open = false
 	}
@@ -79,7 +80,7 @@ func (p *pen) stop(c protocol.Cap) {
 
 // cap connects the ends of the bar, round the side of it that faces outwards.
 func (p *pen) cap(c protocol.Cap, outwards, from, to vec) {
-	ahead, across := outwards.mul(p.radius), p.reach(0, outwards)
+	ahead, across := outwards.mul(p.radius), p.offset(0, outwards)
 	switch c {
 	case protocol.CapButt:
 		p.out.add(from, to)
@@ -114,8 +115,8 @@ func (p *pen) arc(i int, from, to vec, a, b pose) {
 	p.arc(i, middle, to, half, b)
 }
 
-// follow takes side i along an arc to a radius away from b, with edges that run as side way's do.
-func (p *pen) follow(i, way int, a, b pose) {
+// extendArc extends side i along an arc to a radius away from b, with edges that wind as those of side way do.
+func (p *pen) extendArc(i, way int, a, b pose) {
 	to := p.m.apply(b.at.add(b.dir.mul(p.radius)))
 	p.arc(way, p.sides[i].tip, to, a, b)
 	p.sides[i].tip = to
@@ -132,8 +133,8 @@ func (p *pen) corner(dir vec, ahead float64) {
 	sin, cos := p.dir.cross(dir), p.dir.dot(dir)
 	room := min(p.straight, ahead)
 	if cos > 0 && math.Abs(sin)*p.pixels < tolerance/16 { // too slight to see
-		p.settle(0)
-		p.settle(1)
+		p.extendToBar(0)
+		p.extendToBar(1)
 		p.dir, p.straight = dir, 0
 		return
 	}
@@ -141,15 +142,15 @@ func (p *pen) corner(dir vec, ahead float64) {
 	if sin < 0 {
 		inner, outer = 1, 0
 	}
-	miter := p.reach(outer, p.dir.add(dir)).mul(1 / (1 + cos))
+	miter := p.offset(outer, p.dir.add(dir)).mul(1 / (1 + cos))
 
 	// The inner sides stop where they meet, if both moves cover all that this cuts off.
 	if cos > -0.999999 && p.radius*math.Abs(sin) <= room*min(1, 1+cos) {
 		p.extend(inner, p.at.sub(miter))
 	} else {
-		p.settle(inner)
+		p.extendToBar(inner)
 		p.extend(inner, p.at)
-		p.extend(inner, p.at.add(p.reach(inner, dir)))
+		p.extend(inner, p.at.add(p.offset(inner, dir)))
 	}
 
 	next := pose{p.at, dir}
@@ -157,23 +158,23 @@ func (p *pen) corner(dir vec, ahead float64) {
 	case p.join == protocol.JoinMiter && (1+cos)*p.miterLimit*p.miterLimit >= 2 && cos > 1e-12-1:
 		p.extend(outer, p.at.add(miter))
 	case p.join == protocol.JoinRound:
-		p.settle(outer)
+		p.extendToBar(outer)
 		from := p.facing(outer)
 		if cos < 0 {
 			apex := pose{p.at, p.dir.sub(dir).unit()}
-			p.follow(outer, outer, from, apex)
+			p.extendArc(outer, outer, from, apex)
 			from = apex
 		}
-		p.follow(outer, outer, from, next.facing(outer))
+		p.extendArc(outer, outer, from, next.facing(outer))
 	default:
-		p.settle(outer)
-		p.extend(outer, p.at.add(p.reach(outer, dir)))
+		p.extendToBar(outer)
+		p.extend(outer, p.at.add(p.offset(outer, dir)))
 	}
 	p.pose, p.straight = next, 0
 }
 
-// spin turns the bar on the spot, as at a cusp.
-func (p *pen) spin(dir vec) {
+// turn rotates the bar without moving it, as at a cusp.
+func (p *pen) turn(dir vec) {
 	if p.dir.dot(dir) < 0 {
 		p.sweep(pose{p.at, p.dir.normal().mul(math.Copysign(1, p.dir.cross(dir)))})
 	}
@@ -184,28 +185,27 @@ func (p *pen) spin(dir vec) {
 
 // sweep moves along a curve that is nearly flat, and turns by a right angle at most.
 //
-// Where the curve is tighter than the radius, the bar turns about a pivot on
-// itself, and its inner end sweeps a fan backwards. Left alone, that fan would
-// have negative winding and cancel whatever overlaps it, so it is turned over:
-// the end's edges are reversed, and the way through the pivots is taken twice.
+// Where the curve is tighter than the radius, the bar turns about a pivot on itself, and its inner end sweeps a fan
+// backwards. That fan would have negative winding and cancel whatever overlaps it. So its winding is inverted: the
+// end's edges are reversed, and the edges through the pivots are added twice.
 func (p *pen) sweep(to pose) {
 	chord, sin := to.at.sub(p.at), p.dir.cross(to.dir)
 	for i := range p.sides {
 		s := &p.sides[i]
-		if end := p.at.add(p.reach(i, p.dir)); p.m.apply(end) != s.tip {
+		if end := p.at.add(p.offset(i, p.dir)); p.m.apply(end) != s.tip {
 			p.extend(i, end)
 		}
 		limit := sin * p.radius * float64(1-2*i)
 		if math.Abs(chord.dot(p.dir)) >= limit || math.Abs(chord.dot(to.dir)) >= limit {
 			p.unfold(i)
-			p.follow(i, i, p.facing(i), to.facing(i))
+			p.extendArc(i, i, p.facing(i), to.facing(i))
 			continue
 		}
 		if !s.folded {
 			s.folded, s.pivot = true, s.tip
 		}
 		p.movePivot(i, p.m.apply(p.at.add(p.dir.normal().mul(chord.dot(to.dir)/sin))))
-		p.follow(i, 1-i, p.facing(i), to.facing(i))
+		p.extendArc(i, 1-i, p.facing(i), to.facing(i))
 	}
 	p.pose, p.straight = to, 0
 }

@@ -22,7 +22,7 @@ func tessellate(t rapid.TB, p Path, s *Style, m wire.Matrix, clip image.Rectangl
 	}
 	var bounds image.Rectangle
 	for _, piece := range mask.Pieces {
-		if piece.W <= 0 || piece.H <= 0 || !piece.rect().In(clip) {
+		if piece.W <= 0 || piece.H <= 0 || !piece.Rect().In(clip) {
 			t.Fatalf("%+v is empty or outside %v", piece, clip)
 		}
 		if piece.Sheet != solid {
@@ -30,16 +30,12 @@ func tessellate(t rapid.TB, p Path, s *Style, m wire.Matrix, clip image.Rectangl
 				t.Fatalf("%+v is off its sheet of %v", piece, size)
 			}
 		}
-		bounds = bounds.Union(piece.rect())
+		bounds = bounds.Union(piece.Rect())
 	}
 	if bounds != mask.Bounds {
 		t.Fatalf("the bounds are %v, want %v", mask.Bounds, bounds)
 	}
 	return mask
-}
-
-func (p Piece) rect() image.Rectangle {
-	return image.Rect(int(p.X), int(p.Y), int(p.X+p.W), int(p.Y+p.H))
 }
 
 func (m *Mask) bytes() (n int) {
@@ -56,7 +52,7 @@ func picture(t rapid.TB, p Path, s *Style, m wire.Matrix, clip image.Rectangle) 
 	img := image.NewGray(clip)
 	for i, piece := range mask.Pieces {
 		for _, other := range mask.Pieces[:i] {
-			if piece.rect().Overlaps(other.rect()) {
+			if piece.Rect().Overlaps(other.Rect()) {
 				t.Fatalf("%+v overlaps %+v", piece, other)
 			}
 		}

@@ -21,14 +21,14 @@ const (
 // is taken. The fragments give the winding at each point up to a constant, and
 // the mean winding down the pixel's left side gives the constant.
 type pixel struct {
-	evenOdd bool
-	budget  *budget
-	slants  [maxExact]slant
-	steps   [2 * maxExact]step
-	cuts    [2 + 2*maxExact + maxExact*maxExact/2]float32
+	evenOdd   bool
+	budget    *budget
+	slants    [maxExact]slant
+	crossings [2 * maxExact]crossing
+	cuts      [2 + 2*maxExact + maxExact*maxExact/2]float32
 }
 
-// slant is a fragment that is not level.
+// slant is a fragment that is not horizontal.
 type slant struct {
 	top, bottom, x, slope float32 // x is at the top
 	wind                  int32
@@ -44,14 +44,14 @@ func slantOf(f *fragment) slant {
 
 func (s *slant) at(y float32) float32 { return s.x + (y-s.top)*s.slope }
 
-// step is a place along a line where the winding changes.
-type step struct {
+// crossing is a point along a line where the winding changes.
+type crossing struct {
 	at   float32
 	wind int32
 }
 
-// rule is the coverage where the winding has this mean and takes at most two neighbouring values.
-func (p *pixel) rule(mean float64) float64 {
+// fillRule returns the coverage of a pixel whose winding has this mean and takes at most two neighbouring values.
+func (p *pixel) fillRule(mean float64) float64 {
 	if p.evenOdd {
 		return math.Abs(mean - 2*math.Floor(mean/2+0.5))
 	}
@@ -67,7 +67,7 @@ func (p *pixel) rule(mean float64) float64 {
 func (p *pixel) resolve(all []fragment, head int32, left float64) (covered, right float64) {
 	if f := &all[head]; f.next == 0 {
 		dy := float64(f.y1) - float64(f.y0)
-		return p.rule(left + dy*float64(1-(f.x0+f.x1)/2)), left + dy
+		return p.fillRule(left + dy*float64(1-(f.x0+f.x1)/2)), left + dy
 	}
 	mean, right, corner := left, left, left
 	var count, entries int
@@ -92,7 +92,7 @@ func (p *pixel) resolve(all []fragment, head int32, left float64) (covered, righ
 	switch {
 	case entries == 1 && (runs == wire.Abs(run) || float64(rises) < math.Abs(right-left)+1e-5):
 		// One chain of edges that never turns back cannot cross itself.
-		return p.rule(mean), right
+		return p.fillRule(mean), right
 	case !p.evenOdd && math.Abs(mean) >= float64(count+1):
 		return 1, right
 	case count <= maxExact:
@@ -101,8 +101,8 @@ func (p *pixel) resolve(all []fragment, head int32, left float64) (covered, righ
 	return p.sample(all, head, int32(math.Floor(corner+0.5)), mean), right
 }
 
-// inside masks the bits of a winding that are not all zero inside the shape.
-func (p *pixel) inside() int32 {
+// insideMask returns a mask for windings: a point is inside the shape if its masked winding is not zero.
+func (p *pixel) insideMask() int32 {
 	if p.evenOdd {
 		return 1
 	}
@@ -112,14 +112,14 @@ func (p *pixel) inside() int32 {
 // exact cuts the pixel at each height where fragments end or cross. Between
 // two cuts the covered width changes linearly, so it is measured half-way.
 func (p *pixel) exact(all []fragment, head, corner int32) float64 {
-	slants, side, cuts := p.slants[:0], p.steps[:0], append(p.cuts[:0], 1)
+	slants, side, cuts := p.slants[:0], p.crossings[:0], append(p.cuts[:0], 1)
 	for i := head; i != 0; i = all[i].next {
 		f := &all[i]
 		if f.x0 == 0 {
-			side = insertStep(side, step{f.y0, -1})
+			side = insertCrossing(side, crossing{f.y0, -1})
 		}
 		if f.x1 == 0 {
-			side = insertStep(side, step{f.y1, 1})
+			side = insertCrossing(side, crossing{f.y1, 1})
 		}
 		cuts = insertCut(insertCut(cuts, f.y0), f.y1)
 		if wire.Abs(f.y1-f.y0) < 1e-9 {
@@ -146,8 +146,8 @@ func (p *pixel) exact(all []fragment, head, corner int32) float64 {
 	}
 	p.budget.spend(8 + len(cuts)*(3+len(slants)))
 	var area, top float32
-	var buffer [maxExact]step
-	inside := p.inside()
+	var buffer [maxExact]crossing
+	inside := p.insideMask()
 	for _, bottom := range cuts {
 		y := (top + bottom) / 2
 		for ; len(side) > 0 && side[0].at <= y; side = side[1:] {
@@ -156,7 +156,7 @@ func (p *pixel) exact(all []fragment, head, corner int32) float64 {
 		crossings := buffer[:0]
 		for i := range slants {
 			if s := &slants[i]; s.top <= y && y < s.bottom {
-				crossings = insertStep(crossings, step{s.at(y), s.wind})
+				crossings = insertCrossing(crossings, crossing{s.at(y), s.wind})
 			}
 		}
 		var width, x float32
@@ -175,7 +175,7 @@ func (p *pixel) exact(all []fragment, head, corner int32) float64 {
 	return float64(area)
 }
 
-func insertStep(sorted []step, s step) []step {
+func insertCrossing(sorted []crossing, s crossing) []crossing {
 	i := len(sorted)
 	sorted = sorted[:i+1]
 	for ; i > 0 && sorted[i-1].at > s.at; i-- {
@@ -233,7 +233,7 @@ func (p *pixel) sample(all []fragment, head, corner int32, mean float64) float64
 	}
 	p.budget.spend(steps)
 	var hits, sum int32
-	inside := p.inside()
+	inside := p.insideMask()
 	for row := range changes {
 		corner += side[row]
 		winding := corner
@@ -247,7 +247,7 @@ func (p *pixel) sample(all []fragment, head, corner int32, mean float64) float64
 	}
 	covered := float64(hits) / (grid * grid)
 	// If no sample finds an overlap, the mean winding is the better estimate.
-	if exact := p.rule(mean); hits < grid*grid && (sum == hits || sum == -hits) && math.Abs(exact-covered) < 1.0/grid {
+	if exact := p.fillRule(mean); hits < grid*grid && (sum == hits || sum == -hits) && math.Abs(exact-covered) < 1.0/grid {
 		return exact
 	}
 	return covered

@@ -6,17 +6,17 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// rasteriser sweeps down an outline a row at a time, and visits only the pixels that edges pass through.
-type rasteriser struct {
+// rasterizer sweeps down an outline a row at a time, and visits only the pixels that edges pass through.
+type rasterizer struct {
 	first, next []int32 // lists of the edges that start in each row; an index is one more than the edge's
 	active      []activeEdge
 
-	// The row in hand. Columns count from the window's left.
+	// These describe the current row. Columns count from the window's left.
 	left, right float64
 	fragments   []fragment // the first is not used, so that 0 ends a list
 	heads       []int32    // of each column's list of fragments
 	rises       []float64  // how much each column's left side adds to the winding, averaged down the row
-	touched     columns
+	touched     columnSet
 	order       []int32
 	pixel       pixel
 }
@@ -34,7 +34,7 @@ type fragment struct {
 	next           int32
 }
 
-func (r *rasteriser) sweep(c *coverage, o *outline, evenOdd bool) {
+func (r *rasterizer) sweep(c *coverage, o *outline, evenOdd bool) {
 	w := o.window
 	c.reset(w)
 	r.first, r.next = zeroed(r.first, w.Dy()), zeroed(r.next, len(o.edges))
@@ -68,7 +68,7 @@ func (r *rasteriser) sweep(c *coverage, o *outline, evenOdd bool) {
 }
 
 // cutRow makes the fragments of the row that starts at y, and retires the edges that end in it.
-func (r *rasteriser) cutRow(y float64, b *budget) bool {
+func (r *rasterizer) cutRow(y float64, b *budget) bool {
 	r.fragments = append(r.fragments[:0], fragment{})
 	kept := 0
 	for i := range r.active {
@@ -100,8 +100,8 @@ func (r *rasteriser) cutRow(y float64, b *budget) bool {
 	return true
 }
 
-// cut divides among pixels a line that is within the row.
-func (r *rasteriser) cut(p, q vec) {
+// cut divides a line that lies within the row into fragments.
+func (r *rasterizer) cut(p, q vec) {
 	sign := 1.0
 	if q.x < p.x {
 		p, q, sign = q, p, -1
@@ -143,18 +143,18 @@ func (r *rasteriser) cut(p, q vec) {
 	}
 }
 
-func (r *rasteriser) rise(column int, by float64) {
+func (r *rasterizer) rise(column int, by float64) {
 	r.touched.add(column)
 	r.rises[column] += by
 }
 
 // resolveRow writes the row, given the mean winding down its left end.
-func (r *rasteriser) resolveRow(c *coverage, winding float64) {
+func (r *rasterizer) resolveRow(c *coverage, winding float64) {
 	r.order = r.touched.drain(r.order)
 	x := 0
 	for _, column := range r.order {
 		if int(column) > x {
-			c.set(x, level(r.pixel.rule(winding)))
+			c.set(x, toByte(r.pixel.fillRule(winding)))
 		}
 		x = int(column)
 		winding += r.rises[x]
@@ -162,16 +162,16 @@ func (r *rasteriser) resolveRow(c *coverage, winding float64) {
 		if head := r.heads[x]; head != 0 {
 			var covered float64
 			covered, winding = r.pixel.resolve(r.fragments, head, winding)
-			c.set(x, level(covered))
+			c.set(x, toByte(covered))
 			r.heads[x] = 0
 			x++
 		}
 	}
 	if x < len(r.heads) {
-		c.set(x, level(r.pixel.rule(winding)))
+		c.set(x, toByte(r.pixel.fillRule(winding)))
 	}
 	c.endRow()
 }
 
-// level rounds a little above the half, so that rounding errors do not decide the common case of half a pixel.
-func level(covered float64) byte { return byte(covered*255 + 0.501) }
+// toByte rounds up from slightly below the half, so that rounding errors do not decide the common case of half a pixel.
+func toByte(covered float64) byte { return byte(covered*255 + 0.501) }

@@ -8,26 +8,26 @@ import (
 )
 
 const (
-	// crowded is the number of points from which a solid stroke is worth thinning and finding the core of.
-	crowded = 4096
+	// densePoints is the number of points from which a solid stroke is decimated and its interior is drawn separately.
+	densePoints = 4096
 	// maxHalvings ends the division of a curve when precision has run out.
 	maxHalvings = 64
 	// maxDashSpan is the longest line, in pixels, that is dashed without looking for parts to cull.
 	maxDashSpan = 256
-	// wide is the radius, in pixels, beyond which a curve is divided no finer:
-	// the pen rounds off the sides itself, and only where they are in view.
-	wide = 256
+	// wideRadius is the radius, in pixels, beyond which a curve is divided no finer. The pen then rounds the sides
+	// itself, and only where they are in view.
+	wideRadius = 256
 )
 
-// stroker leads a pen along a path, in the path's units, past whatever cannot be seen.
+// stroker moves a pen along a path, in the path's units, and skips the parts that cannot be seen.
 type stroker struct {
-	pen     pen
-	dash    dasher
-	core    core
-	thinned Path
-	cap     protocol.Cap
-	near    box     // in pixels: a piece of the path outside it draws nothing in view
-	beyond  float64 // how far the caps of dashes go along the path
+	pen       pen
+	dash      dasher
+	interior  interior
+	decimated Path
+	cap       protocol.Cap
+	near      box     // in pixels: a piece of the path outside it draws nothing in view
+	beyond    float64 // how far the caps of dashes go along the path
 }
 
 func (s *stroker) stroke(o *outline, p Path, style *Style, width float64, m affine) {
@@ -38,12 +38,12 @@ func (s *stroker) stroke(o *outline, p Path, style *Style, width float64, m affi
 	if s.dash.dashed() && s.cap != protocol.CapButt {
 		s.beyond = r
 	}
-	s.near = o.view.grow(m.spread(math.Hypot(r, s.beyond)))
-	s.core.columns = s.core.columns[:0]
-	if len(p.Points) >= crowded && !s.dash.dashed() {
-		s.thinned = thin(s.thinned, p, &m)
-		p = s.thinned
-		s.core.find(&s.pen, p, m.spread(r*style.overhang()))
+	s.near = o.view.grow(m.ellipseExtent(math.Hypot(r, s.beyond)))
+	s.interior.columns = s.interior.columns[:0]
+	if len(p.Points) >= densePoints && !s.dash.dashed() {
+		s.decimated = decimate(s.decimated, p, &m)
+		p = s.decimated
+		s.interior.find(&s.pen, p, m.ellipseExtent(r*style.overhang()))
 	}
 	for sub := range p.subpaths {
 		if len(sub.Verbs) > 1 && o.budget.spend(costCurve) {
@@ -71,15 +71,15 @@ func (s *stroker) subpath(p Path) {
 			if !s.dash.dashed() {
 				ahead = length
 			}
-		} else if h, ok := c.headings(); ok {
+		} else if h, ok := c.directions(); ok {
 			dir, length = h[0], s.measure(c)
 		} else {
 			continue
 		}
 		from := pose{c[0], dir}
 		hideFrom, hideTo := 1.0, 1.0
-		if seg.straight && len(s.core.columns) > 0 {
-			hideFrom, hideTo = s.core.hides(pen.m.apply(c[0]), pen.m.apply(c[3]))
+		if seg.straight && len(s.interior.columns) > 0 {
+			hideFrom, hideTo = s.interior.hides(pen.m.apply(c[0]), pen.m.apply(c[3]))
 		}
 		switch {
 		case !begun:
@@ -92,12 +92,12 @@ func (s *stroker) subpath(p Path) {
 		case hideFrom == 0 || !s.dash.on():
 		case pen.open:
 			pen.corner(dir, ahead*hideFrom)
-		default: // the core hides the corner
+		default: // the interior hides the corner
 			pen.start(from, protocol.CapButt)
 		}
 		switch {
 		case hideFrom < hideTo:
-			s.peek(from, c[3], length, hideFrom, hideTo)
+			s.lineEnds(from, c[3], length, hideFrom, hideTo)
 		case seg.straight:
 			s.line(from, c[3], distance, distance+length, length)
 		default:
@@ -123,8 +123,8 @@ func (s *stroker) subpath(p Path) {
 	pen.stop(s.cap)
 }
 
-// peek draws the ends of a line whose middle is hidden, between two fractions of its length.
-func (s *stroker) peek(from pose, to vec, length, hideFrom, hideTo float64) {
+// lineEnds draws the ends of a line whose middle, between two fractions of its length, is hidden by the interior.
+func (s *stroker) lineEnds(from pose, to vec, length, hideFrom, hideTo float64) {
 	if hideFrom > 0 {
 		s.pen.line(from.at.lerp(to, hideFrom), 0)
 	}
@@ -151,10 +151,10 @@ func (s *stroker) line(from pose, to vec, start, end, length float64) {
 		return
 	}
 	c := cubic{from.at, from.at, to, to}
-	pixels := c.under(&s.pen.m)
+	pixels := c.transformed(&s.pen.m)
 	switch middle := from.at.mid(to); {
 	case !s.pen.out.budget.spend(costCurve):
-	case s.unseen(&c, &pixels, &[3]vec{from.dir, from.dir, from.dir}):
+	case s.culled(&c, &pixels, &[3]vec{from.dir, from.dir, from.dir}):
 		s.skip(pose{to, from.dir}, end)
 	case pixels[3].sub(pixels[0]).length() > maxDashSpan && middle != from.at && middle != to:
 		s.line(from, middle, start, (start+end)/2, length/2)
@@ -167,22 +167,22 @@ func (s *stroker) line(from pose, to vec, start, end, length float64) {
 // curve draws a curved piece. The distances are shared out from the top down,
 // so a dash lands in the same place whichever pieces before it are culled.
 func (s *stroker) curve(c *cubic, start, end float64, halvings int) {
-	h, ok := c.headings()
+	h, ok := c.directions()
 	if !ok || !s.pen.out.budget.spend(costCurve) {
 		return
 	}
 	from, to := pose{c[0], h[0]}, pose{c[3], h[2]}
 	if s.pen.open {
-		s.pen.spin(from.dir)
+		s.pen.turn(from.dir)
 	}
-	pixels := c.under(&s.pen.m)
-	if s.unseen(c, &pixels, &h) {
+	pixels := c.transformed(&s.pen.m)
+	if s.culled(c, &pixels, &h) {
 		s.skip(to, end)
 		return
 	}
 	turn := h[0].sub(h[1]).length() + h[1].sub(h[2]).length()
 	switch {
-	case turn < 0.5 && pixels.sag()+min(s.pen.pixels, wide)*turn*turn/8 <= tolerance:
+	case turn < 0.5 && pixels.flatness()+min(s.pen.pixels, wideRadius)*turn*turn/8 <= tolerance:
 		s.step(from, to, start, end)
 	case halvings == 0 || pixels[3].sub(pixels[0]).length() < tolerance/8 && pixels.box().diagonal() < tolerance/8:
 		s.cusp(from, to, start, end)
@@ -201,23 +201,23 @@ func (s *stroker) curve(c *cubic, start, end float64, halvings int) {
 func (s *stroker) cusp(from, to pose, start, end float64) {
 	s.step(from, pose{to.at, from.dir}, start, end)
 	if s.pen.open {
-		s.pen.spin(to.dir)
+		s.pen.turn(to.dir)
 	}
 }
 
-// unseen reports whether a piece is far from the view, or has all of the view ahead of its bar or all behind.
-func (s *stroker) unseen(c, pixels *cubic, headings *[3]vec) bool {
+// culled reports whether a piece is far from the view, or has the whole view on one side of its bar.
+func (s *stroker) culled(c, pixels *cubic, directions *[3]vec) bool {
 	if (box{pixels[0], pixels[0]}).misses(s.near) && pixels.box().misses(s.near) {
 		return true
 	}
-	if s.pen.pixels < wide {
+	if s.pen.pixels < wideRadius {
 		return false
 	}
 	m, view := &s.pen.m, s.pen.out.view
 	centre, half := m.invert(view.lo.mid(view.hi).sub(m.origin)), view.hi.sub(view.lo).mul(0.5)
 	u, v := m.invert(vec{half.x, 0}), m.invert(vec{0, half.y})
 	ahead, behind := true, true
-	for _, h := range headings {
+	for _, h := range directions {
 		margin := math.Abs(u.dot(h)) + math.Abs(v.dot(h)) + s.beyond
 		for _, q := range c {
 			along := centre.sub(q).dot(h)

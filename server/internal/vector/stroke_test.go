@@ -62,11 +62,11 @@ func TestThinStrokesAreFaintButWhole(t *testing.T) {
 	}
 }
 
-func TestCrowdedStrokesLookTheSame(t *testing.T) {
+func TestDenseStrokesLookTheSame(t *testing.T) {
 	clip := image.Rect(0, 0, 40, 90)
 	for _, m := range []wire.Matrix{identity, {1, 0, 0, -1, 0, 90}} {
 		for _, s := range []*Style{round(1.5), round(5), plain(1)} {
-			p := chart(crowded-1, 36, 90, 60)
+			p := chart(densePoints-1, 36, 90, 60)
 			want := picture(t, p, s, m, clip)
 			p = p.move(0, 0)
 			got := picture(t, p, s, m, clip)

@@ -60,8 +60,8 @@ func (s *Style) miterLimit() float64 {
 // hairline is the width in pixels below which a stroke gets no fainter.
 const hairline = 1.0 / 16
 
-// width is the stroke's width, raised to a hairline in every direction as far
-// as that leaves it within a pixel in the direction that m stretches most.
+// width returns the stroke's width. It widens a thin stroke to a hairline in every direction, but to no more than a
+// pixel in the direction that m stretches most.
 func (s *Style) width(m *affine) float64 {
 	det := math.Abs(m.det())
 	if s.Width == 0 || det == 0 {
@@ -86,12 +86,12 @@ func (s *Style) overhang() float64 {
 // sigma is the blur's standard deviation in pixels.
 func (s *Style) sigma(m *affine) float64 { return float64(s.Blur) * math.Sqrt(math.Abs(m.det())) }
 
-// Reach returns pixels that include all that a path with this extent can cover.
-func Reach(lo, hi wire.Point, s *Style, m wire.Matrix) image.Rectangle {
+// Bounds returns a rectangle around all pixels that a path with this extent can cover.
+func Bounds(lo, hi wire.Point, s *Style, m wire.Matrix) image.Rectangle {
 	a := affineOf(m)
 	p, q := vecOf(lo), vecOf(hi)
 	b := boxOf(a.apply(p), a.apply(q), a.apply(vec{p.x, q.y}), a.apply(vec{q.x, p.y}))
-	b = b.grow(a.spread(s.overhang() * s.width(&a) / 2))
+	b = b.grow(a.ellipseExtent(s.overhang() * s.width(&a) / 2))
 	if sigma := s.sigma(&a); sigma > 0 {
 		// Further out, the blur of even a half-plane rounds to nothing.
 		b = b.grow(vec{3*sigma + 1, 3*sigma + 1})

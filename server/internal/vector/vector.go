@@ -27,7 +27,7 @@ type scratch struct {
 	budget  budget
 	outline outline
 	stroker stroker
-	raster  rasteriser
+	raster  rasterizer
 	cover   coverage
 	blur    blur
 	cutter  cutter
@@ -36,7 +36,7 @@ type scratch struct {
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// Meter adds up the work of several shapes, whether or not anything comes of it.
+// Meter adds up the work of several shapes, including those that fail.
 type Meter struct{ Steps int64 }
 
 // Tessellate returns the coverage of the shape under m, inside clip. The path
@@ -52,7 +52,7 @@ func (t *Meter) Tessellate(p Path, s *Style, m wire.Matrix, clip image.Rectangle
 	}
 	lo, hi := p.Extent()
 	t.Steps += int64(len(p.Verbs) + len(p.Points))
-	clip = clip.Intersect(Reach(lo, hi, s, m))
+	clip = clip.Intersect(Bounds(lo, hi, s, m))
 	if err := wire.CheckLimit(limitSide, int64(max(clip.Dx(), clip.Dy())), wire.MaxSide); err != nil {
 		return nil, err
 	}
