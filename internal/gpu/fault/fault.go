@@ -26,7 +26,6 @@ type Injector struct {
 	current atomic.Pointer[device]
 	opened  atomic.Int64
 	hangs   atomic.Int64
-	full    atomic.Int64
 	memory  atomic.Int64
 
 	once     sync.Once
@@ -59,9 +58,6 @@ func (i *Injector) Hangs() int { return int(i.hangs.Load()) }
 
 // Release ends every hang, for good. A test calls it once, to leave no thread behind.
 func (i *Injector) Release() { close(i.release()) }
-
-// FailAllocations has the next n textures and buffers refused for lack of memory.
-func (i *Injector) FailAllocations(n int) { i.full.Store(int64(n)) }
 
 func (i *Injector) release() chan struct{} {
 	i.once.Do(func() { i.released = make(chan struct{}) })

@@ -10,7 +10,7 @@ func (i *Injector) LimitMemory(bytes int64) { i.memory.Store(bytes) }
 func (i *Injector) Allocated() int64 { return i.current.Load().allocated.Load() }
 
 func (d *device) admit(bytes int64) error {
-	if most := d.injector.memory.Load(); d.injector.full.Add(-1) >= 0 || most > 0 && d.allocated.Load()+bytes > most {
+	if most := d.injector.memory.Load(); most > 0 && d.allocated.Load()+bytes > most {
 		return gpu.ErrOutOfMemory
 	}
 	return nil

@@ -49,7 +49,7 @@ func (d *device) Dispatch(run *gpu.Dispatch) {
 	}
 	for i, data := range run.Uniforms {
 		if u := &s.uniforms[i]; len(data) > 0 {
-			b.uniform(u, unsafe.Slice((*uint32)(unsafe.Pointer(&data[0])), len(data)/4)[:len(u.initial)])
+			b.uniform(u, u.words(data))
 		} else {
 			b.uniform(u, u.initial)
 		}

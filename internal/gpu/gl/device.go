@@ -13,6 +13,7 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 const advice = "gpusrv needs OpenGL 4.3 through EGL. Install your GPU's driver, or Mesa, which can also render in software " +
@@ -30,6 +31,7 @@ type device struct {
 	srgbViews    map[*gpu.Texture]*gpu.Texture
 	programs     map[gpu.Program]*program
 	shaders      map[*gpu.Shader]*shader
+	samplers     map[protocol.Sampler]uint32
 	pass         pass
 	parallel     bool // it compiles in the background
 	dispatches   int  // since the last fence
@@ -82,10 +84,10 @@ func Open(choice string) (gpu.Device, error) {
 // windows of the given visual. It fails if that device is not the choice.
 func OpenX11(choice string, visual uint32) (gpu.Device, error) {
 	context, err := openX11(visual)
-	if err != nil {
-		return nil, fmt.Errorf("the display has no usable GL: %w", err)
+	var d *device
+	if err == nil {
+		d, err = newDevice(context, false)
 	}
-	d, err := newDevice(context, false)
 	if err != nil {
 		return nil, fmt.Errorf("the display has no usable GL: %w", err)
 	}
@@ -108,6 +110,7 @@ func newDevice(context *eglContext, software bool) (*device, error) {
 		screens:      make(map[gpu.Screen]*screen),
 		shaders:      make(map[*gpu.Shader]*shader),
 		programs:     make(map[gpu.Program]*program),
+		samplers:     make(map[protocol.Sampler]uint32),
 	}
 	if err := d.setUp(software); err != nil {
 		d.Close()
@@ -155,7 +158,9 @@ func (d *device) setUp(software bool) error {
 	gl.PixelStorei(gl.PACK_ALIGNMENT, 1)
 	gl.Enable(gl.SCISSOR_TEST)
 	gl.Disable(gl.DITHER)
-	bindNearest()
+	gl.BindSampler(gpu.NearestBinding, d.sampler(protocol.Sampler{
+		Mag: protocol.FilterNearest, Min: protocol.FilterNearest, Mip: protocol.FilterNone, WrapU: protocol.WrapRepeat, WrapV: protocol.WrapRepeat,
+	}))
 	if d.info.Software {
 		keepHeap()
 	}

@@ -63,15 +63,6 @@ type bound struct {
 // editUnit is the active texture unit between draws. No shader reads it.
 const editUnit = gl.TEXTURE0 + gpu.StreamBinding + 1
 
-// bindNearest gives gpu.NearestBinding its sampler, for good.
-func bindNearest() {
-	var id uint32
-	gl.GenSamplers(1, &id)
-	gl.SamplerParameteri(id, gl.TEXTURE_MIN_FILTER, gl.NEAREST)
-	gl.SamplerParameteri(id, gl.TEXTURE_MAG_FILTER, gl.NEAREST)
-	gl.BindSampler(gpu.NearestBinding, id)
-}
-
 func (d *device) Draw(call *gpu.Draw) {
 	now := &d.bound
 	d.bindTarget(call.Target)

@@ -3,7 +3,6 @@ package gl
 import (
 	"image"
 	"slices"
-	"unsafe"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
 
@@ -17,7 +16,6 @@ type pass struct {
 	*device
 	gpu.Attachments
 	framebuffer, array uint32
-	samplers           map[protocol.Sampler]uint32
 	batch              batch
 	draws              int
 	changed            image.Rectangle // around the earlier scissors that were drawn in
@@ -45,7 +43,7 @@ type sampling struct {
 func (d *device) BeginPass(a gpu.Attachments) gpu.Pass {
 	p := &d.pass
 	if p.device == nil {
-		p.device, p.samplers = d, make(map[protocol.Sampler]uint32)
+		p.device = d
 		gl.GenFramebuffers(1, &p.framebuffer)
 		gl.GenVertexArrays(1, &p.array)
 		gl.PointParameteri(gl.POINT_SPRITE_COORD_ORIGIN, gl.LOWER_LEFT) // which is row 0, the top
@@ -199,7 +197,7 @@ func (p *pass) SetBlock(index int, r gpu.Range) {
 func (p *pass) SetUniform(index int, data []byte) {
 	u := &p.shader.uniforms[index]
 	u.changed, p.unset[index] = true, false
-	p.batch.uniform(u, unsafe.Slice((*uint32)(unsafe.Pointer(&data[0])), len(data)/4)[:len(u.initial)])
+	p.batch.uniform(u, u.words(data))
 }
 
 func (p *pass) SetViewport(r image.Rectangle) {

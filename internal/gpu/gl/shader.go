@@ -1,6 +1,8 @@
 package gl
 
 import (
+	"unsafe"
+
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
@@ -22,6 +24,10 @@ type uniform struct {
 	count    uint32
 	initial  []uint32
 	changed  bool // from that
+}
+
+func (u *uniform) words(data []byte) []uint32 {
+	return unsafe.Slice((*uint32)(unsafe.Pointer(&data[0])), len(data)/4)[:len(u.initial)]
 }
 
 func (d *device) StartShader(vertex, fragment string) *gpu.Shader {

@@ -100,20 +100,20 @@ func (p *pass) setLayout() {
 }
 
 // sampler returns the one object for a description, of which there are a few thousand at most.
-func (p *pass) sampler(s protocol.Sampler) uint32 {
-	id, made := p.samplers[s]
+func (d *device) sampler(s protocol.Sampler) uint32 {
+	id, made := d.samplers[s]
 	if made {
 		return id
 	}
 	gl.GenSamplers(1, &id)
-	p.samplers[s] = id
+	d.samplers[s] = id
 	wrap := [...]int32{gl.CLAMP_TO_EDGE, gl.REPEAT, gl.MIRRORED_REPEAT}
 	filter := [...][2]int32{{gl.LINEAR_MIPMAP_LINEAR, gl.NEAREST_MIPMAP_LINEAR}, {gl.LINEAR_MIPMAP_NEAREST, gl.NEAREST_MIPMAP_NEAREST}, {gl.LINEAR, gl.NEAREST}}
 	gl.SamplerParameteri(id, gl.TEXTURE_MAG_FILTER, filter[protocol.FilterNone][s.Mag])
 	gl.SamplerParameteri(id, gl.TEXTURE_MIN_FILTER, filter[s.Mip][s.Min])
 	gl.SamplerParameteri(id, gl.TEXTURE_WRAP_S, wrap[s.WrapU])
 	gl.SamplerParameteri(id, gl.TEXTURE_WRAP_T, wrap[s.WrapV])
-	if s.Anisotropy > 1 && p.anisotropic {
+	if s.Anisotropy > 1 && d.anisotropic {
 		gl.SamplerParameterf(id, gl.TEXTURE_MAX_ANISOTROPY, float32(s.Anisotropy))
 	}
 	if s.Compare != protocol.CompareAlways {

@@ -37,12 +37,12 @@ func targetOf(t *gpu.Texture) uint32 {
 	return gl.TEXTURE_2D
 }
 
-// faceOf is the target of a surface that is no layer of an array.
+// faceOf returns the target with which GL's image calls name a surface.
 func faceOf(s gpu.Surface) uint32 {
 	if s.Texture.Cube {
 		return gl.TEXTURE_CUBE_MAP_POSITIVE_X + uint32(s.Layer)
 	}
-	return gl.TEXTURE_2D
+	return targetOf(s.Texture)
 }
 
 func (d *device) NewTexture(desc gpu.TextureDesc) (*gpu.Texture, error) {
@@ -139,7 +139,7 @@ func (d *device) Upload(dst gpu.Surface, r image.Rectangle, pix []byte, stride i
 	if d.info.Software {
 		gl.PixelStorei(gl.UNPACK_ROW_LENGTH, int32(stride/texel))
 		_ = pix[(r.Dy()-1)*stride+r.Dx()*texel-1]
-		subImage(dst, r, unsafe.Pointer(&pix[0]))
+		subImage(dst, r, unsafe.Pointer(&pix[0]), 0)
 		return
 	}
 	row := r.Dx() * texel
@@ -148,7 +148,7 @@ func (d *device) Upload(dst gpu.Surface, r image.Rectangle, pix []byte, stride i
 		band := image.Rect(r.Min.X, top, r.Max.X, min(top+rows, r.Max.Y))
 		mem, src := d.stream.take(row * band.Dy())
 		pack(mem, pix[(top-r.Min.Y)*stride:], row, stride)
-		subImageAt(dst, band, src.Offset)
+		subImage(dst, band, nil, src.Offset)
 	}
 }
 
@@ -169,16 +169,6 @@ func pack(dst, src []byte, row, stride int) {
 	}
 	for y := range len(dst) / row {
 		copy(dst[y*row:], src[y*stride:][:row])
-	}
-}
-
-func subImage(dst gpu.Surface, r image.Rectangle, pix unsafe.Pointer) {
-	l := layoutOf(dst.Texture.Format)
-	x, y, w, h := box(r)
-	if dst.Texture.Layers > 0 && !dst.Texture.Cube {
-		gl.TexSubImage3D(gl.TEXTURE_2D_ARRAY, int32(dst.Level), x, y, int32(dst.Layer), w, h, 1, l.channels, l.scalar, pix)
-	} else {
-		gl.TexSubImage2D(faceOf(dst), int32(dst.Level), x, y, w, h, l.channels, l.scalar, pix)
 	}
 }
 

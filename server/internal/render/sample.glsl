@@ -28,6 +28,13 @@ vec4 premultiplied(vec4 c) {
 vec4 fetch(sampler2D t, ivec2 p, int level) { return premultiplied(texelFetch(t, p, level)); }
 vec4 fetch(sampler2DArray t, ivec2 p, int layer) { return premultiplied(texelFetch(t, ivec3(p, layer), 0)); }
 
+// A mask's one channel is coverage, which is premultiplied white.
+#ifdef MASK
+#define CHANNELS rrrr
+#else
+#define CHANNELS rgba
+#endif
+
 #if !defined(FILTER) || defined(NEAREST)
 #define READ(t, p, z) fetch(t, ivec2(p), z)
 
@@ -75,21 +82,12 @@ vec4 read(vec2 p, int level) {
 #endif
 #ifdef TILED_BODY
 	return READ(body, inGrid, int(entry.z));
-#elif defined(MASK)
-	return READ(body, p, level).rrrr;
 #else
-	return READ(body, p, level);
+	return READ(body, p, level).CHANNELS;
 #endif
 }
 
-vec4 readNearest(vec2 fraction) {
-	vec4 c = premultiplied(textureLod(unfilteredBody, fraction, 0.0));
-#ifdef MASK
-	return c.rrrr;
-#else
-	return c;
-#endif
-}
+vec4 readNearest(vec2 fraction) { return premultiplied(textureLod(unfilteredBody, fraction, 0.0)).CHANNELS; }
 
 vec2 snapped(vec2 p) { return roundEven(p * 256.0) * (1.0 / 256.0); }
 
