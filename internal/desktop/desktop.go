@@ -12,16 +12,16 @@ import (
 
 // Desktop is a place where windows appear.
 type Desktop interface {
-	// Admit returns nil if an application with these values of DISPLAY and
-	// WAYLAND_DISPLAY would see windows here, and otherwise says why not.
+	// Admit returns nil if an application with these values of DISPLAY and WAYLAND_DISPLAY would see this desktop's
+	// windows. Otherwise the error says why not.
 	Admit(display, wayland string) error
 	// Visual is the X11 visual of every window, or 0 if they are off screen.
 	Visual() uint32
-	// Scale is the pixels to a unit.
+	// Scale returns the number of pixels in a unit.
 	Scale() float32
-	// Open makes a window. Its events go to report, one at a time, which must not
-	// wait. The first is an EventResize, before Open returns. There are no
-	// EventFrames, and EventGone only if something else destroys the window.
+	// Open makes a window, and passes its events one at a time to report, which must not block. The first is an
+	// EventResize, before Open returns. There is never an EventFrame, and an EventGone only if another program destroys
+	// the window.
 	Open(opts Options, report func(wire.Event)) (Window, error)
 
 	// Clipboard returns the clipboard's text, or "" if it holds none.
@@ -29,8 +29,7 @@ type Desktop interface {
 	SetClipboard(text string) error
 }
 
-// EventDamage is reported when a window's pixels must be put on the screen again.
-// It never reaches a client.
+// EventDamage is reported when a window's pixels must be shown again. It never reaches a client.
 const EventDamage wire.EventKind = 0xff
 
 // Options describe a new window. Sizes are in units, which the desktop's scale
@@ -47,8 +46,8 @@ type Options struct {
 	Centered    bool
 }
 
-// Window is an open window. Its setters do not wait for their effect, which comes
-// as events. A window starts invisible, until an EventVisible says otherwise.
+// Window is an open window. Its setters return at once, and events report their effects. A window is invisible until an
+// EventVisible says otherwise.
 type Window interface {
 	// ID is the X11 window, or 0 if it is off screen.
 	ID() uint32
@@ -62,10 +61,10 @@ type Window interface {
 	SetFixed(bool)
 	SetFullscreen(bool)
 	SetHidden(bool)
-	// Center waits, if the window is hidden or fills the screen, until that ends.
+	// Center is deferred while the window is hidden or full screen.
 	Center()
 	RequestFocus()
-	// SetIcon takes nil for none. The window may keep the picture, as it may a cursor's.
+	// SetIcon takes nil for no icon. The window may keep the picture that is passed to it or to SetCursorImage.
 	SetIcon(*image.RGBA)
 	SetCursor(protocol.Cursor)
 	SetCursorImage(picture *image.RGBA, hot image.Point)

@@ -11,8 +11,8 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Offscreen is a desktop that nobody sees, with a 1920×1080 monitor at 60 Hz and a
-// clipboard of its own. The zero value is ready to use.
+// Offscreen is an invisible desktop, with a 1920×1080 monitor at 60 Hz and its own clipboard. The zero value is ready
+// to use.
 type Offscreen struct {
 	mu        sync.Mutex
 	clipboard string
@@ -44,19 +44,19 @@ func (o *Offscreen) SetClipboard(text string) error {
 
 // Open implements Desktop. The window is an Injector.
 func (*Offscreen) Open(opts Options, report func(wire.Event)) (Window, error) {
-	w := &offscreenWindow{report: report, size: opts.Size, least: opts.MinSize, scale: 1}
+	w := &offscreenWindow{report: report, size: opts.Size, minSize: opts.MinSize, scale: 1}
 	w.SetFullscreen(opts.Fullscreen)
 	w.SetHidden(opts.Hidden)
 	return w, nil
 }
 
-// Injector is a window that can be given events that did not happen.
+// Injector is a window that accepts synthetic events.
 type Injector interface{ Inject(wire.Event) }
 
 type offscreenWindow struct {
 	mu               sync.Mutex
 	report           func(wire.Event) // nil once it is closed
-	size, least      image.Point
+	size, minSize    image.Point
 	scale            float32
 	fullscreen       bool
 	visible, focused bool
@@ -72,14 +72,14 @@ func (*offscreenWindow) SetFixed(bool)                           {}
 func (*offscreenWindow) Center()                                 {}
 
 func (w *offscreenWindow) SetSize(size image.Point)    { w.resize(func() { w.size = size }) }
-func (w *offscreenWindow) SetMinSize(size image.Point) { w.resize(func() { w.least = size }) }
+func (w *offscreenWindow) SetMinSize(size image.Point) { w.resize(func() { w.minSize = size }) }
 func (w *offscreenWindow) SetFullscreen(on bool)       { w.resize(func() { w.fullscreen = on }) }
 
 func (w *offscreenWindow) SetHidden(hidden bool) {
 	w.Inject(wire.Event{Kind: wire.EventVisible, On: !hidden})
 }
 
-// RequestFocus takes it from no other window, so that tests which share a server stay apart.
+// RequestFocus leaves other windows their focus, so that tests which share a server do not affect each other.
 func (w *offscreenWindow) RequestFocus() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -93,17 +93,17 @@ func (w *offscreenWindow) resize(change func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	change()
-	w.size = image.Pt(max(w.size.X, w.least.X), max(w.size.Y, w.least.Y))
+	w.size = image.Pt(max(w.size.X, w.minSize.X), max(w.size.Y, w.minSize.Y))
 	e := wire.Event{Kind: wire.EventResize, Width: 1920, Height: 1080, Scale: w.scale}
 	if !w.fullscreen {
-		e.Width, e.Height = times(w.size.X, w.scale), times(w.size.Y, w.scale)
+		e.Width, e.Height = scaled(w.size.X, w.scale), scaled(w.size.Y, w.scale)
 	}
 	if w.report != nil {
 		w.report(e)
 	}
 }
 
-func times(n int, factor float32) int { return int(math.Round(float64(n) * float64(factor))) }
+func scaled(n int, factor float32) int { return int(math.Round(float64(n) * float64(factor))) }
 
 func (w *offscreenWindow) Inject(e wire.Event) {
 	w.mu.Lock()
@@ -114,7 +114,7 @@ func (w *offscreenWindow) Inject(e wire.Event) {
 	case wire.EventFocus:
 		w.focused = e.On
 	case wire.EventResize:
-		w.size, w.scale = image.Pt(times(e.Width, 1/e.Scale), times(e.Height, 1/e.Scale)), e.Scale
+		w.size, w.scale = image.Pt(scaled(e.Width, 1/e.Scale), scaled(e.Height, 1/e.Scale)), e.Scale
 	}
 	if w.report != nil {
 		w.report(e)

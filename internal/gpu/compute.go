@@ -4,24 +4,24 @@ import "image"
 
 // Computer is the part of a Device that runs compute shaders.
 type Computer interface {
-	// StartKernel is StartShader for a compute shader.
+	// StartKernel is like StartShader, for a compute shader.
 	StartKernel(source string) *Shader
-	// Dispatch runs one. Nothing sees what it writes, and it may run beside the next, until
-	// a Barrier.
+	// Dispatch runs a compute shader. Until a Barrier, its writes are not visible, and it may overlap the next
+	// dispatch.
 	Dispatch(*Dispatch)
 	Barrier()
 
-	// NewBlock allocates a buffer of exactly a size, with undefined contents. A mapped one
-	// lies in host memory, which any goroutine may use while the GPU does not.
+	// NewBlock allocates a buffer of exactly size bytes, with undefined contents. A mapped buffer is in host memory,
+	// which any goroutine may use while the GPU does not.
 	NewBlock(size int, mapped bool) (Buffer, []byte, error)
 	ZeroRange(Range)
-	// UploadFrom and ReadInto are Upload and Read for packed rows in a buffer, with a
-	// byte or a float for each channel. Neither waits.
+	// UploadFrom and ReadInto are like Upload and Read, for packed rows in a buffer, with a byte or a float for each
+	// channel. Neither waits.
 	UploadFrom(dst Surface, r image.Rectangle, src Buffer, floats bool)
 	ReadInto(src Surface, r image.Rectangle, dst Buffer, floats bool)
 
-	// Stamp notes when the GPU has done the work issued so far. Once a later fence has
-	// passed, Stamped returns that, in nanoseconds, and the stamp is gone.
+	// Stamp starts a query for the time at which the GPU finishes the work issued so far. Once a later fence has
+	// passed, Stamped returns that time in nanoseconds, and deletes the query.
 	Stamp() Stamp
 	Stamped(Stamp) int64
 }
@@ -33,7 +33,7 @@ type Stamp uint32
 type Dispatch struct {
 	Shader   *Shader
 	Blocks   []Range
-	Uniforms [][]byte // an empty one is the shader's default
+	Uniforms [][]byte // an empty value selects the shader's default
 	Groups   [3]int
 	LoopFlag LoopFlag
 }

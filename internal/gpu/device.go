@@ -18,7 +18,7 @@ import (
 // ErrLost means that the device was reset, and all of its contents are gone.
 var ErrLost = errors.New("the GPU was reset and the GL context is lost")
 
-// ErrOutOfMemory refuses one allocation, and harms nothing else.
+// ErrOutOfMemory means that one allocation failed. The device is still usable.
 var ErrOutOfMemory = errors.New("the GPU is out of memory")
 
 // Device is one GPU context.
@@ -43,15 +43,14 @@ type Device interface {
 	// ResetDepth fills a Depth texture with depth 1 and stencil 0.
 	ResetDepth(*Texture)
 
-	// NewBuffer allocates a buffer whose contents are undefined. At least 16 zeros
-	// follow them.
+	// NewBuffer allocates a buffer with undefined contents, followed by at least 16 zero bytes.
 	NewBuffer(size int) (Buffer, error)
 	FreeBuffer(Buffer)
 	WriteBuffer(dst Range, data []byte)
 	ReadBuffer(src Range, data []byte)
 	CopyBuffer(dst, src Range)
-	// Stream copies a and then b, at most MaxStream bytes, to where the next draw
-	// can read them: the usamplerBuffer at StreamBinding, from the returned uvec4 onwards.
+	// Stream copies a and then b, at most MaxStream bytes, into the usamplerBuffer at StreamBinding, for the next draw.
+	// It returns the index of the first uvec4.
 	Stream(a, b []byte) int
 
 	// NewProgram compiles a program, which lasts as long as the device.
@@ -62,18 +61,17 @@ type Device interface {
 	// that was opened for the window's visual.
 	NewScreen(window uint32) (Screen, error)
 	FreeScreen(Screen)
-	// Show puts a texture in the top left of a screen of the given size, and a colour
-	// in the rest. It does not wait for the monitor.
+	// Show copies a texture to the top left of a screen of the given size, and fills the rest with a colour. It does
+	// not wait for the monitor.
 	Show(dst Screen, size image.Point, src *Texture, rest [4]float32) error
 
-	// Fence marks the work issued so far, and starts it. A pass may be open.
+	// Fence returns a fence after the work issued so far, and flushes that work. A pass may be open.
 	Fence() Fence
-	// Wait reports whether the fence's work finished within the timeout. If so,
-	// the fence is gone.
+	// Wait reports whether the fence's work finished within the timeout. If it did, Wait deletes the fence.
 	Wait(Fence, time.Duration) bool
-	// Err returns the first failure since it was last called, or ErrLost for good.
+	// Err returns the first failure since the last call. After a reset it always returns ErrLost.
 	Err() error
-	// Trim gives back memory that the driver holds on to, and waits for the GPU.
+	// Trim makes the driver release the memory that it caches, and waits for the GPU.
 	Trim()
 	Close()
 }
@@ -96,11 +94,10 @@ type Info struct {
 
 	MaxSamples int             // for each pixel
 	MaxStorage int64           // bytes in a storage block
-	Compute    protocol.Limits // those that concern kernels
+	Compute    protocol.Limits // the limits that concern kernels
 }
 
-// Samples returns a TextureDesc's Samples for a number that is wanted. Every driver has
-// four, and some have no two.
+// Samples returns the TextureDesc.Samples to use for a requested count. It never returns 2, which some drivers lack.
 func (i Info) Samples(wanted int) int {
 	if wanted <= 1 {
 		return 0
@@ -119,7 +116,7 @@ const (
 	RGBA16F
 	R32F
 	RG8
-	Depth // and stencil
+	Depth // depth and stencil
 )
 
 // Bytes is the size of a texel.
@@ -203,7 +200,7 @@ const (
 	Unorm8         // 0 to 255 stand for 0 to 1
 )
 
-// Blend says how a draw's premultiplied colour meets the target's.
+// Blend says how a draw's premultiplied colour is combined with the target's.
 type Blend uint8
 
 // The blend modes.
@@ -214,10 +211,10 @@ const (
 	Add
 )
 
-// Textures are those of a Draw, by binding.
+// Textures are the textures of a Draw, by binding.
 type Textures [NearestBinding + 1]*Texture
 
-// NearestBinding is the one that is sampled with no filter, from level 0.
+// NearestBinding is the texture binding that is sampled without a filter, from level 0.
 const NearestBinding = 5
 
 // Draw is one draw call of triangles, with all of its state.

@@ -11,15 +11,15 @@ import (
 // if the invocation has reached the limit, so that a loop may have been ended early. It returns true.
 const LoopCheck = "gpusrv_check_loops"
 
-// IsActive names another, which is linked with LoopCheck. It returns false in a fragment shader's
-// helper invocation, and in a SIMD lane that has no invocation.
+// IsActive names a GLSL function that is linked together with LoopCheck. It returns false in a fragment shader's helper
+// invocation, and in a SIMD lane that has no invocation.
 const IsActive = "gpusrv_is_active"
 
 // LoopFlag is where shaders report that they have reached the limit on loops. Shaders are
 // shared between clients, so each pass or run of a kernel has a flag of its own. Zero is none.
 type LoopFlag Buffer
 
-// NewLoopFlag returns one that is not raised.
+// NewLoopFlag returns a flag that is not raised.
 func NewLoopFlag(dev Device) (LoopFlag, error) {
 	counters := binary.NativeEndian.AppendUint32(make([]byte, 4), 1) // the flag, and a constant for IsActive
 	b, err := dev.NewBuffer(len(counters))
@@ -43,5 +43,5 @@ func (f LoopFlag) Check(dev Device) error {
 	return err
 }
 
-// Free ends f.
+// Free deletes f's buffer.
 func (f LoopFlag) Free(dev Device) { dev.FreeBuffer(Buffer(f)) }

@@ -7,24 +7,23 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Shaders is the part of a Device that runs programs which nobody has vouched for.
-// It speaks of state as the wire does.
+// Shaders is the part of a Device that runs untrusted programs. It uses the protocol's types for pipeline state.
 type Shaders interface {
 	// StartShader begins compiling whole GLSL texts, in the background if the driver can.
 	StartShader(vertex, fragment string) *Shader
-	// FinishShader fills in the shader if that takes no waiting. Once it is done, an
-	// error says why the shader cannot be used.
+	// FinishShader reports whether compilation is done, without waiting. If it is, FinishShader fills in the shader, or
+	// returns why it cannot be used.
 	FinishShader(*Shader) (done bool, err error)
 	FreeShader(*Shader)
 
-	// BeginPass lasts until the pass's End. Meanwhile there may be no Draw or Clear.
+	// BeginPass starts a pass. Until its End, the caller must not call the device's Draw or Clear.
 	BeginPass(Attachments) Pass
-	// StreamRange copies at most MaxStream bytes to where the next draw can read them.
-	// Only the server's own shaders may, since others' bytes lie next to them.
+	// StreamRange copies at most MaxStream bytes into a buffer for the next draw. Only the server's own shaders may
+	// read that buffer, since it also holds other clients' data.
 	StreamRange([]byte) Range
 }
 
-// Shader is a program whose inputs are found out from it.
+// Shader is a program whose inputs are found by reflection.
 type Shader struct {
 	ID          uint32
 	Info        wire.ProgramInfo
@@ -34,8 +33,7 @@ type Shader struct {
 	ChecksLoops bool        // it calls LoopCheck, so it must be run with a LoopFlag
 }
 
-// CompileError is what the driver has to say of each stage, and of linking them. A kernel is
-// the first stage.
+// CompileError holds the driver's logs for each stage and for linking. A kernel's log is in Vertex.
 type CompileError struct{ Vertex, Fragment, Link string }
 
 func (e *CompileError) Error() string { return e.Vertex + e.Fragment + e.Link }
@@ -59,19 +57,19 @@ type Attachments struct {
 	Color Surface
 	Size  image.Point
 	Depth *Texture // or nil
-	// Samples, if set, is drawn into instead, and resolved into Color at the end. It starts
-	// as it is, or as Color if Load is set.
+	// Samples, if set, is drawn into in place of Color, and is resolved into Color at the end. If Load is set, Color is
+	// first copied into it.
 	Samples *Texture
 	Load    bool
 
 	LoopFlag LoopFlag
 }
 
-// Pass draws with pipelines. It starts with all of its size as viewport and scissor. Clip
-// space has y = -1 at the top, and fronts are as they are seen.
+// Pass draws with pipelines. Its viewport and scissor start as its whole size. Clip space has y = -1 at the top, and
+// winding is as seen in the picture.
 type Pass interface {
-	// Use puts the shader's uniforms back to its defaults. All else that the pipeline
-	// takes must be set before a draw. Indexes are those in the shader's Info.
+	// Use selects a pipeline, and resets its uniforms to their defaults. All of its other inputs must be set before a
+	// draw. Indexes are those in the shader's Info.
 	Use(*Pipeline)
 	SetVertices(slot int, r Range)
 	SetIndices(r Range, bytesEach int)

@@ -23,8 +23,8 @@ func (r *rig) copy(target, data string) *os.Process {
 	ok(r.T, cmd.Start())
 	r.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
 	r.until("xclip to take the clipboard", func() bool {
-		_, ours := r.Desktop.(*host).ours()
-		return !ours
+		_, owned := r.Desktop.(*host).ownedText()
+		return !owned
 	})
 	return cmd.Process
 }
@@ -86,9 +86,9 @@ func TestFrozenClipboardOwner(t *testing.T) {
 	p.expect(text("a"))
 	equal(t, len(failures), 0)
 	for range cap(failures) {
-		equal(t, <-failures, errFrozen)
+		equal(t, <-failures, errNoReply)
 	}
-	if took := time.Since(start); took < pasteSilence || took > 5*pasteSilence/2 {
+	if took := time.Since(start); took < replyTimeout || took > 5*replyTimeout/2 {
 		t.Fatalf("giving up took %v", took)
 	}
 	r.copy("UTF8_STRING", "quick")

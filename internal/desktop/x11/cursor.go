@@ -34,7 +34,7 @@ func (w *window) freeCursor() {
 	}
 }
 
-// cursor returns nil, which is the desktop's own arrow, for a shape it does not know.
+// cursor returns nil, which selects the desktop's default cursor, for an unknown shape.
 func (h *host) cursor(shape protocol.Cursor) *glfw.Cursor {
 	if h.cursors[shape] != nil {
 		return h.cursors[shape]

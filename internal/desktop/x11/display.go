@@ -22,10 +22,10 @@ func (h *host) Admit(display, wayland string) error {
 	return nil
 }
 
-// displayName matches [protocol/][host]:number[.screen], less leading zeros.
+// displayName matches [protocol/][host]:number[.screen], and captures the numbers without leading zeros.
 var displayName = regexp.MustCompile(`^(?:([a-z6]+)/)?([^/]*):0*(\d+)(?:\.0*(\d+))?$`)
 
-// normalise gives one spelling to all the names of a screen.
+// normalise returns the same string for all names of one screen.
 func normalise(display string) string {
 	parts := displayName.FindStringSubmatch(strings.ToLower(display))
 	if parts == nil {

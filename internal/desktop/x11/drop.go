@@ -3,7 +3,7 @@ package x11
 // #include <stdint.h>
 // #include <X11/Xlib.h>
 //
-// void window_inspect_drops(Display *, Atom selection, uintptr_t link);
+// void window_filter_drops(Display *, Atom selection, uintptr_t xcb);
 import "C"
 
 import (
@@ -12,28 +12,28 @@ import (
 	"slices"
 )
 
-// inspectDrops has each dropped list of addresses mended before GLFW parses it. GLFW looks
-// for the path of a file address with no regard for the end of the text.
-func (x xlib) inspectDrops(link cgo.Handle) {
-	C.window_inspect_drops(x.display, x.atom("XdndSelection"), C.uintptr_t(link))
+// filterDrops removes malformed URIs from each dropped list before GLFW parses it. GLFW reads past the end of the text
+// when a file URI has no path.
+func (x xlib) filterDrops(xcb cgo.Handle) {
+	C.window_filter_drops(x.display, x.atom("XdndSelection"), C.uintptr_t(xcb))
 }
 
-// windowDropCame runs inside Xlib, which holds the display's lock, so only the link can be used.
+// windowOnDrop runs inside Xlib, which holds the display's lock, so it can use only the XCB connection.
 //
-//export windowDropCame
-func windowDropCame(handle C.uintptr_t, window, property, kind C.uint32_t) {
-	l := cgo.Handle(handle).Value().(*link)
-	_, list, size := l.read(uint32(window), uint32(property), l.room()-4, false)
-	if len(list) < size { // too long to put back, and a path that is cut short is another's
+//export windowOnDrop
+func windowOnDrop(handle C.uintptr_t, window, property, kind C.uint32_t) {
+	l := cgo.Handle(handle).Value().(*xcbConn)
+	_, list, size := l.getProperty(uint32(window), uint32(property), l.maxPropertyBytes()-4, false)
+	if len(list) < size { // the list is too long to write back, and a truncated path would name another file
 		list = nil
 	}
-	if mended := withPaths(list); len(mended) < size {
-		put(l, uint32(window), uint32(property), uint32(kind), mended)
-		l.alive() // after the round trip, GLFW's connection finds it
+	if filtered := withPaths(list); len(filtered) < size {
+		setProperty(l, uint32(window), uint32(property), uint32(kind), filtered)
+		l.roundTrip() // after the round trip, GLFW's connection sees the new list
 	}
 }
 
-// withPaths returns a list without the file addresses that have no path.
+// withPaths returns a list without the file URIs that have no path.
 func withPaths(list []byte) (kept []byte) {
 	list, _, _ = bytes.Cut(list, []byte{0})
 	for len(list) > 0 {

@@ -1,16 +1,16 @@
-// Xlib's answer to any error is to exit. These handlers let the process live.
+// By default Xlib exits on any error. These handlers keep the process running.
 
 #include <stdio.h>
 #include <X11/Xlibint.h>
 
 #include "_cgo_export.h"
 
-// A request about a window that another client has just destroyed always fails, and
-// whoever needs to know finds out from the reply.
+// A request about a window that another client has just destroyed always fails. A caller that needs to know finds out
+// from the reply.
 static int ignore_error(Display *display, XErrorEvent *error) { return 0; }
 
-// Xlib goes on to the display's own exit handler, which by default exits in silence.
-static int note_loss(Display *display) {
+// After this handler, Xlib calls the display's exit handler, which by default exits without a message.
+static int log_loss(Display *display) {
 	fprintf(stderr, "gpusrv: lost a connection to the X display %s\n", DisplayString(display));
 	return 0;
 }
@@ -26,11 +26,11 @@ static void on_loss(Display *display, void *unused) {
 	windowDisplayLost();
 }
 
-void window_survive_errors(void) {
+void window_set_error_handlers(void) {
 	XSetErrorHandler(ignore_error);
-	XSetIOErrorHandler(note_loss);
+	XSetIOErrorHandler(log_loss);
 }
 
-void window_survive_loss(Display *display) { XSetIOErrorExitHandler(display, on_loss, NULL); }
+void window_set_loss_handler(Display *display) { XSetIOErrorExitHandler(display, on_loss, NULL); }
 
 int window_is_lost(Display *display) { return display->flags & XlibDisplayIOError; }

@@ -16,14 +16,14 @@ import (
 // evdevOffset is what X adds to Linux's key codes.
 const evdevOffset = 8
 
-// input is what a window's owner has been told of the keyboard and the pointer.
+// input is the state of the keyboard and the pointer, as it has been reported to a window's owner.
 type input struct {
 	focused  bool
 	mods     protocol.Modifiers
-	keys     map[int]protocol.Key // held, by X key code, under the names they went down with
+	keys     map[int]protocol.Key // the held keys by X key code, with the names that they had when pressed
 	buttons  [glfw.MouseButtonLast + 1]bool
 	pointer  image.Point
-	entering bool // GLFW tells of an entry before it tells where
+	entering bool // GLFW reports that the pointer has entered before it reports where
 }
 
 func (w *window) listen() {
@@ -35,7 +35,7 @@ func (w *window) listen() {
 	w.glfw.SetScrollCallback(func(_ *glfw.Window, left, up float64) {
 		w.checkCorner()
 		w.refreshMods()
-		w.point(wire.Event{Kind: wire.EventScroll, DX: float32(0 - left), DY: float32(0 - up)}) // never −0
+		w.sendPointerEvent(wire.Event{Kind: wire.EventScroll, DX: float32(0 - left), DY: float32(0 - up)}) // never −0
 	})
 	w.glfw.SetMouseButtonCallback(func(_ *glfw.Window, b glfw.MouseButton, action glfw.Action, mods glfw.ModifierKey) {
 		if on := action == glfw.Press; on || w.buttons[b] {
@@ -56,7 +56,7 @@ func (w *window) listen() {
 	w.glfw.SetDropCallback(func(_ *glfw.Window, names []string) { w.drop(names) })
 }
 
-// drop leaves out what is not a file, such as a browser's link, which GLFW passes on as a name.
+// drop reports dropped files. It leaves out other items, such as a browser's links, which GLFW also passes as names.
 func (w *window) drop(names []string) {
 	names = slices.DeleteFunc(names, func(name string) bool { return !path.IsAbs(name) })
 	if len(names) > 0 {
@@ -77,15 +77,15 @@ func (w *window) focus(on bool) {
 	w.send(wire.Event{Kind: wire.EventFocus, On: on})
 }
 
-// refreshMods serves the events for which GLFW gives no modifiers. With the focus,
-// key events have kept them up to date, and in the right order.
+// refreshMods reads the modifiers, for the events that GLFW reports without them. While the window has the focus, key
+// events keep them up to date and in order.
 func (w *window) refreshMods() {
 	if !w.focused {
 		_, w.mods = w.host.x.pointer(w.id)
 	}
 }
 
-func (w *window) point(e wire.Event) {
+func (w *window) sendPointerEvent(e wire.Event) {
 	e.X, e.Y, e.Mods = float32(w.pointer.X), float32(w.pointer.Y), w.mods
 	w.send(e)
 }
@@ -93,11 +93,10 @@ func (w *window) point(e wire.Event) {
 func (w *window) move(to image.Point) {
 	w.pointer = to
 	w.refreshMods()
-	w.point(wire.Event{Kind: wire.EventMove})
+	w.sendPointerEvent(wire.Event{Kind: wire.EventMove})
 }
 
-// checkCorner makes up for GLFW's dropping any motion to (0, 0), which it takes for
-// the result of a warp.
+// checkCorner reports a motion to (0, 0), which GLFW drops because it mistakes it for the result of a warp.
 func (w *window) checkCorner() {
 	var corner image.Point
 	if at, _ := w.host.x.pointer(w.id); at == corner && w.pointer != corner {
@@ -127,12 +126,12 @@ func (w *window) finishEntering() {
 
 func (w *window) button(b glfw.MouseButton, on bool) {
 	w.buttons[b] = on
-	w.point(wire.Event{Kind: wire.EventButton, Button: protocol.ButtonLeft + protocol.Button(b), On: on})
+	w.sendPointerEvent(wire.Event{Kind: wire.EventButton, Button: protocol.ButtonLeft + protocol.Button(b), On: on})
 }
 
 func (w *window) press(code int, before glfw.ModifierKey) {
 	if code < evdevOffset {
-		return // an input method's, which only carries text
+		return // such an event is from an input method, and only carries text
 	}
 	name, repeat := w.keys[code]
 	if !repeat {
@@ -167,8 +166,8 @@ func (w *window) releaseAll() {
 	}
 }
 
-// releaseMissed lets go of the keys that came up during another client's grab, such
-// as a window manager's shortcut, which GLFW does not count as a loss of focus.
+// releaseMissed reports the keys that were released during another client's grab, such as a window manager's shortcut.
+// GLFW does not count a grab as a loss of focus.
 func (w *window) releaseMissed() {
 	if len(w.keys) == 0 && w.mods == 0 {
 		return
@@ -177,8 +176,8 @@ func (w *window) releaseMissed() {
 	down := x.keysDown()
 	_, mods := x.pointer(w.id)
 	if x.pending() {
-		// The answers are newer than input that is still to be handled.
-		w.host.hear(notice{kind: noticeWindow, window: w.id})
+		// These replies are newer than input that is still queued, so try again after that input.
+		w.host.handle(xcbEvent{kind: eventWindow, window: w.id})
 		return
 	}
 	for code := range w.keys {

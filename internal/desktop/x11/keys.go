@@ -41,15 +41,14 @@ var namedKeys = map[uint32]protocol.Key{
 	C.XK_KP_Begin: "",
 }
 
-// keyName goes by keysyms, which follow the user's remappings, as GLFW's key tokens
-// do not.
+// keyName names a key by its keysym, which follows the user's remappings. GLFW's key tokens do not.
 func keyName(x xlib, code int, numLock bool) protocol.Key {
 	sym := x.keysym(code, numLock)
 	if name, ok := namedKeys[sym]; ok {
 		return name
 	}
-	// GLFW knows the older keysyms, and which layout was in use when the key went
-	// down. It has no name for the rarer keys, nor for one that a layout leaves alone.
+	// GLFW knows the legacy keysyms, and which layout was active when the key was pressed. It has no name for rare
+	// keys, or for keys that the layout does not redefine.
 	r, _ := utf8.DecodeRuneInString(glfw.GetKeyName(glfw.KeyUnknown, code))
 	switch {
 	case sym >= C.XK_F1 && sym <= C.XK_F25:

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	defaultPeriod = time.Second / 60
-	monitorsAge   = time.Second // at which the list is read again, if the main thread is awake anyway
+	defaultPeriod  = time.Second / 60
+	monitorsMaxAge = time.Second // the age at which the list is read again, if the main thread is awake anyway
 )
 
 type monitor struct {
@@ -21,8 +21,8 @@ type monitor struct {
 	period time.Duration
 }
 
-// monitors come from RandR, because GLFW rounds rates to whole hertz and crashes if
-// a monitor goes while it is asking.
+// monitors is read from RandR, because GLFW rounds rates to whole hertz, and crashes if a monitor is removed during a
+// query.
 type monitors struct {
 	list []monitor // never empty, once read
 	read time.Time
@@ -30,7 +30,7 @@ type monitors struct {
 
 // refresh reads the list if it is old, and says whether it has changed.
 func (m *monitors) refresh(x xlib) bool {
-	if time.Since(m.read) < monitorsAge {
+	if time.Since(m.read) < monitorsMaxAge {
 		return false
 	}
 	old := m.list
@@ -85,7 +85,7 @@ func (x xlib) monitors() (list []monitor) {
 	return list
 }
 
-// periodOf does not believe the rates that virtual monitors make up, NaN among them.
+// periodOf returns defaultPeriod for the implausible rates, including NaN, that virtual monitors report.
 func periodOf(hertz float64) time.Duration {
 	if hertz >= 10 && hertz <= 1000 {
 		return time.Duration(float64(time.Second) / hertz)

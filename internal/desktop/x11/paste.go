@@ -10,49 +10,49 @@ import (
 )
 
 const (
-	pasteSilence = 2 * time.Second  // that an owner may keep
-	pasteTime    = 10 * time.Second // for all of a text that keeps coming in pieces
+	replyTimeout = 2 * time.Second  // the longest wait for one reply from the selection's owner
+	pasteTimeout = 10 * time.Second // the longest wait for a whole incremental transfer
 )
 
-var errFrozen = wire.Errorf(protocol.CodeDisplay, "the application that holds the clipboard does not answer")
+var errNoReply = wire.Errorf(protocol.CodeDisplay, "the application that holds the clipboard does not answer")
 
-// paste is one reading of another client's selection. It has a window of its own, so
-// that a late answer cannot be taken for the answer to a later question.
+// paste is one read of another client's selection. It has its own window, so that a late reply cannot be mistaken for
+// the reply to a later request.
 type paste struct {
 	*clipboard
-	window   uint32
-	answered chan uint32 // the property that holds the answer, or 0
-	written  chan uint32 // a property has a new value
-	silence  *time.Timer
-	deadline time.Time
+	window     uint32
+	answered   chan uint32 // the property that holds the answer, or 0
+	written    chan uint32 // a property has a new value
+	replyTimer *time.Timer
+	deadline   time.Time
 }
 
 func (c *clipboard) Clipboard() (string, error) {
-	c.link.inUse.RLock()
-	defer c.link.inUse.RUnlock()
-	if !c.link.alive() {
+	c.xcb.inUse.RLock()
+	defer c.xcb.inUse.RUnlock()
+	if !c.xcb.roundTrip() {
 		return "", errLost
 	}
-	if text, ours := c.ours(); ours {
+	if text, owned := c.ownedText(); owned {
 		return text, nil
 	}
 	p := &paste{
 		clipboard: c, answered: make(chan uint32, 1), written: make(chan uint32, 1),
-		silence: time.NewTimer(pasteSilence), deadline: time.Now().Add(pasteTime),
+		replyTimer: time.NewTimer(replyTimeout), deadline: time.Now().Add(pasteTimeout),
 	}
 	select {
-	case c.turn <- struct{}{}:
-		defer func() { <-c.turn }()
-	case <-p.silence.C:
-		return "", errFrozen
+	case c.pasteLock <- struct{}{}:
+		defer func() { <-c.pasteLock }()
+	case <-p.replyTimer.C:
+		return "", errNoReply
 	}
-	p.window = c.link.newWindow(propertyChanges)
-	defer c.link.destroyWindow(p.window)
+	p.window = c.xcb.newWindow(propertyChanges)
+	defer c.xcb.destroyWindow(p.window)
 	c.pasting.Store(p)
 	defer c.pasting.Store(nil)
 
 	for _, target := range []uint32{c.utf8, atomLatin1} {
-		c.link.convert(p.window, c.selection, target)
+		c.xcb.convert(p.window, c.selection, target)
 		property, err := p.await(p.answered)
 		if err != nil {
 			return "", err
@@ -66,9 +66,9 @@ func (c *clipboard) Clipboard() (string, error) {
 	return "", nil
 }
 
-func (p *paste) hear(n notice) {
+func (p *paste) handle(n xcbEvent) {
 	to := p.written
-	if n.kind == noticeAnswer {
+	if n.kind == eventAnswer {
 		to = p.answered
 	}
 	select {
@@ -77,20 +77,20 @@ func (p *paste) hear(n notice) {
 	}
 }
 
-func (p *paste) await(news chan uint32) (uint32, error) {
+func (p *paste) await(replies chan uint32) (uint32, error) {
 	select {
-	case property := <-news:
+	case property := <-replies:
 		return property, nil
-	case <-p.silence.C:
-		return 0, errFrozen
-	case <-p.link.ended:
+	case <-p.replyTimer.C:
+		return 0, errNoReply
+	case <-p.xcb.ended:
 		return 0, errLost
 	}
 }
 
 // receive returns "" for anything but text.
 func (p *paste) receive(property uint32) (string, error) {
-	kind, data, size := p.link.take(p.window, property, wire.MaxClipboard)
+	kind, data, size := p.xcb.getProperty(p.window, property, wire.MaxClipboard, true)
 	if kind == p.incremental {
 		var err error
 		kind, data, size, err = p.receivePieces(property)
@@ -114,16 +114,16 @@ func (p *paste) receive(property uint32) (string, error) {
 	return text, nil
 }
 
-// receivePieces goes on to the end of what is too long to keep, because an owner that
-// is left in the middle may never serve anyone again.
+// receivePieces reads an incremental transfer to its end even if it is too long to keep, because an owner whose
+// transfer is abandoned may never serve anyone again.
 func (p *paste) receivePieces(property uint32) (kind uint32, data []byte, size int, err error) {
 	for time.Now().Before(p.deadline) {
 		if _, err := p.await(p.written); err != nil {
 			return 0, nil, 0, err
 		}
-		pieceKind, piece, pieceSize := p.link.take(p.window, property, wire.MaxClipboard-size)
+		pieceKind, piece, pieceSize := p.xcb.getProperty(p.window, property, wire.MaxClipboard-size, true)
 		if pieceKind == 0 {
-			continue // old news
+			continue // the event was for a piece that has already been read
 		}
 		if pieceSize == 0 {
 			return kind, data, size, nil
@@ -132,9 +132,9 @@ func (p *paste) receivePieces(property uint32) (kind uint32, data []byte, size i
 		if size <= wire.MaxClipboard {
 			data = append(data, piece...)
 		}
-		p.silence.Reset(pasteSilence)
+		p.replyTimer.Reset(replyTimeout)
 	}
-	return 0, nil, 0, errFrozen
+	return 0, nil, 0, errNoReply
 }
 
 func fromLatin1(data []byte) string {

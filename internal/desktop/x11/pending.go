@@ -10,72 +10,72 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// wish is what the setters have asked for since the main thread last looked. A
-// value that was asked for before is applied again, since the user may have undone it.
-type wish struct {
-	title      latest[string]
-	size       latest[image.Point]
-	least      latest[image.Point]
-	fixed      latest[bool]
-	fullscreen latest[bool]
-	hidden     latest[bool]
-	icon       latest[*image.RGBA]
-	cursor     latest[cursor]
+// pendingState is what the setters have requested since the main thread last applied it. A repeated value is applied
+// again, since the user may have changed it meanwhile.
+type pendingState struct {
+	title      optional[string]
+	size       optional[image.Point]
+	minSize    optional[image.Point]
+	fixed      optional[bool]
+	fullscreen optional[bool]
+	hidden     optional[bool]
+	icon       optional[*image.RGBA]
+	cursor     optional[cursor]
 	centre     bool
 	focus      bool
 	close      bool
 }
 
-type latest[V comparable] struct {
+type optional[V comparable] struct {
 	value V
 	set   bool
 }
 
-func (l *latest[V]) put(v V) { l.value, l.set = v, true }
+func (l *optional[V]) put(v V) { l.value, l.set = v, true }
 
-func (w *window) SetTitle(title string)       { w.ask(func() { w.wish.title.put(title) }) }
-func (w *window) SetSize(size image.Point)    { w.ask(func() { w.wish.size.put(size) }) }
-func (w *window) SetFullscreen(on bool)       { w.ask(func() { w.wish.fullscreen.put(on) }) }
-func (w *window) SetHidden(on bool)           { w.ask(func() { w.wish.hidden.put(on) }) }
-func (w *window) SetMinSize(size image.Point) { w.ask(func() { w.wish.least.put(size) }) }
-func (w *window) SetFixed(on bool)            { w.ask(func() { w.wish.fixed.put(on) }) }
-func (w *window) SetIcon(picture *image.RGBA) { w.ask(func() { w.wish.icon.put(picture) }) }
-func (w *window) Center()                     { w.ask(func() { w.wish.centre = true }) }
-func (w *window) RequestFocus()               { w.ask(func() { w.wish.focus = true }) }
+func (w *window) SetTitle(title string)       { w.request(func() { w.pending.title.put(title) }) }
+func (w *window) SetSize(size image.Point)    { w.request(func() { w.pending.size.put(size) }) }
+func (w *window) SetFullscreen(on bool)       { w.request(func() { w.pending.fullscreen.put(on) }) }
+func (w *window) SetHidden(on bool)           { w.request(func() { w.pending.hidden.put(on) }) }
+func (w *window) SetMinSize(size image.Point) { w.request(func() { w.pending.minSize.put(size) }) }
+func (w *window) SetFixed(on bool)            { w.request(func() { w.pending.fixed.put(on) }) }
+func (w *window) SetIcon(picture *image.RGBA) { w.request(func() { w.pending.icon.put(picture) }) }
+func (w *window) Center()                     { w.request(func() { w.pending.centre = true }) }
+func (w *window) RequestFocus()               { w.request(func() { w.pending.focus = true }) }
 
 func (w *window) SetCursor(shape protocol.Cursor) {
-	w.ask(func() { w.wish.cursor.put(cursor{shape: shape}) })
+	w.request(func() { w.pending.cursor.put(cursor{shape: shape}) })
 }
 
 func (w *window) SetCursorImage(picture *image.RGBA, hot image.Point) {
-	w.ask(func() { w.wish.cursor.put(cursor{picture: picture, hot: hot}) })
+	w.request(func() { w.pending.cursor.put(cursor{picture: picture, hot: hot}) })
 }
 
 func (w *window) Close() {
-	w.silence()
-	w.ask(func() { w.wish = wish{close: true} })
-	w.host.post(func() {}) // even if an earlier wish is waiting for the window manager
+	w.stopReporting()
+	w.request(func() { w.pending = pendingState{close: true} })
+	w.host.post(func() {}) // wake the main thread even if earlier changes are waiting for the window manager
 }
 
-func (w *window) ask(change func()) {
-	w.wishing.Lock()
-	first := w.wish == wish{}
+func (w *window) request(change func()) {
+	w.pendingMu.Lock()
+	first := w.pending == pendingState{}
 	change()
-	w.wishing.Unlock()
-	if first || w.host.pace.overdue() {
+	w.pendingMu.Unlock()
+	if first || w.host.throttle.overdue() {
 		w.host.post(func() {})
 	}
 }
 
-// apply grants the wish, and says whether there was one. Only closing goes ahead of
-// a window manager that is not ready.
+// apply applies the pending state, and reports whether there was any. Unless the window manager is ready, it only
+// closes.
 func (w *window) apply(ready bool) bool {
-	var want wish
-	w.wishing.Lock()
-	if ready || w.wish.close {
-		want, w.wish = w.wish, wish{}
+	var want pendingState
+	w.pendingMu.Lock()
+	if ready || w.pending.close {
+		want, w.pending = w.pending, pendingState{}
 	}
-	w.wishing.Unlock()
+	w.pendingMu.Unlock()
 
 	if want.close {
 		w.destroy()
@@ -87,15 +87,15 @@ func (w *window) apply(ready bool) bool {
 	if want.icon.set {
 		w.showIcon(want.icon.value)
 	}
-	if want.size.set || want.least.set || want.fixed.set || want.fullscreen.set || want.hidden.set || want.centre {
-		w.reshape(&want)
+	if want.size.set || want.minSize.set || want.fixed.set || want.fullscreen.set || want.hidden.set || want.centre {
+		w.applySize(&want)
 	}
 	w.centring = w.centring || want.centre
 	if want.fullscreen.set {
-		w.fillScreen(want.fullscreen.value)
+		w.applyFullscreen(want.fullscreen.value)
 	}
 	if want.hidden.set {
-		w.hide(want.hidden.value)
+		w.applyHidden(want.hidden.value)
 	}
 	w.centre(false)
 	if want.focus && !w.withdrawn {
@@ -104,7 +104,7 @@ func (w *window) apply(ready bool) bool {
 	if want.cursor.set {
 		w.showCursor(want.cursor.value)
 	}
-	return want != wish{}
+	return want != pendingState{}
 }
 
 func (w *window) showIcon(picture *image.RGBA) {

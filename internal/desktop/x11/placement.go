@@ -9,27 +9,26 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// maxSide is the most pixels along a window: well within X's 16 bits, and as much
-// as drivers draw into.
+// maxSide is the most pixels along a window's side. It is well within X's 16 bits, and as much as drivers can draw
+// into.
 const maxSide = wire.MaxWindowSide
 
 // placement is a window's size and mode, in pixels.
 //
-// GLFW's Show and SetMonitor are of no use here. Both spin until the window manager
-// maps the window, with a timeout that stops running once any other event is queued.
-// SetMonitor also shows a hidden window and turns off the screen saver.
+// GLFW's Show and SetMonitor cannot be used. Both spin until the window manager maps the window, with a timeout that
+// stops running once any other event is queued. SetMonitor also shows a hidden window and turns off the screen saver.
 type placement struct {
-	size       image.Point // as last asked for or seen, apart from full screen
-	least      image.Point
+	size       image.Point // as last requested or observed, outside full screen
+	minSize    image.Point
 	fixed      bool
 	withdrawn  bool
 	fullscreen bool
-	deferred   bool            // size waits for the end of full screen
-	centring   bool            // Center waits for that too, and for the window to be shown
+	deferred   bool            // size is applied when full screen ends
+	centring   bool            // a Center is pending until the window is shown and not full screen
 	windowed   image.Rectangle // the bounds to return to, if no window manager keeps them
 }
 
-// readScale is worth repeating, since GLFW has none to give while there is no monitor.
+// readScale is called again for each window, since GLFW reports no scale while there is no monitor.
 func (h *host) readScale() {
 	scale := contentScale()
 	h.mu.Lock()
@@ -47,47 +46,47 @@ func contentScale() float32 {
 	return 1
 }
 
-func (h *host) pixels(units, least image.Point) image.Point {
-	side := func(units, least int) int {
-		return int(min(max(math.Round(float64(units)*float64(h.scale)), float64(least)), maxSide))
+func (h *host) pixels(units, minSize image.Point) image.Point {
+	side := func(units, minSize int) int {
+		return int(min(max(math.Round(float64(units)*float64(h.scale)), float64(minSize)), maxSide))
 	}
-	return image.Pt(side(units.X, least.X), side(units.Y, least.Y))
+	return image.Pt(side(units.X, minSize.X), side(units.Y, minSize.Y))
 }
 
 func (w *window) limitSize() {
-	least, most := w.least, image.Pt(glfw.DontCare, glfw.DontCare)
+	minSize, maxSize := w.minSize, image.Pt(glfw.DontCare, glfw.DontCare)
 	if w.fullscreen {
-		least = most // some window managers keep to the limits even then
+		minSize = maxSize // some window managers keep to the limits even then
 	} else if w.fixed {
-		least, most = w.size, w.size
+		minSize, maxSize = w.size, w.size
 	}
-	w.glfw.SetSizeLimits(least.X, least.Y, most.X, most.Y)
+	w.glfw.SetSizeLimits(minSize.X, minSize.Y, maxSize.X, maxSize.Y)
 }
 
-// reshape grants the part of a wish that is about size.
-func (w *window) reshape(want *wish) {
+// applySize applies the pending changes to size, minimum size and resizability.
+func (w *window) applySize(want *pendingState) {
 	if !w.fullscreen && !w.fixed { // the user may have changed it
 		w.size = image.Pt(w.glfw.GetSize())
 	}
-	if want.least.set {
-		w.least = w.host.pixels(want.least.value, image.Pt(1, 1))
+	if want.minSize.set {
+		w.minSize = w.host.pixels(want.minSize.value, image.Pt(1, 1))
 	}
 	if want.fixed.set {
 		w.fixed = want.fixed.value
 	}
-	size := image.Pt(max(w.size.X, w.least.X), max(w.size.Y, w.least.Y))
+	size := image.Pt(max(w.size.X, w.minSize.X), max(w.size.Y, w.minSize.Y))
 	if want.size.set {
-		size = w.host.pixels(want.size.value, w.least)
+		size = w.host.pixels(want.size.value, w.minSize)
 	}
 	if want.size.set || size != w.size {
 		w.resize(size)
-	} else if want.least.set || want.fixed.set {
+	} else if want.minSize.set || want.fixed.set {
 		w.limitSize()
 	}
 }
 
-// centre puts the window in the middle of a monitor, if that is owed: the one that it is on
-// or, as it appears, the pointer's. One that is too large keeps its top left corner in sight.
+// centre applies a pending Center. It uses the window's monitor or, if the window is appearing, the pointer's. A window
+// that is too large keeps its top left corner on the monitor.
 func (w *window) centre(appearing bool) {
 	if !w.centring || w.fullscreen || w.withdrawn {
 		return
@@ -112,9 +111,8 @@ func (w *window) resize(size image.Point) {
 	w.glfw.SetSize(size.X, size.Y)
 }
 
-// fillScreen leaves it to a window manager, if there is one, to choose the monitor
-// and to remember the geometry.
-func (w *window) fillScreen(on bool) {
+// applyFullscreen lets a window manager, if there is one, choose the monitor and remember the geometry.
+func (w *window) applyFullscreen(on bool) {
 	x, was := w.host.x, w.fullscreen
 	w.fullscreen = on
 	w.limitSize()
@@ -127,7 +125,7 @@ func (w *window) fillScreen(on bool) {
 			x.askFullscreen(w.id, on)
 		}
 	case on && !was:
-		// The callbacks may not yet have heard of the latest change.
+		// w.bounds may be stale, since the callbacks may not have reported the latest change yet.
 		at := image.Pt(w.glfw.GetPos())
 		w.windowed = image.Rectangle{Min: at, Max: at.Add(image.Pt(w.glfw.GetSize()))}
 		x.place(w.id, w.host.monitors.under(w.windowed).bounds)
@@ -137,7 +135,7 @@ func (w *window) fillScreen(on bool) {
 	}
 }
 
-func (w *window) hide(on bool) {
+func (w *window) applyHidden(on bool) {
 	x, was := w.host.x, w.withdrawn
 	w.withdrawn = on
 	if on {
@@ -150,7 +148,7 @@ func (w *window) hide(on bool) {
 	}
 	x.show(w.id)
 	if was && w.fullscreen {
-		// A window manager that is still letting go of the window erases the mark.
+		// A window manager that is still withdrawing the window erases the property.
 		x.askFullscreen(w.id, true)
 	}
 }

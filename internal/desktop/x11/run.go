@@ -1,10 +1,9 @@
 // Package x11 implements desktop.Desktop with GLFW on X11.
 //
-// The main thread serves every application's input, so it never waits for another
-// X client. GLFW makes the windows and reads their input. Where it would wait for
-// a window manager or a selection's owner (showing a window, full screen and the
-// clipboard), this package speaks X itself. A second connection, the link, carries
-// the clipboard and the news that GLFW keeps to itself.
+// The main thread serves every application's input, so it never waits for another X client. GLFW makes the windows and
+// reads their input. Where GLFW would wait for a window manager or a selection's owner (to show a window, for full
+// screen and for the clipboard), this package makes the X requests itself. A second connection, through XCB, carries
+// the clipboard and the events that GLFW does not report.
 package x11
 
 import (
@@ -21,21 +20,21 @@ import (
 
 var errLost = wire.Errorf(protocol.CodeDisplay, "the server has lost its X display")
 
-// host is the Desktop.
+// host implements desktop.Desktop.
 type host struct {
 	*clipboard
-	name   string // the value of DISPLAY
-	visual uint32
-	link   *link
-	pace   pace
+	name     string // the value of DISPLAY
+	visual   uint32
+	xcb      *xcbConn
+	throttle throttle
 
-	mu      sync.Mutex
-	roused  sync.Cond // stands in for WaitEvents while GLFW is down
-	up      bool      // GLFW is initialised; only the main thread writes this
-	scale   float32   // likewise
-	over    bool      // serve has returned
-	calls   []func()
-	stirred map[uint32]bool // X windows of which the link has news
+	mu          sync.Mutex
+	wakeup      sync.Cond // replaces WaitEvents while GLFW is not initialised
+	initialised bool      // GLFW is initialised; only the main thread writes this
+	scale       float32   // only the main thread writes this too
+	done        bool      // serve has returned
+	calls       []func()
+	dirty       map[uint32]bool // the X windows for which the XCB connection has had events
 
 	// The main thread owns the rest.
 	x        xlib
@@ -55,13 +54,13 @@ func Run(serve func(d desktop.Desktop, unavailable error) error) error {
 		go func() { result <- serve(nil, err) }()
 		return <-result
 	}
-	defer h.link.close()
+	defer h.xcb.close()
 	defer h.stop()
 	go func() {
 		result <- serve(h, nil)
-		h.post(func() { h.over = true })
+		h.post(func() { h.done = true })
 	}()
-	for h.work() {
+	for h.runPending() {
 		h.wait()
 	}
 	return <-result
@@ -75,9 +74,9 @@ func connect(name string) (*host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &host{clipboard: newClipboard(l), name: name, link: l, stirred: map[uint32]bool{}, windows: map[*window]bool{}}
-	h.roused.L = &h.mu
-	go l.listen(h.hear)
+	h := &host{clipboard: newClipboard(l), name: name, xcb: l, dirty: map[uint32]bool{}, windows: map[*window]bool{}}
+	h.wakeup.L = &h.mu
+	go l.listen(h.handle)
 	prepareXlib()
 	if err := h.start(); err != nil {
 		l.close()
@@ -95,34 +94,33 @@ func (h *host) Scale() float32 {
 	return h.scale
 }
 
-// start brings GLFW up, if it is down. After xkill, which cuts GLFW's connection and
-// leaves the link, it does so again. A dead link means a dead X server, whose name
-// may by now be another's.
+// start initialises GLFW if necessary. That includes after xkill, which closes GLFW's connection but not the XCB one.
+// If the XCB connection is dead too, the X server has gone, and its display name may now belong to another.
 func (h *host) start() error {
-	if h.up {
+	if h.initialised {
 		return nil
 	}
-	if !h.link.alive() {
+	if !h.xcb.roundTrip() {
 		return errLost
 	}
 	var err error
-	// Init only logs most failures, so that it is the next call that panics.
-	if failure := safely(func() { err = glfw.Init(); h.x = adoptXlib() }); err != nil || failure != nil {
+	// Init only logs most failures, and the next call then panics.
+	if failure := recoverGLFW(func() { err = glfw.Init(); h.x = adoptXlib() }); err != nil || failure != nil {
 		return wire.Errorf(protocol.CodeDisplay, "the server cannot use the X display %q: %v", h.name, errors.Join(err, failure))
 	}
-	h.x.inspectDrops(h.link.handle)
+	h.x.filterDrops(h.xcb.self)
 	h.cursors, h.monitors = map[protocol.Cursor]*glfw.Cursor{}, monitors{}
-	h.post(func() { h.up = true })
+	h.post(func() { h.initialised = true })
 	h.readScale()
 	return nil
 }
 
-// stop takes GLFW down, and every window with it.
+// stop destroys every window, and terminates GLFW.
 func (h *host) stop() {
-	if !h.up {
+	if !h.initialised {
 		return
 	}
-	h.post(func() { h.up = false })
+	h.post(func() { h.initialised = false })
 	for w := range h.windows {
 		w.destroy()
 	}
@@ -134,19 +132,19 @@ func (h *host) post(change func()) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	change()
-	if h.up {
+	if h.initialised {
 		wake()
 	}
-	h.roused.Signal()
+	h.wakeup.Signal()
 }
 
-func wake() { _ = safely(glfw.PostEmptyEvent) }
+func wake() { _ = recoverGLFW(glfw.PostEmptyEvent) }
 
 // call runs f on the main thread and waits for it.
 func (h *host) call(f func() error) error {
 	result := make(chan error, 1)
 	h.post(func() {
-		if h.over {
+		if h.done {
 			result <- errLost
 			return
 		}
@@ -155,59 +153,59 @@ func (h *host) call(f func() error) error {
 	return <-result
 }
 
-// hear takes the link's news, on the link's goroutine.
-func (h *host) hear(n notice) {
+// handle handles an event from the XCB connection. Any goroutine may call it.
+func (h *host) handle(n xcbEvent) {
 	switch n.kind {
-	case noticeWindow:
-		h.post(func() { h.stirred[n.window] = true })
-	case noticeEcho:
-		h.post(h.pace.caughtUp)
+	case eventWindow:
+		h.post(func() { h.dirty[n.window] = true })
+	case eventPong:
+		h.post(h.throttle.pong)
 	default:
-		h.clipboard.hear(n)
+		h.clipboard.handle(n)
 	}
 }
 
 func (h *host) wait() {
-	if h.up {
-		_ = safely(glfw.WaitEvents)
+	if h.initialised {
+		_ = recoverGLFW(glfw.WaitEvents)
 		return
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for !h.over && len(h.calls) == 0 {
-		h.roused.Wait()
+	for !h.done && len(h.calls) == 0 {
+		h.wakeup.Wait()
 	}
 }
 
-// work does what has been asked so far and no more, so that input has its turn
-// however fast requests come. It returns false once serve has returned.
-func (h *host) work() bool {
+// runPending handles only the requests that were made before it began, so that input is served however fast requests
+// come. It returns false once serve has returned.
+func (h *host) runPending() bool {
 	h.mu.Lock()
-	calls, stirred, over := h.calls, h.stirred, h.over
-	h.calls, h.stirred = nil, map[uint32]bool{}
+	calls, dirty, done := h.calls, h.dirty, h.done
+	h.calls, h.dirty = nil, map[uint32]bool{}
 	h.mu.Unlock()
 
 	h.checkConnection()
 	for _, call := range calls {
 		call()
 	}
-	ready, changed := h.pace.ready(), false
+	ready, changed := h.throttle.ready(), false
 	for w := range h.windows {
-		_ = safely(func() {
+		_ = recoverGLFW(func() {
 			w.finishEntering()
 			changed = w.apply(ready) || changed
-			if h.windows[w] && (stirred[w.id] || stirred[w.frame]) {
-				w.inspect()
+			if h.windows[w] && (dirty[w.id] || dirty[w.frame]) {
+				w.refreshState()
 			}
 		})
 	}
 	if ready && changed {
 		h.x.sync()
-		h.pace.endRound(h.link)
+		h.throttle.endRound(h.xcb)
 	}
 	h.checkMonitors()
 	h.checkConnection()
-	return !over
+	return !done
 }
 
 func (h *host) checkMonitors() {
@@ -219,13 +217,13 @@ func (h *host) checkMonitors() {
 }
 
 func (h *host) checkConnection() {
-	if h.up && h.x.lost() {
+	if h.initialised && h.x.lost() {
 		h.stop()
 	}
 }
 
-// safely returns the GLFW error with which the binding panics, if it does.
-func safely(f func()) (err error) {
+// recoverGLFW calls f, and returns the GLFW error with which the binding panics, if there is one.
+func recoverGLFW(f func()) (err error) {
 	defer func() {
 		switch failure := recover().(type) {
 		case nil:

@@ -97,7 +97,7 @@ func TestLosingTheConnection(t *testing.T) {
 }
 
 func TestAdmit(t *testing.T) {
-	for _, c := range []struct{ ours, display, wayland, reason string }{
+	for _, c := range []struct{ owned, display, wayland, reason string }{
 		{":0", ":0", "wayland-0", ""},
 		{":0", ":0.0", "", ""},
 		{":0.0", "unix:0", "", ""},
@@ -110,7 +110,7 @@ func TestAdmit(t *testing.T) {
 		{":0", "", "", "no display"},
 		{":0", "", "wayland-0", "XWayland"},
 	} {
-		if err := (&host{name: c.ours}).Admit(c.display, c.wayland); c.reason == "" {
+		if err := (&host{name: c.owned}).Admit(c.display, c.wayland); c.reason == "" {
 			ok(t, err)
 		} else {
 			contains(t, fmt.Sprint(err), c.reason)

@@ -6,7 +6,7 @@ import "C"
 
 import "unsafe"
 
-// The link's requests for selections and the properties that carry them.
+// These are the XCB connection's requests for selections and for the properties that carry them.
 
 const (
 	atomAtom        = C.XCB_ATOM_ATOM
@@ -14,7 +14,7 @@ const (
 	propertyChanges = C.XCB_EVENT_MASK_PROPERTY_CHANGE
 )
 
-func (l *link) atom(name string) uint32 {
+func (l *xcbConn) atom(name string) uint32 {
 	reply := C.xcb_intern_atom_reply(l.conn, C.xcb_intern_atom(l.conn, 0, C.uint16_t(len(name)), cString(name)), nil)
 	if reply == nil {
 		return 0
@@ -24,7 +24,7 @@ func (l *link) atom(name string) uint32 {
 }
 
 // owner returns 0 for a selection that has none.
-func (l *link) owner(selection uint32) uint32 {
+func (l *xcbConn) owner(selection uint32) uint32 {
 	reply := C.xcb_get_selection_owner_reply(l.conn, C.xcb_get_selection_owner(l.conn, C.xcb_atom_t(selection)), nil)
 	if reply == nil {
 		return 0
@@ -33,18 +33,19 @@ func (l *link) owner(selection uint32) uint32 {
 	return uint32(reply.owner)
 }
 
-func (l *link) own(selection uint32) {
+func (l *xcbConn) own(selection uint32) {
 	C.xcb_set_selection_owner(l.conn, C.xcb_window_t(l.helper), C.xcb_atom_t(selection), C.XCB_CURRENT_TIME)
 }
 
-// convert asks for a selection as target, in window's property of the selection's name.
-func (l *link) convert(window, selection, target uint32) {
+// convert asks the owner to write a selection, converted to target, into the window's property that has the selection's
+// name.
+func (l *xcbConn) convert(window, selection, target uint32) {
 	C.xcb_convert_selection(l.conn, C.xcb_window_t(window), C.xcb_atom_t(selection), C.xcb_atom_t(target), C.xcb_atom_t(selection), C.XCB_CURRENT_TIME)
 	C.xcb_flush(l.conn)
 }
 
-// answer tells a requestor that its property is ready, or with no property, refuses.
-func (l *link) answer(selection uint32, request notice) {
+// answer tells a requestor that its property is ready. If request.property is 0, it refuses the request.
+func (l *xcbConn) answer(selection uint32, request xcbEvent) {
 	var event struct {
 		notify C.xcb_selection_notify_event_t
 		_      [8]byte // XCB sends 32 bytes
@@ -57,25 +58,20 @@ func (l *link) answer(selection uint32, request notice) {
 	C.xcb_flush(l.conn)
 }
 
-// room is the most bytes that one put carries: nearly 16 MiB on any usual server.
-func (l *link) room() int {
+// maxPropertyBytes returns the most bytes that setProperty can write, which is nearly 16 MiB on common servers.
+func (l *xcbConn) maxPropertyBytes() int {
 	const header = 32
 	return 4*int(C.xcb_get_maximum_request_length(l.conn)) - header
 }
 
-func put[E byte | uint32](l *link, window, property, kind uint32, data []E) {
+func setProperty[E byte | uint32](l *xcbConn, window, property, kind uint32, data []E) {
 	bits := C.uint8_t(8 * unsafe.Sizeof(data[0]))
 	C.xcb_change_property(l.conn, C.XCB_PROP_MODE_REPLACE, C.xcb_window_t(window), C.xcb_atom_t(property), C.xcb_atom_t(kind), bits, C.uint32_t(len(data)), unsafe.Pointer(unsafe.SliceData(data)))
 }
 
-// take is read for a property that is to be deleted.
-func (l *link) take(window, property uint32, limit int) (kind uint32, data []byte, size int) {
-	return l.read(window, property, limit, true)
-}
-
-// read returns a property's type (0 if it is not there), about limit bytes of it at most,
-// and its whole size.
-func (l *link) read(window, property uint32, limit int, remove bool) (kind uint32, data []byte, size int) {
+// getProperty returns a property's type (0 if it does not exist), at most about limit bytes of it, and its whole size.
+// If remove is set, it deletes the property.
+func (l *xcbConn) getProperty(window, property uint32, limit int, remove bool) (kind uint32, data []byte, size int) {
 	w, p, deletes := C.xcb_window_t(window), C.xcb_atom_t(property), C.uint8_t(0)
 	if remove {
 		deletes = 1

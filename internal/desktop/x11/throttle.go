@@ -5,28 +5,27 @@ import (
 	"time"
 )
 
-// pacePatience is the age at which an echo is taken to have died with its window manager.
-const pacePatience = time.Second
+// pingTimeout is how long a ping may go unanswered before its window manager is assumed to have died.
+const pingTimeout = time.Second
 
-// pace holds back each round of changes until the window manager has dealt with the
-// last. The X server queues for it without limit, and every click on the desktop
-// waits behind that queue. It also loses a window that is shown again before it has
-// finished hiding it.
-type pace struct {
-	sent atomic.Pointer[time.Time] // when the awaited echo left, if there is one
+// throttle delays each round of window changes until the window manager has handled the last. The X server queues
+// requests for the manager without limit, and every click on the desktop waits behind that queue. A window manager also
+// loses a window that is shown again before it has finished hiding it.
+type throttle struct {
+	sent atomic.Pointer[time.Time] // when the unanswered ping was sent, or nil
 }
 
-func (p *pace) ready() bool { return p.sent.Load() == nil || p.overdue() }
+func (p *throttle) ready() bool { return p.sent.Load() == nil || p.overdue() }
 
-func (p *pace) overdue() bool {
+func (p *throttle) overdue() bool {
 	sent := p.sent.Load()
-	return sent != nil && time.Since(*sent) > pacePatience
+	return sent != nil && time.Since(*sent) > pingTimeout
 }
 
-// endRound is for changes that have reached the X server.
-func (p *pace) endRound(l *link) {
+// endRound must be called after a round's changes have reached the X server.
+func (p *throttle) endRound(l *xcbConn) {
 	p.sent.Store(new(time.Now()))
-	l.echo()
+	l.ping()
 }
 
-func (p *pace) caughtUp() { p.sent.Store(nil) }
+func (p *throttle) pong() { p.sent.Store(nil) }

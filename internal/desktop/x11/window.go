@@ -15,28 +15,28 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// maxClass is the room in GLFW's buffer for a WM_CLASS name.
+// maxClass is the size of GLFW's buffer for a WM_CLASS name.
 const maxClass = 255
 
-// window is the Window.
+// window implements desktop.Window.
 type window struct {
 	host   *host
 	id     uint32
 	period atomic.Int64
 
-	reporting sync.Mutex
-	report    func(wire.Event) // nil once the window is closed or gone
+	reportMu sync.Mutex
+	report   func(wire.Event) // nil once the window is closed or gone
 
-	wishing sync.Mutex
-	wish    wish
+	pendingMu sync.Mutex
+	pending   pendingState
 
 	// The main thread owns the rest.
 	glfw      *glfw.Window
-	frame     uint32          // its top-level ancestor, which a window manager may unmap in its stead
+	frame     uint32          // its top-level ancestor, which a window manager may unmap instead of the window
 	bounds    image.Rectangle // on the screen
 	visible   bool
 	iconified bool
-	ownCursor *glfw.Cursor // if it shows one that was made for it
+	ownCursor *glfw.Cursor // the cursor that was made from a picture for this window, or nil
 	placement
 	input
 }
@@ -55,10 +55,10 @@ func (w *window) open(opts desktop.Options) error {
 		return err
 	}
 	var err error
-	failure := safely(func() { err = w.create(opts) })
+	failure := recoverGLFW(func() { err = w.create(opts) })
 	err = cmp.Or(failure, err)
 	if err != nil {
-		w.silence()
+		w.stopReporting()
 		if w.glfw != nil {
 			w.destroy()
 		}
@@ -83,8 +83,8 @@ func (w *window) create(opts desktop.Options) (err error) {
 	glfw.WindowHintString(glfw.X11InstanceName, class)
 	glfw.WindowHint(glfw.Decorated, decorated)
 	h.readScale()
-	w.placement = placement{least: h.pixels(opts.MinSize, image.Pt(1, 1)), fixed: opts.Fixed, withdrawn: true, centring: opts.Centered}
-	w.size = h.pixels(opts.Size, w.least)
+	w.placement = placement{minSize: h.pixels(opts.MinSize, image.Pt(1, 1)), fixed: opts.Fixed, withdrawn: true, centring: opts.Centered}
+	w.size = h.pixels(opts.Size, w.minSize)
 	w.glfw, err = glfw.CreateWindow(w.size.X, w.size.Y, printable(opts.Title, wire.MaxTitle), nil, nil)
 	if w.glfw == nil {
 		return cmp.Or(err, errors.New("GLFW refuses it"))
@@ -92,7 +92,7 @@ func (w *window) create(opts desktop.Options) (err error) {
 	w.id = uint32(w.glfw.GetX11Window())
 	w.limitSize()
 	h.x.sync()
-	if !h.link.watch(w.id) {
+	if !h.xcb.watch(w.id) {
 		return errors.New("the X server refuses it")
 	}
 
@@ -103,7 +103,7 @@ func (w *window) create(opts desktop.Options) (err error) {
 	})
 	w.glfw.SetIconifyCallback(func(_ *glfw.Window, on bool) {
 		w.iconified = on
-		h.hear(notice{kind: noticeWindow, window: w.id})
+		h.handle(xcbEvent{kind: eventWindow, window: w.id})
 	})
 	w.glfw.SetCloseCallback(func(*glfw.Window) { w.send(wire.Event{Kind: wire.EventClose}) })
 	w.glfw.SetRefreshCallback(func(*glfw.Window) { w.send(wire.Event{Kind: desktop.EventDamage}) })
@@ -126,13 +126,13 @@ func (w *window) resized(size image.Point) {
 	w.send(wire.Event{Kind: wire.EventResize, Width: size.X, Height: size.Y, Scale: w.host.scale})
 }
 
-// inspect asks the X server how the window stands. The link's events say only when
-// to ask, because they come in no order with GLFW's.
-func (w *window) inspect() {
+// refreshState queries the window's state from the X server. The XCB events only trigger the query, because they are
+// not ordered with GLFW's events.
+func (w *window) refreshState() {
 	x := w.host.x
 	if frame := x.topLevel(w.id); frame != w.frame {
 		w.frame = frame
-		w.host.link.watch(frame)
+		w.host.xcb.watch(frame)
 	}
 	exists, viewable := x.state(w.id)
 	if !exists {
@@ -144,7 +144,7 @@ func (w *window) inspect() {
 		if !visible {
 			w.releaseAll()
 		} else if !x.managed() {
-			x.focus(w.id) // as nobody else will
+			x.focus(w.id) // there is no window manager to do it
 		}
 		w.send(wire.Event{Kind: wire.EventVisible, On: visible})
 	}
@@ -153,24 +153,24 @@ func (w *window) inspect() {
 
 func (w *window) send(e wire.Event) {
 	w.finishEntering()
-	w.reporting.Lock()
-	defer w.reporting.Unlock()
+	w.reportMu.Lock()
+	defer w.reportMu.Unlock()
 	if w.report != nil {
 		w.report(e)
 	}
 }
 
-func (w *window) silence() {
-	w.reporting.Lock()
-	defer w.reporting.Unlock()
+func (w *window) stopReporting() {
+	w.reportMu.Lock()
+	defer w.reportMu.Unlock()
 	w.report = nil
 }
 
-// destroy reports EventGone, unless it is Close that has led here.
+// destroy reports EventGone, unless Close has been called.
 func (w *window) destroy() {
 	w.send(wire.Event{Kind: wire.EventGone})
-	w.silence()
+	w.stopReporting()
 	delete(w.host.windows, w)
-	_ = safely(w.glfw.Destroy)
-	_ = safely(w.freeCursor)
+	_ = recoverGLFW(w.glfw.Destroy)
+	_ = recoverGLFW(w.freeCursor)
 }

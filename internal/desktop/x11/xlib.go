@@ -8,8 +8,8 @@ package x11
 #include <X11/XKBlib.h>
 #include <X11/Xutil.h>
 
-void window_survive_errors(void);
-void window_survive_loss(Display *);
+void window_set_error_handlers(void);
+void window_set_loss_handler(Display *);
 int window_is_lost(Display *);
 */
 import "C"
@@ -30,11 +30,11 @@ type xlib struct {
 	root    C.Window
 }
 
-// prepareXlib sets what is common to the process, and so to the GL driver too. It comes before
-// the driver has threads, and not again when GLFW is restarted: setlocale is not safe beside them.
+// prepareXlib sets process-wide state, which the GL driver shares. It must run once, before the driver starts threads,
+// because setlocale is not thread-safe.
 func prepareXlib() {
 	C.XInitThreads()
-	C.window_survive_errors()
+	C.window_set_error_handlers()
 	// In any other locale, Xlib composes only the characters of that locale.
 	C.setlocale(C.LC_CTYPE, cString(""))
 	if C.GoString(C.nl_langinfo(C.CODESET)) != "UTF-8" {
@@ -44,7 +44,7 @@ func prepareXlib() {
 
 func adoptXlib() xlib {
 	display := (*C.Display)(unsafe.Pointer(glfw.GetX11Display()))
-	C.window_survive_loss(display)
+	C.window_set_loss_handler(display)
 	return xlib{display, C.XDefaultRootWindow(display)}
 }
 
@@ -53,7 +53,7 @@ func adoptXlib() xlib {
 //export windowDisplayLost
 func windowDisplayLost() { wake() }
 
-// cString is for a function that does not keep its argument.
+// cString returns Go memory, so the C function must not keep it.
 func cString(s string) *C.char { return (*C.char)(unsafe.Pointer(&append([]byte(s), 0)[0])) }
 
 func (x xlib) lost() bool              { return C.window_is_lost(x.display) != 0 }
@@ -62,7 +62,7 @@ func (x xlib) pending() bool           { return C.XQLength(x.display) > 0 }
 func (x xlib) screen() C.int           { return C.XDefaultScreen(x.display) }
 func (x xlib) atom(name string) C.Atom { return C.XInternAtom(x.display, cString(name), C.False) }
 
-// visual is the one that GLFW gives to a window with no context.
+// visual returns the visual that GLFW gives to a window with no context.
 func (x xlib) visual() uint32 {
 	return uint32(C.XVisualIDFromVisual(C.XDefaultVisual(x.display, x.screen())))
 }
@@ -88,7 +88,7 @@ func (x xlib) managed() bool {
 	return a.all_event_masks&C.SubstructureRedirectMask != 0
 }
 
-// markFullscreen sets the state in which a window manager is to find a withdrawn window.
+// markFullscreen sets the state that a window manager reads when a withdrawn window is mapped.
 func (x xlib) markFullscreen(id uint32, on bool) {
 	state, count := x.atom("_NET_WM_STATE_FULLSCREEN"), C.int(0)
 	if on {
@@ -100,7 +100,7 @@ func (x xlib) markFullscreen(id uint32, on bool) {
 // fromApplication tells a window manager that a request is not a pager's.
 const fromApplication = 1
 
-// askFullscreen is for a window that the window manager has.
+// askFullscreen asks the window manager to change the state of a mapped window.
 func (x xlib) askFullscreen(id uint32, on bool) {
 	const remove, add = 0, 1
 	data := [5]C.long{remove, C.long(x.atom("_NET_WM_STATE_FULLSCREEN")), 0, fromApplication}
@@ -166,7 +166,7 @@ func (x xlib) pointer(id uint32) (at image.Point, mods protocol.Modifiers) {
 	return image.Pt(int(atX), int(atY)), mods
 }
 
-// keysDown has a bit for each key code.
+// keysDown returns a bit for each key code, which is set if the key is held.
 func (x xlib) keysDown() (down [32]byte) {
 	C.XQueryKeymap(x.display, (*C.char)(unsafe.Pointer(&down)))
 	return down

@@ -1,5 +1,4 @@
-// Package fault makes a device fail on demand, for tests: see server.Options.Wrap. The real
-// device under it comes to no harm.
+// Package fault makes a device fail on demand, for tests: see server.Options.Wrap. The real device is not affected.
 package fault
 
 import (
@@ -13,8 +12,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// A program or a kernel whose code has one of these words, as the name of a variable say,
-// brings its fault about.
+// A program or a kernel whose source contains one of these words, for example as a variable's name, causes that fault.
 const (
 	HangInCompiler = "hang_in_compiler" // the call that compiles it does not return
 	HangInCall     = "hang_in_call"     // the call that draws or dispatches with it does not return
@@ -32,31 +30,31 @@ type Injector struct {
 	released chan struct{}
 }
 
-// Wrap is for server.Options.
-func (i *Injector) Wrap(sound gpu.Device) gpu.Device {
-	d := &device{Device: sound, injector: i, sources: make(map[*gpu.Shader]string), buffers: make(map[gpu.Buffer]int64)}
+// Wrap implements gpu.Wrapper.
+func (i *Injector) Wrap(inner gpu.Device) gpu.Device {
+	d := &device{Device: inner, injector: i, sources: make(map[*gpu.Shader]string), buffers: make(map[gpu.Buffer]int64)}
 	i.current.Store(d)
 	i.opened.Add(1)
 	return d
 }
 
-// Opened is the number of devices so far.
+// Opened returns how many devices have been wrapped.
 func (i *Injector) Opened() int { return int(i.opened.Load()) }
 
-// Lose resets the present device: from now on it reports that, and reads back as rubbish. The
-// server finds out at its next job.
+// Lose simulates a reset of the current device: it reports gpu.ErrLost, and reads return garbage. The server finds out
+// at its next job.
 func (i *Injector) Lose() { i.current.Load().lost.Store(true) }
 
-// HangNextUpload makes the next upload of pixels a call that does not return.
+// HangNextUpload makes the next upload of pixels block until Release.
 func (i *Injector) HangNextUpload() { i.current.Load().uploadHangs.Store(true) }
 
-// HangNextClear makes the next clear work that the GPU never finishes.
+// HangNextClear simulates a GPU that never finishes the next clear.
 func (i *Injector) HangNextClear() { i.current.Load().clearHangs.Store(true) }
 
-// Hangs is the number that have begun.
+// Hangs returns how many hangs have begun.
 func (i *Injector) Hangs() int { return int(i.hangs.Load()) }
 
-// Release ends every hang, for good. A test calls it once, to leave no thread behind.
+// Release ends all present and future hangs. A test calls it once, so that no thread stays blocked.
 func (i *Injector) Release() { close(i.release()) }
 
 func (i *Injector) release() chan struct{} {
@@ -78,8 +76,8 @@ type device struct {
 	sources     map[*gpu.Shader]string
 	allocated   atomic.Int64
 	buffers     map[gpu.Buffer]int64
-	stuck       bool
-	stuckFences map[gpu.Fence]bool
+	hung        bool
+	hungFences  map[gpu.Fence]bool
 }
 
 func (d *device) Err() error {
@@ -89,7 +87,7 @@ func (d *device) Err() error {
 	return d.Device.Err()
 }
 
-func (d *device) spoil(data []byte) {
+func (d *device) corruptIfLost(data []byte) {
 	for i := 0; i < len(data) && d.lost.Load(); i++ {
 		data[i] = 0xa5
 	}
@@ -97,12 +95,12 @@ func (d *device) spoil(data []byte) {
 
 func (d *device) Read(src gpu.Surface, r image.Rectangle, pix []byte, stride int) {
 	d.Device.Read(src, r, pix, stride)
-	d.spoil(pix)
+	d.corruptIfLost(pix)
 }
 
 func (d *device) ReadBuffer(src gpu.Range, data []byte) {
 	d.Device.ReadBuffer(src, data)
-	d.spoil(data)
+	d.corruptIfLost(data)
 }
 
 func (d *device) Upload(dst gpu.Surface, r image.Rectangle, pix []byte, stride int) {
@@ -133,44 +131,44 @@ func (d *device) FreeShader(s *gpu.Shader) {
 	d.Device.FreeShader(s)
 }
 
-func (d *device) running(s *gpu.Shader) {
+func (d *device) beforeRun(s *gpu.Shader) {
 	if strings.Contains(d.sources[s], HangInCall) {
 		d.injector.hang()
 	} else if strings.Contains(d.sources[s], HangOnGPU) {
-		d.stick()
+		d.hangGPU()
 	}
 }
 
 func (d *device) Clear(dst gpu.Surface, r image.Rectangle, rgba [4]float32) {
 	if d.clearHangs.Swap(false) {
-		d.stick()
+		d.hangGPU()
 	}
 	d.Device.Clear(dst, r, rgba)
 }
 
-func (d *device) stick() {
-	if !d.stuck {
-		d.stuck, d.stuckFences = true, make(map[gpu.Fence]bool)
+func (d *device) hangGPU() {
+	if !d.hung {
+		d.hung, d.hungFences = true, make(map[gpu.Fence]bool)
 		d.injector.hangs.Add(1)
 	}
 }
 
 func (d *device) Dispatch(call *gpu.Dispatch) {
-	d.running(call.Shader)
+	d.beforeRun(call.Shader)
 	d.Device.Dispatch(call)
 }
 
 func (d *device) Fence() gpu.Fence {
 	fence := d.Device.Fence()
-	if d.stuck {
-		d.stuckFences[fence] = true
+	if d.hung {
+		d.hungFences[fence] = true
 	}
 	return fence
 }
 
 // Wait passes every fence once the device is lost, as GL does.
 func (d *device) Wait(fence gpu.Fence, timeout time.Duration) bool {
-	if d.stuckFences[fence] && !d.lost.Load() {
+	if d.hungFences[fence] && !d.lost.Load() {
 		select {
 		case <-d.injector.release():
 		case <-time.After(timeout):
@@ -196,6 +194,6 @@ func (p *pass) Use(next *gpu.Pipeline) {
 }
 
 func (p *pass) Draw(call *wire.Call, indexed bool) {
-	p.device.running(p.shader)
+	p.device.beforeRun(p.shader)
 	p.Pass.Draw(call, indexed)
 }

@@ -2,22 +2,22 @@ package fault
 
 import "github.com/gpusrv/gpusrv/internal/gpu"
 
-// LimitMemory has every allocation refused that would take a device's textures and buffers
-// past some bytes, as when other processes use the GPU. 0 lifts the limit.
+// LimitMemory makes an allocation fail if the device's textures and buffers would exceed bytes, as when other processes
+// use the GPU. 0 removes the limit.
 func (i *Injector) LimitMemory(bytes int64) { i.memory.Store(bytes) }
 
-// Allocated is the bytes of the present device's textures and buffers.
+// Allocated returns the bytes of the current device's textures and buffers.
 func (i *Injector) Allocated() int64 { return i.current.Load().allocated.Load() }
 
-func (d *device) admit(bytes int64) error {
-	if most := d.injector.memory.Load(); most > 0 && d.allocated.Load()+bytes > most {
+func (d *device) checkLimit(bytes int64) error {
+	if limit := d.injector.memory.Load(); limit > 0 && d.allocated.Load()+bytes > limit {
 		return gpu.ErrOutOfMemory
 	}
 	return nil
 }
 
 func (d *device) NewTexture(desc gpu.TextureDesc) (t *gpu.Texture, err error) {
-	err = d.admit(desc.Bytes())
+	err = d.checkLimit(desc.Bytes())
 	if err == nil {
 		t, err = d.Device.NewTexture(desc)
 	}
@@ -33,7 +33,7 @@ func (d *device) FreeTexture(t *gpu.Texture) {
 }
 
 func (d *device) NewBuffer(size int) (b gpu.Buffer, err error) {
-	err = d.admit(int64(size))
+	err = d.checkLimit(int64(size))
 	if err == nil {
 		b, err = d.Device.NewBuffer(size)
 	}
@@ -42,7 +42,7 @@ func (d *device) NewBuffer(size int) (b gpu.Buffer, err error) {
 }
 
 func (d *device) NewBlock(size int, mapped bool) (b gpu.Buffer, mem []byte, err error) {
-	err = d.admit(int64(size))
+	err = d.checkLimit(int64(size))
 	if err == nil {
 		b, mem, err = d.Device.NewBlock(size, mapped)
 	}

@@ -8,8 +8,8 @@ package gl
 
 enum { ARRAYS = 1000, ELEMENTS, TEXTURE, SAMPLER, VERTICES, INDICES, BLOCK };
 
-static void setUniform(uint32_t shape, GLint at, GLsizei n, const void *v) {
-	switch (shape) {
+static void setUniform(uint32_t typeCode, GLint at, GLsizei n, const void *v) {
+	switch (typeCode) {
 	case 11: glUniform1fv(at, n, v); break;
 	case 12: glUniform2fv(at, n, v); break;
 	case 13: glUniform3fv(at, n, v); break;
@@ -34,7 +34,7 @@ static void setUniform(uint32_t shape, GLint at, GLsizei n, const void *v) {
 	}
 }
 
-// runBatch finds the active texture unit at rest, and leaves it there.
+// runBatch expects the active texture unit to be rest, and restores that.
 static void runBatch(const uint32_t *w, size_t words, GLenum rest) {
 	GLenum active = rest;
 	for (const uint32_t *end = w + words; w < end;) {
@@ -75,15 +75,15 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// batch gathers uniforms, bindings and draws, to make them in one call into C: that call
-// takes longer than a driver does over any of them.
+// batch collects uniforms, bindings and draws, and issues them in one call into C. A cgo call takes longer than the
+// driver does for any one of them.
 type batch []uint32
 
-// shapeOf numbers a variable's type by the digits of its scalar, columns and rows.
-func shapeOf(v *wire.Variable) uint32 { return uint32(100*int(v.Scalar) + 10*v.Columns + v.Rows) }
+// typeCode encodes a variable's scalar type, columns and rows as three decimal digits, for setUniform.
+func typeCode(v *wire.Variable) uint32 { return uint32(100*int(v.Scalar) + 10*v.Columns + v.Rows) }
 
 func (b *batch) uniform(u *uniform, value []uint32) {
-	*b = append(append(*b, u.shape, uint32(u.location), u.count, uint32(len(value))), value...)
+	*b = append(append(*b, u.typeCode, uint32(u.location), u.count, uint32(len(value))), value...)
 }
 
 func (b *batch) texture(unit, target, id uint32) { *b = append(*b, C.TEXTURE, unit, target, id) }

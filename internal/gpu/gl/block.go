@@ -48,7 +48,7 @@ func (r resource) end() int {
 	return last + (columns-1)*r.value(gl.MATRIX_STRIDE) + rows*scalarBytes
 }
 
-// shapeInBlock is resource.variable for a member of a block, which may also have 64-bit numbers.
+// shapeInBlock is like resource.variable, for a member of a block, which may also have 64-bit numbers.
 func shapeInBlock(r resource) (scalarBytes, rows, columns int) {
 	if v := r.variable(); v.Rows > 0 {
 		return 4, v.Rows, v.Columns

@@ -27,7 +27,7 @@ func (d *device) FreeBuffer(b gpu.Buffer) {
 	d.detach(b)
 	id := uint32(b)
 	gl.DeleteBuffers(1, &id)
-	d.blank.due = true
+	d.dummy.due = true
 }
 
 func (d *device) WriteBuffer(dst gpu.Range, data []byte) {
@@ -48,7 +48,7 @@ func (d *device) ReadBuffer(src gpu.Range, data []byte) {
 
 func (d *device) CopyBuffer(dst, src gpu.Range) {
 	d.pass.batch.run()
-	d.unordered = true
+	d.needsBarrier = true
 	gl.BindBuffer(gl.COPY_READ_BUFFER, uint32(src.Buffer))
 	gl.BindBuffer(gl.COPY_WRITE_BUFFER, uint32(dst.Buffer))
 	gl.CopyBufferSubData(gl.COPY_READ_BUFFER, gl.COPY_WRITE_BUFFER, src.Offset, dst.Offset, src.Size)

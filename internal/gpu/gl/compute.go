@@ -12,11 +12,11 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-func (d *device) findLimits(extensions []string) {
+func (d *device) queryLimits(extensions []string) {
 	l := &d.info.Compute
 	*l = protocol.Limits{
-		Driver: gl.GoStr(gl.GetString(gl.VERSION)), Arguments: min(integer(gl.MAX_COMPUTE_SHADER_STORAGE_BLOCKS), integer(gl.MAX_SHADER_STORAGE_BUFFER_BINDINGS)),
-		SharedBytes: integer(gl.MAX_COMPUTE_SHARED_MEMORY_SIZE), Invocations: integer(gl.MAX_COMPUTE_WORK_GROUP_INVOCATIONS),
+		Driver: gl.GoStr(gl.GetString(gl.VERSION)), Arguments: min(getInteger(gl.MAX_COMPUTE_SHADER_STORAGE_BLOCKS), getInteger(gl.MAX_SHADER_STORAGE_BUFFER_BINDINGS)),
+		SharedBytes: getInteger(gl.MAX_COMPUTE_SHARED_MEMORY_SIZE), Invocations: getInteger(gl.MAX_COMPUTE_WORK_GROUP_INVOCATIONS),
 		LoopIterations: loopLimit(d.info.Renderer),
 	}
 	for i := range uint32(3) {
@@ -26,7 +26,7 @@ func (d *device) findLimits(extensions []string) {
 		l.GroupSize[i], l.Groups[i] = int(size), int(count)
 	}
 	if slices.Contains(extensions, "GL_NV_shader_thread_group") {
-		l.Processors, l.WarpSize, l.Warps = integer(gl.SM_COUNT_NV), integer(gl.WARP_SIZE_NV), integer(gl.WARPS_PER_SM_NV)
+		l.Processors, l.WarpSize, l.Warps = getInteger(gl.SM_COUNT_NV), getInteger(gl.WARP_SIZE_NV), getInteger(gl.WARPS_PER_SM_NV)
 	}
 }
 
@@ -94,7 +94,7 @@ func (d *device) ZeroRange(r gpu.Range) {
 	if r.Size == 0 {
 		return
 	}
-	d.unordered = true
+	d.needsBarrier = true
 	gl.BindBuffer(gl.COPY_WRITE_BUFFER, uint32(r.Buffer))
 	if (r.Offset|r.Size)%16 == 0 {
 		gl.ClearBufferSubData(gl.COPY_WRITE_BUFFER, gl.RGBA32UI, r.Offset, r.Size, gl.RGBA_INTEGER, gl.UNSIGNED_INT, nil)
@@ -111,18 +111,18 @@ func channelType(floats bool) uint32 {
 }
 
 func (d *device) UploadFrom(dst gpu.Surface, r image.Rectangle, src gpu.Buffer, floats bool) {
-	d.unordered = true
-	usual := uint32(integer(gl.PIXEL_UNPACK_BUFFER_BINDING))
+	d.needsBarrier = true
+	previous := uint32(getInteger(gl.PIXEL_UNPACK_BUFFER_BINDING))
 	gl.BindBuffer(gl.PIXEL_UNPACK_BUFFER, uint32(src))
 	gl.BindTexture(gl.TEXTURE_2D, dst.Texture.ID)
 	gl.PixelStorei(gl.UNPACK_ROW_LENGTH, 0)
 	x, y, w, h := box(r)
 	gl.TexSubImage2D(gl.TEXTURE_2D, int32(dst.Level), x, y, w, h, layoutOf(dst.Texture.Format).channels, channelType(floats), nil)
-	gl.BindBuffer(gl.PIXEL_UNPACK_BUFFER, usual)
+	gl.BindBuffer(gl.PIXEL_UNPACK_BUFFER, previous)
 }
 
 func (d *device) ReadInto(src gpu.Surface, r image.Rectangle, dst gpu.Buffer, floats bool) {
-	d.unordered = true
+	d.needsBarrier = true
 	d.bindTarget(src)
 	gl.BindBuffer(gl.PIXEL_PACK_BUFFER, uint32(dst))
 	gl.PixelStorei(gl.PACK_ROW_LENGTH, 0)
@@ -135,7 +135,7 @@ func (d *device) Stamp() gpu.Stamp {
 	var id uint32
 	gl.GenQueries(1, &id)
 	gl.QueryCounter(id, gl.TIMESTAMP)
-	if d.info.Software { // its queries wait for a flush, and its kernels do not
+	if d.info.Software { // llvmpipe runs kernels at once, but defers queries until a flush
 		gl.Finish()
 	}
 	return gpu.Stamp(id)

@@ -33,13 +33,13 @@ type device struct {
 	shaders      map[*gpu.Shader]*shader
 	samplers     map[protocol.Sampler]uint32
 	pass         pass
-	parallel     bool // it compiles in the background
+	parallel     bool // the driver compiles in the background
 	dispatches   int  // since the last fence
-	unordered    bool // a draw or a copy has used a buffer since the last barrier
+	needsBarrier bool // a draw or a copy has used a buffer since the last barrier
 	anisotropic  bool
-	bound        bound
+	bound        boundState
 	scenes       scenes
-	blank        blank
+	dummy        dummyDraw
 	screens      map[gpu.Screen]*screen
 	lastScreen   gpu.Screen
 	lost         bool
@@ -80,8 +80,8 @@ func Open(choice string) (gpu.Device, error) {
 	return nil, fmt.Errorf("no usable GL device%s\n%s", strings.Join(tried, ""), advice)
 }
 
-// OpenX11 is Open for the device that drives $DISPLAY, which can show textures in
-// windows of the given visual. It fails if that device is not the choice.
+// OpenX11 is like Open, for the device that drives $DISPLAY, which can show textures in windows of the given visual. It
+// fails if that device does not match choice.
 func OpenX11(choice string, visual uint32) (gpu.Device, error) {
 	context, err := openX11(visual)
 	var d *device
@@ -126,13 +126,13 @@ func (d *device) setUp(software bool) error {
 	renderer := gl.GoStr(gl.GetString(gl.RENDERER))
 	d.info = gpu.Info{
 		Renderer:   renderer,
-		Software:   software || strings.HasPrefix(renderer, "llvmpipe"), // it also stands in for a display-only card
-		MaxSide:    integer(gl.MAX_TEXTURE_SIZE),
-		MaxSamples: min(integer(gl.MAX_COLOR_TEXTURE_SAMPLES), integer(gl.MAX_DEPTH_TEXTURE_SAMPLES), 8),
+		Software:   software || strings.HasPrefix(renderer, "llvmpipe"), // Mesa also uses it for a card that can only display
+		MaxSide:    getInteger(gl.MAX_TEXTURE_SIZE),
+		MaxSamples: min(getInteger(gl.MAX_COLOR_TEXTURE_SAMPLES), getInteger(gl.MAX_DEPTH_TEXTURE_SAMPLES), 8),
 	}
 	gl.GetInteger64v(gl.MAX_SHADER_STORAGE_BLOCK_SIZE, &d.info.MaxStorage)
 	var extensions []string
-	for i := range integer(gl.NUM_EXTENSIONS) {
+	for i := range getInteger(gl.NUM_EXTENSIONS) {
 		extensions = append(extensions, gl.GoStr(gl.GetStringi(gl.EXTENSIONS, uint32(i))))
 	}
 	if !slices.Contains(extensions, "GL_ARB_buffer_storage") {
@@ -140,7 +140,7 @@ func (d *device) setUp(software bool) error {
 	}
 	if slices.Contains(extensions, "GL_NVX_gpu_memory_info") && !d.info.Software {
 		const dedicatedKiB = 0x9047 // GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX
-		d.info.Memory = int64(integer(dedicatedKiB)) << 10
+		d.info.Memory = int64(getInteger(dedicatedKiB)) << 10
 	} else if slices.Contains(extensions, "GL_ATI_meminfo") && !d.info.Software {
 		const freeKiB = 0x87fc // TEXTURE_FREE_MEMORY_ATI: four numbers, of which the first is the total
 		var free [4]int32
@@ -151,7 +151,7 @@ func (d *device) setUp(software bool) error {
 	if d.parallel {
 		gl.MaxShaderCompilerThreadsARB(math.MaxUint32) // as many as the driver likes
 	}
-	d.findLimits(extensions)
+	d.queryLimits(extensions)
 	d.anisotropic = slices.Contains(extensions, "GL_EXT_texture_filter_anisotropic")
 	gl.Enable(gl.TEXTURE_CUBE_MAP_SEAMLESS)
 	gl.PixelStorei(gl.UNPACK_ALIGNMENT, 1)
@@ -170,7 +170,7 @@ func (d *device) setUp(software bool) error {
 	return d.Err()
 }
 
-func integer(name uint32) int {
+func getInteger(name uint32) int {
 	var v int32
 	gl.GetIntegerv(name, &v)
 	return int(v)

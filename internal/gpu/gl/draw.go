@@ -11,7 +11,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// program is what goes with a GL program: the vertex array with its layout.
+// program is the vertex array of one of the server's own programs, and the buffers that are attached to it.
 type program struct {
 	array    uint32
 	stride   int32
@@ -30,7 +30,7 @@ func (d *device) NewProgram(desc gpu.ProgramDesc) (gpu.Program, error) {
 	gl.LinkProgram(id)
 	if programValue(id, gl.LINK_STATUS) == gl.FALSE {
 		defer gl.DeleteProgram(id)
-		return 0, fmt.Errorf("compiling a program: %s%s%s", failureOf(vertex), failureOf(fragment), infoLog(id, gl.GetProgramInfoLog))
+		return 0, fmt.Errorf("compiling a program: %s%s%s", compileLog(vertex), compileLog(fragment), infoLog(id, gl.GetProgramInfoLog))
 	}
 	d.programs[gpu.Program(id)] = describeVertices(desc)
 	d.bound.program = 0 // that changed the vertex array
@@ -50,8 +50,8 @@ func describeVertices(desc gpu.ProgramDesc) *program {
 	return p
 }
 
-// bound is the context's state, so that a draw sets only what differs.
-type bound struct {
+// boundState caches the context's state, so that a draw sets only what differs.
+type boundState struct {
 	framebuffer *framebuffer
 	viewport    image.Point
 	scissor     image.Rectangle
@@ -123,7 +123,7 @@ func (d *device) detach(b gpu.Buffer) {
 			d.bound.program = 0
 		}
 	}
-	if d.pass.Color.Texture != nil { // making room in the middle of a pass has come here
+	if d.pass.Color.Texture != nil { // a buffer was evicted in the middle of a pass
 		gl.BindVertexArray(d.pass.array)
 	}
 }

@@ -67,7 +67,7 @@ func openX11(visual uint32) (*eglContext, error) {
 	return newContext(C.eglGetPlatformDisplay(C.EGL_PLATFORM_X11_KHR, nil, nil), visual)
 }
 
-// newContext returns one that can draw to windows of a visual, unless that is 0.
+// newContext returns a context that can draw to windows of a visual. With visual 0 it is headless.
 func newContext(display C.EGLDisplay, visual uint32) (*eglContext, error) {
 	if C.eglInitialize(display, nil, nil) == C.EGL_FALSE {
 		return nil, eglError("initialising the display")
@@ -98,8 +98,7 @@ func newContext(display C.EGLDisplay, visual uint32) (*eglContext, error) {
 	return c, nil
 }
 
-// chooseConfig takes the first that suits, since EGL lists those without samples,
-// depth and stencil first.
+// chooseConfig takes the first matching configuration, since EGL lists those without samples, depth and stencil first.
 func chooseConfig(display C.EGLDisplay, visual uint32) (C.EGLConfig, error) {
 	wanted := []C.EGLint{C.EGL_SURFACE_TYPE, C.EGL_PBUFFER_BIT, C.EGL_RENDERABLE_TYPE, C.EGL_OPENGL_BIT, C.EGL_NONE}
 	if visual != 0 {
@@ -117,11 +116,11 @@ func chooseConfig(display C.EGLDisplay, visual uint32) (C.EGLConfig, error) {
 			return config, nil
 		}
 	}
-	return 0, fmt.Errorf("none of EGL's %d configurations for desktop OpenGL suits", count) // which to EGL is no error
+	return 0, fmt.Errorf("none of EGL's %d configurations for desktop OpenGL suits", count) // EGL sets no error for this
 }
 
-// close leaves the display initialised: eglTerminate is not counted, and would
-// take it from another server in this process.
+// close leaves the display initialised, because eglTerminate has no reference count, and another server in this process
+// may use the display.
 func (c *eglContext) close() {
 	C.eglMakeCurrent(c.display, nil, nil, nil)
 	C.eglDestroyContext(c.display, c.context)

@@ -17,7 +17,7 @@ import (
 //go:embed loops.glsl
 var loopCheckShader string
 
-// isLoopCheckUniform reports whether a uniform is that shader's, which no client may set.
+// isLoopCheckUniform reports whether a uniform belongs to loops.glsl. No client may set one.
 func isLoopCheckUniform(name string) bool {
 	return name == "gpusrv_loops_zero" || name == "gpusrv_loops_flag" || name == "gpusrv_loops_one"
 }
@@ -30,7 +30,7 @@ func loopLimit(renderer string) int {
 	return 0
 }
 
-// attachLoopCheck adds gpu.LoopCheck and gpu.IsActive to a stage of s, if the stage's source declares the first.
+// attachLoopCheck links gpu.LoopCheck and gpu.IsActive into a stage of s, if its source declares gpu.LoopCheck.
 func (d *device) attachLoopCheck(s *gpu.Shader, stage uint32, source string) {
 	if d.info.Compute.LoopIterations == 0 || !strings.Contains(source, gpu.LoopCheck) {
 		return
@@ -38,7 +38,7 @@ func (d *device) attachLoopCheck(s *gpu.Shader, stage uint32, source string) {
 	head := "#version 450 core\n#extension GL_ARB_shader_atomic_counter_ops : require\n"
 	if stage == gl.FRAGMENT_SHADER {
 		head += "#define FRAGMENT\n"
-		if allowsEarlyTests(source) { // the counter would otherwise have hidden fragments shaded
+		if allowsEarlyTests(source) { // otherwise the atomic counter would make the driver shade hidden fragments
 			head += "layout(early_fragment_tests) in;\n"
 		}
 	}
@@ -47,7 +47,7 @@ func (d *device) attachLoopCheck(s *gpu.Shader, stage uint32, source string) {
 	s.ChecksLoops = true
 }
 
-// allowsEarlyTests reports whether it can make no difference that depth and stencil are tested before a fragment shader runs.
+// allowsEarlyTests reports whether testing depth and stencil before the fragment shader runs gives the same result.
 func allowsEarlyTests(source string) bool {
 	return !slices.ContainsFunc([]string{"discard", "gl_FragDepth", "gl_SampleMask", "buffer", "##"}, func(word string) bool {
 		return strings.Contains(source, word)

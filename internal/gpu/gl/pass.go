@@ -11,21 +11,21 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// pass implements gpu.Pass. The device has one, which is used again.
+// pass implements gpu.Pass. The device reuses a single one.
 type pass struct {
 	*device
 	gpu.Attachments
 	framebuffer, array uint32
 	batch              batch
 	draws              int
-	changed            image.Rectangle // around the earlier scissors that were drawn in
-	drawn              bool            // in the present one
-	border             []borderStrip   // of the present one
+	changed            image.Rectangle // the union of the earlier scissors that were drawn in
+	drawn              bool            // something has been drawn in the current scissor
+	border             []borderStrip   // the saved border of the current scissor
 
 	pipeline  *gpu.Pipeline // nil for the state that Draw expects
 	shader    *shader
-	writes    bool   // to a buffer
-	unset     []bool // by uniform: it has another client's value, perhaps
+	writes    bool   // the shader writes to a buffer
+	unset     []bool // for each uniform, whether it may still have another client's value
 	anyUnset  bool
 	mode      uint32
 	indices   gpu.Range
@@ -72,8 +72,8 @@ func (d *device) BeginPass(a gpu.Attachments) gpu.Pass {
 	return p
 }
 
-// bindAgain returns to the pass's framebuffers, if it is open.
-func (p *pass) bindAgain() {
+// rebind binds the pass's framebuffers again, if the pass is open.
+func (p *pass) rebind() {
 	if p.Color.Texture == nil {
 		return
 	}
@@ -104,7 +104,7 @@ func (p *pass) End() {
 		gl.BindFramebuffer(gl.READ_FRAMEBUFFER, p.framebuffer)
 		blit(p.changed)
 	}
-	if p.Depth != nil { // it would keep their memory alive
+	if p.Depth != nil { // the framebuffer would keep its attachments' memory alive
 		gl.BindFramebuffer(gl.FRAMEBUFFER, p.framebuffer)
 		p.attach(0, 0)
 		p.bound.framebuffer = nil
@@ -136,7 +136,7 @@ func (p *pass) Use(next *gpu.Pipeline) {
 	}
 }
 
-// unbind leaves nothing of the pipeline's for another to find, or to keep alive.
+// unbind removes the pipeline's bindings, so that the next pipeline cannot read them and they keep no memory alive.
 func (p *pass) unbind() {
 	if p.pipeline == nil {
 		return
@@ -233,7 +233,7 @@ func (p *pass) ClearDepth(depth float32, stencil uint8) {
 	p.clear(func() { gl.ClearBufferfi(gl.DEPTH_STENCIL, 0, depth, int32(stencil)) })
 }
 
-// clear lifts the pipeline's write masks, which apply to clears too.
+// clear calls run without the pipeline's write masks, which also apply to clears.
 func (p *pass) clear(run func()) {
 	p.saveBorder()
 	p.batch.run()
@@ -256,17 +256,17 @@ func (p *pass) Draw(call *wire.Call, indexed bool) {
 	if p.writes {
 		p.beforeWrites()
 	}
-	p.drawn, p.unordered = true, true
+	p.drawn, p.needsBarrier = true, true
 	if indexed {
 		p.batch.elements(p.mode, call, uint32(p.indices.Offset)+call.First*p.indexSize, gl.UNSIGNED_SHORT+p.indexSize-2)
 	} else {
 		p.batch.arrays(p.mode, call)
 	}
-	const batchDraws = 512 // few enough to stay in the cache, and for a scene of llvmpipe's
+	const batchDraws = 512 // few enough to stay in the CPU's cache, and to fit one llvmpipe scene
 	p.draws++
 	if p.draws%batchDraws == 0 {
 		p.batch.run()
-		p.pace(true)
+		p.throttleScenes(true)
 	}
 }
 

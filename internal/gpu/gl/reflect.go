@@ -14,7 +14,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// firstUnit is the first texture unit of a Shader's. The lower ones are for Draw.
+// firstUnit is the first texture unit of a gpu.Shader. The lower units are for Draw.
 const firstUnit = 8
 
 // resource is one of a program's inputs, uniforms or blocks.
@@ -46,7 +46,7 @@ func (r resource) value(property uint32) int {
 	return int(v)
 }
 
-// variable returns one with no rows if r is not made of 32-bit numbers.
+// variable describes r. Rows is 0 if r does not consist of 32-bit numbers.
 func (r resource) variable() wire.Variable {
 	v := wire.Variable{Name: strings.TrimSuffix(r.name, "[0]"), Count: max(r.value(gl.ARRAY_SIZE), 1), Array: strings.HasSuffix(r.name, "[0]")}
 	for _, family := range [...]struct {
@@ -76,41 +76,41 @@ func (r resource) refuse() error {
 		"and no samplers but sampler2D, sampler2DArray, samplerCube and sampler2DShadow", r.name)
 }
 
-// reflect finds what a linked program takes in, and gives each binding a unit of its
-// own, whatever the source says. Anything that could not be set afresh for each client is refused.
-func (s *shader) reflect(of *gpu.Shader) error {
-	info := &of.Info
-	of.BlockBytes = make(map[int]int)
-	for r := range resourcesOf(of.ID, gl.PROGRAM_INPUT) {
+// reflect lists a linked program's inputs, and gives each binding its own unit, whatever the source says. It refuses
+// any input that could not be reset for each client.
+func (s *shader) reflect(out *gpu.Shader) error {
+	info := &out.Info
+	out.BlockBytes = make(map[int]int)
+	for r := range resourcesOf(out.ID, gl.PROGRAM_INPUT) {
 		v := r.variable()
 		if v.Rows == 0 {
 			return r.refuse()
 		}
-		info.Attributes, of.Locations = append(info.Attributes, v), append(of.Locations, r.value(gl.LOCATION))
+		info.Attributes, out.Locations = append(info.Attributes, v), append(out.Locations, r.value(gl.LOCATION))
 	}
 	for _, kind := range []uint32{gl.VERTEX_SUBROUTINE_UNIFORM, gl.FRAGMENT_SUBROUTINE_UNIFORM, gl.COMPUTE_SUBROUTINE_UNIFORM} {
-		for r := range resourcesOf(of.ID, kind) {
+		for r := range resourcesOf(out.ID, kind) {
 			return r.refuse()
 		}
 	}
 	return cmp.Or(
-		s.reflectUniforms(of),
-		refuseCounters(of),
-		s.reflectBlocks(of, gl.UNIFORM_BLOCK, wire.BindUniform, gl.UniformBlockBinding),
-		s.reflectBlocks(of, gl.SHADER_STORAGE_BLOCK, wire.BindStorage, gl.ShaderStorageBlockBinding),
+		s.reflectUniforms(out),
+		refuseCounters(out),
+		s.reflectBlocks(out, gl.UNIFORM_BLOCK, wire.BindUniform, gl.UniformBlockBinding),
+		s.reflectBlocks(out, gl.SHADER_STORAGE_BLOCK, wire.BindStorage, gl.ShaderStorageBlockBinding),
 	)
 }
 
-func (s *shader) reflectUniforms(of *gpu.Shader) error {
+func (s *shader) reflectUniforms(out *gpu.Shader) error {
 	samplers := map[int]wire.BindingKind{
 		gl.SAMPLER_2D: wire.BindTexture, gl.SAMPLER_2D_ARRAY: wire.BindArray, gl.SAMPLER_CUBE: wire.BindCube, gl.SAMPLER_2D_SHADOW: wire.BindShadow,
 	}
 	bytes := 0
-	for r := range resourcesOf(of.ID, gl.UNIFORM) {
+	for r := range resourcesOf(out.ID, gl.UNIFORM) {
 		if r.value(gl.BLOCK_INDEX) >= 0 && r.value(gl.TYPE) != gl.UNSIGNED_INT_ATOMIC_COUNTER {
 			continue
 		}
-		if of.ChecksLoops && isLoopCheckUniform(r.name) {
+		if out.ChecksLoops && isLoopCheckUniform(r.name) {
 			continue
 		}
 		v := r.variable()
@@ -122,34 +122,34 @@ func (s *shader) reflectUniforms(of *gpu.Shader) error {
 		if err := wire.CheckLimit("bytes of uniforms", int64(bytes), wire.MaxUniformBytes); err != nil {
 			return err
 		}
-		u := uniform{location: int32(r.value(gl.LOCATION)), shape: shapeOf(&v), count: uint32(v.Count), initial: make([]uint32, v.Bytes()/4)}
+		u := uniform{location: int32(r.value(gl.LOCATION)), typeCode: typeCode(&v), count: uint32(v.Count), initial: make([]uint32, v.Bytes()/4)}
 		for i := range v.Count {
 			name := v.Name
 			if name != r.name {
 				name = fmt.Sprintf("%s[%d]", v.Name, i)
 			}
-			location := gl.GetUniformLocation(of.ID, gl.Str(name+"\x00"))
+			location := gl.GetUniformLocation(out.ID, gl.Str(name+"\x00"))
 			if !isSampler {
-				readUniform(of.ID, location, v.Scalar, &u.initial[i*v.Rows*v.Columns])
+				readUniform(out.ID, location, v.Scalar, &u.initial[i*v.Rows*v.Columns])
 				continue
 			}
 			if err := wire.CheckLimit("samplers", int64(len(s.units))+1, wire.MaxSamplers); err != nil {
 				return err
 			}
-			gl.ProgramUniform1i(of.ID, location, int32(firstUnit+len(s.units)))
-			of.Info.Bindings, s.units = append(of.Info.Bindings, wire.Binding{Name: name, Kind: kind}), append(s.units, uint32(firstUnit+len(s.units)))
+			gl.ProgramUniform1i(out.ID, location, int32(firstUnit+len(s.units)))
+			out.Info.Bindings, s.units = append(out.Info.Bindings, wire.Binding{Name: name, Kind: kind}), append(s.units, uint32(firstUnit+len(s.units)))
 		}
 		if !isSampler {
-			of.Info.Uniforms, s.uniforms = append(of.Info.Uniforms, v), append(s.uniforms, u)
+			out.Info.Uniforms, s.uniforms = append(out.Info.Uniforms, v), append(s.uniforms, u)
 		}
 	}
 	return nil
 }
 
-// refuseCounters is for a driver that does not list them among the uniforms.
-func refuseCounters(of *gpu.Shader) error {
-	buffers := programValue(of.ID, gl.ACTIVE_ATOMIC_COUNTER_BUFFERS)
-	if of.ChecksLoops {
+// refuseCounters refuses atomic counters, which some drivers do not list among the uniforms.
+func refuseCounters(out *gpu.Shader) error {
+	buffers := programValue(out.ID, gl.ACTIVE_ATOMIC_COUNTER_BUFFERS)
+	if out.ChecksLoops {
 		buffers--
 	}
 	if buffers > 0 {
@@ -170,15 +170,15 @@ func readUniform(program uint32, location int32, scalar wire.Scalar, into *uint3
 	}
 }
 
-func (s *shader) reflectBlocks(of *gpu.Shader, kind uint32, as wire.BindingKind, assign func(program, block, point uint32)) error {
-	for r := range resourcesOf(of.ID, kind) {
+func (s *shader) reflectBlocks(out *gpu.Shader, kind uint32, as wire.BindingKind, assign func(program, block, point uint32)) error {
+	for r := range resourcesOf(out.ID, kind) {
 		if err := wire.CheckLimit(as.String()+"s", int64(r.index)+1, int64(s.maxBlocks)); err != nil {
 			return err
 		}
-		assign(of.ID, r.index, r.index)
+		assign(out.ID, r.index, r.index)
 		binding := wire.Binding{Name: r.name, Kind: as, Bytes: r.value(gl.BUFFER_DATA_SIZE), Writes: as == wire.BindStorage}
-		of.BlockBytes[len(of.Info.Bindings)] = r.blockBytes()
-		of.Info.Bindings, s.units = append(of.Info.Bindings, binding), append(s.units, r.index)
+		out.BlockBytes[len(out.Info.Bindings)] = r.blockBytes()
+		out.Info.Bindings, s.units = append(out.Info.Bindings, binding), append(s.units, r.index)
 	}
 	return nil
 }

@@ -8,9 +8,8 @@ import (
 	"github.com/gpusrv/gpusrv/internal/gpu"
 )
 
-// With several samples, llvmpipe draws into some of those of the pixels just above and left of a
-// scissor. So a pass copies that row and that column aside before it draws, and puts them back
-// when the scissor changes.
+// With multisampling, llvmpipe writes some samples of the pixels just above and to the left of the scissor. So a pass
+// saves that row and that column before it draws, and restores them when the scissor changes.
 
 // borderStrip is a saved row or column of one attachment.
 type borderStrip struct {
@@ -18,7 +17,7 @@ type borderStrip struct {
 	area              image.Rectangle
 }
 
-// saveBorder comes before each draw or clear.
+// saveBorder must precede each draw or clear.
 func (p *pass) saveBorder() {
 	if p.Samples == nil || !p.info.Software || len(p.border) > 0 {
 		return
@@ -55,7 +54,7 @@ func (p *pass) restoreBorder() {
 	p.border = nil
 }
 
-// finishDraws is for the reason that Copy gives.
+// finishDraws waits for llvmpipe's threads, which Copy does not always do.
 func (p *pass) finishDraws() {
 	p.batch.run()
 	gl.Finish()

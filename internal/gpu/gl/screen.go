@@ -26,7 +26,7 @@ func (d *device) NewScreen(window uint32) (gpu.Screen, error) {
 	if s.surface == nil {
 		return 0, eglError("making a surface for the window")
 	}
-	if err := c.aim(s.surface); err != nil {
+	if err := c.makeCurrent(s.surface); err != nil {
 		C.eglDestroySurface(c.display, s.surface)
 		return 0, err
 	}
@@ -38,16 +38,16 @@ func (d *device) NewScreen(window uint32) (gpu.Screen, error) {
 
 func (d *device) FreeScreen(id gpu.Screen) {
 	c, s := d.context, d.screens[id]
-	if c.current == s.surface { // EGL would keep it
-		_ = c.aim(nil) // this fails only once the context is lost
+	if c.current == s.surface { // EGL does not destroy a current surface
+		_ = c.makeCurrent(nil) // this fails only once the context is lost
 	}
 	C.eglDestroySurface(c.display, s.surface)
 	delete(d.screens, id)
-	d.blank.due = true
+	d.dummy.due = true
 }
 
-// aim makes a surface the default framebuffer.
-func (c *eglContext) aim(surface C.EGLSurface) error {
+// makeCurrent makes a surface the default framebuffer.
+func (c *eglContext) makeCurrent(surface C.EGLSurface) error {
 	if c.current != surface && C.eglMakeCurrent(c.display, surface, surface, c.context) == C.EGL_FALSE {
 		return eglError("drawing to the window")
 	}
@@ -57,7 +57,7 @@ func (c *eglContext) aim(surface C.EGLSurface) error {
 
 func (d *device) Show(dst gpu.Screen, size image.Point, src *gpu.Texture, rest [4]float32) error {
 	c := d.context
-	if err := c.aim(d.screens[dst].surface); err != nil {
+	if err := c.makeCurrent(d.screens[dst].surface); err != nil {
 		return err
 	}
 	d.bindTarget(gpu.Surface{Texture: src})

@@ -9,10 +9,10 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// shader is what the device keeps beside a gpu.Shader.
+// shader is the device's private state for a gpu.Shader.
 type shader struct {
-	stages     [2]uint32 // until it is finished; a kernel has one
-	loopChecks []uint32  // likewise
+	stages     [2]uint32 // attached until it is finished; a kernel has one
+	loopChecks []uint32  // also attached until then
 	maxBlocks  int
 	uniforms   []uniform
 	units      []uint32 // for each binding: a texture unit, or a block's binding point
@@ -20,10 +20,10 @@ type shader struct {
 
 type uniform struct {
 	location int32
-	shape    uint32 // as the batch knows it
+	typeCode uint32
 	count    uint32
 	initial  []uint32
-	changed  bool // from that
+	changed  bool // its value may differ from initial
 }
 
 func (u *uniform) words(data []byte) []uint32 {
@@ -39,7 +39,7 @@ func (d *device) StartShader(vertex, fragment string) *gpu.Shader {
 	return s
 }
 
-// compile returns a shader that lasts while it is attached.
+// compile attaches a new shader object to a program. GL deletes the object when it is detached.
 func compile(program, stage uint32, source string) uint32 {
 	id := gl.CreateShader(stage)
 	text, free := gl.Strs(source + "\x00")
@@ -63,7 +63,7 @@ func (d *device) FinishShader(s *gpu.Shader) (done bool, err error) {
 	}
 	own := d.shaders[s]
 	if programValue(s.ID, gl.LINK_STATUS) == gl.FALSE {
-		return true, &gpu.CompileError{Vertex: failureOf(own.stages[0]), Fragment: failureOf(own.stages[1]), Link: infoLog(s.ID, gl.GetProgramInfoLog)}
+		return true, &gpu.CompileError{Vertex: compileLog(own.stages[0]), Fragment: compileLog(own.stages[1]), Link: infoLog(s.ID, gl.GetProgramInfoLog)}
 	}
 	own.maxBlocks = wire.MaxBlocks
 	for _, id := range own.loopChecks {
@@ -80,7 +80,7 @@ func (d *device) FinishShader(s *gpu.Shader) (done bool, err error) {
 	return true, own.reflect(s)
 }
 
-func failureOf(stage uint32) string {
+func compileLog(stage uint32) string {
 	if stage == 0 {
 		return ""
 	}
@@ -95,7 +95,7 @@ func failureOf(stage uint32) string {
 func (d *device) FreeShader(s *gpu.Shader) {
 	gl.DeleteProgram(s.ID)
 	delete(d.shaders, s)
-	d.blank.due = true
+	d.dummy.due = true
 }
 
 func infoLog(id uint32, get func(id uint32, room int32, length *int32, log *uint8)) string {

@@ -26,7 +26,7 @@ func setMasks(color, depth bool, stencil uint8) {
 	gl.StencilMask(uint32(stencil))
 }
 
-// setState sets all that a pipeline can, or with none puts that back.
+// setState applies the pipeline's fixed-function state or, without a pipeline, restores the defaults.
 func (p *pass) setState() {
 	s, sized := new(protocol.PipelineOptions), false
 	if p.pipeline != nil {
@@ -67,7 +67,7 @@ func (p *pass) setState() {
 		gl.BlendFuncSeparate(factor[b.Color.Src], factor[b.Color.Dst], factor[b.Alpha.Src], factor[b.Alpha.Dst])
 	}
 	gl.BlendEquationSeparate(combine[b.Color.Combine], combine[b.Alpha.Combine])
-	p.bound.blend = gpu.Replace // by the time that the pass ends
+	p.bound.blend = gpu.Replace // which is true once the pass has ended
 }
 
 func (p *pass) setStencil(face uint32, s protocol.StencilFace, ignored uint8) {
@@ -99,7 +99,7 @@ func (p *pass) setLayout() {
 	}
 }
 
-// sampler returns the one object for a description, of which there are a few thousand at most.
+// sampler returns the cached sampler object for s. There are at most a few thousand.
 func (d *device) sampler(s protocol.Sampler) uint32 {
 	id, made := d.samplers[s]
 	if made {

@@ -39,7 +39,7 @@ func (s *stream) setUp(software bool) error {
 		return errors.New("the driver cannot map a buffer persistently")
 	}
 	s.mem = unsafe.Slice((*byte)(mem), size)
-	if integer(gl.MAX_TEXTURE_BUFFER_SIZE) < size/texelBytes {
+	if getInteger(gl.MAX_TEXTURE_BUFFER_SIZE) < size/texelBytes {
 		return errors.New("the driver's buffer textures are too small")
 	}
 	var view uint32
@@ -62,8 +62,7 @@ func (d *device) Stream(a, b []byte) int {
 
 func (s *stream) segmentBytes() int { return len(s.mem) / segments }
 
-// take returns n write-only bytes, for a command that is issued before the next
-// call.
+// take returns n write-only bytes. The command that reads them must be issued before the next call.
 func (s *stream) take(n int) ([]byte, gpu.Range) {
 	size := s.segmentBytes()
 	if s.used+n > size {

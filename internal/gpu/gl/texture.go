@@ -10,7 +10,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/gpu"
 )
 
-// layout is GL's three names for a format.
+// layout is a format's internal format, pixel format and pixel type in GL.
 type layout struct{ internal, channels, scalar uint32 }
 
 func layoutOf(f gpu.Format) layout {
@@ -37,8 +37,8 @@ func targetOf(t *gpu.Texture) uint32 {
 	return gl.TEXTURE_2D
 }
 
-// faceOf returns the target with which GL's image calls name a surface.
-func faceOf(s gpu.Surface) uint32 {
+// imageTarget returns the target with which GL's image calls name a surface.
+func imageTarget(s gpu.Surface) uint32 {
 	if s.Texture.Cube {
 		return gl.TEXTURE_CUBE_MAP_POSITIVE_X + uint32(s.Layer)
 	}
@@ -48,7 +48,7 @@ func faceOf(s gpu.Surface) uint32 {
 func (d *device) NewTexture(desc gpu.TextureDesc) (*gpu.Texture, error) {
 	t := &gpu.Texture{TextureDesc: desc}
 	d.allocate(t)
-	d.materialise(t)
+	d.commitMemory(t)
 	if err := d.Err(); err != nil {
 		d.FreeTexture(t)
 		return nil, err
@@ -70,7 +70,7 @@ func (d *device) allocate(t *gpu.Texture) {
 		gl.TexStorage3D(target, int32(desc.Levels), l.internal, w, h, int32(desc.Layers))
 	default:
 		setSampling(t)
-		if d.inScreenOrder(t) {
+		if d.isBGRA(t) {
 			gl.TexImage2D(target, 0, gl.RGBA, w, h, 0, gl.BGRA, gl.UNSIGNED_BYTE, nil)
 		} else {
 			gl.TexStorage2D(target, int32(desc.Levels), l.internal, w, h)
@@ -78,13 +78,13 @@ func (d *device) allocate(t *gpu.Texture) {
 	}
 }
 
-// inScreenOrder reports whether t has blue first, as X's windows do. Mesa then shows it with a
-// plain copy; otherwise llvmpipe shades every pixel again. Only an unsized format leaves it that choice.
-func (d *device) inScreenOrder(t *gpu.Texture) bool { return t.Frame && d.info.Software }
+// isBGRA reports whether t stores blue first, as X's windows do. Mesa then shows it with a plain copy, where llvmpipe
+// would otherwise shade every pixel again. Only an unsized format lets Mesa choose that order.
+func (d *device) isBGRA(t *gpu.Texture) bool { return t.Frame && d.info.Software }
 
-// materialise draws into a large, new texture, unless a pass is open. NVIDIA's driver otherwise
-// gives it memory at the first upload, which then takes half a millisecond for each MiB.
-func (d *device) materialise(t *gpu.Texture) {
+// commitMemory draws into a large new texture, unless a pass is open. NVIDIA's driver otherwise allocates its memory at
+// the first upload, which then takes half a millisecond for each MiB.
+func (d *device) commitMemory(t *gpu.Texture) {
 	const large = 1 << 20
 	if !d.info.Software && t.Bytes() >= large && t.Format != gpu.Depth && t.Samples == 0 && d.pass.Color.Texture == nil {
 		d.Clear(gpu.Surface{Texture: t}, image.Rect(0, 0, 1, 1), [4]float32{})
@@ -122,12 +122,12 @@ func (d *device) FreeTexture(t *gpu.Texture) {
 		gl.DeleteTextures(1, &view.ID)
 		delete(d.srgbViews, t)
 	}
-	if f, ok := d.framebuffers[t]; ok { // it would keep the texture's memory alive
+	if f, ok := d.framebuffers[t]; ok { // the framebuffer would keep the texture's memory alive
 		gl.DeleteFramebuffers(1, &f.id)
 		delete(d.framebuffers, t)
 	}
 	gl.DeleteTextures(1, &t.ID)
-	d.blank.due = true
+	d.dummy.due = true
 }
 
 // Upload goes through the ring on a real GPU, where an upload from ordinary
@@ -152,11 +152,11 @@ func (d *device) Upload(dst gpu.Surface, r image.Rectangle, pix []byte, stride i
 	}
 }
 
-// pack fills dst with rows of src. It shares a large copy among threads, since
-// one core cannot keep the bus busy, and every client waits for this one.
+// pack fills dst with rows of src. It divides a large copy among threads, since one core cannot keep the bus busy, and
+// every client waits for the device's thread.
 func pack(dst, src []byte, row, stride int) {
-	const alone = 1 << 20
-	if rows := len(dst) / row; len(dst) > alone && rows > 1 {
+	const maxSerial = 1 << 20
+	if rows := len(dst) / row; len(dst) > maxSerial && rows > 1 {
 		var other sync.WaitGroup
 		other.Go(func() { pack(dst[rows/2*row:], src[rows/2*stride:], row, stride) })
 		pack(dst[:rows/2*row], src, row, stride)
@@ -174,7 +174,7 @@ func pack(dst, src []byte, row, stride int) {
 
 func (d *device) Read(src gpu.Surface, r image.Rectangle, pix []byte, stride int) {
 	d.pass.batch.run()
-	defer d.pass.bindAgain()
+	defer d.pass.rebind()
 	d.bindTarget(src)
 	texel, l := src.Texture.Format.Bytes(), layoutOf(src.Texture.Format)
 	_ = pix[(r.Dy()-1)*stride+r.Dx()*texel-1]
@@ -192,7 +192,7 @@ func (d *device) Copy(dst gpu.Surface, at image.Point, src gpu.Surface, r image.
 		gl.Finish()
 	}
 	x, y, w, h := box(r)
-	if d.inScreenOrder(src.Texture) || d.inScreenOrder(dst.Texture) { // an unsized format is compatible with no other
+	if d.isBGRA(src.Texture) || d.isBGRA(dst.Texture) { // an unsized format is compatible with no other
 		d.bindTarget(src)
 		gl.BindTexture(gl.TEXTURE_2D, dst.Texture.ID)
 		gl.CopyTexSubImage2D(gl.TEXTURE_2D, int32(dst.Level), int32(at.X), int32(at.Y), x, y, w, h)
@@ -217,7 +217,7 @@ func (d *device) ResetDepth(t *gpu.Texture) {
 	gl.ClearBufferfi(gl.DEPTH_STENCIL, 0, 1, 0)
 }
 
-// framebuffer is a texture's own, so that changing targets validates nothing.
+// framebuffer belongs to one texture, so that the driver need not validate it again when the target changes.
 type framebuffer struct {
 	id       uint32
 	attached gpu.Surface
@@ -231,7 +231,7 @@ func (d *device) bindTarget(s gpu.Surface) {
 		gl.GenFramebuffers(1, &f.id)
 		d.framebuffers[s.Texture] = f
 	}
-	d.pace(d.bound.framebuffer != f)
+	d.throttleScenes(d.bound.framebuffer != f)
 	if d.bound.framebuffer != f {
 		d.bound.framebuffer = f
 		gl.BindFramebuffer(gl.FRAMEBUFFER, f.id)
@@ -246,7 +246,7 @@ func (d *device) bindTarget(s gpu.Surface) {
 	} else if s.Texture.Layers > 0 && !s.Texture.Cube {
 		gl.FramebufferTextureLayer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, s.Texture.ID, int32(s.Level), int32(s.Layer))
 	} else {
-		gl.FramebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, faceOf(s), s.Texture.ID, int32(s.Level))
+		gl.FramebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, imageTarget(s), s.Texture.ID, int32(s.Level))
 	}
 }
 

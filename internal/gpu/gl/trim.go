@@ -12,33 +12,33 @@ import (
 	"github.com/gpusrv/gpusrv/internal/gpu"
 )
 
-// blank is a draw that uses nothing of any client's.
-type blank struct {
+// dummyDraw is a draw that uses no client's resources.
+type dummyDraw struct {
 	draw gpu.Draw
 	due  bool // something was freed since it last ran
 }
 
 func (d *device) Trim() {
-	if d.blank.due {
-		d.blank.due = false
-		for range 8 { // back to back, so as to use every scene again
-			d.drawBlank()
-			d.pace(true)
+	if d.dummy.due {
+		d.dummy.due = false
+		for range 8 { // consecutive draws make llvmpipe reuse each of its scenes
+			d.drawDummy()
+			d.throttleScenes(true)
 		}
 	}
 	gl.Finish()
 	if d.info.Software {
-		// malloc_trim leaves the top of a thread's heap, which only freeing a large block lets go.
+		// malloc_trim does not shrink the top of a thread's heap. Freeing a large block does.
 		const large = 128 << 10
 		C.mallopt(C.M_TRIM_THRESHOLD, large)
 		C.free(C.malloc(large))
 		keepHeap()
 	}
-	C.malloc_trim(0) // a software device's textures are malloc's
+	C.malloc_trim(0) // a software device allocates its textures with malloc
 }
 
-// keepHeap stops the C library from giving each of llvmpipe's scenes back to the kernel, and faulting
-// it in again for the next. Setting one threshold fixes the other, which would otherwise grow by itself.
+// keepHeap stops the C library from returning each llvmpipe scene's memory to the kernel, only to fault it in for the
+// next. Setting one threshold stops the other from adapting, so it sets both.
 func keepHeap() {
 	C.mallopt(C.M_TRIM_THRESHOLD, 32<<20)
 	C.mallopt(C.M_MMAP_THRESHOLD, 4<<20)
@@ -49,11 +49,11 @@ func keepHeap() {
 // finished one keeps its memory and textures until it is used again.
 type scenes struct {
 	fences [2]uintptr
-	draws  int // since the last of them
+	draws  int // since the newer fence
 }
 
-// pace keeps a software device's scenes few and small.
-func (d *device) pace(newTarget bool) {
+// throttleScenes keeps a software device's scenes few and small.
+func (d *device) throttleScenes(newTarget bool) {
 	const sceneDraws = 512
 	s := &d.scenes
 	s.draws++
@@ -63,10 +63,10 @@ func (d *device) pace(newTarget bool) {
 	}
 }
 
-// drawBlank makes Mesa let go of what the last draw used: it keeps that alive,
-// deleted or not, until another draw takes its place.
-func (d *device) drawBlank() {
-	call := &d.blank.draw
+// drawDummy makes Mesa release what the last draw used. Mesa keeps that alive, even if it is deleted, until the next
+// draw.
+func (d *device) drawDummy() {
+	call := &d.dummy.draw
 	if call.Program == 0 {
 		target, err := d.NewTexture(gpu.TextureDesc{Size: image.Pt(1, 1), Levels: 1})
 		if err != nil {

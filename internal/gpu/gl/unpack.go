@@ -30,5 +30,5 @@ import (
 func subImage(dst gpu.Surface, r image.Rectangle, pix unsafe.Pointer, offset int) {
 	l := layoutOf(dst.Texture.Format)
 	level, x, y, w, h := C.GLint(dst.Level), C.GLint(r.Min.X), C.GLint(r.Min.Y), C.GLsizei(r.Dx()), C.GLsizei(r.Dy())
-	C.subImage(C.GLenum(faceOf(dst)), level, x, y, C.GLint(dst.Layer), w, h, C.GLenum(l.channels), C.GLenum(l.scalar), pix, C.uintptr_t(offset))
+	C.subImage(C.GLenum(imageTarget(dst)), level, x, y, C.GLint(dst.Layer), w, h, C.GLenum(l.channels), C.GLenum(l.scalar), pix, C.uintptr_t(offset))
 }

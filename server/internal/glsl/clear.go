@@ -9,18 +9,18 @@ import (
 	"strings"
 )
 
-// A work group's shared memory starts with whatever the last group there left in it, and
-// that may have been another client's. So each declaration is followed by a function that
-// zeroes it, and a new main calls those before the kernel's own. Each overloads an empty
-// one, which is what is called if an #if has left the declaration out.
+// A work group's shared memory starts with whatever the previous group left in it, which may be another client's data.
+// So each declaration is followed by a function that zeroes it, and a new main calls those functions before the
+// kernel's own main. Each function overloads an empty one, which is called instead if an #if has removed the
+// declaration.
 //
 // Macros are not expanded, so a kernel is refused if one could make or hide a declaration.
 
 const (
-	maxDeclarations = 64   // as many as Unshared takes
-	maxParts        = 1024 // members and dimensions in all of them, which structs multiply
+	maxDeclarations = 64   // also the most that SharedAsBlocks converts
+	maxParts        = 1024 // the members and dimensions of all declarations, which nested structs multiply
 
-	// addedWords are those of the added code, which no macro may change.
+	// addedWords are the words of the added code, which no macro may redefine.
 	addedWords = "main void int ivec3 float for length barrier memoryBarrierShared gl_LocalInvocationIndex gl_WorkGroupSize shared struct"
 )
 
@@ -39,17 +39,17 @@ type clearer struct {
 	structs map[string][]int // where the members start, in each definition of a name
 	parts   int
 
-	madeStructs bool // a macro may define one
+	macroStructs bool // a macro may define a struct
 }
 
-// Clearing returns a compute shader whose shared memory starts as zeros, and what must be
-// declared before it and its defines. Lines keep their numbers.
-func (s Source) Clearing(defines Source) (cleared Source, declarations string, err error) {
+// ZeroShared returns a compute shader whose shared memory starts as zeros, and the declarations that must precede it
+// and its defines. Lines keep their numbers.
+func (s Source) ZeroShared(defines Source) (cleared Source, declarations string, err error) {
 	c := &clearer{code: readCode([]Source{defines, s}), structs: make(map[string][]int)}
 	if slices.Contains(c.bodies, "shared") || c.canPaste("shared") {
 		return s, "", errors.New("shared memory must be declared outside macros, and ## must not be able to spell \"shared\"")
 	}
-	c.madeStructs = slices.Contains(c.bodies, "struct") || c.canPaste("struct")
+	c.macroStructs = slices.Contains(c.bodies, "struct") || c.canPaste("struct")
 	bodies, err := c.declarations(len(readCode([]Source{defines}).tokens))
 	if err != nil || len(bodies) == 0 {
 		return s, "", err
@@ -84,7 +84,7 @@ func (s Source) afterShared(text func(declaration int) string) Source {
 	return s
 }
 
-// canPaste reports whether ## could make a word of the program's tokens.
+// canPaste reports whether ## could make word from the program's tokens.
 func (c *code) canPaste(word string) bool {
 	if !slices.Contains(c.bodies, "##") {
 		return false
@@ -99,10 +99,11 @@ func (c *code) canPaste(word string) bool {
 	return spelt[len(word)]
 }
 
-// declarations returns the statements that zero each one. Those before start are in the defines.
+// declarations returns, for each declaration of shared memory, the statements that zero it. The tokens before start are
+// the defines'.
 func (c *clearer) declarations(start int) (bodies []string, err error) {
 	parameters := slices.Contains(c.bodies, "(") // a macro may take arguments
-	depth, hidden := 0, c.unsure || slices.ContainsFunc(strings.Fields(addedWords), c.isMacro)
+	depth, hidden := 0, c.ambiguous || slices.ContainsFunc(strings.Fields(addedWords), c.isMacro)
 	for i, word := range c.tokens {
 		switch {
 		case word == "(":
@@ -115,16 +116,16 @@ func (c *clearer) declarations(start int) (bodies []string, err error) {
 		case word == "struct" && i+2 < len(c.tokens) && c.tokens[i+2] == "{" && depth == 0 && !c.isMacro(c.tokens[i+1]):
 			c.structs[c.tokens[i+1]] = append(c.structs[c.tokens[i+1]], i+3)
 		case word == "struct":
-			c.madeStructs = true
+			c.macroStructs = true
 		case word == "shared":
 			variables, _ := c.variables(c.tokens[i+1:])
 			if hidden || depth != 0 || i < start || variables == nil || len(bodies) == maxDeclarations {
-				return nil, errUnclear(c.tokens[i:])
+				return nil, errCannotZero(c.tokens[i:])
 			}
 			var body strings.Builder
 			for _, v := range variables {
 				if !c.zero(&body, v, v.name, v.name, nil) {
-					return nil, errUnclear(c.tokens[i:])
+					return nil, errCannotZero(c.tokens[i:])
 				}
 			}
 			bodies = append(bodies, body.String())
@@ -133,7 +134,7 @@ func (c *clearer) declarations(start int) (bodies []string, err error) {
 	return bodies, nil
 }
 
-func errUnclear(declaration []string) error {
+func errCannotZero(declaration []string) error {
 	return fmt.Errorf("%.80q cannot be made to start as zeros: declare shared memory plainly, in at most %d declarations, with macros only for sizes and for the names of built-in types",
 		strings.Join(declaration[:min(len(declaration), 3)], " "), maxDeclarations)
 }
@@ -175,9 +176,9 @@ func dimensions(words []string) (n int, rest []string) {
 	return n, words
 }
 
-// zero writes a loop for each member of v that is not a struct, in which the invocations share
-// its elements. Both place and first name v: the one with the loop's indices, and the other with
-// zeros. Lengths are those of the arrays that it lies in.
+// zero writes a loop for each member of v that is not a struct, which divides the member's elements among the
+// invocations. place is v's expression with the loop's indices, first is the same with indices of 0, and lengths are
+// the lengths of the arrays that enclose v.
 func (c *clearer) zero(w *strings.Builder, v variable, place, first string, lengths []string) bool {
 	c.parts += 1 + v.dimensions
 	if c.parts > maxParts || len(lengths)+v.dimensions > 8 || len(place) > 1024 {
@@ -188,10 +189,10 @@ func (c *clearer) zero(w *strings.Builder, v variable, place, first string, leng
 		place, first, lengths = place+"["+index+"]", first+"[0]", append(slices.Clip(lengths), first+".length()")
 	}
 	starts := c.structs[v.kind]
-	if !c.isOneName(v.kind) || len(starts) > 1 || len(starts) == 1 && (c.madeStructs || c.isMacro(v.kind) || vectorType.MatchString(v.kind)) {
+	if !c.isOneName(v.kind) || len(starts) > 1 || len(starts) == 1 && (c.macroStructs || c.isMacro(v.kind) || vectorType.MatchString(v.kind)) {
 		return false
 	}
-	if len(starts) == 0 { // a struct that is not known has no such constructor, unless that fills it
+	if len(starts) == 0 { // for a struct that was not recognised, this constructor either zeroes all of it or does not compile
 		fmt.Fprintf(w, "for (int gpusrv_i = int(gl_LocalInvocationIndex); gpusrv_i < %s; gpusrv_i += gpusrv_step) %s = %s(0); ",
 			cmp.Or(strings.Join(lengths, " * "), "1"), place, v.kind)
 		return true
@@ -211,7 +212,7 @@ func (c *clearer) zero(w *strings.Builder, v variable, place, first string, leng
 	return true
 }
 
-// isOneName reports whether a word is a name however it is defined.
+// isOneName reports whether a word expands to a single name under every definition of it.
 func (c *clearer) isOneName(word string) bool {
 	c.parts++
 	return isName(word) && c.parts <= maxParts && !slices.ContainsFunc(c.definitions[word], func(body []string) bool { return len(body) != 1 || !c.isOneName(body[0]) })

@@ -35,12 +35,12 @@ func FuzzSource(f *testing.F) {
 		check.OK(t, err)
 		check.Equal(t, "cleaned again", again.String(), clean)
 
-		unshared, _ := s.Unshared()
-		for _, rewritten := range []glsl.Source{s.Calling("a", "_at"), unshared} {
+		unshared, _ := s.SharedAsBlocks()
+		for _, rewritten := range []glsl.Source{s.IndexAsCall("a", "_at"), unshared} {
 			check.Equal(t, "lines", strings.Count(rewritten.String(), "\n"), strings.Count(clean, "\n"))
 		}
 		glsl.Writable(s)("B")
-		for _, whole := range []string{s.Whole(""), s.Upright(""), s.WithDeclarations(""), s.ForDesktop().CheckingLoops(glsl.Source{}).Whole("")} {
+		for _, whole := range []string{s.Assemble(""), s.AssembleVertex(""), s.AssembleKernel(""), s.ForDesktop().WithLoopCheck(glsl.Source{}).Assemble("")} {
 			_, err := glsl.Clean(whole)
 			check.OK(t, err)
 		}

@@ -6,25 +6,24 @@ import (
 	"strings"
 )
 
-// Calling returns the source with each name[i] made name+suffix(i), and name.length()
-// made name_len, for an array that is to be reached only through a function. The call is
-// negated twice, since Mesa takes an assignment to a bare one, and does nothing.
-func (s Source) Calling(name, suffix string) Source {
+// IndexAsCall replaces each name[i] with name+suffix(i), and name.length() with name_len, for an array that must be
+// read only through a function. The call is negated twice, since Mesa silently ignores an assignment to a bare call.
+func (s Source) IndexAsCall(name, suffix string) Source {
 	text := strings.Join(s.lines, "\n")
 	use := regexp.MustCompile(`(^|[^.\w])` + name + `[ \t]*(\[|\.[ \t]*length[ \t]*\([ \t]*\))`)
 	var out strings.Builder
-	var ours []bool // for each open bracket
+	var replaced []bool // for each open bracket, whether it was replaced
 	for uses := text; ; {
 		at, plain := use.FindStringSubmatchIndex(uses), uses
 		if at != nil {
 			plain = uses[:at[3]]
 		}
 		for _, c := range []byte(plain) {
-			if n := len(ours) - 1; c == '[' {
-				ours = append(ours, false)
+			if n := len(replaced) - 1; c == '[' {
+				replaced = append(replaced, false)
 			} else if c == ']' && n >= 0 {
-				closes := ours[n]
-				ours = slices.Delete(ours, n, n+1)
+				closes := replaced[n]
+				replaced = slices.Delete(replaced, n, n+1)
 				if closes {
 					out.WriteString("))))")
 					continue
@@ -37,7 +36,7 @@ func (s Source) Calling(name, suffix string) Source {
 			return s
 		}
 		if uses[at[4]] == '[' {
-			ours = append(ours, true)
+			replaced = append(replaced, true)
 			out.WriteString("(-(-" + name + suffix + "(uint(")
 		} else {
 			out.WriteString("int(" + name + "_len)")

@@ -8,7 +8,7 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/glsl"
 )
 
-func TestCalling(t *testing.T) {
+func TestIndexAsCall(t *testing.T) {
 	calls := strings.NewReplacer("<", "(-(-x_at(uint(", ">", "))))")
 	for source, want := range map[string]string{
 		"x[i] + x [j]":          "<i> + <j>",
@@ -20,6 +20,6 @@ func TestCalling(t *testing.T) {
 		"x/* [ */[0] // x[1]":   "<0>  ",
 		"] x[":                  "] <",
 	} {
-		check.Equal(t, source, check.Must(glsl.Clean(source)).Calling("x", "_at").String(), calls.Replace(want)+"\n")
+		check.Equal(t, source, check.Must(glsl.Clean(source)).IndexAsCall("x", "_at").String(), calls.Replace(want)+"\n")
 	}
 }

@@ -18,9 +18,9 @@ func (c *code) mayHave(words ...string) bool {
 	})
 }
 
-// CheckingLoops returns a shader that calls gpu.LoopCheck wherever an invocation can end: after
-// main, and before each discard. The shader must be in desktop GLSL: see ForDesktop.
-func (s Source) CheckingLoops(defines Source) Source {
+// WithLoopCheck returns a shader that calls gpu.LoopCheck wherever an invocation can end: after main, and before each
+// discard. The shader must be in desktop GLSL: see ForDesktop.
+func (s Source) WithLoopCheck(defines Source) Source {
 	s.declarations += "bool " + gpu.LoopCheck + "();\n"
 	s.afterMain += gpu.LoopCheck + "(); "
 	if readCode([]Source{defines, s}).mayHave("discard") {
@@ -34,18 +34,19 @@ func (s Source) CheckingLoops(defines Source) Source {
 // from storage blocks. A loop that follows such data may never end there, which would spend the
 // limit on work that is not the client's. So those lanes skip main.
 
-// SkippingPadding is for a kernel that is CheckingLoops. The test costs nothing if its work group fills all eight lanes.
-func (s Source) SkippingPadding() Source { return s.skippingUnless("gl_WorkGroupSize[0] % 8u == 0u") }
+// SkipPaddingLanes applies to a kernel that has the loop check. The test costs nothing if its work group fills all
+// eight lanes.
+func (s Source) SkipPaddingLanes() Source { return s.skipUnless("gl_WorkGroupSize[0] % 8u == 0u") }
 
-// SkippingInactive is for a vertex or fragment shader that is CheckingLoops, and takes no derivatives.
-func (s Source) SkippingInactive(defines Source) Source {
+// SkipInactiveLanes applies to a vertex or fragment shader that has the loop check and takes no derivatives.
+func (s Source) SkipInactiveLanes(defines Source) Source {
 	if !readCode([]Source{defines, s}).mayHave("buffer") {
 		return s
 	}
-	return s.skippingUnless("false")
+	return s.skipUnless("false")
 }
 
-func (s Source) skippingUnless(allActive string) Source {
+func (s Source) skipUnless(allActive string) Source {
 	s.declarations += "bool " + gpu.IsActive + "();\n"
 	s.guard = "if (" + allActive + " || " + gpu.IsActive + "()) "
 	return s

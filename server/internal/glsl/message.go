@@ -11,11 +11,12 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// place is how drivers start a message: "0:12(5): " for Mesa, "0(12) : " for NVIDIA and
-// "ERROR: 0:12: " for others.
-var place = regexp.MustCompile(`^(?:(?:ERROR|WARNING): )?\d+(?::(\d+)(?:\(\d+\))?|\((\d+)\) ?): *`)
+// location matches how drivers start a message: "0:12(5): " for Mesa, "0(12) : " for NVIDIA and "ERROR: 0:12: " for
+// others.
+var location = regexp.MustCompile(`^(?:(?:ERROR|WARNING): )?\d+(?::(\d+)(?:\(\d+\))?|\((\d+)\) ?): *`)
 
-// Explain words a failure to compile, given the name of the first stage. In any other error it only restores the user's names.
+// Explain turns a gpu.CompileError into an error for the user, given the name of the first stage. In any other error it
+// only restores the user's names.
 func Explain(first string, err error) error {
 	if refusal, ok := errors.AsType[*protocol.Error](err); ok {
 		refusal.Message = originalNames.Replace(refusal.Message)
@@ -36,7 +37,7 @@ func Explain(first string, err error) error {
 func messages(stage, log string) (lines []string) {
 	for line := range strings.Lines(originalNames.Replace(log)) {
 		line = strings.TrimSpace(line)
-		if at := place.FindStringSubmatch(line); at != nil {
+		if at := location.FindStringSubmatch(line); at != nil {
 			lines = append(lines, stage+", line "+at[1]+at[2]+": "+line[len(at[0]):])
 		} else if line != "" {
 			lines = append(lines, stage+": "+line)

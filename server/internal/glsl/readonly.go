@@ -5,14 +5,13 @@ import (
 	"strings"
 )
 
-// GL has no read-only storage binding, and does not say which blocks a program writes.
-// A compiler refuses an assignment to a block that is declared readonly, but Mesa's lets
-// an atomic function or an out parameter write it, and a member's own qualifier replace
-// the block's. So a block counts as read-only if it is declared so, no member is declared
-// otherwise, and no name of its own is handed to such a function.
+// GL has no read-only storage binding, and does not say which blocks a program writes. A compiler refuses an assignment
+// to a readonly block, but Mesa lets an atomic function or an out parameter write it, and lets a member's qualifier
+// replace the block's. So a block counts as read-only if it is declared readonly, no member is declared otherwise, and
+// none of its names is passed to such a function.
 //
-// Macros are not expanded. Wherever one, or an #if, could make the text mean something
-// else, the block counts as written, which costs a copy and nothing more.
+// Macros are not expanded. Wherever a macro or an #if could change the text's meaning, the block counts as written,
+// which only costs a copy.
 
 // Writable returns a test of whether the sources may write a storage block.
 func Writable(sources ...Source) func(block string) bool {
@@ -29,11 +28,11 @@ func Writable(sources ...Source) func(block string) bool {
 // code is the tokens of a program, with a "#" for each directive and after each source.
 type code struct {
 	tokens []string
-	macros map[string]bool // true if it has parameters or names, so that it can stand for anything
+	macros map[string]bool // true for a macro that has parameters or names, and so can expand to anything
 	bodies []string        // the tokens of all macros
-	// definitions has what follows a macro's name, each time that it is defined.
+	// definitions has the tokens after a macro's name, for each definition of it.
 	definitions map[string][][]string
-	unsure      bool
+	ambiguous   bool
 }
 
 func isName(word string) bool {
@@ -71,7 +70,7 @@ func readCode(sources []Source) *code {
 		}
 		c.tokens = append(c.tokens, "#")
 	}
-	c.unsure = c.unsure || slices.ContainsFunc(c.tokens, isForeign) || slices.ContainsFunc(c.bodies, isForeign)
+	c.ambiguous = c.ambiguous || slices.ContainsFunc(c.tokens, isForeign) || slices.ContainsFunc(c.bodies, isForeign)
 	return c
 }
 
@@ -91,15 +90,15 @@ func (c *code) define(name string, body []string) {
 		} else if last := len(open) - 1; n < 0 && last >= 0 && strings.Contains("() [] {}", string(open[last])+word) {
 			open = open[:last]
 		} else if n < 0 {
-			c.unsure = true
+			c.ambiguous = true
 		}
 	}
-	c.unsure = c.unsure || len(open) > 0 || name == "buffer" || isForeign(name)
+	c.ambiguous = c.ambiguous || len(open) > 0 || name == "buffer" || isForeign(name)
 }
 
-// readonlyBlocks has false, or nothing, for a block that may be written.
+// readonlyBlocks returns a map that is true only for the blocks that are certainly not written.
 func (c *code) readonlyBlocks() map[string]bool {
-	handed, blocks := c.handedNames(c.writers()), make(map[string]bool)
+	written, blocks := c.writtenNames(c.outFunctions()), make(map[string]bool)
 	depth, qualified := 0, false
 	for i, word := range c.tokens {
 		switch {
@@ -112,27 +111,27 @@ func (c *code) readonlyBlocks() map[string]bool {
 		case word == "readonly" && depth == 0:
 			qualified = true
 		case word == "buffer" && depth == 0:
-			if name, readonly := c.block(c.tokens[i+1:], qualified, handed); name != "" {
+			if name, readonly := c.block(c.tokens[i+1:], qualified, written); name != "" {
 				before, seen := blocks[name]
 				blocks[name] = readonly && (before || !seen)
 			}
 		case word == "buffer":
-			c.unsure = true
+			c.ambiguous = true
 		}
 	}
-	if c.unsure {
+	if c.ambiguous {
 		return nil
 	}
 	return blocks
 }
 
-// block reads the declaration that follows a "buffer". It has no name if it only sets a default layout.
-func (c *code) block(rest []string, qualified bool, handed map[string]bool) (name string, readonly bool) {
+// block reads the declaration that follows a "buffer". The name is empty if it only sets a default layout.
+func (c *code) block(rest []string, qualified bool, written map[string]bool) (name string, readonly bool) {
 	head := slices.IndexFunc(rest, func(word string) bool {
 		return word == "{" || word == ";" || word == "#" || word == "buffer" || c.isMacro(word)
 	})
 	if rest[head] != "{" || head == 0 {
-		c.unsure = c.unsure || rest[head] != ";"
+		c.ambiguous = c.ambiguous || rest[head] != ";"
 		return "", false
 	}
 	name, readonly = rest[head-1], qualified || head > 1 && rest[head-2] == "readonly"
@@ -143,7 +142,7 @@ func (c *code) block(rest []string, qualified bool, handed map[string]bool) (nam
 		}
 		isType := isName(rest[i+1]) && !c.isMacro(rest[i+1])
 		depth += nesting(word)
-		if handed[word] && !isType {
+		if written[word] && !isType {
 			readonly = false
 		}
 	}

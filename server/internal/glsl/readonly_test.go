@@ -80,9 +80,9 @@ func FuzzAnyText(f *testing.F) {
 	}
 	f.Fuzz(func(_ *testing.T, text string) {
 		if source, err := glsl.Clean(text); err == nil {
-			source.Upright("")
+			source.AssembleVertex("")
 			glsl.Writable(source)("B")
-			_, _, _ = source.Clearing(glsl.Source{})
+			_, _, _ = source.ZeroShared(glsl.Source{})
 		}
 	})
 }

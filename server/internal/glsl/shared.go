@@ -6,15 +6,15 @@ import (
 	"slices"
 )
 
-// SharedPrefix starts the names of the blocks that Unshared makes.
+// SharedPrefix starts the names of the blocks that SharedAsBlocks makes.
 const SharedPrefix = "gpusrv_shared"
 
 var sharedWord = regexp.MustCompile(`\bshared\b\s*([^\s,)]|$)`)
 
-// Unshared returns a compute shader with each declaration of shared memory made a storage
-// block, and whether there was any. GL tells the size of a block, and not of shared memory;
-// so the compiler itself works out the macros, constants and structs.
-func (s Source) Unshared() (Source, bool) {
+// SharedAsBlocks turns each declaration of shared memory into a storage block, and reports whether there was any. GL
+// reports the size of a block but not of shared memory, so this lets the compiler evaluate the macros, constants and
+// structs.
+func (s Source) SharedAsBlocks() (Source, bool) {
 	lines, blocks, open := slices.Clone(s.lines), 0, false
 	for i, line := range lines {
 		if isDirective(line) {

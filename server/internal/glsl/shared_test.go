@@ -8,7 +8,7 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/glsl"
 )
 
-func TestUnshared(t *testing.T) {
+func TestSharedAsBlocks(t *testing.T) {
 	for source, want := range map[string]string{
 		"shared float a[N], b;":             "@0 { float a[N], b; };",
 		"shared int a; int b; shared T c;":  "@0 { int a; }; int b; @1 { T c; };",
@@ -20,7 +20,7 @@ func TestUnshared(t *testing.T) {
 		"#define S shared int a;":           "",
 		strings.Repeat("shared int a;", 65): "",
 	} {
-		got, found := check.Must(glsl.Clean(source)).Unshared()
+		got, found := check.Must(glsl.Clean(source)).SharedAsBlocks()
 		check.Equal(t, "whether any is found in "+source, found, want != "")
 		if found {
 			check.Equal(t, source, got.String(), strings.ReplaceAll(want, "@", "layout(std430) buffer "+glsl.SharedPrefix)+"\n")

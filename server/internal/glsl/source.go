@@ -12,19 +12,19 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Source is a text as a compiler sees it: its lines are the user's, but with no
-// comments or continuations. Nothing can hide in it from the checks here.
+// Source is a shader's text without comments or line continuations, so the checks in this package see the same tokens
+// as the compiler. Its lines keep the user's numbers.
 type Source struct {
 	lines []string
 
-	// Whole adds these: declarations ahead of the lines, and statements around a call of their
-	// main, which an "if (...)" may guard.
+	// Assemble adds these: declarations before the lines, and statements around the call of the user's main, which an
+	// "if (...)" may guard.
 	declarations, beforeMain, guard, afterMain string
 
 	aliased *regexp.Regexp // matches the words that ForDesktop replaces; nil for any other source
 }
 
-// CleanPart is Clean, with the part's name in an error.
+// CleanPart is like Clean, and puts the part's name in an error.
 func CleanPart(name string, text []byte) (Source, error) {
 	s, err := Clean(string(text))
 	if err != nil {
@@ -33,7 +33,7 @@ func CleanPart(name string, text []byte) (Source, error) {
 	return s, err
 }
 
-// Clean takes a text as people save it.
+// Clean removes comments, continuations and byte order marks, normalises white space, and refuses unsafe extensions.
 func Clean(text string) (Source, error) {
 	if before, _, found := strings.Cut(text, "\x00"); found {
 		return Source{}, wire.Errorf(protocol.CodeShader, "line %d: there is a NUL byte: the source must be UTF-8, not UTF-16", strings.Count(before, "\n")+1)
@@ -41,8 +41,8 @@ func Clean(text string) (Source, error) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ", "\v", " ", "\f", " ").Replace(text)
 	var s Source
 	var line []byte
-	var comment byte // the second character of the one that is open
-	var first byte   // of the line, less spaces
+	var comment byte // the second character of the open comment's marker, or 0
+	var first byte   // the line's first character that is not a space
 	joined := 0      // lines that have become part of this one
 	opened := 0      // the line where that comment began
 	// next skips continuations, which apply even inside the marks of a comment.
@@ -86,15 +86,15 @@ func Clean(text string) (Source, error) {
 	}
 	s.lines = append(s.lines, string(line))
 	for i, line := range s.lines {
-		s.lines[i] = separated(line)
+		s.lines[i] = separateTokens(line)
 	}
 	return s, s.checkExtensions()
 }
 
-// separated keeps a macro's expansion from being read as anything but its tokens. Mesa
-// prints the preprocessor's output and reads that again, so F(ato)micAdd would be one
-// word. And a # that is neither a directive's nor a paste could start a directive there.
-func separated(line string) string {
+// separateTokens keeps a macro's expansion from being read as other tokens. Mesa prints the preprocessor's output and
+// parses it again, so F(ato)micAdd would become one word, and a # that is neither a directive's nor a paste could start
+// a directive.
+func separateTokens(line string) string {
 	out, directive := make([]byte, 0, len(line)), isDirective(line)
 	first := strings.IndexByte(line, '#')
 	for i := 0; i < len(line); i++ {
@@ -106,7 +106,7 @@ func separated(line string) string {
 		case directive && strings.HasPrefix(line[i:], "##"):
 			out, i = append(out, "##"...), i+1
 		default:
-			out = append(out, '@') // as much of an error, wherever that is one
+			out = append(out, '@') // @ is an error wherever a stray # is one
 		}
 	}
 	return string(out)
@@ -128,7 +128,7 @@ func directive(line string) []string {
 	return token.FindAllString(line, -1)[1:]
 }
 
-// checkExtensions lets through those that cannot reach memory which is not bound.
+// checkExtensions allows only the extensions that cannot reach unbound memory.
 func (s Source) checkExtensions() error {
 	harmless := strings.Fields(`GL_ARB_separate_shader_objects GL_ARB_shading_language_420pack GL_ARB_explicit_attrib_location
 		GL_ARB_explicit_uniform_location GL_ARB_enhanced_layouts GL_ARB_shader_storage_buffer_object GL_ARB_uniform_buffer_object
@@ -147,15 +147,16 @@ func (s Source) checkExtensions() error {
 	return nil
 }
 
-// Whole returns the text with a version, and with head after that. Lines keep their numbers.
-func (s Source) Whole(head string) string {
+// Assemble returns the text for the compiler, with head after the version. Lines keep their numbers.
+func (s Source) Assemble(head string) string {
 	if s.declarations != "" {
 		s, head = s.hoistExtensions(head + "\n" + s.declarations)
 	}
 	version, body, firstLine := s.version()
 	text := strings.Join(body, "\n")
 	if s.beforeMain+s.afterMain != "" {
-		// The new main shares the last line, which is where a compiler then finds a brace or a main missing.
+		// The new main has the number of the user's last line, so an error for a missing brace or main is reported
+		// there.
 		lastLine := firstLine + strings.Count(strings.TrimRight(s.String(), " \t\n"), "\n")
 		head += "\n#define main gpusrv_main"
 		text = fmt.Sprintf("%s\n#undef main\n#line %d\nvoid main() { %sgpusrv_main(); %s}", strings.TrimRight(text, " \t\n"), lastLine, s.beforeMain+s.guard, s.afterMain)
@@ -193,21 +194,20 @@ func (s Source) version() (version string, body []string, firstLine int) {
 
 func (s Source) String() string { return strings.Join(s.lines, "\n") + "\n" }
 
-// Upright is Whole for a vertex shader, which it turns so that y is up in a target whose
-// first row is its top.
-func (s Source) Upright(head string) string {
+// AssembleVertex is Assemble for a vertex shader. It flips y, so that y is up in a target whose first row is its top.
+func (s Source) AssembleVertex(head string) string {
 	s.afterMain += "gl_Position[1] = -gl_Position[1]; "
-	return s.Whole(head)
+	return s.Assemble(head)
 }
 
-// WithDeclarations is Whole for a kernel, and a head that declares things.
-func (s Source) WithDeclarations(head string) string {
+// AssembleKernel is Assemble for a kernel, whose head may contain declarations.
+func (s Source) AssembleKernel(head string) string {
 	s, head = s.hoistExtensions(head)
-	return groupSize.ReplaceAllString(s.Whole(head), "($0 + 0u)")
+	return groupSize.ReplaceAllString(s.Assemble(head), "($0 + 0u)")
 }
 
-// hoistExtensions moves the #extension lines ahead of a head, since none may follow a declaration.
-// That takes them out of any #if, so they only enable what they would require.
+// hoistExtensions moves the #extension lines before a head, since none may follow a declaration. That takes them out of
+// any #if, so it changes require to enable.
 func (s Source) hoistExtensions(head string) (Source, string) {
 	var extensions strings.Builder
 	s.lines = slices.Clone(s.lines)
@@ -220,6 +220,6 @@ func (s Source) hoistExtensions(head string) (Source, string) {
 	return s, extensions.String() + head
 }
 
-// groupSize crashes NVIDIA's compiler if it is converted whole, as in ivec3(gl_WorkGroupSize).
-// A sum of it is as constant, and does not.
+// groupSize matches a name that crashes NVIDIA's compiler if it is converted whole, as in ivec3(gl_WorkGroupSize).
+// Adding 0u keeps it constant and avoids the crash.
 var groupSize = regexp.MustCompile(`\bgl_WorkGroupSize\b`)

@@ -51,20 +51,20 @@ func TestCleanRefuses(t *testing.T) {
 	}
 }
 
-func TestWholePutsTheHeadAfterTheVersion(t *testing.T) {
+func TestAssemblePutsTheHeadAfterTheVersion(t *testing.T) {
 	for text, want := range map[string]string{
 		"a":                    "#version 430 core\nHEAD\n#line 1\na\n",
 		"\n#version 300 es\na": "#version 300 es\nHEAD\n#line 1\n\n\na\n",
 		"#version 150\na":      "#version 150\nHEAD\n#line 0\n\na\n",
 	} {
-		if got := clean(t, text).Whole("HEAD"); got != want {
+		if got := clean(t, text).Assemble("HEAD"); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
 }
 
-func TestUprightAddsNoLineOfItsOwn(t *testing.T) {
-	if got := clean(t, "\nvoid main() {\n\n").Upright(""); !strings.Contains(got, "#undef main\n#line 2\n") {
+func TestAssembleVertexAddsNoLineOfItsOwn(t *testing.T) {
+	if got := clean(t, "\nvoid main() {\n\n").AssembleVertex(""); !strings.Contains(got, "#undef main\n#line 2\n") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -22,7 +22,7 @@ func NewSource(definesText, vertexText, fragmentText []byte, limits *protocol.Li
 	if limits.LoopIterations > 0 {
 		vertex, fragment = addLoopChecks(defines, vertex, fragment)
 	}
-	source := &resources.ProgramSource{Vertex: vertex.Upright(defines.String()), Fragment: fragment.Whole(defines.String())}
+	source := &resources.ProgramSource{Vertex: vertex.AssembleVertex(defines.String()), Fragment: fragment.Assemble(defines.String())}
 	sizesPoints := strings.Contains(source.Vertex, "gl_PointSize")
 	source.Finish = func(shader, _ *gpu.Shader, failure error) error {
 		glsl.RestoreNames(&shader.Info)
@@ -42,12 +42,12 @@ func addLoopChecks(defines, vertex, fragment glsl.Source) (_, _ glsl.Source) {
 		vertex, fragment = vertex.ForDesktop(), fragment.ForDesktop()
 	}
 	if vertexLoops {
-		vertex = vertex.CheckingLoops(defines).SkippingInactive(defines)
+		vertex = vertex.WithLoopCheck(defines).SkipInactiveLanes(defines)
 	}
 	if fragmentLoops {
-		fragment = fragment.CheckingLoops(defines)
+		fragment = fragment.WithLoopCheck(defines)
 		if !glsl.TakesDerivatives(defines, fragment) {
-			fragment = fragment.SkippingInactive(defines)
+			fragment = fragment.SkipInactiveLanes(defines)
 		}
 	}
 	return vertex, fragment

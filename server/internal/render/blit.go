@@ -29,13 +29,13 @@ type runBatcher struct {
 	first    [4]uint8 // the colour of the first blit or quad
 
 	rate       *sched.Rate
-	cost, room int64 // in pixels: the cost of what it has collected, and what is left of the time slice
+	cost, remaining int64 // in pixels: the cost of what it has collected, and what is left of the time slice
 	stopped    bool
 }
 
 func (p *painter) drawRuns(template batch, runs []run) {
 	s := runBatcher{painter: p, template: template, rate: p.rate(template.features() | withBlits)}
-	s.room = p.meter.Room(s.rate)
+	s.remaining = p.meter.Room(s.rate)
 	before := p.list.calls
 	for i := 0; i < len(runs) && !s.stopped; i++ {
 		r := &runs[i]
@@ -73,7 +73,7 @@ func (s *runBatcher) flush() {
 	} else {
 		s.issue(&b, b.features()|withBlits, shm.Bytes(s.blits[:s.n]), nil, s.n)
 	}
-	s.n, s.flags, s.room, s.cost = 0, 0, s.room-s.cost, 0
+	s.n, s.flags, s.remaining, s.cost = 0, 0, s.remaining-s.cost, 0
 }
 
 // endSlice draws what has been collected, and pauses if another client is due. The page and the pattern may move
@@ -84,13 +84,13 @@ func (s *runBatcher) endSlice() {
 		s.list.calls--
 	}
 	s.stopped = !s.checkpoint() || !s.findPattern(&s.template)
-	s.page, s.room = nil, s.meter.Room(s.rate)
+	s.page, s.remaining = nil, s.meter.Room(s.rate)
 }
 
 // reserve prepares to add one blit or quad of a colour, from g's page if g is not nil. It reports whether the caller
 // can add it.
 func (s *runBatcher) reserve(g *resources.Glyph, color [4]uint8) bool {
-	if s.cost >= s.room && !s.stopped {
+	if s.cost >= s.remaining && !s.stopped {
 		s.endSlice()
 	}
 	if s.stopped {
@@ -135,7 +135,7 @@ func (s *runBatcher) addGlyphs(r *run) {
 		}
 		// The glyphs of a run are of about one size.
 		each := int64(pixels(glyphs[0].Glyph.Rect)) + quadPixels
-		some := glyphs[:min(int64(len(glyphs)), max(s.room-s.cost, 0)/each+1)]
+		some := glyphs[:min(int64(len(glyphs)), max(s.remaining-s.cost, 0)/each+1)]
 		made, taken := glyphsToBlits(s.blits[s.n:], some, s.page, dx, dy, color)
 		s.n, s.cost, glyphs = s.n+made, s.cost+int64(made)*each, glyphs[taken:]
 	}
@@ -185,8 +185,8 @@ func (s *runBatcher) addShape(r *run) {
 				return
 			}
 			seen := rest
-			if int64(pixels(seen)) > s.room {
-				seen = firstRows(rest, s.room)
+			if int64(pixels(seen)) > s.remaining {
+				seen = firstRows(rest, s.remaining)
 			}
 			spot, at := resources.Spot{W: uint16(seen.Dx()), H: uint16(seen.Dy()), U: solidU}, seen.Min.Add(s.offset)
 			if cut := seen.Min.Sub(whole.Min); sheet != nil {

@@ -75,8 +75,8 @@ func makeSprites(buffer *sprites, quads []wire.Quad, target wire.Handle) (s spri
 }
 
 func isTranslation(m *wire.Matrix) bool {
-	const item = 0x3f800000
-	return (math.Float32bits(m[0])^item)|magnitude(m[1])|magnitude(m[2])|(math.Float32bits(m[3])^item) == 0
+	const one = 0x3f800000
+	return (math.Float32bits(m[0])^one)|magnitude(m[1])|magnitude(m[2])|(math.Float32bits(m[3])^one) == 0
 }
 
 // quadsToBlits fills in the blits, and returns the pixels that they cover and the union of their flags.
@@ -132,6 +132,6 @@ func (l *List) addSprites(quads []wire.Quad, s *scope) (ok bool) {
 
 // area returns the target's pixels that sprite i covers.
 func (s *placedSprites) area(i int) image.Rectangle {
-	item := &s.blits[i]
-	return image.Rect(0, 0, int(item.spot.W), int(item.spot.H)).Add(image.Pt(int(item.x), int(item.y)).Add(s.shift))
+	b := &s.blits[i]
+	return image.Rect(0, 0, int(b.spot.W), int(b.spot.H)).Add(image.Pt(int(b.x), int(b.y)).Add(s.shift))
 }

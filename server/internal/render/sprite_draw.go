@@ -21,8 +21,8 @@ func (p *painter) drawSprites(s *placedSprites) {
 		}
 		most := s.blits[done:min(done+maxBatch, len(s.blits))]
 		n, cost := len(most), s.pixels+int64(len(most))*quadPixels
-		if room := p.meter.Room(rate); cost > room || n < len(s.blits) {
-			n, cost = blitsWithin(most, p.clip.Sub(s.shift), room)
+		if remaining := p.meter.Room(rate); cost > remaining || n < len(s.blits) {
+			n, cost = blitsWithin(most, p.clip.Sub(s.shift), remaining)
 		}
 		shift := s.shift.Add(p.offset)
 		p.uniforms[uniformShift][2], p.uniforms[uniformShift][3] = float32(shift.X), float32(shift.Y)
@@ -36,8 +36,8 @@ func (p *painter) drawSprites(s *placedSprites) {
 }
 
 // blitsWithin returns how many of the first blits cost about a given number of pixels inside a clip, and their cost.
-func blitsWithin(blits []blit, clip image.Rectangle, budget int64) (n int, cost int64) {
-	for ; n < len(blits) && cost < budget; n++ {
+func blitsWithin(blits []blit, clip image.Rectangle, limit int64) (n int, cost int64) {
+	for ; n < len(blits) && cost < limit; n++ {
 		s := &blits[n]
 		width := min(int(s.x)+int(s.spot.W), clip.Max.X) - max(int(s.x), clip.Min.X)
 		height := min(int(s.y)+int(s.spot.H), clip.Max.Y) - max(int(s.y), clip.Min.Y)
@@ -96,10 +96,10 @@ func (p *painter) drawAsQuads(s *placedSprites, from int) {
 	}
 	l.unpacked, l.unpackedTextures = l.unpacked[:0], l.unpackedTextures[:0]
 	for i := from; i < len(s.blits); i++ {
-		item, t, area := &s.blits[i], &s.sheets[s.sheetIndex[i]], s.area(i)
+		b, t, area := &s.blits[i], &s.sheets[s.sheetIndex[i]], s.area(i)
 		l.unpacked = append(l.unpacked, quad{
-			Matrix: wire.Matrix{1, 0, 0, 1, float32(area.Min.X), float32(area.Min.Y)}, Color: item.color, flags: s.flags,
-			Source: wire.RectOf(image.Rectangle{Max: area.Size()}.Add(image.Pt(int(item.spot.U-t.at[0]), int(item.spot.V-t.at[1])))),
+			Matrix: wire.Matrix{1, 0, 0, 1, float32(area.Min.X), float32(area.Min.Y)}, Color: b.color, flags: s.flags,
+			Source: wire.RectOf(image.Rectangle{Max: area.Size()}.Add(image.Pt(int(b.spot.U-t.at[0]), int(b.spot.V-t.at[1])))),
 		})
 		texture := t.texture
 		if c.pinned {

@@ -74,21 +74,21 @@ type progress struct{ rows, indices int }
 // drawSome draws as much of a batch as fits in the slice, and returns the number of quads that it has finished.
 func (p *painter) drawSome(c *command, b *batch, quads []quad, begun *progress) int {
 	rate := p.rate(b.features())
-	room, n, cost := p.meter.Room(rate), 0, int64(0)
-	if b.mesh == nil && *begun == (progress{}) && c.pixels < float32(room) && int64(len(quads))*quadPixels < room { // the usual case
+	remaining, n, cost := p.meter.Room(rate), 0, int64(0)
+	if b.mesh == nil && *begun == (progress{}) && c.pixels < float32(remaining) && int64(len(quads))*quadPixels < remaining { // the usual case
 		p.meter.Spend(rate, int64(len(quads))*(quadPixels+int64(c.pixels)/int64(len(c.quads))))
 		p.submit(b, quads)
 		return len(quads)
 	}
-	if first := p.costOf(&quads[0], b.mesh); first > 2*room || *begun != (progress{}) {
-		n = p.drawPart(b, quads[:1], rate, float64(room)/float64(first), first, begun)
+	if first := p.costOf(&quads[0], b.mesh); first > 2*remaining || *begun != (progress{}) {
+		n = p.drawPart(b, quads[:1], rate, float64(remaining)/float64(first), first, begun)
 	} else {
-		for ; n < len(quads) && cost < room; n++ {
-			item := p.costOf(&quads[n], b.mesh)
-			if item > 2*room {
+		for ; n < len(quads) && cost < remaining; n++ {
+			next := p.costOf(&quads[n], b.mesh)
+			if next > 2*remaining {
 				break
 			}
-			cost += item
+			cost += next
 		}
 		p.meter.Spend(rate, cost)
 		p.submit(b, quads[:n])
@@ -101,7 +101,7 @@ func (p *painter) drawSome(c *command, b *batch, quads []quad, begun *progress) 
 
 // drawPart draws a further fraction of one quad or instance, and returns 1 if that finishes it, or else 0. It divides a
 // large mesh by triangles, and anything else by rows.
-func (p *painter) drawPart(b *batch, item []quad, rate *sched.Rate, fraction float64, cost int64, begun *progress) int {
+func (p *painter) drawPart(b *batch, single []quad, rate *sched.Rate, fraction float64, cost int64, begun *progress) int {
 	const fewIndices = 3 << 8
 	var done, total int
 	advance := func(at *int, step int) {
@@ -114,14 +114,14 @@ func (p *painter) drawPart(b *batch, item []quad, rate *sched.Rate, fraction flo
 		b.from, total = begun.indices, b.mesh.Desc.Indices
 		advance(&begun.indices, 3)
 		b.to = done
-		p.submit(b, item)
+		p.submit(b, single)
 	} else {
-		band := p.clippedBounds(&item[0], b.mesh).Inset(-2).Intersect(p.clip)
+		band := p.clippedBounds(&single[0], b.mesh).Inset(-2).Intersect(p.clip)
 		top, from := band.Min.Y, begun.rows
 		total = band.Dy()
 		advance(&begun.rows, 1)
 		band.Min.Y, band.Max.Y = top+from, top+done
-		p.submitWithin(b, item, band)
+		p.submitWithin(b, single, band)
 	}
 	if done < total {
 		return 0
@@ -137,8 +137,8 @@ func (p *painter) submitWithin(b *batch, quads []quad, band image.Rectangle) {
 }
 
 // firstRows returns the top rows of r that have about a given number of pixels, and at least one row.
-func firstRows(r image.Rectangle, budget int64) image.Rectangle {
-	r.Max.Y = r.Min.Y + int(min(max(budget, 0)/int64(r.Dx())+1, int64(r.Dy())))
+func firstRows(r image.Rectangle, limit int64) image.Rectangle {
+	r.Max.Y = r.Min.Y + int(min(max(limit, 0)/int64(r.Dx())+1, int64(r.Dy())))
 	return r
 }
 

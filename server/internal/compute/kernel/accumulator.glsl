@@ -2,7 +2,7 @@
 // An accumulator of type A holds a partial result of elements of type T. accumulator.go describes
 // each kind. lift makes one of an element, and total gives its value as a real and an imaginary part.
 
-#if WHOLE_SUM
+#if INTEGER_SUM
 
 #define NEUTRAL uvec2(0u)
 A lift(T v) { return uvec2(v, SIGNED != 0 ? int(v) >> 31 : 0); }
@@ -35,10 +35,10 @@ A normalised(dvec2 z, double exponent) {
 }
 A lift(T v) { return normalised(WIDE(v), 0.0lf); }
 A combine(A a, A b) { return normalised(COMPLEX != 0 ? product(a.xy, b.xy) : dvec2(a.x * b.x, 0), a.z + b.z); }
-// The total stays finite for a narrower type, so that it is seen not to fit.
+// For a narrower element type the total stays finite, so that finish.glsl detects the overflow.
 dvec2 total(A a) { return scaled(a.xy, int(clamp(a.z, -2000.0lf, NARROW != 0 ? 1000.0lf : 2000.0lf))); }
 
-#elif WHOLE_DOT
+#elif INTEGER_DOT
 
 #define NEUTRAL uvec4(0u)
 A combine(A a, A b) {

@@ -18,7 +18,7 @@ var (
 // AccumulatorKind is the form in which a kernel keeps a partial result.
 type AccumulatorKind uint8
 
-// The kinds. No integer one can overflow within 2³² elements.
+// These are the kinds. No integer accumulator can overflow within 2³² elements.
 const (
 	WholeSum   AccumulatorKind = iota // a 64-bit integer
 	RealSum                           // a float64
@@ -27,9 +27,9 @@ const (
 	// padding. A product of some of the elements therefore never overflows or underflows. It is exact
 	// for whole numbers up to 2⁵³.
 	ScaledProduct
-	WholeDot // a 96-bit integer, and 4 bytes of padding
-	FloatDot // an element
-	Extreme  // an element, with a uint8 widened to a uint32
+	IntegerDot // a 96-bit integer, and 4 bytes of padding
+	FloatDot   // an element
+	Extreme    // an element, with a uint8 widened to a uint32
 )
 
 // Accumulator is the partial result of a reduction, or of one element of a matrix product.
@@ -39,7 +39,7 @@ type Accumulator struct {
 	Reduction protocol.Reduction
 }
 
-// ReductionAccumulator refuses a reduction that makes no sense for a type.
+// ReductionAccumulator returns the accumulator for a reduction, or an error if the type does not support it.
 func ReductionAccumulator(e protocol.Elem, r protocol.Reduction) (Accumulator, error) {
 	a := Accumulator{Kind: RealSum, Elem: e, Reduction: r}
 	switch {
@@ -57,23 +57,23 @@ func ReductionAccumulator(e protocol.Elem, r protocol.Reduction) (Accumulator, e
 	return a, nil
 }
 
-// DotAccumulator returns the one for a matrix product.
+// DotAccumulator returns the accumulator for a matrix product.
 func DotAccumulator(e protocol.Elem) Accumulator {
 	if wire.IsInteger(e) {
-		return Accumulator{Kind: WholeDot, Elem: e}
+		return Accumulator{Kind: IntegerDot, Elem: e}
 	}
 	return Accumulator{Kind: FloatDot, Elem: e}
 }
 
-// Bytes is the size of one in a buffer.
+// Bytes returns the accumulator's size in a buffer.
 func (a Accumulator) Bytes() int64 {
 	element := max(a.Elem.Bytes(), 4)
 	return [...]int64{8, 8, 16, 32, 16, element, element}[a.Kind]
 }
 
-// CanOverflow reports whether it can hold a value that its element type cannot.
+// CanOverflow reports whether the accumulator can hold a value that its element type cannot.
 func (a Accumulator) CanOverflow() bool {
-	return a.Kind != FloatDot && a.Kind != Extreme && part(a.Elem) != protocol.ElemFloat64
+	return a.Kind != FloatDot && a.Kind != Extreme && componentType(a.Elem) != protocol.ElemFloat64
 }
 
 // require adds the functions that the accumulator's source calls.
@@ -95,10 +95,10 @@ func (a Accumulator) source() string {
 	glslType := [...]string{"uvec2", "double", "dvec2", "dvec4", "uvec4", scalar(e), scalar(e)}[a.Kind]
 	text := fmt.Sprintf("#define T %s\n#define A %s\n#define WIDE(v) %s\n#define ELEMENT(v) %s\n",
 		scalar(e), glslType, convert(e, protocol.ElemComplex128, "v"), convert(protocol.ElemComplex128, e, "v"))
-	for kind, name := range [...]string{"WHOLE_SUM", "REAL_SUM", "COMPLEX_SUM", "SCALED_PRODUCT", "WHOLE_DOT", "FLOAT_DOT", "EXTREME"} {
+	for kind, name := range [...]string{"INTEGER_SUM", "REAL_SUM", "COMPLEX_SUM", "SCALED_PRODUCT", "INTEGER_DOT", "FLOAT_DOT", "EXTREME"} {
 		text += define(name, a.Kind == AccumulatorKind(kind))
 	}
-	text += define("WHOLE", wire.IsInteger(e)) + define("SIGNED", e == protocol.ElemInt32) + define("COMPLEX", wire.IsComplex(e)) + define("NARROW", a.CanOverflow())
+	text += define("INTEGER", wire.IsInteger(e)) + define("SIGNED", e == protocol.ElemInt32) + define("COMPLEX", wire.IsComplex(e)) + define("NARROW", a.CanOverflow())
 	if a.Kind == Extreme {
 		text += a.extremeSource()
 	}
@@ -129,5 +129,5 @@ func (a Accumulator) preamble() string {
 // Finish returns the kernel that turns the accumulators in block 0 into elements in block 1. It sets
 // the word in block 2 to 1 if a value does not fit.
 func Finish(a Accumulator) string {
-	return a.preamble() + Declare("b1", "to", a.Elem, true) + finishSource
+	return a.preamble() + declareBlock("b1", "to", a.Elem, true) + finishSource
 }

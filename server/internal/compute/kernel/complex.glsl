@@ -11,7 +11,7 @@ bool isInfinite(dvec2 z) { return isinf(z.x) || isinf(z.y); }
 bool isFinite(dvec2 z) { return isFinite(z.x) && isFinite(z.y); }
 dvec2 scaled(dvec2 z, int n) { return dvec2(scaled(z.x, n), scaled(z.y, n)); }
 
-// exponentOf returns that of the larger part.
+// exponentOf returns the exponent of the larger part.
 int exponentOf(dvec2 z) {
 	int exponent;
 	significand(max(abs(z.x), abs(z.y)), exponent);
@@ -63,7 +63,7 @@ dvec2 sqrt_(dvec2 z) {
 
 #if FUNCTIONS
 
-// phase corrects single precision's angle by the small one that is left.
+// phase computes the angle in single precision, and then corrects it by the small remainder.
 double phase(dvec2 z) {
 	dvec2 v = abs(isInfinite(z) ? direction(z) : z);
 	double t = v == dvec2(0) ? 0.0lf : quotient(min(v.x, v.y), max(v.x, v.y));

@@ -1,7 +1,7 @@
 
-// The parts of real.glsl and functions.glsl that depend on the format, for double. single.glsl
-// describes those that have no comment here. NVIDIA's compiler may read a long literal one place out, so
-// the constants that must be exact are given as bits.
+// These are the parts of real.glsl and functions.glsl that depend on the format, for double. single.glsl describes
+// those that have no comment here. NVIDIA's compiler may misread a long literal by one ulp, so the constants that must
+// be exact are given as bits.
 
 #define R double
 #define C dvec2

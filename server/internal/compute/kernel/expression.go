@@ -9,28 +9,27 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Expression is terms fused into one kernel. It takes each of Arrays as a block, and then
-// the block that it writes. The first uniform is the low and high words of the first
-// element's index, and the number of elements. Values
-// follow, so that one kernel serves for any constants.
+// Expression is a list of terms that are fused into one kernel. The kernel takes each of Arrays as a block, and then
+// the block that it writes. Its first uniform has the low and high words of the first element's index, and the number
+// of elements. Values follow, so that one kernel serves for any constants.
 type Expression struct {
-	// Key is short, and is equal for those whose Source is.
+	// Key is a short string that is equal for expressions with equal Source.
 	Key    string
 	Arrays []wire.Handle
-	Elems  []protocol.Elem // of those
+	Elems  []protocol.Elem // of Arrays
 	Values []wire.Value
 	Result protocol.Elem
-	// Each is the elements that one work group takes.
+	// Each is the number of elements that one work group takes.
 	Each int64
 
-	// Accumulator is what each work group of a reduction leaves, or nil.
+	// Accumulator is the type of each work group's result in a reduction, or nil.
 	Accumulator *Accumulator
 
 	body         string
 	library      library
-	rounds       int   // the most that the loops make for an element
-	lanes, quads int   // invocations in a group, and what each of them takes
-	unrolled     int   // quads that it loads together
+	iterations   int   // the most loop iterations for one element
+	lanes, quads int   // the invocations in a group, and the quads that each takes
+	unrolled     int   // the quads that an invocation loads together
 	Work         int64 // the arithmetic for an element, as the bytes that take as long to move
 }
 
@@ -53,7 +52,7 @@ func Fuse(terms []wire.Term, reduce *protocol.Reduction, software bool) (*Expres
 		// The compiler may not fuse, reorder or simplify what is precise, so each term is rounded as in Go.
 		fmt.Fprintf(&body, "\tprecise %s t%d = %s;\n", scalar(t.Elem), i, value)
 		x.Work += workOf(t)
-		x.rounds += loopRounds(t)
+		x.iterations += loopIterations(t)
 		x.library.include(t.Elem)
 		x.library.functions = x.library.functions || transcendental(t.Op)
 	}
@@ -71,7 +70,7 @@ func Fuse(terms []wire.Term, reduce *protocol.Reduction, software bool) (*Expres
 			x.Work += a.Bytes()
 		}
 	}
-	x.divide(software)
+	x.chooseGroupSize(software)
 	return x, nil
 }
 
@@ -94,21 +93,21 @@ func (x *Expression) Source() string {
 	return w.String()
 }
 
-// loopLimit is the rounds that a reduction plans for in one invocation. llvmpipe silently ends all
-// loops after 65,535. The rest is for the last round, which it runs with every lane masked off.
+// loopLimit is the most iterations that a reduction plans for one invocation. llvmpipe silently ends all loops after
+// 65,535. The margin is for the last iteration, which it runs with every lane masked off.
 const loopLimit = 60000
 
-// divide shares the elements out. A GPU reaches its bandwidth only with several loads under
-// way for each invocation, which a heavy expression has no registers for. To llvmpipe a
-// barrier costs as much as hundreds of loads.
-func (x *Expression) divide(software bool) {
+// chooseGroupSize divides the elements among the invocations. A GPU reaches its bandwidth only with several loads in
+// flight for each invocation, and a heavy expression has no registers for those. On llvmpipe a barrier costs as much as
+// hundreds of loads.
+func (x *Expression) chooseGroupSize(software bool) {
 	x.lanes, x.quads, x.unrolled = GroupSize, 1, 1
 	if light := x.Work+int64(len(x.Arrays))*x.Result.Bytes() <= 24; light && !software {
 		x.lanes, x.quads, x.unrolled = 1024, 4, 4
 	}
 	switch {
 	case x.Accumulator != nil && software:
-		x.lanes, x.quads = 32, min(256, loopLimit/(4*x.rounds+1))
+		x.lanes, x.quads = 32, min(256, loopLimit/(4*x.iterations+1))
 	case x.Accumulator != nil:
 		x.quads = 8192 / x.lanes
 	}
@@ -145,7 +144,7 @@ func (x *Expression) term(t wire.Term, earlier []wire.Term) (string, error) {
 			value = fmt.Sprint("x", i)
 		}
 	case t.Op == wire.TermConst:
-		value = wrapped(t.Elem, decode(t.Elem, func(i int) string { return fmt.Sprintf("%s[%d]", uniform, i) }))
+		value = wrapUint8(t.Elem, decode(t.Elem, func(i int) string { return fmt.Sprintf("%s[%d]", uniform, i) }))
 	case len(names) == 0:
 		value = generate(t.Op, t.Elem, uniform)
 	default:

@@ -1,5 +1,5 @@
 
-// Turns accumulators into elements, and sets a flag if any value does not fit in an element.
+// This kernel turns accumulators into elements, and sets a flag if any value does not fit in an element.
 
 layout(local_size_x = 256) in;
 uniform uvec4 u[1];
@@ -19,6 +19,6 @@ void main() {
 	T element = ELEMENT(exact);
 	to_set(i, element);
 	dvec2 kept = WIDE(element);
-	if (WHOLE != 0 ? kept.x != exact.x : isinf(kept) != isinf(exact)) overflowed = 1u;
+	if (INTEGER != 0 ? kept.x != exact.x : isinf(kept) != isinf(exact)) overflowed = 1u;
 #endif
 }

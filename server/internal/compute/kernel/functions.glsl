@@ -1,7 +1,7 @@
 
-// Transcendental functions for a real type R, whose pair is C. GLSL has none for double, and lets
-// those for float be far out, most of all near their zeros and for large arguments. None of these has
-// a loop, since llvmpipe limits the rounds of all of an invocation's loops together.
+// These are transcendental functions for a real type R, whose pair is C. GLSL has none for double, and allows large
+// errors in those for float, above all near their zeros and for large arguments. None of these has a loop, since
+// llvmpipe limits the iterations of all of an invocation's loops together.
 
 // reduceExponent returns the r, with its rounding error, for which x + low = r + n * ln 2.
 C reduceExponent(R x, R low, out int n) {
@@ -12,8 +12,8 @@ C reduceExponent(R x, R low, out int n) {
 	return exactSum(high, low - whole * LN2_LOW);
 }
 
-// exp_ returns the exponential of x + low. Its error before the last rounding is under half a place,
-// so it gives exactly any result that R can hold.
+// exp_ returns the exponential of x + low. Its error before the last rounding is under half an ulp, so it is exact for
+// any result that R can hold.
 R exp_(R x, R low) {
 	int n;
 	C r = reduceExponent(x, low, n), head = exactSum(R(1), r.x);
@@ -105,7 +105,7 @@ C cosSin(R x) {
 	return isFinite(x) ? C(v.x, abs(x) < R(1e-9) ? x : signBit(x) ? -v.y : v.y) : C(NOT_A_NUMBER);
 }
 
-// normals makes two normal numbers of two uniform ones, as Box and Muller do.
+// normals makes two normally distributed numbers from two uniform ones, by the Box-Muller transform.
 C normals(C f) {
 	R quarters = R(4) * f.y, nearest = floor(quarters + R(0.5));
 	return sqrt(R(2) * abs(log_(R(1) - f.x))) * cosSin((quarters - nearest) * HALF_PI, uint(nearest));

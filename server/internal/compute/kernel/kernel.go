@@ -1,7 +1,7 @@
-// Package kernel writes the GLSL of compute shaders: the built-in ones, those that
-// expressions are fused into, and the declarations of users' own.
+// Package kernel generates the GLSL of compute shaders: the built-in kernels, fused expressions, and the declarations
+// for users' kernels.
 //
-// A built-in one takes blocks b0, b1 and so on, and numbers in the uniform uvec4 array u.
+// A built-in kernel takes blocks b0, b1 and so on, and numbers in the uniform uvec4 array u.
 package kernel
 
 import (
@@ -18,7 +18,7 @@ var (
 	//go:embed reduce.glsl
 	reduceSource string
 	//go:embed reduce_axis.glsl
-	alongSource string
+	reduceAxisSource string
 	//go:embed multiply.glsl
 	multiplySource string
 )
@@ -28,14 +28,14 @@ const version = "#version 430 core\n"
 // GroupSize is the invocations in a work group of a built-in kernel.
 const GroupSize = 256
 
-// scalar is the GLSL type that an element is worked on as.
+// scalar returns the GLSL type that holds an element during arithmetic.
 func scalar(e protocol.Elem) string {
 	return [...]string{"float", "double", "vec2", "dvec2", "int", "uint", "uint"}[e]
 }
 
-// Declare returns a block of elements, with functions name_get and name_set. Those are the
-// only way to one of type uint8, which lie four to a uint.
-func Declare(block, name string, e protocol.Elem, written bool) string {
+// declareBlock returns a block of elements, with functions name_get and name_set. Elements of type uint8 are packed
+// four to a uint, and can be reached only through those functions.
+func declareBlock(block, name string, e protocol.Elem, written bool) string {
 	access, get, set := "readonly ", "@[i_]", "@[i_] = v_;"
 	if e == protocol.ElemUint8 {
 		get = "@[i_ >> 2] >> (8u * (i_ & 3u)) & 255u"
@@ -51,7 +51,7 @@ func Declare(block, name string, e protocol.Elem, written bool) string {
 // Move returns the kernel of a shuffle.Move, for units of 1, 4, 8 or 16 bytes.
 func Move(unit int64) string {
 	if unit == 1 {
-		return version + Declare("b0", "from", protocol.ElemUint8, false) + Declare("b1", "to", protocol.ElemUint8, true) + moveSource
+		return version + declareBlock("b0", "from", protocol.ElemUint8, false) + declareBlock("b1", "to", protocol.ElemUint8, true) + moveSource
 	}
 	return version + fmt.Sprintf(`layout(std430) readonly buffer b0 { %[1]s from[]; };
 layout(std430) buffer b1 { %[1]s to[]; };
@@ -62,10 +62,10 @@ layout(std430) buffer b1 { %[1]s to[]; };
 
 // Along returns the kernel that reduces the middle of three dimensions, into accumulators.
 func Along(a Accumulator) string {
-	return a.preamble() + Declare("b0", "from", a.Elem, false) + alongSource
+	return a.preamble() + declareBlock("b0", "from", a.Elem, false) + reduceAxisSource
 }
 
 // Multiply returns the kernel that multiplies tiles of matrices into accumulators, 64×64 to a work group.
 func Multiply(a Accumulator) string {
-	return a.preamble() + Declare("b0", "left", a.Elem, false) + Declare("b1", "right", a.Elem, false) + multiplySource
+	return a.preamble() + declareBlock("b0", "left", a.Elem, false) + declareBlock("b1", "right", a.Elem, false) + multiplySource
 }

@@ -11,7 +11,7 @@ import (
 
 var (
 	//go:embed integer.glsl
-	wholeSource string
+	integerSource string
 	//go:embed single.glsl
 	singleSource string
 	//go:embed double.glsl
@@ -26,8 +26,8 @@ var (
 	complexSource string
 )
 
-// library says which of the GLSL functions a kernel needs. The rest are left out, since the
-// compiler takes time even over those that are not called.
+// library says which GLSL functions a kernel needs. The rest are left out, since even unused functions take time to
+// compile.
 type library struct {
 	doubles, complexes bool
 	functions          bool // the transcendental ones
@@ -45,7 +45,7 @@ func (l library) source() string {
 	if l.functions {
 		generic += functionsSource
 	}
-	text := define("FUNCTIONS", l.functions) + define("SOFTWARE", l.software) + wholeSource + singleSource + generic + subnormalSource
+	text := define("FUNCTIONS", l.functions) + define("SOFTWARE", l.software) + integerSource + singleSource + generic + subnormalSource
 	if l.doubles {
 		text += undefine(singleSource) + doubleSource + generic
 	}

@@ -1,6 +1,6 @@
 
-// Copies some units of a box between one chunk of an array and a scratch buffer. Places
-// wrap at 32 bits, which does no harm: each is in range once the chunk's start is taken off.
+// This kernel copies units of a box between one chunk of an array and a scratch buffer. Offsets may wrap at 32 bits,
+// since each is in range once the chunk's start is subtracted.
 
 layout(local_size_x = 256) in;
 uniform uvec4 u[6];

@@ -1,6 +1,6 @@
 
-// Multiplies an m×k tile by a k×n one. Each invocation has 4×4 of a group's 64×64 results.
-// k is at most 1,024, so its loops make a few thousand of the rounds that llvmpipe allows.
+// This kernel multiplies an m×k tile by a k×n tile. Each invocation has 4×4 of a group's 64×64 results. k is at most
+// 1,024, so the loops make a few thousand iterations, well within llvmpipe's limit.
 
 layout(local_size_x = 16, local_size_y = 16) in;
 uniform uvec4 u[1];
@@ -8,7 +8,7 @@ uniform uvec4 u[1];
 #define m       u[0].x
 #define k       u[0].y
 #define n       u[0].z
-#define resumes (u[0].w != 0u)
+#define accumulates (u[0].w != 0u)
 
 layout(std430) buffer b2 { A to[]; };
 
@@ -22,7 +22,7 @@ void addRow(inout A sums[4], T a, T b[4]) {
 }
 
 void store(uint y, uint x, A sum) {
-	if (y < m && x < n) to[y * n + x] = resumes ? combine(to[y * n + x], endTile(sum)) : endTile(sum);
+	if (y < m && x < n) to[y * n + x] = accumulates ? combine(to[y * n + x], endTile(sum)) : endTile(sum);
 }
 
 void storeRow(uint y, uint x, A sums[4]) {
@@ -33,7 +33,7 @@ void storeRow(uint y, uint x, A sums[4]) {
 }
 
 void main() {
-	uvec2 corner = gl_WorkGroupID.xy * 64u, me = gl_LocalInvocationID.xy;
+	uvec2 corner = gl_WorkGroupID.xy * 64u, local = gl_LocalInvocationID.xy;
 	A sums0[4] = A[](NEUTRAL, NEUTRAL, NEUTRAL, NEUTRAL), sums1[4] = sums0, sums2[4] = sums0, sums3[4] = sums0;
 	for (uint from = 0u; from < k; from += DEPTH) {
 		for (uint turn = 0u; turn < 2u; turn++) {
@@ -46,7 +46,7 @@ void main() {
 		}
 		barrier();
 		for (uint z = 0u; z < DEPTH; z++) {
-			uint row = z * 64u + me.y * 4u, column = z * 64u + me.x;
+			uint row = z * 64u + local.y * 4u, column = z * 64u + local.x;
 			T b[4] = T[](columns[column], columns[column + 16u], columns[column + 32u], columns[column + 48u]);
 			addRow(sums0, rows[row], b);
 			addRow(sums1, rows[row + 1u], b);
@@ -55,7 +55,7 @@ void main() {
 		}
 		barrier();
 	}
-	uint y = corner.y + me.y * 4u, x = corner.x + me.x;
+	uint y = corner.y + local.y * 4u, x = corner.x + local.x;
 	storeRow(y, x, sums0);
 	storeRow(y + 1u, x, sums1);
 	storeRow(y + 2u, x, sums2);

@@ -6,8 +6,8 @@ R magnitude(R x) { return copySign(x, R(0)); }
 
 bool less(R a, R b) { return !isnan(a) && !isnan(b) && precedes(a, b) && !(isZero(a) && isZero(b)); }
 bool equal_(R a, R b) { return !isnan(a) && !isnan(b) && !less(a, b) && !less(b, a); }
-R least(R a, R b) { return isnan(a) || !isnan(b) && precedes(a, b) ? a : b; }
-R most(R a, R b) { return isnan(a) || !isnan(b) && precedes(b, a) ? a : b; }
+R min_(R a, R b) { return isnan(a) || !isnan(b) && precedes(a, b) ? a : b; }
+R max_(R a, R b) { return isnan(a) || !isnan(b) && precedes(b, a) ? a : b; }
 
 R floor_(R x) {
 	precise R floored = floor(x);
@@ -39,8 +39,8 @@ R sqrt_(R x) { return x < R(0) ? NOT_A_NUMBER : sqrt(x); }
 
 #else
 
-// A GPU's quotient and square root may be a few places out, even where the result is a whole number,
-// and fail at the ends of the range. These work on the significands, and take one step of Newton's method.
+// A GPU's quotient and square root may be wrong by a few ulps, even where the result is an integer, and fail at the
+// ends of the range. These work on the significands, and take one step of Newton's method.
 
 R quotient(R a, R b) {
 	int aExponent, bExponent;
@@ -75,7 +75,7 @@ void remainderStep(inout R rest, inout int doublings, R y, R inverse) {
 	doublings -= n;
 }
 
-// rem_ is exact. It has the only loop in these functions, whose rounds loopRounds in term.go counts.
+// rem_ is exact. It has the only loop in these functions, whose iterations loopIterations in term.go counts.
 R rem_(R a, R b) {
 	int aExponent, bExponent;
 	R rest = significand(a, aExponent), y = significand(b, bExponent), inverse = R(1) / y;

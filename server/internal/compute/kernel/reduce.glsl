@@ -1,6 +1,6 @@
 
-// Reduces an expression's elements to one accumulator for each work group. Each invocation takes
-// QUADS runs of four elements, which quad evaluates.
+// This kernel reduces an expression's elements to one accumulator for each work group. Each invocation takes QUADS runs
+// of four elements, which quad evaluates.
 
 #define count u[0].z
 
@@ -15,7 +15,7 @@ A firstOf(Inputs inputs, uint n) {
 }
 
 void main() {
-	uint me = gl_LocalInvocationID.x, q = gl_WorkGroupID.x * QUADS * LANES + me, end = (gl_WorkGroupID.x + 1u) * QUADS * LANES;
+	uint local = gl_LocalInvocationID.x, q = gl_WorkGroupID.x * QUADS * LANES + local, end = (gl_WorkGroupID.x + 1u) * QUADS * LANES;
 	A value = NEUTRAL;
 #if UNROLLED > 1
 	for (; q + 3u * LANES < min(end, count / 4u); q += 4u * LANES) {
@@ -24,10 +24,10 @@ void main() {
 	}
 #endif
 	for (; q < min(end, (count + 3u) / 4u); q += LANES) value = combine(value, firstOf(load(q), count - 4u * q));
-	partial[me] = value;
-	for (uint apart = LANES / 2u; apart > 0u; apart >>= 1) {
+	partial[local] = value;
+	for (uint stride = LANES / 2u; stride > 0u; stride >>= 1) {
 		barrier();
-		if (me < apart) partial[me] = combine(partial[me], partial[me + apart]);
+		if (local < stride) partial[local] = combine(partial[local], partial[local + stride]);
 	}
-	if (me == 0u) result[gl_WorkGroupID.x] = partial[0];
+	if (local == 0u) result[gl_WorkGroupID.x] = partial[0];
 }

@@ -17,8 +17,8 @@ bool signBit(float x) { return floatBitsToInt(x) < 0; }
 float negated(float x) { return uintBitsToFloat(floatBitsToUint(x) ^ 0x80000000u); }
 float copySign(float x, float y) { return uintBitsToFloat(floatBitsToUint(x) & 0x7fffffffu | floatBitsToUint(y) & 0x80000000u); }
 
-// A GPU takes a subnormal float for 0, in its comparisons as in its arithmetic. So whatever may meet
-// one works on the bits.
+// A GPU flushes subnormal floats to 0, in comparisons as in arithmetic. So the functions that may receive one work on
+// the bits.
 
 bool isZero(float x) { return floatBitsToUint(x) << 1 == 0u; }
 

@@ -1,6 +1,5 @@
 
-// Sums and products that keep subnormal floats, which a GPU takes for 0. Only results near 0 take
-// the slow branch.
+// These sums and products keep subnormal floats, which a GPU flushes to 0. Only results near 0 take the slow branch.
 
 #if SOFTWARE
 
@@ -9,8 +8,8 @@
 
 #else
 
-// A branch for each operation slows a kernel that only memory should limit. Such a kernel first
-// runs with careful unset, and runs again with it set if nearZero has been raised.
+// A branch for each operation would slow a memory-bound kernel. Such a kernel first runs with careful unset, and runs
+// again with it set if nearZero has been raised.
 bool careful = true, nearZero = false;
 
 // enlarged returns x * 2^64.

@@ -8,17 +8,17 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// part is the type of each of a complex type's two, or else e.
-func part(e protocol.Elem) protocol.Elem {
+// componentType returns the type of a complex type's two parts, or e for any other type.
+func componentType(e protocol.Elem) protocol.Elem {
 	if wire.IsComplex(e) {
 		return e - protocol.ElemComplex64
 	}
 	return e
 }
 
-// forms returns how an operation is written for integers, reals and complex numbers, or "" where it
+// templates returns how an operation is written for integers, reals and complex numbers, or "" where it
 // has no meaning. $t is the type, and $a, $b and $c are the operands. A complex form with no $t is for complex128.
-func forms(op wire.TermOp) [3]string {
+func templates(op wire.TermOp) [3]string {
 	return map[wire.TermOp][3]string{
 		wire.TermNeg:     {"-$a", "negated($a)", "$t(negated($a.x), negated($a.y))"},
 		wire.TermAbs:     {"$a < $t(0) ? -$a : $a", "magnitude($a)", "dvec2(modulus($a), 0)"},
@@ -37,8 +37,8 @@ func forms(op wire.TermOp) [3]string {
 		wire.TermDiv:     {"quotient($a, $b)", "quotient($a, $b)", "quotient($a, $b)"},
 		wire.TermRem:     {"$a - $b * quotient($a, $b)", "rem_($a, $b)", ""},
 		wire.TermPow:     {"", "pow_($a, $b)", "pow_($a, $b)"},
-		wire.TermMin:     {"min($a, $b)", "least($a, $b)", ""},
-		wire.TermMax:     {"max($a, $b)", "most($a, $b)", ""},
+		wire.TermMin:     {"min($a, $b)", "min_($a, $b)", ""},
+		wire.TermMax:     {"max($a, $b)", "max_($a, $b)", ""},
 		wire.TermLess:    {"$t($a < $b)", "$t(less($a, $b))", ""},
 		wire.TermEqual:   {"$t($a == $b)", "$t(equal_($a, $b))", "$t(equal_($a.x, $b.x) && equal_($a.y, $b.y), 0)"},
 		wire.TermComplex: {"", "", "$t($a.x, $b.x)"},
@@ -51,9 +51,9 @@ func transcendental(op wire.TermOp) bool {
 	return op == wire.TermNormal || op == wire.TermPow || op >= wire.TermExp && op <= wire.TermTanh
 }
 
-// loopRounds is the most rounds that a term's loops make for one element. Each round of rem_ covers
+// loopIterations returns the most loop iterations that a term makes for one element. Each iteration of rem_ covers
 // twice REMAINDER_BITS of the difference between two exponents.
-func loopRounds(t wire.Term) int {
+func loopIterations(t wire.Term) int {
 	switch {
 	case t.Op == wire.TermRem && t.Elem == protocol.ElemFloat32:
 		return 276/22 + 2
@@ -63,13 +63,13 @@ func loopRounds(t wire.Term) int {
 	return 0
 }
 
-// apply writes an operation on named operands, or returns "" if the type has none such.
+// apply returns the GLSL for an operation on named operands, or "" if the type does not have the operation.
 func apply(op wire.TermOp, e protocol.Elem, operands ...string) string {
-	form := forms(op)[1]
+	form := templates(op)[1]
 	if wire.IsInteger(e) {
-		form = forms(op)[0]
+		form = templates(op)[0]
 	} else if wire.IsComplex(e) {
-		form = forms(op)[2]
+		form = templates(op)[2]
 	}
 	if form == "" {
 		return ""
@@ -82,30 +82,30 @@ func apply(op wire.TermOp, e protocol.Elem, operands ...string) string {
 	for i, name := range operands {
 		pairs = append(pairs, "$"+string(rune('a'+i)), convert(e, working, name))
 	}
-	return wrapped(e, convert(working, e, "("+strings.NewReplacer(pairs...).Replace(form)+")"))
+	return wrapUint8(e, convert(working, e, "("+strings.NewReplacer(pairs...).Replace(form)+")"))
 }
 
-func wrapped(e protocol.Elem, value string) string {
+func wrapUint8(e protocol.Elem, value string) string {
 	if e == protocol.ElemUint8 {
 		return "(" + value + " & 255u)"
 	}
 	return value
 }
 
-// convert writes a conversion. A complex number gives its real part to a real one.
+// convert returns the GLSL for a conversion. A complex number is converted to a real one by taking its real part.
 func convert(from, to protocol.Elem, value string) string {
 	switch {
 	case from == to:
 		return value
 	case wire.IsComplex(from) && !wire.IsComplex(to):
-		return convert(part(from), to, value+".x")
+		return convert(componentType(from), to, value+".x")
 	case wire.IsComplex(to) && !wire.IsComplex(from):
-		return fmt.Sprintf("%s(%s, 0)", scalar(to), convert(from, part(to), value))
+		return fmt.Sprintf("%s(%s, 0)", scalar(to), convert(from, componentType(to), value))
 	case wire.IsInteger(from):
-		return wrapped(to, scalar(to)+"("+value+")")
-	case part(to) == protocol.ElemFloat64:
+		return wrapUint8(to, scalar(to)+"("+value+")")
+	case componentType(to) == protocol.ElemFloat64:
 		return "widened(" + value + ")"
-	case part(to) == protocol.ElemFloat32:
+	case componentType(to) == protocol.ElemFloat32:
 		return "narrowed(" + value + ")"
 	case to == protocol.ElemInt32:
 		return "toInt(" + value + ")"
@@ -115,13 +115,13 @@ func convert(from, to protocol.Elem, value string) string {
 	return "toUint(" + value + ")"
 }
 
-// generate writes a term that depends only on the index, a uvec2, and a seed.
+// generate returns the GLSL for a term that depends only on the index, a uvec2, and a seed.
 func generate(op wire.TermOp, e protocol.Elem, seed string) string {
 	stream := "0u"
 	if op == wire.TermNormal {
 		stream = "1u"
 	}
-	random, scalarPart := "philox("+seed+".xy, index, "+stream+")", scalar(part(e))
+	random, scalarPart := "philox("+seed+".xy, index, "+stream+")", scalar(componentType(e))
 	fractions, pick := "fractions_"+scalarPart+"("+random+")", ".x"
 	if wire.IsComplex(e) {
 		pick = ""
@@ -130,7 +130,7 @@ func generate(op wire.TermOp, e protocol.Elem, seed string) string {
 	case op == wire.TermIndex && wire.IsInteger(e):
 		return convert(protocol.ElemUint32, e, "index.x")
 	case op == wire.TermIndex:
-		return convert(part(e), e, fmt.Sprintf("(%[1]s(index.y) * 4294967296.0 + %[1]s(index.x))", scalarPart))
+		return convert(componentType(e), e, fmt.Sprintf("(%[1]s(index.y) * 4294967296.0 + %[1]s(index.x))", scalarPart))
 	case op == wire.TermUniform && wire.IsInteger(e):
 		return convert(protocol.ElemUint32, e, random+".x")
 	case op == wire.TermUniform:
@@ -141,7 +141,7 @@ func generate(op wire.TermOp, e protocol.Elem, seed string) string {
 	return ""
 }
 
-// decode writes the element whose bytes start at one of some words.
+// decode returns the GLSL that makes an element from words, where word(i) is the GLSL for its i-th word.
 func decode(e protocol.Elem, word func(int) string) string {
 	switch e {
 	case protocol.ElemFloat32:
@@ -150,7 +150,7 @@ func decode(e protocol.Elem, word func(int) string) string {
 		return "packDouble2x32(uvec2(" + word(0) + ", " + word(1) + "))"
 	case protocol.ElemComplex64, protocol.ElemComplex128:
 		second := func(i int) string { return word(i + int(e.Bytes()/8)) }
-		return scalar(e) + "(" + decode(part(e), word) + ", " + decode(part(e), second) + ")"
+		return scalar(e) + "(" + decode(componentType(e), word) + ", " + decode(componentType(e), second) + ")"
 	}
 	return scalar(e) + "(" + word(0) + ")"
 }
@@ -163,7 +163,7 @@ func encode(e protocol.Elem, value string) []string {
 	case protocol.ElemFloat64:
 		return []string{"unpackDouble2x32(" + value + ").x", "unpackDouble2x32(" + value + ").y"}
 	case protocol.ElemComplex64, protocol.ElemComplex128:
-		return append(encode(part(e), value+".x"), encode(part(e), value+".y")...)
+		return append(encode(componentType(e), value+".x"), encode(componentType(e), value+".y")...)
 	}
 	return []string{"uint(" + value + ")"}
 }

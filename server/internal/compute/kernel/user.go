@@ -23,11 +23,11 @@ const (
 
 var identifier = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9]|_[A-Za-z0-9]){0,63}$`)
 
-// readSuffix ends the name of the function that stands for indexing an argument that is only read.
+// readSuffix ends the name of the function that replaces indexing for a read-only argument.
 const readSuffix = "_at"
 
-// NewSource makes a user's kernel ready for the compiler: it checks it against the device's limits,
-// and declares its arguments. The probe has blocks in place of shared variables, which the driver then measures.
+// NewSource checks a user's kernel against the device's limits, and declares its arguments. The result's Probe has
+// blocks in place of shared variables, so that the driver reports their size.
 func NewSource(definesText, kernelText []byte, args []protocol.KernelArg, group [3]int, limits *protocol.Limits) (*resources.ProgramSource, error) {
 	defines, err0 := glsl.CleanPart("defines", definesText)
 	text, err1 := glsl.CleanPart("kernel", kernelText)
@@ -44,19 +44,19 @@ func NewSource(definesText, kernelText []byte, args []protocol.KernelArg, group 
 	}
 	for _, a := range args {
 		if !a.Written {
-			defines, text = defines.Calling(a.Name, readSuffix), text.Calling(a.Name, readSuffix)
+			defines, text = defines.IndexAsCall(a.Name, readSuffix), text.IndexAsCall(a.Name, readSuffix)
 		}
 	}
-	cleared, declarations, err := text.Clearing(defines)
+	cleared, declarations, err := text.ZeroShared(defines)
 	if err != nil {
 		return nil, wire.Errorf(protocol.CodeShader, "kernel, %v", err)
 	}
 	if limits.LoopIterations > 0 && glsl.HasLoops(defines, text) { // the loops that clear shared memory are too short to matter alone
-		cleared = cleared.ForDesktop().CheckingLoops(defines).SkippingPadding()
+		cleared = cleared.ForDesktop().WithLoopCheck(defines).SkipPaddingLanes()
 	}
-	source := &resources.ProgramSource{Kernel: cleared.WithDeclarations(head + declarations + defines.String()), Args: args}
-	if probe, shares := text.Unshared(); shares {
-		source.Probe = probe.WithDeclarations(head + defines.String())
+	source := &resources.ProgramSource{Kernel: cleared.AssembleKernel(head + declarations + defines.String()), Args: args}
+	if probe, shares := text.SharedAsBlocks(); shares {
+		source.Probe = probe.AssembleKernel(head + defines.String())
 	}
 	source.Finish = func(shader, probe *gpu.Shader, failure error) error {
 		glsl.RestoreNames(&shader.Info)
@@ -64,7 +64,7 @@ func NewSource(definesText, kernelText []byte, args []protocol.KernelArg, group 
 		if failure == nil {
 			return checkBindings(shader, len(args))
 		}
-		// The measure may be rounded up, so it only explains what the driver has refused.
+		// The probe's size may be rounded up, so it is used only to explain a failure to compile.
 		return cmp.Or(
 			wire.CheckLimit("bytes of shared memory in a work group", int64(shader.Info.SharedBytes), int64(limits.SharedBytes)),
 			glsl.Explain("kernel", failure),
@@ -115,10 +115,11 @@ func checkBindings(shader *gpu.Shader, args int) error {
 	return nil
 }
 
-// userHead returns what comes before a user's kernel. A group of zeros is left to that.
+// userHead returns the declarations that precede a user's kernel. If group is all zeros, the kernel declares its own
+// size.
 //
-// Mesa lets atomics and out parameters write to a readonly block. So such an argument's array
-// has a name that the kernel cannot know, made from a secret such as the hash of its text.
+// Mesa lets atomics and out parameters write to a readonly block. So a read-only argument's array has a name that the
+// kernel cannot know, made from a secret such as the hash of its text.
 func userHead(args []protocol.KernelArg, group [3]int, secret []byte) (string, error) {
 	var w strings.Builder
 	if group != [3]int{} {
@@ -134,11 +135,11 @@ func userHead(args []protocol.KernelArg, group [3]int, secret []byte) (string, e
 		seen[a.Name] = true
 		block := fmt.Sprint(BlockPrefix, i)
 		if a.Written {
-			w.WriteString(Declare(block, a.Name, a.Type, true))
+			w.WriteString(declareBlock(block, a.Name, a.Type, true))
 		} else {
 			hidden := fmt.Sprintf("gpusrv_%x_%d", secret, i)
 			fmt.Fprintf(&w, "%s%s %s_get(uint i_) { return %s_get(i_); }\n%[2]s %[3]s%[5]s(uint i_) { return %[4]s[i_]; }\n",
-				Declare(block, hidden, a.Type, false), scalar(a.Type), a.Name, hidden, readSuffix)
+				declareBlock(block, hidden, a.Type, false), scalar(a.Type), a.Name, hidden, readSuffix)
 		}
 		fmt.Fprintf(&w, "#define %s_len %s[%d]\n", a.Name, LenUniform, i)
 	}

@@ -1,11 +1,10 @@
-// Package shuffle plans how to rearrange an array in place, with two small scratch
-// buffers. Every plan is a run of moves between a box of the array and a buffer. Places
-// and sizes are in units: whatever the caller moves at once.
+// Package shuffle plans how to rearrange an array in place, with two small scratch buffers. A plan is a sequence of
+// moves between a box of the array and a buffer. Offsets and sizes are in units, whose size the caller chooses.
 package shuffle
 
 import "iter"
 
-// Box is a part of an array with four dimensions. Its places rise in row-major order.
+// Box is a four-dimensional part of an array. Its offsets increase in row-major order.
 type Box struct {
 	Start        int64
 	Size, Stride [4]int64
@@ -25,7 +24,7 @@ func Packed(size [4]int64) [4]int64 {
 // Len is the number of units.
 func (b Box) Len() int64 { return b.Size[0] * b.Size[1] * b.Size[2] * b.Size[3] }
 
-// At returns the place in the array of the box's i-th unit.
+// At returns the offset in the array of the box's i-th unit.
 func (b Box) At(i int64) int64 {
 	place := b.Start
 	for d := 3; d >= 0; d-- {
@@ -34,13 +33,13 @@ func (b Box) At(i int64) int64 {
 	return place
 }
 
-// Part returns n indices of one dimension.
+// Part returns the box that has only n indices of one dimension, starting at from.
 func (b Box) Part(dim int, from, n int64) Box {
 	b.Start, b.Size[dim] = b.Start+from*b.Stride[dim], n
 	return b
 }
 
-// Steps yields the start and length of each part of total, at most each long.
+// Steps divides total into parts of at most each, and yields their starts and lengths.
 func Steps(total, each int64) iter.Seq2[int64, int64] {
 	return func(yield func(int64, int64) bool) {
 		for at := int64(0); at < total && yield(at, min(each, total-at)); at += each {
@@ -68,8 +67,8 @@ func (b Box) split(dim int, room int64, yield func(Box) bool) bool {
 	return true
 }
 
-// Move copies each unit of a box into a scratch buffer, or from it. A unit's place there
-// is Offset plus its coordinates times Strides, after Mode has changed one of them.
+// Move copies each unit of a box into a scratch buffer, or from it. A unit's offset in the buffer is Offset plus its
+// coordinates times Strides, after Mode has changed one coordinate.
 type Move struct {
 	Box     Box
 	Scratch int  // 0 or 1

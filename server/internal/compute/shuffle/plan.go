@@ -2,7 +2,7 @@ package shuffle
 
 import "iter"
 
-// planner goes on to the end of a plan, but yields nothing once it has been told to stop.
+// planner runs to the end of a plan, but yields nothing once yield has returned false.
 type planner struct {
 	room    int64
 	yield   func(Move) bool
@@ -50,9 +50,8 @@ func (p *planner) exchangeEnds(b Box) {
 	}
 }
 
-// Transpose exchanges the middle two of an array's dimensions. The shorter of them times
-// the last must fit in room, if the longer does not by itself; and so must the whole
-// array's size over half of room.
+// Transpose exchanges the middle two of an array's dimensions. If the longer of them exceeds room, then the shorter
+// times the last dimension must fit in room, and so must the array's size divided by room/2.
 func Transpose(dims [4]int64, room int64) iter.Seq[Move] {
 	return func(yield func(Move) bool) {
 		p := planner{room: room, yield: yield}
@@ -81,15 +80,15 @@ func (p *planner) transpose(b Box) {
 	}
 }
 
-// transposed stores what was loaded with its middle dimensions the other way round.
+// transposed returns the move that stores a loaded box with its middle dimensions exchanged.
 func transposed(b Box, scratch int) Move {
 	m, was := Store(b, scratch), Packed([4]int64{b.Size[0], b.Size[2], b.Size[1], b.Size[3]})
 	m.Strides = [4]int64{was[0], was[2], was[1], was[3]}
 	return m
 }
 
-// decompose permutes bands of columns, then of rows, then of columns again. The units of
-// an item go their ways independently, so a large item is taken a part at a time.
+// decompose permutes bands of columns, then of rows, then of columns again. The units of an item move independently, so
+// a large item is moved in parts.
 func (p *planner) decompose(matrix Box) {
 	m, n := matrix.Size[1], matrix.Size[2]
 	g := m
@@ -116,9 +115,8 @@ func (p *planner) decompose(matrix Box) {
 	}
 }
 
-// transposeWide is for rows that no buffer holds. It cuts them into blocks of equal
-// length, and sets what is left over aside. The blocks are transposed as items, and then
-// each column of them within itself.
+// transposeWide handles rows that exceed a scratch buffer. It cuts them into blocks of equal length, and saves the
+// remainder in buffer 1. It transposes the blocks as items, and then each column of blocks within itself.
 func (p *planner) transposeWide(b Box) {
 	m, n, item := b.Size[1], b.Size[2], b.Size[3]
 	length := p.room / (m * item)
@@ -133,7 +131,7 @@ func (p *planner) transposeWide(b Box) {
 	p.do(transposed(Whole(b.Start+even*m*item, [4]int64{1, rest, m, item}), 1))
 }
 
-// transposeTall is transposeWide backwards.
+// transposeTall is the inverse of transposeWide.
 func (p *planner) transposeTall(b Box) {
 	m, n, item := b.Size[1], b.Size[2], b.Size[3]
 	length := p.room / (n * item)
@@ -148,7 +146,7 @@ func (p *planner) transposeTall(b Box) {
 	p.do(transposed(Whole(b.Start, [4]int64{1, n, m, item}).Part(2, even, rest), 1))
 }
 
-// shift moves a run that may overlap where it goes.
+// shift moves n units to a position that may overlap them.
 func (p *planner) shift(from, to, n int64) {
 	for at, count := range Steps(n, p.room) {
 		if to > from {
