@@ -17,7 +17,7 @@ import (
 // Macros are not expanded, so a kernel is refused if one could make or hide a declaration.
 
 const (
-	maxDeclarations = 64   // also the most that SharedAsBlocks converts
+	maxDeclarations = 64   // more than any device has storage blocks
 	maxParts        = 1024 // the members and dimensions of all declarations, which nested structs multiply
 
 	// addedWords are the words of the added code, which no macro may redefine.
@@ -59,29 +59,11 @@ func (s Source) ZeroShared(defines Source) (cleared Source, declarations string,
 		declarations += fmt.Sprintf("void gpusrv_clear%d(float gpusrv_step) {}\n", i)
 		calls += fmt.Sprintf("gpusrv_clear%d(gpusrv_size[0] * gpusrv_size[1] * gpusrv_size[2]); ", i)
 	}
-	cleared = s.afterShared(func(i int) string { return fmt.Sprintf(" void gpusrv_clear%d(int gpusrv_step) { %s}", i, bodies[i]) })
+	cleared = s.rewriteShared(func(i int) (keyword, end string) {
+		return "shared", fmt.Sprintf("; void gpusrv_clear%d(int gpusrv_step) { %s}", i, bodies[i])
+	})
 	cleared.beforeMain += "ivec3 gpusrv_size = ivec3(gl_WorkGroupSize); " + calls + "memoryBarrierShared(); barrier(); "
 	return cleared, declarations, nil
-}
-
-// afterShared adds text after the semicolon of each declaration of shared memory.
-func (s Source) afterShared(text func(declaration int) string) Source {
-	lines, count, open := slices.Clone(s.lines), 0, false
-	for i, line := range lines {
-		if isDirective(line) {
-			continue
-		}
-		lines[i] = token.ReplaceAllStringFunc(line, func(word string) string {
-			open = open || word == "shared"
-			if open && word == ";" {
-				open, count = false, count+1
-				return word + text(count-1)
-			}
-			return word
-		})
-	}
-	s.lines = lines
-	return s
 }
 
 // canPaste reports whether ## could make word from the program's tokens.

@@ -9,37 +9,41 @@ import (
 // SharedPrefix starts the names of the blocks that SharedAsBlocks makes.
 const SharedPrefix = "gpusrv_shared"
 
-var sharedWord = regexp.MustCompile(`\bshared\b\s*([^\s,)]|$)`)
+// sharedOrEnd matches a semicolon, or the word shared. As a layout qualifier, that is matched with what follows it.
+var sharedOrEnd = regexp.MustCompile(`;|\bshared\b(\s*[,)])?`)
 
 // SharedAsBlocks turns each declaration of shared memory into a storage block, and reports whether there was any. GL
 // reports the size of a block but not of shared memory, so this lets the compiler evaluate the macros, constants and
 // structs.
 func (s Source) SharedAsBlocks() (Source, bool) {
-	lines, blocks, open := slices.Clone(s.lines), 0, false
-	for i, line := range lines {
+	blocks := 0
+	rewritten := s.rewriteShared(func(i int) (keyword, end string) {
+		blocks++
+		return fmt.Sprintf("layout(std430) buffer %s%d {", SharedPrefix, i), "; };"
+	})
+	if blocks > maxDeclarations {
+		return s, false
+	}
+	return rewritten, blocks > 0
+}
+
+// rewriteShared replaces the keyword and the semicolon of each declaration of shared memory.
+func (s Source) rewriteShared(replace func(declaration int) (keyword, end string)) Source {
+	count, end := 0, ""
+	s.lines = slices.Clone(s.lines)
+	for i, line := range s.lines {
 		if isDirective(line) {
 			continue
 		}
-		for at := 0; at < len(line); at++ {
-			if open {
-				if line[at] == ';' {
-					line, at, open = line[:at]+"; };"+line[at+1:], at+3, false
-				}
-				continue
+		s.lines[i] = sharedOrEnd.ReplaceAllStringFunc(line, func(word string) string {
+			if word == "shared" && end == "" {
+				word, end = replace(count)
+				count++
+			} else if word == ";" && end != "" {
+				word, end = end, ""
 			}
-			found := sharedWord.FindStringIndex(line[at:])
-			if found == nil {
-				break
-			}
-			head := fmt.Sprintf("layout(std430) buffer %s%d {", SharedPrefix, blocks)
-			at += found[0]
-			line, at, open, blocks = line[:at]+head+line[at+len("shared"):], at+len(head)-1, true, blocks+1
-			if blocks > 64 { // more than any device has
-				return s, false
-			}
-		}
-		lines[i] = line
+			return word
+		})
 	}
-	s.lines = lines
-	return s, blocks > 0
+	return s
 }

@@ -18,16 +18,24 @@ import (
 // as much again, so text that stays in use gets more room than text that is drawn once.
 const generationBytes = 4 << 20
 
-// pictureCache holds the pictures and runs that were used recently. It is safe for concurrent use, and the zero value
-// is empty.
-type pictureCache struct {
-	mu sync.Mutex
-	// An entry moves to the young generation when it is used. A full young generation replaces the old one, whose
-	// entries are dropped.
-	young, old generation
+// generations is the state of a cache that is safe for concurrent use. An entry moves to the young generation when it
+// is used. A full young generation replaces the old one, whose entries are dropped.
+type generations[G any] struct {
+	mu         sync.Mutex
+	young, old G
 }
 
-type generation struct {
+// Age drops what has not been used since the last call.
+func (c *generations[G]) Age() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.old, c.young = c.young, *new(G)
+}
+
+// pictureCache holds the pictures and runs that were used recently. The zero value is empty.
+type pictureCache struct{ generations[pictureGeneration] }
+
+type pictureGeneration struct {
 	pictures map[pictureKey]*resources.Glyph
 	runs     map[runKey]*cachedRun
 	bytes    int64
@@ -71,17 +79,10 @@ func (c *pictureCache) Bytes() (own, pixels int64) {
 	return c.young.bytes + c.old.bytes - pixels, pixels
 }
 
-// Age drops what has not been used since the last call.
-func (c *pictureCache) Age() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.old, c.young = c.young, generation{}
-}
-
 // makeRoom charges the young generation for an entry. The caller holds mu.
 func (c *pictureCache) makeRoom(bytes int64) {
 	if c.young.bytes+bytes > generationBytes+min(c.young.promoted, generationBytes) {
-		c.old, c.young = c.young, generation{}
+		c.old, c.young = c.young, pictureGeneration{}
 	}
 	if c.young.pictures == nil {
 		c.young.pictures, c.young.runs = make(map[pictureKey]*resources.Glyph), make(map[runKey]*cachedRun)

@@ -4,7 +4,6 @@ import (
 	"image"
 	"math"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"github.com/gpusrv/gpusrv/dedupe"
@@ -121,11 +120,10 @@ func (c *Coverage) bytes() int64 {
 	return bytes
 }
 
-// shapeCache has two generations, as a pictureCache does. It is separate so that an animated shape does not evict text.
+// shapeCache is separate from the pictureCache, so that an animated shape does not evict text.
 type shapeCache struct {
-	mu         sync.Mutex
-	young, old shapeGeneration
-	made       int64
+	generations[shapeGeneration]
+	made int64
 }
 
 type shapeGeneration struct {
@@ -181,11 +179,4 @@ func (c *shapeCache) Stats() (bytes, made int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.young.bytes + c.old.bytes, c.made
-}
-
-// Age drops what has not been used since the last call.
-func (c *shapeCache) Age() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.old, c.young = c.young, shapeGeneration{}
 }
