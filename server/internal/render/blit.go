@@ -28,9 +28,9 @@ type runBatcher struct {
 	flags    quadFlags
 	first    [4]uint8 // the colour of the first blit or quad
 
-	rate       *sched.Rate
+	rate            *sched.Rate
 	cost, remaining int64 // in pixels: the cost of what it has collected, and what is left of the time slice
-	stopped    bool
+	stopped         bool
 }
 
 func (p *painter) drawRuns(template batch, runs []run) {
