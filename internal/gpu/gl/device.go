@@ -13,6 +13,7 @@ import (
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 const advice = "gpusrv needs OpenGL 4.3 through EGL. Install your GPU's driver, or Mesa, which can also render in software " +
@@ -30,14 +31,15 @@ type device struct {
 	srgbViews    map[*gpu.Texture]*gpu.Texture
 	programs     map[gpu.Program]*program
 	shaders      map[*gpu.Shader]*shader
+	samplers     map[protocol.Sampler]uint32
 	pass         pass
-	parallel     bool // it compiles in the background
+	parallel     bool // the driver compiles in the background
 	dispatches   int  // since the last fence
-	unordered    bool // a draw or a copy has used a buffer since the last barrier
+	needsBarrier bool // a draw or a copy has used a buffer since the last barrier
 	anisotropic  bool
-	bound        bound
+	bound        boundState
 	scenes       scenes
-	blank        blank
+	dummy        dummyDraw
 	screens      map[gpu.Screen]*screen
 	lastScreen   gpu.Screen
 	lost         bool
@@ -78,14 +80,14 @@ func Open(choice string) (gpu.Device, error) {
 	return nil, fmt.Errorf("no usable GL device%s\n%s", strings.Join(tried, ""), advice)
 }
 
-// OpenX11 is Open for the device that drives $DISPLAY, which can show textures in
-// windows of the given visual. It fails if that device is not the choice.
+// OpenX11 is like Open, for the device that drives $DISPLAY, which can show textures in windows of the given visual. It
+// fails if that device does not match choice.
 func OpenX11(choice string, visual uint32) (gpu.Device, error) {
 	context, err := openX11(visual)
-	if err != nil {
-		return nil, fmt.Errorf("the display has no usable GL: %w", err)
+	var d *device
+	if err == nil {
+		d, err = newDevice(context, false)
 	}
-	d, err := newDevice(context, false)
 	if err != nil {
 		return nil, fmt.Errorf("the display has no usable GL: %w", err)
 	}
@@ -108,6 +110,7 @@ func newDevice(context *eglContext, software bool) (*device, error) {
 		screens:      make(map[gpu.Screen]*screen),
 		shaders:      make(map[*gpu.Shader]*shader),
 		programs:     make(map[gpu.Program]*program),
+		samplers:     make(map[protocol.Sampler]uint32),
 	}
 	if err := d.setUp(software); err != nil {
 		d.Close()
@@ -123,13 +126,13 @@ func (d *device) setUp(software bool) error {
 	renderer := gl.GoStr(gl.GetString(gl.RENDERER))
 	d.info = gpu.Info{
 		Renderer:   renderer,
-		Software:   software || strings.HasPrefix(renderer, "llvmpipe"), // it also stands in for a display-only card
-		MaxSide:    integer(gl.MAX_TEXTURE_SIZE),
-		MaxSamples: min(integer(gl.MAX_COLOR_TEXTURE_SAMPLES), integer(gl.MAX_DEPTH_TEXTURE_SAMPLES), 8),
+		Software:   software || strings.HasPrefix(renderer, "llvmpipe"), // Mesa also uses it for a card that can only display
+		MaxSide:    getInteger(gl.MAX_TEXTURE_SIZE),
+		MaxSamples: min(getInteger(gl.MAX_COLOR_TEXTURE_SAMPLES), getInteger(gl.MAX_DEPTH_TEXTURE_SAMPLES), 8),
 	}
 	gl.GetInteger64v(gl.MAX_SHADER_STORAGE_BLOCK_SIZE, &d.info.MaxStorage)
 	var extensions []string
-	for i := range integer(gl.NUM_EXTENSIONS) {
+	for i := range getInteger(gl.NUM_EXTENSIONS) {
 		extensions = append(extensions, gl.GoStr(gl.GetStringi(gl.EXTENSIONS, uint32(i))))
 	}
 	if !slices.Contains(extensions, "GL_ARB_buffer_storage") {
@@ -137,7 +140,7 @@ func (d *device) setUp(software bool) error {
 	}
 	if slices.Contains(extensions, "GL_NVX_gpu_memory_info") && !d.info.Software {
 		const dedicatedKiB = 0x9047 // GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX
-		d.info.Memory = int64(integer(dedicatedKiB)) << 10
+		d.info.Memory = int64(getInteger(dedicatedKiB)) << 10
 	} else if slices.Contains(extensions, "GL_ATI_meminfo") && !d.info.Software {
 		const freeKiB = 0x87fc // TEXTURE_FREE_MEMORY_ATI: four numbers, of which the first is the total
 		var free [4]int32
@@ -148,14 +151,16 @@ func (d *device) setUp(software bool) error {
 	if d.parallel {
 		gl.MaxShaderCompilerThreadsARB(math.MaxUint32) // as many as the driver likes
 	}
-	d.findLimits(extensions)
+	d.queryLimits(extensions)
 	d.anisotropic = slices.Contains(extensions, "GL_EXT_texture_filter_anisotropic")
 	gl.Enable(gl.TEXTURE_CUBE_MAP_SEAMLESS)
 	gl.PixelStorei(gl.UNPACK_ALIGNMENT, 1)
 	gl.PixelStorei(gl.PACK_ALIGNMENT, 1)
 	gl.Enable(gl.SCISSOR_TEST)
 	gl.Disable(gl.DITHER)
-	bindNearest()
+	gl.BindSampler(gpu.NearestBinding, d.sampler(protocol.Sampler{
+		Mag: protocol.FilterNearest, Min: protocol.FilterNearest, Mip: protocol.FilterNone, WrapU: protocol.WrapRepeat, WrapV: protocol.WrapRepeat,
+	}))
 	if d.info.Software {
 		keepHeap()
 	}
@@ -165,7 +170,7 @@ func (d *device) setUp(software bool) error {
 	return d.Err()
 }
 
-func integer(name uint32) int {
+func getInteger(name uint32) int {
 	var v int32
 	gl.GetIntegerv(name, &v)
 	return int(v)

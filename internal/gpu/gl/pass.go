@@ -3,7 +3,6 @@ package gl
 import (
 	"image"
 	"slices"
-	"unsafe"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
 
@@ -12,22 +11,21 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// pass implements gpu.Pass. The device has one, which is used again.
+// pass implements gpu.Pass. The device reuses a single one.
 type pass struct {
 	*device
 	gpu.Attachments
 	framebuffer, array uint32
-	samplers           map[protocol.Sampler]uint32
 	batch              batch
 	draws              int
-	changed            image.Rectangle // around the earlier scissors that were drawn in
-	drawn              bool            // in the present one
-	border             []borderStrip   // of the present one
+	changed            image.Rectangle // the union of the earlier scissors that were drawn in
+	drawn              bool            // something has been drawn in the current scissor
+	border             []borderStrip   // the saved border of the current scissor
 
 	pipeline  *gpu.Pipeline // nil for the state that Draw expects
 	shader    *shader
-	writes    bool   // to a buffer
-	unset     []bool // by uniform: it has another client's value, perhaps
+	writes    bool   // the shader writes to a buffer
+	unset     []bool // for each uniform, whether it may still have another client's value
 	anyUnset  bool
 	mode      uint32
 	indices   gpu.Range
@@ -45,7 +43,7 @@ type sampling struct {
 func (d *device) BeginPass(a gpu.Attachments) gpu.Pass {
 	p := &d.pass
 	if p.device == nil {
-		p.device, p.samplers = d, make(map[protocol.Sampler]uint32)
+		p.device = d
 		gl.GenFramebuffers(1, &p.framebuffer)
 		gl.GenVertexArrays(1, &p.array)
 		gl.PointParameteri(gl.POINT_SPRITE_COORD_ORIGIN, gl.LOWER_LEFT) // which is row 0, the top
@@ -74,8 +72,8 @@ func (d *device) BeginPass(a gpu.Attachments) gpu.Pass {
 	return p
 }
 
-// bindAgain returns to the pass's framebuffers, if it is open.
-func (p *pass) bindAgain() {
+// rebind binds the pass's framebuffers again, if the pass is open.
+func (p *pass) rebind() {
 	if p.Color.Texture == nil {
 		return
 	}
@@ -106,7 +104,7 @@ func (p *pass) End() {
 		gl.BindFramebuffer(gl.READ_FRAMEBUFFER, p.framebuffer)
 		blit(p.changed)
 	}
-	if p.Depth != nil { // it would keep their memory alive
+	if p.Depth != nil { // the framebuffer would keep its attachments' memory alive
 		gl.BindFramebuffer(gl.FRAMEBUFFER, p.framebuffer)
 		p.attach(0, 0)
 		p.bound.framebuffer = nil
@@ -138,7 +136,7 @@ func (p *pass) Use(next *gpu.Pipeline) {
 	}
 }
 
-// unbind leaves nothing of the pipeline's for another to find, or to keep alive.
+// unbind removes the pipeline's bindings, so that the next pipeline cannot read them and they keep no memory alive.
 func (p *pass) unbind() {
 	if p.pipeline == nil {
 		return
@@ -199,7 +197,7 @@ func (p *pass) SetBlock(index int, r gpu.Range) {
 func (p *pass) SetUniform(index int, data []byte) {
 	u := &p.shader.uniforms[index]
 	u.changed, p.unset[index] = true, false
-	p.batch.uniform(u, unsafe.Slice((*uint32)(unsafe.Pointer(&data[0])), len(data)/4)[:len(u.initial)])
+	p.batch.uniform(u, u.words(data))
 }
 
 func (p *pass) SetViewport(r image.Rectangle) {
@@ -235,7 +233,7 @@ func (p *pass) ClearDepth(depth float32, stencil uint8) {
 	p.clear(func() { gl.ClearBufferfi(gl.DEPTH_STENCIL, 0, depth, int32(stencil)) })
 }
 
-// clear lifts the pipeline's write masks, which apply to clears too.
+// clear calls run without the pipeline's write masks, which also apply to clears.
 func (p *pass) clear(run func()) {
 	p.saveBorder()
 	p.batch.run()
@@ -258,17 +256,17 @@ func (p *pass) Draw(call *wire.Call, indexed bool) {
 	if p.writes {
 		p.beforeWrites()
 	}
-	p.drawn, p.unordered = true, true
+	p.drawn, p.needsBarrier = true, true
 	if indexed {
 		p.batch.elements(p.mode, call, uint32(p.indices.Offset)+call.First*p.indexSize, gl.UNSIGNED_SHORT+p.indexSize-2)
 	} else {
 		p.batch.arrays(p.mode, call)
 	}
-	const batchDraws = 512 // few enough to stay in the cache, and for a scene of llvmpipe's
+	const batchDraws = 512 // few enough to stay in the CPU's cache, and to fit one llvmpipe scene
 	p.draws++
 	if p.draws%batchDraws == 0 {
 		p.batch.run()
-		p.pace(true)
+		p.throttleScenes(true)
 	}
 }
 
