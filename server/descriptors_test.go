@@ -59,7 +59,7 @@ func TestTheLimitOnConnections(t *testing.T) {
 	check.OK(t, last.socket.Close())
 	check.Stats(t, d.watcher, func(client.Stats) bool {
 		p := d.dial(t)
-		p.hello(wire.Hello{Version: 1})
+		p.hello(wire.Hello{Version: wire.Version})
 		return p.reply() == nil
 	})
 }

@@ -196,7 +196,7 @@ func TestLimitsOnAHello(t *testing.T) {
 		check.OK(t, err)
 		defer wire.CloseFiles([]int{fd})
 		mem.Unmap()
-		return d.dial(t).ask(&wire.Hello{Version: 1, Name: strings.Repeat("x", name)}, fd)
+		return d.dial(t).ask(&wire.Hello{Version: wire.Version, Name: strings.Repeat("x", name)}, fd)
 	}
 	check.OK(t, hello(wire.MaxName, wire.MaxStaging))
 	check.JustPast(t, hello(wire.MaxName+1, 1), wire.MaxName)

@@ -197,8 +197,8 @@ func TestABadHelloIsRefused(t *testing.T) {
 		"none":       {func(p *peer) { p.send(&wire.Sync{}, 1) }, protocol.CodeMalformed},
 		"http":       {func(p *peer) { p.write([]byte("GET / HTTP/1.1\r\n\r\n")) }, protocol.CodeLimit},
 		"no version": {func(p *peer) { p.hello(wire.Hello{}) }, protocol.CodeUnsupported},
-		"long name":  {func(p *peer) { p.hello(wire.Hello{Version: 1, Name: strings.Repeat("x", 257)}) }, protocol.CodeLimit},
-		"can shrink": {func(p *peer) { p.send(&wire.Hello{Version: 1}, 1, unsealed) }, protocol.CodeInvalid},
+		"long name":  {func(p *peer) { p.hello(wire.Hello{Version: wire.Version, Name: strings.Repeat("x", 257)}) }, protocol.CodeLimit},
+		"can shrink": {func(p *peer) { p.send(&wire.Hello{Version: wire.Version}, 1, unsealed) }, protocol.CodeInvalid},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := d.dial(t)
