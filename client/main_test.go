@@ -15,11 +15,11 @@ func TestMain(m *testing.M) {
 	_ = os.Setenv("GPUSRV_NO_START", "1") // a gpusrv may be installed
 	// gpusrvtest's shared server lasts as long as the process.
 	goleak.VerifyTestMain(m,
-		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*scheduler).loop"),
-		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*scheduler).watch"),
-		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*worker).work"),
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server/internal/sched.(*Scheduler).loop"),
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server/internal/sched.(*Scheduler).Watch"),
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server/internal/sched.(*coroutine).loop"),
 		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*Server).supervise"),
-		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*service).merge"))
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*merger).run"))
 }
 
 // alone connects to a server that nothing else uses, so its counters are the test's.

@@ -17,8 +17,8 @@ import (
 // fileTable shares the server's room for open files among clients' processes.
 //
 // It relies on the kernel giving out the lowest free number. So a high number means that
-// the table is nearly full; and a number that comes again has been closed, which spares
-// whatever takes a file over from reporting its end. The zero value is ready to use.
+// the table is nearly full; and a number that comes again has been closed, so the code
+// that closes a file need not report that. The zero value is ready to use.
 type fileTable struct {
 	mu     sync.Mutex
 	owners map[int]int              // the process that each number last came from
@@ -27,13 +27,13 @@ type fileTable struct {
 
 // The parts of the table that are kept free. Connections are refused first, so that clients
 // can still send files; and then files, so that the driver can still open its own, and a
-// connection can be accepted to be told.
+// connection can be accepted and told why it is refused.
 const (
 	freeOfSockets = 8
 	freeOfFiles   = 16
 )
 
-// admit notes a descriptor, if it and so many more leave 1/free of the table, and are within
+// admit notes a descriptor, if it and a number of further ones leave 1/free of the table, and are within
 // their process's share. The server's own process has no share to keep to.
 func (d *fileTable) admit(pid, fd, more, free int) error {
 	var limit unix.Rlimit
@@ -58,13 +58,10 @@ func (d *fileTable) admit(pid, fd, more, free int) error {
 	if err := wire.CheckLimit("connections and files of one process", int64(len(d.held[pid])+1+more), int64(share)); err != nil {
 		return err
 	}
-	if d.owners == nil {
-		d.owners, d.held = make(map[int]int), make(map[int]map[int]struct{})
-	}
-	if d.held[pid] == nil {
-		d.held[pid] = make(map[int]struct{})
-	}
-	d.owners[fd], d.held[pid][fd] = pid, struct{}{}
+	held := d.held[pid]
+	put(&held, fd, struct{}{})
+	put(&d.held, pid, held)
+	put(&d.owners, fd, pid)
 	return nil
 }
 
@@ -79,7 +76,7 @@ func (d *fileTable) forget(fd int) {
 }
 
 // admitSocket leaves room for the staging memory that comes with a hello. It returns the
-// test for the connection's files.
+// function that admits the connection's files.
 func (d *fileTable) admitSocket(socket *net.UnixConn) (admit func(fd int) bool, err error) {
 	pid, _, err := wire.Peer(socket)
 	if err != nil {
@@ -93,25 +90,25 @@ func (d *fileTable) admitSocket(socket *net.UnixConn) (admit func(fd int) bool, 
 	return func(fd int) bool { return d.admit(pid, fd, 0, freeOfFiles) == nil }, cmp.Or(closed, err)
 }
 
-// turnAway tells a new connection why, and closes it at once, so that refusals take no
+// refuseConnection tells a new client why it is refused, and closes its socket at once, so that refusals take no
 // descriptors themselves. An empty socket has room for the message.
-func turnAway(socket *net.UnixConn, why error) {
+func refuseConnection(socket *net.UnixConn, why error) {
 	var out wire.Encoder
 	out.Encode(wire.AsError(why, 0), 0, 0)
 	_, _ = socket.Write(out.Bytes()) // the client may have left
 	_ = socket.Close()
 }
 
-// complaint is a warning that clients can bring about without end, so it is logged rarely.
-type complaint struct {
+// throttledLog logs, at most once a minute, a warning that clients can cause without end.
+type throttledLog struct {
 	times int
 	next  time.Time
 }
 
-func (c *complaint) warn(log *slog.Logger, message string, err error) {
-	c.times++
-	if time.Now().After(c.next) {
-		log.Warn(message, "error", err, "times", c.times)
-		*c = complaint{next: time.Now().Add(time.Minute)}
+func (t *throttledLog) warn(log *slog.Logger, message string, err error) {
+	t.times++
+	if time.Now().After(t.next) {
+		log.Warn(message, "error", err, "times", t.times)
+		*t = throttledLog{next: time.Now().Add(time.Minute)}
 	}
 }

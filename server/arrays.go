@@ -1,14 +1,91 @@
 package server
 
 import (
+	"sync"
+	"sync/atomic"
+	"time"
+
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
 	"github.com/gpusrv/gpusrv/server/internal/compute"
 	"github.com/gpusrv/gpusrv/server/internal/compute/kernel"
 )
 
-func (c *conn) createArray(_ uint64, m *wire.CreateArray) error {
-	a, files := &resources.Array{Elem: m.Elem, Len: m.Len, Private: m.Private || c.private}, c.in.TakeFiles()
+func arrayHandlers() []handler[*conn] {
+	return servedBy(func(c *conn) *arrayOps { return &c.arrays },
+		on((*arrayOps).createArray),
+		on((*arrayOps).writeArray),
+		on((*arrayOps).readArray),
+		on((*arrayOps).accessFile),
+		on((*arrayOps).copyArray),
+		on((*arrayOps).resizeArray),
+		on((*arrayOps).rearrange),
+		on((*arrayOps).derive),
+		on((*arrayOps).arrayToTexture),
+		on((*arrayOps).evaluate),
+		on((*arrayOps).runKernel),
+		on((*arrayOps).getTime),
+		onCommand((*arrayOps).cancel),
+	)
+}
+
+// arrayOps runs one client's operations on arrays as tasks. An operation with a sequence number is
+// in cancels from when it is queued until it is answered.
+type arrayOps struct {
+	*requestPath
+	engine   *compute.Engine
+	software bool
+	session  *compute.Session // nil until it is needed
+	cancels  sync.Map         // of *atomic.Bool, by sequence number
+}
+
+// task returns the work of an operation that is cancelled only if the client goes.
+func (o *arrayOps) task(operation func(*compute.Task) error) work {
+	return o.controlledTask(compute.Control{Cancelled: o.jobs.account.Abandoned}, operation)
+}
+
+func (o *arrayOps) controlledTask(control compute.Control, operation func(*compute.Task) error) work {
+	if o.session == nil {
+		o.session = o.engine.NewSession(o.client)
+	}
+	return work{cooperative: true, run: func() error { return o.session.Do(control, operation) }}
+}
+
+// operate queues an operation. With a sequence number it can be cancelled, reports its
+// progress, and is answered with result, as Sync would be.
+func (o *arrayOps) operate(seq uint64, object wire.Handle, result wire.Message, operation func(*compute.Task) error) error {
+	if seq == 0 {
+		o.jobs.submit(object, 0, o.task(operation))
+		return nil
+	}
+	cancelled, reported := new(atomic.Bool), time.Now()
+	o.cancels.Store(seq, cancelled)
+	o.jobs.submit(object, 0, o.controlledTask(compute.Control{
+		Cancelled: func() bool { return cancelled.Load() || o.jobs.account.Abandoned() },
+		Progress: func(done, total int64) {
+			if now := time.Now(); done < total && now.Sub(reported) > 20*time.Millisecond {
+				reported = now
+				o.out.sendIfKeepingUp(&wire.Progress{Request: seq, Done: done, Total: total})
+			}
+		},
+	}, operation))
+	o.jobs.activity = 0
+	o.jobs.do(0, func() error {
+		o.cancels.Delete(seq)
+		o.out.reply(seq, result, o.jobs.queue.CheckError())
+		return nil
+	})
+	return nil
+}
+
+func (o *arrayOps) cancel(m *wire.Cancel) {
+	if cancelled, ok := o.cancels.Load(m.Request); ok {
+		cancelled.(*atomic.Bool).Store(true)
+	}
+}
+
+func (o *arrayOps) createArray(_ uint64, m *wire.CreateArray) error {
+	a, files := &resources.Array{Elem: m.Elem, Len: m.Len, Private: o.isPrivate(m.Private)}, o.in.reader.TakeFiles()
 	if len(files) > 0 {
 		wire.CloseFiles(files[1:])
 		err := errOutOfFiles()
@@ -16,92 +93,103 @@ func (c *conn) createArray(_ uint64, m *wire.CreateArray) error {
 			a.Backing, err = resources.NewBacking(files[0], m.Offset, min(m.Len, wire.MaxBackedElements)*m.Elem.Bytes())
 		}
 		if err != nil {
-			c.poison(m.Handle, err)
+			o.poison(m.Handle, err)
 		} else {
-			c.do(m.Handle, func() error { return c.client.CreateArray(m.Handle, a) })
+			o.jobs.do(m.Handle, func() error { return o.client.CreateArray(m.Handle, a) })
 		}
 		return nil
 	}
-	return c.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.Create(m.Handle, a, m.Pending) })
+	return o.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.Create(m.Handle, a, m.Pending) })
 }
 
-func (c *conn) writeArray(_ uint64, m *wire.WriteArray) error {
+func (o *arrayOps) writeArray(_ uint64, m *wire.WriteArray) error {
 	if err := wire.CheckLimit("bytes in a write to an array", int64(m.Size), wire.MaxArrayWrite); err != nil {
 		return err
 	}
 	refuse := func(h wire.Handle, cause error) {
-		c.doWork(h, 0, c.task(func(t *compute.Task) error { return t.RefuseWrite(m, cause) }))
+		o.jobs.submit(h, 0, o.task(func(t *compute.Task) error { return t.RefuseWrite(m, cause) }))
 	}
-	return c.withPayload(m.Handle, m.Data, int(m.Size), refuse, func(data []byte) (work, error) {
+	return o.in.withPayload(m.Handle, m.Data, int(m.Size), refuse, func(data []byte) (work, error) {
 		var digest resources.Digest
-		w := c.task(func(t *compute.Task) error { return t.Write(m, data, digest) })
-		if m.Fills && c.shares(m.Private) {
-			w.hash = func() { digest = c.hasher.Chunk(data) }
+		w := o.task(func(t *compute.Task) error { return t.Write(m, data, digest) })
+		if m.Fills && o.shares(m.Private) {
+			w.hash = func() { digest = o.hasher.Chunk(data) }
 		}
 		return w, nil
 	})
 }
 
-func (c *conn) readArray(seq uint64, m *wire.ReadArray) error {
-	into, err := c.span(m.Into)
+func (o *arrayOps) readArray(seq uint64, m *wire.ReadArray) error {
+	into, err := o.in.span(m.Into)
 	if err != nil {
 		return err
 	}
-	return c.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return t.Read(m, into) })
+	return o.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return t.Read(m, into) })
 }
 
-func (c *conn) accessFile(seq uint64, m *wire.AccessFile) error {
-	return c.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return t.AccessFile(m) })
+func (o *arrayOps) accessFile(seq uint64, m *wire.AccessFile) error {
+	return o.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return t.AccessFile(m) })
 }
 
-func (c *conn) copyArray(seq uint64, m *wire.CopyArray) error {
-	return c.operate(0, 0, nil, func(t *compute.Task) error {
+func (o *arrayOps) copyArray(seq uint64, m *wire.CopyArray) error {
+	return o.operate(0, 0, nil, func(t *compute.Task) error {
 		err := t.Copy(m)
 		if seq == 0 {
 			return err
 		}
-		c.reply(seq, &wire.Done{}, err)
+		o.out.reply(seq, &wire.Done{}, err)
 		return nil
 	})
 }
 
-func (c *conn) resizeArray(seq uint64, m *wire.ResizeArray) error {
-	return c.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return t.Resize(m) })
+func (o *arrayOps) resizeArray(seq uint64, m *wire.ResizeArray) error {
+	return o.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return t.Resize(m) })
 }
 
-func (c *conn) rearrange(seq uint64, m *wire.Rearrange) error {
-	c.doWork(m.Handle, 0, c.task(func(t *compute.Task) error { return t.Rearrange(m) }))
-	return c.sync(seq, &wire.Sync{})
+func (o *arrayOps) rearrange(seq uint64, m *wire.Rearrange) error {
+	o.jobs.submit(m.Handle, 0, o.task(func(t *compute.Task) error { return t.Rearrange(m) }))
+	return o.jobs.sync(seq, false)
 }
 
-func (c *conn) derive(_ uint64, m *wire.Derive) error {
-	return c.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.Derive(m) })
+func (o *arrayOps) derive(_ uint64, m *wire.Derive) error {
+	return o.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.Derive(m) })
 }
 
-func (c *conn) arrayToTexture(_ uint64, m *wire.ArrayToTexture) error {
-	m.Private = m.Private || c.private
-	return c.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.ToTexture(m) })
+func (o *arrayOps) arrayToTexture(_ uint64, m *wire.ArrayToTexture) error {
+	m.Private = o.isPrivate(m.Private)
+	return o.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.ToTexture(m) })
 }
 
-func (c *conn) evaluate(seq uint64, m *wire.Evaluate) error {
+func (o *arrayOps) evaluate(seq uint64, m *wire.Evaluate) error {
 	if m.Dst == 0 {
-		x, err := kernel.Fuse(m.Terms, &m.Reduction, c.limits.Software)
+		x, err := kernel.Fuse(m.Terms, &m.Reduction, o.software)
 		result := new(wire.Reduced)
-		return c.operate(seq, 0, result, func(t *compute.Task) error {
+		return o.operate(seq, 0, result, func(t *compute.Task) error {
 			if err == nil {
 				result.Value, err = t.Reduce(x, m.Wide)
 			}
 			return err
 		})
 	}
-	x, err := kernel.Fuse(m.Terms, nil, c.limits.Software)
-	return c.operate(seq, m.Dst, &wire.Done{}, func(t *compute.Task) error {
+	x, err := kernel.Fuse(m.Terms, nil, o.software)
+	return o.operate(seq, m.Dst, &wire.Done{}, func(t *compute.Task) error {
 		switch {
 		case err == nil:
-			return t.Assign(x, m.Dst, m.Len, c.private)
+			return t.Assign(x, m.Dst, m.Len, o.client.Private)
 		case m.Len != nil:
-			return c.client.Poison(m.Dst, err)
+			return o.client.Poison(m.Dst, err)
 		}
 		return err
+	})
+}
+
+func (o *arrayOps) runKernel(seq uint64, m *wire.RunKernel) error {
+	return o.operate(seq, m.Kernel, &wire.Done{}, func(t *compute.Task) error { return t.Run(m) })
+}
+
+func (o *arrayOps) getTime(seq uint64, _ *wire.GetTime) error {
+	return o.operate(0, 0, nil, func(t *compute.Task) error {
+		o.out.reply(seq, &wire.Time{Nanos: t.Now()}, nil)
+		return nil
 	})
 }

@@ -6,49 +6,53 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-func (c *conn) createBuffer(_ uint64, m *wire.CreateBuffer) error {
-	size, private := int(m.Size), m.Private || c.private
+func bufferHandlers() []handler[*conn] {
+	return servedBy(pathOf, on(createBuffer), on(writeBuffer), on(readBuffer))
+}
+
+func createBuffer(p *requestPath, _ uint64, m *wire.CreateBuffer) error {
+	size, private := int(m.Size), p.isPrivate(m.Private)
 	if err := wire.CheckLimit("buffer bytes", int64(size), wire.MaxBufferBytes); err != nil {
 		return err
 	}
 	if size == 0 {
-		c.poison(m.Handle, wire.Errorf(protocol.CodeInvalid, "a buffer cannot have 0 bytes"))
+		p.poison(m.Handle, wire.Errorf(protocol.CodeInvalid, "a buffer cannot have 0 bytes"))
 		return nil
 	}
 	if m.Zero {
-		c.do(m.Handle, func() error { return c.client.CreateBuffer(m.Handle, size, nil, resources.Digest{}, private) })
+		p.jobs.do(m.Handle, func() error { return p.client.CreateBuffer(m.Handle, size, nil, resources.Digest{}, private) })
 		return nil
 	}
-	return c.withPayload(m.Handle, m.Data, size, c.poison, func(data []byte) (work, error) {
+	return p.in.withPayload(m.Handle, m.Data, size, p.poison, func(data []byte) (work, error) {
 		var scanned *resources.BufferData
 		var digest resources.Digest
 		return work{
 			hash: func() {
 				scanned = resources.ScanBuffer(0, data)
-				if c.shares(m.Private) {
-					digest = c.hasher.Buffer(data)
+				if p.shares(m.Private) {
+					digest = p.hasher.Buffer(data)
 				}
 			},
-			run: func() error { return c.client.CreateBuffer(m.Handle, size, scanned, digest, private) },
+			run: func() error { return p.client.CreateBuffer(m.Handle, size, scanned, digest, private) },
 		}, nil
 	})
 }
 
-func (c *conn) writeBuffer(_ uint64, m *wire.WriteBuffer) error {
+func writeBuffer(p *requestPath, _ uint64, m *wire.WriteBuffer) error {
 	if err := wire.CheckLimit("buffer bytes", int64(m.Size), wire.MaxBufferBytes); err != nil {
 		return err
 	}
-	return c.withPayload(m.Handle, m.Data, int(m.Size), c.refuse, func(data []byte) (work, error) {
+	return p.in.withPayload(m.Handle, m.Data, int(m.Size), p.jobs.refuse, func(data []byte) (work, error) {
 		scanned := resources.ScanBuffer(int(m.Offset), data)
-		return work{run: func() error { return c.client.WriteBuffer(m.Handle, int(m.Offset), scanned) }}, nil
+		return work{run: func() error { return p.client.WriteBuffer(m.Handle, int(m.Offset), scanned) }}, nil
 	})
 }
 
-func (c *conn) readBuffer(seq uint64, m *wire.ReadBuffer) error {
-	into, err := c.span(m.Into)
+func readBuffer(p *requestPath, seq uint64, m *wire.ReadBuffer) error {
+	into, err := p.in.span(m.Into)
 	if err != nil {
 		return err
 	}
-	c.do(m.Handle, func() error { return c.client.ReadBuffer(m.Handle, int(m.Offset), into) })
-	return c.sync(seq, &wire.Sync{})
+	p.jobs.do(m.Handle, func() error { return p.client.ReadBuffer(m.Handle, int(m.Offset), into) })
+	return p.jobs.sync(seq, false)
 }

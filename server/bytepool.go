@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
 const (
@@ -81,9 +82,9 @@ func (b *bytePool) put(buf *[]byte) {
 	b.mu.Lock()
 	b.large, b.kept = append(b.large, buf), b.kept+cap(*buf)
 	if b.expiry == nil {
-		b.expiry = time.AfterFunc(idleAfter, func() { b.shrink(0) })
+		b.expiry = time.AfterFunc(sched.IdleAfter, func() { b.shrink(0) })
 	}
-	b.expiry.Reset(idleAfter)
+	b.expiry.Reset(sched.IdleAfter)
 	b.mu.Unlock()
 	b.shrink(keptBytes)
 }

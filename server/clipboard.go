@@ -2,39 +2,43 @@ package server
 
 import "github.com/gpusrv/gpusrv/protocol/wire"
 
-// getClipboard works beside later requests, since the clipboard's owner may be slow.
-func (c *conn) getClipboard(seq uint64, _ *wire.GetClipboard) error {
-	if err := c.checkClipboardUse(); err != nil {
-		c.reply(seq, nil, err)
+func clipboardHandlers() []handler[*conn] {
+	return servedBy(func(c *conn) *windowSet { return &c.windows }, on(getClipboard), on(setClipboard))
+}
+
+// getClipboard runs asynchronously, since the clipboard's owner may be slow.
+func getClipboard(set *windowSet, seq uint64, _ *wire.GetClipboard) error {
+	if err := checkClipboardUse(set); err != nil {
+		set.out.reply(seq, nil, err)
 		return nil
 	}
-	c.beside(func() {
-		text, err := c.desktop.Clipboard()
-		c.reply(seq, &wire.Clipboard{Text: text}, displayError(err))
+	set.jobs.runAsync(func() {
+		text, err := set.display.desktop.Clipboard()
+		set.out.reply(seq, &wire.Clipboard{Text: text}, displayError(err))
 	})
 	return nil
 }
 
-func (c *conn) setClipboard(_ uint64, m *wire.SetClipboard) error {
+func setClipboard(set *windowSet, _ uint64, m *wire.SetClipboard) error {
 	if err := wire.CheckLimit("clipboard bytes", int64(m.Length), wire.MaxClipboard); err != nil {
 		return err
 	}
-	return c.withPayload(0, m.Data, int(m.Length), c.refuse, func(text []byte) (work, error) {
-		if err := c.checkClipboardUse(); err != nil {
+	return set.in.withPayload(0, m.Data, int(m.Length), set.jobs.refuse, func(text []byte) (work, error) {
+		if err := checkClipboardUse(set); err != nil {
 			return work{}, err
 		}
-		return work{}, displayError(c.desktop.SetClipboard(string(text)))
+		return work{}, displayError(set.display.desktop.SetClipboard(string(text)))
 	})
 }
 
 // checkClipboardUse leaves it to the user whether a sandboxed client reaches the clipboard. An
 // offscreen window has the focus whenever its client likes, so that does not count.
-func (c *conn) checkClipboardUse() error {
-	if !c.sandboxed {
+func checkClipboardUse(set *windowSet) error {
+	if !set.client.Sandboxed {
 		return nil
 	}
-	for _, w := range c.windows {
-		if !c.welcome.Headless && w.hasFocus() {
+	for _, w := range set.windows {
+		if !set.display.headless && w.hasFocus() {
 			return nil
 		}
 	}

@@ -5,62 +5,30 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"maps"
 	"net"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/protocol/shm"
 	"github.com/gpusrv/gpusrv/protocol/wire"
-	"github.com/gpusrv/gpusrv/resources"
-	"github.com/gpusrv/gpusrv/server/internal/compute"
-	"github.com/gpusrv/gpusrv/server/internal/glyph"
-	"github.com/gpusrv/gpusrv/server/internal/scene"
+	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
-// conn is one client. Its goroutine reads, checks, copies and hashes each
-// request, and queues what is left for the GPU's thread.
+// conn puts one client's parts together, and takes them apart in order. Its goroutine reads,
+// checks, copies and hashes each request, and queues what is left for the GPU's thread. The parts
+// belong to that goroutine, unless they say otherwise, and none of them refers to the conn.
 type conn struct {
-	*service
-	ctx           context.Context // ends with the connection
-	in            *wire.Reader
-	out           *outbox
-	share         *share
-	queue         *queue
-	closeReason   []byte // in staging
-	staging       shm.Memory
-	streams       map[wire.Handle]stream
-	windows       map[wire.Handle]*window
-	items         map[wire.Handle]held
-	itemsPeak     int
-	fonts         int // among them
-	scenes        map[wire.Handle]*scene.Scene
-	owner         *scene.Owner      // of those; nil until there is one
-	ownRasterizer *glyph.Rasterizer // nil until it is needed; other goroutines read it under mu
-	pid           int
-	name          string
-	private       bool
-	sandboxed     bool // it is private, and sees nothing of other clients
-	requests      int  // read so far
-	register      register
-	frameMessages wire.FrameMessages
-	activity      protocol.Activity // of the request in hand
-	drew          bool              // into a target, since it last waited
-	unannounced   bool              // the GPU's thread may be asleep with work in the queue
-
-	session  *compute.Session // nil until it is needed
-	cancels  sync.Map         // of *atomic.Bool, by sequence number
-	detached sync.WaitGroup   // tasks that have left the queue
-
-	loads     sync.WaitGroup
-	loadTurns chan struct{}
-	portion   means      // of the loader's
-	composer  sync.Mutex // lets one of its windows at a time make a list of its scene
-
-	compiling []wire.Handle     // belongs to the GPU's thread
-	client    *resources.Client // belongs to the GPU's thread, but for Hold and Drop
+	service  *service
+	peer     peer
+	path     requestPath
+	files    fileReader
+	items    itemTable
+	fonts    fontSet
+	scenes   sceneSet
+	painter  painter
+	windows  windowSet
+	streams  streamSet
+	programs compiler
+	arrays   arrayOps
 }
 
 // serve runs a connection to its end.
@@ -70,118 +38,137 @@ func (s *service) serve(socket *net.UnixConn, admit func(fd int) bool) {
 	if err != nil {
 		return
 	}
-	ctx, cancel := context.WithCancel(s.ctx)
 	defer context.AfterFunc(s.ctx, func() { _ = socket.SetDeadline(time.Unix(0, 1)) })()
-	c := &conn{
-		service: s, ctx: ctx, in: wire.NewReader(socket, wire.MaxRequest), out: out,
-		share: new(share), portion: s.loader.newPortion(), loadTurns: make(chan struct{}, wire.MaxLoads),
-		windows: make(map[wire.Handle]*window), items: make(map[wire.Handle]held),
-		register: register{entries: make(map[wire.Handle]registered)},
-	}
-	share := c.share // The scheduler may keep it, so these functions must not keep c alive.
-	abandon := func() {
-		cancel()
-		share.gone.Store(true)
-	}
-	c.share.check = func() {
-		if out.hungUp() {
-			abandon()
-		}
-	}
-	c.queue = s.gpu.newQueue(c.share)
-	c.in.Admit = admit
-	defer c.in.Close()
+	in := &inbox{reader: wire.NewReader(socket, wire.MaxRequest), out: out, buffers: &s.buffers, quota: s.welcome.Quota, budget: s.limits.BudgetBytes}
+	in.reader.Admit = admit
+	defer in.close() // after the last job that writes to staging
 
-	err = c.greet(socket)
+	var c *conn
+	hello, err := readGreeting(socket, in, s.opts.TrustSandboxes)
 	if err == nil {
+		c = s.newConn(hello, in, out)
 		err = c.serveRequests()
 	}
 	if last, ok := errors.AsType[*protocol.Error](err); ok {
-		s.log.Warn("ending a connection", "pid", c.pid, "name", c.name, "error", err)
+		s.log.Warn("ending a connection", "pid", hello.who.PID, "name", hello.who.Name, "error", err)
 		out.sendLast(last)
 	}
-	abandon()
-	c.finish(err)
+	if c != nil {
+		c.close(err)
+	}
 }
 
-// finish frees all that an abandoned connection holds.
-func (c *conn) finish(why error) {
-	c.gpu.stopTrace(c.share)
-	c.loads.Wait()
+// newConn makes a client's parts, adds it to the roster and welcomes it.
+func (s *service) newConn(hello greeting, in *inbox, out *outbox) *conn {
+	who := hello.who
+	who.ID = s.roster.newID()
+	client := s.store.NewClient(who)
+	account := s.scheduler.NewAccount(s.ctx, sched.Client{TraceClient: protocol.TraceClient{ID: who.ID, PID: who.PID, Name: who.Name}, Private: who.Private, Socket: out})
+	jobs := newWorkQueue(s.scheduler, account, out, &s.syncs)
+	in.jobs, out.sandboxed = jobs, who.Sandboxed
+
+	c := &conn{service: s}
+	c.peer = peer{Identity: who, client: client, account: account, queue: jobs.queue, out: out, closeReason: hello.closeReason}
+	c.path = requestPath{in: in, out: out, jobs: jobs, client: client, catalog: &c.peer.catalog, hasher: &s.hasher, dedup: s.welcome.Dedup}
+	c.files = fileReader{ctx: account.Context(), budget: s.loader.newClientBudget(), buffers: &s.buffers}
+	c.items = itemTable{requestPath: &c.path, store: s.store}
+	c.fonts = fontSet{items: &c.items, files: &c.files, shared: &s.fonts, own: &c.peer.rasterizer}
+	c.scenes = sceneSet{requestPath: &c.path, fonts: &c.fonts, stage: s.stage, windows: &s.display.index}
+	c.painter = painter{client: client, account: account, renderer: s.renderer, buffers: &s.buffers, drawings: &s.drawings}
+	c.windows = windowSet{requestPath: &c.path, display: &s.display, scenes: &c.scenes, painter: &c.painter}
+	c.streams = streamSet{requestPath: &c.path, maxSide: s.welcome.MaxSide}
+	c.programs = compiler{requestPath: &c.path, limits: &s.limits}
+	c.arrays = arrayOps{requestPath: &c.path, engine: s.engine, software: s.limits.Software}
+
+	s.roster.add(&c.peer)
+	jobs.queue.Call(client.Join)
+	welcome := s.welcome
+	welcome.Dedup = welcome.Dedup && !who.Sandboxed
+	out.send(hello.seq, &welcome)
+	return c
+}
+
+// close frees all that a connection holds.
+func (c *conn) close(why error) {
+	c.peer.account.Abandon()
+	c.peer.account.StopTrace()
+	c.path.jobs.async.Wait()
 	c.logLeftovers(why)
-	for h := range c.windows {
-		c.closeWindow(h)
-	}
-	for h := range c.scenes {
-		c.closeScene(h)
-	}
-	for _, h := range slices.Collect(maps.Keys(c.items)) {
-		c.releaseItem(h)
-	}
-	c.closeRasterizer()
-	for h := range c.streams {
-		c.endStream(h)
-	}
-	c.queue.call(func() {
-		if c.client != nil {
-			c.client.Close()
-		}
-	})
-	c.detached.Wait()
-	c.leave()
-	c.staging.Unmap() // after the last job that writes to it
+	c.windows.close()
+	c.scenes.close()
+	c.items.close()
+	c.fonts.close()
+	c.streams.close()
+	c.peer.queue.Call(c.peer.client.Close)
+	c.peer.account.WaitForDetached()
+	c.service.roster.remove(&c.peer)
 }
 
-// serveRequests returns why the connection ends. Only with a debug log does it look for leaks.
+// serveRequests returns why the connection ends. It looks for leaks only with a debug log.
 func (c *conn) serveRequests() (err error) {
-	debug := c.log.Enabled(c.ctx, slog.LevelDebug)
+	debug := c.service.log.Enabled(c.service.ctx, slog.LevelDebug)
 	var g growth
 	for err == nil {
-		err = c.next()
-		if debug && g.steady(c.client.LogicalBytes(), time.Now()) {
-			c.logHoldings("a client grows steadily")
+		err = c.serveNext()
+		if debug && g.steady(c.peer.client.LogicalBytes(), time.Now()) {
+			logHoldings(c.service.log, &c.peer, "a client grows steadily")
 		}
 	}
 	return err
 }
 
-// header returns the next message other than an Ack, answering those.
-func (c *conn) header() (wire.Header, error) {
-	for {
-		if c.unannounced && !c.in.Buffered() {
-			c.announce()
-		}
-		c.out.waitForRoom()
-		if c.deserted() {
-			return wire.Header{}, io.EOF
-		}
-		h, err := c.in.Next()
-		if err != nil || h.Op != wire.OpFor[wire.Ack]() {
-			return h, err
-		}
-		c.reply(h.Seq, &wire.Done{}, nil)
-	}
-}
-
-// deserted reports whether the client has gone, leaving requests whose results nobody would see.
-func (c *conn) deserted() bool {
-	const every = 16 // since a look is a system call
-	c.requests++
-	if c.requests%every == 0 {
-		c.share.check()
-	}
-	return c.share.gone.Load()
-}
-
-// reply answers a request with its result, or with err if there is one.
-func (c *conn) reply(seq uint64, result wire.Message, err error) {
+func (c *conn) serveNext() error {
+	h, err := c.path.in.next()
 	if err != nil {
-		result = c.errorFor(err)
+		return err
 	}
-	if seq != 0 {
-		c.out.send(seq, result)
+	handler, known := c.service.handlers.byOp[h.Op]
+	c.path.jobs.activity = handler.activity
+	if known {
+		return handler.serve(c, c.path.in, h.Seq)
+	}
+	unknown := wire.Errorf(protocol.CodeUnsupported, "unknown request %d", h.Op)
+	c.path.out.reply(h.Seq, nil, unknown)
+	if h.Seq == 0 {
+		c.path.jobs.refuse(0, unknown)
+	}
+	return nil
+}
+
+// logLeftovers logs what a client held when it left, unless the service has ended too.
+func (c *conn) logLeftovers(why error) {
+	s, in := c.service, c.path.in
+	if s.ctx.Err() != nil || !s.log.Enabled(s.ctx, slog.LevelDebug) {
+		return
+	}
+	for errors.Is(why, io.EOF) { // the client's last requests may be unread, and those are its releases
+		if h, err := in.reader.Next(); err != nil || h.Op == wire.OpFor[wire.Release]() && s.handlers.byOp[h.Op].serve(c, in, h.Seq) != nil {
+			break
+		}
+	}
+	logHoldings(s.log, &c.peer, "a client left without releasing")
+}
+
+func connectionHandlers() []handler[*conn] {
+	return []handler[*conn]{
+		on(outOfOrder[wire.Hello]),
+		on(outOfOrder[wire.More]),
+		onEachFrame(func(c *conn, seq uint64, m *wire.Sync) error { return c.path.jobs.sync(seq, m.Finish) }, func(m *wire.FrameMessages) *wire.Sync { return &m.Sync }),
+		onQuery(func(c *conn, _ *wire.GetLimits) (*protocol.Limits, error) { return &c.service.limits, nil }),
+		onCommand((*conn).release),
 	}
 }
 
-// shares reports whether content is to be hashed.
-func (c *conn) shares(private bool) bool { return c.welcome.Dedup && !c.private && !private }
+func outOfOrder[T any](*conn, uint64, *T) error {
+	return wire.Errorf(protocol.CodeMalformed, "message %d is out of order", wire.OpFor[T]())
+}
+
+// release passes a handle to the part that keeps its kind.
+func (c *conn) release(m *wire.Release) {
+	c.peer.catalog.forget(m.Handle)
+	if handler, ok := c.service.handlers.byKind[m.Handle.Kind()]; ok {
+		handler.release(c, m.Handle)
+	} else {
+		c.path.releaseContent(m.Handle)
+	}
+}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"errors"
 
 	"golang.org/x/sys/unix"
@@ -10,7 +11,15 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// regularSize comes before any read of a client's descriptor: one of a device may never return.
+// fileReader reads the files that one client sends, within that client's part of the decode budget.
+// Any goroutine may use it.
+type fileReader struct {
+	ctx     context.Context // ends with the connection
+	budget  decodeBudget
+	buffers *bytePool
+}
+
+// regularSize is called before any read of a client's descriptor, since a read of a device may never return.
 func regularSize(fd int, unreadable protocol.Code) (int64, error) {
 	if fd == wire.LostFile {
 		return 0, errOutOfFiles()
@@ -22,23 +31,23 @@ func regularSize(fd int, unreadable protocol.Code) (int64, error) {
 	return stat.Size, nil
 }
 
-// withFile reads a file for use. It does not map it: a mapped file that shrinks
+// read passes the bytes of a file to use. It does not map the file: a mapped file that shrinks
 // raises SIGBUS.
-func (c *conn) withFile(fd int, unreadable protocol.Code, limit int64, use func([]byte) error) error {
+func (r *fileReader) read(fd int, unreadable protocol.Code, limit int64, use func([]byte) error) error {
 	size, err := regularSize(fd, unreadable)
 	if err := cmp.Or(err, wire.CheckLimit("file bytes", size, limit)); err != nil {
 		return err
 	}
-	release, err := c.portion.files.reserve(c.ctx, size)
+	release, err := r.budget.files.reserve(r.ctx, size)
 	if err != nil {
 		return err
 	}
 	defer release()
-	buf, err := c.buffers.get(int(size))
+	buf, err := r.buffers.get(int(size))
 	if err != nil {
 		return err
 	}
-	defer c.buffers.put(buf)
+	defer r.buffers.put(buf)
 	got := 0
 	for got < len(*buf) {
 		n, err := unix.Pread(fd, (*buf)[got:], int64(got))
@@ -58,4 +67,12 @@ func (c *conn) withFile(fd int, unreadable protocol.Code, limit int64, use func(
 
 func errOutOfFiles() error {
 	return &protocol.Error{Code: protocol.CodeLimit, Limit: wire.LimitFiles, Message: "the server has too many files open"}
+}
+
+// withCode gives a parser's error a code, unless it is a refusal past a limit.
+func withCode(code protocol.Code, err error) error {
+	if errors.Is(err, protocol.CodeLimit) {
+		return err
+	}
+	return wire.Errorf(code, "%v", err)
 }

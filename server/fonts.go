@@ -1,75 +1,133 @@
 package server
 
 import (
+	"cmp"
+	"sync/atomic"
+
 	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/internal/media/text"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/server/internal/glyph"
 	"github.com/gpusrv/gpusrv/server/internal/render"
 )
 
-func (c *conn) defaultFont() (resources.Item, error) {
-	if _, opened := c.items[0]; !opened {
-		if _, err := c.addFont(&wire.OpenFont{}, nil); err != nil {
+func fontHandlers() []handler[*conn] {
+	return servedBy(func(c *conn) *fontSet { return &c.fonts },
+		onQuery((*fontSet).open), on((*fontSet).measureText), onRelease(wire.KindFont, (*fontSet).release),
+	)
+}
+
+// sharedFonts is what all clients that share content set their text with.
+type sharedFonts struct {
+	installed *text.System
+	library   *text.Library
+	atlas     *resources.GlyphAtlas
+}
+
+// fontSet is one client's fonts, and the rasterizer of its text and shapes. A client that shares
+// nothing has a library and an atlas of its own.
+type fontSet struct {
+	items  *itemTable
+	files  *fileReader
+	shared *sharedFonts
+	own    *atomic.Pointer[glyph.Rasterizer]
+	count  int // of the fonts in items
+}
+
+func (f *fontSet) rasterizer() *glyph.Rasterizer {
+	if f.own.Load() == nil {
+		library, atlas := f.shared.library, f.shared.atlas
+		if !f.items.shares(false) {
+			library, atlas = text.NewLibrary(f.shared.installed), f.items.store.NewGlyphAtlas()
+		}
+		f.own.Store(glyph.NewRasterizer(library, atlas))
+	}
+	return f.own.Load()
+}
+
+// close frees the rasterizer. The fonts are freed with the other items.
+func (f *fontSet) close() {
+	own := f.own.Swap(nil)
+	if own == nil {
+		return
+	}
+	own.Close()
+	if own.Atlas != f.shared.atlas {
+		f.items.jobs.queue.Call(own.Atlas.Clear)
+	}
+}
+
+// Item implements render.Names. Font 0 is the default one, which is opened when it is first used.
+func (f *fontSet) Item(h wire.Handle, want wire.Kind) (resources.Item, error) {
+	if h != 0 || want != wire.KindFont {
+		return f.items.lookUp(h, want)
+	}
+	if f.items.entries[0].item == nil {
+		if _, err := f.add(&wire.OpenFont{}, nil); err != nil {
 			return nil, err
 		}
 	}
-	return c.items[0].item, nil
+	return f.items.entries[0].item, nil
 }
 
-func (c *conn) openFont(seq uint64, m *wire.OpenFont) error {
-	files := c.in.TakeFiles()
+func (f *fontSet) release(h wire.Handle) {
+	if _, open := f.items.entries[h]; open {
+		f.count--
+	}
+	f.items.release(h)
+}
+
+func (f *fontSet) open(m *wire.OpenFont) (info *wire.FontInfo, err error) {
+	files := f.items.in.reader.TakeFiles()
 	defer wire.CloseFiles(files)
-	var info wire.FontInfo
-	err := wire.CheckLimit("fonts", int64(c.fonts+1), wire.MaxFonts)
-	if err == nil {
-		err = c.checkVacant(m.Handle, wire.KindFont)
+	if err := cmp.Or(wire.CheckLimit("fonts", int64(f.count+1), wire.MaxFonts), f.items.checkVacant(m.Handle, wire.KindFont)); err != nil {
+		return nil, err
 	}
-	if err == nil && len(files) == 0 {
-		info, err = c.addFont(m, nil)
-	} else if err == nil {
-		err = c.withFile(files[0], protocol.CodeFont, wire.MaxFontBytes, func(data []byte) (err error) {
-			info, err = c.addFont(m, &data)
+	if len(files) == 0 {
+		return f.add(m, nil)
+	}
+	err = f.files.read(files[0], protocol.CodeFont, wire.MaxFontBytes, func(data []byte) (err error) {
+		info, err = f.add(m, &data)
+		if err == nil {
 			info.Sum = info.Sum.Add(data)
-			return err
-		})
-	}
-	c.reply(seq, &info, err)
-	return nil
+		}
+		return err
+	})
+	return info, err
 }
 
-// addFont opens a font in a file or, with none, an installed one.
-func (c *conn) addFont(m *wire.OpenFont, file *[]byte) (info wire.FontInfo, err error) {
+// add opens a font in a file or, with none, an installed one.
+func (f *fontSet) add(m *wire.OpenFont, file *[]byte) (_ *wire.FontInfo, err error) {
 	query := text.Query{Family: m.Family, Weight: m.Weight, Italic: m.Italic}
 	for _, axis := range m.Axes {
 		query.Axes = append(query.Axes, text.Axis(axis))
 	}
 	var parts []resources.Item
 	for _, h := range m.Fallback {
-		part, err := c.Item(h, wire.KindFont)
+		part, err := f.Item(h, wire.KindFont)
 		if err != nil {
-			return info, err
+			return nil, err
 		}
 		parts, query.Fallback = append(parts, part), append(query.Fallback, part.(*render.Font).Font)
 	}
 	var font *text.Font
 	if file == nil {
-		font, err = c.rasterizer().Library.Find(query)
+		font, err = f.rasterizer().Library.Find(query)
 	} else {
-		font, err = c.rasterizer().Library.Load(*file, m.Index, query)
+		font, err = f.rasterizer().Library.Load(*file, m.Index, query)
 	}
 	if err != nil {
-		return info, unreadable(protocol.CodeFont, err)
+		return nil, withCode(protocol.CodeFont, err)
 	}
-	item := resources.Intern(c.store, &render.Font{Font: font}, resources.Listing{
-		Kind: resources.KindFont, Key: c.ifShared(dedupe.Root(font.AppendKey([]byte{'F'}))),
+	item := resources.Intern(f.items.store, &render.Font{Font: font}, resources.Listing{
+		Kind: resources.KindFont, Key: f.items.keyIfShared(dedupe.Root(font.AppendKey([]byte{'F'}))),
 		Elsewhere: font.Bytes(), Parts: parts, Free: font.Release,
 	})
-	if err := c.hold(item); err != nil {
-		return info, err
+	if err := f.items.add(m.Handle, item); err != nil {
+		return nil, err
 	}
-	c.keep(m.Handle, item)
-	c.fonts++
-	return wire.FontInfo{Family: font.Family()}, nil
+	f.count++
+	return &wire.FontInfo{Family: font.Family()}, nil
 }

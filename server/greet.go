@@ -1,6 +1,7 @@
 package server
 
 import (
+	"fmt"
 	"net"
 	"os"
 
@@ -9,48 +10,76 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-func (c *conn) greet(socket *net.UnixConn) error {
+// greeting is what the server knows of a client from its socket and its Hello.
+type greeting struct {
+	who         resources.Identity // without an ID
+	seq         uint64
+	closeReason []byte // in staging
+}
+
+// readGreeting checks the client and its Hello, and maps its staging memory. With an error, it
+// returns what it has learnt so far.
+func readGreeting(socket *net.UnixConn, in *inbox, trustSandboxes bool) (g greeting, err error) {
 	pid, uid, err := wire.Peer(socket)
-	c.pid = pid
+	g.who.PID = pid
 	if err != nil {
-		return err
+		return g, err
 	}
 	if uid != os.Geteuid() {
-		return wire.Errorf(protocol.CodeDenied, "this server is user %d's, and you are user %d", os.Geteuid(), uid)
+		return g, wire.Errorf(protocol.CodeDenied, "this server is user %d's, and you are user %d", os.Geteuid(), uid)
 	}
-	c.sandboxed = !c.trustSandboxes && !inOwnPIDNamespace(pid)
-	h, err := c.in.Next()
+	g.who.Sandboxed = !trustSandboxes && !inOwnPIDNamespace(pid)
+	h, err := in.reader.Next()
 	if err != nil {
-		return err
+		return g, err
 	}
 	if h.Op != wire.OpFor[wire.Hello]() || h.Files != 1 || h.Seq == 0 {
-		return wire.Errorf(protocol.CodeMalformed, "the first message must be a hello, with a sequence number and one descriptor")
+		return g, wire.Errorf(protocol.CodeMalformed, "the first message must be a hello, with a sequence number and one descriptor")
 	}
 	var hello wire.Hello
-	if err := c.in.Decode(&hello); err != nil {
-		return err
+	if err := in.reader.Decode(&hello); err != nil {
+		return g, err
 	}
 	if hello.Version < wire.Version {
-		return wire.Errorf(protocol.CodeUnsupported, "this program speaks version %d of the protocol, and the server version %d: rebuild the program with the current gpusrv module", hello.Version, wire.Version)
+		return g, wire.Errorf(protocol.CodeUnsupported, "this program speaks version %d of the protocol, and the server version %d: rebuild the program with the current gpusrv module", hello.Version, wire.Version)
 	}
 	if err := wire.CheckLimit("name bytes", int64(len(hello.Name)), wire.MaxName); err != nil {
-		return err
+		return g, err
 	}
-	c.name, c.private = hello.Name, hello.Private || c.sandboxed
-	c.staging, err = c.mapShared("staging memory", wire.MaxStaging)
+	g.seq, g.who.Name, g.who.Private = h.Seq, hello.Name, hello.Private || g.who.Sandboxed
+	in.staging, err = in.mapShared("staging memory", wire.MaxStaging)
 	if err != nil {
-		return err
+		return g, err
 	}
-	c.closeReason, err = c.span(hello.CloseReason)
+	g.closeReason, err = in.span(hello.CloseReason)
+	return g, err
+}
+
+// inOwnPIDNamespace reports whether a peer is known to be in the server's PID namespace. The
+// kernel gives 0 for the process id of one in a namespace that the server cannot see into.
+func inOwnPIDNamespace(pid int) bool {
+	if pid == os.Getpid() {
+		return true
+	}
+	ours, err := os.Stat("/proc/self/ns/pid")
 	if err != nil {
-		return err
+		return false
 	}
-	c.share.who = resources.Identity{ID: c.newID(), PID: c.pid, Name: c.name, Private: c.private, Sandboxed: c.sandboxed}
-	c.client = c.store.NewClient(c.share.who)
-	c.enter()
-	c.queue.call(c.client.Join)
-	welcome := c.welcome
-	welcome.Dedup = welcome.Dedup && !c.sandboxed
-	c.out.send(h.Seq, &welcome)
-	return nil
+	theirs, err := os.Stat(fmt.Sprintf("/proc/%d/ns/pid", pid))
+	return err == nil && os.SameFile(ours, theirs)
+}
+
+func errSandboxed(what string) error {
+	return wire.Errorf(protocol.CodeDenied, "an application in another PID namespace cannot %s, unless the server has --trust-sandboxes", what)
+}
+
+// withoutTotals removes from an error the figures that add up other clients' memory or files.
+func withoutTotals(e *protocol.Error) *protocol.Error {
+	switch {
+	case e.Limit == wire.LimitBudget, e.Limit == wire.LimitItems, e.Limit == wire.LimitFiles:
+		return &protocol.Error{Code: e.Code, Object: e.Object, Limit: e.Limit, Allowed: e.Allowed, Message: fmt.Sprintf("over the limit on %s: %d allowed", e.Limit, e.Allowed)}
+	case e.Code == protocol.CodeDevice && e.Asked != 0:
+		return &protocol.Error{Code: e.Code, Object: e.Object, Message: "the device is out of memory"}
+	}
+	return e
 }

@@ -2,53 +2,98 @@ package server
 
 import (
 	"cmp"
+	"io"
 
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/shm"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// span returns staging memory, which the client can change at any moment.
-func (c *conn) span(s wire.Span) ([]byte, error) {
-	if s.Offset < 0 || s.Length < 0 || s.Offset > len(c.staging) || s.Length > len(c.staging)-s.Offset {
-		return nil, wire.Errorf(protocol.CodeMalformed, "%d bytes at %d are outside the %d of staging memory", s.Length, s.Offset, len(c.staging))
-	}
-	return c.staging[s.Offset:][:s.Length], nil
+// inbox reads one client's requests and their payloads. The client can write to staging at any
+// moment, so whatever is checked or hashed is first copied out of it.
+type inbox struct {
+	reader        *wire.Reader
+	staging       shm.Memory
+	out           *outbox
+	jobs          *workQueue // nil until the client has been greeted
+	buffers       *bytePool
+	quota, budget int64
+	requests      int // read so far
+	reused        wire.FrameMessages
 }
 
-// withPayload copies a request's payload into the server's own memory, has
-// prepare look at it, and queues any work that results. If there is a refusal on
-// the way, it goes to refuse. An error ends the connection.
-func (c *conn) withPayload(object wire.Handle, first wire.Span, size int, refuse func(wire.Handle, error), prepare func([]byte) (work, error)) error {
-	var payload *[]byte
-	refusal := c.checkQuota(size)
-	if refusal == nil {
-		payload, refusal = c.buffers.get(size)
+func (in *inbox) close() {
+	in.staging.Unmap()
+	in.reader.Close()
+}
+
+// next returns the next message other than an Ack, and answers those. It returns io.EOF once the
+// client has gone, even if requests are unread, since nobody would see their results.
+func (in *inbox) next() (wire.Header, error) {
+	const pollEvery = 16 // since polling is a system call
+	for {
+		if in.jobs.unflushed && !in.reader.Buffered() {
+			in.jobs.flush()
+		}
+		in.out.waitForRoom()
+		in.requests++
+		if in.requests%pollEvery == 0 {
+			in.jobs.account.PollSocket()
+		}
+		if in.jobs.account.Abandoned() {
+			return wire.Header{}, io.EOF
+		}
+		h, err := in.reader.Next()
+		if err != nil || h.Op != wire.OpFor[wire.Ack]() {
+			return h, err
+		}
+		in.out.reply(h.Seq, &wire.Done{}, nil)
 	}
-	err := c.receive(payload, first, size)
+}
+
+// span returns staging memory, which the client can change at any moment.
+func (in *inbox) span(s wire.Span) ([]byte, error) {
+	if s.Offset < 0 || s.Length < 0 || s.Offset > len(in.staging) || s.Length > len(in.staging)-s.Offset {
+		return nil, wire.Errorf(protocol.CodeMalformed, "%d bytes at %d are outside the %d of staging memory", s.Length, s.Offset, len(in.staging))
+	}
+	return in.staging[s.Offset:][:s.Length], nil
+}
+
+// withPayload copies a request's payload into the server's own memory, passes it to
+// prepare, and queues any work that results. An error from prepare, or a lack of
+// memory, goes to refuse. The error that withPayload returns ends the connection.
+func (in *inbox) withPayload(object wire.Handle, first wire.Span, size int, refuse func(wire.Handle, error), prepare func([]byte) (work, error)) error {
+	var payload *[]byte
+	refusal := in.checkQuota(size)
+	if refusal == nil {
+		payload, refusal = in.buffers.get(size)
+	}
+	err := in.receive(payload, first, size)
 	var rest work
 	if err == nil && refusal == nil {
 		rest, refusal = prepare(*payload)
 	}
-	if err != nil || refusal != nil || rest.run == nil && rest.step == nil {
-		c.buffers.put(payload)
+	if err != nil || refusal != nil || rest.run == nil {
+		in.buffers.put(payload)
 		if err == nil && refusal != nil {
 			refuse(object, refusal)
 		}
 		return err
 	}
-	c.doWork(object, size+rest.more, rest.then(func(err error) error {
-		c.buffers.put(payload)
-		return err
-	}))
+	run := rest.run
+	rest.run = func() error {
+		defer in.buffers.put(payload)
+		return run()
+	}
+	in.jobs.submit(object, size, rest)
 	return nil
 }
 
-// receive reads a payload to its end, starting with a given part, and keeps it if
-// there is somewhere to.
-func (c *conn) receive(payload *[]byte, part wire.Span, size int) error {
+// receive reads a payload to its end, starting with a given part, and keeps it unless
+// payload is nil.
+func (in *inbox) receive(payload *[]byte, part wire.Span, size int) error {
 	for got := 0; ; {
-		data, err := c.span(part)
+		data, err := in.span(part)
 		if err != nil {
 			return err
 		}
@@ -62,7 +107,7 @@ func (c *conn) receive(payload *[]byte, part wire.Span, size int) error {
 		if got == size {
 			return nil
 		}
-		h, err := c.header()
+		h, err := in.next()
 		if err != nil {
 			return err
 		}
@@ -70,7 +115,7 @@ func (c *conn) receive(payload *[]byte, part wire.Span, size int) error {
 			return wire.Errorf(protocol.CodeMalformed, "message %d came after %d bytes of a payload of %d", h.Op, got, size)
 		}
 		var more wire.More
-		if err := c.in.Decode(&more); err != nil {
+		if err := in.reader.Decode(&more); err != nil {
 			return err
 		}
 		part = more.Data
@@ -79,16 +124,16 @@ func (c *conn) receive(payload *[]byte, part wire.Span, size int) error {
 
 // checkQuota refuses, before any memory is taken for it, what could never be
 // stored.
-func (c *conn) checkQuota(size int) error {
+func (in *inbox) checkQuota(size int) error {
 	if size <= wire.MaxDrawList { // it may be a list, which is not stored
 		return nil
 	}
-	return cmp.Or(wire.CheckLimit(wire.LimitQuota, int64(size), c.welcome.Quota), wire.CheckLimit(wire.LimitBudget, int64(size), c.budget))
+	return cmp.Or(wire.CheckLimit(wire.LimitQuota, int64(size), in.quota), wire.CheckLimit(wire.LimitBudget, int64(size), in.budget))
 }
 
 // mapShared maps the one descriptor of the current message.
-func (c *conn) mapShared(what string, limit int64) (shm.Memory, error) {
-	files := c.in.TakeFiles()
+func (in *inbox) mapShared(what string, limit int64) (shm.Memory, error) {
+	files := in.reader.TakeFiles()
 	defer wire.CloseFiles(files)
 	if len(files) != 1 {
 		return nil, wire.Errorf(protocol.CodeMalformed, "%d descriptors came for the %s", len(files), what)

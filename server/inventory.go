@@ -12,15 +12,16 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// register is what a connection's goroutine knows of its handles, for other goroutines to list.
-type register struct {
+// catalog is what a connection's goroutine knows of its handles, for other goroutines to list. It
+// has no empty entry, and labelBytes is the cost of all its labels.
+type catalog struct {
 	mu         sync.Mutex
-	entries    map[wire.Handle]registered
+	entries    map[wire.Handle]catalogEntry
 	peak       int // of entries
 	labelBytes int
 }
 
-type registered struct {
+type catalogEntry struct {
 	label  string
 	item   resources.Item // or a scene's root; it is not a reference
 	nodes  int64          // of a scene
@@ -33,25 +34,25 @@ func labelCost(label string) int {
 	return len(label) + overhead*min(len(label), 1)
 }
 
-func (r *register) change(h wire.Handle, change func(*registered)) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	e := r.entries[h]
-	r.labelBytes -= labelCost(e.label)
+func (c *catalog) update(h wire.Handle, change func(*catalogEntry)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e := c.entries[h]
+	c.labelBytes -= labelCost(e.label)
 	change(&e)
-	r.labelBytes += labelCost(e.label)
-	if e != (registered{}) {
-		r.entries[h] = e
+	c.labelBytes += labelCost(e.label)
+	if e != (catalogEntry{}) {
+		put(&c.entries, h, e)
 		return
 	}
-	delete(r.entries, h)
-	r.entries = shrink.Map(r.entries, &r.peak)
+	delete(c.entries, h)
+	c.entries = shrink.Map(c.entries, &c.peak)
 }
 
-// label leaves the handle's label as it is if there is no room for the new one.
-func (r *register) label(h wire.Handle, label string) (err error) {
-	r.change(h, func(e *registered) {
-		err = wire.CheckLimit("bytes of labels", int64(r.labelBytes+labelCost(label)), wire.MaxLabelBytes)
+// setLabel leaves the handle's label as it is if there is no room for the new one.
+func (c *catalog) setLabel(h wire.Handle, label string) (err error) {
+	c.update(h, func(e *catalogEntry) {
+		err = wire.CheckLimit("bytes of labels", int64(c.labelBytes+labelCost(label)), wire.MaxLabelBytes)
 		if err == nil {
 			e.label = label
 		}
@@ -59,26 +60,15 @@ func (r *register) label(h wire.Handle, label string) (err error) {
 	return err
 }
 
-func (r *register) forget(h wire.Handle) { r.change(h, func(e *registered) { *e = registered{} }) }
+func (c *catalog) forget(h wire.Handle) { c.update(h, func(e *catalogEntry) { *e = catalogEntry{} }) }
 
-func (c *conn) setLabel(_ uint64, m *wire.SetLabel) error {
-	err := wire.CheckLabel(m.Label)
-	if err == nil && !c.private {
-		err = c.register.label(m.Handle, m.Label)
-	}
-	if err != nil {
-		c.refuse(m.Handle, err)
-	}
-	return nil
-}
-
-// inventory returns what a connection holds, the largest first. The time is charged to c.
-func (c *conn) inventory(of *conn) []resources.Holding {
+// inventory returns what a connection holds, the largest first. The time is charged to the viewer.
+func inventory(viewer, of *peer) []resources.Holding {
 	var all []resources.Holding
-	c.queue.call(func() { all = of.client.Inventory() })
-	all = of.register.complete(all, of.client.ItemBytes(resources.KindScene))
+	viewer.queue.Call(func() { all = of.client.Inventory() })
+	all = of.catalog.complete(all, of.client.ItemBytes(resources.KindScene))
 	for i := range all {
-		all[i].Private = all[i].Private || of.private
+		all[i].Private = all[i].Private || of.Private
 	}
 	slices.SortFunc(all, func(a, b resources.Holding) int {
 		return cmp.Or(cmp.Compare(b.Bytes(), a.Bytes()), cmp.Compare(a.Handle.Slot(), b.Handle.Slot()))
@@ -87,19 +77,19 @@ func (c *conn) inventory(of *conn) []resources.Holding {
 }
 
 // complete adds items and scenes. Scenes have nodes in common, so they divide their bytes by their sizes.
-func (r *register) complete(all []resources.Holding, sceneBytes int64) []resources.Holding {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+func (c *catalog) complete(all []resources.Holding, sceneBytes int64) []resources.Holding {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for i := range all {
-		if h := &all[i]; h.Private && r.entries[h.Handle].stream { // it is never shared, but not at the client's wish
+		if h := &all[i]; h.Private && c.entries[h.Handle].stream { // a stream is never shared, though the client has not asked for that
 			h.Private, h.Target = false, false
 		}
 	}
 	var nodes int64
-	for _, e := range r.entries {
+	for _, e := range c.entries {
 		nodes += e.nodes
 	}
-	for h, e := range r.entries {
+	for h, e := range c.entries {
 		if e.item == nil {
 			continue
 		}
@@ -112,8 +102,8 @@ func (r *register) complete(all []resources.Holding, sceneBytes int64) []resourc
 	return all
 }
 
-// describe is where a private resource loses all but its size.
-func (r *register) describe(h *resources.Holding) protocol.ResourceInfo {
+// describe gives nothing of a private resource but its size.
+func (c *catalog) describe(h *resources.Holding) protocol.ResourceInfo {
 	info := protocol.ResourceInfo{Kind: kindOf(h), Private: h.Private, Bytes: h.Bytes(), DeviceBytes: h.Device, HostBytes: h.Host, FileBytes: h.File}
 	if h.Private {
 		return info
@@ -123,9 +113,9 @@ func (r *register) describe(h *resources.Holding) protocol.ResourceInfo {
 	} else if h.Size != (image.Point{}) {
 		info.Shape = []int{h.Size.X, h.Size.Y}
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	info.Label = r.entries[h.Handle].label
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	info.Label = c.entries[h.Handle].label
 	return info
 }
 
@@ -139,26 +129,28 @@ func kindOf(h *resources.Holding) string {
 	return h.Handle.Kind().String()
 }
 
-func (c *conn) listResources(seq uint64, m *wire.ListResources) error {
+func (o observer) listResources(m *wire.ListResources) (*protocol.ResourceList, error) {
 	if m.Offset < 0 || m.Count < 0 {
-		c.reply(seq, nil, wire.Errorf(protocol.CodeInvalid, "a page cannot be %d resources from %d", m.Count, m.Offset))
-		return nil
+		return nil, wire.Errorf(protocol.CodeInvalid, "a page cannot be %d resources from %d", m.Count, m.Offset)
 	}
-	list := protocol.ResourceList{Resources: []protocol.ResourceInfo{}}
-	if of := c.byID()[m.Client]; of != nil && (of == c || !c.sandboxed) {
-		all := c.inventory(of)
-		page := all[min(m.Offset, len(all)):]
-		page = page[:min(len(page), cmp.Or(m.Count, len(page)), wire.MaxListed)]
-		for i := range page {
-			list.Resources = append(list.Resources, of.register.describe(&page[i]))
-		}
-		list.Total = len(all)
-		c.queue.call(func() {
-			of.client.Sharers(page, func(i int, other *resources.Client) { addSharer(&list.Resources[i], other.Identity) })
-		})
+	list := &protocol.ResourceList{Resources: []protocol.ResourceInfo{}}
+	peers := o.roster.visibleTo(o.viewer)
+	at := slices.IndexFunc(peers, func(p *peer) bool { return p.ID == m.Client })
+	if at < 0 {
+		return list, nil
 	}
-	c.reply(seq, &list, nil)
-	return nil
+	of := peers[at]
+	all := inventory(o.viewer, of)
+	page := all[min(m.Offset, len(all)):]
+	page = page[:min(len(page), cmp.Or(m.Count, len(page)), wire.MaxListed)]
+	for i := range page {
+		list.Resources = append(list.Resources, of.catalog.describe(&page[i]))
+	}
+	list.Total = len(all)
+	o.viewer.queue.Call(func() {
+		of.client.Sharers(page, func(i int, other *resources.Client) { addSharer(&list.Resources[i], other.Identity) })
+	})
+	return list, nil
 }
 
 // addSharer keeps the lowest IDs, in order.
@@ -172,22 +164,4 @@ func addSharer(info *protocol.ResourceInfo, other resources.Identity) {
 		info.Sharers = make([]uint64, 0, wire.MaxSharers+1)
 	}
 	info.Sharers = slices.Insert(info.Sharers, at, other.ID)[:min(info.SharedWith, wire.MaxSharers)]
-}
-
-func (s *service) byID() map[uint64]*conn {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	all := make(map[uint64]*conn, len(s.greeted))
-	for c := range s.greeted {
-		all[c.client.ID] = c
-	}
-	return all
-}
-
-// newID is the clock in microseconds, or later, so that a server that is started again repeats none.
-func (s *service) newID() uint64 {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.lastID = max(s.lastID+1, uint64(monotonicNanos()/1e3))
-	return s.lastID
 }

@@ -3,15 +3,25 @@ package server
 import (
 	"bytes"
 
+	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
 	"github.com/gpusrv/gpusrv/server/internal/render"
 )
 
+func listHandlers() []handler[*conn] {
+	return servedBy(func(c *conn) *resolver { return newResolver(&c.fonts) },
+		on((*resolver).createList), onRelease(wire.KindList, (*resolver).release),
+	)
+}
+
 // resolver finds what handles stand for during one request. It implements scene.Resolver.
 type resolver struct {
-	*conn
-	pins map[render.Use]*resources.Pin
+	*itemTable
+	fonts *fontSet
+	pins  map[render.Use]*resources.Pin
 }
+
+func newResolver(fonts *fontSet) *resolver { return &resolver{itemTable: fonts.items, fonts: fonts} }
 
 // Resolve returns items that last until close. What is on the device is pinned as it is
 // once all earlier requests have been processed.
@@ -20,7 +30,7 @@ func (r *resolver) Resolve(uses []render.Use) (items []resources.Item, err error
 	var unpinned []int
 	for i, use := range uses {
 		if !resources.OnDevice(use.Kind) {
-			items[i], err = r.Item(use.Handle, use.Kind)
+			items[i], err = r.fonts.Item(use.Handle, use.Kind)
 			if err != nil {
 				return nil, err
 			}
@@ -36,7 +46,7 @@ func (r *resolver) Resolve(uses []render.Use) (items []resources.Item, err error
 	if r.pins == nil {
 		r.pins = make(map[render.Use]*resources.Pin)
 	}
-	r.queue.call(func() {
+	r.jobs.queue.Call(func() {
 		for _, i := range unpinned {
 			pin := r.pins[uses[i]]
 			if pin == nil {
@@ -65,7 +75,7 @@ func (r *resolver) Record(data []byte) (*render.Recording, error) {
 	return r.record(bytes.Clone(data), render.ShareOwn)
 }
 
-// record keeps data.
+// record returns a display list, which keeps data.
 func (r *resolver) record(data []byte, sharing render.Sharing) (*render.Recording, error) {
 	uses, err := render.Renumber(data)
 	if err != nil {
@@ -75,5 +85,22 @@ func (r *resolver) record(data []byte, sharing render.Sharing) (*render.Recordin
 	if err != nil {
 		return nil, err
 	}
-	return render.Record(r.client, r.store, r.rasterizer(), data, parts, sharing)
+	return render.Record(r.client, r.store, r.fonts.rasterizer(), data, parts, sharing)
+}
+
+func (r *resolver) createList(_ uint64, m *wire.CreateList) error {
+	if _, err := r.in.span(m.List); err != nil {
+		return err
+	}
+	if err := wire.CheckLimit("draw list bytes", int64(m.List.Length), wire.MaxDrawList); err != nil {
+		r.poisonItem(m.Handle, wire.KindList, err)
+		return nil
+	}
+	return r.create(m.Handle, wire.KindList, m.List, m.List.Length, func(data []byte) (resources.Item, error) {
+		defer r.close()
+		if !r.shares(false) {
+			return r.record(data, render.ShareNone)
+		}
+		return r.record(data, render.ShareIfSafe)
+	})
 }

@@ -14,46 +14,53 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
 // smallFile is the most that is read before a file is known to be an image, and
 // read once more if it turns out to be new.
 const smallFile = 1 << 20
 
-// loadImages works beside the connection's later requests, so that a slow decode
-// holds up no other goroutine of the client.
-func (c *conn) loadImages(seq uint64, m *wire.LoadImages) error {
-	files := c.in.TakeFiles()
-	if len(files) != len(m.Handles) {
-		wire.CloseFiles(files)
-		return wire.Errorf(protocol.CodeMalformed, "%d files came for %d handles", len(files), len(m.Handles))
-	}
-	c.beside(func() {
-		batch := load{c, c.gpu.newQueue(c.share), m, files, make([]wire.LoadedImage, len(files)), make([]wire.Checksum, len(files))}
-		batch.run()
-		wire.CloseFiles(files)
-		c.reply(seq, &wire.Loaded{Images: batch.results}, nil)
-	})
-	return nil
+func loadHandlers() []handler[*conn] {
+	return servedBy(func(c *conn) *load { return &load{requestPath: &c.path, reader: &c.files, loader: c.service.loader} }, on((*load).start))
 }
 
-// load is one batch of files.
+// load is one LoadImages request, which runs asynchronously so that a slow decode holds up no other
+// goroutine of the client.
 type load struct {
-	*conn
+	*requestPath
+	reader *fileReader
+	loader *loader
 	// own is for what is done while memory or a claim is held that others may wait for. The
 	// connection's queue can be long.
-	own     *queue
+	own     *sched.Queue
 	request *wire.LoadImages
 	files   []int
 	results []wire.LoadedImage
 	sums    []wire.Checksum // of each file, when it was last read
 }
 
+func (l *load) start(seq uint64, m *wire.LoadImages) error {
+	files := l.in.reader.TakeFiles()
+	if len(files) != len(m.Handles) {
+		wire.CloseFiles(files)
+		return wire.Errorf(protocol.CodeMalformed, "%d files came for %d handles", len(files), len(m.Handles))
+	}
+	l.own, l.request, l.files = l.jobs.account.NewQueue(), m, files
+	l.results, l.sums = make([]wire.LoadedImage, len(files)), make([]wire.Checksum, len(files))
+	l.jobs.runAsync(func() {
+		l.run()
+		wire.CloseFiles(files)
+		l.out.reply(seq, &wire.Loaded{Images: l.results}, nil)
+	})
+	return nil
+}
+
 func (l *load) run() {
 	if l.shares(l.request.Private) {
 		l.openStored()
 	} else {
-		l.queue.call(func() {}) // an earlier request may free a handle
+		l.jobs.queue.Drain() // an earlier request may free a handle
 	}
 	var next atomic.Int64
 	var workers sync.WaitGroup
@@ -63,7 +70,7 @@ func (l *load) run() {
 			pending++
 		}
 	}
-	for range min(int64(pending), l.portion.workers.size) {
+	for range min(int64(pending), l.reader.budget.workers.size) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(l.files); i = int(next.Add(1)) - 1 {
 				if !l.done(i) {
@@ -80,25 +87,25 @@ func (l *load) loadFile(i int) error {
 		return err
 	}
 	head := make([]byte, decode.HeadBytes)
-	if n, _ := unix.Pread(l.files[i], head, 0); n == len(head) { // withFile reports an error
+	if n, _ := unix.Pread(l.files[i], head, 0); n == len(head) { // read reports an error
 		if err := decode.CheckHead(head); err != nil {
 			return wire.Errorf(protocol.CodeImage, "%v", err)
 		}
 	}
-	return l.withFile(l.files[i], protocol.CodeImage, wire.MaxFileBytes, func(data []byte) error { return l.decodeOnce(i, data) })
+	return l.reader.read(l.files[i], protocol.CodeImage, wire.MaxFileBytes, func(data []byte) error { return l.decodeOnce(i, data) })
 }
 
 func (l *load) done(i int) bool { return l.results[i].Width > 0 || l.results[i].Error != nil }
 
 func (l *load) fail(i int, err error) {
 	if err != nil {
-		l.results[i].Error = l.errorFor(err)
+		l.results[i].Error = l.out.errorFor(err)
 		l.results[i].Error.Object = "" // the client names the file instead
 	}
 }
 
-// settle records the outcome of a creation, on the GPU's thread.
-func (l *load) settle(i int, desc wire.TextureDesc, err error) {
+// setResult records the outcome of a creation, on the GPU's thread.
+func (l *load) setResult(i int, desc wire.TextureDesc, err error) {
 	if err != nil {
 		l.client.Abandon(l.request.Handles[i])
 		l.fail(i, err)
@@ -125,12 +132,12 @@ func (l *load) openStored() {
 	keys := make([]dedupe.Key, len(l.files))
 	for i := range l.files {
 		// A file that this cannot read is left to loadFile, which says why.
-		_ = l.withFile(l.files[i], protocol.CodeImage, smallFile, func(data []byte) error {
+		_ = l.reader.read(l.files[i], protocol.CodeImage, smallFile, func(data []byte) error {
 			keys[i], l.sums[i] = l.key(data), wire.Checksum(0).Add(data)
 			return nil
 		})
 	}
-	l.queue.call(func() {
+	l.jobs.queue.Call(func() {
 		for i, key := range keys {
 			l.open(i, key) // nothing has the zero key
 		}
@@ -139,7 +146,7 @@ func (l *load) openStored() {
 
 func (l *load) open(i int, key dedupe.Key) {
 	desc, err := l.client.OpenFile(l.request.Handles[i], key)
-	l.settle(i, desc, err)
+	l.setResult(i, desc, err)
 }
 
 // decodeOnce decodes data unless another load has done or is doing so. It hashes
@@ -150,36 +157,36 @@ func (l *load) decodeOnce(i int, data []byte) error {
 		return l.decode(i, data, dedupe.Key{}, func() {})
 	}
 	key := l.key(data)
-	release, err := l.loader.claim(l.ctx, key)
+	release, err := l.loader.claim(l.reader.ctx, key)
 	if err != nil {
 		return err
 	}
 	defer release()
-	l.callBriefly(release, func() { l.open(i, key) })
+	l.callHoldingClaim(release, func() { l.open(i, key) })
 	if l.done(i) {
 		return nil
 	}
 	return l.decode(i, data, key, release)
 }
 
-// callBriefly runs a job. If that has to wait long, as it does behind the client's own endless
-// draw list, it gives up its claim meanwhile.
-func (l *load) callBriefly(unclaim, run func()) {
+// callHoldingClaim runs a job. If the job has to wait long, as it does behind the client's own endless
+// draw list, the load gives up its claim meanwhile.
+func (l *load) callHoldingClaim(unclaim, run func()) {
 	defer time.AfterFunc(5*time.Second, unclaim).Stop()
-	l.own.callAs(job{bulk: true, work: protocol.ActivityUpload}, run)
+	l.own.CallAs(sched.Job{Bulk: true, Activity: protocol.ActivityUpload}, run)
 }
 
 func (l *load) decode(i int, data []byte, key dedupe.Key, unclaim func()) error {
 	size := image.Pt(int(l.request.Width), int(l.request.Height))
-	rest, err := l.portion.workers.reserve(l.ctx, 1) // an SVG's header is all of it
+	releaseWorker, err := l.reader.budget.workers.reserve(l.reader.ctx, 1) // reading an SVG's header parses the whole file
 	if err != nil {
 		return err
 	}
 	decoder := decode.Decoder{IgnoreMetadata: l.request.IgnoreMetadata}
 	header, err := decoder.ReadHeader(data, size)
-	rest()
+	releaseWorker()
 	if err != nil {
-		return unreadable(protocol.CodeImage, err)
+		return withCode(protocol.CodeImage, err)
 	}
 	desc := wire.TextureDesc{Width: header.Width, Height: header.Height, Straight: l.request.Straight, Mipmaps: l.request.Mipmaps, ColorMap: l.request.ColorMap}
 	desc.Space = cmp.Or(l.request.Space, [...]protocol.Space{decode.LinearSRGB: protocol.LinearSRGB, decode.DisplayP3: protocol.DisplayP3}[header.Space])
@@ -189,28 +196,28 @@ func (l *load) decode(i int, data []byte, key dedupe.Key, unclaim func()) error 
 	if err := desc.Check(); err != nil {
 		return err
 	}
-	if err := l.checkQuota(desc.Bytes()); err != nil {
+	if err := l.in.checkQuota(desc.Bytes()); err != nil {
 		return err
 	}
-	release, err := l.portion.pixels.reserve(l.ctx, header.Memory)
+	release, err := l.reader.budget.pixels.reserve(l.reader.ctx, header.Memory)
 	if err != nil {
 		return err
 	}
 	defer release()
-	rest, err = l.portion.workers.reserve(l.ctx, 1)
+	releaseWorker, err = l.reader.budget.workers.reserve(l.reader.ctx, 1)
 	if err != nil {
 		return err
 	}
 	l.loader.decodes.Add(1)
 	pix, err := decoder.Decode(data, size, desc.Straight)
-	rest()
+	releaseWorker()
 	if err != nil {
-		return unreadable(protocol.CodeImage, err)
+		return withCode(protocol.CodeImage, err)
 	}
-	picture := &resources.Picture{Desc: desc, Pix: pix, Private: l.request.Private || l.private, File: key}
+	picture := &resources.Picture{Desc: desc, Pix: pix, Private: l.isPrivate(l.request.Private), File: key}
 	if l.shares(l.request.Private) {
 		picture.Digest = l.hasher.Texture(desc, pix)
 	}
-	l.callBriefly(unclaim, func() { l.settle(i, desc, l.client.CreateTexture(l.request.Handles[i], picture)) })
+	l.callHoldingClaim(unclaim, func() { l.setResult(i, desc, l.client.CreateTexture(l.request.Handles[i], picture)) })
 	return nil
 }

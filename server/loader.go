@@ -6,35 +6,37 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/gpusrv/gpusrv/dedupe"
 )
 
 // loader shares memory and processors among all clients' decodes.
 type loader struct {
-	all     means
+	all     decodeBudget
 	decodes atomic.Int64
 
 	mu       sync.Mutex
 	decoding map[dedupe.Key]chan struct{} // closed when the decode has ended
 }
 
-// means are reserved before they are used, since running out of memory is fatal in Go, and
-// always in this order, so that no two loads wait for each other.
-type means struct{ files, pixels, workers allowance }
+// decodeBudget is what loads may use at once. A load reserves each part before using it, since running
+// out of memory is fatal in Go, and always in this order, so that no two loads wait for each other.
+type decodeBudget struct{ files, pixels, workers allowance }
 
 // newLoader has one worker more than a client can use, so that another's file need not wait.
 func newLoader(memory int64) *loader {
 	return &loader{
-		all:      means{newAllowance(memory/16, nil), newAllowance(memory/8, nil), newAllowance(int64(runtime.NumCPU())+1, nil)},
+		all:      decodeBudget{newAllowance(memory/16, nil), newAllowance(memory/8, nil), newAllowance(int64(runtime.NumCPU())+1, nil)},
 		decoding: make(map[dedupe.Key]chan struct{}),
 	}
 }
 
-// newPortion returns what one client may have at once. Only a single file that needs more
+// newClientBudget returns what one client may have at once. Only a single file that needs more
 // than half of the memory takes more.
-func (l *loader) newPortion() means {
+func (l *loader) newClientBudget() decodeBudget {
 	all := &l.all
-	return means{newAllowance(all.files.size/2, &all.files), newAllowance(all.pixels.size/2, &all.pixels), newAllowance(all.workers.size-1, &all.workers)}
+	return decodeBudget{newAllowance(all.files.size/2, &all.files), newAllowance(all.pixels.size/2, &all.pixels), newAllowance(all.workers.size-1, &all.workers)}
 }
 
 // claim waits until no other load is working on the same file. Its release may be called again.
@@ -61,4 +63,35 @@ func (l *loader) claim(ctx context.Context, key dedupe.Key) (release func(), err
 			return nil, ctx.Err()
 		}
 	}
+}
+
+// allowance is a number of bytes or workers, which a load waits for when they have run out.
+type allowance struct {
+	units  *semaphore.Weighted
+	size   int64
+	parent *allowance // that this one is a part of, or nil
+}
+
+func newAllowance(size int64, parent *allowance) allowance {
+	return allowance{semaphore.NewWeighted(size), size, parent}
+}
+
+// reserve lets a request larger than the whole allowance run alone.
+func (a *allowance) reserve(ctx context.Context, n int64) (release func(), err error) {
+	if a == nil {
+		return func() {}, nil
+	}
+	own := min(n, a.size)
+	if err := a.units.Acquire(ctx, own); err != nil {
+		return nil, err
+	}
+	outer, err := a.parent.reserve(ctx, n)
+	if err != nil {
+		a.units.Release(own)
+		return nil, err
+	}
+	return func() {
+		outer()
+		a.units.Release(own)
+	}, nil
 }

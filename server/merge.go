@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
 // quietFor is how long content goes unchanged, at least, before it is hashed
@@ -15,28 +16,28 @@ const quietFor = 250 * time.Millisecond
 // merger finds changed content that has become equal to other content.
 type merger struct {
 	changed chan struct{}
-	pass    *sync.Mutex // the store follows one pass at a time
-	share   *share
+	pass    sync.Mutex // the store follows one pass at a time
+	queue   *sched.Queue
+	store   *resources.Store
+	hasher  *resources.Hasher
 }
 
-func newMerger() merger { return merger{make(chan struct{}, 1), new(sync.Mutex), new(share)} }
+func (m *merger) wake() { sched.Notify(m.changed) }
 
-func (m merger) wake() { nudge(m.changed) }
-
-// merge runs for the server's life, and sleeps while nothing has changed.
-func (s *service) merge() {
+// run returns when ctx ends, and sleeps while nothing has changed.
+func (m *merger) run(ctx context.Context) {
 	var tick <-chan time.Time
 	for {
 		select {
-		case <-s.ctx.Done():
+		case <-ctx.Done():
 			return
-		case <-s.merger.changed:
+		case <-m.changed:
 			if tick == nil {
 				tick = time.After(quietFor)
 			}
 		case <-tick:
 			tick = nil
-			if s.mergeQuiet(s.ctx, 1) {
+			if m.mergeQuiet(ctx, 1) {
 				tick = time.After(quietFor)
 			}
 		}
@@ -44,29 +45,28 @@ func (s *service) merge() {
 }
 
 // mergeNow does not wait for content to be quiet.
-func (s *service) mergeNow(ctx context.Context) {
+func (m *merger) mergeNow(ctx context.Context) {
 	// Merging one texture can free the base of another to be merged.
 	for range 2 {
-		s.mergeQuiet(ctx, 2)
+		m.mergeQuiet(ctx, 2)
 	}
 }
 
-// mergeQuiet ages the changed content some times, and settles what is then due.
+// mergeQuiet ages the changed content some times, and merges what is then due.
 // It reports whether there was any changed content.
-func (s *service) mergeQuiet(ctx context.Context, ages int) (found bool) {
-	s.merger.pass.Lock()
-	defer s.merger.pass.Unlock()
-	queue := s.gpu.newQueue(s.merger.share)
+func (m *merger) mergeQuiet(ctx context.Context, ages int) (found bool) {
+	m.pass.Lock()
+	defer m.pass.Unlock()
 	var work *resources.Stale
-	queue.call(func() {
+	m.queue.Call(func() {
 		for range ages {
-			found = s.store.Age()
+			found = m.store.Age()
 		}
-		work = s.store.Rehash(nil)
+		work = m.store.Rehash(nil)
 	})
 	for work != nil && ctx.Err() == nil {
-		s.hasher.Stale(work)
-		queue.call(func() { work = s.store.Rehash(work) })
+		m.hasher.Stale(work)
+		m.queue.Call(func() { work = m.store.Rehash(work) })
 	}
 	return found
 }

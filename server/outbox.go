@@ -19,19 +19,20 @@ const outboxBytes = 256 << 10
 // outbox sends replies and never waits for the client, so the GPU's thread can
 // use it. What the socket will not take at once is left to a goroutine.
 type outbox struct {
-	socket *net.UnixConn
-	raw    syscall.RawConn
+	socket    *net.UnixConn
+	raw       syscall.RawConn
+	sandboxed bool // errors leave out other clients' figures; it is set before the first reply
 
 	mu       sync.Mutex
 	changed  sync.Cond
 	pending  wire.Encoder
-	events   wire.EventQueue // they wait apart, so that they can coalesce
+	events   wire.EventQueue // events wait apart from replies, so that they can coalesce
 	draining bool
-	ended    bool // its last message has been sent
+	ended    bool // the last message has been sent
 
 	// These spare an allocation for each message.
 	event      wire.Event
-	push, look func(fd uintptr)
+	push, poll func(fd uintptr)
 	polled     [1]unix.PollFd
 }
 
@@ -44,7 +45,7 @@ func newOutbox(socket *net.UnixConn) (*outbox, error) {
 			o.pending.Next(n)
 		}
 	}
-	o.look = func(fd uintptr) {
+	o.poll = func(fd uintptr) {
 		o.polled[0] = unix.PollFd{Fd: int32(fd)}
 		_, _ = unix.Poll(o.polled[:], 0) // after a failure nothing is set
 	}
@@ -57,7 +58,25 @@ func (o *outbox) send(seq uint64, m wire.Message) {
 	o.add(seq, m)
 }
 
-// sendLast says why the connection ends. What its closing brings about is not sent.
+// reply answers a request with its result, or with err if there is one.
+func (o *outbox) reply(seq uint64, result wire.Message, err error) {
+	if err != nil {
+		result = o.errorFor(err)
+	}
+	if seq != 0 {
+		o.send(seq, result)
+	}
+}
+
+// errorFor returns err as the client may see it.
+func (o *outbox) errorFor(err error) *protocol.Error {
+	if o.sandboxed {
+		return withoutTotals(wire.AsError(err, 0))
+	}
+	return wire.AsError(err, 0)
+}
+
+// sendLast says why the connection ends. Later messages are dropped.
 func (o *outbox) sendLast(why *protocol.Error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -73,11 +92,11 @@ func (o *outbox) hangUp() {
 	_ = o.socket.Close()
 }
 
-// hungUp reports whether either end has closed the socket, even if requests are still unread.
-func (o *outbox) hungUp() bool {
+// HungUp reports whether either end has closed the socket, even if requests are still unread.
+func (o *outbox) HungUp() bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.raw.Control(o.look) != nil || o.polled[0].Revents&unix.POLLHUP != 0
+	return o.raw.Control(o.poll) != nil || o.polled[0].Revents&unix.POLLHUP != 0
 }
 
 func (o *outbox) add(seq uint64, m wire.Message) {
@@ -147,8 +166,8 @@ func (o *outbox) close() {
 	}
 }
 
-// offer sends a message that a later one will outdate, unless the client is behind.
-func (o *outbox) offer(m wire.Message) {
+// sendIfKeepingUp sends a message that a later one will outdate, unless the client is behind.
+func (o *outbox) sendIfKeepingUp(m wire.Message) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if !o.draining {

@@ -7,9 +7,9 @@ import (
 )
 
 func TestEachRequestHasAHandler(t *testing.T) {
-	handlers := newHandlers()
+	handlers := newDispatchTable().byOp
 	for _, request := range wire.Requests() {
-		if _, ack := request.Body.(*wire.Ack); !ack && handlers[wire.OpOf(request.Body)].serve == nil { // header answers an Ack
+		if _, ack := request.Body.(*wire.Ack); !ack && handlers[wire.OpOf(request.Body)].serve == nil { // the inbox answers an Ack
 			t.Errorf("%T has none", request.Body)
 		}
 	}

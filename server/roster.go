@@ -1,69 +1,139 @@
 package server
 
 import (
-	"context"
-	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
 
+	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/shm"
 	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/server/internal/glyph"
+	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
-// failure is why a service ends.
-type failure struct {
-	why        error
+// peer is all that other goroutines may know of a connection.
+type peer struct {
+	resources.Identity
+	client      *resources.Client
+	account     *sched.Account
+	queue       *sched.Queue
+	out         *outbox
+	closeReason []byte // in staging
+	catalog     catalog
+	rasterizer  atomic.Pointer[glyph.Rasterizer] // nil until it is needed
+}
+
+// sees reports whether p may learn of another peer.
+func (p *peer) sees(other *peer) bool { return other == p || !p.Sandboxed }
+
+// roster lists the connections that have been greeted. A peer's staging memory stays mapped while
+// the peer is listed. Any goroutine may use it.
+type roster struct {
+	log *slog.Logger
+
+	mu       sync.Mutex
+	peers    map[uint64]*peer
+	lastID   uint64
+	departed sched.Counts // of all connections that have ended
+	ended    *ending      // once hangUpAll has been called
+}
+
+// ending is why a service ends.
+type ending struct {
+	sched.Failure
 	deliberate bool
-	guilty     *share // or nil
-	blamed     []wire.Handle
 }
 
-func (f failure) Error() string { return f.why.Error() }
-
-// end tells every client and hangs up, without the GPU's thread and before anything that the
-// end brings about can be sent. Only the first call counts.
-func (s *service) end(f failure) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.ctx.Err() != nil {
-		return
-	}
-	if !f.deliberate {
-		s.log.Error("ending every connection", "cause", f.why)
-	}
-	for c := range s.greeted {
-		c.dismiss(f)
-	}
-	s.stop(f)
+// newID is the clock in microseconds, or later, so that a server that is started again repeats none.
+func (r *roster) newID() uint64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.lastID = max(r.lastID+1, uint64(sched.MonotonicNanos()/1e3))
+	return r.lastID
 }
 
-// enter lets end reach c, whose staging memory must stay mapped until leave.
-func (c *conn) enter() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.greeted[c] = struct{}{}
-	if f, ended := errors.AsType[failure](context.Cause(c.service.ctx)); ended {
-		c.dismiss(f)
+func (r *roster) add(p *peer) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	put(&r.peers, p.ID, p)
+	if r.ended != nil {
+		r.hangUp(p)
 	}
 }
 
-func (c *conn) leave() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.greeted, c)
-	c.gpu.mu.Lock()
-	defer c.gpu.mu.Unlock()
-	c.departed.windowFrames += c.share.windowFrames
-	c.departed.drawCalls += c.share.drawCalls
+func (r *roster) remove(p *peer) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.peers, p.ID)
+	counts := p.account.Counts()
+	r.departed.WindowFrames += counts.WindowFrames
+	r.departed.DrawCalls += counts.DrawCalls
 }
 
-func (c *conn) dismiss(f failure) {
+// visibleTo returns the peers that a viewer may learn of.
+func (r *roster) visibleTo(viewer *peer) []*peer {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.DeleteFunc(slices.Collect(maps.Values(r.peers)), func(p *peer) bool { return !viewer.sees(p) })
+}
+
+// hangUpAll tells every client why the service ends, now or when it is added, and closes its
+// socket. It does not need the GPU's thread.
+func (r *roster) hangUpAll(why ending) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.ended = &why
+	for _, p := range r.peers {
+		r.hangUp(p)
+	}
+}
+
+func (r *roster) hangUp(p *peer) {
 	record := wire.CloseReason{Cause: wire.CauseReset}
-	if f.deliberate {
+	if r.ended.deliberate {
 		record.Cause = wire.CauseStopped
-	} else if f.guilty == c.share {
+	} else if r.ended.Culprit == p.account {
 		record.Cause = wire.CauseGuilty
-		copy(record.Blamed[:], f.blamed)
-		c.log.Error("a client's work is to blame", "pid", c.pid, "name", c.name, "objects", f.blamed)
+		copy(record.Blamed[:], r.ended.Blamed)
+		r.log.Error("a client's work is to blame", "pid", p.PID, "name", p.Name, "objects", r.ended.Blamed)
 	}
-	copy(c.closeReason, shm.BytesOf(&record))
-	c.out.hangUp()
+	copy(p.closeReason, shm.BytesOf(&record))
+	p.out.hangUp()
+}
+
+// addCounts adds the work of each client that a viewer sees. It runs on the GPU's thread, so that
+// no client in stats can have left.
+func (r *roster) addCounts(stats *protocol.Stats, viewer *peer) {
+	now, seen := sched.MonotonicNanos(), make(map[uint64]sched.Counts)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !viewer.Sandboxed {
+		stats.Counters.Frames, stats.Counters.DrawCalls = r.departed.WindowFrames, r.departed.DrawCalls
+	}
+	for id, p := range r.peers {
+		if p == viewer {
+			seen[id] = p.account.Counts()
+		} else if viewer.sees(p) {
+			seen[id] = p.account.PublicCounts(now)
+		}
+		stats.Counters.Frames += seen[id].WindowFrames
+		stats.Counters.DrawCalls += seen[id].DrawCalls + seen[id].RunCalls
+	}
+	for i := range stats.Clients {
+		row := &stats.Clients[i]
+		row.Frames, row.GPUNanos = seen[row.ID].Frames, int64(seen[row.ID].GPUTime)
+	}
+	stats.Process.ClockNanos = now
+}
+
+// put stores a value in a map that is made when it is first needed, so that an idle connection has none.
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = make(map[K]V)
+	}
+	(*m)[key] = value
 }

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // Server owns a GPU context, on a thread of its own. If the context is lost or hangs, the
@@ -19,7 +21,7 @@ type Server struct {
 	opts     Options
 	log      *slog.Logger
 	renderer string
-	occupied occupancy
+	idle     idleTimeout
 
 	ctx    context.Context // ends when the server is closed or fails
 	stop   context.CancelCauseFunc
@@ -39,7 +41,7 @@ func New(opts Options) (*Server, error) {
 	}
 	s := &Server{opts: opts, log: opts.Logger, renderer: first.welcome.Renderer, closed: make(chan struct{}), current: first}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
-	s.replaced.L, s.occupied.idle = &s.mu, opts.Idle
+	s.replaced.L, s.idle.after = &s.mu, opts.Idle
 	go s.supervise(first)
 	return s, nil
 }
@@ -52,13 +54,13 @@ func (s *Server) Renderer() string { return s.renderer }
 func (s *Server) Serve(l *net.UnixListener) error {
 	defer l.Close()
 	defer context.AfterFunc(s.ctx, func() { _ = l.Close() })()
-	s.occupied.watch(l)
-	var failures complaint
+	s.idle.watch(l)
+	var failures throttledLog
 	for {
 		socket, err := l.AcceptUnix()
 		switch {
 		case err == nil:
-			s.adopt(socket)
+			s.accept(socket)
 		case s.ctx.Err() != nil:
 			if cause := context.Cause(s.ctx); !errors.Is(cause, net.ErrClosed) {
 				return cause
@@ -89,7 +91,7 @@ func (s *Server) Connect() (*net.UnixConn, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.adopt(near.(*net.UnixConn))
+	s.accept(near.(*net.UnixConn))
 	far, err := net.FileConn(theirs)
 	if err != nil {
 		return nil, err
@@ -97,14 +99,34 @@ func (s *Server) Connect() (*net.UnixConn, error) {
 	return far.(*net.UnixConn), nil
 }
 
-// adopt waits while the service is being replaced.
-func (s *Server) adopt(socket *net.UnixConn) {
-	s.occupied.add(1)
-	left := func() { s.occupied.add(-1) }
+// Stats is the account that a client's Stats gives, of memory and work, without being a client.
+// It fails while the server has no working context.
+func (s *Server) Stats(ctx context.Context) (*protocol.Stats, error) {
+	s.mu.Lock()
+	current := s.current
+	s.mu.Unlock()
+	result := make(chan *protocol.Stats, 1)
+	if current == nil || !current.sendStats(result) {
+		return nil, errors.New("the server has no context")
+	}
+	select {
+	case stats := <-result:
+		return stats, nil
+	case <-current.ctx.Done():
+		return nil, context.Cause(current.ctx)
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+// accept gives a connection to the service, and waits while that is being replaced.
+func (s *Server) accept(socket *net.UnixConn) {
+	s.idle.add(1)
+	left := func() { s.idle.add(-1) }
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for s.current != nil {
-		if s.current.adopt(socket, left) {
+		if s.current.accept(socket, left) {
 			return
 		}
 		s.replaced.Wait()

@@ -15,58 +15,51 @@ import (
 	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/internal/gpu/gl"
 	"github.com/gpusrv/gpusrv/internal/media/text"
+	"github.com/gpusrv/gpusrv/internal/tools/measure"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
 	"github.com/gpusrv/gpusrv/server/internal/compute"
 	"github.com/gpusrv/gpusrv/server/internal/render"
 	"github.com/gpusrv/gpusrv/server/internal/scene"
+	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
 // service is one GL context, with all that depends on it: content, keys and connections.
 // None of that outlasts the context, so nothing can lead to dead storage.
 type service struct {
-	log                         *slog.Logger
-	budget                      int64
-	allowInject, trustSandboxes bool // as in Options
-	welcome                     wire.Welcome
-	handlers                    map[wire.Op]handler
-	limits                      protocol.Limits
-	gpu                         *scheduler
-	gauge                       gauge
-	desktop                     desktop.Desktop
-	stage                       *scene.Stage
-	hasher                      resources.Hasher
-	installed                   *text.System
-	commonFonts                 *text.Library
-	commonAtlas                 *resources.GlyphAtlas
-	loader                      *loader
-	merger                      merger
-	buffers                     bytePool
-	files                       fileTable
-	syncs                       sync.Pool // of *syncing
-	drawings                    sync.Pool // of *drawing
+	opts      Options
+	log       *slog.Logger
+	welcome   wire.Welcome
+	limits    protocol.Limits
+	handlers  dispatchTable
+	scheduler *sched.Scheduler
+	roster    roster
+	display   display
+	fonts     sharedFonts
+	observed  observed
+	stage     *scene.Stage
+	hasher    resources.Hasher
+	loader    *loader
+	merger    merger
+	buffers   bytePool
+	files     fileTable
+	syncs     sync.Pool // of *pendingSync
+	drawings  sync.Pool // of *drawing
 
 	// These belong to the GPU's thread.
-	store       *resources.Store
-	engine      *compute.Engine
-	renderer    *render.Renderer
-	collectedAt int64 // bytes that the process had allocated at the last collection
-
-	heldPeak   int64       // the most that clients have held in the heap since tidy asked for a collection
-	collection *time.Timer // runs that collection
+	store     *resources.Store
+	engine    *compute.Engine
+	renderer  *render.Renderer
+	reclaimer reclaimer
 
 	ctx     context.Context // ends with the service, once its clients have been told
 	stop    context.CancelCauseFunc
 	workers sync.WaitGroup
 
-	mu          sync.Mutex
+	mu          sync.Mutex // no worker starts once ctx has ended
 	connections int
-	lastID      uint64
-	refusals    complaint
-	greeted     map[*conn]struct{}
-	titles      map[*window]string
-	departed    workCounts // of all connections that have ended
+	refusals    throttledLog
 }
 
 func newService(opts Options) (*service, error) {
@@ -76,69 +69,102 @@ func newService(opts Options) (*service, error) {
 	}
 	memory := int64(system.Totalram) * int64(system.Unit)
 
-	s := &service{
-		log: opts.Logger, loader: newLoader(memory), merger: newMerger(), handlers: newHandlers(),
-		allowInject: opts.AllowInject, trustSandboxes: opts.TrustSandboxes,
-		greeted: make(map[*conn]struct{}), titles: make(map[*window]string),
-	}
+	s := &service{opts: opts, log: opts.Logger, loader: newLoader(memory), handlers: newDispatchTable(), roster: roster{log: opts.Logger}}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
-	s.gpu = newScheduler(s.tidy, s.trim, s.end)
-	if err := s.gpu.start(func() (gpu.Device, error) {
-		dev, err := s.openDevice(opts)
+	s.scheduler = sched.New(s.ctx.Done())
+	if err := s.scheduler.Start(func() (sched.Device, sched.Reclaimer, error) {
+		dev, desk, err := openDevice(opts)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if opts.Wrap != nil {
 			dev = opts.Wrap.Wrap(dev)
 		}
-		if err := s.setUp(dev, opts, memory); err != nil {
+		err = s.setUp(dev, desk, memory)
+		if err != nil {
 			dev.Close()
-			return nil, err
 		}
-		return dev, nil
+		return dev, &s.reclaimer, err
 	}); err != nil {
 		s.stop(err)
 		return nil, err
 	}
-	go s.gpu.watch(patienceFor(opts.Watchdog, s.welcome.Software))
-	s.workers.Go(s.merge)
+	timeout := 10 * time.Second
+	if s.welcome.Software {
+		timeout = time.Minute
+	}
+	if opts.Watchdog >= 0 {
+		go s.scheduler.Watch(cmp.Or(opts.Watchdog, timeout))
+	}
+	s.workers.Go(func() { s.merger.run(s.ctx) })
 	return s, nil
 }
 
 // openDevice takes the desktop's device if it can, since a context belongs to one
 // display. Otherwise the server does all but windows.
-func (s *service) openDevice(opts Options) (gpu.Device, error) {
-	s.desktop = opts.Desktop
-	if s.desktop == nil {
-		s.desktop = new(desktop.Offscreen)
+func openDevice(opts Options) (gpu.Device, desktop.Desktop, error) {
+	desk := opts.Desktop
+	if desk == nil {
+		desk = new(desktop.Offscreen)
 	}
-	if visual := s.desktop.Visual(); visual != 0 {
+	if visual := desk.Visual(); visual != 0 {
 		dev, err := gl.OpenX11(opts.Device, visual)
 		if err == nil {
-			return dev, nil
+			return dev, desk, nil
 		}
-		s.log.Warn("windows will be refused", "cause", err)
-		s.desktop = desktop.Unavailable(err)
+		opts.Logger.Warn("windows will be refused", "cause", err)
+		desk = desktop.Unavailable(err)
 	}
-	return gl.Open(opts.Device)
+	dev, err := gl.Open(opts.Device)
+	return dev, desk, err
 }
 
-func (s *service) setUp(dev gpu.Device, opts Options, memory int64) (err error) {
-	info := dev.Info()
+// setUp makes the parts that need the device. It runs on the GPU's thread.
+func (s *service) setUp(dev gpu.Device, desk desktop.Desktop, memory int64) (err error) {
+	opts, info := s.opts, dev.Info()
 	config := memoryConfig(opts, info, memory)
 	config.Dedup, config.WholeCopies = !opts.NoDedup, opts.WholeCopies
-	config.Changed, config.Untidy, config.Moved = s.merger.wake, s.gpu.signal, s.gpu.moved
+	config.Changed, config.Untidy, config.Moved = s.merger.wake, s.scheduler.Signal, s.scheduler.CountTransfer
 	s.welcome = wire.Welcome{
 		Version: wire.Version, Headless: opts.Desktop == nil, OnDemand: opts.OnDemand,
-		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota, Scale: s.desktop.Scale(),
+		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota, Scale: desk.Scale(),
 	}
-	s.store, s.budget = resources.NewStore(dev, config), config.Budget
-	s.gauge = newGauge(info)
-	s.installed = text.NewSystem(text.Options{Logger: s.log})
-	s.commonFonts, s.commonAtlas, s.stage = text.NewLibrary(s.installed), s.store.NewGlyphAtlas(), scene.NewStage(s.store, dev)
-	s.engine, s.limits = compute.NewEngine(dev, s.store, s.gpu.meter, s.gpu.afterGPU), limitsOf(info, config)
-	s.renderer, err = render.New(dev, s.gpu.meter)
+	s.limits, s.store = limitsOf(info, config), resources.NewStore(dev, config)
+	s.stage, s.engine = scene.NewStage(s.store, dev), compute.NewEngine(dev, s.store, s.scheduler)
+	installed := text.NewSystem(text.Options{Logger: s.log})
+	s.fonts = sharedFonts{installed, text.NewLibrary(installed), s.store.NewGlyphAtlas()}
+	s.display = display{desktop: desk, dev: dev, log: s.log, maxSide: min(info.MaxSide, wire.MaxWindowSide), headless: s.welcome.Headless, allowInject: opts.AllowInject}
+	s.merger = merger{changed: make(chan struct{}, 1), queue: s.newOwnQueue(), store: s.store, hasher: &s.hasher}
+	s.reclaimer = reclaimer{dev: dev, store: s.store, stage: s.stage, engine: s.engine}
+	s.observed = observed{
+		roster: &s.roster, store: s.store, hasher: &s.hasher, library: s.fonts.library, decodes: &s.loader.decodes,
+		gauge: memoryGauge{info.Software, measure.OwnDRM(), gl.MemoryGauge(info)}, merger: &s.merger, reclaimer: &s.reclaimer,
+	}
+	s.renderer, err = render.New(dev, s.scheduler.Meter())
 	return err
+}
+
+// newOwnQueue returns a queue whose jobs are charged to no client.
+func (s *service) newOwnQueue() *sched.Queue {
+	return s.scheduler.NewAccount(context.Background(), sched.Client{}).NewQueue()
+}
+
+// memoryConfig fills in the limits that the options leave out, given the system's memory.
+// docs/memory.md has the reasons.
+func memoryConfig(opts Options, info gpu.Info, system int64) resources.Config {
+	budget := cmp.Or(opts.Budget, info.Memory/4*3, system/2)
+	spill := system / 4
+	if info.Memory == 0 { // the device's memory is the host's, so only a low budget leaves any over
+		spill = system/2 - budget
+	}
+	if opts.Budget != 0 {
+		spill = min(spill, 4*min(budget, system))
+	}
+	spill = max(cmp.Or(opts.Spill, spill), 0)
+	return resources.Config{
+		Budget: budget, Spill: spill, Quota: cmp.Or(opts.Quota, max(budget/2+spill/2, min(budget, 256<<20))),
+		Items: cmp.Or(opts.Items, system/4), Cache: max(cmp.Or(opts.Cache, 256<<20), 0),
+	}
 }
 
 func limitsOf(info gpu.Info, config resources.Config) protocol.Limits {
@@ -148,9 +174,9 @@ func limitsOf(info gpu.Info, config resources.Config) protocol.Limits {
 	return l
 }
 
-// adopt serves or refuses a connection, and reports false if the service has ended.
+// accept serves or refuses a connection, and reports false if the service has ended.
 // Otherwise it calls left when the connection is over.
-func (s *service) adopt(socket *net.UnixConn, left func()) bool {
+func (s *service) accept(socket *net.UnixConn, left func()) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.ctx.Err() != nil {
@@ -160,7 +186,7 @@ func (s *service) adopt(socket *net.UnixConn, left func()) bool {
 	err = cmp.Or(wire.CheckLimit("connections", int64(s.connections)+1, wire.MaxConnections), err)
 	if err != nil {
 		s.refusals.warn(s.log, "refusing a connection", err)
-		turnAway(socket, err)
+		refuseConnection(socket, err)
 		left()
 		return true
 	}
@@ -175,6 +201,34 @@ func (s *service) adopt(socket *net.UnixConn, left func()) bool {
 	return true
 }
 
+// sendStats sends the statistics when they are ready, and reports false if the service has ended.
+func (s *service) sendStats(result chan<- *protocol.Stats) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ctx.Err() != nil {
+		return false
+	}
+	s.workers.Go(func() {
+		o := observer{&s.observed, &peer{queue: s.newOwnQueue()}}
+		stats := o.stats()
+		stats.Driver = o.driverStats(stats.Totals)
+		result <- stats
+	})
+	return true
+}
+
+// end tells every client why the service ends, and only then stops it, so that no error that the
+// end causes reaches a client first.
+func (s *service) end(why ending) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !why.deliberate {
+		s.log.Error("ending every connection", "cause", why.Err)
+	}
+	s.roster.hangUpAll(why)
+	s.stop(why.Err)
+}
+
 // close frees all that an ended service has. It reports false, and leaves that to happen
 // whenever it can, if the GPU's thread has hung.
 func (s *service) close() bool {
@@ -182,14 +236,14 @@ func (s *service) close() bool {
 	go func() {
 		defer close(closed)
 		s.workers.Wait()
-		s.gpu.close()
+		s.scheduler.Close()
 		s.store.Close()
 		s.buffers.shrink(0)
 	}()
 	select {
 	case <-closed:
 		return true
-	case <-s.gpu.hung:
+	case <-s.scheduler.Hung():
 		return false
 	}
 }

@@ -4,30 +4,61 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/gpusrv/gpusrv/internal/media/text"
+	"github.com/gpusrv/gpusrv/internal/tools/measure"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/server/internal/glyph"
 )
 
-// account returns the statistics of memory and work that c may see.
-func (c *conn) account() *protocol.Stats {
+func observerHandlers() []handler[*conn] {
+	return servedBy(func(c *conn) observer { return observer{&c.service.observed, &c.peer} },
+		onQuery(observer.getStats),
+		onQuery(observer.getMemInfo),
+		onQuery(observer.listResources),
+		onQuery(observer.getTrace),
+		onQuery(observer.gc),
+	)
+}
+
+// observed is the parts of a service that statistics are read from, and whose caches gc empties.
+type observed struct {
+	roster    *roster
+	store     *resources.Store
+	hasher    *resources.Hasher
+	library   *text.Library // the shared one
+	decodes   *atomic.Int64
+	gauge     memoryGauge
+	merger    *merger
+	reclaimer *reclaimer
+}
+
+// observer answers one client's questions about the server. A sandboxed viewer learns nothing of
+// any other client, and its jobs are charged to the viewer.
+type observer struct {
+	*observed
+	viewer *peer
+}
+
+// stats returns the statistics of memory and work that the viewer may see.
+func (o observer) stats() *protocol.Stats {
 	var stats *protocol.Stats
-	c.queue.call(func() {
-		if c.sandboxed {
-			stats = c.client.OwnStats()
+	o.viewer.queue.Call(func() {
+		if o.viewer.Sandboxed {
+			stats = o.viewer.client.OwnStats()
 		} else {
-			stats = c.store.Stats(c.client)
+			stats = o.store.Stats(o.viewer.client)
 		}
-		c.addActivity(stats)
+		o.roster.addCounts(stats, o.viewer)
 	})
-	if !c.sandboxed {
-		c.hasher.Report(&stats.Counters)
-		stats.Counters.Decodes = c.loader.decodes.Load()
+	if !o.viewer.Sandboxed {
+		o.hasher.Report(&stats.Counters)
+		stats.Counters.Decodes = o.decodes.Load()
 	}
-	c.addTextStats(stats)
+	o.addTextStats(stats)
 	stats.Totals.HostBytes = stats.Totals.PhysicalBytes - stats.Totals.DeviceBytes
 	for name, k := range stats.Kinds {
 		k.HostBytes = k.PhysicalBytes - k.DeviceBytes
@@ -45,8 +76,8 @@ func (c *conn) account() *protocol.Stats {
 
 // addTextStats adds what lies in host memory. Glyphs, layouts and tessellations can always be
 // made again, so they count as cached, and so do fonts beyond those that clients have open.
-// Only c's own work is counted, and no figure is finer than a page.
-func (c *conn) addTextStats(stats *protocol.Stats) {
+// Only the viewer's own work is counted, and no figure is finer than a page.
+func (o observer) addTextStats(stats *protocol.Stats) {
 	add := func(kind resources.Kind, bytes int64, files int) {
 		k := stats.Kinds[string(kind)]
 		k.PhysicalBytes, k.Resources = k.PhysicalBytes+bytes, k.Resources+files
@@ -55,7 +86,7 @@ func (c *conn) addTextStats(stats *protocol.Stats) {
 		stats.Totals.CachedBytes += bytes
 		placeOf(stats, kind).HostBytes += bytes
 	}
-	rasterizers, libraries := c.visibleRasterizers()
+	rasterizers, libraries := o.visibleRasterizers()
 	// The size of all connections' glyphs together would tell which they have in common, so the
 	// largest one's stands for it.
 	glyphs := make(map[*resources.GlyphAtlas]int64)
@@ -64,7 +95,7 @@ func (c *conn) addTextStats(stats *protocol.Stats) {
 		glyphs[p.Atlas] = max(glyphs[p.Atlas], held.GlyphBytes)
 		add(resources.KindText, resources.WholePages(held.TextBytes), 0)
 		add(resources.KindPath, resources.WholePages(held.ShapeBytes), 0)
-		if p == c.ownRasterizer {
+		if p == o.viewer.rasterizer.Load() {
 			stats.Counters.Shapings, stats.Counters.Tessellations = held.Shapings, held.Tessellations
 		}
 	}
@@ -86,43 +117,94 @@ func placeOf(stats *protocol.Stats, kind resources.Kind) *protocol.KindPlaces {
 	return &stats.Places[slices.IndexFunc(stats.Places, func(row protocol.KindPlaces) bool { return row.Kind == string(kind) })]
 }
 
-func monotonicNanos() int64 {
-	var now unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // every Linux has that clock
-	return now.Nano()
+// memoryGauge reads what the kernel or the driver says of the server's memory.
+type memoryGauge struct {
+	software bool
+	drm      measure.DRMFiles
+	wholeGPU func() int64 // on the GPU's thread; or nil
 }
 
-func (c *conn) stats(seq uint64, _ *wire.GetStats) error {
-	stats := c.account()
-	if !c.sandboxed {
+// driverStats returns nil if neither the kernel nor the driver gives a figure.
+func (o observer) driverStats(ours protocol.Totals) *protocol.DriverStats {
+	g, d := o.gauge, protocol.DriverStats{AccountedBytes: ours.DeviceBytes}
+	if g.software {
+		d.Source, d.Bytes, d.AccountedBytes = "process", roundedUp(measure.Resident()), ours.PhysicalBytes
+	} else {
+		d.Source, d.Bytes = string(measure.FromDRM), g.drm.Used()
+		if d.Bytes == 0 && g.wholeGPU != nil {
+			o.viewer.queue.Call(func() { d.Source, d.Bytes = "gl-memory-info", g.wholeGPU() })
+		}
+	}
+	d.UnaccountedBytes = d.Bytes - d.AccountedBytes
+	if d.Bytes <= 0 {
+		return nil
+	}
+	return &d
+}
+
+// roundedUp makes a figure of the server's own memory too coarse to give the length of a text.
+func roundedUp(bytes int64) int64 {
+	const step = 1 << 20
+	return (bytes + step - 1) / step * step
+}
+
+func (o observer) getStats(*wire.GetStats) (*protocol.Stats, error) {
+	stats := o.stats()
+	if !o.viewer.Sandboxed {
 		descriptors, _ := os.ReadDir("/proc/self/fd") // without /proc the count is 0
 		p := &stats.Process
 		p.PID, p.Goroutines, p.Descriptors = os.Getpid(), runtime.NumGoroutine(), len(descriptors)
 		p.HeapBytes = roundedUp(metric("/memory/classes/heap/objects:bytes"))
-		stats.Driver = c.driverStats(stats.Totals)
+		stats.Driver = o.driverStats(stats.Totals)
 	}
-	c.reply(seq, stats, nil)
-	return nil
+	return stats, nil
 }
 
-// gc empties every cache or, for a sandboxed client, its own.
-func (c *conn) gc(seq uint64, _ *wire.GC) error {
-	before := c.account().Totals.PhysicalBytes
-	rasterizers, libraries := c.visibleRasterizers()
-	for _, p := range rasterizers {
-		p.Clear()
+// getMemInfo waits for its job, so that a client that reads nothing cannot have a queue full of long replies made.
+func (o observer) getMemInfo(*wire.GetMemInfo) (info *protocol.MemInfo, _ error) {
+	o.viewer.queue.Call(func() { info = o.viewer.client.MemInfo() })
+	return info, nil
+}
+
+func (o observer) getTrace(m *wire.GetTrace) (*protocol.Trace, error) {
+	if o.viewer.Sandboxed {
+		return nil, errSandboxed("trace the server")
+	}
+	if m.Stop {
+		defer o.viewer.account.StopTrace()
+	}
+	return o.viewer.account.TakeTrace(resources.MinSharedBytes) // the size of a small picture of text is its width
+}
+
+// visibleRasterizers returns those of the clients that the viewer sees, and each of their libraries once.
+func (o observer) visibleRasterizers() (rasterizers []*glyph.Rasterizer, libraries []*text.Library) {
+	if !o.viewer.Sandboxed {
+		libraries = append(libraries, o.library)
+	}
+	for _, p := range o.roster.visibleTo(o.viewer) {
+		if r := p.rasterizer.Load(); r != nil {
+			rasterizers = append(rasterizers, r)
+			if r.Library != o.library {
+				libraries = append(libraries, r.Library)
+			}
+		}
+	}
+	return rasterizers, libraries
+}
+
+// gc empties every cache or, for a sandboxed client, its own, and reports what that has freed.
+func (o observer) gc(*wire.GC) (*wire.Collected, error) {
+	before := o.stats().Totals.PhysicalBytes
+	rasterizers, libraries := o.visibleRasterizers()
+	for _, r := range rasterizers {
+		r.Clear()
 	}
 	for _, library := range libraries {
 		library.Trim()
 	}
-	if !c.sandboxed {
-		c.mergeNow(c.ctx)
-		c.queue.call(func() {
-			c.engine.EmptyCaches()
-			c.store.EmptyCaches()
-			c.trim(c.gpu.dev)
-		})
+	if !o.viewer.Sandboxed {
+		o.merger.mergeNow(o.viewer.account.Context())
+		o.viewer.queue.Call(o.reclaimer.emptyCaches)
 	}
-	c.reply(seq, &wire.Collected{Bytes: max(before-c.account().Totals.PhysicalBytes, 0)}, nil)
-	return nil
+	return &wire.Collected{Bytes: max(before-o.stats().Totals.PhysicalBytes, 0)}, nil
 }

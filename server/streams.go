@@ -4,7 +4,22 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/shm"
 	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
+
+func streamHandlers() []handler[*conn] {
+	return servedBy(func(c *conn) *streamSet { return &c.streams },
+		onCommand((*streamSet).create), on((*streamSet).update), onRelease(wire.KindTexture, (*streamSet).release),
+	)
+}
+
+// streamSet is the textures of one client that are streams. A stream's frames stay mapped until the
+// last job that reads them has run.
+type streamSet struct {
+	*requestPath
+	maxSide int
+	streams map[wire.Handle]stream
+}
 
 // stream is the frames that a client fills. They go to the device from where
 // they lie: nothing in them is hashed or validated, so if the client changes one
@@ -14,36 +29,32 @@ type stream struct {
 	frames shm.Memory
 }
 
-func (c *conn) createStream(_ uint64, m *wire.CreateStream) error {
-	s, err := c.openStream(m)
+func (set *streamSet) create(m *wire.CreateStream) {
+	s, err := set.mapFrames(m)
 	if err != nil {
-		c.poison(m.Handle, err)
-		return nil
+		set.poison(m.Handle, err)
+		return
 	}
-	if c.streams == nil {
-		c.streams = make(map[wire.Handle]stream)
-	}
-	c.streams[m.Handle] = s
-	c.register.change(m.Handle, func(e *registered) { e.stream = true })
-	c.do(m.Handle, func() error { return c.client.CreateTarget(m.Handle, m.Desc.Texture(), true) })
-	return nil
+	put(&set.streams, m.Handle, s)
+	set.catalog.update(m.Handle, func(e *catalogEntry) { e.stream = true })
+	set.jobs.do(m.Handle, func() error { return set.client.CreateTarget(m.Handle, m.Desc.Texture(), true) })
 }
 
-func (c *conn) openStream(m *wire.CreateStream) (stream, error) {
-	if _, taken := c.streams[m.Handle]; taken {
+func (set *streamSet) mapFrames(m *wire.CreateStream) (stream, error) {
+	if _, taken := set.streams[m.Handle]; taken {
 		return stream{}, wire.Errorf(protocol.CodeHandle, "the handle is a stream already")
 	}
-	if err := wire.CheckLimit("streams", int64(len(c.streams)+1), wire.MaxStreams); err != nil {
+	if err := wire.CheckLimit("streams", int64(len(set.streams)+1), wire.MaxStreams); err != nil {
 		return stream{}, err
 	}
 	if err := m.Desc.Check(); err != nil {
 		return stream{}, err
 	}
-	if err := wire.CheckLimit("stream side", int64(max(m.Desc.Width, m.Desc.Height)), int64(c.welcome.MaxSide)); err != nil {
+	if err := wire.CheckLimit("stream side", int64(max(m.Desc.Width, m.Desc.Height)), int64(set.maxSide)); err != nil {
 		return stream{}, err
 	}
 	size := wire.StreamFrames * m.Desc.FrameBytes()
-	frames, err := c.mapShared("stream's memory", int64(size))
+	frames, err := set.in.mapShared("stream's memory", int64(size))
 	if err == nil && len(frames) < size {
 		frames.Unmap()
 		err = wire.Errorf(protocol.CodeInvalid, "the stream's memory is %d bytes, and its frames need %d", len(frames), size)
@@ -51,29 +62,41 @@ func (c *conn) openStream(m *wire.CreateStream) (stream, error) {
 	return stream{m.Desc, frames}, err
 }
 
-func (c *conn) updateStream(seq uint64, m *wire.UpdateStream) error {
-	s, known := c.streams[m.Handle]
-	c.do(m.Handle, func() error {
-		defer c.reply(seq, &wire.Done{}, nil)
-		if _, err := c.client.View(m.Handle); err != nil { // the first cause, if its creation failed
+func (set *streamSet) update(seq uint64, m *wire.UpdateStream) error {
+	s, known := set.streams[m.Handle]
+	set.jobs.do(m.Handle, func() error {
+		defer set.out.reply(seq, &wire.Done{}, nil)
+		if _, err := set.client.View(m.Handle); err != nil { // the first cause, if its creation failed
 			return err
 		}
 		if !known || m.Frame < 0 || m.Frame >= wire.StreamFrames {
 			return wire.Errorf(protocol.CodeInvalid, "not a stream with a frame %d", m.Frame)
 		}
 		size := s.desc.FrameBytes()
-		return c.client.WriteFrame(m.Handle, s.desc, s.frames[m.Frame*size:][:size])
+		return set.client.WriteFrame(m.Handle, s.desc, s.frames[m.Frame*size:][:size])
 	})
 	return nil
 }
 
-// endStream unmaps h's frames, if it has any, after the work that reads them.
-func (c *conn) endStream(h wire.Handle) {
-	if s, ok := c.streams[h]; ok {
-		delete(c.streams, h)
-		c.queue.post(job{run: func() error {
+// unmapFrames unmaps h's frames, if it has any, after the work that reads them.
+func (set *streamSet) unmapFrames(h wire.Handle) {
+	if s, ok := set.streams[h]; ok {
+		delete(set.streams, h)
+		set.jobs.queue.Post(sched.Job{Run: func() error {
 			s.frames.Unmap()
 			return nil
 		}})
+	}
+}
+
+// release releases a texture, which may be a stream.
+func (set *streamSet) release(h wire.Handle) {
+	set.releaseContent(h)
+	set.unmapFrames(h)
+}
+
+func (set *streamSet) close() {
+	for h := range set.streams {
+		set.unmapFrames(h)
 	}
 }

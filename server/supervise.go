@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
 // A context that fails again soon is replaced later each time, so that a dying GPU does not
@@ -11,8 +13,8 @@ import (
 const (
 	firstPause   = 100 * time.Millisecond
 	longestPause = 10 * time.Second
-	soundAfter   = time.Minute // which ends the series
-	maxOpenings  = 10          // tries at a new context, before the server gives up
+	healthyAfter = time.Minute // a context that lasts this long resets the pause
+	maxAttempts  = 10          // to make a new context, before the server gives up
 )
 
 // supervise replaces each service that fails, until the server is closed.
@@ -23,13 +25,14 @@ func (s *Server) supervise(current *service) {
 		started := time.Now()
 		select {
 		case <-s.ctx.Done():
-			current.end(failure{why: context.Cause(s.ctx), deliberate: true})
-		case <-current.ctx.Done():
+			current.end(ending{Failure: sched.Failure{Err: context.Cause(s.ctx)}, deliberate: true})
+		case f := <-current.scheduler.Failures():
+			current.end(ending{Failure: f})
 		}
 		if freed := current.close(); !freed && s.ctx.Err() == nil && s.opts.Restarter != nil {
 			s.log.Error("cannot restart, so the hung thread stays", "error", s.opts.Restarter.Restart())
 		}
-		if time.Since(started) > soundAfter {
+		if time.Since(started) > healthyAfter {
 			pause = 0
 		}
 		current = s.reopen(&pause)
@@ -57,7 +60,7 @@ func (s *Server) reopen(pause *time.Duration) *service {
 			return next
 		}
 		s.log.Warn("cannot make a new context", "error", err)
-		if try == maxOpenings {
+		if try == maxAttempts {
 			s.stop(fmt.Errorf("the GL context is lost, and no other can be made: %w", err))
 		}
 	}

@@ -12,21 +12,21 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/render"
 )
 
-func (c *conn) measureText(seq uint64, m *wire.MeasureText) error {
-	texts, err := c.span(m.Texts)
+func (f *fontSet) measureText(seq uint64, m *wire.MeasureText) error {
+	texts, err := f.items.in.span(m.Texts)
 	if err != nil {
 		return err
 	}
 	var reply wire.Measured
 	err = wire.CheckLimit("bytes to measure", int64(len(texts)), wire.MaxMeasure)
 	if err == nil {
-		reply.Texts, err = c.measureAll(bytes.Clone(texts))
+		reply.Texts, err = f.measureAll(bytes.Clone(texts))
 	}
-	c.reply(seq, &reply, err)
+	f.items.out.reply(seq, &reply, err)
 	return nil
 }
 
-func (c *conn) measureAll(data []byte) ([]wire.MeasuredText, error) {
+func (f *fontSet) measureAll(data []byte) ([]wire.MeasuredText, error) {
 	const styleBytes = int(unsafe.Sizeof(wire.TextStyle{}))
 	var all []wire.MeasuredText
 	for len(data) > 0 {
@@ -40,11 +40,11 @@ func (c *conn) measureAll(data []byte) ([]wire.MeasuredText, error) {
 		if !ok {
 			return nil, wire.Errorf(protocol.CodeInvalid, "the texts to measure end inside one")
 		}
-		font, err := c.Item(style.Font, wire.KindFont)
+		font, err := f.Item(style.Font, wire.KindFont)
 		if err != nil {
 			return nil, err
 		}
-		layout, err := c.rasterizer().Layout(&style, font.(*render.Font).Font, utf8)
+		layout, err := f.rasterizer().Layout(&style, font.(*render.Font).Font, utf8)
 		if err != nil {
 			return nil, err
 		}

@@ -8,194 +8,193 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/desktop"
 	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/server/internal/glyph"
+	"github.com/gpusrv/gpusrv/server/internal/render"
 	"github.com/gpusrv/gpusrv/server/internal/scene"
+	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
 // window passes a desktop's events to a client, paces its frames, and keeps the
 // last one on the screen.
 type window struct {
-	*conn
+	set        *windowSet // of which a window uses only what does not change, and composing
 	handle     wire.Handle
 	background [4]float32
 	opened     time.Time
-	chores     *queue         // apart from the client's, which may be long
+	queue      *sched.Queue   // for repaints and scenes, apart from the connection's, which may be long
 	watcher    scene.Watcher  // of the scenes in its last frame
-	composing  sync.WaitGroup // drawScene
+	sceneDraws sync.WaitGroup // calls of drawScene
 
-	state   sync.Mutex
-	shown   shownScene
-	native  desktop.Window // set once, before the connection's goroutine uses it
-	size    image.Point
-	scale   float32
-	visible bool
-	focused bool
-	gone    bool
-	tending bool // chores has a job
+	mu            sync.Mutex
+	shown         shownScene
+	native        desktop.Window // set once, before the connection's goroutine uses it
+	size          image.Point
+	scale         float32
+	visible       bool
+	focused       bool
+	gone          bool
+	repaintQueued bool
 
-	wanted   bool // a frame event is owed
-	inFlight int  // frames presented that the GPU has not finished
-	due      time.Time
-	timer    *time.Timer
-	alarm    *time.Timer // for the end of an animation's delay
-	alarmAt  time.Time
+	wanted      bool // the client is to be asked for a frame
+	inFlight    int  // frames presented that the GPU has not finished
+	due         time.Time
+	timer       *time.Timer
+	animation   *time.Timer // for the end of an animation's delay
+	animationAt time.Time
 
 	// These belong to the GPU's thread.
 	drawing    bool
-	landed     func() // counts a frame that the GPU has finished
+	frameDone  func() // counts a frame that the GPU has finished
 	screen     gpu.Screen
 	screenSize image.Point
 }
 
-func (w *window) adopt(native desktop.Window) {
-	w.state.Lock()
-	defer w.state.Unlock()
-	w.native = native
-	w.pace()
-}
-
 // report takes an event from the desktop, and never waits.
 func (w *window) report(e wire.Event) {
-	w.state.Lock()
-	defer w.state.Unlock()
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if w.gone {
 		return
 	}
 	switch e.Kind {
 	case desktop.EventDamage:
-		w.tendSoon()
+		w.queueRepaint()
 		return
 	case wire.EventKey, wire.EventText, wire.EventButton:
-		w.share.noteInput()
+		w.set.jobs.account.NoteInput()
 	case wire.EventFocus:
 		w.focused = e.On
 	case wire.EventDrop:
 		if err := wire.CheckLimit("bytes of dropped paths", int64(len(e.Text)), wire.MaxDropBytes); err != nil {
-			w.log.Warn("a drop is ignored", "pid", w.pid, "name", w.name, "error", err)
+			w.set.display.log.Warn("a drop is ignored", "pid", w.set.client.PID, "name", w.set.client.Name, "error", err)
 			return
 		}
 	case wire.EventResize:
-		e.Width, e.Height = min(max(e.Width, 1), w.maxWindowSide()), min(max(e.Height, 1), w.maxWindowSide())
+		e.Width, e.Height = min(max(e.Width, 1), w.set.display.maxSide), min(max(e.Height, 1), w.set.display.maxSide)
 		if w.size == image.Pt(e.Width, e.Height) && w.scale == e.Scale {
 			return
 		}
 		w.size, w.scale, w.wanted = image.Pt(e.Width, e.Height), e.Scale, true
-		w.tendSoon()
+		w.queueRepaint()
 	case wire.EventVisible, wire.EventGone:
 		w.gone = e.Kind == wire.EventGone
 		if w.visible == e.On && !w.gone {
 			return
 		}
 		w.visible, w.wanted = e.On, true
-		w.tendSoon()
+		w.queueRepaint()
 	}
 	e.Window = w.handle
-	w.out.sendEvent(e)
-	w.pace()
+	w.set.out.sendEvent(e)
+	w.requestFrame()
 }
 
 func (w *window) hasFocus() bool {
-	w.state.Lock()
-	defer w.state.Unlock()
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	return w.focused
 }
 
-func (w *window) wantFrame() { w.repace(func() { w.wanted = true }) }
+func (w *window) wantFrame() { w.update(func() { w.wanted = true }) }
 
-func (w *window) repace(change func()) {
-	w.state.Lock()
-	defer w.state.Unlock()
+// update makes a change under mu, and then requests any frame that has become due.
+func (w *window) update(change func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	change()
-	w.pace()
+	w.requestFrame()
 }
 
-// pace asks for a frame that is owed, or starts it, at most once a refresh, and not
-// while the GPU is behind. The caller holds state.
-func (w *window) pace() {
+// requestFrame asks for a frame that is wanted, or starts it, at most once a refresh, and not
+// while the GPU is behind. The caller holds mu.
+func (w *window) requestFrame() {
 	if !w.wanted || !w.visible || w.inFlight > 0 || w.native == nil {
 		return
 	}
 	now := time.Now()
 	if wait := w.due.Sub(now); wait > 0 {
 		if w.timer == nil {
-			w.timer = time.AfterFunc(wait, func() { w.repace(func() {}) })
+			w.timer = time.AfterFunc(wait, func() { w.update(func() {}) })
 		}
 		w.timer.Reset(wait)
 		return
 	}
 	period := w.native.Period()
-	if now.Sub(w.due) > period { // otherwise it keeps the beat
+	if now.Sub(w.due) > period { // otherwise frames stay a whole period apart
 		w.due = now
 	}
 	if from, size, scale := w.shown, w.size, w.scale; from.scene != nil {
 		w.inFlight++
-		w.composing.Go(func() { w.drawScene(from, size, scale) })
+		w.sceneDraws.Go(func() { w.drawScene(from, size, scale) })
 	} else {
-		w.out.sendEvent(wire.Event{Window: w.handle, Kind: wire.EventFrame, Width: size.X, Height: size.Y, Scale: scale, Time: int64(w.due.Sub(w.opened))})
+		w.set.out.sendEvent(wire.Event{Window: w.handle, Kind: wire.EventFrame, Width: size.X, Height: size.Y, Scale: scale, Time: int64(w.due.Sub(w.opened))})
 	}
 	w.due, w.wanted = w.due.Add(period), false
 }
 
-// tendSoon has the GPU's thread catch up with the state, which the caller holds.
-func (w *window) tendSoon() {
-	if w.tending {
+// queueRepaint has the GPU's thread bring the screen up to date. The caller holds mu.
+func (w *window) queueRepaint() {
+	if w.repaintQueued {
 		return
 	}
-	w.tending = true
-	w.chores.post(job{run: func() error {
-		w.repace(func() { w.tending = false })
+	w.repaintQueued = true
+	w.queue.Post(sched.Job{Run: func() error {
+		w.update(func() { w.repaintQueued = false })
 		if err := w.show(); err != nil { // a window can be destroyed at any moment
-			w.log.Debug("cannot repaint a window", "pid", w.pid, "name", w.name, "error", err)
+			w.set.display.log.Debug("cannot repaint a window", "pid", w.set.client.PID, "name", w.set.client.Name, "error", err)
 		}
 		return nil
 	}})
 }
 
-func (w *window) look() (size image.Point, visible bool, native desktop.Window) {
-	w.state.Lock()
-	defer w.state.Unlock()
+func (w *window) snapshot() (size image.Point, visible bool, native desktop.Window) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	return w.size, w.visible, w.native
 }
 
-// expect counts a frame from when it arrives, so that a client whose frames wait
-// behind other work is not asked for more. Every m must go on to frame or spoil.
-func (w *window) expect(m *wire.Draw) {
+// countInFlight counts a frame from when it arrives, so that a client whose frames wait
+// behind other work is not asked for more. Every m must go on to drawFrame or dropFrame.
+func (w *window) countInFlight(m *wire.Draw) {
 	if w != nil && m.Present {
-		w.repace(func() { w.inFlight++ })
+		w.update(func() { w.inFlight++ })
 	}
 }
 
-func (w *window) settle(m *wire.Draw) {
+// endInFlight undoes countInFlight once the GPU has done the frame.
+func (w *window) endInFlight(m *wire.Draw) {
 	if m.Present {
-		if w.landed == nil {
-			w.landed = func() { w.repace(func() { w.inFlight-- }) }
+		if w.frameDone == nil {
+			w.frameDone = func() { w.update(func() { w.inFlight-- }) }
 		}
-		w.gpu.afterGPU(w.landed)
+		w.set.jobs.scheduler.AfterGPU(w.frameDone)
 	}
 }
 
-// spoil is frame for a Draw that is refused. The last whole frame stays on the screen.
-func (w *window) spoil(m *wire.Draw) {
+// dropFrame is drawFrame for a Draw that is refused. The last whole frame stays on the screen.
+func (w *window) dropFrame(m *wire.Draw) {
 	if w != nil {
 		w.drawing = false
-		w.client.AbandonFrame(w.handle)
-		w.settle(m)
+		w.set.client.AbandonFrame(w.handle)
+		w.endInFlight(m)
 	}
 }
 
-// frame runs one Draw, on the GPU's thread. With a nil window, that is only draw.
+// drawFrame runs one Draw, on the GPU's thread. With a nil window, it only calls draw.
 // A frame is dropped if the window is hidden at any point in it.
-func (w *window) frame(m *wire.Draw, draw func() error) error {
+func (w *window) drawFrame(m *wire.Draw, draw func() error) error {
 	if w == nil {
 		return draw()
 	}
-	defer w.settle(m)
+	defer w.endInFlight(m)
 	if m.Begins() {
-		_, w.drawing, _ = w.look()
+		_, w.drawing, _ = w.snapshot()
 		if w.drawing {
-			err := w.checkWindowSize(m.Begin, 1)
+			err := w.set.display.checkSize(m.Begin, 1)
 			if err == nil {
-				err = w.client.BeginFrame(w.handle, pointOf(m.Begin), w.background, m.Present)
+				err = w.set.client.BeginFrame(w.handle, pointOf(m.Begin), w.background, m.Present)
 			}
 			w.drawing = err == nil
 			if err != nil {
@@ -207,29 +206,29 @@ func (w *window) frame(m *wire.Draw, draw func() error) error {
 		return nil
 	}
 	err := draw()
-	if !m.Present || w.share.gone.Load() { // the draw may have been cut short
+	if !m.Present || w.set.jobs.account.Abandoned() { // the draw may have been cut short
 		return err
 	}
 	w.drawing = false
-	w.client.EndFrame(w.handle)
-	w.gpu.countFrame(w.share, true)
+	w.set.client.EndFrame(w.handle)
+	w.set.jobs.account.CountFrame(true)
 	return cmp.Or(err, w.show())
 }
 
 // show puts the last frame on the screen or, if the window is hidden, frees all
 // that it has on the device.
 func (w *window) show() (err error) {
-	size, visible, native := w.look()
-	dev := w.gpu.dev
+	size, visible, native := w.snapshot()
+	dev := w.set.display.dev
 	if w.screen != 0 && (!visible || size != w.screenSize) {
 		dev.FreeScreen(w.screen)
 		w.screen = 0
 	}
 	if !visible {
 		w.drawing = false
-		w.client.DropFrames(w.handle)
+		w.set.client.DropFrames(w.handle)
 	}
-	frame := w.client.Shown(w.handle)
+	frame := w.set.client.Shown(w.handle)
 	if frame == nil || native.ID() == 0 {
 		return nil
 	}
@@ -246,17 +245,68 @@ func (w *window) show() (err error) {
 // close lets the frames that are queued be shown, and frees the screen before the
 // window under it.
 func (w *window) close() {
-	w.queue.call(func() {})
+	w.set.jobs.queue.Drain()
 	w.report(wire.Event{Kind: wire.EventGone})
-	w.composing.Wait()
-	w.stage.Forget(&w.watcher)
-	w.chores.call(func() {})
+	w.sceneDraws.Wait()
+	w.set.scenes.stage.Forget(&w.watcher)
+	w.queue.Drain()
 	w.native.Close()
-	w.repace(func() {
-		for _, t := range [...]*time.Timer{w.timer, w.alarm} {
+	w.update(func() {
+		for _, t := range [...]*time.Timer{w.timer, w.animation} {
 			if t != nil {
 				t.Stop()
 			}
 		}
 	})
+}
+
+// shownScene is what the server draws a window from.
+type shownScene struct {
+	handle     wire.Handle
+	scene      *scene.Scene // nil if the client draws
+	rasterizer *glyph.Rasterizer
+}
+
+func (w *window) showing() shownScene {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.shown
+}
+
+// scheduleAnimation asks for a frame when the animations in this one next change.
+func (w *window) scheduleAnimation(frame *scene.Frame) {
+	switch wait, animated := frame.Lasts(); {
+	case wait == 0:
+		w.wantFrame()
+	case animated:
+		w.update(func() {
+			at := time.Now().Add(wait)
+			if w.animation != nil && w.animation.Stop() && w.animationAt.Before(at) { // another list of the frame set it
+				at = w.animationAt
+			}
+			w.animation, w.animationAt = time.AfterFunc(time.Until(at), w.wantFrame), at
+		})
+	}
+}
+
+// drawScene makes one frame that has been counted as in flight. It needs nothing of the
+// connection's goroutine, or of its queue.
+func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
+	w.set.composing.Lock()
+	defer w.set.composing.Unlock()
+	w.set.scenes.stage.Forget(&w.watcher)
+	d := w.set.painter.newDrawing(w, wire.Draw{Target: w.handle, Begin: wire.Size{Width: size.X, Height: size.Y}, Present: true})
+	d.frame = w.set.scenes.stage.NewFrame(&w.watcher)
+	at := d.list.Start(render.Env{Store: w.set.scenes.fonts.items.store, Rasterizer: from.rasterizer}, image.Rectangle{Max: size})
+	d.refusal = d.frame.Draw(from.scene, at, wire.Matrix{0: scale, 3: scale})
+	if d.refusal == nil {
+		w.scheduleAnimation(&d.frame)
+	}
+	// An error is for the client's next Sync or Commit.
+	paint := sched.Job{Activity: protocol.ActivityDraw, Blame: from.handle, Object: from.handle, ReportTo: w.set.jobs.queue, Run: d.run}
+	large := d.list.Bytes() > sched.QueueBytes/wire.MaxWindows
+	w.queue.Post(paint)
+	if large { // so that all windows together hold no more than a queue
+		w.queue.Drain()
+	}
 }

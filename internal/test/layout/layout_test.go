@@ -21,7 +21,7 @@ var mayImport = map[string][]string{
 	"internal/shrink":                 {},
 	"dedupe":                          {"internal/shrink"},
 	"internal/gpu":                    {"protocol", "protocol/wire"},
-	"server/internal/sched":           {"protocol", "protocol/wire"},
+	"server/internal/sched":           {"protocol", "protocol/wire", "internal/gpu"},
 	"internal/gpu/fault":              {"protocol", "protocol/wire", "internal/gpu"},
 	"server/internal/compute/shuffle": {},
 	"server/internal/compute/kernel":  {"protocol", "protocol/wire", "dedupe", "internal/gpu", "server/internal/glsl", "resources"},

@@ -33,7 +33,7 @@ func (t *Task) destination(h wire.Handle) (*resources.Array, error) {
 	if err != nil {
 		return nil, wire.AsError(err, h)
 	}
-	t.until(func() bool { return !t.transferring(a.Backing) })
+	t.waitUntil(func() bool { return !t.transferring(a.Backing) })
 	for i := a.Pending(); i >= 0 && err == nil; i = a.Pending() {
 		err = t.own(a, int64(i)*wire.ChunkBytes, 1, true)
 	}
@@ -42,7 +42,7 @@ func (t *Task) destination(h wire.Handle) (*resources.Array, error) {
 
 // transferring reports whether a detached transfer uses any bytes of a file array.
 func (s *Session) transferring(file *resources.Backing) bool {
-	for other := range s.tails {
+	for other := range s.transfers {
 		if file != nil && file.Overlaps(other) {
 			return true
 		}
@@ -72,12 +72,12 @@ func (t *Task) residentDestination(h wire.Handle, length int64) (*resources.Arra
 	return a, err
 }
 
-// own leaves the chunks that some bytes lie in to a alone.
+// own makes a the only holder of the chunks that some bytes lie in.
 func (t *Task) own(a *resources.Array, offset, size int64, keep bool) error {
 	for i := offset / wire.ChunkBytes; a.Backing == nil && size > 0 && i*wire.ChunkBytes < offset+size; i++ {
 		before := t.client.Owns(a, int(i))
 		err := t.client.Own(a, int(i), keep)
-		if t.roomMade(err) {
+		if t.waitedForRoom(err) {
 			err = t.client.Own(a, int(i), keep)
 		}
 		if err != nil {
@@ -96,13 +96,13 @@ func noRoom(err error) bool {
 	return errors.Is(err, protocol.CodeLimit) || errors.Is(err, protocol.CodeDevice)
 }
 
-// roomMade reports whether memory that was refused is worth asking for again, once it has
+// waitedForRoom reports whether memory that was refused is worth asking for again, once it has
 // waited for the client's detached transfers to give theirs back.
-func (t *Task) roomMade(refusal error) bool {
-	if !noRoom(refusal) || len(t.tails) == 0 {
+func (t *Task) waitedForRoom(refusal error) bool {
+	if !noRoom(refusal) || len(t.transfers) == 0 {
 		return false
 	}
-	t.until(func() bool { return len(t.tails) == 0 })
+	t.waitUntil(func() bool { return len(t.transfers) == 0 })
 	return true
 }
 
@@ -142,7 +142,7 @@ func checkRun(a *resources.Array, offset, size, unit int64) error {
 	return nil
 }
 
-// Write replaces some bytes. With a chunk that fills a new array, a failure spoils that.
+// Write replaces some bytes. With a chunk that fills a new array, a failure discards that array.
 func (t *Task) Write(m *wire.WriteArray, data []byte, digest resources.Digest) error {
 	a, err := t.client.PendingArray(m.Handle)
 	if err == nil && a.Backing != nil {

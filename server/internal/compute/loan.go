@@ -19,13 +19,13 @@ const (
 	longSteps = 64
 )
 
-// debt is one task's loans.
-type debt struct {
-	loans []*resources.Block
-	owed  int64 // bytes
-	since time.Time
-	steps int
-	long  bool
+// scratchUse is one task's loans.
+type scratchUse struct {
+	loans    []*resources.Block
+	borrowed int64 // bytes
+	since    time.Time
+	steps    int
+	long     bool
 }
 
 // borrow returns a block for the rest of the task, with anybody's bytes.
@@ -35,71 +35,73 @@ func (t *Task) borrow(bytes int64, mapped bool) (*resources.Block, error) {
 		size *= 2
 	}
 	if len(t.loans) == 0 { // a task that has some does not wait, since others may be waiting for it
-		if err := t.awaitCredit(); err != nil {
+		if err := t.awaitScratch(); err != nil {
 			return nil, err
 		}
-		t.debt = debt{since: time.Now()}
+		t.scratchUse = scratchUse{since: time.Now()}
 	}
 	b, err := t.client.BorrowBlock(min(size, max(bytes, scratchBytes)), mapped)
-	if t.roomMade(err) {
+	if t.waitedForRoom(err) {
 		return t.borrow(bytes, mapped)
 	}
 	if err == nil {
 		t.loans = append(t.loans, b)
-		t.owe(int64(b.Size))
+		t.countBorrowed(int64(b.Size))
 	}
 	return b, err
 }
 
-// crowded reports whether short loans have over half of what long ones leave of the budget.
-func (e *Engine) crowded() bool { return e.lent-e.lentLong > max(e.store.Budget()-e.lentLong, 0)/2 }
+// scratchIsShort reports whether short loans have over half of what long ones leave of the budget.
+func (e *Engine) scratchIsShort() bool {
+	return e.lent-e.lentLong > max(e.store.Budget()-e.lentLong, 0)/2
+}
 
-func (t *Task) awaitCredit() (err error) {
+func (t *Task) awaitScratch() (err error) {
 	t.borrowers = append(t.borrowers, t)
-	for err == nil && (t.borrowers[0] != t || t.crowded()) {
-		t.yield(Waiting)
+	for err == nil && (t.borrowers[0] != t || t.scratchIsShort()) {
+		t.scheduler.Wait()
 		err = t.cancelled()
 	}
 	t.borrowers = slices.DeleteFunc(t.borrowers, func(other *Task) bool { return other == t })
-	t.callNext()
+	t.wakeBorrower()
 	return err
 }
 
-func (e *Engine) callNext() {
-	if len(e.borrowers) > 0 && !e.crowded() {
+func (e *Engine) wakeBorrower() {
+	if len(e.borrowers) > 0 && !e.scratchIsShort() {
 		e.borrowers[0].wake()
 	}
 }
 
-func (t *Task) owe(bytes int64) {
-	t.owed, t.lent = t.owed+bytes, t.lent+bytes
+func (t *Task) countBorrowed(bytes int64) {
+	t.borrowed, t.lent = t.borrowed+bytes, t.lent+bytes
 	if t.long {
 		t.lentLong += bytes
 	}
 }
 
-// age counts a step of work.
-func (t *Task) age() {
+// countStep counts a step of work, and notes when the task's loans have become long.
+func (t *Task) countStep() {
 	t.steps++
-	if t.owed > 0 && !t.long && t.steps >= longSteps && time.Since(t.since) >= longTime {
-		t.long, t.lentLong = true, t.lentLong+t.owed
-		t.callNext()
+	if t.borrowed > 0 && !t.long && t.steps >= longSteps && time.Since(t.since) >= longTime {
+		t.long, t.lentLong = true, t.lentLong+t.borrowed
+		t.wakeBorrower()
 	}
 }
 
-// repay ends all loans but the first few.
-func (t *Task) repay(kept int) {
+// returnBlocks ends all loans but the first few.
+func (t *Task) returnBlocks(kept int) {
 	for _, b := range t.loans[kept:] {
-		t.owe(-int64(b.Size))
+		t.countBorrowed(-int64(b.Size))
 		t.client.ReturnBlock(b)
 	}
 	t.loans = t.loans[:kept]
-	t.callNext()
+	t.wakeBorrower()
 }
 
 // laneRoom is the most that a stream's lanes take. Each further stream has less, so that
 // many do not fill the budget.
 func (t *Task) laneRoom() int64 {
 	budget := t.store.Budget()
-	return max(budget/2-(t.lent-t.owed), budget/32) / 2
+	return max(budget/2-(t.lent-t.borrowed), budget/32) / 2
 }

@@ -43,7 +43,7 @@ func (t *Task) keyedProgram(key string, source func() string) (*program, error) 
 		p.finished, p.err = t.dev.FinishShader(p.shader)
 		if !p.finished {
 			time.AfterFunc(time.Millisecond, t.wake)
-			t.yield(Waiting)
+			t.scheduler.Wait()
 		} else if p.err == nil {
 			p.blocks, p.err = numbers(p.shader, "b")
 		}

@@ -97,7 +97,7 @@ func (t *Task) streamPiece(f *flow, n int64, body func(first, count int64, piece
 	var l *lane
 	if len(f.lanes) > 0 {
 		l = &f.lanes[n%lanes]
-		t.until(func() bool { return l.filled.Load() || f.failure() != nil })
+		t.waitUntil(func() bool { return l.filled.Load() || f.failure() != nil })
 		if err := f.failure(); err != nil {
 			return err
 		}
@@ -117,7 +117,7 @@ func (t *Task) streamPiece(f *flow, n int64, body func(first, count int64, piece
 	}
 	if l != nil {
 		t.dev.Barrier()
-		t.afterGPU(func() { l.used <- struct{}{} })
+		t.scheduler.AfterGPU(func() { l.used <- struct{}{} })
 	}
 	if err := t.cancelled(); err != nil {
 		return err
@@ -235,7 +235,7 @@ func (t *Task) startLanes(f *flow) error {
 		if !noRoom(err) || f.lanes == nil || f.step == leastStep {
 			return err
 		}
-		t.repay(before)
+		t.returnBlocks(before)
 	}
 	f.running.Store(int32(len(f.lanes)))
 	for n := range f.lanes {
@@ -263,13 +263,13 @@ func (t *Task) endLanes(f *flow, err error, detach bool) error {
 				continue
 			}
 			o.file.Retain()
-			t.tails[o.file]++
-			defer t.endTail(o.file)
+			t.transfers[o.file]++
+			defer t.endTransfer(o.file)
 		}
-		t.yield(Detached)
+		t.detach()
 		f.signal(func() { f.wake = t.wake })
 	}
-	t.until(func() bool { return f.running.Load() == 0 })
+	t.waitUntil(func() bool { return f.running.Load() == 0 })
 	if err == nil {
 		err = f.failure()
 	}
@@ -279,10 +279,10 @@ func (t *Task) endLanes(f *flow, err error, detach bool) error {
 	return err
 }
 
-func (s *Session) endTail(file *resources.Backing) {
-	s.tails[file]--
-	if s.tails[file] == 0 {
-		delete(s.tails, file)
+func (s *Session) endTransfer(file *resources.Backing) {
+	s.transfers[file]--
+	if s.transfers[file] == 0 {
+		delete(s.transfers, file)
 	}
 	file.Release()
 	s.wake()

@@ -1,13 +1,11 @@
 // Package compute does clients' operations on arrays.
 //
 // An operation is a Task: straight-line code that runs on the device's thread as a
-// coroutine. It gives the thread up after each slice of work, and whenever it must wait for
+// cooperative job of package sched. It gives the thread up after each slice of work, and whenever it must wait for
 // the GPU, a compiler or a file, so other clients' frames go on meanwhile.
 package compute
 
 import (
-	"iter"
-
 	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
@@ -17,23 +15,23 @@ import (
 
 // Engine is what all tasks share. It belongs to the device's thread.
 type Engine struct {
-	dev      gpu.Device
-	store    *resources.Store
-	meter    *sched.Meter
-	afterGPU func(func())
-	programs programs
+	dev       gpu.Device
+	store     *resources.Store
+	scheduler *sched.Scheduler
+	meter     *sched.Meter
+	programs  programs
 	// slice is the most that is issued at once, in bytes moved, or their worth in
 	// arithmetic. It is about a sched.Slice, going by the size of the device.
 	slice int64
 
-	lent      int64   // bytes of all tasks' loans
-	lentLong  int64   // the part of those that nobody waits for
-	borrowers []*Task // that wait for the rest to be fewer, in the order that they came
+	lent      int64   // bytes of working memory that all tasks have borrowed
+	lentLong  int64   // the part of lent that is in long loans
+	borrowers []*Task // that wait for short loans to end, in the order that they came
 }
 
-// NewEngine takes a way to be called once the GPU has done the work issued so far.
-func NewEngine(dev gpu.Device, store *resources.Store, meter *sched.Meter, afterGPU func(func())) *Engine {
-	e := &Engine{dev: dev, store: store, meter: meter, afterGPU: afterGPU, programs: programs{byKey: make(map[string]*program)}, slice: 256 << 20}
+// NewEngine returns an engine whose tasks run as the scheduler's jobs.
+func NewEngine(dev gpu.Device, store *resources.Store, scheduler *sched.Scheduler) *Engine {
+	e := &Engine{dev: dev, store: store, scheduler: scheduler, meter: scheduler.Meter(), programs: programs{byKey: make(map[string]*program)}, slice: 256 << 20}
 	e.slice = max(e.slice, int64(dev.Info().Compute.Processors)*32<<20)
 	if dev.Info().Software {
 		e.slice = 4 << 20
@@ -44,76 +42,56 @@ func NewEngine(dev gpu.Device, store *resources.Store, meter *sched.Meter, after
 // Session is one client's tasks, which run one after another.
 type Session struct {
 	*Engine
-	client  *resources.Client
-	rate    sched.Rate
-	kernels map[wire.Handle]*sched.Rate
-	tails   map[*resources.Backing]int
-	wake    func() // that of the task that has the turn
+	client    *resources.Client
+	rate      sched.Rate
+	kernels   map[wire.Handle]*sched.Rate
+	transfers map[*resources.Backing]int // the number of detached transfers that use each file
+	wake      func()                     // wakes the task that has not detached
 }
 
 // NewSession may be called on any goroutine.
 func (e *Engine) NewSession(client *resources.Client) *Session {
 	return &Session{
-		Engine: e, client: client, tails: make(map[*resources.Backing]int),
+		Engine: e, client: client, transfers: make(map[*resources.Backing]int),
 		rate: sched.NewRate(float64(sched.Slice) / float64(e.slice)), kernels: make(map[wire.Handle]*sched.Rate),
 	}
 }
 
-// Control is a task's link to its request. Both are called on the device's thread.
+// Control is a task's link to its request. Its functions are called on the device's thread.
 type Control struct {
 	Cancelled func() bool
 	Progress  func(done, total int64) // or nil
 }
 
-// State is where a step has left a task.
-type State uint8
-
-// The states.
-const (
-	Waiting  State = iota // until it is woken
-	Detached              // and later requests need not wait for it any longer
-	Done
-)
-
 // Task is one operation under way.
 type Task struct {
 	*Session
 	control Control
-	yield   func(State) bool
-	wake    func()
-	debt
+	wake    func() // ends the task's Wait, from any goroutine
+	scratchUse
 	using []*program
 }
 
-// Start returns a function that runs the operation for a step, until it is Done. Any
-// goroutine may call Start, and the wake that each step is given.
-func (s *Session) Start(control Control, operation func(*Task) error) func(wake func()) (State, error) {
-	t := &Task{Session: s, control: control}
-	var next func() (State, bool)
-	var err error
-	return func(wake func()) (State, error) {
-		t.wake = wake
-		if next == nil {
-			s.wake = wake
-			next, _ = iter.Pull(func(yield func(State) bool) { // it always runs to its end
-				t.yield = yield
-				defer t.finish()
-				err = t.cancelled()
-				if err == nil {
-					err = operation(t)
-				}
-			})
-		}
-		if state, more := next(); more {
-			return state, nil
-		}
-		return Done, err
+// Do runs an operation to its end. The caller is a job that is sched.Job.Cooperative.
+func (s *Session) Do(control Control, operation func(*Task) error) error {
+	s.wake = s.scheduler.Running().Wake
+	t := &Task{Session: s, control: control, wake: s.wake}
+	defer t.finish()
+	if err := t.cancelled(); err != nil {
+		return err
 	}
+	return operation(t)
+}
+
+// detach lets the client's later requests go ahead of the rest of the task.
+func (t *Task) detach() {
+	t.scheduler.Detach()
+	t.wake = t.scheduler.Running().Wake
 }
 
 func (t *Task) finish() {
 	t.dev.Barrier()
-	t.repay(0)
+	t.returnBlocks(0)
 	for _, p := range t.using {
 		p.users--
 	}
@@ -127,10 +105,10 @@ func (t *Task) cancelled() error {
 	return nil
 }
 
-// until gives the thread up while done is false. Whatever makes it true must wake the task.
-func (t *Task) until(done func() bool) {
+// waitUntil gives the thread up while done is false. Whatever makes it true must wake the task.
+func (t *Task) waitUntil(done func() bool) {
 	for !done() {
-		t.yield(Waiting)
+		t.scheduler.Wait()
 	}
 }
 
@@ -138,11 +116,11 @@ func (t *Task) until(done func() bool) {
 func (t *Task) waitForGPU() {
 	passed := false
 	t.dev.Barrier()
-	t.afterGPU(func() {
+	t.scheduler.AfterGPU(func() {
 		passed = true
 		t.wake()
 	})
-	t.until(func() bool { return passed })
+	t.waitUntil(func() bool { return passed })
 }
 
 // spend counts work that has been issued, and takes turns.
@@ -153,10 +131,10 @@ func (t *Task) spend(cost int64) error {
 }
 
 func (t *Task) takeTurns() error {
-	t.age()
+	t.countStep()
 	if t.meter.DueNow() {
 		t.wake()
-		t.yield(Waiting)
+		t.scheduler.Wait()
 	}
 	return t.cancelled()
 }
@@ -165,7 +143,7 @@ func (t *Task) takeTurns() error {
 // go ahead meanwhile.
 func (t *Task) Now() int64 {
 	stamp := t.dev.Stamp()
-	t.yield(Detached)
+	t.detach()
 	t.waitForGPU()
 	return t.dev.Stamped(stamp)
 }

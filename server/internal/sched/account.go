@@ -1,93 +1,131 @@
-package server
+package sched
 
 import (
-	"sync/atomic"
+	"context"
+	"sync"
 	"time"
 
-	"github.com/gpusrv/gpusrv/resources"
-	"github.com/gpusrv/gpusrv/server/internal/sched"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
 const (
-	// credit is how far behind the busy clients one that has been idle starts. A frame that
+	// credit is how far behind the busy accounts one that has been idle starts. A frame that
 	// takes less than this runs in one go.
 	credit = 32 * time.Millisecond
-	// handicap is added to the time of a client whose next job is bulk. It puts frames first,
-	// and yet starves nobody: the client's share is the same in the long run.
-	handicap = credit / 2
-	// Some work cannot be cut up, such as one call with a client's own shader. Others could not
-	// make that time up, since they wait for each frame. So after an overrun the client rests
-	// for its lead on them, or until they have been idle for lull.
-	overrun = 8 * sched.Slice
-	lull    = 50 * time.Millisecond
+	// bulkPenalty is added to the time of an account whose next job is bulk. It puts frames first,
+	// and yet starves nobody: the account gets the same time in the long run.
+	bulkPenalty = credit / 2
+	// Some work cannot be cut up, such as one call with a client's own shader. Other clients could
+	// not make that time up, since they wait for each frame. So after an overrun the account rests
+	// for its lead on them, or until they have been idle for restEndsAfter.
+	overrun       = 8 * Slice
+	restEndsAfter = 50 * time.Millisecond
 )
 
-// share is one client's claim on the GPU, over all of its queues. The client that has had the
-// least time goes next. The scheduler's mu guards it.
-type share struct {
-	who resources.Identity // set before its first job
-	activity
-	spent     time.Duration // its gpuTime, but never far below the scheduler's clock
-	paused    *queue        // whose job is, if any
-	restUntil time.Time
-	gone      atomic.Bool // nobody will see what it draws
-	// check, if it is set, looks whether the client has gone. Its connection cannot find that
-	// out while it waits for room in the queue.
-	check func()
+// Client describes the owner of an account. The zero value stands for the server itself.
+type Client struct {
+	protocol.TraceClient
+	Private bool // a trace shows only its times
+	// Socket is polled after each slice. A connection cannot notice that its client has gone while
+	// it waits for room in a queue.
+	Socket interface{ HungUp() bool }
 }
 
-// charge adds a stretch of time to a client's. The caller holds mu.
-func (s *scheduler) charge(of *share, took time.Duration, now time.Time) {
-	of.gpuTime += took
-	of.spent += took
+// Account is one client's time on the GPU, over all of its queues.
+type Account struct {
+	scheduler *Scheduler
+	client    Client
+	ctx       context.Context
+	cancel    context.CancelFunc
+	detached  sync.WaitGroup
+
+	// The scheduler's mu guards these.
+	counts    counter
+	spent     time.Duration // its GPUTime, but never far below the scheduler's clock
+	paused    *Queue        // whose job is in Pause, if any
+	restUntil time.Time
+}
+
+// NewAccount returns an account that is abandoned when ctx ends, if not before.
+func (s *Scheduler) NewAccount(ctx context.Context, client Client) *Account {
+	a := &Account{scheduler: s, client: client}
+	a.ctx, a.cancel = context.WithCancel(ctx)
+	return a
+}
+
+// Context ends when the account is abandoned.
+func (a *Account) Context() context.Context { return a.ctx }
+
+// Abandon says that nobody will see the account's results. Its jobs still run, and may end early.
+func (a *Account) Abandon() { a.cancel() }
+
+// Abandoned reports whether the account has been abandoned.
+func (a *Account) Abandoned() bool { return a.ctx.Err() != nil }
+
+// PollSocket abandons the account if its client has hung up.
+func (a *Account) PollSocket() {
+	if a.client.Socket != nil && a.client.Socket.HungUp() {
+		a.Abandon()
+	}
+}
+
+// WaitForDetached waits until the jobs that have detached have finished.
+func (a *Account) WaitForDetached() { a.detached.Wait() }
+
+// charge adds a stretch of time to an account. The caller holds mu.
+func (s *Scheduler) charge(a *Account, took time.Duration, now time.Time) {
+	a.counts.exact.GPUTime += took
+	a.spent += took
 	if took < overrun {
 		return
 	}
-	for _, q := range s.busy {
-		if until := now.Add(min(of.spent-q.share.spent-credit, took)); until.After(of.restUntil) {
-			of.restUntil, s.lastUsed = until, now
+	for _, q := range s.ready {
+		if until := now.Add(min(a.spent-q.account.spent-credit, took)); until.After(a.restUntil) {
+			a.restUntil, s.lastUsed = until, now
 		}
 	}
 }
 
-func (q *queue) rank() time.Duration {
-	if q.jobs[0].bulk {
-		return q.share.spent + handicap
+// rank is lowest for the queue that goes next.
+func (q *Queue) rank() time.Duration {
+	if q.jobs[0].Bulk {
+		return q.account.spent + bulkPenalty
 	}
-	return q.share.spent
+	return q.account.spent
 }
 
-// choose returns the index of the busy queue that goes next or, with none, -1 and when to
-// look again, if ever. The open slice's client keeps its turn. The caller holds mu.
-func (s *scheduler) choose(now time.Time) (best int, later time.Time) {
+// choose returns the index of the ready queue that goes next or, with none, -1 and when to
+// choose again, if ever. The open slice's account keeps its turn. The caller holds mu.
+func (s *Scheduler) choose(now time.Time) (best int, later time.Time) {
 	best = -1
-	for i, q := range s.busy {
-		switch of := q.share; {
-		case of.paused != nil && of.paused != q:
-		case now.Before(of.restUntil) && now.Sub(s.lastUsed) < lull:
+	for i, q := range s.ready {
+		switch a := q.account; {
+		case a.paused != nil && a.paused != q:
+		case now.Before(a.restUntil) && now.Sub(s.lastUsed) < restEndsAfter:
 			if later.IsZero() {
-				later = s.lastUsed.Add(lull)
+				later = s.lastUsed.Add(restEndsAfter)
 			}
-			if of.restUntil.Before(later) {
-				later = of.restUntil
+			if a.restUntil.Before(later) {
+				later = a.restUntil
 			}
-		case of == s.open.share && s.keepsTurn:
+		case a == s.open.account && s.keepsTurn:
 			return i, time.Time{}
-		case best < 0 || q.rank() < s.busy[best].rank():
+		case best < 0 || q.rank() < s.ready[best].rank():
 			best = i
 		}
 	}
 	return best, later
 }
 
-// rivalled reports whether another client has a job that would go before more of q's.
-func (s *scheduler) rivalled(q *queue, now time.Time) bool {
+// contended reports whether another account has a job that would go before more of q's.
+func (s *Scheduler) contended(q *Queue, now time.Time) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.clock = max(s.clock, q.share.spent)
-	resting := now.Before(q.share.restUntil)
-	for _, other := range s.busy {
-		if other.share != q.share && (resting || other.rank() <= q.rank()) {
+	s.progress++
+	s.clock = max(s.clock, q.account.spent)
+	resting := now.Before(q.account.restUntil)
+	for _, other := range s.ready {
+		if other.account != q.account && (resting || other.rank() <= q.rank()) {
 			return true
 		}
 	}

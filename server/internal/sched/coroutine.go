@@ -1,53 +1,74 @@
-package server
+package sched
 
 import "iter"
 
-// worker is a coroutine on the GPU's thread, which runs jobs so that they can pause. One
-// serves job after job, and another is made only while that one is paused.
-type worker struct {
-	run    func() error // nil once it has returned
-	err    error
-	yield  func(struct{}) bool
-	resume func() (struct{}, bool)
-	stop   func()
+// jobState is why a job has given the thread back.
+type jobState uint8
+
+const (
+	finished jobState = iota
+	paused
+	waiting
+	detached
+)
+
+// coroutine runs one job after another on the thread. A further one is made only for a job that
+// starts while all others are suspended.
+type coroutine struct {
+	run   func() error
+	err   error
+	yield func(jobState) bool
+	next  func() (jobState, bool)
+	stop  func()
 }
 
-func (w *worker) work(yield func(struct{}) bool) {
-	for w.yield = yield; ; {
-		w.err = w.run()
-		w.run = nil
-		if !yield(struct{}{}) {
+func (c *coroutine) loop(yield func(jobState) bool) {
+	for c.yield = yield; ; {
+		c.err = c.run()
+		c.run = nil
+		if !yield(finished) {
 			return
 		}
 	}
 }
 
-// runOrResume takes q's first job on until it ends or pauses.
-func (s *scheduler) runOrResume(q *queue, run func() error) (done bool, err error) {
-	if q.worker == nil {
-		q.worker, s.free = s.free, nil
-		if q.worker == nil {
-			q.worker = new(worker)
-			q.worker.resume, q.worker.stop = iter.Pull(q.worker.work)
+// resume starts or continues q's first job. Only a job that has finished has an error.
+func (s *Scheduler) resume(q *Queue) (jobState, error) {
+	if q.coroutine == nil {
+		q.coroutine, s.free = s.free, nil
+		if q.coroutine == nil {
+			q.coroutine = new(coroutine)
+			q.coroutine.next, q.coroutine.stop = iter.Pull(q.coroutine.loop)
 		}
-		q.worker.run = run
+		q.coroutine.run = s.job.Run
 	}
-	w := q.worker
-	w.resume()
-	if w.run != nil {
-		return false, nil
+	if state, _ := q.coroutine.next(); state != finished {
+		return state, nil
 	}
-	s.dismissWorker()
-	q.worker, s.free = nil, w
-	return true, w.err
+	s.setFree(q.coroutine)
+	q.coroutine = nil
+	return finished, s.free.err
 }
 
-func (s *scheduler) dismissWorker() {
+// setFree keeps c for the next job, and ends the coroutine that was kept before.
+func (s *Scheduler) setFree(c *coroutine) {
 	if s.free != nil {
 		s.free.stop()
-		s.free = nil
 	}
+	s.free = c
 }
 
-// Pause implements sched.Turns.
-func (s *scheduler) Pause() { s.running.worker.yield(struct{}{}) }
+// Running returns the queue of the job that calls it.
+func (s *Scheduler) Running() *Queue { return s.running }
+
+// Pause suspends the calling job until its account's next turn. Meanwhile no other job of that
+// account runs.
+func (s *Scheduler) Pause() { s.running.coroutine.yield(paused) }
+
+// Wait suspends the calling job, and so the jobs behind it, until its queue's Wake is called.
+// The account's other queues go on. Wait may return early, so the job checks its condition again.
+func (s *Scheduler) Wait() { s.running.coroutine.yield(waiting) }
+
+// Detach moves the calling job to a new queue, so that the jobs behind it go ahead. Nobody
+// receives the job's error after that. A job detaches at most once.
+func (s *Scheduler) Detach() { s.running.coroutine.yield(detached) }

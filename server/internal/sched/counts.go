@@ -1,8 +1,10 @@
-package server
+package sched
 
 import (
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/gpusrv/gpusrv/protocol"
 )
@@ -15,82 +17,69 @@ const (
 	typingResolution = 450 * time.Millisecond // just under the period of gpusrv stats
 )
 
-// activity counts one client's work. The scheduler's mu guards it, but for typingUntil.
-type activity struct {
-	workCounts
-	runCalls int64 // draw calls of text and shapes, which only the client itself is told
-
-	typingUntil atomic.Int64 // in monotonicNanos
-	shown       workCounts   // what other clients were last told
-	shownAt     int64
+// Counts is the work that an account has had done.
+type Counts struct {
+	Frames       int64 // in windows or not
+	WindowFrames int64
+	DrawCalls    int64 // but for RunCalls
+	RunCalls     int64 // draw calls of text and shapes, which other clients are not told
+	GPUTime      time.Duration
 }
 
-type workCounts struct {
-	frames, windowFrames int64 // the first has the second in it
-	drawCalls            int64 // but for runCalls
-	gpuTime              time.Duration
+// counter keeps an account's counts, and what other clients were last told of them.
+type counter struct {
+	exact, public Counts
+	publishedAt   int64
+	typingUntil   atomic.Int64 // in MonotonicNanos
 }
 
-// noteInput is for any goroutine.
-func (a *activity) noteInput() { a.typingUntil.Store(monotonicNanos() + int64(typingLasts)) }
+func (c *counter) typing(now int64) bool { return now < c.typingUntil.Load() }
 
-func (a *activity) typing(now int64) bool { return now < a.typingUntil.Load() }
+// MonotonicNanos reads a clock that all processes have in common.
+func MonotonicNanos() int64 {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // every Linux has that clock
+	return now.Nano()
+}
 
-// seenByOthers returns the counts as other clients may know them.
-func (a *activity) seenByOthers(now int64) workCounts {
-	if !a.typing(now) || now-a.shownAt >= int64(typingResolution) {
-		a.shown, a.shownAt = a.workCounts, now
+// NoteInput records that a key or a click has gone to the client.
+func (a *Account) NoteInput() { a.counts.typingUntil.Store(MonotonicNanos() + int64(typingLasts)) }
+
+// Counts returns the exact counts, which only the client itself may see.
+func (a *Account) Counts() Counts {
+	a.scheduler.mu.Lock()
+	defer a.scheduler.mu.Unlock()
+	return a.counts.exact
+}
+
+// PublicCounts returns the counts as other clients may know them at a time in MonotonicNanos.
+func (a *Account) PublicCounts(now int64) Counts {
+	a.scheduler.mu.Lock()
+	defer a.scheduler.mu.Unlock()
+	if c := &a.counts; !c.typing(now) || now-c.publishedAt >= int64(typingResolution) {
+		c.public, c.publishedAt = c.exact, now
+		c.public.RunCalls = 0
 	}
-	return a.shown
+	return a.counts.public
 }
 
-// countCalls adds the draw calls of one list.
-func (s *scheduler) countCalls(of *share, all, runs int64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	of.drawCalls += all - runs
-	of.runCalls += runs
+// CountCalls adds the draw calls of one list: all of them, and those of text and shapes.
+func (a *Account) CountCalls(all, runs int64) {
+	a.scheduler.mu.Lock()
+	defer a.scheduler.mu.Unlock()
+	a.counts.exact.DrawCalls += all - runs
+	a.counts.exact.RunCalls += runs
 }
 
-// countFrame is for any goroutine.
-func (s *scheduler) countFrame(of *share, inWindow bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	of.frames++
+// CountFrame adds a frame to the counts, and to the trace if there is one.
+func (a *Account) CountFrame(inWindow bool) {
+	a.scheduler.mu.Lock()
+	defer a.scheduler.mu.Unlock()
+	a.counts.exact.Frames++
 	if inWindow {
-		of.windowFrames++
+		a.counts.exact.WindowFrames++
 	}
-	if s.recording != nil {
-		s.recording.add(of, protocol.TraceEvent{Track: protocol.TrackFrames}, time.Now())
+	if trace := a.scheduler.trace; trace != nil {
+		trace.add(a, protocol.TraceEvent{Track: protocol.TrackFrames}, time.Now())
 	}
-}
-
-// addActivity adds the work of each client that c can see. It runs on the GPU's thread, so that
-// no client in stats can have left.
-func (c *conn) addActivity(stats *protocol.Stats) {
-	now, seen := monotonicNanos(), make(map[uint64]workCounts)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.gpu.mu.Lock()
-	defer c.gpu.mu.Unlock()
-	if !c.sandboxed {
-		stats.Counters.Frames, stats.Counters.DrawCalls = c.departed.windowFrames, c.departed.drawCalls
-	}
-	for other := range c.greeted {
-		var counts workCounts
-		if other == c {
-			counts = c.share.workCounts
-			counts.drawCalls += c.share.runCalls
-		} else if !c.sandboxed {
-			counts = other.share.seenByOthers(now)
-		}
-		seen[other.client.ID] = counts
-		stats.Counters.Frames += counts.windowFrames
-		stats.Counters.DrawCalls += counts.drawCalls
-	}
-	for i := range stats.Clients {
-		row := &stats.Clients[i]
-		row.Frames, row.GPUNanos = seen[row.ID].frames, int64(seen[row.ID].gpuTime)
-	}
-	stats.Process.ClockNanos = now
 }

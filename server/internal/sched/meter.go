@@ -1,21 +1,3 @@
-// Package sched cuts work on the GPU into slices of a few milliseconds, so that clients can
-// take turns at it.
-//
-// A GPU runs what it is given to the end, and says how long that took only afterwards. So
-// whoever issues work reckons its size in some unit, and a Rate turns that into time. Each
-// slice is then measured, and the rates that it used are corrected.
-//
-//	for len(work) > 0 {
-//		if meter.Due() {
-//			// let go of all that another client's work can move
-//			meter.Pause()
-//		}
-//		n := min(len(work), meter.Room(rate))
-//		meter.Spend(rate, n)
-//		// issue n of it
-//	}
-//
-// Everything here belongs to the device's thread.
 package sched
 
 import (
@@ -35,14 +17,14 @@ const longSlice = 3 * Slice
 type Rate struct {
 	nanos, most float64
 	owner       wire.Handle // of a client's own shader
-	slice       uint64      // the last that used it
+	slice       uint64      // the number of the last slice that used the rate
 }
 
-// NewRate returns one for the server's own work, which starts from a guess on the slow side.
+// NewRate returns a rate for the server's own work, which starts from a guess on the slow side.
 // It never rises far above that: on a busy machine every slice takes long, however little is in it.
 func NewRate(nanos float64) Rate { return Rate{nanos: nanos, most: 2 * nanos} }
 
-// ShaderRate returns one for a client's own shader, of which nothing is known until it has run.
+// ShaderRate returns a rate for a client's own shader, of which nothing is known until it has run.
 func ShaderRate(owner wire.Handle) Rate {
 	return Rate{nanos: float64(Slice), most: float64(time.Minute), owner: owner}
 }
@@ -60,17 +42,17 @@ type Turns interface {
 	Abandoned() bool
 }
 
-// Meter counts the work in the slice that is being issued.
+// Meter counts the work in the slice that is being issued. It belongs to the thread.
 type Meter struct {
 	Turns
 	open    Tally
 	number  uint64
-	look    float64       // the estimate at which the clock is next looked at
+	checkAt float64       // the estimate at which Due next reads the clock
 	resumed time.Time     // when the thread last took the slice up
 	before  time.Duration // the thread's time on it until then
 }
 
-// NewMeter returns one with an empty slice.
+// NewMeter returns a meter with an empty slice.
 func NewMeter(turns Turns) *Meter {
 	return &Meter{Turns: turns, number: 1, open: Tally{length: float64(Slice)}}
 }
@@ -81,7 +63,7 @@ type Tally struct {
 	uses             []use
 }
 
-// use is a rate, with the value that it had.
+// use is a rate, with the value that it had when the slice first used it.
 type use struct {
 	rate  *Rate
 	nanos float64
@@ -123,18 +105,18 @@ func (m *Meter) note(r *Rate) {
 
 // Due reports whether the slice is over and another client is waiting, so that the caller
 // should Pause. A pass may be open.
-func (m *Meter) Due() bool { return m.open.estimate >= m.look && m.DueNow() }
+func (m *Meter) Due() bool { return m.open.estimate >= m.checkAt && m.DueNow() }
 
-// DueNow is Due for work that may take the thread far longer than the GPU. It always looks at the clock.
+// DueNow is Due for work that may take the thread far longer than the GPU. It always reads the clock.
 func (m *Meter) DueNow() bool {
 	if !m.Spent(time.Now()) {
-		m.look = min(m.open.estimate+float64(Slice/8), m.open.length)
+		m.checkAt = min(m.open.estimate+float64(Slice/8), m.open.length)
 		return false
 	}
 	return m.Cut()
 }
 
-// Spent reports whether the slice is over, by the reckoning or by the thread's own time.
+// Spent reports whether the slice is over, by the estimate or by the thread's own time.
 func (m *Meter) Spent(now time.Time) bool {
 	return max(m.open.estimate, float64(m.Busy(now))) >= m.open.length
 }
@@ -145,7 +127,7 @@ func (m *Meter) Begun() bool { return len(m.open.uses) > 0 }
 // Resume starts the clock of the thread's time.
 func (m *Meter) Resume(now time.Time) { m.resumed = now }
 
-// Halt stops that clock, and returns the time since Resume.
+// Halt stops the clock of the thread's time, and returns the time since Resume.
 func (m *Meter) Halt(now time.Time) time.Duration {
 	stretch := now.Sub(m.resumed)
 	m.before, m.resumed = m.before+stretch, time.Time{}
@@ -163,22 +145,22 @@ func (m *Meter) Busy(now time.Time) time.Duration {
 // Take ends the slice, whose clock is halted. The next reuses the memory of a spare tally.
 func (m *Meter) Take(spare Tally, alone bool) Tally {
 	taken := m.open
-	m.open, m.number, m.look, m.before = Tally{length: float64(Slice), uses: spare.uses[:0]}, m.number+1, float64(Slice/8), 0
+	m.open, m.number, m.checkAt, m.before = Tally{length: float64(Slice), uses: spare.uses[:0]}, m.number+1, float64(Slice/8), 0
 	if alone {
 		m.open.length = float64(longSlice)
 	}
 	return taken
 }
 
-// Estimate is the time that the work was reckoned to take.
+// Estimate is the time that the work was estimated to take.
 func (t *Tally) Estimate() time.Duration { return time.Duration(t.estimate) }
 
-// Fullness is that as a part of the slice's length.
+// Fullness is the estimate as a part of the slice's length.
 func (t *Tally) Fullness() float64 { return t.estimate / t.length }
 
-// Learn corrects the rates by what the slice took, and the most that it may have. A short one
-// that was reckoned short says nothing, since much of its time is the fence's, and nor does the
-// odd late one. Rates fall only to twice what was measured, as the next work may be dearer.
+// Learn corrects the rates by what the slice took, and the most that it may have. A short slice
+// that was estimated short says nothing, since much of its time is the fence's, and nor does the
+// odd late one. Rates fall only to twice what was measured, as the next work may cost more.
 func (t *Tally) Learn(took, atMost time.Duration) {
 	const (
 		growth = 16 // the most, from one slice to the next

@@ -8,16 +8,16 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// suspects are Turns that are only told of shaders.
-type suspects struct {
+// shaderLog is Turns that only records the shaders that it is told of.
+type shaderLog struct {
 	Turns
 	told []wire.Handle
 }
 
-func (s *suspects) Suspect(h wire.Handle) { s.told = append(s.told, h) }
+func (s *shaderLog) Suspect(h wire.Handle) { s.told = append(s.told, h) }
 
-// slice fills one with work whose units take a time each, and returns what that takes.
-func slice(m *Meter, r *Rate, each time.Duration) time.Duration {
+// fillSlice fills a slice with work whose units take a time each, and returns what that takes.
+func fillSlice(m *Meter, r *Rate, each time.Duration) time.Duration {
 	const fence = 50 * time.Microsecond
 	units := m.Room(r)
 	m.Spend(r, units)
@@ -28,10 +28,10 @@ func slice(m *Meter, r *Rate, each time.Duration) time.Duration {
 
 func TestSlicesSettleFromBelow(t *testing.T) {
 	for _, each := range []time.Duration{1, 100, 30 * time.Microsecond, time.Millisecond} {
-		m, rate := NewMeter(new(suspects)), ShaderRate(1)
+		m, rate := NewMeter(new(shaderLog)), ShaderRate(1)
 		var took time.Duration
 		for range 12 {
-			took = slice(m, &rate, each)
+			took = fillSlice(m, &rate, each)
 			if took > 2*Slice {
 				t.Fatalf("at %v a unit, a slice took %v", each, took)
 			}
@@ -43,11 +43,11 @@ func TestSlicesSettleFromBelow(t *testing.T) {
 }
 
 func TestOneLongSliceCorrectsTheRate(t *testing.T) {
-	m, rate := NewMeter(new(suspects)), ShaderRate(1)
+	m, rate := NewMeter(new(shaderLog)), ShaderRate(1)
 	for range 12 {
-		slice(m, &rate, 100)
+		fillSlice(m, &rate, 100)
 	}
-	if first, second := slice(m, &rate, 10_000), slice(m, &rate, 10_000); first < 20*Slice || second > 2*Slice {
+	if first, second := fillSlice(m, &rate, 10_000), fillSlice(m, &rate, 10_000); first < 20*Slice || second > 2*Slice {
 		t.Errorf("slices of dearer work took %v and %v", first, second)
 	}
 }
@@ -66,7 +66,7 @@ func TestABusyMachineDoesNotShrinkSlicesToNothing(t *testing.T) {
 }
 
 func TestAShaderIsSuspectedOnceInEachSlice(t *testing.T) {
-	turns := new(suspects)
+	turns := new(shaderLog)
 	m, own, theirs := NewMeter(turns), NewRate(1), ShaderRate(7)
 	for range 2 {
 		for _, r := range []*Rate{&own, &theirs, &own, &theirs} {

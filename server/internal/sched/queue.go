@@ -1,4 +1,4 @@
-package server
+package sched
 
 import (
 	"slices"
@@ -9,145 +9,164 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// A queue's producer waits while it has this much in it. One job of any size
-// is always let in.
+// A queue's producer waits while the queue holds this much. An empty queue takes a job of any size.
 const (
-	queueJobs  = 256
-	queueBytes = 16 << 20
+	QueueJobs  = 256
+	QueueBytes = 16 << 20
 )
 
-// queue is a sequence of jobs, such as one connection's. The scheduler's mu guards it.
-type queue struct {
-	scheduler *scheduler
-	share     *share
-	room      sync.Cond
-	jobs      []job
-	bytes     int
-	busy      bool // it is in the scheduler's list
+// Job is a piece of work for the thread.
+type Job struct {
+	Run      func() error
+	Bytes    int               // of memory that the job holds until it has run
+	Activity protocol.Activity // what a trace shows
+	Bulk     bool              // frames go before the job
+	// Cooperative says that the job is suspended only where it asks to be: CountTransfer never pauses it.
+	Cooperative bool
+	Blame       wire.Handle // what the job works on, if sending that again could hang the driver again
+	Object      wire.Handle // what the job's error is about
+	ReportTo    *Queue      // keeps the job's error, in place of the job's own queue
 
-	parked, woken bool // of its first job, if that has steps
-
-	worker  *worker               // that has the first job paused, if any; only the thread uses it
-	failure atomic.Pointer[error] // the first since takeFailure
+	blocked *bool // while it is true, the job and those behind it wait; nil for false
 }
 
-type job struct {
-	// run may pause: see sched.Meter. Meanwhile no other job of the same share starts.
-	run func() error
-	// step is in place of run, for a job that takes turns until it is done. After each it
-	// waits, and the jobs behind it too, until any goroutine has called wake.
-	step  func(wake func()) (done bool, err error)
-	bytes int               // of memory that it holds until it has run
-	held  *bool             // while true, it and the jobs behind it wait; nil for false
-	work  protocol.Activity // for a trace
-	bulk  bool              // frames go before it
-	blame wire.Handle       // what it works on, if sending that again could hang the driver again
+// Queue is a sequence of jobs that run in order. It keeps the first error of its jobs until that
+// is taken. Any goroutine may call its methods, but for CheckError.
+type Queue struct {
+	scheduler *Scheduler
+	account   *Account
+	coroutine *coroutine // of the first job, once that has started; only the thread uses it
+	err       atomic.Pointer[error]
 
-	object   wire.Handle // what its error is about
-	answerer *queue      // that keeps its error, if not its own
+	// The scheduler's mu guards these.
+	room     sync.Cond
+	jobs     []Job
+	bytes    int
+	ready    bool // the queue is in the scheduler's list
+	waiting  bool // the first job is in Wait
+	woken    bool // Wake has been called since the first job last ran
+	detached bool // the queue was made for one job by Detach
 }
 
-func (s *scheduler) newQueue(of *share) *queue {
-	return &queue{scheduler: s, share: of, room: sync.Cond{L: &s.mu}}
+// NewQueue returns an empty queue whose jobs are charged to a.
+func (a *Account) NewQueue() *Queue {
+	return &Queue{scheduler: a.scheduler, account: a, room: sync.Cond{L: &a.scheduler.mu}}
 }
 
-// post adds a job. An error from it is kept for takeFailure.
-func (q *queue) post(j job) {
-	q.add(j)
-	q.scheduler.signal()
+// Post adds a job and wakes the thread.
+func (q *Queue) Post(j Job) {
+	q.Add(j)
+	q.scheduler.Signal()
 }
 
-// add is post without waking the thread, which costs more than most jobs do. The
+// Add is Post without waking the thread, which costs more than most jobs do. The
 // job runs when the thread is next woken.
-func (q *queue) add(j job) {
-	s := q.scheduler
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for len(q.jobs) >= queueJobs || len(q.jobs) > 0 && q.bytes+j.bytes > queueBytes {
-		s.signal()
+func (q *Queue) Add(j Job) {
+	q.scheduler.mu.Lock()
+	defer q.scheduler.mu.Unlock()
+	for len(q.jobs) >= QueueJobs || len(q.jobs) > 0 && q.bytes+j.Bytes > QueueBytes {
+		q.scheduler.Signal()
 		q.room.Wait()
 	}
-	q.jobs, q.bytes = append(q.jobs, j), q.bytes+j.bytes
-	q.enlist()
+	q.jobs, q.bytes = append(q.jobs, j), q.bytes+j.Bytes
+	q.markReady()
 }
 
-// addAfter adds a job that keeps its place in the queue, but runs only once first
-// has, on a goroutine of its own.
-func (q *queue) addAfter(first func(), j job) {
-	j.held = new(true)
-	q.add(j)
+// PostAfter calls prepare on a new goroutine. The job takes its place in the queue at once, but
+// does not run until prepare has returned.
+func (q *Queue) PostAfter(prepare func(), j Job) {
+	blocked := new(true)
+	j.blocked = blocked
+	q.Add(j)
 	go func() {
-		first()
+		prepare()
 		q.scheduler.mu.Lock()
-		*j.held = false
-		q.enlist()
+		*blocked = false
+		q.markReady()
 		q.scheduler.mu.Unlock()
-		q.scheduler.signal()
+		q.scheduler.Signal()
 	}()
 }
 
-// call posts a job and waits until it has run.
-func (q *queue) call(run func()) { q.callAs(job{}, run) }
+// Call posts a job that calls run, and waits until it has finished.
+func (q *Queue) Call(run func()) { q.CallAs(Job{}, run) }
 
-// callAs is call for a job that is otherwise like j.
-func (q *queue) callAs(j job, run func()) {
+// CallAs is Call for a job that has j's other fields.
+func (q *Queue) CallAs(j Job, run func()) {
 	done := make(chan struct{})
-	j.run = func() error {
+	j.Run = func() error {
 		defer close(done)
 		run()
 		return nil
 	}
-	q.post(j)
+	q.Post(j)
 	<-done
 }
 
-// enlist has q wait for a turn if its first job can run. The caller holds mu.
-func (q *queue) enlist() {
-	if s := q.scheduler; !q.busy && !q.parked && s.running != q && len(q.jobs) > 0 && (q.jobs[0].held == nil || !*q.jobs[0].held) {
-		q.busy, s.busy = true, append(s.busy, q)
-		q.share.spent = max(q.share.spent, s.clock-credit)
+// Drain waits until every job so far has finished or detached.
+func (q *Queue) Drain() { q.Call(func() {}) }
+
+// markReady has q wait for a turn if its first job can run. The caller holds mu.
+func (q *Queue) markReady() {
+	if s := q.scheduler; !q.ready && !q.waiting && s.running != q && len(q.jobs) > 0 && (q.jobs[0].blocked == nil || !*q.jobs[0].blocked) {
+		q.ready, s.ready = true, append(s.ready, q)
+		q.account.spent = max(q.account.spent, s.clock-credit)
 	}
 }
 
 // pop drops the first job. The caller holds mu.
-func (q *queue) pop() {
-	q.bytes -= q.jobs[0].bytes
+func (q *Queue) pop() {
+	q.bytes -= q.jobs[0].Bytes
 	q.jobs = slices.Delete(q.jobs, 0, 1)
 	q.room.Broadcast()
+	if q.detached {
+		q.account.detached.Done()
+	}
 }
 
-// wake may come late, for a job that is done: the next looks at what it waits for again.
-func (q *queue) wake() {
+// detachFirst gives the first job a queue of its own. The caller holds mu.
+func (q *Queue) detachFirst() {
+	own := q.account.NewQueue()
+	own.jobs = []Job{{Activity: q.jobs[0].Activity, Cooperative: q.jobs[0].Cooperative}}
+	own.detached, own.coroutine, q.coroutine = true, q.coroutine, nil
+	q.account.detached.Add(1)
+	own.markReady()
+	q.pop()
+}
+
+// Wake ends the Wait of the first job. If that job is running, its next Wait only ends its turn.
+func (q *Queue) Wake() {
 	q.scheduler.mu.Lock()
-	q.parked, q.woken = false, true
-	q.enlist()
+	q.waiting, q.woken = false, true
+	q.markReady()
 	q.scheduler.mu.Unlock()
-	q.scheduler.signal()
+	q.scheduler.Signal()
 }
 
-// idle reports whether every job so far has run.
-func (q *queue) idle() bool {
+// Empty reports whether every job so far has finished or detached.
+func (q *Queue) Empty() bool {
 	q.scheduler.mu.Lock()
 	defer q.scheduler.mu.Unlock()
 	return len(q.jobs) == 0
 }
 
-// note is for the thread.
-func (q *queue) note(err error) {
+// noteError runs on the thread.
+func (q *Queue) noteError(err error) {
 	if err != nil {
 		q.scheduler.checkLoss(err)
-		q.failure.CompareAndSwap(nil, new(err))
+		q.err.CompareAndSwap(nil, new(err))
 	}
 }
 
-// takeFailure is for the thread, and looks at the device first.
-func (q *queue) takeFailure() error {
-	q.note(q.scheduler.dev.Err())
-	return q.takeNoted()
+// CheckError is TakeError for a job, which includes the device's own error.
+func (q *Queue) CheckError() error {
+	q.noteError(q.scheduler.dev.Err())
+	return q.TakeError()
 }
 
-func (q *queue) takeNoted() error {
-	if err := q.failure.Swap(nil); err != nil {
+// TakeError returns the first error of q's jobs since it was last called.
+func (q *Queue) TakeError() error {
+	if err := q.err.Swap(nil); err != nil {
 		return *err
 	}
 	return nil

@@ -1,4 +1,25 @@
-package server
+// Package sched runs the jobs of many clients on the one thread that may call the GPU.
+//
+// Each client has an Account, and posts each Job to one of that account's queues. The account
+// that has had the least time goes next, for a slice of a few milliseconds. Every job runs on a
+// coroutine, so it is straight-line code that suspends itself: see Pause, Wait and Detach.
+//
+// A GPU runs what it is given to the end, and says how long that took only afterwards. So
+// a job estimates the size of its work in some unit, and a Rate turns that into time. Each
+// slice is then measured, and the rates that it used are corrected.
+//
+//	for len(work) > 0 {
+//		if meter.Due() {
+//			// let go of all that another client's work can move
+//			meter.Pause()
+//		}
+//		n := min(len(work), meter.Room(rate))
+//		meter.Spend(rate, n)
+//		// issue n of it
+//	}
+//
+// The package knows nothing of sockets, requests or content.
+package sched
 
 import (
 	"cmp"
@@ -9,192 +30,199 @@ import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
-	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
-	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
-// idleAfter is how long the thread has no work before it gives memory back.
-const idleAfter = 400 * time.Millisecond
+// IdleAfter is how long the thread has no work before it gives memory back.
+const IdleAfter = 400 * time.Millisecond
 
-// scheduler runs jobs on the one thread that may call the device. Clients take turns of a
-// slice each, by the time that they have had: see share, and package pace. It sleeps when
-// there is nothing to do.
-type scheduler struct {
-	drained func()           // called on the thread whenever it runs out of jobs
-	idle    func(gpu.Device) // and once that has lasted
-	fail    func(failure)    // on any goroutine, if the device is lost or hangs
-
-	wake    chan struct{}
-	roused  chan struct{} // for the watchdog
-	hung    chan struct{}
-	stopped chan struct{}
-	napping atomic.Bool // the thread waits for work
-	dozing  atomic.Bool // and has no timer running
-
-	// Only the thread uses these.
-	dev       gpu.Device
-	meter     *sched.Meter
-	moving    sched.Rate        // of bytes
-	spare     []slice           // that have ended, for their memory
-	occupied  time.Time         // when a fence was last seen not to have passed
-	cleared   time.Time         // and the same for the last that has
-	changed   time.Time         // when the turn last went to another client
-	keepsTurn bool              // the open slice has begun, and is not over
-	doing     protocol.Activity // the running job's
-	free      *worker           // or nil
-
-	// The thread, which alone changes all of these but busy and closing, reads those without mu.
-	mu        sync.Mutex
-	busy      []*queue
-	closing   bool
-	running   *queue
-	open      slice
-	issued    []slice       // oldest first
-	passed    time.Time     // when the last of those ended
-	clock     time.Duration // what the busy clients have had
-	lastUsed  time.Time     // by a client that is not resting
-	recording *recording    // or nil; the thread needs mu for it too
-	beats     uint64        // rises while the thread gets on
+// Device is the part of a gpu.Device that the scheduler uses.
+type Device interface {
+	Fence() gpu.Fence
+	Wait(gpu.Fence, time.Duration) bool
+	Err() error
+	Close()
 }
 
-func newScheduler(drained func(), idle func(gpu.Device), fail func(failure)) *scheduler {
-	s := &scheduler{
-		drained: drained, idle: idle, fail: fail, moving: sched.NewRate(1),
-		wake: make(chan struct{}, 1), roused: make(chan struct{}, 1), hung: make(chan struct{}), stopped: make(chan struct{}),
+// Reclaimer frees memory, on the thread, while no job is ready.
+type Reclaimer interface {
+	Tidy() // whenever the thread runs out of jobs
+	Trim() // when it has had none for IdleAfter
+}
+
+// Scheduler owns the device's thread, which sleeps when there is nothing to do.
+type Scheduler struct {
+	wake     chan struct{}
+	awoken   chan struct{} // tells the watchdog that dormant has become false
+	failures chan Failure
+	handled  <-chan struct{}
+	hung     chan struct{}
+	stopped  chan struct{}
+	sleeping atomic.Bool // the thread waits for work, with a timer
+	dormant  atomic.Bool // the thread waits for work, with no timer
+
+	// Only the thread uses these.
+	dev          Device
+	meter        *Meter
+	transferRate Rate
+	spare        []slice    // that have ended, for their memory
+	pendingAt    time.Time  // when a fence was last seen not to have passed
+	passedAfter  time.Time  // pendingAt, as it was when the last slice ended
+	turnBegan    time.Time  // when the turn last went to another account
+	keepsTurn    bool       // the open slice has begun, and is not over
+	job          Job        // that is running
+	free         *coroutine // or nil
+
+	// The thread alone changes all of these but ready, closing and trace, so it reads them without mu.
+	mu       sync.Mutex
+	ready    []*Queue // whose first job can run
+	closing  bool
+	running  *Queue
+	open     slice
+	issued   []slice       // oldest first
+	passed   time.Time     // when the last slice ended
+	clock    time.Duration // the time that the busy accounts have had
+	lastUsed time.Time     // by an account that is not resting
+	trace    *traceBuffer  // or nil
+	progress uint64        // rises unless the thread is stuck in a call
+}
+
+// New returns a scheduler that has not started. After it has sent a Failure it waits until
+// handled is closed, so that no job reports the failure to a client first.
+func New(handled <-chan struct{}) *Scheduler {
+	s := &Scheduler{
+		wake: make(chan struct{}, 1), awoken: make(chan struct{}, 1), failures: make(chan Failure), handled: handled,
+		hung: make(chan struct{}), stopped: make(chan struct{}), transferRate: NewRate(1),
 	}
-	s.meter = sched.NewMeter(s)
+	s.meter = NewMeter(s)
 	return s
 }
 
-// start returns once open has, on the thread.
-func (s *scheduler) start(open func() (gpu.Device, error)) error {
+// Meter returns the meter that jobs count their work with.
+func (s *Scheduler) Meter() *Meter { return s.meter }
+
+// Start starts the thread, calls open on it, and returns open's error.
+func (s *Scheduler) Start(open func() (Device, Reclaimer, error)) error {
 	opened := make(chan error)
 	go func() {
 		defer close(s.stopped)
 		runtime.LockOSThread() // for good: the thread ends with the context
-		var err error
-		s.dev, err = open()
+		dev, memory, err := open()
+		s.dev = dev
 		opened <- err
 		if err == nil {
-			defer s.dev.Close()
-			defer s.dismissWorker()
-			s.loop()
+			defer dev.Close()
+			defer s.setFree(nil)
+			s.loop(memory)
 		}
 	}()
 	return <-opened
 }
 
-func (s *scheduler) loop() {
-	timer := time.NewTimer(idleAfter)
+func (s *Scheduler) loop(memory Reclaimer) {
+	timer := time.NewTimer(IdleAfter)
 	defer timer.Stop()
 	for {
 		now := time.Now()
 		if s.keepsTurn && s.meter.Spent(now) {
 			s.closeSlice(now, nil)
 		}
-		q, next, state := s.next(now)
+		q, idle := s.next(now)
 		switch {
 		case q != nil:
-			s.run(q, next, now)
+			s.run(q, now)
 			s.passFences(0)
-		case state.changeover:
+		case idle.turnEnds:
 			s.closeSlice(now, nil)
 		case len(s.issued) > 0:
-			s.passFences(s.poll())
-		case !state.later.IsZero():
-			s.sleep(timer, state.later.Sub(now))
-		case state.closing:
+			s.passFences(s.pollInterval())
+		case !idle.until.IsZero():
+			s.sleep(timer, idle.until.Sub(now))
+		case idle.closing:
 			return
 		default:
-			s.drained()
-			if !s.sleep(timer, idleAfter) {
+			memory.Tidy()
+			if !s.sleep(timer, IdleAfter) {
 				for s.closeSlice(time.Now(), nil); len(s.issued) > 0; {
-					s.passFences(s.poll())
+					s.passFences(s.pollInterval())
 				}
-				s.idle(s.dev)
+				memory.Trim()
 				s.checkLoss(s.dev.Err())
-				s.doze()
+				s.sleepUntilWoken()
 			}
 		}
 	}
 }
 
-// standstill is why there is no job to run.
-type standstill struct {
-	changeover bool      // the open slice is another client's than the next job
-	later      time.Time // when a client's rest may be over
-	closing    bool
+// idleReason is why there is no job to run.
+type idleReason struct {
+	turnEnds bool      // the next job is of another account than the open slice
+	until    time.Time // when an account's rest may be over
+	closing  bool
 }
 
 // next takes the queue whose job runs now, if there is one.
-func (s *scheduler) next(now time.Time) (*queue, job, standstill) {
+func (s *Scheduler) next(now time.Time) (*Queue, idleReason) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.beats++
-	i, later := s.choose(now)
+	s.progress++
+	i, until := s.choose(now)
 	if i < 0 {
-		return nil, job{}, standstill{later: later, closing: s.closing}
+		return nil, idleReason{until: until, closing: s.closing}
 	}
-	q := s.busy[i]
-	if changeover := s.keepsTurn && q.share != s.open.share; changeover || !s.keepsTurn && !s.mayIssue(q.share) {
-		return nil, job{}, standstill{changeover: changeover}
+	q := s.ready[i]
+	if turnEnds := s.keepsTurn && q.account != s.open.account; turnEnds || !s.keepsTurn && !s.mayIssue(q.account) {
+		return nil, idleReason{turnEnds: turnEnds}
 	}
-	s.busy, q.busy = slices.Delete(s.busy, i, i+1), false
-	s.running, q.woken = q, false
-	if s.open.share != q.share {
-		s.changed = now
+	s.ready, q.ready = slices.Delete(s.ready, i, i+1), false
+	s.running, s.job, q.woken = q, q.jobs[0], false
+	if s.open.account != q.account {
+		s.turnBegan = now
 	}
-	s.open.share, s.clock = q.share, max(s.clock, q.share.spent)
-	if !now.Before(q.share.restUntil) {
+	s.open.account, s.clock = q.account, max(s.clock, q.account.spent)
+	if !now.Before(q.account.restUntil) {
 		s.lastUsed = now
 	}
-	return q, q.jobs[0], standstill{}
+	return q, idleReason{}
 }
 
-func (s *scheduler) run(q *queue, j job, began time.Time) {
-	var done bool
-	var err error
+// run runs q's first job until that ends or suspends itself.
+func (s *Scheduler) run(q *Queue, began time.Time) {
 	s.meter.Resume(began)
-	s.doing = j.work
-	s.open.work |= j.work
+	s.open.activity |= s.job.Activity
 	s.keepsTurn = true
-	if j.step != nil {
-		done, err = j.step(q.wake)
-	} else {
-		done, err = s.runOrResume(q, j.run)
-	}
+	state, err := s.resume(q)
 	if err != nil {
 		s.checkLoss(err)
-		cmp.Or(j.answerer, q).note(wire.AsError(err, j.object))
+		cmp.Or(s.job.ReportTo, q).noteError(wire.AsError(err, s.job.Object))
 	}
-	q.note(s.dev.Err())
+	q.noteError(s.dev.Err())
 	now := time.Now()
 	s.keepsTurn = s.keepsTurn || s.meter.Begun()
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.charge(q.share, s.meter.Halt(now), now)
-	if s.recording != nil {
-		s.recording.addJob(q.share, j, done, began, now)
-	}
-	s.running, q.share.paused, s.doing = nil, nil, 0
-	switch {
-	case done:
+	s.charge(q.account, s.meter.Halt(now), now)
+	s.trace.addJob(q.account, &s.job, state == finished, began, now)
+	s.running, s.job, q.account.paused = nil, Job{}, nil
+	switch state {
+	case finished:
 		q.pop()
-	case j.step != nil:
-		q.parked = !q.woken
-	default:
-		q.share.paused = q
+	case paused:
+		q.account.paused = q
+	case waiting:
+		q.waiting = !q.woken
+	case detached:
+		q.detachFirst()
 	}
-	q.enlist()
+	q.markReady()
 }
 
 // sleep reports whether the thread was woken before the time was up.
-func (s *scheduler) sleep(timer *time.Timer, most time.Duration) bool {
+func (s *Scheduler) sleep(timer *time.Timer, most time.Duration) bool {
 	timer.Reset(most)
-	s.napping.Store(true)
-	defer s.napping.Store(false)
+	s.sleeping.Store(true)
+	defer s.sleeping.Store(false)
 	select {
 	case <-s.wake:
 		return true
@@ -203,29 +231,30 @@ func (s *scheduler) sleep(timer *time.Timer, most time.Duration) bool {
 	}
 }
 
-// doze sleeps until there is work, and lets the watchdog sleep too.
-func (s *scheduler) doze() {
-	s.dozing.Store(true)
+// sleepUntilWoken lets the watchdog sleep too, so that an idle server has no timer running.
+func (s *Scheduler) sleepUntilWoken() {
+	s.dormant.Store(true)
 	<-s.wake
-	s.dozing.Store(false)
-	nudge(s.roused)
+	s.dormant.Store(false)
+	Notify(s.awoken)
 }
 
-func (s *scheduler) signal() { nudge(s.wake) }
+// Signal wakes the thread, which runs the jobs that are ready and then calls Tidy.
+func (s *Scheduler) Signal() { Notify(s.wake) }
 
-// nudge wakes whoever waits on a channel that has room for one, now or next.
-func nudge(sleeper chan<- struct{}) {
+// Notify wakes the receiver of a channel that has room for one, now or when it next receives.
+func Notify(receiver chan<- struct{}) {
 	select {
-	case sleeper <- struct{}{}:
+	case receiver <- struct{}{}:
 	default:
 	}
 }
 
-// close runs what is queued and ends the thread.
-func (s *scheduler) close() {
+// Close runs the jobs that are ready, closes the device and ends the thread.
+func (s *Scheduler) Close() {
 	s.mu.Lock()
 	s.closing = true
 	s.mu.Unlock()
-	s.signal()
+	s.Signal()
 	<-s.stopped
 }

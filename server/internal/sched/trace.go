@@ -1,89 +1,79 @@
-package server
+package sched
 
 import (
 	"time"
 
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
-// recording is a trace in the making. The scheduler's mu guards it.
-type recording struct {
-	reader *share
-	began  time.Time
-	named  map[*share]bool // in part
-	part   protocol.Trace
+// traceBuffer holds the events that the reader of a trace has not yet taken. A nil one records
+// nothing. The scheduler's mu guards it.
+type traceBuffer struct {
+	reader   *Account
+	minBytes int
+	began    time.Time
+	named    map[*Account]bool // in part
+	part     protocol.Trace
 }
 
-// add records an event that began at a time, if that was during the recording.
-func (r *recording) add(of *share, e protocol.TraceEvent, start time.Time) {
-	if of == r.reader && e.Work == 0 && e.Track == protocol.TrackThread || start.Before(r.began) {
+// add records an event, unless it started before the trace or the reader may not see it.
+func (t *traceBuffer) add(a *Account, e protocol.TraceEvent, start time.Time) {
+	if t == nil || a == t.reader && e.Work == 0 && e.Track == protocol.TrackThread || start.Before(t.began) {
 		return
 	}
-	if of != r.reader && of.typing(monotonicNanos()) {
+	if a != t.reader && a.counts.typing(MonotonicNanos()) {
 		return
 	}
-	if len(r.part.Events) == wire.MaxTraceEvents {
-		r.part.Dropped++
+	if len(t.part.Events) == wire.MaxTraceEvents {
+		t.part.Dropped++
 		return
 	}
-	if !r.named[of] {
-		r.named[of], r.part.Clients = true, append(r.part.Clients, protocol.TraceClient{ID: of.who.ID, PID: of.who.PID, Name: of.who.Name})
+	if !t.named[a] {
+		t.named[a], t.part.Clients = true, append(t.part.Clients, a.client.TraceClient)
 	}
-	if of.who.Private {
+	if a.client.Private {
 		e.Work, e.Bytes = 0, 0
 	}
-	if of != r.reader && e.Bytes < resources.MinSharedBytes { // the size of a picture of text is its width
+	if a != t.reader && e.Bytes < t.minBytes {
 		e.Bytes = 0
 	}
-	e.Client, e.Start = of.who.ID, int64(start.Sub(r.began))
-	r.part.Events = append(r.part.Events, e)
+	e.Client, e.Start = a.client.ID, int64(start.Sub(t.began))
+	t.part.Events = append(t.part.Events, e)
 }
 
 // addJob records one turn of a job on the thread.
-func (r *recording) addJob(of *share, j job, done bool, start, end time.Time) {
-	e := protocol.TraceEvent{Track: protocol.TrackThread, Work: j.work, Nanos: int64(end.Sub(start))}
-	if done && j.work == protocol.ActivityUpload {
-		e.Bytes = j.bytes
+func (t *traceBuffer) addJob(a *Account, j *Job, done bool, start, end time.Time) {
+	e := protocol.TraceEvent{Track: protocol.TrackThread, Work: j.Activity, Nanos: int64(end.Sub(start))}
+	if done && j.Activity == protocol.ActivityUpload {
+		e.Bytes = j.Bytes
 	}
-	r.add(of, e, start)
+	t.add(a, e, start)
 }
 
-// takeTrace starts a recording for a reader that has none, and empties it.
-func (s *scheduler) takeTrace(reader *share) (*protocol.Trace, error) {
+// TakeTrace returns the events since it was last called; the first call starts the trace. Only one
+// account traces at a time. Another account's upload of less than minBytes shows no size.
+func (a *Account) TakeTrace(minBytes int) (*protocol.Trace, error) {
+	s := a.scheduler
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.recording == nil {
-		s.recording = &recording{reader: reader, began: time.Now()}
+	if s.trace == nil {
+		s.trace = &traceBuffer{reader: a, minBytes: minBytes, began: time.Now()}
 	}
-	r := s.recording
-	if r.reader != reader {
-		return nil, wire.Errorf(protocol.CodeInvalid, "process %d is tracing the server already", r.reader.who.PID)
+	if s.trace.reader != a {
+		return nil, wire.Errorf(protocol.CodeInvalid, "process %d is tracing the server already", s.trace.reader.client.PID)
 	}
-	part := r.part
-	r.part, r.named = protocol.Trace{}, make(map[*share]bool)
+	part := s.trace.part
+	s.trace.part, s.trace.named = protocol.Trace{}, make(map[*Account]bool)
 	return &part, nil
 }
 
-// stopTrace ends a reader's recording, if it has one.
-func (s *scheduler) stopTrace(reader *share) {
+// StopTrace ends a's trace, if it has one.
+func (a *Account) StopTrace() {
+	s := a.scheduler
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.recording != nil && s.recording.reader == reader {
-		s.recording = nil
+	if s.trace != nil && s.trace.reader == a {
+		s.trace = nil
 	}
-}
-
-func (c *conn) getTrace(seq uint64, m *wire.GetTrace) error {
-	if c.sandboxed {
-		c.reply(seq, nil, errSandboxed("trace the server"))
-		return nil
-	}
-	part, err := c.gpu.takeTrace(c.share)
-	if m.Stop {
-		c.gpu.stopTrace(c.share)
-	}
-	c.reply(seq, part, err)
-	return nil
 }

@@ -1,4 +1,4 @@
-package server
+package sched
 
 import (
 	"errors"
@@ -10,65 +10,65 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// patienceFor applies the default of Options.Watchdog.
-func patienceFor(given time.Duration, software bool) time.Duration {
-	switch {
-	case given != 0:
-		return given
-	case software:
-		return time.Minute
+// Failure says that the device is lost or has hung.
+type Failure struct {
+	Err     error
+	Culprit *Account      // whose work is the likely cause, or nil
+	Blamed  []wire.Handle // the culprit's objects that were in use
+}
+
+// Failures delivers at most one Failure. See New.
+func (s *Scheduler) Failures() <-chan Failure { return s.failures }
+
+// Hung is closed once a Failure for a hang has been handled. Close may then never return.
+func (s *Scheduler) Hung() <-chan struct{} { return s.hung }
+
+func (s *Scheduler) fail(f Failure) {
+	select {
+	case s.failures <- f:
+		<-s.handled
+	case <-s.handled:
 	}
-	return 10 * time.Second
 }
 
-// pulse is how far the thread and the GPU have got.
-type pulse struct {
-	beats  uint64
-	oldest time.Time // when the first unfinished slice was issued; zero if there is none
+// heartbeat is how far the thread and the GPU have got.
+type heartbeat struct {
+	progress uint64
+	oldest   time.Time // when the first unfinished slice was issued; zero if there is none
 }
 
-// beat says that the thread is not stuck in a call, even if it is waiting for the GPU.
-func (s *scheduler) beat() {
+func (s *Scheduler) heartbeat() heartbeat {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.beats++
-}
-
-func (s *scheduler) pulse() pulse {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	p := pulse{beats: s.beats}
+	h := heartbeat{progress: s.progress}
 	if len(s.issued) > 0 {
-		p.oldest = s.issued[0].issued
+		h.oldest = s.issued[0].issued
 	}
-	return p
+	return h
 }
 
-// watch fails the device once a call has not returned, or a fence has not passed, for too long.
-// It counts its own looks rather than read a clock, so however long the process is stopped or
-// the machine suspended, that is one look.
-func (s *scheduler) watch(patience time.Duration) {
-	const looks = 20
-	if patience < 0 {
-		return
-	}
-	var last pulse
-	var thread, gpu int // looks since each got on
-	for thread < looks && gpu < looks {
+// Watch runs the watchdog until the thread ends, or until a call has not returned or a fence has
+// not passed for the timeout. It counts its own checks rather than read a clock, so however long
+// the process is stopped or the machine suspended, that counts as one check.
+func (s *Scheduler) Watch(timeout time.Duration) {
+	const checks = 20
+	var last heartbeat
+	var thread, gpu int // checks since each made progress
+	for thread < checks && gpu < checks {
 		var tick <-chan time.Time
-		roused := s.roused
-		if !s.dozing.Load() {
-			tick, roused = time.After(patience/looks), nil
+		awoken := s.awoken
+		if !s.dormant.Load() {
+			tick, awoken = time.After(timeout/checks), nil
 		}
 		select {
 		case <-tick:
-		case <-roused:
+		case <-awoken:
 		case <-s.stopped:
 			return
 		}
-		now := s.pulse()
+		now := s.heartbeat()
 		thread++
-		if now.beats != last.beats || s.napping.Load() || s.dozing.Load() {
+		if now.progress != last.progress || s.sleeping.Load() || s.dormant.Load() {
 			thread = 0
 		}
 		gpu++
@@ -77,29 +77,30 @@ func (s *scheduler) watch(patience time.Duration) {
 		}
 		last = now
 	}
-	s.fail(s.accuse(fmt.Errorf("the GPU or its driver has hung for %v", patience), thread < looks/2))
+	s.fail(s.assignBlame(fmt.Errorf("the GPU or its driver has hung for %v", timeout), thread >= checks/2))
 	close(s.hung)
 }
 
-// accuse finds whose work the device is stuck in. That is a client's own shaders, if any are
-// unfinished; otherwise the running job, unless that only waits; or else the oldest work on the GPU.
-func (s *scheduler) accuse(why error, waiting bool) failure {
+// assignBlame finds whose work the device is stuck in: a client's own shaders, if any are
+// unfinished; otherwise the running job, if the thread is stuck; or else the oldest work on the GPU.
+func (s *Scheduler) assignBlame(err error, threadStuck bool) Failure {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	f := failure{why: why}
-	if q := s.running; q != nil && !waiting {
-		f.guilty = q.share
-		if q.jobs[0].blame != 0 {
-			f.blamed = []wire.Handle{q.jobs[0].blame}
+	f := Failure{Err: err}
+	if q := s.running; q != nil && threadStuck {
+		f.Culprit = q.account
+		if q.jobs[0].Blame != 0 {
+			f.Blamed = []wire.Handle{q.jobs[0].Blame}
 		}
 	} else if len(s.issued) > 0 {
-		f.guilty = s.issued[0].share
+		f.Culprit = s.issued[0].account
 	}
-	for _, t := range append(slices.Clip(s.issued), slice{share: s.open.share, shaders: s.open.shaders}) { // mu guards no more of it
+	open := slice{account: s.open.account, shaders: s.open.shaders} // mu guards only these fields of it
+	for _, t := range append(slices.Clip(s.issued), open) {
 		for _, shader := range t.shaders {
-			f.guilty = t.share
-			if !slices.Contains(f.blamed, shader) {
-				f.blamed = append(f.blamed, shader)
+			f.Culprit = t.account
+			if !slices.Contains(f.Blamed, shader) {
+				f.Blamed = append(f.Blamed, shader)
 			}
 		}
 	}
@@ -107,8 +108,8 @@ func (s *scheduler) accuse(why error, waiting bool) failure {
 }
 
 // checkLoss fails the device if err says that it was reset. Kernels reset a GPU that is stuck
-// for about a second or more, so a client's shader that has been out that long is the likely cause.
-func (s *scheduler) checkLoss(err error) {
+// for about a second or more, so a client's shader that has run that long is the likely cause.
+func (s *Scheduler) checkLoss(err error) {
 	const suspicious = 500 * time.Millisecond
 	if !errors.Is(err, gpu.ErrLost) {
 		return
@@ -116,8 +117,8 @@ func (s *scheduler) checkLoss(err error) {
 	now := time.Now()
 	if len(s.open.shaders) > 0 && s.meter.Busy(now) > suspicious ||
 		slices.ContainsFunc(s.issued, func(t slice) bool { return len(t.shaders) > 0 && now.Sub(t.issued)+t.busy > suspicious }) {
-		s.fail(s.accuse(err, true))
+		s.fail(s.assignBlame(err, false))
 	} else {
-		s.fail(failure{why: err})
+		s.fail(Failure{Err: err})
 	}
 }
