@@ -2,7 +2,6 @@ package server
 
 import (
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/gpusrv/gpusrv/protocol/wire"
@@ -13,19 +12,10 @@ import (
 
 func arrayHandlers() []handler[*conn] {
 	return servedBy(func(c *conn) *arrayOps { return &c.arrays },
-		on((*arrayOps).createArray),
-		on((*arrayOps).writeArray),
-		on((*arrayOps).readArray),
-		on((*arrayOps).accessFile),
-		on((*arrayOps).copyArray),
-		on((*arrayOps).resizeArray),
-		on((*arrayOps).rearrange),
-		on((*arrayOps).derive),
-		on((*arrayOps).arrayToTexture),
-		on((*arrayOps).evaluate),
-		on((*arrayOps).runKernel),
-		on((*arrayOps).getTime),
-		onCommand((*arrayOps).cancel),
+		on((*arrayOps).createArray), on((*arrayOps).resizeArray), on((*arrayOps).derive), on((*arrayOps).arrayToTexture),
+		on((*arrayOps).writeArray), on((*arrayOps).readArray), on((*arrayOps).accessFile), on((*arrayOps).copyArray),
+		on((*arrayOps).rearrange), on((*arrayOps).evaluate), on((*arrayOps).runKernel),
+		on((*arrayOps).getTime), onCommand((*arrayOps).cancel),
 	)
 }
 
@@ -36,17 +26,13 @@ type arrayOps struct {
 	engine   *compute.Engine
 	software bool
 	session  *compute.Session // nil until it is needed
-	cancels  sync.Map         // of *atomic.Bool, by sequence number
+	cancels  sync.Map         // of *compute.Control, by sequence number
 }
 
-// task returns the work of an operation that is cancelled only if the client goes.
-func (o *arrayOps) task(operation func(*compute.Task) error) work {
-	return o.controlledTask(compute.Control{Cancelled: o.jobs.account.Abandoned}, operation)
-}
-
-func (o *arrayOps) controlledTask(control compute.Control, operation func(*compute.Task) error) work {
+// task returns the work of an operation, which is cancelled when the client goes.
+func (o *arrayOps) task(control *compute.Control, operation func(*compute.Task) error) work {
 	if o.session == nil {
-		o.session = o.engine.NewSession(o.client)
+		o.session = o.engine.NewSession(o.client, o.jobs.account)
 	}
 	return work{cooperative: true, run: func() error { return o.session.Do(control, operation) }}
 }
@@ -55,20 +41,18 @@ func (o *arrayOps) controlledTask(control compute.Control, operation func(*compu
 // progress, and is answered with result, as Sync would be.
 func (o *arrayOps) operate(seq uint64, object wire.Handle, result wire.Message, operation func(*compute.Task) error) error {
 	if seq == 0 {
-		o.jobs.submit(object, 0, o.task(operation))
+		o.jobs.submit(object, 0, o.task(nil, operation))
 		return nil
 	}
-	cancelled, reported := new(atomic.Bool), time.Now()
-	o.cancels.Store(seq, cancelled)
-	o.jobs.submit(object, 0, o.controlledTask(compute.Control{
-		Cancelled: func() bool { return cancelled.Load() || o.jobs.account.Abandoned() },
-		Progress: func(done, total int64) {
-			if now := time.Now(); done < total && now.Sub(reported) > 20*time.Millisecond {
-				reported = now
-				o.out.sendIfKeepingUp(&wire.Progress{Request: seq, Done: done, Total: total})
-			}
-		},
-	}, operation))
+	control, reported := new(compute.Control), time.Now()
+	control.Progress = func(done, total int64) {
+		if now := time.Now(); done < total && now.Sub(reported) > 20*time.Millisecond {
+			reported = now
+			o.out.sendIfKeepingUp(&wire.Progress{Request: seq, Done: done, Total: total})
+		}
+	}
+	o.cancels.Store(seq, control)
+	o.jobs.submit(object, 0, o.task(control, operation))
 	o.jobs.activity = 0
 	o.jobs.do(0, func() error {
 		o.cancels.Delete(seq)
@@ -79,27 +63,27 @@ func (o *arrayOps) operate(seq uint64, object wire.Handle, result wire.Message, 
 }
 
 func (o *arrayOps) cancel(m *wire.Cancel) {
-	if cancelled, ok := o.cancels.Load(m.Request); ok {
-		cancelled.(*atomic.Bool).Store(true)
+	if control, ok := o.cancels.Load(m.Request); ok {
+		control.(*compute.Control).Cancelled.Store(true)
 	}
 }
 
 func (o *arrayOps) createArray(_ uint64, m *wire.CreateArray) error {
 	a, files := &resources.Array{Elem: m.Elem, Len: m.Len, Private: o.isPrivate(m.Private)}, o.in.reader.TakeFiles()
-	if len(files) > 0 {
-		wire.CloseFiles(files[1:])
-		err := errOutOfFiles()
-		if files[0] != wire.LostFile {
-			a.Backing, err = resources.NewBacking(files[0], m.Offset, min(m.Len, wire.MaxBackedElements)*m.Elem.Bytes())
-		}
-		if err != nil {
-			o.poison(m.Handle, err)
-		} else {
-			o.jobs.do(m.Handle, func() error { return o.client.CreateArray(m.Handle, a) })
-		}
-		return nil
+	if len(files) == 0 {
+		return o.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.Create(m.Handle, a, m.Pending) })
 	}
-	return o.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.Create(m.Handle, a, m.Pending) })
+	wire.CloseFiles(files[1:])
+	err := errOutOfFiles()
+	if files[0] != wire.LostFile {
+		a.Backing, err = resources.NewBacking(files[0], m.Offset, min(m.Len, wire.MaxBackedElements)*m.Elem.Bytes())
+	}
+	if err != nil {
+		o.poison(m.Handle, err)
+	} else {
+		o.jobs.do(m.Handle, func() error { return o.client.CreateArray(m.Handle, a) })
+	}
+	return nil
 }
 
 func (o *arrayOps) writeArray(_ uint64, m *wire.WriteArray) error {
@@ -107,11 +91,11 @@ func (o *arrayOps) writeArray(_ uint64, m *wire.WriteArray) error {
 		return err
 	}
 	refuse := func(h wire.Handle, cause error) {
-		o.jobs.submit(h, 0, o.task(func(t *compute.Task) error { return t.RefuseWrite(m, cause) }))
+		o.jobs.submit(h, 0, o.task(nil, func(t *compute.Task) error { return t.RefuseWrite(m, cause) }))
 	}
 	return o.in.withPayload(m.Handle, m.Data, int(m.Size), refuse, func(data []byte) (work, error) {
 		var digest resources.Digest
-		w := o.task(func(t *compute.Task) error { return t.Write(m, data, digest) })
+		w := o.task(nil, func(t *compute.Task) error { return t.Write(m, data, digest) })
 		if m.Fills && o.shares(m.Private) {
 			w.hash = func() { digest = o.hasher.Chunk(data) }
 		}
@@ -147,7 +131,7 @@ func (o *arrayOps) resizeArray(seq uint64, m *wire.ResizeArray) error {
 }
 
 func (o *arrayOps) rearrange(seq uint64, m *wire.Rearrange) error {
-	o.jobs.submit(m.Handle, 0, o.task(func(t *compute.Task) error { return t.Rearrange(m) }))
+	o.jobs.submit(m.Handle, 0, o.task(nil, func(t *compute.Task) error { return t.Rearrange(m) }))
 	return o.jobs.sync(seq, false)
 }
 

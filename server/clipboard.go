@@ -38,7 +38,7 @@ func checkClipboardUse(set *windowSet) error {
 		return nil
 	}
 	for _, w := range set.windows {
-		if !set.display.headless && w.hasFocus() {
+		if !set.display.headless && w.state().focused {
 			return nil
 		}
 	}

@@ -43,49 +43,44 @@ func (s *service) serve(socket *net.UnixConn, admit func(fd int) bool) {
 	in.reader.Admit = admit
 	defer in.close() // after the last job that writes to staging
 
-	var c *conn
-	hello, err := readGreeting(socket, in, s.opts.TrustSandboxes)
+	c := &conn{service: s}
+	seq, err := readHello(socket, in, &c.peer, s.opts.TrustSandboxes)
 	if err == nil {
-		c = s.newConn(hello, in, out)
+		c.open(seq, in, out)
 		err = c.serveRequests()
+		defer c.close(err)
 	}
 	if last, ok := errors.AsType[*protocol.Error](err); ok {
-		s.log.Warn("ending a connection", "pid", hello.who.PID, "name", hello.who.Name, "error", err)
+		s.log.Warn("ending a connection", "pid", c.peer.PID, "name", c.peer.Name, "error", err)
 		out.sendLast(last)
-	}
-	if c != nil {
-		c.close(err)
 	}
 }
 
-// newConn makes a client's parts, adds it to the roster and welcomes it.
-func (s *service) newConn(hello greeting, in *inbox, out *outbox) *conn {
-	who := hello.who
-	who.ID = s.roster.newID()
-	client := s.store.NewClient(who)
-	account := s.scheduler.NewAccount(s.ctx, sched.Client{TraceClient: protocol.TraceClient{ID: who.ID, PID: who.PID, Name: who.Name}, Private: who.Private, Socket: out})
-	jobs := newWorkQueue(s.scheduler, account, out, &s.syncs)
-	in.jobs, out.sandboxed = jobs, who.Sandboxed
+// open makes the parts, adds the client to the roster and answers its Hello.
+func (c *conn) open(seq uint64, in *inbox, out *outbox) {
+	s, p := c.service, &c.peer
+	p.ID = s.roster.newID()
+	p.client = s.store.NewClient(p.Identity)
+	p.account = s.scheduler.NewAccount(s.ctx, sched.Client{TraceClient: protocol.TraceClient{ID: p.ID, PID: p.PID, Name: p.Name}, Private: p.Private, Socket: out})
+	p.queue, p.out, out.sandboxed = p.account.NewQueue(), out, p.Sandboxed
+	in.jobs = &workQueue{scheduler: s.scheduler, account: p.account, queue: p.queue, out: out, syncs: &s.syncs, asyncSlots: make(chan struct{}, wire.MaxLoads)}
 
-	c := &conn{service: s}
-	c.peer = peer{Identity: who, client: client, account: account, queue: jobs.queue, out: out, closeReason: hello.closeReason}
-	c.path = requestPath{in: in, out: out, jobs: jobs, client: client, catalog: &c.peer.catalog, hasher: &s.hasher, dedup: s.welcome.Dedup}
-	c.files = fileReader{ctx: account.Context(), budget: s.loader.newClientBudget(), buffers: &s.buffers}
-	c.items = itemTable{requestPath: &c.path, store: s.store}
-	c.fonts = fontSet{items: &c.items, files: &c.files, shared: &s.fonts, own: &c.peer.rasterizer}
+	c.path = requestPath{in: in, out: out, jobs: in.jobs, client: p.client, store: s.store, catalog: &p.catalog, hasher: &s.hasher, dedup: s.welcome.Dedup}
+	c.files = fileReader{ctx: p.account.Context(), budget: s.loader.newClientBudget(), buffers: &s.buffers}
+	c.items = itemTable{requestPath: &c.path}
+	c.fonts = fontSet{items: &c.items, files: &c.files, shared: &s.fonts, own: &p.rasterizer}
 	c.scenes = sceneSet{requestPath: &c.path, fonts: &c.fonts, stage: s.stage, windows: &s.display.index}
-	c.painter = painter{client: client, account: account, renderer: s.renderer, buffers: &s.buffers, drawings: &s.drawings}
-	c.windows = windowSet{requestPath: &c.path, display: &s.display, scenes: &c.scenes, painter: &c.painter}
+	c.painter = painter{requestPath: &c.path, fonts: &c.fonts, scenes: &c.scenes, renderer: s.renderer, drawings: &s.drawings}
+	c.windows = windowSet{requestPath: &c.path, display: &s.display, painter: &c.painter}
 	c.streams = streamSet{requestPath: &c.path, maxSide: s.welcome.MaxSide}
 	c.programs = compiler{requestPath: &c.path, limits: &s.limits}
 	c.arrays = arrayOps{requestPath: &c.path, engine: s.engine, software: s.limits.Software}
 
-	s.roster.add(&c.peer)
-	jobs.queue.Call(client.Join)
+	s.roster.add(p)
+	p.queue.Call(p.client.Join)
 	welcome := s.welcome
-	welcome.Dedup = welcome.Dedup && !who.Sandboxed
-	out.send(hello.seq, &welcome)
-	return c
+	welcome.Dedup = welcome.Dedup && !p.Sandboxed
+	out.send(seq, &welcome)
 }
 
 // close frees all that a connection holds.

@@ -67,7 +67,7 @@ func (x *windowIndex) find(match func(owner *resources.Client, title string) boo
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	for w, title := range x.titles {
-		if match(w.set.client, title) {
+		if match(w.painter.client, title) {
 			found = append(found, w)
 		}
 	}

@@ -15,8 +15,7 @@ import (
 
 func fontHandlers() []handler[*conn] {
 	return servedBy(func(c *conn) *fontSet { return &c.fonts },
-		onQuery((*fontSet).open), on((*fontSet).measureText), onRelease(wire.KindFont, (*fontSet).release),
-	)
+		onQuery((*fontSet).open), on((*fontSet).measureText), onRelease(wire.KindFont, (*fontSet).release))
 }
 
 // sharedFonts is what all clients that share content set their text with.

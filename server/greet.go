@@ -7,52 +7,44 @@ import (
 
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
-// greeting is what the server knows of a client from its socket and its Hello.
-type greeting struct {
-	who         resources.Identity // without an ID
-	seq         uint64
-	closeReason []byte // in staging
-}
-
-// readGreeting checks the client and its Hello, and maps its staging memory. With an error, it
-// returns what it has learnt so far.
-func readGreeting(socket *net.UnixConn, in *inbox, trustSandboxes bool) (g greeting, err error) {
+// readHello checks a client and its Hello, fills in p, and maps the staging memory. It returns the
+// Hello's sequence number.
+func readHello(socket *net.UnixConn, in *inbox, p *peer, trustSandboxes bool) (seq uint64, err error) {
 	pid, uid, err := wire.Peer(socket)
-	g.who.PID = pid
+	p.PID = pid
 	if err != nil {
-		return g, err
+		return 0, err
 	}
 	if uid != os.Geteuid() {
-		return g, wire.Errorf(protocol.CodeDenied, "this server is user %d's, and you are user %d", os.Geteuid(), uid)
+		return 0, wire.Errorf(protocol.CodeDenied, "this server is user %d's, and you are user %d", os.Geteuid(), uid)
 	}
-	g.who.Sandboxed = !trustSandboxes && !inOwnPIDNamespace(pid)
+	p.Sandboxed = !trustSandboxes && !inOwnPIDNamespace(pid)
 	h, err := in.reader.Next()
 	if err != nil {
-		return g, err
+		return 0, err
 	}
 	if h.Op != wire.OpFor[wire.Hello]() || h.Files != 1 || h.Seq == 0 {
-		return g, wire.Errorf(protocol.CodeMalformed, "the first message must be a hello, with a sequence number and one descriptor")
+		return 0, wire.Errorf(protocol.CodeMalformed, "the first message must be a hello, with a sequence number and one descriptor")
 	}
 	var hello wire.Hello
 	if err := in.reader.Decode(&hello); err != nil {
-		return g, err
+		return 0, err
 	}
 	if hello.Version < wire.Version {
-		return g, wire.Errorf(protocol.CodeUnsupported, "this program speaks version %d of the protocol, and the server version %d: rebuild the program with the current gpusrv module", hello.Version, wire.Version)
+		return 0, wire.Errorf(protocol.CodeUnsupported, "this program speaks version %d of the protocol, and the server version %d: rebuild the program with the current gpusrv module", hello.Version, wire.Version)
 	}
 	if err := wire.CheckLimit("name bytes", int64(len(hello.Name)), wire.MaxName); err != nil {
-		return g, err
+		return 0, err
 	}
-	g.seq, g.who.Name, g.who.Private = h.Seq, hello.Name, hello.Private || g.who.Sandboxed
+	p.Name, p.Private = hello.Name, hello.Private || p.Sandboxed
 	in.staging, err = in.mapShared("staging memory", wire.MaxStaging)
 	if err != nil {
-		return g, err
+		return 0, err
 	}
-	g.closeReason, err = in.span(hello.CloseReason)
-	return g, err
+	p.closeReason, err = in.span(hello.CloseReason)
+	return h.Seq, err
 }
 
 // inOwnPIDNamespace reports whether a peer is known to be in the server's PID namespace. The

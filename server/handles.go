@@ -12,6 +12,7 @@ type requestPath struct {
 	out     *outbox
 	jobs    *workQueue
 	client  *resources.Client // belongs to the GPU's thread, but for its Identity, Hold and Drop
+	store   *resources.Store
 	catalog *catalog
 	hasher  *resources.Hasher
 	dedup   bool

@@ -17,7 +17,6 @@ import (
 // Each entry holds one reference to its item, for which the client has been charged.
 type itemTable struct {
 	*requestPath
-	store   *resources.Store
 	entries map[wire.Handle]itemEntry
 	peak    int // of entries
 }
@@ -45,8 +44,8 @@ func (t *itemTable) checkVacant(h wire.Handle, want wire.Kind) error {
 	return wire.CheckLimit("handles", int64(len(t.entries))+1, wire.MaxHandles)
 }
 
-// hold charges the client for an item, and gives up the caller's reference if it cannot.
-func (t *itemTable) hold(item resources.Item, replaced ...resources.Item) error {
+// Hold charges the client for an item, and gives up the caller's reference if it cannot.
+func (t *itemTable) Hold(item resources.Item, replaced ...resources.Item) error {
 	err := t.client.Hold(item, replaced...)
 	if errors.Is(err, protocol.CodeLimit) {
 		t.jobs.queue.Drain() // earlier releases may still be on their way
@@ -60,7 +59,7 @@ func (t *itemTable) hold(item resources.Item, replaced ...resources.Item) error 
 
 // add gives a handle an item, and takes over the caller's reference.
 func (t *itemTable) add(h wire.Handle, item resources.Item) error {
-	if err := t.hold(item); err != nil {
+	if err := t.Hold(item); err != nil {
 		return err
 	}
 	put(&t.entries, h, itemEntry{item: item})

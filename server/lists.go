@@ -10,8 +10,7 @@ import (
 
 func listHandlers() []handler[*conn] {
 	return servedBy(func(c *conn) *resolver { return newResolver(&c.fonts) },
-		on((*resolver).createList), onRelease(wire.KindList, (*resolver).release),
-	)
+		on((*resolver).createList), onRelease(wire.KindList, (*resolver).release))
 }
 
 // resolver finds what handles stand for during one request. It implements scene.Resolver.
@@ -43,19 +42,17 @@ func (r *resolver) Resolve(uses []render.Use) (items []resources.Item, err error
 	if len(unpinned) == 0 {
 		return items, nil
 	}
-	if r.pins == nil {
-		r.pins = make(map[render.Use]*resources.Pin)
-	}
 	r.jobs.queue.Call(func() {
 		for _, i := range unpinned {
-			pin := r.pins[uses[i]]
-			if pin == nil {
+			if r.pins[uses[i]] == nil {
+				var pin *resources.Pin
 				pin, err = r.client.Pin(uses[i].Handle, uses[i].Kind)
 				if err != nil {
 					return
 				}
+				put(&r.pins, uses[i], pin)
 			}
-			items[i], r.pins[uses[i]] = pin, pin
+			items[i] = r.pins[uses[i]]
 		}
 	})
 	return items, err
@@ -65,10 +62,6 @@ func (r *resolver) close() {
 	for _, pin := range r.pins {
 		r.store.Release(pin)
 	}
-}
-
-func (r *resolver) Hold(item resources.Item, replaced ...resources.Item) error {
-	return r.hold(item, replaced...)
 }
 
 func (r *resolver) Record(data []byte) (*render.Recording, error) {
@@ -98,9 +91,9 @@ func (r *resolver) createList(_ uint64, m *wire.CreateList) error {
 	}
 	return r.create(m.Handle, wire.KindList, m.List, m.List.Length, func(data []byte) (resources.Item, error) {
 		defer r.close()
-		if !r.shares(false) {
-			return r.record(data, render.ShareNone)
+		if r.shares(false) {
+			return r.record(data, render.ShareIfSafe)
 		}
-		return r.record(data, render.ShareIfSafe)
+		return r.record(data, render.ShareNone)
 	})
 }

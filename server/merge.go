@@ -46,10 +46,8 @@ func (m *merger) run(ctx context.Context) {
 
 // mergeNow does not wait for content to be quiet.
 func (m *merger) mergeNow(ctx context.Context) {
-	// Merging one texture can free the base of another to be merged.
-	for range 2 {
-		m.mergeQuiet(ctx, 2)
-	}
+	m.mergeQuiet(ctx, 2)
+	m.mergeQuiet(ctx, 2) // merging one texture can free the base of another to be merged
 }
 
 // mergeQuiet ages the changed content some times, and merges what is then due.

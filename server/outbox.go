@@ -104,8 +104,13 @@ func (o *outbox) add(seq uint64, m wire.Message) {
 		return
 	}
 	o.pending.Encode(m, seq, 0)
-	if !o.draining {
-		o.write()
+	if o.draining {
+		return
+	}
+	_ = o.raw.Control(o.push)
+	if o.pending.Len() > 0 {
+		o.draining = true
+		go o.drain()
 	}
 }
 
@@ -118,14 +123,6 @@ func (o *outbox) sendEvent(e wire.Event) {
 	}
 	o.event = e
 	o.add(0, &o.event)
-}
-
-func (o *outbox) write() {
-	_ = o.raw.Control(o.push)
-	if o.pending.Len() > 0 {
-		o.draining = true
-		go o.drain()
-	}
 }
 
 func (o *outbox) drain() {

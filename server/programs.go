@@ -15,8 +15,7 @@ import (
 
 func programHandlers() []handler[*conn] {
 	return servedBy(func(c *conn) *compiler { return &c.programs },
-		on((*compiler).createProgram), on((*compiler).createKernel), on((*compiler).awaitProgram),
-	)
+		on((*compiler).createProgram), on((*compiler).createKernel), on((*compiler).awaitProgram))
 }
 
 // compiler starts one client's programs and kernels, and bounds how many of them the driver has at once.

@@ -45,7 +45,7 @@ func (set *sceneSet) add(h wire.Handle) error {
 		e := wire.Event{Window: h, Kind: wire.EventWithdrawn, Text: hex.EncodeToString(token[:])}
 		set.out.sendEvent(e)
 		for _, w := range set.windows.find(func(owner *resources.Client, _ string) bool { return owner == set.client }) {
-			if w.showing().handle == h {
+			if w.state().shown.handle == h {
 				w.report(e)
 			}
 		}
@@ -82,10 +82,8 @@ func (set *sceneSet) release(h wire.Handle) {
 }
 
 func (set *sceneSet) edit(seq uint64, m *wire.EditScene) error {
-	if _, err := set.in.span(m.Edits); err != nil {
-		return err
-	}
-	if err := wire.CheckLimit("bytes of edits", int64(m.Edits.Length), wire.MaxDrawList); err != nil {
+	_, err := set.in.span(m.Edits)
+	if err := cmp.Or(err, wire.CheckLimit("bytes of edits", int64(m.Edits.Length), wire.MaxDrawList)); err != nil {
 		return err
 	}
 	refused := m.Commit

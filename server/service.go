@@ -37,7 +37,7 @@ type service struct {
 	roster    roster
 	display   display
 	fonts     sharedFonts
-	observed  observed
+	gauge     memoryGauge
 	stage     *scene.Stage
 	hasher    resources.Hasher
 	loader    *loader
@@ -129,19 +129,24 @@ func (s *service) setUp(dev gpu.Device, desk desktop.Desktop, memory int64) (err
 		Version: wire.Version, Headless: opts.Desktop == nil, OnDemand: opts.OnDemand,
 		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota, Scale: desk.Scale(),
 	}
-	s.limits, s.store = limitsOf(info, config), resources.NewStore(dev, config)
+	s.limits = info.Compute
+	l := &s.limits
+	l.Renderer, l.Software, l.MemoryBytes, l.BudgetBytes, l.QuotaBytes = info.Renderer, info.Software, info.Memory, config.Budget, config.Quota
+	l.TextureSide, l.Samples, l.ChunkBytes, l.StorageBytes = info.MaxSide, info.MaxSamples, wire.ChunkBytes, info.MaxStorage
+	s.store = resources.NewStore(dev, config)
 	s.stage, s.engine = scene.NewStage(s.store, dev), compute.NewEngine(dev, s.store, s.scheduler)
 	installed := text.NewSystem(text.Options{Logger: s.log})
 	s.fonts = sharedFonts{installed, text.NewLibrary(installed), s.store.NewGlyphAtlas()}
 	s.display = display{desktop: desk, dev: dev, log: s.log, maxSide: min(info.MaxSide, wire.MaxWindowSide), headless: s.welcome.Headless, allowInject: opts.AllowInject}
 	s.merger = merger{changed: make(chan struct{}, 1), queue: s.newOwnQueue(), store: s.store, hasher: &s.hasher}
 	s.reclaimer = reclaimer{dev: dev, store: s.store, stage: s.stage, engine: s.engine}
-	s.observed = observed{
-		roster: &s.roster, store: s.store, hasher: &s.hasher, library: s.fonts.library, decodes: &s.loader.decodes,
-		gauge: memoryGauge{info.Software, measure.OwnDRM(), gl.MemoryGauge(info)}, merger: &s.merger, reclaimer: &s.reclaimer,
-	}
+	s.gauge = memoryGauge{info.Software, measure.OwnDRM(), gl.MemoryGauge(info)}
 	s.renderer, err = render.New(dev, s.scheduler.Meter())
 	return err
+}
+
+func (s *service) observer(viewer *peer) observer {
+	return observer{viewer, &s.roster, s.store, &s.hasher, s.fonts.library, &s.loader.decodes, s.gauge, &s.merger, &s.reclaimer}
 }
 
 // newOwnQueue returns a queue whose jobs are charged to no client.
@@ -165,13 +170,6 @@ func memoryConfig(opts Options, info gpu.Info, system int64) resources.Config {
 		Budget: budget, Spill: spill, Quota: cmp.Or(opts.Quota, max(budget/2+spill/2, min(budget, 256<<20))),
 		Items: cmp.Or(opts.Items, system/4), Cache: max(cmp.Or(opts.Cache, 256<<20), 0),
 	}
-}
-
-func limitsOf(info gpu.Info, config resources.Config) protocol.Limits {
-	l := info.Compute
-	l.Renderer, l.Software, l.MemoryBytes, l.BudgetBytes, l.QuotaBytes = info.Renderer, info.Software, info.Memory, config.Budget, config.Quota
-	l.TextureSide, l.Samples, l.ChunkBytes, l.StorageBytes = info.MaxSide, info.MaxSamples, wire.ChunkBytes, info.MaxStorage
-	return l
 }
 
 // accept serves or refuses a connection, and reports false if the service has ended.
@@ -209,7 +207,7 @@ func (s *service) sendStats(result chan<- *protocol.Stats) bool {
 		return false
 	}
 	s.workers.Go(func() {
-		o := observer{&s.observed, &peer{queue: s.newOwnQueue()}}
+		o := s.observer(&peer{queue: s.newOwnQueue()})
 		stats := o.stats()
 		stats.Driver = o.driverStats(stats.Totals)
 		result <- stats

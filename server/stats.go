@@ -15,7 +15,7 @@ import (
 )
 
 func observerHandlers() []handler[*conn] {
-	return servedBy(func(c *conn) observer { return observer{&c.service.observed, &c.peer} },
+	return servedBy(func(c *conn) observer { return c.service.observer(&c.peer) },
 		onQuery(observer.getStats),
 		onQuery(observer.getMemInfo),
 		onQuery(observer.listResources),
@@ -24,8 +24,10 @@ func observerHandlers() []handler[*conn] {
 	)
 }
 
-// observed is the parts of a service that statistics are read from, and whose caches gc empties.
-type observed struct {
+// observer answers one viewer's questions about the server, with jobs that are charged to that
+// viewer. A sandboxed viewer learns nothing of any other client.
+type observer struct {
+	viewer    *peer
 	roster    *roster
 	store     *resources.Store
 	hasher    *resources.Hasher
@@ -34,13 +36,6 @@ type observed struct {
 	gauge     memoryGauge
 	merger    *merger
 	reclaimer *reclaimer
-}
-
-// observer answers one client's questions about the server. A sandboxed viewer learns nothing of
-// any other client, and its jobs are charged to the viewer.
-type observer struct {
-	*observed
-	viewer *peer
 }
 
 // stats returns the statistics of memory and work that the viewer may see.

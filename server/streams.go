@@ -1,6 +1,8 @@
 package server
 
 import (
+	"cmp"
+
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/shm"
 	"github.com/gpusrv/gpusrv/protocol/wire"
@@ -9,8 +11,7 @@ import (
 
 func streamHandlers() []handler[*conn] {
 	return servedBy(func(c *conn) *streamSet { return &c.streams },
-		onCommand((*streamSet).create), on((*streamSet).update), onRelease(wire.KindTexture, (*streamSet).release),
-	)
+		onCommand((*streamSet).create), on((*streamSet).update), onRelease(wire.KindTexture, (*streamSet).release))
 }
 
 // streamSet is the textures of one client that are streams. A stream's frames stay mapped until the
@@ -44,13 +45,8 @@ func (set *streamSet) mapFrames(m *wire.CreateStream) (stream, error) {
 	if _, taken := set.streams[m.Handle]; taken {
 		return stream{}, wire.Errorf(protocol.CodeHandle, "the handle is a stream already")
 	}
-	if err := wire.CheckLimit("streams", int64(len(set.streams)+1), wire.MaxStreams); err != nil {
-		return stream{}, err
-	}
-	if err := m.Desc.Check(); err != nil {
-		return stream{}, err
-	}
-	if err := wire.CheckLimit("stream side", int64(max(m.Desc.Width, m.Desc.Height)), int64(set.maxSide)); err != nil {
+	tooMany := wire.CheckLimit("streams", int64(len(set.streams)+1), wire.MaxStreams)
+	if err := cmp.Or(tooMany, m.Desc.Check(), wire.CheckLimit("stream side", int64(max(m.Desc.Width, m.Desc.Height)), int64(set.maxSide))); err != nil {
 		return stream{}, err
 	}
 	size := wire.StreamFrames * m.Desc.FrameBytes()
@@ -78,8 +74,9 @@ func (set *streamSet) update(seq uint64, m *wire.UpdateStream) error {
 	return nil
 }
 
-// unmapFrames unmaps h's frames, if it has any, after the work that reads them.
-func (set *streamSet) unmapFrames(h wire.Handle) {
+// release releases a texture and, if it is a stream, unmaps its frames after the work that reads them.
+func (set *streamSet) release(h wire.Handle) {
+	set.releaseContent(h)
 	if s, ok := set.streams[h]; ok {
 		delete(set.streams, h)
 		set.jobs.queue.Post(sched.Job{Run: func() error {
@@ -89,14 +86,8 @@ func (set *streamSet) unmapFrames(h wire.Handle) {
 	}
 }
 
-// release releases a texture, which may be a stream.
-func (set *streamSet) release(h wire.Handle) {
-	set.releaseContent(h)
-	set.unmapFrames(h)
-}
-
 func (set *streamSet) close() {
 	for h := range set.streams {
-		set.unmapFrames(h)
+		set.release(h)
 	}
 }

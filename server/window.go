@@ -19,7 +19,8 @@ import (
 // window passes a desktop's events to a client, paces its frames, and keeps the
 // last one on the screen.
 type window struct {
-	set        *windowSet // of which a window uses only what does not change, and composing
+	painter    *painter
+	display    *display
 	handle     wire.Handle
 	background [4]float32
 	opened     time.Time
@@ -27,28 +28,31 @@ type window struct {
 	watcher    scene.Watcher  // of the scenes in its last frame
 	sceneDraws sync.WaitGroup // calls of drawScene
 
-	mu            sync.Mutex
-	shown         shownScene
-	native        desktop.Window // set once, before the connection's goroutine uses it
-	size          image.Point
-	scale         float32
-	visible       bool
-	focused       bool
+	mu sync.Mutex
+	windowState
 	gone          bool
 	repaintQueued bool
-
-	wanted      bool // the client is to be asked for a frame
-	inFlight    int  // frames presented that the GPU has not finished
-	due         time.Time
-	timer       *time.Timer
-	animation   *time.Timer // for the end of an animation's delay
-	animationAt time.Time
+	wanted        bool // the client is to be asked for a frame
+	inFlight      int  // frames presented that the GPU has not finished
+	due           time.Time
+	timer         *time.Timer
+	animation     *time.Timer // for the end of an animation's delay
+	animationAt   time.Time
 
 	// These belong to the GPU's thread.
 	drawing    bool
 	frameDone  func() // counts a frame that the GPU has finished
 	screen     gpu.Screen
 	screenSize image.Point
+}
+
+// windowState is what the desktop and the client have last said of a window.
+type windowState struct {
+	native           desktop.Window // set once, before the connection's goroutine uses it
+	shown            shownScene
+	size             image.Point
+	scale            float32
+	visible, focused bool
 }
 
 // report takes an event from the desktop, and never waits.
@@ -63,16 +67,16 @@ func (w *window) report(e wire.Event) {
 		w.queueRepaint()
 		return
 	case wire.EventKey, wire.EventText, wire.EventButton:
-		w.set.jobs.account.NoteInput()
+		w.painter.jobs.account.NoteInput()
 	case wire.EventFocus:
 		w.focused = e.On
 	case wire.EventDrop:
 		if err := wire.CheckLimit("bytes of dropped paths", int64(len(e.Text)), wire.MaxDropBytes); err != nil {
-			w.set.display.log.Warn("a drop is ignored", "pid", w.set.client.PID, "name", w.set.client.Name, "error", err)
+			w.display.log.Warn("a drop is ignored", "pid", w.painter.client.PID, "name", w.painter.client.Name, "error", err)
 			return
 		}
 	case wire.EventResize:
-		e.Width, e.Height = min(max(e.Width, 1), w.set.display.maxSide), min(max(e.Height, 1), w.set.display.maxSide)
+		e.Width, e.Height = min(max(e.Width, 1), w.display.maxSide), min(max(e.Height, 1), w.display.maxSide)
 		if w.size == image.Pt(e.Width, e.Height) && w.scale == e.Scale {
 			return
 		}
@@ -87,14 +91,8 @@ func (w *window) report(e wire.Event) {
 		w.queueRepaint()
 	}
 	e.Window = w.handle
-	w.set.out.sendEvent(e)
+	w.painter.out.sendEvent(e)
 	w.requestFrame()
-}
-
-func (w *window) hasFocus() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.focused
 }
 
 func (w *window) wantFrame() { w.update(func() { w.wanted = true }) }
@@ -129,7 +127,7 @@ func (w *window) requestFrame() {
 		w.inFlight++
 		w.sceneDraws.Go(func() { w.drawScene(from, size, scale) })
 	} else {
-		w.set.out.sendEvent(wire.Event{Window: w.handle, Kind: wire.EventFrame, Width: size.X, Height: size.Y, Scale: scale, Time: int64(w.due.Sub(w.opened))})
+		w.painter.out.sendEvent(wire.Event{Window: w.handle, Kind: wire.EventFrame, Width: w.size.X, Height: w.size.Y, Scale: w.scale, Time: int64(w.due.Sub(w.opened))})
 	}
 	w.due, w.wanted = w.due.Add(period), false
 }
@@ -143,16 +141,16 @@ func (w *window) queueRepaint() {
 	w.queue.Post(sched.Job{Run: func() error {
 		w.update(func() { w.repaintQueued = false })
 		if err := w.show(); err != nil { // a window can be destroyed at any moment
-			w.set.display.log.Debug("cannot repaint a window", "pid", w.set.client.PID, "name", w.set.client.Name, "error", err)
+			w.display.log.Debug("cannot repaint a window", "pid", w.painter.client.PID, "name", w.painter.client.Name, "error", err)
 		}
 		return nil
 	}})
 }
 
-func (w *window) snapshot() (size image.Point, visible bool, native desktop.Window) {
+func (w *window) state() windowState {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.size, w.visible, w.native
+	return w.windowState
 }
 
 // countInFlight counts a frame from when it arrives, so that a client whose frames wait
@@ -169,7 +167,7 @@ func (w *window) endInFlight(m *wire.Draw) {
 		if w.frameDone == nil {
 			w.frameDone = func() { w.update(func() { w.inFlight-- }) }
 		}
-		w.set.jobs.scheduler.AfterGPU(w.frameDone)
+		w.painter.jobs.scheduler.AfterGPU(w.frameDone)
 	}
 }
 
@@ -177,7 +175,7 @@ func (w *window) endInFlight(m *wire.Draw) {
 func (w *window) dropFrame(m *wire.Draw) {
 	if w != nil {
 		w.drawing = false
-		w.set.client.AbandonFrame(w.handle)
+		w.painter.client.AbandonFrame(w.handle)
 		w.endInFlight(m)
 	}
 }
@@ -190,65 +188,64 @@ func (w *window) drawFrame(m *wire.Draw, draw func() error) error {
 	}
 	defer w.endInFlight(m)
 	if m.Begins() {
-		_, w.drawing, _ = w.snapshot()
-		if w.drawing {
-			err := w.set.display.checkSize(m.Begin, 1)
-			if err == nil {
-				err = w.set.client.BeginFrame(w.handle, pointOf(m.Begin), w.background, m.Present)
-			}
-			w.drawing = err == nil
-			if err != nil {
-				return err
-			}
+		w.drawing = false
+		if !w.state().visible {
+			return nil
 		}
+		if err := w.display.checkSize(m.Begin, 1); err != nil {
+			return err
+		}
+		if err := w.painter.client.BeginFrame(w.handle, pointOf(m.Begin), w.background, m.Present); err != nil {
+			return err
+		}
+		w.drawing = true
 	}
 	if !w.drawing {
 		return nil
 	}
 	err := draw()
-	if !m.Present || w.set.jobs.account.Abandoned() { // the draw may have been cut short
+	if !m.Present || w.painter.jobs.account.Abandoned() { // the draw may have been cut short
 		return err
 	}
 	w.drawing = false
-	w.set.client.EndFrame(w.handle)
-	w.set.jobs.account.CountFrame(true)
+	w.painter.client.EndFrame(w.handle)
+	w.painter.jobs.account.CountFrame(true)
 	return cmp.Or(err, w.show())
 }
 
 // show puts the last frame on the screen or, if the window is hidden, frees all
 // that it has on the device.
 func (w *window) show() (err error) {
-	size, visible, native := w.snapshot()
-	dev := w.set.display.dev
-	if w.screen != 0 && (!visible || size != w.screenSize) {
+	now, dev := w.state(), w.display.dev
+	if w.screen != 0 && (!now.visible || now.size != w.screenSize) {
 		dev.FreeScreen(w.screen)
 		w.screen = 0
 	}
-	if !visible {
+	if !now.visible {
 		w.drawing = false
-		w.set.client.DropFrames(w.handle)
+		w.painter.client.DropFrames(w.handle)
 	}
-	frame := w.set.client.Shown(w.handle)
-	if frame == nil || native.ID() == 0 {
+	frame := w.painter.client.Shown(w.handle)
+	if frame == nil || now.native.ID() == 0 {
 		return nil
 	}
 	if w.screen == 0 {
-		w.screen, err = dev.NewScreen(native.ID())
+		w.screen, err = dev.NewScreen(now.native.ID())
 		if err != nil {
 			return displayError(err)
 		}
-		w.screenSize = size
+		w.screenSize = now.size
 	}
-	return displayError(dev.Show(w.screen, size, frame, w.background))
+	return displayError(dev.Show(w.screen, now.size, frame, w.background))
 }
 
 // close lets the frames that are queued be shown, and frees the screen before the
 // window under it.
 func (w *window) close() {
-	w.set.jobs.queue.Drain()
+	w.painter.jobs.queue.Drain()
 	w.report(wire.Event{Kind: wire.EventGone})
 	w.sceneDraws.Wait()
-	w.set.scenes.stage.Forget(&w.watcher)
+	w.painter.scenes.stage.Forget(&w.watcher)
 	w.queue.Drain()
 	w.native.Close()
 	w.update(func() {
@@ -265,12 +262,6 @@ type shownScene struct {
 	handle     wire.Handle
 	scene      *scene.Scene // nil if the client draws
 	rasterizer *glyph.Rasterizer
-}
-
-func (w *window) showing() shownScene {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.shown
 }
 
 // scheduleAnimation asks for a frame when the animations in this one next change.
@@ -292,18 +283,18 @@ func (w *window) scheduleAnimation(frame *scene.Frame) {
 // drawScene makes one frame that has been counted as in flight. It needs nothing of the
 // connection's goroutine, or of its queue.
 func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
-	w.set.composing.Lock()
-	defer w.set.composing.Unlock()
-	w.set.scenes.stage.Forget(&w.watcher)
-	d := w.set.painter.newDrawing(w, wire.Draw{Target: w.handle, Begin: wire.Size{Width: size.X, Height: size.Y}, Present: true})
-	d.frame = w.set.scenes.stage.NewFrame(&w.watcher)
-	at := d.list.Start(render.Env{Store: w.set.scenes.fonts.items.store, Rasterizer: from.rasterizer}, image.Rectangle{Max: size})
+	w.painter.composing.Lock()
+	defer w.painter.composing.Unlock()
+	w.painter.scenes.stage.Forget(&w.watcher)
+	d := w.painter.newDrawing(w, wire.Draw{Target: w.handle, Begin: wire.Size{Width: size.X, Height: size.Y}, Present: true})
+	d.frame = w.painter.scenes.stage.NewFrame(&w.watcher)
+	at := d.list.Start(render.Env{Store: w.painter.store, Rasterizer: from.rasterizer}, image.Rectangle{Max: size})
 	d.refusal = d.frame.Draw(from.scene, at, wire.Matrix{0: scale, 3: scale})
 	if d.refusal == nil {
 		w.scheduleAnimation(&d.frame)
 	}
 	// An error is for the client's next Sync or Commit.
-	paint := sched.Job{Activity: protocol.ActivityDraw, Blame: from.handle, Object: from.handle, ReportTo: w.set.jobs.queue, Run: d.run}
+	paint := sched.Job{Activity: protocol.ActivityDraw, Blame: from.handle, Object: from.handle, ReportTo: w.painter.jobs.queue, Run: d.run}
 	large := d.list.Bytes() > sched.QueueBytes/wire.MaxWindows
 	w.queue.Post(paint)
 	if large { // so that all windows together hold no more than a queue

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"image"
-	"sync"
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/desktop"
@@ -29,11 +28,9 @@ func windowHandlers() []handler[*conn] {
 // in the client's content for its frames.
 type windowSet struct {
 	*requestPath
-	display   *display
-	scenes    *sceneSet
-	painter   *painter
-	windows   map[wire.Handle]*window
-	composing sync.Mutex // lets one window at a time make a list of its scene
+	display *display
+	painter *painter
+	windows map[wire.Handle]*window
 }
 
 func (set *windowSet) open(m *wire.OpenWindow) (*wire.Done, error) {
@@ -45,14 +42,10 @@ func (set *windowSet) open(m *wire.OpenWindow) (*wire.Done, error) {
 	if err == nil {
 		set.jobs.queue.Call(func() { err = set.client.OpenWindow(m.Handle) })
 	}
-	if err == nil {
-		err = set.add(m)
+	if err != nil {
+		return nil, err
 	}
-	return &wire.Done{}, err
-}
-
-func (set *windowSet) add(m *wire.OpenWindow) error {
-	w := &window{set: set, handle: m.Handle, opened: time.Now(), queue: set.jobs.account.NewQueue(), background: render.Convert(m.Background, protocol.SRGB)}
+	w := &window{painter: set.painter, display: set.display, handle: m.Handle, opened: time.Now(), queue: set.jobs.account.NewQueue(), background: render.Convert(m.Background, protocol.SRGB)}
 	w.watcher.Changed = w.wantFrame
 	native, err := set.display.desktop.Open(desktop.Options{
 		App: set.client.Name, Title: m.Title, Size: pointOf(m.Size), MinSize: pointOf(m.MinSize), Fixed: m.Fixed, Hidden: m.Hidden, Fullscreen: m.Fullscreen,
@@ -60,32 +53,28 @@ func (set *windowSet) add(m *wire.OpenWindow) error {
 	}, w.report)
 	if err != nil {
 		set.releaseContent(m.Handle)
-		return displayError(err)
+		return nil, displayError(err)
 	}
 	w.update(func() { w.native = native })
 	put(&set.windows, m.Handle, w)
 	set.jobs.hasWindows = true
 	set.display.index.setTitle(w, m.Title)
-	return nil
+	return &wire.Done{}, nil
 }
 
-func (set *windowSet) closeWindow(h wire.Handle) {
+func (set *windowSet) release(h wire.Handle) {
 	if w := set.windows[h]; w != nil {
 		delete(set.windows, h)
 		set.jobs.hasWindows = len(set.windows) > 0
 		set.display.index.remove(w)
 		w.close()
 	}
-}
-
-func (set *windowSet) release(h wire.Handle) {
-	set.closeWindow(h)
 	set.releaseContent(h)
 }
 
 func (set *windowSet) close() {
 	for h := range set.windows {
-		set.closeWindow(h)
+		set.release(h)
 	}
 }
 
@@ -112,8 +101,8 @@ func (set *windowSet) setWindow(_ uint64, m *wire.SetWindow) error {
 	}
 	var shown shownScene
 	if err == nil && m.Scene != nil && *m.Scene != 0 {
-		shown = shownScene{handle: *m.Scene, rasterizer: set.scenes.fonts.rasterizer()}
-		shown.scene, err = set.scenes.lookUp(*m.Scene)
+		shown = shownScene{handle: *m.Scene, rasterizer: set.painter.fonts.rasterizer()}
+		shown.scene, err = set.painter.scenes.lookUp(*m.Scene)
 	}
 	if err != nil {
 		set.jobs.refuse(m.Handle, err)

@@ -27,10 +27,6 @@ type workQueue struct {
 	asyncSlots chan struct{}
 }
 
-func newWorkQueue(scheduler *sched.Scheduler, account *sched.Account, out *outbox, syncs *sync.Pool) *workQueue {
-	return &workQueue{scheduler: scheduler, account: account, queue: account.NewQueue(), out: out, syncs: syncs, asyncSlots: make(chan struct{}, wire.MaxLoads)}
-}
-
 // work is what is left to do for a request.
 type work struct {
 	hash        func()       // if set, on any goroutine, before run

@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
@@ -304,10 +305,8 @@ func (t *Task) Copy(m *wire.CopyArray) error {
 		return invalid("an array cannot be copied to itself")
 	}
 	each := src.Elem.Bytes()
-	for _, err := range [...]error{checkRun(dst, m.To, m.Count, each), checkRun(src, m.From, m.Count, each)} {
-		if err != nil {
-			return err
-		}
+	if err := cmp.Or(checkRun(dst, m.To, m.Count, each), checkRun(src, m.From, m.Count, each)); err != nil {
+		return err
 	}
 	if err := checkReadable(m.Src, src, m.From*each, m.Count*each); err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/compute/shuffle"
 )
 
-// derivation is an array that has been checked for, and the way to fill it.
+// derivation is a new array whose request has been checked, and the function that fills it.
 type derivation struct {
 	array resources.Array
 	fill  func(dst *resources.Array) error

@@ -38,11 +38,11 @@ func (t *Task) newMover(unit int64, buffers int, bytes int64) (*mover, error) {
 		}
 		m.scratch = append(m.scratch, b.Range)
 	}
-	return m.in(unit)
+	return m.withUnit(unit)
 }
 
-// in returns a mover with the same buffers and another unit.
-func (m mover) in(unit int64) (_ *mover, err error) {
+// withUnit returns a mover with the same buffers and another unit.
+func (m mover) withUnit(unit int64) (_ *mover, err error) {
 	m.unit = unit
 	m.program, err = m.Task.program(kernel.Move(unit))
 	return &m, err
@@ -54,27 +54,19 @@ func words(v [4]int64) [4]uint32 {
 	return [4]uint32{uint32(v[0]), uint32(v[1]), uint32(v[2]), uint32(v[3])}
 }
 
-// do makes moves in turn. An array that is stored into has been owned.
-func (m *mover) do(a *resources.Array, moves ...shuffle.Move) error {
-	for _, move := range moves {
-		b, n, scratch := move.Box, move.Box.Len(), m.scratch[move.Scratch]
-		var err error
-		switch packed := move.Mode == shuffle.Plain && move.Offset == 0 && move.Strides == shuffle.Packed(b.Size) && b.At(n-1) == b.Start+n-1; {
-		case packed && move.Store:
-			m.client.CopyIn(a, b.Start*m.unit, n*m.unit, scratch)
-			err = m.spend(2 * n * m.unit)
-		case packed:
-			m.client.CopyOut(scratch, a, b.Start*m.unit, n*m.unit)
-			err = m.spend(2 * n * m.unit)
-		default:
-			err = m.scatter(a, &move)
-			m.dev.Barrier()
-		}
-		if err != nil {
-			return err
-		}
+// do makes one move. The task owns any array that is stored into.
+func (m *mover) do(a *resources.Array, move shuffle.Move) error {
+	b, n, scratch := move.Box, move.Box.Len(), m.scratch[move.Scratch]
+	switch packed := move.Mode == shuffle.Plain && move.Offset == 0 && move.Strides == shuffle.Packed(b.Size) && b.At(n-1) == b.Start+n-1; {
+	case !packed:
+		defer m.dev.Barrier()
+		return m.scatter(a, &move)
+	case move.Store:
+		m.client.CopyIn(a, b.Start*m.unit, n*m.unit, scratch)
+	default:
+		m.client.CopyOut(scratch, a, b.Start*m.unit, n*m.unit)
 	}
-	return nil
+	return m.spend(2 * n * m.unit)
 }
 
 // scatter dispatches once for each chunk that has some of the box, or for each slice of that.
@@ -141,7 +133,7 @@ func (t *Task) Rearrange(m *wire.Rearrange) error {
 		if unit := unitFor(itemOf(step) * a.Elem.Bytes()); len(movers) == 0 {
 			next, err = t.newMover(unit, 2, a.Bytes())
 		} else {
-			next, err = movers[0].in(unit)
+			next, err = movers[0].withUnit(unit)
 		}
 		movers = append(movers, next)
 		if err != nil {

@@ -1,16 +1,8 @@
 package compute
 
-// direction is the order in which a stream takes its pieces.
-type direction uint8
-
-const (
-	forward direction = iota
-	backward
-)
-
-// directionFor returns an order of pieces in which no bytes of a file are overwritten before
-// another operand has read them, as memmove does. It refuses operands for which there is none.
-func directionFor(operands []operand, total int64) (direction, error) {
+// mustGoBackward reports whether a stream must take its last piece first, so that no bytes of a file are
+// overwritten before another operand has read them, as memmove does. It refuses operands for which neither order works.
+func mustGoBackward(operands []operand, total int64) (bool, error) {
 	forwardWorks, backwardWorks := true, true
 	for i, written := range operands {
 		for j, other := range operands {
@@ -23,13 +15,10 @@ func directionFor(operands []operand, total int64) (direction, error) {
 			backwardWorks = backwardWorks && !other.writes && written.anyOrder && atStart >= 0 && atEnd >= 0
 		}
 	}
-	switch {
-	case forwardWorks:
-		return forward, nil
-	case backwardWorks:
-		return backward, nil
+	if !forwardWorks && !backwardWorks {
+		return false, invalid("the array that is written overlaps another in one file, and would overwrite elements before they are read: write to other bytes, or copy the input first")
 	}
-	return forward, invalid("the array that is written overlaps another in one file, and would overwrite elements before they are read: write to other bytes, or copy the input first")
+	return !forwardWorks, nil
 }
 
 // fileOffset is where one of the operand's elements starts in its file.

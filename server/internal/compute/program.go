@@ -8,12 +8,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/shm"
 )
 
-// programs are the built-in kernels and fused expressions that were used lately.
-type programs struct {
-	byKey map[string]*program
-	clock int64
-}
-
+// maxPrograms is how many built-in kernels and fused expressions are kept.
 const maxPrograms = 256
 
 type program struct {
@@ -31,14 +26,14 @@ func (t *Task) program(source string) (*program, error) {
 
 // keyedProgram waits for the compiler without holding the thread.
 func (t *Task) keyedProgram(key string, source func() string) (*program, error) {
-	p := t.programs.byKey[key]
+	p := t.programs[key]
 	if p == nil {
 		t.keepPrograms(maxPrograms - 1)
 		p = &program{shader: t.dev.StartKernel(source())}
-		t.programs.byKey[key] = p
+		t.programs[key] = p
 	}
-	t.programs.clock++
-	p.users, p.used, t.using = p.users+1, t.programs.clock, append(t.using, p)
+	t.programUses++
+	p.users, p.used, t.using = p.users+1, t.programUses, append(t.using, p)
 	for !p.finished {
 		p.finished, p.err = t.dev.FinishShader(p.shader)
 		if !p.finished {
@@ -64,10 +59,10 @@ func numbers(shader *gpu.Shader, prefix string) ([]int, error) {
 
 // keepPrograms frees all but n, the least recently used first, unless they are in use.
 func (e *Engine) keepPrograms(n int) {
-	for len(e.programs.byKey) > n {
+	for len(e.programs) > n {
 		var oldest *program
 		var key string
-		for k, p := range e.programs.byKey {
+		for k, p := range e.programs {
 			if p.users == 0 && (oldest == nil || p.used < oldest.used) {
 				oldest, key = p, k
 			}
@@ -76,7 +71,7 @@ func (e *Engine) keepPrograms(n int) {
 			return
 		}
 		e.dev.FreeShader(oldest.shader)
-		delete(e.programs.byKey, key)
+		delete(e.programs, key)
 	}
 }
 

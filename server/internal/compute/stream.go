@@ -38,11 +38,11 @@ type lane struct {
 	used   chan struct{} // the GPU is done with the piece
 }
 
-// flow is the files of one operation on their way.
-type flow struct {
+// streamState is how far one operation has streamed its operands.
+type streamState struct {
 	operands    []operand
 	total, step int64
-	order       direction
+	backward    bool
 	begun       bool  // the body has been called
 	done        int64 // elements
 	lanes       []lane
@@ -60,7 +60,7 @@ type flow struct {
 //
 // If it fails after the first piece has begun, the elements that it was to write are lost.
 func (t *Task) stream(operands []operand, total, most int64, detach bool, body func(first, count int64, pieces []gpu.Range) error) error {
-	order, err := directionFor(operands, total)
+	backward, err := mustGoBackward(operands, total)
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (t *Task) stream(operands []operand, total, most int64, detach bool, body f
 			}
 		}
 	}
-	f := &flow{operands: operands, total: total, step: t.pieceLength(operands, most), order: order, stop: make(chan struct{}), wake: t.wake}
+	f := &streamState{operands: operands, total: total, step: t.pieceLength(operands, most), backward: backward, stop: make(chan struct{}), wake: t.wake}
 	if err := t.startLanes(f); err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (t *Task) stream(operands []operand, total, most int64, detach bool, body f
 	return err
 }
 
-func (t *Task) streamPiece(f *flow, n int64, body func(first, count int64, pieces []gpu.Range) error) (err error) {
+func (t *Task) streamPiece(f *streamState, n int64, body func(first, count int64, pieces []gpu.Range) error) (err error) {
 	first, count := f.span(n)
 	var l *lane
 	if len(f.lanes) > 0 {
@@ -123,24 +123,24 @@ func (t *Task) streamPiece(f *flow, n int64, body func(first, count int64, piece
 		return err
 	}
 	f.done += count
-	if t.control.Progress != nil {
+	if t.control != nil {
 		t.control.Progress(f.done, f.total)
 	}
 	return nil
 }
 
-func (f *flow) pieces() int64 { return (f.total + f.step - 1) / f.step }
+func (f *streamState) pieces() int64 { return (f.total + f.step - 1) / f.step }
 
 // span returns the elements of the piece whose turn is n.
-func (f *flow) span(n int64) (first, count int64) {
-	if f.order == backward {
+func (f *streamState) span(n int64) (first, count int64) {
+	if f.backward {
 		n = f.pieces() - 1 - n
 	}
 	return n * f.step, min(f.step, f.total-n*f.step)
 }
 
 // markOverwritten makes the written operands readable: those in files, or those on the device.
-func (f *flow) markOverwritten(inFile bool) {
+func (f *streamState) markOverwritten(inFile bool) {
 	for _, o := range f.operands {
 		if each := o.array.Elem.Bytes(); o.writes && (o.array.Backing != nil) == inFile {
 			o.array.Overwritten(o.first*each, f.total*each)
@@ -149,7 +149,7 @@ func (f *flow) markOverwritten(inFile bool) {
 }
 
 // markLost loses the written operands, and any other that shares bytes of a file with one.
-func (f *flow) markLost(cause error) {
+func (f *streamState) markLost(cause error) {
 	for _, o := range f.operands {
 		if o.writes || slices.ContainsFunc(f.operands, func(w operand) bool { return w.writes && w.overlaps(o, f.total) }) {
 			each := o.array.Elem.Bytes()
@@ -175,7 +175,7 @@ func (t *Task) pieceLength(operands []operand, most int64) int64 {
 
 // piece can be refused by the budget only if it is the first, so that such a refusal changes
 // nothing. Each later one takes the room of the one before.
-func (t *Task) piece(f *flow, l *lane, index int, first, count int64) (gpu.Range, error) {
+func (t *Task) piece(f *streamState, l *lane, index int, first, count int64) (gpu.Range, error) {
 	o := f.operands[index]
 	each := o.array.Elem.Bytes()
 	if o.array.Backing == nil && o.unbound {
@@ -194,7 +194,7 @@ func (t *Task) piece(f *flow, l *lane, index int, first, count int64) (gpu.Range
 	return gpu.Range{Buffer: l.blocks[index].Buffer, Size: int(count * each)}, nil
 }
 
-func (t *Task) borrowLanes(f *flow) error {
+func (t *Task) borrowLanes(f *streamState) error {
 	for i, o := range f.operands {
 		if o.array.Backing == nil || f.total == 0 {
 			continue
@@ -226,7 +226,7 @@ func (t *Task) borrowLanes(f *flow) error {
 }
 
 // startLanes makes the pieces smaller until there is room for them.
-func (t *Task) startLanes(f *flow) error {
+func (t *Task) startLanes(f *streamState) error {
 	for before := len(t.loans); ; f.step, f.lanes = f.step/2, nil {
 		err := t.borrowLanes(f)
 		if err == nil {
@@ -254,7 +254,7 @@ func (t *Task) startLanes(f *flow) error {
 
 // endLanes waits until neither the goroutines nor the GPU use the lanes. If the task
 // detaches meanwhile, later ones wait only if they use the same files.
-func (t *Task) endLanes(f *flow, err error, detach bool) error {
+func (t *Task) endLanes(f *streamState, err error, detach bool) error {
 	if err != nil {
 		close(f.stop)
 	} else if detach {
@@ -288,21 +288,21 @@ func (s *Session) endTransfer(file *resources.Backing) {
 	s.wake()
 }
 
-func (f *flow) signal(change func()) {
+func (f *streamState) signal(change func()) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	change()
 	f.wake()
 }
 
-func (f *flow) failure() error {
+func (f *streamState) failure() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.err
 }
 
 // serve takes one lane through its pieces.
-func (f *flow) serve(n int) error {
+func (f *streamState) serve(n int) error {
 	l := &f.lanes[n]
 	for turn := int64(n); turn < f.pieces(); turn += lanes {
 		first, _ := f.span(turn)
@@ -335,7 +335,7 @@ func (f *flow) serve(n int) error {
 	return nil
 }
 
-func (f *flow) each(l *lane, first int64, do func(o operand, mem, rest []byte, at int64) error) error {
+func (f *streamState) each(l *lane, first int64, do func(o operand, mem, rest []byte, at int64) error) error {
 	for i, o := range f.operands {
 		if b := l.blocks[i]; b != nil {
 			size := min(f.step, f.total-first) * o.each

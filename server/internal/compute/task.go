@@ -6,6 +6,8 @@
 package compute
 
 import (
+	"sync/atomic"
+
 	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
@@ -15,11 +17,12 @@ import (
 
 // Engine is what all tasks share. It belongs to the device's thread.
 type Engine struct {
-	dev       gpu.Device
-	store     *resources.Store
-	scheduler *sched.Scheduler
-	meter     *sched.Meter
-	programs  programs
+	dev         gpu.Device
+	store       *resources.Store
+	scheduler   *sched.Scheduler
+	meter       *sched.Meter
+	programs    map[string]*program
+	programUses int64
 	// slice is the most that is issued at once, in bytes moved, or their worth in
 	// arithmetic. It is about a sched.Slice, going by the size of the device.
 	slice int64
@@ -31,7 +34,7 @@ type Engine struct {
 
 // NewEngine returns an engine whose tasks run as the scheduler's jobs.
 func NewEngine(dev gpu.Device, store *resources.Store, scheduler *sched.Scheduler) *Engine {
-	e := &Engine{dev: dev, store: store, scheduler: scheduler, meter: scheduler.Meter(), programs: programs{byKey: make(map[string]*program)}, slice: 256 << 20}
+	e := &Engine{dev: dev, store: store, scheduler: scheduler, meter: scheduler.Meter(), programs: make(map[string]*program), slice: 256 << 20}
 	e.slice = max(e.slice, int64(dev.Info().Compute.Processors)*32<<20)
 	if dev.Info().Software {
 		e.slice = 4 << 20
@@ -43,6 +46,7 @@ func NewEngine(dev gpu.Device, store *resources.Store, scheduler *sched.Schedule
 type Session struct {
 	*Engine
 	client    *resources.Client
+	account   *sched.Account
 	rate      sched.Rate
 	kernels   map[wire.Handle]*sched.Rate
 	transfers map[*resources.Backing]int // the number of detached transfers that use each file
@@ -50,30 +54,30 @@ type Session struct {
 }
 
 // NewSession may be called on any goroutine.
-func (e *Engine) NewSession(client *resources.Client) *Session {
+func (e *Engine) NewSession(client *resources.Client, account *sched.Account) *Session {
 	return &Session{
-		Engine: e, client: client, transfers: make(map[*resources.Backing]int),
+		Engine: e, client: client, account: account, transfers: make(map[*resources.Backing]int),
 		rate: sched.NewRate(float64(sched.Slice) / float64(e.slice)), kernels: make(map[wire.Handle]*sched.Rate),
 	}
 }
 
-// Control is a task's link to its request. Its functions are called on the device's thread.
+// Control links a task to a request that the client waits for. Other tasks have a nil one.
 type Control struct {
-	Cancelled func() bool
-	Progress  func(done, total int64) // or nil
+	Cancelled atomic.Bool
+	Progress  func(done, total int64) // is called on the device's thread
 }
 
 // Task is one operation under way.
 type Task struct {
 	*Session
-	control Control
+	control *Control
 	wake    func() // ends the task's Wait, from any goroutine
 	scratchUse
 	using []*program
 }
 
 // Do runs an operation to its end. The caller is a job that is sched.Job.Cooperative.
-func (s *Session) Do(control Control, operation func(*Task) error) error {
+func (s *Session) Do(control *Control, operation func(*Task) error) error {
 	s.wake = s.scheduler.Running().Wake
 	t := &Task{Session: s, control: control, wake: s.wake}
 	defer t.finish()
@@ -99,7 +103,7 @@ func (t *Task) finish() {
 }
 
 func (t *Task) cancelled() error {
-	if t.control.Cancelled() {
+	if t.account.Abandoned() || t.control != nil && t.control.Cancelled.Load() {
 		return wire.Errorf(wire.CodeCancelled, "the operation was cancelled")
 	}
 	return nil

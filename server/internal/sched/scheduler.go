@@ -148,7 +148,10 @@ func (s *Scheduler) loop(memory Reclaimer) {
 				}
 				memory.Trim()
 				s.checkLoss(s.dev.Err())
-				s.sleepUntilWoken()
+				s.dormant.Store(true) // the watchdog sleeps too, so that no timer is running
+				<-s.wake
+				s.dormant.Store(false)
+				Notify(s.awoken)
 			}
 		}
 	}
@@ -229,14 +232,6 @@ func (s *Scheduler) sleep(timer *time.Timer, most time.Duration) bool {
 	case <-timer.C:
 		return false
 	}
-}
-
-// sleepUntilWoken lets the watchdog sleep too, so that an idle server has no timer running.
-func (s *Scheduler) sleepUntilWoken() {
-	s.dormant.Store(true)
-	<-s.wake
-	s.dormant.Store(false)
-	Notify(s.awoken)
 }
 
 // Signal wakes the thread, which runs the jobs that are ready and then calls Tidy.

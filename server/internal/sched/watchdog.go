@@ -31,29 +31,14 @@ func (s *Scheduler) fail(f Failure) {
 	}
 }
 
-// heartbeat is how far the thread and the GPU have got.
-type heartbeat struct {
-	progress uint64
-	oldest   time.Time // when the first unfinished slice was issued; zero if there is none
-}
-
-func (s *Scheduler) heartbeat() heartbeat {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	h := heartbeat{progress: s.progress}
-	if len(s.issued) > 0 {
-		h.oldest = s.issued[0].issued
-	}
-	return h
-}
-
 // Watch runs the watchdog until the thread ends, or until a call has not returned or a fence has
 // not passed for the timeout. It counts its own checks rather than read a clock, so however long
 // the process is stopped or the machine suspended, that counts as one check.
 func (s *Scheduler) Watch(timeout time.Duration) {
 	const checks = 20
-	var last heartbeat
-	var thread, gpu int // checks since each made progress
+	var progress uint64
+	var oldest time.Time // when the first unfinished slice was issued
+	var thread, gpu int  // checks since each made progress
 	for thread < checks && gpu < checks {
 		var tick <-chan time.Time
 		awoken := s.awoken
@@ -66,16 +51,17 @@ func (s *Scheduler) Watch(timeout time.Duration) {
 		case <-s.stopped:
 			return
 		}
-		now := s.heartbeat()
-		thread++
-		if now.progress != last.progress || s.sleeping.Load() || s.dormant.Load() {
-			thread = 0
+		thread, gpu = thread+1, gpu+1
+		s.mu.Lock()
+		if s.progress != progress || s.sleeping.Load() || s.dormant.Load() {
+			thread, progress = 0, s.progress
 		}
-		gpu++
-		if now.oldest != last.oldest || now.oldest.IsZero() {
+		if len(s.issued) == 0 {
 			gpu = 0
+		} else if s.issued[0].issued != oldest {
+			gpu, oldest = 0, s.issued[0].issued
 		}
-		last = now
+		s.mu.Unlock()
 	}
 	s.fail(s.assignBlame(fmt.Errorf("the GPU or its driver has hung for %v", timeout), thread >= checks/2))
 	close(s.hung)
