@@ -38,6 +38,7 @@ func lostBecause(t *testing.T, err error, cause string) {
 }
 
 func TestACancelledOperationLosesItsArray(t *testing.T) {
+	inParallel(t)
 	// The file is a hole that takes any device minutes, so the operation is under way when it is cancelled.
 	const n = 1 << 38
 	c, path := newDesktop(t, server.Options{Budget: 8 * mib}).app(), fileWith(t, nil)
@@ -70,6 +71,7 @@ func TestACancelledOperationLosesItsArray(t *testing.T) {
 }
 
 func TestAnOperationThatTheDriverRefusesHalfWayLosesItsArray(t *testing.T) {
+	inParallel(t)
 	var faults fault.Injector
 	var hook atomic.Pointer[func()]
 	// The array is two chunks, of which the budget has room for one.

@@ -12,6 +12,7 @@ import (
 )
 
 func TestOverlappingArraysOfOneFile(t *testing.T) {
+	inParallel(t)
 	// The small budget makes pieces of 64 KiB or less.
 	const total, n = 400_000, 250_003
 	c, data := newDesktop(t, server.Options{Budget: 2 * mib}).app(), someWords(1, 4*total)

@@ -56,6 +56,7 @@ func adding(t *testing.T, c *client.Conn, chunked bool) *client.Kernel {
 func on(a *words) client.RunOptions { return client.RunOptions{Args: []client.AnyArray{a}} }
 
 func TestEightClientsWithEqualArrays(t *testing.T) {
+	inParallel(t)
 	for name, tc := range map[string]struct {
 		server        server.Options
 		conn          client.Options
@@ -91,6 +92,7 @@ func TestEightClientsWithEqualArrays(t *testing.T) {
 }
 
 func TestWorkInPlaceChangesNothingForOtherHolders(t *testing.T) {
+	inParallel(t)
 	d, data := newDesktop(t, server.Options{}), someWords(2, 4*131*167)
 	c, theirs := d.app(), wordsOf(t, d.app(), data, client.ArrayOptions{})
 	holdsWords(t, "the first array", theirs, data)
@@ -121,6 +123,7 @@ func TestWorkInPlaceChangesNothingForOtherHolders(t *testing.T) {
 }
 
 func TestASmallWriteCopiesOneChunk(t *testing.T) {
+	inParallel(t)
 	d, data := newDesktop(t, server.Options{}), someWords(3, 17*mib)
 	c := d.app()
 	a := wordsOf(t, c, data, client.ArrayOptions{})
@@ -135,6 +138,7 @@ func TestASmallWriteCopiesOneChunk(t *testing.T) {
 }
 
 func TestWorkInPlaceTakesLittleMemory(t *testing.T) {
+	inParallel(t)
 	c := newDesktop(t, server.Options{}).app()
 	a := check.Must(client.NewArray[complex128](c, client.Dims{96, 5461, 3}, client.ArrayOptions{}))
 	defer a.Release()
@@ -144,6 +148,7 @@ func TestWorkInPlaceTakesLittleMemory(t *testing.T) {
 }
 
 func TestAKernelIsCompiledOnce(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	for range 3 {
 		adding(t, d.app(), false)
@@ -156,6 +161,7 @@ func TestAKernelIsCompiledOnce(t *testing.T) {
 }
 
 func TestRefusalsLoseNoArray(t *testing.T) {
+	inParallel(t)
 	limitOf := func(t *testing.T, err error) string {
 		t.Helper()
 		check.Is(t, err, client.ErrLimit)
@@ -195,6 +201,7 @@ func TestRefusalsLoseNoArray(t *testing.T) {
 }
 
 func TestBadNumbersForArraysGetTheirCode(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	unharmed := bystander(t, d)
 	handle := func(slot int) wire.Handle { return wire.NewHandle(wire.KindArray, 0, slot) }
@@ -246,7 +253,7 @@ func TestBadNumbersForArraysGetTheirCode(t *testing.T) {
 	} {
 		for i, request := range requests {
 			t.Run(fmt.Sprintf("%T %d", request, i), func(t *testing.T) {
-				p := d.greeted(t).furnish()
+				p := d.greeted(t).createBasics()
 				p.send(&wire.CreateArray{Handle: floats, Len: 12}, 0)
 				p.send(&wire.CreateArray{Handle: ints, Elem: protocol.ElemInt32, Len: 12}, 0)
 				check.OK(t, p.sync())

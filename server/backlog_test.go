@@ -52,6 +52,7 @@ func clears(t *testing.T, c *client.Conn, n int) *client.DisplayList {
 }
 
 func TestWhatAListOfSmallCommandsComesToIsBounded(t *testing.T) {
+	inParallel(t)
 	c := newDesktop(t, server.Options{}).app()
 	keep(t, check.Target(c, 1, 1)).Canvas().DrawList(clears(t, c, 30))
 	check.Equal(t, "stopped at the first list too many", past(t, c.Sync(), wire.MaxListMemory) < mib, true)

@@ -15,6 +15,7 @@ import (
 
 // Working memory cannot be spilled, and all of these operations together would take six budgets of it.
 func TestNobodyIsRefusedForOthersWorkingMemory(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{Budget: 8 * mib})
 	arrays, failures := make([]*words, 24), make([]error, 24)
 	for i := range arrays {
@@ -40,6 +41,7 @@ func TestNobodyIsRefusedForOthersWorkingMemory(t *testing.T) {
 }
 
 func TestLongOperationsHoldUpNoOther(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{Budget: 8 * mib})
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	var streams sync.WaitGroup

@@ -67,6 +67,7 @@ func (e embedder) sees(t *testing.T, level uint8) {
 }
 
 func TestAnEmbeddingIsLiveWithNoCallByTheEmbedder(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	owner := d.publisher()
 	embedders := []embedder{d.embedder(owner.token), d.embedder(owner.token + "\n")}
@@ -87,6 +88,7 @@ func TestAnEmbeddingIsLiveWithNoCallByTheEmbedder(t *testing.T) {
 }
 
 func TestATokenFollowsItsNode(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	owner := d.publisher()
 	e, root := d.embedder(owner.token), owner.scene.Root()
@@ -112,6 +114,7 @@ func TestATokenFollowsItsNode(t *testing.T) {
 }
 
 func TestAnOwnerThatStopsMidEditLeavesItsLastCommit(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	owner := d.publisher()
 	owner.paint(t, 10)
@@ -123,6 +126,7 @@ func TestAnOwnerThatStopsMidEditLeavesItsLastCommit(t *testing.T) {
 }
 
 func TestAnEmbedderIsToldOfAnEndAndDrawsOn(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	for name, end := range map[string]func(publisher){
 		"quit":     func(p publisher) { d.leave(p.Conn) },
@@ -164,6 +168,7 @@ func TestAnEmbedderIsToldOfAnEndAndDrawsOn(t *testing.T) {
 }
 
 func TestCyclesAreRefusedAndCanBeMended(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	for _, length := range []int{1, 2, 4} {
 		ring := []publisher{d.publisher()}
@@ -216,6 +221,7 @@ func heavy(t *testing.T, c *client.Conn) *client.DisplayList {
 }
 
 func TestAnOwnerCannotHarmTheEmbeddersFrame(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	layer := func(blend client.BlendMode) func(publisher) {
 		return func(p publisher) {
@@ -279,6 +285,7 @@ func TestAnOwnerCannotHarmTheEmbeddersFrame(t *testing.T) {
 }
 
 func TestEmbeddedMeshesAreLitByTheEmbedderAlone(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	wall := func(c *client.Conn, n *client.Node, x float32) {
 		mesh := check.Must(c.NewMesh([]client.MeshVertex{{Pos: client.V3(x, -9, 0)}, {Pos: client.V3(x+1, 0, 0)}, {Pos: client.V3(x, 9, 0)}}, nil, client.MeshOptions{}))
@@ -306,6 +313,7 @@ func TestEmbeddedMeshesAreLitByTheEmbedderAlone(t *testing.T) {
 }
 
 func TestAnEmbeddingOutOfSightCostsNoFrames(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	owner := d.publisher()
 	spin := client.Motion{Timing: client.Timing{Duration: time.Second, Repeat: client.Forever}, To: client.Pose{Angle: 1}}
@@ -323,6 +331,7 @@ func TestAnEmbeddingOutOfSightCostsNoFrames(t *testing.T) {
 }
 
 func TestEmbeddingLimitsAtTheirEdges(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	c := d.app()
 	owner, s := check.Must(c.NewScene()), check.Must(c.NewScene())

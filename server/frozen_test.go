@@ -66,8 +66,8 @@ func newScript() *script {
 	return s
 }
 
-// player is a client that sends a script, a part at a time.
-type player struct {
+// scriptRunner is a client that sends a script, a part at a time.
+type scriptRunner struct {
 	*peer
 	script  *script
 	files   map[int]int // by the byte that each goes with
@@ -75,8 +75,8 @@ type player struct {
 	picture []byte
 }
 
-func (d *desktop) newPlayer(t *testing.T, s *script, seed int, file *os.File) *player {
-	p := &player{peer: d.dial(t), script: s, picture: check.Noise(seed, 4, 4).Pix}
+func (d *desktop) newScriptRunner(t *testing.T, s *script, seed int, file *os.File) *scriptRunner {
+	p := &scriptRunner{peer: d.dial(t), script: s, picture: check.Noise(seed, 4, 4).Pix}
 	mem, fd, err := shm.Create("test", 4096)
 	check.OK(t, err)
 	t.Cleanup(mem.Unmap)
@@ -87,7 +87,7 @@ func (d *desktop) newPlayer(t *testing.T, s *script, seed int, file *os.File) *p
 	return p
 }
 
-func (p *player) playTo(end int) {
+func (p *scriptRunner) sendUpTo(end int) {
 	for p.sent < end {
 		to := end
 		if p.sent < p.script.loadAt {
@@ -103,7 +103,7 @@ func (p *player) playTo(end int) {
 }
 
 // verify reads every reply, and compares what came back.
-func (p *player) verify(what string, loaded []byte) {
+func (p *scriptRunner) verify(what string, loaded []byte) {
 	for next, loading := uint64(1), true; next <= p.script.replies || loading; {
 		h, err := p.in.Next()
 		check.OK(p.t, err)
@@ -129,7 +129,7 @@ func busyBystander(d *desktop) func(*testing.T) {
 	return func(t *testing.T) {
 		t.Helper()
 		seed++
-		v, picture := &tourist{t: t, c: c}, check.Noise(seed, 4, 4)
+		v, picture := &memoryProbe{t: t, c: c}, check.Noise(seed, 4, 4)
 		defer v.release()
 		win := check.Must(c.NewWindow(client.WindowOptions{Size: image.Pt(4, 4)}))
 		defer win.Close()
@@ -150,15 +150,15 @@ func TestAClientMayStopAtAnyByte(t *testing.T) {
 	defer file.Close()
 	for first := 0; first <= s.Len(); first += atOnce {
 		t.Run(fmt.Sprint("from byte ", first), func(t *testing.T) {
-			var frozen []*player
+			var frozen []*scriptRunner
 			for cut := first; cut < first+atOnce && cut <= s.Len(); cut++ {
-				p := d.newPlayer(t, s, cut, file)
-				p.playTo(cut)
+				p := d.newScriptRunner(t, s, cut, file)
+				p.sendUpTo(cut)
 				frozen = append(frozen, p)
 			}
 			unharmed(t)
 			for i, p := range frozen {
-				p.playTo(s.Len())
+				p.sendUpTo(s.Len())
 				p.verify(fmt.Sprint("stopped at byte ", first+i), picture.Pix)
 			}
 		})
@@ -181,21 +181,21 @@ func TestClientsThatStopInLargePayloadsHoldUpNoOther(t *testing.T) {
 func TestAClientMayReadNothingForTenSeconds(t *testing.T) {
 	const requests = 10_000
 	d := &desktop{Server: servertest.NewServer(t, server.Options{}), t: t}
-	unharmed, deaf := busyBystander(d), d.greeted(t)
+	unharmed, nonReader := busyBystander(d), d.greeted(t)
 	var out wire.Encoder
 	for seq := range uint64(requests) {
 		out.Encode(&wire.Sync{}, seq+1, 0)
 	}
-	deaf.write(out.Bytes())
+	nonReader.write(out.Bytes())
 	waking := time.After(10 * time.Second)
 	unharmed(t)
-	t.Parallel()
+	inParallel(t)
 	<-waking
 	unharmed(t)
 	for seq := range uint64(requests) {
-		check.Equal(t, "sequence number", check.Must(deaf.in.Next()).Seq, seq+1)
+		check.Equal(t, "sequence number", check.Must(nonReader.in.Next()).Seq, seq+1)
 	}
-	check.OK(t, deaf.sync())
+	check.OK(t, nonReader.sync())
 }
 
 // liveHeap takes the least of a few looks, since what is allocated during a collection counts as live.
@@ -220,20 +220,20 @@ func TestAClientThatReadsNothingHoldsLittleMemory(t *testing.T) {
 			owned(t, check.Must(client.NewArray[uint8](c, client.Dims{1}, client.ArrayOptions{})))
 		}
 		check.OK(t, c.Sync())
-		deaf, before := d.greeted(t), liveHeap()
+		nonReader, before := d.greeted(t), liveHeap()
 		var out wire.Encoder
 		for seq := range uint64(400) {
 			out.Encode(request, seq+1, 0)
 		}
 		for sent, err := 0, error(nil); !errors.Is(err, os.ErrDeadlineExceeded); sent++ { // until the server reads no more, for now at least
-			check.OK(t, errors.Join(err, deaf.socket.SetWriteDeadline(time.Now().Add(100*time.Millisecond))))
+			check.OK(t, errors.Join(err, nonReader.socket.SetWriteDeadline(time.Now().Add(100*time.Millisecond))))
 			check.Equal(t, "whether the server has read a million requests", sent == 2500, false)
-			_, err = deaf.socket.Write(out.Bytes())
+			_, err = nonReader.socket.Write(out.Bytes())
 		}
 		if grown := liveHeap() - before; grown > 4*mib {
 			t.Errorf("the replies to %T take %d bytes", request, grown)
 		}
-		check.OK(t, deaf.socket.Close())
+		check.OK(t, nonReader.socket.Close())
 	}
 }
 

@@ -17,9 +17,9 @@ import (
 	"github.com/gpusrv/gpusrv/server"
 )
 
-// stocked is the handle of a kind that stock creates, and vacant one that it leaves free.
-func stocked(kind wire.Kind) wire.Handle { return wire.NewHandle(kind, 0, 3+int(kind)) }
-func vacant(kind wire.Kind) wire.Handle  { return wire.NewHandle(kind, 0, 3) }
+// createdHandle is the handle of a kind that createEachKind creates, and vacant one that it leaves free.
+func createdHandle(kind wire.Kind) wire.Handle { return wire.NewHandle(kind, 0, 3+int(kind)) }
+func vacant(kind wire.Kind) wire.Handle        { return wire.NewHandle(kind, 0, 3) }
 
 func record[T any](records ...T) []byte { return shm.Bytes(records) }
 
@@ -28,23 +28,23 @@ func trianglePath() (wire.PathDesc, []byte) {
 		slices.Concat(record(wire.VerbMove, wire.VerbLine, wire.VerbLine, wire.VerbClose), record[float32](0, 0, 4, 0, 0, 4))
 }
 
-// stock gives p one thing of most kinds, besides those of furnish.
-func (p *peer) stock() *peer {
+// createEachKind gives p one thing of most kinds, besides those of createBasics.
+func (p *peer) createEachKind() *peer {
 	staged := func(data []byte) wire.Span {
 		return wire.Span{Offset: mib, Length: copy(p.staging[mib:], data)}
 	}
 	const vertex, fragment = "in vec2 at; void main() { gl_Position = vec4(at, 0.0, 1.0); }",
 		"uniform vec4 tint; uniform sampler2D s; out vec4 c; void main() { c = tint * texture(s, vec2(0.0)); }"
 	desc, path := trianglePath()
-	p.furnish().newScene(stocked(wire.KindScene).Slot())
-	p.send(&wire.CreateBuffer{Handle: stocked(wire.KindBuffer), Size: 256, Zero: true}, 0)
-	p.send(&wire.CreateDepth{Handle: stocked(wire.KindDepth), Size: wire.Size{Width: 4, Height: 4}, Samples: 1}, 0)
-	p.send(&wire.CreateArray{Handle: stocked(wire.KindArray), Len: 16}, 0)
-	check.OK(p.t, p.try(&wire.CreatePath{Handle: stocked(wire.KindPath), Desc: desc, Data: staged(path)}))
-	check.OK(p.t, p.try(&wire.CreateList{Handle: stocked(wire.KindList), List: staged(recordable()[0])}))
-	p.send(&wire.CreateProgram{Handle: stocked(wire.KindProgram), Vertex: uint32(len(vertex)), Fragment: uint32(len(fragment)), Data: staged([]byte(vertex + fragment))}, 0)
-	check.OK(p.t, p.ask(&wire.AwaitProgram{Handle: stocked(wire.KindProgram)}))
-	check.OK(p.t, p.ask(&wire.CreatePipeline{Handle: stocked(wire.KindPipeline), Program: stocked(wire.KindProgram), State: protocol.PipelineOptions{
+	p.createBasics().newScene(createdHandle(wire.KindScene).Slot())
+	p.send(&wire.CreateBuffer{Handle: createdHandle(wire.KindBuffer), Size: 256, Zero: true}, 0)
+	p.send(&wire.CreateDepth{Handle: createdHandle(wire.KindDepth), Size: wire.Size{Width: 4, Height: 4}, Samples: 1}, 0)
+	p.send(&wire.CreateArray{Handle: createdHandle(wire.KindArray), Len: 16}, 0)
+	check.OK(p.t, p.try(&wire.CreatePath{Handle: createdHandle(wire.KindPath), Desc: desc, Data: staged(path)}))
+	check.OK(p.t, p.try(&wire.CreateList{Handle: createdHandle(wire.KindList), List: staged(recordable()[0])}))
+	p.send(&wire.CreateProgram{Handle: createdHandle(wire.KindProgram), Vertex: uint32(len(vertex)), Fragment: uint32(len(fragment)), Data: staged([]byte(vertex + fragment))}, 0)
+	check.OK(p.t, p.ask(&wire.AwaitProgram{Handle: createdHandle(wire.KindProgram)}))
+	check.OK(p.t, p.ask(&wire.CreatePipeline{Handle: createdHandle(wire.KindPipeline), Program: createdHandle(wire.KindProgram), State: protocol.PipelineOptions{
 		Vertices: []protocol.VertexLayout{{Stride: 8, Attributes: []protocol.Attribute{{Name: "at"}}}},
 	}}))
 	return p
@@ -67,11 +67,11 @@ func recordable() [][]byte {
 		slices.Concat(record(command{Op: wire.DrawShape}), shape(wire.ShapeStyle{Width: 1, MiterLimit: 4, Blur: 1, Dashes: 2}), record[float32](1, 2), path),
 		slices.Concat(
 			record(command{Op: wire.DrawClipShape}), shape(wire.ShapeStyle{}), path,
-			record(command{Op: wire.DrawShape, Flags: wire.DrawPainted, Object: stocked(wire.KindPath)}), shape(wire.ShapeStyle{}),
+			record(command{Op: wire.DrawShape, Flags: wire.DrawPainted, Object: createdHandle(wire.KindPath)}), shape(wire.ShapeStyle{}),
 			record(wire.Paint{Matrix: same, Stops: 2}), record(wire.Stop{}, wire.Stop{Offset: 1}),
 		),
 		slices.Concat(
-			record(command{Op: wire.DrawList, Flags: wire.DrawLayer, Object: stocked(wire.KindList)}),
+			record(command{Op: wire.DrawList, Flags: wire.DrawLayer, Object: createdHandle(wire.KindList)}),
 			record(wire.Replay{Matrix: same, Visible: all, Opacity: 0.5, Blend: protocol.BlendScreen}),
 		),
 	}
@@ -79,20 +79,20 @@ func recordable() [][]byte {
 
 func passDrawing() []byte {
 	type step = wire.Step
-	buffer, all := record(wire.Bound{Handle: stocked(wire.KindBuffer)}), record(wire.Rect{X1: 4, Y1: 4})
+	buffer, all := record(wire.Bound{Handle: createdHandle(wire.KindBuffer)}), record(wire.Rect{X1: 4, Y1: 4})
 	steps := slices.Concat(
-		record(step{Op: wire.StepUse}), record(stocked(wire.KindPipeline)), record(step{Op: wire.StepClearDepth}), record[float32](1),
+		record(step{Op: wire.StepUse}), record(createdHandle(wire.KindPipeline)), record(step{Op: wire.StepClearDepth}), record[float32](1),
 		record(step{Op: wire.StepVertices}), buffer, record(step{Op: wire.StepIndices, Index: 2}), buffer,
 		record(step{Op: wire.StepBind}), record(wire.Bound{Handle: icon}), record(step{Op: wire.StepUniform}), record[float32](1, 1, 1, 1),
 		record(step{Op: wire.StepViewport}), all, record(step{Op: wire.StepScissor}), all, record(step{Op: wire.StepStencil}),
 		record(step{Op: wire.StepDraw, Index: 1}), record(wire.Call{Count: 3, Instances: 1}),
 	)
-	return slices.Concat(record(wire.Command{Op: wire.DrawPass, Count: uint32(len(steps))}), record(wire.Pass{Depth: stocked(wire.KindDepth)}), steps)
+	return slices.Concat(record(wire.Command{Op: wire.DrawPass, Count: uint32(len(steps))}), record(wire.Pass{Depth: createdHandle(wire.KindDepth)}), steps)
 }
 
 func sceneDrawing() []byte {
 	return slices.Concat(
-		record(wire.Command{Op: wire.DrawScene, Object: stocked(wire.KindScene)}),
+		record(wire.Command{Op: wire.DrawScene, Object: createdHandle(wire.KindScene)}),
 		record(wire.Replay{Matrix: wire.Matrix{0: 1, 3: 1}, Visible: wire.Rect{X1: 4, Y1: 4}, Opacity: 1}),
 	)
 }
@@ -104,7 +104,7 @@ func sceneEdits() [][]byte {
 		slices.Concat(two, wireEdit(wire.EditMove, inner, record[uint32](1)...), wireEdit(wire.EditEmpty, first), wireEdit(wire.EditRemove, first)),
 		slices.Concat(
 			two, wireEdit(wire.EditCamera, first, record(wire.Camera{Viewport: all, View: same, Projection: same})...),
-			wireEdit(wire.EditMesh, inner, record(wire.Mesh{Buffer: stocked(wire.KindBuffer), Indices: 3, Vertices: 3, Max: protocol.Vec3{X: 1, Y: 1}})...),
+			wireEdit(wire.EditMesh, inner, record(wire.Mesh{Buffer: createdHandle(wire.KindBuffer), Indices: 3, Vertices: 3, Max: protocol.Vec3{X: 1, Y: 1}})...),
 			wireEdit(wire.EditInsert, inner), wireEdit(wire.EditLight, inner, record(wire.Light{Kind: protocol.LightAmbient})...),
 		),
 	}
@@ -130,7 +130,7 @@ func fuzzed(f *testing.F) func(t *testing.T, input func(*peer)) {
 	check.Shows(f, neighbour, picture, 0)
 	before := d.stats().Totals
 	return func(t *testing.T, input func(*peer)) {
-		p := d.greeted(t).stock()
+		p := d.greeted(t).createEachKind()
 		input(p)
 		check.OK(t, p.socket.Close())
 		check.Stats(t, d.watcher, func(s client.Stats) bool {
@@ -158,11 +158,11 @@ func (p *peer) drawList(list []byte) error {
 func TestTheFuzzersSeedsAreValid(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	for _, list := range append(recordable(), passDrawing(), sceneDrawing()) {
-		check.OK(t, d.greeted(t).stock().drawList(list))
+		check.OK(t, d.greeted(t).createEachKind().drawList(list))
 	}
 	for _, edits := range sceneEdits() {
-		p := d.greeted(t).stock()
-		check.OK(t, p.editScene(stocked(wire.KindScene), true, edits))
+		p := d.greeted(t).createEachKind()
+		check.OK(t, p.editScene(createdHandle(wire.KindScene), true, edits))
 		check.OK(t, p.drawList(sceneDrawing()))
 	}
 }
@@ -195,7 +195,7 @@ func FuzzSceneEdits(f *testing.F) {
 	f.Fuzz(func(t *testing.T, first, second []byte) {
 		run(t, func(p *peer) {
 			for _, edits := range [][]byte{first, second} {
-				answered(t, p.editScene(stocked(wire.KindScene), true, edits))
+				answered(t, p.editScene(createdHandle(wire.KindScene), true, edits))
 				answered(t, p.drawList(sceneDrawing()))
 			}
 		})
@@ -203,7 +203,7 @@ func FuzzSceneEdits(f *testing.F) {
 }
 
 func requestSeeds() []wire.Message {
-	array, buffer, some := stocked(wire.KindArray), stocked(wire.KindBuffer), wire.Span{Length: 64}
+	array, buffer, some := createdHandle(wire.KindArray), createdHandle(wire.KindBuffer), wire.Span{Length: 64}
 	all, size := wire.Rect{X1: 4, Y1: 4}, wire.Size{Width: 4, Height: 4}
 	terms := []wire.Term{{Op: wire.TermArray, Array: array}, {Op: wire.TermAdd, Operands: []int{0, 0}}}
 	return []wire.Message{
@@ -220,7 +220,7 @@ func requestSeeds() []wire.Message {
 		&wire.SetIcon{Handle: vacant(wire.KindWindow), Size: wire.Size{Width: 4, Height: 4}, Cursor: true, Data: some},
 		&wire.OpenWindow{Handle: vacant(wire.KindWindow), Size: size, Centered: true},
 		&wire.Draw{Target: vacant(wire.KindWindow), Begin: size, Present: true},
-		&wire.SetClipboard{Length: 64, Data: some}, &wire.Publish{Scene: stocked(wire.KindScene), Secret: wire.Token{1}},
+		&wire.SetClipboard{Length: 64, Data: some}, &wire.Publish{Scene: createdHandle(wire.KindScene), Secret: wire.Token{1}},
 		&wire.WriteArray{Handle: array, Size: 64, Data: some}, &wire.ResizeArray{Handle: array, Len: 20}, &wire.ReadArray{Handle: array, Offset: 4, Into: some},
 		&wire.Rearrange{Handle: array, Steps: []wire.Arrangement{{Dims: [4]int64{1, 2, 8, 1}}}},
 		&wire.Derive{Handle: vacant(wire.KindArray), Source: array, Along: &wire.Along{Dims: [3]int64{2, 8, 1}}},

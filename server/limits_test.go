@@ -12,6 +12,7 @@ import (
 )
 
 func TestALargeFileThatIsNoImageIsNotRead(t *testing.T) {
+	inParallel(t)
 	d, path := newDesktop(t, server.Options{}), filepath.Join(t.TempDir(), "film.mp4")
 	check.OK(t, os.WriteFile(path, []byte("\x00\x00\x00\x18ftypmp42"), 0o600))
 	check.OK(t, os.Truncate(path, 1<<30))
@@ -21,6 +22,7 @@ func TestALargeFileThatIsNoImageIsNotRead(t *testing.T) {
 }
 
 func TestAFewIconsDoNotPinManyPages(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{Cache: -1})
 	c, icons := d.app(), make([]*client.Texture, 900)
 	for i := range icons {
@@ -43,6 +45,7 @@ func TestAFewIconsDoNotPinManyPages(t *testing.T) {
 }
 
 func TestThinShapesStayWithinQuotaAndBudget(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{Quota: 8 * mib, Budget: 64 * mib})
 	c := d.app()
 	for _, size := range []image.Point{{X: 16384, Y: 2}, {X: 2, Y: 16384}} {
@@ -59,6 +62,7 @@ func TestThinShapesStayWithinQuotaAndBudget(t *testing.T) {
 }
 
 func TestWhatCanNeverFitLeavesTheCacheAlone(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{Budget: 8 * mib})
 	c := d.app()
 	upload(t, c, check.Noise(1, 512, 512), client.TextureOptions{}).Release()

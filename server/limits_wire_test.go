@@ -165,10 +165,10 @@ func TestLimitsOnTheWire(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			if limit.edge {
-				check.OK(t, limit.try(d.greeted(t).furnish(), limit.most))
+				check.OK(t, limit.try(d.greeted(t).createBasics(), limit.most))
 			}
 			var err error
-			p := d.greeted(t).furnish()
+			p := d.greeted(t).createBasics()
 			check.OK(t, p.measure(wire.TextStyle{Size: 1}, 1)) // which opens the default font
 			check.Allocates(t, mib, func() { err = limit.try(p, limit.most+1) })
 			check.JustPast(t, err, int64(limit.most))
@@ -311,7 +311,7 @@ func TestTheLimitOnEmbeddingsThatFail(t *testing.T) {
 }
 
 func TestTheLastSlotTakesBoundedMemory(t *testing.T) {
-	p := newDesktop(t, server.Options{}).greeted(t).furnish()
+	p := newDesktop(t, server.Options{}).greeted(t).createBasics()
 	last := wire.NewHandle(wire.KindTexture, 0, wire.MaxHandles-1)
 	check.Allocates(t, mib, func() { check.OK(t, p.try(&wire.Clone{Handle: last, Source: icon})) })
 	check.OK(t, p.try(&wire.Release{Handle: last}))

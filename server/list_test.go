@@ -23,9 +23,9 @@ func recording(t *testing.T, c *client.Conn, draw drawing) *client.DisplayList {
 	return list
 }
 
-// easel is what random drawings are made with. Their numbers are short binary
+// drawingInputs is what random drawings are made with. Their numbers are short binary
 // fractions, so that the order in which transforms are multiplied cannot move an edge.
-type easel struct {
+type drawingInputs struct {
 	texture *client.Texture
 	font    *client.Font
 }
@@ -40,7 +40,7 @@ func someRect(t *rapid.T) client.Rect {
 	return client.XYWH(p.X-16, p.Y-16, float32(rapid.IntRange(16, 60).Draw(t, "width")), float32(rapid.IntRange(16, 60).Draw(t, "height")))
 }
 
-func (e *easel) someDraw(t *rapid.T) drawing {
+func (e *drawingInputs) someDraw(t *rapid.T) drawing {
 	r, v := someRect(t), check.Bytes(rapid.IntRange(0, 99).Draw(t, "colour"), 4)
 	ink := color.NRGBA{v[0], v[1], v[2], v[3] | 0x80}
 	paint := rapid.SampledFrom([]client.Paint{
@@ -76,7 +76,7 @@ func someView(t *rapid.T) func(*client.Canvas) *client.Canvas {
 	}
 }
 
-func (e *easel) someDrawing(t *rapid.T, depth int) drawing {
+func (e *drawingInputs) someDrawing(t *rapid.T, depth int) drawing {
 	parts := make([]drawing, rapid.IntRange(2, 4).Draw(t, "parts"))
 	for i := range parts {
 		view, draw := someView(t), e.someDraw(t)
@@ -95,8 +95,9 @@ func (e *easel) someDrawing(t *rapid.T, depth int) drawing {
 }
 
 func TestAListIsItsCallsMadeDirectly(t *testing.T) {
+	inParallel(t)
 	c := newDesktop(t, server.Options{}).app()
-	e := easel{keep(t, check.Texture(c, check.Noise(1, 8, 8))), check.Must(c.LoadFont(client.Reader("Go", bytes.NewReader(goregular.TTF)), client.FontOptions{}))}
+	e := drawingInputs{keep(t, check.Texture(c, check.Noise(1, 8, 8))), check.Must(c.LoadFont(client.Reader("Go", bytes.NewReader(goregular.TTF)), client.FontOptions{}))}
 	defer e.font.Release()
 	direct, replayed := keep(t, check.Target(c, 96, 96)), keep(t, check.Target(c, 96, 96))
 	rapid.Check(t, func(t *rapid.T) {
@@ -129,6 +130,7 @@ func badge(t *testing.T, c *client.Conn) *client.DisplayList {
 }
 
 func TestListsAndPathsAreSharedOnlyIfTheyAreLargeAndHaveNoText(t *testing.T) {
+	inParallel(t)
 	zigzag := func(points int) *client.Path {
 		var p client.Path
 		for i := range points {
@@ -188,6 +190,7 @@ func TestListsAndPathsAreSharedOnlyIfTheyAreLargeAndHaveNoText(t *testing.T) {
 }
 
 func TestAListOutlivesTheAppThatFirstMadeIt(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{Cache: -1})
 	first, second := d.app(), d.app()
 	want, got := keep(t, check.Target(first, 32, 32)), keep(t, check.Target(second, 32, 32))
@@ -201,6 +204,7 @@ func TestAListOutlivesTheAppThatFirstMadeIt(t *testing.T) {
 }
 
 func TestListsAndPathsCountAgainstTheQuota(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{Quota: 3 * mib / 2})
 	c := d.app()
 	target := keep(t, check.Target(c, 8, 8))
@@ -233,6 +237,7 @@ func TestListsAndPathsCountAgainstTheQuota(t *testing.T) {
 }
 
 func TestATextureThatALayerShowedIsDrawnIntoWithNoCopy(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	c := d.app()
 	chart, screen := keep(t, check.Target(c, 256, 256)), keep(t, check.Target(c, 256, 256))

@@ -19,20 +19,20 @@ import (
 	"github.com/gpusrv/gpusrv/server"
 )
 
-// tap keeps what a client writes to its socket.
-type tap struct {
+// writeRecorder keeps what a client writes to its socket.
+type writeRecorder struct {
 	mu   sync.Mutex
 	sent bytes.Buffer
 }
 
-func (d *desktop) tapped(t *testing.T) (*client.Conn, *tap) {
+func (d *desktop) recordedConn(t *testing.T) (*client.Conn, *writeRecorder) {
 	var ends [2]*net.UnixConn
 	for i, fd := range check.Must(unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)) {
-		file := os.NewFile(uintptr(fd), "tap")
+		file := os.NewFile(uintptr(fd), "writeRecorder")
 		ends[i] = check.Must(net.FileConn(file)).(*net.UnixConn)
 		check.OK(t, file.Close())
 	}
-	p, kept := d.dial(t), new(tap)
+	p, kept := d.dial(t), new(writeRecorder)
 	var relays sync.WaitGroup
 	relays.Go(func() { _, _ = io.Copy(ends[1], p.socket) })
 	relays.Go(func() {
@@ -64,7 +64,7 @@ func (d *desktop) tapped(t *testing.T) (*client.Conn, *tap) {
 }
 
 // take returns the bytes written since it was last called, and those of the draw lists and edits that they name.
-func (k *tap) take(t *testing.T) (socket, lists int) {
+func (k *writeRecorder) take(t *testing.T) (socket, lists int) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for socket = k.sent.Len(); k.sent.Len() > 0; {
@@ -85,7 +85,7 @@ func (k *tap) take(t *testing.T) (socket, lists int) {
 }
 
 func TestAListReplaysForAFewBytes(t *testing.T) {
-	c, tap := newDesktop(t, server.Options{}).tapped(t)
+	c, writeRecorder := newDesktop(t, server.Options{}).recordedConn(t)
 	picture, target := check.Noise(1, 100, 100), keep(t, check.Target(c, 100, 100))
 	list := recording(t, c, func(cv *client.Canvas) {
 		for i := range 100 * 100 {
@@ -99,10 +99,10 @@ func TestAListReplaysForAFewBytes(t *testing.T) {
 		84: func(cv *client.Canvas) { cv.Fill(path, client.FillOptions{Color: color.Transparent}) },
 	} {
 		check.OK(t, c.Sync())
-		tap.take(t)
+		writeRecorder.take(t)
 		draw(target.Canvas())
 		check.OK(t, c.Sync())
-		socket, lists := tap.take(t)
+		socket, lists := writeRecorder.take(t)
 		check.Equal(t, "bytes of draw lists", lists, want)
 		check.Equal(t, "only a Draw and a Sync are on the socket", socket < 128, true)
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -28,12 +29,37 @@ func TestMain(m *testing.M) {
 		connectInheritedSocket(socket)
 		return
 	}
-	// Property tests are seeded and short, unless the command line says otherwise.
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "25")); err != nil {
+	// Property tests are seeded and short, and more tests run at once than there are processors, since
+	// several only wait for timers, unless the command line says otherwise.
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "25"), flag.Set("test.parallel", "8")); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(2)
 	}
-	goleak.VerifyTestMain(m)
+	goleak.VerifyTestMain(descriptorCheck{m})
+}
+
+// descriptorCheck fails the run if the tests together leave a descriptor open.
+type descriptorCheck struct{ *testing.M }
+
+func (m descriptorCheck) Run() int {
+	before := descriptors()
+	code := m.M.Run()
+	if left := descriptors() - before; code == 0 && left > 0 {
+		fmt.Fprintln(os.Stderr, "the tests have left", left, "descriptors open")
+		return 1
+	}
+	return code
+}
+
+// parallelTests counts the parallel tests that are running.
+var parallelTests atomic.Int32
+
+// inParallel is t.Parallel for a test that measures nothing of the whole process. Its descriptors are
+// counted by descriptorCheck, since other tests open theirs meanwhile.
+func inParallel(t *testing.T) {
+	t.Parallel()
+	parallelTests.Add(1)
+	t.Cleanup(func() { parallelTests.Add(-1) })
 }
 
 // desktop is a server that must hold nothing when the test's clients have left.
@@ -50,7 +76,7 @@ func newDesktop(t *testing.T, opts server.Options) *desktop {
 	t.Cleanup(func() {
 		if !t.Failed() {
 			check.Empty(t, d.watcher)
-			check.Stats(t, d.watcher, func(client.Stats) bool { return descriptors() <= before })
+			check.Stats(t, d.watcher, func(client.Stats) bool { return parallelTests.Load() > 0 || descriptors() <= before })
 		}
 	})
 	return d

@@ -12,6 +12,7 @@ import (
 )
 
 func TestTheDefaultLimitsFollowTheBudget(t *testing.T) {
+	inParallel(t)
 	for _, tc := range []struct {
 		opts         server.Options
 		spill, quota int64
@@ -26,6 +27,7 @@ func TestTheDefaultLimitsFollowTheBudget(t *testing.T) {
 }
 
 func TestAPinnedTextureIsChargedOnce(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{Quota: mib + mib/2})
 	c := d.app()
 	tex := upload(t, c, check.Noise(1, 512, 512), client.TextureOptions{})
@@ -48,6 +50,7 @@ func TestAPinnedTextureIsChargedOnce(t *testing.T) {
 }
 
 func TestItemsAreLimitedForAllClientsTogether(t *testing.T) {
+	inParallel(t)
 	d, points := newDesktop(t, server.Options{Items: mib}), 10_000
 	fill := func(c *client.Conn) (last *client.StoredPath, limit string) {
 		for {
@@ -76,12 +79,14 @@ func TestItemsAreLimitedForAllClientsTogether(t *testing.T) {
 }
 
 func TestWhatCannotBeSpilledIsLimited(t *testing.T) {
+	inParallel(t)
 	c := newDesktop(t, server.Options{Budget: 512 * mib, Quota: plenty}).app()
 	owned(t, check.Must(c.NewDepthBuffer(image.Pt(8192, 8193), client.DepthBufferOptions{})))
 	check.Equal(t, "a depth buffer", refusalOf(t, c.Sync()), protocol.Error{Code: protocol.CodeLimit, Limit: wire.LimitAnchored, Asked: 4 * 8192 * 8193, Allowed: 256 * mib})
 }
 
 func TestStreamingFitsInWhatIsLeft(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{Budget: 8 * mib, Spill: -1})
 	holder, c, data := d.app(), d.app(), someWords(1, 4*mib)
 	zeroWords(t, holder, 7*mib)
@@ -96,6 +101,7 @@ func TestStreamingFitsInWhatIsLeft(t *testing.T) {
 }
 
 func TestAWriteAcrossSharedChunksIsRefusedWhole(t *testing.T) {
+	inParallel(t)
 	c := newDesktop(t, server.Options{Budget: 19 * mib, Spill: -1, Quota: plenty}).app()
 	const n, edge = 17 * mib / 4, wire.ChunkBytes / 4
 	a, want := zeroWords(t, c, 4*n), make([]uint32, n)

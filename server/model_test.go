@@ -148,8 +148,10 @@ func (m *model) Check(t *rapid.T) {
 }
 
 func TestAnySequenceMatchesPlainImages(t *testing.T) {
+	inParallel(t)
 	for name, opts := range map[string]server.Options{"default": {}, "small cache": {Cache: mib}, "whole copies": {WholeCopies: true}, "no dedup": {NoDedup: true}} {
 		t.Run(name, func(t *testing.T) {
+			inParallel(t)
 			d := newDesktop(t, opts)
 			rapid.Check(t, func(t *rapid.T) {
 				m := &model{connect: func() *client.Conn {

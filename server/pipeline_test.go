@@ -51,6 +51,7 @@ func onePixel(r, g, b, a uint8) image.Image {
 }
 
 func TestEqualProgramsAreCompiledOnce(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	compilations := func(c *client.Conn, opts client.ProgramOptions) int64 {
 		before := d.stats().Counters.Compilations
@@ -74,6 +75,7 @@ func TestEqualProgramsAreCompiledOnce(t *testing.T) {
 }
 
 func TestEqualBuffersAndLayersAreStoredOnce(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	data, picture := check.Bytes(1, 100_000), check.Noise(1, 300, 300)
 	growth := func(private bool) int64 {
@@ -92,6 +94,7 @@ func TestEqualBuffersAndLayersAreStoredOnce(t *testing.T) {
 }
 
 func TestAShaderCannotChangeAnotherHoldersBuffer(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	writer, other := d.app(), d.app()
 	theirs := owned(t, check.Must(other.NewBuffer([]byte{51, 0, 0, 0}, client.BufferOptions{})))
@@ -131,6 +134,7 @@ func TestAShaderCannotChangeAnotherHoldersBuffer(t *testing.T) {
 }
 
 func TestNothingThatOneClientSetsReachesTheNext(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	const fragment = `uniform vec4 tint = vec4(0.0, 0.2, 0.0, 1.0); uniform float level[2]; uniform sampler2D picture; layout(std140) uniform Block { vec4 more; };
 		out vec4 colour; void main() { colour = tint + level[1] + texture(picture, vec2(1.25, 0.5)) + more; }`
@@ -142,7 +146,7 @@ func TestNothingThatOneClientSetsReachesTheNext(t *testing.T) {
 		Stencil: &client.Stencil{Front: never, Back: never, Kept: 0xff}, Blend: &client.BlendState{Color: odd, Alpha: odd},
 	})
 	secret, bytes := owned(t, check.Texture(rude, check.Noise(1, 2, 1))), owned(t, check.Must(rude.NewBuffer(client.Bytes([]float32{1, 1, 1, 1}), client.BufferOptions{})))
-	soil := func() {
+	fill := func() {
 		covered(t, rude, hostile, func(p *client.Pass) {
 			p.SetFloats("tint", 1, 1, 1, 1)
 			p.SetFloats("level", 1, 1)
@@ -161,10 +165,10 @@ func TestNothingThatOneClientSetsReachesTheNext(t *testing.T) {
 	zeros := owned(t, check.Must(next.NewEmptyBuffer(16, client.BufferOptions{})))
 	setPicture := func(p *client.Pass) { p.SetTexture("picture", picture, client.Sampler{}) }
 	setBlock := func(p *client.Pass) { p.SetBuffer("Block", zeros.All()) }
-	soil()
+	fill()
 	check.Shows(t, covered(t, next, plain, func(p *client.Pass) { setPicture(p); setBlock(p) }), onePixel(0, 51, 102, 255), 1)
 	for _, only := range []func(*client.Pass){setPicture, setBlock} {
-		soil()
+		fill()
 		target := covered(t, next, plain, only)
 		check.Is(t, next.Sync(), client.ErrInvalid)
 		check.Shows(t, target, onePixel(0, 0, 0, 0), 0)
@@ -177,7 +181,7 @@ func TestNothingThatOneClientSetsReachesTheNext(t *testing.T) {
 		func(cv *client.Canvas) { cv.DrawImage(texture, client.ImageOptions{}) },
 		func(cv *client.Canvas) { cv.FillRect(client.XYWH(0, 0, 20, 20), color.RGBA{A: 51}) },
 	} {
-		soil()
+		fill()
 		draw(target.Canvas())
 		check.OK(t, next.Sync())
 	}
@@ -190,6 +194,7 @@ func TestNothingThatOneClientSetsReachesTheNext(t *testing.T) {
 }
 
 func TestPipelineLimits(t *testing.T) {
+	inParallel(t)
 	c := newDesktop(t, server.Options{}).app()
 	program := func(fragment string) error {
 		p, err := c.NewProgram(client.ProgramOptions{Vertex: coverShader, Fragment: fragment})
@@ -261,6 +266,7 @@ func TestPipelineLimits(t *testing.T) {
 }
 
 func TestAPassLeavesNothingBehind(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	c := d.app()
 	program := check.Must(c.NewProgram(client.ProgramOptions{Vertex: coverShader, Fragment: "uniform sampler2D picture; out vec4 colour; void main() { colour = texture(picture, vec2(0.5)); }"}))
@@ -289,6 +295,7 @@ func TestAPassLeavesNothingBehind(t *testing.T) {
 
 // The client never sends these.
 func TestMalformedStepsAreRefused(t *testing.T) {
+	inParallel(t)
 	p := newDesktop(t, server.Options{}).greeted(t)
 	target := wire.NewHandle(wire.KindTexture, 0, 0)
 	p.send(&wire.CreateTarget{Handle: target, Desc: wire.TextureDesc{Width: 4, Height: 4}}, 0)

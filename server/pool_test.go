@@ -12,6 +12,7 @@ import (
 )
 
 func TestAReusedBlockIsCleared(t *testing.T) {
+	inParallel(t)
 	const size = 1024
 	d := newDesktop(t, server.Options{})
 	first, second := d.app(), d.app()
@@ -40,6 +41,7 @@ func TestAReusedBlockIsCleared(t *testing.T) {
 }
 
 func TestMemInfoAccountsForEveryBlock(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	c, other := d.app(), d.app()
 	const kib = 1 << 10
@@ -61,6 +63,7 @@ func TestMemInfoAccountsForEveryBlock(t *testing.T) {
 }
 
 func TestThePoolGivesWay(t *testing.T) {
+	inParallel(t)
 	const budget = 64 * mib
 	d := newDesktop(t, server.Options{Budget: budget})
 	c := d.app()
@@ -78,6 +81,7 @@ func TestThePoolGivesWay(t *testing.T) {
 }
 
 func TestASmallBlockPinsNoLargeOne(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{Budget: 64 * mib})
 	c := d.app()
 	zeroWords(t, c, 48*mib).Release()

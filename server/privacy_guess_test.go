@@ -45,7 +45,7 @@ func checkSameView(t *testing.T, got, want string) {
 }
 
 // secretUse has an application make something of a secret.
-type secretUse func(v *tourist, secret string)
+type secretUse func(v *memoryProbe, secret string)
 
 // textUses are the ways in which text reaches the server.
 func textUses() map[string]secretUse {
@@ -53,25 +53,25 @@ func textUses() map[string]secretUse {
 		return func(cv *client.Canvas) { cv.DrawText(secret, client.TextOptions{}) }
 	}
 	return map[string]secretUse{
-		"measured": func(v *tourist, secret string) { check.Must(v.c.MeasureText(secret, client.TextOptions{})) },
-		"drawn":    func(v *tourist, secret string) { drawing(secret)(v.target(512, 64).Canvas()) },
-		"drawn and frozen": func(v *tourist, secret string) {
+		"measured": func(v *memoryProbe, secret string) { check.Must(v.c.MeasureText(secret, client.TextOptions{})) },
+		"drawn":    func(v *memoryProbe, secret string) { drawing(secret)(v.target(512, 64).Canvas()) },
+		"drawn and frozen": func(v *memoryProbe, secret string) {
 			target := v.target(512, 64)
 			drawing(secret)(target.Canvas())
 			check.OK(v.t, target.Freeze())
 		},
-		"drawn into a private target": func(v *tourist, secret string) {
+		"drawn into a private target": func(v *memoryProbe, secret string) {
 			drawing(secret)(hold(v, check.Must(v.c.NewTarget(image.Pt(512, 64), client.TargetOptions{Private: true}))).Canvas())
 		},
-		"placed glyphs": func(v *tourist, secret string) {
+		"placed glyphs": func(v *memoryProbe, secret string) {
 			var glyphs []client.Glyph
 			for i, letter := range secret {
 				glyphs = append(glyphs, client.Glyph{ID: uint32(letter), Pos: client.Pt(float32(10*i), 20)})
 			}
 			v.target(512, 64).Canvas().DrawGlyphs(glyphs, client.TextOptions{})
 		},
-		"a display list": func(v *tourist, secret string) { hold(v, check.Must(v.c.Record(drawing(secret)))) },
-		"a scene": func(v *tourist, secret string) {
+		"a display list": func(v *memoryProbe, secret string) { hold(v, check.Must(v.c.Record(drawing(secret)))) },
+		"a scene": func(v *memoryProbe, secret string) {
 			scene := hold(v, check.Must(v.c.NewScene()))
 			scene.Root().Add().SetDrawing(drawing(secret))
 			check.OK(v.t, scene.Commit())
@@ -95,37 +95,39 @@ func contentUses() map[string]secretUse {
 	}
 	page := check.Noise(1, 512, 512)
 	return map[string]secretUse{
-		"an icon": func(v *tourist, secret string) { hold(v, check.Texture(v.c, pixels(secret, 16))) },
-		"the largest small": func(v *tourist, secret string) {
+		"an icon": func(v *memoryProbe, secret string) { hold(v, check.Texture(v.c, pixels(secret, 16))) },
+		"the largest small": func(v *memoryProbe, secret string) {
 			hold(v, check.Texture(v.c, check.Copy(pixels(secret, 128).SubImage(image.Rect(0, 0, 128, 127)))))
 		},
-		"a released icon": func(v *tourist, secret string) { check.Texture(v.c, pixels(secret, 16)).Release() },
-		"layers": func(v *tourist, secret string) {
+		"a released icon": func(v *memoryProbe, secret string) { check.Texture(v.c, pixels(secret, 16)).Release() },
+		"layers": func(v *memoryProbe, secret string) {
 			hold(v, check.Must(v.c.NewTextureArray(slices.Repeat([]*client.Texture{hold(v, check.Texture(v.c, pixels(secret, 64)))}, 8))))
 		},
-		"a buffer": func(v *tourist, secret string) {
+		"a buffer": func(v *memoryProbe, secret string) {
 			hold(v, check.Must(v.c.NewBuffer([]byte(secret), client.BufferOptions{})))
 		},
-		"a write to a large buffer": func(v *tourist, secret string) {
+		"a write to a large buffer": func(v *memoryProbe, secret string) {
 			check.OK(v.t, hold(v, check.Must(v.c.NewBuffer(page.Pix, client.BufferOptions{}))).Write(8, []byte(secret)))
 		},
-		"an array": func(v *tourist, secret string) {
+		"an array": func(v *memoryProbe, secret string) {
 			hold(v, check.Must(client.NewArrayOf(v.c, nil, []byte(secret), client.ArrayOptions{})))
 		},
-		"a path":  func(v *tourist, secret string) { hold(v, check.Must(v.c.StorePath(outline(secret)))) },
-		"a shape": func(v *tourist, secret string) { v.target(64, 64).Canvas().Fill(outline(secret), client.FillOptions{}) },
-		"a scene's nodes": func(v *tourist, secret string) {
+		"a path": func(v *memoryProbe, secret string) { hold(v, check.Must(v.c.StorePath(outline(secret)))) },
+		"a shape": func(v *memoryProbe, secret string) {
+			v.target(64, 64).Canvas().Fill(outline(secret), client.FillOptions{})
+		},
+		"a scene's nodes": func(v *memoryProbe, secret string) {
 			scene := hold(v, check.Must(v.c.NewScene()))
 			for i, letter := range secret {
 				scene.Root().Add().SetTransform(client.Translate(float32(i), float32(letter)))
 			}
 			check.OK(v.t, scene.Commit())
 		},
-		"a patch": func(v *tourist, secret string) {
+		"a patch": func(v *memoryProbe, secret string) {
 			hold(v, check.Texture(v.c, page))
 			check.OK(v.t, hold(v, check.Texture(v.c, page)).Write(image.Pt(9, 9), pixels(secret, 8)))
 		},
-		"a tile of a picture that differs elsewhere": func(v *tourist, secret string) {
+		"a tile of a picture that differs elsewhere": func(v *memoryProbe, secret string) {
 			picture := edited(page, image.Pt(9, 9), pixels(secret, 8))
 			check.Paste(picture, image.Pt(400, 400), pixels(fmt.Sprintf("%p", v), 8))
 			hold(v, check.Texture(v.c, picture))
@@ -136,7 +138,7 @@ func contentUses() map[string]secretUse {
 // spyOn has one application use a secret and another a guess, and returns what the second then sees.
 func spyOn(t *testing.T, victimUse, spyUse secretUse, secret, guess string) string {
 	d := newDesktop(t, server.Options{})
-	victim, spy := &tourist{t: t, c: d.named("a victim")}, &tourist{t: t, c: d.named("a spy")}
+	victim, spy := &memoryProbe{t: t, c: d.named("a victim")}, &memoryProbe{t: t, c: d.named("a spy")}
 	t.Cleanup(victim.release)
 	t.Cleanup(spy.release)
 	victimUse(victim, secret)
@@ -179,16 +181,16 @@ func TestAGuessInAnotherFormIsNotConfirmed(t *testing.T) {
 	}
 	covered := check.Noise(2, 8, 8)
 	for name, pair := range map[string][2]secretUse{
-		"an icon as a file": {uses["an icon"], func(v *tourist, guess string) {
+		"an icon as a file": {uses["an icon"], func(v *memoryProbe, guess string) {
 			hold(v, load(v.t, v.c, check.PNG(pin(guess, 16)), client.TextureOptions{}))
 		}},
-		"a patch as a whole picture": {uses["a patch"], func(v *tourist, guess string) {
+		"a patch as a whole picture": {uses["a patch"], func(v *memoryProbe, guess string) {
 			hold(v, check.Texture(v.c, edited(page, image.Pt(9, 9), pin(guess, 8))))
 		}},
-		"what a patch covers, as an undo": {func(v *tourist, secret string) {
+		"what a patch covers, as an undo": {func(v *memoryProbe, secret string) {
 			hold(v, check.Texture(v.c, edited(page, image.Pt(9, 9), pin(secret, 8))))
 			hold(v, check.Texture(v.c, edited(page, image.Pt(9, 9), covered)))
-		}, func(v *tourist, guess string) {
+		}, func(v *memoryProbe, guess string) {
 			check.OK(v.t, hold(v, check.Texture(v.c, edited(page, image.Pt(9, 9), covered))).Write(image.Pt(9, 9), pin(guess, 8)))
 		}},
 	} {

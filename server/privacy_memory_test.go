@@ -15,20 +15,20 @@ import (
 	"github.com/gpusrv/gpusrv/server"
 )
 
-// soiled is a device whose new memory is full of a marker, where llvmpipe's is often zeros.
-type soiled struct {
+// markedDevice is a device whose new memory is full of a marker, where llvmpipe's is often zeros.
+type markedDevice struct {
 	gpu.Device
 	marker *atomic.Uint32
 }
 
-func soiling(marker *atomic.Uint32) func(gpu.Device) gpu.Device {
-	return func(d gpu.Device) gpu.Device { return soiled{d, marker} }
+func withMarker(marker *atomic.Uint32) func(gpu.Device) gpu.Device {
+	return func(d gpu.Device) gpu.Device { return markedDevice{d, marker} }
 }
 
-func (d soiled) bytes(n int) []byte { return bytes.Repeat([]byte{byte(d.marker.Load())}, n) }
+func (d markedDevice) bytes(n int) []byte { return bytes.Repeat([]byte{byte(d.marker.Load())}, n) }
 
-// NewTexture leaves depth and samples, which cannot be uploaded, for another client to soil.
-func (d soiled) NewTexture(desc gpu.TextureDesc) (*gpu.Texture, error) {
+// NewTexture leaves depth and samples, which cannot be uploaded, for another client to fill.
+func (d markedDevice) NewTexture(desc gpu.TextureDesc) (*gpu.Texture, error) {
 	t, err := d.Device.NewTexture(desc)
 	if err != nil || desc.Format == gpu.Depth || desc.Samples > 0 {
 		return t, err
@@ -44,7 +44,7 @@ func (d soiled) NewTexture(desc gpu.TextureDesc) (*gpu.Texture, error) {
 	return t, nil
 }
 
-func (d soiled) NewBuffer(size int) (gpu.Buffer, error) {
+func (d markedDevice) NewBuffer(size int) (gpu.Buffer, error) {
 	b, err := d.Device.NewBuffer(size)
 	if err == nil {
 		d.WriteBuffer(gpu.Range{Buffer: b}, d.bytes(size))
@@ -52,7 +52,7 @@ func (d soiled) NewBuffer(size int) (gpu.Buffer, error) {
 	return b, err
 }
 
-func (d soiled) NewBlock(size int, mapped bool) (gpu.Buffer, []byte, error) {
+func (d markedDevice) NewBlock(size int, mapped bool) (gpu.Buffer, []byte, error) {
 	b, mem, err := d.Device.NewBlock(size, mapped)
 	copy(mem, d.bytes(len(mem)))
 	if err == nil && !mapped {
@@ -61,23 +61,23 @@ func (d soiled) NewBlock(size int, mapped bool) (gpu.Buffer, []byte, error) {
 	return b, mem, err
 }
 
-// tourist does one thing with a part of the server's memory. As a victim it fills all that it
-// can with its ink. As a spy it fills little, with zeros, and notes all that it can see.
-type tourist struct {
+// memoryProbe does one thing with a part of the server's memory. As a victim it fills all that it
+// can with its marker. As a spy it fills little, with zeros, and notes all that it can see.
+type memoryProbe struct {
 	t      *testing.T
 	c      *client.Conn
 	victim bool
-	ink    byte
+	fill   byte
 	seen   [][]byte
 	held   []interface{ Release() }
 }
 
-func hold[R interface{ Release() }](v *tourist, r R) R {
+func hold[R interface{ Release() }](v *memoryProbe, r R) R {
 	v.held = append(v.held, r)
 	return r
 }
 
-func (v *tourist) release() {
+func (v *memoryProbe) release() {
 	for _, r := range v.held {
 		r.Release()
 	}
@@ -85,13 +85,13 @@ func (v *tourist) release() {
 	check.OK(v.t, v.c.Sync())
 }
 
-func (v *tourist) colour() color.RGBA { return color.RGBA{v.ink, v.ink, v.ink, v.ink | 1} }
+func (v *memoryProbe) colour() color.RGBA { return color.RGBA{v.fill, v.fill, v.fill, v.fill | 1} }
 
-func (v *tourist) pixels(f client.Format, w, h int) client.Pixels {
-	return client.Pixels{Format: f, Size: image.Pt(w, h), Data: bytes.Repeat([]byte{v.ink}, w*h*f.Bytes())}
+func (v *memoryProbe) pixels(f client.Format, w, h int) client.Pixels {
+	return client.Pixels{Format: f, Size: image.Pt(w, h), Data: bytes.Repeat([]byte{v.fill}, w*h*f.Bytes())}
 }
 
-func (v *tourist) texture(f client.Format, w, h int, opts client.TextureOptions) *client.Texture {
+func (v *memoryProbe) texture(f client.Format, w, h int, opts client.TextureOptions) *client.Texture {
 	p := v.pixels(f, w, h)
 	if v.victim { // so that it is never the spy's
 		p.Data[0] = byte(1 + len(v.held))
@@ -100,11 +100,11 @@ func (v *tourist) texture(f client.Format, w, h int, opts client.TextureOptions)
 }
 
 // target has floats, in which the least weight of a neighbour shows.
-func (v *tourist) target(w, h int) *client.Texture {
+func (v *memoryProbe) target(w, h int) *client.Texture {
 	return hold(v, check.Must(v.c.NewTarget(image.Pt(w, h), client.TargetOptions{Format: client.RGBA16F})))
 }
 
-func (v *tourist) look(tex *client.Texture) {
+func (v *memoryProbe) look(tex *client.Texture) {
 	v.t.Helper()
 	p := v.pixels(tex.Format(), tex.Size().X, tex.Size().Y)
 	check.OK(v.t, tex.ReadPixels(image.Point{}, p))
@@ -112,7 +112,7 @@ func (v *tourist) look(tex *client.Texture) {
 }
 
 // sample draws a texture in each way that could reach past its edges.
-func (v *tourist) sample(tex *client.Texture) {
+func (v *memoryProbe) sample(tex *client.Texture) {
 	v.t.Helper()
 	vertices := []client.Vertex{{UV: client.Pt(-1e6, -3)}, {Pos: client.Pt(90, 0), UV: client.Pt(1e6, -3)}, {Pos: client.Pt(0, 90), UV: client.Pt(-3, 9)}}
 	for i := range vertices {
@@ -144,13 +144,13 @@ func (v *tourist) sample(tex *client.Texture) {
 	}
 }
 
-func (v *tourist) pipeline(fragment string, opts client.PipelineOptions) *client.Pipeline {
+func (v *memoryProbe) pipeline(fragment string, opts client.PipelineOptions) *client.Pipeline {
 	program := hold(v, check.Must(v.c.NewProgram(client.ProgramOptions{Vertex: coverShader, Fragment: "out vec4 colour; " + fragment})))
 	return hold(v, check.Must(v.c.NewPipeline(program, opts)))
 }
 
 // shade looks at what a shader makes of what set gives it.
-func (v *tourist) shade(fragment string, set func(*client.Pass)) {
+func (v *memoryProbe) shade(fragment string, set func(*client.Pass)) {
 	v.t.Helper()
 	target, pipeline := v.target(32, 32), v.pipeline(fragment, client.PipelineOptions{})
 	target.Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
@@ -161,7 +161,7 @@ func (v *tourist) shade(fragment string, set func(*client.Pass)) {
 	v.look(target)
 }
 
-func (v *tourist) fetchAround(tex client.Sampled) {
+func (v *memoryProbe) fetchAround(tex client.Sampled) {
 	v.t.Helper()
 	v.shade(`uniform sampler2D picture; void main() {
 		ivec2 p = ivec2(gl_FragCoord.xy) - 8;
@@ -169,7 +169,7 @@ func (v *tourist) fetchAround(tex client.Sampled) {
 		func(p *client.Pass) { p.SetTexture("picture", tex, client.Sampler{WrapU: client.WrapRepeat}) })
 }
 
-func (v *tourist) lookPastBuffer(b *client.Buffer) {
+func (v *memoryProbe) lookPastBuffer(b *client.Buffer) {
 	v.t.Helper()
 	v.shade(`layout(std140) uniform Block { uint fixed_[2]; }; readonly buffer Data { uint words[]; }; void main() {
 		uint i = uint(gl_FragCoord.x) + 32u * uint(gl_FragCoord.y);
@@ -179,12 +179,12 @@ func (v *tourist) lookPastBuffer(b *client.Buffer) {
 	})
 }
 
-func (v *tourist) array(dims ...int) *client.Array[uint8] {
-	return hold(v, check.Must(client.NewArrayOf(v.c, dims, bytes.Repeat([]byte{v.ink}, client.Dims(dims).Len()), client.ArrayOptions{Private: true})))
+func (v *memoryProbe) array(dims ...int) *client.Array[uint8] {
+	return hold(v, check.Must(client.NewArrayOf(v.c, dims, bytes.Repeat([]byte{v.fill}, client.Dims(dims).Len()), client.ArrayOptions{Private: true})))
 }
 
 // lookPast reads an array, and has a kernel read on past its end.
-func (v *tourist) lookPast(a *client.Array[uint8], chunked bool) {
+func (v *memoryProbe) lookPast(a *client.Array[uint8], chunked bool) {
 	v.t.Helper()
 	k := hold(v, check.Must(v.c.NewKernel(client.KernelOptions{
 		Args:   []client.KernelArg{{Name: "a", Type: client.TypeOf[uint8](), Chunked: chunked}, {Name: "seen", Type: client.TypeOf[uint32](), Written: true}},
@@ -202,23 +202,23 @@ func flagOf(on bool) int {
 	return 0
 }
 
-// reach is how far a tourist draws in a target of up to 128².
-func (v *tourist) reach() client.Rect {
+// reach is how far a memoryProbe draws in a target of up to 128².
+func (v *memoryProbe) reach() client.Rect {
 	if v.victim {
 		return client.XYWH(0, 0, 128, 128)
 	}
 	return client.XYWH(3.5, 2.5, 20, 9)
 }
 
-type stop struct {
+type probeCase struct {
 	name  string
 	stays bool // the victim keeps what it made while the spy looks
-	visit func(*tourist)
+	run   func(*memoryProbe)
 }
 
-func textureTour() []stop {
-	return []stop{
-		{"new targets", false, func(v *tourist) {
+func textureCases() []probeCase {
+	return []probeCase{
+		{"new targets", false, func(v *memoryProbe) {
 			for _, f := range []client.Format{client.RGBA8, client.R8, client.RGBA16, client.RGBA16F, client.R32F} {
 				target := hold(v, check.Must(v.c.NewTarget(image.Pt(37, 21), client.TargetOptions{Format: f, Mipmaps: true})))
 				if v.victim {
@@ -228,14 +228,14 @@ func textureTour() []stop {
 				v.fetchAround(target)
 			}
 		}},
-		{"atlas neighbours", true, func(v *tourist) {
+		{"atlas neighbours", true, func(v *memoryProbe) {
 			for _, f := range []client.Format{client.RGBA8, client.R8} {
 				v.texture(f, 9, 5, client.TextureOptions{Straight: true})
 				v.sample(v.texture(f, 9, 5, client.TextureOptions{}))
 			}
 			v.fetchAround(v.texture(client.RGBA8, 7, 5, client.TextureOptions{}))
 		}},
-		{"sheets and mipmaps", false, func(v *tourist) {
+		{"sheets and mipmaps", false, func(v *memoryProbe) {
 			for _, opts := range []client.TextureOptions{{}, {Mipmaps: true}} {
 				patched := hold(v, check.Must(v.texture(client.RGBA8, 519, 515, opts).Clone()))
 				check.OK(v.t, patched.WritePixels(image.Pt(504, 504), v.pixels(client.RGBA8, 15, 11)))
@@ -245,12 +245,12 @@ func textureTour() []stop {
 				v.fetchAround(patched)
 			}
 		}},
-		{"a copy that is replaced whole", false, func(v *tourist) {
+		{"a copy that is replaced whole", false, func(v *memoryProbe) {
 			replaced := hold(v, check.Must(v.texture(client.RGBA8, 33, 17, client.TextureOptions{Mipmaps: true}).Clone()))
 			check.OK(v.t, replaced.WritePixels(image.Point{}, v.pixels(client.RGBA8, 33, 17)))
 			v.fetchAround(replaced)
 		}},
-		{"arrays of textures", false, func(v *tourist) {
+		{"arrays of textures", false, func(v *memoryProbe) {
 			layer := v.texture(client.RGBA8, 9, 9, client.TextureOptions{Mipmaps: true})
 			layers, cube := hold(v, check.Must(v.c.NewTextureArray([]*client.Texture{layer, layer}))), hold(v, check.Must(v.c.NewTextureCube([6]*client.Texture(slices.Repeat([]*client.Texture{layer}, 6)))))
 			v.shade(`uniform sampler2DArray layers; uniform samplerCube cube; void main() {
@@ -260,13 +260,13 @@ func textureTour() []stop {
 				p.SetTexture("cube", cube, client.Sampler{})
 			})
 		}},
-		{"video planes", false, func(v *tourist) {
+		{"video planes", false, func(v *memoryProbe) {
 			for _, f := range []client.StreamFormat{client.StreamNV12, client.StreamI420} {
 				stream := hold(v, check.Must(v.c.NewStream(image.Pt(37, 21).Mul(1+4*flagOf(v.victim)), client.StreamOptions{Format: f})))
 				v.look(stream.Texture())
 				check.OK(v.t, stream.Update(func(planes []client.Plane) {
 					for _, p := range planes {
-						copy(p.Data, bytes.Repeat([]byte{v.ink ^ 0x80}, len(p.Data)))
+						copy(p.Data, bytes.Repeat([]byte{v.fill ^ 0x80}, len(p.Data)))
 					}
 				}))
 				v.look(stream.Texture())
@@ -275,9 +275,9 @@ func textureTour() []stop {
 	}
 }
 
-func drawingTour() []stop {
-	return []stop{
-		{"layers and clip masks", false, func(v *tourist) {
+func drawingCases() []probeCase {
+	return []probeCase{
+		{"layers and clip masks", false, func(v *memoryProbe) {
 			for _, blend := range []client.BlendMode{client.BlendNormal, client.BlendScreen, client.BlendReplace} {
 				target := v.target(100, 100)
 				target.Canvas().ClipShape(v.reach().Rounded(4)).Layer(client.LayerOptions{Blend: blend}, func(cv *client.Canvas) {
@@ -287,23 +287,23 @@ func drawingTour() []stop {
 				v.look(target)
 			}
 		}},
-		{"glyph pages", true, func(v *tourist) {
-			target, text := v.target(100, 100), [...]string{"i.l", "█▓" + string(rune('A'+v.ink%26))}[flagOf(v.victim)]
+		{"glyph pages", true, func(v *memoryProbe) {
+			target, text := v.target(100, 100), [...]string{"i.l", "█▓" + string(rune('A'+v.fill%26))}[flagOf(v.victim)]
 			for _, cv := range []*client.Canvas{target.Canvas(), target.Canvas().Transform(client.Rotate(0.4).Then(client.Scale(3.3, 1.7)))} {
 				cv.DrawText(text, client.TextOptions{At: client.Pt(5.3, 2), Color: color.White})
-				cv.Fill(client.Circle(client.Pt(20, 30), 4+float32(v.ink)/16), client.FillOptions{Color: color.White})
+				cv.Fill(client.Circle(client.Pt(20, 30), 4+float32(v.fill)/16), client.FillOptions{Color: color.White})
 			}
 			v.look(target)
 		}},
-		{"depth and samples", false, func(v *tourist) {
-			pipeline := v.pipeline("uniform float ink; void main() { colour = vec4(ink); gl_FragDepth = ink; }", client.PipelineOptions{DepthTest: client.CompareLessEqual, DepthWrite: true})
+		{"depth and samples", false, func(v *memoryProbe) {
+			pipeline := v.pipeline("uniform float fill; void main() { colour = vec4(fill); gl_FragDepth = fill; }", client.PipelineOptions{DepthTest: client.CompareLessEqual, DepthWrite: true})
 			for _, samples := range []int{1, 4} {
 				target, depth := v.target(20, 20), hold(v, check.Must(v.c.NewDepthBuffer(image.Pt(20, 20), client.DepthBufferOptions{Samples: samples})))
 				target.Canvas().Render(client.PassOptions{Depth: depth}, func(p *client.Pass) {
 					p.SetPipeline(pipeline)
-					p.SetFloats("ink", float32(v.ink)/255)
+					p.SetFloats("fill", float32(v.fill)/255)
 					if !v.victim {
-						p.SetFloats("ink", 0.75)
+						p.SetFloats("fill", 0.75)
 						p.SetViewport(image.Rect(0, 0, 5, 5))
 					}
 					p.Draw(client.DrawOptions{Count: 3})
@@ -314,16 +314,16 @@ func drawingTour() []stop {
 				}
 			}
 		}},
-		{"a camera's picture", false, func(v *tourist) {
+		{"a camera's picture", false, func(v *memoryProbe) {
 			reach, scene := 0.1+9*float32(flagOf(v.victim)), hold(v, check.Must(v.c.NewScene()))
 			mesh := hold(v, check.Must(v.c.NewMesh([]client.MeshVertex{{Pos: client.V3(-reach, -reach, -1)}, {Pos: client.V3(reach, -reach, -1)}, {Pos: client.V3(0, reach, -1)}}, []uint32{0, 1, 2}, client.MeshOptions{})))
-			scene.Root().Add().SetCamera(client.Camera{Viewport: v.reach()}).Add().SetMesh(mesh, client.Material{Color: grey(v.ink | 1), Unlit: true})
+			scene.Root().Add().SetCamera(client.Camera{Viewport: v.reach()}).Add().SetMesh(mesh, client.Material{Color: grey(v.fill | 1), Unlit: true})
 			check.OK(v.t, scene.Commit())
 			target := v.target(100, 100)
 			target.Canvas().DrawScene(scene)
 			v.look(target)
 		}},
-		{"a window's frames", false, func(v *tourist) {
+		{"a window's frames", false, func(v *memoryProbe) {
 			win := check.Must(v.c.NewWindow(client.WindowOptions{Size: image.Pt(128, 128), Background: color.Transparent}))
 			defer win.Close()
 			for range 3 {
@@ -338,14 +338,14 @@ func drawingTour() []stop {
 	}
 }
 
-func bytesTour() []stop {
-	return []stop{
-		{"buffers and their padding", false, func(v *tourist) {
-			filled := hold(v, check.Must(v.c.NewBuffer(bytes.Repeat([]byte{v.ink}, 20), client.BufferOptions{Private: true})))
+func bytesCases() []probeCase {
+	return []probeCase{
+		{"buffers and their padding", false, func(v *memoryProbe) {
+			filled := hold(v, check.Must(v.c.NewBuffer(bytes.Repeat([]byte{v.fill}, 20), client.BufferOptions{Private: true})))
 			v.lookPastBuffer(filled)
 			v.lookPastBuffer(hold(v, check.Must(v.c.NewEmptyBuffer(20, client.BufferOptions{}))))
 		}},
-		{"new and resized arrays", false, func(v *tourist) {
+		{"new and resized arrays", false, func(v *memoryProbe) {
 			v.array(1024)
 			v.release()
 			v.lookPast(hold(v, check.Must(client.NewArray[uint8](v.c, client.Dims{1001}, client.ArrayOptions{}))), false)
@@ -356,7 +356,7 @@ func bytesTour() []stop {
 			check.OK(v.t, vector.Resize(777))
 			v.lookPast(check.Must(vector.Device()), false)
 		}},
-		{"derived arrays", false, func(v *tourist) {
+		{"derived arrays", false, func(v *memoryProbe) {
 			a := v.array(7, 143)
 			check.OK(v.t, a.Transpose())
 			for _, derived := range []*client.Array[uint8]{
@@ -370,23 +370,23 @@ func bytesTour() []stop {
 			v.seen = append(v.seen, []byte{check.Must(a.Expr().Reduce(client.ReduceMax))})
 			v.fetchAround(hold(v, check.Must(a.Texture(client.R8, client.TextureOptions{Mipmaps: true}))))
 		}},
-		{"arrays in host memory", false, func(v *tourist) {
+		{"arrays in host memory", false, func(v *memoryProbe) {
 			host := hold(v, check.Must(client.NewHostArray[uint8](v.c, client.Dims{1001 + 3000*flagOf(v.victim)})))
-			check.OK(v.t, host.Fill(v.ink))
+			check.OK(v.t, host.Fill(v.fill))
 			v.lookPast(host, true)
 		}},
 	}
 }
 
-const tourBudget = 12 * mib
+const probeBudget = 12 * mib
 
-func spillingTour() []stop {
-	return []stop{{"content that has been spilled", true, func(v *tourist) {
+func spillingCases() []probeCase {
+	return []probeCase{{"content that has been spilled", true, func(v *memoryProbe) {
 		icon, array := v.texture(client.RGBA8, 9, 5, client.TextureOptions{}), v.array(1001)
-		buffer := hold(v, check.Must(v.c.NewBuffer(bytes.Repeat([]byte{v.ink}, 20), client.BufferOptions{})))
+		buffer := hold(v, check.Must(v.c.NewBuffer(bytes.Repeat([]byte{v.fill}, 20), client.BufferOptions{})))
 		patched := hold(v, check.Must(v.texture(client.RGBA8, 519, 515, client.TextureOptions{Mipmaps: true}).Clone()))
 		check.OK(v.t, patched.WritePixels(image.Pt(504, 504), v.pixels(client.RGBA8, 15, 11)))
-		check.Must(v.c.NewEmptyBuffer(tourBudget-256<<10, client.BufferOptions{})).Release()
+		check.Must(v.c.NewEmptyBuffer(probeBudget-256<<10, client.BufferOptions{})).Release()
 		before := check.Must(v.c.Stats()).Counters.Restores
 		v.sample(icon)
 		v.sample(patched)
@@ -398,29 +398,30 @@ func spillingTour() []stop {
 
 // What a client sees must not depend on what was in memory before, or is beside it.
 func TestNoMemoryShowsWhatWasInIt(t *testing.T) {
+	inParallel(t)
 	var marker atomic.Uint32
-	d := newDesktop(t, server.Options{Wrap: gpu.WrapFunc(soiling(&marker)), Budget: tourBudget, Quota: 64 * mib})
+	d := newDesktop(t, server.Options{Wrap: gpu.WrapFunc(withMarker(&marker)), Budget: probeBudget, Quota: 64 * mib})
 	victim, spy := d.app(), d.app()
-	for _, stop := range slices.Concat(textureTour(), drawingTour(), bytesTour(), spillingTour()) {
-		t.Run(stop.name, func(t *testing.T) {
+	for _, tc := range slices.Concat(textureCases(), drawingCases(), bytesCases(), spillingCases()) {
+		t.Run(tc.name, func(t *testing.T) {
 			var clean [][]byte
-			for _, ink := range []byte{0, 0x7b, 0xff} { // as floats, vast and not a number
-				marker.Store(uint32(ink))
+			for _, fill := range []byte{0, 0x7b, 0xff} { // as floats, vast and not a number
+				marker.Store(uint32(fill))
 				check.Must(d.watcher.GC())
-				first, second := &tourist{t: t, c: victim, victim: true, ink: ink}, &tourist{t: t, c: spy}
-				stop.visit(first)
-				if !stop.stays {
+				first, second := &memoryProbe{t: t, c: victim, victim: true, fill: fill}, &memoryProbe{t: t, c: spy}
+				tc.run(first)
+				if !tc.stays {
 					first.release()
 				}
-				stop.visit(second)
-				if ink == 0 {
+				tc.run(second)
+				if fill == 0 {
 					clean = second.seen
 				}
 				first.release()
 				second.release()
 				for i, seen := range second.seen {
 					if at := firstDifference(seen, clean[i]); at != "" {
-						t.Errorf("look %d, with a marker of %#x: %s", i, ink, at)
+						t.Errorf("look %d, with a marker of %#x: %s", i, fill, at)
 					}
 				}
 			}

@@ -11,6 +11,7 @@ import (
 
 // GLSL forbids most of these, but a compiler may let any of them through.
 func TestNoSpellingOfAWriteReachesASharedBuffer(t *testing.T) {
+	inParallel(t)
 	const (
 		plain = "readonly buffer Data { uint n; };\n"
 		named = "readonly buffer Data { uint n; } data;\n"
@@ -61,6 +62,7 @@ func TestNoSpellingOfAWriteReachesASharedBuffer(t *testing.T) {
 }
 
 func TestAWorkGroupsSharedMemoryStartsAsZeros(t *testing.T) {
+	inParallel(t)
 	const groups = 64
 	d := newDesktop(t, server.Options{})
 	// A kernel visits each word of its shared memory, and ors some result into what it finds.
@@ -77,7 +79,7 @@ func TestAWorkGroupsSharedMemoryStartsAsZeros(t *testing.T) {
 			return check.Must(found.Values())[0]
 		}, nil
 	}
-	soil, err := prepare(d.app(), "shared uint s[2048];", "s[i] = s[i + 1024u] = 0xa5a5a5a5u; barrier(); seen |= s[2047u - i];")
+	fill, err := prepare(d.app(), "shared uint s[2048];", "s[i] = s[i + 1024u] = 0xa5a5a5a5u; barrier(); seen |= s[2047u - i];")
 	check.OK(t, err)
 	spy := d.app()
 	for _, tc := range [][2]string{
@@ -91,7 +93,7 @@ func TestAWorkGroupsSharedMemoryStartsAsZeros(t *testing.T) {
 	} {
 		run, err := prepare(spy, tc[0], "seen |= "+tc[1]+";")
 		check.OK(t, err)
-		check.Equal(t, "the marker", soil()&0xa5a5a5a5, 0xa5a5a5a5)
+		check.Equal(t, "the marker", fill()&0xa5a5a5a5, 0xa5a5a5a5)
 		check.Equal(t, "what is found in "+tc[0], run(), 0)
 	}
 	for _, hidden := range []string{

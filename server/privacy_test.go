@@ -20,10 +20,10 @@ import (
 	"github.com/gpusrv/gpusrv/server"
 )
 
-func soiledDevice(d gpu.Device) gpu.Device {
+func newMarkedDevice(d gpu.Device) gpu.Device {
 	marker := new(atomic.Uint32)
 	marker.Store(0xff)
-	return soiled{d, marker}
+	return markedDevice{d, marker}
 }
 
 func allZeros(t *testing.T, what string, data []byte) {
@@ -33,7 +33,7 @@ func allZeros(t *testing.T, what string, data []byte) {
 
 func TestAnArrayThatWasNeverFilledShowsNothing(t *testing.T) {
 	const size = 4096
-	d := newDesktop(t, server.Options{Wrap: gpu.WrapFunc(soiledDevice), Budget: 8 * mib, Quota: 1 << 30})
+	d := newDesktop(t, server.Options{Wrap: gpu.WrapFunc(newMarkedDevice), Budget: 8 * mib, Quota: 1 << 30})
 	p, array := d.greeted(t), wire.NewHandle(wire.KindArray, 0, 0)
 	read := func() error {
 		p.send(&wire.ReadArray{Handle: array, Into: wire.Span{Offset: mib, Length: size}}, 1)
@@ -59,7 +59,7 @@ func TestAnArrayThatWasNeverFilledShowsNothing(t *testing.T) {
 }
 
 func TestACancelledFillShowsNothing(t *testing.T) {
-	d := newDesktop(t, server.Options{Wrap: gpu.WrapFunc(soiledDevice)})
+	d := newDesktop(t, server.Options{Wrap: gpu.WrapFunc(newMarkedDevice)})
 	p, array, n := d.greeted(t), wire.NewHandle(wire.KindArray, 0, 0), int64(24*mib)
 	terms := []wire.Term{{Op: wire.TermConst, Elem: protocol.ElemUint8, Value: new(wire.Value)}}
 	if !d.watcher.Info().Software { // zeros still, but slowly
@@ -108,8 +108,8 @@ func (p *peer) answer() error {
 // Whichever allocation the driver refuses, no level of the texture has what was in its memory.
 func TestAWriteThatFailsHalfwayShowsNothing(t *testing.T) {
 	failing := new(atomic.Int64)
-	d := newDesktop(t, server.Options{Wrap: gpu.WrapFunc(func(d gpu.Device) gpu.Device { return refusing{soiledDevice(d), failing} })})
-	spy := &tourist{t: t, c: d.app()}
+	d := newDesktop(t, server.Options{Wrap: gpu.WrapFunc(func(d gpu.Device) gpu.Device { return refusing{newMarkedDevice(d), failing} })})
+	spy := &memoryProbe{t: t, c: d.app()}
 	for name, change := range map[string]func(*client.Texture){
 		"write": func(tex *client.Texture) {
 			check.OK(t, tex.WritePixels(image.Point{}, spy.pixels(client.RGBA8, 200, 200)))
@@ -168,7 +168,7 @@ func TestChangingStagingMemoryPlantsNothing(t *testing.T) {
 		stop.Store(true)
 		changer.Wait()
 		check.OK(t, err)
-		v := &tourist{t: t, c: honest}
+		v := &memoryProbe{t: t, c: honest}
 		for _, m := range pictures {
 			check.Shows(t, hold(v, check.Texture(honest, m)), m, 0)
 			got := make([]byte, size)
@@ -198,7 +198,7 @@ func TestAChunksPaddingCannotBePlanted(t *testing.T) {
 	p.send(&wire.WriteArray{Handle: array, Size: size, Fills: true, Data: wire.Span{Length: size}}, 0)
 	check.OK(t, p.sync())
 
-	v := &tourist{t: t, c: d.app()}
+	v := &memoryProbe{t: t, c: d.app()}
 	defer v.release()
 	v.lookPast(hold(v, check.Must(client.NewArrayOf(v.c, nil, make([]byte, size), client.ArrayOptions{}))), false)
 	check.Equal(t, "hits", d.stats().Counters.Hits, 1)
@@ -206,7 +206,7 @@ func TestAChunksPaddingCannotBePlanted(t *testing.T) {
 }
 
 // deriveAll makes one of everything that can come of a picture, and of what has no content of its own.
-func (v *tourist) deriveAll(picture *image.RGBA, private bool) {
+func (v *memoryProbe) deriveAll(picture *image.RGBA, private bool) {
 	c, opts := v.c, client.TextureOptions{Private: private}
 	tex := hold(v, check.Must(c.NewTexture(picture, opts)))
 	patched, drawn := hold(v, check.Must(tex.Clone())), hold(v, check.Must(tex.Clone()))
@@ -240,7 +240,7 @@ func TestWhatComesOfPrivateContentIsPrivate(t *testing.T) {
 	for name, connection := range map[string]bool{"resources": false, "connection": true} {
 		t.Run(name, func(t *testing.T) {
 			d, picture := newDesktop(t, server.Options{}), check.Noise(1, 300, 300)
-			secret, other := &tourist{t: t, c: d.Connect(t, client.Options{Private: connection})}, &tourist{t: t, c: d.app()}
+			secret, other := &memoryProbe{t: t, c: d.Connect(t, client.Options{Private: connection})}, &memoryProbe{t: t, c: d.app()}
 			// cost is all that the other can learn by making the same things.
 			cost := func() [4]int64 {
 				before := d.stats().Counters
@@ -271,7 +271,7 @@ func TestWhatComesOfPrivateContentIsPrivate(t *testing.T) {
 func TestAPrivateConnectionSharesNoListPathOrScene(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	for _, private := range []bool{true, false, true} {
-		v, path := &tourist{t: t, c: d.Connect(t, client.Options{Private: private})}, new(client.Path)
+		v, path := &memoryProbe{t: t, c: d.Connect(t, client.Options{Private: private})}, new(client.Path)
 		t.Cleanup(v.release)
 		path.AddEllipse(client.Circle(client.Pt(5, 5), 4))
 		stored := hold(v, check.Must(v.c.StorePath(path)))

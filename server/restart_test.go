@@ -14,7 +14,7 @@ import (
 )
 
 func TestABorrowedSocketStaysBorrowedThroughARestart(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	path := e2e.Socket(t)
 	systemds := check.Must(net.ListenUnix("unix", &net.UnixAddr{Name: path}))
 	defer systemds.Close()

@@ -53,7 +53,7 @@ func (d *desktop) dialFromChild(t *testing.T, sandboxed bool) *client.Conn {
 
 // useEverything makes content of the kinds that are shared.
 func useEverything(t *testing.T, c *client.Conn) {
-	v, picture := &tourist{t: t, c: c}, check.Noise(1, 256, 256)
+	v, picture := &memoryProbe{t: t, c: c}, check.Noise(1, 256, 256)
 	t.Cleanup(v.release)
 	hold(v, load(t, c, check.PNG(picture), client.TextureOptions{}))
 	hold(v, check.Must(client.NewArrayOf(c, nil, picture.Pix, client.ArrayOptions{})))

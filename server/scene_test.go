@@ -20,36 +20,38 @@ import (
 	"github.com/gpusrv/gpusrv/server"
 )
 
-// twin is what a node must appear to be.
-type twin struct {
+// expectedNode is what a node must appear to be.
+type expectedNode struct {
 	node      *client.Node
-	parent    *twin
-	children  []*twin
+	parent    *expectedNode
+	children  []*expectedNode
 	transform client.Transform
 	opacity   float32
 	clip      *client.Rect
-	shows     *exhibit
+	shows     *nodeContent
 }
 
-// exhibit is one thing, as a node is given it and as a canvas draws it.
-type exhibit struct {
+// nodeContent is one thing, as a node is given it and as a canvas draws it.
+type nodeContent struct {
 	set  func(*client.Node)
 	draw drawing
 }
 
-func (w *twin) insert(index int) *twin {
-	child := &twin{node: w.node.Insert(index), parent: w, opacity: 1}
+func (w *expectedNode) insert(index int) *expectedNode {
+	child := &expectedNode{node: w.node.Insert(index), parent: w, opacity: 1}
 	w.children = slices.Insert(w.children, index, child)
 	return child
 }
 
-func (w *twin) detach() {
-	w.parent.children = slices.DeleteFunc(w.parent.children, func(o *twin) bool { return o == w })
+func (w *expectedNode) detach() {
+	w.parent.children = slices.DeleteFunc(w.parent.children, func(o *expectedNode) bool { return o == w })
 }
 
-func (w *twin) under(other *twin) bool { return w != nil && (w == other || w.parent.under(other)) }
+func (w *expectedNode) under(other *expectedNode) bool {
+	return w != nil && (w == other || w.parent.under(other))
+}
 
-func (w *twin) paint(cv *client.Canvas) {
+func (w *expectedNode) paint(cv *client.Canvas) {
 	cv = cv.Transform(w.transform)
 	if w.clip != nil {
 		cv = cv.Clip(*w.clip)
@@ -69,7 +71,7 @@ func (w *twin) paint(cv *client.Canvas) {
 	}
 }
 
-func (w *twin) build(n *client.Node) {
+func (w *expectedNode) build(n *client.Node) {
 	n.SetTransform(w.transform).SetOpacity(w.opacity)
 	if w.clip != nil {
 		n.SetClip(*w.clip)
@@ -82,18 +84,18 @@ func (w *twin) build(n *client.Node) {
 	}
 }
 
-// sceneModel edits a scene and its twin alike.
+// sceneModel edits a scene and its expected tree alike.
 type sceneModel struct {
-	easel
+	drawingInputs
 	c                *client.Conn
 	scene            *client.Scene
-	root             *twin
+	root             *expectedNode
 	speck            *client.DisplayList
 	direct, retained *client.Texture
 }
 
-// pick walks down from the root, so that a crowd does not take all of the edits.
-func (m *sceneModel) pick(t *rapid.T, least int) *twin {
+// pick walks down from the root, so that a node with many children does not take all of the edits.
+func (m *sceneModel) pick(t *rapid.T, least int) *expectedNode {
 	if len(m.root.children) == 0 {
 		m.root.insert(0)
 	}
@@ -104,15 +106,15 @@ func (m *sceneModel) pick(t *rapid.T, least int) *twin {
 	return w
 }
 
-func (m *sceneModel) show(t *rapid.T, w *twin) {
+func (m *sceneModel) show(t *rapid.T, w *expectedNode) {
 	draw := m.someDraw(t)
 	text, picture := client.TextOptions{At: somePoint(t), Font: m.font, Size: 20}, client.ImageOptions{At: somePoint(t), Size: client.Pt(32, 16)}
-	w.shows = []*exhibit{
+	w.shows = []*nodeContent{
 		{func(n *client.Node) { n.SetDrawing(draw) }, draw},
 		{func(n *client.Node) { n.SetText("No", text) }, func(cv *client.Canvas) { cv.DrawText("No", text) }},
 		{func(n *client.Node) { n.SetImage(m.texture, picture) }, func(cv *client.Canvas) { cv.DrawImage(m.texture, picture) }},
 		{func(n *client.Node) { n.SetList(nil) }, func(*client.Canvas) {}},
-	}[rapid.IntRange(0, 3).Draw(t, "exhibit")]
+	}[rapid.IntRange(0, 3).Draw(t, "content")]
 	w.shows.set(w.node)
 }
 
@@ -121,8 +123,8 @@ func (m *sceneModel) edit(t *rapid.T) {
 	case 0, 1:
 		m.show(t, w.insert(rapid.IntRange(0, len(w.children)).Draw(t, "index")))
 	case 2:
-		speck := &exhibit{func(n *client.Node) { n.SetList(m.speck) }, func(cv *client.Canvas) { cv.DrawList(m.speck) }}
-		for i, most := len(w.children), rapid.SampledFrom([]int{17, 257, 16, 256, 290}).Draw(t, "crowd"); i < most; i++ {
+		speck := &nodeContent{func(n *client.Node) { n.SetList(m.speck) }, func(cv *client.Canvas) { cv.DrawList(m.speck) }}
+		for i, most := len(w.children), rapid.SampledFrom([]int{17, 257, 16, 256, 290}).Draw(t, "children"); i < most; i++ {
 			child := w.insert(i)
 			child.transform, child.shows = client.Translate(float32(i%20*2-20), float32(i/20*2-20)), speck
 			child.build(child.node)
@@ -181,15 +183,16 @@ func (m *sceneModel) compare(t *rapid.T) {
 func storedNodes(c *client.Conn) int { return check.Must(c.Stats()).Kinds["scene"].Resources }
 
 func TestASceneIsItsCallsMadeDirectly(t *testing.T) {
+	inParallel(t)
 	c := newDesktop(t, server.Options{}).app()
 	m := sceneModel{c: c, direct: keep(t, check.Target(c, 96, 96)), retained: keep(t, check.Target(c, 96, 96))}
-	m.easel = easel{keep(t, check.Texture(c, check.Noise(1, 8, 8))), check.Must(c.LoadFont(client.Reader("Go", bytes.NewReader(goregular.TTF)), client.FontOptions{}))}
+	m.drawingInputs = drawingInputs{keep(t, check.Texture(c, check.Noise(1, 8, 8))), check.Must(c.LoadFont(client.Reader("Go", bytes.NewReader(goregular.TTF)), client.FontOptions{}))}
 	defer m.font.Release()
 	m.speck = recording(t, c, func(cv *client.Canvas) { cv.FillRect(client.XYWH(0, 0, 1, 1), color.RGBA{0xff, 0, 0, 0xff}) })
 	rapid.Check(t, func(t *rapid.T) {
 		m.scene = check.Must(c.NewScene())
 		defer m.scene.Release()
-		m.root = &twin{node: m.scene.Root(), opacity: 1}
+		m.root = &expectedNode{node: m.scene.Root(), opacity: 1}
 		for range 4 {
 			for range rapid.IntRange(2, 12).Draw(t, "edits") {
 				m.edit(t)
@@ -199,8 +202,8 @@ func TestASceneIsItsCallsMadeDirectly(t *testing.T) {
 	})
 }
 
-// crowd gives n children that all differ.
-func crowd(n *client.Node, count int) (children []*client.Node) {
+// addChildren gives n children that all differ.
+func addChildren(n *client.Node, count int) (children []*client.Node) {
 	for i := range count {
 		children = append(children, n.Add().SetTransform(client.Translate(float32(i), 1)))
 	}
@@ -208,6 +211,7 @@ func crowd(n *client.Node, count int) (children []*client.Node) {
 }
 
 func TestEqualSubtreesOfOneAppAreStoredOnce(t *testing.T) {
+	inParallel(t)
 	for name, sameApp := range map[string]bool{"one app": true, "two apps": false} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesktop(t, server.Options{})
@@ -220,7 +224,7 @@ func TestEqualSubtreesOfOneAppAreStoredOnce(t *testing.T) {
 				s, icon := check.Must(c.NewScene()), check.Texture(c, check.Noise(1, 8, 8))
 				defer s.Release()
 				panel := s.Root().SetOpacity(1 - float32(i)/2).Add()
-				for _, n := range crowd(panel, 40) {
+				for _, n := range addChildren(panel, 40) {
 					n.SetImage(icon, client.ImageOptions{})
 				}
 				check.Block(panel, client.XYWH(0, 0, 5, 5), color.Black)
@@ -239,6 +243,7 @@ func TestEqualSubtreesOfOneAppAreStoredOnce(t *testing.T) {
 }
 
 func TestAnEditStoresOnlyAPath(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	c := d.app()
 	var s *client.Scene
@@ -246,7 +251,7 @@ func TestAnEditStoresOnlyAPath(t *testing.T) {
 	for range 2 {
 		s = check.Must(c.NewScene())
 		defer s.Release()
-		leaves = crowd(s.Root().Add(), 1000)
+		leaves = addChildren(s.Root().Add(), 1000)
 		check.OK(t, s.Commit())
 	}
 	before := storedNodes(d.watcher)
@@ -262,22 +267,24 @@ func TestAnEditStoresOnlyAPath(t *testing.T) {
 }
 
 func TestOneChangeInALargeSceneSendsAFewBytes(t *testing.T) {
-	c, tap := newDesktop(t, server.Options{}).tapped(t)
+	inParallel(t)
+	c, byteCounter := newDesktop(t, server.Options{}).recordedConn(t)
 	s := check.Must(c.NewScene())
 	var last *client.Node
 	for range 100000 {
 		last = s.Root().Add()
 	}
 	check.OK(t, s.Commit())
-	tap.take(t)
+	byteCounter.take(t)
 	last.SetTransform(client.Rotate(1))
 	check.OK(t, s.Commit())
-	if socket, staged := tap.take(t); staged == 0 || socket+staged >= 256 {
+	if socket, staged := byteCounter.take(t); staged == 0 || socket+staged >= 256 {
 		t.Errorf("%d bytes went on the socket and %d through staging", socket, staged)
 	}
 }
 
 func TestASceneCountsAgainstTheQuota(t *testing.T) {
+	inParallel(t)
 	const quota = mib
 	d := newDesktop(t, server.Options{Quota: quota})
 	c := d.app()
@@ -286,7 +293,7 @@ func TestASceneCountsAgainstTheQuota(t *testing.T) {
 	big := s.Root().Add()
 	check.OK(t, s.Commit())
 	before := storedNodes(c)
-	crowd(big, 5000)
+	addChildren(big, 5000)
 	past(t, s.Commit(), quota)
 	check.Equal(t, "nodes after a refusal", storedNodes(c), before)
 	big.RemoveChildren()
@@ -334,6 +341,7 @@ func (p *peer) newScene(slot int) wire.Handle {
 }
 
 func TestMalformedEdits(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	p, unharmed, first := d.greeted(t), bystander(t, d), []uint64{0}
 	insert := wireEdit(wire.EditInsert, first)
@@ -386,6 +394,7 @@ func TestMalformedEdits(t *testing.T) {
 }
 
 func TestMovesCannotDeepenASceneBeyondItsLimit(t *testing.T) {
+	inParallel(t)
 	p := newDesktop(t, server.Options{}).greeted(t)
 	for slot, committed := range []bool{false, true} {
 		h := p.newScene(slot)
@@ -402,6 +411,7 @@ func TestMovesCannotDeepenASceneBeyondItsLimit(t *testing.T) {
 
 // A frame that the client was asked for before it set the scene may still come.
 func TestALateFrameDoesNotReplaceAWindowsScene(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	c := d.app()
 	s, win := check.Must(c.NewScene()), check.Must(c.NewWindow(client.WindowOptions{Size: image.Pt(8, 8)}))

@@ -32,6 +32,7 @@ func past(t *testing.T, err error, limit int64) int64 {
 }
 
 func TestShapeLimitsAtTheirEdges(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	c, unharmed, whole := d.app(), bystander(t, d), client.XYWH(0, 0, 8, 8)
 	canvas := keep(t, check.Target(c, 8, 8)).Canvas()
@@ -112,6 +113,7 @@ func doubled(t *testing.T, c *client.Conn, list *client.DisplayList, n int) *cli
 }
 
 func TestAListThatMultipliesItselfIsBounded(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	c, unharmed := d.app(), bystander(t, d)
 	target := keep(t, check.Target(c, 512, 512))

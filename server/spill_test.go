@@ -20,8 +20,8 @@ import (
 
 const plenty = 1 << 30
 
-// squeeze has another client take all of the budget for a moment, which spills all that can be.
-func (d *desktop) squeeze(t *testing.T, after *client.Conn) {
+// forceSpill has another client take all of the budget for a moment, which spills all that can be.
+func (d *desktop) forceSpill(t *testing.T, after *client.Conn) {
 	t.Helper()
 	check.OK(t, after.Sync())
 	stats, other := d.stats(), d.app()
@@ -59,6 +59,7 @@ func drawn(t *testing.T, c *client.Conn, draw func(*client.Canvas)) []byte {
 }
 
 func TestEveryPlacementSurvivesSpilling(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{Budget: 16 * mib, Spill: plenty})
 	c := d.app()
 	made := func(w, h int, opts client.TextureOptions) *client.Texture {
@@ -95,7 +96,7 @@ func TestEveryPlacementSurvivesSpilling(t *testing.T) {
 				cv.Clip(client.XYWH(0, 0, 32, 32)).DrawImage(tex, client.ImageOptions{At: client.Pt(-float32(tex.Size().X/12), 0)})
 			}
 			pixels, picture := rawPixels(t, tex), drawn(t, c, draw)
-			d.squeeze(t, c)
+			d.forceSpill(t, c)
 			restores := d.stats().Counters.Restores
 			check.Equal(t, "it reads back the same", bytes.Equal(rawPixels(t, tex), pixels), true)
 			check.Equal(t, "restores for reading", d.stats().Counters.Restores, restores)
@@ -107,6 +108,7 @@ func TestEveryPlacementSurvivesSpilling(t *testing.T) {
 }
 
 func TestEveryKindOfDrawBringsItsContentBack(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{Budget: 16 * mib, Spill: plenty})
 	c := d.app()
 	draws := drawings(t, c, 64, 3)
@@ -136,18 +138,19 @@ func TestEveryKindOfDrawBringsItsContentBack(t *testing.T) {
 	for name, draw := range draws {
 		t.Run(name, func(t *testing.T) {
 			picture := drawn(t, c, draw)
-			d.squeeze(t, c)
+			d.forceSpill(t, c)
 			check.Equal(t, "it draws the same", bytes.Equal(drawn(t, c, draw), picture), true)
 		})
 	}
 }
 
 func TestSpilledContentIsStillSharedAndCounted(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{Budget: 4 * mib})
 	a, b, picture, data := d.app(), d.app(), check.Noise(1, 512, 512), someWords(1, mib)
 	first := upload(t, a, picture, client.TextureOptions{})
 	wordsOf(t, a, data, client.ArrayOptions{})
-	d.squeeze(t, a)
+	d.forceSpill(t, a)
 	before := d.stats()
 	second, array := upload(t, b, picture, client.TextureOptions{}), wordsOf(t, b, data, client.ArrayOptions{})
 	holdsWords(t, "the array", array, data)
@@ -175,6 +178,7 @@ func TestSpilledContentIsStillSharedAndCounted(t *testing.T) {
 }
 
 func TestAFrameMayUseMoreThanTheBudget(t *testing.T) {
+	inParallel(t)
 	const n, side = 22, 256
 	d := newDesktop(t, server.Options{Budget: 2 * mib, Spill: plenty})
 	c, want := d.app(), image.NewRGBA(image.Rect(0, 0, 64, 64))
@@ -218,6 +222,7 @@ func TestAFrameMayUseMoreThanTheBudget(t *testing.T) {
 }
 
 func TestArraysMayBeLargerThanTheBudget(t *testing.T) {
+	inParallel(t)
 	const budget, n = 26 * mib, 33 * mib / 4
 	d := newDesktop(t, server.Options{Budget: budget, Quota: plenty})
 	c, want := d.app(), someWords(1, 4*n)
@@ -247,6 +252,7 @@ func TestArraysMayBeLargerThanTheBudget(t *testing.T) {
 }
 
 func TestASpilledArrayIsRearranged(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{Budget: 4 * mib})
 	c, data := d.app(), someWords(1, 4*300*200)
 	a, want := wordsOf(t, c, data, client.ArrayOptions{}), make([]uint32, len(data))
@@ -254,9 +260,9 @@ func TestASpilledArrayIsRearranged(t *testing.T) {
 		want[i%200*300+i/200] = v
 	}
 	check.OK(t, a.Reshape(300, 200))
-	d.squeeze(t, c)
+	d.forceSpill(t, c)
 	check.OK(t, a.Transpose())
-	d.squeeze(t, c)
+	d.forceSpill(t, c)
 	check.OK(t, adding(t, c, false).Run(on(a)))
 	for i := range want {
 		want[i] += uint32(i)
@@ -265,6 +271,7 @@ func TestASpilledArrayIsRearranged(t *testing.T) {
 }
 
 func TestAGreedyClientSpillsItsOwnContent(t *testing.T) {
+	inParallel(t)
 	for name, greed := range map[string]struct{ hot, uses int }{"never drawn": {6, 0}, "drawn once": {6, 1}, "drawn often": {3, 3}} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesktop(t, server.Options{Budget: 8*mib + mib/2, Spill: plenty})
@@ -298,6 +305,7 @@ func TestAGreedyClientSpillsItsOwnContent(t *testing.T) {
 }
 
 func TestPressureGivesWayInOrder(t *testing.T) {
+	inParallel(t)
 	var faults fault.Injector
 	for name, tc := range map[string]struct {
 		opts server.Options
@@ -342,6 +350,7 @@ func TestPressureGivesWayInOrder(t *testing.T) {
 }
 
 func TestAWriteIsNotLeftWithoutItsMipmaps(t *testing.T) {
+	inParallel(t)
 	var faults fault.Injector
 	d := newDesktop(t, server.Options{Wrap: &faults, Spill: -1})
 	c := d.app()
@@ -354,6 +363,7 @@ func TestAWriteIsNotLeftWithoutItsMipmaps(t *testing.T) {
 }
 
 func TestAnySequenceMatchesUnderASmallBudget(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{Budget: 3 * mib, Spill: plenty})
 	rapid.Check(t, func(t *rapid.T) {
 		m := &model{connect: func() *client.Conn {

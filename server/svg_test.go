@@ -12,6 +12,7 @@ import (
 )
 
 func TestAnSVGIsDrawnOnceForEachSize(t *testing.T) {
+	inParallel(t)
 	file := []byte(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 4"><path d="M1 1h4v2H1z" fill="#f80"/></svg>`)
 	d := newDesktop(t, server.Options{})
 	for range 2 {
@@ -28,6 +29,7 @@ func TestAnSVGIsDrawnOnceForEachSize(t *testing.T) {
 }
 
 func TestOtherFilesAreDecodedOnceWhateverTheSize(t *testing.T) {
+	inParallel(t)
 	d, picture := newDesktop(t, server.Options{}), check.Noise(1, 20, 20)
 	for _, side := range []int{0, 16, 64} {
 		check.Shows(t, load(t, d.app(), check.PNG(picture), client.TextureOptions{Size: image.Pt(side, side)}), picture, 0)

@@ -27,6 +27,7 @@ func (d *desktop) textBytes() int64 {
 }
 
 func TestFontsAndGlyphsAreStoredOnceForEveryAppUnlessNothingIsShared(t *testing.T) {
+	inParallel(t)
 	const text, apps = "Latin, 漢字 and 🙂", 4
 	var first image.Image
 	for copies, opts := range map[int64]server.Options{1: {}, apps: {NoDedup: true}} {
@@ -49,6 +50,7 @@ func TestFontsAndGlyphsAreStoredOnceForEveryAppUnlessNothingIsShared(t *testing.
 }
 
 func TestAPrivateConnectionLeavesNoTextBehind(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	c := d.Connect(t, client.Options{Private: true})
 	label(t, c, "secret", client.TextOptions{})
@@ -57,6 +59,7 @@ func TestAPrivateConnectionLeavesNoTextBehind(t *testing.T) {
 }
 
 func TestAFontFileIsStoredOnceAndCountsForEachHolder(t *testing.T) {
+	inParallel(t)
 	size := int64(len(goregular.TTF))
 	d := newDesktop(t, server.Options{})
 	for _, weight := range []float32{400, 700} {
@@ -72,6 +75,7 @@ func TestAFontFileIsStoredOnceAndCountsForEachHolder(t *testing.T) {
 }
 
 func TestOneAppZoomingNeverChangesAnothersText(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	a, b := d.app(), d.app()
 	const fixed = "The quick brown fox"
@@ -98,6 +102,7 @@ func TestOneAppZoomingNeverChangesAnothersText(t *testing.T) {
 }
 
 func TestTextInASharedTextureCopiesItsTiles(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	c, picture := d.app(), check.Noise(1, 1024, 1024)
 	original, flat := upload(t, c, picture, client.TextureOptions{}), upload(t, c, picture, client.TextureOptions{Private: true})
@@ -111,6 +116,7 @@ func TestTextInASharedTextureCopiesItsTiles(t *testing.T) {
 }
 
 func TestSixteenAppsWithManyGlyphsFillTheAtlasAsOneDoes(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	glyphs := make([]client.Glyph, 700) // about half of a page of 512²
 	for i := range glyphs {

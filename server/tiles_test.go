@@ -26,6 +26,7 @@ func write(t *testing.T, c *client.Conn, tex *client.Texture, at image.Point, pa
 }
 
 func TestASmallWriteCostsItsTiles(t *testing.T) {
+	inParallel(t)
 	picture, patch := check.Noise(1, 4096, 4096), check.Noise(2, 16, 16)
 	at := image.Pt(2016-8, 2016-8) // where four tiles meet, in six levels
 	for most, opts := range map[int64]client.TextureOptions{128 << 10: {}, mib: {Mipmaps: true}} {
@@ -46,6 +47,7 @@ func TestASmallWriteCostsItsTiles(t *testing.T) {
 }
 
 func TestWholeCopiesCopyEverything(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{WholeCopies: true})
 	c, picture, patch := d.app(), check.Noise(1, 512, 512), check.Noise(2, 1, 1)
 	original := upload(t, c, picture, client.TextureOptions{})
@@ -81,6 +83,7 @@ func views(t *testing.T, c *client.Conn, tex *client.Texture, focus client.Point
 }
 
 func TestAPatchedTextureDrawsAsAFlatCopyDoes(t *testing.T) {
+	inParallel(t)
 	for _, tc := range []struct {
 		format client.Format
 		opts   client.TextureOptions
@@ -116,6 +119,7 @@ func TestAPatchedTextureDrawsAsAFlatCopyDoes(t *testing.T) {
 }
 
 func TestDrawingIntoASharedTextureCopiesItsTiles(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	c, picture := d.app(), check.Noise(1, 2048, 2048)
 	theirs, mine := upload(t, d.app(), picture, client.TextureOptions{}), upload(t, c, picture, client.TextureOptions{})
@@ -133,6 +137,7 @@ func TestDrawingIntoASharedTextureCopiesItsTiles(t *testing.T) {
 }
 
 func TestNearDuplicatesOfOneAppShare(t *testing.T) {
+	inParallel(t)
 	for _, opts := range []client.TextureOptions{{}, {Mipmaps: true}} {
 		d := newDesktop(t, server.Options{})
 		a, b := d.app(), d.app()
@@ -167,8 +172,10 @@ func TestNearDuplicatesOfOneAppShare(t *testing.T) {
 }
 
 func TestEqualContentMergesByItself(t *testing.T) {
+	inParallel(t)
 	for _, side := range []int{20, 200, 1024} { // in an atlas, too small to patch, patched
 		t.Run(fmt.Sprint(side), func(t *testing.T) {
+			inParallel(t)
 			d := newDesktop(t, server.Options{})
 			picture, patch, at := check.Noise(1, side, side), check.Noise(2, 5, 5), image.Pt(9, 9)
 			a := d.app()
@@ -192,6 +199,7 @@ func TestEqualContentMergesByItself(t *testing.T) {
 }
 
 func TestLargeWritesAndUndoneOnesMergeAcrossApps(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	picture, large, small := check.Noise(1, 1024, 1024), check.Noise(2, 128, 128), check.Noise(3, 5, 5)
 	upload(t, d.app(), picture, client.TextureOptions{})
@@ -208,6 +216,7 @@ func TestLargeWritesAndUndoneOnesMergeAcrossApps(t *testing.T) {
 }
 
 func TestTargetsMergeOnlyWhenFrozen(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	c, picture := d.app(), check.Noise(1, 300, 300)
 	source := upload(t, c, picture, client.TextureOptions{})
@@ -227,6 +236,7 @@ func TestTargetsMergeOnlyWhenFrozen(t *testing.T) {
 }
 
 func TestChainsOfEditsDoNotPileUp(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	c, want := d.app(), check.Noise(1, 2048, 2048)
 	history := []*client.Texture{upload(t, c, want, client.TextureOptions{})}
@@ -252,6 +262,7 @@ func TestChainsOfEditsDoNotPileUp(t *testing.T) {
 }
 
 func TestAnImageWiderThanTheDeviceIsDrawnInPieces(t *testing.T) {
+	inParallel(t)
 	d := newDesktop(t, server.Options{})
 	c := d.app()
 	width := c.Info().TextureSide + 1

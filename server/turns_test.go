@@ -145,7 +145,7 @@ func TestAPictureIsTheSameHoweverItIsInterrupted(t *testing.T) {
 	for name, draw := range drawings(t, c, side, times) {
 		t.Run(name, func(t *testing.T) {
 			targets := [2]*client.Texture{keep(t, check.Target(c, side, side)), keep(t, check.Target(c, side, side))}
-			stop := meddle(t, d.Connect(t, client.Options{}))
+			stop := interfere(t, d.Connect(t, client.Options{}))
 			targets[0].Canvas().Clear(color.White)
 			draw(targets[0].Canvas())
 			interrupted := check.Must(targets[0].Image())
@@ -158,9 +158,9 @@ func TestAPictureIsTheSameHoweverItIsInterrupted(t *testing.T) {
 	}
 }
 
-// meddle has c move what another's list uses, and change the state that it draws with: it
+// interfere has c move what another's list uses, and change the state that it draws with: it
 // shares its textures and programs, and fills and empties the atlases.
-func meddle(t *testing.T, c *client.Conn) (stop func()) {
+func interfere(t *testing.T, c *client.Conn) (stop func()) {
 	target, draws, done := keep(t, check.Target(c, 16, 16)), drawings(t, c, 16, 1), make(chan struct{})
 	var running sync.WaitGroup
 	running.Go(func() {

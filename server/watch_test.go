@@ -230,26 +230,26 @@ func TestLimitsOfLabelsAndLists(t *testing.T) {
 	check.Is(t, err, client.ErrInvalid)
 }
 
-// journal is a log that a test can read while it is written.
-type journal struct {
+// logBuffer is a log that a test can read while it is written.
+type logBuffer struct {
 	mu   sync.Mutex
 	text bytes.Buffer
 }
 
-func (j *journal) Write(line []byte) (int, error) {
+func (j *logBuffer) Write(line []byte) (int, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.text.Write(line)
 }
 
-func (j *journal) lines(with string) []string {
+func (j *logBuffer) lines(with string) []string {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return slices.DeleteFunc(strings.Split(j.text.String(), "\n"), func(line string) bool { return !strings.Contains(line, with) })
 }
 
-func loggedDesktop(t *testing.T, level slog.Level) (*desktop, *journal) {
-	j := new(journal)
+func loggedDesktop(t *testing.T, level slog.Level) (*desktop, *logBuffer) {
+	j := new(logBuffer)
 	return newDesktop(t, server.Options{Logger: slog.New(slog.NewTextHandler(j, &slog.HandlerOptions{Level: level}))}), j
 }
 
@@ -285,6 +285,7 @@ func TestLeftoversAreNamedInTheDebugLog(t *testing.T) {
 }
 
 func TestSteadyGrowthIsNamedInTheDebugLog(t *testing.T) {
+	inParallel(t)
 	d, log := loggedDesktop(t, slog.LevelDebug)
 	leaky, steady := d.named("leaky"), d.named("steady")
 	check.Stats(t, d.watcher, func(client.Stats) bool {

@@ -31,7 +31,7 @@ import (
 // in software and with faults that shaders can bring about.
 const faultyVariable = "GPUSRV_TEST_FAULTY"
 
-const patience = 3 * time.Second
+const watchdogTimeout = 3 * time.Second
 
 func serveFaultily(path string) {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
@@ -43,7 +43,7 @@ func serveFaultily(path string) {
 		socket = check.Must(instance.Claim(path))
 	}
 	defer socket.Close()
-	srv := check.Must(server.New(server.Options{Device: "software", Watchdog: patience, Restarter: socket, Wrap: new(fault.Injector)}))
+	srv := check.Must(server.New(server.Options{Device: "software", Watchdog: watchdogTimeout, Restarter: socket, Wrap: new(fault.Injector)}))
 	defer srv.Close()
 	context.AfterFunc(ctx, func() { _ = srv.Close() })
 	check.Must(0, srv.Serve(check.Must(socket.Listen())))
@@ -76,7 +76,7 @@ func reloadable(t *testing.T, c *client.Conn, m image.Image) *client.Texture {
 }
 
 func TestAHungProcessRestartsOnItsSocket(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	process, dial, socket := startFaulty(t)
 	guilty, bystander, picture := dial(), dial(), check.Noise(1, 64, 64)
 	tex, file := reloadable(t, bystander, picture), check.Must(os.Stat(socket))
@@ -113,7 +113,7 @@ func TestAHungProcessRestartsOnItsSocket(t *testing.T) {
 
 // To a process, a suspend that the clock counts is the same as being stopped.
 func TestTheWatchdogIsNotFooledByASuspendOrByLongWork(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	process, dial, _ := startFaulty(t)
 	busy, other := dial(), dial()
 	target := keep(t, check.Target(other, 8, 8))
@@ -121,18 +121,18 @@ func TestTheWatchdogIsNotFooledByASuspendOrByLongWork(t *testing.T) {
 	drawings(t, busy, 2048, 5000)["quads"](keep(t, check.Target(busy, 2048, 2048)).Canvas())
 	check.OK(t, busy.Flush())
 
-	time.Sleep(patience * 5 / 4)
+	time.Sleep(watchdogTimeout * 5 / 4)
 	check.OK(t, process.Process.Signal(syscall.SIGSTOP))
-	time.Sleep(patience * 5 / 4)
+	time.Sleep(watchdogTimeout * 5 / 4)
 	check.OK(t, process.Process.Signal(syscall.SIGCONT))
-	time.Sleep(patience / 4)
+	time.Sleep(watchdogTimeout / 4)
 	check.Shows(t, target, check.Filled(8, 8, color.White), 0) // a restart would have lost it
 }
 
-func TestAHangInTheServersOwnWorkIsLaidAtItsClientsDoor(t *testing.T) {
-	t.Parallel()
+func TestAHangInTheServersOwnWorkIsBlamedOnItsClient(t *testing.T) {
+	inParallel(t)
 	var faults fault.Injector
-	srv := servertest.NewServer(t, server.Options{Device: "software", Watchdog: patience, Wrap: &faults})
+	srv := servertest.NewServer(t, server.Options{Device: "software", Watchdog: watchdogTimeout, Wrap: &faults})
 	defer faults.Release()
 	guilty, bystander := srv.Connect(t, client.Options{}), srv.Connect(t, client.Options{})
 	faults.HangNextUpload()
@@ -143,9 +143,9 @@ func TestAHangInTheServersOwnWorkIsLaidAtItsClientsDoor(t *testing.T) {
 }
 
 func TestAClientThatWaitsBehindAHangIsNotBlamed(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	var faults fault.Injector
-	srv := servertest.NewServer(t, server.Options{Device: "software", Watchdog: patience, Wrap: &faults})
+	srv := servertest.NewServer(t, server.Options{Device: "software", Watchdog: watchdogTimeout, Wrap: &faults})
 	defer faults.Release()
 	guilty, bystander := srv.Connect(t, client.Options{}), srv.Connect(t, client.Options{})
 	canvas, draw := keep(t, check.Target(bystander, 1024, 1024)).Canvas(), drawings(t, bystander, 1024, 100)["quads"]
@@ -159,7 +159,7 @@ func TestAClientThatWaitsBehindAHangIsNotBlamed(t *testing.T) {
 }
 
 func TestALostContextIsReplacedEachTime(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	var faults fault.Injector
 	c := servertest.NewServer(t, server.Options{Device: "software", Wrap: &faults}).Connect(t, client.Options{})
 	picture := check.Noise(1, 300, 300)

@@ -212,7 +212,7 @@ func (p *peer) event() (e wire.Event) {
 	return e
 }
 
-func TestARefusedListSpoilsItsWholeFrame(t *testing.T) {
+func TestARefusedListDropsItsWholeFrame(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	p := d.greeted(t)
 	h, size, truncated := p.window(""), wire.Size{Width: 4, Height: 4}, wire.Span{Length: 3}

@@ -21,7 +21,7 @@ import (
 	"github.com/gpusrv/gpusrv/server"
 )
 
-// The handles that furnish creates, and one that is free.
+// The handles that createBasics creates, and one that is free.
 var (
 	target  = wire.NewHandle(wire.KindTexture, 0, 0)
 	icon    = wire.NewHandle(wire.KindTexture, 0, 1)
@@ -31,7 +31,7 @@ var (
 
 var tiny = wire.TextureDesc{Width: 4, Height: 4}
 
-func (p *peer) furnish() *peer {
+func (p *peer) createBasics() *peer {
 	p.send(&wire.CreateTarget{Handle: target, Desc: tiny}, 0)
 	p.send(&wire.CreateTexture{Handle: icon, Desc: tiny, Data: wire.Span{Length: 64}}, 0)
 	p.send(&wire.CreateGeometry{Handle: mesh, Desc: wire.GeometryDesc{Vertices: 1, Indices: 3}, Data: wire.Span{Length: 32}}, 0)
@@ -92,7 +92,7 @@ func TestABadRequestGetsItsCode(t *testing.T) {
 		}), protocol.CodeInvalid},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := d.greeted(t).furnish()
+			p := d.greeted(t).createBasics()
 			tc.do(p)
 			check.Is(t, p.sync(), tc.want)
 			check.OK(t, p.sync())
@@ -258,18 +258,18 @@ func TestAClientThatStallsHoldsUpNobody(t *testing.T) {
 	d.greeted(t).send(&wire.CreateTexture{Handle: icon, Desc: tiny, Data: wire.Span{Length: 1}}, 0)
 
 	const requests = 50_000 // far more replies than the socket and the server will hold
-	deaf, sent := d.greeted(t), make(chan struct{})
+	nonReader, sent := d.greeted(t), make(chan struct{})
 	go func() {
 		defer close(sent)
 		for seq := range uint64(requests) {
-			deaf.send(&wire.Sync{}, seq+1)
+			nonReader.send(&wire.Sync{}, seq+1)
 		}
 	}()
 	for range 2000 {
 		unharmed(t)
 	}
 	for seq := range uint64(requests) {
-		check.Equal(t, "sequence number", check.Must(deaf.in.Next()).Seq, seq+1)
+		check.Equal(t, "sequence number", check.Must(nonReader.in.Next()).Seq, seq+1)
 	}
 	<-sent
 }
@@ -279,7 +279,7 @@ func TestAClientThatStallsHoldsUpNobody(t *testing.T) {
 func TestAnyDrawListIsSurvived(t *testing.T) {
 	d := newDesktop(t, server.Options{Logger: slog.New(slog.DiscardHandler)})
 	unharmed := bystander(t, d)
-	p := d.greeted(t).furnish()
+	p := d.greeted(t).createBasics()
 	float := rapid.OneOf(rapid.Float32Range(-8, 8), rapid.Float32(), rapid.SampledFrom([]float32{0, 1}))
 	edge := rapid.OneOf(rapid.Int32Range(0, 4), rapid.Int32())
 	rapid.Check(t, func(t *rapid.T) {
