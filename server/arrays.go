@@ -71,7 +71,7 @@ func (o *arrayOps) cancel(m *wire.Cancel) {
 func (o *arrayOps) createArray(_ uint64, m *wire.CreateArray) error {
 	a, files := &resources.Array{Elem: m.Elem, Len: m.Len, Private: o.isPrivate(m.Private)}, o.in.reader.TakeFiles()
 	if len(files) == 0 {
-		return o.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.Create(m.Handle, a, m.Pending) })
+		return o.operate(0, m.Handle, nil, func(t *compute.Task) error { return compute.Create(t, m.Handle, a, m.Pending) })
 	}
 	wire.CloseFiles(files[1:])
 	err := errOutOfFiles()
@@ -91,11 +91,11 @@ func (o *arrayOps) writeArray(_ uint64, m *wire.WriteArray) error {
 		return err
 	}
 	refuse := func(h wire.Handle, cause error) {
-		o.jobs.submit(h, 0, o.task(nil, func(t *compute.Task) error { return t.RefuseWrite(m, cause) }))
+		o.jobs.submit(h, 0, o.task(nil, func(t *compute.Task) error { return compute.RefuseWrite(t, m, cause) }))
 	}
 	return o.in.withPayload(m.Handle, m.Data, int(m.Size), refuse, func(data []byte) (work, error) {
 		var digest resources.Digest
-		w := o.task(nil, func(t *compute.Task) error { return t.Write(m, data, digest) })
+		w := o.task(nil, func(t *compute.Task) error { return compute.Write(t, m, data, digest) })
 		if m.Fills && o.shares(m.Private) {
 			w.hash = func() { digest = o.hasher.Chunk(data) }
 		}
@@ -108,16 +108,16 @@ func (o *arrayOps) readArray(seq uint64, m *wire.ReadArray) error {
 	if err != nil {
 		return err
 	}
-	return o.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return t.Read(m, into) })
+	return o.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return compute.Read(t, m, into) })
 }
 
 func (o *arrayOps) accessFile(seq uint64, m *wire.AccessFile) error {
-	return o.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return t.AccessFile(m) })
+	return o.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return compute.AccessFile(t, m) })
 }
 
 func (o *arrayOps) copyArray(seq uint64, m *wire.CopyArray) error {
 	return o.operate(0, 0, nil, func(t *compute.Task) error {
-		err := t.Copy(m)
+		err := compute.Copy(t, m)
 		if seq == 0 {
 			return err
 		}
@@ -127,21 +127,21 @@ func (o *arrayOps) copyArray(seq uint64, m *wire.CopyArray) error {
 }
 
 func (o *arrayOps) resizeArray(seq uint64, m *wire.ResizeArray) error {
-	return o.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return t.Resize(m) })
+	return o.operate(seq, m.Handle, &wire.Done{}, func(t *compute.Task) error { return compute.Resize(t, m) })
 }
 
 func (o *arrayOps) rearrange(seq uint64, m *wire.Rearrange) error {
-	o.jobs.submit(m.Handle, 0, o.task(nil, func(t *compute.Task) error { return t.Rearrange(m) }))
+	o.jobs.submit(m.Handle, 0, o.task(nil, func(t *compute.Task) error { return compute.Rearrange(t, m) }))
 	return o.jobs.sync(seq, false)
 }
 
 func (o *arrayOps) derive(_ uint64, m *wire.Derive) error {
-	return o.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.Derive(m) })
+	return o.operate(0, m.Handle, nil, func(t *compute.Task) error { return compute.Derive(t, m) })
 }
 
 func (o *arrayOps) arrayToTexture(_ uint64, m *wire.ArrayToTexture) error {
 	m.Private = o.isPrivate(m.Private)
-	return o.operate(0, m.Handle, nil, func(t *compute.Task) error { return t.ToTexture(m) })
+	return o.operate(0, m.Handle, nil, func(t *compute.Task) error { return compute.ToTexture(t, m) })
 }
 
 func (o *arrayOps) evaluate(seq uint64, m *wire.Evaluate) error {
@@ -150,7 +150,7 @@ func (o *arrayOps) evaluate(seq uint64, m *wire.Evaluate) error {
 		result := new(wire.Reduced)
 		return o.operate(seq, 0, result, func(t *compute.Task) error {
 			if err == nil {
-				result.Value, err = t.Reduce(x, m.Wide)
+				result.Value, err = compute.Reduce(t, x, m.Wide)
 			}
 			return err
 		})
@@ -159,7 +159,7 @@ func (o *arrayOps) evaluate(seq uint64, m *wire.Evaluate) error {
 	return o.operate(seq, m.Dst, &wire.Done{}, func(t *compute.Task) error {
 		switch {
 		case err == nil:
-			return t.Assign(x, m.Dst, m.Len, o.client.Private)
+			return compute.Assign(t, x, m.Dst, m.Len, o.client.Private)
 		case m.Len != nil:
 			return o.client.Poison(m.Dst, err)
 		}
@@ -168,7 +168,7 @@ func (o *arrayOps) evaluate(seq uint64, m *wire.Evaluate) error {
 }
 
 func (o *arrayOps) runKernel(seq uint64, m *wire.RunKernel) error {
-	return o.operate(seq, m.Kernel, &wire.Done{}, func(t *compute.Task) error { return t.Run(m) })
+	return o.operate(seq, m.Kernel, &wire.Done{}, func(t *compute.Task) error { return compute.Run(t, m) })
 }
 
 func (o *arrayOps) getTime(seq uint64, _ *wire.GetTime) error {

@@ -120,7 +120,7 @@ func (t *Task) derive(h wire.Handle, a *resources.Array, fill func() error) erro
 }
 
 // Create makes an array of zeros, or one in a file.
-func (t *Task) Create(h wire.Handle, a *resources.Array, pending bool) error {
+func Create(t *Task, h wire.Handle, a *resources.Array, pending bool) error {
 	if err := t.client.CreateArray(h, a); err != nil || pending {
 		return err
 	}
@@ -128,7 +128,7 @@ func (t *Task) Create(h wire.Handle, a *resources.Array, pending bool) error {
 }
 
 // Resize cuts an array short, or adds zeros.
-func (t *Task) Resize(m *wire.ResizeArray) error {
+func Resize(t *Task, m *wire.ResizeArray) error {
 	a, err := t.residentDestination(m.Handle, -1)
 	if err != nil {
 		return err
@@ -144,7 +144,7 @@ func checkRun(a *resources.Array, offset, size, unit int64) error {
 }
 
 // Write replaces some bytes. With a chunk that fills a new array, a failure discards that array.
-func (t *Task) Write(m *wire.WriteArray, data []byte, digest resources.Digest) error {
+func Write(t *Task, m *wire.WriteArray, data []byte, digest resources.Digest) error {
 	a, err := t.client.PendingArray(m.Handle)
 	if err == nil && a.Backing != nil {
 		err = invalid("an array in a file is written through the file")
@@ -157,13 +157,13 @@ func (t *Task) Write(m *wire.WriteArray, data []byte, digest resources.Digest) e
 	}
 	i := int(m.Offset / wire.ChunkBytes)
 	if !m.Fills {
-		return t.writePart(a, m, data)
+		return writePart(t, a, m, data)
 	}
 	if m.Offset%wire.ChunkBytes != 0 || int64(len(data)) != a.ChunkBytes(i) {
-		return t.upload(a, m.Offset, data, true)
+		return upload(t, a, m.Offset, data, true)
 	}
 	if !t.client.ShareChunk(a, i, digest, false) {
-		if err := t.upload(a, m.Offset, data, false); err != nil {
+		if err := upload(t, a, m.Offset, data, false); err != nil {
 			return t.client.Discard(m.Handle, err)
 		}
 		t.client.ShareChunk(a, i, digest, true) // another client may have come first meanwhile
@@ -172,7 +172,7 @@ func (t *Task) Write(m *wire.WriteArray, data []byte, digest resources.Digest) e
 }
 
 // writePart takes the room for the later parts too, so that a refusal changes nothing.
-func (t *Task) writePart(a *resources.Array, m *wire.WriteArray, data []byte) error {
+func writePart(t *Task, a *resources.Array, m *wire.WriteArray, data []byte) error {
 	next := m.Offset + int64(len(data))
 	if m.Follows && m.Offset == a.Refused { // the first part has said why
 		a.Refused = next * int64(flag(m.Rest > 0))
@@ -189,12 +189,12 @@ func (t *Task) writePart(a *resources.Array, m *wire.WriteArray, data []byte) er
 	if err != nil {
 		return err
 	}
-	return t.upload(a, m.Offset, data, true)
+	return upload(t, a, m.Offset, data, true)
 }
 
 // RefuseWrite handles a WriteArray whose payload the server could not take, and returns the cause.
 // If earlier parts of a larger write have been made, the bytes of this part are lost.
-func (t *Task) RefuseWrite(m *wire.WriteArray, cause error) error {
+func RefuseWrite(t *Task, m *wire.WriteArray, cause error) error {
 	if m.Fills {
 		return t.client.Discard(m.Handle, cause)
 	}
@@ -211,7 +211,7 @@ func (t *Task) RefuseWrite(m *wire.WriteArray, cause error) error {
 }
 
 // AccessFile keeps track of what the client reads from and writes to an array's file by itself.
-func (t *Task) AccessFile(m *wire.AccessFile) error {
+func AccessFile(t *Task, m *wire.AccessFile) error {
 	a, err := t.destination(m.Handle)
 	if err != nil {
 		return err
@@ -237,7 +237,7 @@ func (t *Task) AccessFile(m *wire.AccessFile) error {
 	return nil
 }
 
-func (t *Task) upload(a *resources.Array, offset int64, data []byte, keep bool) error {
+func upload(t *Task, a *resources.Array, offset int64, data []byte, keep bool) error {
 	if err := t.own(a, offset, int64(len(data)), keep); err != nil {
 		return err
 	}
@@ -255,7 +255,7 @@ func (t *Task) upload(a *resources.Array, offset int64, data []byte, keep bool) 
 // Read fills into from some bytes on. It goes through host memory that the GPU writes, since
 // a driver may move a buffer that is read directly. So it does not if there is no room for that,
 // or the bytes are spilled.
-func (t *Task) Read(m *wire.ReadArray, into []byte) error {
+func Read(t *Task, m *wire.ReadArray, into []byte) error {
 	a, err := t.residentDestination(m.Handle, -1)
 	if err == nil {
 		err = checkRun(a, m.Offset, int64(len(into)), 1)
@@ -290,7 +290,7 @@ func (t *Task) Read(m *wire.ReadArray, into []byte) error {
 }
 
 // Copy detaches once all is issued, so that later kernels run while its last pieces travel.
-func (t *Task) Copy(m *wire.CopyArray) error {
+func Copy(t *Task, m *wire.CopyArray) error {
 	dst, err := t.destination(m.Dst)
 	if err != nil {
 		return err

@@ -17,18 +17,18 @@ type derivation struct {
 }
 
 // Derive makes an array from another, or from a texture.
-func (t *Task) Derive(m *wire.Derive) error {
+func Derive(t *Task, m *wire.Derive) error {
 	var d derivation
 	var err error
 	switch {
 	case m.Slice != nil:
-		d, err = t.sliced(m.Source, m.Slice)
+		d, err = sliced(t, m.Source, m.Slice)
 	case m.Along != nil:
-		d, err = t.along(m.Source, m.Along)
+		d, err = along(t, m.Source, m.Along)
 	case m.Times != nil:
-		d, err = t.times(m.Source, m.Times)
+		d, err = times(t, m.Source, m.Times)
 	case m.Texels != nil:
-		d, err = t.texels(m.Source, m.Texels.Elem)
+		d, err = texels(t, m.Source, m.Texels.Elem)
 	default:
 		err = wire.Errorf(protocol.CodeUnsupported, "unknown way to derive an array")
 	}
@@ -42,7 +42,7 @@ func like(a *resources.Array, n int64) resources.Array {
 	return resources.Array{Elem: a.Elem, Len: n, Private: a.Private}
 }
 
-func (t *Task) sliced(h wire.Handle, s *wire.Slice) (derivation, error) {
+func sliced(t *Task, h wire.Handle, s *wire.Slice) (derivation, error) {
 	src, err := t.resident(h, lengthOf(s.Dims[:]...))
 	if err != nil {
 		return derivation{}, err
@@ -56,7 +56,7 @@ func (t *Task) sliced(h wire.Handle, s *wire.Slice) (derivation, error) {
 		box.Start, box.Stride[i] = box.Start+start*stride, step*stride
 	}
 	return derivation{like(src, box.Len()), func(dst *resources.Array) error {
-		m, err := t.newMover(src.Elem.Bytes(), 1, dst.Bytes())
+		m, err := newMover(t, src.Elem.Bytes(), 1, dst.Bytes())
 		if err != nil {
 			return err
 		}
@@ -81,7 +81,7 @@ func flag(on bool) uint32 {
 	return 0
 }
 
-func (t *Task) along(h wire.Handle, r *wire.Along) (derivation, error) {
+func along(t *Task, h wire.Handle, r *wire.Along) (derivation, error) {
 	src, err := t.resident(h, lengthOf(r.Dims[:]...))
 	outer, n, inner := r.Dims[0], r.Dims[1], r.Dims[2]
 	var accumulator kernel.Accumulator
@@ -95,7 +95,7 @@ func (t *Task) along(h wire.Handle, r *wire.Along) (derivation, error) {
 		return derivation{}, err
 	}
 	return derivation{like(src, lengthOf(outer, inner)), func(dst *resources.Array) error {
-		m, err := t.newFinisher(accumulator, dst, 2, src.Len)
+		m, err := newFinisher(t, accumulator, dst, 2, src.Len)
 		if err != nil {
 			return err
 		}
@@ -132,7 +132,7 @@ func (t *Task) along(h wire.Handle, r *wire.Along) (derivation, error) {
 	}}, nil
 }
 
-func (t *Task) times(h wire.Handle, s *wire.Times) (derivation, error) {
+func times(t *Task, h wire.Handle, s *wire.Times) (derivation, error) {
 	left, err := t.resident(h, lengthOf(s.M, s.K))
 	if err != nil {
 		return derivation{}, err
@@ -146,13 +146,13 @@ func (t *Task) times(h wire.Handle, s *wire.Times) (derivation, error) {
 	}
 	product := like(left, lengthOf(s.M, s.N))
 	product.Private = product.Private || right.Private
-	return derivation{product, func(dst *resources.Array) error { return t.multiply(dst, left, right, s) }}, nil
+	return derivation{product, func(dst *resources.Array) error { return multiply(t, dst, left, right, s) }}, nil
 }
 
 // multiply goes tile by tile: those of the two factors and the product take a buffer each.
-func (t *Task) multiply(dst, left, right *resources.Array, s *wire.Times) error {
+func multiply(t *Task, dst, left, right *resources.Array, s *wire.Times) error {
 	accumulator := kernel.DotAccumulator(dst.Elem)
-	m, err := t.newFinisher(accumulator, dst, 3, max(left.Len, right.Len))
+	m, err := newFinisher(t, accumulator, dst, 3, max(left.Len, right.Len))
 	if err != nil {
 		return err
 	}

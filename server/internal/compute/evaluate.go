@@ -27,7 +27,7 @@ type fused struct {
 	eachGroup int64
 }
 
-func (t *Task) fuse(x *kernel.Expression) (*fused, error) {
+func fuse(t *Task, x *kernel.Expression) (*fused, error) {
 	if err := wire.CheckLimit("arrays in an expression", int64(len(x.Arrays)), int64(t.dev.Info().Compute.Arguments-1)); err != nil {
 		return nil, err
 	}
@@ -73,8 +73,8 @@ func (f *fused) each(body func(count int64, blocks []gpu.Range) error) error {
 }
 
 // Assign stores an expression in an array, which is new if it has a length.
-func (t *Task) Assign(x *kernel.Expression, h wire.Handle, length *int64, private bool) error {
-	f, err := t.fuse(x)
+func Assign(t *Task, x *kernel.Expression, h wire.Handle, length *int64, private bool) error {
+	f, err := fuse(t, x)
 	if length == nil {
 		dst, missing := t.destination(h)
 		err = cmp.Or(err, missing)
@@ -114,13 +114,13 @@ func (f *fused) store(dst *resources.Array) error {
 
 // Reduce has each work group leave an accumulator, and folds those on the host. With wide, which is
 // only for a sum, the result is an int64, a float64 or a complex128.
-func (t *Task) Reduce(x *kernel.Expression, wide bool) (wire.Value, error) {
+func Reduce(t *Task, x *kernel.Expression, wide bool) (wire.Value, error) {
 	const room = 256 << 10
 	r := x.Accumulator.Reduction
 	if wide && r != protocol.ReduceSum {
 		return wire.Value{}, invalid("only a sum has a wide result")
 	}
-	f, err := t.fuse(x)
+	f, err := fuse(t, x)
 	if err == nil && f.length < 0 {
 		err = invalid("an expression with no array in it has no length to reduce")
 	} else if err == nil && f.length == 0 && r >= protocol.ReduceMin {

@@ -31,7 +31,7 @@ type launch struct {
 }
 
 // Run runs a kernel.
-func (t *Task) Run(m *wire.RunKernel) error {
+func Run(t *Task, m *wire.RunKernel) error {
 	shader, args, err := t.client.Kernel(m.Kernel)
 	if err != nil {
 		return err

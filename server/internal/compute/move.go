@@ -31,7 +31,7 @@ func unitFor(item int64) int64 {
 }
 
 // newMover borrows buffers that need be no larger than bytes.
-func (t *Task) newMover(unit int64, buffers int, bytes int64) (*mover, error) {
+func newMover(t *Task, unit int64, buffers int, bytes int64) (*mover, error) {
 	m := &mover{Task: t}
 	for range buffers {
 		b, err := t.borrow(min(bytes, scratchBytes), false)
@@ -116,7 +116,7 @@ func lengthOf(dims ...int64) int64 {
 
 // Rearrange takes all that it needs before it changes anything. If the driver refuses a spilled
 // chunk after that, the array is lost.
-func (t *Task) Rearrange(m *wire.Rearrange) error {
+func Rearrange(t *Task, m *wire.Rearrange) error {
 	a, err := t.resident(m.Handle, -1)
 	if err != nil {
 		return err
@@ -133,7 +133,7 @@ func (t *Task) Rearrange(m *wire.Rearrange) error {
 		}
 		var next *mover
 		if unit := unitFor(itemOf(step) * a.Elem.Bytes()); len(movers) == 0 {
-			next, err = t.newMover(unit, 2, a.Bytes())
+			next, err = newMover(t, unit, 2, a.Bytes())
 		} else {
 			next, err = movers[0].withUnit(unit)
 		}
@@ -190,9 +190,9 @@ type finisher struct {
 }
 
 // newFinisher borrows buffers for the accumulators of all of dst, or for inputs elements if that is more.
-func (t *Task) newFinisher(a kernel.Accumulator, dst *resources.Array, buffers int, inputs int64) (*finisher, error) {
+func newFinisher(t *Task, a kernel.Accumulator, dst *resources.Array, buffers int, inputs int64) (*finisher, error) {
 	each := a.Elem.Bytes()
-	m, err := t.newMover(each, buffers, max(inputs*each, dst.Len*a.Bytes()))
+	m, err := newMover(t, each, buffers, max(inputs*each, dst.Len*a.Bytes()))
 	if err != nil {
 		return nil, err
 	}

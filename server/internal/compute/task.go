@@ -67,7 +67,8 @@ type Control struct {
 	Progress  func(done, total int64) // is called on the device's thread
 }
 
-// Task is one operation under way.
+// Task is one operation under way: it finds arrays, borrows memory and takes turns for the operation,
+// which is a function of this package.
 type Task struct {
 	*Session
 	control *Control

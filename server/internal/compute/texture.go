@@ -24,7 +24,7 @@ func channels(f protocol.Format, e protocol.Elem) (int64, error) {
 // bands calls move for each band of a texture's rows that fits in a buffer, with its place
 // in an array of them all. It looks the texture up each time, since that may be merged with
 // an equal one, or spilled, while the task pauses.
-func (t *Task) bands(h wire.Handle, desc wire.TextureDesc, a *resources.Array, through gpu.Range, move func(s gpu.Surface, band image.Rectangle, offset, bytes int64)) error {
+func bands(t *Task, h wire.Handle, desc wire.TextureDesc, a *resources.Array, through gpu.Range, move func(s gpu.Surface, band image.Rectangle, offset, bytes int64)) error {
 	row := a.Bytes() / int64(desc.Height)
 	for y, rows := range shuffle.Steps(int64(desc.Height), max(int64(through.Size)/row, 1)) {
 		t.client.Unbind()
@@ -40,7 +40,7 @@ func (t *Task) bands(h wire.Handle, desc wire.TextureDesc, a *resources.Array, t
 	return nil
 }
 
-func (t *Task) texels(h wire.Handle, e protocol.Elem) (derivation, error) {
+func texels(t *Task, h wire.Handle, e protocol.Elem) (derivation, error) {
 	desc, private, err := t.client.Describe(h)
 	if err != nil {
 		return derivation{}, err
@@ -54,7 +54,7 @@ func (t *Task) texels(h wire.Handle, e protocol.Elem) (derivation, error) {
 		if err != nil {
 			return err
 		}
-		return t.bands(h, desc, dst, through.Range, func(s gpu.Surface, band image.Rectangle, offset, bytes int64) {
+		return bands(t, h, desc, dst, through.Range, func(s gpu.Surface, band image.Rectangle, offset, bytes int64) {
 			t.dev.ReadInto(s, band, through.Buffer, e == protocol.ElemFloat32)
 			t.client.CopyIn(dst, offset, bytes, through.Range)
 		})
@@ -62,7 +62,7 @@ func (t *Task) texels(h wire.Handle, e protocol.Elem) (derivation, error) {
 }
 
 // ToTexture makes a texture of an array.
-func (t *Task) ToTexture(m *wire.ArrayToTexture) error {
+func ToTexture(t *Task, m *wire.ArrayToTexture) error {
 	a, err := t.resident(m.Source, -1)
 	var each int64
 	if err == nil {
@@ -87,7 +87,7 @@ func (t *Task) ToTexture(m *wire.ArrayToTexture) error {
 	if err := t.client.CreateTarget(m.Handle, m.Desc, m.Private || a.Private); err != nil {
 		return err
 	}
-	err = t.bands(m.Handle, m.Desc, a, through.Range, func(s gpu.Surface, band image.Rectangle, offset, bytes int64) {
+	err = bands(t, m.Handle, m.Desc, a, through.Range, func(s gpu.Surface, band image.Rectangle, offset, bytes int64) {
 		t.client.CopyOut(through.Range, a, offset, bytes)
 		t.dev.UploadFrom(s, band, through.Buffer, a.Elem == protocol.ElemFloat32)
 	})
