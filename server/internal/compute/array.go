@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
@@ -33,7 +34,7 @@ func (t *Task) destination(h wire.Handle) (*resources.Array, error) {
 	if err != nil {
 		return nil, wire.AsError(err, h)
 	}
-	t.until(func() bool { return !t.transferring(a.Backing) })
+	t.waitUntil(func() bool { return !t.transferring(a.Backing) })
 	for i := a.Pending(); i >= 0 && err == nil; i = a.Pending() {
 		err = t.own(a, int64(i)*wire.ChunkBytes, 1, true)
 	}
@@ -42,7 +43,7 @@ func (t *Task) destination(h wire.Handle) (*resources.Array, error) {
 
 // transferring reports whether a detached transfer uses any bytes of a file array.
 func (s *Session) transferring(file *resources.Backing) bool {
-	for other := range s.tails {
+	for other := range s.transfers {
 		if file != nil && file.Overlaps(other) {
 			return true
 		}
@@ -72,12 +73,12 @@ func (t *Task) residentDestination(h wire.Handle, length int64) (*resources.Arra
 	return a, err
 }
 
-// own leaves the chunks that some bytes lie in to a alone.
+// own makes a the only holder of the chunks that some bytes lie in.
 func (t *Task) own(a *resources.Array, offset, size int64, keep bool) error {
 	for i := offset / wire.ChunkBytes; a.Backing == nil && size > 0 && i*wire.ChunkBytes < offset+size; i++ {
 		before := t.client.Owns(a, int(i))
 		err := t.client.Own(a, int(i), keep)
-		if t.roomMade(err) {
+		if t.waitedForRoom(err) {
 			err = t.client.Own(a, int(i), keep)
 		}
 		if err != nil {
@@ -96,13 +97,13 @@ func noRoom(err error) bool {
 	return errors.Is(err, protocol.CodeLimit) || errors.Is(err, protocol.CodeDevice)
 }
 
-// roomMade reports whether memory that was refused is worth asking for again, once it has
+// waitedForRoom reports whether memory that was refused is worth asking for again, once it has
 // waited for the client's detached transfers to give theirs back.
-func (t *Task) roomMade(refusal error) bool {
-	if !noRoom(refusal) || len(t.tails) == 0 {
+func (t *Task) waitedForRoom(refusal error) bool {
+	if !noRoom(refusal) || len(t.transfers) == 0 {
 		return false
 	}
-	t.until(func() bool { return len(t.tails) == 0 })
+	t.waitUntil(func() bool { return len(t.transfers) == 0 })
 	return true
 }
 
@@ -119,7 +120,7 @@ func (t *Task) derive(h wire.Handle, a *resources.Array, fill func() error) erro
 }
 
 // Create makes an array of zeros, or one in a file.
-func (t *Task) Create(h wire.Handle, a *resources.Array, pending bool) error {
+func Create(t *Task, h wire.Handle, a *resources.Array, pending bool) error {
 	if err := t.client.CreateArray(h, a); err != nil || pending {
 		return err
 	}
@@ -127,7 +128,7 @@ func (t *Task) Create(h wire.Handle, a *resources.Array, pending bool) error {
 }
 
 // Resize cuts an array short, or adds zeros.
-func (t *Task) Resize(m *wire.ResizeArray) error {
+func Resize(t *Task, m *wire.ResizeArray) error {
 	a, err := t.residentDestination(m.Handle, -1)
 	if err != nil {
 		return err
@@ -142,8 +143,8 @@ func checkRun(a *resources.Array, offset, size, unit int64) error {
 	return nil
 }
 
-// Write replaces some bytes. With a chunk that fills a new array, a failure spoils that.
-func (t *Task) Write(m *wire.WriteArray, data []byte, digest resources.Digest) error {
+// Write replaces some bytes. With a chunk that fills a new array, a failure discards that array.
+func Write(t *Task, m *wire.WriteArray, data []byte, digest resources.Digest) error {
 	a, err := t.client.PendingArray(m.Handle)
 	if err == nil && a.Backing != nil {
 		err = invalid("an array in a file is written through the file")
@@ -156,13 +157,13 @@ func (t *Task) Write(m *wire.WriteArray, data []byte, digest resources.Digest) e
 	}
 	i := int(m.Offset / wire.ChunkBytes)
 	if !m.Fills {
-		return t.writePart(a, m, data)
+		return writePart(t, a, m, data)
 	}
 	if m.Offset%wire.ChunkBytes != 0 || int64(len(data)) != a.ChunkBytes(i) {
-		return t.upload(a, m.Offset, data, true)
+		return upload(t, a, m.Offset, data, true)
 	}
 	if !t.client.ShareChunk(a, i, digest, false) {
-		if err := t.upload(a, m.Offset, data, false); err != nil {
+		if err := upload(t, a, m.Offset, data, false); err != nil {
 			return t.client.Discard(m.Handle, err)
 		}
 		t.client.ShareChunk(a, i, digest, true) // another client may have come first meanwhile
@@ -171,7 +172,7 @@ func (t *Task) Write(m *wire.WriteArray, data []byte, digest resources.Digest) e
 }
 
 // writePart takes the room for the later parts too, so that a refusal changes nothing.
-func (t *Task) writePart(a *resources.Array, m *wire.WriteArray, data []byte) error {
+func writePart(t *Task, a *resources.Array, m *wire.WriteArray, data []byte) error {
 	next := m.Offset + int64(len(data))
 	if m.Follows && m.Offset == a.Refused { // the first part has said why
 		a.Refused = next * int64(flag(m.Rest > 0))
@@ -188,12 +189,12 @@ func (t *Task) writePart(a *resources.Array, m *wire.WriteArray, data []byte) er
 	if err != nil {
 		return err
 	}
-	return t.upload(a, m.Offset, data, true)
+	return upload(t, a, m.Offset, data, true)
 }
 
 // RefuseWrite handles a WriteArray whose payload the server could not take, and returns the cause.
 // If earlier parts of a larger write have been made, the bytes of this part are lost.
-func (t *Task) RefuseWrite(m *wire.WriteArray, cause error) error {
+func RefuseWrite(t *Task, m *wire.WriteArray, cause error) error {
 	if m.Fills {
 		return t.client.Discard(m.Handle, cause)
 	}
@@ -210,7 +211,7 @@ func (t *Task) RefuseWrite(m *wire.WriteArray, cause error) error {
 }
 
 // AccessFile keeps track of what the client reads from and writes to an array's file by itself.
-func (t *Task) AccessFile(m *wire.AccessFile) error {
+func AccessFile(t *Task, m *wire.AccessFile) error {
 	a, err := t.destination(m.Handle)
 	if err != nil {
 		return err
@@ -236,7 +237,7 @@ func (t *Task) AccessFile(m *wire.AccessFile) error {
 	return nil
 }
 
-func (t *Task) upload(a *resources.Array, offset int64, data []byte, keep bool) error {
+func upload(t *Task, a *resources.Array, offset int64, data []byte, keep bool) error {
 	if err := t.own(a, offset, int64(len(data)), keep); err != nil {
 		return err
 	}
@@ -254,7 +255,7 @@ func (t *Task) upload(a *resources.Array, offset int64, data []byte, keep bool) 
 // Read fills into from some bytes on. It goes through host memory that the GPU writes, since
 // a driver may move a buffer that is read directly. So it does not if there is no room for that,
 // or the bytes are spilled.
-func (t *Task) Read(m *wire.ReadArray, into []byte) error {
+func Read(t *Task, m *wire.ReadArray, into []byte) error {
 	a, err := t.residentDestination(m.Handle, -1)
 	if err == nil {
 		err = checkRun(a, m.Offset, int64(len(into)), 1)
@@ -289,7 +290,7 @@ func (t *Task) Read(m *wire.ReadArray, into []byte) error {
 }
 
 // Copy detaches once all is issued, so that later kernels run while its last pieces travel.
-func (t *Task) Copy(m *wire.CopyArray) error {
+func Copy(t *Task, m *wire.CopyArray) error {
 	dst, err := t.destination(m.Dst)
 	if err != nil {
 		return err
@@ -304,10 +305,8 @@ func (t *Task) Copy(m *wire.CopyArray) error {
 		return invalid("an array cannot be copied to itself")
 	}
 	each := src.Elem.Bytes()
-	for _, err := range [...]error{checkRun(dst, m.To, m.Count, each), checkRun(src, m.From, m.Count, each)} {
-		if err != nil {
-			return err
-		}
+	if err := cmp.Or(checkRun(dst, m.To, m.Count, each), checkRun(src, m.From, m.Count, each)); err != nil {
+		return err
 	}
 	if err := checkReadable(m.Src, src, m.From*each, m.Count*each); err != nil {
 		return err

@@ -4,6 +4,8 @@ import (
 	"sort"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/shm"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
 	"github.com/gpusrv/gpusrv/server/internal/compute/kernel"
@@ -29,7 +31,7 @@ func unitFor(item int64) int64 {
 }
 
 // newMover borrows buffers that need be no larger than bytes.
-func (t *Task) newMover(unit int64, buffers int, bytes int64) (*mover, error) {
+func newMover(t *Task, unit int64, buffers int, bytes int64) (*mover, error) {
 	m := &mover{Task: t}
 	for range buffers {
 		b, err := t.borrow(min(bytes, scratchBytes), false)
@@ -38,11 +40,11 @@ func (t *Task) newMover(unit int64, buffers int, bytes int64) (*mover, error) {
 		}
 		m.scratch = append(m.scratch, b.Range)
 	}
-	return m.in(unit)
+	return m.withUnit(unit)
 }
 
-// in returns a mover with the same buffers and another unit.
-func (m mover) in(unit int64) (_ *mover, err error) {
+// withUnit returns a mover with the same buffers and another unit.
+func (m mover) withUnit(unit int64) (_ *mover, err error) {
 	m.unit = unit
 	m.program, err = m.Task.program(kernel.Move(unit))
 	return &m, err
@@ -54,27 +56,19 @@ func words(v [4]int64) [4]uint32 {
 	return [4]uint32{uint32(v[0]), uint32(v[1]), uint32(v[2]), uint32(v[3])}
 }
 
-// do makes moves in turn. An array that is stored into has been owned.
-func (m *mover) do(a *resources.Array, moves ...shuffle.Move) error {
-	for _, move := range moves {
-		b, n, scratch := move.Box, move.Box.Len(), m.scratch[move.Scratch]
-		var err error
-		switch packed := move.Mode == shuffle.Plain && move.Offset == 0 && move.Strides == shuffle.Packed(b.Size) && b.At(n-1) == b.Start+n-1; {
-		case packed && move.Store:
-			m.client.CopyIn(a, b.Start*m.unit, n*m.unit, scratch)
-			err = m.spend(2 * n * m.unit)
-		case packed:
-			m.client.CopyOut(scratch, a, b.Start*m.unit, n*m.unit)
-			err = m.spend(2 * n * m.unit)
-		default:
-			err = m.scatter(a, &move)
-			m.dev.Barrier()
-		}
-		if err != nil {
-			return err
-		}
+// do makes one move. The task owns any array that is stored into.
+func (m *mover) do(a *resources.Array, move shuffle.Move) error {
+	b, n, scratch := move.Box, move.Box.Len(), m.scratch[move.Scratch]
+	switch packed := move.Mode == shuffle.Plain && move.Offset == 0 && move.Strides == shuffle.Packed(b.Size) && b.At(n-1) == b.Start+n-1; {
+	case !packed:
+		defer m.dev.Barrier()
+		return m.scatter(a, &move)
+	case move.Store:
+		m.client.CopyIn(a, b.Start*m.unit, n*m.unit, scratch)
+	default:
+		m.client.CopyOut(scratch, a, b.Start*m.unit, n*m.unit)
 	}
-	return nil
+	return m.spend(2 * n * m.unit)
 }
 
 // scatter dispatches once for each chunk that has some of the box, or for each slice of that.
@@ -122,7 +116,7 @@ func lengthOf(dims ...int64) int64 {
 
 // Rearrange takes all that it needs before it changes anything. If the driver refuses a spilled
 // chunk after that, the array is lost.
-func (t *Task) Rearrange(m *wire.Rearrange) error {
+func Rearrange(t *Task, m *wire.Rearrange) error {
 	a, err := t.resident(m.Handle, -1)
 	if err != nil {
 		return err
@@ -139,9 +133,9 @@ func (t *Task) Rearrange(m *wire.Rearrange) error {
 		}
 		var next *mover
 		if unit := unitFor(itemOf(step) * a.Elem.Bytes()); len(movers) == 0 {
-			next, err = t.newMover(unit, 2, a.Bytes())
+			next, err = newMover(t, unit, 2, a.Bytes())
 		} else {
-			next, err = movers[0].in(unit)
+			next, err = movers[0].withUnit(unit)
 		}
 		movers = append(movers, next)
 		if err != nil {
@@ -184,4 +178,64 @@ func itemOf(step wire.Arrangement) int64 {
 		return step.Dims[2] * step.Dims[3]
 	}
 	return step.Dims[3]
+}
+
+// finisher stores the accumulators in a mover's last scratch buffer as elements of an array, by way
+// of the first buffer, and notes whether any did not fit.
+type finisher struct {
+	*mover
+	accumulator kernel.Accumulator
+	kernel      *program  // nil if the accumulators are the elements
+	overflowed  gpu.Range // a word that the kernel sets
+}
+
+// newFinisher borrows buffers for the accumulators of all of dst, or for inputs elements if that is more.
+func newFinisher(t *Task, a kernel.Accumulator, dst *resources.Array, buffers int, inputs int64) (*finisher, error) {
+	each := a.Elem.Bytes()
+	m, err := newMover(t, each, buffers, max(inputs*each, dst.Len*a.Bytes()))
+	if err != nil {
+		return nil, err
+	}
+	f := &finisher{mover: m, accumulator: a}
+	if a.Bytes() == each {
+		return f, nil
+	}
+	word, err := t.borrow(4, false)
+	if err != nil {
+		return nil, err
+	}
+	f.overflowed = word.Range
+	t.dev.ZeroRange(f.overflowed)
+	f.kernel, err = t.program(kernel.Finish(a))
+	return f, err
+}
+
+// capacity is the accumulators that a scratch buffer holds.
+func (f *finisher) capacity() int64 { return int64(f.scratch[0].Size) / f.accumulator.Bytes() }
+
+func (f *finisher) store(dst *resources.Array, box shuffle.Box) error {
+	last := len(f.scratch) - 1
+	if f.kernel == nil {
+		return f.do(dst, shuffle.Store(box, last))
+	}
+	f.run(f.kernel, [3]int{groupsFor(box.Len(), kernel.GroupSize), 1, 1}, [][4]uint32{{uint32(box.Len())}}, f.scratch[last], f.scratch[0], f.overflowed)
+	f.dev.Barrier()
+	return f.do(dst, shuffle.Store(box, 0))
+}
+
+// checkFit waits for the GPU if a result can overflow, and returns an error if one has.
+func (f *finisher) checkFit(what string) error {
+	if !f.accumulator.CanOverflow() {
+		return nil
+	}
+	fetched, err := f.borrow(4, true)
+	if err != nil {
+		return err
+	}
+	f.dev.CopyBuffer(fetched.Range, gpu.Range{Buffer: f.overflowed.Buffer, Size: 4})
+	f.waitForGPU()
+	if shm.View[uint32](fetched.Mem)[0] != 0 {
+		return wire.Errorf(protocol.CodeOverflow, "%s does not fit in %v: Convert the elements to a wider type", what, f.accumulator.Elem)
+	}
+	return nil
 }
