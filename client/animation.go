@@ -10,7 +10,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Timing is the course of an animation. It starts at the next Commit, runs in the server
+// Timing says when and how fast an animation runs. The animation starts at the next Commit, runs in the server
 // whatever the application is doing, and stays at its end.
 type Timing struct {
 	_ struct{}
@@ -27,7 +27,7 @@ const Forever = -1
 // Easing is how an animation's speed changes.
 type Easing = protocol.Easing
 
-// The easings.
+// These are the easings.
 const (
 	EaseLinear = protocol.EaseLinear
 	EaseIn     = protocol.EaseIn

@@ -8,8 +8,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Reshape gives a another shape with as many elements, and moves none. One length may be -1,
-// for whatever it takes.
+// Reshape gives a another shape with as many elements, and moves none. One length may be -1, for whatever it takes.
 func (a *Array[T]) Reshape(dims ...int) error {
 	a = a.orPlaceholder()
 	return a.res.use(func() error {
@@ -34,11 +33,11 @@ func (a *Array[T]) Reshape(dims ...int) error {
 // resize makes a one-dimensional array on the GPU shorter, or adds zeros.
 func (a *array) resize(n int) error {
 	return a.res.use(func() error {
-		if err := a.res.conn.ask(&wire.Sync{}, nil).wait(); err != nil { // so that the next verdict is this one's
+		if err := a.res.conn.out.Sync(); err != nil { // The next reply then carries only this request's error.
 			return err
 		}
 		a.changed()
-		if err := a.res.conn.ask(&wire.ResizeArray{Handle: a.res.handle, Len: int64(n)}, nil).wait(); err != nil {
+		if err := a.res.conn.out.Ask(&wire.ResizeArray{Handle: a.res.handle, Len: int64(n)}, nil).Wait(); err != nil {
 			return err
 		}
 		a.dims = Dims{n}
@@ -54,11 +53,11 @@ func (a *Array[T]) Flip(axis int) error {
 			return err
 		}
 		if a.backing != nil {
-			return errBacked()
+			return errNotOnGPU()
 		}
 		d := a.dims.around(axis)
 		a.changed()
-		return a.res.conn.send(&wire.Rearrange{Handle: a.res.handle, Steps: []wire.Arrangement{{Dims: [4]int64{d[0], d[1], d[2], 1}, Flip: true}}})
+		return a.res.conn.out.Send(&wire.Rearrange{Handle: a.res.handle, Steps: []wire.Arrangement{{Dims: [4]int64{d[0], d[1], d[2], 1}, Flip: true}}})
 	})
 }
 
@@ -68,25 +67,25 @@ func (a *Array[T]) Flip(axis int) error {
 func (a *Array[T]) Transpose(axes ...int) error {
 	a = a.orPlaceholder()
 	c := a.res.conn
-	return c.firstError(c.once(func() error { return a.transpose(axes) }))
+	return c.firstError(c.attempt(1, func() error { return a.transpose(axes) }))
 }
 
 func (a *array) transpose(axes []int) error {
 	c := a.res.conn
 	return a.res.use(func() error {
 		if a.backing != nil {
-			return errBacked()
+			return errNotOnGPU()
 		}
 		m := wire.Rearrange{Handle: a.res.handle}
 		dims, err := planTranspose(a.dims, axes, &m.Steps)
 		if err != nil {
 			return err
 		}
-		if err := c.ask(&wire.Sync{}, nil).wait(); err != nil { // so that the next verdict is this one's
+		if err := c.out.Sync(); err != nil { // The next reply then carries only this request's error.
 			return err
 		}
 		a.changed()
-		err = c.ask(&m, nil).wait()
+		err = c.out.Ask(&m, nil).Wait()
 		if err == nil {
 			a.dims = dims
 		}
@@ -130,17 +129,17 @@ func derive[T Number](a *array, from, dims Dims, m wire.Derive, others ...*array
 	c, made := a.res.conn, &array{elem: a.elem, dims: dims}
 	return makeArray[T](c, made, a.res.private || len(others) > 0 && others[0].res.private, func(h wire.Handle) error {
 		for _, source := range append(others, a) {
-			if err := source.res.usable(c); err != nil {
+			if err := source.res.checkUsable(c); err != nil {
 				return err
 			} else if source.backing != nil {
-				return errBacked()
+				return errNotOnGPU()
 			}
 		}
 		if !slices.Equal(a.dims, from) {
 			return wire.Errorf(ErrInvalid, "the shape has changed from %v to %v meanwhile", from, a.dims)
 		}
 		m.Handle, m.Source = h, a.res.handle
-		return c.send(&m)
+		return c.out.Send(&m)
 	})
 }
 
@@ -194,8 +193,8 @@ func (a *Array[T]) ReduceAxis(r Reduction, axis int) (*Array[T], error) {
 // does not fit in T, every use of the result gives ErrOverflow.
 func (a *Array[T]) MatMul(b *Array[T]) (*Array[T], error) {
 	a = a.orPlaceholder()
-	if b == nil {
-		return nil, errNilArray()
+	if b.untyped() == nil {
+		return nil, errNilHandle("array")
 	}
 	left, right := a.shape(), b.shape()
 	if len(left) < 1 || len(left) > 2 || len(right) < 1 || len(right) > 2 || left[len(left)-1] != right[0] {
@@ -209,18 +208,18 @@ func (a *Array[T]) MatMul(b *Array[T]) (*Array[T], error) {
 // NewArrayFromTexture copies a texture, on the GPU, to an array of height×width×4, or of
 // height×width if it has one channel. As float32, 8- and 16-bit channels are from 0 to 1.
 func NewArrayFromTexture[T uint8 | float32](t *Texture) (*Array[T], error) {
-	if t == nil {
-		return nil, wire.Errorf(ErrHandle, "the texture is nil")
+	if t.sampled() == nil {
+		return nil, errNilHandle("texture")
 	}
 	c, a := t.res.conn, &array{elem: TypeOf[T](), dims: Dims{t.desc.Height, t.desc.Width, 4}}
 	if t.desc.Format == R8 || t.desc.Format == R32F {
 		a.dims = a.dims[:2]
 	}
 	return makeArray[T](c, a, t.res.private, func(h wire.Handle) error {
-		if err := t.res.usable(c); err != nil {
+		if err := t.res.checkUsable(c); err != nil {
 			return err
 		}
-		return c.send(&wire.Derive{Handle: h, Source: t.res.handle, Texels: &wire.TexelType{Elem: a.elem}})
+		return c.out.Send(&wire.Derive{Handle: h, Source: t.res.handle, Texels: &wire.TexelType{Elem: a.elem}})
 	})
 }
 
@@ -237,10 +236,10 @@ func (a *Array[T]) Texture(format Format, opts TextureOptions) (*Texture, error)
 		return nil, wire.Errorf(ErrInvalid, "an array of %v of %v is not %v pixels: those are uint8 or float32, with the shape [height width] and then %v", dims, a.elem, format, channels)
 	}
 	desc := opts.describe(image.Pt(dims[1], dims[0]), format)
-	return c.createTexture(desc, opts.Private || a.res.private, func(h wire.Handle) error {
-		if err := a.res.usable(c); err != nil {
+	return createTexture(c, desc, opts.Private || a.res.private, func(h wire.Handle) error {
+		if err := a.res.checkUsable(c); err != nil {
 			return err
 		}
-		return c.send(&wire.ArrayToTexture{Handle: h, Source: a.res.handle, Desc: desc, Private: opts.Private})
+		return c.out.Send(&wire.ArrayToTexture{Handle: h, Source: a.res.handle, Desc: desc, Private: opts.Private})
 	})
 }

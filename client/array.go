@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gpusrv/gpusrv/client/internal/handle"
+	"github.com/gpusrv/gpusrv/client/internal/transport"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/shm"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Number is the types that the elements of an [Array] can have.
+// Number is the set of types that the elements of an [Array] can have.
 type Number interface {
 	float32 | float64 | complex64 | complex128 | int32 | uint32 | uint8
 }
@@ -18,7 +20,7 @@ type Number interface {
 // Elem names a type of an array's elements, at run time.
 type Elem = protocol.Elem
 
-// The element types, one for each [Number].
+// These are the element types, one for each [Number].
 const (
 	ElemFloat32    = protocol.ElemFloat32
 	ElemFloat64    = protocol.ElemFloat64
@@ -52,7 +54,7 @@ func TypeOf[T Number]() Elem {
 // Dims are the lengths of up to four dimensions. With none, an array has one element.
 type Dims []int
 
-// Len is the number of elements.
+// Len returns the number of elements.
 func (d Dims) Len() int {
 	n := 1
 	for _, length := range d {
@@ -92,12 +94,11 @@ func (d Dims) around(axis int) [3]int64 {
 
 // Array is numbers on the GPU, in a file, or in host memory.
 //
-// Elements are packed in row-major order, as in C and in NumPy by default: the last index
-// varies fastest. There are no strides and no views. On the GPU an array lies in chunks of 16
-// MiB. Equal chunks that applications supply are stored once, and a change to a shared one
-// copies it, so no other holder ever sees a change.
+// Elements are packed in row-major order, as in C and in NumPy by default: the last index varies fastest. There are no
+// strides and no views. On the GPU an array lies in chunks of 16 MiB. Equal chunks that applications supply are stored
+// once, and a change to a shared one copies it, so no other holder ever sees a change.
 //
-// Operations do not wait, unless they return a value. A mistake that the client can see is
+// Operations do not wait, unless they return a value. An error that the client can detect is
 // returned at once, and any other by the next call that waits: see [Conn.Sync].
 //
 // An operation that is cancelled or fails after it has begun to change an array leaves the elements
@@ -133,11 +134,11 @@ func NewArrayOf[T Number](c *Conn, dims Dims, data []T, opts ArrayOptions) (*Arr
 	if dims.check() == nil && dims.Len() != len(data) {
 		return nil, wire.Errorf(ErrInvalid, "the shape %v has %d elements, and the data %d", dims, dims.Len(), len(data))
 	}
-	return newArray[T](c, dims, opts, pour(shm.Bytes(data)))
+	return newArray[T](c, dims, opts, readerOf(shm.Bytes(data)))
 }
 
-// pour returns a function that gives data in order, a part at a time.
-func pour(data []byte) func([]byte) {
+// readerOf returns a function that copies the next part of data at each call.
+func readerOf(data []byte) func([]byte) {
 	return func(dst []byte) { data = data[copy(dst, data):] }
 }
 
@@ -146,22 +147,22 @@ func newArray[T Number](c *Conn, dims Dims, opts ArrayOptions, fill func([]byte)
 	a, n := &array{elem: TypeOf[T](), dims: slices.Clone(dims)}, dims.Len()
 	return makeArray[T](c, a, opts.Private, func(h wire.Handle) error {
 		if fill == nil {
-			c.remember(h, c.zeros(a.elem, n, opts.Private))
+			c.handles.SetRecipe(h, zerosMaker(c, a.elem, n, opts.Private))
 		}
-		return c.sendArray(h, a.elem, n, opts.Private, fill)
+		return sendArray(c, h, a.elem, n, opts.Private, fill)
 	})
 }
 
-func (c *Conn) zeros(elem Elem, n int, private bool) maker {
-	return plain(func(h wire.Handle) error { return c.sendArray(h, elem, n, private, nil) })
+func zerosMaker(c *Conn, elem Elem, n int, private bool) handle.Maker {
+	return handle.Simple(func(h wire.Handle) error { return sendArray(c, h, elem, n, private, nil) })
 }
 
-func (c *Conn) sendArray(h wire.Handle, elem Elem, n int, private bool, fill func([]byte)) error {
-	err := c.send(&wire.CreateArray{Handle: h, Elem: elem, Len: int64(n), Private: private, Pending: fill != nil})
+func sendArray(c *Conn, h wire.Handle, elem Elem, n int, private bool, fill func([]byte)) error {
+	err := c.out.Send(&wire.CreateArray{Handle: h, Elem: elem, Len: int64(n), Private: private, Pending: fill != nil})
 	if fill == nil || err != nil {
 		return err
 	}
-	return c.writeArray(wire.WriteArray{Handle: h, Fills: true, Private: private}, int64(n)*elem.Bytes(), fill)
+	return writeArray(c, wire.WriteArray{Handle: h, Fills: true, Private: private}, int64(n)*elem.Bytes(), fill)
 }
 
 // makeArray checks a's shape, and has request make it, under mu.
@@ -171,35 +172,31 @@ func makeArray[T Number](c *Conn, a *array, private bool, request func(wire.Hand
 		err = wire.CheckLimit("elements in an array on the device", int64(a.dims.Len()), wire.MaxElements)
 	}
 	if err == nil {
-		a.res, err = c.create(wire.KindArray, request)
+		a.res, err = createResource(c, wire.KindArray, private, request)
 	}
-	if err != nil {
-		return nil, err
-	}
-	a.res.private = private
-	return &Array[T]{a}, nil
+	return unlessError(&Array[T]{a}, err)
 }
 
-// changed is Conn.changed, for a request that has the server write a. The caller holds mu.
+// changed starts a new version of a, which the next request writes. The caller holds mu.
 func (a *array) changed() {
-	a.res.conn.changed(a.res.handle)
+	a.res.changed()
 	if a.backing != nil {
-		a.backing.written = a.res.conn.seq + 1
+		a.backing.written = a.res.conn.out.NextSeq()
 	}
 }
 
 func (a *array) bytes() int64 { return int64(a.dims.Len()) * a.elem.Bytes() }
 
 // writeArray sends a request like m for each chunk that some bytes lie in.
-func (c *Conn) writeArray(like wire.WriteArray, size int64, fill func([]byte)) error {
+func writeArray(c *Conn, like wire.WriteArray, size int64, fill func([]byte)) error {
 	for end := like.Offset + size; like.Offset < end; like.Offset += int64(like.Size) {
 		like.Size = uint32(min(end-like.Offset, wire.ChunkBytes-like.Offset%wire.ChunkBytes))
 		like.Rest = end - like.Offset - int64(like.Size)
 		m := like
 		like.Follows = true
-		p := payload{c, &m, &m.Data}
-		for left := int(m.Size); left > 0; left -= chunkBytes {
-			if err := p.add(min(left, chunkBytes), fill); err != nil {
+		p := c.out.Payload(&m, &m.Data)
+		for left := int(m.Size); left > 0; left -= transport.ChunkBytes {
+			if err := p.Add(min(left, transport.ChunkBytes), fill); err != nil {
 				return err
 			}
 		}
@@ -216,7 +213,7 @@ func (a *array) shape() Dims {
 // Dims returns the shape, which is never nil.
 func (a *Array[T]) Dims() Dims { return append(Dims{}, a.orPlaceholder().shape()...) }
 
-// Len is the number of elements.
+// Len returns the number of elements.
 func (a *Array[T]) Len() int { return a.orPlaceholder().shape().Len() }
 
 func (a *array) checkRun(offset, count int) error {
@@ -232,7 +229,7 @@ func (a *Array[T]) Write(offset int, data []T) error {
 	rest, at := shm.Bytes(data), int64(offset)*a.elem.Bytes()
 	return a.access(offset, len(data), wire.WillWrite, func() error { return a.writeFile(rest, at) }, func() error {
 		a.changed()
-		return a.res.conn.writeArray(wire.WriteArray{Handle: a.res.handle, Offset: at}, int64(len(rest)), pour(rest))
+		return writeArray(a.res.conn, wire.WriteArray{Handle: a.res.handle, Offset: at}, int64(len(rest)), readerOf(rest))
 	})
 }
 
@@ -243,21 +240,24 @@ func (a *array) writeFile(data []byte, at int64) error {
 	if err != nil {
 		outcome.Access = wire.WriteFailed
 	}
-	return cmp.Or(err, a.res.conn.send(&outcome))
+	return cmp.Or(err, a.res.conn.out.Send(&outcome))
 }
 
-// Read fills dst with the elements from offset onwards. Like Sync, it reports an earlier
-// call's error.
+// Read fills dst with the elements from offset onwards. Like Sync, it reports an earlier call's error.
 func (a *Array[T]) Read(offset int, dst []T) error {
 	a = a.orPlaceholder()
 	c, into, at := a.res.conn, shm.Bytes(dst), int64(offset)*a.elem.Bytes()
-	return c.firstError(a.access(offset, len(dst), wire.WillRead, func() error { return a.backing.read(into, at) }, func() error { return c.readArray(a.res.handle, at, into) }))
+	return c.firstError(a.access(offset, len(dst), wire.WillRead, func() error { return a.backing.read(into, at) }, func() error {
+		return c.out.DownloadBytes(into, func(from int, span wire.Span) wire.Message {
+			return &wire.ReadArray{Handle: a.res.handle, Offset: at + int64(from), Into: span}
+		})
+	}))
 }
 
-// access runs one of two ways to some elements, under mu. The way through a file waits for
-// all that the server has been asked to do with it.
+// access calls inFile or onDevice under mu, for some elements of a. Before inFile it waits until the server
+// has done all that it was asked to do with the file.
 func (a *array) access(offset, count int, access wire.FileAccess, inFile, onDevice func() error) error {
-	return a.res.insist(func() error {
+	return a.res.useWithRetry(func() error {
 		if err := a.checkRun(offset, count); err != nil {
 			return err
 		}
@@ -265,19 +265,13 @@ func (a *array) access(offset, count int, access wire.FileAccess, inFile, onDevi
 			return onDevice()
 		}
 		each := a.elem.Bytes()
-		if err := a.res.conn.send(&wire.AccessFile{Handle: a.res.handle, Offset: int64(offset) * each, Size: int64(count) * each, Access: access}); err != nil {
+		if err := a.res.conn.out.Send(&wire.AccessFile{Handle: a.res.handle, Offset: int64(offset) * each, Size: int64(count) * each, Access: access}); err != nil {
 			return err
 		}
-		if err := a.settle(); err != nil {
+		if err := a.awaitFile(); err != nil {
 			return err
 		}
 		return inFile()
-	})
-}
-
-func (c *Conn) readArray(h wire.Handle, offset int64, dst []byte) error {
-	return c.downloadBytes(dst, func(at int, into wire.Span) wire.Message {
-		return &wire.ReadArray{Handle: h, Offset: offset + int64(at), Into: into}
 	})
 }
 
@@ -293,27 +287,23 @@ func (a *Array[T]) Values() ([]T, error) {
 	return values, nil
 }
 
-// Clone returns an independent copy of an array on the GPU, which takes no memory until one
-// of the two is changed.
+// Clone returns an independent copy of an array on the GPU, which takes no memory until one of the two is changed.
 func (a *Array[T]) Clone() (*Array[T], error) {
 	a = a.orPlaceholder()
 	clone, err := a.clone()
-	if err != nil {
-		return nil, err
-	}
-	return &Array[T]{clone}, nil
+	return unlessError(&Array[T]{clone}, err)
 }
 
 func (a *array) clone() (*array, error) {
 	if a.backing != nil {
-		return nil, errBacked()
+		return nil, errNotOnGPU()
 	}
 	clone, err := &array{elem: a.elem, dims: a.shape()}, error(nil)
 	clone.res, err = a.res.clone()
 	return clone, err
 }
 
-// Release gives the array up. Releasing it again does nothing.
+// Release frees the array. Releasing it again does nothing.
 func (a *Array[T]) Release() {
 	a = a.orPlaceholder()
 	a.res.conn.mu.Lock()
@@ -323,3 +313,33 @@ func (a *Array[T]) Release() {
 		a.backing.unmap()
 	}
 }
+
+// SetReload says how to get the elements of an array on the GPU again, should the server be lost. The
+// function returns all of them, in row-major order. [Texture.SetReload] has its rules.
+func (a *Array[T]) SetReload(reload func() ([]T, error)) error {
+	a = a.orPlaceholder()
+	if a.backing != nil {
+		return errNotOnGPU()
+	}
+	c, n, private := a.res.conn, a.Len(), a.res.private
+	return a.res.setReload(reload != nil, func() (func(wire.Handle) error, error) {
+		data, err := reload()
+		err = cmp.Or(err, checkReloaded("elements", len(data), n))
+		return func(h wire.Handle) error { return sendArray(c, h, TypeOf[T](), n, private, readerOf(shm.Bytes(data))) }, err
+	})
+}
+
+// Lost returns why a recovery has lost the array, or nil: see [Texture.Lost].
+func (a *Array[T]) Lost() error { return a.orPlaceholder().res.lost() }
+
+// SetLabel names the array in statistics: see [Texture.SetLabel].
+func (a *Array[T]) SetLabel(label string) error { return a.orPlaceholder().res.setLabel(label) }
+
+func (a *Array[T]) orPlaceholder() *Array[T] {
+	if a == nil || a.array == nil {
+		return &Array[T]{&array{res: nilResource("array"), elem: TypeOf[T](), dims: Dims{0}}}
+	}
+	return a
+}
+
+func (a *array) untyped() *array { return a }

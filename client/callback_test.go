@@ -206,3 +206,49 @@ func TestVectorInsideItsCallback(t *testing.T) {
 	}))
 	check.Is(t, v.Append(1), client.ErrHandle)
 }
+
+// hookedColor is white, and calls a function whenever it is read.
+type hookedColor func()
+
+func (hook hookedColor) RGBA() (r, g, b, a uint32) {
+	hook()
+	return color.White.RGBA()
+}
+
+func TestAColorMayCallTheConnection(t *testing.T) {
+	c := relayed(t).Conn
+	calls := 0
+	tint := hookedColor(func() {
+		calls++
+		check.OK(t, c.Sync())
+	})
+	cv, box := check.Target(c, 4, 4).Canvas(), client.XYWH(0, 0, 4, 4)
+	tex, node := check.Target(c, 4, 4), check.Must(c.NewScene()).Root()
+	tinted := client.Sprite{Texture: tex, ImageOptions: client.ImageOptions{Tint: tint}}
+	for name, draw := range map[string]func(){
+		"Clear":        func() { cv.Clear(tint) },
+		"FillRect":     func() { cv.FillRect(box, tint) },
+		"DrawImage":    func() { cv.DrawImage(tex, tinted.ImageOptions) },
+		"DrawImages":   func() { cv.DrawImages([]client.Sprite{{Texture: tex}, tinted, tinted}) },
+		"DrawGeometry": func() { cv.DrawGeometry(square(c), client.DrawGeometryOptions{Tint: tint}) },
+		"DrawText":     func() { cv.DrawText("a", client.TextOptions{Color: tint}) },
+		"Stroke":       func() { cv.Stroke(box, client.StrokeOptions{Color: tint}) },
+		"a gradient": func() {
+			cv.Fill(box, client.FillOptions{Paint: client.LinearGradient{Stops: []client.Stop{{Color: tint}}}})
+		},
+		"SetText":  func() { node.SetText("a", client.TextOptions{Color: tint}) },
+		"SetImage": func() { node.SetImage(tex, tinted.ImageOptions) },
+		"SetMesh":  func() { node.SetMesh(wall(t, c), client.Material{Color: tint}) },
+		"SetLight": func() { node.SetLight(client.Light{Color: tint}) },
+	} {
+		calls = 0
+		draw()
+		check.Equal(t, "whether "+name+" read the colour", calls > 0, true)
+	}
+	check.OK(t, c.Finish())
+
+	var inUpload error // A palette is read during the upload, as the pixels of a custom image are.
+	palette := color.Palette{hookedColor(func() { inUpload = c.Sync() })}
+	check.Shows(t, check.Texture(c, image.NewPaletted(image.Rect(0, 0, 1, 1), palette)), check.Filled(1, 1, white), 0)
+	check.Is(t, inUpload, client.ErrInvalid)
+}

@@ -2,6 +2,8 @@ package client
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"image"
 	"image/color"
 	"math"
@@ -16,7 +18,7 @@ import (
 // A Canvas never changes: Transform, Clip and Opacity return a new one, so there
 // is nothing to save or restore. Its methods return no errors; see Conn.Sync.
 type Canvas struct {
-	target  *resource // a texture, a window's frame or a recording
+	target  *resource // a texture, a window's frame or a display list
 	bounds  image.Rectangle
 	matrix  wire.Matrix
 	clip    clip
@@ -33,7 +35,7 @@ type clip struct {
 
 // clipParts never change once a canvas has them.
 type clipParts struct {
-	exact  *Rect // what the box is rounded from, in a recording
+	exact  *Rect // what the box is rounded from, in a display list
 	tilted []wire.Matrix
 	shapes []clipShape
 	err    error
@@ -54,22 +56,18 @@ func (t *Texture) Canvas() *Canvas {
 
 //go:noinline
 func (t *Texture) canvas() Canvas {
-	t = t.orPlaceholder()
-	return Canvas{target: t.res, bounds: t.desc.Bounds(), matrix: Transform{}.matrix(), opacity: 1}
+	return Canvas{target: t.resource(), bounds: t.Bounds(), matrix: Transform{}.matrix(), opacity: 1}
 }
 
 func (cv *Canvas) transform() Transform { return Transform{cv.matrix, true} }
 
-// Transform returns a canvas that applies t to what is drawn, before cv's own
-// transform.
+// Transform returns a canvas that applies t to what is drawn, before cv's own transform.
 func (cv *Canvas) Transform(t Transform) *Canvas {
 	next := cv.transformed(t)
 	return &next
 }
 
-// transformed is apart so that Transform is inlined, and its result stays on the caller's stack.
-//
-//go:noinline
+// transformed is a separate function so that Transform is inlined, and its result stays on the caller's stack.
 func (cv *Canvas) transformed(t Transform) Canvas {
 	cv = cv.orPlaceholder()
 	return Canvas{cv.target, cv.bounds, t.Then(cv.transform()).m, cv.clip, cv.opacity}
@@ -90,9 +88,8 @@ func (cv *Canvas) Opacity(factor float32) *Canvas {
 	return &next
 }
 
-// Clip returns a canvas that draws only inside r, as well as inside cv's own
-// clip. An upright clip is rounded to whole pixels; a tilted one is
-// anti-aliased.
+// Clip returns a canvas that draws only inside r, as well as inside cv's own clip. An upright clip is rounded to whole
+// pixels; a tilted one is anti-aliased.
 func (cv *Canvas) Clip(r Rect) *Canvas {
 	next := cv.clipped(r)
 	return &next
@@ -116,7 +113,7 @@ func (cv *Canvas) narrowed(r Rect) clip {
 	k := clip{set: true, more: cv.clip.more}
 	r = cv.visible(r)
 	if r.empty() {
-		if k.more != nil || cv.target.recording != nil {
+		if k.more != nil || cv.target.builder != nil {
 			k.more = &clipParts{exact: new(Rect), err: k.parts().err}
 		}
 		return k
@@ -132,7 +129,7 @@ func (cv *Canvas) narrowed(r Rect) clip {
 		k.more.tilted = append(slices.Clip(k.more.tilted), shape)
 		k.more.err = cmp.Or(k.more.err, wire.CheckLimit("tilted clips", int64(len(k.more.tilted)), wire.MaxTiltedClips))
 		b = Rect{Point{b.Min.X - 1, b.Min.Y - 1}, Point{b.Max.X + 1, b.Max.Y + 1}}
-	} else if cv.target.recording != nil {
+	} else if cv.target.builder != nil {
 		k.more = new(k.parts())
 		if k.more.exact != nil {
 			b = b.intersect(*k.more.exact)
@@ -144,12 +141,12 @@ func (cv *Canvas) narrowed(r Rect) clip {
 	return k
 }
 
-const vast = 1 << 15
+// hugeSide is the length from which a corner and a size in single precision cannot place an edge to a pixel.
+const hugeSide = 1 << 15
 
-// visible cuts a vast rectangle down to about the target. A corner and a size
-// in single precision cannot place its far edge to within a pixel otherwise.
+// visible cuts a huge rectangle down to about the target's size: see hugeSide.
 func (cv *Canvas) visible(r Rect) Rect {
-	if r.Max.X-r.Min.X < vast && r.Max.Y-r.Min.Y < vast {
+	if r.Max.X-r.Min.X < hugeSide && r.Max.Y-r.Min.Y < hugeSide {
 		return r
 	}
 	back, ok := cv.transform().inverse()
@@ -160,14 +157,18 @@ func (cv *Canvas) visible(r Rect) Rect {
 	return r.intersect(back.bounds(Rect{Point{float32(b.Min.X), float32(b.Min.Y)}, Point{float32(b.Max.X), float32(b.Max.Y)}}))
 }
 
-// Clear replaces every pixel inside the clip with c, whatever the transform and
-// opacity. A nil colour is transparent.
+// Clear replaces every pixel inside the clip with c, whatever the transform and opacity. A nil colour is transparent.
 func (cv *Canvas) Clear(c color.Color) {
 	cv = cv.orPlaceholder()
-	conn := cv.target.conn
+	conn, value := cv.target.conn, color16(c)
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
-	conn.keepDrawn(cv.target, conn.recordClear(cv, deep(c)))
+	if err := cv.prepare(0); err != nil {
+		cv.target.deferDrawError(err)
+		return
+	}
+	conn.list.add(wire.Command{Op: wire.DrawClear})
+	*extend[wire.Color](&conn.list) = value
 }
 
 // FillRect draws r in one colour.
@@ -177,30 +178,51 @@ func (cv *Canvas) FillRect(r Rect, c color.Color) {
 	if r.empty() {
 		return
 	}
-	conn := cv.target.conn
+	conn, tint := cv.target.conn, color8(c, cv.opacity)
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
-	if q := conn.recordQuad(cv, wire.Command{Op: wire.DrawQuads}); q != nil {
-		*q = wire.Quad{Source: wire.Rect{X1: 1, Y1: 1}, Color: paint(c, cv.opacity)}
+	if q := cv.recordQuad(wire.Command{Op: wire.DrawQuads}); q != nil {
+		*q = wire.Quad{Source: wire.Rect{X1: 1, Y1: 1}, Color: tint}
 		place(&q.Matrix, &cv.matrix, r.Min, r.Size())
 	}
 }
 
-// paint returns c, or white if it is nil, made fainter by opacity.
-func paint(c color.Color, opacity float32) [4]uint8 {
-	if c == nil && opacity == 1 {
-		return [4]uint8{0xff, 0xff, 0xff, 0xff}
+func (cv *Canvas) orPlaceholder() *Canvas {
+	if cv == nil || cv.target == nil {
+		return nilCanvas()
 	}
-	return fade(c, opacity)
+	return cv
 }
 
-func fade(c color.Color, opacity float32) (faded [4]uint8) {
-	channels := [4]uint32{0xffff, 0xffff, 0xffff, 0xffff}
-	if c != nil {
-		channels[0], channels[1], channels[2], channels[3] = c.RGBA()
+// deferDrawError defers the error of a draw into r, if there is one. If the draw used something lost, r does
+// not have the pixels that were meant, so r is lost too. The caller holds mu.
+func (r *resource) deferDrawError(err error) {
+	switch {
+	case err == nil:
+		return
+	case !errors.Is(err, ErrLost):
+	case r.builder != nil:
+		r.builder.loss = err
+		return // Whoever ends the list reports the loss.
+	case r.frame == nil:
+		r.loseByDraw(err)
+	case r.frame.dropped != nil:
+		return // The application has not read the RecoveredEvent yet.
+	default:
+		r.frame.loss = err
 	}
-	for i, v := range channels {
-		faded[i] = uint8(float32(v)*(opacity/0x101) + 0.5)
-	}
-	return faded
+	r.conn.deferError(err)
 }
+
+// loseByDraw loses r, which was to be written with something that is lost. The caller holds mu.
+func (r *resource) loseByDraw(missing error) {
+	if r.checkUsable(r.conn) == nil {
+		r.changed()
+		r.conn.handles.Lose(r.handle, fmt.Errorf("a draw into it was left out: %w", missing))
+	}
+}
+
+// nilCanvas is a separate function so that orPlaceholder is inlined in each draw.
+//
+//go:noinline
+func nilCanvas() *Canvas { return &Canvas{target: nilResource("canvas")} }

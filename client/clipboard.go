@@ -4,8 +4,7 @@ import "github.com/gpusrv/gpusrv/protocol/wire"
 
 // Clipboard returns the text on the desktop's clipboard, or "" if there is none.
 func (c *Conn) Clipboard() (string, error) {
-	var reply wire.Clipboard
-	err := c.call(&wire.GetClipboard{}, &reply)
+	reply, err := query[wire.Clipboard](c, &wire.GetClipboard{})
 	return reply.Text, err
 }
 
@@ -20,12 +19,12 @@ func (c *Conn) SetClipboard(text string) error {
 		m := wire.SetClipboard{Length: uint32(len(text))}
 		c.mu.Lock()
 		if text == "" {
-			_ = c.send(&m) // a failure reaches whoever waits
+			_ = c.out.Send(&m) // A failure reaches whoever waits.
 		} else {
-			_ = (&payload{c, &m, &m.Data}).addBytes([]byte(text), nil)
+			_ = c.out.SendBytes(&m, &m.Data, []byte(text), nil)
 		}
-		done := c.ask(&wire.Sync{}, nil)
+		done := c.out.AskBarrier(&wire.Sync{}, nil)
 		c.mu.Unlock()
-		return done.wait()
+		return done.Wait()
 	}))
 }

@@ -14,8 +14,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/protocol/shm"
+	"github.com/gpusrv/gpusrv/client/internal/autostart"
+	"github.com/gpusrv/gpusrv/client/internal/callback"
+	"github.com/gpusrv/gpusrv/client/internal/files"
+	"github.com/gpusrv/gpusrv/client/internal/handle"
+	"github.com/gpusrv/gpusrv/client/internal/recovery"
+	"github.com/gpusrv/gpusrv/client/internal/transport"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
@@ -23,11 +27,9 @@ import (
 type Options struct {
 	_ struct{}
 
-	// Name is how the application appears in statistics. The default is the
-	// program's name.
+	// Name is how the application appears in statistics. The default is the program's name.
 	Name string
-	// Socket is the server's socket. The default is $GPUSRV_SOCKET, else the
-	// desktop session's.
+	// Socket is the server's socket. The default is $GPUSRV_SOCKET, else the desktop session's.
 	Socket string
 	// NoStart keeps Dial from starting a server when there is none, at first or after a
 	// crash. So does $GPUSRV_NO_START, set to anything but "" or "0".
@@ -49,42 +51,30 @@ type Options struct {
 
 // Conn is a connection to a server, and owns the resources made through it.
 type Conn struct {
-	opts       Options
-	startAt    string // the socket to start a server on if this one dies, if any
-	info       atomic.Pointer[Info]
-	inbox      *inbox
-	stopWatch  context.CancelFunc
-	watcher    sync.WaitGroup
-	recoveries atomic.Uint64
-	replies    *replies
-	closing    sync.Once
-	nilHandle  error // set if the connection stands in for a nil handle's
+	opts        Options
+	restartPath string // where to start a server if this one dies, or "" to start none
+	server      atomic.Pointer[transport.Server]
+	in          *transport.Receiver
+	events      *transport.Events
+	recovery    recovery.Engine
+	stopEngine  context.CancelFunc
+	engineDone  sync.WaitGroup
+	freed       sync.Once
+	spareStops  atomic.Pointer[[]wire.Stop] // room for a gradient, which a draw takes before mu
+	nilHandle   error                       // set if the connection stands in for a nil handle's
 
-	// mu orders requests. Its holder may wait for the server, so receiving a reply
-	// never takes it.
-	mu            callbackMutex
-	out           wire.Encoder
-	lateWrite     *time.Timer // runs writeLate
-	lingering     bool
+	// mu orders requests, and guards the fields below. Its holder may wait for the server, so
+	// receiving a reply never takes it.
+	mu            callback.Mutex
+	out           *transport.Sender
+	handles       handle.Table
+	list          drawList
 	frameMessages wire.FrameMessages
 	sparePass     *Pass
-	seq           uint64 // of the last request that has a reply
-	staging       staging
-	list          drawList
-	scratch       Path        // a simple shape, on its way into the list
-	stops         []wire.Stop // and its gradient
+	scratch       Path // a simple shape, on its way into the list
 	layouts       layoutCache
-	handles       handles
-	streams       map[wire.Handle]*frames
-	backings      map[wire.Handle]*backing
-	windows       map[wire.Handle]*Window
-	scenes        map[wire.Handle]*Scene
-	undone        []wire.Handle // lost with work on them that no answer had covered
-	returned      time.Time     // from the last recovery
-	onDemand      bool          // nothing supervises the server
-	sandboxed     bool          // the server is outside this process's PID namespace
-	leaked        bool          // a resource has been collected unreleased
-	deferred      error         // the first mistake in a call that returns no error
+	leaked        bool  // a resource has been collected unreleased
+	deferred      error // the first error of a call that returns none
 }
 
 // Info describes the server at the other end of a connection.
@@ -100,12 +90,12 @@ type Info struct {
 	Scale       float32 // the desktop's pixels to a unit, which a new window starts with
 }
 
-// Stats is the server's account of its memory. See [protocol.Stats] for its fields.
-type Stats = protocol.Stats
-
 // Dial connects to the server. If there is none it starts gpusrv from PATH, which outlives the
 // application until it has been idle for a while. The context limits the connecting only.
 func Dial(ctx context.Context, opts Options) (*Conn, error) {
+	if ctx == nil {
+		return nil, errNilArgument("context")
+	}
 	path := cmp.Or(opts.Socket, wire.SocketPath())
 	if err := wire.CheckSocketPath(path); err != nil {
 		return nil, err
@@ -113,139 +103,127 @@ func Dial(ctx context.Context, opts Options) (*Conn, error) {
 	if err := checkDescriptors(); err != nil {
 		return nil, fmt.Errorf("connecting to gpusrv: %w", err)
 	}
-	starts, startAt := mayStart(opts), ""
+	starts, restartPath := !opts.NoStart && autostart.Enabled(), ""
 	if opts.Redial == nil {
-		if whole := absolute(path); path[0] != '@' && wire.CheckSocketPath(whole) == nil {
-			path = whole
+		if absolute := files.Absolute(path); path[0] != '@' && wire.CheckSocketPath(absolute) == nil {
+			path = absolute
 		}
-		opts.Redial = func(ctx context.Context) (*net.UnixConn, error) { return dial(ctx, path) }
+		opts.Redial = func(ctx context.Context) (*net.UnixConn, error) { return autostart.Dial(ctx, path) }
 		if starts {
-			startAt = path
+			restartPath = path
 		}
 	}
 	for try := 1; ; try++ {
-		socket, err := dial(ctx, path)
-		if starts && unattended(err) {
-			socket, err = awaitServer(ctx, path, time.Now())
+		socket, err := autostart.Dial(ctx, path)
+		if starts && autostart.IsNoServer(err) {
+			socket, err = autostart.Await(ctx, path, time.Now())
 		}
 		var c *Conn
 		if err == nil {
-			c, err = newConn(ctx, socket, opts, startAt)
+			c, err = openConn(ctx, socket, opts, restartPath)
 		}
-		// A server that is leaving drops those whom it has not accepted.
-		if left := errors.Is(err, errGone) || unattended(err); !left || !starts || try == maxTries {
+		// A server that is exiting drops the connections that it has not accepted.
+		if exited := errors.Is(err, transport.ErrGone) || autostart.IsNoServer(err); !exited || !starts || try == recovery.MaxTries {
 			return c, err
 		}
 	}
 }
 
-func dial(ctx context.Context, path string) (*net.UnixConn, error) {
-	socket, err := new(net.Dialer).DialContext(ctx, "unix", path)
-	if errors.Is(err, os.ErrPermission) {
-		return nil, fmt.Errorf("the socket or its folder is closed to you (`gpusrv doctor` says how to mend that): %w", err)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("no server answers (start one with `gpusrv serve`): %w", err)
-	}
-	return socket.(*net.UnixConn), nil
-}
-
-// NewConn is Dial for a socket that is already connected, such as one from an
-// embedded server. It takes the socket over, even if it fails.
+// NewConn makes a connection of a socket that is already connected, such as one from an embedded server. It
+// takes ownership of the socket, even if it fails.
 func NewConn(ctx context.Context, socket *net.UnixConn, opts Options) (*Conn, error) {
-	return newConn(ctx, socket, opts, "")
+	if ctx == nil {
+		if socket != nil {
+			_ = socket.Close()
+		}
+		return nil, errNilArgument("context")
+	}
+	return openConn(ctx, socket, opts, "")
 }
 
-func newConn(ctx context.Context, socket *net.UnixConn, opts Options, startAt string) (*Conn, error) {
-	opts.Patience = cmp.Or(opts.Patience, defaultPatience)
-	c := &Conn{
-		opts: opts, startAt: startAt, replies: newReplies(opts.Patience > 0 && opts.Redial != nil),
-		streams: make(map[wire.Handle]*frames), backings: make(map[wire.Handle]*backing),
-		windows: make(map[wire.Handle]*Window), scenes: make(map[wire.Handle]*Scene),
+// newConn joins the parts of a connection that has no server yet.
+func newConn(opts Options, reconnects bool) *Conn {
+	c := &Conn{opts: opts, in: transport.NewReceiver(reconnects), stopEngine: func() {}}
+	c.out = transport.NewSender(&c.mu, c.in, c.endList, c.list.trim)
+	c.events = c.in.Listen(0)
+	c.server.Store(new(transport.Server))
+	c.recovery = recovery.Engine{
+		Lock: &c.mu, Out: c.out, In: c.in, Handles: &c.handles,
+		Timeout: opts.Patience, NewConnector: c.newConnector, Report: c.deferError,
 	}
-	c.inbox = c.replies.listen(0)
-	c.lateWrite = time.AfterFunc(time.Hour, c.writeLate)
-	c.lateWrite.Stop()
-	var life context.Context
-	life, c.stopWatch = context.WithCancel(context.WithoutCancel(ctx))
-	if err := c.attach(ctx, socket); err != nil {
+	return c
+}
+
+func openConn(ctx context.Context, socket *net.UnixConn, opts Options, restartPath string) (*Conn, error) {
+	opts.Patience = cmp.Or(opts.Patience, 30*time.Second)
+	reconnects := opts.Patience > 0 && opts.Redial != nil
+	c := newConn(opts, reconnects)
+	c.restartPath = restartPath
+	if err := c.connect(ctx, socket); err != nil {
 		_ = c.Close()
 		return nil, fmt.Errorf("connecting to gpusrv: %w", err)
 	}
-	if c.replies.reconnects {
-		c.watcher.Go(func() { c.watch(life) })
+	if reconnects {
+		ctx, c.stopEngine = context.WithCancel(context.WithoutCancel(ctx))
+		c.engineDone.Go(func() { c.recovery.Run(ctx) })
 	}
 	return c, nil
 }
 
-// attach makes a socket the connection's, with new staging memory. If it fails, the socket is
-// closed and the connection's link is cut. The caller holds mu, or is alone.
-func (c *Conn) attach(ctx context.Context, socket *net.UnixConn) error {
+// connect makes socket the connection's. The caller holds mu, or is the only user of c.
+func (c *Conn) connect(ctx context.Context, socket *net.UnixConn) error {
 	if socket == nil {
 		return errNilArgument("socket")
 	}
-	l := &link{socket: socket}
-	mem, fd, err := c.equip(l)
-	if err != nil {
-		l.close()
-		return err
-	}
-	defer wire.CloseFiles([]int{fd})
-	hello := wire.Hello{Version: wire.Version, Private: c.opts.Private, CloseReason: wire.Span{Offset: stagingBytes, Length: closeReasonBytes}}
 	name := cmp.Or(c.opts.Name, filepath.Base(os.Args[0]))
-	hello.Name = strings.ToValidUTF8(name[:min(len(name), wire.MaxName)], "")
-	l.closeReason = &shm.View[wire.CloseReason](mem[stagingBytes:])[0]
-	c.replies.attach(l, c.seq)
-	c.staging.replace(mem)
-	c.out.Reset()
-
-	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })
-	var w wire.Welcome
-	err = c.ask(&hello, &w, fd).wait()
-	if !stop() {
-		err = context.Cause(ctx)
-	} else if cut, interrupted := errors.AsType[*interruption](err); interrupted {
-		err = fmt.Errorf("%w: %w", ErrClosed, cut.why)
-	} else if err == nil && w.Version < wire.Version {
-		err = wire.Errorf(protocol.CodeUnsupported, "the server speaks version %d of the protocol, and this program version %d: update gpusrv, and run `gpusrv stop`", w.Version, wire.Version)
-	}
-	if err != nil {
-		_ = socket.Close()
-		c.replies.drain()
-		return err
-	}
-	c.onDemand = w.OnDemand
-	c.info.Store(&Info{Renderer: w.Renderer, Software: w.Software, TextureSide: w.MaxSide, Dedup: w.Dedup, Headless: w.Headless, QuotaBytes: w.Quota, Scale: cmp.Or(w.Scale, 1)})
-	return nil
-}
-
-// equip checks a new link's peer, and returns staging memory for it.
-func (c *Conn) equip(l *link) (shm.Memory, int, error) {
-	pid, uid, err := wire.Peer(l.socket)
+	name = strings.ToValidUTF8(name[:min(len(name), wire.MaxName)], "")
+	server, err := c.out.Connect(ctx, socket, wire.Hello{Name: name, Private: c.opts.Private})
 	if err == nil {
-		c.sandboxed = pid == 0
+		server.Scale = cmp.Or(server.Scale, 1)
+		c.server.Store(&server)
 	}
-	if err == nil && uid != os.Geteuid() {
-		err = wire.Errorf(protocol.CodeDenied, "the server belongs to user %d, not to you", uid)
-	}
-	if err == nil && c.replies.reconnects {
-		err = l.watchHangUp()
-	}
-	if err != nil {
-		return nil, -1, err
-	}
-	return newStagingMemory()
+	return err
 }
 
-// Close ends the connection, which releases all of its resources. Calls in
-// progress, and later ones, fail with ErrClosed. Host arrays are unmapped, but a
-// slice from [Array.Host] lasts until that array's Release.
+// newConnector returns a function that makes one attempt to reach the next server. A sandboxed application
+// starts no server, since every other application's content would then pass through the sandbox.
+func (c *Conn) newConnector() func(context.Context) error {
+	last, path := c.server.Load(), c.restartPath
+	if last.Outside {
+		path = ""
+	}
+	restarter := autostart.NewRestarter(path, !last.OnDemand, c.opts.Patience)
+	return func(ctx context.Context) (err error) {
+		var socket *net.UnixConn
+		c.mu.Call(func() { socket, err = c.opts.Redial(ctx) })
+		if err != nil {
+			socket, err = restarter.Retry(ctx, err)
+		}
+		if err != nil {
+			return err
+		}
+		return c.connect(ctx, socket)
+	}
+}
+
+func (c *Conn) orPlaceholder() *Conn {
+	if c == nil || c.in == nil {
+		return nilConn("connection")
+	}
+	return c
+}
+
+// Close ends the connection, which releases all of its resources. Calls in progress, and later ones, fail with
+// ErrClosed. Host arrays are unmapped, but a slice from [Array.Host] lasts until that array's Release.
 func (c *Conn) Close() error {
 	c = c.orPlaceholder()
-	c.writeLast()
-	c.replies.fail(ErrClosed) // before mu, to wake a holder of mu that waits for the server
-	c.stopWatch()
-	if c.mu.inCallback() { // The callback's caller is using what free frees.
+	if c.mu.TryLock() { // Without this write, the server would take the last releases for leaks.
+		c.out.TryWrite()
+		c.mu.Unlock()
+	}
+	c.in.Fail(ErrClosed) // This wakes a holder of mu that waits for the server.
+	c.stopEngine()
+	if c.mu.InCallback() { // The callback's caller is using what free frees.
 		go c.free()
 	} else {
 		c.free()
@@ -253,28 +231,29 @@ func (c *Conn) Close() error {
 	return nil
 }
 
-// free lets go of the memory and files of a connection that has ended.
+// free releases the memory and the files of a connection that has ended.
 func (c *Conn) free() {
-	c.closing.Do(func() {
+	c.freed.Do(func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.list = drawList{}
-		c.staging.close()
-		for h := range c.streams {
-			c.endStream(h)
-		}
-		for h := range c.backings {
-			c.endBacking(h)
+		c.out.Close()
+		for h := range c.handles.Attachments() {
+			c.handles.Detach(h)
 		}
 	})
-	c.watcher.Wait()
+	c.engineDone.Wait()
 }
 
-// Err is nil while the connection lasts. Afterwards it matches ErrClosed, and says why.
-func (c *Conn) Err() error { return c.orPlaceholder().replies.err() }
+// Err returns nil while the connection lasts. Afterwards it returns an error that matches ErrClosed and gives
+// the cause.
+func (c *Conn) Err() error { return c.orPlaceholder().in.Err() }
 
 // Info describes the server.
-func (c *Conn) Info() Info { return *c.orPlaceholder().info.Load() }
+func (c *Conn) Info() Info {
+	s := c.orPlaceholder().server.Load()
+	return Info{Renderer: s.Renderer, Software: s.Software, TextureSide: s.MaxSide, Dedup: s.Dedup, Headless: s.Headless, QuotaBytes: s.Quota, Scale: s.Scale}
+}
 
 // Flush sends the draws recorded so far, without waiting for them. Any other
 // request to the server sends them too, within a millisecond.
@@ -282,10 +261,10 @@ func (c *Conn) Flush() error {
 	c = c.orPlaceholder()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := c.refusal(); err != nil {
+	if err := c.checkCaller(); err != nil {
 		return err
 	}
-	return cmp.Or(c.endList(), c.write())
+	return c.out.Flush()
 }
 
 // Sync waits until the server has processed every earlier call, and returns the
@@ -293,63 +272,85 @@ func (c *Conn) Flush() error {
 // work since the last wait went to something that has been lost, and is still held.
 func (c *Conn) Sync() error { return c.sync(false) }
 
-// Finish is Sync, and waits until the GPU has done the work too.
+// Finish does what Sync does, and also waits until the GPU has done the work.
 func (c *Conn) Finish() error { return c.sync(true) }
 
 func (c *Conn) sync(finish bool) error {
 	c = c.orPlaceholder()
-	verdict := c.firstError(c.retry(func() error {
+	serverErr := c.firstError(c.retry(func() error {
 		c.mu.Lock()
 		c.frameMessages.Sync.Finish = finish
-		p := c.ask(&c.frameMessages.Sync, nil)
+		p := c.out.AskBarrier(&c.frameMessages.Sync, nil)
 		c.mu.Unlock()
-		defer c.replies.recycle(p)
-		return p.wait()
+		defer c.in.Recycle(p)
+		return p.Wait()
 	}))
-	if undone := c.takeUndone(); undone != nil && !errors.Is(verdict, ErrLost) {
-		return errors.Join(verdict, undone)
+	if lost := c.recovery.TakeLostWork(); lost != nil && !errors.Is(serverErr, ErrLost) {
+		return errors.Join(serverErr, lost)
 	}
-	return verdict
+	return serverErr
 }
 
-// Stats returns the server's account of its memory. This connection is among
-// the clients only if it holds a resource.
-func (c *Conn) Stats() (Stats, error) {
-	var stats Stats
-	err := c.call(&wire.GetStats{}, &stats)
-	return stats, err
+// checkCaller returns why this goroutine can make no request on c: c is nil, or has called the goroutine back.
+// Whatever sends a request or waits for one checks this first, with or without mu.
+func (c *Conn) checkCaller() error {
+	c = c.orPlaceholder()
+	if c.mu.InCallback() {
+		return errInCallback("connection")
+	}
+	return c.nilHandle
 }
 
-// GC empties the server's cache of content that nobody holds, and returns the
-// bytes freed.
-func (c *Conn) GC() (int64, error) {
-	var freed wire.Collected
-	err := c.call(&wire.GC{}, &freed)
-	return freed.Bytes, err
-}
-
-// keep notes a mistake for the next Sync. The caller holds mu.
-func (c *Conn) keep(err error) {
+// deferError keeps err for the next Sync, unless an earlier error is kept. The caller holds mu.
+func (c *Conn) deferError(err error) {
 	if c.deferred == nil {
 		c.deferred = err
 	}
 }
 
-// note is keep for a caller that does not hold mu.
-func (c *Conn) note(err error) {
+// firstError returns serverErr, joined with any error that has been deferred.
+func (c *Conn) firstError(serverErr error) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.keep(err)
-}
-
-// firstError joins the server's verdict with the mistake that keep noted.
-func (c *Conn) firstError(verdict error) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	kept := cmp.Or(c.deferred, c.replies.takeUnawaited())
+	kept := cmp.Or(c.deferred, c.in.TakeUnawaited())
 	c.deferred = nil
 	if kept == nil {
-		return verdict
+		return serverErr
 	}
-	return errors.Join(kept, verdict)
+	return errors.Join(kept, serverErr)
+}
+
+// retry runs call again if the server goes before it answers. The caller does not hold mu.
+func (c *Conn) retry(call func() error) error { return c.attempt(recovery.MaxTries, call) }
+
+// attempt is retry with a number of tries, which is 1 for a call that must not be repeated.
+func (c *Conn) attempt(tries int, call func() error) error {
+	if err := c.checkCaller(); err != nil {
+		return err
+	}
+	return c.recovery.Attempt(tries, call)
+}
+
+// query makes a request that names no resource, waits, and returns the reply.
+func query[Reply any](c *Conn, m wire.Message) (Reply, error) {
+	var reply Reply
+	err := c.retry(func() error { return roundTrip(c, m, &reply) })
+	return reply, err
+}
+
+// roundTrip sends one request, and waits for its reply without holding mu.
+func roundTrip(c *Conn, m, reply wire.Message) error {
+	c.mu.Lock()
+	p := c.out.Ask(m, reply)
+	c.mu.Unlock()
+	return p.Wait()
+}
+
+// waitUnlocked releases mu, which the caller holds, while it waits for p. It fails if a recovery has come
+// since p was sent, because what p made is then gone.
+func waitUnlocked(c *Conn, p *transport.Pending) error {
+	c.mu.Unlock()
+	err := p.Wait()
+	c.mu.Lock()
+	return cmp.Or(err, c.in.Replaced(p.Link))
 }

@@ -14,29 +14,19 @@ import (
 type Limits = protocol.Limits
 
 // Limits returns what the server's device can do.
-func (c *Conn) Limits() (Limits, error) {
-	var limits Limits
-	err := c.call(&wire.GetLimits{}, &limits)
-	return limits, err
-}
+func (c *Conn) Limits() (Limits, error) { return query[Limits](c, &wire.GetLimits{}) }
 
-// MemInfo accounts for the memory of all applications' arrays, block by block. See [protocol.MemInfo] for
-// its fields.
+// MemInfo accounts for the memory of all applications' arrays, block by block. See [protocol.MemInfo] for its fields.
 type MemInfo = protocol.MemInfo
 
 // MemInfo accounts for the memory of all applications' arrays, as it is after all earlier calls. A block
 // that is freed is pooled for half a minute, unless the memory is needed or there is a [Conn.GC].
-func (c *Conn) MemInfo() (MemInfo, error) {
-	var info MemInfo
-	err := c.call(&wire.GetMemInfo{}, &info)
-	return info, err
-}
+func (c *Conn) MemInfo() (MemInfo, error) { return query[MemInfo](c, &wire.GetMemInfo{}) }
 
-// Time returns how long the GPU took, by its own timer, from before what work asks of it until
-// after. That includes any of other applications' work, and any time that it was kept waiting.
-// Like Sync, it reports an earlier call's error.
+// Time returns how long the GPU took, by its own timer, from before what work asks of it until after. That includes any
+// of other applications' work, and any time that it was kept waiting. Like Sync, it reports an earlier call's error.
 func (c *Conn) Time(work func() error) (time.Duration, error) {
-	if err := c.refusal(); err != nil {
+	if err := c.checkCaller(); err != nil {
 		return 0, err
 	}
 	if work == nil {
@@ -44,23 +34,20 @@ func (c *Conn) Time(work func() error) (time.Duration, error) {
 	}
 	var from, to wire.Time
 	c.mu.Lock()
-	_ = c.endList()
-	c.seq++
-	started := c.replies.expect(c.seq, wire.OpFor[wire.GetTime](), &from)
-	c.out.Encode(&wire.GetTime{}, c.seq, 0) // it goes with the first of the work
+	started := c.out.AskLater(&wire.GetTime{}, &from) // It is written with the first of the work.
 	c.mu.Unlock()
-	if err := c.once(func() error {
-		err := cmp.Or(work(), c.callOnce(&wire.GetTime{}, &to), started.wait(), c.Sync())
+	if err := c.attempt(1, func() error {
+		err := cmp.Or(work(), roundTrip(c, &wire.GetTime{}, &to), started.Wait(), c.Sync())
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		return cmp.Or(err, c.outlived(started.link)) // two servers have two clocks
+		return cmp.Or(err, c.in.Replaced(started.Link)) // two servers have two clocks
 	}); err != nil {
 		return 0, err
 	}
 	return time.Duration(to.Nanos - from.Nanos), nil
 }
 
-// Trial is how a kernel did with one size of work group.
+// Trial is the result of timing a kernel with one size of work group.
 type Trial struct {
 	_ struct{}
 
@@ -69,10 +56,9 @@ type Trial struct {
 	Err   error         // if it could not be compiled or run
 }
 
-// Tune times a kernel with each size of work group, and returns it with the best, and the trials
-// from the best down. With no candidates it tries 32 to 1,024 along x. The source must leave
-// its group's size to the options, and can find it in gl_WorkGroupSize. Arguments that are
-// written are cloned, so they do not change, and must be on the GPU.
+// Tune times a kernel with each size of work group, and returns it with the best, and the trials from the best down.
+// With no candidates it tries 32 to 1,024 along x. The source must leave its group's size to the options, and can find
+// it in gl_WorkGroupSize. Arguments that are written are cloned, so they do not change, and must be on the GPU.
 func (c *Conn) Tune(opts KernelOptions, run RunOptions, candidates ...[3]int) (*Kernel, []Trial, error) {
 	if len(candidates) == 0 {
 		candidates = [][3]int{{32}, {64}, {128}, {256}, {512}, {1024}}
@@ -91,13 +77,10 @@ func (c *Conn) Tune(opts KernelOptions, run RunOptions, candidates ...[3]int) (*
 	var best *Kernel
 	var trials []Trial
 	for _, opts.Group = range candidates {
-		k, trial := c.try(opts, run)
+		k, trial := timeKernel(c, opts, run)
 		if errors.Is(trial.Err, ErrLost) { // another size would hang the GPU as well, or has no arrays
-			for _, k := range [...]*Kernel{k, best} {
-				if k != nil {
-					k.Release()
-				}
-			}
+			k.Release()
+			best.Release()
 			return nil, trials, trial.Err
 		}
 		at, _ := slices.BinarySearchFunc(trials, trial, func(a, b Trial) int {
@@ -107,9 +90,7 @@ func (c *Conn) Tune(opts KernelOptions, run RunOptions, candidates ...[3]int) (*
 		if at == 0 && trial.Err == nil {
 			best, k = k, best
 		}
-		if k != nil {
-			k.Release()
-		}
+		k.Release()
 	}
 	if best == nil {
 		return nil, trials, errors.Join(errors.New("no size of work group works"), trials[0].Err)
@@ -117,9 +98,7 @@ func (c *Conn) Tune(opts KernelOptions, run RunOptions, candidates ...[3]int) (*
 	return best, trials, nil
 }
 
-func (a *array) untyped() *array { return a }
-
-func (c *Conn) try(opts KernelOptions, run RunOptions) (*Kernel, Trial) {
+func timeKernel(c *Conn, opts KernelOptions, run RunOptions) (*Kernel, Trial) {
 	const rounds = 5
 	k, err := c.NewKernel(opts)
 	if err != nil {

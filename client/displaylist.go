@@ -1,10 +1,12 @@
 package client
 
 import (
+	"bytes"
 	"cmp"
 	"image"
 	"unsafe"
 
+	"github.com/gpusrv/gpusrv/client/internal/handle"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
@@ -13,25 +15,24 @@ import (
 // and its text and shapes stay sharp under any transform.
 type DisplayList struct{ res *resource }
 
-// recording is a display list in the making. Whatever ends a draw list leaves a part
-// of it on the server, so calls keep their order here too.
-type recording struct {
-	parts []wire.Handle
-	kept  bool  // it outlasts the call that makes it, so its parts have recipes
-	flaw  error // something lost was left out
+// listBuilder is a display list that is being recorded. Whatever ends a draw list stores a part of the display
+// list on the server, so calls keep their order here too.
+type listBuilder struct {
+	parts    []wire.Handle
+	retained bool  // it outlasts the call that makes it, so its parts have recipes
+	loss     error // why a draw was left out: it used something lost
 }
 
-// lasting reports whether what is drawn on a target is kept as a list.
-func (r *resource) lasting() bool { return r.recording != nil && r.recording.kept }
+// isRetained reports whether r is a display list that outlasts the call that records it.
+func (r *resource) isRetained() bool { return r.builder != nil && r.builder.retained }
 
-// Record returns what draw draws, on a canvas that has no edges and is of no use
-// afterwards. The list keeps the textures, meshes and fonts that it uses as they
-// were, whether they are then written or released. Equal lists are stored once.
-// Like other creation, it does not wait for the server: see [Conn.Sync].
-// If draw uses something that is lost, the error matches ErrLost.
+// Record returns what draw draws, on a canvas that has no edges and is of no use afterwards. The list keeps the
+// textures, meshes and fonts that it uses as they were, whether they are then written or released. Equal lists are
+// stored once. Like other creation, it does not wait for the server: see [Conn.Sync]. If draw uses something that is
+// lost, the error matches ErrLost.
 func (c *Conn) Record(draw func(*Canvas)) (*DisplayList, error) {
 	const far = 1 << 22 // to here, single precision still has half pixels
-	res, err := c.record(Canvas{bounds: image.Rect(-far, -far, far, far), matrix: Transform{}.matrix()}, true, draw)
+	res, err := recordList(c, Canvas{bounds: image.Rect(-far, -far, far, far), matrix: Transform{}.matrix()}, true, draw)
 	if err != nil {
 		if res != nil {
 			res.release()
@@ -41,26 +42,26 @@ func (c *Conn) Record(draw func(*Canvas)) (*DisplayList, error) {
 	return &DisplayList{res}, nil
 }
 
-// record has draw use a canvas with the bounds and transform of like. With an error
-// that matches ErrLost there may still be a list, of the rest.
-func (c *Conn) record(like Canvas, kept bool, draw func(*Canvas)) (res *resource, err error) {
-	if err := c.refusal(); err != nil {
+// recordList calls draw with a canvas that has the bounds and the transform of like. With an error that
+// matches ErrLost it may still return a list, of the other draws.
+func recordList(c *Conn, like Canvas, retained bool, draw func(*Canvas)) (res *resource, err error) {
+	if err := c.checkCaller(); err != nil {
 		return nil, err
 	}
 	if draw == nil {
 		return nil, errNilArgument("function")
 	}
-	target := &resource{conn: c, recording: &recording{kept: kept}}
+	target := &resource{conn: c, builder: &listBuilder{retained: retained}}
 	defer func() { // even after a panic, so that the parts are not left behind
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		res, err = c.endRecording(target)
+		res, err = endRecording(c, target)
 		if err != nil {
 			res = nil
 		} else {
-			err = target.recording.flaw
-			if !kept || err != nil {
-				res.hide()
+			err = target.builder.loss
+			if !retained || err != nil {
+				res.hideLoss()
 			}
 		}
 	}()
@@ -69,11 +70,11 @@ func (c *Conn) record(like Canvas, kept bool, draw func(*Canvas)) (res *resource
 }
 
 // endRecording joins the parts into one list.
-func (c *Conn) endRecording(target *resource) (*resource, error) {
-	r, whole := target.recording, &Canvas{target: target, matrix: Transform{}.matrix()}
+func endRecording(c *Conn, target *resource) (*resource, error) {
+	r, whole := target.builder, &Canvas{target: target, matrix: Transform{}.matrix()}
 	for {
 		if len(r.parts) == 0 {
-			if err := c.prepare(whole, 0); err != nil {
+			if err := whole.prepare(0); err != nil {
 				return nil, err
 			}
 		}
@@ -82,40 +83,40 @@ func (c *Conn) endRecording(target *resource) (*resource, error) {
 		}
 		parts := r.parts
 		r.parts = nil
-		if err := c.checkParts(parts); err != nil {
+		if err := checkParts(c, parts); err != nil {
 			target.released = true
 			return nil, err
 		}
 		if len(parts) == 1 {
 			target.released = true
-			return c.adopt(parts[0]), c.linger()
+			return newResource(c, parts[0]), c.out.WriteSoon()
 		}
 		for _, part := range parts {
-			if err := c.recordReplay(whole, part, 0, wire.Replay{Matrix: whole.matrix, Opacity: 1}); err != nil {
+			if err := whole.recordReplay(wire.DrawList, part, 0, wire.Replay{Matrix: whole.matrix, Opacity: 1}); err != nil {
 				return nil, err
 			}
 		}
 		for _, part := range parts {
-			if err := c.release(part); err != nil {
+			if err := releaseHandle(c, part); err != nil {
 				return nil, err
 			}
 		}
 	}
 }
 
-// checkParts releases them all if one has been lost while the rest were recorded.
-func (c *Conn) checkParts(parts []wire.Handle) (err error) {
+// checkParts releases all parts of a display list, and fails, if one was lost while the rest were recorded.
+func checkParts(c *Conn, parts []wire.Handle) (err error) {
 	for _, part := range parts {
-		err = cmp.Or(err, c.handles.lost(part))
+		err = cmp.Or(err, c.handles.Lost(part))
 	}
 	for i := 0; err != nil && i < len(parts); i++ {
-		_ = c.release(parts[i]) // if the connection has ended, nothing is left
+		_ = releaseHandle(c, parts[i]) // If the connection has ended, nothing is left to release.
 	}
 	return err
 }
 
-// Release gives the list up. Releasing it again does nothing.
-func (l *DisplayList) Release() { l.orPlaceholder().res.release() }
+// Release frees the list. Releasing it again does nothing.
+func (l *DisplayList) Release() { l.resource().release() }
 
 // DrawList draws l, as if its calls were made on cv.
 func (cv *Canvas) DrawList(l *DisplayList) {
@@ -123,29 +124,28 @@ func (cv *Canvas) DrawList(l *DisplayList) {
 	c := cv.target.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if l == nil {
-		c.keep(wire.Errorf(ErrHandle, "the display list is nil"))
-	} else if err := l.res.usable(c); err != nil {
-		c.keepDrawn(cv.target, err)
+	if err := l.resource().checkUsable(c); err != nil {
+		cv.target.deferDrawError(err)
 	} else {
-		c.keepDrawn(cv.target, c.recordReplay(cv, l.res.handle, 0, wire.Replay{Matrix: cv.matrix, Opacity: cv.opacity}))
+		cv.target.deferDrawError(cv.recordReplay(wire.DrawList, l.res.handle, 0, wire.Replay{Matrix: cv.matrix, Opacity: cv.opacity}))
 	}
 }
 
-func (c *Conn) recordReplay(cv *Canvas, list wire.Handle, flags wire.DrawFlags, record wire.Replay) error {
-	if err := c.prepare(cv, int(unsafe.Sizeof(record))); err != nil {
+func (cv *Canvas) recordReplay(op wire.DrawOp, object wire.Handle, flags wire.DrawFlags, record wire.Replay) error {
+	if err := cv.prepare(int(unsafe.Sizeof(record))); err != nil {
 		return err
 	}
 	record.Visible = wire.RectOf(cv.area())
-	c.list.add(wire.Command{Op: wire.DrawList, Flags: flags, Object: list})
-	*extend[wire.Replay](&c.list) = record
+	l := &cv.target.conn.list
+	l.add(wire.Command{Op: op, Flags: flags, Object: object})
+	*extend[wire.Replay](l) = record
 	return nil
 }
 
-// BlendMode says how a layer meets what is under it.
+// BlendMode says how a layer is blended with what is under it.
 type BlendMode = protocol.BlendMode
 
-// The blend modes. Up to BlendLuminosity they are those of CSS.
+// These are the blend modes. Up to BlendLuminosity they are those of CSS.
 const (
 	BlendNormal     = protocol.BlendNormal
 	BlendMultiply   = protocol.BlendMultiply
@@ -177,24 +177,46 @@ type LayerOptions struct {
 	Blend BlendMode
 }
 
-// Layer has draw draw on a transparent sheet, and then puts the sheet on cv. So cv's
-// opacity and clip apply to the drawing as a whole, and its parts do not show through
-// one another. The sheet's canvas has cv's transform, and is of no use afterwards.
+// Layer calls draw to draw on a transparent layer, and then blends the layer onto cv. So cv's opacity and clip
+// apply to the drawing as a whole, and its parts do not show through one another. The layer's canvas has cv's
+// transform, and cannot be used afterwards.
 //
 //	cv.Opacity(0.5).Layer(client.LayerOptions{}, func(cv *client.Canvas) { ... })
 func (cv *Canvas) Layer(opts LayerOptions, draw func(*Canvas)) {
 	cv = cv.orPlaceholder()
 	c := cv.target.conn
-	sheet, err := c.record(*cv, cv.target.lasting(), draw)
+	layer, err := recordList(c, *cv, cv.target.isRetained(), draw)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if sheet != nil {
-		failure := sheet.usable(c)
+	if layer != nil {
+		failure := layer.checkUsable(c)
 		if failure == nil {
-			failure = c.recordReplay(cv, sheet.handle, wire.DrawLayer, wire.Replay{Matrix: Transform{}.matrix(), Opacity: cv.opacity, Blend: opts.Blend})
+			failure = cv.recordReplay(wire.DrawList, layer.handle, wire.DrawLayer, wire.Replay{Matrix: Transform{}.matrix(), Opacity: cv.opacity, Blend: opts.Blend})
 		}
 		err = cmp.Or(err, failure)
-		sheet.releaseLocked()
+		layer.releaseLocked()
 	}
-	c.keepDrawn(cv.target, err)
+	cv.target.deferDrawError(err)
 }
+
+func setListRecipe(c *Conn, h wire.Handle, list []byte) {
+	list = bytes.Clone(list)
+	c.handles.SetRecipe(h, func(h wire.Handle, parts []wire.Handle) (func() error, error) {
+		named := bytes.Clone(list)
+		handle.ResolveParts(wire.EditDrawing, named, parts)
+		room, span, err := c.out.Stage(len(named))
+		copy(room, named)
+		if err != nil {
+			return nil, err
+		}
+		return nil, c.out.Send(&wire.CreateList{Handle: h, List: span})
+	}, c.handles.CaptureParts(wire.EditDrawing, list, nil)...)
+}
+
+// Lost returns why a recovery has lost the list, or nil: see [Texture.Lost].
+func (l *DisplayList) Lost() error { return l.resource().lost() }
+
+// SetLabel names the list in statistics: see [Texture.SetLabel].
+func (l *DisplayList) SetLabel(label string) error { return l.resource().setLabel(label) }
+
+func (l *DisplayList) resource() *resource { return orZero(l).res.orPlaceholder("display list") }

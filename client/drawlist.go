@@ -1,9 +1,9 @@
 package client
 
 import (
-	"cmp"
 	"unsafe"
 
+	"github.com/gpusrv/gpusrv/client/internal/transport"
 	"github.com/gpusrv/gpusrv/protocol/shm"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
@@ -15,9 +15,8 @@ const (
 	drawBytes = 2*commandBytes + int(unsafe.Sizeof(wire.Rect{})+(wire.MaxTiltedClips+1)*unsafe.Sizeof(wire.Matrix{})) + quadBytes
 )
 
-// drawList is the list being recorded. It ends when it is full, at a draw to
-// another target, or at any other request, so that calls keep their order.
-// Conn.mu guards it.
+// drawList is the list being recorded. It ends when it is full, at a draw to another target, or at any other request,
+// so that calls keep their order. Conn.mu guards it.
 //
 // It is recorded in private memory and copied to staging in one go. Staging was
 // last read by the server's core, and small stores to it wait for that cache.
@@ -32,52 +31,48 @@ type drawList struct {
 	pass    *Pass         // whose command is the last
 }
 
-// endList encodes the request for the open list, for the next write to send. An
-// error is the connection's, or has been kept, so most callers need not look.
+// endList encodes the request for the open list, for the next write to send. Its error is the connection's, or
+// has been deferred, so most callers ignore it.
 func (c *Conn) endList() error {
 	l := c.list
 	if l.target == nil {
 		return nil
 	}
 	c.list = drawList{room: l.room}
-	room, span, err := c.stage(l.used)
+	room, span, err := c.out.Stage(l.used)
 	if err != nil {
 		return err
 	}
 	copy(room, l.room)
-	if r := l.target.recording; r != nil {
-		h, err := c.handles.take(wire.KindList)
-		c.keep(err)
+	if r := l.target.builder; r != nil {
+		h, err := c.handles.Take(wire.KindList)
+		c.deferError(err)
 		if err == nil {
 			r.parts = append(r.parts, h)
-			if r.kept {
-				c.rememberList(h, l.room[:l.used])
+			if r.retained {
+				setListRecipe(c, h, l.room[:l.used])
 			}
-			c.out.Encode(&wire.CreateList{Handle: h, List: span}, 0, 0)
+			c.out.Encode(&wire.CreateList{Handle: h, List: span}, false)
 		}
 		return err
 	}
-	m, seq := &c.frameMessages.Draw, uint64(0)
+	m := &c.frameMessages.Draw
 	*m = wire.Draw{Target: l.target.handle, List: span, Present: l.present}
 	if f := l.target.frame; f != nil && !f.begun {
 		m.Begin, f.begun = f.size, true
 	}
-	if l.present {
-		c.seq++
-		seq = c.seq
-	}
 	if m.Target.Kind() == wire.KindScene {
 		c.frameMessages.EditScene = wire.EditScene{Handle: m.Target, Edits: span, Commit: l.present}
-		c.out.Encode(&c.frameMessages.EditScene, seq, 0)
+		c.out.Encode(&c.frameMessages.EditScene, l.present)
 	} else {
-		c.out.Encode(m, seq, 0)
+		c.out.Encode(m, l.present)
 	}
 	return nil
 }
 
-// prepare leaves a list open with cv's target and clip, and room for a draw
-// and some extra bytes.
-func (c *Conn) prepare(cv *Canvas, extra int) error {
+// prepare leaves a list open with cv's target and clip, and room for a draw and some extra bytes.
+func (cv *Canvas) prepare(extra int) error {
+	c := cv.target.conn
 	l := &c.list
 	if k := cv.clip.more; k != nil {
 		if k.err != nil {
@@ -87,28 +82,28 @@ func (c *Conn) prepare(cv *Canvas, extra int) error {
 			s := &k.shapes[i]
 			extra += s.bytes()
 			if s.stored != nil {
-				if err := s.stored.usable(c); err != nil {
+				if err := s.stored.checkUsable(c); err != nil {
 					return err
 				}
 			}
 		}
 	}
-	if l.target != cv.target || l.used+drawBytes+extra > chunkBytes {
-		if err := cv.target.usable(c); err != nil {
+	if l.target != cv.target || l.used+drawBytes+extra > transport.ChunkBytes {
+		if err := cv.target.checkUsable(c); err != nil {
 			return err
 		}
 		if l.target != nil {
-			if err := cmp.Or(c.endList(), c.write()); err != nil {
+			if err := c.out.Flush(); err != nil {
 				return err
 			}
 		}
 		l.target = cv.target
 		if l.target.handle.Kind() == wire.KindTexture {
-			c.changed(l.target.handle)
+			l.target.changed()
 		}
 	}
 	if need := l.used + drawBytes + extra; need > len(l.room) {
-		larger := make([]byte, min(4*need, chunkBytes))
+		larger := make([]byte, min(4*need, transport.ChunkBytes))
 		copy(larger, l.room[:l.used])
 		l.room = larger
 		if l.last != nil {
@@ -121,6 +116,13 @@ func (c *Conn) prepare(cv *Canvas, extra int) error {
 	return nil
 }
 
+// trim frees the memory of a list that is not open.
+func (l *drawList) trim() {
+	if l.target == nil {
+		l.room = nil
+	}
+}
+
 func (l *drawList) addClip(cv *Canvas) {
 	k := cv.clip.parts()
 	l.clip = cv.clip
@@ -128,7 +130,7 @@ func (l *drawList) addClip(cv *Canvas) {
 	box := extend[wire.Rect](l)
 	*box = wire.RectOf(cv.area())
 	l.used += copy(l.room[l.used:], shm.Bytes(k.tilted))
-	if cv.target.recording != nil {
+	if cv.target.builder != nil {
 		*box = (wire.Rect{})
 		if k.exact != nil {
 			size := k.exact.Size()
@@ -142,22 +144,13 @@ func (l *drawList) addClip(cv *Canvas) {
 	}
 }
 
-func (c *Conn) recordClear(cv *Canvas, value wire.Color) error {
-	if err := c.prepare(cv, 0); err != nil {
-		return err
-	}
-	c.list.add(wire.Command{Op: wire.DrawClear})
-	*extend[wire.Color](&c.list) = value
-	return nil
-}
-
 // recordQuad returns a record for the caller to fill, under a command like
 // head. It returns nil if the draw cannot be recorded, and keeps the error.
-func (c *Conn) recordQuad(cv *Canvas, head wire.Command) *wire.Quad {
-	l := &c.list
+func (cv *Canvas) recordQuad(head wire.Command) *wire.Quad {
+	l := &cv.target.conn.list
 	if l.target != cv.target || l.clip != cv.clip || len(l.room)-l.used < drawBytes {
-		if err := c.prepare(cv, 0); err != nil {
-			c.keepDrawn(cv.target, err)
+		if err := cv.prepare(0); err != nil {
+			cv.target.deferDrawError(err)
 			return nil
 		}
 	}

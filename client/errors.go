@@ -1,9 +1,9 @@
 package client
 
 import (
-	"errors"
-
+	"github.com/gpusrv/gpusrv/client/internal/transport"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Error is a coded failure. One that matches ErrLimit gives the limit's name, the amount asked and the
@@ -13,7 +13,7 @@ type Error = protocol.Error
 // Code is the kind of an [Error]: one of the Err constants, or another of those in package protocol.
 type Code = protocol.Code
 
-// The kinds of failure, for errors.Is. A request that the server is too old for matches [errors.ErrUnsupported].
+// These are the kinds of failure, for errors.Is. A request that the server is too old for matches [errors.ErrUnsupported].
 const (
 	ErrHandle  = protocol.CodeHandle  // the resource is released, or another connection's
 	ErrInvalid = protocol.CodeInvalid // an argument is out of range
@@ -32,8 +32,12 @@ const (
 )
 
 // ErrClosed means that the connection has ended, at either side.
-var ErrClosed = errors.New("the connection to gpusrv is closed")
+var ErrClosed = transport.ErrClosed
 
 // ErrGuilty comes with ErrLost when the server was reset because this application's work did
 // not end. Making the same program or kernel again would do the same to every application.
-var ErrGuilty = errors.New("this application's work hung the GPU")
+var ErrGuilty = transport.ErrGuilty
+
+func errInCallback(what string) error {
+	return wire.Errorf(ErrInvalid, "the %s cannot be used from a function that it has called and is waiting for", what)
+}

@@ -4,25 +4,28 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 
+	"github.com/gpusrv/gpusrv/client/internal/recovery"
+	"github.com/gpusrv/gpusrv/client/internal/transport"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/shm"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Progress is told now and then how many of an operation's elements are done, and at the
-// end that all are. It is called by the goroutine that waits. It may be nil.
+// Progress is called periodically with how many of an operation's elements are done, and at the end with all
+// of them. The goroutine that waits calls it. It may be nil.
 type Progress func(done, total int64)
 
-// formula is an expression as it goes on the wire.
-type formula struct {
+// flatExpr is an expression as it goes on the wire: a list of terms.
+type flatExpr struct {
 	terms  []wire.Term
 	arrays []*array
 	places map[*term]int
 }
 
 // add returns the index of t, which comes once however often it is used.
-func (f *formula) add(t *term, depth int) (int, error) {
+func (f *flatExpr) add(t *term, depth int) (int, error) {
 	if i, ok := f.places[t]; ok {
 		return i, nil
 	}
@@ -47,9 +50,9 @@ func (f *formula) add(t *term, depth int) (int, error) {
 	return len(f.terms) - 1, nil
 }
 
-// formulaOf returns one whose first array is dst, unless that is nil.
-func formulaOf(t *term, dst *array) (*formula, error) {
-	f := &formula{places: make(map[*term]int)}
+// flatten returns the terms of t. The first array of the result is dst, unless that is nil.
+func flatten(t *term, dst *array) (*flatExpr, error) {
+	f := &flatExpr{places: make(map[*term]int)}
 	if dst != nil {
 		f.arrays = append(f.arrays, dst)
 	}
@@ -60,12 +63,12 @@ func formulaOf(t *term, dst *array) (*formula, error) {
 	return f, err
 }
 
-func (f *formula) conn() *Conn { return f.arrays[0].res.conn }
+func (f *flatExpr) conn() *Conn { return f.arrays[0].res.conn }
 
-// check runs under mu.
-func (f *formula) check() error {
+// check fails unless all arrays are usable and have one shape. The caller holds mu.
+func (f *flatExpr) check() error {
 	for _, a := range f.arrays {
-		if err := a.res.usable(f.conn()); err != nil {
+		if err := a.res.checkUsable(f.conn()); err != nil {
 			return err
 		}
 		if first := f.arrays[0]; !slices.Equal(a.dims, first.dims) {
@@ -77,7 +80,7 @@ func (f *formula) check() error {
 
 // Eval returns a new array of e's values, on the GPU.
 func (e Expr[T]) Eval() (*Array[T], error) {
-	f, err := formulaOf(e.term, nil)
+	f, err := flatten(e.term, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +90,7 @@ func (e Expr[T]) Eval() (*Array[T], error) {
 		if err := f.check(); err != nil {
 			return err
 		}
-		return f.conn().send(&wire.Evaluate{Terms: f.terms, Dst: h, Len: new(int64(a.dims.Len()))})
+		return f.conn().out.Send(&wire.Evaluate{Terms: f.terms, Dst: h, Len: new(int64(a.dims.Len()))})
 	})
 }
 
@@ -96,7 +99,7 @@ func (e Expr[T]) Eval() (*Array[T], error) {
 // such arrays that is impossible, and the error is ErrInvalid.
 func (a *Array[T]) Assign(x Operand[T]) error {
 	a = a.orPlaceholder()
-	f, err := formulaOf(termOf(x), a.array)
+	f, err := flatten(termOf(x), a.array)
 	if err != nil {
 		return err
 	}
@@ -105,19 +108,19 @@ func (a *Array[T]) Assign(x Operand[T]) error {
 			return err
 		}
 		a.changed()
-		return a.res.conn.send(&wire.Evaluate{Terms: f.terms, Dst: a.res.handle})
+		return a.res.conn.out.Send(&wire.Evaluate{Terms: f.terms, Dst: a.res.handle})
 	})
 }
 
-// AssignContext is Assign, and waits as Sync does. If ctx ends first, the work stops, and a is
+// AssignContext assigns as Assign does, and waits as Sync does. If ctx ends first, the work stops, and a is
 // either unchanged or lost until it is overwritten: see [Array].
 func (a *Array[T]) AssignContext(ctx context.Context, x Operand[T], progress Progress) error {
 	a = a.orPlaceholder()
-	f, err := formulaOf(termOf(x), a.array)
+	f, err := flatten(termOf(x), a.array)
 	if err != nil {
 		return err
 	}
-	return f.conn().follow(ctx, 1, progress, func() (wire.Message, int, error) {
+	return runCancellable(ctx, f.conn(), 1, progress, func() (wire.Message, int, error) {
 		err := cmp.Or(f.check(), context.Cause(ctx))
 		if err == nil {
 			a.changed()
@@ -129,67 +132,114 @@ func (a *Array[T]) AssignContext(ctx context.Context, x Operand[T], progress Pro
 // Fill sets every element.
 func (a *Array[T]) Fill(v T) error { return a.Assign(Const(v)) }
 
-// follow sends what request returns, under mu, and sees it through. That gives the total too.
-func (c *Conn) follow(ctx context.Context, tries int, progress Progress, request func() (wire.Message, int, error), result wire.Message) error {
+// runCancellable sends the message that request returns under mu, with the total of its elements, and waits
+// for the result. It reports progress meanwhile, and cancels the request if ctx ends.
+func runCancellable(ctx context.Context, c *Conn, tries int, progress Progress, request func() (wire.Message, int, error), result wire.Message) error {
+	if ctx == nil {
+		return errNilArgument("context")
+	}
 	sent := false
-	err := c.attempt(tries, func() error { return c.followOnce(ctx, progress, request, result, &sent) })
+	err := c.attempt(tries, func() error {
+		c.mu.Lock()
+		m, total, err := request()
+		err = cmp.Or(err, context.Cause(ctx))
+		if err != nil {
+			c.mu.Unlock()
+			return err
+		}
+		p := c.out.AskBarrier(m, result)
+		c.mu.Unlock()
+		sent = true
+		return awaitCancellable(ctx, c, p, progress, int64(total))
+	})
 	if !sent {
 		return err
 	}
 	return c.firstError(err)
 }
 
-func (c *Conn) followOnce(ctx context.Context, progress Progress, request func() (wire.Message, int, error), result wire.Message, sent *bool) error {
-	c.mu.Lock()
-	m, total, err := request()
-	err = cmp.Or(err, context.Cause(ctx))
-	if err != nil {
-		c.mu.Unlock()
-		return err
-	}
-	p := c.ask(m, result)
-	seq := c.seq
-	*sent = true
-	c.mu.Unlock()
+func awaitCancellable(ctx context.Context, c *Conn, p *transport.Pending, progress Progress, total int64) error {
 	defer context.AfterFunc(ctx, func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.out.Encode(&wire.Cancel{Request: seq}, 0, 0)
-		_ = c.write() // a failure reaches whoever waits
+		c.out.Encode(&wire.Cancel{Request: p.Seq}, false)
+		_ = c.out.Write() // A failure reaches whoever waits.
 	})()
-	for told, answered := int64(0), progress == nil; !answered; {
-		var done int64
-		if c.replies.await(func() bool {
-			done, answered = p.progress.Done, p.answered
-			return answered || done > told
-		}) != nil {
-			break
-		}
-		told = done
-		if !answered {
-			progress(done, int64(total))
-		}
+	if progress != nil {
+		p.WatchProgress(func(done int64) { progress(done, total) })
 	}
-	err = p.wait()
+	err := p.Wait()
 	if errors.Is(err, wire.CodeCancelled) || errors.Is(err, ErrDevice) || errors.Is(err, ErrFile) {
-		c.markUnfinished(seq)
+		markUnfinished(c, p.Seq)
 	}
 	if errors.Is(err, wire.CodeCancelled) {
 		err = context.Cause(ctx)
 	} else if err == nil && progress != nil {
-		progress(int64(total), int64(total))
+		progress(total, total)
 	}
 	return err
 }
 
-// markUnfinished makes a recovery lose the arrays in files that a failed request was writing. Their
-// bytes outlast the server, and the next one would not know that they are half changed.
-func (c *Conn) markUnfinished(request uint64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, b := range c.backings {
-		if b.written == request {
-			b.written = math.MaxUint64
-		}
+// Reduction is an operation that combines many values into one.
+type Reduction = protocol.Reduction
+
+// These are the reductions. Sums and products are worked out in 64 bits or more. One that does not fit in the
+// elements' type is an ErrOverflow, except that double precision overflows to infinity, as in Go.
+const (
+	ReduceSum     = protocol.ReduceSum
+	ReduceProduct = protocol.ReduceProduct
+	ReduceMin     = protocol.ReduceMin
+	ReduceMax     = protocol.ReduceMax
+)
+
+// Reduce combines all of e's values into one, and waits as Sync does.
+func (e Expr[T]) Reduce(r Reduction) (T, error) { return e.ReduceContext(context.Background(), r, nil) }
+
+// ReduceContext reduces as Reduce does, reports progress, and stops if ctx ends first.
+func (e Expr[T]) ReduceContext(ctx context.Context, r Reduction, progress Progress) (T, error) {
+	return reduce[T](ctx, e.term, wire.Evaluate{Reduction: r}, progress)
+}
+
+// Sum adds all of e's values. It returns ErrOverflow if the sum does not fit in T: see [WideSum].
+func (e Expr[T]) Sum() (T, error) { return e.Reduce(ReduceSum) }
+
+// Sum adds all elements. It returns ErrOverflow if the sum does not fit in T: see [WideSum].
+func (a *Array[T]) Sum() (T, error) { return a.Expr().Sum() }
+
+// Wide is the set of types that [WideSum] can return.
+type Wide interface{ int64 | float64 | complex128 }
+
+// WideSum adds all of x's values into a wider type, as in WideSum[int64](bytes). W must be int64 for whole
+// numbers, float64 for real ones and complex128 for complex ones.
+func WideSum[W Wide, T Number](x Operand[T]) (W, error) {
+	return WideSumContext[W](context.Background(), x, nil)
+}
+
+// WideSumContext adds as WideSum does, reports progress, and stops if ctx ends first.
+func WideSumContext[W Wide, T Number](ctx context.Context, x Operand[T], progress Progress) (W, error) {
+	var need any = float64(0)
+	if elem := TypeOf[T](); wire.IsInteger(elem) {
+		need = int64(0)
+	} else if wire.IsComplex(elem) {
+		need = complex128(0)
 	}
+	if zero, ok := need.(W); !ok {
+		return zero, wire.Errorf(ErrInvalid, "the wide sum of %v is %T, not %T", TypeOf[T](), need, zero)
+	}
+	return reduce[W](ctx, termOf(x), wire.Evaluate{Reduction: ReduceSum, Wide: true}, progress)
+}
+
+// reduce sends m with the terms of an expression, and takes the reply to be a V.
+func reduce[V any](ctx context.Context, t *term, m wire.Evaluate, progress Progress) (value V, err error) {
+	f, err := flatten(t, nil)
+	if err != nil {
+		return value, err
+	}
+	m.Terms = f.terms
+	var reply wire.Reduced
+	err = runCancellable(ctx, f.conn(), recovery.MaxTries, progress, func() (wire.Message, int, error) { return &m, f.arrays[0].dims.Len(), f.check() }, &reply)
+	if err == nil {
+		copy(shm.BytesOf(&value), reply.Value[:])
+	}
+	return value, err
 }

@@ -2,10 +2,12 @@ package client
 
 import (
 	"image"
+	"iter"
 	"math"
 	"strings"
 	"time"
 
+	"github.com/gpusrv/gpusrv/client/internal/transport"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
@@ -28,8 +30,7 @@ type FrameEvent struct {
 	Time   time.Duration // since the window opened: what animations follow
 }
 
-// ResizeEvent gives a window's size and scale, at first and when they change. A
-// FrameEvent follows.
+// ResizeEvent gives a window's size and scale, at first and when they change. A FrameEvent follows.
 type ResizeEvent struct {
 	_ struct{}
 
@@ -123,9 +124,7 @@ type WithdrawnEvent struct {
 	Token string // as given to Node.SetEmbed
 }
 
-func (WithdrawnEvent) wire(float32) wire.Event {
-	return wire.Event{Kind: wire.EventWithdrawn}
-}
+func (WithdrawnEvent) wire(float32) wire.Event { return wire.Event{Kind: wire.EventWithdrawn} }
 
 // eventOf returns nil for a frame, and for a kind that is not known.
 func eventOf(e *wire.Event, scale float32) Event {
@@ -173,9 +172,7 @@ func (e VisibleEvent) wire(float32) wire.Event {
 	return wire.Event{Kind: wire.EventVisible, On: e.Visible}
 }
 
-func (e FocusEvent) wire(float32) wire.Event {
-	return wire.Event{Kind: wire.EventFocus, On: e.Focused}
-}
+func (e FocusEvent) wire(float32) wire.Event { return wire.Event{Kind: wire.EventFocus, On: e.Focused} }
 
 func (CloseEvent) wire(float32) wire.Event { return wire.Event{Kind: wire.EventClose} }
 
@@ -199,10 +196,41 @@ func (e KeyEvent) wire(float32) wire.Event {
 	return wire.Event{Kind: wire.EventKey, Key: e.Key, Code: e.Code, On: e.Down, Repeat: e.Repeat, Mods: e.Mods}
 }
 
-func (e TextEvent) wire(float32) wire.Event {
-	return wire.Event{Kind: wire.EventText, Text: e.Text}
-}
+func (e TextEvent) wire(float32) wire.Event { return wire.Event{Kind: wire.EventText, Text: e.Text} }
 
 func (e DropEvent) wire(s float32) wire.Event {
 	return wire.Event{Kind: wire.EventDrop, X: e.Pos.X * s, Y: e.Pos.Y * s, Text: strings.Join(e.Paths, "\x00") + "\x00"}
+}
+
+// RecoveredEvent says that the server was lost, and that the connection is back with all
+// that could be made again. Each window and scene gets one, and so does [Conn.Events].
+// Several that have not been read become one. Keys and buttons count as released.
+type RecoveredEvent struct {
+	_ struct{}
+
+	Cause error // what happened; it matches ErrGuilty if this application's work hung the GPU, and would again
+	Lost  int   // resources and nodes of scenes that did not come back: ask each with its Lost method
+}
+
+func (RecoveredEvent) wire(float32) wire.Event { return wire.Event{} }
+
+// Events yields a RecoveredEvent after each recovery, until the connection ends. One goroutine at a time may read them.
+func (c *Conn) Events() iter.Seq[Event] {
+	c = c.orPlaceholder()
+	return eventsOf(c, c.events)
+}
+
+func eventsOf(c *Conn, queue *transport.Events) iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for c.checkCaller() == nil {
+			e, recovered, ok := queue.Next()
+			event := eventOf(&e, 1)
+			if recovered != nil {
+				event = RecoveredEvent{Cause: recovered.Cause, Lost: recovered.Lost}
+			}
+			if !ok || event != nil && !yield(event) {
+				return
+			}
+		}
+	}
 }

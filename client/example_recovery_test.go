@@ -10,15 +10,14 @@ import (
 	"net"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/gpu/fault"
 	"github.com/gpusrv/gpusrv/server"
 )
 
 func ExampleTexture_SetReload() {
-	var gpu fault.Injector // which stands in for a driver that fails
-	srv := must(server.New(server.Options{Device: "software", Wrap: &gpu, Logger: slog.New(slog.DiscardHandler)}))
+	srv := must(server.New(server.Options{Device: "software", Logger: slog.New(slog.DiscardHandler)}))
 	defer srv.Close()
-	c := must(client.NewConn(context.Background(), must(srv.Connect()), client.Options{
+	socket := must(srv.Connect())
+	c := must(client.NewConn(context.Background(), socket, client.Options{
 		Redial: func(context.Context) (*net.UnixConn, error) { return srv.Connect() }, // Dial needs none
 	}))
 	defer c.Close()
@@ -35,7 +34,7 @@ func ExampleTexture_SetReload() {
 	frame.Canvas().DrawImage(swatch, client.ImageOptions{})
 	fmt.Println(swatch.SetReload(paint), c.Finish())
 
-	gpu.Lose()
+	_ = socket.CloseRead() // To the connection, this is a server that has crashed.
 	fmt.Println(must(swatch.Image()).At(0, 0))
 	fmt.Println(errors.Is(frame.Lost(), client.ErrLost))
 	for ev := range c.Events() {
@@ -48,5 +47,5 @@ func ExampleTexture_SetReload() {
 	// <nil> <nil>
 	// {255 255 255 255}
 	// true
-	// the server's GPU context was reset and took 1
+	// the server has gone and took 1
 }

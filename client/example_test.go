@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"image/png"
 	"log"
 	"testing/fstest"
 
@@ -14,7 +15,6 @@ import (
 	"golang.org/x/image/font/sfnt"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/test/check"
 	"github.com/gpusrv/gpusrv/server"
 )
 
@@ -51,7 +51,11 @@ func ExampleCanvas() {
 func ExampleConn_LoadTextures() {
 	c, stop := embedded()
 	defer stop()
-	assets := fstest.MapFS{"icon.png": {Data: check.PNG(image.NewGray(image.Rect(0, 0, 24, 16)))}}
+	var icon bytes.Buffer
+	if err := png.Encode(&icon, image.NewGray(image.Rect(0, 0, 24, 16))); err != nil {
+		log.Fatal(err)
+	}
+	assets := fstest.MapFS{"icon.png": {Data: icon.Bytes()}}
 
 	textures, errs := c.LoadTextures([]client.Source{
 		client.FS(assets, "icon.png"),

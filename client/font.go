@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/gpusrv/gpusrv/client/internal/files"
+	"github.com/gpusrv/gpusrv/client/internal/handle"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
@@ -38,28 +40,27 @@ type FontOptions struct {
 }
 
 // FindFont opens the installed font that matches best.
-func (c *Conn) FindFont(opts FontOptions) (*Font, error) { return c.openFont(opts, nil) }
+func (c *Conn) FindFont(opts FontOptions) (*Font, error) { return openFont(c, opts, nil) }
 
-// LoadFont opens a font in a TTF, OTF, collection or WOFF file. The server keeps
-// one copy of a file, however many applications load it and with whatever options.
-// The error is an *fs.PathError that names the file.
+// LoadFont opens a font in a TTF, OTF, collection or WOFF file. The server keeps one copy of a file, however many
+// applications load it and with whatever options. The error is an *fs.PathError that names the file.
 func (c *Conn) LoadFont(src Source, opts FontOptions) (*Font, error) {
-	fd, spent, err := src.descriptor()
+	fd, consumed, err := src.descriptor()
 	if err != nil {
-		return nil, src.blame(err)
+		return nil, src.wrapError(err)
 	}
 	first := os.NewFile(uintptr(fd), src.name)
 	defer first.Close()
-	file := &fontFile{source: src.anchored()}
-	if spent {
+	file := &fontFile{source: src.withAbsolutePath()}
+	if consumed {
 		file.data, err = io.ReadAll(io.NewSectionReader(first, 0, wire.MaxFontBytes))
 		if err != nil {
-			return nil, src.blame(err)
+			return nil, src.wrapError(err)
 		}
-		file.source, file.data = Source{name: src.name}, bytes.Clone(file.data) // with no room to spare
+		file.source, file.data = Source{name: src.name}, bytes.Clone(file.data) // The clone has no spare capacity.
 	}
-	font, err := c.openFont(opts, file, fd)
-	return font, src.blame(err)
+	font, err := openFont(c, opts, file, fd)
+	return font, src.wrapError(err)
 }
 
 // fontFile is where a font's bytes are. Those of a Reader are kept, as they are not pixels.
@@ -70,39 +71,40 @@ type fontFile struct {
 
 func (f *fontFile) reopen() (int, error) {
 	if f.data != nil {
-		return spool(bytes.NewReader(f.data))
+		return files.Spool(bytes.NewReader(f.data))
 	}
 	return f.source.reopen()
 }
 
-// fontMaker refuses another font than there was, whose glyphs would have other numbers.
-func (c *Conn) fontMaker(m wire.OpenFont, file *fontFile, was wire.FontInfo) maker {
+// fontMaker returns the Maker of a font. That fails if the new server opens a different font, whose glyphs
+// would have other numbers.
+func fontMaker(c *Conn, m wire.OpenFont, file *fontFile, was wire.FontInfo) handle.Maker {
 	return func(h wire.Handle, fallback []wire.Handle) (func() error, error) {
-		var files []int
+		var fds []int
 		m.Handle, m.Fallback = h, fallback
 		if file != nil {
-			fd, err := c.reopen(file.reopen)
+			fd, err := reopen(c, file.reopen)
 			if err != nil {
-				return nil, file.source.blame(err)
+				return nil, file.source.wrapError(err)
 			}
-			files = []int{fd}
-			defer wire.CloseFiles(files)
+			fds = []int{fd}
+			defer wire.CloseFiles(fds)
 		}
 		var info wire.FontInfo
-		opened := c.ask(&m, &info, files...)
+		opened := c.out.Ask(&m, &info, fds...)
 		return func() error {
-			switch err := opened.wait(); {
+			switch err := opened.Wait(); {
 			case err != nil || info == was:
 				return err
 			case file != nil:
-				return file.source.blame(errChanged())
+				return file.source.wrapError(errChanged())
 			}
 			return fmt.Errorf("the installed font that matches is now %q, not %q", info.Family, was.Family)
 		}, nil
 	}
 }
 
-func (c *Conn) openFont(opts FontOptions, file *fontFile, files ...int) (*Font, error) {
+func openFont(c *Conn, opts FontOptions, file *fontFile, fds ...int) (*Font, error) {
 	m := wire.OpenFont{Family: opts.Family, Index: opts.Index, Weight: opts.Weight, Italic: opts.Italic}
 	size := len(m.Family)
 	for _, tag := range slices.Sorted(maps.Keys(opts.Axes)) {
@@ -115,30 +117,38 @@ func (c *Conn) openFont(opts FontOptions, file *fontFile, files ...int) (*Font, 
 		return nil, err
 	}
 	var info wire.FontInfo
-	res, err := c.createWaiting(wire.KindFont, func(h wire.Handle) error {
+	res, err := createWaiting(c, wire.KindFont, func(h wire.Handle) error {
 		m.Handle, m.Fallback = h, nil
-		var parts []*recipe
+		var parts []*handle.Recipe
 		for _, f := range opts.Fallback {
-			if f == nil {
+			if orZero(f).res == nil {
 				return wire.Errorf(ErrHandle, "a fallback font is nil")
 			}
-			if err := f.res.usable(c); err != nil {
+			if err := f.res.checkUsable(c); err != nil {
 				return err
 			}
-			m.Fallback, parts = append(m.Fallback, f.res.handle), append(parts, c.capture(f.res.handle))
+			m.Fallback, parts = append(m.Fallback, f.res.handle), append(parts, c.handles.Capture(f.res.handle))
 		}
-		err := c.ask(&m, &info, files...).wait()
-		c.remember(h, c.fontMaker(m, file, info), parts...)
+		err := c.out.Ask(&m, &info, fds...).Wait()
+		c.handles.SetRecipe(h, fontMaker(c, m, file, info), parts...)
+		if err == nil {
+			c.handles.Attach(h, &c.layouts)
+		}
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return &Font{res, info.Family}, nil
+	return unlessError(&Font{res, info.Family}, err)
 }
 
-// Family is the name of the font that was opened.
-func (f *Font) Family() string { return f.orPlaceholder().family }
+// Family returns the name of the font that was opened.
+func (f *Font) Family() string { return orZero(f).family }
 
-// Release gives the font up. Releasing it again does nothing.
-func (f *Font) Release() { f.orPlaceholder().res.release() }
+// Release frees the font. Releasing it again does nothing.
+func (f *Font) Release() { f.resource().release() }
+
+// Lost returns why a recovery has lost the font, or nil: see [Texture.Lost].
+func (f *Font) Lost() error { return f.resource().lost() }
+
+// SetLabel names the font in statistics: see [Texture.SetLabel].
+func (f *Font) SetLabel(label string) error { return f.resource().setLabel(label) }
+
+func (f *Font) resource() *resource { return orZero(f).res.orPlaceholder("font") }

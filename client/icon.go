@@ -32,15 +32,15 @@ func (w *Window) SetCursorImage(t *Texture, hot image.Point) {
 func (w *Window) setIcon(t *Texture, cursor bool, hot image.Point) {
 	w = w.orPlaceholder()
 	c, made := w.res.conn, &icon{request: wire.SetIcon{Handle: w.res.handle, Cursor: cursor}}
-	earlier, err := error(nil), c.refusal()
+	earlier, err := error(nil), c.checkCaller()
 	if t != nil && err == nil {
-		earlier = c.Sync() // which the read would otherwise take for its own
+		earlier = c.Sync() // The read would otherwise report this error as its own.
 		err = made.read(c, t, hot)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.keep(errors.Join(earlier, err))
-	if err != nil || !w.res.fit(c) {
+	c.deferError(errors.Join(earlier, err))
+	if err != nil || !w.res.isUsable(c) {
 		return
 	}
 	if cursor {
@@ -48,17 +48,17 @@ func (w *Window) setIcon(t *Texture, cursor bool, hot image.Point) {
 	} else {
 		w.icon = made
 	}
-	_ = made.send(c) // a failure ends the connection, which Events finds
+	_ = made.send(c) // A failure ends the connection, which ends Events.
 }
 
-// read takes t at a size within the limit.
+// read reads the pixels of t, scaled to a size within the limit.
 func (i *icon) read(c *Conn, t *Texture, hot image.Point) error {
 	from, size := t.Size(), t.Size()
 	if side := max(from.X, from.Y); side > wire.MaxIconSide {
 		size = from.Mul(wire.MaxIconSide).Add(image.Pt(side/2, side/2)).Div(side)
 		size = image.Pt(max(size.X, 1), max(size.Y, 1))
 	}
-	small, err := c.scaled(t, size)
+	small, err := scaledTarget(c, t, size)
 	if err != nil {
 		return err
 	}
@@ -72,12 +72,12 @@ func (i *icon) read(c *Conn, t *Texture, hot image.Point) error {
 	return small.ReadPixels(image.Point{}, Pixels{Size: size, Data: i.pixels})
 }
 
-// scaled draws t into a new target. It gets there by halves, each of which averages four pixels,
+// scaledTarget draws t into a new target. It gets there by halves, each of which averages four pixels,
 // from a size that bounds the memory and the work.
-func (c *Conn) scaled(t *Texture, size image.Point) (*Texture, error) {
+func scaledTarget(c *Conn, t *Texture, size image.Point) (*Texture, error) {
 	const largestStep = 8 * wire.MaxIconSide
 	if twice := size.Mul(2); max(twice.X, twice.Y) <= largestStep && (twice.X < t.desc.Width || twice.Y < t.desc.Height) {
-		step, err := c.scaled(t, twice)
+		step, err := scaledTarget(c, t, twice)
 		if err != nil {
 			return nil, err
 		}
@@ -91,11 +91,11 @@ func (c *Conn) scaled(t *Texture, size image.Point) (*Texture, error) {
 	return target, err
 }
 
-// send needs mu to be held.
+// send sends the icon. The caller holds mu.
 func (i *icon) send(c *Conn) error {
 	m := i.request
 	if len(i.pixels) == 0 {
-		return c.send(&m)
+		return c.out.Send(&m)
 	}
-	return (&payload{c, &m, &m.Data}).addBytes(i.pixels, nil)
+	return c.out.SendBytes(&m, &m.Data, i.pixels, nil)
 }

@@ -38,22 +38,32 @@ type DrawGeometryOptions struct {
 // DrawImage draws t. A texture drawn into itself shows as it was before.
 func (cv *Canvas) DrawImage(t *Texture, opts ImageOptions) {
 	cv = cv.orPlaceholder()
-	conn := cv.target.conn
+	conn, tint := cv.target.conn, color8(opts.Tint, cv.opacity)
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
-	cv.drawImage(conn, t, &opts)
+	cv.drawImage(conn, t, &opts, tint)
 }
 
-// DrawImages is DrawImage for each sprite in turn, at less cost for each.
+// DrawImages draws the sprites in order, as DrawImage would, at less cost for each.
 func (cv *Canvas) DrawImages(sprites []Sprite) {
 	cv = cv.orPlaceholder()
-	conn := cv.target.conn
+	for len(sprites) > 0 {
+		sprites = cv.drawSprites(sprites)
+	}
+}
+
+// drawSprites draws at least one sprite under one hold of mu. It returns those from the next custom tint on.
+func (cv *Canvas) drawSprites(sprites []Sprite) []Sprite {
+	conn, tint := cv.target.conn, color8(sprites[0].Tint, cv.opacity)
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
-	for len(sprites) > 0 {
-		cv.drawImage(conn, sprites[0].Texture, &sprites[0].ImageOptions)
-		sprites = sprites[1:]
-		sprites = sprites[cv.extendRun(conn, sprites):]
+	for {
+		cv.drawImage(conn, sprites[0].Texture, &sprites[0].ImageOptions, tint)
+		sprites = sprites[1+cv.extendRun(conn, sprites[1:]):]
+		if len(sprites) == 0 || isCustomColor(sprites[0].Tint) {
+			return sprites
+		}
+		tint = color8(sprites[0].Tint, cv.opacity)
 	}
 }
 
@@ -65,11 +75,11 @@ func (cv *Canvas) extendRun(conn *Conn, sprites []Sprite) (n int) {
 		return 0
 	}
 	quads, nearest := shm.View[wire.Quad](l.room[l.used:]), l.last.Flags == wire.DrawNearest
-	white, m := paint(nil, cv.opacity), cv.matrix
+	white, m := color8(nil, cv.opacity), cv.matrix
 	for ; n < len(sprites) && n < len(quads); n++ {
 		s, q := &sprites[n], &quads[n]
 		t := s.Texture
-		if t == nil || !t.res.fit(conn) || t.res == target || s.Nearest != nearest || s.Tint != nil || !whole(&s.Source) {
+		if t == nil || !t.res.isUsable(conn) || t.res == target || s.Nearest != nearest || s.Tint != nil || !isZeroRect(&s.Source) {
 			break
 		}
 		scale := Point{1, 1}
@@ -84,65 +94,57 @@ func (cv *Canvas) extendRun(conn *Conn, sprites []Sprite) (n int) {
 	return n
 }
 
-func (cv *Canvas) drawImage(conn *Conn, t *Texture, opts *ImageOptions) {
+func (cv *Canvas) drawImage(conn *Conn, t *Texture, opts *ImageOptions, tint [4]uint8) {
 	part := &opts.Source
-	if t == nil || !t.res.fit(conn) || t.res == cv.target || !whole(part) {
-		if err := conn.checkSource(cv, t, part); err != nil {
-			conn.keepDrawn(cv.target, err)
+	if t == nil || !t.res.isUsable(conn) || t.res == cv.target || !isZeroRect(part) {
+		if err := checkSource(conn, cv, t, part); err != nil {
+			cv.target.deferDrawError(err)
 			return
 		}
 	}
-	if q := conn.recordQuad(cv, wire.Command{Op: wire.DrawQuads, Flags: filter(opts.Nearest)}); q != nil {
-		cv.setQuad(q, t, opts)
+	if q := cv.recordQuad(wire.Command{Op: wire.DrawQuads, Flags: filter(opts.Nearest)}); q != nil {
+		cv.setQuad(q, t, opts, tint)
 	}
 }
 
-func (cv *Canvas) setQuad(q *wire.Quad, t *Texture, opts *ImageOptions) {
+func (cv *Canvas) setQuad(q *wire.Quad, t *Texture, opts *ImageOptions, tint [4]uint8) {
 	size, scale := t.source(&q.Source, &opts.Source), Point{1, 1}
 	if opts.Size != (Point{}) {
 		scale = Point{opts.Size.X / float32(size.X), opts.Size.Y / float32(size.Y)}
 	}
 	place(&q.Matrix, &cv.matrix, opts.At, scale)
-	q.Color, q.Texture = paint(opts.Tint, cv.opacity), t.res.handle
+	q.Color, q.Texture = tint, t.res.handle
 }
 
-// DrawGeometry draws the triangles of g, in order. Their edges are not anti-aliased,
-// so neighbours meet with no seam.
+// DrawGeometry draws the triangles of g, in order. Their edges are not anti-aliased, so neighbours meet with no seam.
 func (cv *Canvas) DrawGeometry(g *Geometry, opts DrawGeometryOptions) {
 	cv = cv.orPlaceholder()
-	conn := cv.target.conn
+	conn, tint := cv.target.conn, color8(opts.Tint, cv.opacity)
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
-	if g == nil {
-		conn.keepDrawn(cv.target, wire.Errorf(ErrHandle, "the geometry is nil"))
+	err := g.resource().checkUsable(conn)
+	if err == nil && opts.Texture != nil {
+		err = checkSource(conn, cv, opts.Texture, &opts.Source)
+	}
+	if err != nil {
+		cv.target.deferDrawError(err)
 		return
 	}
-	if err := g.res.usable(conn); err != nil {
-		conn.keepDrawn(cv.target, err)
-		return
-	}
-	instance := wire.Quad{Matrix: cv.matrix, Source: wire.Rect{X1: 1, Y1: 1}, Color: paint(opts.Tint, cv.opacity)}
+	instance := wire.Quad{Matrix: cv.matrix, Source: wire.Rect{X1: 1, Y1: 1}, Color: tint}
 	if opts.Texture != nil {
-		if err := conn.checkSource(cv, opts.Texture, &opts.Source); err != nil {
-			conn.keepDrawn(cv.target, err)
-			return
-		}
 		opts.Texture.source(&instance.Source, &opts.Source)
 		instance.Texture = opts.Texture.res.handle
 	}
 	head := wire.Command{Op: wire.DrawMeshes, Flags: filter(opts.Nearest), Object: g.res.handle}
-	if q := conn.recordQuad(cv, head); q != nil {
+	if q := cv.recordQuad(head); q != nil {
 		*q = instance
 	}
 }
 
 // checkSource refuses a part of t that cannot be drawn.
-func (c *Conn) checkSource(cv *Canvas, t *Texture, part *image.Rectangle) error {
-	if t == nil {
-		return wire.Errorf(ErrHandle, "the texture is nil")
-	}
-	err := t.res.usable(c)
-	if err == nil && !whole(part) {
+func checkSource(c *Conn, cv *Canvas, t *Texture, part *image.Rectangle) error {
+	err := t.sampled().checkUsable(c)
+	if err == nil && !isZeroRect(part) {
 		err = t.desc.CheckRegion(*part)
 	}
 	if err == nil && t.res == cv.target {
@@ -151,7 +153,7 @@ func (c *Conn) checkSource(cv *Canvas, t *Texture, part *image.Rectangle) error 
 	return err
 }
 
-func whole(part *image.Rectangle) bool { return part.Min.X|part.Min.Y|part.Max.X|part.Max.Y == 0 }
+func isZeroRect(part *image.Rectangle) bool { return part.Min.X|part.Min.Y|part.Max.X|part.Max.Y == 0 }
 
 // source sets dst to a checked part of t, and returns its size.
 func (t *Texture) source(dst *wire.Rect, part *image.Rectangle) image.Point {

@@ -5,7 +5,7 @@ import "github.com/gpusrv/gpusrv/protocol"
 // Button is a button of the pointer.
 type Button = protocol.Button
 
-// The buttons. Any further ones follow these.
+// These are the buttons. Any further ones follow these.
 const (
 	ButtonLeft    = protocol.ButtonLeft
 	ButtonRight   = protocol.ButtonRight
@@ -17,7 +17,7 @@ const (
 // Modifiers are the modifier keys that are held.
 type Modifiers = protocol.Modifiers
 
-// The modifiers.
+// These are the modifiers.
 const (
 	ModShift   = protocol.ModShift
 	ModControl = protocol.ModControl
@@ -25,12 +25,11 @@ const (
 	ModSuper   = protocol.ModSuper
 )
 
-// Key names a key. One that types a character is that character in the current
-// layout, unshifted and in lower case, such as "a", "7", "é" or " ". F1 to F25 are
-// "F1" to "F25". A key with no name is "".
+// Key names a key. One that types a character is that character in the current layout, unshifted and in lower case,
+// such as "a", "7", "é" or " ". F1 to F25 are "F1" to "F25". A key with no name is "".
 type Key = protocol.Key
 
-// The keys that type no character.
+// These are the keys that type no character.
 const (
 	KeyEscape      = protocol.KeyEscape
 	KeyEnter       = protocol.KeyEnter
@@ -61,7 +60,7 @@ const (
 // Cursor is the pointer's shape over a window.
 type Cursor = protocol.Cursor
 
-// The cursors.
+// These are the cursors.
 const (
 	CursorArrow     = protocol.CursorArrow
 	CursorText      = protocol.CursorText

@@ -14,10 +14,9 @@ import (
 // uint8 lie four to a uint of x[], so the functions are the way to them. One that is not written can
 // be named only in those ways: x[i] is a value there, and x alone is nothing.
 //
-// An argument is whole unless it is Chunked: the kernel may use any element. Above 16 MiB
-// that takes a copy while it runs, and it cannot exceed the device's storage block. With
-// Chunked arguments, which have one length, the kernel runs for a piece of them at a time,
-// with an invocation along x for each element. Then x[0] is element PIECE_FIRST, and the
+// An argument is whole unless it is Chunked: the kernel may use any element. Above 16 MiB that takes a copy while it
+// runs, and it cannot exceed the device's storage block. With Chunked arguments, which have one length, the kernel runs
+// for a piece of them at a time, with an invocation along x for each element. Then x[0] is element PIECE_FIRST, and the
 // piece has PIECE_COUNT. That takes no copy, and the arrays may be anywhere and of any size.
 type KernelArg = protocol.KernelArg
 
@@ -31,8 +30,7 @@ type KernelOptions struct {
 	Source  string
 	Defines map[string]string // macros, as in ProgramOptions
 	Args    []KernelArg       // the arrays that it takes
-	// Group is the size of a work group, in which a 0 is 1. With none it is what Source
-	// says, or else 64.
+	// Group is the size of a work group, in which a 0 is 1. With none it is what Source says, or else 64.
 	Group   [3]int
 	Private bool // it is never shared or cached: see TextureOptions
 }
@@ -51,7 +49,7 @@ func (c *Conn) NewKernel(opts KernelOptions) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &Kernel{program: Program{source: defines + opts.Source}, args: slices.Clone(opts.Args)}
+	k := &Kernel{program: Program{source: defines + opts.Source, unused: make(map[string]bool)}, args: slices.Clone(opts.Args)}
 	k.limits, err = c.Limits()
 	if err != nil {
 		return nil, err
@@ -61,17 +59,15 @@ func (c *Conn) NewKernel(opts KernelOptions) (*Kernel, error) {
 	}
 	like := wire.CreateKernel{Args: k.args, Group: opts.Group, Defines: uint32(len(defines)), Source: uint32(len(opts.Source)), Private: opts.Private}
 	source := k.program.source
-	if err := (&compilation{conn: c, kind: wire.KindKernel, program: &k.program, request: func(h wire.Handle) error {
+	compiling := compilation{conn: c, kind: wire.KindKernel, program: &k.program, request: func(h wire.Handle) error {
 		m := like
 		m.Handle = h
-		return (&payload{c, &m, &m.Data}).addBytes([]byte(source), nil)
-	}}).finish(); err != nil {
-		return nil, err
-	}
-	return k, nil
+		return c.out.SendBytes(&m, &m.Data, []byte(source), nil)
+	}}
+	return unlessError(k, compiling.finish())
 }
 
-// check fills in the group.
+// check checks opts against the limits, and fills in the zeros of its Group.
 func (k *Kernel) check(opts *KernelOptions) error {
 	if opts.Source == "" {
 		return wire.Errorf(ErrShader, "the kernel has no source")
@@ -92,14 +88,13 @@ func (k *Kernel) check(opts *KernelOptions) error {
 	return wire.CheckLimit("shader bytes", int64(len(k.program.source)), wire.MaxShaderBytes)
 }
 
-// KernelInfo is what a kernel takes of the device.
+// KernelInfo says how much of the device a kernel uses.
 type KernelInfo struct {
 	_ struct{}
 
 	Group [3]int // the size of a work group
-	// SharedBytes is the shared memory that a group uses. A driver may round each
-	// declaration up to 16 bytes. It is 0 if the declarations and the arguments together
-	// are more than Limits.Arguments.
+	// SharedBytes is the shared memory that a group uses. A driver may round each declaration up to 16 bytes. It is 0
+	// if the declarations and the arguments together are more than Limits.Arguments.
 	SharedBytes int
 	// Resident is the most groups that the device runs at once, going by their invocations;
 	// registers and shared memory can make it fewer. It is 0 if the device does not tell.
@@ -108,7 +103,7 @@ type KernelInfo struct {
 
 // Info describes k.
 func (k *Kernel) Info() KernelInfo {
-	k = k.orPlaceholder()
+	k = orZero(k)
 	g, l := k.program.info.Group, k.limits
 	info := KernelInfo{Group: g, SharedBytes: k.program.info.SharedBytes}
 	if l.WarpSize > 0 {
@@ -120,12 +115,7 @@ func (k *Kernel) Info() KernelInfo {
 // AnyArray is an *Array of any type.
 type AnyArray interface{ untyped() *array }
 
-func (a *Array[T]) untyped() *array {
-	if a == nil {
-		return nil
-	}
-	return a.array
-}
+func (a *Array[T]) untyped() *array { return orZero(a).array }
 
 // RunOptions are the input of [Kernel.Run].
 type RunOptions struct {
@@ -142,27 +132,24 @@ type RunOptions struct {
 
 // Run runs k. It writes only what is its own: a shared array is copied first.
 func (k *Kernel) Run(opts RunOptions) error {
-	k = k.orPlaceholder()
-	return k.program.res.use(func() error {
+	return k.resource().use(func() error {
 		m, _, err := k.request(&opts)
 		if err != nil {
 			return err
 		}
-		return k.program.res.conn.send(m)
+		return k.program.res.conn.out.Send(m)
 	})
 }
 
-// RunContext is Run, and waits as Sync does. If ctx ends first, the work stops after the
-// piece that it has come to.
+// RunContext runs k as Run does, and waits as Sync does. If ctx ends first, the work stops after the current piece.
 func (k *Kernel) RunContext(ctx context.Context, opts RunOptions, progress Progress) error {
-	k = k.orPlaceholder()
-	return k.program.res.conn.follow(ctx, 1, progress, func() (wire.Message, int, error) { return k.request(&opts) }, nil)
+	return runCancellable(ctx, k.resource().conn, 1, progress, func() (wire.Message, int, error) { return k.request(&opts) }, nil)
 }
 
-// request runs under mu. It returns the number of invocations along x too.
+// request returns the request for a run, and the number of invocations along x. The caller holds mu.
 func (k *Kernel) request(opts *RunOptions) (wire.Message, int, error) {
 	res, size := k.program.res, opts.Size
-	if err := res.usable(res.conn); err != nil {
+	if err := res.checkUsable(res.conn); err != nil {
 		return nil, 0, err
 	}
 	if len(opts.Args) != len(k.args) {
@@ -176,10 +163,10 @@ func (k *Kernel) request(opts *RunOptions) (wire.Message, int, error) {
 	}
 	for i, arg := range opts.Args {
 		if arg == nil || arg.untyped() == nil {
-			return nil, 0, errNilArray()
+			return nil, 0, errNilHandle("array")
 		}
 		a := arg.untyped()
-		if err := a.res.usable(res.conn); err != nil {
+		if err := a.res.checkUsable(res.conn); err != nil {
 			return nil, 0, err
 		}
 		if a.elem != k.args[i].Type {
@@ -228,5 +215,13 @@ func (k *Kernel) setUniforms(m *wire.RunKernel, opts *RunOptions) error {
 	return nil
 }
 
-// Release gives the kernel up. Releasing it again does nothing.
-func (k *Kernel) Release() { k.orPlaceholder().program.Release() }
+// Release frees the kernel. Releasing it again does nothing.
+func (k *Kernel) Release() { k.resource().release() }
+
+// Lost returns why a recovery has lost the kernel, or nil: see [Texture.Lost].
+func (k *Kernel) Lost() error { return k.resource().lost() }
+
+// SetLabel names the kernel in statistics: see [Texture.SetLabel].
+func (k *Kernel) SetLabel(label string) error { return k.resource().setLabel(label) }
+
+func (k *Kernel) resource() *resource { return orZero(k).program.res.orPlaceholder("kernel") }

@@ -32,7 +32,7 @@ type TextLine struct {
 // It remembers the result, so only new text costs a round trip.
 func (c *Conn) MeasureText(text string, opts TextOptions) (*TextLayout, error) {
 	c = c.orPlaceholder()
-	if layout := c.measured(text, &opts); layout != nil {
+	if layout := cachedLayout(c, text, &opts); layout != nil {
 		return layout, nil
 	}
 	layouts, err := c.MeasureTexts([]string{text}, opts)
@@ -42,27 +42,27 @@ func (c *Conn) MeasureText(text string, opts TextOptions) (*TextLayout, error) {
 	return layouts[0], nil
 }
 
-// measured allocates nothing, since a toolkit measures each of its texts several times a frame.
-func (c *Conn) measured(text string, opts *TextOptions) *TextLayout {
+// cachedLayout allocates nothing, since a toolkit measures each of its texts several times a frame.
+func cachedLayout(c *Conn, text string, opts *TextOptions) *TextLayout {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	style, err := c.style(opts, len(text))
+	style, err := textStyle(c, opts, len(text))
 	if err != nil {
 		return nil
 	}
 	return c.layouts.find(layoutKey{style, text})
 }
 
-// MeasureTexts is MeasureText for many texts, with one round trip for thousands.
+// MeasureTexts measures many texts as MeasureText does, with one round trip for thousands.
 func (c *Conn) MeasureTexts(texts []string, opts TextOptions) (layouts []*TextLayout, err error) {
 	err = c.retry(func() (err error) {
-		layouts, err = c.measureAll(texts, opts)
+		layouts, err = measureAll(c, texts, opts)
 		return err
 	})
 	return layouts, err
 }
 
-func (c *Conn) measureAll(texts []string, opts TextOptions) ([]*TextLayout, error) {
+func measureAll(c *Conn, texts []string, opts TextOptions) ([]*TextLayout, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	layouts := make([]*TextLayout, len(texts))
@@ -70,27 +70,27 @@ func (c *Conn) measureAll(texts []string, opts TextOptions) ([]*TextLayout, erro
 	var asked []int
 	ask := func() error {
 		var reply wire.Measured
-		room, span, err := c.stage(len(request))
+		room, span, err := c.out.Stage(len(request))
 		if err != nil {
 			return err
 		}
 		copy(room, request)
-		if err := c.ask(&wire.MeasureText{Texts: span}, &reply).wait(); err != nil {
+		if err := c.out.Ask(&wire.MeasureText{Texts: span}, &reply).Wait(); err != nil {
 			return err
 		}
 		if len(reply.Texts) != len(asked) {
 			return wire.Errorf(protocol.CodeMalformed, "the server measured %d texts of %d", len(reply.Texts), len(asked))
 		}
 		for n, i := range asked {
-			style, _ := c.style(&opts, len(texts[i])) // it was checked before it was sent
+			style, _ := textStyle(c, &opts, len(texts[i])) // it was checked before it was sent
 			layouts[i] = layoutOf(&reply.Texts[n])
-			c.layouts.keep(layoutKey{style, strings.Clone(texts[i])}, layouts[i])
+			c.layouts.add(layoutKey{style, strings.Clone(texts[i])}, layouts[i])
 		}
 		request, asked = request[:0], asked[:0]
 		return nil
 	}
 	for i, text := range texts {
-		style, err := c.style(&opts, len(text))
+		style, err := textStyle(c, &opts, len(text))
 		if err != nil {
 			return nil, err
 		}
@@ -156,8 +156,7 @@ func (l *TextLayout) Hit(p Point) int {
 	if i := slices.IndexFunc(l.Lines, func(line TextLine) bool { return p.Y < line.Bounds.Max.Y }); i >= 0 {
 		line = &l.Lines[i]
 	}
-	// Where the direction changes, two offsets have an edge in common: the one whose
-	// character p is on wins.
+	// Where the direction changes, two offsets have an edge in common: the one whose character p is on wins.
 	offset, least := line.Start, math.Inf(1)
 	for _, k := range line.clusters {
 		if away := float64(max(min(k.Before, k.After)-p.X, p.X-max(k.Before, k.After), 0)); away < least {
@@ -170,8 +169,7 @@ func (l *TextLayout) Hit(p Point) int {
 	return offset
 }
 
-// layoutCache keeps the layouts used lately, in two generations of bounded size.
-// Conn.mu guards it.
+// layoutCache keeps the layouts used lately, in two generations of bounded size. Conn.mu guards it.
 type layoutCache struct {
 	young, old map[layoutKey]*TextLayout
 	bytes      int // of the young
@@ -182,22 +180,32 @@ type layoutKey struct {
 	text  string
 }
 
+// Detach empties the cache when a font is released, since its handle may come to mean another font.
+func (c *layoutCache) Detach() { *c = layoutCache{} }
+
 func (c *layoutCache) find(key layoutKey) *TextLayout {
 	layout := c.young[key]
 	if layout == nil {
 		layout = c.old[key]
 		if layout != nil {
-			c.keep(layoutKey{key.style, strings.Clone(key.text)}, layout)
+			c.add(layoutKey{key.style, strings.Clone(key.text)}, layout)
 		}
 	}
 	return layout
 }
 
-func (c *layoutCache) keep(key layoutKey, layout *TextLayout) {
+func (c *layoutCache) add(key layoutKey, layout *TextLayout) {
 	const generation, eachByte, eachLine, eachText = 2 << 20, 17, 64, 160
 	if c.young == nil || c.bytes > generation {
 		*c = layoutCache{young: make(map[layoutKey]*TextLayout), old: c.young}
 	}
 	c.young[key] = layout
 	c.bytes += len(key.text)*eachByte + len(layout.Lines)*eachLine + eachText
+}
+
+func (l *TextLayout) orPlaceholder() *TextLayout {
+	if l == nil || len(l.Lines) == 0 {
+		return &TextLayout{Lines: make([]TextLine, 1)}
+	}
+	return l
 }

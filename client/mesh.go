@@ -56,7 +56,7 @@ func (c *Conn) NewMesh(vertices []MeshVertex, indices []uint32, opts MeshOptions
 		}
 	}
 	a, b := shm.Bytes(indices), shm.Bytes(vertices)
-	buffer, err := c.newBuffer(len(a)+len(b), a, b, BufferOptions{Private: opts.Private})
+	buffer, err := newBuffer(c, len(a)+len(b), a, b, BufferOptions{Private: opts.Private})
 	if err != nil {
 		return nil, err
 	}
@@ -67,12 +67,12 @@ func (c *Conn) NewMesh(vertices []MeshVertex, indices []uint32, opts MeshOptions
 
 // Bounds returns the corners of the box around the vertices.
 func (m *Mesh) Bounds() (lo, hi Vec3) {
-	m = m.orPlaceholder()
+	m = orZero(m)
 	return m.wire.Min, m.wire.Max
 }
 
-// Release gives the mesh up; nodes that show it keep it. Releasing it again does nothing.
-func (m *Mesh) Release() { m.orPlaceholder().buffer.Release() }
+// Release frees the mesh; nodes that show it keep it. Releasing it again does nothing.
+func (m *Mesh) Release() { m.resource().release() }
 
 // Material is how a mesh looks: glTF's metallic-roughness model. The zero value is
 // white, glossy plastic. Each map multiplies its factor.
@@ -110,45 +110,22 @@ type Map struct {
 	Transform Transform // of those coordinates
 }
 
-// AlphaMode is what a material's alpha means.
+// AlphaMode says how a material's alpha is used.
 type AlphaMode = protocol.AlphaMode
 
-// The alpha modes. Meshes that blend are drawn last, the furthest first.
+// These are the alpha modes. Meshes that blend are drawn last, the furthest first.
 const (
 	AlphaOpaque = protocol.AlphaOpaque
 	AlphaMask   = protocol.AlphaMask
 	AlphaBlend  = protocol.AlphaBlend
 )
 
-// linear returns c, or white if it is nil, in proportion to light and not premultiplied.
-func linear(c color.Color) (Vec3, float32) {
-	if c == nil {
-		return V3(1, 1, 1), 1
-	}
-	n := color.NRGBA64Model.Convert(c).(color.NRGBA64)
-	if straight, ok := c.(color.NRGBA); ok { // the model would lose a transparent one's colour
-		n.R, n.G, n.B = 0x101*uint16(straight.R), 0x101*uint16(straight.G), 0x101*uint16(straight.B)
-	}
-	decode := func(channel uint16) float32 {
-		v := float64(channel) / 0xffff
-		if v <= 0.04045 {
-			return float32(v / 12.92)
-		}
-		return float32(math.Pow((v+0.055)/1.055, 2.4))
-	}
-	return V3(decode(n.R), decode(n.G), decode(n.B)), float32(n.A) / 0xffff
-}
-
-// SetMesh has n show a mesh, if it is under a camera. Equal meshes in equal materials
-// are drawn together.
+// SetMesh makes n show a mesh, if it is under a camera. Equal meshes in equal materials are drawn together.
 func (n *Node) SetMesh(mesh *Mesh, m Material) *Node {
+	base, alpha := linear(m.Color)
 	return n.change(func() error {
 		c := n.scene.res.conn
-		if mesh == nil {
-			return wire.Errorf(ErrHandle, "the mesh is nil")
-		}
-		record, err := mesh.wire, mesh.buffer.res.usable(c)
-		base, alpha := linear(m.Color)
+		record, err := orZero(mesh).wire, mesh.resource().checkUsable(c)
 		record.Material = wire.Material{
 			Color: [4]float32{base.X, base.Y, base.Z, alpha}, Emissive: m.Emissive, Metallic: m.Metallic, Roughness: m.Roughness,
 			NormalScale: cmp.Or(m.NormalScale, 1), Occlusion: cmp.Or(m.OcclusionStrength, 1), CutBelow: m.AlphaCutoff,
@@ -156,8 +133,8 @@ func (n *Node) SetMesh(mesh *Mesh, m Material) *Node {
 		}
 		for i, given := range [wire.MapCount]*Map{&m.ColorMap, &m.MetallicRoughnessMap, &m.NormalMap, &m.OcclusionMap, &m.EmissiveMap} {
 			if t := given.Texture; t != nil {
-				record.Material.Maps[i] = wire.Map{Texture: t.res.handle, Sampler: given.Sampler, Matrix: given.Transform.matrix(), UV: uint32(given.UV)}
-				err = cmp.Or(err, t.res.usable(c))
+				record.Material.Maps[i] = wire.Map{Texture: t.resource().handle, Sampler: given.Sampler, Matrix: given.Transform.matrix(), UV: uint32(given.UV)}
+				err = cmp.Or(err, t.res.checkUsable(c))
 			}
 		}
 		if err != nil {
@@ -185,8 +162,8 @@ func (n *Node) SetCamera(c Camera) *Node {
 	return n.change(func() error { return n.set(wire.EditCamera, shm.BytesOf(&c)) })
 }
 
-// Light lights all meshes under the camera that it is under, unless that is an embedder's.
-// A camera with none has a light over its shoulder, and some ambient light.
+// Light lights all meshes under the camera that it is under, unless that is an embedder's. A camera with no
+// light has a directional light from behind it, and some ambient light.
 type Light struct {
 	_ struct{}
 
@@ -197,10 +174,10 @@ type Light struct {
 	Position  Vec3        // of a point light
 }
 
-// LightKind is how a light falls.
+// LightKind says whether a light is directional, a point or ambient.
 type LightKind = protocol.LightKind
 
-// The kinds of light.
+// These are the kinds of light.
 const (
 	LightDirectional = protocol.LightDirectional
 	LightPoint       = protocol.LightPoint
@@ -216,3 +193,24 @@ func (n *Node) SetLight(l Light) *Node {
 	}
 	return n.change(func() error { return n.set(wire.EditLight, shm.BytesOf(&record)) })
 }
+
+// SetReload says how to get the vertices and indices again, should the server be lost. The function
+// returns what NewMesh was given. [Texture.SetReload] has its rules.
+func (m *Mesh) SetReload(reload func() ([]MeshVertex, []uint32, error)) error {
+	res, m := m.resource(), orZero(m)
+	c, size, count, private := res.conn, m.buffer.Size(), int(m.wire.Indices), res.private
+	return res.setReload(reload != nil, func() (func(wire.Handle) error, error) {
+		vertices, indices, err := reload()
+		a, b := shm.Bytes(indices), shm.Bytes(vertices)
+		err = cmp.Or(err, checkReloaded("indices", len(indices), count), checkReloaded("bytes", len(a)+len(b), size))
+		return func(h wire.Handle) error { return sendBuffer(c, h, size, a, b, private) }, err
+	})
+}
+
+// Lost returns why a recovery has lost the mesh, or nil: see [Texture.Lost].
+func (m *Mesh) Lost() error { return m.resource().lost() }
+
+// SetLabel names the mesh in statistics: see [Texture.SetLabel].
+func (m *Mesh) SetLabel(label string) error { return m.resource().setLabel(label) }
+
+func (m *Mesh) resource() *resource { return orZero(orZero(m).buffer).res.orPlaceholder("mesh") }

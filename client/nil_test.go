@@ -3,6 +3,9 @@ package client_test
 import (
 	"context"
 	"fmt"
+	"image"
+	"net"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"testing"
@@ -24,11 +27,14 @@ func TestNilSweepHasEveryHandleType(t *testing.T) {
 	}
 }
 
-func TestNilReceivers(t *testing.T) {
+func zeroHandle(of reflect.Type) reflect.Value { return reflect.New(of.Elem()) }
+
+// callAllOn calls every method on the receiver that a function gives for each type of handle.
+func callAllOn(t *testing.T, receiver func(reflect.Type) reflect.Value) {
 	s := newSweep(t, relayed(t).Conn)
 	for _, handle := range s.handles {
 		for _, method := range methods(handle) {
-			name, f := methodName(handle, method), reflect.Zero(handle.Type()).MethodByName(method)
+			name, f := methodName(handle, method), receiver(handle.Type()).MethodByName(method)
 			results := s.call(name, f, s.arguments(f))
 			s.readEvents(name, results)
 			if n := len(results) - 1; n >= 0 && f.Type().Out(n) == reflect.TypeFor[error]() && method != "Close" && results[n].IsNil() {
@@ -36,6 +42,12 @@ func TestNilReceivers(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestZeroReceivers(t *testing.T) { callAllOn(t, zeroHandle) }
+
+func TestNilReceivers(t *testing.T) {
+	callAllOn(t, reflect.Zero)
 	var texture *client.Texture
 	mentions(t, texture.Freeze(), client.ErrHandle, "the texture is nil")
 	mentions(t, failureOf(texture.Image()), client.ErrHandle, "the texture is nil")
@@ -43,19 +55,19 @@ func TestNilReceivers(t *testing.T) {
 	mentions(t, failureOf(c.LoadImage("a")), client.ErrHandle, "the connection is nil")
 }
 
-// nils returns the values of a type that are nil or have a nil handle in them.
+// nils returns the values of a type that are nil or have a nil or zero handle in them.
 func (s *sweep) nils(of reflect.Type) (all []reflect.Value) {
 	switch of.Kind() {
 	case reflect.Pointer, reflect.Func:
 		all = append(all, reflect.Zero(of))
-	case reflect.Interface:
-		if of == reflect.TypeFor[context.Context]() { // Package context forbids a nil one.
-			return nil
+		if slices.ContainsFunc(s.handles, func(h reflect.Value) bool { return h.Type() == of }) {
+			all = append(all, zeroHandle(of))
 		}
+	case reflect.Interface:
 		all = append(all, reflect.Zero(of))
 		for _, handle := range s.handles {
 			if handle.Type().Implements(of) {
-				all = append(all, reflect.Zero(handle.Type()))
+				all = append(all, reflect.Zero(handle.Type()), zeroHandle(handle.Type()))
 			}
 		}
 	case reflect.Slice:
@@ -110,4 +122,56 @@ func TestNilArguments(t *testing.T) {
 		t.Error("no mistake was reported")
 	}
 	check.OK(t, c.Finish())
+}
+
+func TestNilPointersInInterfaces(t *testing.T) {
+	r := relayed(t)
+	var img *image.RGBA
+	target := check.Target(r.Conn, 4, 4)
+	mentions(t, failureOf(r.NewTexture(img, client.TextureOptions{})), client.ErrInvalid, "the image is nil")
+	mentions(t, target.Write(image.Point{}, img), client.ErrInvalid, "the image is nil")
+	mentions(t, r.Inject("", (*client.KeyEvent)(nil)), client.ErrInvalid, "the event is nil")
+	check.OK(t, target.SetReload(func() (image.Image, error) { return img, nil }))
+	r.crash()
+	mentions(t, target.Lost(), client.ErrLost, "gave no image")
+}
+
+func TestNilContext(t *testing.T) {
+	r := relayed(t)
+	var ctx context.Context
+	a, socket := zeroArray[int32](t, r.Conn, 1), check.Must(r.srv.Connect())
+	for _, err := range []error{
+		failureOf(client.Dial(ctx, client.Options{Socket: filepath.Join(t.TempDir(), "socket"), NoStart: true})),
+		failureOf(client.NewConn(ctx, socket, client.Options{})),
+		a.AssignContext(ctx, a, nil),
+		failureOf(client.WideSumContext[int64](ctx, a, nil)),
+	} {
+		mentions(t, err, client.ErrInvalid, "the context is nil")
+	}
+	check.Is(t, socket.Close(), net.ErrClosed)
+}
+
+func TestNilPathStaysEmptyAndCannotBeDrawn(t *testing.T) {
+	c := relayed(t).Conn
+	var p *client.Path
+	a, box := client.Pt(1, 2), client.XYWH(0, 0, 4, 4)
+	p.MoveTo(a)
+	p.LineTo(a)
+	p.QuadTo(a, a)
+	p.CubicTo(a, a, a)
+	p.Arc(a, a, 0, 1)
+	p.AddRoundedRect(box.Rounded(1))
+	p.AddEllipse(client.Ellipse(box))
+	p.Close()
+	p.Reset()
+	check.Is(t, failureOf(c.StorePath(p)), client.ErrInvalid)
+	check.Target(c, 4, 4).Canvas().Fill(p, client.FillOptions{})
+	check.Is(t, c.Sync(), client.ErrInvalid)
+}
+
+func TestAKernelTakesAUniformThatItDoesNotUse(t *testing.T) {
+	c := relayed(t).Conn
+	k := kernelOf(t, c, client.KernelOptions{Source: "uniform float unused; void main() {}"})
+	check.OK(t, k.Run(client.RunOptions{Floats: map[string][]float32{"unused": {1}}}))
+	check.OK(t, c.Sync())
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -16,52 +17,45 @@ import (
 // Its setters return it, so that they chain, and no errors: see [Scene.Commit]. They
 // take textures, lists and fonts as those are at the time, so these can be released.
 type Node struct {
-	scene       *Scene
-	parent      *Node
-	children    []*Node
-	index       int   // where it was last seen among its parent's
-	misses      uint8 // children that were not where they were last seen
-	removed     bool
-	born, saved uint64 // the rounds of its scene's history in which it was inserted, and its look was
-	look        look
+	scene               *Scene
+	parent              *Node
+	children            []*Node
+	index               int   // where it was last seen among its parent's
+	misses              uint8 // children that were not where they were last seen
+	removed             bool
+	insertedIn, savedIn uint64 // the rounds of the history in which it was inserted, and its state was last saved
+	state               nodeState
 }
 
 func errRemoved() error { return wire.Errorf(ErrHandle, "the node has been removed") }
 
-// change runs action under mu, and keeps its error.
+// change runs action under mu, and defers its error.
 func (n *Node) change(action func() error) *Node {
 	c := n.orPlaceholder().scene.res.conn
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := c.refusal(); err != nil {
-		c.keep(err)
+	if err := c.checkCaller(); err != nil {
+		c.deferError(err)
 	} else if n.removed {
-		c.keep(errRemoved())
+		c.deferError(errRemoved())
 	} else if err := action(); errors.Is(err, ErrLost) && n.set(wire.EditDrawing) == nil {
-		n.setLost(err) // rather than go on showing what was to be replaced
+		n.scene.lostNodes[n] = err // The node must not go on showing what was to be replaced.
 	} else {
-		c.keep(err)
+		c.deferError(err)
 	}
 	return n
 }
 
-func (n *Node) setLost(err error) {
-	if n.scene.lostNodes == nil {
-		n.scene.lostNodes = make(map[*Node]error)
-	}
-	n.scene.lostNodes[n] = err
-}
-
-// set changes n's look, here and on the server.
+// set changes n's state, here and on the server.
 func (n *Node) set(op wire.EditOp, parts ...[]byte) error {
 	s, c := n.scene, n.scene.res.conn
 	if err := s.edit(op, n.path(), parts...); err != nil {
 		return err
 	}
-	s.history.restyling(n, slices.Contains(animations(), op))
-	record := n.look.put(op, c.list.room[c.list.used-paddedSum(parts):c.list.used])
-	if shows(op) {
-		n.look.parts = c.captureParts(op, record, n.look.parts)
+	s.history.saveState(n, slices.Contains(animationOps(), op))
+	record := n.state.put(op, c.list.room[c.list.used-paddedSum(parts):c.list.used])
+	if setsContent(op) {
+		n.state.parts = c.handles.CaptureParts(op, record, n.state.parts)
 		delete(s.lostNodes, n)
 	}
 	return nil
@@ -77,24 +71,24 @@ func paddedSum(parts [][]byte) (size int) {
 // edit records a change, whose record is the parts, each padded.
 func (s *Scene) edit(op wire.EditOp, path []int, parts ...[]byte) error {
 	c, size := s.res.conn, paddedSum(parts)
-	if err := c.prepare(&Canvas{target: s.res}, int(unsafe.Sizeof(wire.Edit{}))+binary.MaxVarintLen32*len(path)+size); err != nil {
+	if err := (&Canvas{target: s.res}).prepare(int(unsafe.Sizeof(wire.Edit{})) + binary.MaxVarintLen32*len(path) + size); err != nil {
 		return err
 	}
 	l := &c.list
 	head := extend[wire.Edit](l)
-	way := l.room[l.used:l.used]
+	encodedPath := l.room[l.used:l.used]
 	for _, index := range path {
-		way = binary.AppendUvarint(way, uint64(index))
+		encodedPath = binary.AppendUvarint(encodedPath, uint64(index))
 	}
-	*head = wire.Edit{Op: op, PathBytes: uint16(len(way)), Bytes: uint32(size)}
-	l.addPadded(way)
+	*head = wire.Edit{Op: op, PathBytes: uint16(len(encodedPath)), Bytes: uint32(size)}
+	l.addPadded(encodedPath)
 	for _, part := range parts {
 		l.addPadded(part)
 	}
 	return nil
 }
 
-// path returns the way from the root, which lasts until the next call.
+// path returns the child indices from the root to n. The slice is valid until the next call.
 func (n *Node) path() []int {
 	s := n.scene
 	s.path = s.path[:0]
@@ -132,13 +126,14 @@ func (n *Node) locate() int {
 // Add returns a new, empty last child of n.
 func (n *Node) Add() *Node { return n.Insert(-1) }
 
-// Insert is Add at an index among the children. One that is out of range is the last.
+// Insert returns a new, empty child of n at an index among the children. An index that is out of range makes
+// it the last.
 func (n *Node) Insert(index int) *Node {
 	n = n.orPlaceholder()
 	s := n.scene
 	child := &Node{scene: s, parent: n, removed: true}
 	n.change(func() error {
-		child.index = n.place(index)
+		child.index = n.clampIndex(index)
 		path := append(n.path(), child.index)
 		err := wire.CheckLimit("scene depth", int64(len(path)), wire.MaxSceneDepth)
 		if err == nil {
@@ -149,8 +144,8 @@ func (n *Node) Insert(index int) *Node {
 		}
 		child.removed = err != nil
 		if err == nil {
-			child.born = s.history.round
-			n.adopt(child)
+			child.insertedIn = s.history.round
+			n.insertChild(child)
 			s.nodes++
 		}
 		return err
@@ -158,13 +153,13 @@ func (n *Node) Insert(index int) *Node {
 	return child
 }
 
-// adopt puts a child at its index.
-func (n *Node) adopt(child *Node) {
-	n.scene.history.restructuring(inserted, n, child.index, nil)
+// insertChild puts a child at its index.
+func (n *Node) insertChild(child *Node) {
+	n.scene.history.saveChildren(inserted, n, child.index, nil)
 	n.children = slices.Insert(n.children, child.index, child)
 }
 
-func (n *Node) place(index int) int { return int(min(uint(index), uint(len(n.children)))) }
+func (n *Node) clampIndex(index int) int { return int(min(uint(index), uint(len(n.children)))) }
 
 // Remove takes n, and all that is under it, out of the scene for good.
 func (n *Node) Remove() {
@@ -174,7 +169,7 @@ func (n *Node) Remove() {
 		}
 		err := n.scene.edit(wire.EditRemove, n.path())
 		n.detach()
-		n.forget()
+		n.markRemoved()
 		return err
 	})
 }
@@ -189,7 +184,7 @@ func (n *Node) RemoveChildren() {
 
 func (n *Node) detach() {
 	i, p := n.locate(), n.parent
-	n.scene.history.restructuring(removed, p, i, n)
+	n.scene.history.saveChildren(removed, p, i, n)
 	if i == 0 {
 		p.children[0], p.children = nil, p.children[1:]
 	} else {
@@ -199,21 +194,20 @@ func (n *Node) detach() {
 
 func (n *Node) empty() {
 	for _, child := range n.children {
-		child.forget()
+		child.markRemoved()
 	}
-	n.scene.history.restructuring(emptied, n, 0, nil)
+	n.scene.history.saveChildren(emptied, n, 0, nil)
 	n.children = nil
 }
 
-func (n *Node) forget() {
+func (n *Node) markRemoved() {
 	n.empty()
 	n.removed = true
 	delete(n.scene.lostNodes, n)
 	n.scene.nodes--
 }
 
-// MoveTo makes n a child of another node of its scene, or of the same, at an index as
-// for Insert.
+// MoveTo makes n a child of a node of its scene, which may be its parent, at an index as for Insert.
 func (n *Node) MoveTo(parent *Node, index int) *Node {
 	return n.change(func() error {
 		if parent == nil || parent.scene != n.scene || parent.removed {
@@ -230,8 +224,8 @@ func (n *Node) MoveTo(parent *Node, index int) *Node {
 		}
 		from := slices.Clone(n.path())
 		n.detach()
-		n.parent, n.index = parent, parent.place(index)
-		parent.adopt(n)
+		n.parent, n.index = parent, parent.clampIndex(index)
+		parent.insertChild(n)
 		var to []uint32
 		for _, step := range n.path() {
 			to = append(to, uint32(step))
@@ -250,23 +244,37 @@ func (n *Node) height() (levels int) {
 // SetTransform places n within its parent.
 func (n *Node) SetTransform(t Transform) *Node { return n.SetMatrix(t.matrix().Mat4()) }
 
-// SetMatrix is SetTransform in three dimensions. Its last row must be 0 0 0 1.
+// SetMatrix places n within its parent in three dimensions. The last row of m must be 0 0 0 1.
 func (n *Node) SetMatrix(m Mat4) *Node {
 	return n.change(func() error { return n.set(wire.EditTransform, shm.BytesOf(&m)) })
 }
 
-// SetOpacity makes n fainter, as a whole, by a factor from 0 to 1. Under a camera it
-// applies to each mesh.
+// SetOpacity makes n fainter, as a whole, by a factor from 0 to 1. Under a camera it applies to each mesh.
 func (n *Node) SetOpacity(factor float32) *Node {
 	factor = min(max(factor, 0), 1)
 	return n.change(func() error { return n.set(wire.EditOpacity, shm.BytesOf(&factor)) })
 }
 
-// SetClip keeps all that is in n within r, in n's own coordinates. Under a camera it
-// does nothing.
+// SetClip keeps all that is in n within r, in n's own coordinates. Under a camera it does nothing.
 func (n *Node) SetClip(r Rect) *Node {
 	return n.change(func() error { return n.set(wire.EditClip, shm.BytesOf(&r)) })
 }
 
-// Unclip undoes SetClip.
+// Unclip removes the clip that SetClip has set.
 func (n *Node) Unclip() *Node { return n.change(func() error { return n.set(wire.EditClip) }) }
+
+// Lost returns why a recovery has lost n's content, or nil: see [Texture.Lost]. Such a node shows nothing
+// until it is given other content.
+func (n *Node) Lost() error {
+	n = n.orPlaceholder()
+	n.scene.res.conn.mu.Lock()
+	defer n.scene.res.conn.mu.Unlock()
+	return cmp.Or(n.scene.res.conn.nilHandle, n.scene.lostNodes[n])
+}
+
+func (n *Node) orPlaceholder() *Node {
+	if n == nil || n.scene == nil {
+		return &nilScene("node").root
+	}
+	return n
+}

@@ -10,13 +10,13 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// SetList has n show a display list or, if that is nil, nothing.
+// SetList makes n show a display list or, if l is nil, nothing.
 func (n *Node) SetList(l *DisplayList) *Node {
 	return n.change(func() error {
 		if l == nil {
 			return n.set(wire.EditDrawing)
 		}
-		if err := l.res.usable(n.scene.res.conn); err != nil {
+		if err := l.resource().checkUsable(n.scene.res.conn); err != nil {
 			return err
 		}
 		return n.set(wire.EditDrawing, shm.BytesOf(&wire.Command{Op: wire.DrawList, Object: l.res.handle}),
@@ -24,7 +24,7 @@ func (n *Node) SetList(l *DisplayList) *Node {
 	})
 }
 
-// SetDrawing is SetList of what [Conn.Record] makes of draw.
+// SetDrawing records draw as [Conn.Record] does, and makes n show the list.
 func (n *Node) SetDrawing(draw func(*Canvas)) *Node {
 	n = n.orPlaceholder()
 	l, err := n.scene.res.conn.Record(draw)
@@ -35,10 +35,11 @@ func (n *Node) SetDrawing(draw func(*Canvas)) *Node {
 	return n.SetList(l)
 }
 
-// SetText has n show a paragraph, as Canvas.DrawText would.
+// SetText makes n show a paragraph, as Canvas.DrawText would.
 func (n *Node) SetText(text string, opts TextOptions) *Node {
-	return n.change(func() error {
-		record, err := n.scene.res.conn.textRun(&Canvas{matrix: Transform{}.matrix(), opacity: 1}, &opts, len(text))
+	record := (&Canvas{matrix: Transform{}.matrix(), opacity: 1}).textRun(&opts)
+	return n.change(func() (err error) {
+		record.Style, err = textStyle(n.scene.res.conn, &opts, len(text))
 		if err != nil {
 			return err
 		}
@@ -46,22 +47,22 @@ func (n *Node) SetText(text string, opts TextOptions) *Node {
 	})
 }
 
-// SetImage has n show a texture, as Canvas.DrawImage would.
+// SetImage makes n show a texture, as Canvas.DrawImage would.
 func (n *Node) SetImage(t *Texture, opts ImageOptions) *Node {
+	tint := color8(opts.Tint, 1)
 	return n.change(func() error {
 		cv := Canvas{matrix: Transform{}.matrix(), opacity: 1}
-		if err := n.scene.res.conn.checkSource(&cv, t, &opts.Source); err != nil {
+		if err := checkSource(n.scene.res.conn, &cv, t, &opts.Source); err != nil {
 			return err
 		}
 		var q wire.Quad
-		cv.setQuad(&q, t, &opts)
+		cv.setQuad(&q, t, &opts, tint)
 		return n.set(wire.EditDrawing, shm.BytesOf(&wire.Command{Op: wire.DrawQuads, Flags: filter(opts.Nearest), Count: 1}), shm.BytesOf(&q))
 	})
 }
 
-// SetEmbed has n show, live, the subtree that a token from [Node.Publish] stands for. Give
-// n a clip, since the owner can draw anywhere. If the owner quits or withdraws it, n shows
-// nothing and there is a WithdrawnEvent.
+// SetEmbed makes n show, live, the subtree that a token from [Node.Publish] stands for. Give n a clip, since the owner
+// can draw anywhere. If the owner quits or withdraws it, n shows nothing and there is a WithdrawnEvent.
 func (n *Node) SetEmbed(token string) *Node {
 	return n.change(func() error {
 		raw, err := hex.DecodeString(strings.TrimSpace(token))
@@ -69,7 +70,8 @@ func (n *Node) SetEmbed(token string) *Node {
 			return wire.Errorf(ErrInvalid, "a token is 32 hexadecimal digits")
 		}
 		c := n.scene.res.conn
-		if left := c.opts.Patience - time.Since(c.returned); left > 0 && !c.returned.IsZero() { // its owner may not be back yet
+		recovered := c.recovery.LastRecovery()
+		if left := c.opts.Patience - time.Since(recovered); left > 0 && !recovered.IsZero() { // The owner may not have recovered yet.
 			return n.set(wire.EditEmbed, raw, shm.BytesOf(new(milliseconds(left))))
 		}
 		return n.set(wire.EditEmbed, raw)

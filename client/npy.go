@@ -7,7 +7,11 @@ import (
 	"os"
 	"slices"
 
+	"github.com/gpusrv/gpusrv/client/internal/files"
+	"github.com/gpusrv/gpusrv/client/internal/handle"
 	"github.com/gpusrv/gpusrv/client/internal/npy"
+	"github.com/gpusrv/gpusrv/client/internal/transport"
+	"github.com/gpusrv/gpusrv/protocol/shm"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
@@ -35,7 +39,8 @@ func ReadNPYHeader(r io.Reader) (NPYHeader, error) {
 	return NPYHeader{Elem: h.Elem, Dims: h.Dims, Fortran: h.Fortran, BigEndian: h.BigEndian, Offset: h.Offset}, nil
 }
 
-// readNPYHeader is for a file that must be of T. Fortran is set only where it makes a difference.
+// readNPYHeader reads the header of a file that must be of T. It sets Fortran only where the order makes a
+// difference.
 func readNPYHeader[T Number](r io.Reader) (npy.Header, error) {
 	h, err := npy.Read(r)
 	if err == nil && h.Elem != TypeOf[T]() {
@@ -55,16 +60,15 @@ func checkNPYSize(h npy.Header, has int64) error {
 	return nil
 }
 
-// LoadNPY makes an array on the GPU of a NumPy .npy file of T, in either order and either
-// byte order, and waits as Sync does. This process holds no copy, and all that load equal
-// arrays share one, however their files store them.
+// LoadNPY makes an array on the GPU of a NumPy .npy file of T, in either order and either byte order, and waits as Sync
+// does. This process holds no copy, and all that load equal arrays share one, however their files store them.
 func LoadNPY[T Number](c *Conn, path string, opts ArrayOptions) (*Array[T], error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	a, err := loadNPY[T](c, f, File(path).anchored(), opts)
+	a, err := loadNPY[T](c, f, File(path).withAbsolutePath(), opts)
 	if err != nil {
 		return nil, &os.PathError{Op: "load", Path: path, Err: err}
 	}
@@ -88,19 +92,19 @@ func loadNPY[T Number](c *Conn, f *os.File, src Source, opts ArrayOptions) (*Arr
 		return streamNPY[T](c, h, f, opts)
 	}
 	defer file.close()
-	a, err := makeArray[T](c, &array{elem: h.Elem, dims: slices.Clone(h.Dims)}, opts.Private, func(handle wire.Handle) error {
-		err := file.send(c, handle, opts.Private)
+	a, err := makeArray[T](c, &array{elem: h.Elem, dims: slices.Clone(h.Dims)}, opts.Private, func(target wire.Handle) error {
+		err := file.send(c, target, opts.Private)
 		sum := file.sum
-		c.remember(handle, plain(func(handle wire.Handle) error { return src.blame(c.reloadNPY(handle, src, h, sum, opts.Private)) }))
+		c.handles.SetRecipe(target, handle.Simple(func(target wire.Handle) error { return src.wrapError(reloadNPY(c, target, src, h, sum, opts.Private)) }))
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return keepIfWhole(a, file.failure)
+	return finishLoad(a, file.failure)
 }
 
-func (c *Conn) reloadNPY(handle wire.Handle, src Source, was npy.Header, sum wire.Checksum, private bool) error {
+func reloadNPY(c *Conn, target wire.Handle, src Source, was npy.Header, sum wire.Checksum, private bool) error {
 	fd, err := src.reopen()
 	if err != nil {
 		return err
@@ -117,7 +121,7 @@ func (c *Conn) reloadNPY(handle wire.Handle, src Source, was npy.Header, sum wir
 		return err
 	}
 	defer file.close()
-	err = cmp.Or(file.send(c, handle, private), file.failure)
+	err = cmp.Or(file.send(c, target, private), file.failure)
 	if err == nil && file.sum != sum {
 		err = errChanged()
 	}
@@ -159,9 +163,9 @@ func (n *npyFile) next(dst []byte) error {
 }
 
 // send makes the array, even if the file fails. The caller holds mu.
-func (n *npyFile) send(c *Conn, handle wire.Handle, private bool) error {
+func (n *npyFile) send(c *Conn, target wire.Handle, private bool) error {
 	h := n.header
-	err := c.sendArray(handle, h.Elem, Dims(h.Dims).Len(), private, func(dst []byte) {
+	err := sendArray(c, target, h.Elem, Dims(h.Dims).Len(), private, func(dst []byte) {
 		if n.failure == nil {
 			n.failure = n.next(dst)
 		}
@@ -183,8 +187,8 @@ func checkNPYQuota(c *Conn, h npy.Header) error {
 	return wire.CheckLimit(wire.LimitQuota, npyBytes(h), c.Info().QuotaBytes)
 }
 
-// keepIfWhole releases an array unless both this side and the server have filled it.
-func keepIfWhole[T Number](a *Array[T], failure error) (*Array[T], error) {
+// finishLoad returns a if both the client and the server have filled it, and otherwise releases it.
+func finishLoad[T Number](a *Array[T], failure error) (*Array[T], error) {
 	if failure == nil { // otherwise a read would have the server make the chunks that never came
 		failure = a.Read(0, nil)
 	}
@@ -195,14 +199,14 @@ func keepIfWhole[T Number](a *Array[T], failure error) (*Array[T], error) {
 	return a, nil
 }
 
-// ReadNPY is LoadNPY for a stream, such as a member of a .npz archive, which it reads no
-// further than the array's end. It holds 16 MiB at a time. An array in Fortran order is
-// transposed on the GPU, and so is not shared.
+// ReadNPY loads an array as LoadNPY does, from a stream such as a member of a .npz archive, which it reads no
+// further than the array's end. It holds 16 MiB at a time. An array in Fortran order is transposed on the GPU,
+// and so is not shared.
 func ReadNPY[T Number](c *Conn, r io.Reader, opts ArrayOptions) (*Array[T], error) {
 	if r == nil {
 		return nil, errNilArgument("reader")
 	}
-	if err := c.refusal(); err != nil {
+	if err := c.checkCaller(); err != nil {
 		return nil, err
 	}
 	h, err := readNPYHeader[T](r)
@@ -220,8 +224,8 @@ func streamNPY[T Number](c *Conn, h npy.Header, r io.Reader, opts ArrayOptions) 
 	if h.Fortran {
 		slices.Reverse(stored.dims)
 	}
-	a, err := makeArray[T](c, stored, opts.Private, func(handle wire.Handle) error {
-		return c.send(&wire.CreateArray{Handle: handle, Elem: h.Elem, Len: int64(stored.dims.Len()), Private: opts.Private, Pending: true})
+	a, err := makeArray[T](c, stored, opts.Private, func(target wire.Handle) error {
+		return c.out.Send(&wire.CreateArray{Handle: target, Elem: h.Elem, Len: int64(stored.dims.Len()), Private: opts.Private, Pending: true})
 	})
 	if err != nil {
 		return nil, err
@@ -230,7 +234,7 @@ func streamNPY[T Number](c *Conn, h npy.Header, r io.Reader, opts ArrayOptions) 
 	if err == nil && h.Fortran {
 		err = a.Transpose()
 	}
-	return keepIfWhole(a, err)
+	return finishLoad(a, err)
 }
 
 // fillFrom reads each chunk before it takes the connection's lock, since r may be slow, end
@@ -240,7 +244,7 @@ func (a *array) fillFrom(r io.Reader, h npy.Header) error {
 	for at, total := int64(0), npyBytes(h); at < total; at += wire.ChunkBytes {
 		size := min(total-at, wire.ChunkBytes)
 		for i, got := 0, int64(0); got < size; i++ {
-			n := min(size-got, chunkBytes)
+			n := min(size-got, transport.ChunkBytes)
 			if i == len(parts) {
 				parts = append(parts, make([]byte, n))
 			}
@@ -253,9 +257,9 @@ func (a *array) fillFrom(r io.Reader, h npy.Header) error {
 			}
 		}
 		rest := parts
-		if err := a.res.alter(func() error {
-			return a.res.conn.writeArray(wire.WriteArray{Handle: a.res.handle, Offset: at, Fills: true, Private: a.res.private}, size, func(dst []byte) {
-				copy(dst, rest[0]) // it asks for chunkBytes at a time
+		if err := a.res.useForWrite(func() error {
+			return writeArray(a.res.conn, wire.WriteArray{Handle: a.res.handle, Offset: at, Fills: true, Private: a.res.private}, size, func(dst []byte) {
+				copy(dst, rest[0]) // it asks for transport.ChunkBytes at a time
 				rest = rest[1:]
 				if h.BigEndian {
 					npy.Swap(dst, h.Elem)
@@ -268,7 +272,8 @@ func (a *array) fillFrom(r io.Reader, h npy.Header) error {
 	return nil
 }
 
-// OpenNPY is NewFileArray for a .npy file of T that is little-endian and in C order.
+// OpenNPY makes an array that is the elements of a .npy file of T, as [NewFileArray] does. The file must be
+// little-endian and in C order.
 func OpenNPY[T Number](c *Conn, f *os.File) (*Array[T], error) {
 	if f == nil {
 		return nil, errNilArgument("file")
@@ -294,4 +299,117 @@ func inspectNPY[T Number](f *os.File) (h npy.Header, err error) {
 		return h, wire.Errorf(ErrFile, "it is in Fortran order, so it cannot be used where it lies: load it instead")
 	}
 	return h, checkNPYSize(h, info.Size()-h.Offset)
+}
+
+// NPYOptions say how a .npy file stores its elements. NumPy loads the same array from any.
+type NPYOptions struct {
+	_ struct{}
+
+	Fortran   bool // the first index varies fastest
+	BigEndian bool // rather than little-endian
+}
+
+// bandBytes is the most of an array that is on its way to a file at once.
+const bandBytes = 4 << 20
+
+// SaveNPY writes a as a NumPy .npy file. A file that is already there is replaced only by a
+// complete one, which takes its permissions.
+func (a *Array[T]) SaveNPY(path string, opts NPYOptions) error {
+	if err := files.Replace(path, func(w io.Writer) error { return a.WriteNPY(w, opts) }); err != nil {
+		return &os.PathError{Op: "save", Path: path, Err: err}
+	}
+	return nil
+}
+
+// WriteNPY writes a to w as a NumPy .npy file. It writes a few MiB at a time, in either order, and does not
+// change a. Nothing else may change a meanwhile. Like Sync, it reports an earlier call's error.
+func (a *Array[T]) WriteNPY(w io.Writer, opts NPYOptions) error {
+	if w == nil {
+		return errNilArgument("writer")
+	}
+	if err := a.Read(0, nil); err != nil {
+		return err
+	}
+	dims := a.shape()
+	if _, err := w.Write(npy.Encode(npy.Header{Elem: a.elem, Dims: dims, Fortran: opts.Fortran, BigEndian: opts.BigEndian})); err != nil {
+		return err
+	}
+	out := npyWriter[T]{w, make([]T, min(dims.Len(), bandBytes/int(a.elem.Bytes()))), opts.BigEndian}
+	switch {
+	case !opts.Fortran || !npy.OrderMatters(dims):
+		return out.write(dims.Len(), a.Read)
+	case a.backing != nil:
+		return out.writeFileTransposed(a, dims)
+	}
+	return out.writeTransposed(a, dims, slices.Repeat([]Span{{To: End}}, len(dims)), len(dims)-1)
+}
+
+type npyWriter[T Number] struct {
+	w         io.Writer
+	band      []T
+	bigEndian bool
+}
+
+// write passes on the elements that read gives, a band at a time.
+func (o npyWriter[T]) write(count int, read func(offset int, dst []T) error) error {
+	for at := 0; at < count; at += len(o.band) {
+		part := o.band[:min(count-at, len(o.band))]
+		if err := read(at, part); err != nil {
+			return err
+		}
+		if o.bigEndian {
+			npy.Swap(shm.Bytes(part), TypeOf[T]())
+		}
+		if _, err := o.w.Write(shm.Bytes(part)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeTransposed goes along an axis, with the later ones fixed by their spans. Each band is
+// cut out and transposed by itself, so the GPU never holds a second copy.
+func (o npyWriter[T]) writeTransposed(a *Array[T], dims Dims, spans []Span, axis int) (err error) {
+	spans = slices.Clone(spans)
+	fit := len(o.band) / dims[:axis].Len() // indices in a band
+	for at := 0; at < dims[axis] && err == nil; at = spans[axis].To {
+		spans[axis] = (Span{From: at, To: min(at+max(fit, 1), dims[axis])})
+		if fit == 0 {
+			err = o.writeTransposed(a, dims, spans, axis-1)
+		} else {
+			err = o.writeBand(a, spans)
+		}
+	}
+	return err
+}
+
+func (o npyWriter[T]) writeBand(a *Array[T], spans []Span) error {
+	band, err := a.Slice(spans...)
+	if err != nil {
+		return err
+	}
+	defer band.Release()
+	if err := band.Transpose(); err != nil {
+		return err
+	}
+	return o.write(band.Len(), band.Read)
+}
+
+// writeFileTransposed takes the file to be in Fortran order for the reverse of its shape.
+func (o npyWriter[T]) writeFileTransposed(a *Array[T], dims Dims) error {
+	h := npy.Header{Elem: a.elem, Dims: slices.Clone(dims), Offset: a.backing.offset}
+	slices.Reverse(h.Dims)
+	var t *npy.Transposer
+	if err := a.res.use(func() (err error) {
+		// A mapping gives zeros, not a fault, for what the file lacks of its last page.
+		err = a.backing.read(make([]byte, 1), a.bytes()-1)
+		if err == nil {
+			t, err = npy.NewTransposer(a.backing.file, h)
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	defer t.Close()
+	return o.write(dims.Len(), func(_ int, dst []T) error { return t.Next(shm.Bytes(dst)) })
 }

@@ -2,7 +2,6 @@ package client
 
 import (
 	"cmp"
-	"image"
 	"image/color"
 	"math"
 	"slices"
@@ -25,10 +24,10 @@ type Stop struct {
 	Color  color.Color // nil is transparent
 }
 
-// Extend is what lies beyond the ends of a gradient or the edges of a pattern.
+// Extend says what a paint shows beyond the ends of a gradient or the edges of a pattern.
 type Extend uint8
 
-// The ways to extend. The zero value pads a gradient and repeats a pattern.
+// These are the ways to extend. The zero value pads a gradient and repeats a pattern.
 const (
 	ExtendPad Extend = 1 + iota
 	ExtendRepeat
@@ -65,49 +64,52 @@ type Pattern struct {
 	Nearest   bool // show texels as squares rather than filtering them
 }
 
-// describePaint returns stops that last until its next call. The caller holds mu.
-func (c *Conn) describePaint(cv *Canvas, paint Paint) (p wire.Paint, stops []wire.Stop, flags wire.DrawFlags, err error) {
+// shapePaint is a Paint as it goes into a draw list.
+type shapePaint struct {
+	record  wire.Paint
+	stops   []wire.Stop
+	texture *Texture // a pattern's, which has not been checked
+	nearest bool
+}
+
+// describe sets s from a paint on cv, and appends a gradient's stops to stops. The caller does not hold mu.
+func (s *shapePaint) describe(cv *Canvas, paint Paint, stops []wire.Stop) error {
+	p := &s.record
 	var plane Transform
 	var given []Stop
 	extend := func(e, otherwise Extend) wire.Extend { return wire.Extend(cmp.Or(e, otherwise) - 1) }
-	switch g := direct(paint).(type) {
+	switch g := derefPaint(paint).(type) {
 	case LinearGradient:
 		x, y := g.To.X-g.From.X, g.To.Y-g.From.Y
-		p, plane, given = wire.Paint{Extend: extend(g.Extend, ExtendPad)}, Affine(x, y, -y, x, g.From.X, g.From.Y), g.Stops
+		*p, plane, given = wire.Paint{Extend: extend(g.Extend, ExtendPad)}, Affine(x, y, -y, x, g.From.X, g.From.Y), g.Stops
 	case RadialGradient:
-		p = wire.Paint{Kind: wire.PaintRadial, Extend: extend(g.Extend, ExtendPad)}
+		*p = wire.Paint{Kind: wire.PaintRadial, Extend: extend(g.Extend, ExtendPad)}
 		if reach := max(g.Radius, float32(math.Hypot(float64(g.Focus.X), float64(g.Focus.Y)))/0.999); g.Radius > 0 {
 			p.Focus = wire.Point{X: g.Focus.X / reach, Y: g.Focus.Y / reach}
 		}
 		plane, given = Affine(max(g.Radius, 0), 0, 0, max(g.Radius, 0), g.Center.X, g.Center.Y), g.Stops
 	case Pattern:
-		if err := c.checkSource(cv, g.Texture, new(image.Rectangle)); err != nil {
-			return p, nil, 0, err
-		}
-		p = wire.Paint{Kind: wire.PaintImage, Extend: extend(g.Extend, ExtendRepeat), Texture: g.Texture.res.handle}
-		p.Matrix = g.Transform.Then(cv.transform()).matrix()
-		return p, nil, wire.DrawPainted | filter(g.Nearest), nil
+		*p = wire.Paint{Kind: wire.PaintImage, Extend: extend(g.Extend, ExtendRepeat), Texture: g.Texture.resource().handle}
+		plane, s.texture, s.nearest = g.Transform, g.Texture, g.Nearest
 	default:
-		return p, nil, 0, wire.Errorf(ErrInvalid, "the paint is a nil pointer, or is not a LinearGradient, RadialGradient or Pattern")
+		return wire.Errorf(ErrInvalid, "the paint is a nil pointer, or is not a LinearGradient, RadialGradient or Pattern")
 	}
 	if err := wire.CheckLimit("gradient stops", int64(len(given)), wire.MaxStops); err != nil {
-		return p, nil, 0, err
+		return err
 	}
-	stops = c.stops[:0]
-	for _, s := range given {
-		stops = append(stops, wire.Stop{Offset: min(max(s.Offset, 0), 1), Color: deep(s.Color)})
+	for _, stop := range given {
+		stops = append(stops, wire.Stop{Offset: min(max(stop.Offset, 0), 1), Color: color16(stop.Color)})
 	}
-	c.stops = stops
 	slices.SortStableFunc(stops, func(a, b wire.Stop) int { return cmp.Compare(a.Offset, b.Offset) })
-	if m := plane.matrix(); m[0] == 0 && m[1] == 0 && len(stops) > 0 { // with no length, it is all past its end
-		plane, stops = Transform{}, stops[len(stops)-1:]
+	if m := plane.matrix(); m[0] == 0 && m[1] == 0 && len(stops) > 0 { // A gradient with no length has its last colour.
+		plane, stops = Transform{}, append(stops[:0], stops[len(stops)-1])
 	}
-	p.Matrix, p.Stops = plane.Then(cv.transform()).matrix(), uint16(len(stops))
-	return p, stops, wire.DrawPainted, nil
+	p.Matrix, p.Stops, s.stops = plane.Then(cv.transform()).matrix(), uint16(len(stops)), stops
+	return nil
 }
 
-// direct follows a pointer, which has the methods of what it points to.
-func direct(paint Paint) Paint {
+// derefPaint follows a pointer, which has the methods of what it points to.
+func derefPaint(paint Paint) Paint {
 	switch g := paint.(type) {
 	case *LinearGradient:
 		return pointee(g)
@@ -124,13 +126,4 @@ func pointee[P Paint](p *P) Paint {
 		return nil
 	}
 	return *p
-}
-
-// deep returns c, or transparent if it is nil.
-func deep(c color.Color) wire.Color {
-	if c == nil {
-		return wire.Color{}
-	}
-	r, g, b, a := c.RGBA()
-	return wire.Color{uint16(r), uint16(g), uint16(b), uint16(a)}
 }

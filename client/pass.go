@@ -15,8 +15,7 @@ type PassOptions struct {
 	// Samples is how many each pixel has, for smooth edges: 4 is usual, and the device
 	// gives the nearest that it has. 0 is 1.
 	Samples int
-	// Depth is used as it is, and decides Samples. Without one, the pass starts at
-	// depth 1 and stencil 0.
+	// Depth is used as it is, and decides Samples. Without one, the pass starts at depth 1 and stencil 0.
 	Depth *DepthBuffer
 }
 
@@ -26,19 +25,19 @@ type PassOptions struct {
 // Its methods return no errors; see Conn.Sync. A draw that lacks a binding, or reaches
 // past the end of one, is left out.
 type Pass struct {
-	conn *Conn
-	none resource // its target between calls
+	conn     *Conn
+	noTarget resource // its target between calls of Render
 	passState
 }
 
 // passState is that of one call of Render. The connection's mu guards it.
 type passState struct {
-	cv    Canvas // with no clip
-	box   image.Rectangle
-	depth *resource
-	own   bool // that is the pass's own
-	over  bool
-	flaw  error // something lost was left out
+	cv        Canvas // with no clip
+	box       image.Rectangle
+	depth     *resource
+	ownsDepth bool // depth is the pass's own, to release at its end
+	ended     bool
+	loss      error // why a draw was left out: it used something lost
 
 	// A pass can outlast a draw list, and the next starts by setting all this again.
 	viewport, scissor wire.Rect
@@ -48,26 +47,27 @@ type passState struct {
 	uniforms          [][]byte // by index; empty for one that is not set
 }
 
-// Render has draw draw on cv's target with pipelines of the application's own, over what
-// is there and under what comes later. Of cv's state only the box around its clip applies.
-// The pass is of no use afterwards. A display list or a layer cannot have one.
+// Render calls draw with a pass, which draws on cv's target with the application's own pipelines, over earlier
+// draws and under later ones. Of cv's state only the box around its clip applies. The pass cannot be used
+// afterwards. A display list or a layer cannot have a pass.
 func (cv *Canvas) Render(opts PassOptions, draw func(*Pass)) {
 	cv = cv.orPlaceholder()
-	if draw == nil {
-		draw = func(p *Pass) { p.conn.note(errNilArgument("function")) }
-	}
 	c := cv.target.conn
 	c.mu.Lock()
 	p := c.sparePass
 	c.sparePass = nil
 	if p == nil {
-		p = &Pass{conn: c}
+		p = &Pass{conn: c, noTarget: resource{conn: c, released: true}}
 	}
 	p.passState = passState{
 		cv: Canvas{target: cv.target, bounds: cv.bounds}, box: cv.area(), depth: opts.Depth.sampled(),
 		viewport: wire.RectOf(cv.bounds), scissor: wire.RectOf(cv.area()), bound: p.bound, uniforms: p.uniforms,
 	}
-	p.keep(p.begin(cv, opts.Samples))
+	p.deferError(p.begin(cv, opts.Samples))
+	if draw == nil {
+		c.deferError(errNilArgument("function"))
+		draw = func(*Pass) {}
+	}
 	c.mu.Unlock()
 	defer p.end()
 	draw(p)
@@ -75,11 +75,11 @@ func (cv *Canvas) Render(opts PassOptions, draw func(*Pass)) {
 
 func (p *Pass) begin(cv *Canvas, samples int) error {
 	switch {
-	case cv.target.recording != nil:
-		p.over = true
+	case cv.target.builder != nil:
+		p.ended = true
 		return wire.Errorf(ErrInvalid, "a display list or a layer cannot have a pass: render to a target, and draw that")
 	case cv.clip.parts().err != nil:
-		p.over = true
+		p.ended = true
 		return cv.clip.more.err
 	case samples != 0 && samples != 1:
 		return p.needDepth(samples)
@@ -90,8 +90,8 @@ func (p *Pass) begin(cv *Canvas, samples int) error {
 func (p *Pass) end() {
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
-	p.forget()
-	p.over = true
+	p.clearPipeline()
+	p.ended = true
 	if p.conn.list.pass == p {
 		p.conn.list.pass = nil
 	}
@@ -99,43 +99,43 @@ func (p *Pass) end() {
 	if p.depth != nil {
 		p.depth.lastPass = nil
 	}
-	if p.own {
+	if p.ownsDepth {
 		p.depth.releaseLocked()
 	}
 	// It must keep nothing of the application's from being collected.
-	p.cv.target, p.depth, p.conn.sparePass = &p.none, nil, p
+	p.cv.target, p.depth, p.conn.sparePass = &p.noTarget, nil, p
 }
 
-// keep is Conn.keepDrawn, for all that the pass writes.
-func (p *Pass) keep(err error) {
+// deferError defers the error of a step, if there is one. A loss spreads to all that the pass writes.
+func (p *Pass) deferError(err error) {
 	if err == nil {
 		return
 	}
-	p.conn.keepDrawn(p.cv.target, err)
+	p.cv.target.deferDrawError(err)
 	if errors.Is(err, ErrLost) {
-		p.flaw = err
-		p.noteWrites()
+		p.loss = err
+		p.markWrites()
 	}
 }
 
-// noteWrites is Conn.changed for what the pass writes besides its target.
-func (p *Pass) noteWrites() {
+// markWrites marks what the pass writes besides its target as changed, or as lost.
+func (p *Pass) markWrites() {
 	if f := p.cv.target.frame; f != nil && f.dropped != nil {
-		p.flaw = f.dropped
+		p.loss = f.dropped
 	}
-	note := func(r *resource) {
-		if p.flaw != nil {
-			p.conn.taint(r, p.flaw)
-		} else if r.fit(p.conn) {
-			p.conn.changed(r.handle)
+	mark := func(r *resource) {
+		if p.loss != nil && r.conn == p.conn {
+			r.loseByDraw(p.loss)
+		} else if r.isUsable(p.conn) {
+			r.changed()
 		}
 	}
 	if p.depth != nil {
-		note(p.depth)
+		mark(p.depth)
 	}
 	for i := range p.bound {
 		if b := &p.bound[i]; b.res != nil && p.writes(b.head) {
-			note(b.res)
+			mark(b.res)
 		}
 	}
 }
@@ -147,14 +147,14 @@ func (p *Pass) writes(head wire.Step) bool {
 func errPassOver() error { return wire.Errorf(ErrHandle, "the pass is over") }
 
 func (p *Pass) needDepth(samples int) (err error) {
-	if p.over {
+	if p.ended {
 		return errPassOver()
 	}
 	if p.depth == nil {
-		p.depth, err = p.conn.createLocked(wire.KindDepth, func(h wire.Handle) error { return p.conn.sendDepth(h, p.cv.bounds.Size(), samples) })
-		p.own = err == nil
-		if p.own {
-			p.depth.hide()
+		p.depth, err = createLocked(p.conn, wire.KindDepth, func(h wire.Handle) error { return sendDepth(p.conn, h, p.cv.bounds.Size(), samples) })
+		p.ownsDepth = err == nil
+		if p.ownsDepth {
+			p.depth.hideLoss()
 		}
 	}
 	return err
@@ -166,16 +166,13 @@ func (p *Pass) SetPipeline(pipeline *Pipeline) {
 	p = p.orPlaceholder()
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
-	p.keep(p.use(pipeline))
+	p.deferError(p.use(pipeline))
 }
 
 // use leaves no pipeline if it fails, so that what follows is not drawn with the last one.
 func (p *Pass) use(pipeline *Pipeline) error {
-	p.forget()
-	if pipeline == nil {
-		return wire.Errorf(ErrHandle, "the pipeline is nil")
-	}
-	err := pipeline.res.usable(p.conn)
+	p.clearPipeline()
+	err := pipeline.resource().checkUsable(p.conn)
 	if err == nil && pipeline.usesDepth {
 		err = p.needDepth(1)
 	}
@@ -191,8 +188,8 @@ func (p *Pass) use(pipeline *Pipeline) error {
 	return nil
 }
 
-// forget drops the pipeline, and all that was set for it.
-func (p *Pass) forget() {
+// clearPipeline drops the pipeline, and all that was set for it.
+func (p *Pass) clearPipeline() {
 	for i := range p.bound {
 		p.bound[i].clear()
 	}
@@ -202,17 +199,21 @@ func (p *Pass) forget() {
 	p.pipeline, p.bound = nil, p.bound[:0]
 }
 
-func (p *Pass) hasPipeline() bool { return p.pipeline != nil && p.pipeline.res.fit(p.conn) }
+func (p *Pass) hasPipeline() bool { return p.pipeline != nil && p.pipeline.res.isUsable(p.conn) }
 
-// errPipeline says why there is no pipeline.
-func (p *Pass) errPipeline() error {
+// needPipeline reports whether the pass has a usable pipeline, and otherwise defers an error that says why not.
+func (p *Pass) needPipeline() bool {
 	switch {
-	case p.over:
-		return errPassOver()
+	case p.hasPipeline():
+		return true
+	case p.ended:
+		p.deferError(errPassOver())
 	case p.pipeline != nil:
-		return p.pipeline.res.usable(p.conn)
+		p.deferError(p.pipeline.res.checkUsable(p.conn))
+	default:
+		p.deferError(wire.Errorf(ErrInvalid, "the pass has no pipeline: call SetPipeline first"))
 	}
-	return wire.Errorf(ErrInvalid, "the pass has no pipeline: call SetPipeline first")
+	return false
 }
 
 // SetViewport chooses the pixels that clip space spans. At first it is the whole target.
@@ -232,7 +233,7 @@ func (p *Pass) SetScissor(r image.Rectangle) {
 func (p *Pass) setRect(kept *wire.Rect, op wire.StepOp, r image.Rectangle) {
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
-	p.keep(addStep(p, wire.Step{Op: op}, wire.RectOf(r)))
+	p.deferError(addStep(p, wire.Step{Op: op}, wire.RectOf(r)))
 	*kept = wire.RectOf(r)
 }
 
@@ -241,7 +242,7 @@ func (p *Pass) SetStencil(reference uint8) {
 	p = p.orPlaceholder()
 	p.conn.mu.Lock()
 	defer p.conn.mu.Unlock()
-	p.keep(p.addBytes(wire.Step{Op: wire.StepStencil, Index: uint16(reference)}, nil))
+	p.deferError(p.addBytes(wire.Step{Op: wire.StepStencil, Index: uint16(reference)}, nil))
 	p.stencil = reference
 }
 
@@ -254,7 +255,7 @@ func (p *Pass) ClearDepth(depth float32, stencil uint8) {
 	if err == nil {
 		err = addStep(p, wire.Step{Op: wire.StepClearDepth, Index: uint16(stencil)}, depth)
 	}
-	p.keep(err)
+	p.deferError(err)
 }
 
 // DrawOptions say which vertices and instances a [Pass] draws. None may be negative.
@@ -275,21 +276,30 @@ func (p *Pass) DrawIndexed(opts DrawOptions) { p.draw(1, &opts) }
 
 func (p *Pass) draw(indexed uint16, o *DrawOptions) {
 	p = p.orPlaceholder()
-	c := p.conn
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if p.flaw != nil { // the loss has been reported, and the server would only miss a binding
+	p.conn.mu.Lock()
+	defer p.conn.mu.Unlock()
+	if p.loss != nil || !p.needPipeline() { // A loss has been reported already.
 		return
 	}
-	if !p.hasPipeline() {
-		p.keep(p.errPipeline())
-	} else if uint(o.First|o.Count|o.Instances|o.FirstInstance|o.BaseVertex) > math.MaxInt32 {
-		p.keep(wire.Errorf(ErrInvalid, "a draw cannot have %s", wire.Fields(*o)))
+	if uint(o.First|o.Count|o.Instances|o.FirstInstance|o.BaseVertex) > math.MaxInt32 {
+		p.deferError(wire.Errorf(ErrInvalid, "a draw cannot have %s", wire.Fields(*o)))
 	} else if err := p.makeRoom(callBytes); err != nil {
-		p.keep(err)
+		p.deferError(err)
 	} else {
-		call := (*wire.Call)(c.list.step(wire.Step{Op: wire.StepDraw, Index: indexed}, callBytes))
+		call := (*wire.Call)(p.conn.list.step(wire.Step{Op: wire.StepDraw, Index: indexed}, callBytes))
 		call.First, call.Count, call.BaseVertex = uint32(o.First), uint32(o.Count), int32(o.BaseVertex)
 		call.FirstInstance, call.Instances = uint32(o.FirstInstance), uint32(max(o.Instances, 1))
 	}
+}
+
+func (p *Pass) orPlaceholder() *Pass {
+	if p == nil || p.conn == nil {
+		return nilPass()
+	}
+	return p
+}
+
+func nilPass() *Pass {
+	target := nilResource("pass")
+	return &Pass{conn: target.conn, passState: passState{cv: Canvas{target: target}, ended: true}}
 }

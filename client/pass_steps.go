@@ -61,21 +61,21 @@ func (p *Pass) makeRoom(n int) error {
 	return p.resume(n)
 }
 
-// resume starts a command, if the last is not this pass's, with all that is in force.
-// What has been released is left out, so a draw that needs it is refused.
+// resume starts a command, unless the last one is this pass's, and repeats the pass's state in it. Released
+// resources are left out, so a draw that needs one is refused.
 func (p *Pass) resume(n int) error {
 	c, l, head := p.conn, &p.conn.list, wire.Pass{}
-	if p.over {
+	if p.ended {
 		return errPassOver()
 	}
 	if p.depth != nil {
-		if err := p.depth.usable(c); err != nil {
+		if err := p.depth.checkUsable(c); err != nil {
 			return err
 		}
 	}
 	for i := range p.bound {
-		if b := &p.bound[i]; b.res != nil && !b.res.released && !b.res.fit(c) {
-			err := b.res.usable(c)
+		if b := &p.bound[i]; b.res != nil && !b.res.released && !b.res.isUsable(c) {
+			err := b.res.checkUsable(c)
 			b.clear()
 			return err
 		}
@@ -84,10 +84,10 @@ func (p *Pass) resume(n int) error {
 	for _, value := range p.uniforms {
 		n += stepBytes + len(value)
 	}
-	if err := c.prepare(&p.cv, n); err != nil || l.pass == p {
+	if err := p.cv.prepare(n); err != nil || l.pass == p {
 		return err
 	}
-	p.noteWrites()
+	p.markWrites()
 	if p.depth != nil {
 		head = wire.Pass{Depth: p.depth.handle, Resumed: uint32(bit(l.target.lastPass == p && p.depth.lastPass == p))}
 		p.depth.lastPass = p

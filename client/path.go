@@ -2,12 +2,14 @@ package client
 
 import (
 	"math"
+	"slices"
 
+	"github.com/gpusrv/gpusrv/client/internal/handle"
 	"github.com/gpusrv/gpusrv/protocol/shm"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Path is an outline made of lines and curves. The zero value is empty. It is sent
+// Path is an outline made of lines and curves. The zero value is empty, and a nil *Path stays so. It is sent
 // each time that it is drawn, unless it is stored: see [Conn.StorePath].
 type Path struct {
 	// EvenOdd fills where the outline is crossed an odd number of times on the way in,
@@ -20,14 +22,19 @@ type Path struct {
 }
 
 // Reset empties p, and keeps its memory.
-func (p *Path) Reset() { *p = Path{EvenOdd: p.EvenOdd, verbs: p.verbs[:0], points: p.points[:0]} }
+func (p *Path) Reset() {
+	p = orZero(p)
+	*p = Path{EvenOdd: p.EvenOdd, verbs: p.verbs[:0], points: p.points[:0]}
+}
 
 // MoveTo starts a subpath.
 func (p *Path) MoveTo(to Point) {
+	p = orZero(p)
 	p.verbs, p.points, p.start, p.pen = append(p.verbs, wire.VerbMove), append(p.points, to), to, to
 }
 
 func (p *Path) add(verb wire.Verb, points ...Point) {
+	p = orZero(p)
 	if n := len(p.verbs); n == 0 {
 		p.MoveTo(points[0])
 	} else if p.verbs[n-1] == wire.VerbClose {
@@ -36,8 +43,9 @@ func (p *Path) add(verb wire.Verb, points ...Point) {
 	p.verbs, p.points, p.pen = append(p.verbs, verb), append(p.points, points...), points[len(points)-1]
 }
 
-// LineTo adds a straight line. On an empty path it is MoveTo.
+// LineTo adds a straight line. On an empty path it starts a subpath, as MoveTo does.
 func (p *Path) LineTo(to Point) {
+	p = orZero(p)
 	if len(p.verbs) == 0 {
 		p.MoveTo(to)
 	} else {
@@ -53,10 +61,10 @@ func (p *Path) CubicTo(control1, control2, to Point) {
 	p.add(wire.VerbCubic, control1, control2, to)
 }
 
-// Arc adds a part of an upright ellipse, with a line to its start if a subpath is open.
-// Angles are in radians, clockwise from the x axis; the sweep may be negative, and is
-// cut to one turn.
+// Arc adds a part of an upright ellipse, with a line to its start if a subpath is open. Angles are in radians,
+// clockwise from the x axis; the sweep may be negative, and is cut to one turn.
 func (p *Path) Arc(center, radii Point, start, sweep float64) {
+	p = orZero(p)
 	at := func(angle, ahead float64) Point { // on the tangent there
 		sin, cos := math.Sincos(angle)
 		return Point{center.X + radii.X*float32(cos-ahead*sin), center.Y + radii.Y*float32(sin+ahead*cos)}
@@ -82,6 +90,7 @@ func (p *Path) Arc(center, radii Point, start, sweep float64) {
 
 // Close ends a subpath with a line to its start.
 func (p *Path) Close() {
+	p = orZero(p)
 	if n := len(p.verbs); n > 0 && p.verbs[n-1] != wire.VerbClose {
 		p.verbs, p.pen = append(p.verbs, wire.VerbClose), p.start
 	}
@@ -89,6 +98,7 @@ func (p *Path) Close() {
 
 // AddRoundedRect adds a closed, clockwise subpath.
 func (p *Path) AddRoundedRect(r RoundedRect) {
+	p = orZero(p)
 	if r.Rect.empty() {
 		return
 	}
@@ -124,6 +134,10 @@ func (p *Path) AddEllipse(e Ellipse) {
 	p.Close()
 }
 
+func (p *Path) clone() *Path {
+	return &Path{verbs: slices.Clone(p.verbs), points: slices.Clone(p.points)}
+}
+
 func (p *Path) desc() wire.PathDesc {
 	return wire.PathDesc{Verbs: uint32(min(len(p.verbs), math.MaxInt32)), Points: uint32(min(len(p.points), math.MaxInt32))}
 }
@@ -141,7 +155,7 @@ type StoredPath struct {
 	evenOdd bool
 }
 
-// StorePath keeps p as it is now. Equal paths are stored once.
+// StorePath stores a copy of p in the server. Equal paths are stored once.
 func (c *Conn) StorePath(p *Path) (*StoredPath, error) {
 	c = c.orPlaceholder()
 	if p == nil {
@@ -149,25 +163,23 @@ func (c *Conn) StorePath(p *Path) (*StoredPath, error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	res, err := c.storePath(p, true)
-	if err != nil {
-		return nil, err
-	}
-	return &StoredPath{res, p.EvenOdd}, nil
+	res, err := storePath(c, p, true)
+	return unlessError(&StoredPath{res, p.EvenOdd}, err)
 }
 
 // storePath runs under mu. A path that is drawn and released at once needs no recipe.
-func (c *Conn) storePath(p *Path, lasting bool) (*resource, error) {
-	return c.createLocked(wire.KindPath, func(h wire.Handle) error {
-		err := c.sendPath(h, p)
-		if err == nil && lasting {
-			c.rememberPath(h, p)
+func storePath(c *Conn, p *Path, retained bool) (*resource, error) {
+	return createLocked(c, wire.KindPath, func(h wire.Handle) error {
+		err := sendPath(c, h, p)
+		if err == nil && retained {
+			kept := p.clone()
+			c.handles.SetRecipe(h, handle.Simple(func(h wire.Handle) error { return sendPath(c, h, kept) }))
 		}
 		return err
 	})
 }
 
-func (c *Conn) sendPath(h wire.Handle, p *Path) error {
+func sendPath(c *Conn, h wire.Handle, p *Path) error {
 	m := wire.CreatePath{Handle: h, Desc: p.desc()}
 	if err := m.Desc.Check(); err != nil {
 		return err
@@ -179,12 +191,20 @@ func (c *Conn) sendPath(h wire.Handle, p *Path) error {
 		}
 	}
 	if len(p.verbs) == 0 {
-		return c.send(&m)
+		return c.out.Send(&m)
 	}
 	verbs := make([]byte, padded(len(p.verbs)))
 	copy(verbs, shm.Bytes(p.verbs))
-	return (&payload{c, &m, &m.Data}).addBytes(verbs, shm.Bytes(p.points))
+	return c.out.SendBytes(&m, &m.Data, verbs, shm.Bytes(p.points))
 }
 
-// Release gives the path up. Releasing it again does nothing.
-func (p *StoredPath) Release() { p.orPlaceholder().res.release() }
+// Release frees the path. Releasing it again does nothing.
+func (p *StoredPath) Release() { p.resource().release() }
+
+// Lost returns why a recovery has lost the path, or nil: see [Texture.Lost].
+func (p *StoredPath) Lost() error { return p.resource().lost() }
+
+// SetLabel names the path in statistics: see [Texture.SetLabel].
+func (p *StoredPath) SetLabel(label string) error { return p.resource().setLabel(label) }
+
+func (p *StoredPath) resource() *resource { return orZero(p).res.orPlaceholder("path") }

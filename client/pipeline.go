@@ -3,6 +3,7 @@ package client
 import (
 	"slices"
 
+	"github.com/gpusrv/gpusrv/client/internal/transport"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
@@ -19,34 +20,31 @@ type Pipeline struct {
 	slots     int // for vertex buffers
 }
 
-// NewPipeline checks opts against a program, which must have each of its inputs fed.
+// NewPipeline makes a pipeline of a program and the state in opts, which must feed each of the program's inputs.
 func (c *Conn) NewPipeline(program *Program, opts PipelineOptions) (*Pipeline, error) {
-	if program == nil {
-		return nil, wire.Errorf(ErrHandle, "the program is nil")
+	if orZero(program).res == nil {
+		return nil, errNilHandle("program")
 	}
 	if err := program.checkNames(opts.Vertices); err != nil {
 		return nil, err
 	}
 	state := copyState(opts)
-	ask := func(h, program wire.Handle) *pending {
-		return c.ask(&wire.CreatePipeline{Handle: h, Program: program, State: state}, nil)
+	ask := func(h, program wire.Handle) *transport.Pending {
+		return c.out.Ask(&wire.CreatePipeline{Handle: h, Program: program, State: state}, nil)
 	}
-	res, err := c.createWaiting(wire.KindPipeline, func(h wire.Handle) error {
-		if err := program.res.usable(c); err != nil {
+	res, err := createWaiting(c, wire.KindPipeline, func(h wire.Handle) error {
+		if err := program.res.checkUsable(c); err != nil {
 			return err
 		}
-		c.remember(h, func(h wire.Handle, parts []wire.Handle) (func() error, error) {
-			return ask(h, parts[0]).wait, nil
-		}, c.capture(program.res.handle))
-		return ask(h, program.res.handle).wait()
+		c.handles.SetRecipe(h, func(h wire.Handle, parts []wire.Handle) (func() error, error) {
+			return ask(h, parts[0]).Wait, nil
+		}, c.handles.Capture(program.res.handle))
+		return ask(h, program.res.handle).Wait()
 	})
-	if err != nil {
-		return nil, err
-	}
-	return &Pipeline{res, program, wire.UsesDepth(&opts), len(opts.Vertices)}, nil
+	return unlessError(&Pipeline{res, program, wire.UsesDepth(&opts), len(opts.Vertices)}, err)
 }
 
-// copyState returns what the application cannot change.
+// copyState returns a deep copy, which the application cannot change.
 func copyState(s PipelineOptions) PipelineOptions {
 	s.Vertices = slices.Clone(s.Vertices)
 	for i := range s.Vertices {
@@ -67,7 +65,7 @@ func (p *Program) checkNames(layouts []VertexLayout) error {
 		for _, a := range layout.Attributes {
 			size += 64 + len(a.Name)
 			if !slices.ContainsFunc(p.info.Attributes, func(v wire.Variable) bool { return v.Name == a.Name }) {
-				if err := p.dropped("input", a.Name); err != nil {
+				if err := p.checkUnused("input", a.Name); err != nil {
 					return err
 				}
 			}
@@ -79,5 +77,13 @@ func (p *Program) checkNames(layouts []VertexLayout) error {
 	return wire.CheckLimit("bytes that describe vertices", int64(size), wire.MaxLayoutBytes)
 }
 
-// Release gives the pipeline up. Releasing it again does nothing.
-func (p *Pipeline) Release() { p.orPlaceholder().res.release() }
+// Release frees the pipeline. Releasing it again does nothing.
+func (p *Pipeline) Release() { p.resource().release() }
+
+// Lost returns why a recovery has lost the pipeline, or nil: see [Texture.Lost].
+func (p *Pipeline) Lost() error { return p.resource().lost() }
+
+// SetLabel names the pipeline in statistics: see [Texture.SetLabel].
+func (p *Pipeline) SetLabel(label string) error { return p.resource().setLabel(label) }
+
+func (p *Pipeline) resource() *resource { return orZero(p).res.orPlaceholder("pipeline") }

@@ -3,17 +3,18 @@ package client
 import (
 	"image"
 	"iter"
+	"slices"
 
+	"github.com/gpusrv/gpusrv/client/internal/transport"
 	"github.com/gpusrv/gpusrv/internal/media/pixel"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Format is the layout of one pixel. Channels wider than a byte are
-// little-endian.
+// Format is the layout of one pixel. Channels wider than a byte are little-endian.
 type Format = protocol.Format
 
-// The pixel formats. A canvas shows those with one channel as opaque grey.
+// These are the pixel formats. A canvas shows those with one channel as opaque grey.
 const (
 	RGBA8   = protocol.RGBA8
 	R8      = protocol.R8
@@ -22,11 +23,10 @@ const (
 	R32F    = protocol.R32F
 )
 
-// Space is a colour space. Drawing converts from a texture's to the target's, and
-// blends in the target's.
+// Space is a colour space. Drawing converts from a texture's to the target's, and blends in the target's.
 type Space = protocol.Space
 
-// The colour spaces. Windows are SRGB.
+// These are the colour spaces. Windows are SRGB.
 const (
 	SRGB       = protocol.SRGB
 	LinearSRGB = protocol.LinearSRGB // needs more than 8 bits for dark colours
@@ -74,46 +74,50 @@ func (p Pixels) rows(r image.Rectangle) iter.Seq[[]byte] {
 	}
 }
 
-// picture is a source of packed pixels, with its corner at the origin.
-type picture struct {
+// pixelSource is a source of packed pixels, with its corner at the origin.
+type pixelSource struct {
 	format Format
 	size   image.Point
 	pack   func(dst []byte, part image.Rectangle)
 	custom bool // pack calls the methods of an image type that may be the application's
 }
 
-func (p Pixels) picture() (picture, error) {
+func (p Pixels) pixelSource() (pixelSource, error) {
 	err := p.check()
-	return picture{p.Format, p.Size, func(dst []byte, part image.Rectangle) {
+	return pixelSource{p.Format, p.Size, func(dst []byte, part image.Rectangle) {
 		for row := range p.rows(part) {
 			dst = dst[copy(dst, row):]
 		}
 	}, false}, err
 }
 
-// pictureOf converts img to RGBA8 or RGBA16.
-func pictureOf(img image.Image, format Format, straight bool) picture {
+// imageSource returns a source that converts img to RGBA8 or RGBA16.
+func imageSource(img image.Image, format Format, straight bool) pixelSource {
 	layout, bounds := pixel.Layout{Deep: format == RGBA16, Straight: straight}, img.Bounds()
-	return picture{format, bounds.Size(), func(dst []byte, part image.Rectangle) {
+	return pixelSource{format, bounds.Size(), func(dst []byte, part image.Rectangle) {
 		layout.Pack(dst, img, part.Add(bounds.Min))
 	}, isCustom(img)}
 }
 
 func isCustom(img image.Image) bool {
-	switch img.(type) {
-	case *image.RGBA, *image.NRGBA, *image.RGBA64, *image.NRGBA64, *image.Gray, *image.Alpha, *image.YCbCr, *image.Paletted:
+	switch img := img.(type) {
+	case *image.RGBA, *image.NRGBA, *image.RGBA64, *image.NRGBA64, *image.Gray, *image.Alpha, *image.YCbCr:
 		return false
+	case *image.Paletted:
+		return slices.ContainsFunc(img.Palette, isCustomColor)
 	}
 	return true
 }
 
-func (p *payload) addPicture(pic picture) error {
-	for part, n := range parts(pic.size, pic.format) {
-		if err := p.add(n, func(dst []byte) {
-			if pic.custom {
-				p.c.mu.call(func() { pic.pack(dst, part) })
+// send sends the request m, whose Data field is data, with the pixels as its payload. The caller holds mu.
+func (src pixelSource) send(c *Conn, m wire.Message, data *wire.Span) error {
+	p := c.out.Payload(m, data)
+	for part, n := range parts(src.size, src.format) {
+		if err := p.Add(n, func(dst []byte) {
+			if src.custom {
+				c.mu.Call(func() { src.pack(dst, part) })
 			} else {
-				pic.pack(dst, part)
+				src.pack(dst, part)
 			}
 		}); err != nil {
 			return err
@@ -126,7 +130,7 @@ func (p *payload) addPicture(pic picture) error {
 // order of its packed bytes, and yields each with its size in bytes.
 func parts(size image.Point, format Format) iter.Seq2[image.Rectangle, int] {
 	return func(yield func(image.Rectangle, int) bool) {
-		most := chunkBytes / format.Bytes()
+		most := transport.ChunkBytes / format.Bytes()
 		width, height := min(size.X, most), max(most/size.X, 1)
 		for y := 0; y < size.Y; y += height {
 			for x := 0; x < size.X; x += width {

@@ -6,16 +6,14 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Point is a position or a size, in pixels until a transform says otherwise. X
-// grows to the right and Y downwards; the middle of the first pixel is at
-// (0.5, 0.5).
+// Point is a position or a size, in pixels until a transform says otherwise. X grows to the right and Y downwards; the
+// middle of the first pixel is at (0.5, 0.5).
 type Point struct{ X, Y float32 }
 
-// Pt is shorthand for Point{x, y}.
+// Pt returns Point{x, y}.
 func Pt(x, y float32) Point { return Point{x, y} }
 
-// Rect is the rectangle between two corners. It is empty unless Min is above
-// and to the left of Max.
+// Rect is the rectangle between two corners. It is empty unless Min is above and to the left of Max.
 type Rect struct{ Min, Max Point }
 
 // XYWH returns the rectangle with the given corner and size.
@@ -23,7 +21,7 @@ func XYWH(x, y, w, h float32) Rect { return Rect{Point{x, y}, Point{x + w, y + h
 
 func (r Rect) empty() bool { return r.Min.X >= r.Max.X || r.Min.Y >= r.Max.Y }
 
-// Size is the width and height.
+// Size returns the width and height.
 func (r Rect) Size() Point { return Point{r.Max.X - r.Min.X, r.Max.Y - r.Min.Y} }
 
 // Inset returns r with each edge moved inwards, or outwards if by is negative.

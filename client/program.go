@@ -1,12 +1,15 @@
 package client
 
 import (
+	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/gpusrv/gpusrv/client/internal/transport"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
@@ -26,14 +29,10 @@ type ProgramOptions struct {
 type Program struct {
 	res    *resource
 	info   wire.ProgramInfo
-	source string // to tell a name that the compiler dropped from a mistake
-	unused unusedNames
-}
+	source string // tells a name that the compiler dropped from a misspelt one
 
-// unusedNames are those found to be dropped, so that the source is not searched for each draw.
-type unusedNames struct {
-	sync.Mutex
-	names map[string]bool
+	mu     sync.Mutex
+	unused map[string]bool // the names found to be dropped, so that the source is not searched for each draw
 }
 
 // NewProgram compiles a program, and waits for that. An error that matches ErrShader
@@ -43,13 +42,13 @@ func (c *Conn) NewProgram(opts ProgramOptions) (*Program, error) {
 	return programs[0], errs[0]
 }
 
-// NewPrograms is NewProgram for several, which the driver compiles at once if it can.
-// For each it returns, at the same index, either a program or an error.
+// NewPrograms compiles several programs as NewProgram does, concurrently if the driver can. For each source it
+// returns, at the same index, either a program or an error.
 func (c *Conn) NewPrograms(sources []ProgramOptions) ([]*Program, []error) {
 	programs, errs := make([]*Program, len(sources)), make([]error, len(sources))
 	started := make([]*compilation, len(sources))
 	for i := range sources {
-		started[i], errs[i] = c.newCompilation(&sources[i])
+		started[i], errs[i] = newCompilation(c, &sources[i])
 		if errs[i] == nil {
 			errs[i] = started[i].start()
 		}
@@ -81,12 +80,12 @@ func defineLines(defines map[string]string) (string, error) {
 	return lines.String(), nil
 }
 
-func (c *Conn) newCompilation(opts *ProgramOptions) (*compilation, error) {
+func newCompilation(c *Conn, opts *ProgramOptions) (*compilation, error) {
 	defines, err := defineLines(opts.Defines)
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{source: defines + opts.Vertex + opts.Fragment, unused: unusedNames{names: make(map[string]bool)}}
+	p := &Program{source: defines + opts.Vertex + opts.Fragment, unused: make(map[string]bool)}
 	if opts.Vertex == "" || opts.Fragment == "" {
 		return nil, wire.Errorf(ErrShader, "a program needs a vertex shader and a fragment shader")
 	}
@@ -98,7 +97,7 @@ func (c *Conn) newCompilation(opts *ProgramOptions) (*compilation, error) {
 	return &compilation{conn: c, kind: wire.KindProgram, program: p, request: func(h wire.Handle) error {
 		m := like
 		m.Handle = h
-		return (&payload{c, &m, &m.Data}).addBytes([]byte(source), nil)
+		return c.out.SendBytes(&m, &m.Data, []byte(source), nil)
 	}}, nil
 }
 
@@ -106,27 +105,27 @@ func notInWord(r rune) bool {
 	return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
 }
 
-// dropped returns nil for a name that the program lacks because the compiler found no use
-// for it, which depends on the driver. It takes any name whose words are in the source
-// for one, unless the program has it as something else.
-func (p *Program) dropped(what, name string) error {
-	p.unused.Lock()
-	defer p.unused.Unlock()
-	if p.unused.names[name] {
+// checkUnused returns nil for a name that the program lacks because the compiler found no use for it, which
+// depends on the driver. It assumes that of any name whose words are in the source, unless the program has the
+// name as something else.
+func (p *Program) checkUnused(what, name string) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.unused[name] {
 		return nil
 	}
 	is := func(v wire.Variable) bool { return v.Name == name }
-	mistaken := name == "" || p.binding(name) >= 0 || slices.ContainsFunc(p.info.Uniforms, is) || slices.ContainsFunc(p.info.Attributes, is)
+	unknown := name == "" || p.binding(name) >= 0 || slices.ContainsFunc(p.info.Uniforms, is) || slices.ContainsFunc(p.info.Attributes, is)
 	for word := range strings.FieldsFuncSeq(name, notInWord) {
-		mistaken = mistaken || (word[0] < '0' || word[0] > '9') && !p.mentions(word)
+		unknown = unknown || (word[0] < '0' || word[0] > '9') && !p.mentions(word)
 	}
-	if mistaken {
+	if unknown {
 		return wire.Errorf(ErrInvalid, "the program has no %s %q", what, name)
 	}
 	if i := strings.LastIndexByte(name, '['); i >= 0 && p.uniformIndex(name[:i]) >= 0 {
 		return wire.Errorf(ErrInvalid, "%q is an array, which is set as a whole", name[:i])
 	}
-	p.unused.names[name] = true
+	p.unused[name] = true
 	return nil
 }
 
@@ -139,11 +138,11 @@ func (p *Program) mentions(word string) bool {
 	return false
 }
 
-// uniform returns the index of one, or -1 if it is not to be set, and data at its size.
+// uniform returns the index of a uniform, or -1 if it is not to be set, and data padded or cut to its size.
 func (p *Program) uniform(name string, floats bool, data []byte) (int, []byte, error) {
 	i := p.uniformIndex(name)
 	if i < 0 {
-		return -1, nil, p.dropped("uniform", name)
+		return -1, nil, p.checkUnused("uniform", name)
 	}
 	u := &p.info.Uniforms[i]
 	size := u.Bytes()
@@ -156,7 +155,7 @@ func (p *Program) uniform(name string, floats bool, data []byte) (int, []byte, e
 	return i, data[:size], nil // the compiler may have dropped the end of an array
 }
 
-// uniformIndex returns that of one, or -1.
+// uniformIndex returns the index of a uniform, or -1.
 func (p *Program) uniformIndex(name string) int {
 	for i := range p.info.Uniforms {
 		if p.info.Uniforms[i].Name == name {
@@ -176,5 +175,80 @@ func (p *Program) binding(name string) int {
 	return -1
 }
 
-// Release gives the program up; its pipelines keep working. Releasing it again does nothing.
-func (p *Program) Release() { p.orPlaceholder().res.release() }
+// Release frees the program; its pipelines keep working. Releasing it again does nothing.
+func (p *Program) Release() { p.resource().release() }
+
+// Lost returns why a recovery has lost the program, or nil: see [Texture.Lost].
+func (p *Program) Lost() error { return p.resource().lost() }
+
+// SetLabel names the program in statistics: see [Texture.SetLabel].
+func (p *Program) SetLabel(label string) error { return p.resource().setLabel(label) }
+
+func (p *Program) resource() *resource { return orZero(p).res.orPlaceholder("program") }
+
+// compilation is a program or a kernel that is being compiled. It gets a recipe only once it has compiled, so
+// a recovery never repeats a source that may be what ended the server.
+type compilation struct {
+	conn    *Conn
+	kind    wire.Kind
+	program *Program
+	request func(wire.Handle) error // makes the handle, and does not refer to the program
+	link    *transport.Link         // the link that it was started on
+}
+
+func (m *compilation) start() (err error) {
+	c := m.conn
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	m.program.res, err = createLocked(c, m.kind, m.request)
+	if err == nil {
+		m.program.res.hideLoss()
+		m.link = c.in.Link()
+	}
+	return err
+}
+
+// finish starts the compilation if need be, and waits for it. It leaves no handle if it fails.
+func (m *compilation) finish() error {
+	return m.conn.retry(func() error {
+		if m.link == nil {
+			if err := m.start(); err != nil {
+				return err
+			}
+		}
+		err := m.await()
+		if err != nil {
+			m.program.Release()
+			m.link = nil
+		}
+		return err
+	})
+}
+
+// await counts as a load, since the server runs its request concurrently with later ones.
+func (m *compilation) await() error {
+	c, p := m.conn, m.program
+	c.out.LockForLoad()
+	defer c.mu.Unlock()
+	if err := c.in.Replaced(m.link); err != nil {
+		return err
+	}
+	if err := waitUnlocked(c, c.out.AskLoad(&wire.AwaitProgram{Handle: p.res.handle}, &p.info)); err != nil {
+		return err
+	}
+	c.handles.At(p.res.handle).ReportLoss = true
+	request, was := m.request, p.info
+	c.handles.SetRecipe(p.res.handle, func(h wire.Handle, _ []wire.Handle) (func() error, error) {
+		err := request(h)
+		var info wire.ProgramInfo
+		compiled := c.out.Ask(&wire.AwaitProgram{Handle: h}, &info)
+		return func() error {
+			err := compiled.Wait()
+			if err == nil && !reflect.DeepEqual(info, was) { // passes name uniforms and bindings by index
+				err = errors.New("the new server's driver compiles it differently")
+			}
+			return err
+		}, err
+	})
+	return nil
+}

@@ -12,6 +12,7 @@ import (
 )
 
 func TestRecoverArrays(t *testing.T) {
+	t.Parallel()
 	r := relayed(t)
 	c, data, dims := r.Conn, []int32{1, 2, 3, 4, 5, 6}, client.Dims{2, 3}
 	given, computed := arrayOf(t, c, dims, data), zeroArray[int32](t, c, 2, 3)
@@ -48,6 +49,7 @@ func TestRecoverArrays(t *testing.T) {
 }
 
 func TestAHalfChangedFileStaysLostAfterARecovery(t *testing.T) {
+	t.Parallel()
 	const n = 1 << 38
 	r, f := relayed(t), check.Must(os.OpenFile(fileOf(t, nil), os.O_RDWR, 0))
 	defer f.Close()
@@ -62,6 +64,7 @@ func TestAHalfChangedFileStaysLostAfterARecovery(t *testing.T) {
 }
 
 func TestRecoverVectors(t *testing.T) {
+	t.Parallel()
 	r := relayed(t)
 	var vectors [2]*client.Vector[int32]
 	for i := range vectors {

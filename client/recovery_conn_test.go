@@ -35,6 +35,7 @@ func direct(t *testing.T, srv *server.Server) (c *client.Conn, redials *int) {
 }
 
 func TestRecoverALostContextWithASharedTexture(t *testing.T) {
+	t.Parallel()
 	srv, faults := softServer(t, server.Options{})
 	picture := check.Noise(1, 200, 200)
 	a, _ := direct(t, srv)
@@ -46,13 +47,14 @@ func TestRecoverALostContextWithASharedTexture(t *testing.T) {
 
 	faults.Lose()
 	check.Shows(t, fromFile, picture, 0) // the read finds the loss, and must not pass on rubbish
-	mentions(t, errors.Join(recovery(t, b).Cause, plain.Lost()), client.ErrLost, "reset")
+	mentions(t, errors.Join(recovery(t, b).Cause, plain.Lost()), client.ErrLost, "the server's GPU context was reset")
 	check.Shows(t, reloaded, picture, 0)
 	check.Shows(t, textureOf(t, b, picture, client.TextureOptions{}), picture, 0)
 	check.Equal(t, "what is stored", check.Must(a.Stats()).Kinds["texture"], held)
 }
 
 func TestRecoverFromAHang(t *testing.T) {
+	t.Parallel()
 	for _, word := range []string{fault.HangInCall, fault.HangOnGPU, fault.HangInCompiler} {
 		t.Run(word, func(t *testing.T) {
 			t.Parallel()
@@ -82,26 +84,28 @@ func TestRecoverFromAHang(t *testing.T) {
 	}
 }
 
-func TestRecoverNotAfterAGoodbye(t *testing.T) {
+func TestRecoverNotAfterAStop(t *testing.T) {
+	t.Parallel()
 	srv, _ := softServer(t, server.Options{AllowInject: true})
 	idle, idleRedials := direct(t, srv)
-	deaf, deafRedials := direct(t, srv)
-	check.Must(deaf.NewWindow(client.WindowOptions{Title: "deaf", Size: image.Pt(8, 8)}))
+	notReading, notReadingRedials := direct(t, srv)
+	check.Must(notReading.NewWindow(client.WindowOptions{Title: "deaf", Size: image.Pt(8, 8)}))
 	for range 200 { // far more than its socket holds
 		check.OK(t, idle.Inject("deaf", client.TextEvent{Text: string(make([]byte, wire.MaxTitle))}))
 	}
 	check.OK(t, srv.Close())
-	for _, c := range []*client.Conn{idle, deaf} {
+	for _, c := range []*client.Conn{idle, notReading} {
 		for range c.Events() {
 			t.Fatal("it has come back")
 		}
 		mentions(t, c.Sync(), client.ErrClosed, "told to stop")
 		check.OK(t, c.Close())
 	}
-	check.Equal(t, "redials", *idleRedials+*deafRedials, 0)
+	check.Equal(t, "redials", *idleRedials+*notReadingRedials, 0)
 }
 
 func TestRecoverWithinThePatience(t *testing.T) {
+	t.Parallel()
 	srv, _ := softServer(t, server.Options{})
 	r := newRelay(t, srv, client.Options{Patience: -1})
 	r.kill()
@@ -219,6 +223,7 @@ func TestRecoverFromACrashAtEveryRequest(t *testing.T) {
 }
 
 func TestRecoverWithManyGoroutinesAtWork(t *testing.T) {
+	t.Parallel()
 	r, picture := relayed(t), check.Noise(1, 8, 8)
 	path := fileOf(t, check.PNG(picture))
 	file, scene := loaded(t, r.Conn, picture), newScene(t, r.Conn)

@@ -15,6 +15,7 @@ import (
 )
 
 func TestRecoverAWindow(t *testing.T) {
+	t.Parallel()
 	r := relayed(t)
 	win := check.Must(r.NewWindow(client.WindowOptions{Title: "first", Size: image.Pt(16, 16), Background: blue}))
 	hidden := check.Must(r.NewWindow(client.WindowOptions{Size: image.Pt(16, 16)}))
@@ -49,6 +50,7 @@ func TestRecoverAWindow(t *testing.T) {
 
 // One scene is edited at random and crashes, and its twin is only edited.
 func TestRecoverScenesAsCommittedWithEditsPending(t *testing.T) {
+	t.Parallel()
 	srv, _ := softServer(t, server.Options{})
 	for seed := range 8 {
 		sides, random := [2]*relay{newRelay(t, srv, client.Options{}), newRelay(t, srv, client.Options{})}, seeded(seed)
@@ -111,6 +113,7 @@ func TestRecoverScenesAsCommittedWithEditsPending(t *testing.T) {
 }
 
 func TestRecoverAfterARefusedCommit(t *testing.T) {
+	t.Parallel()
 	r := relayed(t)
 	s := newScene(t, r.Conn)
 	block := check.Block(s.Root(), smallTile, soot)
@@ -125,6 +128,7 @@ func TestRecoverAfterARefusedCommit(t *testing.T) {
 }
 
 func TestRecoverASceneWithALostNode(t *testing.T) {
+	t.Parallel()
 	r := relayed(t)
 	s, plain := newScene(t, r.Conn), textureOf(t, r.Conn, check.Filled(8, 8, red), client.TextureOptions{})
 	sound, doomed := check.Block(s.Root(), smallTile, soot), s.Root().Add().SetImage(plain, client.ImageOptions{})
@@ -151,6 +155,7 @@ func TestRecoverASceneWithALostNode(t *testing.T) {
 }
 
 func TestRecoverAnimationsWhereTheyWere(t *testing.T) {
+	t.Parallel()
 	r := relayed(t)
 	s := newScene(t, r.Conn)
 	check.Block(s.Root(), smallTile, soot).SetMotion(client.Motion{Timing: client.Timing{Duration: 200 * time.Millisecond}, To: client.Pose{Move: client.V3(16, 0, 0)}})
@@ -164,6 +169,7 @@ func TestRecoverAnimationsWhereTheyWere(t *testing.T) {
 }
 
 func TestRecoverTokensInEitherOrder(t *testing.T) {
+	t.Parallel()
 	srv, _ := softServer(t, server.Options{})
 	owner, embedder, hasty := newRelay(t, srv, client.Options{}), newRelay(t, srv, client.Options{}), newRelay(t, srv, client.Options{Patience: time.Second})
 	theirs := newScene(t, owner.Conn)

@@ -99,6 +99,7 @@ func TestRecoverWhatHasARecipe(t *testing.T) {
 }
 
 func TestRecoverReportsWhatIsLost(t *testing.T) {
+	t.Parallel()
 	r := relayed(t)
 	c, picture := r.Conn, check.Noise(1, 8, 8)
 	changedPath, removedPath, fontPath := fileOf(t, check.PNG(picture)), fileOf(t, check.PNG(picture)), fileOf(t, goregular.TTF)
@@ -165,6 +166,7 @@ func TestRecoverReportsWhatIsLost(t *testing.T) {
 }
 
 func TestRecoverByReloading(t *testing.T) {
+	t.Parallel()
 	r := relayed(t)
 	c, first, second := r.Conn, check.Noise(1, 8, 8), check.Noise(2, 8, 8)
 	present := check.Copy(first)
@@ -195,6 +197,7 @@ func TestRecoverByReloading(t *testing.T) {
 }
 
 func TestRecoverWaitingCalls(t *testing.T) {
+	t.Parallel()
 	srv, _ := softServer(t, server.Options{})
 	picture := check.Noise(1, 8, 8)
 	for op, call := range map[wire.Op]func(c *client.Conn) error{
@@ -227,6 +230,7 @@ func TestRecoverWaitingCalls(t *testing.T) {
 }
 
 func TestRecoverSyncReportsUndoneWork(t *testing.T) {
+	t.Parallel()
 	r := relayed(t)
 	target := check.Target(r.Conn, 8, 8)
 	target.Canvas().Clear(red)
@@ -273,6 +277,7 @@ func TestRecoverKeepsNoPixels(t *testing.T) {
 }
 
 func TestRecoverCallsNoPassWrongForWhatIsLost(t *testing.T) {
+	t.Parallel()
 	r := relayed(t)
 	lost := textureOf(t, r.Conn, check.Noise(1, 8, 8), client.TextureOptions{})
 	program := check.Must(r.NewProgram(client.ProgramOptions{Vertex: coverVertex, Fragment: "uniform sampler2D picture; out vec4 colour; void main() { colour = texture(picture, vec2(0)); }"}))

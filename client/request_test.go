@@ -49,9 +49,9 @@ func loadUnprivileged(c *client.Conn) <-chan error {
 }
 
 func TestAFileWaitsWhileTooManyDescriptorsAreInFlight(t *testing.T) {
-	patient, closed := alone(t), alone(t)
+	waiting, closed := alone(t), alone(t)
 	relieve := congest(t)
-	first, second := loadUnprivileged(patient), loadUnprivileged(closed)
+	first, second := loadUnprivileged(waiting), loadUnprivileged(closed)
 	select {
 	case err := <-first:
 		t.Errorf("the load did not wait: %v", err)

@@ -28,7 +28,8 @@ func checkDescriptors() error {
 	return nil
 }
 
-// allocate is make for a slice whose length the application has not chosen directly.
+// allocate makes a slice whose length the application has not chosen directly, or fails if the process has no
+// room for it.
 func allocate[T Number](n int) ([]T, error) {
 	const (
 		worthChecking = 16 << 20

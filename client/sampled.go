@@ -3,32 +3,16 @@ package client
 import (
 	"image"
 
+	"github.com/gpusrv/gpusrv/client/internal/handle"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Sampled is what a shader can sample: a *[Texture], *[TextureArray] or *[DepthBuffer].
 type Sampled interface{ sampled() *resource }
 
-func (t *Texture) sampled() *resource {
-	if t == nil {
-		return nil
-	}
-	return t.res
-}
+func (a *TextureArray) sampled() *resource { return orZero(a).res }
 
-func (a *TextureArray) sampled() *resource {
-	if a == nil {
-		return nil
-	}
-	return a.res
-}
-
-func (d *DepthBuffer) sampled() *resource {
-	if d == nil {
-		return nil
-	}
-	return d.res
-}
+func (d *DepthBuffer) sampled() *resource { return orZero(d).res }
 
 // TextureArray is the layers of a sampler2DArray, or the six faces of a samplerCube. It never changes, and
 // equal ones are stored once.
@@ -37,40 +21,38 @@ type TextureArray struct{ res *resource }
 // NewTextureArray copies textures of one size, format and options, for a sampler2DArray.
 // They may be released afterwards.
 func (c *Conn) NewTextureArray(layers []*Texture) (*TextureArray, error) {
-	return c.newLayers(layers, false)
+	return newLayers(c, layers, false)
 }
 
-// NewTextureCube is NewTextureArray for a samplerCube. Its square faces are +x, -x, +y, -y, +z and -z.
+// NewTextureCube copies six square faces for a samplerCube, as NewTextureArray copies layers. They are +x, -x,
+// +y, -y, +z and -z.
 func (c *Conn) NewTextureCube(faces [6]*Texture) (*TextureArray, error) {
-	return c.newLayers(faces[:], true)
+	return newLayers(c, faces[:], true)
 }
 
-func (c *Conn) newLayers(layers []*Texture, cube bool) (*TextureArray, error) {
+func newLayers(c *Conn, layers []*Texture, cube bool) (*TextureArray, error) {
 	if err := wire.CheckLimit("layers", int64(len(layers)), wire.MaxLayers); err != nil {
 		return nil, err
 	}
-	res, err := c.create(wire.KindLayers, func(h wire.Handle) error {
+	res, err := createResource(c, wire.KindLayers, false, func(h wire.Handle) error {
 		var handles []wire.Handle
-		var parts []*recipe
+		var parts []*handle.Recipe
 		for _, t := range layers {
-			if err := t.sampled().usable(c); err != nil {
+			if err := t.sampled().checkUsable(c); err != nil {
 				return err
 			}
-			handles, parts = append(handles, t.res.handle), append(parts, c.capture(t.res.handle))
+			handles, parts = append(handles, t.res.handle), append(parts, c.handles.Capture(t.res.handle))
 		}
-		_, err := c.remember(h, func(h wire.Handle, layers []wire.Handle) (func() error, error) {
-			return nil, c.send(&wire.CreateLayers{Handle: h, Layers: layers, Cube: cube})
-		}, parts...).make(h, handles)
+		_, err := c.handles.SetRecipe(h, func(h wire.Handle, layers []wire.Handle) (func() error, error) {
+			return nil, c.out.Send(&wire.CreateLayers{Handle: h, Layers: layers, Cube: cube})
+		}, parts...).Make(h, handles)
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return &TextureArray{res}, nil
+	return unlessError(&TextureArray{res}, err)
 }
 
-// Release gives the texture array up. Releasing it again does nothing.
-func (a *TextureArray) Release() { a.orPlaceholder().res.release() }
+// Release frees the texture array. Releasing it again does nothing.
+func (a *TextureArray) Release() { a.resource().release() }
 
 // DepthBuffer is depth and stencil that outlast a pass, as a shadow map does. A pass
 // that needs them only while it draws has its own.
@@ -88,16 +70,29 @@ func (c *Conn) NewDepthBuffer(size image.Point, opts DepthBufferOptions) (*Depth
 	if err := (wire.TextureDesc{Width: size.X, Height: size.Y}).Check(); err != nil {
 		return nil, err
 	}
-	res, err := c.create(wire.KindDepth, c.repeatable(func(h wire.Handle) error { return c.sendDepth(h, size, opts.Samples) }))
-	if err != nil {
-		return nil, err
-	}
-	return &DepthBuffer{res}, nil
+	res, err := createResource(c, wire.KindDepth, false, c.orPlaceholder().handles.Repeatable(func(h wire.Handle) error { return sendDepth(c, h, size, opts.Samples) }))
+	return unlessError(&DepthBuffer{res}, err)
 }
 
-func (c *Conn) sendDepth(h wire.Handle, size image.Point, samples int) error {
-	return c.send(&wire.CreateDepth{Handle: h, Size: sizeOf(size), Samples: samples})
+func sendDepth(c *Conn, h wire.Handle, size image.Point, samples int) error {
+	return c.out.Send(&wire.CreateDepth{Handle: h, Size: sizeOf(size), Samples: samples})
 }
 
-// Release gives the buffer up. Releasing it again does nothing.
-func (d *DepthBuffer) Release() { d.orPlaceholder().res.release() }
+// Release frees the buffer. Releasing it again does nothing.
+func (d *DepthBuffer) Release() { d.resource().release() }
+
+// Lost returns why a recovery has lost the texture array, or nil: see [Texture.Lost].
+func (a *TextureArray) Lost() error { return a.resource().lost() }
+
+// SetLabel names the texture array in statistics: see [Texture.SetLabel].
+func (a *TextureArray) SetLabel(label string) error { return a.resource().setLabel(label) }
+
+// Lost returns why a recovery has lost the depth buffer, or nil: see [Texture.Lost].
+func (d *DepthBuffer) Lost() error { return d.resource().lost() }
+
+// SetLabel names the depth buffer in statistics: see [Texture.SetLabel].
+func (d *DepthBuffer) SetLabel(label string) error { return d.resource().setLabel(label) }
+
+func (a *TextureArray) resource() *resource { return orZero(a).res.orPlaceholder("texture array") }
+
+func (d *DepthBuffer) resource() *resource { return orZero(d).res.orPlaceholder("depth buffer") }

@@ -1,15 +1,21 @@
 package client
 
 import (
+	"iter"
+	"math"
 	"slices"
 	"time"
+	"unsafe"
+
+	"github.com/gpusrv/gpusrv/client/internal/handle"
+	"github.com/gpusrv/gpusrv/protocol/shm"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// history is how to undo a scene's changes since its last commit. The nodes are the draft, and
-// this makes the committed tree of them when a new server needs it, so a commit costs only
-// what it changes. Conn.mu guards it.
+// history is the undo log of a scene's changes since its last commit. The nodes are the draft. A recovery
+// derives the committed tree from them and the log, so a commit costs only what it changes. Conn.mu guards it.
 type history struct {
-	changes []change // beyond its length, room for looks
+	changes []change // beyond its length, room for node states
 	dropped int      // changes that have been committed
 	round   uint64   // commits that have been sent
 }
@@ -17,16 +23,16 @@ type history struct {
 type change struct {
 	kind     changeKind
 	node     *Node
-	look     look    // as it was
-	index    int     // of the child that was inserted or removed
-	child    *Node   // that was removed
-	children []*Node // that were
+	state    nodeState // the node's state before the change
+	index    int       // of the child that was inserted or removed
+	child    *Node     // the child that was removed
+	children []*Node   // the children that were removed
 }
 
 type changeKind uint8
 
 const (
-	restyled changeKind = iota
+	stateChanged changeKind = iota
 	inserted
 	removed
 	emptied
@@ -39,19 +45,19 @@ func (h *history) add(kind changeKind, n *Node) *change {
 	return c
 }
 
-// restyling comes before a change to n's look. A node that is new in this round is in no
-// committed tree, but its animations must be found when they start.
-func (h *history) restyling(n *Node, animates bool) {
-	if n.saved != h.round && (n.born != h.round || animates) {
-		was := &h.add(restyled, n).look
-		*was = look{append(was.edits[:0], n.look.edits...), append(was.parts[:0], n.look.parts...), n.look.started}
-		n.saved = h.round
+// saveState logs n's state before a change. A node that is new in this round is in no committed tree, so it is
+// logged only if it animates: commit must find its animations to start them.
+func (h *history) saveState(n *Node, animates bool) {
+	if n.savedIn != h.round && (n.insertedIn != h.round || animates) {
+		was := &h.add(stateChanged, n).state
+		*was = nodeState{append(was.edits[:0], n.state.edits...), append(was.parts[:0], n.state.parts...), n.state.started}
+		n.savedIn = h.round
 	}
 }
 
-// restructuring notes a change to the children of n.
-func (h *history) restructuring(kind changeKind, n *Node, index int, child *Node) {
-	if n.born == h.round || kind == emptied && len(n.children) == 0 {
+// saveChildren logs a change to the children of n.
+func (h *history) saveChildren(kind changeKind, n *Node, index int, child *Node) {
+	if n.insertedIn == h.round || kind == emptied && len(n.children) == 0 {
 		return
 	}
 	c := h.add(kind, n)
@@ -61,7 +67,7 @@ func (h *history) restructuring(kind changeKind, n *Node, index int, child *Node
 	}
 }
 
-// mark ends a round, and returns what commit takes if it succeeds.
+// mark ends a round, and returns the position in the log for commit.
 func (h *history) mark() int {
 	h.round++
 	return h.dropped + len(h.changes)
@@ -72,13 +78,13 @@ func (h *history) commit(mark int, now time.Duration) {
 	n := max(mark-h.dropped, 0)
 	for i := range n {
 		c := &h.changes[i]
-		for j, at := range c.node.look.started {
-			if at == 0 && c.kind == restyled {
-				c.node.look.started[j] = now
+		for j, at := range c.node.state.started {
+			if at == 0 && c.kind == stateChanged {
+				c.node.state.started[j] = now
 			}
 		}
-		clear(c.look.parts)
-		*c = change{look: c.look}
+		clear(c.state.parts)
+		*c = change{state: c.state}
 	}
 	for i := n; i < len(h.changes); i++ { // made by other goroutines meanwhile
 		h.changes[i-n], h.changes[i] = h.changes[i], h.changes[i-n]
@@ -89,26 +95,26 @@ func (h *history) commit(mark int, now time.Duration) {
 	}
 }
 
-// pastTree is how the nodes that have changed were. Nil is the tree as it is.
-type pastTree map[*Node]*pastNode
+// treeSnapshot has the earlier state of each node that has changed. A nil one is the current tree.
+type treeSnapshot map[*Node]*nodeSnapshot
 
-type pastNode struct {
-	look     *look
+type nodeSnapshot struct {
+	state    *nodeState
 	children []*Node
 }
 
-func (h *history) committed() pastTree {
-	tree := make(pastTree)
+func (h *history) committed() treeSnapshot {
+	tree := make(treeSnapshot)
 	for i := len(h.changes) - 1; i >= 0; i-- {
 		c := &h.changes[i]
 		was := tree[c.node]
 		if was == nil {
-			was = &pastNode{&c.node.look, slices.Clone(c.node.children)}
+			was = &nodeSnapshot{&c.node.state, slices.Clone(c.node.children)}
 			tree[c.node] = was
 		}
 		switch c.kind {
-		case restyled:
-			was.look = &c.look
+		case stateChanged:
+			was.state = &c.state
 		case inserted:
 			was.children = slices.Delete(was.children, c.index, c.index+1)
 		case removed:
@@ -121,15 +127,83 @@ func (h *history) committed() pastTree {
 }
 
 // walk visits n, whose path is given, and then all that is under it.
-func (t pastTree) walk(n *Node, path []int, visit func(n *Node, l *look, path []int)) {
-	l, children := &n.look, n.children
+func (t treeSnapshot) walk(n *Node, path []int, visit func(n *Node, state *nodeState, path []int)) {
+	state, children := &n.state, n.children
 	if was := t[n]; was != nil {
-		l, children = was.look, was.children
+		state, children = was.state, was.children
 	}
-	visit(n, l, path)
+	visit(n, state, path)
 	path = append(path, 0)
 	for i, child := range children {
 		path[len(path)-1] = i
 		t.walk(child, path, visit)
 	}
+}
+
+const editBytes = int(unsafe.Sizeof(wire.Edit{}))
+
+// nodeState is what has been set on a node, kept so that a recovery can send it again.
+type nodeState struct {
+	edits   []byte           // the last of each kind, with no paths, and as captureParts leaves them
+	parts   []*handle.Recipe // of what it shows
+	started [2]time.Duration // the scene's age when each of its animations did, or 0
+}
+
+func animationOps() []wire.EditOp { return []wire.EditOp{wire.EditMotion, wire.EditFade} }
+
+// setsContent reports whether an edit replaces what a node shows.
+func setsContent(op wire.EditOp) bool { return op >= wire.EditDrawing }
+
+func (state *nodeState) records() iter.Seq2[wire.EditOp, []byte] {
+	return func(yield func(wire.EditOp, []byte) bool) {
+		for rest := state.edits; len(rest) > 0; {
+			head := shm.View[wire.Edit](rest)[0]
+			rest = rest[editBytes:]
+			if !yield(head.Op, rest[:head.Bytes]) {
+				return
+			}
+			rest = rest[head.Bytes:]
+		}
+	}
+}
+
+// put replaces the edit of op's kind, and returns its copy of the record.
+func (state *nodeState) put(op wire.EditOp, record []byte) []byte {
+	from, size := 0, 0
+	for old, record := range state.records() {
+		if old == op || setsContent(old) && setsContent(op) {
+			size = editBytes + len(record)
+			break
+		}
+		from += editBytes + len(record)
+	}
+	if size != editBytes+len(record) {
+		state.edits = slices.Delete(state.edits, from, from+size)
+		from, size = len(state.edits), editBytes+len(record)
+		state.edits = slices.Grow(state.edits, size)[:from+size]
+	}
+	edit := state.edits[from:][:size]
+	shm.View[wire.Edit](edit)[0] = wire.Edit{Op: op, Bytes: uint32(len(record))}
+	copy(edit[editBytes:], record)
+	if i := slices.Index(animationOps(), op); i >= 0 {
+		state.started[i] = 0
+	} else if setsContent(op) {
+		clear(state.parts)
+		state.parts = state.parts[:0]
+	}
+	return edit[editBytes:]
+}
+
+// advance changes a copy of an animation's record so that it starts at the point that the animation has reached.
+func (state *nodeState) advance(op wire.EditOp, record []byte, now time.Duration) {
+	i := slices.Index(animationOps(), op)
+	if i < 0 || len(record) == 0 || state.started[i] == 0 {
+		return
+	}
+	t := &shm.View[wire.Timing](record)[0]
+	elapsed := (now - state.started[i]).Seconds() - float64(t.Delay)
+	if t.Repeat < 0 && t.Duration > 0 && elapsed > 0 { // single precision would not hold days
+		elapsed = math.Mod(elapsed, 2*float64(t.Duration))
+	}
+	t.Delay = float32(-elapsed)
 }

@@ -2,6 +2,7 @@ package client
 
 import (
 	"cmp"
+	"image"
 	"image/color"
 	"slices"
 	"unsafe"
@@ -69,7 +70,7 @@ type Cap = protocol.Cap
 // Join is the shape of a stroke's corners.
 type Join = protocol.Join
 
-// The caps and joins, as in SVG.
+// These are the caps and joins, as in SVG.
 const (
 	CapButt   = protocol.CapButt
 	CapRound  = protocol.CapRound
@@ -106,23 +107,23 @@ type ShadowOptions struct {
 
 // Fill draws the inside of s.
 func (cv *Canvas) Fill(s Shape, opts FillOptions) {
-	cv.drawShape(s, &ink{color: opts.Color, paint: opts.Paint})
+	cv.drawShape(s, &shapeStyle{color: opts.Color, paint: opts.Paint})
 }
 
 // Stroke draws along the outline of s, as far to one side as to the other.
 func (cv *Canvas) Stroke(s Shape, opts StrokeOptions) {
-	cv.drawShape(s, &ink{color: opts.Color, paint: opts.Paint, dashes: opts.Dashes, style: wire.ShapeStyle{
+	cv.drawShape(s, &shapeStyle{color: opts.Color, paint: opts.Paint, dashes: opts.Dashes, style: wire.ShapeStyle{
 		Width: cmp.Or(opts.Width, 1), Cap: opts.Cap, Join: opts.Join, MiterLimit: opts.MiterLimit, DashOffset: opts.DashOffset,
 	}})
 }
 
 // Shadow draws s blurred. The shape itself usually follows.
 func (cv *Canvas) Shadow(s Shape, opts ShadowOptions) {
-	cv.drawShape(s, &ink{color: opts.Color, offset: opts.Offset, style: wire.ShapeStyle{Blur: opts.Blur / 2}})
+	cv.drawShape(s, &shapeStyle{color: opts.Color, offset: opts.Offset, style: wire.ShapeStyle{Blur: opts.Blur / 2}})
 }
 
-// ink is all of a draw but its shape.
-type ink struct {
+// shapeStyle is all the arguments of a draw but its shape.
+type shapeStyle struct {
 	color  color.Color
 	paint  Paint
 	offset Point
@@ -141,14 +142,14 @@ type outline struct {
 // maxInlinePath is the most bytes of a path that go in a draw list.
 const maxInlinePath = 8 << 10
 
-// outlineOf builds the simple shapes at the origin, so that one tessellation serves
-// wherever they are. The caller holds mu, and is done with the result before it lets go.
-func (c *Conn) outlineOf(s Shape) (outline, error) {
+// outlineOf builds the simple shapes at the origin, so that one tessellation serves for any position. The
+// result is valid while the caller holds mu.
+func outlineOf(c *Conn, s Shape) (outline, error) {
 	p := &c.scratch
 	p.Reset()
 	switch s := s.(type) {
 	case Rect:
-		return c.outlineOf(RoundedRect{Rect: s})
+		return outlineOf(c, RoundedRect{Rect: s})
 	case RoundedRect:
 		at, r := s.Rect.atOrigin()
 		p.AddRoundedRect(RoundedRect{r, s.Radii})
@@ -163,64 +164,69 @@ func (c *Conn) outlineOf(s Shape) (outline, error) {
 		}
 	case *StoredPath:
 		if s != nil {
-			return outline{stored: s.res, evenOdd: s.evenOdd}, s.res.usable(c)
+			return outline{stored: s.res, evenOdd: s.evenOdd}, s.resource().checkUsable(c)
 		}
 	}
 	return outline{}, wire.Errorf(ErrInvalid, "the shape is nil, or is a pointer to a Rect, RoundedRect or Ellipse")
 }
 
-// atOrigin leaves a vast rectangle where it is, since its size would not place its far edge.
+// atOrigin returns r's corner, and r moved to the origin. It does not move a huge rectangle: see hugeSide.
 func (r Rect) atOrigin() (corner Point, moved Rect) {
-	if size := r.Size(); size.X < vast && size.Y < vast {
+	if size := r.Size(); size.X < hugeSide && size.Y < hugeSide {
 		return r.Min, Rect{Max: size}
 	}
 	return Point{}, r
 }
 
-func (cv *Canvas) drawShape(s Shape, k *ink) {
+func (cv *Canvas) drawShape(s Shape, k *shapeStyle) {
 	cv = cv.orPlaceholder()
-	c := cv.target.conn
+	c, err := cv.target.conn, wire.CheckLimit("dash lengths", int64(len(k.dashes)), wire.MaxDashes)
+	var with shapePaint
+	if k.paint == nil {
+		k.color = orBlack(k.color)
+	} else if err == nil {
+		room := orZero(c.spareStops.Swap(nil))
+		defer c.spareStops.Store(room)
+		err = with.describe(cv, k.paint, (*room)[:0])
+		*room = with.stops
+	}
+	tint := color8(k.color, cv.opacity)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	o, err := c.outlineOf(s)
+	if err == nil {
+		err = cv.recordShape(s, k, tint, &with)
+	}
+	cv.target.deferDrawError(err)
+}
+
+func (cv *Canvas) recordShape(s Shape, k *shapeStyle, tint [4]uint8, with *shapePaint) error {
+	c, head := cv.target.conn, wire.Command{Op: wire.DrawShape}
+	o, err := outlineOf(c, s)
 	if err == nil && o.path != nil && o.path.desc().Bytes() > maxInlinePath {
-		o.stored, err = c.storePath(o.path, cv.target.lasting())
+		o.stored, err = storePath(c, o.path, cv.target.isRetained())
 		if err == nil {
 			defer o.stored.releaseLocked()
 		}
 	}
-	if err == nil {
-		err = c.recordShape(cv, &o, k)
+	if err == nil && with.record.Kind == wire.PaintImage {
+		err = checkSource(c, cv, with.texture, new(image.Rectangle))
 	}
-	c.keepDrawn(cv.target, err)
-}
-
-func (c *Conn) recordShape(cv *Canvas, o *outline, k *ink) error {
-	if err := wire.CheckLimit("dash lengths", int64(len(k.dashes)), wire.MaxDashes); err != nil {
+	if err != nil {
 		return err
 	}
-	head, tint := wire.Command{Op: wire.DrawShape}, k.color
-	var with wire.Paint
-	var stops []wire.Stop
 	if k.paint != nil {
-		var err error
-		with, stops, head.Flags, err = c.describePaint(cv, k.paint)
-		if err != nil {
-			return err
-		}
-	} else if tint == nil {
-		tint = color.Gray{} // black, with no allocation
+		head.Flags = wire.DrawPainted | filter(with.nearest)
 	}
-	if err := c.prepare(cv, o.bytes()+4*len(k.dashes)+int(unsafe.Sizeof(with))+len(shm.Bytes(stops))); err != nil {
+	if err := cv.prepare(o.bytes() + 4*len(k.dashes) + int(unsafe.Sizeof(with.record)) + len(shm.Bytes(with.stops))); err != nil {
 		return err
 	}
-	record := wire.Shape{Visible: wire.RectOf(cv.area()), Color: paint(tint, cv.opacity), Style: k.style}
+	record := wire.Shape{Visible: wire.RectOf(cv.area()), Color: tint, Style: k.style}
 	place(&record.Matrix, &cv.matrix, Point{o.at.X + k.offset.X, o.at.Y + k.offset.Y}, Point{1, 1})
 	l := &c.list
-	l.addShape(head, &record, k.dashes, o)
+	l.addShape(head, &record, k.dashes, &o)
 	if k.paint != nil {
-		*extend[wire.Paint](l) = with
-		l.used += copy(l.room[l.used:], shm.Bytes(stops))
+		*extend[wire.Paint](l) = with.record
+		l.used += copy(l.room[l.used:], shm.Bytes(with.stops))
 	}
 	return nil
 }
@@ -259,9 +265,8 @@ type clipShape struct {
 	matrix wire.Matrix
 }
 
-// ClipShape returns a canvas that draws only inside s, with a soft edge, as well as
-// inside cv's own clip. A StoredPath must last as long as that canvas is used; any
-// other shape is copied.
+// ClipShape returns a canvas that draws only inside s, with a soft edge, as well as inside cv's own clip. A StoredPath
+// must last as long as that canvas is used; any other shape is copied.
 func (cv *Canvas) ClipShape(s Shape) *Canvas {
 	cv = cv.orPlaceholder()
 	c, next, k := cv.target.conn, *cv, cv.clip.parts()
@@ -273,15 +278,15 @@ func (cv *Canvas) ClipShape(s Shape) *Canvas {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var o outline
-	switch o, k.err = c.outlineOf(s); {
+	switch o, k.err = outlineOf(c, s); {
 	case k.err != nil || o.stored != nil:
 	case o.path.desc().Bytes() > maxInlinePath:
-		o.stored, k.err = c.storePath(o.path, true)
+		o.stored, k.err = storePath(c, o.path, true)
 		if k.err == nil {
-			o.stored.leaveToCollector()
+			o.stored.releaseWhenCollected()
 		}
 	default:
-		o.path = &Path{verbs: slices.Clone(o.path.verbs), points: slices.Clone(o.path.points)}
+		o.path = o.path.clone()
 	}
 	shape := clipShape{outline: o}
 	place(&shape.matrix, &cv.matrix, o.at, Point{1, 1})

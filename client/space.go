@@ -10,7 +10,7 @@ import (
 // Vec3 is a point or a direction in space, which is right-handed. See [protocol.Vec3] for its methods.
 type Vec3 = protocol.Vec3
 
-// V3 is shorthand for a Vec3.
+// V3 returns the vector (x, y, z).
 func V3(x, y, z float32) Vec3 { return Vec3{X: x, Y: y, Z: z} }
 
 // Mat4 is a 4×4 matrix, column by column, as GLSL and glTF have them. See [protocol.Mat4] for its methods.

@@ -13,7 +13,7 @@ type Attribute = protocol.Attribute
 // Component is the type of an attribute's numbers in a buffer.
 type Component = protocol.Component
 
-// The components. Unorm spans 0 to 1, and Snorm -1 to 1.
+// These are the components. Unorm spans 0 to 1, and Snorm -1 to 1.
 const (
 	Float32 = protocol.Float32
 	Float16 = protocol.Float16
@@ -29,10 +29,10 @@ const (
 	Int32   = protocol.Int32
 )
 
-// Topology is what vertices make.
+// Topology says which primitives a sequence of vertices forms.
 type Topology = protocol.Topology
 
-// The topologies.
+// These are the topologies.
 const (
 	Triangles     = protocol.Triangles
 	TriangleStrip = protocol.TriangleStrip
@@ -43,10 +43,10 @@ const (
 	Points        = protocol.Points
 )
 
-// Cull is the side of a triangle that is not drawn.
+// Cull selects the side of a triangle that is not drawn.
 type Cull = protocol.Cull
 
-// The ways to cull.
+// These are the ways to cull.
 const (
 	CullNone  = protocol.CullNone
 	CullBack  = protocol.CullBack
@@ -56,7 +56,7 @@ const (
 // Compare is a test of a new value against a stored one.
 type Compare = protocol.Compare
 
-// The comparisons, for depth, stencil and shadow samplers.
+// These are the comparisons, for depth, stencil and shadow samplers.
 const (
 	CompareAlways       = protocol.CompareAlways
 	CompareNever        = protocol.CompareNever
@@ -78,7 +78,7 @@ type StencilFace = protocol.StencilFace
 // StencilOp is a change to a stencil value.
 type StencilOp = protocol.StencilOp
 
-// The changes to a stencil value.
+// These are the changes to a stencil value.
 const (
 	StencilKeep          = protocol.StencilKeep
 	StencilZero          = protocol.StencilZero
@@ -90,7 +90,7 @@ const (
 	StencilDecrementWrap = protocol.StencilDecrementWrap
 )
 
-// BlendState is how a shader's output meets the target. See [protocol.BlendState] for its fields.
+// BlendState says how a shader's output is blended with the target. See [protocol.BlendState] for its fields.
 type BlendState = protocol.BlendState
 
 // Over returns the blending that a canvas uses, for premultiplied output.
@@ -99,14 +99,13 @@ func Over() *BlendState {
 	return &BlendState{Color: e, Alpha: e}
 }
 
-// Equation combines the output times Src with the target times Dst. See [protocol.Equation] for its
-// fields.
+// Equation combines the output times Src with the target times Dst. See [protocol.Equation] for its fields.
 type Equation = protocol.Equation
 
 // Factor is a multiplier in an Equation.
 type Factor = protocol.Factor
 
-// The factors of a blend [Equation].
+// These are the factors of a blend [Equation].
 const (
 	FactorZero             = protocol.FactorZero
 	FactorOne              = protocol.FactorOne
@@ -123,7 +122,7 @@ const (
 // Combine is the operation in an Equation.
 type Combine = protocol.Combine
 
-// The operations of a blend [Equation].
+// These are the operations of a blend [Equation].
 const (
 	CombineAdd             = protocol.CombineAdd
 	CombineSubtract        = protocol.CombineSubtract
@@ -139,17 +138,17 @@ type Sampler = protocol.Sampler
 // Filter is how texels, or mipmaps, are combined.
 type Filter = protocol.Filter
 
-// The filters. FilterNone is for Mip only.
+// These are the filters. FilterNone is for Mip only.
 const (
 	FilterLinear  = protocol.FilterLinear
 	FilterNearest = protocol.FilterNearest
 	FilterNone    = protocol.FilterNone
 )
 
-// Wrap is what lies beyond a texture's edge.
+// Wrap says what a sampler reads beyond a texture's edge.
 type Wrap = protocol.Wrap
 
-// The ways to wrap.
+// These are the ways to wrap.
 const (
 	WrapClamp  = protocol.WrapClamp
 	WrapRepeat = protocol.WrapRepeat

@@ -5,6 +5,9 @@ import (
 	"image"
 	"sync/atomic"
 
+	"github.com/gpusrv/gpusrv/client/internal/callback"
+	"github.com/gpusrv/gpusrv/client/internal/handle"
+	"github.com/gpusrv/gpusrv/client/internal/transport"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/shm"
 	"github.com/gpusrv/gpusrv/protocol/wire"
@@ -13,8 +16,7 @@ import (
 // StreamFormat is the layout of a stream's frames.
 type StreamFormat = protocol.StreamFormat
 
-// The stream formats. In the YCbCr ones, chroma has half the width and height,
-// rounded up.
+// These are the stream formats. In the YCbCr ones, chroma has half the width and height, rounded up.
 const (
 	StreamRGBA = protocol.StreamRGBA // one plane of premultiplied RGBA8
 	StreamNV12 = protocol.StreamNV12 // Y, then Cb and Cr interleaved
@@ -38,9 +40,9 @@ type Stream struct {
 	desc    wire.StreamDesc
 	frames  *frames
 
-	mu       callbackMutex // lets one Update run at a time
+	mu       callback.Mutex // lets one Update run at a time
 	next     int
-	uploaded [wire.StreamFrames]*pending
+	uploaded [wire.StreamFrames]*transport.Pending
 }
 
 // Plane is one plane of a [Stream]'s frame.
@@ -49,8 +51,7 @@ type Plane struct {
 	Stride int // bytes from one row to the next
 }
 
-// frames is a stream's memory. It stays mapped until the handle has gone and no
-// Update is using it.
+// frames is a stream's memory. It stays mapped until the handle has gone and no Update is using it.
 type frames struct {
 	mem  shm.Memory
 	refs atomic.Int32
@@ -58,7 +59,7 @@ type frames struct {
 	// Conn.mu guards these, which are for another server.
 	file   int    // -1 once the handle has gone
 	last   int    // the frame that the texture shows, or -1
-	writes uint32 // its slot's count then
+	writes uint32 // the slot's Writes when that frame was sent
 }
 
 func (f *frames) release() {
@@ -78,80 +79,85 @@ func (c *Conn) NewStream(size image.Point, opts StreamOptions) (*Stream, error) 
 	}
 	s := &Stream{desc: desc, frames: new(frames)}
 	var err error
-	s.texture, err = c.createTexture(desc.Texture(), false, func(h wire.Handle) error {
-		if err := wire.CheckLimit("streams", int64(len(c.streams)+1), wire.MaxStreams); err != nil {
+	s.texture, err = createTexture(c, desc.Texture(), false, func(h wire.Handle) error {
+		if err := wire.CheckLimit("streams", int64(countStreams(c)+1), wire.MaxStreams); err != nil {
 			return err
 		}
 		mem, fd, err := shm.Create("gpusrv-stream", wire.StreamFrames*desc.FrameBytes())
 		if err != nil {
 			return err
 		}
-		if err := c.send(&wire.CreateStream{Handle: h, Desc: desc}, fd); err != nil {
+		if err := c.out.Send(&wire.CreateStream{Handle: h, Desc: desc}, fd); err != nil {
 			mem.Unmap()
 			wire.CloseFiles([]int{fd})
 			return err
 		}
 		s.frames.mem, s.frames.file, s.frames.last = mem, fd, -1
-		c.version(h).reload = c.streamMaker(h, desc, s.frames)
+		c.handles.Version(h).Reload = streamMaker(c, h, desc, s.frames)
 		s.frames.refs.Store(1)
-		c.streams[h] = s.frames
+		c.handles.Attach(h, s.frames)
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return s, nil
+	return unlessError(s, err)
 }
 
-// streamMaker shares the same memory, in which the last frame still lies.
-func (c *Conn) streamMaker(own wire.Handle, desc wire.StreamDesc, f *frames) maker {
+// streamMaker returns the Maker of a stream. That sends the same memory again, which still holds the last frame.
+func streamMaker(c *Conn, own wire.Handle, desc wire.StreamDesc, f *frames) handle.Maker {
 	return func(h wire.Handle, _ []wire.Handle) (func() error, error) {
-		if f.file < 0 || c.handles.at(own).writes != f.writes {
+		if f.file < 0 || c.handles.At(own).Writes != f.writes {
 			return nil, errors.New("its stream has been released, or drawn over since the last frame")
 		}
-		if err := c.send(&wire.CreateStream{Handle: h, Desc: desc}, f.file); err != nil || f.last < 0 {
+		if err := c.out.Send(&wire.CreateStream{Handle: h, Desc: desc}, f.file); err != nil || f.last < 0 {
 			return nil, err
 		}
-		return c.ask(&wire.UpdateStream{Handle: h, Frame: f.last}, nil).wait, nil
+		return c.out.Ask(&wire.UpdateStream{Handle: h, Frame: f.last}, nil).Wait, nil
 	}
 }
 
-// endStream lets go of h's frames, if it has any. The caller holds mu.
-func (c *Conn) endStream(h wire.Handle) {
-	if f, ok := c.streams[h]; ok {
-		delete(c.streams, h)
-		wire.CloseFiles([]int{f.file})
-		f.file = -1
-		f.release()
-	}
+// Detach closes the stream's descriptor, and drops the handle's reference to the memory.
+func (f *frames) Detach() {
+	wire.CloseFiles([]int{f.file})
+	f.file = -1
+	f.release()
 }
 
-// Texture is where the latest frame shows. A clone of it keeps that frame.
-func (s *Stream) Texture() *Texture { return s.orPlaceholder().texture }
+func isStream(c *Conn, h wire.Handle) bool {
+	_, is := c.handles.Attachments()[h].(*frames)
+	return is
+}
 
-// Update has fill write the next frame, and sends it. The planes hold some
-// earlier frame, and must not be used after fill returns. Update waits only if
-// the server has not yet taken the three frames before.
+func countStreams(c *Conn) (n int) {
+	for h := range c.handles.Attachments() {
+		n += int(bit(isStream(c, h)))
+	}
+	return n
+}
+
+// Texture returns the texture that shows the latest frame. A clone of it keeps that frame.
+func (s *Stream) Texture() *Texture { return orZero(s).texture }
+
+// Update has fill write the next frame, and sends it. The planes hold some earlier frame, and must not be used after
+// fill returns. Update waits only if the server has not yet taken the three frames before.
 func (s *Stream) Update(fill func(planes []Plane)) error {
-	s = s.orPlaceholder()
-	res, c := s.texture.res, s.texture.res.conn
-	if err := c.refusal(); err != nil {
+	res := s.resource()
+	c := res.conn
+	if err := c.checkCaller(); err != nil {
 		return err
 	}
 	if fill == nil {
 		return errNilArgument("function")
 	}
-	if s.mu.inCallback() {
+	if s.mu.InCallback() {
 		return errInCallback("stream")
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if uploaded := s.uploaded[s.next]; uploaded != nil {
 		s.uploaded[s.next] = nil
-		_ = uploaded.wait() // a failure here is the connection's, which is reported below
+		_ = uploaded.Wait() // a failure here is the connection's, which is reported below
 	}
 	if err := res.use(func() error {
-		err := c.replies.err()
+		err := c.in.Err()
 		if err == nil {
 			s.frames.refs.Add(1)
 		}
@@ -167,15 +173,22 @@ func (s *Stream) Update(fill func(planes []Plane)) error {
 		n := shape.X * shape.Y
 		planes, rest = append(planes, Plane{rest[:n:n], shape.X}), rest[n:]
 	}
-	s.mu.call(func() { fill(planes) })
-	return res.alter(func() error {
-		s.frames.last, s.frames.writes = s.next, c.handles.at(res.handle).writes
-		s.uploaded[s.next] = c.ask(&wire.UpdateStream{Handle: res.handle, Frame: s.next}, nil)
+	s.mu.Call(func() { fill(planes) })
+	return res.useForWrite(func() error {
+		s.frames.last, s.frames.writes = s.next, c.handles.At(res.handle).Writes
+		s.uploaded[s.next] = c.out.Ask(&wire.UpdateStream{Handle: res.handle, Frame: s.next}, nil)
 		s.next = (s.next + 1) % wire.StreamFrames
-		return c.replies.err()
+		return c.in.Err()
 	})
 }
 
-// Release gives up the stream and its texture. Releasing the texture does the
-// same.
-func (s *Stream) Release() { s.orPlaceholder().texture.Release() }
+// Release frees the stream and its texture. Releasing the texture does the same.
+func (s *Stream) Release() { s.resource().release() }
+
+// Lost returns why a recovery has lost the stream, or nil: see [Texture.Lost].
+func (s *Stream) Lost() error { return s.resource().lost() }
+
+// SetLabel names the stream in statistics: see [Texture.SetLabel].
+func (s *Stream) SetLabel(label string) error { return s.resource().setLabel(label) }
+
+func (s *Stream) resource() *resource { return orZero(orZero(s).texture).res.orPlaceholder("stream") }

@@ -16,7 +16,7 @@ import (
 // Align is where lines lie within a paragraph's width.
 type Align = protocol.Align
 
-// The alignments. Start and end follow the direction of the text.
+// These are the alignments. Start and end follow the direction of the text.
 const (
 	AlignStart  = protocol.AlignStart
 	AlignCenter = protocol.AlignCenter
@@ -40,8 +40,7 @@ type TextOptions struct {
 	LineHeight float32 // as a multiple of Size, up to 100; 0 for the font's own
 	Language   string  // a BCP 47 tag, which chooses among forms of the same characters
 
-	// FromBaseline puts the first line's baseline at At, in place of its top. MeasureText
-	// then counts from there too.
+	// FromBaseline puts the first line's baseline at At, in place of its top. MeasureText then counts from there too.
 	FromBaseline bool
 	// NoLigatures keeps letters such as "fi" apart, unless their script requires otherwise.
 	NoLigatures bool
@@ -53,8 +52,8 @@ type Glyph struct {
 	Pos Point  // of its origin, on the baseline
 }
 
-// style checks what the client can of opts. The caller holds mu.
-func (c *Conn) style(opts *TextOptions, length int) (wire.TextStyle, error) {
+// textStyle checks what the client can of opts. The caller holds mu.
+func textStyle(c *Conn, opts *TextOptions, length int) (wire.TextStyle, error) {
 	s := wire.TextStyle{
 		Size: cmp.Or(opts.Size, 16), Width: opts.Width, LineHeight: opts.LineHeight, Align: opts.Align,
 		MaxLines: uint16(min(max(opts.MaxLines, 0), math.MaxUint16)), Length: uint32(length),
@@ -71,7 +70,7 @@ func (c *Conn) style(opts *TextOptions, length int) (wire.TextStyle, error) {
 	}
 	copy(s.Language[:], language)
 	if opts.Font != nil {
-		if err := opts.Font.res.usable(c); err != nil {
+		if err := opts.Font.resource().checkUsable(c); err != nil {
 			return s, err
 		}
 		s.Font = opts.Font.res.handle
@@ -79,11 +78,9 @@ func (c *Conn) style(opts *TextOptions, length int) (wire.TextStyle, error) {
 	return s, wire.CheckLimit("text bytes", int64(length), wire.MaxTextBytes)
 }
 
-// DrawText draws a paragraph, of at most 64 KiB. The server shapes it, in any
-// script and direction. Bytes that are not UTF-8 show as replacement characters,
-// and a character that no font has as a box.
+// DrawText draws a paragraph, of at most 64 KiB. The server shapes it, in any script and direction. Bytes that are not
+// UTF-8 show as replacement characters, and a character that no font has as a box.
 func (cv *Canvas) DrawText(text string, opts TextOptions) {
-	cv = cv.orPlaceholder()
 	cv.drawRun(wire.DrawText, len(text), unsafe.Slice(unsafe.StringData(text), len(text)), &opts)
 }
 
@@ -96,15 +93,17 @@ func (cv *Canvas) DrawGlyphs(glyphs []Glyph, opts TextOptions) {
 }
 
 func (cv *Canvas) drawRun(op wire.DrawOp, length int, data []byte, opts *TextOptions) {
-	conn := cv.target.conn
+	cv = cv.orPlaceholder()
+	conn, record := cv.target.conn, cv.textRun(opts)
 	conn.mu.Lock()
 	defer conn.mu.Unlock()
-	record, err := conn.textRun(cv, opts, length)
+	style, err := textStyle(conn, opts, length)
+	record.Style = style
 	if err == nil {
-		err = conn.prepare(cv, int(unsafe.Sizeof(record))+padded(len(data)))
+		err = cv.prepare(int(unsafe.Sizeof(record)) + padded(len(data)))
 	}
 	if err != nil {
-		conn.keepDrawn(cv.target, err)
+		cv.target.deferDrawError(err)
 		return
 	}
 	l := &conn.list
@@ -113,15 +112,11 @@ func (cv *Canvas) drawRun(op wire.DrawOp, length int, data []byte, opts *TextOpt
 	l.addPadded(data)
 }
 
-func (c *Conn) textRun(cv *Canvas, opts *TextOptions, length int) (wire.TextRun, error) {
-	ink := opts.Color
-	if ink == nil {
-		ink = color.Gray{}
-	}
-	style, err := c.style(opts, length)
-	record := wire.TextRun{Visible: wire.RectOf(cv.area()), Color: paint(ink, cv.opacity), Style: style}
+// textRun returns the record of a run but for its style. The caller does not hold mu.
+func (cv *Canvas) textRun(opts *TextOptions) wire.TextRun {
+	record := wire.TextRun{Visible: wire.RectOf(cv.area()), Color: color8(orBlack(opts.Color), cv.opacity)}
 	place(&record.Matrix, &cv.matrix, opts.At, Point{1, 1})
-	return record, err
+	return record
 }
 
 func padded(n int) int { return (n + 3) &^ 3 }

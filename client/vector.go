@@ -5,16 +5,16 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/gpusrv/gpusrv/client/internal/callback"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Vector is a growable array of one dimension, with a copy on the host and a copy on the GPU. It knows
 // in which ranges each is out of date, and transfers those when that side is used, and no others.
 //
-// Ranges that touch become one. Beyond 256 on a side, the two nearest are joined with the gap
-// between them. If that happens to changes on the host, what is newer on the GPU is
-// downloaded first. The range of a transfer that fails stays out of date, so the next call
-// that needs it tries again.
+// Ranges that touch become one. Beyond 256 on a side, the two nearest are joined with the gap between them. If that
+// happens to changes on the host, what is newer on the GPU is downloaded first. The range of a transfer that fails
+// stays out of date, so the next call that needs it tries again.
 //
 // Any goroutine may use a vector. It is locked while a function that one of its methods was
 // given runs. That function can call Len, Counters, Lost, SetLabel and Release, which takes effect
@@ -23,19 +23,19 @@ type Vector[T Number] struct {
 	conn *Conn
 	size atomic.Int64 // length, for Len, which takes no lock
 
-	mu           callbackMutex
+	mu           callback.Mutex
 	releasing    bool // a callback has called Release
-	host, device mirror[T]
-	mem          []T // all of the host's array, which has room to grow; nil once released; valid only while that array is lent
+	host, device vectorSide[T]
+	mem          []T // all of the host's array, which has room to grow; nil once released; valid only between Host and endHostUse
 	length       int
-	reached      int // the greatest length that mem has had: beyond that it is zeros
-	// kept is the least length since the device's array was last given the vector's. What
+	highWater    int // the greatest length that mem has had: beyond that it is zeros
+	// deviceValid is the least length since the device's array was last given the vector's. What
 	// that array has beyond it was cut off.
-	kept int
+	deviceValid int
 
-	recoveries uint64 // of the connection's, that it has been mended after
-	exposed    bool   // the GPU has what the host lacks
-	lost       error
+	recoveries  uint64 // the connection's count of recoveries when restore last ran
+	deviceAhead bool   // the GPU has what the host lacks
+	lost        error
 }
 
 // VectorCounters are the bytes of a vector's transfers that have succeeded.
@@ -45,39 +45,39 @@ type VectorCounters struct {
 	UploadedBytes, DownloadedBytes int64
 }
 
-func everything() interval { return interval{0, math.MaxInt} }
+func wholeRange() interval { return interval{0, math.MaxInt} }
 
 // NewVector makes a vector of n zeros, which takes no transfer. It counts as one of the
 // connection's 256 arrays in files or host memory, and as two while it grows.
 func NewVector[T Number](c *Conn, n int, opts ArrayOptions) (*Vector[T], error) {
 	c = c.orPlaceholder()
-	recoveries := c.recoveries.Load()
+	recoveries := c.recovery.Count()
 	device, err := NewArray[T](c, Dims{n}, opts)
 	if err != nil {
 		return nil, err
 	}
-	v := &Vector[T]{conn: c, device: mirror[T]{Array: device}, length: n, reached: n, kept: n, recoveries: recoveries}
-	device.setKnown(false)
-	if err := v.rehouse(n); err != nil {
+	v := &Vector[T]{conn: c, device: vectorSide[T]{Array: device}, length: n, highWater: n, deviceValid: n, recoveries: recoveries}
+	device.setReportLoss(false)
+	if err := v.reallocateHost(n); err != nil {
 		device.Release()
 		return nil, err
 	}
-	v.host.takeBack()
+	v.host.endHostUse()
 	v.size.Store(int64(n))
 	return v, nil
 }
 
-// rehouse moves the host's side to new memory, or changes nothing.
-func (v *Vector[T]) rehouse(capacity int) error {
+// reallocateHost moves the host's side to new memory. If it fails, it changes nothing.
+func (v *Vector[T]) reallocateHost(capacity int) error {
 	const least = 1024
 	c := v.conn
 	host, err := NewHostArray[T](c, Dims{max(capacity, least)})
 	if err != nil {
 		return err
 	}
-	// An empty copy has a verdict of its own on both arrays, which no other goroutine's Sync takes.
-	host.setKnown(false)
-	if err := v.insist(func() error {
+	// An empty copy has its own reply with the errors of both arrays, which no other goroutine's Sync takes.
+	host.setReportLoss(false)
+	if err := v.retry(func() error {
 		probe, err := v.device.CopyFrom(0, host, 0, 0)
 		if err != nil {
 			return err
@@ -85,7 +85,7 @@ func (v *Vector[T]) rehouse(capacity int) error {
 		return probe.Wait()
 	}); err != nil {
 		host.Release()
-		return cmp.Or(c.Sync(), err) // so that it is not reported again
+		return cmp.Or(c.Sync(), err) // Sync takes the error, so that it is not reported again.
 	}
 	mem := host.Host()
 	if mem == nil { // The connection has just been closed.
@@ -93,27 +93,27 @@ func (v *Vector[T]) rehouse(capacity int) error {
 		return c.Err()
 	}
 	if v.mem != nil {
-		v.settle(everything())
+		v.awaitTransfers(wholeRange())
 		copy(mem, v.mem[:v.length])
 		v.host.Release()
 	}
-	v.host.Array, v.mem, v.reached = host, mem, v.length
+	v.host.Array, v.mem, v.highWater = host, mem, v.length
 	return nil
 }
 
-// settle waits until no transfer uses r. A failure has left its range stale, and is for its
-// Transfer to report.
-func (v *Vector[T]) settle(r interval) {
+// awaitTransfers waits until no transfer uses r. A failed one leaves its range stale, and its Transfer reports
+// the error.
+func (v *Vector[T]) awaitTransfers(r interval) {
 	_, _ = v.host.await(r), v.device.await(r)
 }
 
 // use runs work under mu, if a range is in the vector.
 func (v *Vector[T]) use(from, to int, work func(interval) error) error {
 	v = v.orPlaceholder()
-	if err := v.conn.refusal(); err != nil { // Whoever has the vector's lock may be waiting for the connection's.
+	if err := v.conn.checkCaller(); err != nil { // Whoever has the vector's lock may be waiting for the connection's.
 		return err
 	}
-	if v.mu.inCallback() {
+	if v.mu.InCallback() {
 		return errInCallback("vector")
 	}
 	v.mu.Lock()
@@ -132,22 +132,22 @@ func (v *Vector[T]) use(from, to int, work func(interval) error) error {
 	if err := v.conn.Err(); err != nil {
 		return err
 	}
-	if err := v.mend(); err != nil {
+	if err := v.restore(); err != nil {
 		return err
 	}
 	return work(interval{from, to})
 }
 
 func (v *Vector[T]) endUse() {
-	v.expose()
-	v.host.takeBack()
+	v.updateLossReport()
+	v.host.endHostUse()
 	v.size.Store(int64(v.length))
 	if v.releasing {
 		v.releaseLocked()
 	}
 }
 
-// Len is the number of elements.
+// Len returns the number of elements.
 func (v *Vector[T]) Len() int { return int(v.orPlaceholder().size.Load()) }
 
 // ReadHost calls read with the elements from one index up to another, which may be [End].
@@ -155,27 +155,26 @@ func (v *Vector[T]) Len() int { return int(v.orPlaceholder().size.Load()) }
 // or a call before that, it returns the error instead, as Sync would.
 func (v *Vector[T]) ReadHost(from, to int, read func([]T)) error {
 	return v.use(from, to, func(r interval) error {
-		err := v.fetchChecked(r)
-		if err == nil {
-			err = v.lend(r, read)
+		if err := v.downloadChecked(r); err != nil {
+			return err
 		}
-		return err
+		return v.callWithHost(r, read)
 	})
 }
 
-// lend calls a function of the application's with the host's elements in r.
-func (v *Vector[T]) lend(r interval, f func([]T)) error {
+// callWithHost calls a function of the application's with the host's elements in r.
+func (v *Vector[T]) callWithHost(r interval, f func([]T)) error {
 	if f == nil {
 		return errNilArgument("function")
 	}
-	v.mu.call(func() { f(v.mem[r.from:r.to:r.to]) })
+	v.mu.Call(func() { f(v.mem[r.from:r.to:r.to]) })
 	return nil
 }
 
 // Values returns a copy of all elements.
 func (v *Vector[T]) Values() (values []T, err error) {
 	err = v.use(0, End, func(all interval) error {
-		err := v.fetchChecked(all)
+		err := v.downloadChecked(all)
 		if err == nil {
 			values, err = allocate[T](all.to)
 			copy(values, v.mem)
@@ -185,26 +184,24 @@ func (v *Vector[T]) Values() (values []T, err error) {
 	return values, err
 }
 
-// ChangeHost is ReadHost for a function that may change the elements. It waits for any
-// upload of them.
+// ChangeHost calls change as ReadHost calls read, and change may change the elements. It waits for any upload of them.
 func (v *Vector[T]) ChangeHost(from, to int, change func([]T)) error {
 	return v.use(from, to, func(r interval) error {
-		err := v.fetchChecked(r)
+		err := v.downloadChecked(r)
 		if err == nil {
-			err = v.claim(r)
+			err = v.markHostNewer(r)
 		}
 		if err == nil {
-			err = v.lend(r, change)
+			err = v.callWithHost(r, change)
 		}
 		return err
 	})
 }
 
-// Write replaces the elements from offset onwards, on the host. Unlike ChangeHost, it has no
-// need to download them.
+// Write replaces the elements from offset onwards, on the host. Unlike ChangeHost, it has no need to download them.
 func (v *Vector[T]) Write(offset int, data []T) error {
 	return v.use(offset, offset+len(data), func(r interval) error {
-		err := v.claim(r)
+		err := v.markHostNewer(r)
 		if err == nil {
 			copy(v.mem[r.from:], data)
 		}
@@ -212,54 +209,55 @@ func (v *Vector[T]) Write(offset int, data []T) error {
 	})
 }
 
-// claim makes the host's the newer side in r, which the caller is about to change.
-func (v *Vector[T]) claim(r interval) error {
+// markHostNewer marks r, which the caller is about to change on the host, as stale on the GPU.
+func (v *Vector[T]) markHostNewer(r interval) error {
 	if r.empty() {
 		return nil
 	}
 	// Only a gap in which the host is current can be uploaded with its neighbours.
-	crowded := len(v.device.stale) >= maxRanges || len(v.host.stale) >= 2*maxRanges
-	if crowded {
-		if err := v.fetch(everything()); err != nil {
+	tooManyRanges := len(v.device.stale) >= maxRanges || len(v.host.stale) >= 2*maxRanges
+	if tooManyRanges {
+		if err := v.download(wholeRange()); err != nil {
 			return err
 		}
 	}
-	v.settle(r)
+	v.awaitTransfers(r)
 	v.host.stale.remove(r)
 	v.device.stale.add(r)
-	if crowded {
+	if tooManyRanges {
 		v.device.stale.coalesce(maxRanges)
 	}
 	return nil
 }
 
 func (v *Vector[T]) startDownload(r interval) error {
-	parts := v.host.owed(r)
+	parts := v.host.staleIn(r)
 	if len(parts) > 0 {
-		v.conn.askVerdict()
+		v.conn.mu.Lock()
+		v.conn.out.CollectErrors()
+		v.conn.mu.Unlock()
 	}
 	return v.host.start(&v.device, parts)
 }
 
-// fetch makes the host current in r.
-func (v *Vector[T]) fetch(r interval) error {
+// download makes the host current in r.
+func (v *Vector[T]) download(r interval) error {
 	if err := v.startDownload(r); err != nil {
 		return err
 	}
-	return v.conn.once(func() error { return v.host.await(r) })
+	return v.conn.attempt(1, func() error { return v.host.await(r) })
 }
 
-// fetchChecked is fetch, and fails if the work that gave the elements has.
-func (v *Vector[T]) fetchChecked(r interval) error {
-	return v.conn.firstError(v.fetch(r))
+// downloadChecked downloads r, and also fails if the work that produced the elements has failed.
+func (v *Vector[T]) downloadChecked(r interval) error {
+	return v.conn.firstError(v.download(r))
 }
 
-// Device brings the GPU's side up to date, waits for that, and returns it to be read. The
-// array remains the vector's, so it must not be changed or released. After a change on the
-// host it is out of date, until Device is called again.
+// Device brings the GPU's side up to date, waits for that, and returns it to be read. The array remains the vector's,
+// so it must not be changed or released. After a change on the host it is out of date, until Device is called again.
 func (v *Vector[T]) Device() (a *Array[T], err error) {
 	err = v.use(0, End, func(interval) error {
-		err := v.push()
+		err := v.upload()
 		if err == nil {
 			a = v.device.Array
 		}
@@ -268,12 +266,11 @@ func (v *Vector[T]) Device() (a *Array[T], err error) {
 	return a, err
 }
 
-// ChangeDevice calls change with the array that Device returns, all of it, and returns its
-// error. Its operations may change the elements from one index up to another, which may be
-// [End], and no others. It need not wait for them.
+// ChangeDevice calls change with the array that Device returns, all of it, and returns its error. Its operations may
+// change the elements from one index up to another, which may be [End], and no others. It need not wait for them.
 func (v *Vector[T]) ChangeDevice(from, to int, change func(*Array[T]) error) error {
 	return v.use(from, to, func(r interval) (err error) {
-		if err := v.push(); err != nil {
+		if err := v.upload(); err != nil {
 			return err
 		}
 		if change == nil {
@@ -281,52 +278,51 @@ func (v *Vector[T]) ChangeDevice(from, to int, change func(*Array[T]) error) err
 		}
 		v.host.stale.add(r)
 		v.host.stale.coalesce(maxRanges) // the device is current in every gap
-		v.expose()
-		v.mu.call(func() { err = change(v.device.Array) })
+		v.updateLossReport()
+		v.mu.Call(func() { err = change(v.device.Array) })
 		return err
 	})
 }
 
 func (v *Vector[T]) startUpload() error {
-	for _, n := range [...]int{v.kept, v.length} {
+	for _, n := range [...]int{v.deviceValid, v.length} {
 		if v.device.Len() != n {
 			if err := v.device.resize(n); err != nil {
 				return err
 			}
 		}
-		v.kept = n
+		v.deviceValid = n
 	}
-	return v.device.start(&v.host, v.device.owed(everything()))
+	return v.device.start(&v.host, v.device.staleIn(wholeRange()))
 }
 
-// push makes the device current.
-func (v *Vector[T]) push() error {
-	return v.insist(func() error {
+// upload makes the device current.
+func (v *Vector[T]) upload() error {
+	return v.retry(func() error {
 		if err := v.startUpload(); err != nil {
 			return err
 		}
-		return v.device.await(everything())
+		return v.device.await(wholeRange())
 	})
 }
 
-// Upload starts what Device would wait for, so that it travels while kernels on other arrays
-// run. It waits for the server only if the length has changed. The Transfer includes earlier
-// uploads that are still under way.
+// Upload starts what Device would wait for, so that it travels while kernels on other arrays run. It waits for the
+// server only if the length has changed. The Transfer includes earlier uploads that are still under way.
 func (v *Vector[T]) Upload() (*Transfer, error) {
 	v = v.orPlaceholder()
-	return v.begin(&v.device, v.startUpload)
+	return v.startTransfer(&v.device, v.startUpload)
 }
 
-// Download starts bringing the host's side up to date, which Values would otherwise wait for. It is
-// [Vector.Upload] for the other way.
+// Download starts bringing the host's side up to date, which Values would otherwise wait for. The Transfer
+// includes earlier downloads that are still under way.
 func (v *Vector[T]) Download() (*Transfer, error) {
 	v = v.orPlaceholder()
-	return v.begin(&v.host, func() error { return v.startDownload(everything()) })
+	return v.startTransfer(&v.host, func() error { return v.startDownload(wholeRange()) })
 }
 
-func (v *Vector[T]) begin(to *mirror[T], start func() error) (t *Transfer, err error) {
+func (v *Vector[T]) startTransfer(to *vectorSide[T], start func() error) (t *Transfer, err error) {
 	err = v.use(0, End, func(interval) error {
-		err := v.insist(start)
+		err := v.retry(start)
 		if err == nil {
 			t = to.transfer()
 		}
@@ -342,11 +338,11 @@ func (v *Vector[T]) Append(data ...T) error {
 		r := interval{all.to, all.to + len(data)}
 		err := v.reserve(r.to)
 		if err == nil {
-			err = v.claim(r)
+			err = v.markHostNewer(r)
 		}
 		if err == nil {
 			copy(v.mem[r.from:], data)
-			v.length, v.reached = r.to, max(v.reached, r.to)
+			v.length, v.highWater = r.to, max(v.highWater, r.to)
 		}
 		return err
 	})
@@ -359,13 +355,13 @@ func (v *Vector[T]) Resize(n int) error {
 			return err
 		}
 		cut := interval{n, v.length}
-		v.settle(cut)
+		v.awaitTransfers(cut)
 		v.host.stale.remove(cut)
 		v.device.stale.remove(cut)
 		if n > v.length {
-			clear(v.mem[v.length:min(n, v.reached)])
+			clear(v.mem[v.length:min(n, v.highWater)])
 		}
-		v.length, v.reached, v.kept = n, max(v.reached, n), min(v.kept, n)
+		v.length, v.highWater, v.deviceValid = n, max(v.highWater, n), min(v.deviceValid, n)
 		return nil
 	})
 }
@@ -381,13 +377,13 @@ func (v *Vector[T]) reserve(n int) error {
 	if err := wire.CheckLimit(wire.LimitQuota, int64(n)*v.device.elem.Bytes(), v.conn.Info().QuotaBytes); err != nil {
 		return err
 	}
-	return v.rehouse(max(n, 2*len(v.mem)))
+	return v.reallocateHost(max(n, 2*len(v.mem)))
 }
 
 // Counters returns the bytes moved each way. A transfer is among them once it has been waited for.
 func (v *Vector[T]) Counters() VectorCounters {
 	v = v.orPlaceholder()
-	if v.conn.refusal() == nil && !v.mu.inCallback() {
+	if v.conn.checkCaller() == nil && !v.mu.InCallback() {
 		v.mu.Lock()
 		defer v.mu.Unlock()
 		v.host.collect()
@@ -396,13 +392,13 @@ func (v *Vector[T]) Counters() VectorCounters {
 	return VectorCounters{UploadedBytes: v.device.received.Load(), DownloadedBytes: v.host.received.Load()}
 }
 
-// Release gives both sides up. Releasing it again does nothing.
+// Release frees both sides. Releasing the vector again does nothing.
 func (v *Vector[T]) Release() {
 	v = v.orPlaceholder()
 	switch {
-	case v.conn.mu.inCallback():
+	case v.conn.mu.InCallback():
 		go v.Release()
-	case v.mu.inCallback():
+	case v.mu.InCallback():
 		v.releasing = true
 	default:
 		v.mu.Lock()
@@ -416,4 +412,30 @@ func (v *Vector[T]) releaseLocked() {
 	v.size.Store(0)
 	v.host.Release()
 	v.device.Release()
+}
+
+// Lost returns why a recovery has lost the vector, or nil: see [Texture.Lost]. A vector survives a recovery if
+// its host side was up to date.
+func (v *Vector[T]) Lost() error {
+	v = v.orPlaceholder()
+	if err := v.conn.checkCaller(); err != nil {
+		return err
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.mem == nil || v.mu.InCallback() { // The method that runs the callback has restored v.
+		return nil
+	}
+	return v.restore()
+}
+
+// SetLabel names the vector's array on the GPU in statistics: see [Texture.SetLabel].
+func (v *Vector[T]) SetLabel(label string) error { return v.orPlaceholder().device.SetLabel(label) }
+
+func (v *Vector[T]) orPlaceholder() *Vector[T] {
+	if v == nil || v.conn == nil {
+		a := &Array[T]{&array{res: nilResource("vector")}}
+		return &Vector[T]{conn: a.res.conn, host: vectorSide[T]{Array: a}, device: vectorSide[T]{Array: a}}
+	}
+	return v
 }

@@ -10,11 +10,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gpusrv/gpusrv/client/internal/transport"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// WindowOptions describe a window. Sizes are in units: pixels, divided by the
-// desktop's scale.
+// WindowOptions describe a window. Sizes are in units: pixels, divided by the desktop's scale.
 type WindowOptions struct {
 	_ struct{}
 
@@ -27,8 +27,7 @@ type WindowOptions struct {
 	Undecorated bool        // it has no title bar or border
 	Centered    bool        // see Window.Center
 	Background  color.Color // what each frame starts as; nil for white
-	// KeepOpen leaves it to the application to act on a CloseEvent. Otherwise the
-	// window closes after one.
+	// KeepOpen leaves it to the application to act on a CloseEvent. Otherwise the window closes after one.
 	KeepOpen bool
 }
 
@@ -37,15 +36,15 @@ type WindowOptions struct {
 type Window struct {
 	res      *resource
 	keepOpen bool
-	inbox    *inbox
-	scale    atomic.Uint32 // the bits of the last one that Events has met
-	hasScene atomic.Bool   // the server draws it, so a frame event is from before
+	queue    *transport.Events
+	scale    atomic.Uint32 // the bits of the last scale that Events has read
+	hasScene atomic.Bool   // the server draws the window, so a frame event is stale
 
 	// conn.mu guards these.
 	drawing           *resource       // the frame that has not been presented yet
 	canvases          [2]*Canvas      // frames use them in turn, so a draw on the last one's is noticed
-	flaw              error           // why the frame that it shows is not what was drawn
-	state             wire.OpenWindow // as it would be opened now, but for the size in its inbox
+	loss              error           // why the frame that it shows is not what was drawn
+	state             wire.OpenWindow // the request that would open it now, but for the size, which queue has
 	cursor            Cursor
 	icon, cursorImage *icon // nil for none
 	scene             *Scene
@@ -55,8 +54,8 @@ type Window struct {
 type frame struct {
 	size    wire.Size
 	begun   bool
-	dropped error // it was asked for by a server that has gone
-	flaw    error // something lost was left out
+	dropped error // set if the server that asked for the frame has gone
+	loss    error // why a draw was left out: it used something lost
 }
 
 // NewWindow opens a window. If it could not appear on this process's display, the
@@ -70,38 +69,32 @@ func (c *Conn) NewWindow(opts WindowOptions) (*Window, error) {
 	}
 	m := wire.OpenWindow{
 		Title: opts.Title, Size: sizeOf(cmp.Or(opts.Size, image.Pt(800, 600))), MinSize: sizeOf(opts.MinSize),
-		Fixed: opts.Fixed, Hidden: opts.Hidden, Fullscreen: opts.Fullscreen, Background: deep(opts.Background),
+		Fixed: opts.Fixed, Hidden: opts.Hidden, Fullscreen: opts.Fullscreen, Background: color16(opts.Background),
 		Undecorated: opts.Undecorated, Centered: opts.Centered,
 		Display: os.Getenv("DISPLAY"), Wayland: os.Getenv("WAYLAND_DISPLAY"),
 	}
 	w := &Window{keepOpen: opts.KeepOpen, state: m}
 	w.scale.Store(math.Float32bits(1))
-	if err := c.retry(func() error { return w.open(c) }); err != nil {
-		return nil, err
-	}
-	return w, nil
+	return unlessError(w, c.retry(func() error { return w.open(c) }))
 }
 
 func (w *Window) open(c *Conn) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	h, err := c.handles.take(wire.KindWindow)
+	h, err := c.handles.Take(wire.KindWindow)
 	if err != nil {
 		return err
 	}
-	w.state.Handle, w.inbox = h, c.replies.listen(h)
-	c.replies.with(func() { w.inbox.size = w.state.Size })
-	opened := c.ask(&w.state, nil)
-	c.mu.Unlock()
-	err = opened.wait()
-	c.mu.Lock()
-	err = cmp.Or(err, c.outlived(opened.link))
-	if err != nil {
-		c.replies.ignore(h, w.inbox)
-		c.handles.give(h)
+	c.handles.At(h).NoRecipe = true
+	w.state.Handle, w.queue = h, c.in.Listen(h)
+	w.queue.SetSize(w.state.Size)
+	if err := waitUnlocked(c, c.out.Ask(&w.state, nil)); err != nil {
+		w.queue.Close()
+		c.handles.Free(h)
 		return err
 	}
-	w.res, c.windows[h] = c.adopt(h), w
+	w.res = newResource(c, h)
+	c.handles.Attach(h, windowRecovery{w})
 	w.res.cleanup.Stop() // it stays on the screen whether or not the application keeps it
 	return nil
 }
@@ -124,20 +117,20 @@ func (w *Window) Events() iter.Seq[Event] {
 				more = event != nil
 				if more {
 					more = yield(event)
-					w.handled(event)
+					w.closeIfAsked(event)
 				}
 			}
 		}
 	}
 }
 
-// next returns a frame's event or another, or neither at the end.
+// next returns the next event, as a FrameEvent or as any other Event. At the end it returns neither.
 func (w *Window) next() (Event, FrameEvent) {
-	if w == nil || w.res.conn.refusal() != nil {
+	if w == nil || w.res == nil || w.res.conn.checkCaller() != nil {
 		return nil, FrameEvent{}
 	}
 	for {
-		e, news, ok := w.res.conn.replies.nextEvent(w.inbox)
+		e, recovered, ok := w.queue.Next()
 		if !ok || e.Kind == wire.EventGone {
 			w.Close()
 			return nil, FrameEvent{}
@@ -145,8 +138,8 @@ func (w *Window) next() (Event, FrameEvent) {
 		if e.Scale > 0 {
 			w.scale.Store(math.Float32bits(e.Scale))
 		}
-		if news != nil {
-			return news, FrameEvent{}
+		if recovered != nil {
+			return RecoveredEvent{Cause: recovered.Cause, Lost: recovered.Lost}, FrameEvent{}
 		}
 		if e.Kind == wire.EventFrame && !w.hasScene.Load() {
 			return nil, w.newFrame(&e)
@@ -157,7 +150,7 @@ func (w *Window) next() (Event, FrameEvent) {
 	}
 }
 
-func (w *Window) handled(event Event) {
+func (w *Window) closeIfAsked(event Event) {
 	if _, closes := event.(CloseEvent); closes && !w.keepOpen {
 		w.Close()
 	}
@@ -175,11 +168,9 @@ func (w *Window) newFrame(e *wire.Event) FrameEvent {
 	}
 	w.canvases[0], w.drawing = cv, cv.target
 	*w.drawing.frame, w.drawing.released = frame{size: sizeOf(pixels)}, w.res.released
-	c.replies.with(func() {
-		if news := w.inbox.news; news != nil { // a recovery has come between the event and now
-			w.dropFrame(errLost("window's frame", news.Cause))
-		}
-	})
+	if recovered := w.queue.UnreadRecovery(); recovered != nil { // A recovery has come since the event.
+		w.dropFrame(recovered.Cause)
+	}
 	return FrameEvent{
 		Canvas: cv, Size: Point{float32(e.Width) / e.Scale, float32(e.Height) / e.Scale}, Pixels: pixels, Scale: e.Scale, Time: time.Duration(e.Time),
 	}
@@ -194,10 +185,9 @@ func (w *Window) abandonFrame() {
 	}
 }
 
-// Present shows the frame that has been drawn, all at once. It does not wait. It
-// returns what Sync would for earlier frames, as far as the server has got. After
-// Close, which another goroutine may call in the middle of a frame, the error matches
-// ErrHandle.
+// Present shows the frame that has been drawn, all at once. It does not wait. It returns what Sync would for earlier
+// frames, as far as the server has got. After Close, which another goroutine may call in the middle of a frame, the
+// error matches ErrHandle.
 func (w *Window) Present() error {
 	w = w.orPlaceholder()
 	c := w.res.conn
@@ -207,13 +197,13 @@ func (w *Window) Present() error {
 			return wire.Errorf(ErrInvalid, "there is no frame to present: each needs a FrameEvent")
 		}
 		if c.list.target != target {
-			if err := c.prepare(&Canvas{target: target}, 0); err != nil {
+			if err := (&Canvas{target: target}).prepare(0); err != nil {
 				return err
 			}
 		}
 		c.list.present = true
-		err := cmp.Or(c.endList(), c.write())
-		target.released, w.drawing, w.flaw = true, nil, cmp.Or(target.frame.dropped, target.frame.flaw)
+		err := c.out.Flush()
+		target.released, w.drawing, w.loss = true, nil, cmp.Or(target.frame.dropped, target.frame.loss)
 		return err
 	}))
 }
@@ -223,15 +213,15 @@ func (w *Window) Present() error {
 func (w *Window) Image() (img image.Image, err error) {
 	w = w.orPlaceholder()
 	c := w.res.conn
-	err = c.firstError(w.res.insist(func() error {
+	err = c.firstError(w.res.useWithRetry(func() error {
 		var shown wire.FrameInfo
-		err, flaw := c.ask(&wire.GetFrame{Handle: w.res.handle}, &shown).wait(), w.flaw
+		err, loss := c.out.Ask(&wire.GetFrame{Handle: w.res.handle}, &shown).Wait(), w.loss
 		if w.scene != nil && err == nil {
-			flaw = w.scene.flaw()
+			loss = w.scene.loss()
 		}
-		err = cmp.Or(c.replies.failure(), flaw, err)
+		err = cmp.Or(c.in.Failure(), loss, err)
 		if err == nil {
-			img, err = imageOf(wire.TextureDesc{Width: shown.Size.Width, Height: shown.Size.Height}, func(p Pixels) error { return c.read(w.res, image.Point{}, p) })
+			img, err = imageOf(wire.TextureDesc{Width: shown.Size.Width, Height: shown.Size.Height}, func(p Pixels) error { return readTexture(c, w.res, image.Point{}, p) })
 		}
 		return err
 	}))
@@ -278,25 +268,25 @@ func (w *Window) SetHidden(hidden bool) { w.set(wire.SetWindow{Hidden: &hidden},
 // SetCursor chooses the pointer's shape over the window, in place of any image.
 func (w *Window) SetCursor(cursor Cursor) { w.set(wire.SetWindow{Cursor: &cursor}, nil) }
 
-// set leaves the draw list open: a frame that is sent in one piece needs no second
-// image. It does nothing to a closed window, which the user can close at any moment.
-func (w *Window) set(m wire.SetWindow, mistake error) {
+// set sends m, or defers callErr. It leaves the draw list open, since a frame that is sent in one piece needs
+// no second image. It does nothing to a closed window, which the user can close at any time.
+func (w *Window) set(m wire.SetWindow, callErr error) {
 	w = w.orPlaceholder()
 	w.res.conn.mu.Lock()
 	defer w.res.conn.mu.Unlock()
-	w.setLocked(m, mistake)
+	w.setLocked(m, callErr)
 }
 
-func (w *Window) setLocked(m wire.SetWindow, mistake error) {
+func (w *Window) setLocked(m wire.SetWindow, callErr error) {
 	c := w.res.conn
-	mistake = cmp.Or(c.refusal(), mistake)
-	c.keep(mistake)
-	if mistake == nil && w.res.fit(c) {
+	callErr = cmp.Or(c.checkCaller(), callErr)
+	c.deferError(callErr)
+	if callErr == nil && w.res.isUsable(c) {
 		m.Handle = w.res.handle
-		w.note(&m)
+		w.recordState(&m)
 		c.frameMessages.SetWindow = m
-		c.out.Encode(&c.frameMessages.SetWindow, 0, 0)
-		_ = c.linger() // a failure ends the connection, which Events finds
+		c.out.Encode(&c.frameMessages.SetWindow, false)
+		_ = c.out.WriteSoon() // A failure ends the connection, which ends Events.
 	}
 }
 
@@ -304,40 +294,51 @@ func (w *Window) setLocked(m wire.SetWindow, mistake error) {
 // user had caused it. A ResizeEvent or a VisibleEvent takes effect too.
 func (w *Window) Inject(e Event) error {
 	w = w.orPlaceholder()
-	if e == nil {
+	if isNil(e) {
 		return errNilArgument("event")
 	}
 	event := e.wire(math.Float32frombits(w.scale.Load()))
 	event.Window = w.res.handle
-	return w.res.conn.inject("", event)
+	return inject(w.res.conn, "", event)
 }
 
-// Inject is [Window.Inject] for the window that has the title. Positions are in pixels. It finds
-// only c's own, unless the server was started with --allow-inject, as that of gpusrvtest is. Then it
+// Inject injects an event, as [Window.Inject] does, into the window that has the title. Positions are in pixels. It
+// finds only c's own windows, unless the server was started with --allow-inject, as that of gpusrvtest is. Then it
 // finds those of any application that is not private, so that a test can drive another process.
 func (c *Conn) Inject(title string, e Event) error {
-	if e == nil {
+	if isNil(e) {
 		return errNilArgument("event")
 	}
-	return c.inject(title, e.wire(1))
+	return inject(c, title, e.wire(1))
 }
 
 // inject checks what the server does, since a request that is too long ends the connection.
-func (c *Conn) inject(title string, e wire.Event) error {
+func inject(c *Conn, title string, e wire.Event) error {
 	m := wire.Inject{Title: title, Event: e}
 	if err := m.Check(); err != nil {
 		return err
 	}
-	return c.once(func() error { return c.callOnce(&m, nil) })
+	return c.attempt(1, func() error { return roundTrip(c, &m, nil) })
 }
 
 // Close takes the window off the screen, and ends Events. Closing it again does nothing.
 func (w *Window) Close() {
 	w = w.orPlaceholder()
+	w.queue.Close()
 	c := w.res.conn
-	c.replies.ignore(w.res.handle, w.inbox)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	w.abandonFrame()
 	w.res.releaseLocked()
+}
+
+// SetLabel names the window in statistics: see [Texture.SetLabel].
+func (w *Window) SetLabel(label string) error { return w.orPlaceholder().res.setLabel(label) }
+
+func (w *Window) orPlaceholder() *Window {
+	if w == nil || w.res == nil {
+		res := nilResource("window")
+		return &Window{res: res, queue: res.conn.events}
+	}
+	return w
 }

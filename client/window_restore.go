@@ -2,14 +2,15 @@ package client
 
 import (
 	"fmt"
-	"time"
 
+	"github.com/gpusrv/gpusrv/client/internal/handle"
+	"github.com/gpusrv/gpusrv/client/internal/recovery"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// note keeps what a request sets, unless the server will refuse it. The caller holds mu.
-func (w *Window) note(m *wire.SetWindow) {
+// recordState records what a request sets, unless the server will refuse it. The caller holds mu.
+func (w *Window) recordState(m *wire.SetWindow) {
 	if m.Title != nil {
 		w.state.Title = *m.Title
 	}
@@ -23,81 +24,82 @@ func (w *Window) note(m *wire.SetWindow) {
 		w.state.Fixed = *m.Fixed
 	}
 	w.state.Centered = w.state.Centered || m.Center
-	if w.allows(m.MinSize, 0) {
+	if w.isValidSize(m.MinSize, 0) {
 		w.state.MinSize = *m.MinSize
 	}
-	if w.allows(m.Size, 1) {
-		w.res.conn.replies.with(func() { w.inbox.size = *m.Size })
+	if w.isValidSize(m.Size, 1) {
+		w.queue.SetSize(*m.Size)
 	}
 	if m.Fullscreen != nil && *m.Fullscreen != w.state.Fullscreen {
-		w.res.conn.replies.with(func() { // the monitor's size is not the one to come back to
-			w.state.Fullscreen = *m.Fullscreen
-			if *m.Fullscreen {
-				w.state.Size = w.inbox.size
-			} else {
-				w.inbox.size = w.state.Size
-			}
-		})
+		w.state.Fullscreen = *m.Fullscreen
+		if *m.Fullscreen { // This keeps the size to return to, which the monitor's will replace in the queue.
+			w.state.Size = w.queue.Size()
+		} else {
+			w.queue.SetSize(w.state.Size)
+		}
 	}
 }
 
-func (w *Window) allows(s *wire.Size, least int) bool {
+func (w *Window) isValidSize(s *wire.Size, least int) bool {
 	return s != nil && min(s.Width, s.Height) >= least && max(s.Width, s.Height) <= min(wire.MaxWindowSide, w.res.conn.Info().TextureSide)
 }
 
-// dropFrame has the server ignore the rest of a frame in the making, as it does any that it
+// dropFrame makes the server ignore the rest of the frame that is being drawn, as it does any frame that it
 // has not seen begin. The caller holds mu.
-func (w *Window) dropFrame(why error) {
-	w.flaw = why
+func (w *Window) dropFrame(cause error) {
+	w.loss = handle.LostError("window's frame", cause)
 	if w.drawing != nil {
-		w.drawing.frame.begun, w.drawing.frame.dropped = true, why
+		w.drawing.frame.begun, w.drawing.frame.dropped = true, w.loss
 	}
 }
 
-// restoreWindows opens each again. One that cannot be gets its last event.
-func (r *restorer) restoreWindows() {
-	c := r.conn
-	opened := make(map[*Window]*pending)
-	for h, w := range c.windows {
-		if c.handles.lost(h) == nil {
-			m := w.state
-			c.replies.with(func() {
-				w.inbox.earlier = time.Since(w.inbox.opened)
-				if !m.Fullscreen {
-					m.Size = w.inbox.size
-				}
-			})
-			opened[w] = c.ask(&m, nil)
-		}
+// windowRecovery is a window's recovery.Participant. It keeps Recover out of the methods of Window.
+type windowRecovery struct{ w *Window }
+
+// Recover drops the frame that is being drawn, and has the window opened again.
+func (p windowRecovery) Recover(r *recovery.Restorer) {
+	p.w.dropFrame(r.Cause)
+	r.Schedule(recovery.StageDisplay, func() func() { return p.w.reopen(r) })
+}
+
+// reopen is a recovery.Step. A window that cannot be opened gets its last event.
+func (w *Window) reopen(r *recovery.Restorer) (wait func()) {
+	c, h, m := w.res.conn, w.res.handle, w.state
+	if c.handles.Lost(h) != nil {
+		return nil
 	}
-	for w, outcome := range opened {
-		h, err := w.res.handle, outcome.wait()
-		if r.interrupted() {
-			return
+	w.queue.ContinueClock()
+	if !m.Fullscreen {
+		m.Size = w.queue.Size()
+	}
+	opened := c.out.Ask(&m, nil)
+	return func() {
+		switch err := opened.Wait(); {
+		case r.Interrupted():
+		case err != nil:
+			r.Lose(h, fmt.Errorf("%w, and it cannot be opened again: %w", r.Cause, err))
+			c.handles.At(h).Absent = true
+			w.queue.Add(wire.Event{Kind: wire.EventGone})
+		default:
+			w.restoreAppearance()
 		}
-		if err != nil {
-			r.lose(h, fmt.Errorf("%w, and it cannot be opened again: %w", r.why, err))
-			c.handles.at(h).absent = true
-			c.replies.with(func() { w.inbox.events.Add(wire.Event{Kind: wire.EventGone}) })
-			continue
-		}
-		w.dress()
 	}
 }
 
-// dress sets what OpenWindow has no field for. A failure is the link's.
-func (w *Window) dress() {
+// restoreAppearance sends the scene, the cursor and the icon, for which OpenWindow has no field. The link
+// keeps a failure.
+func (w *Window) restoreAppearance() {
 	c := w.res.conn
 	m := wire.SetWindow{Handle: w.res.handle, Cursor: &w.cursor}
-	if s := w.scene; s != nil && !s.res.released && !c.handles.at(s.res.handle).absent {
+	if s := w.scene; s != nil && !s.res.released && !c.handles.At(s.res.handle).Absent {
 		m.Scene = &s.res.handle
 	} else if s != nil { // a scene that has ended leaves the background
-		if empty, err := c.createLocked(wire.KindScene, func(h wire.Handle) error { return c.send(&wire.CreateScene{Handle: h}) }); err == nil {
+		if empty, err := createLocked(c, wire.KindScene, func(h wire.Handle) error { return c.out.Send(&wire.CreateScene{Handle: h}) }); err == nil {
 			m.Scene = &empty.handle
 			defer empty.releaseLocked()
 		}
 	}
-	_ = c.send(&m)
+	_ = c.out.Send(&m)
 	for _, kept := range [...]*icon{w.icon, w.cursorImage} {
 		if kept != nil {
 			_ = kept.send(c)

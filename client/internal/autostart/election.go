@@ -1,4 +1,4 @@
-package client
+package autostart
 
 import (
 	"context"
@@ -13,15 +13,16 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gpusrv/gpusrv/client/internal/backoff"
+	"github.com/gpusrv/gpusrv/client/internal/files"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // election chooses one of the applications that need a server at one path to start it.
 //
-// The winner is whoever binds an abstract socket. The others connect to it and block in a read,
-// which ends when the winner closes the socket or dies. Unlike a file lock, that wait can be
-// cancelled, and the socket needs no folder. The election only saves work: if two applications
-// start servers, the socket's lock refuses the second.
+// The winner is whoever binds an abstract socket. The others connect to it and block in a read, which ends when the
+// winner closes the socket or dies. Unlike a file lock, that wait can be cancelled, and the socket needs no folder. The
+// election only saves work: if two applications start servers, the socket's lock refuses the second.
 type election struct{ address *net.UnixAddr }
 
 // maxStartFailure bounds the text that a winner passes on, so that writing it never blocks.
@@ -31,7 +32,7 @@ const maxStartFailure = 16 << 10
 func newElection(path string, round int) election {
 	namespace, _ := os.Readlink("/proc/self/ns/pid") // Without /proc it is empty.
 	name := fnv.New64a()
-	fmt.Fprint(name, namespace, absolute(path))
+	fmt.Fprint(name, namespace, files.Absolute(path))
 	return election{&net.UnixAddr{Net: "unix", Name: fmt.Sprintf("@gpusrv-start-%d-%x-%d", os.Geteuid(), name.Sum64(), round)}}
 }
 
@@ -50,7 +51,7 @@ func (e election) run(ctx context.Context, start func() error) (won bool, err er
 	defer listener.Close()
 	err = start()
 	if err != nil && ctx.Err() == nil {
-		announce(listener, err.Error())
+		sendFailure(listener, err.Error())
 	}
 	return true, err
 }
@@ -59,11 +60,11 @@ func (e election) run(ctx context.Context, start func() error) (won bool, err er
 func (e election) awaitWinner(ctx context.Context) (waited bool, failure error) {
 	winner, err := net.DialUnix("unix", nil, e.address)
 	if err != nil { // The winner has just finished, or does not listen yet.
-		sleep(ctx, 10*time.Millisecond)
+		backoff.Sleep(ctx, 10*time.Millisecond)
 		return true, nil
 	}
 	defer winner.Close()
-	if !isThisUser(winner) {
+	if _, uid, err := wire.Peer(winner); err != nil || uid != os.Geteuid() {
 		return false, nil
 	}
 	defer context.AfterFunc(ctx, func() { _ = winner.Close() })()
@@ -73,8 +74,8 @@ func (e election) awaitWinner(ctx context.Context) (waited bool, failure error) 
 	return true, nil
 }
 
-// announce writes a failure to each application that is waiting.
-func announce(listener *net.UnixListener, failure string) {
+// sendFailure writes a failure to each application that is waiting.
+func sendFailure(listener *net.UnixListener, failure string) {
 	raw, err := listener.SyscallConn()
 	if err != nil {
 		return
@@ -98,9 +99,4 @@ func announce(listener *net.UnixListener, failure string) {
 			_ = unix.Send(loser, text, unix.MSG_DONTWAIT|unix.MSG_NOSIGNAL) // The loser may have left.
 		}
 	}
-}
-
-func isThisUser(peer *net.UnixConn) bool {
-	_, uid, err := wire.Peer(peer)
-	return err == nil && uid == os.Geteuid()
 }

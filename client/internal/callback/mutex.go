@@ -1,34 +1,35 @@
-package client
+// Package callback has a mutex whose holder can run a function of the application's without deadlock.
+package callback
 
 import (
 	"runtime"
 	"sync"
 	"sync/atomic"
-
-	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// callbackMutex is a mutex whose holder may run a function of the application's. If that function
-// calls back into the package, Lock lets it in rather than deadlock. The holder is then in the
-// middle of its work, so such a call may read the guarded state, but must be refused before it
-// changes any or waits for anything.
-type callbackMutex struct {
+// Mutex is a mutex whose holder may run a function of the application's. If that function calls back into the package,
+// Lock lets it in rather than deadlock. The holder is then in the middle of its work, so such a call may read the
+// guarded state, but must be refused before it changes any or waits for anything.
+type Mutex struct {
 	mu       sync.Mutex
-	callback atomic.Uint64 // the id of the goroutine that is in call, or 0
+	callback atomic.Uint64 // the id of the goroutine that is in Call, or 0
 	nested   int           // how often that goroutine has locked it again
 }
 
-func (m *callbackMutex) Lock() {
-	if m.callback.Load() != 0 && m.inCallback() {
+// Lock locks m, unless this goroutine is inside Call.
+func (m *Mutex) Lock() {
+	if m.callback.Load() != 0 && m.InCallback() {
 		m.nested++
 		return
 	}
 	m.mu.Lock()
 }
 
-func (m *callbackMutex) TryLock() bool { return m.mu.TryLock() }
+// TryLock locks m if that needs no wait, and reports whether it has.
+func (m *Mutex) TryLock() bool { return m.mu.TryLock() }
 
-func (m *callbackMutex) Unlock() {
+// Unlock undoes one Lock.
+func (m *Mutex) Unlock() {
 	if m.nested > 0 {
 		m.nested--
 		return
@@ -36,14 +37,14 @@ func (m *callbackMutex) Unlock() {
 	m.mu.Unlock()
 }
 
-// call runs a function of the application's. The caller holds m.
-func (m *callbackMutex) call(f func()) {
+// Call runs a function of the application's. The caller holds m.
+func (m *Mutex) Call(f func()) {
 	defer m.callback.Store(m.callback.Swap(goroutineID()))
 	f()
 }
 
-// inCallback reports whether this goroutine is inside call. It need not hold m.
-func (m *callbackMutex) inCallback() bool {
+// InCallback reports whether this goroutine is inside Call. It need not hold m.
+func (m *Mutex) InCallback() bool {
 	id := m.callback.Load()
 	return id != 0 && id == goroutineID()
 }
@@ -60,18 +61,4 @@ func goroutineID() (id uint64) {
 		id = 10*id + uint64(digit-'0')
 	}
 	return id
-}
-
-// refusal returns why this goroutine can make no request on c, if there is a reason besides a
-// failed link. Whatever sends a request or waits for one asks this first, with or without mu.
-func (c *Conn) refusal() error {
-	c = c.orPlaceholder()
-	if c.mu.inCallback() {
-		return errInCallback("connection")
-	}
-	return c.nilHandle
-}
-
-func errInCallback(what string) error {
-	return wire.Errorf(ErrInvalid, "the %s cannot be used from a function that it has called and is waiting for", what)
 }

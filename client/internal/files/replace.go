@@ -1,4 +1,4 @@
-package client
+package files
 
 import (
 	"cmp"
@@ -11,12 +11,12 @@ import (
 	"path/filepath"
 )
 
-// replaceFile has write fill a file beside path, which takes its place only if all goes
-// well. A link is followed, and a pipe or a device is written directly.
-func replaceFile(path string, write func(io.Writer) error) error {
+// Replace has write fill a temporary file in the folder of path, and renames that file to path only if all
+// succeeds. It follows a link, and writes a pipe or a device directly.
+func Replace(path string, write func(io.Writer) error) error {
 	old, err := os.OpenFile(path, os.O_WRONLY, 0) // a rename would not ask whether it may be written
 	if errors.Is(err, fs.ErrNotExist) {
-		return writeBeside(path, nil, write)
+		return writeAndRename(path, nil, write)
 	} else if err != nil {
 		return errors.Unwrap(err) // the caller names the path
 	}
@@ -32,10 +32,10 @@ func replaceFile(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	return writeBeside(path, info, write)
+	return writeAndRename(path, info, write)
 }
 
-func writeBeside(path string, old fs.FileInfo, write func(io.Writer) error) error {
+func writeAndRename(path string, old fs.FileInfo, write func(io.Writer) error) error {
 	dir, _ := filepath.Split(path)
 	mode := fs.FileMode(0o666)
 	if old != nil {

@@ -1,131 +1,110 @@
-package client
+package handle
 
 import (
-	"bytes"
-	"slices"
-
 	"github.com/gpusrv/gpusrv/protocol/drawlist"
 	"github.com/gpusrv/gpusrv/protocol/shm"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// recipe is how to make one version of a resource's content on another server. It never has
-// pixels. Whatever shows that version refers to the recipe, which so outlasts a release or a
-// write. With no way to make it, it stands for a version that would be lost. Conn.mu guards it.
-type recipe struct {
-	kind  wire.Kind
-	make  maker
-	parts []*recipe  // what make needs
-	file  *imageFile // in place of make, since files go in batches
-	// reload gives what the resource holds now, so it passes to the next version at a write.
-	reload maker
+// Recipe says how to make one version of a resource's content on another server. It never has pixels.
+// Whatever shows that version refers to the recipe, so the recipe outlasts a release or a write. A recipe
+// with none of Make, Batch and Reload stands for a version that a recovery loses.
+type Recipe struct {
+	Kind  wire.Kind
+	Make  Maker
+	Parts []*Recipe // what Make needs
+	Batch any       // a recovery.Batcher, in place of Make, for what is made many to a request
+	// Reload makes what the resource holds at the time, so a write passes it on to the next version.
+	Reload Maker
+	Banned error // why it must never be made again
 
-	clone    bool  // of its one part
-	captured bool  // something other than its slot may refer to it
-	barred   error // why it is never to be made again
+	clone    bool // it is a clone of its one part
+	captured bool // something other than its slot may refer to it
 }
 
-// maker sends the requests that make h, given a handle for each part. It returns a function
-// that waits for any replies and checks them, or nil. The caller holds mu.
-type maker func(h wire.Handle, parts []wire.Handle) (check func() error, err error)
+// Maker sends the requests that make h, given a handle for each part. It returns a function
+// that waits for any replies and checks them, or nil.
+type Maker func(h wire.Handle, parts []wire.Handle) (check func() error, err error)
 
-// plain is the maker of what has no parts and no replies.
-func plain(request func(wire.Handle) error) maker {
+// Simple returns the Maker for a request that has no parts and no reply.
+func Simple(request func(wire.Handle) error) Maker {
 	return func(h wire.Handle, _ []wire.Handle) (func() error, error) { return nil, request(h) }
 }
 
-// remember gives a new handle its recipe. The caller holds mu, as for all in this file.
-func (c *Conn) remember(h wire.Handle, how maker, parts ...*recipe) *recipe {
-	r := &recipe{kind: h.Kind(), make: how, parts: parts}
-	c.handles.at(h).recipe = r
+// SetRecipe gives a new handle its recipe.
+func (t *Table) SetRecipe(h wire.Handle, how Maker, parts ...*Recipe) *Recipe {
+	r := &Recipe{Kind: h.Kind(), Make: how, Parts: parts}
+	t.At(h).Recipe = r
 	return r
 }
 
-// repeatable returns a request that is also the recipe of what it makes.
-func (c *Conn) repeatable(request func(wire.Handle) error) func(wire.Handle) error {
+// Repeatable wraps a request so that it also becomes the recipe of what it makes.
+func (t *Table) Repeatable(request func(wire.Handle) error) func(wire.Handle) error {
 	return func(h wire.Handle) error {
-		c.remember(h, plain(request))
+		t.SetRecipe(h, Simple(request))
 		return request(h)
 	}
 }
 
-// version returns the recipe of what h holds now.
-func (c *Conn) version(h wire.Handle) *recipe {
-	if r := c.handles.at(h).recipe; r != nil {
+// Version returns the recipe of the current content of h, which may be empty.
+func (t *Table) Version(h wire.Handle) *Recipe {
+	if r := t.At(h).Recipe; r != nil {
 		return r
 	}
-	return c.remember(h, nil)
+	return t.SetRecipe(h, nil)
 }
 
-// capture is version, for something that goes on showing it.
-func (c *Conn) capture(h wire.Handle) *recipe {
-	r := c.version(h)
+// Capture is Version for a caller that keeps the recipe, as a part of another.
+func (t *Table) Capture(h wire.Handle) *Recipe {
+	r := t.Version(h)
 	r.captured = true
 	return r
 }
 
-// changed starts a new version of h, which the next request or draw writes.
-func (c *Conn) changed(h wire.Handle) {
-	if open := c.list.target; open != nil && open.recording != nil {
-		_ = c.endList() // which captures the old one
-	}
-	s := c.handles.at(h)
-	s.touched, s.writes = c.seq+1, s.writes+1
-	switch old := s.recipe; {
-	case old == nil || old.reload == nil:
-		s.recipe = nil
+// Changed starts a new version of h, which is written by the request with the number seq, or just before it.
+func (t *Table) Changed(h wire.Handle, seq uint64) {
+	s := t.At(h)
+	s.ChangedAt, s.Writes = seq, s.Writes+1
+	switch old := s.Recipe; {
+	case old == nil || old.Reload == nil:
+		s.Recipe = nil
 	case old.captured:
-		s.recipe, old.reload = &recipe{kind: old.kind, reload: old.reload}, nil
+		s.Recipe, old.Reload = &Recipe{Kind: old.Kind, Reload: old.Reload}, nil
 	default:
-		*old = recipe{kind: old.kind, reload: old.reload}
+		*old = Recipe{Kind: old.Kind, Reload: old.Reload}
 	}
 }
 
-func (c *Conn) rememberClone(h, source wire.Handle) {
-	original := c.capture(source)
-	if original.clone && original.reload == nil { // so that clones of clones make no chain
-		original = original.parts[0]
+// SetCloneRecipe gives h the recipe of a clone of source, which clone makes from its one part.
+func (t *Table) SetCloneRecipe(h, source wire.Handle, clone Maker) {
+	original := t.Capture(source)
+	if original.clone && original.Reload == nil { // so that clones of clones make no chain
+		original = original.Parts[0]
 	}
-	c.remember(h, func(h wire.Handle, parts []wire.Handle) (func() error, error) {
-		return nil, c.send(&wire.Clone{Handle: h, Source: parts[0]})
-	}, original).clone = true
+	t.SetRecipe(h, clone, original).clone = true
 }
 
-func (c *Conn) rememberList(h wire.Handle, list []byte) {
-	list = bytes.Clone(list)
-	c.remember(h, func(h wire.Handle, parts []wire.Handle) (func() error, error) {
-		named := bytes.Clone(list)
-		nameParts(wire.EditDrawing, named, parts)
-		room, span, err := c.stage(len(named))
-		copy(room, named)
-		if err != nil {
-			return nil, err
-		}
-		return nil, c.send(&wire.CreateList{Handle: h, List: span})
-	}, c.captureParts(wire.EditDrawing, list, nil)...)
-}
-
-// captureParts appends what a draw list or a mesh uses to parts, which is empty, and puts
-// each one's place there, from 1, where its handle was.
-func (c *Conn) captureParts(op wire.EditOp, record []byte, parts []*recipe) []*recipe {
+// CaptureParts appends the recipes that a draw list or a mesh uses to parts, which is empty. It replaces each
+// handle in the record with the index of its recipe, counted from 1.
+func (t *Table) CaptureParts(op wire.EditOp, record []byte, parts []*Recipe) []*Recipe {
 	eachHandle(op, record, func(h *wire.Handle) {
-		r, s := c.capture(*h), c.handles.at(*h)
-		if int(s.place) >= len(parts) || parts[s.place] != r {
-			s.place, parts = int32(len(parts)), append(parts, r)
+		r, s := t.Capture(*h), t.At(*h)
+		if int(s.partIndex) >= len(parts) || parts[s.partIndex] != r {
+			s.partIndex, parts = int32(len(parts)), append(parts, r)
 		}
-		*h = wire.Handle(s.place + 1)
+		*h = wire.Handle(s.partIndex + 1)
 	})
 	return parts
 }
 
-// nameParts undoes captureParts.
-func nameParts(op wire.EditOp, record []byte, parts []wire.Handle) {
+// ResolveParts undoes CaptureParts, given a handle for each part.
+func ResolveParts(op wire.EditOp, record []byte, parts []wire.Handle) {
 	eachHandle(op, record, func(h *wire.Handle) { *h = parts[*h-1] })
 }
 
-// eachHandle visits those in an edit's record that are not zero.
+// eachHandle visits the handles in an edit's record that are not zero.
 func eachHandle(op wire.EditOp, record []byte, visit func(*wire.Handle)) {
-	named := func(h *wire.Handle, _ wire.Kind) {
+	visitNonzero := func(h *wire.Handle, _ wire.Kind) {
 		if *h != 0 {
 			visit(h)
 		}
@@ -134,7 +113,7 @@ func eachHandle(op wire.EditOp, record []byte, visit func(*wire.Handle)) {
 		mesh := &shm.View[wire.Mesh](record)[0]
 		visit(&mesh.Buffer)
 		for i := range mesh.Material.Maps {
-			named(&mesh.Material.Maps[i].Texture, wire.KindTexture)
+			visitNonzero(&mesh.Material.Maps[i].Texture, wire.KindTexture)
 		}
 	}
 	var o drawlist.Op
@@ -144,11 +123,6 @@ func eachHandle(op wire.EditOp, record []byte, visit func(*wire.Handle)) {
 		if err != nil {
 			return // the server refuses it too
 		}
-		o.Handles(named)
+		o.Handles(visitNonzero)
 	}
-}
-
-func (c *Conn) rememberPath(h wire.Handle, p *Path) {
-	kept := &Path{verbs: slices.Clone(p.verbs), points: slices.Clone(p.points)}
-	c.remember(h, plain(func(h wire.Handle) error { return c.sendPath(h, kept) }))
 }

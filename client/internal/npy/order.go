@@ -40,9 +40,8 @@ func OrderMatters(dims []int) bool {
 	return long > 1
 }
 
-// Transposer gives the elements of a file with the last index varying fastest, where the file
-// has the first doing so. It maps the file, since neighbours in one order are far apart in
-// the other.
+// Transposer gives the elements of a file with the last index varying fastest, where the file has the first doing so.
+// It maps the file, since neighbours in one order are far apart in the other.
 type Transposer struct {
 	mapping []byte
 	size    int    // of an element
@@ -52,8 +51,7 @@ type Transposer struct {
 
 type axis struct{ length, stride, index int }
 
-// NewTransposer takes the Elem, Dims and Offset of h, which has elements. The file can be
-// closed afterwards.
+// NewTransposer takes the Elem, Dims and Offset of h, which has elements. The file can be closed afterwards.
 func NewTransposer(f *os.File, h Header) (*Transposer, error) {
 	start := h.Offset - h.Offset%int64(os.Getpagesize())
 	t := &Transposer{size: int(h.Elem.Bytes()), at: int(h.Offset - start)}

@@ -1,203 +1,174 @@
-package client
+// Package recovery reconnects a connection whose server has gone, and makes its resources again from their recipes. It
+// knows no kind of resource: a kind that needs more than a recipe attaches a [Participant] to its handle.
+package recovery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"iter"
-	"math/rand/v2"
-	"net"
+	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/gpusrv/gpusrv/client/internal/backoff"
+	"github.com/gpusrv/gpusrv/client/internal/handle"
+	"github.com/gpusrv/gpusrv/client/internal/transport"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 const (
-	defaultPatience = 30 * time.Second
-	// maxTries bounds how often one call is made, since it may be what kills the server.
-	maxTries = 3
+	// MaxTries bounds how often one call is made, since the call may be what kills the server.
+	MaxTries = 3
 
 	// A server that is starting is tried every eighth of the time that it has taken so far.
 	shortestPoll = 2 * time.Millisecond
 	longestPoll  = time.Second
-
-	// One that fails again within quietSpell is left alone for twice as long each time.
-	firstPause   = 10 * time.Millisecond
-	longestPause = 3 * time.Second
-	quietSpell   = 3 * time.Second
 )
 
-// backoff spaces out a connection's returns to a server that keeps failing.
-type backoff struct {
-	pause time.Duration
-	back  time.Time // when it last returned
+// Engine runs the recoveries of one connection. It holds Lock from a hang-up until each handle has been
+// made again or marked as lost, so no call sees a connection that is partly restored.
+type Engine struct {
+	Lock    sync.Locker // the Sender's, which also guards Handles
+	Out     *transport.Sender
+	In      *transport.Receiver
+	Handles *handle.Table
+	Timeout time.Duration // how long one recovery waits for a server
+	// NewConnector is called for each wait for a server. Its result makes one attempt to connect Out.
+	NewConnector func() func(context.Context) error
+	// Report takes an error for the application's next call that waits.
+	Report func(error)
+
+	count       atomic.Uint64
+	backoff     backoff.Reconnect
+	unconfirmed []wire.Handle // were lost with work on them that no reply had covered
 }
 
-// next returns the wait after a failure.
-func (b *backoff) next(now time.Time) time.Duration {
-	if now.Sub(b.back) > quietSpell {
-		b.pause = 0
-	} else {
-		b.pause = min(max(2*b.pause, firstPause), longestPause)
-	}
-	return b.pause
-}
-
-// sleep waits for between half of d and all of it, so that applications do not come in step.
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d - rand.N(d/2+1)):
-	}
-}
-
-// watch recovers from each hang-up, whether or not the application is making calls.
-func (c *Conn) watch(ctx context.Context) {
-	var pace backoff
+// Run recovers from each hang-up until the connection ends, whether or not the application is making calls.
+func (e *Engine) Run(ctx context.Context) {
 	for {
-		c.replies.link.Load().awaitHangUp()
-		c.replies.drain()
-		if c.replies.err() != nil {
+		e.In.Link().AwaitHangUp()
+		e.In.Drain()
+		if e.In.Err() != nil {
 			return
 		}
-		c.mu.Lock()
-		if err := c.reconnect(ctx, &pace); err != nil {
-			c.replies.fail(fmt.Errorf("%w: %w", ErrClosed, err))
+		e.Lock.Lock()
+		if err := e.recover(ctx); err != nil {
+			e.In.Fail(fmt.Errorf("%w: %w", transport.ErrClosed, err))
 		}
-		c.mu.Unlock()
+		e.Lock.Unlock()
 	}
 }
 
-// reconnect holds mu from the hang-up until all that can be is back.
-func (c *Conn) reconnect(ctx context.Context, pace *backoff) error {
-	var news RecoveredEvent
-	patience, settled := c.opts.Patience, c.replies.cut().settled
-	for cut := c.replies.cut(); cut != nil; cut = c.replies.cut() {
-		if !errors.Is(news.Cause, ErrGuilty) {
-			news.Cause = cut.why
+// recover starts again whenever the new server goes too.
+func (e *Engine) recover(ctx context.Context) error {
+	var outcome transport.Recovered
+	timeLeft, settled := e.Timeout, e.In.Cut().Settled
+	for cut := e.In.Cut(); cut != nil; cut = e.In.Cut() {
+		if !errors.Is(outcome.Cause, transport.ErrGuilty) {
+			outcome.Cause = cut.Cause
 		}
-		r := newRestorer(c, cut.why)
-		r.settled = settled
-		r.survey(cut)
+		r := &Restorer{engine: e, Cause: cut.Cause, Settled: settled, jobs: make(map[*handle.Recipe]*Job)}
+		r.prepare(cut.Blamed)
 		began := time.Now()
-		if err := c.redial(ctx, pace.next(began), began.Add(patience)); err != nil {
-			return fmt.Errorf("%w, and no server has come back within %v: %w", cut.why, c.opts.Patience, err)
+		if err := e.redial(ctx, e.backoff.Next(began), began.Add(timeLeft)); err != nil {
+			return fmt.Errorf("%w, and no server has come back within %v: %w", cut.Cause, e.Timeout, err)
 		}
-		patience -= time.Since(began)
+		timeLeft -= time.Since(began)
 		r.restoreAll()
-		news.Lost, pace.back = news.Lost+r.lost, time.Now()
+		outcome.Lost, e.backoff.Recovered = outcome.Lost+r.Lost, time.Now()
 	}
-	if errors.Is(news.Cause, ErrGuilty) {
-		c.keep(errInterrupted(ErrGuilty))
+	if errors.Is(outcome.Cause, transport.ErrGuilty) {
+		e.Report(handle.LostError("work", transport.ErrGuilty))
 	}
-	c.returned = pace.back
-	c.recoveries.Add(1)
-	c.replies.resume(news)
+	e.count.Add(1)
+	e.In.Resume(outcome)
 	return nil
 }
 
-// redial returns when a server has welcomed the connection.
-func (c *Conn) redial(ctx context.Context, pause time.Duration, deadline time.Time) (err error) {
+// redial returns nil once a server has accepted the connection.
+func (e *Engine) redial(ctx context.Context, pause time.Duration, deadline time.Time) (err error) {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	restarts := c.newRestarter()
-	sleep(ctx, pause)
-	for began := time.Now(); ctx.Err() == nil && c.replies.err() == nil; {
-		var socket *net.UnixConn
-		var failure error
-		c.mu.call(func() { socket, failure = c.opts.Redial(ctx) })
-		if failure != nil {
-			socket, failure = restarts.after(ctx, failure)
-		}
-		if failure == nil {
-			failure = c.attach(ctx, socket)
-		}
+	connect := e.NewConnector()
+	backoff.Sleep(ctx, pause)
+	for began := time.Now(); ctx.Err() == nil && e.In.Err() == nil; {
+		failure := connect(ctx)
 		if failure == nil {
 			return nil
 		}
 		if err == nil || ctx.Err() == nil {
 			err = failure
 		}
-		sleep(ctx, min(max(time.Since(began)/8, shortestPoll), longestPoll))
+		backoff.Sleep(ctx, min(max(time.Since(began)/8, shortestPoll), longestPoll))
 	}
-	if err == nil {
-		err = context.Cause(ctx)
-	}
-	return err
+	return cmp.Or(err, context.Cause(ctx))
 }
 
-// retry makes a call again if the server goes before it answers. The caller does not hold mu.
-func (c *Conn) retry(call func() error) error { return c.attempt(maxTries, call) }
-
-// once is for a call that must not be made again. If it is interrupted, it too returns only
-// after the recovery, so that the application then finds out what is lost.
-func (c *Conn) once(call func() error) error { return c.attempt(1, call) }
-
-func (c *Conn) attempt(tries int, call func() error) error {
-	if err := c.refusal(); err != nil {
-		return err
-	}
+// Attempt makes a call, up to tries times if the server goes before it answers. An interrupted call returns
+// only after the recovery, so that the application then finds out what is lost. The caller does not hold Lock.
+func (e *Engine) Attempt(tries int, call func() error) error {
 	for {
 		err := call()
-		if err == nil {
-			return nil
-		}
-		cut, interrupted := errors.AsType[*interruption](err)
-		if !interrupted {
+		cut := transport.AsInterruption(err)
+		if cut == nil {
 			return err
 		}
-		if err := c.replies.awaitRecovery(); err != nil {
+		if err := e.In.AwaitRecovery(); err != nil {
 			return err
 		}
 		tries--
-		if tries == 0 || cut.guilty() {
-			return errInterrupted(cut.why)
+		if tries == 0 || cut.Guilty() {
+			return handle.LostError("work", cut.Cause)
 		}
 	}
 }
 
-func errInterrupted(why error) error {
-	return fmt.Errorf("%w: %w", wire.Errorf(ErrLost, "the work is lost"), why)
-}
+// Count returns how many recoveries have been completed.
+func (e *Engine) Count() uint64 { return e.count.Load() }
 
-// outlived returns l's interruption if there has been a recovery since l was in use. What
-// its server made is then no more, even if it answered. The caller holds mu.
-func (c *Conn) outlived(l *link) error {
-	if l == c.replies.link.Load() {
-		return nil
+// LastRecovery returns when the last recovery ended, or the zero time. The caller holds Lock.
+func (e *Engine) LastRecovery() time.Time { return e.backoff.Recovered }
+
+// TakeLostWork returns the loss of a resource that was made or changed after the old server's last
+// barrier, if the application still holds it. It reports each recovery's once. The caller does not hold Lock.
+func (e *Engine) TakeLostWork() (err error) {
+	e.Lock.Lock()
+	defer e.Lock.Unlock()
+	for _, h := range e.unconfirmed {
+		err = cmp.Or(err, e.Handles.Lost(h))
 	}
-	return l.cut.Load()
+	e.unconfirmed = nil
+	return err
 }
 
-// RecoveredEvent says that the server was lost, and that the connection is back with all
-// that could be made again. Each window and scene gets one, and so does [Conn.Events].
-// Several that have not been read become one. Keys and buttons count as released.
-type RecoveredEvent struct {
-	_ struct{}
-
-	Cause error // what happened; it matches ErrGuilty if this application's work hung the GPU, and would again
-	Lost  int   // resources and nodes of scenes that did not come back: ask each with its Lost method
+// Recreate makes a lost handle again from a recipe, and waits for the result. The caller holds Lock.
+func (e *Engine) Recreate(h wire.Handle, from *handle.Recipe) error {
+	if !e.Handles.At(h).Absent {
+		e.Handles.At(h).Absent = true
+		_ = e.Out.Send(&wire.Release{Handle: h}) // A failure reaches whoever waits.
+	}
+	e.Out.CollectErrors()
+	r := &Restorer{engine: e, Cause: errors.New("it went with a server"), jobs: make(map[*handle.Recipe]*Job)}
+	j := r.plan(from)
+	j.Handle = h
+	r.run()
+	if err := e.In.Failure(); err != nil {
+		return err
+	}
+	e.Handles.ClearLost(h)
+	if j.Err != nil {
+		e.Handles.Lose(h, j.Err)
+		return e.Handles.Lost(h)
+	}
+	s := e.Handles.At(h)
+	s.Absent, s.Recipe = false, from
+	e.sendLabel(*s)
+	return nil
 }
 
-func (RecoveredEvent) wire(float32) wire.Event { return wire.Event{} }
-
-// Events yields a RecoveredEvent after each recovery, until the connection ends. One goroutine
-// at a time may read them.
-func (c *Conn) Events() iter.Seq[Event] {
-	c = c.orPlaceholder()
-	return c.events(c.inbox)
-}
-
-func (c *Conn) events(in *inbox) iter.Seq[Event] {
-	return func(yield func(Event) bool) {
-		for c.refusal() == nil {
-			e, event, ok := c.replies.nextEvent(in)
-			if event == nil {
-				event = eventOf(&e, 1)
-			}
-			if !ok || event != nil && !yield(event) {
-				return
-			}
-		}
+func (e *Engine) sendLabel(s handle.Slot) {
+	if s.Label != "" && !s.Absent {
+		_ = e.Out.Send(&wire.SetLabel{Handle: s.Handle, Label: s.Label}) // The link keeps a failure.
 	}
 }

@@ -1,239 +1,295 @@
-package client
+package recovery
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
+	"github.com/gpusrv/gpusrv/client/internal/handle"
+	"github.com/gpusrv/gpusrv/client/internal/transport"
+	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// restoreBatch is how many things are on their way at once.
-const restoreBatch = 1024
+// maxJobs is how many resources are being made at once.
+const maxJobs = 1024
 
-// restorer makes resources from their recipes: first all that need no other, then all that
-// need only those, and so on. It is used under Conn.mu.
-type restorer struct {
-	conn    *Conn
-	why     error  // there is anything to restore
-	settled uint64 // as in interruption
-	jobs    map[*recipe]*job
-	levels  [][]*job
-	lost    int // of what the application knows
+// Participant is an attachment of a handle that has more to do in a recovery than a recipe can say.
+type Participant interface {
+	// Recover is called before there is a new server. It ends what was under way on the old one, and
+	// schedules its work for the new one.
+	Recover(r *Restorer)
 }
 
-// job is the making of one recipe.
-type job struct {
-	*recipe
-	handle    wire.Handle
-	temporary bool // only other things need it
+// Batcher is a recipe's Batch. MakeAll is called for one of the jobs whose Batch has its type, and makes them all.
+type Batcher interface {
+	MakeAll(r *Restorer, jobs []*Job)
+}
+
+// Stage is a part of a recovery that follows the making of all recipes.
+type Stage int
+
+// The stages run in this order.
+const (
+	StageContent Stage = iota // makes what refers to resources, such as a scene
+	StageDisplay              // makes what shows that content, such as a window
+	StageDrafts               // sends uncommitted changes, whose errors the application's next wait reports
+	stageCount
+)
+
+// Step sends requests, and returns a function that waits for their replies, or nil. All steps of a stage
+// send before any waits.
+type Step func() (wait func())
+
+// Restorer makes a connection's resources on one new server. It makes each recipe once, after its parts:
+// first all that have none, then all that need only those, and so on.
+type Restorer struct {
+	Cause   error  // why the old server went
+	Settled uint64 // as in transport.Interruption
+	Lost    int    // how many losses the application is told of
+
+	engine *Engine
+	needed []*handle.Recipe
+	steps  [stageCount][]Step
+	jobs   map[*handle.Recipe]*Job
+	levels [][]*Job
+}
+
+// Job is the making of one recipe.
+type Job struct {
+	*handle.Recipe
+	Handle wire.Handle
+	Sent   bool // the server may know the handle
+	Err    error
+
+	temporary bool // only other jobs and participants need the handle
 	level     int
-	sent      bool // the server may know the handle
 	check     func() error
-	verdict   *pending
-	err       error
+	synced    *transport.Pending
 }
 
-func newRestorer(c *Conn, why error) *restorer {
-	return &restorer{conn: c, why: why, jobs: make(map[*recipe]*job)}
-}
+// Need has recipes made even if no handle has them any longer: see HandlesOf.
+func (r *Restorer) Need(recipes []*handle.Recipe) { r.needed = append(r.needed, recipes...) }
 
-// survey ends what was under way on the old server, and gives up on what cannot come back.
-func (r *restorer) survey(cut *interruption) {
-	c := r.conn
-	_ = c.endList() // so that a recording has all of its parts
-	for _, w := range c.windows {
-		w.dropFrame(errLost("window's frame", cut.why))
-	}
-	for _, h := range cut.blamed {
-		if h.Slot() < len(c.handles.slots) && c.handles.at(h).handle == h {
-			c.version(h).barred = ErrGuilty
-			r.lose(h, ErrGuilty)
+// Schedule adds a step to a stage.
+func (r *Restorer) Schedule(stage Stage, step Step) { r.steps[stage] = append(r.steps[stage], step) }
+
+// Interrupted reports whether the new server has gone too, or the connection has ended.
+func (r *Restorer) Interrupted() bool { return r.engine.In.Failure() != nil }
+
+// Lose marks h as lost, and counts the loss if the application holds h.
+func (r *Restorer) Lose(h wire.Handle, cause error) {
+	e := r.engine
+	if s := e.Handles.At(h); e.Handles.Lost(h) == nil && s.ReportLoss {
+		r.Lost++
+		if s.ChangedAt > r.Settled {
+			e.unconfirmed = append(e.unconfirmed, h)
 		}
 	}
-	for h, b := range c.backings {
-		if b.interrupted(r.settled) {
-			r.lose(h, fmt.Errorf("%w while it was writing to %s", cut.why, b.file.Name()))
+	e.Handles.Lose(h, cause)
+}
+
+// Failed returns the cause of a loss that err, from the new server, has led to.
+func (r *Restorer) Failed(err error) error {
+	return fmt.Errorf("%w, and it cannot be made again: %w", r.Cause, err)
+}
+
+// Fail records err, unless it is nil or j has failed already.
+func (r *Restorer) Fail(j *Job, err error) {
+	if j.Err == nil && err != nil {
+		j.Err = r.Failed(err)
+	}
+}
+
+// HandlesOf returns the handles that recipes have been made with, or why one has not been made.
+func (r *Restorer) HandlesOf(parts []*handle.Recipe) ([]wire.Handle, error) {
+	made := make([]wire.Handle, len(parts))
+	for i, part := range parts {
+		j := r.jobs[part]
+		if errors.Is(j.Err, protocol.CodeLost) { // One of its own parts is lost.
+			return nil, j.Err
+		} else if j.Err != nil {
+			return nil, handle.LostError(j.Kind.String()+" that it was made with", j.Err)
+		}
+		made[i] = j.Handle
+	}
+	return made, nil
+}
+
+// prepare loses what hung the old server, and calls the participants.
+func (r *Restorer) prepare(blamed []wire.Handle) {
+	table := r.engine.Handles
+	_ = r.engine.Out.Flush() // This gives a display list that is being recorded all of its parts.
+	for _, h := range blamed {
+		if table.Has(h) {
+			table.Version(h).Banned = transport.ErrGuilty
+			r.Lose(h, transport.ErrGuilty)
+		}
+	}
+	for _, state := range table.Attachments() {
+		if p, ok := state.(Participant); ok {
+			p.Recover(r)
 		}
 	}
 }
 
-// lose is Conn.lose, and sees that the application hears.
-func (r *restorer) lose(h wire.Handle, why error) {
-	c := r.conn
-	if s := *c.handles.at(h); s.lost == nil && s.known {
-		r.lost++
-		if s.touched > r.settled {
-			c.undone = append(c.undone, h)
-		}
-	}
-	c.lose(h, why)
-}
-
-// restoreAll stops early if the server goes again.
-func (r *restorer) restoreAll() {
-	c := r.conn
-	defer r.finish()
-	var own []*job
-	for i := range c.handles.slots {
-		s := &c.handles.slots[i]
-		if kind := s.handle.Kind(); s.handle != 0 && kind != wire.KindWindow && kind != wire.KindScene {
-			s.absent = true
-			if s.lost == nil {
-				j := r.plan(c.version(s.handle))
-				j.handle, own = s.handle, append(own, j)
+// restoreAll stops early if the new server goes.
+func (r *Restorer) restoreAll() {
+	table := r.engine.Handles
+	defer r.releaseTemporaries()
+	var held []*Job
+	for _, s := range table.Slots() {
+		if s.Handle != 0 && !s.NoRecipe {
+			table.At(s.Handle).Absent = true
+			if table.Lost(s.Handle) == nil {
+				j := r.plan(table.Version(s.Handle))
+				j.Handle, held = s.Handle, append(held, j)
 			}
 		}
 	}
-	scenes := r.planScenes()
+	for _, recipe := range r.needed {
+		r.plan(recipe)
+	}
 	r.run()
-	if r.interrupted() {
+	if r.Interrupted() {
 		return
 	}
-	for _, j := range own {
-		c.handles.at(j.handle).absent = j.err != nil
-		if j.err != nil {
-			r.lose(j.handle, j.err)
+	for _, j := range held {
+		table.At(j.Handle).Absent = j.Err != nil
+		if j.Err != nil {
+			r.Lose(j.Handle, j.Err)
 		}
 	}
-	r.restoreScenes(scenes)
-	r.restoreWindows()
-	r.restoreLabels()
-	r.restoreDrafts() // last, since their mistakes are for the application's next Commit
+	r.runStage(StageContent)
+	r.runStage(StageDisplay)
+	for _, s := range table.Slots() {
+		r.engine.sendLabel(s)
+	}
+	r.runStage(StageDrafts)
 }
 
-func (r *restorer) interrupted() bool {
-	return r.conn.replies.cut() != nil || r.conn.replies.err() != nil
+func (r *Restorer) runStage(stage Stage) {
+	var waits []func()
+	for _, step := range r.steps[stage] {
+		if wait := step(); wait != nil {
+			waits = append(waits, wait)
+		}
+	}
+	_ = r.engine.Out.Write() // A failure reaches whoever waits.
+	for _, wait := range waits {
+		wait()
+	}
 }
 
-func (r *restorer) plan(of *recipe) *job {
-	if j := r.jobs[of]; j != nil {
+func (r *Restorer) plan(recipe *handle.Recipe) *Job {
+	if j := r.jobs[recipe]; j != nil {
 		return j
 	}
-	j := &job{recipe: of}
-	for i := 0; i < len(of.parts) && of.reload == nil && of.barred == nil; i++ {
-		j.level = max(j.level, r.plan(of.parts[i]).level+1)
+	j := &Job{Recipe: recipe}
+	for i := 0; i < len(j.Parts) && j.Reload == nil && j.Banned == nil; i++ {
+		j.level = max(j.level, r.plan(j.Parts[i]).level+1)
 	}
 	if j.level == len(r.levels) {
 		r.levels = append(r.levels, nil)
 	}
-	r.jobs[of], r.levels[j.level] = j, append(r.levels[j.level], j)
+	r.jobs[recipe], r.levels[j.level] = j, append(r.levels[j.level], j)
 	return j
 }
 
-func (r *restorer) run() {
+func (r *Restorer) run() {
 	for _, level := range r.levels {
-		for batch := range slices.Chunk(level, restoreBatch) {
-			if !r.interrupted() {
-				r.runBatch(batch)
+		for jobs := range slices.Chunk(level, maxJobs) {
+			if !r.Interrupted() {
+				r.runJobs(jobs)
 			}
 		}
 	}
 }
 
-func (r *restorer) runBatch(batch []*job) {
-	c := r.conn
-	var files []*job
-	for _, j := range batch {
-		j.err = r.admit(j)
-		if j.err != nil {
+func (r *Restorer) runJobs(jobs []*Job) {
+	out, batches := r.engine.Out, make(map[reflect.Type][]*Job)
+	for _, j := range jobs {
+		j.Err = r.assignHandle(j)
+		if j.Err != nil {
 			continue
 		}
-		if j.reload == nil && j.file != nil {
-			files = append(files, j)
-		} else if !r.interrupted() {
+		if batchType := reflect.TypeOf(j.Batch); j.Reload == nil && batchType != nil {
+			batches[batchType] = append(batches[batchType], j)
+		} else if !r.Interrupted() {
 			r.start(j)
 		}
 	}
-	r.loadFiles(files)
-	_ = c.write() // a failure reaches whoever waits
-	for _, j := range batch {
+	for _, batch := range batches {
+		batch[0].Batch.(Batcher).MakeAll(r, batch)
+	}
+	_ = out.Write() // A failure reaches whoever waits.
+	for _, j := range jobs {
 		if j.check != nil {
-			j.fail(r.why, j.check())
+			r.Fail(j, j.check())
 		}
-		if j.verdict != nil {
-			j.fail(r.why, j.verdict.wait())
-		}
-	}
-	// A failed creation may or may not hold its handle, so the verdict on these is of no interest.
-	failed := false
-	for _, j := range batch {
-		if j.sent && j.err != nil {
-			_, failed = c.send(&wire.Release{Handle: j.handle}), true
+		if j.synced != nil {
+			r.Fail(j, j.synced.Wait())
 		}
 	}
-	if failed {
-		_ = c.ask(&wire.Sync{}, nil).wait()
+	// A failed creation may or may not hold its handle, so the errors of these releases are discarded.
+	released := false
+	for _, j := range jobs {
+		if j.Sent && j.Err != nil {
+			_ = out.Send(&wire.Release{Handle: j.Handle})
+			released = true
+		}
+	}
+	if released {
+		_ = out.Sync()
 	}
 }
 
-// admit returns why j cannot be made, or gives it a handle.
-func (r *restorer) admit(j *job) (err error) {
+// assignHandle returns why j cannot be made, or gives it a handle if it has none.
+func (r *Restorer) assignHandle(j *Job) (err error) {
 	switch {
-	case j.barred != nil:
-		return j.barred
-	case j.make == nil && j.file == nil && j.reload == nil:
-		return fmt.Errorf("%w, and no file or reload function has what it held", r.why)
-	case j.handle == 0:
-		j.handle, err = r.conn.handles.take(j.kind)
+	case j.Banned != nil:
+		return j.Banned
+	case j.Make == nil && j.Batch == nil && j.Reload == nil:
+		return fmt.Errorf("%w, and no file or reload function has what it held", r.Cause)
+	case j.Handle == 0:
+		j.Handle, err = r.engine.Handles.Take(j.Kind)
 		j.temporary = err == nil
 	}
 	return err
 }
 
-// start follows each creation with a Sync, whose verdict is then that one's.
-func (r *restorer) start(j *job) {
-	how, parts := j.reload, []wire.Handle(nil)
-	if how == nil {
-		how = j.make
-		parts, j.err = r.handlesOf(j.parts)
-		if j.err != nil {
+// start follows each creation with a Sync, whose error is then that creation's.
+func (r *Restorer) start(j *Job) {
+	maker, parts := j.Reload, []wire.Handle(nil)
+	if maker == nil {
+		maker = j.Make
+		parts, j.Err = r.HandlesOf(j.Parts)
+		if j.Err != nil {
 			return
 		}
 	}
-	check, err := how(j.handle, parts)
-	j.sent, j.check, j.verdict = true, check, r.conn.askLater(&wire.Sync{}, nil)
-	j.fail(r.why, err)
-	_ = r.conn.linger()
-	r.conn.replies.poll() // the server stops reading if its replies pile up
+	check, err := maker(j.Handle, parts)
+	j.Sent, j.check, j.synced = true, check, r.engine.Out.SyncLater()
+	r.Fail(j, err)
+	_ = r.engine.Out.WriteSoon()
+	r.engine.In.Poll() // The server stops reading if its replies pile up.
 }
 
-func (j *job) fail(why, err error) {
-	if j.err == nil && err != nil {
-		j.err = fmt.Errorf("%w, and it cannot be made again: %w", why, err)
-	}
-}
-
-// handlesOf returns those of things that have been made, or why one has not.
-func (r *restorer) handlesOf(parts []*recipe) ([]wire.Handle, error) {
-	made := make([]wire.Handle, len(parts))
-	for i, part := range parts {
-		j := r.jobs[part]
-		if errors.Is(j.err, ErrLost) { // through a part of its own
-			return nil, j.err
-		} else if j.err != nil {
-			return nil, errLost(j.kind.String()+" that it was made with", j.err)
-		}
-		made[i] = j.handle
-	}
-	return made, nil
-}
-
-// finish gives up the temporary handles. What was made with them keeps their content.
-func (r *restorer) finish() {
-	c := r.conn
+// releaseTemporaries frees the temporary handles. What was made with them keeps their content.
+func (r *Restorer) releaseTemporaries() {
+	e := r.engine
 	for _, j := range r.jobs {
 		if !j.temporary {
 			continue
 		}
-		if cut := c.replies.cut(); cut != nil && slices.Contains(cut.blamed, j.handle) {
-			j.barred = ErrGuilty
+		if cut := e.In.Cut(); cut != nil && slices.Contains(cut.Blamed, j.Handle) {
+			j.Banned = transport.ErrGuilty
 		}
-		if j.err == nil {
-			_ = c.send(&wire.Release{Handle: j.handle}) // a failure is the link's
+		if j.Err == nil {
+			_ = e.Out.Send(&wire.Release{Handle: j.Handle}) // The link keeps a failure.
 		}
-		c.handles.give(j.handle)
+		e.Handles.Free(j.Handle)
 	}
-	_ = cmp.Or(c.endList(), c.write())
+	_ = e.Out.Flush()
 }

@@ -1,6 +1,7 @@
-package client
+package transport
 
 import (
+	"cmp"
 	"slices"
 	"time"
 	"unsafe"
@@ -10,21 +11,19 @@ import (
 )
 
 const (
-	// Chunks are small enough to stay in the CPU's cache between the client's
-	// copy and the server's, and the lowest free one is always the next used, so
-	// only as many pages are touched as are in flight.
-	chunkBytes = 256 << 10
+	// ChunkBytes is small enough for a chunk to stay in the CPU's cache between the client's copy and the server's. The
+	// lowest free chunk is always the next used, so only as many pages are touched as are in flight.
+	ChunkBytes = 256 << 10
 	chunkCount = 32
 	// The server's CloseReason lies after the chunks.
-	stagingBytes     = chunkCount * chunkBytes
+	stagingBytes     = chunkCount * ChunkBytes
 	closeReasonBytes = int(unsafe.Sizeof(wire.CloseReason{}))
-	// A chunk that has not been used for this long, at most twice over, is given
-	// back to the system.
+	// A chunk that has not been used for this long, at most twice over, is given back to the system.
 	stagingIdle = 200 * time.Millisecond
 )
 
-// staging is the shared memory that bulk bytes travel through. Conn.mu guards
-// it.
+// staging is the shared memory that bulk bytes travel through. A chunk is written again only after the server
+// has answered a request that followed its last use.
 type staging struct {
 	mem     shm.Memory
 	chunks  [chunkCount]chunk
@@ -40,165 +39,229 @@ type chunk struct {
 	recent   bool // used since the last sweep
 }
 
-func newStagingMemory() (shm.Memory, int, error) {
+// NewStagingMemory returns the shared memory for one link, and its descriptor.
+func NewStagingMemory() (shm.Memory, int, error) {
 	return shm.Create("gpusrv-staging", stagingBytes+closeReasonBytes)
 }
 
-func (c *Conn) isFree(k chunk) bool {
-	return k.reading == 0 && k.until <= c.replies.acked.Load()
+func (s *Sender) isFree(k chunk) bool {
+	return k.reading == 0 && k.until <= s.in.acked.Load()
 }
 
-// stage ends the draw list, so that calls keep their order, and returns n bytes
-// with their span, for the request that is sent next. The caller holds mu.
-func (c *Conn) stage(n int) ([]byte, wire.Span, error) {
-	_ = c.endList()
-	room, err := c.reserve(n)
+// Stage ends the open batch, and returns n bytes of staging with their span, for the request that is sent next.
+func (s *Sender) Stage(n int) ([]byte, wire.Span, error) {
+	_ = s.endBatch()
+	room, err := s.reserve(n)
 	if err != nil {
 		return nil, wire.Span{}, err
 	}
-	return room[:n], c.commit(n), nil
+	return room[:n], s.commit(n), nil
 }
 
-// reserve returns the free end of the current chunk, moving on to another chunk
-// if that is less than n bytes.
-func (c *Conn) reserve(n int) ([]byte, error) {
-	s := &c.staging
-	if err := c.replies.err(); err != nil {
+// reserve returns the free end of the current chunk, moving on to another chunk if that is less than n bytes.
+func (s *Sender) reserve(n int) ([]byte, error) {
+	m := &s.staging
+	if err := s.in.Err(); err != nil {
 		return nil, err
 	}
-	if c.isFree(s.chunks[s.current]) {
-		s.used = 0
+	if s.isFree(m.chunks[m.current]) {
+		m.used = 0
 	}
-	if s.used == 0 || chunkBytes-s.used < n {
-		if err := c.nextChunk(); err != nil {
+	if m.used == 0 || ChunkBytes-m.used < n {
+		if err := s.nextChunk(); err != nil {
 			return nil, err
 		}
 	}
-	k := &s.chunks[s.current]
-	if !k.resident && n > chunkBytes/2 {
-		s.mem[s.current*chunkBytes:][:chunkBytes].Populate()
+	k := &m.chunks[m.current]
+	if !k.resident && n > ChunkBytes/2 {
+		m.mem[m.current*ChunkBytes:][:ChunkBytes].Populate()
 	}
 	k.resident, k.recent = true, true
-	if s.sweeper == nil {
-		s.sweeper = time.AfterFunc(stagingIdle, c.sweep)
+	if m.sweeper == nil {
+		m.sweeper = time.AfterFunc(stagingIdle, s.sweep)
 	}
-	return s.mem[s.current*chunkBytes:][s.used:chunkBytes], nil
+	return m.mem[m.current*ChunkBytes:][m.used:ChunkBytes], nil
 }
 
 // nextChunk waits only when every chunk is in flight.
-func (c *Conn) nextChunk() error {
-	s := &c.staging
-	if s.chunks[s.current].until > c.seq {
-		c.seq++
-		c.out.Encode(&wire.Ack{}, c.seq, 0)
-		if err := c.write(); err != nil {
+func (s *Sender) nextChunk() error {
+	m := &s.staging
+	if m.chunks[m.current].until > s.seq {
+		s.Encode(&wire.Ack{}, true)
+		if err := s.Write(); err != nil {
 			return err
 		}
 	}
-	first := func() int { return slices.IndexFunc(s.chunks[:], c.isFree) }
+	first := func() int { return slices.IndexFunc(m.chunks[:], s.isFree) }
 	if i := first(); i < 0 || i > 1 {
-		c.replies.poll() // a lower one, which is still in the cache, may have come free
+		s.in.Poll() // a lower one, which is still in the cache, may have come free
 	}
-	return c.replies.await(func() bool {
+	return s.in.await(func() bool {
 		i := first()
 		if i >= 0 {
-			s.current, s.used = i, 0
+			m.current, m.used = i, 0
 		}
 		return i >= 0
 	})
 }
 
 // commit takes the first n reserved bytes, for the request that is sent next.
-func (c *Conn) commit(n int) wire.Span {
+func (s *Sender) commit(n int) wire.Span {
 	const align = 64 // a cache line
-	s := &c.staging
-	span := wire.Span{Offset: s.current*chunkBytes + s.used, Length: n}
-	s.used += (n + align - 1) / align * align
-	s.chunks[s.current].until = c.seq + 1
+	m := &s.staging
+	span := wire.Span{Offset: m.current*ChunkBytes + m.used, Length: n}
+	m.used += (n + align - 1) / align * align
+	m.chunks[m.current].until = s.seq + 1
 	return span
 }
 
 // sweep gives idle chunks back, and stops running when none is left.
-func (c *Conn) sweep() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	s := &c.staging
-	c.replies.poll()
-	if c.replies.err() != nil {
+func (s *Sender) sweep() {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	m := &s.staging
+	s.in.Poll()
+	if s.in.Err() != nil {
 		return
 	}
-	if k := &s.chunks[s.current]; !k.recent {
-		if k.until > c.seq {
-			c.ask(&wire.Ack{}, nil) // so that the next sweep finds it free
+	if k := &m.chunks[m.current]; !k.recent {
+		if k.until > s.seq {
+			s.Ask(&wire.Ack{}, nil) // so that the next sweep finds it free
 		}
-		if c.list.target == nil {
-			c.list.room = nil
-		}
+		s.onIdle()
 	}
 	resident := false
-	for i := range s.chunks {
-		k := &s.chunks[i]
-		if k.resident && !k.recent && c.isFree(*k) {
-			s.mem[i*chunkBytes:][:chunkBytes].Discard()
+	for i := range m.chunks {
+		k := &m.chunks[i]
+		if k.resident && !k.recent && s.isFree(*k) {
+			m.mem[i*ChunkBytes:][:ChunkBytes].Discard()
 			k.resident = false
 		}
 		k.recent = false
 		resident = resident || k.resident
 	}
 	if resident {
-		s.sweeper.Reset(stagingIdle)
+		m.sweeper.Reset(stagingIdle)
 	} else {
-		s.sweeper = nil
+		m.sweeper = nil
 	}
 }
 
-// replace forgets all that was on its way to another server.
+// replace switches to the memory of a new link, and forgets what was in flight on the old one.
 func (s *staging) replace(mem shm.Memory) {
 	s.mem.Unmap()
 	*s = staging{mem: mem, sweeper: s.sweeper}
 }
 
-func (s *staging) close() {
-	if s.sweeper != nil {
-		s.sweeper.Stop()
+// Close unmaps the staging memory of a connection that has ended.
+func (s *Sender) Close() {
+	if s.staging.sweeper != nil {
+		s.staging.sweeper.Stop()
 	}
-	s.mem.Unmap()
+	s.staging.mem.Unmap()
 }
 
-// payload sends the bulk bytes of one request, in as many parts as they take.
-// Conn.mu is held throughout.
-type payload struct {
-	c       *Conn
-	request wire.Message // what carries the next part
+// Payload sends the bulk bytes of one request, in as many parts as they take. The Sender's lock is held throughout.
+type Payload struct {
+	out     *Sender
+	request wire.Message // the message that carries the next part
 	data    *wire.Span   // its Data field
 }
 
-// add sends n bytes, at most chunkBytes, that fill writes.
-func (p *payload) add(n int, fill func([]byte)) error {
-	room, span, err := p.c.stage(n)
+// Payload starts the request m, whose Data field is data.
+func (s *Sender) Payload(m wire.Message, data *wire.Span) Payload { return Payload{s, m, data} }
+
+// Add sends n bytes, at most ChunkBytes, that fill writes.
+func (p *Payload) Add(n int, fill func([]byte)) error {
+	room, span, err := p.out.Stage(n)
 	if err != nil {
 		return err
 	}
 	fill(room)
 	*p.data = span
-	err = p.c.send(p.request)
-	if err == nil && n >= chunkBytes/4 {
-		err = p.c.write() // the server can copy this part while the next is filled
+	err = p.out.Send(p.request)
+	if err == nil && n >= ChunkBytes/4 {
+		err = p.out.Write() // the server can copy this part while the next is filled
 	}
 	more := new(wire.More)
 	p.request, p.data = more, &more.Data
 	return err
 }
 
-// addBytes sends the concatenation of a and b.
-func (p *payload) addBytes(a, b []byte) error {
-	for len(a)+len(b) > 0 {
-		if err := p.add(min(len(a)+len(b), chunkBytes), func(dst []byte) {
+// SendBytes sends the request m, whose Data field is data, with the concatenation of a and b as its payload.
+// It sends nothing if both are empty.
+func (s *Sender) SendBytes(m wire.Message, data *wire.Span, a, b []byte) (err error) {
+	for p := s.Payload(m, data); len(a)+len(b) > 0 && err == nil; {
+		err = p.Add(min(len(a)+len(b), ChunkBytes), func(dst []byte) {
 			n := copy(dst, a)
 			a, b = a[n:], b[copy(dst[n:], b):]
-		}); err != nil {
-			return err
+		})
+	}
+	return err
+}
+
+// Download reads bulk bytes from the server. It keeps a few parts in flight, so that the server reads one while the
+// last is copied out. The Sender's lock is held throughout, so no other goroutine's write falls between two parts.
+type Download struct {
+	out  *Sender
+	sent []downloadPart
+	err  error
+}
+
+// Download starts an empty download.
+func (s *Sender) Download() Download { return Download{out: s} }
+
+// downloadPart keeps its chunk of staging taken until its bytes have been copied out.
+type downloadPart struct {
+	room  []byte
+	chunk *chunk
+	reply *Pending
+	take  func([]byte)
+}
+
+// Add asks for n bytes, at most ChunkBytes, and reports whether all parts so far have succeeded.
+func (d *Download) Add(n int, request func(into wire.Span) wire.Message, take func([]byte)) bool {
+	const ahead = 8
+	if len(d.sent) == ahead {
+		d.takeOldest()
+	}
+	room, span, err := d.out.Stage(n)
+	d.err = cmp.Or(d.err, err)
+	if d.err != nil {
+		return false
+	}
+	k := &d.out.staging.chunks[d.out.staging.current]
+	k.reading++
+	d.sent = append(d.sent, downloadPart{room, k, d.out.AskBarrier(request(span), nil), take})
+	return true
+}
+
+func (d *Download) takeOldest() {
+	p := d.sent[0]
+	d.err = cmp.Or(d.err, p.reply.Wait())
+	if d.err == nil {
+		p.take(p.room)
+	}
+	p.chunk.reading--
+	d.sent = d.sent[1:]
+}
+
+// Finish waits for the rest, and returns the first error.
+func (d *Download) Finish() error {
+	for len(d.sent) > 0 {
+		d.takeOldest()
+	}
+	return d.err
+}
+
+// DownloadBytes fills dst. It asks even for an empty one, since the reply carries errors too.
+func (s *Sender) DownloadBytes(dst []byte, request func(at int, into wire.Span) wire.Message) error {
+	d := s.Download()
+	for at := 0; at == 0 || at < len(dst); at += ChunkBytes {
+		part := dst[at:min(at+ChunkBytes, len(dst))]
+		if !d.Add(len(part), func(into wire.Span) wire.Message { return request(at, into) }, func(room []byte) { copy(part, room) }) {
+			break
 		}
 	}
-	return nil
+	return d.Finish()
 }
