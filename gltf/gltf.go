@@ -10,7 +10,7 @@
 //
 // Applications that load the same model hold one copy of its meshes and textures.
 // After a recovery a model comes back from its file, unless that has changed.
-// docs/models.md lists what is read, and the limits.
+// docs/scenes.md lists what is read, and docs/limits.md the limits.
 package gltf
 
 import (

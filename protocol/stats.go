@@ -1,6 +1,6 @@
 package protocol
 
-// Stats is the server's account of its memory. docs/memory.md defines the
+// Stats is the server's account of its memory. docs/glossary.md defines the
 // terms.
 type Stats struct {
 	_ struct{}

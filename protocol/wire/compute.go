@@ -15,7 +15,7 @@ type Term struct {
 // TermOp is what a Term does.
 type TermOp uint8
 
-// The terms, by the number of their operands. docs/compute.md says what each does.
+// The terms, by the number of their operands. client.Expr says what each does.
 const (
 	TermArray TermOp = iota
 	TermConst

@@ -6,7 +6,7 @@
 //
 // The two steps let the caller apply its limits before any pixel is allocated.
 // Errors are sentences that name the format and the cause, ready to follow a
-// file name, or else refusals past a limit. docs/images.md lists what is read
+// file name, or else refusals past a limit. docs/drawing.md lists what is read
 // and what is refused.
 package decode
 

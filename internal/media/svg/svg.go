@@ -10,7 +10,7 @@
 //
 // Nothing that a file names is ever opened. An error is a refusal past a limit, or
 // else the predicate of a sentence about the file, such as "is cut short".
-// docs/images.md lists what is drawn and what is refused.
+// docs/drawing.md lists what is drawn and what is refused.
 package svg
 
 import (

@@ -2,7 +2,7 @@ package tradeoff
 
 import "github.com/gpusrv/gpusrv/internal/tools/measure"
 
-// Result is a whole run. docs/tradeoff.md defines its fields.
+// Result is a whole run, as `gpusrv tradeoff --json` prints it.
 type Result struct {
 	Renderer      string       `json:"renderer"`
 	Software      bool         `json:"software"`

@@ -1,6 +1,6 @@
 // Package tradeoff measures private copies, whole-copy copy-on-write and tile
 // copy-on-write side by side, and says where sharing stops paying.
-// docs/tradeoff.md gives the method.
+// docs/compare.md gives the method.
 package tradeoff
 
 import (
