@@ -86,7 +86,7 @@ func (c *Client) Clone(h, source wire.Handle) error {
 		if err != nil {
 			return err
 		}
-		if kind := source.Kind(); kind == wire.KindWindow || kind == wire.KindDepth {
+		if kind := source.Kind(); kind.Unique() {
 			return handleError(source, "a "+kind.String()+" cannot be cloned")
 		}
 		if from.array != nil {
@@ -120,14 +120,7 @@ func (c *Client) create(h wire.Handle, want wire.Kind, fill func(*slot) error) e
 }
 
 // OnDevice reports whether handles of a kind are a Client's, rather than those of items.
-func OnDevice(kind wire.Kind) bool {
-	switch kind {
-	case wire.KindTexture, wire.KindGeometry, wire.KindWindow, wire.KindBuffer, wire.KindProgram, wire.KindLayers, wire.KindDepth,
-		wire.KindArray, wire.KindKernel:
-		return true
-	}
-	return false
-}
+func OnDevice(kind wire.Kind) bool { return kind.OnDevice() }
 
 func (c *Client) checkVacant(h wire.Handle, want wire.Kind) error {
 	if h.Kind() != want || !OnDevice(want) {

@@ -42,7 +42,7 @@ func (c *Client) Inventory() []Holding {
 				h.File = a.Bytes()
 			}
 		}
-		if kind := sl.handle.Kind(); kind == wire.KindWindow || kind == wire.KindDepth {
+		if sl.handle.Kind().Unique() {
 			h.Private = false // they are never shared, but not at the client's wish
 		}
 		all = append(all, h)

@@ -5,33 +5,23 @@ import "fmt"
 // Kind is the type of resource that a handle stands for.
 type Kind uint8
 
-// The kinds of handle.
-const (
-	KindTexture Kind = 1 + iota
-	KindGeometry
-	KindFont
-	KindPath
-	KindList
-	KindWindow
-	KindBuffer
-	KindProgram
-	KindPipeline
-	KindLayers
-	KindDepth
-	KindScene
-	KindArray
-	KindKernel
-)
+// kindInfo is a row of the table of kinds.
+type kindInfo struct {
+	name             string
+	onDevice, unique bool
+}
+
+// OnDevice reports whether the GPU's thread owns resources of this kind. A connection's goroutine owns the others.
+func (k Kind) OnDevice() bool { return k.info().onDevice }
+
+// Unique reports whether a resource of this kind has only one handle: it is never cloned or shared.
+func (k Kind) Unique() bool { return k.info().unique }
 
 func (k Kind) String() string {
-	names := [...]string{
-		KindTexture: "texture", "geometry", "font", "path", "display list", "window",
-		"buffer", "program", "pipeline", "layered texture", "depth buffer", "scene", "array", "kernel",
+	if name := k.info().name; name != "" {
+		return name
 	}
-	if k == 0 || int(k) >= len(names) {
-		return fmt.Sprintf("kind %d", uint8(k))
-	}
-	return names[k]
+	return fmt.Sprintf("kind %d", uint8(k))
 }
 
 // Handle names a resource on one connection. The client chooses it: 6 bits of

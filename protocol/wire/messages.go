@@ -79,6 +79,47 @@ func Replies() []Message {
 	}
 }
 
+// The kinds of handle. A new kind goes at the end, and gets a row in the table below.
+const (
+	KindTexture Kind = 1 + iota
+	KindGeometry
+	KindFont
+	KindPath
+	KindList
+	KindWindow
+	KindBuffer
+	KindProgram
+	KindPipeline
+	KindLayers
+	KindDepth
+	KindScene
+	KindArray
+	KindKernel
+)
+
+func (k Kind) info() kindInfo {
+	table := [...]kindInfo{
+		KindTexture:  {name: "texture", onDevice: true},
+		KindGeometry: {name: "geometry", onDevice: true},
+		KindFont:     {name: "font"},
+		KindPath:     {name: "path"},
+		KindList:     {name: "display list"},
+		KindWindow:   {name: "window", onDevice: true, unique: true},
+		KindBuffer:   {name: "buffer", onDevice: true},
+		KindProgram:  {name: "program", onDevice: true},
+		KindPipeline: {name: "pipeline"},
+		KindLayers:   {name: "layered texture", onDevice: true},
+		KindDepth:    {name: "depth buffer", onDevice: true, unique: true},
+		KindScene:    {name: "scene"},
+		KindArray:    {name: "array", onDevice: true},
+		KindKernel:   {name: "kernel", onDevice: true},
+	}
+	if int(k) >= len(table) {
+		return kindInfo{}
+	}
+	return table[k]
+}
+
 // Hello opens a connection, and carries one descriptor: the staging memory, a
 // memfd sealed against shrinking. Its Op and fields, and those of an Error, are the same in
 // every version, so that any client can be told that it is too old.
