@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Small textures share pages, so that draws of different ones can merge. They
@@ -17,37 +18,54 @@ const (
 	shelfStep     = 4 // shelves' heights are multiples of this
 )
 
-// atlas is the pages of one format.
+// atlas packs small textures of one format onto pages. No two slots overlap.
 type atlas struct {
+	pool                   *texturePool
+	format                 gpu.Format
 	pages                  []*page
-	tenants                map[*content]struct{}
-	used, area             int              // texels that tenants take on their shelves, and in all pages
+	textures               map[*texture]struct{}
+	used, area             int              // texels that the textures take on their shelves, and in all pages
 	packedUsed, packedArea int              // as they were after the last compact
 	open                   map[int][]*shelf // by height: the shelves that may have room
 }
 
-func newAtlas() *atlas {
-	return &atlas{tenants: make(map[*content]struct{}), open: make(map[int][]*shelf)}
+// atlases has an atlas for RGBA8 and one for R8, by format.
+type atlases [2]*atlas
+
+func newAtlases(pool *texturePool) (all atlases) {
+	for format := range all {
+		all[format] = &atlas{pool: pool, format: gpu.Format(format), textures: make(map[*texture]struct{}), open: make(map[int][]*shelf)}
+	}
+	return all
+}
+
+func (all atlases) of(desc wire.TextureDesc) *atlas { return all[textureShape(desc).Format] }
+
+func (all atlases) bytes() (bytes int64) {
+	for _, a := range all {
+		bytes += int64(a.area * a.format.Bytes())
+	}
+	return bytes
 }
 
 type page struct {
 	texture *gpu.Texture
-	rows    gaps
+	rows    freeList
 	shelves int
-	closing bool // its tenants are moving out
+	closing bool // its textures are moving out
 }
 
 // shelf is a strip across a page, for textures of about its height.
 type shelf struct {
 	page      *page
 	y, height int
-	columns   gaps
-	tenants   int
+	columns   freeList
+	slots     int
 	open      bool
 }
 
-// spot is a texture's place on a shelf.
-type spot struct {
+// atlasSlot is a texture's place on a shelf.
+type atlasSlot struct {
 	shelf *shelf
 	at    image.Point
 	width int
@@ -58,36 +76,35 @@ func fitsAtlas(shape gpu.TextureDesc) bool {
 		shape.Levels == 1 && max(shape.Size.X, shape.Size.Y) <= maxAtlasSide
 }
 
-// placeInAtlas gives c a spot, on a page from newPage if there is none.
-func (s *Store) placeInAtlas(c *content, newPage func(gpu.TextureDesc) (*gpu.Texture, error)) error {
-	format := textureShape(c.desc).Format
-	a, height := s.atlases[format], (c.desc.Height+shelfStep-1)/shelfStep*shelfStep
-	at, ok := a.place(c.desc.Width, height)
+// place gives t a body in the atlas. If that takes a new page, it is allocated as newPage says.
+func (a *atlas) place(t *texture, newPage allocation) error {
+	height := (t.desc.Height + shelfStep - 1) / shelfStep * shelfStep
+	at, ok := a.takeSlot(t.desc.Width, height)
 	if !ok {
 		side := min(firstPageSide<<min(len(a.pages), 2), maxPageSide)
-		t, err := newPage(gpu.TextureDesc{Format: format, Size: image.Pt(side, side), Levels: 1})
+		made, err := a.pool.take(gpu.TextureDesc{Format: a.format, Size: image.Pt(side, side), Levels: 1}, newPage)
 		if err == nil {
-			a.addPage(t)
+			a.addPage(made)
 		}
-		// Without a page, evicting the cache for one may have made room on the others.
-		at, ok = a.place(c.desc.Width, height)
+		// Even without a new page, evicting the cache for one may have made room on the others.
+		at, ok = a.takeSlot(t.desc.Width, height)
 		if !ok {
 			return err
 		}
 	}
-	c.body, c.view.fresh = body{texture: at.shelf.page.texture, spot: at, small: true}, false
-	a.tenants[c], a.used = struct{}{}, a.used+at.width*height
+	t.body, t.view.fresh = body{texture: at.shelf.page.texture, slot: at, small: true}, false
+	a.textures[t], a.used = struct{}{}, a.used+at.width*height
 	return nil
 }
 
-// compact moves every tenant to new pages once two thirds of the old ones are
-// empty, so that a few icons cannot pin many pages.
-func (s *Store) compact(a *atlas) {
+// compact moves every texture to new pages once two thirds of the old pages are
+// empty, so that a few icons cannot keep many pages alive.
+func (a *atlas) compact() {
 	const worthIt = 2 * maxPageSide * maxPageSide
 	if a.area <= worthIt || 3*a.used > a.area {
 		return
 	}
-	if a.area <= a.packedArea && 2*a.used > a.packedUsed { // a few tenants of many heights pack no better
+	if a.area <= a.packedArea && 2*a.used > a.packedUsed { // a few textures of many heights pack no better
 		return
 	}
 	defer func() { a.packedUsed, a.packedArea = a.used, a.area }()
@@ -95,15 +112,15 @@ func (s *Store) compact(a *atlas) {
 		p.closing = true
 	}
 	clear(a.open)
-	s.freeEmptyPages(a)
-	a.pages = nil // each is freed as its last tenant leaves
-	for _, c := range slices.Collect(maps.Keys(a.tenants)) {
-		bounds, old := c.desc.Bounds(), c.body
-		if s.placeInAtlas(c, s.newWorkingTexture) != nil {
-			return // the device is out of memory; the rest stay where they are
+	a.freeEmptyPages()
+	a.pages = nil // each is freed as its last texture leaves
+	for _, t := range slices.Collect(maps.Keys(a.textures)) {
+		old := t.body
+		if a.place(t, allocation{working: true}) != nil {
+			return // the device is out of memory, so the rest stay where they are
 		}
-		s.dev.Copy(gpu.Surface{Texture: c.body.texture}, c.body.spot.at, gpu.Surface{Texture: old.texture}, bounds.Add(old.spot.at))
-		s.leaveAtlas(nil, old.spot)
+		a.pool.memory.copyBody(t.body, old, t.desc)
+		a.freeSlot(old.slot)
 	}
 }
 
@@ -111,7 +128,7 @@ func (s *Store) compact(a *atlas) {
 // made together are mostly drawn together, and each change of page is a draw call.
 func (a *atlas) addPage(t *gpu.Texture) {
 	const low = 48
-	a.pages, a.area = append(a.pages, &page{texture: t, rows: gaps{{0, t.Size.Y}}}), a.area+t.Size.X*t.Size.Y
+	a.pages, a.area = append(a.pages, &page{texture: t, rows: freeList{{0, t.Size.Y}}}), a.area+t.Size.X*t.Size.Y
 	for height, open := range a.open {
 		if height <= low {
 			for _, sh := range open {
@@ -122,24 +139,24 @@ func (a *atlas) addPage(t *gpu.Texture) {
 	}
 }
 
-func (a *atlas) place(width, height int) (spot, bool) {
+func (a *atlas) takeSlot(width, height int) (atlasSlot, bool) {
 	for len(a.open[height]) > 0 || a.addShelf(height) {
 		open := a.open[height]
 		sh := open[len(open)-1]
 		if x, ok := sh.columns.take(width); ok {
-			sh.tenants++
-			return spot{sh, image.Pt(x, sh.y), width}, true
+			sh.slots++
+			return atlasSlot{sh, image.Pt(x, sh.y), width}, true
 		}
 		sh.open, a.open[height] = false, open[:len(open)-1]
 	}
-	return spot{}, false
+	return atlasSlot{}, false
 }
 
 func (a *atlas) addShelf(height int) bool {
 	for _, p := range slices.Backward(a.pages) {
 		if y, ok := p.rows.take(height); ok {
 			p.shelves++
-			a.reopen(&shelf{page: p, y: y, height: height, columns: gaps{{0, p.texture.Size.X}}})
+			a.reopen(&shelf{page: p, y: y, height: height, columns: freeList{{0, p.texture.Size.X}}})
 			return true
 		}
 	}
@@ -152,61 +169,50 @@ func (a *atlas) reopen(sh *shelf) {
 	}
 }
 
-// leaveAtlas frees a spot, and forgets its tenant unless that is nil.
-func (s *Store) leaveAtlas(tenant *content, at spot) {
+func (a *atlas) remove(t *texture) {
+	delete(a.textures, t)
+	a.freeSlot(t.body.slot)
+}
+
+func (a *atlas) freeSlot(at atlasSlot) {
 	sh, p := at.shelf, at.shelf.page
-	a := s.atlases[p.texture.Format]
-	delete(a.tenants, tenant)
 	a.used -= at.width * sh.height
-	sh.columns.give(at.at.X, at.width)
-	sh.tenants--
-	if sh.tenants > 0 {
+	sh.columns.put(at.at.X, at.width)
+	sh.slots--
+	if sh.slots > 0 {
 		a.reopen(sh)
 		return
 	}
 	a.open[sh.height] = slices.DeleteFunc(a.open[sh.height], func(o *shelf) bool { return o == sh })
-	p.rows.give(sh.y, sh.height)
+	p.rows.put(sh.y, sh.height)
 	// A first page stays as a spare, for the next short-lived client.
 	p.shelves--
 	if p.shelves == 0 && (p.closing || p.texture.Size.X > firstPageSide) {
-		s.freePage(a, p)
+		a.freePage(p)
 	}
 }
 
-func (s *Store) freePage(a *atlas, p *page) {
+func (a *atlas) freePage(p *page) {
 	a.pages, a.area = slices.DeleteFunc(a.pages, func(o *page) bool { return o == p }), a.area-p.texture.Size.X*p.texture.Size.Y
-	s.freeTexture(p.texture)
+	a.pool.put(p.texture)
 }
 
-func (s *Store) freeEmptyPages(a *atlas) {
+func (a *atlas) freeEmptyPages() {
 	for _, p := range slices.Clone(a.pages) {
 		if p.shelves == 0 {
-			s.freePage(a, p)
+			a.freePage(p)
 		}
 	}
 }
 
-func (s *Store) pageBytes() (bytes int64) {
-	for format, a := range s.atlases {
-		bytes += int64(a.area * gpu.Format(format).Bytes())
-	}
-	return bytes
-}
+// freeList is the free runs along a line, in order and never touching.
+type freeList []freeRun
 
-func (s *Store) freeSparePages() {
-	for _, a := range s.atlases {
-		s.freeEmptyPages(a)
-	}
-}
-
-// gaps is the free runs along a line, in order and never touching.
-type gaps []gap
-
-type gap struct{ from, to int }
+type freeRun struct{ from, to int }
 
 // take returns the start of the first run of n.
-func (g *gaps) take(n int) (int, bool) {
-	i := slices.IndexFunc(*g, func(r gap) bool { return r.to-r.from >= n })
+func (g *freeList) take(n int) (int, bool) {
+	i := slices.IndexFunc(*g, func(r freeRun) bool { return r.to-r.from >= n })
 	if i < 0 {
 		return 0, false
 	}
@@ -219,13 +225,13 @@ func (g *gaps) take(n int) (int, bool) {
 	return from, true
 }
 
-// give returns the run that has become free, with its neighbours.
-func (g *gaps) give(from, n int) gap {
-	joined := gap{from, from + n}
-	first, _ := slices.BinarySearchFunc(*g, from, func(r gap, from int) int { return r.to - from })
+// put returns the run that has become free, with its neighbours.
+func (g *freeList) put(from, n int) freeRun {
+	joined := freeRun{from, from + n}
+	first, _ := slices.BinarySearchFunc(*g, from, func(r freeRun, from int) int { return r.to - from })
 	last := first
 	for ; last < len(*g) && (*g)[last].from <= joined.to; last++ {
-		joined = gap{min(joined.from, (*g)[last].from), max(joined.to, (*g)[last].to)}
+		joined = freeRun{min(joined.from, (*g)[last].from), max(joined.to, (*g)[last].to)}
 	}
 	*g = slices.Replace(*g, first, last, joined)
 	return joined

@@ -75,7 +75,7 @@ func (b *Backing) Overlaps(other *Backing) bool {
 // Retain takes a further reference.
 func (b *Backing) Retain() { b.refs.Add(1) }
 
-// Release drops one.
+// Release drops a reference, and closes the file after the last.
 func (b *Backing) Release() {
 	if b.refs.Add(-1) == 0 {
 		_ = b.file.Close() // its writes have been checked

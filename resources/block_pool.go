@@ -1,24 +1,20 @@
 package resources
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
-	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // pooledFor is how long a free block waits for reuse.
 const pooledFor = 30 * time.Second
 
-// Block is one allocation for arrays. The pool hands it out again only for exactly its
-// size, so a small array never pins a large block.
+// Block is one allocation for arrays.
 type Block struct {
 	gpu.Range
-	Mem []byte // if it is mapped
+	Mem []byte // set if the block is mapped
 
-	chunk *content // that it is, if any
+	chunk *chunk // the chunk that lies in the block, if any
 	freed time.Time
 }
 
@@ -27,85 +23,93 @@ type blockShape struct {
 	mapped bool
 }
 
-type pool struct {
-	used        map[*Block]struct{}
-	free        map[blockShape][]*Block // the oldest first
-	bytes, peak int64                   // of all blocks
-	pooled      int64
-	expiry      time.Time // when the oldest is next looked for
-	timer       *time.Timer
+func (b *Block) shape() blockShape { return blockShape{b.Size, b.Mem != nil} }
+
+// blockPool allocates all blocks. It reuses a block only for exactly its size, so a small array never
+// keeps a large block alive. A block that it hands out may have any client's bytes.
+type blockPool struct {
+	memory       *deviceMemory
+	used         map[*Block]struct{}
+	free         map[blockShape][]*Block // the oldest first
+	pooled, peak int64                   // the bytes of the free blocks, and the most of all blocks
+	expiry       time.Time               // when the timer fires; zero if it is not set
+	timer        *time.Timer
+}
+
+// newBlockPool returns a pool that calls onExpiry, on any goroutine, when expire has work to do.
+func newBlockPool(memory *deviceMemory, onExpiry func()) *blockPool {
+	timer := time.AfterFunc(time.Hour, onExpiry)
+	timer.Stop()
+	return &blockPool{memory: memory, used: make(map[*Block]struct{}), free: make(map[blockShape][]*Block), timer: timer}
 }
 
 // padded is the size of the block for some bytes. Kernels take 64 at a time, and offsets
 // are multiples of 256.
-func padded(bytes int64) int { return int(max(bytes+255, 256) &^ 255) }
+func padded(bytes int64) int64 { return max(bytes+255, 256) &^ 255 }
 
-// takeBlock returns one whose bytes may be anybody's.
-func (s *Store) takeBlock(c claim, mapped bool) (*Block, error) {
-	p, b, shape := &s.pool, (*Block)(nil), blockShape{int(c.bytes), mapped}
-	// Making room may put a cached chunk in the pool, which is as good as a new one.
-	for len(p.free[shape]) == 0 && s.short(c) > 0 && c.bytes <= s.config.Budget && (s.dropBlock() || s.index.Evict()) {
+// take returns a block for some bytes. It sets the kind and the bytes of a.
+func (p *blockPool) take(bytes int64, mapped bool, a allocation) (b *Block, err error) {
+	a.kind, a.bytes = kindArray, padded(bytes)
+	m, shape := p.memory, blockShape{int(a.bytes), mapped}
+	// Making room may put a cached chunk's block in the pool, which is as good as a new block.
+	for len(p.free[shape]) == 0 && m.needsRoom(a) && (p.dropOldest() || m.evictCached()) {
 		continue
 	}
 	if free := p.free[shape]; len(free) > 0 {
 		b = free[len(free)-1]
-		p.setFree(shape, free[:len(free)-1])
-		p.pooled -= int64(b.Size)
+		p.removeFree(b, free[:len(free)-1])
 	} else {
 		b = &Block{Range: gpu.Range{Size: shape.size}}
-		if err := s.allocate(c, func() (err error) {
-			b.Buffer, b.Mem, err = s.dev.NewBlock(shape.size, shape.mapped)
+		if err := m.allocate(a, func() (err error) {
+			b.Buffer, b.Mem, err = m.dev.NewBlock(shape.size, mapped)
 			return err
 		}); err != nil {
 			return nil, err
 		}
-		p.bytes += int64(b.Size)
-		p.peak = max(p.peak, p.bytes)
+		p.peak = max(p.peak, m.byKind[kindArray])
 	}
 	p.used[b] = struct{}{}
 	return b, nil
 }
 
-func (p *pool) setFree(shape blockShape, blocks []*Block) {
-	p.free[shape] = blocks
-	if len(blocks) == 0 {
-		delete(p.free, shape)
+// removeFree takes b out of the pool, and leaves rest as the free blocks of its shape.
+func (p *blockPool) removeFree(b *Block, rest []*Block) {
+	p.pooled -= int64(b.Size)
+	p.free[b.shape()] = rest
+	if len(rest) == 0 {
+		delete(p.free, b.shape())
 	}
 }
 
-// BorrowBlock lends working memory for an operation, whose bytes may be anybody's. It unbinds.
-func (c *Client) BorrowBlock(bytes int64, mapped bool) (*Block, error) {
-	c.Unbind()
-	return c.store.takeBlock(claim{bytes: int64(padded(bytes))}, mapped)
-}
-
-// ReturnBlock ends a loan. The GPU must be done with a mapped block.
-func (c *Client) ReturnBlock(b *Block) { c.store.giveBlock(b) }
-
-func (s *Store) giveBlock(b *Block) {
-	const maxShapes = 256 // which bounds a search for the oldest
-	p, shape := &s.pool, blockShape{b.Size, b.Mem != nil}
+func (p *blockPool) put(b *Block) {
+	const maxShapes = 256 // bounds the search for the oldest block
 	delete(p.used, b)
 	b.chunk, b.freed = nil, time.Now()
-	p.free[shape] = append(p.free[shape], b)
+	p.free[b.shape()] = append(p.free[b.shape()], b)
 	p.pooled += int64(b.Size)
 	if p.expiry.IsZero() {
-		s.expireAt(b.freed.Add(pooledFor))
+		p.expireAt(b.freed.Add(pooledFor))
 	}
 	for len(p.free) > maxShapes {
-		s.dropBlock()
+		p.dropOldest()
 	}
 }
 
-func (s *Store) expireAt(when time.Time) {
-	if s.pool.timer == nil {
-		s.pool.timer = time.AfterFunc(time.Hour, s.config.Untidy)
-	}
-	s.pool.expiry = when
-	s.pool.timer.Reset(time.Until(when))
+// BorrowBlock unbinds, and returns working memory for one operation. It may have any client's bytes.
+func (c *Client) BorrowBlock(bytes int64, mapped bool) (*Block, error) {
+	c.Unbind()
+	return c.store.blocks.take(bytes, mapped, allocation{})
 }
 
-func (p *pool) oldest() (oldest *Block) {
+// ReturnBlock takes back a block from BorrowBlock. The GPU must be done with a mapped block.
+func (c *Client) ReturnBlock(b *Block) { c.store.blocks.put(b) }
+
+func (p *blockPool) expireAt(when time.Time) {
+	p.expiry = when
+	p.timer.Reset(time.Until(when))
+}
+
+func (p *blockPool) oldest() (oldest *Block) {
 	for _, blocks := range p.free {
 		if oldest == nil || blocks[0].freed.Before(oldest.freed) {
 			oldest = blocks[0]
@@ -114,64 +118,37 @@ func (p *pool) oldest() (oldest *Block) {
 	return oldest
 }
 
-// dropBlock frees the block that has been pooled the longest, if there is one.
-func (s *Store) dropBlock() bool {
-	p, b := &s.pool, s.pool.oldest()
-	if b == nil {
-		return false
+// dropOldest frees the block that has been pooled the longest, and reports whether there was one.
+func (p *blockPool) dropOldest() bool {
+	b := p.oldest()
+	if b != nil {
+		p.removeFree(b, p.free[b.shape()][1:])
+		p.memory.dev.FreeBuffer(b.Buffer)
+		p.memory.count(kindArray, -int64(b.Size))
 	}
-	shape := blockShape{b.Size, b.Mem != nil}
-	p.setFree(shape, p.free[shape][1:])
-	s.dev.FreeBuffer(b.Buffer)
-	s.physical, p.bytes, p.pooled = s.physical-int64(b.Size), p.bytes-int64(b.Size), p.pooled-int64(b.Size)
-	return true
+	return b != nil
 }
 
-func (s *Store) expireBlocks() {
-	p := &s.pool
+// expire frees the blocks that have waited too long.
+func (p *blockPool) expire() {
 	if p.expiry.IsZero() || time.Now().Before(p.expiry) {
 		return
 	}
-	for p.expiry = (time.Time{}); p.oldest() != nil; s.dropBlock() {
+	for p.expiry = (time.Time{}); p.oldest() != nil; p.dropOldest() {
 		if due := p.oldest().freed.Add(pooledFor); time.Until(due) > time.Second {
-			s.expireAt(due)
+			p.expireAt(due)
 			return
 		}
 	}
 }
 
-// MemInfo lists the pool's blocks, as one client sees them.
-func (c *Client) MemInfo() *protocol.MemInfo {
-	p, mine := &c.store.pool, &c.store.census
-	mine.begin()
-	mine.add(c, func(*content) {})
-	mine.end()
-	info := &protocol.MemInfo{Blocks: []protocol.Block{}}
+// workingBytes is the size of the blocks that hold no chunk.
+func (p *blockPool) workingBytes() int64 {
+	bytes := p.pooled
 	for b := range p.used {
-		if c.Sandboxed && (b.chunk == nil || !mine.reached(&b.chunk.mark)) {
-			continue
-		}
-		row, total := protocol.Block{Bytes: int64(b.Size), State: "working"}, &info.InUseBytes
-		if b.chunk != nil {
-			row.Yours = mine.reached(&b.chunk.mark)
-			row.State, row.Holders = "held", b.chunk.handles
-			if b.chunk.entry.Refs() == 0 {
-				row.State, total = "cached", &info.CachedBytes
-			}
-		}
-		*total += row.Bytes
-		info.Blocks = append(info.Blocks, row)
-	}
-	info.PeakBytes = info.InUseBytes
-	if !c.Sandboxed {
-		info.PooledBytes, info.PeakBytes = p.pooled, p.peak
-		for shape, blocks := range p.free {
-			info.Blocks = append(info.Blocks, slices.Repeat([]protocol.Block{{Bytes: int64(shape.size), State: "pooled"}}, len(blocks))...)
+		if b.chunk == nil {
+			bytes += int64(b.Size)
 		}
 	}
-	slices.SortFunc(info.Blocks, func(a, b protocol.Block) int {
-		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.State, b.State), cmp.Compare(b.Holders, a.Holders), flag(b.Yours)-flag(a.Yours))
-	})
-	info.Blocks = info.Blocks[:min(len(info.Blocks), 1<<16)]
-	return info
+	return bytes
 }

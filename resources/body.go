@@ -9,17 +9,22 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// body is where a texture's pixels lie: in a texture of their own, in a part of
+// body is where a texture's pixels lie: in a device texture of their own, in a part of
 // an atlas page or, if they are too large for the device, tile by tile in a grid.
 type body struct {
 	texture *gpu.Texture
-	spot    spot // if spot.shelf is set, texture is an atlas page
-	small   bool // it belongs in an atlas, and is in one unless it is spilled
+	slot    atlasSlot // if slot.shelf is set, texture is an atlas page
+	small   bool      // the pixels belong in an atlas, and are in one unless they are spilled
 	tiled   bool
 }
 
-// bodyShape is the texture that holds a whole picture.
-func (s *Store) bodyShape(desc wire.TextureDesc) gpu.TextureDesc {
+func (t *texture) inAtlas() bool { return t.body.slot.shelf != nil }
+
+// standsAlone reports whether t is all of an ordinary device texture.
+func (t *texture) standsAlone() bool { return t.base == nil && !t.body.tiled && !t.body.small }
+
+// bodyShape is the device texture that holds a whole picture.
+func (s *textureStore) bodyShape(desc wire.TextureDesc) gpu.TextureDesc {
 	shape := textureShape(desc)
 	if max(desc.Width, desc.Height) > s.dev.Info().MaxSide {
 		return gridShape(shape.Format, tileCount(levelsOf(shape)))
@@ -27,38 +32,35 @@ func (s *Store) bodyShape(desc wire.TextureDesc) gpu.TextureDesc {
 	return shape
 }
 
-// newBody returns content with undefined pixels and one reference. A texture
-// that is drawn into stands alone.
-func (s *Store) newBody(like *content, alone bool, p pace) (*content, error) {
-	c := &content{kind: like.kind, private: like.private, desc: like.desc}
-	shape := s.bodyShape(c.desc)
-	var err error
-	switch {
-	case !alone && !c.private && fitsAtlas(shape):
-		err = s.placeInAtlas(c, s.newTexture)
-	default:
-		s.clearWay(claim{bytes: shape.Bytes()}, p)
-		c.body.tiled = shape.Layers > 0
-		c.body.texture, err = s.newTexture(shape)
+// blank returns the record of a texture that has no pixels, and is not in the index yet.
+func (s *textureStore) blank(kind Kind, desc wire.TextureDesc, private bool) texture {
+	return texture{header: header{kind: kind, private: private, logical: s.bodyShape(desc).Bytes()}, store: s, desc: desc}
+}
+
+// newTexture returns a reference to a texture with undefined pixels. One that will be drawn into must be alone.
+func (s *textureStore) newTexture(kind Kind, desc wire.TextureDesc, private, alone bool, mode pauseMode) (_ *texture, err error) {
+	t := new(s.blank(kind, desc, private))
+	if shape := s.bodyShape(desc); !alone && !private && fitsAtlas(shape) {
+		err = s.atlases.of(desc).place(t, allocation{})
+	} else {
+		s.pool.memory.makeRoomAhead(allocation{bytes: shape.Bytes()}, mode)
+		t.body.tiled = shape.Layers > 0
+		t.body.texture, err = s.pool.take(shape, allocation{})
 	}
 	if err != nil {
 		return nil, err
 	}
-	return s.enter(c), nil
+	s.index.add(t)
+	return t, nil
 }
 
-func (s *Store) freeBody(c *content) {
-	if c.body.spot.shelf != nil {
-		s.leaveAtlas(c, c.body.spot)
+func (t *texture) freeBody() {
+	if t.inAtlas() {
+		t.store.atlases.of(t.desc).remove(t)
 	} else {
-		s.freeTexture(c.body.texture)
+		t.store.pool.put(t.body.texture)
 	}
-	c.body = body{}
-}
-
-// standsAlone reports whether c is all of an ordinary texture.
-func (c *content) standsAlone() bool {
-	return c.base == nil && !c.body.tiled && !c.body.small
+	t.body = body{}
 }
 
 // gridShape is an array texture with room for n tiles, and few more.
@@ -69,13 +71,6 @@ func gridShape(format gpu.Format, n int) gpu.TextureDesc {
 	columns := int(math.Ceil(math.Sqrt(float64(each))))
 	size := image.Pt(columns, (each+columns-1)/columns)
 	return gpu.TextureDesc{Format: format, Size: size.Mul(tileSide), Levels: 1, Layers: layers}
-}
-
-func gridSlots(grid *gpu.Texture) int {
-	if grid == nil {
-		return 0
-	}
-	return grid.Size.X / tileSide * (grid.Size.Y / tileSide) * grid.Layers
 }
 
 // gridPlace returns the layer and corner of a slot.
@@ -99,43 +94,44 @@ func gridPiece(grid *gpu.Texture, slot int, l level, tile int, part image.Rectan
 	return piece{surface, part, corner.Sub(l.extent(tile).Min)}
 }
 
-// piece returns where c keeps a part of one tile.
-func (c *content) piece(l level, tile int, part image.Rectangle) piece {
-	root := c.root()
-	if cell := c.patches[tile]; cell != nil {
-		return gridPiece(root.family.sheet, cell.slot, l, tile, part)
+// piece returns where t keeps a part of one tile.
+func (t *texture) piece(l level, tile int, part image.Rectangle) piece {
+	root := t.root()
+	if cell := t.patches[tile]; cell != nil {
+		return gridPiece(root.patchSet.sheet, cell.slot, l, tile, part)
 	}
 	if root.body.tiled {
 		return gridPiece(root.body.texture, tile, l, tile, part)
 	}
-	return piece{gpu.Surface{Texture: root.body.texture, Level: l.index}, part, root.body.spot.at}
+	return piece{gpu.Surface{Texture: root.body.texture, Level: l.index}, part, root.body.slot.at}
 }
 
-// sources yields pieces that make up r, later ones over earlier ones.
-func (c *content) sources(l level, r image.Rectangle) iter.Seq[piece] {
+func (t *texture) wholeTile(l level, tile int) piece { return t.piece(l, tile, l.extent(tile)) }
+
+// piecesToRead yields pieces that make up r, later ones over earlier ones.
+func (t *texture) piecesToRead(l level, r image.Rectangle) iter.Seq[piece] {
 	return func(yield func(piece) bool) {
-		root := c.root()
-		if !root.body.tiled && (!yield(root.piece(l, 0, r)) || c.base == nil) {
+		root := t.root()
+		if !root.body.tiled && (!yield(root.piece(l, 0, r)) || t.base == nil) {
 			return
 		}
 		for tile, part := range l.tiles(r) {
-			if (root.body.tiled || c.patches[tile] != nil) && !yield(c.piece(l, tile, part)) {
+			if (root.body.tiled || t.patches[tile] != nil) && !yield(t.piece(l, tile, part)) {
 				return
 			}
 		}
 	}
 }
 
-// sinks yields the pieces to write in order to change b. If c is patches, it
-// must own those tiles.
-func (c *content) sinks(d damage, b block) iter.Seq[piece] {
+// piecesToWrite yields the pieces that a change to g must write. If t is patches, it must own those tiles.
+func (t *texture) piecesToWrite(d damage, g tileGroup) iter.Seq[piece] {
 	return func(yield func(piece) bool) {
-		if c.base == nil && !c.body.tiled {
-			yield(c.piece(d.level, 0, b.bounds))
+		if t.base == nil && !t.body.tiled {
+			yield(t.piece(d.level, 0, g.bounds))
 			return
 		}
-		for _, tile := range b.tiles {
-			if !yield(c.piece(d.level, tile, d.parts[tile])) {
+		for _, tile := range g.tiles {
+			if !yield(t.piece(d.level, tile, d.parts[tile])) {
 				return
 			}
 		}
@@ -143,15 +139,20 @@ func (c *content) sinks(d damage, b block) iter.Seq[piece] {
 }
 
 // copyPiece copies the part that two pieces have in common.
-func (s *Store) copyPiece(dst, src piece) {
+func (c copier) copyPiece(dst, src piece) {
 	part := dst.part.Intersect(src.part)
-	s.copyPixels(dst.surface, part.Min.Add(dst.offset), src.surface, part.Add(src.offset))
+	c.copyPixels(dst.surface, part.Min.Add(dst.offset), src.surface, part.Add(src.offset))
 }
 
-// copyLevel copies a level of c, band by band, to wherever dst then says.
-func (s *Store) copyLevel(p pace, c *content, l level, dst func(image.Rectangle) piece) {
-	for area := range s.areas(p, l.bounds(), c.desc.Format.Bytes()) {
-		for src := range c.sources(l, area) {
+// copyBody copies a picture that has one level and is not tiled.
+func (c copier) copyBody(dst, src body, desc wire.TextureDesc) {
+	c.copyPixels(gpu.Surface{Texture: dst.texture}, dst.slot.at, gpu.Surface{Texture: src.texture}, desc.Bounds().Add(src.slot.at))
+}
+
+// copyLevel copies a level of t, band by band, to the piece that dst returns for each band.
+func (s *textureStore) copyLevel(mode pauseMode, t *texture, l level, dst func(image.Rectangle) piece) {
+	for area := range s.clock.rectBands(mode, l.bounds(), t.desc.Format.Bytes()) {
+		for src := range t.piecesToRead(l, area) {
 			s.copyPiece(dst(area), src)
 		}
 	}

@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -10,11 +11,9 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// A buffer is a Mesh with no vertices and no indices of its own: only bytes.
-
 // indexBounds is what is known of a buffer's bytes, if they are taken as indices.
 type indexBounds struct {
-	most16, most32 uint32 // no lower than any in it
+	most16, most32 uint32 // no lower than any index in the buffer
 	ranges         map[indexRange]uint32
 }
 
@@ -22,7 +21,7 @@ type indexRange struct{ offset, size, each int }
 
 func unknownIndices() indexBounds { return indexBounds{most16: math.MaxUint16, most32: math.MaxUint32} }
 
-// BufferData is bytes that have been looked through.
+// BufferData is bytes with the bounds that ScanBuffer has found.
 type BufferData struct {
 	data    []byte
 	indices indexBounds
@@ -42,36 +41,19 @@ func ScanBuffer(offset int, data []byte) *BufferData {
 }
 
 // CreateBuffer gives h a buffer of b or, if that is nil, of size zeros.
-func (c *Client) CreateBuffer(h wire.Handle, size int, b *BufferData, d Digest, private bool) error {
-	s := c.store
+func (c *meshHandles) CreateBuffer(h wire.Handle, size int, b *BufferData, d Digest, private bool) error {
+	b = cmp.Or(b, &BufferData{})
 	return c.create(h, wire.KindBuffer, func(sl *slot) error {
-		return c.findOrStore(sl, d, int64(size), func() (*content, error) {
-			g, err := s.newMesh(Mesh{Size: size}, private, pausing)
-			if err != nil {
-				return nil, err
-			}
-			g.writer = c
-			if b == nil {
-				defer s.leave(s.occupy(g))
-				for at, n := range s.runs(pausing, size) {
-					s.zeroSpan(g.span(at, n))
-				}
-			} else {
-				c.writeMesh(g, 0, b.data)
-				s.setLeaves(g, d.leaves)
-				g.mesh.indices = b.indices
-			}
-			return g, nil
-		})
+		return c.createMesh(sl, Mesh{Size: size, indices: b.indices}, b.data, d, private)
 	})
 }
 
-func (c *Client) lookupRange(h wire.Handle, offset, size int) (*slot, error) {
-	sl, err := c.lookup(h, wire.KindBuffer)
+func (c *meshHandles) lookupRange(h wire.Handle, offset, size int) (*slot, *mesh, error) {
+	sl, g, err := c.lookupMesh(h, wire.KindBuffer)
 	if err == nil {
-		_, err = sl.content.mesh.Range(offset, size)
+		_, err = g.info.Range(offset, size)
 	}
-	return sl, err
+	return sl, g, err
 }
 
 // Range refuses a run of bytes that is not wholly inside m. A size of 0 is all the rest.
@@ -86,58 +68,56 @@ func (m *Mesh) Range(offset, size int) (gpu.Range, error) {
 }
 
 // WriteBuffer replaces bytes, for this handle alone. A shared buffer is copied whole.
-func (c *Client) WriteBuffer(h wire.Handle, offset int, b *BufferData) error {
-	defer c.store.Tidy()
-	sl, err := c.lookupRange(h, offset, len(b.data))
+func (c *meshHandles) WriteBuffer(h wire.Handle, offset int, b *BufferData) error {
+	defer c.maintain()
+	sl, g, err := c.lookupRange(h, offset, len(b.data))
 	if err == nil {
-		err = c.ownMesh(sl, len(b.data), pausing)
+		g, err = c.ownMesh(sl, len(b.data), mayPause)
 	}
 	if err != nil {
 		return err
 	}
-	g := sl.content
-	if old := g.mesh.indices; len(b.data) < g.mesh.Size {
+	if old := g.info.indices; len(b.data) < g.info.Size {
 		b.indices.most16, b.indices.most32 = max(b.indices.most16, old.most16), max(b.indices.most32, old.most32)
 	}
-	g.mesh.indices = b.indices
+	g.info.indices = b.indices
 	c.writeMesh(g, offset, b.data)
 	return nil
 }
 
 // ReadBuffer fills data from an offset.
-func (c *Client) ReadBuffer(h wire.Handle, offset int, data []byte) error {
-	sl, err := c.lookupRange(h, offset, len(data))
+func (c *meshHandles) ReadBuffer(h wire.Handle, offset int, data []byte) error {
+	_, g, err := c.lookupRange(h, offset, len(data))
 	if err != nil {
 		return err
 	}
-	s, g := c.store, sl.content
-	defer s.leave(s.occupy(g))
-	for at, n := range s.runs(pausing, len(data)) {
-		s.copySpan(span{host: data[at:][:n]}, g.span(offset+at, n))
+	defer c.index.markBusy(g).end()
+	for at, n := range c.clock.byteBands(mayPause, len(data)) {
+		c.memory.copySpan(span{host: data[at:][:n]}, g.span().slice(offset+at, n))
 	}
 	return nil
 }
 
-// Buffer returns h's, which is good until the store next changes. If a shader is to
-// write it, it is h's alone.
-func (c *Client) Buffer(h wire.Handle, writes bool) (*Mesh, error) {
-	sl, err := c.lookup(h, wire.KindBuffer)
+// Buffer returns h's buffer, which is valid until the store next changes. If a shader is to
+// write the buffer, no other handle shares it.
+func (c *meshHandles) Buffer(h wire.Handle, writes bool) (*Mesh, error) {
+	sl, g, err := c.lookupMesh(h, wire.KindBuffer)
 	if err == nil && writes {
-		err = c.ownMesh(sl, 0, steady)
+		g, err = c.ownMesh(sl, 0, noPause)
 		if err == nil {
-			c.store.setLeaves(sl.content, nil)
-			sl.content.mesh.indices = unknownIndices()
+			c.index.setLeaves(g, nil)
+			g.info.indices = unknownIndices()
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	return c.store.mesh(sl.content)
+	return g.resident()
 }
 
 // CheckIndices refuses a run of indices, which is inside m, unless all are below a limit.
-// Where the buffer's highest does not settle that, it reads the run back, once.
-func (c *Client) CheckIndices(m *Mesh, offset, count, each int, limit int64) error {
+// Where the buffer's highest index is not below the limit, it reads the run back, once.
+func (c *meshHandles) CheckIndices(m *Mesh, offset, count, each int, limit int64) error {
 	known := &m.indices
 	if each == 2 && int64(known.most16) < limit || int64(known.most32) < limit && each == 4 {
 		return nil
@@ -148,7 +128,7 @@ func (c *Client) CheckIndices(m *Mesh, offset, count, each int, limit int64) err
 		data := make([]byte, min(key.size, 1<<20))
 		for at := 0; at < key.size; at += len(data) {
 			data = data[:min(len(data), key.size-at)]
-			c.store.dev.ReadBuffer(gpu.Range{Buffer: m.Buffer, Offset: offset + at}, data)
+			c.memory.dev.ReadBuffer(gpu.Range{Buffer: m.Buffer, Offset: offset + at}, data)
 			if each == 2 {
 				highest = max(highest, uint32(slices.Max(shm.View[uint16](data))))
 			} else {

@@ -2,6 +2,7 @@ package resources
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -9,11 +10,8 @@ import (
 	"github.com/gpusrv/gpusrv/internal/shrink"
 )
 
-// The catalog is the part of a store that any goroutine may use. It has content
-// that lies in host memory and never changes, such as paths and display lists. An
-// item may be made of others, and keeps them alive.
-
-// Item is a struct that embeds Entry.
+// Item is content in host memory that never changes, such as a path or a display list. It is a struct
+// that embeds Entry. An item may be made of others, and keeps them alive.
 type Item interface{ entry() *Entry }
 
 // Entry is an item's place in the catalog.
@@ -21,19 +19,19 @@ type Entry struct {
 	Listing
 	id      uint64
 	refs    atomic.Int64
-	circle  *circle // nil if no client holds it
-	private bool    // it shows private content
-	gone    bool    // guarded by the catalog's mu
+	holders *holderSet // nil if no client holds the item
+	private bool       // the item shows private content
+	gone    bool       // guarded by catalog.mu
 }
 
 // Listing describes an item.
 type Listing struct {
 	Kind Kind
-	Key  dedupe.Key // zero if it is not to be shared
-	// Bytes is the host memory that it takes. Elsewhere is the host memory that it
+	Key  dedupe.Key // zero if the item is not to be shared
+	// Bytes is the host memory that the item takes. Elsewhere is the host memory that it
 	// keeps alive outside the catalog, and counts against the limits too.
 	Bytes, Elsewhere int64
-	// Text is the bytes of text that it has besides. A client is charged for the whole pages of
+	// Text is the bytes of text that the item has besides. A client is charged for the whole pages of
 	// all its text, so that no figure gives a text's length. Such an item is one client's alone.
 	Text  int64
 	Parts []Item
@@ -48,25 +46,36 @@ func AppendID(b []byte, item Item) []byte {
 	return binary.LittleEndian.AppendUint64(b, item.entry().id)
 }
 
+// catalog counts the references to items, and has at most one item for each key. Any goroutine may use it.
 type catalog struct {
+	limit   int64
+	bytes   atomic.Int64 // of all items, with what they keep alive elsewhere
+	holders holderSets
+
 	mu     sync.Mutex
 	byKey  map[dedupe.Key]Item
-	peak   int    // of byKey
-	last   uint64 // id
+	peak   int // the greatest length of byKey
+	lastID uint64
 	kinds  map[Kind]tally
-	bytes  atomic.Int64 // of all items, with what they keep alive elsewhere
-	unpins []*Pin       // for the device's thread to finish
 }
 
 type tally struct{ count, bytes int64 }
 
+func newCatalog(limit int64) *catalog {
+	return &catalog{
+		limit: limit, holders: holderSets{byTag: make(map[clientTag]*holderSet)},
+		byKey: make(map[dedupe.Key]Item), kinds: make(map[Kind]tally),
+	}
+}
+
 // Intern returns a reference to the item that has the listing's key, which is fresh
-// if there was none. Keys of different types of item never meet.
-func Intern[T Item](s *Store, fresh T, listing Listing) T {
-	c := &s.catalog
+// if there was none. Items of different types never have equal keys.
+func Intern[T Item](s *Store, fresh T, listing Listing) T { return intern(s.catalog, fresh, listing) }
+
+func intern[T Item](c *catalog, fresh T, listing Listing) T {
 	c.mu.Lock()
 	if found, ok := c.byKey[listing.Key].(T); ok {
-		found.entry().refs.Add(1)
+		c.Retain(found)
 		c.mu.Unlock()
 		if listing.Free != nil {
 			listing.Free()
@@ -76,61 +85,118 @@ func Intern[T Item](s *Store, fresh T, listing Listing) T {
 	defer c.mu.Unlock()
 	const overhead = 256 // the entry, its key, and a holder's record of it
 	e := fresh.entry()
-	c.last++
-	e.Listing, e.id = listing, c.last
+	c.lastID++
+	e.Listing, e.id = listing, c.lastID
 	e.Bytes += overhead + 16*int64(len(e.Parts))
 	e.refs.Store(1)
 	for _, part := range e.Parts {
-		s.Retain(part)
+		c.Retain(part)
 		e.private = e.private || part.entry().private
 	}
 	if e.Key != (dedupe.Key{}) {
 		c.byKey[e.Key] = fresh
 	}
-	c.count(e, 1)
+	c.count(e.Kind, 1, e.Bytes, e.Elsewhere)
 	return fresh
 }
 
-func (c *catalog) count(e *Entry, sign int64) {
-	c.bytes.Add(sign * (e.Bytes + e.Elsewhere))
-	t := c.kinds[e.Kind]
-	c.kinds[e.Kind] = tally{t.count + sign, t.bytes + sign*e.Bytes}
-}
-
-// addText counts whole pages of text as display lists.
-func (c *catalog) addText(bytes int64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.bytes.Add(bytes)
-	t := c.kinds[KindList]
-	c.kinds[KindList] = tally{t.count, t.bytes + bytes}
+// count needs mu to be held.
+func (c *catalog) count(kind Kind, items, bytes, elsewhere int64) {
+	c.bytes.Add(bytes + elsewhere)
+	t := c.kinds[kind]
+	c.kinds[kind] = tally{t.count + items, t.bytes + bytes}
 }
 
 // Retain takes a further reference to an item.
-func (*Store) Retain(item Item) { item.entry().refs.Add(1) }
+func (*catalog) Retain(item Item) { item.entry().refs.Add(1) }
 
 // Release drops a reference to an item.
-func (s *Store) Release(item Item) {
-	c, e := &s.catalog, item.entry()
+func (c *catalog) Release(item Item) {
+	e := item.entry()
 	if e.refs.Add(-1) > 0 {
 		return
 	}
 	c.mu.Lock()
-	last := e.refs.Load() == 0 && !e.gone // Intern may have found it meanwhile
+	last := e.refs.Load() == 0 && !e.gone // intern may have found the item meanwhile
 	if last {
 		e.gone = true
 		delete(c.byKey, e.Key)
 		c.byKey = shrink.Map(c.byKey, &c.peak)
-		c.count(e, -1)
+		c.count(e.Kind, -1, -e.Bytes, -e.Elsewhere)
 	}
 	c.mu.Unlock()
 	if !last {
 		return
 	}
 	for _, part := range e.Parts {
-		s.Release(part)
+		c.Release(part)
 	}
 	if e.Free != nil {
 		e.Free()
 	}
+}
+
+// addText counts whole pages of one client's text as display lists, which the client shares with nobody.
+func (c *catalog) addText(a *itemAccount, bytes int64) {
+	c.mu.Lock()
+	c.count(KindList, 0, bytes, 0)
+	c.mu.Unlock()
+	c.holders.mu.Lock()
+	defer c.holders.mu.Unlock()
+	a.byKind[KindList] += bytes
+	a.textCharge += bytes
+}
+
+// holderSet is a set of clients, with the items that they hold and nobody else does. A scene has
+// too many items to visit for each sample of statistics, but the items fall into few sets.
+type holderSet struct {
+	tag     clientTag      // the exclusive or of the members' tags
+	members []*itemAccount // never changed
+	items   int
+	bytes   int64
+}
+
+// holderSets records which clients hold each item. Any goroutine may use it.
+type holderSets struct {
+	mu    sync.Mutex // also guards Entry.holders, itemAccount.byKind and itemAccount.textCharge
+	byTag map[clientTag]*holderSet
+}
+
+// update adds a to the holders of an item, or for a step of -1 removes it.
+func (all *holderSets) update(e *Entry, a *itemAccount, step int32) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	a.byKind[e.Kind] += int64(step) * (e.Bytes + e.Elsewhere)
+	next, members := a.setTag, []*itemAccount(nil)
+	if old := e.holders; old != nil {
+		next, members = clientTag{next[0] ^ old.tag[0], next[1] ^ old.tag[1]}, old.members
+		old.items, old.bytes = old.items-1, old.bytes-e.Bytes
+		if old.items == 0 {
+			delete(all.byTag, old.tag)
+		}
+	}
+	e.holders = nil
+	if len(members)+int(step) == 0 {
+		return
+	}
+	e.holders = all.byTag[next]
+	if e.holders == nil {
+		members = slices.DeleteFunc(slices.Clone(members), func(m *itemAccount) bool { return m == a })
+		if step > 0 {
+			members = append(members, a)
+		}
+		e.holders = &holderSet{tag: next, members: members}
+		all.byTag[next] = e.holders
+	}
+	e.holders.items++
+	e.holders.bytes += e.Bytes
+}
+
+func (all *holderSets) membersOf(e *Entry) []*itemAccount {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if e.holders == nil {
+		return nil
+	}
+	return e.holders.members
 }

@@ -7,29 +7,89 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Only a kernel needs a chunk to be on the device. Copies go to and from wherever it lies,
-// so they cannot be refused. None of the chunks is pending, and one that changes has been owned.
+// chunk is at most wire.ChunkBytes of an array. Only a kernel needs a chunk to be on the device.
+// Copies go to and from wherever the chunk lies, so they cannot be refused.
+type chunk struct {
+	linear
+	blocks *blockPool
+	block  *Block // nil while the chunk is spilled
+}
 
-// Chunk returns all of one's block, which is good until the next Unbind or pause. If it is for
-// an operation that has begun to change things, the budget does not refuse it.
-func (c *Client) Chunk(a *Array, i int, accepted bool) (gpu.Range, error) {
-	if err := c.store.bring(a.chunks[i], accepted); err != nil {
+func (k *chunk) free() {
+	if k.spilled != nil {
+		k.spiller.memory.host.put(k.spilled)
+	} else {
+		k.freeBlock()
+	}
+}
+
+func (k *chunk) setBlock(b *Block) { k.block, k.buffer, b.chunk = b, b.Buffer, k }
+
+func (k *chunk) freeBlock() {
+	k.blocks.put(k.block)
+	k.block = nil
+}
+
+func (k *chunk) account(r *report) { r.addMemory(k.kind, k.kind, k.residency()) }
+
+func (k *chunk) spill(m move) error { return k.spillBytes(m, k.freeBlock) }
+
+func (k *chunk) restore(m move, a allocation) error {
+	b, err := k.blocks.take(k.logical, false, a)
+	if err != nil {
+		return err
+	}
+	if k.restoreBytes(m, b.Buffer) {
+		k.setBlock(b)
+	} else {
+		k.blocks.put(b)
+	}
+	return nil
+}
+
+// newChunk returns a reference to a chunk whose elements may be any client's.
+func (c *arrayHandles) newChunk(a *Array, bytes int64) (*chunk, error) {
+	b, err := c.blocks.take(bytes, false, allocation{})
+	if err != nil {
+		return nil, err
+	}
+	k := &chunk{linear: linear{header: header{kind: kindArray, private: a.Private, logical: int64(b.Size)}, spiller: c.spiller}, blocks: c.blocks}
+	k.setBlock(b)
+	c.index.add(k)
+	c.zeroPadding(k, bytes)
+	return k, nil
+}
+
+// zeroPadding may also zero some of the elements before the padding.
+func (c *arrayHandles) zeroPadding(k *chunk, bytes int64) {
+	if bytes < k.logical {
+		k.touched = c.clock.now
+		c.memory.zeroSpan(k.span().slice(int(k.logical)-256, 256))
+	}
+}
+
+// The methods below take arrays with no pending chunk. The caller has called Own for each chunk that changes.
+
+// Chunk returns all of a chunk's block, which is valid until the next Unbind or pause. The budget
+// does not refuse an accepted operation, which is one that has begun to change things.
+func (c *arrayHandles) Chunk(a *Array, i int, accepted bool) (gpu.Range, error) {
+	if err := c.spiller.makeResident(a.chunks[i], accepted); err != nil {
 		return gpu.Range{}, err
 	}
 	return a.chunks[i].block.Range, nil
 }
 
 // Spilled reports whether the chunk that has a byte is in host memory.
-func (a *Array) Spilled(offset int64) bool { return a.chunks[offset/wire.ChunkBytes].away() }
+func (a *Array) Spilled(offset int64) bool { return a.chunks[offset/wire.ChunkBytes].spilled != nil }
 
-// spans yields where some bytes lie, each part with how many came before it.
-func (c *Client) spans(a *Array, offset, size int64) iter.Seq2[int, span] {
+// spans yields where some bytes lie, each part with the number of bytes before it.
+func (c *arrayHandles) spans(a *Array, offset, size int64) iter.Seq2[int, span] {
 	return func(yield func(int, span) bool) {
 		for done := int64(0); done < size; {
-			chunk, at := a.chunks[(offset+done)/wire.ChunkBytes], (offset+done)%wire.ChunkBytes
+			k, at := a.chunks[(offset+done)/wire.ChunkBytes], (offset+done)%wire.ChunkBytes
 			n := min(size-done, wire.ChunkBytes-at)
-			chunk.touched = c.store.clock
-			if !yield(int(done), chunk.span(int(at), int(n))) {
+			k.touched = c.clock.now
+			if !yield(int(done), k.span().slice(int(at), int(n))) {
 				return
 			}
 			done += n
@@ -37,51 +97,40 @@ func (c *Client) spans(a *Array, offset, size int64) iter.Seq2[int, span] {
 	}
 }
 
-func (s span) size() int { return max(len(s.host), s.device.Size) }
-
-// part returns as much of s, from an offset on, as another span has.
-func (s span) part(offset int, like span) span {
-	size := like.size()
-	if s.host != nil {
-		return span{host: s.host[offset:][:size]}
-	}
-	return span{device: gpu.Range{Buffer: s.device.Buffer, Offset: s.device.Offset + offset, Size: size}}
-}
-
-func (c *Client) gather(dst span, a *Array, offset, size int64) {
+func (c *arrayHandles) gather(dst span, a *Array, offset, size int64) {
 	for done, src := range c.spans(a, offset, size) {
-		c.store.copySpan(dst.part(done, src), src)
+		c.memory.copySpan(dst.slice(done, src.size()), src)
 	}
 }
 
-func (c *Client) scatter(a *Array, offset, size int64, src span) {
+func (c *arrayHandles) scatter(a *Array, offset, size int64, src span) {
 	for done, dst := range c.spans(a, offset, size) {
-		c.store.copySpan(dst, src.part(done, dst))
+		c.memory.copySpan(dst, src.slice(done, dst.size()))
 	}
 }
 
 // CopyOut copies some bytes of an array to the start of a range.
-func (c *Client) CopyOut(dst gpu.Range, a *Array, offset, size int64) {
+func (c *arrayHandles) CopyOut(dst gpu.Range, a *Array, offset, size int64) {
 	c.gather(span{device: dst}, a, offset, size)
 }
 
 // CopyIn is the reverse of CopyOut.
-func (c *Client) CopyIn(a *Array, offset, size int64, src gpu.Range) {
+func (c *arrayHandles) CopyIn(a *Array, offset, size int64, src gpu.Range) {
 	c.scatter(a, offset, size, span{device: src})
 }
 
 // ReadArray fills data from an offset. It waits for the GPU, unless those bytes are spilled.
-func (c *Client) ReadArray(a *Array, offset int64, data []byte) {
+func (c *arrayHandles) ReadArray(a *Array, offset int64, data []byte) {
 	c.gather(span{host: data}, a, offset, int64(len(data)))
 }
 
 // WriteArray is the reverse of ReadArray.
-func (c *Client) WriteArray(a *Array, offset int64, data []byte) {
+func (c *arrayHandles) WriteArray(a *Array, offset int64, data []byte) {
 	c.scatter(a, offset, int64(len(data)), span{host: data})
 }
 
 // CopyArray copies bytes between two arrays.
-func (c *Client) CopyArray(dst *Array, to int64, src *Array, from, size int64) {
+func (c *arrayHandles) CopyArray(dst *Array, to int64, src *Array, from, size int64) {
 	for done, part := range c.spans(dst, to, size) {
 		c.gather(part, src, from+int64(done), int64(part.size()))
 	}

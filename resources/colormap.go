@@ -23,32 +23,37 @@ func needsColorCopy(d wire.TextureDesc) bool {
 
 // PrepareColorMap makes the copy that SampledAsColor needs, if it needs one. It may pause,
 // and no pass may be open.
-func (c *Client) PrepareColorMap(p *Pin) error {
-	if p.content.colorCopy != nil || !needsColorCopy(p.Desc) {
+func (c *textureHandles) PrepareColorMap(p *Pin) error {
+	if p.texture.colorCopy != nil || !needsColorCopy(p.Desc) {
 		return nil
 	}
 	c.Unbind()
-	made, err := c.store.copyAsColorMap(p.content)
+	desc := colorCopyDesc(p.Desc)
+	if err := c.textures.checkSide(desc); err != nil {
+		return err
+	}
+	made, err := c.textures.newTexture(kindTexture, desc, true, true, mayPause)
 	if err != nil {
 		return err
 	}
-	if p.content.colorCopy != nil { // another client made one during a pause
-		c.store.release(made)
-		return nil
+	err = c.textures.fillColorMap(made, p.texture)
+	if err != nil || p.texture.colorCopy != nil { // another client may have made a copy during a pause
+		c.index.release(made)
+		return err
 	}
-	p.content.colorCopy = made
+	p.texture.colorCopy = made
 	return nil
 }
 
 // SampledAsColor is Sampled for a texture that has been through PrepareColorMap. Samples are
 // in linear light, with the texture's own primaries, and premultiplied if the texture is.
 func (p *Pin) SampledAsColor() (*gpu.Texture, error) {
-	c := cmp.Or(p.content.colorCopy, p.content)
-	t, err := p.store.sampled(c)
+	c := cmp.Or(p.texture.colorCopy, p.texture)
+	t, err := c.sampled()
 	if err != nil || c.desc.Space == protocol.LinearSRGB {
 		return t, err
 	}
-	return p.store.dev.SRGBView(t), nil
+	return c.store.dev.SRGBView(t), nil
 }
 
 // colorCopyDesc keeps eight bits in sRGB, where they lose nothing, and more bits as linear light.
@@ -64,54 +69,28 @@ func colorCopyDesc(d wire.TextureDesc) wire.TextureDesc {
 	return d
 }
 
-// copyAsColorMap returns new content with one reference.
-func (s *Store) copyAsColorMap(source *content) (*content, error) {
-	desc := colorCopyDesc(source.desc)
-	if err := s.checkSide(desc.Bounds().Size()); err != nil {
-		return nil, err
-	}
-	made, err := s.newBody(&content{kind: kindTexture, private: true, desc: desc}, true, pausing)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.fillColorMap(made, source); err != nil {
-		s.release(made)
-		return nil, err
-	}
-	return made, nil
-}
-
-func (s *Store) fillColorMap(dst, source *content) error {
-	defer s.leave(s.occupy(dst))
-	defer s.unfix(s.fix(dst))
-	program, err := s.program(srgbFunctions + colorMapShader)
+func (s *textureStore) fillColorMap(dst, source *texture) error {
+	defer s.index.lockOnDevice(dst).end()
+	program, err := s.mipmaps.program(srgbFunctions + colorMapShader)
 	if err != nil {
 		return err
 	}
-	w, err := s.openWorkshop(dst.desc, dst.damageTo(dst.desc.Bounds()), false)
+	w, err := s.mipmaps.prepare(dst.desc, damageTo(dst.desc, dst.desc.Bounds()), false)
 	if err != nil {
 		return err
 	}
-	defer s.closeWorkshop(w)
-	options := [4]float32{float32(flag(!dst.desc.Straight)), float32(flag(dst.desc.Space != protocol.LinearSRGB))}
-	for area := range s.areas(pausing, dst.desc.Bounds(), 5*dst.desc.Format.Bytes()) {
-		texture, err := s.sampled(source) // it may have been spilled during a pause
+	defer w.close()
+	options := [4]float32{float32(btoi(!dst.desc.Straight)), float32(btoi(dst.desc.Space != protocol.LinearSRGB))}
+	for area := range s.clock.rectBands(mayPause, dst.desc.Bounds(), 5*dst.desc.Format.Bytes()) {
+		from, err := source.sampled() // the source may have been spilled during a pause
 		if err != nil {
 			return err
 		}
 		s.dev.Draw(&gpu.Draw{
 			Program: program, Target: gpu.Surface{Texture: dst.body.texture}, Scissor: area,
-			Textures: gpu.Textures{texture}, Uniforms: [][4]float32{options}, Count: 3, Instances: 1,
+			Textures: gpu.Textures{from}, Uniforms: [][4]float32{options}, Count: 3, Instances: 1,
 		})
 	}
-	s.refreshMipmaps(dst, w)
+	w.refreshMipmaps(dst)
 	return nil
-}
-
-// dropColorCopy frees c's copy once no pin keeps c from changing.
-func (s *Store) dropColorCopy(c *content) {
-	if c.pins == 0 && c.colorCopy != nil {
-		s.release(c.colorCopy)
-		c.colorCopy = nil
-	}
 }

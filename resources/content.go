@@ -1,18 +1,16 @@
 package resources
 
 import (
-	"math/bits"
+	"sync"
+	"sync/atomic"
 
 	"github.com/gpusrv/gpusrv/dedupe"
-	"github.com/gpusrv/gpusrv/internal/gpu"
-	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Kind is what content counts as in statistics.
 type Kind string
 
-// The kinds. Those of items are exported.
+// The kinds that statistics always show. A new kind declares its name in its own file, and is shown once it has memory.
 const (
 	kindTexture  Kind = "texture"
 	kindTarget   Kind = "target" // expected to change, so never hashed
@@ -28,174 +26,197 @@ const (
 	KindList     Kind = "list"
 )
 
-func allKinds() []Kind {
-	return []Kind{kindTexture, kindTarget, kindWindow, kindGeometry, KindGlyph, KindText, KindFont, KindPath, KindList, KindProgram, KindScene, kindArray}
+// content is one stored resource: a pointer to a struct that embeds header. It changes only while
+// it has a single reference and no key. A kind may also be spillable, rehashable or sampleable.
+type content interface {
+	head() *header
+	// beforeRelease runs each time a reference is about to be dropped.
+	beforeRelease()
+	// free returns the content's memory, once nobody holds or caches the content.
+	free()
+	// account reports the content's memory through report.addMemory.
+	account(*report)
 }
 
-// The rows of the table of places that are not kinds.
-const (
-	rowVertex Kind = "vertex"
-	rowIndex  Kind = "index"
-	rowBuffer Kind = "buffer"
-	rowPool   Kind = "pool"
-	RowCache  Kind = "cache"
-)
+// header is the bookkeeping that all kinds of content have.
+type header struct {
+	entry       *dedupe.Entry[content]
+	id          uint64
+	kind        Kind
+	private     bool
+	confined    bool  // only one connection may find the content by its bytes: see scope
+	unspillable bool  // the content always stays on the device
+	logical     int64 // the bytes that the content would take with nothing shared
+	mark        visitMark
 
-func allRows() []Kind {
-	return []Kind{
-		kindTexture, KindGlyph, rowVertex, rowIndex, rowBuffer, KindProgram, kindArray, kindTarget, kindWindow,
-		KindFont, KindText, KindPath, KindList, KindScene, rowPool, RowCache,
-	}
+	// These count references. The remaining references are those of patched textures to their base.
+	handles, pins, busy int
+
+	locks int // operations that keep the content on the device
+	moves int // moves to or from the host that have begun
+
+	leaves    []dedupe.Key       // the keys of tiles or runs of bytes; nil if none is known
+	similarIn []*similarityIndex // the indexes that list the content
+	writer    *handleTable       // until the content has a key, the only client that can hold it
+	version   int                // rises with each change, and when the content is freed
+
+	touched, firstUsed timestamp    // touched is when the content was last made, read or written
+	user               *handleTable // the client that last looked the content up for a shader
+	used               timestamp    // when it did so; last, to share a cache line with a texture's view
 }
 
-// content is one stored texture, mesh, buffer, program or chunk of an array. It changes only while it has a single
-// reference and no key.
-type content struct {
-	used     moment // when it was last looked up for a shader
-	view     View   // these two first, since a draw reaches little else
-	entry    *dedupe.Entry[*content]
-	id       uint64
-	kind     Kind
-	private  bool
-	confined bool  // only one connection may find it by its bytes: see scope.go
-	logical  int64 // the bytes that it would take with nothing shared
-	mark     mark
-	handles  int
-	pins     int
-	busy     int // operations under way; the other references are patched textures
+func (h *header) head() *header { return h }
 
-	// A texture has a body of its own, or is patches on a base that has one.
-	desc    wire.TextureDesc
-	body    body
-	base    *content
-	patches map[int]*cell // by tile number
-	family  *family       // of a base: the textures that patch it
-	// knowsBase is the client that has held the base itself, if these patches are its own. Others
-	// must not learn what the patches cover.
-	knowsBase tag
+func (*header) beforeRelease() {}
 
-	colorCopy *content // while it is pinned, if a material needs one: see PrepareColorMap
+// holders is the number of references that can see the content.
+func (h *header) holders() int { return h.entry.Refs() - h.busy }
 
-	spilled *hostRun // the bytes of a mesh or a chunk, while they are not on the device
-	mesh    Mesh
-	program *program
-	block   *Block
-	own     [2]*gpu.Texture // layers; or a depth buffer, and the colour of its samples
+// contentIndex owns the lifetime of content. Content is in all from add until it is neither
+// held nor cached, and the index then frees it exactly once.
+type contentIndex struct {
+	keys     *dedupe.Index[content]
+	clock    *clock
+	dedup    bool
+	onFree   func(content)
+	all      map[*header]struct{}
+	peak     int // the greatest length of all
+	lastID   uint64
+	leafKeys int64 // in the leaves of all content
 
-	firstUsed moment
-	touched   moment  // when it was last made, read or written
-	user      *Client // that last looked it up
-	fixed     int     // operations that keep it on the device
-	moves     int     // begun, to the host or back
-
-	// leaves are the keys of the body's tiles or the mesh's chunks; nil if none
-	// is known.
-	leaves    []dedupe.Key
-	sampledBy []*Client // those that have it in their samples
-	writer    *Client   // until it has a key, the only client that can hold it
-	version   int       // rises with each change, and when it is freed
+	// Any goroutine may retire a pin, and the device's thread then releases the pin's content.
+	mu         sync.Mutex
+	retired    []content
+	hasRetired atomic.Bool
+	onRetire   func()
 }
 
-func textureShape(d wire.TextureDesc) gpu.TextureDesc {
-	shape := gpu.TextureDesc{Size: d.Bounds().Size(), Levels: 1}
-	shape.Format = [...]gpu.Format{
-		protocol.RGBA8: gpu.RGBA8, protocol.R8: gpu.R8, protocol.RGBA16: gpu.RGBA16,
-		protocol.RGBA16F: gpu.RGBA16F, protocol.R32F: gpu.R32F,
-	}[d.Format]
-	if d.Mipmaps {
-		shape.Levels = bits.Len(uint(max(d.Width, d.Height)))
-	}
-	return shape
+func newContentIndex(clock *clock, config Config) *contentIndex {
+	x := &contentIndex{clock: clock, dedup: config.Dedup, onFree: func(content) {}, onRetire: config.Untidy, all: make(map[*header]struct{})}
+	x.keys = dedupe.NewIndex(config.Cache, x.free)
+	return x
 }
 
-// root is the content whose body c shows.
-func (c *content) root() *content {
-	if c.base != nil {
-		return c.base
-	}
-	return c
-}
-
-// enter gives c its first reference.
-func (s *Store) enter(c *content) *content {
-	// Patches are charged in full, because they keep their base alive; small
-	// content is charged for its bookkeeping.
+// add gives c its first reference.
+func (x *contentIndex) add(c content) {
+	// The cache charges patches in full, because they keep their base alive, and charges
+	// small content for its bookkeeping.
 	const overhead = 1024
-	if c.logical == 0 {
-		c.logical = s.bodyShape(c.desc).Bytes()
+	h := c.head()
+	x.lastID++
+	x.all[h], h.id, h.touched = struct{}{}, x.lastID, x.clock.now
+	if _, ok := c.(spillable); !ok {
+		h.unspillable = true
 	}
-	s.lastID++
-	s.contents[c], c.touched = struct{}{}, s.clock
-	c.id = s.lastID
-	if c.entry == nil {
-		c.entry = s.index.Add(c, c.logical+overhead)
-	} else { // it is used again, and was never in the cache
-		s.index.Retain(c.entry)
+	if h.entry == nil {
+		h.entry = x.keys.Add(c, h.logical+overhead)
+	} else { // c reuses the record of freed content, which was never in the cache
+		x.retain(c)
 	}
-	return c
 }
 
-func (s *Store) release(c *content) {
-	if root := c.root(); root.family != nil {
-		s.untidy = append(s.untidy, root)
-	}
-	s.index.Release(c.entry)
+func (x *contentIndex) retain(c content) { x.keys.Retain(c.head().entry) }
+
+func (x *contentIndex) release(c content) {
+	c.beforeRelease()
+	x.keys.Release(c.head().entry)
 }
 
-// free is called by the index when c is neither held nor cached.
-func (s *Store) free(c *content) {
-	c.version++
-	delete(s.contents, c)
-	delete(s.unsettled, c)
-	c.unsample()
-	s.setLeaves(c, nil)
-	s.freeTexture(c.view.Table)
-	c.view = View{}
-	switch {
-	case c.isBytes():
-		s.freeBytes(c)
-	case c.program != nil:
-		s.freeProgram(c)
-	case c.own[0] != nil:
-		s.freeOwn(c)
-	case c.base != nil:
-		s.leaveFamily(c)
-	default:
-		s.dissolveFamily(c)
-		s.freeBody(c)
+// dropKeys makes c impossible to find, and frees c if it is only cached.
+func (x *contentIndex) dropKeys(c content) { x.keys.Forget(c.head().entry) }
+
+func (x *contentIndex) evictAll() {
+	for x.keys.Evict() {
+		continue
 	}
+}
+
+func (x *contentIndex) free(c content) {
+	h := c.head()
+	h.version++
+	delete(x.all, h)
+	x.onFree(c)
+	h.leaveSimilarityIndexes()
+	x.setLeaves(c, nil)
+	c.free()
+}
+
+func (x *contentIndex) setLeaves(c content, leaves []dedupe.Key) {
+	h := c.head()
+	x.leafKeys += int64(len(leaves) - len(h.leaves))
+	h.leaves = leaves
 }
 
 // shareable reports whether c may be given a key.
-func (s *Store) shareable(c *content) bool { return s.config.Dedup && !c.private }
+func (x *contentIndex) shareable(c content) bool { return x.dedup && !c.head().private }
 
-// soleHolder reports whether one handle is all that can see c. Patches that are
-// merely cached give way, and so do the pins of lists that are gone.
-func (s *Store) soleHolder(c *content) bool {
-	if c.pins > 0 {
-		s.unpin()
+// isExclusive reports whether one handle is all that can see c. It first drops the references
+// of retired pins, and of patches that are only cached.
+func (x *contentIndex) isExclusive(c content) bool {
+	h := c.head()
+	if h.pins > 0 {
+		x.releaseRetiredPins()
 	}
-	if f := c.family; f != nil && c.handles == 1 && len(f.live()) == 0 {
-		s.evictFamily(c)
+	if set := patchSetOf(c); set != nil && h.handles == 1 && len(set.held()) == 0 {
+		set.evictCached(x)
 	}
-	return c.holders() == 1
+	return h.holders() == 1
 }
 
-// changing withdraws a slot's content from sharing before it is changed, and has
-// it hashed again later, to be confined or not.
-func (c *Client) changing(sl *slot, confined bool) {
-	s, t := c.store, sl.content
-	t.version++
-	t.writer, t.confined = c, confined
-	if sl.target {
-		t.kind = kindTarget
+// retirePin queues the release of a pin's reference to c. Any goroutine may call it.
+func (x *contentIndex) retirePin(c content) {
+	x.mu.Lock()
+	x.retired = append(x.retired, c)
+	x.mu.Unlock()
+	if !x.hasRetired.Swap(true) {
+		x.onRetire()
 	}
-	s.index.Forget(t.entry)
-	t.unsample()
-	s.unsettle(t)
 }
 
-func (s *Store) setLeaves(c *content, leaves []dedupe.Key) {
-	s.hostKeys += int64(len(leaves) - len(c.leaves))
-	c.leaves = leaves
+func (x *contentIndex) releaseRetiredPins() {
+	if !x.hasRetired.Swap(false) {
+		return
+	}
+	x.mu.Lock()
+	retired := x.retired
+	x.retired = nil
+	x.mu.Unlock()
+	for _, c := range retired {
+		c.head().pins--
+		x.release(c)
+	}
+}
+
+// busyMark marks content and its base as in use by an operation. Busy content stays alive, and is
+// not hashed, merged or folded. It is the last to be spilled, and the operation then continues in host memory.
+type busyMark struct {
+	index  *contentIndex
+	marked [2]content
+	locks  int
+}
+
+func (x *contentIndex) markBusy(c content) busyMark {
+	m := busyMark{index: x, marked: [2]content{c, rootOf(c)}}
+	for _, c := range m.marked {
+		h := c.head()
+		x.keys.Retain(h.entry)
+		h.busy, h.touched = h.busy+1, x.clock.now
+	}
+	return m
+}
+
+// lockOnDevice is markBusy for content that must not be spilled during the operation's pauses.
+func (x *contentIndex) lockOnDevice(c content) busyMark {
+	m := x.markBusy(c)
+	m.locks = 1
+	c.head().locks++
+	return m
+}
+
+func (m busyMark) end() {
+	m.marked[0].head().locks -= m.locks
+	for _, c := range m.marked {
+		c.head().busy--
+		m.index.release(c)
+	}
 }

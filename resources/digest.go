@@ -42,13 +42,13 @@ func (h *Hasher) Texture(desc wire.TextureDesc, pix []byte) Digest {
 	return Digest{textureKey(desc, leaves), leaves, len(pix) < MinSharedBytes}
 }
 
-// Geometry hashes a mesh, chunk by chunk.
+// Geometry hashes a mesh, leaf by leaf.
 func (h *Hasher) Geometry(m *MeshData) Digest {
-	return h.chunks(&Mesh{Desc: m.count, Size: len(m.data)}, m.data)
+	return h.mesh(&Mesh{Desc: m.count, Size: len(m.data)}, m.data)
 }
 
 // Buffer is Geometry for plain bytes.
-func (h *Hasher) Buffer(data []byte) Digest { return h.chunks(&Mesh{Size: len(data)}, data) }
+func (h *Hasher) Buffer(data []byte) Digest { return h.mesh(&Mesh{Size: len(data)}, data) }
 
 // Chunk is Geometry for a chunk of an array.
 func (h *Hasher) Chunk(data []byte) Digest {
@@ -57,10 +57,10 @@ func (h *Hasher) Chunk(data []byte) Digest {
 	return d
 }
 
-func (h *Hasher) chunks(m *Mesh, data []byte) Digest {
+func (h *Hasher) mesh(m *Mesh, data []byte) Digest {
 	defer h.countUnlessSmall(len(data), time.Now())
-	leaves := dedupe.Leaves(chunkCount(len(data)), 0, func(i int, _ []byte) []byte {
-		return data[i*chunkBytes : min((i+1)*chunkBytes, len(data))]
+	leaves := dedupe.Leaves(leavesIn(len(data)), 0, func(i int, _ []byte) []byte {
+		return data[i*leafBytes : min((i+1)*leafBytes, len(data))]
 	})
 	return Digest{geometryKey(m, leaves), leaves, len(data) < MinSharedBytes}
 }
@@ -69,7 +69,7 @@ func (h *Hasher) chunks(m *Mesh, data []byte) Digest {
 // size is 0×0 unless the image is scalable.
 func (h *Hasher) File(data []byte, opts wire.TextureDesc) dedupe.Key {
 	defer h.count(len(data), time.Now())
-	return dedupe.Root(describe('f', opts.Width, opts.Height, int(opts.Space), flag(opts.Straight), flag(opts.Mipmaps), flag(opts.ColorMap)), dedupe.Sum(data))
+	return dedupe.Root(describe('f', opts.Width, opts.Height, int(opts.Space), btoi(opts.Straight), btoi(opts.Mipmaps), btoi(opts.ColorMap)), dedupe.Sum(data))
 }
 
 // Report adds the work done so far to c.
@@ -91,7 +91,7 @@ func (h *Hasher) count(bytes int, start time.Time) {
 }
 
 func textureKey(d wire.TextureDesc, leaves []dedupe.Key) dedupe.Key {
-	return dedupe.Root(describe('t', d.Width, d.Height, int(d.Format), int(d.Space), flag(d.Straight), flag(d.Mipmaps), flag(d.ColorMap)), leaves...)
+	return dedupe.Root(describe('t', d.Width, d.Height, int(d.Format), int(d.Space), btoi(d.Straight), btoi(d.Mipmaps), btoi(d.ColorMap)), leaves...)
 }
 
 func geometryKey(m *Mesh, leaves []dedupe.Key) dedupe.Key {
@@ -106,7 +106,7 @@ func describe(domain byte, fields ...int) []byte {
 	return b
 }
 
-func flag(b bool) int {
+func btoi(b bool) int {
 	if b {
 		return 1
 	}

@@ -4,23 +4,17 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/shm"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// chunkBytes is the size of a leaf of a mesh's hash.
-const chunkBytes = 32 << 10
-
-func chunkCount(bytes int) int { return (bytes + chunkBytes - 1) / chunkBytes }
-
 // Mesh says how to draw a geometry.
 type Mesh struct {
 	Desc   wire.GeometryDesc
 	Buffer gpu.Buffer // the indices, then the vertices
-	Size   int        // of that
+	Size   int        // of the buffer
 	Bounds Box        // around every vertex
 	// Overdraw is the area of the triangles over that of Bounds, as they were at first.
 	Overdraw float32
@@ -32,7 +26,7 @@ func (m *Mesh) Vertices() gpu.Range {
 	return gpu.Range{Buffer: m.Buffer, Offset: m.Desc.Indices * wire.IndexBytes, Size: m.Desc.Vertices * wire.VertexBytes}
 }
 
-// MeshData is indices and vertices that have been looked through.
+// MeshData is indices and vertices that ScanMesh has checked.
 type MeshData struct {
 	count    wire.GeometryDesc
 	data     []byte
@@ -82,125 +76,53 @@ func (m *MeshData) checkIndices(vertices int) error {
 }
 
 // CreateGeometry gives h a mesh, whose counts have been checked.
-func (c *Client) CreateGeometry(h wire.Handle, m *MeshData, d Digest, private bool) error {
-	s := c.store
+func (c *meshHandles) CreateGeometry(h wire.Handle, m *MeshData, d Digest, private bool) error {
 	return c.create(h, wire.KindGeometry, func(sl *slot) error {
 		if err := m.checkIndices(m.count.Vertices); err != nil {
 			return err
 		}
-		return c.findOrStore(sl, d, int64(len(m.data)), func() (*content, error) {
-			g, err := s.newMesh(Mesh{Desc: m.count, Size: len(m.data), Bounds: m.bounds, Overdraw: m.overdraw}, private, pausing)
-			if err == nil {
-				c.writeMesh(g, 0, m.data)
-				s.setLeaves(g, d.leaves)
-			}
-			return g, err
-		})
+		return c.createMesh(sl, Mesh{Desc: m.count, Size: len(m.data), Bounds: m.bounds, Overdraw: m.overdraw}, m.data, d, private)
 	})
 }
 
-// WriteGeometry replaces indices and vertices, for this handle alone. A shared
-// mesh is copied whole.
-func (c *Client) WriteGeometry(h wire.Handle, at wire.GeometryDesc, m *MeshData) error {
-	s := c.store
-	defer s.Tidy()
-	sl, err := c.lookup(h, wire.KindGeometry)
+// WriteGeometry replaces indices and vertices, for this handle alone. A shared mesh is copied whole.
+func (c *meshHandles) WriteGeometry(h wire.Handle, at wire.GeometryDesc, m *MeshData) error {
+	defer c.maintain()
+	sl, g, err := c.lookupMesh(h, wire.KindGeometry)
 	if err != nil {
 		return err
 	}
-	g := sl.content
-	if err := g.mesh.Desc.CheckRange(at, m.count); err != nil {
+	if err := g.info.Desc.CheckRange(at, m.count); err != nil {
 		return err
 	}
-	if err := m.checkIndices(g.mesh.Desc.Vertices); err != nil || len(m.data) == 0 {
+	if err := m.checkIndices(g.info.Desc.Vertices); err != nil || len(m.data) == 0 {
 		return err
 	}
-	if err := c.ownMesh(sl, len(m.data), pausing); err != nil {
+	g, err = c.ownMesh(sl, len(m.data), mayPause)
+	if err != nil {
 		return err
 	}
-	g = sl.content
-	g.mesh.Bounds = g.mesh.Bounds.Union(m.bounds)
+	g.info.Bounds = g.info.Bounds.Union(m.bounds)
 	split := m.count.Indices * wire.IndexBytes
 	c.writeMesh(g, at.Indices*wire.IndexBytes, m.data[:split])
-	c.writeMesh(g, g.mesh.Vertices().Offset+at.Vertices*wire.VertexBytes, m.data[split:])
+	c.writeMesh(g, g.info.Vertices().Offset+at.Vertices*wire.VertexBytes, m.data[split:])
 	return nil
 }
 
-// ownMesh leaves sl with a mesh or buffer that nobody else can see, and that is about to
-// change: by so many bytes from the client, or by a shader if that is 0.
-func (c *Client) ownMesh(sl *slot, supplied int, p pace) error {
-	keepBytes := supplied < sl.content.mesh.Size
-	confined := supplied < MinSharedBytes || keepBytes && sl.content.confined
-	if s, old := c.store, sl.content; !s.soleHolder(old) {
-		if err := c.checkParting(old); err != nil {
-			return err
-		}
-		defer s.leave(s.occupy(old))
-		g, err := s.newMesh(old.mesh, old.private, p)
-		if err != nil {
-			return err
-		}
-		if keepBytes {
-			defer s.leave(s.occupy(g))
-			for at, n := range s.runs(p, old.mesh.Size) {
-				s.copySpan(g.span(at, n), old.span(at, n))
-			}
-			s.countCopy(old.logical)
-			s.setLeaves(g, slices.Clone(old.leaves))
-		}
-		c.hold(sl, g)
-	}
-	c.changing(sl, confined)
-	return nil
-}
-
-// Mesh returns how to draw h. It is good until the store next changes.
-func (c *Client) Mesh(h wire.Handle) (*Mesh, error) {
-	sl, err := c.lookup(h, wire.KindGeometry)
+// Mesh returns how to draw h. The result is valid until the store next changes.
+func (c *meshHandles) Mesh(h wire.Handle) (*Mesh, error) {
+	_, g, err := c.lookupMesh(h, wire.KindGeometry)
 	if err != nil {
 		return nil, err
 	}
-	return c.store.mesh(sl.content)
+	return g.resident()
 }
 
-func (s *Store) mesh(g *content) (*Mesh, error) {
-	if err := s.bring(g, false); err != nil {
-		return nil, err
-	}
-	return &g.mesh, nil
-}
-
-// Bounds is that of h's Mesh, which stays where it is.
-func (c *Client) Bounds(h wire.Handle) (Box, error) {
-	sl, err := c.lookup(h, wire.KindGeometry)
+// Bounds returns the bounds of h's Mesh, without restoring a spilled one.
+func (c *meshHandles) Bounds(h wire.Handle) (Box, error) {
+	_, g, err := c.lookupMesh(h, wire.KindGeometry)
 	if err != nil {
 		return Box{}, err
 	}
-	return sl.content.mesh.Bounds, nil
-}
-
-// newMesh returns content with a new, undefined buffer and one reference.
-func (s *Store) newMesh(like Mesh, private bool, p pace) (_ *content, err error) {
-	size := claim{bytes: int64(like.Size)}
-	s.clearWay(size, p)
-	like.Buffer, err = s.newBuffer(size)
-	if err != nil {
-		return nil, err
-	}
-	return s.enter(&content{kind: kindGeometry, private: private, logical: size.bytes, mesh: like}), nil
-}
-
-func (c *Client) writeMesh(g *content, offset int, data []byte) {
-	s := c.store
-	if len(data) == 0 {
-		return
-	}
-	defer s.leave(s.occupy(g))
-	for at, n := range s.runs(pausing, len(data)) {
-		s.copySpan(g.span(offset+at, n), span{host: data[at:][:n]})
-	}
-	c.countUpload(len(data), len(data) < MinSharedBytes)
-	for i := offset / chunkBytes; i < len(g.leaves) && i*chunkBytes < offset+len(data); i++ {
-		g.leaves[i] = dedupe.Key{}
-	}
+	return g.info.Bounds, nil
 }

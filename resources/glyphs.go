@@ -25,7 +25,7 @@ type Glyph struct {
 	Rect  image.Rectangle // around the glyph's origin
 	Color bool
 
-	merges bool   // it shares the place and the pixels of an equal picture
+	merges bool   // the glyph shares the place and the pixels of an equal picture
 	pix    []byte // coverage, or premultiplied RGBA if Color; once it is added, only the device's thread uses it
 }
 
@@ -40,7 +40,7 @@ func NewCoverage(size image.Point, pix []byte) *Glyph {
 }
 
 // Bytes is the size of g's pixels.
-func (g *Glyph) Bytes() int64 { return int64(texels(g.Rect) * (1 + 3*flag(g.Color))) }
+func (g *Glyph) Bytes() int64 { return int64(texels(g.Rect) * (1 + 3*btoi(g.Color))) }
 
 // Spot is a size, and a corner on a page.
 type Spot struct{ W, H, U, V uint16 }
@@ -68,17 +68,17 @@ func newGlyphPage(t *gpu.Texture) *GlyphPage {
 
 // GlyphAtlas keeps glyphs on the device: one page of coverage and one of colour.
 // A full page is replaced by an empty one, larger up to a bound, and the glyphs
-// that are still wanted come again. A place is only ever written with the
+// that are still needed are added again. A place is only ever written with the
 // same pixels, so what one client draws cannot change another's text.
 type GlyphAtlas struct {
-	store *Store
+	all   *glyphAtlases
 	pages [2]*GlyphPage // by Glyph.Color
 }
 
 // NewGlyphAtlas returns an atlas with no pages yet. Any goroutine may call it.
-func (s *Store) NewGlyphAtlas() *GlyphAtlas { return &GlyphAtlas{store: s} }
+func (s *Store) NewGlyphAtlas() *GlyphAtlas { return &GlyphAtlas{all: s.reclaimer.glyphs} }
 
-// Page returns the one that g is on, or nil if it is not on the device.
+// Page returns the page that g is on, or nil if g is not on the device.
 func (g *Glyph) Page() *GlyphPage {
 	if g.page == nil || g.page.shelves == nil {
 		return nil
@@ -94,9 +94,9 @@ func (g *Glyph) Spot() Spot { return g.spot }
 
 // Add puts g on the device. If that takes a new page it calls flush first, for
 // the caller to draw what it has found on the old one. It uploads g even if an equal picture
-// is there, so that the time does not tell.
+// is there, so that the time taken does not reveal that picture.
 func (a *GlyphAtlas) Add(g *Glyph, flush func()) error {
-	page := &a.pages[flag(g.Color)]
+	pool, page := a.all.pool, &a.pages[btoi(g.Color)]
 	for *page == nil || !(*page).place(g) {
 		flush()
 		shape, most := gpu.TextureDesc{Format: gpu.R8, Size: image.Pt(MaxGlyphSide, MaxGlyphSide), Levels: 1}, 2048
@@ -108,16 +108,16 @@ func (a *GlyphAtlas) Add(g *Glyph, flush func()) error {
 			shape.Size = image.Pt(side, side+maxUnusedRows)
 		}
 		a.drop(page)
-		t, err := a.store.newTexture(shape)
+		t, err := pool.take(shape, allocation{})
 		if err != nil {
 			return err
 		}
-		a.store.glyphs += t.Bytes()
-		a.store.lettered[a] = struct{}{}
+		a.all.count(t.Bytes())
+		a.all.withPages[a] = struct{}{}
 		*page = newGlyphPage(t)
 	}
 	body, at := g.page.View.Body, image.Pt(int(g.spot.U), int(g.spot.V))
-	a.store.dev.Upload(gpu.Surface{Texture: body}, image.Rectangle{Min: at, Max: at.Add(g.Rect.Size())}, g.pix, g.Rect.Dx()*body.Format.Bytes())
+	pool.memory.dev.Upload(gpu.Surface{Texture: body}, image.Rectangle{Min: at, Max: at.Add(g.Rect.Size())}, g.pix, g.Rect.Dx()*body.Format.Bytes())
 	return nil
 }
 
@@ -163,21 +163,36 @@ func (a *GlyphAtlas) Clear() {
 	for i := range a.pages {
 		a.drop(&a.pages[i])
 	}
-	delete(a.store.lettered, a)
-}
-
-// dropGlyphs is the last way to make room, since most frames need their glyphs again.
-func (s *Store) dropGlyphs() {
-	for a := range s.lettered {
-		a.Clear()
-	}
-	s.Trim()
+	delete(a.all.withPages, a)
 }
 
 func (a *GlyphAtlas) drop(page **GlyphPage) {
 	if p := *page; p != nil {
-		a.store.glyphs -= p.View.Body.Bytes()
-		a.store.freeTexture(p.View.Body)
+		a.all.count(-p.View.Body.Bytes())
+		a.all.pool.put(p.View.Body)
 		p.shelves, p.stored, *page = nil, nil, nil
 	}
+}
+
+// glyphAtlases knows every GlyphAtlas that has pages, so that all pages can be freed when memory is short.
+type glyphAtlases struct {
+	pool      *texturePool
+	withPages map[*GlyphAtlas]struct{}
+}
+
+func newGlyphAtlases(pool *texturePool) *glyphAtlases {
+	return &glyphAtlases{pool, make(map[*GlyphAtlas]struct{})}
+}
+
+// count has some bytes of the pool's textures count as glyphs.
+func (g *glyphAtlases) count(bytes int64) {
+	g.pool.memory.count(KindGlyph, bytes)
+	g.pool.memory.count(kindTexture, -bytes)
+}
+
+func (g *glyphAtlases) clear() {
+	for a := range g.withPages {
+		a.Clear()
+	}
+	g.pool.trim()
 }

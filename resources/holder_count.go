@@ -1,36 +1,32 @@
 package resources
 
-import "iter"
-
-// A census finds who holds each content. It counts in the contents themselves, since it is
-// taken while frames wait, and a map would cost ten times as much.
-
-// mark is what the latest census knows of a content or a cell.
-type mark struct {
-	visit   uint64 // the last that reached it: there is one for each client in each census
+// visitMark is what the latest count knows of a content or a cell.
+type visitMark struct {
+	visit   uint64 // the last visit that reached it; each count has one visit for each client
 	holders int32
 }
 
-// stake is one client's hold on a body, a mesh, a chunk or a cell: the units in which clients share memory.
-type stake struct {
-	*mark
+// memoryShare is one client's hold on a body, a mesh, a chunk or a cell, which are the units in which clients share memory.
+type memoryShare struct {
+	*visitMark
 	bytes int64
 	host  bool
 }
 
-// census belongs to the store, so that its memory is reused.
-type census struct {
+// holderCounter counts the clients that hold each content. It keeps the counts in the contents
+// themselves, since it runs while frames wait, and a map would cost ten times as much.
+type holderCounter struct {
 	first, visit uint64
-	stakes       []stake // each client's in turn
+	shares       []memoryShare // each client's in turn; the slice is reused
 }
 
-func (n *census) begin() { n.first = n.visit + 1 }
+func (n *holderCounter) begin() { n.first = n.visit + 1 }
 
-// reached reports whether this census has.
-func (n *census) reached(m *mark) bool { return m.visit >= n.first }
+// reached reports whether the present count has visited m.
+func (n *holderCounter) reached(m *visitMark) bool { return m.visit >= n.first }
 
 // count reports whether m is new to the client that is being visited.
-func (n *census) count(m *mark) bool {
+func (n *holderCounter) count(m *visitMark) bool {
 	if m.visit == n.visit {
 		return false
 	}
@@ -41,67 +37,52 @@ func (n *census) count(m *mark) bool {
 	return true
 }
 
-// add appends a client's stakes, and calls found for each content that no earlier client has.
-func (n *census) add(c *Client, found func(*content)) {
+// add appends a client's shares, and calls found for each content that no earlier client holds.
+func (n *holderCounter) add(client *Client, found func(content)) {
 	n.visit++
-	count := func(t *content) bool {
-		fresh := n.count(&t.mark)
-		if fresh && t.mark.holders == 1 {
-			found(t)
+	count := func(c content, h *header) bool {
+		fresh := n.count(&h.mark)
+		if fresh && h.mark.holders == 1 {
+			found(c)
 		}
 		return fresh
 	}
-	for t := range c.contents() {
-		root := t.root()
-		if t != root && count(t) {
+	for c := range client.contents {
+		if t, ok := c.(*texture); ok && t.base != nil && count(t, &t.header) {
 			for _, x := range t.patches {
 				if n.count(&x.mark) {
-					n.stakes = append(n.stakes, stake{&x.mark, cellBytes(textureShape(t.desc).Format), onHost(root.family.sheet)})
+					n.shares = append(n.shares, memoryShare{&x.mark, cellBytes(t.base.sheet().Format), onHost(t.base.sheet())})
 				}
 			}
 		}
-		if count(root) {
-			n.stakes = append(n.stakes, stake{&root.mark, t.logical, c.store.host.bytes > 0 && root.bodyAway()})
+		root := rootOf(c)
+		if h := root.head(); count(root, h) {
+			n.shares = append(n.shares, memoryShare{&h.mark, h.logical, client.store.spiller.isBodySpilled(root)})
 		}
 	}
 }
 
-// end lets go of the contents.
-func (n *census) end() {
-	clear(n.stakes)
-	n.stakes = n.stakes[:0]
+// end drops the pointers into the contents.
+func (n *holderCounter) end() {
+	clear(n.shares)
+	n.shares = n.shares[:0]
 }
 
-func (c *content) bodyAway() bool {
-	return c.spilled != nil || onHost(c.body.texture) || onHost(c.own[0])
-}
-
-// contents yields what c holds through handles or pins, some more than once.
-func (c *Client) contents() iter.Seq[*content] {
-	return func(yield func(*content) bool) {
-		for sl := range c.slots.all() {
-			if !sl.eachContent(yield) {
-				return
-			}
-		}
-		c.holdings.contentMu.Lock()
-		defer c.holdings.contentMu.Unlock()
-		for t := range c.holdings.pinned {
-			if !yield(t) || t.colorCopy != nil && !yield(t.colorCopy) {
+// contents yields what the client holds through handles or pins, some of it more than once.
+func (c *handleTable) contents(yield func(content) bool) {
+	for sl := range c.slots.all() {
+		for held := range sl.contents {
+			if !yield(held) {
 				return
 			}
 		}
 	}
-}
-
-// eachContent reports whether yield wanted all.
-func (sl *slot) eachContent(yield func(*content) bool) bool {
-	if sl.array != nil {
-		for _, chunk := range sl.array.chunks {
-			if chunk != nil && !yield(chunk) {
-				return false
-			}
+	c.quota.mu.Lock()
+	defer c.quota.mu.Unlock()
+	for h := range c.quota.pinned {
+		t, isTexture := h.entry.Value.(*texture)
+		if !yield(h.entry.Value) || isTexture && t.colorCopy != nil && !yield(t.colorCopy) {
+			return
 		}
 	}
-	return (sl.content == nil || yield(sl.content)) && (sl.shown == nil || sl.shown.eachContent(yield))
 }

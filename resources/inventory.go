@@ -1,8 +1,11 @@
 package resources
 
 import (
+	"cmp"
 	"image"
+	"slices"
 
+	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
@@ -13,10 +16,10 @@ type Holding struct {
 	Device, Host, File int64       // bytes, with nothing shared
 	Size               image.Point // of a picture
 	Len                int64       // of an array
-	Item               Item        // if it is one
+	Item               Item        // set if the handle leads to an item
 }
 
-// Bytes is its size in all places.
+// Bytes is the size in all places.
 func (h *Holding) Bytes() int64 { return h.Device + h.Host + h.File }
 
 // Inventory lists c's handles, but for those of items and those whose creation failed.
@@ -27,15 +30,14 @@ func (c *Client) Inventory() []Holding {
 			continue
 		}
 		h := Holding{Handle: sl.handle, Target: sl.target}
-		sl.eachContent(func(t *content) bool {
-			h.Size, h.Private = t.desc.Bounds().Size(), t.private
-			if c.store.host.bytes > 0 && t.root().bodyAway() {
-				h.Host += t.logical
+		for held := range sl.contents {
+			h.Size, h.Private = descOf(held).Bounds().Size(), held.head().private
+			if c.store.spiller.isBodySpilled(held) {
+				h.Host += held.head().logical
 			} else {
-				h.Device += t.logical
+				h.Device += held.head().logical
 			}
-			return true
-		})
+		}
 		if a := sl.array; a != nil {
 			h.Len, h.Private = a.Len, a.Private
 			if a.Backing != nil {
@@ -43,7 +45,7 @@ func (c *Client) Inventory() []Holding {
 			}
 		}
 		if sl.handle.Kind().Unique() {
-			h.Private = false // they are never shared, but not at the client's wish
+			h.Private = false // the client did not ask for privacy: this kind is never shared
 		}
 		all = append(all, h)
 	}
@@ -56,45 +58,35 @@ func HoldingOf(h wire.Handle, item Item) Holding {
 	return Holding{Handle: h, Private: e.private, Host: e.Bytes + e.Elsewhere, Item: item}
 }
 
-// ItemBytes is what c is charged for one kind of item. Any goroutine may call it.
-func (c *Client) ItemBytes(kind Kind) int64 {
-	c.store.circles.mu.Lock()
-	defer c.store.circles.mu.Unlock()
-	return c.itemBytes[kind]
-}
-
-// LogicalBytes is what counts against c's quota. Any goroutine may call it.
-func (c *Client) LogicalBytes() int64 { return c.logical.Load() }
-
 // Sharers calls found once for each other client that holds some of the memory of one of
-// c's holdings, with that one's index.
+// c's holdings, with the index of that holding.
 func (c *Client) Sharers(of []Holding, found func(i int, other *Client)) {
-	n, wanted := &c.store.census, make(map[*content][]int, len(of))
+	n, wanted := &c.store.accountant.counter, make(map[*header][]int, len(of))
 	n.begin()
 	n.visit++
 	for i, h := range of {
 		if h.Item != nil {
-			for _, other := range c.store.circles.membersOf(h.Item.entry()) {
-				if other != c {
-					found(i, other)
+			for _, other := range c.catalog.holders.membersOf(h.Item.entry()) {
+				if other.owner != c {
+					found(i, other.owner)
 				}
 			}
 		} else if sl := c.slots.find(h.Handle.Slot()); sl != nil && sl.handle == h.Handle {
-			sl.eachContent(func(t *content) bool {
-				n.count(&t.root().mark)
-				wanted[t.root()] = append(wanted[t.root()], i)
-				return true
-			})
+			for held := range sl.contents {
+				root := rootOf(held).head()
+				n.count(&root.mark)
+				wanted[root] = append(wanted[root], i)
+			}
 		}
 	}
 	last := make([]*Client, len(of))
-	for other := range c.store.clients {
+	for other := range c.store.accountant.clients {
 		n.visit++
 		if other == c {
 			continue
 		}
-		for t := range other.contents() {
-			if root := t.root(); n.reached(&root.mark) && n.count(&root.mark) {
+		for held := range other.contents {
+			if root := rootOf(held).head(); n.reached(&root.mark) && n.count(&root.mark) {
 				for _, i := range wanted[root] {
 					if last[i] != other {
 						last[i] = other
@@ -106,11 +98,38 @@ func (c *Client) Sharers(of []Holding, found func(i int, other *Client)) {
 	}
 }
 
-func (all *circles) membersOf(e *Entry) []*Client {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	if e.circle == nil {
-		return nil
+// MemInfo lists the pool's blocks, as one client sees them.
+func (c *Client) MemInfo() *protocol.MemInfo {
+	p, mine := c.store.blocks, &c.store.accountant.counter
+	mine.begin()
+	mine.add(c, func(content) {})
+	mine.end()
+	info := &protocol.MemInfo{Blocks: []protocol.Block{}}
+	for b := range p.used {
+		if c.Sandboxed && (b.chunk == nil || !mine.reached(&b.chunk.mark)) {
+			continue
+		}
+		row, total := protocol.Block{Bytes: int64(b.Size), State: "working"}, &info.InUseBytes
+		if b.chunk != nil {
+			row.Yours = mine.reached(&b.chunk.mark)
+			row.State, row.Holders = "held", b.chunk.handles
+			if b.chunk.entry.Refs() == 0 {
+				row.State, total = "cached", &info.CachedBytes
+			}
+		}
+		*total += row.Bytes
+		info.Blocks = append(info.Blocks, row)
 	}
-	return e.circle.members
+	info.PeakBytes = info.InUseBytes
+	if !c.Sandboxed {
+		info.PooledBytes, info.PeakBytes = p.pooled, p.peak
+		for shape, blocks := range p.free {
+			info.Blocks = append(info.Blocks, slices.Repeat([]protocol.Block{{Bytes: int64(shape.size), State: "pooled"}}, len(blocks))...)
+		}
+	}
+	slices.SortFunc(info.Blocks, func(a, b protocol.Block) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.State, b.State), cmp.Compare(b.Holders, a.Holders), btoi(b.Yours)-btoi(a.Yours))
+	})
+	info.Blocks = info.Blocks[:min(len(info.Blocks), 1<<16)]
+	return info
 }

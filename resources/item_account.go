@@ -7,174 +7,130 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// holdings are the items that a client can reach, each with the number of ways.
-type holdings struct {
+// itemAccount charges one client for the items that it can reach, each once however many ways lead
+// to it. Any goroutine may use it.
+type itemAccount struct {
+	owner   *Client // only for statistics to name
+	setTag  clientTag
+	catalog *catalog
+	total   *quota
+
 	mu    sync.Mutex
-	peak  int // of items
-	items map[Item]int32
-	bytes int64 // of host memory that they take
-	text  int64 // bytes of text in them, of which bytes has only the whole pages
+	items map[Item]int32 // the number of ways to each
+	peak  int            // the greatest length of items
+	bytes int64          // of host memory that the items take
+	text  int64          // bytes of text in the items, of which bytes includes only the whole pages
 
-	// The device's thread takes this lock, and so cannot be kept waiting by a large Hold.
-	contentMu sync.Mutex
-	contents  map[*content]holding
-	pinned    map[*content]struct{} // those of them that are
+	byKind     map[Kind]int64
+	textCharge int64 // the part of byKind that is text
 }
 
-// holding is how a client holds some content. A pin is charged for it only while no handle is.
-type holding struct {
-	handles int32
-	pinned  bool
+func newItemAccount(owner *Client, tag clientTag, catalog *catalog, total *quota) itemAccount {
+	return itemAccount{owner: owner, setTag: tag, catalog: catalog, total: total, items: make(map[Item]int32), byKind: make(map[Kind]int64)}
 }
 
-func (h holding) pinCharge(c *content) int64 {
-	return int64(flag(h.pinned && h.handles == 0)) * c.logical
-}
-
-func (h *holdings) of(c *content) holding {
-	h.contentMu.Lock()
-	defer h.contentMu.Unlock()
-	return h.contents[c]
-}
-
-// holds reports whether c has a handle or a pin for t.
-func (c *Client) holds(t *content) bool { return c.holdings.of(t) != holding{} }
-
-func (h *holdings) pinCharges() (bytes int64) {
-	h.contentMu.Lock()
-	defer h.contentMu.Unlock()
-	for t := range h.pinned {
-		bytes += h.contents[t].pinCharge(t)
-	}
-	return bytes
-}
-
-func (c *Client) changeHolding(t *content, change func(holding) holding) {
-	h := &c.holdings
-	h.contentMu.Lock()
-	defer h.contentMu.Unlock()
-	now := h.contents[t]
-	before, pinned := now.pinCharge(t), now.pinned
-	now = change(now)
-	if now.pinned {
-		h.pinned[t] = struct{}{}
-	} else if pinned {
-		delete(h.pinned, t)
-	}
-	h.contents[t] = now
-	if now == (holding{}) {
-		delete(h.contents, t)
-	}
-	c.logical.Add(now.pinCharge(t) - before)
-}
-
-// checkParting refuses a copy of t for the last handle that spares a pin its charge.
-func (c *Client) checkParting(t *content) error {
-	if t.pins == 0 || c.holdings.of(t) != (holding{handles: 1, pinned: true}) {
-		return nil
-	}
-	return c.checkQuota(t.logical)
-}
-
-// reach is what has come within a client's reach, less what has gone out of it.
-type reach struct {
+// itemDelta is what a client has begun to hold, less what it has ceased to hold.
+type itemDelta struct {
 	bytes, pinned, text int64
 	pins                []*Pin
 }
 
-// Hold charges the client for an item and its parts, each once however often it is
-// held, or refuses. The limits are judged without the items that it replaces, which the
-// caller goes on to Drop, or else this one. Any goroutine may call it, and Drop.
-func (c *Client) Hold(item Item, replaced ...Item) error {
-	h := &c.holdings
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	var more reach
-	c.addItem(item, 1, &more)
-	if c.checkReach(more) != nil {
-		net := reach{bytes: more.bytes, pinned: more.pinned, text: more.text}
+// Hold charges the client for an item and its parts, or refuses. It judges the limits without the
+// replaced items. The caller then drops either those or the new item.
+func (a *itemAccount) Hold(item Item, replaced ...Item) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	var more itemDelta
+	a.addItem(item, 1, &more)
+	if a.checkDelta(more) != nil {
+		net := itemDelta{bytes: more.bytes, pinned: more.pinned, text: more.text}
 		for _, old := range replaced {
-			c.addItem(old, -1, &net)
+			a.addItem(old, -1, &net)
 		}
 		for _, old := range replaced {
-			c.addItem(old, 1, new(reach))
+			a.addItem(old, 1, new(itemDelta))
 		}
-		if err := c.checkReach(net); err != nil {
-			c.addItem(item, -1, new(reach))
+		if err := a.checkDelta(net); err != nil {
+			a.addItem(item, -1, new(itemDelta))
 			return err
 		}
 	}
-	c.charge(more)
+	a.charge(more)
 	return nil
 }
 
 // Drop undoes a Hold.
-func (c *Client) Drop(item Item) {
-	c.holdings.mu.Lock()
-	defer c.holdings.mu.Unlock()
-	var less reach
-	c.addItem(item, -1, &less)
-	c.charge(less)
+func (a *itemAccount) Drop(item Item) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	var less itemDelta
+	a.addItem(item, -1, &less)
+	a.charge(less)
 }
 
-// checkReach leaves half of the memory for items to other clients. The catalog has counted
-// what is new already.
-func (c *Client) checkReach(r reach) error {
-	text := c.holdings.textPages(r)
-	r.bytes += text
-	if more := r.bytes + r.pinned; more > 0 {
-		if err := c.checkQuota(more); err != nil {
+// ItemBytes is what the client is charged for one kind of item.
+func (a *itemAccount) ItemBytes(kind Kind) int64 {
+	a.catalog.holders.mu.Lock()
+	defer a.catalog.holders.mu.Unlock()
+	return a.byKind[kind]
+}
+
+// checkDelta leaves half of the memory for items to other clients. The catalog has already counted new items.
+func (a *itemAccount) checkDelta(d itemDelta) error {
+	text := a.textPages(d)
+	d.bytes += text
+	if more := d.bytes + d.pinned; more > 0 {
+		if err := a.total.check(more); err != nil {
 			return err
 		}
 	}
-	if r.bytes <= 0 {
+	if d.bytes <= 0 {
 		return nil
 	}
-	most := c.store.config.Items
-	if err := wire.CheckLimit(wire.LimitClientItems, c.holdings.bytes+r.bytes, most/2); err != nil {
+	if err := wire.CheckLimit(wire.LimitClientItems, a.bytes+d.bytes, a.catalog.limit/2); err != nil {
 		return err
 	}
-	return wire.CheckLimit(wire.LimitItems, c.store.catalog.bytes.Load()+text, most)
+	return wire.CheckLimit(wire.LimitItems, a.catalog.bytes.Load()+text, a.catalog.limit)
 }
 
-// textPages returns the bytes by which r changes the whole pages of text.
-func (h *holdings) textPages(r reach) int64 { return WholePages(h.text+r.text) - WholePages(h.text) }
+// textPages returns the bytes by which d changes the whole pages of text.
+func (a *itemAccount) textPages(d itemDelta) int64 {
+	return WholePages(a.text+d.text) - WholePages(a.text)
+}
 
-func (c *Client) charge(r reach) {
-	if text := c.holdings.textPages(r); text != 0 {
-		r.bytes += text
-		c.store.catalog.addText(text)
-		c.store.circles.addText(c, text)
+func (a *itemAccount) charge(d itemDelta) {
+	if text := a.textPages(d); text != 0 {
+		d.bytes += text
+		a.catalog.addText(a, text)
 	}
-	c.holdings.text += r.text
-	c.holdings.bytes += r.bytes
-	c.logical.Add(r.bytes)
-	for _, pin := range r.pins {
-		c.changeHolding(pin.content, func(h holding) holding { return holding{handles: h.handles, pinned: c.holdings.items[pin] > 0} })
+	a.text += d.text
+	a.bytes += d.bytes
+	a.total.logical.Add(d.bytes)
+	for _, pin := range d.pins {
+		a.total.setPinned(pin.content.head(), a.items[pin] > 0)
 	}
 }
 
-func (c *Client) addItem(item Item, step int32, r *reach) {
-	h := &c.holdings
-	before := h.items[item]
+func (a *itemAccount) addItem(item Item, step int32, d *itemDelta) {
+	before := a.items[item]
 	if before+step == 0 {
-		delete(h.items, item)
-		h.items = shrink.Map(h.items, &h.peak)
+		delete(a.items, item)
+		a.items = shrink.Map(a.items, &a.peak)
 	} else {
-		h.items[item] = before + step
+		a.items[item] = before + step
 		if before != 0 {
 			return
 		}
 	}
 	e := item.entry()
-	c.store.circles.change(e, c, step)
-	r.bytes += int64(step) * (e.Bytes + e.Elsewhere)
-	r.text += int64(step) * e.Text
+	a.catalog.holders.update(e, a, step)
+	d.bytes += int64(step) * (e.Bytes + e.Elsewhere)
+	d.text += int64(step) * e.Text
 	if pin, ok := item.(*Pin); ok {
-		r.pins = append(r.pins, pin)
-		r.pinned += int64(step) * holding{h.of(pin.content).handles, true}.pinCharge(pin.content)
+		d.pins = append(d.pins, pin)
+		d.pinned += int64(step) * contentHold{a.total.holdOf(pin.content).handles, true}.pinCharge(pin.content.head())
 	}
 	for _, part := range e.Parts {
-		c.addItem(part, step, r)
+		a.addItem(part, step, d)
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// loss records the bytes of an array that a failed operation may have changed. Reading them is
+// lostRanges records the bytes of an array that a failed operation may have changed. Reading them is
 // an error until they are overwritten. The slice is replaced, never changed, so clones can share it.
-type loss struct {
+type lostRanges struct {
 	ranges []byteRange // disjoint
 	cause  error       // the latest
 }
@@ -21,7 +21,7 @@ type byteRange struct{ from, to int64 }
 const maxLostRanges = 1024
 
 // without returns the parts of the ranges that lie outside r.
-func (l loss) without(r byteRange) []byteRange {
+func (l lostRanges) without(r byteRange) []byteRange {
 	var rest []byteRange
 	for _, old := range l.ranges {
 		if old.from < r.from {
@@ -48,7 +48,7 @@ func (a *Array) LoseBytes(offset, size int64, cause error) {
 	if len(ranges) > maxLostRanges {
 		ranges = []byteRange{{0, a.Bytes()}}
 	}
-	a.lost = loss{ranges, cause}
+	a.lost = lostRanges{ranges, cause}
 }
 
 // Overwritten records that some bytes have new values, which makes them readable again.

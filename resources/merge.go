@@ -1,48 +1,74 @@
 package resources
 
 import (
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// A write leaves content with no key, and hashes nothing. Once the content has
-// been quiet for a while its changed leaves are read back, a few at a time, and
-// hashed on another goroutine. Then it is merged with equal content, or gets its
-// new key.
+// rehashable is content that can be written, and whose key can then be made again from its leaves.
+type rehashable interface {
+	content
+	leafCount() int
+	readLeaf(leaf int) []byte
+	// rekey returns the content's key, once the keys of all its leaves are known.
+	rekey() dedupe.Key
+}
 
 // rehashBytes bounds how long one read-back keeps the device's thread.
 const rehashBytes = 512 << 10
 
-func (s *Store) unsettle(c *content) {
-	if !s.shareable(c) || c.kind == kindTarget {
-		delete(s.unsettled, c)
-		return
-	}
-	if len(s.unsettled) == 0 {
-		s.config.Changed()
-	}
-	s.unsettled[c] = true
+// merger makes written content shareable again. A write drops the content's key and hashes nothing.
+// Once the content has been unchanged for a while, the merger reads its changed leaves back, a few at
+// a time, for another goroutine to hash. It then merges the content with equal content, or publishes
+// the new key. It never uses a hash that was taken before the content's latest change.
+type merger struct {
+	index     *contentIndex
+	counters  *protocol.Counters
+	onPending func()           // called when pending stops being empty
+	pending   map[*header]bool // changed and not yet hashed; true if changed since the last age
+	due       []*header        // the pending content that age found unchanged
 }
 
-// Age makes content that has not changed since the last call due for Rehash, and
-// reports whether any content is waiting for that or a later turn.
-func (s *Store) Age() bool {
-	s.due = nil
-	for c, recent := range s.unsettled {
-		if !recent {
-			s.due = append(s.due, c)
-		}
-		s.unsettled[c] = false
+func newMerger(index *contentIndex, counters *protocol.Counters, onPending func()) *merger {
+	m := &merger{index: index, counters: counters, onPending: onPending, pending: make(map[*header]bool)}
+	index.onFree = m.cancel
+	return m
+}
+
+// schedule has c hashed later, if it may be shared.
+func (m *merger) schedule(c rehashable) {
+	if !m.index.shareable(c) || c.head().kind == kindTarget {
+		m.cancel(c)
+		return
 	}
-	return len(s.unsettled) > 0
+	if len(m.pending) == 0 {
+		m.onPending()
+	}
+	m.pending[c.head()] = true
+}
+
+func (m *merger) cancel(c content) { delete(m.pending, c.head()) }
+
+// Age makes content that has not changed since the last call due for Rehash, and
+// reports whether any content is still to be hashed, now or later.
+func (s *Store) Age() bool { return s.merger.age() }
+
+func (m *merger) age() bool {
+	m.due = nil
+	for h, recent := range m.pending {
+		if !recent {
+			m.due = append(m.due, h)
+		}
+		m.pending[h] = false
+	}
+	return len(m.pending) > 0
 }
 
 // Stale is leaves that have been read back, to be hashed.
 type Stale struct {
-	content *content
+	content rehashable
 	version int
 	leaves  []int
 	data    [][]byte
@@ -58,78 +84,64 @@ func (h *Hasher) Stale(work *Stale) {
 	}
 }
 
-// Rehash takes in hashed leaves, if any, and returns the next ones to hash, or
-// nil when no content is due.
+// Rehash records hashed leaves, if any, and returns the next ones to hash, or nil when no content is due.
 func (s *Store) Rehash(hashed *Stale) *Stale {
 	defer s.Tidy()
-	// While content is unchanged it holds its cells and base, so they are too.
-	if hashed != nil && hashed.content.version == hashed.version {
+	return s.merger.rehash(hashed)
+}
+
+func (m *merger) rehash(hashed *Stale) *Stale {
+	// Unchanged content still holds its cells and its base, so those are unchanged too.
+	if hashed != nil && hashed.content.head().version == hashed.version {
 		for i, leaf := range hashed.leaves {
-			*s.leafKey(hashed.content, leaf) = hashed.keys[i]
+			*m.leafKey(hashed.content, leaf) = hashed.keys[i]
 		}
 	}
-	for ; len(s.due) > 0; s.due = s.due[1:] {
-		c := s.due[0]
-		if recent, waiting := s.unsettled[c]; !waiting || recent {
+	for ; len(m.due) > 0; m.due = m.due[1:] {
+		h := m.due[0]
+		if recent, waiting := m.pending[h]; !waiting || recent {
 			continue
 		}
-		if c.busy > 0 {
-			s.unsettled[c] = true
+		if h.busy > 0 {
+			m.pending[h] = true
 			continue
 		}
-		if work := s.readStale(c); work != nil {
+		c := h.entry.Value.(rehashable)
+		if work := m.readStale(c); work != nil {
 			return work
 		}
-		delete(s.unsettled, c)
-		s.settle(c)
-		s.due = s.due[1:]
-		return new(Stale{content: c, version: -1}) // nothing to hash, but others get a turn
+		m.cancel(c)
+		m.mergeOrPublish(c)
+		m.due = m.due[1:]
+		return &Stale{content: c, version: -1} // nothing to hash, but other work gets a turn
 	}
-	s.due = nil
+	m.due = nil
 	return nil
 }
 
-func (c *content) leafCount() int {
-	if c.kind == kindGeometry {
-		return chunkCount(c.mesh.Size)
-	}
-	return levelsOf(textureShape(c.desc))[0].count()
-}
-
 // leafKey returns where the key of one of c's leaves is kept.
-func (s *Store) leafKey(c *content, leaf int) *dedupe.Key {
-	if x := c.patches[leaf]; x != nil {
-		return &x.id.key
+func (m *merger) leafKey(c rehashable, leaf int) *dedupe.Key {
+	if t, ok := c.(*texture); ok && t.patches[leaf] != nil {
+		return &t.patches[leaf].id.key
 	}
-	root := c.root()
-	if root.leaves == nil {
-		s.setLeaves(root, make([]dedupe.Key, root.leafCount()))
+	root := rootOf(c)
+	if root.head().leaves == nil {
+		m.index.setLeaves(root, make([]dedupe.Key, c.leafCount()))
 	}
-	return &root.leaves[leaf]
-}
-
-// knownLeaves returns a copy of c's leaves, or nil if its body has none.
-func (c *content) knownLeaves() []dedupe.Key {
-	leaves := slices.Clone(c.root().leaves)
-	for tile, x := range c.patches {
-		if tile < len(leaves) {
-			leaves[tile] = x.id.key
-		}
-	}
-	return leaves
+	return &root.head().leaves[leaf]
 }
 
 // readStale reads back some leaves whose keys are unknown, if there are any.
-func (s *Store) readStale(c *content) *Stale {
-	if c.base != nil { // it takes the base's keys to recognise an undo
-		if work := s.readStale(c.base); work != nil {
+func (m *merger) readStale(c rehashable) *Stale {
+	if base := rootOf(c); base != c { // recognising an undo takes the base's keys
+		if work := m.readStale(base.(rehashable)); work != nil {
 			return work
 		}
 	}
-	work, bytes := &Stale{content: c, version: c.version}, 0
+	work, bytes := &Stale{content: c, version: c.head().version}, 0
 	for leaf, n := 0, c.leafCount(); leaf < n && bytes < rehashBytes; leaf++ {
-		if *s.leafKey(c, leaf) == (dedupe.Key{}) {
-			data := s.readLeaf(c, leaf)
+		if *m.leafKey(c, leaf) == (dedupe.Key{}) {
+			data := c.readLeaf(leaf)
 			work.leaves, work.data = append(work.leaves, leaf), append(work.data, data)
 			bytes += len(data)
 		}
@@ -140,90 +152,38 @@ func (s *Store) readStale(c *content) *Stale {
 	return work
 }
 
-func (s *Store) readLeaf(c *content, leaf int) []byte {
-	if c.kind == kindGeometry {
-		data := make([]byte, min(chunkBytes, c.mesh.Size-leaf*chunkBytes))
-		s.copySpan(span{host: data}, c.span(leaf*chunkBytes, len(data)))
-		return data
-	}
-	top := levelsOf(textureShape(c.desc))[0]
-	p := c.piece(top, leaf, top.extent(leaf))
-	stride := p.part.Dx() * c.desc.Format.Bytes()
-	data := make([]byte, stride*p.part.Dy())
-	s.readPixels(p.surface, p.stored(), data, stride)
-	return data
-}
-
-// settle merges or publishes c, all of whose leaves are known.
-func (s *Store) settle(c *content) {
-	writer := c.writer
-	if c.base != nil {
-		s.sharePatches(c, writer)
-	}
-	key := geometryKey(&c.mesh, c.leaves)
-	if c.kind != kindGeometry {
-		key = textureKey(c.desc, c.knownLeaves())
-	}
+// mergeOrPublish takes content all of whose leaves are known.
+func (m *merger) mergeOrPublish(c rehashable) {
+	writer, key := c.head().writer, c.rekey()
 	found := writer.find(key, false)
-	if found != nil && c.confined && !found.confined && !writer.holds(found) {
+	if found != nil && c.head().confined && !found.head().confined && !writer.quota.holds(found) {
 		found = nil // another client may have made it as a guess
 	}
-	switch {
-	case c.family != nil && found != nil:
-		// Its patches cannot follow it. It is looked at again when they are gone.
+	switch t, isTexture := c.(*texture); {
+	case found != nil && patchSetOf(c) != nil:
+		// The patches on c cannot move to found. c is scheduled again when they are gone.
 	case found != nil:
-		s.merge(c, found)
-	case c.base != nil && len(c.patches) == 0:
-		c.base.kind = kindTexture
-		delete(s.unsettled, c.base)
-		writer.publish(c.base, key)
-		s.merge(c, c.base)
+		m.merge(c, found)
+	case isTexture && t.base != nil && len(t.patches) == 0:
+		t.base.kind = kindTexture
+		m.cancel(t.base)
+		writer.publish(t.base, key)
+		m.merge(t, t.base)
 	default:
 		writer.publish(c, key)
-		writer.sample(c)
+		writer.similar.add(c)
 	}
 }
 
-// merge moves every handle of c to an equal content.
-func (s *Store) merge(c, into *content) {
-	holder := c.writer
-	holder.sample(into)
-	for sl := range holder.slots.all() {
+// merge moves every handle of c to equal content.
+func (m *merger) merge(c, into content) {
+	writer := c.head().writer
+	writer.similar.add(into)
+	for sl := range writer.slots.all() {
 		if sl.content == c {
-			s.index.Retain(into.entry)
-			holder.hold(sl, into)
+			m.index.retain(into)
+			writer.assign(sl, into)
 		}
 	}
-	s.counters.Merges++
-}
-
-// sharePatches drops the cells of c that equal the base's tiles, as after an
-// undo, and exchanges others for equal ones of the same writer. The keys of its
-// cells at level 0 are known.
-func (s *Store) sharePatches(c *content, writer *Client) {
-	f, levels := c.base.family, levelsOf(textureShape(c.desc))
-	differs := newDamage(levels[0])
-	for _, tile := range slices.Collect(maps.Keys(c.patches)) {
-		x := c.patches[tile]
-		switch {
-		case tile >= differs.count():
-			continue
-		case c.knowsBase == writer.tag && c.base.leaves != nil && x.id.key == c.base.leaves[tile]:
-			c.setPatch(tile, nil)
-			continue
-		case x.id.writer != writer.tag:
-		case f.byKey[x.id] == nil:
-			f.byKey[x.id] = x
-		default:
-			c.setPatch(tile, f.byKey[x.id])
-		}
-		differs.parts[tile] = differs.extent(tile)
-	}
-	needed := spread(differs, levels)
-	for tile := range c.patches {
-		if _, ok := needed[levelOf(levels, tile).index].parts[tile]; !ok {
-			c.setPatch(tile, nil)
-		}
-	}
-	s.untidy = append(s.untidy, c.base)
+	m.counters.Merges++
 }

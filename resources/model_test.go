@@ -120,24 +120,24 @@ func (a *app) write(m *modelled) {
 	}
 }
 
-// whitener is a Painter that pauses before it fills a rectangle.
-type whitener struct {
+// whitePainter is a Painter that pauses before it fills a rectangle.
+type whitePainter struct {
 	store *Store
 	r     image.Rectangle
 }
 
-func (whitener) Aim(wire.TextureDesc)                                     {}
-func (whitener) Samples(wire.Handle) bool                                 { return false }
-func (w whitener) Touches(_ image.Rectangle, touch func(image.Rectangle)) { touch(w.r) }
+func (whitePainter) Aim(wire.TextureDesc)                                     {}
+func (whitePainter) Samples(wire.Handle) bool                                 { return false }
+func (w whitePainter) Touches(_ image.Rectangle, touch func(image.Rectangle)) { touch(w.r) }
 
-func (w whitener) Paint(dst gpu.Surface, area image.Rectangle, offset image.Point) error {
-	w.store.config.Moved(0)
-	w.store.dev.Clear(dst, w.r.Intersect(area).Add(offset), [4]float32{1, 1, 1, 1})
+func (w whitePainter) Paint(dst gpu.Surface, area image.Rectangle, offset image.Point) error {
+	w.store.clock.onBand(0)
+	w.store.memory.dev.Clear(dst, w.r.Intersect(area).Add(offset), [4]float32{1, 1, 1, 1})
 	return nil
 }
 
 func (a *app) draw(m *modelled) {
-	if r := a.region(m.pixels.Rect); m.handle.Kind() == wire.KindTexture && a.ok(a.Draw(m.handle, whitener{a.store, r})) {
+	if r := a.region(m.pixels.Rect); m.handle.Kind() == wire.KindTexture && a.ok(a.Draw(m.handle, whitePainter{a.store, r})) {
 		m.pixels = edited(m.pixels, r, &image.Gray{Pix: bytes.Repeat([]byte{0xff}, texels(r)), Stride: r.Dx(), Rect: r})
 		if a.random.IntN(2) == 0 {
 			a.ok(a.Freeze(m.handle))
@@ -154,7 +154,7 @@ func (a *app) use(m *modelled) {
 		if !a.ok(err) {
 			return
 		}
-		a.store.dev.ReadBuffer(gpu.Range{Buffer: buffer.Buffer}, got)
+		a.store.memory.dev.ReadBuffer(gpu.Range{Buffer: buffer.Buffer}, got)
 	case m.desc.Width > maxSide || a.random.IntN(3) > 0:
 		_, err := a.View(m.handle)
 		a.ok(err)
@@ -164,13 +164,13 @@ func (a *app) use(m *modelled) {
 		if !a.ok(err) {
 			return
 		}
-		a.store.dev.Read(gpu.Surface{Texture: t}, m.pixels.Rect, got, m.pixels.Stride)
+		a.store.memory.dev.Read(gpu.Surface{Texture: t}, m.pixels.Rect, got, m.pixels.Stride)
 	}
 	check.Equal(a.t, "the device has the bytes", bytes.Equal(got, m.pixels.Pix), true)
 }
 
-// stack makes layers of m and of a fresh upload, and compares their second levels.
-func (a *app) stack(m *modelled) {
+// compareLayers makes layers of m and of a fresh upload, and compares their second levels.
+func (a *app) compareLayers(m *modelled) {
 	if m.handle.Kind() != wire.KindTexture || !m.desc.Mipmaps || m.desc.Width > maxSide {
 		return
 	}
@@ -181,7 +181,7 @@ func (a *app) stack(m *modelled) {
 		var got [2]*image.RGBA
 		for i := range got {
 			got[i] = image.NewRGBA(image.Rectangle{Max: t.LevelSize(1)})
-			a.store.dev.Read(gpu.Surface{Texture: t, Level: 1, Layer: i}, got[i].Rect, got[i].Pix, got[i].Stride)
+			a.store.memory.dev.Read(gpu.Surface{Texture: t, Level: 1, Layer: i}, got[i].Rect, got[i].Pix, got[i].Stride)
 		}
 		check.Equal(a.t, "the mipmaps are equal", bytes.Equal(got[0].Pix, got[1].Pix), true)
 	}
@@ -205,7 +205,7 @@ func (a *app) run(steps int) {
 			a.create()
 		} else {
 			m := oneOf(a, a.held...)
-			oneOf(a, a.clone, a.release, a.release, a.write, a.write, a.write, a.draw, a.use, a.stack, a.verify)(m)
+			oneOf(a, a.clone, a.release, a.release, a.write, a.write, a.write, a.draw, a.use, a.compareLayers, a.verify)(m)
 		}
 		a.store.config.Moved(0)
 	}

@@ -9,11 +9,11 @@ import (
 	"github.com/gpusrv/gpusrv/internal/gpu"
 )
 
-// family is the textures that are patches on one base, and the sheet that holds
-// their tiles. Patches are never a base themselves, so there are no chains, and
-// members share the cells that they inherit, and equal ones that one client has written.
-type family struct {
-	members map[*content]struct{}
+// patchSet is the textures that are patches on one base, and the sheet that holds
+// their tiles. Patches are never a base themselves, so there are no chains. Members
+// share the cells that they inherit, and equal cells that one client has written.
+type patchSet struct {
+	members map[*texture]struct{}
 	sheet   *gpu.Texture
 	cells   []*cell // by slot; nil where the slot is free
 	free    []int
@@ -24,28 +24,65 @@ type family struct {
 type cell struct {
 	slot int
 	refs int
-	mark mark
+	mark visitMark
 	id   cellID
 }
 
-// cellID is equal for cells that may be merged. A tile is small enough to guess, so those are one client's.
+// cellID is equal for cells that may be merged. A tile is small enough to guess, so only one client's cells are.
 type cellID struct {
-	sample // its key is zero until it is hashed
-	writer tag
+	tileKey // the key is zero until the cell is hashed
+	writer  clientTag
 }
 
-// sample is a tile's place and content.
-type sample struct {
+// tileKey is a tile's place and content.
+type tileKey struct {
 	tile int
 	key  dedupe.Key
 }
 
 func cellBytes(format gpu.Format) int64 { return int64(tileSide * tileSide * format.Bytes()) }
 
-// live returns two of the members that are held, or all if there are fewer.
-func (f *family) live() []*content {
-	var held []*content
-	for m := range f.members {
+// root is the texture whose body t shows.
+func (t *texture) root() *texture {
+	if t.base != nil {
+		return t.base
+	}
+	return t
+}
+
+// rootOf is root for content of any kind. Only textures have patches.
+func rootOf(c content) content {
+	if t, ok := c.(*texture); ok {
+		return t.root()
+	}
+	return c
+}
+
+// patchSetOf returns nil unless c is a base.
+func patchSetOf(c content) *patchSet {
+	if t, ok := c.(*texture); ok {
+		return t.patchSet
+	}
+	return nil
+}
+
+func (t *texture) sheet() *gpu.Texture {
+	if t.patchSet == nil {
+		return nil
+	}
+	return t.patchSet.sheet
+}
+
+// withPatches yields t, and then the textures that patch t.
+func (t *texture) withPatches(yield func(*texture) bool) {
+	if yield(t) && t.patchSet != nil {
+		maps.Keys(t.patchSet.members)(yield)
+	}
+}
+
+// held returns two of the members that somebody holds, or all of them if there are fewer.
+func (p *patchSet) held() (held []*texture) {
+	for m := range p.members {
 		if m.entry.Refs() > 0 {
 			held = append(held, m)
 			if len(held) == 2 {
@@ -56,167 +93,198 @@ func (f *family) live() []*content {
 	return held
 }
 
-// newPatches returns content with one reference that shows what like shows.
-func (c *Client) newPatches(like *content) *content {
-	s, base := c.store, like.root()
-	if base.family == nil {
-		base.family = &family{members: make(map[*content]struct{}), byKey: make(map[cellID]*cell)}
-	}
-	t := &content{kind: like.kind, private: like.private, desc: like.desc, base: base, patches: make(map[int]*cell)}
-	if like == base || like.knowsBase == c.tag {
-		t.knowsBase = c.tag
-	}
-	for tile, shared := range like.patches {
-		t.setPatch(tile, shared)
-	}
-	base.family.members[t] = struct{}{}
-	s.index.Retain(base.entry)
-	return s.enter(t)
-}
-
-// setPatch makes a tile of c show a cell, or the base if that is nil.
-func (c *content) setPatch(tile int, to *cell) {
-	f, old := c.base.family, c.patches[tile]
-	if to != nil {
-		to.refs++
-		c.patches[tile] = to
-	} else {
-		delete(c.patches, tile)
-	}
-	if old != nil {
-		old.refs--
-		if old.refs == 0 {
-			f.forget(old)
-			f.cells[old.slot] = nil
-			f.free = append(f.free, old.slot)
+// evictCached frees the members that are only cached.
+func (p *patchSet) evictCached(index *contentIndex) {
+	for _, m := range slices.Collect(maps.Keys(p.members)) {
+		if m.entry.Refs() == 0 {
+			index.dropKeys(m)
 		}
 	}
-	c.view.fresh = false
 }
 
-// forget drops a cell's key, before the cell changes or goes.
-func (f *family) forget(x *cell) {
-	if f.byKey[x.id] == x {
-		delete(f.byKey, x.id)
+// dropKey runs before a cell is changed or freed.
+func (p *patchSet) dropKey(x *cell) {
+	if p.byKey[x.id] == x {
+		delete(p.byKey, x.id)
 	}
 	x.id.key = dedupe.Key{}
 }
 
-// newCell takes a slot that reserveCells has made sure of.
-func (f *family) newCell(tile int, writer *Client) *cell {
-	x := &cell{slot: f.free[len(f.free)-1], id: cellID{sample{tile: tile}, writer.tag}}
-	f.free, f.cells[x.slot] = f.free[:len(f.free)-1], x
+// newCell takes a free slot, which the caller has made sure of.
+func (p *patchSet) newCell(tile int, writer clientTag) *cell {
+	x := &cell{slot: p.free[len(p.free)-1], id: cellID{tileKey{tile: tile}, writer}}
+	p.free, p.cells[x.slot] = p.free[:len(p.free)-1], x
 	return x
 }
 
-func (f *family) used() int { return len(f.cells) - len(f.free) }
+func (p *patchSet) used() int { return len(p.cells) - len(p.free) }
 
-// reserveCells makes sure of n free slots on base's sheet. A sheet grows by half,
-// so that a cell is moved about twice in its life.
-func (s *Store) reserveCells(base *content, n int) error {
-	f := base.family
-	if n <= len(f.free) {
-		return nil
+// newPatches returns a reference to new patches that show the same picture as like.
+func (s *textureStore) newPatches(like *texture, writer clientTag) *texture {
+	base := like.root()
+	if base.patchSet == nil {
+		base.patchSet = &patchSet{members: make(map[*texture]struct{}), byKey: make(map[cellID]*cell)}
 	}
-	return s.resizeSheet(base, max(f.used()+n, len(f.cells)*3/2))
+	t := new(s.blank(like.kind, like.desc, like.private))
+	t.base, t.patches = base, make(map[int]*cell)
+	if like == base || like.knowsBase == writer {
+		t.knowsBase = writer
+	}
+	for tile, shared := range like.patches {
+		t.setPatch(tile, shared)
+	}
+	base.patchSet.members[t] = struct{}{}
+	s.index.retain(base)
+	s.index.add(t)
+	return t
 }
 
-func (s *Store) resizeSheet(base *content, slots int) error {
-	f := base.family
-	sheet, err := s.newTexture(gridShape(textureShape(base.desc).Format, slots))
+// setPatch makes a tile of t show a cell, or the base if the cell is nil.
+func (t *texture) setPatch(tile int, to *cell) {
+	set, old := t.base.patchSet, t.patches[tile]
+	if to != nil {
+		to.refs++
+		t.patches[tile] = to
+	} else {
+		delete(t.patches, tile)
+	}
+	if old != nil {
+		old.refs--
+		if old.refs == 0 {
+			set.dropKey(old)
+			set.cells[old.slot] = nil
+			set.free = append(set.free, old.slot)
+		}
+	}
+	t.view.fresh = false
+}
+
+// sharePatches drops the cells of t that equal the base's tiles, as after an undo, and exchanges
+// other cells for equal ones of the same writer. The keys of t's cells at level 0 are known.
+func (t *texture) sharePatches(writer clientTag) {
+	set, levels := t.base.patchSet, t.levels()
+	differs := newDamage(levels[0])
+	for _, tile := range slices.Collect(maps.Keys(t.patches)) {
+		x := t.patches[tile]
+		switch {
+		case tile >= differs.count():
+			continue
+		case t.knowsBase == writer && t.base.leaves != nil && x.id.key == t.base.leaves[tile]:
+			t.setPatch(tile, nil)
+			continue
+		case x.id.writer != writer:
+		case set.byKey[x.id] == nil:
+			set.byKey[x.id] = x
+		default:
+			t.setPatch(tile, set.byKey[x.id])
+		}
+		differs.parts[tile] = differs.extent(tile)
+	}
+	needed := differs.withMipmaps(levels)
+	for tile := range t.patches {
+		if _, ok := needed[levelOf(levels, tile).index].parts[tile]; !ok {
+			t.setPatch(tile, nil)
+		}
+	}
+	t.store.changedBases = append(t.store.changedBases, t.base)
+}
+
+func (s *textureStore) resizeSheet(base *texture, slots int) error {
+	set := base.patchSet
+	sheet, err := s.pool.take(gridShape(textureShape(base.desc).Format, slots), allocation{})
 	if err != nil {
 		return err
 	}
-	cells := slices.DeleteFunc(f.cells, func(x *cell) bool { return x == nil })
+	cells := slices.DeleteFunc(set.cells, func(x *cell) bool { return x == nil })
 	for slot, x := range cells {
 		dst, at := gridPlace(sheet, slot)
-		src, from := gridPlace(f.sheet, x.slot)
+		src, from := gridPlace(set.sheet, x.slot)
 		s.copyPixels(dst, at, src, image.Rect(0, 0, tileSide, tileSide).Add(from))
 		x.slot = slot
 	}
 	s.counters.CopiedBytes += int64(len(cells)) * cellBytes(sheet.Format)
-	s.freeTexture(f.sheet)
-	f.sheet, f.cells, f.free = sheet, append(cells, make([]*cell, gridSlots(sheet)-len(cells))...), nil
-	for slot := len(f.cells) - 1; slot >= len(cells); slot-- {
-		f.free = append(f.free, slot)
+	s.pool.put(set.sheet)
+	slots = int(sheet.Bytes() / cellBytes(sheet.Format))
+	set.sheet, set.cells, set.free = sheet, append(cells, make([]*cell, slots-len(cells))...), nil
+	for slot := slots - 1; slot >= len(cells); slot-- {
+		set.free = append(set.free, slot)
 	}
-	for m := range f.members {
+	for m := range set.members {
 		m.view.fresh = false
 	}
 	return nil
 }
 
-func (s *Store) leaveFamily(c *content) {
-	for tile := range c.patches {
-		c.setPatch(tile, nil)
+func (t *texture) leavePatchSet() {
+	for tile := range t.patches {
+		t.setPatch(tile, nil)
 	}
-	delete(c.base.family.members, c)
-	s.release(c.base)
+	delete(t.base.patchSet.members, t)
+	t.store.index.release(t.base)
 }
 
-func (s *Store) dissolveFamily(base *content) {
-	if base.family != nil {
-		s.freeTexture(base.family.sheet)
-		base.family.sheet, base.family = nil, nil
-	}
-}
-
-// evictFamily frees the members that are merely cached.
-func (s *Store) evictFamily(base *content) {
-	for _, m := range slices.Collect(maps.Keys(base.family.members)) {
-		if m.entry.Refs() == 0 {
-			s.index.Forget(m.entry)
-		}
+func (t *texture) dropPatchSet() {
+	if t.patchSet != nil {
+		t.store.pool.put(t.patchSet.sheet)
+		t.patchSet.sheet, t.patchSet = nil, nil
 	}
 }
 
-func (s *Store) tidyFamilies() {
-	for len(s.untidy) > 0 {
-		base := s.untidy[len(s.untidy)-1]
-		s.untidy = slices.Delete(s.untidy, len(s.untidy)-1, len(s.untidy))
-		switch f := base.family; {
-		case f == nil:
-		case len(f.members) == 0:
-			s.dissolveFamily(base)
+// compactPatchSets frees, folds or shrinks the patch sets of the changed bases.
+func (s *textureStore) compactPatchSets() {
+	for n := len(s.changedBases); n > 0; n = len(s.changedBases) {
+		base := s.changedBases[n-1]
+		s.changedBases = slices.Delete(s.changedBases, n-1, n)
+		switch set := base.patchSet; {
+		case set == nil:
+		case len(set.members) == 0:
+			base.dropPatchSet()
 			if base.writer != nil {
-				s.unsettle(base) // its members kept it from being merged
+				s.merger.schedule(base) // the members kept the base from being merged
 			}
-		case base.busy > 0: // it is looked at again afterwards
-		case base.handles+base.pins == 0 && len(f.live()) == 1:
-			s.fold(f.live()[0])
-		case f.used() == 0:
-			s.freeTexture(f.sheet)
-			f.sheet, f.cells, f.free = nil, nil, nil
-		case f.used() < len(f.cells)/3 && len(f.live()) > 0 && !onHost(f.sheet): // making room could evict a cached family
-			_ = s.resizeSheet(base, f.used()) // with no room for that, the large one serves
+		case base.busy > 0: // the end of the operation lists the base again
+		case base.handles+base.pins == 0 && len(set.held()) == 1:
+			s.fold(set.held()[0])
+		case set.used() == 0:
+			s.pool.put(set.sheet)
+			set.sheet, set.cells, set.free = nil, nil, nil
+		case set.used() < len(set.cells)/3 && len(set.held()) > 0 && !onHost(set.sheet): // making room could evict a set that is only cached
+			_ = s.resizeSheet(base, set.used()) // without room for a smaller sheet, the large one stays
 		}
 	}
 }
 
-// fold flattens the last holder of a base by writing its patches into the base's
-// body, and taking that body over.
-func (s *Store) fold(c *content) {
-	base, levels := c.base, levelsOf(textureShape(c.desc))
-	s.evictFamily(base)
-	s.index.Forget(base.entry)
-	base.unsample()
-	leaves := c.knownLeaves()
-	for tile := range c.patches {
+// fold flattens the last holder of a base, by writing its patches into the base's body and taking that body over.
+func (s *textureStore) fold(t *texture) {
+	base, levels := t.base, t.levels()
+	base.patchSet.evictCached(s.index)
+	s.index.dropKeys(base)
+	base.leaveSimilarityIndexes()
+	for tile := range t.patches {
 		l := levelOf(levels, tile)
-		s.copyPiece(base.piece(l, tile, l.extent(tile)), c.piece(l, tile, l.extent(tile)))
+		s.copyPiece(base.wholeTile(l, tile), t.wholeTile(l, tile))
 	}
 	s.counters.Flattenings++
-	s.counters.CopiedBytes += int64(len(c.patches)) * cellBytes(base.body.texture.Format)
-
-	c.body, base.body = base.body, body{}
-	s.leaveFamily(c)
-	s.freeTexture(c.view.Table)
-	c.base, c.patches, c.view = nil, nil, View{}
-	c.version++
-	s.setLeaves(c, leaves)
-	for holder := range s.clients {
-		if c.writer == nil && holder.holds(c) {
-			holder.sample(c)
+	s.counters.CopiedBytes += int64(len(t.patches)) * cellBytes(base.body.texture.Format)
+	t.takeBody(base, t.knownLeaves())
+	for c := range s.clients {
+		if t.writer == nil && c.quota.holds(t) {
+			c.similar.add(t)
 		}
 	}
+}
+
+// takeBody replaces t's body or patches with the body of a texture that shows the same picture.
+func (t *texture) takeBody(from *texture, leaves []dedupe.Key) {
+	taken := from.body
+	from.body = body{}
+	if t.base != nil {
+		t.leavePatchSet()
+	} else {
+		t.freeBody()
+	}
+	t.dropView()
+	t.body, t.base, t.patches = taken, nil, nil
+	t.version++
+	t.store.index.setLeaves(t, leaves)
 }

@@ -18,9 +18,9 @@ import (
 // maxSide is low, so that a small texture is tiled.
 const maxSide = 600
 
-type narrow struct{ gpu.Device }
+type smallDevice struct{ gpu.Device }
 
-func (d narrow) Info() gpu.Info {
+func (d smallDevice) Info() gpu.Info {
 	info := d.Device.Info()
 	info.MaxSide = maxSide
 	return info
@@ -30,11 +30,11 @@ func openDevice(t *testing.T) gpu.Device {
 	runtime.LockOSThread()
 	dev := check.Must(gl.Open(""))
 	t.Cleanup(dev.Close)
-	return narrow{dev}
+	return smallDevice{dev}
 }
 
-// rota runs jobs as coroutines, and turns to another, or to a chore, at every pause.
-type rota struct {
+// interleaver runs jobs as coroutines, and turns to another, or to maintenance, at every pause.
+type interleaver struct {
 	*Store
 	t      *testing.T
 	random *rand.Rand
@@ -44,26 +44,26 @@ type rota struct {
 	hasher Hasher
 }
 
-func newRota(t *testing.T, dev gpu.Device, config Config, seed uint64) *rota {
-	r := &rota{t: t, random: rand.New(rand.NewPCG(seed, 0))}
+func newInterleaver(t *testing.T, dev gpu.Device, config Config, seed uint64) *interleaver {
+	r := &interleaver{t: t, random: rand.New(rand.NewPCG(seed, 0))}
 	config.Changed, config.Untidy, config.Moved = func() {}, func() {}, r.pause
 	r.Store = NewStore(dev, config)
-	r.band = 64 << 10
+	r.clock.bandBytes = 64 << 10
 	return r
 }
 
-func (r *rota) pause(int64) {
+func (r *interleaver) pause(int64) {
 	yield := r.yield
 	r.pauses++
 	if yield == nil {
-		r.t.Fatal("a chore has paused")
+		r.t.Fatal("maintenance has paused")
 	}
 	r.yield = nil
 	yield(struct{}{})
 	r.yield = yield
 }
 
-func (r *rota) chore() {
+func (r *interleaver) maintain() {
 	switch n := r.random.IntN(100); {
 	case n == 0:
 		r.EmptyCaches()
@@ -81,7 +81,7 @@ func (r *rota) chore() {
 	}
 }
 
-func (r *rota) run(jobs ...func()) {
+func (r *interleaver) run(jobs ...func()) {
 	var running []func() (struct{}, bool)
 	for _, job := range jobs {
 		next, _ := iter.Pull(func(yield func(struct{}) bool) {
@@ -91,7 +91,7 @@ func (r *rota) run(jobs ...func()) {
 		})
 		running = append(running, next)
 	}
-	for i := 0; len(running) > 0; r.chore() {
+	for i := 0; len(running) > 0; r.maintain() {
 		if i >= len(running) || r.random.IntN(4) == 0 { // runs of any length
 			i = r.random.IntN(len(running))
 		}
@@ -102,7 +102,7 @@ func (r *rota) run(jobs ...func()) {
 }
 
 // runApps has three clients work at once, and checks that they leave nothing.
-func (r *rota) runApps(refused func(error) bool) protocol.Counters {
+func (r *interleaver) runApps(refused func(error) bool) protocol.Counters {
 	var jobs []func()
 	for i := range 3 {
 		a := &app{Client: r.NewClient(Identity{PID: i}), t: r.t, random: rand.New(rand.NewPCG(r.random.Uint64(), 0)), refused: refused}
@@ -113,7 +113,7 @@ func (r *rota) runApps(refused func(error) bool) protocol.Counters {
 	r.EmptyCaches()
 	stats := r.Stats(nil)
 	check.Equal(r.t, "bytes left", stats.Totals.PhysicalBytes+stats.Totals.IndexBytes, 0)
-	check.OK(r.t, r.dev.Err())
+	check.OK(r.t, r.memory.dev.Err())
 	r.Close()
 	return stats.Counters
 }
@@ -121,7 +121,7 @@ func (r *rota) runApps(refused func(error) bool) protocol.Counters {
 func TestOthersWorkAtEveryPause(t *testing.T) {
 	for seed := range uint64(seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			r := newRota(t, openDevice(t), Config{Dedup: true, Budget: 1 << 30, Quota: 1 << 30, Cache: 1 << 20}, seed)
+			r := newInterleaver(t, openDevice(t), Config{Dedup: true, Budget: 1 << 30, Quota: 1 << 30, Cache: 1 << 20}, seed)
 			n := r.runApps(func(error) bool { return false })
 			check.Equal(t, "content was shared and copied", n.Hits > 0 && n.Copies > 0, true)
 		})
@@ -131,7 +131,7 @@ func TestOthersWorkAtEveryPause(t *testing.T) {
 const seeds = 3
 
 func TestEqualUploadsAtOnceEndWithOneCopy(t *testing.T) {
-	r := newRota(t, openDevice(t), Config{Dedup: true, Budget: 1 << 30, Quota: 1 << 30}, 1)
+	r := newInterleaver(t, openDevice(t), Config{Dedup: true, Budget: 1 << 30, Quota: 1 << 30}, 1)
 	p := &Picture{Desc: wire.TextureDesc{Width: 512, Height: 512}, Pix: check.Noise(1, 512, 512).Pix}
 	p.Digest = r.hasher.Texture(p.Desc, p.Pix)
 	upload := func() {

@@ -4,19 +4,21 @@ import (
 	"encoding/binary"
 
 	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Pin is an item that keeps a texture, mesh, buffer or program as it was, whatever becomes of the
-// handle: it is one more holder, so a write copies.
+// Pin is an item that keeps content as it was, whatever becomes of the handle. It is one more
+// holder, so a write copies.
 type Pin struct {
 	Entry
 	Desc   wire.TextureDesc
 	Bounds Box // of a mesh
 	Size   int // of a buffer
 
-	store   *Store
-	content *content
+	content content
+	texture *texture // the content, if it is a texture
+	clock   *clock
 }
 
 // Pin returns a reference to a pin of h's content.
@@ -25,52 +27,31 @@ func (c *Client) Pin(h wire.Handle, want wire.Kind) (*Pin, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, t := c.store, sl.content
-	s.index.Retain(t.entry)
-	t.pins++
-	p := &Pin{Entry: Entry{private: t.private}, Desc: t.desc, Bounds: t.mesh.Bounds, Size: t.mesh.Size, store: s, content: t}
-	key := c.Confine(dedupe.Root(binary.LittleEndian.AppendUint64([]byte{'p'}, t.id)))
-	return Intern(s, p, Listing{Kind: KindList, Key: key, Free: p.retire}), nil
-}
-
-// retire runs on any goroutine.
-func (p *Pin) retire() {
-	s := p.store
-	s.catalog.mu.Lock()
-	s.catalog.unpins = append(s.catalog.unpins, p)
-	s.catalog.mu.Unlock()
-	if !s.unpinned.Swap(true) {
-		s.config.Untidy()
+	index, head := c.index, sl.content.head()
+	index.retain(sl.content)
+	head.pins++
+	p := &Pin{Entry: Entry{private: head.private}, Desc: descOf(sl.content), content: sl.content, texture: sl.texture(), clock: c.clock}
+	if g, ok := sl.content.(*mesh); ok {
+		p.Bounds, p.Size = g.info.Bounds, g.info.Size
 	}
-}
-
-// unpin lets go of the content of pins that are gone.
-func (s *Store) unpin() {
-	if !s.unpinned.Swap(false) {
-		return
-	}
-	s.catalog.mu.Lock()
-	pins := s.catalog.unpins
-	s.catalog.unpins = nil
-	s.catalog.mu.Unlock()
-	for _, p := range pins {
-		p.content.pins--
-		s.dropColorCopy(p.content)
-		s.release(p.content)
-	}
+	key := c.Confine(dedupe.Root(binary.LittleEndian.AppendUint64([]byte{'p'}, head.id)))
+	return intern(c.catalog, p, Listing{Kind: KindList, Key: key, Free: func() { index.retirePin(p.content) }}), nil
 }
 
 // View is Client.View for a pinned texture.
-func (p *Pin) View() (*View, error) { return p.store.view(p.content) }
+func (p *Pin) View() (*View, error) { return p.texture.currentView() }
 
-// ReadyView is Client.ReadyView for one.
+// ReadyView is Client.ReadyView for a pinned texture.
 func (p *Pin) ReadyView() *View {
-	if !p.content.view.fresh {
+	if !p.texture.view.fresh {
 		return nil
 	}
-	p.store.use(p.content)
-	return &p.content.view
+	p.clock.use(&p.texture.header)
+	return &p.texture.view
 }
 
-// Mesh is Client.Mesh for a pinned mesh.
-func (p *Pin) Mesh() (*Mesh, error) { return p.store.mesh(p.content) }
+// Sampled is Client.Sampled for a pinned texture.
+func (p *Pin) Sampled() (*gpu.Texture, error) { return p.content.(sampleable).sampled() }
+
+// Mesh is Client.Mesh for a pinned mesh or buffer.
+func (p *Pin) Mesh() (*Mesh, error) { return p.content.(*mesh).resident() }

@@ -13,27 +13,37 @@ import (
 // ProgramSource is a program on its way in.
 type ProgramSource struct {
 	Vertex, Fragment string // whole
-	// A kernel has these instead. Probe, if it is set, is compiled only for Finish to look at.
+	// A kernel has these instead. Probe, if set, is compiled only for Finish to look at.
 	Kernel, Probe string
 	Args          []protocol.KernelArg
 
-	// Finish adds what only the text tells to what the compiler has found, and has the last word
-	// on its failure. A probe that has not compiled has no Info.
+	// Finish adds facts from the text to those that the compiler has found, and returns the error
+	// to report. A probe that has not compiled has no Info.
 	Finish func(shader, probe *gpu.Shader, failure error) error
 
 	Digest  Digest
 	Private bool
 }
 
-// program is compiled, or being compiled.
+// program is a program or a kernel that is compiled, or being compiled.
 type program struct {
+	header
+	memory *deviceMemory
 	shader *gpu.Shader
 	probe  *gpu.Shader
 	probed bool
-	source *ProgramSource // nil once it is finished
+	source *ProgramSource // nil once the compiler is done
 	args   []protocol.KernelArg
 	err    error
 }
+
+func (p *program) free() {
+	p.memory.dev.FreeShader(p.shader)
+	p.dropProbe()
+	p.memory.count(p.kind, -p.logical)
+}
+
+func (p *program) account(r *report) { r.addMemory(p.kind, p.kind, residency{device: p.logical}) }
 
 // Program hashes the two stages, or a kernel and its arguments.
 func (h *Hasher) Program(source *ProgramSource) Digest {
@@ -48,41 +58,40 @@ func (h *Hasher) Program(source *ProgramSource) Digest {
 
 // CreateProgram gives h a program, and starts compiling it unless that has been done.
 func (c *Client) CreateProgram(h wire.Handle, source *ProgramSource) error {
-	s := c.store
-	// A driver does not say what a program takes. This is the order of it.
+	// A driver does not say what a program takes. This is the order of magnitude.
 	size := int64(32<<10 + 2*len(source.Vertex) + 2*len(source.Fragment) + 2*len(source.Kernel))
 	kind := wire.KindProgram
 	if source.Kernel != "" {
 		kind = wire.KindKernel
 	}
 	return c.create(h, kind, func(sl *slot) error {
-		return c.findOrStore(sl, source.Digest, size, func() (*content, error) {
-			if err := c.checkAnchored(size); err != nil {
+		return c.findOrStore(sl, source.Digest, size, func() (content, error) {
+			if err := c.quota.checkUnspillable(size); err != nil {
 				return nil, err
 			}
-			if err := s.makeRoom(claim{bytes: size}); err != nil {
+			p := &program{header: header{kind: KindProgram, private: source.Private, logical: size}, memory: c.store.memory, source: source, args: source.Args}
+			if err := p.memory.allocate(allocation{kind: p.kind, bytes: size}, p.start); err != nil {
 				return nil, err
 			}
-			s.physical += size
-			s.programBytes += size
-			s.counters.Compilations++
-			p := s.startProgram(source)
-			return s.enter(&content{kind: KindProgram, private: source.Private, logical: size, program: p}), nil
+			c.counters.Compilations++
+			c.index.add(p)
+			return p, nil
 		})
 	})
 }
 
-func (s *Store) startProgram(source *ProgramSource) *program {
-	p := &program{source: source, args: source.Args}
+// start never fails, since finish reports the compiler's errors.
+func (p *program) start() error {
+	dev, source := p.memory.dev, p.source
 	if source.Kernel == "" {
-		p.shader = s.dev.StartShader(source.Vertex, source.Fragment)
-		return p
+		p.shader = dev.StartShader(source.Vertex, source.Fragment)
+		return nil
 	}
-	p.shader = s.dev.StartKernel(source.Kernel)
+	p.shader = dev.StartKernel(source.Kernel)
 	if source.Probe != "" {
-		p.probe = s.dev.StartKernel(source.Probe)
+		p.probe = dev.StartKernel(source.Probe)
 	}
-	return p
+	return nil
 }
 
 // Program returns the shader of a program or a kernel, or nil while it is being compiled.
@@ -95,45 +104,45 @@ func (c *Client) Program(h wire.Handle) (*gpu.Shader, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := sl.content.program
-	if p.source != nil && !p.finish(c.store.dev) {
+	p := sl.content.(*program)
+	if p.source != nil && !p.finish() {
 		return nil, nil
 	}
-	if p.err != nil { // it is not worth caching
-		c.store.index.Forget(sl.content.entry)
+	if p.err != nil { // a failure is not worth caching
+		c.index.dropKeys(p)
 	}
 	return p.shader, p.err
 }
 
 // finish reports whether the compiler is done.
-func (p *program) finish(dev gpu.Device) (done bool) {
+func (p *program) finish() (done bool) {
 	if p.probe != nil && !p.probed {
 		var err error
-		p.probed, err = dev.FinishShader(p.probe)
+		p.probed, err = p.memory.dev.FinishShader(p.probe)
 		if !p.probed {
 			return false
 		} else if err != nil {
 			p.probe.Info = wire.ProgramInfo{}
 		}
 	}
-	done, p.err = dev.FinishShader(p.shader)
+	done, p.err = p.memory.dev.FinishShader(p.shader)
 	if !done {
 		return false
 	}
 	p.err = p.source.Finish(p.shader, p.probe, p.err)
-	p.dropProbe(dev)
+	p.dropProbe()
 	p.source = nil
 	return true
 }
 
-func (p *program) dropProbe(dev gpu.Device) {
+func (p *program) dropProbe() {
 	if p.probe != nil {
-		dev.FreeShader(p.probe)
+		p.memory.dev.FreeShader(p.probe)
 		p.probe = nil
 	}
 }
 
-// Kernel returns one that has been compiled, and its arguments.
+// Kernel returns a compiled kernel and its arguments.
 func (c *Client) Kernel(h wire.Handle) (*gpu.Shader, []protocol.KernelArg, error) {
 	sl, err := c.lookup(h, wire.KindKernel)
 	if err != nil {
@@ -143,12 +152,5 @@ func (c *Client) Kernel(h wire.Handle) (*gpu.Shader, []protocol.KernelArg, error
 	if shader == nil && err == nil {
 		err = wire.Errorf(protocol.CodeInvalid, "the kernel is still being compiled")
 	}
-	return shader, sl.content.program.args, err
-}
-
-func (s *Store) freeProgram(c *content) {
-	s.dev.FreeShader(c.program.shader)
-	c.program.dropProbe(s.dev)
-	s.physical -= c.logical
-	s.programBytes -= c.logical
+	return shader, sl.content.(*program).args, err
 }

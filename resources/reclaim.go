@@ -1,150 +1,98 @@
 package resources
 
 import (
-	"errors"
-	"fmt"
-
-	"github.com/gpusrv/gpusrv/internal/gpu"
-	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// claim is a wish for memory on the device.
-type claim struct {
-	bytes    int64
-	back     bool // it is for spilled content, so it gives as much host memory as it takes
-	accepted bool // an operation cannot be completed without it, so it may pass the budget
+// contentReclaimer is the store's reclaimer. It frees pools first, then the cache, then held
+// content by spilling it, and glyphs last, since most frames need their glyphs again.
+type contentReclaimer struct {
+	memory  *deviceMemory
+	pool    *texturePool
+	blocks  *blockPool
+	atlases atlases
+	glyphs  *glyphAtlases
+	index   *contentIndex
+	spiller *spiller
 }
 
-// makeRoom gives way in order until a claim fits in the budget: pools, caches, and then
-// content. If that would not be enough, it spills nothing. It never pauses.
-func (s *Store) makeRoom(c claim) error {
-	for _, v := range s.victimsFor(c) {
-		for _, t := range v.contents {
-			if err := s.spill(t, steady); err != nil {
-				return err
-			}
+// makeRoom spills nothing if spilling would not free enough.
+func (r *contentReclaimer) makeRoom(a allocation) error {
+	m := r.memory
+	for c := range contentsOf(r.freeUnheld(a)) {
+		if err := r.spiller.spill(c, noPause); err != nil {
+			return err
 		}
 	}
-	if s.short(c) > 0 && c.bytes <= s.config.Budget {
-		s.emptyPools()
+	if m.needsRoom(a) {
+		r.emptyPools()
 	}
-	if s.short(c) > 0 && c.bytes <= s.config.Budget && s.short(c) <= s.glyphs {
-		s.dropGlyphs()
+	if m.needsRoom(a) && m.shortfall(a) <= m.byKind[KindGlyph] {
+		r.glyphs.clear()
 	}
-	return wire.CheckLimit(wire.LimitBudget, s.config.Budget+s.short(c), s.config.Budget)
+	return wire.CheckLimit(wire.LimitBudget, m.budget+m.shortfall(a), m.budget)
 }
 
-// clearWay does as much of makeRoom's work beforehand as it can with pauses.
-func (s *Store) clearWay(c claim, p pace) {
-	if p == steady {
+func (r *contentReclaimer) makeRoomAhead(a allocation, mode pauseMode) {
+	if mode == noPause {
 		return
 	}
-	for _, v := range s.victimsFor(c) {
-		for _, t := range v.contents {
-			if s.untouched(t, v.last) && t.deviceBytes() <= s.hostRoom(c) {
-				_ = s.spill(t, pausing) // makeRoom tries again
-			}
+	for c, lastUse := range contentsOf(r.freeUnheld(a)) {
+		if r.spiller.idleSince(c, lastUse) && c.residency().device <= r.memory.hostRoom(a) {
+			_ = r.spiller.spill(c, mayPause) // makeRoom tries again
 		}
 	}
 }
 
-// short is the bytes that a claim lacks. Exchanging content may leave the host past its limit,
-// and then new content gets that much less of the device.
-func (s *Store) short(c claim) int64 {
-	short := s.physical + c.bytes - s.config.Budget
-	if c.back {
-		return short
-	}
-	return short + max(s.host.bytes-s.config.Spill, 0)
-}
-
-// hostRoom is how much may be spilled for a claim. Content can always come back.
-func (s *Store) hostRoom(c claim) int64 {
-	if c.back {
-		return s.config.Spill + s.config.Budget - s.host.bytes
-	}
-	return s.config.Spill - s.host.bytes
-}
-
-// victimsFor frees what nobody holds until a claim fits, and returns what else must go.
-func (s *Store) victimsFor(c claim) []*victim {
-	s.unpin()
-	for s.short(c) > 0 && c.bytes <= s.config.Budget && (s.dropBlock() || s.index.Evict()) {
+// freeUnheld frees what nobody holds until a fits, and returns the held content that must be spilled too.
+func (r *contentReclaimer) freeUnheld(a allocation) []*spillCandidate {
+	m := r.memory
+	r.index.releaseRetiredPins()
+	for m.needsRoom(a) && (r.blocks.dropOldest() || r.evictCached()) {
 		continue
 	}
-	if s.short(c) > 0 {
-		s.emptyPools()
+	if m.shortfall(a) > 0 {
+		r.emptyPools()
 	}
-	short := s.short(c)
-	if short <= 0 || c.bytes > s.config.Budget || short > s.hostRoom(c)+s.pageBytes()+s.glyphs { // a full host spares the search
+	short, glyphs := m.shortfall(a), m.byKind[KindGlyph]
+	if !m.needsRoom(a) || short > m.hostRoom(a)+r.atlases.bytes()+glyphs { // with a full host, a search is pointless
 		return nil
 	}
-	victims, freed := s.choose(short, s.hostRoom(c))
-	if freed+s.glyphs < short {
+	chosen, freed := r.spiller.choose(short, m.hostRoom(a))
+	if freed+glyphs < short {
 		return nil
 	}
-	return victims
+	return chosen
 }
 
-func (s *Store) emptyPools() {
-	for s.dropBlock() {
+func (r *contentReclaimer) evictCached() bool { return r.index.keys.Evict() }
+
+func (r *contentReclaimer) emptyPools() {
+	for r.blocks.dropOldest() {
 		continue
 	}
-	s.freeSparePages()
-	s.Trim()
-}
-
-// allocate makes room for a claim, and has the driver meet it.
-func (s *Store) allocate(c claim, try func() error) error {
-	if err := s.makeRoom(c); err != nil && !c.accepted {
-		return err
+	for _, a := range r.atlases {
+		a.freeEmptyPages()
 	}
-	return s.insist(c, try)
+	r.pool.trim()
 }
 
-// insist gives way in makeRoom's order for as long as the driver has no room, as it can
-// within the budget when other processes use the device. The driver does not say how much it lacks.
-func (s *Store) insist(c claim, try func() error) error {
-	err := try()
-	for spilled := s.host.bytes; errors.Is(err, gpu.ErrOutOfMemory); { // as much again each time
-		if !s.relieve(max(c.bytes, s.host.bytes-spilled), s.config.Spill-s.host.bytes+int64(flag(c.back))*c.bytes) {
-			return &protocol.Error{
-				Code: protocol.CodeDevice, Asked: s.physical + c.bytes, Allowed: s.physical,
-				Message: fmt.Sprintf("%v: %d bytes asked, beside %d that cannot be moved", err, c.bytes, s.physical),
-			}
+func (r *contentReclaimer) freeMore(bytes, hostRoom int64) bool {
+	before := r.memory.used
+	r.emptyPools()
+	if r.memory.used >= before {
+		r.index.evictAll()
+		r.emptyPools()
+	}
+	if r.memory.used >= before {
+		chosen, _ := r.spiller.choose(bytes, hostRoom)
+		for c := range contentsOf(chosen) {
+			_ = r.spiller.spill(c, noPause) // the caller reports the driver's refusal
 		}
-		err = try()
+		r.emptyPools()
 	}
-	if err == nil {
-		s.physical += c.bytes
+	if r.memory.used == before {
+		r.glyphs.clear()
 	}
-	return err
-}
-
-// relieve frees the next thing that can go, and reports whether there was any.
-func (s *Store) relieve(bytes, hostRoom int64) bool {
-	before := s.physical
-	s.emptyPools()
-	if s.physical < before {
-		return true
-	}
-	for s.index.Evict() {
-		continue
-	}
-	s.emptyPools()
-	if s.physical < before {
-		return true
-	}
-	victims, _ := s.choose(bytes, hostRoom)
-	for _, v := range victims {
-		for _, t := range v.contents {
-			_ = s.spill(t, steady) // the driver's refusal stands
-		}
-	}
-	s.emptyPools()
-	if s.physical == before {
-		s.dropGlyphs()
-	}
-	return s.physical < before
+	return r.memory.used < before
 }

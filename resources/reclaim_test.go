@@ -29,7 +29,7 @@ func TestOthersWorkAtEveryPauseUnderPressure(t *testing.T) {
 				t.Run(fmt.Sprint(seed), func(t *testing.T) {
 					var faults fault.Injector
 					faults.LimitMemory(c.driver)
-					r := newRota(t, faults.Wrap(openDevice(t)), Config{Dedup: true, Budget: c.budget, Spill: c.spill, Quota: plenty, Cache: mib}, seed)
+					r := newInterleaver(t, faults.Wrap(openDevice(t)), Config{Dedup: true, Budget: c.budget, Spill: c.spill, Quota: plenty, Cache: mib}, seed)
 					restores += r.runApps(func(err error) bool {
 						refusals++
 						return errors.Is(err, c.refusal)
@@ -44,7 +44,7 @@ func TestOthersWorkAtEveryPauseUnderPressure(t *testing.T) {
 }
 
 func TestHostMemoryGoesBackToTheSystem(t *testing.T) {
-	h := hostMemory{segments: make(map[*segment]struct{})}
+	h := newHostMemory()
 	var runs []*hostRun
 	for i := range 300 {
 		run := check.Must(h.take(1 + i*37))
@@ -54,14 +54,14 @@ func TestHostMemoryGoesBackToTheSystem(t *testing.T) {
 	check.Equal(t, "mappings", len(h.segments), 1)
 	for i, run := range runs {
 		if i%100 != 50 {
-			h.give(run)
+			h.put(run)
 		}
 	}
 	kept := len(runs[0].segment.mem) - bytes.Count(runs[0].segment.mem, []byte{0}) // a page that has gone back reads as zeros
 	check.Equal(t, "only the pages of three runs are left", kept <= 3*4*os.Getpagesize(), true)
 	for i := 50; i < len(runs); i += 100 {
 		check.Equal(t, "the neighbours are intact", slices.Equal(runs[i].data, check.Bytes(i, len(runs[i].data))), true)
-		h.give(runs[i])
+		h.put(runs[i])
 	}
 	check.Equal(t, "mappings and bytes left", len(h.segments)+int(h.bytes), 0)
 }

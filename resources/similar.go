@@ -9,137 +9,134 @@ import (
 
 const (
 	minSimilarTiles = 16 // smaller textures are not worth patching at upload
-	// One that has half of its tiles in common with a stored texture misses all
+	// A texture that has half of its tiles in common with a stored one misses all
 	// of this many samples about once in 2^16 times.
-	samplesEach = 16
-	// Blank tiles are common to many textures; only the latest few are tried.
-	holdersEach = 4
+	sampledTiles = 16
+	// Blank tiles are common to many textures, so only the latest few textures are tried.
+	texturesPerTile = 4
 )
 
-// samplesOf yields a few tiles, spread so as not to follow a row or column.
-func samplesOf(leaves []dedupe.Key) iter.Seq[sample] {
-	return func(yield func(sample) bool) {
+// sampleTiles yields a few tiles, spread so as not to follow a row or column.
+func sampleTiles(leaves []dedupe.Key) iter.Seq[tileKey] {
+	return func(yield func(tileKey) bool) {
 		const golden = 0x9e3779b9 // of 2^32
-		for i := range uint32(samplesEach) {
+		for i := range uint32(sampledTiles) {
 			tile := int(uint64((i+1)*golden) * uint64(len(leaves)) >> 32)
-			if !yield(sample{tile, leaves[tile]}) {
+			if !yield(tileKey{tile, leaves[tile]}) {
 				return
 			}
 		}
 	}
 }
 
-// samples finds textures by a few of their tiles. A client has only those that it has supplied
-// whole, since a match tells which tiles are equal, and a tile is small enough to guess.
-type samples struct {
-	byTile   map[sample][]*content
-	textures map[*content]struct{}
+// similarityIndex finds textures by a few of their tiles. It has only textures that its one client has
+// supplied whole, since a match tells which tiles are equal, and a tile is small enough to guess.
+type similarityIndex struct {
+	byTile map[tileKey][]*texture
+	listed map[*header]struct{}
 }
 
-// sample lets c's uploads that resemble t find it. All of t's leaves are known.
-func (c *Client) sample(t *content) {
-	s, all := c.store, &c.samples
-	if len(t.leaves) < minSimilarTiles || t.kind != kindTexture || t.body.small || !s.shareable(t) || s.config.WholeCopies {
+// add lets later uploads that resemble c find it, if c is a suitable texture. All of c's leaves are known.
+func (x *similarityIndex) add(c content) {
+	t, ok := c.(*texture)
+	if !ok || len(t.leaves) < minSimilarTiles || t.kind != kindTexture || t.body.small || !t.store.index.shareable(t) || t.store.wholeCopies {
 		return
 	}
-	if all.textures == nil {
-		*all = samples{make(map[sample][]*content), make(map[*content]struct{})}
+	if x.listed == nil {
+		*x = similarityIndex{make(map[tileKey][]*texture), make(map[*header]struct{})}
 	}
-	if _, known := all.textures[t]; !known {
-		all.textures[t], t.sampledBy = struct{}{}, append(t.sampledBy, c)
+	if _, known := x.listed[t.head()]; !known {
+		x.listed[t.head()], t.similarIn = struct{}{}, append(t.similarIn, x)
 	}
-	for at := range samplesOf(t.leaves) {
-		if holders := all.byTile[at]; !slices.Contains(holders, t) {
-			all.byTile[at] = append(slices.Delete(holders, 0, flag(len(holders) == holdersEach)), t)
+	for at := range sampleTiles(t.leaves) {
+		if list := x.byTile[at]; !slices.Contains(list, t) {
+			x.byTile[at] = append(slices.Delete(list, 0, btoi(len(list) == texturesPerTile)), t)
 		}
 	}
 }
 
-// unsample takes c out of every client's samples, before its leaves change.
-func (c *content) unsample() {
-	for _, client := range c.sampledBy {
-		all := &client.samples
-		delete(all.textures, c)
-		for at := range samplesOf(c.leaves) {
-			all.byTile[at] = slices.DeleteFunc(all.byTile[at], func(o *content) bool { return o == c })
-			if len(all.byTile[at]) == 0 {
-				delete(all.byTile, at)
+// leaveSimilarityIndexes runs before the content's leaves change.
+func (h *header) leaveSimilarityIndexes() {
+	for _, x := range h.similarIn {
+		delete(x.listed, h)
+		for at := range sampleTiles(h.leaves) {
+			x.byTile[at] = slices.DeleteFunc(x.byTile[at], func(t *texture) bool { return t.head() == h })
+			if len(x.byTile[at]) == 0 {
+				delete(x.byTile, at)
 			}
 		}
 	}
-	c.sampledBy = nil
+	h.similarIn = nil
 }
 
-func (c *Client) dropSamples() {
-	for t := range c.samples.textures {
-		t.sampledBy = slices.DeleteFunc(t.sampledBy, func(o *Client) bool { return o == c })
+func (x *similarityIndex) clear() {
+	for h := range x.listed {
+		h.similarIn = slices.DeleteFunc(h.similarIn, func(other *similarityIndex) bool { return other == x })
 	}
-	c.samples = samples{}
+	*x = similarityIndex{}
 }
 
-// mostSimilar returns the held texture that has the most tiles in common with p.
-func (all *samples) mostSimilar(p *Picture) *content {
-	var tried []*content
-	var best *content
+// mostSimilar returns the held texture that has the most tiles in common with p, or nil.
+func (x *similarityIndex) mostSimilar(p *Picture) (best *texture) {
+	if len(p.Digest.leaves) < minSimilarTiles {
+		return nil
+	}
+	var tried []*texture
 	most := 0
-	for at := range samplesOf(p.Digest.leaves) {
-		for _, c := range all.byTile[at] {
+	for at := range sampleTiles(p.Digest.leaves) {
+		for _, t := range x.byTile[at] {
 			// Patches on a base that nobody holds would be flattened at once.
-			held := c.handles > 0 || c.family != nil && len(c.family.live()) > 0
-			if !held || c.desc != p.Desc || slices.Contains(tried, c) {
+			held := t.handles > 0 || t.patchSet != nil && len(t.patchSet.held()) > 0
+			if !held || t.desc != p.Desc || slices.Contains(tried, t) {
 				continue
 			}
-			tried = append(tried, c)
+			tried = append(tried, t)
 			common := 0
-			for tile, key := range c.leaves {
-				common += flag(key == p.Digest.leaves[tile])
+			for tile, key := range t.leaves {
+				common += btoi(key == p.Digest.leaves[tile])
 			}
 			if common > most {
-				best, most = c, common
+				best, most = t, common
 			}
 		}
 	}
 	return best
 }
 
-// storeAsPatches stores p as the tiles in which it differs from a texture
-// that c has supplied, or returns nil if that would not pay.
-func (c *Client) storeAsPatches(p *Picture) *content {
-	s := c.store
-	if len(p.Digest.leaves) < minSimilarTiles {
-		return nil
-	}
-	base := c.samples.mostSimilar(p)
+// storeAsPatches stores p as the tiles in which it differs from a texture that the client has
+// supplied, or returns nil if that would save too little.
+func (c *textureHandles) storeAsPatches(p *Picture) *texture {
+	s, base := c.textures, c.similar.mostSimilar(p)
 	if base == nil {
 		return nil
 	}
-	levels := levelsOf(textureShape(p.Desc))
+	levels := base.levels()
 	top := newDamage(levels[0])
 	for tile, key := range p.Digest.leaves {
 		if key != base.leaves[tile] {
 			top.parts[tile] = top.extent(tile)
 		}
 	}
-	plan := spread(top, levels)
+	plan := top.withMipmaps(levels)
 	if !s.worthPatching(base, plan) {
 		return nil
 	}
-	t := c.newPatches(base)
-	defer s.leave(s.occupy(t))
-	w, err := s.openWorkshop(p.Desc, plan, false)
+	t := s.newPatches(base, c.tag)
+	defer c.index.markBusy(t).end()
+	w, err := s.mipmaps.prepare(p.Desc, plan, false)
 	if err == nil {
-		defer s.closeWorkshop(w)
-		err = s.ownTiles(t, change{plan: plan, replaces: top.bounds(), pace: pausing}, c)
+		defer w.close()
+		err = s.ownTiles(t, textureWrite{plan: plan, replaces: top.bounds(), mode: mayPause}, c.tag)
 	}
 	if err != nil {
-		s.release(t)
+		c.index.release(t)
 		return nil
 	}
 	c.countUpload(s.upload(t, w, top.bounds(), p.Pix), false)
 	for tile := range top.parts {
 		t.patches[tile].id.key = p.Digest.leaves[tile]
 	}
-	s.sharePatches(t, c)
-	s.counters.NearHits++
+	t.sharePatches(c.tag)
+	c.counters.NearHits++
 	return t
 }

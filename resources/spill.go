@@ -1,337 +1,247 @@
 package resources
 
 import (
-	"image"
-
 	"github.com/gpusrv/gpusrv/internal/gpu"
-	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// Spilling changes only where content lies. It keeps its key, its holders and its patches,
-// and a base takes its sheet along.
-
-// anchored reports whether c can never be spilled: a window's image, a depth buffer or a program.
-func (c *content) anchored() bool {
-	return c.kind == kindWindow || c.kind == KindProgram || c.own[0] != nil && c.own[0].Format == gpu.Depth
+// spillable is content that can move to host memory and back.
+type spillable interface {
+	content
+	residency() residency
+	// spill and restore leave the content where it is if the move is interrupted.
+	spill(move) error
+	restore(move, allocation) error
 }
 
-// textures returns where c keeps those that can be spilled, any of which may be nil.
-func (c *content) textures() [2]**gpu.Texture {
-	if c.family != nil {
-		return [2]**gpu.Texture{&c.body.texture, &c.family.sheet}
-	}
-	return [2]**gpu.Texture{&c.body.texture, &c.own[0]}
-}
+// residency is the bytes of some content that spilling would move, and that it has moved.
+type residency struct{ device, host int64 }
 
-func (c *content) isBytes() bool { return c.kind == kindGeometry || c.kind == kindArray }
-
-// deviceBytes is the host memory that spilling c would take.
-func (c *content) deviceBytes() (bytes int64) {
-	if c.isBytes() && c.spilled == nil || c.body.spot.shelf != nil {
-		return c.logical
-	}
-	for _, at := range c.textures() {
-		if *at != nil && !onHost(*at) {
-			bytes += (*at).Bytes()
+// residencyOf sums textures, any of which may be nil.
+func residencyOf(textures ...*gpu.Texture) (r residency) {
+	for _, t := range textures {
+		if onHost(t) {
+			r.host += t.Bytes()
+		} else if t != nil {
+			r.device += t.Bytes()
 		}
 	}
-	return bytes
+	return r
 }
 
-// tableBytes is what else spilling c frees.
-func (c *content) tableBytes() (bytes int64) {
-	if c.view.Table != nil {
-		bytes = c.view.Table.Bytes()
+func spilledBytes(c content) int64 {
+	if s, ok := c.(spillable); ok {
+		return s.residency().host
 	}
-	if c.family != nil {
-		for m := range c.family.members {
-			bytes += m.tableBytes()
-		}
-	}
-	return bytes
+	return 0
 }
 
-func (c *content) hostBytes() (bytes int64) {
-	if c.spilled != nil {
-		return c.logical
-	}
-	for _, at := range c.textures() {
-		if onHost(*at) {
-			bytes += (*at).Bytes()
-		}
-	}
-	return bytes
+// spiller moves content to host memory and back. A move changes only where content lies: the
+// content keeps its key, its holders and its patches, and a base takes its sheet along.
+type spiller struct {
+	memory    *deviceMemory
+	pool      *texturePool
+	index     *contentIndex
+	clock     *clock
+	counters  *protocol.Counters
+	cold      []*spillCandidate // not in use at the last search, the least recently used first
+	suspended bool              // choose finds nothing
 }
 
-// away reports whether any of what c shows is in host memory.
-func (c *content) away() bool {
-	r := c.root()
-	return r.bodyAway() || r.family != nil && onHost(r.family.sheet)
-}
+func (s *spiller) suspend() { s.suspended = true }
 
-// move is content on its way to or from the host. One that pauses is given up if anything
-// else wants the content meanwhile.
-type move struct {
-	*Store
-	content *content
-	pace    pace
-	since   moment
-	acts    int // its count of moves
-}
-
-// startMove is followed by end. Only content that is not busy may be moved with pauses.
-func (s *Store) startMove(c *content, p pace) move {
-	c.moves++
-	s.index.Retain(c.entry)
-	c.busy++
-	return move{s, c, p, s.heatOf(heat{}, c).last, c.moves}
-}
-
-func (m move) end() {
-	m.content.busy--
-	m.release(m.content)
-}
-
-func (m move) overtaken() bool {
-	return m.pace == pausing && (m.content.moves != m.acts || m.heatOf(heat{}, m.content).last > m.since)
-}
-
-// texture exchanges one for a copy, which it takes over.
-func (m move) texture(at **gpu.Texture, to *gpu.Texture) bool {
-	from := *at
-	for surface, bounds := range surfacesOf(from) {
-		for area := range m.areas(m.pace, bounds, from.Format.Bytes()) {
-			if *at != from || m.overtaken() {
-				break
-			}
-			m.copyPixels(gpu.Surface{Texture: to, Level: surface.Level, Layer: surface.Layer}, area.Min, surface, area)
-		}
-	}
-	if *at != from || m.overtaken() {
-		m.destroy(to)
-		return false
-	}
-	*at = to
-	m.destroy(from)
-	m.forgetViews(m.content)
-	return true
-}
-
-// bytes copies a mesh, a buffer or a chunk to another's memory.
-func (m move) bytes(to *content) bool {
-	for at, n := range m.runs(m.pace, int(m.content.logical)) {
-		if m.overtaken() {
-			break
-		}
-		m.copySpan(to.span(at, n), m.content.span(at, n))
-	}
-	return !m.overtaken()
-}
-
-func (s *Store) forgetViews(c *content) {
-	s.freeTexture(c.view.Table)
-	c.view = (View{})
-	if c.family != nil {
-		for m := range c.family.members {
-			s.forgetViews(m)
-		}
+func (s *spiller) resume() {
+	s.suspended = false
+	if s.memory.host.bytes == 0 {
+		s.cold = nil
 	}
 }
 
-// spill moves c to host memory.
-func (s *Store) spill(c *content, p pace) error {
-	bytes := c.deviceBytes()
+// isSpilled reports whether any of what c shows is in host memory.
+func (s *spiller) isSpilled(c content) bool {
+	return s.memory.host.bytes > 0 && spilledBytes(rootOf(c)) > 0
+}
+
+// isBodySpilled is isSpilled for c without the sheet of its patches.
+func (s *spiller) isBodySpilled(c content) bool {
+	if t, ok := c.(*texture); ok {
+		return s.memory.host.bytes > 0 && onHost(t.root().body.texture)
+	}
+	return s.isSpilled(c)
+}
+
+func (s *spiller) spill(c spillable, mode pauseMode) error {
+	bytes := c.residency().device
 	if bytes == 0 {
 		return nil
 	}
-	m := s.startMove(c, p)
+	m := s.startMove(c, mode)
 	defer m.end()
-	var err error
-	switch {
-	case c.isBytes():
-		err = m.spillBytes()
-	case c.body.spot.shelf != nil:
-		err = m.spillTenant()
-	default:
-		err = m.spillTextures()
-	}
-	if c.deviceBytes() == 0 && !m.overtaken() {
+	err := c.spill(m)
+	if c.residency().device == 0 && !m.interrupted() {
 		s.counters.Spills++
 		s.counters.SpilledBytes += bytes
 	}
 	return err
 }
 
-func (m move) spillBytes() error {
-	c := m.content
-	run, err := m.host.take(int(c.logical))
-	if err != nil {
-		return err
-	}
-	m.dev.Barrier() // a kernel may have written it
-	if !m.bytes(&content{spilled: run}) {
-		m.host.give(run)
-		return nil
-	}
-	m.freeBytes(c)
-	c.spilled = run
-	return nil
-}
-
-func (m move) spillTenant() error {
-	c, old := m.content, m.content.body
-	t, err := m.newStandIn(textureShape(c.desc))
-	if err != nil {
-		return err
-	}
-	m.copyPixels(gpu.Surface{Texture: t}, image.Point{}, gpu.Surface{Texture: old.texture}, c.desc.Bounds().Add(old.spot.at))
-	m.leaveAtlas(c, old.spot)
-	c.body, c.view = body{texture: t, small: true}, View{}
-	m.moved(m.pace, int(c.logical))
-	return nil
-}
-
-func (m move) spillTextures() error {
-	for _, at := range m.content.textures() {
-		if *at == nil || onHost(*at) {
-			continue
-		}
-		t, err := m.newStandIn((*at).TextureDesc)
-		if err != nil || !m.texture(at, t) {
-			return err
-		}
-	}
-	return nil
-}
-
-// bring has c on the device until the next Unbind, pause or end of an operation.
-func (s *Store) bring(c *content, accepted bool) error {
-	s.use(c)
-	if !c.away() {
-		return nil
-	}
-	return s.restore(c.root(), claim{back: true, accepted: accepted}, steady)
-}
-
-// prefetch does as much of bring's work beforehand as it can with pauses.
-func (s *Store) prefetch(c *content) {
-	root := c.root()
-	if !c.away() || root.busy > 0 || root.body.small {
-		return
-	}
-	o := s.occupy(c)
-	s.clearWay(claim{bytes: root.hostBytes(), back: true}, pausing)
-	defer s.leave(o)
-	if root.busy == 1+flag(c == root) && root.away() {
-		_ = s.restore(root, claim{back: true}, pausing) // bring tries again
-	}
-}
-
-// Away reports whether a texture is in host memory. A pin, if there is one, is in place of h.
-func (c *Client) Away(h wire.Handle, pin *Pin) bool { return c.awayAt(h, pin) != nil }
-
-// Fetch brings back a texture that is Away, in bands, ahead of a View. It may pause, and unbinds.
-func (c *Client) Fetch(h wire.Handle, pin *Pin) {
-	if t := c.awayAt(h, pin); t != nil {
-		c.Unbind()
-		c.store.prefetch(t)
-	}
-}
-
-func (c *Client) awayAt(h wire.Handle, pin *Pin) (t *content) {
-	switch {
-	case c.store.host.bytes == 0:
-	case pin != nil:
-		t = pin.content
-	case h != 0:
-		t, _ = c.source(h, wire.KindTexture) // View says why there is none
-	}
-	if t == nil || !t.away() {
-		return nil
-	}
-	return t
-}
-
-// restore moves c back to the device.
-func (s *Store) restore(c *content, like claim, p pace) error {
-	bytes, m := c.hostBytes(), s.startMove(c, p)
+func (s *spiller) restore(c spillable, required bool, mode pauseMode) error {
+	bytes, m := c.residency().host, s.startMove(c, mode)
 	defer m.end()
-	var err error
-	switch {
-	case c.isBytes():
-		err = m.restoreBytes(like)
-	case c.body.small:
-		err = m.restoreTenant(like)
-	default:
-		err = m.restoreTextures(like)
-	}
-	if !c.away() && !m.overtaken() {
+	err := c.restore(m, allocation{restoring: true, required: required})
+	if !s.isSpilled(c) && !m.interrupted() {
 		s.counters.Restores++
 		s.counters.RestoredBytes += bytes
 	}
 	return err
 }
 
-func (m move) restoreBytes(like claim) (err error) {
-	c := m.content
-	to := &content{kind: c.kind, logical: c.logical}
-	like.bytes = c.logical
-	if c.kind == kindArray {
-		to.block, err = m.takeBlock(like, false)
-	} else {
-		to.mesh.Buffer, err = m.newBuffer(like)
+// makeResident keeps c on the device until the next Unbind, pause or end of an operation.
+func (s *spiller) makeResident(c spillable, required bool) error {
+	s.clock.use(c.head())
+	if s.memory.host.bytes == 0 || !s.isSpilled(c) {
+		return nil
 	}
+	return s.restore(rootOf(c).(spillable), required, noPause)
+}
+
+// prefetch does as much of makeResident's work as it can with pauses.
+func (s *spiller) prefetch(t *texture) {
+	root := t.root()
+	if !s.isSpilled(t) || root.busy > 0 || root.body.small {
+		return
+	}
+	defer s.index.markBusy(t).end()
+	s.memory.makeRoomAhead(allocation{bytes: root.residency().host, restoring: true}, mayPause)
+	if root.busy == 1+btoi(t == root) && s.isSpilled(root) {
+		_ = s.restore(root, false, mayPause) // makeResident tries again
+	}
+}
+
+// move is content on its way to or from the host. A move that pauses is interrupted if anything
+// else uses the content during a pause.
+type move struct {
+	*spiller
+	content spillable
+	mode    pauseMode
+	lastUse timestamp
+	number  int // the content's count of moves
+}
+
+// startMove is followed by end. Only content that is not busy may be moved with pauses.
+func (s *spiller) startMove(c spillable, mode pauseMode) move {
+	h := c.head()
+	h.moves++
+	h.busy++
+	s.index.retain(c)
+	return move{s, c, mode, s.clock.addUsage(usage{}, c).last, h.moves}
+}
+
+func (m move) end() {
+	m.content.head().busy--
+	m.index.release(m.content)
+}
+
+func (m move) interrupted() bool {
+	return m.mode == mayPause && (m.content.head().moves != m.number || m.clock.addUsage(usage{}, m.content).last > m.lastUse)
+}
+
+// spillTexture moves a texture to the host, unless it is nil or there already, and reports whether the move can go on.
+func (m move) spillTexture(at **gpu.Texture) (bool, error) {
+	if *at == nil || onHost(*at) {
+		return true, nil
+	}
+	to, err := m.memory.host.newTexture((*at).TextureDesc)
+	return err == nil && m.replaceTexture(at, to), err
+}
+
+// restoreTexture is the reverse of spillTexture.
+func (m move) restoreTexture(at **gpu.Texture, a allocation) (bool, error) {
+	if !onHost(*at) {
+		return true, nil
+	}
+	m.content.head().locks++ // a base's body must not be spilled to make room for its sheet
+	to, err := m.pool.take((*at).TextureDesc, a)
+	m.content.head().locks--
+	return err == nil && m.replaceTexture(at, to), err
+}
+
+// replaceTexture copies *at into to, and puts to in its place. If the move is interrupted, it frees to instead.
+func (m move) replaceTexture(at **gpu.Texture, to *gpu.Texture) bool {
+	from := *at
+	for surface, bounds := range surfacesOf(from) {
+		for area := range m.clock.rectBands(m.mode, bounds, from.Format.Bytes()) {
+			if *at != from || m.interrupted() {
+				break
+			}
+			m.memory.copyPixels(gpu.Surface{Texture: to, Level: surface.Level, Layer: surface.Layer}, area.Min, surface, area)
+		}
+	}
+	if *at != from || m.interrupted() {
+		m.pool.destroy(to)
+		return false
+	}
+	*at = to
+	m.pool.destroy(from)
+	return true
+}
+
+// copyBytes reports whether it has copied all of src without an interruption.
+func (m move) copyBytes(dst, src span) bool {
+	for at, n := range m.clock.byteBands(m.mode, src.size()) {
+		if m.interrupted() {
+			break
+		}
+		m.memory.copySpan(dst.slice(at, n), src.slice(at, n))
+	}
+	return !m.interrupted()
+}
+
+// linear is the part that meshes and chunks have in common: bytes in one buffer, or in host memory.
+type linear struct {
+	header
+	spiller *spiller
+	buffer  gpu.Buffer
+	spilled *hostRun
+}
+
+// span returns where the bytes now lie.
+func (l *linear) span() span {
+	if l.spilled != nil {
+		return span{host: l.spilled.data}
+	}
+	return span{device: gpu.Range{Buffer: l.buffer, Size: int(l.logical)}}
+}
+
+func (l *linear) residency() residency {
+	if l.spilled != nil {
+		return residency{host: l.logical}
+	}
+	return residency{device: l.logical}
+}
+
+// spillBytes calls freeBuffer once the bytes are in host memory.
+func (l *linear) spillBytes(m move, freeBuffer func()) error {
+	run, err := m.memory.host.take(int(l.logical))
 	if err != nil {
 		return err
 	}
-	if !m.bytes(to) {
-		m.freeBytes(to)
+	m.memory.dev.Barrier() // a kernel may have written the buffer
+	if !m.copyBytes(span{host: run.data}, l.span()) {
+		m.memory.host.put(run)
 		return nil
 	}
-	m.freeBytes(c)
-	c.block, c.mesh.Buffer = to.block, to.mesh.Buffer
-	if c.block != nil {
-		c.block.chunk = c
-	}
+	freeBuffer()
+	l.buffer, l.spilled = 0, run
 	return nil
 }
 
-func (m move) restoreTenant(like claim) error {
-	c, old := m.content, m.content.body.texture
-	if err := m.placeInAtlas(c, func(page gpu.TextureDesc) (*gpu.Texture, error) { return m.claimTexture(page, like) }); err != nil {
-		return err
+// restoreBytes reports whether the bytes now lie in the given buffer.
+func (l *linear) restoreBytes(m move, to gpu.Buffer) bool {
+	if !m.copyBytes(span{device: gpu.Range{Buffer: to}}, l.span()) {
+		return false
 	}
-	m.copyPixels(gpu.Surface{Texture: c.body.texture}, c.body.spot.at, gpu.Surface{Texture: old}, c.desc.Bounds())
-	m.destroy(old)
-	return nil
-}
-
-func (m move) restoreTextures(like claim) error {
-	for _, at := range m.content.textures() {
-		if !onHost(*at) {
-			continue
-		}
-		m.content.fixed++ // room for the sheet is not to be made with the body
-		t, err := m.claimTexture((*at).TextureDesc, like)
-		m.content.fixed--
-		if err != nil || !m.texture(at, t) {
-			return err
-		}
-	}
-	return nil
-}
-
-// freeBytes frees the memory of a mesh, a buffer or a chunk.
-func (s *Store) freeBytes(c *content) {
-	switch {
-	case c.spilled != nil:
-		s.host.give(c.spilled)
-	case c.block != nil:
-		s.giveBlock(c.block)
-	default:
-		s.dev.FreeBuffer(c.mesh.Buffer)
-		s.physical -= c.logical
-		s.buffers -= c.logical
-	}
-	c.spilled, c.block, c.mesh.Buffer = nil, nil, 0
+	m.memory.host.put(l.spilled)
+	l.buffer, l.spilled = to, nil
+	return true
 }

@@ -7,105 +7,193 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// account is statistics in the making.
-type account struct {
-	*Store
-	stats  *protocol.Stats
-	kinds  map[Kind]*protocol.KindStats
-	places map[Kind]*protocol.KindPlaces
-	pages  map[*gpu.Texture]bool // of atlases, that have been counted
-	live   int64                 // bytes on the device that clients keep alive
+// The rows of the table of places that are not kinds.
+const (
+	rowVertex Kind = "vertex"
+	rowIndex  Kind = "index"
+	rowBuffer Kind = "buffer"
+	rowPool   Kind = "pool"
+	RowCache  Kind = "cache"
+)
+
+// accountant makes statistics from the other parts, and changes nothing in them but visit marks.
+// It counts each byte once, however many clients hold it.
+type accountant struct {
+	memory  *deviceMemory
+	pool    *texturePool
+	blocks  *blockPool
+	index   *contentIndex
+	catalog *catalog
+	quota   int64
+	clients map[*Client]struct{} // those that have joined
+	counter holderCounter
 }
 
-func (s *Store) newAccount() *account {
-	a := &account{
-		Store: s, kinds: make(map[Kind]*protocol.KindStats), places: make(map[Kind]*protocol.KindPlaces), pages: make(map[*gpu.Texture]bool),
-		stats: &protocol.Stats{
-			Totals: protocol.Totals{BudgetBytes: s.config.Budget},
-			Limits: protocol.MemoryLimits{QuotaBytes: s.config.Quota, SpillBytes: s.config.Spill, ItemBytes: s.config.Items},
-			Places: make([]protocol.KindPlaces, len(allRows())),
-		},
+// report is statistics in the making.
+type report struct {
+	*accountant
+	stats *protocol.Stats
+	kinds map[Kind]*protocol.KindStats
+	pages map[*gpu.Texture]bool // the atlas pages that have been counted
+	live  int64                 // bytes on the device that clients keep alive
+}
+
+// newReport starts with the kinds and rows that are shown even when they are empty. Any other is added when it is first used.
+func (a *accountant) newReport() *report {
+	r := &report{accountant: a, kinds: make(map[Kind]*protocol.KindStats), pages: make(map[*gpu.Texture]bool), stats: &protocol.Stats{
+		Totals: protocol.Totals{BudgetBytes: a.memory.budget},
+		Limits: protocol.MemoryLimits{QuotaBytes: a.quota, SpillBytes: a.memory.spillLimit, ItemBytes: a.catalog.limit},
+		Kinds:  make(map[string]protocol.KindStats),
+	}}
+	for _, k := range []Kind{kindTexture, kindTarget, kindWindow, kindGeometry, KindGlyph, KindText, KindFont, KindPath, KindList, KindProgram, KindScene, kindArray} {
+		r.kind(k)
 	}
-	for _, k := range allKinds() {
-		a.kinds[k] = new(protocol.KindStats)
+	for _, k := range []Kind{
+		kindTexture, KindGlyph, rowVertex, rowIndex, rowBuffer, KindProgram, kindArray, kindTarget, kindWindow,
+		KindFont, KindText, KindPath, KindList, KindScene, rowPool, RowCache,
+	} {
+		r.row(k)
 	}
-	for i, k := range allRows() {
-		a.stats.Places[i].Kind, a.places[k] = string(k), &a.stats.Places[i]
+	return r
+}
+
+func (r *report) kind(name Kind) *protocol.KindStats {
+	k := r.kinds[name]
+	if k == nil {
+		k = new(protocol.KindStats)
+		r.kinds[name] = k
 	}
-	return a
+	return k
+}
+
+// row returns a row of the table of places, which is valid until the next call.
+func (r *report) row(name Kind) *protocol.KindPlaces {
+	for i := range r.stats.Places {
+		if row := &r.stats.Places[i]; row.Kind == string(name) {
+			return row
+		}
+	}
+	r.stats.Places = append(r.stats.Places, protocol.KindPlaces{Kind: string(name)})
+	return r.row(name)
+}
+
+// addMemory counts the memory of held content under a kind, and in a row of the table of places.
+func (r *report) addMemory(kind, row Kind, bytes residency) {
+	r.kind(kind).PhysicalBytes += bytes.device
+	r.live += bytes.device
+	cells := r.row(row)
+	cells.DeviceBytes += bytes.device
+	cells.HostBytes += bytes.host
+}
+
+// firstOnPage reports whether this is the first call for an atlas page.
+func (r *report) firstOnPage(page *gpu.Texture) bool {
+	if r.pages[page] {
+		return false
+	}
+	r.pages[page] = true
+	return true
 }
 
 // Stats accounts for all memory. It leaves out the asking client if that holds
 // nothing, and the figures that are not the store's. The caller adds those, and
 // then sets the totals' and kinds' HostBytes, and the cache's row of Places.
 func (s *Store) Stats(asking *Client) *protocol.Stats {
-	const keyBytes = 32
 	s.Tidy()
-	a := s.newAccount()
-	t := &a.stats.Totals
-	t.PhysicalBytes, t.DeviceBytes, t.SpilledBytes = s.physical+s.host.bytes, s.physical, s.host.bytes
-	t.IndexBytes, a.stats.Counters = s.index.Bytes()+s.hostKeys*keyBytes, s.counters
+	r := s.accountant.newReport()
+	r.stats.Counters = *s.counters
 	if asking != nil {
-		a.stats.Counters.UploadedBytes += asking.smallUploads
+		r.stats.Counters.UploadedBytes += asking.smallUploads
 	}
-	clients := slices.DeleteFunc(slices.Collect(maps.Keys(s.clients)), func(c *Client) bool {
-		return c == asking && c.handles == 0 && c.logical.Load() == 0
+	clients := slices.DeleteFunc(slices.Collect(maps.Keys(r.clients)), func(c *Client) bool {
+		return c == asking && c.handles == 0 && c.LogicalBytes() == 0
 	})
 	slices.SortFunc(clients, func(a, b *Client) int {
 		return cmp.Or(cmp.Compare(a.PID, b.PID), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
 	})
-	a.sumClients(clients)
-	a.sumDevice()
-	a.sumHost()
-	return a.stats
+	r.sumClients(clients)
+	r.sumDevice()
+	r.sumHost()
+	return r.stats
 }
 
-func (a *account) sumClients(clients []*Client) {
-	const sampleBytes = 128
-	n, totals := &a.census, &a.stats.Totals
+// OwnStats is Store.Stats as if c were the only client. All that c holds is private.
+func (c *Client) OwnStats() *protocol.Stats {
+	r := c.store.accountant.newReport()
+	r.sumClients([]*Client{c})
+	totals := &r.stats.Totals
+	totals.DeviceBytes = r.live
+	spilled, _ := r.spilledByKind()
+	for kind, k := range r.kinds {
+		k.DeviceBytes = k.PhysicalBytes
+		k.PhysicalBytes += spilled[kind]
+		totals.SpilledBytes += spilled[kind]
+		if bytes := c.ItemBytes(kind); bytes > 0 && kind != KindFont { // a font's library counts its file
+			k.PhysicalBytes += bytes
+			r.row(kind).HostBytes += bytes
+		}
+		totals.PhysicalBytes += k.PhysicalBytes
+		r.stats.Kinds[string(kind)] = *k
+	}
+	return r.stats
+}
+
+func (r *report) sumClients(clients []*Client) {
+	const bytesPerSampledTile = 128
+	n, totals := &r.counter, &r.stats.Totals
 	n.begin()
 	defer n.end()
 	ends := make([]int, len(clients)+1)
 	for i, c := range clients {
-		n.add(c, a.addContent)
-		ends[i+1] = len(n.stakes)
+		n.add(c, r.addContent)
+		ends[i+1] = len(n.shares)
 	}
-	a.stats.Clients, totals.Clients = make([]protocol.ClientStats, len(clients)), len(clients)
+	r.stats.Clients, totals.Clients = make([]protocol.ClientStats, len(clients)), len(clients)
 	rows := make(map[*Client]*protocol.ClientStats)
 	for i, c := range clients {
-		row := &a.stats.Clients[i]
-		*row = protocol.ClientStats{ID: c.ID, PID: c.PID, Name: c.Name, Private: c.Private, Sandboxed: c.Sandboxed, Handles: c.handles, LogicalBytes: c.logical.Load()}
-		for _, held := range n.stakes[ends[i]:ends[i+1]] {
+		row := &r.stats.Clients[i]
+		*row = protocol.ClientStats{ID: c.ID, PID: c.PID, Name: c.Name, Private: c.Private, Sandboxed: c.Sandboxed, Handles: c.handles, LogicalBytes: c.LogicalBytes()}
+		for _, held := range n.shares[ends[i]:ends[i+1]] {
 			addShare(row, held.bytes, int(held.holders), held.host)
 		}
 		rows[c] = row
-		totals.IndexBytes += int64(len(c.samples.byTile)) * sampleBytes
+		totals.IndexBytes += int64(len(c.similar.byTile)) * bytesPerSampledTile
 		totals.Handles += c.handles
 		totals.LogicalBytes += row.LogicalBytes
-		totals.FileBytes += c.fileBytes()
-		a.kinds[KindList].LogicalBytes += c.holdings.pinCharges()
+		totals.FileBytes += c.fileBytes
+		r.kind(KindList).LogicalBytes += c.quota.pinCharges()
 	}
-	a.places[kindArray].FileBytes = totals.FileBytes
-	a.sumCircles(rows)
+	r.row(kindArray).FileBytes = totals.FileBytes
+	r.sumItemShares(rows)
 }
 
-func (a *account) sumCircles(rows map[*Client]*protocol.ClientStats) {
-	a.circles.mu.Lock()
-	defer a.circles.mu.Unlock()
-	for _, shared := range a.circles.byTag {
-		for _, c := range shared.members {
-			if row := rows[c]; row != nil {
-				addShare(row, shared.bytes, len(shared.members), true)
+// addContent counts held content once, however many clients hold it.
+func (r *report) addContent(c content) {
+	if h := c.head(); h.handles+h.pins > 0 {
+		k := r.kind(h.kind)
+		k.Resources++
+		k.LogicalBytes += int64(h.handles) * h.logical
+		r.stats.Totals.Resources++
+	}
+	c.account(r)
+}
+
+func (r *report) sumItemShares(rows map[*Client]*protocol.ClientStats) {
+	r.catalog.holders.mu.Lock()
+	defer r.catalog.holders.mu.Unlock()
+	for _, set := range r.catalog.holders.byTag {
+		for _, member := range set.members {
+			if row := rows[member.owner]; row != nil {
+				addShare(row, set.bytes, len(set.members), true)
 			}
 		}
 	}
 	for c, row := range rows {
-		addShare(row, c.textBytes, 1, true)
-		for kind, bytes := range c.itemBytes {
-			a.kinds[kind].LogicalBytes += bytes
+		addShare(row, c.textCharge, 1, true)
+		for kind, bytes := range c.byKind {
+			r.kind(kind).LogicalBytes += bytes
 		}
 	}
 }
@@ -124,130 +212,62 @@ func addShare(row *protocol.ClientStats, bytes int64, holders int, host bool) {
 	}
 }
 
-func (c *Client) fileBytes() (bytes int64) {
-	if c.backed == 0 {
-		return 0
+// sumDevice adds the device memory that nobody holds.
+func (r *report) sumDevice() {
+	const keyBytes = 32
+	m, totals := r.memory, &r.stats.Totals
+	totals.PhysicalBytes, totals.DeviceBytes, totals.SpilledBytes = m.used+m.host.bytes, m.used, m.host.bytes
+	totals.IndexBytes += r.index.keys.Bytes() + r.index.leafKeys*keyBytes
+	totals.CachedBytes = m.used - r.live
+	for kind, bytes := range m.byKind {
+		r.kind(kind).PhysicalBytes = bytes
 	}
-	for sl := range c.slots.all() {
-		if sl.array != nil && sl.array.Backing != nil {
-			bytes += sl.array.Bytes()
+	r.kind(kindTexture).PhysicalBytes -= r.kind(kindTarget).PhysicalBytes + r.kind(kindWindow).PhysicalBytes
+	r.row(KindGlyph).DeviceBytes += m.byKind[KindGlyph]
+	r.row(rowPool).DeviceBytes += r.pool.workingBytes() + r.blocks.workingBytes()
+}
+
+// spilledByKind sums the spilled content that the counted clients hold, and all other spilled content.
+func (r *report) spilledByKind() (held, others map[Kind]int64) {
+	held, others = make(map[Kind]int64), make(map[Kind]int64)
+	if r.memory.host.bytes == 0 {
+		return held, others
+	}
+	for h := range r.index.all {
+		if r.counter.reached(&h.mark) {
+			held[h.kind] += spilledBytes(h.entry.Value)
+		} else {
+			others[h.kind] += spilledBytes(h.entry.Value)
 		}
 	}
-	return bytes
-}
-
-// addContent counts one that is held, by content rather than by client.
-func (a *account) addContent(c *content) {
-	k, device, host := a.kinds[c.kind], a.allocated(c), int64(0)
-	if c.handles+c.pins > 0 {
-		k.Resources++
-		k.LogicalBytes += int64(c.handles) * c.logical
-		a.stats.Totals.Resources++
-	}
-	if a.host.bytes > 0 {
-		host = c.hostBytes()
-	}
-	k.PhysicalBytes += device
-	a.live += device
-	row := c.kind
-	if c.kind == kindGeometry && c.mesh.Desc == (wire.GeometryDesc{}) {
-		row = rowBuffer
-	} else if c.kind == kindGeometry {
-		indices := int64(c.mesh.Vertices().Offset)
-		a.place(rowIndex, min(indices, device), min(indices, host))
-		row, device, host = rowVertex, max(device-indices, 0), max(host-indices, 0)
-	}
-	a.place(row, device, host)
-}
-
-func (a *account) place(row Kind, device, host int64) {
-	cells := a.places[row]
-	cells.DeviceBytes += device
-	cells.HostBytes += host
-}
-
-// allocated is the bytes that c has on the device. An atlas page is its first tenant's.
-func (a *account) allocated(c *content) (bytes int64) {
-	if c.isBytes() && c.spilled == nil || c.kind == KindProgram {
-		return c.logical
-	}
-	textures := [...]*gpu.Texture{c.body.texture, c.view.Table, nil, c.own[0], c.own[1]}
-	if c.family != nil {
-		textures[2] = c.family.sheet
-	}
-	if page := c.body.texture; c.body.spot.shelf != nil && a.pages[page] {
-		textures[0] = nil
-	} else if c.body.spot.shelf != nil {
-		a.pages[page] = true
-	}
-	for _, t := range textures {
-		if t != nil && !onHost(t) {
-			bytes += t.Bytes()
-		}
-	}
-	return bytes
-}
-
-// sumDevice adds what nobody holds.
-func (a *account) sumDevice() {
-	kinds := a.kinds
-	kinds[kindGeometry].PhysicalBytes, kinds[KindGlyph].PhysicalBytes = a.buffers, a.glyphs
-	kinds[KindProgram].PhysicalBytes, kinds[kindArray].PhysicalBytes = a.programBytes, a.pool.bytes
-	// Whatever is cached and is none of those is a texture.
-	kinds[kindTexture].PhysicalBytes = a.physical - a.buffers - a.glyphs - a.programBytes - a.pool.bytes - kinds[kindTarget].PhysicalBytes - kinds[kindWindow].PhysicalBytes
-	a.stats.Totals.CachedBytes = a.physical - a.live
-	a.place(KindGlyph, a.glyphs, 0)
-	a.place(rowPool, a.workingBytes(), 0)
-}
-
-// workingBytes is the device's memory that has no content in it.
-func (s *Store) workingBytes() int64 {
-	bytes := s.pool.pooled + s.lent
-	for b := range s.pool.used {
-		if b.chunk == nil {
-			bytes += int64(b.Size)
-		}
-	}
-	for _, t := range s.scratch {
-		bytes += t.Bytes()
-	}
-	for _, t := range s.spares {
-		bytes += t.Bytes()
-	}
-	for _, r := range s.returned {
-		bytes += r.texture.Bytes()
-	}
-	return bytes
+	return held, others
 }
 
 // sumHost adds spilled content and items.
-func (a *account) sumHost() {
-	stats := a.stats
-	spilled := map[Kind]int64{kindTexture: a.host.bytes} // with whatever is on its way
-	if a.host.bytes > 0 {
-		for c := range a.contents {
-			if bytes := c.hostBytes(); bytes > 0 {
-				spilled[kindTexture] -= bytes
-				spilled[c.kind] += bytes
-				stats.Totals.CachedBytes += int64(flag(!a.census.reached(&c.mark))) * bytes
-			}
-		}
+func (r *report) sumHost() {
+	totals := &r.stats.Totals
+	r.catalog.mu.Lock()
+	items := maps.Clone(r.catalog.kinds)
+	r.catalog.mu.Unlock()
+	for kind, t := range items {
+		r.row(kind).HostBytes += t.bytes
+		r.kind(kind)
 	}
-	a.catalog.mu.Lock()
-	items := maps.Clone(a.catalog.kinds)
-	a.catalog.mu.Unlock()
-	for name, t := range items {
-		a.place(name, 0, t.bytes)
+	held, cached := r.spilledByKind()
+	moving := r.memory.host.bytes // what is left of this is being moved, and counts as textures
+	for kind := range r.kinds {
+		moving -= held[kind] + cached[kind]
 	}
-	stats.Kinds = make(map[string]protocol.KindStats)
-	for name, k := range a.kinds {
-		if name != KindFont { // a font's library counts its file
-			k.Resources += int(items[name].count)
-			stats.Totals.Resources += int(items[name].count)
+	held[kindTexture] += moving
+	for kind, k := range r.kinds {
+		if kind != KindFont { // a font's library counts its file
+			k.Resources += int(items[kind].count)
+			totals.Resources += int(items[kind].count)
 		}
 		k.DeviceBytes = k.PhysicalBytes
-		k.PhysicalBytes += items[name].bytes + spilled[name]
-		stats.Totals.PhysicalBytes += items[name].bytes
-		stats.Kinds[string(name)] = *k
+		k.PhysicalBytes += items[kind].bytes + held[kind] + cached[kind]
+		totals.PhysicalBytes += items[kind].bytes
+		totals.CachedBytes += cached[kind]
+		r.stats.Kinds[string(kind)] = *k
 	}
 }

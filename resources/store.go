@@ -1,20 +1,16 @@
-// Package resources keeps the server's textures and geometry: their lifetime,
+// Package resources keeps the server's textures, geometry, programs and arrays: their lifetime,
 // sharing, copy-on-write and accounting. It is one of the server's own parts, and may
 // change in any release; applications use package client.
 //
 // A handle leads to content, and content to its place on the device. Handles
 // share content until one of them is written.
 //
-// Everything here belongs to the device's thread, except Hasher, the types
-// that it prepares, and the catalog.
+// Only the device's thread may use this package, unless a comment says that any goroutine may.
 package resources
 
 import (
-	"sync/atomic"
-	"time"
-
-	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/internal/shrink"
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
@@ -32,132 +28,96 @@ type Config struct {
 	// Untidy is called, on any goroutine, when there is work for Tidy.
 	Untidy func()
 	// Moved counts bytes that have been uploaded, copied, cleared or read. It may pause the
-	// operation, while other clients' run.
+	// operation while other clients' operations run.
 	Moved func(bytes int64)
 }
 
-// Store holds all content on one device.
+// Store holds all content on one device. It connects the parts, none of which refers to it.
 type Store struct {
-	contentsPeak int // the greatest length of contents
-
-	dev     gpu.Device
-	config  Config
-	index   *dedupe.Index[*content]
-	clients map[*Client]struct{}
-	lastID  uint64
-	band    int // bytes between two pauses
-
-	contents map[*content]struct{} // all that are held or cached
-	host     hostMemory
-	cold     []*victim // not in use at the last search, the coldest first
-	standIns map[*gpu.Texture]*hostRun
-	epoch    time.Time
-	clock    moment
-	acting   *Client // whose operation is under way, as far as is known
-	tidying  bool
-
-	census   census
-	circles  circles
-	catalog  catalog
-	unpinned atomic.Bool
-
-	atlases   [2]*atlas                   // by format: RGBA8 and R8
-	scratch   map[scratchKey]*gpu.Texture // those that are not in use
-	programs  map[string]gpu.Program      // by fragment shader
-	spares    []*gpu.Texture              // freed lately, the oldest first
-	pool      pool
-	lettered  map[*GlyphAtlas]struct{} // those that have had pages since they were cleared
-	returned  []returned
-	lastFrame *content // of any window, freed, so that the next needs no allocation
-
-	untidy    []*content        // bases that have lost a holder or a patch
-	unsettled map[*content]bool // changed and not yet hashed; true if since the last Age
-	due       []*content        // those of them that Age found quiet
-
-	physical     int64 // allocated on the device
-	buffers      int64 // the part of that which is geometry
-	glyphs       int64 // and which is glyph pages
-	programBytes int64 // and programs
-	lent         int64 // and working textures that operations have now
-	hostKeys     int64 // keys kept outside the index
-	counters     protocol.Counters
+	*catalog
+	config     Config
+	counters   *protocol.Counters
+	clock      *clock
+	memory     *deviceMemory
+	pool       *texturePool
+	blocks     *blockPool
+	index      *contentIndex
+	spiller    *spiller
+	merger     *merger
+	textures   *textureStore
+	reclaimer  *contentReclaimer
+	accountant *accountant
 }
 
 // NewStore returns an empty store.
 func NewStore(dev gpu.Device, config Config) *Store {
-	s := &Store{
-		dev: dev, config: config, band: bandBytes(dev.Info().Software),
-		pool:     pool{used: make(map[*Block]struct{}), free: make(map[blockShape][]*Block)},
-		catalog:  catalog{byKey: make(map[dedupe.Key]Item), kinds: make(map[Kind]tally)},
-		circles:  circles{byTag: make(map[tag]*circle)},
-		contents: make(map[*content]struct{}),
-		host:     hostMemory{segments: make(map[*segment]struct{})},
-		standIns: make(map[*gpu.Texture]*hostRun),
-		epoch:    time.Now(), clock: 1,
-		lettered:  make(map[*GlyphAtlas]struct{}),
-		clients:   make(map[*Client]struct{}),
-		atlases:   [2]*atlas{newAtlas(), newAtlas()},
-		scratch:   make(map[scratchKey]*gpu.Texture),
-		programs:  make(map[string]gpu.Program),
-		unsettled: make(map[*content]bool),
+	s := &Store{catalog: newCatalog(config.Items), config: config, counters: new(protocol.Counters)}
+	clients := make(map[*Client]struct{})
+	s.clock = newClock(dev.Info().Software, config.Moved)
+	s.memory = newDeviceMemory(dev, config.Budget, config.Spill)
+	s.pool = newTexturePool(s.memory)
+	s.blocks = newBlockPool(s.memory, config.Untidy)
+	s.index = newContentIndex(s.clock, config)
+	s.spiller = &spiller{memory: s.memory, pool: s.pool, index: s.index, clock: s.clock, counters: s.counters}
+	s.merger = newMerger(s.index, s.counters, config.Changed)
+	s.textures = &textureStore{
+		copier: s.memory.copier, pool: s.pool, atlases: newAtlases(s.pool), mipmaps: newMipmapper(s.pool, s.clock), clock: s.clock,
+		index: s.index, spiller: s.spiller, merger: s.merger, counters: s.counters, clients: clients, wholeCopies: config.WholeCopies,
 	}
-	s.index = dedupe.NewIndex(config.Cache, s.free)
+	s.reclaimer = &contentReclaimer{s.memory, s.pool, s.blocks, s.textures.atlases, newGlyphAtlases(s.pool), s.index, s.spiller}
+	s.memory.reclaimer = s.reclaimer
+	s.accountant = &accountant{memory: s.memory, pool: s.pool, blocks: s.blocks, index: s.index, catalog: s.catalog, clients: clients, quota: config.Quota}
 	return s
 }
 
-// Close frees what the store has outside the device, which frees all else.
+// Close frees the store's host memory and timer. Closing the device frees the rest.
 func (s *Store) Close() {
-	s.host.close()
-	if s.pool.timer != nil {
-		s.pool.timer.Stop()
-	}
+	s.memory.host.close()
+	s.blocks.timer.Stop()
 }
 
 // EmptyCaches frees whatever no client holds, and the pages of glyphs.
 func (s *Store) EmptyCaches() {
-	s.dropGlyphs()
+	s.reclaimer.glyphs.clear()
 	s.Tidy()
-	for s.index.Evict() {
-		continue
-	}
+	s.index.evictAll()
 	s.Tidy()
-	s.emptyPools()
-	s.pool.peak = s.pool.bytes
+	s.reclaimer.emptyPools()
+	s.blocks.peak = s.memory.byKind[kindArray]
 }
 
-// Trim frees working memory.
-func (s *Store) Trim() {
-	for _, t := range s.scratch {
-		s.freeTexture(t)
-	}
-	clear(s.scratch)
-	s.dropReturned(0)
-	s.dropSpares(len(s.spares))
-}
+// Trim frees the working textures that are not in use.
+func (s *Store) Trim() { s.pool.trim() }
 
-// Tidy gives back what is no longer needed. It runs between operations, so
-// that none finds its content moved by an eviction that it caused.
+// Tidy frees and compacts what is no longer needed, and spills nothing. It runs between
+// operations, so that an operation's own evictions never move that operation's content.
 func (s *Store) Tidy() {
-	s.endOperation()
-	s.tidying = true // nothing is spilled for its sake
-	defer func() { s.tidying = false }()
-	s.unpin()
-	s.dropReturned(maxReturned)
-	s.expireBlocks()
-	s.tidyFamilies()
-	if s.host.bytes == 0 {
-		s.cold = nil
+	s.clock.endOperation()
+	s.spiller.suspend()
+	defer s.spiller.resume()
+	s.index.releaseRetiredPins()
+	s.pool.dropTransient(maxTransient)
+	s.blocks.expire()
+	s.textures.compactPatchSets()
+	for _, a := range s.textures.atlases {
+		a.compact()
 	}
-	for _, a := range s.atlases {
-		s.compact(a)
-	}
-	if s.physical > s.config.Budget { // only working textures can take it there
+	if s.memory.used > s.memory.budget { // only working textures can exceed the budget
 		s.Trim()
 	}
 }
 
-// Counters are for work that is done outside the store, on its thread.
-func (s *Store) Counters() *protocol.Counters { return &s.counters }
+// Counters lets the caller count work that it does outside the store, on the device's thread.
+func (s *Store) Counters() *protocol.Counters { return s.counters }
 
 // Budget is the limit on the bytes on the device.
 func (s *Store) Budget() int64 { return s.config.Budget }
+
+// HeapBytes estimates the Go heap that items and the records of content take.
+func (s *Store) HeapBytes() int64 {
+	const perContent = 512
+	return s.catalog.bytes.Load() + perContent*int64(len(s.index.all))
+}
+
+// ShrinkTables frees the memory of the store's maps if they have emptied. It runs between operations.
+func (s *Store) ShrinkTables() { s.index.all = shrink.Map(s.index.all, &s.index.peak) }

@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"cmp"
 	"image"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
@@ -10,11 +11,11 @@ import (
 
 // Painter is something to draw into a texture.
 type Painter interface {
-	// Aim tells it what it will draw into.
+	// Aim tells the painter what it will draw into.
 	Aim(wire.TextureDesc)
-	// Samples reports whether it reads the texture.
+	// Samples reports whether the painter reads a texture.
 	Samples(wire.Handle) bool
-	// Touches calls touch with rectangles that cover all that it may change.
+	// Touches calls touch with rectangles that cover all that the painter may change.
 	Touches(bounds image.Rectangle, touch func(image.Rectangle))
 	// Paint draws what falls inside area onto dst, moved by offset. It may be
 	// called for several areas. It may pause between draw calls, if it then looks up
@@ -23,137 +24,136 @@ type Painter interface {
 }
 
 // Draw has p draw into a texture, which is a write like any other.
-func (c *Client) Draw(h wire.Handle, p Painter) error {
-	s := c.store
-	defer s.Tidy()
+func (c *textureHandles) Draw(h wire.Handle, p Painter) error {
+	defer c.maintain()
 	sl, err := c.lookupImage(h, false)
 	if err != nil {
 		return err
 	}
-	old := sl.content
+	spiller, old := c.textures.spiller, sl.texture()
 	if old.desc.Straight {
 		return wire.Errorf(protocol.CodeInvalid, "a texture with straight alpha cannot be drawn into")
 	}
 	if old.holders() == 1 {
-		s.prefetch(old)
+		spiller.prefetch(old)
 	}
-	defer s.leave(s.occupy(old))
+	defer c.index.markBusy(old).end()
 	p.Aim(old.desc)
 	if h.Kind() == wire.KindTexture && p.Samples(h) {
 		// With a second holder, the old pixels stay as they are for p to read.
-		s.index.Retain(old.entry)
-		c.before = *sl
+		c.index.retain(old)
+		c.drawSource = *sl
 		defer func() {
-			c.before = slot{}
-			s.release(old)
+			c.drawSource = slot{}
+			c.index.release(old)
 		}()
 	}
-
-	bounds := old.desc.Bounds()
-	if old.standsAlone() && old.leaves == nil && !old.desc.Mipmaps && s.soleHolder(old) {
-		if err := s.bring(old, false); err != nil {
-			return err
-		}
-		defer s.unfix(s.fix(old))
-		c.changing(sl, true) // the usual frame: nothing depends on which tiles change
-		return p.Paint(gpu.Surface{Texture: old.body.texture}, bounds, image.Point{})
+	if !old.standsAlone() || old.leaves != nil || old.desc.Mipmaps || !c.index.isExclusive(old) {
+		return c.drawTiles(sl, p)
 	}
+	// This is the usual frame, in which nothing depends on which tiles change.
+	if err := spiller.makeResident(old, false); err != nil {
+		return err
+	}
+	defer c.index.lockOnDevice(old).end()
+	c.beginChange(sl, true)
+	return p.Paint(gpu.Surface{Texture: old.body.texture}, old.desc.Bounds(), image.Point{})
+}
 
-	levels := levelsOf(textureShape(old.desc))
+// drawTiles makes the tiles that p touches writable, and has p draw into them.
+func (c *textureHandles) drawTiles(sl *slot, p Painter) error {
+	levels := sl.texture().levels()
 	top := newDamage(levels[0])
 	var largest image.Rectangle // most draws fall within a background
-	p.Touches(bounds, func(r image.Rectangle) {
+	p.Touches(top.bounds(), func(r image.Rectangle) {
 		if !r.In(largest) {
 			top.add(r)
-			if r.Dx()*r.Dy() > largest.Dx()*largest.Dy() {
+			if texels(r) > texels(largest) {
 				largest = r
 			}
 		}
 	})
 	if len(top.parts) == 0 {
-		return p.Paint(gpu.Surface{}, image.Rectangle{}, image.Point{}) // only for its errors
+		return p.Paint(gpu.Surface{}, image.Rectangle{}, image.Point{}) // only for p's errors
 	}
-	plan := spread(top, levels)
-	if err := c.makeWritable(sl, change{plan: plan, draws: true, pace: pausing}); err != nil {
+	plan := top.withMipmaps(levels)
+	if err := c.makeWritable(sl, textureWrite{plan: plan, draws: true, mode: mayPause}); err != nil {
 		return err
 	}
-	t := sl.content
-	defer s.leave(s.occupy(t))
+	t := sl.texture()
+	defer c.index.markBusy(t).end()
 	if sl.target {
-		s.setLeaves(t, nil)
+		c.index.setLeaves(t, nil)
 	}
-	if t.standsAlone() { // all that p is let change is hashed again, so no key rests on its reckoning
-		top.add(top.around())
-		plan = spread(top, levels)
+	if t.standsAlone() { // all that p is able to change is hashed again, so no key depends on Touches being right
+		top.add(top.union())
+		plan = top.withMipmaps(levels)
 		t.forgetLeaves(top)
-		if err := s.bring(t, false); err != nil {
+		if err := c.textures.spiller.makeResident(t, false); err != nil {
 			return err
 		}
-		defer s.unfix(s.fix(t))
+		defer c.index.lockOnDevice(t).end()
 	}
-	w, err := s.openWorkshop(t.desc, plan, !t.standsAlone())
+	w, err := c.textures.mipmaps.prepare(t.desc, plan, !t.standsAlone())
 	if err != nil {
 		return err
 	}
-	defer s.closeWorkshop(w)
-	err = s.paint(t, w, p)
-	s.refreshMipmaps(t, w)
+	defer w.close()
+	err = w.paint(t, p)
+	w.refreshMipmaps(t)
 	return err
 }
 
-// paint draws into the damaged tiles. Where those lie apart, each block of them
-// is brought together for it.
-func (s *Store) paint(c *content, w workshop, p Painter) error {
-	if w.blocks[0] == nil {
-		return p.Paint(gpu.Surface{Texture: c.body.texture}, w.plan[0].around(), image.Point{})
+// paint has p draw into the damaged tiles of t. If those are stored apart, it copies each group
+// of them into a scratch texture for p, and back.
+func (w mipScratch) paint(t *texture, p Painter) (first error) {
+	if w.groups[0] == nil {
+		return p.Paint(gpu.Surface{Texture: t.body.texture}, w.plan[0].union(), image.Point{})
 	}
-	var first error
-	for _, b := range w.blocks[0] {
-		easel := piece{w.out.Surface, b.bounds, b.bounds.Min.Mul(-1)}
-		for tile := range c.sinks(w.plan[0], b) {
-			s.copyPiece(easel, tile)
+	for _, g := range w.groups[0] {
+		joined := w.out.piece(g.bounds)
+		for tile := range t.piecesToWrite(w.plan[0], g) {
+			w.copyPiece(joined, tile)
 		}
-		if err := p.Paint(easel.surface, b.bounds, easel.offset); first == nil {
-			first = err
+		first = cmp.Or(first, p.Paint(joined.surface, g.bounds, joined.offset))
+		for tile := range t.piecesToWrite(w.plan[0], g) {
+			w.copyPiece(tile, joined)
 		}
-		for tile := range c.sinks(w.plan[0], b) {
-			s.copyPiece(tile, easel)
-		}
-		s.moved(pausing, 2*texels(b.bounds)*c.desc.Format.Bytes())
+		w.clock.endBand(mayPause, 2*texels(g.bounds)*t.desc.Format.Bytes())
 	}
 	return first
 }
 
 // Freeze makes a target an ordinary texture, to be merged with an equal one.
-func (c *Client) Freeze(h wire.Handle) error {
+func (c *textureHandles) Freeze(h wire.Handle) error {
 	sl, err := c.lookup(h, wire.KindTexture)
 	if err != nil {
 		return err
 	}
 	sl.target = false
-	if t := sl.content; t.kind == kindTarget {
+	if t := sl.texture(); t.kind == kindTarget {
 		t.kind = kindTexture
-		c.store.unsettle(t)
+		c.merger.schedule(t)
 	}
 	return nil
 }
 
-// Filled is Freeze for a new target whose one texture has been written directly.
-func (c *Client) Filled(h wire.Handle) error {
+// Filled is Freeze for a new target whose device texture has been written directly.
+func (c *textureHandles) Filled(h wire.Handle) error {
 	sl, err := c.lookup(h, wire.KindTexture)
 	if err != nil {
 		return err
 	}
-	sl.content.confined = true
-	if t := sl.content; t.desc.Mipmaps {
-		s := c.store
-		defer s.leave(s.occupy(t))
-		w, err := s.openWorkshop(t.desc, t.damageTo(t.desc.Bounds()), false)
+	t := sl.texture()
+	t.confined = true
+	if t.desc.Mipmaps {
+		defer c.index.markBusy(t).end()
+		w, err := c.textures.mipmaps.prepare(t.desc, damageTo(t.desc, t.desc.Bounds()), false)
 		if err != nil {
 			return err
 		}
-		s.refreshMipmaps(t, w)
-		s.closeWorkshop(w)
+		w.refreshMipmaps(t)
+		w.close()
 	}
 	return c.Freeze(h)
 }

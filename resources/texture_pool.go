@@ -1,106 +1,214 @@
 package resources
 
 import (
+	"image"
 	"slices"
+	"time"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
 )
 
-// Making a texture and its framebuffer takes a driver about 100 µs, however small
-// it is. So a few small ones are kept for reuse, until the next Trim.
 const (
+	// A driver takes about 100 µs to make a texture and its framebuffer, however small the
+	// texture is. So a few small ones are kept as spares.
 	maxSpares     = 16
 	maxSpareBytes = 128 << 10
+
+	// Layers, clip masks and unfinished frames need a large texture briefly, and again in
+	// the next frame. Such a transient texture waits that long for reuse.
+	maxTransient = 8
+	transientFor = 400 * time.Millisecond
+
+	// A software device clears a new texture in one call, which from this size on delays every
+	// client. So a freed texture of this size is kept as a transient one, unless memory is short.
+	slowBytes = 16 << 20
 )
 
-// A software device clears a new texture in one call, which from this size on holds every
-// client up. So such a one waits for reuse as a returned loan does, unless memory is short.
-const slowBytes = 16 << 20
-
-// newTexture returns a texture whose texels may be anybody's: the caller
-// overwrites all that can be sampled or read.
-func (s *Store) newTexture(desc gpu.TextureDesc) (*gpu.Texture, error) {
-	return s.claimTexture(desc, claim{})
+// texturePool allocates all textures, and keeps some freed ones for reuse until trim. A texture that
+// it hands out may have any client's texels, so the caller overwrites all that can be sampled or read.
+type texturePool struct {
+	memory    *deviceMemory
+	spares    []*gpu.Texture // the oldest first
+	transient []idleTexture  // the oldest first
+	scratch   map[scratchKey]*gpu.Texture
+	borrowed  int64 // bytes of the transient and scratch textures that operations are using
 }
 
-func (s *Store) claimTexture(desc gpu.TextureDesc, c claim) (*gpu.Texture, error) {
-	if t := s.takeSpare(desc); t != nil {
-		return t, nil
-	}
-	var t *gpu.Texture
-	c.bytes = desc.Bytes()
-	err := s.allocate(c, func() (err error) {
-		t, err = s.dev.NewTexture(desc)
-		return err
-	})
-	return t, err
+type idleTexture struct {
+	*gpu.Texture
+	since time.Time
 }
 
-// newWorkingTexture ignores the budget. It is for textures without which an
-// accepted write or draw could not be completed.
-func (s *Store) newWorkingTexture(desc gpu.TextureDesc) (*gpu.Texture, error) {
-	t := s.takeSpare(desc)
-	if t != nil {
-		return t, nil
-	}
-	err := s.insist(claim{bytes: desc.Bytes()}, func() (err error) {
-		t, err = s.dev.NewTexture(desc)
-		return err
-	})
-	return t, err
+func newTexturePool(memory *deviceMemory) *texturePool {
+	return &texturePool{memory: memory, scratch: make(map[scratchKey]*gpu.Texture)}
 }
 
-// newBuffer returns one for a mesh, whose bytes may be anybody's.
-func (s *Store) newBuffer(c claim) (b gpu.Buffer, err error) {
-	err = s.allocate(c, func() (err error) {
-		b, err = s.dev.NewBuffer(int(c.bytes))
-		return err
-	})
-	if err == nil {
-		s.buffers += c.bytes
-	}
-	return b, err
-}
-
-func (s *Store) takeSpare(desc gpu.TextureDesc) *gpu.Texture {
-	for i, t := range slices.Backward(s.spares) {
-		if t.TextureDesc == desc {
-			s.spares = slices.Delete(s.spares, i, i+1)
-			return t
+// take returns a texture. It sets the kind and the bytes of a.
+func (p *texturePool) take(desc gpu.TextureDesc, a allocation) (t *gpu.Texture, err error) {
+	for i, spare := range slices.Backward(p.spares) {
+		if spare.TextureDesc == desc {
+			p.spares = slices.Delete(p.spares, i, i+1)
+			return spare, nil
 		}
 	}
-	if desc.Bytes() >= slowBytes {
-		return s.takeReturned(desc)
+	a.kind, a.bytes = kindTexture, desc.Bytes()
+	if a.bytes >= slowBytes {
+		if t := p.reuseTransient(desc); t != nil {
+			return t, nil
+		}
+	}
+	err = p.memory.allocate(a, func() (err error) {
+		t, err = p.memory.dev.NewTexture(desc)
+		return err
+	})
+	return t, err
+}
+
+// put takes back a texture, which may be nil or in host memory.
+func (p *texturePool) put(t *gpu.Texture) {
+	switch m := p.memory; {
+	case t == nil:
+	case t.Bytes() <= maxSpareBytes && !onHost(t):
+		p.spares = append(p.spares, t)
+		p.dropSpares(maxSpares)
+	case t.Bytes() >= slowBytes && !onHost(t) && m.dev.Info().Software && m.used <= m.budget/4:
+		p.putTransient(t)
+	default:
+		p.destroy(t)
+	}
+}
+
+func (p *texturePool) dropSpares(keep int) {
+	for len(p.spares) > keep {
+		p.destroy(p.spares[0])
+		p.spares = slices.Delete(p.spares, 0, 1)
+	}
+}
+
+func (p *texturePool) destroy(t *gpu.Texture) {
+	if onHost(t) {
+		p.memory.host.freeTexture(t)
+		return
+	}
+	p.memory.count(kindTexture, -t.Bytes())
+	p.memory.dev.FreeTexture(t)
+}
+
+func (p *texturePool) takeTransient(desc gpu.TextureDesc) (*gpu.Texture, error) {
+	if t := p.reuseTransient(desc); t != nil {
+		return t, nil
+	}
+	return p.take(desc, allocation{})
+}
+
+func (p *texturePool) reuseTransient(desc gpu.TextureDesc) *gpu.Texture {
+	for i, idle := range slices.Backward(p.transient) {
+		if idle.TextureDesc == desc {
+			p.transient = slices.Delete(p.transient, i, i+1)
+			return idle.Texture
+		}
 	}
 	return nil
 }
 
-func (s *Store) freeTexture(t *gpu.Texture) {
-	switch {
-	case t == nil:
-	case t.Bytes() <= maxSpareBytes && !onHost(t):
-		s.spares = append(s.spares, t)
-		s.dropSpares(max(len(s.spares)-maxSpares, 0))
-	case t.Bytes() >= slowBytes && !onHost(t) && s.dev.Info().Software && s.physical <= s.config.Budget/4:
-		s.takeBack(t)
-	default:
-		s.destroy(t)
+func (p *texturePool) putTransient(t *gpu.Texture) {
+	if t != nil {
+		p.transient = append(p.transient, idleTexture{t, time.Now()})
+		p.dropTransient(maxTransient)
 	}
 }
 
-func (s *Store) dropSpares(n int) {
-	for _, t := range s.spares[:n] {
-		s.destroy(t)
+// dropTransient also drops the textures that have waited too long.
+func (p *texturePool) dropTransient(keep int) {
+	for len(p.transient) > keep || len(p.transient) > 0 && time.Since(p.transient[0].since) > transientFor {
+		p.destroy(p.transient[0].Texture)
+		p.transient = slices.Delete(p.transient, 0, 1)
 	}
-	s.spares = slices.Delete(s.spares, 0, n)
 }
 
-func (s *Store) destroy(t *gpu.Texture) {
-	if onHost(t) {
-		s.host.give(s.standIns[t])
-		delete(s.standIns, t)
-		return
+// Borrow returns a working texture for one operation. It may have any client's texels.
+func (c *Client) Borrow(desc gpu.TextureDesc) (*gpu.Texture, error) {
+	t, err := c.store.pool.takeTransient(desc)
+	if err == nil {
+		c.store.pool.borrowed += t.Bytes()
 	}
-	s.physical -= t.Bytes()
-	s.dev.FreeTexture(t)
+	return t, err
 }
+
+// Return takes back a texture from Borrow, and ignores nil.
+func (c *Client) Return(t *gpu.Texture) {
+	if t != nil {
+		c.store.pool.borrowed -= t.Bytes()
+		c.store.pool.putTransient(t)
+	}
+}
+
+// scratchKey names a scratch texture. A pass can use two of a format.
+type scratchKey struct {
+	format gpu.Format
+	second bool
+}
+
+// scratch is a working texture that one operation has to itself.
+type scratch struct {
+	gpu.Surface
+	key scratchKey
+}
+
+// takeScratch returns a texture of at least the given size, or no texture for a size of zero.
+func (p *texturePool) takeScratch(key scratchKey, size image.Point) (_ scratch, err error) {
+	if size == (image.Point{}) {
+		return scratch{}, nil
+	}
+	t := p.scratch[key]
+	delete(p.scratch, key)
+	if t == nil || t.Size.X < size.X || t.Size.Y < size.Y {
+		if t != nil { // the new texture covers the old size too, unless one is wide and the other tall
+			if both := larger(size, t.Size); both.X*both.Y <= max(2*size.X*size.Y, 1<<20) {
+				size = both
+			}
+		}
+		p.put(t)
+		size = size.Add(image.Pt(tileSide-1, tileSide-1)).Div(tileSide).Mul(tileSide)
+		t, err = p.take(gpu.TextureDesc{Format: key.format, Size: size, Levels: 1}, allocation{working: true})
+		if err != nil {
+			return scratch{}, err
+		}
+	}
+	p.borrowed += t.Bytes()
+	return scratch{gpu.Surface{Texture: t}, key}, nil
+}
+
+func (p *texturePool) putScratch(all ...scratch) {
+	for _, s := range all {
+		if s.Texture != nil {
+			p.borrowed -= s.Texture.Bytes()
+			p.put(p.scratch[s.key])
+			p.scratch[s.key] = s.Texture
+		}
+	}
+}
+
+// trim frees every texture that is not in use.
+func (p *texturePool) trim() {
+	for _, t := range p.scratch {
+		p.put(t)
+	}
+	clear(p.scratch)
+	p.dropTransient(0)
+	p.dropSpares(0)
+}
+
+// workingBytes is the size of the textures that hold no content.
+func (p *texturePool) workingBytes() int64 {
+	bytes := p.borrowed + residencyOf(p.spares...).device
+	for _, t := range p.scratch {
+		bytes += t.Bytes()
+	}
+	for _, t := range p.transient {
+		bytes += t.Bytes()
+	}
+	return bytes
+}
+
+func larger(a, b image.Point) image.Point { return image.Pt(max(a.X, b.X), max(a.Y, b.Y)) }

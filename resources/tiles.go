@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Tiles overlap: each repeats the first row and column of the next. So the four
@@ -47,6 +48,8 @@ func tileCount(levels []level) int {
 func levelOf(levels []level, tile int) level {
 	return levels[slices.IndexFunc(levels, func(l level) bool { return tile < l.first+l.count() })]
 }
+
+func texels(r image.Rectangle) int { return r.Dx() * r.Dy() }
 
 func (l level) count() int { return l.columns * l.rows }
 
@@ -90,18 +93,17 @@ func (d damage) add(r image.Rectangle) {
 	}
 }
 
-// around is the least rectangle that has all of the damage.
-func (d damage) around() (r image.Rectangle) {
+// union is the least rectangle that has all of the damage.
+func (d damage) union() (r image.Rectangle) {
 	for _, part := range d.parts {
 		r = r.Union(part)
 	}
 	return r
 }
 
-// spread returns top, the damage to the first level, and what follows from it in
-// each smaller one.
-func spread(top damage, levels []level) []damage {
-	all := []damage{top}
+// withMipmaps returns d, the damage to the first level, and the damage that it causes in each smaller level.
+func (d damage) withMipmaps(levels []level) []damage {
+	all := []damage{d}
 	for _, l := range levels[1:] {
 		above, next := all[len(all)-1], newDamage(l)
 		for _, part := range above.parts {
@@ -112,24 +114,45 @@ func spread(top damage, levels []level) []damage {
 	return all
 }
 
-// block is some neighbouring damaged tiles, which one pass can deal with.
-type block struct {
+// damageTo returns the damage, level by level, of writing r.
+func damageTo(desc wire.TextureDesc, r image.Rectangle) []damage {
+	levels := levelsOf(textureShape(desc))
+	top := newDamage(levels[0])
+	top.add(r)
+	return top.withMipmaps(levels)
+}
+
+// damagedTiles yields each tile of a plan, with its level.
+func damagedTiles(plan []damage) iter.Seq2[level, int] {
+	return func(yield func(level, int) bool) {
+		for _, d := range plan {
+			for tile := range d.parts {
+				if !yield(d.level, tile) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// tileGroup is some neighbouring damaged tiles, which one pass can draw.
+type tileGroup struct {
 	tiles  []int
 	bounds image.Rectangle
 }
 
-// blocks groups the damage into areas of at most 512 texels square.
-func (d damage) blocks() []block {
+// groups divides the damage into areas of at most 512 texels square.
+func (d damage) groups() []tileGroup {
 	const span = 8 // tiles
-	var blocks []block
+	var groups []tileGroup
 	at := make(map[image.Point]int)
 	for _, tile := range slices.Sorted(maps.Keys(d.parts)) {
 		key := d.extent(tile).Min.Div(span * tilePitch)
 		i, ok := at[key]
 		if !ok {
-			i, at[key], blocks = len(blocks), len(blocks), append(blocks, block{})
+			i, at[key], groups = len(groups), len(groups), append(groups, tileGroup{})
 		}
-		blocks[i] = block{append(blocks[i].tiles, tile), blocks[i].bounds.Union(d.parts[tile])}
+		groups[i] = tileGroup{append(groups[i].tiles, tile), groups[i].bounds.Union(d.parts[tile])}
 	}
-	return blocks
+	return groups
 }

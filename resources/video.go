@@ -13,19 +13,19 @@ import (
 var ycbcrShader string
 
 // WriteFrame replaces a texture with one frame of a stream.
-func (c *Client) WriteFrame(h wire.Handle, desc wire.StreamDesc, frame []byte) error {
+func (c *textureHandles) WriteFrame(h wire.Handle, desc wire.StreamDesc, frame []byte) error {
 	sl, err := c.lookup(h, wire.KindTexture)
 	if err != nil {
 		return err
 	}
-	if sl.content.desc != desc.Texture() {
+	if sl.texture().desc != desc.Texture() {
 		return wire.Errorf(protocol.CodeInvalid, "the texture is not the stream's")
 	}
 	if desc.Format == protocol.StreamRGBA {
 		return c.WriteTexture(h, desc.Texture().Bounds(), protocol.RGBA8, frame)
 	}
-	converter := &conversion{store: c.store}
-	defer func() { c.store.giveScratch(converter.planes[:]...) }()
+	converter := &conversion{store: c.textures}
+	defer func() { c.textures.pool.putScratch(converter.planes[:]...) }()
 	if err := converter.upload(desc, frame); err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (c *Client) WriteFrame(h wire.Handle, desc wire.StreamDesc, frame []byte) e
 
 // conversion is a Painter that turns YCbCr planes into RGB.
 type conversion struct {
-	store  *Store
+	store  *textureStore
 	planes [2]scratch
 	call   gpu.Draw
 }
@@ -43,7 +43,7 @@ type conversion struct {
 // Cb above Cr, as they are in the frame.
 func (c *conversion) upload(desc wire.StreamDesc, frame []byte) error {
 	s, call := c.store, &c.call
-	program, err := s.program(ycbcrShader)
+	program, err := s.mipmaps.program(ycbcrShader)
 	if err != nil {
 		return err
 	}
@@ -57,13 +57,13 @@ func (c *conversion) upload(desc wire.StreamDesc, frame []byte) error {
 		key  scratchKey
 		size image.Point
 	}{{scratchKey{gpu.R8, false}, image.Pt(desc.Width, desc.Height)}, {chroma, chromaSize}} {
-		c.planes[i], err = s.takeScratch(plane.key, plane.size)
+		c.planes[i], err = s.pool.takeScratch(plane.key, plane.size)
 		if err != nil {
 			return err
 		}
 		all, texel := image.Rectangle{Max: plane.size}, plane.key.format.Bytes()
-		for area := range s.areas(pausing, all, texel) {
-			rows, stride := within(frame, all, area, texel)
+		for area := range s.clock.rectBands(mayPause, all, texel) {
+			rows, stride := rowsOf(frame, all, area, texel)
 			s.dev.Upload(c.planes[i].Surface, area, rows, stride)
 		}
 		s.counters.UploadedBytes += int64(texels(all) * texel)
@@ -98,7 +98,7 @@ func (*conversion) Touches(bounds image.Rectangle, touch func(image.Rectangle)) 
 func (c *conversion) Paint(dst gpu.Surface, area image.Rectangle, offset image.Point) error {
 	c.call.Target = dst
 	c.call.Uniforms[0] = [4]float32{float32(offset.X), float32(offset.Y)}
-	for band := range c.store.areas(pausing, area, dst.Texture.Format.Bytes()) {
+	for band := range c.store.clock.rectBands(mayPause, area, dst.Texture.Format.Bytes()) {
 		c.call.Scissor = band.Add(offset)
 		c.store.dev.Draw(&c.call)
 	}

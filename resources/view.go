@@ -13,7 +13,7 @@ import (
 // tableWidth is the number of entries in a row of a View's Table.
 const tableWidth = 256
 
-// View says how to sample a texture. It is good until the store next changes.
+// View says how to sample a texture. It is valid until the store next changes.
 type View struct {
 	fresh    bool
 	Straight bool
@@ -36,48 +36,62 @@ type View struct {
 
 // ReadyView is View for the usual case, small enough to be inlined in a loop over
 // quads. It returns nil if View is needed.
-func (c *Client) ReadyView(h wire.Handle) *View {
-	if i := uint(h % wire.MaxHandles / pageSlots); i < uint(len(c.slots)) && h != c.before.handle && c.slots[i] != nil {
-		if sl := &c.slots[i][h%pageSlots]; sl.handle == h && sl.content != nil && sl.content.view.fresh {
-			sl.content.used = c.store.clock
-			return &sl.content.view
+func (c *handleTable) ReadyView(h wire.Handle) *View {
+	if i := uint(h % wire.MaxHandles / pageSlots); i < uint(len(c.slots)) && h != c.drawSource.handle && c.slots[i] != nil {
+		sl := &c.slots[i][h%pageSlots]
+		if t, ok := sl.content.(*texture); ok && sl.handle == h && t.view.fresh {
+			t.used = c.clock.now
+			return &t.view
 		}
 	}
 	return nil
 }
 
 // View returns how to sample h.
-func (c *Client) View(h wire.Handle) (*View, error) {
-	t, err := c.source(h, wire.KindTexture)
+func (c *textureHandles) View(h wire.Handle) (*View, error) {
+	sl, err := c.lookupSource(h, wire.KindTexture)
 	if err != nil {
 		return nil, err
 	}
-	return c.store.view(t)
+	return sl.texture().currentView()
 }
 
-func (s *Store) view(t *content) (*View, error) {
-	s.use(t)
-	if !t.view.fresh { // which it never is while it is spilled
-		if err := s.bring(t, false); err != nil {
+func (t *texture) currentView() (*View, error) {
+	t.store.clock.use(&t.header)
+	if !t.view.fresh { // a spilled texture's view is never fresh
+		if err := t.store.spiller.makeResident(t, false); err != nil {
 			return nil, err
 		}
-		if err := s.refreshView(t); err != nil {
+		if err := t.store.refreshView(t); err != nil {
 			return nil, err
 		}
 	}
 	return &t.view, nil
 }
 
-func (s *Store) refreshView(c *content) error {
-	shape, root := textureShape(c.desc), c.root()
-	v := View{
-		fresh: true, Straight: c.desc.Straight, Space: c.desc.Space, Tiled: root.body.tiled, Levels: shape.Levels,
-		Size: shape.Size, At: root.body.spot.at, Body: root.body.texture, Table: c.view.Table,
+func (t *texture) dropView() {
+	t.store.pool.put(t.view.Table)
+	t.view = View{}
+}
+
+// tableBytes is the size of the tables that spilling t would free.
+func (t *texture) tableBytes() (bytes int64) {
+	for viewer := range t.withPatches {
+		bytes += residencyOf(viewer.view.Table).device
 	}
-	if !v.Tiled && len(c.patches) == 0 {
-		s.freeTexture(v.Table)
+	return bytes
+}
+
+func (s *textureStore) refreshView(t *texture) error {
+	shape, root := textureShape(t.desc), t.root()
+	v := View{
+		fresh: true, Straight: t.desc.Straight, Space: t.desc.Space, Tiled: root.body.tiled, Levels: shape.Levels,
+		Size: shape.Size, At: root.body.slot.at, Body: root.body.texture, Table: t.view.Table,
+	}
+	if !v.Tiled && len(t.patches) == 0 {
+		s.pool.put(v.Table)
 		v.Table = nil
-		c.view = v
+		t.view = v
 		return nil
 	}
 
@@ -86,24 +100,24 @@ func (s *Store) refreshView(c *content) error {
 	size := image.Pt(min(tiles, tableWidth), (tiles+tableWidth-1)/tableWidth)
 	if v.Table == nil {
 		var err error
-		v.Table, err = s.newWorkingTexture(gpu.TextureDesc{Size: size, Levels: 1})
+		v.Table, err = s.pool.take(gpu.TextureDesc{Size: size, Levels: 1}, allocation{working: true})
 		if err != nil {
 			return err
 		}
 	}
 	entries := make([]byte, 4*size.X*size.Y)
-	enter := func(tile int, grid *gpu.Texture, slot int, patched byte) {
+	setEntry := func(tile int, grid *gpu.Texture, slot int, patched byte) {
 		surface, corner := gridPlace(grid, slot)
 		copy(entries[4*tile:], []byte{byte(corner.X / tileSide), byte(corner.Y / tileSide), byte(surface.Layer), patched})
 	}
 	if v.Tiled {
 		for tile := range tiles {
-			enter(tile, v.Body, tile, 0)
+			setEntry(tile, v.Body, tile, 0)
 		}
 	}
-	for _, tile := range slices.Sorted(maps.Keys(c.patches)) {
-		v.Sheet = root.family.sheet
-		enter(tile, v.Sheet, c.patches[tile].slot, 0xff)
+	for _, tile := range slices.Sorted(maps.Keys(t.patches)) {
+		v.Sheet = root.sheet()
+		setEntry(tile, v.Sheet, t.patches[tile].slot, 0xff)
 		if tile < levels[0].count() {
 			v.Patched = append(v.Patched, levels[0].extent(tile))
 		}
@@ -112,6 +126,49 @@ func (s *Store) refreshView(c *content) error {
 		v.First = append(v.First, l.first)
 	}
 	s.dev.Upload(gpu.Surface{Texture: v.Table}, image.Rectangle{Max: size}, entries, 4*size.X)
-	c.view = v
+	t.view = v
 	return nil
+}
+
+// sampleable is content that a client's shader can sample.
+type sampleable interface {
+	// sampled returns a device texture with nothing else in it.
+	sampled() (*gpu.Texture, error)
+}
+
+// Sampled returns h as a whole device texture, for a shader that is not the canvas's.
+func (c *textureHandles) Sampled(h wire.Handle) (*gpu.Texture, error) {
+	kind := wire.KindTexture
+	if h.Kind() == wire.KindLayers || h.Kind() == wire.KindDepth {
+		kind = h.Kind()
+	}
+	sl, err := c.lookupSource(h, kind)
+	if err != nil {
+		return nil, err
+	}
+	return sl.content.(sampleable).sampled()
+}
+
+// sampled moves t out of its atlas page, or flattens it, for all of its holders.
+func (t *texture) sampled() (*gpu.Texture, error) {
+	s := t.store
+	if t.root().body.tiled {
+		return nil, s.checkSide(t.desc)
+	}
+	if !t.standsAlone() {
+		flat, err := s.flatCopy(t, textureWrite{draws: true, mode: noPause})
+		if err != nil {
+			return nil, err
+		}
+		t.takeBody(flat, flat.leaves)
+		s.index.release(flat)
+	}
+	if err := s.spiller.makeResident(t, false); err != nil {
+		return nil, err
+	}
+	return t.body.texture, nil
+}
+
+func (s *textureStore) checkSide(desc wire.TextureDesc) error {
+	return wire.CheckLimit("the side of a texture in a pass", int64(max(desc.Width, desc.Height)), int64(s.dev.Info().MaxSide))
 }

@@ -13,7 +13,7 @@ import (
 // frame is in its shown slot.
 
 // OpenWindow gives h a window with no image.
-func (c *Client) OpenWindow(h wire.Handle) error {
+func (c *textureHandles) OpenWindow(h wire.Handle) error {
 	return c.create(h, wire.KindWindow, func(sl *slot) error {
 		sl.shown = new(slot)
 		return nil
@@ -21,16 +21,16 @@ func (c *Client) OpenWindow(h wire.Handle) error {
 }
 
 // BeginFrame gives a window an image of one colour to draw into. If the frame will
-// be ended before anything else happens, that is the one being shown.
-func (c *Client) BeginFrame(h wire.Handle, size image.Point, background [4]float32, atOnce bool) error {
-	s := c.store
-	defer s.Tidy()
+// be ended before anything else happens, it reuses the image that is being shown.
+func (c *textureHandles) BeginFrame(h wire.Handle, size image.Point, background [4]float32, atOnce bool) error {
+	s := c.textures
+	defer c.maintain()
 	sl, err := c.lookup(h, wire.KindWindow)
 	if err != nil {
 		return err
 	}
-	c.hold(sl, nil) // a frame that was never ended
-	desc, old := wire.TextureDesc{Width: size.X, Height: size.Y}, sl.shown.content
+	c.assign(sl, nil) // a frame that was never ended
+	desc, old := wire.TextureDesc{Width: size.X, Height: size.Y}, sl.shown.texture()
 	if atOnce && old != nil && old.desc == desc && old.busy == 0 {
 		sl.content, sl.shown.content = old, nil
 	} else {
@@ -38,58 +38,61 @@ func (c *Client) BeginFrame(h wire.Handle, size image.Point, background [4]float
 		if old != nil {
 			more -= old.logical // the quota is for one image
 		}
-		if err := cmp.Or(c.checkQuota(more), c.checkAnchored(more)); err != nil {
+		if err := cmp.Or(c.quota.check(more), c.quota.checkUnspillable(more)); err != nil {
 			return err
 		}
 		shape := textureShape(desc)
 		shape.Frame = true
-		texture, err := c.store.returnedOrNew(shape)
+		frame, err := s.pool.takeTransient(shape)
 		if err != nil {
 			return err
 		}
 		next := s.lastFrame
 		s.lastFrame = nil
 		if next == nil {
-			next = new(content)
+			next = new(texture)
 		}
-		*next = content{kind: kindWindow, private: true, desc: desc, body: body{texture: texture}, entry: next.entry}
-		c.hold(sl, s.enter(next))
+		entry := next.entry
+		*next = s.blank(kindWindow, desc, true)
+		next.entry, next.body.texture, next.unspillable = entry, frame, true
+		c.index.add(next)
+		c.assign(sl, next)
 	}
-	s.dev.Clear(gpu.Surface{Texture: sl.content.body.texture}, desc.Bounds(), background)
+	s.dev.Clear(gpu.Surface{Texture: sl.texture().body.texture}, desc.Bounds(), background)
 	return nil
 }
 
 // EndFrame makes the frame that was begun, if any, the one that is shown.
-func (c *Client) EndFrame(h wire.Handle) {
+func (c *textureHandles) EndFrame(h wire.Handle) {
 	sl, err := c.lookup(h, wire.KindWindow)
 	if err != nil || sl.content == nil {
 		return
 	}
-	if old := sl.shown.content; old != nil && old.desc == sl.content.desc && old.busy == 0 {
-		c.store.takeBack(old.body.texture)
-		old.body, c.store.lastFrame = body{}, old
+	if old := sl.shown.texture(); old != nil && old.desc == sl.texture().desc && old.busy == 0 {
+		c.textures.pool.putTransient(old.body.texture)
+		old.body, c.textures.lastFrame = body{}, old
 	}
-	c.hold(sl.shown, nil)
+	c.assign(sl.shown, nil)
 	sl.shown.content, sl.content = sl.content, nil
 }
 
 // AbandonFrame frees the frame that was begun, if any.
-func (c *Client) AbandonFrame(h wire.Handle) {
+func (c *textureHandles) AbandonFrame(h wire.Handle) {
 	if sl, err := c.lookup(h, wire.KindWindow); err == nil {
-		c.hold(sl, nil)
+		c.assign(sl, nil)
 	}
 }
 
 // Shown returns a window's last whole frame, or nil.
-func (c *Client) Shown(h wire.Handle) *gpu.Texture {
+func (c *textureHandles) Shown(h wire.Handle) *gpu.Texture {
 	if sl, err := c.lookup(h, wire.KindWindow); err == nil && sl.shown.content != nil {
-		return sl.shown.content.body.texture
+		return sl.shown.texture().body.texture
 	}
 	return nil
 }
 
 // ShownSize is the size of a window's last whole frame.
-func (c *Client) ShownSize(h wire.Handle) (wire.Size, error) {
+func (c *textureHandles) ShownSize(h wire.Handle) (wire.Size, error) {
 	if _, err := c.lookup(h, wire.KindWindow); err != nil {
 		return wire.Size{}, err
 	}
@@ -97,20 +100,20 @@ func (c *Client) ShownSize(h wire.Handle) (wire.Size, error) {
 	if err != nil {
 		return wire.Size{}, err
 	}
-	return wire.Size{Width: sl.content.desc.Width, Height: sl.content.desc.Height}, nil
+	return wire.Size{Width: sl.texture().desc.Width, Height: sl.texture().desc.Height}, nil
 }
 
 // DropFrames frees a window's images.
-func (c *Client) DropFrames(h wire.Handle) {
+func (c *textureHandles) DropFrames(h wire.Handle) {
 	if sl, err := c.lookup(h, wire.KindWindow); err == nil {
-		c.hold(sl, nil)
-		c.hold(sl.shown, nil)
+		c.assign(sl, nil)
+		c.assign(sl.shown, nil)
 	}
 }
 
 // lookupImage is lookup for a texture, or for a window's frame in the making or as
 // it is shown.
-func (c *Client) lookupImage(h wire.Handle, shown bool) (*slot, error) {
+func (c *textureHandles) lookupImage(h wire.Handle, shown bool) (*slot, error) {
 	if h.Kind() != wire.KindWindow {
 		return c.lookup(h, wire.KindTexture)
 	}

@@ -3,191 +3,187 @@ package resources
 import (
 	"image"
 
-	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // WriteTexture replaces a region with packed pixels, for this handle alone.
-func (c *Client) WriteTexture(h wire.Handle, region image.Rectangle, format protocol.Format, pix []byte) error {
-	s := c.store
-	defer s.Tidy()
+func (c *textureHandles) WriteTexture(h wire.Handle, region image.Rectangle, format protocol.Format, pix []byte) error {
+	defer c.maintain()
 	sl, err := c.lookup(h, wire.KindTexture)
 	if err != nil {
 		return err
 	}
-	desc := sl.content.desc
+	desc := sl.texture().desc
 	if err := desc.CheckRegion(region); err != nil {
 		return err
 	}
 	if format != desc.Format {
 		return wire.Errorf(protocol.CodeInvalid, "%v pixels cannot be written to an %v texture", format, desc.Format)
 	}
-	defer s.leave(s.occupy(sl.content))
-	w, err := s.openWorkshop(desc, sl.content.damageTo(region), false)
+	defer c.index.markBusy(sl.content).end()
+	w, err := c.textures.mipmaps.prepare(desc, damageTo(desc, region), false)
 	if err != nil {
 		return err
 	}
-	defer s.closeWorkshop(w)
-	if err := c.makeWritable(sl, change{plan: w.plan, replaces: region, pace: pausing}); err != nil {
+	defer w.close()
+	if err := c.makeWritable(sl, textureWrite{plan: w.plan, replaces: region, mode: mayPause}); err != nil {
 		return err
 	}
-	defer s.leave(s.occupy(sl.content))
-	c.countUpload(s.upload(sl.content, w, region, pix), len(pix) < MinSharedBytes)
+	defer c.index.markBusy(sl.content).end()
+	c.countUpload(c.textures.upload(sl.texture(), w, region, pix), len(pix) < MinSharedBytes)
 	return nil
 }
 
-// change is what is about to happen to a texture.
-type change struct {
+// upload writes the damaged tiles of t, which is busy, from the packed pixels of region, and returns their bytes.
+func (s *textureStore) upload(t *texture, w mipScratch, region image.Rectangle, pix []byte) (bytes int) {
+	top, texel := w.plan[0], t.desc.Format.Bytes()
+	write := func(p piece) {
+		rows, stride := rowsOf(pix, region, p.part, texel)
+		s.writePixels(p.surface, p.stored(), rows, stride)
+		bytes += texels(p.part) * texel
+	}
+	if t.base == nil && !t.body.tiled {
+		for area := range s.clock.rectBands(mayPause, region, texel) {
+			write(t.piece(top.level, 0, area))
+		}
+	} else {
+		for tile, part := range top.parts {
+			write(t.piece(top.level, tile, part))
+			s.clock.endBand(mayPause, texels(part)*texel)
+		}
+	}
+	w.refreshMipmaps(t)
+	return bytes
+}
+
+// textureWrite describes a write or a draw that is about to change a texture.
+type textureWrite struct {
 	plan     []damage
 	replaces image.Rectangle // old pixels inside this need not be kept
-	draws    bool            // it is drawn into, which an atlas page cannot be
-	pace     pace
+	draws    bool            // the texture is drawn into, which an atlas page cannot be
+	mode     pauseMode
 }
 
-// makeWritable leaves sl with content whose damaged tiles nobody else can see.
-// This is copy-on-write: a sole holder keeps its content; another gets patches,
-// or a whole copy where patches would be over half of one. If it fails, nothing
-// has changed. The content is busy.
-func (c *Client) makeWritable(sl *slot, ch change) error {
-	s, old := c.store, sl.content
-	sole := s.soleHolder(old)
-	small := texels(ch.replaces)*old.desc.Format.Bytes() < MinSharedBytes // a draw replaces nothing
-	confined := small || old.confined && ch.replaces != old.desc.Bounds()
-	// Another holder of these patches could tell from its own statistics which of them are overwritten.
-	revealing := confined && !sole && old.base != nil && !old.confined
-	next, err := old, c.checkParting(old)
-	switch {
-	case err != nil:
-	case sole && old.base == nil && (!ch.draws || !old.body.small):
-	case !revealing && s.worthPatching(old, ch.plan):
-		if !sole {
-			next = c.newPatches(old)
+// makeWritable is copyOnWrite for the damaged tiles of a busy texture. An exclusive holder keeps its
+// texture. Any other holder gets patches, or a whole copy where patches would be over half of one.
+func (c *textureHandles) makeWritable(sl *slot, w textureWrite) error {
+	s, old := c.textures, sl.texture()
+	small := texels(w.replaces)*old.desc.Format.Bytes() < MinSharedBytes // a draw replaces nothing
+	confined := small || old.confined && w.replaces != old.desc.Bounds()
+	err := c.copyOnWrite(sl, confined, func(exclusive bool) (content, error) {
+		// Another holder of these patches could tell from its own statistics which of them are overwritten.
+		revealing := confined && !exclusive && old.base != nil && !old.confined
+		switch {
+		case exclusive && old.base == nil && (!w.draws || !old.body.small):
+			return old, nil
+		case revealing || !s.worthPatching(old, w.plan):
+			return s.flatCopy(old, w)
+		case exclusive:
+			return old, s.ownTiles(old, w, c.tag)
 		}
-		err = s.ownTiles(next, ch, c)
-		if err != nil && !sole {
-			s.release(next)
+		next := s.newPatches(old, c.tag)
+		err := s.ownTiles(next, w, c.tag)
+		if err != nil {
+			c.index.release(next)
 		}
-	default:
-		next, err = s.flatCopy(old, ch)
+		return next, err
+	})
+	if err == nil {
+		sl.texture().forgetLeaves(w.plan[0])
 	}
-	if err != nil {
-		return err
-	}
-	if next != old {
-		c.hold(sl, next)
-	}
-	c.changing(sl, confined)
-	next.forgetLeaves(ch.plan[0])
-	return nil
+	return err
 }
 
-func (c *content) forgetLeaves(top damage) {
-	if c.leaves != nil {
-		for tile := range top.parts {
-			c.leaves[tile] = dedupe.Key{}
-		}
-	}
-}
-
-// worthPatching reports whether c, after the plan, is at most half patches.
+// worthPatching reports whether t, after the plan, is at most half patches.
 // Beyond that the saving is small, and drawing is slower than from a flat copy.
-func (s *Store) worthPatching(c *content, plan []damage) bool {
-	if s.config.WholeCopies || c.root().body.small {
+func (s *textureStore) worthPatching(t *texture, plan []damage) bool {
+	if s.wholeCopies || t.root().body.small {
 		return false
 	}
-	cells := len(c.patches)
-	for _, d := range plan {
-		for tile := range d.parts {
-			if c.patches[tile] == nil {
-				cells++
-			}
-		}
+	cells := len(t.patches)
+	for _, tile := range damagedTiles(plan) {
+		cells += btoi(t.patches[tile] == nil)
 	}
-	shape := textureShape(c.desc)
+	shape := textureShape(t.desc)
 	return 2*int64(cells)*cellBytes(shape.Format) <= shape.Bytes()
 }
 
-// ownTiles gives c, which is patches, a cell of its own for each damaged tile.
-func (s *Store) ownTiles(c *content, ch change, writer *Client) error {
-	f := c.base.family
-	owns := func(tile int) bool { return c.patches[tile] != nil && c.patches[tile].refs == 1 }
+// ownTiles gives t, which is patches, a cell of its own for each damaged tile.
+func (s *textureStore) ownTiles(t *texture, w textureWrite, writer clientTag) error {
+	set := t.base.patchSet
+	owns := func(tile int) bool { return t.patches[tile] != nil && t.patches[tile].refs == 1 }
 	missing := 0
-	for _, d := range ch.plan {
-		for tile := range d.parts {
-			missing += flag(!owns(tile))
+	for _, tile := range damagedTiles(w.plan) {
+		missing += btoi(!owns(tile))
+	}
+	if missing > len(set.free) { // a sheet grows by half, so that a cell is moved about twice in its life
+		if err := s.resizeSheet(t.base, max(set.used()+missing, len(set.cells)*3/2)); err != nil {
+			return err
 		}
 	}
-	if err := s.reserveCells(c.base, missing); err != nil {
-		return err
-	}
-	// Before any pause, in which others could find c or take the free cells.
-	defer s.leave(s.occupy(c))
-	s.index.Forget(c.entry)
-	c.version++
+	// The keys are dropped and the cells taken before any pause, in which others could find t or take the free cells.
+	defer s.index.markBusy(t).end()
+	s.index.dropKeys(t)
+	t.version++
 	fresh := make(map[int]*cell, missing)
-	for _, d := range ch.plan {
-		for tile := range d.parts {
-			if owns(tile) {
-				f.forget(c.patches[tile])
-				c.patches[tile].id.writer = writer.tag
-			} else {
-				fresh[tile] = f.newCell(tile, writer)
-			}
+	for _, tile := range damagedTiles(w.plan) {
+		if owns(tile) {
+			set.dropKey(t.patches[tile])
+			t.patches[tile].id.writer = writer
+		} else {
+			fresh[tile] = set.newCell(tile, writer)
 		}
 	}
-	var copied int64
-	for _, d := range ch.plan {
-		for tile := range d.parts {
-			if fresh[tile] == nil {
-				continue
-			}
-			extent := d.extent(tile)
-			old := c.piece(d.level, tile, extent)
-			c.setPatch(tile, fresh[tile])
-			if d.index > 0 || !extent.In(ch.replaces) {
-				s.copyPiece(c.piece(d.level, tile, extent), old)
-				bytes := texels(extent) * c.desc.Format.Bytes()
-				copied += int64(bytes)
-				s.moved(ch.pace, bytes)
-			}
+	copied := 0
+	for l, tile := range damagedTiles(w.plan) {
+		if fresh[tile] == nil {
+			continue
+		}
+		old := t.wholeTile(l, tile)
+		t.setPatch(tile, fresh[tile])
+		if l.index > 0 || !old.part.In(w.replaces) {
+			s.copyPiece(t.wholeTile(l, tile), old)
+			bytes := texels(old.part) * t.desc.Format.Bytes()
+			copied += bytes
+			s.clock.endBand(w.mode, bytes)
 		}
 	}
-	s.countCopy(copied)
+	countCopy(s.counters, int64(copied))
 	return nil
 }
 
-// flatCopy returns a copy of c with a body of its own, and one reference.
-func (s *Store) flatCopy(c *content, ch change) (*content, error) {
-	flat, err := s.newBody(c, ch.draws, ch.pace)
+// flatCopy returns a reference to a copy of t that has a body of its own.
+func (s *textureStore) flatCopy(t *texture, w textureWrite) (*texture, error) {
+	flat, err := s.newTexture(t.kind, t.desc, t.private, w.draws, w.mode)
 	if err != nil {
 		return nil, err
 	}
-	defer s.leave(s.occupy(flat))
-	if c.base != nil {
+	defer s.index.markBusy(flat).end()
+	if t.base != nil {
 		s.counters.Flattenings++
 	}
-	if ch.replaces == c.desc.Bounds() {
+	if w.replaces == t.desc.Bounds() {
 		return flat, nil
 	}
-	for _, l := range levelsOf(textureShape(c.desc)) {
-		if flat.body.tiled {
-			for tile, extent := range l.tiles(l.bounds()) {
-				s.copyPiece(flat.piece(l, tile, extent), c.piece(l, tile, extent))
-				s.moved(ch.pace, texels(extent)*c.desc.Format.Bytes())
-			}
+	for _, l := range t.levels() {
+		if !flat.body.tiled {
+			s.copyLevel(w.mode, t, l, func(area image.Rectangle) piece { return flat.piece(l, 0, area) })
 			continue
 		}
-		s.copyLevel(ch.pace, c, l, func(area image.Rectangle) piece { return flat.piece(l, 0, area) })
+		for tile, extent := range l.tiles(l.bounds()) {
+			s.copyPiece(flat.piece(l, tile, extent), t.piece(l, tile, extent))
+			s.clock.endBand(w.mode, texels(extent)*t.desc.Format.Bytes())
+		}
 	}
-	s.countCopy(c.logical)
-	s.setLeaves(flat, c.knownLeaves())
+	countCopy(s.counters, t.logical)
+	s.index.setLeaves(flat, t.knownLeaves())
 	return flat, nil
 }
 
-func (s *Store) countCopy(bytes int64) {
+func countCopy(counters *protocol.Counters, bytes int64) {
 	if bytes > 0 {
-		s.counters.Copies++
-		s.counters.CopiedBytes += bytes
+		counters.Copies++
+		counters.CopiedBytes += bytes
 	}
 }

@@ -73,7 +73,7 @@ func (p *pass) gather(c *command, b *batch, quads []quad, textures []wire.Handle
 		}
 		v := p.readyView(c, textures[i])
 		if v == nil || !inside(&q.Source, v.Size) {
-			if i > 0 && p.client.Away(p.source(c, textures[i])) { // the batch's own may have to make room for it
+			if i > 0 && p.client.IsSpilled(p.source(c, textures[i])) { // the batch's own may have to make room for it
 				return i
 			}
 			v = p.view(c, textures[i], q)
