@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gpusrv/gpusrv/protocol"
@@ -58,10 +59,7 @@ type arrayHandles struct {
 // CreateArray gives h an array, all of whose chunks are pending. It takes over the Backing.
 func (c *arrayHandles) CreateArray(h wire.Handle, a *Array) error {
 	err := c.create(h, wire.KindArray, func(sl *slot) error {
-		if err := a.check(); err != nil {
-			return err
-		}
-		if err := c.quota.check(a.logical()); err != nil {
+		if err := cmp.Or(a.check(), c.quota.check(a.logical())); err != nil {
 			return err
 		}
 		if a.Backing == nil {
@@ -202,10 +200,7 @@ func (c *arrayHandles) ShareChunk(a *Array, i int, d Digest, filled bool) bool {
 // ResizeArray cuts an array on the device short, or adds pending chunks and zeros to it.
 func (c *arrayHandles) ResizeArray(a *Array, n int64) error {
 	next := Array{Elem: a.Elem, Len: n, Private: a.Private, lost: a.lost}
-	if err := next.check(); err != nil {
-		return err
-	}
-	if err := c.quota.check(next.logical() - a.logical()); err != nil {
+	if err := cmp.Or(next.check(), c.quota.check(next.logical()-a.logical())); err != nil {
 		return err
 	}
 	count := int((next.Bytes() + wire.ChunkBytes - 1) / wire.ChunkBytes)

@@ -14,7 +14,7 @@ type Block struct {
 	gpu.Range
 	Mem []byte // set if the block is mapped
 
-	chunk *chunk // the chunk that lies in the block, if any
+	owner *header // of the content that lies in the block, if any
 	freed time.Time
 }
 
@@ -84,7 +84,7 @@ func (p *blockPool) removeFree(b *Block, rest []*Block) {
 func (p *blockPool) put(b *Block) {
 	const maxShapes = 256 // bounds the search for the oldest block
 	delete(p.used, b)
-	b.chunk, b.freed = nil, time.Now()
+	b.owner, b.freed = nil, time.Now()
 	p.free[b.shape()] = append(p.free[b.shape()], b)
 	p.pooled += int64(b.Size)
 	if p.expiry.IsZero() {
@@ -146,7 +146,7 @@ func (p *blockPool) expire() {
 func (p *blockPool) workingBytes() int64 {
 	bytes := p.pooled
 	for b := range p.used {
-		if b.chunk == nil {
+		if b.owner == nil {
 			bytes += int64(b.Size)
 		}
 	}

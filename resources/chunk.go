@@ -9,52 +9,15 @@ import (
 
 // chunk is at most wire.ChunkBytes of an array. Only a kernel needs a chunk to be on the device.
 // Copies go to and from wherever the chunk lies, so they cannot be refused.
-type chunk struct {
-	linear
-	blocks *blockPool
-	block  *Block // nil while the chunk is spilled
-}
-
-func (k *chunk) free() {
-	if k.spilled != nil {
-		k.spiller.memory.host.put(k.spilled)
-	} else {
-		k.freeBlock()
-	}
-}
-
-func (k *chunk) setBlock(b *Block) { k.block, k.buffer, b.chunk = b, b.Buffer, k }
-
-func (k *chunk) freeBlock() {
-	k.blocks.put(k.block)
-	k.block = nil
-}
-
-func (k *chunk) account(r *report) { r.addMemory(k.kind, k.kind, k.residency()) }
-
-func (k *chunk) spill(m move) error { return k.spillBytes(m, k.freeBlock) }
-
-func (k *chunk) restore(m move, a allocation) error {
-	b, err := k.blocks.take(k.logical, false, a)
-	if err != nil {
-		return err
-	}
-	if k.restoreBytes(m, b.Buffer) {
-		k.setBlock(b)
-	} else {
-		k.blocks.put(b)
-	}
-	return nil
-}
+type chunk struct{ linear }
 
 // newChunk returns a reference to a chunk whose elements may be any client's.
-func (c *arrayHandles) newChunk(a *Array, bytes int64) (*chunk, error) {
-	b, err := c.blocks.take(bytes, false, allocation{})
+func (c *arrayHandles) newChunk(a *Array, bytes int64) (_ *chunk, err error) {
+	k := &chunk{linear{header: header{kind: kindArray, private: a.Private, logical: padded(bytes)}, spiller: c.spiller, source: c.blocks}}
+	k.block, err = k.takeBlock(allocation{})
 	if err != nil {
 		return nil, err
 	}
-	k := &chunk{linear: linear{header: header{kind: kindArray, private: a.Private, logical: int64(b.Size)}, spiller: c.spiller}, blocks: c.blocks}
-	k.setBlock(b)
 	c.index.add(k)
 	c.zeroPadding(k, bytes)
 	return k, nil

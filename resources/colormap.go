@@ -71,11 +71,11 @@ func colorCopyDesc(d wire.TextureDesc) wire.TextureDesc {
 
 func (s *textureStore) fillColorMap(dst, source *texture) error {
 	defer s.index.lockOnDevice(dst).end()
-	program, err := s.mipmaps.program(srgbFunctions + colorMapShader)
+	program, err := s.program(srgbFunctions + colorMapShader)
 	if err != nil {
 		return err
 	}
-	w, err := s.mipmaps.prepare(dst.desc, damageTo(dst.desc, dst.desc.Bounds()), false)
+	w, err := s.newMipScratch(dst.desc, damageTo(dst.desc, dst.desc.Bounds()), false)
 	if err != nil {
 		return err
 	}

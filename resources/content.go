@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gpusrv/gpusrv/dedupe"
+	"github.com/gpusrv/gpusrv/internal/gpu"
 )
 
 // Kind is what content counts as in statistics.
@@ -27,15 +28,29 @@ const (
 )
 
 // content is one stored resource: a pointer to a struct that embeds header. It changes only while
-// it has a single reference and no key. A kind may also be spillable, rehashable or sampleable.
+// it has a single reference and no key. A kind may also be spillable, rehashable, sampleable or itemized.
 type content interface {
 	head() *header
 	// beforeRelease runs each time a reference is about to be dropped.
 	beforeRelease()
 	// free returns the content's memory, once nobody holds or caches the content.
 	free()
-	// account reports the content's memory through report.addMemory.
-	account(*report)
+	residency() residency
+}
+
+// residency is the bytes of some content on the device, and in host memory.
+type residency struct{ device, host int64 }
+
+// residencyOf sums textures, any of which may be nil.
+func residencyOf(textures ...*gpu.Texture) (r residency) {
+	for _, t := range textures {
+		if onHost(t) {
+			r.host += t.Bytes()
+		} else if t != nil {
+			r.device += t.Bytes()
+		}
+	}
+	return r
 }
 
 // header is the bookkeeping that all kinds of content have.
@@ -97,8 +112,8 @@ func newContentIndex(clock *clock, config Config) *contentIndex {
 	return x
 }
 
-// add gives c its first reference.
-func (x *contentIndex) add(c content) {
+// add gives c its first reference, and returns c.
+func (x *contentIndex) add(c content) content {
 	// The cache charges patches in full, because they keep their base alive, and charges
 	// small content for its bookkeeping.
 	const overhead = 1024
@@ -113,6 +128,7 @@ func (x *contentIndex) add(c content) {
 	} else { // c reuses the record of freed content, which was never in the cache
 		x.retain(c)
 	}
+	return c
 }
 
 func (x *contentIndex) retain(c content) { x.keys.Retain(c.head().entry) }

@@ -21,13 +21,9 @@ func (d *depthBuffer) free() {
 	d.pool.putTransient(d.samples)
 }
 
-func (d *depthBuffer) account(r *report) {
-	r.addMemory(d.kind, d.kind, residencyOf(d.depth, d.samples))
-}
+func (d *depthBuffer) residency() residency { return residencyOf(d.depth, d.samples) }
 
-func (d *depthBuffer) description() wire.TextureDesc {
-	return wire.TextureDesc{Width: d.depth.Size.X, Height: d.depth.Size.Y}
-}
+func (d *depthBuffer) size() image.Point { return d.depth.Size }
 
 func (d *depthBuffer) sampled() (*gpu.Texture, error) { return d.depth, nil }
 
@@ -56,9 +52,7 @@ func (c *Client) CreateDepth(h wire.Handle, size image.Point, samples int) error
 				return nil, err
 			}
 			s.dev.ResetDepth(t)
-			made := &depthBuffer{header: header{kind: kindTarget, private: true, logical: logical}, pool: s.pool, depth: t}
-			c.index.add(made)
-			return made, nil
+			return c.index.add(&depthBuffer{header: header{kind: kindTarget, private: true, logical: logical}, pool: s.pool, depth: t}), nil
 		})
 	})
 }

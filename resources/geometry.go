@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -92,10 +93,7 @@ func (c *meshHandles) WriteGeometry(h wire.Handle, at wire.GeometryDesc, m *Mesh
 	if err != nil {
 		return err
 	}
-	if err := g.info.Desc.CheckRange(at, m.count); err != nil {
-		return err
-	}
-	if err := m.checkIndices(g.info.Desc.Vertices); err != nil || len(m.data) == 0 {
+	if err := cmp.Or(g.info.Desc.CheckRange(at, m.count), m.checkIndices(g.info.Desc.Vertices)); err != nil || len(m.data) == 0 {
 		return err
 	}
 	g, err = c.ownMesh(sl, len(m.data), mayPause)

@@ -71,12 +71,18 @@ func newGlyphPage(t *gpu.Texture) *GlyphPage {
 // that are still needed are added again. A place is only ever written with the
 // same pixels, so what one client draws cannot change another's text.
 type GlyphAtlas struct {
-	all   *glyphAtlases
+	pool  *texturePool
+	all   glyphAtlases
 	pages [2]*GlyphPage // by Glyph.Color
 }
 
+// glyphAtlases is every GlyphAtlas that has pages, so that all pages can be freed when memory is short.
+type glyphAtlases map[*GlyphAtlas]struct{}
+
 // NewGlyphAtlas returns an atlas with no pages yet. Any goroutine may call it.
-func (s *Store) NewGlyphAtlas() *GlyphAtlas { return &GlyphAtlas{all: s.reclaimer.glyphs} }
+func (s *Store) NewGlyphAtlas() *GlyphAtlas {
+	return &GlyphAtlas{pool: s.pool, all: s.reclaimer.glyphs}
+}
 
 // Page returns the page that g is on, or nil if g is not on the device.
 func (g *Glyph) Page() *GlyphPage {
@@ -96,7 +102,7 @@ func (g *Glyph) Spot() Spot { return g.spot }
 // the caller to draw what it has found on the old one. It uploads g even if an equal picture
 // is there, so that the time taken does not reveal that picture.
 func (a *GlyphAtlas) Add(g *Glyph, flush func()) error {
-	pool, page := a.all.pool, &a.pages[btoi(g.Color)]
+	page := &a.pages[btoi(g.Color)]
 	for *page == nil || !(*page).place(g) {
 		flush()
 		shape, most := gpu.TextureDesc{Format: gpu.R8, Size: image.Pt(MaxGlyphSide, MaxGlyphSide), Levels: 1}, 2048
@@ -108,16 +114,16 @@ func (a *GlyphAtlas) Add(g *Glyph, flush func()) error {
 			shape.Size = image.Pt(side, side+maxUnusedRows)
 		}
 		a.drop(page)
-		t, err := pool.take(shape, allocation{})
+		t, err := a.pool.take(shape, allocation{})
 		if err != nil {
 			return err
 		}
-		a.all.count(t.Bytes())
-		a.all.withPages[a] = struct{}{}
+		a.pool.memory.recount(kindTexture, KindGlyph, t.Bytes())
+		a.all[a] = struct{}{}
 		*page = newGlyphPage(t)
 	}
 	body, at := g.page.View.Body, image.Pt(int(g.spot.U), int(g.spot.V))
-	pool.memory.dev.Upload(gpu.Surface{Texture: body}, image.Rectangle{Min: at, Max: at.Add(g.Rect.Size())}, g.pix, g.Rect.Dx()*body.Format.Bytes())
+	a.pool.memory.dev.Upload(gpu.Surface{Texture: body}, image.Rectangle{Min: at, Max: at.Add(g.Rect.Size())}, g.pix, g.Rect.Dx()*body.Format.Bytes())
 	return nil
 }
 
@@ -163,36 +169,13 @@ func (a *GlyphAtlas) Clear() {
 	for i := range a.pages {
 		a.drop(&a.pages[i])
 	}
-	delete(a.all.withPages, a)
+	delete(a.all, a)
 }
 
 func (a *GlyphAtlas) drop(page **GlyphPage) {
 	if p := *page; p != nil {
-		a.all.count(-p.View.Body.Bytes())
-		a.all.pool.put(p.View.Body)
+		a.pool.memory.recount(KindGlyph, kindTexture, p.View.Body.Bytes())
+		a.pool.put(p.View.Body)
 		p.shelves, p.stored, *page = nil, nil, nil
 	}
-}
-
-// glyphAtlases knows every GlyphAtlas that has pages, so that all pages can be freed when memory is short.
-type glyphAtlases struct {
-	pool      *texturePool
-	withPages map[*GlyphAtlas]struct{}
-}
-
-func newGlyphAtlases(pool *texturePool) *glyphAtlases {
-	return &glyphAtlases{pool, make(map[*GlyphAtlas]struct{})}
-}
-
-// count has some bytes of the pool's textures count as glyphs.
-func (g *glyphAtlases) count(bytes int64) {
-	g.pool.memory.count(KindGlyph, bytes)
-	g.pool.memory.count(kindTexture, -bytes)
-}
-
-func (g *glyphAtlases) clear() {
-	for a := range g.withPages {
-		a.Clear()
-	}
-	g.pool.trim()
 }

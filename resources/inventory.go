@@ -31,7 +31,10 @@ func (c *Client) Inventory() []Holding {
 		}
 		h := Holding{Handle: sl.handle, Target: sl.target}
 		for held := range sl.contents {
-			h.Size, h.Private = descOf(held).Bounds().Size(), held.head().private
+			h.Private = held.head().private
+			if picture, ok := held.(interface{ size() image.Point }); ok {
+				h.Size = picture.size()
+			}
 			if c.store.spiller.isBodySpilled(held) {
 				h.Host += held.head().logical
 			} else {
@@ -106,14 +109,14 @@ func (c *Client) MemInfo() *protocol.MemInfo {
 	mine.end()
 	info := &protocol.MemInfo{Blocks: []protocol.Block{}}
 	for b := range p.used {
-		if c.Sandboxed && (b.chunk == nil || !mine.reached(&b.chunk.mark)) {
+		if c.Sandboxed && (b.owner == nil || !mine.reached(&b.owner.mark)) {
 			continue
 		}
 		row, total := protocol.Block{Bytes: int64(b.Size), State: "working"}, &info.InUseBytes
-		if b.chunk != nil {
-			row.Yours = mine.reached(&b.chunk.mark)
-			row.State, row.Holders = "held", b.chunk.handles
-			if b.chunk.entry.Refs() == 0 {
+		if b.owner != nil {
+			row.Yours = mine.reached(&b.owner.mark)
+			row.State, row.Holders = "held", b.owner.handles
+			if b.owner.entry.Refs() == 0 {
 				row.State, total = "cached", &info.CachedBytes
 			}
 		}

@@ -18,17 +18,10 @@ type layeredTexture struct {
 
 func (l *layeredTexture) free() { l.spiller.pool.put(l.texture) }
 
-func (l *layeredTexture) account(r *report) { r.addMemory(l.kind, l.kind, l.residency()) }
-
 func (l *layeredTexture) residency() residency { return residencyOf(l.texture) }
 
-func (l *layeredTexture) spill(m move) error {
-	_, err := m.spillTexture(&l.texture)
-	return err
-}
-
-func (l *layeredTexture) restore(m move, a allocation) error {
-	_, err := m.restoreTexture(&l.texture, a)
+func (l *layeredTexture) relocate(m move) error {
+	_, err := m.texture(&l.texture)
 	return err
 }
 

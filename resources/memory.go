@@ -48,6 +48,11 @@ func (m *deviceMemory) count(kind Kind, bytes int64) {
 	m.byKind[kind] += bytes
 }
 
+func (m *deviceMemory) recount(from, to Kind, bytes int64) {
+	m.byKind[from] -= bytes
+	m.byKind[to] += bytes
+}
+
 // shortfall is the bytes that a lacks. Exchanging content may leave the host past its limit,
 // and new content then gets that much less of the device.
 func (m *deviceMemory) shortfall(a allocation) int64 {

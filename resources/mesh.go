@@ -19,30 +19,24 @@ type mesh struct {
 	info Mesh // info.Buffer is set by resident
 }
 
-func (g *mesh) free() {
-	if g.spilled != nil {
-		g.spiller.memory.host.put(g.spilled)
-	} else {
-		g.freeBuffer(g.buffer)
-	}
-}
+// meshBlocks is the blockSource of meshes. It pools nothing.
+type meshBlocks struct{ memory *deviceMemory }
 
-// newBuffer returns a buffer of g's size, which may have any client's bytes.
-func (g *mesh) newBuffer(a allocation) (b gpu.Buffer, err error) {
-	a.kind, a.bytes = kindGeometry, g.logical
-	err = g.spiller.memory.allocate(a, func() (err error) {
-		b, err = g.spiller.memory.dev.NewBuffer(g.info.Size)
+func (m meshBlocks) take(bytes int64, _ bool, a allocation) (*Block, error) {
+	a.kind, a.bytes = kindGeometry, bytes
+	b := &Block{Range: gpu.Range{Size: int(bytes)}}
+	return b, m.memory.allocate(a, func() (err error) {
+		b.Buffer, err = m.memory.dev.NewBuffer(b.Size)
 		return err
 	})
-	return b, err
 }
 
-func (g *mesh) freeBuffer(b gpu.Buffer) {
-	g.spiller.memory.dev.FreeBuffer(b)
-	g.spiller.memory.count(kindGeometry, -g.logical)
+func (m meshBlocks) put(b *Block) {
+	m.memory.dev.FreeBuffer(b.Buffer)
+	m.memory.count(kindGeometry, -int64(b.Size))
 }
 
-func (g *mesh) account(r *report) {
+func (g *mesh) itemize(r *report) {
 	all := g.residency()
 	if g.info.Desc == (wire.GeometryDesc{}) {
 		r.addMemory(g.kind, rowBuffer, all)
@@ -52,16 +46,6 @@ func (g *mesh) account(r *report) {
 	indices := residency{min(split, all.device), min(split, all.host)}
 	r.addMemory(g.kind, rowIndex, indices)
 	r.addMemory(g.kind, rowVertex, residency{all.device - indices.device, all.host - indices.host})
-}
-
-func (g *mesh) spill(m move) error { return g.spillBytes(m, func() { g.freeBuffer(g.buffer) }) }
-
-func (g *mesh) restore(m move, a allocation) error {
-	b, err := g.newBuffer(a)
-	if err == nil && !g.restoreBytes(m, b) {
-		g.freeBuffer(b)
-	}
-	return err
 }
 
 func (g *mesh) leafCount() int { return leavesIn(g.info.Size) }
@@ -79,7 +63,7 @@ func (g *mesh) resident() (*Mesh, error) {
 	if err := g.spiller.makeResident(g, false); err != nil {
 		return nil, err
 	}
-	g.info.Buffer = g.buffer
+	g.info.Buffer = g.block.Buffer
 	return &g.info, nil
 }
 
@@ -100,9 +84,9 @@ func (c *meshHandles) lookupMesh(h wire.Handle, want wire.Kind) (*slot, *mesh, e
 
 // newMesh returns a reference to a mesh with undefined bytes.
 func (c *meshHandles) newMesh(info Mesh, private bool, mode pauseMode) (_ *mesh, err error) {
-	g := &mesh{linear{header: header{kind: kindGeometry, private: private, logical: int64(info.Size)}, spiller: c.spiller}, info}
+	g := &mesh{linear{header: header{kind: kindGeometry, private: private, logical: int64(info.Size)}, spiller: c.spiller, source: meshBlocks{c.memory}}, info}
 	c.memory.makeRoomAhead(allocation{bytes: g.logical}, mode)
-	g.buffer, err = g.newBuffer(allocation{})
+	g.block, err = g.takeBlock(allocation{})
 	if err != nil {
 		return nil, err
 	}

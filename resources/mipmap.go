@@ -18,27 +18,14 @@ var (
 	srgbFunctions string
 )
 
-// mipmapper makes mipmaps with a shader. Unlike glGenerateMipmap, it costs only what has changed,
-// and gives the same texels however a texture is stored.
-type mipmapper struct {
-	copier
-	pool     *texturePool
-	clock    *clock
-	programs map[string]gpu.Program // by fragment shader
-}
-
-func newMipmapper(pool *texturePool, clock *clock) *mipmapper {
-	return &mipmapper{pool.memory.copier, pool, clock, make(map[string]gpu.Program)}
-}
-
 // program returns a program that runs a fragment shader over all of a scissor rectangle.
-func (m *mipmapper) program(fragment string) (gpu.Program, error) {
-	if p, ok := m.programs[fragment]; ok {
+func (s *textureStore) program(fragment string) (gpu.Program, error) {
+	if p, ok := s.programs[fragment]; ok {
 		return p, nil
 	}
-	p, err := m.dev.NewProgram(gpu.ProgramDesc{Vertex: coverShader, Fragment: fragment})
+	p, err := s.dev.NewProgram(gpu.ProgramDesc{Vertex: coverShader, Fragment: fragment})
 	if err == nil {
-		m.programs[fragment] = p
+		s.programs[fragment] = p
 	}
 	return p, err
 }
@@ -56,16 +43,16 @@ func footprint(r image.Rectangle, size image.Point) image.Rectangle {
 // mipScratch is the program and the scratch textures that one write needs. The write takes them
 // before it changes anything, so that it is never left half done for lack of them.
 type mipScratch struct {
-	*mipmapper
+	*textureStore
 	plan    []damage
 	groups  [][]tileGroup // by level; none at the first, unless that level is drawn in out
 	reduce  gpu.Program
 	in, out scratch
 }
 
-// prepare is followed by close. With drawsTop, the scratch is also large enough to draw the first level in.
-func (m *mipmapper) prepare(desc wire.TextureDesc, plan []damage, drawsTop bool) (w mipScratch, err error) {
-	w = mipScratch{mipmapper: m, plan: plan, groups: make([][]tileGroup, len(plan))}
+// newMipScratch is followed by close. With drawsTop, the scratch is also large enough to draw the first level in.
+func (s *textureStore) newMipScratch(desc wire.TextureDesc, plan []damage, drawsTop bool) (w mipScratch, err error) {
+	w = mipScratch{textureStore: s, plan: plan, groups: make([][]tileGroup, len(plan))}
 	var in, out image.Point
 	for i, d := range plan {
 		if i > 0 || drawsTop {
@@ -80,15 +67,15 @@ func (m *mipmapper) prepare(desc wire.TextureDesc, plan []damage, drawsTop bool)
 	}
 	format := textureShape(desc).Format
 	if len(plan) > 1 && desc.ColorMap && desc.Space != protocol.LinearSRGB {
-		w.reduce, err = m.program("#define SRGB\n" + srgbFunctions + reduceShader)
+		w.reduce, err = s.program("#define SRGB\n" + srgbFunctions + reduceShader)
 	} else if len(plan) > 1 {
-		w.reduce, err = m.program(reduceShader)
+		w.reduce, err = s.program(reduceShader)
 	}
 	if err == nil {
-		w.in, err = m.pool.takeScratch(scratchKey{format, false}, in)
+		w.in, err = s.pool.takeScratch(scratchKey{format, false}, in)
 	}
 	if err == nil {
-		w.out, err = m.pool.takeScratch(scratchKey{format, true}, out)
+		w.out, err = s.pool.takeScratch(scratchKey{format, true}, out)
 	}
 	if err != nil {
 		w.close()
@@ -101,7 +88,8 @@ func (w mipScratch) close() { w.pool.putScratch(w.in, w.out) }
 // piece places a rectangle of a texture at the corner of s.
 func (s scratch) piece(r image.Rectangle) piece { return piece{s.Surface, r, r.Min.Mul(-1)} }
 
-// refreshMipmaps recomputes the damaged parts of t's smaller levels.
+// refreshMipmaps recomputes the damaged parts of t's smaller levels. Unlike glGenerateMipmap,
+// it costs only what has changed, and gives the same texels however t is stored.
 func (w mipScratch) refreshMipmaps(t *texture) {
 	for i, d := range w.plan[1:] {
 		above := w.plan[i].level

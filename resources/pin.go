@@ -12,9 +12,9 @@ import (
 // holder, so a write copies.
 type Pin struct {
 	Entry
-	Desc   wire.TextureDesc
-	Bounds Box // of a mesh
-	Size   int // of a buffer
+	Desc   wire.TextureDesc // of a texture
+	Bounds Box              // of a mesh
+	Size   int              // of a buffer
 
 	content content
 	texture *texture // the content, if it is a texture
@@ -30,8 +30,10 @@ func (c *Client) Pin(h wire.Handle, want wire.Kind) (*Pin, error) {
 	index, head := c.index, sl.content.head()
 	index.retain(sl.content)
 	head.pins++
-	p := &Pin{Entry: Entry{private: head.private}, Desc: descOf(sl.content), content: sl.content, texture: sl.texture(), clock: c.clock}
-	if g, ok := sl.content.(*mesh); ok {
+	p := &Pin{Entry: Entry{private: head.private}, content: sl.content, texture: sl.texture(), clock: c.clock}
+	if p.texture != nil {
+		p.Desc = p.texture.desc
+	} else if g, ok := sl.content.(*mesh); ok {
 		p.Bounds, p.Size = g.info.Bounds, g.info.Size
 	}
 	key := c.Confine(dedupe.Root(binary.LittleEndian.AppendUint64([]byte{'p'}, head.id)))

@@ -43,7 +43,7 @@ func (p *program) free() {
 	p.memory.count(p.kind, -p.logical)
 }
 
-func (p *program) account(r *report) { r.addMemory(p.kind, p.kind, residency{device: p.logical}) }
+func (p *program) residency() residency { return residency{device: p.logical} }
 
 // Program hashes the two stages, or a kernel and its arguments.
 func (h *Hasher) Program(source *ProgramSource) Digest {
@@ -74,8 +74,7 @@ func (c *Client) CreateProgram(h wire.Handle, source *ProgramSource) error {
 				return nil, err
 			}
 			c.counters.Compilations++
-			c.index.add(p)
-			return p, nil
+			return c.index.add(p), nil
 		})
 	})
 }

@@ -11,7 +11,7 @@ type contentReclaimer struct {
 	pool    *texturePool
 	blocks  *blockPool
 	atlases atlases
-	glyphs  *glyphAtlases
+	glyphs  glyphAtlases
 	index   *contentIndex
 	spiller *spiller
 }
@@ -19,16 +19,18 @@ type contentReclaimer struct {
 // makeRoom spills nothing if spilling would not free enough.
 func (r *contentReclaimer) makeRoom(a allocation) error {
 	m := r.memory
-	for c := range contentsOf(r.freeUnheld(a)) {
-		if err := r.spiller.spill(c, noPause); err != nil {
-			return err
+	for _, v := range r.freeUnheld(a) {
+		for _, c := range v.contents {
+			if err := r.spiller.spill(c, noPause); err != nil {
+				return err
+			}
 		}
 	}
 	if m.needsRoom(a) {
 		r.emptyPools()
 	}
 	if m.needsRoom(a) && m.shortfall(a) <= m.byKind[KindGlyph] {
-		r.glyphs.clear()
+		r.dropGlyphs()
 	}
 	return wire.CheckLimit(wire.LimitBudget, m.budget+m.shortfall(a), m.budget)
 }
@@ -37,9 +39,11 @@ func (r *contentReclaimer) makeRoomAhead(a allocation, mode pauseMode) {
 	if mode == noPause {
 		return
 	}
-	for c, lastUse := range contentsOf(r.freeUnheld(a)) {
-		if r.spiller.idleSince(c, lastUse) && c.residency().device <= r.memory.hostRoom(a) {
-			_ = r.spiller.spill(c, mayPause) // makeRoom tries again
+	for _, v := range r.freeUnheld(a) {
+		for _, c := range v.contents {
+			if r.spiller.idleSince(c, v.last) && c.residency().device <= r.memory.hostRoom(a) {
+				_ = r.spiller.spill(c, mayPause) // makeRoom tries again
+			}
 		}
 	}
 }
@@ -77,6 +81,13 @@ func (r *contentReclaimer) emptyPools() {
 	r.pool.trim()
 }
 
+func (r *contentReclaimer) dropGlyphs() {
+	for a := range r.glyphs {
+		a.Clear()
+	}
+	r.pool.trim()
+}
+
 func (r *contentReclaimer) freeMore(bytes, hostRoom int64) bool {
 	before := r.memory.used
 	r.emptyPools()
@@ -86,13 +97,15 @@ func (r *contentReclaimer) freeMore(bytes, hostRoom int64) bool {
 	}
 	if r.memory.used >= before {
 		chosen, _ := r.spiller.choose(bytes, hostRoom)
-		for c := range contentsOf(chosen) {
-			_ = r.spiller.spill(c, noPause) // the caller reports the driver's refusal
+		for _, v := range chosen {
+			for _, c := range v.contents {
+				_ = r.spiller.spill(c, noPause) // the caller reports the driver's refusal
+			}
 		}
 		r.emptyPools()
 	}
 	if r.memory.used == before {
-		r.glyphs.clear()
+		r.dropGlyphs()
 	}
 	return r.memory.used < before
 }

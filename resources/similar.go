@@ -123,7 +123,7 @@ func (c *textureHandles) storeAsPatches(p *Picture) *texture {
 	}
 	t := s.newPatches(base, c.tag)
 	defer c.index.markBusy(t).end()
-	w, err := s.mipmaps.prepare(p.Desc, plan, false)
+	w, err := s.newMipScratch(p.Desc, plan, false)
 	if err == nil {
 		defer w.close()
 		err = s.ownTiles(t, textureWrite{plan: plan, replaces: top.bounds(), mode: mayPause}, c.tag)

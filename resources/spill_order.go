@@ -2,7 +2,6 @@ package resources
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 )
 
@@ -14,19 +13,6 @@ type spillCandidate struct {
 	frees, takes int64 // bytes on the device, and on the host
 	inAtlas      bool
 	chosen       bool
-}
-
-// contentsOf yields each content of some candidates, with its candidate's last use.
-func contentsOf(candidates []*spillCandidate) iter.Seq2[spillable, timestamp] {
-	return func(yield func(spillable, timestamp) bool) {
-		for _, v := range candidates {
-			for _, c := range v.contents {
-				if !yield(c, v.last) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // candidates returns all that could be spilled now, the least recently used first.

@@ -31,6 +31,9 @@ type accountant struct {
 	counter holderCounter
 }
 
+// itemized is content that reports its memory itself, through addMemory, in place of its residency.
+type itemized interface{ itemize(*report) }
+
 // report is statistics in the making.
 type report struct {
 	*accountant
@@ -88,15 +91,6 @@ func (r *report) addMemory(kind, row Kind, bytes residency) {
 	cells.HostBytes += bytes.host
 }
 
-// firstOnPage reports whether this is the first call for an atlas page.
-func (r *report) firstOnPage(page *gpu.Texture) bool {
-	if r.pages[page] {
-		return false
-	}
-	r.pages[page] = true
-	return true
-}
-
 // Stats accounts for all memory. It leaves out the asking client if that holds
 // nothing, and the figures that are not the store's. The caller adds those, and
 // then sets the totals' and kinds' HostBytes, and the cache's row of Places.
@@ -125,7 +119,7 @@ func (c *Client) OwnStats() *protocol.Stats {
 	r.sumClients([]*Client{c})
 	totals := &r.stats.Totals
 	totals.DeviceBytes = r.live
-	spilled, _ := r.spilledByKind()
+	_, spilled := r.spilledByKind()
 	for kind, k := range r.kinds {
 		k.DeviceBytes = k.PhysicalBytes
 		k.PhysicalBytes += spilled[kind]
@@ -171,13 +165,18 @@ func (r *report) sumClients(clients []*Client) {
 
 // addContent counts held content once, however many clients hold it.
 func (r *report) addContent(c content) {
-	if h := c.head(); h.handles+h.pins > 0 {
+	h := c.head()
+	if h.handles+h.pins > 0 {
 		k := r.kind(h.kind)
 		k.Resources++
 		k.LogicalBytes += int64(h.handles) * h.logical
 		r.stats.Totals.Resources++
 	}
-	c.account(r)
+	if parts, ok := c.(itemized); ok {
+		parts.itemize(r)
+	} else {
+		r.addMemory(h.kind, h.kind, c.residency())
+	}
 }
 
 func (r *report) sumItemShares(rows map[*Client]*protocol.ClientStats) {
@@ -227,20 +226,17 @@ func (r *report) sumDevice() {
 	r.row(rowPool).DeviceBytes += r.pool.workingBytes() + r.blocks.workingBytes()
 }
 
-// spilledByKind sums the spilled content that the counted clients hold, and all other spilled content.
-func (r *report) spilledByKind() (held, others map[Kind]int64) {
-	held, others = make(map[Kind]int64), make(map[Kind]int64)
-	if r.memory.host.bytes == 0 {
-		return held, others
-	}
-	for h := range r.index.all {
-		if r.counter.reached(&h.mark) {
-			held[h.kind] += spilledBytes(h.entry.Value)
-		} else {
-			others[h.kind] += spilledBytes(h.entry.Value)
+// spilledByKind sums all spilled content, and the part of it that the counted clients hold.
+func (r *report) spilledByKind() (all, held map[Kind]int64) {
+	all, held = make(map[Kind]int64), make(map[Kind]int64)
+	if r.memory.host.bytes > 0 {
+		for h := range r.index.all {
+			bytes := h.entry.Value.residency().host
+			all[h.kind] += bytes
+			held[h.kind] += int64(btoi(r.counter.reached(&h.mark))) * bytes
 		}
 	}
-	return held, others
+	return all, held
 }
 
 // sumHost adds spilled content and items.
@@ -251,23 +247,23 @@ func (r *report) sumHost() {
 	r.catalog.mu.Unlock()
 	for kind, t := range items {
 		r.row(kind).HostBytes += t.bytes
-		r.kind(kind)
+		r.kind(kind) // adds a new kind of item
 	}
-	held, cached := r.spilledByKind()
-	moving := r.memory.host.bytes // what is left of this is being moved, and counts as textures
-	for kind := range r.kinds {
-		moving -= held[kind] + cached[kind]
+	spilled, held := r.spilledByKind()
+	moving := r.memory.host.bytes
+	for kind, bytes := range spilled {
+		moving -= bytes
+		totals.CachedBytes += bytes - held[kind]
 	}
-	held[kindTexture] += moving
+	spilled[kindTexture] += moving // memory for an unfinished move belongs to no content yet
 	for kind, k := range r.kinds {
 		if kind != KindFont { // a font's library counts its file
 			k.Resources += int(items[kind].count)
 			totals.Resources += int(items[kind].count)
 		}
 		k.DeviceBytes = k.PhysicalBytes
-		k.PhysicalBytes += items[kind].bytes + held[kind] + cached[kind]
+		k.PhysicalBytes += items[kind].bytes + spilled[kind]
 		totals.PhysicalBytes += items[kind].bytes
-		totals.CachedBytes += cached[kind]
 		r.stats.Kinds[string(kind)] = *k
 	}
 }

@@ -61,10 +61,10 @@ func NewStore(dev gpu.Device, config Config) *Store {
 	s.spiller = &spiller{memory: s.memory, pool: s.pool, index: s.index, clock: s.clock, counters: s.counters}
 	s.merger = newMerger(s.index, s.counters, config.Changed)
 	s.textures = &textureStore{
-		copier: s.memory.copier, pool: s.pool, atlases: newAtlases(s.pool), mipmaps: newMipmapper(s.pool, s.clock), clock: s.clock,
+		copier: s.memory.copier, pool: s.pool, atlases: newAtlases(s.pool), programs: make(map[string]gpu.Program), clock: s.clock,
 		index: s.index, spiller: s.spiller, merger: s.merger, counters: s.counters, clients: clients, wholeCopies: config.WholeCopies,
 	}
-	s.reclaimer = &contentReclaimer{s.memory, s.pool, s.blocks, s.textures.atlases, newGlyphAtlases(s.pool), s.index, s.spiller}
+	s.reclaimer = &contentReclaimer{s.memory, s.pool, s.blocks, s.textures.atlases, make(glyphAtlases), s.index, s.spiller}
 	s.memory.reclaimer = s.reclaimer
 	s.accountant = &accountant{memory: s.memory, pool: s.pool, blocks: s.blocks, index: s.index, catalog: s.catalog, clients: clients, quota: config.Quota}
 	return s
@@ -78,7 +78,7 @@ func (s *Store) Close() {
 
 // EmptyCaches frees whatever no client holds, and the pages of glyphs.
 func (s *Store) EmptyCaches() {
-	s.reclaimer.glyphs.clear()
+	s.reclaimer.dropGlyphs()
 	s.Tidy()
 	s.index.evictAll()
 	s.Tidy()
@@ -93,10 +93,13 @@ func (s *Store) Trim() { s.pool.trim() }
 // operations, so that an operation's own evictions never move that operation's content.
 func (s *Store) Tidy() {
 	s.clock.endOperation()
-	s.spiller.suspend()
-	defer s.spiller.resume()
+	s.spiller.suspended = true
+	defer func() { s.spiller.suspended = false }()
+	if s.memory.host.bytes == 0 {
+		s.spiller.cold = nil
+	}
 	s.index.releaseRetiredPins()
-	s.pool.dropTransient(maxTransient)
+	s.pool.expire()
 	s.blocks.expire()
 	s.textures.compactPatchSets()
 	for _, a := range s.textures.atlases {

@@ -94,7 +94,7 @@ func (c *textureHandles) drawTiles(sl *slot, p Painter) error {
 		}
 		defer c.index.lockOnDevice(t).end()
 	}
-	w, err := c.textures.mipmaps.prepare(t.desc, plan, !t.standsAlone())
+	w, err := c.textures.newMipScratch(t.desc, plan, !t.standsAlone())
 	if err != nil {
 		return err
 	}
@@ -148,7 +148,7 @@ func (c *textureHandles) Filled(h wire.Handle) error {
 	t.confined = true
 	if t.desc.Mipmaps {
 		defer c.index.markBusy(t).end()
-		w, err := c.textures.mipmaps.prepare(t.desc, damageTo(t.desc, t.desc.Bounds()), false)
+		w, err := c.textures.newMipScratch(t.desc, damageTo(t.desc, t.desc.Bounds()), false)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"image"
 	"math/bits"
 	"slices"
 
@@ -36,7 +37,6 @@ type textureStore struct {
 	copier
 	pool        *texturePool
 	atlases     atlases
-	mipmaps     *mipmapper
 	clock       *clock
 	index       *contentIndex
 	spiller     *spiller
@@ -45,8 +45,9 @@ type textureStore struct {
 	clients     map[*Client]struct{} // only read
 	wholeCopies bool
 
-	changedBases []*texture // those that have lost a holder or a patch since compactPatchSets
-	lastFrame    *texture   // the record of a freed frame, so that the next frame allocates nothing
+	programs     map[string]gpu.Program // by fragment shader
+	changedBases []*texture             // those that have lost a holder or a patch since compactPatchSets
+	lastFrame    *texture               // the record of a freed frame, so that the next frame allocates nothing
 }
 
 func textureShape(d wire.TextureDesc) gpu.TextureDesc {
@@ -61,15 +62,7 @@ func textureShape(d wire.TextureDesc) gpu.TextureDesc {
 	return shape
 }
 
-// descOf returns the description of content that has a width and a height, and otherwise zero.
-func descOf(c content) wire.TextureDesc {
-	if picture, ok := c.(interface{ description() wire.TextureDesc }); ok {
-		return picture.description()
-	}
-	return wire.TextureDesc{}
-}
-
-func (t *texture) description() wire.TextureDesc { return t.desc }
+func (t *texture) size() image.Point { return t.desc.Bounds().Size() }
 
 func (t *texture) levels() []level { return levelsOf(textureShape(t.desc)) }
 
@@ -93,13 +86,14 @@ func (t *texture) free() {
 	t.freeBody()
 }
 
-// account counts an atlas page for the first of its textures that it is called on.
-func (t *texture) account(r *report) {
-	own := t.body.texture
-	if t.inAtlas() && !r.firstOnPage(own) {
-		own = nil
+// itemize counts an atlas page for the first of its textures that it is called on.
+func (t *texture) itemize(r *report) {
+	if !r.pages[t.body.texture] {
+		r.addMemory(t.kind, t.kind, residencyOf(t.body.texture, t.sheet(), t.view.Table))
 	}
-	r.addMemory(t.kind, t.kind, residencyOf(own, t.sheet(), t.view.Table))
+	if t.inAtlas() {
+		r.pages[t.body.texture] = true
+	}
 }
 
 func (t *texture) residency() residency {
@@ -109,9 +103,16 @@ func (t *texture) residency() residency {
 	return residencyOf(t.body.texture, t.sheet())
 }
 
-func (t *texture) spill(m move) error {
-	if !t.inAtlas() {
-		return t.moveTextures(m.spillTexture)
+// relocateSmall moves t between its atlas and host memory, in one band.
+func (t *texture) relocateSmall(m move) error {
+	if m.restoring {
+		old := t.body
+		err := t.store.atlases.of(t.desc).place(t, m.allocation)
+		if err == nil {
+			t.store.copyBody(t.body, old, t.desc)
+			m.pool.destroy(old.texture)
+		}
+		return err
 	}
 	to, err := t.store.host.newTexture(textureShape(t.desc))
 	if err != nil {
@@ -124,27 +125,16 @@ func (t *texture) spill(m move) error {
 	return nil
 }
 
-func (t *texture) restore(m move, a allocation) error {
-	if !t.body.small {
-		return t.moveTextures(func(at **gpu.Texture) (bool, error) { return m.restoreTexture(at, a) })
+func (t *texture) relocate(m move) error {
+	if t.body.small {
+		return t.relocateSmall(m)
 	}
-	old := t.body
-	err := t.store.atlases.of(t.desc).place(t, a)
-	if err == nil {
-		t.store.copyBody(t.body, old, t.desc)
-		m.pool.destroy(old.texture)
-	}
-	return err
-}
-
-// moveTextures moves the body and then the sheet, if there is one.
-func (t *texture) moveTextures(moveOne func(**gpu.Texture) (bool, error)) error {
 	places := []**gpu.Texture{&t.body.texture}
 	if t.patchSet != nil {
 		places = append(places, &t.patchSet.sheet)
 	}
 	for _, at := range places {
-		if moved, err := moveOne(at); !moved {
+		if moved, err := m.texture(at); !moved {
 			return err
 		}
 		for viewer := range t.withPatches {

@@ -44,7 +44,7 @@ func (c *textureHandles) storePicture(p *Picture) (*texture, error) {
 		return nil, err
 	}
 	defer c.index.markBusy(t).end()
-	w, err := s.mipmaps.prepare(p.Desc, damageTo(p.Desc, p.Desc.Bounds()), false)
+	w, err := s.newMipScratch(p.Desc, damageTo(p.Desc, p.Desc.Bounds()), false)
 	if err != nil {
 		c.index.release(t)
 		return nil, err
@@ -63,7 +63,7 @@ func (c *textureHandles) OpenFile(h wire.Handle, file dedupe.Key) (wire.TextureD
 		return wire.TextureDesc{}, nil
 	}
 	c.counters.Hits++
-	return descOf(found.Value), c.create(h, wire.KindTexture, func(sl *slot) error { return c.shareSupplied(sl, found.Value) })
+	return found.Value.(*texture).desc, c.create(h, wire.KindTexture, func(sl *slot) error { return c.shareSupplied(sl, found.Value) })
 }
 
 // CreateTarget gives h a texture of zeros. The description has been checked.

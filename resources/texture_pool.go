@@ -27,16 +27,29 @@ const (
 // texturePool allocates all textures, and keeps some freed ones for reuse until trim. A texture that
 // it hands out may have any client's texels, so the caller overwrites all that can be sampled or read.
 type texturePool struct {
-	memory    *deviceMemory
-	spares    []*gpu.Texture // the oldest first
-	transient []idleTexture  // the oldest first
-	scratch   map[scratchKey]*gpu.Texture
-	borrowed  int64 // bytes of the transient and scratch textures that operations are using
+	memory            *deviceMemory
+	spares, transient idleTextures
+	scratch           map[scratchKey]*gpu.Texture
+	borrowed          int64 // bytes of the transient and scratch textures that operations are using
 }
+
+// idleTextures wait for reuse, the oldest first.
+type idleTextures []idleTexture
 
 type idleTexture struct {
 	*gpu.Texture
 	since time.Time
+}
+
+// take removes and returns the newest texture that has a description, or returns nil.
+func (list *idleTextures) take(desc gpu.TextureDesc) *gpu.Texture {
+	for i, idle := range slices.Backward(*list) {
+		if idle.TextureDesc == desc {
+			*list = slices.Delete(*list, i, i+1)
+			return idle.Texture
+		}
+	}
+	return nil
 }
 
 func newTexturePool(memory *deviceMemory) *texturePool {
@@ -45,17 +58,13 @@ func newTexturePool(memory *deviceMemory) *texturePool {
 
 // take returns a texture. It sets the kind and the bytes of a.
 func (p *texturePool) take(desc gpu.TextureDesc, a allocation) (t *gpu.Texture, err error) {
-	for i, spare := range slices.Backward(p.spares) {
-		if spare.TextureDesc == desc {
-			p.spares = slices.Delete(p.spares, i, i+1)
-			return spare, nil
-		}
-	}
 	a.kind, a.bytes = kindTexture, desc.Bytes()
-	if a.bytes >= slowBytes {
-		if t := p.reuseTransient(desc); t != nil {
-			return t, nil
-		}
+	t = p.spares.take(desc)
+	if t == nil && a.bytes >= slowBytes {
+		t = p.transient.take(desc)
+	}
+	if t != nil {
+		return t, nil
 	}
 	err = p.memory.allocate(a, func() (err error) {
 		t, err = p.memory.dev.NewTexture(desc)
@@ -69,8 +78,8 @@ func (p *texturePool) put(t *gpu.Texture) {
 	switch m := p.memory; {
 	case t == nil:
 	case t.Bytes() <= maxSpareBytes && !onHost(t):
-		p.spares = append(p.spares, t)
-		p.dropSpares(maxSpares)
+		p.spares = append(p.spares, idleTexture{Texture: t})
+		p.shorten(&p.spares, maxSpares)
 	case t.Bytes() >= slowBytes && !onHost(t) && m.dev.Info().Software && m.used <= m.budget/4:
 		p.putTransient(t)
 	default:
@@ -78,10 +87,11 @@ func (p *texturePool) put(t *gpu.Texture) {
 	}
 }
 
-func (p *texturePool) dropSpares(keep int) {
-	for len(p.spares) > keep {
-		p.destroy(p.spares[0])
-		p.spares = slices.Delete(p.spares, 0, 1)
+// shorten frees all but the newest textures of a list.
+func (p *texturePool) shorten(list *idleTextures, keep int) {
+	for len(*list) > keep {
+		p.destroy((*list)[0].Texture)
+		*list = slices.Delete(*list, 0, 1)
 	}
 }
 
@@ -95,34 +105,24 @@ func (p *texturePool) destroy(t *gpu.Texture) {
 }
 
 func (p *texturePool) takeTransient(desc gpu.TextureDesc) (*gpu.Texture, error) {
-	if t := p.reuseTransient(desc); t != nil {
+	if t := p.transient.take(desc); t != nil {
 		return t, nil
 	}
 	return p.take(desc, allocation{})
 }
 
-func (p *texturePool) reuseTransient(desc gpu.TextureDesc) *gpu.Texture {
-	for i, idle := range slices.Backward(p.transient) {
-		if idle.TextureDesc == desc {
-			p.transient = slices.Delete(p.transient, i, i+1)
-			return idle.Texture
-		}
-	}
-	return nil
-}
-
 func (p *texturePool) putTransient(t *gpu.Texture) {
 	if t != nil {
 		p.transient = append(p.transient, idleTexture{t, time.Now()})
-		p.dropTransient(maxTransient)
+		p.shorten(&p.transient, maxTransient)
+		p.expire()
 	}
 }
 
-// dropTransient also drops the textures that have waited too long.
-func (p *texturePool) dropTransient(keep int) {
-	for len(p.transient) > keep || len(p.transient) > 0 && time.Since(p.transient[0].since) > transientFor {
-		p.destroy(p.transient[0].Texture)
-		p.transient = slices.Delete(p.transient, 0, 1)
+// expire frees the transient textures that have waited too long.
+func (p *texturePool) expire() {
+	for len(p.transient) > 0 && time.Since(p.transient[0].since) > transientFor {
+		p.shorten(&p.transient, len(p.transient)-1)
 	}
 }
 
@@ -195,17 +195,17 @@ func (p *texturePool) trim() {
 		p.put(t)
 	}
 	clear(p.scratch)
-	p.dropTransient(0)
-	p.dropSpares(0)
+	p.shorten(&p.transient, 0)
+	p.shorten(&p.spares, 0)
 }
 
 // workingBytes is the size of the textures that hold no content.
 func (p *texturePool) workingBytes() int64 {
-	bytes := p.borrowed + residencyOf(p.spares...).device
+	bytes := p.borrowed
 	for _, t := range p.scratch {
 		bytes += t.Bytes()
 	}
-	for _, t := range p.transient {
+	for _, t := range slices.Concat(p.spares, p.transient) {
 		bytes += t.Bytes()
 	}
 	return bytes

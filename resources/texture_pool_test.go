@@ -27,3 +27,18 @@ func TestWorkingTexturesAreThePoolsWhileInUse(t *testing.T) {
 	r.Trim()
 	check.Equal(t, "given back and trimmed", pool(), 0)
 }
+
+func TestThePoolKeepsAFewSmallTexturesUntilItIsTrimmed(t *testing.T) {
+	p, desc := newTexturePool(newTestMemory(openDevice(t), 1<<20)), gpu.TextureDesc{Size: image.Pt(8, 8), Levels: 1}
+	var all []*gpu.Texture
+	for range 2 * maxSpares {
+		all = append(all, check.Must(p.take(desc, allocation{})))
+	}
+	for _, spare := range all {
+		p.put(spare)
+	}
+	check.Equal(t, "bytes kept", p.memory.used, maxSpares*desc.Bytes())
+	check.Equal(t, "the newest is reused", check.Must(p.take(desc, allocation{})) == all[len(all)-1], true)
+	p.trim()
+	check.Equal(t, "bytes after a trim", p.memory.used, desc.Bytes())
+}

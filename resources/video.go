@@ -43,7 +43,7 @@ type conversion struct {
 // Cb above Cr, as they are in the frame.
 func (c *conversion) upload(desc wire.StreamDesc, frame []byte) error {
 	s, call := c.store, &c.call
-	program, err := s.mipmaps.program(ycbcrShader)
+	program, err := s.program(ycbcrShader)
 	if err != nil {
 		return err
 	}

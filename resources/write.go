@@ -22,7 +22,7 @@ func (c *textureHandles) WriteTexture(h wire.Handle, region image.Rectangle, for
 		return wire.Errorf(protocol.CodeInvalid, "%v pixels cannot be written to an %v texture", format, desc.Format)
 	}
 	defer c.index.markBusy(sl.content).end()
-	w, err := c.textures.mipmaps.prepare(desc, damageTo(desc, region), false)
+	w, err := c.textures.newMipScratch(desc, damageTo(desc, region), false)
 	if err != nil {
 		return err
 	}
