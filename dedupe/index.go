@@ -12,7 +12,7 @@ import (
 const maxKeys = 64
 
 // Index counts references to values, and finds them by key. A value that has a
-// key from Name outlives its last reference, in a cache of bounded cost. An Index is not
+// key from AddKey outlives its last reference, in a cache of bounded cost. An Index is not
 // safe for concurrent use.
 type Index[V any] struct {
 	byKey    map[Key]*Entry[V]
@@ -58,15 +58,15 @@ func (x *Index[V]) Add(value V, cost int64) *Entry[V] {
 // Find returns the entry that has the key, or nil. It takes no reference.
 func (x *Index[V]) Find(key Key) *Entry[V] { return x.byKey[key] }
 
-// Name gives e a further key, unless that key is in use. An entry keeps its
+// AddKey gives e a further key, unless that key is in use. An entry keeps its
 // first key and its latest ones.
-func (x *Index[V]) Name(e *Entry[V], key Key) {
-	x.NameWhileHeld(e, key)
+func (x *Index[V]) AddKey(e *Entry[V], key Key) {
+	x.AddKeyWhileHeld(e, key)
 	e.keep = e.keep || x.byKey[key] == e
 }
 
-// NameWhileHeld is Name for a key that is no reason to cache e.
-func (x *Index[V]) NameWhileHeld(e *Entry[V], key Key) {
+// AddKeyWhileHeld is AddKey for a key that is no reason to cache e.
+func (x *Index[V]) AddKeyWhileHeld(e *Entry[V], key Key) {
 	if x.byKey[key] != nil {
 		return
 	}
@@ -78,9 +78,9 @@ func (x *Index[V]) NameWhileHeld(e *Entry[V], key Key) {
 	x.byKey[key] = e
 }
 
-// Forget removes all of e's keys, as its holder must before changing the value.
+// DropKeys removes all of e's keys, as its holder must before changing the value.
 // A value that was only cached is freed.
-func (x *Index[V]) Forget(e *Entry[V]) {
+func (x *Index[V]) DropKeys(e *Entry[V]) {
 	for _, key := range e.keys {
 		delete(x.byKey, key)
 		x.byKey = shrink.Map(x.byKey, &x.peak)
@@ -104,7 +104,7 @@ func (x *Index[V]) Release(e *Entry[V]) {
 		return
 	}
 	if !e.keep || e.cost > x.capacity {
-		x.Forget(e)
+		x.DropKeys(e)
 		x.free(e.Value)
 		return
 	}
@@ -119,7 +119,7 @@ func (x *Index[V]) Release(e *Entry[V]) {
 func (x *Index[V]) Evict() bool {
 	oldest := x.cache.Back()
 	if oldest != nil {
-		x.Forget(oldest.Value.(*Entry[V]))
+		x.DropKeys(oldest.Value.(*Entry[V]))
 	}
 	return oldest != nil
 }

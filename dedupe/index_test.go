@@ -42,12 +42,12 @@ func TestIndexMatchesAModel(t *testing.T) {
 			"add": func(*rapid.T) { entries, refs = append(entries, index.Add(len(entries), 1)), append(refs, 1) },
 			"name": func(t *rapid.T) {
 				v := pick(t, true)
-				index.Name(entries[v], key(v))
+				index.AddKey(entries[v], key(v))
 				named[v] = true
 			},
 			"forget": func(t *rapid.T) {
 				v := pick(t, false)
-				index.Forget(entries[v])
+				index.DropKeys(entries[v])
 				delete(named, v)
 				if refs[v] == 0 {
 					free(v)
@@ -90,7 +90,7 @@ func TestAnEntryKeepsItsFirstAndLatestKeys(t *testing.T) {
 	index := NewIndex(0, func(int) {})
 	e := index.Add(0, 1)
 	for n := range 1000 {
-		index.Name(e, key(n))
+		index.AddKey(e, key(n))
 	}
 	if index.Find(key(0)) != e || index.Find(key(999)) != e || len(index.byKey) != maxKeys {
 		t.Errorf("%d keys are kept", len(index.byKey))

@@ -139,7 +139,7 @@ func (x *contentIndex) release(c content) {
 }
 
 // dropKeys makes c impossible to find, and frees c if it is only cached.
-func (x *contentIndex) dropKeys(c content) { x.keys.Forget(c.head().entry) }
+func (x *contentIndex) dropKeys(c content) { x.keys.DropKeys(c.head().entry) }
 
 func (x *contentIndex) evictAll() {
 	for x.keys.Evict() {

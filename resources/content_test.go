@@ -15,6 +15,8 @@ type note struct {
 	frees   int
 }
 
+var _ spillable = (*note)(nil)
+
 func newNote(text string) *note {
 	return &note{header: header{kind: "note", logical: 100}, text: text}
 }
@@ -45,7 +47,7 @@ func TestContentIsFreedOnceWhenNothingKeepsIt(t *testing.T) {
 	x, plain, named := newTestIndex(), newNote("a"), newNote("b")
 	x.add(plain)
 	x.add(named)
-	x.keys.Name(named.entry, dedupe.Key{1})
+	x.keys.AddKey(named.entry, dedupe.Key{1})
 	x.setLeaves(named, make([]dedupe.Key, 3))
 	busy := x.markBusy(plain)
 	x.release(plain)

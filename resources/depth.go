@@ -16,6 +16,8 @@ type depthBuffer struct {
 	samples *gpu.Texture // the colour of each sample, once a pass needs it
 }
 
+var _ sampleable = (*depthBuffer)(nil)
+
 func (d *depthBuffer) free() {
 	d.pool.putTransient(d.depth)
 	d.pool.putTransient(d.samples)

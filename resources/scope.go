@@ -68,9 +68,9 @@ func (s *scope) publish(c content, key dedupe.Key) {
 	h := c.head()
 	h.writer = nil
 	if h.confined {
-		s.index.keys.NameWhileHeld(h.entry, s.Confine(key))
+		s.index.keys.AddKeyWhileHeld(h.entry, s.Confine(key))
 	} else {
-		s.index.keys.Name(h.entry, key)
+		s.index.keys.AddKey(h.entry, key)
 	}
 }
 

@@ -119,7 +119,8 @@ func (s *Store) Budget() int64 { return s.config.Budget }
 // HeapBytes estimates the Go heap that items and the records of content take.
 func (s *Store) HeapBytes() int64 {
 	const perContent = 512
-	return s.catalog.bytes.Load() + perContent*int64(len(s.index.all))
+	items := s.catalog
+	return items.bytes.Load() + perContent*int64(len(s.index.all))
 }
 
 // ShrinkTables frees the memory of the store's maps if they have emptied. It runs between operations.

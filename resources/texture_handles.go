@@ -28,7 +28,7 @@ func (c *textureHandles) CreateTexture(h wire.Handle, p *Picture) error {
 	return c.create(h, wire.KindTexture, func(sl *slot) error {
 		err := c.findOrStore(sl, p.Digest, c.textures.bodyShape(p.Desc).Bytes(), func() (content, error) { return c.storePicture(p) })
 		if err == nil && p.File != (dedupe.Key{}) {
-			c.index.keys.Name(sl.content.head().entry, p.File)
+			c.index.keys.AddKey(sl.content.head().entry, p.File)
 		}
 		return err
 	})
