@@ -74,7 +74,7 @@ func (p *painter) gather(c *command, b *batch, quads []quad, textures []wire.Han
 		}
 		v := p.readyView(c, textures[i])
 		if v == nil || !inside(&q.Source, v.Size) {
-			if i > 0 && p.client.Away(p.source(c, textures[i])) { // loading it may evict the batch's other textures
+			if i > 0 && p.client.IsSpilled(p.source(c, textures[i])) { // loading it may evict the batch's other textures
 				return i
 			}
 			v = p.view(c, textures[i], q)
