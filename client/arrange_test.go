@@ -71,7 +71,7 @@ func transposes[T client.Number](t *testing.T, a *client.Array[T], data []T, ord
 	check.OK(t, a.Transpose(order...))
 	check.Equal(t, "shape", a.Dims().String(), fmt.Sprint(l.counts))
 	data = picked(data, l)
-	sameBits(t, fmt.Sprint(was.counts, " transposed ", order), check.Must(a.Values()), data)
+	check.SameBits(t, fmt.Sprint(was.counts, " transposed ", order), check.Must(a.Values()), data)
 	return data
 }
 
@@ -81,7 +81,7 @@ func flips[T client.Number](t *testing.T, a *client.Array[T], data []T, axis int
 	l.start, l.stride[axis] = (l.counts[axis]-1)*l.stride[axis], -l.stride[axis]
 	check.OK(t, a.Flip(axis))
 	data = picked(data, l)
-	sameBits(t, fmt.Sprint(l.counts, " flipped along ", axis), check.Must(a.Values()), data)
+	check.SameBits(t, fmt.Sprint(l.counts, " flipped along ", axis), check.Must(a.Values()), data)
 	return data
 }
 
@@ -97,7 +97,7 @@ func cuts[T client.Number](t *testing.T, a *client.Array[T], data []T, spans ...
 	}
 	part := check.Must(a.Slice(spans...))
 	check.Equal(t, "shape", part.Dims().String(), fmt.Sprint(l.counts))
-	sameBits(t, fmt.Sprint(a.Dims(), " sliced ", spans), drained(part, nil), picked(data, l))
+	check.SameBits(t, fmt.Sprint(a.Dims(), " sliced ", spans), drained(part, nil), picked(data, l))
 }
 
 func TestArranging(t *testing.T) {
@@ -105,10 +105,10 @@ func TestArranging(t *testing.T) {
 }
 
 func arranges[T client.Number](t *testing.T, c *client.Conn) {
-	r := seeded(int(client.TypeOf[T]()))
+	r := check.Seeded(int(client.TypeOf[T]()))
 	for seed, dims := range someShapes(r, 16) {
 		data := anyBits[T](seed, dims.Len())
-		a := arrayOf(t, c, dims, data)
+		a := check.ArrayOf(t, c, dims, data)
 		var spans []client.Span
 		for axis, n := range dims {
 			data = flips(t, a, data, axis)
@@ -121,15 +121,15 @@ func arranges[T client.Number](t *testing.T, c *client.Conn) {
 		}
 		check.OK(t, a.Reshape(-1))
 		check.Equal(t, "shape", a.Dims().String(), client.Dims{len(data)}.String())
-		sameBits(t, "reshaped", check.Must(a.Values()), data)
+		check.SameBits(t, "reshaped", check.Must(a.Values()), data)
 	}
 }
 
 func TestTransposeReversesTheAxesByDefault(t *testing.T) {
-	a := arrayOf(t, gpusrvtest.Connect(t), client.Dims{2, 1, 3}, []int32{1, 2, 3, 4, 5, 6})
+	a := check.ArrayOf(t, gpusrvtest.Connect(t), client.Dims{2, 1, 3}, []int32{1, 2, 3, 4, 5, 6})
 	check.OK(t, a.Transpose())
 	check.Equal(t, "shape", a.Dims().String(), "[3 1 2]")
-	sameBits(t, "elements", check.Must(a.Values()), []int32{1, 4, 2, 5, 3, 6})
+	check.SameBits(t, "elements", check.Must(a.Values()), []int32{1, 4, 2, 5, 3, 6})
 }
 
 // The server works through buffers of 4 MiB, on chunks of 16.
@@ -150,7 +150,7 @@ func TestArrangingLargeArrays(t *testing.T) {
 func arrangesLarge[T client.Number](dims client.Dims, order ...int) func(*testing.T, *client.Conn) {
 	return func(t *testing.T, c *client.Conn) {
 		data := anyBits[T](1, dims.Len())
-		a := arrayOf(t, c, dims, data)
+		a := check.ArrayOf(t, c, dims, data)
 		cuts(t, a, data, client.Span{From: 1, To: client.End}, client.Span{To: client.End, Step: 2})
 		transposes(t, a, flips(t, a, data, 1), order...)
 	}

@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/gpusrv/gpusrv/client"
@@ -23,22 +22,6 @@ func forTypes(t *testing.T, tests ...func(*testing.T, *client.Conn)) {
 	for i, test := range tests {
 		t.Run(client.Elem(i).String(), func(t *testing.T) { test(t, gpusrvtest.Connect(t)) })
 	}
-}
-
-func arrayOf[T client.Number](t *testing.T, c *client.Conn, dims client.Dims, data []T) *client.Array[T] {
-	t.Helper()
-	a, err := client.NewArrayOf(c, dims, data, client.ArrayOptions{})
-	check.OK(t, err)
-	t.Cleanup(a.Release)
-	return a
-}
-
-func zeroArray[T client.Number](t *testing.T, c *client.Conn, dims ...int) *client.Array[T] {
-	t.Helper()
-	a, err := client.NewArray[T](c, dims, client.ArrayOptions{})
-	check.OK(t, err)
-	t.Cleanup(a.Release)
-	return a
 }
 
 // drained returns the elements of an array that has just been made, and releases it.
@@ -105,8 +88,6 @@ func isUnsigned[T client.Number]() bool {
 	return client.TypeOf[T]() == client.ElemUint32 || client.TypeOf[T]() == client.ElemUint8
 }
 
-func seeded(seed int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), 6)) }
-
 // someShapes have up to four dimensions, with primes, ones and empties among them.
 func someShapes(r *rand.Rand, n int) []client.Dims {
 	shapes := []client.Dims{{}, {0}, {1}, {1031}, {3, 0, 5}, {1, 1, 1, 1}, {2, 3, 5, 7}}
@@ -123,53 +104,17 @@ func someShapes(r *rand.Rand, n int) []client.Dims {
 	return shapes
 }
 
-func sameBits[T client.Number](t *testing.T, what string, got, want []T) {
-	t.Helper()
-	check.Equal(t, what+": length", len(got), len(want))
-	if string(shm.Bytes(got)) == string(shm.Bytes(want)) {
-		return
-	}
-	for i := range got {
-		if string(shm.Bytes(got[i:i+1])) != string(shm.Bytes(want[i:i+1])) {
-			t.Fatalf("%s: element %d of %d is %v, want %v", what, i, len(got), got[i], want[i])
-		}
-	}
-}
-
-// sameValues takes the two zeros to be equal.
-func sameValues[T client.Number](t *testing.T, what string, got, want []T) {
-	t.Helper()
-	check.Equal(t, what+": length", len(got), len(want))
-	for i := range got {
-		if got[i] != want[i] {
-			t.Fatalf("%s: element %d of %d is %v, want %v", what, i, len(got), got[i], want[i])
-		}
-	}
-}
-
-func mentions(t *testing.T, err, kind error, parts ...string) {
-	t.Helper()
-	check.Is(t, err, kind)
-	for _, part := range parts {
-		if !strings.Contains(err.Error(), part) {
-			t.Fatalf("the error %q does not mention %q", err, part)
-		}
-	}
-}
-
-func failureOf[V any](_ V, err error) error { return err }
-
 func TestArraysHoldWhatIsWritten(t *testing.T) {
 	forTypes(t, holds[float32], holds[float64], holds[complex64], holds[complex128], holds[int32], holds[uint32], holds[uint8])
 }
 
 func holds[T client.Number](t *testing.T, c *client.Conn) {
-	r := seeded(1)
+	r := check.Seeded(1)
 	for seed, dims := range someShapes(r, 16) {
 		n, what := dims.Len(), dims.String()
-		sameBits(t, what+" new", check.Must(zeroArray[T](t, c, dims...).Values()), make([]T, n))
+		check.SameBits(t, what+" new", check.Must(check.ZeroArray[T](t, c, dims...).Values()), make([]T, n))
 		first := anyBits[T](seed, n)
-		a, want := arrayOf(t, c, dims, first), slices.Clone(first)
+		a, want := check.ArrayOf(t, c, dims, first), slices.Clone(first)
 		check.Equal(t, "shape", a.Dims().String(), what)
 		clone := check.Must(a.Clone())
 
@@ -177,13 +122,13 @@ func holds[T client.Number](t *testing.T, c *client.Conn) {
 		part := anyBits[T](seed+100, r.IntN(n-from+1))
 		copy(want[from:], part)
 		check.OK(t, a.Write(from, part))
-		sameBits(t, what+" written", check.Must(a.Values()), want)
-		sameBits(t, what+" clone", drained(clone, nil), first)
+		check.SameBits(t, what+" written", check.Must(a.Values()), want)
+		check.SameBits(t, what+" clone", drained(clone, nil), first)
 
 		from = r.IntN(n + 1)
 		part = make([]T, r.IntN(n-from+1))
 		check.OK(t, a.Read(from, part))
-		sameBits(t, what+" part", part, want[from:][:len(part)])
+		check.SameBits(t, what+" part", part, want[from:][:len(part)])
 	}
 }
 
@@ -193,9 +138,9 @@ func TestCopiesBetweenArrays(t *testing.T) {
 
 func copies[T client.Number](t *testing.T, c *client.Conn) {
 	const n = 1009
-	r, arrays, want := seeded(2), []*client.Array[T]{}, [][]T{}
+	r, arrays, want := check.Seeded(2), []*client.Array[T]{}, [][]T{}
 	for i := range 4 {
-		a := zeroArray[T](t, c, n)
+		a := check.ZeroArray[T](t, c, n)
 		if i >= 2 {
 			a = check.Must(client.NewHostArray[T](c, client.Dims{n}))
 			defer a.Release()
@@ -212,28 +157,28 @@ func copies[T client.Number](t *testing.T, c *client.Conn) {
 		copy(want[dst][to:], want[src][from:][:count])
 	}
 	for i, a := range arrays {
-		sameBits(t, fmt.Sprint("array ", i), check.Must(a.Values()), want[i])
+		check.SameBits(t, fmt.Sprint("array ", i), check.Must(a.Values()), want[i])
 	}
 	for _, transfer := range transfers {
 		check.OK(t, transfer.Wait())
 	}
-	sameBits(t, "host memory", arrays[3].Host(), want[3])
+	check.SameBits(t, "host memory", arrays[3].Host(), want[3])
 	check.Equal(t, "host memory of an array on the GPU", len(arrays[0].Host()), 0)
 }
 
 func TestAccessAcrossChunks(t *testing.T) {
 	const edge = wire.ChunkBytes
 	c, want := gpusrvtest.Connect(t), anyBits[uint8](1, edge+4099)
-	a, part := arrayOf(t, c, nil, want), anyBits[uint8](2, 1001)
+	a, part := check.ArrayOf(t, c, nil, want), anyBits[uint8](2, 1001)
 	check.OK(t, a.Write(edge-333, part))
 	copy(want[edge-333:], part)
-	sameBits(t, "written", check.Must(a.Values()), want)
+	check.SameBits(t, "written", check.Must(a.Values()), want)
 
-	b := zeroArray[uint8](t, c, len(want))
+	b := check.ZeroArray[uint8](t, c, len(want))
 	check.OK(t, check.Must(b.CopyFrom(edge-3001, a, edge-999, 5003)).Wait())
 	got := make([]uint8, 5005)
 	check.OK(t, b.Read(edge-3002, got))
-	sameBits(t, "copied", got, slices.Concat([]uint8{0}, want[edge-999:][:5003], []uint8{0}))
+	check.SameBits(t, "copied", got, slices.Concat([]uint8{0}, want[edge-999:][:5003], []uint8{0}))
 }
 
 func TestArraysAndTextures(t *testing.T) {
@@ -244,66 +189,66 @@ func TestArraysAndTextures(t *testing.T) {
 		a := check.Must(client.NewArrayFromTexture[uint8](tex))
 		check.Equal(t, "shape", a.Dims().String(), client.Dims{size.Y, size.X, 4}.String())
 		back := check.Must(a.Texture(client.RGBA8, client.TextureOptions{}))
-		sameBits(t, "bytes", drained(a, nil), picture.Pix)
-		sameBits(t, "pixels", readAll(t, back), picture.Pix)
+		check.SameBits(t, "bytes", drained(a, nil), picture.Pix)
+		check.SameBits(t, "pixels", check.TextureBytes(t, back), picture.Pix)
 		back.Release()
 
 		floats := check.Must(client.NewArrayFromTexture[float32](tex))
 		back = check.Must(floats.Texture(client.RGBA8, client.TextureOptions{}))
 		for i, v := range drained(floats, nil)[:min(len(picture.Pix), 1000)] {
-			near(t, "a channel", float64(v), float64(picture.Pix[i])/255, 1e-5)
+			check.Near(t, "a channel", float64(v), float64(picture.Pix[i])/255, 1e-5)
 		}
-		sameBits(t, "pixels from floats", readAll(t, back), picture.Pix)
+		check.SameBits(t, "pixels from floats", check.TextureBytes(t, back), picture.Pix)
 		back.Release()
 		tex.Release()
 	}
 	throughTexture(t, c, client.R8, client.Dims{5, 7}, anyBits[uint8](1, 35))
-	throughTexture(t, c, client.R32F, client.Dims{5, 7}, smallWholes[float32](seeded(1), 35))
-	throughTexture(t, c, client.RGBA16F, client.Dims{3, 5, 4}, smallWholes[float32](seeded(2), 60))
+	throughTexture(t, c, client.R32F, client.Dims{5, 7}, smallWholes[float32](check.Seeded(1), 35))
+	throughTexture(t, c, client.RGBA16F, client.Dims{3, 5, 4}, smallWholes[float32](check.Seeded(2), 60))
 
-	mentions(t, failureOf(zeroArray[uint8](t, c, 5, 7, 3).Texture(client.RGBA8, client.TextureOptions{})), client.ErrInvalid, "[5 7 3]", "[4]")
-	mentions(t, failureOf(zeroArray[int32](t, c, 5, 7).Texture(client.R32F, client.TextureOptions{})), client.ErrInvalid, "int32", "float32")
+	check.Mentions(t, check.ErrorOf(check.ZeroArray[uint8](t, c, 5, 7, 3).Texture(client.RGBA8, client.TextureOptions{})), client.ErrInvalid, "[5 7 3]", "[4]")
+	check.Mentions(t, check.ErrorOf(check.ZeroArray[int32](t, c, 5, 7).Texture(client.R32F, client.TextureOptions{})), client.ErrInvalid, "int32", "float32")
 }
 
 func throughTexture[T uint8 | float32](t *testing.T, c *client.Conn, format client.Format, dims client.Dims, data []T) {
-	tex := check.Must(arrayOf(t, c, dims, data).Texture(format, client.TextureOptions{}))
+	tex := check.Must(check.ArrayOf(t, c, dims, data).Texture(format, client.TextureOptions{}))
 	defer tex.Release()
-	sameValues(t, fmt.Sprint(format), drained(client.NewArrayFromTexture[T](tex)), data)
+	check.SameValues(t, fmt.Sprint(format), drained(client.NewArrayFromTexture[T](tex)), data)
 }
 
 func TestMistakesWithArrays(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	a, b := zeroArray[float32](t, c, 2, 3), zeroArray[float32](t, c, 3, 2)
-	mentions(t, failureOf(a.Expr().Add(b).Eval()), client.ErrInvalid, "[2 3]", "[3 2]")
-	mentions(t, a.Assign(b), client.ErrInvalid, "[2 3]", "[3 2]")
-	mentions(t, failureOf(a.MatMul(zeroArray[float32](t, c, 5, 2))), client.ErrInvalid, "[2 3]", "[5 2]")
-	mentions(t, a.Reshape(4, -1), client.ErrInvalid, "[2 3]", "[4 -1]")
-	mentions(t, a.Transpose(1, 1), client.ErrInvalid, "[2 3]", "[1 1]")
-	mentions(t, failureOf(client.NewArrayOf(c, client.Dims{2, 3}, make([]int32, 5), client.ArrayOptions{})), client.ErrInvalid, "[2 3]", "5")
+	a, b := check.ZeroArray[float32](t, c, 2, 3), check.ZeroArray[float32](t, c, 3, 2)
+	check.Mentions(t, check.ErrorOf(a.Expr().Add(b).Eval()), client.ErrInvalid, "[2 3]", "[3 2]")
+	check.Mentions(t, a.Assign(b), client.ErrInvalid, "[2 3]", "[3 2]")
+	check.Mentions(t, check.ErrorOf(a.MatMul(check.ZeroArray[float32](t, c, 5, 2))), client.ErrInvalid, "[2 3]", "[5 2]")
+	check.Mentions(t, a.Reshape(4, -1), client.ErrInvalid, "[2 3]", "[4 -1]")
+	check.Mentions(t, a.Transpose(1, 1), client.ErrInvalid, "[2 3]", "[1 1]")
+	check.Mentions(t, check.ErrorOf(client.NewArrayOf(c, client.Dims{2, 3}, make([]int32, 5), client.ArrayOptions{})), client.ErrInvalid, "[2 3]", "5")
 	for _, err := range []error{
 		a.Flip(2), a.Flip(-1), a.Reshape(-1, -1), a.Write(5, make([]float32, 2)), a.Read(-1, nil),
-		failureOf(a.ReduceAxis(client.ReduceSum, 2)), failureOf(a.Slice(client.Span{To: 3})), failureOf(a.Slice(client.Span{To: 1, Step: -1})),
-		failureOf(a.Slice(client.Span{}, client.Span{}, client.Span{})), failureOf(a.CopyFrom(1, b, 0, 6)), check.Must(a.CopyFrom(0, a, 1, 1)).Wait(),
-		failureOf(client.Const[int32](1).Eval()), failureOf(client.NewArray[uint8](c, client.Dims{-1}, client.ArrayOptions{})),
+		check.ErrorOf(a.ReduceAxis(client.ReduceSum, 2)), check.ErrorOf(a.Slice(client.Span{To: 3})), check.ErrorOf(a.Slice(client.Span{To: 1, Step: -1})),
+		check.ErrorOf(a.Slice(client.Span{}, client.Span{}, client.Span{})), check.ErrorOf(a.CopyFrom(1, b, 0, 6)), check.Must(a.CopyFrom(0, a, 1, 1)).Wait(),
+		check.ErrorOf(client.Const[int32](1).Eval()), check.ErrorOf(client.NewArray[uint8](c, client.Dims{-1}, client.ArrayOptions{})),
 	} {
 		check.Is(t, err, client.ErrInvalid)
 	}
 	for _, dims := range []client.Dims{{1, 1, 1, 1, 1}, {1 << 32}, {math.MaxInt, math.MaxInt}} {
-		check.Is(t, failureOf(client.NewArray[uint8](c, dims, client.ArrayOptions{})), client.ErrLimit)
+		check.Is(t, check.ErrorOf(client.NewArray[uint8](c, dims, client.ArrayOptions{})), client.ErrLimit)
 	}
 
-	released := zeroArray[float32](t, c, 2, 3)
+	released := check.ZeroArray[float32](t, c, 2, 3)
 	released.Release()
-	for _, other := range []*client.Array[float32]{nil, released, zeroArray[float32](t, gpusrvtest.Connect(t), 2, 3)} {
+	for _, other := range []*client.Array[float32]{nil, released, check.ZeroArray[float32](t, gpusrvtest.Connect(t), 2, 3)} {
 		check.Is(t, a.Assign(other), client.ErrHandle)
-		check.Is(t, failureOf(b.MatMul(other)), client.ErrHandle)
-		check.Is(t, failureOf(a.CopyFrom(0, other, 0, 1)), client.ErrHandle)
+		check.Is(t, check.ErrorOf(b.MatMul(other)), client.ErrHandle)
+		check.Is(t, check.ErrorOf(a.CopyFrom(0, other, 0, 1)), client.ErrHandle)
 	}
 
 	host := check.Must(client.NewHostArray[float32](c, client.Dims{2, 3}))
 	defer host.Release()
-	for _, err := range []error{host.Flip(0), host.Transpose(), failureOf(host.Clone()), failureOf(host.Slice()), failureOf(b.MatMul(host))} {
-		mentions(t, err, client.ErrInvalid, "host memory")
+	for _, err := range []error{host.Flip(0), host.Transpose(), check.ErrorOf(host.Clone()), check.ErrorOf(host.Slice()), check.ErrorOf(b.MatMul(host))} {
+		check.Mentions(t, err, client.ErrInvalid, "host memory")
 	}
 	check.OK(t, c.Sync())
 }

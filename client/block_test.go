@@ -11,7 +11,7 @@ import (
 
 func TestABlocksRangeMustReachItsLastMember(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	zeros := bufferOf(t, c, make([]byte, 256)...)
+	zeros := check.BufferOf(t, c, make([]byte, 256)...)
 	const uniform, storage = "layout(std140) uniform", "layout(std430) readonly buffer"
 	for _, block := range []struct {
 		kind, members, last string
@@ -31,18 +31,18 @@ func TestABlocksRangeMustReachItsLastMember(t *testing.T) {
 		{storage, "Pair a[];", "a[0].y", 12},
 	} {
 		t.Run(block.kind+" "+block.members, func(t *testing.T) {
-			pipeline := covering(t, c, fmt.Sprintf("struct Pair { vec2 x; float y; }; %s Block { %s }; out vec4 colour; void main() { colour = vec4(%s); }",
+			pipeline := check.Covering(t, c, fmt.Sprintf("struct Pair { vec2 x; float y; }; %s Block { %s }; out vec4 colour; void main() { colour = vec4(%s); }",
 				block.kind, block.members, block.last))
 			draw := func(size int) error {
-				rendered(t, c, 1, 1, func(p *client.Pass) {
+				check.Rendered(t, c, 1, 1, func(p *client.Pass) {
 					p.SetPipeline(pipeline)
 					p.SetBuffer("Block", client.BufferRange{Buffer: zeros, Size: size})
-					p.Draw(three)
+					p.Draw(check.ThreeVertices)
 				})
 				return c.Sync()
 			}
 			check.OK(t, draw(block.bytes))
-			refused(t, draw(block.bytes-1), client.ErrInvalid, fmt.Sprintf("takes %d bytes, and has %d", block.bytes, block.bytes-1))
+			check.Mentions(t, draw(block.bytes-1), client.ErrInvalid, fmt.Sprintf("takes %d bytes, and has %d", block.bytes, block.bytes-1))
 		})
 	}
 }

@@ -17,7 +17,7 @@ import (
 // four, and a colour, v.
 func pointsOf(t *testing.T, c *client.Conn, inputs, x, v string, layouts ...client.VertexLayout) *client.Pipeline {
 	t.Helper()
-	return pipelineOf(t, c, fmt.Sprintf("%s flat out vec4 v; void main() { gl_Position = vec4((float(%s) - 1.5) / 2.0, 0.0, 0.0, 1.0); v = %s; }", inputs, x, v),
+	return check.PipelineOf(t, c, fmt.Sprintf("%s flat out vec4 v; void main() { gl_Position = vec4((float(%s) - 1.5) / 2.0, 0.0, 0.0, 1.0); v = %s; }", inputs, x, v),
 		"flat in vec4 v; out vec4 colour; void main() { colour = v; }", client.PipelineOptions{Topology: client.Points, Vertices: layouts})
 }
 
@@ -34,7 +34,7 @@ func contents(t *testing.T, b *client.Buffer) []byte {
 
 func TestBuffersAreWrittenAndRead(t *testing.T) {
 	c, data := gpusrvtest.Connect(t), check.Bytes(1, 600_001)
-	buffer := bufferOf(t, c, data...)
+	buffer := check.BufferOf(t, c, data...)
 	clone := check.Must(buffer.Clone())
 	defer clone.Release()
 	changed := slices.Concat(data[:7], check.Bytes(2, 300_000), data[300_007:])
@@ -78,12 +78,12 @@ func TestEachComponentType(t *testing.T) {
 				// It is the second record, and the components that it lacks are 0 and 1.
 				pipeline := pointsOf(t, c, "in "+input+" a;", "0", "vec4(lessThan(abs(vec4(a) - vec4("+tc.want+", 0, 1)), vec4(0.01)))",
 					client.VertexLayout{Stride: 12, Attributes: []client.Attribute{{Name: "a", Offset: 4, Type: tc.of, Count: 2}}})
-				vertices := bufferOf(t, c, slices.Concat(check.Bytes(1, 16), tc.data)...)
-				check.Shows(t, rendered(t, c, 4, 1, func(p *client.Pass) {
+				vertices := check.BufferOf(t, c, slices.Concat(check.Bytes(1, 16), tc.data)...)
+				check.Shows(t, check.Rendered(t, c, 4, 1, func(p *client.Pass) {
 					p.SetPipeline(pipeline)
 					p.SetVertices(0, vertices.All())
 					p.Draw(client.DrawOptions{First: 1, Count: 1})
-				}), strip(white, color.RGBA{}, color.RGBA{}, color.RGBA{}), 0)
+				}), check.Strip(check.White, color.RGBA{}, color.RGBA{}, color.RGBA{}), 0)
 			})
 		}
 	}
@@ -98,13 +98,13 @@ func TestInstancesWithAMatrixEach(t *testing.T) {
 	for i := range 19 {
 		numbers = append(numbers, float32(10*i))
 	}
-	picks, each := bufferOf[byte](t, c, 1, 0, 0, 1), bufferOf(t, c, numbers...)
-	check.Shows(t, rendered(t, c, 4, 1, func(p *client.Pass) {
+	picks, each := check.BufferOf[byte](t, c, 1, 0, 0, 1), check.BufferOf(t, c, numbers...)
+	check.Shows(t, check.Rendered(t, c, 4, 1, func(p *client.Pass) {
 		p.SetPipeline(pipeline)
 		p.SetVertices(0, picks.All())
 		p.SetVertices(1, client.BufferRange{Buffer: each, Offset: 4})
 		p.Draw(client.DrawOptions{Count: 2, Instances: 2, FirstInstance: 1})
-	}), strip(color.RGBA{70, 80, 90, 255}, color.RGBA{100, 110, 120, 255}, color.RGBA{130, 140, 150, 255}, color.RGBA{160, 170, 180, 255}), 1)
+	}), check.Strip(color.RGBA{70, 80, 90, 255}, color.RGBA{100, 110, 120, 255}, color.RGBA{130, 140, 150, 255}, color.RGBA{160, 170, 180, 255}), 1)
 }
 
 func TestIndices(t *testing.T) {
@@ -114,24 +114,24 @@ func TestIndices(t *testing.T) {
 	for vertex, record := range map[int][]byte{1: {0, 10}, 2: {1, 20}, 65_535: {2, 30}, 70_001: {3, 40}} {
 		copy(data[4*vertex:], record)
 	}
-	vertices, short, long := bufferOf(t, c, data...), bufferOf[uint16](t, c, 0, 0, 65_535, 1), bufferOf[uint32](t, c, 1<<31, 70_000, 1, 1<<31)
-	check.Shows(t, rendered(t, c, 4, 1, func(p *client.Pass) {
+	vertices, short, long := check.BufferOf(t, c, data...), check.BufferOf[uint16](t, c, 0, 0, 65_535, 1), check.BufferOf[uint32](t, c, 1<<31, 70_000, 1, 1<<31)
+	check.Shows(t, check.Rendered(t, c, 4, 1, func(p *client.Pass) {
 		p.SetPipeline(pipeline)
 		p.SetVertices(0, vertices.All())
 		p.SetIndices(client.BufferRange{Buffer: short, Offset: 2}, client.Uint16)
 		p.DrawIndexed(client.DrawOptions{First: 1, Count: 2})
 		p.SetIndices(long.All(), client.Uint32)
 		p.DrawIndexed(client.DrawOptions{First: 1, Count: 2, BaseVertex: 1})
-	}), strip(grey(10), grey(20), grey(30), grey(40)), 1)
+	}), check.Strip(check.Grey(10), check.Grey(20), check.Grey(30), check.Grey(40)), 1)
 }
 
 func TestIndicesAreCheckedAgainOnceTheyChange(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	pipeline := pointsOf(t, c, "in float a;", "a", "vec4(1.0)", feeding("a", 4, client.Float32))
-	overwrite := covering(t, c, "buffer Data { uint first; }; out vec4 colour; void main() { first = 77u; colour = vec4(0.0); }")
-	vertices, indices := bufferOf[float32](t, c, 0, 1), bufferOf[uint32](t, c, 1, 99)
+	overwrite := check.Covering(t, c, "buffer Data { uint first; }; out vec4 colour; void main() { first = 77u; colour = vec4(0.0); }")
+	vertices, indices := check.BufferOf[float32](t, c, 0, 1), check.BufferOf[uint32](t, c, 1, 99)
 	draw := func() error {
-		rendered(t, c, 4, 1, func(p *client.Pass) {
+		check.Rendered(t, c, 4, 1, func(p *client.Pass) {
 			p.SetPipeline(pipeline)
 			p.SetVertices(0, vertices.All())
 			p.SetIndices(indices.All(), client.Uint32)
@@ -141,20 +141,20 @@ func TestIndicesAreCheckedAgainOnceTheyChange(t *testing.T) {
 	}
 	check.OK(t, draw())
 	check.OK(t, indices.Write(1, []byte{1}))
-	refused(t, draw(), client.ErrInvalid, "index 257 is out of range for 2 vertices")
+	check.Mentions(t, draw(), client.ErrInvalid, "index 257 is out of range for 2 vertices")
 	check.OK(t, indices.Write(0, make([]byte, 8)))
 	check.OK(t, draw())
-	rendered(t, c, 1, 1, func(p *client.Pass) {
+	check.Rendered(t, c, 1, 1, func(p *client.Pass) {
 		p.SetPipeline(overwrite)
 		p.SetBuffer("Data", indices.All())
-		p.Draw(three)
+		p.Draw(check.ThreeVertices)
 	})
-	refused(t, draw(), client.ErrInvalid, "index 77")
+	check.Mentions(t, draw(), client.ErrInvalid, "index 77")
 }
 
 func TestBlocksTakeRangesOfBuffers(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	pipeline := covering(t, c, `layout(std140, binding = 3) uniform First { float r; } first;
+	pipeline := check.Covering(t, c, `layout(std140, binding = 3) uniform First { float r; } first;
 		layout(std140, binding = 3) uniform Second { vec4 pad; float g; };
 		layout(std430) readonly buffer List { float items[]; };
 		out vec4 colour;
@@ -163,50 +163,50 @@ func TestBlocksTakeRangesOfBuffers(t *testing.T) {
 	for i := range numbers {
 		numbers[i] = float32(i)
 	}
-	buffer := bufferOf(t, c, numbers...)
-	check.Shows(t, rendered(t, c, 2, 1, func(p *client.Pass) {
+	buffer := check.BufferOf(t, c, numbers...)
+	check.Shows(t, check.Rendered(t, c, 2, 1, func(p *client.Pass) {
 		p.SetPipeline(pipeline)
 		p.SetBuffer("First", client.BufferRange{Buffer: buffer, Offset: 512})
 		p.SetBuffer("Second", buffer.All())
 		p.SetBuffer("List", client.BufferRange{Buffer: buffer, Offset: 256, Size: 40})
-		p.Draw(three)
+		p.Draw(check.ThreeVertices)
 		column(p, 1)
 		check.OK(t, buffer.Write(16, client.Bytes([]float32{200})))
 		p.SetBuffer("List", buffer.All())
-		p.Draw(three)
-	}), strip(color.RGBA{128, 4, 73, 255}, color.RGBA{128, 200, 128, 255}), 1)
+		p.Draw(check.ThreeVertices)
+	}), check.Strip(color.RGBA{128, 4, 73, 255}, color.RGBA{128, 200, 128, 255}), 1)
 }
 
 func TestADrawDoesNotSeeWhatTheNextOneWrites(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	show := covering(t, c, "readonly buffer Data { float red; }; out vec4 colour; void main() { colour = vec4(red, 0.0, 0.0, 1.0); }")
+	show := check.Covering(t, c, "readonly buffer Data { float red; }; out vec4 colour; void main() { colour = vec4(red, 0.0, 0.0, 1.0); }")
 	// The vertices of one draw can be shaded before the pixels of the last.
-	erase := pipelineOf(t, c, "buffer Data { float red; }; void main() { red = 0.0; gl_Position = vec4(2.0, 2.0, 0.0, 1.0); }", tintFragment, client.PipelineOptions{})
-	buffer := bufferOf[float32](t, c, 1)
-	check.Shows(t, rendered(t, c, 256, 256, func(p *client.Pass) {
+	erase := check.PipelineOf(t, c, "buffer Data { float red; }; void main() { red = 0.0; gl_Position = vec4(2.0, 2.0, 0.0, 1.0); }", check.TintFragment, client.PipelineOptions{})
+	buffer := check.BufferOf[float32](t, c, 1)
+	check.Shows(t, check.Rendered(t, c, 256, 256, func(p *client.Pass) {
 		for _, pipeline := range []*client.Pipeline{erase, show, erase} {
 			p.SetPipeline(pipeline)
 			p.SetBuffer("Data", buffer.All())
-			p.Draw(three)
+			p.Draw(check.ThreeVertices)
 			if pipeline == erase { // the buffer is its own by now, so the next write is in place
 				check.OK(t, buffer.Write(0, client.Bytes([]float32{1})))
 			}
 		}
-	}), check.Filled(256, 256, red), 0)
+	}), check.Filled(256, 256, check.Red), 0)
 }
 
 func TestADrawSeesWhatTheLastOneWrote(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	count := covering(t, c, "buffer Count { uint n; }; out vec4 colour; void main() { colour = vec4(vec3(atomicAdd(n, 10u)) / 255.0, 1.0); }")
-	buffer := bufferOf[uint32](t, c, 5)
-	check.Shows(t, rendered(t, c, 3, 1, func(p *client.Pass) {
+	count := check.Covering(t, c, "buffer Count { uint n; }; out vec4 colour; void main() { colour = vec4(vec3(atomicAdd(n, 10u)) / 255.0, 1.0); }")
+	buffer := check.BufferOf[uint32](t, c, 5)
+	check.Shows(t, check.Rendered(t, c, 3, 1, func(p *client.Pass) {
 		p.SetPipeline(count)
 		p.SetBuffer("Count", buffer.All())
 		for x := range 3 {
 			column(p, x)
-			p.Draw(three)
+			p.Draw(check.ThreeVertices)
 		}
-	}), strip(grey(5), grey(15), grey(25)), 1)
+	}), check.Strip(check.Grey(5), check.Grey(15), check.Grey(25)), 1)
 	check.Equal(t, "the count", contents(t, buffer)[0], 35)
 }
 
@@ -220,10 +220,10 @@ func TestABadDrawIsLeftOut(t *testing.T) {
 		fragment = `layout(std140) uniform Tint { vec4 a, b; }; uniform sampler2D picture; uniform float k = 1.0; out vec4 colour;
 			void main() { colour = k * (a + b + texture(picture, vec2(0.5))); }`
 	)
-	layouts := client.PipelineOptions{Vertices: []client.VertexLayout{placeInput.Vertices[0], perInstance}}
-	pipeline, doomed := pipelineOf(t, c, vertex, fragment, layouts), pipelineOf(t, c, vertex, fragment, layouts)
-	places, zeros, indices := bufferOf[float32](t, c, -1, -1, 3, -1, -1, 3), bufferOf(t, c, make([]byte, 288)...), bufferOf[uint16](t, c, 0, 1, 2, 3)
-	picture, foreign := textureOf(t, c, strip(red), client.TextureOptions{}), bufferOf(t, gpusrvtest.Connect(t), make([]byte, 288)...)
+	layouts := client.PipelineOptions{Vertices: []client.VertexLayout{check.PlaceInput.Vertices[0], perInstance}}
+	pipeline, doomed := check.PipelineOf(t, c, vertex, fragment, layouts), check.PipelineOf(t, c, vertex, fragment, layouts)
+	places, zeros, indices := check.BufferOf[float32](t, c, -1, -1, 3, -1, -1, 3), check.BufferOf(t, c, make([]byte, 288)...), check.BufferOf[uint16](t, c, 0, 1, 2, 3)
+	picture, foreign := check.TextureOf(t, c, check.Strip(check.Red), client.TextureOptions{}), check.BufferOf(t, gpusrvtest.Connect(t), make([]byte, 288)...)
 	array := check.Must(c.NewTextureArray([]*client.Texture{picture}))
 	defer array.Release()
 	setters := []func(*client.Pass){
@@ -231,7 +231,7 @@ func TestABadDrawIsLeftOut(t *testing.T) {
 		func(p *client.Pass) { p.SetVertices(1, client.BufferRange{Buffer: zeros, Size: 8}) },
 		func(p *client.Pass) { p.SetIndices(indices.All(), client.Uint16) },
 		func(p *client.Pass) { p.SetBuffer("Tint", zeros.All()) },
-		func(p *client.Pass) { p.SetTexture("picture", picture, nearest) },
+		func(p *client.Pass) { p.SetTexture("picture", picture, check.Nearest) },
 	}
 	prepare := func(p *client.Pass, with *client.Pipeline, omitted int) {
 		p.SetPipeline(with)
@@ -244,7 +244,7 @@ func TestABadDrawIsLeftOut(t *testing.T) {
 	then := func(mistake func(*client.Pass)) func(*client.Pass) {
 		return func(p *client.Pass) {
 			mistake(p)
-			p.DrawIndexed(three)
+			p.DrawIndexed(check.ThreeVertices)
 		}
 	}
 	without := func(omitted int) func(*client.Pass) {
@@ -284,9 +284,9 @@ func TestABadDrawIsLeftOut(t *testing.T) {
 		{client.ErrInvalid, "Uint16 or Uint32", then(func(p *client.Pass) { p.SetIndices(indices.All(), client.Uint8) })},
 		{client.ErrInvalid, "indices is 1, which is not a multiple of 2", then(func(p *client.Pass) { p.SetIndices(client.BufferRange{Buffer: indices, Offset: 1}, client.Uint16) })},
 		{client.ErrInvalid, "no vertex buffer 2", func(p *client.Pass) { p.SetVertices(2, places.All()) }},
-		{client.ErrInvalid, "has a texture for a sampler2DArray", then(func(p *client.Pass) { p.SetTexture("picture", array, nearest) })},
+		{client.ErrInvalid, "has a texture for a sampler2DArray", then(func(p *client.Pass) { p.SetTexture("picture", array, check.Nearest) })},
 		{client.ErrInvalid, "no sampler", then(func(p *client.Pass) { p.SetTexture("picture", picture, client.Sampler{Anisotropy: 17}) })},
-		{client.ErrHandle, "nil", then(func(p *client.Pass) { p.SetTexture("picture", nil, nearest) })},
+		{client.ErrHandle, "nil", then(func(p *client.Pass) { p.SetTexture("picture", nil, check.Nearest) })},
 		{client.ErrInvalid, "depth cannot be cleared to 2", func(p *client.Pass) { p.ClearDepth(2, 0) }},
 		{client.ErrLimit, "viewport", then(func(p *client.Pass) { p.SetViewport(image.Rect(0, 0, c.Info().TextureSide+1, 1)) })},
 		{client.ErrHandle, "the pipeline is nil", then(func(p *client.Pass) { p.SetPipeline(nil) })},
@@ -302,16 +302,16 @@ func TestABadDrawIsLeftOut(t *testing.T) {
 		})},
 	} {
 		t.Run(tc.words, func(t *testing.T) {
-			target := rendered(t, c, 3, 1, func(p *client.Pass) {
-				for x, draw := range []func(*client.Pass){indexed(three), tc.draw, indexed(three)} {
+			target := check.Rendered(t, c, 3, 1, func(p *client.Pass) {
+				for x, draw := range []func(*client.Pass){indexed(check.ThreeVertices), tc.draw, indexed(check.ThreeVertices)} {
 					p.SetViewport(image.Rect(0, 0, 3, 1))
 					column(p, x)
 					prepare(p, pipeline, -1)
 					draw(p)
 				}
 			})
-			refused(t, c.Sync(), tc.kind, tc.words)
-			check.Shows(t, target, strip(red, color.RGBA{}, red), 0)
+			check.Mentions(t, c.Sync(), tc.kind, tc.words)
+			check.Shows(t, target, check.Strip(check.Red, color.RGBA{}, check.Red), 0)
 		})
 	}
 }

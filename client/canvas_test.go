@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"image/draw"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -12,16 +11,8 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/test/servertest"
 )
-
-var (
-	red  = color.RGBA{R: 0xff, A: 0xff}
-	blue = color.RGBA{B: 0xff, A: 0xff}
-)
-
-func fill(m *image.RGBA, r image.Rectangle, c color.Color) {
-	draw.Draw(m, r, image.NewUniform(c), image.Point{}, draw.Over)
-}
 
 func TestANewTargetIsTransparent(t *testing.T) {
 	c := gpusrvtest.Connect(t)
@@ -45,7 +36,7 @@ func TestPaintersOrderHoldsAcrossTexturesAndLists(t *testing.T) {
 		if i == len(pictures) {
 			paint := color.RGBA{uint8(x), uint8(y), 7, 0xff}
 			canvas.FillRect(client.XYWH(float32(x), float32(y), 4, 3), paint)
-			fill(want, image.Rect(x, y, x+4, y+3), paint)
+			check.Fill(want, image.Rect(x, y, x+4, y+3), paint)
 			continue
 		}
 		part := image.Rect(1, 2, 5, 5)
@@ -56,15 +47,15 @@ func TestPaintersOrderHoldsAcrossTexturesAndLists(t *testing.T) {
 }
 
 func TestAdjacentDrawsMerge(t *testing.T) {
-	c := alone(t)
+	c := servertest.ConnectAlone(t)
 	canvas := check.Target(c, 64, 64).Canvas()
 	var icons []*client.Texture
 	for i := range 100 {
 		icons = append(icons, check.Texture(c, check.Noise(i, 16, 16)))
 	}
-	mesh := square(c)
+	mesh := check.Square(c)
 	for i, icon := range icons {
-		canvas.FillRect(client.XYWH(0, 0, 9, 9), red)
+		canvas.FillRect(client.XYWH(0, 0, 9, 9), check.Red)
 		canvas.Transform(client.Rotate(float64(i))).Opacity(0.5).DrawImage(icon, client.ImageOptions{})
 	}
 	for _, icon := range icons {
@@ -89,9 +80,9 @@ func TestTransformsMatchArithmetic(t *testing.T) {
 			t.Run(fmt.Sprint(opts, tc), func(t *testing.T) {
 				there := client.Scale(tc.scale, tc.scale).Then(client.Rotate(tc.angle)).Then(client.Translate(tc.x, tc.y))
 				back := client.Translate(-tc.x, -tc.y).Then(client.Rotate(-tc.angle)).Then(client.Scale(1/tc.scale, 1/tc.scale))
-				target, want := check.Target(c, 100, 90), check.Filled(100, 90, blue)
+				target, want := check.Target(c, 100, 90), check.Filled(100, 90, check.Blue)
 				defer target.Release()
-				target.Canvas().Clear(blue)
+				target.Canvas().Clear(check.Blue)
 				target.Canvas().Transform(there).Opacity(0.8).DrawImage(tex, client.ImageOptions{Source: part})
 				paintImage(want, picture.SubImage(part).(*image.RGBA), back, 0.8)
 				check.Shows(t, target, want, 1+tc.edgeTolerance)
@@ -112,21 +103,21 @@ func TestMagnifiedTransparencyHasNoDarkFringe(t *testing.T) {
 }
 
 func TestNeighboursNeverBleed(t *testing.T) {
-	c := alone(t)
+	c := servertest.ConnectAlone(t)
 	var middle *client.Texture
 	for i := range 200 { // fills shelves above, beside and below it
 		m := check.Filled(8, 8, color.RGBA{0xff, uint8(i), 0, 0xff})
 		if i == 100 {
-			middle = check.Texture(c, check.Filled(8, 8, blue))
+			middle = check.Texture(c, check.Filled(8, 8, check.Blue))
 		}
 		defer check.Texture(c, m).Release()
 	}
-	sheet := check.Filled(64, 64, red)
-	fill(sheet, image.Rect(16, 16, 32, 32), blue)
+	sheet := check.Filled(64, 64, check.Red)
+	check.Fill(sheet, image.Rect(16, 16, 32, 32), check.Blue)
 	wild := check.Must(c.NewGeometry([]client.Vertex{
-		{Pos: client.Pt(0, 0), UV: client.Pt(-50, -50), Color: white},
-		{Pos: client.Pt(200, 0), UV: client.Pt(99, -50), Color: white},
-		{Pos: client.Pt(0, 200), UV: client.Pt(-50, 99), Color: white},
+		{Pos: client.Pt(0, 0), UV: client.Pt(-50, -50), Color: check.White},
+		{Pos: client.Pt(200, 0), UV: client.Pt(99, -50), Color: check.White},
+		{Pos: client.Pt(0, 200), UV: client.Pt(-50, 99), Color: check.White},
 	}, []uint32{0, 1, 2}, client.GeometryOptions{}))
 
 	for _, source := range []client.DrawGeometryOptions{
@@ -137,12 +128,12 @@ func TestNeighboursNeverBleed(t *testing.T) {
 		for _, side := range []int{3, 97} {
 			target := check.Target(c, side, side)
 			target.Canvas().DrawImage(source.Texture, client.ImageOptions{Source: source.Source, Size: client.Pt(float32(side), float32(side))})
-			check.Shows(t, target, check.Filled(side, side, blue), 0)
+			check.Shows(t, target, check.Filled(side, side, check.Blue), 0)
 		}
 		if source.Texture == middle {
 			target := check.Target(c, 97, 97)
 			target.Canvas().DrawGeometry(wild, source)
-			check.Shows(t, target, check.Filled(97, 97, blue), 0)
+			check.Shows(t, target, check.Filled(97, 97, check.Blue), 0)
 		}
 	}
 }
@@ -152,7 +143,7 @@ func TestMipmapsAverageWhatIsSkipped(t *testing.T) {
 	for _, side := range []int{256, 255} {
 		stripes := check.Filled(side, side, color.Black)
 		for x := 0; x < side; x += 4 {
-			fill(stripes, image.Rect(x, 0, x+1, side), color.White)
+			check.Fill(stripes, image.Rect(x, 0, x+1, side), color.White)
 		}
 		target := check.Target(c, 4, 4)
 		target.Canvas().DrawImage(check.Must(c.NewTexture(stripes, client.TextureOptions{Mipmaps: true})), client.ImageOptions{Size: client.Pt(4, 4)})
@@ -163,8 +154,8 @@ func TestMipmapsAverageWhatIsSkipped(t *testing.T) {
 func TestATargetsMipmapsFollowItsDraws(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	large, small := check.Must(c.NewTarget(image.Pt(200, 100), client.TargetOptions{Mipmaps: true})), check.Target(c, 1, 1)
-	large.Canvas().Clear(blue)
-	large.Canvas().FillRect(client.XYWH(0, 0, 50, 100), red)
+	large.Canvas().Clear(check.Blue)
+	large.Canvas().FillRect(client.XYWH(0, 0, 50, 100), check.Red)
 	small.Canvas().DrawImage(large, client.ImageOptions{Size: client.Pt(1, 1)})
 	check.Shows(t, small, check.Filled(1, 1, color.RGBA{64, 0, 191, 0xff}), 2)
 }
@@ -172,9 +163,9 @@ func TestATargetsMipmapsFollowItsDraws(t *testing.T) {
 func TestNearestAndTint(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	grey := check.Must(c.NewTexturePixels(client.Pixels{Format: client.R8, Size: image.Pt(2, 1), Data: []byte{0x80, 0xff}}, client.TextureOptions{}))
-	target, want := check.Target(c, 20, 5), check.Filled(20, 5, red)
-	target.Canvas().DrawImage(grey, client.ImageOptions{Size: client.Pt(20, 5), Nearest: true, Tint: red})
-	fill(want, image.Rect(0, 0, 10, 5), color.RGBA{R: 0x80, A: 0xff})
+	target, want := check.Target(c, 20, 5), check.Filled(20, 5, check.Red)
+	target.Canvas().DrawImage(grey, client.ImageOptions{Size: client.Pt(20, 5), Nearest: true, Tint: check.Red})
+	check.Fill(want, image.Rect(0, 0, 10, 5), color.RGBA{R: 0x80, A: 0xff})
 	check.Shows(t, target, want, 0)
 }
 
@@ -184,13 +175,13 @@ func TestClipsNestAndApplyToClear(t *testing.T) {
 	canvas := target.Canvas()
 	canvas.Clear(color.White)
 	outer := canvas.Transform(client.Translate(5, 5)).Clip(client.XYWH(0, 0, 20, 20))
-	outer.Transform(client.Scale(2, 2)).Clip(client.XYWH(5, 5, 100, 100)).Clear(red)
-	outer.FillRect(client.Rect{Min: client.Pt(-1e9, -1e9), Max: client.Pt(3, float32(math.Inf(1)))}, blue)
-	outer.Clip(client.XYWH(30, 30, 5, 5)).Clear(blue)
-	canvas.FillRect(client.XYWH(38, 38, 5, 5), blue)
-	fill(want, image.Rect(15, 15, 25, 25), red)
-	fill(want, image.Rect(5, 5, 8, 25), blue)
-	fill(want, image.Rect(38, 38, 40, 40), blue)
+	outer.Transform(client.Scale(2, 2)).Clip(client.XYWH(5, 5, 100, 100)).Clear(check.Red)
+	outer.FillRect(client.Rect{Min: client.Pt(-1e9, -1e9), Max: client.Pt(3, float32(math.Inf(1)))}, check.Blue)
+	outer.Clip(client.XYWH(30, 30, 5, 5)).Clear(check.Blue)
+	canvas.FillRect(client.XYWH(38, 38, 5, 5), check.Blue)
+	check.Fill(want, image.Rect(15, 15, 25, 25), check.Red)
+	check.Fill(want, image.Rect(5, 5, 8, 25), check.Blue)
+	check.Fill(want, image.Rect(38, 38, 40, 40), check.Blue)
 	check.Shows(t, target, want, 0)
 }
 
@@ -200,11 +191,11 @@ func TestATiltedClipHasTheShapeOfTheSameRectangle(t *testing.T) {
 	var targets [3]*client.Texture
 	for i := range targets {
 		targets[i] = check.Target(c, 60, 50)
-		targets[i].Canvas().Clear(blue)
+		targets[i].Canvas().Clear(check.Blue)
 	}
-	targets[0].Canvas().Transform(tilt).FillRect(r, red)
-	targets[1].Canvas().Transform(tilt).Clip(r).FillRect(client.XYWH(-99, -99, 300, 300), red)
-	targets[2].Canvas().Transform(tilt).Clip(r).Clear(red)
+	targets[0].Canvas().Transform(tilt).FillRect(r, check.Red)
+	targets[1].Canvas().Transform(tilt).Clip(r).FillRect(client.XYWH(-99, -99, 300, 300), check.Red)
+	targets[2].Canvas().Transform(tilt).Clip(r).Clear(check.Red)
 	want := check.Must(targets[0].Image())
 	check.Shows(t, targets[1], want, 1)
 	check.Shows(t, targets[2], want, 1)
@@ -213,30 +204,30 @@ func TestATiltedClipHasTheShapeOfTheSameRectangle(t *testing.T) {
 	for range 9 {
 		deep = deep.Clip(r)
 	}
-	deep.Clear(red)
+	deep.Clear(check.Red)
 	check.Is(t, c.Sync(), client.ErrLimit)
 }
 
 func TestADrawThatIsNotANumberIsLeftOut(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	target, tex := check.Target(c, 8, 8), check.Texture(c, check.Filled(8, 8, blue))
-	target.Canvas().FillRect(client.XYWH(0, 0, 8, 8), red)
+	target, tex := check.Target(c, 8, 8), check.Texture(c, check.Filled(8, 8, check.Blue))
+	target.Canvas().FillRect(client.XYWH(0, 0, 8, 8), check.Red)
 	target.Canvas().DrawImage(tex, client.ImageOptions{At: client.Pt(float32(math.NaN()), 0)})
 	target.Canvas().DrawImage(tex, client.ImageOptions{Size: client.Pt(1e30, 1e30)})
 	check.Is(t, c.Sync(), client.ErrInvalid)
-	check.Shows(t, target, check.Filled(8, 8, red), 0)
+	check.Shows(t, target, check.Filled(8, 8, check.Red), 0)
 }
 
 func TestCallsTakeEffectInOrder(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	target, tex, want := check.Target(c, 4, 1), check.Texture(c, check.Filled(1, 1, red)), check.Filled(4, 1, blue)
+	target, tex, want := check.Target(c, 4, 1), check.Texture(c, check.Filled(1, 1, check.Red)), check.Filled(4, 1, check.Blue)
 	target.Canvas().DrawImage(tex, client.ImageOptions{})
-	check.OK(t, tex.Write(image.Point{}, check.Filled(1, 1, blue)))
+	check.OK(t, tex.Write(image.Point{}, check.Filled(1, 1, check.Blue)))
 	target.Canvas().DrawImage(tex, client.ImageOptions{At: client.Pt(1, 0)})
 	tex.Release()
 	target.Canvas().DrawImage(target, client.ImageOptions{At: client.Pt(2, 0)})
-	want.Set(0, 0, red)
-	want.Set(2, 0, red)
+	want.Set(0, 0, check.Red)
+	want.Set(2, 0, check.Red)
 	check.Shows(t, target, want, 0)
 }
 
@@ -272,7 +263,7 @@ func TestDrawImagesIsDrawImageForEach(t *testing.T) {
 		s.Texture, s.At = textures[i%2], client.Pt(random.Float32()*400, random.Float32()*400)
 		switch random.IntN(40) {
 		case 0:
-			s.Tint = red
+			s.Tint = check.Red
 		case 1:
 			s.Source = image.Rect(1, 1, 3, 3)
 		case 2:

@@ -47,7 +47,7 @@ func targetIn(t *testing.T, c *client.Conn, space client.Space, format client.Fo
 
 func TestColoursAndTexturesAreConvertedToTheTargetsSpace(t *testing.T) {
 	c, whole := gpusrvtest.Connect(t), client.XYWH(0, 0, 4, 4)
-	font := goFont(t, c)
+	font := check.GoFont(t, c)
 	type way func(cv *client.Canvas, s swatch, alpha float64)
 	ways := map[string]way{
 		"clear":         func(cv *client.Canvas, s swatch, a float64) { cv.Clear(s[client.SRGB].with(a)) },
@@ -87,19 +87,19 @@ func TestColoursAndTexturesAreConvertedToTheTargetsSpace(t *testing.T) {
 func TestGradientsRunInSRGBAndBlendingInTheTargetsSpace(t *testing.T) {
 	c, whole := gpusrvtest.Connect(t), client.XYWH(0, 0, 4, 4)
 	target := targetIn(t, c, client.LinearSRGB, client.RGBA16)
-	stops := []client.Stop{{Color: color.Black}, {Offset: 1, Color: white}}
+	stops := []client.Stop{{Color: color.Black}, {Offset: 1, Color: check.White}}
 	target.Canvas().Fill(whole, client.FillOptions{Paint: client.LinearGradient{From: client.Pt(-5000, 0), To: client.Pt(5000, 0), Stops: stops}})
 	check.Shows(t, target, check.Filled(4, 4, rgb{0.214, 0.214, 0.214}.with(1)), 1)
 
 	target.Canvas().Clear(color.Black)
-	target.Canvas().Opacity(0.5).FillRect(whole, white)
-	check.Shows(t, sketch(t, c, 4, 4, func(cv *client.Canvas) { cv.DrawImage(target, client.ImageOptions{}) }), check.Filled(4, 4, color.Gray{188}), 1)
+	target.Canvas().Opacity(0.5).FillRect(whole, check.White)
+	check.Shows(t, check.Drawn(t, c, 4, 4, func(cv *client.Canvas) { cv.DrawImage(target, client.ImageOptions{}) }), check.Filled(4, 4, color.Gray{188}), 1)
 }
 
 func TestOnlyAFloatTargetKeepsWhatIsOutsideItsGamut(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	vivid := swatchTexture(t, c, client.DisplayP3, red)
-	for format, want := range map[client.Format]color.Color{client.RGBA16F: red, client.RGBA16: swatches[0][client.DisplayP3].with(1)} {
+	vivid := swatchTexture(t, c, client.DisplayP3, check.Red)
+	for format, want := range map[client.Format]color.Color{client.RGBA16F: check.Red, client.RGBA16: swatches[0][client.DisplayP3].with(1)} {
 		between, back := targetIn(t, c, client.LinearSRGB, format), targetIn(t, c, client.DisplayP3, client.RGBA8)
 		between.Canvas().DrawImage(vivid, client.ImageOptions{})
 		back.Canvas().DrawImage(between, client.ImageOptions{})
@@ -109,7 +109,7 @@ func TestOnlyAFloatTargetKeepsWhatIsOutsideItsGamut(t *testing.T) {
 
 func TestOneDrawListMayMixSpaces(t *testing.T) {
 	c, purple := gpusrvtest.Connect(t), swatches[3]
-	got := sketch(t, c, 12, 4, func(cv *client.Canvas) {
+	got := check.Drawn(t, c, 12, 4, func(cv *client.Canvas) {
 		var sprites []client.Sprite
 		for i, space := range spaces { // on one atlas page
 			texture := check.Must(c.NewTexture(check.Filled(4, 4, purple[space].with(1)), client.TextureOptions{Space: space}))

@@ -119,7 +119,7 @@ func allPairs[T client.Number](values []T) *operands[T] {
 func agree[T client.Number](t *testing.T, c *client.Conn, o *operands[T], cases ...termCase[T]) {
 	t.Helper()
 	n := len(o.xs)
-	x, y := arrayOf(t, c, nil, slices.Repeat(o.xs, len(cases))).Expr(), arrayOf(t, c, nil, slices.Repeat(o.ys, len(cases))).Expr()
+	x, y := check.ArrayOf(t, c, nil, slices.Repeat(o.xs, len(cases))).Expr(), check.ArrayOf(t, c, nil, slices.Repeat(o.ys, len(cases))).Expr()
 	var exprs []client.Expr[T]
 	for _, tc := range cases {
 		exprs = append(exprs, tc.term(x, y))
@@ -194,7 +194,7 @@ func realOperands[T float32 | float64]() *operands[T] {
 	for _, v := range realEdges(isSingle[T]()) {
 		edges = append(edges, T(v))
 	}
-	o, r, bits := allPairs(edges), seeded(5), anyBits[T](2, 1000)
+	o, r, bits := allPairs(edges), check.Seeded(5), anyBits[T](2, 1000)
 	for i := range 500 {
 		o.add(bits[2*i], bits[2*i+1])
 		o.add(T(someReal(r, 10)), T(someReal(r, 4)))
@@ -252,7 +252,7 @@ func complexOperands[T complex64 | complex128]() *operands[T] {
 			edges = append(edges, T(complex(re, im)))
 		}
 	}
-	o, r := allPairs(edges), seeded(4)
+	o, r := allPairs(edges), check.Seeded(4)
 	for range 1000 {
 		o.add(T(complex(someReal(r, 6), someReal(r, 6))), T(complex(someReal(r, 2), someReal(r, 2))))
 		o.add(T(complex(someReal(r, 100), someReal(r, 100))), T(complex(someReal(r, 100), someReal(r, 100))))
@@ -314,5 +314,5 @@ func TestTheKernelsOfAGPU(t *testing.T) {
 		agree(t, c, realOperands[float32](), tc)
 	}
 	const n = 100_003
-	check.Equal(t, "sum", check.Must(client.WideSum[int64](zeroArray[uint32](t, c, n).Expr().Add(client.Index[uint32]()))), n*(n-1)/2)
+	check.Equal(t, "sum", check.Must(client.WideSum[int64](check.ZeroArray[uint32](t, c, n).Expr().Add(client.Index[uint32]()))), n*(n-1)/2)
 }

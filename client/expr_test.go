@@ -72,7 +72,7 @@ func conversion[To, From client.Number](t *testing.T, c *client.Conn) (_ client.
 		}
 		want = append(want, narrowed[To](z))
 	}
-	return client.Convert[To](arrayOf(t, c, nil, slices.Repeat(inputs, 7))), want
+	return client.Convert[To](check.ArrayOf(t, c, nil, slices.Repeat(inputs, 7))), want
 }
 
 func TestGeneratedValues(t *testing.T) {
@@ -80,14 +80,14 @@ func TestGeneratedValues(t *testing.T) {
 }
 
 func generates[T client.Number](t *testing.T, c *client.Conn) {
-	for seed, dims := range someShapes(seeded(6), 12) {
-		a, v := arrayOf(t, c, dims, anyBits[T](seed, dims.Len())), narrowed[T](-3.5+2i)
+	for seed, dims := range someShapes(check.Seeded(6), 12) {
+		a, v := check.ArrayOf(t, c, dims, anyBits[T](seed, dims.Len())), narrowed[T](-3.5+2i)
 		check.OK(t, a.Fill(v))
-		sameBits(t, "filled", check.Must(a.Values()), slices.Repeat([]T{v}, dims.Len()))
+		check.SameBits(t, "filled", check.Must(a.Values()), slices.Repeat([]T{v}, dims.Len()))
 	}
 
 	const n = 10007
-	elem, a := client.TypeOf[T](), zeroArray[T](t, c, 3, n)
+	elem, a := client.TypeOf[T](), check.ZeroArray[T](t, c, 3, n)
 	generate := func(seed uint64) []T {
 		exprs := []client.Expr[T]{client.Index[T](), client.Random[T](seed)}
 		if !wire.IsInteger(elem) {
@@ -100,12 +100,12 @@ func generates[T client.Number](t *testing.T, c *client.Conn) {
 	for i, v := range values[:n] {
 		check.Equal(t, "index", v, narrowed[T](complex(float64(i), 0)))
 	}
-	sameBits(t, "the same seed", generate(1), values)
+	check.SameBits(t, "the same seed", generate(1), values)
 	same := 0
 	for i, v := range generate(1 + 1<<32)[n : 2*n] {
 		same += int(oneIf[int32](v == values[n+i]))
 	}
-	near(t, "the share that another seed leaves", float64(same)/n, 0, 0.01)
+	check.Near(t, "the share that another seed leaves", float64(same)/n, 0, 0.01)
 
 	low, span := 0.0, 1.0
 	if wire.IsInteger(elem) {
@@ -122,12 +122,12 @@ func generates[T client.Number](t *testing.T, c *client.Conn) {
 			mean, square, tails = mean+v/n, square+v*v/n, tails+oneIf[float64](math.Abs(v) > 2)/n
 		}
 		for _, share := range bins {
-			near(t, "the share in an eighth of the range", share, 0.125, 0.015)
+			check.Near(t, "the share in an eighth of the range", share, 0.125, 0.015)
 		}
 		if !wire.IsInteger(elem) {
-			near(t, "mean", mean, 0, 0.04)
-			near(t, "variance", square, 1, 0.06)
-			near(t, "the share beyond 2", tails, 0.0455, 0.01)
+			check.Near(t, "mean", mean, 0, 0.04)
+			check.Near(t, "variance", square, 1, 0.06)
+			check.Near(t, "the share beyond 2", tails, 0.0455, 0.01)
 		}
 	}
 }
@@ -141,21 +141,21 @@ func TestDistributionsWithOneSeedAreIndependent(t *testing.T) {
 func independent[T float32 | float64](t *testing.T, c *client.Conn) {
 	const n = 100_000
 	normal := client.RandomNormal[T](1)
-	sum := check.Must(zeroArray[T](t, c, n).Expr().Add(client.Random[T](1).Mul(normal).Mul(normal)).Sum())
-	near(t, "the mean of a uniform number times a squared normal one", float64(sum)/n, 0.5, 0.015)
+	sum := check.Must(check.ZeroArray[T](t, c, n).Expr().Add(client.Random[T](1).Mul(normal).Mul(normal)).Sum())
+	check.Near(t, "the mean of a uniform number times a squared normal one", float64(sum)/n, 0.5, 0.015)
 }
 
 func TestWholePowersConvertExactly(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	single, double, pairs := arrayOf(t, c, nil, []float32{2, 5}).Expr(), arrayOf(t, c, nil, []float64{2, 5}).Expr(), arrayOf(t, c, nil, []complex128{2, 5}).Expr()
-	sameValues(t, "float32", drained(client.Convert[int32](single.Pow(client.Const[float32](3))).Eval()), []int32{8, 125})
-	sameValues(t, "float64", drained(client.Convert[int32](double.Pow(client.Const(3.0))).Eval()), []int32{8, 125})
-	sameValues(t, "complex128", drained(client.Convert[int32](pairs.Pow(client.Const[complex128](3))).Eval()), []int32{8, 125})
+	single, double, pairs := check.ArrayOf(t, c, nil, []float32{2, 5}).Expr(), check.ArrayOf(t, c, nil, []float64{2, 5}).Expr(), check.ArrayOf(t, c, nil, []complex128{2, 5}).Expr()
+	check.SameValues(t, "float32", drained(client.Convert[int32](single.Pow(client.Const[float32](3))).Eval()), []int32{8, 125})
+	check.SameValues(t, "float64", drained(client.Convert[int32](double.Pow(client.Const(3.0))).Eval()), []int32{8, 125})
+	check.SameValues(t, "complex128", drained(client.Convert[int32](pairs.Pow(client.Const[complex128](3))).Eval()), []int32{8, 125})
 }
 
 func TestArrayLargerThanAStorageBlock(t *testing.T) {
 	const n = 128<<20/4 + 1031
-	a := zeroArray[uint32](t, gpusrvtest.Connect(t), n)
+	a := check.ZeroArray[uint32](t, gpusrvtest.Connect(t), n)
 	check.OK(t, a.Assign(a.Expr().Add(client.Index[uint32]())))
 	check.Equal(t, "sum", check.Must(client.WideSum[int64](a)), n*(n-1)/2)
 	check.OK(t, a.Flip(0))
@@ -166,14 +166,14 @@ func TestArrayLargerThanAStorageBlock(t *testing.T) {
 
 func TestMistakesInExpressions(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	whole, pairs := arrayOf(t, c, nil, []int32{4}), zeroArray[complex64](t, c, 1)
+	whole, pairs := check.ArrayOf(t, c, nil, []int32{4}), check.ZeroArray[complex64](t, c, 1)
 	check.OK(t, whole.Assign(whole.Expr().Sqrt()))
-	mentions(t, c.Sync(), client.ErrInvalid, "Sqrt", "int32")
-	sameBits(t, "the array afterwards", check.Must(whole.Values()), []int32{4})
+	check.Mentions(t, c.Sync(), client.ErrInvalid, "Sqrt", "int32")
+	check.SameBits(t, "the array afterwards", check.Must(whole.Values()), []int32{4})
 	failed := check.Must(pairs.Expr().Less(pairs).Eval())
 	defer failed.Release()
 	for range 2 {
-		mentions(t, failureOf(failed.Values()), client.ErrInvalid, "Less", "complex64")
+		check.Mentions(t, check.ErrorOf(failed.Values()), client.ErrInvalid, "Less", "complex64")
 	}
 
 	long := whole.Expr()
@@ -183,8 +183,8 @@ func TestMistakesInExpressions(t *testing.T) {
 	check.Equal(t, "terms allowed", overLimit(t, whole.Assign(long)).Allowed, wire.MaxTerms)
 	wide, most := whole.Expr(), check.Must(c.Limits()).Arguments-1
 	for range most - 1 {
-		wide = wide.Add(arrayOf(t, c, nil, []int32{1}))
+		wide = wide.Add(check.ArrayOf(t, c, nil, []int32{1}))
 	}
 	check.Equal(t, "the sum of the most arrays", int(check.Must(wide.Sum())), 4+most-1)
-	check.Equal(t, "arrays allowed", overLimit(t, failureOf(wide.Add(zeroArray[int32](t, c, 1)).Sum())).Allowed, int64(most))
+	check.Equal(t, "arrays allowed", overLimit(t, check.ErrorOf(wide.Add(check.ZeroArray[int32](t, c, 1)).Sum())).Allowed, int64(most))
 }

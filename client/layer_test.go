@@ -14,24 +14,26 @@ import (
 )
 
 func TestLayersFadeAsAWholeAndNest(t *testing.T) {
-	got := sketch(t, gpusrvtest.Connect(t), 200, 8, func(cv *client.Canvas) {
-		cv.Clear(white)
+	got := check.Drawn(t, gpusrvtest.Connect(t), 200, 8, func(cv *client.Canvas) {
+		cv.Clear(check.White)
 		cv.Transform(client.Translate(10, 0)).Opacity(0.5).Layer(client.LayerOptions{}, func(cv *client.Canvas) {
-			cv.FillRect(client.XYWH(0, 0, 100, 8), red)
-			cv.FillRect(client.XYWH(50, 0, 100, 8), blue)
+			cv.FillRect(client.XYWH(0, 0, 100, 8), check.Red)
+			cv.FillRect(client.XYWH(50, 0, 100, 8), check.Blue)
 			cv.Clip(client.XYWH(0, 0, 10, 8)).Clear(nil) // the sheet, and not what is under it
 			cv.Opacity(0.25).Layer(client.LayerOptions{}, func(cv *client.Canvas) {
-				cv.FillRect(client.XYWH(130, 0, 40, 8), blue)
-				cv.FillRect(client.XYWH(130, 0, 40, 8), red)
+				cv.FillRect(client.XYWH(130, 0, 40, 8), check.Blue)
+				cv.FillRect(client.XYWH(130, 0, 40, 8), check.Red)
 			})
 			cv.Layer(client.LayerOptions{}, func(*client.Canvas) {})
 		})
-		cv.FillRect(client.XYWH(170, 0, 30, 8), blue)
+		cv.FillRect(client.XYWH(170, 0, 30, 8), check.Blue)
 	})
-	check.Shows(t, got, computed(200, 8, func(x, _ float64) shade {
-		band := func(from, to float64, c color.Color) shade { return shadeOf(c).times(box(from, 0, to, 8).share(x, 4)) }
-		sheet := band(140, 180, red).times(0.25).over(band(60, 160, blue).over(band(20, 110, red)))
-		return band(170, 200, blue).over(sheet.times(0.5).over(shadeOf(white)))
+	check.Shows(t, got, check.Computed(200, 8, func(x, _ float64) check.Shade {
+		band := func(from, to float64, c color.Color) check.Shade {
+			return check.ShadeOf(c).Times(check.Box(from, 0, to, 8).Share(x, 4))
+		}
+		sheet := band(140, 180, check.Red).Times(0.25).Over(band(60, 160, check.Blue).Over(band(20, 110, check.Red)))
+		return band(170, 200, check.Blue).Over(sheet.Times(0.5).Over(check.ShadeOf(check.White)))
 	}), 2)
 }
 
@@ -122,19 +124,19 @@ func mixed(mode client.BlendMode, b, s rgb) rgb {
 	return rgb{mixedChannel(mode, b[0], s[0]), mixedChannel(mode, b[1], s[1]), mixedChannel(mode, b[2], s[2])}
 }
 
-func composited(mode client.BlendMode, b, s shade) shade {
+func composited(mode client.BlendMode, b, s check.Shade) check.Shade {
 	porterDuff := map[client.BlendMode][2]float64{
 		client.BlendAdd: {1, 1}, client.BlendErase: {0, 1 - s[3]}, client.BlendAtop: {b[3], 1 - s[3]}, client.BlendMask: {0, s[3]}, client.BlendReplace: {1, 0},
 	}
 	if f, ok := porterDuff[mode]; ok {
-		return s.times(f[0]).plus(b.times(f[1]))
+		return s.Times(f[0]).Plus(b.Times(f[1]))
 	}
 	if b[3] > 0 && s[3] > 0 {
-		straight := func(c shade) rgb { return rgb(c[:3]).each(func(v float64) float64 { return v / c[3] }) }
+		straight := func(c check.Shade) rgb { return rgb(c[:3]).each(func(v float64) float64 { return v / c[3] }) }
 		m := mixed(mode, straight(b), straight(s))
-		s = s.towards(shade{m[0], m[1], m[2], 1}.times(s[3]), b[3])
+		s = s.Towards(check.Shade{m[0], m[1], m[2], 1}.Times(s[3]), b[3])
 	}
-	return s.over(b)
+	return s.Over(b)
 }
 
 func TestBlendModesFollowTheirFormulas(t *testing.T) {
@@ -149,24 +151,24 @@ func TestBlendModesFollowTheirFormulas(t *testing.T) {
 		colours = append(colours, color.RGBAModel.Convert(color.NRGBA{v[0], v[1], v[2], []uint8{0xff, v[3], v[3], v[3], 0}[i%5]}))
 	}
 	n := len(colours)
-	under := func(x, _ float64) shade { return shadeOf(colours[int(x)]) }
-	over := func(_, y float64) shade {
+	under := func(x, _ float64) check.Shade { return check.ShadeOf(colours[int(x)]) }
+	over := func(_, y float64) check.Shade {
 		if int(y) >= n { // the layer has nothing here
-			return shade{}
+			return check.Shade{}
 		}
-		return shadeOf(colours[int(y)])
+		return check.ShadeOf(colours[int(y)])
 	}
-	backdrop, source := check.Texture(c, computed(n, n+4, under)), check.Texture(c, computed(n, n, over))
+	backdrop, source := check.Texture(c, check.Computed(n, n+4, under)), check.Texture(c, check.Computed(n, n, over))
 	defer backdrop.Release()
 	defer source.Release()
 	for mode := client.BlendNormal; mode <= client.BlendReplace; mode++ {
 		t.Run(fmt.Sprint(mode), func(t *testing.T) {
 			opacity := []float64{1, 0.6}[mode%2]
-			got := sketch(t, c, n, n+4, func(cv *client.Canvas) {
+			got := check.Drawn(t, c, n, n+4, func(cv *client.Canvas) {
 				cv.DrawImage(backdrop, client.ImageOptions{})
 				cv.Opacity(float32(opacity)).Layer(client.LayerOptions{Blend: mode}, func(cv *client.Canvas) { cv.DrawImage(source, client.ImageOptions{}) })
 			})
-			check.Shows(t, got, computed(n, n+4, func(x, y float64) shade { return composited(mode, under(x, y), over(x, y).times(opacity)) }), 2)
+			check.Shows(t, got, check.Computed(n, n+4, func(x, y float64) check.Shade { return composited(mode, under(x, y), over(x, y).Times(opacity)) }), 2)
 		})
 	}
 }
@@ -177,7 +179,7 @@ func TestALayerOnEachFormat(t *testing.T) {
 		target := check.Must(c.NewTarget(image.Pt(8, 8), client.TargetOptions{Format: format}))
 		target.Canvas().Clear(color.Gray{200})
 		target.Canvas().Layer(client.LayerOptions{Blend: client.BlendDifference}, func(cv *client.Canvas) { cv.Clear(color.Gray{50}) })
-		check.Shows(t, sketch(t, c, 8, 8, func(cv *client.Canvas) { cv.DrawImage(target, client.ImageOptions{}) }), check.Filled(8, 8, color.Gray{150}), 1)
+		check.Shows(t, check.Drawn(t, c, 8, 8, func(cv *client.Canvas) { cv.DrawImage(target, client.ImageOptions{}) }), check.Filled(8, 8, color.Gray{150}), 1)
 		target.Release()
 	}
 }
@@ -186,7 +188,7 @@ func TestASharedTargetGetsThePixelsOfAPlainOne(t *testing.T) {
 	c, picture := gpusrvtest.Connect(t), check.Noise(1, 640, 512)
 	tile := check.Texture(c, check.Noise(2, 7, 5))
 	defer tile.Release()
-	stops := []client.Stop{{Color: red}, {Offset: 1}}
+	stops := []client.Stop{{Color: check.Red}, {Offset: 1}}
 	draw := func(cv *client.Canvas) {
 		for _, at := range []client.Point{{X: 126, Y: 126}, {X: 441.5, Y: 378}} { // on the corners of tiles, far apart
 			cv := cv.Transform(client.Translate(at.X, at.Y))
@@ -199,7 +201,7 @@ func TestASharedTargetGetsThePixelsOfAPlainOne(t *testing.T) {
 			inside.Clip(client.XYWH(-40, 10, 30, 30)).Layer(client.LayerOptions{Blend: client.BlendMask}, func(*client.Canvas) {})
 		}
 	}
-	plain := sketch(t, c, 640, 512, func(*client.Canvas) {})
+	plain := check.Drawn(t, c, 640, 512, func(*client.Canvas) {})
 	check.OK(t, plain.Write(image.Point{}, picture))
 	original := check.Texture(c, picture)
 	defer original.Release()
@@ -218,21 +220,21 @@ func TestASharedTargetGetsThePixelsOfAPlainOne(t *testing.T) {
 func TestBlendedLayersInReusedSheets(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	const side, rows = 256, 64
-	got := sketch(t, c, side, side, func(cv *client.Canvas) {
+	got := check.Drawn(t, c, side, side, func(cv *client.Canvas) {
 		for row := range rows {
 			cv.Clip(client.Rect{Min: client.Pt(0, float32(row*side/rows)), Max: client.Pt(side, side)}).Layer(client.LayerOptions{}, func(cv *client.Canvas) {
 				cv.FillRect(client.XYWH(0, 0, side, side), color.Gray{uint8(row * 4)})
 				if row%2 == 1 {
-					cv.Layer(client.LayerOptions{Blend: client.BlendMultiply}, func(cv *client.Canvas) { cv.FillRect(client.XYWH(0, 0, side, side), red) })
+					cv.Layer(client.LayerOptions{Blend: client.BlendMultiply}, func(cv *client.Canvas) { cv.FillRect(client.XYWH(0, 0, side, side), check.Red) })
 				}
 			})
 		}
 	})
-	check.Shows(t, got, computed(side, side, func(_, y float64) shade {
+	check.Shows(t, got, check.Computed(side, side, func(_, y float64) check.Shade {
 		row := int(y) * rows / side
-		grey := shadeOf(color.Gray{uint8(row * 4)})
+		grey := check.ShadeOf(color.Gray{uint8(row * 4)})
 		if row%2 == 1 {
-			return composited(client.BlendMultiply, grey, shadeOf(red))
+			return composited(client.BlendMultiply, grey, check.ShadeOf(check.Red))
 		}
 		return grey
 	}), 1)

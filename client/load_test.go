@@ -63,8 +63,8 @@ func TestOptionsArePartOfAFilesIdentity(t *testing.T) {
 
 func TestAPhotographIsTurnedUpright(t *testing.T) {
 	sideways, want := check.Filled(40, 20, color.White), check.Filled(20, 40, color.White)
-	fill(sideways, image.Rect(0, 0, 16, 8), color.Black) // top left turns clockwise to top right
-	fill(want, image.Rect(12, 0, 20, 16), color.Black)
+	check.Fill(sideways, image.Rect(0, 0, 16, 8), color.Black) // top left turns clockwise to top right
+	check.Fill(want, image.Rect(12, 0, 20, 16), color.Black)
 	var plain bytes.Buffer
 	check.OK(t, jpeg.Encode(&plain, sideways, &jpeg.Options{Quality: 100}))
 	const orientation6 = "\xff\xe1\x00\x22Exif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"

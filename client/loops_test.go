@@ -26,12 +26,12 @@ func endsLoops(c *client.Conn, iterations int) bool {
 func pastLoopLimit(t *testing.T, err error) {
 	t.Helper()
 	check.JustPast(t, err, 65535)
-	refused(t, err, client.ErrLimit, "loop iterations")
+	check.Mentions(t, err, client.ErrLimit, "loop iterations")
 }
 
 func countingKernel(t *testing.T, c *client.Conn, source string, chunked bool) *client.Kernel {
 	t.Helper()
-	return kernelOf(t, c, client.KernelOptions{
+	return check.KernelOf(t, c, client.KernelOptions{
 		Source: "uniform int n;\n" + source, Group: [3]int{4}, Defines: map[string]string{"JOIN(a, b)": "a##b"},
 		Args: []client.KernelArg{{Name: "counts", Type: client.TypeOf[int32](), Written: true, Chunked: chunked}},
 	})
@@ -66,16 +66,16 @@ func TestAKernelsLoopsAreRightOrAnError(t *testing.T) {
 		}`, 4},
 	} {
 		t.Run(name, func(t *testing.T) {
-			k, counts := countingKernel(t, c, test.source, false), zeroArray[int32](t, c, 4)
+			k, counts := countingKernel(t, c, test.source, false), check.ZeroArray[int32](t, c, 4)
 			for _, n := range []int{manyIterations, fewIterations, 60000 / test.turns} {
 				check.OK(t, counts.Fill(0))
 				check.OK(t, k.Run(counting(counts, n)))
 				if endsLoops(c, n*test.turns) {
 					pastLoopLimit(t, c.Sync())
 					_, err := counts.Values()
-					refused(t, err, client.ErrLost, "loop iterations")
+					check.Mentions(t, err, client.ErrLost, "loop iterations")
 				} else {
-					sameBits(t, fmt.Sprint(n, " iterations"), check.Must(counts.Values()), slices.Repeat([]int32{int32(n)}, 4))
+					check.SameBits(t, fmt.Sprint(n, " iterations"), check.Must(counts.Values()), slices.Repeat([]int32{int32(n)}, 4))
 				}
 			}
 		})
@@ -94,22 +94,22 @@ func TestAChunkedKernelsLoopsAreRightOrAnError(t *testing.T) {
 		return
 	}
 	check.OK(t, err)
-	sameBits(t, "counts", values, slices.Repeat([]int32{manyIterations}, 4))
+	check.SameBits(t, "counts", values, slices.Repeat([]int32{manyIterations}, 4))
 }
 
 func TestAKernelWithLoopsMayHaveEveryArgument(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	opts, run := client.KernelOptions{Group: [3]int{1}}, counting(zeroArray[int32](t, c, 1), 3)
+	opts, run := client.KernelOptions{Group: [3]int{1}}, counting(check.ZeroArray[int32](t, c, 1), 3)
 	opts.Args = []client.KernelArg{{Name: "sum", Type: client.TypeOf[int32](), Written: true}}
 	var body strings.Builder
 	for i := 1; i < check.Must(c.Limits()).Arguments; i++ {
 		opts.Args = append(opts.Args, client.KernelArg{Name: fmt.Sprint("a", i), Type: client.TypeOf[int32]()})
-		run.Args = append(run.Args, arrayOf(t, c, nil, []int32{1}))
+		run.Args = append(run.Args, check.ArrayOf(t, c, nil, []int32{1}))
 		fmt.Fprintf(&body, "sum[0] += a%d[0]; ", i)
 	}
 	opts.Source = "uniform int n; void main() { for (int i = 0; i < n; i++) { " + body.String() + "} }"
-	check.OK(t, kernelOf(t, c, opts).Run(run))
-	sameBits(t, "the sum", check.Must(run.Args[0].(*client.Array[int32]).Values()), []int32{int32(3 * (len(opts.Args) - 1))})
+	check.OK(t, check.KernelOf(t, c, opts).Run(run))
+	check.SameBits(t, "the sum", check.Must(run.Args[0].(*client.Array[int32]).Values()), []int32{int32(3 * (len(opts.Args) - 1))})
 }
 
 // countTo is 1 if its loop makes all n iterations, and otherwise 0.
@@ -123,7 +123,7 @@ func drawCounting(c *client.Conn, pipeline *client.Pipeline, places *client.Buff
 		p.SetPipeline(pipeline)
 		p.SetVertices(0, places.All())
 		p.SetInts("n", int32(n))
-		p.Draw(three)
+		p.Draw(check.ThreeVertices)
 	})
 	return target.Image()
 }
@@ -132,7 +132,7 @@ const countingFragment = countTo + "out vec4 colour; void main() { colour = vec4
 
 func TestAPipelinesLoopsAreRightOrAnError(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	places := bufferOf[float32](t, c, -1, -1, 3, -1, -1, 3)
+	places := check.BufferOf[float32](t, c, -1, -1, 3, -1, -1, 3)
 	const (
 		limeFragment = "out vec4 colour; void main() { colour = vec4(0.0, 1.0, 0.0, 1.0); }"
 		oldVertex    = "attribute vec2 place; void main() { gl_Position = vec4(place, 0.0, 1.0); }"
@@ -140,23 +140,23 @@ func TestAPipelinesLoopsAreRightOrAnError(t *testing.T) {
 		es           = "#ifdef GL_ES\nprecision highp float; precision highp int;\n#else\n#error not ES\n#endif\n"
 	)
 	for name, stages := range map[string][2]string{
-		"fragment": {placeVertex, countingFragment},
+		"fragment": {check.PlaceVertex, countingFragment},
 		"vertex":   {countTo + "in vec2 place; out gl_PerVertex { vec4 gl_Position; }; void main() { gl_Position = vec4(place * counted(), 0.0, 1.0); }", limeFragment},
-		"return":   {placeVertex, countTo + "out vec4 colour; void main() { colour = vec4(0.0); if (counted() == 0.0) return; colour.ga = vec2(1.0); }"},
-		"discard":  {placeVertex, countTo + "out vec4 colour; void main() { if (counted() == 0.0) discard; else colour = vec4(0.0, 1.0, 0.0, 1.0); }"},
-		"discard in a macro, in a function": {placeVertex, "#define DROP discard\n" + countTo +
+		"return":   {check.PlaceVertex, countTo + "out vec4 colour; void main() { colour = vec4(0.0); if (counted() == 0.0) return; colour.ga = vec2(1.0); }"},
+		"discard":  {check.PlaceVertex, countTo + "out vec4 colour; void main() { if (counted() == 0.0) discard; else colour = vec4(0.0, 1.0, 0.0, 1.0); }"},
+		"discard in a macro, in a function": {check.PlaceVertex, "#define DROP discard\n" + countTo +
 			"void cut() { if (counted() == 0.0) DROP; } out vec4 colour; void main() { cut(); colour = vec4(0.0, 1.0, 0.0, 1.0); }"},
-		"discard in a loop": {placeVertex, "uniform int n; out vec4 colour; void main() { int i = 0; for (; i < n; i++) { if (gl_FragCoord.x < -float(i)) discard; }" +
+		"discard in a loop": {check.PlaceVertex, "uniform int n; out vec4 colour; void main() { int i = 0; for (; i < n; i++) { if (gl_FragCoord.x < -float(i)) discard; }" +
 			"colour = vec4(0.0, float(i == n), 0.0, 1.0); }"},
-		"an extension": {placeVertex, "#if 0\n#extension GL_EXT_shader_texture_lod : require\n#endif\n#extension GL_ARB_gpu_shader5 : enable\n" + countingFragment},
-		"330":          {"#version 330 core\n" + placeVertex, "#version 330 core\nconst float buffer = 1.0;\n" + countingFragment},
+		"an extension": {check.PlaceVertex, "#if 0\n#extension GL_EXT_shader_texture_lod : require\n#endif\n#extension GL_ARB_gpu_shader5 : enable\n" + countingFragment},
+		"330":          {"#version 330 core\n" + check.PlaceVertex, "#version 330 core\nconst float buffer = 1.0;\n" + countingFragment},
 		"120":          {"#version 120\n" + oldVertex, "#version 120\n" + oldFragment},
 		"100":          {"#version 100\n" + oldVertex, "#version 100\n" + es + oldFragment},
-		"300 es":       {"#version 300 es\n" + placeVertex, "#version 300 es\n" + es + "const int only300[__VERSION__ == 300 ? 1 : 2] = int[](0);\n" + countingFragment},
-		"310 es":       {"#version 310 es\n" + placeVertex, "#version 310 es\n" + es + countingFragment},
+		"300 es":       {"#version 300 es\n" + check.PlaceVertex, "#version 300 es\n" + es + "const int only300[__VERSION__ == 300 ? 1 : 2] = int[](0);\n" + countingFragment},
+		"310 es":       {"#version 310 es\n" + check.PlaceVertex, "#version 310 es\n" + es + countingFragment},
 	} {
 		t.Run(name, func(t *testing.T) {
-			pipeline := pipelineOf(t, c, stages[0], stages[1], placeInput)
+			pipeline := check.PipelineOf(t, c, stages[0], stages[1], check.PlaceInput)
 			for _, n := range []int{manyIterations, fewIterations} {
 				frame, err := drawCounting(c, pipeline, places, n)
 				if endsLoops(c, n) {
@@ -164,7 +164,7 @@ func TestAPipelinesLoopsAreRightOrAnError(t *testing.T) {
 					continue
 				}
 				check.OK(t, err)
-				check.Alike(t, frame, check.Filled(8, 8, lime), 0)
+				check.Alike(t, frame, check.Filled(8, 8, check.Lime), 0)
 			}
 		})
 	}
@@ -175,20 +175,20 @@ func TestLoopsOverStorageCountOnlyRealInvocations(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	const walk = `readonly buffer List { uint next[]; };
 		float walked(uint at) { int steps = 0; for (; at != 9u; at = next[at]) steps++; return steps > 0 && steps < 4 ? 1.0 : 0.0; }`
-	pipeline := pipelineOf(t, c,
+	pipeline := check.PipelineOf(t, c,
 		walk+"void main() { gl_Position = vec4(vec2(gl_VertexID % 2, gl_VertexID / 2) * 4.0 - 1.0, 0.0, 1.0) * walked(uint(gl_VertexID)); }",
 		walk+"out vec4 colour; void main() { colour = vec4(0.0, walked(uint(gl_FragCoord.x) % 3u), 0.0, 1.0); }", client.PipelineOptions{})
-	check.Shows(t, rendered(t, c, 5, 5, func(p *client.Pass) {
+	check.Shows(t, check.Rendered(t, c, 5, 5, func(p *client.Pass) {
 		p.SetPipeline(pipeline)
-		p.SetBuffer("List", bufferOf[uint32](t, c, 1, 2, 9).All())
-		p.Draw(three)
-	}), check.Filled(5, 5, lime), 0)
+		p.SetBuffer("List", check.BufferOf[uint32](t, c, 1, 2, 9).All())
+		p.Draw(check.ThreeVertices)
+	}), check.Filled(5, 5, check.Lime), 0)
 
 	for _, group := range [][3]int{{1}, {3}, {1, 3}, {1, 1, 3}, {8}, {9}} {
-		k := kernelOf(t, c, client.KernelOptions{Args: inAndOut[uint32](false), Group: group,
+		k := check.KernelOf(t, c, client.KernelOptions{Args: check.SrcAndDst[uint32](false), Group: group,
 			Source: "void main() { uint i = gl_LocalInvocationIndex; for (uint at = i % 3u; at != 9u; at = src[at]) dst[i]++; }"})
-		steps := zeroArray[uint32](t, c, 9)
-		check.OK(t, k.Run(client.RunOptions{Args: []client.AnyArray{arrayOf(t, c, nil, []uint32{1, 2, 9}), steps}, Size: group}))
+		steps := check.ZeroArray[uint32](t, c, 9)
+		check.OK(t, k.Run(client.RunOptions{Args: []client.AnyArray{check.ArrayOf(t, c, nil, []uint32{1, 2, 9}), steps}, Size: group}))
 		check.Equal(t, "steps from the start", check.Must(steps.Values())[0], 3)
 	}
 }
@@ -196,22 +196,22 @@ func TestLoopsOverStorageCountOnlyRealInvocations(t *testing.T) {
 // A fragment that the depth test hides is not shaded, so its loop does not count.
 func TestHiddenFragmentsDoNotLoop(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	pipeline := pipelineOf(t, c, coverVertex, countingFragment, client.PipelineOptions{DepthTest: client.CompareLess, DepthWrite: true})
-	check.Shows(t, rendered(t, c, 8, 8, func(p *client.Pass) {
+	pipeline := check.PipelineOf(t, c, check.CoverVertex, countingFragment, client.PipelineOptions{DepthTest: client.CompareLess, DepthWrite: true})
+	check.Shows(t, check.Rendered(t, c, 8, 8, func(p *client.Pass) {
 		p.SetPipeline(pipeline)
-		p.Draw(three)
+		p.Draw(check.ThreeVertices)
 		p.SetFloats("z", 0.5)
 		p.SetInts("n", manyIterations)
-		p.Draw(three)
-	}), check.Filled(8, 8, lime), 0)
+		p.Draw(check.ThreeVertices)
+	}), check.Filled(8, 8, check.Lime), 0)
 }
 
 func TestOneClientsLongLoopIsNoOthersError(t *testing.T) {
 	var clients sync.WaitGroup
 	for _, n := range []int{manyIterations, fewIterations} {
 		c := gpusrvtest.Connect(t)
-		pipeline, places := pipelineOf(t, c, placeVertex, countingFragment, placeInput), bufferOf[float32](t, c, -1, -1, 3, -1, -1, 3)
-		k, counts := countingKernel(t, c, plainCounting, false), zeroArray[int32](t, c, 4)
+		pipeline, places := check.PipelineOf(t, c, check.PlaceVertex, countingFragment, check.PlaceInput), check.BufferOf[float32](t, c, -1, -1, 3, -1, -1, 3)
+		k, counts := countingKernel(t, c, plainCounting, false), check.ZeroArray[int32](t, c, 4)
 		clients.Go(func() {
 			for range 10 {
 				_, drawErr := drawCounting(c, pipeline, places, n)
@@ -230,9 +230,9 @@ func TestErrorsInShadersWithLoopsKeepTheirLines(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	const mistaken = "precision highp float;\n" + countTo + "void main() {\n if (counted() == 0.0) discard;\n oops;\n}"
 	for _, version := range []string{"", "#version 150", "#version 300 es", "#version 430 core"} {
-		_, err := c.NewProgram(client.ProgramOptions{Vertex: version + "\n" + placeVertex, Fragment: version + "\n" + mistaken})
-		refused(t, err, client.ErrShader, "fragment shader, line 6: ")
+		_, err := c.NewProgram(client.ProgramOptions{Vertex: version + "\n" + check.PlaceVertex, Fragment: version + "\n" + mistaken})
+		check.Mentions(t, err, client.ErrShader, "fragment shader, line 6: ")
 	}
 	_, err := c.NewKernel(client.KernelOptions{Source: countTo + "void main() {\n oops;\n}"})
-	refused(t, err, client.ErrShader, "kernel, line 3: ")
+	check.Mentions(t, err, client.ErrShader, "kernel, line 3: ")
 }

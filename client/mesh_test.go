@@ -10,31 +10,9 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/test/servertest"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
-
-// wallCorners face +z, and have a picture upright on them. The second coordinates are mirrored.
-func wallCorners() (vertices []client.MeshVertex) {
-	for _, p := range []client.Point{{X: -1, Y: -1}, {X: 1, Y: -1}, {X: 1, Y: 1}, {X: -1, Y: 1}} {
-		u, v := (1+p.X)/2, (1-p.Y)/2
-		vertices = append(vertices, client.MeshVertex{
-			Pos: client.V3(p.X, p.Y, 0), Normal: client.V3(0, 0, 1), UV: [2]client.Point{{X: u, Y: v}, {X: 1 - u, Y: v}}, Color: color.NRGBA64{0x8000, 0xffff, 0, 0xffff},
-		})
-	}
-	return vertices
-}
-
-func meshOf(t *testing.T, c *client.Conn, vertices []client.MeshVertex, indices []uint32, opts client.MeshOptions) *client.Mesh {
-	mesh := check.Must(c.NewMesh(vertices, indices, opts))
-	t.Cleanup(mesh.Release)
-	return mesh
-}
-
-var wallIndices = []uint32{0, 1, 2, 0, 2, 3}
-
-func wall(t *testing.T, c *client.Conn) *client.Mesh {
-	return meshOf(t, c, wallCorners(), wallIndices, client.MeshOptions{})
-}
 
 // studio is a scene of 32×32 pixels, which a wall fills.
 type studio struct {
@@ -45,22 +23,22 @@ type studio struct {
 }
 
 func newStudio(t *testing.T, c *client.Conn) studio {
-	s := newScene(t, c)
+	s := check.NewScene(t, c)
 	return studio{t, c, s, s.Root().Add().SetCamera(client.Camera{Viewport: client.XYWH(0, 0, 32, 32), Projection: client.Orthographic(client.Pt(2, 2), -9, 9)})}
 }
 
 func (s studio) wall(m client.Material) *client.Node {
-	return s.camera.Add().SetMesh(wall(s.T, s.c), m)
+	return s.camera.Add().SetMesh(check.Wall(s.T, s.c), m)
 }
 
-func (s studio) shows(want func(x, y float64) shade) {
+func (s studio) shows(want func(x, y float64) check.Shade) {
 	s.Helper()
-	check.Shows(s, committed(s.T, s.c, s.scene), computed(32, 32, want), 3)
+	check.Shows(s, check.Committed(s.T, s.c, s.scene), check.Computed(32, 32, want), 3)
 }
 
-func (s studio) isAll(want shade) {
+func (s studio) isAll(want check.Shade) {
 	s.Helper()
-	s.shows(func(_, _ float64) shade { return want })
+	s.shows(func(_, _ float64) check.Shade { return want })
 }
 
 func (s studio) texels(w int, colors ...color.NRGBA) client.Map {
@@ -74,17 +52,17 @@ func (s studio) texels(w int, colors ...color.NRGBA) client.Map {
 }
 
 // radiance is an opaque pixel that gives off so much of each primary.
-func radiance(r, g, b float64) shade {
-	c := rgb{r, g, b}.each(func(v float64) float64 {
+func radiance(r, g, b float64) check.Shade {
+	encode := func(v float64) float64 {
 		if v <= 0.0031308 {
 			return 12.92 * v
 		}
 		return 1.055*math.Pow(v, 1/2.4) - 0.055
-	})
-	return shade{c[0], c[1], c[2], 1}
+	}
+	return check.Shade{encode(r), encode(g), encode(b), 1}
 }
 
-func glow(v float64) shade { return radiance(v, v, v) }
+func glow(v float64) check.Shade { return radiance(v, v, v) }
 
 // chalk is the light from rough white that faces the eye, by glTF's formula, for the
 // cosine of the angle to a light. Its Fresnel term is 0.04 but at grazing angles.
@@ -113,13 +91,13 @@ func TestMeshGeometry(t *testing.T) {
 			s.wall(unlit(cobalt))
 			s.wall(unlit(emerald)).SetMatrix(atDepth(-2))
 			s.wall(unlit(emerald)).SetMatrix(atDepth(10)) // before the near plane
-			s.shows(func(x, _ float64) shade { return shadeOf([]color.Color{scarlet, cobalt}[int(x/16)]) })
+			s.shows(func(x, _ float64) check.Shade { return check.ShadeOf([]color.Color{scarlet, cobalt}[int(x/16)]) })
 		},
 		"a back is not drawn": func(s studio) {
 			n := s.wall(unlit(scarlet)).SetMatrix(client.Rotate3D(client.V3(0, 1, 0), math.Pi))
-			s.isAll(shade{})
+			s.isAll(check.Shade{})
 			s.camera.Add().SetLight(client.Light{})
-			n.SetMesh(wall(s.T, s.c), client.Material{Roughness: 1, DoubleSided: true})
+			n.SetMesh(check.Wall(s.T, s.c), client.Material{Roughness: 1, DoubleSided: true})
 			s.isAll(glow(chalk(1)))
 		},
 		"a mirror image keeps its front": func(s studio) {
@@ -130,8 +108,8 @@ func TestMeshGeometry(t *testing.T) {
 			s.isAll(glow(chalk(1)))
 		},
 		"a clip does nothing under a camera": func(s studio) {
-			s.camera.Add().SetClip(client.XYWH(50, 50, 1, 1)).Add().SetMesh(wall(s.T, s.c), unlit(scarlet))
-			s.isAll(shadeOf(scarlet))
+			s.camera.Add().SetClip(client.XYWH(50, 50, 1, 1)).Add().SetMesh(check.Wall(s.T, s.c), unlit(scarlet))
+			s.isAll(check.ShadeOf(scarlet))
 		},
 		"perspective": func(s studio) {
 			s.wall(unlit(scarlet)).SetMatrix(client.Translate3D(client.V3(1, 1, 0)))
@@ -140,20 +118,24 @@ func TestMeshGeometry(t *testing.T) {
 					Viewport: client.XYWH(0, 0, 32, 32), Projection: client.Perspective(math.Pi/2, 1, 1, float32(far)),
 					View: client.LookAt(client.V3(0, 0, 4), client.Vec3{}, client.V3(0, 1, 0)),
 				})
-				s.shows(func(x, y float64) shade { return shadeOf(scarlet).times(box(16, 8, 24, 16).share(x, y)) })
+				s.shows(func(x, y float64) check.Shade {
+					return check.ShadeOf(scarlet).Times(check.Box(16, 8, 24, 16).Share(x, y))
+				})
 			}
 		},
 		"a camera with only a viewport": func(s studio) {
 			s.camera.SetCamera(client.Camera{Viewport: client.XYWH(0, 0, 32, 32)})
 			s.wall(unlit(scarlet)).SetMatrix(atDepth(-2 / float32(math.Tan(math.Pi/8))))
-			s.shows(func(x, y float64) shade { return shadeOf(scarlet).times(box(8, 8, 24, 24).share(x, y)) })
+			s.shows(func(x, y float64) check.Shade {
+				return check.ShadeOf(scarlet).Times(check.Box(8, 8, 24, 24).Share(x, y))
+			})
 		},
 		"a camera is placed, clipped and faded like a picture": func(s studio) {
 			s.wall(client.Material{Unlit: true, ColorMap: s.texels(2, scarlet, cobalt)})
 			s.camera.SetTransform(client.Scale(0.5, 0.5).Then(client.Affine(0, 1, -1, 0, 24, 8))).SetOpacity(0.5)
 			s.scene.Root().SetClip(client.XYWH(0, 0, 20, 32))
-			s.shows(func(x, y float64) shade {
-				return shadeOf([]color.Color{scarlet, cobalt}[int(y/16)]).times(box(8, 8, 20, 24).share(x, y) / 2)
+			s.shows(func(x, y float64) check.Shade {
+				return check.ShadeOf([]color.Color{scarlet, cobalt}[int(y/16)]).Times(check.Box(8, 8, 20, 24).Share(x, y) / 2)
 			})
 		},
 		"a camera under a tilted clip": func(s studio) {
@@ -161,21 +143,23 @@ func TestMeshGeometry(t *testing.T) {
 			tilt, clip := client.Rotate(0.4), client.XYWH(10, -2, 12, 14)
 			s.camera.SetTransform(client.Rotate(-0.4))
 			s.scene.Root().SetTransform(tilt).SetClip(clip)
-			want := sketch(s.T, s.c, 32, 32, func(cv *client.Canvas) {
+			want := check.Drawn(s.T, s.c, 32, 32, func(cv *client.Canvas) {
 				cv.Transform(tilt).Clip(clip).FillRect(client.XYWH(-99, -99, 200, 200), scarlet)
 			})
-			check.Shows(s, committed(s.T, s.c, s.scene), check.Must(want.Image()), 3)
+			check.Shows(s, check.Committed(s.T, s.c, s.scene), check.Must(want.Image()), 3)
 		},
 		"strips and fans": func(s studio) {
-			n := s.camera.Add().SetMesh(meshOf(s.T, s.c, wallCorners(), nil, client.MeshOptions{Topology: client.TriangleFan}), unlit(scarlet))
-			s.isAll(shadeOf(scarlet))
-			n.SetMesh(meshOf(s.T, s.c, wallCorners(), []uint32{0, 1, 3, 2}, client.MeshOptions{Topology: client.TriangleStrip}), unlit(cobalt))
-			s.isAll(shadeOf(cobalt))
+			n := s.camera.Add().SetMesh(check.MeshOf(s.T, s.c, check.WallVertices(), nil, client.MeshOptions{Topology: client.TriangleFan}), unlit(scarlet))
+			s.isAll(check.ShadeOf(scarlet))
+			n.SetMesh(check.MeshOf(s.T, s.c, check.WallVertices(), []uint32{0, 1, 3, 2}, client.MeshOptions{Topology: client.TriangleStrip}), unlit(cobalt))
+			s.isAll(check.ShadeOf(cobalt))
 		},
 		"lines with no normals are unlit": func(s studio) {
 			line := []client.MeshVertex{{Pos: client.V3(-2, 1.0/32, 0)}, {Pos: client.V3(2, 1.0/32, 0)}}
-			s.camera.Add().SetMesh(meshOf(s.T, s.c, line, nil, client.MeshOptions{Topology: client.Lines}), client.Material{Color: cobalt})
-			s.shows(func(x, y float64) shade { return shadeOf(cobalt).times(box(0, 15, 32, 16).share(x, y)) })
+			s.camera.Add().SetMesh(check.MeshOf(s.T, s.c, line, nil, client.MeshOptions{Topology: client.Lines}), client.Material{Color: cobalt})
+			s.shows(func(x, y float64) check.Shade {
+				return check.ShadeOf(cobalt).Times(check.Box(0, 15, 32, 16).Share(x, y))
+			})
 		},
 	})
 }
@@ -194,7 +178,7 @@ func TestMeshLightsAndTheirLimit(t *testing.T) {
 		"point": func(s studio) {
 			s.wall(matt)
 			s.camera.Add().SetMatrix(atDepth(1)).SetLight(client.Light{Kind: client.LightPoint, Position: client.V3(0.5, 0.5, 0)})
-			s.shows(func(x, y float64) shade {
+			s.shows(func(x, y float64) check.Shade {
 				dx, dy := x/16-1.5, 0.5-y/16
 				square := 1 + dx*dx + dy*dy
 				return glow(chalk(1/math.Sqrt(square)) / square)
@@ -209,18 +193,18 @@ func TestMeshLightsAndTheirLimit(t *testing.T) {
 		},
 		"the default, only with no other": func(s studio) {
 			s.wall(matt)
-			if r, _, _, _ := check.Must(committed(s.T, s.c, s.scene).Image()).At(9, 9).RGBA(); r < 0xc000 {
+			if r, _, _, _ := check.Must(check.Committed(s.T, s.c, s.scene).Image()).At(9, 9).RGBA(); r < 0xc000 {
 				s.Errorf("white is %#x in the default light", r)
 			}
 			s.camera.Add().SetLight(client.Light{}).SetOpacity(0)
 			s.isAll(glow(0))
 		},
 		"triangles with no normals are flat": func(s studio) {
-			corners := wallCorners()
+			corners := check.WallVertices()
 			for i := range corners {
 				corners[i].Normal, corners[i].Pos.Z = client.Vec3{}, -corners[i].Pos.X*0.75
 			}
-			s.camera.Add().SetMesh(meshOf(s.T, s.c, corners, wallIndices, client.MeshOptions{}), matt)
+			s.camera.Add().SetMesh(check.MeshOf(s.T, s.c, corners, check.WallIndices, client.MeshOptions{}), matt)
 			s.camera.Add().SetLight(client.Light{Direction: client.V3(-3, 0, -4), Intensity: 0.5})
 			s.isAll(glow(0.5 * chalk(1)))
 		},
@@ -232,9 +216,9 @@ func TestMeshLightsAndTheirLimit(t *testing.T) {
 			s.isAll(glow(0.4 * chalk(1)))
 			s.camera.Add().SetLight(client.Light{})
 			check.OK(s, s.scene.Commit())
-			target := sketch(s.T, s.c, 32, 32, func(cv *client.Canvas) { cv.DrawScene(s.scene) })
-			justPast(s.T, s.c.Sync(), wire.MaxLights)
-			check.Shows(s, target, computed(32, 32, func(_, _ float64) shade { return glow(0.4 * chalk(1)) }), 3)
+			target := check.Drawn(s.T, s.c, 32, 32, func(cv *client.Canvas) { cv.DrawScene(s.scene) })
+			check.JustPast(s.T, s.c.Sync(), wire.MaxLights)
+			check.Shows(s, target, check.Computed(32, 32, func(_, _ float64) check.Shade { return glow(0.4 * chalk(1)) }), 3)
 		},
 	})
 }
@@ -249,28 +233,28 @@ func TestMeshMaterials(t *testing.T) {
 		"an unlit colour is as given": func(s studio) {
 			s.camera.Add().SetLight(client.Light{Color: emerald})
 			s.wall(unlit(color.RGBA{3, 100, 200, 0xff}))
-			s.isAll(shadeOf(color.RGBA{3, 100, 200, 0xff}))
+			s.isAll(check.ShadeOf(color.RGBA{3, 100, 200, 0xff}))
 		},
 		"vertex colours are linear": func(s studio) {
-			s.camera.Add().SetMesh(meshOf(s.T, s.c, wallCorners(), wallIndices, client.MeshOptions{Colored: true}), unlit(nil))
+			s.camera.Add().SetMesh(check.MeshOf(s.T, s.c, check.WallVertices(), check.WallIndices, client.MeshOptions{Colored: true}), unlit(nil))
 			s.isAll(radiance(0.5, 1, 0))
 		},
 		"opaque ignores alpha": func(s studio) {
 			s.wall(unlit(sheer))
-			s.isAll(shadeOf(scarlet))
+			s.isAll(check.ShadeOf(scarlet))
 		},
 		"a mask cuts": func(s studio) {
 			s.wall(client.Material{Unlit: true, Alpha: client.AlphaMask, AlphaCutoff: 0.5, ColorMap: s.texels(2, sheer, color.NRGBA{0, 0, 0xff, 0x99})})
 			s.wall(unlit(emerald)).SetMatrix(atDepth(-1))
-			s.shows(func(x, _ float64) shade { return shadeOf([]color.Color{emerald, cobalt}[int(x/16)]) })
+			s.shows(func(x, _ float64) check.Shade { return check.ShadeOf([]color.Color{emerald, cobalt}[int(x/16)]) })
 		},
 		"blending is from the back": func(s studio) {
 			s.wall(client.Material{Color: sheer, Unlit: true, Alpha: client.AlphaBlend}).SetMatrix(atDepth(2))
 			s.wall(unlit(cobalt)).SetMatrix(atDepth(1)).SetOpacity(0.5)
-			want := shadeOf(sheer).over(shadeOf(cobalt).times(0.5))
+			want := check.ShadeOf(sheer).Over(check.ShadeOf(cobalt).Times(0.5))
 			s.isAll(want)
 			s.wall(unlit(emerald))
-			s.isAll(want.over(shadeOf(emerald)))
+			s.isAll(want.Over(check.ShadeOf(emerald)))
 		},
 		"a colour map, its coordinates and their transform": func(s studio) {
 			texels := []color.NRGBA{scarlet, emerald, cobalt, {50, 100, 150, 0xff}}
@@ -283,15 +267,17 @@ func TestMeshMaterials(t *testing.T) {
 				},
 			} {
 				change()
-				n.SetMesh(wall(s.T, s.c), m)
-				s.shows(func(x, y float64) shade { return shadeOf(texels[(int(y/16)*2+int(x/16))^flip]) })
+				n.SetMesh(check.Wall(s.T, s.c), m)
+				s.shows(func(x, y float64) check.Shade { return check.ShadeOf(texels[(int(y/16)*2+int(x/16))^flip]) })
 			}
 		},
 		"roughness is green, and metal is blue": func(s studio) {
 			s.camera.Add().SetLight(client.Light{Intensity: 0.25})
 			s.wall(client.Material{Metallic: 1, Roughness: 1, MetallicRoughnessMap: s.texels(2, emerald, color.NRGBA{0, 0xcc, 0xff, 0xff})})
 			// Head on, metal reflects 1/(4 roughness⁴).
-			s.shows(func(x, _ float64) shade { return glow(0.25 * []float64{chalk(1), 0.25 / math.Pow(0.8, 4)}[int(x/16)]) })
+			s.shows(func(x, _ float64) check.Shade {
+				return glow(0.25 * []float64{chalk(1), 0.25 / math.Pow(0.8, 4)}[int(x/16)])
+			})
 		},
 		"occlusion is red, and dims only ambient light": func(s studio) {
 			s.camera.Add().SetLight(client.Light{Kind: client.LightAmbient, Color: scarlet, Intensity: 0.5})
@@ -302,7 +288,7 @@ func TestMeshMaterials(t *testing.T) {
 		"emission needs no light": func(s studio) {
 			s.camera.Add().SetLight(client.Light{Color: color.Black})
 			s.wall(client.Material{Emissive: client.V3(1, 0.25, 1), EmissiveMap: s.texels(1, color.NRGBA{0x80, 0xff, 0, 0xff})})
-			s.isAll(shade{0x80 / 255.0, glow(0.25)[0], 0, 1})
+			s.isAll(check.Shade{0x80 / 255.0, glow(0.25)[0], 0, 1})
 		},
 	})
 }
@@ -332,7 +318,7 @@ func TestANormalMapsDirections(t *testing.T) {
 			s.T = t
 			m := client.Material{Roughness: 1, DoubleSided: true, NormalMap: s.texels(1, test.texel), NormalScale: test.scale}
 			m.NormalMap.UV = test.uv
-			n.SetMesh(wall(t, s.c), m).SetMatrix(test.matrix)
+			n.SetMesh(check.Wall(t, s.c), m).SetMatrix(test.matrix)
 			for _, from := range []client.Vec3{client.V3(0.6, 0, 0.8), client.V3(0, 0.6, 0.8)} {
 				light.SetLight(client.Light{Direction: from.Mul(-1), Intensity: 0.5})
 				s.isAll(glow(0.5 * chalk(float64(from.Dot(test.want)))))
@@ -342,8 +328,8 @@ func TestANormalMapsDirections(t *testing.T) {
 }
 
 func TestEqualMeshesAreOneDrawCall(t *testing.T) {
-	s := newStudio(t, alone(t))
-	meshes, want := []*client.Mesh{wall(t, s.c), wall(t, s.c)}, check.Noise(1, 32, 32)
+	s := newStudio(t, servertest.ConnectAlone(t))
+	meshes, want := []*client.Mesh{check.Wall(t, s.c), check.Wall(t, s.c)}, check.Noise(1, 32, 32)
 	s.wall(unlit(scarlet)).SetMatrix(atDepth(-1))
 	one := drawCallsOf(t, s.c, s.scene)
 	for i := range 32 * 32 {
@@ -353,16 +339,16 @@ func TestEqualMeshesAreOneDrawCall(t *testing.T) {
 		s.camera.Add().SetMesh(meshes[i%2], unlit(ink)).SetMatrix(client.Scale3D(client.V3(1, 1, 1).Mul(1.0 / 32)).Then(client.Translate3D(at)))
 	}
 	check.Equal(t, "draw calls, with a second material", drawCallsOf(t, s.c, s.scene), one+1)
-	check.Shows(t, lastCommit(t, s.c, s.scene), want, 3)
+	check.Shows(t, check.LastCommit(t, s.c, s.scene), want, 3)
 }
 
 func TestAMeshIsCheckedAsItIsMade(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	broken := wallCorners()
+	broken := check.WallVertices()
 	broken[2].Pos.Y = float32(math.NaN())
 	for cause, err := range map[string]error{
 		"no vertices": meshError(c.NewMesh(nil, nil, client.MeshOptions{})),
-		"index 4":     meshError(c.NewMesh(wallCorners(), []uint32{0, 4, 1}, client.MeshOptions{})),
+		"index 4":     meshError(c.NewMesh(check.WallVertices(), []uint32{0, 4, 1}, client.MeshOptions{})),
 		"vertex 2":    meshError(c.NewMesh(broken, nil, client.MeshOptions{})),
 	} {
 		check.Is(t, err, client.ErrInvalid)
@@ -376,7 +362,7 @@ func TestAMatrixThatIsNotAffineIsAMistake(t *testing.T) {
 	s := newStudio(t, gpusrvtest.Connect(t))
 	projection := client.Perspective(1, 1, 1, 9)
 	s.camera.Add().SetMatrix(projection)
-	refused(t, s.scene.Commit(), client.ErrInvalid, "the last row of a transform")
+	check.Mentions(t, s.scene.Commit(), client.ErrInvalid, "the last row of a transform")
 	s.camera.SetCamera(client.Camera{Viewport: client.XYWH(0, 0, 32, 32), View: projection})
-	refused(t, s.scene.Commit(), client.ErrInvalid, "the last row of a camera's view")
+	check.Mentions(t, s.scene.Commit(), client.ErrInvalid, "the last row of a camera's view")
 }

@@ -23,18 +23,18 @@ func extended(e client.Extend, v, size float64) float64 {
 	return v - period*size
 }
 
-func ramp(stops []client.Stop, t float64) shade {
+func ramp(stops []client.Stop, t float64) check.Shade {
 	for i, to := range stops {
 		if t < float64(to.Offset) {
 			from := stops[max(i-1, 0)]
-			return shadeOf(from.Color).towards(shadeOf(to.Color), (t-float64(from.Offset))/max(float64(to.Offset-from.Offset), 1e-6))
+			return check.ShadeOf(from.Color).Towards(check.ShadeOf(to.Color), (t-float64(from.Offset))/max(float64(to.Offset-from.Offset), 1e-6))
 		}
 	}
-	return shadeOf(stops[len(stops)-1].Color)
+	return check.ShadeOf(stops[len(stops)-1].Color)
 }
 
 func flooded(t *testing.T, c *client.Conn, w, h int, with client.Paint) *client.Texture {
-	return sketch(t, c, w, h, func(cv *client.Canvas) {
+	return check.Drawn(t, c, w, h, func(cv *client.Canvas) {
 		cv.Fill(client.XYWH(0, 0, float32(w), float32(h)), client.FillOptions{Paint: with})
 	})
 }
@@ -43,22 +43,22 @@ var extensions = []client.Extend{client.ExtendPad, client.ExtendRepeat, client.E
 
 func TestLinearGradients(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	stops := []client.Stop{{Offset: 0.1, Color: red}, {Offset: 0.4, Color: color.Transparent}, {Offset: 0.9, Color: color.NRGBA{0, 0xff, 0x80, 0xc0}}}
+	stops := []client.Stop{{Offset: 0.1, Color: check.Red}, {Offset: 0.4, Color: color.Transparent}, {Offset: 0.9, Color: color.NRGBA{0, 0xff, 0x80, 0xc0}}}
 	for _, e := range extensions {
 		// No pixel's middle is on a seam.
 		got := flooded(t, c, 64, 48, client.LinearGradient{From: client.Pt(20, 10), To: client.Pt(36, 18), Stops: stops, Extend: e})
-		check.Shows(t, got, computed(64, 48, func(x, y float64) shade { return ramp(stops, extended(e, ((x-20)*16+(y-10)*8)/320, 1)) }), 2)
+		check.Shows(t, got, check.Computed(64, 48, func(x, y float64) check.Shade { return ramp(stops, extended(e, ((x-20)*16+(y-10)*8)/320, 1)) }), 2)
 	}
 }
 
 func TestRadialGradients(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	stops := []client.Stop{{Color: red}, {Offset: 0.3, Color: blue}, {Offset: 1, Color: red}}
+	stops := []client.Stop{{Color: check.Red}, {Offset: 0.3, Color: check.Blue}, {Offset: 1, Color: check.Red}}
 	for _, focus := range []client.Point{{}, {X: 6, Y: -8}} {
 		// The circle of t grows from the focus to the gradient's own, so bisection finds it.
 		reach := func(x, y float64) (t float64) {
 			for step := 8.0; step > 1e-5; step /= 2 {
-				if next := t + step; !disc(30+float64(focus.X)*(1-next), 24+float64(focus.Y)*(1-next), 16*next)(x, y) {
+				if next := t + step; !check.Disc(30+float64(focus.X)*(1-next), 24+float64(focus.Y)*(1-next), 16*next)(x, y) {
 					t = next
 				}
 			}
@@ -66,11 +66,11 @@ func TestRadialGradients(t *testing.T) {
 		}
 		for _, e := range extensions {
 			got := flooded(t, c, 64, 48, client.RadialGradient{Center: client.Pt(30, 24), Radius: 16, Focus: focus, Stops: stops, Extend: e})
-			check.Shows(t, got, computed(64, 48, func(x, y float64) shade { return ramp(stops, extended(e, reach(x, y), 1)) }), 2)
+			check.Shows(t, got, check.Computed(64, 48, func(x, y float64) check.Shade { return ramp(stops, extended(e, reach(x, y), 1)) }), 2)
 		}
 	}
-	outside := flooded(t, c, 8, 8, client.RadialGradient{Center: client.Pt(-20, 4), Radius: 10, Focus: client.Pt(50, 0), Stops: []client.Stop{{Color: red}, {Offset: 1, Color: blue}}})
-	check.Shows(t, outside, check.Filled(8, 8, blue), 0)
+	outside := flooded(t, c, 8, 8, client.RadialGradient{Center: client.Pt(-20, 4), Radius: 10, Focus: client.Pt(50, 0), Stops: []client.Stop{{Color: check.Red}, {Offset: 1, Color: check.Blue}}})
+	check.Shows(t, outside, check.Filled(8, 8, check.Blue), 0)
 }
 
 func TestStops(t *testing.T) {
@@ -81,39 +81,41 @@ func TestStops(t *testing.T) {
 	}
 	check.Shows(t, flooded(t, c, 512, 1, client.LinearGradient{To: client.Pt(512, 0), Stops: bands}), noise, 0)
 
-	hardEnds := []client.Stop{{Offset: 1, Color: white}, {Offset: 7, Color: blue}, {Offset: -1, Color: red}, {Color: white}} // out of order, and of range
-	want := check.Filled(12, 1, white)
-	fill(want, image.Rect(0, 0, 4, 1), red)
-	fill(want, image.Rect(8, 0, 12, 1), blue)
+	hardEnds := []client.Stop{{Offset: 1, Color: check.White}, {Offset: 7, Color: check.Blue}, {Offset: -1, Color: check.Red}, {Color: check.White}} // out of order, and of range
+	want := check.Filled(12, 1, check.White)
+	check.Fill(want, image.Rect(0, 0, 4, 1), check.Red)
+	check.Fill(want, image.Rect(8, 0, 12, 1), check.Blue)
 	check.Shows(t, flooded(t, c, 12, 1, &client.LinearGradient{From: client.Pt(4, 0), To: client.Pt(8, 0), Stops: hardEnds}), want, 0)
 	for _, noLength := range []client.Paint{client.LinearGradient{Stops: hardEnds}, client.RadialGradient{Stops: hardEnds}} {
-		check.Shows(t, flooded(t, c, 4, 4, noLength), check.Filled(4, 4, blue), 0)
+		check.Shows(t, flooded(t, c, 4, 4, noLength), check.Filled(4, 4, check.Blue), 0)
 	}
 }
 
 func TestAPaintFollowsTheCanvasAndIsTinted(t *testing.T) {
-	stops, tint := []client.Stop{{Color: white}, {Offset: 1, Color: blue}}, color.RGBA{0xff, 0, 0xff, 0xff}
-	got := sketch(t, gpusrvtest.Connect(t), 48, 48, func(cv *client.Canvas) {
+	stops, tint := []client.Stop{{Color: check.White}, {Offset: 1, Color: check.Blue}}, color.RGBA{0xff, 0, 0xff, 0xff}
+	got := check.Drawn(t, gpusrvtest.Connect(t), 48, 48, func(cv *client.Canvas) {
 		cv.Transform(client.Affine(2, 0, 0.5, 1, 0, 0)).Opacity(0.5).Stroke(client.Circle(client.Pt(6, 24), 4), client.StrokeOptions{
 			Width: 2, Color: tint, Paint: client.LinearGradient{To: client.Pt(12, 0), Stops: stops},
 		})
 	})
-	band := region(func(x, y float64) bool { return disc(6, 24, 5)((x-y/2)/2, y) && !disc(6, 24, 3)((x-y/2)/2, y) })
-	check.Shows(t, got, computed(48, 48, func(x, y float64) shade {
+	band := check.Region(func(x, y float64) bool {
+		return check.Disc(6, 24, 5)((x-y/2)/2, y) && !check.Disc(6, 24, 3)((x-y/2)/2, y)
+	})
+	check.Shows(t, got, check.Computed(48, 48, func(x, y float64) check.Shade {
 		s := ramp(stops, (x-y/2)/2/12)
-		return shade{s[0], 0, s[2], s[3]}.times(0.5 * band.share(x, y))
-	}), edgeSlack/2)
+		return check.Shade{s[0], 0, s[2], s[3]}.Times(0.5 * band.Share(x, y))
+	}), check.EdgeSlack/2)
 }
 
 // tiled is m, extended without end, at a position in texels.
-func tiled(m *image.RGBA, e client.Extend, x, y float64) shade {
-	texel := func(x, y float64) shade {
+func tiled(m *image.RGBA, e client.Extend, x, y float64) check.Shade {
+	texel := func(x, y float64) check.Shade {
 		w, h := m.Rect.Dx(), m.Rect.Dy()
-		return shadeOf(m.RGBAAt(min(int(extended(e, x+0.5, float64(w))), w-1), min(int(extended(e, y+0.5, float64(h))), h-1)))
+		return check.ShadeOf(m.RGBAAt(min(int(extended(e, x+0.5, float64(w))), w-1), min(int(extended(e, y+0.5, float64(h))), h-1)))
 	}
 	left, top := math.Floor(x-0.5), math.Floor(y-0.5)
-	row := func(y float64) shade { return texel(left, y).towards(texel(left+1, y), x-0.5-left) }
-	return row(top).towards(row(top+1), y-0.5-top)
+	row := func(y float64) check.Shade { return texel(left, y).Towards(texel(left+1, y), x-0.5-left) }
+	return row(top).Towards(row(top+1), y-0.5-top)
 }
 
 func TestPatternsHaveNoSeamWhereverTheyLie(t *testing.T) {
@@ -129,7 +131,7 @@ func TestPatternsHaveNoSeamWhereverTheyLie(t *testing.T) {
 	for texture, picture := range map[*client.Texture]*image.RGBA{inAtlas: small, alone: large, patched: edited} {
 		for _, e := range extensions {
 			got := flooded(t, c, 64, 48, client.Pattern{Texture: texture, Extend: e, Transform: client.Scale(2, 4).Then(client.Translate(24.5, 16))})
-			check.Shows(t, got, computed(64, 48, func(x, y float64) shade { return tiled(picture, e, (x-24.5)/2, (y-16)/4) }), 2)
+			check.Shows(t, got, check.Computed(64, 48, func(x, y float64) check.Shade { return tiled(picture, e, (x-24.5)/2, (y-16)/4) }), 2)
 		}
 		texture.Release()
 	}
@@ -138,16 +140,16 @@ func TestPatternsHaveNoSeamWhereverTheyLie(t *testing.T) {
 func TestAPatternRepeatsByDefaultAndMayBeNearest(t *testing.T) {
 	c, picture := gpusrvtest.Connect(t), check.Noise(1, 7, 5)
 	got := flooded(t, c, 64, 48, client.Pattern{Texture: check.Texture(c, picture), Transform: client.Scale(3, 3), Nearest: true})
-	check.Shows(t, got, computed(64, 48, func(x, y float64) shade { return shadeOf(picture.At(int(x)/3%7, int(y)/3%5)) }), 0)
+	check.Shows(t, got, check.Computed(64, 48, func(x, y float64) check.Shade { return check.ShadeOf(picture.At(int(x)/3%7, int(y)/3%5)) }), 0)
 }
 
 func TestAShrunkenPatternUsesItsMipmaps(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	stripes := computed(64, 64, func(x, _ float64) shade {
+	stripes := check.Computed(64, 64, func(x, _ float64) check.Shade {
 		if int(x)%4 == 0 {
-			return shadeOf(white)
+			return check.ShadeOf(check.White)
 		}
-		return shade{3: 1}
+		return check.Shade{3: 1}
 	})
 	texture := check.Must(c.NewTexture(stripes, client.TextureOptions{Mipmaps: true}))
 	defer texture.Release()
@@ -162,5 +164,5 @@ func TestATargetMayBeItsOwnPattern(t *testing.T) {
 	for range 2 {
 		target.Canvas().Fill(client.XYWH(0, 0, 40, 40), client.FillOptions{Paint: client.Pattern{Texture: target, Transform: client.Translate(-3, 0)}})
 	}
-	check.Shows(t, target, computed(40, 40, func(x, y float64) shade { return tiled(picture, client.ExtendRepeat, x+6, y) }), 0)
+	check.Shows(t, target, check.Computed(40, 40, func(x, y float64) check.Shade { return tiled(picture, client.ExtendRepeat, x+6, y) }), 0)
 }

@@ -13,7 +13,7 @@ import (
 
 func TestDefinesReachBothStages(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	program := programOf(t, c, client.ProgramOptions{
+	program := check.ProgramOf(t, c, client.ProgramOptions{
 		Vertex:   "#version 330 core\nout float v; void main() { v = HALVED(y); gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }",
 		Fragment: "#version 330 core\nin float v; out vec4 colour;\n#ifdef LIT\nvoid main() { colour = vec4(v, y, 0.0, 1.0); }\n#endif",
 		Defines:  map[string]string{"y": "0.4", "HALVED(v)": "((v) / 2.0)", "LIT": ""},
@@ -21,14 +21,14 @@ func TestDefinesReachBothStages(t *testing.T) {
 	pipeline := check.Must(c.NewPipeline(program, client.PipelineOptions{}))
 	defer pipeline.Release()
 	program.Release()
-	check.Shows(t, rendered(t, c, 1, 1, func(p *client.Pass) {
+	check.Shows(t, check.Rendered(t, c, 1, 1, func(p *client.Pass) {
 		p.SetPipeline(pipeline)
-		p.Draw(three)
-	}), strip(color.RGBA{51, 102, 0, 255}), 1)
+		p.Draw(check.ThreeVertices)
+	}), check.Strip(color.RGBA{51, 102, 0, 255}), 1)
 
 	for name, value := range map[string]string{"": "1", "2X": "1", "A B": "1", "A": "1\n2", "B": `1\`, "C": "/*"} {
-		_, err := c.NewProgram(client.ProgramOptions{Vertex: coverVertex, Fragment: tintFragment, Defines: map[string]string{name: value}})
-		refused(t, err, client.ErrInvalid, "define")
+		_, err := c.NewProgram(client.ProgramOptions{Vertex: check.CoverVertex, Fragment: check.TintFragment, Defines: map[string]string{name: value}})
+		check.Mentions(t, err, client.ErrInvalid, "define")
 	}
 }
 
@@ -48,11 +48,11 @@ func TestCompileErrorsHaveTheUsersLines(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			line, defines := strings.Count(before, "\n")+1, map[string]string{"ONE": "1", "TWO": "2"}
-			_, err := c.NewProgram(client.ProgramOptions{Vertex: before + wrong, Fragment: tintFragment, Defines: defines})
-			refused(t, err, client.ErrShader, fmt.Sprintf("vertex shader, line %d: ", line))
-			_, err = c.NewProgram(client.ProgramOptions{Vertex: coverVertex, Fragment: before + wrong, Defines: defines})
-			refused(t, err, client.ErrShader, fmt.Sprintf("fragment shader, line %d: ", line))
-			refused(t, err, client.ErrShader, "undeclared")
+			_, err := c.NewProgram(client.ProgramOptions{Vertex: before + wrong, Fragment: check.TintFragment, Defines: defines})
+			check.Mentions(t, err, client.ErrShader, fmt.Sprintf("vertex shader, line %d: ", line))
+			_, err = c.NewProgram(client.ProgramOptions{Vertex: check.CoverVertex, Fragment: before + wrong, Defines: defines})
+			check.Mentions(t, err, client.ErrShader, fmt.Sprintf("fragment shader, line %d: ", line))
+			check.Mentions(t, err, client.ErrShader, "undeclared")
 		})
 	}
 	check.OK(t, c.Sync())
@@ -76,8 +76,8 @@ func TestWhatAProgramMayNotHave(t *testing.T) {
 		using("\n#extension GL_ARB_bindless_texture : require", "1.0"):                           "fragment shader, line 2: the extension GL_ARB_bindless_texture",
 	} {
 		t.Run(words, func(t *testing.T) {
-			_, err := c.NewProgram(client.ProgramOptions{Vertex: coverVertex, Fragment: fragment})
-			refused(t, err, client.ErrShader, words)
+			_, err := c.NewProgram(client.ProgramOptions{Vertex: check.CoverVertex, Fragment: fragment})
+			check.Mentions(t, err, client.ErrShader, words)
 		})
 	}
 	check.OK(t, c.Sync())
@@ -87,7 +87,7 @@ func TestNewProgramsReportsEachByItself(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	var sources []client.ProgramOptions
 	for i := range 7 {
-		sources = append(sources, client.ProgramOptions{Vertex: coverVertex, Fragment: fmt.Sprintf("out vec4 colour; void main() { colour = vec4(vec3(%d) / 255.0, 1.0); }", 10*i)})
+		sources = append(sources, client.ProgramOptions{Vertex: check.CoverVertex, Fragment: fmt.Sprintf("out vec4 colour; void main() { colour = vec4(vec3(%d) / 255.0, 1.0); }", 10*i)})
 	}
 	sources[2].Fragment, sources[4].Vertex = "nonsense", ""
 	programs, errs := c.NewPrograms(sources)
@@ -99,10 +99,10 @@ func TestNewProgramsReportsEachByItself(t *testing.T) {
 		}
 		check.OK(t, errs[i])
 		pipeline := check.Must(c.NewPipeline(program, client.PipelineOptions{}))
-		check.Shows(t, rendered(t, c, 1, 1, func(p *client.Pass) {
+		check.Shows(t, check.Rendered(t, c, 1, 1, func(p *client.Pass) {
 			p.SetPipeline(pipeline)
-			p.Draw(three)
-		}), strip(grey(uint8(10*i))), 1)
+			p.Draw(check.ThreeVertices)
+		}), check.Strip(check.Grey(uint8(10*i))), 1)
 		pipeline.Release()
 		program.Release()
 	}
@@ -143,17 +143,17 @@ func TestUniformsOfEachShape(t *testing.T) {
 		}
 		add(fmt.Sprintf("mat%dx%d", columns, rows), 1, true, parts...)
 	}
-	pipeline := covering(t, c, declarations+"out vec4 colour; void main() { float values[] = float[]("+strings.Join(values, ", ")+
+	pipeline := check.Covering(t, c, declarations+"out vec4 colour; void main() { float values[] = float[]("+strings.Join(values, ", ")+
 		"); colour = vec4(vec3(values[int(gl_FragCoord.x)] / 255.0), 1.0); }")
 	var want []color.RGBA
-	target := rendered(t, c, len(values), 1, func(p *client.Pass) {
+	target := check.Rendered(t, c, len(values), 1, func(p *client.Pass) {
 		p.SetPipeline(pipeline)
 		for _, u := range uniforms {
 			var floats []float32
 			var ints []int32
 			for range u.count {
 				v := uint8(len(want) * 37)
-				floats, ints, want = append(floats, float32(v)), append(ints, int32(v)), append(want, grey(v))
+				floats, ints, want = append(floats, float32(v)), append(ints, int32(v)), append(want, check.Grey(v))
 			}
 			if u.floats {
 				p.SetFloats(u.name, floats...)
@@ -161,21 +161,21 @@ func TestUniformsOfEachShape(t *testing.T) {
 				p.SetInts(u.name, ints...)
 			}
 		}
-		p.Draw(three)
+		p.Draw(check.ThreeVertices)
 	})
-	check.Shows(t, target, strip(want...), 1)
+	check.Shows(t, target, check.Strip(want...), 1)
 }
 
 func TestUniformsStartAsTheSourceGivesThem(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	pipeline := covering(t, c, `struct Light { bool on; float level; }; uniform Light lights[2];
+	pipeline := check.Covering(t, c, `struct Light { bool on; float level; }; uniform Light lights[2];
 		uniform float terms[3] = float[3](0.2, 0.2, 0.2); uniform float trimmed[4]; uniform vec3 spare;
 		out vec4 colour;
 		void main() { colour = vec4(lights[1].on ? lights[1].level : 0.0, terms[0] + terms[1] + terms[2], trimmed[0], 1.0); }`)
 	initial := color.RGBA{0, 153, 0, 255}
-	check.Shows(t, rendered(t, c, 3, 1, func(p *client.Pass) {
+	check.Shows(t, check.Rendered(t, c, 3, 1, func(p *client.Pass) {
 		p.SetPipeline(pipeline)
-		p.Draw(three)
+		p.Draw(check.ThreeVertices)
 		column(p, 1)
 		p.SetInts("lights[1].on", 1)
 		p.SetFloats("lights[1].level", 0.8)
@@ -183,33 +183,33 @@ func TestUniformsStartAsTheSourceGivesThem(t *testing.T) {
 		p.SetFloats("terms", 0.4)
 		p.SetFloats("trimmed", 0.2, 1, 1, 1)
 		p.SetFloats("spare", 1, 1, 1)
-		p.Draw(three)
+		p.Draw(check.ThreeVertices)
 		column(p, 2)
 		p.SetPipeline(pipeline)
-		p.Draw(three)
-	}), strip(initial, color.RGBA{204, 102, 51, 255}, initial), 1)
+		p.Draw(check.ThreeVertices)
+	}), check.Strip(initial, color.RGBA{204, 102, 51, 255}, initial), 1)
 
 	for words, mistake := range map[string]func(*client.Pass){
 		`no uniform "term"`:           func(p *client.Pass) { p.SetFloats("term", 1) },
 		`no uniform "lights[1].size"`: func(p *client.Pass) { p.SetFloats("lights[1].size", 1) },
-		`no sampler "terms"`:          func(p *client.Pass) { p.SetTexture("terms", nil, nearest) },
+		`no sampler "terms"`:          func(p *client.Pass) { p.SetTexture("terms", nil, check.Nearest) },
 		`no block "Lights"`:           func(p *client.Pass) { p.SetBuffer("Lights", client.BufferRange{}) },
 		"set as a whole":              func(p *client.Pass) { p.SetFloats("terms[1]", 1) },
 		`"terms" is 3 of float`:       func(p *client.Pass) { p.SetInts("terms", 1, 2, 3) },
 		"those 2 values":              func(p *client.Pass) { p.SetFloats("z", 1, 2) },
 		"those 0 values":              func(p *client.Pass) { p.SetFloats("z") },
 	} {
-		rendered(t, c, 1, 1, func(p *client.Pass) {
+		check.Rendered(t, c, 1, 1, func(p *client.Pass) {
 			p.SetPipeline(pipeline)
 			mistake(p)
 		})
-		refused(t, c.Sync(), client.ErrInvalid, words)
+		check.Mentions(t, c.Sync(), client.ErrInvalid, words)
 	}
 }
 
 func TestAttributesMustFitTheProgram(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	program := programOf(t, c, client.ProgramOptions{Vertex: "in vec2 place; in int id; in vec3 spare; void main() { gl_Position = vec4(place, id, 1.0); }", Fragment: tintFragment})
+	program := check.ProgramOf(t, c, client.ProgramOptions{Vertex: "in vec2 place; in int id; in vec3 spare; void main() { gl_Position = vec4(place, id, 1.0); }", Fragment: check.TintFragment})
 	place, id := client.Attribute{Name: "place"}, client.Attribute{Name: "id", Type: client.Int32, Offset: 8}
 	with := func(stride int, attributes ...client.Attribute) client.PipelineOptions {
 		return client.PipelineOptions{Vertices: []client.VertexLayout{{Stride: stride, Attributes: attributes}}}
@@ -229,7 +229,7 @@ func TestAttributesMustFitTheProgram(t *testing.T) {
 		"no stencil state":         {Stencil: &client.Stencil{Back: client.StencilFace{Pass: 99}}},
 	} {
 		_, err := c.NewPipeline(program, opts)
-		refused(t, err, client.ErrInvalid, words)
+		check.Mentions(t, err, client.ErrInvalid, words)
 	}
 	_, err := gpusrvtest.Connect(t).NewPipeline(program, with(12, place, id))
 	check.Is(t, err, client.ErrHandle)

@@ -35,7 +35,7 @@ func (e *exactResults[T]) add(exact complex128) {
 func (e *exactResults[T]) check(t *testing.T, what string, got []T, err error) {
 	t.Helper()
 	if e.overflows {
-		mentions(t, err, client.ErrOverflow, client.TypeOf[T]().String())
+		check.Mentions(t, err, client.ErrOverflow, client.TypeOf[T]().String())
 		return
 	}
 	check.OK(t, err)
@@ -82,7 +82,7 @@ func reducedAlong[T client.Number](data []T, how client.Reduction, outer, n, inn
 // checkReduction tries one of a's reductions on all elements, and along each axis.
 func checkReduction[T client.Number](t *testing.T, c *client.Conn, how client.Reduction, dims client.Dims, data []T) {
 	t.Helper()
-	a, what := arrayOf(t, c, dims, data), fmt.Sprint("reduction ", how, " of ", dims)
+	a, what := check.ArrayOf(t, c, dims, data), fmt.Sprint("reduction ", how, " of ", dims)
 	undefined := func(n int) bool { return how >= client.ReduceMin && (n == 0 || wire.IsComplex(client.TypeOf[T]())) }
 	if got, err := a.Expr().Reduce(how); undefined(len(data)) {
 		check.Is(t, err, client.ErrInvalid)
@@ -122,7 +122,7 @@ func TestReductions(t *testing.T) {
 }
 
 func reduces[T client.Number](t *testing.T, c *client.Conn) {
-	r, edges := seeded(7), wholeEdges[T]()
+	r, edges := check.Seeded(7), wholeEdges[T]()
 	if !wire.IsInteger(client.TypeOf[T]()) {
 		// A sum or a product of two of these is rounded once, and so does not depend on the order.
 		edges = nil
@@ -158,17 +158,17 @@ func TestPartialResultsDoNotOverflow(t *testing.T) {
 
 func TestWideSum(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	ones := arrayOf(t, c, nil, slices.Repeat([]uint8{1}, 1000))
-	mentions(t, failureOf(ones.Sum()), client.ErrOverflow, "1000", "uint8")
+	ones := check.ArrayOf(t, c, nil, slices.Repeat([]uint8{1}, 1000))
+	check.Mentions(t, check.ErrorOf(ones.Sum()), client.ErrOverflow, "1000", "uint8")
 	check.Equal(t, "bytes", check.Must(client.WideSum[int64](ones)), 1000)
-	mentions(t, failureOf(client.WideSum[float64](ones)), client.ErrInvalid, "uint8", "int64")
+	check.Mentions(t, check.ErrorOf(client.WideSum[float64](ones)), client.ErrInvalid, "uint8", "int64")
 
 	const n = 100_003
-	check.Equal(t, "int32", check.Must(client.WideSum[int64](zeroArray[int32](t, c, n).Expr().Offset(math.MinInt32))), n*math.MinInt32)
-	check.Equal(t, "uint32", check.Must(client.WideSum[int64](zeroArray[uint32](t, c, n).Expr().Offset(math.MaxUint32))), n*math.MaxUint32)
-	check.Equal(t, "float32", check.Must(client.WideSum[float64](arrayOf(t, c, nil, []float32{0x1p127, 0x1p127, 0x1p80}))), 0x1p128+0x1p80)
-	check.Equal(t, "complex64", check.Must(client.WideSum[complex128](arrayOf(t, c, nil, []complex64{1e8, 1 + 2i}))), 1e8+1+2i)
-	check.Equal(t, "nothing", check.Must(client.WideSum[int64](zeroArray[uint8](t, c, 0))), 0)
+	check.Equal(t, "int32", check.Must(client.WideSum[int64](check.ZeroArray[int32](t, c, n).Expr().Offset(math.MinInt32))), n*math.MinInt32)
+	check.Equal(t, "uint32", check.Must(client.WideSum[int64](check.ZeroArray[uint32](t, c, n).Expr().Offset(math.MaxUint32))), n*math.MaxUint32)
+	check.Equal(t, "float32", check.Must(client.WideSum[float64](check.ArrayOf(t, c, nil, []float32{0x1p127, 0x1p127, 0x1p80}))), 0x1p128+0x1p80)
+	check.Equal(t, "complex64", check.Must(client.WideSum[complex128](check.ArrayOf(t, c, nil, []complex64{1e8, 1 + 2i}))), 1e8+1+2i)
+	check.Equal(t, "nothing", check.Must(client.WideSum[int64](check.ZeroArray[uint8](t, c, 0))), 0)
 
 	f := check.Must(os.Create(filepath.Join(t.TempDir(), "hole")))
 	defer f.Close()
@@ -179,7 +179,7 @@ func TestWideSum(t *testing.T) {
 }
 
 func TestNaNWinsAReduction(t *testing.T) {
-	data := smallWholes[float32](seeded(8), 1031)
+	data := smallWholes[float32](check.Seeded(8), 1031)
 	data[517] = float32(math.NaN())
 	c := gpusrvtest.Connect(t)
 	for how := range client.ReduceMax + 1 {
@@ -189,8 +189,8 @@ func TestNaNWinsAReduction(t *testing.T) {
 
 func TestReducingLongAxes(t *testing.T) {
 	const n = 1400017
-	c, data := gpusrvtest.Connect(t), smallWholes[int32](seeded(1), 3*n)
-	a := arrayOf(t, c, nil, data)
+	c, data := gpusrvtest.Connect(t), smallWholes[int32](check.Seeded(1), 3*n)
+	a := check.ArrayOf(t, c, nil, data)
 	for _, d := range [][3]int{{3, n, 1}, {1, n, 3}, {1, 3, n}} {
 		check.OK(t, a.Reshape(d[:]...))
 		got, err := valuesOf(a.ReduceAxis(client.ReduceSum, 1))
@@ -198,21 +198,21 @@ func TestReducingLongAxes(t *testing.T) {
 	}
 
 	// A buffer of bytes gives each invocation the most rounds, and the last of them finds the 1.
-	bytes := zeroArray[uint8](t, c, 4<<20)
+	bytes := check.ZeroArray[uint8](t, c, 4<<20)
 	check.OK(t, bytes.Write(bytes.Len()-1, []uint8{1}))
-	sameValues(t, "bytes", drained(bytes.ReduceAxis(client.ReduceSum, 0)), []uint8{1})
+	check.SameValues(t, "bytes", drained(bytes.ReduceAxis(client.ReduceSum, 0)), []uint8{1})
 }
 
 // llvmpipe's limit is on the rounds of all of an invocation's loops together, and a reduction
 // goes through many elements in each.
 func TestReducingALongExpression(t *testing.T) {
 	const n = 1<<16 + 3
-	a := zeroArray[float64](t, gpusrvtest.Connect(t), n)
+	a := check.ZeroArray[float64](t, gpusrvtest.Connect(t), n)
 	e, want := a.Expr(), 0.0
 	for range 6 {
 		e, want = e.Cos().Exp().Log(), math.Cos(want)
 	}
-	near(t, "mean", check.Must(e.Sum())/n, want, 1e-12)
+	check.Near(t, "mean", check.Must(e.Sum())/n, want, 1e-12)
 
 	// A remainder loops the longest when its operands are at the two ends of the range.
 	const divisor = 1000003 * math.SmallestNonzeroFloat64
@@ -251,14 +251,14 @@ func checkMatMul[T client.Number](t *testing.T, c *client.Conn, m, k, n int, lef
 	for i := range m * n {
 		want.add(dot(left[i/n*k:][:k], right[min(i%n, len(right)):], n))
 	}
-	product := check.Must(arrayOf(t, c, client.Dims{m, k}, left).MatMul(arrayOf(t, c, client.Dims{k, n}, right)))
+	product := check.Must(check.ArrayOf(t, c, client.Dims{m, k}, left).MatMul(check.ArrayOf(t, c, client.Dims{k, n}, right)))
 	check.Equal(t, "shape", product.Dims().String(), client.Dims{m, n}.String())
 	got, err := valuesOf(product, nil)
 	want.check(t, fmt.Sprint(m, "×", k, "×", n), got, err)
 }
 
 func multiplies[T client.Number](t *testing.T, c *client.Conn) {
-	r := seeded(3)
+	r := check.Seeded(3)
 	// A work group has 64×64 results, and a tile's side is from 128 to 1,024.
 	for _, s := range [][3]int{{1, 1, 1}, {0, 3, 2}, {2, 0, 3}, {3, 2, 0}, {7, 13, 5}, {67, 9, 131}, {1031, 3, 2}, {2, 1031, 3}, {3, 2, 1031}} {
 		m, k, n := s[0], s[1], s[2]
@@ -268,10 +268,10 @@ func multiplies[T client.Number](t *testing.T, c *client.Conn) {
 		}
 		checkMatMul(t, c, m, k, n, left, right)
 	}
-	vector, matrix := arrayOf(t, c, nil, []T{1, 2}), arrayOf(t, c, client.Dims{2, 2}, []T{1, 2, 3, 4})
-	sameValues(t, "row", drained(vector.MatMul(matrix)), []T{7, 10})
-	sameValues(t, "column", drained(matrix.MatMul(vector)), []T{5, 11})
-	sameValues(t, "dot", drained(vector.MatMul(vector)), []T{5})
+	vector, matrix := check.ArrayOf(t, c, nil, []T{1, 2}), check.ArrayOf(t, c, client.Dims{2, 2}, []T{1, 2, 3, 4})
+	check.SameValues(t, "row", drained(vector.MatMul(matrix)), []T{7, 10})
+	check.SameValues(t, "column", drained(matrix.MatMul(vector)), []T{5, 11})
+	check.SameValues(t, "dot", drained(vector.MatMul(vector)), []T{5})
 
 	if wire.IsInteger(client.TypeOf[T]()) {
 		edges := wholeEdges[T]()

@@ -1,7 +1,6 @@
 package client_test
 
 import (
-	"errors"
 	"image"
 	"image/color"
 	"math"
@@ -12,89 +11,51 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/test/servertest"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-var (
-	soot      = color.RGBA{A: 0xff}
-	smallTile = client.XYWH(0, 0, 8, 8)
-)
-
-func newScene(t *testing.T, c *client.Conn) *client.Scene {
-	s := check.Must(c.NewScene())
-	t.Cleanup(s.Release)
-	return s
-}
-
-func lastCommit(t *testing.T, c *client.Conn, s *client.Scene) *client.Texture {
-	t.Helper()
-	target := sketch(t, c, 32, 32, func(cv *client.Canvas) { cv.DrawScene(s) })
-	check.OK(t, c.Sync())
-	return target
-}
-
-func committed(t *testing.T, c *client.Conn, s *client.Scene) *client.Texture {
-	t.Helper()
-	check.OK(t, s.Commit())
-	return lastCommit(t, c, s)
-}
-
-func sootAt(r image.Rectangle) *image.RGBA {
-	m := image.NewRGBA(image.Rect(0, 0, 32, 32))
-	fill(m, r, soot)
-	return m
-}
-
-func sceneWindow(t *testing.T, c *client.Conn, s *client.Scene) *client.Window {
-	win := check.Must(c.NewWindow(client.WindowOptions{Size: image.Pt(32, 32)}))
-	t.Cleanup(win.Close)
-	check.OK(t, s.Commit())
-	win.SetScene(s)
-	check.Watch(t, win, 0, 0, func(color.RGBA) bool { return true })
-	return win
-}
-
 func drawCallsOf(t *testing.T, c *client.Conn, s *client.Scene) int64 {
 	before := check.Must(c.Stats()).Counters.DrawCalls
-	committed(t, c, s)
+	check.Committed(t, c, s)
 	return check.Must(c.Stats()).Counters.DrawCalls - before
 }
 
 func TestNothingShowsBeforeCommit(t *testing.T) {
-	c := alone(t)
-	s := newScene(t, c)
-	old := check.Block(s.Root(), smallTile, soot)
-	check.Shows(t, lastCommit(t, c, s), sootAt(image.Rectangle{}), 0)
-	win := sceneWindow(t, c, s)
+	c := servertest.ConnectAlone(t)
+	s := check.NewScene(t, c)
+	old := check.Block(s.Root(), check.SmallRect, check.Black)
+	check.Shows(t, check.LastCommit(t, c, s), check.BlackAt(image.Rectangle{}), 0)
+	win := check.SceneWindow(t, c, s)
 	frames := check.Rests(t, c)
 
 	old.Remove()
-	check.Block(s.Root().SetTransform(client.Translate(16, 0)), smallTile, soot)
+	check.Block(s.Root().SetTransform(client.Translate(16, 0)), check.SmallRect, check.Black)
 	check.OK(t, c.Sync()) // the server has the edits
-	check.Shows(t, lastCommit(t, c, s), sootAt(image.Rect(0, 0, 8, 8)), 0)
+	check.Shows(t, check.LastCommit(t, c, s), check.BlackAt(image.Rect(0, 0, 8, 8)), 0)
 	check.Equal(t, "frames", check.Rests(t, c), frames)
 
-	check.Shows(t, committed(t, c, s), sootAt(image.Rect(16, 0, 24, 8)), 0)
-	check.Becomes(t, win, 20, 4, soot)
+	check.Shows(t, check.Committed(t, c, s), check.BlackAt(image.Rect(16, 0, 24, 8)), 0)
+	check.Becomes(t, win, 20, 4, check.Black)
 	check.Equal(t, "frames for all of the edits", check.Rests(t, c), frames+1)
 }
 
 func TestANodeKeepsItsTextureAsItWas(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	s, picture := newScene(t, c), check.Noise(1, 32, 32)
+	s, picture := check.NewScene(t, c), check.Noise(1, 32, 32)
 	texture := check.Texture(c, picture)
 	s.Root().SetImage(texture, client.ImageOptions{})
 	check.OK(t, texture.Write(image.Point{}, check.Noise(2, 9, 9)))
 	texture.Release()
-	check.Shows(t, committed(t, c, s), picture, 0)
+	check.Shows(t, check.Committed(t, c, s), picture, 0)
 }
 
 func TestAnUnchangedSceneIsNotRedrawn(t *testing.T) {
-	c := alone(t)
-	s := newScene(t, c)
-	block := check.Block(s.Root(), smallTile, soot)
-	win := sceneWindow(t, c, s)
+	c := servertest.ConnectAlone(t)
+	s := check.NewScene(t, c)
+	block := check.Block(s.Root(), check.SmallRect, check.Black)
+	win := check.SceneWindow(t, c, s)
 	frames := check.Rests(t, c)
 	check.OK(t, s.Commit())
 	block.SetOpacity(0.5).SetOpacity(1).Add().Remove()
@@ -102,22 +63,17 @@ func TestAnUnchangedSceneIsNotRedrawn(t *testing.T) {
 	check.Equal(t, "frames", check.Rests(t, c), frames)
 
 	check.OK(t, win.Inject(client.ResizeEvent{Size: client.Pt(32, 32), Scale: 2}))
-	check.Becomes(t, win, 15, 15, soot)
-	check.Equal(t, "a frame event came", slices.ContainsFunc(check.Pending(t, win), isFrameEvent), false)
+	check.Becomes(t, win, 15, 15, check.Black)
+	check.Equal(t, "a frame event came", slices.ContainsFunc(check.Pending(t, win), check.IsFrameEvent), false)
 	s.Release()
-	check.Becomes(t, win, 4, 4, white)
+	check.Becomes(t, win, 4, 4, check.White)
 	win.SetScene(nil)
 	check.Next[client.FrameEvent](t, win)
 }
 
-func isFrameEvent(e client.Event) bool {
-	_, ok := e.(client.FrameEvent)
-	return ok
-}
-
 func TestASceneInAWindowsOwnFramesAsksForMore(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	s, win := newScene(t, c), check.Must(c.NewWindow(client.WindowOptions{Size: image.Pt(32, 32)}))
+	s, win := check.NewScene(t, c), check.Must(c.NewWindow(client.WindowOptions{Size: image.Pt(32, 32)}))
 	defer win.Close()
 	frame := func(withScene bool) color.Color {
 		if cv := check.Next[client.FrameEvent](t, win).Canvas; withScene {
@@ -129,13 +85,13 @@ func TestASceneInAWindowsOwnFramesAsksForMore(t *testing.T) {
 	quiet := func() {
 		t.Helper()
 		check.Refreshes(t, c, 3)
-		check.Equal(t, "a frame event came", slices.ContainsFunc(check.Pending(t, win), isFrameEvent), false)
+		check.Equal(t, "a frame event came", slices.ContainsFunc(check.Pending(t, win), check.IsFrameEvent), false)
 	}
 	frame(true)
 	quiet()
-	block := check.Block(s.Root(), smallTile, soot)
+	block := check.Block(s.Root(), check.SmallRect, check.Black)
 	check.OK(t, s.Commit())
-	check.Equal[color.Color](t, "after a commit", frame(true), soot)
+	check.Equal[color.Color](t, "after a commit", frame(true), check.Black)
 	quiet()
 	block.SetFade(client.Fade{Timing: client.Timing{Duration: time.Hour}, From: 1})
 	check.OK(t, s.Commit())
@@ -148,14 +104,14 @@ func TestASceneInAWindowsOwnFramesAsksForMore(t *testing.T) {
 }
 
 func TestAnimationsRunInTheServerAndEnd(t *testing.T) {
-	c := alone(t)
-	s, timing := newScene(t, c), client.Timing{Duration: 100 * time.Millisecond, Repeat: client.Forever, Alternate: true}
-	slider := check.Block(s.Root(), smallTile, soot).SetMotion(client.Motion{Timing: timing, To: client.Pose{Move: client.V3(24, 0, 0)}})
-	fader := check.Block(s.Root(), client.XYWH(0, 16, 8, 8), soot).SetFade(client.Fade{Timing: timing, To: 1})
-	win := sceneWindow(t, c, s)
+	c := servertest.ConnectAlone(t)
+	s, timing := check.NewScene(t, c), client.Timing{Duration: 100 * time.Millisecond, Repeat: client.Forever, Alternate: true}
+	slider := check.Block(s.Root(), check.SmallRect, check.Black).SetMotion(client.Motion{Timing: timing, To: client.Pose{Move: client.V3(24, 0, 0)}})
+	fader := check.Block(s.Root(), client.XYWH(0, 16, 8, 8), check.Black).SetFade(client.Fade{Timing: timing, To: 1})
+	win := check.SceneWindow(t, c, s)
 	for range 2 {
-		check.Becomes(t, win, 16, 4, soot)
-		check.Becomes(t, win, 16, 4, white)
+		check.Becomes(t, win, 16, 4, check.Black)
+		check.Becomes(t, win, 16, 4, check.White)
 		check.Watch(t, win, 4, 20, func(c color.RGBA) bool { return c.R < 100 })
 		check.Watch(t, win, 4, 20, func(c color.RGBA) bool { return c.R > 155 })
 	}
@@ -164,13 +120,13 @@ func TestAnimationsRunInTheServerAndEnd(t *testing.T) {
 	slider.SetMotion(client.Motion{Timing: timing, To: client.Pose{Move: client.V3(0, 24, 0)}})
 	fader.SetFade(client.Fade{})
 	check.OK(t, s.Commit())
-	check.Becomes(t, win, 4, 31, soot)
+	check.Becomes(t, win, 4, 31, check.Black)
 	check.Rests(t, c)
-	check.Becomes(t, win, 4, 20, soot)
+	check.Becomes(t, win, 4, 20, check.Black)
 
 	slider.SetMotion(client.Motion{Timing: client.Timing{Delay: time.Hour}, To: client.Pose{Angle: 1}})
 	check.OK(t, s.Commit())
-	check.Becomes(t, win, 4, 4, soot)
+	check.Becomes(t, win, 4, 4, check.Black)
 	check.Rests(t, c) // nothing changes during a delay
 }
 
@@ -192,42 +148,42 @@ func TestWhereAMotionIs(t *testing.T) {
 		"from far away":  {client.Motion{From: client.Pose{Move: client.V3(-900, 0, 0), Angle: 3}}, image.Rect(0, 0, 8, 4)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t, c)
-			check.Block(s.Root(), client.XYWH(0, 0, 4, 2), soot).SetTransform(client.Scale(2, 2)).SetMotion(test.motion)
-			check.Shows(t, committed(t, c, s), sootAt(test.want), 2)
+			s := check.NewScene(t, c)
+			check.Block(s.Root(), client.XYWH(0, 0, 4, 2), check.Black).SetTransform(client.Scale(2, 2)).SetMotion(test.motion)
+			check.Shows(t, check.Committed(t, c, s), check.BlackAt(test.want), 2)
 		})
 	}
 }
 
 func TestWhatIsOutOfSightCostsNothing(t *testing.T) {
-	c := alone(t)
-	s, forever := newScene(t, c), client.Timing{Duration: time.Second, Repeat: client.Forever}
+	c := servertest.ConnectAlone(t)
+	s, forever := check.NewScene(t, c), client.Timing{Duration: time.Second, Repeat: client.Forever}
 	busy := func(n *client.Node) {
 		n.SetMotion(client.Motion{Timing: forever, To: client.Pose{Angle: 6}})
 		n.Add().SetText("busy", client.TextOptions{}).SetFade(client.Fade{Timing: forever, To: 1})
-		check.Block(n, smallTile, soot).SetOpacity(0.5)
+		check.Block(n, check.SmallRect, check.Black).SetOpacity(0.5)
 	}
 	busy(s.Root().Add().SetTransform(client.Translate(500, 0)))
 	busy(s.Root().Add().SetOpacity(0))
 	busy(s.Root().Add().SetClip(client.XYWH(-50, 0, 10, 10)).Add())
 	camera := s.Root().Add().SetCamera(client.Camera{Viewport: client.XYWH(0, 0, 32, 32)})
 	for _, at := range []client.Vec3{{Z: 9}, {X: 50, Z: -9}, {Y: -50, Z: -9}} {
-		busy(camera.Add().SetMatrix(client.Translate3D(at.Mul(100))).SetMesh(wall(t, c), client.Material{}))
+		busy(camera.Add().SetMatrix(client.Translate3D(at.Mul(100))).SetMesh(check.Wall(t, c), client.Material{}))
 	}
 	check.Equal(t, "draw calls", drawCallsOf(t, c, s), 0)
-	sceneWindow(t, c, s)
+	check.SceneWindow(t, c, s)
 	check.Rests(t, c)
 }
 
 func TestAMistakenChangeIsReportedAndLeftOut(t *testing.T) {
 	c, other := gpusrvtest.Connect(t), gpusrvtest.Connect(t)
 	nan, released := float32(math.NaN()), check.Texture(c, check.Noise(1, 4, 4))
-	list, mesh, foreign := recorded(t, c, func(*client.Canvas) {}), wall(t, c), wall(t, other)
+	list, mesh, foreign := check.Recorded(t, c, func(*client.Canvas) {}), check.Wall(t, c), check.Wall(t, other)
 	released.Release()
 	list.Release()
 	mesh.Release()
-	mesh2, s := wall(t, c), newScene(t, c)
-	n, removed := check.Block(s.Root(), smallTile, soot), s.Root().Add()
+	mesh2, s := check.Wall(t, c), check.NewScene(t, c)
+	n, removed := check.Block(s.Root(), check.SmallRect, check.Black), s.Root().Add()
 	inner := removed.Add()
 	removed.Remove()
 	for code, mistakes := range map[protocol.Code]map[string]func(){
@@ -248,7 +204,7 @@ func TestAMistakenChangeIsReportedAndLeftOut(t *testing.T) {
 			"token":      func() { n.SetEmbed("abc") },
 			"the root":   s.Root().Remove,
 			"a loop":     func() { s.Root().MoveTo(n, 0) },
-			"in a layer": func() { recorded(t, c, func(cv *client.Canvas) { cv.DrawScene(s) }) },
+			"in a layer": func() { check.Recorded(t, c, func(cv *client.Canvas) { cv.DrawScene(s) }) },
 		},
 		client.ErrHandle: {
 			"texture":        func() { n.SetImage(released, client.ImageOptions{}) },
@@ -261,15 +217,15 @@ func TestAMistakenChangeIsReportedAndLeftOut(t *testing.T) {
 			"unknown token":  func() { n.SetEmbed("00112233445566778899aabbccddeeff") },
 			"removed node":   func() { inner.Add().SetOpacity(0) },
 			"removed parent": func() { n.MoveTo(removed, 0) },
-			"another scene":  func() { n.MoveTo(newScene(t, c).Root(), 0) },
-			"nil scene":      func() { sketch(t, c, 1, 1, func(cv *client.Canvas) { cv.DrawScene(nil) }) },
+			"another scene":  func() { n.MoveTo(check.NewScene(t, c).Root(), 0) },
+			"nil scene":      func() { check.Drawn(t, c, 1, 1, func(cv *client.Canvas) { cv.DrawScene(nil) }) },
 		},
 	} {
 		for name, mistake := range mistakes {
 			t.Run(name, func(t *testing.T) {
 				mistake()
 				check.Is(t, s.Commit(), code)
-				check.Shows(t, committed(t, c, s), sootAt(image.Rect(0, 0, 8, 8)), 0)
+				check.Shows(t, check.Committed(t, c, s), check.BlackAt(image.Rect(0, 0, 8, 8)), 0)
 			})
 		}
 	}
@@ -279,46 +235,39 @@ func TestAMistakenChangeIsReportedAndLeftOut(t *testing.T) {
 	check.Is(t, s.Commit(), client.ErrHandle)
 	_, err := n.Publish()
 	check.Is(t, err, client.ErrHandle)
-	for _, use := range []func(){func() { n.Add() }, n.Remove, func() { sketch(t, c, 1, 1, func(cv *client.Canvas) { cv.DrawScene(s) }) }} {
+	for _, use := range []func(){func() { n.Add() }, n.Remove, func() { check.Drawn(t, c, 1, 1, func(cv *client.Canvas) { cv.DrawScene(s) }) }} {
 		use()
 		check.Is(t, c.Sync(), client.ErrHandle)
 	}
 }
 
-func justPast(t *testing.T, err error, limit int64) {
-	t.Helper()
-	if refusal, ok := errors.AsType[*client.Error](err); !ok || refusal.Allowed != limit || refusal.Asked != limit+1 {
-		t.Fatalf("got error %v, want one just past a limit of %d", err, limit)
-	}
-}
-
 func TestSceneDepthAtItsEdge(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	s := newScene(t, c)
+	s := check.NewScene(t, c)
 	chain := []*client.Node{s.Root()}
 	for i := range wire.MaxSceneDepth - 1 {
 		chain = append(chain, chain[i].Add())
 	}
-	deepest, beside := check.Block(chain[len(chain)-1], smallTile, soot), s.Root().Add()
-	check.Shows(t, committed(t, c, s), sootAt(image.Rect(0, 0, 8, 8)), 0)
+	deepest, beside := check.Block(chain[len(chain)-1], check.SmallRect, check.Black), s.Root().Add()
+	check.Shows(t, check.Committed(t, c, s), check.BlackAt(image.Rect(0, 0, 8, 8)), 0)
 	deepest.Add()
-	justPast(t, s.Commit(), wire.MaxSceneDepth)
+	check.JustPast(t, s.Commit(), wire.MaxSceneDepth)
 	chain[1].MoveTo(beside, 0)
-	justPast(t, s.Commit(), wire.MaxSceneDepth)
+	check.JustPast(t, s.Commit(), wire.MaxSceneDepth)
 	deepest.Remove() // which makes room, in the same commit
 	chain[1].MoveTo(beside, 0)
 	check.OK(t, s.Commit())
 }
 
 func TestSceneCountsAtTheirEdges(t *testing.T) {
-	c := alone(t)
-	s := newScene(t, c)
+	c := servertest.ConnectAlone(t)
+	s := check.NewScene(t, c)
 	for range wire.MaxSceneNodes - 1 {
 		s.Root().Add()
 	}
 	check.OK(t, c.Sync())
 	s.Root().Add()
-	justPast(t, c.Sync(), wire.MaxSceneNodes)
+	check.JustPast(t, c.Sync(), wire.MaxSceneNodes)
 	s.Root().RemoveChildren()
 	s.Root().Add()
 	check.OK(t, s.Commit())
@@ -327,5 +276,5 @@ func TestSceneCountsAtTheirEdges(t *testing.T) {
 		check.Must(c.NewScene())
 	}
 	check.OK(t, c.Sync())
-	justPast(t, check.Must(c.NewScene()).Commit(), wire.MaxScenes)
+	check.JustPast(t, check.Must(c.NewScene()).Commit(), wire.MaxScenes)
 }

@@ -102,7 +102,7 @@ func compareRuns(t *testing.T, c *client.Conn, random *rand.Rand) {
 	runs := [2][]client.Sprite{long, inShortRuns(long)}
 	var lists [2]*client.DisplayList
 	for i, sprites := range runs {
-		lists[i] = recorded(t, c, func(cv *client.Canvas) { cv.DrawImages(sprites) })
+		lists[i] = check.Recorded(t, c, func(cv *client.Canvas) { cv.DrawImages(sprites) })
 	}
 	size, format := image.Pt(oneOf(random, 200, 200, 200, c.Info().TextureSide+100), 90), oneOf(random, client.RGBA8, client.R8, client.RGBA16F)
 	base := check.Must(c.NewTarget(size, client.TargetOptions{Format: format, Space: anySpace(random)}))
@@ -119,7 +119,7 @@ func compareRuns(t *testing.T, c *client.Conn, random *rand.Rand) {
 			got[i] = make([]byte, size.X*size.Y*format.Bytes())
 			check.OK(t, target.ReadPixels(image.Point{}, client.Pixels{Size: size, Format: format, Data: got[i]}))
 		}
-		sameBits(t, what, got[0], got[1])
+		check.SameBits(t, what, got[0], got[1])
 	}
 	replay := func(cv *client.Canvas, i int) { cv.DrawList(lists[i]) }
 	compare("first replayed", replay)

@@ -52,7 +52,7 @@ func (p *pile) check(t *testing.T, c *client.Conn) {
 	base := check.Texture(c, under)
 	defer base.Release()
 	stream := func(cv *client.Canvas) { cv.DrawImages(p.sprites) }
-	list := recorded(t, c, stream)
+	list := check.Recorded(t, c, stream)
 	for _, shift := range []image.Point{{}, {}, {X: 200, Y: -7}, {X: 1 << 16}} {
 		for _, way := range []func(*client.Canvas){stream, func(cv *client.Canvas) { cv.DrawList(list) }} {
 			target := check.Must(base.Clone())
@@ -91,7 +91,7 @@ func TestManySpritesKeepTheirTints(t *testing.T) {
 		}
 	}
 	for range 2 {
-		check.Shows(t, sketch(t, c, 64, 1, stream), want, 0)
-		check.Shows(t, replayed(t, c, 64, 1, recorded(t, c, stream)), want, 0)
+		check.Shows(t, check.Drawn(t, c, 64, 1, stream), want, 0)
+		check.Shows(t, check.Replayed(t, c, 64, 1, check.Recorded(t, c, stream)), want, 0)
 	}
 }

@@ -71,8 +71,8 @@ func TestVideoRangeColourBars(t *testing.T) {
 		want  color.Color
 	}{
 		{false, [3]uint8{235, 128, 128}, color.White}, {false, [3]uint8{16, 128, 128}, color.Black},
-		{false, [3]uint8{63, 102, 240}, red}, {false, [3]uint8{32, 240, 118}, blue},
-		{true, [3]uint8{81, 90, 240}, red}, {true, [3]uint8{41, 240, 110}, blue},
+		{false, [3]uint8{63, 102, 240}, check.Red}, {false, [3]uint8{32, 240, 118}, check.Blue},
+		{true, [3]uint8{81, 90, 240}, check.Red}, {true, [3]uint8{41, 240, 110}, check.Blue},
 	} {
 		t.Run(fmt.Sprint(bar), func(t *testing.T) {
 			m := image.NewYCbCr(image.Rect(0, 0, 1, 1), image.YCbCrSubsampleRatio420)

@@ -18,21 +18,8 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/test/servertest"
 )
-
-func goFont(t *testing.T, c *client.Conn) *client.Font {
-	f := check.Must(c.LoadFont(client.Reader("Go", bytes.NewReader(goregular.TTF)), client.FontOptions{}))
-	t.Cleanup(f.Release)
-	return f
-}
-
-func page(c *client.Conn, w, h int, draw func(*client.Canvas)) *image.RGBA {
-	target := check.Target(c, w, h)
-	defer target.Release()
-	target.Canvas().Clear(color.White)
-	draw(target.Canvas())
-	return check.Must(target.Image()).(*image.RGBA)
-}
 
 // ink returns how many pixels' worth of black there is on white, and its centre.
 func ink(m *image.RGBA) (amount float64, centre client.Point) {
@@ -42,13 +29,6 @@ func ink(m *image.RGBA) (amount float64, centre client.Point) {
 		amount, x, y = amount+dark, x+dark*(float64(i/4%m.Rect.Dx())+0.5), y+dark*(float64(i/4/m.Rect.Dx())+0.5)
 	}
 	return amount, client.Pt(float32(x/amount), float32(y/amount))
-}
-
-func near(t *testing.T, what string, got, want, slack float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= slack) {
-		t.Errorf("%s: got %v, want %v±%v", what, got, want, slack)
-	}
 }
 
 func TestGlyphsMatchAnotherRasteriser(t *testing.T) {
@@ -62,9 +42,9 @@ func TestGlyphsMatchAnotherRasteriser(t *testing.T) {
 			side, id := int(size)+20, check.Must(parsed.GlyphIndex(new(sfnt.Buffer), 'R'))
 			target, want := check.Target(c, side, side), check.Filled(side, side, color.White)
 			target.Canvas().Clear(color.White)
-			target.Canvas().DrawGlyphs([]client.Glyph{{ID: uint32(id), Pos: client.Pt(x, size)}}, client.TextOptions{Font: goFont(t, c), Size: size, Color: blue})
+			target.Canvas().DrawGlyphs([]client.Glyph{{ID: uint32(id), Pos: client.Pt(x, size)}}, client.TextOptions{Font: check.GoFont(t, c), Size: size, Color: check.Blue})
 			face := check.Must(opentype.NewFace(parsed, &opentype.FaceOptions{Size: float64(size), DPI: 72}))
-			(&font.Drawer{Dst: want, Src: image.NewUniform(blue), Face: face, Dot: fixed.Point26_6{X: fixed.Int26_6(x * 64), Y: fixed.I(int(size))}}).DrawString("R")
+			(&font.Drawer{Dst: want, Src: image.NewUniform(check.Blue), Face: face, Dot: fixed.Point26_6{X: fixed.Int26_6(x * 64), Y: fixed.I(int(size))}}).DrawString("R")
 			check.Shows(t, target, want, min(24+int(size)/8, 128)) // they flatten curves differently, by up to half a pixel
 		}
 	}
@@ -73,25 +53,25 @@ func TestGlyphsMatchAnotherRasteriser(t *testing.T) {
 func TestTextKeepsItsInkAndPlaceUnderAnyTransform(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	for text, size := range map[string]float32{"Hamburgefonts": 30, "H": 420} {
-		opts := client.TextOptions{Font: goFont(t, c), Size: size, At: client.Pt(-100, -size/2)}
+		opts := client.TextOptions{Font: check.GoFont(t, c), Size: size, At: client.Pt(-100, -size/2)}
 		middle := client.Translate(400, 400)
-		amount, centre := ink(page(c, 800, 800, func(cv *client.Canvas) { cv.Transform(middle).DrawText(text, opts) }))
+		amount, centre := ink(check.OnWhite(c, 800, 800, func(cv *client.Canvas) { cv.Transform(middle).DrawText(text, opts) }))
 		for area, transform := range map[float64]client.Transform{
 			1: client.Rotate(0.7), 1.001: client.Rotate(math.Pi / 2), 1.44: client.Scale(1.2, 1.2), 0.6: client.Scale(-1.2, 0.5),
 		} {
-			got, at := ink(page(c, 800, 800, func(cv *client.Canvas) { cv.Transform(transform.Then(middle)).DrawText(text, opts) }))
+			got, at := ink(check.OnWhite(c, 800, 800, func(cv *client.Canvas) { cv.Transform(transform.Then(middle)).DrawText(text, opts) }))
 			want := transform.Then(middle).Apply(client.Pt(centre.X-400, centre.Y-400))
-			near(t, fmt.Sprint("ink of ", text, area), got, amount*area, amount*area*0.02)
-			near(t, fmt.Sprint("distance of ", text, area), math.Hypot(float64(at.X-want.X), float64(at.Y-want.Y)), 0, 1.2)
+			check.Near(t, fmt.Sprint("ink of ", text, area), got, amount*area, amount*area*0.02)
+			check.Near(t, fmt.Sprint("distance of ", text, area), math.Hypot(float64(at.X-want.X), float64(at.Y-want.Y)), 0, 1.2)
 		}
 	}
 }
 
 func TestVastTextIsDrawnOnlyWhereItShows(t *testing.T) {
-	c := alone(t)
+	c := servertest.ConnectAlone(t)
 	for _, angle := range []float64{0, 0.05, 0.1, 0.2, 0.3} { // inside the stem, across the seams of several parts
-		got := page(c, 400, 400, func(cv *client.Canvas) {
-			cv.Transform(client.Rotate(angle)).DrawText("█", client.TextOptions{Font: goFont(t, c), Size: 16000, At: client.Pt(-4000, -8000)})
+		got := check.OnWhite(c, 400, 400, func(cv *client.Canvas) {
+			cv.Transform(client.Rotate(angle)).DrawText("█", client.TextOptions{Font: check.GoFont(t, c), Size: 16000, At: client.Pt(-4000, -8000)})
 		})
 		check.Shows(t, check.Texture(c, got), check.Filled(400, 400, color.Black), 0)
 	}
@@ -101,7 +81,7 @@ func TestVastTextIsDrawnOnlyWhereItShows(t *testing.T) {
 }
 
 func TestEmojiKeepTheirColours(t *testing.T) {
-	m := page(gpusrvtest.Connect(t), 100, 50, func(cv *client.Canvas) { cv.DrawText("a🍊b", client.TextOptions{Size: 32, Color: blue}) })
+	m := check.OnWhite(gpusrvtest.Connect(t), 100, 50, func(cv *client.Canvas) { cv.DrawText("a🍊b", client.TextOptions{Size: 32, Color: check.Blue}) })
 	var orange, blues int
 	for i := 0; i < len(m.Pix); i += 4 {
 		if p := m.Pix[i:]; p[0] > 200 && p[2] < 80 {
@@ -118,21 +98,21 @@ func TestEmojiKeepTheirColours(t *testing.T) {
 func TestInvalidUTF8DrawsReplacementCharacters(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	drawn := func(text string) string {
-		return string(page(c, 80, 30, func(cv *client.Canvas) { cv.DrawText(text, client.TextOptions{}) }).Pix)
+		return string(check.OnWhite(c, 80, 30, func(cv *client.Canvas) { cv.DrawText(text, client.TextOptions{}) }).Pix)
 	}
 	check.Equal(t, "equal", drawn("a\xffb") == drawn("a\ufffdb") && drawn("a\xffb") != drawn("ab"), true)
 }
 
 func TestAScreenOfTextIsTwoDrawCallsAtMost(t *testing.T) {
-	c := alone(t)
+	c := servertest.ConnectAlone(t)
 	screen := func(cv *client.Canvas) {
 		for row := range 60 {
 			cv.DrawText(strings.Repeat(fmt.Sprintf("row%02d", row), 40), client.TextOptions{At: client.Pt(0, float32(16*row)), Size: 12})
 		}
 	}
-	first := page(c, 1600, 960, screen)
+	first := check.OnWhite(c, 1600, 960, screen)
 	before := check.Must(c.Stats()).Counters
-	second := page(c, 1600, 960, screen)
+	second := check.OnWhite(c, 1600, 960, screen)
 	after := check.Must(c.Stats()).Counters
 	calls := after.DrawCalls - before.DrawCalls
 	check.Equal(t, "one or two draw calls", calls == 1 || calls == 2, true)
@@ -143,19 +123,19 @@ func TestAScreenOfTextIsTwoDrawCallsAtMost(t *testing.T) {
 func TestMeasuringAgreesWithDrawingAndIsRemembered(t *testing.T) {
 	c := gpusrvtest.Connect(t)
 	const text = "one two three four five six seven"
-	opts := client.TextOptions{Font: goFont(t, c), Size: 20, Width: 120, Align: client.AlignRight}
+	opts := client.TextOptions{Font: check.GoFont(t, c), Size: 20, Width: 120, Align: client.AlignRight}
 	layout := check.Must(c.MeasureText(text, opts))
 	check.Equal(t, "lines", len(layout.Lines), 4)
 	check.Equal(t, "remembered", check.Must(c.MeasureText(strings.Clone(text), opts)), layout)
 
 	all := func(cv *client.Canvas) { cv.DrawText(text, opts) }
-	whole, _ := ink(page(c, 200, 200, all))
-	inside, _ := ink(page(c, 200, 200, func(cv *client.Canvas) {
+	whole, _ := ink(check.OnWhite(c, 200, 200, all))
+	inside, _ := ink(check.OnWhite(c, 200, 200, func(cv *client.Canvas) {
 		for _, line := range layout.Lines {
 			all(cv.Clip(line.Bounds))
 		}
 	}))
-	near(t, "ink inside the lines' bounds", inside, whole, whole/100)
+	check.Near(t, "ink inside the lines' bounds", inside, whole, whole/100)
 
 	opts.MaxLines = 2
 	check.Equal(t, "truncated", check.Must(c.MeasureText(text, opts)).Truncated, true)
@@ -166,7 +146,7 @@ func TestMeasuringAgreesWithDrawingAndIsRemembered(t *testing.T) {
 	}
 	opts = client.TextOptions{Font: opts.Font}
 	for i, l := range check.Must(c.MeasureTexts(labels, opts)) {
-		near(t, "width", float64(l.Size.X), float64(i%9)*float64(check.Must(c.MeasureText("m", opts)).Size.X), 0.1)
+		check.Near(t, "width", float64(l.Size.X), float64(i%9)*float64(check.Must(c.MeasureText("m", opts)).Size.X), 0.1)
 	}
 }
 
@@ -175,9 +155,9 @@ func TestTextFromItsBaseline(t *testing.T) {
 	for _, lineHeight := range []float32{0, 40} {
 		opts := client.TextOptions{Size: 20, LineHeight: lineHeight}
 		opts.At.Y = 30 - check.Must(c.MeasureText("Ag", opts)).Lines[0].Baseline
-		want := page(c, 40, 40, func(cv *client.Canvas) { cv.DrawText("Ag", opts) })
+		want := check.OnWhite(c, 40, 40, func(cv *client.Canvas) { cv.DrawText("Ag", opts) })
 		opts.At.Y, opts.FromBaseline = 30, true
-		got := page(c, 40, 40, func(cv *client.Canvas) { cv.DrawText("Ag", opts) })
+		got := check.OnWhite(c, 40, 40, func(cv *client.Canvas) { cv.DrawText("Ag", opts) })
 		amount, _ := ink(got)
 		check.Equal(t, "the same picture", amount > 50 && bytes.Equal(got.Pix, want.Pix), true)
 		check.Equal(t, "baseline", check.Must(c.MeasureText("Ag", opts)).Lines[0].Baseline, 0)
@@ -186,7 +166,7 @@ func TestTextFromItsBaseline(t *testing.T) {
 
 func TestTextWithoutLigatures(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	bold := check.Must(c.LoadFont(client.File(boldFile), client.FontOptions{}))
+	bold := check.Must(c.LoadFont(client.File(check.BoldFontFile), client.FontOptions{}))
 	defer bold.Release()
 	width := func(text string, none bool) float32 {
 		return check.Must(c.MeasureText(text, client.TextOptions{Font: bold, Size: 100, NoLigatures: none})).Size.X
@@ -218,7 +198,7 @@ func TestCaretsAndHits(t *testing.T) {
 
 func TestTextMistakesAreRefusedAndHarmNothing(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	released, nan := goFont(t, c), float32(math.NaN())
+	released, nan := check.GoFont(t, c), float32(math.NaN())
 	released.Release()
 	target := check.Target(c, 40, 40)
 	for name, tc := range map[string]struct {
@@ -234,7 +214,7 @@ func TestTextMistakesAreRefusedAndHarmNothing(t *testing.T) {
 		"vast line height":   {"x", client.TextOptions{LineHeight: 100.5}, client.ErrLimit},
 		"unknown alignment":  {"x", client.TextOptions{Align: 9}, client.ErrInvalid},
 		"released font":      {"x", client.TextOptions{Font: released}, client.ErrHandle},
-		"foreign font":       {"x", client.TextOptions{Font: goFont(t, gpusrvtest.Connect(t))}, client.ErrHandle},
+		"foreign font":       {"x", client.TextOptions{Font: check.GoFont(t, gpusrvtest.Connect(t))}, client.ErrHandle},
 		"too long":           {strings.Repeat("x", 64<<10+1), client.TextOptions{}, client.ErrLimit},
 	} {
 		t.Run(name, func(t *testing.T) {

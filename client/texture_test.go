@@ -15,20 +15,13 @@ import (
 	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
-func readAll(t *testing.T, tex *client.Texture) []byte {
-	t.Helper()
-	p := client.Pixels{Format: tex.Format(), Size: tex.Size(), Data: make([]byte, tex.Size().X*tex.Size().Y*tex.Format().Bytes())}
-	check.OK(t, tex.ReadPixels(image.Point{}, p))
-	return p.Data
-}
-
 func TestOneChannelRowsNeedNoAlignment(t *testing.T) {
 	data := make([]byte, 25)
 	for i := range data {
 		data[i] = byte(i)
 	}
 	tex := check.Must(gpusrvtest.Connect(t).NewTexturePixels(client.Pixels{Format: client.R8, Size: image.Pt(5, 5), Data: data}, client.TextureOptions{}))
-	check.Equal(t, "pixels", string(readAll(t, tex)), string(data))
+	check.Equal(t, "pixels", string(check.TextureBytes(t, tex)), string(data))
 }
 
 func TestRawPixelsComeBackBitForBit(t *testing.T) {
@@ -48,7 +41,7 @@ func TestRawPixelsComeBackBitForBit(t *testing.T) {
 				}
 				tex := check.Must(c.NewTexturePixels(client.Pixels{Format: format, Size: size, Stride: row + 3, Data: padded}, client.TextureOptions{}))
 				defer tex.Release()
-				check.Equal(t, "equal", bytes.Equal(readAll(t, tex), want), true)
+				check.Equal(t, "equal", bytes.Equal(check.TextureBytes(t, tex), want), true)
 			})
 		}
 	}

@@ -86,10 +86,10 @@ func TestScaleIsKnownBeforeAWindow(t *testing.T) {
 
 func TestAnIconIsTheTextureAsItWas(t *testing.T) {
 	r, s := spied(t)
-	win, picture := openWindow(t, r.Conn, client.WindowOptions{}), check.Noise(1, 9, 5)
+	win, picture := check.OpenWindow(t, r.Conn, client.WindowOptions{}), check.Noise(1, 9, 5)
 	tex := check.Texture(r.Conn, picture)
 	win.SetIcon(tex)
-	tex.Canvas().Clear(red)
+	tex.Canvas().Clear(check.Red)
 	tex.Release()
 	samePicture(t, s.after(t, r.Conn).icon, picture)
 
@@ -98,7 +98,7 @@ func TestAnIconIsTheTextureAsItWas(t *testing.T) {
 	samePicture(t, s.after(t, r.Conn).icon, picture)
 
 	win.SetSize(image.Point{}) // a mistake that must neither be lost nor stop the icon
-	win.SetIcon(textureOf(t, r.Conn, check.Filled(2, 2, lime), client.TextureOptions{}))
+	win.SetIcon(check.TextureOf(t, r.Conn, check.Filled(2, 2, check.Lime), client.TextureOptions{}))
 	check.Is(t, r.Sync(), client.ErrInvalid)
 	check.Equal(t, "the next icon", s.after(t, r.Conn).icon.Rect, image.Rect(0, 0, 2, 2))
 
@@ -109,11 +109,11 @@ func TestAnIconIsTheTextureAsItWas(t *testing.T) {
 func TestAnIconPastTheLimitIsAveraged(t *testing.T) {
 	const side = wire.MaxIconSide
 	r, s := spied(t)
-	win, stripes := openWindow(t, r.Conn, client.WindowOptions{}), image.NewGray(image.Rect(0, 0, 8*side, 4*side))
+	win, stripes := check.OpenWindow(t, r.Conn, client.WindowOptions{}), image.NewGray(image.Rect(0, 0, 8*side, 4*side))
 	for i := 0; i < len(stripes.Pix); i += 8 {
 		stripes.SetGray(i%stripes.Stride, i/stripes.Stride, color.Gray{0xff})
 	}
-	tex := textureOf(t, r.Conn, stripes, client.TextureOptions{})
+	tex := check.TextureOf(t, r.Conn, stripes, client.TextureOptions{})
 	check.OK(t, r.Sync())
 	held := check.Held(r.Conn)
 	win.SetCursorImage(tex, image.Pt(80, 1<<40))
@@ -127,13 +127,13 @@ func TestAnIconPastTheLimitIsAveraged(t *testing.T) {
 	}
 	check.Equal(t, "bytes held", check.Held(r.Conn), held)
 
-	win.SetIcon(textureOf(t, r.Conn, check.Filled(1, 30*side, red), client.TextureOptions{}))
+	win.SetIcon(check.TextureOf(t, r.Conn, check.Filled(1, 30*side, check.Red), client.TextureOptions{}))
 	check.Equal(t, "a thin one", s.after(t, r.Conn).icon.Rect, image.Rect(0, 0, 1, side))
 }
 
 func TestRecoverHowAWindowLooks(t *testing.T) {
 	r, s := spied(t)
-	win := openWindow(t, r.Conn, client.WindowOptions{Undecorated: true})
+	win := check.OpenWindow(t, r.Conn, client.WindowOptions{Undecorated: true})
 	picture := check.Noise(1, 8, 8)
 	tex := check.Texture(r.Conn, picture)
 	win.SetIcon(tex)
@@ -163,7 +163,7 @@ func TestRecoverHowAWindowLooks(t *testing.T) {
 }
 
 func TestSizeRulesAndFocusOffScreen(t *testing.T) {
-	win := openWindow(t, gpusrvtest.Connect(t), client.WindowOptions{})
+	win := check.OpenWindow(t, gpusrvtest.Connect(t), client.WindowOptions{})
 	resized := func(w, h float32) {
 		t.Helper()
 		check.Equal(t, "size", check.Next[client.ResizeEvent](t, win).Size, client.Pt(w, h))
@@ -185,7 +185,7 @@ func TestSizeRulesAndFocusOffScreen(t *testing.T) {
 }
 
 func TestDropsAreBounded(t *testing.T) {
-	win := openWindow(t, gpusrvtest.Connect(t), client.WindowOptions{})
+	win := check.OpenWindow(t, gpusrvtest.Connect(t), client.WindowOptions{})
 	drop := func(i int) client.DropEvent {
 		return client.DropEvent{Pos: client.Pt(float32(i), 2), Paths: []string{"/a b\n", "/\xff"}}
 	}
@@ -199,7 +199,7 @@ func TestDropsAreBounded(t *testing.T) {
 	}
 
 	r, s := spied(t)
-	win = openWindow(t, r.Conn, client.WindowOptions{})
+	win = check.OpenWindow(t, r.Conn, client.WindowOptions{})
 	for _, length := range []int{wire.MaxDropBytes, wire.MaxDropBytes - 1} {
 		s.after(t, r.Conn).report(wire.Event{Kind: wire.EventDrop, Text: strings.Repeat("/", length) + "\x00"})
 	}

@@ -12,12 +12,12 @@ import (
 // A window's image may be stored in another order of channels than a target is.
 func TestAWindowDrawsAsATargetDoes(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	win, target, noise := openWindow(t, c, client.WindowOptions{}), check.Target(c, 40, 30), check.Texture(c, check.Noise(1, 40, 30))
+	win, target, noise := check.OpenWindow(t, c, client.WindowOptions{}), check.Target(c, 40, 30), check.Texture(c, check.Noise(1, 40, 30))
 	defer target.Release()
 	defer noise.Release()
-	tint := pipelineOf(t, c, "void main() { gl_Position = vec4(gl_VertexID & 1, gl_VertexID >> 1, 0, 1); }",
+	tint := check.PipelineOf(t, c, "void main() { gl_Position = vec4(gl_VertexID & 1, gl_VertexID >> 1, 0, 1); }",
 		"out vec4 colour; void main() { colour = vec4(1, 0.5, 0, 1); }", client.PipelineOptions{})
-	for _, cv := range []*client.Canvas{target.Canvas(), nextFrame(t, win).Canvas} {
+	for _, cv := range []*client.Canvas{target.Canvas(), check.NextFrame(t, win).Canvas} {
 		cv.Clear(color.RGBA{0x20, 0x40, 0xc0, 0xff})
 		cv.DrawImage(noise, client.ImageOptions{At: client.Pt(10, 0)})
 		cv.Layer(client.LayerOptions{Blend: client.BlendDifference}, func(cv *client.Canvas) {

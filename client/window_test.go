@@ -17,26 +17,6 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// openWindow returns a 40×30 window that has presented its first frame.
-func openWindow(t *testing.T, c *client.Conn, opts client.WindowOptions) *client.Window {
-	t.Helper()
-	opts.Size = image.Pt(40, 30)
-	win := check.Must(c.NewWindow(opts))
-	t.Cleanup(func() {
-		win.Close()
-		_ = c.Sync() // frees the title for the next test
-	})
-	check.Next[client.FrameEvent](t, win)
-	check.OK(t, win.Present())
-	return win
-}
-
-func nextFrame(t *testing.T, win *client.Window) client.FrameEvent {
-	t.Helper()
-	win.RequestFrame()
-	return check.Next[client.FrameEvent](t, win)
-}
-
 func sameEvents(t *testing.T, got []client.Event, want ...client.Event) {
 	t.Helper()
 	if !slices.Equal(got, want) {
@@ -56,8 +36,8 @@ func beforeFrame(t *testing.T, win *client.Window) (before []client.Event, frame
 
 func TestEveryEventReachesItsWindowOnly(t *testing.T) {
 	c, other := gpusrvtest.Connect(t), gpusrvtest.Connect(t)
-	win := openWindow(t, c, client.WindowOptions{Title: t.Name(), KeepOpen: true})
-	sibling, stranger := openWindow(t, c, client.WindowOptions{}), openWindow(t, other, client.WindowOptions{})
+	win := check.OpenWindow(t, c, client.WindowOptions{Title: t.Name(), KeepOpen: true})
+	sibling, stranger := check.OpenWindow(t, c, client.WindowOptions{}), check.OpenWindow(t, other, client.WindowOptions{})
 	at := client.Pt(3.5, 7)
 	events := []client.Event{
 		client.FocusEvent{Focused: true},
@@ -129,11 +109,11 @@ func TestFramesComeOnlyWhenAskedShownOrResized(t *testing.T) {
 func TestFramesAreNeverFasterThanTheRefresh(t *testing.T) {
 	const period = time.Second / 60
 	c, start := gpusrvtest.Connect(t), time.Now()
-	win := openWindow(t, c, client.WindowOptions{})
+	win := check.OpenWindow(t, c, client.WindowOptions{})
 	var last time.Duration
 	for i := range 20 {
 		win.RequestFrame()
-		frame := nextFrame(t, win)
+		frame := check.NextFrame(t, win)
 		if elapsed := time.Since(start); frame.Time-last < period || elapsed < frame.Time {
 			t.Fatalf("frame %d is for %v, the last was for %v, and it came at %v", i, frame.Time, last, elapsed)
 		}
@@ -146,16 +126,16 @@ func TestFramesAreNeverFasterThanTheRefresh(t *testing.T) {
 
 func TestScaleTurnsUnitsIntoPixels(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	win := openWindow(t, c, client.WindowOptions{Title: t.Name(), Background: color.Black})
+	win := check.OpenWindow(t, c, client.WindowOptions{Title: t.Name(), Background: color.Black})
 	resize := client.ResizeEvent{Size: client.Pt(40, 30), Scale: 2}
 	check.OK(t, win.Inject(resize))
 	before, frame := beforeFrame(t, win)
 	sameEvents(t, before, resize)
 	check.Equal(t, "the frame", frame, client.FrameEvent{Canvas: frame.Canvas, Size: resize.Size, Pixels: image.Pt(80, 60), Scale: 2, Time: frame.Time})
-	frame.Canvas.FillRect(client.XYWH(5, 10, 20.5, 10), white)
+	frame.Canvas.FillRect(client.XYWH(5, 10, 20.5, 10), check.White)
 	check.OK(t, win.Present())
 	want := check.Filled(80, 60, color.Black)
-	fill(want, image.Rect(10, 20, 51, 40), white)
+	check.Fill(want, image.Rect(10, 20, 51, 40), check.White)
 	check.Equal(t, "the pixels are right", slices.Equal(check.Copy(check.Must(win.Image())).Pix, want.Pix), true)
 
 	check.OK(t, win.Inject(client.MoveEvent{Pos: client.Pt(10, 6)}))
@@ -167,13 +147,13 @@ func TestScaleTurnsUnitsIntoPixels(t *testing.T) {
 
 func TestACloseEventClosesUnlessKeptOpen(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	kept, win := openWindow(t, c, client.WindowOptions{KeepOpen: true}), openWindow(t, c, client.WindowOptions{})
+	kept, win := check.OpenWindow(t, c, client.WindowOptions{KeepOpen: true}), check.OpenWindow(t, c, client.WindowOptions{})
 	check.OK(t, kept.Inject(client.CloseEvent{}))
 	check.OK(t, win.Inject(client.CloseEvent{}))
 	check.OK(t, win.Inject(client.TextEvent{Text: "too late"}))
 	sameEvents(t, slices.Collect(win.Events()), client.CloseEvent{})
 	sameEvents(t, check.Pending(t, kept), client.CloseEvent{})
-	nextFrame(t, kept)
+	check.NextFrame(t, kept)
 	check.OK(t, kept.Present())
 
 	win.Close()
@@ -191,7 +171,7 @@ func TestCloseFromAnotherGoroutineEndsEvents(t *testing.T) {
 	var loops sync.WaitGroup
 	var windows []*client.Window
 	for i := range 6 {
-		win, running := openWindow(t, c, client.WindowOptions{}), make(chan struct{})
+		win, running := check.OpenWindow(t, c, client.WindowOptions{}), make(chan struct{})
 		windows = append(windows, win)
 		started := sync.OnceFunc(func() { close(running) })
 		win.RequestFrame()
@@ -224,7 +204,7 @@ func TestCloseFromAnotherGoroutineEndsEvents(t *testing.T) {
 
 func TestEventsCoalesceForAReaderThatIsBehind(t *testing.T) {
 	c := gpusrvtest.Connect(t)
-	win := openWindow(t, c, client.WindowOptions{})
+	win := check.OpenWindow(t, c, client.WindowOptions{})
 	click := client.ButtonEvent{Button: client.ButtonLeft, Down: true}
 	for i := range 100 {
 		check.OK(t, win.Inject(client.MoveEvent{Pos: client.Pt(float32(i), 0)}))
@@ -246,7 +226,7 @@ func TestEventsCoalesceForAReaderThatIsBehind(t *testing.T) {
 }
 
 func TestWaitingEventsAreBounded(t *testing.T) {
-	win := openWindow(t, gpusrvtest.Connect(t), client.WindowOptions{})
+	win := check.OpenWindow(t, gpusrvtest.Connect(t), client.WindowOptions{})
 	var want []client.Event
 	for i := range wire.MaxEvents + 1 {
 		want = append(want, client.TextEvent{Text: strconv.Itoa(i)})
@@ -329,12 +309,12 @@ func TestACanvasEndsWithItsFrame(t *testing.T) {
 
 	abandoned := check.Next[client.FrameEvent](t, win)
 	abandoned.Canvas.Clear(color.Black)
-	presented := nextFrame(t, win)
+	presented := check.NextFrame(t, win)
 	check.OK(t, win.Present())
 	check.Is(t, win.Present(), client.ErrInvalid)
 	for _, frame := range []client.FrameEvent{abandoned, presented} {
 		frame.Canvas.Clear(color.Black)
 		check.Is(t, c.Sync(), client.ErrHandle)
 	}
-	check.Equal(t, "a pixel", check.Copy(check.Must(win.Image())).RGBAAt(4, 4), white)
+	check.Equal(t, "a pixel", check.Copy(check.Must(win.Image())).RGBAAt(4, 4), check.White)
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"image"
+	"testing"
 	"time"
 
 	"github.com/gpusrv/gpusrv/client"
@@ -51,4 +52,31 @@ func Refreshes(t T, c *client.Conn, n int) {
 		Next[client.FrameEvent](t, clock)
 		clock.RequestFrame()
 	}
+}
+
+// IsFrameEvent reports whether e is a FrameEvent.
+func IsFrameEvent(e client.Event) bool {
+	_, ok := e.(client.FrameEvent)
+	return ok
+}
+
+// OpenWindow returns a 40×30 window that has presented its first frame.
+func OpenWindow(t *testing.T, c *client.Conn, opts client.WindowOptions) *client.Window {
+	t.Helper()
+	opts.Size = image.Pt(40, 30)
+	win := Must(c.NewWindow(opts))
+	t.Cleanup(func() {
+		win.Close()
+		_ = c.Sync() // frees the title for the next test
+	})
+	Next[client.FrameEvent](t, win)
+	OK(t, win.Present())
+	return win
+}
+
+// NextFrame requests a frame, and returns its event.
+func NextFrame(t *testing.T, win *client.Window) client.FrameEvent {
+	t.Helper()
+	win.RequestFrame()
+	return Next[client.FrameEvent](t, win)
 }

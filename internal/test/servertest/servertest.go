@@ -47,6 +47,12 @@ func (s *Server) Connect(t testing.TB, opts client.Options) *client.Conn {
 	return Connect(t, s.running, opts)
 }
 
+// ConnectAlone connects to a new server that nothing else uses, so its counters are the test's.
+func ConnectAlone(t testing.TB) *client.Conn {
+	t.Helper()
+	return NewServer(t, server.Options{AllowInject: true}).Connect(t, client.Options{})
+}
+
 // Logger writes to the test's output.
 func Logger(t testing.TB) *slog.Logger { return slog.New(slog.NewTextHandler(t.Output(), nil)) }
 
