@@ -1,0 +1,20 @@
+// Package leak fails a test binary that leaves goroutines running. It is apart from package
+// check so that the modules that import check need not require goleak.
+package leak
+
+import (
+	"testing"
+
+	"go.uber.org/goleak"
+)
+
+// Main is the TestMain of a package that calls gpusrvtest.Connect. It allows the goroutines of the
+// shared server, which lasts as long as the process.
+func Main(m *testing.M) {
+	goleak.VerifyTestMain(m,
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*scheduler).loop"),
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*scheduler).watch"),
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*worker).work"),
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*Server).supervise"),
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*service).merge"))
+}

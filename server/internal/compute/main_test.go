@@ -1,0 +1,9 @@
+package compute_test
+
+import (
+	"testing"
+
+	"github.com/gpusrv/gpusrv/internal/test/leak"
+)
+
+func TestMain(m *testing.M) { leak.Main(m) }
