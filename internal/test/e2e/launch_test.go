@@ -21,6 +21,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/daemon/instance"
+	"github.com/gpusrv/gpusrv/internal/daemon/launch"
 	"github.com/gpusrv/gpusrv/internal/daemon/tether"
 	"github.com/gpusrv/gpusrv/internal/test/check"
 	"github.com/gpusrv/gpusrv/internal/test/e2e"
@@ -306,6 +307,7 @@ func backingOff(s shell) {
 	c := check.Must(client.Dial(s.Context(), client.Options{Patience: 2 * time.Second}))
 	defer c.Close()
 	s.Setenv("__EGL_VENDOR_LIBRARY_FILENAMES", os.DevNull)
+	check.OK(s, launch.Forget(s.socket)) // or the next server would take this one's driver variables
 	check.OK(s, syscall.Kill(serverOf(c), syscall.SIGKILL))
 	s.until("the client has given up", func() bool { return c.Err() != nil })
 	s.says(c.Err().Error(), "no usable GL device")
