@@ -28,6 +28,7 @@ type tradeoffRig struct {
 }
 
 func newTradeoffRig(t *testing.T, bin string) tradeoffRig {
+	t.Parallel()
 	users := check.Must(net.ListenUnix("unix", &net.UnixAddr{Name: e2e.Socket(t)}))
 	t.Cleanup(func() { _ = users.Close() })
 	return tradeoffRig{compareRig{T: t, bin: bin, temp: e2e.TempDir(t)}, users}

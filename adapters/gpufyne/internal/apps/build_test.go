@@ -76,7 +76,7 @@ func (b build) compile(t testing.TB, programs []program) {
 	run := func(args ...string) []byte {
 		cmd := exec.Command("go", args...)
 		var stderr bytes.Buffer
-		cmd.Dir, cmd.Stderr, cmd.Env = module, &stderr, append(os.Environ(), "CGO_ENABLED="+cgo, "GOWORK=off")
+		cmd.Dir, cmd.Stderr, cmd.Env = module, &stderr, append(os.Environ(), "CGO_ENABLED="+cgo, "GOWORK=off", "GOGC=400")
 		out, err := cmd.Output()
 		if err != nil {
 			t.Fatalf("%s: %v\n%s%s", cmd, err, out, &stderr)

@@ -194,7 +194,8 @@ func TestOversizePreferencesAreLeftAlone(t *testing.T) {
 func TestFilesAreSharedWithFynesOwnApp(t *testing.T) {
 	root := newHome(t)
 	stock := t.TempDir() + "/stock"
-	build := exec.Command("go", "build", "-buildvcs=false", "-tags", "ci", "-o", stock)
+	// Package apps builds Fyne with the same tags, so the build cache serves both.
+	build := exec.Command("go", "build", "-buildvcs=false", "-tags", "migrated_fynedo,ci", "-o", stock)
 	build.Dir = "testdata/stock" // A module of its own keeps what only Fyne's app needs out of ours.
 	build.Env = append(slices.Clip(realEnviron), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
