@@ -1,4 +1,5 @@
 # make demo   16 real client processes, three ways, and what each way costs
+# make quick  vet and most tests of the core module, without the race detector, for everyday use
 # make test   lint and all tests
 # make bench  gpusrv beside its peers, as ratios, with BENCHFLAGS; the figures also go to bin/bench.json
 # make bench-targets  the speed and memory of single features
@@ -22,40 +23,32 @@ PEER_PACKAGES  := $(GIO_PACKAGES) xvfb x11-apps virgl-server
 TEST_PACKAGES  := imagemagick webp libharfbuzz-bin $(FONT_PACKAGES) fonts-lohit-deva fonts-tlwg-loma-otf fonts-inter-variable \
                   adwaita-icon-theme librsvg2-bin $(APPS_PACKAGES) xclip x11-xkb-utils assimp-testmodels \
                   systemd desktop-file-utils dbus-daemon $(PEER_PACKAGES)
-MODULES        := . $(patsubst %/go.mod,%,$(wildcard adapters/*/go.mod bench/go.mod))
 DURATION       := 10m
 SEED           := 1
-RELEASED       := b9731c3
-APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
-APIDIFF        := .tools/apidiff-$(APIDIFF_VERSION)/apidiff
-LINT_VERSION   := v2.15.0
-LINT           := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 
 # Through the shell, since make itself looks for programs on its original PATH.
 SHELL := /bin/bash
 export PATH := $(CURDIR)/.tools/go/bin:$(PATH)
 
-.PHONY: build demo test lint bench bench-targets bench-apps soak fuzz docs api package verify-package tools clean
+# cgo learns whether a C name is a type by compiling `name *__cgo_undefined__2;`. For each name that is not, gcc searches all
+# identifiers for a spelling to suggest, which for go-gl takes longer than the rest of the build. A declared name gives cgo
+# the same answer with no search.
+FAST_CGO := -D__cgo_undefined__2=__builtin_trap
+
+.PHONY: build demo quick test lint bench bench-targets bench-apps soak fuzz docs api package verify-package tools clean
 .NOTPARALLEL:
 
 build: tools
-	CGO_ENABLED=1 go build -o bin/ ./cmd/gpusrv
+	CGO_ENABLED=1 CGO_CFLAGS="$$(go env CGO_CFLAGS) $(FAST_CGO)" go build -o bin/ ./cmd/gpusrv
 	CGO_ENABLED=0 go build -o bin/ ./cmd/demo-client
 
 demo: build
 	@scripts/install-packages $(DEMO_PACKAGES)
 	bin/gpusrv compare --apps 16 --report bin/compare.html
 
-test: build lint
-	@scripts/install-packages $(TEST_PACKAGES)
-	set -e; for module in $(MODULES); do GPUSRV_TEST_BIN=$(CURDIR)/bin go -C $$module test -race -timeout 30m ./...; done
-	go test -run Steady ./client # which the race detector would disturb
-
-lint: $(LINT) $(APIDIFF)
-	@scripts/install-packages $(GIO_PACKAGES)
-	set -e; for module in $(MODULES); do (cd $$module && go vet ./... && $(CURDIR)/$(LINT) run); done
-	go test ./internal/test/layout
-	scripts/check-api $(APIDIFF) $(RELEASED)
+quick test lint:
+	@$(MAKE) --no-print-directory -j4 -f scripts/checks.mk $@ FAST_CGO='$(FAST_CGO)' \
+		BUILD_PACKAGES='$(BUILD_PACKAGES) $(GIO_PACKAGES)' TEST_PACKAGES='$(TEST_PACKAGES)'
 
 bench: build
 	@scripts/install-packages $(DEMO_PACKAGES) $(FONT_PACKAGES) $(PEER_PACKAGES)
@@ -106,12 +99,6 @@ verify-package: package
 tools:
 	@scripts/install-packages $(BUILD_PACKAGES)
 	@scripts/install-go
-
-$(LINT): | tools
-	GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
-
-$(APIDIFF): | tools
-	GOBIN=$(CURDIR)/$(@D) go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 
 clean:
 	rm -rf bin dist .tools

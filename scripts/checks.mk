@@ -1,0 +1,97 @@
+# The steps of `make quick`, `make test` and `make lint`, which the Makefile runs several at a time. Two go commands that
+# compile the same package at the same moment both do the work, so a step depends on the steps whose builds it reuses.
+
+MODULES         := . $(patsubst %/go.mod,%,$(wildcard adapters/*/go.mod bench/go.mod))
+RELEASED        := b9731c3
+APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
+APIDIFF         := .tools/apidiff-$(APIDIFF_VERSION)/apidiff
+LINT_VERSION    := v2.15.0
+LINT            := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+WORKSPACE       := $(CURDIR)/.tools/go.work
+
+# Every package is tested with the race detector but these, whose tests drive other processes or compute on one goroutine.
+NO_RACE   := cmd/.* internal/tools/.* internal/test/layout internal/test/manual internal/media/decode internal/media/pixel \
+             server/internal/compute.* server/internal/glsl adapters/gpufyne/internal/apps bench.*
+# `make quick` leaves out these packages, whose tests start the commands or an X server.
+NOT_QUICK := cmd/gpusrv internal/test/e2e internal/test/soak internal/test/xtest internal/desktop/x11
+
+SHELL       := /bin/bash
+.SHELLFLAGS := -o pipefail -c
+# The C code is GLFW and wrappers of GL calls, and optimising it takes longer than it saves.
+export CGO_CFLAGS      := -O0 $(FAST_CGO)
+export GPUSRV_TEST_BIN := $(CURDIR)/bin
+# The compiler and the linters trade memory for time. TEST restores the defaults, since some tests measure memory.
+export GOGC            := 400
+export GOMEMLIMIT      := 3GiB
+TEST := test -vet=off -exec 'env -u GOGC -u GOMEMLIMIT' -timeout 30m
+
+# $(call only,MODULE,FOLDERS) prints those of a module's packages with tests that match a pattern in FOLDERS, and
+# $(call except,MODULE,FOLDERS) prints the others.
+tested = go -C $(1) list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...
+only   = $(tested) | sed -n $(2:%=-e '\|^github.com/gpusrv/gpusrv/%$$|{p;d}')
+except = $(tested) | sed $(2:%=-e '\|^github.com/gpusrv/gpusrv/%$$|d')
+
+VET   := $(MODULES:%=vet/%)
+RACE  := $(MODULES:%=race/%)
+PLAIN := $(MODULES:%=plain/%)
+
+.PHONY: quick test lint go build-packages test-packages demo-client gpusrv race-build steady golangci-lint check-api
+.PHONY: $(VET) $(RACE) $(PLAIN)
+
+# make starts steps in this order. The linter is compiled at a low priority, in the time that apt and the tests spend waiting.
+test: $(LINT) test-packages $(RACE) $(PLAIN) steady lint
+
+lint: $(VET) golangci-lint check-api
+	go $(TEST) ./internal/test/layout
+
+# With -short, the property tests try fewer cases.
+quick: vet/. test-packages
+	$(call except,.,$(NOT_QUICK)) | xargs go $(TEST) -short -p 4
+
+# Each of these three may run apt, which allows one process at a time.
+go:
+	@scripts/install-go
+build-packages: go
+	@scripts/install-packages $(BUILD_PACKAGES)
+test-packages: build-packages
+	@scripts/install-packages $(TEST_PACKAGES)
+
+demo-client: go
+	CGO_ENABLED=0 go build -o bin/ ./cmd/demo-client
+
+gpusrv: demo-client build-packages
+	CGO_ENABLED=1 go build -o bin/ ./cmd/gpusrv
+
+race-build: build-packages
+	go build -race ./gpusrvtest ./internal/test/check
+
+$(VET): vet/%: gpusrv
+	go -C $* vet ./...
+$(filter-out vet/.,$(VET)): vet/.
+
+$(RACE): race/%: race-build gpusrv test-packages
+	$(call except,$*,$(NO_RACE)) | xargs -r go -C $* $(TEST) -count 1 -race -p 3
+
+$(PLAIN): plain/%: vet/% test-packages
+	$(call only,$*,$(NO_RACE)) | xargs -r go -C $* $(TEST) -count 1
+
+# The race detector would disturb these tests, which count allocations.
+steady: vet/. test-packages
+	go $(TEST) -count 1 -run Steady ./client
+
+# In a workspace, the linter analyses the standard library and other shared dependencies once for all modules.
+golangci-lint: $(LINT) $(VET)
+	rm -f $(WORKSPACE)
+	GOWORK=$(WORKSPACE) go work init $(MODULES)
+	GOWORK=$(WORKSPACE) nice $(LINT) run $(MODULES:%=./%/...)
+
+check-api: $(APIDIFF) $(VET)
+	nice scripts/check-api $(APIDIFF) $(RELEASED)
+
+# Most of golangci-lint is linters that we do not run, so only its slow analyses are optimised.
+$(LINT): | demo-client
+	GOBIN=$(CURDIR)/$(@D) CGO_ENABLED=0 nice go install -gcflags='github.com/...=-N -l -dwarf=false' -ldflags='-s -w' \
+		github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+$(APIDIFF): | $(LINT)
+	GOBIN=$(CURDIR)/$(@D) CGO_ENABLED=0 nice go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
