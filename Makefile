@@ -69,7 +69,7 @@ FUZZTIME ?= 30s
 
 fuzz: tools
 	@scripts/install-packages $(TEST_PACKAGES)
-	@set -e; grep -ro --include='*_test.go' '^func Fuzz\w*' . | sed 's|/[^/]*:func||' | sort | while read -r package target; do \
+	@set -e; grep -ro --exclude-dir=.tools --include='*_test.go' '^func Fuzz\w*' . | sed 's|/[^/]*:func||' | sort | while read -r package target; do \
 		echo "$$package $$target"; go test $$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x; \
 	done
 

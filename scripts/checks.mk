@@ -12,8 +12,8 @@ WORKSPACE       := $(CURDIR)/.tools/go.work
 # Every package is tested with the race detector but these, whose tests drive other processes or compute on one goroutine.
 NO_RACE   := cmd/.* internal/tools/.* internal/test/layout internal/test/manual internal/media/decode internal/media/pixel \
              server/internal/compute.* server/internal/glsl adapters/gpufyne/internal/apps bench.*
-# `make quick` leaves out these packages, whose tests start the commands or an X server.
-NOT_QUICK := cmd/gpusrv internal/test/e2e internal/test/soak internal/test/xtest internal/desktop/x11
+# `make quick` leaves out these packages, whose tests start the commands, an X server or ImageMagick.
+NOT_QUICK := cmd/gpusrv internal/test/e2e internal/test/soak internal/test/xtest internal/desktop/x11 internal/media/decode
 
 SHELL       := /bin/bash
 .SHELLFLAGS := -o pipefail -c
@@ -35,18 +35,18 @@ VET   := $(MODULES:%=vet/%)
 RACE  := $(MODULES:%=race/%)
 PLAIN := $(MODULES:%=plain/%)
 
-.PHONY: quick test lint go build-packages test-packages demo-client gpusrv race-build steady golangci-lint check-api
+.PHONY: quick test lint go build-packages test-packages demo-client gpusrv race-build golangci-lint check-api
 .PHONY: $(VET) $(RACE) $(PLAIN)
 
 # make starts steps in this order. The linter is compiled at a low priority, in the time that apt and the tests spend waiting.
-test: $(LINT) test-packages $(RACE) $(PLAIN) steady lint
+test: $(LINT) test-packages $(RACE) $(PLAIN) lint
+	go $(TEST) -count 1 -run Steady ./client # which the race detector would disturb
 
 lint: $(VET) golangci-lint check-api
 	go $(TEST) ./internal/test/layout
 
-# With -short, the property tests try fewer cases.
 quick: vet/. test-packages
-	$(call except,.,$(NOT_QUICK)) | xargs go $(TEST) -short -p 4
+	@$(call except,.,$(NOT_QUICK)) | xargs go $(TEST) -p 4
 
 # Each of these three may run apt, which allows one process at a time.
 go:
@@ -70,14 +70,10 @@ $(VET): vet/%: gpusrv
 $(filter-out vet/.,$(VET)): vet/.
 
 $(RACE): race/%: race-build gpusrv test-packages
-	$(call except,$*,$(NO_RACE)) | xargs -r go -C $* $(TEST) -count 1 -race -p 3
+	@$(call except,$*,$(NO_RACE)) | xargs -r go -C $* $(TEST) -count 1 -race -p 3
 
 $(PLAIN): plain/%: vet/% test-packages
-	$(call only,$*,$(NO_RACE)) | xargs -r go -C $* $(TEST) -count 1
-
-# The race detector would disturb these tests, which count allocations.
-steady: vet/. test-packages
-	go $(TEST) -count 1 -run Steady ./client
+	@$(call only,$*,$(NO_RACE)) | xargs -r go -C $* $(TEST) -count 1
 
 # In a workspace, the linter analyses the standard library and other shared dependencies once for all modules.
 golangci-lint: $(LINT) $(VET)
