@@ -5,7 +5,7 @@ import (
 	"image/color"
 	"strings"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/bench/internal/work"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
@@ -14,8 +14,8 @@ import (
 
 // burst measures the memory that a server keeps after 16 apps load it heavily and exit. The cache is off, since it
 // keeps content on purpose.
-func burst(r *rig.Rig) {
-	c := rig.Comparison{Name: "what the server keeps of its rise", Peer: "the rise:", Unit: "MiB", Target: rig.Target{AtMost: 0.1}}
+func burst(r *harness.Harness) {
+	c := harness.Comparison{Name: "what the server keeps of its rise", Peer: "the rise:", Unit: "MiB", Target: harness.Target{AtMost: 0.1}}
 	for range r.FewRounds() {
 		r.Scope(func() {
 			meter, server := measure.StartVRAM(r.Context()), r.Serve("--cache", "0")
@@ -41,7 +41,7 @@ func burst(r *rig.Rig) {
 }
 
 // drawHeavyFrames makes frames, each with a new MiB of texture, a new paragraph and a new shape, and 10,000 sprites.
-func drawHeavyFrames(r *rig.Rig, c *client.Conn, app, frames int) {
+func drawHeavyFrames(r *harness.Harness, c *client.Conn, app, frames int) {
 	canvas, font, sprites := work.Target(r, c).Canvas(), work.Font(r, c), work.Specks(4).Sprites(r, c)
 	for i := range frames {
 		n := app*frames + i

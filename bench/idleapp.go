@@ -8,8 +8,8 @@ import (
 	"os"
 	"os/exec"
 
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/bench/internal/plain"
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
 	"github.com/gpusrv/gpusrv/bench/internal/work"
 	"github.com/gpusrv/gpusrv/internal/test/check"
 	"github.com/gpusrv/gpusrv/internal/tools/child"
@@ -20,7 +20,7 @@ const rampShader = "out vec4 colour; void main() { colour = vec4(gl_FragCoord.xy
 
 // idleApp measures apps that have drawn one frame with one shader, and then wait. Ours is
 // demo-client, since this program links GL and every peer, as no client does.
-func idleApp(r *rig.Rig) {
+func idleApp(r *harness.Harness) {
 	shader, out := r.Dir().NewPath(".frag"), r.Dir().NewPath(".png")
 	check.OK(r, os.WriteFile(shader, []byte(rampShader), 0o600))
 	command := func(s *child.Server, flags ...string) []string {
@@ -32,10 +32,10 @@ func idleApp(r *rig.Rig) {
 			r.Fatalf("demo-client: %v\n%s", err, words)
 		}
 		ours := check.Must(png.Decode(bytes.NewReader(check.Must(os.ReadFile(out)))))
-		check.Alike(r, ours, rig.Ask[*image.RGBA](startOwnContext(r), "show"), 1)
+		check.Alike(r, ours, harness.Ask[*image.RGBA](startOwnContext(r), "show"), 1)
 	})
 
-	c := rig.Comparison{Name: "a further one, beyond its pixels", Peer: "own context", Unit: "MiB", Form: rig.OursAlone, Target: rig.Target{AtMost: 3}}
+	c := harness.Comparison{Name: "a further one, beyond its pixels", Peer: "own context", Unit: "MiB", Form: harness.OursAlone, Target: harness.Target{AtMost: 3}}
 	for range r.FewRounds() {
 		r.Scope(func() {
 			meter, s := measure.StartVRAM(r.Context()), r.Serve()
@@ -57,7 +57,7 @@ func idleApp(r *rig.Rig) {
 
 // furtherApp returns the MiB by which each app after the first raises the memory of all, and
 // of their server if they have one, less its frame.
-func furtherApp(r *rig.Rig, meter measure.VRAMMeter, server *child.Server, start func() *child.Process) float64 {
+func furtherApp(r *harness.Harness, meter measure.VRAMMeter, server *child.Server, start func() *child.Process) float64 {
 	var pids []int
 	if server != nil {
 		pids = append(pids, server.PID)
@@ -86,16 +86,16 @@ func furtherApp(r *rig.Rig, meter measure.VRAMMeter, server *child.Server, start
 	return float64((all-one)/int64(further)-pixels) / (1 << 20)
 }
 
-func startOwnContext(r *rig.Rig) rig.App {
+func startOwnContext(r *harness.Harness) harness.App {
 	app := r.StartApp(nil)
-	rig.Receive[string](app)
+	harness.Receive[string](app)
 	return app
 }
 
-func ownContextApp(r *rig.Rig, _ []string) {
+func ownContextApp(r *harness.Harness, _ []string) {
 	plain.Shade(r, rampShader)
-	rig.Answer("ready")
-	for range rig.Commands {
-		rig.Answer(plain.ReadFrame())
+	harness.Answer("ready")
+	for range harness.Commands {
+		harness.Answer(plain.ReadFrame())
 	}
 }

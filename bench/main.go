@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 )
 
 // rows are in the order of the report. Each has a file.
-func rows() []rig.Row {
-	return []rig.Row{
+func rows() []harness.Row {
+	return []harness.Row{
 		{Name: "many-apps", Measure: manyApps, App: quadsApp},
 		{Name: "quads", Measure: quads},
 		{Name: "text", Measure: text},
@@ -27,7 +27,7 @@ func rows() []rig.Row {
 }
 
 func main() {
-	if err := rig.Main(rows()); err != nil {
+	if err := harness.Main(rows()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}

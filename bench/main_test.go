@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/internal/test/check"
 	"github.com/gpusrv/gpusrv/internal/test/e2e"
 )
@@ -24,7 +24,7 @@ func TestEveryRow(t *testing.T) {
 			t.Fatalf("%s: %v\n%s", cmd, err, out)
 		}
 	}
-	var run rig.Run
+	var run harness.Run
 	check.OK(t, json.Unmarshal(check.Must(os.ReadFile(file)), &run))
 	check.Equal(t, "rows", len(run.Results), len(rows()))
 	for _, result := range run.Results {

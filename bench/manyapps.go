@@ -9,8 +9,8 @@ import (
 
 	"github.com/go-gl/gl/v4.3-core/gl"
 
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/bench/internal/plain"
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
 	"github.com/gpusrv/gpusrv/bench/internal/work"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
@@ -25,9 +25,9 @@ type drawCommand struct {
 }
 
 // appGroup holds the apps of one side. The apps of the other side sleep while these draw.
-type appGroup []rig.App
+type appGroup []harness.App
 
-func startApps(r *rig.Rig, args ...string) (apps appGroup) {
+func startApps(r *harness.Harness, args ...string) (apps appGroup) {
 	for range r.Count(2, 16, 16) {
 		apps = append(apps, r.StartApp(args))
 	}
@@ -40,27 +40,27 @@ func (apps appGroup) run(s drawCommand) (shown []*image.RGBA) {
 		app.Send(command)
 	}
 	for _, app := range apps {
-		shown = append(shown, rig.Receive[*image.RGBA](app))
+		shown = append(shown, harness.Receive[*image.RGBA](app))
 	}
 	return shown
 }
 
 // side runs until the last app has finished, and gives the time for each frame.
-func (apps appGroup) side(way string, frames int, wait bool) rig.Side {
+func (apps appGroup) side(way string, frames int, wait bool) harness.Side {
 	return func() time.Duration {
-		return rig.Timed(func() { apps.run(drawCommand{Way: way, Frames: frames, Wait: wait}) }) / time.Duration(frames*len(apps))
+		return harness.Timed(func() { apps.run(drawCommand{Way: way, Frames: frames, Wait: wait}) }) / time.Duration(frames*len(apps))
 	}
 }
 
 // manyApps has 16 processes on each side draw 10,000 quads a frame, all at once. Filling icons
 // keeps a GPU busy by itself; with specks, what is left is the cost of sharing it.
-func manyApps(r *rig.Rig) {
+func manyApps(r *harness.Harness) {
 	for _, side := range []int{work.IconSide, 4} {
 		r.Scope(func() { manyAppsOf(r, strconv.Itoa(side)) })
 	}
 }
 
-func manyAppsOf(r *rig.Rig, side string) {
+func manyAppsOf(r *harness.Harness, side string) {
 	ours, theirs := startApps(r, side, r.Serve().Socket), startApps(r, side)
 	want := theirs[:1].run(drawCommand{Way: "retained 0", Frames: 1, Show: true})[0]
 	agree := func(apps appGroup, ways ...string) {
@@ -75,23 +75,23 @@ func manyAppsOf(r *rig.Rig, side string) {
 
 	frames := r.Count(1, 3, 100)
 	faster := func(a, b string) string {
-		t := rig.Race(min(r.Rounds, 2), theirs.side(a, frames, true), theirs.side(b, frames, true))
+		t := harness.Interleave(min(r.Rounds, 2), theirs.side(a, frames, true), theirs.side(b, frames, true))
 		if t[1].Median() < t[0].Median() {
 			return b
 		}
 		return a
 	}
 	retained, streamed := faster("retained 0", "retained 1"), faster("streamed 0", "streamed 1")
-	t := rig.Race(r.Rounds,
+	t := harness.Interleave(r.Rounds,
 		ours.side("DisplayList", frames, true), theirs.side(retained, frames, true), ours.side("Geometry", frames, true),
 		ours.side("DrawImages", frames, true), theirs.side(streamed, frames, true), theirs[:1].side(retained, frames*len(theirs), false))
-	report := func(name string, ours, theirs rig.Samples, goal rig.Target) {
-		r.Report(rig.Comparison{Name: side + " px, " + name, Peer: "plain go-gl", Unit: "frames/s", Ours: ours.Rate(1), Theirs: theirs.Rate(1), Target: goal})
+	report := func(name string, ours, theirs harness.Samples, goal harness.Target) {
+		r.Report(harness.Comparison{Name: side + " px, " + name, Peer: "plain go-gl", Unit: "frames/s", Ours: ours.Rate(1), Theirs: theirs.Rate(1), Target: goal})
 	}
-	report("retained, DisplayList", t[0], t[1], r.ByDevice(rig.Target{AtLeast: 0.4}, rig.Target{AtLeast: 2}))
-	report("retained, Geometry", t[2], t[1], rig.Target{})
-	report("streamed", t[3], t[4], rig.Target{})
-	report("ceiling: one plain context", t[5], t[1], rig.Target{})
+	report("retained, DisplayList", t[0], t[1], r.ByDevice(harness.Target{AtLeast: 0.4}, harness.Target{AtLeast: 2}))
+	report("retained, Geometry", t[2], t[1], harness.Target{})
+	report("streamed", t[3], t[4], harness.Target{})
+	report("ceiling: one plain context", t[5], t[1], harness.Target{})
 }
 
 // drawer holds the drawing functions of an app of either side.
@@ -102,14 +102,14 @@ type drawer struct {
 }
 
 // quadsApp is given the side of a quad. It draws through the server whose socket follows, or else by itself.
-func quadsApp(r *rig.Rig, args []string) {
+func quadsApp(r *harness.Harness, args []string) {
 	var app drawer
 	if icons := work.Specks(check.Must(strconv.Atoi(args[0]))); len(args) > 1 {
 		app = servedDrawer(r, r.Connect(args[1]), icons)
 	} else {
 		app = plainDrawer(r, icons)
 	}
-	for command := range rig.Commands {
+	for command := range harness.Commands {
 		var s drawCommand
 		check.OK(r, json.Unmarshal([]byte(command), &s))
 		for i := range s.Frames {
@@ -124,11 +124,11 @@ func quadsApp(r *rig.Rig, args []string) {
 		if s.Show {
 			shown = app.read()
 		}
-		rig.Answer(shown)
+		harness.Answer(shown)
 	}
 }
 
-func plainDrawer(r *rig.Rig, icons work.Quads) drawer {
+func plainDrawer(r *harness.Harness, icons work.Quads) drawer {
 	streamed, retained := plain.Quads(r, icons)
 	ways := make(map[string]func())
 	for i := range streamed {
@@ -137,7 +137,7 @@ func plainDrawer(r *rig.Rig, icons work.Quads) drawer {
 	return drawer{ways, gl.Flush, gl.Finish, plain.ReadFrame}
 }
 
-func servedDrawer(r *rig.Rig, c *client.Conn, icons work.Quads) drawer {
+func servedDrawer(r *harness.Harness, c *client.Conn, icons work.Quads) drawer {
 	target, sprites := work.Target(r, c), icons.Sprites(r, c)
 	stream := func(canvas *client.Canvas) { canvas.DrawImages(sprites) }
 	list := check.Must(c.Record(stream))
@@ -150,7 +150,7 @@ func servedDrawer(r *rig.Rig, c *client.Conn, icons work.Quads) drawer {
 			"Geometry":    work.Frame(target, func(canvas *client.Canvas) { canvas.DrawGeometry(mesh, paint) }),
 		},
 		flush:  func() { check.OK(r, c.Flush()) },
-		finish: rig.Finisher(r, c),
+		finish: harness.Finisher(r, c),
 		read:   func() *image.RGBA { return check.Copy(check.Must(target.Image())) },
 	}
 }

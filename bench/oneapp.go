@@ -6,8 +6,8 @@ import (
 
 	"github.com/go-gl/gl/v4.3-core/gl"
 
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/bench/internal/plain"
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
 	"github.com/gpusrv/gpusrv/bench/internal/work"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
@@ -22,33 +22,33 @@ type oneAppComparison struct {
 	theirs    []func() // the fastest counts
 	frames    int
 	tolerance int
-	goal      rig.Target
+	goal      harness.Target
 }
 
 // oneAppTarget is for frames that are not waited for one by one.
-func oneAppTarget() rig.Target { return rig.Target{AtLeast: 0.9} }
+func oneAppTarget() harness.Target { return harness.Target{AtLeast: 0.9} }
 
-func (d oneAppComparison) run(r *rig.Rig) {
-	finish := rig.Finisher(r, d.conn)
+func (d oneAppComparison) run(r *harness.Harness) {
+	finish := harness.Finisher(r, d.conn)
 	for _, theirs := range d.theirs {
 		theirs()
 		d.ours()
 		check.Shows(r, d.target, plain.ReadFrame(), d.tolerance)
 	}
-	report := func(name string, makeSide func(int, func(), func()) rig.Side, goal rig.Target) {
-		sides := []rig.Side{makeSide(d.frames, d.ours, finish)}
+	report := func(name string, makeSide func(int, func(), func()) harness.Side, goal harness.Target) {
+		sides := []harness.Side{makeSide(d.frames, d.ours, finish)}
 		for _, theirs := range d.theirs {
 			sides = append(sides, makeSide(d.frames, theirs, gl.Finish))
 		}
-		t := rig.Race(r.Rounds, sides...)
-		r.Report(rig.Comparison{Name: name, Peer: "plain go-gl", Unit: "frames/s", Ours: t[0].Rate(1), Theirs: rig.Fastest(t[1:]...).Rate(1), Target: goal})
+		t := harness.Interleave(r.Rounds, sides...)
+		r.Report(harness.Comparison{Name: name, Peer: "plain go-gl", Unit: "frames/s", Ours: t[0].Rate(1), Theirs: harness.Fastest(t[1:]...).Rate(1), Target: goal})
 	}
-	report(d.name, rig.Repeated, d.goal)
-	report(d.name+", each finished", rig.Waited, rig.Target{})
+	report(d.name, harness.Repeated, d.goal)
+	report(d.name+", each finished", harness.Waited, harness.Target{})
 }
 
 // quads has both sides build and send all 10,000 for every frame.
-func quads(r *rig.Rig) {
+func quads(r *harness.Harness) {
 	c := r.Connect(r.Serve().Socket)
 	for _, side := range []int{work.IconSide, 12} {
 		r.Scope(func() {
@@ -61,7 +61,7 @@ func quads(r *rig.Rig) {
 			d.ours = work.Frame(target, func(canvas *client.Canvas) { canvas.DrawImages(sprites) })
 			d.run(r)
 
-			d.name, d.goal = fmt.Sprint(side, " px, DrawImage"), rig.Target{}
+			d.name, d.goal = fmt.Sprint(side, " px, DrawImage"), harness.Target{}
 			d.ours = work.Frame(target, func(canvas *client.Canvas) {
 				for i := range sprites {
 					canvas.DrawImage(sprites[i].Texture, sprites[i].ImageOptions)
@@ -73,7 +73,7 @@ func quads(r *rig.Rig) {
 }
 
 // text sends strings, while the plain program streams quads that are already laid out.
-func text(r *rig.Rig) {
+func text(r *harness.Harness) {
 	c := r.Connect(r.Serve().Socket)
 	draw, glyphs := work.TextScreen(r, c)
 	streamed, _ := plain.Quads(r, glyphs)
@@ -85,11 +85,11 @@ func text(r *rig.Rig) {
 	frame()
 	check.OK(r, c.Finish())
 	calls := float64(check.Must(c.Stats()).Counters.DrawCalls - before)
-	r.Report(rig.Comparison{Name: "its draw calls", Peer: "plain go-gl", Unit: "calls", Ours: rig.Samples{calls}, Theirs: rig.Samples{1}, Form: rig.OursAlone, Target: rig.Target{AtMost: 2}})
+	r.Report(harness.Comparison{Name: "its draw calls", Peer: "plain go-gl", Unit: "calls", Ours: harness.Samples{calls}, Theirs: harness.Samples{1}, Form: harness.OursAlone, Target: harness.Target{AtMost: 2}})
 }
 
 // draws gives each of 10,000 small triangles a uniform and a draw of its own, and then a change of texture too.
-func draws(r *rig.Rig) {
+func draws(r *harness.Harness) {
 	for _, tc := range []struct {
 		name, fragment string
 		pictures       int

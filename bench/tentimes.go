@@ -8,7 +8,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/bench/internal/work"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
@@ -31,7 +31,7 @@ type batch struct {
 // loadedServer is a server with a load, and a connection to it.
 type loadedServer struct {
 	load
-	r       *rig.Rig
+	r       *harness.Harness
 	server  *child.Server
 	conn    *client.Conn
 	target  *client.Texture
@@ -40,11 +40,11 @@ type loadedServer struct {
 }
 
 // tenTimes gives one fresh server some of a load, and another ten times as much.
-func tenTimes(r *rig.Rig) {
+func tenTimes(r *harness.Harness) {
 	loads := []load{{"app", 1, addApp}, {"texture", texturesInBatch, addTextures}, {"glyph", len(printable), addGlyphs}}
 	few := r.Count(2, 20, 20)
 	counts := [2]int{few, 10 * few}
-	making, drawing, memory := make([]rig.Samples, 2*len(loads)), make([]rig.Samples, 2*len(loads)), make([]rig.Samples, 2*len(loads))
+	making, drawing, memory := make([]harness.Samples, 2*len(loads)), make([]harness.Samples, 2*len(loads)), make([]harness.Samples, 2*len(loads))
 	for range r.FewRounds() {
 		r.Scope(func() {
 			var servers []*loadedServer // each load's few, and then its many
@@ -62,17 +62,17 @@ func tenTimes(r *rig.Rig) {
 			for i := 0; i < len(servers); i += 2 {
 				small, large := servers[i], servers[i+1]
 				check.Alike(r, large.picture(few), small.picture(few), 0)
-				for j, t := range rig.Race(r.FewRounds(), small.side(10), large.side(1)) {
+				for j, t := range harness.Interleave(r.FewRounds(), small.side(10), large.side(1)) {
 					drawing[i+j] = append(drawing[i+j], t.Times(1/units(i+j))...)
 				}
 			}
 		})
 	}
 	for i, l := range loads {
-		report := func(what, unit string, scale float64, all []rig.Samples) {
-			r.Report(rig.Comparison{
+		report := func(what, unit string, scale float64, all []harness.Samples) {
+			r.Report(harness.Comparison{
 				Name: fmt.Sprintf("each of %d %ss: %s", counts[1]*l.perBatch, l.name, what), Peer: fmt.Sprint("of ", few*l.perBatch, ":"),
-				Unit: unit, Ours: all[2*i+1].Times(scale), Theirs: all[2*i].Times(scale), Target: rig.Target{AtMost: 1.2},
+				Unit: unit, Ours: all[2*i+1].Times(scale), Theirs: all[2*i].Times(scale), Target: harness.Target{AtMost: 1.2},
 			})
 		}
 		report("first drawn", "µs", 1e6, making)
@@ -82,7 +82,7 @@ func tenTimes(r *rig.Rig) {
 }
 
 // startLoaded starts a server and adds one batch, which absorbs the one-time costs and is not counted.
-func startLoaded(r *rig.Rig, l load) *loadedServer {
+func startLoaded(r *harness.Harness, l load) *loadedServer {
 	s := &loadedServer{load: l, r: r, server: r.Serve()}
 	s.conn = r.Connect(s.server.Socket)
 	s.target, s.font = work.Target(r, s.conn), work.Font(r, s.conn)
@@ -93,19 +93,19 @@ func startLoaded(r *rig.Rig, l load) *loadedServer {
 
 // grow makes n more batches, and draws each.
 func (s *loadedServer) grow(n int) time.Duration {
-	return rig.Repeated(n, func() {
+	return harness.Repeated(n, func() {
 		b := s.add(s, len(s.batches))
 		b.draw()
 		s.batches = append(s.batches, b)
-	}, rig.Finisher(s.r, s.conn))() * time.Duration(n)
+	}, harness.Finisher(s.r, s.conn))() * time.Duration(n)
 }
 
-func (s *loadedServer) side(passes int) rig.Side {
-	return rig.Repeated(passes, func() {
+func (s *loadedServer) side(passes int) harness.Side {
+	return harness.Repeated(passes, func() {
 		for _, b := range s.batches[1:] {
 			b.draw()
 		}
-	}, rig.Finisher(s.r, s.conn))
+	}, harness.Finisher(s.r, s.conn))
 }
 
 // picture shows one batch alone.
@@ -121,7 +121,7 @@ func (s *loadedServer) picture(i int) image.Image {
 
 // settledBytes returns each server's memory without file-backed pages, which the servers share. GPU memory is the
 // server's own count, since no driver's figure is precise enough.
-func settledBytes(r *rig.Rig, servers []*loadedServer) (all []float64) {
+func settledBytes(r *harness.Harness, servers []*loadedServer) (all []float64) {
 	var pids []int
 	for _, s := range servers {
 		pids = append(pids, s.server.PID)

@@ -10,13 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/bench/internal/virpipe"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
-func virgl(r *rig.Rig) {
+func virgl(r *harness.Harness) {
 	c := r.Connect(r.Serve().Socket)
 	for _, size := range []image.Point{{256, 256}, {1920, 1080}} {
 		r.Scope(func() {
@@ -26,7 +26,9 @@ func virgl(r *rig.Rig) {
 			if !ok || !strings.HasPrefix(strings.ToLower(c.Info().Renderer), strings.TrimRight(host, ".)")) {
 				r.Fatalf("virgl's client has %s, and gpusrv %s", renderer, c.Info().Renderer)
 			}
-			theirs := func(way string) rig.Side { return func() time.Duration { return rig.Ask[time.Duration](app, way) } }
+			theirs := func(way string) harness.Side {
+				return func() time.Duration { return harness.Ask[time.Duration](app, way) }
+			}
 
 			trip, target := newRoundTrip(r, size), check.Target(c, size.X, size.Y)
 			defer target.Release()
@@ -39,34 +41,34 @@ func virgl(r *rig.Rig) {
 				canvas.DrawImage(stream.Texture(), client.ImageOptions{})
 				check.OK(r, target.ReadPixels(image.Point{}, client.Pixels{Size: size, Data: result}))
 			})
-			t := rig.Race(r.Rounds, ours, theirs("direct"), theirs("buffered"))
-			r.Report(rig.Comparison{
+			t := harness.Interleave(r.Rounds, ours, theirs("direct"), theirs("buffered"))
+			r.Report(harness.Comparison{
 				Name: fmt.Sprintf("upload, draw and read %d×%d", size.X, size.Y), Peer: "virgl", Unit: "frames/s",
-				Ours: t[0].Rate(1), Theirs: rig.Fastest(t[1:]...).Rate(1), Target: rig.Target{AtLeast: 1.5},
+				Ours: t[0].Rate(1), Theirs: harness.Fastest(t[1:]...).Rate(1), Target: harness.Target{AtLeast: 1.5},
 			})
 		})
 	}
 }
 
-func virglApp(r *rig.Rig, args []string) {
-	rig.Answer(virpipe.Open(r))
+func virglApp(r *harness.Harness, args []string) {
+	harness.Answer(virpipe.Open(r))
 	size := image.Pt(check.Must(strconv.Atoi(args[0])), check.Must(strconv.Atoi(args[1])))
 	trip := newRoundTrip(r, size)
 	plain := virpipe.NewClient(r, size, trip.background)
-	ways := map[string]rig.Side{"direct": trip.side(plain.Direct), "buffered": trip.side(plain.Buffered)}
-	for way := range rig.Commands {
-		rig.Answer(ways[way]())
+	ways := map[string]harness.Side{"direct": trip.side(plain.Direct), "buffered": trip.side(plain.Buffered)}
+	for way := range harness.Commands {
+		harness.Answer(ways[way]())
 	}
 }
 
 // roundTrip is the work of both sides: each picture in turn is uploaded, drawn over a background and read back.
 type roundTrip struct {
-	r              *rig.Rig
+	r              *harness.Harness
 	background     color.RGBA
 	pictures, want [3]*image.RGBA
 }
 
-func newRoundTrip(r *rig.Rig, size image.Point) *roundTrip {
+func newRoundTrip(r *harness.Harness, size image.Point) *roundTrip {
 	p := &roundTrip{r: r, background: color.RGBA{0x33, 0x66, 0x99, 0xff}}
 	for i := range p.pictures {
 		picture := check.Noise(i, size.X, size.Y)
@@ -85,9 +87,9 @@ func newRoundTrip(r *rig.Rig, size image.Point) *roundTrip {
 }
 
 // side times frames, and checks the last one against package draw's.
-func (p *roundTrip) side(frame func(picture, result []byte)) rig.Side {
+func (p *roundTrip) side(frame func(picture, result []byte)) harness.Side {
 	result, turn := make([]byte, len(p.want[0].Pix)), 0
-	frames := rig.Repeated(max(p.r.Count(0, 64<<20, 256<<20)/len(result), 2), func() {
+	frames := harness.Repeated(max(p.r.Count(0, 64<<20, 256<<20)/len(result), 2), func() {
 		turn = (turn + 1) % len(p.pictures)
 		frame(p.pictures[turn].Pix, result)
 	}, func() {})

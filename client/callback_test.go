@@ -72,17 +72,20 @@ func TestEveryMethodReturnsInEveryCallback(t *testing.T) {
 			check.Shows(r.t, tex, picture, 0)
 		},
 		"a buffer's reload": func(r *relay, _ *sweep, hook func()) {
-			b := bufferOf[byte](r.t, r.Conn, 1)
+			b := check.BufferOf[byte](r.t, r.Conn, 1)
 			check.OK(r.t, b.SetReload(func() ([]byte, error) { hook(); return []byte{1}, nil }))
 			recovers(r, b)
 		},
 		"a geometry's reload": func(r *relay, _ *sweep, hook func()) {
-			g := square(r.Conn)
-			check.OK(r.t, g.SetReload(func() ([]client.Vertex, []uint32, error) { hook(); return corners(white), make([]uint32, 6), nil }))
+			g := check.Square(r.Conn)
+			check.OK(r.t, g.SetReload(func() ([]client.Vertex, []uint32, error) {
+				hook()
+				return check.SquareVertices(check.White), make([]uint32, 6), nil
+			}))
 			recovers(r, g)
 		},
 		"the reload of a lost array": func(r *relay, _ *sweep, hook func()) {
-			a := arrayOf(r.t, r.Conn, nil, []int32{7})
+			a := check.ArrayOf(r.t, r.Conn, nil, []int32{7})
 			r.crash()
 			check.OK(r.t, a.SetReload(func() ([]int32, error) { hook(); return []int32{7}, nil }))
 		},
@@ -135,7 +138,7 @@ func TestEveryMethodReturnsInEveryCallback(t *testing.T) {
 		},
 		"Time": func(r *relay, _ *sweep, hook func()) { _, _ = r.Time(func() error { hook(); return nil }) },
 		"Progress": func(r *relay, _ *sweep, hook func()) {
-			_ = zeroArray[int32](r.t, r.Conn, 1).AssignContext(r.t.Context(), client.Const[int32](1), func(_, _ int64) { hook() })
+			_ = check.ZeroArray[int32](r.t, r.Conn, 1).AssignContext(r.t.Context(), client.Const[int32](1), func(_, _ int64) { hook() })
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -154,19 +157,19 @@ func TestEveryMethodReturnsInEveryCallback(t *testing.T) {
 
 func TestRequestsFromAReloadFail(t *testing.T) {
 	r := relayed(t)
-	a, other := arrayOf(t, r.Conn, nil, []int32{7, 8}), zeroArray[int32](t, r.Conn, 1)
+	a, other := check.ArrayOf(t, r.Conn, nil, []int32{7, 8}), check.ZeroArray[int32](t, r.Conn, 1)
 	before := check.Must(r.Stats()).Kinds["array"].LogicalBytes
 	var failure error
 	check.OK(t, a.SetReload(func() ([]int32, error) {
 		for range r.Events() {
 			t.Error("an event in the middle of a recovery")
 		}
-		failure = failureOf(other.Values())
+		failure = check.ErrorOf(other.Values())
 		other.Release()
 		return make([]int32, a.Len()), nil
 	}))
 	r.crash()
-	mentions(t, failure, client.ErrInvalid, "cannot be used from a function")
+	check.Mentions(t, failure, client.ErrInvalid, "cannot be used from a function")
 	check.Equal(t, "length", len(check.Must(a.Values())), 2)
 	check.Stats(t, r.Conn, func(s client.Stats) bool { return s.Kinds["array"].LogicalBytes < before })
 }
@@ -201,7 +204,7 @@ func TestVectorInsideItsCallback(t *testing.T) {
 	}))
 	check.OK(t, v.ReadHost(0, client.End, func(all []int32) {
 		v.Release()
-		sameValues(t, "elements", all, []int32{3, 5, 0})
+		check.SameValues(t, "elements", all, []int32{3, 5, 0})
 		check.Equal(t, "length", v.Len(), 3)
 	}))
 	check.Is(t, v.Append(1), client.ErrHandle)
@@ -230,7 +233,7 @@ func TestAColorMayCallTheConnection(t *testing.T) {
 		"FillRect":     func() { cv.FillRect(box, tint) },
 		"DrawImage":    func() { cv.DrawImage(tex, tinted.ImageOptions) },
 		"DrawImages":   func() { cv.DrawImages([]client.Sprite{{Texture: tex}, tinted, tinted}) },
-		"DrawGeometry": func() { cv.DrawGeometry(square(c), client.DrawGeometryOptions{Tint: tint}) },
+		"DrawGeometry": func() { cv.DrawGeometry(check.Square(c), client.DrawGeometryOptions{Tint: tint}) },
 		"DrawText":     func() { cv.DrawText("a", client.TextOptions{Color: tint}) },
 		"Stroke":       func() { cv.Stroke(box, client.StrokeOptions{Color: tint}) },
 		"a gradient": func() {
@@ -238,7 +241,7 @@ func TestAColorMayCallTheConnection(t *testing.T) {
 		},
 		"SetText":  func() { node.SetText("a", client.TextOptions{Color: tint}) },
 		"SetImage": func() { node.SetImage(tex, tinted.ImageOptions) },
-		"SetMesh":  func() { node.SetMesh(wall(t, c), client.Material{Color: tint}) },
+		"SetMesh":  func() { node.SetMesh(check.Wall(t, c), client.Material{Color: tint}) },
 		"SetLight": func() { node.SetLight(client.Light{Color: tint}) },
 	} {
 		calls = 0
@@ -249,6 +252,6 @@ func TestAColorMayCallTheConnection(t *testing.T) {
 
 	var inUpload error // A palette is read during the upload, as the pixels of a custom image are.
 	palette := color.Palette{hookedColor(func() { inUpload = c.Sync() })}
-	check.Shows(t, check.Texture(c, image.NewPaletted(image.Rect(0, 0, 1, 1), palette)), check.Filled(1, 1, white), 0)
+	check.Shows(t, check.Texture(c, image.NewPaletted(image.Rect(0, 0, 1, 1), palette)), check.Filled(1, 1, check.White), 0)
 	check.Is(t, inUpload, client.ErrInvalid)
 }

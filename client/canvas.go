@@ -127,7 +127,7 @@ func (cv *Canvas) narrowed(r Rect) clip {
 		place(&shape, m, r.Min, r.Size())
 		k.more = new(k.parts())
 		k.more.tilted = append(slices.Clip(k.more.tilted), shape)
-		k.more.err = cmp.Or(k.more.err, wire.CheckLimit("tilted clips", int64(len(k.more.tilted)), wire.MaxTiltedClips))
+		k.more.err = cmp.Or(k.more.err, wire.CheckLimit("tilted clips", int64(len(k.more.tilted)), wire.MaxRotatedClips))
 		b = Rect{Point{b.Min.X - 1, b.Min.Y - 1}, Point{b.Max.X + 1, b.Max.Y + 1}}
 	} else if cv.target.builder != nil {
 		k.more = new(k.parts())

@@ -75,7 +75,7 @@ func TestEitherSideMayCloseAtAnyMoment(t *testing.T) {
 		for _, work := range []func() error{
 			func() error { return target.Write(image.Point{}, picture) },
 			func() error { _, err := target.Image(); return err },
-			func() error { target.Canvas().Clear(red); return c.Finish() },
+			func() error { target.Canvas().Clear(check.Red); return c.Finish() },
 		} {
 			group.Go(func() {
 				var err error
@@ -133,10 +133,10 @@ func stagingResident(t *testing.T) (resident bool) {
 func TestIdleStagingIsGivenBackAndLosesNoDraw(t *testing.T) {
 	c := alone(t)
 	target := check.Texture(c, check.Noise(1, 2000, 2000))
-	target.Canvas().Clear(red) // recorded, and not sent
+	target.Canvas().Clear(check.Red) // recorded, and not sent
 	check.Equal(t, "resident", stagingResident(t), true)
 	for deadline := time.Now().Add(time.Minute); stagingResident(t); time.Sleep(20 * time.Millisecond) {
 		check.Equal(t, "in time", time.Now().Before(deadline), true)
 	}
-	check.Shows(t, target, check.Filled(2000, 2000, red), 0)
+	check.Shows(t, target, check.Filled(2000, 2000, check.Red), 0)
 }

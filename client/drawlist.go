@@ -12,7 +12,7 @@ const (
 	commandBytes = int(unsafe.Sizeof(wire.Command{}))
 	quadBytes    = int(unsafe.Sizeof(wire.Quad{}))
 	// drawBytes is the most that one draw adds to a list: a clip and a quad.
-	drawBytes = 2*commandBytes + int(unsafe.Sizeof(wire.Rect{})+(wire.MaxTiltedClips+1)*unsafe.Sizeof(wire.Matrix{})) + quadBytes
+	drawBytes = 2*commandBytes + int(unsafe.Sizeof(wire.Rect{})+(wire.MaxRotatedClips+1)*unsafe.Sizeof(wire.Matrix{})) + quadBytes
 )
 
 // drawList is the list being recorded. It ends when it is full, at a draw to another target, or at any other request,

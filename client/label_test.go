@@ -37,7 +37,7 @@ func TestLabelsComeBackAfterARecovery(t *testing.T) {
 		SetLabel(string) error
 		Release()
 	}{
-		texture, stream, listOf(t, c, texture), goFont(t, c), check.Must(c.NewScene()), check.Must(c.StorePath(ring(20, 20, 12, 9))),
+		texture, stream, listOf(t, c, texture), check.GoFont(t, c), check.Must(c.NewScene()), check.Must(c.StorePath(check.Ring(20, 20, 12, 9))),
 		check.Must(client.NewVector[float32](c, 4, client.ArrayOptions{})),
 	} {
 		defer res.Release()
@@ -62,7 +62,7 @@ func TestNoFilesNameBecomesALabel(t *testing.T) {
 	check.OK(t, array.SaveNPY(numbers, client.NPYOptions{}))
 	defer check.Must(c.LoadImage(picture)).Release()
 	defer check.Must(client.LoadNPY[float32](c, numbers, client.ArrayOptions{})).Release()
-	defer check.Must(c.LoadFont(client.File(monoFile), client.FontOptions{})).Release()
+	defer check.Must(c.LoadFont(client.File(check.MonoFontFile), client.FontOptions{})).Release()
 	check.Equal(t, "labels", labelsOf(c), "")
 }
 

@@ -69,7 +69,7 @@ func TestLimitsOnUniforms(t *testing.T) {
 	}
 	check.OK(t, err)
 	defer k.Release()
-	run := client.RunOptions{Floats: map[string][]float32{"u": make([]float32, wire.MaxRunBytes/4)}, Args: []client.AnyArray{zeroArray[float32](t, c, 1)}}
+	run := client.RunOptions{Floats: map[string][]float32{"u": make([]float32, wire.MaxRunBytes/4)}, Args: []client.AnyArray{check.ZeroArray[float32](t, c, 1)}}
 	check.Past(t, k.RunContext(t.Context(), run, nil), wire.MaxRunBytes)
 }
 
@@ -77,8 +77,8 @@ func TestTheLimitOnAnNPYHeader(t *testing.T) {
 	read := func(n int) error {
 		const text = "{'descr': '<f4', 'fortran_order': False, 'shape': ()}"
 		head := binary.LittleEndian.AppendUint32([]byte("\x93NUMPY\x02\x00"), uint32(n))
-		return failureOf(client.ReadNPYHeader(strings.NewReader(string(head) + text + strings.Repeat(" ", n-len(text)))))
+		return check.ErrorOf(client.ReadNPYHeader(strings.NewReader(string(head) + text + strings.Repeat(" ", n-len(text)))))
 	}
 	check.OK(t, read(wire.MaxNPYHeader))
-	refused(t, read(wire.MaxNPYHeader+1), client.ErrFile, "claims 1048577 bytes")
+	check.Mentions(t, read(wire.MaxNPYHeader+1), client.ErrFile, "claims 1048577 bytes")
 }

@@ -49,10 +49,10 @@ func TestZeroReceivers(t *testing.T) { callAllOn(t, zeroHandle) }
 func TestNilReceivers(t *testing.T) {
 	callAllOn(t, reflect.Zero)
 	var texture *client.Texture
-	mentions(t, texture.Freeze(), client.ErrHandle, "the texture is nil")
-	mentions(t, failureOf(texture.Image()), client.ErrHandle, "the texture is nil")
+	check.Mentions(t, texture.Freeze(), client.ErrHandle, "the texture is nil")
+	check.Mentions(t, check.ErrorOf(texture.Image()), client.ErrHandle, "the texture is nil")
 	var c *client.Conn
-	mentions(t, failureOf(c.LoadImage("a")), client.ErrHandle, "the connection is nil")
+	check.Mentions(t, check.ErrorOf(c.LoadImage("a")), client.ErrHandle, "the connection is nil")
 }
 
 // nils returns the values of a type that are nil or have a nil or zero handle in them.
@@ -128,25 +128,25 @@ func TestNilPointersInInterfaces(t *testing.T) {
 	r := relayed(t)
 	var img *image.RGBA
 	target := check.Target(r.Conn, 4, 4)
-	mentions(t, failureOf(r.NewTexture(img, client.TextureOptions{})), client.ErrInvalid, "the image is nil")
-	mentions(t, target.Write(image.Point{}, img), client.ErrInvalid, "the image is nil")
-	mentions(t, r.Inject("", (*client.KeyEvent)(nil)), client.ErrInvalid, "the event is nil")
+	check.Mentions(t, check.ErrorOf(r.NewTexture(img, client.TextureOptions{})), client.ErrInvalid, "the image is nil")
+	check.Mentions(t, target.Write(image.Point{}, img), client.ErrInvalid, "the image is nil")
+	check.Mentions(t, r.Inject("", (*client.KeyEvent)(nil)), client.ErrInvalid, "the event is nil")
 	check.OK(t, target.SetReload(func() (image.Image, error) { return img, nil }))
 	r.crash()
-	mentions(t, target.Lost(), client.ErrLost, "gave no image")
+	check.Mentions(t, target.Lost(), client.ErrLost, "gave no image")
 }
 
 func TestNilContext(t *testing.T) {
 	r := relayed(t)
 	var ctx context.Context
-	a, socket := zeroArray[int32](t, r.Conn, 1), check.Must(r.srv.Connect())
+	a, socket := check.ZeroArray[int32](t, r.Conn, 1), check.Must(r.srv.Connect())
 	for _, err := range []error{
-		failureOf(client.Dial(ctx, client.Options{Socket: filepath.Join(t.TempDir(), "socket"), NoStart: true})),
-		failureOf(client.NewConn(ctx, socket, client.Options{})),
+		check.ErrorOf(client.Dial(ctx, client.Options{Socket: filepath.Join(t.TempDir(), "socket"), NoStart: true})),
+		check.ErrorOf(client.NewConn(ctx, socket, client.Options{})),
 		a.AssignContext(ctx, a, nil),
-		failureOf(client.WideSumContext[int64](ctx, a, nil)),
+		check.ErrorOf(client.WideSumContext[int64](ctx, a, nil)),
 	} {
-		mentions(t, err, client.ErrInvalid, "the context is nil")
+		check.Mentions(t, err, client.ErrInvalid, "the context is nil")
 	}
 	check.Is(t, socket.Close(), net.ErrClosed)
 }
@@ -164,14 +164,14 @@ func TestNilPathStaysEmptyAndCannotBeDrawn(t *testing.T) {
 	p.AddEllipse(client.Ellipse(box))
 	p.Close()
 	p.Reset()
-	check.Is(t, failureOf(c.StorePath(p)), client.ErrInvalid)
+	check.Is(t, check.ErrorOf(c.StorePath(p)), client.ErrInvalid)
 	check.Target(c, 4, 4).Canvas().Fill(p, client.FillOptions{})
 	check.Is(t, c.Sync(), client.ErrInvalid)
 }
 
 func TestAKernelTakesAUniformThatItDoesNotUse(t *testing.T) {
 	c := relayed(t).Conn
-	k := kernelOf(t, c, client.KernelOptions{Source: "uniform float unused; void main() {}"})
+	k := check.KernelOf(t, c, client.KernelOptions{Source: "uniform float unused; void main() {}"})
 	check.OK(t, k.Run(client.RunOptions{Floats: map[string][]float32{"unused": {1}}}))
 	check.OK(t, c.Sync())
 }

@@ -282,7 +282,7 @@ func (p *Pass) draw(indexed uint16, o *DrawOptions) {
 		return
 	}
 	if uint(o.First|o.Count|o.Instances|o.FirstInstance|o.BaseVertex) > math.MaxInt32 {
-		p.deferError(wire.Errorf(ErrInvalid, "a draw cannot have %s", wire.Fields(*o)))
+		p.deferError(wire.Errorf(ErrInvalid, "a draw cannot have %s", wire.FormatStruct(*o)))
 	} else if err := p.makeRoom(callBytes); err != nil {
 		p.deferError(err)
 	} else {

@@ -40,16 +40,16 @@ func TestRecoverALostContextWithASharedTexture(t *testing.T) {
 	picture := check.Noise(1, 200, 200)
 	a, _ := direct(t, srv)
 	b, _ := direct(t, srv)
-	fromFile, reloaded, plain := loaded(t, a, picture), reloadable(t, b, picture), textureOf(t, b, picture, client.TextureOptions{})
+	fromFile, reloaded, plain := loaded(t, a, picture), reloadable(t, b, picture), check.TextureOf(t, b, picture, client.TextureOptions{})
 	check.OK(t, b.Sync())
 	held := check.Must(a.Stats()).Kinds["texture"]
 	check.Equal(t, "contents", held.Resources, 1)
 
 	faults.Lose()
 	check.Shows(t, fromFile, picture, 0) // the read finds the loss, and must not pass on rubbish
-	mentions(t, errors.Join(recovery(t, b).Cause, plain.Lost()), client.ErrLost, "the server's GPU context was reset")
+	check.Mentions(t, errors.Join(recovery(t, b).Cause, plain.Lost()), client.ErrLost, "the server's GPU context was reset")
 	check.Shows(t, reloaded, picture, 0)
-	check.Shows(t, textureOf(t, b, picture, client.TextureOptions{}), picture, 0)
+	check.Shows(t, check.TextureOf(t, b, picture, client.TextureOptions{}), picture, 0)
 	check.Equal(t, "what is stored", check.Must(a.Stats()).Kinds["texture"], held)
 }
 
@@ -63,12 +63,12 @@ func TestRecoverFromAHang(t *testing.T) {
 			bystander, _ := direct(t, srv)
 			picture := check.Noise(1, 8, 8)
 			own, other := loaded(t, guilty, picture), loaded(t, bystander, picture)
-			program, err := guilty.NewProgram(client.ProgramOptions{Vertex: coverVertex, Fragment: "out vec4 " + word + "; void main() { " + word + " = vec4(1); }"})
+			program, err := guilty.NewProgram(client.ProgramOptions{Vertex: check.CoverVertex, Fragment: "out vec4 " + word + "; void main() { " + word + " = vec4(1); }"})
 			if word != fault.HangInCompiler {
 				pipeline := check.Must(guilty.NewPipeline(program, client.PipelineOptions{}))
 				check.Target(guilty, 8, 8).Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
 					p.SetPipeline(pipeline)
-					p.Draw(three)
+					p.Draw(check.ThreeVertices)
 				})
 				err = guilty.Finish()
 				check.Is(t, pipeline.Lost(), client.ErrGuilty)
@@ -98,7 +98,7 @@ func TestRecoverNotAfterAStop(t *testing.T) {
 		for range c.Events() {
 			t.Fatal("it has come back")
 		}
-		mentions(t, c.Sync(), client.ErrClosed, "told to stop")
+		check.Mentions(t, c.Sync(), client.ErrClosed, "told to stop")
 		check.OK(t, c.Close())
 	}
 	check.Equal(t, "redials", *idleRedials+*notReadingRedials, 0)
@@ -115,7 +115,7 @@ func TestRecoverWithinThePatience(t *testing.T) {
 	r = newRelay(t, srv, client.Options{Patience: 300 * time.Millisecond})
 	r.down.Store(true)
 	r.kill()
-	mentions(t, r.Sync(), client.ErrClosed, "300ms", "the server is down")
+	check.Mentions(t, r.Sync(), client.ErrClosed, "300ms", "the server is down")
 	check.Equal(t, "it backs off", r.dials.Load() < 80, true) // a slow machine makes fewer
 
 	r = newRelay(t, srv, client.Options{Patience: time.Hour})
@@ -145,12 +145,12 @@ func script(t *testing.T, c *client.Conn, path string, picture *image.RGBA) (err
 	}
 	shows := func(m image.Image, err error) {
 		try(err)
-		sameBits(t, "pixels", check.Copy(m).Pix, picture.Pix)
+		check.SameBits(t, "pixels", check.Copy(m).Pix, picture.Pix)
 	}
 	// These must never fail.
-	file, font := check.Must(c.LoadImage(path)), goFont(t, c)
-	pipeline := covering(t, c, textureFragment)
-	win, scene := check.Must(c.NewWindow(client.WindowOptions{Size: picture.Rect.Size()})), newScene(t, c)
+	file, font := check.Must(c.LoadImage(path)), check.GoFont(t, c)
+	pipeline := check.Covering(t, c, check.TextureFragment)
+	win, scene := check.Must(c.NewWindow(client.WindowOptions{Size: picture.Rect.Size()})), check.NewScene(t, c)
 	check.Must(c.MeasureText("x", client.TextOptions{Font: font}))
 	list := listOf(t, c, file)
 	check.Must(scene.Root().Add().SetList(list).Publish())
@@ -168,12 +168,12 @@ func script(t *testing.T, c *client.Conn, path string, picture *image.RGBA) (err
 			cv.Render(client.PassOptions{}, func(p *client.Pass) {
 				p.SetPipeline(pipeline)
 				p.ClearDepth(1, 0)
-				p.SetTexture("picture", file, nearest)
-				p.Draw(three)
+				p.SetTexture("picture", file, check.Nearest)
+				p.Draw(check.ThreeVertices)
 			})
 		},
 	} {
-		target.Canvas().Clear(red)
+		target.Canvas().Clear(check.Red)
 		draw(target.Canvas())
 		shows(target.Image())
 		win.RequestFrame()
@@ -186,7 +186,7 @@ func script(t *testing.T, c *client.Conn, path string, picture *image.RGBA) (err
 	try(host.Assign(a.Expr().Offset(1)))
 	values, err := host.Values()
 	try(err)
-	sameValues(t, "values", values, []int32{3, 5, 7})
+	check.SameValues(t, "values", values, []int32{3, 5, 7})
 	runtime.KeepAlive([...]interface{ Release() }{plain, a})
 	return c.Finish()
 }
@@ -226,7 +226,7 @@ func TestRecoverWithManyGoroutinesAtWork(t *testing.T) {
 	t.Parallel()
 	r, picture := relayed(t), check.Noise(1, 8, 8)
 	path := fileOf(t, check.PNG(picture))
-	file, scene := loaded(t, r.Conn, picture), newScene(t, r.Conn)
+	file, scene := loaded(t, r.Conn, picture), check.NewScene(t, r.Conn)
 	var over atomic.Bool
 	var workers sync.WaitGroup
 	shows := func(draw func(*client.Canvas)) error {
@@ -258,7 +258,7 @@ func TestRecoverWithManyGoroutinesAtWork(t *testing.T) {
 			})
 		},
 		func() error {
-			return released(r.NewProgram(client.ProgramOptions{Vertex: coverVertex, Fragment: tintFragment}))
+			return released(r.NewProgram(client.ProgramOptions{Vertex: check.CoverVertex, Fragment: check.TintFragment}))
 		},
 		func() error {
 			win, err := r.NewWindow(client.WindowOptions{Size: image.Pt(8, 8)})
@@ -267,7 +267,7 @@ func TestRecoverWithManyGoroutinesAtWork(t *testing.T) {
 			}
 			defer win.Close()
 			for ev := range win.Events() {
-				if isFrameEvent(ev) {
+				if check.IsFrameEvent(ev) {
 					break
 				}
 			}
@@ -283,7 +283,7 @@ func TestRecoverWithManyGoroutinesAtWork(t *testing.T) {
 			}
 		})
 	}
-	for random, crash := seeded(1), 0; crash < 7; crash++ {
+	for random, crash := check.Seeded(1), 0; crash < 7; crash++ {
 		fatal := r.requests.Load() + 20 + random.Int64N(200)
 		r.fatal.Store(new(func(n int64, _ wire.Op) bool { return n == fatal }))
 		recovery(t, r.Conn)

@@ -42,7 +42,7 @@ func TestValuesThatDoNotFitInMemory(t *testing.T) {
 	defer file.Close()
 	check.OK(t, file.Truncate(length))
 	a := check.Must(client.NewFileArray[uint8](relayed(t).Conn, file, 0, client.Dims{length}))
-	mentions(t, failureOf(a.Values()), client.ErrLimit, "no room")
+	check.Mentions(t, check.ErrorOf(a.Values()), client.ErrLimit, "no room")
 }
 
 func TestNoDescriptorsLeft(t *testing.T) {
@@ -52,11 +52,11 @@ func TestNoDescriptorsLeft(t *testing.T) {
 	check.OK(t, unix.Getrlimit(unix.RLIMIT_NOFILE, &limit))
 	check.OK(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Max: limit.Max}))
 	failures := []error{
-		failureOf(client.Dial(t.Context(), client.Options{Socket: srv.Socket})),
-		failureOf(client.NewConn(t.Context(), socket, client.Options{})),
-		failureOf(client.NewHostArray[int32](c, client.Dims{1})),
-		failureOf(client.NewVector[int32](c, 1, client.ArrayOptions{})),
-		failureOf(c.LoadFont(client.Reader("font", strings.NewReader("a")), client.FontOptions{})),
+		check.ErrorOf(client.Dial(t.Context(), client.Options{Socket: srv.Socket})),
+		check.ErrorOf(client.NewConn(t.Context(), socket, client.Options{})),
+		check.ErrorOf(client.NewHostArray[int32](c, client.Dims{1})),
+		check.ErrorOf(client.NewVector[int32](c, 1, client.ArrayOptions{})),
+		check.ErrorOf(c.LoadFont(client.Reader("font", strings.NewReader("a")), client.FontOptions{})),
 	}
 	check.OK(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &limit))
 	for _, err := range failures {

@@ -44,7 +44,7 @@ func steadyDrawings(t *testing.T, c *client.Conn) map[string]func(*client.Canvas
 	t.Cleanup(scene.Release)
 	scene.Root().Add().SetList(list)
 	check.OK(t, scene.Commit())
-	pipeline := covering(t, c, "uniform vec4 tint; out vec4 colour; void main() { colour = tint; }")
+	pipeline := check.Covering(t, c, "uniform vec4 tint; out vec4 colour; void main() { colour = tint; }")
 	glyphs := []client.Glyph{{ID: 40}, {ID: 41, Pos: client.Pt(9, 0)}, {ID: 40, Pos: client.Pt(18, 0)}}
 	return map[string]func(*client.Canvas){
 		"sprites":      func(cv *client.Canvas) { cv.DrawImages(sprites) },

@@ -32,18 +32,18 @@ type sweep struct {
 func newSweep(t *testing.T, c *client.Conn) *sweep {
 	t.Chdir(t.TempDir()) // Some methods write a file.
 	target, scene := check.Target(c, 4, 4), check.Must(c.NewScene())
-	array, other := zeroArray[float32](t, c, 1), zeroArray[float32](t, c, 1)
-	program := programOf(t, c, client.ProgramOptions{Vertex: placeVertex, Fragment: "out vec4 c; void main() { c = vec4(1); }"})
+	array, other := check.ZeroArray[float32](t, c, 1), check.ZeroArray[float32](t, c, 1)
+	program := check.ProgramOf(t, c, client.ProgramOptions{Vertex: check.PlaceVertex, Fragment: "out vec4 c; void main() { c = vec4(1); }"})
 	var pass *client.Pass
 	target.Canvas().Render(client.PassOptions{}, func(p *client.Pass) { pass = p })
 	s := &sweep{t: t}
 	for _, handle := range []any{
 		target.Canvas(), pass, scene.Root().Add(), check.Must(c.NewWindow(client.WindowOptions{Size: image.Pt(4, 4)})), scene,
 		check.Must(array.CopyFrom(0, other, 0, 1)), array, check.Must(client.NewVector[float32](c, 1, client.ArrayOptions{})),
-		check.Must(c.NewStream(image.Pt(4, 4), client.StreamOptions{})), square(c), bufferOf[float32](t, c, 1), wall(t, c),
+		check.Must(c.NewStream(image.Pt(4, 4), client.StreamOptions{})), check.Square(c), check.BufferOf[float32](t, c, 1), check.Wall(t, c),
 		check.Must(c.NewTextureArray([]*client.Texture{target})), check.Must(c.NewDepthBuffer(image.Pt(4, 4), client.DepthBufferOptions{})),
-		goFont(t, c), check.Must(c.StorePath(ring(2, 2, 2, 4))), listOf(t, c, target), check.Must(c.NewPipeline(program, placeInput)), program,
-		kernelOf(t, c, client.KernelOptions{Source: "void main() {}"}), check.Must(c.MeasureText("a", client.TextOptions{})), target, c,
+		check.GoFont(t, c), check.Must(c.StorePath(check.Ring(2, 2, 2, 4))), listOf(t, c, target), check.Must(c.NewPipeline(program, check.PlaceInput)), program,
+		check.KernelOf(t, c, client.KernelOptions{Source: "void main() {}"}), check.Must(c.MeasureText("a", client.TextOptions{})), target, c,
 	} {
 		s.handles = append(s.handles, reflect.ValueOf(handle))
 	}
@@ -51,7 +51,7 @@ func newSweep(t *testing.T, c *client.Conn) *sweep {
 	t.Cleanup(func() { _ = file.Close() })
 	s.samples = slices.Clone(s.handles)
 	for _, value := range []any{
-		t.Context(), check.Noise(1, 1, 1), color.White, ring(2, 2, 2, 4), client.CloseEvent{}, new(bytes.Buffer), file, fstest.MapFS{}, image.Pt(1, 1), "a",
+		t.Context(), check.Noise(1, 1, 1), color.White, check.Ring(2, 2, 2, 4), client.CloseEvent{}, new(bytes.Buffer), file, fstest.MapFS{}, image.Pt(1, 1), "a",
 		client.XYWH(0, 0, 1, 1),
 	} {
 		s.samples = append(s.samples, reflect.ValueOf(value))
@@ -67,17 +67,17 @@ func functions() map[string]any {
 		"LoadNPY": client.LoadNPY[float32], "OpenNPY": client.OpenNPY[float32], "ReadNPY": client.ReadNPY[float32], "ReadNPYHeader": client.ReadNPYHeader,
 		"Convert": client.Convert[int32, float32],
 		"NewConn": func(socket *net.UnixConn) error {
-			return failureOf(client.NewConn(context.Background(), socket, client.Options{}))
+			return check.ErrorOf(client.NewConn(context.Background(), socket, client.Options{}))
 		},
 		"ReadNPY of a good file": func(c *client.Conn) error {
 			file := append(npyHeader("f4", client.Dims{1}, client.NPYOptions{}), 0, 0, 0, 0)
-			return failureOf(client.ReadNPY[float32](c, bytes.NewReader(file), client.ArrayOptions{}))
+			return check.ErrorOf(client.ReadNPY[float32](c, bytes.NewReader(file), client.ArrayOptions{}))
 		},
 		"Reader": func(c *client.Conn, r io.Reader) error {
-			return failureOf(c.LoadTexture(client.Reader("a", r), client.TextureOptions{}))
+			return check.ErrorOf(c.LoadTexture(client.Reader("a", r), client.TextureOptions{}))
 		},
 		"FS": func(c *client.Conn, fsys fs.FS) error {
-			return failureOf(c.LoadFont(client.FS(fsys, "a"), client.FontOptions{}))
+			return check.ErrorOf(c.LoadFont(client.FS(fsys, "a"), client.FontOptions{}))
 		},
 	}
 }

@@ -150,16 +150,16 @@ func (c *arrayHandles) PendingArray(h wire.Handle) (*Array, error) {
 // Pending returns the index of a chunk that has no memory yet, or -1.
 func (a *Array) Pending() int { return slices.Index(a.chunks, nil) }
 
-// Owns reports whether a chunk is there, and nobody else can see it.
-func (*arrayHandles) Owns(a *Array, i int) bool {
+// IsChunkExclusive reports whether a chunk is there, and nobody else can see it.
+func (*arrayHandles) IsChunkExclusive(a *Array, i int) bool {
 	return a.chunks[i] != nil && a.chunks[i].holders() == 1
 }
 
-// Own is copy-on-write for a chunk that is about to change, and may unbind. Without keep, the chunk may
+// MakeChunkWritable is copy-on-write for a chunk that is about to change, and may unbind. Without keep, the chunk may
 // then have any client's bytes, so the caller overwrites them all, or marks the array as lost.
-func (c *arrayHandles) Own(a *Array, i int, keep bool) error {
+func (c *arrayHandles) MakeChunkWritable(a *Array, i int, keep bool) error {
 	old := a.chunks[i]
-	if c.Owns(a, i) {
+	if c.IsChunkExclusive(a, i) {
 		c.index.dropKeys(old)
 		if !keep { // a kernel may have written the padding, which the chunk's next key does not cover
 			c.zeroPadding(old, a.ChunkBytes(i))

@@ -9,13 +9,13 @@ import (
 // Box is the least and greatest x and y.
 type Box struct{ X0, Y0, X1, Y1 float32 }
 
-// Everywhere is the box that holds all others.
-func Everywhere() Box {
+// InfiniteBox is the box that holds all others.
+func InfiniteBox() Box {
 	return Box{-math.MaxFloat32, -math.MaxFloat32, math.MaxFloat32, math.MaxFloat32}
 }
 
-// Nowhere is the box that adds nothing to a union.
-func Nowhere() Box { return Box{math.MaxFloat32, math.MaxFloat32, -math.MaxFloat32, -math.MaxFloat32} }
+// EmptyBox is the box that adds nothing to a union.
+func EmptyBox() Box { return Box{math.MaxFloat32, math.MaxFloat32, -math.MaxFloat32, -math.MaxFloat32} }
 
 // Empty reports whether b holds no point.
 func (b Box) Empty() bool { return b.X0 > b.X1 || b.Y0 > b.Y1 }
@@ -29,15 +29,15 @@ func (b Box) Union(o Box) Box {
 // nearest to b: once they are rounded to pixels, they may meet there after all.
 func (b Box) Within(o Box) Box {
 	if b.Empty() {
-		return Nowhere()
+		return EmptyBox()
 	}
 	return Box{min(max(b.X0, o.X0), o.X1), min(max(b.Y0, o.Y0), o.Y1), min(max(b.X1, o.X0), o.X1), min(max(b.Y1, o.Y0), o.Y1)}
 }
 
-// Under returns the box around what m makes of b, or Everywhere if that cannot be told.
+// Under returns the box around what m makes of b, or InfiniteBox if that cannot be told.
 func (b Box) Under(m *wire.Matrix) Box {
 	if b.Empty() {
-		return Nowhere()
+		return EmptyBox()
 	}
 	span := func(a, c, origin float32) (float32, float32) {
 		return origin + min(a*b.X0, a*b.X1) + min(c*b.Y0, c*b.Y1), origin + max(a*b.X0, a*b.X1) + max(c*b.Y0, c*b.Y1)
@@ -47,7 +47,7 @@ func (b Box) Under(m *wire.Matrix) Box {
 	to.Y0, to.Y1 = span(m[1], m[3], m[5])
 	const most = 1 << 60
 	if !(max(-to.X0, -to.Y0, to.X1, to.Y1) < most) {
-		return Everywhere()
+		return InfiniteBox()
 	}
 	return to
 }

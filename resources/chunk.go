@@ -42,8 +42,8 @@ func (c *arrayHandles) Chunk(a *Array, i int, accepted bool) (gpu.Range, error) 
 	return a.chunks[i].block.Range, nil
 }
 
-// Spilled reports whether the chunk that has a byte is in host memory.
-func (a *Array) Spilled(offset int64) bool { return a.chunks[offset/wire.ChunkBytes].spilled != nil }
+// IsSpilled reports whether the chunk that has a byte is in host memory.
+func (a *Array) IsSpilled(offset int64) bool { return a.chunks[offset/wire.ChunkBytes].spilled != nil }
 
 // spans yields where some bytes lie, each part with the number of bytes before it.
 func (c *arrayHandles) spans(a *Array, offset, size int64) iter.Seq2[int, span] {

@@ -1,9 +1,5 @@
 package resources
 
-import (
-	"github.com/gpusrv/gpusrv/protocol/wire"
-)
-
 // Client is one connection's resources. Most of its methods are those of its embedded parts.
 type Client struct {
 	handleTable
@@ -31,7 +27,7 @@ func (s *Store) NewClient(who Identity) *Client {
 	tag, quota := newClientTag(), newQuota(s.config.Quota, s.config.Budget)
 	c.handleTable = handleTable{
 		scope: scope{tag: tag, index: s.index, counters: s.counters},
-		clock: s.clock, quota: quota, merger: s.merger, maintain: s.Tidy,
+		clock: s.clock, quota: quota, merger: s.merger, maintain: s.Maintain,
 	}
 	c.itemAccount = newItemAccount(c, tag, s.catalog, quota)
 	c.textureHandles = textureHandles{&c.handleTable, s.textures}
@@ -58,12 +54,9 @@ func (c *Client) Close() {
 // LogicalBytes is what counts against c's quota. Any goroutine may call it.
 func (c *Client) LogicalBytes() int64 { return c.quota.logical.Load() }
 
-// Crowded reports whether a lookup is likely to spill, so that it is worth calling Unbind and
+// MaySpill reports whether a lookup is likely to spill, so that it is worth calling Unbind and
 // looking everything up again.
-func (c *Client) Crowded() bool {
+func (c *Client) MaySpill() bool {
 	m := c.store.memory
 	return m.host.bytes > 0 || m.spillLimit > 0 && m.used > m.budget/2
 }
-
-// OnDevice reports whether a Client holds the handles of a kind.
-func OnDevice(kind wire.Kind) bool { return kind.OnDevice() }

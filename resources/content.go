@@ -107,7 +107,7 @@ type contentIndex struct {
 }
 
 func newContentIndex(clock *clock, config Config) *contentIndex {
-	x := &contentIndex{clock: clock, dedup: config.Dedup, onFree: func(content) {}, onRetire: config.Untidy, all: make(map[*header]struct{})}
+	x := &contentIndex{clock: clock, dedup: config.Dedup, onFree: func(content) {}, onRetire: config.OnMaintenanceDue, all: make(map[*header]struct{})}
 	x.keys = dedupe.NewIndex(config.Cache, x.free)
 	return x
 }

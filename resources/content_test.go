@@ -40,7 +40,7 @@ func (n *note) readLeaf(int) []byte { return []byte(n.text) }
 func (n *note) rekey() dedupe.Key   { return n.leaves[0] }
 
 func newTestIndex() *contentIndex {
-	return newContentIndex(newClock(true, func(int64) {}), Config{Dedup: true, Cache: 1 << 20, Untidy: func() {}})
+	return newContentIndex(newClock(true, func(int64) {}), Config{Dedup: true, Cache: 1 << 20, OnMaintenanceDue: func() {}})
 }
 
 func TestContentIsFreedOnceWhenNothingKeepsIt(t *testing.T) {

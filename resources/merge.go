@@ -66,8 +66,8 @@ func (m *merger) age() bool {
 	return len(m.pending) > 0
 }
 
-// Stale is leaves that have been read back, to be hashed.
-type Stale struct {
+// StaleLeaves is leaves that have been read back, to be hashed.
+type StaleLeaves struct {
 	content rehashable
 	version int
 	leaves  []int
@@ -75,8 +75,8 @@ type Stale struct {
 	keys    []dedupe.Key
 }
 
-// Stale hashes what Rehash returned.
-func (h *Hasher) Stale(work *Stale) {
+// StaleLeaves hashes what Rehash returned.
+func (h *Hasher) StaleLeaves(work *StaleLeaves) {
 	for _, data := range work.data {
 		start := time.Now()
 		work.keys = append(work.keys, dedupe.Sum(data))
@@ -85,12 +85,12 @@ func (h *Hasher) Stale(work *Stale) {
 }
 
 // Rehash records hashed leaves, if any, and returns the next ones to hash, or nil when no content is due.
-func (s *Store) Rehash(hashed *Stale) *Stale {
-	defer s.Tidy()
+func (s *Store) Rehash(hashed *StaleLeaves) *StaleLeaves {
+	defer s.Maintain()
 	return s.merger.rehash(hashed)
 }
 
-func (m *merger) rehash(hashed *Stale) *Stale {
+func (m *merger) rehash(hashed *StaleLeaves) *StaleLeaves {
 	// Unchanged content still holds its cells and its base, so those are unchanged too.
 	if hashed != nil && hashed.content.head().version == hashed.version {
 		for i, leaf := range hashed.leaves {
@@ -113,7 +113,7 @@ func (m *merger) rehash(hashed *Stale) *Stale {
 		m.cancel(c)
 		m.mergeOrPublish(c)
 		m.due = m.due[1:]
-		return &Stale{content: c, version: -1} // nothing to hash, but other work gets a turn
+		return &StaleLeaves{content: c, version: -1} // nothing to hash, but other work gets a turn
 	}
 	m.due = nil
 	return nil
@@ -132,13 +132,13 @@ func (m *merger) leafKey(c rehashable, leaf int) *dedupe.Key {
 }
 
 // readStale reads back some leaves whose keys are unknown, if there are any.
-func (m *merger) readStale(c rehashable) *Stale {
+func (m *merger) readStale(c rehashable) *StaleLeaves {
 	if base := rootOf(c); base != c { // recognising an undo takes the base's keys
 		if work := m.readStale(base.(rehashable)); work != nil {
 			return work
 		}
 	}
-	work, bytes := &Stale{content: c, version: c.head().version}, 0
+	work, bytes := &StaleLeaves{content: c, version: c.head().version}, 0
 	for leaf, n := 0, c.leafCount(); leaf < n && bytes < rehashBytes; leaf++ {
 		if *m.leafKey(c, leaf) == (dedupe.Key{}) {
 			data := c.readLeaf(leaf)

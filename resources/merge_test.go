@@ -9,7 +9,7 @@ import (
 func rehashAll(m *merger) {
 	for m.age() {
 		for stale := m.rehash(nil); stale != nil; stale = m.rehash(stale) {
-			new(Hasher).Stale(stale)
+			new(Hasher).StaleLeaves(stale)
 		}
 	}
 }
@@ -33,7 +33,7 @@ func TestAHashFromBeforeAWriteIsNotUsed(t *testing.T) {
 	m.age()
 	m.age()
 	stale := m.rehash(nil)
-	new(Hasher).Stale(stale)
+	new(Hasher).StaleLeaves(stale)
 	writeNote(t, c, written, "c", false)
 	m.rehash(stale)
 	rehashAll(m)

@@ -126,7 +126,7 @@ type whitePainter struct {
 	r     image.Rectangle
 }
 
-func (whitePainter) Aim(wire.TextureDesc)                                     {}
+func (whitePainter) SetTarget(wire.TextureDesc)                               {}
 func (whitePainter) Samples(wire.Handle) bool                                 { return false }
 func (w whitePainter) Touches(_ image.Rectangle, touch func(image.Rectangle)) { touch(w.r) }
 
@@ -207,7 +207,7 @@ func (a *app) run(steps int) {
 			m := oneOf(a, a.held...)
 			oneOf(a, a.clone, a.release, a.release, a.write, a.write, a.write, a.draw, a.use, a.compareLayers, a.verify)(m)
 		}
-		a.store.config.Moved(0)
+		a.store.config.OnBand(0)
 	}
 	for _, m := range a.held {
 		a.verify(m)

@@ -40,13 +40,13 @@ type interleaver struct {
 	random *rand.Rand
 	yield  func(struct{}) bool // of the job that is running
 	pauses int
-	stale  *Stale
+	stale  *StaleLeaves
 	hasher Hasher
 }
 
 func newInterleaver(t *testing.T, dev gpu.Device, config Config, seed uint64) *interleaver {
 	r := &interleaver{t: t, random: rand.New(rand.NewPCG(seed, 0))}
-	config.Changed, config.Untidy, config.Moved = func() {}, func() {}, r.pause
+	config.OnRehashDue, config.OnMaintenanceDue, config.OnBand = func() {}, func() {}, r.pause
 	r.Store = NewStore(dev, config)
 	r.clock.bandBytes = 64 << 10
 	return r
@@ -74,10 +74,10 @@ func (r *interleaver) maintain() {
 	case n < 40:
 		r.stale = r.Rehash(r.stale)
 		if r.stale != nil {
-			r.hasher.Stale(r.stale)
+			r.hasher.StaleLeaves(r.stale)
 		}
 	default:
-		r.Tidy()
+		r.Maintain()
 	}
 }
 

@@ -41,7 +41,7 @@ func (q *quota) check(more int64) error {
 }
 
 func (q *quota) checkUnspillable(more int64) error {
-	return wire.CheckLimit(wire.LimitAnchored, q.unspillable+more, q.unspillableLimit)
+	return wire.CheckLimit(wire.LimitUnspillable, q.unspillable+more, q.unspillableLimit)
 }
 
 // checkCopy refuses a copy of c for the client's last handle of it, if the client's pin would then exceed the quota.

@@ -95,7 +95,7 @@ func (r *report) addMemory(kind, row Kind, bytes residency) {
 // nothing, and the figures that are not the store's. The caller adds those, and
 // then sets the totals' and kinds' HostBytes, and the cache's row of Places.
 func (s *Store) Stats(asking *Client) *protocol.Stats {
-	s.Tidy()
+	s.Maintain()
 	r := s.accountant.newReport()
 	r.stats.Counters = *s.counters
 	if asking != nil {

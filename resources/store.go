@@ -23,13 +23,13 @@ type Config struct {
 	Items       int64 // bytes of items
 	Quota       int64 // logical bytes for each client
 	Cache       int64 // bytes of content that nobody holds
-	// Changed is called when there is new work for Age and Rehash.
-	Changed func()
-	// Untidy is called, on any goroutine, when there is work for Tidy.
-	Untidy func()
-	// Moved counts bytes that have been uploaded, copied, cleared or read. It may pause the
+	// OnRehashDue is called when there is new work for Age and Rehash.
+	OnRehashDue func()
+	// OnMaintenanceDue is called, on any goroutine, when there is work for Maintain.
+	OnMaintenanceDue func()
+	// OnBand counts bytes that have been uploaded, copied, cleared or read. It may pause the
 	// operation while other clients' operations run.
-	Moved func(bytes int64)
+	OnBand func(bytes int64)
 }
 
 // Store holds all content on one device. It connects the parts, none of which refers to it.
@@ -53,13 +53,13 @@ type Store struct {
 func NewStore(dev gpu.Device, config Config) *Store {
 	s := &Store{catalog: newCatalog(config.Items), config: config, counters: new(protocol.Counters)}
 	clients := make(map[*Client]struct{})
-	s.clock = newClock(dev.Info().Software, config.Moved)
+	s.clock = newClock(dev.Info().Software, config.OnBand)
 	s.memory = newDeviceMemory(dev, config.Budget, config.Spill)
 	s.pool = newTexturePool(s.memory)
-	s.blocks = newBlockPool(s.memory, config.Untidy)
+	s.blocks = newBlockPool(s.memory, config.OnMaintenanceDue)
 	s.index = newContentIndex(s.clock, config)
 	s.spiller = &spiller{memory: s.memory, pool: s.pool, index: s.index, clock: s.clock, counters: s.counters}
-	s.merger = newMerger(s.index, s.counters, config.Changed)
+	s.merger = newMerger(s.index, s.counters, config.OnRehashDue)
 	s.textures = &textureStore{
 		copier: s.memory.copier, pool: s.pool, atlases: newAtlases(s.pool), programs: make(map[string]gpu.Program), clock: s.clock,
 		index: s.index, spiller: s.spiller, merger: s.merger, counters: s.counters, clients: clients, wholeCopies: config.WholeCopies,
@@ -79,9 +79,9 @@ func (s *Store) Close() {
 // EmptyCaches frees whatever no client holds, and the pages of glyphs.
 func (s *Store) EmptyCaches() {
 	s.reclaimer.dropGlyphs()
-	s.Tidy()
+	s.Maintain()
 	s.index.evictAll()
-	s.Tidy()
+	s.Maintain()
 	s.reclaimer.emptyPools()
 	s.blocks.peak = s.memory.byKind[kindArray]
 }
@@ -89,9 +89,9 @@ func (s *Store) EmptyCaches() {
 // Trim frees the working textures that are not in use.
 func (s *Store) Trim() { s.pool.trim() }
 
-// Tidy frees and compacts what is no longer needed, and spills nothing. It runs between
+// Maintain frees and compacts what is no longer needed, and spills nothing. It runs between
 // operations, so that an operation's own evictions never move that operation's content.
-func (s *Store) Tidy() {
+func (s *Store) Maintain() {
 	s.clock.endOperation()
 	s.spiller.suspended = true
 	defer func() { s.spiller.suspended = false }()

@@ -11,8 +11,8 @@ import (
 
 // Painter is something to draw into a texture.
 type Painter interface {
-	// Aim tells the painter what it will draw into.
-	Aim(wire.TextureDesc)
+	// SetTarget tells the painter what it will draw into.
+	SetTarget(wire.TextureDesc)
 	// Samples reports whether the painter reads a texture.
 	Samples(wire.Handle) bool
 	// Touches calls touch with rectangles that cover all that the painter may change.
@@ -38,7 +38,7 @@ func (c *textureHandles) Draw(h wire.Handle, p Painter) error {
 		spiller.prefetch(old)
 	}
 	defer c.index.markBusy(old).end()
-	p.Aim(old.desc)
+	p.SetTarget(old.desc)
 	if h.Kind() == wire.KindTexture && p.Samples(h) {
 		// With a second holder, the old pixels stay as they are for p to read.
 		c.index.retain(old)
@@ -138,8 +138,8 @@ func (c *textureHandles) Freeze(h wire.Handle) error {
 	return nil
 }
 
-// Filled is Freeze for a new target whose device texture has been written directly.
-func (c *textureHandles) Filled(h wire.Handle) error {
+// FreezeWritten is Freeze for a new target whose device texture has been written directly.
+func (c *textureHandles) FreezeWritten(h wire.Handle) error {
 	sl, err := c.lookup(h, wire.KindTexture)
 	if err != nil {
 		return err

@@ -30,7 +30,7 @@ func TestADrawOutsideItsTouchesPublishesNoWrongKey(t *testing.T) {
 		check.OK(t, drawer.Draw(h, underreporter{whitePainter{r.Store, stray}}))
 		for r.Age() {
 			for stale := r.Rehash(nil); stale != nil; stale = r.Rehash(stale) {
-				r.hasher.Stale(stale)
+				r.hasher.StaleLeaves(stale)
 			}
 		}
 		got := make([]byte, len(p.Pix))

@@ -132,8 +132,8 @@ func (c *textureHandles) IsSpilled(h wire.Handle, pin *Pin) bool {
 	return c.spilledTexture(h, pin) != nil
 }
 
-// Fetch restores a spilled texture in bands, ahead of a View. It may pause, and it unbinds.
-func (c *textureHandles) Fetch(h wire.Handle, pin *Pin) {
+// Prefetch restores a spilled texture in bands, ahead of a View. It may pause, and it unbinds.
+func (c *textureHandles) Prefetch(h wire.Handle, pin *Pin) {
 	if t := c.spilledTexture(h, pin); t != nil {
 		c.Unbind()
 		c.textures.spiller.prefetch(t)

@@ -89,7 +89,7 @@ func (c *conversion) upload(desc wire.StreamDesc, frame []byte) error {
 	return nil
 }
 
-func (*conversion) Aim(wire.TextureDesc) {}
+func (*conversion) SetTarget(wire.TextureDesc) {}
 
 func (*conversion) Samples(wire.Handle) bool { return false }
 

@@ -69,7 +69,7 @@ func (c *conn) open(seq uint64, in *inbox, out *outbox) {
 	c.files = fileReader{ctx: p.account.Context(), budget: s.loader.newClientBudget(), buffers: &s.buffers}
 	c.items = itemTable{requestPath: &c.path}
 	c.fonts = fontSet{items: &c.items, files: &c.files, shared: &s.fonts, own: &p.rasterizer}
-	c.scenes = sceneSet{requestPath: &c.path, fonts: &c.fonts, stage: s.stage, windows: &s.display.index}
+	c.scenes = sceneSet{requestPath: &c.path, fonts: &c.fonts, registry: s.registry, windows: &s.display.index}
 	c.painter = painter{requestPath: &c.path, fonts: &c.fonts, scenes: &c.scenes, renderer: s.renderer, drawings: &s.drawings}
 	c.windows = windowSet{requestPath: &c.path, display: &s.display, painter: &c.painter}
 	c.streams = streamSet{requestPath: &c.path, maxSide: s.welcome.MaxSide}

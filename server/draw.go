@@ -39,7 +39,7 @@ type drawing struct {
 	refusal error // why none of it is drawn
 
 	run      func() error
-	addScene func(wire.Handle, render.Placer, wire.Matrix) error
+	addScene func(wire.Handle, render.Builder, wire.Matrix) error
 }
 
 func (p *painter) newDrawing(w *window, request wire.Draw) *drawing {
@@ -100,7 +100,7 @@ func (p *painter) draw(seq uint64, m *wire.Draw, w *window) error {
 // parse checks the list. It also has a window ask for another frame when a scene in this one would look different.
 func (p *painter) parse(d *drawing) error {
 	w, m := d.window, &d.request
-	env := render.Env{Names: p.fonts, Store: p.store, Rasterizer: p.fonts.rasterizer()}
+	env := render.Env{ItemResolver: p.fonts, Store: p.store, Rasterizer: p.fonts.rasterizer()}
 	if p.scenes.owner == nil {
 		return d.list.Parse(*d.payload, m.Target, env)
 	}
@@ -112,10 +112,10 @@ func (p *painter) parse(d *drawing) error {
 	if w != nil {
 		watcher = &w.watcher
 		if m.Begins() {
-			p.scenes.stage.Forget(watcher)
+			p.scenes.registry.Unwatch(watcher)
 		}
 	}
-	d.frame, env.Scene = p.scenes.stage.NewFrame(watcher), d.addScene
+	d.frame, env.Scene = p.scenes.registry.NewFrame(watcher), d.addScene
 	err := d.list.Parse(*d.payload, m.Target, env)
 	if w != nil {
 		w.scheduleAnimation(&d.frame)
@@ -124,7 +124,7 @@ func (p *painter) parse(d *drawing) error {
 }
 
 // place is render.Env.Scene.
-func (d *drawing) place(h wire.Handle, at render.Placer, toTarget wire.Matrix) error {
+func (d *drawing) place(h wire.Handle, at render.Builder, toTarget wire.Matrix) error {
 	s, err := d.painter.scenes.lookUp(h)
 	at.Skip(err)
 	if err != nil {

@@ -239,7 +239,7 @@ func TestAnOwnerCannotHarmTheEmbeddersFrame(t *testing.T) {
 		"too many clips": func(p publisher) {
 			n := p.node
 			check.Block(n, pane, color.Black) // it is left out whole
-			for range wire.MaxTiltedClips + 1 {
+			for range wire.MaxRotatedClips + 1 {
 				n = check.Block(n, pane, color.Black).SetTransform(client.Rotate(0.01)).SetClip(pane)
 			}
 		},
@@ -251,7 +251,7 @@ func TestAnOwnerCannotHarmTheEmbeddersFrame(t *testing.T) {
 		"many failures": func(p publisher) {
 			inner := p.scene.Root().Add()
 			token := check.Must(inner.Publish())
-			for range wire.MaxTiltedClips + 1 {
+			for range wire.MaxRotatedClips + 1 {
 				inner = check.Block(inner, pane, color.Black).SetTransform(client.Rotate(0.01)).SetClip(pane)
 			}
 			for range 10 {

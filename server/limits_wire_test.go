@@ -292,7 +292,7 @@ func TestTheLimitOnEmbeddingsThatFail(t *testing.T) {
 	d := newDesktop(t, server.Options{})
 	bad, good, c := d.publisher(), d.publisher(), d.app()
 	deepest := bad.node
-	for range wire.MaxTiltedClips + 1 {
+	for range wire.MaxRotatedClips + 1 {
 		deepest = deepest.Add().SetTransform(client.Rotate(0.01)).SetClip(pane)
 	}
 	deepest.SetDrawing(func(cv *client.Canvas) { cv.FillRect(pane, color.White) })

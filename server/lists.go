@@ -28,7 +28,7 @@ func (r *resolver) Resolve(uses []render.Use) (items []resources.Item, err error
 	items = make([]resources.Item, len(uses))
 	var unpinned []int
 	for i, use := range uses {
-		if !resources.OnDevice(use.Kind) {
+		if !use.Kind.OnDevice() {
 			items[i], err = r.fonts.Item(use.Handle, use.Kind)
 			if err != nil {
 				return nil, err
@@ -64,12 +64,12 @@ func (r *resolver) close() {
 	}
 }
 
-func (r *resolver) Record(data []byte) (*render.Recording, error) {
+func (r *resolver) Record(data []byte) (*render.DisplayList, error) {
 	return r.record(bytes.Clone(data), render.ShareOwn)
 }
 
 // record returns a display list, which keeps data.
-func (r *resolver) record(data []byte, sharing render.Sharing) (*render.Recording, error) {
+func (r *resolver) record(data []byte, sharing render.Sharing) (*render.DisplayList, error) {
 	uses, err := render.Renumber(data)
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func (r *resolver) record(data []byte, sharing render.Sharing) (*render.Recordin
 	if err != nil {
 		return nil, err
 	}
-	return render.Record(r.client, r.store, r.fonts.rasterizer(), data, parts, sharing)
+	return render.NewDisplayList(r.client, r.store, r.fonts.rasterizer(), data, parts, sharing)
 }
 
 func (r *resolver) createList(_ uint64, m *wire.CreateList) error {

@@ -82,7 +82,7 @@ func TestWhatCannotBeSpilledIsLimited(t *testing.T) {
 	inParallel(t)
 	c := newDesktop(t, server.Options{Budget: 512 * mib, Quota: plenty}).app()
 	owned(t, check.Must(c.NewDepthBuffer(image.Pt(8192, 8193), client.DepthBufferOptions{})))
-	check.Equal(t, "a depth buffer", refusalOf(t, c.Sync()), protocol.Error{Code: protocol.CodeLimit, Limit: wire.LimitAnchored, Asked: 4 * 8192 * 8193, Allowed: 256 * mib})
+	check.Equal(t, "a depth buffer", refusalOf(t, c.Sync()), protocol.Error{Code: protocol.CodeLimit, Limit: wire.LimitUnspillable, Asked: 4 * 8192 * 8193, Allowed: 256 * mib})
 }
 
 func TestStreamingFitsInWhatIsLeft(t *testing.T) {

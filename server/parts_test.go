@@ -60,7 +60,7 @@ func (idleDevice) Fence() (f gpu.Fence)               { return f }
 func (idleDevice) Wait(gpu.Fence, time.Duration) bool { return true }
 func (idleDevice) Err() error                         { return nil }
 func (idleDevice) Close()                             {}
-func (idleDevice) Tidy()                              {}
+func (idleDevice) Maintain()                          {}
 func (idleDevice) Trim()                              {}
 
 func newTestWorkQueue(t *testing.T, out *outbox) *workQueue {

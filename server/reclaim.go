@@ -18,26 +18,26 @@ import (
 // reclaimer gives memory back while the GPU's thread has no jobs. It belongs to that thread, and
 // implements sched.Reclaimer.
 type reclaimer struct {
-	dev    gpu.Device
-	store  *resources.Store
-	stage  *scene.Stage
-	engine *compute.Engine
+	dev      gpu.Device
+	store    *resources.Store
+	registry *scene.Registry
+	engine   *compute.Engine
 
 	collectedAt int64       // bytes that the process had allocated at the last collection
-	heldPeak    int64       // the most that clients have held in the heap since Tidy asked for a collection
+	heldPeak    int64       // the most that clients have held in the heap since Maintain asked for a collection
 	collection  *time.Timer // runs that collection
 }
 
-// Tidy frees what the store no longer needs.
+// Maintain frees what the store no longer needs.
 //
-// The collector runs when the heap has grown, and freeing makes nothing grow. So Tidy asks for a
+// The collector runs when the heap has grown, and freeing makes nothing grow. So Maintain asks for a
 // collection when much of what clients held in the heap has gone, even if others keep the server busy.
-func (r *reclaimer) Tidy() {
-	r.store.Tidy()
+func (r *reclaimer) Maintain() {
+	r.store.Maintain()
 	r.store.ShrinkTables()
 
 	const worthCollecting = 4 << 20
-	held := r.store.HeapBytes() + r.stage.DraftBytes()
+	held := r.store.HeapBytes() + r.registry.DraftBytes()
 	r.heldPeak = max(r.heldPeak, held)
 	if r.heldPeak-held < max(worthCollecting, r.heldPeak/4) {
 		return
@@ -125,7 +125,7 @@ func (m *merger) mergeNow(ctx context.Context) {
 func (m *merger) mergeQuiet(ctx context.Context, ages int) (found bool) {
 	m.pass.Lock()
 	defer m.pass.Unlock()
-	var work *resources.Stale
+	var work *resources.StaleLeaves
 	m.queue.Call(func() {
 		for range ages {
 			found = m.store.Age()
@@ -133,7 +133,7 @@ func (m *merger) mergeQuiet(ctx context.Context, ages int) (found bool) {
 		work = m.store.Rehash(nil)
 	})
 	for work != nil && ctx.Err() == nil {
-		m.hasher.Stale(work)
+		m.hasher.StaleLeaves(work)
 		m.queue.Call(func() { work = m.store.Rehash(work) })
 	}
 	return found

@@ -6,7 +6,6 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/test/check"
 	"github.com/gpusrv/gpusrv/protocol/wire"
-	"github.com/gpusrv/gpusrv/resources"
 )
 
 func TestEachRequestHasAHandler(t *testing.T) {
@@ -26,7 +25,7 @@ func TestNoRequestOrKindHasTwoHandlers(t *testing.T) {
 func TestEachKindThatIsNotOnTheDeviceHasARelease(t *testing.T) {
 	table := newDispatchTable()
 	for kind := wire.Kind(1); !strings.HasPrefix(kind.String(), "kind "); kind++ {
-		if _, listed := table.byKind[kind]; !listed && !resources.OnDevice(kind) {
+		if _, listed := table.byKind[kind]; !listed && !kind.OnDevice() {
 			t.Errorf("a %v has none", kind)
 		}
 	}

@@ -22,11 +22,11 @@ func sceneHandlers() []handler[*conn] {
 // sceneSet is one client's scenes. The catalog has what each of them last committed.
 type sceneSet struct {
 	*requestPath
-	fonts   *fontSet
-	stage   *scene.Stage
-	windows *windowIndex
-	scenes  map[wire.Handle]*scene.Scene
-	owner   *scene.Owner // nil until the client has made a scene
+	fonts    *fontSet
+	registry *scene.Registry
+	windows  *windowIndex
+	scenes   map[wire.Handle]*scene.Scene
+	owner    *scene.Owner // nil until the client has made a scene
 }
 
 func (set *sceneSet) create(m *wire.CreateScene) { set.jobs.refuse(m.Handle, set.add(m.Handle)) }
@@ -39,7 +39,7 @@ func (set *sceneSet) add(h wire.Handle) error {
 		return err
 	}
 	if set.owner == nil {
-		set.owner = set.stage.NewOwner(set.client, set.in.quota)
+		set.owner = set.registry.NewOwner(set.client, set.in.quota)
 	}
 	s, err := set.owner.NewScene(func(token wire.Token) {
 		e := wire.Event{Window: h, Kind: wire.EventWithdrawn, Text: hex.EncodeToString(token[:])}

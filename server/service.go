@@ -38,7 +38,7 @@ type service struct {
 	display   display
 	fonts     sharedFonts
 	gauge     memoryGauge
-	stage     *scene.Stage
+	registry  *scene.Registry
 	hasher    resources.Hasher
 	loader    *loader
 	merger    merger
@@ -124,7 +124,7 @@ func (s *service) setUp(dev gpu.Device, desk desktop.Desktop, memory int64) (err
 	opts, info := s.opts, dev.Info()
 	config := memoryConfig(opts, info, memory)
 	config.Dedup, config.WholeCopies = !opts.NoDedup, opts.WholeCopies
-	config.Changed, config.Untidy, config.Moved = s.merger.wake, s.scheduler.Signal, s.scheduler.CountTransfer
+	config.OnRehashDue, config.OnMaintenanceDue, config.OnBand = s.merger.wake, s.scheduler.Signal, s.scheduler.CountTransfer
 	s.welcome = wire.Welcome{
 		Version: wire.Version, Headless: opts.Desktop == nil, OnDemand: opts.OnDemand,
 		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota, Scale: desk.Scale(),
@@ -134,12 +134,12 @@ func (s *service) setUp(dev gpu.Device, desk desktop.Desktop, memory int64) (err
 	l.Renderer, l.Software, l.MemoryBytes, l.BudgetBytes, l.QuotaBytes = info.Renderer, info.Software, info.Memory, config.Budget, config.Quota
 	l.TextureSide, l.Samples, l.ChunkBytes, l.StorageBytes = info.MaxSide, info.MaxSamples, wire.ChunkBytes, info.MaxStorage
 	s.store = resources.NewStore(dev, config)
-	s.stage, s.engine = scene.NewStage(s.store, dev), compute.NewEngine(dev, s.store, s.scheduler)
+	s.registry, s.engine = scene.NewRegistry(s.store, dev), compute.NewEngine(dev, s.store, s.scheduler)
 	installed := text.NewSystem(text.Options{Logger: s.log})
 	s.fonts = sharedFonts{installed, text.NewLibrary(installed), s.store.NewGlyphAtlas()}
 	s.display = display{desktop: desk, dev: dev, log: s.log, maxSide: min(info.MaxSide, wire.MaxWindowSide), headless: s.welcome.Headless, allowInject: opts.AllowInject}
 	s.merger = merger{changed: make(chan struct{}, 1), queue: s.newOwnQueue(), store: s.store, hasher: &s.hasher}
-	s.reclaimer = reclaimer{dev: dev, store: s.store, stage: s.stage, engine: s.engine}
+	s.reclaimer = reclaimer{dev: dev, store: s.store, registry: s.registry, engine: s.engine}
 	s.gauge = memoryGauge{info.Software, measure.OwnDRM(), gl.MemoryGauge(info)}
 	s.renderer, err = render.New(dev, s.scheduler.Meter())
 	return err

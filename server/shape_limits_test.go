@@ -69,7 +69,7 @@ func TestShapeLimitsAtTheirEdges(t *testing.T) {
 		"clips in and around a list": {wire.MaxPathClips, func(n int) {
 			clipped(canvas, 5).DrawList(recording(t, c, func(cv *client.Canvas) { dot(clipped(cv, n-5)) }))
 		}},
-		"tilted clips in and around a list": {wire.MaxTiltedClips, func(n int) {
+		"tilted clips in and around a list": {wire.MaxRotatedClips, func(n int) {
 			tilted(canvas, 5).DrawList(recording(t, c, func(cv *client.Canvas) { dot(tilted(cv, n-5)) }))
 		}},
 		"layers": {wire.MaxListDepth, func(n int) { nest(canvas, n) }},

@@ -38,7 +38,7 @@ func serveFaultily(path string) {
 	defer stop()
 	var socket *instance.Socket
 	if passed := activation.Files(true); len(passed) > 0 {
-		socket = check.Must(instance.Borrow(passed[0]))
+		socket = check.Must(instance.ClaimListening(passed[0]))
 	} else {
 		socket = check.Must(instance.Claim(path))
 	}

@@ -245,7 +245,7 @@ func (w *window) close() {
 	w.painter.jobs.queue.Drain()
 	w.report(wire.Event{Kind: wire.EventGone})
 	w.sceneDraws.Wait()
-	w.painter.scenes.stage.Forget(&w.watcher)
+	w.painter.scenes.registry.Unwatch(&w.watcher)
 	w.queue.Drain()
 	w.native.Close()
 	w.update(func() {
@@ -266,7 +266,7 @@ type shownScene struct {
 
 // scheduleAnimation asks for a frame when the animations in this one next change.
 func (w *window) scheduleAnimation(frame *scene.Frame) {
-	switch wait, animated := frame.Lasts(); {
+	switch wait, animated := frame.NextChange(); {
 	case wait == 0:
 		w.wantFrame()
 	case animated:
@@ -285,9 +285,9 @@ func (w *window) scheduleAnimation(frame *scene.Frame) {
 func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
 	w.painter.composing.Lock()
 	defer w.painter.composing.Unlock()
-	w.painter.scenes.stage.Forget(&w.watcher)
+	w.painter.scenes.registry.Unwatch(&w.watcher)
 	d := w.painter.newDrawing(w, wire.Draw{Target: w.handle, Begin: wire.Size{Width: size.X, Height: size.Y}, Present: true})
-	d.frame = w.painter.scenes.stage.NewFrame(&w.watcher)
+	d.frame = w.painter.scenes.registry.NewFrame(&w.watcher)
 	at := d.list.Start(render.Env{Store: w.painter.store, Rasterizer: from.rasterizer}, image.Rectangle{Max: size})
 	d.refusal = d.frame.Draw(from.scene, at, wire.Matrix{0: scale, 3: scale})
 	if d.refusal == nil {

@@ -36,7 +36,7 @@ type windowSet struct {
 func (set *windowSet) open(m *wire.OpenWindow) (*wire.Done, error) {
 	err := cmp.Or(
 		wire.CheckLimit("windows", int64(len(set.windows))+1, wire.MaxWindows), wire.CheckTitle(m.Title),
-		set.display.checkSize(m.Size, 1), set.display.checkSize(m.MinSize, 0), displayError(set.display.desktop.Admit(m.Display, m.Wayland)),
+		set.display.checkSize(m.Size, 1), set.display.checkSize(m.MinSize, 0), displayError(set.display.desktop.CheckDisplay(m.Display, m.Wayland)),
 		wire.CheckLimit(wire.LimitQuota, 4*int64(m.Size.Width)*int64(m.Size.Height), set.in.quota),
 	)
 	if err == nil {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
 	"github.com/gpusrv/gpusrv/internal/tools/measure"
@@ -51,7 +51,7 @@ func BenchmarkTransposeMemory(b *testing.B) {
 		a := check.Must(client.NewArray[complex128](c, client.Dims{rows, columns, depth}, client.ArrayOptions{}))
 		check.OK(b, a.Assign(client.Index[complex128]()))
 		check.OK(b, c.Finish())
-		took := rig.Timed(func() {
+		took := harness.Timed(func() {
 			check.OK(b, a.Flip(1))
 			check.OK(b, a.Transpose(1, 0, 2))
 			check.OK(b, c.Finish())

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/bench/internal/work"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
@@ -31,7 +31,7 @@ func worstFrame(frame, other func()) (worst time.Duration) {
 		other()
 	}()
 	for {
-		worst = max(worst, rig.Timed(frame))
+		worst = max(worst, harness.Timed(frame))
 		select {
 		case <-done:
 			return worst
@@ -46,14 +46,14 @@ func BenchmarkCompileStall(b *testing.B) {
 	connect := serve(b)
 	bystander, compiler := connect(), connect()
 	draw, _ := work.PipelineDraws(b, bystander, check.Must(bystander.NewProgram(work.TriangleProgram(work.ShadedFragment))), work.Scattered(100), nil)
-	finish := rig.Finisher(b, bystander)
+	finish := harness.Finisher(b, bystander)
 	frame := func() { draw(); finish() }
 	var program *client.Program
 	var compiling time.Duration
 	t := race(b, 5,
 		func() time.Duration {
 			source := novelProgram()
-			return worstFrame(frame, func() { compiling = rig.Timed(func() { program = check.Must(compiler.NewProgram(source)) }) })
+			return worstFrame(frame, func() { compiling = harness.Timed(func() { program = check.Must(compiler.NewProgram(source)) }) })
 		},
 		func() time.Duration {
 			first, _ := work.PipelineDraws(b, compiler, program, work.Scattered(1), nil)
@@ -72,14 +72,14 @@ func BenchmarkCompileStall(b *testing.B) {
 
 func BenchmarkCompileEight(b *testing.B) {
 	c := serve(b)()
-	inGroups := func(size int) rig.Side {
+	inGroups := func(size int) harness.Side {
 		return func() (took time.Duration) {
 			for range 8 / size {
 				sources := make([]client.ProgramOptions, size)
 				for i := range sources {
 					sources[i] = novelProgram()
 				}
-				took += rig.Timed(func() {
+				took += harness.Timed(func() {
 					programs, errs := c.NewPrograms(sources)
 					for i, program := range programs {
 						check.OK(b, errs[i])

@@ -11,8 +11,8 @@ import (
 
 	"github.com/go-gl/gl/v4.3-core/gl"
 
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/bench/internal/plain"
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
 	"github.com/gpusrv/gpusrv/internal/test/e2e"
@@ -55,12 +55,12 @@ func BenchmarkAgainstTorch(b *testing.B) {
 	} {
 		b.Run(w.name, func(b *testing.B) {
 			torch := func() time.Duration {
-				return rig.Timed(func() {
+				return harness.Timed(func() {
 					fmt.Fprintln(orders, w.name, times)
 					check.Must(answers.ReadString('\n'))
 				}) / times
 			}
-			t := race(b, 7, torch, rig.Repeated(times, w.ours, rig.Finisher(b, c)))
+			t := race(b, 7, torch, harness.Repeated(times, w.ours, harness.Finisher(b, c)))
 			b.ReportMetric(w.amount/t[1]/1e3, w.unit)
 			b.ReportMetric(w.amount/t[0]/1e3, "torch-"+w.unit)
 			b.ReportMetric(t[0]/t[1], "rate/torch")
@@ -88,9 +88,9 @@ void main() { uint i = gl_WorkGroupID.y * 65536u + gl_GlobalInvocationID.x; b[i]
 		gl.MemoryBarrier(gl.SHADER_STORAGE_BARRIER_BIT)
 	}
 	x, out, times := randomArray(b, c, 1, n), randomArray(b, c, 2, n), scaled(c, 2, 20)
-	t := race(b, 7, rig.Repeated(times, shader, gl.Finish),
-		rig.Repeated(times, func() { check.OK(b, out.Assign(x.Expr().Scale(2))) }, rig.Finisher(b, c)),
-		rig.Repeated(times, func() { check.Must(x.Sum()) }, func() {}))
+	t := race(b, 7, harness.Repeated(times, shader, gl.Finish),
+		harness.Repeated(times, func() { check.OK(b, out.Assign(x.Expr().Scale(2))) }, harness.Finisher(b, c)),
+		harness.Repeated(times, func() { check.Must(x.Sum()) }, func() {}))
 	check.Equal(b, "GL error", gl.GetError(), gl.NO_ERROR)
 	check.Equal(b, "the sum of twice each", check.Must(out.Sum()), 2*check.Must(x.Sum()))
 	b.ReportMetric(float64(8*n)/t[1]/1e3, "GB/s")
@@ -123,8 +123,8 @@ func BenchmarkStreamedSum(b *testing.B) {
 
 	plain.Open(b)
 	device, through, room := plainBuffer(budget, gl.DYNAMIC_STORAGE_BIT), plain.NewRing(piece), make([]byte, piece)
-	upload := func(each func(at int)) rig.Side {
-		return rig.Repeated(1, func() {
+	upload := func(each func(at int)) harness.Side {
+		return harness.Repeated(1, func() {
 			gl.BindBuffer(gl.COPY_WRITE_BUFFER, device)
 			for at := 0; at < size; at += piece {
 				each(at)
@@ -144,7 +144,7 @@ func BenchmarkStreamedSum(b *testing.B) {
 			})
 		}),
 		upload(func(at int) { gl.BufferSubData(gl.COPY_WRITE_BUFFER, at%budget, piece, gl.Ptr(whole[at:])) }),
-		rig.Repeated(1, func() { check.Equal(b, "sum", check.Must(a.Sum()), size/4) }, func() {}))
+		harness.Repeated(1, func() { check.Equal(b, "sum", check.Must(a.Sum()), size/4) }, func() {}))
 	check.Equal(b, "GL error", gl.GetError(), gl.NO_ERROR)
 	b.ReportMetric(size/t[3]/1e3, "GB/s")
 	b.ReportMetric(min(t[0], t[1])/t[3], "rate/plain")

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/daemon/instance"
 	"github.com/gpusrv/gpusrv/internal/daemon/launch"
@@ -63,7 +63,7 @@ func BenchmarkCrashOfABusyDesktop(b *testing.B) {
 	for range crashes {
 		time.Sleep(4 * time.Second) // Clients stay away for a while from a server that fails again at once.
 		server := check.Must(instance.Find(socket))
-		longest = max(longest, rig.Timed(func() {
+		longest = max(longest, harness.Timed(func() {
 			check.OK(b, syscall.Kill(server.PID, syscall.SIGKILL))
 			allDrawn()
 		}))

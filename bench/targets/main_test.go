@@ -3,7 +3,7 @@ package targets
 import (
 	"testing"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
 	"github.com/gpusrv/gpusrv/internal/test/e2e"
@@ -22,9 +22,9 @@ func serve(b *testing.B, flags ...string) func() *client.Conn {
 
 // race runs the sides in turn, after a round to warm up, and returns each one's
 // median in microseconds.
-func race(b *testing.B, rounds int, sides ...rig.Side) []float64 {
+func race(b *testing.B, rounds int, sides ...harness.Side) []float64 {
 	var medians []float64
-	for _, seconds := range rig.Race(rounds, sides...) {
+	for _, seconds := range harness.Interleave(rounds, sides...) {
 		medians = append(medians, 1e6*seconds.Median())
 	}
 	b.ReportMetric(0, "ns/op")

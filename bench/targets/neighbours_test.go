@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/bench/internal/work"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
@@ -120,7 +120,7 @@ func (a *interactive) frames(n int) (times []time.Duration) {
 	defer refresh.Stop()
 	for range n {
 		<-refresh.C
-		times = append(times, rig.Timed(func() {
+		times = append(times, harness.Timed(func() {
 			a.canvas.Clear(color.White)
 			for i, icon := range a.icons {
 				at := image.Pt(i%4*200, i/4*40)

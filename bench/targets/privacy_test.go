@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
 )
@@ -57,7 +57,7 @@ func BenchmarkGuess(b *testing.B) {
 			}
 			watcher := connect()
 			defer check.Texture(watcher, page).Release()
-			var right, wrong rig.Samples
+			var right, wrong harness.Samples
 			for round := range rounds {
 				for i := range secrets {
 					check.Must(watcher.GC())

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
 	"github.com/gpusrv/gpusrv/internal/test/e2e"
@@ -42,7 +42,7 @@ func BenchmarkRestart(b *testing.B) {
 			kill(cmd)
 		}
 		socket, running = e2e.Socket(b), nil
-		return rig.Timed(func() {
+		return harness.Timed(func() {
 			server = e2e.Serve(b, bin, socket)
 			for range apps {
 				running = append(running, e2e.Start(b, exec.Command(filepath.Join(bin, "demo-client"), "gallery", pictures, "--window", "--socket", socket)))
@@ -52,7 +52,7 @@ func BenchmarkRestart(b *testing.B) {
 	}
 	again := func() time.Duration {
 		defer func() { running = append(running, server) }()
-		return rig.Timed(func() {
+		return harness.Timed(func() {
 			kill(server)
 			server = e2e.Serve(b, bin, socket)
 			allDrawn()

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/bench/internal/work"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
@@ -56,7 +56,7 @@ func BenchmarkSceneCommit(b *testing.B) {
 			// Each has a server, so that the small one does not pay for the large one's heap.
 			small, large := newGrove(b, serve(b)(), 1000, width), newGrove(b, serve(b)(), 100000, width)
 			random, nothing := rand.New(rand.NewPCG(1, 2)), func() {}
-			t := race(b, 15, rig.Repeated(500, small.change(b, random), nothing), rig.Repeated(500, large.change(b, random), nothing))
+			t := race(b, 15, harness.Repeated(500, small.change(b, random), nothing), harness.Repeated(500, large.change(b, random), nothing))
 			b.ReportMetric(t[0], "small-µs")
 			b.ReportMetric(t[1], "large-µs")
 			b.ReportMetric(t[1]/t[0], "large/small")
@@ -71,21 +71,21 @@ func BenchmarkSceneSize(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			c := serve(b)()
 			var g grove
-			built := rig.Timed(func() { g = newGrove(b, c, count, width) })
+			built := harness.Timed(func() { g = newGrove(b, c, count, width) })
 			b.ReportMetric(float64(built)/float64(time.Millisecond), "build-ms")
 			b.ReportMetric(float64(check.Must(c.Stats()).Kinds["scene"].PhysicalBytes)/count, "B/node")
 
 			target := check.Target(c, work.FrameWidth, work.FrameHeight)
 			defer target.Release()
-			draw := func(cv *client.Canvas) rig.Side {
-				return rig.Repeated(scaled(c, 2, 20), func() {
+			draw := func(cv *client.Canvas) harness.Side {
+				return harness.Repeated(scaled(c, 2, 20), func() {
 					cv.Clear(color.White)
 					cv.DrawScene(g.Scene)
 					check.OK(b, c.Flush())
-				}, rig.Finisher(b, c))
+				}, harness.Finisher(b, c))
 			}
-			insert := func(index int) rig.Side {
-				return rig.Repeated(4, func() {
+			insert := func(index int) harness.Side {
+				return harness.Repeated(4, func() {
 					g.Root().Insert(index).SetOpacity(0.5)
 					check.OK(b, g.Commit())
 				}, func() {})

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
 )
@@ -29,14 +29,14 @@ func BenchmarkFirstWrite(b *testing.B) {
 			opts, random := client.TextureOptions{Mipmaps: name == "mipmaps"}, rand.New(rand.NewPCG(1, 2))
 			write := func(c *client.Conn, t *client.Texture, at image.Point) time.Duration {
 				check.OK(b, c.Finish())
-				return rig.Timed(func() {
+				return harness.Timed(func() {
 					check.OK(b, t.Write(at, patch))
 					check.OK(b, c.Finish())
 				})
 			}
 			// Each round writes to a fresh holder of what another connection holds too.
 			var grown int64
-			shared := func(connect func() *client.Conn, measure bool) rig.Side {
+			shared := func(connect func() *client.Conn, measure bool) harness.Side {
 				other, c := connect(), connect()
 				b.Cleanup(check.Must(other.NewTexture(picture, opts)).Release)
 				original := check.Must(c.NewTexture(picture, opts))
@@ -99,11 +99,11 @@ func BenchmarkDrawShared(b *testing.B) {
 		b.Run(tc.name, func(b *testing.B) {
 			target := check.Target(c, tc.side, tc.side)
 			defer target.Release()
-			draw := func(t *client.Texture) rig.Side {
-				return rig.Repeated(scaled(c, 2, 200), func() {
+			draw := func(t *client.Texture) harness.Side {
+				return harness.Repeated(scaled(c, 2, 200), func() {
 					target.Canvas().Clear(color.White)
 					target.Canvas().DrawImage(t, client.ImageOptions{Size: client.Pt(float32(tc.side), float32(tc.side))})
-				}, rig.Finisher(b, c))
+				}, harness.Finisher(b, c))
 			}
 			t := race(b, 15, draw(private), draw(shared), draw(patched))
 			b.ReportMetric(t[0], "private-µs")

@@ -9,8 +9,8 @@ import (
 
 	"github.com/go-gl/gl/v4.3-core/gl"
 
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/bench/internal/plain"
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/test/check"
@@ -23,14 +23,14 @@ func BenchmarkUploadNeverSeen(b *testing.B) {
 		b.Run(fmt.Sprint(edge), func(b *testing.B) {
 			count, size := min(4096*4096/(edge*edge), 4096), 4*edge*edge
 			data, serial := check.Bytes(1, count*size), uint64(0)
-			upload := func(c *client.Conn) rig.Side {
+			upload := func(c *client.Conn) harness.Side {
 				return func() time.Duration {
 					for i := 0; i < len(data); i += 128 {
 						serial++
 						binary.LittleEndian.PutUint64(data[i:], serial)
 					}
 					textures := make([]*client.Texture, count)
-					took := rig.Timed(func() {
+					took := harness.Timed(func() {
 						for i := range textures {
 							textures[i] = check.Must(c.NewTexturePixels(client.Pixels{Size: image.Pt(edge, edge), Data: data[i*size:]}, client.TextureOptions{}))
 						}
@@ -76,7 +76,7 @@ func BenchmarkStream1080p(b *testing.B) {
 		})
 	}
 	streamed := func() { check.OK(b, stream.Update(func(p []client.Plane) { copy(p[0].Data, source.Pix) })) }
-	t := race(b, 7, rig.Repeated(60, direct, gl.Finish), rig.Repeated(60, mapped, gl.Finish), rig.Repeated(60, streamed, rig.Finisher(b, c)))
+	t := race(b, 7, harness.Repeated(60, direct, gl.Finish), harness.Repeated(60, mapped, gl.Finish), harness.Repeated(60, streamed, harness.Finisher(b, c)))
 	check.Shows(b, stream.Texture(), source, 0)
 	b.ReportMetric(1e6/min(t[0], t[1]), "plain-frames/s")
 	b.ReportMetric(min(t[0], t[1])/t[2], "rate/plain")
@@ -86,7 +86,7 @@ func BenchmarkStream1080p(b *testing.B) {
 func BenchmarkTestConnection(b *testing.B) {
 	t := race(b, 500, func() time.Duration {
 		var c *client.Conn
-		took := rig.Timed(func() { c = gpusrvtest.Connect(b) })
+		took := harness.Timed(func() { c = gpusrvtest.Connect(b) })
 		check.OK(b, c.Close())
 		return took
 	})

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/bench/internal/work"
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
@@ -46,7 +46,7 @@ func BenchmarkWatching(b *testing.B) {
 			}
 			sample := func() { check.Must(viewer.Stats()) }
 			list := func() { check.Must(viewer.Resources(check.Must(viewer.Stats()).Clients[0].ID, 0, 0)) }
-			t := race(b, 15, rig.Repeated(100, frame, func() {}), lostTo(sample, frame), lostTo(list, frame))
+			t := race(b, 15, harness.Repeated(100, frame, func() {}), lostTo(sample, frame), lostTo(list, frame))
 			b.ReportMetric(t[0], "frame-µs")
 			b.ReportMetric(t[1]/1e4, "%-lost")
 			b.ReportMetric(t[2]/1e4, "%-lost-with-list")
@@ -55,7 +55,7 @@ func BenchmarkWatching(b *testing.B) {
 }
 
 // lostTo gives the time that frames lose to each look.
-func lostTo(look, frame func()) rig.Side {
+func lostTo(look, frame func()) harness.Side {
 	const looks = 30
 	return func() time.Duration {
 		done, frames := make(chan struct{}, 1), 0
@@ -65,12 +65,12 @@ func lostTo(look, frame func()) rig.Side {
 			}
 			done <- struct{}{}
 		}()
-		watched := rig.Timed(func() {
+		watched := harness.Timed(func() {
 			for ; frames == 0 || len(done) == 0; frames++ {
 				frame()
 			}
 		})
-		return (watched - rig.Repeated(frames, frame, func() {})()*time.Duration(frames)) / looks
+		return (watched - harness.Repeated(frames, frame, func() {})()*time.Duration(frames)) / looks
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpusrv/gpusrv/client"
-	"github.com/gpusrv/gpusrv/internal/daemon/tether"
+	"github.com/gpusrv/gpusrv/internal/daemon/pdeathsig"
 	"github.com/gpusrv/gpusrv/internal/tools/cli"
 	"github.com/gpusrv/gpusrv/internal/tools/demo"
 )
@@ -68,7 +68,7 @@ func startOwner(cmd *cobra.Command) (token string, stop func(), err error) {
 	printed, pipeErr := owner.StdoutPipe()
 	err = cmp.Or(err, pipeErr)
 	if err == nil {
-		err = tether.Start(owner, syscall.SIGKILL)
+		err = pdeathsig.Start(owner, syscall.SIGKILL)
 	}
 	if err != nil {
 		return "", func() {}, fmt.Errorf("starting the owner: %w", err)

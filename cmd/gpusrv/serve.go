@@ -143,7 +143,7 @@ func serve(ctx context.Context, cfg serveConfig, opts server.Options) error {
 		}
 	}
 	// The flags are saved only now, so that flags with which no server can start are not kept.
-	if err := launch.Remember(socket.Path(), cfg.flags); err != nil {
+	if err := launch.SaveRecord(socket.Path(), cfg.flags); err != nil {
 		return err
 	}
 	listener, err := socket.Listen()
@@ -168,7 +168,7 @@ func claim(path string) (*instance.Socket, error) {
 	case 0:
 		return instance.Claim(path)
 	case 1:
-		return instance.Borrow(passed[0])
+		return instance.ClaimListening(passed[0])
 	default:
 		return nil, fmt.Errorf("systemd has passed %d sockets, and a server listens on one", len(passed))
 	}

@@ -41,7 +41,7 @@ func stopCommand() *cobra.Command {
 			if !stopped {
 				fmt.Fprintf(out, "No server is running on %s.\n", cli.Printable(socket))
 			}
-			if state, _ := instance.Look(socket); state == instance.Held { // An error here only loses the hint.
+			if state, _ := instance.Probe(socket); state == instance.Bound { // An error here only loses the hint.
 				fmt.Fprintln(out, "Something else holds the socket. If that is systemd, the next application starts a server; `systemctl --user stop gpusrv.socket` prevents it.")
 			}
 			return nil

@@ -12,9 +12,9 @@ import (
 
 // Desktop is a place where windows appear.
 type Desktop interface {
-	// Admit returns nil if an application with these values of DISPLAY and WAYLAND_DISPLAY would see this desktop's
+	// CheckDisplay returns nil if an application with these values of DISPLAY and WAYLAND_DISPLAY would see this desktop's
 	// windows. Otherwise the error says why not.
-	Admit(display, wayland string) error
+	CheckDisplay(display, wayland string) error
 	// Visual is the X11 visual of every window, or 0 if they are off screen.
 	Visual() uint32
 	// Scale returns the number of pixels in a unit.

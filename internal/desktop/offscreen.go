@@ -18,8 +18,8 @@ type Offscreen struct {
 	clipboard string
 }
 
-// Admit implements Desktop.
-func (*Offscreen) Admit(_, _ string) error { return nil }
+// CheckDisplay implements Desktop.
+func (*Offscreen) CheckDisplay(_, _ string) error { return nil }
 
 // Visual implements Desktop.
 func (*Offscreen) Visual() uint32 { return 0 }

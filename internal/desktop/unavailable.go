@@ -13,7 +13,7 @@ func Unavailable(cause error) Desktop {
 
 type unavailable struct{ err error }
 
-func (u unavailable) Admit(_, _ string) error                        { return u.err }
+func (u unavailable) CheckDisplay(_, _ string) error                 { return u.err }
 func (unavailable) Visual() uint32                                   { return 0 }
 func (unavailable) Scale() float32                                   { return 1 }
 func (u unavailable) Open(Options, func(wire.Event)) (Window, error) { return nil, u.err }

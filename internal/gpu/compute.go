@@ -2,8 +2,8 @@ package gpu
 
 import "image"
 
-// Computer is the part of a Device that runs compute shaders.
-type Computer interface {
+// Compute is the part of a Device that runs compute shaders.
+type Compute interface {
 	// StartKernel is like StartShader, for a compute shader.
 	StartKernel(source string) *Shader
 	// Dispatch runs a compute shader. Until a Barrier, its writes are not visible, and it may overlap the next
@@ -20,14 +20,14 @@ type Computer interface {
 	UploadFrom(dst Surface, r image.Rectangle, src Buffer, floats bool)
 	ReadInto(src Surface, r image.Rectangle, dst Buffer, floats bool)
 
-	// Stamp starts a query for the time at which the GPU finishes the work issued so far. Once a later fence has
-	// passed, Stamped returns that time in nanoseconds, and deletes the query.
-	Stamp() Stamp
-	Stamped(Stamp) int64
+	// StartTimer starts a query for the time at which the GPU finishes the work issued so far. Once a later fence has
+	// passed, TimerResult returns that time in nanoseconds, and deletes the query.
+	StartTimer() TimerQuery
+	TimerResult(TimerQuery) int64
 }
 
-// Stamp names a timer query.
-type Stamp uint32
+// TimerQuery names a timer query.
+type TimerQuery uint32
 
 // Dispatch is one run of a kernel. Indexes are those in the shader's Info.
 type Dispatch struct {

@@ -25,7 +25,7 @@ var ErrOutOfMemory = errors.New("the GPU is out of memory")
 type Device interface {
 	Info() Info
 	Shaders
-	Computer
+	Compute
 
 	// NewTexture allocates a texture whose contents are undefined.
 	NewTexture(TextureDesc) (*Texture, error)

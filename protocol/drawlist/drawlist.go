@@ -13,19 +13,19 @@ import (
 // Op is one command of a draw list. Its fields point into the list, at the records that the command has.
 type Op struct {
 	*wire.Command
-	Color  *wire.Color
-	Box    *wire.Rect
-	Tilted []wire.Matrix
-	Quads  []wire.Quad
-	Text   *wire.TextRun
-	Glyphs []wire.Glyph
-	Bytes  []byte // the text, the path or the steps of a pass
-	Shape  *wire.Shape
-	Dashes []float32
-	Paint  *wire.Paint
-	Stops  []wire.Stop
-	Replay *wire.Replay
-	Pass   *wire.Pass
+	Color        *wire.Color
+	Box          *wire.Rect
+	RotatedClips []wire.Matrix
+	Quads        []wire.Quad
+	Text         *wire.TextRun
+	Glyphs       []wire.Glyph
+	Bytes        []byte // the text, the path or the steps of a pass
+	Shape        *wire.Shape
+	Dashes       []float32
+	Paint        *wire.Paint
+	Stops        []wire.Stop
+	Replay       *wire.Replay
+	Pass         *wire.Pass
 }
 
 // reader takes records from the front of a list. After the list ends too early, it returns zero records.
@@ -85,10 +85,10 @@ func (r *reader) next(o *Op) error {
 		o.Color = takeRecord[wire.Color](r)
 	case wire.DrawClip:
 		// A display list has one more matrix, for its axis-aligned clip.
-		if err := wire.CheckLimit("tilted clips", int64(o.Count)-1, wire.MaxTiltedClips); err != nil {
+		if err := wire.CheckLimit("tilted clips", int64(o.Count)-1, wire.MaxRotatedClips); err != nil {
 			return err
 		}
-		o.Box, o.Tilted = takeRecord[wire.Rect](r), takeRecords[wire.Matrix](r, o.Count)
+		o.Box, o.RotatedClips = takeRecord[wire.Rect](r), takeRecords[wire.Matrix](r, o.Count)
 	case wire.DrawQuads, wire.DrawMeshes:
 		o.Quads = takeRecords[wire.Quad](r, o.Count)
 	case wire.DrawText:

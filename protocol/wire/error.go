@@ -25,8 +25,8 @@ func AsError(err error, object Handle) *protocol.Error {
 	return &sent
 }
 
-// Fields formats a struct for an error message, without the blank field that forces keyed literals.
-func Fields(v any) string { return strings.ReplaceAll(fmt.Sprintf("%+v", v), "_:{} ", "") }
+// FormatStruct formats a struct for an error message, without the blank field that forces keyed literals.
+func FormatStruct(v any) string { return strings.ReplaceAll(fmt.Sprintf("%+v", v), "_:{} ", "") }
 
 // CloseReason says why a server has closed the connection of a client that broke no rule. The server first writes it to
 // the staging memory, where Hello asked, because the socket of a client that is not reading may be full. The client

@@ -69,18 +69,18 @@ const (
 // The fixed limits on geometry and shapes. Those on a shape count only the part inside the clip. A step takes a few
 // nanoseconds.
 const (
-	MaxCoordinate  = protocol.MaxCoordinate
-	MaxVertices    = 1 << 24 // in one geometry or model
-	MaxIndices     = 1 << 26 // likewise
-	MaxPathPoints  = 1 << 22 // in one path, and verbs too
-	MaxDashes      = 255     // lengths in a dash pattern
-	MaxStops       = 1024    // in a gradient
-	MaxTiltedClips = 8       // rotated or sheared clips inside one another
-	MaxPathClips   = 16      // inside one another
-	MaxShapeSteps  = 1 << 28
-	MaxShapeEdges  = 1 << 23  // line segments
-	MaxShapePieces = 1 << 20  // rectangles
-	MaxShapeBytes  = 64 << 20 // of coverage
+	MaxCoordinate   = protocol.MaxCoordinate
+	MaxVertices     = 1 << 24 // in one geometry or model
+	MaxIndices      = 1 << 26 // likewise
+	MaxPathPoints   = 1 << 22 // in one path, and verbs too
+	MaxDashes       = 255     // lengths in a dash pattern
+	MaxStops        = 1024    // in a gradient
+	MaxRotatedClips = 8       // rotated or sheared clips inside one another
+	MaxPathClips    = 16      // inside one another
+	MaxShapeSteps   = 1 << 28
+	MaxShapeEdges   = 1 << 23  // line segments
+	MaxShapePieces  = 1 << 20  // rectangles
+	MaxShapeBytes   = 64 << 20 // of coverage
 )
 
 // The fixed limits on one draw list, with all that it replays. A frame may take many.
@@ -120,7 +120,7 @@ const (
 	MaxSceneDepth    = 256
 	MaxDraftNodes    = 2 * MaxSceneNodes // added or changed on one connection, and not committed
 	MaxEditShifts    = 1 << 32           // moves of children within their lists, by one EditScene
-	MaxNodesInSight  = 4 * MaxSceneNodes // in one draw list
+	MaxVisibleNodes  = 4 * MaxSceneNodes // in one draw list
 	MaxTokens        = 1024              // that a scene has published, and that it embeds
 	MaxEmbedDepth    = 16                // embedded subtrees inside one another
 	MaxEmbedFailures = 4                 // embedded subtrees that go past a limit in one draw list
@@ -183,7 +183,7 @@ const (
 
 	LimitItems       = "the server's bytes of fonts, paths, lists, pipelines and scenes"
 	LimitClientItems = "the client's bytes of fonts, paths, lists, pipelines and scenes"
-	LimitAnchored    = "the client's bytes of windows, depth buffers and programs"
+	LimitUnspillable = "the client's bytes of windows, depth buffers and programs"
 )
 
 // CheckLimit returns a CodeLimit error if asked is more than allowed.

@@ -51,7 +51,7 @@ type Call struct {
 // CheckSampler refuses a sampler with a field that is out of range.
 func CheckSampler(s protocol.Sampler) error {
 	if max(s.Mag, s.Min) > protocol.FilterNearest || s.Mip > protocol.FilterNone || max(s.WrapU, s.WrapV) > protocol.WrapMirror || s.Anisotropy > 16 || s.Compare > protocol.CompareGreater {
-		return Errorf(protocol.CodeInvalid, "there is no sampler %s", Fields(s))
+		return Errorf(protocol.CodeInvalid, "there is no sampler %s", FormatStruct(s))
 	}
 	return nil
 }

@@ -37,15 +37,15 @@ const (
 	EditMesh    // a Mesh
 	EditCamera  // a Camera
 	EditLight   // a Light
-	EditEmbed   // a Token, or an Awaited
+	EditEmbed   // a Token, or an PendingEmbed
 
 	EditPlace    // a Token of the scene's, which from now on stands for the node at the path
 	EditWithdraw // a Token of the scene's, which ends at the commit; the path is empty
 )
 
-// Awaited embeds a token that may not have been published yet, as after a restart. A token that is not published within
+// PendingEmbed embeds a token that may not have been published yet, as after a restart. A token that is not published within
 // Milliseconds counts as withdrawn.
-type Awaited struct {
+type PendingEmbed struct {
 	Token        Token
 	Milliseconds uint32
 }

@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
@@ -16,7 +16,7 @@ const socket = "/tmp/.virgl_test"
 
 // Start runs a server until the end of the row, and the row's app as its client, whose first answer
 // must be what Open returned. The socket is then removed, so that it is not used by another or left behind.
-func Start(r *rig.Rig, args ...string) (app rig.App, renderer string) {
+func Start(r *harness.Harness, args ...string) (app harness.App, renderer string) {
 	program := r.Need("virgl_test_server", "virgl-server")
 	// The server would replace it.
 	if taken() {
@@ -35,7 +35,7 @@ func Start(r *rig.Rig, args ...string) (app rig.App, renderer string) {
 	vendor := r.Dir().NewPath(".json")
 	check.OK(r, os.WriteFile(vendor, []byte(`{"file_format_version": "1.0.0", "ICD": {"library_path": "libEGL_mesa.so.0"}}`), 0o600))
 	app = r.StartApp(args, "__EGL_VENDOR_LIBRARY_FILENAMES="+vendor, "LIBGL_ALWAYS_SOFTWARE=1", "GALLIUM_DRIVER=virpipe")
-	return app, rig.Receive[string](app)
+	return app, harness.Receive[string](app)
 }
 
 func taken() bool {

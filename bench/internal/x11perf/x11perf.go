@@ -18,21 +18,21 @@ import (
 
 	"golang.org/x/image/font/gofont/goregular"
 
-	"github.com/gpusrv/gpusrv/bench/internal/rig"
+	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/internal/test/check"
 	"github.com/gpusrv/gpusrv/internal/tools/child"
 )
 
 // Display is an X server, and the one font that its clients can find.
 type Display struct {
-	r       *rig.Rig
+	r       *harness.Harness
 	program string
 	folder  string
 	env     []string
 }
 
 // Start runs Xvfb until the end of the row.
-func Start(r *rig.Rig) *Display {
+func Start(r *harness.Harness) *Display {
 	d := &Display{r: r, program: r.Need("x11perf", "x11-apps"), folder: r.Dir().NewPath("")}
 	xvfb, config := r.Need("Xvfb", "xvfb"), filepath.Join(d.folder, "fonts.conf")
 	check.OK(r, os.MkdirAll(filepath.Dir(d.font()), 0o700))
@@ -61,7 +61,7 @@ func (d *Display) start(test string, reps int, flags ...string) *child.Process {
 
 // Side runs a test twice, since the first run rasterises and sends the glyphs. It gives the time for
 // a rep of the second, by x11perf's own clock.
-func (d *Display) Side(test string, reps, thingsInRep int) rig.Side {
+func (d *Display) Side(test string, reps, thingsInRep int) harness.Side {
 	// The rate has three digits, and the time beside it as few as one.
 	report := regexp.MustCompile(`reps @.*\n *(\d+) reps @.*\( *([\d.]+)/sec\)`)
 	return func() (each time.Duration) {

@@ -53,9 +53,9 @@ func Claim(path string) (*Socket, error) {
 	return &Socket{path: path, lock: lock}, nil
 }
 
-// Borrow is Claim for a socket that listens already and belongs to another process, such as systemd. It takes ownership
+// ClaimListening is Claim for a socket that listens already and belongs to another process, such as systemd. It takes ownership
 // of the file, even if it fails.
-func Borrow(listening *os.File) (*Socket, error) {
+func ClaimListening(listening *os.File) (*Socket, error) {
 	path, err := pathOf(listening)
 	if err != nil {
 		return nil, errors.Join(err, listening.Close())
@@ -87,11 +87,11 @@ func pathOf(listening *os.File) (string, error) {
 // removeStale does not trust the lock alone: the socket may be systemd's or another
 // program's, or a cleaner may have removed a live server's lock file.
 func removeStale(path string) error {
-	state, err := Look(path)
+	state, err := Probe(path)
 	switch state {
 	case Stale:
 		return os.Remove(path)
-	case Held:
+	case Bound:
 		return fmt.Errorf("a program is already listening on %q (if it is systemd, `systemctl --user stop gpusrv.socket` frees the socket)", path)
 	}
 	return err

@@ -21,12 +21,12 @@ type State int
 const (
 	Absent State = iota
 	Stale        // a socket file that no process has bound
-	Held         // bound by a server, by systemd on its behalf, or by another program
+	Bound        // bound by a server, by systemd on its behalf, or by another program
 )
 
-// Look returns the state of a path without connecting, since a connection would make systemd start its server. It dials
+// Probe returns the state of a path without connecting, since a connection would make systemd start its server. It dials
 // as a datagram socket, which Linux refuses with EPROTOTYPE only if a process has bound the path.
-func Look(socket string) (State, error) {
+func Probe(socket string) (State, error) {
 	info, err := os.Lstat(socket)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Absent, nil
@@ -40,9 +40,9 @@ func Look(socket string) (State, error) {
 	probe, err := net.Dial("unixgram", socket)
 	switch {
 	case err == nil:
-		return Held, probe.Close()
+		return Bound, probe.Close()
 	case errors.Is(err, unix.EPROTOTYPE):
-		return Held, nil
+		return Bound, nil
 	case errors.Is(err, unix.ECONNREFUSED):
 		return Stale, nil
 	case errors.Is(err, fs.ErrNotExist):

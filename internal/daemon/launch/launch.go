@@ -68,7 +68,7 @@ func start(ctx context.Context, opts Options) (started bool, err error) {
 			pause = pollInterval
 		case <-time.After(pause):
 		}
-		if state, err := instance.Look(opts.Socket); err != nil || state == instance.Held {
+		if state, err := instance.Probe(opts.Socket); err != nil || state == instance.Bound {
 			return false, err
 		}
 		free, err := isUnused(opts.Socket)
@@ -96,6 +96,6 @@ func isUnused(socket string) (bool, error) {
 	if locked, err := instance.Locked(socket); err != nil || locked {
 		return false, err
 	}
-	state, err := instance.Look(socket)
-	return state != instance.Held, err
+	state, err := instance.Probe(socket)
+	return state != instance.Bound, err
 }

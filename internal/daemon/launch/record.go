@@ -39,8 +39,8 @@ func newRecord(flags []string) record {
 	return record{Flags: flags, Display: displayVariables(os.Environ()), Driver: driver, Boot: string(bytes.TrimSpace(boot)), PIDNamespace: namespace}
 }
 
-// Remember saves the flags of this process, which holds the socket's lock, for its successor.
-func Remember(socket string, flags []string) error {
+// SaveRecord saves the flags of this process, which holds the socket's lock, for its successor.
+func SaveRecord(socket string, flags []string) error {
 	text, err := json.Marshal(newRecord(flags))
 	if err != nil {
 		return err

@@ -106,7 +106,7 @@ func (s *server) runAsChild(ctx context.Context) error {
 			return fmt.Errorf("the server (process %d) does not listen yet: %w", cmd.Process.Pid, context.Cause(ctx))
 		case <-time.After(pollInterval):
 		}
-		if state, err := instance.Look(s.socket); err != nil || state == instance.Held {
+		if state, err := instance.Probe(s.socket); err != nil || state == instance.Bound {
 			return err
 		}
 	}

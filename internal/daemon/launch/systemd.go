@@ -16,7 +16,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gpusrv/gpusrv/internal/daemon/instance"
-	"github.com/gpusrv/gpusrv/internal/daemon/tether"
+	"github.com/gpusrv/gpusrv/internal/daemon/pdeathsig"
 )
 
 // managerTimeout is how long the user manager may take to start the server's program.
@@ -50,7 +50,7 @@ func (s *server) runAsService(ctx context.Context) error {
 	}
 	var output strings.Builder
 	cmd.Stderr, cmd.WaitDelay = &output, time.Second
-	if err := tether.Start(cmd, syscall.SIGKILL); err != nil {
+	if err := pdeathsig.Start(cmd, syscall.SIGKILL); err != nil {
 		return err
 	}
 	defer context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })()
@@ -62,7 +62,7 @@ func (s *server) runAsService(ctx context.Context) error {
 	if err := cmd.Wait(); err != nil {
 		return fmt.Errorf("systemd-run: %w: %s", err, strings.TrimSpace(output.String()))
 	}
-	if state, _ := instance.Look(s.socket); state != instance.Held {
+	if state, _ := instance.Probe(s.socket); state != instance.Bound {
 		return errors.New("the server that systemd has started does not listen at this path")
 	}
 	return nil

@@ -8,9 +8,9 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Admit only compares names: an application must not be able to make the server
+// CheckDisplay only compares names: an application must not be able to make the server
 // connect anywhere.
-func (h *host) Admit(display, wayland string) error {
+func (h *host) CheckDisplay(display, wayland string) error {
 	switch {
 	case display == "" && wayland != "":
 		return wire.Errorf(protocol.CodeDisplay, "the application has only the Wayland display %.80q, and windows need XWayland: set DISPLAY to the server's, %q", wayland, h.name)

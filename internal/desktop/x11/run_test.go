@@ -110,7 +110,7 @@ func TestAdmit(t *testing.T) {
 		{":0", "", "", "no display"},
 		{":0", "", "wayland-0", "XWayland"},
 	} {
-		if err := (&host{name: c.owned}).Admit(c.display, c.wayland); c.reason == "" {
+		if err := (&host{name: c.owned}).CheckDisplay(c.display, c.wayland); c.reason == "" {
 			ok(t, err)
 		} else {
 			contains(t, fmt.Sprint(err), c.reason)

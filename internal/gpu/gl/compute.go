@@ -131,17 +131,17 @@ func (d *device) ReadInto(src gpu.Surface, r image.Rectangle, dst gpu.Buffer, fl
 	gl.BindBuffer(gl.PIXEL_PACK_BUFFER, 0)
 }
 
-func (d *device) Stamp() gpu.Stamp {
+func (d *device) StartTimer() gpu.TimerQuery {
 	var id uint32
 	gl.GenQueries(1, &id)
 	gl.QueryCounter(id, gl.TIMESTAMP)
 	if d.info.Software { // llvmpipe runs kernels at once, but defers queries until a flush
 		gl.Finish()
 	}
-	return gpu.Stamp(id)
+	return gpu.TimerQuery(id)
 }
 
-func (*device) Stamped(s gpu.Stamp) (nanos int64) {
+func (*device) TimerResult(s gpu.TimerQuery) (nanos int64) {
 	id := uint32(s)
 	gl.GetQueryObjecti64v(id, gl.QUERY_RESULT, &nanos)
 	gl.DeleteQueries(1, &id)

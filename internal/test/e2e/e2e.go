@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/daemon/tether"
+	"github.com/gpusrv/gpusrv/internal/daemon/pdeathsig"
 )
 
 // Binaries returns a folder that holds gpusrv and a cgo-free demo-client: the one
@@ -37,7 +37,7 @@ func Binaries(t testing.TB) string {
 // Start runs a command in the background. It is killed when the test ends.
 func Start(t testing.TB, cmd *exec.Cmd) *exec.Cmd {
 	t.Helper()
-	if err := tether.Start(cmd, syscall.SIGKILL); err != nil {
+	if err := pdeathsig.Start(cmd, syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {

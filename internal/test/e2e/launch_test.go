@@ -22,7 +22,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/daemon/instance"
 	"github.com/gpusrv/gpusrv/internal/daemon/launch"
-	"github.com/gpusrv/gpusrv/internal/daemon/tether"
+	"github.com/gpusrv/gpusrv/internal/daemon/pdeathsig"
 	"github.com/gpusrv/gpusrv/internal/test/check"
 	"github.com/gpusrv/gpusrv/internal/test/e2e"
 )
@@ -145,7 +145,7 @@ func detached(s shell) {
 	app := s.command("demo-client", "text", "a", "--hold")
 	app.Stdout, app.Stderr, app.ExtraFiles = w, w, []*os.File{w, w, w} // these have no close-on-exec
 	app.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	check.OK(s, errors.Join(tether.Start(app, syscall.SIGKILL), w.Close(), r.SetDeadline(time.Now().Add(time.Minute))))
+	check.OK(s, errors.Join(pdeathsig.Start(app, syscall.SIGKILL), w.Close(), r.SetDeadline(time.Now().Add(time.Minute))))
 	defer app.Process.Kill() //nolint:errcheck // it has ended, unless the test failed
 	check.Equal(s, "first line", check.Must(bufio.NewReader(r).ReadString('\n')), "ready\n")
 
@@ -198,7 +198,7 @@ func idling(s shell) {
 	check.OK(s, c.Close())
 	s.until("the server has left", s.vacant)
 	s.says(s.log(), "no client has come")
-	check.Equal(s, "the socket", check.Must(instance.Look(s.socket)), instance.Absent)
+	check.Equal(s, "the socket", check.Must(instance.Probe(s.socket)), instance.Absent)
 }
 
 func comingLate(s shell) {
@@ -307,7 +307,7 @@ func backingOff(s shell) {
 	c := check.Must(client.Dial(s.Context(), client.Options{Patience: 2 * time.Second}))
 	defer c.Close()
 	s.Setenv("__EGL_VENDOR_LIBRARY_FILENAMES", os.DevNull)
-	check.OK(s, launch.Forget(s.socket)) // or the next server would take this one's driver variables
+	check.OK(s, launch.RemoveRecord(s.socket)) // or the next server would take this one's driver variables
 	check.OK(s, syscall.Kill(serverOf(c), syscall.SIGKILL))
 	s.until("the client has given up", func() bool { return c.Err() != nil })
 	s.says(c.Err().Error(), "no usable GL device")

@@ -78,7 +78,7 @@ func forgottenFlags(s shell) {
 
 func (s shell) remember(flags ...string) {
 	check.OK(s, os.MkdirAll(filepath.Dir(s.socket), 0o700))
-	check.OK(s, launch.Remember(s.socket, flags))
+	check.OK(s, launch.SaveRecord(s.socket, flags))
 }
 
 func unusableFlags(s shell) {

@@ -35,7 +35,7 @@ func activating(s shell) {
 	check.OK(s, os.Mkdir(filepath.Dir(s.socket), 0o700))
 	systemd := e2e.Start(s, exec.Command("systemd-socket-activate", "--listen", s.socket, "-E", "XDG_RUNTIME_DIR",
 		"-E", "NOTIFY_SOCKET="+notices.LocalAddr().String(), filepath.Join(s.bin, "gpusrv"), "serve"))
-	s.until("it listens", func() bool { return check.Must(instance.Look(s.socket)) == instance.Held })
+	s.until("it listens", func() bool { return check.Must(instance.Probe(s.socket)) == instance.Bound })
 	file := check.Must(os.Stat(s.socket))
 
 	s.says(s.run(0, "", "gpusrv", "stop"), "No server is running", "systemctl --user stop gpusrv.socket")
@@ -71,7 +71,7 @@ func borrowing(s shell) {
 	check.Equal(s, "the server", serverOf(c), second.Process.Pid)
 	s.says(s.run(0, "", "gpusrv", "stop"), fmt.Sprintf("process %d)", second.Process.Pid))
 	check.OK(s, second.Wait())
-	check.Equal(s, "the socket", check.Must(instance.Look(s.socket)), instance.Held)
+	check.Equal(s, "the socket", check.Must(instance.Probe(s.socket)), instance.Bound)
 	s.nothingStarted()
 }
 

@@ -12,9 +12,9 @@ import (
 // shared server, which lasts as long as the process.
 func Main(m *testing.M) {
 	goleak.VerifyTestMain(m,
-		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*scheduler).loop"),
-		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*scheduler).watch"),
-		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*worker).work"),
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server/internal/sched.(*Scheduler).loop"),
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server/internal/sched.(*Scheduler).Watch"),
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server/internal/sched.(*coroutine).loop"),
 		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*Server).supervise"),
-		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*service).merge"))
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*merger).run"))
 }

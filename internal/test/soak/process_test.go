@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/gpusrv/gpusrv/internal/daemon/tether"
+	"github.com/gpusrv/gpusrv/internal/daemon/pdeathsig"
 	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
@@ -38,7 +38,7 @@ func (s *soak) startApp() *process {
 	p.cmd.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0 halt_on_error=1")
 	p.stdin = check.Must(p.cmd.StdinPipe())
 	reports := bufio.NewReader(check.Must(p.cmd.StdoutPipe()))
-	check.OK(s.t, tether.Start(p.cmd, syscall.SIGKILL))
+	check.OK(s.t, pdeathsig.Start(p.cmd, syscall.SIGKILL))
 	go func() {
 		defer close(p.ended)
 		for report, err := reports.ReadByte(); err == nil; report, err = reports.ReadByte() {

@@ -17,7 +17,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/daemon/tether"
+	"github.com/gpusrv/gpusrv/internal/daemon/pdeathsig"
 )
 
 // patience is long because it only runs out in a test that fails.
@@ -105,7 +105,7 @@ func (d *Display) daemon(cmd *exec.Cmd, signal syscall.Signal) (string, error) {
 	var stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, &stderr, 5*time.Second
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	failure, ended := tether.Start(cmd, signal), make(chan error, 1)
+	failure, ended := pdeathsig.Start(cmd, signal), make(chan error, 1)
 	d.daemons.Go(func() {
 		defer lines.Close()
 		defer stdout.Close()

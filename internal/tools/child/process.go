@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/daemon/tether"
+	"github.com/gpusrv/gpusrv/internal/daemon/pdeathsig"
 	"github.com/gpusrv/gpusrv/internal/tools/measure"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
@@ -51,7 +51,7 @@ func (d *Dir) Start(name string, argv []string, env ...string) (*Process, error)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	err := errors.Join(logErr, inErr, outErr)
 	if err == nil {
-		err = tether.Start(cmd, syscall.SIGKILL)
+		err = pdeathsig.Start(cmd, syscall.SIGKILL)
 	}
 	if err != nil {
 		p.closePipes()

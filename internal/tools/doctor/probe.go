@@ -13,7 +13,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/gpusrv/gpusrv/internal/daemon/tether"
+	"github.com/gpusrv/gpusrv/internal/daemon/pdeathsig"
 	"github.com/gpusrv/gpusrv/internal/desktop"
 	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/internal/gpu/gl"
@@ -86,7 +86,7 @@ func (o Options) probe(ctx context.Context, name string) (p probeResult) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command(o.Probe[0], slices.Concat(o.Probe[1:], []string{name})...)
 	cmd.Stdout, cmd.Stderr, cmd.Env = &stdout, &stderr, append(os.Environ(), "GOTRACEBACK=none")
-	if err := tether.Start(cmd, syscall.SIGKILL); err != nil {
+	if err := pdeathsig.Start(cmd, syscall.SIGKILL); err != nil {
 		return probeResult{Error: err.Error()}
 	}
 	exited := make(chan error, 1)

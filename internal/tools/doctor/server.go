@@ -41,25 +41,25 @@ func checkSocket(path string) (Finding, bool) {
 	if err == nil && info.Mode().Type() == fs.ModeSocket && unix.Access(path, unix.W_OK) != nil {
 		return fail(fmt.Sprintf("%q has mode %#o, which keeps you out", path, info.Mode().Perm()), "chmod 600 it")
 	}
-	state, err := instance.Look(path)
+	state, err := instance.Probe(path)
 	if err != nil {
 		return fail(err.Error(), "move what is in the way, or "+elsewhere)
 	}
 	if err := instance.CheckFolder(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		const remedy = "chmod 700 it if it is yours, or else " + elsewhere
-		if state == instance.Held {
+		if state == instance.Bound {
 			return Finding{"socket", Warning, err.Error() + ", or the next server will not start", remedy}, true
 		}
 		return fail(err.Error(), remedy)
 	}
 	if err := instance.CheckFreeSpace(nearestFolder(dir)); err != nil {
 		const remedy = "free some room there (`df` and `df -i` show what has run out), or " + elsewhere
-		if state == instance.Held {
+		if state == instance.Bound {
 			return Finding{"socket", Warning, err.Error() + "; the log is losing lines, and the next server may not start", remedy}, true
 		}
 		return fail(err.Error(), remedy)
 	}
-	if state == instance.Held {
+	if state == instance.Bound {
 		if info != nil && info.Mode().Perm()&0o077 != 0 { // info is nil if the socket appeared after Lstat.
 			return Finding{"socket", Warning, fmt.Sprintf("%q has mode %#o, so other users can connect, though only to be refused", path, info.Mode().Perm()), "chmod 600 it"}, true
 		}
@@ -86,7 +86,7 @@ func nearestFolder(dir string) string {
 
 // checkServer checks the server, and reports whether it answers. It starts no server, though systemd may.
 func (o Options) checkServer(ctx context.Context) ([]Finding, bool) {
-	state, _ := instance.Look(o.Socket) // Look has already succeeded in checkSocket.
+	state, _ := instance.Probe(o.Socket) // Probe has already succeeded in checkSocket.
 	process, findErr := instance.Find(o.Socket)
 	one := func(status Status, detail, remedy string) ([]Finding, bool) {
 		return []Finding{{"server", status, detail, remedy}}, false
@@ -101,7 +101,7 @@ func (o Options) checkServer(ctx context.Context) ([]Finding, bool) {
 	}
 	if errors.Is(findErr, instance.ErrNone) {
 		name = "what holds the socket"
-		if state != instance.Held {
+		if state != instance.Bound {
 			detail := "none is running; the first application starts one, unless it is told not to"
 			if flags := launch.SavedFlags(o.Socket); len(flags) > 0 {
 				detail += fmt.Sprintf("\nit will have the flags of the one that crashed (%s), which `gpusrv stop` forgets", strings.Join(flags, " "))
@@ -132,7 +132,7 @@ func (o Options) ask(ctx context.Context) (client.Info, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, o.Timeout, fmt.Errorf("there is no answer in %v, so it may be hung", o.Timeout))
 	defer cancel()
 	for {
-		if state, _ := instance.Look(o.Socket); state == instance.Held {
+		if state, _ := instance.Probe(o.Socket); state == instance.Bound {
 			break
 		}
 		if child.Sleep(ctx, 10*time.Millisecond) != nil {

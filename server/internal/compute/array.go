@@ -76,10 +76,10 @@ func (t *Task) residentDestination(h wire.Handle, length int64) (*resources.Arra
 // own makes a the only holder of the chunks that some bytes lie in.
 func (t *Task) own(a *resources.Array, offset, size int64, keep bool) error {
 	for i := offset / wire.ChunkBytes; a.Backing == nil && size > 0 && i*wire.ChunkBytes < offset+size; i++ {
-		before := t.client.Owns(a, int(i))
-		err := t.client.Own(a, int(i), keep)
+		before := t.client.IsChunkExclusive(a, int(i))
+		err := t.client.MakeChunkWritable(a, int(i), keep)
 		if t.waitedForRoom(err) {
-			err = t.client.Own(a, int(i), keep)
+			err = t.client.MakeChunkWritable(a, int(i), keep)
 		}
 		if err != nil {
 			return err
@@ -267,7 +267,7 @@ func Read(t *Task, m *wire.ReadArray, into []byte) error {
 		return err
 	}
 	var through *resources.Block
-	if !a.Spilled(m.Offset) {
+	if !a.IsSpilled(m.Offset) {
 		through, err = t.borrow(min(int64(len(into)), scratchBytes), true)
 		if err != nil && !noRoom(err) {
 			return err
@@ -275,7 +275,7 @@ func Read(t *Task, m *wire.ReadArray, into []byte) error {
 	}
 	for at, n := range shuffle.Steps(int64(len(into)), scratchBytes) {
 		t.store.Counters().DownloadedBytes += n
-		if through == nil || a.Spilled(m.Offset+at) {
+		if through == nil || a.IsSpilled(m.Offset+at) {
 			t.client.ReadArray(a, m.Offset+at, into[at:][:n])
 			if err := t.spend(n); err != nil {
 				return err

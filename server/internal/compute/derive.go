@@ -65,7 +65,7 @@ func sliced(t *Task, h wire.Handle, s *wire.Slice) (derivation, error) {
 			if err := m.do(src, shuffle.Load(part, 0)); err != nil {
 				return err
 			}
-			if err := m.do(dst, shuffle.Store(shuffle.Run(done, part.Len()), 0)); err != nil {
+			if err := m.do(dst, shuffle.Store(shuffle.LinearBox(done, part.Len()), 0)); err != nil {
 				return err
 			}
 			done += part.Len()
@@ -99,13 +99,13 @@ func along(t *Task, h wire.Handle, r *wire.Along) (derivation, error) {
 		if err != nil {
 			return err
 		}
-		p, err := t.program(kernel.Along(accumulator))
+		p, err := t.program(kernel.ReduceAxis(accumulator))
 		if err != nil {
 			return err
 		}
 		// Each block of results takes as many whole rows at a time as fit.
 		const fewRows = 16
-		all, done := shuffle.Whole(0, [4]int64{1, outer, n, inner}), int64(0)
+		all, done := shuffle.PackedBox(0, [4]int64{1, outer, n, inner}), int64(0)
 		rows := max(min(n, max(m.room()/inner, fewRows)), 1)
 		for results := range (shuffle.Box{Size: [4]int64{1, outer, 1, inner}, Stride: all.Stride}).Split(min(m.room()/rows, m.capacity())) {
 			for from := int64(0); from == 0 || from < n; from += rows {
@@ -120,7 +120,7 @@ func along(t *Task, h wire.Handle, r *wire.Along) (derivation, error) {
 				t.run(p, [3]int{groupsFor(results.Len(), kernel.GroupSize/lanes), 1, 1}, numbers, m.scratch...)
 				t.dev.Barrier()
 			}
-			if err := m.store(dst, shuffle.Run(done, results.Len())); err != nil {
+			if err := m.store(dst, shuffle.LinearBox(done, results.Len())); err != nil {
 				return err
 			}
 			done += results.Len()
@@ -165,7 +165,7 @@ func multiply(t *Task, dst, left, right *resources.Array, s *wire.Times) error {
 		side = 128
 	}
 	tile := func(rows, columns, y, x int64) shuffle.Box {
-		return shuffle.Whole(0, [4]int64{1, 1, rows, columns}).Part(2, y, min(side, rows-y)).Part(3, x, min(side, columns-x))
+		return shuffle.PackedBox(0, [4]int64{1, 1, rows, columns}).Part(2, y, min(side, rows-y)).Part(3, x, min(side, columns-x))
 	}
 	for y, rows := range shuffle.Steps(s.M, side) {
 		for x, columns := range shuffle.Steps(s.N, side) {

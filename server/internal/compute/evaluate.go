@@ -31,7 +31,7 @@ func fuse(t *Task, x *kernel.Expression) (*fused, error) {
 	if err := wire.CheckLimit("arrays in an expression", int64(len(x.Arrays)), int64(t.dev.Info().Compute.Arguments-1)); err != nil {
 		return nil, err
 	}
-	f := &fused{Task: t, length: -1, eachGroup: x.Each, numbers: make([][4]uint32, 1+len(x.Values)), cost: x.Result.Bytes() + x.Work}
+	f := &fused{Task: t, length: -1, eachGroup: x.GroupElements, numbers: make([][4]uint32, 1+len(x.Values)), cost: x.Result.Bytes() + x.Work}
 	copy(shm.Bytes(f.numbers[1:]), shm.Bytes(x.Values))
 	for i, h := range x.Arrays {
 		a, err := t.array(h)
@@ -151,7 +151,7 @@ func Reduce(t *Task, x *kernel.Expression, wide bool) (wire.Value, error) {
 		used, written = 0, written[:0]
 	}
 	err = f.each(func(count int64, blocks []gpu.Range) error {
-		groups := groupsFor(count, x.Each)
+		groups := groupsFor(count, x.GroupElements)
 		into := gpu.Range{Buffer: partials.Buffer, Offset: used, Size: groups * int(x.Accumulator.Bytes())}
 		t.run(f.program, [3]int{groups, 1, 1}, f.numbers, append(slices.Clip(blocks), into)...)
 		used, written = (used+into.Size+wire.BlockAlignment-1)&^(wire.BlockAlignment-1), append(written, into)
@@ -173,7 +173,7 @@ func Reduce(t *Task, x *kernel.Expression, wide bool) (wire.Value, error) {
 // fold combines the accumulators of a reduction's work groups, on the host.
 type fold struct {
 	kernel.Accumulator
-	whole    big.Int    // of a WholeSum, which a file can take past 64 bits
+	whole    big.Int    // of a IntegerSum, which a file can take past 64 bits
 	total    complex128 // of any other kind
 	exponent float64    // the power of two that a ScaledProduct's total is multiplied by
 }
@@ -185,7 +185,7 @@ func newFold(a kernel.Accumulator) *fold {
 // add takes the accumulators of one dispatch.
 func (f *fold) add(partials []byte) {
 	switch f.Kind {
-	case kernel.WholeSum:
+	case kernel.IntegerSum:
 		var sum int64 // a dispatch has far fewer than 2³¹ elements
 		for _, v := range shm.View[int64](partials) {
 			sum += v
@@ -254,7 +254,7 @@ func valueOf[T any](v T) (value wire.Value) {
 
 // wideSum returns a sum as an int64, a float64 or a complex128.
 func (f *fold) wideSum() (wire.Value, error) {
-	if f.Kind != kernel.WholeSum {
+	if f.Kind != kernel.IntegerSum {
 		return valueOf(f.total), nil
 	}
 	if !f.whole.IsInt64() {
@@ -266,7 +266,7 @@ func (f *fold) wideSum() (wire.Value, error) {
 // value returns the result as an element, or an error if it does not fit in one.
 func (f *fold) value() (wire.Value, error) {
 	total := scaled(f.total, int(f.exponent))
-	if f.Kind == kernel.WholeSum {
+	if f.Kind == kernel.IntegerSum {
 		sum, _ := f.whole.Float64() // it is rounded only where it fits in no element
 		total = complex(sum, 0)
 	}
@@ -287,7 +287,7 @@ func (f *fold) value() (wire.Value, error) {
 	switch {
 	case fits:
 		return value, nil
-	case f.Kind == kernel.WholeSum:
+	case f.Kind == kernel.IntegerSum:
 		return value, wire.Errorf(protocol.CodeOverflow, "the sum, %v, does not fit in %v: use WideSum", &f.whole, f.Elem)
 	case f.Kind == kernel.ScaledProduct:
 		return value, wire.Errorf(protocol.CodeOverflow, "the product does not fit in %v: Convert the elements to a wider type", f.Elem)

@@ -12,7 +12,7 @@ import (
 
 // Only a file of over 8 GiB has such a sum, so the test gives the partial sums itself.
 func TestASumBeyond64Bits(t *testing.T) {
-	f := newFold(kernel.Accumulator{Kind: kernel.WholeSum, Elem: protocol.ElemInt32})
+	f := newFold(kernel.Accumulator{Kind: kernel.IntegerSum, Elem: protocol.ElemInt32})
 	for range 4 {
 		f.add(shm.Bytes([]int64{1 << 62}))
 	}

@@ -100,7 +100,7 @@ func (t *Task) finish() {
 	for _, p := range t.using {
 		p.users--
 	}
-	t.store.Tidy()
+	t.store.Maintain()
 }
 
 func (t *Task) cancelled() error {
@@ -147,10 +147,10 @@ func (t *Task) takeTurns() error {
 // Now returns the GPU's time, in nanoseconds, at the end of the work so far. Later requests
 // go ahead meanwhile.
 func (t *Task) Now() int64 {
-	stamp := t.dev.Stamp()
+	query := t.dev.StartTimer()
 	t.detach()
 	t.waitForGPU()
-	return t.dev.Stamped(stamp)
+	return t.dev.TimerResult(query)
 }
 
 func invalid(format string, args ...any) error {

@@ -92,7 +92,7 @@ func ToTexture(t *Task, m *wire.ArrayToTexture) error {
 		t.dev.UploadFrom(s, band, through.Buffer, a.Elem == protocol.ElemFloat32)
 	})
 	if err == nil {
-		err = t.client.Filled(m.Handle)
+		err = t.client.FreezeWritten(m.Handle)
 	}
 	if err != nil && t.client.Release(m.Handle) == nil { // rather than leave it half filled
 		return t.client.Poison(m.Handle, err)

@@ -85,7 +85,7 @@ func (s *Batch) Glyphs(record *wire.TextRun, font *text.Font, glyphs []wire.Glyp
 
 // Resolve checks glyphs that a client has placed, appends them to run, and returns a box around their origins.
 func Resolve(run []text.Glyph, style *wire.TextStyle, font *text.Font, glyphs []wire.Glyph) ([]text.Glyph, resources.Box, error) {
-	face, box := font.Face(), resources.Nowhere()
+	face, box := font.Face(), resources.EmptyBox()
 	count := int64(face.Glyphs())
 	for _, g := range glyphs {
 		if int64(g.ID) >= count {

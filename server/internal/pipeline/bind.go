@@ -17,7 +17,7 @@ func (r *runner) bindAll() error {
 	if wire.UsesDepth(&p.State) && r.target.Depth == nil {
 		return invalid("the pipeline uses depth or stencil, and the pass has neither")
 	}
-	if r.client.Crowded() {
+	if r.client.MaySpill() {
 		r.invalidateBindings()
 		r.client.Unbind()
 	}

@@ -60,7 +60,7 @@ func checkState(s *protocol.PipelineOptions) error {
 	if s.Stencil != nil {
 		for _, f := range [...]protocol.StencilFace{s.Stencil.Front, s.Stencil.Back} {
 			if f.Test > protocol.CompareGreater || max(f.Fail, f.DepthFail, f.Pass) > protocol.StencilDecrementWrap {
-				return invalid("there is no stencil state %s", wire.Fields(f))
+				return invalid("there is no stencil state %s", wire.FormatStruct(f))
 			}
 		}
 	}

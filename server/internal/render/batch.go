@@ -33,7 +33,7 @@ func (p *painter) drawQuads(c *command, textures []wire.Handle) {
 	var begun progress
 	for done := 0; p.checkpoint(); {
 		if done < len(textures) {
-			p.client.Fetch(p.source(c, textures[done]))
+			p.client.Prefetch(p.source(c, textures[done]))
 		}
 		b := batch{nearest: c.Flags&wire.DrawNearest != 0}
 		if c.Op == wire.DrawMeshes {

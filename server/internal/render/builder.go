@@ -13,19 +13,19 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
-// Placer lets another package add commands to a list, inside a given clip and layer. Its matrices map to the target's
+// Builder lets another package add commands to a list, inside a given clip and layer. Its matrices map to the target's
 // pixels. An error from it fails the whole list.
-type Placer struct {
+type Builder struct {
 	list     *List
 	clip     int
 	visible  image.Rectangle
 	isolated bool
 }
 
-// Start begins a list that is built only with a Placer. As after Parse, the caller must call Close.
-func (l *List) Start(env Env, bounds image.Rectangle) Placer {
+// Start begins a list that is built only with a Builder. As after Parse, the caller must call Close.
+func (l *List) Start(env Env, bounds image.Rectangle) Builder {
 	l.start(env)
-	return Placer{list: l, visible: bounds}
+	return Builder{list: l, visible: bounds}
 }
 
 func (l *List) addScene(o *drawlist.Op, s *scope) error {
@@ -37,52 +37,52 @@ func (l *List) addScene(o *drawlist.Op, s *scope) error {
 	if !seen || !(o.Replay.Opacity > 0) {
 		return nil
 	}
-	at := Placer{list: l, clip: s.clip, visible: area}
+	at := Builder{list: l, clip: s.clip, visible: area}
 	if o.Replay.Opacity >= 1 {
 		return l.env.Scene(o.Object, at, m)
 	}
-	return at.Layer(o.Replay.Opacity, func(at Placer) error { return l.env.Scene(o.Object, at, m) })
+	return at.Layer(o.Replay.Opacity, func(at Builder) error { return l.env.Scene(o.Object, at, m) })
 }
 
 // Area returns the pixels that draws through p can change.
-func (p Placer) Area() image.Rectangle { return p.visible.Intersect(p.list.clips[p.clip].box) }
+func (p Builder) Area() image.Rectangle { return p.visible.Intersect(p.list.clips[p.clip].box) }
 
 // Visible reports whether anything within an extent, transformed by m, can touch Area.
-func (p Placer) Visible(extent resources.Box, m *wire.Matrix) bool {
+func (p Builder) Visible(extent resources.Box, m *wire.Matrix) bool {
 	area := p.Area()
 	return !area.Empty() && visible(extent, m, area)
 }
 
 // Keep takes over a reference, and releases it when the list is closed.
-func (p Placer) Keep(item resources.Item) { p.list.held = append(p.list.held, item) }
+func (p Builder) Keep(item resources.Item) { p.list.held = append(p.list.held, item) }
 
 // Skip records why a draw is left out.
-func (p Placer) Skip(why error) { p.list.skip(why) }
+func (p Builder) Skip(why error) { p.list.skip(why) }
 
 // Draw replays a display list, and multiplies each of its draws by opacity. The caller keeps the display list alive.
-func (p Placer) Draw(r *Recording, m *wire.Matrix, opacity float32) error {
+func (p Builder) Draw(r *DisplayList, m *wire.Matrix, opacity float32) error {
 	if !p.list.checkMatrix(m) {
 		return nil
 	}
 	return p.list.replay(&scope{names: r, list: r, matrix: *m, opacity: opacity, visible: p.Area(), outer: p.clip, clip: p.clip})
 }
 
-// Clip returns a Placer that is also clipped to a rectangle.
-func (p Placer) Clip(r wire.Area, m *wire.Matrix) (Placer, error) {
-	s := scope{list: new(Recording), matrix: *m, outer: p.clip}
-	err := p.list.setClip(&drawlist.Op{Tilted: []wire.Matrix{{max(r.Max.X-r.Min.X, 0), 0, 0, max(r.Max.Y-r.Min.Y, 0), r.Min.X, r.Min.Y}}}, &s)
+// Clip returns a Builder that is also clipped to a rectangle.
+func (p Builder) Clip(r wire.Area, m *wire.Matrix) (Builder, error) {
+	s := scope{list: new(DisplayList), matrix: *m, outer: p.clip}
+	err := p.list.setClip(&drawlist.Op{RotatedClips: []wire.Matrix{{max(r.Max.X-r.Min.X, 0), 0, 0, max(r.Max.Y-r.Min.Y, 0), r.Min.X, r.Min.Y}}}, &s)
 	p.clip = s.clip
 	return p, cmp.Or(err, p.list.checkSize())
 }
 
 // Layer puts the commands that draw adds into a layer.
-func (p Placer) Layer(opacity float32, draw func(Placer) error) error {
+func (p Builder) Layer(opacity float32, draw func(Builder) error) error {
 	if err := p.list.checkSize(); err != nil {
 		return err
 	}
 	s := scope{opacity: opacity, visible: p.Area(), clip: p.clip}
 	defer p.list.endLayer(p.list.beginLayer(&s, protocol.BlendNormal))
-	return draw(Placer{p.list, s.clip, s.visible, p.isolated})
+	return draw(Builder{p.list, s.clip, s.visible, p.isolated})
 }
 
 // budget holds the counts that are checked against a list's limits.
@@ -100,7 +100,7 @@ func (l *List) swapBudgets() {
 
 // Isolate lets draw add another client's commands, and reports whether draw succeeded. If it failed, the commands are
 // removed. In neither case does the list's own client get an error or lose any of its budget.
-func (p Placer) Isolate(draw func(Placer) error) bool {
+func (p Builder) Isolate(draw func(Builder) error) bool {
 	l, s := p.list, scope{}
 	if !p.isolated {
 		l.swapBudgets()
@@ -108,7 +108,7 @@ func (p Placer) Isolate(draw func(Placer) error) bool {
 	}
 	l.pushClip(&s, l.clips[p.clip]) // a new clip index keeps these draws from merging into an earlier command
 	before := *l
-	err := draw(Placer{l, s.clip, p.visible, true})
+	err := draw(Builder{l, s.clip, p.visible, true})
 	l.Skipped = before.Skipped
 	if err != nil {
 		before.held = l.held
@@ -128,7 +128,7 @@ type SubView interface {
 }
 
 // AddSubView blends a SubView over all of Area.
-func (p Placer) AddSubView(subView SubView) {
+func (p Builder) AddSubView(subView SubView) {
 	l, s := p.list, scope{}
 	k := l.clips[p.clip]
 	k.box = p.Area()

@@ -33,12 +33,12 @@ func (l *List) setClip(o *drawlist.Op, s *scope) error {
 	k, start := l.clips[s.outer], len(l.tilted)
 	if s.list == nil {
 		k.box = k.box.Intersect(o.Box.Rectangle())
-	} else if len(o.Tilted) == 0 {
+	} else if len(o.RotatedClips) == 0 {
 		s.clip = s.outer
 		return nil
 	}
 	l.tilted = append(l.tilted, k.tilted...)
-	for _, m := range o.Tilted {
+	for _, m := range o.RotatedClips {
 		if s.list != nil {
 			m = compose(&m, &s.matrix)
 		}
@@ -55,7 +55,7 @@ func (l *List) setClip(o *drawlist.Op, s *scope) error {
 	}
 	k.tilted = l.tilted[start:]
 	l.pushClip(s, k)
-	return wire.CheckLimit("tilted clips", int64(len(k.tilted)), wire.MaxTiltedClips)
+	return wire.CheckLimit("tilted clips", int64(len(k.tilted)), wire.MaxRotatedClips)
 }
 
 func (l *List) clipToShape(o *drawlist.Op, s *scope) error {

@@ -26,9 +26,9 @@ type Path struct {
 	Outline glyph.Outline
 }
 
-// Recording is a display list. Its handles are indices in its Parts, counted from 1 in the order of their first use, so
+// DisplayList is a display list. Its handles are indices in its Parts, counted from 1 in the order of their first use, so
 // equal drawings are equal bytes in any client.
-type Recording struct {
+type DisplayList struct {
 	resources.Entry
 	data    []byte
 	depth   int
@@ -42,11 +42,11 @@ type Recording struct {
 }
 
 // Item implements Names.
-func (r *Recording) Item(h wire.Handle, _ wire.Kind) (resources.Item, error) {
+func (r *DisplayList) Item(h wire.Handle, _ wire.Kind) (resources.Item, error) {
 	return r.Parts[h-1], nil
 }
 
-func (r *Recording) pin(h wire.Handle) *resources.Pin { return r.Parts[h-1].(*resources.Pin) }
+func (r *DisplayList) pin(h wire.Handle) *resources.Pin { return r.Parts[h-1].(*resources.Pin) }
 
 // Use is a handle that a list refers to, and the kind that it must have.
 type Use struct {
@@ -90,14 +90,14 @@ const (
 	ShareIfSafe         // also those of different clients, if they are large and have no text
 )
 
-// Record stores renumbered data as a display list, and returns a reference to it. It keeps data. Parts has the item for
+// NewDisplayList stores renumbered data as a display list, and returns a reference to it. It keeps data. Parts has the item for
 // each Use.
-func Record(client *resources.Client, store *resources.Store, rasterizer *glyph.Rasterizer, data []byte, parts []resources.Item, sharing Sharing) (*Recording, error) {
-	r, listing := &Recording{data: data}, resources.Listing{Kind: resources.KindList, Parts: parts}
+func NewDisplayList(client *resources.Client, store *resources.Store, rasterizer *glyph.Rasterizer, data []byte, parts []resources.Item, sharing Sharing) (*DisplayList, error) {
+	r, listing := &DisplayList{data: data}, resources.Listing{Kind: resources.KindList, Parts: parts}
 	description := []byte{'l'}
 	for _, part := range parts {
 		description = resources.AppendID(description, part)
-		if inner, ok := part.(*Recording); ok {
+		if inner, ok := part.(*DisplayList); ok {
 			r.depth = max(r.depth, inner.depth+1)
 		}
 	}
@@ -118,10 +118,10 @@ func Record(client *resources.Client, store *resources.Store, rasterizer *glyph.
 
 // measure sets Extent, and returns the bytes of the sprites that it caches and of the text in the data. An invalid draw
 // gets an infinite extent, so that no replay culls it and each one reports the error.
-func (r *Recording) measure(rasterizer *glyph.Rasterizer) (sprites, text int) {
+func (r *DisplayList) measure(rasterizer *glyph.Rasterizer) (sprites, text int) {
 	var o drawlist.Op
-	r.Extent = resources.Nowhere()
-	clip, first := resources.Everywhere(), true
+	r.Extent = resources.EmptyBox()
+	clip, first := resources.InfiniteBox(), true
 	for rest := r.data; len(rest) > 0; {
 		var err error
 		rest, err = o.Take(rest)
@@ -137,9 +137,9 @@ func (r *Recording) measure(rasterizer *glyph.Rasterizer) (sprites, text int) {
 		}
 		first = false
 		if o.Op == wire.DrawClip {
-			clip = resources.Everywhere()
-			for i := range o.Tilted {
-				clip = clip.Within(resources.Box{X1: 1, Y1: 1}.Under(&o.Tilted[i]))
+			clip = resources.InfiniteBox()
+			for i := range o.RotatedClips {
+				clip = clip.Within(resources.Box{X1: 1, Y1: 1}.Under(&o.RotatedClips[i]))
 			}
 		} else if o.Op != wire.DrawClipShape {
 			r.Extent = r.Extent.Union(r.extentOf(&o, rasterizer).Within(clip))
@@ -148,21 +148,21 @@ func (r *Recording) measure(rasterizer *glyph.Rasterizer) (sprites, text int) {
 	return sprites, text
 }
 
-func (r *Recording) classify(o *drawlist.Op, alone bool) {
+func (r *DisplayList) classify(o *drawlist.Op, alone bool) {
 	switch {
 	case o.Op == wire.DrawClear:
 		r.NeedsIsolation = true
 	case o.Replay != nil && o.Flags&wire.DrawLayer != 0:
 		r.SingleDraw, r.NeedsIsolation = alone && o.Replay.Blend == protocol.BlendNormal, r.NeedsIsolation || o.Replay.Blend != protocol.BlendNormal
 	case o.Replay != nil:
-		inner := r.Parts[o.Object-1].(*Recording)
+		inner := r.Parts[o.Object-1].(*DisplayList)
 		r.SingleDraw, r.NeedsIsolation = alone && inner.SingleDraw, r.NeedsIsolation || inner.NeedsIsolation
 	default:
 		r.SingleDraw = alone && o.Op != wire.DrawMeshes && len(o.Quads) <= 1
 	}
 }
 
-func (r *Recording) extentOf(o *drawlist.Op, rasterizer *glyph.Rasterizer) resources.Box {
+func (r *DisplayList) extentOf(o *drawlist.Op, rasterizer *glyph.Rasterizer) resources.Box {
 	switch {
 	case o.Text != nil:
 		return textExtent(o, r.Parts[o.Text.Style.Font-1].(*Font).Font, rasterizer).Under(&o.Text.Matrix)
@@ -173,9 +173,9 @@ func (r *Recording) extentOf(o *drawlist.Op, rasterizer *glyph.Rasterizer) resou
 			return boxOf(vector.Bounds(outline.Min, outline.Max, &style, o.Shape.Matrix))
 		}
 	case o.Replay != nil && !fillsClip(o.Replay.Blend):
-		return r.Parts[o.Object-1].(*Recording).Extent.Under(&o.Replay.Matrix)
+		return r.Parts[o.Object-1].(*DisplayList).Extent.Under(&o.Replay.Matrix)
 	case o.Op == wire.DrawQuads || o.Op == wire.DrawMeshes:
-		extent := resources.Nowhere()
+		extent := resources.EmptyBox()
 		for i := range o.Quads {
 			size := o.Quads[i].Source.Rectangle().Size()
 			b := boxOf(image.Rectangle{Max: size})
@@ -186,13 +186,13 @@ func (r *Recording) extentOf(o *drawlist.Op, rasterizer *glyph.Rasterizer) resou
 		}
 		return extent
 	}
-	return resources.Everywhere()
+	return resources.InfiniteBox()
 }
 
 func boxOf(r image.Rectangle) resources.Box {
 	const clamped = 1 << 29 // vector.Bounds clamps its result to this
 	if max(-r.Min.X, -r.Min.Y, r.Max.X, r.Max.Y) >= clamped {
-		return resources.Everywhere()
+		return resources.InfiniteBox()
 	}
 	return resources.Box{X0: float32(r.Min.X), Y0: float32(r.Min.Y), X1: float32(r.Max.X), Y1: float32(r.Max.Y)}
 }
@@ -207,9 +207,9 @@ func textExtent(o *drawlist.Op, font *text.Font, rasterizer *glyph.Rasterizer) r
 		}
 	}
 	if err != nil {
-		return resources.Everywhere()
+		return resources.InfiniteBox()
 	}
-	extent, size := resources.Nowhere(), o.Text.Style.Size
+	extent, size := resources.EmptyBox(), o.Text.Style.Size
 	for _, g := range glyphs {
 		x0, y0, x1, y1 := rasterizer.Typesetter.Extent(g.Face, g.ID)
 		extent = extent.Union(resources.Box{X0: g.X + x0*size, Y0: g.Y + y0*size, X1: g.X + x1*size, Y1: g.Y + y1*size})

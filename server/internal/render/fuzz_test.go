@@ -42,7 +42,7 @@ func FuzzParse(f *testing.F) {
 		aligned := func() []byte { return append(make([]byte, 0, len(input)+16), input...) }
 		var list render.List
 		defer list.Close()
-		parsed := list.Parse(aligned(), 1, render.Env{Names: noItems{}, Rasterizer: glyph.NewRasterizer(nil, nil)})
+		parsed := list.Parse(aligned(), 1, render.Env{ItemResolver: noItems{}, Rasterizer: glyph.NewRasterizer(nil, nil)})
 		if _, coded := errors.AsType[*protocol.Error](parsed); parsed != nil && !coded {
 			t.Fatalf("an error has no code: %v", parsed)
 		}

@@ -73,19 +73,19 @@ type command struct {
 
 // Env holds what a list needs from its connection.
 type Env struct {
-	Names      Names
-	Store      *resources.Store
-	Rasterizer *glyph.Rasterizer
+	ItemResolver ItemResolver
+	Store        *resources.Store
+	Rasterizer   *glyph.Rasterizer
 	// Scene adds a client's scene. It is nil if the client has none.
-	Scene func(h wire.Handle, at Placer, toTarget wire.Matrix) error
+	Scene func(h wire.Handle, at Builder, toTarget wire.Matrix) error
 }
 
-// Names resolves the handles of fonts, paths, display lists and pipelines.
-type Names interface {
+// ItemResolver resolves the handles of fonts, paths, display lists and pipelines.
+type ItemResolver interface {
 	Item(h wire.Handle, want wire.Kind) (resources.Item, error)
 }
 
-func resolveItem[T resources.Item](names Names, h wire.Handle, want wire.Kind) (T, error) {
+func resolveItem[T resources.Item](names ItemResolver, h wire.Handle, want wire.Kind) (T, error) {
 	item, err := names.Item(h, want)
 	found, _ := item.(T)
 	return found, err
@@ -93,9 +93,9 @@ func resolveItem[T resources.Item](names Names, h wire.Handle, want wire.Kind) (
 
 // scope is the state in which commands are added: that of the list itself, or of a display list that is being replayed.
 type scope struct {
-	names   Names
+	names   ItemResolver
 	target  wire.Handle
-	list    *Recording // the display list; if it is nil, the fields from matrix to outer are unused
+	list    *DisplayList // the display list; if it is nil, the fields from matrix to outer are unused
 	matrix  wire.Matrix
 	opacity float32
 	visible image.Rectangle
@@ -107,7 +107,7 @@ type scope struct {
 // caller must call Close afterwards, even after an error.
 func (l *List) Parse(data []byte, target wire.Handle, env Env) error {
 	l.start(env)
-	return l.parse(data, &scope{names: env.Names, target: target})
+	return l.parse(data, &scope{names: env.ItemResolver, target: target})
 }
 
 func (l *List) start(env Env) {

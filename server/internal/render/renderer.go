@@ -86,7 +86,7 @@ const (
 	uniformCount = 45
 )
 
-func (p *painter) Aim(desc wire.TextureDesc) { p.desc, p.space = desc, desc.Space }
+func (p *painter) SetTarget(desc wire.TextureDesc) { p.desc, p.space = desc, desc.Space }
 
 func (p *painter) Samples(wire.Handle) bool { return p.list.samplesTarget }
 

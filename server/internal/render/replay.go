@@ -11,7 +11,7 @@ import (
 
 // addReplay adds the commands of a display list, unless it is out of sight.
 func (l *List) addReplay(o *drawlist.Op, s *scope) error {
-	r, err := resolveItem[*Recording](s.names, o.Object, wire.KindList)
+	r, err := resolveItem[*DisplayList](s.names, o.Object, wire.KindList)
 	record := *o.Replay
 	if err == nil && (!(record.Opacity >= 0 && record.Opacity <= 1) || record.Blend > protocol.BlendReplace) {
 		err = wire.Errorf(protocol.CodeInvalid, "a display list cannot have opacity %v and blend mode %d", record.Opacity, record.Blend)

@@ -20,7 +20,7 @@ type paint struct {
 	pin        *resources.Pin // in place of Texture, in a replay
 }
 
-func outlineOf(o *drawlist.Op, names Names) (glyph.Outline, error) {
+func outlineOf(o *drawlist.Op, names ItemResolver) (glyph.Outline, error) {
 	if o.Object == 0 {
 		return glyph.NewOutline(o.Shape.Path, o.Bytes)
 	}

@@ -38,7 +38,7 @@ type sheet struct {
 // placedSprites are sprites with their position in a list.
 type placedSprites struct {
 	sprites
-	list  *Recording // the display list whose Parts the handles refer to, or nil
+	list  *DisplayList // the display list whose Parts the handles refer to, or nil
 	shift image.Point
 }
 
@@ -102,7 +102,7 @@ func quadsToBlits(blits []blit, quads []wire.Quad) (pixels int64, flags quadFlag
 func (s *sprites) bytes() int { return sizeOf(s.blits) + sizeOf(s.sheetIndex) + sizeOf(s.sheets) }
 
 // cacheSprites converts a display list's quads to sprites, if it can, and returns their bytes.
-func (r *Recording) cacheSprites(quads []wire.Quad) int {
+func (r *DisplayList) cacheSprites(quads []wire.Quad) int {
 	s, ok := makeSprites(new(sprites), quads, 0)
 	if !ok {
 		return 0

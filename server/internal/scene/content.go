@@ -14,7 +14,7 @@ import (
 // Resolver gives a scene access to a client's resources, during one call of Edit or Commit.
 type Resolver interface {
 	// Record returns a reference to the display list of data, which it does not change.
-	Record(data []byte) (*render.Recording, error)
+	Record(data []byte) (*render.DisplayList, error)
 	// Resolve returns an item for each use.
 	Resolve([]render.Use) ([]resources.Item, error)
 	// Hold charges the client for an item. If the quota refuses it, Hold releases the caller's reference.
@@ -65,7 +65,7 @@ func (s *Scene) content(op wire.EditOp, data []byte, from Resolver) (resources.I
 		}
 		return resources.Intern(m.store, &light{Light: *record}, m.listing('l', unsafe.Sizeof(light{}), nil, data)), nil
 	case wire.EditEmbed:
-		if awaited, err := recordOf[wire.Awaited](data); err == nil {
+		if awaited, err := recordOf[wire.PendingEmbed](data); err == nil {
 			return s.await(awaited)
 		}
 		token, err := recordOf[wire.Token](data)

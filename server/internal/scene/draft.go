@@ -53,7 +53,7 @@ func (s *Scene) charge(more int) {
 }
 
 // DraftBytes returns the memory of all clients' uncommitted changes.
-func (s *Stage) DraftBytes() int64 { return s.draftCost.Load() * costBytes }
+func (s *Registry) DraftBytes() int64 { return s.draftCost.Load() * costBytes }
 
 func (d *draft) len() int { return d.kept + len(d.tail) }
 

@@ -9,7 +9,7 @@ import (
 
 // Frame draws scenes into one draw list, with all animations at the same time.
 type Frame struct {
-	registry *Stage
+	registry *Registry
 	watcher  *Watcher
 	now      timestamp
 	wait     time.Duration // until a visible animation next changes
@@ -21,15 +21,15 @@ type Frame struct {
 }
 
 // NewFrame returns a frame at the present time. If watcher is not nil, it is notified when the frame's scenes change.
-func (s *Stage) NewFrame(watcher *Watcher) Frame {
+func (s *Registry) NewFrame(watcher *Watcher) Frame {
 	return Frame{registry: s, watcher: watcher, now: s.now(), wait: never}
 }
 
-// Lasts returns the time until an animation changes what has been drawn, and whether any will.
-func (f *Frame) Lasts() (wait time.Duration, animated bool) { return f.wait, f.wait != never }
+// NextChange returns the time until an animation changes what has been drawn, and whether any will.
+func (f *Frame) NextChange() (wait time.Duration, animated bool) { return f.wait, f.wait != never }
 
 // Draw adds the scene's last commit to a list.
-func (f *Frame) Draw(s *Scene, at render.Placer, m wire.Matrix) error {
+func (f *Frame) Draw(s *Scene, at render.Builder, m wire.Matrix) error {
 	root := f.acquire(&s.tree, at)
 	if root == nil {
 		return nil
@@ -37,7 +37,7 @@ func (f *Frame) Draw(s *Scene, at render.Placer, m wire.Matrix) error {
 	return f.draw(root, at, new(affineOf(new(m.Mat4()))))
 }
 
-func (f *Frame) acquire(src *liveTree, at render.Placer) *node {
+func (f *Frame) acquire(src *liveTree, at render.Builder) *node {
 	root := f.registry.acquire(src, f.watcher)
 	if root != nil {
 		at.Keep(root)
@@ -49,8 +49,8 @@ func (f *Frame) acquire(src *liveTree, at render.Placer) *node {
 // reports that the node is visible.
 func (f *Frame) evaluate(n *node, parent *affine, visible func(box, affine) bool) (m affine, opacity float32, seen bool, err error) {
 	f.visits++
-	if f.visits > wire.MaxNodesInSight {
-		return m, 0, false, wire.CheckLimit("nodes in sight", int64(f.visits), wire.MaxNodesInSight)
+	if f.visits > wire.MaxVisibleNodes {
+		return m, 0, false, wire.CheckLimit("nodes in sight", int64(f.visits), wire.MaxVisibleNodes)
 	}
 	m, opacity = n.matrix.then(parent), n.opacity
 	if opacity == 0 {
@@ -72,7 +72,7 @@ func (f *Frame) evaluate(n *node, parent *affine, visible func(box, affine) bool
 	return m, opacity, seen && opacity > 0, nil
 }
 
-func (f *Frame) draw(n *node, at render.Placer, parent *affine) error {
+func (f *Frame) draw(n *node, at render.Builder, parent *affine) error {
 	m, opacity, seen, err := f.evaluate(n, parent, func(b box, m affine) bool {
 		return at.Visible(b.transformed(&m).box2D(), &wire.Matrix{0: 1, 3: 1})
 	})
@@ -85,27 +85,27 @@ func (f *Frame) draw(n *node, at render.Placer, parent *affine) error {
 			return err
 		}
 	}
-	if r, ok := n.content.(*render.Recording); ok && n.children == 0 && (opacity == 1 || r.SingleDraw) {
+	if r, ok := n.content.(*render.DisplayList); ok && n.children == 0 && (opacity == 1 || r.SingleDraw) {
 		return at.Draw(r, m.matrix2D(), opacity)
 	}
 	if opacity < 1 {
-		return at.Layer(opacity, func(at render.Placer) error { return f.drawInside(n, at, m) })
+		return at.Layer(opacity, func(at render.Builder) error { return f.drawInside(n, at, m) })
 	}
 	return f.drawInside(n, at, m)
 }
 
-func (f *Frame) drawInside(n *node, at render.Placer, m affine) (err error) {
+func (f *Frame) drawInside(n *node, at render.Builder, m affine) (err error) {
 	switch c := n.content.(type) {
-	case *render.Recording:
+	case *render.DisplayList:
 		if at.Visible(c.Extent, m.matrix2D()) {
 			err = at.Draw(c, m.matrix2D(), 1)
 		}
 	case *camera:
 		return f.drawView(n, c, at, m.matrix2D())
 	case *publication:
-		f.embed(c, at, func(root *node, at render.Placer) error {
+		f.embed(c, at, func(root *node, at render.Builder) error {
 			if root.flags&needsIsolation != 0 {
-				return at.Layer(1, func(at render.Placer) error { return f.draw(root, at, &m) })
+				return at.Layer(1, func(at render.Builder) error { return f.draw(root, at, &m) })
 			}
 			return f.draw(root, at, &m)
 		})
@@ -121,7 +121,7 @@ func (f *Frame) drawInside(n *node, at render.Placer, m affine) (err error) {
 
 // embed calls draw for another client's tree, and reports whether it succeeded. A failure does not affect the rest of
 // the frame.
-func (f *Frame) embed(o *publication, at render.Placer, draw func(*node, render.Placer) error) bool {
+func (f *Frame) embed(o *publication, at render.Builder, draw func(*node, render.Builder) error) bool {
 	root := f.acquire(&o.tree, at)
 	if root == nil || f.depth == wire.MaxEmbedDepth || f.failures >= wire.MaxEmbedFailures {
 		return false
@@ -132,7 +132,7 @@ func (f *Frame) embed(o *publication, at render.Placer, draw func(*node, render.
 		f.visits = f.embeddedVisits
 	}
 	before := f.visits
-	ok := at.Isolate(func(at render.Placer) error { return draw(root, at) })
+	ok := at.Isolate(func(at render.Builder) error { return draw(root, at) })
 	if !ok {
 		f.visits, f.failures = before, f.failures+1
 	}

@@ -23,7 +23,7 @@ const fanOut = 16
 // properties are all of a node but its children.
 type properties struct {
 	hashable
-	content resources.Item // a *render.Recording, *mesh, *camera, *light or *publication; or nil
+	content resources.Item // a *render.DisplayList, *mesh, *camera, *light or *publication; or nil
 	motion  *motion
 	fade    *fade
 }
@@ -164,7 +164,7 @@ func (m *interner) node(l *properties, children int, branches []resources.Item) 
 
 func (n *node) addContent() {
 	switch c := n.content.(type) {
-	case *render.Recording:
+	case *render.DisplayList:
 		n.bounds = n.bounds.union(box3D(c.Extent))
 		if c.NeedsIsolation {
 			n.flags |= needsIsolation

@@ -57,7 +57,7 @@ func (c *transaction) newPublication(token wire.Token) *publication {
 }
 
 // await is like Registry.find, for a token that may not have been published yet.
-func (s *Scene) await(a *wire.Awaited) (found resources.Item, err error) {
+func (s *Scene) await(a *wire.PendingEmbed) (found resources.Item, err error) {
 	s.registry.update(func(c *transaction) {
 		o := c.publications[a.Token]
 		if o == nil || o.waiters > 0 && s.awaited[o] == nil {
@@ -114,7 +114,7 @@ func (s *Scene) editPublication(op wire.EditOp, path []int, data []byte) error {
 }
 
 // find returns a reference to a publication.
-func (s *Stage) find(token wire.Token) (resources.Item, error) {
+func (s *Registry) find(token wire.Token) (resources.Item, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	o := s.publications[token]

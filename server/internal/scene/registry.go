@@ -11,8 +11,8 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// Stage is the registry of all clients' scenes and published subtrees. It is safe for concurrent use.
-type Stage struct {
+// Registry is the registry of all clients' scenes and published subtrees. It is safe for concurrent use.
+type Registry struct {
 	store     *resources.Store
 	pipelines pipelineCache // belongs to the device's thread
 	epoch     time.Time
@@ -23,16 +23,16 @@ type Stage struct {
 	publications map[wire.Token]*publication
 }
 
-// NewStage returns an empty registry.
-func NewStage(store *resources.Store, dev gpu.Device) *Stage {
-	return &Stage{
+// NewRegistry returns an empty registry.
+func NewRegistry(store *resources.Store, dev gpu.Device) *Registry {
+	return &Registry{
 		store: store, epoch: time.Now().Add(-time.Second), // so that no timestamp is zero
 		pipelines: pipelineCache{dev, make(map[variant]*gpu.Shader), make(map[pipelineKey]*meshPipeline)},
 		scenes:    make(map[*Scene]struct{}), publications: make(map[wire.Token]*publication),
 	}
 }
 
-func (s *Stage) now() timestamp { return timestampOf(time.Since(s.epoch).Microseconds()) }
+func (s *Registry) now() timestamp { return timestampOf(time.Since(s.epoch).Microseconds()) }
 
 // liveTree is the current tree of a scene or a publication. Commits replace its root.
 type liveTree struct {
@@ -47,8 +47,8 @@ type Watcher struct {
 	trees   []*liveTree // the registry's mu guards this
 }
 
-// Forget unsubscribes w from all trees. It must be called before w is discarded.
-func (s *Stage) Forget(w *Watcher) {
+// Unwatch unsubscribes w from all trees. It must be called before w is discarded.
+func (s *Registry) Unwatch(w *Watcher) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, src := range w.trees {
@@ -59,7 +59,7 @@ func (s *Stage) Forget(w *Watcher) {
 }
 
 // acquire returns a reference to a tree's root, or nil. It subscribes w to the tree, unless w is nil.
-func (s *Stage) acquire(src *liveTree, w *Watcher) *node {
+func (s *Registry) acquire(src *liveTree, w *Watcher) *node {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if _, watching := src.watchers[w]; w != nil && !watching {
@@ -76,13 +76,13 @@ func (s *Stage) acquire(src *liveTree, w *Watcher) *node {
 
 // transaction is an update under the registry's mu. It collects the callbacks that must run after the lock is released.
 type transaction struct {
-	*Stage
+	*Registry
 	after     []func()
 	withdrawn bool // a publication has been withdrawn
 }
 
-func (s *Stage) update(run func(*transaction)) {
-	c := transaction{Stage: s}
+func (s *Registry) update(run func(*transaction)) {
+	c := transaction{Registry: s}
 	s.mu.Lock()
 	run(&c)
 	if c.withdrawn {

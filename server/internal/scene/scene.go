@@ -12,7 +12,7 @@ import (
 
 // Owner holds the state that one client's scenes share. It and their drafts belong to the connection's goroutine.
 type Owner struct {
-	registry  *Stage
+	registry  *Registry
 	client    *resources.Client
 	interner  interner
 	quota     int64
@@ -20,13 +20,13 @@ type Owner struct {
 }
 
 // NewOwner returns the Owner for a client's scenes.
-func (s *Stage) NewOwner(client *resources.Client, quota int64) *Owner {
+func (s *Registry) NewOwner(client *resources.Client, quota int64) *Owner {
 	return &Owner{registry: s, client: client, quota: quota, interner: interner{store: s.store, client: client}}
 }
 
 // Scene is a committed tree and the edits that have been made to it since.
 type Scene struct {
-	registry *Stage
+	registry *Registry
 	owner    *Owner
 
 	committed *node  // the tree that the draft is based on; the client is charged for it

@@ -49,7 +49,7 @@ type instance struct {
 	opacity float32
 }
 
-func (f *Frame) drawView(n *node, c *camera, at render.Placer, m *wire.Matrix) error {
+func (f *Frame) drawView(n *node, c *camera, at render.Builder, m *wire.Matrix) error {
 	at, err := at.Clip(c.Viewport, m)
 	if err != nil || at.Area().Empty() {
 		return err
@@ -99,7 +99,7 @@ func (v *view) visible(b box, m *affine) bool {
 	return true
 }
 
-func (f *Frame) gatherBranches(v *view, n *node, at render.Placer, m *affine, opacity float32) error {
+func (f *Frame) gatherBranches(v *view, n *node, at render.Builder, m *affine, opacity float32) error {
 	for _, branch := range n.branches() {
 		if err := f.gather(v, branch.(*node), at, m, opacity); err != nil {
 			return err
@@ -108,7 +108,7 @@ func (f *Frame) gatherBranches(v *view, n *node, at render.Placer, m *affine, op
 	return nil
 }
 
-func (f *Frame) gather(v *view, n *node, at render.Placer, parent *affine, above float32) error {
+func (f *Frame) gather(v *view, n *node, at render.Builder, parent *affine, above float32) error {
 	foreign := f.depth > v.depth
 	unbounded := n.flags&hasClip != 0 || n.flags&hasLight != 0 && !foreign
 	m, opacity, seen, err := f.evaluate(n, parent, func(b box, m affine) bool { return unbounded || v.visible(b, &m) })
@@ -129,7 +129,7 @@ func (f *Frame) gather(v *view, n *node, at render.Placer, parent *affine, above
 		}
 	case *publication:
 		placed := len(v.placed)
-		if !f.embed(c, at, func(root *node, at render.Placer) error { return f.gather(v, root, at, &m, opacity) }) {
+		if !f.embed(c, at, func(root *node, at render.Builder) error { return f.gather(v, root, at, &m, opacity) }) {
 			v.placed = v.placed[:placed]
 		}
 	}

@@ -46,8 +46,8 @@ type Device interface {
 
 // Reclaimer frees memory, on the thread, while no job is ready.
 type Reclaimer interface {
-	Tidy() // whenever the thread runs out of jobs
-	Trim() // when it has had none for IdleAfter
+	Maintain() // whenever the thread runs out of jobs
+	Trim()     // when it has had none for IdleAfter
 }
 
 // Scheduler owns the device's thread, which sleeps when there is nothing to do.
@@ -141,7 +141,7 @@ func (s *Scheduler) loop(memory Reclaimer) {
 		case idle.closing:
 			return
 		default:
-			memory.Tidy()
+			memory.Maintain()
 			if !s.sleep(timer, IdleAfter) {
 				for s.closeSlice(time.Now(), nil); len(s.issued) > 0; {
 					s.passFences(s.pollInterval())
@@ -234,7 +234,7 @@ func (s *Scheduler) sleep(timer *time.Timer, most time.Duration) bool {
 	}
 }
 
-// Signal wakes the thread, which runs the jobs that are ready and then calls Tidy.
+// Signal wakes the thread, which runs the jobs that are ready and then calls Maintain.
 func (s *Scheduler) Signal() { Notify(s.wake) }
 
 // Notify wakes the receiver of a channel that has room for one, now or when it next receives.

@@ -22,7 +22,7 @@ type fakeDevice struct {
 
 func (d *fakeDevice) Fence() (f gpu.Fence) { return f }
 func (d *fakeDevice) Close()               { d.closed.Store(true) }
-func (d *fakeDevice) Tidy()                { Notify(d.tidied) }
+func (d *fakeDevice) Maintain()            { Notify(d.tidied) }
 func (d *fakeDevice) Trim()                { Notify(d.trimmed) }
 
 func (d *fakeDevice) Wait(_ gpu.Fence, timeout time.Duration) bool {

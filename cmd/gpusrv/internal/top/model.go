@@ -91,10 +91,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.width, m.height = msg.Width, msg.Height
 	case tea.KeyPressMsg:
 		cmd = m.press(msg.String())
-	case sampled:
+	case sampleResult:
 		m.take(msg)
 		cmd = tea.Batch(m.listOpened(), tea.Tick(m.interval, func(time.Time) tea.Msg { return m.source.sample(m.ctx) }))
-	case listed:
+	case listResult:
 		if msg.err == nil && m.opened != nil && msg.app == m.opened.ID && !m.gone {
 			m.held = msg.page.Total
 			m.resources.set(msg.page.Resources)
@@ -104,7 +104,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, cmd
 }
 
-func (m *model) take(s sampled) {
+func (m *model) take(s sampleResult) {
 	m.history = append(m.history[max(len(m.history)-maxHistory, 0):], historyPoint(s.stats))
 	before := m.stats
 	m.stats, m.renderer, m.sampleErr = s.stats, s.renderer, s.err

@@ -51,7 +51,7 @@ func (v *viewer) show(clients ...protocol.ClientStats) {
 	for kind := range strings.FieldsSeq("texture glyph vertex index buffer program array target window font path list scene pool cache") {
 		stats.Places = append(stats.Places, places{Kind: kind, DeviceBytes: 1 << 20})
 	}
-	v.Update(sampled{stats: stats})
+	v.Update(sampleResult{stats: stats})
 }
 
 func (v *viewer) hit(keys ...rune) (last tea.Cmd) {
@@ -123,7 +123,7 @@ func TestEveryScreenFitsAndHasOnlyOurOwnCommands(t *testing.T) {
 			}
 		}
 	}
-	v.Update(sampled{err: errors.New(strings.Join(hostileNames(), " "))})
+	v.Update(sampleResult{err: errors.New(strings.Join(hostileNames(), " "))})
 	fits()
 	for range panels {
 		v.show(all...)
@@ -131,7 +131,7 @@ func TestEveryScreenFitsAndHasOnlyOurOwnCommands(t *testing.T) {
 		fits()
 	}
 	v.hit(tea.KeyEnter)
-	v.Update(listed{app: 1, page: page})
+	v.Update(listResult{app: 1, page: page})
 	fits()
 	v.shows("The largest 10 of 5000 resources")
 }
@@ -206,7 +206,7 @@ func TestTheSelectionStaysWithItsApp(t *testing.T) {
 	v.hit(tea.KeyDown)
 	v.show(app(1, "a", 3), app(2, "b", 9), app(3, "c", 1))
 	v.selects("b")
-	v.Update(sampled{err: errors.New("it has gone")})
+	v.Update(sampleResult{err: errors.New("it has gone")})
 	v.shows("Waiting for a server. it has gone")
 	back := app(2, "b", 0)
 	back.ID = 7

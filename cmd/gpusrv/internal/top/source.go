@@ -62,14 +62,14 @@ func (s *source) close() {
 	}
 }
 
-// sampled is the result of sampling the server.
-type sampled struct {
+// sampleResult is the result of sampling the server.
+type sampleResult struct {
 	stats    client.Stats
 	renderer string
 	err      error
 }
 
-func (s *source) sample(ctx context.Context) (got sampled) {
+func (s *source) sample(ctx context.Context) (got sampleResult) {
 	got.err = s.ask(ctx, func(c *client.Conn) (err error) {
 		got.renderer = c.Info().Renderer
 		got.stats, err = c.Stats()
@@ -78,15 +78,15 @@ func (s *source) sample(ctx context.Context) (got sampled) {
 	return got
 }
 
-// listed is the result of asking for a page of an app's resources.
-type listed struct {
+// listResult is the result of asking for a page of an app's resources.
+type listResult struct {
 	app  uint64
 	page client.ResourceList
 	err  error
 }
 
-func (s *source) list(ctx context.Context, app uint64, offset int) listed {
-	got := listed{app: app}
+func (s *source) list(ctx context.Context, app uint64, offset int) listResult {
+	got := listResult{app: app}
 	got.err = s.ask(ctx, func(c *client.Conn) (err error) {
 		got.page, err = c.Resources(app, offset, 0)
 		return err

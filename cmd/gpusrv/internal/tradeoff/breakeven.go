@@ -30,10 +30,10 @@ func (s *Sweep) breakEvens() []BreakEven {
 	for _, m := range s.breakEvenMetrics {
 		// Tiles exist to make a first write cheap, so the two kinds of COW are compared on that metric. Whole copies
 		// draw exactly as private ones do, so their draw times are not compared.
-		pairs := []versus{{Tile, Private}, {Whole, Private}}
+		pairs := []wayPair{{Tile, Private}, {Whole, Private}}
 		switch m {
 		case firstWrite:
-			pairs = []versus{{Tile, Private}, {Tile, Whole}}
+			pairs = []wayPair{{Tile, Private}, {Tile, Whole}}
 		case draw:
 			pairs = pairs[:1]
 		}
@@ -44,7 +44,7 @@ func (s *Sweep) breakEvens() []BreakEven {
 	return all
 }
 
-func (s *Sweep) breakEven(m metric, v versus) BreakEven {
+func (s *Sweep) breakEven(m metric, v wayPair) BreakEven {
 	var runs []verdictRun
 	for _, c := range s.casesWith(m) {
 		if verdict, n := m.compare(c, v), len(runs); n > 0 && runs[n-1].verdict == verdict {

@@ -45,7 +45,7 @@ func (s *Sweep) casesWith(m metric) []*Case {
 }
 
 // addLosses records the losses in one metric, and describes them all in one paragraph.
-func (r *Result) addLosses(v versus, m metric) {
+func (r *Result) addLosses(v wayPair, m metric) {
 	var places []string
 	var worst Loss
 	var worstSweep string

@@ -85,7 +85,7 @@ func TestBreakEvenFollowsTheFigures(t *testing.T) {
 		for i, bytes := range test.tile {
 			s.Cases[i].Ways.Tile.MemoryBytes = bytes
 		}
-		if got := s.breakEven(memory, versus{Tile, Private}); !slices.Equal(got.Between, test.between) || !strings.Contains(got.Text, test.says) {
+		if got := s.breakEven(memory, wayPair{Tile, Private}); !slices.Equal(got.Between, test.between) || !strings.Contains(got.Text, test.says) {
 			t.Errorf("%v gives %+v", test.tile, got)
 		}
 	}
@@ -103,7 +103,7 @@ func TestWrongPixelsAreNamed(t *testing.T) {
 }
 
 func TestARunThatDoesNotFitIsRefused(t *testing.T) {
-	if err := makeRoom(t.Context(), 1<<22); err == nil || !strings.Contains(err.Error(), "would not fit") {
+	if err := prepareMemory(t.Context(), 1<<22); err == nil || !strings.Contains(err.Error(), "would not fit") {
 		t.Errorf("textures of 64 TiB give %v", err)
 	}
 }

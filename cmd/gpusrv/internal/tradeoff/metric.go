@@ -50,7 +50,7 @@ func (m metric) format(value float64) string {
 
 // compare returns -1 if the way costs less than its baseline, and 1 if it costs more. Memory is counted exactly, so one
 // byte decides.
-func (m metric) compare(c *Case, v versus) int {
+func (m metric) compare(c *Case, v wayPair) int {
 	a, b := c.Ways.of(v.way), c.Ways.of(v.baseline)
 	if m == memory {
 		return cmp.Compare(a.MemoryBytes, b.MemoryBytes)
@@ -60,12 +60,12 @@ func (m metric) compare(c *Case, v versus) int {
 
 // inDoubt reports whether the medians show a loss that the samples are too scattered to confirm. Such cases are shown,
 // so that a noisy machine does not hide dedup's losses.
-func (m metric) inDoubt(c *Case, v versus) bool {
+func (m metric) inDoubt(c *Case, v wayPair) bool {
 	a, b := m.timing(c.Ways.of(v.way)), m.timing(c.Ways.of(v.baseline))
 	return a.looksSlower(b) && !a.isSlower(b)
 }
 
-// versus pairs a way with the simpler way that it is compared with.
-type versus struct{ way, baseline Way }
+// wayPair pairs a way with the simpler way that it is compared with.
+type wayPair struct{ way, baseline Way }
 
-func wayPairs() []versus { return []versus{{Tile, Private}, {Whole, Private}, {Tile, Whole}} }
+func wayPairs() []wayPair { return []wayPair{{Tile, Private}, {Whole, Private}, {Tile, Whole}} }

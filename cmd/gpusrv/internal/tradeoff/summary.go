@@ -54,7 +54,7 @@ func (r *Result) summary() string {
 func against(m metric, c *Case) string {
 	tile, private := m.value(c, Tile), m.value(c, Private)
 	verdict := times(tile, private)
-	if m.compare(c, versus{Tile, Private}) == 0 {
+	if m.compare(c, wayPair{Tile, Private}) == 0 {
 		verdict += ", within noise"
 	}
 	return fmt.Sprintf("%s against %s (%s)", duration(tile), duration(private), verdict)

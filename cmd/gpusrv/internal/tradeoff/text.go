@@ -106,10 +106,10 @@ func cell(m metric, c *Case, way Way) string {
 		return "-"
 	}
 	text := m.format(m.value(c, way))
-	if m.compare(c, versus{way, Private}) > 0 {
+	if m.compare(c, wayPair{way, Private}) > 0 {
 		return lossMark + text
 	}
-	if m.inDoubt(c, versus{way, Private}) {
+	if m.inDoubt(c, wayPair{way, Private}) {
 		return doubtMark + text
 	}
 	return text

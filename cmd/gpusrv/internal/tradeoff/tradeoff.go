@@ -51,7 +51,7 @@ func Run(ctx context.Context, cfg Config) (*Result, error) {
 
 func (b *bench) run(ctx context.Context) (*Result, error) {
 	b.Progress("starting three servers", 0, 0)
-	if err := makeRoom(ctx, b.Side); err != nil {
+	if err := prepareMemory(ctx, b.Side); err != nil {
 		return nil, err
 	}
 	dir, err := child.NewDir("tradeoff")
@@ -87,9 +87,9 @@ func (b *bench) run(ctx context.Context) (*Result, error) {
 	return r, nil
 }
 
-// makeRoom refuses a run that does not fit in free memory. It then touches that memory, so that no way pays for its
+// prepareMemory refuses a run that does not fit in free memory. It then touches that memory, so that no way pays for its
 // first use.
-func makeRoom(ctx context.Context, side int) error {
+func prepareMemory(ctx context.Context, side int) error {
 	const (
 		contextBytes = 96 << 20
 		// Each server has a copy for each sharer, a scratch texture and buffers for

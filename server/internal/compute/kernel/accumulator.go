@@ -20,7 +20,7 @@ type AccumulatorKind uint8
 
 // These are the kinds. No integer accumulator can overflow within 2³² elements.
 const (
-	WholeSum   AccumulatorKind = iota // a 64-bit integer
+	IntegerSum AccumulatorKind = iota // a 64-bit integer
 	RealSum                           // a float64
 	ComplexSum                        // a complex128
 	// ScaledProduct is a complex128, a float64 power of two that it is multiplied by, and 8 bytes of
@@ -50,7 +50,7 @@ func ReductionAccumulator(e protocol.Elem, r protocol.Reduction) (Accumulator, e
 	case r == protocol.ReduceProduct:
 		a.Kind = ScaledProduct
 	case wire.IsInteger(e):
-		a.Kind = WholeSum
+		a.Kind = IntegerSum
 	case wire.IsComplex(e):
 		a.Kind = ComplexSum
 	}

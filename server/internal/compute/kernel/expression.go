@@ -19,8 +19,8 @@ type Expression struct {
 	Elems  []protocol.Elem // of Arrays
 	Values []wire.Value
 	Result protocol.Elem
-	// Each is the number of elements that one work group takes.
-	Each int64
+	// GroupElements is the number of elements that one work group takes.
+	GroupElements int64
 
 	// Accumulator is the type of each work group's result in a reduction, or nil.
 	Accumulator *Accumulator
@@ -111,7 +111,7 @@ func (x *Expression) chooseGroupSize(software bool) {
 	case x.Accumulator != nil:
 		x.quads = 8192 / x.lanes
 	}
-	x.Each = int64(4 * x.lanes * x.quads)
+	x.GroupElements = int64(4 * x.lanes * x.quads)
 }
 
 func (x *Expression) term(t wire.Term, earlier []wire.Term) (string, error) {

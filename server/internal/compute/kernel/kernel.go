@@ -60,8 +60,8 @@ layout(std430) buffer b1 { %[1]s to[]; };
 `, map[int64]string{4: "uint", 8: "uvec2", 16: "uvec4"}[unit]) + moveSource
 }
 
-// Along returns the kernel that reduces the middle of three dimensions, into accumulators.
-func Along(a Accumulator) string {
+// ReduceAxis returns the kernel that reduces the middle of three dimensions, into accumulators.
+func ReduceAxis(a Accumulator) string {
 	return a.preamble() + declareBlock("b0", "from", a.Elem, false) + reduceAxisSource
 }
 

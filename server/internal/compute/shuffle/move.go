@@ -10,11 +10,11 @@ type Box struct {
 	Size, Stride [4]int64
 }
 
-// Run returns the box of n units in a row.
-func Run(start, n int64) Box { return Box{start, [4]int64{1, 1, 1, n}, [4]int64{3: 1}} }
+// LinearBox returns the box of n units in a row.
+func LinearBox(start, n int64) Box { return Box{start, [4]int64{1, 1, 1, n}, [4]int64{3: 1}} }
 
-// Whole returns the box that is all of a packed array.
-func Whole(start int64, size [4]int64) Box { return Box{start, size, Packed(size)} }
+// PackedBox returns the box that is all of a packed array.
+func PackedBox(start int64, size [4]int64) Box { return Box{start, size, Packed(size)} }
 
 // Packed returns the strides of row-major order.
 func Packed(size [4]int64) [4]int64 {

@@ -19,7 +19,7 @@ func (p *planner) do(moves ...Move) {
 // room units.
 func Flip(outer, n, inner, room int64) iter.Seq[Move] {
 	return func(yield func(Move) bool) {
-		p, all := planner{room: room, yield: yield}, Whole(0, [4]int64{1, outer, n, inner})
+		p, all := planner{room: room, yield: yield}, PackedBox(0, [4]int64{1, outer, n, inner})
 		switch {
 		case all.Len() == 0 || n == 1:
 		case n*inner <= room:
@@ -55,7 +55,7 @@ func (p *planner) exchangeEnds(b Box) {
 func Transpose(dims [4]int64, room int64) iter.Seq[Move] {
 	return func(yield func(Move) bool) {
 		p := planner{room: room, yield: yield}
-		p.transpose(Whole(0, dims))
+		p.transpose(PackedBox(0, dims))
 	}
 }
 
@@ -65,7 +65,7 @@ func (p *planner) transpose(b Box) {
 	case b.Len() == 0 || m == 1 || n == 1:
 	case m*n*item <= p.room:
 		for part := range b.Split(p.room) {
-			p.do(Load(part, 0), transposed(Whole(part.Start, [4]int64{part.Size[0], n, m, item}), 0))
+			p.do(Load(part, 0), transposed(PackedBox(part.Start, [4]int64{part.Size[0], n, m, item}), 0))
 		}
 	default:
 		for i := range b.Size[0] {
@@ -126,9 +126,9 @@ func (p *planner) transposeWide(b Box) {
 	for row := int64(1); row < m && rest > 0; row++ {
 		p.shift(b.Start+row*n*item, b.Start+row*even*item, even*item)
 	}
-	p.transpose(Whole(b.Start, [4]int64{1, m, blocks, length * item}))
-	p.transpose(Whole(b.Start, [4]int64{blocks, m, length, item}))
-	p.do(transposed(Whole(b.Start+even*m*item, [4]int64{1, rest, m, item}), 1))
+	p.transpose(PackedBox(b.Start, [4]int64{1, m, blocks, length * item}))
+	p.transpose(PackedBox(b.Start, [4]int64{blocks, m, length, item}))
+	p.do(transposed(PackedBox(b.Start+even*m*item, [4]int64{1, rest, m, item}), 1))
 }
 
 // transposeTall is the inverse of transposeWide.
@@ -138,12 +138,12 @@ func (p *planner) transposeTall(b Box) {
 	blocks, rest := m/length, m%length
 	even := blocks * length
 	p.do(Load(b.Part(1, even, rest), 1))
-	p.transpose(Whole(b.Start, [4]int64{blocks, length, n, item}))
-	p.transpose(Whole(b.Start, [4]int64{1, blocks, n, length * item}))
+	p.transpose(PackedBox(b.Start, [4]int64{blocks, length, n, item}))
+	p.transpose(PackedBox(b.Start, [4]int64{1, blocks, n, length * item}))
 	for row := n - 1; row > 0 && rest > 0; row-- {
 		p.shift(b.Start+row*even*item, b.Start+row*m*item, even*item)
 	}
-	p.do(transposed(Whole(b.Start, [4]int64{1, n, m, item}).Part(2, even, rest), 1))
+	p.do(transposed(PackedBox(b.Start, [4]int64{1, n, m, item}).Part(2, even, rest), 1))
 }
 
 // shift moves n units to a position that may overlap them.
@@ -152,6 +152,6 @@ func (p *planner) shift(from, to, n int64) {
 		if to > from {
 			at = n - at - count
 		}
-		p.do(Load(Run(from+at, count), 0), Store(Run(to+at, count), 0))
+		p.do(Load(LinearBox(from+at, count), 0), Store(LinearBox(to+at, count), 0))
 	}
 }

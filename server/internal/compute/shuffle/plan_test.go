@@ -54,7 +54,7 @@ func TestTransposeAnyShape(t *testing.T) {
 			draw := func(most int64) int64 { return rapid.Int64Range(0, most).Draw(t, "size") }
 			d := rapid.SampledFrom([][4]int64{{3, 40, 40, 3}, {2, 5, 400, 2}, {2, 400, 5, 2}, {2, 4, 6, 150}, {40, 4, 4, 2}}).Draw(t, "most")
 			d = [4]int64{draw(d[0]), draw(d[1]), draw(d[2]), draw(d[3])}
-			for k, got := range perform(t, Transpose(d, room), Whole(0, d).Len(), room) {
+			for k, got := range perform(t, Transpose(d, room), PackedBox(0, d).Len(), room) {
 				at := coordinates(int64(k), [4]int64{d[0], d[2], d[1], d[3]})
 				if want := dot([4]int64{at[0], at[2], at[1], at[3]}, Packed(d)); got != want {
 					t.Fatalf("%v: unit %d is %d, want %d", d, k, got, want)
@@ -68,7 +68,7 @@ func TestFlipAnyShape(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		draw := func(most int64) int64 { return rapid.Int64Range(0, most).Draw(t, "size") }
 		d, room := [4]int64{1, draw(5), draw(40), draw(40)}, 1+draw(60)
-		for k, got := range perform(t, Flip(d[1], d[2], d[3], room), Whole(0, d).Len(), room) {
+		for k, got := range perform(t, Flip(d[1], d[2], d[3], room), PackedBox(0, d).Len(), room) {
 			at := coordinates(int64(k), d)
 			at[2] = d[2] - 1 - at[2]
 			if got != dot(at, Packed(d)) {

@@ -1,5 +1,5 @@
-// Package rig runs the rows of the benchmark, each in a process of its own, and reports their figures.
-package rig
+// Package harness runs the rows of the benchmark, each in a process of its own, and reports their figures.
+package harness
 
 import (
 	"context"
@@ -19,9 +19,9 @@ type Row struct {
 	Name string
 	// Measure has a process to itself, and may open a GL context there. It fails by Fatalf
 	// or a panic, so package check serves it as it does a test.
-	Measure func(*Rig)
+	Measure func(*Harness)
 	// App is the program of the processes that Measure starts with StartApp, if it starts any.
-	App func(r *Rig, args []string)
+	App func(r *Harness, args []string)
 }
 
 // Settings are the same for every process of a run.
@@ -32,8 +32,8 @@ type Settings struct {
 	Software bool // the device is the CPU
 }
 
-// Rig gives a row its settings, starts its processes, and collects its result.
-type Rig struct {
+// Harness gives a row its settings, starts its processes, and collects its result.
+type Harness struct {
 	Settings
 	dir      *child.Dir
 	cleanups []func()
@@ -44,22 +44,22 @@ type Rig struct {
 type ended struct{}
 
 // Helper implements check.T.
-func (*Rig) Helper() {}
+func (*Harness) Helper() {}
 
 // Fatalf ends the row as a failure.
-func (r *Rig) Fatalf(format string, args ...any) {
+func (r *Harness) Fatalf(format string, args ...any) {
 	r.result.Failure = fmt.Sprintf(format, args...)
 	panic(ended{})
 }
 
 // NotRun ends the row because its peer is not available.
-func (r *Rig) NotRun(reason string) {
+func (r *Harness) NotRun(reason string) {
 	r.result.NotRun = reason
 	panic(ended{})
 }
 
 // Need returns the path of a peer's program. Without it the row is not run.
-func (r *Rig) Need(program, debianPackage string) string {
+func (r *Harness) Need(program, debianPackage string) string {
 	path, err := exec.LookPath(program)
 	if err != nil {
 		r.NotRun(fmt.Sprintf("%s is not on the PATH; Debian has it in %s", program, debianPackage))
@@ -68,13 +68,13 @@ func (r *Rig) Need(program, debianPackage string) string {
 }
 
 // Context never ends, since a row is stopped by ending its process.
-func (*Rig) Context() context.Context { return context.Background() }
+func (*Harness) Context() context.Context { return context.Background() }
 
 // Cleanup has f called at the end of the row or the Scope, the last first.
-func (r *Rig) Cleanup(f func()) { r.cleanups = append(r.cleanups, f) }
+func (r *Harness) Cleanup(f func()) { r.cleanups = append(r.cleanups, f) }
 
 // Scope runs work, and then ends all that it started.
-func (r *Rig) Scope(work func()) {
+func (r *Harness) Scope(work func()) {
 	outer := r.cleanups
 	r.cleanups = nil
 	defer func() {
@@ -88,7 +88,7 @@ func (r *Rig) Scope(work func()) {
 }
 
 // run turns whatever ends work into a result.
-func (r *Rig) run(work func()) {
+func (r *Harness) run(work func()) {
 	defer func() {
 		if cause := recover(); cause != nil && cause != (ended{}) {
 			r.result.Failure = fmt.Sprintf("%v\n%s", cause, debug.Stack())
@@ -109,7 +109,7 @@ func (s Settings) Count(quick, software, gpu int) int {
 }
 
 // Dir returns a private folder, which is removed with the run's temporary files.
-func (r *Rig) Dir() *child.Dir {
+func (r *Harness) Dir() *child.Dir {
 	if r.dir == nil {
 		r.dir = check.Must(child.NewDir("bench"))
 	}
@@ -117,17 +117,17 @@ func (r *Rig) Dir() *child.Dir {
 }
 
 // Start runs a program until the end of the row, with env added to its environment.
-func (r *Rig) Start(name string, argv []string, env ...string) *child.Process {
+func (r *Harness) Start(name string, argv []string, env ...string) *child.Process {
 	p, err := r.Dir().Start(name, argv, env...)
 	check.OK(r, err)
 	r.stopLater(p)
 	return p
 }
 
-func (r *Rig) stopLater(p *child.Process) { r.Cleanup(func() { child.Stop([]*child.Process{p}) }) }
+func (r *Harness) stopLater(p *child.Process) { r.Cleanup(func() { child.Stop([]*child.Process{p}) }) }
 
 // Serve starts a server with the given flags, and waits until it is ready.
-func (r *Rig) Serve(flags ...string) *child.Server {
+func (r *Harness) Serve(flags ...string) *child.Server {
 	s, err := r.Dir().StartServer(r.Gpusrv, flags...)
 	check.OK(r, err)
 	r.stopLater(s.Process)
@@ -138,7 +138,7 @@ func (r *Rig) Serve(flags ...string) *child.Server {
 }
 
 // Connect returns a connection to the server at a socket.
-func (r *Rig) Connect(socket string) *client.Conn {
+func (r *Harness) Connect(socket string) *client.Conn {
 	c, err := client.Dial(r.Context(), client.Options{Name: r.result.Row, Socket: socket, NoStart: true})
 	check.OK(r, err)
 	r.Cleanup(func() { _ = c.Close() })
@@ -152,7 +152,7 @@ func Finisher(t check.T, c *client.Conn) func() { return func() { check.OK(t, c.
 func (s Settings) FewRounds() int { return (s.Rounds + 2) / 3 }
 
 // Settled measures processes together, once they are idle and their memory has stopped changing.
-func (r *Rig) Settled(pids ...int) measure.Memory {
+func (r *Harness) Settled(pids ...int) measure.Memory {
 	sample := func() (measure.Memory, error) { return measure.Processes(pids) }
 	if r.Quick {
 		return check.Must(sample())

@@ -1,4 +1,4 @@
-package rig
+package harness
 
 import (
 	"cmp"
@@ -35,8 +35,8 @@ func Waited(n int, step, finish func()) Side {
 	return Repeated(n, func() { step(); finish() }, func() {})
 }
 
-// Race runs the sides in turn, after a round to warm up, and returns each side's times in seconds.
-func Race(rounds int, sides ...Side) []Samples {
+// Interleave runs the sides in turn, after a round to warm up, and returns each side's times in seconds.
+func Interleave(rounds int, sides ...Side) []Samples {
 	times := make([]Samples, len(sides))
 	for round := range rounds + 1 {
 		for i, side := range sides {

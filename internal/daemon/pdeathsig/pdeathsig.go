@@ -1,5 +1,5 @@
-// Package tether starts a child process that does not outlive its parent.
-package tether
+// Package pdeathsig starts a child process that does not outlive its parent.
+package pdeathsig
 
 import (
 	"cmp"

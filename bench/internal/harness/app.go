@@ -1,4 +1,4 @@
-package rig
+package harness
 
 import (
 	"bufio"
@@ -34,7 +34,7 @@ func runRole(rows []Row, variable string) error {
 	if err := json.Unmarshal([]byte(variable), &p); err != nil {
 		return err
 	}
-	r := &Rig{Settings: p.Settings, result: Result{Row: p.Row}}
+	r := &Harness{Settings: p.Settings, result: Result{Row: p.Row}}
 	for _, row := range rows {
 		switch {
 		case row.Name != p.Row:
@@ -54,11 +54,11 @@ func runRole(rows []Row, variable string) error {
 // App is a process that runs the row's App. It reads commands, one to a line, and writes answers.
 type App struct {
 	*child.Process
-	r *Rig
+	r *Harness
 }
 
 // StartApp starts an app and does not wait for it. The app may call Answer once it is ready.
-func (r *Rig) StartApp(args []string, env ...string) App {
+func (r *Harness) StartApp(args []string, env ...string) App {
 	argv := append([]string{check.Must(os.Executable())}, args...)
 	return App{r.Start(fmt.Sprint("the app ", args), argv, append(env, role{r.Settings, r.result.Row, true}.variable())...), r}
 }

@@ -1,4 +1,4 @@
-package tether_test
+package pdeathsig_test
 
 import (
 	"bufio"
@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpusrv/gpusrv/internal/daemon/tether"
+	"github.com/gpusrv/gpusrv/internal/daemon/pdeathsig"
 	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 	echo.Stdin, echo.Stdout = os.Stdin, os.Stdout
 	go func() {
 		runtime.LockOSThread()
-		if tether.Start(echo, syscall.SIGKILL) != nil {
+		if pdeathsig.Start(echo, syscall.SIGKILL) != nil {
 			os.Exit(1)
 		}
 	}()
@@ -44,7 +44,7 @@ func TestAChildOutlivesItsStartersThreadButNotTheProcess(t *testing.T) {
 	defer hear.Close()
 	parent := exec.Command(os.Args[0])
 	parent.Env, parent.Stdin, parent.Stdout = append(os.Environ(), parentVariable+"=1"), in, out
-	check.OK(t, tether.Start(parent, syscall.SIGKILL))
+	check.OK(t, pdeathsig.Start(parent, syscall.SIGKILL))
 	_, _ = in.Close(), out.Close()
 	check.OK(t, hear.SetDeadline(time.Now().Add(30*time.Second)))
 

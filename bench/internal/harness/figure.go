@@ -1,4 +1,4 @@
-package rig
+package harness
 
 import (
 	"math"
@@ -64,7 +64,7 @@ type Result struct {
 }
 
 // Report adds a figure to the row's result.
-func (r *Rig) Report(c Comparison) {
+func (r *Harness) Report(c Comparison) {
 	if len(c.Ours) == 0 || len(c.Ours) != len(c.Theirs) {
 		r.Fatalf("%s has %d samples of ours and %d of theirs", c.Name, len(c.Ours), len(c.Theirs))
 	}
