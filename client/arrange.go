@@ -185,7 +185,7 @@ func (a *Array[T]) ReduceAxis(r Reduction, axis int) (*Array[T], error) {
 	if err := from.checkAxis(axis); err != nil {
 		return nil, err
 	}
-	return derive[T](a.array, from, slices.Concat(from[:axis], from[axis+1:]), wire.Derive{Along: &wire.Along{Dims: from.around(axis), Reduction: r}})
+	return derive[T](a.array, from, slices.Concat(from[:axis], from[axis+1:]), wire.Derive{AxisReduction: &wire.AxisReduction{Dims: from.around(axis), Reduction: r}})
 }
 
 // MatMul returns the product of two matrices. A vector on the left is a row, and on the right
@@ -201,8 +201,8 @@ func (a *Array[T]) MatMul(b *Array[T]) (*Array[T], error) {
 		return nil, wire.Errorf(ErrInvalid, "a matrix of shape %v cannot be multiplied by one of %v", left, right)
 	}
 	rows, columns := left[:len(left)-1], right[1:]
-	times := wire.Times{Right: b.res.handle, M: int64(rows.Len()), K: int64(right[0]), N: int64(columns.Len())}
-	return derive[T](a.array, left, slices.Concat(rows, columns), wire.Derive{Times: &times}, b.array)
+	times := wire.MatMul{Right: b.res.handle, M: int64(rows.Len()), K: int64(right[0]), N: int64(columns.Len())}
+	return derive[T](a.array, left, slices.Concat(rows, columns), wire.Derive{MatMul: &times}, b.array)
 }
 
 // NewArrayFromTexture copies a texture, on the GPU, to an array of height×width×4, or of

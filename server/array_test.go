@@ -217,10 +217,10 @@ func TestBadNumbersForArraysGetTheirCode(t *testing.T) {
 			Dims: [4]int64{1, 1, 1, 12}, Start: [4]int64{3: start}, Step: [4]int64{1, 1, 1, step}, Count: [4]int64{1, 1, 1, count}}}
 	}
 	along := func(r protocol.Reduction, dims ...int64) wire.Message {
-		return &wire.Derive{Handle: free, Source: floats, Along: &wire.Along{Dims: [3]int64(dims), Reduction: r}}
+		return &wire.Derive{Handle: free, Source: floats, AxisReduction: &wire.AxisReduction{Dims: [3]int64(dims), Reduction: r}}
 	}
 	times := func(right wire.Handle, m, k, n int64) wire.Message {
-		return &wire.Derive{Handle: free, Source: floats, Times: &wire.Times{Right: right, M: m, K: k, N: n}}
+		return &wire.Derive{Handle: free, Source: floats, MatMul: &wire.MatMul{Right: right, M: m, K: k, N: n}}
 	}
 	for want, requests := range map[protocol.Code][]wire.Message{
 		invalid: {

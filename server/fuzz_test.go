@@ -223,7 +223,7 @@ func requestSeeds() []wire.Message {
 		&wire.SetClipboard{Length: 64, Data: some}, &wire.Publish{Scene: createdHandle(wire.KindScene), Secret: wire.Token{1}},
 		&wire.WriteArray{Handle: array, Size: 64, Data: some}, &wire.ResizeArray{Handle: array, Len: 20}, &wire.ReadArray{Handle: array, Offset: 4, Into: some},
 		&wire.Rearrange{Handle: array, Steps: []wire.Arrangement{{Dims: [4]int64{1, 2, 8, 1}}}},
-		&wire.Derive{Handle: vacant(wire.KindArray), Source: array, Along: &wire.Along{Dims: [3]int64{2, 8, 1}}},
+		&wire.Derive{Handle: vacant(wire.KindArray), Source: array, AxisReduction: &wire.AxisReduction{Dims: [3]int64{2, 8, 1}}},
 		&wire.CopyArray{Dst: array, To: 1, Src: vacant(wire.KindArray), Count: 1},
 		&wire.Evaluate{Terms: terms, Dst: array}, &wire.ArrayToTexture{Handle: unknown, Source: array, Desc: wire.TextureDesc{Width: 4, Height: 4, Format: protocol.R32F}},
 	}

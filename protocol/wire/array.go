@@ -36,14 +36,14 @@ type Slice struct {
 	Count [4]int64 `msgpack:"count"`
 }
 
-// Along reduces the middle of three dimensions.
-type Along struct {
+// AxisReduction reduces the middle of three dimensions.
+type AxisReduction struct {
 	Dims      [3]int64           `msgpack:"dims"`
 	Reduction protocol.Reduction `msgpack:"reduction"`
 }
 
-// Times is the product of an M×K matrix with a K×N one.
-type Times struct {
+// MatMul is the product of an M×K matrix with a K×N one.
+type MatMul struct {
 	Right Handle `msgpack:"right"`
 	M     int64  `msgpack:"m"`
 	K     int64  `msgpack:"k"`

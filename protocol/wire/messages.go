@@ -556,12 +556,12 @@ type Rearrange struct {
 
 // Derive makes Handle a new array from Source. Exactly one of the pointers is set, and chooses the operation.
 type Derive struct {
-	Handle Handle     `msgpack:"handle"`
-	Source Handle     `msgpack:"source"`
-	Slice  *Slice     `msgpack:"slice,omitempty"`
-	Along  *Along     `msgpack:"along,omitempty"`
-	Times  *Times     `msgpack:"times,omitempty"`
-	Texels *TexelType `msgpack:"texels,omitempty"` // Source is a texture
+	Handle        Handle         `msgpack:"handle"`
+	Source        Handle         `msgpack:"source"`
+	Slice         *Slice         `msgpack:"slice,omitempty"`
+	AxisReduction *AxisReduction `msgpack:"along,omitempty"`
+	MatMul        *MatMul        `msgpack:"times,omitempty"`
+	Texels        *TexelType     `msgpack:"texels,omitempty"` // Source is a texture
 }
 
 // ArrayToTexture makes Handle a texture of an array with an element for each channel.

@@ -23,10 +23,10 @@ func Derive(t *Task, m *wire.Derive) error {
 	switch {
 	case m.Slice != nil:
 		d, err = sliced(t, m.Source, m.Slice)
-	case m.Along != nil:
-		d, err = along(t, m.Source, m.Along)
-	case m.Times != nil:
-		d, err = times(t, m.Source, m.Times)
+	case m.AxisReduction != nil:
+		d, err = along(t, m.Source, m.AxisReduction)
+	case m.MatMul != nil:
+		d, err = times(t, m.Source, m.MatMul)
 	case m.Texels != nil:
 		d, err = texels(t, m.Source, m.Texels.Elem)
 	default:
@@ -81,7 +81,7 @@ func flag(on bool) uint32 {
 	return 0
 }
 
-func along(t *Task, h wire.Handle, r *wire.Along) (derivation, error) {
+func along(t *Task, h wire.Handle, r *wire.AxisReduction) (derivation, error) {
 	src, err := t.resident(h, lengthOf(r.Dims[:]...))
 	outer, n, inner := r.Dims[0], r.Dims[1], r.Dims[2]
 	var accumulator kernel.Accumulator
@@ -132,7 +132,7 @@ func along(t *Task, h wire.Handle, r *wire.Along) (derivation, error) {
 	}}, nil
 }
 
-func times(t *Task, h wire.Handle, s *wire.Times) (derivation, error) {
+func times(t *Task, h wire.Handle, s *wire.MatMul) (derivation, error) {
 	left, err := t.resident(h, lengthOf(s.M, s.K))
 	if err != nil {
 		return derivation{}, err
@@ -150,7 +150,7 @@ func times(t *Task, h wire.Handle, s *wire.Times) (derivation, error) {
 }
 
 // multiply goes tile by tile: those of the two factors and the product take a buffer each.
-func multiply(t *Task, dst, left, right *resources.Array, s *wire.Times) error {
+func multiply(t *Task, dst, left, right *resources.Array, s *wire.MatMul) error {
 	accumulator := kernel.DotAccumulator(dst.Elem)
 	m, err := newFinisher(t, accumulator, dst, 3, max(left.Len, right.Len))
 	if err != nil {
