@@ -5,6 +5,7 @@ package layout
 import (
 	"go/build"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -61,9 +62,12 @@ var mayImport = map[string][]string{
 	"server": {
 		"protocol", "protocol/wire", "dedupe", "internal/shrink", "resources",
 		"internal/media/decode", "internal/desktop", "internal/gpu", "internal/gpu/gl", "server/internal/glyph", "server/internal/render", "protocol/shm", "internal/media/text",
-		"server/internal/compute", "protocol/drawlist", "internal/daemon/instance", "server/internal/compute/kernel", "internal/tools/measure", "server/internal/sched", "server/internal/pipeline", "server/internal/scene",
+		"server/internal/compute", "protocol/drawlist", "server/internal/compute/kernel", "internal/tools/measure", "server/internal/sched", "server/internal/pipeline", "server/internal/scene",
 	},
 }
+
+// public is the packages that applications use.
+var public = []string{"client", "gltf", "gpusrvtest", "protocol", "server"}
 
 // usesGL is the packages that may use cgo or GL.
 var usesGL = []string{"internal/gpu/gl", "internal/desktop/x11", "bench"}
@@ -88,6 +92,9 @@ func TestImportDirections(t *testing.T) {
 			if ours, ok := strings.CutPrefix(path, module); ok && restricted && !slices.Contains(allowed, ours) {
 				t.Errorf("%s imports %s", name, ours)
 			}
+			if ours, ok := strings.CutPrefix(path, module); ok && strings.HasPrefix(name, "adapters/") && !strings.HasPrefix(ours, "adapters/") && !slices.Contains(public, ours) {
+				t.Errorf("%s imports %s, which an application should not", name, ours)
+			}
 			if (path == "C" || strings.HasPrefix(path, "github.com/go-gl/")) && !slices.Contains(usesGL, name) && !strings.HasPrefix(name, "bench/") {
 				t.Errorf("%s imports %s", name, path)
 			}
@@ -96,5 +103,40 @@ func TestImportDirections(t *testing.T) {
 	})
 	if err != nil || seen != len(mayImport) {
 		t.Errorf("found %d of %d packages: %v", seen, len(mayImport), err)
+	}
+}
+
+func TestThePictureIsTheTree(t *testing.T) {
+	const root = "../../../"
+	page, err := os.ReadFile(root + "docs/architecture.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, picture, _ := strings.Cut(string(page), "```text\n")
+	picture, _, _ = strings.Cut(picture, "```")
+	var shown, parents []string
+	for line := range strings.Lines(picture) {
+		depth := (len(line) - len(strings.TrimLeft(line, " "))) / 2
+		parents = append(parents[:depth], strings.Fields(line)[0])
+		shown = append(shown, strings.Join(parents, ""))
+	}
+	for _, folder := range shown {
+		if _, err := os.Stat(root + folder); err != nil {
+			t.Errorf("the picture has %s, and the tree does not", folder)
+		}
+	}
+	for _, parent := range []string{"", "cmd/", "protocol/", "server/", "server/internal/", "internal/"} {
+		entries, _ := os.ReadDir(root + parent)
+		if parent == "internal/" && len(entries) > 12 {
+			t.Errorf("internal has %d entries", len(entries))
+		}
+		for _, entry := range entries {
+			folder := parent + entry.Name() + "/"
+			direct, _ := filepath.Glob(root + folder + "*.go")
+			nested, _ := filepath.Glob(root + folder + "*/*.go")
+			if len(direct)+len(nested) > 0 && entry.Name()[0] != '.' && !slices.Contains(shown, folder) {
+				t.Errorf("the tree has %s, and the picture does not", folder)
+			}
+		}
 	}
 }
