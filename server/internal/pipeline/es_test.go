@@ -8,6 +8,7 @@ import (
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/gpusrvtest"
 	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/server"
 )
 
 // On llvmpipe, a GLSL ES shader with a loop is compiled as desktop GLSL.
@@ -15,6 +16,12 @@ const (
 	loop       = "precision highp float; uniform int n; float looped() { int i = 0; while (i < n) i++; return 1.0; }\n"
 	fullScreen = "void main() { gl_Position = vec4(vec2(gl_VertexID % 2, gl_VertexID / 2) * 4.0 - 1.0, 0.0, 1.0); }"
 )
+
+// connectSoftware is for names that the ES specification allows and NVIDIA's compiler reserves.
+func connectSoftware(t *testing.T) *client.Conn {
+	t.Helper()
+	return gpusrvtest.NewServer(t, server.Options{Device: "software"}).Connect(t, client.Options{})
+}
 
 // drawsGreen draws a triangle over a target, and checks that every pixel is green.
 func drawsGreen(t *testing.T, c *client.Conn, opts client.ProgramOptions, state client.PipelineOptions, bind func(*client.Pass)) {
@@ -46,7 +53,7 @@ func TestESMayUseDesktopKeywordsAsNames(t *testing.T) {
 	for _, shape := range strings.Fields("1D 2D 3D Cube 1DArray 2DArray CubeArray 2DRect 2DMS 2DMSArray Buffer") {
 		in100 += " image" + shape + " iimage" + shape + " uimage" + shape
 	}
-	c := gpusrvtest.Connect(t)
+	c := connectSoftware(t)
 	for version, names := range map[string]string{
 		"100":    in100,
 		"300 es": all + "precise samplerCubeArray isamplerCubeArray usamplerCubeArray samplerCubeArrayShadow",
@@ -86,7 +93,7 @@ func TestES100KeepsItsNamesAndItsOwnFunctions(t *testing.T) {
 }
 
 func TestES300MayUseRowMajorAsANameAndAsALayout(t *testing.T) {
-	c := gpusrvtest.Connect(t)
+	c := connectSoftware(t)
 	rows := check.Must(c.NewBuffer(client.Bytes([]float32{0, 0, 0, 0, 1, 0, 0, 0}), client.BufferOptions{}))
 	defer rows.Release()
 	drawsGreen(t, c, client.ProgramOptions{
@@ -101,7 +108,7 @@ func TestES300MayUseRowMajorAsANameAndAsALayout(t *testing.T) {
 }
 
 func TestAnESKernelKeepsItsNames(t *testing.T) {
-	c := gpusrvtest.Connect(t)
+	c := connectSoftware(t)
 	k, err := c.NewKernel(client.KernelOptions{
 		Source: "#version 310 es\n" + loop + "uniform int row_major; void main() { result[0] = row_major * int(looped()); }",
 		Group:  [3]int{1}, Args: []client.KernelArg{{Name: "result", Type: client.TypeOf[int32](), Written: true}},
