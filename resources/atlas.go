@@ -2,7 +2,6 @@ package resources
 
 import (
 	"image"
-	"maps"
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
@@ -13,16 +12,18 @@ import (
 // lie edge to edge: the canvas clamps each sample to its source rectangle.
 const (
 	maxAtlasSide  = 128
-	firstPageSide = 256 // pages double from here, so that a few icons cost little
+	firstPageSide = 256 // a few icons cost little
 	maxPageSide   = 1024
 	shelfStep     = 4 // shelves' heights are multiples of this
 )
 
-// atlas packs small textures of one format onto pages. No two slots overlap.
+// atlas packs small textures of one format onto pages. No two slots overlap. Each change of page is a draw call, so
+// a full page is replaced by one of twice the side, and only pages of the largest side are used together.
 type atlas struct {
 	pool                   *texturePool
 	format                 gpu.Format
-	pages                  []*page
+	pages                  []*page // those that are not closing
+	mustMove               bool    // pages have been closed since textures were last moved
 	textures               map[*texture]struct{}
 	used, area             int              // texels that the textures take on their shelves, and in all pages
 	packedUsed, packedArea int              // as they were after the last compact
@@ -81,7 +82,10 @@ func (a *atlas) place(t *texture, newPage allocation) error {
 	height := (t.desc.Height + shelfStep - 1) / shelfStep * shelfStep
 	at, ok := a.takeSlot(t.desc.Width, height)
 	if !ok {
-		side := min(firstPageSide<<min(len(a.pages), 2), maxPageSide)
+		side := firstPageSide
+		if len(a.pages) > 0 {
+			side = min(2*a.pages[0].texture.Size.X, maxPageSide)
+		}
 		made, err := a.pool.take(gpu.TextureDesc{Format: a.format, Size: image.Pt(side, side), Levels: 1}, newPage)
 		if err == nil {
 			a.addPage(made)
@@ -97,37 +101,59 @@ func (a *atlas) place(t *texture, newPage allocation) error {
 	return nil
 }
 
-// compact moves every texture to new pages once two thirds of the old pages are
-// empty, so that a few icons cannot keep many pages alive.
+// compact moves textures out of closed pages. It repacks a sparse atlas, so that a few icons cannot keep much memory.
 func (a *atlas) compact() {
-	const worthIt = 2 * maxPageSide * maxPageSide
-	if a.area <= worthIt || 3*a.used > a.area {
-		return
+	a.moveOutOfClosedPages()
+	if a.isSparse() {
+		a.closePages()
+		a.moveOutOfClosedPages()
+		a.packedUsed, a.packedArea = a.used, a.area
 	}
-	if a.area <= a.packedArea && 2*a.used > a.packedUsed { // a few textures of many heights pack no better
-		return
+}
+
+func (a *atlas) isSparse() bool {
+	ratio := 3
+	if len(a.pages) == 1 { // a page that has just replaced a smaller one is a quarter full at most
+		ratio = 16
 	}
-	defer func() { a.packedUsed, a.packedArea = a.used, a.area }()
+	triedAlready := a.area <= a.packedArea && 2*a.used > a.packedUsed // a few textures of many heights pack no better
+	return a.area > firstPageSide*firstPageSide && ratio*a.used <= a.area && !triedAlready
+}
+
+// closePages ends placing on the current pages. Each is freed as its last texture leaves.
+func (a *atlas) closePages() {
 	for _, p := range a.pages {
 		p.closing = true
 	}
 	clear(a.open)
 	a.freeEmptyPages()
-	a.pages = nil // each is freed as its last texture leaves
-	for _, t := range slices.Collect(maps.Keys(a.textures)) {
-		old := t.body
-		if a.place(t, allocation{working: true}) != nil {
-			return // the device is out of memory, so the rest stay where they are
+	a.pages, a.mustMove = nil, true
+}
+
+func (a *atlas) moveOutOfClosedPages() {
+	for a.mustMove {
+		a.mustMove = false
+		for t := range a.textures {
+			old := t.body
+			if !old.slot.shelf.page.closing {
+				continue
+			}
+			if a.place(t, allocation{working: true}) != nil {
+				return // the device is out of memory, so the rest stay where they are
+			}
+			a.pool.memory.copyBody(t.body, old, t.desc)
+			a.freeSlot(old.slot)
 		}
-		a.pool.memory.copyBody(t.body, old, t.desc)
-		a.freeSlot(old.slot)
 	}
 }
 
 // addPage also closes the low shelves, which take long to fill. Textures that are
-// made together are mostly drawn together, and each change of page is a draw call.
+// made together are mostly drawn together.
 func (a *atlas) addPage(t *gpu.Texture) {
 	const low = 48
+	if len(a.pages) > 0 && a.pages[0].texture.Size.X < t.Size.X {
+		a.closePages()
+	}
 	a.pages, a.area = append(a.pages, &page{texture: t, rows: freeList{{0, t.Size.Y}}}), a.area+t.Size.X*t.Size.Y
 	for height, open := range a.open {
 		if height <= low {

@@ -38,3 +38,29 @@ func TestAnAtlasKeepsPixelsWhenItCompacts(t *testing.T) {
 	pool.trim()
 	check.Equal(t, "bytes left", pool.memory.used, 0)
 }
+
+func TestAnAtlasGrowsAndShrinksAsOnePage(t *testing.T) {
+	pool := newTexturePool(newTestMemory(openDevice(t), 1<<30))
+	a := newAtlases(pool)[gpu.RGBA8]
+	icons := make([]texture, 4000)
+	onOnePage := func(icons []texture, side int) {
+		t.Helper()
+		a.compact()
+		check.Equal(t, "the atlas's area", a.area, side*side)
+		for i := range icons {
+			check.Equal(t, "an icon's page", icons[i].body.texture, a.pages[0].texture)
+		}
+	}
+	for i := range icons {
+		icons[i].desc = wire.TextureDesc{Width: 16, Height: 16}
+		check.OK(t, a.place(&icons[i], allocation{}))
+		if i == 300 {
+			onOnePage(icons[:i], 512)
+		}
+	}
+	onOnePage(icons, maxPageSide)
+	for i := 10; i < len(icons); i++ {
+		a.remove(&icons[i])
+	}
+	onOnePage(icons[:10], firstPageSide)
+}
