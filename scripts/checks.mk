@@ -20,6 +20,8 @@ SHELL       := /bin/bash
 # The C code is GLFW and wrappers of GL calls, and optimising it takes longer than it saves.
 export CGO_CFLAGS      := -O0 $(FAST_CGO)
 export GPUSRV_TEST_BIN := $(CURDIR)/bin
+# The race detector would clear a large block's shadow memory by mapping it again, and the page faults take longer than a memset.
+export GORACE          := clear_shadow_mmap_threshold=1073741824 atexit_sleep_ms=0
 # The compiler and the linters trade memory for time. TEST restores the defaults, since some tests measure memory.
 export GOGC            := 400
 export GOMEMLIMIT      := 3GiB
