@@ -69,14 +69,10 @@ func Requests() []Request {
 	}
 }
 
-// Replies lists what a server can send. A reply's Op is its place in the list, from firstReply.
-func Replies() []Message {
-	return []Message{
-		new(Done), new(protocol.Error), new(Welcome), new(Loaded), new(protocol.Stats), new(Collected),
-		new(FontInfo), new(Measured), new(Event), new(Clipboard), new(ProgramInfo), new(Published),
-		new(FrameInfo), new(protocol.MemInfo), new(Reduced), new(Progress), new(Time), new(protocol.Limits),
-		new(Refused), new(protocol.ResourceList), new(protocol.Trace),
-	}
+// commonReplies take the first Ops of the server's messages, and the other replies follow in the order of Requests. An Error
+// keeps its Op in every version, so that any client can read the refusal of its Hello.
+func commonReplies() []Message {
+	return []Message{new(Done), new(protocol.Error), new(Welcome), new(Event), new(Progress), new(Refused)}
 }
 
 // The kinds of handle. A new kind goes at the end, and gets a row in the table below.

@@ -6,7 +6,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// Message is a pointer to one of the types in Requests or Replies. Its body is a msgpack map, in
+// Message is a pointer to one of the types in Requests or commonReplies. Its body is a msgpack map, in
 // which a missing field is zero and an unknown one is ignored.
 type Message any
 
@@ -27,11 +27,14 @@ const firstReply Op = 0x8000
 
 var opByType = func() map[reflect.Type]Op {
 	ops := make(map[reflect.Type]Op)
+	replies, next := commonReplies(), firstReply
 	for i, request := range Requests() {
-		ops[reflect.TypeOf(request.Body)] = Op(1 + i)
+		ops[reflect.TypeOf(request.Body)], replies = Op(1+i), append(replies, request.Reply)
 	}
-	for i, reply := range Replies() {
-		ops[reflect.TypeOf(reply)] = firstReply + Op(i)
+	for _, reply := range replies {
+		if t := reflect.TypeOf(reply); t != nil && ops[t] == 0 {
+			ops[t], next = next, next+1
+		}
 	}
 	return ops
 }()
