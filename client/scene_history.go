@@ -144,9 +144,9 @@ const editBytes = int(unsafe.Sizeof(wire.Edit{}))
 
 // nodeState is what has been set on a node, kept so that a recovery can send it again.
 type nodeState struct {
-	edits   []byte           // the last of each kind, with no paths, and as captureParts leaves them
-	parts   []*handle.Recipe // of what it shows
-	started [2]time.Duration // the scene's age when each of its animations did, or 0
+	edits   []byte           // the last edit of each kind, without its path, after handle.Table.CaptureParts
+	parts   []*handle.Recipe // the recipes of the resources that the node shows
+	started [2]time.Duration // the scene's age at the start of each of the node's animations, or 0
 }
 
 func animationOps() []wire.EditOp { return []wire.EditOp{wire.EditMotion, wire.EditFade} }

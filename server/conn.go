@@ -56,16 +56,16 @@ func (s *service) serve(socket *net.UnixConn, admit func(fd int) bool) {
 	}
 }
 
-// open makes the parts, adds the client to the roster and answers its Hello.
+// open makes the parts, adds the client to the peerTable and answers its Hello.
 func (c *conn) open(seq uint64, in *inbox, out *outbox) {
 	s, p := c.service, &c.peer
-	p.ID = s.roster.newID()
+	p.ID = s.peerTable.newID()
 	p.client = s.store.NewClient(p.Identity)
 	p.account = s.scheduler.NewAccount(s.ctx, sched.Client{TraceClient: protocol.TraceClient{ID: p.ID, PID: p.PID, Name: p.Name}, Private: p.Private, Socket: out})
 	p.queue, p.out, out.sandboxed = p.account.NewQueue(), out, p.Sandboxed
 	in.jobs = &workQueue{scheduler: s.scheduler, account: p.account, queue: p.queue, out: out, syncs: &s.syncs, asyncSlots: make(chan struct{}, wire.MaxLoads)}
 
-	c.path = requestPath{in: in, out: out, jobs: in.jobs, client: p.client, store: s.store, catalog: &p.catalog, hasher: &s.hasher, dedup: s.welcome.Dedup}
+	c.path = requestPath{in: in, out: out, jobs: in.jobs, client: p.client, store: s.store, handleList: &p.handleList, hasher: &s.hasher, dedup: s.welcome.Dedup}
 	c.files = fileReader{ctx: p.account.Context(), budget: s.loader.newClientBudget(), buffers: &s.buffers}
 	c.items = itemTable{requestPath: &c.path}
 	c.fonts = fontSet{items: &c.items, files: &c.files, shared: &s.fonts, own: &p.rasterizer}
@@ -76,7 +76,7 @@ func (c *conn) open(seq uint64, in *inbox, out *outbox) {
 	c.programs = compiler{requestPath: &c.path, limits: &s.limits}
 	c.arrays = arrayOps{requestPath: &c.path, engine: s.engine, software: s.limits.Software}
 
-	s.roster.add(p)
+	s.peerTable.add(p)
 	p.queue.Call(p.client.Join)
 	welcome := s.welcome
 	welcome.Dedup = welcome.Dedup && !p.Sandboxed
@@ -96,13 +96,13 @@ func (c *conn) close(why error) {
 	c.streams.close()
 	c.peer.queue.Call(c.peer.client.Close)
 	c.peer.account.WaitForDetached()
-	c.service.roster.remove(&c.peer)
+	c.service.peerTable.remove(&c.peer)
 }
 
 // serveRequests returns why the connection ends. It looks for leaks only with a debug log.
 func (c *conn) serveRequests() (err error) {
 	debug := c.service.log.Enabled(c.service.ctx, slog.LevelDebug)
-	var g growth
+	var g growthWatch
 	for err == nil {
 		err = c.serveNext()
 		if debug && g.steady(c.peer.client.LogicalBytes(), time.Now()) {
@@ -160,7 +160,7 @@ func outOfOrder[T any](*conn, uint64, *T) error {
 
 // release passes a handle to the part that keeps its kind.
 func (c *conn) release(m *wire.Release) {
-	c.peer.catalog.forget(m.Handle)
+	c.peer.handleList.forget(m.Handle)
 	if handler, ok := c.service.handlers.byKind[m.Handle.Kind()]; ok {
 		handler.release(c, m.Handle)
 	} else {

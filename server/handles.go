@@ -8,14 +8,14 @@ import (
 // requestPath is what a request passes through on its way to a client's content and back. It does
 // not change, and a topic that has no state of its own needs nothing else.
 type requestPath struct {
-	in      *inbox
-	out     *outbox
-	jobs    *workQueue
-	client  *resources.Client // belongs to the GPU's thread, but for its Identity, Hold and Drop
-	store   *resources.Store
-	catalog *catalog
-	hasher  *resources.Hasher
-	dedup   bool
+	in         *inbox
+	out        *outbox
+	jobs       *workQueue
+	client     *resources.Client // belongs to the GPU's thread, but for its Identity, Hold and Drop
+	store      *resources.Store
+	handleList *handleList
+	hasher     *resources.Hasher
+	dedup      bool
 }
 
 func pathOf(c *conn) *requestPath { return &c.path }
@@ -50,7 +50,7 @@ func freeze(p *requestPath, m *wire.Freeze) {
 func setLabel(p *requestPath, m *wire.SetLabel) {
 	err := wire.CheckLabel(m.Label)
 	if err == nil && !p.client.Private {
-		err = p.catalog.setLabel(m.Handle, m.Label)
+		err = p.handleList.setLabel(m.Handle, m.Label)
 	}
 	p.jobs.refuse(m.Handle, err)
 }

@@ -17,9 +17,9 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 )
 
-// catalog is what a connection's goroutine knows of its handles, for other goroutines to list. It
+// handleList is what a connection's goroutine knows of its handles, for other goroutines to list. It
 // has no empty entry, and labelBytes is the cost of all its labels.
-type catalog struct {
+type handleList struct {
 	mu         sync.Mutex
 	entries    map[wire.Handle]catalogEntry
 	peak       int // of entries
@@ -39,7 +39,7 @@ func labelCost(label string) int {
 	return len(label) + overhead*min(len(label), 1)
 }
 
-func (c *catalog) update(h wire.Handle, change func(*catalogEntry)) {
+func (c *handleList) update(h wire.Handle, change func(*catalogEntry)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	e := c.entries[h]
@@ -55,7 +55,7 @@ func (c *catalog) update(h wire.Handle, change func(*catalogEntry)) {
 }
 
 // setLabel leaves the handle's label as it is if there is no room for the new one.
-func (c *catalog) setLabel(h wire.Handle, label string) (err error) {
+func (c *handleList) setLabel(h wire.Handle, label string) (err error) {
 	c.update(h, func(e *catalogEntry) {
 		err = wire.CheckLimit("bytes of labels", int64(c.labelBytes+labelCost(label)), wire.MaxLabelBytes)
 		if err == nil {
@@ -65,13 +65,15 @@ func (c *catalog) setLabel(h wire.Handle, label string) (err error) {
 	return err
 }
 
-func (c *catalog) forget(h wire.Handle) { c.update(h, func(e *catalogEntry) { *e = catalogEntry{} }) }
+func (c *handleList) forget(h wire.Handle) {
+	c.update(h, func(e *catalogEntry) { *e = catalogEntry{} })
+}
 
 // inventory returns what a connection holds, the largest first. The time is charged to the viewer.
 func inventory(viewer, of *peer) []resources.Holding {
 	var all []resources.Holding
 	viewer.queue.Call(func() { all = of.client.Inventory() })
-	all = of.catalog.complete(all, of.client.ItemBytes(resources.KindScene))
+	all = of.handleList.complete(all, of.client.ItemBytes(resources.KindScene))
 	for i := range all {
 		all[i].Private = all[i].Private || of.Private
 	}
@@ -82,7 +84,7 @@ func inventory(viewer, of *peer) []resources.Holding {
 }
 
 // complete adds items and scenes. Scenes have nodes in common, so they divide their bytes by their sizes.
-func (c *catalog) complete(all []resources.Holding, sceneBytes int64) []resources.Holding {
+func (c *handleList) complete(all []resources.Holding, sceneBytes int64) []resources.Holding {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for i := range all {
@@ -108,7 +110,7 @@ func (c *catalog) complete(all []resources.Holding, sceneBytes int64) []resource
 }
 
 // describe gives nothing of a private resource but its size.
-func (c *catalog) describe(h *resources.Holding) protocol.ResourceInfo {
+func (c *handleList) describe(h *resources.Holding) protocol.ResourceInfo {
 	info := protocol.ResourceInfo{Kind: kindOf(h), Private: h.Private, Bytes: h.Bytes(), DeviceBytes: h.Device, HostBytes: h.Host, FileBytes: h.File}
 	if h.Private {
 		return info
@@ -139,7 +141,7 @@ func (o observer) listResources(m *wire.ListResources) (*protocol.ResourceList, 
 		return nil, wire.Errorf(protocol.CodeInvalid, "a page cannot be %d resources from %d", m.Count, m.Offset)
 	}
 	list := &protocol.ResourceList{Resources: []protocol.ResourceInfo{}}
-	peers := o.roster.visibleTo(o.viewer)
+	peers := o.peerTable.visibleTo(o.viewer)
 	at := slices.IndexFunc(peers, func(p *peer) bool { return p.ID == m.Client })
 	if at < 0 {
 		return list, nil
@@ -149,7 +151,7 @@ func (o observer) listResources(m *wire.ListResources) (*protocol.ResourceList, 
 	page := all[min(m.Offset, len(all)):]
 	page = page[:min(len(page), cmp.Or(m.Count, len(page)), wire.MaxListed)]
 	for i := range page {
-		list.Resources = append(list.Resources, of.catalog.describe(&page[i]))
+		list.Resources = append(list.Resources, of.handleList.describe(&page[i]))
 	}
 	list.Total = len(all)
 	o.viewer.queue.Call(func() {
@@ -178,8 +180,8 @@ const (
 	growthRises  = 8
 )
 
-// growth follows one client's logical bytes. It is checked after each request, so it needs no timer.
-type growth struct {
+// growthWatch follows one client's logical bytes. It is checked after each request, so it needs no timer.
+type growthWatch struct {
 	began       time.Time // this period
 	least, last int64     // in this period, and in the one before
 	rises       int
@@ -187,7 +189,7 @@ type growth struct {
 }
 
 // steady reports growth once, and again whenever the bytes have doubled.
-func (g *growth) steady(bytes int64, now time.Time) bool {
+func (g *growthWatch) steady(bytes int64, now time.Time) bool {
 	if now.Sub(g.began) < growthPeriod {
 		g.least = min(g.least, bytes)
 		return false
@@ -223,7 +225,7 @@ func logHoldings(log *slog.Logger, p *peer, what string) {
 		attrs = append(attrs, slog.Group(kind, "count", counts[kind], "bytes", bytes[kind]))
 	}
 	for i := range all[:min(len(all), mostNamed)] {
-		info := p.catalog.describe(&all[i])
+		info := p.handleList.describe(&all[i])
 		attrs = append(attrs, slog.Group("largest"+strconv.Itoa(i+1), "kind", info.Kind, "bytes", info.Bytes, "label", info.Label))
 	}
 	log.LogAttrs(context.Background(), slog.LevelDebug, what, attrs...)

@@ -64,7 +64,7 @@ func (t *itemTable) add(h wire.Handle, item resources.Item) error {
 	}
 	put(&t.entries, h, itemEntry{item: item})
 	if h != 0 { // the default font is not the client's to release
-		t.catalog.update(h, func(e *catalogEntry) { e.item = item })
+		t.handleList.update(h, func(e *catalogEntry) { e.item = item })
 	}
 	return nil
 }
@@ -100,7 +100,7 @@ func (t *itemTable) release(h wire.Handle) {
 		return
 	}
 	delete(t.entries, h)
-	t.catalog.forget(h)
+	t.handleList.forget(h)
 	t.entries = shrink.Map(t.entries, &t.peak)
 	if found.item != nil {
 		t.client.Drop(found.item)

@@ -27,12 +27,12 @@ type loader struct {
 
 // decodeBudget is what loads may use at once. A load reserves each part before using it, since running
 // out of memory is fatal in Go, and always in this order, so that no two loads wait for each other.
-type decodeBudget struct{ files, pixels, workers allowance }
+type decodeBudget struct{ files, pixels, workers loadLimit }
 
 // newLoader has one worker more than a client can use, so that another's file need not wait.
 func newLoader(memory int64) *loader {
 	return &loader{
-		all:      decodeBudget{newAllowance(memory/16, nil), newAllowance(memory/8, nil), newAllowance(int64(runtime.NumCPU())+1, nil)},
+		all:      decodeBudget{newLoadLimit(memory/16, nil), newLoadLimit(memory/8, nil), newLoadLimit(int64(runtime.NumCPU())+1, nil)},
 		decoding: make(map[dedupe.Key]chan struct{}),
 	}
 }
@@ -41,7 +41,7 @@ func newLoader(memory int64) *loader {
 // than half of the memory takes more.
 func (l *loader) newClientBudget() decodeBudget {
 	all := &l.all
-	return decodeBudget{newAllowance(all.files.size/2, &all.files), newAllowance(all.pixels.size/2, &all.pixels), newAllowance(all.workers.size-1, &all.workers)}
+	return decodeBudget{newLoadLimit(all.files.size/2, &all.files), newLoadLimit(all.pixels.size/2, &all.pixels), newLoadLimit(all.workers.size-1, &all.workers)}
 }
 
 // claim waits until no other load is working on the same file. Its release may be called again.
@@ -70,19 +70,19 @@ func (l *loader) claim(ctx context.Context, key dedupe.Key) (release func(), err
 	}
 }
 
-// allowance is a number of bytes or workers, which a load waits for when they have run out.
-type allowance struct {
+// loadLimit is a number of bytes or workers, which a load waits for when they have run out.
+type loadLimit struct {
 	units  *semaphore.Weighted
 	size   int64
-	parent *allowance // that this one is a part of, or nil
+	parent *loadLimit // that this one is a part of, or nil
 }
 
-func newAllowance(size int64, parent *allowance) allowance {
-	return allowance{semaphore.NewWeighted(size), size, parent}
+func newLoadLimit(size int64, parent *loadLimit) loadLimit {
+	return loadLimit{semaphore.NewWeighted(size), size, parent}
 }
 
-// reserve lets a request larger than the whole allowance run alone.
-func (a *allowance) reserve(ctx context.Context, n int64) (release func(), err error) {
+// reserve lets a request larger than the whole limit run alone.
+func (a *loadLimit) reserve(ctx context.Context, n int64) (release func(), err error) {
 	if a == nil {
 		return func() {}, nil
 	}

@@ -53,7 +53,7 @@ func nextReply(t *testing.T, replies *wire.Reader) (uint64, protocol.Error) {
 	return h.Seq, refusal
 }
 
-// idleDevice is a device and a reclaimer that have nothing to do.
+// idleDevice is a device and a trimmer that have nothing to do.
 type idleDevice struct{}
 
 func (idleDevice) Fence() (f gpu.Fence)               { return f }
@@ -142,8 +142,8 @@ func TestAnInboxCopiesAPayloadInPartsAndAnswersAcksBetweenThem(t *testing.T) {
 	check.Is(t, in.withPayload(0, wire.Span{Length: 3}, 2, in.jobs.refuse, prepare), protocol.CodeMalformed)
 }
 
-func TestARosterTellsEachClientWhyTheServiceEnds(t *testing.T) {
-	r, scheduler := &roster{log: slog.New(slog.DiscardHandler)}, sched.New(nil)
+func TestAPeerTableTellsEachClientWhyTheServiceEnds(t *testing.T) {
+	r, scheduler := &peerTable{log: slog.New(slog.DiscardHandler)}, sched.New(nil)
 	var records [3]wire.CloseReason
 	var peers [3]*peer
 	for i := range peers {
@@ -153,7 +153,7 @@ func TestARosterTellsEachClientWhyTheServiceEnds(t *testing.T) {
 	r.add(peers[0])
 	r.add(peers[1])
 	check.Equal(t, "peers seen", [2]int{len(r.visibleTo(peers[0])), len(r.visibleTo(peers[1]))}, [2]int{2, 1})
-	r.hangUpAll(ending{Failure: sched.Failure{Culprit: peers[0].account, Blamed: []wire.Handle{9}}})
+	r.hangUpAll(stopReason{Failure: sched.Failure{Culprit: peers[0].account, Blamed: []wire.Handle{9}}})
 	r.add(peers[2])
 	check.Equal(t, "what is blamed", records[0].Blamed[0], 9)
 	for i, p := range peers {
@@ -162,8 +162,8 @@ func TestARosterTellsEachClientWhyTheServiceEnds(t *testing.T) {
 	}
 }
 
-func TestACatalogCountsItsLabelsAndKeepsNoEmptyEntry(t *testing.T) {
-	var c catalog
+func TestAHandleListCountsItsLabelsAndKeepsNoEmptyEntry(t *testing.T) {
+	var c handleList
 	check.OK(t, c.setLabel(1, "old"))
 	check.OK(t, c.setLabel(1, "newer"))
 	check.Is(t, c.setLabel(1, strings.Repeat("x", wire.MaxLabelBytes)), protocol.CodeLimit)
@@ -176,7 +176,7 @@ func TestACatalogCountsItsLabelsAndKeepsNoEmptyEntry(t *testing.T) {
 
 func TestAnItemTableKeepsTheCauseOfAFailedCreationUntilItsRelease(t *testing.T) {
 	out, _ := newTestOutbox(t)
-	items := &itemTable{requestPath: &requestPath{jobs: newTestWorkQueue(t, out), catalog: new(catalog)}}
+	items := &itemTable{requestPath: &requestPath{jobs: newTestWorkQueue(t, out), handleList: new(handleList)}}
 	h := wire.NewHandle(wire.KindPath, 0, 1)
 	items.poisonItem(h, wire.KindPath, wire.Errorf(protocol.CodeInvalid, "first"))
 	items.poisonItem(h, wire.KindPath, wire.Errorf(protocol.CodeLimit, "second"))
@@ -218,7 +218,7 @@ func TestOnlySteadyGrowthIsReported(t *testing.T) {
 		"level":    {func(int64) int64 { return 1000 }, 0},
 		"sawtooth": {func(period int64) int64 { return 1000 + period%(growthRises/2) }, 0},
 	} {
-		var g growth
+		var g growthWatch
 		reports, now := 0, time.Now()
 		for period := range int64(4 * growthRises) {
 			if g.steady(tc.bytes(period), now.Add(time.Duration(period)*growthPeriod)) {

@@ -15,9 +15,9 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
-// reclaimer gives memory back while the GPU's thread has no jobs. It belongs to that thread, and
+// trimmer gives memory back while the GPU's thread has no jobs. It belongs to that thread, and
 // implements sched.Reclaimer.
-type reclaimer struct {
+type trimmer struct {
 	dev      gpu.Device
 	store    *resources.Store
 	registry *scene.Registry
@@ -32,7 +32,7 @@ type reclaimer struct {
 //
 // The collector runs when the heap has grown, and freeing makes nothing grow. So Maintain asks for a
 // collection when much of what clients held in the heap has gone, even if others keep the server busy.
-func (r *reclaimer) Maintain() {
+func (r *trimmer) Maintain() {
 	r.store.Maintain()
 	r.store.ShrinkTables()
 
@@ -51,7 +51,7 @@ func (r *reclaimer) Maintain() {
 }
 
 // Trim frees working memory.
-func (r *reclaimer) Trim() {
+func (r *trimmer) Trim() {
 	r.store.Trim()
 	r.dev.Trim()
 
@@ -62,7 +62,7 @@ func (r *reclaimer) Trim() {
 	}
 }
 
-func (r *reclaimer) emptyCaches() {
+func (r *trimmer) emptyCaches() {
 	r.engine.EmptyCaches()
 	r.store.EmptyCaches()
 	r.Trim()
@@ -83,8 +83,8 @@ func metric(name string) int64 {
 // again. It is long enough that something edited every frame never is.
 const quietFor = 250 * time.Millisecond
 
-// merger finds changed content that has become equal to other content.
-type merger struct {
+// mergeLoop finds changed content that has become equal to other content.
+type mergeLoop struct {
 	changed chan struct{}
 	pass    sync.Mutex // the store follows one pass at a time
 	queue   *sched.Queue
@@ -92,10 +92,10 @@ type merger struct {
 	hasher  *resources.Hasher
 }
 
-func (m *merger) wake() { sched.Notify(m.changed) }
+func (m *mergeLoop) wake() { sched.Notify(m.changed) }
 
 // run returns when ctx ends, and sleeps while nothing has changed.
-func (m *merger) run(ctx context.Context) {
+func (m *mergeLoop) run(ctx context.Context) {
 	var tick <-chan time.Time
 	for {
 		select {
@@ -115,14 +115,14 @@ func (m *merger) run(ctx context.Context) {
 }
 
 // mergeNow does not wait for content to be quiet.
-func (m *merger) mergeNow(ctx context.Context) {
+func (m *mergeLoop) mergeNow(ctx context.Context) {
 	m.mergeQuiet(ctx, 2)
 	m.mergeQuiet(ctx, 2) // merging one texture can free the base of another to be merged
 }
 
 // mergeQuiet ages the changed content some times, and merges what is then due.
 // It reports whether there was any changed content.
-func (m *merger) mergeQuiet(ctx context.Context, ages int) (found bool) {
+func (m *mergeLoop) mergeQuiet(ctx context.Context, ages int) (found bool) {
 	m.pass.Lock()
 	defer m.pass.Unlock()
 	var work *resources.StaleLeaves

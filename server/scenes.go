@@ -19,7 +19,7 @@ func sceneHandlers() []handler[*conn] {
 	)
 }
 
-// sceneSet is one client's scenes. The catalog has what each of them last committed.
+// sceneSet is one client's scenes. The handleList has what each of them last committed.
 type sceneSet struct {
 	*requestPath
 	fonts    *fontSet
@@ -52,13 +52,13 @@ func (set *sceneSet) add(h wire.Handle) error {
 	})
 	if err == nil {
 		put(&set.scenes, h, s)
-		set.updateCatalog(h, s)
+		set.updateHandleList(h, s)
 	}
 	return err
 }
 
-func (set *sceneSet) updateCatalog(h wire.Handle, s *scene.Scene) {
-	set.catalog.update(h, func(e *catalogEntry) { e.item, e.nodes = s.Committed() })
+func (set *sceneSet) updateHandleList(h wire.Handle, s *scene.Scene) {
+	set.handleList.update(h, func(e *catalogEntry) { e.item, e.nodes = s.Committed() })
 }
 
 func (set *sceneSet) lookUp(h wire.Handle) (*scene.Scene, error) {
@@ -75,9 +75,9 @@ func (set *sceneSet) release(h wire.Handle) {
 		return
 	}
 	delete(set.scenes, h)
-	set.catalog.forget(h)
+	set.handleList.forget(h)
 	s.Close()
-	set.jobs.flush() // so that the reclaimer sees what has been freed
+	set.jobs.flush() // so that the trimmer sees what has been freed
 	set.out.sendEvent(wire.Event{Window: h, Kind: wire.EventGone})
 }
 
@@ -97,7 +97,7 @@ func (set *sceneSet) edit(seq uint64, m *wire.EditScene) error {
 		err = s.Edit(data, from)
 		if m.Commit {
 			refusal := s.Commit(from)
-			set.updateCatalog(m.Handle, s)
+			set.updateHandleList(m.Handle, s)
 			refused, err = refusal != nil, cmp.Or(refusal, err)
 		}
 		return work{}, err

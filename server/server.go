@@ -161,9 +161,9 @@ func (s *Server) supervise(current *service) {
 		started := time.Now()
 		select {
 		case <-s.ctx.Done():
-			current.end(ending{Failure: sched.Failure{Err: context.Cause(s.ctx)}, deliberate: true})
+			current.end(stopReason{Failure: sched.Failure{Err: context.Cause(s.ctx)}, deliberate: true})
 		case f := <-current.scheduler.Failures():
-			current.end(ending{Failure: f})
+			current.end(stopReason{Failure: f})
 		}
 		if freed := current.close(); !freed && s.ctx.Err() == nil && s.opts.Restarter != nil {
 			s.log.Error("cannot restart, so the hung thread stays", "error", s.opts.Restarter.Restart())

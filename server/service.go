@@ -34,24 +34,24 @@ type service struct {
 	limits    protocol.Limits
 	handlers  dispatchTable
 	scheduler *sched.Scheduler
-	roster    roster
+	peerTable peerTable
 	display   display
 	fonts     sharedFonts
 	gauge     memoryGauge
 	registry  *scene.Registry
 	hasher    resources.Hasher
 	loader    *loader
-	merger    merger
+	mergeLoop mergeLoop
 	buffers   bytePool
 	files     fileTable
 	syncs     sync.Pool // of *pendingSync
 	drawings  sync.Pool // of *drawing
 
 	// These belong to the GPU's thread.
-	store     *resources.Store
-	engine    *compute.Engine
-	renderer  *render.Renderer
-	reclaimer reclaimer
+	store    *resources.Store
+	engine   *compute.Engine
+	renderer *render.Renderer
+	trimmer  trimmer
 
 	ctx     context.Context // ends with the service, once its clients have been told
 	stop    context.CancelCauseFunc
@@ -69,7 +69,7 @@ func newService(opts Options) (*service, error) {
 	}
 	memory := int64(system.Totalram) * int64(system.Unit)
 
-	s := &service{opts: opts, log: opts.Logger, loader: newLoader(memory), handlers: newDispatchTable(), roster: roster{log: opts.Logger}}
+	s := &service{opts: opts, log: opts.Logger, loader: newLoader(memory), handlers: newDispatchTable(), peerTable: peerTable{log: opts.Logger}}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	s.scheduler = sched.New(s.ctx.Done())
 	if err := s.scheduler.Start(func() (sched.Device, sched.Reclaimer, error) {
@@ -84,7 +84,7 @@ func newService(opts Options) (*service, error) {
 		if err != nil {
 			dev.Close()
 		}
-		return dev, &s.reclaimer, err
+		return dev, &s.trimmer, err
 	}); err != nil {
 		s.stop(err)
 		return nil, err
@@ -96,7 +96,7 @@ func newService(opts Options) (*service, error) {
 	if opts.Watchdog >= 0 {
 		go s.scheduler.Watch(cmp.Or(opts.Watchdog, timeout))
 	}
-	s.workers.Go(func() { s.merger.run(s.ctx) })
+	s.workers.Go(func() { s.mergeLoop.run(s.ctx) })
 	return s, nil
 }
 
@@ -124,7 +124,7 @@ func (s *service) setUp(dev gpu.Device, desk desktop.Desktop, memory int64) (err
 	opts, info := s.opts, dev.Info()
 	config := memoryConfig(opts, info, memory)
 	config.Dedup, config.WholeCopies = !opts.NoDedup, opts.WholeCopies
-	config.OnRehashDue, config.OnMaintenanceDue, config.OnBand = s.merger.wake, s.scheduler.Signal, s.scheduler.CountTransfer
+	config.OnRehashDue, config.OnMaintenanceDue, config.OnBand = s.mergeLoop.wake, s.scheduler.Signal, s.scheduler.CountTransfer
 	s.welcome = wire.Welcome{
 		Version: wire.Version, Headless: opts.Desktop == nil, OnDemand: opts.OnDemand,
 		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota, Scale: desk.Scale(),
@@ -138,15 +138,15 @@ func (s *service) setUp(dev gpu.Device, desk desktop.Desktop, memory int64) (err
 	installed := text.NewSystem(text.Options{Logger: s.log})
 	s.fonts = sharedFonts{installed, text.NewLibrary(installed), s.store.NewGlyphAtlas()}
 	s.display = display{desktop: desk, dev: dev, log: s.log, maxSide: min(info.MaxSide, wire.MaxWindowSide), headless: s.welcome.Headless, allowInject: opts.AllowInject}
-	s.merger = merger{changed: make(chan struct{}, 1), queue: s.newOwnQueue(), store: s.store, hasher: &s.hasher}
-	s.reclaimer = reclaimer{dev: dev, store: s.store, registry: s.registry, engine: s.engine}
+	s.mergeLoop = mergeLoop{changed: make(chan struct{}, 1), queue: s.newOwnQueue(), store: s.store, hasher: &s.hasher}
+	s.trimmer = trimmer{dev: dev, store: s.store, registry: s.registry, engine: s.engine}
 	s.gauge = memoryGauge{info.Software, measure.OwnDRM(), gl.MemoryGauge(info)}
 	s.renderer, err = render.New(dev, s.scheduler.Meter())
 	return err
 }
 
 func (s *service) observer(viewer *peer) observer {
-	return observer{viewer, &s.roster, s.store, &s.hasher, s.fonts.library, &s.loader.decodes, s.gauge, &s.merger, &s.reclaimer}
+	return observer{viewer, &s.peerTable, s.store, &s.hasher, s.fonts.library, &s.loader.decodes, s.gauge, &s.mergeLoop, &s.trimmer}
 }
 
 // newOwnQueue returns a queue whose jobs are charged to no client.
@@ -217,13 +217,13 @@ func (s *service) sendStats(result chan<- *protocol.Stats) bool {
 
 // end tells every client why the service ends, and only then stops it, so that no error that the
 // end causes reaches a client first.
-func (s *service) end(why ending) {
+func (s *service) end(why stopReason) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !why.deliberate {
 		s.log.Error("ending every connection", "cause", why.Err)
 	}
-	s.roster.hangUpAll(why)
+	s.peerTable.hangUpAll(why)
 	s.stop(why.Err)
 }
 

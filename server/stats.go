@@ -28,14 +28,14 @@ func observerHandlers() []handler[*conn] {
 // viewer. A sandboxed viewer learns nothing of any other client.
 type observer struct {
 	viewer    *peer
-	roster    *roster
+	peerTable *peerTable
 	store     *resources.Store
 	hasher    *resources.Hasher
 	library   *text.Library // the shared one
 	decodes   *atomic.Int64
 	gauge     memoryGauge
-	merger    *merger
-	reclaimer *reclaimer
+	mergeLoop *mergeLoop
+	trimmer   *trimmer
 }
 
 // stats returns the statistics of memory and work that the viewer may see.
@@ -47,7 +47,7 @@ func (o observer) stats() *protocol.Stats {
 		} else {
 			stats = o.store.Stats(o.viewer.client)
 		}
-		o.roster.addCounts(stats, o.viewer)
+		o.peerTable.addCounts(stats, o.viewer)
 	})
 	if !o.viewer.Sandboxed {
 		o.hasher.Report(&stats.Counters)
@@ -176,7 +176,7 @@ func (o observer) visibleRasterizers() (rasterizers []*glyph.Rasterizer, librari
 	if !o.viewer.Sandboxed {
 		libraries = append(libraries, o.library)
 	}
-	for _, p := range o.roster.visibleTo(o.viewer) {
+	for _, p := range o.peerTable.visibleTo(o.viewer) {
 		if r := p.rasterizer.Load(); r != nil {
 			rasterizers = append(rasterizers, r)
 			if r.Library != o.library {
@@ -198,8 +198,8 @@ func (o observer) gc(*wire.GC) (*wire.Collected, error) {
 		library.Trim()
 	}
 	if !o.viewer.Sandboxed {
-		o.merger.mergeNow(o.viewer.account.Context())
-		o.viewer.queue.Call(o.reclaimer.emptyCaches)
+		o.mergeLoop.mergeNow(o.viewer.account.Context())
+		o.viewer.queue.Call(o.trimmer.emptyCaches)
 	}
 	return &wire.Collected{Bytes: max(before-o.stats().Totals.PhysicalBytes, 0)}, nil
 }

@@ -37,7 +37,7 @@ func (set *streamSet) create(m *wire.CreateStream) {
 		return
 	}
 	put(&set.streams, m.Handle, s)
-	set.catalog.update(m.Handle, func(e *catalogEntry) { e.stream = true })
+	set.handleList.update(m.Handle, func(e *catalogEntry) { e.stream = true })
 	set.jobs.do(m.Handle, func() error { return set.client.CreateTarget(m.Handle, m.Desc.Texture(), true) })
 }
 

@@ -186,7 +186,7 @@ func TestAMistakeIsReportedAndSparesTheRest(t *testing.T) {
 	want := byGpuplot(t, c, r, gpuplot.Options{}, rest)
 	nan, inf, picture := vg.Length(math.NaN()), vg.Length(math.Inf(1)), check.Noise(1, 4, 4)
 	for name, tc := range map[string]struct {
-		complaint string
+		errorText string
 		mistake   func(vg.Canvas)
 	}{
 		"pop":         {"no Push", vg.Canvas.Pop},
@@ -209,8 +209,8 @@ func TestAMistakeIsReportedAndSparesTheRest(t *testing.T) {
 				canvas := r.Canvas(dst, client.Pt(side, side), gpuplot.Options{})
 				tc.mistake(canvas)
 				rest(canvas)
-				if err := canvas.Err(); err == nil || !strings.Contains(err.Error(), tc.complaint) {
-					t.Errorf("got %v, want an error with %q", err, tc.complaint)
+				if err := canvas.Err(); err == nil || !strings.Contains(err.Error(), tc.errorText) {
+					t.Errorf("got %v, want an error with %q", err, tc.errorText)
 				}
 			})
 			check.OK(t, err)

@@ -24,12 +24,12 @@ const testdata = "github.com/gpusrv/gpusrv/adapters/gpuplot/testdata/"
 
 func run(t *testing.T, dir, program string, args ...string) string {
 	t.Helper()
-	var complaints strings.Builder
+	var errorTexts strings.Builder
 	cmd := exec.CommandContext(t.Context(), program, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "CGO_ENABLED=0"), &complaints
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "CGO_ENABLED=0"), &errorTexts
 	out, err := cmd.Output()
 	if err != nil {
-		t.Fatalf("%s: %v\n%s", program, err, &complaints)
+		t.Fatalf("%s: %v\n%s", program, err, &errorTexts)
 	}
 	return strings.TrimSpace(string(out))
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 )
 
-// A fault is the predicate of a sentence whose subject is the file, so that
+// A fault is an error text that follows the file's description, as in "is truncated". So
 // code shared between formats need not know which one it is reading.
 type fault string
 

@@ -9,7 +9,7 @@ type orientation int
 func (o orientation) moves() bool      { return o >= 2 && o <= 8 }
 func (o orientation) transposes() bool { return o >= 5 && o <= 8 }
 
-// exifOrientation reads an EXIF block. Broken metadata does not spoil the
+// exifOrientation reads an EXIF block. Broken metadata does not invalidate the
 // picture, so it counts as upright.
 func exifOrientation(exif []byte) orientation {
 	d, err := firstDirectory(bytes.TrimPrefix(exif, []byte(exifMark)))

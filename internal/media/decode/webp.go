@@ -23,7 +23,7 @@ type webpFile struct {
 	lossless      bool
 	orientation   orientation
 	profile       profile
-	flaw          error // spoils the pixels, but may leave the size known
+	flaw          error // prevents decoding the pixels, but the size may be known
 }
 
 func openWebP(data []byte) (picture, error) {

@@ -41,13 +41,13 @@ func (s shell) command(name string, args ...string) *exec.Cmd {
 }
 
 // run returns standard output, having checked the exit code and standard error.
-func (s shell) run(code int, complaint, name string, args ...string) string {
+func (s shell) run(code int, errorText, name string, args ...string) string {
 	s.Helper()
 	var stdout, stderr strings.Builder
 	cmd := s.command(name, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Run(); cmd.ProcessState.ExitCode() != code || !strings.Contains(stderr.String(), complaint) {
-		s.Fatalf("%s %q: %v, and on standard error %q; want code %d and %q", name, args, err, &stderr, code, complaint)
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() != code || !strings.Contains(stderr.String(), errorText) {
+		s.Fatalf("%s %q: %v, and on standard error %q; want code %d and %q", name, args, err, &stderr, code, errorText)
 	}
 	return stdout.String()
 }

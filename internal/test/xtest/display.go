@@ -116,7 +116,7 @@ func (d *Display) daemon(cmd *exec.Cmd, signal syscall.Signal) (string, error) {
 	})
 	_ = lines.SetReadDeadline(time.Now().Add(patience))
 	for scanner := bufio.NewScanner(lines); scanner.Scan(); {
-		// Anything longer than a word is a complaint.
+		// Anything longer than a word is an error message.
 		if words := strings.Fields(scanner.Text()); len(words) == 1 {
 			return words[0], nil
 		}

@@ -82,8 +82,8 @@ func (d *Display) output(program string, args ...string) ([]byte, error) {
 		err = cmd.Wait()
 	}
 	if err != nil {
-		complaint, _ := os.ReadFile(files[1].Name())
-		return nil, fmt.Errorf("%s: %w\n%s", cmd, err, complaint)
+		errorText, _ := os.ReadFile(files[1].Name())
+		return nil, fmt.Errorf("%s: %w\n%s", cmd, err, errorText)
 	}
 	return os.ReadFile(files[0].Name())
 }

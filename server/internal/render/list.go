@@ -129,7 +129,7 @@ func (l *List) Close() {
 		budget: budget{glyphBatch: l.glyphBatch}, otherBudget: budget{glyphBatch: l.otherBudget.glyphBatch},
 		commands: cleared(l.commands), pins: cleared(l.pins), runs: cleared(l.runs), paints: cleared(l.paints),
 		masks: cleared(l.masks), held: cleared(l.held), clips: cleared(l.clips),
-		sprites: cleared(l.sprites), streamed: sprites{blits: l.streamed.blits[:0], sheetIndex: l.streamed.sheetIndex[:0], sheets: l.streamed.sheets[:0]},
+		sprites: cleared(l.sprites), streamed: sprites{blits: l.streamed.blits[:0], sourceIndex: l.streamed.sourceIndex[:0], sources: l.streamed.sources[:0]},
 		unpacked: l.unpacked, unpackedTextures: l.unpackedTextures,
 		textures: l.textures[:0], replayed: l.replayed[:0], tilted: l.tilted[:0], passes: l.passes,
 	}

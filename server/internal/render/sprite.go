@@ -19,15 +19,15 @@ const (
 // device's thread looks up each texture rather than each quad. A display list caches them, so a replay is a single
 // copy.
 type sprites struct {
-	blits      []blit
-	sheetIndex []uint16 // for each blit, an index in sheets
-	sheets     []sheet
-	flags      quadFlags
-	pixels     int64
+	blits       []blit
+	sourceIndex []uint16 // for each blit, an index in sources
+	sources     []source
+	flags       quadFlags
+	pixels      int64
 }
 
-// sheet is a texture that sprites are cut from.
-type sheet struct {
+// source is a texture that sprites are cut from.
+type source struct {
 	texture wire.Handle
 	u, v    uint16 // the largest coordinates that the sprites use
 	// at is the atlas position that the blits' coordinates include, and moved is its last change. Once the sprites are
@@ -48,29 +48,29 @@ func makeSprites(buffer *sprites, quads []wire.Quad, target wire.Handle) (s spri
 	if len(quads) < minSprites || len(quads) > math.MaxUint16 || quads[0].Texture == 0 || !isTranslation(&quads[0].Matrix) {
 		return s, false
 	}
-	n, first := len(quads), len(buffer.sheets)
-	buffer.blits, buffer.sheetIndex = slices.Grow(buffer.blits, n), slices.Grow(buffer.sheetIndex, n)
-	s.blits, s.sheetIndex = buffer.blits[len(buffer.blits):][:n], buffer.sheetIndex[len(buffer.sheetIndex):][:n]
+	n, first := len(quads), len(buffer.sources)
+	buffer.blits, buffer.sourceIndex = slices.Grow(buffer.blits, n), slices.Grow(buffer.sourceIndex, n)
+	s.blits, s.sourceIndex = buffer.blits[len(buffer.blits):][:n], buffer.sourceIndex[len(buffer.sourceIndex):][:n]
 	s.pixels, s.flags, ok = quadsToBlits(s.blits, quads)
 	if !ok {
 		return s, false
 	}
-	var sheetOf [512]uint16 // a hash table of sheets; after a collision, a texture gets a second sheet
-	sheets := buffer.sheets
+	var sourceOf [512]uint16 // a hash table of sources; after a collision, a texture gets a second source
+	sources := buffer.sources
 	for i := range quads {
 		q := &quads[i]
-		slot := &sheetOf[q.Texture%wire.Handle(len(sheetOf))]
-		if at := first + int(*slot); at == len(sheets) || sheets[at].texture != q.Texture {
+		slot := &sourceOf[q.Texture%wire.Handle(len(sourceOf))]
+		if at := first + int(*slot); at == len(sources) || sources[at].texture != q.Texture {
 			if q.Texture == 0 || q.Texture == target {
 				return s, false
 			}
-			*slot, sheets = uint16(len(sheets)-first), append(sheets, sheet{texture: q.Texture})
+			*slot, sources = uint16(len(sources)-first), append(sources, source{texture: q.Texture})
 		}
-		t := &sheets[first+int(*slot)]
-		s.sheetIndex[i], t.u, t.v = *slot, max(t.u, uint16(q.Source.X1)), max(t.v, uint16(q.Source.Y1))
+		t := &sources[first+int(*slot)]
+		s.sourceIndex[i], t.u, t.v = *slot, max(t.u, uint16(q.Source.X1)), max(t.v, uint16(q.Source.Y1))
 	}
-	buffer.blits, buffer.sheetIndex, buffer.sheets = buffer.blits[:len(buffer.blits)+n], buffer.sheetIndex[:len(buffer.sheetIndex)+n], sheets
-	s.sheets = sheets[first:]
+	buffer.blits, buffer.sourceIndex, buffer.sources = buffer.blits[:len(buffer.blits)+n], buffer.sourceIndex[:len(buffer.sourceIndex)+n], sources
+	s.sources = sources[first:]
 	return s, true
 }
 
@@ -99,7 +99,7 @@ func quadsToBlits(blits []blit, quads []wire.Quad) (pixels int64, flags quadFlag
 	return pixels, flags, true
 }
 
-func (s *sprites) bytes() int { return sizeOf(s.blits) + sizeOf(s.sheetIndex) + sizeOf(s.sheets) }
+func (s *sprites) bytes() int { return sizeOf(s.blits) + sizeOf(s.sourceIndex) + sizeOf(s.sources) }
 
 // cacheSprites converts a display list's quads to sprites, if it can, and returns their bytes.
 func (r *DisplayList) cacheSprites(quads []wire.Quad) int {

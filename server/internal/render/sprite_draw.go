@@ -13,7 +13,7 @@ func (p *painter) drawSprites(s *placedSprites) {
 	for done := 0; done < len(s.blits) && !p.meter.Abandoned(); {
 		if p.pauseIfDue() || done == 0 {
 			p.client.Unbind()
-			b.view = p.updateSheets(s)
+			b.view = p.updateSources(s)
 			if b.view == nil {
 				p.drawAsQuads(s, done)
 				return
@@ -46,12 +46,12 @@ func blitsWithin(blits []blit, clip image.Rectangle, limit int64) (n int, cost i
 	return n, cost
 }
 
-// updateSheets updates the blits with their textures' atlas positions, and returns one of the views. It returns nil
+// updateSources updates the blits with their textures' atlas positions, and returns one of the views. It returns nil
 // unless all textures are resident, have no tile table or mipmaps, and can be sampled by one draw call.
-func (p *painter) updateSheets(s *placedSprites) (first *resources.View) {
+func (p *painter) updateSources(s *placedSprites) (first *resources.View) {
 	moved := false
-	for i := range s.sheets {
-		t := &s.sheets[i]
+	for i := range s.sources {
+		t := &s.sources[i]
 		var v *resources.View
 		if s.list != nil {
 			v = s.list.pin(t.texture).ReadyView()
@@ -74,13 +74,13 @@ func (p *painter) updateSheets(s *placedSprites) (first *resources.View) {
 }
 
 func (s *sprites) move() {
-	blits, sheets := s.blits[:len(s.sheetIndex)], s.sheets
-	for i, which := range s.sheetIndex {
-		spot, by := &blits[i].spot, &sheets[which].moved
+	blits, sources := s.blits[:len(s.sourceIndex)], s.sources
+	for i, which := range s.sourceIndex {
+		spot, by := &blits[i].spot, &sources[which].moved
 		spot.U, spot.V = spot.U+by[0], spot.V+by[1]
 	}
-	for i := range sheets {
-		t := &sheets[i]
+	for i := range sources {
+		t := &sources[i]
 		t.at = [2]uint16{t.at[0] + t.moved[0], t.at[1] + t.moved[1]}
 	}
 }
@@ -90,20 +90,20 @@ func (p *painter) drawAsQuads(s *placedSprites, from int) {
 	l, c := p.list, command{Command: wire.Command{Op: wire.DrawQuads}, pinned: s.list != nil, pixels: float32(s.pixels)}
 	firstPin := len(l.pins)
 	if c.pinned {
-		for i := range s.sheets {
-			l.pins = append(l.pins, s.list.pin(s.sheets[i].texture))
+		for i := range s.sources {
+			l.pins = append(l.pins, s.list.pin(s.sources[i].texture))
 		}
 	}
 	l.unpacked, l.unpackedTextures = l.unpacked[:0], l.unpackedTextures[:0]
 	for i := from; i < len(s.blits); i++ {
-		b, t, area := &s.blits[i], &s.sheets[s.sheetIndex[i]], s.area(i)
+		b, t, area := &s.blits[i], &s.sources[s.sourceIndex[i]], s.area(i)
 		l.unpacked = append(l.unpacked, quad{
 			Matrix: wire.Matrix{1, 0, 0, 1, float32(area.Min.X), float32(area.Min.Y)}, Color: b.color, flags: s.flags,
 			Source: wire.RectOf(image.Rectangle{Max: area.Size()}.Add(image.Pt(int(b.spot.U-t.at[0]), int(b.spot.V-t.at[1])))),
 		})
 		texture := t.texture
 		if c.pinned {
-			texture = wire.Handle(firstPin + int(s.sheetIndex[i]) + 1)
+			texture = wire.Handle(firstPin + int(s.sourceIndex[i]) + 1)
 		}
 		l.unpackedTextures = append(l.unpackedTextures, texture)
 	}

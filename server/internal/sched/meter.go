@@ -60,11 +60,11 @@ func NewMeter(turns Turns) *Meter {
 // Tally is what was in a slice.
 type Tally struct {
 	length, estimate float64
-	uses             []use
+	uses             []usedRate
 }
 
-// use is a rate, with the value that it had when the slice first used it.
-type use struct {
+// usedRate is a rate, with the value that it had when the slice first used it.
+type usedRate struct {
 	rate  *Rate
 	nanos float64
 }
@@ -97,7 +97,7 @@ func (m *Meter) Spend(r *Rate, units int64) {
 }
 
 func (m *Meter) note(r *Rate) {
-	r.slice, m.open.uses = m.number, append(m.open.uses, use{r, r.nanos})
+	r.slice, m.open.uses = m.number, append(m.open.uses, usedRate{r, r.nanos})
 	if r.owner != 0 {
 		m.Suspect(r.owner)
 	}

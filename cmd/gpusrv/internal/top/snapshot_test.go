@@ -66,5 +66,5 @@ func TestAnAppsResourcesAreListedWhole(t *testing.T) {
 	check.Equal(t, "a rate from one sample", s.Clients[0].FrameRate, nil)
 
 	_, err := Take(t.Context(), dialer(srv), Request{App: "nobody"})
-	check.Equal(t, "the complaint", err.Error(), `no app has the PID or name "nobody"`)
+	check.Equal(t, "the error", err.Error(), `no app has the PID or name "nobody"`)
 }

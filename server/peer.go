@@ -23,40 +23,40 @@ type peer struct {
 	queue       *sched.Queue
 	out         *outbox
 	closeReason []byte // in staging
-	catalog     catalog
+	handleList  handleList
 	rasterizer  atomic.Pointer[glyph.Rasterizer] // nil until it is needed
 }
 
 // sees reports whether p may learn of another peer.
 func (p *peer) sees(other *peer) bool { return other == p || !p.Sandboxed }
 
-// roster lists the connections that have been greeted. A peer's staging memory stays mapped while
+// peerTable lists the connections that have been greeted. A peer's staging memory stays mapped while
 // the peer is listed. Any goroutine may use it.
-type roster struct {
+type peerTable struct {
 	log *slog.Logger
 
 	mu       sync.Mutex
 	peers    map[uint64]*peer
 	lastID   uint64
 	departed sched.Counts // of all connections that have ended
-	ended    *ending      // once hangUpAll has been called
+	ended    *stopReason  // once hangUpAll has been called
 }
 
-// ending is why a service ends.
-type ending struct {
+// stopReason is why a service ends.
+type stopReason struct {
 	sched.Failure
 	deliberate bool
 }
 
 // newID is the clock in microseconds, or later, so that a server that is started again repeats none.
-func (r *roster) newID() uint64 {
+func (r *peerTable) newID() uint64 {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.lastID = max(r.lastID+1, uint64(sched.MonotonicNanos()/1e3))
 	return r.lastID
 }
 
-func (r *roster) add(p *peer) {
+func (r *peerTable) add(p *peer) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	put(&r.peers, p.ID, p)
@@ -65,7 +65,7 @@ func (r *roster) add(p *peer) {
 	}
 }
 
-func (r *roster) remove(p *peer) {
+func (r *peerTable) remove(p *peer) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	delete(r.peers, p.ID)
@@ -75,7 +75,7 @@ func (r *roster) remove(p *peer) {
 }
 
 // visibleTo returns the peers that a viewer may learn of.
-func (r *roster) visibleTo(viewer *peer) []*peer {
+func (r *peerTable) visibleTo(viewer *peer) []*peer {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.DeleteFunc(slices.Collect(maps.Values(r.peers)), func(p *peer) bool { return !viewer.sees(p) })
@@ -83,7 +83,7 @@ func (r *roster) visibleTo(viewer *peer) []*peer {
 
 // hangUpAll tells every client why the service ends, now or when it is added, and closes its
 // socket. It does not need the GPU's thread.
-func (r *roster) hangUpAll(why ending) {
+func (r *peerTable) hangUpAll(why stopReason) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.ended = &why
@@ -92,7 +92,7 @@ func (r *roster) hangUpAll(why ending) {
 	}
 }
 
-func (r *roster) hangUp(p *peer) {
+func (r *peerTable) hangUp(p *peer) {
 	record := wire.CloseReason{Cause: wire.CauseReset}
 	if r.ended.deliberate {
 		record.Cause = wire.CauseStopped
@@ -107,7 +107,7 @@ func (r *roster) hangUp(p *peer) {
 
 // addCounts adds the work of each client that a viewer sees. It runs on the GPU's thread, so that
 // no client in stats can have left.
-func (r *roster) addCounts(stats *protocol.Stats, viewer *peer) {
+func (r *peerTable) addCounts(stats *protocol.Stats, viewer *peer) {
 	now, seen := sched.MonotonicNanos(), make(map[uint64]sched.Counts)
 	r.mu.Lock()
 	defer r.mu.Unlock()
