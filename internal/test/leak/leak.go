@@ -16,5 +16,5 @@ func Main(m *testing.M) {
 		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server/internal/sched.(*Scheduler).Watch"),
 		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server/internal/sched.(*coroutine).loop"),
 		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*Server).supervise"),
-		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*merger).run"))
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*mergeLoop).run"))
 }
