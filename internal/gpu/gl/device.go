@@ -119,6 +119,9 @@ func newDevice(context *eglContext, software bool) (*device, error) {
 	return d, nil
 }
 
+// compilerThreads is held to set the number of compiler threads. NVIDIA's driver crashes if two contexts do so at once.
+var compilerThreads sync.Mutex
+
 func (d *device) setUp(software bool) error {
 	if err := loadFunctions(); err != nil {
 		return fmt.Errorf("the GL library lacks %w", err)
@@ -149,7 +152,9 @@ func (d *device) setUp(software bool) error {
 	}
 	d.parallel = slices.Contains(extensions, "GL_ARB_parallel_shader_compile")
 	if d.parallel {
+		compilerThreads.Lock()
 		gl.MaxShaderCompilerThreadsARB(math.MaxUint32) // as many as the driver likes
+		compilerThreads.Unlock()
 	}
 	d.queryLimits(extensions)
 	d.anisotropic = slices.Contains(extensions, "GL_EXT_texture_filter_anisotropic")

@@ -17,17 +17,10 @@ import (
 	"github.com/gpusrv/gpusrv/server"
 )
 
-// Running is a server of the public package or of the internal one.
-type Running interface {
-	Connect() (*net.UnixConn, error)
-	Serve(*net.UnixListener) error
-	Close() error
-}
-
 // Server is a server for one test alone.
 type Server struct {
 	Socket  string // where it listens
-	running Running
+	running *server.Server
 }
 
 // NewServer starts a server, which is closed when the test ends.
@@ -57,7 +50,7 @@ func ConnectAlone(t testing.TB) *client.Conn {
 func Logger(t testing.TB) *slog.Logger { return slog.New(slog.NewTextHandler(t.Output(), nil)) }
 
 // Listen has srv serve on a new socket, whose path it returns, and closes it when the test ends.
-func Listen(t testing.TB, srv Running) string {
+func Listen(t testing.TB, srv *server.Server) string {
 	t.Helper()
 	check := func(err error) {
 		t.Helper()
@@ -84,7 +77,7 @@ func Listen(t testing.TB, srv Running) string {
 }
 
 // Connect returns a new connection to srv, which is closed when the test ends.
-func Connect(t testing.TB, srv Running, opts client.Options) *client.Conn {
+func Connect(t testing.TB, srv *server.Server, opts client.Options) *client.Conn {
 	t.Helper()
 	socket, err := srv.Connect()
 	if err != nil {
