@@ -117,16 +117,9 @@ func (s shell) someoneAwaitsElection() bool {
 
 func cancelledWait(s shell) {
 	s.electHungApp()
-	ctx, cancel := context.WithCancel(s.Context())
-	defer cancel()
-	failure := make(chan error)
-	go func() {
-		_, err := client.Dial(ctx, client.Options{})
-		failure <- err
-	}()
+	cancel := s.startDial()
 	s.until("another app waits for it", s.someoneAwaitsElection)
-	cancel()
-	check.Is(s, <-failure, context.Canceled)
+	check.Is(s, cancel(), context.Canceled)
 }
 
 // heldStartLock does what a `gpusrv start` that has been stopped does.

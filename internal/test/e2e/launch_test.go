@@ -108,6 +108,20 @@ func (s shell) refusal(opts client.Options) string {
 	return err.Error()
 }
 
+// startDial dials in the background. The function that it returns cancels the dial, and returns its error.
+func (s shell) startDial() (cancel func() error) {
+	ctx, stop := context.WithCancel(s.Context())
+	failure := make(chan error, 1)
+	go func() {
+		_, err := client.Dial(ctx, client.Options{})
+		failure <- err
+	}()
+	return func() error {
+		stop()
+		return <-failure
+	}
+}
+
 func serverOf(c *client.Conn) int { return check.Must(c.Stats()).Process.PID }
 
 func TestLaunch(t *testing.T) {
@@ -257,17 +271,10 @@ func failedStarts(s shell) {
 
 func hangingStart(s shell) {
 	s.hangDriver()
-	ctx, cancel := context.WithCancel(s.Context())
-	defer cancel()
-	failure := make(chan error)
-	go func() {
-		_, err := client.Dial(ctx, client.Options{})
-		failure <- err
-	}()
+	cancel := s.startDial()
 	s.until("a server has signed", s.signed)
 	defer syscall.Kill(s.server().PID, syscall.SIGKILL) //nolint:errcheck // it is there
-	cancel()
-	check.Is(s, <-failure, context.Canceled)
+	check.Is(s, cancel(), context.Canceled)
 }
 
 func afterACrash(s shell) {
