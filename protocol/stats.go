@@ -13,6 +13,17 @@ type Stats struct {
 	Limits   MemoryLimits         `json:"limits" msgpack:"limits"`
 	Counters Counters             `json:"counters" msgpack:"counters"`
 	Process  ProcessStats         `json:"process" msgpack:"process"`
+	Workers  []WorkerStats        `json:"workers" msgpack:"workers"` // none while the server is idle
+}
+
+// WorkerStats describes one of the server's child processes. Its memory is in none of the Totals.
+type WorkerStats struct {
+	_ struct{}
+
+	Kind        string `json:"kind" msgpack:"kind"` // "shader"
+	PID         int    `json:"pid" msgpack:"pid"`
+	Busy        bool   `json:"busy" msgpack:"busy"`
+	MemoryBytes int64  `json:"memory_bytes" msgpack:"memory_bytes"` // its proportional set size
 }
 
 // Totals sums over the whole server.
@@ -127,7 +138,8 @@ type Counters struct {
 	Shapings        int64 `json:"shapings" msgpack:"shapings"`           // paragraphs that were shaped, not found in a cache
 	Tessellations   int64 `json:"tessellations" msgpack:"tessellations"` // shapes that were tessellated, not found in a cache
 	Compilations    int64 `json:"compilations" msgpack:"compilations"`   // of clients' programs
-	Frames          int64 `json:"frames" msgpack:"frames"`               // shown in windows
+	WorkerStarts    int64 `json:"worker_starts" msgpack:"worker_starts"`
+	Frames          int64 `json:"frames" msgpack:"frames"` // shown in windows
 	DrawCalls       int64 `json:"draw_calls" msgpack:"draw_calls"`
 }
 

@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -10,36 +11,41 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// ProgramSource is a program on its way in.
+// ProgramSource is a program or a kernel on its way in.
 type ProgramSource struct {
-	Vertex, Fragment string // whole
-	// A kernel has these instead. Probe, if set, is compiled only for Finish to look at.
-	Kernel, Probe string
-	Args          []protocol.KernelArg
+	gpu.Source
+	Args []protocol.KernelArg // of a kernel
 
 	// Finish adds facts from the text to those that the compiler has found, and returns the error
-	// to report. A probe that has not compiled has no Info.
-	Finish func(shader, probe *gpu.Shader, failure error) error
+	// to report. After a failure, the shader is an empty one.
+	Finish func(shader *gpu.Shader, failure error) error
 
 	Digest  Digest
 	Private bool
 }
 
-// program is a program or a kernel that is compiled, or being compiled.
+func (s *ProgramSource) kind() wire.Kind {
+	if s.Kernel != "" {
+		return wire.KindKernel
+	}
+	return wire.KindProgram
+}
+
+// bytes is the order of magnitude of what the program takes, which a driver does not say.
+func (s *ProgramSource) bytes() int64 {
+	return int64(32<<10 + 2*len(s.Vertex) + 2*len(s.Fragment) + 2*len(s.Kernel))
+}
+
+// program is a compiled program or kernel.
 type program struct {
 	header
 	memory *deviceMemory
 	shader *gpu.Shader
-	probe  *gpu.Shader
-	probed bool
-	source *ProgramSource // nil once the compiler is done
 	args   []protocol.KernelArg
-	err    error
 }
 
 func (p *program) free() {
 	p.memory.dev.FreeShader(p.shader)
-	p.dropProbe()
 	p.memory.count(p.kind, -p.logical)
 }
 
@@ -56,44 +62,40 @@ func (h *Hasher) Program(source *ProgramSource) Digest {
 	return Digest{key: dedupe.Root(describe('P'), leaves...), leaves: leaves}
 }
 
-// CreateProgram gives h a program, and starts compiling it unless that has been done.
-func (c *Client) CreateProgram(h wire.Handle, source *ProgramSource) error {
-	// A driver does not say what a program takes. This is the order of magnitude.
-	size := int64(32<<10 + 2*len(source.Vertex) + 2*len(source.Fragment) + 2*len(source.Kernel))
-	kind := wire.KindProgram
-	if source.Kernel != "" {
-		kind = wire.KindKernel
-	}
-	return c.create(h, kind, func(sl *slot) error {
+// CheckProgram refuses a program that the client has no room for, before it is compiled.
+func (c *Client) CheckProgram(source *ProgramSource) error {
+	return cmp.Or(c.quota.check(source.bytes()), c.quota.checkUnspillable(source.bytes()))
+}
+
+// HasProgram reports whether the client can share a stored program.
+func (c *Client) HasProgram(source *ProgramSource) bool {
+	return source.Digest.leaves != nil && c.find(source.Digest.key, false) != nil
+}
+
+// CreateProgram gives h a program, and takes over the shader. That may be nil if HasProgram has just been true.
+func (c *Client) CreateProgram(h wire.Handle, source *ProgramSource, shader *gpu.Shader) error {
+	memory, size := c.store.memory, source.bytes()
+	err := c.create(h, source.kind(), func(sl *slot) error {
 		return c.findOrStore(sl, source.Digest, size, func() (content, error) {
-			if err := c.quota.checkUnspillable(size); err != nil {
+			if err := cmp.Or(source.Finish(shader, nil), c.quota.checkUnspillable(size)); err != nil {
 				return nil, err
 			}
-			p := &program{header: header{kind: KindProgram, private: source.Private, logical: size}, memory: c.store.memory, source: source, args: source.Args}
-			if err := p.memory.allocate(allocation{kind: p.kind, bytes: size}, p.start); err != nil {
+			p := &program{header: header{kind: KindProgram, private: source.Private, logical: size}, memory: memory, shader: shader, args: source.Args}
+			if err := memory.allocate(allocation{kind: p.kind, bytes: size}, func() error { return nil }); err != nil {
 				return nil, err
 			}
+			shader = nil
 			c.counters.Compilations++
 			return c.index.add(p), nil
 		})
 	})
+	if shader != nil {
+		memory.dev.FreeShader(shader)
+	}
+	return err
 }
 
-// start never fails, since finish reports the compiler's errors.
-func (p *program) start() error {
-	dev, source := p.memory.dev, p.source
-	if source.Kernel == "" {
-		p.shader = dev.StartShader(source.Vertex, source.Fragment)
-		return nil
-	}
-	p.shader = dev.StartKernel(source.Kernel)
-	if source.Probe != "" {
-		p.probe = dev.StartKernel(source.Probe)
-	}
-	return nil
-}
-
-// Program returns the shader of a program or a kernel, or nil while it is being compiled.
+// Program returns the shader of a program or a kernel.
 func (c *Client) Program(h wire.Handle) (*gpu.Shader, error) {
 	kind := wire.KindProgram
 	if h.Kind() == wire.KindKernel {
@@ -103,53 +105,15 @@ func (c *Client) Program(h wire.Handle) (*gpu.Shader, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := sl.content.(*program)
-	if p.source != nil && !p.finish() {
-		return nil, nil
-	}
-	if p.err != nil { // a failure is not worth caching
-		c.index.dropKeys(p)
-	}
-	return p.shader, p.err
+	return sl.content.(*program).shader, nil
 }
 
-// finish reports whether the compiler is done.
-func (p *program) finish() (done bool) {
-	if p.probe != nil && !p.probed {
-		var err error
-		p.probed, err = p.memory.dev.FinishShader(p.probe)
-		if !p.probed {
-			return false
-		} else if err != nil {
-			p.probe.Info = wire.ProgramInfo{}
-		}
-	}
-	done, p.err = p.memory.dev.FinishShader(p.shader)
-	if !done {
-		return false
-	}
-	p.err = p.source.Finish(p.shader, p.probe, p.err)
-	p.dropProbe()
-	p.source = nil
-	return true
-}
-
-func (p *program) dropProbe() {
-	if p.probe != nil {
-		p.memory.dev.FreeShader(p.probe)
-		p.probe = nil
-	}
-}
-
-// Kernel returns a compiled kernel and its arguments.
+// Kernel returns a kernel and its arguments.
 func (c *Client) Kernel(h wire.Handle) (*gpu.Shader, []protocol.KernelArg, error) {
 	sl, err := c.lookup(h, wire.KindKernel)
 	if err != nil {
 		return nil, nil, err
 	}
-	shader, err := c.Program(h)
-	if shader == nil && err == nil {
-		err = wire.Errorf(protocol.CodeInvalid, "the kernel is still being compiled")
-	}
-	return shader, sl.content.(*program).args, err
+	p := sl.content.(*program)
+	return p.shader, p.args, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/server/internal/compiler"
 	"github.com/gpusrv/gpusrv/server/internal/compute"
 	"github.com/gpusrv/gpusrv/server/internal/compute/kernel"
 )
@@ -24,6 +25,7 @@ func arrayHandlers() []handler[*conn] {
 type arrayOps struct {
 	*requestPath
 	engine   *compute.Engine
+	compiler *compiler.Session
 	software bool
 	session  *compute.Session // nil until it is needed
 	cancels  sync.Map         // of *compute.Control, by sequence number
@@ -32,7 +34,7 @@ type arrayOps struct {
 // task returns the work of an operation, which is cancelled when the client goes.
 func (o *arrayOps) task(control *compute.Control, operation func(*compute.Task) error) work {
 	if o.session == nil {
-		o.session = o.engine.NewSession(o.client, o.jobs.account)
+		o.session = o.engine.NewSession(o.client, o.jobs.account, o.compiler)
 	}
 	return work{cooperative: true, run: func() error { return o.session.Do(control, operation) }}
 }

@@ -27,7 +27,7 @@ type conn struct {
 	painter  painter
 	windows  windowSet
 	streams  streamSet
-	programs compiler
+	programs programSet
 	arrays   arrayOps
 }
 
@@ -73,8 +73,8 @@ func (c *conn) open(seq uint64, in *inbox, out *outbox) {
 	c.painter = painter{requestPath: &c.path, fonts: &c.fonts, scenes: &c.scenes, renderer: s.renderer, drawings: &s.drawings}
 	c.windows = windowSet{requestPath: &c.path, display: &s.display, painter: &c.painter}
 	c.streams = streamSet{requestPath: &c.path, maxSide: s.welcome.MaxSide}
-	c.programs = compiler{requestPath: &c.path, limits: &s.limits}
-	c.arrays = arrayOps{requestPath: &c.path, engine: s.engine, software: s.limits.Software}
+	c.programs = programSet{requestPath: &c.path, limits: &s.limits, compiler: s.compiler.NewSession(s.display.dev, s.scheduler)}
+	c.arrays = arrayOps{requestPath: &c.path, engine: s.engine, compiler: c.programs.compiler, software: s.limits.Software}
 
 	s.peerTable.add(p)
 	p.queue.Call(p.client.Join)

@@ -1,139 +1,155 @@
 package server
 
 import (
-	"slices"
-	"time"
-	"unsafe"
+	"context"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/server/internal/compiler"
 	"github.com/gpusrv/gpusrv/server/internal/compute/kernel"
 	"github.com/gpusrv/gpusrv/server/internal/pipeline"
-	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
 func programHandlers() []handler[*conn] {
-	return servedBy(func(c *conn) *compiler { return &c.programs },
-		on((*compiler).createProgram), on((*compiler).createKernel), on((*compiler).awaitProgram))
+	return servedBy(programsOf,
+		on((*programSet).createProgram), on((*programSet).createKernel), on((*programSet).await),
+		onRelease(wire.KindProgram, (*programSet).release), onRelease(wire.KindKernel, (*programSet).release))
 }
 
-// compiler starts one client's programs and kernels, and bounds how many of them the driver has at once.
-type compiler struct {
+func programsOf(c *conn) *programSet { return &c.programs }
+
+// programSet makes one client's programs and kernels. A handle is occupied only once its shader has been built, and a
+// failure is left for AwaitProgram to report, rather than Sync.
+type programSet struct {
 	*requestPath
-	limits    *protocol.Limits
-	compiling []wire.Handle // belongs to the GPU's thread
+	limits   *protocol.Limits
+	compiler *compiler.Session
+	builds   map[wire.Handle]*build // belongs to the GPU's thread
 }
 
-func (c *compiler) createProgram(_ uint64, m *wire.CreateProgram) error {
-	return c.compile(m.Handle, m.Data, int(m.Defines)+int(m.Vertex)+int(m.Fragment), m.Private, func(text []byte) (*resources.ProgramSource, error) {
-		return pipeline.NewSource(text[:m.Defines], text[m.Defines:][:m.Vertex], text[m.Defines+m.Vertex:], c.limits)
+// maxBuilds is how many programs a client may have under way, before its later requests wait.
+const maxBuilds = 8
+
+// build is a shader that is being compiled for a handle.
+type build struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+}
+
+func (s *programSet) createProgram(_ uint64, m *wire.CreateProgram) error {
+	return s.receive(m.Handle, m.Data, int(m.Defines)+int(m.Vertex)+int(m.Fragment), m.Private, func(text []byte) (*resources.ProgramSource, error) {
+		return pipeline.NewSource(text[:m.Defines], text[m.Defines:][:m.Vertex], text[m.Defines+m.Vertex:], s.limits)
 	})
 }
 
-// compile receives the text of a program or a kernel. It leaves a failure for AwaitProgram to report, rather than Sync.
-func (c *compiler) compile(h wire.Handle, first wire.Span, size int, private bool, prepare func(text []byte) (*resources.ProgramSource, error)) error {
+func (s *programSet) createKernel(_ uint64, m *wire.CreateKernel) error {
+	return s.receive(m.Handle, m.Data, int(m.Defines)+int(m.Source), m.Private, func(text []byte) (*resources.ProgramSource, error) {
+		return kernel.NewSource(text[:m.Defines], text[m.Defines:], m.Args, m.Group, s.limits)
+	})
+}
+
+// receive takes the text of a program or a kernel through the front end.
+func (s *programSet) receive(h wire.Handle, first wire.Span, size int, private bool, prepare func(text []byte) (*resources.ProgramSource, error)) error {
 	if err := wire.CheckLimit("shader bytes", int64(size), wire.MaxShaderBytes); err != nil {
 		return err
 	}
-	return c.in.withPayload(h, first, size, c.poisonQuietly, func(text []byte) (work, error) {
+	return s.in.withPayload(h, first, size, s.poisonQuietly, func(text []byte) (work, error) {
 		source, err := prepare(text)
 		if err != nil {
 			return work{}, err
 		}
-		source.Private = c.isPrivate(private)
-		if c.shares(private) {
-			source.Digest = c.hasher.Program(source)
+		source.Private = s.isPrivate(private)
+		if s.shares(private) {
+			source.Digest = s.hasher.Program(source)
 		}
-		return work{blame: h, cooperative: true, run: func() error { return c.start(h, source) }}, nil
+		return work{blame: h, cooperative: true, run: func() error { return s.create(h, source) }}, nil
 	})
 }
 
-// start runs on the GPU's thread. It waits while the client has the most programs that it may have
-// in the driver's own threads.
-func (c *compiler) start(h wire.Handle, source *resources.ProgramSource) error {
-	const most = 8
-	for len(c.compiling) == most {
-		c.compiling = slices.DeleteFunc(c.compiling, func(earlier wire.Handle) bool {
-			shader, err := c.client.Program(earlier)
-			return shader != nil || err != nil
-		})
-		if len(c.compiling) == most {
-			time.AfterFunc(time.Millisecond, c.jobs.queue.Wake)
-			c.jobs.scheduler.Wait()
-		}
-	}
-	_ = c.client.CreateProgram(h, source)
-	c.compiling = append(c.compiling, h)
-	return nil
-}
-
-func (c *compiler) poisonQuietly(h wire.Handle, cause error) {
-	c.jobs.do(h, func() error {
-		_ = c.client.Poison(h, cause)
+func (s *programSet) poisonQuietly(h wire.Handle, cause error) {
+	s.jobs.do(h, func() error {
+		_ = s.client.Poison(h, cause)
 		return nil
 	})
 }
 
-// awaitProgram polls the driver, which cannot signal that a program is ready.
-func (c *compiler) awaitProgram(seq uint64, m *wire.AwaitProgram) error {
-	c.jobs.runAsync(func() {
-		var shader *gpu.Shader
-		var err error
-		for pause := 200 * time.Microsecond; !c.jobs.account.Abandoned(); pause = min(pause*5/4, 10*time.Millisecond) {
-			c.jobs.queue.CallAs(sched.Job{Blame: m.Handle}, func() { shader, err = c.client.Program(m.Handle) })
-			if err != nil {
-				refusal := c.out.errorFor(err)
-				refusal.Object = "" // the client never had the program
-				c.out.reply(seq, refusal, nil)
-				return
-			}
-			if shader != nil {
-				c.out.reply(seq, &shader.Info, nil)
-				return
-			}
-			time.Sleep(pause)
-		}
-	})
+// create runs on the GPU's thread. If the program is not stored, it lets the client's later requests go ahead.
+func (s *programSet) create(h wire.Handle, source *resources.ProgramSource) error {
+	if s.builds[h] != nil {
+		return wire.Errorf(protocol.CodeHandle, "the handle's slot is in use")
+	}
+	for len(s.builds) == maxBuilds {
+		s.jobs.scheduler.Wait()
+	}
+	if err := s.client.CheckProgram(source); err != nil {
+		_ = s.client.Poison(h, err)
+		return nil
+	}
+	stored := func() bool { return s.client.HasProgram(source) }
+	if stored() {
+		_ = s.client.CreateProgram(h, source, nil)
+		return nil
+	}
+
+	ctx, cancel := context.WithCancel(s.jobs.account.Context())
+	b := &build{cancel, make(chan struct{})}
+	put(&s.builds, h, b)
+	defer s.end(h, b)
+	s.jobs.scheduler.Detach()
+	shader, err := s.compiler.Build(ctx, compiler.Request{Source: source.Source, Private: source.Private, Found: stored})
+	switch {
+	case ctx.Err() != nil: // the handle may be another program's by now
+	case err != nil:
+		_ = s.client.Poison(h, source.Finish(new(gpu.Shader), err))
+	default:
+		_ = s.client.CreateProgram(h, source, shader)
+	}
 	return nil
 }
 
-func (c *compiler) createKernel(_ uint64, m *wire.CreateKernel) error {
-	return c.compile(m.Handle, m.Data, int(m.Defines)+int(m.Source), m.Private, func(text []byte) (*resources.ProgramSource, error) {
-		return kernel.NewSource(text[:m.Defines], text[m.Defines:], m.Args, m.Group, c.limits)
+func (s *programSet) end(h wire.Handle, b *build) {
+	b.cancel()
+	close(b.done)
+	if s.builds[h] == b {
+		delete(s.builds, h)
+	}
+	s.jobs.queue.Wake()
+}
+
+// release also ends the work of a worker.
+func (s *programSet) release(h wire.Handle) {
+	s.jobs.do(h, func() error {
+		b := s.builds[h]
+		if b == nil {
+			return s.client.Release(h)
+		}
+		b.cancel()
+		delete(s.builds, h)
+		return nil
 	})
 }
 
-func pipelineHandlers() []handler[*conn] {
-	return servedBy(itemsOf, onQuery(createPipeline), onRelease(wire.KindPipeline, (*itemTable).release))
-}
-
-func createPipeline(t *itemTable, m *wire.CreatePipeline) (_ *wire.Done, err error) {
-	if err := t.checkVacant(m.Handle, wire.KindPipeline); err != nil {
-		return nil, err
-	}
-	var shader *gpu.Shader
-	var pin *resources.Pin
-	t.jobs.queue.Call(func() {
-		shader, err = t.client.Program(m.Program)
-		if err == nil && shader == nil {
-			err = wire.Errorf(protocol.CodeInvalid, "the program is still being compiled")
+func (s *programSet) await(seq uint64, m *wire.AwaitProgram) error {
+	s.jobs.runAsync(func() {
+		var b *build
+		var shader *gpu.Shader
+		var err error
+		look := func() {
+			b = s.builds[m.Handle]
+			shader, err = s.client.Program(m.Handle)
 		}
-		if err == nil {
-			pin, err = t.client.Pin(m.Program, wire.KindProgram)
+		for s.jobs.queue.Call(look); b != nil; s.jobs.queue.Call(look) {
+			<-b.done
 		}
+		if err != nil {
+			refusal := s.out.errorFor(err)
+			refusal.Object = "" // the client never had the program
+			s.out.reply(seq, refusal, nil)
+			return
+		}
+		s.out.reply(seq, &shader.Info, nil)
 	})
-	if err != nil {
-		return nil, err
-	}
-	defer t.store.Release(pin)
-	p, err := pipeline.New(shader, m.State)
-	if err != nil {
-		return nil, err
-	}
-	p.Rate = sched.ShaderRate(m.Handle)
-	bytes := int(unsafe.Sizeof(*p)) + len(p.Columns)*int(unsafe.Sizeof(gpu.Column{}))
-	p = resources.Intern(t.store, p, resources.Listing{Kind: resources.KindProgram, Bytes: int64(bytes), Parts: []resources.Item{pin}})
-	return &wire.Done{}, t.add(m.Handle, p)
+	return nil
 }

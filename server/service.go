@@ -19,6 +19,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/server/internal/compiler"
 	"github.com/gpusrv/gpusrv/server/internal/compute"
 	"github.com/gpusrv/gpusrv/server/internal/render"
 	"github.com/gpusrv/gpusrv/server/internal/scene"
@@ -41,6 +42,7 @@ type service struct {
 	registry  *scene.Registry
 	hasher    resources.Hasher
 	loader    *loader
+	compiler  *compiler.Compiler
 	mergeLoop mergeLoop
 	buffers   bytePool
 	files     fileTable
@@ -53,11 +55,11 @@ type service struct {
 	renderer *render.Renderer
 	trimmer  trimmer
 
-	ctx     context.Context // ends with the service, once its clients have been told
-	stop    context.CancelCauseFunc
-	workers sync.WaitGroup
+	ctx        context.Context // ends with the service, once its clients have been told
+	stop       context.CancelCauseFunc
+	goroutines sync.WaitGroup
 
-	mu          sync.Mutex // no worker starts once ctx has ended
+	mu          sync.Mutex // no goroutine starts once ctx has ended
 	connections int
 	refusals    throttledLog
 }
@@ -71,6 +73,7 @@ func newService(opts Options) (*service, error) {
 
 	s := &service{opts: opts, log: opts.Logger, loader: newLoader(memory), handlers: newDispatchTable(), peerTable: peerTable{log: opts.Logger}}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
+	cache := compiler.OpenCache() // before the device
 	s.scheduler = sched.New(s.ctx.Done())
 	if err := s.scheduler.Start(func() (sched.Device, sched.Reclaimer, error) {
 		dev, desk, err := openDevice(opts)
@@ -80,6 +83,7 @@ func newService(opts Options) (*service, error) {
 		if opts.Wrap != nil {
 			dev = opts.Wrap.Wrap(dev)
 		}
+		s.compiler = compiler.New(dev.Info(), cache, compiler.DefaultLimits(memory), s.log)
 		err = s.setUp(dev, desk, memory)
 		if err != nil {
 			dev.Close()
@@ -96,7 +100,7 @@ func newService(opts Options) (*service, error) {
 	if opts.Watchdog >= 0 {
 		go s.scheduler.Watch(cmp.Or(opts.Watchdog, timeout))
 	}
-	s.workers.Go(func() { s.mergeLoop.run(s.ctx) })
+	s.goroutines.Go(func() { s.mergeLoop.run(s.ctx) })
 	return s, nil
 }
 
@@ -146,7 +150,7 @@ func (s *service) setUp(dev gpu.Device, desk desktop.Desktop, memory int64) (err
 }
 
 func (s *service) observer(viewer *peer) observer {
-	return observer{viewer, &s.peerTable, s.store, &s.hasher, s.fonts.library, &s.loader.decodes, s.gauge, &s.mergeLoop, &s.trimmer}
+	return observer{viewer, &s.peerTable, s.store, &s.hasher, s.fonts.library, &s.loader.decodes, s.gauge, &s.mergeLoop, &s.trimmer, s.compiler}
 }
 
 // newOwnQueue returns a queue whose jobs are charged to no client.
@@ -189,7 +193,7 @@ func (s *service) accept(socket *net.UnixConn, left func()) bool {
 		return true
 	}
 	s.connections++
-	s.workers.Go(func() {
+	s.goroutines.Go(func() {
 		s.serve(socket, admit)
 		left()
 		s.mu.Lock()
@@ -206,7 +210,7 @@ func (s *service) sendStats(result chan<- *protocol.Stats) bool {
 	if s.ctx.Err() != nil {
 		return false
 	}
-	s.workers.Go(func() {
+	s.goroutines.Go(func() {
 		o := s.observer(&peer{queue: s.newOwnQueue()})
 		stats := o.stats()
 		stats.Driver = o.driverStats(stats.Totals)
@@ -230,10 +234,11 @@ func (s *service) end(why stopReason) {
 // close frees all that an ended service has. It reports false, and leaves that to happen
 // whenever it can, if the GPU's thread has hung.
 func (s *service) close() bool {
+	s.compiler.Close()
 	closed := make(chan struct{})
 	go func() {
 		defer close(closed)
-		s.workers.Wait()
+		s.goroutines.Wait()
 		s.scheduler.Close()
 		s.store.Close()
 		s.buffers.shrink(0)

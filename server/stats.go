@@ -6,11 +6,13 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/gpusrv/gpusrv/internal/daemon/worker"
 	"github.com/gpusrv/gpusrv/internal/media/text"
 	"github.com/gpusrv/gpusrv/internal/tools/measure"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/server/internal/compiler"
 	"github.com/gpusrv/gpusrv/server/internal/glyph"
 )
 
@@ -36,6 +38,7 @@ type observer struct {
 	gauge     memoryGauge
 	mergeLoop *mergeLoop
 	trimmer   *trimmer
+	compiler  *compiler.Compiler
 }
 
 // stats returns the statistics of memory and work that the viewer may see.
@@ -52,6 +55,7 @@ func (o observer) stats() *protocol.Stats {
 	if !o.viewer.Sandboxed {
 		o.hasher.Report(&stats.Counters)
 		stats.Counters.Decodes = o.decodes.Load()
+		o.addWorkers(stats)
 	}
 	o.addTextStats(stats)
 	stats.Totals.HostBytes = stats.Totals.PhysicalBytes - stats.Totals.DeviceBytes
@@ -106,6 +110,18 @@ func (o observer) addTextStats(stats *protocol.Stats) {
 	open := min(fonts, stats.Kinds[string(resources.KindFont)].LogicalBytes)
 	stats.Totals.CachedBytes -= open
 	placeOf(stats, resources.KindFont).HostBytes -= fonts - open
+}
+
+// addWorkers leaves out a worker that exits while it is measured.
+func (o observer) addWorkers(stats *protocol.Stats) {
+	var workers []worker.Status
+	workers, stats.Counters.WorkerStarts = o.compiler.Status()
+	stats.Workers = make([]protocol.WorkerStats, 0, len(workers))
+	for _, w := range workers {
+		if bytes, err := measure.Proportional(w.PID); err == nil {
+			stats.Workers = append(stats.Workers, protocol.WorkerStats{Kind: w.Kind, PID: w.PID, Busy: w.Busy, MemoryBytes: roundedUp(bytes)})
+		}
+	}
 }
 
 func placeOf(stats *protocol.Stats, kind resources.Kind) *protocol.KindPlaces {
@@ -200,6 +216,7 @@ func (o observer) gc(*wire.GC) (*wire.Collected, error) {
 	if !o.viewer.Sandboxed {
 		o.mergeLoop.mergeNow(o.viewer.account.Context())
 		o.viewer.queue.Call(o.trimmer.emptyCaches)
+		o.compiler.EndIdle()
 	}
 	return &wire.Collected{Bytes: max(before-o.stats().Totals.PhysicalBytes, 0)}, nil
 }

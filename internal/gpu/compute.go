@@ -4,8 +4,6 @@ import "image"
 
 // Compute is the part of a Device that runs compute shaders.
 type Compute interface {
-	// StartKernel is like StartShader, for a compute shader.
-	StartKernel(source string) *Shader
 	// Dispatch runs a compute shader. Until a Barrier, its writes are not visible, and it may overlap the next
 	// dispatch.
 	Dispatch(*Dispatch)

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"errors"
 	"image"
 
 	"github.com/gpusrv/gpusrv/protocol"
@@ -9,8 +10,8 @@ import (
 
 // Shaders is the part of a Device that runs untrusted programs. It uses the protocol's types for pipeline state.
 type Shaders interface {
-	// StartShader begins compiling whole GLSL texts, in the background if the driver can.
-	StartShader(vertex, fragment string) *Shader
+	// StartShader begins compiling or loading a program or a kernel, in the background if the driver can.
+	StartShader(*Source) *Shader
 	// FinishShader reports whether compilation is done, without waiting. If it is, FinishShader fills in the shader, or
 	// returns why it cannot be used.
 	FinishShader(*Shader) (done bool, err error)
@@ -23,6 +24,22 @@ type Shaders interface {
 	StreamRange([]byte) Range
 }
 
+// Source is the whole GLSL text of a program's two stages, or of a kernel.
+type Source struct {
+	Vertex, Fragment, Kernel string
+	// Binary, unless it is empty, is what the same driver has made of the text, and is loaded in its place.
+	Binary Binary
+}
+
+// Binary is a linked program in a driver's own format.
+type Binary struct {
+	Format uint32
+	Data   []byte
+}
+
+// ErrForeignBinary means that a Binary was made by another version of the driver.
+var ErrForeignBinary = errors.New("the driver does not take the program's binary")
+
 // Shader is a program whose inputs are found by reflection.
 type Shader struct {
 	ID          uint32
@@ -31,6 +48,8 @@ type Shader struct {
 	BlockBytes  map[int]int // by binding: where a block's last member ends, which Info has rounded up
 	SizesPoints bool        // it sets gl_PointSize
 	ChecksLoops bool        // it calls LoopCheck, so it must be run with a LoopFlag
+	// SlowVariants is the shader's source if the driver takes long to compile it again for each Variant, and else nil.
+	SlowVariants *Source
 }
 
 // CompileError holds the driver's logs for each stage and for linking. A kernel's log is in Vertex.

@@ -40,7 +40,10 @@ type Encoder struct {
 }
 
 // Encode appends one message. A field tagged omitempty makes it allocate, so FrameMessages have no such field.
-func (e *Encoder) Encode(m Message, seq uint64, files int) {
+func (e *Encoder) Encode(m Message, seq uint64, files int) { e.EncodeAs(OpOf(m), m, seq, files) }
+
+// EncodeAs is Encode for a pointer to any plain struct, such as a worker's job.
+func (e *Encoder) EncodeAs(op Op, m any, seq uint64, files int) {
 	if e.body == nil {
 		e.body = msgpack.NewEncoder(&e.Buffer)
 		e.body.UseCompactInts(true)
@@ -52,7 +55,7 @@ func (e *Encoder) Encode(m Message, seq uint64, files int) {
 	}
 	frame := e.Bytes()[start:]
 	binary.LittleEndian.PutUint32(frame, uint32(len(frame)-headerBytes))
-	binary.LittleEndian.PutUint16(frame[4:], uint16(OpOf(m)))
+	binary.LittleEndian.PutUint16(frame[4:], uint16(op))
 	binary.LittleEndian.PutUint16(frame[6:], uint16(files))
 	binary.LittleEndian.PutUint64(frame[8:], seq)
 }
@@ -83,7 +86,7 @@ func (d *decoder) decode(body []byte, m Message) error {
 		err = d.body.Decode(m)
 	}
 	if err != nil && !errors.Is(err, protocol.CodeLimit) {
-		return Errorf(protocol.CodeMalformed, "message %d cannot be read: %v", OpOf(m), err)
+		return Errorf(protocol.CodeMalformed, "a %T cannot be read: %v", m, err)
 	}
 	return err
 }

@@ -110,6 +110,16 @@ const (
 	MaxDrawVertices = 1 << 28 // in one draw, over all of its instances; and in one model's frame
 )
 
+// The fixed limits on workers, and on compiling in them. Times are a processor's.
+const (
+	MaxWorkers          = 16      // jobs that run at once
+	MaxWorkerBytes      = 1 << 30 // resident in one worker
+	MaxCompileSeconds   = 120     // to link a program, or to compile it for one state
+	MaxBinaryBytes      = 8 << 20 // of a linked program, in the driver's format
+	MaxHandOverMillis   = 120     // of the GPU's thread, to load what a worker has compiled
+	MaxShaderCacheBytes = 256 << 20
+)
+
 // BlockAlignment divides a block's offset in a buffer.
 const BlockAlignment = 256
 

@@ -110,15 +110,8 @@ func (d *device) Upload(dst gpu.Surface, r image.Rectangle, pix []byte, stride i
 	d.Device.Upload(dst, r, pix, stride)
 }
 
-func (d *device) StartShader(vertex, fragment string) *gpu.Shader {
-	return d.compiled(d.Device.StartShader(vertex, fragment), vertex+fragment)
-}
-
-func (d *device) StartKernel(source string) *gpu.Shader {
-	return d.compiled(d.Device.StartKernel(source), source)
-}
-
-func (d *device) compiled(s *gpu.Shader, source string) *gpu.Shader {
+func (d *device) StartShader(from *gpu.Source) *gpu.Shader {
+	s, source := d.Device.StartShader(from), from.Vertex+from.Fragment+from.Kernel
 	d.sources[s] = source
 	if strings.Contains(source, HangInCompiler) {
 		d.injector.hang()

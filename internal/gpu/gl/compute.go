@@ -30,14 +30,6 @@ func (d *device) queryLimits(extensions []string) {
 	}
 }
 
-func (d *device) StartKernel(source string) *gpu.Shader {
-	s := &gpu.Shader{ID: gl.CreateProgram()}
-	d.shaders[s] = &shader{stages: [2]uint32{compile(s.ID, gl.COMPUTE_SHADER, source)}}
-	d.attachLoopCheck(s, gl.COMPUTE_SHADER, source)
-	gl.LinkProgram(s.ID)
-	return s
-}
-
 func (d *device) Dispatch(run *gpu.Dispatch) {
 	s, b := d.shaders[run.Shader], &d.pass.batch
 	d.beforeWrites()

@@ -24,25 +24,26 @@ const advice = "gpusrv needs OpenGL 4.3 through EGL. Install your GPU's driver, 
 var loadFunctions = sync.OnceValue(gl.Init)
 
 type device struct {
-	context      *eglContext
-	info         gpu.Info
-	stream       stream
-	framebuffers map[*gpu.Texture]*framebuffer
-	srgbViews    map[*gpu.Texture]*gpu.Texture
-	programs     map[gpu.Program]*program
-	shaders      map[*gpu.Shader]*shader
-	samplers     map[protocol.Sampler]uint32
-	pass         pass
-	parallel     bool // the driver compiles in the background
-	dispatches   int  // since the last fence
-	needsBarrier bool // a draw or a copy has used a buffer since the last barrier
-	anisotropic  bool
-	bound        boundState
-	scenes       scenes
-	dummy        dummyDraw
-	screens      map[gpu.Screen]*screen
-	lastScreen   gpu.Screen
-	lost         bool
+	context       *eglContext
+	info          gpu.Info
+	stream        stream
+	framebuffers  map[*gpu.Texture]*framebuffer
+	srgbViews     map[*gpu.Texture]*gpu.Texture
+	programs      map[gpu.Program]*program
+	shaders       map[*gpu.Shader]*shader
+	samplers      map[protocol.Sampler]uint32
+	pass          pass
+	parallel      bool // the driver compiles in the background
+	keepsBinaries bool // it is a Compiler
+	dispatches    int  // since the last fence
+	needsBarrier  bool // a draw or a copy has used a buffer since the last barrier
+	anisotropic   bool
+	bound         boundState
+	scenes        scenes
+	dummy         dummyDraw
+	screens       map[gpu.Screen]*screen
+	lastScreen    gpu.Screen
+	lost          bool
 }
 
 // Open makes a headless context current on the calling goroutine, which must be

@@ -30,11 +30,13 @@ func loopLimit(renderer string) int {
 	return 0
 }
 
-// attachLoopCheck links gpu.LoopCheck and gpu.IsActive into a stage of s, if its source declares gpu.LoopCheck.
-func (d *device) attachLoopCheck(s *gpu.Shader, stage uint32, source string) {
-	if d.info.Compute.LoopIterations == 0 || !strings.Contains(source, gpu.LoopCheck) {
-		return
-	}
+// checksLoops reports whether a stage's text declares gpu.LoopCheck, on a device that needs it.
+func (d *device) checksLoops(text string) bool {
+	return d.info.Compute.LoopIterations > 0 && strings.Contains(text, gpu.LoopCheck)
+}
+
+// loopCheckFor returns the shader that defines gpu.LoopCheck and gpu.IsActive for a stage with the given source.
+func loopCheckFor(stage uint32, source string) string {
 	head := "#version 450 core\n#extension GL_ARB_shader_atomic_counter_ops : require\n"
 	if stage == gl.FRAGMENT_SHADER {
 		head += "#define FRAGMENT\n"
@@ -42,9 +44,7 @@ func (d *device) attachLoopCheck(s *gpu.Shader, stage uint32, source string) {
 			head += "layout(early_fragment_tests) in;\n"
 		}
 	}
-	own := d.shaders[s]
-	own.loopChecks = append(own.loopChecks, compile(s.ID, stage, head+loopCheckShader))
-	s.ChecksLoops = true
+	return head + loopCheckShader
 }
 
 // allowsEarlyTests reports whether testing depth and stencil before the fragment shader runs gives the same result.

@@ -46,6 +46,9 @@ func (d *device) BeginPass(a gpu.Attachments) gpu.Pass {
 		p.device = d
 		gl.GenFramebuffers(1, &p.framebuffer)
 		gl.GenVertexArrays(1, &p.array)
+		if d.info.Software {
+			makeDynamic(p.array)
+		}
 		gl.PointParameteri(gl.POINT_SPRITE_COORD_ORIGIN, gl.LOWER_LEFT) // which is row 0, the top
 	}
 	p.Attachments, p.reference, p.draws = a, 0, 0
@@ -70,6 +73,20 @@ func (d *device) BeginPass(a gpu.Attachments) gpu.Pass {
 	gl.BindVertexArray(p.array)
 	d.bound.program = 0
 	return p
+}
+
+// makeDynamic changes a vertex array six times, after which Mesa no longer merges its attributes by their buffers. The code
+// that llvmpipe compiles for a vertex shader then depends on the gpu.Variant alone, and so is the same in a worker.
+func makeDynamic(array uint32) {
+	gl.BindVertexArray(array)
+	for i := range 6 {
+		if i%2 == 0 {
+			gl.EnableVertexAttribArray(0)
+		} else {
+			gl.DisableVertexAttribArray(0)
+		}
+		gl.DrawArrays(gl.POINTS, 0, 0)
+	}
 }
 
 // rebind binds the pass's framebuffers again, if the pass is open.

@@ -1,6 +1,7 @@
 package gl
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -11,11 +12,12 @@ import (
 
 // shader is the device's private state for a gpu.Shader.
 type shader struct {
-	stages     [2]uint32 // attached until it is finished; a kernel has one
-	loopChecks []uint32  // also attached until then
-	maxBlocks  int
-	uniforms   []uniform
-	units      []uint32 // for each binding: a texture unit, or a block's binding point
+	kernel    bool
+	loaded    bool      // from a binary, so it has no stages
+	stages    [2]uint32 // attached until it is finished; a kernel has one
+	maxBlocks int
+	uniforms  []uniform
+	units     []uint32 // for each binding: a texture unit, or a block's binding point
 }
 
 type uniform struct {
@@ -30,13 +32,41 @@ func (u *uniform) words(data []byte) []uint32 {
 	return unsafe.Slice((*uint32)(unsafe.Pointer(&data[0])), len(data)/4)[:len(u.initial)]
 }
 
-func (d *device) StartShader(vertex, fragment string) *gpu.Shader {
-	s := &gpu.Shader{ID: gl.CreateProgram()}
-	d.shaders[s] = &shader{stages: [2]uint32{compile(s.ID, gl.VERTEX_SHADER, vertex), compile(s.ID, gl.FRAGMENT_SHADER, fragment)}}
-	d.attachLoopCheck(s, gl.VERTEX_SHADER, vertex)
-	d.attachLoopCheck(s, gl.FRAGMENT_SHADER, fragment)
+func (d *device) StartShader(source *gpu.Source) *gpu.Shader {
+	s, own := &gpu.Shader{ID: gl.CreateProgram()}, &shader{kernel: source.Kernel != "", loaded: len(source.Binary.Data) > 0}
+	d.shaders[s] = own
+	s.ChecksLoops = d.checksLoops(source.Vertex) || d.checksLoops(source.Fragment) || d.checksLoops(source.Kernel)
+	switch {
+	case own.loaded:
+		loadBinary(s.ID, source.Binary)
+		return s
+	case own.kernel:
+		own.stages[0] = d.compileStage(s, gl.COMPUTE_SHADER, source.Kernel)
+	default:
+		own.stages = [2]uint32{d.compileStage(s, gl.VERTEX_SHADER, source.Vertex), d.compileStage(s, gl.FRAGMENT_SHADER, source.Fragment)}
+	}
+	if d.keepsBinaries {
+		gl.ProgramParameteri(s.ID, gl.PROGRAM_BINARY_RETRIEVABLE_HINT, gl.TRUE)
+	}
 	gl.LinkProgram(s.ID)
 	return s
+}
+
+// loadBinary leaves the program unlinked if the driver does not know the format, which GL would report as an error.
+func loadBinary(program uint32, b gpu.Binary) {
+	formats := make([]int32, getInteger(gl.NUM_PROGRAM_BINARY_FORMATS)+1)
+	gl.GetIntegerv(gl.PROGRAM_BINARY_FORMATS, &formats[0])
+	if slices.Contains(formats[:len(formats)-1], int32(b.Format)) {
+		gl.ProgramBinary(program, b.Format, unsafe.Pointer(&b.Data[0]), int32(len(b.Data)))
+	}
+}
+
+func (d *device) compileStage(s *gpu.Shader, stage uint32, text string) uint32 {
+	id := compile(s.ID, stage, text)
+	if d.checksLoops(text) {
+		compile(s.ID, stage, loopCheckFor(stage, text))
+	}
+	return id
 }
 
 // compile attaches a new shader object to a program. GL deletes the object when it is detached.
@@ -62,22 +92,29 @@ func (d *device) FinishShader(s *gpu.Shader) (done bool, err error) {
 		return false, nil
 	}
 	own := d.shaders[s]
-	if programValue(s.ID, gl.LINK_STATUS) == gl.FALSE {
+	switch linked := programValue(s.ID, gl.LINK_STATUS) == gl.TRUE; {
+	case !linked && own.loaded:
+		return true, gpu.ErrForeignBinary
+	case !linked:
 		return true, &gpu.CompileError{Vertex: compileLog(own.stages[0]), Fragment: compileLog(own.stages[1]), Link: infoLog(s.ID, gl.GetProgramInfoLog)}
 	}
+	detachShaders(s.ID)
 	own.maxBlocks = wire.MaxBlocks
-	for _, id := range own.loopChecks {
-		gl.DetachShader(s.ID, id)
-	}
-	gl.DetachShader(s.ID, own.stages[0])
-	if own.stages[1] != 0 {
-		gl.DetachShader(s.ID, own.stages[1])
-	} else {
+	if own.kernel {
 		var group [3]int32
 		gl.GetProgramiv(s.ID, gl.COMPUTE_WORK_GROUP_SIZE, &group[0])
 		s.Info.Group, own.maxBlocks = [3]int{int(group[0]), int(group[1]), int(group[2])}, d.info.Compute.Arguments
 	}
 	return true, own.reflect(s)
+}
+
+func detachShaders(program uint32) {
+	var ids [4]uint32 // two stages, each with its loop check
+	var count int32
+	gl.GetAttachedShaders(program, int32(len(ids)), &count, &ids[0])
+	for _, id := range ids[:count] {
+		gl.DetachShader(program, id)
+	}
 }
 
 func compileLog(stage uint32) string {

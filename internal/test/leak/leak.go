@@ -16,5 +16,8 @@ func Main(m *testing.M) {
 		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server/internal/sched.(*Scheduler).Watch"),
 		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server/internal/sched.(*coroutine).loop"),
 		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*Server).supervise"),
-		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*mergeLoop).run"))
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/server.(*mergeLoop).run"),
+		// These two wait for a worker of that server, which may still be idle.
+		goleak.IgnoreAnyFunction("github.com/gpusrv/gpusrv/internal/daemon/pdeathsig.Start.func1"),
+		goleak.IgnoreAnyFunction("os/exec.(*Cmd).writerDescriptor.func1"))
 }

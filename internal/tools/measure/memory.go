@@ -103,5 +103,15 @@ func Resident() int64 {
 	return int64(status.VmRSS)
 }
 
+// Proportional returns a process's PSS, pages in swap included.
+func Proportional(pid int) (int64, error) {
+	proc, err := procfs.NewProc(pid)
+	if err != nil {
+		return 0, err
+	}
+	rollup, err := proc.ProcSMapsRollup()
+	return int64(rollup.Pss + rollup.SwapPss), err
+}
+
 // OwnDRM returns the DRM files that the calling process has open now.
 func OwnDRM() DRMFiles { return drmFiles([]int{os.Getpid()}) }

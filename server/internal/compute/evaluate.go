@@ -44,7 +44,7 @@ func fuse(t *Task, x *kernel.Expression) (*fused, error) {
 		f.operands, f.private, f.cost = append(f.operands, operand{array: a, reads: true}), f.private || a.Private, f.cost+a.Elem.Bytes()
 	}
 	var err error
-	f.program, err = t.keyedProgram(x.Key, x.Source)
+	f.program, err = t.expressionProgram(x)
 	return f, err
 }
 

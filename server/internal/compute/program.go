@@ -2,48 +2,65 @@ package compute
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/protocol/shm"
+	"github.com/gpusrv/gpusrv/server/internal/compiler"
+	"github.com/gpusrv/gpusrv/server/internal/compute/kernel"
 )
 
 // maxPrograms is how many built-in kernels and fused expressions are kept.
 const maxPrograms = 256
 
 type program struct {
-	shader   *gpu.Shader
-	finished bool
-	err      error
-	blocks   []int // for each of the shader's bindings, its number in the source
-	users    int
-	used     int64
+	shader *gpu.Shader
+	blocks []int // for each of the shader's bindings, its number in the source
+	users  int
+	used   int64
 }
 
+// program returns a built-in kernel.
 func (t *Task) program(source string) (*program, error) {
-	return t.keyedProgram(source, func() string { return source })
+	return t.keyedProgram(source, func() (*gpu.Shader, error) { return t.compiler.Load(&gpu.Source{Kernel: source}) })
 }
 
-// keyedProgram waits for the compiler without holding the thread.
-func (t *Task) keyedProgram(key string, source func() string) (*program, error) {
-	p := t.programs[key]
-	if p == nil {
-		t.keepPrograms(maxPrograms - 1)
-		p = &program{shader: t.dev.StartKernel(source())}
-		t.programs[key] = p
-	}
-	t.programUses++
-	p.users, p.used, t.using = p.users+1, t.programUses, append(t.using, p)
-	for !p.finished {
-		p.finished, p.err = t.dev.FinishShader(p.shader)
-		if !p.finished {
-			time.AfterFunc(time.Millisecond, t.wake)
-			t.scheduler.Wait()
-		} else if p.err == nil {
-			p.blocks, p.err = numbers(p.shader, "b")
+// expressionProgram has a worker compile a long expression, as it does a client's own kernel.
+func (t *Task) expressionProgram(x *kernel.Expression) (*program, error) {
+	return t.keyedProgram(x.Key, func() (*gpu.Shader, error) {
+		source := gpu.Source{Kernel: x.Source()}
+		if x.IsShort() {
+			return t.compiler.Load(&source)
+		}
+		return t.compiler.Build(t.account.Context(), compiler.Request{Source: source, Private: t.client.Private})
+	})
+}
+
+func (t *Task) keyedProgram(key string, build func() (*gpu.Shader, error)) (*program, error) {
+	if t.programs[key] == nil {
+		shader, err := build()
+		if err != nil {
+			return nil, err
+		}
+		if err := t.addProgram(key, shader); err != nil {
+			return nil, err
 		}
 	}
-	return p, p.err
+	p := t.programs[key]
+	t.programUses++
+	p.users, p.used, t.using = p.users+1, t.programUses, append(t.using, p)
+	return p, nil
+}
+
+// addProgram takes over the shader. Another client may have built the same one meanwhile.
+func (e *Engine) addProgram(key string, shader *gpu.Shader) error {
+	blocks, err := numbers(shader, "b")
+	if err != nil || e.programs[key] != nil {
+		e.dev.FreeShader(shader)
+		return err
+	}
+	e.keepPrograms(maxPrograms - 1)
+	e.programs[key] = &program{shader: shader, blocks: blocks}
+	return nil
 }
 
 // numbers returns what follows a prefix in the name of each binding.

@@ -12,6 +12,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
+	"github.com/gpusrv/gpusrv/server/internal/compiler"
 	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
@@ -47,6 +48,7 @@ type Session struct {
 	*Engine
 	client    *resources.Client
 	account   *sched.Account
+	compiler  *compiler.Session
 	rate      sched.Rate
 	kernels   map[wire.Handle]*sched.Rate
 	transfers map[*resources.Backing]int // the number of detached transfers that use each file
@@ -54,9 +56,9 @@ type Session struct {
 }
 
 // NewSession may be called on any goroutine.
-func (e *Engine) NewSession(client *resources.Client, account *sched.Account) *Session {
+func (e *Engine) NewSession(client *resources.Client, account *sched.Account, compiler *compiler.Session) *Session {
 	return &Session{
-		Engine: e, client: client, account: account, transfers: make(map[*resources.Backing]int),
+		Engine: e, client: client, account: account, compiler: compiler, transfers: make(map[*resources.Backing]int),
 		rate: sched.NewRate(float64(sched.Slice) / float64(e.slice)), kernels: make(map[wire.Handle]*sched.Rate),
 	}
 }

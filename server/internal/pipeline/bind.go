@@ -149,6 +149,9 @@ func (r *runner) applyTexture(index int, b *binding, wanted *wire.Binding) error
 	if is != wanted.Kind {
 		return invalid("%s has a texture for a %v", describe(wanted), is)
 	}
+	if sampling := (gpu.Sampling{Texture: t.Class(), Sampler: b.Sampler}); r.sampled[index] != sampling {
+		r.sampled[index], r.variantReady = sampling, false
+	}
 	r.SetTexture(index, t, b.Sampler)
 	return nil
 }

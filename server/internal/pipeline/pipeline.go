@@ -17,6 +17,7 @@ type Pipeline struct {
 	gpu.Pipeline
 	vertexEnd []int // for each slot, where the last attribute ends in a vertex; 0 if the shader reads none
 	writes    bool
+	variants  variants
 	// Rate is the measured speed of a client's pipeline, in draws and hundreds of vertices.
 	Rate sched.Rate
 }

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"image"
 	"math"
 
@@ -13,6 +14,10 @@ import (
 // runner holds the state of a pass while it is drawn.
 type runner struct {
 	gpu.Pass
+	dev        gpu.Device
+	depth      wire.Handle
+	broken     error // why the pass could not begin again; it is then not open
+	endsTurn   bool  // the last draw makes the driver compile, which the meter has not counted
 	client     *resources.Client
 	target     gpu.Attachments
 	maxStorage int64
@@ -36,6 +41,9 @@ type pipelineState struct {
 	bindings  [wire.MaxSamplers + 2*wire.MaxBlocks]binding
 	indices   binding
 	indexSize int // bytes in an index
+
+	sampled      [wire.MaxSamplers]gpu.Sampling
+	variantReady bool // prepareVariant has passed the pipeline with that sampling
 
 	// bindAll sets these at the first draw after a binding has changed.
 	bound                     bool
@@ -73,19 +81,20 @@ func (p *Pass) Run(dev gpu.Device, meter *sched.Meter, clearRate *sched.Rate, cl
 func (p *Pass) run(dev gpu.Device, meter *sched.Meter, clearRate *sched.Rate, client *resources.Client, target gpu.Attachments) (int64, error) {
 	all := image.Rectangle{Max: target.Size}
 	r := runner{
-		client: client, meter: meter, clearRate: clearRate, maxStorage: dev.Info().MaxStorage, maxSide: int64(dev.Info().MaxSide),
+		dev: dev, depth: p.head.Depth, client: client, meter: meter, clearRate: clearRate, maxStorage: dev.Info().MaxStorage, maxSide: int64(dev.Info().MaxSide),
 		target: target, viewport: all, scissor: all, uniforms: p.uniforms[:0],
 	}
-	if err := r.begin(dev, p.head.Depth, p.head.Resumed != 0); err != nil {
+	if err := r.begin(p.head.Resumed != 0); err != nil {
 		return 0, err
 	}
 	for steps, pipelines := p.steps, p.Pipelines; len(steps) > 0; {
-		if meter.Due() {
+		if r.isDue() {
 			r.End()
 			meter.Pause()
-			if err := r.resume(dev, p.head.Depth); err != nil {
-				return r.calls, err
-			}
+			r.resume()
+		}
+		if r.broken != nil {
+			return r.calls, r.broken
 		}
 		s, err := *record[wire.Step](steps), error(nil)
 		data := steps[stepBytes:][:recordBytes(s, r.pipeline)]
@@ -108,30 +117,45 @@ func (p *Pass) run(dev gpu.Device, meter *sched.Meter, clearRate *sched.Rate, cl
 			r.err = err
 		}
 	}
-	r.End()
-	return r.calls, r.err
+	if r.broken == nil {
+		r.End()
+	}
+	if r.endsTurn && r.isDue() {
+		meter.Pause()
+	}
+	return r.calls, cmp.Or(r.broken, r.err)
 }
 
-func (r *runner) begin(dev gpu.Device, depth wire.Handle, resumed bool) error {
-	if depth != 0 {
-		if err := r.client.Attach(&r.target, depth, resumed); err != nil {
+// isDue reports whether the pass should pause.
+func (r *runner) isDue() bool {
+	if r.endsTurn {
+		r.endsTurn = false
+		return r.meter.Cut()
+	}
+	return r.broken == nil && r.meter.Due()
+}
+
+func (r *runner) begin(resumed bool) error {
+	if r.depth != 0 {
+		if err := r.client.Attach(&r.target, r.depth, resumed); err != nil {
 			return err
 		}
 	}
-	r.Pass = dev.BeginPass(r.target)
+	r.Pass = r.dev.BeginPass(r.target)
 	return nil
 }
 
 // resume restores the pass's state after a pause. Bound resources may have moved, so the next draw looks them up.
-func (r *runner) resume(dev gpu.Device, depth wire.Handle) error {
-	if err := r.begin(dev, depth, true); err != nil {
-		return err
+func (r *runner) resume() {
+	r.broken = r.begin(true)
+	if r.broken != nil {
+		return
 	}
 	r.SetViewport(r.viewport)
 	r.SetScissor(r.scissor)
 	r.SetStencil(r.stencil)
 	if r.pipeline == nil {
-		return nil
+		return
 	}
 	r.Use(&r.pipeline.Pipeline)
 	for i, data := range r.uniforms {
@@ -140,7 +164,6 @@ func (r *runner) resume(dev gpu.Device, depth wire.Handle) error {
 		}
 	}
 	r.invalidateBindings()
-	return nil
 }
 
 func (r *runner) set(s wire.Step, data []byte) error {
@@ -214,6 +237,12 @@ func (r *runner) draw(call *wire.Call, indexed bool) error {
 	}
 	if r.meter.Abandoned() {
 		return nil
+	}
+	if !r.variantReady && r.pipeline.variants.precompile != nil {
+		if err := r.prepareVariant(); err != nil {
+			return err
+		}
+		return r.draw(call, indexed) // The pass may have begun again, with nothing bound.
 	}
 	r.meter.Spend(&r.pipeline.Rate, 1+int64(call.Count)*int64(call.Instances)/100)
 	r.Draw(call, indexed)

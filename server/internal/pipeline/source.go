@@ -22,9 +22,9 @@ func NewSource(definesText, vertexText, fragmentText []byte, limits *protocol.Li
 	if limits.LoopIterations > 0 {
 		vertex, fragment = addLoopChecks(defines, vertex, fragment)
 	}
-	source := &resources.ProgramSource{Vertex: vertex.AssembleVertex(defines.String()), Fragment: fragment.Assemble(defines.String())}
+	source := &resources.ProgramSource{Source: gpu.Source{Vertex: vertex.AssembleVertex(defines.String()), Fragment: fragment.Assemble(defines.String())}}
 	sizesPoints := strings.Contains(source.Vertex, "gl_PointSize")
-	source.Finish = func(shader, _ *gpu.Shader, failure error) error {
+	source.Finish = func(shader *gpu.Shader, failure error) error {
 		glsl.RestoreNames(&shader.Info)
 		shader.SizesPoints = sizesPoints
 		for i, b := range shader.Info.Bindings {

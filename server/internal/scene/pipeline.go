@@ -121,7 +121,7 @@ func (p *pipelineCache) shader(v variant) (*gpu.Shader, error) {
 	if v.mask {
 		head += "#define MASK\n"
 	}
-	s := p.dev.StartShader(head+meshShader, head+materialShader)
+	s := p.dev.StartShader(&gpu.Source{Vertex: head + meshShader, Fragment: head + materialShader})
 	done, err := p.dev.FinishShader(s)
 	for ; !done; done, err = p.dev.FinishShader(s) {
 		time.Sleep(200 * time.Microsecond)

@@ -9,6 +9,7 @@ const (
 	finished jobState = iota
 	paused
 	waiting
+	blocked // both paused and waiting
 	detached
 )
 

@@ -127,7 +127,7 @@ func (q *Queue) pop() {
 // detachFirst gives the first job a queue of its own. The caller holds mu.
 func (q *Queue) detachFirst() {
 	own := q.account.NewQueue()
-	own.jobs = []Job{{Activity: q.jobs[0].Activity, Cooperative: q.jobs[0].Cooperative}}
+	own.jobs = []Job{{Activity: q.jobs[0].Activity, Cooperative: q.jobs[0].Cooperative, Blame: q.jobs[0].Blame}}
 	own.detached, own.coroutine, q.coroutine = true, q.coroutine, nil
 	q.account.detached.Add(1)
 	own.markReady()

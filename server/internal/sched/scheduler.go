@@ -215,6 +215,8 @@ func (s *Scheduler) run(q *Queue, began time.Time) {
 		q.account.paused = q
 	case waiting:
 		q.waiting = !q.woken
+	case blocked:
+		q.account.paused, q.waiting = q, !q.woken
 	case detached:
 		q.detachFirst()
 	}

@@ -74,6 +74,9 @@ func Fuse(terms []wire.Term, reduce *protocol.Reduction, software bool) (*Expres
 	return x, nil
 }
 
+// IsShort reports whether a driver compiles the kernel in a small part of wire.MaxHandOverMillis.
+func (x *Expression) IsShort() bool { return x.Work <= 8 }
+
 // Source returns the kernel.
 func (x *Expression) Source() string {
 	var w strings.Builder

@@ -54,13 +54,10 @@ func NewSource(definesText, kernelText []byte, args []protocol.KernelArg, group 
 	if limits.LoopIterations > 0 && glsl.HasLoops(defines, text) { // the loops that clear shared memory are too short to matter alone
 		cleared = cleared.ForDesktop().WithLoopCheck(defines).SkipPaddingLanes()
 	}
-	source := &resources.ProgramSource{Kernel: cleared.AssembleKernel(head + declarations + defines.String()), Args: args}
-	if probe, shares := text.SharedAsBlocks(); shares {
-		source.Probe = probe.AssembleKernel(head + defines.String())
-	}
-	source.Finish = func(shader, probe *gpu.Shader, failure error) error {
+	source := &resources.ProgramSource{Source: gpu.Source{Kernel: cleared.AssembleKernel(head + declarations + defines.String())}, Args: args}
+	source.Finish = func(shader *gpu.Shader, failure error) error {
 		glsl.RestoreNames(&shader.Info)
-		shader.Info.SharedBytes = sharedBytes(probe)
+		shader.Info.SharedBytes = sharedBytes(nil)
 		if failure == nil {
 			return checkBindings(shader, len(args))
 		}

@@ -1,0 +1,167 @@
+// Package compiler has clients' shaders compiled in workers, so that the GPU's thread only loads the results.
+//
+// A worker links a program and returns its binary. Then it rehearses what the GPU's thread will do with that binary, and
+// the program is refused unless the rehearsal is quick. llvmpipe also compiles in the first draw of each gpu.Variant. If a
+// trial shows that to be slow, a worker draws each variant first, which puts the machine code in Mesa's disk cache.
+//
+// What the workers have found is kept on disk as a verdict, so that a known shader starts no worker.
+package compiler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gpusrv/gpusrv/internal/daemon/worker"
+	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/wire"
+)
+
+// maxHandOver is the longest that one shader may hold the GPU's thread.
+const maxHandOver = wire.MaxHandOverMillis * time.Millisecond
+
+// Limits are the caps on workers.
+type Limits struct {
+	Time        time.Duration // of a processor, for one job
+	Memory      int64         // of one worker
+	TotalMemory int64
+}
+
+// DefaultLimits returns the limits for a system with the given memory.
+func DefaultLimits(system int64) Limits {
+	return Limits{Time: wire.MaxCompileSeconds * time.Second, Memory: wire.MaxWorkerBytes, TotalMemory: system / 4}
+}
+
+// Compiler compiles for one device. Any goroutine may use it.
+type Compiler struct {
+	*worker.Pool[job, outcome]
+	software bool
+	limit    time.Duration
+	verdicts *verdictStore
+	keys     keyLocks
+	log      *slog.Logger
+}
+
+// New returns a compiler for a device that was opened after the cache.
+func New(info gpu.Info, cache Cache, limits Limits, log *slog.Logger) *Compiler {
+	// A worker has no use for a display, nor for the files of NVIDIA's own cache.
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "DISPLAY=") || strings.HasPrefix(entry, "WAYLAND_DISPLAY=")
+	})
+	device := info.Renderer
+	if info.Software {
+		device = "software"
+	}
+	pool := workerKind().NewPool(worker.Options{
+		Args: []string{device, string(cache)}, Env: append(env, "__GL_SHADER_DISK_CACHE=0"), Memory: limits.Memory, TotalMemory: limits.TotalMemory,
+	})
+	verdicts := &verdictStore{cache: cache, driver: fmt.Sprint(info.Renderer, info.Compute.Driver, limits.Memory), log: log}
+	return &Compiler{Pool: pool, software: info.Software, limit: limits.Time, verdicts: verdicts, log: log}
+}
+
+// judge links a source, and rehearses loading it. An error is no verdict.
+func (c *Compiler) judge(ctx context.Context, source gpu.Source) (*verdict, error) {
+	linked, err := c.Run(ctx, &job{Source: source, Step: link}, c.limit)
+	if err != nil {
+		return c.refusalFor(err)
+	}
+	v := &linked.verdict
+	if v.failure() != nil {
+		return v, nil
+	}
+	source.Binary, v.Slow = v.Binary, linked.Took > maxHandOver
+	rehearsal := &job{Source: source, Step: load}
+	switch {
+	case c.software && source.Kernel != "":
+		rehearsal.Step = run
+	case c.software:
+		trial, err := c.rehearse(ctx, &job{Source: source, Step: run}, 2*maxHandOver)
+		if err != nil && !hasCause(err, worker.OutOfTime) {
+			return c.refusalFor(err)
+		}
+		v.SlowVariants = err != nil || trial.Took > maxHandOver
+		if !v.SlowVariants {
+			return v, nil
+		}
+	}
+	slow, err := c.handOver(ctx, rehearsal)
+	if err != nil {
+		return c.refusalFor(err)
+	}
+	v.Slow = v.Slow || slow || v.SlowVariants
+	return v, nil
+}
+
+// judgeVariant has the machine code of one variant put in the driver's cache.
+func (c *Compiler) judgeVariant(ctx context.Context, source *gpu.Source, variant *gpu.Variant) (*verdict, error) {
+	if _, err := c.handOver(ctx, &job{Source: *source, Step: run, Variant: variant}); err != nil {
+		return c.refusalFor(err)
+	}
+	return new(verdict), nil
+}
+
+// handOver runs a rehearsal and, if that is slow, runs it again. The second shows what is left for the GPU's thread now
+// that the driver's cache has been filled.
+func (c *Compiler) handOver(ctx context.Context, rehearsal *job) (slow bool, err error) {
+	first, err := c.rehearse(ctx, rehearsal, c.limit)
+	if err != nil || first.Took <= maxHandOver {
+		return false, err
+	}
+	second, err := c.rehearse(ctx, rehearsal, 4*maxHandOver)
+	if hasCause(err, worker.OutOfTime) {
+		second.Took = max(first.Took, 4*maxHandOver)
+	} else if err != nil {
+		return true, err
+	}
+	err = wire.CheckLimit("milliseconds to load a compiled shader", second.Took.Milliseconds(), wire.MaxHandOverMillis)
+	if refusal, ok := errors.AsType[*protocol.Error](err); ok {
+		refusal.Message += ": other applications would wait that long, because the shader is too large or the cache's disk is full"
+	}
+	return true, err
+}
+
+// rehearse runs a job that loads a binary, whose failure says nothing about the shader.
+func (c *Compiler) rehearse(ctx context.Context, j *job, limit time.Duration) (outcome, error) {
+	result, err := c.Run(ctx, j, limit)
+	if result.Foreign {
+		err = errDriverUpdated()
+	}
+	return result, cmp.Or(err, result.failure())
+}
+
+func hasCause(err error, cause worker.Cause) bool {
+	failure, ok := errors.AsType[*worker.Error](err)
+	return ok && failure.Cause == cause
+}
+
+// refusalFor turns a worker's failure into a verdict if the shader alone has caused it, and else into an error for the
+// client.
+func (c *Compiler) refusalFor(err error) (*verdict, error) {
+	failure, ok := errors.AsType[*worker.Error](err)
+	if !ok {
+		return nil, err
+	}
+	refusal := &protocol.Error{Code: protocol.CodeDevice, Message: "the shader was not compiled, because " + failure.Error()}
+	switch failure.Cause {
+	case worker.Crashed:
+		refusal.Code, refusal.Message = protocol.CodeShader, "the shader crashes the driver's compiler, and may be too large for it: "+failure.Detail
+		return &verdict{Refusal: refusal}, nil
+	case worker.OutOfMemory:
+		refusal.Code, refusal.Limit, refusal.Message = protocol.CodeLimit, "memory to compile a shader", "the shader takes the driver's compiler too much memory: "+failure.Detail
+		return &verdict{Refusal: refusal}, nil
+	case worker.OutOfTime:
+		refusal.Code, refusal.Limit, refusal.Message = protocol.CodeLimit, "time to compile a shader", "the shader takes the driver's compiler too long: "+failure.Detail
+	case worker.Crowded:
+		refusal.Code, refusal.Limit = protocol.CodeLimit, "memory to compile all applications' shaders"
+	case worker.NotStarted:
+		c.log.Error("cannot start a worker", "error", failure.Detail)
+	}
+	return nil, refusal
+}
