@@ -184,7 +184,7 @@ const (
 type Sampler struct {
 	Mag, Min, Mip Filter // the filters for magnification, for minification, and between mip levels
 	WrapU, WrapV  Wrap
-	Anisotropy    uint8   // up to 16, if the device supports it
+	Anisotropy    uint8   // up to 16; a software device ignores it
 	Compare       Compare // for a sampler2DShadow; the zero value is CompareLessEqual
 	_             uint8
 }

@@ -1,6 +1,7 @@
 package targets
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -13,61 +14,101 @@ import (
 	"github.com/gpusrv/gpusrv/internal/test/check"
 )
 
-// novelProgram has 250 statements that no compiler can fold, with constants that are in no
-// driver's cache on disk.
-func novelProgram() client.ProgramOptions {
+// novelProgram repeats a statement that no compiler can fold, with constants that are in no cache.
+func novelProgram(statements int, statement string) client.ProgramOptions {
 	var body strings.Builder
-	for range 250 {
-		fmt.Fprintf(&body, "v = fract(v.yzwx * %.6f + %.6f) + 0.1 * v;\n", 1+rand.Float32(), rand.Float32())
+	for range statements {
+		fmt.Fprintf(&body, statement+"\n", 1+rand.Float32(), rand.Float32())
 	}
 	return work.TriangleProgram("flat in vec2 shade; out vec4 colour; void main() { vec4 v = shade.xyyx;\n" + body.String() + "colour = v; }")
 }
 
-// worstFrame is the longest that a frame takes while other work goes on.
-func worstFrame(frame, other func()) (worst time.Duration) {
+const (
+	fractions = "v = fract(v.yzwx * %.6f + %.6f) + 0.1 * v;"
+	sines     = "v = sin(v.yzwx * %.6f + %.6f) + 0.1 * v;"
+)
+
+// longestGap is the longest that a frame takes while other work goes on.
+func longestGap(frame, other func()) (gap time.Duration) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		other()
 	}()
 	for {
-		worst = max(worst, harness.Timed(frame))
+		gap = max(gap, harness.Timed(frame))
 		select {
 		case <-done:
-			return worst
+			return gap
 		default:
 		}
 	}
 }
 
-// One client draws small frames, each through Finish, while another compiles a large
-// program, and then while that draws with it for the first time.
+// compileAndDraw returns the refusal of a program that passes a limit.
+func compileAndDraw(b *testing.B, c *client.Conn, source client.ProgramOptions) error {
+	program, err := c.NewProgram(source)
+	if err == nil {
+		draw, _ := work.PipelineDraws(b, c, program, work.Scattered(1), nil)
+		draw()
+		err = c.Finish()
+	}
+	if err != nil && !errors.Is(err, client.ErrLimit) && !errors.Is(err, client.ErrShader) {
+		b.Error(err)
+	}
+	return err
+}
+
+// A neighbour draws small frames, each through Finish, while an app compiles a new program and draws with it. The target for
+// the longest gap is 250 ms on llvmpipe, and two refreshes on a GPU. "slowest" doubles a program until it is refused, and
+// reports the longest gap of all.
 func BenchmarkCompileStall(b *testing.B) {
-	connect := serve(b)
-	bystander, compiler := connect(), connect()
-	draw, _ := work.PipelineDraws(b, bystander, check.Must(bystander.NewProgram(work.TriangleProgram(work.ShadedFragment))), work.Scattered(100), nil)
-	finish := harness.Finisher(b, bystander)
-	frame := func() { draw(); finish() }
-	var program *client.Program
-	var compiling time.Duration
-	t := race(b, 5,
-		func() time.Duration {
-			source := novelProgram()
-			return worstFrame(frame, func() { compiling = harness.Timed(func() { program = check.Must(compiler.NewProgram(source)) }) })
-		},
-		func() time.Duration {
-			first, _ := work.PipelineDraws(b, compiler, program, work.Scattered(1), nil)
-			check.OK(b, compiler.Finish())
-			var err error
-			defer func() { check.OK(b, err) }()
-			return worstFrame(frame, func() { first(); err = compiler.Finish() })
-		},
-		func() time.Duration { return worstFrame(frame, func() { time.Sleep(compiling) }) },
-		func() time.Duration { return compiling })
-	b.ReportMetric(t[0]/1000, "worst-ms(compile)")
-	b.ReportMetric(t[1]/1000, "worst-ms(first-draw)")
-	b.ReportMetric(t[2]/1000, "worst-ms(alone)")
-	b.ReportMetric(t[3]/1000, "NewProgram-ms")
+	oneRun := func(source client.ProgramOptions) func(int) (client.ProgramOptions, bool) {
+		return func(run int) (client.ProgramOptions, bool) { return source, run == 0 }
+	}
+	for _, c := range []struct {
+		name   string
+		source func(run int) (client.ProgramOptions, bool)
+	}{
+		{"ordinary", oneRun(novelProgram(5, fractions))},
+		{"100 sines", oneRun(novelProgram(100, sines))},
+		{"500 sines", oneRun(novelProgram(500, sines))},
+		{"array of 100000", oneRun(novelProgram(1, "float a[100000]; for (int i = 0; i < int(v.x * 9.0); i++) a[i] = v.y * %.6f + float(i); v.x = a[int(v.y + %.6f)];"))},
+		{"slowest", func(run int) (client.ProgramOptions, bool) { return novelProgram(1000<<run, sines), true }},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			connect := serve(b)
+			neighbour, app := connect(), connect()
+			draw, _ := work.PipelineDraws(b, neighbour, check.Must(neighbour.NewProgram(work.TriangleProgram(work.ShadedFragment))), work.Scattered(100), nil)
+			finish := harness.Finisher(b, neighbour)
+			frame := func() { draw(); finish() }
+			frame()
+			check.Must(neighbour.GC()) // The app's worker must start too.
+			alone := longestGap(frame, func() { time.Sleep(2 * time.Second) })
+
+			var gap, waited time.Duration
+			var refusal error
+			for run := 0; refusal == nil; run++ {
+				source, more := c.source(run)
+				if !more {
+					break
+				}
+				var took time.Duration
+				gap = max(gap, longestGap(frame, func() { took = harness.Timed(func() { refusal = compileAndDraw(b, app, source) }) }))
+				if refusal != nil {
+					b.Logf("%d bytes are refused after %v: %v", len(source.Fragment), took.Round(time.Millisecond), refusal)
+				} else {
+					waited = took
+				}
+			}
+			target := time.Duration(scaled(app, 250_000, 2*16_667)) * time.Microsecond
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(gap.Seconds()*1e3, "gap-ms")
+			b.ReportMetric(alone.Seconds()*1e3, "gap-ms(alone)")
+			b.ReportMetric(gap.Seconds()/target.Seconds(), "gap/target")
+			b.ReportMetric(waited.Seconds(), "app-waits-s")
+		})
+	}
 }
 
 func BenchmarkCompileEight(b *testing.B) {
@@ -77,7 +118,7 @@ func BenchmarkCompileEight(b *testing.B) {
 			for range 8 / size {
 				sources := make([]client.ProgramOptions, size)
 				for i := range sources {
-					sources[i] = novelProgram()
+					sources[i] = novelProgram(250, fractions)
 				}
 				took += harness.Timed(func() {
 					programs, errs := c.NewPrograms(sources)

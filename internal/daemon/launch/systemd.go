@@ -44,6 +44,7 @@ func (s *server) runAsService(ctx context.Context) error {
 	cmd := exec.Command("systemd-run", "--user", "--quiet", "--collect", "--service-type=notify", "--slice=session.slice",
 		"--unit=gpusrv-"+strings.ToLower(rand.Text()[:8]), "--description=Shared GPU server", "--working-directory=/",
 		"--property=EnvironmentFile="+envFile, "--property=StandardOutput=append:"+LogPath(s.socket), "--property=StandardError=inherit",
+		"--property=OOMPolicy=continue", // When memory runs out the kernel ends a worker first, and the server carries on.
 		"--", s.argv[0])
 	for _, arg := range s.argv[1:] {
 		cmd.Args = append(cmd.Args, strings.ReplaceAll(arg, "$", "$$")) // The manager expands variables.

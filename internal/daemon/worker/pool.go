@@ -13,7 +13,7 @@ import (
 
 const (
 	// idleAfter is how long a worker waits for another job. Starting one again takes about a tenth of a second.
-	idleAfter = 2 * time.Second
+	idleAfter = time.Second
 	// reusableGrowth is the most that a worker may have grown, and get another job. Native heaps rarely shrink.
 	reusableGrowth = 64 << 20
 	// startTime is the processor time in which a worker must be ready.

@@ -158,7 +158,8 @@ func (d *device) setUp(software bool) error {
 		compilerThreads.Unlock()
 	}
 	d.queryLimits(extensions)
-	d.anisotropic = slices.Contains(extensions, "GL_EXT_texture_filter_anisotropic")
+	// llvmpipe's filter visits every texel under a pixel, which takes minutes near a horizon, and crashes in a vertex shader.
+	d.anisotropic = slices.Contains(extensions, "GL_EXT_texture_filter_anisotropic") && !d.info.Software
 	gl.Enable(gl.TEXTURE_CUBE_MAP_SEAMLESS)
 	gl.PixelStorei(gl.UNPACK_ALIGNMENT, 1)
 	gl.PixelStorei(gl.PACK_ALIGNMENT, 1)

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/daemon/worker"
 	"github.com/gpusrv/gpusrv/internal/tools/cli"
 )
 
@@ -57,6 +58,7 @@ func Examine(ctx context.Context, o Options) Report {
 	if usable {
 		server, serving = o.checkServer(ctx)
 	}
+	server = append(server, o.checkWorkers(ctx, worker.KernelSupport(), serving)...)
 	probes.Wait()
 
 	// A running server has a driver and needs no starting, so these checks then only warn.

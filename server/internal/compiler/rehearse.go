@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"image"
+	"math/rand/v2"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -58,13 +59,15 @@ func drawNothing(dev gpu.Device, shader *gpu.Shader, v *gpu.Variant) error {
 }
 
 // trialVariant is about the slowest to compile: it uses all of a shader's inputs and outputs, and the costliest sampling.
+// Its stencil masks and offsets are random, so that the driver's cache does not make it look quick.
 func trialVariant(shader *gpu.Shader) *gpu.Variant {
 	over := protocol.Equation{Src: protocol.FactorOne, Dst: protocol.FactorOneMinusSrcAlpha}
 	v := &gpu.Variant{Images: gpu.Images{Depth: true}, SizesPoints: true, State: protocol.PipelineOptions{
-		Vertices: []protocol.VertexLayout{{Stride: 16}}, DepthTest: protocol.CompareLess, DepthWrite: true, Blend: &protocol.BlendState{Color: over, Alpha: over},
+		Vertices: []protocol.VertexLayout{{Stride: wire.MaxStride}}, DepthTest: protocol.CompareLess, DepthWrite: true, Blend: &protocol.BlendState{Color: over, Alpha: over},
+		Stencil: &protocol.Stencil{Front: protocol.StencilFace{Test: protocol.CompareLess, Pass: protocol.StencilInvert}, Ignored: uint8(rand.Int()), Kept: uint8(rand.Int())},
 	}}
 	for i, input := range shader.Info.Attributes {
-		column := gpu.Column{Location: shader.Locations[i], Count: 4}
+		column := gpu.Column{Location: shader.Locations[i], Offset: 4 * rand.IntN(wire.MaxStride/4-4), Count: 4}
 		if input.Scalar != wire.Float {
 			column.Type, column.Integer = protocol.Uint32, true
 		}

@@ -40,9 +40,9 @@ type Request struct {
 // Build returns a finished shader, or nil if the request's Found says that none is needed. The job waits as in
 // sched.Scheduler.Wait.
 func (s *Session) Build(ctx context.Context, r Request) (*gpu.Shader, error) {
-	shader, v, err := s.build(ctx, r, false)
+	shader, v, err := s.build(ctx, r, nil)
 	if errors.Is(err, gpu.ErrForeignBinary) { // The verdict is older than the driver.
-		shader, v, err = s.build(ctx, r, true)
+		shader, v, err = s.build(ctx, r, v)
 	}
 	if errors.Is(err, gpu.ErrForeignBinary) { // The workers have a newer driver than the server.
 		err = errDriverUpdated()
@@ -57,8 +57,8 @@ func (s *Session) Build(ctx context.Context, r Request) (*gpu.Shader, error) {
 	return shader, err
 }
 
-func (s *Session) build(ctx context.Context, r Request, rejudge bool) (shader *gpu.Shader, v *verdict, err error) {
-	s.scheduler.WaitFor(func() { v, err = s.verdictOn(ctx, r, rejudge) })
+func (s *Session) build(ctx context.Context, r Request, outdated *verdict) (shader *gpu.Shader, v *verdict, err error) {
+	s.scheduler.WaitFor(func() { v, err = s.verdictOn(ctx, r, outdated) })
 	if err == nil {
 		err = cmp.Or(context.Cause(ctx), v.failure())
 	}
@@ -109,13 +109,20 @@ func (s *Session) Precompile(ctx context.Context, source *gpu.Source, variant *g
 	return err
 }
 
-func (s *Session) verdictOn(ctx context.Context, r Request, rejudge bool) (*verdict, error) {
-	judge := func() (*verdict, error) { return s.compiler.judge(ctx, r.Source) }
+// verdictOn replaces an outdated verdict, if there is one. What that found slow is quick only for having been cached.
+func (s *Session) verdictOn(ctx context.Context, r Request, outdated *verdict) (*verdict, error) {
+	judge := func() (*verdict, error) {
+		v, err := s.compiler.judge(ctx, r.Source)
+		if v != nil && outdated != nil {
+			v.Slow = v.Slow || outdated.Slow
+		}
+		return v, err
+	}
 	if r.Private {
 		return s.inTurn(ctx, judge)
 	}
 	key := s.compiler.verdicts.key(&r.Source, nil)
-	if rejudge {
+	if outdated != nil {
 		s.compiler.verdicts.forget(key)
 	}
 	return s.recall(ctx, key, judge)

@@ -91,7 +91,8 @@ func (w shaderWorker) do(j *job, _ []int) (result outcome, last bool) {
 	}
 	w.dev.FreeShader(shader)
 	// The server relies on the driver's cache for whatever was slow, and only closing the device is sure to write that.
-	last = errors.Is(w.dev.Err(), gpu.ErrLost) || j.Step != link && result.Took > maxHandOver
+	// It must find a quick variant too: compiling one changes Mesa's copy of the shader, and so the keys of all later ones.
+	last = errors.Is(w.dev.Err(), gpu.ErrLost) || j.Variant != nil || j.Step != link && result.Took > maxHandOver
 	if last {
 		w.dev.Close()
 	}

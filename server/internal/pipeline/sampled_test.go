@@ -154,3 +154,17 @@ func TestLayersMustMatch(t *testing.T) {
 	_, err = c.NewDepthBuffer(image.Point{}, client.DepthBufferOptions{})
 	check.Is(t, err, client.ErrInvalid)
 }
+
+// On llvmpipe, the anisotropic filter would crash the vertex shader, and never finish the horizon.
+func TestAnisotropyIsSafeInEachStage(t *testing.T) {
+	c := gpusrvtest.Connect(t)
+	pipeline := check.PipelineOf(t, c, `uniform sampler2D picture; out vec2 uv;
+		void main() { uv = vec2(gl_VertexID % 2, gl_VertexID / 2) * 2.0; gl_Position = vec4(uv * 2.0 - 1.0, texture(picture, vec2(0.0)).g, 1.0); }`,
+		"uniform sampler2D picture; in vec2 uv; out vec4 colour; void main() { colour = texture(picture, 100.0 * uv / (uv.y - 0.2)); }", client.PipelineOptions{})
+	picture := check.TextureOf(t, c, check.Filled(256, 256, check.Red), client.TextureOptions{Mipmaps: true})
+	check.Shows(t, check.Rendered(t, c, 256, 256, func(p *client.Pass) {
+		p.SetPipeline(pipeline)
+		p.SetTexture("picture", picture, client.Sampler{Anisotropy: 16, WrapU: client.WrapMirror, WrapV: client.WrapRepeat})
+		p.Draw(check.ThreeVertices)
+	}), check.Filled(256, 256, check.Red), 1)
+}

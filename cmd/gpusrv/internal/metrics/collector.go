@@ -81,6 +81,12 @@ func (s series) memory(stats *protocol.Stats) {
 			s.with(prometheus.Labels{"kind": row.Kind, "place": place}).gauge("memory_bytes", "Memory by kind and place.", bytes)
 		}
 	}
+	var workerBytes int64
+	for _, w := range stats.Workers {
+		workerBytes += w.MemoryBytes
+	}
+	s.gauge("workers", "The server's child processes.", int64(len(stats.Workers)))
+	s.gauge("worker_bytes", "Their proportional set size, which is in no other figure.", workerBytes)
 	if d := stats.Driver; d != nil {
 		s := s.with(prometheus.Labels{"source": d.Source})
 		s.gauge("driver_bytes", "The driver's or the kernel's figure for memory in use.", d.Bytes)
@@ -103,6 +109,7 @@ func (s series) work(n protocol.Counters) {
 	s.counter("spills", "Contents moved to host memory.", n.Spills)
 	s.counter("restores", "Contents brought back to the device.", n.Restores)
 	s.counter("compilations", "Apps' programs compiled.", n.Compilations)
+	s.counter("worker_starts", "Workers started.", n.WorkerStarts)
 	s.counter("dispatches", "Kernels dispatched.", n.Dispatches)
 	s.counter("draw_calls", "Draw calls made.", n.DrawCalls)
 	s.counter("frames", "Frames shown in windows.", n.Frames)

@@ -22,6 +22,9 @@ func (s *Snapshot) Page() report.Page {
 		},
 		Sections: []report.Section{s.appSection(), s.placeSection(), s.historySection(), s.driverSection()},
 	}
+	if s.Counters.WorkerStarts > 0 {
+		page.Sections = append(page.Sections, report.Section{Title: "Workers", Paragraphs: []string{workersLine(s.Stats)}})
+	}
 	for _, app := range s.largestFirst() {
 		if list := app.Resources; list != nil {
 			page.Sections = append(page.Sections, report.Section{

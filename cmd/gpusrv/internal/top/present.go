@@ -35,6 +35,9 @@ func (s *Snapshot) WriteText(w io.Writer) error {
 
 func (s *Snapshot) overview(width int) string {
 	text := fmt.Sprintf("%s\n%s\n%s\n%s\n", cli.Printable(s.Renderer), savingLine(s.Totals), totalsLine(s.Totals), driverLine(s.Driver))
+	if s.Counters.WorkerStarts > 0 {
+		text += workersLine(s.Stats) + "\n"
+	}
 	if len(s.Clients) > 0 {
 		text += paragraph(s.appTable(width))
 	}

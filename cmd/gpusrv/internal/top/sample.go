@@ -97,6 +97,19 @@ func driverLine(d *protocol.DriverStats) string {
 	return fmt.Sprintf("driver  %s (%s)  ours %s  unaccounted %s", size(d.Bytes), driverScope(d), size(d.AccountedBytes), size(d.UnaccountedBytes))
 }
 
+// workersLine sums the server's child processes, whose memory is in no other figure.
+func workersLine(s protocol.Stats) string {
+	var busy int
+	var bytes int64
+	for _, w := range s.Workers {
+		bytes += w.MemoryBytes
+		if w.Busy {
+			busy++
+		}
+	}
+	return fmt.Sprintf("workers %d running (%d busy)  memory %s  started so far %d", len(s.Workers), busy, size(bytes), s.Counters.WorkerStarts)
+}
+
 // driverScope says what the driver's figure covers.
 func driverScope(d *protocol.DriverStats) string {
 	return cmp.Or(map[string]string{"drm-fdinfo": "this server", "gl-memory-info": "whole GPU", "process": "process RSS"}[d.Source], cli.Printable(d.Source))

@@ -65,6 +65,9 @@ func (m *model) header() []string {
 		totalsLine(t),
 		driverLine(m.stats.Driver),
 	}
+	if len(m.stats.Workers) > 0 {
+		lines = append(lines, workersLine(m.stats))
+	}
 	var gap []string
 	if m.height >= 28 || m.opened != nil && m.height >= 16 {
 		gap = []string{""}
