@@ -114,7 +114,7 @@ const (
 const (
 	MaxWorkers          = 16      // jobs that run at once
 	MaxWorkerBytes      = 1 << 30 // resident in one worker
-	MaxCompileSeconds   = 120     // to link a program, or to compile it for one state
+	MaxCompileSeconds   = 240     // to link a program, or to compile it for one state
 	MaxBinaryBytes      = 8 << 20 // of a linked program, in the driver's format
 	MaxHandOverMillis   = 120     // of the GPU's thread, to load what a worker has compiled
 	MaxShaderCacheBytes = 256 << 20

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/gpu"
@@ -82,8 +83,8 @@ func randomSampler(r *rand.Rand) client.Sampler {
 	}
 }
 
-// drawVariants draws with seeded random states, textures and targets.
-func drawVariants(t *testing.T, c *client.Conn, program *client.Program) {
+// drawVariants draws with seeded random states, textures and targets, and asks for the program again for each draw.
+func drawVariants(t *testing.T, c *client.Conn) {
 	r := check.Seeded(1)
 	target := func(size image.Point, format client.Format, mipmaps bool) *client.Texture {
 		tex := check.Must(c.NewTarget(size, client.TargetOptions{Format: format, Mipmaps: mipmaps}))
@@ -98,7 +99,9 @@ func drawVariants(t *testing.T, c *client.Conn, program *client.Program) {
 	win := check.OpenWindow(t, c, client.WindowOptions{})
 	for range 8 {
 		state := randomState(r)
-		pipeline := check.Must(c.NewPipeline(program, state))
+		pipelines := [...]*client.Pipeline{
+			check.PipelineOf(t, c, everyInput.Vertex, everyInput.Fragment, state), check.PipelineOf(t, c, everyInput.Vertex, everyInput.Fragment, state),
+		}
 		face, layer := texture(pick(r, image.Pt(8, 8), image.Pt(9, 9))), texture(size())
 		sky, layers := check.Must(c.NewTextureCube([6]*client.Texture(slices.Repeat([]*client.Texture{face}, 6)))), check.Must(c.NewTextureArray(slices.Repeat([]*client.Texture{layer}, 1+r.IntN(3))))
 		shadow := check.Must(c.NewDepthBuffer(size(), client.DepthBufferOptions{}))
@@ -108,17 +111,17 @@ func drawVariants(t *testing.T, c *client.Conn, program *client.Program) {
 			canvas = check.NextFrame(t, win).Canvas
 		}
 		canvas.Render(client.PassOptions{Samples: pick(r, 0, 4)}, func(p *client.Pass) {
-			p.SetPipeline(pipeline)
-			for slot := range state.Vertices {
-				p.SetVertices(slot, client.BufferRange{Buffer: buffer, Offset: 64 * slot})
-			}
-			p.SetBuffer("Block", buffer.All())
-			p.SetTexture("sky", sky, randomSampler(r))
-			p.SetTexture("layers", layers, randomSampler(r))
-			p.SetTexture("shadow", shadow, randomSampler(r))
-			for _, picture := range pictures {
-				p.SetTexture("picture", picture, randomSampler(r))
-				p.SetTexture("heights", picture, randomSampler(r))
+			for i, pipeline := range pipelines {
+				p.SetPipeline(pipeline)
+				for slot := range state.Vertices {
+					p.SetVertices(slot, client.BufferRange{Buffer: buffer, Offset: 64 * slot})
+				}
+				p.SetBuffer("Block", buffer.All())
+				p.SetTexture("sky", sky, randomSampler(r))
+				p.SetTexture("layers", layers, randomSampler(r))
+				p.SetTexture("shadow", shadow, randomSampler(r))
+				p.SetTexture("picture", pictures[i], randomSampler(r))
+				p.SetTexture("heights", pictures[i], randomSampler(r))
 				p.Draw(check.ThreeVertices)
 			}
 		})
@@ -126,7 +129,6 @@ func drawVariants(t *testing.T, c *client.Conn, program *client.Program) {
 			check.OK(t, win.Present())
 		}
 		check.OK(t, c.Finish())
-		pipeline.Release()
 		sky.Release()
 		layers.Release()
 		shadow.Release()
@@ -134,13 +136,14 @@ func drawVariants(t *testing.T, c *client.Conn, program *client.Program) {
 }
 
 // Mesa names each entry of its cache by the shader and the state. So if a server that compiles by itself makes every entry
-// that workers have made, it would have found theirs.
+// that workers have made, it would have found theirs. That server has a copy of the program for each draw, since compiling
+// changes the names of a copy's later variants.
 func TestWorkersCompileTheVariantsThatTheServerDraws(t *testing.T) {
 	c := servertest.NewServer(t, withAllSlow()).Connect(t, client.Options{})
-	program := check.ProgramOf(t, c, everyInput)
+	check.ProgramOf(t, c, everyInput)
 	check.Must(c.GC()) // which ends the workers, so that they add nothing more
 	before := machineCode()
-	drawVariants(t, c, program)
+	drawVariants(t, c)
 	check.Must(c.GC())
 	made := machineCode()
 	maps.DeleteFunc(made, func(name string, _ bool) bool { return before[name] })
@@ -151,12 +154,12 @@ func TestWorkersCompileTheVariantsThatTheServerDraws(t *testing.T) {
 		check.OK(t, os.Remove(name))
 	}
 
-	alone := servertest.NewServer(t, server.Options{Device: "software"}).Connect(t, client.Options{})
-	drawVariants(t, alone, check.ProgramOf(t, alone, everyInput))
-	stats := check.Stats(t, alone, func(client.Stats) bool { // Mesa writes in the background
-		now := machineCode()
+	alone := servertest.NewServer(t, server.Options{Device: "software", NoDedup: true}).Connect(t, client.Options{})
+	drawVariants(t, alone)
+	for deadline := time.Now().Add(20 * time.Second); len(made) > 0 && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		now := machineCode() // Mesa writes in the background.
 		maps.DeleteFunc(made, func(name string, _ bool) bool { return now[name] })
-		return len(made) == 0
-	})
-	check.Equal(t, "workers that the second server has started", stats.Counters.WorkerStarts, 0)
+	}
+	check.Equal(t, "entries that only workers have made", len(made), 0)
+	check.Equal(t, "workers that the second server has started", workerStarts(alone), 0)
 }
