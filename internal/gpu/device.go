@@ -8,6 +8,7 @@ package gpu
 
 import (
 	"errors"
+	"fmt"
 	"image"
 	"math/bits"
 	"time"
@@ -17,6 +18,10 @@ import (
 
 // ErrLost means that the device was reset, and all of its contents are gone.
 var ErrLost = errors.New("the GPU was reset and the GL context is lost")
+
+// ErrPurged is the ErrLost of a driver that has discarded video memory, as it may on a suspend or a change of
+// console. No client's work has caused it.
+var ErrPurged = fmt.Errorf("%w: the driver has purged video memory", ErrLost)
 
 // ErrOutOfMemory means that one allocation failed. The device is still usable.
 var ErrOutOfMemory = errors.New("the GPU is out of memory")
@@ -91,6 +96,8 @@ type Info struct {
 	Software bool  // the device is the CPU
 	MaxSide  int   // of a texture
 	Memory   int64 // bytes of dedicated memory, or 0 if the driver does not say
+	// SharedMemory is the bytes of the system's memory that an integrated GPU can use besides, or 0.
+	SharedMemory int64
 
 	MaxSamples int             // for each pixel
 	MaxStorage int64           // bytes in a storage block

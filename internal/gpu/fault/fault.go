@@ -45,6 +45,13 @@ func (i *Injector) Opened() int { return int(i.opened.Load()) }
 // at its next job.
 func (i *Injector) Lose() { i.current.Load().lost.Store(true) }
 
+// Purge is Lose for a driver that has discarded video memory: the device reports gpu.ErrPurged.
+func (i *Injector) Purge() {
+	d := i.current.Load()
+	d.purged.Store(true)
+	d.lost.Store(true)
+}
+
 // HangNextUpload makes the next upload of pixels block until Release.
 func (i *Injector) HangNextUpload() { i.current.Load().uploadHangs.Store(true) }
 
@@ -71,6 +78,7 @@ type device struct {
 	gpu.Device
 	injector    *Injector
 	lost        atomic.Bool
+	purged      atomic.Bool
 	uploadHangs atomic.Bool
 	clearHangs  atomic.Bool
 	sources     map[*gpu.Shader]string
@@ -81,6 +89,9 @@ type device struct {
 }
 
 func (d *device) Err() error {
+	if d.purged.Load() {
+		return gpu.ErrPurged
+	}
 	if d.lost.Load() {
 		return gpu.ErrLost
 	}

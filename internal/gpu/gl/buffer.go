@@ -41,6 +41,7 @@ func (d *device) WriteBuffer(dst gpu.Range, data []byte) {
 }
 
 func (d *device) ReadBuffer(src gpu.Range, data []byte) {
+	d.hasRead = true
 	d.pass.batch.run()
 	gl.BindBuffer(gl.COPY_READ_BUFFER, uint32(src.Buffer))
 	gl.GetBufferSubData(gl.COPY_READ_BUFFER, src.Offset, len(data), unsafe.Pointer(&data[0]))

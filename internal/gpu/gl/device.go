@@ -36,13 +36,14 @@ type device struct {
 	parallel     bool // the driver compiles in the background
 	dispatches   int  // since the last fence
 	needsBarrier bool // a draw or a copy has used a buffer since the last barrier
+	hasRead      bool // video memory has been read back since Err last asked about a reset
 	anisotropic  bool
 	bound        boundState
 	scenes       scenes
 	dummy        dummyDraw
 	screens      map[gpu.Screen]*screen
 	lastScreen   gpu.Screen
-	lost         bool
+	lost         error // gpu.ErrLost or gpu.ErrPurged, once either has happened
 }
 
 // Open makes a headless context current on the calling goroutine, which must be
@@ -141,14 +142,8 @@ func (d *device) setUp(software bool) error {
 	if !slices.Contains(extensions, "GL_ARB_buffer_storage") {
 		return fmt.Errorf("%s lacks GL_ARB_buffer_storage", renderer)
 	}
-	if slices.Contains(extensions, "GL_NVX_gpu_memory_info") && !d.info.Software {
-		const dedicatedKiB = 0x9047 // GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX
-		d.info.Memory = int64(getInteger(dedicatedKiB)) << 10
-	} else if slices.Contains(extensions, "GL_ATI_meminfo") && !d.info.Software {
-		const freeKiB = 0x87fc // TEXTURE_FREE_MEMORY_ATI: four numbers, of which the first is the total
-		var free [4]int32
-		gl.GetIntegerv(freeKiB, &free[0])
-		d.info.Memory = int64(free[0]) << 10
+	if !d.info.Software {
+		d.info.Memory, d.info.SharedMemory = queryMemory(renderer, extensions)
 	}
 	d.parallel = slices.Contains(extensions, "GL_ARB_parallel_shader_compile")
 	if d.parallel {
@@ -197,17 +192,35 @@ func (d *device) Wait(fence gpu.Fence, timeout time.Duration) bool {
 	}
 	gl.DeleteSync(uintptr(fence))
 	// A reset passes every fence, and before GL 4.5 it need not set an error.
-	d.lost = d.lost || gl.GetGraphicsResetStatusARB() != gl.NO_ERROR
+	d.checkReset()
 	return true
+}
+
+// checkReset asks whether the context is lost. A purge need not set an error, so this must come between
+// any use of video memory and showing or returning the result.
+func (d *device) checkReset() {
+	const purged = 0x92bb // PURGED_CONTEXT_RESET_NV
+	if d.lost != nil {
+		return
+	}
+	if status := gl.GetGraphicsResetStatusARB(); status == purged {
+		d.lost = gpu.ErrPurged
+	} else if status != gl.NO_ERROR {
+		d.lost = gpu.ErrLost
+	}
 }
 
 func (d *device) Err() error {
 	code := gl.GetError()
-	if code != gl.NO_ERROR && (code == gl.CONTEXT_LOST || gl.GetGraphicsResetStatusARB() != gl.NO_ERROR) {
-		d.lost = true
+	if code != gl.NO_ERROR || d.hasRead {
+		d.hasRead = false
+		d.checkReset()
 	}
-	if d.lost {
-		return gpu.ErrLost
+	if code == gl.CONTEXT_LOST && d.lost == nil {
+		d.lost = gpu.ErrLost
+	}
+	if d.lost != nil {
+		return d.lost
 	}
 	if code == gl.NO_ERROR {
 		return nil

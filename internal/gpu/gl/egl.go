@@ -85,9 +85,17 @@ func newContext(display C.EGLDisplay, visual uint32) (*eglContext, error) {
 		C.EGL_CONTEXT_OPENGL_PROFILE_MASK, C.EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
 		C.EGL_CONTEXT_OPENGL_ROBUST_ACCESS, C.EGL_TRUE,
 		C.EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, C.EGL_LOSE_CONTEXT_ON_RESET,
-		C.EGL_NONE,
 	}
-	c := &eglContext{display: display, config: config, context: C.eglCreateContext(display, config, nil, &attributes[0])}
+	create := func(more ...C.EGLint) C.EGLContext {
+		return C.eglCreateContext(display, config, nil, &slices.Concat(attributes, more, []C.EGLint{C.EGL_NONE})[0])
+	}
+	c := &eglContext{display: display, config: config}
+	if slices.Contains(strings.Fields(C.GoString(C.eglQueryString(display, C.EGL_EXTENSIONS))), "EGL_NV_robustness_video_memory_purge") {
+		c.context = create(C.EGL_GENERATE_RESET_ON_VIDEO_MEMORY_PURGE_NV, C.EGL_TRUE)
+	}
+	if c.context == nil { // a context without the notice is better than none
+		c.context = create()
+	}
 	if c.context == nil {
 		return nil, eglError("creating a robust OpenGL 4.3 core context")
 	}

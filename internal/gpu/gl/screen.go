@@ -72,6 +72,10 @@ func (d *device) Show(dst gpu.Screen, size image.Point, src *gpu.Texture, rest [
 	}
 	w, h, top := int32(min(src.Size.X, size.X)), int32(min(src.Size.Y, size.Y)), int32(size.Y)
 	gl.BlitFramebuffer(0, 0, w, h, 0, top, w, top-h, gl.COLOR_BUFFER_BIT, gl.NEAREST) // a window's row 0 is its bottom
+	d.checkReset()
+	if d.lost != nil {
+		return d.lost
+	}
 	if C.eglSwapBuffers(c.display, c.current) == C.EGL_FALSE {
 		return eglError("showing a frame")
 	}

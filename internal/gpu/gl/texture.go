@@ -173,6 +173,7 @@ func pack(dst, src []byte, row, stride int) {
 }
 
 func (d *device) Read(src gpu.Surface, r image.Rectangle, pix []byte, stride int) {
+	d.hasRead = true
 	d.pass.batch.run()
 	defer d.pass.rebind()
 	d.bindTarget(src)

@@ -2,6 +2,8 @@ package measure
 
 import (
 	"errors"
+	"iter"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
 )
 
 // Available returns the bytes that this process and its children can still take
@@ -29,48 +32,97 @@ func available(root string) (int64, error) {
 		return 0, errors.New("/proc/meminfo does not give MemAvailable")
 	}
 	free := int64(*info.MemAvailableBytes)
-	self, err := fs.Self()
-	if err != nil {
-		return 0, err
-	}
-	groups, _ := self.Cgroups() // A kernel may have no control groups.
-	for _, g := range groups {
-		h := hierarchy{"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"}
-		if slices.Contains(g.Controllers, "memory") {
-			h = hierarchy{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"}
-		} else if g.HierarchyID != 0 {
-			continue
-		}
-		// Every ancestor's limit applies, and in a container only the top may be visible.
-		for path := filepath.Clean("/" + g.Path); ; path = filepath.Dir(path) {
-			if room, limited := h.room(filepath.Join(root, h.mount, path)); limited {
-				free = min(free, room)
-			}
-			if path == "/" {
-				break
-			}
+	for h, dir := range controlGroups(root) {
+		if room, ok := h.room(dir); ok {
+			free = min(free, room)
 		}
 	}
 	return free, nil
 }
 
-// hierarchy names the files of one version of control groups.
-type hierarchy struct {
-	mount, limit, usage string
-	reclaimable         string // a key in memory.stat
+// Total returns the system's memory, or the lowest limit of the process's control groups if that is less.
+func Total() (int64, error) {
+	var system unix.Sysinfo_t
+	if err := unix.Sysinfo(&system); err != nil {
+		return 0, os.NewSyscallError("sysinfo", err)
+	}
+	return limited("/", int64(system.Totalram)*int64(system.Unit)), nil
 }
 
-func (h hierarchy) room(dir string) (bytes int64, limited bool) {
-	read := func(name string) string {
-		text, _ := os.ReadFile(filepath.Join(dir, name)) // a missing file sets no limit
-		return strings.TrimSpace(string(text))
+func limited(root string, bytes int64) int64 {
+	for h, dir := range controlGroups(root) {
+		if limit, ok := h.limit(dir); ok {
+			bytes = min(bytes, limit)
+		}
 	}
-	limit, err := strconv.ParseInt(read(h.limit), 10, 64)
+	return bytes
+}
+
+// controlGroups yields the folders of the process's memory groups and their ancestors. Every ancestor's limit
+// applies, and in a container only the top may be visible.
+func controlGroups(root string) iter.Seq2[hierarchy, string] {
+	return func(yield func(hierarchy, string) bool) {
+		for _, g := range ownGroups(root) {
+			h := hierarchy{"sys/fs/cgroup", []string{"memory.max", "memory.high"}, "memory.current", "inactive_file"}
+			if slices.Contains(g.Controllers, "memory") {
+				h = hierarchy{"sys/fs/cgroup/memory", []string{"memory.limit_in_bytes"}, "memory.usage_in_bytes", "total_inactive_file"}
+			} else if g.HierarchyID != 0 {
+				continue
+			}
+			for path, top := filepath.Clean("/"+g.Path), false; !top; path, top = filepath.Dir(path), path == "/" {
+				if !yield(h, filepath.Join(root, h.mount, path)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// ownGroups returns none if the system has no /proc, or no control groups.
+func ownGroups(root string) []procfs.Cgroup {
+	fs, err := procfs.NewFS(filepath.Join(root, "proc"))
 	if err != nil {
+		return nil
+	}
+	self, err := fs.Self()
+	if err != nil {
+		return nil
+	}
+	groups, _ := self.Cgroups()
+	return groups
+}
+
+// hierarchy names the files of one version of control groups.
+type hierarchy struct {
+	mount       string
+	limits      []string
+	usage       string
+	reclaimable string // a key in memory.stat
+}
+
+func readSetting(dir, name string) string {
+	text, _ := os.ReadFile(filepath.Join(dir, name)) // a missing file sets no limit
+	return strings.TrimSpace(string(text))
+}
+
+// limit returns the lowest of a group's limits, and whether it has any.
+func (h hierarchy) limit(dir string) (bytes int64, ok bool) {
+	bytes = math.MaxInt64
+	for _, name := range h.limits {
+		if n, err := strconv.ParseInt(readSetting(dir, name), 10, 64); err == nil {
+			bytes, ok = min(bytes, n), true
+		}
+	}
+	return bytes, ok
+}
+
+func (h hierarchy) room(dir string) (bytes int64, ok bool) {
+	limit, ok := h.limit(dir)
+	if !ok {
 		return 0, false
 	}
-	used := parseAmount(read(h.usage))
-	for line := range strings.Lines(read("memory.stat")) {
+	used := parseAmount(readSetting(dir, h.usage))
+	for line := range strings.Lines(readSetting(dir, "memory.stat")) {
 		if value, ok := strings.CutPrefix(line, h.reclaimable+" "); ok {
 			used -= parseAmount(value)
 		}

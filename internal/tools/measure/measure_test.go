@@ -90,22 +90,31 @@ func TestFamilyHasDescendantsAndNoStrangers(t *testing.T) {
 
 func TestAvailable(t *testing.T) {
 	for name, test := range map[string]struct {
-		files map[string]string
-		want  int64
+		files       map[string]string
+		want, total int64
 	}{
-		"no groups": {nil, 1 << 20},
+		"no groups": {nil, 1 << 20, 1 << 30},
+		"version 2, throttled below its maximum": {map[string]string{
+			"proc/7/cgroup":               "0::/a\n",
+			"sys/fs/cgroup/a/memory.max":  "9000\n",
+			"sys/fs/cgroup/a/memory.high": "7000\n",
+		}, 7000, 7000},
+		"version 1, with no limit": {map[string]string{
+			"proc/7/cgroup": "4:memory:/\n",
+			"sys/fs/cgroup/memory/memory.limit_in_bytes": "9223372036854771712\n",
+		}, 1 << 20, 1 << 30},
 		"version 2, limited above": {map[string]string{
 			"proc/7/cgroup":                  "0::/a/b\n",
 			"sys/fs/cgroup/a/b/memory.max":   "max\n",
 			"sys/fs/cgroup/a/memory.max":     "5000\n",
 			"sys/fs/cgroup/a/memory.current": "3000\n",
 			"sys/fs/cgroup/a/memory.stat":    "anon 2500\ninactive_file 500\n",
-		}, 2500},
+		}, 2500, 5000},
 		"version 1, in a container": {map[string]string{
 			"proc/7/cgroup": "4:memory:/hidden\n1:cpu:/\n",
 			"sys/fs/cgroup/memory/memory.limit_in_bytes": "4000\n",
 			"sys/fs/cgroup/memory/memory.usage_in_bytes": "1000\n",
-		}, 3000},
+		}, 3000, 4000},
 	} {
 		root := t.TempDir()
 		write := func(path, text string) {
@@ -117,6 +126,9 @@ func TestAvailable(t *testing.T) {
 		must(t, os.Symlink("7", filepath.Join(root, "proc/self")))
 		for path, text := range test.files {
 			write(path, text)
+		}
+		if got := limited(root, 1<<30); got != test.total {
+			t.Errorf("%s: got a total of %d, want %d", name, got, test.total)
 		}
 		if got, err := available(root); got != test.want || err != nil {
 			t.Errorf("%s: got %d, %v, want %d", name, got, err, test.want)

@@ -100,6 +100,10 @@ func (s *Scheduler) checkLoss(err error) {
 	if !errors.Is(err, gpu.ErrLost) {
 		return
 	}
+	if errors.Is(err, gpu.ErrPurged) { // a suspend makes any shader seem slow
+		s.fail(Failure{Err: err})
+		return
+	}
 	now := time.Now()
 	if len(s.open.shaders) > 0 && s.meter.Busy(now) > suspicious ||
 		slices.ContainsFunc(s.issued, func(t slice) bool { return len(t.shaders) > 0 && now.Sub(t.issued)+t.busy > suspicious }) {
