@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/internal/shrink"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // Item is content in host memory that never changes, such as a path or a display list. It is a struct
@@ -33,9 +34,12 @@ type Listing struct {
 	Bytes, Elsewhere int64
 	// Text is the bytes of text that the item has besides. A client is charged for the whole pages of
 	// all its text, so that no figure gives a text's length. Such an item is one client's alone.
-	Text  int64
-	Parts []Item
-	Free  func() // if set, called once the item is gone or has proved to be a duplicate
+	Text int64
+	// Installed is set for one of the system's fonts. Its memory is there whoever holds it, so it is never
+	// refused for what other clients hold.
+	Installed bool
+	Parts     []Item
+	Free      func() // if set, called once the item is gone or has proved to be a duplicate
 }
 
 func (e *Entry) entry() *Entry { return e }
@@ -50,6 +54,7 @@ func AppendID(b []byte, item Item) []byte {
 type catalog struct {
 	limit   int64
 	bytes   atomic.Int64 // of all items, with what they keep alive elsewhere
+	records atomic.Int64 // bytes of the records of all clients' handles, beyond freeHandles for each
 	holders holderSets
 
 	mu     sync.Mutex
@@ -145,6 +150,15 @@ func (c *catalog) addText(a *itemAccount, bytes int64) {
 	defer c.holders.mu.Unlock()
 	a.byKind[KindList] += bytes
 	a.textCharge += bytes
+}
+
+// check refuses a client that would hold some bytes, of which more are not in c.bytes. The last eighth
+// of the limit is kept for clients that hold little.
+func (c *catalog) check(held, more int64) error {
+	if held > c.limit/16 {
+		more += c.limit / 8
+	}
+	return wire.CheckLimit(wire.LimitItems, c.bytes.Load()+c.records.Load()+more, c.limit)
 }
 
 // holderSet is a set of clients, with the items that they hold and nobody else does. A scene has

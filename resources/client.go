@@ -25,9 +25,10 @@ type Identity struct {
 func (s *Store) NewClient(who Identity) *Client {
 	c := &Client{Identity: who, store: s}
 	tag, quota := newClientTag(), newQuota(s.config.Quota, s.config.Budget)
+	quota.pid = who.PID
 	c.handleTable = handleTable{
 		scope: scope{tag: tag, index: s.index, counters: s.counters},
-		clock: s.clock, quota: quota, merger: s.merger, maintain: s.Maintain,
+		clock: s.clock, quota: quota, merger: s.merger, maintain: s.Maintain, items: s.catalog,
 	}
 	c.itemAccount = newItemAccount(c, tag, s.catalog, quota)
 	c.textureHandles = textureHandles{&c.handleTable, s.textures}

@@ -49,7 +49,7 @@ func (c *Client) CreateDepth(h wire.Handle, size image.Point, samples int) error
 			if err := c.quota.checkUnspillable(logical); err != nil {
 				return nil, err
 			}
-			t, err := s.pool.takeTransient(shape)
+			t, err := s.pool.takeTransient(shape, forContent)
 			if err != nil {
 				return nil, err
 			}
@@ -78,7 +78,7 @@ func (c *Client) Attach(a *gpu.Attachments, h wire.Handle, resumed bool) error {
 	shape.Format = a.Color.Texture.Format
 	if d.samples == nil || d.samples.TextureDesc != shape {
 		d.pool.putTransient(d.samples)
-		d.samples, err = d.pool.takeTransient(shape)
+		d.samples, err = d.pool.takeTransient(shape, forContent)
 		if err != nil {
 			return err
 		}

@@ -114,7 +114,7 @@ func (a *GlyphAtlas) Add(g *Glyph, flush func()) error {
 			shape.Size = image.Pt(side, side+maxUnusedRows)
 		}
 		a.drop(page)
-		t, err := a.pool.take(shape, allocation{})
+		t, err := a.pool.take(shape, allocation{purpose: forDrawing})
 		if err != nil {
 			return err
 		}

@@ -17,19 +17,23 @@ type handleTable struct {
 	scope
 	quota      *quota
 	merger     *merger
-	maintain   func() // runs after an operation that may have freed content
+	maintain   func()   // runs after an operation that may have freed content
+	items      *catalog // which the records of handles count against
 	handles    int
+	filled     int // handles whose creation succeeded
+	poisons    Poisons
 	fileArrays int   // arrays in files
 	fileBytes  int64 // their size
 }
 
 type slot struct {
-	handle  wire.Handle
-	target  bool // the texture was made to be drawn into, and is not frozen
-	content content
-	poison  error
-	array   *Array // instead of content
-	shown   *slot  // a window's last whole frame
+	handle   wire.Handle
+	target   bool // the texture was made to be drawn into, and is not frozen
+	recorded bool // its creation succeeded, so it counts in filled
+	content  content
+	poison   error
+	array    *Array // instead of content
+	shown    *slot  // a window's last whole frame
 }
 
 // texture returns the content of a texture's or a window's slot, or nil.
@@ -110,13 +114,21 @@ func (c *handleTable) create(h wire.Handle, want wire.Kind, fill func(*slot) err
 		return handleError(h, "the handle's slot is in use")
 	}
 	var sl slot
-	if err := fill(&sl); err != nil {
-		sl.poison = wire.AsError(err, h)
+	err := c.checkRecords()
+	if err == nil {
+		err = fill(&sl)
+	}
+	if err != nil {
+		cause := wire.AsError(err, h)
+		sl.poison, err = c.poisons.Add(cause), cause
+	} else {
+		sl.recorded = true
+		c.countRecord(1)
 	}
 	sl.handle = h
 	*c.slots.open(h.Slot()) = sl
 	c.handles++
-	return sl.poison
+	return err
 }
 
 // findOrStore is deduplication. It points sl at the content that has the digest, or else at what store
@@ -218,6 +230,11 @@ func (c *handleTable) clearSlot(sl *slot) {
 		c.assign(sl.shown, nil)
 	}
 	c.dropArray(sl)
+	if sl.recorded {
+		c.countRecord(-1)
+	} else {
+		c.poisons.Remove()
+	}
 	c.handles--
 	*sl = slot{}
 }

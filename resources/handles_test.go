@@ -14,7 +14,7 @@ func newTestMerger() *merger { return newMerger(newTestIndex(), new(protocol.Cou
 func newTestTable(m *merger) *handleTable {
 	return &handleTable{
 		scope: scope{tag: newClientTag(), index: m.index, counters: m.counters},
-		clock: m.index.clock, quota: newQuota(1000, 0), merger: m, maintain: func() {},
+		clock: m.index.clock, quota: newQuota(1000, 0), merger: m, maintain: func() {}, items: newCatalog(1 << 20),
 	}
 }
 

@@ -32,6 +32,7 @@ func newItemAccount(owner *Client, tag clientTag, catalog *catalog, total *quota
 // itemDelta is what a client has begun to hold, less what it has ceased to hold.
 type itemDelta struct {
 	bytes, pinned, text int64
+	installed           int64 // the part of bytes that is installed fonts
 	pins                []*Pin
 }
 
@@ -43,7 +44,7 @@ func (a *itemAccount) Hold(item Item, replaced ...Item) error {
 	var more itemDelta
 	a.addItem(item, 1, &more)
 	if a.checkDelta(more) != nil {
-		net := itemDelta{bytes: more.bytes, pinned: more.pinned, text: more.text}
+		net := itemDelta{bytes: more.bytes, pinned: more.pinned, text: more.text, installed: more.installed}
 		for _, old := range replaced {
 			a.addItem(old, -1, &net)
 		}
@@ -87,10 +88,10 @@ func (a *itemAccount) checkDelta(d itemDelta) error {
 	if d.bytes <= 0 {
 		return nil
 	}
-	if err := wire.CheckLimit(wire.LimitClientItems, a.bytes+d.bytes, a.catalog.limit/2); err != nil {
+	if err := wire.CheckLimit(wire.LimitClientItems, a.bytes+d.bytes, a.catalog.limit/2); err != nil || d.bytes <= d.installed {
 		return err
 	}
-	return wire.CheckLimit(wire.LimitItems, a.catalog.bytes.Load()+text, a.catalog.limit)
+	return a.catalog.check(a.bytes+d.bytes, text)
 }
 
 // textPages returns the bytes by which d changes the whole pages of text.
@@ -125,6 +126,7 @@ func (a *itemAccount) addItem(item Item, step int32, d *itemDelta) {
 	e := item.entry()
 	a.catalog.holders.update(e, a, step)
 	d.bytes += int64(step) * (e.Bytes + e.Elsewhere)
+	d.installed += int64(step*int32(btoi(e.Installed))) * (e.Bytes + e.Elsewhere)
 	d.text += int64(step) * e.Text
 	if pin, ok := item.(*Pin); ok {
 		d.pins = append(d.pins, pin)

@@ -15,6 +15,8 @@ type allocation struct {
 	restoring bool // it is for spilled content, so it frees as much host memory as it takes
 	required  bool // an accepted operation needs it, so it may exceed the budget if no room can be made
 	working   bool // it is short-lived, so it ignores the budget and no room is made for it
+	purpose   purpose
+	reserved  bool // it may use the reserve
 }
 
 // reclaimer frees device memory when an allocation needs it.
@@ -30,12 +32,14 @@ type reclaimer interface {
 }
 
 // deviceMemory keeps the device within its budget. Every allocation goes through it, so used is the
-// sum of byKind, and exceeds the budget only for allocations that are required or working.
+// sum of byKind, and exceeds the budget only for allocations that are required, working or reserved.
 type deviceMemory struct {
 	copier
 	reclaimer
 	budget, spillLimit, used int64
 	byKind                   map[Kind]int64 // targets and windows count as kindTexture
+	reserve                  *reserveGate   // or nil
+	kept                     int64          // the part of budget that only the reserve uses
 }
 
 func newDeviceMemory(dev gpu.Device, budget, spillLimit int64) *deviceMemory {
@@ -56,15 +60,23 @@ func (m *deviceMemory) recount(from, to Kind, bytes int64) {
 // shortfall is the bytes that a lacks. Exchanging content may leave the host past its limit,
 // and new content then gets that much less of the device.
 func (m *deviceMemory) shortfall(a allocation) int64 {
-	short := m.used + a.bytes - m.budget
-	if a.restoring {
+	short := m.used + a.bytes - (m.budget - m.kept)
+	switch {
+	case a.reserved && a.purpose == forContent: // which never exceeds the budget
+		return short - m.kept
+	case a.reserved:
+		return short - m.reserve.size
+	case a.restoring:
 		return short
+	default:
+		return short + max(m.host.bytes-m.spillLimit, 0)
 	}
-	return short + max(m.host.bytes-m.spillLimit, 0)
 }
 
 // needsRoom reports whether a does not fit now, but would fit on an empty device.
-func (m *deviceMemory) needsRoom(a allocation) bool { return m.shortfall(a) > 0 && a.bytes <= m.budget }
+func (m *deviceMemory) needsRoom(a allocation) bool {
+	return m.shortfall(a) > 0 && (a.bytes <= m.budget-m.kept || a.reserved)
+}
 
 // hostRoom is how much may be spilled for a. Spilled content can always be restored.
 func (m *deviceMemory) hostRoom(a allocation) int64 {
@@ -74,7 +86,7 @@ func (m *deviceMemory) hostRoom(a allocation) int64 {
 // allocate makes room for a, calls create to get the memory from the driver, and counts it.
 func (m *deviceMemory) allocate(a allocation, create func() error) error {
 	if !a.working {
-		if err := m.makeRoom(a); err != nil && !a.required {
+		if err := m.makeRoom(a); err != nil && !a.required && !m.fitsInReserve(a) {
 			return err
 		}
 	}
@@ -83,6 +95,11 @@ func (m *deviceMemory) allocate(a allocation, create func() error) error {
 		m.count(a.kind, a.bytes)
 	}
 	return err
+}
+
+func (m *deviceMemory) fitsInReserve(a allocation) bool {
+	a.reserved = true
+	return m.reserve != nil && m.reserve.admit(a) && m.makeRoom(a) == nil
 }
 
 // createWithRetry frees memory for as long as the driver has no room, which can happen within the budget

@@ -13,6 +13,10 @@ type quota struct {
 	limit, unspillableLimit int64
 	logical                 atomic.Int64
 	unspillable             int64 // the part of logical that can never be spilled
+	windows, content        int64 // the parts of logical that are handles of windows' images, and other handles
+	incoming                int64 // bytes of textures that are being decoded, which logical does not have yet
+	fromReserve             int64 // at most this much of windows and content lies in the reserve
+	pid                     int
 
 	// The device's thread takes this lock, so it is separate from the one that a large Hold keeps.
 	mu     sync.Mutex
@@ -75,6 +79,11 @@ func (q *quota) countHandle(h *header, step int) {
 	h.handles += step
 	q.logical.Add(int64(step) * h.logical)
 	q.unspillable += int64(step*btoi(h.unspillable)) * h.logical
+	if h.kind == kindWindow {
+		q.windows += int64(step) * h.logical
+	} else {
+		q.content += int64(step) * h.logical
+	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	hold := q.held[h]

@@ -66,6 +66,8 @@ func NewStore(dev gpu.Device, config Config) *Store {
 	}
 	s.reclaimer = &contentReclaimer{s.memory, s.pool, s.blocks, s.textures.atlases, make(glyphAtlases), s.index, s.spiller}
 	s.memory.reclaimer = s.reclaimer
+	s.memory.reserve = &reserveGate{clock: s.clock, clients: clients}
+	s.memory.reserve.size, s.memory.kept = reserveOf(config.Budget)
 	s.accountant = &accountant{memory: s.memory, pool: s.pool, blocks: s.blocks, index: s.index, catalog: s.catalog, clients: clients, quota: config.Quota}
 	return s
 }
@@ -115,6 +117,9 @@ func (s *Store) Counters() *protocol.Counters { return s.counters }
 
 // Budget is the limit on the bytes on the device.
 func (s *Store) Budget() int64 { return s.config.Budget }
+
+// ItemLimit is the limit on the bytes of all items.
+func (s *Store) ItemLimit() int64 { return s.config.Items }
 
 // HeapBytes estimates the Go heap that items and the records of content take.
 func (s *Store) HeapBytes() int64 {

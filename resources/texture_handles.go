@@ -66,6 +66,27 @@ func (c *textureHandles) OpenFile(h wire.Handle, file dedupe.Key) (wire.TextureD
 	return found.Value.(*texture).desc, c.create(h, wire.KindTexture, func(sl *slot) error { return c.shareSupplied(sl, found.Value) })
 }
 
+// ExpectTexture refuses a texture that would not fit beside the others that are expected, before its
+// pixels are made. Otherwise it charges for the texture until done is called, on the device's thread,
+// in the operation that creates it. It may pause.
+func (c *textureHandles) ExpectTexture(desc wire.TextureDesc) (done func(), err error) {
+	bytes, memory := c.textures.bodyShape(desc).Bytes(), c.textures.pool.memory
+	if err := c.quota.check(c.quota.incoming + bytes); err != nil {
+		return nil, err
+	}
+	c.quota.incoming += bytes
+	done = func() { c.quota.incoming -= bytes }
+	if bytes > smallApp { // a smaller one may fit in an atlas, or in the reserve
+		c.Unbind()
+		memory.makeRoomAhead(allocation{bytes: bytes}, mayPause)
+		if err := memory.makeRoom(allocation{bytes: bytes}); err != nil {
+			done()
+			return nil, err
+		}
+	}
+	return done, nil
+}
+
 // CreateTarget gives h a texture of zeros. The description has been checked.
 func (c *textureHandles) CreateTarget(h wire.Handle, desc wire.TextureDesc, private bool) error {
 	s := c.textures

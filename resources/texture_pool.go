@@ -104,11 +104,11 @@ func (p *texturePool) destroy(t *gpu.Texture) {
 	p.memory.dev.FreeTexture(t)
 }
 
-func (p *texturePool) takeTransient(desc gpu.TextureDesc) (*gpu.Texture, error) {
+func (p *texturePool) takeTransient(desc gpu.TextureDesc, why purpose) (*gpu.Texture, error) {
 	if t := p.transient.take(desc); t != nil {
 		return t, nil
 	}
-	return p.take(desc, allocation{})
+	return p.take(desc, allocation{purpose: why})
 }
 
 func (p *texturePool) putTransient(t *gpu.Texture) {
@@ -128,7 +128,7 @@ func (p *texturePool) expire() {
 
 // Borrow returns a working texture for one operation. It may have any client's texels.
 func (c *Client) Borrow(desc gpu.TextureDesc) (*gpu.Texture, error) {
-	t, err := c.store.pool.takeTransient(desc)
+	t, err := c.store.pool.takeTransient(desc, forDrawing)
 	if err == nil {
 		c.store.pool.borrowed += t.Bytes()
 	}

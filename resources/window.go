@@ -43,7 +43,11 @@ func (c *textureHandles) BeginFrame(h wire.Handle, size image.Point, background 
 		}
 		shape := textureShape(desc)
 		shape.Frame = true
-		frame, err := s.pool.takeTransient(shape)
+		why := forWindow
+		if others := c.quota.windows + more - int64(desc.Bytes()); others > smallApp {
+			why = forFurtherWindow
+		}
+		frame, err := s.pool.takeTransient(shape, why)
 		if err != nil {
 			return err
 		}

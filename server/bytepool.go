@@ -17,13 +17,14 @@ const (
 	// Buffers above this size are mappings of their own. Those can have huge pages,
 	// do not set the collector off, and can be refused without ending the process.
 	heapClass = 19
-	// keptBytes bounds the mappings that wait for reuse.
+	// keptBytes is the most of the mappings that wait for reuse, on any server.
 	keptBytes = 256 << 20
 )
 
 // bytePool lends memory for bytes on their way to the device. Reuse matters:
 // fresh pages cost several times what the copy into them does.
 type bytePool struct {
+	limit int64                    // on the mappings that wait for reuse
 	small [heapClass + 1]sync.Pool // of *[]byte, by the log of the capacity
 
 	mu     sync.Mutex
@@ -86,7 +87,7 @@ func (b *bytePool) put(buf *[]byte) {
 	}
 	b.expiry.Reset(sched.IdleAfter)
 	b.mu.Unlock()
-	b.shrink(keptBytes)
+	b.shrink(int(b.limit))
 }
 
 func (b *bytePool) shrink(to int) {

@@ -65,8 +65,10 @@ func (c *conn) open(seq uint64, in *inbox, out *outbox) {
 	p.queue, p.out, out.sandboxed = p.account.NewQueue(), out, p.Sandboxed
 	in.jobs = &workQueue{scheduler: s.scheduler, account: p.account, queue: p.queue, out: out, syncs: &s.syncs, asyncSlots: make(chan struct{}, wire.MaxLoads)}
 
+	in.account = s.working.NewAccount(p.account.Context())
+	in.memory = in.account.NewReservation()
 	c.path = requestPath{in: in, out: out, jobs: in.jobs, client: p.client, store: s.store, handleList: &p.handleList, hasher: &s.hasher, dedup: s.welcome.Dedup}
-	c.files = fileReader{ctx: p.account.Context(), budget: s.loader.newClientBudget(), buffers: &s.buffers}
+	c.files = fileReader{ctx: p.account.Context(), workers: s.loader.newClientWorkers(), buffers: &s.buffers}
 	c.items = itemTable{requestPath: &c.path}
 	c.fonts = fontSet{items: &c.items, files: &c.files, shared: &s.fonts, own: &p.rasterizer}
 	c.scenes = sceneSet{requestPath: &c.path, fonts: &c.fonts, registry: s.registry, windows: &s.display.index}
@@ -117,6 +119,7 @@ func (c *conn) serveNext() error {
 	if err != nil {
 		return err
 	}
+	defer func() { c.path.in.memory.Release() }()
 	handler, known := c.service.handlers.byOp[h.Op]
 	c.path.jobs.activity = handler.activity
 	if known {

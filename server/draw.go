@@ -7,6 +7,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/server/internal/render"
 	"github.com/gpusrv/gpusrv/server/internal/scene"
+	"github.com/gpusrv/gpusrv/server/internal/working"
 )
 
 func drawHandlers() []handler[*conn] {
@@ -33,6 +34,7 @@ type drawing struct {
 	painter *painter
 	window  *window // nil for a texture
 	request wire.Draw
+	memory  working.Reservation
 	payload *[]byte
 	list    render.List
 	frame   scene.Frame
@@ -49,6 +51,7 @@ func (p *painter) newDrawing(w *window, request wire.Draw) *drawing {
 		d.run, d.addScene = d.paint, d.place
 	}
 	d.painter, d.window, d.request = p, w, request
+	d.memory.Reuse(p.in.account)
 	return d
 }
 
@@ -56,8 +59,13 @@ func (d *drawing) recycle() {
 	p := d.painter
 	d.list.Close()
 	p.in.buffers.put(d.payload)
+	keep := d.memory.MayKeep(d.memory.Used())
+	d.memory.Release()
+	d.memory.Reuse(nil)
 	d.painter, d.window, d.payload, d.frame, d.refusal = nil, nil, nil, scene.Frame{}, nil
-	p.drawings.Put(d)
+	if keep {
+		p.drawings.Put(d)
+	}
 }
 
 // paint runs on the GPU's thread, and recycles d.
@@ -85,6 +93,9 @@ func (p *painter) draw(seq uint64, m *wire.Draw, w *window) error {
 	p.jobs.drewTarget = p.jobs.drewTarget || w == nil
 	d.refusal = wire.CheckLimit("draw list bytes", int64(m.List.Length), wire.MaxDrawList)
 	if d.refusal == nil {
+		d.refusal = d.memory.Grow(int64(len(list)))
+	}
+	if d.refusal == nil {
 		d.payload, d.refusal = p.in.buffers.get(m.List.Length)
 	}
 	bytes := 0
@@ -100,7 +111,7 @@ func (p *painter) draw(seq uint64, m *wire.Draw, w *window) error {
 // parse checks the list. It also has a window ask for another frame when a scene in this one would look different.
 func (p *painter) parse(d *drawing) error {
 	w, m := d.window, &d.request
-	env := render.Env{ItemResolver: p.fonts, Store: p.store, Rasterizer: p.fonts.rasterizer()}
+	env := render.Env{ItemResolver: p.fonts, Store: p.store, Rasterizer: p.fonts.rasterizer(), Memory: &d.memory}
 	if p.scenes.owner == nil {
 		return d.list.Parse(*d.payload, m.Target, env)
 	}

@@ -27,6 +27,7 @@ type sharedFonts struct {
 	installed *text.System
 	library   *text.Library
 	atlas     *resources.GlyphAtlas
+	caches    *glyph.CacheBudget // also for clients that share nothing
 }
 
 // fontSet is one client's fonts, and the rasterizer of its text and shapes. A client that shares
@@ -45,7 +46,9 @@ func (f *fontSet) rasterizer() *glyph.Rasterizer {
 		if !f.items.shares(false) {
 			library, atlas = text.NewLibrary(f.shared.installed), f.items.store.NewGlyphAtlas()
 		}
-		f.own.Store(glyph.NewRasterizer(library, atlas))
+		own := glyph.NewRasterizer(library, atlas)
+		own.Budget = f.shared.caches
+		f.own.Store(own)
 	}
 	return f.own.Load()
 }
@@ -91,7 +94,10 @@ func (f *fontSet) open(m *wire.OpenFont) (info *wire.FontInfo, err error) {
 	if len(files) == 0 {
 		return f.add(m, nil)
 	}
-	err = f.files.read(files[0], protocol.CodeFont, wire.MaxFontBytes, func(data []byte) (err error) {
+	err = f.files.read(f.items.in.memory, files[0], protocol.CodeFont, wire.MaxFontBytes, func(data []byte) (err error) {
+		if err := f.items.in.memory.Grow(text.LoadMemory(data, m.Index)); err != nil {
+			return err
+		}
 		info, err = f.add(m, &data)
 		if err == nil {
 			info.Sum = info.Sum.Add(data)
@@ -126,7 +132,7 @@ func (f *fontSet) add(m *wire.OpenFont, file *[]byte) (_ *wire.FontInfo, err err
 	}
 	item := resources.Intern(f.items.store, &render.Font{Font: font}, resources.Listing{
 		Kind: resources.KindFont, Key: f.items.keyIfShared(dedupe.Root(font.AppendKey([]byte{'F'}))),
-		Elsewhere: font.Bytes(), Parts: parts, Free: font.Release,
+		Elsewhere: font.Bytes(), Installed: file == nil, Parts: parts, Free: font.Release,
 	})
 	if err := f.items.add(m.Handle, item); err != nil {
 		return nil, err
@@ -142,6 +148,10 @@ func (f *fontSet) measureText(seq uint64, m *wire.MeasureText) error {
 	}
 	var reply wire.Measured
 	err = wire.CheckLimit("bytes to measure", int64(len(texts)), wire.MaxMeasure)
+	if err == nil {
+		const bytesPerByte = 96 // for a line and a cluster, and their copies in the reply
+		err = f.items.in.memory.Grow(bytesPerByte * int64(len(texts)))
+	}
 	if err == nil {
 		reply.Texts, err = f.measureAll(bytes.Clone(texts))
 	}
@@ -167,7 +177,7 @@ func (f *fontSet) measureAll(data []byte) ([]wire.MeasuredText, error) {
 		if err != nil {
 			return nil, err
 		}
-		layout, err := f.rasterizer().Layout(&style, font.(*render.Font).Font, utf8)
+		layout, err := f.rasterizer().Layout(f.items.in.memory, &style, font.(*render.Font).Font, utf8)
 		if err != nil {
 			return nil, err
 		}

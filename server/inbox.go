@@ -7,16 +7,21 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/shm"
 	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/server/internal/working"
 )
 
 // inbox reads one client's requests and their payloads. The client can write to staging at any
 // moment, so whatever is checked or hashed is first copied out of it.
 type inbox struct {
-	reader        *wire.Reader
-	staging       shm.Memory
-	out           *outbox
-	jobs          *workQueue // nil until the client has been greeted
-	buffers       *bytePool
+	reader  *wire.Reader
+	staging shm.Memory
+	out     *outbox
+	jobs    *workQueue // nil until the client has been greeted
+	buffers *bytePool
+	account *working.Account
+	// memory is that of the current request. It is released when the request's handler returns or, if
+	// withPayload has queued work, when that has run.
+	memory        *working.Reservation
 	quota, budget int64
 	requests      int // read so far
 	reused        wire.FrameMessages
@@ -66,6 +71,9 @@ func (in *inbox) withPayload(object wire.Handle, first wire.Span, size int, refu
 	var payload *[]byte
 	refusal := in.checkQuota(size)
 	if refusal == nil {
+		refusal = in.memory.GrowForContent(int64(size))
+	}
+	if refusal == nil {
 		payload, refusal = in.buffers.get(size)
 	}
 	err := in.receive(payload, first, size)
@@ -80,8 +88,10 @@ func (in *inbox) withPayload(object wire.Handle, first wire.Span, size int, refu
 		}
 		return err
 	}
-	run := rest.run
+	run, memory := rest.run, in.memory
+	in.memory = in.account.NewReservation()
 	rest.run = func() error {
+		defer memory.Release()
 		defer in.buffers.put(payload)
 		return run()
 	}

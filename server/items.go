@@ -19,6 +19,7 @@ type itemTable struct {
 	*requestPath
 	entries map[wire.Handle]itemEntry
 	peak    int // of entries
+	poisons resources.Poisons
 }
 
 func itemsOf(c *conn) *itemTable { return &c.items }
@@ -77,6 +78,9 @@ func (t *itemTable) create(h wire.Handle, kind wire.Kind, first wire.Span, size 
 		if occupied != nil {
 			return work{}, occupied
 		}
+		if err := t.in.memory.GrowForContent(int64(size)); err != nil { // for the copy
+			return work{}, err
+		}
 		item, err := build(bytes.Clone(data))
 		if err == nil {
 			err = t.add(h, item)
@@ -88,7 +92,7 @@ func (t *itemTable) create(h wire.Handle, kind wire.Kind, first wire.Span, size 
 // poisonItem leaves a handle that is in use as it is.
 func (t *itemTable) poisonItem(h wire.Handle, kind wire.Kind, cause error) {
 	if t.checkVacant(h, kind) == nil {
-		put(&t.entries, h, itemEntry{poison: wire.AsError(cause, h)})
+		put(&t.entries, h, itemEntry{poison: t.poisons.Add(wire.AsError(cause, h))})
 	}
 	t.jobs.refuse(h, cause)
 }
@@ -105,6 +109,8 @@ func (t *itemTable) release(h wire.Handle) {
 	if found.item != nil {
 		t.client.Drop(found.item)
 		t.store.Release(found.item)
+	} else {
+		t.poisons.Remove()
 	}
 }
 

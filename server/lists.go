@@ -70,6 +70,12 @@ func (r *resolver) Record(data []byte) (*render.DisplayList, error) {
 
 // record returns a display list, which keeps data.
 func (r *resolver) record(data []byte, sharing render.Sharing) (*render.DisplayList, error) {
+	const bytesPerByte = 4 // for its handles, its sprites and its glyphs
+	need := bytesPerByte * int64(len(data))
+	if err := r.in.memory.Grow(need); err != nil {
+		return nil, err
+	}
+	defer r.in.memory.Shrink(need)
 	uses, err := render.Renumber(data)
 	if err != nil {
 		return nil, err
@@ -78,7 +84,7 @@ func (r *resolver) record(data []byte, sharing render.Sharing) (*render.DisplayL
 	if err != nil {
 		return nil, err
 	}
-	return render.NewDisplayList(r.client, r.store, r.fonts.rasterizer(), data, parts, sharing)
+	return render.NewDisplayList(r.client, render.Env{Store: r.store, Rasterizer: r.fonts.rasterizer(), Memory: r.in.memory}, data, parts, sharing)
 }
 
 func (r *resolver) createList(_ uint64, m *wire.CreateList) error {

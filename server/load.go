@@ -1,11 +1,9 @@
 package server
 
 import (
-	"cmp"
-	"image"
+	"runtime"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -13,7 +11,6 @@ import (
 	"github.com/gpusrv/gpusrv/internal/media/decode"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
-	"github.com/gpusrv/gpusrv/resources"
 	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
 
@@ -70,7 +67,7 @@ func (l *load) run() {
 			pending++
 		}
 	}
-	for range min(int64(pending), l.reader.budget.workers.size) {
+	for range min(pending, runtime.NumCPU()) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(l.files); i = int(next.Add(1)) - 1 {
 				if !l.done(i) {
@@ -92,7 +89,9 @@ func (l *load) loadFile(i int) error {
 			return wire.Errorf(protocol.CodeImage, "%v", err)
 		}
 	}
-	return l.reader.read(l.files[i], protocol.CodeImage, wire.MaxFileBytes, func(data []byte) error { return l.decodeOnce(i, data) })
+	f := &fileLoad{load: l, index: i, memory: l.in.account.NewReservation(), decoder: decode.Decoder{IgnoreMetadata: l.request.IgnoreMetadata}}
+	defer f.memory.Release()
+	return l.reader.read(f.memory, l.files[i], protocol.CodeImage, wire.MaxFileBytes, f.loadData)
 }
 
 func (l *load) done(i int) bool { return l.results[i].Width > 0 || l.results[i].Error != nil }
@@ -129,13 +128,14 @@ func (l *load) key(data []byte) dedupe.Key {
 // openStored finds the small files that have been decoded before, at the cost of a
 // read and a hash each, and one visit to the GPU's thread for all.
 func (l *load) openStored() {
-	keys := make([]dedupe.Key, len(l.files))
+	keys, memory := make([]dedupe.Key, len(l.files)), l.in.account.NewReservation()
 	for i := range l.files {
 		// A file that this cannot read is left to loadFile, which says why.
-		_ = l.reader.read(l.files[i], protocol.CodeImage, smallFile, func(data []byte) error {
+		_ = l.reader.read(memory, l.files[i], protocol.CodeImage, smallFile, func(data []byte) error {
 			keys[i], l.sums[i] = l.key(data), wire.Checksum(0).Add(data)
 			return nil
 		})
+		memory.Release()
 	}
 	l.jobs.queue.Call(func() {
 		for i, key := range keys {
@@ -147,77 +147,4 @@ func (l *load) openStored() {
 func (l *load) open(i int, key dedupe.Key) {
 	desc, err := l.client.OpenFile(l.request.Handles[i], key)
 	l.setResult(i, desc, err)
-}
-
-// decodeOnce decodes data unless another load has done or is doing so. It hashes
-// these very bytes, since the file may have changed since it was last read.
-func (l *load) decodeOnce(i int, data []byte) error {
-	l.sums[i] = wire.Checksum(0).Add(data)
-	if !l.shares(l.request.Private) {
-		return l.decode(i, data, dedupe.Key{}, func() {})
-	}
-	key := l.key(data)
-	release, err := l.loader.claim(l.reader.ctx, key)
-	if err != nil {
-		return err
-	}
-	defer release()
-	l.callHoldingClaim(release, func() { l.open(i, key) })
-	if l.done(i) {
-		return nil
-	}
-	return l.decode(i, data, key, release)
-}
-
-// callHoldingClaim runs a job. If the job has to wait long, as it does behind the client's own endless
-// draw list, the load gives up its claim meanwhile.
-func (l *load) callHoldingClaim(unclaim, run func()) {
-	defer time.AfterFunc(5*time.Second, unclaim).Stop()
-	l.own.CallAs(sched.Job{Bulk: true, Activity: protocol.ActivityUpload}, run)
-}
-
-func (l *load) decode(i int, data []byte, key dedupe.Key, unclaim func()) error {
-	size := image.Pt(int(l.request.Width), int(l.request.Height))
-	releaseWorker, err := l.reader.budget.workers.reserve(l.reader.ctx, 1) // reading an SVG's header parses the whole file
-	if err != nil {
-		return err
-	}
-	decoder := decode.Decoder{IgnoreMetadata: l.request.IgnoreMetadata}
-	header, err := decoder.ReadHeader(data, size)
-	releaseWorker()
-	if err != nil {
-		return withCode(protocol.CodeImage, err)
-	}
-	desc := wire.TextureDesc{Width: header.Width, Height: header.Height, Straight: l.request.Straight, Mipmaps: l.request.Mipmaps, ColorMap: l.request.ColorMap}
-	desc.Space = cmp.Or(l.request.Space, [...]protocol.Space{decode.LinearSRGB: protocol.LinearSRGB, decode.DisplayP3: protocol.DisplayP3}[header.Space])
-	if header.Deep {
-		desc.Format = protocol.RGBA16
-	}
-	if err := desc.Check(); err != nil {
-		return err
-	}
-	if err := l.in.checkQuota(desc.Bytes()); err != nil {
-		return err
-	}
-	release, err := l.reader.budget.pixels.reserve(l.reader.ctx, header.Memory)
-	if err != nil {
-		return err
-	}
-	defer release()
-	releaseWorker, err = l.reader.budget.workers.reserve(l.reader.ctx, 1)
-	if err != nil {
-		return err
-	}
-	l.loader.decodes.Add(1)
-	pix, err := decoder.Decode(data, size, desc.Straight)
-	releaseWorker()
-	if err != nil {
-		return withCode(protocol.CodeImage, err)
-	}
-	picture := &resources.Picture{Desc: desc, Pix: pix, Private: l.isPrivate(l.request.Private), File: key}
-	if l.shares(l.request.Private) {
-		picture.Digest = l.hasher.Texture(desc, pix)
-	}
-	l.callHoldingClaim(unclaim, func() { l.setResult(i, desc, l.client.CreateTexture(l.request.Handles[i], picture)) })
-	return nil
 }

@@ -14,34 +14,40 @@ import (
 	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/server/internal/working"
 )
 
-// loader shares memory and processors among all clients' decodes.
+// loader shares processors among all clients' decodes.
 type loader struct {
-	all     decodeBudget
+	workers *semaphore.Weighted
 	decodes atomic.Int64
 
 	mu       sync.Mutex
 	decoding map[dedupe.Key]chan struct{} // closed when the decode has ended
 }
 
-// decodeBudget is what loads may use at once. A load reserves each part before using it, since running
-// out of memory is fatal in Go, and always in this order, so that no two loads wait for each other.
-type decodeBudget struct{ files, pixels, workers loadLimit }
-
 // newLoader has one worker more than a client can use, so that another's file need not wait.
-func newLoader(memory int64) *loader {
-	return &loader{
-		all:      decodeBudget{newLoadLimit(memory/16, nil), newLoadLimit(memory/8, nil), newLoadLimit(int64(runtime.NumCPU())+1, nil)},
-		decoding: make(map[dedupe.Key]chan struct{}),
-	}
+func newLoader() *loader {
+	return &loader{workers: semaphore.NewWeighted(int64(runtime.NumCPU()) + 1), decoding: make(map[dedupe.Key]chan struct{})}
 }
 
-// newClientBudget returns what one client may have at once. Only a single file that needs more
-// than half of the memory takes more.
-func (l *loader) newClientBudget() decodeBudget {
-	all := &l.all
-	return decodeBudget{newLoadLimit(all.files.size/2, &all.files), newLoadLimit(all.pixels.size/2, &all.pixels), newLoadLimit(all.workers.size-1, &all.workers)}
+// clientWorkers is one client's part of a loader's workers.
+type clientWorkers struct{ own, all *semaphore.Weighted }
+
+func (l *loader) newClientWorkers() clientWorkers {
+	return clientWorkers{semaphore.NewWeighted(int64(runtime.NumCPU())), l.workers}
+}
+
+// run waits for a worker, and calls work. A load takes memory, a claim and a worker in that order, so that no
+// two loads wait for each other.
+func (w clientWorkers) run(ctx context.Context, work func() error) error {
+	for _, workers := range [...]*semaphore.Weighted{w.own, w.all} {
+		if err := workers.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer workers.Release(1)
+	}
+	return work()
 }
 
 // claim waits until no other load is working on the same file. Its release may be called again.
@@ -70,42 +76,10 @@ func (l *loader) claim(ctx context.Context, key dedupe.Key) (release func(), err
 	}
 }
 
-// loadLimit is a number of bytes or workers, which a load waits for when they have run out.
-type loadLimit struct {
-	units  *semaphore.Weighted
-	size   int64
-	parent *loadLimit // that this one is a part of, or nil
-}
-
-func newLoadLimit(size int64, parent *loadLimit) loadLimit {
-	return loadLimit{semaphore.NewWeighted(size), size, parent}
-}
-
-// reserve lets a request larger than the whole limit run alone.
-func (a *loadLimit) reserve(ctx context.Context, n int64) (release func(), err error) {
-	if a == nil {
-		return func() {}, nil
-	}
-	own := min(n, a.size)
-	if err := a.units.Acquire(ctx, own); err != nil {
-		return nil, err
-	}
-	outer, err := a.parent.reserve(ctx, n)
-	if err != nil {
-		a.units.Release(own)
-		return nil, err
-	}
-	return func() {
-		outer()
-		a.units.Release(own)
-	}, nil
-}
-
-// fileReader reads the files that one client sends, within that client's part of the decode budget.
-// Any goroutine may use it.
+// fileReader reads the files that one client sends. Any goroutine may use it.
 type fileReader struct {
 	ctx     context.Context // ends with the connection
-	budget  decodeBudget
+	workers clientWorkers
 	buffers *bytePool
 }
 
@@ -122,17 +96,15 @@ func regularSize(fd int, unreadable protocol.Code) (int64, error) {
 }
 
 // read passes the bytes of a file to use. It does not map the file: a mapped file that shrinks
-// raises SIGBUS.
-func (r *fileReader) read(fd int, unreadable protocol.Code, limit int64, use func([]byte) error) error {
+// raises SIGBUS. The caller releases memory.
+func (r *fileReader) read(memory *working.Reservation, fd int, unreadable protocol.Code, limit int64, use func([]byte) error) error {
 	size, err := regularSize(fd, unreadable)
 	if err := cmp.Or(err, wire.CheckLimit("file bytes", size, limit)); err != nil {
 		return err
 	}
-	release, err := r.budget.files.reserve(r.ctx, size)
-	if err != nil {
+	if err := memory.Grow(size); err != nil {
 		return err
 	}
-	defer release()
 	buf, err := r.buffers.get(int(size))
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ func TestTheDefaultLimitsFollowTheBudget(t *testing.T) {
 		opts         server.Options
 		spill, quota int64
 	}{
-		{server.Options{Budget: 64 * mib}, 256 * mib, 160 * mib},
+		{server.Options{Budget: 8 * mib}, 32 * mib, 20 * mib},
 		{server.Options{Budget: 64 * mib, Spill: -1}, 0, 64 * mib},
 		{server.Options{Budget: 1024 * mib, Spill: 512 * mib}, 512 * mib, 768 * mib},
 	} {

@@ -25,17 +25,20 @@ type Options struct {
 	// share nothing, and see only themselves.
 	TrustSandboxes bool
 	// Budget limits the bytes of content on the device. The default is three quarters
-	// of the GPU's memory or, where that is the system's, half of it.
+	// of the GPU's memory or, where that is the system's, half of it. The system's memory
+	// is the limit of the process's control group, if that is less.
 	Budget int64
 	// Spill limits the bytes of cold content that are moved to host memory when the device
-	// is full. The default is a quarter of the system's memory or less, and at most four times
-	// a Budget that is given; a negative value moves none.
+	// is full. The default is a quarter of the system's memory or less. Under a Budget that is
+	// given it is at most four times that, and at most 32 MiB or, on a discrete GPU,
+	// the Budget if that is more. A negative value moves none.
 	Spill int64
 	// Quota limits each client's logical bytes. The default is half of Budget and Spill
 	// together, but all of a Budget of up to 256 MiB.
 	Quota int64
 	// Items limits the bytes of host memory for fonts, paths, display lists, pipelines and scenes.
-	// One client may have half. The default is a quarter of the system's memory.
+	// One client may have half. The default is a quarter of the system's memory, and at most half
+	// of a Budget that is given or 64 MiB, whichever is more.
 	Items int64
 	// Cache limits the bytes kept of content that nobody holds. The default is
 	// 256 MiB; a negative value keeps none.
@@ -60,6 +63,8 @@ type Options struct {
 	// OnDemand tells clients that nothing supervises the server, so they need not leave time
 	// for a person or systemd to start the next.
 	OnDemand bool
+	// LimitHeap lets the server set the garbage collector's memory limit for the whole process.
+	LimitHeap bool
 	// Wrap injects faults.
 	Wrap gpu.Wrapper
 	// Desktop shows the windows. Without one, they are off screen.

@@ -23,6 +23,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
 	"github.com/gpusrv/gpusrv/server/internal/sched"
+	"github.com/gpusrv/gpusrv/server/internal/working"
 )
 
 // These tests take a connection's parts one at a time, with no server and no GL.
@@ -121,6 +122,7 @@ func TestASyncAfterDrawingIsAFrameOnlyWithoutWindows(t *testing.T) {
 func TestAnInboxCopiesAPayloadInPartsAndAnswersAcksBetweenThem(t *testing.T) {
 	out, far := newTestOutbox(t)
 	in := &inbox{reader: wire.NewReader(out.socket, wire.MaxRequest), staging: shm.Memory("abcdef"), out: out, jobs: newTestWorkQueue(t, out), buffers: new(bytePool)}
+	in.account = working.NewPool(1<<20, func() {}).NewAccount(t.Context())
 	var requests wire.Encoder
 	requests.Encode(&wire.Ack{}, 7, 0)
 	requests.Encode(&wire.More{Data: wire.Span{Length: 2}}, 0, 0)
@@ -189,16 +191,8 @@ func TestAnItemTableKeepsTheCauseOfAFailedCreationUntilItsRelease(t *testing.T) 
 	check.OK(t, items.checkVacant(h, wire.KindPath))
 }
 
-func TestOneClientsLoadsLeaveRoomForAnothers(t *testing.T) {
-	l := newLoader(8 * 100)
-	first, second := l.newClientBudget(), l.newClientBudget()
-	defer check.Must(first.pixels.reserve(t.Context(), 50))()
-	check.Equal(t, "whether the first client gets more", first.pixels.units.TryAcquire(1), false)
-	check.Must(second.pixels.reserve(t.Context(), 50))()
-}
-
 func TestOneLoadAtATimeClaimsAFile(t *testing.T) {
-	l, key := newLoader(1<<20), dedupe.Root([]byte("file"))
+	l, key := newLoader(), dedupe.Root([]byte("file"))
 	release := check.Must(l.claim(t.Context(), key))
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()

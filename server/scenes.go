@@ -96,7 +96,10 @@ func (set *sceneSet) edit(seq uint64, m *wire.EditScene) error {
 		defer from.close()
 		err = s.Edit(data, from)
 		if m.Commit {
-			refusal := s.Commit(from)
+			refusal := set.in.memory.GrowForContent(s.CommitBytes())
+			if refusal == nil {
+				refusal = s.Commit(from)
+			}
 			set.updateHandleList(m.Handle, s)
 			refused, err = refusal != nil, cmp.Or(refusal, err)
 		}

@@ -5,11 +5,8 @@ import (
 	"context"
 	"log/slog"
 	"net"
-	"os"
 	"sync"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/gpusrv/gpusrv/internal/desktop"
 	"github.com/gpusrv/gpusrv/internal/gpu"
@@ -20,9 +17,11 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
 	"github.com/gpusrv/gpusrv/server/internal/compute"
+	"github.com/gpusrv/gpusrv/server/internal/glyph"
 	"github.com/gpusrv/gpusrv/server/internal/render"
 	"github.com/gpusrv/gpusrv/server/internal/scene"
 	"github.com/gpusrv/gpusrv/server/internal/sched"
+	"github.com/gpusrv/gpusrv/server/internal/working"
 )
 
 // service is one GL context, with all that depends on it: content, keys and connections.
@@ -42,6 +41,7 @@ type service struct {
 	hasher    resources.Hasher
 	loader    *loader
 	mergeLoop mergeLoop
+	working   *working.Pool
 	buffers   bytePool
 	files     fileTable
 	syncs     sync.Pool // of *pendingSync
@@ -63,13 +63,11 @@ type service struct {
 }
 
 func newService(opts Options) (*service, error) {
-	var system unix.Sysinfo_t
-	if err := unix.Sysinfo(&system); err != nil {
-		return nil, os.NewSyscallError("sysinfo", err)
+	memory, err := measure.Total()
+	if err != nil {
+		return nil, err
 	}
-	memory := int64(system.Totalram) * int64(system.Unit)
-
-	s := &service{opts: opts, log: opts.Logger, loader: newLoader(memory), handlers: newDispatchTable(), peerTable: peerTable{log: opts.Logger}}
+	s := &service{opts: opts, log: opts.Logger, loader: newLoader(), handlers: newDispatchTable(), peerTable: peerTable{log: opts.Logger}}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	s.scheduler = sched.New(s.ctx.Done())
 	if err := s.scheduler.Start(func() (sched.Device, sched.Reclaimer, error) {
@@ -122,7 +120,12 @@ func openDevice(opts Options) (gpu.Device, desktop.Desktop, error) {
 // setUp makes the parts that need the device. It runs on the GPU's thread.
 func (s *service) setUp(dev gpu.Device, desk desktop.Desktop, memory int64) (err error) {
 	opts, info := s.opts, dev.Info()
-	config := memoryConfig(opts, info, memory)
+	limits := newMemoryLimits(opts, info, memory)
+	s.working, s.buffers.limit = working.NewPool(limits.working, s.scheduler.Signal), min(limits.working/4, keptBytes)
+	if opts.LimitHeap {
+		limitHeap(s.ctx, (limits.Items+limits.working)/2)
+	}
+	config := limits.Config
 	config.Dedup, config.WholeCopies = !opts.NoDedup, opts.WholeCopies
 	config.OnRehashDue, config.OnMaintenanceDue, config.OnBand = s.mergeLoop.wake, s.scheduler.Signal, s.scheduler.CountTransfer
 	s.welcome = wire.Welcome{
@@ -136,7 +139,7 @@ func (s *service) setUp(dev gpu.Device, desk desktop.Desktop, memory int64) (err
 	s.store = resources.NewStore(dev, config)
 	s.registry, s.engine = scene.NewRegistry(s.store, dev), compute.NewEngine(dev, s.store, s.scheduler)
 	installed := text.NewSystem(text.Options{Logger: s.log})
-	s.fonts = sharedFonts{installed, text.NewLibrary(installed), s.store.NewGlyphAtlas()}
+	s.fonts = sharedFonts{installed, text.NewLibrary(installed), s.store.NewGlyphAtlas(), glyph.NewCacheBudget(limits.working / 2)}
 	s.display = display{desktop: desk, dev: dev, log: s.log, maxSide: min(info.MaxSide, wire.MaxWindowSide), headless: s.welcome.Headless, allowInject: opts.AllowInject}
 	s.mergeLoop = mergeLoop{changed: make(chan struct{}, 1), queue: s.newOwnQueue(), store: s.store, hasher: &s.hasher}
 	s.trimmer = trimmer{dev: dev, store: s.store, registry: s.registry, engine: s.engine}
@@ -152,24 +155,6 @@ func (s *service) observer(viewer *peer) observer {
 // newOwnQueue returns a queue whose jobs are charged to no client.
 func (s *service) newOwnQueue() *sched.Queue {
 	return s.scheduler.NewAccount(context.Background(), sched.Client{}).NewQueue()
-}
-
-// memoryConfig fills in the limits that the options leave out, given the system's memory.
-// docs/memory.md has the reasons.
-func memoryConfig(opts Options, info gpu.Info, system int64) resources.Config {
-	budget := cmp.Or(opts.Budget, info.Memory/4*3, system/2)
-	spill := system / 4
-	if info.Memory == 0 { // the device's memory is the host's, so only a low budget leaves any over
-		spill = system/2 - budget
-	}
-	if opts.Budget != 0 {
-		spill = min(spill, 4*min(budget, system))
-	}
-	spill = max(cmp.Or(opts.Spill, spill), 0)
-	return resources.Config{
-		Budget: budget, Spill: spill, Quota: cmp.Or(opts.Quota, max(budget/2+spill/2, min(budget, 256<<20))),
-		Items: cmp.Or(opts.Items, system/4), Cache: max(cmp.Or(opts.Cache, 256<<20), 0),
-	}
 }
 
 // accept serves or refuses a connection, and reports false if the service has ended.

@@ -224,7 +224,7 @@ func TestAFrameMayUseMoreThanTheBudget(t *testing.T) {
 func TestArraysMayBeLargerThanTheBudget(t *testing.T) {
 	inParallel(t)
 	const budget, n = 26 * mib, 33 * mib / 4
-	d := newDesktop(t, server.Options{Budget: budget, Quota: plenty})
+	d := newDesktop(t, server.Options{Budget: budget, Spill: 4 * budget, Quota: plenty})
 	c, want := d.app(), someWords(1, 4*n)
 	a := wordsOf(t, c, want, client.ArrayOptions{})
 	check.OK(t, a.Assign(a.Expr().Add(client.Index[uint32]())))

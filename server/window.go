@@ -288,7 +288,7 @@ func (w *window) drawScene(from shownScene, size image.Point, scale float32) {
 	w.painter.scenes.registry.Unwatch(&w.watcher)
 	d := w.painter.newDrawing(w, wire.Draw{Target: w.handle, Begin: wire.Size{Width: size.X, Height: size.Y}, Present: true})
 	d.frame = w.painter.scenes.registry.NewFrame(&w.watcher)
-	at := d.list.Start(render.Env{Store: w.painter.store, Rasterizer: from.rasterizer}, image.Rectangle{Max: size})
+	at := d.list.Start(render.Env{Store: w.painter.store, Rasterizer: from.rasterizer, Memory: &d.memory}, image.Rectangle{Max: size})
 	d.refusal = d.frame.Draw(from.scene, at, wire.Matrix{0: scale, 3: scale})
 	if d.refusal == nil {
 		w.scheduleAnimation(&d.frame)

@@ -80,8 +80,8 @@ func serveCommand() *cobra.Command {
 	flags.Var(&cow, "cow", "what a write to a shared texture copies")
 	flags.Var((*cli.Size)(&opts.Budget), "budget", "memory on the device for all content (default: 3/4 of the GPU's, or half of the system's)")
 	flags.Var((*cli.Size)(&opts.Quota), "quota", "logical bytes for each client (default: half of the budget and --spill together, but all of a small budget)")
-	flags.Var(&spill, "spill", "host memory for cold content when the device is full; 0 for none (default: up to 1/4 of the system's, and 4 times a given --budget)")
-	flags.Var((*cli.Size)(&opts.Items), "items", "host memory for fonts, paths, display lists, pipelines and scenes (default: 1/4 of the system's)")
+	flags.Var(&spill, "spill", "host memory for cold content when the device is full; 0 for none (default: up to 1/4 of the system's; with --budget, up to 32MiB, or that budget on a discrete GPU)")
+	flags.Var((*cli.Size)(&opts.Items), "items", "host memory for fonts, paths, display lists, pipelines and scenes (default: 1/4 of the system's; with --budget, up to half of that or 64MiB)")
 	flags.Var(&cache, "cache", "memory for content that nobody holds, so that a relaunch is warm")
 	flags.DurationVar(&opts.Watchdog, "watchdog", 0, "restart if one GL call takes this `LONG`; negative for never (default: 10s, or 1m in software)")
 	flags.DurationVar(&opts.Idle, "idle", 0, "exit when there has been no client for this `LONG` (default: never)")
@@ -126,7 +126,7 @@ func serve(ctx context.Context, cfg serveConfig, opts server.Options) error {
 	if err := instance.WritePID(socket.Path()); err != nil {
 		return err
 	}
-	opts.Restarter = socket
+	opts.Restarter, opts.LimitHeap = socket, true
 	srv, err := server.New(opts)
 	if err != nil {
 		return err

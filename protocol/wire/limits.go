@@ -184,6 +184,9 @@ const (
 	LimitItems       = "the server's bytes of fonts, paths, lists, pipelines and scenes"
 	LimitClientItems = "the client's bytes of fonts, paths, lists, pipelines and scenes"
 	LimitUnspillable = "the client's bytes of windows, depth buffers and programs"
+
+	LimitRequest = "one request's bytes of working memory"
+	LimitWorking = "the server's working memory" // a transient failure: other clients have stalled while they hold it
 )
 
 // CheckLimit returns a CodeLimit error if asked is more than allowed.

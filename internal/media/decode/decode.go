@@ -53,6 +53,9 @@ type Decoder struct {
 	// IgnoreMetadata leaves a picture as it is stored, and calls it sRGB, whatever
 	// orientation and colour space its file declares.
 	IgnoreMetadata bool
+	// HeaderMemory, unless it is 0, lowers the limit on the bytes that a Scalable file's elements take.
+	// Such a file has no header, so ReadHeader lays all of it out.
+	HeaderMemory int
 }
 
 // ReadHeader is [Decoder.ReadHeader] with no options.
@@ -96,7 +99,7 @@ func (d Decoder) Decode(data []byte, size image.Point, straight bool) (pix []byt
 }
 
 func (d Decoder) open(data []byte, size image.Point) (h Header, p picture, err error) {
-	f, err := identify(data, size)
+	f, err := identify(data, size, d.HeaderMemory)
 	if err != nil {
 		return h, p, err
 	}

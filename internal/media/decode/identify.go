@@ -19,11 +19,11 @@ const HeadBytes = 4096
 
 // CheckHead refuses a file that begins as no known image does.
 func CheckHead(head []byte) error {
-	_, err := identify(head, image.Point{})
+	_, err := identify(head, image.Point{}, 0)
 	return err
 }
 
-func identify(data []byte, size image.Point) (format, error) {
+func identify(data []byte, size image.Point, headerMemory int) (format, error) {
 	switch {
 	case len(data) == 0:
 		return format{}, errors.New("the file is empty")
@@ -40,7 +40,7 @@ func identify(data []byte, size image.Point) (format, error) {
 	case hasAt(data, 0, "II*\x00", "MM\x00*", "II+\x00", "MM\x00+"):
 		return format{"TIFF", openTIFF}, nil
 	case Scalable(data):
-		return format{"SVG", func(data []byte) (picture, error) { return openSVG(data, size) }}, nil
+		return format{"SVG", func(data []byte) (picture, error) { return openSVG(data, size, headerMemory) }}, nil
 	}
 	if what := recognise(data); what != "" {
 		return format{}, fmt.Errorf("%s, not an image in a known format (%s)", what, knownFormats)

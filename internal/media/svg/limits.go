@@ -1,6 +1,7 @@
 package svg
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -23,6 +24,9 @@ const (
 
 var errCutShort = errors.New("is cut short")
 
+// LimitMemory names the limit that OpenWithin sets.
+const LimitMemory = "bytes of an SVG's elements and outlines"
+
 const (
 	limitBytes     = "bytes of an SVG's text"
 	limitDepth     = "nesting or references in an SVG"
@@ -38,6 +42,7 @@ func unsupported(what string) error { return errors.New("uses " + what + ", whic
 // values mean nothing and every loop ends early.
 type meter struct {
 	memory, steps int
+	memoryLimit   int // 0 for wire.MaxSVGMemory
 	err           error
 }
 
@@ -53,7 +58,7 @@ func (m *meter) refuse(name, value string) { m.fail(unsupported(fmt.Sprintf("%s=
 // hold counts bytes, and reports whether to carry on.
 func (m *meter) hold(bytes int) bool {
 	m.memory += bytes
-	return m.within("bytes of an SVG's elements and outlines", m.memory, wire.MaxSVGMemory)
+	return m.within(LimitMemory, m.memory, cmp.Or(m.memoryLimit, wire.MaxSVGMemory))
 }
 
 // work counts steps, and reports whether to carry on.

@@ -31,11 +31,15 @@ type Drawing struct {
 
 // Open lays a file out. A zero size is the file's own, and one zero side keeps
 // its aspect ratio. It allocates no pixels.
-func Open(data []byte, size image.Point) (*Drawing, error) {
+func Open(data []byte, size image.Point) (*Drawing, error) { return OpenWithin(data, size, 0) }
+
+// OpenWithin is Open with a limit on memory that is lower than wire.MaxSVGMemory, unless it is 0.
+func OpenWithin(data []byte, size image.Point, memory int) (*Drawing, error) {
 	if size.X < 0 || size.Y < 0 {
 		return nil, fmt.Errorf("cannot be drawn at %dx%d", size.X, size.Y)
 	}
 	l := newLayout()
+	l.memoryLimit = memory
 	root := l.parse(data)
 	if l.err != nil {
 		return nil, l.err

@@ -15,19 +15,28 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-func decodeBitmap(picture font.GlyphBitmap) (*image.RGBA, error) {
-	configure, decode := png.DecodeConfig, png.Decode
+// bitmapConfig checks a picture's format and size.
+func bitmapConfig(picture font.GlyphBitmap) (image.Config, error) {
+	configure := png.DecodeConfig
 	if picture.Format == font.JPG {
-		configure, decode = jpeg.DecodeConfig, jpeg.Decode
+		configure = jpeg.DecodeConfig
 	} else if picture.Format != font.PNG {
-		return nil, errors.New("it is neither PNG nor JPEG")
+		return image.Config{}, errors.New("it is neither PNG nor JPEG")
 	}
 	config, err := configure(bytes.NewReader(picture.Data))
 	if err != nil {
+		return config, err
+	}
+	return config, wire.CheckLimit("the side of a glyph's picture", int64(max(config.Width, config.Height)), wire.MaxStrikeSide)
+}
+
+func decodeBitmap(picture font.GlyphBitmap) (*image.RGBA, error) {
+	if _, err := bitmapConfig(picture); err != nil {
 		return nil, err
 	}
-	if err := wire.CheckLimit("the side of a glyph's picture", int64(max(config.Width, config.Height)), wire.MaxStrikeSide); err != nil {
-		return nil, err
+	decode := png.Decode
+	if picture.Format == font.JPG {
+		decode = jpeg.Decode
 	}
 	decoded, err := decode(bytes.NewReader(picture.Data))
 	if err != nil {

@@ -51,6 +51,12 @@ func (c *layoutCache) get(key layoutKey) *Layout {
 	return cached.layout
 }
 
+func (c *layoutCache) has(key layoutKey) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.entries[key] != nil
+}
+
 // put caches a layout and returns it, or returns the equal layout that another caller has cached first.
 func (c *layoutCache) put(key layoutKey, layout *Layout) *Layout {
 	key.text, key.style.Language = strings.Clone(key.text), strings.Clone(key.style.Language)

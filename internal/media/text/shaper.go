@@ -12,6 +12,8 @@ import (
 const (
 	// maxPlans bounds a shaper's plans, since callers choose the languages.
 	maxPlans = 256
+	// maxKeptRunes bounds the buffer that a shaper keeps for its next run.
+	maxKeptRunes = 4096
 	// subunits is the steps per font unit, which keeps the fractional positions of variable fonts.
 	subunits = 16
 )
@@ -44,7 +46,9 @@ func (s *shaper) run(f *Face, props harfbuzz.SegmentProperties, features []harfb
 	b.Props = props
 	b.AddRunes(runes, start, end-start)
 	b.Shape(s.font, features)
-	s.buffer = b
+	if end-start <= maxKeptRunes {
+		s.buffer = b
+	}
 	return b
 }
 

@@ -11,17 +11,20 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
 	"github.com/gpusrv/gpusrv/server/internal/vector"
+	"github.com/gpusrv/gpusrv/server/internal/working"
 )
 
 // Batch rasterises and places the text and shapes of one draw list, and enforces the list's limits on them.
 type Batch struct {
 	Rasterizer *Rasterizer
+	Memory     *working.Reservation // of the list
 	// rasterized is the bytes of its new pictures, which the list keeps alive even if the caches drop them.
 	rasterized int64
 	meter      vector.Meter
 	// textBytes counts a paragraph whether or not its layout is cached, so that a list
 	// passes or fails whatever was drawn before it.
 	textBytes int64
+	refusal   error // of memory
 
 	// These buffers are reused by the next list.
 	resolved []text.Glyph
@@ -37,9 +40,19 @@ func (s *Batch) Reset() {
 	*s = Batch{resolved: s.resolved, placed: s.placed[:0], lookup: s.lookup}
 }
 
+// charge counts new pictures. Their memory has just been reserved as that of the call that made them.
 func (s *Batch) charge(bytes int64) error {
 	s.rasterized += bytes
+	s.Rasterizer.noteGrowth(bytes)
+	s.keep(bytes)
 	return s.Err()
+}
+
+// keep reserves memory that lasts as long as the list. A refusal fails the list.
+func (s *Batch) keep(bytes int64) {
+	if s.refusal == nil {
+		s.refusal = s.Memory.Grow(bytes)
+	}
 }
 
 // Bytes returns the size of the pictures that the batch has rasterised.
@@ -48,6 +61,7 @@ func (s *Batch) Bytes() int64 { return s.rasterized }
 // Err returns an error once the list has passed a limit.
 func (s *Batch) Err() error {
 	return cmp.Or(
+		s.refusal,
 		wire.CheckLimit("bytes of new glyphs and shapes in a draw list", s.rasterized, wire.MaxListGlyphBytes),
 		wire.CheckLimit("steps to draw the shapes of a draw list", s.meter.Steps, wire.MaxListSteps),
 		wire.CheckLimit("bytes of text in a draw list", s.textBytes, wire.MaxListTextBytes),
@@ -60,7 +74,7 @@ func (s *Batch) Text(record *wire.TextRun, font *text.Font, utf8 []byte) ([]Plac
 	if err := s.Err(); err != nil {
 		return nil, wire.Matrix{}, err
 	}
-	layout, err := s.Rasterizer.Layout(&record.Style, font, utf8)
+	layout, err := s.Rasterizer.Layout(s.Memory, &record.Style, font, utf8)
 	if err != nil {
 		return nil, wire.Matrix{}, err
 	}
@@ -119,7 +133,7 @@ func checkStyle(s *wire.TextStyle) error {
 func roundUp(v float32) int64 { return int64(math.Ceil(float64(v))) }
 
 // Layout checks a style, and lays a paragraph out in it.
-func (p *Rasterizer) Layout(s *wire.TextStyle, font *text.Font, utf8 []byte) (*text.Layout, error) {
+func (p *Rasterizer) Layout(memory *working.Reservation, s *wire.TextStyle, font *text.Font, utf8 []byte) (*text.Layout, error) {
 	if err := wire.CheckLimit("text bytes", int64(len(utf8)), wire.MaxTextBytes); err != nil {
 		return nil, err
 	}
@@ -127,12 +141,19 @@ func (p *Rasterizer) Layout(s *wire.TextStyle, font *text.Font, utf8 []byte) (*t
 		return nil, err
 	}
 	p.startAging()
-	// The typesetter copies the text if it keeps it.
-	layout, err := p.Typesetter.Layout(font, unsafeString(utf8), text.Style{
+	style := text.Style{
 		Size: s.Size, Width: s.Width, LineHeight: s.LineHeight, MaxLines: int(s.MaxLines),
 		FromBaseline: s.Flags&wire.TextFromBaseline != 0, NoLigatures: s.Flags&wire.TextNoLigatures != 0,
 		Language: string(bytes.TrimRight(s.Language[:], "\x00")), Align: s.Align,
-	})
+	}
+	paragraph := unsafeString(utf8) // the typesetter copies the text if it keeps it
+	need := p.Typesetter.LayoutMemory(font, paragraph, style)
+	if err := memory.Grow(need); err != nil {
+		return nil, err
+	}
+	layout, err := p.Typesetter.Layout(font, paragraph, style)
+	memory.Shrink(need)
+	p.noteGrowth(need/4 + entryBytes) // a layout is smaller than the memory that it is made in
 	if err != nil {
 		return nil, wire.Errorf(protocol.CodeFont, "%v", err)
 	}

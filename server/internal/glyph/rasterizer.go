@@ -18,11 +18,13 @@ type Rasterizer struct {
 	Library    *text.Library
 	Typesetter *text.Typesetter
 	Atlas      *resources.GlyphAtlas // belongs to the device's thread
+	Budget     *CacheBudget          // or nil
 
-	pictures pictureCache
-	shapes   shapeCache
-	timer    *time.Timer // calls age
-	aging    atomic.Bool // the timer is running
+	pictures  pictureCache
+	shapes    shapeCache
+	uncounted atomic.Int64 // growth of the caches that Budget has not seen
+	timer     *time.Timer  // calls age
+	aging     atomic.Bool  // the timer is running
 }
 
 // NewRasterizer returns a Rasterizer with empty caches.
@@ -51,6 +53,11 @@ func (p *Rasterizer) Stats() (s Stats) {
 
 // Clear empties the caches.
 func (p *Rasterizer) Clear() {
+	p.dropAll()
+	p.Budget.recount(p)
+}
+
+func (p *Rasterizer) dropAll() {
 	p.dropUnused()
 	p.dropUnused()
 }
@@ -71,6 +78,7 @@ func (p *Rasterizer) startAging() {
 func (p *Rasterizer) age() {
 	p.aging.Store(false)
 	p.dropUnused()
+	p.Budget.recount(p)
 	if s := p.Stats(); s.TextBytes+s.ShapeBytes > 0 {
 		p.startAging()
 	}

@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/gpusrv/gpusrv/internal/media/text"
 	"github.com/gpusrv/gpusrv/protocol"
@@ -145,6 +146,7 @@ func (s *Batch) placeRun(record *wire.TextRun, w textKey, resolve func() ([]text
 	}
 	s.placed = slices.Delete(s.placed, len(s.placed)-len(placed), len(s.placed))
 	s.Rasterizer.pictures.putRun(r.key(w), run)
+	s.Rasterizer.noteGrowth(entryBytes * int64(len(placed)))
 	return run.Glyphs, r.toTarget, nil
 }
 
@@ -171,7 +173,8 @@ func (s *Batch) place(r *raster, size float32, glyphs []text.Glyph) ([]Placed, e
 		}
 		glyphs = glyphs[1:]
 	}
-	return s.placed[first:], nil
+	s.keep(2 * int64(len(s.placed)-first) * int64(unsafe.Sizeof(Placed{})))
+	return s.placed[first:], s.refusal
 }
 
 // placeParts appends the parts of one glyph that can be seen.
@@ -213,7 +216,12 @@ func (s *Batch) picture(key pictureKey, face *text.Face, clip image.Rectangle) (
 	if g := s.Rasterizer.pictures.picture(key, nil); g != nil {
 		return g, nil
 	}
+	need := s.Rasterizer.Typesetter.RasteriseMemory(face, key.id, clip)
+	if err := s.Memory.Grow(need); err != nil {
+		return nil, err
+	}
 	bitmap, err := s.Rasterizer.Typesetter.Rasterise(face, key.id, key.size, float32(key.phase)/phases, clip)
+	s.Memory.Shrink(need)
 	if errors.Is(err, protocol.CodeLimit) {
 		return nil, err
 	}

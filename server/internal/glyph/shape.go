@@ -98,6 +98,7 @@ func (s *Batch) Shape(o *Outline, style *vector.Style, m wire.Matrix, visible im
 	if found := s.Rasterizer.shapes.find(key); found != nil {
 		return found, origin, nil
 	}
+	s.meter.Memory = s.Memory
 	mask, err := s.meter.Tessellate(o.Path, style, key.matrix, key.clip)
 	if err != nil {
 		return nil, origin, err

@@ -56,6 +56,9 @@ func (p Builder) Visible(extent resources.Box, m *wire.Matrix) bool {
 // Keep takes over a reference, and releases it when the list is closed.
 func (p Builder) Keep(item resources.Item) { p.list.held = append(p.list.held, item) }
 
+// Reserve charges the list for memory that the caller is about to allocate for it.
+func (p Builder) Reserve(bytes int) error { return p.list.env.Memory.Grow(int64(bytes)) }
+
 // Skip records why a draw is left out.
 func (p Builder) Skip(why error) { p.list.skip(why) }
 
@@ -96,6 +99,8 @@ type budget struct {
 func (l *List) swapBudgets() {
 	l.budget, l.otherBudget = l.otherBudget, l.budget
 	l.glyphBatch.Rasterizer, l.otherBytes = l.env.Rasterizer, l.size()-l.otherBytes
+	l.glyphBatch.Memory = l.env.Memory
+	l.env.Memory.SwapExempt()
 }
 
 // Isolate lets draw add another client's commands, and reports whether draw succeeded. If it failed, the commands are
@@ -107,12 +112,13 @@ func (p Builder) Isolate(draw func(Builder) error) bool {
 		defer l.swapBudgets()
 	}
 	l.pushClip(&s, l.clips[p.clip]) // a new clip index keeps these draws from merging into an earlier command
-	before := *l
+	before, reserved := *l, l.env.Memory.Used()
 	err := draw(Builder{l, s.clip, p.visible, true})
 	l.Skipped = before.Skipped
 	if err != nil {
 		before.held = l.held
 		*l = before
+		l.env.Memory.Shrink(l.env.Memory.Used() - reserved)
 	}
 	for i := len(before.commands); i < len(l.commands); i++ {
 		l.commands[i].foreign = true

@@ -10,6 +10,11 @@ import (
 
 // addPass adds a pass of the client's own pipelines. The list's clips do not apply to it.
 func (l *List) addPass(o *drawlist.Op, s *scope) {
+	const passBytes, bytesPerByte = 512, 4
+	if err := l.env.Memory.Grow(passBytes + bytesPerByte*int64(len(o.Bytes))); err != nil {
+		l.skip(err)
+		return
+	}
 	if l.usedPasses == len(l.passes) {
 		l.passes = append(l.passes, new(pipeline.Pass))
 	}

@@ -92,7 +92,7 @@ const (
 
 // NewDisplayList stores renumbered data as a display list, and returns a reference to it. It keeps data. Parts has the item for
 // each Use.
-func NewDisplayList(client *resources.Client, store *resources.Store, rasterizer *glyph.Rasterizer, data []byte, parts []resources.Item, sharing Sharing) (*DisplayList, error) {
+func NewDisplayList(client *resources.Client, env Env, data []byte, parts []resources.Item, sharing Sharing) (*DisplayList, error) {
 	r, listing := &DisplayList{data: data}, resources.Listing{Kind: resources.KindList, Parts: parts}
 	description := []byte{'l'}
 	for _, part := range parts {
@@ -105,7 +105,7 @@ func NewDisplayList(client *resources.Client, store *resources.Store, rasterizer
 		return nil, err
 	}
 	r.Parts = parts
-	sprites, text := r.measure(rasterizer)
+	sprites, text := r.measure(&env)
 	listing.Bytes, listing.Text = int64(len(data)-text+sprites), int64(text)
 	if sharing != ShareNone {
 		listing.Key = dedupe.Root(description, dedupe.Sum(data))
@@ -113,12 +113,12 @@ func NewDisplayList(client *resources.Client, store *resources.Store, rasterizer
 			listing.Key = client.Confine(listing.Key)
 		}
 	}
-	return resources.Intern(store, r, listing), nil
+	return resources.Intern(env.Store, r, listing), nil
 }
 
 // measure sets Extent, and returns the bytes of the sprites that it caches and of the text in the data. An invalid draw
 // gets an infinite extent, so that no replay culls it and each one reports the error.
-func (r *DisplayList) measure(rasterizer *glyph.Rasterizer) (sprites, text int) {
+func (r *DisplayList) measure(env *Env) (sprites, text int) {
 	var o drawlist.Op
 	r.Extent = resources.EmptyBox()
 	clip, first := resources.InfiniteBox(), true
@@ -142,7 +142,7 @@ func (r *DisplayList) measure(rasterizer *glyph.Rasterizer) (sprites, text int) 
 				clip = clip.Within(resources.Box{X1: 1, Y1: 1}.Under(&o.RotatedClips[i]))
 			}
 		} else if o.Op != wire.DrawClipShape {
-			r.Extent = r.Extent.Union(r.extentOf(&o, rasterizer).Within(clip))
+			r.Extent = r.Extent.Union(r.extentOf(&o, env).Within(clip))
 		}
 	}
 	return sprites, text
@@ -162,10 +162,10 @@ func (r *DisplayList) classify(o *drawlist.Op, alone bool) {
 	}
 }
 
-func (r *DisplayList) extentOf(o *drawlist.Op, rasterizer *glyph.Rasterizer) resources.Box {
+func (r *DisplayList) extentOf(o *drawlist.Op, env *Env) resources.Box {
 	switch {
 	case o.Text != nil:
-		return textExtent(o, r.Parts[o.Text.Style.Font-1].(*Font).Font, rasterizer).Under(&o.Text.Matrix)
+		return textExtent(o, r.Parts[o.Text.Style.Font-1].(*Font).Font, env).Under(&o.Text.Matrix)
 	case o.Shape != nil:
 		style := vector.Style{ShapeStyle: o.Shape.Style, Pattern: o.Dashes}
 		if outline, err := outlineOf(o, r); cmp.Or(err, style.Check()) == nil && inRange(&o.Shape.Matrix) {
@@ -197,11 +197,11 @@ func boxOf(r image.Rectangle) resources.Box {
 	return resources.Box{X0: float32(r.Min.X), Y0: float32(r.Min.Y), X1: float32(r.Max.X), Y1: float32(r.Max.Y)}
 }
 
-func textExtent(o *drawlist.Op, font *text.Font, rasterizer *glyph.Rasterizer) resources.Box {
+func textExtent(o *drawlist.Op, font *text.Font, env *Env) resources.Box {
 	glyphs, _, err := glyph.Resolve(nil, &o.Text.Style, font, o.Glyphs)
 	if o.Op == wire.DrawText && err == nil {
 		var layout *text.Layout
-		layout, err = rasterizer.Layout(&o.Text.Style, font, o.Bytes)
+		layout, err = env.Rasterizer.Layout(env.Memory, &o.Text.Style, font, o.Bytes)
 		if err == nil {
 			glyphs = layout.Glyphs
 		}
@@ -211,7 +211,7 @@ func textExtent(o *drawlist.Op, font *text.Font, rasterizer *glyph.Rasterizer) r
 	}
 	extent, size := resources.EmptyBox(), o.Text.Style.Size
 	for _, g := range glyphs {
-		x0, y0, x1, y1 := rasterizer.Typesetter.Extent(g.Face, g.ID)
+		x0, y0, x1, y1 := env.Rasterizer.Typesetter.Extent(g.Face, g.ID)
 		extent = extent.Union(resources.Box{X0: g.X + x0*size, Y0: g.Y + y0*size, X1: g.X + x1*size, Y1: g.Y + y1*size})
 	}
 	return extent

@@ -15,6 +15,7 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 	"github.com/gpusrv/gpusrv/server/internal/glyph"
 	"github.com/gpusrv/gpusrv/server/internal/pipeline"
+	"github.com/gpusrv/gpusrv/server/internal/working"
 )
 
 // List is a draw list whose structure and numbers have been checked. Handles of
@@ -43,6 +44,8 @@ type List struct {
 	budget                           // the active budget
 	otherBytes      int              // the part of size() that is charged to the inactive budget
 	otherBudget     budget           // embedded subtrees' budget, or the client's own while one of those is added
+	reserved        int              // the part of env.Memory that is for size()
+	unreserved      int              // a bound on what the commands since the last reservation have added
 	samplesTarget   bool
 	calls, runCalls int64
 	// Skipped is the first reason why a draw was left out of the list, or nil.
@@ -76,6 +79,7 @@ type Env struct {
 	ItemResolver ItemResolver
 	Store        *resources.Store
 	Rasterizer   *glyph.Rasterizer
+	Memory       *working.Reservation // charged for the list as it grows
 	// Scene adds a client's scene. It is nil if the client has none.
 	Scene func(h wire.Handle, at Builder, toTarget wire.Matrix) error
 }
@@ -111,7 +115,7 @@ func (l *List) Parse(data []byte, target wire.Handle, env Env) error {
 }
 
 func (l *List) start(env Env) {
-	l.env, l.glyphBatch.Rasterizer = env, env.Rasterizer
+	l.env, l.glyphBatch.Rasterizer, l.glyphBatch.Memory = env, env.Rasterizer, env.Memory
 	l.clips = append(l.clips, clip{box: image.Rect(0, 0, wire.MaxSide, wire.MaxSide)})
 }
 
@@ -152,7 +156,26 @@ func (l *List) size() int {
 
 // checkSize must precede each step that a short list can repeat millions of times.
 func (l *List) checkSize() error {
-	return wire.CheckLimit("bytes that a draw list comes to", int64(l.size()-l.otherBytes), wire.MaxListMemory)
+	if err := wire.CheckLimit("bytes that a draw list comes to", int64(l.size()-l.otherBytes), wire.MaxListMemory); err != nil {
+		return err
+	}
+	return l.reserveFor(0)
+}
+
+// reserveFor precedes a command of some bytes. Once in a while it reserves memory for the list so far
+// and for the next commands. The slices have up to twice the capacity that they need.
+func (l *List) reserveFor(bytes int) error {
+	const commandBytes, every = 512, 32 << 10
+	l.unreserved += commandBytes + bytes
+	if l.unreserved < every {
+		return nil
+	}
+	more := max(2*(l.size()+bytes+every)-l.reserved, 0)
+	if err := l.env.Memory.Grow(int64(more)); err != nil {
+		return err
+	}
+	l.reserved, l.unreserved = l.reserved+more, 0
+	return nil
 }
 
 func sizeOf[T any](s []T) int {
@@ -168,11 +191,14 @@ func cleared[T any](s []T) []T {
 func (l *List) parse(data []byte, s *scope) error {
 	var o drawlist.Op
 	for len(data) > 0 {
-		var err error
-		data, err = o.Take(data)
+		rest, err := o.Take(data)
+		if err == nil {
+			err = l.reserveFor(len(data) - len(rest))
+		}
 		if err != nil {
 			return err
 		}
+		data = rest
 		switch o.Op {
 		case wire.DrawClear:
 			l.commands = append(l.commands, command{Command: *o.Command, clip: s.clip, color: *o.Color})

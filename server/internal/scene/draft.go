@@ -33,13 +33,24 @@ const (
 )
 
 // checkDrafts limits a client's uncommitted changes, which its quota does not count. The limit is twice the quota, so
-// that a client whose commit is somewhat too large can still shrink it.
-func (o *Owner) checkDrafts() error {
-	return cmp.Or(
+// that a client whose commit is somewhat too large can still shrink it. All clients' drafts may take half as
+// much as items, and one client's a quarter. A small draft is never refused for what others hold.
+func (s *Scene) checkDrafts() error {
+	const small = 1 << 20
+	o := s.owner
+	bytes, items := int64(o.draftCost)*costBytes, s.registry.itemLimit
+	err := cmp.Or(
 		wire.CheckLimit("changes that wait for a commit", int64((o.draftCost+newNodeCost-1)/newNodeCost), wire.MaxDraftNodes),
-		wire.CheckLimit("bytes of changes that wait for a commit", int64(o.draftCost)*costBytes, 2*min(o.quota, math.MaxInt64/2)),
+		wire.CheckLimit("bytes of changes that wait for a commit", bytes, min(2*min(o.quota, math.MaxInt64/2), max(items/4, small))),
 	)
+	if err != nil || bytes <= small {
+		return err
+	}
+	return wire.CheckLimit(wire.LimitItems, s.registry.DraftBytes()/small*small, items/2)
 }
+
+// CommitBytes estimates the memory of the nodes that Commit makes, before it can know whether they fit.
+func (s *Scene) CommitBytes() int64 { return int64(s.draftCost) * costBytes * 5 / 2 }
 
 func (s *Scene) newDraft(n *node) *draft {
 	s.charge(copiedNodeCost)

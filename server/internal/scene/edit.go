@@ -54,7 +54,7 @@ func (s *Scene) apply(data []byte, from Resolver) (first error) {
 			first = err
 		}
 		if s.broken == nil {
-			s.broken = cmp.Or(s.owner.checkDrafts(), wire.CheckLimit("siblings shifted by a run of edits", s.shifts, wire.MaxEditShifts))
+			s.broken = cmp.Or(s.checkDrafts(), wire.CheckLimit("siblings shifted by a run of edits", s.shifts, wire.MaxEditShifts))
 		}
 	}
 	if s.broken != nil {

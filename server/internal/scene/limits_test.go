@@ -17,7 +17,7 @@ func prepending() []byte {
 }
 
 func TestTheLimitOnShifts(t *testing.T) {
-	s := &Scene{registry: new(Registry), owner: &Owner{quota: math.MaxInt64}, committed: new(node), shifts: wire.MaxEditShifts}
+	s := &Scene{registry: &Registry{itemLimit: 1 << 40}, owner: &Owner{quota: math.MaxInt64}, committed: new(node), shifts: wire.MaxEditShifts}
 	check.OK(t, s.Edit(slices.Repeat(prepending(), 3), nil)) // each run starts afresh
 	s.shifts = wire.MaxEditShifts - 3
 	check.OK(t, s.apply(prepending(), nil))
@@ -26,7 +26,7 @@ func TestTheLimitOnShifts(t *testing.T) {
 
 func TestTheLimitOnDrafts(t *testing.T) {
 	const others = (wire.MaxDraftNodes - 2) * newNodeCost
-	s := &Scene{registry: new(Registry), owner: &Owner{quota: math.MaxInt64, draftCost: others}, committed: new(node)}
+	s := &Scene{registry: &Registry{itemLimit: 1 << 40}, owner: &Owner{quota: math.MaxInt64, draftCost: others}, committed: new(node)}
 	insert := prepending()
 	check.OK(t, s.Edit(insert, nil)) // which changes the root too
 	check.JustPast(t, s.Edit(insert, nil), wire.MaxDraftNodes)

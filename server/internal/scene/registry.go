@@ -16,6 +16,7 @@ type Registry struct {
 	store     *resources.Store
 	pipelines pipelineCache // belongs to the device's thread
 	epoch     time.Time
+	itemLimit int64
 	draftCost atomic.Int64 // of all drafts
 
 	mu           sync.Mutex
@@ -26,7 +27,7 @@ type Registry struct {
 // NewRegistry returns an empty registry.
 func NewRegistry(store *resources.Store, dev gpu.Device) *Registry {
 	return &Registry{
-		store: store, epoch: time.Now().Add(-time.Second), // so that no timestamp is zero
+		store: store, itemLimit: store.ItemLimit(), epoch: time.Now().Add(-time.Second), // so that no timestamp is zero
 		pipelines: pipelineCache{dev, make(map[variant]*gpu.Shader), make(map[pipelineKey]*meshPipeline)},
 		scenes:    make(map[*Scene]struct{}), publications: make(map[wire.Token]*publication),
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"image"
 	"slices"
+	"unsafe"
 
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
@@ -19,10 +20,11 @@ type view struct {
 	depth       int           // how many embeddings enclose the camera
 	planes      [6][4]float32 // the frustum's planes, facing inwards
 
-	lights  []wire.Light
-	ambient vec3
-	placed  []placement
-	batches []batch
+	lights     []wire.Light
+	lightCount int64 // with those that are left out
+	ambient    vec3
+	placed     []placement
+	batches    []batch
 }
 
 type placement struct {
@@ -66,8 +68,7 @@ func (f *Frame) drawView(n *node, c *camera, at render.Builder, m *wire.Matrix) 
 	if err := f.gatherBranches(v, n, at, new(affineOf(&c.View)), 1); err != nil {
 		return err
 	}
-	if err := wire.CheckLimit("lights under a camera", int64(len(v.lights)), wire.MaxLights); err != nil {
-		v.lights = v.lights[:wire.MaxLights]
+	if err := wire.CheckLimit("lights under a camera", v.lightCount, wire.MaxLights); err != nil {
 		at.Skip(err)
 	}
 	if !slices.ContainsFunc(n.branches(), func(b resources.Item) bool { return b.(*node).flags&hasLight != 0 }) {
@@ -121,7 +122,9 @@ func (f *Frame) gather(v *view, n *node, at render.Builder, parent *affine, abov
 		return nil
 	case *mesh:
 		if n.children == 0 && !unbounded || v.visible(box{c.Min, c.Max}, &m) {
-			v.placed = append(v.placed, placement{c, m, opacity, foreign})
+			if err := v.place(at, placement{c, m, opacity, foreign}); err != nil {
+				return err
+			}
 		}
 	case *light:
 		if !foreign { // an embedded light must not change the embedder's own meshes
@@ -136,6 +139,18 @@ func (f *Frame) gather(v *view, n *node, at render.Builder, parent *affine, abov
 	return f.gatherBranches(v, n, at, &m, opacity)
 }
 
+// place reserves for many placements at a time, and for the instances and batches that sort makes of them.
+func (v *view) place(at render.Builder, p placement) error {
+	const atOnce, copies = 16, 4
+	if len(v.placed)%atOnce == 0 {
+		if err := at.Reserve(atOnce * copies * int(unsafe.Sizeof(p))); err != nil {
+			return err
+		}
+	}
+	v.placed = append(v.placed, p)
+	return nil
+}
+
 func (v *view) addLight(l wire.Light, m *affine, opacity float32) {
 	switch l.Color = l.Color.Mul(opacity); l.Kind {
 	case protocol.LightAmbient:
@@ -146,7 +161,10 @@ func (v *view) addLight(l wire.Light, m *affine, opacity float32) {
 	default:
 		l.Vector = m.linear(l.Vector)
 	}
-	v.lights = append(v.lights, l)
+	v.lightCount++
+	if v.lightCount <= wire.MaxLights {
+		v.lights = append(v.lights, l)
+	}
 }
 
 // sort makes one batch for each opaque mesh, followed by batches of the blended instances from back to front.

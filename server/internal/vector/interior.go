@@ -1,6 +1,9 @@
 package vector
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 const (
 	// lanes is the number of parts of a column that are tracked separately, since a thin line never covers a whole
@@ -31,6 +34,9 @@ func (c *interior) find(p *pen, path Path, margin vec) {
 	// The columns go far enough out of view that no line in view is treated differently for it.
 	c.left = p.out.view.lo.x - 4*maxInteriorReach
 	n := int(p.out.view.hi.x + 4*maxInteriorReach - c.left)
+	if !p.out.budget.reserve(n * (lanes + 1) * int(unsafe.Sizeof(span{}))) {
+		return
+	}
 	c.lanes = append(c.lanes[:0], make([]span, n*lanes)...)
 	for sub := range path.subpaths {
 		for s := range sub.segments {

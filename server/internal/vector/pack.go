@@ -29,8 +29,11 @@ type packer struct {
 	sizes  []image.Point // of the used part of each sheet
 }
 
-// pack returns the mask of what is cut, or nil if its sheets are over the limit.
+// pack returns the mask of what is cut, or nil if it is over a limit.
 func (p *packer) pack(c *cutter) *Mask {
+	if !c.budget.reserve(sizeOf(c.pieces) + 4*len(c.pieces)) {
+		return nil
+	}
 	m := &Mask{Pieces: append([]Piece(nil), c.pieces...)}
 	p.order, p.spaces, p.sizes = p.order[:0], p.spaces[:0], p.sizes[:0]
 	for i, piece := range m.Pieces {
@@ -53,7 +56,7 @@ func (p *packer) pack(c *cutter) *Mask {
 	for _, size := range p.sizes {
 		total += size.X * size.Y
 	}
-	if !c.budget.check(limitSheetBytes, int64(total), wire.MaxShapeBytes) {
+	if !c.budget.check(limitSheetBytes, int64(total), wire.MaxShapeBytes) || !c.budget.reserve(total) {
 		return nil
 	}
 	pix := make([]byte, total)

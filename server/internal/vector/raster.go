@@ -58,6 +58,9 @@ func (r *rasterizer) sweep(c *coverage, o *outline, evenOdd bool) {
 				a.top, a.bottom, a.upwards = e.to, e.from, true
 			}
 			r.active = append(r.active, a)
+			if len(r.active)%1024 == 0 && !o.budget.reserve(0) {
+				return
+			}
 		}
 		if !r.cutRow(float64(w.Min.Y+row), o.budget) {
 			return

@@ -40,7 +40,7 @@ func (s *stroker) stroke(o *outline, p Path, style *Style, width float64, m affi
 	}
 	s.near = o.view.grow(m.ellipseExtent(math.Hypot(r, s.beyond)))
 	s.interior.columns = s.interior.columns[:0]
-	if len(p.Points) >= densePoints && !s.dash.dashed() {
+	if len(p.Points) >= densePoints && !s.dash.dashed() && o.budget.reserve(sizeOf(p.Verbs)+sizeOf(p.Points)) {
 		s.decimated = decimate(s.decimated, p, &m)
 		p = s.decimated
 		s.interior.find(&s.pen, p, m.ellipseExtent(r*style.overhang()))

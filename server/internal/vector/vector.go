@@ -17,9 +17,11 @@ package vector
 import (
 	"image"
 	"sync"
+	"unsafe"
 
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/server/internal/working"
 )
 
 // scratch is the memory that one call works in.
@@ -37,7 +39,12 @@ type scratch struct {
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // Meter adds up the work of several shapes, including those that fail.
-type Meter struct{ Steps int64 }
+type Meter struct {
+	Steps int64
+	// Memory, unless it is nil, is charged for each stage's memory before that is allocated. The charge
+	// ends when Tessellate returns, so a caller that keeps the mask reserves for it.
+	Memory *working.Reservation
+}
 
 // Tessellate returns the coverage of the shape under m, inside clip. The path
 // must be one that Parse accepts. Calls on different meters may run at once.
@@ -61,11 +68,13 @@ func (t *Meter) Tessellate(p Path, s *Style, m wire.Matrix, clip image.Rectangle
 		return &Mask{}, nil
 	}
 	w := scratches.Get().(*scratch)
-	w.budget = budget{}
+	w.budget = budget{memory: t.Memory, scratch: w}
 	mask := w.tessellate(p, s, a, clip)
 	t.Steps += w.budget.work
+	t.Memory.Shrink(w.budget.reserved)
 	err := w.budget.err
-	if w.budget.work <= maxPooledWork && err == nil {
+	if w.budget.work <= maxPooledWork && err == nil && t.Memory.MayKeep(w.budget.reserved) {
+		w.budget = budget{}
 		scratches.Put(w)
 	}
 	return mask, err
@@ -76,13 +85,19 @@ func (w *scratch) tessellate(p Path, s *Style, m affine, clip image.Rectangle) *
 	width := s.width(&m)
 	w.blur.reset(s.sigma(&m))
 	m = m.scaled(1 / w.blur.scale)
-	w.outline.reset(w.blur.source(clip), &w.budget)
+	const bytesPerLine = 32 // in all the tables that have an entry for each row or column
+	source := w.blur.source(clip)
+	w.truncate()
+	if !w.budget.reserve(bytesPerLine * (source.Dx() + source.Dy())) {
+		return nil
+	}
+	w.outline.reset(source, &w.budget)
 	if width > 0 {
 		w.stroker.stroke(&w.outline, p, s, width, m)
 	} else {
 		fill(&w.outline, p, &m)
 	}
-	if w.budget.err == nil {
+	if w.budget.reserve(4 * len(w.outline.edges)) {
 		w.raster.sweep(&w.cover, &w.outline, width == 0 && s.EvenOdd != 0)
 	}
 	if w.budget.err == nil {
@@ -93,6 +108,22 @@ func (w *scratch) tessellate(p Path, s *Style, m affine, clip image.Rectangle) *
 	}
 	return w.packer.pack(&w.cutter)
 }
+
+// appended returns the bytes of the slices that grow with a shape's complexity. The edges count for
+// more, since the old copy is still there while they double.
+func (w *scratch) appended() int {
+	r, c := &w.raster, &w.cutter
+	return sizeOf(w.outline.edges)*3/2 + sizeOf(r.active) + sizeOf(r.fragments) + sizeOf(w.cover.runs) + sizeOf(c.pieces) + sizeOf(c.strips) + sizeOf(c.pix)
+}
+
+// truncate empties those slices, so that no shape is charged for the one before it.
+func (w *scratch) truncate() {
+	r, c := &w.raster, &w.cutter
+	w.outline.edges, r.active, r.fragments, w.cover.runs = w.outline.edges[:0], r.active[:0], r.fragments[:0], w.cover.runs[:0]
+	c.pieces, c.strips, c.pix = c.pieces[:0], c.strips[:0], c.pix[:0]
+}
+
+func sizeOf[T any](s []T) int { return len(s) * int(unsafe.Sizeof(s[0])) }
 
 // zeroed returns n zeros, in the memory of s if it is large enough.
 func zeroed[T int32 | uint64 | float32 | float64](s []T, n int) []T {
