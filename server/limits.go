@@ -14,7 +14,7 @@ import (
 // These are the default limits on host memory under a small budget. The driver and the runtime take over
 // 100 MiB besides, and the server is to stay within the budget and 256 MiB.
 const (
-	smallSpill   = 32 << 20
+	smallSpill   = 96 << 20
 	smallItems   = 64 << 20
 	smallWorking = 64 << 20
 )
@@ -42,7 +42,11 @@ func newMemoryLimits(opts Options, info gpu.Info, system int64) memoryLimits {
 		}
 	}
 	spill = max(cmp.Or(opts.Spill, spill), 0)
-	quota := cmp.Or(opts.Quota, max(budget/2+spill/2, min(budget, 256<<20)))
+	least := budget // the quota, where half of what there is would be under 256 MiB
+	if opts.Budget != 0 && opts.Spill == 0 {
+		least = max(budget, min(budget/2*5, (budget+spill)/8*7))
+	}
+	quota := cmp.Or(opts.Quota, max(budget/2+spill/2, min(least, 256<<20)))
 	return memoryLimits{
 		Config: resources.Config{
 			Budget: budget, Spill: spill, Quota: quota, Items: cmp.Or(opts.Items, items), Cache: max(cmp.Or(opts.Cache, 256<<20), 0),

@@ -30,11 +30,11 @@ type Options struct {
 	Budget int64
 	// Spill limits the bytes of cold content that are moved to host memory when the device
 	// is full. The default is a quarter of the system's memory or less. Under a Budget that is
-	// given it is at most four times that, and at most 32 MiB or, on a discrete GPU,
+	// given it is at most four times that, and at most 96 MiB or, on a discrete GPU,
 	// the Budget if that is more. A negative value moves none.
 	Spill int64
 	// Quota limits each client's logical bytes. The default is half of Budget and Spill
-	// together, but all of a Budget of up to 256 MiB.
+	// together, but more of a small Budget: see docs/memory.md.
 	Quota int64
 	// Items limits the bytes of host memory for fonts, paths, display lists, pipelines and scenes.
 	// One client may have half. The default is a quarter of the system's memory, and at most half
