@@ -34,8 +34,9 @@ const (
 // ErrClosed means that the connection has ended, at either side.
 var ErrClosed = transport.ErrClosed
 
-// ErrGuilty comes with ErrLost when the server was reset because this application's work did
-// not end. Making the same program or kernel again would do the same to every application.
+// ErrGuilty comes with ErrLost when this application's work did not end, or crashed the server. It
+// comes with ErrShader when the program or kernel that did so is made again: the server refuses
+// that until the user runs `gpusrv forgive`.
 var ErrGuilty = transport.ErrGuilty
 
 func errInCallback(what string) error {

@@ -208,7 +208,7 @@ func (e DropEvent) wire(s float32) wire.Event {
 type RecoveredEvent struct {
 	_ struct{}
 
-	Cause error // what happened; it matches ErrGuilty if this application's work hung the GPU, and would again
+	Cause error // what happened; it matches ErrGuilty if this application's work hung the GPU or crashed the server, and would again
 	Lost  int   // resources and nodes of scenes that did not come back: ask each with its Lost method
 }
 

@@ -63,7 +63,8 @@ func TestRecoverFromAHang(t *testing.T) {
 			bystander, _ := direct(t, srv)
 			picture := check.Noise(1, 8, 8)
 			own, other := loaded(t, guilty, picture), loaded(t, bystander, picture)
-			program, err := guilty.NewProgram(client.ProgramOptions{Vertex: check.CoverVertex, Fragment: "out vec4 " + word + "; void main() { " + word + " = vec4(1); }"})
+			source := client.ProgramOptions{Vertex: check.CoverVertex, Fragment: "out vec4 " + word + "; void main() { " + word + " = vec4(1); }"}
+			program, err := guilty.NewProgram(source)
 			if word != fault.HangInCompiler {
 				pipeline := check.Must(guilty.NewPipeline(program, client.PipelineOptions{}))
 				check.Target(guilty, 8, 8).Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
@@ -79,6 +80,9 @@ func TestRecoverFromAHang(t *testing.T) {
 			check.Shows(t, other, picture, 0)
 			_ = guilty.Sync() // it may be told once more
 			check.Shows(t, own, picture, 0)
+			_, err = guilty.NewProgram(source)
+			check.Mentions(t, err, client.ErrGuilty, "is refused", "a restart of the server")
+			check.Is(t, err, client.ErrShader)
 			check.Equal(t, "hangs", faults.Hangs(), 1)
 		})
 	}

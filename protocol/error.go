@@ -17,6 +17,7 @@ const (
 	CodeImage       Code = "image"       // a file cannot be read as an image
 	CodeFont        Code = "font"        // a file cannot be read as a font
 	CodeShader      Code = "shader"      // a program cannot be compiled or used
+	CodeGuilty      Code = "guilty"      // a program has hung or crashed the server in this application; it matches CodeShader and ErrGuilty
 	CodeFile        Code = "file"        // an array's file cannot be read or written
 	CodeOverflow    Code = "overflow"    // a sum or a product of an array's elements does not fit in its type
 	CodeDisplay     Code = "display"     // a window cannot appear, or the desktop does not answer
@@ -27,8 +28,13 @@ const (
 // Error returns the code's name.
 func (c Code) Error() string { return string(c) }
 
-// Is makes CodeUnsupported match [errors.ErrUnsupported].
-func (c Code) Is(target error) bool { return c == CodeUnsupported && target == errors.ErrUnsupported }
+// ErrGuilty is what package client documents under the same name.
+var ErrGuilty = errors.New("this application's work hung the GPU or crashed the server")
+
+// Is makes CodeUnsupported match [errors.ErrUnsupported], and CodeGuilty match CodeShader and ErrGuilty.
+func (c Code) Is(target error) bool {
+	return c == CodeUnsupported && target == errors.ErrUnsupported || c == CodeGuilty && (target == CodeShader || target == ErrGuilty)
+}
 
 // Error is a failure with its code. The text of its message may change between releases.
 type Error struct {

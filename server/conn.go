@@ -61,9 +61,14 @@ func (c *conn) open(seq uint64, in *inbox, out *outbox) {
 	s, p := c.service, &c.peer
 	p.ID = s.peerTable.newID()
 	p.client = s.store.NewClient(p.Identity)
-	p.account = s.scheduler.NewAccount(s.ctx, sched.Client{TraceClient: protocol.TraceClient{ID: p.ID, PID: p.PID, Name: p.Name}, Private: p.Private, Socket: out})
+	app := appOf(p.Identity)
+	p.account = s.scheduler.NewAccount(s.ctx, sched.Client{
+		TraceClient: protocol.TraceClient{ID: p.ID, PID: p.PID, Name: p.Name}, Private: p.Private, Socket: out,
+		App: app, Label: p.handleList.label, Suspects: s.opts.Ledger.Suspects(app),
+	})
 	p.queue, p.out, out.sandboxed = p.account.NewQueue(), out, p.Sandboxed
 	in.jobs = &workQueue{scheduler: s.scheduler, account: p.account, queue: p.queue, out: out, syncs: &s.syncs, asyncSlots: make(chan struct{}, wire.MaxLoads)}
+	in.jobs.onPanic = c.handlePanic
 
 	c.path = requestPath{in: in, out: out, jobs: in.jobs, client: p.client, store: s.store, handleList: &p.handleList, hasher: &s.hasher, dedup: s.welcome.Dedup}
 	c.files = fileReader{ctx: p.account.Context(), budget: s.loader.newClientBudget(), buffers: &s.buffers}
@@ -73,7 +78,7 @@ func (c *conn) open(seq uint64, in *inbox, out *outbox) {
 	c.painter = painter{requestPath: &c.path, fonts: &c.fonts, scenes: &c.scenes, renderer: s.renderer, drawings: &s.drawings}
 	c.windows = windowSet{requestPath: &c.path, display: &s.display, painter: &c.painter}
 	c.streams = streamSet{requestPath: &c.path, maxSide: s.welcome.MaxSide}
-	c.programs = compiler{requestPath: &c.path, limits: &s.limits}
+	c.programs = compiler{requestPath: &c.path, limits: &s.limits, gate: programGate{s.opts.Ledger, app}}
 	c.arrays = arrayOps{requestPath: &c.path, engine: s.engine, software: s.limits.Software}
 
 	s.peerTable.add(p)
@@ -112,11 +117,16 @@ func (c *conn) serveRequests() (err error) {
 	return err
 }
 
-func (c *conn) serveNext() error {
+func (c *conn) serveNext() (err error) {
 	h, err := c.path.in.next()
 	if err != nil {
 		return err
 	}
+	defer func() {
+		if value := recover(); value != nil {
+			err = c.handlePanic(value, containsPanic(h.Op))
+		}
+	}()
 	handler, known := c.service.handlers.byOp[h.Op]
 	c.path.jobs.activity = handler.activity
 	if known {

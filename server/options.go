@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/daemon/blame"
 	"github.com/gpusrv/gpusrv/internal/desktop"
 	"github.com/gpusrv/gpusrv/internal/gpu"
 )
@@ -57,6 +58,10 @@ type Options struct {
 	// Restarter replaces the process after a hang, once clients have been told. If it is nil or
 	// fails, the server goes on with a new context.
 	Restarter interface{ Restart() error }
+	// Ledger keeps what is known of crashes and hangs. The default keeps it in memory.
+	Ledger *blame.Ledger
+	// CrashHandler is called on each new GPU thread, and returns the record that a crash saves.
+	CrashHandler interface{ WatchThread() *blame.Record }
 	// OnDemand tells clients that nothing supervises the server, so they need not leave time
 	// for a person or systemd to start the next.
 	OnDemand bool

@@ -23,6 +23,7 @@ func programHandlers() []handler[*conn] {
 type compiler struct {
 	*requestPath
 	limits    *protocol.Limits
+	gate      programGate
 	compiling []wire.Handle // belongs to the GPU's thread
 }
 
@@ -43,10 +44,14 @@ func (c *compiler) compile(h wire.Handle, first wire.Span, size int, private boo
 			return work{}, err
 		}
 		source.Private = c.isPrivate(private)
+		id, err := c.gate.admit(source)
+		if err != nil {
+			return work{}, err
+		}
 		if c.shares(private) {
 			source.Digest = c.hasher.Program(source)
 		}
-		return work{blame: h, cooperative: true, run: func() error { return c.start(h, source) }}, nil
+		return work{blame: h, compiles: id, cooperative: true, run: func() error { return c.start(h, source) }}, nil
 	})
 }
 
@@ -132,7 +137,7 @@ func createPipeline(t *itemTable, m *wire.CreatePipeline) (_ *wire.Done, err err
 	if err != nil {
 		return nil, err
 	}
-	p.Rate = sched.ShaderRate(m.Handle)
+	p.Rate = sched.ShaderRate(sched.Shader{Handle: m.Handle, Program: m.Program, ID: shader.Program})
 	bytes := int(unsafe.Sizeof(*p)) + len(p.Columns)*int(unsafe.Sizeof(gpu.Column{}))
 	p = resources.Intern(t.store, p, resources.Listing{Kind: resources.KindProgram, Bytes: int64(bytes), Parts: []resources.Item{pin}})
 	return &wire.Done{}, t.add(m.Handle, p)

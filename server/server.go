@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gpusrv/gpusrv/internal/daemon/blame"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
@@ -37,6 +38,7 @@ type Server struct {
 // New opens the device, and returns when the server is ready for clients.
 func New(opts Options) (*Server, error) {
 	opts.Logger = cmp.Or(opts.Logger, slog.Default())
+	opts.Ledger = cmp.Or(opts.Ledger, blame.New(opts.Logger))
 	first, err := newService(opts)
 	if err != nil {
 		return nil, err

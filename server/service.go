@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gpusrv/gpusrv/internal/daemon/blame"
 	"github.com/gpusrv/gpusrv/internal/desktop"
 	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/internal/gpu/gl"
@@ -73,10 +74,17 @@ func newService(opts Options) (*service, error) {
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	s.scheduler = sched.New(s.ctx.Done())
 	if err := s.scheduler.Start(func() (sched.Device, sched.Reclaimer, error) {
+		record := new(blame.Record)
+		if opts.CrashHandler != nil { // before the driver starts its threads
+			record = opts.CrashHandler.WatchThread()
+		}
 		dev, desk, err := openDevice(opts)
 		if err != nil {
 			return nil, nil, err
 		}
+		record.SetDriver(dev.Info())
+		opts.Ledger.UseDriver(record)
+		s.scheduler.Describe(record, opts.CrashHandler != nil)
 		if opts.Wrap != nil {
 			dev = opts.Wrap.Wrap(dev)
 		}
@@ -94,7 +102,7 @@ func newService(opts Options) (*service, error) {
 		timeout = time.Minute
 	}
 	if opts.Watchdog >= 0 {
-		go s.scheduler.Watch(cmp.Or(opts.Watchdog, timeout))
+		go s.scheduler.Watch(cmp.Or(opts.Watchdog, timeout), opts.Ledger.NoteStall)
 	}
 	s.workers.Go(func() { s.mergeLoop.run(s.ctx) })
 	return s, nil
@@ -222,6 +230,9 @@ func (s *service) end(why stopReason) {
 	defer s.mu.Unlock()
 	if !why.deliberate {
 		s.log.Error("ending every connection", "cause", why.Err)
+	}
+	if why.Record != nil {
+		s.opts.Ledger.Add(why.Record)
 	}
 	s.peerTable.hangUpAll(why)
 	s.stop(why.Err)

@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/color"
 	"io/fs"
+	"log/slog"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -15,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/daemon/blame"
+	"github.com/gpusrv/gpusrv/internal/daemon/crash"
 	"github.com/gpusrv/gpusrv/internal/daemon/instance"
 
 	"github.com/coreos/go-systemd/v22/activation"
@@ -33,6 +36,8 @@ const faultyVariable = "GPUSRV_TEST_FAULTY"
 
 const watchdogTimeout = 3 * time.Second
 
+func foldersBeside(socket string) blame.Folders { return blame.Folders{State: socket + ".state"} }
+
 func serveFaultily(path string) {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
@@ -43,7 +48,11 @@ func serveFaultily(path string) {
 		socket = check.Must(instance.Claim(path))
 	}
 	defer socket.Close()
-	srv := check.Must(server.New(server.Options{Device: "software", Watchdog: watchdogTimeout, Restarter: socket, Wrap: new(fault.Injector)}))
+	ledger := blame.Open(foldersBeside(socket.Path()), slog.Default())
+	defer ledger.Close()
+	srv := check.Must(server.New(server.Options{
+		Device: "software", Watchdog: watchdogTimeout, Restarter: socket, Wrap: new(fault.Injector), Ledger: ledger, CrashHandler: crash.Handler{Ledger: ledger},
+	}))
 	defer srv.Close()
 	context.AfterFunc(ctx, func() { _ = srv.Close() })
 	check.Must(0, srv.Serve(check.Must(socket.Listen())))
@@ -84,15 +93,14 @@ func TestAHungProcessRestartsOnItsSocket(t *testing.T) {
 
 	for _, word := range []string{fault.HangInCall, fault.HangOnGPU} { // the second time, the socket is an inherited one
 		a := check.Must(client.NewArray[float32](guilty, client.Dims{64}, client.ArrayOptions{}))
-		kernel := check.Must(guilty.NewKernel(client.KernelOptions{
-			Args: []client.KernelArg{{Name: word, Written: true}}, Source: "void main() { " + word + "[gl_GlobalInvocationID.x] = 1.0; }",
-		}))
+		kernel := check.Must(guilty.NewKernel(kernelWith(word)))
 		check.OK(t, kernel.Run(client.RunOptions{Args: []client.AnyArray{a}}))
 		check.Is(t, guilty.Finish(), client.ErrGuilty)
 		check.Is(t, kernel.Lost(), client.ErrGuilty)
 		check.Is(t, a.Lost(), client.ErrLost)
 		check.Equal(t, "who is guilty", [2]bool{errors.Is(recovered(t, guilty).Cause, client.ErrGuilty), errors.Is(recovered(t, bystander).Cause, client.ErrGuilty)}, [2]bool{true, false})
 		check.Shows(t, tex, picture, 0)
+		check.Mentions(t, check.ErrorOf(guilty.NewKernel(kernelWith(word))), client.ErrGuilty, "hung", "gpusrv forgive")
 		kernel.Release()
 		a.Release()
 	}

@@ -3,6 +3,7 @@ package server
 import (
 	"sync"
 
+	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/server/internal/sched"
@@ -25,15 +26,17 @@ type workQueue struct {
 
 	async      sync.WaitGroup
 	asyncSlots chan struct{}
+	onPanic    func(value any, contained bool) error
 }
 
 // work is what is left to do for a request.
 type work struct {
-	hash        func()       // if set, on any goroutine, before run
-	run         func() error // on the GPU's thread
-	frame       bool         // the work draws, so it is not bulk whatever its size
-	cooperative bool         // as in sched.Job
-	blame       wire.Handle  // as in sched.Job
+	hash        func()        // if set, on any goroutine, before run
+	run         func() error  // on the GPU's thread
+	frame       bool          // the work draws, so it is not bulk whatever its size
+	cooperative bool          // as in sched.Job
+	blame       wire.Handle   // as in sched.Job
+	compiles    gpu.ProgramID // as in sched.Job
 }
 
 // do queues a small piece of work on an object.
@@ -51,7 +54,7 @@ func (q *workQueue) refuse(object wire.Handle, err error) {
 func (q *workQueue) submit(object wire.Handle, bytes int, w work) {
 	large := bytes > 64<<10
 	j := sched.Job{
-		Run: w.run, Object: object, Bytes: bytes, Blame: w.blame, Activity: q.activity,
+		Run: w.run, Object: object, Bytes: bytes, Blame: w.blame, Compiles: w.compiles, Activity: q.activity,
 		Cooperative: w.cooperative, Bulk: !w.frame && (large || w.cooperative),
 	}
 	if w.hash != nil && large {
@@ -79,7 +82,12 @@ func (q *workQueue) runAsync(run func()) {
 	q.flush()
 	q.asyncSlots <- struct{}{}
 	q.async.Go(func() {
-		defer func() { <-q.asyncSlots }()
+		defer func() {
+			if value := recover(); value != nil {
+				_ = q.onPanic(value, false) // It does not return.
+			}
+			<-q.asyncSlots
+		}()
 		run()
 	})
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gpusrv/gpusrv/cmd/gpusrv/internal/metrics"
+	"github.com/gpusrv/gpusrv/internal/daemon/blame"
+	"github.com/gpusrv/gpusrv/internal/daemon/crash"
 	"github.com/gpusrv/gpusrv/internal/daemon/instance"
 	"github.com/gpusrv/gpusrv/internal/daemon/launch"
 	"github.com/gpusrv/gpusrv/internal/desktop"
@@ -126,7 +128,9 @@ func serve(ctx context.Context, cfg serveConfig, opts server.Options) error {
 	if err := instance.WritePID(socket.Path()); err != nil {
 		return err
 	}
-	opts.Restarter = socket
+	opts.Ledger = blame.Open(blame.FoldersOf(socket.Path()), opts.Logger)
+	defer opts.Ledger.Close()
+	opts.Restarter, opts.CrashHandler = socket, crash.Handler{Ledger: opts.Ledger}
 	srv, err := server.New(opts)
 	if err != nil {
 		return err

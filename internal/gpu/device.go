@@ -88,9 +88,10 @@ type Screen uintptr
 // Info describes a device.
 type Info struct {
 	Renderer string
-	Software bool  // the device is the CPU
-	MaxSide  int   // of a texture
-	Memory   int64 // bytes of dedicated memory, or 0 if the driver does not say
+	Version  string // of GL and of the driver
+	Software bool   // the device is the CPU
+	MaxSide  int    // of a texture
+	Memory   int64  // bytes of dedicated memory, or 0 if the driver does not say
 
 	MaxSamples int             // for each pixel
 	MaxStorage int64           // bytes in a storage block

@@ -31,7 +31,17 @@ type Shader struct {
 	BlockBytes  map[int]int // by binding: where a block's last member ends, which Info has rounded up
 	SizesPoints bool        // it sets gl_PointSize
 	ChecksLoops bool        // it calls LoopCheck, so it must be run with a LoopFlag
+	Program     ProgramID   // of a client's shader; the device does not use it
 }
+
+// ProgramID identifies a client's program or kernel in every run of the server.
+type ProgramID struct {
+	Key             ProgramKey
+	Kernel, Private bool
+}
+
+// ProgramKey is a hash of the text that the driver gets.
+type ProgramKey [32]byte
 
 // CompileError holds the driver's logs for each stage and for linking. A kernel's log is in Vertex.
 type CompileError struct{ Vertex, Fragment, Link string }

@@ -173,6 +173,7 @@ const (
 	MaxListed      = 256     // resources in one ResourceList
 	MaxSharers     = 16      // named for one of those
 	MaxTraceEvents = 1 << 15 // between two GetTraces
+	MaxIncidents   = 256     // crashes and hangs that are remembered
 )
 
 // The names of the limits that each server sets for itself.

@@ -76,10 +76,11 @@ func (e *Engine) recover(ctx context.Context) error {
 		}
 		timeLeft -= time.Since(began)
 		r.restoreAll()
+		outcome.Cause = cmp.Or(r.refusal, outcome.Cause) // A server that crashes cannot say whose work did it.
 		outcome.Lost, e.backoff.Recovered = outcome.Lost+r.Lost, time.Now()
 	}
 	if errors.Is(outcome.Cause, transport.ErrGuilty) {
-		e.Report(handle.LostError("work", transport.ErrGuilty))
+		e.Report(handle.LostError("work", outcome.Cause))
 	}
 	e.count.Add(1)
 	e.In.Resume(outcome)

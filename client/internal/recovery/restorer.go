@@ -48,6 +48,7 @@ type Restorer struct {
 	Cause   error  // why the old server went
 	Settled uint64 // as in transport.Interruption
 	Lost    int    // how many losses the application is told of
+	refusal error  // of a program with which this application has brought a server down, or nil
 
 	engine *Engine
 	needed []*handle.Recipe
@@ -99,6 +100,9 @@ func (r *Restorer) Failed(err error) error {
 func (r *Restorer) Fail(j *Job, err error) {
 	if j.Err == nil && err != nil {
 		j.Err = r.Failed(err)
+	}
+	if errors.Is(err, protocol.CodeGuilty) {
+		r.refusal = err
 	}
 }
 

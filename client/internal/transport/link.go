@@ -46,7 +46,7 @@ func (i *Interruption) Guilty() bool { return errors.Is(i.Cause, ErrGuilty) }
 // The reasons for which a link or a connection ends. Package client documents the first two.
 var (
 	ErrClosed = errors.New("the connection to gpusrv is closed")
-	ErrGuilty = errors.New("this application's work hung the GPU")
+	ErrGuilty = protocol.ErrGuilty
 	ErrGone   = errors.New("the server has gone")
 )
 

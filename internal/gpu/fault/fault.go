@@ -154,6 +154,9 @@ func (d *device) hangGPU() {
 }
 
 func (d *device) Dispatch(call *gpu.Dispatch) {
+	if call.Groups[0] > 1 {
+		crashFor(d.sources[call.Shader])
+	}
 	d.beforeRun(call.Shader)
 	d.Device.Dispatch(call)
 }
@@ -194,6 +197,7 @@ func (p *pass) Use(next *gpu.Pipeline) {
 }
 
 func (p *pass) Draw(call *wire.Call, indexed bool) {
+	crashFor(p.device.sources[p.shader])
 	p.device.beforeRun(p.shader)
 	p.Pass.Draw(call, indexed)
 }

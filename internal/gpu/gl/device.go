@@ -129,6 +129,7 @@ func (d *device) setUp(software bool) error {
 	renderer := gl.GoStr(gl.GetString(gl.RENDERER))
 	d.info = gpu.Info{
 		Renderer:   renderer,
+		Version:    gl.GoStr(gl.GetString(gl.VERSION)),
 		Software:   software || strings.HasPrefix(renderer, "llvmpipe"), // Mesa also uses it for a card that can only display
 		MaxSide:    getInteger(gl.MAX_TEXTURE_SIZE),
 		MaxSamples: min(getInteger(gl.MAX_COLOR_TEXTURE_SAMPLES), getInteger(gl.MAX_DEPTH_TEXTURE_SAMPLES), 8),

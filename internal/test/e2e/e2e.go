@@ -16,10 +16,12 @@ import (
 
 // Binaries returns a folder that holds gpusrv and a cgo-free demo-client: the one
 // named by $GPUSRV_TEST_BIN, else one that it builds them in. From then on,
-// neither this process nor its children start a server on demand.
+// neither this process nor its children start a server on demand, and a server keeps its
+// incidents beside its socket, and not in the user's folder.
 func Binaries(t testing.TB) string {
 	t.Helper()
-	_ = os.Setenv("GPUSRV_NO_START", "1") //nolint:usetesting // callers may be parallel
+	_ = os.Setenv("GPUSRV_NO_START", "1")       //nolint:usetesting // callers may be parallel
+	_ = os.Setenv("XDG_STATE_HOME", os.DevNull) //nolint:usetesting // likewise
 	if dir := os.Getenv("GPUSRV_TEST_BIN"); dir != "" {
 		return dir
 	}

@@ -22,7 +22,7 @@ var mayImport = map[string][]string{
 	"internal/shrink":                 {},
 	"dedupe":                          {"internal/shrink"},
 	"internal/gpu":                    {"protocol", "protocol/wire"},
-	"server/internal/sched":           {"protocol", "protocol/wire", "internal/gpu"},
+	"server/internal/sched":           {"protocol", "protocol/wire", "internal/gpu", "internal/daemon/blame"},
 	"internal/gpu/fault":              {"protocol", "protocol/wire", "internal/gpu"},
 	"server/internal/compute/shuffle": {},
 	"server/internal/compute/kernel":  {"protocol", "protocol/wire", "dedupe", "internal/gpu", "server/internal/glsl", "resources"},
@@ -45,6 +45,8 @@ var mayImport = map[string][]string{
 	"protocol/drawlist":               {"protocol", "protocol/wire", "protocol/shm"},
 	"server/internal/render":          {"protocol/drawlist", "server/internal/glyph", "server/internal/pipeline", "internal/media/text", "server/internal/vector", "resources", "dedupe", "protocol", "protocol/wire", "internal/gpu", "protocol/shm", "server/internal/sched"},
 	"internal/daemon/instance":        {"protocol", "protocol/wire"},
+	"internal/daemon/blame":           {"protocol", "protocol/wire", "internal/gpu", "internal/daemon/instance"},
+	"internal/daemon/crash":           {"internal/daemon/blame"},
 	"internal/daemon/inherit":         {},
 	"internal/daemon/launch":          {"protocol", "protocol/wire", "internal/daemon/instance", "internal/daemon/inherit", "internal/daemon/pdeathsig"},
 	"client/internal/npy":             {"protocol", "protocol/wire"},
@@ -60,7 +62,7 @@ var mayImport = map[string][]string{
 	"internal/tools/demo":             {"client", "gltf"},
 	"cmd/demo-client":                 {"client", "internal/tools/demo", "internal/tools/cli", "internal/daemon/pdeathsig"},
 	"server": {
-		"protocol", "protocol/wire", "dedupe", "internal/shrink", "resources",
+		"protocol", "protocol/wire", "dedupe", "internal/shrink", "resources", "internal/daemon/blame",
 		"internal/media/decode", "internal/desktop", "internal/gpu", "internal/gpu/gl", "server/internal/glyph", "server/internal/render", "protocol/shm", "internal/media/text",
 		"server/internal/compute", "protocol/drawlist", "server/internal/compute/kernel", "internal/tools/measure", "server/internal/sched", "server/internal/pipeline", "server/internal/scene",
 	},
@@ -70,7 +72,7 @@ var mayImport = map[string][]string{
 var public = []string{"client", "gltf", "gpusrvtest", "protocol", "server"}
 
 // usesGL is the packages that may use cgo or GL.
-var usesGL = []string{"internal/gpu/gl", "internal/desktop/x11", "bench"}
+var usesGL = []string{"internal/gpu/gl", "internal/gpu/fault", "internal/desktop/x11", "internal/daemon/crash", "bench"}
 
 func TestImportDirections(t *testing.T) {
 	const root = "../../.."

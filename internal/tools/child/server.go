@@ -17,7 +17,7 @@ type Server struct {
 // not wait for it: see Dial.
 func (d *Dir) StartServer(gpusrv string, flags ...string) (*Server, error) {
 	socket := d.NewPath(".socket")
-	p, err := d.Start("the server", append([]string{gpusrv, "serve", "--headless", "--socket", socket}, flags...))
+	p, err := d.Start("the server", append([]string{gpusrv, "serve", "--headless", "--socket", socket}, flags...), "XDG_STATE_HOME="+d.NewPath(".state"))
 	if err != nil {
 		return nil, err
 	}

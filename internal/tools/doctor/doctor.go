@@ -64,7 +64,7 @@ func Examine(ctx context.Context, o Options) Report {
 	if serving {
 		needed = Warning
 	}
-	all := slices.Concat(checkDriver(device, needed, "/dev/dri"), []Finding{checkDisplay(display), socket}, server, []Finding{checkPath(needed), checkFonts(fonts)})
+	all := slices.Concat(checkDriver(device, needed, "/dev/dri"), []Finding{checkDisplay(display), socket}, server, checkIncidents(o.Socket), []Finding{checkPath(needed), checkFonts(fonts)})
 	return Report{!slices.ContainsFunc(all, func(f Finding) bool { return f.Status == Failure }), all}
 }
 

@@ -40,7 +40,7 @@ func Run(t *Task, m *wire.RunKernel) error {
 		return invalid("the kernel takes %d arrays, not %d", len(args), len(m.Args))
 	}
 	l := &launch{Task: t, args: args, blocks: make([]gpu.Range, len(args)), lengths: make([]uint32, max(len(args), 1))}
-	l.findRate(m.Kernel)
+	l.findRate(m.Kernel, shader.Program)
 	if err := l.setUp(shader, m.Uniforms); err != nil {
 		return err
 	}
@@ -86,17 +86,17 @@ func (l *launch) loseWritten(cause error) {
 // rateUnit is the invocations that a kernel's rate is for.
 const rateUnit = 1024
 
-func (l *launch) findRate(h wire.Handle) {
+func (l *launch) findRate(h wire.Handle, id gpu.ProgramID) {
 	const most = 256 // released ones among them
 	l.rate, l.known = l.kernels[h]
-	if l.known {
+	if l.known && l.rate.IsFor(id) {
 		return
 	}
 	if len(l.kernels) == most {
 		clear(l.kernels)
 	}
-	l.rate = new(sched.ShaderRate(h))
-	l.kernels[h] = l.rate
+	l.rate = new(sched.ShaderRate(sched.Shader{Handle: h, ID: id}))
+	l.kernels[h], l.known = l.rate, false
 }
 
 func (l *launch) setUp(shader *gpu.Shader, uniforms [][]byte) (err error) {

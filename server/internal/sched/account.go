@@ -8,7 +8,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gpusrv/gpusrv/internal/daemon/blame"
+	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 const (
@@ -32,6 +35,10 @@ type Client struct {
 	// Socket is polled after each slice. A connection cannot notice that its client has gone while
 	// it waits for room in a queue.
 	Socket interface{ HungUp() bool }
+
+	App      blame.App
+	Label    func(wire.Handle) string // may be nil
+	Suspects []gpu.ProgramKey         // the programs that always run alone
 }
 
 // Account is one client's time on the GPU, over all of its queues.

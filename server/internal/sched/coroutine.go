@@ -37,8 +37,12 @@ func (s *Scheduler) resume(q *Queue) (jobState, error) {
 	if q.coroutine == nil {
 		q.coroutine, s.free = s.free, nil
 		if q.coroutine == nil {
-			q.coroutine = new(coroutine)
-			q.coroutine.next, q.coroutine.stop = iter.Pull(q.coroutine.loop)
+			c := new(coroutine)
+			q.coroutine = c
+			c.next, c.stop = iter.Pull(func(yield func(jobState) bool) {
+				defer s.reportPanic()
+				c.loop(yield)
+			})
 		}
 		q.coroutine.run = s.job.Run
 	}

@@ -3,7 +3,7 @@ package sched
 import (
 	"time"
 
-	"github.com/gpusrv/gpusrv/protocol/wire"
+	"github.com/gpusrv/gpusrv/internal/gpu"
 )
 
 // Slice is the time that a client has before another can have a turn.
@@ -16,8 +16,9 @@ const longSlice = 3 * Slice
 // Rate is the time that a unit of some kind of work takes.
 type Rate struct {
 	nanos, most float64
-	owner       wire.Handle // of a client's own shader
-	slice       uint64      // the number of the last slice that used the rate
+	shader      Shader // zero for the server's own work
+	tried       bool   // the shader has been issued before
+	slice       uint64 // the number of the last slice that used the rate
 }
 
 // NewRate returns a rate for the server's own work, which starts from a guess on the slow side.
@@ -25,9 +26,12 @@ type Rate struct {
 func NewRate(nanos float64) Rate { return Rate{nanos: nanos, most: 2 * nanos} }
 
 // ShaderRate returns a rate for a client's own shader, of which nothing is known until it has run.
-func ShaderRate(owner wire.Handle) Rate {
-	return Rate{nanos: float64(Slice), most: float64(time.Minute), owner: owner}
+func ShaderRate(shader Shader) Rate {
+	return Rate{nanos: float64(Slice), most: float64(time.Minute), shader: shader}
 }
+
+// IsFor reports whether r is a program's, since a client may give a released handle to another.
+func (r *Rate) IsFor(id gpu.ProgramID) bool { return r.shader.ID == id }
 
 // Turns is the scheduler, as a Meter sees it.
 type Turns interface {
@@ -36,8 +40,10 @@ type Turns interface {
 	Cut() bool
 	// Pause lets other clients' work run. No pass may be open.
 	Pause()
+	// Switch is told when work of another rate is about to be counted. It may end the slice.
+	Switch(*Rate)
 	// Suspect is told of each client's shader in a slice, before that runs.
-	Suspect(wire.Handle)
+	Suspect(Shader)
 	// Abandoned reports whether the client has gone.
 	Abandoned() bool
 }
@@ -47,6 +53,7 @@ type Meter struct {
 	Turns
 	open    Tally
 	number  uint64
+	last    *Rate         // of the latest work, in this slice and this turn of a job
 	checkAt float64       // the estimate at which Due next reads the clock
 	resumed time.Time     // when the thread last took the slice up
 	before  time.Duration // the thread's time on it until then
@@ -90,16 +97,21 @@ func (m *Meter) Room(r *Rate) int64 {
 
 // Spend counts work that is about to be issued.
 func (m *Meter) Spend(r *Rate, units int64) {
-	m.open.estimate += r.nanos * float64(units)
-	if r.slice != m.number {
+	if r != m.last {
 		m.note(r)
 	}
+	m.open.estimate += r.nanos * float64(units)
 }
 
 func (m *Meter) note(r *Rate) {
+	m.Switch(r)
+	m.last = r
+	if r.slice == m.number {
+		return
+	}
 	r.slice, m.open.uses = m.number, append(m.open.uses, usedRate{r, r.nanos})
-	if r.owner != 0 {
-		m.Suspect(r.owner)
+	if r.shader.Handle != 0 {
+		m.Suspect(r.shader)
 	}
 }
 
@@ -125,7 +137,7 @@ func (m *Meter) Spent(now time.Time) bool {
 func (m *Meter) Begun() bool { return len(m.open.uses) > 0 }
 
 // Resume starts the clock of the thread's time.
-func (m *Meter) Resume(now time.Time) { m.resumed = now }
+func (m *Meter) Resume(now time.Time) { m.resumed, m.last = now, nil }
 
 // Halt stops the clock of the thread's time, and returns the time since Resume.
 func (m *Meter) Halt(now time.Time) time.Duration {
@@ -145,6 +157,7 @@ func (m *Meter) Busy(now time.Time) time.Duration {
 // Take ends the slice, whose clock is halted. The next reuses the memory of a spare tally.
 func (m *Meter) Take(spare Tally, alone bool) Tally {
 	taken := m.open
+	m.last = nil
 	m.open, m.number, m.checkAt, m.before = Tally{length: float64(Slice), uses: spare.uses[:0]}, m.number+1, float64(Slice/8), 0
 	if alone {
 		m.open.length = float64(longSlice)

@@ -14,7 +14,8 @@ type shaderLog struct {
 	told []wire.Handle
 }
 
-func (s *shaderLog) Suspect(h wire.Handle) { s.told = append(s.told, h) }
+func (s *shaderLog) Suspect(h Shader) { s.told = append(s.told, h.Handle) }
+func (s *shaderLog) Switch(*Rate)     {}
 
 // fillSlice fills a slice with work whose units take a time each, and returns what that takes.
 func fillSlice(m *Meter, r *Rate, each time.Duration) time.Duration {
@@ -28,7 +29,7 @@ func fillSlice(m *Meter, r *Rate, each time.Duration) time.Duration {
 
 func TestSlicesSettleFromBelow(t *testing.T) {
 	for _, each := range []time.Duration{1, 100, 30 * time.Microsecond, time.Millisecond} {
-		m, rate := NewMeter(new(shaderLog)), ShaderRate(1)
+		m, rate := NewMeter(new(shaderLog)), ShaderRate(Shader{Handle: 1})
 		var took time.Duration
 		for range 12 {
 			took = fillSlice(m, &rate, each)
@@ -43,7 +44,7 @@ func TestSlicesSettleFromBelow(t *testing.T) {
 }
 
 func TestOneLongSliceCorrectsTheRate(t *testing.T) {
-	m, rate := NewMeter(new(shaderLog)), ShaderRate(1)
+	m, rate := NewMeter(new(shaderLog)), ShaderRate(Shader{Handle: 1})
 	for range 12 {
 		fillSlice(m, &rate, 100)
 	}
@@ -53,7 +54,7 @@ func TestOneLongSliceCorrectsTheRate(t *testing.T) {
 }
 
 func TestABusyMachineDoesNotShrinkSlicesToNothing(t *testing.T) {
-	m, rate := NewMeter(nil), NewRate(10)
+	m, rate := NewMeter(new(shaderLog)), NewRate(10)
 	first := m.Room(&rate)
 	for range 20 {
 		m.Spend(&rate, m.Room(&rate))
@@ -67,7 +68,7 @@ func TestABusyMachineDoesNotShrinkSlicesToNothing(t *testing.T) {
 
 func TestAShaderIsSuspectedOnceInEachSlice(t *testing.T) {
 	turns := new(shaderLog)
-	m, own, theirs := NewMeter(turns), NewRate(1), ShaderRate(7)
+	m, own, theirs := NewMeter(turns), NewRate(1), ShaderRate(Shader{Handle: 7})
 	for range 2 {
 		for _, r := range []*Rate{&own, &theirs, &own, &theirs} {
 			m.Spend(r, 1)

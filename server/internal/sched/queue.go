@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
@@ -23,9 +24,10 @@ type Job struct {
 	Bulk     bool              // frames go before the job
 	// Cooperative says that the job is suspended only where it asks to be: CountTransfer never pauses it.
 	Cooperative bool
-	Blame       wire.Handle // what the job works on, if sending that again could hang the driver again
-	Object      wire.Handle // what the job's error is about
-	ReportTo    *Queue      // keeps the job's error, in place of the job's own queue
+	Blame       wire.Handle   // what the job works on, if sending that again could hang the driver again
+	Compiles    gpu.ProgramID // the program that the job hands to the driver, if any
+	Object      wire.Handle   // what the job's error is about
+	ReportTo    *Queue        // keeps the job's error, in place of the job's own queue
 
 	blocked *bool // while it is true, the job and those behind it wait; nil for false
 }

@@ -29,6 +29,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/daemon/blame"
 	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
@@ -65,13 +66,16 @@ type Scheduler struct {
 	dev          Device
 	meter        *Meter
 	transferRate Rate
-	spare        []slice    // that have ended, for their memory
-	pendingAt    time.Time  // when a fence was last seen not to have passed
-	passedAfter  time.Time  // pendingAt, as it was when the last slice ended
-	turnBegan    time.Time  // when the turn last went to another account
-	keepsTurn    bool       // the open slice has begun, and is not over
-	job          Job        // that is running
-	free         *coroutine // or nil
+	spare        []slice       // that have ended, for their memory
+	pendingAt    time.Time     // when a fence was last seen not to have passed
+	passedAfter  time.Time     // pendingAt, as it was when the last slice ended
+	turnBegan    time.Time     // when the turn last went to another account
+	keepsTurn    bool          // the open slice has begun, and is not over
+	job          Job           // that is running
+	free         *coroutine    // or nil
+	record       *blame.Record // says what is running, at every moment
+	isolates     bool          // new and suspected shaders run alone
+	alone        *Rate         // of the shader that is running alone, or nil
 
 	// The thread alone changes all of these but ready, closing and trace, so it reads them without mu.
 	mu       sync.Mutex
@@ -92,7 +96,7 @@ type Scheduler struct {
 func New(handled <-chan struct{}) *Scheduler {
 	s := &Scheduler{
 		wake: make(chan struct{}, 1), awoken: make(chan struct{}, 1), failures: make(chan Failure), handled: handled,
-		hung: make(chan struct{}), stopped: make(chan struct{}), transferRate: NewRate(1),
+		hung: make(chan struct{}), stopped: make(chan struct{}), transferRate: NewRate(1), record: new(blame.Record),
 	}
 	s.meter = NewMeter(s)
 	return s
@@ -180,7 +184,7 @@ func (s *Scheduler) next(now time.Time) (*Queue, idleReason) {
 	s.ready, q.ready = slices.Delete(s.ready, i, i+1), false
 	s.running, s.job, q.woken = q, q.jobs[0], false
 	if s.open.account != q.account {
-		s.turnBegan = now
+		s.turnBegan, s.record.App = now, q.account.client.App
 	}
 	s.open.account, s.clock = q.account, max(s.clock, q.account.spent)
 	if !now.Before(q.account.restUntil) {
@@ -194,7 +198,9 @@ func (s *Scheduler) run(q *Queue, began time.Time) {
 	s.meter.Resume(began)
 	s.open.activity |= s.job.Activity
 	s.keepsTurn = true
+	s.record.InJob, s.record.Compiling.ProgramID = true, s.job.Compiles
 	state, err := s.resume(q)
+	s.record.InJob, s.record.Issuing, s.record.Compiling.ProgramID = false, false, gpu.ProgramID{}
 	if err != nil {
 		s.checkLoss(err)
 		cmp.Or(s.job.ReportTo, q).noteError(wire.AsError(err, s.job.Object))

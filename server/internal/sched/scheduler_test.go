@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/daemon/blame"
 	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/wire"
@@ -286,7 +287,7 @@ func TestAHangInACallIsBlamedOnTheRunningJob(t *testing.T) {
 	j.Blame = program
 	q.Post(j)
 	<-stuck
-	go f.Watch(20 * time.Millisecond)
+	go f.Watch(20*time.Millisecond, func(*blame.Record) {})
 	if got := <-f.Failures(); got.Culprit != q.account || !slices.Equal(got.Blamed, []wire.Handle{program}) {
 		t.Errorf("the failure is %+v", got)
 	}
@@ -298,13 +299,13 @@ func TestAHangOnTheGPUIsBlamedOnTheShader(t *testing.T) {
 	f := newFixture(t)
 	f.dev.stalled.Store(true)
 	q, kernel := f.newQueue(), wire.NewHandle(wire.KindKernel, 0, 1)
-	rate := ShaderRate(kernel)
+	rate := ShaderRate(Shader{Handle: kernel})
 	q.Call(func() {
 		f.meter.Spend(&rate, 1)
 		f.AfterGPU(func() {})
 	})
 	f.newQueue().Post(f.job("bystander", nil))
-	go f.Watch(20 * time.Millisecond)
+	go f.Watch(20*time.Millisecond, func(*blame.Record) {})
 	if got := <-f.Failures(); got.Culprit != q.account || !slices.Equal(got.Blamed, []wire.Handle{kernel}) {
 		t.Errorf("the failure is %+v", got)
 	}

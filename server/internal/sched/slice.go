@@ -6,7 +6,6 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/protocol"
-	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 const (
@@ -21,7 +20,8 @@ const (
 // has done it.
 type slice struct {
 	account  *Account
-	shaders  []wire.Handle     // the client's own shaders that run in the slice
+	shaders  []Shader          // the client's own shaders that run in the slice
+	builtIn  bool              // the server's own shaders or transfers do too; only the thread uses it
 	activity protocol.Activity // only the thread uses it
 	tally    Tally
 	busy     time.Duration // the thread's time on it
@@ -34,7 +34,7 @@ type slice struct {
 // The next slice belongs to the same account. The thread's clock is halted.
 func (s *Scheduler) closeSlice(now time.Time, then func()) {
 	done := s.open
-	s.open.activity = s.job.Activity
+	s.open.activity, s.open.builtIn = s.job.Activity, false
 	done.busy, done.issued, done.then = s.meter.Busy(now), now, then
 	var spare slice
 	if n := len(s.spare); n > 0 {
@@ -131,6 +131,9 @@ func (s *Scheduler) finishSlice(now time.Time) (then func()) {
 	t.tally.Learn(took+t.busy, min(now.Sub(t.issued), now.Sub(s.passedAfter))+t.busy)
 	s.passedAfter = s.pendingAt
 	s.issued, s.passed, s.spare = slices.Delete(s.issued, 0, 1), now, append(s.spare, slice{tally: t.tally, shaders: t.shaders[:0]})
+	if s.record.Count > 0 {
+		s.listUnfinished()
+	}
 	return t.then
 }
 
@@ -149,13 +152,6 @@ func (s *Scheduler) Cut() bool {
 			return false
 		}
 	}
-}
-
-// Suspect implements Turns.
-func (s *Scheduler) Suspect(shader wire.Handle) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.open.shaders = append(s.open.shaders, shader)
 }
 
 // Abandoned implements Turns.

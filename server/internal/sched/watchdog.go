@@ -3,18 +3,21 @@ package sched
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"time"
 
+	"github.com/gpusrv/gpusrv/internal/daemon/blame"
 	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
-// Failure says that the device is lost or has hung.
+// Failure says that the device is lost or has hung, or that a job has panicked.
 type Failure struct {
 	Err     error
 	Culprit *Account      // whose work is the likely cause, or nil
 	Blamed  []wire.Handle // the culprit's objects that were in use
+	Record  *blame.Record // is set if Culprit is
 }
 
 // Failures delivers at most one Failure. See New.
@@ -34,8 +37,12 @@ func (s *Scheduler) fail(f Failure) {
 // Watch runs the watchdog until the thread ends, or until a call has not returned or a fence has
 // not passed for the timeout. It counts its own checks rather than read a clock, so however long
 // the process is stopped or the machine suspended, that counts as one check.
-func (s *Scheduler) Watch(timeout time.Duration) {
+//
+// It calls noteStall with the record of work that has made no progress for a tenth of the timeout,
+// and with nil if that work then goes on.
+func (s *Scheduler) Watch(timeout time.Duration, noteStall func(*blame.Record)) {
 	const checks = 20
+	stalled := false
 	var progress uint64
 	var oldest time.Time // when the first unfinished slice was issued
 	var thread, gpu int  // checks since each made progress
@@ -49,6 +56,9 @@ func (s *Scheduler) Watch(timeout time.Duration) {
 		case <-tick:
 		case <-awoken:
 		case <-s.stopped:
+			if stalled {
+				noteStall(nil)
+			}
 			return
 		}
 		thread, gpu = thread+1, gpu+1
@@ -62,35 +72,66 @@ func (s *Scheduler) Watch(timeout time.Duration) {
 			gpu, oldest = 0, s.issued[0].issued
 		}
 		s.mu.Unlock()
+		if now := max(thread, gpu) >= checks/10; now && !stalled {
+			stalled = true
+			noteStall(s.assignBlame(blame.Stalled, nil, thread > 0).Record)
+		} else if !now && stalled {
+			stalled = false
+			noteStall(nil)
+		}
 	}
-	s.fail(s.assignBlame(fmt.Errorf("the GPU or its driver has hung for %v", timeout), thread >= checks/2))
+	s.fail(s.assignBlame(blame.Hang, fmt.Errorf("the GPU or its driver has hung for %v", timeout), thread >= checks/2))
 	close(s.hung)
 }
 
-// assignBlame finds whose work the device is stuck in: a client's own shaders, if any are
-// unfinished; otherwise the running job, if the thread is stuck; or else the oldest work on the GPU.
-func (s *Scheduler) assignBlame(err error, threadStuck bool) Failure {
+// assignBlame finds whose work the device is stuck in. A thread that is not stuck has been polling
+// the oldest slice's fence, so that slice is the one. Otherwise it may be any unfinished work, and
+// the culprit is the client whose turn it is.
+func (s *Scheduler) assignBlame(cause blame.Cause, err error, threadStuck bool) Failure {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	f := Failure{Err: err}
+	r := &blame.Record{Cause: cause, Version: s.record.Version, Driver: s.record.Driver} // those never change
+	f := Failure{Err: err, Record: r}
+	unfinished := append(slices.Clip(s.issued), slice{account: s.open.account, shaders: s.open.shaders}) // mu guards only these fields
 	if q := s.running; q != nil && threadStuck {
-		f.Culprit = q.account
+		f.Culprit, r.InJob = q.account, true
 		if q.jobs[0].Blame != 0 {
 			f.Blamed = []wire.Handle{q.jobs[0].Blame}
 		}
+		if id := q.jobs[0].Compiles; id != (gpu.ProgramID{}) {
+			r.Add(id, "")
+			unfinished = nil
+		}
 	} else if len(s.issued) > 0 {
 		f.Culprit = s.issued[0].account
+		if !threadStuck && cause != blame.Reset { // a reset passes every fence
+			unfinished, r.InJob = unfinished[:1], true
+		}
 	}
-	open := slice{account: s.open.account, shaders: s.open.shaders} // mu guards only these fields of it
-	for _, t := range append(slices.Clip(s.issued), open) {
+	for _, t := range unfinished {
 		for _, shader := range t.shaders {
 			f.Culprit = t.account
-			if !slices.Contains(f.Blamed, shader) {
-				f.Blamed = append(f.Blamed, shader)
+			r.Add(shader.ID, shader.label)
+			if !slices.Contains(f.Blamed, shader.Handle) {
+				f.Blamed = append(f.Blamed, shader.Handle)
 			}
 		}
 	}
+	if f.Culprit == nil {
+		return Failure{Err: err}
+	}
+	r.App = f.Culprit.client.App
+	r.Mixed = r.Mixed || slices.ContainsFunc(unfinished, func(t slice) bool { return t.account != f.Culprit })
 	return f
+}
+
+// reportPanic, when deferred, has a job's panic handled as a Failure before it ends the process. The
+// job may have left the store half changed, so nothing can go on.
+func (s *Scheduler) reportPanic() {
+	if value := recover(); value != nil {
+		s.fail(s.assignBlame(blame.Panic, fmt.Errorf("panic: %v\n%s", value, debug.Stack()), true))
+		panic(value)
+	}
 }
 
 // checkLoss fails the device if err says that it was reset. Kernels reset a GPU that is stuck
@@ -103,7 +144,7 @@ func (s *Scheduler) checkLoss(err error) {
 	now := time.Now()
 	if len(s.open.shaders) > 0 && s.meter.Busy(now) > suspicious ||
 		slices.ContainsFunc(s.issued, func(t slice) bool { return len(t.shaders) > 0 && now.Sub(t.issued)+t.busy > suspicious }) {
-		s.fail(s.assignBlame(err, false))
+		s.fail(s.assignBlame(blame.Reset, err, false))
 	} else {
 		s.fail(Failure{Err: err})
 	}
