@@ -1,12 +1,16 @@
 package server_test
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"log/slog"
+	"os"
 	"slices"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
@@ -120,23 +124,31 @@ func sceneEdits() [][]byte {
 	return edits
 }
 
-// fuzzed starts a server, and returns what runs one input as a new client of it. Whatever
-// that does, another client's pixels stay, and what it held is given back when it leaves.
-func fuzzed(f *testing.F) func(t *testing.T, input func(*peer)) {
-	d := &desktop{Server: servertest.NewServer(f, server.Options{Quota: 8 * mib, Logger: slog.New(slog.DiscardHandler)})}
+// fuzzedDesktop starts a server, and returns a check for after each input's client has left: another
+// client's pixels have stayed, and what the client held has been given back.
+func fuzzedDesktop(f *testing.F) (d *desktop, unharmed func(*testing.T)) {
+	d = &desktop{Server: servertest.NewServer(f, server.Options{Quota: 8 * mib, Logger: slog.New(slog.DiscardHandler)})}
 	d.watcher = d.Connect(f, client.Options{})
 	picture := check.Noise(1, 4, 4)
 	neighbour := check.Texture(d.watcher, picture)
 	check.Shows(f, neighbour, picture, 0)
 	before := d.stats().Totals
-	return func(t *testing.T, input func(*peer)) {
-		p := d.greeted(t).createEachKind()
-		input(p)
-		check.OK(t, p.socket.Close())
+	return d, func(t *testing.T) {
 		check.Stats(t, d.watcher, func(s client.Stats) bool {
 			return s.Totals.Clients == before.Clients && s.Totals.LogicalBytes == before.LogicalBytes
 		})
 		check.Shows(t, neighbour, picture, 0)
+	}
+}
+
+// fuzzed returns what runs one input as a new client of a fuzzedDesktop.
+func fuzzed(f *testing.F) func(t *testing.T, input func(*peer)) {
+	d, unharmed := fuzzedDesktop(f)
+	return func(t *testing.T, input func(*peer)) {
+		p := d.greeted(t).createEachKind()
+		input(p)
+		check.OK(t, p.socket.Close())
+		unharmed(t)
 	}
 }
 
@@ -252,24 +264,114 @@ func FuzzRequests(f *testing.F) {
 					p.write(request)
 				}
 			}
-			const last = 12
-			p.send(&wire.Sync{Finish: true}, last)
-			for h := (wire.Header{}); h.Seq != last; {
-				var err error
-				h, err = p.in.Next()
-				if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
-					t.Fatal("the server hung up without saying why")
-				}
+			p.readAnswers(t)
+		})
+	})
+}
+
+// readAnswers reads whole messages until all requests so far are carried out, or the server has said
+// why it hangs up. It returns the first error. Work that takes long is left to end with the connection.
+func (p *peer) readAnswers(t *testing.T) (first error) {
+	const last = 1 << 20
+	p.send(&wire.Sync{Finish: true}, last)
+	check.OK(t, p.socket.SetReadDeadline(time.Now().Add(5*time.Second)))
+	for h := (wire.Header{}); h.Seq != last; {
+		var err error
+		h, err = p.in.Next()
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			return err
+		} else if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
+			t.Fatal("the server hung up without saying why")
+		}
+		check.OK(t, err)
+		if h.Op == wire.OpFor[protocol.Error]() {
+			refusal := new(protocol.Error)
+			check.OK(t, p.in.Decode(refusal))
+			answered(t, refusal)
+			if h.Seq == 0 {
+				return errors.Join(refusal, errHungUp)
+			}
+			first = cmp.Or(first, error(refusal))
+		}
+	}
+	return first
+}
+
+// The steps of a pass meet a program with a storage block, a uniform block and an array.
+func FuzzPass(f *testing.F) {
+	const vertex, fragment = "in vec2 at; uniform vec2 by[3]; void main() { gl_Position = vec4(at + by[gl_VertexID % 3], 0.0, 1.0); }",
+		"layout(std430) buffer S { vec4 s[]; }; layout(std140) uniform U { vec4 u; }; out vec4 c; void main() { c = u; s[1] = u; }"
+	type step = wire.Step
+	buffer := createdHandle(wire.KindBuffer)
+	storage, program := wire.NewHandle(wire.KindBuffer, 0, 4), wire.NewHandle(wire.KindProgram, 0, 5)
+	head := len(record(wire.Command{})) + len(record(wire.Pass{}))
+	seeds := [][]byte{passDrawing()[head:], slices.Concat(
+		record(step{Op: wire.StepUse}), record(vacant(wire.KindPipeline)), record(step{Op: wire.StepVertices}), record(wire.Bound{Handle: buffer}),
+		record(step{Op: wire.StepBind}), record(wire.Bound{Handle: storage}), record(step{Op: wire.StepBind, Index: 1}), record(wire.Bound{Handle: buffer, Size: 64}),
+		record(step{Op: wire.StepUniform}), record[float32](0, 0, 1, 0, 0, 1), record(step{Op: wire.StepDraw}), record(wire.Call{Count: 3, Instances: 2}),
+	)}
+	for _, steps := range seeds {
+		f.Add(steps)
+	}
+	run := fuzzed(f)
+	f.Fuzz(func(t *testing.T, steps []byte) {
+		run(t, func(p *peer) {
+			p.send(&wire.CreateBuffer{Handle: storage, Size: 256, Zero: true}, 0)
+			p.send(&wire.CreateProgram{Handle: program, Vertex: uint32(len(vertex)), Fragment: uint32(len(fragment)), Data: wire.Span{Length: copy(p.staging, vertex+fragment)}}, 0)
+			check.OK(t, p.ask(&wire.AwaitProgram{Handle: program}))
+			check.OK(t, p.ask(&wire.CreatePipeline{Handle: vacant(wire.KindPipeline), Program: program, State: protocol.PipelineOptions{
+				Vertices: []protocol.VertexLayout{{Stride: 8, Attributes: []protocol.Attribute{{Name: "at"}}}},
+			}}))
+			list := slices.Concat(record(wire.Command{Op: wire.DrawPass, Count: uint32(len(steps))}), record(wire.Pass{Depth: createdHandle(wire.KindDepth)}), steps)
+			p.send(&wire.Draw{Target: target, List: wire.Span{Length: copy(p.staging, list)}}, 0)
+			if err := p.readAnswers(t); slices.ContainsFunc(seeds, func(seed []byte) bool { return bytes.Equal(seed, steps) }) {
 				check.OK(t, err)
-				if h.Op == wire.OpFor[protocol.Error]() {
-					var refusal protocol.Error
-					check.OK(t, p.in.Decode(&refusal))
-					answered(t, &refusal)
-					if h.Seq == 0 {
-						return
-					}
-				}
 			}
 		})
 	})
+}
+
+// Any bytes and descriptors, from a connection's first byte on, get whole messages or a hang-up.
+func FuzzStream(f *testing.F) {
+	var out wire.Encoder
+	out.Encode(&wire.Hello{Version: wire.Version, Name: "app", CloseReason: wire.Span{Offset: 64, Length: 64}}, 1, 1)
+	hello := slices.Clone(out.Bytes())
+	out.Reset()
+	out.Encode(&wire.CreateArray{Handle: vacant(wire.KindArray), Len: 4}, 2, 1)
+	out.Encode(&wire.WriteArray{Handle: vacant(wire.KindArray), Size: 16, Data: wire.Span{Length: 8}}, 0, 0)
+	out.Encode(&wire.Ack{}, 3, 0)
+	out.Encode(&wire.More{Data: wire.Span{Length: 8}}, 0, 0)
+	out.Encode(&wire.Sync{}, 4, 0)
+	f.Add(hello, uint8(1), out.Bytes(), uint8(1))
+	f.Add(hello[:9], uint8(3), hello[9:], uint8(0))
+	f.Add(hello, uint8(0), out.Bytes(), uint8(wire.MaxFiles+1))
+	d, unharmed := fuzzedDesktop(f)
+	f.Fuzz(func(t *testing.T, first []byte, firstFiles uint8, second []byte, secondFiles uint8) {
+		p, memory := d.dial(t), sharedFile(t, nil) // It stays empty, so no shader comes from the fuzzer.
+		p.write(first, slices.Repeat([]int{memory}, int(firstFiles%128))...)
+		p.write(second, slices.Repeat([]int{memory}, int(secondFiles%128))...)
+		_ = p.socket.CloseWrite() // The server may have hung up.
+		for {
+			h, err := p.in.Next()
+			if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
+				break
+			}
+			check.OK(t, err)
+			if refusal := new(protocol.Error); h.Op == wire.OpOf(refusal) {
+				check.OK(t, p.in.Decode(refusal))
+				answered(t, refusal)
+			}
+		}
+		unharmed(t)
+	})
+}
+
+// sharedFile returns a descriptor that serves both as shared memory and as a regular file.
+func sharedFile(t *testing.T, content []byte) int {
+	mem, fd, err := shm.Create("test", cmp.Or(len(content), 4096))
+	check.OK(t, err)
+	copy(mem, content)
+	mem.Unmap()
+	t.Cleanup(func() { wire.CloseFiles([]int{fd}) })
+	return fd
 }

@@ -67,6 +67,47 @@ func samples() []wire.Message {
 	}
 }
 
+// everyMessage returns an empty message of each type.
+func everyMessage() []wire.Message {
+	all := []wire.Message{new(protocol.Error), new(wire.Event), new(wire.Progress), new(wire.Refused)}
+	for _, request := range wire.Requests() {
+		all = append(all, request.Body)
+		if request.Reply != nil {
+			all = append(all, request.Reply)
+		}
+	}
+	return all
+}
+
+// fill gives every field in v a value, so that all of their names are in a seed.
+func fill(v reflect.Value) {
+	switch kind := v.Kind(); {
+	case !v.CanSet():
+	case v.CanInt():
+		v.SetInt(1)
+	case v.CanUint():
+		v.SetUint(1)
+	case v.CanFloat():
+		v.SetFloat(1)
+	case kind == reflect.Bool:
+		v.SetBool(true)
+	case kind == reflect.String:
+		v.SetString("a")
+	case kind == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		fill(v.Elem())
+	case kind == reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+		fill(v.Index(0))
+	case kind == reflect.Array:
+		fill(v.Index(0))
+	case kind == reflect.Struct:
+		for i := range v.NumField() {
+			fill(v.Field(i))
+		}
+	}
+}
+
 func encoded(m wire.Message, seq uint64) []byte {
 	var out wire.Encoder
 	out.Encode(m, seq, 0)
@@ -82,6 +123,14 @@ func FuzzReader(f *testing.F) {
 		all = append(all, encoded(m, 0)...)
 	}
 	f.Add(all, uint8(255))
+	types := make(map[wire.Op]reflect.Type)
+	for _, m := range everyMessage() {
+		if op, body := wire.OpOf(m), reflect.ValueOf(m).Elem(); types[op] == nil {
+			types[op] = body.Type()
+			fill(body)
+			f.Add(encoded(m, 1), uint8(255))
+		}
+	}
 	f.Fuzz(func(t *testing.T, stream []byte, each uint8) {
 		in := readerOf(t, stream, int(each)+1, wire.MaxRequest)
 		for {
@@ -98,10 +147,8 @@ func FuzzReader(f *testing.F) {
 			check.OK(t, err)
 			check.Equal(t, "the header", h, wire.Header{Op: wire.Op(binary.LittleEndian.Uint16(stream[4:])), Seq: binary.LittleEndian.Uint64(stream[8:])})
 			stream = stream[size:]
-			for _, sample := range samples() {
-				if wire.OpOf(sample) == h.Op {
-					roundTrip(t, in, size, reflect.TypeOf(sample).Elem())
-				}
+			if of := types[h.Op]; of != nil {
+				roundTrip(t, in, size, of)
 			}
 		}
 	})
