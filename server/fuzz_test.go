@@ -264,7 +264,7 @@ func FuzzRequests(f *testing.F) {
 					p.write(request)
 				}
 			}
-			p.readAnswers(t)
+			_ = p.readAnswers(t) // It fails the test for any error but the client's.
 		})
 	})
 }
