@@ -33,7 +33,7 @@ func activating(s shell) {
 	notices := check.Must(net.ListenUnixgram("unixgram", &net.UnixAddr{Name: e2e.Socket(s)}))
 	defer notices.Close()
 	check.OK(s, os.Mkdir(filepath.Dir(s.socket), 0o700))
-	systemd := e2e.Start(s, exec.Command("systemd-socket-activate", "--listen", s.socket, "-E", "XDG_RUNTIME_DIR",
+	systemd := e2e.Start(s, exec.Command("systemd-socket-activate", "--listen", s.socket, "-E", "XDG_RUNTIME_DIR", "-E", "XDG_STATE_HOME",
 		"-E", "NOTIFY_SOCKET="+notices.LocalAddr().String(), filepath.Join(s.bin, "gpusrv"), "serve"))
 	s.until("it listens", func() bool { return check.Must(instance.Probe(s.socket)) == instance.Bound })
 	file := check.Must(os.Stat(s.socket))
