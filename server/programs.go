@@ -25,6 +25,7 @@ func programsOf(c *conn) *programSet { return &c.programs }
 type programSet struct {
 	*requestPath
 	limits   *protocol.Limits
+	gate     programGate
 	compiler *compiler.Session
 	builds   map[wire.Handle]*build // belongs to the GPU's thread
 }
@@ -61,10 +62,14 @@ func (s *programSet) receive(h wire.Handle, first wire.Span, size int, private b
 			return work{}, err
 		}
 		source.Private = s.isPrivate(private)
+		id, err := s.gate.admit(source)
+		if err != nil {
+			return work{}, err
+		}
 		if s.shares(private) {
 			source.Digest = s.hasher.Program(source)
 		}
-		return work{blame: h, cooperative: true, run: func() error { return s.create(h, source) }}, nil
+		return work{blame: h, compiles: id, cooperative: true, run: func() error { return s.create(h, source) }}, nil
 	})
 }
 

@@ -22,15 +22,17 @@ var mayImport = map[string][]string{
 	"internal/shrink":                 {},
 	"dedupe":                          {"internal/shrink"},
 	"internal/gpu":                    {"protocol", "protocol/wire"},
-	"server/internal/sched":           {"protocol", "protocol/wire", "internal/gpu"},
+	"server/internal/sched":           {"protocol", "protocol/wire", "internal/gpu", "internal/daemon/blame"},
 	"internal/gpu/fault":              {"protocol", "protocol/wire", "internal/gpu"},
 	"server/internal/compute/shuffle": {},
 	"server/internal/compute/kernel":  {"protocol", "protocol/wire", "dedupe", "internal/gpu", "server/internal/glsl", "resources"},
-	"server/internal/compute":         {"protocol", "protocol/wire", "resources", "internal/gpu", "server/internal/compute/kernel", "protocol/shm", "server/internal/compute/shuffle", "server/internal/sched"},
+	"server/internal/compute":         {"protocol", "protocol/wire", "resources", "internal/gpu", "server/internal/compute/kernel", "protocol/shm", "server/internal/compute/shuffle", "server/internal/sched", "server/internal/compiler"},
 	"server/internal/glsl":            {"protocol", "protocol/wire", "internal/gpu"},
 	"server/internal/pipeline":        {"protocol", "protocol/wire", "server/internal/glsl", "resources", "internal/gpu", "server/internal/sched"},
 	"server/internal/scene":           {"protocol", "protocol/wire", "dedupe", "resources", "internal/gpu", "server/internal/pipeline", "server/internal/render", "protocol/shm", "server/internal/sched"},
 	"internal/daemon/pdeathsig":       {},
+	"internal/daemon/worker":          {"protocol/wire", "internal/daemon/pdeathsig"},
+	"server/internal/compiler":        {"protocol", "protocol/wire", "dedupe", "internal/gpu", "internal/gpu/gl", "internal/daemon/instance", "internal/daemon/worker", "server/internal/sched"},
 	"protocol/shm":                    {},
 	"internal/media/pixel":            {},
 	"internal/media/svg":              {"protocol", "protocol/wire"},
@@ -46,6 +48,8 @@ var mayImport = map[string][]string{
 	"protocol/drawlist":               {"protocol", "protocol/wire", "protocol/shm"},
 	"server/internal/render":          {"server/internal/working", "protocol/drawlist", "server/internal/glyph", "server/internal/pipeline", "internal/media/text", "server/internal/vector", "resources", "dedupe", "protocol", "protocol/wire", "internal/gpu", "protocol/shm", "server/internal/sched"},
 	"internal/daemon/instance":        {"protocol", "protocol/wire"},
+	"internal/daemon/blame":           {"protocol", "protocol/wire", "internal/gpu", "internal/daemon/instance"},
+	"internal/daemon/crash":           {"internal/daemon/blame"},
 	"internal/daemon/inherit":         {},
 	"internal/daemon/launch":          {"protocol", "protocol/wire", "internal/daemon/instance", "internal/daemon/inherit", "internal/daemon/pdeathsig"},
 	"client/internal/npy":             {"protocol", "protocol/wire"},
@@ -61,7 +65,7 @@ var mayImport = map[string][]string{
 	"internal/tools/demo":             {"client", "gltf"},
 	"cmd/demo-client":                 {"client", "internal/tools/demo", "internal/tools/cli", "internal/daemon/pdeathsig"},
 	"server": {
-		"protocol", "protocol/wire", "dedupe", "internal/shrink", "resources", "server/internal/working",
+		"protocol", "protocol/wire", "dedupe", "internal/shrink", "resources", "server/internal/working", "internal/daemon/blame", "internal/daemon/worker", "server/internal/compiler",
 		"internal/media/decode", "internal/desktop", "internal/gpu", "internal/gpu/gl", "server/internal/glyph", "server/internal/render", "protocol/shm", "internal/media/text",
 		"server/internal/compute", "protocol/drawlist", "server/internal/compute/kernel", "internal/tools/measure", "server/internal/sched", "server/internal/pipeline", "server/internal/scene",
 	},
@@ -71,7 +75,7 @@ var mayImport = map[string][]string{
 var public = []string{"client", "gltf", "gpusrvtest", "protocol", "server"}
 
 // usesGL is the packages that may use cgo or GL.
-var usesGL = []string{"internal/gpu/gl", "internal/desktop/x11", "bench"}
+var usesGL = []string{"internal/gpu/gl", "internal/gpu/fault", "internal/desktop/x11", "internal/daemon/crash", "bench"}
 
 func TestImportDirections(t *testing.T) {
 	const root = "../../.."
