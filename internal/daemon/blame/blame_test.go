@@ -22,7 +22,7 @@ func program(n byte) gpu.ProgramID { return gpu.ProgramID{Key: gpu.ProgramKey{n}
 
 func recordOf(cause Cause, app string, programs ...gpu.ProgramID) *Record {
 	r := new(Record)
-	r.SetDriver(gpu.Info{Renderer: "soft", Version: "1", Software: true})
+	r.SetDriver(gpu.Info{Renderer: "soft", Compute: protocol.Limits{Driver: "1"}, Software: true})
 	r.Cause, r.App, r.InJob, r.Issuing = cause, appNamed(app), true, true
 	for _, id := range programs {
 		r.Add(id, "")
