@@ -73,7 +73,7 @@ func (c *conn) open(seq uint64, in *inbox, out *outbox) {
 	c.painter = painter{requestPath: &c.path, fonts: &c.fonts, scenes: &c.scenes, renderer: s.renderer, drawings: &s.drawings}
 	c.windows = windowSet{requestPath: &c.path, display: &s.display, painter: &c.painter}
 	c.streams = streamSet{requestPath: &c.path, maxSide: s.welcome.MaxSide}
-	c.programs = compiler{requestPath: &c.path, limits: &s.limits}
+	c.programs = compiler{requestPath: &c.path, target: s.shaders}
 	c.arrays = arrayOps{requestPath: &c.path, engine: s.engine, software: s.limits.Software}
 
 	s.peerTable.add(p)

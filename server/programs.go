@@ -10,6 +10,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
 	"github.com/gpusrv/gpusrv/server/internal/compute/kernel"
+	"github.com/gpusrv/gpusrv/server/internal/glsl"
 	"github.com/gpusrv/gpusrv/server/internal/pipeline"
 	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
@@ -22,13 +23,13 @@ func programHandlers() []handler[*conn] {
 // compiler starts one client's programs and kernels, and bounds how many of them the driver has at once.
 type compiler struct {
 	*requestPath
-	limits    *protocol.Limits
+	target    *glsl.Target
 	compiling []wire.Handle // belongs to the GPU's thread
 }
 
 func (c *compiler) createProgram(_ uint64, m *wire.CreateProgram) error {
 	return c.compile(m.Handle, m.Data, int(m.Defines)+int(m.Vertex)+int(m.Fragment), m.Private, func(text []byte) (*resources.ProgramSource, error) {
-		return pipeline.NewSource(text[:m.Defines], text[m.Defines:][:m.Vertex], text[m.Defines+m.Vertex:], c.limits)
+		return pipeline.NewSource(text[:m.Defines], text[m.Defines:][:m.Vertex], text[m.Defines+m.Vertex:], c.target)
 	})
 }
 
@@ -101,7 +102,7 @@ func (c *compiler) awaitProgram(seq uint64, m *wire.AwaitProgram) error {
 
 func (c *compiler) createKernel(_ uint64, m *wire.CreateKernel) error {
 	return c.compile(m.Handle, m.Data, int(m.Defines)+int(m.Source), m.Private, func(text []byte) (*resources.ProgramSource, error) {
-		return kernel.NewSource(text[:m.Defines], text[m.Defines:], m.Args, m.Group, c.limits)
+		return kernel.NewSource(text[:m.Defines], text[m.Defines:], m.Args, m.Group, c.target)
 	})
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/resources"
 	"github.com/gpusrv/gpusrv/server/internal/compute"
+	"github.com/gpusrv/gpusrv/server/internal/glsl"
 	"github.com/gpusrv/gpusrv/server/internal/render"
 	"github.com/gpusrv/gpusrv/server/internal/scene"
 	"github.com/gpusrv/gpusrv/server/internal/sched"
@@ -32,6 +33,7 @@ type service struct {
 	log       *slog.Logger
 	welcome   wire.Welcome
 	limits    protocol.Limits
+	shaders   *glsl.Target
 	handlers  dispatchTable
 	scheduler *sched.Scheduler
 	peerTable peerTable
@@ -129,7 +131,7 @@ func (s *service) setUp(dev gpu.Device, desk desktop.Desktop, memory int64) (err
 		Version: wire.Version, Headless: opts.Desktop == nil, OnDemand: opts.OnDemand,
 		Renderer: info.Renderer, Software: info.Software, MaxSide: info.MaxSide, Dedup: config.Dedup, Quota: config.Quota, Scale: desk.Scale(),
 	}
-	s.limits = info.Compute
+	s.limits, s.shaders = info.Compute, glsl.NewTarget(info)
 	l := &s.limits
 	l.Renderer, l.Software, l.MemoryBytes, l.BudgetBytes, l.QuotaBytes = info.Renderer, info.Software, info.Memory, config.Budget, config.Quota
 	l.TextureSide, l.Samples, l.ChunkBytes, l.StorageBytes = info.MaxSide, info.MaxSamples, wire.ChunkBytes, info.MaxStorage

@@ -95,6 +95,9 @@ type Info struct {
 	MaxSamples int             // for each pixel
 	MaxStorage int64           // bytes in a storage block
 	Compute    protocol.Limits // the limits that concern kernels
+
+	Extensions      []string
+	ShaderConstants map[string]int // GLSL's gl_MaxDrawBuffers and the like; name.x, name.y and name.z for a vector
 }
 
 // Samples returns the TextureDesc.Samples to use for a requested count. It never returns 2, which some drivers lack.

@@ -110,6 +110,20 @@ const (
 	MaxDrawVertices = 1 << 28 // in one draw, over all of its instances; and in one model's frame
 )
 
+// The fixed limits on one stage of a program, or on a kernel.
+const (
+	MaxShaderTokens   = 1 << 19 // after macros are expanded
+	MaxExpandedShader = 8 << 20 // bytes, after that and with what the server adds
+	MaxShaderSteps    = 1 << 21 // tokens that macros copy; and arguments compared with overloads
+	MaxShaderNesting  = 1024    // of macros' arguments, expressions, statements and types
+	MaxInlinedTokens  = 1 << 20 // with each call replaced by the function
+	// MaxPrivateBytes bounds one invocation's arrays, with each call replaced by the function. llvmpipe puts those of
+	// eight invocations on a stack of 8 MiB.
+	MaxPrivateBytes = 512 << 10
+	// MaxGroupPrivateBytes bounds them over a work group that has a barrier, since llvmpipe then keeps all at once.
+	MaxGroupPrivateBytes = 32 << 20
+)
+
 // BlockAlignment divides a block's offset in a buffer.
 const BlockAlignment = 256
 

@@ -157,6 +157,7 @@ func (d *device) setUp(software bool) error {
 		compilerThreads.Unlock()
 	}
 	d.queryLimits(extensions)
+	d.info.Extensions, d.info.ShaderConstants = extensions, shaderConstants(&d.info.Compute)
 	d.anisotropic = slices.Contains(extensions, "GL_EXT_texture_filter_anisotropic")
 	gl.Enable(gl.TEXTURE_CUBE_MAP_SEAMLESS)
 	gl.PixelStorei(gl.UNPACK_ALIGNMENT, 1)

@@ -1,61 +1,45 @@
 package glsl
 
 import (
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
+	"github.com/gpusrv/gpusrv/server/internal/glsl/parse"
 )
 
-// HasLoops reports whether the sources may have a loop, however their macros expand.
-func HasLoops(sources ...Source) bool {
-	return readCode(sources).mayHave("for", "while")
-}
-
-func (c *code) mayHave(words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool {
-		return slices.Contains(c.tokens, word) || slices.Contains(c.bodies, word) || c.canPaste(word)
-	})
-}
-
-// WithLoopCheck returns a shader that calls gpu.LoopCheck wherever an invocation can end: after main, and before each
-// discard. The shader must be in desktop GLSL: see ForDesktop.
-func (s Source) WithLoopCheck(defines Source) Source {
-	s.declarations += "bool " + gpu.LoopCheck + "();\n"
-	s.afterMain += gpu.LoopCheck + "(); "
-	if readCode([]Source{defines, s}).mayHave("discard") {
-		// With its own else, this is one statement wherever discard is.
-		s.declarations += "#define discard if (" + gpu.LoopCheck + "()) discard; else false\n"
+// checkLoops calls gpu.LoopCheck after main, and before each discard.
+//
+// llvmpipe runs a shader in all of its SIMD lanes, and a lane that has no invocation reads zeros from storage blocks.
+// A loop that follows such data may never end there, which would spend the limit on work that is not the client's. So
+// those lanes skip main, unless derivatives need them.
+func (r *rewriter) checkLoops() {
+	r.write(&r.declarations, "bool %s(); ", gpu.LoopCheck)
+	r.write(&r.end, "%s(); ", gpu.LoopCheck)
+	for _, at := range r.Discards {
+		r.prefix(at, "{ %s(); ", gpu.LoopCheck)
+		r.suffix(at+1, " }")
 	}
-	return s
-}
-
-// llvmpipe runs a shader in all of its SIMD lanes, and a lane that has no invocation reads zeros
-// from storage blocks. A loop that follows such data may never end there, which would spend the
-// limit on work that is not the client's. So those lanes skip main.
-
-// SkipPaddingLanes applies to a kernel that has the loop check. The test costs nothing if its work group fills all
-// eight lanes.
-func (s Source) SkipPaddingLanes() Source { return s.skipUnless("gl_WorkGroupSize[0] % 8u == 0u") }
-
-// SkipInactiveLanes applies to a vertex or fragment shader that has the loop check and takes no derivatives.
-func (s Source) SkipInactiveLanes(defines Source) Source {
-	if !readCode([]Source{defines, s}).mayHave("buffer") {
-		return s
+	skips := slices.ContainsFunc(r.Blocks, func(b *parse.Block) bool { return b.Storage == parse.Buffer })
+	switch r.stage {
+	case Compute:
+		skips = r.Group[0]%8 != 0
+	case Fragment:
+		skips = skips && !r.takesDerivatives()
 	}
-	return s.skipUnless("false")
+	if skips {
+		r.write(&r.declarations, "bool %s(); ", gpu.IsActive)
+		r.write(&r.guard, "if (%s()) ", gpu.IsActive)
+	}
 }
 
-func (s Source) skipUnless(allActive string) Source {
-	s.declarations += "bool " + gpu.IsActive + "();\n"
-	s.guard = "if (" + allActive + " || " + gpu.IsActive + "()) "
-	return s
-}
-
-// derivativeWord matches the functions that may need a fragment's neighbours, and a paste that could spell one.
-var derivativeWord = regexp.MustCompile(`\b(texture|shadow[12]D|dFd[xy]|fwidth|interpolateAt)|##`)
-
-// TakesDerivatives reports whether a fragment shader may need its helper invocations.
-func TakesDerivatives(sources ...Source) bool {
-	return slices.ContainsFunc(sources, func(s Source) bool { return derivativeWord.MatchString(s.String()) })
+func (r *rewriter) takesDerivatives() bool {
+	for name := range r.Builtins {
+		for _, family := range [...]string{"texture", "shadow", "dFd", "fwidth", "interpolateAt"} {
+			if strings.HasPrefix(name, family) {
+				return true
+			}
+		}
+	}
+	return false
 }

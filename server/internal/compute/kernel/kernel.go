@@ -45,7 +45,7 @@ func declareBlock(block, name string, e protocol.Elem, written bool) string {
 	if written {
 		access, text = "", text+"void @_set(uint i_, $ v_) { "+set+" }\n"
 	}
-	return strings.NewReplacer("@", name, "$", scalar(e)).Replace("layout(std430) " + access + "buffer " + block + " { $ @[]; };\n" + text)
+	return "layout(std430) " + access + "buffer " + block + strings.NewReplacer("@", name, "$", scalar(e)).Replace(" { $ @[]; };\n"+text)
 }
 
 // Move returns the kernel of a shuffle.Move, for units of 1, 4, 8 or 16 bytes.
