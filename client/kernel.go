@@ -93,8 +93,7 @@ type KernelInfo struct {
 	_ struct{}
 
 	Group [3]int // the size of a work group
-	// SharedBytes is the shared memory that a group uses. A driver may round each declaration up to 16 bytes. It is 0
-	// if the declarations and the arguments together are more than Limits.Arguments.
+	// SharedBytes is the shared memory that a group uses, in the std430 layout. A driver may pad it differently.
 	SharedBytes int
 	// Resident is the most groups that the device runs at once, going by their invocations;
 	// registers and shared memory can make it fewer. It is 0 if the device does not tell.

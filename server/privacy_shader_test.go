@@ -90,25 +90,17 @@ func TestAWorkGroupsSharedMemoryStartsAsZeros(t *testing.T) {
 		{"struct In { uint a[3], b; }; struct Out { In in_[2]; float f; }; shared Out s[128];", "s[i / 8u].in_[i % 2u].a[i % 3u] | s[i / 8u].in_[i % 2u].b | floatBitsToUint(s[i / 8u].f)"},
 		{"#ifdef WIDE\nshared dvec2 t[256];\n#else\nshared uint s[1024];\n#endif", "s[i]"},
 		{"#define JOIN(a, b) a##b\nshared uint s1[1024];", "JOIN(s, 1)[i]"},
+		{"#define MEMORY shared uint s[1024];\nMEMORY", "s[i]"},
+		{"#define JOIN(a, b) a##b\nJOIN(sha, red) uint s[1024];", "s[i]"},
+		{"#define FIRST(a, b) a;\nFIRST(shared uint s[1024], other;)", "s[i]"},
+		{"#define N 1], s[1024\nshared uint other[N];", "s[i]"},
+		{"#define for(x) if (false)\nshared uint s[1024];\n#undef for\n#undef main", "s[i]"},
+		{"shared uint other\n#if 0\n;\n#endif\n, s[1024];", "s[i]"},
+		{"shared struct { uint barrier; } s[1024]; float memoryBarrierShared;", "s[i].barrier"},
 	} {
 		run, err := prepare(spy, tc[0], "seen |= "+tc[1]+";")
 		check.OK(t, err)
 		check.Equal(t, "the marker", fill()&0xa5a5a5a5, 0xa5a5a5a5)
 		check.Equal(t, "what is found in "+tc[0], run(), 0)
-	}
-	for _, hidden := range []string{
-		"#define MEMORY shared uint s[1024];\nMEMORY",
-		"#define JOIN(a, b) a##b\nJOIN(sha, red) uint s[1024];",
-		"#define SAME(x) x\nSAME(sha)red uint s[1024];",
-		"#define FIRST(a, b) a;\nFIRST(shared uint s[1024], other;)",
-		"#define NAMES s[1024], other\nshared uint NAMES;",
-		"#define T uint s[1024],\nshared T other;",
-		"#define N 1], s[1024\nshared uint other[N];",
-		"#define for(x) if (false)\nshared uint s[1024];\n#undef for",
-		"shared uint other\n#if 0\n;\n#endif\n, s[1024];",
-		"shared uint s[1024];\n#undef main",
-	} {
-		_, err := prepare(spy, hidden, "seen |= s[i];")
-		check.Equal(t, "whether it refuses "+hidden, errors.Is(err, client.ErrShader), true)
 	}
 }

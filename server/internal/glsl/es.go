@@ -34,6 +34,11 @@ func (r *rewriter) toDesktop() {
 		}
 		r.Tokens[i].Text = r.name(t.Text)
 	}
+	for _, at := range r.FunctionNames { // in desktop GLSL, an overload of a built-in function hides the others
+		if r.Builtins[r.Tokens[at].Text] {
+			r.prefix(at, preprocess.AliasPrefix)
+		}
+	}
 }
 
 // name returns how the driver's text spells a user's name.

@@ -98,8 +98,10 @@ func (r *rewriter) wrapMain() {
 		r.suffix(r.Main.Open, " gpusrv_start();")
 		r.Tokens[last].Text = "void gpusrv_start() { " + r.start.String() + "}"
 	default:
-		for _, at := range r.Mains {
-			r.Tokens[at].Text = renamedMain
+		for _, at := range r.FunctionNames {
+			if r.Tokens[at].Text == "main" {
+				r.Tokens[at].Text = renamedMain
+			}
 		}
 		r.Tokens[last].Text = "void main() { " + r.start.String() + r.guard.String() + renamedMain + "(); " + r.end.String() + "}"
 	}

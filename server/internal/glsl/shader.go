@@ -97,7 +97,7 @@ const SharedLimit = "bytes of shared memory in a work group"
 // shared returns the shared variables that are used. Drivers leave out the others.
 func (s *Shader) shared() (list []*parse.Variable) {
 	for _, v := range s.unit.Variables {
-		if v.Storage == parse.Shared && v.Global && v.Used {
+		if v.Storage == parse.Shared && v.Global && v.Used() {
 			list = append(list, v)
 		}
 	}

@@ -41,13 +41,13 @@ func (r *rewriter) zeroVariables() {
 func (r *rewriter) needsZeros(v *parse.Variable) bool {
 	switch {
 	case v.Storage == parse.Private:
-		return v.Unset && (v.Used || v.Next == 0)
+		return v.Unset && (v.Used() || v.Next == 0)
 	case r.stage == TessControl || !v.Global:
 		return false
 	case v.Storage == parse.Builtin:
 		return v.Written() && (v.Type.Numeric() || v.Name == "gl_FragData")
 	}
-	return v.Unset && (v.Used || r.stage != Fragment)
+	return v.Unset && (v.Used() || r.stage != Fragment)
 }
 
 // zeroedTogether is how many assignments a loop has in its body. The text then does not grow with an array, a small

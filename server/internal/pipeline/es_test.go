@@ -83,7 +83,8 @@ func TestES100KeepsItsNamesAndItsOwnFunctions(t *testing.T) {
 			uniform S case; uniform float smooth; uniform sampler2D filter; varying vec2 common;
 			float round(float x) { return x * 4.0; }
 			vec4 texture(sampler2D s, vec2 p) { return texture2D(s, p) * vec4(0.0, 1.0, 0.0, 1.0); }
-			void main() { gl_FragColor = texture(filter, common) * round(GREEN) * looped(); }`,
+			float max(float a, float b, float c) { return max(max(a, b), c); }
+			void main() { gl_FragColor = texture(filter, common) * round(GREEN) * max(0.0, 0.0, looped()); }`,
 	}, client.PipelineOptions{Vertices: []client.VertexLayout{{Stride: 8, Attributes: []client.Attribute{{Name: "centroid"}}}}}, func(p *client.Pass) {
 		p.SetVertices(0, positions.All())
 		p.SetTexture("filter", white, client.Sampler{})

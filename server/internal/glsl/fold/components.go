@@ -32,6 +32,9 @@ func Call(name string, t types.Type, args []Value) Value {
 			return f(args[0].at(i))
 		}
 		x, known = ofSeveral(name, padded[0].at(i), padded[1].at(i), padded[2].at(i), padded[2].Type.Kind == types.Bool)
+		if name == "ldexp" && t.Kind == types.Float && math.Abs(x) < 0x1p-126 {
+			x = math.Copysign(0, x) // as GLSL allows, and drivers do
+		}
 		if !known {
 			x, known = ofBits(name, args[0].Type.Kind, padded[0].at(i), padded[1].at(i), padded[2].at(i), padded[3].at(i))
 		}

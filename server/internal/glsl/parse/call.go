@@ -20,9 +20,7 @@ func (p *parser) call(name string) expression {
 		}
 		return e
 	}
-	if name == "main" {
-		p.Mains = append(p.Mains, p.at)
-	}
+	at := p.at
 	p.at++
 	if !p.is("(") {
 		p.fail("%.80s is not declared", name)
@@ -30,6 +28,7 @@ func (p *parser) call(name string) expression {
 	args := p.arguments()
 	f, cost := p.match(name, args)
 	if f != nil && cost == 0 {
+		p.FunctionNames = append(p.FunctionNames, at)
 		return p.invoke(f, args)
 	}
 	argTypes := make([]types.Type, len(args))
@@ -44,6 +43,7 @@ func (p *parser) call(name string) expression {
 	case f == nil && !isBuiltin:
 		p.fail("no function %.80s takes these arguments", name)
 	case f != nil && (!isBuiltin || result != f.Result && result.With(f.Result.Kind) != f.Result):
+		p.FunctionNames = append(p.FunctionNames, at)
 		return p.invoke(f, args)
 	case f != nil: // Mesa prefers the built-in function if its version has it, and other drivers may not
 		p.passOut(f, args)
@@ -103,14 +103,6 @@ func (p *parser) match(name string, args []expression) (best *Function, least in
 func (p *parser) invoke(f *Function, args []expression) expression {
 	p.passOut(f, args)
 	p.function.calls = append(p.function.calls, f)
-	if p.function == &p.globals { // the function runs before main, and may use any variable so far
-		p.steps.Spend(len(p.Variables) / 64)
-		for _, v := range p.Variables {
-			if v.Global && v.Used {
-				v.Ready = 0
-			}
-		}
-	}
 	return typed(f.Result)
 }
 

@@ -44,10 +44,7 @@ func (p *parser) declaration() []*Variable {
 		p.block(&q)
 		return nil
 	case !isType && (p.peek(1).Text == ";" || p.peek(1).Text == ","): // such as "invariant gl_Position;"
-		for p.name(); p.accept(","); {
-			p.name()
-		}
-		p.expect(";")
+		p.qualify()
 		return nil
 	}
 	t := p.typeSpecifier()
@@ -59,13 +56,28 @@ func (p *parser) declaration() []*Variable {
 	for more := !p.is(";"); more; more = p.accept(",") {
 		list = append(list, p.declarator(&q, t))
 	}
+	p.endDeclaration(list)
+	return list
+}
+
+// qualify reads the variables that a declaration gives another qualifier. They must not be set before it.
+func (p *parser) qualify() {
+	var list []*Variable
+	for more := true; more; more = p.accept(",") {
+		if v := p.visible[p.name()].variable; v != nil && v.Next > 0 && !v.Used() {
+			v.Next, list = 0, append(list, v)
+		}
+	}
+	p.endDeclaration(list)
+}
+
+func (p *parser) endDeclaration(list []*Variable) {
 	end := p.expect(";")
 	for _, v := range list {
-		if !v.Used {
+		if !v.Used() {
 			v.Ready = end
 		}
 	}
-	return list
 }
 
 func (p *parser) typeSpecifier() types.Type {
@@ -183,9 +195,6 @@ func (p *parser) declarator(q *qualifiers, t types.Type) *Variable {
 // newVariable declares a variable. To declare one again in the same scope gives a size to an array that has none, or
 // qualifies a built-in variable; the driver refuses anything else.
 func (p *parser) newVariable(q *qualifiers, name string, t types.Type) *Variable {
-	if q.storage == Private && t.HasArray() {
-		p.function.cost.bytes += int64(t.Bytes())
-	}
 	old := p.visible[name].variable
 	if p.isGlobal() && strings.HasPrefix(name, "gl_") {
 		old = p.variable(name)
@@ -194,9 +203,13 @@ func (p *parser) newVariable(q *qualifiers, name string, t types.Type) *Variable
 		if old.Type.Unsized() && t.Kind == types.Array {
 			old.Type = t
 		}
+		notReady([]*Variable{old})
 		return old
 	}
 	v := &Variable{Name: name, Type: t, Storage: q.storage, Global: p.isGlobal(), perPatch: q.perPatch}
+	if q.storage == Private {
+		v.owner = p.function
+	}
 	v.Unset = !q.constant && (q.storage == Private || q.storage == Output)
 	p.declare(name, symbol{variable: v})
 	p.Variables = append(p.Variables, v)

@@ -24,9 +24,7 @@ func typed(t types.Type) expression { return expression{Value: fold.Value{Type: 
 
 // temporary returns a result that takes memory of its own if it has an array.
 func (p *parser) temporary(t types.Type) expression {
-	if t.HasArray() {
-		p.function.cost.bytes += int64(t.Bytes())
-	}
+	p.function.cost.bytes += arrayBytes(t)
 	return typed(t)
 }
 
@@ -179,8 +177,8 @@ func (p *parser) primary() expression {
 		p.GroupSizes = append(p.GroupSizes, p.at)
 	}
 	p.at++
-	v.Used = true
-	if p.function == &p.globals {
+	v.uses++
+	if p.function == &p.globals && !p.is(".", "length") {
 		v.Ready = 0
 	}
 	return expression{Value: fold.Value{Type: v.Type, Scalars: v.scalars}, bounds: v.bounds, variable: v, element: -1, runtimeSized: v.runtimeSized}

@@ -16,11 +16,9 @@ func (p *parser) functionDeclaration(q *qualifiers, result types.Type) {
 	p.function = read
 	p.openScope()
 	outs := p.parameters(read)
-	if read.name == "main" {
-		p.Mains = append(p.Mains, start)
-		if result.Kind != types.Void || len(read.parameters) > 0 {
-			p.fail("main must be void, and take nothing")
-		}
+	p.FunctionNames = append(p.FunctionNames, start)
+	if read.name == "main" && (result.Kind != types.Void || len(read.parameters) > 0) {
+		p.fail("main must be void, and take nothing")
 	}
 	f := read
 	if !q.subroutine {
@@ -68,19 +66,18 @@ func (p *parser) parameters(f *Function) (outs []*Variable) {
 		}
 		isOut := q.storage == Output
 		f.parameters = append(f.parameters, parameter{typ: t, reads: !isOut, writes: isOut || q.inOut})
+		f.cost.bytes += arrayBytes(t)
 		if name == "" {
 			continue
 		}
 		v := p.newVariable(&qualifiers{}, name, t)
-		v.Unset = isOut
+		v.Unset, v.owner = isOut, nil
 		if isOut {
 			outs = append(outs, v)
 		}
 	}
 	p.expect(")")
-	if f.Result.HasArray() {
-		f.cost.bytes += int64(f.Result.Bytes())
-	}
+	f.cost.bytes += arrayBytes(f.Result)
 	return outs
 }
 
@@ -103,6 +100,14 @@ func (p *parser) overload(f *Function) *Function {
 // cost is the size of a function, and of its arrays.
 type cost struct{ tokens, bytes int64 }
 
+// arrayBytes is 0 for a type with no array, which a driver keeps in registers.
+func arrayBytes(t types.Type) int64 {
+	if !t.HasArray() {
+		return 0
+	}
+	return int64(t.Bytes())
+}
+
 type visit uint8
 
 const (
@@ -113,6 +118,11 @@ const (
 
 // checkCosts refuses recursion, and a shader that is too large once the driver has inlined its calls.
 func (p *parser) checkCosts() {
+	for _, v := range p.Variables {
+		if v.owner != nil && v.Used() {
+			v.owner.cost.bytes += arrayBytes(v.Type)
+		}
+	}
 	if p.Main != nil {
 		p.globals.calls = append(p.globals.calls, p.Main)
 	}

@@ -42,6 +42,13 @@ func Run(shader preprocess.Output, config *Config) *Unit {
 			p.declaration()
 		}
 	}
+	if len(p.globals.calls) > 0 { // they run before main, and may set any variable
+		for _, v := range p.Variables {
+			if v.Global {
+				v.Ready = 0
+			}
+		}
+	}
 	p.checkCosts()
 	p.Indices = p.unproved()
 	unit := p.Unit // a copy, so that the rest of the parser can be freed

@@ -91,6 +91,9 @@ func (p *parser) selection(base expression) expression {
 	name := p.name()
 	if name == "length" && p.accept("(") {
 		p.expect(")")
+		if base.variable != nil {
+			base.variable.uses--
+		}
 		n := p.length(&base)
 		if n == 0 {
 			return typed(types.Scalar(types.Int))

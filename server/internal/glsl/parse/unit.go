@@ -44,8 +44,9 @@ type Unit struct {
 	Constants []Constant // the sizes and indices whose value a driver could compute differently
 	Main      *Function  // nil if it is not defined
 
-	Mains, Discards, GroupSizes []int // the tokens that are main, discard and gl_WorkGroupSize
-	LayoutNames                 map[int]bool
+	FunctionNames        []int // the tokens that declare or call one of the shader's own functions
+	Discards, GroupSizes []int // the tokens that are discard and gl_WorkGroupSize
+	LayoutNames          map[int]bool
 
 	Builtins      map[string]bool // the built-in functions that are called
 	Declared      map[string]bool // which of clamp and min the shader has given a meaning of its own
@@ -76,7 +77,6 @@ type Variable struct {
 	Block   *Block
 	Storage Storage
 	Global  bool
-	Used    bool
 	Unset   bool // nothing gives it a first value
 	// Next is the token after its declarator, where an initialiser can go, or 0 for a parameter.
 	Next int
@@ -84,12 +84,16 @@ type Variable struct {
 	// that place is the start of main, and any token stands for it.
 	Ready int
 
-	writes       int
+	uses, writes int
+	owner        *Function // whose memory it takes; nil if it is not Private, or is a parameter
 	runtimeSized bool
 	perPatch     bool
 	scalars      []float64
 	bounds       bounds
 }
+
+// Used reports whether an expression needs more of v than its length. A driver gives no memory to any other variable.
+func (v *Variable) Used() bool { return v.uses > 0 }
 
 // Written reports whether anything but its initialiser may write v.
 func (v *Variable) Written() bool { return v.writes > 0 }

@@ -48,7 +48,7 @@ func (p *preprocessor) directive(line int32, tokens []Token) {
 	case "extension":
 		p.extension(line, rest)
 	case "pragma":
-		p.pragma(rest)
+		p.pragma(line, rest)
 	case "error":
 		refuse.At(line, "#error %.200q", join(rest))
 	case "version":
@@ -133,12 +133,16 @@ func (p *preprocessor) extension(line int32, tokens []Token) {
 }
 
 // pragma passes on only the pragmas that GLSL defines.
-func (p *preprocessor) pragma(tokens []Token) {
+func (p *preprocessor) pragma(line int32, tokens []Token) {
 	text := strings.ReplaceAll(join(tokens), " ", "")
 	for _, known := range []string{"STDGL invariant(all)", "optimize(on)", "optimize(off)", "debug(on)", "debug(off)"} {
-		if strings.ReplaceAll(known, " ", "") == text {
-			p.pass(&p.Pragmas, "#pragma "+known)
+		if strings.ReplaceAll(known, " ", "") != text {
+			continue
 		}
+		if p.braces > 0 {
+			refuse.At(line, "#pragma %s must be outside functions", known)
+		}
+		p.pass(&p.Pragmas, "#pragma "+known)
 	}
 }
 

@@ -2,6 +2,7 @@ package preprocess
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,6 +31,9 @@ func (p *preprocessor) define(line int32, tokens []Token) {
 	}
 	if n := len(m.body); n > 0 && (m.body[0].Text == "##" || m.body[n-1].Text == "##") {
 		refuse.At(line, "## needs a token on each side")
+	}
+	if slices.ContainsFunc(m.body, func(t Token) bool { return t.Text == "#" }) {
+		refuse.At(line, "GLSL has no # operator")
 	}
 	if old := p.macros[name]; old != nil && !old.equal(m) {
 		refuse.At(line, "the macro %.80s is already defined differently", name)

@@ -47,6 +47,7 @@ type preprocessor struct {
 	lexer        lexer
 	midLine      bool // a token of the current line has been read
 	hasCode      bool // the current part has had a token outside directives
+	braces       int  // that are open
 	file         int64
 	conditionals []conditional
 	macros       map[string]*macro
@@ -115,6 +116,10 @@ func (p *preprocessor) read(part lexer) {
 			refuse.At(t.Line, "%+q cannot be here", t.Text)
 		case strings.HasPrefix(t.Text, ServerMark):
 			t.Text = ServerPrefix + t.Text[len(ServerMark):]
+		case t.Text == "{":
+			p.braces++
+		case t.Text == "}":
+			p.braces--
 		default:
 			t.Text = Alias(t.Text)
 		}
