@@ -68,7 +68,7 @@ func TestEqualProgramsAreCompiledOnce(t *testing.T) {
 	d.leave(second)
 	check.Equal(t, "after a relaunch", compilations(d.app(), source), 0)
 	check.Equal(t, "a private connection's", compilations(d.Connect(t, client.Options{Private: true}), source), 1)
-	source.Defines["B"], source.Private = "3", true
+	source.Fragment, source.Private = tintShader+" const int b = B;", true
 	check.Equal(t, "a private one", compilations(d.app(), source), 1)
 	source.Private = false
 	check.Equal(t, "one that only a private one equals", compilations(d.app(), source), 1)

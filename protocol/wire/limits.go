@@ -114,7 +114,7 @@ const (
 const (
 	MaxShaderTokens   = 1 << 19 // after macros are expanded
 	MaxExpandedShader = 8 << 20 // bytes, after that and with what the server adds
-	MaxShaderSteps    = 1 << 21 // tokens that macros copy; and arguments compared with overloads
+	MaxShaderSteps    = 1 << 20 // tokens that macros copy; and arguments compared with overloads
 	MaxShaderNesting  = 1024    // of macros' arguments, expressions, statements and types
 	MaxInlinedTokens  = 1 << 20 // with each call replaced by the function
 	// MaxPrivateBytes bounds one invocation's arrays, with each call replaced by the function. llvmpipe puts those of

@@ -38,14 +38,16 @@ func TestLimitsOnAShader(t *testing.T) {
 		"zeroing": {wire.MaxExpandedShader, 10, 25, func(n int) string {
 			return fmt.Sprintf("struct S0 { int a; }; %svoid main() { S%d s; s; }", doubling("struct S%d { S%d a, b; };", n), n)
 		}},
-		"empty macros":    {wire.MaxShaderSteps, 16, 60, func(n int) string { return fmt.Sprintf("#define M0\n%sM%d", doubling(macros, n), n) }},
-		"overloads":       {wire.MaxShaderSteps, 1000, 10000, func(n int) string { return doubling("void f(int[%d]); // %d", n) }},
-		"macro arguments": {wire.MaxShaderNesting, 1024, 1025, func(n int) string { return "#define F(a) a\n" + nested("F(", ";", ")", n) }},
-		"conditions":      {wire.MaxShaderNesting, 1023, 200000, func(n int) string { return "#if " + nested("(", "1", ")", n) + "\n#endif" }},
-		"parentheses":     {wire.MaxShaderNesting, 1023, 200000, func(n int) string { return "int a = " + nested("(", "1", ")", n) + ";" }},
-		"signs":           {wire.MaxShaderNesting, 1023, 200000, func(n int) string { return "int a = " + nested("- ", "1;", "", n) }},
-		"statements":      {wire.MaxShaderNesting, 1024, 200000, func(n int) string { return "void main() {" + nested("{", "", "}", n) + "}" }},
-		"dimensions":      {wire.MaxShaderNesting, 1024, 100000, func(n int) string { return "uniform int a" + strings.Repeat("[1]", n) + ";" }},
+		"empty macros": {wire.MaxShaderSteps, 16, 60, func(n int) string { return fmt.Sprintf("#define M0\n%sM%d", doubling(macros, n), n) }},
+		"overloads":    {wire.MaxShaderSteps, 1000, 10000, func(n int) string { return doubling("void f(int[%d]); // %d", n) }},
+		"macro arguments": {wire.MaxShaderNesting, 1024, 1025, func(n int) string {
+			return fmt.Sprintf("#define F(a) a\n#define M0\n%sM%d", doubling("#define M%d F(M%d)", n), n)
+		}},
+		"conditions":  {wire.MaxShaderNesting, 1023, 200000, func(n int) string { return "#if " + nested("(", "1", ")", n) + "\n#endif" }},
+		"parentheses": {wire.MaxShaderNesting, 1023, 200000, func(n int) string { return "int a = " + nested("(", "1", ")", n) + ";" }},
+		"signs":       {wire.MaxShaderNesting, 1023, 200000, func(n int) string { return "int a = " + nested("- ", "1;", "", n) }},
+		"statements":  {wire.MaxShaderNesting, 1024, 200000, func(n int) string { return "void main() {" + nested("{", "", "}", n) + "}" }},
+		"dimensions":  {wire.MaxShaderNesting, 1024, 100000, func(n int) string { return "uniform int a" + strings.Repeat("[1]", n) + ";" }},
 		"calls": {wire.MaxInlinedTokens, 15, 22, func(n int) string {
 			return fmt.Sprintf("void f0() {} %svoid main() { f%d(); }", doubling(functions, n), n)
 		}},

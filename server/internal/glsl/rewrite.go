@@ -84,8 +84,9 @@ func (r *rewriter) prefix(token int, format string, args ...any) {
 	r.Tokens[token].Text = r.format(format, args...) + r.Tokens[token].Text
 }
 
-func (r *rewriter) suffix(token int, format string, args ...any) {
-	r.Tokens[token].Text += r.format(format, args...)
+func (r *rewriter) suffix(token int, text string) {
+	r.Bytes.Add(len(text))
+	r.Tokens[token].Text += text
 }
 
 // wrapMain leaves a shader with no main for the linker to refuse.

@@ -75,6 +75,9 @@ func TestIndicesAreClamped(t *testing.T) {
 	} {
 		has(t, glsl.Fragment, head+"void main() { "+statement+" }", want)
 	}
+	const overloads = "int[2] f(float a, float b); int[3] f(uint a, int b); uniform int i; void main() { f(1, 1)[i]; }"
+	has(t, glsl.Vertex, "#version 330\n"+overloads, "((i), 1)]")
+	has(t, glsl.Vertex, "#version 400\n"+overloads, "((i), 2)]")
 	has(t, glsl.Geometry, "layout(triangles) in; uniform int i; void main() { gl_in[i].gl_Position[i]; }", "((i), 2)].gl_Position[gpusrv_clamp((i), 3)]")
 	has(t, glsl.TessControl, "layout(vertices = 4) out; in int a[]; out int b[]; void main() { b[gl_InvocationID] = b[a[gl_PrimitiveID]]; }",
 		"b[gl_InvocationID] = b[gpusrv_clamp((a[gpusrv_clamp((gl_PrimitiveID), 31)]), 3)]")
@@ -188,6 +191,7 @@ func TestWhichBlocksAreWritten(t *testing.T) {
 		"buffer B { uint n; };":                                                       true,
 		"#define readonly\n" + block:                                                  true,
 		block + "void main() { set(n); }":                                             true,
+		block + "void atomicOr(float a, float b) {} void main() { atomicOr(n, 1u); }": true,
 		block + "void main() { n++; }":                                                true,
 		block + "void main() { atomicOr((list[0]), 1u); }":                            true,
 		block + "void main() { uaddCarry(1u, 2u, n); }":                               true,

@@ -42,7 +42,8 @@ func geometric(name string, t types.Type, a, b, c Value) (Value, bool) {
 	case "transpose":
 		component = func(i int) float64 { return a.at(i%rows*int(t.Columns) + i/rows) }
 	case "inverse":
-		component = func(i int) float64 { return cofactor(a.Scalars, rows, i%rows, i/rows) / determinant(a.Scalars, rows) }
+		divisor := determinant(a.Scalars, rows)
+		component = func(i int) float64 { return cofactor(a.Scalars, rows, i%rows, i/rows) / divisor }
 	default:
 		return Value{}, false
 	}

@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"slices"
+
 	"github.com/gpusrv/gpusrv/server/internal/glsl/fold"
 	"github.com/gpusrv/gpusrv/server/internal/glsl/types"
 )
@@ -26,8 +28,8 @@ func (p *parser) call(name string) expression {
 		p.fail("%.80s is not declared", name)
 	}
 	args := p.arguments()
-	f, cost := p.match(name, args)
-	if f != nil && cost == 0 {
+	f, isExact := p.match(name, args)
+	if isExact {
 		p.FunctionNames = append(p.FunctionNames, at)
 		return p.invoke(f, args)
 	}
@@ -39,25 +41,25 @@ func (p *parser) call(name string) expression {
 		}
 	}
 	result, isBuiltin := types.Builtin(name, argTypes)
-	switch {
-	case f == nil && !isBuiltin:
-		p.fail("no function %.80s takes these arguments", name)
-	case f != nil && (!isBuiltin || result != f.Result && result.With(f.Result.Kind) != f.Result):
-		p.FunctionNames = append(p.FunctionNames, at)
-		return p.invoke(f, args)
-	case f != nil: // Mesa prefers the built-in function if its version has it, and other drivers may not
-		p.passOut(f, args)
-	}
-	p.Builtins[name] = true
 	for i := range args {
-		if types.Writes(name, i) {
+		if isBuiltin && types.Writes(name, i) {
 			p.write(&args[i])
 		}
 	}
-	if f != nil {
+	if f == nil && !isBuiltin {
+		p.fail("no function %.80s takes these arguments", name)
+	}
+	if f == nil {
+		p.Builtins[name] = true
+		return expression{Value: fold.Call(name, result, values(args))}
+	}
+	// If both need conversions, Mesa prefers a built-in function to the shader's own, and other drivers may not.
+	if isBuiltin && f.Result.Numeric() && result.With(f.Result.Kind) == f.Result {
+		p.Builtins[name] = true
 		return typed(result)
 	}
-	return expression{Value: fold.Call(name, result, values(args))}
+	p.FunctionNames = append(p.FunctionNames, at)
+	return p.invoke(f, args)
 }
 
 func values(args []expression) []fold.Value {
@@ -80,38 +82,71 @@ func (p *parser) arguments() (args []expression) {
 	return args
 }
 
-// match returns the shader's own function that takes the arguments with the cheapest conversions, or nil.
-func (p *parser) match(name string, args []expression) (best *Function, least int) {
+// match returns the shader's own function that takes the arguments with the best conversions, or nil. Drivers may
+// rank conversions differently, so unless it is exact, whatever any candidate would write counts as written.
+func (p *parser) match(name string, args []expression) (best *Function, isExact bool) {
+	var candidates []*Function
+	var bestRanks []types.Rank
 	for _, f := range p.overloads[name] {
 		p.steps.Spend(1 + len(args))
-		total, fits := 0, len(f.parameters) == len(args)
-		for i := 0; fits && i < len(args); i++ {
-			from, to := args[i].Type, f.parameters[i].typ
-			if !f.parameters[i].reads {
-				from, to = to, from
-			}
-			cost, ok := types.Conversion(from, to)
-			total, fits = total+cost, ok && (cost == 0 || !f.parameters[i].reads || !f.parameters[i].writes)
+		ranks, fits := p.ranks(f, args)
+		if !fits {
+			continue
 		}
-		if fits && (best == nil || total < least) {
-			best, least = f, total
+		if !slices.ContainsFunc(ranks, func(r types.Rank) bool { return r != types.Exact }) {
+			return f, true
+		}
+		candidates = append(candidates, f)
+		if best == nil || isBetter(ranks, bestRanks) && !isBetter(bestRanks, ranks) {
+			best, bestRanks = f, ranks
 		}
 	}
-	return best, least
+	for _, f := range candidates {
+		for i := range args {
+			if f.parameters[i].writes && args[i].variable != nil {
+				p.write(&args[i])
+			}
+		}
+	}
+	return best, false
+}
+
+// isBetter reports whether any conversion in a is better than the one in b.
+func isBetter(a, b []types.Rank) bool {
+	for i := range a {
+		if a[i].Better(b[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *parser) ranks(f *Function, args []expression) (ranks []types.Rank, fits bool) {
+	if len(f.parameters) != len(args) {
+		return nil, false
+	}
+	for i, parameter := range f.parameters {
+		from, to := args[i].Type, parameter.typ
+		if !parameter.reads {
+			from, to = to, from
+		}
+		rank, ok := types.Conversion(from, to)
+		if !ok || rank != types.Exact && parameter.reads && parameter.writes || rank == types.ToWhole && to.Kind == types.Uint && !p.convertsToUint {
+			return nil, false
+		}
+		ranks = append(ranks, rank)
+	}
+	return ranks, true
 }
 
 func (p *parser) invoke(f *Function, args []expression) expression {
-	p.passOut(f, args)
-	p.function.calls = append(p.function.calls, f)
-	return typed(f.Result)
-}
-
-func (p *parser) passOut(f *Function, args []expression) {
 	for i := range min(len(args), len(f.parameters)) {
 		if f.parameters[i].writes {
 			p.write(&args[i])
 		}
 	}
+	p.function.calls = append(p.function.calls, f)
+	return typed(f.Result)
 }
 
 // construct applies a constructor or a list in braces.

@@ -64,7 +64,7 @@ func (p *parser) declaration() []*Variable {
 func (p *parser) qualify() {
 	var list []*Variable
 	for more := true; more; more = p.accept(",") {
-		if v := p.visible[p.name()].variable; v != nil && v.Next > 0 && !v.Used() {
+		if v := p.visible[p.name()].variable; v != nil && v.Unset && !v.Used() {
 			v.Next, list = 0, append(list, v)
 		}
 	}

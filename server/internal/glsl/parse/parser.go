@@ -12,8 +12,9 @@ type parser struct {
 	at     int // the next token
 	types  types.Table
 	scopes
-	overloads   map[string][]*Function
-	subroutines map[types.Type]*Function
+	overloads      map[string][]*Function
+	subroutines    map[types.Type]*Function
+	convertsToUint bool // an int is converted to a uint implicitly
 
 	function *Function // the one being read, or globals
 	globals  Function  // stands for the initialisers of global variables
@@ -36,7 +37,7 @@ func Run(shader preprocess.Output, config *Config) *Unit {
 		config: config, types: make(types.Table), scopes: scopes{visible: make(map[string]symbol)},
 		overloads: make(map[string][]*Function), subroutines: make(map[types.Type]*Function), proofs: proofs{premises: make([]premise, 1)},
 	}
-	p.function = &p.globals
+	p.function, p.convertsToUint = &p.globals, p.Version.Number >= 400 || p.Enabled["GL_ARB_gpu_shader5"]
 	for p.peek(0).Kind != preprocess.End {
 		if !p.accept(";") {
 			p.declaration()
@@ -140,10 +141,10 @@ func (s *scopes) closeScope() {
 
 func (p *parser) declare(name string, s symbol) {
 	p.noteName(name)
-	if !p.isGlobal() {
-		p.hidden = append(p.hidden, hiddenSymbol{name, p.visible[name]})
-	}
 	s.level = len(p.starts) + 1
+	if old := p.visible[name]; !p.isGlobal() && old.level < s.level {
+		p.hidden = append(p.hidden, hiddenSymbol{name, old})
+	}
 	p.visible[name] = s
 }
 

@@ -33,6 +33,9 @@ func (p *parser) subscript(base expression) expression {
 		}
 	case index.Scalars != nil:
 		at := p.constant(&index, site.Open, site.Close)
+		if site.Length == 0 { // the index gives the array its size
+			p.types.Array(element, at+1)
+		}
 		e.Value = base.Part(element, at*element.Scalars())
 		if base.isWhole() {
 			e.element = int32(at)
@@ -52,7 +55,7 @@ func (e *expression) isWhole() bool { return e.variable != nil && e.Type == e.va
 // perVertex returns whether e is an input or an output with an element for each vertex, or else Private.
 func (e *expression) perVertex() Storage {
 	switch v := e.variable; {
-	case !e.isWhole() || v.perPatch:
+	case !e.isWhole() || v.perPatch || v.Block != nil && v.Block.Instance == nil:
 		return Private
 	case v.Name == "gl_in":
 		return Input

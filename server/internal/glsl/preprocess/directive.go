@@ -128,6 +128,7 @@ func (p *preprocessor) extension(line int32, tokens []Token) {
 		refuse.At(line, "the extension %.80s is not allowed", name)
 	}
 	for _, name := range names {
+		p.Enabled[name] = behaviour != "disable"
 		p.pass(&p.Extensions, "#extension "+name+" : "+behaviour)
 	}
 }

@@ -79,8 +79,7 @@ func (l *lexer) next() Token {
 // restOfLine returns the tokens up to the line's end, which it consumes.
 func (l *lexer) restOfLine() (tokens []Token) {
 	for t := l.next(); t.Kind != newline && t.Kind != End; t = l.next() {
-		tokens = append(tokens, t)
-		checkTokens(tokens)
+		tokens = appendToken(tokens, t)
 	}
 	return tokens
 }

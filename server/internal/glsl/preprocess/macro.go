@@ -148,9 +148,10 @@ func (e *expander) arguments(name Token, count int) [][]Token {
 			e.steps.Spend(1)
 			list = append(list, nil)
 		default:
-			if t.Text == "(" {
+			switch t.Text {
+			case "(":
 				depth++
-			} else if t.Text == ")" {
+			case ")":
 				depth--
 			}
 			list[last] = e.add(list[last], t)
@@ -219,9 +220,7 @@ func (p *preprocessor) paste(text string, line int32) Token {
 // add appends a token, and counts the work.
 func (p *preprocessor) add(tokens []Token, t Token) []Token {
 	p.steps.Spend(cost(t))
-	tokens = append(tokens, t)
-	checkTokens(tokens)
-	return tokens
+	return appendToken(tokens, t)
 }
 
 // cost is the steps for one use of a token, since a long one takes longer to look up or to paste.

@@ -2,6 +2,7 @@
 package preprocess
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,9 +37,10 @@ type Dialects struct {
 // Output is a preprocessed shader.
 type Output struct {
 	Version    Version
-	Extensions []string // the #extension lines for the driver
-	Pragmas    []string // likewise
-	Tokens     []Token  // the last is End
+	Extensions []string        // the #extension lines for the driver
+	Enabled    map[string]bool // the extensions that those lines leave enabled
+	Pragmas    []string        // the #pragma lines for the driver
+	Tokens     []Token         // the last is End
 	Bytes      refuse.Text
 }
 
@@ -60,6 +62,7 @@ type preprocessor struct {
 func Run(source Source, dialects *Dialects) Output {
 	p, text := &preprocessor{macros: make(map[string]*macro), extensions: dialects.Desktop}, newLexer(source.Text)
 	p.Tokens = make([]Token, 0, min(len(source.Head)+len(source.Text), 1<<16)/3)
+	p.Enabled = make(map[string]bool)
 	p.Version = readVersion(&text, dialects.Default)
 	if p.Version.ES() {
 		p.extensions = dialects.ES
@@ -123,8 +126,7 @@ func (p *preprocessor) read(part lexer) {
 		default:
 			t.Text = Alias(t.Text)
 		}
-		p.Tokens = append(p.Tokens, t)
-		checkTokens(p.Tokens)
+		p.Tokens = appendToken(p.Tokens, t)
 		p.Bytes.Add(len(t.Text) + 1)
 	}
 	if len(p.conditionals) > 0 {
@@ -157,8 +159,13 @@ func (p *preprocessor) textToken() Token {
 	}
 }
 
-func checkTokens(tokens []Token) {
-	refuse.IfOver("tokens in a shader", int64(len(tokens)), wire.MaxShaderTokens)
+// appendToken doubles a full list, since append's smaller steps would leave several times its size as garbage.
+func appendToken(tokens []Token, t Token) []Token {
+	refuse.IfOver("tokens in a shader", int64(len(tokens)+1), wire.MaxShaderTokens)
+	if len(tokens) == cap(tokens) {
+		tokens = slices.Grow(tokens, min(len(tokens), wire.MaxShaderTokens-len(tokens)))
+	}
+	return append(tokens, t)
 }
 
 // join returns tokens as text, with spaces where the user had any.

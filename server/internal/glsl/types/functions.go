@@ -147,9 +147,10 @@ func opaqueResult(name string, first Type) (Type, bool) {
 		return Type{}, false
 	case name == "textureSize" || name == "imageSize":
 		axes := 2
-		if shape[0] == '1' || shape[0] == 'B' {
+		switch shape[0] {
+		case '1', 'B':
 			axes = 1
-		} else if shape[0] == '3' {
+		case '3':
 			axes = 3
 		}
 		return Vector(Int, axes+strings.Count(shape, "Array")), true

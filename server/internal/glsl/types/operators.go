@@ -1,21 +1,35 @@
 package types
 
-// Conversion returns the cost of an implicit conversion, by which overloads are ranked. It accepts what any version of
-// GLSL does, and the driver refuses what the shader's own version lacks.
-func Conversion(from, to Type) (cost int, ok bool) {
+// Rank orders implicit conversions, from the best.
+type Rank uint8
+
+// The ranks. ToWhole is neither better nor worse than the two before it.
+const (
+	Exact Rank = iota
+	FloatToDouble
+	ToFloat
+	ToDouble
+	ToWhole
+)
+
+// Better reports whether an overload that needs r for an argument is preferred to one that needs other.
+func (r Rank) Better(other Rank) bool { return r < other && (other != ToWhole || r < ToFloat) }
+
+// Conversion accepts the implicit conversions of any version of GLSL. The driver refuses those that the shader's lacks.
+func Conversion(from, to Type) (_ Rank, ok bool) {
 	switch {
 	case from == to:
-		return 0, true
+		return Exact, true
 	case !from.Numeric() || from.With(to.Kind) != to || from.Kind == Bool || common(from.Kind, to.Kind) != to.Kind:
-		return 0, false
+		return Exact, false
 	case from.Kind == Float:
-		return 1, true
+		return FloatToDouble, true
 	case to.Kind == Float:
-		return 2, true
+		return ToFloat, true
 	case to.Kind == Double:
-		return 3, true
+		return ToDouble, true
 	}
-	return 4, true
+	return ToWhole, true
 }
 
 // common returns the kind that two operands are converted to.
