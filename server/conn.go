@@ -80,7 +80,7 @@ func (c *conn) open(seq uint64, in *inbox, out *outbox) {
 	c.painter = painter{requestPath: &c.path, fonts: &c.fonts, scenes: &c.scenes, renderer: s.renderer, drawings: &s.drawings}
 	c.windows = windowSet{requestPath: &c.path, display: &s.display, painter: &c.painter}
 	c.streams = streamSet{requestPath: &c.path, maxSide: s.welcome.MaxSide}
-	c.programs = programSet{requestPath: &c.path, limits: &s.limits, gate: programGate{s.opts.Ledger, app}, compiler: s.compiler.NewSession(s.display.dev, s.scheduler)}
+	c.programs = programSet{requestPath: &c.path, target: s.shaders, gate: programGate{s.opts.Ledger, app}, compiler: s.compiler.NewSession(s.display.dev, s.scheduler)}
 	c.arrays = arrayOps{requestPath: &c.path, engine: s.engine, compiler: c.programs.compiler, software: s.limits.Software}
 
 	s.peerTable.add(p)

@@ -36,7 +36,7 @@ func createPipeline(c *conn, m *wire.CreatePipeline) (_ *wire.Done, err error) {
 		return nil, err
 	}
 	p.Rate = sched.ShaderRate(sched.Shader{Handle: m.Handle, Program: m.Program, ID: shader.Program})
-	if c.programs.limits.Software {
+	if c.service.limits.Software {
 		session, ctx := c.programs.compiler, t.jobs.account.Context()
 		p.WatchVariants(func(v *gpu.Variant) error { return session.Precompile(ctx, shader.SlowVariants, v) })
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 	"github.com/gpusrv/gpusrv/server/internal/compiler"
 	"github.com/gpusrv/gpusrv/server/internal/compute/kernel"
+	"github.com/gpusrv/gpusrv/server/internal/glsl"
 	"github.com/gpusrv/gpusrv/server/internal/pipeline"
 )
 
@@ -24,7 +25,7 @@ func programsOf(c *conn) *programSet { return &c.programs }
 // failure is left for AwaitProgram to report, rather than Sync.
 type programSet struct {
 	*requestPath
-	limits   *protocol.Limits
+	target   *glsl.Target
 	gate     programGate
 	compiler *compiler.Session
 	builds   map[wire.Handle]*build // belongs to the GPU's thread
@@ -40,24 +41,33 @@ type build struct {
 }
 
 func (s *programSet) createProgram(_ uint64, m *wire.CreateProgram) error {
-	return s.receive(m.Handle, m.Data, int(m.Defines)+int(m.Vertex)+int(m.Fragment), m.Private, func(text []byte) (*resources.ProgramSource, error) {
-		return pipeline.NewSource(text[:m.Defines], text[m.Defines:][:m.Vertex], text[m.Defines+m.Vertex:], s.limits)
+	return s.receive(m.Handle, m.Data, int(m.Defines)+int(m.Vertex)+int(m.Fragment), m.Private, func(text []byte, target *glsl.Target) (*resources.ProgramSource, error) {
+		return pipeline.NewSource(text[:m.Defines], text[m.Defines:][:m.Vertex], text[m.Defines+m.Vertex:], target)
 	})
 }
 
 func (s *programSet) createKernel(_ uint64, m *wire.CreateKernel) error {
-	return s.receive(m.Handle, m.Data, int(m.Defines)+int(m.Source), m.Private, func(text []byte) (*resources.ProgramSource, error) {
-		return kernel.NewSource(text[:m.Defines], text[m.Defines:], m.Args, m.Group, s.limits)
+	return s.receive(m.Handle, m.Data, int(m.Defines)+int(m.Source), m.Private, func(text []byte, target *glsl.Target) (*resources.ProgramSource, error) {
+		return kernel.NewSource(text[:m.Defines], text[m.Defines:], m.Args, m.Group, target)
 	})
 }
 
+// frontEnd turns a request's text into the text for the driver.
+type frontEnd func(text []byte, target *glsl.Target) (*resources.ProgramSource, error)
+
 // receive takes the text of a program or a kernel through the front end.
-func (s *programSet) receive(h wire.Handle, first wire.Span, size int, private bool, prepare func(text []byte) (*resources.ProgramSource, error)) error {
+func (s *programSet) receive(h wire.Handle, first wire.Span, size int, private bool, prepare frontEnd) error {
 	if err := wire.CheckLimit("shader bytes", int64(size), wire.MaxShaderBytes); err != nil {
 		return err
 	}
 	return s.in.withPayload(h, first, size, s.poisonQuietly, func(text []byte) (work, error) {
-		source, err := prepare(text)
+		memory := s.in.memory
+		before := memory.Used()
+		source, err := prepare(text, s.target.Reserving(memory.Grow))
+		memory.Shrink(memory.Used() - before)
+		if err == nil {
+			err = memory.Grow(int64(len(source.Vertex) + len(source.Fragment) + len(source.Kernel)))
+		}
 		if err != nil {
 			return work{}, err
 		}

@@ -98,10 +98,15 @@ type Info struct {
 	Memory   int64 // bytes of dedicated memory, or 0 if the driver does not say
 	// SharedMemory is the bytes of the system's memory that an integrated GPU can use besides, or 0.
 	SharedMemory int64
+	// StackBytes is the size of the stacks on which a software device runs shaders, or 0.
+	StackBytes int64
 
 	MaxSamples int             // for each pixel
 	MaxStorage int64           // bytes in a storage block
 	Compute    protocol.Limits // the limits that concern kernels
+
+	Extensions      []string
+	ShaderConstants map[string]int // GLSL's gl_MaxDrawBuffers and the like; name.x, name.y and name.z for a vector
 }
 
 // Samples returns the TextureDesc.Samples to use for a requested count. It never returns 2, which some drivers lack.

@@ -153,6 +153,7 @@ func (d *device) setUp(software bool) error {
 		compilerThreads.Unlock()
 	}
 	d.queryLimits(extensions)
+	d.info.Extensions, d.info.ShaderConstants = extensions, shaderConstants(&d.info.Compute)
 	// llvmpipe's filter visits every texel under a pixel, which takes minutes near a horizon, and crashes in a vertex shader.
 	d.anisotropic = slices.Contains(extensions, "GL_EXT_texture_filter_anisotropic") && !d.info.Software
 	gl.Enable(gl.TEXTURE_CUBE_MAP_SEAMLESS)
@@ -165,6 +166,7 @@ func (d *device) setUp(software bool) error {
 	}))
 	if d.info.Software {
 		keepHeap()
+		d.info.StackBytes = threadStackBytes()
 	}
 	if err := d.stream.setUp(d.info.Software); err != nil {
 		return err

@@ -32,7 +32,7 @@ func loopLimit(renderer string) int {
 
 // checksLoops reports whether a stage's text declares gpu.LoopCheck, on a device that needs it.
 func (d *device) checksLoops(text string) bool {
-	return d.info.Compute.LoopIterations > 0 && strings.Contains(text, gpu.LoopCheck)
+	return d.info.Compute.LoopIterations > 0 && strings.Contains(text, "bool "+gpu.LoopCheck+"(")
 }
 
 // loopCheckFor returns the shader that defines gpu.LoopCheck and gpu.IsActive for a stage with the given source.

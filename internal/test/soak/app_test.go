@@ -37,7 +37,7 @@ type activity struct {
 	born  int // the epoch in which it started
 }
 
-const activities = 6
+const activities = 7
 
 // abort ends a step, as a panic.
 type abort struct{ error }
@@ -84,6 +84,7 @@ func runApp(dir folder, seed uint64) error {
 	all := [activities]activity{
 		{name: "editing", start: a.edit}, {name: "composing", start: a.compose}, {name: "text", start: a.write},
 		{name: "a window", start: a.present}, {name: "a scene", start: a.stage}, {name: "computing", start: a.compute},
+		{name: "making mistakes", start: a.makeMistakes},
 	}
 	for turn := a.random.IntN(activities); ; turn++ {
 		next := &all[turn%activities]
