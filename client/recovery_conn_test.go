@@ -222,7 +222,7 @@ func TestRecoverFromACrashAtEveryRequest(t *testing.T) {
 	}
 	check.Equal(t, "some runs lose nothing", whole > 10, true)
 	check.Empty(t, watcher.Conn)
-	check.Equal(t, "descriptors", descriptors(), before)
+	check.Equal(t, "more descriptors", max(descriptors()-before, 0), 0) // An earlier test's worker may have exited.
 	goleak.VerifyNone(t, goroutines)
 }
 

@@ -41,14 +41,11 @@ type sampling struct {
 }
 
 func (d *device) BeginPass(a gpu.Attachments) gpu.Pass {
-	p := &d.pass
-	if p.device == nil {
+	p, first := &d.pass, d.pass.device == nil
+	if first {
 		p.device = d
 		gl.GenFramebuffers(1, &p.framebuffer)
 		gl.GenVertexArrays(1, &p.array)
-		if d.info.Software {
-			makeDynamic(p.array)
-		}
 		gl.PointParameteri(gl.POINT_SPRITE_COORD_ORIGIN, gl.LOWER_LEFT) // which is row 0, the top
 	}
 	p.Attachments, p.reference, p.draws = a, 0, 0
@@ -72,13 +69,16 @@ func (d *device) BeginPass(a gpu.Attachments) gpu.Pass {
 	bindLoopFlag(a.LoopFlag)
 	gl.BindVertexArray(p.array)
 	d.bound.program = 0
+	if first && d.info.Software {
+		makeDynamic()
+	}
 	return p
 }
 
-// makeDynamic changes a vertex array six times, after which Mesa no longer merges its attributes by their buffers. The code
+// makeDynamic changes the bound vertex array six times, after which Mesa no longer merges its attributes by their buffers. The code
 // that llvmpipe compiles for a vertex shader then depends on the gpu.Variant alone, and so is the same in a worker.
-func makeDynamic(array uint32) {
-	gl.BindVertexArray(array)
+func makeDynamic() {
+	gl.UseProgram(0)
 	for i := range 6 {
 		if i%2 == 0 {
 			gl.EnableVertexAttribArray(0)
