@@ -100,6 +100,9 @@ type Info struct {
 	SharedMemory int64
 	// StackBytes is the size of the stacks on which a software device runs shaders, or 0.
 	StackBytes int64
+	// RecompilesBinaries says that a Binary has no machine code. The first draw or dispatch makes that again, and takes about
+	// as long as linking took its thread.
+	RecompilesBinaries bool
 
 	MaxSamples int             // for each pixel
 	MaxStorage int64           // bytes in a storage block

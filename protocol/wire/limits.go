@@ -117,6 +117,7 @@ const (
 	MaxCompileSeconds   = 240     // to link a program, or to compile it for one state
 	MaxBinaryBytes      = 8 << 20 // of a linked program, in the driver's format
 	MaxHandOverMillis   = 120     // of the GPU's thread, to load what a worker has compiled
+	MaxRecompileMillis  = 1000    // of that thread, on a driver whose machine code cannot be handed over
 	MaxShaderCacheBytes = 256 << 20
 )
 

@@ -152,6 +152,8 @@ func (d *device) setUp(software bool) error {
 		gl.MaxShaderCompilerThreadsARB(math.MaxUint32) // as many as the driver likes
 		compilerThreads.Unlock()
 	}
+	// NVIDIA's binaries hold assembly text. Its disk cache has the machine code, but a process reads that only when it starts.
+	d.info.RecompilesBinaries = gl.GoStr(gl.GetString(gl.VENDOR)) == "NVIDIA Corporation"
 	d.queryLimits(extensions)
 	d.info.Extensions, d.info.ShaderConstants = extensions, shaderConstants(&d.info.Compute)
 	// llvmpipe's filter visits every texel under a pixel, which takes minutes near a horizon, and crashes in a vertex shader.

@@ -32,26 +32,30 @@ type Limits struct {
 	Time        time.Duration // of a processor, for one job
 	Memory      int64         // of one worker
 	TotalMemory int64
+	Recompile   time.Duration // of the GPU's thread, if gpu.Info.RecompilesBinaries
 }
 
 // DefaultLimits returns the limits for a system with the given memory.
 func DefaultLimits(system int64) Limits {
-	return Limits{Time: wire.MaxCompileSeconds * time.Second, Memory: wire.MaxWorkerBytes, TotalMemory: system / 4}
+	return Limits{
+		Time: wire.MaxCompileSeconds * time.Second, Memory: wire.MaxWorkerBytes, TotalMemory: system / 4, Recompile: wire.MaxRecompileMillis * time.Millisecond,
+	}
 }
 
 // Compiler compiles for one device. Any goroutine may use it.
 type Compiler struct {
 	*worker.Pool[job, outcome]
-	software bool
-	limit    time.Duration
-	verdicts *verdictStore
-	keys     keyLocks
-	log      *slog.Logger
+	software   bool
+	recompiles bool // as gpu.Info.RecompilesBinaries
+	limits     Limits
+	verdicts   *verdictStore
+	keys       keyLocks
+	log        *slog.Logger
 }
 
 // New returns a compiler for a device that was opened after the cache.
 func New(info gpu.Info, cache Cache, limits Limits, log *slog.Logger) *Compiler {
-	// A worker has no use for a display, nor for the files of NVIDIA's own cache.
+	// A worker has no use for a display. NVIDIA's own cache would make a slow shader look quick.
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "DISPLAY=") || strings.HasPrefix(entry, "WAYLAND_DISPLAY=")
 	})
@@ -63,18 +67,23 @@ func New(info gpu.Info, cache Cache, limits Limits, log *slog.Logger) *Compiler 
 		Args: []string{device, string(cache)}, Env: append(env, "__GL_SHADER_DISK_CACHE=0"), Memory: limits.Memory, TotalMemory: limits.TotalMemory,
 	})
 	verdicts := &verdictStore{cache: cache, driver: fmt.Sprint(info.Renderer, info.Compute.Driver, limits.Memory), log: log}
-	return &Compiler{Pool: pool, software: info.Software, limit: limits.Time, verdicts: verdicts, log: log}
+	return &Compiler{Pool: pool, software: info.Software, recompiles: info.RecompilesBinaries, limits: limits, verdicts: verdicts, log: log}
 }
 
 // judge links a source, and rehearses loading it. An error is no verdict.
 func (c *Compiler) judge(ctx context.Context, source gpu.Source) (*verdict, error) {
-	linked, err := c.Run(ctx, &job{Source: source, Step: link}, c.limit)
+	linked, err := c.Run(ctx, &job{Source: source, Step: link}, c.limits.Time)
 	if err != nil {
 		return c.refusalFor(err)
 	}
 	v := &linked.verdict
 	if v.failure() != nil {
 		return v, nil
+	}
+	if c.recompiles {
+		if err := checkStall("milliseconds to make a shader's machine code", linked.Took, c.limits.Recompile, "the shader is too large"); err != nil {
+			return nil, err
+		}
 	}
 	source.Binary, v.Slow = v.Binary, linked.Took > maxHandOver
 	rehearsal := &job{Source: source, Step: load}
@@ -110,7 +119,7 @@ func (c *Compiler) judgeVariant(ctx context.Context, source *gpu.Source, variant
 // handOver runs a rehearsal and, if that is slow, runs it again. The second shows what is left for the GPU's thread now
 // that the driver's cache has been filled.
 func (c *Compiler) handOver(ctx context.Context, rehearsal *job) (slow bool, err error) {
-	first, err := c.rehearse(ctx, rehearsal, c.limit)
+	first, err := c.rehearse(ctx, rehearsal, c.limits.Time)
 	if err != nil || first.Took <= maxHandOver {
 		return false, err
 	}
@@ -120,11 +129,16 @@ func (c *Compiler) handOver(ctx context.Context, rehearsal *job) (slow bool, err
 	} else if err != nil {
 		return true, err
 	}
-	err = wire.CheckLimit("milliseconds to load a compiled shader", second.Took.Milliseconds(), wire.MaxHandOverMillis)
+	return true, checkStall("milliseconds to load a compiled shader", second.Took, maxHandOver, "the shader is too large, or the cache's disk is full")
+}
+
+// checkStall refuses work that would hold the GPU's thread for too long.
+func checkStall(limit string, took, allowed time.Duration, cause string) error {
+	err := wire.CheckLimit(limit, took.Milliseconds(), allowed.Milliseconds())
 	if refusal, ok := errors.AsType[*protocol.Error](err); ok {
-		refusal.Message += ": other applications would wait that long, because the shader is too large or the cache's disk is full"
+		refusal.Message += ": other applications would wait that long, because " + cause
 	}
-	return true, err
+	return err
 }
 
 // rehearse runs a job that loads a binary, whose failure says nothing about the shader.

@@ -108,7 +108,7 @@ func TestVerdictsOutlastTheServer(t *testing.T) {
 }
 
 func TestTheLimitOnMemoryIsAVerdictAndTheLimitOnTimeIsNot(t *testing.T) {
-	check.Equal(t, "the defaults", usual(), Limits{wire.MaxCompileSeconds * time.Second, wire.MaxWorkerBytes, 2 << 30})
+	check.Equal(t, "the defaults", usual(), Limits{wire.MaxCompileSeconds * time.Second, wire.MaxWorkerBytes, 2 << 30, wire.MaxRecompileMillis * time.Millisecond})
 	small, hasty, source := usual(), usual(), doubling(22)
 	small.Memory, hasty.Time = 256<<20, 100*time.Millisecond
 	for limits, says := range map[Limits]string{small: "too much memory: it may have 256 MiB", hasty: "too long: it may use a processor for 100ms"} {
@@ -134,6 +134,16 @@ func TestCodeThatCannotBeHandedOverWithinTheLimitIsRefused(t *testing.T) {
 	t.Setenv("MESA_SHADER_CACHE_DISABLE", "true")
 	check.Past(t, newRig(t, usual()).build(source), wire.MaxHandOverMillis)
 	check.OK(t, working.build(source))
+}
+
+func TestASlowLinkIsPastTheLimitWhereTheServerWouldRepeatIt(t *testing.T) {
+	limits := usual()
+	limits.Recompile = time.Millisecond
+	r := newRig(t, limits)
+	r.recompiles, r.software = true, false
+	check.Mentions(t, r.build(doubling(7)), protocol.CodeLimit, "machine code")
+	r.recompiles = false
+	check.OK(t, r.build(doubling(7)))
 }
 
 func TestClientsThatBringOneShaderTogetherShareAWorker(t *testing.T) {

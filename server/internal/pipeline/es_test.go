@@ -17,7 +17,7 @@ const (
 	fullScreen = "void main() { gl_Position = vec4(vec2(gl_VertexID % 2, gl_VertexID / 2) * 4.0 - 1.0, 0.0, 1.0); }"
 )
 
-// connectSoftware is for names that the ES specification allows and NVIDIA's compiler reserves.
+// connectSoftware is for names and overloads that the ES specification allows and NVIDIA's compiler refuses.
 func connectSoftware(t *testing.T) *client.Conn {
 	t.Helper()
 	return gpusrvtest.NewServer(t, server.Options{Device: "software"}).Connect(t, client.Options{})
@@ -71,7 +71,7 @@ func TestESMayUseDesktopKeywordsAsNames(t *testing.T) {
 }
 
 func TestES100KeepsItsNamesAndItsOwnFunctions(t *testing.T) {
-	c := gpusrvtest.Connect(t)
+	c := connectSoftware(t)
 	positions := check.Must(c.NewBuffer(client.Bytes([]float32{-1, -1, 3, -1, -1, 3}), client.BufferOptions{}))
 	defer positions.Release()
 	white := check.Texture(c, check.Filled(1, 1, color.White))
