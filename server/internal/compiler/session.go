@@ -33,6 +33,8 @@ func (c *Compiler) NewSession(dev gpu.Shaders, scheduler *sched.Scheduler) *Sess
 type Request struct {
 	gpu.Source
 	Private bool // its verdict is neither looked up nor kept
+	// Generated says that the server has written the text, from an expression whose length is limited.
+	Generated bool
 	// Found, if set, reports whether the caller has got the shader elsewhere meanwhile.
 	Found func() bool
 }
@@ -40,6 +42,9 @@ type Request struct {
 // Build returns a finished shader, or nil if the request's Found says that none is needed. The job waits as in
 // sched.Scheduler.Wait.
 func (s *Session) Build(ctx context.Context, r Request) (*gpu.Shader, error) {
+	if r.Generated && s.compiler.recompiles { // A worker would spare the GPU's thread nothing.
+		return s.Load(&r.Source)
+	}
 	shader, v, err := s.build(ctx, r, nil)
 	if errors.Is(err, gpu.ErrForeignBinary) { // The verdict is older than the driver.
 		shader, v, err = s.build(ctx, r, v)

@@ -31,7 +31,7 @@ func (t *Task) expressionProgram(x *kernel.Expression) (*program, error) {
 		if x.IsShort() {
 			return t.compiler.Load(&source)
 		}
-		return t.compiler.Build(t.account.Context(), compiler.Request{Source: source, Private: t.client.Private})
+		return t.compiler.Build(t.account.Context(), compiler.Request{Source: source, Private: t.client.Private, Generated: true})
 	})
 }
 
