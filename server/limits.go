@@ -14,7 +14,7 @@ import (
 // These are the default limits on host memory under a small budget. The driver and the runtime take over
 // 100 MiB besides, and the server is to stay within the budget and 256 MiB.
 const (
-	smallSpill   = 96 << 20
+	smallSpill   = 64 << 20
 	smallItems   = 64 << 20
 	smallWorking = 64 << 20
 )

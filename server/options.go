@@ -31,7 +31,7 @@ type Options struct {
 	Budget int64
 	// Spill limits the bytes of cold content that are moved to host memory when the device
 	// is full. The default is a quarter of the system's memory or less. Under a Budget that is
-	// given it is at most four times that, and at most 96 MiB or, on a discrete GPU,
+	// given it is at most four times that, and at most 64 MiB or, on a discrete GPU,
 	// the Budget if that is more. A negative value moves none.
 	Spill int64
 	// Quota limits each client's logical bytes. The default is half of Budget and Spill

@@ -60,8 +60,8 @@ func compileAndDraw(b *testing.B, c *client.Conn, source client.ProgramOptions) 
 }
 
 // A neighbour draws small frames, each through Finish, while an app compiles a new program and draws with it. The target for
-// the longest gap is 250 ms on llvmpipe, and two refreshes on a GPU. "slowest" doubles a program until it is refused, and
-// reports the longest gap of all.
+// the longest gap is 250 ms on llvmpipe, and two refreshes on a GPU. "largest" and "slowest" double a program until it is
+// refused, and report the longest gap of all.
 func BenchmarkCompileStall(b *testing.B) {
 	oneRun := func(source client.ProgramOptions) func(int) (client.ProgramOptions, bool) {
 		return func(run int) (client.ProgramOptions, bool) { return source, run == 0 }
@@ -74,6 +74,7 @@ func BenchmarkCompileStall(b *testing.B) {
 		{"100 sines", oneRun(novelProgram(100, sines))},
 		{"500 sines", oneRun(novelProgram(500, sines))},
 		{"array of 100000", oneRun(novelProgram(1, "float a[100000]; for (int i = 0; i < int(v.x * 9.0); i++) a[i] = v.y * %.6f + float(i); v.x = a[int(v.y + %.6f)];"))},
+		{"largest", func(run int) (client.ProgramOptions, bool) { return novelProgram(1000<<run, fractions), true }},
 		{"slowest", func(run int) (client.ProgramOptions, bool) { return novelProgram(1000<<run, sines), true }},
 	} {
 		b.Run(c.name, func(b *testing.B) {

@@ -82,7 +82,7 @@ func serveCommand() *cobra.Command {
 	flags.Var(&cow, "cow", "what a write to a shared texture copies")
 	flags.Var((*cli.Size)(&opts.Budget), "budget", "memory on the device for all content (default: 3/4 of the GPU's, or half of the system's)")
 	flags.Var((*cli.Size)(&opts.Quota), "quota", "logical bytes for each client (default: half of the budget and --spill together, but all of a small budget)")
-	flags.Var(&spill, "spill", "host memory for cold content when the device is full; 0 for none (default: up to 1/4 of the system's; with --budget, up to 96MiB, or that budget on a discrete GPU)")
+	flags.Var(&spill, "spill", "host memory for cold content when the device is full; 0 for none (default: up to 1/4 of the system's; with --budget, up to 64MiB, or that budget on a discrete GPU)")
 	flags.Var((*cli.Size)(&opts.Items), "items", "host memory for fonts, paths, display lists, pipelines and scenes (default: 1/4 of the system's; with --budget, up to half of that or 64MiB)")
 	flags.Var(&cache, "cache", "memory for content that nobody holds, so that a relaunch is warm")
 	flags.DurationVar(&opts.Watchdog, "watchdog", 0, "restart if one GL call takes this `LONG`; negative for never (default: 10s, or 1m in software)")
