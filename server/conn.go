@@ -63,7 +63,7 @@ func (c *conn) open(seq uint64, in *inbox, out *outbox) {
 	p.client = s.store.NewClient(p.Identity)
 	app := appOf(p.Identity)
 	p.account = s.scheduler.NewAccount(s.ctx, sched.Client{
-		TraceClient: protocol.TraceClient{ID: p.ID, PID: p.PID, Name: p.Name}, Private: p.Private, Socket: out,
+		TraceClient: protocol.TraceClient{ID: p.ID, PID: p.PID, Name: p.Name}, Private: p.Private, Socket: out, OnOffload: func(step int) { in.account.Park(step) },
 		App: app, Label: p.handleList.label, Suspects: s.opts.Ledger.Suspects(app),
 	})
 	p.queue, p.out, out.sandboxed = p.account.NewQueue(), out, p.Sandboxed

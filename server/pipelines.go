@@ -38,7 +38,7 @@ func createPipeline(c *conn, m *wire.CreatePipeline) (_ *wire.Done, err error) {
 	p.Rate = sched.ShaderRate(sched.Shader{Handle: m.Handle, Program: m.Program, ID: shader.Program})
 	if c.service.limits.Software {
 		session, ctx := c.programs.compiler, t.jobs.account.Context()
-		p.WatchVariants(func(v *gpu.Variant) error { return session.Precompile(ctx, shader.SlowVariants, v) })
+		p.WatchVariants(func(v *gpu.Variant) error { return session.Precompile(ctx, shader, v) })
 	}
 	bytes := int(unsafe.Sizeof(*p)) + len(p.Columns)*int(unsafe.Sizeof(gpu.Column{}))
 	p = resources.Intern(t.store, p, resources.Listing{Kind: resources.KindProgram, Bytes: int64(bytes), Parts: []resources.Item{pin}})

@@ -7,6 +7,8 @@ type Compute interface {
 	// Dispatch runs a compute shader. Until a Barrier, its writes are not visible, and it may overlap the next
 	// dispatch.
 	Dispatch(*Dispatch)
+	// DispatchNothing makes llvmpipe compile a kernel's machine code, and runs no work group.
+	DispatchNothing(*Shader)
 	Barrier()
 
 	// NewBlock allocates a buffer of exactly size bytes, with undefined contents. A mapped buffer is in host memory,

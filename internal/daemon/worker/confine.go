@@ -104,5 +104,5 @@ func restrictFiles(writable []string) error {
 			devices = append(devices, name)
 		}
 	}
-	return landlock.V10.BestEffort().Restrict(landlock.RWFiles(devices...).WithIoctlDev(), landlock.RWDirs(writable...))
+	return landlock.V10.BestEffort().Restrict(landlock.RWFiles(devices...).WithIoctlDev(), landlock.RWDirs(writable...).IgnoreIfMissing())
 }

@@ -38,20 +38,6 @@ func (Compiler) Binary(s *gpu.Shader) gpu.Binary {
 	return b
 }
 
-// DispatchNothing makes llvmpipe compile a kernel, and runs no work group. The dispatch is indirect, since GL drops a
-// direct one that is empty.
-func (c Compiler) DispatchNothing(kernel *gpu.Shader) {
-	var groups [3]uint32
-	var id uint32
-	gl.GenBuffers(1, &id)
-	defer gl.DeleteBuffers(1, &id)
-	gl.BindBuffer(gl.DISPATCH_INDIRECT_BUFFER, id)
-	gl.BufferData(gl.DISPATCH_INDIRECT_BUFFER, int(unsafe.Sizeof(groups)), unsafe.Pointer(&groups), gl.STATIC_DRAW)
-	gl.UseProgram(kernel.ID)
-	c.bound.program = 0
-	gl.DispatchComputeIndirect(0)
-}
-
 // Close returns once the driver's disk cache has all that was compiled. Mesa writes that in the background, and waits for
 // it only when the display is terminated.
 func (c Compiler) Close() {

@@ -54,6 +54,19 @@ func (d *device) Dispatch(run *gpu.Dispatch) {
 	}
 }
 
+// DispatchNothing is indirect, since GL drops a direct dispatch that is empty.
+func (d *device) DispatchNothing(kernel *gpu.Shader) {
+	var groups [3]uint32
+	var id uint32
+	gl.GenBuffers(1, &id)
+	defer gl.DeleteBuffers(1, &id)
+	gl.BindBuffer(gl.DISPATCH_INDIRECT_BUFFER, id)
+	gl.BufferData(gl.DISPATCH_INDIRECT_BUFFER, int(unsafe.Sizeof(groups)), unsafe.Pointer(&groups), gl.STATIC_DRAW)
+	gl.UseProgram(kernel.ID)
+	d.bound.program = 0
+	gl.DispatchComputeIndirect(0)
+}
+
 func (d *device) NewBlock(size int, mapped bool) (gpu.Buffer, []byte, error) {
 	var id, flags uint32
 	const access = gl.MAP_READ_BIT | gl.MAP_WRITE_BIT | gl.MAP_PERSISTENT_BIT | gl.MAP_COHERENT_BIT

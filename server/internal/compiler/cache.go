@@ -4,10 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/gpusrv/gpusrv/internal/daemon/instance"
 )
@@ -77,30 +82,51 @@ func (c Cache) isWritable() bool {
 	return errors.Join(err, probe.Close(), os.Remove(probe.Name())) == nil
 }
 
-// trim empties a cache that is larger than most. It removes the verdicts first, and all of them, since one may say that the
-// driver's cache has some code.
-func (c Cache) trim(most int64) error {
-	var files []string
-	var bytes int64
-	for _, folder := range [...]string{c.verdictFolder(), c.driverFolder()} {
-		_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error { // Another server may be removing files.
+// files yields the files in a folder. Another server may be removing them.
+func files(folder string) iter.Seq2[string, fs.FileInfo] {
+	return func(yield func(string, fs.FileInfo) bool) {
+		_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return nil
 			}
-			if info, err := entry.Info(); err == nil {
-				files, bytes = append(files, path), bytes+max(info.Size(), int64(os.Getpagesize()))
+			if info, err := entry.Info(); err == nil && !yield(path, info) {
+				return fs.SkipAll
 			}
 			return nil
 		})
 	}
-	if bytes <= most {
-		return nil
+}
+
+// codeSince lists the entries that Mesa has written since a time, by their paths under the driver's folder.
+func (c Cache) codeSince(start time.Time) (names []string) {
+	const clockTick = 20 * time.Millisecond // of a file's times
+	for path, info := range files(c.driverFolder()) {
+		if info.ModTime().After(start.Add(-clockTick)) && filepath.Ext(path) != ".tmp" {
+			names = append(names, strings.TrimPrefix(path, c.driverFolder()))
+		}
 	}
-	var err error
-	for _, path := range files {
+	return names
+}
+
+// hasCode reports whether the entries are still there, which a cleaner of old files may have changed.
+func (c Cache) hasCode(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return unix.Access(c.driverFolder()+name, unix.R_OK) != nil })
+}
+
+// trim empties a cache that is larger than most, and reports whether it has.
+func (c Cache) trim(most int64) (emptied bool, err error) {
+	var paths []string
+	var bytes int64
+	for path, info := range files(string(c)) {
+		paths, bytes = append(paths, path), bytes+max(info.Size(), int64(os.Getpagesize()))
+	}
+	if bytes <= most {
+		return false, nil
+	}
+	for _, path := range paths {
 		if failure := os.Remove(path); failure != nil {
 			err = failure
 		}
 	}
-	return err
+	return true, err
 }

@@ -3,6 +3,8 @@ package compiler_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -13,6 +15,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/test/servertest"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/server"
+	"github.com/gpusrv/gpusrv/server/internal/compiler"
 )
 
 // sines is a fragment shader that is in no cache, and draws red. llvmpipe takes about 5 ms for each sine at the first draw.
@@ -119,4 +122,55 @@ func TestAWorkerEndsWhenItsAppLeaves(t *testing.T) {
 	check.Is(t, <-s.drawn, client.ErrClosed)
 	stats := check.Stats(t, s.neighbour, func(stats client.Stats) bool { return len(stats.Workers) == 0 && stats.Totals.Clients == 0 })
 	check.Equal(t, "handles", stats.Totals.Handles, 0)
+}
+
+func TestAnAppThatWaitsForAWorkerHoldsUpNobodysUpload(t *testing.T) {
+	const large = 12 << 20
+	srv := servertest.NewServer(t, server.Options{Device: "software", Budget: 64 << 20})
+	neighbour := srv.Connect(t, client.Options{})
+	for i := range 2 { // as many as there are large slots
+		app := srv.Connect(t, client.Options{})
+		pipeline, target := check.Covering(t, app, sines(200)), check.Target(app, 4, 4)
+		t.Cleanup(target.Release)
+		target.Canvas().Render(client.PassOptions{}, func(p *client.Pass) {
+			p.SetPipeline(pipeline)
+			p.Draw(check.ThreeVertices)
+		})
+		check.OK(t, app.Flush())
+		stats := check.Stats(t, neighbour, func(s client.Stats) bool {
+			return len(slices.DeleteFunc(slices.Clone(s.Workers), func(w protocol.WorkerStats) bool { return !w.Busy })) > i
+		})
+		for _, w := range stats.Workers {
+			_ = syscall.Kill(w.PID, syscall.SIGSTOP) // An idle one may have exited.
+		}
+		check.Must(neighbour.GC())
+		t.Cleanup(check.Must(app.NewBuffer(check.Bytes(i, large), client.BufferOptions{})).Release)
+		t.Cleanup(func() { _ = app.Close() })
+	}
+	check.BufferOf(t, neighbour, check.Bytes(9, large)...)
+	check.OK(t, neighbour.Finish())
+}
+
+func TestAPrivateShadersVariantsHaveNoVerdict(t *testing.T) {
+	verdicts := func() int {
+		return len(check.Must(os.ReadDir(filepath.Join(string(compiler.OpenCache()), "verdicts"))))
+	}
+	c := servertest.NewServer(t, withAllSlow()).Connect(t, client.Options{Private: true})
+	before := verdicts()
+	drawsRed(t, c, check.Covering(t, c, sines(1)))
+	check.Equal(t, "verdicts", verdicts(), before)
+}
+
+func TestAVerdictWhoseCodeHasGoneIsNotTrusted(t *testing.T) {
+	fragment := sines(1)
+	for _, removed := range []bool{true, false, true} {
+		if removed {
+			for name := range machineCode() {
+				check.OK(t, os.Remove(name))
+			}
+		}
+		c := servertest.NewServer(t, withAllSlow()).Connect(t, client.Options{})
+		drawsRed(t, c, check.Covering(t, c, fragment))
+		check.Equal(t, "a worker has started", workerStarts(c) > 0, removed)
+	}
 }

@@ -16,7 +16,10 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/gpusrv/gpusrv/internal/daemon/worker"
 	"github.com/gpusrv/gpusrv/internal/gpu"
@@ -49,6 +52,7 @@ type Compiler struct {
 	recompiles bool // as gpu.Info.RecompilesBinaries
 	limits     Limits
 	verdicts   *verdictStore
+	emptied    atomic.Int64 // as makeRoom last reported
 	keys       keyLocks
 	log        *slog.Logger
 }
@@ -66,8 +70,25 @@ func New(info gpu.Info, cache Cache, limits Limits, log *slog.Logger) *Compiler 
 	pool := workerKind().NewPool(worker.Options{
 		Args: []string{device, string(cache)}, Env: append(env, "__GL_SHADER_DISK_CACHE=0"), Memory: limits.Memory, TotalMemory: limits.TotalMemory,
 	})
-	verdicts := &verdictStore{cache: cache, driver: fmt.Sprint(info.Renderer, info.Compute.Driver, limits.Memory), log: log}
+	var stack unix.Rlimit                         // A compiler that overflows a small stack may not overflow the usual one.
+	_ = unix.Getrlimit(unix.RLIMIT_STACK, &stack) // It fails only for an unknown limit.
+	verdicts := &verdictStore{cache: cache, driver: fmt.Sprint(info.Renderer, info.Compute.Driver, limits.Memory, stack.Cur), log: log}
 	return &Compiler{Pool: pool, software: info.Software, recompiles: info.RecompilesBinaries, limits: limits, verdicts: verdicts, log: log}
+}
+
+// withCache calls judge, and does so again if the cache has lost its files meanwhile.
+func (c *Compiler) withCache(judge func() (*verdict, error)) (v *verdict, err error) {
+	const tries = 3
+	for try := 1; ; try++ {
+		emptied := c.verdicts.makeRoom()
+		if c.emptied.Swap(emptied) != emptied { // A worker may write only to the folder that it has started with.
+			c.EndIdle()
+		}
+		v, err = judge()
+		if c.verdicts.makeRoom() == emptied || try == tries {
+			return v, err
+		}
+	}
 }
 
 // judge links a source, and rehearses loading it. An error is no verdict.
@@ -100,9 +121,13 @@ func (c *Compiler) judge(ctx context.Context, source gpu.Source) (*verdict, erro
 			return v, nil
 		}
 	}
+	began := time.Now()
 	slow, err := c.handOver(ctx, rehearsal)
 	if err != nil {
 		return c.refusalFor(err)
+	}
+	if slow {
+		v.Code = c.verdicts.codeSince(began)
 	}
 	v.Slow = v.Slow || slow || v.SlowVariants
 	return v, nil
@@ -110,10 +135,11 @@ func (c *Compiler) judge(ctx context.Context, source gpu.Source) (*verdict, erro
 
 // judgeVariant has the machine code of one variant put in the driver's cache.
 func (c *Compiler) judgeVariant(ctx context.Context, source *gpu.Source, variant *gpu.Variant) (*verdict, error) {
+	began := time.Now()
 	if _, err := c.handOver(ctx, &job{Source: *source, Step: run, Variant: variant}); err != nil {
 		return c.refusalFor(err)
 	}
-	return new(verdict), nil
+	return &verdict{Code: c.verdicts.codeSince(began)}, nil
 }
 
 // handOver runs a rehearsal and, if that is slow, runs it again. The second shows what is left for the GPU's thread now

@@ -19,13 +19,13 @@ const sessionWorkers = 2
 // Session compiles for one client. Only a job on the GPU's thread may call its methods, which suspend that job.
 type Session struct {
 	compiler  *Compiler
-	dev       gpu.Shaders
+	dev       gpu.Device
 	scheduler *sched.Scheduler
 	slots     chan struct{}
 }
 
 // NewSession may be called on any goroutine.
-func (c *Compiler) NewSession(dev gpu.Shaders, scheduler *sched.Scheduler) *Session {
+func (c *Compiler) NewSession(dev gpu.Device, scheduler *sched.Scheduler) *Session {
 	return &Session{compiler: c, dev: dev, scheduler: scheduler, slots: make(chan struct{}, sessionWorkers)}
 }
 
@@ -76,6 +76,9 @@ func (s *Session) build(ctx context.Context, r Request, outdated *verdict) (shad
 	if err == nil && v.SlowVariants {
 		shader.SlowVariants = &source
 	}
+	if err == nil && v.Slow && source.Kernel != "" && s.compiler.software { // while the cache is known to have its code
+		s.dev.DispatchNothing(shader)
+	}
 	return shader, v, err
 }
 
@@ -101,12 +104,18 @@ func (s *Session) Load(source *gpu.Source) (*gpu.Shader, error) {
 	}
 }
 
-// Precompile returns once the first draw of a variant will be quick, given a shader's SlowVariants. The job is paused
+// Precompile returns once the first draw of a variant will be quick, for a shader that has SlowVariants. The job is paused
 // meanwhile.
-func (s *Session) Precompile(ctx context.Context, source *gpu.Source, variant *gpu.Variant) (err error) {
+func (s *Session) Precompile(ctx context.Context, shader *gpu.Shader, variant *gpu.Variant) (err error) {
+	source, private := shader.SlowVariants, shader.Program.Private
+	judge := func() (*verdict, error) { return s.compiler.judgeVariant(ctx, source, variant) }
 	s.scheduler.PauseFor(func() {
 		var v *verdict
-		v, err = s.recall(ctx, s.compiler.verdicts.key(source, variant), func() (*verdict, error) { return s.compiler.judgeVariant(ctx, source, variant) })
+		if private {
+			v, err = s.inTurn(ctx, judge)
+		} else {
+			v, err = s.recall(ctx, s.compiler.verdicts.key(source, variant), judge)
+		}
 		if err == nil {
 			err = v.failure()
 		}
@@ -165,6 +174,5 @@ func (s *Session) inTurn(ctx context.Context, judge func() (*verdict, error)) (*
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	s.compiler.verdicts.makeRoom()
-	return judge()
+	return s.compiler.withCache(judge)
 }

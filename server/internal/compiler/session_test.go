@@ -206,6 +206,13 @@ func TestAfterADriverUpdateOnlyQuickShadersAreCompiled(t *testing.T) {
 	check.Mentions(t, r.build(doubling(7)), protocol.CodeDevice, "has been updated", "gpusrv stop")
 }
 
+func TestTheCacheMayBeRemovedUnderAnIdleWorker(t *testing.T) {
+	r := newRig(t, usual())
+	check.OK(t, r.build(novelKernel("", "")))
+	check.OK(t, os.RemoveAll(string(OpenCache())))
+	check.OK(t, r.build(doubling(7)))
+}
+
 func TestACachePastItsLimitIsEmptied(t *testing.T) {
 	r, source := newRig(t, usual()), novelKernel("", "")
 	check.OK(t, r.build(source))

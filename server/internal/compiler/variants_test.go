@@ -33,6 +33,24 @@ func withAllSlow() server.Options {
 	return server.Options{Device: "software", Wrap: gpu.WrapFunc(func(d gpu.Device) gpu.Device { return allSlow{d} })}
 }
 
+// noneSlow has the server compile every variant itself, however long a trial has taken on a busy machine.
+type noneSlow struct {
+	gpu.Device
+	shaders []*gpu.Shader
+}
+
+func (d *noneSlow) StartShader(source *gpu.Source) *gpu.Shader {
+	d.shaders = append(d.shaders, d.Device.StartShader(source))
+	return d.shaders[len(d.shaders)-1]
+}
+
+func (d *noneSlow) BeginPass(a gpu.Attachments) gpu.Pass {
+	for _, s := range d.shaders {
+		s.SlowVariants = nil
+	}
+	return d.Device.BeginPass(a)
+}
+
 // machineCode lists the entries of Mesa's cache.
 func machineCode() map[string]bool {
 	names := make(map[string]bool)
@@ -154,7 +172,9 @@ func TestWorkersCompileTheVariantsThatTheServerDraws(t *testing.T) {
 		check.OK(t, os.Remove(name))
 	}
 
-	alone := servertest.NewServer(t, server.Options{Device: "software", NoDedup: true}).Connect(t, client.Options{})
+	alone := servertest.NewServer(t, server.Options{
+		Device: "software", NoDedup: true, Wrap: gpu.WrapFunc(func(d gpu.Device) gpu.Device { return &noneSlow{Device: d} }),
+	}).Connect(t, client.Options{})
 	drawVariants(t, alone)
 	for deadline := time.Now().Add(20 * time.Second); len(made) > 0 && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		now := machineCode() // Mesa writes in the background.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/vmihailenco/msgpack/v5"
 
@@ -17,13 +18,14 @@ import (
 )
 
 // verdictFormat is part of every key. Change it with the verdict's fields, or with what a rehearsal does.
-const verdictFormat = 1
+const verdictFormat = 2
 
 // verdict is what workers have found of a program, a kernel or a variant.
 type verdict struct {
 	Binary       gpu.Binary
 	Slow         bool // some step took longer than maxHandOver
 	SlowVariants bool
+	Code         []string // the files of the driver's cache that the server will need
 	// At most one of these is set.
 	Log     *gpu.CompileError
 	Refusal *protocol.Error
@@ -47,7 +49,8 @@ type verdictStore struct {
 	log    *slog.Logger
 
 	mu      sync.Mutex
-	untried int // the calls of makeRoom that are left before it measures the cache again
+	emptied int64 // how often makeRoom has found the cache removed, or has emptied it
+	untried int   // the calls of makeRoom that are left before it measures the cache again
 	warned  bool
 }
 
@@ -74,6 +77,9 @@ func (s *verdictStore) find(key dedupe.Key) *verdict {
 	if err != nil || len(file) < len(key) || dedupe.Key(file) != dedupe.Sum(file[len(key):]) || msgpack.Unmarshal(file[len(key):], v) != nil {
 		return nil
 	}
+	if !s.cache.hasCode(v.Code) {
+		return nil
+	}
 	return v
 }
 
@@ -91,26 +97,41 @@ func (s *verdictStore) keep(key dedupe.Key, v *verdict) {
 	s.warnOnce(err)
 }
 
+func (s *verdictStore) codeSince(start time.Time) []string {
+	if s.cache == "" {
+		return nil
+	}
+	return s.cache.codeSince(start)
+}
+
 func (s *verdictStore) forget(key dedupe.Key) {
 	if s.cache != "" {
 		_ = os.Remove(s.path(key)) // If the file stays, the next load of it fails in the same way.
 	}
 }
 
-// makeRoom precedes each judgement. It remakes folders that have been removed, and now and then empties a full cache.
-func (s *verdictStore) makeRoom() {
-	const measureEvery = 64
+// makeRoom remakes folders that have been removed, and now and then empties a full cache. Its result changes each time
+// that the cache has lost its files in one of those ways.
+func (s *verdictStore) makeRoom() (emptied int64) {
+	const measureEvery = 128
 	if s.cache == "" {
-		return
+		return 0
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	err := s.cache.create()
+	_, err := os.Stat(s.cache.verdictFolder())
+	lost := err != nil
+	err = s.cache.create()
 	s.untried--
-	if err == nil && s.untried < 0 {
-		s.untried, err = measureEvery, s.cache.trim(wire.MaxShaderCacheBytes)
+	if err == nil && s.untried < 0 && !lost {
+		s.untried = measureEvery
+		lost, err = s.cache.trim(wire.MaxShaderCacheBytes)
+	}
+	if lost && err == nil {
+		s.emptied++
 	}
 	s.warnOnce(err)
+	return s.emptied
 }
 
 // warnOnce is called with mu held.

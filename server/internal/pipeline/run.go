@@ -14,18 +14,19 @@ import (
 // runner holds the state of a pass while it is drawn.
 type runner struct {
 	gpu.Pass
-	dev        gpu.Device
-	depth      wire.Handle
-	broken     error // why the pass could not begin again; it is then not open
-	endsTurn   bool  // the last draw makes the driver compile, which the meter has not counted
-	client     *resources.Client
-	target     gpu.Attachments
-	maxStorage int64
-	maxSide    int64
-	calls      int64
-	err        error
-	meter      *sched.Meter
-	clearRate  *sched.Rate
+	dev         gpu.Device
+	depth       wire.Handle
+	broken      error // why the pass could not begin again; it is then not open
+	notCompiled error // why a worker has failed to compile a variant
+	endsTurn    bool  // the last draw makes the driver compile, which the meter has not counted
+	client      *resources.Client
+	target      gpu.Attachments
+	maxStorage  int64
+	maxSide     int64
+	calls       int64
+	err         error
+	meter       *sched.Meter
+	clearRate   *sched.Rate
 	pipelineState
 
 	// These are set again after a pause.

@@ -2,12 +2,10 @@ package pipeline
 
 import (
 	"cmp"
-	"errors"
 	"hash/maphash"
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
-	"github.com/gpusrv/gpusrv/protocol"
 )
 
 // variants remembers the latest gpu.Variants that a pipeline has been drawn with, on a device that compiles in the first
@@ -17,7 +15,6 @@ type variants struct {
 	seed       maphash.Seed
 	drawn      [32]uint64 // hashes of gpu.Images
 	next       int        // the entry of drawn to replace
-	refusal    error      // why no further variant is tried
 }
 
 // WatchVariants gives each new variant's first draw a turn of its own. If the shader has SlowVariants, precompile is called
@@ -49,17 +46,14 @@ func (r *runner) prepareVariant() error {
 		r.variantReady = true
 		return nil
 	}
-	if v.refusal != nil {
-		return v.refusal
-	}
 	if p.Shader.SlowVariants != nil {
-		r.End()
-		err := v.precompile(p.variant(images))
-		if errors.Is(err, protocol.CodeLimit) || errors.Is(err, protocol.CodeShader) { // Each later draw would wait as long again.
-			v.refusal = err
+		if r.notCompiled != nil { // Each later draw of the pass could wait as long again.
+			return r.notCompiled
 		}
+		r.End()
+		r.notCompiled = v.precompile(p.variant(images))
 		r.resume()
-		if err := cmp.Or(r.broken, err); err != nil {
+		if err := cmp.Or(r.broken, r.notCompiled); err != nil {
 			return err
 		}
 	}

@@ -36,6 +36,9 @@ type Client struct {
 	// it waits for room in a queue.
 	Socket interface{ HungUp() bool }
 
+	// OnOffload, if set, is called with 1 when a job begins a WaitFor or a PauseFor, and with -1 when that ends.
+	OnOffload func(step int)
+
 	App      blame.App
 	Label    func(wire.Handle) string // may be nil
 	Suspects []gpu.ProgramKey         // the programs that always run alone

@@ -16,6 +16,10 @@ func (s *Scheduler) PauseFor(work func()) { s.offload(work, blocked) }
 func (s *Scheduler) offload(work func(), state jobState) {
 	const pollInterval = 100 * time.Millisecond
 	q, done := s.running, new(atomic.Bool)
+	if note := q.account.client.OnOffload; note != nil {
+		note(1)
+		defer note(-1)
+	}
 	go func() {
 		work()
 		done.Store(true)

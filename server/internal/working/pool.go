@@ -52,14 +52,29 @@ func NewPool(limit int64, beforeWait func()) *Pool {
 
 // Account is one client's part of a Pool.
 type Account struct {
-	pool  *Pool
-	ctx   context.Context
-	used  int64 // of the pool's common part; guarded by its mu
-	large bool  // one of its reservations has a large slot; guarded likewise
+	pool   *Pool
+	ctx    context.Context
+	used   int64 // of the pool's common part; guarded by its mu
+	large  bool  // one of its reservations has a large slot; guarded likewise
+	parked int   // the waits that Park has been told of; guarded likewise
 }
 
 // NewAccount returns an account whose waits end with ctx.
 func (p *Pool) NewAccount(ctx context.Context) *Account { return &Account{pool: p, ctx: ctx} }
+
+// Park counts a wait of the client's queued work that can last for minutes, or for a step of -1 the end of one. Meanwhile
+// its large slot is in nobody's way.
+func (a *Account) Park(step int) {
+	a.pool.mu.Lock()
+	defer a.pool.mu.Unlock()
+	a.parked += step
+	a.pool.notify()
+}
+
+// slots returns the reservations that have a large slot and are not parked, the oldest first.
+func (p *Pool) slots() []*Reservation {
+	return slices.DeleteFunc(slices.Clone(p.large), func(r *Reservation) bool { return r.account.parked > 0 })
+}
 
 // resize makes r hold some bytes, and waits for them if need be.
 func (p *Pool) resize(r *Reservation, bytes int64) error {
@@ -74,7 +89,7 @@ func (p *Pool) resize(r *Reservation, bytes int64) error {
 		p.notify()
 	}()
 	for !p.tryResize(r, bytes) {
-		if !r.account.large && len(p.large) == 2 && p.stalled() {
+		if !r.account.large && len(p.slots()) >= 2 && p.stalled() {
 			return &protocol.Error{Code: protocol.CodeLimit, Limit: wire.LimitWorking, Message: "stopped or slow applications hold the server's working memory"}
 		}
 		if err := p.wait(r.account.ctx); err != nil {
@@ -98,7 +113,7 @@ func (p *Pool) tryResize(r *Reservation, bytes int64) bool {
 			p.notify()
 		}
 	case r.isLarge():
-	case p.isNext(r) && len(p.large) < 2 && p.stalled():
+	case p.isNext(r) && len(p.slots()) < 2 && p.stalled():
 		a.used, p.used = a.used-r.held, p.used-r.held
 		a.large, r.largeSince, p.large = true, time.Now(), append(p.large, r)
 		p.notify()
@@ -125,10 +140,11 @@ func (p *Pool) isNext(r *Reservation) bool {
 func (p *Pool) stalled() bool { return p.untilStalled() <= 0 }
 
 func (p *Pool) untilStalled() time.Duration {
-	if len(p.large) == 0 {
+	slots := p.slots()
+	if len(slots) == 0 {
 		return 0
 	}
-	return p.stallAfter - time.Since(p.large[len(p.large)-1].largeSince)
+	return p.stallAfter - time.Since(slots[len(slots)-1].largeSince)
 }
 
 // wait unlocks mu until something has changed.
