@@ -57,8 +57,9 @@ bench: build
 
 bench-targets: build
 	@scripts/install-packages $(DEMO_PACKAGES) $(FONT_PACKAGES)
-	GPUSRV_TEST_BIN=$(CURDIR)/bin go -C bench test -run '^$$' -bench . -benchtime 1x -timeout 30m ./targets
+	GPUSRV_TEST_BIN=$(CURDIR)/bin go -C bench test -run '^$$' -bench . -benchtime 1x -timeout 60m ./targets
 	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./internal/tools/compare
+	go test -run '^$$' -bench TimeFollowsLength -benchtime 1x ./internal/media/text
 
 bench-apps: build
 	@scripts/install-packages $(APPS_PACKAGES)

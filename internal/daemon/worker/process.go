@@ -128,7 +128,7 @@ func (p *process) exchange(ctx context.Context, job any, files []int, reply any,
 		}
 		if err != nil {
 			_ = p.cmd.Process.Kill() // Its socket then closes, which ends the goroutine.
-			<-answered //nolint:errcheck // The kill has caused it.
+			<-answered               //nolint:errcheck // The kill has caused it.
 			p.end()
 			return err
 		}

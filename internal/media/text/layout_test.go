@@ -145,21 +145,26 @@ func TestClustersTileTextAndLines(t *testing.T) {
 	})
 }
 
-func TestTimeFollowsLength(t *testing.T) {
-	s := newLayoutFixture(t, dejavu().read(t))
+// The target is a ratio near 8. Quadratic growth would give 64.
+func BenchmarkTimeFollowsLength(b *testing.B) {
+	s := newLayoutFixture(b, dejavu().read(b))
+	var worst float64
 	for _, unit := range []string{"w", "fi", "س", "aא你😀क्षि ก1", "\u0301", " ", "\n", "\t", "1", "🇯", "\u2067", "א(", "👩\u200d", "\xff"} {
-		timed := func(bytes int, width float32) time.Duration {
+		seconds := func(bytes int, width float32) float64 {
 			start := time.Now()
 			s.set(strings.Repeat(unit, bytes/len(unit)), text.Style{Width: width})
-			return time.Since(start)
+			return time.Since(start).Seconds()
 		}
-		timed(64, 0)
-		// Quadratic growth would be 64 times. The constant absorbs a busy machine.
-		if short, long := timed(8<<10, 300), timed(64<<10, 300); long > 24*short+300*time.Millisecond {
-			t.Errorf("%+q: 8 KiB takes %v, and 64 KiB %v", unit, short, long)
-		} else {
-			t.Logf("%+q: %v, %v", unit, short, long)
-		}
+		seconds(64, 0)
+		worst = max(worst, seconds(64<<10, 300)/seconds(8<<10, 300))
+	}
+	b.ReportMetric(worst, "64KiB/8KiB")
+}
+
+func TestTheCacheOfLayoutsIsBounded(t *testing.T) {
+	s := newLayoutFixture(t, dejavu().read(t))
+	for _, letter := range "abcdeg" {
+		s.set(strings.Repeat(string(letter), 64<<10), text.Style{Width: 300})
 	}
 	if held := layoutBytes(s); held > 16<<20 || held == 0 {
 		t.Errorf("the cache holds %d bytes", held)

@@ -91,7 +91,7 @@ func TestFallback(t *testing.T) {
 		}
 	}
 	before := s.library.Stats()
-	s.set("好😁", text.Style{})
+	s.set("你😀 again", text.Style{})
 	if s.library.Stats().FontBytes != before.FontBytes {
 		t.Error("a fallback font is loaded twice")
 	}
