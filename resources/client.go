@@ -7,6 +7,7 @@ type Client struct {
 	textureHandles
 	meshHandles
 	arrayHandles
+	glHandles
 	Identity
 	store *Store
 }
@@ -34,6 +35,7 @@ func (s *Store) NewClient(who Identity) *Client {
 	c.textureHandles = textureHandles{&c.handleTable, s.textures}
 	c.meshHandles = meshHandles{&c.handleTable, s.memory, s.spiller}
 	c.arrayHandles = arrayHandles{&c.handleTable, s.memory, s.blocks, s.spiller}
+	c.glHandles = glHandles{table: &c.handleTable, device: s.memory}
 	return c
 }
 

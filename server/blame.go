@@ -32,14 +32,19 @@ type programGate struct {
 
 // admit returns a program's ID, which its shader gets too, or why the program is refused.
 func (g programGate) admit(source *resources.ProgramSource) (gpu.ProgramID, error) {
-	key := dedupe.Root([]byte("blame"), dedupe.Sum([]byte(source.Vertex)), dedupe.Sum([]byte(source.Fragment)), dedupe.Sum([]byte(source.Kernel)))
-	id, err := g.ledger.Admit(g.app, gpu.ProgramID{Key: gpu.ProgramKey(key), Kernel: source.Kernel != "", Private: source.Private})
+	id, err := g.admitHashed(dedupe.Sum([]byte(source.Vertex)), dedupe.Sum([]byte(source.Fragment)), dedupe.Sum([]byte(source.Kernel)), source.Private)
 	finish := source.Finish
 	source.Finish = func(shader *gpu.Shader, failure error) error {
 		shader.Program = id
 		return finish(shader, failure)
 	}
 	return id, err
+}
+
+// admitHashed is admit for the hashes of a program's three texts.
+func (g programGate) admitHashed(vertex, fragment, kernel dedupe.Key, private bool) (gpu.ProgramID, error) {
+	key := dedupe.Root([]byte("blame"), vertex, fragment, kernel)
+	return g.ledger.Admit(g.app, gpu.ProgramID{Key: gpu.ProgramKey(key), Kernel: kernel != dedupe.Sum(nil), Private: private})
 }
 
 // label returns a handle's label, or "".
@@ -67,7 +72,7 @@ func (c *conn) handlePanic(value any, contained bool) error {
 func containsPanic(op wire.Op) bool {
 	switch op {
 	case wire.OpFor[wire.Draw](), wire.OpFor[wire.CreateList](), wire.OpFor[wire.CreatePath](), wire.OpFor[wire.MeasureText](),
-		wire.OpFor[wire.CreateProgram](), wire.OpFor[wire.CreateKernel](), wire.OpFor[wire.CreatePipeline]():
+		wire.OpFor[wire.CreateProgram](), wire.OpFor[wire.CreateKernel](), wire.OpFor[wire.CreatePipeline](), wire.OpFor[wire.RunGL]():
 		return true
 	}
 	return false

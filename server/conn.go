@@ -29,6 +29,7 @@ type conn struct {
 	streams  streamSet
 	programs programSet
 	arrays   arrayOps
+	opengl   openGLStream
 }
 
 // serve runs a connection to its end.
@@ -82,6 +83,7 @@ func (c *conn) open(seq uint64, in *inbox, out *outbox) {
 	c.streams = streamSet{requestPath: &c.path, maxSide: s.welcome.MaxSide}
 	c.programs = programSet{requestPath: &c.path, target: s.shaders, gate: programGate{s.opts.Ledger, app}, compiler: s.compiler.NewSession(s.display.dev, s.scheduler)}
 	c.arrays = arrayOps{requestPath: &c.path, engine: s.engine, compiler: c.programs.compiler, software: s.limits.Software}
+	c.opengl = openGLStream{requestPath: &c.path, host: s.opengl, programs: &c.programs}
 
 	s.peerTable.add(p)
 	p.queue.Call(p.client.Join)
@@ -101,6 +103,7 @@ func (c *conn) close(why error) {
 	c.items.close()
 	c.fonts.close()
 	c.streams.close()
+	c.opengl.close()
 	c.peer.queue.Call(c.peer.client.Close)
 	c.peer.account.WaitForDetached()
 	c.service.peerTable.remove(&c.peer)

@@ -11,6 +11,7 @@ import (
 	"github.com/gpusrv/gpusrv/internal/gpu"
 	"github.com/gpusrv/gpusrv/resources"
 	"github.com/gpusrv/gpusrv/server/internal/compute"
+	"github.com/gpusrv/gpusrv/server/internal/gles"
 	"github.com/gpusrv/gpusrv/server/internal/scene"
 	"github.com/gpusrv/gpusrv/server/internal/sched"
 )
@@ -22,6 +23,7 @@ type trimmer struct {
 	store    *resources.Store
 	registry *scene.Registry
 	engine   *compute.Engine
+	opengl   *gles.Host
 
 	collectedAt int64       // bytes that the process had allocated at the last collection
 	heldPeak    int64       // the most that clients have held in the heap since Maintain asked for a collection
@@ -64,6 +66,7 @@ func (r *trimmer) Trim() {
 
 func (r *trimmer) emptyCaches() {
 	r.engine.EmptyCaches()
+	r.opengl.EmptyCaches()
 	r.store.EmptyCaches()
 	r.Trim()
 }

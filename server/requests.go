@@ -28,6 +28,7 @@ func allHandlers() []handler[*conn] {
 		clipboardHandlers(),
 		arrayHandlers(),
 		observerHandlers(),
+		openGLHandlers(),
 	)
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/gpusrv/gpusrv/resources"
 	"github.com/gpusrv/gpusrv/server/internal/compiler"
 	"github.com/gpusrv/gpusrv/server/internal/compute"
+	"github.com/gpusrv/gpusrv/server/internal/gles"
 	"github.com/gpusrv/gpusrv/server/internal/glsl"
 	"github.com/gpusrv/gpusrv/server/internal/glyph"
 	"github.com/gpusrv/gpusrv/server/internal/render"
@@ -45,6 +46,7 @@ type service struct {
 	hasher    resources.Hasher
 	loader    *loader
 	compiler  *compiler.Compiler
+	opengl    *gles.Host
 	mergeLoop mergeLoop
 	working   *working.Pool
 	buffers   bytePool
@@ -156,7 +158,8 @@ func (s *service) setUp(dev gpu.Device, desk desktop.Desktop, memory int64) (err
 	s.fonts = sharedFonts{installed, text.NewLibrary(installed), s.store.NewGlyphAtlas(), glyph.NewCacheBudget(limits.working / 2)}
 	s.display = display{desktop: desk, dev: dev, log: s.log, maxSide: min(info.MaxSide, wire.MaxWindowSide), headless: s.welcome.Headless, allowInject: opts.AllowInject}
 	s.mergeLoop = mergeLoop{changed: make(chan struct{}, 1), queue: s.newOwnQueue(), store: s.store, hasher: &s.hasher}
-	s.trimmer = trimmer{dev: dev, store: s.store, registry: s.registry, engine: s.engine}
+	s.opengl = gles.NewHost(dev, s.scheduler)
+	s.trimmer = trimmer{dev: dev, store: s.store, registry: s.registry, engine: s.engine, opengl: s.opengl}
 	s.gauge = memoryGauge{info.Software, measure.OwnDRM(), gl.MemoryGauge(info)}
 	s.renderer, err = render.New(dev, s.scheduler.Meter())
 	return err

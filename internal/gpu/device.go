@@ -31,6 +31,7 @@ type Device interface {
 	Info() Info
 	Shaders
 	Compute
+	Lender
 
 	// NewTexture allocates a texture whose contents are undefined.
 	NewTexture(TextureDesc) (*Texture, error)

@@ -27,8 +27,27 @@ type Shaders interface {
 // Source is the whole GLSL text of a program's two stages, or of a kernel.
 type Source struct {
 	Vertex, Fragment, Kernel string
+	// OpenGL is set for a program of an OpenGL application. The device links it, and leaves reflection to its caller. With
+	// only one stage it is compiled, and not linked.
+	OpenGL *LinkState
 	// Binary, unless it is empty, is what the same driver has made of the text, and is loaded in its place.
 	Binary Binary
+}
+
+// IsStage reports whether the source is one stage of an OpenGL application's program.
+func (s *Source) IsStage() bool { return s.OpenGL != nil && (s.Vertex == "" || s.Fragment == "") }
+
+// LinkState is what an OpenGL application sets before it links a program.
+type LinkState struct {
+	Attributes []AttributeLocation // sorted by name
+	Varyings   []string            // that transform feedback captures
+	Separate   bool                // each goes to a buffer of its own
+}
+
+// AttributeLocation is one call of glBindAttribLocation.
+type AttributeLocation struct {
+	Name     string
+	Location uint32
 }
 
 // Binary is a linked program in a driver's own format.

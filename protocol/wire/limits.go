@@ -138,6 +138,14 @@ const (
 // BlockAlignment divides a block's offset in a buffer.
 const BlockAlignment = 256
 
+// The fixed limits on OpenGL programs. Those on pipelines' shaders, buffers and draws apply too.
+const (
+	MaxGLBatch        = 128 << 10 // bytes of commands in one RunGL
+	MaxGLMemories     = 256       // that one connection has attached
+	MaxGLMemoryBytes  = 1 << 30   // in each of those
+	MaxGLTranslations = 16 << 20  // bytes of shaders whose translations the server remembers
+)
+
 // The fixed limits on scenes.
 const (
 	MaxScenes        = 1024    // on one connection
@@ -209,7 +217,8 @@ const (
 
 	LimitItems       = "the server's bytes of fonts, paths, lists, pipelines and scenes"
 	LimitClientItems = "the client's bytes of fonts, paths, lists, pipelines and scenes"
-	LimitUnspillable = "the client's bytes of windows, depth buffers and programs"
+	LimitUnspillable = "the client's bytes of windows, depth buffers, programs and OpenGL objects"
+	LimitGLState     = "the client's bytes of OpenGL state"
 
 	LimitRequest = "one request's bytes of working memory"
 	LimitWorking = "the server's working memory" // a transient failure: other clients have stalled while they hold it

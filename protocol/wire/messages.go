@@ -66,6 +66,9 @@ func Requests() []Request {
 		{Body: new(GetTrace), Reply: new(protocol.Trace)},
 		{Body: new(SetIcon)},
 		{Body: new(AccessFile), Reply: new(Sync)},
+		{Body: new(OpenGL), Reply: new(Done)},
+		{Body: new(RunGL), Reply: new(Done), Activity: protocol.ActivityDraw},
+		{Body: new(AttachGL), Files: "memory for frames"},
 	}
 }
 
@@ -91,6 +94,9 @@ const (
 	KindScene
 	KindArray
 	KindKernel
+	KindGLTexture // the server chooses the handles of OpenGL's objects
+	KindGLBuffer
+	KindGLProgram
 )
 
 func (k Kind) info() kindInfo {
@@ -109,6 +115,10 @@ func (k Kind) info() kindInfo {
 		KindScene:    {name: "scene"},
 		KindArray:    {name: "array", onDevice: true},
 		KindKernel:   {name: "kernel", onDevice: true},
+
+		KindGLTexture: {name: "GL texture", onDevice: true, unique: true},
+		KindGLBuffer:  {name: "GL buffer", onDevice: true, unique: true},
+		KindGLProgram: {name: "GL program", onDevice: true, unique: true},
 	}
 	if int(k) >= len(table) {
 		return kindInfo{}
@@ -664,6 +674,23 @@ type AccessFile struct {
 	Offset int64      `msgpack:"offset"` // in bytes
 	Size   int64      `msgpack:"size"`   // in bytes
 	Access FileAccess `msgpack:"access,omitempty"`
+}
+
+// OpenGL prepares the connection for RunGL, and lays its staging memory out as package glstream says. The reply is Done.
+type OpenGL struct {
+	Table string `msgpack:"table"` // the library's glstream.Fingerprint
+}
+
+// RunGL runs a batch of OpenGL commands. With a sequence number, Done says that they have run, and that the last one's
+// result is in staging memory.
+type RunGL struct {
+	Commands Span `msgpack:"commands"`
+}
+
+// AttachGL names memory that the command ReadSurface may write to. It carries one descriptor: a memfd sealed against
+// shrinking.
+type AttachGL struct {
+	Memory uint32 `msgpack:"memory"`
 }
 
 // Event reports input or a change to the client that owns a window or a scene. It has sequence number 0. A client

@@ -61,7 +61,7 @@ type boundState struct {
 }
 
 // editUnit is the active texture unit between draws. No shader reads it.
-const editUnit = gl.TEXTURE0 + gpu.StreamBinding + 1
+const editUnit = gl.TEXTURE0 + gpu.EditUnit
 
 func (d *device) Draw(call *gpu.Draw) {
 	now := &d.bound

@@ -13,6 +13,8 @@ import (
 // shader is the device's private state for a gpu.Shader.
 type shader struct {
 	kernel    bool
+	opengl    bool      // as gpu.Source.OpenGL
+	unlinked  bool      // it is one stage
 	loaded    bool      // from a binary, so it has no stages
 	stages    [2]uint32 // attached until it is finished; a kernel has one
 	maxBlocks int
@@ -34,22 +36,50 @@ func (u *uniform) words(data []byte) []uint32 {
 
 func (d *device) StartShader(source *gpu.Source) *gpu.Shader {
 	s, own := &gpu.Shader{ID: gl.CreateProgram()}, &shader{kernel: source.Kernel != "", loaded: len(source.Binary.Data) > 0}
-	d.shaders[s] = own
+	d.shaders[s], own.opengl, own.unlinked = own, source.OpenGL != nil, source.IsStage()
 	s.ChecksLoops = d.checksLoops(source.Vertex) || d.checksLoops(source.Fragment) || d.checksLoops(source.Kernel)
 	switch {
 	case own.loaded:
 		loadBinary(s.ID, source.Binary)
+		return s
+	case own.unlinked && source.Vertex != "":
+		own.stages[0] = compile(s.ID, gl.VERTEX_SHADER, source.Vertex)
+		return s
+	case own.unlinked:
+		own.stages[1] = compile(s.ID, gl.FRAGMENT_SHADER, source.Fragment)
 		return s
 	case own.kernel:
 		own.stages[0] = d.compileStage(s, gl.COMPUTE_SHADER, source.Kernel)
 	default:
 		own.stages = [2]uint32{d.compileStage(s, gl.VERTEX_SHADER, source.Vertex), d.compileStage(s, gl.FRAGMENT_SHADER, source.Fragment)}
 	}
+	if own.opengl {
+		setLinkState(s.ID, source.OpenGL)
+	}
 	if d.keepsBinaries {
 		gl.ProgramParameteri(s.ID, gl.PROGRAM_BINARY_RETRIEVABLE_HINT, gl.TRUE)
 	}
 	gl.LinkProgram(s.ID)
 	return s
+}
+
+func setLinkState(program uint32, state *gpu.LinkState) {
+	for _, a := range state.Attributes {
+		gl.BindAttribLocation(program, a.Location, gl.Str(a.Name+"\x00"))
+	}
+	if len(state.Varyings) == 0 {
+		return
+	}
+	terminated, mode := make([]string, len(state.Varyings)), uint32(gl.INTERLEAVED_ATTRIBS)
+	for i, name := range state.Varyings {
+		terminated[i] = name + "\x00"
+	}
+	if state.Separate {
+		mode = gl.SEPARATE_ATTRIBS
+	}
+	names, free := gl.Strs(terminated...)
+	defer free()
+	gl.TransformFeedbackVaryings(program, int32(len(terminated)), names, mode)
 }
 
 // loadBinary leaves the program unlinked if the driver does not know the format, which GL would report as an error.
@@ -88,10 +118,13 @@ func programValue(id, name uint32) int {
 }
 
 func (d *device) FinishShader(s *gpu.Shader) (done bool, err error) {
+	own := d.shaders[s]
+	if own.unlinked {
+		return true, own.compileError()
+	}
 	if d.parallel && programValue(s.ID, gl.COMPLETION_STATUS_ARB) == gl.FALSE {
 		return false, nil
 	}
-	own := d.shaders[s]
 	switch linked := programValue(s.ID, gl.LINK_STATUS) == gl.TRUE; {
 	case !linked && own.loaded:
 		return true, gpu.ErrForeignBinary
@@ -99,6 +132,9 @@ func (d *device) FinishShader(s *gpu.Shader) (done bool, err error) {
 		return true, &gpu.CompileError{Vertex: compileLog(own.stages[0]), Fragment: compileLog(own.stages[1]), Link: infoLog(s.ID, gl.GetProgramInfoLog)}
 	}
 	detachShaders(s.ID)
+	if own.opengl {
+		return true, nil
+	}
 	own.maxBlocks = wire.MaxBlocks
 	if own.kernel {
 		var group [3]int32
@@ -106,6 +142,14 @@ func (d *device) FinishShader(s *gpu.Shader) (done bool, err error) {
 		s.Info.Group, own.maxBlocks = [3]int{int(group[0]), int(group[1]), int(group[2])}, d.info.Compute.Arguments
 	}
 	return true, own.reflect(s)
+}
+
+// compileError returns why a stage has not compiled, or nil.
+func (s *shader) compileError() error {
+	if log := (&gpu.CompileError{Vertex: compileLog(s.stages[0]), Fragment: compileLog(s.stages[1])}); log.Error() != "" {
+		return log
+	}
+	return nil
 }
 
 func detachShaders(program uint32) {

@@ -38,6 +38,8 @@ var mayImport = map[string][]string{
 	"internal/daemon/pdeathsig":       {},
 	"internal/daemon/worker":          {"protocol/wire", "internal/daemon/pdeathsig"},
 	"server/internal/compiler":        {"protocol", "protocol/wire", "dedupe", "internal/gpu", "internal/gpu/gl", "internal/daemon/instance", "internal/daemon/worker", "server/internal/sched"},
+	"protocol/glstream":               {"protocol/wire", "protocol/shm"},
+	"server/internal/gles":            {"protocol", "protocol/wire", "protocol/shm", "protocol/glstream", "dedupe", "resources", "internal/gpu", "server/internal/glsl", "server/internal/compiler", "server/internal/sched", "server/internal/working"},
 	"protocol/shm":                    {},
 	"internal/media/pixel":            {},
 	"internal/media/svg":              {"protocol", "protocol/wire"},
@@ -73,7 +75,7 @@ var mayImport = map[string][]string{
 		"protocol", "protocol/wire", "dedupe", "internal/shrink", "resources", "server/internal/working", "internal/daemon/blame", "internal/daemon/worker", "server/internal/compiler",
 		"internal/media/decode", "internal/desktop", "internal/gpu", "internal/gpu/gl", "server/internal/glyph", "server/internal/render", "protocol/shm", "internal/media/text",
 		"server/internal/compute", "protocol/drawlist", "server/internal/compute/kernel", "internal/tools/measure", "server/internal/sched", "server/internal/pipeline", "server/internal/scene",
-		"server/internal/glsl",
+		"server/internal/glsl", "server/internal/gles", "protocol/glstream",
 	},
 }
 
@@ -81,7 +83,7 @@ var mayImport = map[string][]string{
 var public = []string{"client", "gltf", "gpusrvtest", "protocol", "server"}
 
 // usesGL is the packages that may use cgo or GL.
-var usesGL = []string{"internal/gpu/gl", "internal/gpu/fault", "internal/desktop/x11", "internal/daemon/crash", "bench"}
+var usesGL = []string{"internal/gpu/gl", "internal/gpu/fault", "internal/desktop/x11", "internal/daemon/crash", "server/internal/gles", "bench"}
 
 func TestImportDirections(t *testing.T) {
 	const root = "../../.."

@@ -77,7 +77,7 @@ func (c *Compiler) judge(ctx context.Context, source gpu.Source) (*verdict, erro
 		return c.refusalFor(err)
 	}
 	v := &linked.verdict
-	if v.failure() != nil {
+	if v.failure() != nil || source.IsStage() {
 		return v, nil
 	}
 	if c.recompiles {
@@ -90,7 +90,7 @@ func (c *Compiler) judge(ctx context.Context, source gpu.Source) (*verdict, erro
 	switch {
 	case c.software && source.Kernel != "":
 		rehearsal.Step = run
-	case c.software:
+	case c.software && source.OpenGL == nil:
 		trial, err := c.rehearse(ctx, &job{Source: source, Step: run}, 2*maxHandOver)
 		if err != nil && !hasCause(err, worker.OutOfTime) {
 			return c.refusalFor(err)

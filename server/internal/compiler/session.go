@@ -79,6 +79,18 @@ func (s *Session) build(ctx context.Context, r Request, outdated *verdict) (shad
 	return shader, v, err
 }
 
+// Check returns why a source that IsStage does not compile, or nil. The job waits as in sched.Scheduler.Wait.
+func (s *Session) Check(ctx context.Context, r Request) (err error) {
+	s.scheduler.WaitFor(func() {
+		var v *verdict
+		v, err = s.verdictOn(ctx, r, nil)
+		if err == nil {
+			err = v.failure()
+		}
+	})
+	return err
+}
+
 func errDriverUpdated() error {
 	return wire.Errorf(protocol.CodeDevice, "the GL driver has been updated since the server started, so this shader would hold up "+
 		"every application: run `gpusrv stop`, and start the applications again")

@@ -74,7 +74,7 @@ func (w shaderWorker) do(j *job, _ []int) (result outcome, last bool) {
 		time.Sleep(time.Millisecond)
 	}
 	switch {
-	case err != nil:
+	case err != nil || j.Source.IsStage():
 	case j.Step == link:
 		result.Binary = w.dev.Binary(shader)
 		err = wire.CheckLimit("bytes in a compiled shader", int64(len(result.Binary.Data)), wire.MaxBinaryBytes)

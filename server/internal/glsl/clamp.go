@@ -9,6 +9,17 @@ import (
 	"github.com/gpusrv/gpusrv/server/internal/glsl/types"
 )
 
+func (r *rewriter) replaceConstants(values map[string]int) {
+	if len(values) == 0 {
+		return
+	}
+	for i, t := range r.Tokens {
+		if value, found := values[t.Text]; found {
+			r.Tokens[i].Text = strconv.Itoa(value)
+		}
+	}
+}
+
 // fixConstants gives the driver our value of each size and constant index that it could compute differently. The
 // expression stays, so that the driver still refuses one that is invalid.
 func (r *rewriter) fixConstants() {

@@ -18,8 +18,11 @@ const renamedMain = preprocess.AliasPrefix + "main"
 // addedPrefix matches what the server has put before a user's name.
 var addedPrefix = regexp.MustCompile(`\b(` + parse.ArgumentPrefix + `(` + preprocess.AliasPrefix + `)?|` + preprocess.AliasPrefix + `)`)
 
-// originalNames puts the user's names back in a text.
-func originalNames(text string) string {
+// DriverName returns how the driver's text spells a user's name, unless Options.CheckLoops is set.
+func DriverName(name string) string { return preprocess.Alias(name) }
+
+// OriginalNames puts the user's names back in a text.
+func OriginalNames(text string) string {
 	if !strings.Contains(text, preprocess.ServerPrefix) {
 		return text
 	}
@@ -31,17 +34,17 @@ func originalNames(text string) string {
 func RestoreNames(info *wire.ProgramInfo) {
 	for _, variables := range [][]wire.Variable{info.Attributes, info.Uniforms} {
 		for i, v := range variables {
-			variables[i].Name = originalNames(v.Name)
+			variables[i].Name = OriginalNames(v.Name)
 		}
 	}
 	for i, b := range info.Bindings {
-		info.Bindings[i].Name = originalNames(b.Name)
+		info.Bindings[i].Name = OriginalNames(b.Name)
 	}
 }
 
 func restoreInError(err *error) {
 	if refusal, ok := errors.AsType[*protocol.Error](*err); ok {
-		refusal.Message = originalNames(refusal.Message)
+		refusal.Message = OriginalNames(refusal.Message)
 	}
 }
 
@@ -67,7 +70,7 @@ func Explain(first Stage, err error) error {
 // messages returns a compiler's log with each line in one form, such as
 // "fragment shader, line 12: ...".
 func messages(stage, log string) (lines []string) {
-	for line := range strings.Lines(originalNames(log)) {
+	for line := range strings.Lines(OriginalNames(log)) {
 		line = strings.TrimSpace(line)
 		if at := location.FindStringSubmatch(line); at != nil {
 			lines = append(lines, stage+", line "+at[1]+at[2]+": "+line[len(at[0]):])

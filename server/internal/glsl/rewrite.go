@@ -18,6 +18,8 @@ type Options struct {
 	// CheckLoops calls gpu.LoopCheck wherever an invocation can end, if the shader has a loop. No ES shader can be linked
 	// with that function, so this also turns GLSL ES into desktop GLSL. Set it for all stages of a program, or for none.
 	CheckLoops bool
+	// Constants replaces the built-in constants that have other values for the user than in the driver.
+	Constants map[string]int
 }
 
 // rewriter changes a shader by adding to the text of its tokens, so all that it adds has the line of a user's token.
@@ -47,6 +49,7 @@ func (s *Shader) Rewrite(opts Options) (text string, err error) {
 		r.prefix(at, "(")
 		r.suffix(at, " + 0u)")
 	}
+	r.replaceConstants(opts.Constants)
 	r.fixConstants()
 	r.clampIndices()
 	r.zeroVariables()

@@ -115,6 +115,9 @@ func (s *Shader) SharedBytes() (bytes int) {
 	return bytes
 }
 
+// Dialect returns what follows #version, such as "300 es".
+func (s *Shader) Dialect() string { return s.unit.Version.String() }
+
 // HasLoops reports whether the user's text has a loop.
 func (s *Shader) HasLoops() bool { return s.unit.HasLoops }
 
@@ -130,7 +133,7 @@ func Writable(shaders ...*Shader) func(block string) bool {
 	readOnly := make(map[string]bool)
 	for _, s := range shaders {
 		for _, b := range s.unit.Blocks {
-			if name := originalNames(b.Name); b.Storage == parse.Buffer {
+			if name := OriginalNames(b.Name); b.Storage == parse.Buffer {
 				before, seen := readOnly[name]
 				readOnly[name] = b.ReadOnly && !b.Written && (before || !seen)
 			}

@@ -1,6 +1,7 @@
 package glsl
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -50,4 +51,13 @@ func NewTarget(info gpu.Info) *Target {
 		Limits:     info.Compute,
 		StackBytes: info.StackBytes,
 	}
+}
+
+// NewESTarget describes a device to OpenGL ES programs, which are told other values for some of its constants.
+func NewESTarget(info gpu.Info, constants map[string]int) *Target {
+	t := NewTarget(info)
+	t.Dialects = preprocess.Dialects{Default: preprocess.Version{Number: 100}, ES: map[string]bool{"GL_OES_standard_derivatives": true}}
+	t.Constants = maps.Clone(t.Constants)
+	maps.Copy(t.Constants, constants)
+	return t
 }

@@ -22,6 +22,13 @@ type Shader struct {
 // client lists it in Suspects, so that a crash shows whether it is the cause. Only Start's open may call it.
 func (s *Scheduler) Describe(r *blame.Record, isolate bool) { s.record, s.isolates = r, isolate }
 
+// SetCompiles changes the Job.Compiles of the job that calls it.
+func (s *Scheduler) SetCompiles(id gpu.ProgramID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.running.jobs[0].Compiles, s.job.Compiles, s.record.Compiling.ProgramID = id, id, id
+}
+
 // Switch implements Turns.
 func (s *Scheduler) Switch(r *Rate) {
 	builtIn := r.shader.Handle == 0
