@@ -98,6 +98,8 @@ type contentIndex struct {
 	peak     int // the greatest length of all
 	lastID   uint64
 	leafKeys int64 // in the leaves of all content
+	// lingering has a reference to each content that its holders have lately released, and that is not to be freed in their time.
+	lingering []content
 
 	// Any goroutine may retire a pin, and the device's thread then releases the pin's content.
 	mu         sync.Mutex
@@ -141,7 +143,23 @@ func (x *contentIndex) release(c content) {
 // dropKeys makes c impossible to find, and frees c if it is only cached.
 func (x *contentIndex) dropKeys(c content) { x.keys.DropKeys(c.head().entry) }
 
+func (x *contentIndex) linger(c content) {
+	x.retain(c)
+	x.lingering = append(x.lingering, c)
+}
+
+// endLingering reports whether any content lingered.
+func (x *contentIndex) endLingering() bool {
+	all := x.lingering
+	x.lingering = nil
+	for _, c := range all {
+		x.release(c)
+	}
+	return len(all) > 0
+}
+
 func (x *contentIndex) evictAll() {
+	x.endLingering()
 	for x.keys.Evict() {
 		continue
 	}

@@ -28,8 +28,9 @@ type handleTable struct {
 
 type slot struct {
 	handle   wire.Handle
-	target   bool // the texture was made to be drawn into, and is not frozen
-	recorded bool // its creation succeeded, so it counts in filled
+	target   bool  // the texture was made to be drawn into, and is not frozen
+	recorded bool  // its creation succeeded, so it counts in filled
+	patience uint8 // the ages for which a GLData must be unchanged before it is hashed
 	content  content
 	poison   error
 	array    *Array // instead of content

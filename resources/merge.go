@@ -26,13 +26,13 @@ const rehashBytes = 512 << 10
 type merger struct {
 	index     *contentIndex
 	counters  *protocol.Counters
-	onPending func()           // called when pending stops being empty
-	pending   map[*header]bool // changed and not yet hashed; true if changed since the last age
-	due       []*header        // the pending content that age found unchanged
+	onPending func()          // called when pending stops being empty
+	pending   map[*header]int // changed and not yet hashed, with the ages that it has still to wait
+	due       []*header       // the pending content that age found unchanged
 }
 
 func newMerger(index *contentIndex, counters *protocol.Counters, onPending func()) *merger {
-	m := &merger{index: index, counters: counters, onPending: onPending, pending: make(map[*header]bool)}
+	m := &merger{index: index, counters: counters, onPending: onPending, pending: make(map[*header]int)}
 	index.onFree = m.cancel
 	return m
 }
@@ -46,22 +46,42 @@ func (m *merger) schedule(c rehashable) {
 	if len(m.pending) == 0 {
 		m.onPending()
 	}
-	m.pending[c.head()] = true
+	m.pending[c.head()] = 1
+}
+
+// postpone has scheduled content wait for some ages.
+func (m *merger) postpone(c content, ages int) {
+	if _, scheduled := m.pending[c.head()]; scheduled {
+		m.pending[c.head()] = ages
+	}
+}
+
+// freeLater keeps c until the next age, or until its memory is needed.
+func (m *merger) freeLater(c content) {
+	m.index.linger(c)
+	m.onPending()
 }
 
 func (m *merger) cancel(c content) { delete(m.pending, c.head()) }
 
 // Age makes content that has not changed since the last call due for Rehash, and
 // reports whether any content is still to be hashed, now or later.
-func (s *Store) Age() bool { return s.merger.age() }
+func (s *Store) Age() bool { return s.merger.age(1) }
 
-func (m *merger) age() bool {
+// AgeFully is Age for all content, however lately it has changed.
+func (s *Store) AgeFully() bool {
+	s.merger.age(maxGLPatience)
+	return s.Age()
+}
+
+func (m *merger) age(ages int) bool {
+	m.index.endLingering()
 	m.due = nil
-	for h, recent := range m.pending {
-		if !recent {
+	for h, left := range m.pending {
+		if left == 0 {
 			m.due = append(m.due, h)
 		}
-		m.pending[h] = false
+		m.pending[h] = max(left-ages, 0)
 	}
 	return len(m.pending) > 0
 }
@@ -99,11 +119,11 @@ func (m *merger) rehash(hashed *StaleLeaves) *StaleLeaves {
 	}
 	for ; len(m.due) > 0; m.due = m.due[1:] {
 		h := m.due[0]
-		if recent, waiting := m.pending[h]; !waiting || recent {
+		if left, waiting := m.pending[h]; !waiting || left > 0 {
 			continue
 		}
 		if h.busy > 0 {
-			m.pending[h] = true
+			m.pending[h] = 1
 			continue
 		}
 		c := h.entry.Value.(rehashable)
@@ -159,7 +179,14 @@ func (m *merger) mergeOrPublish(c rehashable) {
 	if found != nil && c.head().confined && !found.head().confined && !writer.quota.holds(found) {
 		found = nil // another client may have made it as a guess
 	}
+	g, isGL := c.(*glData)
 	switch t, isTexture := c.(*texture); {
+	case isGL && found != nil:
+		g.data().Unbind()
+		m.merge(c, found)
+	case isGL: // It is not cached, since its next holder would upload it all the same.
+		g.writer = nil
+		m.index.keys.AddKeyWhileHeld(g.entry, key)
 	case found != nil && patchSetOf(c) != nil:
 		// The patches on c cannot move to found. c is scheduled again when they are gone.
 	case found != nil:

@@ -7,7 +7,7 @@ import (
 )
 
 func rehashAll(m *merger) {
-	for m.age() {
+	for m.age(1) {
 		for stale := m.rehash(nil); stale != nil; stale = m.rehash(stale) {
 			new(Hasher).StaleLeaves(stale)
 		}
@@ -30,8 +30,8 @@ func TestAHashFromBeforeAWriteIsNotUsed(t *testing.T) {
 	c := newTestTable(m)
 	other, written := createNote(t, c, "a", false), createNote(t, c, "b", false)
 	writeNote(t, c, written, "a", false)
-	m.age()
-	m.age()
+	m.age(1)
+	m.age(1)
 	stale := m.rehash(nil)
 	new(Hasher).StaleLeaves(stale)
 	writeNote(t, c, written, "c", false)

@@ -17,7 +17,7 @@ type GLObject interface {
 type GLDesc struct {
 	Kind   wire.Kind // KindGLTexture, KindGLBuffer or KindGLProgram
 	Bytes  int64
-	Target bool       // it is a renderbuffer, or a part of a surface
+	Target bool       // it is a renderbuffer, a part of a surface, or a buffer that frames are read into
 	Key    dedupe.Key // of a program that may be shared; else zero
 }
 
@@ -26,10 +26,13 @@ type glContent struct {
 	header
 	memory  *deviceMemory
 	object  GLObject
+	desc    GLDesc
 	counted Kind // in the budget
 }
 
 var _ itemized = (*glContent)(nil)
+
+func (g *glContent) stored() GLObject { return g.object }
 
 func (g *glContent) free() {
 	g.object.Free()
@@ -50,7 +53,7 @@ func (g *glContent) itemize(r *report) {
 type GLHandle struct{ slot *slot }
 
 // Object returns the object. A caller asks again after each pause, since the handle may lead to equal content by then.
-func (h GLHandle) Object() GLObject { return h.slot.content.(*glContent).object }
+func (h GLHandle) Object() GLObject { return h.slot.content.(interface{ stored() GLObject }).stored() }
 
 // Handle returns the name that lists and blame use.
 func (h GLHandle) Handle() wire.Handle { return h.slot.handle }
@@ -93,7 +96,7 @@ func (c *Client) CreateGL(d GLDesc, create func() (GLObject, error)) (GLHandle, 
 	}
 	h := wire.NewHandle(d.Kind, 0, number)
 	err := c.create(h, d.Kind, func(sl *slot) error {
-		sl.target = d.Target
+		sl.target, sl.patience = d.Target, 1
 		return c.findOrStore(sl, d.digest(), d.Bytes, func() (content, error) { return c.storeGL(d, create) })
 	})
 	handle := GLHandle{c.slots.find(number)}
@@ -101,11 +104,12 @@ func (c *Client) CreateGL(d GLDesc, create func() (GLObject, error)) (GLHandle, 
 		c.ReleaseGL(handle)
 		return GLHandle{}, err
 	}
+	c.ChangeGL(handle)
 	return handle, nil
 }
 
 func (c *Client) storeGL(d GLDesc, create func() (GLObject, error)) (content, error) {
-	g := &glContent{header: header{private: c.Private, logical: d.Bytes}, memory: c.device, counted: kindTexture}
+	g := &glContent{header: header{private: c.Private, logical: d.Bytes}, memory: c.device, desc: d, counted: kindTexture}
 	switch d.Kind {
 	case wire.KindGLBuffer:
 		g.counted = kindGeometry
@@ -113,7 +117,7 @@ func (c *Client) storeGL(d GLDesc, create func() (GLObject, error)) (content, er
 		g.counted = KindProgram
 	}
 	g.kind = g.counted
-	if d.Target {
+	if d.Target && d.Kind == wire.KindGLTexture {
 		g.kind = kindTarget
 	}
 	err := c.device.allocate(allocation{kind: g.counted, bytes: d.Bytes}, func() (err error) {
@@ -124,6 +128,9 @@ func (c *Client) storeGL(d GLDesc, create func() (GLObject, error)) (content, er
 		return nil, err
 	}
 	c.counters.Compilations += int64(btoi(g.kind == KindProgram))
+	if _, ok := g.object.(GLData); ok && !d.Target && d.Bytes >= MinSharedBytes {
+		return c.index.add(&glData{glContent: *g}), nil
+	}
 	return c.index.add(g), nil
 }
 
@@ -141,16 +148,13 @@ func (c *glHandles) vacantSlot() int {
 	}
 }
 
-// ChangeGL precedes each write of a texture or a buffer, and returns the object to write. Nobody else holds that.
-func (c *glHandles) ChangeGL(h GLHandle) GLObject {
-	c.table.beginChange(h.slot, true)
-	return h.Object()
-}
-
 // ReleaseGL frees handles.
 func (c *glHandles) ReleaseGL(handles ...GLHandle) {
 	for _, h := range handles {
 		c.vacated = append(c.vacated, h.Handle().Slot())
+		if h.Settled() {
+			c.table.merger.freeLater(h.slot.content)
+		}
 		c.table.clearSlot(h.slot)
 	}
 	c.table.maintain()

@@ -69,7 +69,7 @@ func (r *contentReclaimer) freeUnheld(a allocation) []*spillCandidate {
 	return chosen
 }
 
-func (r *contentReclaimer) evictCached() bool { return r.index.keys.Evict() }
+func (r *contentReclaimer) evictCached() bool { return r.index.endLingering() || r.index.keys.Evict() }
 
 func (r *contentReclaimer) emptyPools() {
 	for r.blocks.dropOldest() {

@@ -110,7 +110,7 @@ func (m *mergeLoop) run(ctx context.Context) {
 			}
 		case <-tick:
 			tick = nil
-			if m.mergeQuiet(ctx, 1) {
+			if m.mergeQuiet(ctx, m.store.Age) {
 				tick = time.After(quietFor)
 			}
 		}
@@ -119,20 +119,18 @@ func (m *mergeLoop) run(ctx context.Context) {
 
 // mergeNow does not wait for content to be quiet.
 func (m *mergeLoop) mergeNow(ctx context.Context) {
-	m.mergeQuiet(ctx, 2)
-	m.mergeQuiet(ctx, 2) // merging one texture can free the base of another to be merged
+	m.mergeQuiet(ctx, m.store.AgeFully)
+	m.mergeQuiet(ctx, m.store.AgeFully) // merging one texture can free the base of another to be merged
 }
 
-// mergeQuiet ages the changed content some times, and merges what is then due.
+// mergeQuiet ages the changed content, and merges what is then due.
 // It reports whether there was any changed content.
-func (m *mergeLoop) mergeQuiet(ctx context.Context, ages int) (found bool) {
+func (m *mergeLoop) mergeQuiet(ctx context.Context, age func() bool) (found bool) {
 	m.pass.Lock()
 	defer m.pass.Unlock()
 	var work *resources.StaleLeaves
 	m.queue.Call(func() {
-		for range ages {
-			found = m.store.Age()
-		}
+		found = age()
 		work = m.store.Rehash(nil)
 	})
 	for work != nil && ctx.Err() == nil {

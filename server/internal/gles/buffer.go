@@ -13,13 +13,14 @@ import (
 
 // realBuffer is a buffer of the driver's, which never changes its size.
 type realBuffer struct {
-	dev gpu.Device
-	id  uint32
-	mem []byte // if it is mapped for reading frames
+	host *Host
+	id   uint32
+	size int
+	mem  []byte // if it is mapped for reading frames
 }
 
 // Free implements resources.GLObject.
-func (b *realBuffer) Free() { b.dev.FreeBuffer(gpu.Buffer(b.id)) }
+func (b *realBuffer) Free() { b.host.dev.FreeBuffer(gpu.Buffer(b.id)) }
 
 // name returns 0 for nil.
 func (b *realBuffer) name() uint32 {
@@ -35,15 +36,15 @@ func (b *realBuffer) zero(size int) {
 }
 
 // newRealBuffer returns a buffer of zeros. The context is not lent.
-func newRealBuffer(dev gpu.Device, size int) (*realBuffer, error) {
-	b := &realBuffer{dev: dev}
+func newRealBuffer(h *Host, size int) (*realBuffer, error) {
+	b := &realBuffer{host: h, size: size}
 	gl.GenBuffers(1, &b.id)
 	gl.BindBuffer(gl.COPY_WRITE_BUFFER, b.id)
 	gl.BufferStorage(gl.COPY_WRITE_BUFFER, size, nil, gl.DYNAMIC_STORAGE_BIT)
-	err := dev.Err()
+	err := h.dev.Err()
 	if err == nil {
 		b.zero(size)
-		err = dev.Err()
+		err = h.dev.Err()
 	}
 	if err != nil {
 		b.Free()
@@ -66,7 +67,9 @@ type buffer struct {
 func (b *buffer) real() *realBuffer { return b.handle.Object().(*realBuffer) }
 
 // writeBuffer returns the buffer, for a command that changes it before the next pause. Every change goes through here.
+// It may pause itself, so it comes before the command binds anything.
 func (s *Session) writeBuffer(b *buffer) *realBuffer {
+	s.unsettle(b.handle)
 	return s.client.Resources.ChangeGL(b.handle).(*realBuffer)
 }
 
@@ -94,7 +97,7 @@ func (s *Session) resize(b *buffer, size int) (kept bool) {
 	b.free(s)
 	if capacity := alignUp(size, alignment); size > 0 {
 		desc := resources.GLDesc{Kind: wire.KindGLBuffer, Bytes: int64(capacity)}
-		b.handle = s.allocate(desc, func() (resources.GLObject, error) { return newRealBuffer(s.dev, capacity) })
+		b.handle = s.allocate(desc, func() (resources.GLObject, error) { return newRealBuffer(s.Host, capacity) })
 		b.size, b.capacity = size, capacity
 	}
 	return false

@@ -16,6 +16,9 @@ func (c *context) drawVertices(mode uint32, first, count, instances int) {
 	if p == nil || first+count > math.MaxInt32 {
 		return
 	}
+	if captured > 0 {
+		c.withholdCaptured()
+	}
 	c.prepareDraw(p, count*instances)
 	if captured > 0 {
 		c.beginCapture(captured)
@@ -68,6 +71,9 @@ func (c *context) prepareDraw(p *linkedProgram, vertices int) {
 	c.draws++
 
 	c.bindTarget(p.outputs)
+	for c.separateViews(p) {
+		c.bindTarget(p.outputs)
+	}
 	c.real.setExecutable(p.executable)
 	p.applyUniforms()
 	c.bindTextures(p)
@@ -114,7 +120,7 @@ func (c *context) bindTextures(p *linkedProgram) {
 // provideZeros makes the buffer that a uniform block reads if it has none, since a driver may crash on such a block.
 func (c *context) provideZeros(p *linkedProgram) {
 	if len(p.blocks) > 0 && c.real.zeros == nil {
-		c.outside(func() { c.real.zeros, _ = newRealBuffer(c.dev, c.limits.blockBytes) })
+		c.outside(func() { c.real.zeros, _ = newRealBuffer(c.Host, c.limits.blockBytes) })
 		require(c.real.zeros != nil, outOfMemory)
 	}
 }

@@ -105,8 +105,10 @@ func (f *framebuffer) realImages(find func(*storage) *realTexture) (images [atta
 	return images
 }
 
+// drawInto is writeTexture for an attachment. It pauses at most once for each storage.
 func (s *Session) drawInto(st *storage) *realTexture {
 	t := s.writeTexture(st)
+	s.client.Resources.WithholdGL(st.handle)
 	t.drawn = true
 	return t
 }

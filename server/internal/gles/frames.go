@@ -107,9 +107,9 @@ func (s *Session) readThroughBuffer(source attachedImage, r image.Rectangle, to 
 	f, packed := &s.frames, packedPixels(to.pixelFormat, extent{r.Dx(), r.Dy(), 1})
 	if size := 4 * source.size.texels(); f.mapped.size < packed.imageBytes {
 		f.mapped.free(s)
-		f.mapped.handle = s.allocate(resources.GLDesc{Kind: wire.KindGLBuffer, Bytes: int64(size)}, func() (resources.GLObject, error) {
+		f.mapped.handle = s.allocate(resources.GLDesc{Kind: wire.KindGLBuffer, Bytes: int64(size), Target: true}, func() (resources.GLObject, error) {
 			id, mem, err := s.dev.NewBlock(size, true)
-			return &realBuffer{s.dev, uint32(id), mem}, err
+			return &realBuffer{s.Host, uint32(id), size, mem}, err
 		})
 		f.mapped.size, f.mapped.capacity = size, size
 	}

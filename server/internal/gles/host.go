@@ -50,8 +50,10 @@ func (h *Host) setUp() error {
 		return nil
 	}
 	h.info = h.dev.Info()
-	if !slices.Contains(h.info.Extensions, "GL_ARB_clear_texture") {
-		return wire.Errorf(protocol.CodeUnsupported, "%s lacks GL_ARB_clear_texture, which OpenGL programs need", h.info.Renderer)
+	for _, needed := range []string{"GL_ARB_clear_texture", "GL_ARB_get_texture_sub_image"} {
+		if !slices.Contains(h.info.Extensions, needed) {
+			return wire.Errorf(protocol.CodeUnsupported, "%s lacks %s, which OpenGL programs need", h.info.Renderer, needed)
+		}
 	}
 	h.direct = h.info.Software && slices.Contains(h.info.Extensions, "GL_MESA_pack_invert")
 	h.limits, h.formats = queryLimits(h.info), newFormats()

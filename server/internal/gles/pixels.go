@@ -97,6 +97,7 @@ func (s *Session) upload(im *mipImage, at, size extent, source pixels) {
 func (s *Session) uploadBand(im *mipImage, band image.Rectangle, layer int, source *pixels, offset int) {
 	bytes := packedPixels(source.pixelFormat, extent{band.Dx(), band.Dy(), 1}).imageBytes
 	s.spend(&s.byteRate, bytes)
+	t := s.writeTexture(im.store)
 	var data []byte
 	var buffer uint32
 	switch {
@@ -108,7 +109,6 @@ func (s *Session) uploadBand(im *mipImage, band image.Rectangle, layer int, sour
 		staged := s.dev.StreamRange(source.data[offset:][:bytes])
 		buffer, offset = uint32(staged.Buffer), staged.Offset
 	}
-	t := s.writeTexture(im.store)
 	gl.BindBuffer(gl.PIXEL_UNPACK_BUFFER, buffer)
 	source.setStore(gl.UNPACK_ALIGNMENT, gl.UNPACK_ROW_LENGTH, band)
 	gl.BindTexture(t.target, t.id)
@@ -119,13 +119,16 @@ func (s *Session) uploadBand(im *mipImage, band image.Rectangle, layer int, sour
 func (s *Session) download(from attachedImage, r image.Rectangle, to pixels) {
 	for band, offset := range to.bands(r) {
 		s.spend(&s.byteRate, band.Dx()*band.Dy()*to.bytes())
+		var target *realBuffer
+		if to.buffer != nil {
+			target = s.writeBuffer(to.buffer)
+		}
 		s.bindSource(from, attachedImage{}, attachedImage{})
 		to.setStore(gl.PACK_ALIGNMENT, gl.PACK_ROW_LENGTH, band)
-		if to.buffer != nil {
-			gl.BindBuffer(gl.PIXEL_PACK_BUFFER, s.writeBuffer(to.buffer).id)
+		gl.BindBuffer(gl.PIXEL_PACK_BUFFER, target.name())
+		if target != nil {
 			readPixels(band, to.pixelFormat, nil, to.offset+offset)
 		} else {
-			gl.BindBuffer(gl.PIXEL_PACK_BUFFER, 0)
 			readPixels(band, to.pixelFormat, to.data[offset:][:(band.Dy()-1)*to.rowBytes+band.Dx()*to.bytes()], 0)
 		}
 		s.endBand()

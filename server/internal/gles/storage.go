@@ -61,10 +61,11 @@ func alignUp(n, alignment int) int { return (n + alignment - 1) / alignment * al
 // realTexture is an immutable texture of the driver's. Renderbuffers and surfaces are such textures too.
 type realTexture struct {
 	shape
-	dev   gpu.Device
-	id    uint32
-	view  textureView // the parameters that it has now
-	drawn bool        // it has been drawn into since it was last copied
+	host   *Host
+	id     uint32
+	view   textureView   // the parameters that it has now
+	drawn  bool          // it has been drawn into since it was last copied
+	listed []textureLeaf // nil until its leaves are asked for
 }
 
 // textureView is the parameters of a texture that a sampler object does not override.
@@ -74,7 +75,7 @@ type textureView struct {
 }
 
 // Free implements resources.GLObject.
-func (t *realTexture) Free() { t.dev.FreeTexture(&gpu.Texture{ID: t.id}) }
+func (t *realTexture) Free() { t.host.dev.FreeTexture(&gpu.Texture{ID: t.id}) }
 
 // name returns 0 for nil.
 func (t *realTexture) name() uint32 {
@@ -107,8 +108,8 @@ func (t *realTexture) setView(view textureView) {
 }
 
 // newRealTexture returns a texture of zeros, unless it is compressed. The context is not lent.
-func newRealTexture(dev gpu.Device, s shape) (resources.GLObject, error) {
-	t := &realTexture{shape: s, dev: dev, view: textureView{last: s.levels - 1, swizzle: noSwizzle()}}
+func newRealTexture(h *Host, s shape) (*realTexture, error) {
+	t := &realTexture{shape: s, host: h, view: textureView{last: s.levels - 1, swizzle: noSwizzle()}}
 	width, height := int32(s.size.width), int32(s.size.height)
 	gl.GenTextures(1, &t.id)
 	gl.BindTexture(s.target, t.id)
@@ -124,12 +125,12 @@ func newRealTexture(dev gpu.Device, s shape) (resources.GLObject, error) {
 		gl.TexParameteri(s.target, gl.TEXTURE_MIN_FILTER, gl.NEAREST)
 		gl.TexParameteri(s.target, gl.TEXTURE_MAG_FILTER, gl.NEAREST)
 	}
-	err := dev.Err()
+	err := h.dev.Err()
 	if err == nil && !s.format.compressed() {
 		for level := range s.levels {
 			gl.ClearTexImage(t.id, int32(level), realLayout(s.format.layout), s.format.kinds[0], nil)
 		}
-		err = dev.Err()
+		err = h.dev.Err()
 	}
 	if err != nil {
 		t.Free()
@@ -148,7 +149,9 @@ type storage struct {
 func (st *storage) real() *realTexture { return st.handle.Object().(*realTexture) }
 
 // writeTexture returns the texture, for a command that changes it before the next pause. Every change goes through here.
+// It may pause itself, so it comes before the command binds anything.
 func (s *Session) writeTexture(st *storage) *realTexture {
+	s.unsettle(st.handle)
 	return s.client.Resources.ChangeGL(st.handle).(*realTexture)
 }
 
@@ -169,7 +172,7 @@ func (s *Session) allocate(desc resources.GLDesc, create func() (resources.GLObj
 // withStorage calls use with new storage that reads as zeros, and then frees that unless an image lies in it.
 func (s *Session) withStorage(sh shape, target bool, use func(*storage)) {
 	desc := resources.GLDesc{Kind: wire.KindGLTexture, Bytes: sh.bytes(), Target: target}
-	st := &storage{object{refs: 1}, s.allocate(desc, func() (resources.GLObject, error) { return newRealTexture(s.dev, sh) })}
+	st := &storage{object{refs: 1}, s.allocate(desc, func() (resources.GLObject, error) { return newRealTexture(s.Host, sh) })}
 	defer release(s, st)
 	if sh.format.compressed() {
 		for level := range sh.levels {
@@ -238,7 +241,8 @@ func (s *Session) zero(im *mipImage) {
 // copyImage copies between images of one format and size.
 func (s *Session) copyImage(to, from *mipImage) {
 	s.spend(&s.byteRate, from.size.texels()*from.format.bytes)
-	source, target := from.store.real(), s.writeTexture(to.store)
+	target := s.writeTexture(to.store)
+	source := from.store.real()
 	if source.drawn && s.info.Software { // llvmpipe does not always wait for its other threads before it copies
 		source.drawn = false
 		gl.Finish()
