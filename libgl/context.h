@@ -96,6 +96,8 @@ void gs_get_booleans(struct gs_context *c, GLenum name, GLboolean *values);
 
 // sync.c
 
+// Returns the serial number that the status's count of fences reaches when all commands so far are complete.
+uint32_t gs_insert_fence(struct gs_link *link);
 void gs_flush(struct gs_context *c);
 void gs_finish(struct gs_context *c);
 GLsync gs_fence_sync(struct gs_context *c, GLenum condition, GLbitfield flags);

@@ -47,10 +47,13 @@ struct gs_display {
 	struct gs_config configs[GS_CONFIGS];
 	struct gs_surface *surfaces;
 	struct gs_egl_context *contexts;
+	struct gs_sync *syncs;
+	struct gs_egl_image *images;
 };
 
 // Each list of entry points ends with one that has no name.
 extern const struct gs_entry_point gs_display_entry_points[], gs_config_entry_points[], gs_context_entry_points[], gs_surface_entry_points[];
+extern const struct gs_entry_point gs_sync_entry_points[], gs_image_entry_points[];
 
 // egl_display.c
 
@@ -71,7 +74,14 @@ const struct gs_config *gs_find_config(const struct gs_display *display, EGLConf
 
 // Returns the calling thread's context, or NULL.
 struct gs_egl_context *gs_current_context(void);
+struct gs_egl_context *gs_find_context(const struct gs_display *display, EGLContext handle);
 void gs_destroy_context(struct gs_display *display, struct gs_egl_context *context);
+
+// egl_image.c and egl_sync.c
+
+// Each takes an object out of its list.
+void gs_destroy_egl_image(struct gs_egl_image **place);
+void gs_destroy_sync(struct gs_sync **place);
 
 // egl_surface.c
 

@@ -12,7 +12,7 @@ struct request {
 
 struct gs_egl_context *gs_current_context(void) { return current; }
 
-static struct gs_egl_context *find(const struct gs_display *display, EGLContext handle) {
+struct gs_egl_context *gs_find_context(const struct gs_display *display, EGLContext handle) {
 	struct gs_egl_context *context = display->contexts;
 	while (context && context != handle)
 		context = context->next;
@@ -31,6 +31,8 @@ static bool read_attribute(struct request *request, EGLint name, EGLint value) {
 	case EGL_CONTEXT_FLAGS_KHR:
 		request->robust |= (value & EGL_CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR) != 0;
 		return (value & ~(EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR | EGL_CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR)) == 0;
+	case EGL_CONTEXT_OPENGL_DEBUG:
+		return value == EGL_TRUE || value == EGL_FALSE;
 	case EGL_CONTEXT_OPENGL_ROBUST_ACCESS:
 	case EGL_CONTEXT_OPENGL_ROBUST_ACCESS_EXT:
 		request->robust = value == EGL_TRUE;
@@ -46,7 +48,7 @@ static bool read_attribute(struct request *request, EGLint name, EGLint value) {
 
 static EGLint add_context(struct gs_display *display, EGLConfig config, EGLContext share_handle, const EGLint *attributes) {
 	struct request request = {.major = 1};
-	const struct gs_egl_context *share = find(display, share_handle);
+	const struct gs_egl_context *share = gs_find_context(display, share_handle);
 	if (config != EGL_NO_CONFIG_KHR && !gs_find_config(display, config))
 		return EGL_BAD_CONFIG;
 	if (share_handle != EGL_NO_CONTEXT && !share)
@@ -102,7 +104,7 @@ static EGLBoolean destroy_context(EGLDisplay handle, EGLContext context) {
 	struct gs_display *display = gs_enter_display(handle);
 	if (!display)
 		return EGL_FALSE;
-	if (!find(display, context))
+	if (!gs_find_context(display, context))
 		return gs_leave(EGL_BAD_CONTEXT);
 	gs_destroy_context(display, context);
 	return gs_leave(EGL_SUCCESS);
@@ -178,7 +180,7 @@ static EGLBoolean make_current(EGLDisplay handle, EGLSurface draw, EGLSurface re
 	const struct gs_display *display = gs_enter_display(handle);
 	if (!display)
 		return EGL_FALSE;
-	if (context != EGL_NO_CONTEXT && !find(display, context))
+	if (context != EGL_NO_CONTEXT && !gs_find_context(display, context))
 		return gs_leave(EGL_BAD_CONTEXT);
 	if ((draw != EGL_NO_SURFACE && !gs_find_surface(display, draw)) || (read != EGL_NO_SURFACE && !gs_find_surface(display, read)))
 		return gs_leave(EGL_BAD_SURFACE);
@@ -191,7 +193,7 @@ static EGLBoolean query_context(EGLDisplay handle, EGLContext context_handle, EG
 	const struct gs_display *display = gs_enter_display(handle);
 	if (!display)
 		return EGL_FALSE;
-	const struct gs_egl_context *context = find(display, context_handle);
+	const struct gs_egl_context *context = gs_find_context(display, context_handle);
 	if (!context || !value)
 		return gs_leave(context ? EGL_BAD_PARAMETER : EGL_BAD_CONTEXT);
 	if (name == EGL_CONFIG_ID)

@@ -86,7 +86,7 @@ static EGLBoolean initialize(EGLDisplay handle, EGLint *major, EGLint *minor) {
 	if (major)
 		*major = 1;
 	if (minor)
-		*minor = 4;
+		*minor = 5;
 	return gs_leave(EGL_SUCCESS);
 }
 
@@ -94,6 +94,10 @@ static EGLBoolean terminate(EGLDisplay handle) {
 	struct gs_display *display = enter(handle);
 	if (!display)
 		return EGL_FALSE;
+	while (display->syncs)
+		gs_destroy_sync(&display->syncs);
+	while (display->images)
+		gs_destroy_egl_image(&display->images);
 	while (display->contexts)
 		gs_destroy_context(display, display->contexts);
 	while (display->surfaces)
@@ -109,7 +113,7 @@ static const char *string_named(EGLint name) {
 	case EGL_VENDOR:
 		return "gpusrv";
 	case EGL_VERSION:
-		return "1.4 gpusrv";
+		return "1.5 gpusrv";
 	case EGL_CLIENT_APIS:
 		return "OpenGL_ES";
 	case EGL_EXTENSIONS:

@@ -7,7 +7,9 @@
 static int compare_names(const void *name, const void *entry) { return strcmp(name, ((const struct gs_entry_point *)entry)->name); }
 
 static void *get_proc_address(const char *name) {
-	const struct gs_entry_point *const lists[] = {gs_display_entry_points, gs_config_entry_points, gs_context_entry_points, gs_surface_entry_points};
+	const struct gs_entry_point *const lists[] = {
+		gs_display_entry_points, gs_config_entry_points, gs_context_entry_points, gs_surface_entry_points, gs_sync_entry_points, gs_image_entry_points,
+	};
 	const struct gs_entry_point *found = bsearch(name, gs_gl_entry_points, gs_gl_entry_point_count, sizeof *found, compare_names);
 	for (size_t i = 0; i < GS_COUNT(lists) && name[0] == 'e'; i++) {
 		for (const struct gs_entry_point *entry = lists[i]; entry->name; entry++)

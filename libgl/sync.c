@@ -3,7 +3,7 @@
 
 #include "context.h"
 
-static uint32_t fence(struct gs_link *link) {
+uint32_t gs_insert_fence(struct gs_link *link) {
 	gs_Fence(link, ++link->fences);
 	return link->fences;
 }
@@ -12,7 +12,7 @@ static bool passes(struct gs_link *link, uint32_t serial, uint64_t timeout) { re
 
 void gs_flush(struct gs_context *c) { gs_submit(c->link); }
 
-void gs_finish(struct gs_context *c) { passes(c->link, fence(c->link), UINT64_MAX); }
+void gs_finish(struct gs_context *c) { passes(c->link, gs_insert_fence(c->link), UINT64_MAX); }
 
 GLsync gs_fence_sync(struct gs_context *c, GLenum condition, GLbitfield flags) {
 	if (condition != GL_SYNC_GPU_COMMANDS_COMPLETE || flags != 0) {
@@ -21,7 +21,7 @@ GLsync gs_fence_sync(struct gs_context *c, GLenum condition, GLbitfield flags) {
 	}
 	struct gs_object *object = gs_names_add(gs_names_of(c, GS_SYNC), c->link, GS_SYNC, 0);
 	if (object)
-		object->fence = fence(c->link);
+		object->fence = gs_insert_fence(c->link);
 	return (GLsync)(uintptr_t)gs_name_of(object);
 }
 

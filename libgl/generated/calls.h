@@ -504,6 +504,7 @@ void gs_ReadSurface(struct gs_link *link, GLuint id, GLint x, GLint y, GLsizei w
 void gs_DetachMemory(struct gs_link *link, GLuint memory);
 void gs_Fence(struct gs_link *link, GLuint serial);
 struct gs_result gs_MoreResult(struct gs_link *link);
+GLenum gs_CheckImageSource(struct gs_context *c, GLenum target, GLuint name, GLint level, GLint layer);
 void gs_Raise(struct gs_context *c, GLenum error);
 GLenum gs_GetError(struct gs_context *c);
 void gs_GenName(struct gs_context *c, GLuint kind, GLuint name);

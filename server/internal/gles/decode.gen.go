@@ -33,6 +33,10 @@ func (s *Session) dispatch(command *glstream.Command) {
 		s.fence(a[0])
 	case glstream.OpMoreResult:
 		s.moreResult()
+	case glstream.OpCheckImageSource:
+		c := s.context()
+		s.result.reset()
+		s.result.integers(int(c.checkImageSource(a[0], a[1], int(int32(a[2])), int(int32(a[3])))))
 	case glstream.OpRaise:
 		c := s.context()
 		require(enumError(a[0]) != 0, invalidEnum)
