@@ -14,6 +14,7 @@ type Variant struct {
 	Columns     []Column
 	SizesPoints bool
 	Images
+	OpenGL []byte // in place of the rest, for an OpenGL program: package gles knows what it means
 }
 
 // Images is the part of a Variant that changes between the draws of one pipeline.

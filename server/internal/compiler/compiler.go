@@ -67,7 +67,7 @@ func New(info gpu.Info, cache Cache, limits Limits, log *slog.Logger) *Compiler 
 	if info.Software {
 		device = "software"
 	}
-	pool := workerKind().NewPool(worker.Options{
+	pool := workerKind(nil).NewPool(worker.Options{
 		Args: []string{device, string(cache)}, Env: append(env, "__GL_SHADER_DISK_CACHE=0"), Memory: limits.Memory, TotalMemory: limits.TotalMemory,
 	})
 	var stack unix.Rlimit                         // A compiler that overflows a small stack may not overflow the usual one.
@@ -112,11 +112,11 @@ func (c *Compiler) judge(ctx context.Context, source gpu.Source) (*verdict, erro
 	case c.software && source.Kernel != "":
 		rehearsal.Step = run
 	case c.software && source.OpenGL == nil:
-		trial, err := c.rehearse(ctx, &job{Source: source, Step: run}, 2*maxHandOver)
-		if err != nil && !hasCause(err, worker.OutOfTime) {
-			return c.refusalFor(err)
+		trial, err := c.judgeTrial(ctx, &source, nil)
+		if err != nil || trial.failure() != nil {
+			return trial, err
 		}
-		v.SlowVariants = err != nil || trial.Took > maxHandOver
+		v.SlowVariants = trial.SlowVariants
 		if !v.SlowVariants {
 			return v, nil
 		}
@@ -130,7 +130,18 @@ func (c *Compiler) judge(ctx context.Context, source gpu.Source) (*verdict, erro
 		v.Code = c.verdicts.codeSince(began)
 	}
 	v.Slow = v.Slow || slow || v.SlowVariants
+	// Toolkits link many programs that they never draw with, so an OpenGL program's trial waits for Session.Try.
+	v.SlowVariants = v.SlowVariants || c.software && source.OpenGL != nil
 	return v, nil
+}
+
+// judgeTrial says whether a program has SlowVariants.
+func (c *Compiler) judgeTrial(ctx context.Context, source *gpu.Source, variant *gpu.Variant) (*verdict, error) {
+	trial, err := c.rehearse(ctx, &job{Source: *source, Step: run, Variant: variant, Trial: true}, 2*maxHandOver)
+	if err != nil && !hasCause(err, worker.OutOfTime) {
+		return c.refusalFor(err)
+	}
+	return &verdict{SlowVariants: err != nil || trial.Took > maxHandOver}, nil
 }
 
 // judgeVariant has the machine code of one variant put in the driver's cache.

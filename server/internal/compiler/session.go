@@ -118,11 +118,26 @@ func (s *Session) Load(source *gpu.Source) (*gpu.Shader, error) {
 
 // Precompile returns once the first draw of a variant will be quick, for a shader that has SlowVariants. The job is paused
 // meanwhile.
-func (s *Session) Precompile(ctx context.Context, shader *gpu.Shader, variant *gpu.Variant) (err error) {
+func (s *Session) Precompile(ctx context.Context, shader *gpu.Shader, variant *gpu.Variant) error {
+	source := shader.SlowVariants
+	_, err := s.judgePaused(ctx, shader, variant, func() (*verdict, error) { return s.compiler.judgeVariant(ctx, source, variant) })
+	return err
+}
+
+// Try clears an OpenGL program's SlowVariants if one of its slowest is quick to compile. The job is paused meanwhile.
+func (s *Session) Try(ctx context.Context, shader *gpu.Shader, slowest *gpu.Variant) error {
+	source := shader.SlowVariants
+	v, err := s.judgePaused(ctx, shader, new(gpu.Variant), func() (*verdict, error) { return s.compiler.judgeTrial(ctx, source, slowest) })
+	if err == nil && !v.SlowVariants {
+		shader.SlowVariants = nil
+	}
+	return err
+}
+
+// judgePaused keeps judge's verdict as that on a variant.
+func (s *Session) judgePaused(ctx context.Context, shader *gpu.Shader, variant *gpu.Variant, judge func() (*verdict, error)) (v *verdict, err error) {
 	source, private := shader.SlowVariants, shader.Program.Private
-	judge := func() (*verdict, error) { return s.compiler.judgeVariant(ctx, source, variant) }
 	s.scheduler.PauseFor(func() {
-		var v *verdict
 		if private {
 			v, err = s.inTurn(ctx, judge)
 		} else {
@@ -132,7 +147,7 @@ func (s *Session) Precompile(ctx context.Context, shader *gpu.Shader, variant *g
 			err = v.failure()
 		}
 	})
-	return err
+	return v, err
 }
 
 // verdictOn replaces an outdated verdict, if there is one. What that found slow is quick only for having been cached.

@@ -24,7 +24,8 @@ const (
 type job struct {
 	Source  gpu.Source
 	Step    step
-	Variant *gpu.Variant // for running a program; nil for the trial's
+	Variant *gpu.Variant // for running a program; nil for a native program's trial
+	Trial   bool         // the server will not need the machine code
 }
 
 type outcome struct {
@@ -33,23 +34,28 @@ type outcome struct {
 	Took    time.Duration // the processor time of the thread that called the driver
 }
 
-func workerKind() worker.Kind[job, outcome] {
-	return worker.Kind[job, outcome]{Name: "shader", Open: openWorker}
+// OpenGLRehearsal draws nothing with an OpenGL program, in the state that a gpu.Variant's OpenGL describes.
+type OpenGLRehearsal func(dev gpu.Device, shader *gpu.Shader, variant []byte) error
+
+func workerKind(drawGL OpenGLRehearsal) worker.Kind[job, outcome] {
+	return worker.Kind[job, outcome]{Name: "shader", Open: shaderWorker{drawGL: drawGL}.open}
 }
 
 // WorkerMain returns at once, unless this process is a shader worker. See worker.Kind.Main.
-func WorkerMain() { workerKind().Main() }
+func WorkerMain(drawGL OpenGLRehearsal) { workerKind(drawGL).Main() }
 
 // shaderWorker is the code that runs in a worker.
-type shaderWorker struct{ dev gl.Compiler }
+type shaderWorker struct {
+	dev    gl.Compiler
+	drawGL OpenGLRehearsal
+}
 
-// openWorker takes the device's name and the cache.
-func openWorker(args []string) (service worker.Service[job, outcome], err error) {
-	dev, err := gl.OpenCompiler(args[0])
+// open takes the device's name and the cache.
+func (w shaderWorker) open(args []string) (service worker.Service[job, outcome], err error) {
+	w.dev, err = gl.OpenCompiler(args[0])
 	if err != nil {
 		return service, err
 	}
-	w := shaderWorker{dev}
 	// A driver may load its compiler when that is first needed, which a confined process cannot do.
 	for _, source := range [...]gpu.Source{
 		{Vertex: "#version 430\nvoid main() { gl_Position = vec4(0); }", Fragment: "#version 430\nout vec4 c; void main() { c = vec4(0); }"},
@@ -80,6 +86,8 @@ func (w shaderWorker) do(j *job, _ []int) (result outcome, last bool) {
 		err = wire.CheckLimit("bytes in a compiled shader", int64(len(result.Binary.Data)), wire.MaxBinaryBytes)
 	case j.Step == run && j.Source.Kernel != "":
 		w.dev.DispatchNothing(shader)
+	case j.Step == run && j.Source.OpenGL != nil:
+		err = w.drawGL(w.dev, shader, j.Variant.OpenGL)
 	case j.Step == run:
 		err = drawNothing(w.dev, shader, j.Variant)
 	}
@@ -92,7 +100,7 @@ func (w shaderWorker) do(j *job, _ []int) (result outcome, last bool) {
 	w.dev.FreeShader(shader)
 	// The server relies on the driver's cache for whatever was slow, and only closing the device is sure to write that.
 	// It must find a quick variant too: compiling one changes Mesa's copy of the shader, and so the keys of all later ones.
-	last = errors.Is(w.dev.Err(), gpu.ErrLost) || j.Variant != nil || j.Step != link && result.Took > maxHandOver
+	last = errors.Is(w.dev.Err(), gpu.ErrLost) || j.Variant != nil && !j.Trial || j.Step != link && result.Took > maxHandOver
 	if last {
 		w.dev.Close()
 	}

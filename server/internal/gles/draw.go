@@ -19,7 +19,7 @@ func (c *context) drawVertices(mode uint32, first, count, instances int) {
 	if captured > 0 {
 		c.withholdCaptured()
 	}
-	c.prepareDraw(p, count*instances)
+	c.prepareDraw(p, mode, count*instances)
 	if captured > 0 {
 		c.beginCapture(captured)
 	}
@@ -38,7 +38,7 @@ func (c *context) drawIndices(mode uint32, count int, kind uint32, offset, insta
 	if p == nil || !b.holds(offset, count*each) || offset%each != 0 {
 		return
 	}
-	c.prepareDraw(p, count*instances)
+	c.prepareDraw(p, mode, count*instances)
 	c.real.setIndices(b.real())
 	drawElements(mode, count, kind, offset, instances)
 	c.checkDriver()
@@ -63,13 +63,19 @@ func (c *context) checkDraw(count, instances int) *linkedProgram {
 	return p
 }
 
-// prepareDraw gives the real context all that a draw depends on. What may allocate or pause comes first.
-func (c *context) prepareDraw(p *linkedProgram, vertices int) {
+// prepareDraw gives the real context all that a draw depends on.
+func (c *context) prepareDraw(p *linkedProgram, mode uint32, vertices int) {
 	c.gatherTextures(p)
 	c.provideZeros(p)
-	c.spend(&p.rate, 1+vertices/100)
+	for again := true; again; again = c.compileVariant(p, mode) {
+		c.spend(&p.rate, 1+vertices/100)
+		c.bindAll(p)
+	}
 	c.draws++
+}
 
+// bindAll does first what may pause.
+func (c *context) bindAll(p *linkedProgram) {
 	c.bindTarget(p.outputs)
 	for c.separateViews(p) {
 		c.bindTarget(p.outputs)

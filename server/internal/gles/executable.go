@@ -19,6 +19,8 @@ type executable struct {
 	dev    gpu.Device
 	shader *gpu.Shader
 	holder *linkedProgram // whose uniforms the real program has, or nil
+	// variants has the hashes of those that a worker has compiled. It is nil until the program has had its trial.
+	variants map[uint64]struct{}
 
 	attributes, uniforms, blocks, varyings, fragments []variable
 

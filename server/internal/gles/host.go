@@ -11,6 +11,7 @@
 package gles
 
 import (
+	"hash/maphash"
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
@@ -28,14 +29,15 @@ type Host struct {
 	translations translationCache
 
 	// These are set up for the first session, so that a server with none pays nothing.
-	info      gpu.Info
-	limits    limits
-	formats   formats
-	language  *glsl.Target
-	constants map[string]int // GLSL's, where they differ from the driver's
-	real      *realContext
-	byteRate  sched.Rate
-	pixelRate sched.Rate
+	info        gpu.Info
+	limits      limits
+	formats     formats
+	language    *glsl.Target
+	constants   map[string]int // GLSL's, where they differ from the driver's
+	real        *realContext
+	byteRate    sched.Rate
+	pixelRate   sched.Rate
+	variantSeed maphash.Seed
 	// direct says that the device's memory is the CPU's, so pixels move without a buffer in between.
 	direct bool
 }
@@ -60,7 +62,7 @@ func (h *Host) setUp() error {
 	h.constants = h.limits.shaderConstants()
 	h.language = glsl.NewESTarget(h.info, h.constants)
 	h.byteRate, h.pixelRate = sched.NewRate(1), sched.PixelRate(h.info.Software)
-	h.real = newRealContext()
+	h.real, h.variantSeed = newRealContext(), maphash.MakeSeed()
 	return nil
 }
 

@@ -130,6 +130,7 @@ func (s *Session) build(source gpu.Source, id gpu.ProgramID, stored func() bool)
 	if shader == nil {
 		return nil, err
 	}
+	shader.Program = id
 	e := &executable{dev: s.dev, shader: shader}
 	if err := e.reflect(source.OpenGL.Separate); err != nil {
 		e.Free()
