@@ -107,6 +107,7 @@ type ClientStats struct {
 	HostBytes      int64  `json:"host_bytes" msgpack:"host_bytes"`           // the rest
 	Private        bool   `json:"private" msgpack:"private"`                 // all of the connection's content is private
 	Sandboxed      bool   `json:"sandboxed" msgpack:"sandboxed"`             // the client is in another PID namespace, so it is private and sees only itself
+	OpenGL         bool   `json:"opengl" msgpack:"opengl"`                   // the client draws through the OpenGL library, so it cannot recover from a restart by itself
 	// Frames and GPUNanos count from when the client connected. Frames are those shown in its windows or, while it has
 	// no window, the times that it has drawn into targets and then waited.
 	Frames   int64 `json:"frames" msgpack:"frames"`

@@ -25,6 +25,7 @@ type peer struct {
 	closeReason []byte // in staging
 	handleList  handleList
 	rasterizer  atomic.Pointer[glyph.Rasterizer] // nil until it is needed
+	opengl      atomic.Bool                      // it has sent OpenGL commands
 }
 
 // sees reports whether p may learn of another peer.
@@ -101,6 +102,9 @@ func (r *peerTable) hangUp(p *peer) {
 		copy(record.Blamed[:], r.ended.Blamed)
 		r.log.Error("a client's work is to blame", "pid", p.PID, "name", p.Name, "objects", r.ended.Blamed)
 	}
+	if p.opengl.Load() {
+		r.log.Warn("an OpenGL program loses its contexts", "pid", p.PID, "name", p.Name)
+	}
 	copy(p.closeReason, shm.BytesOf(&record))
 	p.out.hangUp()
 }
@@ -126,6 +130,9 @@ func (r *peerTable) addCounts(stats *protocol.Stats, viewer *peer) {
 	for i := range stats.Clients {
 		row := &stats.Clients[i]
 		row.Frames, row.GPUNanos = seen[row.ID].Frames, int64(seen[row.ID].GPUTime)
+		if p := r.peers[row.ID]; p != nil {
+			row.OpenGL = p.opengl.Load()
+		}
 	}
 	stats.Process.ClockNanos = now
 }

@@ -18,7 +18,7 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the driver, device, display, socket and fonts, and say how to mend them",
-		Long: "Check the driver, device, display, socket, server and its limits, PATH and fonts, and say how to mend what is wrong.\n" +
+		Long: "Check the driver, device, display, socket, server and its limits, PATH, OpenGL library and fonts, and say how to mend what is wrong.\n" +
 			"It exits with 1 only for what stops applications from working.",
 		Example: "  gpusrv doctor\n  gpusrv doctor --json | jq '.findings[] | select(.status != \"ok\")'",
 		Args:    cobra.NoArgs,

@@ -24,7 +24,7 @@ func rootCommand() *cobra.Command {
 	root.Example = "  gpusrv &\n  demo-client gallery /usr/share/icons --out icons.png\n  gpusrv stats\n  gpusrv compare --apps 16"
 	root.PersistentFlags().String("socket", "", "the server's socket `PATH` (default $GPUSRV_SOCKET, else $XDG_RUNTIME_DIR/gpusrv/socket)")
 	root.AddCommand(serveCommand(), statsCommand(), gcCommand(), infoCommand())
-	root.AddCommand(startCommand(), stopCommand(), doctorCommand(), forgiveCommand())
+	root.AddCommand(runCommand(), startCommand(), stopCommand(), doctorCommand(), forgiveCommand())
 	root.AddCommand(compareCommand(), ownContextCommand(), tradeoffCommand())
 	root.AddCommand(topCommand(), traceCommand())
 	return root

@@ -33,13 +33,9 @@ func startCommand() *cobra.Command {
 			if slices.ContainsFunc(flags, func(f string) bool { return strings.HasPrefix(f, "--socket") || f == "--help" || f == "-h" }) {
 				return cli.UsageError("--socket and --help come before --")
 			}
-			socket := socketPath(cmd)
-			if socket[0] != '@' { // An abstract socket is refused later, under the name that was given.
-				var err error
-				socket, err = filepath.Abs(socket)
-				if err != nil {
-					return err
-				}
+			socket, err := absoluteSocket(cmd)
+			if err != nil {
+				return err
 			}
 			if onDemand {
 				flags = append(flags, "--idle", cmp.Or(os.Getenv("GPUSRV_IDLE"), "5m"))
@@ -65,3 +61,11 @@ func startCommand() *cobra.Command {
 }
 
 func socketPath(cmd *cobra.Command) string { return cmp.Or(socketFlag(cmd), wire.SocketPath()) }
+
+func absoluteSocket(cmd *cobra.Command) (string, error) {
+	socket := socketPath(cmd)
+	if socket[0] == '@' { // An abstract socket is refused later, under the name that was given.
+		return socket, nil
+	}
+	return filepath.Abs(socket)
+}

@@ -2,6 +2,7 @@ package instance
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,12 +101,21 @@ func (p *Process) Getenv(name string) string {
 	return ""
 }
 
+// Resume continues a server that is paused.
+func (p *Process) Resume() error { return p.signal(unix.SIGCONT) }
+
+// signal succeeds too if the process has exited.
+func (p *Process) signal(signal unix.Signal) error {
+	if err := unix.PidfdSendSignal(p.pidfd, signal, nil, 0); err != nil && !errors.Is(err, unix.ESRCH) {
+		return fmt.Errorf("signalling process %d: %w", p.PID, err)
+	}
+	return nil
+}
+
 // Stop sends the server SIGTERM, resumes it if it is paused, and waits until it exits.
 func (p *Process) Stop(ctx context.Context) error {
-	for _, signal := range []unix.Signal{unix.SIGTERM, unix.SIGCONT} {
-		if err := unix.PidfdSendSignal(p.pidfd, signal, nil, 0); err != nil && !errors.Is(err, unix.ESRCH) {
-			return fmt.Errorf("signalling process %d: %w", p.PID, err)
-		}
+	if err := cmp.Or(p.signal(unix.SIGTERM), p.Resume()); err != nil {
+		return err
 	}
 	const pollInterval = 50 * time.Millisecond
 	for ctx.Err() == nil {

@@ -36,8 +36,14 @@ func Prepare(root *cobra.Command) {
 	addCompletions(root)
 }
 
-// Run executes root and returns the exit code: 0, 1 for a failure, or 2 for
-// wrong usage. SIGINT, SIGTERM and SIGHUP cancel the command's context; a second
+// statusError is a failure that has an exit code of its own.
+type statusError interface {
+	error
+	ExitStatus() int
+}
+
+// Run executes root and returns the exit code: 0, 1 for a failure, 2 for wrong usage, or
+// what the error's method ExitStatus returns. SIGINT, SIGTERM and SIGHUP cancel the command's context; a second
 // signal ends the process.
 func Run(root *cobra.Command) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -58,6 +64,9 @@ func Run(root *cobra.Command) int {
 	if _, usage := errors.AsType[UsageError](err); usage || !parsed {
 		root.PrintErrf("Run '%s --help' for usage.\n", cmd.CommandPath())
 		return 2
+	}
+	if own, ok := errors.AsType[statusError](err); ok {
+		return own.ExitStatus()
 	}
 	return 1
 }

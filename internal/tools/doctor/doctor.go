@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/daemon/worker"
 	"github.com/gpusrv/gpusrv/internal/tools/cli"
+	"github.com/gpusrv/gpusrv/internal/tools/glrun"
 )
 
 // Status is how much a finding matters.
@@ -66,7 +68,7 @@ func Examine(ctx context.Context, o Options) Report {
 	if serving {
 		needed = Warning
 	}
-	all := slices.Concat(checkDriver(device, needed, "/dev/dri"), []Finding{checkDisplay(display), socket}, server, checkIncidents(o.Socket), []Finding{checkPath(needed), checkFonts(fonts)})
+	all := slices.Concat(checkDriver(device, needed, "/dev/dri"), []Finding{checkDisplay(display), socket}, server, checkIncidents(o.Socket), []Finding{checkPath(needed), checkLibrary(), checkFonts(fonts)})
 	return Report{!slices.ContainsFunc(all, func(f Finding) bool { return f.Status == Failure }), all}
 }
 
@@ -76,6 +78,15 @@ func checkPath(needed Status) Finding {
 		return Finding{"path", needed, "gpusrv is not on PATH, so applications cannot start a server", "add its folder to PATH, or run `gpusrv start` once a session"}
 	}
 	return Finding{"path", OK, program, ""}
+}
+
+func checkLibrary() Finding {
+	program, _ := os.Executable() // The command has found its executable already.
+	library, err := glrun.FindLibrary(program)
+	if err != nil {
+		return Finding{"library", Warning, err.Error() + ", so `gpusrv run` uses the system's driver", "install the package, or use the bin folder that `make build` leaves"}
+	}
+	return Finding{"library", OK, library, ""}
 }
 
 // Print writes the report for a terminal.

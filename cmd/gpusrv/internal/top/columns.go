@@ -58,8 +58,16 @@ func appColumns() []column[App] {
 		rateColumn("FPS", 7, 58, func(a App) *float64 { return a.FrameRate }, 1, "%.1f"),
 		rateColumn("GPU", 6, 58, func(a App) *float64 { return a.GPUBusy }, 100, "%.1f%%"),
 		numberColumn("GPU TIME", 9, 100, func(a App) int64 { return a.GPUNanos }, func(n int64) string { return fmt.Sprintf("%.2f s", time.Duration(n).Seconds()) }),
+		textColumn("API", len("OpenGL"), 80, apiText),
 		textColumn("NAME", 0, 0, func(a App) string { return a.Name }),
 	}
+}
+
+func apiText(a App) string {
+	if a.OpenGL {
+		return "OpenGL"
+	}
+	return "native"
 }
 
 type resource = protocol.ResourceInfo
