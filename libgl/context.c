@@ -24,6 +24,7 @@ struct gs_context *gs_context_new(struct gs_link *link, struct gs_context *share
 		.unpack.alignment = 4, .pack.alignment = 4, .blend = {GL_ONE, GL_ZERO, GL_ONE, GL_ZERO, GL_FUNC_ADD, GL_FUNC_ADD},
 	};
 	link->refs++;
+	link->unaware += !notifies;
 	group->refs++;
 	gs_track_enabled(c, GL_DITHER, GL_TRUE);
 	bind_default(c, GS_FRAMEBUFFER, &c->default_draw, &c->draw);
@@ -41,6 +42,7 @@ static void unbind_each(struct gs_object **places, size_t count) {
 }
 
 void gs_context_destroy(struct gs_context *c) {
+	c->link->unaware -= !c->notifies;
 	gs_DestroyContext(c->link, c->id);
 	gs_submit(c->link);
 	gs_track_program(c, 0);

@@ -17,6 +17,7 @@ void gs_unlock(void) { pthread_mutex_unlock(&lock); }
 // A child has lost its contexts. It gets memory of its own in place of the staging memory, which stays the parent's.
 static void after_fork_in_child(void) {
 	if (newest && !gs_is_lost(newest)) {
+		newest->inherited = true;
 		gs_lose(newest);
 		if (mmap(newest->staging, GS_STAGING_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
 			abort(); // The child must not write to its parent's stream.

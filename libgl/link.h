@@ -12,6 +12,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/un.h>
 
 #include "generated/protocol.h"
 
@@ -38,6 +39,9 @@ struct gs_memo {
 struct gs_link {
 	unsigned refs;
 	int socket; // -1 once the link is lost
+	struct sockaddr_un address;
+	unsigned unaware; // contexts that have not asked to be notified of a reset
+	bool inherited;   // this process is a child of the one that connected
 	uint8_t *staging, *ring;
 	struct gs_status *status;
 	uint64_t asked, answered; // sequence numbers
@@ -68,8 +72,8 @@ struct gs_result {
 
 void gs_lock(void);
 void gs_unlock(void);
-// Returns a reference to the process's link, and connects if there is none or it is lost. Returns NULL if no server of the
-// library's build answers.
+// Returns a reference to the process's link. If there is none or it is lost, it connects, and has a server started if none
+// listens. Returns NULL if no server of the library's build answers.
 struct gs_link *gs_link_open(void);
 void gs_link_release(struct gs_link *link);
 // Returns zeroed memory. With none left, it loses the link and returns NULL.
@@ -93,8 +97,20 @@ void gs_await(struct gs_link *link, uint64_t sequence);
 // Returns size bytes of memory that the server can map, and a descriptor for the caller to close; or NULL.
 void *gs_shared_memory(size_t size, int *file);
 
+// launch.c
+
+// Has a server started for a socket, and waits a limited time for that to succeed or fail. The thread must not be cancellable.
+void gs_launch(const char *socket);
+
+// notice.c
+
+// Names the program on its standard error, and in the log of a socket's server. The thread must not be cancellable.
+void gs_report_loss(const char *socket);
+
 // stream.c
 
+// Returns the monotonic clock, in nanoseconds.
+uint64_t gs_now(void);
 // Adds a command for a context, or for the session if that is 0. Returns room for its data.
 uint8_t *gs_write(struct gs_link *link, uint32_t context, const uint32_t *words, size_t word_bytes, size_t data_bytes);
 void gs_submit(struct gs_link *link);

@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "link.h"
@@ -32,8 +31,11 @@ static void restore_cancel(int state) { pthread_setcancelstate(state, NULL); }
 
 void gs_lose(struct gs_link *link) {
 	const int cancel = forbid_cancel();
-	if (link->socket >= 0)
+	if (!gs_is_lost(link)) {
 		close(link->socket);
+		if (link->unaware > 0 && !link->inherited)
+			gs_report_loss(link->address.sun_path);
+	}
 	link->socket = -1;
 	restore_cancel(cancel);
 }
@@ -164,39 +166,59 @@ static void set_timeouts(int socket, time_t seconds) {
 	setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
 }
 
+static bool reach(int socket, const struct sockaddr_un *address) {
+	int status = connect(socket, (const struct sockaddr *)address, sizeof *address);
+	while (status != 0 && errno == EINTR)
+		status = connect(socket, (const struct sockaddr *)address, sizeof *address);
+	return status == 0;
+}
+
 // Returns a socket that is connected to a server of this user's, or -1.
-static int dial(void) {
-	struct sockaddr_un address = {.sun_family = AF_UNIX};
-	const int dialled = find_socket(address.sun_path, sizeof address.sun_path) ? socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0) : -1;
+static int dial(const struct sockaddr_un *address) {
+	const int dialled = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	if (dialled < 0)
 		return -1;
 	set_timeouts(dialled, GREETING_SECONDS);
-	int status = connect(dialled, (struct sockaddr *)&address, sizeof address);
-	while (status != 0 && errno == EINTR)
-		status = connect(dialled, (struct sockaddr *)&address, sizeof address);
+	bool reached = reach(dialled, address);
+	if (!reached && (errno == ENOENT || errno == ECONNREFUSED)) {
+		gs_launch(address->sun_path);
+		reached = reach(dialled, address);
+	}
 	struct ucred peer;
 	socklen_t size = sizeof peer;
-	if (status == 0 && getsockopt(dialled, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid())
+	if (reached && getsockopt(dialled, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid())
 		return dialled;
 	close(dialled);
 	return -1;
 }
 
+// Reports whether to try again: a server that is dying takes a connection, and ends it at once with no answer.
+static bool greet(struct gs_link *link, int staging) {
+	link->socket = dial(&link->address);
+	if (gs_is_lost(link))
+		return false;
+	const uint64_t began = gs_now();
+	link->asked = link->answered = 0;
+	gs_send(link, true, staging, GS_HELLO, program_invocation_short_name);
+	gs_send(link, true, -1, GS_OPEN_GL);
+	gs_await(link, link->asked);
+	set_timeouts(link->socket, 0);
+	return gs_is_lost(link) && link->answered == 0 && gs_now() - began < GREETING_SECONDS * (uint64_t)1000000000 / 2;
+}
+
 bool gs_connect(struct gs_link *link) {
+	link->address.sun_family = AF_UNIX;
+	if (!find_socket(link->address.sun_path, sizeof link->address.sun_path))
+		return false;
 	const int cancel = forbid_cancel();
 	int file = -1;
-	link->socket = dial();
-	link->staging = gs_is_lost(link) ? NULL : gs_shared_memory(GS_STAGING_BYTES, &file);
+	link->staging = gs_shared_memory(GS_STAGING_BYTES, &file);
 	if (link->staging) {
 		link->status = (struct gs_status *)(link->staging + GS_STATUS_OFFSET);
 		link->ring = link->staging + GS_RING_OFFSET;
-		gs_send(link, true, file, GS_HELLO, program_invocation_short_name);
+		if (greet(link, file))
+			greet(link, file);
 		close(file);
-		gs_send(link, true, -1, GS_OPEN_GL);
-		gs_await(link, link->asked);
-		set_timeouts(link->socket, 0);
-	} else {
-		gs_lose(link);
 	}
 	restore_cancel(cancel);
 	return link->staging != NULL;

@@ -79,7 +79,7 @@ void gs_take_text(struct gs_result *result, char *to, GLsizei room) {
 		to[gs_take(result, to, room - 1)] = '\0';
 }
 
-static uint64_t now(void) {
+uint64_t gs_now(void) {
 	struct timespec time;
 	clock_gettime(CLOCK_MONOTONIC, &time);
 	return (uint64_t)time.tv_sec * 1000000000 + time.tv_nsec;
@@ -89,11 +89,11 @@ static bool has_reached(uint32_t value, uint32_t serial) { return (int32_t)(valu
 
 bool gs_wait(struct gs_link *link, _Atomic uint32_t *futex, uint32_t serial, uint64_t timeout) {
 	const uint64_t poll_every = 100000000; // since a server that dies wakes nobody
-	const uint64_t began = now();
+	const uint64_t began = gs_now();
 	for (uint32_t seen = *futex; !has_reached(seen, serial); seen = *futex) {
 		gs_submit(link);
 		gs_poll(link);
-		const uint64_t waited = now() - began;
+		const uint64_t waited = gs_now() - began;
 		if (gs_is_lost(link) || waited >= timeout)
 			return gs_is_lost(link);
 		const struct timespec pause = {.tv_nsec = (long)(timeout - waited < poll_every ? timeout - waited : poll_every)};

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"errors"
+	"sync/atomic"
 
 	"github.com/gpusrv/gpusrv/dedupe"
 	"github.com/gpusrv/gpusrv/internal/gpu"
@@ -24,6 +25,7 @@ type openGLStream struct {
 	*requestPath
 	host     *gles.Host
 	programs *programSet
+	used     *atomic.Bool  // the peer's
 	session  *gles.Session // nil until the client has sent OpenGL
 }
 
@@ -64,6 +66,7 @@ func (s *openGLStream) run(seq uint64, m *wire.RunGL) error {
 	if err := cmp.Or(s.checkOpen(), wire.CheckLimit("bytes of OpenGL commands", int64(size), wire.MaxGLBatch)); err != nil {
 		return err
 	}
+	s.used.Store(true)
 	refusal, err := s.queueBatch(seq, m.Commands)
 	if errors.Is(refusal, protocol.CodeLimit) { // Others hold the working memory. With nothing queued, a batch needs none of theirs.
 		s.jobs.queue.Drain()

@@ -26,6 +26,8 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/gpusrv/gpusrv/internal/gpu/glvnd"
 )
 
 // eglDevice is a GPU, or Mesa's software renderer.
@@ -37,7 +39,7 @@ type eglDevice struct {
 
 // eglDevices lists the devices, real ones first.
 func eglDevices() []eglDevice {
-	hideOwnVendor()
+	glvnd.HideOwn()
 	var ids [32]C.EGLDeviceEXT
 	var hardware, software []eglDevice
 	for i, id := range ids[:C.queryDevices(&ids[0], C.int(len(ids)))] {
@@ -65,7 +67,7 @@ func (d eglDevice) open() (*eglContext, error) {
 // openX11 has EGL connect to $DISPLAY by itself. On GLFW's connection it could read
 // events off the socket that the main thread is asleep on.
 func openX11(visual uint32) (*eglContext, error) {
-	hideOwnVendor()
+	glvnd.HideOwn()
 	return newContext(C.eglGetPlatformDisplay(C.EGL_PLATFORM_X11_KHR, nil, nil), visual)
 }
 

@@ -148,6 +148,7 @@ func TestLaunch(t *testing.T) {
 	t.Run("limits", func(t *testing.T) { inSessions(t, bin, limitTests()) })
 	t.Run("systemd", func(t *testing.T) { inSessions(t, bin, systemdTests()) })
 	t.Run("stop", func(t *testing.T) { inSessions(t, bin, stopTests()) })
+	t.Run("run", func(t *testing.T) { inSessions(t, installWithLibrary(t, bin), runTests()) })
 	t.Run("doctor", func(t *testing.T) { inSessions(t, bin, doctorTests()) })
 }
 

@@ -57,7 +57,11 @@ const defaultWidth = 80
 // appTable has the columns that a terminal of some width shows.
 func (s *Snapshot) appTable(width int) report.Table {
 	titles, rows := cells(slices.DeleteFunc(appColumns(), func(c column[App]) bool { return c.minTerminalWidth > width }), s.largestFirst())
-	return report.Table{Columns: titles, Rows: rows, Words: 1}
+	words := 1
+	if slices.Contains(titles, "API") {
+		words++
+	}
+	return report.Table{Columns: titles, Rows: rows, Words: words}
 }
 
 func (s *Snapshot) resourceTable(resources []resource) report.Table {
