@@ -41,6 +41,7 @@ FAST_CGO := -D__cgo_undefined__2=__builtin_trap
 build: tools
 	CGO_ENABLED=1 CGO_CFLAGS="$$(go env CGO_CFLAGS) $(FAST_CGO)" go build -o bin/ ./cmd/gpusrv
 	CGO_ENABLED=0 go build -o bin/ ./cmd/demo-client
+	@$(MAKE) --no-print-directory -C libgl OUT=$(CURDIR)/bin
 
 demo: build
 	@scripts/install-packages $(DEMO_PACKAGES)

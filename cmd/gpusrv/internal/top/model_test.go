@@ -140,10 +140,10 @@ func TestASmallTerminalHasAllTheFigures(t *testing.T) {
 	v, a := newViewer(t, Config{}), app(1, "viewer", 3<<20)
 	a.LogicalBytes, a.ExclusiveBytes, a.Frames, a.GPUNanos = 5<<20, 1<<20, 1000, 7e9
 	v.show(a)
-	v.shows("101 5.0 MiB 1.0 MiB 3.0 MiB - - viewer")
-	a.Frames, a.GPUNanos = 1120, 7.5e9
+	v.shows("101 5.0 MiB 1.0 MiB 3.0 MiB - - native viewer")
+	a.Frames, a.GPUNanos, a.OpenGL = 1120, 7.5e9, true
 	v.show(a)
-	v.shows("101 5.0 MiB 1.0 MiB 3.0 MiB 60.0 25.0% viewer")
+	v.shows("101 5.0 MiB 1.0 MiB 3.0 MiB 60.0 25.0% OpenGL viewer")
 	for kind := range strings.FieldsSeq("texture glyph vertex index program array target pool cache") {
 		v.shows(kind + " 1.0 MiB 0 0")
 	}
@@ -182,6 +182,7 @@ func TestEachColumnSorts(t *testing.T) {
 	v.Update(tea.WindowSizeMsg{Width: 200, Height: 50})
 	// The first app is the last by every column.
 	all := []protocol.ClientStats{app(2, "Zebra", 1), app(1, "ant", 2)}
+	all[0].OpenGL = true
 	v.show(all...)
 	ant := &all[1]
 	ant.Handles, ant.LogicalBytes, ant.ExclusiveBytes, ant.DeviceBytes, ant.HostBytes, ant.Frames, ant.GPUNanos = 1, 1, 1, 1, 1, 1, 1
@@ -212,7 +213,7 @@ func TestTheSelectionStaysWithItsApp(t *testing.T) {
 	back.ID = 7
 	v.show(app(1, "a", 3), back, app(3, "c", 1))
 	v.selects("b")
-	v.shows("- - b") // no rate spans two servers
+	v.shows("- - native b") // no rate spans two servers
 }
 
 func dialer(srv *gpusrvtest.Server) Dial {
