@@ -8,7 +8,8 @@ OUT      ?= ../bin
 CFLAGS   ?= -O2 -g
 SOURCES  := $(wildcard *.c generated/*.c)
 HEADERS  := $(wildcard *.h generated/*.h)
-LANGUAGE := -std=c11 -D_GNU_SOURCE -DEGL_NO_X11 -I. -Wall -Wextra
+PACKAGES := xcb xcb-shm xcb-present x11-xcb wayland-client
+LANGUAGE := -std=c11 -D_GNU_SOURCE -DEGL_NO_X11 -I. -Wall -Wextra $(shell pkg-config --cflags $(PACKAGES) wayland-egl-backend)
 LIBRARY  := $(abspath $(OUT))/libEGL_gpusrv.so.0
 # The tests call some of the library's own functions.
 VISIBILITY := -fvisibility=hidden
@@ -20,7 +21,8 @@ library: $(LIBRARY) $(OUT)/gpusrv_egl.json
 # A program may unload libEGL, and fork afterwards.
 $(LIBRARY): $(SOURCES) $(HEADERS) Makefile
 	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE) $(CFLAGS) $(VISIBILITY) -fPIC -shared -pthread $(LDFLAGS) -Wl,-soname,$(@F),-z,nodelete,-z,defs -o $@ $(SOURCES)
+	$(CC) $(LANGUAGE) $(CFLAGS) $(VISIBILITY) -fPIC -shared -pthread $(LDFLAGS) -Wl,-soname,$(@F),-z,nodelete,-z,defs -o $@ $(SOURCES) \
+		-Wl,--as-needed $(shell pkg-config --libs $(PACKAGES))
 
 $(OUT)/gpusrv_egl.json: $(LIBRARY)
 	printf '{"file_format_version": "1.0.0", "ICD": {"library_path": "%s"}}\n' '$(LIBRARY)' >$@

@@ -31,6 +31,8 @@ struct gs_context {
 	GLenum error;          // that a lost context has
 	uint32_t errors_taken; // the memo's count when the server last had no error for the context
 
+	void (*before_drawing)(void); // is called once, when the default framebuffer is next drawn to; or NULL
+
 	uint32_t enabled;
 	GLint viewport[4], scissor[4], blend[GS_BLEND_STATES];
 	struct gs_pixel_store unpack, pack;

@@ -7,13 +7,15 @@
 #include <EGL/eglext.h>
 
 #include "context.h"
+#include "window.h"
 
-enum { GS_CONFIGS = 24 };
+enum { GS_CONFIGS = 32 }; // at most
 
 struct gs_config {
 	EGLint id, samples;
 	EGLint red, green, blue, alpha, depth, stencil;
 	GLenum color_format, depth_format; // the latter is 0 for none
+	EGLint surface_types, visual;
 };
 
 struct gs_surface {
@@ -23,6 +25,11 @@ struct gs_surface {
 	EGLint width, height, colorspace, largest, mipmap_texture, mipmap_level, swap_behavior;
 	struct gs_link *link; // whose server has its buffers, or NULL
 	uint32_t id;          // there
+	struct gs_window *window; // or NULL
+	EGLint interval, age;
+	bool age_is_known; // The program has asked for the age since the last swap.
+	bool shows_all;    // The next swap ignores its damage.
+	bool is_partial;   // The buffers were made again after the program had asked for their age.
 	struct gs_egl_context *user;
 	bool destroyed; // it lasts only while it has a user
 };
@@ -42,15 +49,19 @@ struct gs_display {
 	struct gs_display *next;
 	EGLenum platform;
 	void *native;
+	int screen;                        // negative for the default
+	struct gs_native_display *windows; // or NULL
 	bool initialized;
 	struct gs_link *link; // keeps the connection open; or NULL
 	struct gs_config configs[GS_CONFIGS];
+	int config_count;
 	struct gs_surface *surfaces;
 	struct gs_egl_context *contexts;
 };
 
 // Each list of entry points ends with one that has no name.
-extern const struct gs_entry_point gs_display_entry_points[], gs_config_entry_points[], gs_context_entry_points[], gs_surface_entry_points[];
+extern const struct gs_entry_point gs_display_entry_points[], gs_config_entry_points[], gs_context_entry_points[], gs_surface_entry_points[],
+	gs_window_entry_points[];
 
 // egl_display.c
 
@@ -61,10 +72,11 @@ struct gs_display *gs_enter_display(EGLDisplay handle);
 EGLBoolean gs_leave(EGLint error);
 // Returns the display's link, which is a new one if the last has been lost; or NULL.
 struct gs_link *gs_display_link(struct gs_display *display);
+void gs_release_windows(struct gs_native_display *windows);
 
 // egl_config.c
 
-void gs_make_configs(struct gs_config configs[GS_CONFIGS]);
+void gs_make_configs(struct gs_display *display);
 const struct gs_config *gs_find_config(const struct gs_display *display, EGLConfig handle);
 
 // egl_context.c
@@ -76,8 +88,20 @@ void gs_destroy_context(struct gs_display *display, struct gs_egl_context *conte
 // egl_surface.c
 
 struct gs_surface *gs_find_surface(const struct gs_display *display, EGLSurface handle);
+// Is gs_enter_display for a function that takes a surface.
+struct gs_surface *gs_enter_surface(EGLDisplay handle, EGLSurface surface_handle);
+// Takes an attribute with which a surface is made, and returns an EGL error.
+EGLint gs_read_surface_attribute(struct gs_surface *surface, EGLint name, EGLint value);
 // Has a link's server make the surface's buffers at their present size, and returns an EGL error.
 EGLint gs_define_surface(struct gs_surface *surface, struct gs_link *link);
 // Frees a surface if it has been destroyed and has no user.
 void gs_collect_surface(struct gs_surface *surface);
 void gs_destroy_surface(struct gs_display *display, struct gs_surface *surface);
+
+// egl_window.c
+
+// Gives a surface the size of its window, if it has one and no other thread uses it.
+void gs_follow_window(struct gs_surface *surface);
+// Has the current context's surface follow its window just before the next frame's first drawing.
+void gs_expect_frame(struct gs_egl_context *context);
+void gs_close_window(struct gs_window *window);

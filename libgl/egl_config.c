@@ -3,6 +3,7 @@
 #include "display.h"
 
 enum { MAX_PBUFFER_SIDE = 16384 }; // the least GL_MAX_TEXTURE_SIZE of OpenGL 4.3
+enum { TRUE_COLOR = 4 };           // X11's class of visuals
 
 enum match { IGNORED, EXACT, AT_LEAST, MASK };
 
@@ -48,7 +49,9 @@ static const struct criterion {
 
 enum { CONFIG_ID, FIRST_COLOR, COLORS = 4, CRITERIA = GS_COUNT(criteria) };
 
-void gs_make_configs(struct gs_config configs[GS_CONFIGS]) {
+// A window is translucent only if the program picks a configuration for its visual: those come last.
+void gs_make_configs(struct gs_display *display) {
+	enum { OPAQUE_CONFIGS = 24 };
 	static const struct gs_config colors[] = {
 		{.red = 8, .green = 8, .blue = 8, .alpha = 8, .color_format = GL_RGBA8},
 		{.red = 8, .green = 8, .blue = 8, .color_format = GL_RGB8},
@@ -59,19 +62,35 @@ void gs_make_configs(struct gs_config configs[GS_CONFIGS]) {
 		{.depth = 24, .depth_format = GL_DEPTH_COMPONENT24},
 		{.depth = 24, .stencil = 8, .depth_format = GL_DEPTH24_STENCIL8},
 	};
-	for (int i = 0; i < GS_CONFIGS; i++) {
+	const struct gs_native_display *windows = display->windows;
+	struct gs_config *configs = display->configs;
+	for (int i = 0; i < OPAQUE_CONFIGS; i++) {
 		const struct gs_config *depth = &depths[i % GS_COUNT(depths)];
 		configs[i] = colors[i / GS_COUNT(depths) % GS_COUNT(colors)];
 		configs[i].id = i + 1;
 		configs[i].depth = depth->depth;
 		configs[i].stencil = depth->stencil;
 		configs[i].depth_format = depth->depth_format;
-		configs[i].samples = i < GS_CONFIGS / 2 ? 0 : 4;
+		configs[i].samples = i < OPAQUE_CONFIGS / 2 ? 0 : 4;
+		configs[i].surface_types = EGL_PBUFFER_BIT | EGL_SWAP_BEHAVIOR_PRESERVED_BIT;
+		if (windows && configs[i].red == 8) {
+			configs[i].surface_types |= EGL_WINDOW_BIT;
+			configs[i].visual = windows->visual;
+		}
+	}
+	display->config_count = OPAQUE_CONFIGS;
+	for (int i = 0; i < OPAQUE_CONFIGS && windows && windows->translucent_visual; i++) {
+		if (configs[i].alpha > 0) {
+			struct gs_config *added = &configs[display->config_count++];
+			*added = configs[i];
+			added->id = display->config_count;
+			added->visual = windows->translucent_visual;
+		}
 	}
 }
 
 const struct gs_config *gs_find_config(const struct gs_display *display, EGLConfig handle) {
-	for (int i = 0; i < GS_CONFIGS; i++) {
+	for (int i = 0; i < display->config_count; i++) {
 		if (handle == &display->configs[i])
 			return &display->configs[i];
 	}
@@ -95,12 +114,13 @@ static EGLint attribute(const struct gs_config *config, EGLint name) {
 		{EGL_CONFIG_CAVEAT, EGL_NONE},
 		{EGL_CONFORMANT, EGL_OPENGL_ES2_BIT | EGL_OPENGL_ES3_BIT},
 		{EGL_RENDERABLE_TYPE, EGL_OPENGL_ES2_BIT | EGL_OPENGL_ES3_BIT},
-		{EGL_SURFACE_TYPE, EGL_PBUFFER_BIT | EGL_SWAP_BEHAVIOR_PRESERVED_BIT},
+		{EGL_SURFACE_TYPE, config->surface_types},
 		{EGL_MAX_PBUFFER_WIDTH, MAX_PBUFFER_SIDE},
 		{EGL_MAX_PBUFFER_HEIGHT, MAX_PBUFFER_SIDE},
 		{EGL_MAX_PBUFFER_PIXELS, MAX_PBUFFER_SIDE * MAX_PBUFFER_SIDE},
 		{EGL_MAX_SWAP_INTERVAL, 1},
-		{EGL_NATIVE_VISUAL_TYPE, EGL_NONE},
+		{EGL_NATIVE_VISUAL_ID, config->visual},
+		{EGL_NATIVE_VISUAL_TYPE, config->visual ? TRUE_COLOR : EGL_NONE},
 		{EGL_TRANSPARENT_TYPE, EGL_NONE},
 	};
 	for (size_t i = 0; i < GS_COUNT(values); i++) {
@@ -184,9 +204,13 @@ static EGLBoolean choose_config(EGLDisplay handle, const EGLint *attributes, EGL
 			return gs_leave(EGL_BAD_ATTRIBUTE);
 		wanted[i] = pair[1];
 	}
+	// Qt asks for desktop OpenGL whatever the display offers, and then uses the API of the configuration that it gets.
+	EGLint *apis = &wanted[criterion_named(EGL_RENDERABLE_TYPE)];
+	if (display->windows && *apis == EGL_OPENGL_BIT)
+		*apis = EGL_OPENGL_ES2_BIT;
 	EGLConfig found[GS_CONFIGS];
 	EGLint found_count = 0;
-	for (int i = 0; i < GS_CONFIGS; i++) {
+	for (int i = 0; i < display->config_count; i++) {
 		if (matches(&display->configs[i], wanted))
 			found[found_count++] = &display->configs[i];
 	}
@@ -199,9 +223,9 @@ static EGLBoolean get_configs(EGLDisplay handle, EGLConfig *configs, EGLint room
 	if (!display)
 		return EGL_FALSE;
 	EGLConfig all[GS_CONFIGS];
-	for (int i = 0; i < GS_CONFIGS; i++)
+	for (int i = 0; i < display->config_count; i++)
 		all[i] = &display->configs[i];
-	return gs_leave(list(all, GS_CONFIGS, configs, room, count));
+	return gs_leave(list(all, display->config_count, configs, room, count));
 }
 
 static EGLBoolean get_config_attrib(EGLDisplay handle, EGLConfig config, EGLint name, EGLint *value) {

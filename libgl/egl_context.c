@@ -133,6 +133,7 @@ static EGLint prepare_surface(const struct gs_egl_context *context, struct gs_su
 		return EGL_BAD_ACCESS;
 	if (own && (own->color_format != other->color_format || own->depth_format != other->depth_format || own->samples != other->samples))
 		return EGL_BAD_MATCH;
+	gs_follow_window(surface);
 	return surface->link == context->gl->link ? EGL_SUCCESS : gs_define_surface(surface, context->gl->link);
 }
 
@@ -158,6 +159,7 @@ static EGLint switch_to(struct gs_egl_context *context, struct gs_surface *draw,
 	context->read = read;
 	draw->user = read->user = context;
 	gs_bind_surfaces(context->gl, draw->id, hash_buffers(draw), read->id, hash_buffers(read));
+	gs_expect_frame(context);
 	if (!context->has_had_surface) {
 		context->has_had_surface = true;
 		gs_Viewport(context->gl, 0, 0, draw->width, draw->height);

@@ -28,6 +28,9 @@ EGLint gs_define_surface(struct gs_surface *surface, struct gs_link *link) {
 		surface->id = ++link->last_id;
 		link->refs++;
 	}
+	surface->age = 0;
+	surface->shows_all = true;
+	surface->is_partial = surface->age_is_known;
 	const GLenum color_format = surface->colorspace == EGL_GL_COLORSPACE_SRGB ? srgb_format : config->color_format;
 	gs_DefineSurface(link, surface->id, surface->width, surface->height, color_format, config->depth_format, config->samples);
 	if (gs_succeeded(link))
@@ -41,6 +44,7 @@ EGLint gs_define_surface(struct gs_surface *surface, struct gs_link *link) {
 void gs_collect_surface(struct gs_surface *surface) {
 	if (surface->destroyed && !surface->user) {
 		drop_buffers(surface);
+		gs_close_window(surface->window);
 		free(surface);
 	}
 }
@@ -54,9 +58,18 @@ void gs_destroy_surface(struct gs_display *display, struct gs_surface *surface) 
 	gs_collect_surface(surface);
 }
 
+static bool is_only_for_pbuffers(EGLint name) {
+	return name == EGL_LARGEST_PBUFFER || name == EGL_MIPMAP_TEXTURE || name == EGL_MIPMAP_LEVEL || name == EGL_TEXTURE_FORMAT || name == EGL_TEXTURE_TARGET;
+}
+
 // No configuration can be bound to a texture, or has OpenVG's attributes.
-static EGLint read_attribute(struct gs_surface *surface, EGLint name, EGLint value) {
+EGLint gs_read_surface_attribute(struct gs_surface *surface, EGLint name, EGLint value) {
+	const bool is_window = surface->type == EGL_WINDOW_BIT;
+	if (is_window && (name == EGL_WIDTH || name == EGL_HEIGHT || is_only_for_pbuffers(name)))
+		return EGL_BAD_ATTRIBUTE;
 	switch (name) {
+	case EGL_RENDER_BUFFER: // A single buffer is only a request.
+		return is_window && (value == EGL_BACK_BUFFER || value == EGL_SINGLE_BUFFER) ? EGL_SUCCESS : EGL_BAD_ATTRIBUTE;
 	case EGL_WIDTH:
 	case EGL_HEIGHT:
 		*(name == EGL_WIDTH ? &surface->width : &surface->height) = value;
@@ -83,7 +96,7 @@ static EGLint read_attribute(struct gs_surface *surface, EGLint name, EGLint val
 
 static EGLint define_pbuffer(struct gs_display *display, struct gs_surface *surface, const EGLint *attributes) {
 	for (const EGLint *pair = attributes; pair && pair[0] != EGL_NONE; pair += 2) {
-		const EGLint error = read_attribute(surface, pair[0], pair[1]);
+		const EGLint error = gs_read_surface_attribute(surface, pair[0], pair[1]);
 		if (error != EGL_SUCCESS)
 			return error;
 	}
@@ -124,12 +137,6 @@ static EGLSurface refuse_surface(EGLDisplay handle, EGLConfig config, EGLint err
 	return EGL_NO_SURFACE;
 }
 
-static EGLSurface create_window_surface(EGLDisplay display, EGLConfig config, EGLNativeWindowType window, const EGLint *attributes) {
-	(void)window;
-	(void)attributes;
-	return refuse_surface(display, config, EGL_BAD_NATIVE_WINDOW);
-}
-
 static EGLSurface create_pixmap_surface(EGLDisplay display, EGLConfig config, EGLNativePixmapType pixmap, const EGLint *attributes) {
 	(void)pixmap;
 	(void)attributes;
@@ -143,8 +150,7 @@ static EGLSurface create_from_client_buffer(EGLDisplay display, EGLenum type, EG
 	return refuse_surface(display, config, EGL_BAD_PARAMETER);
 }
 
-// Is gs_enter_display for a function that takes a surface.
-static struct gs_surface *enter(EGLDisplay handle, EGLSurface surface_handle) {
+struct gs_surface *gs_enter_surface(EGLDisplay handle, EGLSurface surface_handle) {
 	const struct gs_display *display = gs_enter_display(handle);
 	struct gs_surface *surface = display ? gs_find_surface(display, surface_handle) : NULL;
 	if (display && !surface)
@@ -153,20 +159,28 @@ static struct gs_surface *enter(EGLDisplay handle, EGLSurface surface_handle) {
 }
 
 static EGLBoolean destroy_surface(EGLDisplay display, EGLSurface surface) {
-	if (!enter(display, surface))
+	if (!gs_enter_surface(display, surface))
 		return EGL_FALSE;
 	gs_destroy_surface(display, surface);
 	return gs_leave(EGL_SUCCESS);
 }
 
 static EGLBoolean query_surface(EGLDisplay display, EGLSurface handle, EGLint name, EGLint *value) {
-	const struct gs_surface *surface = enter(display, handle);
+	struct gs_surface *surface = gs_enter_surface(display, handle);
 	if (!surface)
 		return EGL_FALSE;
+	if (name == EGL_BUFFER_AGE_EXT && (!gs_current_context() || gs_current_context()->draw != surface))
+		return gs_leave(EGL_BAD_SURFACE);
+	if (surface->window && is_only_for_pbuffers(name))
+		return gs_leave(EGL_SUCCESS);
+	if (name == EGL_WIDTH || name == EGL_HEIGHT || name == EGL_BUFFER_AGE_EXT)
+		gs_follow_window(surface);
+	surface->age_is_known |= name == EGL_BUFFER_AGE_EXT;
 	const EGLint values[][2] = {
 		{EGL_CONFIG_ID, surface->config->id},
 		{EGL_WIDTH, surface->width},
 		{EGL_HEIGHT, surface->height},
+		{EGL_BUFFER_AGE_EXT, surface->age},
 		{EGL_GL_COLORSPACE, surface->colorspace},
 		{EGL_SWAP_BEHAVIOR, surface->swap_behavior},
 		{EGL_LARGEST_PBUFFER, surface->largest},
@@ -211,40 +225,17 @@ static EGLint set_attribute(struct gs_surface *surface, EGLint name, EGLint valu
 }
 
 static EGLBoolean surface_attrib(EGLDisplay display, EGLSurface surface, EGLint name, EGLint value) {
-	return enter(display, surface) && gs_leave(set_attribute(surface, name, value));
-}
-
-// A pbuffer has nothing to show. The commands are sent, and a program learns here that its context is lost.
-static EGLBoolean swap_buffers(EGLDisplay display, EGLSurface handle) {
-	const struct gs_surface *surface = enter(display, handle);
-	if (!surface)
-		return EGL_FALSE;
-	const struct gs_egl_context *context = gs_current_context();
-	if (!context || context->draw != surface)
-		return gs_leave(EGL_BAD_SURFACE);
-	gs_flush(context->gl);
-	return gs_leave(gs_is_lost(context->gl->link) ? EGL_CONTEXT_LOST : EGL_SUCCESS);
-}
-
-// A pbuffer has no interval.
-static EGLBoolean swap_interval(EGLDisplay display, EGLint interval) {
-	(void)interval;
-	if (!gs_enter_display(display))
-		return EGL_FALSE;
-	const struct gs_egl_context *context = gs_current_context();
-	if (!context || context->display != display)
-		return gs_leave(EGL_BAD_CONTEXT);
-	return gs_leave(context->draw ? EGL_SUCCESS : EGL_BAD_SURFACE);
+	return gs_enter_surface(display, surface) && gs_leave(set_attribute(surface, name, value));
 }
 
 static EGLBoolean copy_buffers(EGLDisplay display, EGLSurface surface, EGLNativePixmapType pixmap) {
 	(void)pixmap;
-	return enter(display, surface) && gs_leave(EGL_BAD_NATIVE_PIXMAP);
+	return gs_enter_surface(display, surface) && gs_leave(EGL_BAD_NATIVE_PIXMAP);
 }
 
 // Each surface's EGL_TEXTURE_FORMAT is EGL_NO_TEXTURE.
 static EGLBoolean bind_or_release_tex_image(EGLDisplay display, EGLSurface surface, EGLint buffer) {
-	return enter(display, surface) && gs_leave(buffer == EGL_BACK_BUFFER ? EGL_BAD_MATCH : EGL_BAD_PARAMETER);
+	return gs_enter_surface(display, surface) && gs_leave(buffer == EGL_BACK_BUFFER ? EGL_BAD_MATCH : EGL_BAD_PARAMETER);
 }
 
 const struct gs_entry_point gs_surface_entry_points[] = {
@@ -253,12 +244,11 @@ const struct gs_entry_point gs_surface_entry_points[] = {
 	{"eglCreatePbufferFromClientBuffer", (gs_function)create_from_client_buffer},
 	{"eglCreatePbufferSurface", (gs_function)create_pbuffer_surface},
 	{"eglCreatePixmapSurface", (gs_function)create_pixmap_surface},
-	{"eglCreateWindowSurface", (gs_function)create_window_surface},
+	{"eglCreatePlatformPixmapSurface", (gs_function)create_pixmap_surface},
+	{"eglCreatePlatformPixmapSurfaceEXT", (gs_function)create_pixmap_surface},
 	{"eglDestroySurface", (gs_function)destroy_surface},
 	{"eglQuerySurface", (gs_function)query_surface},
 	{"eglReleaseTexImage", (gs_function)bind_or_release_tex_image},
 	{"eglSurfaceAttrib", (gs_function)surface_attrib},
-	{"eglSwapBuffers", (gs_function)swap_buffers},
-	{"eglSwapInterval", (gs_function)swap_interval},
 	{NULL, NULL},
 };

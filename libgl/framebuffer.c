@@ -57,8 +57,14 @@ static const struct gs_object *attached(const struct gs_object *framebuffer, GLe
 	return slot ? slot->object : NULL;
 }
 
+// Every command that draws takes this term first, so a window's surface can change its size here.
 uint64_t gs_key_framebuffer(struct gs_context *c, GLenum target) {
 	const struct gs_object *object = bound(c, target);
+	void (*before_drawing)(void) = c->before_drawing;
+	if (before_drawing && object == c->default_draw) {
+		c->before_drawing = NULL;
+		before_drawing();
+	}
 	return 2 * gs_shape(object) + (attached(object, GL_DEPTH_ATTACHMENT) == attached(object, GL_STENCIL_ATTACHMENT));
 }
 

@@ -1,10 +1,11 @@
 // Windows on Wayland. Each has an event queue of its own, so the program's events are never dispatched here.
-#include "window.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <wayland-client.h>
 #include <wayland-egl-backend.h>
+
+#include "window.h"
 
 enum { MAX_BUFFERS = 4 };
 
@@ -34,33 +35,28 @@ struct window {
 	struct buffer buffers[MAX_BUFFERS], *acquired;
 };
 
-static void on_release(void *buffer, struct wl_buffer *wl)
-{
+static void on_release(void *buffer, struct wl_buffer *wl) {
 	(void)wl;
 	((struct buffer *)buffer)->busy = false;
 }
 
-static void on_frame(void *window, struct wl_callback *callback, uint32_t time)
-{
+static void on_frame(void *window, struct wl_callback *callback, uint32_t time) {
 	(void)time;
 	((struct window *)window)->frame = NULL;
 	wl_callback_destroy(callback);
 }
 
-static void on_resize(struct wl_egl_window *native, void *window)
-{
+static void on_resize(struct wl_egl_window *native, void *window) {
 	struct window *w = window;
 	w->dx += native->dx;
 	w->dy += native->dy;
 }
 
-static void on_destroy(void *window)
-{
+static void on_destroy(void *window) {
 	((struct window *)window)->native = NULL;
 }
 
-static void measure(struct gs_window *window)
-{
+static void measure(struct gs_window *window) {
 	const struct wl_egl_window *native = ((struct window *)window)->native;
 	if (native) {
 		window->width = native->width;
@@ -68,19 +64,17 @@ static void measure(struct gs_window *window)
 	}
 }
 
-static void free_buffer(struct buffer *b)
-{
+static void free_buffer(struct buffer *b) {
 	if (b->wl)
 		wl_buffer_destroy(b->wl);
 	gs_image_free(&b->image);
 	*b = (struct buffer){0};
 }
 
-static bool create_buffer(const struct window *w, struct buffer *b)
-{
+static bool create_buffer(const struct window *w, struct buffer *b) {
 	static const struct wl_buffer_listener listener = {on_release};
 	struct gs_image *image = &b->image;
-	if ((int64_t)w->base.width * w->base.height > INT32_MAX / 4 || !gs_image_create(image, w->base.width, w->base.height))
+	if (!gs_image_create(image, w->base.width, w->base.height))
 		return false;
 	struct wl_shm_pool *pool = wl_shm_create_pool(w->display->shm, image->fd, (int32_t)gs_image_bytes(image));
 	if (pool) {
@@ -96,56 +90,41 @@ static bool create_buffer(const struct window *w, struct buffer *b)
 	return true;
 }
 
-// find_idle returns a buffer of the window's size that the compositor has released, and frees the other released ones.
-static struct buffer *find_idle(struct window *w)
-{
+// find_idle returns a buffer that the compositor is not reading, or NULL. It prefers one that has memory.
+static struct buffer *find_idle(struct window *w) {
 	struct buffer *found = NULL;
 	for (struct buffer *b = w->buffers; b < w->buffers + MAX_BUFFERS; b++) {
-		if (b->busy)
-			continue;
-		if (b->image.width != w->base.width || b->image.height != w->base.height)
-			free_buffer(b);
-		else if (!found)
+		if (!b->busy && (!found || (b->wl && !found->wl)))
 			found = b;
 	}
 	return found;
 }
 
-static struct buffer *find_unused(struct window *w)
-{
-	for (struct buffer *b = w->buffers; b < w->buffers + MAX_BUFFERS; b++) {
-		if (!b->wl)
-			return b;
-	}
-	return NULL;
-}
-
-static EGLint acquire(struct gs_window *window, struct gs_rect damage, struct gs_image **image)
-{
+static bool await(struct gs_window *window) {
 	struct window *w = (struct window *)window;
 	struct wl_display *wl = w->display->wl;
-	if (!w->native || wl_display_dispatch_queue_pending(wl, w->queue) < 0)
-		return EGL_BAD_NATIVE_WINDOW;
-	while (w->frame) {
-		if (wl_display_dispatch_queue(wl, w->queue) < 0)
-			return EGL_BAD_NATIVE_WINDOW;
-	}
-	for (struct buffer *b = w->buffers; b < w->buffers + MAX_BUFFERS; b++)
-		b->image.stale = gs_rect_union(b->image.stale, damage);
+	bool works = w->native && wl_display_dispatch_queue_pending(wl, w->queue) >= 0;
+	while (works && w->frame)
+		works = wl_display_dispatch_queue(wl, w->queue) >= 0;
 	// A compositor may hold a release back until it has something else to send, so a round trip can spare a buffer.
-	while (!(w->acquired = find_idle(w))) {
-		if (wl_display_roundtrip_queue(wl, w->queue) < 0)
-			return EGL_BAD_NATIVE_WINDOW;
-		struct buffer *unused = find_idle(w) ? NULL : find_unused(w);
-		if (unused && !create_buffer(w, unused))
-			return EGL_BAD_ALLOC;
-	}
-	*image = &w->acquired->image;
-	return EGL_SUCCESS;
+	const struct buffer *idle = find_idle(w);
+	for (bool found = idle && idle->wl; works && !found; found = find_idle(w))
+		works = wl_display_roundtrip_queue(wl, w->queue) >= 0;
+	return works;
 }
 
-static void present(struct gs_window *window, const struct gs_rect *damage, int count, int interval)
-{
+static struct gs_image *acquire(struct gs_window *window, struct gs_rect damage) {
+	struct window *w = (struct window *)window;
+	for (struct buffer *b = w->buffers; b < w->buffers + MAX_BUFFERS; b++) {
+		b->image.stale = gs_rect_union(b->image.stale, damage);
+		if (!b->busy && (b->image.width != window->width || b->image.height != window->height))
+			free_buffer(b);
+	}
+	w->acquired = find_idle(w);
+	return w->acquired->wl || create_buffer(w, w->acquired) ? &w->acquired->image : NULL;
+}
+
+static void present(struct gs_window *window, const struct gs_rect *damage, int count, int interval) {
 	static const struct wl_callback_listener listener = {on_frame};
 	struct window *w = (struct window *)window;
 	uint32_t version = wl_surface_get_version(w->surface);
@@ -170,8 +149,7 @@ static void present(struct gs_window *window, const struct gs_rect *damage, int 
 	wl_display_flush(w->display->wl);
 }
 
-static void close_window(struct gs_window *window)
-{
+static void close_window(struct gs_window *window) {
 	struct window *w = (struct window *)window;
 	for (struct buffer *b = w->buffers; b < w->buffers + MAX_BUFFERS; b++)
 		free_buffer(b);
@@ -189,15 +167,13 @@ static void close_window(struct gs_window *window)
 	free(w);
 }
 
-static EGLint open_window(struct gs_native_display *display, uintptr_t address, bool alpha, struct gs_window **window)
-{
-	struct wl_egl_window *native = (struct wl_egl_window *)address; // NOLINT(performance-no-int-to-ptr): EGL passes it so.
+static EGLint open_window(struct gs_native_display *display, uintptr_t address, bool alpha, struct gs_window **window) {
+	struct wl_egl_window *native = (struct wl_egl_window *)address;
 	if (!native || native->version < WL_EGL_WINDOW_VERSION)
 		return EGL_BAD_NATIVE_WINDOW;
 	struct window *w = native->driver_private ? NULL : calloc(1, sizeof *w);
 	if (!w)
 		return EGL_BAD_ALLOC;
-	w->base.system = display->system;
 	w->display = (struct display *)display;
 	w->format = alpha ? WL_SHM_FORMAT_ARGB8888 : WL_SHM_FORMAT_XRGB8888;
 	w->queue = wl_display_create_queue(w->display->wl);
@@ -216,8 +192,7 @@ static EGLint open_window(struct gs_native_display *display, uintptr_t address, 
 	return EGL_SUCCESS;
 }
 
-static void close_display(struct gs_native_display *display)
-{
+static void close_display(struct gs_native_display *display) {
 	struct display *d = (struct display *)display;
 	if (d->shm)
 		wl_shm_destroy(d->shm);
@@ -228,25 +203,22 @@ static void close_display(struct gs_native_display *display)
 	free(d);
 }
 
-static const struct gs_window_system wayland = {close_display, open_window, close_window, measure, acquire, present};
+static const struct gs_window_system wayland = {close_display, open_window, close_window, measure, await, acquire, present};
 
-static void on_global(void *display, struct wl_registry *registry, uint32_t name, const char *interface, uint32_t version)
-{
+static void on_global(void *display, struct wl_registry *registry, uint32_t name, const char *interface, uint32_t version) {
 	(void)version;
 	struct display *d = display;
 	if (!d->shm && strcmp(interface, wl_shm_interface.name) == 0)
 		d->shm = wl_registry_bind(registry, name, &wl_shm_interface, 1);
 }
 
-static void on_global_remove(void *display, struct wl_registry *registry, uint32_t name)
-{
+static void on_global_remove(void *display, struct wl_registry *registry, uint32_t name) {
 	(void)display;
 	(void)registry;
 	(void)name;
 }
 
-static void bind_shm(struct display *d)
-{
+static void bind_shm(struct display *d) {
 	static const struct wl_registry_listener listener = {on_global, on_global_remove};
 	struct wl_display *wrapper = wl_proxy_create_wrapper(d->wl);
 	if (!wrapper)
@@ -261,8 +233,7 @@ static void bind_shm(struct display *d)
 	wl_registry_destroy(registry);
 }
 
-struct gs_native_display *gs_open_wayland(void *wl_display)
-{
+struct gs_native_display *gs_open_wayland(void *wl_display) {
 	struct display *d = calloc(1, sizeof *d);
 	if (!d)
 		return NULL;

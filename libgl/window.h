@@ -1,10 +1,10 @@
-// The window systems, which show images that lie in shared memory. One thread at a time uses a window.
+// The window systems, which show images that lie in shared memory. One thread at a time uses a window. It holds the lock,
+// except in await and present.
 #pragma once
 
 #include <EGL/egl.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+
+#include "link.h"
 
 // A rectangle's y is from the top.
 struct gs_rect {
@@ -17,17 +17,20 @@ struct gs_image {
 	int fd;
 	uint32_t *pixels;
 	struct gs_rect stale; // where it differs from the surface
-	uint64_t attachment;  // what the server knows it by, or 0
+	struct gs_link *link; // whose server has it attached, or NULL
+	uint32_t id;          // there
 };
 
 struct gs_native_display {
 	const struct gs_window_system *system;
+	unsigned refs;
 	EGLint visual;             // for opaque windows, or 0 if the system has no visuals
 	EGLint translucent_visual; // for windows whose alpha is composited, or 0
 };
 
 struct gs_window {
-	const struct gs_window_system *system;
+	struct gs_native_display *display;
+	uintptr_t native;
 	int width, height; // as last measured
 };
 
@@ -38,9 +41,11 @@ struct gs_window_system {
 	void (*close_window)(struct gs_window *window);
 	// measure updates the window's size, and does not wait.
 	void (*measure)(struct gs_window *window);
-	// acquire waits until the next frame is due, and finds an image of the window's size that is not being read. damage
-	// bounds what has changed since the last frame. It returns an EGL error.
-	EGLint (*acquire)(struct gs_window *window, struct gs_rect damage, struct gs_image **image);
+	// await waits until the next frame is due and an image can be written. It returns false if the window has gone.
+	bool (*await)(struct gs_window *window);
+	// acquire follows await, and returns an image of the window's size, or NULL. damage bounds what has changed since the
+	// last frame.
+	struct gs_image *(*acquire)(struct gs_window *window, struct gs_rect damage);
 	// present shows the acquired image. The next frame is due after interval refreshes.
 	void (*present)(struct gs_window *window, const struct gs_rect *damage, int count, int interval);
 };
@@ -55,5 +60,7 @@ struct gs_rect gs_rect_union(struct gs_rect a, struct gs_rect b);
 
 // gs_image_create makes an image that is stale everywhere.
 bool gs_image_create(struct gs_image *image, int width, int height);
+// gs_image_refresh has the server copy the stale part from a surface, and waits for that without the lock.
+void gs_image_refresh(struct gs_image *image, struct gs_link *link, uint32_t surface);
 void gs_image_free(struct gs_image *image);
 size_t gs_image_bytes(const struct gs_image *image);

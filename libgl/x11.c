@@ -1,5 +1,4 @@
 // Windows on X11. Every request is checked or has a reply, so no error reaches the program's handler or its event queue.
-#include "window.h"
 
 #include <X11/Xlib-xcb.h>
 #include <errno.h>
@@ -11,6 +10,8 @@
 #include <time.h>
 #include <xcb/present.h>
 #include <xcb/shm.h>
+
+#include "window.h"
 
 enum {
 	SECOND = 1000000000,
@@ -46,28 +47,24 @@ struct window {
 	int64_t due; // when the next frame is shown at the latest
 };
 
-static int64_t now(void)
-{
+static int64_t now(void) {
 	struct timespec t;
 	clock_gettime(CLOCK_MONOTONIC, &t);
 	return (int64_t)t.tv_sec * SECOND + t.tv_nsec;
 }
 
-static void ignore(const struct window *w, xcb_void_cookie_t request)
-{
+static void ignore(const struct window *w, xcb_void_cookie_t request) {
 	xcb_discard_reply(w->xcb, request.sequence);
 }
 
-static bool succeeds(const struct window *w, xcb_void_cookie_t request)
-{
+static bool succeeds(const struct window *w, xcb_void_cookie_t request) {
 	xcb_generic_error_t *error = xcb_request_check(w->xcb, request);
 	bool ok = !error;
 	free(error);
 	return ok;
 }
 
-static void take_geometry(struct window *w, xcb_get_geometry_cookie_t request)
-{
+static void take_geometry(struct window *w, xcb_get_geometry_cookie_t request) {
 	xcb_generic_error_t *error = NULL;
 	xcb_get_geometry_reply_t *reply = xcb_get_geometry_reply(w->xcb, request, &error);
 	w->gone = !reply;
@@ -80,8 +77,7 @@ static void take_geometry(struct window *w, xcb_get_geometry_cookie_t request)
 	free(error);
 }
 
-static void take_events(struct window *w)
-{
+static void take_events(struct window *w) {
 	xcb_generic_event_t *event;
 	while (w->events && (event = xcb_poll_for_special_event(w->xcb, w->events))) {
 		const xcb_present_configure_notify_event_t *configure = (void *)event;
@@ -97,16 +93,14 @@ static void take_events(struct window *w)
 	}
 }
 
-static void measure(struct gs_window *window)
-{
+static void measure(struct gs_window *window) {
 	struct window *w = (struct window *)window;
 	take_events(w);
 	window->width = w->width;
 	window->height = w->height;
 }
 
-static void await_refresh(struct window *w)
-{
+static void await_refresh(struct window *w) {
 	if (!w->events) {
 		struct timespec due = {w->due / SECOND, w->due % SECOND};
 		while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL) == EINTR)
@@ -119,8 +113,7 @@ static void await_refresh(struct window *w)
 		poll(&socket, 1, 2);
 }
 
-static void schedule_refresh(struct window *w, int interval)
-{
+static void schedule_refresh(struct window *w, int interval) {
 	if (!w->events) {
 		w->due = MAX(w->due + (int64_t)interval * ASSUMED_REFRESH, now());
 		return;
@@ -131,16 +124,14 @@ static void schedule_refresh(struct window *w, int interval)
 		ignore(w, xcb_present_notify_msc_checked(w->xcb, w->id, w->serial, w->refreshes + interval, 0, 0));
 }
 
-static void free_image(struct window *w)
-{
+static void free_image(struct window *w) {
 	if (w->segment)
 		ignore(w, xcb_shm_detach_checked(w->xcb, w->segment));
 	w->segment = 0;
 	gs_image_free(&w->image);
 }
 
-static void share_image(struct window *w)
-{
+static void share_image(struct window *w) {
 	int fd = fcntl(w->image.fd, F_DUPFD_CLOEXEC, 0); // XCB closes it.
 	if (fd < 0)
 		return;
@@ -149,30 +140,31 @@ static void share_image(struct window *w)
 		w->segment = segment;
 }
 
-static EGLint acquire(struct gs_window *window, struct gs_rect damage, struct gs_image **image)
-{
+static bool await(struct gs_window *window) {
 	struct window *w = (struct window *)window;
 	if (w->reading)
 		take_geometry(w, w->geometry);
 	w->reading = false;
-	if (w->gone)
-		return EGL_BAD_NATIVE_WINDOW;
-	await_refresh(w);
+	if (!w->gone)
+		await_refresh(w);
+	return !w->gone;
+}
+
+static struct gs_image *acquire(struct gs_window *window, struct gs_rect damage) {
+	struct window *w = (struct window *)window;
 	if (w->image.width != window->width || w->image.height != window->height) {
 		free_image(w);
 		if (!gs_image_create(&w->image, window->width, window->height))
-			return EGL_BAD_ALLOC;
+			return NULL;
 		if (w->display->has_shm)
 			share_image(w);
 	}
 	w->image.stale = gs_rect_union(w->image.stale, damage);
-	*image = &w->image;
-	return EGL_SUCCESS;
+	return &w->image;
 }
 
 // send_rows sends whole rows, because only those are contiguous.
-static void send_rows(const struct window *w, int top, int bottom)
-{
+static void send_rows(const struct window *w, int top, int bottom) {
 	const struct gs_image *image = &w->image;
 	size_t room = xcb_get_maximum_request_length(w->xcb) - sizeof(xcb_put_image_request_t); // in pixels, with some to spare
 	int most = (int)MAX(room / image->width, 1);
@@ -184,8 +176,7 @@ static void send_rows(const struct window *w, int top, int bottom)
 	}
 }
 
-static void present(struct gs_window *window, const struct gs_rect *damage, int count, int interval)
-{
+static void present(struct gs_window *window, const struct gs_rect *damage, int count, int interval) {
 	struct window *w = (struct window *)window;
 	struct gs_rect unsent = {0};
 	for (const struct gs_rect *r = damage; r < damage + count; r++) {
@@ -203,8 +194,7 @@ static void present(struct gs_window *window, const struct gs_rect *damage, int 
 	xcb_flush(w->xcb);
 }
 
-static void close_window(struct gs_window *window)
-{
+static void close_window(struct gs_window *window) {
 	struct window *w = (struct window *)window;
 	if (w->reading)
 		xcb_discard_reply(w->xcb, w->geometry.sequence);
@@ -219,13 +209,11 @@ static void close_window(struct gs_window *window)
 	free(w);
 }
 
-static EGLint open_window(struct gs_native_display *display, uintptr_t native, bool alpha, struct gs_window **window)
-{
+static EGLint open_window(struct gs_native_display *display, uintptr_t native, bool alpha, struct gs_window **window) {
 	(void)alpha; // The window's visual decides whether alpha is composited.
 	struct window *w = calloc(1, sizeof *w);
 	if (!w)
 		return EGL_BAD_ALLOC;
-	w->base.system = display->system;
 	w->display = (struct display *)display;
 	w->xcb = w->display->xcb;
 	w->id = native;
@@ -249,19 +237,17 @@ static EGLint open_window(struct gs_native_display *display, uintptr_t native, b
 	return EGL_SUCCESS;
 }
 
-static void close_display(struct gs_native_display *display)
-{
+static void close_display(struct gs_native_display *display) {
 	struct display *d = (struct display *)display;
 	if (d->owned)
 		xcb_disconnect(d->xcb);
 	free(d);
 }
 
-static const struct gs_window_system x11 = {close_display, open_window, close_window, measure, acquire, present};
+static const struct gs_window_system x11 = {close_display, open_window, close_window, measure, await, acquire, present};
 
 // find_visual returns a visual whose pixels are laid out like an image's, or 0. It prefers that of the root window.
-static EGLint find_visual(const xcb_setup_t *setup, const xcb_screen_t *screen, int depth)
-{
+static EGLint find_visual(const xcb_setup_t *setup, const xcb_screen_t *screen, int depth) {
 	bool fits = false;
 	for (xcb_format_iterator_t f = xcb_setup_pixmap_formats_iterator(setup); f.rem; xcb_format_next(&f))
 		fits |= f.data->depth == depth && f.data->bits_per_pixel == 32;
@@ -278,15 +264,13 @@ static EGLint find_visual(const xcb_setup_t *setup, const xcb_screen_t *screen, 
 	return (EGLint)found;
 }
 
-static bool has_extension(xcb_connection_t *xcb, xcb_extension_t *extension)
-{
+static bool has_extension(xcb_connection_t *xcb, xcb_extension_t *extension) {
 	const xcb_query_extension_reply_t *reply = xcb_get_extension_data(xcb, extension);
 	return reply && reply->present;
 }
 
 // passes_memory reports whether the X server takes a memfd. Sending one on a socket that cannot carry it ends the connection.
-static bool passes_memory(xcb_connection_t *xcb)
-{
+static bool passes_memory(xcb_connection_t *xcb) {
 	int domain = 0;
 	getsockopt(xcb_get_file_descriptor(xcb), SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){sizeof domain});
 	if (domain != AF_UNIX || !has_extension(xcb, &xcb_shm_id))
@@ -299,8 +283,7 @@ static bool passes_memory(xcb_connection_t *xcb)
 	return passes;
 }
 
-struct gs_native_display *gs_open_xcb(void *connection, int screen)
-{
+struct gs_native_display *gs_open_xcb(void *connection, int screen) {
 	struct display *d = calloc(1, sizeof *d);
 	if (!d)
 		return NULL;
@@ -327,8 +310,7 @@ struct gs_native_display *gs_open_xcb(void *connection, int screen)
 	return &d->base;
 }
 
-struct gs_native_display *gs_open_xlib(void *xlib_display, int screen)
-{
+struct gs_native_display *gs_open_xlib(void *xlib_display, int screen) {
 	if (!xlib_display)
 		return gs_open_xcb(NULL, screen);
 	return gs_open_xcb(XGetXCBConnection(xlib_display), screen < 0 ? DefaultScreen(xlib_display) : screen);
