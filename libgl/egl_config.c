@@ -204,9 +204,10 @@ static EGLBoolean choose_config(EGLDisplay handle, const EGLint *attributes, EGL
 			return gs_leave(EGL_BAD_ATTRIBUTE);
 		wanted[i] = pair[1];
 	}
-	// Qt asks for desktop OpenGL whatever the display offers, and then uses the API of the configuration that it gets.
+	// GTK leaves the default, which is OpenGL ES 1. Qt asks for desktop OpenGL whatever the display offers, and then uses the
+	// API of the configuration that it gets.
 	EGLint *apis = &wanted[criterion_named(EGL_RENDERABLE_TYPE)];
-	if (display->windows && *apis == EGL_OPENGL_BIT)
+	if (display->windows && (*apis == EGL_OPENGL_ES_BIT || *apis == EGL_OPENGL_BIT))
 		*apis = EGL_OPENGL_ES2_BIT;
 	EGLConfig found[GS_CONFIGS];
 	EGLint found_count = 0;
