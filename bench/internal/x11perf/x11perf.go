@@ -3,11 +3,9 @@ package x11perf
 
 import (
 	"bufio"
-	"encoding/binary"
 	"fmt"
 	"html"
 	"image"
-	"image/color"
 	"io"
 	"os"
 	"path/filepath"
@@ -20,6 +18,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/bench/internal/harness"
 	"github.com/gpusrv/gpusrv/internal/test/check"
+	"github.com/gpusrv/gpusrv/internal/test/xtest"
 	"github.com/gpusrv/gpusrv/internal/tools/child"
 )
 
@@ -101,22 +100,10 @@ func (d *Display) Capture(test string, reps int, accept func(*image.RGBA) error)
 	return err
 }
 
-// window reads the screen, which Xvfb keeps as an XWD file with the bytes of a pixel in the machine's order.
+// window reads the screen.
 func (d *Display) window() *image.RGBA {
-	const (
-		headerBytesAt, strideAt, coloursAt = 0, 48, 76
-		colourBytes                        = 12
-		corner                             = 3 // of the window, inside its border
-	)
-	file := check.Must(os.ReadFile(filepath.Join(d.folder, "Xvfb_screen0")))
-	field := func(at int) int { return int(binary.BigEndian.Uint32(file[at:])) }
-	pixels := file[field(headerBytesAt)+colourBytes*field(coloursAt):]
+	const corner = 3 // of the window, inside its border
 	picture := image.NewRGBA(image.Rect(0, 0, side, side))
-	for y := range side {
-		for x := range side {
-			v := binary.NativeEndian.Uint32(pixels[(corner+y)*field(strideAt)+4*(corner+x):])
-			picture.SetRGBA(x, y, color.RGBA{uint8(v >> 16), uint8(v >> 8), uint8(v), 0xff})
-		}
-	}
+	check.Paste(picture, image.Pt(-corner, -corner), xtest.DecodeScreen(check.Must(os.ReadFile(filepath.Join(d.folder, "Xvfb_screen0")))))
 	return picture
 }
