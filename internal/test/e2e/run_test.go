@@ -178,6 +178,7 @@ func serverAvoidsLibrary(s shell) {
 	vendor := filepath.Join(s.TempDir(), "vendor.json")
 	check.OK(s, os.WriteFile(vendor, glvnd.Describe(filepath.Join(s.bin, "..", "lib", "gpusrv", glvnd.Library)), 0o600))
 	s.Setenv(glvnd.FilesVariable, vendor)
+	s.Setenv("XDG_CACHE_HOME", s.TempDir()) // A program that is known needs no worker.
 	s.run(0, "", "gpusrv", "start")
 	c := s.dial("app")
 	check.Must(c.NewProgram(client.ProgramOptions{
