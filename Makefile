@@ -13,7 +13,7 @@
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri \
                   libx11-dev libxcb1-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev \
-                  libx11-xcb-dev libxcb-shm0-dev libxcb-present-dev libwayland-dev libwayland-egl-backend-dev
+                  libx11-xcb-dev libxcb-shm0-dev libxcb-present-dev libwayland-dev libwayland-egl-backend-dev libgles-dev libglvnd-core-dev
 DEMO_PACKAGES  := adwaita-icon-theme fonts-dejavu-core
 FONT_PACKAGES  := fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-microhei
 # Stock Fyne builds with BUILD_PACKAGES, and draws through GLX.
