@@ -16,7 +16,10 @@ func (c *context) drawVertices(mode uint32, first, count, instances int) {
 	if p == nil || first+count > math.MaxInt32 {
 		return
 	}
-	c.prepareDraw(p, count*instances)
+	if captured > 0 {
+		c.withholdCaptured()
+	}
+	c.prepareDraw(p, mode, count*instances)
 	if captured > 0 {
 		c.beginCapture(captured)
 	}
@@ -35,7 +38,7 @@ func (c *context) drawIndices(mode uint32, count int, kind uint32, offset, insta
 	if p == nil || !b.holds(offset, count*each) || offset%each != 0 {
 		return
 	}
-	c.prepareDraw(p, count*instances)
+	c.prepareDraw(p, mode, count*instances)
 	c.real.setIndices(b.real())
 	drawElements(mode, count, kind, offset, instances)
 	c.checkDriver()
@@ -60,14 +63,23 @@ func (c *context) checkDraw(count, instances int) *linkedProgram {
 	return p
 }
 
-// prepareDraw gives the real context all that a draw depends on. What may allocate or pause comes first.
-func (c *context) prepareDraw(p *linkedProgram, vertices int) {
+// prepareDraw gives the real context all that a draw depends on.
+func (c *context) prepareDraw(p *linkedProgram, mode uint32, vertices int) {
 	c.gatherTextures(p)
 	c.provideZeros(p)
-	c.spend(&p.rate, 1+vertices/100)
+	for again := true; again; again = c.compileVariant(p, mode) {
+		c.spend(&p.rate, 1+vertices/100)
+		c.bindAll(p)
+	}
 	c.draws++
+}
 
+// bindAll does first what may pause.
+func (c *context) bindAll(p *linkedProgram) {
 	c.bindTarget(p.outputs)
+	for c.separateViews(p) {
+		c.bindTarget(p.outputs)
+	}
 	c.real.setExecutable(p.executable)
 	p.applyUniforms()
 	c.bindTextures(p)
@@ -114,7 +126,7 @@ func (c *context) bindTextures(p *linkedProgram) {
 // provideZeros makes the buffer that a uniform block reads if it has none, since a driver may crash on such a block.
 func (c *context) provideZeros(p *linkedProgram) {
 	if len(p.blocks) > 0 && c.real.zeros == nil {
-		c.outside(func() { c.real.zeros, _ = newRealBuffer(c.dev, c.limits.blockBytes) })
+		c.outside(func() { c.real.zeros, _ = newRealBuffer(c.Host, c.limits.blockBytes) })
 		require(c.real.zeros != nil, outOfMemory)
 	}
 }

@@ -11,6 +11,7 @@
 package gles
 
 import (
+	"hash/maphash"
 	"slices"
 
 	"github.com/gpusrv/gpusrv/internal/gpu"
@@ -28,14 +29,15 @@ type Host struct {
 	translations translationCache
 
 	// These are set up for the first session, so that a server with none pays nothing.
-	info      gpu.Info
-	limits    limits
-	formats   formats
-	language  *glsl.Target
-	constants map[string]int // GLSL's, where they differ from the driver's
-	real      *realContext
-	byteRate  sched.Rate
-	pixelRate sched.Rate
+	info        gpu.Info
+	limits      limits
+	formats     formats
+	language    *glsl.Target
+	constants   map[string]int // GLSL's, where they differ from the driver's
+	real        *realContext
+	byteRate    sched.Rate
+	pixelRate   sched.Rate
+	variantSeed maphash.Seed
 	// direct says that the device's memory is the CPU's, so pixels move without a buffer in between.
 	direct bool
 }
@@ -50,15 +52,17 @@ func (h *Host) setUp() error {
 		return nil
 	}
 	h.info = h.dev.Info()
-	if !slices.Contains(h.info.Extensions, "GL_ARB_clear_texture") {
-		return wire.Errorf(protocol.CodeUnsupported, "%s lacks GL_ARB_clear_texture, which OpenGL programs need", h.info.Renderer)
+	for _, needed := range []string{"GL_ARB_clear_texture", "GL_ARB_get_texture_sub_image"} {
+		if !slices.Contains(h.info.Extensions, needed) {
+			return wire.Errorf(protocol.CodeUnsupported, "%s lacks %s, which OpenGL programs need", h.info.Renderer, needed)
+		}
 	}
 	h.direct = h.info.Software && slices.Contains(h.info.Extensions, "GL_MESA_pack_invert")
 	h.limits, h.formats = queryLimits(h.info), newFormats()
 	h.constants = h.limits.shaderConstants()
 	h.language = glsl.NewESTarget(h.info, h.constants)
 	h.byteRate, h.pixelRate = sched.NewRate(1), sched.PixelRate(h.info.Software)
-	h.real = newRealContext()
+	h.real, h.variantSeed = newRealContext(), maphash.MakeSeed()
 	return nil
 }
 
