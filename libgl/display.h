@@ -107,6 +107,11 @@ EGLint gs_define_surface(struct gs_surface *surface, struct gs_link *link);
 void gs_collect_surface(struct gs_surface *surface);
 void gs_destroy_surface(struct gs_display *display, struct gs_surface *surface);
 
+// egl_vendor.c
+
+// Returns the API that the calling thread has bound. libglvnd does not tell vendors of every change.
+EGLenum gs_bound_api(void);
+
 // egl_window.c
 
 // Gives a surface the size of its window, if it has one and no other thread uses it.

@@ -3,7 +3,6 @@
 #include "display.h"
 
 static _Thread_local struct gs_egl_context *current;
-static _Thread_local EGLenum bound_api = EGL_OPENGL_ES_API;
 
 struct request {
 	EGLint major, minor;
@@ -57,7 +56,7 @@ static EGLint add_context(struct gs_display *display, EGLConfig config, EGLConte
 		if (!read_attribute(&request, pair[0], pair[1]))
 			return EGL_BAD_ATTRIBUTE;
 	}
-	if (bound_api != EGL_OPENGL_ES_API || (share && share->gl->notifies != request.notifies))
+	if (gs_bound_api() != EGL_OPENGL_ES_API || (share && share->gl->notifies != request.notifies))
 		return EGL_BAD_MATCH;
 	if ((request.major != 2 && request.major != 3) || request.minor != 0)
 		return request.major == 1 && config != EGL_NO_CONFIG_KHR ? EGL_BAD_CONFIG : EGL_BAD_MATCH;
@@ -211,17 +210,6 @@ static EGLBoolean query_context(EGLDisplay handle, EGLContext context_handle, EG
 	return gs_leave(EGL_SUCCESS);
 }
 
-// libglvnd tells every vendor of an API that any of them supports.
-static EGLBoolean bind_api(EGLenum api) {
-	bound_api = api;
-	return EGL_TRUE;
-}
-
-static EGLBoolean release_thread_and_api(void) {
-	bound_api = EGL_OPENGL_ES_API;
-	return release_thread();
-}
-
 static EGLBoolean wait_client(void) {
 	gs_lock();
 	if (current)
@@ -236,12 +224,11 @@ static EGLBoolean wait_native(EGLint engine) {
 }
 
 const struct gs_entry_point gs_context_entry_points[] = {
-	{"eglBindAPI", (gs_function)bind_api},
 	{"eglCreateContext", (gs_function)create_context},
 	{"eglDestroyContext", (gs_function)destroy_context},
 	{"eglMakeCurrent", (gs_function)make_current},
 	{"eglQueryContext", (gs_function)query_context},
-	{"eglReleaseThread", (gs_function)release_thread_and_api},
+	{"eglReleaseThread", (gs_function)release_thread},
 	{"eglWaitClient", (gs_function)wait_client},
 	{"eglWaitGL", (gs_function)wait_client},
 	{"eglWaitNative", (gs_function)wait_native},

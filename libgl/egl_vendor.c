@@ -12,6 +12,8 @@
 static const __EGLapiExports *glvnd;
 static int swap_ext_index, swap_khr_index;
 
+EGLenum gs_bound_api(void) { return glvnd->getCurrentApi(); }
+
 static int compare_names(const void *name, const void *entry) { return strcmp(name, ((const struct gs_entry_point *)entry)->name); }
 
 static void *get_proc_address(const char *name) {
