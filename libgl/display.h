@@ -63,7 +63,7 @@ struct gs_display {
 
 // Each list of entry points ends with one that has no name.
 extern const struct gs_entry_point gs_display_entry_points[], gs_config_entry_points[], gs_context_entry_points[], gs_surface_entry_points[];
-extern const struct gs_entry_point gs_sync_entry_points[], gs_image_entry_points[], gs_window_entry_points[];
+extern const struct gs_entry_point gs_window_entry_points[], gs_sync_entry_points[], gs_image_entry_points[];
 
 // egl_display.c
 
