@@ -31,6 +31,7 @@ type Options struct {
 	// Framebuffer is a folder in which the screen lies, without the pointer, as the
 	// XWD file Xvfb_screen0. Reading that takes none of the X server's time.
 	Framebuffer string
+	Without     string // an extension that the X server lacks
 }
 
 // Display is a running Xvfb.
@@ -48,7 +49,7 @@ type Display struct {
 func Start(opts Options) (*Display, error) {
 	d := &Display{}
 	d.open, d.cancel = context.WithCancel(context.Background())
-	err := d.startServer(cmp.Or(opts.Size, image.Pt(1280, 800)), opts.Framebuffer)
+	err := d.startServer(opts)
 	if err == nil && opts.DPI != 0 {
 		_, err = d.output("xprop", "-root", "-f", "RESOURCE_MANAGER", "8s", "-set", "RESOURCE_MANAGER", fmt.Sprintf("Xft.dpi: %d\n", opts.DPI))
 	}
@@ -68,11 +69,15 @@ func (d *Display) Close() {
 	d.daemons.Wait()
 }
 
-func (d *Display) startServer(size image.Point, framebuffer string) error {
+func (d *Display) startServer(opts Options) error {
+	size := cmp.Or(opts.Size, image.Pt(1280, 800))
 	// Without -noreset, the server forgets its properties whenever it has no client.
 	cmd := d.Command("Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", fmt.Sprintf("%dx%dx24", size.X, size.Y))
-	if framebuffer != "" {
-		cmd.Args = append(cmd.Args, "-fbdir", framebuffer, "-nocursor")
+	if opts.Framebuffer != "" {
+		cmd.Args = append(cmd.Args, "-fbdir", opts.Framebuffer, "-nocursor")
+	}
+	if opts.Without != "" {
+		cmd.Args = append(cmd.Args, "-extension", opts.Without)
 	}
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that it removes its socket
 	number, err := d.daemon(cmd, syscall.SIGTERM)
