@@ -1,9 +1,11 @@
 // Window surfaces, and swapping. The server keeps a surface's one colour buffer, and a swap copies what has changed in it.
 
 #include <sys/param.h>
+#include <time.h>
 
 #include "display.h"
 
+enum { FAILED_SWAP_NANOSECONDS = 1000000000 / 60 };
 enum { MAX_DAMAGE = 32 }; // rectangles in a swap; the last one takes in any further ones
 
 void gs_close_window(struct gs_window *window) {
@@ -169,9 +171,14 @@ static EGLBoolean swap_buffers_with_damage(EGLDisplay display, EGLSurface handle
 		follow_current_window();
 	gs_expect_frame(context);
 	gs_flush(context->gl);
-	if (gs_is_lost(context->gl->link))
-		return gs_leave(EGL_CONTEXT_LOST);
-	return gs_leave(surface->window ? show(surface, rectangles, count) : EGL_SUCCESS);
+	EGLint error = gs_is_lost(context->gl->link) ? EGL_CONTEXT_LOST : EGL_SUCCESS;
+	const bool has_window = surface->window;
+	if (has_window && error == EGL_SUCCESS)
+		error = show(surface, rectangles, count);
+	const EGLBoolean swapped = gs_leave(error);
+	if (has_window && !swapped) // Most programs ignore the error, and would spin.
+		nanosleep(&(struct timespec){.tv_nsec = FAILED_SWAP_NANOSECONDS}, NULL);
+	return swapped;
 }
 
 static EGLBoolean swap_buffers(EGLDisplay display, EGLSurface surface) { return swap_buffers_with_damage(display, surface, NULL, 0); }
