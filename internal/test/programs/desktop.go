@@ -45,10 +45,11 @@ func NewDesktop(t testing.TB, opts Options) *Desktop {
 	d.env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + d.Home, "XDG_RUNTIME_DIR=" + d.Home, "DISPLAY=" + d.Name, "LC_ALL=C.UTF-8",
 		"GPUSRV_SOCKET=" + socket, "GPUSRV_NO_START=1", "DBUS_SESSION_BUS_ADDRESS=disabled:", "GTK_A11Y=none", "GSETTINGS_BACKEND=memory", "SDL_AUDIODRIVER=dummy",
+		"QSG_DISTANCEFIELD_ANTIALIASING=gray", // On desktop OpenGL, Qt would smooth text by subpixels.
 	}
 	if opts.Served {
 		d.Server = exec.Command(filepath.Join(d.bin, "gpusrv"), "serve", "--headless")
-		d.Server.Env = d.env
+		d.Server.Env, d.Server.SysProcAttr = d.env, &syscall.SysProcAttr{Setsid: true}
 		e2e.Start(t, d.Server)
 		e2e.AwaitSocket(t, socket)
 		d.Conn = check.Must(client.Dial(t.Context(), client.Options{Socket: socket}))

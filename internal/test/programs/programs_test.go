@@ -24,7 +24,7 @@ type program struct {
 }
 
 func TestProgramsLookAsOnTheSystemsDriver(t *testing.T) {
-	click := strings.Fields("mousemove 90 260 sleep 0.2 mousemove 100 250 sleep 0.2 click 1")
+	click := strings.Fields("mousemove 90 260 sleep 0.2 mousemove 100 250 sleep 0.2 mousedown 1 sleep 0.1 mouseup 1")
 	for name, p := range map[string]program{
 		"GTK": {"GTK Demo", []string{"gtk4-demo"}, click},
 		"Qt":  {"Scene", []string{"/usr/lib/qt6/bin/qml", "testdata/scene.qml"}, click},
