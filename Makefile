@@ -11,7 +11,7 @@
 # make package         a .deb and a tarball, in dist/
 # make verify-package  those, go install and go get, each tried outside the checkout
 
-BUILD_PACKAGES := gcc libc6-dev pkg-config libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri \
+BUILD_PACKAGES := gcc libc6-dev pkg-config make libegl-dev libgles-dev libglvnd-core-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri \
                   libx11-dev libxcb1-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev
 DEMO_PACKAGES  := adwaita-icon-theme fonts-dejavu-core
 FONT_PACKAGES  := fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-microhei
@@ -22,7 +22,7 @@ GIO_PACKAGES   := libvulkan-dev libwayland-dev libgles2
 PEER_PACKAGES  := $(GIO_PACKAGES) xvfb x11-apps virgl-server
 TEST_PACKAGES  := imagemagick webp libharfbuzz-bin $(FONT_PACKAGES) fonts-lohit-deva fonts-tlwg-loma-otf fonts-inter-variable \
                   adwaita-icon-theme librsvg2-bin $(APPS_PACKAGES) xclip x11-xkb-utils assimp-testmodels \
-                  systemd desktop-file-utils dbus-daemon $(PEER_PACKAGES)
+                  systemd desktop-file-utils dbus-daemon khronos-api $(PEER_PACKAGES)
 DURATION       := 10m
 SEED           := 1
 
@@ -41,6 +41,7 @@ FAST_CGO := -D__cgo_undefined__2=__builtin_trap
 build: tools
 	CGO_ENABLED=1 CGO_CFLAGS="$$(go env CGO_CFLAGS) $(FAST_CGO)" go build -o bin/ ./cmd/gpusrv
 	CGO_ENABLED=0 go build -o bin/ ./cmd/demo-client
+	$(MAKE) -C libgl
 
 demo: build
 	@scripts/install-packages $(DEMO_PACKAGES)

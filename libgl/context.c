@@ -20,7 +20,7 @@ struct gs_context *gs_context_new(struct gs_link *link, struct gs_context *share
 		return NULL;
 	}
 	*c = (struct gs_context){
-		.link = link, .id = link->last_id, .group = group, .notifies = notifies, .errors_taken = link->memo.errors,
+		.link = link, .id = link->last_id, .group = group, .notifies = notifies, .error = GL_CONTEXT_LOST, .errors_taken = link->memo.errors,
 		.unpack.alignment = 4, .pack.alignment = 4, .blend = {GL_ONE, GL_ZERO, GL_ONE, GL_ZERO, GL_FUNC_ADD, GL_FUNC_ADD},
 	};
 	link->refs++;

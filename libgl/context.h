@@ -1,8 +1,8 @@
 // A context as the library sees it, and the functions that calls.txt names. The library has the state that it needs to
 // read the program's memory, that keys depend on, and that toolkits query in each frame. The server has all of it.
 //
-// A gs_track function runs only after its command has succeeded, so it checks nothing. A gs_key function returns a term of
-// a key, and takes any arguments that have passed the table's checks.
+// A gs_track function that follows "then" in the table runs only if its command has succeeded, so it checks nothing. A
+// gs_key function returns a term of a key, and takes any arguments that have passed the table's checks.
 #pragma once
 
 #include "generated/calls.h"
@@ -28,7 +28,7 @@ struct gs_context {
 	struct gs_names names[GS_KINDS]; // of the kinds that are not shared
 	bool notifies;                   // of a reset
 	bool has_notified;
-	GLenum error;          // that a lost context has
+	GLenum error;          // that the context has if it is lost
 	uint32_t errors_taken; // the memo's count when the server last had no error for the context
 
 	uint32_t enabled;
@@ -146,6 +146,7 @@ uint64_t gs_key_draw(struct gs_context *c, GLenum mode, GLsizei count, GLsizei i
 
 // feedback.c
 
+bool gs_is_feedback_active(struct gs_context *c);
 bool gs_is_capturing(struct gs_context *c);
 void gs_track_feedback(struct gs_context *c, GLuint name);
 void gs_track_begin_feedback(struct gs_context *c, GLenum mode);

@@ -2,6 +2,8 @@
 
 #include "context.h"
 
+bool gs_is_feedback_active(struct gs_context *c) { return c->feedback->feedback.state != GS_INACTIVE; }
+
 bool gs_is_capturing(struct gs_context *c) { return c->feedback->feedback.state == GS_CAPTURING; }
 
 void gs_track_feedback(struct gs_context *c, GLuint name) {

@@ -6,7 +6,7 @@
 #include "context.h"
 
 static uint8_t *read_buffer(struct gs_context *c, GLenum target, GLintptr offset, size_t size) {
-	uint8_t *memory = malloc(size);
+	uint8_t *memory = size > 0 ? malloc(size) : NULL;
 	for (size_t done = 0; memory && done < size; done += GS_RING_BYTES) {
 		const size_t piece = gs_min(size - done, GS_RING_BYTES);
 		struct gs_result result = gs_ReadBufferData(c, target, offset + (GLintptr)done, (GLsizei)piece);

@@ -21,7 +21,7 @@ GLint *gs_pixel_parameter(struct gs_context *c, GLenum name) {
 		&u->alignment, &u->row_length, &u->skip_pixels, &u->skip_rows, &u->image_height, &u->skip_images,
 		&p->alignment, &p->row_length, &p->skip_pixels, &p->skip_rows,
 	};
-	return places[gs_enum_pixel_store(name) - 1];
+	return places[gs_enum_pixel_store(name) - 1]; // NOLINT(clang-analyzer-core.uninitialized.UndefReturn): the name is in the group
 }
 
 void gs_track_pixel_store(struct gs_context *c, GLenum name, GLint value) { *gs_pixel_parameter(c, name) = value; }

@@ -114,7 +114,7 @@ static size_t samplers_set(struct gs_context *c, GLint location, GLsizei count) 
 }
 
 void gs_track_uniform(struct gs_context *c, GLint location, GLsizei count, const GLint *values) {
-	for (size_t i = samplers_set(c, location, count); i-- > 0;)
+	for (size_t i = samplers_set(c, location, count); i-- > 0 && gs_succeeded(c->link);)
 		gs_set_slot(c->program, (struct gs_slot){.index = location + i, .value = GS_KEY(values[i], c->program->program.link)});
 }
 

@@ -30,7 +30,7 @@ void gs_track_blend_equation(struct gs_context *c, GLenum rgb, GLenum alpha) {
 GLboolean gs_is_enabled(struct gs_context *c, GLenum capability) {
 	if (!gs_enum_capability(capability))
 		gs_Raise(c, GL_INVALID_ENUM);
-	return (c->enabled & capability_bit(capability)) != 0;
+	return (c->enabled & capability_bit(capability)) != 0; // NOLINT(clang-analyzer-core.NullDereference): c is never NULL
 }
 
 // Returns the place of the object that a query's name asks for, or NULL.
@@ -58,9 +58,9 @@ static struct gs_object **binding(struct gs_context *c, GLenum name) {
 }
 
 void gs_get_integers(struct gs_context *c, GLenum name, GLint *values) {
-	struct gs_object **bound = binding(c, name);
 	if (!values)
 		return;
+	struct gs_object **bound = binding(c, name);
 	if (bound)
 		*values = (GLint)gs_name_of(*bound);
 	else if (name == GL_VIEWPORT || name == GL_SCISSOR_BOX)

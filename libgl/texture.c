@@ -71,7 +71,7 @@ void gs_track_mipmaps(struct gs_context *c, GLenum target) {
 }
 
 void gs_track_parameter(struct gs_context *c, GLenum target, GLenum name, double value) {
-	if (name == GL_TEXTURE_BASE_LEVEL || name == GL_TEXTURE_MAX_LEVEL)
+	if ((name == GL_TEXTURE_BASE_LEVEL || name == GL_TEXTURE_MAX_LEVEL) && gs_succeeded(c->link))
 		gs_set_slot(bound(c, target), (struct gs_slot){.index = name, .value = GS_KEY(gs_float_bits((float)value))});
 }
 

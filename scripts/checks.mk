@@ -12,8 +12,8 @@ WORKSPACE       := $(CURDIR)/.tools/go.work
 # Every package is tested with the race detector but these, whose tests drive other processes or compute on one goroutine.
 NO_RACE   := cmd/[^/]* internal/tools/compare internal/test/layout internal/test/manual internal/media/decode internal/media/pixel \
              server/internal/compute.* server/internal/glsl adapters/gpufyne/internal/apps bench.*
-# `make quick` leaves out these packages, whose tests start the commands, an X server or ImageMagick.
-NOT_QUICK := cmd/gpusrv internal/test/e2e internal/test/soak internal/test/xtest internal/desktop/x11 internal/media/decode
+# `make quick` leaves out these packages, whose tests start the commands, an X server, ImageMagick or a C compiler.
+NOT_QUICK := cmd/gpusrv internal/test/e2e internal/test/opengl internal/test/soak internal/test/xtest internal/desktop/x11 internal/media/decode
 
 SHELL       := /bin/bash
 .SHELLFLAGS := -o pipefail -c
@@ -37,32 +37,40 @@ VET   := $(MODULES:%=vet/%)
 RACE  := $(MODULES:%=race/%)
 PLAIN := $(MODULES:%=plain/%)
 
-.PHONY: quick test lint go build-packages test-packages demo-client gpusrv race-build golangci-lint check-api
+.PHONY: quick test lint go build-packages lint-packages test-packages demo-client gpusrv libgl clang-tidy race-build golangci-lint check-api
 .PHONY: $(VET) $(RACE) $(PLAIN)
 
 # make starts steps in this order. The linter is compiled at a low priority, in the time that apt and the tests spend waiting.
 test: $(LINT) test-packages $(RACE) $(PLAIN) lint
 	go $(TEST) -count 1 -run Steady ./client # which the race detector would disturb
 
-lint: $(VET) golangci-lint check-api
+lint: $(VET) golangci-lint check-api clang-tidy
 	go $(TEST) ./internal/test/layout
 
 quick: vet/. test-packages
 	@$(call except,.,$(NOT_QUICK)) | xargs go $(TEST) -p 4
 
-# Each of these three may run apt, which allows one process at a time.
+# Each of these four may run apt, which allows one process at a time.
 go:
 	@scripts/install-go
 build-packages: go
 	@scripts/install-packages $(BUILD_PACKAGES)
-test-packages: build-packages
+lint-packages: build-packages
+	@scripts/install-packages clang-tidy
+test-packages: lint-packages
 	@scripts/install-packages $(TEST_PACKAGES)
 
 demo-client: go
 	CGO_ENABLED=0 go build -o bin/ ./cmd/demo-client
 
-gpusrv: demo-client build-packages
+gpusrv: demo-client build-packages libgl
 	CGO_ENABLED=1 go build -o bin/ ./cmd/gpusrv
+
+libgl: build-packages
+	$(MAKE) -C libgl CFLAGS='-O2 -g -Werror'
+
+clang-tidy: lint-packages
+	nice $(MAKE) -C libgl lint
 
 race-build: build-packages
 	go build -race ./gpusrvtest ./internal/test/check

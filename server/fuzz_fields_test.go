@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpusrv/gpusrv/internal/test/check"
 	"github.com/gpusrv/gpusrv/protocol"
+	"github.com/gpusrv/gpusrv/protocol/glstream"
 	"github.com/gpusrv/gpusrv/protocol/wire"
 	"github.com/gpusrv/gpusrv/server"
 )
@@ -20,7 +21,7 @@ import (
 type exchange struct {
 	requests []wire.Message
 	staged   []byte // at the start of staging memory
-	file     []byte // comes with the first request, unless it is nil
+	file     []byte // comes with the first request that takes descriptors, unless it is nil
 }
 
 // exchanges has every request but Hello, which FuzzStream covers. Most of what is made is then used.
@@ -35,11 +36,13 @@ func exchanges() []exchange {
 	open, read := &wire.OpenWindow{Handle: window, Title: "a", Size: size}, &wire.ReadTexture{Handle: unknown, Region: all, Into: span(64)}
 	desc, path := trianglePath()
 	text := append(record(wire.TextStyle{Font: vacant(wire.KindFont), Size: 4, Length: 1}), "a\x00\x00\x00"...)
+	commands := glBatch(glCommand(glstream.OpCreateContext, 1, 0, 0, 0), glCommand(glstream.OpUseContext, 1), glCommand(glstream.OpGetError))
 	pass, edits := passDrawing(), sceneEdits()[2]
 	copy(pass[len(record(wire.Command{}))+len(record(wire.Pass{}))+len(record(wire.Step{})):], record(vacant(wire.KindPipeline)))
 	return []exchange{
 		of(&wire.Ack{}, &wire.Sync{}, &wire.GetStats{}, &wire.GetMemInfo{}, &wire.GetLimits{}, &wire.GetTime{}, &wire.Cancel{Request: 1}),
 		of(&wire.GC{}),
+		{requests: []wire.Message{&wire.OpenGL{Table: glstream.Fingerprint}, &wire.AttachGL{Memory: 1}, &wire.RunGL{Commands: span(len(commands))}}, staged: commands, file: make([]byte, 4096)},
 		of(&wire.SetLabel{Handle: icon, Label: "a"}, &wire.ListResources{Count: 4}, &wire.GetTrace{}),
 		of(&wire.CreateTexture{Handle: unknown, Desc: tiny, Data: span(32)}, &wire.More{Data: span(32)}, &wire.WriteTexture{Handle: unknown, Region: all, Data: span(64)}, read),
 		of(&wire.CreateTarget{Handle: unknown, Desc: tiny}, &wire.Freeze{Handle: unknown}),
@@ -133,6 +136,8 @@ func setField(v reflect.Value, n int64, shift uint8) {
 	}
 }
 
+func takesFiles(m wire.Message) bool { return wire.Requests()[wire.OpOf(m)-1].Files != "" }
+
 // play returns the first error. It waits for each request but one that a More follows.
 func (e exchange) play(t *testing.T, p *peer) (first error) {
 	copy(p.staging, e.staged)
@@ -141,7 +146,7 @@ func (e exchange) play(t *testing.T, p *peer) (first error) {
 			continue // One dispatch cannot be cut up, and this one would run for minutes.
 		}
 		var files []int
-		if i == 0 && e.file != nil {
+		if e.file != nil && i == slices.IndexFunc(e.requests, takesFiles) {
 			files = []int{sharedFile(t, e.file)}
 		}
 		if _, ok := m.(*wire.AwaitProgram); ok { // Its reply may follow that of a later Sync.

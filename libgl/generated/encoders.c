@@ -341,7 +341,7 @@ struct gs_result gs_ReadBufferData(struct gs_context *c, GLenum target, GLintptr
 
 void gs_BindIndexed(struct gs_context *c, GLenum target, GLuint index, GLuint buffer, GLboolean whole, GLintptr offset, GLsizeiptr size) {
 	struct gs_link *link = c->link;
-	gs_predict(link, gs_enum_indexed_target(target) ? GS_KEY(48, target, index, buffer != 0, whole, offset < 0, offset & 255, size <= 0, size & 3, gs_is_capturing(c)) : GS_UNKNOWN);
+	gs_predict(link, gs_enum_indexed_target(target) ? GS_KEY(48, target, index, buffer != 0, whole, offset < 0, offset & 255, size <= 0, size & 3, gs_is_feedback_active(c)) : GS_UNKNOWN);
 	gs_write(link, c->id, GS_WORDS(48, target, index, buffer, whole, GS_LONG(offset), GS_LONG(size)), 0);
 	if (gs_succeeded(link))
 		gs_track_indexed(c, target, index, buffer, offset, size);
@@ -676,16 +676,14 @@ void gs_TexParameterf(struct gs_context *c, GLenum target, GLenum pname, GLfloat
 	struct gs_link *link = c->link;
 	gs_predict(link, gs_enum_texture_target(target) ? GS_KEY(89, pname, gs_key_parameter(c, pname, param)) : GS_UNKNOWN);
 	gs_write(link, c->id, GS_WORDS(89, target, pname, gs_float_bits(param)), 0);
-	if (gs_succeeded(link))
-		gs_track_parameter(c, target, pname, param);
+	gs_track_parameter(c, target, pname, param);
 }
 
 void gs_TexParameteri(struct gs_context *c, GLenum target, GLenum pname, GLint param) {
 	struct gs_link *link = c->link;
 	gs_predict(link, gs_enum_texture_target(target) ? GS_KEY(90, pname, gs_key_parameter(c, pname, param)) : GS_UNKNOWN);
 	gs_write(link, c->id, GS_WORDS(90, target, pname, param), 0);
-	if (gs_succeeded(link))
-		gs_track_parameter(c, target, pname, param);
+	gs_track_parameter(c, target, pname, param);
 }
 
 void gs_GetTexParameterfv(struct gs_context *c, GLenum target, GLenum pname, GLfloat *params) {
@@ -1292,8 +1290,7 @@ void gs_Uniform(struct gs_context *c, GLint location, GLenum type, GLsizei count
 	}
 	gs_predict(link, gs_enum_uniform_type(type) && count >= 0 ? GS_KEY(153, location, type, count > 1, gs_key_uniform(c, location, type, count, value)) : GS_UNKNOWN);
 	gs_copy(gs_write(link, c->id, GS_WORDS(153, location, type, count, transpose, bytes), bytes), value, bytes);
-	if (gs_succeeded(link))
-		gs_track_uniform(c, location, count, value);
+	gs_track_uniform(c, location, count, value);
 }
 
 void gs_GetUniform(struct gs_context *c, GLuint program, GLint location, GLenum type, GLsizei bufSize, void *params) {

@@ -185,6 +185,9 @@ func (e encoder) command() {
 	if e.has("then") {
 		e.statement("if (gs_succeeded(link))\n\t\t%s;", toC(e.clauses["then"]))
 	}
+	if e.has("after") {
+		e.statement("%s;", toC(e.clauses["after"]))
+	}
 }
 
 // query copies the result to the outputs in their order. The last output takes all that is left.

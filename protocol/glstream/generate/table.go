@@ -124,7 +124,7 @@ func (t *table) addRow(line string, gl *registry) (err error) {
 	for text := range strings.FieldsFuncSeq(parts[3], func(c rune) bool { return c == ',' }) {
 		r.params = append(r.params, parseParameter(text))
 	}
-	known := []string{"=", "through", "valid", "errors", "then", "answers", "returns", "otherwise", "size", "session", "survives"}
+	known := []string{"=", "through", "valid", "errors", "then", "after", "answers", "returns", "otherwise", "size", "session", "survives"}
 	for clause := range strings.FieldsFuncSeq(parts[4], func(c rune) bool { return c == ';' }) {
 		first, rest, _ := strings.Cut(strings.TrimSpace(clause), " ")
 		if name, ok := strings.CutPrefix(rest, "in "); ok {
@@ -157,8 +157,11 @@ func (t *table) matchRegistry(gl *registry) error {
 		if i < 0 {
 			return fmt.Errorf("%s has no row", name)
 		}
-		t.entryPoints = append(t.entryPoints, entryPoint{name, t.rows[i]})
+		// A program may call an extension's function by the name that a later version gives it.
+		t.entryPoints = append(t.entryPoints, entryPoint{name, t.rows[i]}, entryPoint{"gl" + t.rows[i].name, t.rows[i]})
 	}
+	slices.SortFunc(t.entryPoints, func(a, b entryPoint) int { return cmp.Compare(a.name, b.name) })
+	t.entryPoints = slices.Compact(t.entryPoints)
 	for _, r := range t.rows {
 		if r.result != "" && !slices.ContainsFunc(t.entryPoints, func(e entryPoint) bool { return e.row == r }) {
 			return fmt.Errorf("gl%s is not in the API or its extensions", r.name)

@@ -1146,6 +1146,8 @@ func enumCompressedFormat(value uint32) int {
 		return 16
 	case 0x9279: // GL_COMPRESSED_SRGB8_ALPHA8_ETC2_EAC
 		return 16
+	case 0x8D64: // GL_ETC1_RGB8_OES
+		return 8
 	}
 	return 0
 }

@@ -5,6 +5,7 @@ const (
 	luminance      = 0x1909
 	luminanceAlpha = 0x190a
 	bgra8          = 0x93a1
+	etc1           = 0x8d64
 	halfFloatOES   = 0x8d61
 
 	aliasedPointSizeRange = 0x846d

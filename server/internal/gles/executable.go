@@ -2,6 +2,8 @@ package gles
 
 import (
 	"cmp"
+	"errors"
+	"slices"
 	"strings"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -103,6 +105,9 @@ func (e *executable) reflect(separate bool) error {
 		gl.UNIFORM_BLOCK_REFERENCED_BY_VERTEX_SHADER:   gl.REFERENCED_BY_VERTEX_SHADER,
 		gl.UNIFORM_BLOCK_REFERENCED_BY_FRAGMENT_SHADER: gl.REFERENCED_BY_FRAGMENT_SHADER,
 	})
+	if err := e.checkResources(); err != nil {
+		return err
+	}
 	e.placeUniforms()
 	attributes := e.placeInputsAndOutputs()
 	for i, v := range e.varyings {
@@ -124,6 +129,17 @@ func (e *executable) reflect(separate bool) error {
 	}
 	e.bindForGood()
 	return e.dev.Err()
+}
+
+// checkResources refuses what a lenient driver may allow beyond OpenGL ES 3.0, since that would read the server's own bindings.
+func (e *executable) checkResources() error {
+	var storage, counters int32
+	gl.GetProgramInterfaceiv(e.shader.ID, gl.SHADER_STORAGE_BLOCK, gl.ACTIVE_RESOURCES, &storage)
+	gl.GetProgramInterfaceiv(e.shader.ID, gl.ATOMIC_COUNTER_BUFFER, gl.ACTIVE_RESOURCES, &counters)
+	if storage+counters > 0 || slices.ContainsFunc(e.uniforms, func(u variable) bool { return typeOf(u.kind).scalar == 0 }) {
+		return errors.New("the program has a uniform or a block of a kind that OpenGL ES 3.0 lacks")
+	}
+	return nil
 }
 
 // placeUniforms gives the uniforms outside blocks their locations and their words. The samplers come first.

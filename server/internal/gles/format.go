@@ -101,6 +101,8 @@ func realLayout(layout uint32) uint32 {
 		return gl.RGB
 	case gl.SRGB_ALPHA:
 		return gl.RGBA
+	case etc1: // ETC2 decodes it
+		return gl.COMPRESSED_RGB8_ETC2
 	}
 	return layout
 }

@@ -75,7 +75,7 @@ func depthFormats() []format {
 	}
 }
 
-// compressedFormats returns ETC2 and EAC. Desktop drivers keep those both as blocks and decoded.
+// compressedFormats returns ETC1, ETC2 and EAC. Desktop drivers keep those both as blocks and decoded.
 func compressedFormats() []format {
 	// A block of zero bytes decodes to small numbers. These choose the modifiers that give, or are clamped to, zero.
 	const (
@@ -84,9 +84,10 @@ func compressedFormats() []format {
 		signed   = "\x00\x0d\x92\x49\x24\x92\x49\x24"
 	)
 	compressed := func(name uint32, t traits, blank string) format {
-		return format{name: name, class: gl.UNSIGNED_NORMALIZED, bytes: 5, traits: t | filters, layout: name, kinds: []uint32{0}, blank: blank}
+		return format{name: name, real: realLayout(name), class: gl.UNSIGNED_NORMALIZED, bytes: 5, traits: t | filters, layout: name, kinds: []uint32{0}, blank: blank}
 	}
 	return []format{
+		compressed(etc1, 0, color),
 		compressed(gl.COMPRESSED_R11_EAC, 0, unsigned),
 		compressed(gl.COMPRESSED_SIGNED_R11_EAC, 0, signed),
 		compressed(gl.COMPRESSED_RG11_EAC, 0, unsigned+unsigned),

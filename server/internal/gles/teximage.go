@@ -85,6 +85,7 @@ func (c *context) defineCompressed(dimensions int, target uint32, level int, nam
 	t, im := c.targetImage(dimensions, target, level)
 	from, size := pixelFormat{layout: name}, extent{width, height, depth}
 	c.checkSize(t, level, size, border)
+	require(name != etc1 || dimensions == 2, invalidOperation)
 	require(bytes == packedPixels(from, size).imageBytes*depth, invalidValue)
 	c.fill(t, im, c.formats.sized[name], size, from, offset, dimensions)
 }
@@ -110,6 +111,7 @@ func (c *context) updateImage(dimensions int, target uint32, level, x, y, z, wid
 func (c *context) updateCompressed(dimensions int, target uint32, level, x, y, z, width, height, depth int, name uint32, bytes, offset int) {
 	_, im := c.targetImage(dimensions, target, level)
 	from, at, size := pixelFormat{layout: name}, extent{x, y, z}, extent{width, height, depth}
+	require(name != etc1 && target != gl.TEXTURE_3D, invalidOperation)
 	c.checkUpdate(im, at, size, from)
 	require(bytes == packedPixels(from, size).imageBytes*depth, invalidValue)
 	if source, bound := c.unpackBuffer(offset, from, size, dimensions); bound {
@@ -131,7 +133,7 @@ func (c *context) writePixels(target uint32, level, x, y, z, width, height int, 
 func (c *context) defineStorage(dimensions int, target uint32, levels int, name uint32, width, height, depth int) {
 	t, f, size := c.boundTexture(target), c.formats.sized[name], extent{width, height, depth}
 	require((dimensions == 2) == (target == gl.TEXTURE_2D || target == gl.TEXTURE_CUBE_MAP), invalidEnum)
-	require(f != nil && !f.is(renderbufferOnly), invalidEnum)
+	require(f != nil && !f.is(renderbufferOnly) && name != etc1, invalidEnum)
 	require(min(levels, width, height, depth) >= 1, invalidValue)
 	c.checkSize(t, 0, size, 0)
 	require(t.name != 0 && levels <= size.levels(target), invalidOperation)

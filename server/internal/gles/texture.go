@@ -173,15 +173,12 @@ func (t *texture) view(base, last int) textureView {
 func (c *context) generateMipmap(target uint32) {
 	t := c.boundTexture(target)
 	run := t.levels()
-	if !run.exists && target != gl.TEXTURE_CUBE_MAP && run.base < maxLevels && t.image(0, run.base).format != nil {
-		return // The base level is empty.
-	}
-	require(run.exists, invalidOperation)
+	require(run.base < maxLevels && (run.exists || target != gl.TEXTURE_CUBE_MAP), invalidOperation)
 	first := *t.image(0, run.base)
 	f := first.format
-	require(f.isColor() && (f.is(unsized) || f.is(renders) && f.is(filters)), invalidOperation)
+	require(f != nil && f.isColor() && (f.is(unsized) || f.is(renders) && f.is(filters)), invalidOperation)
 	last := min(t.lastLevel(), maxLevels-1)
-	if last <= run.base {
+	if !run.exists || last <= run.base {
 		return
 	}
 	if run.last < last || !run.gathered {

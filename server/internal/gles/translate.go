@@ -38,8 +38,10 @@ func (s *Session) translate(name uint32, source []byte, memory *working.Reservat
 		t.stage = glsl.Fragment
 	}
 	key := dedupe.Root([]byte{byte(t.stage)}, dedupe.Sum(source))
-	if known := s.translations.find(key); known != nil && s.client.Shares {
-		return reserved(known, memory)
+	if s.client.Shares {
+		if known := s.translations.find(key); known != nil {
+			return reserved(known, memory)
+		}
 	}
 	if memory.Grow(int64(len(source))) != nil {
 		return nil

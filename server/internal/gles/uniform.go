@@ -135,7 +135,7 @@ func (p *linkedProgram) applyUniforms() {
 func setUniform(u *variable, words unsafe.Pointer) {
 	location, count := int32(u.location), int32(u.size)
 	switch t := typeOf(u.kind); {
-	case t.target != 0 || t.scalar == 0:
+	case t.target != 0:
 	case t.columns > 1:
 		[...][3]func(int32, int32, bool, *float32){
 			{gl.UniformMatrix2fv, gl.UniformMatrix2x3fv, gl.UniformMatrix2x4fv},
