@@ -21,9 +21,11 @@ APPS_PACKAGES  := libgl1 libglx-mesa0 xvfb xdotool openbox x11-utils
 # Gio compiles its Vulkan back end, though the benchmark does not use it.
 GIO_PACKAGES   := libvulkan-dev libwayland-dev libgles2
 PEER_PACKAGES  := $(GIO_PACKAGES) xvfb x11-apps virgl-server
+GL_PROGRAMS    := gtk-4-examples qml-qt6 qml6-module-qtquick qml6-module-qtquick-window qml6-module-qtqml-workerscript qt6-qpa-plugins \
+                  qt6-wayland mpv weston
 TEST_PACKAGES  := imagemagick webp libharfbuzz-bin $(FONT_PACKAGES) fonts-lohit-deva fonts-tlwg-loma-otf fonts-inter-variable \
                   adwaita-icon-theme librsvg2-bin $(APPS_PACKAGES) xclip x11-xkb-utils assimp-testmodels \
-                  systemd desktop-file-utils dbus-daemon khronos-api $(PEER_PACKAGES)
+                  systemd desktop-file-utils dbus-daemon khronos-api $(PEER_PACKAGES) $(GL_PROGRAMS)
 DURATION       := 10m
 SEED           := 1
 
@@ -58,7 +60,7 @@ bench: build
 	bin/bench --json bin/bench.json $(BENCHFLAGS)
 
 bench-targets: build
-	@scripts/install-packages $(DEMO_PACKAGES) $(FONT_PACKAGES)
+	@scripts/install-packages $(DEMO_PACKAGES) $(FONT_PACKAGES) $(APPS_PACKAGES) gtk-4-examples supertux glmark2-es2-x11
 	GPUSRV_TEST_BIN=$(CURDIR)/bin go -C bench test -run '^$$' -bench . -benchtime 1x -timeout 60m ./targets
 	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./internal/tools/compare
 	go test -run '^$$' -bench TimeFollowsLength -benchtime 1x ./internal/media/text

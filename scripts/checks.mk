@@ -10,10 +10,11 @@ LINT            := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 WORKSPACE       := $(CURDIR)/.tools/go.work
 
 # Every package is tested with the race detector but these, whose tests drive other processes or compute on one goroutine.
-NO_RACE   := cmd/[^/]* internal/tools/compare internal/test/layout internal/test/manual internal/media/decode internal/media/pixel \
+NO_RACE   := cmd/[^/]* internal/tools/compare internal/test/layout internal/test/manual internal/test/programs internal/media/decode internal/media/pixel \
              server/internal/compute.* server/internal/glsl adapters/gpufyne/internal/apps bench.*
 # `make quick` leaves out these packages, whose tests start the commands, an X server, ImageMagick or a C compiler.
-NOT_QUICK := cmd/gpusrv internal/test/e2e internal/test/opengl internal/test/soak internal/test/xtest internal/desktop/x11 internal/media/decode
+NOT_QUICK := cmd/gpusrv internal/test/e2e internal/test/opengl internal/test/glwindow internal/test/programs \
+             internal/test/soak internal/test/xtest internal/desktop/x11 internal/media/decode
 
 SHELL       := /bin/bash
 .SHELLFLAGS := -o pipefail -c

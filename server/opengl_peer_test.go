@@ -37,6 +37,14 @@ func glData(op glstream.Op, data []byte, args ...uint32) glstream.Command {
 	return c
 }
 
+func glBatch(commands ...glstream.Command) []byte {
+	var words []uint32
+	for _, c := range commands {
+		words = c.Append(words)
+	}
+	return shm.Bytes(words)
+}
+
 func (p glPeer) runBatch(batch []byte) error {
 	return p.ask(&wire.RunGL{Commands: wire.Span{Offset: glstream.RingOffset, Length: copy(p.staging[glstream.RingOffset:], batch)}})
 }
@@ -48,12 +56,8 @@ func (p glPeer) status() *glstream.Status {
 // do runs commands that must raise no error, and returns the last one's result.
 func (p glPeer) do(commands ...glstream.Command) []byte {
 	p.t.Helper()
-	var batch []uint32
-	for _, c := range commands {
-		batch = c.Append(batch)
-	}
 	errors := p.status().Errors.Load()
-	check.OK(p.t, p.runBatch(shm.Bytes(batch)))
+	check.OK(p.t, p.runBatch(glBatch(commands...)))
 	check.Equal(p.t, "GL errors", p.status().Errors.Load(), errors)
 	return bytes.Clone(p.staging[glstream.RingOffset:][:p.status().ResultBytes])
 }
