@@ -17,6 +17,7 @@ type handleTable struct {
 	scope
 	quota      *quota
 	merger     *merger
+	page       glPage
 	maintain   func()   // runs after an operation that may have freed content
 	items      *catalog // which the records of handles count against
 	handles    int

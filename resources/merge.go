@@ -1,6 +1,8 @@
 package resources
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/gpusrv/gpusrv/dedupe"
@@ -16,8 +18,11 @@ type rehashable interface {
 	rekey() dedupe.Key
 }
 
-// rehashBytes bounds how long one read-back keeps the device's thread.
-const rehashBytes = 512 << 10
+// These bound how long one call of Rehash keeps the device's thread.
+const (
+	rehashBytes  = 512 << 10
+	rehashLeaves = 128
+)
 
 // merger makes written content shareable again. A write drops the content's key and hashes nothing.
 // Once the content has been unchanged for a while, the merger reads its changed leaves back, a few at
@@ -83,24 +88,34 @@ func (m *merger) age(ages int) bool {
 		}
 		m.pending[h] = max(left-ages, 0)
 	}
+	slices.SortFunc(m.due, func(a, b *header) int { return cmp.Compare(a.id, b.id) }) // as a glPage needs
 	return len(m.pending) > 0
 }
 
 // StaleLeaves is leaves that have been read back, to be hashed.
 type StaleLeaves struct {
-	content rehashable
-	version int
-	leaves  []int
-	data    [][]byte
-	keys    []dedupe.Key
+	leaves []staleLeaf
+	bytes  int
 }
+
+type staleLeaf struct {
+	content        rehashable
+	version, index int
+	small          bool // its size stays out of the counters
+	data           []byte
+	key            dedupe.Key
+}
+
+func (w *StaleLeaves) isFull() bool { return w.bytes >= rehashBytes || len(w.leaves) >= rehashLeaves }
 
 // StaleLeaves hashes what Rehash returned.
 func (h *Hasher) StaleLeaves(work *StaleLeaves) {
-	for _, data := range work.data {
-		start := time.Now()
-		work.keys = append(work.keys, dedupe.Sum(data))
-		h.count(len(data), start)
+	for i := range work.leaves {
+		leaf, start := &work.leaves[i], time.Now()
+		leaf.key = dedupe.Sum(leaf.data)
+		if !leaf.small {
+			h.count(len(leaf.data), start)
+		}
 	}
 }
 
@@ -110,33 +125,54 @@ func (s *Store) Rehash(hashed *StaleLeaves) *StaleLeaves {
 	return s.merger.rehash(hashed)
 }
 
+// rehash finishes content in the order of due, and reads ahead so that small content does not take a call each.
 func (m *merger) rehash(hashed *StaleLeaves) *StaleLeaves {
-	// Unchanged content still holds its cells and its base, so those are unchanged too.
-	if hashed != nil && hashed.content.head().version == hashed.version {
-		for i, leaf := range hashed.leaves {
-			*m.leafKey(hashed.content, leaf) = hashed.keys[i]
+	for _, leaf := range cmp.Or(hashed, new(StaleLeaves)).leaves {
+		if leaf.content.head().version == leaf.version { // Unchanged content still holds its cells and its base, so those are unchanged too.
+			*m.leafKey(leaf.content, leaf.index) = leaf.key
 		}
 	}
-	for ; len(m.due) > 0; m.due = m.due[1:] {
-		h := m.due[0]
-		if left, waiting := m.pending[h]; !waiting || left > 0 {
+	work := new(StaleLeaves)
+	for _, h := range m.due {
+		c := m.stillDue(h)
+		if c != nil {
+			m.readStale(c, work)
+		}
+		if work.isFull() {
+			break
+		}
+		if len(work.leaves) > 0 {
 			continue
 		}
-		if h.busy > 0 {
-			m.pending[h] = 1
+		m.due = m.due[1:]
+		if c == nil {
 			continue
-		}
-		c := h.entry.Value.(rehashable)
-		if work := m.readStale(c); work != nil {
-			return work
 		}
 		m.cancel(c)
+		if g, ok := c.(*glData); ok {
+			m.settleGL(g)
+			continue
+		}
 		m.mergeOrPublish(c)
-		m.due = m.due[1:]
-		return &StaleLeaves{content: c, version: -1} // nothing to hash, but other work gets a turn
+		return work // nothing to hash, but other work gets a turn
 	}
-	m.due = nil
-	return nil
+	if len(m.due) == 0 {
+		m.due = nil
+		return nil
+	}
+	return work
+}
+
+// stillDue returns nil if content has been changed or freed since the last age, or is busy.
+func (m *merger) stillDue(h *header) rehashable {
+	if left, waiting := m.pending[h]; !waiting || left > 0 {
+		return nil
+	}
+	if h.busy > 0 {
+		m.pending[h] = 1
+		return nil
+	}
+	return h.entry.Value.(rehashable)
 }
 
 // leafKey returns where the key of one of c's leaves is kept.
@@ -151,25 +187,22 @@ func (m *merger) leafKey(c rehashable, leaf int) *dedupe.Key {
 	return &root.head().leaves[leaf]
 }
 
-// readStale reads back some leaves whose keys are unknown, if there are any.
-func (m *merger) readStale(c rehashable) *StaleLeaves {
+// readStale adds leaves whose keys are unknown to some work, until that is full.
+func (m *merger) readStale(c rehashable, work *StaleLeaves) {
 	if base := rootOf(c); base != c { // recognising an undo takes the base's keys
-		if work := m.readStale(base.(rehashable)); work != nil {
-			return work
+		before := len(work.leaves)
+		m.readStale(base.(rehashable), work)
+		if len(work.leaves) > before {
+			return
 		}
 	}
-	work, bytes := &StaleLeaves{content: c, version: c.head().version}, 0
-	for leaf, n := 0, c.leafCount(); leaf < n && bytes < rehashBytes; leaf++ {
+	small := c.head().logical < MinSharedBytes
+	for leaf, n := 0, c.leafCount(); leaf < n && !work.isFull(); leaf++ {
 		if *m.leafKey(c, leaf) == (dedupe.Key{}) {
 			data := c.readLeaf(leaf)
-			work.leaves, work.data = append(work.leaves, leaf), append(work.data, data)
-			bytes += len(data)
+			work.leaves, work.bytes = append(work.leaves, staleLeaf{content: c, version: c.head().version, index: leaf, small: small, data: data}), work.bytes+len(data)
 		}
 	}
-	if bytes == 0 {
-		return nil
-	}
-	return work
 }
 
 // mergeOrPublish takes content all of whose leaves are known.
@@ -179,14 +212,7 @@ func (m *merger) mergeOrPublish(c rehashable) {
 	if found != nil && c.head().confined && !found.head().confined && !writer.quota.holds(found) {
 		found = nil // another client may have made it as a guess
 	}
-	g, isGL := c.(*glData)
 	switch t, isTexture := c.(*texture); {
-	case isGL && found != nil:
-		g.data().Unbind()
-		m.merge(c, found)
-	case isGL: // It is not cached, since its next holder would upload it all the same.
-		g.writer = nil
-		m.index.keys.AddKeyWhileHeld(g.entry, key)
 	case found != nil && patchSetOf(c) != nil:
 		// The patches on c cannot move to found. c is scheduled again when they are gone.
 	case found != nil:

@@ -128,7 +128,7 @@ func (c *Client) storeGL(d GLDesc, create func() (GLObject, error)) (content, er
 		return nil, err
 	}
 	c.counters.Compilations += int64(btoi(g.kind == KindProgram))
-	if _, ok := g.object.(GLData); ok && !d.Target && d.Bytes >= MinSharedBytes {
+	if _, ok := g.object.(GLData); ok && !d.Target && (d.Bytes >= MinSharedBytes || d.Kind == wire.KindGLTexture) {
 		return c.index.add(&glData{glContent: *g}), nil
 	}
 	return c.index.add(g), nil

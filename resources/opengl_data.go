@@ -23,13 +23,14 @@ type GLData interface {
 // maxGLPatience bounds the ages for which a GLData must be unchanged before it is hashed again.
 const maxGLPatience = 64
 
-// glData is the content of a GLData that is large enough to share. A program fills such an object piece by piece, so it
+// glData is the content of a GLData that may be shared. A program fills such an object piece by piece, so it
 // is never looked up when it is made: the merger hashes it once it has settled.
 //
 // It may be an atlas of what a person reads, and so no operation takes a time that depends on whether it is shared. The
 // first write after it has settled always copies it, and the merger is the one to free it.
 type glData struct {
 	glContent
+	slot     *slot // of its only holder, until it has settled
 	withheld bool
 }
 
@@ -75,6 +76,7 @@ func (c *Client) UnsettleGL(h GLHandle) error {
 // ChangeGL precedes each write of a GLData that is not Settled, and returns the object, which nobody else holds.
 func (c *glHandles) ChangeGL(h GLHandle) GLObject {
 	if g, ok := h.slot.content.(*glData); ok && !g.withheld {
+		g.slot = h.slot
 		c.table.beginChange(h.slot, false)
 		c.table.index.setLeaves(g, nil)
 		c.table.merger.postpone(g, int(h.slot.patience))

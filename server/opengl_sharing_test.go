@@ -47,6 +47,26 @@ func TestAWriteCopiesASettledGLTextureWhetherOrNotItIsShared(t *testing.T) {
 	check.Equal(t, "copied bytes", d.stats().Counters.CopiedBytes, atlasBytes)
 }
 
+func TestSmallGLTexturesMergeOnlyInWholePages(t *testing.T) {
+	const side, tiles = 32, 200
+	const tileBytes = 4 * side * side
+	d := newDesktop(t, server.Options{})
+	load := func(from, to int) {
+		p := d.openGL(t)
+		for i := from; i < to; i++ {
+			p.do(glCommand(glstream.OpBindTexture, gl.TEXTURE_2D, uint32(1+i)), glCommand(glstream.OpDefineStorage, 2, gl.TEXTURE_2D, 1, gl.RGBA8, side, side, 1))
+			p.fill(0, side, side, [4]byte{byte(i)})
+		}
+	}
+	load(0, tiles)
+	load(0, 15)
+	check.Equal(t, "bytes after a right guess of less than a page", d.settled("texture"), (tiles+15)*tileBytes)
+	load(1, tiles)
+	if more := d.settled("texture")/tileBytes - (tiles + 15); more > tiles/2 {
+		t.Errorf("a second program that lacks one tile has added %d", more)
+	}
+}
+
 func TestGLContentIsNotSharedWithoutDedup(t *testing.T) {
 	d := newDesktop(t, server.Options{NoDedup: true})
 	for range 2 {

@@ -126,7 +126,10 @@ func BenchmarkFourSuperTux(b *testing.B) {
 		for len(started) < games {
 			started = append(started, startAside(b, d, nil, "SuperTux", "/usr/games/supertux2", "--geometry", "640x480"))
 		}
-		time.Sleep(10 * time.Second) // for the title screen to follow the logo, and its textures to settle
+		for last, merges := int64(-1), int64(0); merges != last; { // until the title screen has followed the logo, and nothing more merges
+			time.Sleep(4 * time.Second)
+			last, merges = merges, check.Must(d.Conn.Stats()).Counters.Merges
+		}
 		return float64(check.Must(d.Conn.Stats()).Kinds["texture"].PhysicalBytes) / (1 << 20)
 	}
 	one, four := textures(1), textures(4)

@@ -26,7 +26,7 @@ type program struct {
 func TestProgramsLookAsOnTheSystemsDriver(t *testing.T) {
 	click := strings.Fields("mousemove 90 260 sleep 0.2 mousemove 100 250 sleep 0.2 mousedown 1 sleep 0.1 mouseup 1")
 	for name, p := range map[string]program{
-		"GTK": {"GTK Demo", []string{"gtk4-demo"}, click},
+		"GTK": {"GTK Demo", []string{"gtk4-demo"}, append(click, "sleep", "0.2", "key", "Down", "Down")},
 		"Qt":  {"Scene", []string{"/usr/lib/qt6/bin/qml", "testdata/scene.qml"}, click},
 		"mpv": {"Film", []string{
 			"mpv", "--no-config", "--vo=gpu", "--gpu-api=opengl", "--gpu-sw", "--dither-depth=no", "--pause", "--osc=no", "--osd-level=0", "--title=Film", "av://lavfi:testsrc=640x480:1",
