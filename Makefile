@@ -64,6 +64,7 @@ bench-targets: build
 	GPUSRV_TEST_BIN=$(CURDIR)/bin go -C bench test -run '^$$' -bench . -benchtime 1x -timeout 60m ./targets
 	GPUSRV_TEST_BIN=$(CURDIR)/bin go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./internal/tools/compare
 	go test -run '^$$' -bench TimeFollowsLength -benchtime 1x ./internal/media/text
+	go test -run '^$$' -bench ReadingAGLFrameBack ./server
 
 bench-apps: build
 	@scripts/install-packages $(APPS_PACKAGES)

@@ -70,6 +70,9 @@ struct gs_context *gs_enter(void);
 struct gs_context *gs_enter_even_if_lost(void);
 // Reports whether the context is lost, and then gives it that error.
 bool gs_fails_as_lost(struct gs_context *c);
+// Is gs_fails_as_lost for a context that has asked to be told. For any other, what follows a loss is undefined, and so it
+// still gets names and complete framebuffers, without which GTK aborts.
+static inline bool gs_is_told_of_loss(struct gs_context *c) { return gs_fails_as_lost(c) && c->notifies; }
 GLenum gs_get_error(struct gs_context *c);
 GLenum gs_get_reset_status(struct gs_context *c);
 const GLubyte *gs_get_string(struct gs_context *c, GLenum name);
@@ -203,6 +206,7 @@ void gs_track_attachment(struct gs_context *c, GLenum target, GLenum attachment,
 void gs_track_draw_buffers(struct gs_context *c, GLsizei count, const GLenum *buffers);
 void gs_track_read_buffer(struct gs_context *c, GLenum buffer);
 uint64_t gs_key_renderbuffer(struct gs_context *c, GLsizei width, GLsizei height);
+GLenum gs_framebuffer_status(struct gs_context *c, GLenum target);
 uint64_t gs_key_framebuffer(struct gs_context *c, GLenum target);
 uint64_t gs_key_attachment(struct gs_context *c, GLenum target, unsigned kind, GLuint name);
 uint64_t gs_key_enums(struct gs_context *c, GLenum target, GLsizei count, const GLenum *enums);

@@ -47,6 +47,7 @@ static bool read_attribute(struct request *request, EGLint name, EGLint value) {
 
 static EGLint add_context(struct gs_display *display, EGLConfig config, EGLContext share_handle, const EGLint *attributes) {
 	struct request request = {.major = 1};
+	gs_note_request(gs_bound_api() == EGL_OPENGL_ES_API);
 	const struct gs_egl_context *share = gs_find_context(display, share_handle);
 	if (config != EGL_NO_CONFIG_KHR && !gs_find_config(display, config))
 		return EGL_BAD_CONFIG;

@@ -95,3 +95,8 @@ uint64_t gs_key_blit(struct gs_context *c, GLint x0, GLint y0, GLint x1, GLint y
 	const bool too_large = overflows(x0, x1) || overflows(y0, y1) || overflows(to_x0, to_x1) || overflows(to_y0, to_y1);
 	return GS_KEY(gs_key_framebuffer(c, GL_READ_FRAMEBUFFER), gs_key_framebuffer(c, GL_DRAW_FRAMEBUFFER), common_attachments(c), in_place, too_large);
 }
+
+GLenum gs_framebuffer_status(struct gs_context *c, GLenum target) {
+	const GLenum status = gs_CheckFramebufferStatus(c, target);
+	return !gs_is_told_of_loss(c) && gs_is_lost(c->link) ? GL_FRAMEBUFFER_COMPLETE : status;
+}

@@ -47,7 +47,9 @@ void gs_image_refresh(struct gs_image *image, struct gs_link *link, uint32_t sur
 		image->id = gs_attach(link, image->fd);
 		link->refs++;
 	}
-	const struct gs_rect r = image->stale;
+	struct gs_rect r = image->stale; // It may reach past the image, if the window has been larger meanwhile.
+	r.width = MAX(MIN(r.width, image->width - r.x), 0);
+	r.height = MAX(MIN(r.height, image->height - r.y), 0);
 	image->stale = (struct gs_rect){0};
 	gs_ReadSurface(link, surface, r.x, r.y, r.width, r.height, image->id, 0, 4 * image->width, ++link->frames);
 	gs_wait(link, &link->status->frames, link->frames, UINT64_MAX);

@@ -106,6 +106,8 @@ void gs_launch(const char *socket);
 
 // Names the program on its standard error, and in the log of a socket's server. The thread must not be cancellable.
 void gs_report_loss(const char *socket);
+// Records whether a request for a context has named the API that is served.
+void gs_note_request(bool served);
 
 // stream.c
 

@@ -14,6 +14,8 @@ struct gs_object *gs_find_or_add(struct gs_context *c, unsigned kind, GLuint nam
 }
 
 void gs_gen_names(struct gs_context *c, unsigned kind, GLsizei count, GLuint *names) {
+	if (gs_is_told_of_loss(c))
+		return;
 	// The server learns of the other kinds when they are first bound, as any name of those may be.
 	const bool generated = kind == GS_SAMPLER || kind == GS_VERTEX_ARRAY || kind == GS_QUERY || kind == GS_FEEDBACK;
 	if (count < 0)
@@ -72,6 +74,8 @@ static bool any_is_active(struct gs_context *c, GLsizei count, const GLuint *nam
 }
 
 void gs_delete_names(struct gs_context *c, unsigned kind, GLsizei count, const GLuint *names) {
+	if (gs_is_told_of_loss(c))
+		return;
 	if (count < 0 || (kind == GS_FEEDBACK && names && any_is_active(c, count, names))) {
 		gs_Raise(c, count < 0 ? GL_INVALID_VALUE : GL_INVALID_OPERATION);
 		return;

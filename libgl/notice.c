@@ -1,4 +1,4 @@
-// Telling the user of lost contexts that the program will not notice.
+// Telling the user what the program may not: that its contexts are lost, or that it wants an API which is not served.
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +10,10 @@
 #include <unistd.h>
 
 #include "link.h"
+
+enum { LINE_BYTES = 256 };
+
+static _Atomic enum { NONE_YET, ALL_REFUSED, SOME_SERVED } requests;
 
 // Writes nothing if that would block, and raises no SIGPIPE.
 static void write_line(int file, const char *line) {
@@ -37,13 +41,32 @@ static void write_to_log(const char *socket, const char *line) {
 	close(file);
 }
 
-void gs_report_loss(const char *socket) {
-	char name[64] = {0}, line[256];
+static void describe(char line[LINE_BYTES], const char *event) {
+	char name[64] = {0};
 	for (size_t i = 0; i < sizeof name - 1 && program_invocation_short_name[i]; i++) {
 		const char letter = program_invocation_short_name[i];
 		name[i] = (char)(letter >= ' ' && letter <= '~' ? letter : '?');
 	}
-	(void)snprintf(line, sizeof line, "gpusrv: \"%s\" (process %d) has lost its server and its OpenGL contexts; restart it if it no longer draws\n", name, getpid());
+	(void)snprintf(line, LINE_BYTES, "gpusrv: \"%s\" (process %d) %s\n", name, getpid(), event);
+}
+
+void gs_note_request(bool served) {
+	if (served || requests == NONE_YET)
+		requests = served ? SOME_SERVED : ALL_REFUSED;
+}
+
+// Many programs ask for desktop OpenGL first and then take OpenGL ES, so a refusal matters only if no context has followed.
+__attribute__((destructor)) static void report_refusal(void) {
+	char line[LINE_BYTES];
+	if (requests == ALL_REFUSED) {
+		describe(line, "has asked only for desktop OpenGL, which is not served; start it without `gpusrv run`");
+		write_line(STDERR_FILENO, line);
+	}
+}
+
+void gs_report_loss(const char *socket) {
+	char line[LINE_BYTES];
+	describe(line, "has lost its server and its OpenGL contexts; restart it if it no longer draws");
 	write_line(STDERR_FILENO, line);
 	write_to_log(socket, line);
 }

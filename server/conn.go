@@ -83,7 +83,7 @@ func (c *conn) open(seq uint64, in *inbox, out *outbox) {
 	c.streams = streamSet{requestPath: &c.path, maxSide: s.welcome.MaxSide}
 	c.programs = programSet{requestPath: &c.path, target: s.shaders, gate: programGate{s.opts.Ledger, app}, compiler: s.compiler.NewSession(s.display.dev, s.scheduler)}
 	c.arrays = arrayOps{requestPath: &c.path, engine: s.engine, compiler: c.programs.compiler, software: s.limits.Software}
-	c.opengl = openGLStream{requestPath: &c.path, host: s.opengl, programs: &c.programs, used: &p.opengl}
+	c.opengl = openGLStream{requestPath: &c.path, host: s.opengl, programs: &c.programs, log: s.log, used: &p.opengl}
 
 	s.peerTable.add(p)
 	p.queue.Call(p.client.Join)

@@ -22,7 +22,7 @@ import (
 )
 
 // sparseFile returns the descriptor of a file that starts with head, and is sparse from there to size.
-func sparseFile(t *testing.T, head []byte, size int) int {
+func sparseFile(t testing.TB, head []byte, size int) int {
 	f := check.Must(os.Create(filepath.Join(t.TempDir(), "file")))
 	t.Cleanup(func() { _ = f.Close() })
 	check.Must(f.Write(head))

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"errors"
+	"log/slog"
 	"sync/atomic"
 
 	"github.com/gpusrv/gpusrv/dedupe"
@@ -25,6 +26,7 @@ type openGLStream struct {
 	*requestPath
 	host     *gles.Host
 	programs *programSet
+	log      *slog.Logger
 	used     *atomic.Bool  // the peer's
 	session  *gles.Session // nil until the client has sent OpenGL
 }
@@ -93,6 +95,7 @@ func (s *openGLStream) queueBatch(seq uint64, commands wire.Span) (refusal, err 
 // endsWith ends the connection if the GPU's thread has found the stream malformed.
 func (s *openGLStream) endsWith(err error) bool {
 	if err != nil {
+		s.log.Warn("ending a connection", "pid", s.client.PID, "name", s.client.Name, "error", err)
 		s.out.sendLast(wire.AsError(err, 0))
 		s.out.hangUp()
 	}

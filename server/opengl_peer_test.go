@@ -16,7 +16,7 @@ import (
 // glPeer sends OpenGL commands as the library does. It has one context, with a surface of 4×4 pixels.
 type glPeer struct{ *peer }
 
-func (d *desktop) openGL(t *testing.T) glPeer {
+func (d *desktop) openGL(t testing.TB) glPeer {
 	p := glPeer{d.greeted(t)}
 	check.OK(t, p.ask(&wire.OpenGL{Table: glstream.Fingerprint}))
 	p.do(glCommand(glstream.OpCreateContext, 1), glCommand(glstream.OpUseContext, 1), glCommand(glstream.OpDefineSurface, 1, 4, 4, gl.RGBA8),

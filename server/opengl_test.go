@@ -3,6 +3,8 @@ package server_test
 import (
 	"testing"
 
+	"github.com/go-gl/gl/v4.3-core/gl"
+
 	"github.com/gpusrv/gpusrv/internal/test/check"
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/glstream"
@@ -67,4 +69,14 @@ func TestOpenGLLimits(t *testing.T) {
 	}
 	check.JustPast(t, attach(p, wire.MaxGLMemories, 4096), wire.MaxGLMemories)
 	check.Is(t, attach(d.openGL(t), 0, wire.MaxGLMemoryBytes+1), errHungUp)
+}
+
+func TestAVaryingOfDesktopOpenGLFailsTheLink(t *testing.T) {
+	p := newDesktop(t, server.Options{}).openGL(t)
+	p.useProgram("vec4(1.0)")
+	for name, linked := range map[string]byte{"gl_Position": 1, "gl_SkipComponents1": 0, "gl_NextBuffer": 0} {
+		status := p.do(glData(glstream.OpSetVaryings, []byte(name+"\x00"), glstream.NameClasses, gl.INTERLEAVED_ATTRIBS),
+			glCommand(glstream.OpLinkProgram, glstream.NameClasses), glCommand(glstream.OpDescribeProgram, glstream.NameClasses))
+		check.Equal(t, "the status with "+name, status[0], linked)
+	}
 }

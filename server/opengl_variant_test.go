@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -26,6 +27,7 @@ func TestAWorkerCompilesEachVariantOfASlowGLProgramOnce(t *testing.T) {
 		check.Equal(t, "the pixel", p.drawn(), [4]byte{0, 255, 0, 255})
 		return d.stats().Counters.WorkerStarts - before
 	}
+	p.do(glCommand(glstream.OpPolygonOffset, math.Float32bits(float32(math.NaN()))))
 	check.Equal(t, "whether the first draw starts a worker", starts() > 0, true)
 	check.Equal(t, "workers for the same state", starts(), 0)
 	p.do(glCommand(glstream.OpSetEnabled, gl.BLEND, 1), glCommand(glstream.OpBlendFuncSeparate, gl.ONE, gl.ONE, gl.ONE, gl.ONE))

@@ -16,19 +16,19 @@ import (
 
 // peer speaks the protocol directly, so that it can get it wrong.
 type peer struct {
-	t       *testing.T
+	t       testing.TB
 	socket  *net.UnixConn
 	in      *wire.Reader
 	staging shm.Memory
 }
 
-func (d *desktop) dial(t *testing.T) *peer {
+func (d *desktop) dial(t testing.TB) *peer {
 	socket := check.Must(net.DialUnix("unix", nil, &net.UnixAddr{Name: d.Socket}))
 	t.Cleanup(func() { _ = socket.Close() })
 	return &peer{t: t, socket: socket, in: wire.NewReader(socket, wire.MaxReply)}
 }
 
-func (d *desktop) greeted(t *testing.T) *peer {
+func (d *desktop) greeted(t testing.TB) *peer {
 	p := d.dial(t)
 	p.hello(wire.Hello{Version: wire.Version})
 	check.OK(t, p.reply())

@@ -108,7 +108,7 @@ static const GLubyte *entry_GetStringi(GLenum name, GLuint index) {
 }
 
 static void entry_GenBuffers(GLsizei n, GLuint *buffers) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_gen_names(c, GS_BUFFER, n, buffers);
@@ -116,7 +116,7 @@ static void entry_GenBuffers(GLsizei n, GLuint *buffers) {
 }
 
 static void entry_GenTextures(GLsizei n, GLuint *textures) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_gen_names(c, GS_TEXTURE, n, textures);
@@ -124,7 +124,7 @@ static void entry_GenTextures(GLsizei n, GLuint *textures) {
 }
 
 static void entry_GenRenderbuffers(GLsizei n, GLuint *renderbuffers) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_gen_names(c, GS_RENDERBUFFER, n, renderbuffers);
@@ -132,7 +132,7 @@ static void entry_GenRenderbuffers(GLsizei n, GLuint *renderbuffers) {
 }
 
 static void entry_GenSamplers(GLsizei count, GLuint *samplers) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_gen_names(c, GS_SAMPLER, count, samplers);
@@ -140,7 +140,7 @@ static void entry_GenSamplers(GLsizei count, GLuint *samplers) {
 }
 
 static void entry_GenFramebuffers(GLsizei n, GLuint *framebuffers) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_gen_names(c, GS_FRAMEBUFFER, n, framebuffers);
@@ -148,7 +148,7 @@ static void entry_GenFramebuffers(GLsizei n, GLuint *framebuffers) {
 }
 
 static void entry_GenVertexArrays(GLsizei n, GLuint *arrays) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_gen_names(c, GS_VERTEX_ARRAY, n, arrays);
@@ -156,7 +156,7 @@ static void entry_GenVertexArrays(GLsizei n, GLuint *arrays) {
 }
 
 static void entry_GenQueries(GLsizei n, GLuint *ids) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_gen_names(c, GS_QUERY, n, ids);
@@ -164,7 +164,7 @@ static void entry_GenQueries(GLsizei n, GLuint *ids) {
 }
 
 static void entry_GenTransformFeedbacks(GLsizei n, GLuint *ids) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_gen_names(c, GS_FEEDBACK, n, ids);
@@ -172,7 +172,7 @@ static void entry_GenTransformFeedbacks(GLsizei n, GLuint *ids) {
 }
 
 static void entry_DeleteBuffers(GLsizei n, const GLuint *buffers) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_delete_names(c, GS_BUFFER, n, buffers);
@@ -180,7 +180,7 @@ static void entry_DeleteBuffers(GLsizei n, const GLuint *buffers) {
 }
 
 static void entry_DeleteTextures(GLsizei n, const GLuint *textures) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_delete_names(c, GS_TEXTURE, n, textures);
@@ -188,7 +188,7 @@ static void entry_DeleteTextures(GLsizei n, const GLuint *textures) {
 }
 
 static void entry_DeleteRenderbuffers(GLsizei n, const GLuint *renderbuffers) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_delete_names(c, GS_RENDERBUFFER, n, renderbuffers);
@@ -196,7 +196,7 @@ static void entry_DeleteRenderbuffers(GLsizei n, const GLuint *renderbuffers) {
 }
 
 static void entry_DeleteSamplers(GLsizei count, const GLuint *samplers) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_delete_names(c, GS_SAMPLER, count, samplers);
@@ -204,7 +204,7 @@ static void entry_DeleteSamplers(GLsizei count, const GLuint *samplers) {
 }
 
 static void entry_DeleteFramebuffers(GLsizei n, const GLuint *framebuffers) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_delete_names(c, GS_FRAMEBUFFER, n, framebuffers);
@@ -212,7 +212,7 @@ static void entry_DeleteFramebuffers(GLsizei n, const GLuint *framebuffers) {
 }
 
 static void entry_DeleteVertexArrays(GLsizei n, const GLuint *arrays) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_delete_names(c, GS_VERTEX_ARRAY, n, arrays);
@@ -220,7 +220,7 @@ static void entry_DeleteVertexArrays(GLsizei n, const GLuint *arrays) {
 }
 
 static void entry_DeleteQueries(GLsizei n, const GLuint *ids) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_delete_names(c, GS_QUERY, n, ids);
@@ -228,7 +228,7 @@ static void entry_DeleteQueries(GLsizei n, const GLuint *ids) {
 }
 
 static void entry_DeleteTransformFeedbacks(GLsizei n, const GLuint *ids) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return;
 	gs_delete_names(c, GS_FEEDBACK, n, ids);
@@ -1304,10 +1304,10 @@ static void entry_FramebufferTextureLayer(GLenum target, GLenum attachment, GLui
 }
 
 static GLenum entry_CheckFramebufferStatus(GLenum target) {
-	struct gs_context *c = gs_enter();
+	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
 		return 0;
-	GLenum result = gs_CheckFramebufferStatus(c, target);
+	GLenum result = gs_framebuffer_status(c, target);
 	gs_unlock();
 	return result;
 }

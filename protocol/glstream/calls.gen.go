@@ -3,7 +3,7 @@
 package glstream
 
 // Fingerprint identifies the table. A server and a library work together only if theirs are equal.
-const Fingerprint = "b1e61e2c0db8ae38"
+const Fingerprint = "e253f8909e3670f0"
 
 // Extensions is GL_EXTENSIONS.
 const Extensions = "GL_EXT_blend_minmax GL_EXT_color_buffer_float GL_EXT_color_buffer_half_float GL_EXT_discard_framebuffer GL_EXT_float_blend GL_EXT_map_buffer_range GL_EXT_read_format_bgra GL_EXT_robustness GL_EXT_sRGB GL_EXT_texture_format_BGRA8888 GL_EXT_texture_norm16 GL_EXT_texture_rg GL_EXT_unpack_subimage GL_KHR_robustness GL_OES_compressed_ETC1_RGB8_texture GL_OES_depth24 GL_OES_depth_texture GL_OES_element_index_uint GL_OES_fbo_render_mipmap GL_OES_mapbuffer GL_OES_packed_depth_stencil GL_OES_rgb8_rgba8 GL_OES_standard_derivatives GL_OES_surfaceless_context GL_OES_texture_float GL_OES_texture_float_linear GL_OES_texture_half_float GL_OES_texture_half_float_linear GL_OES_texture_npot GL_OES_vertex_array_object GL_OES_vertex_half_float"

@@ -9,7 +9,7 @@ import (
 type environment []string
 
 // steerToolkits has toolkits ask for OpenGL ES on EGL, unless the user has chosen otherwise. It leaves GLX as it is, so
-// that a program that knows only GLX runs on the system's driver.
+// that a program that calls GLX itself runs on the system's driver.
 func (e *environment) steerToolkits() {
 	e.addOption("GDK_DEBUG", "gl-egl", "gl-glx")
 	e.addOption("GDK_DEBUG", "gl-gles", "gl-glx", "gl-legacy", "gl-prefer-gl")

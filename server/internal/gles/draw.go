@@ -67,15 +67,16 @@ func (c *context) checkDraw(count, instances int) *linkedProgram {
 func (c *context) prepareDraw(p *linkedProgram, mode uint32, vertices int) {
 	c.gatherTextures(p)
 	c.provideZeros(p)
-	for again := true; again; again = c.compileVariant(p, mode) {
-		c.spend(&p.rate, 1+vertices/100)
-		c.bindAll(p)
+	c.bindAll(p, vertices)
+	if c.compileVariant(p, mode) {
+		c.bindAll(p, vertices)
 	}
 	c.draws++
 }
 
 // bindAll does first what may pause.
-func (c *context) bindAll(p *linkedProgram) {
+func (c *context) bindAll(p *linkedProgram, vertices int) {
+	c.spend(&p.rate, 1+vertices/100)
 	c.bindTarget(p.outputs)
 	for c.separateViews(p) {
 		c.bindTarget(p.outputs)

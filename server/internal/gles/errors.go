@@ -1,6 +1,9 @@
 package gles
 
 import (
+	"runtime"
+	"runtime/debug"
+
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/gpusrv/gpusrv/protocol"
@@ -47,6 +50,11 @@ func (s *Session) recoverError() {
 		s.record(cause)
 	case malformed:
 		s.broken = cause.err()
+	case runtime.Error:
+		if !s.borrows { // The fault may be in what all clients share.
+			panic(cause)
+		}
+		s.broken = wire.Errorf(protocol.CodeDevice, "an OpenGL command has met a fault in the server: %v\n%s", cause, debug.Stack())
 	default:
 		panic(cause)
 	}

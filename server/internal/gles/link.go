@@ -70,6 +70,11 @@ func (p *program) stages() (vertex, fragment *translation, err error) {
 	if vertex.version != fragment.version {
 		return nil, nil, errors.New("the shaders have different versions")
 	}
+	for name := range strings.SplitSeq(p.varyings, "\x00") { // Desktop OpenGL has further ones, such as gl_NextBuffer.
+		if strings.HasPrefix(name, "gl_") && name != "gl_Position" && name != "gl_PointSize" {
+			return nil, nil, fmt.Errorf("%.64q is no output of the vertex shader", name)
+		}
+	}
 	return vertex, fragment, wire.CheckLimit("bytes of attributes' names", int64(p.locationBytes), wire.MaxLayoutBytes)
 }
 

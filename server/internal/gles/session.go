@@ -32,6 +32,7 @@ type Session struct {
 	current  *context // that the stream's commands are for
 	acting   *context // that the running command's error goes to; nil for a command of the session
 	broken   error    // why the stream cannot be followed
+	borrows  bool     // it has the real context
 	batch    *Batch   // that is running
 
 	status                     *glstream.Status
@@ -113,10 +114,12 @@ func (s *Session) publish() {
 func (s *Session) borrow() {
 	s.dev.Lend()
 	s.real.enter()
+	s.borrows = true
 }
 
 // giveBack returns the real context to the device, and then frees what is no longer used.
 func (s *Session) giveBack() {
+	s.borrows = false
 	s.real.leave()
 	s.dev.Reclaim()
 	if len(s.unreleased) > 0 {

@@ -63,6 +63,9 @@ func (r *realContext) variant(mode uint32) *variant {
 	v := &variant{separate: len(e.strides) > 1, sizesPoints: e.sizesPoints, counts: r.query != nil, drawn: r.draw.drawn, mode: mode, raster: r.raster}
 	v.raster.viewport, v.raster.scissor, v.raster.blendColor = [4]int32{0, 0, 4, 4}, [4]int32{}, [4]float32{}
 	v.raster.stencil[0].reference, v.raster.stencil[1].reference = 0, 0
+	if v.raster.polygonOffset != [2]float32{} { // Only that there is one is compiled in, and a NaN would not equal itself.
+		v.raster.polygonOffset = [2]float32{1, 1}
+	}
 	v.raster.enabled |= capability(gl.SCISSOR_TEST)
 	for i, im := range r.draw.attached {
 		v.targets[i] = im.texture.likeness()

@@ -88,6 +88,11 @@ int main(void) {
 	EXPECT(eglGetDisplay((EGLNativeDisplayType)connection), display);
 	use_window(window);
 	draw_and_resize();
+	for (int frame = 0; frame < 6; frame++) { // Each buffer is busy while the window has the other's size.
+		resize(64 + frame % 2, 48);
+		glClear(GL_COLOR_BUFFER_BIT);
+		EXPECT(eglSwapBuffers(display, eglGetCurrentSurface(EGL_DRAW)), EGL_TRUE);
+	}
 	wl_egl_window_destroy(window);
 	outlive_window();
 	EXPECT(wl_display_roundtrip(connection) >= 0, 1);
