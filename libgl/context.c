@@ -133,13 +133,13 @@ const GLubyte *gs_get_string(struct gs_context *c, GLenum name) {
 	case GL_VENDOR:
 		return (const GLubyte *)"gpusrv";
 	case GL_RENDERER:
-		return (const GLubyte *)gs_renderer();
+		return (const GLubyte *)gs_strings()->renderer;
 	case GL_VERSION:
 		return (const GLubyte *)"OpenGL ES 3.0 gpusrv";
 	case GL_SHADING_LANGUAGE_VERSION:
 		return (const GLubyte *)"OpenGL ES GLSL ES 3.00";
 	case GL_EXTENSIONS:
-		return (const GLubyte *)GS_EXTENSIONS;
+		return (const GLubyte *)gs_strings()->extensions;
 	default:
 		gs_Raise(c, GL_INVALID_ENUM);
 		return NULL;
@@ -147,9 +147,11 @@ const GLubyte *gs_get_string(struct gs_context *c, GLenum name) {
 }
 
 const GLubyte *gs_get_extension(struct gs_context *c, GLenum name, GLuint index) {
-	static const char *const extensions[] = {GS_EXTENSION_LIST};
-	if (name == GL_EXTENSIONS && index < GS_COUNT(extensions))
-		return (const GLubyte *)extensions[index];
+	const char *extension = gs_strings()->each_extension;
+	for (; index > 0 && *extension; index--)
+		extension += strlen(extension) + 1;
+	if (name == GL_EXTENSIONS && *extension)
+		return (const GLubyte *)extension;
 	gs_Raise(c, name == GL_EXTENSIONS ? GL_INVALID_VALUE : GL_INVALID_ENUM);
 	return NULL;
 }

@@ -168,6 +168,7 @@ void gs_track_sampler(struct gs_context *c, GLuint unit, GLuint name);
 void gs_track_image(struct gs_context *c, GLenum target, GLint level, GLenum format, GLenum type, const GLsizei size[3]);
 void gs_track_copied_image(struct gs_context *c, GLenum target, GLint level, GLenum format, GLsizei width, GLsizei height);
 void gs_track_storage(struct gs_context *c, GLenum target, GLsizei levels, GLenum format, GLsizei width, GLsizei height, GLsizei depth);
+void gs_track_egl_image(struct gs_context *c, GLenum target, GLuint id);
 void gs_track_mipmaps(struct gs_context *c, GLenum target);
 void gs_track_parameter(struct gs_context *c, GLenum target, GLenum name, double value);
 uint64_t gs_key_target(struct gs_context *c, GLenum target, GLuint name);
@@ -193,6 +194,11 @@ void gs_read_pixels(struct gs_context *c, GLint x, GLint y, GLsizei width, GLsiz
 uint64_t gs_key_alignment(struct gs_context *c, GLenum name, GLint value);
 uint64_t gs_key_unpack(struct gs_context *c, GLenum format, GLenum type, GLsizei width, GLsizei height, GLsizei depth, GLintptr offset);
 uint64_t gs_key_pack(struct gs_context *c, GLenum format, GLenum type, GLsizei width, GLsizei height, GLintptr offset);
+
+// egl_image.c
+
+// Makes what is bound to a target a sibling of an image, if the target is the one that the entry point wants.
+void gs_adopt_egl_image(struct gs_context *c, GLenum wanted, GLenum target, GLeglImageOES handle);
 
 // framebuffer.c
 

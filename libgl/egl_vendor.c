@@ -8,9 +8,24 @@
 	"EGL_EXT_platform_wayland EGL_EXT_platform_x11 EGL_EXT_platform_xcb EGL_KHR_platform_wayland EGL_KHR_platform_x11 " \
 	"EGL_MESA_platform_surfaceless"
 
-// libglvnd sets these under its own lock, before the functions that read them can be called.
+// The functions of a display's extensions, each with its result, its parameters, and those as arguments.
+#define DISPATCHED(X) \
+	X(EGLint, eglClientWaitSyncKHR, (EGLDisplay display, EGLSync sync, EGLint flags, EGLTime timeout), (display, sync, flags, timeout)) \
+	X(EGLImage, eglCreateImageKHR, (EGLDisplay display, EGLContext context, EGLenum target, EGLClientBuffer buffer, const EGLint *list), \
+	  (display, context, target, buffer, list)) \
+	X(EGLSync, eglCreateSyncKHR, (EGLDisplay display, EGLenum type, const EGLint *list), (display, type, list)) \
+	X(EGLBoolean, eglDestroyImageKHR, (EGLDisplay display, EGLImage image), (display, image)) \
+	X(EGLBoolean, eglDestroySyncKHR, (EGLDisplay display, EGLSync sync), (display, sync)) \
+	X(EGLBoolean, eglGetSyncAttribKHR, (EGLDisplay display, EGLSync sync, EGLint name, EGLint *value), (display, sync, name, value)) \
+	X(EGLBoolean, eglSignalSyncKHR, (EGLDisplay display, EGLSync sync, EGLenum mode), (display, sync, mode)) \
+	X(EGLBoolean, eglSwapBuffersWithDamageEXT, (EGLDisplay display, EGLSurface surface, const EGLint *boxes, EGLint count), \
+	  (display, surface, boxes, count)) \
+	X(EGLBoolean, eglSwapBuffersWithDamageKHR, (EGLDisplay display, EGLSurface surface, const EGLint *boxes, EGLint count), \
+	  (display, surface, boxes, count)) \
+	X(EGLint, eglWaitSyncKHR, (EGLDisplay display, EGLSync sync, EGLint flags), (display, sync, flags))
+
+// libglvnd sets this under its own lock, before the functions that read it can be called.
 static const __EGLapiExports *glvnd;
-static int swap_ext_index, swap_khr_index;
 
 EGLenum gs_bound_api(void) { return glvnd->getCurrentApi(); }
 
@@ -33,38 +48,49 @@ static EGLBoolean supports_api(EGLenum api) { return api == EGL_OPENGL_ES_API; }
 
 static const char *get_vendor_string(int name) { return name == __EGL_VENDOR_STRING_PLATFORM_EXTENSIONS ? PLATFORMS : NULL; }
 
-// libglvnd does not know the functions of a display's extensions. For each it takes a function from any vendor, which finds
-// the display's vendor.
-static EGLBoolean dispatch_swap(int index, EGLDisplay display, EGLSurface surface, const EGLint *rectangles, EGLint count) {
+// libglvnd does not know the functions of a display's extensions. For each it takes a function from any vendor, which calls
+// the one that this returns: that of the display's vendor.
+static gs_function find_function(EGLDisplay display, int index) {
 	glvnd->threadInit();
 	__EGLvendorInfo *vendor = glvnd->getVendorFromDisplay(display);
-	const gs_function swap = vendor ? glvnd->fetchDispatchEntry(vendor, index) : NULL;
-	if (!swap) {
+	const gs_function function = vendor ? glvnd->fetchDispatchEntry(vendor, index) : NULL;
+	if (!function)
 		glvnd->setEGLError(EGL_BAD_DISPLAY);
-		return EGL_FALSE;
+	return function && glvnd->setLastVendor(vendor) ? function : NULL;
+}
+
+#define DEFINE_DISPATCHER(result, name, parameters, arguments) \
+	static int index_##name; \
+	static result dispatch_##name parameters { \
+		const gs_function function = find_function(display, index_##name); \
+		return function ? ((__typeof__(dispatch_##name) *)function)arguments : 0; \
 	}
-	return glvnd->setLastVendor(vendor) && ((PFNEGLSWAPBUFFERSWITHDAMAGEKHRPROC)swap)(display, surface, rectangles, count);
-}
+DISPATCHED(DEFINE_DISPATCHER)
 
-static EGLBoolean dispatch_swap_ext(EGLDisplay display, EGLSurface surface, const EGLint *rectangles, EGLint count) {
-	return dispatch_swap(swap_ext_index, display, surface, rectangles, count);
-}
+#define LIST_DISPATCHER(result, name, parameters, arguments) {#name, (gs_function)dispatch_##name, &index_##name},
+static const struct dispatcher {
+	const char *name;
+	gs_function function;
+	int *index; // libglvnd sets it under its own lock, before the function can be called
+} dispatchers[] = {DISPATCHED(LIST_DISPATCHER)};
 
-static EGLBoolean dispatch_swap_khr(EGLDisplay display, EGLSurface surface, const EGLint *rectangles, EGLint count) {
-	return dispatch_swap(swap_khr_index, display, surface, rectangles, count);
+static const struct dispatcher *find_dispatcher(const char *name) {
+	for (size_t i = 0; i < GS_COUNT(dispatchers); i++) {
+		if (strcmp(dispatchers[i].name, name) == 0)
+			return &dispatchers[i];
+	}
+	return NULL;
 }
 
 static void *get_dispatch_address(const char *name) {
-	if (strcmp(name, "eglSwapBuffersWithDamageEXT") == 0)
-		return (void *)dispatch_swap_ext;
-	return strcmp(name, "eglSwapBuffersWithDamageKHR") == 0 ? (void *)dispatch_swap_khr : NULL;
+	const struct dispatcher *found = find_dispatcher(name);
+	return found ? (void *)found->function : NULL;
 }
 
 static void set_dispatch_index(const char *name, int index) {
-	if (strcmp(name, "eglSwapBuffersWithDamageEXT") == 0)
-		swap_ext_index = index;
-	else if (strcmp(name, "eglSwapBuffersWithDamageKHR") == 0)
-		swap_khr_index = index;
+	const struct dispatcher *found = find_dispatcher(name);
+	if (found)
+		*found->index = index;
 }
 
 __attribute__((visibility("default"))) EGLBoolean __egl_Main(uint32_t version, const __EGLapiExports *exports, __EGLvendorInfo *vendor, __EGLapiImports *imports) {

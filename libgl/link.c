@@ -8,7 +8,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gs_link *newest; // or NULL; any older link is lost
 static bool watches_forks;
-static char renderer[sizeof((struct gs_status *)NULL)->renderer];
+static struct gs_strings strings;
 
 void gs_lock(void) { pthread_mutex_lock(&lock); }
 
@@ -23,6 +23,13 @@ static void after_fork_in_child(void) {
 			abort(); // The child must not write to its parent's stream.
 	}
 	gs_unlock();
+}
+
+static void copy_strings(const struct gs_status *status) {
+	memcpy(strings.renderer, status->renderer, sizeof strings.renderer - 1);
+	memcpy(strings.extensions, status->extensions, sizeof strings.extensions - 1);
+	for (size_t i = 0; i < sizeof strings.extensions; i++)
+		strings.each_extension[i] = (char)(strings.extensions[i] == ' ' ? 0 : strings.extensions[i]);
 }
 
 struct gs_link *gs_link_open(void) {
@@ -45,7 +52,7 @@ struct gs_link *gs_link_open(void) {
 		gs_link_release(link);
 		return NULL;
 	}
-	memcpy(renderer, link->status->renderer, sizeof renderer - 1);
+	copy_strings(link->status);
 	newest = link;
 	return link;
 }
@@ -68,4 +75,4 @@ void *gs_allocate(struct gs_link *link, size_t bytes) {
 	return memory;
 }
 
-const char *gs_renderer(void) { return renderer; }
+const struct gs_strings *gs_strings(void) { return &strings; }

@@ -36,6 +36,13 @@ struct gs_memo {
 	bool predicted;             // the last command is known to succeed
 };
 
+// The strings that depend on the server's device. A program may keep pointers to them after it has lost its link.
+struct gs_strings {
+	char renderer[sizeof((struct gs_status *)NULL)->renderer];
+	char extensions[sizeof((struct gs_status *)NULL)->extensions];
+	char each_extension[sizeof((struct gs_status *)NULL)->extensions + 1]; // with a terminator after each, and an empty one last
+};
+
 struct gs_link {
 	unsigned refs;
 	int socket; // -1 once the link is lost
@@ -56,7 +63,7 @@ struct gs_link {
 	uint64_t serial;   // rises with each object
 	uint64_t doubtful; // an object up to this serial number may lack the storage that the library believes it has
 	int64_t allocated; // about the bytes of all textures, renderbuffers and buffers
-	uint32_t last_id;  // of a context, a surface or a memory
+	uint32_t last_id;  // of a context, a surface, an EGL image or a memory
 	uint32_t fences, frames;
 };
 
@@ -78,8 +85,8 @@ struct gs_link *gs_link_open(void);
 void gs_link_release(struct gs_link *link);
 // Returns zeroed memory. With none left, it loses the link and returns NULL.
 void *gs_allocate(struct gs_link *link, size_t bytes);
-// Returns GL_RENDERER, once a link has been open.
-const char *gs_renderer(void);
+// Returns those of the last link that has been open.
+const struct gs_strings *gs_strings(void);
 
 static inline bool gs_is_lost(const struct gs_link *link) { return link->socket < 0; }
 

@@ -5,7 +5,7 @@
 // Where the pixels of a box lie in memory. For compressed pixels, a block takes the place of a pixel.
 struct layout {
 	size_t pixel, row, image, skip;
-	int side; // of a block
+	int across, down; // the pixels in a block
 };
 
 // A box of one of a texture's images.
@@ -27,7 +27,7 @@ GLint *gs_pixel_parameter(struct gs_context *c, GLenum name) {
 void gs_track_pixel_store(struct gs_context *c, GLenum name, GLint value) { *gs_pixel_parameter(c, name) = value; }
 
 static struct layout layout_of(const struct gs_pixel_store *store, int dimensions, GLenum format, GLenum type, GLsizei width, GLsizei height) {
-	struct layout l = {.pixel = gs_enum_packed_type(type) + (size_t)gs_enum_channel_type(type) * gs_enum_pixel_format(format), .side = 1};
+	struct layout l = {.pixel = gs_enum_packed_type(type) + (size_t)gs_enum_channel_type(type) * gs_enum_pixel_format(format), .across = 1, .down = 1};
 	l.row = gs_align(l.pixel * (store->row_length ? store->row_length : width), store->alignment);
 	l.image = l.row * (store->image_height ? store->image_height : height);
 	l.skip = store->skip_pixels * l.pixel + store->skip_rows * l.row + (dimensions == 3 ? store->skip_images * l.image : 0);
@@ -37,9 +37,12 @@ static struct layout layout_of(const struct gs_pixel_store *store, int dimension
 static size_t blocks_in(GLsizei pixels, int side) { return ((size_t)pixels + side - 1) / side; }
 
 static struct layout layout_of_blocks(GLenum format, GLsizei width, GLsizei height) {
-	struct layout l = {.pixel = gs_enum_compressed_format(format), .side = 4};
-	l.row = l.pixel * blocks_in(width, l.side);
-	l.image = l.row * blocks_in(height, l.side);
+	const int digits = gs_enum_compressed_format(format);
+	if (digits == 0)
+		return (struct layout){0};
+	struct layout l = {.pixel = digits % 100, .across = digits / 100 / 100, .down = digits / 100 % 100};
+	l.row = l.pixel * blocks_in(width, l.across);
+	l.image = l.row * blocks_in(height, l.down);
 	return l;
 }
 
@@ -49,13 +52,13 @@ static size_t extent(struct layout l, GLsizei width, GLsizei height, GLsizei dep
 }
 
 static void send_layer(struct gs_context *c, struct box box, GLenum format, GLenum type, struct layout l, const uint8_t *pixels) {
-	const size_t columns = blocks_in(box.width, l.side), rows = blocks_in(box.height, l.side);
+	const size_t columns = blocks_in(box.width, l.across), rows = blocks_in(box.height, l.down);
 	const size_t most_columns = gs_min(columns, GS_DATA_BYTES / l.pixel), most_rows = GS_DATA_BYTES / (most_columns * l.pixel);
 	for (size_t y = 0; y < rows; y += most_rows) {
 		for (size_t x = 0; x < columns; x += most_columns) {
 			const size_t row_bytes = gs_min(columns - x, most_columns) * l.pixel, count = gs_min(rows - y, most_rows);
-			const GLint left = (GLint)x * l.side, bottom = (GLint)y * l.side;
-			const GLsizei width = (GLsizei)gs_min(box.width - left, most_columns * l.side), height = (GLsizei)gs_min(box.height - bottom, count * l.side);
+			const GLint left = (GLint)x * l.across, bottom = (GLint)y * l.down;
+			const GLsizei width = (GLsizei)gs_min(box.width - left, most_columns * l.across), height = (GLsizei)gs_min(box.height - bottom, count * l.down);
 			uint8_t *to = gs_WritePixels(c, box.target, box.level, box.x + left, box.y + bottom, box.z, width, height, format, type, count * row_bytes);
 			for (size_t i = 0; i < count; i++)
 				memcpy(to + i * row_bytes, pixels + (y + i) * l.row + x * l.pixel, row_bytes);

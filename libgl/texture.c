@@ -61,6 +61,14 @@ void gs_track_storage(struct gs_context *c, GLenum target, GLsizei levels, GLenu
 		gs_track_image(c, target == GL_TEXTURE_CUBE_MAP ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + (GLenum)face : target, 0, format, 0, (GLsizei[]){width, height, depth});
 }
 
+// An EGL image's format and size never change, so its ID stands for them.
+void gs_track_egl_image(struct gs_context *c, GLenum target, GLuint id) {
+	if (target == GL_RENDERBUFFER)
+		gs_set_slot(c->renderbuffer, (struct gs_slot){.value = GS_KEY(target, id)});
+	else
+		collapse(bound(c, target), false, GS_KEY(target, id), 0);
+}
+
 void gs_track_mipmaps(struct gs_context *c, GLenum target) {
 	struct gs_object *object = bound(c, target);
 	const struct gs_slot *first = gs_find_slot(object, 0);

@@ -6,9 +6,6 @@
 
 struct gs_context;
 
-#define GS_EXTENSIONS "GL_EXT_blend_minmax GL_EXT_color_buffer_float GL_EXT_color_buffer_half_float GL_EXT_discard_framebuffer GL_EXT_float_blend GL_EXT_map_buffer_range GL_EXT_read_format_bgra GL_EXT_robustness GL_EXT_sRGB GL_EXT_texture_format_BGRA8888 GL_EXT_texture_norm16 GL_EXT_texture_rg GL_EXT_unpack_subimage GL_KHR_robustness GL_OES_compressed_ETC1_RGB8_texture GL_OES_depth24 GL_OES_depth_texture GL_OES_element_index_uint GL_OES_fbo_render_mipmap GL_OES_mapbuffer GL_OES_packed_depth_stencil GL_OES_rgb8_rgba8 GL_OES_standard_derivatives GL_OES_surfaceless_context GL_OES_texture_float GL_OES_texture_float_linear GL_OES_texture_half_float GL_OES_texture_half_float_linear GL_OES_texture_npot GL_OES_vertex_array_object GL_OES_vertex_half_float"
-#define GS_EXTENSION_LIST "GL_EXT_blend_minmax", "GL_EXT_color_buffer_float", "GL_EXT_color_buffer_half_float", "GL_EXT_discard_framebuffer", "GL_EXT_float_blend", "GL_EXT_map_buffer_range", "GL_EXT_read_format_bgra", "GL_EXT_robustness", "GL_EXT_sRGB", "GL_EXT_texture_format_BGRA8888", "GL_EXT_texture_norm16", "GL_EXT_texture_rg", "GL_EXT_unpack_subimage", "GL_KHR_robustness", "GL_OES_compressed_ETC1_RGB8_texture", "GL_OES_depth24", "GL_OES_depth_texture", "GL_OES_element_index_uint", "GL_OES_fbo_render_mipmap", "GL_OES_mapbuffer", "GL_OES_packed_depth_stencil", "GL_OES_rgb8_rgba8", "GL_OES_standard_derivatives", "GL_OES_surfaceless_context", "GL_OES_texture_float", "GL_OES_texture_float_linear", "GL_OES_texture_half_float", "GL_OES_texture_half_float_linear", "GL_OES_texture_npot", "GL_OES_vertex_array_object", "GL_OES_vertex_half_float"
-
 static inline int gs_enum_error(GLenum value) {
 	switch (value) {
 	case GL_INVALID_ENUM: return 1;
@@ -338,17 +335,45 @@ static inline int gs_enum_packed_type(GLenum value) {
 
 static inline int gs_enum_compressed_format(GLenum value) {
 	switch (value) {
-	case GL_COMPRESSED_R11_EAC: return 8;
-	case GL_COMPRESSED_SIGNED_R11_EAC: return 8;
-	case GL_COMPRESSED_RG11_EAC: return 16;
-	case GL_COMPRESSED_SIGNED_RG11_EAC: return 16;
-	case GL_COMPRESSED_RGB8_ETC2: return 8;
-	case GL_COMPRESSED_SRGB8_ETC2: return 8;
-	case GL_COMPRESSED_RGB8_PUNCHTHROUGH_ALPHA1_ETC2: return 8;
-	case GL_COMPRESSED_SRGB8_PUNCHTHROUGH_ALPHA1_ETC2: return 8;
-	case GL_COMPRESSED_RGBA8_ETC2_EAC: return 16;
-	case GL_COMPRESSED_SRGB8_ALPHA8_ETC2_EAC: return 16;
-	case GL_ETC1_RGB8_OES: return 8;
+	case GL_COMPRESSED_R11_EAC: return 40408;
+	case GL_COMPRESSED_SIGNED_R11_EAC: return 40408;
+	case GL_COMPRESSED_RG11_EAC: return 40416;
+	case GL_COMPRESSED_SIGNED_RG11_EAC: return 40416;
+	case GL_COMPRESSED_RGB8_ETC2: return 40408;
+	case GL_COMPRESSED_SRGB8_ETC2: return 40408;
+	case GL_COMPRESSED_RGB8_PUNCHTHROUGH_ALPHA1_ETC2: return 40408;
+	case GL_COMPRESSED_SRGB8_PUNCHTHROUGH_ALPHA1_ETC2: return 40408;
+	case GL_COMPRESSED_RGBA8_ETC2_EAC: return 40416;
+	case GL_COMPRESSED_SRGB8_ALPHA8_ETC2_EAC: return 40416;
+	case GL_ETC1_RGB8_OES: return 40408;
+	case GL_COMPRESSED_RGBA_ASTC_4x4_KHR: return 40416;
+	case GL_COMPRESSED_RGBA_ASTC_5x4_KHR: return 50416;
+	case GL_COMPRESSED_RGBA_ASTC_5x5_KHR: return 50516;
+	case GL_COMPRESSED_RGBA_ASTC_6x5_KHR: return 60516;
+	case GL_COMPRESSED_RGBA_ASTC_6x6_KHR: return 60616;
+	case GL_COMPRESSED_RGBA_ASTC_8x5_KHR: return 80516;
+	case GL_COMPRESSED_RGBA_ASTC_8x6_KHR: return 80616;
+	case GL_COMPRESSED_RGBA_ASTC_8x8_KHR: return 80816;
+	case GL_COMPRESSED_RGBA_ASTC_10x5_KHR: return 100516;
+	case GL_COMPRESSED_RGBA_ASTC_10x6_KHR: return 100616;
+	case GL_COMPRESSED_RGBA_ASTC_10x8_KHR: return 100816;
+	case GL_COMPRESSED_RGBA_ASTC_10x10_KHR: return 101016;
+	case GL_COMPRESSED_RGBA_ASTC_12x10_KHR: return 121016;
+	case GL_COMPRESSED_RGBA_ASTC_12x12_KHR: return 121216;
+	case GL_COMPRESSED_SRGB8_ALPHA8_ASTC_4x4_KHR: return 40416;
+	case GL_COMPRESSED_SRGB8_ALPHA8_ASTC_5x4_KHR: return 50416;
+	case GL_COMPRESSED_SRGB8_ALPHA8_ASTC_5x5_KHR: return 50516;
+	case GL_COMPRESSED_SRGB8_ALPHA8_ASTC_6x5_KHR: return 60516;
+	case GL_COMPRESSED_SRGB8_ALPHA8_ASTC_6x6_KHR: return 60616;
+	case GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x5_KHR: return 80516;
+	case GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x6_KHR: return 80616;
+	case GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x8_KHR: return 80816;
+	case GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x5_KHR: return 100516;
+	case GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x6_KHR: return 100616;
+	case GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x8_KHR: return 100816;
+	case GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x10_KHR: return 101016;
+	case GL_COMPRESSED_SRGB8_ALPHA8_ASTC_12x10_KHR: return 121016;
+	case GL_COMPRESSED_SRGB8_ALPHA8_ASTC_12x12_KHR: return 121216;
 	default: return 0;
 	}
 }
@@ -505,7 +530,9 @@ void gs_ReadSurface(struct gs_link *link, GLuint id, GLint x, GLint y, GLsizei w
 void gs_DetachMemory(struct gs_link *link, GLuint memory);
 void gs_Fence(struct gs_link *link, GLuint serial);
 struct gs_result gs_MoreResult(struct gs_link *link);
-GLenum gs_CheckImageSource(struct gs_context *c, GLenum target, GLuint name, GLint level, GLint layer);
+GLenum gs_CreateEGLImage(struct gs_context *c, GLuint id, GLenum target, GLuint name, GLint level, GLint layer);
+void gs_DestroyEGLImage(struct gs_link *link, GLuint id);
+void gs_AdoptEGLImage(struct gs_context *c, GLenum target, GLuint id);
 void gs_Raise(struct gs_context *c, GLenum error);
 GLenum gs_GetError(struct gs_context *c);
 void gs_GenName(struct gs_context *c, GLuint kind, GLuint name);

@@ -71,6 +71,22 @@ static void entry_GetSynciv(GLsync sync, GLenum pname, GLsizei count, GLsizei *l
 	gs_unlock();
 }
 
+static void entry_EGLImageTargetTexture2DOES(GLenum target, GLeglImageOES image) {
+	struct gs_context *c = gs_enter();
+	if (!c)
+		return;
+	gs_adopt_egl_image(c, GL_TEXTURE_2D, target, image);
+	gs_unlock();
+}
+
+static void entry_EGLImageTargetRenderbufferStorageOES(GLenum target, GLeglImageOES image) {
+	struct gs_context *c = gs_enter();
+	if (!c)
+		return;
+	gs_adopt_egl_image(c, GL_RENDERBUFFER, target, image);
+	gs_unlock();
+}
+
 static GLenum entry_GetError(void) {
 	struct gs_context *c = gs_enter_even_if_lost();
 	if (!c)
@@ -2128,6 +2144,8 @@ const struct gs_entry_point gs_gl_entry_points[] = {
 	{"glDrawElements", (gs_function)entry_DrawElements},
 	{"glDrawElementsInstanced", (gs_function)entry_DrawElementsInstanced},
 	{"glDrawRangeElements", (gs_function)entry_DrawRangeElements},
+	{"glEGLImageTargetRenderbufferStorageOES", (gs_function)entry_EGLImageTargetRenderbufferStorageOES},
+	{"glEGLImageTargetTexture2DOES", (gs_function)entry_EGLImageTargetTexture2DOES},
 	{"glEnable", (gs_function)entry_Enable},
 	{"glEnableVertexAttribArray", (gs_function)entry_EnableVertexAttribArray},
 	{"glEndQuery", (gs_function)entry_EndQuery},

@@ -56,6 +56,7 @@ struct gs_status {
 	uint32_t lasting;
 	uint32_t max_viewport;
 	char renderer[192];
+	char extensions[2048];
 };
 
 struct gs_program_head {
@@ -82,6 +83,6 @@ struct gs_rows {
 // Each message is its op, its msgpack body and the body's length. In a body, 0xc1 and then 'u' or 's' stand for a number or a string.
 #define GS_HELLO 1, "\203\247version\002\244name\301s\250farewell\202\246offset\000\246length\100", 43
 #define GS_ACK 2, "\200", 1
-#define GS_OPEN_GL 61, "\201\245table\260b1e61e2c0db8ae38", 24
+#define GS_OPEN_GL 61, "\201\245table\260bb65b2a8eafef3b7", 24
 #define GS_RUN_GL 62, "\201\250commands\202\246offset\301u\246length\301u", 29
 #define GS_ATTACH_GL 63, "\201\246memory\301u", 10

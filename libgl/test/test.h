@@ -61,3 +61,7 @@ void test_threads(void);
 void test_fork(void);
 void test_loss(void);
 void test_neighbour(void);
+void test_syncs(void);
+void test_images(void);
+void test_formats(void);
+void test_lacking(void);

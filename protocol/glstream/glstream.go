@@ -54,7 +54,8 @@ type Status struct {
 
 	// These do not change.
 	MaxViewport uint32
-	Renderer    [192]byte // GL_RENDERER, with a terminator
+	Renderer    [192]byte  // GL_RENDERER, with a terminator
+	Extensions  [2048]byte // GL_EXTENSIONS, with a terminator
 }
 
 // Kind is a space of objects' names.

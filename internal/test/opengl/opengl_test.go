@@ -89,20 +89,33 @@ func run(t *testing.T, opts server.Options, names ...string) {
 }
 
 func TestLibrary(t *testing.T) {
-	run(t, server.Options{}, "arrays", "textures", "large", "mapping", "zeros", "feedback", "frames", "errors", "steady", "verdicts", "threads", "fork")
+	run(t, server.Options{}, "arrays", "textures", "large", "mapping", "zeros", "feedback", "frames", "errors", "steady", "verdicts", "threads", "fork",
+		"syncs", "images", "formats")
 }
 
-// notMesa makes llvmpipe take the ways of a GPU, on which pixels pass through buffers.
-type notMesa struct{ gpu.Device }
+// lacking is a device without some of its extensions.
+type lacking struct {
+	gpu.Device
+	extensions []string
+}
 
-func (d notMesa) Info() gpu.Info {
+func (d lacking) Info() gpu.Info {
 	info := d.Device.Info()
-	info.Extensions = slices.DeleteFunc(slices.Clone(info.Extensions), func(name string) bool { return name == "GL_MESA_pack_invert" })
+	info.Extensions = slices.DeleteFunc(slices.Clone(info.Extensions), func(name string) bool { return slices.Contains(d.extensions, name) })
 	return info
 }
 
+func without(extensions ...string) server.Options {
+	return server.Options{Wrap: gpu.WrapFunc(func(d gpu.Device) gpu.Device { return lacking{d, extensions} })}
+}
+
+// llvmpipe then takes the ways of a GPU.
 func TestPixelsThroughBuffers(t *testing.T) {
-	run(t, server.Options{Wrap: gpu.WrapFunc(func(d gpu.Device) gpu.Device { return notMesa{d} })}, "textures", "large", "zeros", "frames")
+	run(t, without("GL_MESA_pack_invert"), "textures", "large", "zeros", "frames", "formats")
+}
+
+func TestOnlyTheDevicesFormatsAreOffered(t *testing.T) {
+	run(t, without("GL_KHR_texture_compression_astc_ldr", "GL_EXT_texture_sRGB_R8"), "lacking")
 }
 
 func TestTheQuotaIsOutOfMemory(t *testing.T) { run(t, server.Options{Quota: 20 << 20}, "quota") }

@@ -25,9 +25,7 @@ func macro(name string) string { return "GS_" + strings.ToUpper(snake(name)) }
 // callsHeader declares the encoders, and defines the groups of enums.
 func callsHeader(t *table) string {
 	var o output
-	o.line("#pragma once\n\n#include \"link.h\"\n\nstruct gs_context;\n")
-	o.line("#define GS_EXTENSIONS %q", strings.Join(t.extensions, " "))
-	o.line("#define GS_EXTENSION_LIST \"%s\"", strings.Join(t.extensions, `", "`))
+	o.line("#pragma once\n\n#include \"link.h\"\n\nstruct gs_context;")
 	for _, g := range t.groups {
 		o.line("\nstatic inline int gs_enum_%s(GLenum value) {\n\tswitch (value) {", g.name)
 		for _, m := range g.members {

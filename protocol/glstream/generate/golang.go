@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -12,8 +13,8 @@ func opcodes(t *table, fingerprint string) string {
 	o.line("package glstream\n")
 	o.line("// Fingerprint identifies the table. A server and a library work together only if theirs are equal.")
 	o.line("const Fingerprint = %q\n", fingerprint)
-	o.line("// Extensions is GL_EXTENSIONS.")
-	o.line("const Extensions = %q\n", strings.Join(t.extensions, " "))
+	o.line("// Extensions is GL_EXTENSIONS on a device that lacks nothing.")
+	o.line("const Extensions = %q\n", strings.Join(slices.Concat(t.extensions, t.unregistered), " "))
 	o.line("// The commands.\nconst (")
 	var words, data []byte
 	for i, r := range t.commands() {

@@ -14,6 +14,7 @@ import (
 type table struct {
 	api, version string
 	extensions   []string
+	unregistered []string
 	groups       []group
 	rows         []*row
 	entryPoints  []entryPoint // sorted by name
@@ -86,6 +87,10 @@ func readTable(path string, gl *registry) (*table, error) {
 			for _, name := range words[1:] {
 				t.extensions = append(t.extensions, "GL_"+name)
 			}
+		case words[0] == "unregistered":
+			for _, name := range words[1:] {
+				t.unregistered = append(t.unregistered, "GL_"+name)
+			}
 		case words[0] == "enum":
 			err = t.addGroup(words[1:], gl)
 		default:
@@ -104,7 +109,7 @@ func (t *table) addGroup(words []string, gl *registry) (err error) {
 		name, result, numbered := strings.Cut(word, "=")
 		m := member{name: "GL_" + name, value: gl.value("GL_" + name), result: i + 1}
 		if numbered {
-			m.result, err = strconv.Atoi(result)
+			m.result, err = strconv.Atoi(strings.ReplaceAll(result, "_", ""))
 			if err != nil {
 				return err
 			}

@@ -33,10 +33,15 @@ func (s *Session) dispatch(command *glstream.Command) {
 		s.fence(a[0])
 	case glstream.OpMoreResult:
 		s.moreResult()
-	case glstream.OpCheckImageSource:
+	case glstream.OpCreateEGLImage:
 		c := s.context()
 		s.result.reset()
-		s.result.integers(int(c.checkImageSource(a[0], a[1], int(int32(a[2])), int(int32(a[3])))))
+		s.result.integers(int(c.createEGLImage(a[0], a[1], a[2], int(int32(a[3])), int(int32(a[4])))))
+	case glstream.OpDestroyEGLImage:
+		s.destroyEGLImage(a[0])
+	case glstream.OpAdoptEGLImage:
+		c := s.context()
+		c.adoptEGLImage(a[0], a[1])
 	case glstream.OpRaise:
 		c := s.context()
 		require(enumError(a[0]) != 0, invalidEnum)
@@ -1131,27 +1136,83 @@ func enumPackedType(value uint32) int {
 func enumCompressedFormat(value uint32) int {
 	switch value {
 	case 0x9270: // GL_COMPRESSED_R11_EAC
-		return 8
+		return 40408
 	case 0x9271: // GL_COMPRESSED_SIGNED_R11_EAC
-		return 8
+		return 40408
 	case 0x9272: // GL_COMPRESSED_RG11_EAC
-		return 16
+		return 40416
 	case 0x9273: // GL_COMPRESSED_SIGNED_RG11_EAC
-		return 16
+		return 40416
 	case 0x9274: // GL_COMPRESSED_RGB8_ETC2
-		return 8
+		return 40408
 	case 0x9275: // GL_COMPRESSED_SRGB8_ETC2
-		return 8
+		return 40408
 	case 0x9276: // GL_COMPRESSED_RGB8_PUNCHTHROUGH_ALPHA1_ETC2
-		return 8
+		return 40408
 	case 0x9277: // GL_COMPRESSED_SRGB8_PUNCHTHROUGH_ALPHA1_ETC2
-		return 8
+		return 40408
 	case 0x9278: // GL_COMPRESSED_RGBA8_ETC2_EAC
-		return 16
+		return 40416
 	case 0x9279: // GL_COMPRESSED_SRGB8_ALPHA8_ETC2_EAC
-		return 16
+		return 40416
 	case 0x8D64: // GL_ETC1_RGB8_OES
-		return 8
+		return 40408
+	case 0x93B0: // GL_COMPRESSED_RGBA_ASTC_4x4_KHR
+		return 40416
+	case 0x93B1: // GL_COMPRESSED_RGBA_ASTC_5x4_KHR
+		return 50416
+	case 0x93B2: // GL_COMPRESSED_RGBA_ASTC_5x5_KHR
+		return 50516
+	case 0x93B3: // GL_COMPRESSED_RGBA_ASTC_6x5_KHR
+		return 60516
+	case 0x93B4: // GL_COMPRESSED_RGBA_ASTC_6x6_KHR
+		return 60616
+	case 0x93B5: // GL_COMPRESSED_RGBA_ASTC_8x5_KHR
+		return 80516
+	case 0x93B6: // GL_COMPRESSED_RGBA_ASTC_8x6_KHR
+		return 80616
+	case 0x93B7: // GL_COMPRESSED_RGBA_ASTC_8x8_KHR
+		return 80816
+	case 0x93B8: // GL_COMPRESSED_RGBA_ASTC_10x5_KHR
+		return 100516
+	case 0x93B9: // GL_COMPRESSED_RGBA_ASTC_10x6_KHR
+		return 100616
+	case 0x93BA: // GL_COMPRESSED_RGBA_ASTC_10x8_KHR
+		return 100816
+	case 0x93BB: // GL_COMPRESSED_RGBA_ASTC_10x10_KHR
+		return 101016
+	case 0x93BC: // GL_COMPRESSED_RGBA_ASTC_12x10_KHR
+		return 121016
+	case 0x93BD: // GL_COMPRESSED_RGBA_ASTC_12x12_KHR
+		return 121216
+	case 0x93D0: // GL_COMPRESSED_SRGB8_ALPHA8_ASTC_4x4_KHR
+		return 40416
+	case 0x93D1: // GL_COMPRESSED_SRGB8_ALPHA8_ASTC_5x4_KHR
+		return 50416
+	case 0x93D2: // GL_COMPRESSED_SRGB8_ALPHA8_ASTC_5x5_KHR
+		return 50516
+	case 0x93D3: // GL_COMPRESSED_SRGB8_ALPHA8_ASTC_6x5_KHR
+		return 60516
+	case 0x93D4: // GL_COMPRESSED_SRGB8_ALPHA8_ASTC_6x6_KHR
+		return 60616
+	case 0x93D5: // GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x5_KHR
+		return 80516
+	case 0x93D6: // GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x6_KHR
+		return 80616
+	case 0x93D7: // GL_COMPRESSED_SRGB8_ALPHA8_ASTC_8x8_KHR
+		return 80816
+	case 0x93D8: // GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x5_KHR
+		return 100516
+	case 0x93D9: // GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x6_KHR
+		return 100616
+	case 0x93DA: // GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x8_KHR
+		return 100816
+	case 0x93DB: // GL_COMPRESSED_SRGB8_ALPHA8_ASTC_10x10_KHR
+		return 101016
+	case 0x93DC: // GL_COMPRESSED_SRGB8_ALPHA8_ASTC_12x10_KHR
+		return 121016
+	case 0x93DD: // GL_COMPRESSED_SRGB8_ALPHA8_ASTC_12x12_KHR
+		return 121216
 	}
 	return 0
 }

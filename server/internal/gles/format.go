@@ -40,7 +40,8 @@ type format struct {
 	layout uint32
 	kinds  []uint32
 
-	blank string // a block that decodes to zeros, if the format is compressed
+	blank     string // a block that decodes to zeros, if the format is compressed
+	extension string // that the device needs for the format, and that offers it to programs; or empty
 }
 
 func (f *format) is(t traits) bool { return f.traits&t != 0 }
@@ -85,11 +86,14 @@ func checkedPixelFormat(layout, kind uint32) pixelFormat {
 
 // bytes returns the size of a pixel, or of a block.
 func (p pixelFormat) bytes() int {
-	return enumCompressedFormat(p.layout) + enumPackedType(p.kind) + enumChannelType(p.kind)*enumPixelFormat(p.layout)
+	return enumCompressedFormat(p.layout)%100 + enumPackedType(p.kind) + enumChannelType(p.kind)*enumPixelFormat(p.layout)
 }
 
-// blockSide returns the pixels along a block.
-func (p pixelFormat) blockSide() int { return 1 + 3*btoi(p.kind == 0) }
+// block returns the pixels along each side of a block. A pixel that is not compressed counts as one.
+func (p pixelFormat) block() (width, height int) {
+	digits := enumCompressedFormat(p.layout)
+	return max(digits/100/100, 1), max(digits/100%100, 1)
+}
 
 func realLayout(layout uint32) uint32 {
 	switch layout {
@@ -114,15 +118,24 @@ func realType(kind uint32) uint32 {
 	return kind
 }
 
-// formats finds internal formats.
+// formats finds the internal formats that a device has.
 type formats struct {
-	sized   map[uint32]*format
-	unsized map[pixelFormat]*format
+	sized      map[uint32]*format
+	unsized    map[pixelFormat]*format
+	compressed []uint32
+	lacking    map[string]bool // the extensions whose formats are left out
 }
 
-func newFormats() formats {
-	all := formats{make(map[uint32]*format), make(map[pixelFormat]*format)}
-	for _, f := range slices.Concat(colorFormats(), depthFormats(), compressedFormats()) {
+func newFormats(deviceExtensions []string) formats {
+	all := formats{sized: make(map[uint32]*format), unsized: make(map[pixelFormat]*format), lacking: make(map[string]bool)}
+	for _, f := range slices.Concat(colorFormats(), depthFormats(), etcFormats(), astcFormats()) {
+		if f.extension != "" && !slices.Contains(deviceExtensions, f.extension) {
+			all.lacking[f.extension] = true
+			continue
+		}
+		if f.compressed() {
+			all.compressed = append(all.compressed, f.name)
+		}
 		if f.real == 0 {
 			f.real = f.name
 		}

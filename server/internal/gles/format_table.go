@@ -46,7 +46,9 @@ func colorFormats() (all []format) {
 	}
 	bgra := other(bgra8, unorm, [6]int{8, 8, 8, 8}, both, gl.BGRA, gl.UNSIGNED_BYTE)
 	bgra.real = gl.RGBA8
-	return append(all, bgra,
+	srgbRed := other(gl.SR8_EXT, unorm, [6]int{8}, filters|srgb, gl.RED, gl.UNSIGNED_BYTE)
+	srgbRed.extension = "GL_EXT_texture_sRGB_R8"
+	return append(all, bgra, srgbRed,
 		other(gl.SRGB8, unorm, [6]int{8, 8, 8}, filters|srgb, gl.RGB, gl.UNSIGNED_BYTE),
 		other(gl.SRGB8_ALPHA8, unorm, [6]int{8, 8, 8, 8}, both|srgb, gl.RGBA, gl.UNSIGNED_BYTE),
 		other(gl.RGB565, unorm, [6]int{5, 6, 5}, both, gl.RGB, gl.UNSIGNED_SHORT_5_6_5, gl.UNSIGNED_BYTE),
@@ -75,17 +77,19 @@ func depthFormats() []format {
 	}
 }
 
-// compressedFormats returns ETC1, ETC2 and EAC. Desktop drivers keep those both as blocks and decoded.
-func compressedFormats() []format {
+// compressed returns a compressed format. Desktop drivers keep these both as blocks and decoded.
+func compressed(name uint32, t traits, blank string) format {
+	return format{name: name, real: realLayout(name), class: gl.UNSIGNED_NORMALIZED, bytes: 5, traits: t | filters, layout: name, kinds: []uint32{0}, blank: blank}
+}
+
+// etcFormats returns ETC1, ETC2 and EAC.
+func etcFormats() []format {
 	// A block of zero bytes decodes to small numbers. These choose the modifiers that give, or are clamped to, zero.
 	const (
 		color    = "\x00\x00\x00\x00\xff\xff\x00\x00"
 		unsigned = "\x00\x10\x00\x00\x00\x00\x00\x00"
 		signed   = "\x00\x0d\x92\x49\x24\x92\x49\x24"
 	)
-	compressed := func(name uint32, t traits, blank string) format {
-		return format{name: name, real: realLayout(name), class: gl.UNSIGNED_NORMALIZED, bytes: 5, traits: t | filters, layout: name, kinds: []uint32{0}, blank: blank}
-	}
 	return []format{
 		compressed(etc1, 0, color),
 		compressed(gl.COMPRESSED_R11_EAC, 0, unsigned),
@@ -99,6 +103,17 @@ func compressedFormats() []format {
 		compressed(gl.COMPRESSED_RGBA8_ETC2_EAC, 0, unsigned+color),
 		compressed(gl.COMPRESSED_SRGB8_ALPHA8_ETC2_EAC, srgb, unsigned+color),
 	}
+}
+
+func astcFormats() (all []format) {
+	const blank = "\xfc\xfd\xff\xff\xff\xff\xff\xff\x00\x00\x00\x00\x00\x00\x00\x00" // a void-extent block, which has one colour
+	for i := range uint32(gl.COMPRESSED_RGBA_ASTC_12x12_KHR - gl.COMPRESSED_RGBA_ASTC_4x4_KHR + 1) {
+		all = append(all, compressed(gl.COMPRESSED_RGBA_ASTC_4x4_KHR+i, 0, blank), compressed(gl.COMPRESSED_SRGB8_ALPHA8_ASTC_4x4_KHR+i, srgb, blank))
+	}
+	for i := range all {
+		all[i].extension = "GL_KHR_texture_compression_astc_ldr"
+	}
+	return all
 }
 
 // unsizedFormats returns the sized format that stores each format and type of an image whose internal format is unsized.

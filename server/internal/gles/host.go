@@ -58,7 +58,8 @@ func (h *Host) setUp() error {
 		}
 	}
 	h.direct = h.info.Software && slices.Contains(h.info.Extensions, "GL_MESA_pack_invert")
-	h.limits, h.formats = queryLimits(h.info), newFormats()
+	h.formats = newFormats(h.info.Extensions)
+	h.limits = queryLimits(h.info, h.formats)
 	h.constants = h.limits.shaderConstants()
 	h.language = glsl.NewESTarget(h.info, h.constants)
 	h.byteRate, h.pixelRate = sched.NewRate(1), sched.PixelRate(h.info.Software)

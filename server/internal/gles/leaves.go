@@ -81,11 +81,11 @@ func (s shape) exactPixels() pixelFormat {
 
 func (s shape) leaves(yield func(textureLeaf) bool) {
 	f := s.exactPixels()
+	_, down := f.block()
 	for level := range s.levels {
 		size := s.size.level(s.target, level)
 		size.depth *= faces(s.target)
-		packed := packedPixels(f, size)
-		rows, layers := max(leafBytes/packed.rowBytes, 1)*f.blockSide(), max(leafBytes/packed.imageBytes, 1)
+		rows, layers := max(leafBytes/f.work(size.width, down), 1)*down, max(leafBytes/f.work(size.width, alignUp(size.height, down)), 1)
 		for z := 0; z < size.depth; z += layers {
 			for y := 0; y < size.height; y += rows {
 				if !yield(textureLeaf{level, extent{0, y, z}, extent{size.width, min(rows, size.height-y), min(layers, size.depth-z)}}) {

@@ -3,6 +3,7 @@ package gles
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -21,6 +22,7 @@ type limits struct {
 	viewport                           int
 	samples                            []int // that a renderbuffer can have, the most first
 	blockAlignment, blockBytes         int
+	extensions                         []string
 	values                             map[uint32]value // for the Get commands
 }
 
@@ -38,14 +40,15 @@ func realPair(name uint32) value {
 
 func realSide(name uint32, most int) int { return min(1<<(bits.Len(uint(realInteger(name)))-1), most) }
 
-func queryLimits(info gpu.Info) limits {
+func queryLimits(info gpu.Info, all formats) limits {
 	const side, stageUnits, stageBlocks = 1 << (maxLevels - 1), glstream.TextureUnits / 2, glstream.BlockBindings / 2
 	l := limits{
 		side: realSide(gl.MAX_TEXTURE_SIZE, side), cubeSide: realSide(gl.MAX_CUBE_MAP_TEXTURE_SIZE, side),
 		volumeSide: realSide(gl.MAX_3D_TEXTURE_SIZE, 2048), layers: realSide(gl.MAX_ARRAY_TEXTURE_LAYERS, 2048),
 		viewport:       realSide(gl.MAX_VIEWPORT_DIMS, 2*side),
 		blockAlignment: realInteger(gl.UNIFORM_BUFFER_OFFSET_ALIGNMENT), blockBytes: min(realInteger(gl.MAX_UNIFORM_BLOCK_SIZE), 64<<10),
-		values: make(map[uint32]value),
+		values:     make(map[uint32]value),
+		extensions: slices.DeleteFunc(strings.Fields(glstream.Extensions), func(name string) bool { return all.lacking[name] }),
 	}
 	for samples := info.Samples(info.MaxSamples); samples >= 4; samples /= 2 {
 		l.samples = append(l.samples, samples)
@@ -59,8 +62,8 @@ func queryLimits(info gpu.Info) limits {
 		l.values[name] = valueOf(realInteger(name))
 	}
 	for name, n := range map[uint32]int{
-		gl.MAJOR_VERSION: 3, gl.MINOR_VERSION: 0, gl.NUM_EXTENSIONS: extensionCount(), gl.SHADER_COMPILER: gl.TRUE,
-		gl.NUM_SHADER_BINARY_FORMATS: 0, gl.NUM_PROGRAM_BINARY_FORMATS: 0, gl.NUM_COMPRESSED_TEXTURE_FORMATS: len(compressedFormats()),
+		gl.MAJOR_VERSION: 3, gl.MINOR_VERSION: 0, gl.NUM_EXTENSIONS: len(l.extensions), gl.SHADER_COMPILER: gl.TRUE,
+		gl.NUM_SHADER_BINARY_FORMATS: 0, gl.NUM_PROGRAM_BINARY_FORMATS: 0, gl.NUM_COMPRESSED_TEXTURE_FORMATS: len(all.compressed),
 		gl.MAX_TEXTURE_SIZE: l.side, gl.MAX_RENDERBUFFER_SIZE: l.side, gl.MAX_CUBE_MAP_TEXTURE_SIZE: l.cubeSide,
 		gl.MAX_3D_TEXTURE_SIZE: l.volumeSide, gl.MAX_ARRAY_TEXTURE_LAYERS: l.layers, gl.MAX_SAMPLES: l.mostSamples(),
 		gl.MAX_DRAW_BUFFERS: glstream.DrawBuffers, gl.MAX_COLOR_ATTACHMENTS: glstream.DrawBuffers,
@@ -79,19 +82,8 @@ func queryLimits(info gpu.Info) limits {
 	l.values[gl.MAX_TEXTURE_LOD_BIAS] = valueOf(realPair(gl.MAX_TEXTURE_LOD_BIAS).numbers[0])
 	l.values[gl.ALIASED_LINE_WIDTH_RANGE], l.values[aliasedPointSizeRange] = realPair(gl.ALIASED_LINE_WIDTH_RANGE), realPair(gl.POINT_SIZE_RANGE)
 	l.values[gl.SHADER_BINARY_FORMATS], l.values[gl.PROGRAM_BINARY_FORMATS] = value{}, value{}
-	var compressed []uint32
-	for _, f := range compressedFormats() {
-		compressed = append(compressed, f.name)
-	}
-	l.values[gl.COMPRESSED_TEXTURE_FORMATS] = valueOf(compressed...)
+	l.values[gl.COMPRESSED_TEXTURE_FORMATS] = valueOf(all.compressed...)
 	return l
-}
-
-func extensionCount() (n int) {
-	for range strings.FieldsSeq(glstream.Extensions) {
-		n++
-	}
-	return n
 }
 
 func (l *limits) mostSamples() int {

@@ -42,9 +42,14 @@ type pixels struct {
 }
 
 func packedPixels(f pixelFormat, size extent) pixels {
-	side := f.blockSide()
-	row := alignUp(size.width, side) / side * f.bytes()
-	return pixels{pixelFormat: f, rowLength: size.width, alignment: 1, rowBytes: row, imageBytes: row * (alignUp(size.height, side) / side)}
+	across, down := f.block()
+	row := alignUp(size.width, across) / across * f.bytes()
+	return pixels{pixelFormat: f, rowLength: size.width, alignment: 1, rowBytes: row, imageBytes: row * (alignUp(size.height, down) / down)}
+}
+
+// work returns what some pixels cost to write, in bytes. Blocks count as at least a byte for each pixel, since the driver decodes them.
+func (p pixelFormat) work(width, height int) int {
+	return max(packedPixels(p, extent{width, height, 1}).imageBytes, width*height)
 }
 
 // inBuffer places pixels in a buffer, and refuses them if they are not all inside it.
@@ -68,10 +73,10 @@ func (store pixelStore) inBuffer(b *buffer, offset int, f pixelFormat, size exte
 // bands cuts a rectangle into bands of whole rows, and yields each with the offset of its pixels from the first.
 func (p *pixels) bands(r image.Rectangle) iter.Seq2[image.Rectangle, int] {
 	return func(yield func(image.Rectangle, int) bool) {
-		side := p.blockSide()
-		rows := max(bandBytes/max(p.rowBytes, r.Dx()/side*p.bytes(), 1), 1) * side
+		_, down := p.block()
+		rows := max(bandBytes/max(p.rowBytes, p.work(r.Dx(), down), 1), 1) * down
 		for y := 0; y < r.Dy() && !r.Empty(); y += rows {
-			if !yield(image.Rect(r.Min.X, r.Min.Y+y, r.Max.X, min(r.Min.Y+y+rows, r.Max.Y)), y/side*p.rowBytes) {
+			if !yield(image.Rect(r.Min.X, r.Min.Y+y, r.Max.X, min(r.Min.Y+y+rows, r.Max.Y)), y/down*p.rowBytes) {
 				return
 			}
 		}
@@ -96,7 +101,7 @@ func (s *Session) upload(im *mipImage, at, size extent, source pixels) {
 
 func (s *Session) uploadBand(im *mipImage, band image.Rectangle, layer int, source *pixels, offset int) {
 	bytes := packedPixels(source.pixelFormat, extent{band.Dx(), band.Dy(), 1}).imageBytes
-	s.spend(&s.byteRate, bytes)
+	s.spend(&s.byteRate, source.work(band.Dx(), band.Dy()))
 	t := s.writeTexture(im.store)
 	var data []byte
 	var buffer uint32

@@ -21,7 +21,7 @@ func DrawNothing(dev gpu.Device, shader *gpu.Shader, encoded []byte) error {
 	if err := e.reflect(v.separate); err != nil {
 		return err
 	}
-	r := rehearsal{Host: &Host{dev: dev, formats: newFormats(), real: newRealContext()}}
+	r := rehearsal{Host: &Host{dev: dev, formats: newFormats(dev.Info().Extensions), real: newRealContext()}}
 	defer r.free()
 	var targets [attachments]realImage
 	for i, t := range v.targets {

@@ -1,6 +1,8 @@
 package gles
 
 import (
+	"strings"
+
 	"github.com/go-gl/gl/v4.3-core/gl"
 
 	"github.com/gpusrv/gpusrv/dedupe"
@@ -29,6 +31,7 @@ type Session struct {
 	client   Client
 	contexts map[uint32]*context
 	surfaces names[*surface]
+	images   names[*eglImage]
 	current  *context // that the stream's commands are for
 	acting   *context // that the running command's error goes to; nil for a command of the session
 	broken   error    // why the stream cannot be followed
@@ -60,6 +63,7 @@ func (h *Host) NewSession(client Client) (*Session, error) {
 	}
 	s.status.MaxViewport = uint32(h.limits.viewport)
 	copy(s.status.Renderer[:len(s.status.Renderer)-1], "gpusrv ("+h.info.Renderer+")")
+	copy(s.status.Extensions[:len(glstream.Extensions)], strings.Join(h.limits.extensions, " "))
 	return s, nil
 }
 
@@ -166,6 +170,7 @@ func (s *Session) Close() {
 	for id := range s.surfaces {
 		s.destroySurface(id)
 	}
+	s.images.removeAll(s)
 	s.giveBack()
 }
 

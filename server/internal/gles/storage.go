@@ -190,7 +190,10 @@ type mipImage struct {
 	size        extent
 	store       *storage // nil if it is empty
 	level, face int      // within the storage
+	siblings    *int     // counts an EGL image and all that share its texels; or nil
 }
+
+func (im *mipImage) isSibling() bool { return im.siblings != nil && *im.siblings > 1 }
 
 func (im *mipImage) has(f *format, size extent) bool {
 	return im.store != nil && im.format.storesAs(f) && im.size == size
@@ -205,13 +208,19 @@ func (im *mipImage) samples() int {
 
 // place makes an image a part of some storage, or empty.
 func (s *Session) place(im *mipImage, to mipImage) {
+	if im.siblings != nil {
+		*im.siblings--
+	}
+	if to.siblings != nil {
+		*to.siblings++
+	}
 	assign(s, &im.store, to.store)
 	*im = to
 }
 
-// define gives an image zeros in storage of its own, unless it has the shape already. It reports whether it has.
+// define gives an image zeros in storage of its own, unless it has such storage of that shape already. It reports whether it has.
 func (s *Session) define(im *mipImage, sh shape, target bool) (kept bool) {
-	if im.has(sh.format, sh.size) && im.samples() == sh.samples {
+	if im.has(sh.format, sh.size) && im.samples() == sh.samples && !im.isSibling() {
 		im.format = sh.format
 		return true
 	}

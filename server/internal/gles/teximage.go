@@ -82,6 +82,7 @@ func (c *context) defineImage(dimensions int, target uint32, level int, name uin
 }
 
 func (c *context) defineCompressed(dimensions int, target uint32, level int, name uint32, width, height, depth, border, bytes, offset int) {
+	require(c.formats.sized[name] != nil, invalidEnum)
 	t, im := c.targetImage(dimensions, target, level)
 	from, size := pixelFormat{layout: name}, extent{width, height, depth}
 	c.checkSize(t, level, size, border)
@@ -94,9 +95,9 @@ func (c *context) defineCompressed(dimensions int, target uint32, level int, nam
 func (c *context) checkUpdate(im *mipImage, at, size extent, from pixelFormat) {
 	checkBox(im, at, size)
 	require(c.formats.accepts(im.format, from), invalidOperation)
-	side := from.blockSide()
-	require(at.width%side == 0 && (size.width%side == 0 || at.width+size.width == im.size.width), invalidOperation)
-	require(at.height%side == 0 && (size.height%side == 0 || at.height+size.height == im.size.height), invalidOperation)
+	across, down := from.block()
+	require(at.width%across == 0 && (size.width%across == 0 || at.width+size.width == im.size.width), invalidOperation)
+	require(at.height%down == 0 && (size.height%down == 0 || at.height+size.height == im.size.height), invalidOperation)
 }
 
 func (c *context) updateImage(dimensions int, target uint32, level, x, y, z, width, height, depth int, layout, kind uint32, offset int) {
@@ -109,6 +110,7 @@ func (c *context) updateImage(dimensions int, target uint32, level, x, y, z, wid
 }
 
 func (c *context) updateCompressed(dimensions int, target uint32, level, x, y, z, width, height, depth int, name uint32, bytes, offset int) {
+	require(c.formats.sized[name] != nil, invalidEnum)
 	_, im := c.targetImage(dimensions, target, level)
 	from, at, size := pixelFormat{layout: name}, extent{x, y, z}, extent{width, height, depth}
 	require(name != etc1 && target != gl.TEXTURE_3D, invalidOperation)
