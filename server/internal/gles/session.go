@@ -63,7 +63,8 @@ func (h *Host) NewSession(client Client) (*Session, error) {
 	}
 	s.status.MaxViewport = uint32(h.limits.viewport)
 	copy(s.status.Renderer[:len(s.status.Renderer)-1], "gpusrv ("+h.info.Renderer+")")
-	copy(s.status.Extensions[:len(glstream.Extensions)], strings.Join(h.limits.extensions, " "))
+	// Some programs find only the names that a space follows.
+	copy(s.status.Extensions[:len(glstream.Extensions)+1], strings.Join(h.limits.extensions, " ")+" ")
 	return s, nil
 }
 
