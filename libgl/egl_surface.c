@@ -62,7 +62,7 @@ static bool is_only_for_pbuffers(EGLint name) {
 	return name == EGL_LARGEST_PBUFFER || name == EGL_MIPMAP_TEXTURE || name == EGL_MIPMAP_LEVEL || name == EGL_TEXTURE_FORMAT || name == EGL_TEXTURE_TARGET;
 }
 
-// No configuration can be bound to a texture, or has OpenVG's attributes.
+// No configuration has OpenVG's attributes.
 EGLint gs_read_surface_attribute(struct gs_surface *surface, EGLint name, EGLint value) {
 	const bool is_window = surface->type == EGL_WINDOW_BIT;
 	if (is_window && (name == EGL_WIDTH || name == EGL_HEIGHT || is_only_for_pbuffers(name)))
@@ -84,8 +84,9 @@ EGLint gs_read_surface_attribute(struct gs_surface *surface, EGLint name, EGLint
 			return surface->config->red == 8 ? EGL_SUCCESS : EGL_BAD_MATCH;
 		return value == EGL_GL_COLORSPACE_LINEAR ? EGL_SUCCESS : EGL_BAD_ATTRIBUTE;
 	case EGL_TEXTURE_FORMAT:
+		return value == EGL_NO_TEXTURE || value == EGL_TEXTURE_RGB || value == EGL_TEXTURE_RGBA ? EGL_SUCCESS : EGL_BAD_ATTRIBUTE;
 	case EGL_TEXTURE_TARGET:
-		return value == EGL_NO_TEXTURE ? EGL_SUCCESS : EGL_BAD_ATTRIBUTE;
+		return value == EGL_NO_TEXTURE || value == EGL_TEXTURE_2D ? EGL_SUCCESS : EGL_BAD_ATTRIBUTE;
 	case EGL_VG_COLORSPACE:
 	case EGL_VG_ALPHA_FORMAT:
 		return value == EGL_VG_COLORSPACE_sRGB || value == EGL_VG_ALPHA_FORMAT_NONPRE ? EGL_SUCCESS : EGL_BAD_MATCH;
@@ -95,11 +96,16 @@ EGLint gs_read_surface_attribute(struct gs_surface *surface, EGLint name, EGLint
 }
 
 static EGLint define_pbuffer(struct gs_display *display, struct gs_surface *surface, const EGLint *attributes) {
+	bool has_format = false, has_target = false;
 	for (const EGLint *pair = attributes; pair && pair[0] != EGL_NONE; pair += 2) {
 		const EGLint error = gs_read_surface_attribute(surface, pair[0], pair[1]);
 		if (error != EGL_SUCCESS)
 			return error;
+		has_format |= pair[0] == EGL_TEXTURE_FORMAT && pair[1] != EGL_NO_TEXTURE;
+		has_target |= pair[0] == EGL_TEXTURE_TARGET && pair[1] != EGL_NO_TEXTURE;
 	}
+	if (has_format || has_target) // No configuration can be bound to a texture.
+		return has_format == has_target ? EGL_BAD_ATTRIBUTE : EGL_BAD_MATCH;
 	struct gs_link *link = gs_display_link(display);
 	EGLint error = link ? gs_define_surface(surface, link) : EGL_BAD_ALLOC;
 	while (link && error == EGL_BAD_ALLOC && surface->largest && (surface->width > 1 || surface->height > 1)) {

@@ -111,6 +111,27 @@ func TestGLTexturesMergeOnlyIfEveryImageIsEqual(t *testing.T) {
 	}
 }
 
+// The texture has several leaves, and its last blocks are partly outside it.
+func TestASTCTexturesMergeAndAreCopiedByWholeBlocks(t *testing.T) {
+	const astc, width, height = gl.COMPRESSED_RGBA_ASTC_10x6_KHR, 995, 598
+	d := newDesktop(t, server.Options{})
+	write := func(p glPeer, x, y, columns, rows uint32, red byte) {
+		block := append([]byte{0xfc, 0xfd, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, red, red}, make([]byte, 6)...)
+		p.do(glData(glstream.OpWritePixels, block, gl.TEXTURE_2D, 0, x, y, 0, columns, rows, astc, 0))
+	}
+	a, b := d.openGL(t), d.openGL(t)
+	for i, p := range []glPeer{a, b} {
+		p.do(glCommand(glstream.OpBindTexture, gl.TEXTURE_2D, 1), glCommand(glstream.OpDefineStorage, 2, gl.TEXTURE_2D, 1, astc, width, height, 1))
+		write(p, 990, 594, 5, 4, byte(7+i))
+	}
+	both := d.settled("texture")
+	write(b, 990, 594, 5, 4, 7)
+	check.Equal(t, "bytes once the copy is equal", d.settled("texture"), both/2)
+	write(a, 0, 0, 10, 6, 9)
+	a.useProgram("vec4(texelFetch(a, ivec2(0), 0).r, texelFetch(a, ivec2(994, 597), 0).r, 0.0, 0.0)")
+	check.Equal(t, "the writer's pixel", a.drawn(), [4]byte{9, 7})
+}
+
 func btoi(b bool) uint32 {
 	if b {
 		return 1
