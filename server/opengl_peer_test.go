@@ -16,7 +16,7 @@ import (
 // glPeer sends OpenGL commands as the library does. It has one context, with a surface of 4×4 pixels.
 type glPeer struct{ *peer }
 
-func (d *desktop) openGL(t *testing.T) glPeer {
+func (d *desktop) openGL(t testing.TB) glPeer {
 	p := glPeer{d.greeted(t)}
 	check.OK(t, p.ask(&wire.OpenGL{Table: glstream.Fingerprint}))
 	p.do(glCommand(glstream.OpCreateContext, 1), glCommand(glstream.OpUseContext, 1), glCommand(glstream.OpDefineSurface, 1, 4, 4, gl.RGBA8),
@@ -37,6 +37,14 @@ func glData(op glstream.Op, data []byte, args ...uint32) glstream.Command {
 	return c
 }
 
+func glBatch(commands ...glstream.Command) []byte {
+	var words []uint32
+	for _, c := range commands {
+		words = c.Append(words)
+	}
+	return shm.Bytes(words)
+}
+
 func (p glPeer) runBatch(batch []byte) error {
 	return p.ask(&wire.RunGL{Commands: wire.Span{Offset: glstream.RingOffset, Length: copy(p.staging[glstream.RingOffset:], batch)}})
 }
@@ -48,12 +56,8 @@ func (p glPeer) status() *glstream.Status {
 // do runs commands that must raise no error, and returns the last one's result.
 func (p glPeer) do(commands ...glstream.Command) []byte {
 	p.t.Helper()
-	var batch []uint32
-	for _, c := range commands {
-		batch = c.Append(batch)
-	}
 	errors := p.status().Errors.Load()
-	check.OK(p.t, p.runBatch(shm.Bytes(batch)))
+	check.OK(p.t, p.runBatch(glBatch(commands...)))
 	check.Equal(p.t, "GL errors", p.status().Errors.Load(), errors)
 	return bytes.Clone(p.staging[glstream.RingOffset:][:p.status().ResultBytes])
 }
