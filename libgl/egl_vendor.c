@@ -8,21 +8,21 @@
 	"EGL_EXT_platform_wayland EGL_EXT_platform_x11 EGL_EXT_platform_xcb EGL_KHR_platform_wayland EGL_KHR_platform_x11 " \
 	"EGL_MESA_platform_surfaceless"
 
-// The functions of a display's extensions, each with its result, its parameters, and those as arguments.
+// The functions of a display's extensions, each with its result, its parameters, and the names of those after the display.
 #define DISPATCHED(X) \
-	X(EGLint, eglClientWaitSyncKHR, (EGLDisplay display, EGLSync sync, EGLint flags, EGLTime timeout), (display, sync, flags, timeout)) \
+	X(EGLint, eglClientWaitSyncKHR, (EGLDisplay display, EGLSync sync, EGLint flags, EGLTime timeout), sync, flags, timeout) \
 	X(EGLImage, eglCreateImageKHR, (EGLDisplay display, EGLContext context, EGLenum target, EGLClientBuffer buffer, const EGLint *list), \
-	  (display, context, target, buffer, list)) \
-	X(EGLSync, eglCreateSyncKHR, (EGLDisplay display, EGLenum type, const EGLint *list), (display, type, list)) \
-	X(EGLBoolean, eglDestroyImageKHR, (EGLDisplay display, EGLImage image), (display, image)) \
-	X(EGLBoolean, eglDestroySyncKHR, (EGLDisplay display, EGLSync sync), (display, sync)) \
-	X(EGLBoolean, eglGetSyncAttribKHR, (EGLDisplay display, EGLSync sync, EGLint name, EGLint *value), (display, sync, name, value)) \
-	X(EGLBoolean, eglSignalSyncKHR, (EGLDisplay display, EGLSync sync, EGLenum mode), (display, sync, mode)) \
+	  context, target, buffer, list) \
+	X(EGLSync, eglCreateSyncKHR, (EGLDisplay display, EGLenum type, const EGLint *list), type, list) \
+	X(EGLBoolean, eglDestroyImageKHR, (EGLDisplay display, EGLImage image), image) \
+	X(EGLBoolean, eglDestroySyncKHR, (EGLDisplay display, EGLSync sync), sync) \
+	X(EGLBoolean, eglGetSyncAttribKHR, (EGLDisplay display, EGLSync sync, EGLint name, EGLint *value), sync, name, value) \
+	X(EGLBoolean, eglSignalSyncKHR, (EGLDisplay display, EGLSync sync, EGLenum mode), sync, mode) \
 	X(EGLBoolean, eglSwapBuffersWithDamageEXT, (EGLDisplay display, EGLSurface surface, const EGLint *boxes, EGLint count), \
-	  (display, surface, boxes, count)) \
+	  surface, boxes, count) \
 	X(EGLBoolean, eglSwapBuffersWithDamageKHR, (EGLDisplay display, EGLSurface surface, const EGLint *boxes, EGLint count), \
-	  (display, surface, boxes, count)) \
-	X(EGLint, eglWaitSyncKHR, (EGLDisplay display, EGLSync sync, EGLint flags), (display, sync, flags))
+	  surface, boxes, count) \
+	X(EGLint, eglWaitSyncKHR, (EGLDisplay display, EGLSync sync, EGLint flags), sync, flags)
 
 // libglvnd sets this under its own lock, before the functions that read it can be called.
 static const __EGLapiExports *glvnd;
@@ -59,15 +59,15 @@ static gs_function find_function(EGLDisplay display, int index) {
 	return function && glvnd->setLastVendor(vendor) ? function : NULL;
 }
 
-#define DEFINE_DISPATCHER(result, name, parameters, arguments) \
+#define DEFINE_DISPATCHER(result, name, parameters, ...) \
 	static int index_##name; \
 	static result dispatch_##name parameters { \
 		const gs_function function = find_function(display, index_##name); \
-		return function ? ((__typeof__(dispatch_##name) *)function)arguments : 0; \
+		return function ? ((__typeof__(dispatch_##name) *)function)(display, __VA_ARGS__) : 0; \
 	}
 DISPATCHED(DEFINE_DISPATCHER)
 
-#define LIST_DISPATCHER(result, name, parameters, arguments) {#name, (gs_function)dispatch_##name, &index_##name},
+#define LIST_DISPATCHER(result, name, parameters, ...) {#name, (gs_function)dispatch_##name, &index_##name},
 static const struct dispatcher {
 	const char *name;
 	gs_function function;
