@@ -29,6 +29,14 @@ static inline int gs_enum_capability(GLenum value) {
 	case GL_SAMPLE_COVERAGE: return 9;
 	case GL_SCISSOR_TEST: return 10;
 	case GL_STENCIL_TEST: return 11;
+	case GL_CLIP_DISTANCE0_EXT: return 12;
+	case GL_CLIP_DISTANCE1_EXT: return 13;
+	case GL_CLIP_DISTANCE2_EXT: return 14;
+	case GL_CLIP_DISTANCE3_EXT: return 15;
+	case GL_CLIP_DISTANCE4_EXT: return 16;
+	case GL_CLIP_DISTANCE5_EXT: return 17;
+	case GL_CLIP_DISTANCE6_EXT: return 18;
+	case GL_CLIP_DISTANCE7_EXT: return 19;
 	default: return 0;
 	}
 }

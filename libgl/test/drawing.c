@@ -234,3 +234,16 @@ void test_frames(void) {
 		close(file);
 	}
 }
+
+void test_clipping(void) {
+	use("#version 300 es\n#extension GL_EXT_clip_cull_distance : require\n"
+	    "in vec4 place; void main() { gl_Position = place; gl_ClipDistance[0] = 1.0; gl_ClipDistance[1] = -1.0; }",
+	    "#version 300 es\nout lowp vec4 color; void main() { color = vec4(1, 0, 0, 1); }");
+	for (GLenum plane = GL_CLIP_DISTANCE0_EXT; plane <= GL_CLIP_DISTANCE1_EXT; plane++) {
+		glClearColor(0, 0, 1, 1);
+		glClear(GL_COLOR_BUFFER_BIT);
+		glEnable(plane);
+		draw();
+		EQUAL(pixel(0, 0), plane == GL_CLIP_DISTANCE0_EXT ? RED : BLUE);
+	}
+}

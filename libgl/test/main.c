@@ -115,7 +115,7 @@ int main(int count, char **arguments) {
 		{"arrays", test_arrays}, {"textures", test_textures}, {"large", test_large}, {"mapping", test_mapping}, {"zeros", test_zeros},
 		{"feedback", test_feedback}, {"frames", test_frames}, {"errors", test_errors}, {"steady", test_steady}, {"quota", test_quota},
 		{"verdicts", test_verdicts}, {"threads", test_threads}, {"fork", test_fork}, {"loss", test_loss}, {"neighbour", test_neighbour},
-		{"syncs", test_syncs}, {"images", test_images}, {"formats", test_formats}, {"lacking", test_lacking},
+		{"syncs", test_syncs}, {"images", test_images}, {"formats", test_formats}, {"lacking", test_lacking}, {"clipping", test_clipping},
 	};
 	EQUAL(count, 2);
 	display = eglGetDisplay(EGL_DEFAULT_DISPLAY);

@@ -673,6 +673,22 @@ func enumCapability(value uint32) int {
 		return 10
 	case 0x0B90: // GL_STENCIL_TEST
 		return 11
+	case 0x3000: // GL_CLIP_DISTANCE0_EXT
+		return 12
+	case 0x3001: // GL_CLIP_DISTANCE1_EXT
+		return 13
+	case 0x3002: // GL_CLIP_DISTANCE2_EXT
+		return 14
+	case 0x3003: // GL_CLIP_DISTANCE3_EXT
+		return 15
+	case 0x3004: // GL_CLIP_DISTANCE4_EXT
+		return 16
+	case 0x3005: // GL_CLIP_DISTANCE5_EXT
+		return 17
+	case 0x3006: // GL_CLIP_DISTANCE6_EXT
+		return 18
+	case 0x3007: // GL_CLIP_DISTANCE7_EXT
+		return 19
 	}
 	return 0
 }

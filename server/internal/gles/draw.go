@@ -78,9 +78,6 @@ func (c *context) prepareDraw(p *linkedProgram, mode uint32, vertices int) {
 func (c *context) bindAll(p *linkedProgram, vertices int) {
 	c.spend(&p.rate, 1+vertices/100)
 	c.bindTarget(p.outputs)
-	for c.separateViews(p) {
-		c.bindTarget(p.outputs)
-	}
 	c.real.setExecutable(p.executable)
 	p.applyUniforms()
 	c.bindTextures(p)
@@ -117,8 +114,7 @@ func (c *context) bindTextures(p *linkedProgram) {
 		unit := realUnit{target: s.target, sampling: *with}
 		if t.isComplete(with) {
 			run := t.levels()
-			unit.texture = t.image(0, run.base).store.real()
-			unit.texture.setView(t.view(run.base, run.last))
+			unit.texture = t.image(0, run.base).store.real().viewed(t.view(run.base, run.last), c.real.units[:i])
 		}
 		c.real.setUnit(i, unit)
 	}

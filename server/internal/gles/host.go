@@ -52,7 +52,7 @@ func (h *Host) setUp() error {
 		return nil
 	}
 	h.info = h.dev.Info()
-	for _, needed := range []string{"GL_ARB_clear_texture", "GL_ARB_get_texture_sub_image"} {
+	for _, needed := range []string{"GL_ARB_clear_texture", "GL_ARB_cull_distance", "GL_ARB_get_texture_sub_image"} {
 		if !slices.Contains(h.info.Extensions, needed) {
 			return wire.Errorf(protocol.CodeUnsupported, "%s lacks %s, which OpenGL programs need", h.info.Renderer, needed)
 		}

@@ -159,9 +159,20 @@ func (r *realContext) setRaster(s *rasterState) {
 			enable(name, s.enabled.has(name))
 		}
 	}
+	r.setClipping(s.enabled)
 	setGeometry(old, s, all)
 	setFragments(old, s, all)
 	r.raster, r.rasterKnown = *s, true
+}
+
+// setClipping enables clip distances. They are known even if the rest is not, since the device leaves them disabled.
+func (r *realContext) setClipping(to capabilities) {
+	const distances = 8
+	for name := uint32(gl.CLIP_DISTANCE0); name < gl.CLIP_DISTANCE0+distances; name++ {
+		if (r.raster.enabled ^ to).has(name) {
+			enable(name, to.has(name))
+		}
+	}
 }
 
 func enable(name uint32, on bool) {

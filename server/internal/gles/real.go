@@ -77,6 +77,8 @@ func (r *realContext) enter() {
 // leave does the borrower's part of gpu.Lender.Reclaim.
 func (r *realContext) leave() {
 	r.setQuery(nil)
+	r.setClipping(0)
+	r.raster.enabled = 0
 	for i := range r.blocks {
 		r.setBlock(i, realRange{})
 	}

@@ -1,6 +1,10 @@
 package gles
 
 import (
+	"slices"
+
+	"github.com/go-gl/gl/v4.3-core/gl"
+
 	"github.com/gpusrv/gpusrv/resources"
 )
 
@@ -27,29 +31,21 @@ func (c *context) withholdCaptured() {
 	}
 }
 
-// separateViews copies one texture that has been merged with another, if a draw reads the two with different parameters,
-// since a real texture has only one set. It reports whether it has, and so has paused.
-func (c *context) separateViews(p *linkedProgram) bool {
-	type use struct {
-		store *storage
-		view  textureView
-	}
-	uses := make([]use, 0, 8)
-	for _, s := range p.samplers {
-		t, with := c.sampled(p, s)
-		if !t.isComplete(with) {
-			continue
-		}
-		run := t.levels()
-		next := use{t.image(0, run.base).store, t.view(run.base, run.last)}
-		for _, earlier := range uses {
-			if earlier.view != next.view && earlier.store != next.store && earlier.store.real() == next.store.real() {
-				c.unsettle(next.store.handle)
-				c.client.Resources.WithholdGL(next.store.handle)
-				return true
+// viewed returns t with some parameters, for a draw that reads the textures in some units too. Merged textures and an EGL
+// image's siblings are one real texture, which has one set of parameters, so a further set needs a texture view.
+func (t *realTexture) viewed(view textureView, beside []realUnit) *realTexture {
+	for t.view != view && slices.ContainsFunc(beside, func(u realUnit) bool { return u.texture == t }) {
+		if t.alias == nil {
+			t.alias = &realTexture{shape: t.shape, host: t.host}
+			layers := faces(t.target)
+			if t.target == gl.TEXTURE_2D_ARRAY {
+				layers = t.size.depth
 			}
+			gl.GenTextures(1, &t.alias.id)
+			gl.TextureView(t.alias.id, t.target, t.id, t.format.real, 0, uint32(t.levels), 0, uint32(layers))
 		}
-		uses = append(uses, next)
+		t = t.alias
 	}
-	return false
+	t.setView(view)
+	return t
 }

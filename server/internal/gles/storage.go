@@ -66,6 +66,7 @@ type realTexture struct {
 	view   textureView   // the parameters that it has now
 	drawn  bool          // it has been drawn into since it was last copied
 	listed []textureLeaf // nil until its leaves are asked for
+	alias  *realTexture  // a texture view of all of it, or nil
 }
 
 // textureView is the parameters of a texture that a sampler object does not override.
@@ -75,7 +76,11 @@ type textureView struct {
 }
 
 // Free implements resources.GLObject.
-func (t *realTexture) Free() { t.host.dev.FreeTexture(&gpu.Texture{ID: t.id}) }
+func (t *realTexture) Free() {
+	for ; t != nil; t = t.alias {
+		t.host.dev.FreeTexture(&gpu.Texture{ID: t.id})
+	}
+}
 
 // name returns 0 for nil.
 func (t *realTexture) name() uint32 {

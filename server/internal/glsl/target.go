@@ -56,7 +56,7 @@ func NewTarget(info gpu.Info) *Target {
 // NewESTarget describes a device to OpenGL ES programs, which are told other values for some of its constants.
 func NewESTarget(info gpu.Info, constants map[string]int) *Target {
 	t := NewTarget(info)
-	t.Dialects = preprocess.Dialects{Default: preprocess.Version{Number: 100}, ES: map[string]bool{"GL_OES_standard_derivatives": true}}
+	t.Dialects = preprocess.Dialects{Default: preprocess.Version{Number: 100}, ES: map[string]bool{"GL_OES_standard_derivatives": true, "GL_EXT_clip_cull_distance": true}}
 	t.Constants = maps.Clone(t.Constants)
 	maps.Copy(t.Constants, constants)
 	return t
