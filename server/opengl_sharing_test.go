@@ -134,7 +134,7 @@ func TestGLTexturesMergeOnlyIfEveryImageIsEqual(t *testing.T) {
 // The texture has several leaves, and its last blocks are partly outside it.
 func TestASTCTexturesMergeAndAreCopiedByWholeBlocks(t *testing.T) {
 	const astc, width, height = gl.COMPRESSED_RGBA_ASTC_10x6_KHR, 995, 598
-	d := newDesktop(t, server.Options{})
+	d := newDesktop(t, server.Options{Device: "software"}) // A GPU may lack ASTC.
 	write := func(p glPeer, x, y, columns, rows uint32, red byte) {
 		block := append([]byte{0xfc, 0xfd, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, red, red}, make([]byte, 6)...)
 		p.do(glData(glstream.OpWritePixels, block, gl.TEXTURE_2D, 0, x, y, 0, columns, rows, astc, 0))

@@ -247,3 +247,23 @@ void test_clipping(void) {
 		EQUAL(pixel(0, 0), plane == GL_CLIP_DISTANCE0_EXT ? RED : BLUE);
 	}
 }
+
+// Work on the levels from a base level on leaves those below it as they are.
+void test_levels(void) {
+	const GLuint texture = new_texture(GL_TEXTURE_2D);
+	glTexStorage2D(GL_TEXTURE_2D, 4, GL_RGBA8, 8, 8);
+	glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, (uint32_t[]){RED});
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_BASE_LEVEL, 1);
+	use(vertex_shader, texture_shader);
+	draw();
+	glBindFramebuffer(GL_FRAMEBUFFER, 1);
+	glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 1);
+	glClearColor(0, 0, 1, 1);
+	glClear(GL_COLOR_BUFFER_BIT);
+	glGenerateMipmap(GL_TEXTURE_2D);
+	glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_BASE_LEVEL, 0);
+	for (GLint level = 0; level < 4; level++) {
+		glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, level);
+		EQUAL(pixel(0, 0), level == 0 ? RED : BLUE);
+	}
+}

@@ -116,6 +116,7 @@ int main(int count, char **arguments) {
 		{"feedback", test_feedback}, {"frames", test_frames}, {"errors", test_errors}, {"steady", test_steady}, {"quota", test_quota},
 		{"verdicts", test_verdicts}, {"threads", test_threads}, {"fork", test_fork}, {"loss", test_loss}, {"neighbour", test_neighbour},
 		{"syncs", test_syncs}, {"images", test_images}, {"formats", test_formats}, {"lacking", test_lacking}, {"clipping", test_clipping},
+		{"levels", test_levels},
 	};
 	EQUAL(count, 2);
 	display = eglGetDisplay(EGL_DEFAULT_DISPLAY);

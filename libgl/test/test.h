@@ -52,6 +52,7 @@ void test_large(void);
 void test_mapping(void);
 void test_zeros(void);
 void test_feedback(void);
+void test_levels(void);
 void test_clipping(void);
 void test_frames(void);
 void test_errors(void);

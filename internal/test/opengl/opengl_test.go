@@ -90,7 +90,7 @@ func run(t *testing.T, opts server.Options, names ...string) {
 
 func TestLibrary(t *testing.T) {
 	run(t, server.Options{}, "arrays", "textures", "large", "mapping", "zeros", "feedback", "frames", "errors", "steady", "verdicts", "threads", "fork",
-		"syncs", "images", "formats", "clipping")
+		"syncs", "images", "formats", "clipping", "levels")
 }
 
 // lacking is a device without some of its extensions.

@@ -48,7 +48,7 @@ func DrawNothing(dev gpu.Device, shader *gpu.Shader, encoded []byte) error {
 		r.real.setExecutable(e)
 		for i, t := range textures {
 			if t != nil {
-				t.setView(v.textures[i].view)
+				t = t.viewed(v.textures[i].view, nil)
 			}
 			r.real.setUnit(i, realUnit{v.textures[i].target, t, v.textures[i].sampling})
 		}

@@ -33,19 +33,28 @@ func (c *context) withholdCaptured() {
 
 // viewed returns t with some parameters, for a draw that reads the textures in some units too. Merged textures and an EGL
 // image's siblings are one real texture, which has one set of parameters, so a further set needs a texture view.
+//
+// Fewer levels need one too: NVIDIA's driver loses the levels below a texture's own base level when it is drawn into.
 func (t *realTexture) viewed(view textureView, beside []realUnit) *realTexture {
+	if view.base > 0 || view.last < t.levels-1 {
+		t = t.nextAlias()
+	}
 	for t.view != view && slices.ContainsFunc(beside, func(u realUnit) bool { return u.texture == t }) {
-		if t.alias == nil {
-			t.alias = &realTexture{shape: t.shape, host: t.host}
-			layers := faces(t.target)
-			if t.target == gl.TEXTURE_2D_ARRAY {
-				layers = t.size.depth
-			}
-			gl.GenTextures(1, &t.alias.id)
-			gl.TextureView(t.alias.id, t.target, t.id, t.format.real, 0, uint32(t.levels), 0, uint32(layers))
-		}
-		t = t.alias
+		t = t.nextAlias()
 	}
 	t.setView(view)
 	return t
+}
+
+func (t *realTexture) nextAlias() *realTexture {
+	if t.alias == nil {
+		t.alias = &realTexture{shape: t.shape, host: t.host}
+		layers := faces(t.target)
+		if t.target == gl.TEXTURE_2D_ARRAY {
+			layers = t.size.depth
+		}
+		gl.GenTextures(1, &t.alias.id)
+		gl.TextureView(t.alias.id, t.target, t.id, t.format.real, 0, uint32(t.levels), 0, uint32(layers))
+	}
+	return t.alias
 }

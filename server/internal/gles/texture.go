@@ -187,8 +187,7 @@ func (c *context) generateMipmap(target uint32) {
 	c.spend(&c.pixelRate, first.size.texels()*faces(target))
 	stored := c.writeTexture(t.image(0, run.base).store)
 	stored.drawn = true
-	stored.setView(t.view(run.base, last))
-	gl.BindTexture(target, stored.id)
+	gl.BindTexture(target, stored.viewed(t.view(run.base, last), nil).id)
 	gl.GenerateMipmap(target)
 	c.checkDriver()
 }
