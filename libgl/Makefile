@@ -8,6 +8,7 @@ OUT      ?= ../bin
 CFLAGS   ?= -O2 -g
 SOURCES  := $(wildcard *.c generated/*.c)
 HEADERS  := $(wildcard *.h generated/*.h)
+TESTS    := $(wildcard test/*.c ../internal/test/*/testdata/*.c ../bench/targets/testdata/*.c)
 PACKAGES := xcb xcb-shm xcb-present x11-xcb wayland-client
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DEGL_NO_X11 -I. -Wall -Wextra $(shell pkg-config --cflags $(PACKAGES) wayland-egl-backend)
 LIBRARY  := $(abspath $(OUT))/libEGL_gpusrv.so.0
@@ -35,4 +36,4 @@ $(OUT)/libgl-test: $(wildcard test/*) $(LIBRARY)
 	$(CC) $(LANGUAGE) $(CFLAGS) -pthread -rdynamic -o $@ test/*.c $(LIBRARY) -Wl,-rpath,$(dir $(LIBRARY)) -lEGL -lGLESv2
 
 lint:
-	clang-tidy --quiet $(wildcard *.c) -- $(LANGUAGE) -Werror
+	clang-tidy --quiet --config-file=.clang-tidy $(SOURCES) $(TESTS) -- $(LANGUAGE) -Werror

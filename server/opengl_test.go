@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"bytes"
 	"testing"
 
 	"github.com/go-gl/gl/v4.3-core/gl"
@@ -78,5 +79,17 @@ func TestAVaryingOfDesktopOpenGLFailsTheLink(t *testing.T) {
 		status := p.do(glData(glstream.OpSetVaryings, []byte(name+"\x00"), glstream.NameClasses, gl.INTERLEAVED_ATTRIBS),
 			glCommand(glstream.OpLinkProgram, glstream.NameClasses), glCommand(glstream.OpDescribeProgram, glstream.NameClasses))
 		check.Equal(t, "the status with "+name, status[0], linked)
+	}
+}
+
+// A new buffer is cleared, and a GPU must finish that first.
+func TestAWriteToANewGLBufferIsKept(t *testing.T) {
+	p := newDesktop(t, server.Options{}).openGL(t)
+	for name := uint32(1); name <= 100; name++ {
+		data := check.Bytes(int(name), 1000*int(name))
+		size := uint32(len(data))
+		read := p.do(glCommand(glstream.OpBindBuffer, gl.ARRAY_BUFFER, name), glCommand(glstream.OpDefineBuffer, gl.ARRAY_BUFFER, size, 0, gl.STATIC_DRAW, 1),
+			glData(glstream.OpWriteBufferData, data, gl.ARRAY_BUFFER), glCommand(glstream.OpReadBufferData, gl.ARRAY_BUFFER, 0, 0, size))
+		check.Equal(t, "whether the bytes are kept", bytes.Equal(read, data), true)
 	}
 }

@@ -170,7 +170,7 @@ func snapshots(r watchRig) {
 	e2e.Serve(r, r.bin, r.socket)
 	r.app("still", "sky")
 	out = check.Must(r.command("top", "--interval", "100ms").Output())
-	check.Equal(r, "a plain row in\n"+string(out), regexp.MustCompile(`(?m)^\d+( +16.0 KiB){3} +0.0 +[\d.]+%  still$`).Match(out), true)
+	check.Equal(r, "a plain row in\n"+string(out), regexp.MustCompile(`(?m)^\d+( +16.0 KiB){3} +0.0 +[\d.]+%  native  still$`).Match(out), true)
 
 	page := filepath.Join(r.TempDir(), "stats.html")
 	var s top.Snapshot

@@ -59,7 +59,7 @@ func start(t *testing.T, socket, name string) *program {
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, filepath.Join(built(), "libgl-test"), name)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "GPUSRV_SOCKET="+socket, vendorVariable+"="+vendorFile()), t.Output()
+	cmd.Env, cmd.Stderr = append(os.Environ(), "GPUSRV_SOCKET="+socket, "GPUSRV_NO_START=1", vendorVariable+"="+vendorFile()), t.Output()
 	p := &program{t, cmd, check.Must(cmd.StdinPipe()), bufio.NewScanner(check.Must(cmd.StdoutPipe()))}
 	check.OK(t, cmd.Start())
 	return p
@@ -111,7 +111,7 @@ func without(extensions ...string) server.Options {
 
 // llvmpipe then takes the ways of a GPU.
 func TestPixelsThroughBuffers(t *testing.T) {
-	run(t, without("GL_MESA_pack_invert"), "textures", "large", "zeros", "frames", "formats")
+	run(t, without("GL_MESA_pack_invert"), "arrays", "mapping", "textures", "large", "zeros", "frames", "formats")
 }
 
 func TestOnlyTheDevicesFormatsAreOffered(t *testing.T) {

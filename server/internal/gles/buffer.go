@@ -40,7 +40,7 @@ func newRealBuffer(h *Host, size int) (*realBuffer, error) {
 	b := &realBuffer{host: h, size: size}
 	gl.GenBuffers(1, &b.id)
 	gl.BindBuffer(gl.COPY_WRITE_BUFFER, b.id)
-	gl.BufferStorage(gl.COPY_WRITE_BUFFER, size, nil, gl.DYNAMIC_STORAGE_BIT)
+	gl.BufferStorage(gl.COPY_WRITE_BUFFER, size, nil, gl.DYNAMIC_STORAGE_BIT*uint32(btoi(h.direct)))
 	err := h.dev.Err()
 	if err == nil {
 		b.zero(size)
@@ -103,13 +103,23 @@ func (s *Session) resize(b *buffer, size int) (kept bool) {
 	return false
 }
 
+// writeBytes has a GPU copy the bytes. NVIDIA's glBufferSubData can overtake a clear of the buffer, which then erases them.
 func (s *Session) writeBytes(b *buffer, offset int, data []byte) {
-	if len(data) > 0 {
-		s.spend(&s.byteRate, len(data))
-		gl.BindBuffer(gl.COPY_WRITE_BUFFER, s.writeBuffer(b).id)
-		gl.BufferSubData(gl.COPY_WRITE_BUFFER, offset, len(data), unsafe.Pointer(&data[0]))
-		s.checkDriver()
+	if len(data) == 0 {
+		return
 	}
+	s.spend(&s.byteRate, len(data))
+	target := s.writeBuffer(b).id
+	if s.direct {
+		gl.BindBuffer(gl.COPY_WRITE_BUFFER, target)
+		gl.BufferSubData(gl.COPY_WRITE_BUFFER, offset, len(data), unsafe.Pointer(&data[0]))
+	} else {
+		staged := s.dev.StreamRange(data)
+		gl.BindBuffer(gl.COPY_READ_BUFFER, uint32(staged.Buffer))
+		gl.BindBuffer(gl.COPY_WRITE_BUFFER, target)
+		gl.CopyBufferSubData(gl.COPY_READ_BUFFER, gl.COPY_WRITE_BUFFER, staged.Offset, offset, len(data))
+	}
+	s.checkDriver()
 }
 
 func (s *Session) readBytes(b *buffer, offset int, data []byte) {

@@ -144,17 +144,11 @@ func (c *context) getShaderSource(name uint32, room int) {
 	c.result.text(c.namedShader(name).sourceText(), room)
 }
 
-// getShaderPrecisionFormat gives the least that a driver may compute with, since some lower mediump to 16 bits.
-func (c *context) getShaderPrecisionFormat(_, precision uint32) {
-	switch precision {
-	case gl.HIGH_FLOAT:
-		c.result.integers(127, 127, 23)
-	case gl.HIGH_INT:
-		c.result.integers(31, 30, 0)
-	case gl.LOW_FLOAT, gl.MEDIUM_FLOAT:
-		c.result.integers(15, 15, 10)
-	default:
-		c.result.integers(15, 14, 0)
-	}
+// getShaderPrecisionFormat asks the driver, since some lower mediump to 16 bits.
+func (c *context) getShaderPrecisionFormat(stage, precision uint32) {
+	var limits [2]int32
+	var bits int32
+	gl.GetShaderPrecisionFormat(stage, precision, &limits[0], &bits)
+	c.result.integers(int(limits[0]), int(limits[1]), int(bits))
 	c.result.lasting = true
 }
