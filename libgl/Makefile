@@ -35,5 +35,7 @@ check: library $(OUT)/libgl-test
 $(OUT)/libgl-test: $(wildcard test/*) $(LIBRARY)
 	$(CC) $(LANGUAGE) $(CFLAGS) -pthread -rdynamic -o $@ test/*.c $(LIBRARY) -Wl,-rpath,$(dir $(LIBRARY)) -lEGL -lGLESv2
 
+# Tests multiply small constants, and do not check what they print.
 lint:
-	clang-tidy --quiet --config-file=.clang-tidy $(SOURCES) $(TESTS) -- $(LANGUAGE) -Werror
+	clang-tidy --quiet $(SOURCES) -- $(LANGUAGE) -Werror
+	clang-tidy --quiet --config-file=.clang-tidy --checks=-bugprone-implicit-widening-of-multiplication-result,-cert-err33-c $(TESTS) -- $(LANGUAGE) -Werror

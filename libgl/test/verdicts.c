@@ -63,7 +63,7 @@ static void call_on_framebuffers(void) {
 	case 7: glBlitFramebuffer(0, 0, 2, 2, 0, 0, SIZE, 2, ANY(GL_COLOR_BUFFER_BIT, GL_DEPTH_BUFFER_BIT), ANY(GL_NEAREST, GL_LINEAR)); break;
 	case 8: glReadPixels(0, 0, SIZE, 2, GL_RGBA, GL_UNSIGNED_BYTE, NULL); break;
 	case 9: glDeleteFramebuffers(1, (GLuint[]){NAME}); break;
-	case 10: glDeleteRenderbuffers(below(2), (GLuint[]){NAME}); break;
+	case 10: glDeleteRenderbuffers((GLsizei)below(2), (GLuint[]){NAME}); break;
 	default: glClear(GL_COLOR_BUFFER_BIT);
 	}
 }

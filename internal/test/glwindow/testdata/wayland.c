@@ -9,6 +9,9 @@
 
 #include "common.h"
 
+// The compositor ignores most of each request.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 static struct wl_display *connection;
 static struct wl_egl_window *window;
 
