@@ -891,7 +891,7 @@ GLenum gs_CheckFramebufferStatus(struct gs_context *c, GLenum target) {
 
 void gs_GetFramebufferAttachmentParameteriv(struct gs_context *c, GLenum target, GLenum attachment, GLenum pname, GLint *params) {
 	struct gs_link *link = c->link;
-	const uint64_t key = GS_UNKNOWN;
+	const uint64_t key = gs_enum_framebuffer_target(target) ? GS_KEY(113, attachment, pname, gs_key_framebuffer(c, target)) : GS_UNKNOWN;
 	struct gs_result result;
 	if (!gs_recall(link, key, &result)) {
 		gs_write(link, c->id, GS_WORDS(113, target, attachment, pname), 0);

@@ -83,6 +83,6 @@ struct gs_rows {
 // Each message is its op, its msgpack body and the body's length. In a body, 0xc1 and then 'u' or 's' stand for a number or a string.
 #define GS_HELLO 1, "\203\247version\002\244name\301s\250farewell\202\246offset\000\246length\100", 43
 #define GS_ACK 2, "\200", 1
-#define GS_OPEN_GL 61, "\201\245table\260f8987ffda18c579b", 24
+#define GS_OPEN_GL 61, "\201\245table\260b62e57c82d87563e", 24
 #define GS_RUN_GL 62, "\201\250commands\202\246offset\301u\246length\301u", 29
 #define GS_ATTACH_GL 63, "\201\246memory\301u", 10

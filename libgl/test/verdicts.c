@@ -87,6 +87,14 @@ static void call_on_draws(const GLuint programs[3]) {
 	}
 }
 
+// Returns -1 for a framebuffer that has no such attachment.
+static GLint red_bits(GLenum target) {
+	GLint bits = -1;
+	glGetFramebufferAttachmentParameteriv(target, GL_COLOR_ATTACHMENT0, GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE, &bits);
+	glGetError();
+	return bits;
+}
+
 static void compare_state(struct gs_context *c) {
 	const GLenum target = FRAMEBUFFER, name = ANY(
 		GL_ARRAY_BUFFER_BINDING, GL_ELEMENT_ARRAY_BUFFER_BINDING, GL_UNIFORM_BUFFER_BINDING, GL_TEXTURE_BINDING_2D, GL_CURRENT_PROGRAM,
@@ -97,9 +105,11 @@ static void compare_state(struct gs_context *c) {
 	glGetInteger64v(name, &there);
 	EQUAL(here, there);
 	const GLenum remembered = glCheckFramebufferStatus(target);
+	const GLint bits = red_bits(target);
 	const struct gs_memo memo = c->link->memo;
 	c->link->memo = (struct gs_memo){.errors = memo.errors};
 	EQUAL(remembered, glCheckFramebufferStatus(target));
+	EQUAL(bits, red_bits(target));
 	free(c->link->memo.entries);
 	c->link->memo = memo;
 }

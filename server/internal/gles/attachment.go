@@ -182,6 +182,7 @@ func (c *context) getFramebufferAttachmentParameteriv(target, place, name uint32
 	require(known, invalidEnum)
 	require(place != gl.DEPTH_STENCIL_ATTACHMENT || name != gl.FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE, invalidOperation)
 	c.result.integers(v)
+	c.result.lasting = name != gl.FRAMEBUFFER_ATTACHMENT_OBJECT_NAME && place != gl.DEPTH_STENCIL_ATTACHMENT // A shape has no names.
 }
 
 func (a *attachment) parameters(ofSurface bool) map[uint32]int {
