@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -161,6 +162,15 @@ func TestClientsThatBringOneShaderTogetherShareAWorker(t *testing.T) {
 	check.Equal(t, "workers", started, 1)
 }
 
+// removeCache tries again, since Mesa may add a file in the background meanwhile.
+func removeCache(t *testing.T) {
+	err := os.RemoveAll(string(OpenCache()))
+	for errors.Is(err, syscall.ENOTEMPTY) {
+		err = os.RemoveAll(string(OpenCache()))
+	}
+	check.OK(t, err)
+}
+
 func TestADamagedOrOutdatedVerdictIsJudgedAgain(t *testing.T) {
 	r, source := newRig(t, usual()), novelKernel("", "")
 	check.OK(t, r.build(source))
@@ -179,7 +189,7 @@ func TestADamagedOrOutdatedVerdictIsJudgedAgain(t *testing.T) {
 			r.verdicts.keep(key, v)
 		},
 		"an unknown format": func() { r.verdicts.keep(key, &verdict{Binary: gpu.Binary{Format: 1, Data: []byte{1}}}) },
-		"no cache":          func() { check.OK(t, os.RemoveAll(string(OpenCache()))) },
+		"no cache":          func() { removeCache(t) },
 	} {
 		damage()
 		for _, want := range []bool{true, false} {
@@ -209,7 +219,7 @@ func TestAfterADriverUpdateOnlyQuickShadersAreCompiled(t *testing.T) {
 func TestTheCacheMayBeRemovedUnderAnIdleWorker(t *testing.T) {
 	r := newRig(t, usual())
 	check.OK(t, r.build(novelKernel("", "")))
-	check.OK(t, os.RemoveAll(string(OpenCache())))
+	removeCache(t)
 	check.OK(t, r.build(doubling(7)))
 }
 
