@@ -12,6 +12,7 @@ import (
 	"github.com/gpusrv/gpusrv/protocol"
 	"github.com/gpusrv/gpusrv/protocol/glstream"
 	"github.com/gpusrv/gpusrv/protocol/shm"
+	"github.com/gpusrv/gpusrv/protocol/wire"
 )
 
 // fuzzedGL returns a function that runs batches in a context with an object of most kinds, and checks that nobody is harmed.
@@ -81,6 +82,9 @@ func plausibleCommands(random *rand.Rand, count int) (batch []uint32) {
 		}
 		for range changes {
 			c.Args[random.IntN(len(c.Args))] = values[random.IntN(len(values))]
+		}
+		if last := len(c.Args) - 1; (c.Op == glstream.OpDrawVertices || c.Op == glstream.OpDrawIndices) && c.Args[last] <= wire.MaxDrawVertices {
+			c.Args[last] %= 4 // Millions of instances are valid, and take longer than the fuzzer waits.
 		}
 		c.Data = make([]byte, 4*random.IntN(17))
 		batch = c.Append(batch)
