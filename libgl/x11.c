@@ -34,14 +34,8 @@ struct window {
 	xcb_present_event_t selection;
 	uint32_t awaited_serial, serial; // of requests to report a refresh; the first is 0 if none is awaited
 	uint64_t refreshes;
-	int64_t due; // when the next frame is shown at the latest
+	uint64_t due; // when the next frame is shown at the latest
 };
-
-static int64_t now(void) {
-	struct timespec t;
-	clock_gettime(CLOCK_MONOTONIC, &t);
-	return (int64_t)t.tv_sec * SECOND + t.tv_nsec;
-}
 
 static void ignore(const struct window *w, xcb_void_cookie_t request) {
 	xcb_discard_reply(w->xcb, request.sequence);
@@ -92,24 +86,24 @@ static void measure(struct gs_window *window) {
 
 static void await_refresh(struct window *w) {
 	if (!w->events) {
-		struct timespec due = {w->due / SECOND, w->due % SECOND};
+		struct timespec due = {(time_t)(w->due / SECOND), (long)(w->due % SECOND)};
 		while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL) == EINTR)
 			continue;
 		return;
 	}
 	// XCB cannot wait for a limited time, and another thread may take the event from the socket, so each wait is short.
 	struct pollfd socket = {.fd = xcb_get_file_descriptor(w->xcb), .events = POLLIN};
-	for (take_events(w); w->awaited_serial && now() < w->due; take_events(w))
+	for (take_events(w); w->awaited_serial && gs_now() < w->due; take_events(w))
 		poll(&socket, 1, 2);
 }
 
 static void schedule_refresh(struct window *w, int interval) {
 	if (!w->events) {
-		w->due = MAX(w->due + (int64_t)interval * ASSUMED_REFRESH, now());
+		w->due = MAX(w->due + (uint64_t)interval * ASSUMED_REFRESH, gs_now());
 		return;
 	}
 	w->awaited_serial = interval ? ++w->serial : 0;
-	w->due = now() + (int64_t)interval * SLOWEST_REFRESH;
+	w->due = gs_now() + (uint64_t)interval * SLOWEST_REFRESH;
 	if (interval)
 		ignore(w, xcb_present_notify_msc_checked(w->xcb, w->id, w->serial, w->refreshes + interval, 0, 0));
 }
