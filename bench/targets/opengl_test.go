@@ -22,22 +22,12 @@ func glDesktop(b *testing.B, served bool) *programs.Desktop {
 	return programs.NewDesktop(b, programs.Options{Served: served, Size: image.Pt(1280, 800)})
 }
 
-// awaitColors waits until the screen is drawn, or until it is blank.
-func awaitColors(b *testing.B, d *programs.Desktop, drawn bool) {
-	const colors = 64
-	for deadline := time.Now().Add(time.Minute); (programs.Colors(d.Picture(), colors) == colors) != drawn; time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			b.Fatal("the screen has not changed")
-		}
-	}
-}
-
 // startAside starts a program, waits for its first frame, and moves its window off the screen.
 func startAside(b *testing.B, d *programs.Desktop, env []string, title string, argv ...string) *exec.Cmd {
 	cmd := d.Start(env, argv...)
-	awaitColors(b, d, true)
+	d.Await(true, time.Minute)
 	d.Run(b, "xdotool", "search", "--all", "--onlyvisible", "--pid", strconv.Itoa(cmd.Process.Pid), "--name", title, "windowmove", "%@", "2000", "0")
-	awaitColors(b, d, false)
+	d.Await(false, time.Minute)
 	return cmd
 }
 
@@ -105,10 +95,10 @@ func BenchmarkFirstFrameOfGTK(b *testing.B) {
 			var cmd *exec.Cmd
 			took := harness.Timed(func() {
 				cmd = d.Start(nil, "gtk4-demo")
-				awaitColors(b, d, true)
+				d.Await(true, time.Minute)
 			})
 			quit(cmd)
-			awaitColors(b, d, false)
+			d.Await(false, time.Minute)
 			return took
 		}
 	}

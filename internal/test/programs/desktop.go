@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/gpusrv/gpusrv/client"
 	"github.com/gpusrv/gpusrv/internal/test/check"
@@ -99,13 +100,23 @@ func Output(cmd *exec.Cmd) string {
 // Picture returns what is on the screen, without the pointer.
 func (d *Desktop) Picture() *image.RGBA { return xtest.DecodeScreen(check.Must(os.ReadFile(d.Screen))) }
 
-// Colors counts the colours in a picture, up to a limit. A window that has not been drawn has few.
-func Colors(m *image.RGBA, limit int) int {
+// Await waits until the screen is drawn, or until it is blank, and stops the test if that takes longer than patience.
+func (d *Desktop) Await(drawn bool, patience time.Duration) {
+	for deadline := time.Now().Add(patience); IsDrawn(d.Picture()) != drawn; time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			d.t.Fatal("the screen has not changed")
+		}
+	}
+}
+
+// IsDrawn reports whether a picture has more colours than an empty window does.
+func IsDrawn(m *image.RGBA) bool {
+	const limit = 64
 	seen := make(map[[4]byte]struct{})
 	for i := 0; i < len(m.Pix) && len(seen) < limit; i += 4 {
 		if i == 0 || [4]byte(m.Pix[i:]) != [4]byte(m.Pix[i-4:]) {
 			seen[[4]byte(m.Pix[i:])] = struct{}{}
 		}
 	}
-	return len(seen)
+	return len(seen) == limit
 }

@@ -66,11 +66,11 @@ func (p program) compare(t *testing.T, wayland bool) {
 
 // awaitLikeness returns the picture that both desktops come to show, once that is drawn and is not the last one.
 func awaitLikeness(t *testing.T, step string, system, served *programs.Desktop, last *image.RGBA) *image.RGBA {
-	const drawnColors, changedPixels, strayPixels = 64, 1000, 100
+	const changedPixels, strayPixels = 1000, 100
 	deadline := time.Now().Add(2 * time.Minute)
 	for ; ; time.Sleep(100 * time.Millisecond) {
 		want, got := system.Picture(), served.Picture()
-		alike := programs.Colors(want, drawnColors) == drawnColors && unlike(want, last) > changedPixels && unlike(want, got) < strayPixels
+		alike := programs.IsDrawn(want) && unlike(want, last) > changedPixels && unlike(want, got) < strayPixels
 		if !alike && time.Now().Before(deadline) {
 			continue
 		}
@@ -104,9 +104,7 @@ func TestGTKOutlivesItsServer(t *testing.T) {
 	d := programs.NewDesktop(t, programs.Options{Served: true})
 	app := d.Start(nil, "gtk4-demo")
 	window := d.Find(t, "GTK Demo")
-	for deadline := time.Now().Add(2 * time.Minute); programs.Colors(d.Picture(), 64) < 64 && time.Now().Before(deadline); {
-		time.Sleep(50 * time.Millisecond)
-	}
+	d.Await(true, 2*time.Minute)
 	check.OK(t, d.Server.Process.Kill())
 	_ = d.Server.Wait() // It reports the signal.
 	d.Run(t, "xdotool", "windowsize", window, "930", "650", "sleep", "1", "mousemove", "100", "260", "click", "1")
